@@ -1,0 +1,174 @@
+package io.sluice.core.batch;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Events that travel together: their values, and for each its lifetime, its marks and its place in
+ * arrival order. What the common case does not use is absent and costs nothing. Immutable.
+ */
+public final class Batch {
+  /** The most rows that an operator puts in a batch of its own making. */
+  public static final int PREFERRED_SIZE = 4096;
+
+  private final Rows rows;
+  private final long[] starts;
+  private long @Nullable [] ends;
+  private boolean @Nullable [] removals;
+  private boolean @Nullable [] late;
+  private boolean @Nullable [] continuations;
+  private long firstArrival;
+  private long @Nullable [] arrivals;
+
+  /** Point events that enter on time, each an update of its own. */
+  public Batch(Rows rows, long[] starts) {
+    this.rows = rows;
+    this.starts = starts;
+  }
+
+  private Batch(Batch marks, Rows rows, long[] starts) {
+    this(rows, starts);
+    ends = marks.ends;
+    removals = marks.removals;
+    late = marks.late;
+    continuations = marks.continuations;
+    firstArrival = marks.firstArrival;
+    arrivals = marks.arrivals;
+  }
+
+  public int size() {
+    return rows.size();
+  }
+
+  public Rows rows() {
+    return rows;
+  }
+
+  public Column column(int index) {
+    return rows.column(index);
+  }
+
+  /** When each event begins to be alive. */
+  public long[] starts() {
+    return starts;
+  }
+
+  /** When each event stops being alive; absent for points, which live one millisecond. */
+  public long @Nullable [] ends() {
+    return ends;
+  }
+
+  public long end(int row) {
+    return ends == null ? starts[row] + 1 : ends[row];
+  }
+
+  /** Marks the rows that leave the result; absent when all enter it. */
+  public boolean @Nullable [] removals() {
+    return removals;
+  }
+
+  public boolean isRemoval(int row) {
+    return removals != null && removals[row];
+  }
+
+  /** Marks the events that came before the CTI; absent when none did. */
+  public boolean @Nullable [] late() {
+    return late;
+  }
+
+  /**
+   * Marks the rows that belong to the same update as the row before them, which may be in the
+   * previous batch; absent when each row is an update of its own.
+   */
+  public boolean @Nullable [] continuations() {
+    return continuations;
+  }
+
+  public boolean continuesUpdate(int row) {
+    return continuations != null && continuations[row];
+  }
+
+  /** The event's place in the order of arrival, which breaks ties between equal timestamps. */
+  public long arrival(int row) {
+    return arrivals == null ? firstArrival + row : arrivals[row];
+  }
+
+  /** The same events with other values. */
+  public Batch withRows(Rows newRows) {
+    return new Batch(this, newRows, starts);
+  }
+
+  public Batch withStarts(long[] newStarts) {
+    return new Batch(this, rows, newStarts);
+  }
+
+  public Batch withEnds(long @Nullable [] newEnds) {
+    Batch copy = withRows(rows);
+    copy.ends = newEnds;
+    return copy;
+  }
+
+  public Batch withRemovals(boolean @Nullable [] newRemovals) {
+    Batch copy = withRows(rows);
+    copy.removals = newRemovals;
+    return copy;
+  }
+
+  public Batch withLate(boolean @Nullable [] newLate) {
+    Batch copy = withRows(rows);
+    copy.late = newLate;
+    return copy;
+  }
+
+  public Batch withContinuations(boolean @Nullable [] newContinuations) {
+    Batch copy = withRows(rows);
+    copy.continuations = newContinuations;
+    return copy;
+  }
+
+  /** Numbers the events consecutively in arrival order. */
+  public Batch withArrivalsFrom(long first) {
+    Batch copy = withRows(rows);
+    copy.firstArrival = first;
+    copy.arrivals = null;
+    return copy;
+  }
+
+  /** The first {@code count} of the given rows, which are in ascending order. */
+  public Batch select(int[] selected, int count) {
+    return count == size() ? this : select(selected, count, rows.gather(selected, count));
+  }
+
+  /** As {@link #select(int[], int)}, for a caller that has made the selected rows' values. */
+  public Batch select(int[] selected, int count, Rows newRows) {
+    if (count == size()) {
+      return withRows(newRows);
+    }
+    Batch result = new Batch(newRows, RowArrays.gather(starts, selected, count));
+    result.ends = ends == null ? null : RowArrays.gather(ends, selected, count);
+    result.removals = RowArrays.gatherMarks(removals, selected, count);
+    result.late = RowArrays.gatherMarks(late, selected, count);
+    result.continuations = selectContinuations(selected, count);
+    result.arrivals = new long[count];
+    for (int i = 0; i < count; i++) {
+      result.arrivals[i] = arrival(selected[i]);
+    }
+    return result;
+  }
+
+  /** A row still continues an update only if no row left out before it began a new one. */
+  private boolean @Nullable [] selectContinuations(int[] selected, int count) {
+    if (continuations == null) {
+      return null;
+    }
+    boolean[] result = new boolean[count];
+    int row = 0;
+    for (int i = 0; i < count; i++) {
+      boolean sameUpdate = true;
+      for (; row <= selected[i]; row++) {
+        sameUpdate &= continuations[row];
+      }
+      result[i] = sameUpdate;
+    }
+    return result;
+  }
+}

@@ -1,0 +1,41 @@
+package io.sluice.core.batch;
+
+import io.sluice.core.spi.DataType;
+import org.jspecify.annotations.Nullable;
+
+/** A column with {@link Storage#OBJECT}. A NULL row is both marked and null in the array. */
+public final class ObjectColumn extends Column {
+  private final @Nullable Object[] values;
+
+  public ObjectColumn(@Nullable Object[] values, boolean @Nullable [] nulls) {
+    super(nulls);
+    this.values = values;
+  }
+
+  public @Nullable Object[] values() {
+    return values;
+  }
+
+  @Override
+  public @Nullable Object box(int row, DataType type) {
+    return values[row];
+  }
+
+  @Override
+  public Column gather(int[] rows, int count) {
+    @Nullable Object[] gathered = new Object[count];
+    for (int i = 0; i < count; i++) {
+      gathered[i] = values[rows[i]];
+    }
+    return new ObjectColumn(gathered, RowArrays.gatherMarks(nulls(), rows, count));
+  }
+
+  @Override
+  public long estimateBytes(int size) {
+    long bytes = 0;
+    for (int row = 0; row < size; row++) {
+      bytes += ValueSizes.estimate(values[row]);
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,44 @@
+package io.sluice.core.batch;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Operations on the arrays that hold one entry for each row. */
+public final class RowArrays {
+  private RowArrays() {}
+
+  public static long[] repeat(long value, int size) {
+    long[] values = new long[size];
+    Arrays.fill(values, value);
+    return values;
+  }
+
+  /** The row numbers from {@code from} up to {@code to}. */
+  public static int[] range(int from, int to) {
+    int[] rows = new int[to - from];
+    Arrays.setAll(rows, i -> from + i);
+    return rows;
+  }
+
+  public static long[] gather(long[] values, int[] rows, int count) {
+    long[] gathered = new long[count];
+    for (int i = 0; i < count; i++) {
+      gathered[i] = values[rows[i]];
+    }
+    return gathered;
+  }
+
+  /** The marks of the given rows; absent when none of them is marked. */
+  static boolean @Nullable [] gatherMarks(boolean @Nullable [] marks, int[] rows, int count) {
+    if (marks == null) {
+      return null;
+    }
+    boolean[] gathered = new boolean[count];
+    boolean any = false;
+    for (int i = 0; i < count; i++) {
+      gathered[i] = marks[rows[i]];
+      any |= gathered[i];
+    }
+    return any ? gathered : null;
+  }
+}

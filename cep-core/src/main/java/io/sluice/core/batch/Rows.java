@@ -1,0 +1,57 @@
+package io.sluice.core.batch;
+
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of values in columns, with no notion of time: what a decoder makes and a client reads. */
+public record Rows(int size, List<Column> columns) {
+  public Rows {
+    columns = List.copyOf(columns);
+  }
+
+  /** Builds rows from values in the boxed form that {@link TypeKind} gives for each type. */
+  public static Rows of(List<Field> fields, List<? extends List<? extends @Nullable Object>> rows) {
+    List<Column> columns = new ArrayList<>();
+    for (int column = 0; column < fields.size(); column++) {
+      ColumnBuilder builder = new ColumnBuilder(fields.get(column).type(), rows.size());
+      for (int row = 0; row < rows.size(); row++) {
+        builder.set(row, rows.get(row).get(column));
+      }
+      columns.add(builder.build());
+    }
+    return new Rows(rows.size(), columns);
+  }
+
+  public Column column(int index) {
+    return columns.get(index);
+  }
+
+  /** The first {@code count} of the given rows. */
+  public Rows gather(int[] rows, int count) {
+    List<Column> gathered = new ArrayList<>(columns.size());
+    for (Column column : columns) {
+      gathered.add(column.gather(rows, count));
+    }
+    return new Rows(count, gathered);
+  }
+
+  /** One row's boxed values. */
+  public List<@Nullable Object> box(int row, List<Field> fields) {
+    List<@Nullable Object> values = new ArrayList<>(fields.size());
+    for (int column = 0; column < fields.size(); column++) {
+      values.add(columns.get(column).box(row, fields.get(column).type()));
+    }
+    return values;
+  }
+
+  public long estimateBytes() {
+    long bytes = 0;
+    for (Column column : columns) {
+      bytes += column.estimateBytes(size);
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,46 @@
+package io.sluice.gateway.engine.api;
+
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.Field;
+import java.util.List;
+
+/**
+ * Runs SQL against one catalog. Safe for many threads. A failure is a {@link
+ * io.sluice.core.spi.SluiceException}. Values are in the boxed form that {@link
+ * io.sluice.core.spi.TypeKind} gives for their type.
+ */
+public interface Engine extends AutoCloseable {
+  /** Checks a statement and tells what it takes and gives, without running it. */
+  StatementShape describe(String sql);
+
+  /**
+   * Runs a statement. One that gives rows returns once its sources are subscribed, and writes to
+   * the sink from then on; it may have written all of a finite result already.
+   *
+   * @param maxRows the result ends after this many rows; 0 for no limit
+   */
+  Outcome execute(String sql, List<Parameter> parameters, long maxRows, ResultSink sink);
+
+  /**
+   * Runs a statement that gives no rows once for each list of parameters: an INSERT all or none.
+   */
+  long[] executeBatch(String sql, List<List<Parameter>> parameterLists);
+
+  /** The columns that {@link #append} takes for a memory stream. */
+  List<Field> appendColumns(String stream);
+
+  /**
+   * Feeds a memory stream, all rows or none, and takes over their arrays. Waits while the stream's
+   * queries are busy.
+   *
+   * @param columns what {@link #appendColumns} gave; refused if the stream has changed since
+   */
+  void append(String stream, List<Field> columns, Rows rows);
+
+  /** Every stream, the system's included. */
+  List<StreamDescription> streams();
+
+  /** Fails all running queries and releases their sources. */
+  @Override
+  void close();
+}

@@ -1,0 +1,13 @@
+package io.sluice.gateway.engine.api;
+
+import io.sluice.core.spi.Field;
+import java.util.List;
+
+/** What running a statement gave. */
+public sealed interface Outcome {
+  /** The number of rows inserted; 0 for a definition. */
+  record UpdateCount(long count) implements Outcome {}
+
+  /** A result whose rows go to the sink. */
+  record Result(List<Field> columns, QueryHandle query) implements Outcome {}
+}

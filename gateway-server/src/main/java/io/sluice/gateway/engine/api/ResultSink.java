@@ -1,0 +1,25 @@
+package io.sluice.gateway.engine.api;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.spi.SluiceException;
+
+/**
+ * Takes a query's result. Called from the engine's threads, so no method may block. {@link #warn}
+ * may be called at the same time as any other method. What comes after the end or a failure is to
+ * be ignored.
+ */
+public interface ResultSink {
+  /** Takes the next rows. It may throw a {@code SluiceException}, which fails the query with it. */
+  void rows(Batch batch);
+
+  /** Whether so much is unread that a source which can wait, such as a file, should. */
+  boolean isCrowded();
+
+  /** Takes a warning for the reader. The engine caps their rate, but not their total. */
+  void warn(String message);
+
+  void end();
+
+  /** Ends the result with an error, which the reader sees after the rows given so far. */
+  void fail(SluiceException error);
+}

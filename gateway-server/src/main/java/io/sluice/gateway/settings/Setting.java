@@ -1,0 +1,75 @@
+package io.sluice.gateway.settings;
+
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Each setting's name, default and description, declared once. {@code MAX_OPEN_QUERIES} is the flag
+ * {@code --max-open-queries} and the property {@code maxOpenQueries}.
+ */
+public enum Setting {
+  MQTT(Form.TEXT, null, "The broker of the default MQTT connection, as tcp://host:port."),
+  CONFIG_DIR(Form.TEXT, null, "Holds mqtt_source.yaml, schemas/ and plugins/."),
+  MAX_MESSAGE_SIZE(Form.SIZE, "16MiB", "The largest message that a source takes."),
+  MAX_JSON_NESTING(Form.COUNT, "200", "The deepest nesting in a JSON message."),
+  MAX_REQUEST_SIZE(Form.SIZE, "64MiB", "The largest HTTP request body."),
+  MAX_SQL_SIZE(Form.SIZE, "1MiB", "The longest SQL text."),
+  MAX_SQL_NESTING(Form.COUNT, "200", "The deepest nesting in SQL text."),
+  MAX_UNREAD_RESULTS(Form.SIZE, "64MiB", "How far one reader may fall behind."),
+  MAX_QUERY_STATE(Form.SIZE, null, "The state of one query. Default: a quarter of the heap."),
+  MAX_OPEN_QUERIES(Form.COUNT, "10000", "How many queries may run at once."),
+  MAX_SOURCE_INSTANCES(Form.COUNT, "500", "How many connections to sources may be open."),
+  CLIENT_LEASE(Form.DURATION, "60s", "How long the queries of a silent client are kept.");
+
+  /** How a setting's value is written. */
+  public enum Form {
+    TEXT("text"),
+    COUNT("a positive whole number"),
+    SIZE("a positive size such as 512KiB or 64MiB"),
+    DURATION("a positive duration such as 500ms or 30s");
+
+    private final String requirement;
+
+    Form(String requirement) {
+      this.requirement = requirement;
+    }
+
+    String requirement() {
+      return requirement;
+    }
+  }
+
+  private final Form form;
+  private final @Nullable String defaultValue;
+  private final String description;
+
+  Setting(Form form, @Nullable String defaultValue, String description) {
+    this.form = form;
+    this.defaultValue = defaultValue;
+    this.description = description;
+  }
+
+  public Form form() {
+    return form;
+  }
+
+  public Optional<String> defaultValue() {
+    return Optional.ofNullable(defaultValue);
+  }
+
+  public String description() {
+    return description;
+  }
+
+  public String flag() {
+    return "--" + name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public String property() {
+    return Pattern.compile("_(.)")
+        .matcher(name().toLowerCase(Locale.ROOT))
+        .replaceAll(match -> match.group(1).toUpperCase(Locale.ROOT));
+  }
+}
