@@ -1,0 +1,30 @@
+package io.sluice.core.operator;
+
+/** A step of a running query. It pushes what it makes to the {@link Receiver} it was made with. */
+public interface Operator {
+  /** State is split by a stable hash of its key into this many shards. */
+  int SHARDS = 128;
+
+  /** The value of {@link #deadline} when no advance of time would give a row or free state. */
+  long NO_DEADLINE = Long.MAX_VALUE;
+
+  Receiver input(int port);
+
+  /** The lowest CTI that would give a row or free state, so that a clock knows when to tick. */
+  default long deadline() {
+    return NO_DEADLINE;
+  }
+
+  /** An estimate of the heap that the state holds. Asked after every batch, so it must be cheap. */
+  default long stateBytes() {
+    return 0;
+  }
+
+  /** The state of one shard. Called between batches; it changes nothing. */
+  default byte[] snapshot(int shard) {
+    return new byte[0];
+  }
+
+  /** Takes over a snapshot. Called on a new operator, at most once for each shard. */
+  default void restore(int shard, byte[] state) {}
+}

@@ -1,0 +1,18 @@
+package io.sluice.core.operator;
+
+import java.util.function.Supplier;
+
+/** What an operator may ask of the query that hosts it. */
+public interface OperatorContext {
+  /** Reports a row that is left out of the result; the query goes on. */
+  void rowError(String reason, Supplier<String> row);
+
+  /**
+   * Throws if the query has been stopped or its state is over the limit. An operator calls it now
+   * and then in any loop that can run for much longer than its input batch is.
+   */
+  void checkAlive();
+
+  /** How many windows one event may fall into; the setting is {@code --max-windows-per-event}. */
+  long maxWindowsPerEvent();
+}

@@ -1,0 +1,15 @@
+package io.sluice.core.operator;
+
+import io.sluice.core.batch.Batch;
+
+/** One input of an operator, or the end of a pipeline. Called from one thread at a time. */
+public interface Receiver {
+  /** Takes events. The batch is never empty, and none of its events starts before the last CTI. */
+  void accept(Batch batch);
+
+  /** Says that every event that starts before {@code cti} has been given. It never goes back. */
+  void advance(long cti);
+
+  /** Says that the input has ended. Nothing is called afterwards. */
+  void finish();
+}
