@@ -1,0 +1,10 @@
+package io.sluice.connectors;
+
+import io.sluice.connectors.spi.Options;
+
+/**
+ * A checked {@code CREATE CONNECTION}.
+ *
+ * @param type the name of its source type
+ */
+public record ConnectionDefinition(String name, String type, Options options) {}

@@ -1,0 +1,55 @@
+package io.sluice.connectors;
+
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.SourceType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All sources and formats of one gateway. Thread-safe. Defining opens nothing, and a definition is
+ * refused with a {@link SluiceException}.
+ */
+public final class Connectors {
+  private final Plugins plugins;
+  private final ConnectorSettings settings;
+
+  /** The loader must see this module as well as the plug-ins. */
+  public Connectors(ClassLoader loader, ConnectorSettings settings) {
+    this.plugins = new Plugins(loader);
+    this.settings = settings;
+  }
+
+  /**
+   * Checks a {@code CREATE STREAM}.
+   *
+   * @param declared empty for {@code ()}
+   * @param furtherKeys the caller's own, to be read from {@link StreamBinding#options()}
+   */
+  public StreamBinding defineStream(
+      List<Field> declared,
+      List<Map.Entry<String, String>> options,
+      Collection<? extends Option<?>> furtherKeys,
+      Definitions definitions) {
+    return new StreamBinder(plugins, settings, definitions).bind(declared, options, furtherKeys);
+  }
+
+  /** Checks a {@code CREATE CONNECTION}. */
+  public ConnectionDefinition defineConnection(
+      String name, List<Map.Entry<String, String>> entries) {
+    Options head = StreamOptions.peek(entries, List.of(StreamOptions.TYPE));
+    SourceType type = plugins.sources().get(head.get(StreamOptions.TYPE));
+    if (type == null) {
+      throw head.refuse(StreamOptions.TYPE, StreamOptions.oneOf(plugins.sources().keySet()));
+    }
+    List<Option<?>> known = new ArrayList<>(type.connectionOptions());
+    known.add(StreamOptions.TYPE);
+    Options options = Options.of(entries, known);
+    type.checkConnection(options, settings);
+    return new ConnectionDefinition(name, type.name(), options);
+  }
+}

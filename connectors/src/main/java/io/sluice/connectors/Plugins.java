@@ -1,0 +1,56 @@
+package io.sluice.connectors;
+
+import io.sluice.connectors.spi.Format;
+import io.sluice.connectors.spi.SourceType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** The source types and formats that a class loader offers. */
+final class Plugins {
+  private final Map<String, SourceType> sources;
+  private final Map<String, Format> formats;
+
+  Plugins(ClassLoader loader) {
+    sources = load(SourceType.class, SourceType::name, loader);
+    formats = load(Format.class, Format::name, loader);
+  }
+
+  /** By name, in any case. */
+  Map<String, SourceType> sources() {
+    return sources;
+  }
+
+  /** By name, in any case. */
+  Map<String, Format> formats() {
+    return formats;
+  }
+
+  private static <T> Map<String, T> load(
+      Class<T> service, Function<T, String> naming, ClassLoader loader) {
+    Map<String, T> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    try {
+      for (T plugin : ServiceLoader.load(service, loader)) {
+        T earlier = found.putIfAbsent(naming.apply(plugin), plugin);
+        if (earlier != null) {
+          throw new SluiceException(
+              ErrorCode.INVALID_DEFINITION,
+              "Both %s and %s are named '%s'; remove or rename one"
+                  .formatted(
+                      earlier.getClass().getName(),
+                      plugin.getClass().getName(),
+                      naming.apply(plugin)));
+        }
+      }
+    } catch (ServiceConfigurationError | LinkageError e) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION, "A plug-in cannot be loaded: " + e.getMessage(), e);
+    }
+    return Collections.unmodifiableMap(found);
+  }
+}

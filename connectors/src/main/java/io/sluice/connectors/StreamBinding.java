@@ -1,0 +1,174 @@
+package io.sluice.connectors;
+
+import io.sluice.connectors.convert.Converter;
+import io.sluice.connectors.convert.Converter.Demand;
+import io.sluice.connectors.convert.Mismatch;
+import io.sluice.connectors.decode.BatchDecoder;
+import io.sluice.connectors.decode.DecodeRequest;
+import io.sluice.connectors.decode.DecodingRules;
+import io.sluice.connectors.spi.Codec;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.RowWriter;
+import io.sluice.connectors.spi.Source;
+import io.sluice.connectors.spi.SourceInstance;
+import io.sluice.connectors.spi.SourceListener;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A checked stream definition, from which sources and decoders are made. Immutable. */
+public final class StreamBinding {
+  /** What the definition names. */
+  record Origin(
+      String type,
+      String format,
+      Options options,
+      Optional<String> connection,
+      List<String> schemas) {}
+
+  private final Origin origin;
+  private final DecodingRules rules;
+  private final Optional<Source> source;
+  private final Codec codec;
+  private final int maxMessageSize;
+  private final Converter lossless;
+  private final Converter present;
+
+  StreamBinding(
+      Origin origin,
+      DecodingRules rules,
+      Optional<Source> source,
+      Codec codec,
+      int maxMessageSize) {
+    this.origin = origin;
+    this.rules = rules;
+    this.source = source;
+    this.codec = codec;
+    this.maxMessageSize = maxMessageSize;
+    this.lossless = new Converter(rules.times(), Set.of());
+    this.present = new Converter(rules.times(), Set.of(Demand.PRESENT));
+  }
+
+  /** The declared columns, or those that the format implies; empty if schemaless. */
+  public List<Field> columns() {
+    return rules.columns();
+  }
+
+  public boolean isSchemaless() {
+    return rules.columns().isEmpty();
+  }
+
+  /** What {@code meta(...)} can read. */
+  public List<Field> metadata() {
+    return source.map(Source::metadata).orElse(List.of());
+  }
+
+  /** The stream's own keys, the further ones included. */
+  public Options options() {
+    return origin.options();
+  }
+
+  /** The {@code TYPE}, given or not. */
+  public String type() {
+    return origin.type();
+  }
+
+  /** The name of the format, given or not. */
+  public String format() {
+    return origin.format();
+  }
+
+  /** The connection in the catalog that the stream depends on. */
+  public Optional<String> connection() {
+    return origin.connection();
+  }
+
+  /** The schemas in the catalog that the stream depends on. */
+  public List<String> schemas() {
+    return origin.schemas();
+  }
+
+  /** Whether the stream has no source, and so cannot be opened. */
+  public boolean isMemory() {
+    return source.isEmpty();
+  }
+
+  /** Whether each instance reads from the beginning and can wait for ever, as with a file. */
+  public boolean isHistorical() {
+    return source.map(Source::isHistorical).orElse(false);
+  }
+
+  public ZoneId zone() {
+    return rules.times().zone();
+  }
+
+  /** This stream with a column that strict validation lets be null, such as an edge's end. */
+  public StreamBinding withOptionalColumn(int column) {
+    Set<Integer> optional = new HashSet<>(rules.optionalColumns());
+    optional.add(column);
+    DecodingRules relaxed =
+        new DecodingRules(rules.columns(), rules.strict(), Set.copyOf(optional), rules.times());
+    return new StreamBinding(origin, relaxed, source, codec, maxMessageSize);
+  }
+
+  /**
+   * Converts a value of a class that {@link RowWriter} lists to the boxed form of the type, if
+   * nothing is lost. A STRUCT may also be a list in declared order. To DATETIME a number counts the
+   * stream's unit, so pass what is already a point in time as an {@link Instant}; likewise a {@link
+   * LocalDate} for a DATE and a {@link LocalTime} for a TIME.
+   *
+   * @throws SluiceException with {@code INVALID_VALUE}
+   */
+  public @Nullable Object convert(@Nullable Object value, DataType type) {
+    try {
+      return lossless.convert(value, type);
+    } catch (Mismatch mismatch) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe());
+    }
+  }
+
+  /** As {@link #convert}, but the error names the column, and a strict stream refuses nulls. */
+  public @Nullable Object convertColumn(@Nullable Object value, int column) {
+    Field field = rules.columns().get(column);
+    boolean required = rules.strict() && !rules.optionalColumns().contains(column);
+    try {
+      return (required ? present : lossless).convert(value, field.type());
+    } catch (Mismatch mismatch) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe(field.name()));
+    }
+  }
+
+  /** The DATETIME of a number in the stream's unit, as {@link #convert} gives it but unboxed. */
+  public long toDatetime(long number) {
+    try {
+      return rules.times().toDatetime(number);
+    } catch (Mismatch mismatch) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe());
+    }
+  }
+
+  /** Starts a source instance, as {@link Source#open} describes. */
+  public SourceInstance open(SourceListener listener) {
+    Source opened = source.orElseThrow();
+    return opened.open(codec, new SizeGuard(opened, listener, maxMessageSize));
+  }
+
+  public BatchDecoder newDecoder(DecodeRequest request) {
+    return new BatchDecoder(
+        rules,
+        codec,
+        metadata(),
+        message -> source.flatMap(origin -> origin.locate(message)),
+        request);
+  }
+}

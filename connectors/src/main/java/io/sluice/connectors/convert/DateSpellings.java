@@ -1,0 +1,90 @@
+package io.sluice.connectors.convert;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The spellings that need no pattern because they can be read in only one way. */
+final class DateSpellings {
+  private static final String DATE = "(?<year>\\d{4})[-/.](?<month>\\d\\d?)[-/.](?<day>\\d\\d?)";
+  private static final String TIME =
+      "(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
+          + "(?: ?(?<half>[AP]M))?";
+  private static final String OFFSET =
+      "(?<offset>Z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?)(?:\\[[\\w/+-]+])?";
+
+  private static final Pattern PLAIN_DATE = Pattern.compile(DATE);
+  private static final Pattern PLAIN_TIME = Pattern.compile(TIME, Pattern.CASE_INSENSITIVE);
+  private static final Pattern DATE_TIME =
+      Pattern.compile(
+          DATE + "(?:[T ]" + TIME + "(?: ?" + OFFSET + ")?)?", Pattern.CASE_INSENSITIVE);
+  private static final Pattern COMPACT_DATE =
+      Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?");
+
+  private static final int NANO_DIGITS = 9;
+
+  private DateSpellings() {}
+
+  static boolean isPlainDate(String text) {
+    return PLAIN_DATE.matcher(text).matches();
+  }
+
+  /** Whether digits such as 20240302 look like a date. */
+  static boolean isCompactDate(String text) {
+    return COMPACT_DATE.matcher(text).matches();
+  }
+
+  /** ISO 8601, and its near relatives that also begin with the year. */
+  static Optional<ZonedDateTime> dateTime(String text, ZoneId defaultZone) {
+    Matcher match = DATE_TIME.matcher(text);
+    if (!match.matches()) {
+      return Optional.empty();
+    }
+    try {
+      LocalDate date =
+          LocalDate.of(number(match, "year"), number(match, "month"), number(match, "day"));
+      LocalTime time = match.group("hour") == null ? LocalTime.MIDNIGHT : timeOf(match);
+      String offset = match.group("offset");
+      ZoneId zone = offset == null ? defaultZone : ZoneId.of(offset.toUpperCase(Locale.ROOT));
+      return Optional.of(ZonedDateTime.of(date, time, zone));
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  static Optional<LocalTime> time(String text) {
+    Matcher match = PLAIN_TIME.matcher(text);
+    try {
+      return match.matches() ? Optional.of(timeOf(match)) : Optional.empty();
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static LocalTime timeOf(Matcher match) {
+    int hour = number(match, "hour");
+    String half = match.group("half");
+    if (half != null) {
+      ChronoField.CLOCK_HOUR_OF_AMPM.checkValidValue(hour);
+      hour = hour % 12 + (half.equalsIgnoreCase("PM") ? 12 : 0);
+    }
+    String fraction = match.group("fraction");
+    int nanos =
+        fraction == null
+            ? 0
+            : Integer.parseInt(fraction + "0".repeat(NANO_DIGITS - fraction.length()));
+    return LocalTime.of(hour, number(match, "minute"), number(match, "second"), nanos);
+  }
+
+  private static int number(Matcher match, String group) {
+    String digits = match.group(group);
+    return digits == null ? 0 : Integer.parseInt(digits);
+  }
+}

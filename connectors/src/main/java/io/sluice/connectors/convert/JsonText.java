@@ -1,0 +1,71 @@
+package io.sluice.connectors.convert;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import io.sluice.core.spi.Bytes;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.time.temporal.Temporal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes values as compact JSON. */
+public final class JsonText {
+  // Nesting is limited where values are read.
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .streamWriteConstraints(
+              StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+          .build();
+
+  /** Writes one value. */
+  @FunctionalInterface
+  public interface Content {
+    void writeTo(JsonGenerator generator) throws IOException;
+  }
+
+  private JsonText() {}
+
+  public static String of(Object value) {
+    try {
+      return write(generator -> writeValue(value, generator));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static String write(Content content) throws IOException {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator generator = FACTORY.createGenerator(text)) {
+      content.writeTo(generator);
+    }
+    return text.toString();
+  }
+
+  private static void writeValue(@Nullable Object value, JsonGenerator generator)
+      throws IOException {
+    if (value instanceof Map<?, ?> map) {
+      generator.writeStartObject();
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        generator.writeFieldName(String.valueOf(entry.getKey()));
+        writeValue(entry.getValue(), generator);
+      }
+      generator.writeEndObject();
+    } else if (value instanceof List<?> list) {
+      generator.writeStartArray();
+      for (Object element : list) {
+        writeValue(element, generator);
+      }
+      generator.writeEndArray();
+    } else if (value instanceof Bytes bytes) {
+      generator.writeBinary(bytes.toArray());
+    } else if (value instanceof Temporal) {
+      generator.writeString(value.toString());
+    } else {
+      generator.writeObject(value);
+    }
+  }
+}

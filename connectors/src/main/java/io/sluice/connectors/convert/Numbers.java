@@ -1,0 +1,109 @@
+package io.sluice.connectors.convert;
+
+import io.sluice.core.spi.DataType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Conversions to the numeric types. */
+final class Numbers {
+  private static final Pattern DECIMAL =
+      Pattern.compile("[-+]?(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][-+]?\\d{1,9})?");
+  private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+
+  /** Parsing takes quadratic time. */
+  private static final int LONGEST_TEXT = 1000;
+
+  private static final int LONG_DIGITS = 19;
+
+  private Numbers() {}
+
+  static boolean isPrimitiveInteger(Object value) {
+    return value instanceof Long
+        || value instanceof Integer
+        || value instanceof Short
+        || value instanceof Byte;
+  }
+
+  static boolean isNumeral(String text) {
+    return text.length() <= LONGEST_TEXT && DECIMAL.matcher(text).matches();
+  }
+
+  static long toInteger(Object value, DataType type) {
+    long number;
+    if (isPrimitiveInteger(value)) {
+      number = ((Number) value).longValue();
+    } else {
+      BigDecimal exact = exact(value, type).stripTrailingZeros();
+      if (exact.scale() > 0) {
+        throw Mismatch.because(value, "has a fraction, which " + type + " would lose");
+      }
+      if (wholeDigits(exact) > LONG_DIGITS || exact.toBigInteger().bitLength() >= Long.SIZE) {
+        throw outOfRange(value, type);
+      }
+      number = exact.longValue();
+    }
+    if (!Converter.fits(number, type.kind())) {
+      throw outOfRange(value, type);
+    }
+    return number;
+  }
+
+  static double toDouble(Object value) {
+    if (value instanceof Double number) {
+      return number;
+    }
+    if (value instanceof Float number) {
+      // Through text, so that 0.1f is 0.1 and not 0.10000000149.
+      return Double.parseDouble(number.toString());
+    }
+    double number;
+    if (value instanceof Number exact) {
+      number = exact.doubleValue();
+    } else if (value instanceof String text && isNumeral(text.strip())) {
+      number = Double.parseDouble(text.strip());
+    } else if (value instanceof String text && NOT_FINITE.contains(text)) {
+      return Double.parseDouble(text);
+    } else {
+      throw Mismatch.of(value, DataType.FLOAT);
+    }
+    if (Double.isInfinite(number)) {
+      throw outOfRange(value, DataType.FLOAT);
+    }
+    return number;
+  }
+
+  static BigDecimal toDecimal(Object value, DataType type) {
+    BigDecimal exact = exact(value, type).stripTrailingZeros();
+    if (exact.scale() > type.scale()) {
+      throw Mismatch.because(value, "has more fraction digits than " + type + " keeps");
+    }
+    if (exact.signum() != 0 && wholeDigits(exact) > type.precision() - type.scale()) {
+      throw outOfRange(value, type);
+    }
+    return exact.setScale(type.scale(), RoundingMode.UNNECESSARY);
+  }
+
+  /** The number that the value is or spells. Its exponent may be huge. */
+  static BigDecimal exact(Object value, DataType type) {
+    if (value instanceof BigDecimal number) {
+      return number;
+    }
+    if (value instanceof Number || value instanceof String) {
+      String text = value.toString().strip();
+      if (isNumeral(text)) {
+        return new BigDecimal(text);
+      }
+    }
+    throw Mismatch.of(value, type);
+  }
+
+  static long wholeDigits(BigDecimal number) {
+    return (long) number.precision() - number.scale();
+  }
+
+  private static Mismatch outOfRange(Object value, DataType type) {
+    return Mismatch.because(value, "is outside the range of " + type);
+  }
+}

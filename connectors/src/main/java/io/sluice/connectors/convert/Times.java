@@ -1,0 +1,232 @@
+package io.sluice.connectors.convert;
+
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.core.spi.DataType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Conversions to DATETIME, DATE and TIME, by one stream's format, unit and zone. */
+public final class Times {
+  private enum Unit {
+    S(3),
+    MS(0),
+    US(-3),
+    NS(-6);
+
+    private final int powerOfTen;
+
+    Unit(int powerOfTen) {
+      this.powerOfTen = powerOfTen;
+    }
+  }
+
+  private static final Option<TimestampPattern> FORMAT =
+      Option.of(
+          "TIMESTAMP_FORMAT",
+          "a Java pattern with a whole date, such as 'dd/MM/yyyy HH:mm:ss'; the hour is HH, or hh"
+              + " together with a",
+          TimestampPattern::parse,
+          "How points in time are written as text.");
+  private static final Option<Unit> UNIT =
+      Option.choice("TIMESTAMP_UNIT", Unit.class, "The unit of points in time that are numbers.")
+          .withDefault("ms");
+  private static final Option<ZoneId> ZONE =
+      Option.of(
+              "TIME_ZONE",
+              "a zone such as 'Europe/Berlin', 'UTC' or '+05:30'",
+              Times::parseZone,
+              "The zone of text with no offset.")
+          .withDefault("UTC");
+
+  public static final List<Option<?>> OPTIONS = List.of(FORMAT, UNIT, ZONE);
+
+  private static final long EARLIEST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
+  private static final long LATEST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
+  private static final long MILLIS_PER_DAY = 86_400_000;
+  private static final int MOST_DIGITS = 25;
+
+  private final @Nullable TimestampPattern pattern;
+  private final Unit unit;
+  private final boolean unitIsGiven;
+  private final ZoneId zone;
+
+  public Times(Options options) {
+    pattern = options.find(FORMAT).orElse(null);
+    unit = options.get(UNIT);
+    unitIsGiven = options.isGiven(UNIT);
+    zone = options.get(ZONE);
+  }
+
+  public ZoneId zone() {
+    return zone;
+  }
+
+  /** The DATETIME of a number in the stream's unit. */
+  public long toDatetime(long number) {
+    long millis =
+        switch (unit) {
+          case S -> TimeUnit.SECONDS.toMillis(number);
+          case MS -> number;
+          case US -> Math.floorDiv(number, 1_000);
+          case NS -> Math.floorDiv(number, 1_000_000);
+        };
+    if (millis < EARLIEST || millis > LATEST) {
+      throw numberOutOfRange(number);
+    }
+    return millis;
+  }
+
+  long toDatetime(Object value) {
+    if (Numbers.isPrimitiveInteger(value)) {
+      return toDatetime(((Number) value).longValue());
+    }
+    if (value instanceof Number) {
+      return fromExact(value);
+    }
+    if (value instanceof String text) {
+      String stripped = text.strip();
+      if (Numbers.isNumeral(stripped) && (pattern == null || unitIsGiven)) {
+        if (!unitIsGiven && DateSpellings.isCompactDate(stripped)) {
+          throw Mismatch.because(
+              value, "may be a date or a count since 1970; set TIMESTAMP_FORMAT or TIMESTAMP_UNIT");
+        }
+        return fromExact(value);
+      }
+      return inRange(read(stripped).toInstant(), value);
+    }
+    if (value instanceof Instant instant) {
+      return inRange(instant, value);
+    }
+    if (value instanceof LocalDateTime local) {
+      return inRange(local.atZone(zone).toInstant(), value);
+    }
+    if (value instanceof LocalDate date) {
+      return inRange(date.atStartOfDay(zone).toInstant(), value);
+    }
+    throw Mismatch.of(value, DataType.DATETIME);
+  }
+
+  long toDate(Object value) {
+    LocalDate date;
+    if (value instanceof LocalDate given) {
+      date = given;
+    } else if (value instanceof String text) {
+      String stripped = text.strip();
+      // The pattern is for points in time, so a plain date beside them need not follow it.
+      ZonedDateTime parsed =
+          DateSpellings.isPlainDate(stripped) && (pattern == null || !fits(pattern, stripped))
+              ? readSpelling(stripped)
+              : read(stripped);
+      if (!parsed
+          .toInstant()
+          .equals(parsed.toLocalDate().atStartOfDay(parsed.getZone()).toInstant())) {
+        throw Mismatch.because(value, "has a time of day, which DATE would lose");
+      }
+      date = parsed.toLocalDate();
+    } else {
+      throw Mismatch.of(value, DataType.DATE);
+    }
+    return inRange(date.atStartOfDay(ZoneOffset.UTC).toInstant(), value) / MILLIS_PER_DAY;
+  }
+
+  static long toTime(Object value) {
+    Optional<LocalTime> time =
+        value instanceof LocalTime given
+            ? Optional.of(given)
+            : value instanceof String text ? DateSpellings.time(text.strip()) : Optional.empty();
+    return TimeUnit.NANOSECONDS.toMillis(
+        time.orElseThrow(() -> Mismatch.because(value, "is not a TIME such as 14:05:10"))
+            .toNanoOfDay());
+  }
+
+  private boolean fits(TimestampPattern candidate, String text) {
+    try {
+      candidate.read(text, zone);
+      return true;
+    } catch (DateTimeException e) {
+      return false;
+    }
+  }
+
+  private ZonedDateTime read(String text) {
+    if (pattern == null) {
+      return readSpelling(text);
+    }
+    try {
+      return pattern.read(text, zone);
+    } catch (DateTimeException e) {
+      throw Mismatch.because(text, "is not a date in TIMESTAMP_FORMAT='" + pattern.text() + "'");
+    }
+  }
+
+  private ZonedDateTime readSpelling(String text) {
+    return DateSpellings.dateTime(text, zone)
+        .orElseThrow(
+            () ->
+                Mismatch.because(
+                    text,
+                    "is not a date such as 2024-03-02 14:05:10; for another spelling set"
+                        + " TIMESTAMP_FORMAT, as in 'dd/MM/yyyy HH:mm:ss'"));
+  }
+
+  private long fromExact(Object value) {
+    BigDecimal number = Numbers.exact(value, DataType.DATETIME);
+    long digits = Numbers.wholeDigits(number);
+    // Rounding a number with a huge exponent would take for ever.
+    if (number.signum() == 0 || digits < -MOST_DIGITS) {
+      return number.signum() < 0 ? -1 : 0;
+    }
+    if (digits > MOST_DIGITS) {
+      throw numberOutOfRange(value);
+    }
+    double millis =
+        number.scaleByPowerOfTen(unit.powerOfTen).setScale(0, RoundingMode.FLOOR).doubleValue();
+    if (millis < (double) EARLIEST || millis > (double) LATEST) {
+      throw numberOutOfRange(value);
+    }
+    return (long) millis;
+  }
+
+  private Mismatch numberOutOfRange(Object value) {
+    return Mismatch.because(
+        value,
+        "is outside the years 0001 to 9999 with TIMESTAMP_UNIT='"
+            + unit.name().toLowerCase(Locale.ROOT)
+            + "'");
+  }
+
+  private static long inRange(Instant instant, Object value) {
+    if (instant.isBefore(Instant.ofEpochMilli(EARLIEST))
+        || !instant.isBefore(Instant.ofEpochMilli(LATEST + 1))) {
+      throw Mismatch.because(value, "is outside the years 0001 to 9999");
+    }
+    return instant.toEpochMilli();
+  }
+
+  private static Optional<ZoneId> parseZone(String text) {
+    String id =
+        ZoneId.getAvailableZoneIds().stream()
+            .filter(text::equalsIgnoreCase)
+            .findFirst()
+            .orElse(text);
+    try {
+      return Optional.of(ZoneId.of(id));
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+}

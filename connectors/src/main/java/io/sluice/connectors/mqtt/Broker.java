@@ -1,0 +1,71 @@
+package io.sluice.connectors.mqtt;
+
+import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.support.ConfigFiles;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.time.Duration;
+import java.util.Optional;
+import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
+
+/** How to reach and log in to a broker. */
+final class Broker {
+  static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+  private static final String LOCAL_SERVER = "tcp://127.0.0.1:1883";
+
+  private final Options options;
+  private final Environment environment;
+  private final String server;
+
+  Broker(Options options, Environment environment) {
+    this.options = options;
+    this.environment = environment;
+    this.server = options.find(MqttOptions.SERVER).orElseGet(() -> defaultServer(environment));
+    if (options.isGiven(MqttOptions.PASSWORD) && options.isGiven(MqttOptions.PASSWORD_FILE)) {
+      throw options.refuse(MqttOptions.PASSWORD_FILE, "give either it or PASSWORD");
+    }
+    if (password().isPresent() && !options.isGiven(MqttOptions.USERNAME)) {
+      throw options.refuse(MqttOptions.USERNAME, "MQTT takes a password only with a user");
+    }
+  }
+
+  String server() {
+    return server;
+  }
+
+  Duration keepAlive() {
+    return options.get(MqttOptions.KEEP_ALIVE);
+  }
+
+  /** Reads the files anew, so that a reconnection picks up a changed password. */
+  MqttConnectOptions connectOptions() {
+    MqttConnectOptions connect = new MqttConnectOptions();
+    connect.setConnectionTimeout((int) TIMEOUT.toSeconds());
+    connect.setKeepAliveInterval((int) keepAlive().toSeconds());
+    connect.setMqttVersion(
+        options.get(MqttOptions.PROTOCOL_VERSION).equals("3.1")
+            ? MqttConnectOptions.MQTT_VERSION_3_1
+            : MqttConnectOptions.MQTT_VERSION_3_1_1);
+    options.find(MqttOptions.USERNAME).ifPresent(connect::setUserName);
+    password().ifPresent(password -> connect.setPassword(password.toCharArray()));
+    return connect;
+  }
+
+  private Optional<String> password() {
+    return ConfigFiles.read(MqttOptions.PASSWORD_FILE, options, environment)
+        .map(text -> text.lines().findFirst().orElse(""))
+        .or(() -> options.find(MqttOptions.PASSWORD));
+  }
+
+  private static String defaultServer(Environment environment) {
+    String given = environment.defaultMqttServer().orElse(LOCAL_SERVER);
+    return MqttOptions.parseServer(given)
+        .orElseThrow(
+            () ->
+                new SluiceException(
+                    ErrorCode.INVALID_DEFINITION,
+                    "--mqtt must be a broker's address such as tcp://host:1883"));
+  }
+}

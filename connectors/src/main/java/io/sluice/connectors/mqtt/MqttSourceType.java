@@ -1,0 +1,68 @@
+package io.sluice.connectors.mqtt;
+
+import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.Source;
+import io.sluice.connectors.spi.SourceType;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+/** {@code TYPE='mqtt'}: subscribes to a topic filter. */
+public final class MqttSourceType implements SourceType {
+  private static final int LONGEST_FILTER = 65_535;
+
+  private final ClientIds clientIds = new ClientIds();
+
+  @Override
+  public String name() {
+    return "mqtt";
+  }
+
+  @Override
+  public List<Option<?>> streamOptions() {
+    return List.of(MqttOptions.QOS);
+  }
+
+  @Override
+  public List<Option<?>> connectionOptions() {
+    return MqttOptions.ALL;
+  }
+
+  @Override
+  public void checkConnection(Options options, Environment environment) {
+    new Broker(options, environment).connectOptions();
+  }
+
+  @Override
+  public Source define(Options options, Environment environment) {
+    checkConnection(options, environment);
+    String filter = options.get(DATASOURCE);
+    if (!isFilter(filter)) {
+      throw options.refuse(
+          DATASOURCE,
+          "it must be an MQTT topic, in which the wildcard + is a whole level and # is the whole"
+              + " last level");
+    }
+    return new MqttSource(
+        new Broker(options, environment),
+        filter,
+        options.get(MqttOptions.QOS).intValue(),
+        options.find(MqttOptions.CLIENT_ID),
+        clientIds);
+  }
+
+  private static boolean isFilter(String filter) {
+    String[] levels = filter.split("/", -1);
+    for (int i = 0; i < levels.length; i++) {
+      String level = levels[i];
+      boolean wildcard = level.equals("+") || (level.equals("#") && i == levels.length - 1);
+      if (!wildcard && (level.contains("+") || level.contains("#"))) {
+        return false;
+      }
+    }
+    return !filter.isEmpty()
+        && filter.getBytes(StandardCharsets.UTF_8).length <= LONGEST_FILTER
+        && filter.chars().noneMatch(Character::isISOControl);
+  }
+}

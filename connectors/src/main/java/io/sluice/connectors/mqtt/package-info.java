@@ -1,0 +1,5 @@
+/** The MQTT source. */
+@NullMarked
+package io.sluice.connectors.mqtt;
+
+import org.jspecify.annotations.NullMarked;

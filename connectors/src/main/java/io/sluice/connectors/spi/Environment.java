@@ -1,0 +1,20 @@
+package io.sluice.connectors.spi;
+
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The settings of the gateway that concern sources and formats. */
+public interface Environment {
+  /** The broker that {@code --mqtt} names. */
+  Optional<String> defaultMqttServer();
+
+  Optional<Path> configDirectory();
+
+  /** The directory that sources of files must stay inside. */
+  Optional<Path> filesDirectory();
+
+  /** In bytes. The gateway rejects a larger message itself, so a source need only not hoard it. */
+  int maxMessageSize();
+
+  int maxJsonNesting();
+}

@@ -1,0 +1,149 @@
+package io.sluice.connectors.spi;
+
+import io.sluice.core.text.Units;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key of a {@code WITH (...)} list: its name, type, default and description, declared once.
+ *
+ * @param <T> the type of its value
+ */
+public final class Option<T> {
+  private final String name;
+  private final String requirement;
+  private final Function<String, Optional<T>> parser;
+  private final String description;
+  private final @Nullable String defaultText;
+  private final boolean secret;
+
+  private Option(
+      String name,
+      String requirement,
+      Function<String, Optional<T>> parser,
+      String description,
+      @Nullable String defaultText,
+      boolean secret) {
+    this.name = name;
+    this.requirement = requirement;
+    this.parser = parser;
+    this.description = description;
+    this.defaultText = defaultText;
+    this.secret = secret;
+  }
+
+  /**
+   * An option of any type.
+   *
+   * @param requirement completes "it must be ..."
+   * @param parser gives nothing for text that does not meet the requirement
+   */
+  public static <T> Option<T> of(
+      String name, String requirement, Function<String, Optional<T>> parser, String description) {
+    return new Option<>(name, requirement, parser, description, null, false);
+  }
+
+  public static Option<String> text(String name, String description) {
+    return of(name, "text", Optional::of, description);
+  }
+
+  /** Text that is masked wherever it is shown. */
+  public static Option<String> secret(String name, String description) {
+    return new Option<>(name, "text", Optional::of, description, null, true);
+  }
+
+  public static Option<Boolean> flag(String name, String description) {
+    return of(name, "true or false", text -> match(text, List.of(true, false)), description);
+  }
+
+  /** One of an enum's constants, in any case. */
+  public static <E extends Enum<E>> Option<E> choice(
+      String name, Class<E> choices, String description) {
+    List<E> constants = List.of(choices.getEnumConstants());
+    String requirement =
+        constants.stream()
+            .map(constant -> constant.toString().toLowerCase(Locale.ROOT))
+            .collect(Collectors.joining(", ", "one of ", ""));
+    return of(name, requirement, text -> match(text, constants), description);
+  }
+
+  public static Option<Long> number(String name, long least, long most, String description) {
+    String range =
+        most == Long.MAX_VALUE ? "of at least " + least : "from " + least + " to " + most;
+    return of(
+        name,
+        "a whole number " + range,
+        text ->
+            Optional.of(text.strip())
+                .filter(digits -> digits.matches("-?\\d{1,18}"))
+                .map(Long::valueOf)
+                .filter(number -> number >= least && number <= most),
+        description);
+  }
+
+  /** A duration such as {@code 500ms}, which may be negative. */
+  public static Option<Duration> duration(String name, String description) {
+    return of(
+        name,
+        "a duration such as '500ms', '5s', '10m', '2h' or '1d'",
+        text -> Units.DURATION.parse(text).stream().mapToObj(Duration::ofMillis).findFirst(),
+        description);
+  }
+
+  /** This option with a default, written as a user would write it. */
+  public Option<T> withDefault(String text) {
+    return new Option<>(name, requirement, parser, description, text, secret);
+  }
+
+  /** This option for only the values that pass the test, with the requirement that says so. */
+  public Option<T> where(Predicate<T> test, String narrowerRequirement) {
+    return new Option<>(
+        name,
+        narrowerRequirement,
+        text -> parser.apply(text).filter(test),
+        description,
+        defaultText,
+        secret);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String description() {
+    return description;
+  }
+
+  /** Whether the key spells this option's name, ignoring case and underscores. */
+  public boolean isNamed(String key) {
+    return key.replace("_", "").equalsIgnoreCase(name.replace("_", ""));
+  }
+
+  String requirement() {
+    return requirement;
+  }
+
+  Optional<String> defaultText() {
+    return Optional.ofNullable(defaultText);
+  }
+
+  Optional<T> parse(String text) {
+    return parser.apply(text);
+  }
+
+  String show(String text) {
+    return secret ? "******" : text;
+  }
+
+  private static <T> Optional<T> match(String text, List<T> choices) {
+    return choices.stream()
+        .filter(choice -> choice.toString().equalsIgnoreCase(text.strip()))
+        .findFirst();
+  }
+}

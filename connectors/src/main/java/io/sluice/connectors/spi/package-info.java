@@ -1,0 +1,5 @@
+/** The interfaces through which sources and formats plug in. Public API. */
+@NullMarked
+package io.sluice.connectors.spi;
+
+import org.jspecify.annotations.NullMarked;

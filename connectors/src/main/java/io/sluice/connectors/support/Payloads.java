@@ -1,0 +1,39 @@
+package io.sluice.connectors.support;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Units;
+import java.util.Arrays;
+
+/** Helps with the bytes of a message. */
+public final class Payloads {
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
+  /** Enough of an oversized message to recognise it by. */
+  private static final int BEGINNING = 1024;
+
+  private Payloads() {}
+
+  public static byte[] withoutByteOrderMark(byte[] payload) {
+    int length = BYTE_ORDER_MARK.length;
+    return payload.length >= length && Arrays.equals(payload, 0, length, BYTE_ORDER_MARK, 0, length)
+        ? Arrays.copyOfRange(payload, length, payload.length)
+        : payload;
+  }
+
+  public static byte[] beginning(byte[] payload) {
+    return Arrays.copyOf(payload, Math.min(payload.length, BEGINNING));
+  }
+
+  /** The reason for rejecting a message that is over the limit. */
+  public static String tooLarge(int limit) {
+    return "The message is larger than "
+        + Units.SIZE.format(limit)
+        + ", the limit of --max-message-size";
+  }
+
+  /** What a decoder throws to reject a message. */
+  public static SluiceException reject(String reason) {
+    return new SluiceException(ErrorCode.INVALID_VALUE, reason);
+  }
+}
