@@ -1,0 +1,91 @@
+package io.sluice.core.aggregate;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.Storage;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.List;
+
+/**
+ * The running values of one aggregate call, one for each slot. A slot that is new or cleared stands
+ * for no events.
+ */
+abstract class Accumulators {
+  /** What the slots hold outside the arrays. */
+  long heapBytes;
+
+  static Accumulators of(AggregateCall call, List<Field> input, OperatorContext context) {
+    if (call.distinct() && call.kind() != AggregateKind.MIN && call.kind() != AggregateKind.MAX) {
+      return new DistinctValues(call, input, context);
+    }
+    return switch (call.kind()) {
+      case COUNT -> new Counts(call.arguments());
+      case SUM, AVG -> sums(call, input);
+      case MIN, MAX -> extremes(call, input, context);
+    };
+  }
+
+  private static Accumulators sums(AggregateCall call, List<Field> input) {
+    int argument = call.arguments().get(0);
+    boolean average = call.kind() == AggregateKind.AVG;
+    return switch (call.argumentType(input).kind()) {
+      case FLOAT -> new FloatSums(argument, average);
+      case DECIMAL -> new DecimalSums(argument, average, call.resultType(input));
+      case ANY -> new MixedSums(argument, average);
+      default -> new IntegerSums(argument, average);
+    };
+  }
+
+  private static Accumulators extremes(
+      AggregateCall call, List<Field> input, OperatorContext context) {
+    int argument = call.arguments().get(0);
+    boolean greatest = call.kind() == AggregateKind.MAX;
+    Storage storage = Storage.of(call.argumentType(input));
+    return storage == Storage.OBJECT
+        ? new ObjectExtremes(argument, greatest, call.explain(input), context)
+        : new PrimitiveExtremes(argument, greatest, storage == Storage.DOUBLE);
+  }
+
+  abstract void grow(int capacity);
+
+  abstract int bytesPerSlot();
+
+  abstract void add(int slot, Column[] input, int row);
+
+  /**
+   * Adds a range of rows, each to the slot at {@code row - from}. The common aggregates have a loop
+   * of their own, in which the compiler can inline the addition.
+   */
+  void addAll(int[] slots, Column[] input, int from, int to) {
+    for (int row = from; row < to; row++) {
+      add(slots[row - from], input, row);
+    }
+  }
+
+  /** Adds the events of another slot of the same call, which come later. That one is unchanged. */
+  abstract void merge(int slot, Accumulators other, int otherSlot);
+
+  /** Whether {@link #subtract} works. */
+  boolean subtracts() {
+    return false;
+  }
+
+  /** Undoes a merge, leaving no trace. */
+  void subtract(int slot, Accumulators other, int otherSlot) {
+    throw new UnsupportedOperationException();
+  }
+
+  abstract void clear(int slot);
+
+  /** Sets the result, or throws a {@link SluiceException} if there is none. */
+  abstract void result(int slot, ColumnBuilder target, int row);
+
+  abstract void write(int slot, StateWriter state);
+
+  /** Reads into a slot that is empty. */
+  abstract void read(int slot, StateReader state);
+}

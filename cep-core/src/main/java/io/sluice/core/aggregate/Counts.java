@@ -1,0 +1,80 @@
+package io.sluice.core.aggregate;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.Arrays;
+import java.util.List;
+
+/** COUNT: the rows in which no argument is NULL. */
+final class Counts extends Accumulators {
+  private final int[] arguments;
+  private long[] counts = new long[0];
+
+  Counts(List<Integer> arguments) {
+    this.arguments = arguments.stream().mapToInt(Integer::intValue).toArray();
+  }
+
+  @Override
+  void grow(int capacity) {
+    counts = Arrays.copyOf(counts, capacity);
+  }
+
+  @Override
+  int bytesPerSlot() {
+    return Long.BYTES;
+  }
+
+  @Override
+  void add(int slot, Column[] input, int row) {
+    for (int argument : arguments) {
+      if (input[argument].isNull(row)) {
+        return;
+      }
+    }
+    counts[slot]++;
+  }
+
+  @Override
+  void addAll(int[] slots, Column[] input, int from, int to) {
+    for (int row = from; row < to; row++) {
+      add(slots[row - from], input, row);
+    }
+  }
+
+  @Override
+  void merge(int slot, Accumulators other, int otherSlot) {
+    counts[slot] += ((Counts) other).counts[otherSlot];
+  }
+
+  @Override
+  boolean subtracts() {
+    return true;
+  }
+
+  @Override
+  void subtract(int slot, Accumulators other, int otherSlot) {
+    counts[slot] -= ((Counts) other).counts[otherSlot];
+  }
+
+  @Override
+  void clear(int slot) {
+    counts[slot] = 0;
+  }
+
+  @Override
+  void result(int slot, ColumnBuilder target, int row) {
+    target.setLong(row, counts[slot]);
+  }
+
+  @Override
+  void write(int slot, StateWriter state) {
+    state.writeLong(counts[slot]);
+  }
+
+  @Override
+  void read(int slot, StateReader state) {
+    counts[slot] = state.readLong();
+  }
+}

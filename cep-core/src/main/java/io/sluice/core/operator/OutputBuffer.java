@@ -1,0 +1,134 @@
+package io.sluice.core.operator;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Collects the rows that an operator makes, and passes them on in batches of at most {@link
+ * Batch#PREFERRED_SIZE}. Set every column at {@link #nextRow}, then {@link #commit}; a row that is
+ * not committed is overwritten by the next.
+ */
+public final class OutputBuffer {
+  private final List<Field> fields;
+  private final OperatorContext context;
+  private final Receiver output;
+
+  private ColumnBuilder[] columns = new ColumnBuilder[0];
+  private long[] starts = new long[0];
+  private boolean[] removals = new boolean[0];
+  private boolean[] continuations = new boolean[0];
+  private boolean anyRemoval;
+  private boolean anyContinuation;
+  private boolean inUpdate;
+  private int size;
+  private int lastSize = 1;
+  private long given;
+  private long cti = Long.MIN_VALUE;
+
+  public OutputBuffer(List<Field> fields, OperatorContext context, Receiver output) {
+    this.fields = fields;
+    this.context = context;
+    this.output = output;
+  }
+
+  /** Makes the next row the first of an update; rows otherwise continue the current one. */
+  public void beginUpdate() {
+    inUpdate = false;
+  }
+
+  public int nextRow() {
+    if (size == starts.length) {
+      grow();
+    }
+    return size;
+  }
+
+  public ColumnBuilder column(int index) {
+    return columns[index];
+  }
+
+  /** Copies values into the first columns of the next row, and returns that row. */
+  public int nextRow(Column[] source, int sourceRow) {
+    int row = nextRow();
+    for (int i = 0; i < source.length; i++) {
+      columns[i].copy(row, source[i], sourceRow);
+    }
+    return row;
+  }
+
+  public void commit(long start) {
+    commit(start, false);
+  }
+
+  public void commit(long start, boolean removal) {
+    starts[size] = start;
+    removals[size] = removal;
+    continuations[size] = inUpdate;
+    anyRemoval |= removal;
+    anyContinuation |= inUpdate;
+    inUpdate = true;
+    if (++size == Batch.PREFERRED_SIZE) {
+      flush();
+      context.checkAlive();
+    }
+  }
+
+  public void flush() {
+    if (size == 0) {
+      return;
+    }
+    List<Column> built = new ArrayList<>(columns.length);
+    for (ColumnBuilder column : columns) {
+      built.add(column.build());
+    }
+    Batch batch =
+        new Batch(new Rows(size, built), starts)
+            .withRemovals(anyRemoval ? removals : null)
+            .withContinuations(anyContinuation ? continuations : null)
+            .withArrivalsFrom(given);
+    given += size;
+    lastSize = size;
+    size = 0;
+    anyRemoval = false;
+    anyContinuation = false;
+    columns = new ColumnBuilder[0];
+    starts = new long[0];
+    removals = new boolean[0];
+    continuations = new boolean[0];
+    output.accept(batch);
+  }
+
+  /** Passes on the rows, and then the CTI if it is higher than the last. */
+  public void advance(long newCti) {
+    flush();
+    if (newCti > cti) {
+      cti = newCti;
+      output.advance(newCti);
+    }
+  }
+
+  public void finish() {
+    flush();
+    output.finish();
+  }
+
+  private void grow() {
+    int capacity = size == 0 ? lastSize : Math.min(4 * size, Batch.PREFERRED_SIZE);
+    if (size == 0) {
+      columns = new ColumnBuilder[fields.size()];
+      Arrays.setAll(columns, i -> new ColumnBuilder(fields.get(i).type(), capacity));
+    }
+    for (ColumnBuilder column : columns) {
+      column.ensureCapacity(capacity);
+    }
+    starts = Arrays.copyOf(starts, capacity);
+    removals = Arrays.copyOf(removals, capacity);
+    continuations = Arrays.copyOf(continuations, capacity);
+  }
+}

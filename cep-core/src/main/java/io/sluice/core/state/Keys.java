@@ -1,0 +1,96 @@
+package io.sluice.core.state;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.DoubleColumn;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.batch.Values;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.spi.Field;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Hashes and compares the values that some columns have in a row. NULL equals NULL. */
+public final class Keys {
+  private static final int NULL_HASH = 0x5bd1e995;
+
+  private Keys() {}
+
+  public static Column[] columns(Rows rows, List<Integer> numbers) {
+    Column[] columns = new Column[numbers.size()];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = rows.column(numbers.get(i));
+    }
+    return columns;
+  }
+
+  public static List<Field> fields(List<Field> input, List<Integer> numbers) {
+    return numbers.stream().map(input::get).toList();
+  }
+
+  /** The names of some columns, for {@code EXPLAIN}. */
+  public static String names(List<Field> input, List<Integer> numbers) {
+    return numbers.stream()
+        .map(number -> input.get(number).name())
+        .collect(Collectors.joining(", ", "(", ")"));
+  }
+
+  /** The shard that holds the state of a key. A key of no columns is in shard 0. */
+  public static int shard(Column[] key, int row) {
+    return shard(hash(key, row));
+  }
+
+  /** Uses the high bits, since tables use the low ones and may hold the keys of few shards. */
+  static int shard(int hash) {
+    return (int) ((Integer.toUnsignedLong(hash) * Operator.SHARDS) >>> Integer.SIZE);
+  }
+
+  static int hash(Column[] key, int row) {
+    int hash = 0;
+    for (Column column : key) {
+      hash = mix(31 * hash + hash(column, row));
+    }
+    return hash;
+  }
+
+  static int mix(int hash) {
+    int mixed = hash * 0x9E3779B9;
+    return mixed ^ (mixed >>> 15);
+  }
+
+  static boolean equal(Column[] left, int leftRow, Column[] right, int rightRow) {
+    for (int i = 0; i < left.length; i++) {
+      if (!equal(left[i], leftRow, right[i], rightRow)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static int hash(Column column, int row) {
+    if (column.isNull(row)) {
+      return NULL_HASH;
+    }
+    if (column instanceof LongColumn longs) {
+      return Values.hashLong(longs.values()[row]);
+    }
+    return column instanceof ObjectColumn objects
+        ? Values.hash(objects.values()[row])
+        : Values.hashDouble(((DoubleColumn) column).values()[row]);
+  }
+
+  private static boolean equal(Column left, int leftRow, Column right, int rightRow) {
+    if (left instanceof ObjectColumn objects) {
+      return Values.equal(objects.values()[leftRow], ((ObjectColumn) right).values()[rightRow]);
+    }
+    if (left.isNull(leftRow) || right.isNull(rightRow)) {
+      return left.isNull(leftRow) && right.isNull(rightRow);
+    }
+    if (left instanceof LongColumn longs) {
+      return longs.values()[leftRow] == ((LongColumn) right).values()[rightRow];
+    }
+    double value = ((DoubleColumn) left).values()[leftRow];
+    return Values.compareDoubles(value, ((DoubleColumn) right).values()[rightRow]) == 0;
+  }
+}

@@ -1,0 +1,98 @@
+package io.sluice.core.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes what a {@link StateWriter} wrote, in the same order. */
+public final class StateReader {
+  private final ByteBuffer buffer;
+
+  public StateReader(byte[] state) {
+    buffer = ByteBuffer.wrap(state);
+    byte version = buffer.get();
+    if (version != StateWriter.VERSION) {
+      throw new SluiceException(
+          ErrorCode.INTERNAL_ERROR,
+          "The saved state has version %d, and this release reads version %d"
+              .formatted(version, StateWriter.VERSION));
+    }
+  }
+
+  public boolean readBoolean() {
+    return buffer.get() != 0;
+  }
+
+  public int readInt() {
+    return buffer.getInt();
+  }
+
+  public long readLong() {
+    return buffer.getLong();
+  }
+
+  public double readDouble() {
+    return buffer.getDouble();
+  }
+
+  public byte[] readBytes() {
+    byte[] bytes = new byte[readInt()];
+    buffer.get(bytes);
+    return bytes;
+  }
+
+  public @Nullable Object readValue() {
+    byte tag = buffer.get();
+    return switch (tag) {
+      case ValueTag.NULL -> null;
+      case ValueTag.BOOLEAN -> readBoolean();
+      case ValueTag.LONG -> readLong();
+      case ValueTag.DOUBLE -> readDouble();
+      case ValueTag.DECIMAL -> new BigDecimal(new BigInteger(readBytes()), readInt());
+      case ValueTag.TEXT -> readText();
+      case ValueTag.BYTES -> Bytes.wrap(readBytes());
+      case ValueTag.LIST -> readElements();
+      case ValueTag.MAP -> readEntries();
+      default -> throw new SluiceException(ErrorCode.INTERNAL_ERROR, "The saved state is damaged");
+    };
+  }
+
+  /** Reads a value that is known to be a list, such as a boxed row. */
+  public List<?> readList() {
+    return (List<?>) requireNonNull(readValue());
+  }
+
+  private String readText() {
+    char[] text = new char[readInt()];
+    for (int i = 0; i < text.length; i++) {
+      text[i] = buffer.getChar();
+    }
+    return new String(text);
+  }
+
+  private List<@Nullable Object> readElements() {
+    List<@Nullable Object> elements = new ArrayList<>();
+    for (int left = readInt(); left > 0; left--) {
+      elements.add(readValue());
+    }
+    return elements;
+  }
+
+  private Map<@Nullable Object, @Nullable Object> readEntries() {
+    Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+    for (int left = readInt(); left > 0; left--) {
+      entries.put(readValue(), readValue());
+    }
+    return entries;
+  }
+}

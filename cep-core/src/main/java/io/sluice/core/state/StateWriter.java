@@ -1,0 +1,96 @@
+package io.sluice.core.state;
+
+import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.TypeKind;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes state for a {@link StateReader}. The first byte is the version of the encoding. */
+public final class StateWriter {
+  static final byte VERSION = 1;
+
+  private ByteBuffer buffer = ByteBuffer.allocate(64).put(VERSION);
+
+  public void writeBoolean(boolean value) {
+    room(1).put((byte) (value ? 1 : 0));
+  }
+
+  public void writeInt(int value) {
+    room(Integer.BYTES).putInt(value);
+  }
+
+  public void writeLong(long value) {
+    room(Long.BYTES).putLong(value);
+  }
+
+  public void writeDouble(double value) {
+    room(Double.BYTES).putDouble(value);
+  }
+
+  public void writeBytes(byte[] bytes) {
+    room(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes);
+  }
+
+  /** Writes any value in the boxed form that {@link TypeKind} gives. */
+  public void writeValue(@Nullable Object value) {
+    if (value == null) {
+      room(1).put(ValueTag.NULL);
+    } else if (value instanceof Boolean flag) {
+      room(1).put(ValueTag.BOOLEAN);
+      writeBoolean(flag);
+    } else if (value instanceof Long number) {
+      room(1).put(ValueTag.LONG);
+      writeLong(number);
+    } else if (value instanceof Double number) {
+      room(1).put(ValueTag.DOUBLE);
+      writeDouble(number);
+    } else if (value instanceof BigDecimal number) {
+      room(1).put(ValueTag.DECIMAL);
+      writeBytes(number.unscaledValue().toByteArray());
+      writeInt(number.scale());
+    } else if (value instanceof String text) {
+      room(1).put(ValueTag.TEXT);
+      writeText(text);
+    } else if (value instanceof Bytes bytes) {
+      room(1).put(ValueTag.BYTES);
+      writeBytes(bytes.toArray());
+    } else if (value instanceof List<?> list) {
+      room(1).put(ValueTag.LIST);
+      writeInt(list.size());
+      list.forEach(this::writeValue);
+    } else {
+      Map<?, ?> map = (Map<?, ?>) value;
+      room(1).put(ValueTag.MAP);
+      writeInt(map.size());
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        writeValue(entry.getKey());
+        writeValue(entry.getValue());
+      }
+    }
+  }
+
+  public byte[] toBytes() {
+    return Arrays.copyOf(buffer.array(), buffer.position());
+  }
+
+  /** As UTF-16 units, since a charset would replace half of a surrogate pair and change a key. */
+  private void writeText(String text) {
+    writeInt(text.length());
+    ByteBuffer target = room(Character.BYTES * text.length());
+    for (int i = 0; i < text.length(); i++) {
+      target.putChar(text.charAt(i));
+    }
+  }
+
+  private ByteBuffer room(int bytes) {
+    if (buffer.remaining() < bytes) {
+      int capacity = Math.max(2 * buffer.capacity(), buffer.position() + bytes);
+      buffer = ByteBuffer.allocate(capacity).put(buffer.flip());
+    }
+    return buffer;
+  }
+}

@@ -1,0 +1,87 @@
+package io.sluice.core.window;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers the windows whose bounds do not depend on events, in the order of their ends. A period
+ * begins every {@code slide}, and holds windows that share its start and end {@code step} apart.
+ */
+final class Grid {
+  /** Far from overflow when it is added to a timestamp. */
+  static final long LONGEST = 1L << 50;
+
+  private static final long DAY = Duration.ofDays(1).toMillis();
+
+  private final long slide;
+  private final long size;
+  private final long step;
+  private final long stepsPerPeriod;
+  private final long offset;
+  private final @Nullable ZoneRules zone;
+
+  Grid(long slide, long size, long step, long offset, ZoneId zone) {
+    this.slide = slide;
+    this.size = size;
+    this.step = step;
+    this.stepsPerPeriod = (size + step - 1) / step;
+    this.offset = Math.floorMod(offset, slide);
+    this.zone =
+        size % DAY == 0 && !zone.normalized().equals(ZoneOffset.UTC) ? zone.getRules() : null;
+  }
+
+  long start(long window) {
+    return toInstant(periodStart(window));
+  }
+
+  long end(long window) {
+    long length = Math.min(size, (Math.floorMod(window, stepsPerPeriod) + 1) * step);
+    return toInstant(periodStart(window) + length);
+  }
+
+  /** The first window that ends after the time. */
+  long firstEndingAfter(long time) {
+    long sinceOffset = toLocal(time) - offset;
+    long period = Math.floorDiv(sinceOffset - size, slide) + 1;
+    return period * stepsPerPeriod + Math.max(0, sinceOffset - period * slide) / step;
+  }
+
+  /** The last window that starts at or before the time. */
+  long lastStartingBy(long time) {
+    return (Math.floorDiv(toLocal(time) - offset, slide) + 1) * stepsPerPeriod - 1;
+  }
+
+  private long periodStart(long window) {
+    return Math.floorDiv(window, stepsPerPeriod) * slide + offset;
+  }
+
+  /** The first instant at which the zone's clocks show the time, or a later one. */
+  private long toInstant(long local) {
+    if (zone == null) {
+      return local;
+    }
+    LocalDateTime clock = LocalDateTime.ofInstant(Instant.ofEpochMilli(local), ZoneOffset.UTC);
+    ZoneOffsetTransition change = zone.getTransition(clock);
+    return change != null && change.isGap()
+        ? change.getInstant().toEpochMilli()
+        : local - zone.getOffset(clock).getTotalSeconds() * 1000L;
+  }
+
+  /** The latest time that the zone's clocks have shown, which stands still in a repeated hour. */
+  private long toLocal(long time) {
+    if (zone == null) {
+      return time;
+    }
+    long local = time + zone.getOffset(Instant.ofEpochMilli(time)).getTotalSeconds() * 1000L;
+    ZoneOffsetTransition change = zone.previousTransition(Instant.ofEpochMilli(time + 1));
+    return change == null
+        ? local
+        : Math.max(local, change.getDateTimeBefore().toInstant(ZoneOffset.UTC).toEpochMilli() - 1);
+  }
+}
