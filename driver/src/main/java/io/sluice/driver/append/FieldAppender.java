@@ -1,0 +1,243 @@
+package io.sluice.driver.append;
+
+import io.sluice.driver.error.Arguments;
+import io.sluice.driver.error.SqlState;
+import io.sluice.driver.frame.ColumnVector;
+import io.sluice.driver.frame.Frame;
+import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.ValueKind;
+import io.sluice.driver.frame.VectorBuilder;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.driver.protocol.Request;
+import io.sluice.driver.session.Session;
+import io.sluice.driver.value.Coercion;
+import io.sluice.jdbc.Appender;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes each value straight into its column's array. */
+public final class FieldAppender implements Appender {
+  private static final int MAX_ROWS = 4096;
+  private static final long MAX_BYTES = 1 << 20;
+
+  private final Session session;
+  private final String stream;
+  private final List<NamedType> columns;
+  private final ValueKind[] kinds;
+  private final VectorBuilder[] builders;
+  private final int capacity;
+
+  private int row;
+  private int column;
+
+  /** What the strings, bytes and nested values in the buffer hold, roughly. */
+  private long objectBytes;
+
+  /** The rows that have left the buffer, written or not. */
+  private long rowsSent;
+
+  private boolean closed;
+
+  private FieldAppender(Session session, String stream, List<NamedType> columns) {
+    this.session = session;
+    this.stream = stream;
+    this.columns = columns;
+    this.kinds = columns.stream().map(named -> named.type().kind()).toArray(ValueKind[]::new);
+    this.capacity =
+        (int) Math.max(1, Math.min(MAX_ROWS, MAX_BYTES / Long.BYTES / Math.max(1, kinds.length)));
+    this.builders =
+        Stream.of(kinds)
+            .map(kind -> new VectorBuilder(kind, capacity))
+            .toArray(VectorBuilder[]::new);
+  }
+
+  public static FieldAppender open(Session session, String stream) throws SQLException {
+    Request request = new Request.DescribeAppend(Arguments.present(stream, "The stream's name"));
+    return new FieldAppender(session, stream, session.call(request, Reply.Shape.class).columns());
+  }
+
+  @Override
+  public Appender append(long value) throws SQLException {
+    ValueKind kind = nextKind();
+    if (kind == ValueKind.BIGINT
+        || kind == ValueKind.DATETIME
+        || (kind == ValueKind.INTEGER && value == (int) value)) {
+      builders[column++].setLong(row, value);
+    } else if (kind == ValueKind.FLOAT) {
+      builders[column++].setDouble(row, (double) value);
+    } else {
+      return append((Object) value);
+    }
+    return this;
+  }
+
+  @Override
+  public Appender append(double value) throws SQLException {
+    if (nextKind() != ValueKind.FLOAT) {
+      return append((Object) value);
+    }
+    builders[column++].setDouble(row, value);
+    return this;
+  }
+
+  @Override
+  public Appender append(boolean value) throws SQLException {
+    if (nextKind() != ValueKind.BOOLEAN) {
+      return append((Object) value);
+    }
+    builders[column++].setLong(row, value ? 1 : 0);
+    return this;
+  }
+
+  @Override
+  public Appender append(@Nullable String value) throws SQLException {
+    if (nextKind() != ValueKind.STRING || value == null) {
+      return append((Object) value);
+    }
+    objectBytes += value.length();
+    builders[column++].setObject(row, value);
+    return this;
+  }
+
+  @Override
+  public Appender append(@Nullable Object value) throws SQLException {
+    ValueKind kind = nextKind();
+    Object converted;
+    try {
+      converted = Coercion.to(columns.get(column).type(), value);
+    } catch (SQLException e) {
+      throw discardRow(
+          String.valueOf(e.getSQLState()),
+          "Column %s: %s".formatted(columns.get(column).name(), e.getMessage()));
+    }
+    if (!kind.isStoredAsLong() && kind != ValueKind.FLOAT) {
+      objectBytes += sizeOf(converted);
+    }
+    builders[column++].set(row, converted);
+    return this;
+  }
+
+  @Override
+  public Appender appendNull() throws SQLException {
+    return append((Object) null);
+  }
+
+  @Override
+  public void endRow() throws SQLException {
+    checkOpen();
+    if (column < kinds.length) {
+      throw discardRow(
+          SqlState.INVALID_VALUE.code(), "Column " + columns.get(column).name() + " has no value");
+    }
+    column = 0;
+    if (++row == capacity || objectBytes >= MAX_BYTES) {
+      send();
+    }
+  }
+
+  @Override
+  public void flush() throws SQLException {
+    checkOpen();
+    SQLException unfinished =
+        column == 0
+            ? null
+            : discardRow(
+                SqlState.INVALID_VALUE.code(), "The last row was not finished with endRow()");
+    send();
+    if (unfinished != null) {
+      throw unfinished;
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    if (!closed) {
+      try {
+        flush();
+      } finally {
+        closed = true;
+      }
+    }
+  }
+
+  String stream() {
+    return stream;
+  }
+
+  List<NamedType> columns() {
+    return columns;
+  }
+
+  /** Forgets the unfinished row, and gives the exception that says why. */
+  SQLException discardRow(String sqlState, String reason) {
+    for (VectorBuilder builder : builders) {
+      builder.clear(row);
+    }
+    column = 0;
+    return SqlState.exception(
+        sqlState, "%s. The row was not appended to %s".formatted(reason, stream), null);
+  }
+
+  private ValueKind nextKind() throws SQLException {
+    checkOpen();
+    if (column == kinds.length) {
+      throw discardRow(
+          SqlState.INVALID_VALUE.code(),
+          "A row has " + kinds.length + " columns, so endRow() must come before another value");
+    }
+    return kinds[column];
+  }
+
+  private void send() throws SQLException {
+    int size = row;
+    if (size == 0) {
+      return;
+    }
+    List<ColumnVector> vectors = new ArrayList<>(builders.length);
+    for (VectorBuilder builder : builders) {
+      vectors.add(builder.take(size));
+    }
+    row = 0;
+    objectBytes = 0;
+    rowsSent += size;
+    boolean wasClosed = session.isClosed();
+    try {
+      session.call(
+          new Request.Append(stream, columns, new Frame(size, vectors)), Reply.Counts.class);
+    } catch (SQLException e) {
+      boolean unknown =
+          !wasClosed
+              && (SqlState.isConnectionFailure(e)
+                  || SqlState.CANCELLED.code().equals(e.getSQLState()));
+      throw SqlState.exception(
+          String.valueOf(e.getSQLState()),
+          "Rows %d to %d of this appender %s to %s: %s"
+              .formatted(
+                  rowsSent - size + 1,
+                  rowsSent,
+                  unknown ? "may or may not have been written" : "were not written",
+                  stream,
+                  e.getMessage()),
+          e);
+    }
+  }
+
+  private void checkOpen() throws SQLException {
+    if (closed) {
+      throw SqlState.OBJECT_CLOSED.exception("The appender is closed");
+    }
+  }
+
+  private static long sizeOf(@Nullable Object value) {
+    if (value instanceof List<?> members) {
+      return Long.BYTES + members.stream().mapToLong(FieldAppender::sizeOf).sum();
+    }
+    if (value instanceof byte[] bytes) {
+      return bytes.length;
+    }
+    return value instanceof String text ? text.length() : Long.BYTES;
+  }
+}

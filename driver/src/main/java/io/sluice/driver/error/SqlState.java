@@ -1,0 +1,79 @@
+package io.sluice.driver.error;
+
+import java.sql.SQLDataException;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLSyntaxErrorException;
+import java.sql.SQLTimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** The failures that the driver itself finds. The engine's come with their own SQLState. */
+public enum SqlState {
+  NO_RESULT("02000"),
+  PARAMETER_MISSING("07001"),
+  UNEXPECTED_RESULT("07003"),
+  INVALID_INDEX("07009"),
+  CANNOT_CONNECT("08001"),
+  CONNECTION_CLOSED("08003"),
+  CONNECTION_REJECTED("08004"),
+  CONNECTION_LOST("08006"),
+  PROTOCOL_VIOLATION("08P01"),
+  INVALID_VALUE("22000"),
+  OUT_OF_RANGE("22003"),
+  CANNOT_CONVERT("22018"),
+  INVALID_ARGUMENT("22023"),
+  INVALID_CURSOR_STATE("24000"),
+  CANNOT_ROLL_BACK("25000"),
+  COLUMN_NOT_FOUND("42703"),
+  TYPE_MISMATCH("42804"),
+  LIMIT_EXCEEDED("54000"),
+  CANCELLED("57014"),
+  OBJECT_CLOSED("HY010"),
+  TIMEOUT("HYT00");
+
+  private final String code;
+
+  SqlState(String code) {
+    this.code = code;
+  }
+
+  public String code() {
+    return code;
+  }
+
+  public SQLException exception(String message) {
+    return exception(code, message, null);
+  }
+
+  public SQLException exception(String message, Throwable cause) {
+    return exception(code, message, cause);
+  }
+
+  /** An exception of the subclass that JDBC gives to the SQLState's class. */
+  public static SQLException exception(String code, String message, @Nullable Throwable cause) {
+    if (code.equals(TIMEOUT.code)) {
+      return new SQLTimeoutException(message, code, cause);
+    }
+    if (code.startsWith("08")) {
+      return new SQLNonTransientConnectionException(message, code, cause);
+    }
+    if (code.startsWith("22")) {
+      return new SQLDataException(message, code, cause);
+    }
+    if (code.startsWith("42")) {
+      return new SQLSyntaxErrorException(message, code, cause);
+    }
+    return new SQLException(message, code, cause);
+  }
+
+  /** Whether the client lost touch with the gateway, and so cannot know what a call did. */
+  public static boolean isConnectionFailure(SQLException failure) {
+    return String.valueOf(failure.getSQLState()).startsWith("08");
+  }
+
+  /** Has the SQLState HYC00, since connection pools discard a connection on 0A000. */
+  public static SQLFeatureNotSupportedException unsupported(String feature) {
+    return new SQLFeatureNotSupportedException(feature + " is not supported by Sluice", "HYC00");
+  }
+}

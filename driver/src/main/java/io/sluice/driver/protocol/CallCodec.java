@@ -1,0 +1,109 @@
+package io.sluice.driver.protocol;
+
+import io.sluice.driver.frame.FrameCodec;
+import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.TypeCodec;
+import io.sluice.driver.frame.ValueCodec;
+import io.sluice.driver.frame.ValueType;
+import io.sluice.driver.frame.WireReader;
+import io.sluice.driver.frame.WireWriter;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Encodes calls. */
+public final class CallCodec {
+  private static final int DESCRIBE = 0;
+  private static final int EXECUTE = 1;
+  private static final int EXECUTE_BATCH = 2;
+  private static final int DESCRIBE_APPEND = 3;
+  private static final int APPEND = 4;
+  private static final int FETCH = 5;
+
+  private CallCodec() {}
+
+  public static ByteBuffer encode(Call call) {
+    WireWriter out = new WireWriter();
+    out.writeByte(Protocol.VERSION);
+    out.writeString(call.connection());
+    out.writeInt(call.statement());
+    out.writeLong(call.serial());
+    Request request = call.request();
+    if (request instanceof Request.Fetch fetch) {
+      out.writeByte(FETCH);
+      out.writeLong(fetch.offset());
+      out.writeInt(fetch.maxRows());
+      out.writeLong(fetch.warningOffset());
+    } else if (request instanceof Request.Describe describe) {
+      out.writeByte(DESCRIBE);
+      out.writeString(describe.sql());
+    } else if (request instanceof Request.Execute execute) {
+      out.writeByte(EXECUTE);
+      out.writeString(execute.sql());
+      writeArguments(out, execute.arguments());
+      out.writeLong(execute.maxRows());
+      out.writeLong(execute.timeoutMillis());
+    } else if (request instanceof Request.ExecuteBatch batch) {
+      out.writeByte(EXECUTE_BATCH);
+      out.writeString(batch.sql());
+      out.writeList(batch.argumentLists(), arguments -> writeArguments(out, arguments));
+    } else if (request instanceof Request.DescribeAppend describe) {
+      out.writeByte(DESCRIBE_APPEND);
+      out.writeString(describe.stream());
+    } else {
+      Request.Append append = (Request.Append) request;
+      out.writeByte(APPEND);
+      out.writeString(append.stream());
+      TypeCodec.writeColumns(out, append.columns());
+      FrameCodec.write(out, append.frame(), append.columns());
+    }
+    return out.finish();
+  }
+
+  public static Call decode(byte[] message) throws ProtocolException {
+    WireReader in = new WireReader(message);
+    int version = in.readByte();
+    if (version != Protocol.VERSION) {
+      throw new ProtocolException(
+          "it is in version %d of the protocol, and this gateway speaks version %d"
+              .formatted(version, Protocol.VERSION));
+    }
+    return new Call(in.readString(), in.readInt(), in.readLong(), readRequest(in));
+  }
+
+  private static Request readRequest(WireReader in) throws ProtocolException {
+    int tag = in.readByte();
+    return switch (tag) {
+      case FETCH -> new Request.Fetch(in.readLong(), in.readInt(), in.readLong());
+      case DESCRIBE -> new Request.Describe(in.readString());
+      case EXECUTE ->
+          new Request.Execute(in.readString(), readArguments(in), in.readLong(), in.readLong());
+      case EXECUTE_BATCH ->
+          new Request.ExecuteBatch(in.readString(), in.readList(() -> readArguments(in)));
+      case DESCRIBE_APPEND -> new Request.DescribeAppend(in.readString());
+      case APPEND -> {
+        String stream = in.readString();
+        List<NamedType> columns = TypeCodec.readColumns(in);
+        yield new Request.Append(stream, columns, FrameCodec.read(in, columns));
+      }
+      default -> throw new ProtocolException("request " + tag + " is unknown");
+    };
+  }
+
+  private static void writeArguments(WireWriter out, List<Argument> arguments) {
+    out.writeList(
+        arguments,
+        argument -> {
+          TypeCodec.write(out, argument.type());
+          ValueCodec.writeNullable(out, argument.value(), argument.type());
+        });
+  }
+
+  private static List<Argument> readArguments(WireReader in) throws ProtocolException {
+    return in.readList(
+        () -> {
+          ValueType type = TypeCodec.read(in);
+          return new Argument(type, ValueCodec.readNullable(in, type));
+        });
+  }
+}

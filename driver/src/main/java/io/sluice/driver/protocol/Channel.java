@@ -1,0 +1,23 @@
+package io.sluice.driver.protocol;
+
+import java.sql.SQLException;
+import java.util.OptionalLong;
+import org.apache.calcite.avatica.remote.Service;
+
+/**
+ * The way to a gateway or an embedded engine. Safe for many threads. Both kinds of message are
+ * retried until they are answered, and a failure in the answer is returned, not thrown.
+ */
+public interface Channel extends AutoCloseable {
+  /** Opens and closes connections and statements, and lists the catalog. */
+  Service.Response control(Service.Request request, Wait wait) throws SQLException;
+
+  /** Carries what has typed values in it, or must run only once. */
+  Reply call(Call call, Wait wait) throws SQLException;
+
+  /** How long the other end lets this client be silent; empty when there is no limit. */
+  OptionalLong leaseMillis();
+
+  @Override
+  void close();
+}

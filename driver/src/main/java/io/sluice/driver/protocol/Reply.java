@@ -1,0 +1,55 @@
+package io.sluice.driver.protocol;
+
+import io.sluice.driver.error.SqlState;
+import io.sluice.driver.frame.Frame;
+import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.ValueType;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to a {@link Call}. */
+public sealed interface Reply {
+  /** The call is still running: send it again to go on waiting. */
+  record Pending() implements Reply {}
+
+  record Failure(String sqlState, String message) implements Reply {
+    public Failure(SqlState state, String message) {
+      this(state.code(), message);
+    }
+
+    public static Failure timeout(long millis) {
+      return new Failure(
+          SqlState.TIMEOUT,
+          "The statement was stopped at its query timeout of " + millis / 1000 + " s");
+    }
+
+    public SQLException toException() {
+      return SqlState.exception(sqlState, message, null);
+    }
+  }
+
+  /** What a statement takes and gives. One without columns gives an update count. */
+  record Shape(List<ValueType> parameters, List<NamedType> columns) implements Reply {}
+
+  record Counts(List<Long> counts) implements Reply {}
+
+  /** The statement has a result to fetch. */
+  record Opened(List<NamedType> columns) implements Reply {}
+
+  /**
+   * The rows and warnings from the offsets that were asked for.
+   *
+   * @param warningsLeftOut how many the gateway has had no room for since the result was opened
+   * @param last whether no row will follow these
+   * @param failure what the reader is to be told after the last row, in place of a clean end
+   */
+  record Page(
+      List<NamedType> columns,
+      List<Frame> frames,
+      List<String> warnings,
+      long warningsLeftOut,
+      boolean last,
+      @Nullable Failure failure)
+      implements Reply {}
+}

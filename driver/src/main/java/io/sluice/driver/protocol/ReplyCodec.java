@@ -1,0 +1,94 @@
+package io.sluice.driver.protocol;
+
+import io.sluice.driver.frame.FrameCodec;
+import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.TypeCodec;
+import io.sluice.driver.frame.WireReader;
+import io.sluice.driver.frame.WireWriter;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Encodes replies. */
+public final class ReplyCodec {
+  private static final int PENDING = 0;
+  private static final int FAILURE = 1;
+  private static final int SHAPE = 2;
+  private static final int COUNTS = 3;
+  private static final int OPENED = 4;
+  private static final int PAGE = 5;
+
+  private ReplyCodec() {}
+
+  public static ByteBuffer encode(Reply reply) {
+    WireWriter out = new WireWriter();
+    if (reply instanceof Reply.Page page) {
+      out.writeByte(PAGE);
+      writePage(out, page);
+    } else if (reply instanceof Reply.Failure failure) {
+      out.writeByte(FAILURE);
+      writeFailure(out, failure);
+    } else if (reply instanceof Reply.Shape shape) {
+      out.writeByte(SHAPE);
+      out.writeList(shape.parameters(), type -> TypeCodec.write(out, type));
+      TypeCodec.writeColumns(out, shape.columns());
+    } else if (reply instanceof Reply.Counts counts) {
+      out.writeByte(COUNTS);
+      out.writeList(counts.counts(), out::writeLong);
+    } else if (reply instanceof Reply.Opened opened) {
+      out.writeByte(OPENED);
+      TypeCodec.writeColumns(out, opened.columns());
+    } else {
+      out.writeByte(PENDING);
+    }
+    return out.finish();
+  }
+
+  public static Reply decode(byte[] message) throws ProtocolException {
+    WireReader in = new WireReader(message);
+    int tag = in.readByte();
+    return switch (tag) {
+      case PAGE -> readPage(in);
+      case FAILURE -> readFailure(in);
+      case SHAPE ->
+          new Reply.Shape(in.readList(() -> TypeCodec.read(in)), TypeCodec.readColumns(in));
+      case COUNTS -> new Reply.Counts(in.readList(in::readLong));
+      case OPENED -> new Reply.Opened(TypeCodec.readColumns(in));
+      case PENDING -> new Reply.Pending();
+      default -> throw new ProtocolException("reply " + tag + " is unknown");
+    };
+  }
+
+  private static void writePage(WireWriter out, Reply.Page page) {
+    TypeCodec.writeColumns(out, page.columns());
+    out.writeList(page.frames(), frame -> FrameCodec.write(out, frame, page.columns()));
+    out.writeList(page.warnings(), out::writeString);
+    out.writeLong(page.warningsLeftOut());
+    out.writeBoolean(page.last());
+    Reply.Failure failure = page.failure();
+    out.writeBoolean(failure != null);
+    if (failure != null) {
+      writeFailure(out, failure);
+    }
+  }
+
+  private static Reply.Page readPage(WireReader in) throws ProtocolException {
+    List<NamedType> columns = TypeCodec.readColumns(in);
+    return new Reply.Page(
+        columns,
+        in.readList(() -> FrameCodec.read(in, columns)),
+        in.readList(in::readString),
+        in.readLong(),
+        in.readBoolean(),
+        in.readBoolean() ? readFailure(in) : null);
+  }
+
+  private static void writeFailure(WireWriter out, Reply.Failure failure) {
+    out.writeString(failure.sqlState());
+    out.writeString(failure.message());
+  }
+
+  private static Reply.Failure readFailure(WireReader in) throws ProtocolException {
+    return new Reply.Failure(in.readString(), in.readString());
+  }
+}

@@ -1,0 +1,40 @@
+package io.sluice.driver.protocol;
+
+import io.sluice.driver.frame.Frame;
+import io.sluice.driver.frame.NamedType;
+import java.util.List;
+
+/**
+ * What a {@link Call} asks for. Any may be answered by {@link Reply.Failure} or {@link
+ * Reply.Pending}.
+ */
+public sealed interface Request {
+  /** Answered by {@link Reply.Shape}. */
+  record Describe(String sql) implements Request {}
+
+  /**
+   * Answered by {@link Reply.Opened} or {@link Reply.Counts}.
+   *
+   * @param maxRows 0 for no limit
+   * @param timeoutMillis the result fails unless the query has ended by then; 0 for no limit
+   */
+  record Execute(String sql, List<Argument> arguments, long maxRows, long timeoutMillis)
+      implements Request {}
+
+  /** Answered by {@link Reply.Counts}. */
+  record ExecuteBatch(String sql, List<List<Argument>> argumentLists) implements Request {}
+
+  /** Answered by a {@link Reply.Shape} with the columns that {@link Append} must have. */
+  record DescribeAppend(String stream) implements Request {}
+
+  /** Answered by {@link Reply.Counts}. The frame starts at row 0, and its arrays are given away. */
+  record Append(String stream, List<NamedType> columns, Frame frame) implements Request {}
+
+  /**
+   * Answered by {@link Reply.Page} once there is something new. The gateway forgets the rows and
+   * warnings before the offsets.
+   *
+   * @param maxRows 0 asks only for warnings, and at once
+   */
+  record Fetch(long offset, int maxRows, long warningOffset) implements Request {}
+}

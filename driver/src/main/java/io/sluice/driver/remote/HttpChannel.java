@@ -1,0 +1,198 @@
+package io.sluice.driver.remote;
+
+import io.sluice.driver.error.SqlState;
+import io.sluice.driver.protocol.Call;
+import io.sluice.driver.protocol.CallCodec;
+import io.sluice.driver.protocol.Channel;
+import io.sluice.driver.protocol.Protocol;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.driver.protocol.ReplyCodec;
+import io.sluice.driver.protocol.Wait;
+import io.sluice.driver.session.Background;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.apache.calcite.avatica.remote.JsonService;
+import org.apache.calcite.avatica.remote.Service;
+import org.apache.hc.client5.http.classic.methods.HttpPost;
+import org.apache.hc.client5.http.config.ConnectionConfig;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.HttpStatus;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.io.entity.EntityUtils;
+import org.apache.hc.core5.util.Timeout;
+
+/**
+ * Posts messages to a gateway on the caller's own thread, and posts them again when a reply is
+ * lost.
+ */
+final class HttpChannel implements Channel {
+  private static final long FIRST_PAUSE_MILLIS = 10;
+  private static final long LONGEST_PAUSE_MILLIS = 500;
+  private static final long INTERRUPT_CHECK_MILLIS = 100;
+
+  /**
+   * Shared by all connections, so that sockets follow the calls in flight and not the connections.
+   */
+  private static final CloseableHttpClient CLIENT = newClient();
+
+  private final HttpHost gateway;
+  private final long retryMillis;
+  private final Map<Thread, Wait> blockedThreads = new ConcurrentHashMap<>();
+  private final Future<?> interruptWatch;
+  private volatile long leaseMillis;
+
+  HttpChannel(String host, int port, long retryMillis) {
+    this.gateway = new HttpHost(host, port);
+    this.retryMillis = retryMillis;
+    // A thread that reads from a socket does not notice an interrupt by itself.
+    this.interruptWatch = Background.every(INTERRUPT_CHECK_MILLIS, this::wakeInterruptedThreads);
+  }
+
+  @Override
+  public Service.Response control(Service.Request request, Wait wait) throws SQLException {
+    try {
+      ByteBuffer message = ByteBuffer.wrap(JsonService.MAPPER.writeValueAsBytes(request));
+      return JsonService.MAPPER.readValue(post("/", message, wait), Service.Response.class);
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  @Override
+  public Reply call(Call call, Wait wait) throws SQLException {
+    try {
+      return ReplyCodec.decode(post(Protocol.CALL_PATH, CallCodec.encode(call), wait));
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  @Override
+  public OptionalLong leaseMillis() {
+    return OptionalLong.of(leaseMillis);
+  }
+
+  @Override
+  public void close() {
+    interruptWatch.cancel(false);
+  }
+
+  private byte[] post(String path, ByteBuffer message, Wait wait) throws SQLException {
+    long firstFailure = 0;
+    long pause = 0;
+    while (true) {
+      try {
+        return postOnce(path, message, wait);
+      } catch (IOException e) {
+        wait.check();
+        if (pause == 0) {
+          firstFailure = System.nanoTime();
+        }
+        boolean nobodyThere = e instanceof ConnectException || e instanceof UnknownHostException;
+        // The first failure may be no more than a pooled socket that the gateway has since closed.
+        boolean outOfTime =
+            pause > 0
+                && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - firstFailure) >= retryMillis;
+        if (outOfTime || (nobodyThere && !wait.isPatient())) {
+          throw SqlState.CONNECTION_LOST.exception(
+              "Cannot reach the gateway at %s (%s). Check that it is running there"
+                  .formatted(gateway.toHostString(), e.getMessage()),
+              e);
+        }
+        wait.until(
+            new CompletableFuture<Boolean>().completeOnTimeout(true, pause, TimeUnit.MILLISECONDS));
+        pause = Math.min(LONGEST_PAUSE_MILLIS, Math.max(FIRST_PAUSE_MILLIS, 2 * pause));
+      }
+    }
+  }
+
+  private byte[] postOnce(String path, ByteBuffer message, Wait wait)
+      throws IOException, SQLException {
+    HttpPost post = new HttpPost(path);
+    post.setEntity(
+        new ByteArrayEntity(
+            message.array(),
+            message.arrayOffset(),
+            message.limit(),
+            ContentType.APPLICATION_OCTET_STREAM));
+    wait.beforeBlocking(post::cancel);
+    blockedThreads.put(Thread.currentThread(), wait);
+    try (ClassicHttpResponse response = CLIENT.executeOpen(gateway, post, null)) {
+      return read(response);
+    } catch (IllegalStateException e) {
+      // The client's way of saying that the request was cancelled between two of its steps.
+      throw new IOException(e);
+    } finally {
+      blockedThreads.remove(Thread.currentThread());
+    }
+  }
+
+  private byte[] read(ClassicHttpResponse response) throws IOException, SQLException {
+    int status = response.getCode();
+    Header lease = response.getFirstHeader(Protocol.LEASE_HEADER);
+    if (lease == null
+        || !lease.getValue().chars().allMatch(Character::isDigit)
+        || response.getEntity() == null) {
+      if (status >= HttpStatus.SC_SERVER_ERROR) {
+        throw new IOException("HTTP status " + status);
+      }
+      throw SqlState.CONNECTION_REJECTED.exception(
+          "The server at %s is not a Sluice gateway: it answered with HTTP status %d"
+              .formatted(gateway.toHostString(), status));
+    }
+    leaseMillis = Long.parseLong(lease.getValue());
+    byte[] body = EntityUtils.toByteArray(response.getEntity());
+    // Avatica sends its failures with status 500.
+    if (status == HttpStatus.SC_OK || status == HttpStatus.SC_SERVER_ERROR) {
+      return body;
+    }
+    SqlState state =
+        status == HttpStatus.SC_REQUEST_TOO_LONG
+            ? SqlState.LIMIT_EXCEEDED
+            : SqlState.CONNECTION_REJECTED;
+    throw state.exception(new String(body, StandardCharsets.UTF_8).strip());
+  }
+
+  private void wakeInterruptedThreads() {
+    blockedThreads.forEach(
+        (thread, wait) -> {
+          if (thread.isInterrupted()) {
+            wait.abortForInterrupt();
+          }
+        });
+  }
+
+  private SQLException unreadable(IOException cause) {
+    return SqlState.PROTOCOL_VIOLATION.exception(
+        "The answer of the gateway at %s cannot be read: %s"
+            .formatted(gateway.toHostString(), cause.getMessage()),
+        cause);
+  }
+
+  private static CloseableHttpClient newClient() {
+    PoolingHttpClientConnectionManager pool = new PoolingHttpClientConnectionManager();
+    // Each caller has at most one request in flight, and none may wait behind another's long poll.
+    pool.setMaxTotal(Integer.MAX_VALUE);
+    pool.setDefaultMaxPerRoute(Integer.MAX_VALUE);
+    Timeout silence = Timeout.ofMilliseconds(2 * Protocol.POLL_MILLIS);
+    pool.setDefaultConnectionConfig(
+        ConnectionConfig.custom().setConnectTimeout(silence).setSocketTimeout(silence).build());
+    return HttpClients.createMinimal(pool);
+  }
+}

@@ -1,0 +1,5 @@
+/** The way to a gateway over HTTP. */
+@NullMarked
+package io.sluice.driver.remote;
+
+import org.jspecify.annotations.NullMarked;

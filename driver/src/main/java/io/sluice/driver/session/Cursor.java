@@ -1,0 +1,93 @@
+package io.sluice.driver.session;
+
+import io.sluice.driver.error.SqlState;
+import io.sluice.driver.frame.Frame;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.driver.protocol.Request;
+import io.sluice.driver.result.FrameSource;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an open result from the gateway, page by page. */
+public final class Cursor implements FrameSource {
+  private static final Reply.Failure CLOSED =
+      new Reply.Failure(
+          SqlState.CANCELLED, "The query was cancelled because its result set was closed");
+
+  /**
+   * A reader with rows in hand that asks for warnings at every row causes no more calls than this.
+   */
+  private static final long WARNING_REFRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private final Execution execution;
+  private final Warnings warnings = new Warnings();
+  private Iterator<Frame> frames = Collections.emptyIterator();
+  private long offset;
+  private volatile long fetchedAt = System.nanoTime();
+  private boolean last;
+  private Reply.@Nullable Failure failure;
+
+  public Cursor(Execution execution) {
+    this.execution = execution;
+  }
+
+  @Override
+  public @Nullable Frame next(int fetchSize) throws SQLException {
+    while (!frames.hasNext()) {
+      if (failure != null) {
+        throw failure.toException();
+      }
+      if (last) {
+        return null;
+      }
+      long warningOffset = warnings.offset();
+      Reply.Page page =
+          execution.fetch(
+              new Request.Fetch(
+                  offset, fetchSize == 0 ? Integer.MAX_VALUE : fetchSize, warningOffset));
+      warnings.add(warningOffset, page);
+      for (Frame frame : page.frames()) {
+        offset += frame.size();
+      }
+      fetchedAt = System.nanoTime();
+      frames = page.frames().iterator();
+      last = page.last();
+      failure = page.failure();
+      if (last) {
+        execution.finish();
+      }
+    }
+    return frames.next();
+  }
+
+  @Override
+  public void checkNotStopped() throws SQLException {
+    execution.check();
+  }
+
+  @Override
+  public @Nullable SQLWarning warnings(boolean rowsInHand) {
+    if (!rowsInHand || System.nanoTime() - fetchedAt > WARNING_REFRESH_NANOS) {
+      long warningOffset = warnings.offset();
+      execution
+          .tryFetch(new Request.Fetch(0, 0, warningOffset))
+          .ifPresent(page -> warnings.add(warningOffset, page));
+      fetchedAt = System.nanoTime();
+    }
+    return warnings.chain();
+  }
+
+  @Override
+  public void clearWarnings() {
+    warnings.clear();
+  }
+
+  @Override
+  public void close() {
+    execution.stop(CLOSED);
+  }
+}

@@ -1,0 +1,153 @@
+package io.sluice.driver.sql;
+
+import io.sluice.driver.append.ComponentAppender;
+import io.sluice.driver.append.FieldAppender;
+import io.sluice.driver.error.Arguments;
+import io.sluice.driver.error.SqlState;
+import io.sluice.driver.protocol.Channel;
+import io.sluice.driver.protocol.Protocol;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.driver.protocol.Request;
+import io.sluice.driver.result.JdbcObjects;
+import io.sluice.driver.session.Session;
+import io.sluice.driver.url.ConnectionUrl;
+import io.sluice.driver.url.DriverProperty;
+import io.sluice.jdbc.Appender;
+import io.sluice.jdbc.RecordAppender;
+import java.sql.Array;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Struct;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+/** A connection to a gateway or an embedded engine; only its channel knows which. */
+public final class JdbcConnection extends ConnectionHints {
+  /** Opens the way to the engine, once the URL is known to be good. */
+  public interface ChannelOpener {
+    Channel open() throws SQLException;
+  }
+
+  private final Session session;
+  private final ConnectionUrl url;
+  private final int fetchSize;
+  private volatile boolean autoCommit = true;
+
+  private JdbcConnection(Session session, ConnectionUrl url, int fetchSize) {
+    this.session = session;
+    this.url = url;
+    this.fetchSize = fetchSize;
+  }
+
+  public static Connection open(ConnectionUrl url, ChannelOpener opener) throws SQLException {
+    int fetchSize = url.count(DriverProperty.FETCH_SIZE);
+    String key = DriverProperty.MAX_STREAM_TIME.key();
+    Map<String, String> properties =
+        url.given(key).map(value -> Map.of(key, value)).orElse(Map.of());
+    return new JdbcConnection(Session.open(opener.open(), properties), url, fetchSize);
+  }
+
+  @Override
+  public Statement createStatement() throws SQLException {
+    checkOpen();
+    return new JdbcStatement(this, session, fetchSize);
+  }
+
+  @Override
+  public PreparedStatement prepareStatement(String sql) throws SQLException {
+    Reply.Shape shape =
+        session.call(
+            new Request.Describe(Arguments.present(sql, "The SQL text")), Reply.Shape.class);
+    return new JdbcPreparedStatement(this, session, fetchSize, sql, shape);
+  }
+
+  @Override
+  public Appender appender(String stream) throws SQLException {
+    return FieldAppender.open(session, stream);
+  }
+
+  @Override
+  public <R extends Record> RecordAppender<R> appender(String stream, Class<R> recordClass)
+      throws SQLException {
+    return new ComponentAppender<>(
+        FieldAppender.open(session, stream), Arguments.present(recordClass, "The record class"));
+  }
+
+  @Override
+  public DatabaseMetaData getMetaData() throws SQLException {
+    checkOpen();
+    return new JdbcMetaData(
+        this, session, url.base(), url.given(DriverProperty.USER.key()).orElse(""));
+  }
+
+  @Override
+  public void setAutoCommit(boolean enabled) throws SQLException {
+    checkOpen();
+    if (enabled != autoCommit) {
+      commit();
+      autoCommit = enabled;
+    }
+  }
+
+  @Override
+  public boolean getAutoCommit() throws SQLException {
+    checkOpen();
+    return autoCommit;
+  }
+
+  @Override
+  public void commit() throws SQLException {
+    checkOpen();
+    var unused = session.takeWrote();
+  }
+
+  @Override
+  public void rollback() throws SQLException {
+    checkOpen();
+    if (session.takeWrote() && !autoCommit) {
+      throw SqlState.CANNOT_ROLL_BACK.exception(Protocol.CANNOT_ROLL_BACK);
+    }
+  }
+
+  @Override
+  public boolean isValid(int seconds) throws SQLException {
+    Arguments.checkNotNegative(seconds, "The timeout");
+    return session.ping(seconds == 0 ? Long.MAX_VALUE : TimeUnit.SECONDS.toMillis(seconds));
+  }
+
+  @Override
+  public Array createArrayOf(String typeName, Object[] elements) throws SQLException {
+    checkOpen();
+    return JdbcObjects.array(Arguments.present(elements, "The array of elements"));
+  }
+
+  @Override
+  public Struct createStruct(String typeName, Object[] attributes) throws SQLException {
+    checkOpen();
+    return JdbcObjects.struct(typeName, Arguments.present(attributes, "The array of attributes"));
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+
+  @Override
+  public void abort(Executor executor) throws SQLException {
+    Arguments.present(executor, "The executor").execute(session::close);
+  }
+
+  @Override
+  public boolean isClosed() {
+    return session.isClosed();
+  }
+
+  @Override
+  void checkOpen() throws SQLException {
+    session.checkOpen();
+  }
+}

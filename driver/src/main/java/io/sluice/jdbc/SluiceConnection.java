@@ -1,0 +1,19 @@
+package io.sluice.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** What {@code connection.unwrap(SluiceConnection.class)} gives. Only Sluice implements it. */
+public interface SluiceConnection extends Connection {
+  /** Opens an appender that feeds a memory stream field by field. */
+  Appender appender(String stream) throws SQLException;
+
+  /**
+   * Opens an appender that feeds a memory stream with records. Components match columns by name,
+   * ignoring case and underscores.
+   *
+   * @throws SQLException if a column or a component has no partner, or their types do not fit
+   */
+  <R extends Record> RecordAppender<R> appender(String stream, Class<R> recordClass)
+      throws SQLException;
+}

@@ -1,0 +1,94 @@
+package io.sluice.jdbc;
+
+import io.sluice.driver.connector.Connector;
+import io.sluice.driver.connector.Product;
+import io.sluice.driver.error.SqlState;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Properties;
+import java.util.ServiceLoader;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver for {@code jdbc:sluice://host:port} and {@code jdbc:sluice:mem:name}. {@link
+ * DriverManager} finds it on the classpath.
+ */
+public final class SluiceDriver implements Driver {
+  static {
+    try {
+      DriverManager.registerDriver(new SluiceDriver());
+    } catch (SQLException e) {
+      throw new ExceptionInInitializerError(e);
+    }
+  }
+
+  @Override
+  public @Nullable Connection connect(String url, @Nullable Properties properties)
+      throws SQLException {
+    return acceptsURL(url)
+        ? connectorFor(url).connect(url, properties == null ? new Properties() : properties)
+        : null;
+  }
+
+  @Override
+  public boolean acceptsURL(@Nullable String url) throws SQLException {
+    if (url == null) {
+      throw SqlState.CANNOT_CONNECT.exception("The URL is null");
+    }
+    return url.startsWith("jdbc:sluice:");
+  }
+
+  @Override
+  public DriverPropertyInfo[] getPropertyInfo(@Nullable String url, @Nullable Properties properties)
+      throws SQLException {
+    // Tools ask before the user has finished typing a URL.
+    String complete =
+        url != null && url.startsWith(Connector.EMBEDDED_PREFIX) ? url : Connector.REMOTE_PREFIX;
+    DriverPropertyInfo[] known = connectorFor(complete).properties();
+    if (properties != null) {
+      for (DriverPropertyInfo property : known) {
+        property.value = properties.getProperty(property.name, property.value);
+      }
+    }
+    return known;
+  }
+
+  @Override
+  public int getMajorVersion() {
+    return Product.MAJOR_VERSION;
+  }
+
+  @Override
+  public int getMinorVersion() {
+    return Product.MINOR_VERSION;
+  }
+
+  @Override
+  public boolean jdbcCompliant() {
+    return false;
+  }
+
+  @Override
+  public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+    throw SqlState.unsupported("A logger");
+  }
+
+  private static Connector connectorFor(String url) throws SQLException {
+    for (Connector connector :
+        ServiceLoader.load(Connector.class, SluiceDriver.class.getClassLoader())) {
+      if (url.startsWith(connector.prefix())) {
+        return connector;
+      }
+    }
+    throw SqlState.CANNOT_CONNECT.exception(
+        url.startsWith(Connector.EMBEDDED_PREFIX)
+            ? "A jdbc:sluice:mem: URL runs the engine in this JVM, which needs sluice-server.jar on"
+                + " the classpath. Add it, or connect to a gateway with jdbc:sluice://host:port"
+            : "A Sluice URL is jdbc:sluice://host:port or jdbc:sluice:mem:name");
+  }
+}
