@@ -1,0 +1,134 @@
+package io.sluice.gateway.avatica;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.driver.connector.Product;
+import io.sluice.driver.error.SqlState;
+import io.sluice.driver.protocol.Protocol;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.session.CallService;
+import io.sluice.gateway.session.ClientSession;
+import io.sluice.gateway.session.Sessions;
+import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.wire.Failures;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.calcite.avatica.ConnectionPropertiesImpl;
+import org.apache.calcite.avatica.Meta;
+import org.apache.calcite.avatica.remote.JsonService;
+import org.apache.calcite.avatica.remote.Service;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers Avatica's requests. It stands in for Avatica's {@code LocalService}, which would hold a
+ * thread for each fetch that waits, and would report a lost statement as an empty answer.
+ */
+public final class AvaticaService {
+  private final Sessions sessions;
+  private final CatalogListings listings;
+  private final StockStatements statements;
+
+  public AvaticaService(Engine engine, Settings settings, Sessions sessions, CallService calls) {
+    this.sessions = sessions;
+    this.listings = new CatalogListings(engine, sessions);
+    this.statements = new StockStatements(settings, sessions, calls);
+  }
+
+  /**
+   * The future never fails: a failure is an error response.
+   *
+   * @param executor builds a frame that had to wait
+   */
+  public CompletableFuture<Service.Response> answer(Service.Request request, Executor executor) {
+    CompletableFuture<Service.Response> response;
+    try {
+      response =
+          statements
+              .answer(request, executor)
+              .orElseGet(
+                  () ->
+                      CompletableFuture.completedFuture(
+                          listings.answer(request).orElseGet(() -> control(request))));
+    } catch (RuntimeException e) {
+      response = CompletableFuture.failedFuture(e);
+    }
+    return response.exceptionally(thrown -> ErrorResponses.of(Failures.of(thrown)));
+  }
+
+  private Service.Response control(Service.Request request) {
+    if (request instanceof Service.OpenConnectionRequest open) {
+      sessions.open(connectionId(open.connectionId), open.info == null ? Map.of() : open.info);
+      return new Service.OpenConnectionResponse();
+    }
+    if (request instanceof Service.CloseConnectionRequest close) {
+      sessions.close(connectionId(close.connectionId));
+      return new Service.CloseConnectionResponse();
+    }
+    if (request instanceof Service.CreateStatementRequest create) {
+      return new Service.CreateStatementResponse(
+          create.connectionId, sessions.get(create.connectionId).createStatement(), null);
+    }
+    if (request instanceof Service.CloseStatementRequest close) {
+      sessions.get(close.connectionId).closeStatement(close.statementId);
+      return new Service.CloseStatementResponse();
+    }
+    if (request instanceof Service.ConnectionSyncRequest sync) {
+      return sync(sync);
+    }
+    if (request instanceof Service.DatabasePropertyRequest) {
+      return new Service.DatabasePropertyResponse(databaseProperties(), null);
+    }
+    if (request instanceof Service.CommitRequest commit) {
+      sessions.get(commit.connectionId).endTransaction();
+      return emptyResponse("commit");
+    }
+    if (request instanceof Service.RollbackRequest rollback) {
+      return sessions.get(rollback.connectionId).endTransaction()
+          ? ErrorResponses.of(
+              new Reply.Failure(SqlState.CANNOT_ROLL_BACK, Protocol.CANNOT_ROLL_BACK))
+          : emptyResponse("rollback");
+    }
+    if (request instanceof Service.SyncResultsRequest) {
+      // To answer that there are no more results would look like a clean end.
+      throw new SluiceException(
+          ErrorCode.CONNECTION_LOST, "The result cannot be continued. Run the query again");
+    }
+    throw new SluiceException(
+        ErrorCode.PROTOCOL_VIOLATION,
+        "The gateway does not serve " + request.getClass().getSimpleName());
+  }
+
+  private Service.Response sync(Service.ConnectionSyncRequest sync) {
+    ClientSession session = sessions.get(sync.connectionId);
+    ConnectionPropertiesImpl properties =
+        new ConnectionPropertiesImpl(true, false, java.sql.Connection.TRANSACTION_NONE, null, null);
+    if (sync.connProps != null) {
+      properties.merge(sync.connProps);
+    }
+    session.setAutoCommit(properties.isAutoCommit());
+    return new Service.ConnectionSyncResponse(properties.setDirty(false), null);
+  }
+
+  private static Map<Meta.DatabaseProperty, Object> databaseProperties() {
+    return Map.of(
+        Meta.DatabaseProperty.GET_DATABASE_PRODUCT_NAME, Product.NAME,
+        Meta.DatabaseProperty.GET_DATABASE_PRODUCT_VERSION, Product.VERSION,
+        Meta.DatabaseProperty.GET_DATABASE_MAJOR_VERSION, Product.MAJOR_VERSION,
+        Meta.DatabaseProperty.GET_DATABASE_MINOR_VERSION, Product.MINOR_VERSION,
+        Meta.DatabaseProperty.AVATICA_VERSION, Meta.DatabaseProperty.AVATICA_VERSION.defaultValue);
+  }
+
+  /** Builds one of the responses whose constructor only Jackson may call. */
+  private static Service.Response emptyResponse(String name) {
+    return JsonService.MAPPER.convertValue(Map.of("response", name), Service.Response.class);
+  }
+
+  private static String connectionId(@Nullable String id) {
+    if (id == null) {
+      throw new SluiceException(ErrorCode.PROTOCOL_VIOLATION, "The request has no connectionId");
+    }
+    return id;
+  }
+}

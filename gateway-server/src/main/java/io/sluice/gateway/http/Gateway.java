@@ -1,0 +1,129 @@
+package io.sluice.gateway.http;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.driver.connector.Connector;
+import io.sluice.driver.protocol.Protocol;
+import io.sluice.gateway.avatica.AvaticaService;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.session.CallService;
+import io.sluice.gateway.session.Sessions;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves one engine on one port, to Sluice's driver and to stock Avatica clients. */
+public final class Gateway implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
+  private static final int CHECKS_PER_LEASE = 4;
+  private static final int MAX_PORT = 65_535;
+
+  private final InetSocketAddress address;
+  private final Sessions sessions;
+  private final CallService calls;
+  private final Router router;
+  private final Listener listener;
+  private final ScheduledExecutorService leaseTimer =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread thread = new Thread(task, "sluice-leases");
+            thread.setDaemon(true);
+            return thread;
+          });
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private Gateway(Engine engine, Settings settings, InetSocketAddress address) {
+    this.address = address;
+    this.sessions = new Sessions(settings);
+    this.calls = new CallService(engine, sessions);
+    Map<String, Route> routes =
+        Map.of(
+            "/",
+            new AvaticaRoute(new AvaticaService(engine, settings, sessions, calls)),
+            Protocol.CALL_PATH,
+            new CallRoute(calls),
+            "/health",
+            new HealthRoute());
+    this.router =
+        new Router(
+            routes, new BrowserGuard(address.getHostString(), address.getAddress()), settings);
+    this.listener = new Listener(address, router);
+  }
+
+  /**
+   * Starts to listen.
+   *
+   * @param port 0 for any that is free
+   * @throws SluiceException if it cannot; for a port that is taken, caused by a {@link
+   *     BindException}
+   */
+  public static Gateway start(Engine engine, Settings settings, String host, int port) {
+    if (port < 0 || port > MAX_PORT) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE, "The port is " + port + ", but must be from 0 to " + MAX_PORT);
+    }
+    InetSocketAddress address = new InetSocketAddress(host, port);
+    if (address.isUnresolved()) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          "The gateway cannot listen on '" + host + "': no such host is known");
+    }
+    Gateway gateway = new Gateway(engine, settings, address);
+    gateway.listen(settings.number(Setting.CLIENT_LEASE));
+    return gateway;
+  }
+
+  public int port() {
+    return listener.getPort();
+  }
+
+  /** The URL by which a client on this machine reaches the gateway. */
+  public String jdbcUrl() {
+    String host = address.getAddress().isAnyLocalAddress() ? "localhost" : address.getHostString();
+    return Connector.REMOTE_PREFIX + (host.contains(":") ? "[" + host + "]" : host) + ":" + port();
+  }
+
+  /** Fails the clients' open results and stops listening. The engine stays open. */
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    leaseTimer.shutdownNow();
+    sessions.close();
+    calls.close();
+    router.awaitAnswers();
+    try {
+      listener.stop();
+    } catch (RuntimeException e) {
+      LOG.warn("The gateway did not stop cleanly", e);
+    }
+  }
+
+  private void listen(long leaseMillis) {
+    try {
+      listener.start();
+    } catch (RuntimeException e) {
+      close();
+      Throwable cause = ExceptionUtils.getRootCause(e);
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          "The gateway cannot listen on %s port %d: %s. Choose another --port or --host, or stop what is using it"
+              .formatted(address.getHostString(), address.getPort(), cause.getMessage()),
+          cause);
+    }
+    long period = Math.max(1, leaseMillis / CHECKS_PER_LEASE);
+    var unused =
+        leaseTimer.scheduleWithFixedDelay(
+            sessions::expireLeases, period, period, TimeUnit.MILLISECONDS);
+  }
+}

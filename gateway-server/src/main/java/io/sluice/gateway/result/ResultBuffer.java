@@ -1,0 +1,235 @@
+package io.sluice.gateway.result;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.driver.frame.Frame;
+import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.driver.protocol.Request;
+import io.sluice.gateway.engine.api.QueryHandle;
+import io.sluice.gateway.engine.api.ResultSink;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.wire.Failures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bounded buffer between one query and its reader. What was fetched stays until the next fetch
+ * asks for what follows, so a fetch can be repeated. No method blocks, and the query and the
+ * waiting fetches are only called with no lock held.
+ */
+public final class ResultBuffer implements ResultSink {
+  /** A source that can wait does so well before the reader is failed. */
+  private static final int CROWDED_SHARE = 4;
+
+  private final Settings settings;
+  private final long maxBytes;
+  private final UnreadRows unread = new UnreadRows();
+  private final UnreadWarnings warnings = new UnreadWarnings();
+  private final List<CompletableFuture<Boolean>> waiting = new ArrayList<>();
+  private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+
+  private List<NamedType> columns = List.of();
+  private @Nullable QueryHandle query;
+  private boolean ended;
+  private boolean discarded;
+  private Reply.@Nullable Failure failure;
+  private volatile boolean crowded;
+
+  public ResultBuffer(Settings settings) {
+    this.settings = settings;
+    this.maxBytes = settings.number(Setting.MAX_UNREAD_RESULTS);
+  }
+
+  /** Takes the query, which may have written to this buffer or even ended already. */
+  public void attach(List<NamedType> resultColumns, QueryHandle handle) {
+    synchronized (this) {
+      columns = resultColumns;
+      query = handle;
+    }
+    var unused = finished.thenRun(handle::close);
+  }
+
+  /** Ends the result after a time, unless it has ended by then; cleanly if there is no reason. */
+  public void finishAfter(long millis, Reply.@Nullable Failure reason) {
+    CompletableFuture<Boolean> timer = new CompletableFuture<>();
+    var unusedFinish =
+        timer.completeOnTimeout(true, millis, TimeUnit.MILLISECONDS).thenRun(() -> finish(reason));
+    var unusedCancel = finished.thenRun(() -> timer.cancel(false));
+  }
+
+  @Override
+  public void rows(Batch batch) {
+    if (batch.size() == 0) {
+      return;
+    }
+    if (!offer(new Chunk(batch))) {
+      SluiceException tooSlow =
+          new SluiceException(
+              ErrorCode.READER_TOO_SLOW,
+              "The reader fell too far behind: its unread rows passed "
+                  + settings.describe(Setting.MAX_UNREAD_RESULTS)
+                  + ", so the query was stopped. The rows before this error are complete. Read"
+                  + " faster, select less, or raise the limit");
+      fail(tooSlow);
+      throw tooSlow;
+    }
+    wakeReaders();
+  }
+
+  @Override
+  public boolean isCrowded() {
+    return crowded;
+  }
+
+  @Override
+  public void warn(String message) {
+    synchronized (this) {
+      if (ended) {
+        return;
+      }
+      warnings.add(message);
+    }
+    wakeReaders();
+  }
+
+  @Override
+  public void end() {
+    finish(null);
+  }
+
+  @Override
+  public void fail(SluiceException error) {
+    finish(Failures.of(error));
+  }
+
+  /** Stops the query and forgets its rows. Every fetch from now on gets the reason. */
+  public void discard(Reply.Failure reason) {
+    synchronized (this) {
+      if (discarded) {
+        return;
+      }
+      discarded = true;
+      ended = true;
+      failure = reason;
+      unread.clear();
+    }
+    finish(reason);
+  }
+
+  /**
+   * Answers once there is something new, or with an empty page after {@code waitMillis}.
+   *
+   * @param executor builds an answer that had to wait, so that the engine's thread does not
+   */
+  public CompletableFuture<Reply> fetch(Request.Fetch fetch, long waitMillis, Executor executor) {
+    acknowledge(fetch);
+    CompletableFuture<Boolean> news = new CompletableFuture<>();
+    synchronized (this) {
+      if (fetch.maxRows() <= 0
+          || ended
+          || fetch.offset() != unread.endOffset()
+          || warnings.hasAfter(fetch.warningOffset())) {
+        return CompletableFuture.completedFuture(read(fetch));
+      }
+      waiting.add(news);
+    }
+    return news.completeOnTimeout(false, waitMillis, TimeUnit.MILLISECONDS)
+        .thenApplyAsync(woken -> stopWaiting(fetch), executor);
+  }
+
+  /**
+   * Whether there was room. An empty buffer has room for any batch, and an ended one ignores it.
+   */
+  private synchronized boolean offer(Chunk chunk) {
+    if (!ended) {
+      if (unread.bytes() > 0 && unread.bytes() + chunk.bytes() > maxBytes) {
+        return false;
+      }
+      unread.add(chunk);
+      crowded = unread.bytes() > maxBytes / CROWDED_SHARE;
+    }
+    return true;
+  }
+
+  private synchronized Reply stopWaiting(Request.Fetch fetch) {
+    waiting.removeIf(CompletableFuture::isDone);
+    return read(fetch);
+  }
+
+  private void acknowledge(Request.Fetch fetch) {
+    QueryHandle toResume = null;
+    synchronized (this) {
+      warnings.forgetBefore(fetch.warningOffset());
+      if (fetch.maxRows() > 0 && unread.holds(fetch.offset())) {
+        unread.forgetBefore(fetch.offset());
+      }
+      if (crowded && unread.bytes() <= maxBytes / CROWDED_SHARE) {
+        crowded = false;
+        toResume = query;
+      }
+    }
+    if (toResume != null) {
+      toResume.resume();
+    }
+  }
+
+  private Reply read(Request.Fetch fetch) {
+    if (discarded) {
+      return requireNonNull(failure);
+    }
+    List<Frame> frames = List.of();
+    boolean last = false;
+    if (fetch.maxRows() > 0) {
+      if (!unread.holds(fetch.offset())) {
+        return Failures.of(
+            ErrorCode.CONNECTION_LOST,
+            "The result cannot be continued from row " + fetch.offset() + ". Run the query again");
+      }
+      frames = unread.read(fetch.offset(), fetch.maxRows(), columns);
+      long next = fetch.offset();
+      for (Frame frame : frames) {
+        next += frame.size();
+      }
+      last = ended && next == unread.endOffset();
+    }
+    return new Reply.Page(
+        columns,
+        frames,
+        warnings.from(fetch.warningOffset()),
+        warnings.leftOut(),
+        last,
+        last ? failure : null);
+  }
+
+  private void finish(Reply.@Nullable Failure reason) {
+    synchronized (this) {
+      if (!ended) {
+        ended = true;
+        failure = reason;
+      }
+    }
+    finished.complete(true);
+    wakeReaders();
+  }
+
+  private void wakeReaders() {
+    List<CompletableFuture<Boolean>> woken;
+    synchronized (this) {
+      if (waiting.isEmpty()) {
+        return;
+      }
+      woken = List.copyOf(waiting);
+      waiting.clear();
+    }
+    woken.forEach(news -> news.complete(true));
+  }
+}

@@ -1,0 +1,72 @@
+package io.sluice.gateway.result;
+
+import io.sluice.driver.frame.Frame;
+import io.sluice.driver.frame.NamedType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/** A result's rows that the reader has not acknowledged, numbered from the result's first. */
+final class UnreadRows {
+  /** A page stops growing at about this size. */
+  private static final long PAGE_BYTES = 1 << 20;
+
+  private final Deque<Chunk> chunks = new ArrayDeque<>();
+  private long firstOffset;
+  private long endOffset;
+  private long bytes;
+
+  void add(Chunk chunk) {
+    chunks.add(chunk);
+    endOffset += chunk.size();
+    bytes += chunk.bytes();
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** The number of the next row to be added. */
+  long endOffset() {
+    return endOffset;
+  }
+
+  /** Whether reading can go on from the offset. */
+  boolean holds(long offset) {
+    return offset >= firstOffset && offset <= endOffset;
+  }
+
+  void forgetBefore(long offset) {
+    while (!chunks.isEmpty() && firstOffset + chunks.getFirst().size() <= offset) {
+      Chunk read = chunks.removeFirst();
+      firstOffset += read.size();
+      bytes -= read.bytes();
+    }
+  }
+
+  void clear() {
+    forgetBefore(endOffset);
+  }
+
+  List<Frame> read(long offset, int maxRows, List<NamedType> columns) {
+    List<Frame> frames = new ArrayList<>();
+    long skip = offset - firstOffset;
+    long rowsLeft = maxRows;
+    long bytesLeft = PAGE_BYTES;
+    for (Chunk chunk : chunks) {
+      if (rowsLeft == 0 || bytesLeft <= 0) {
+        break;
+      }
+      if (skip < chunk.size()) {
+        long rowBytes = chunk.bytes() / chunk.size();
+        long count = Math.min(chunk.size() - skip, Math.min(rowsLeft, 1 + bytesLeft / rowBytes));
+        frames.add(chunk.slice((int) skip, (int) (skip + count), columns));
+        rowsLeft -= count;
+        bytesLeft -= count * rowBytes;
+      }
+      skip = Math.max(0, skip - chunk.size());
+    }
+    return frames;
+  }
+}

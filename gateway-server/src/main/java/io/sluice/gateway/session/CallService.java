@@ -1,0 +1,167 @@
+package io.sluice.gateway.session;
+
+import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.protocol.Call;
+import io.sluice.driver.protocol.Protocol;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.driver.protocol.Request;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.engine.api.Outcome;
+import io.sluice.gateway.engine.api.StatementShape;
+import io.sluice.gateway.result.ResultBuffer;
+import io.sluice.gateway.wire.Failures;
+import io.sluice.gateway.wire.WireTypes;
+import io.sluice.gateway.wire.WireValues;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+
+/** Runs calls on the engine, and answers without making the caller's thread wait. */
+public final class CallService implements AutoCloseable {
+  /** Beyond so many statements starting at once, each further one runs on its caller's thread. */
+  private static final int MAX_WORKERS = 64;
+
+  private static final long IDLE_WORKER_SECONDS = 5;
+
+  private final Engine engine;
+  private final Sessions sessions;
+  private final ThreadPoolExecutor workers =
+      new ThreadPoolExecutor(
+          0,
+          MAX_WORKERS,
+          IDLE_WORKER_SECONDS,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          CallService::newWorker,
+          (task, pool) -> task.run());
+
+  public CallService(Engine engine, Sessions sessions) {
+    this.engine = engine;
+    this.sessions = sessions;
+  }
+
+  /**
+   * Answers a call of Sluice's driver within {@link Protocol#POLL_MILLIS}. The future never fails.
+   *
+   * @param executor builds a page that had to wait
+   */
+  public CompletableFuture<Reply> answer(Call call, Executor executor) {
+    if (call.request() instanceof Request.Fetch fetch) {
+      return onStatement(
+          call,
+          statement -> fetch(statement, call.serial(), fetch, Protocol.POLL_MILLIS, executor));
+    }
+    return onStatement(call, statement -> start(statement, call.serial(), call.request()))
+        .completeOnTimeout(new Reply.Pending(), Protocol.POLL_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * Answers any call but a fetch on the caller's thread, which is faster but cannot be cancelled.
+   */
+  public CompletableFuture<Reply> answerInPlace(Call call) {
+    return onStatement(
+        call, statement -> start(statement, call.serial(), call.request(), Runnable::run));
+  }
+
+  /** Starts any request but a fetch. The future never fails. */
+  public CompletableFuture<Reply> start(ClientStatement statement, long serial, Request request) {
+    return start(statement, serial, request, workers);
+  }
+
+  public CompletableFuture<Reply> fetch(
+      ClientStatement statement,
+      long serial,
+      Request.Fetch fetch,
+      long waitMillis,
+      Executor executor) {
+    return statement.result(serial).fetch(fetch, waitMillis, executor);
+  }
+
+  @Override
+  public void close() {
+    workers.shutdown();
+  }
+
+  private CompletableFuture<Reply> start(
+      ClientStatement statement, long serial, Request request, Executor executor) {
+    return statement.runOnce(serial, () -> run(statement, serial, request), executor);
+  }
+
+  private CompletableFuture<Reply> onStatement(
+      Call call, Function<ClientStatement, CompletableFuture<Reply>> action) {
+    try {
+      return action
+          .apply(sessions.get(call.connection()).statement(call.statement()))
+          .exceptionally(Failures::of);
+    } catch (RuntimeException e) {
+      return CompletableFuture.completedFuture(Failures.of(e));
+    }
+  }
+
+  private Reply run(ClientStatement statement, long serial, Request request) {
+    if (request instanceof Request.Append append) {
+      engine.append(
+          append.stream(),
+          WireTypes.toEngine(append.columns()),
+          WireValues.toRows(append.frame(), append.columns()));
+      return counted(statement, append.frame().size());
+    }
+    if (request instanceof Request.Execute execute) {
+      return execute(statement, serial, execute);
+    }
+    if (request instanceof Request.ExecuteBatch batch) {
+      return counted(
+          statement,
+          engine.executeBatch(
+              batch.sql(), batch.argumentLists().stream().map(WireValues::toParameters).toList()));
+    }
+    if (request instanceof Request.Describe describe) {
+      StatementShape shape = engine.describe(describe.sql());
+      return new Reply.Shape(
+          shape.parameters().stream().map(WireTypes::toWire).toList(),
+          WireTypes.toWire(shape.columns()));
+    }
+    return new Reply.Shape(
+        List.of(),
+        WireTypes.toWire(engine.appendColumns(((Request.DescribeAppend) request).stream())));
+  }
+
+  private Reply execute(ClientStatement statement, long serial, Request.Execute execute) {
+    long startedAt = System.nanoTime();
+    ResultBuffer buffer = statement.newResult(serial);
+    Outcome outcome =
+        engine.execute(
+            execute.sql(), WireValues.toParameters(execute.arguments()), execute.maxRows(), buffer);
+    if (outcome instanceof Outcome.UpdateCount update) {
+      return counted(statement, update.count());
+    }
+    Outcome.Result result = (Outcome.Result) outcome;
+    List<NamedType> columns = WireTypes.toWire(result.columns());
+    buffer.attach(columns, result.query());
+    statement.session().maxStreamMillis().ifPresent(millis -> buffer.finishAfter(millis, null));
+    if (execute.timeoutMillis() > 0) {
+      long spent = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt);
+      buffer.finishAfter(
+          execute.timeoutMillis() - spent, Reply.Failure.timeout(execute.timeoutMillis()));
+    }
+    return new Reply.Opened(columns);
+  }
+
+  private static Reply counted(ClientStatement statement, long... counts) {
+    if (LongStream.of(counts).anyMatch(count -> count > 0)) {
+      statement.session().noteWrite();
+    }
+    return new Reply.Counts(LongStream.of(counts).boxed().toList());
+  }
+
+  private static Thread newWorker(Runnable task) {
+    Thread thread = new Thread(task, "sluice-statement");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

@@ -1,0 +1,122 @@
+package io.sluice.gateway.session;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.wire.Failures;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One client's connection. Safe for many threads. */
+public final class ClientSession {
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /** Room for statements that hold no query, so that the engine's limit is the one that is met. */
+  private static final int STATEMENTS_PER_QUERY = 2;
+
+  private static final int MIN_STATEMENTS = 10_000;
+
+  private final Settings settings;
+  private final OptionalLong maxStreamMillis;
+  private final Map<Integer, ClientStatement> statements = new ConcurrentHashMap<>();
+  private final AtomicBoolean wrote = new AtomicBoolean();
+  private volatile long heardAt = System.nanoTime();
+  private volatile boolean autoCommit = true;
+  private boolean closed;
+
+  ClientSession(Settings settings, OptionalLong maxStreamMillis) {
+    this.settings = settings;
+    this.maxStreamMillis = maxStreamMillis;
+  }
+
+  /** Makes a statement, and gives its id. */
+  public synchronized int createStatement() {
+    if (closed) {
+      throw new SluiceException(ErrorCode.CONNECTION_LOST, "The connection was closed");
+    }
+    long limit =
+        Math.max(MIN_STATEMENTS, STATEMENTS_PER_QUERY * settings.number(Setting.MAX_OPEN_QUERIES));
+    if (statements.size() >= limit) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "This connection has " + limit + " open statements. Close those that are not in use");
+    }
+    int id = unusedStatementId();
+    statements.put(id, new ClientStatement(this));
+    return id;
+  }
+
+  /** A random id, so that a result's address cannot be guessed even from its connection's. */
+  public int unusedStatementId() {
+    int id;
+    do {
+      id = RANDOM.nextInt(Integer.MAX_VALUE);
+    } while (statements.containsKey(id));
+    return id;
+  }
+
+  public ClientStatement statement(int id) {
+    ClientStatement statement = statements.get(id);
+    if (statement == null) {
+      throw new SluiceException(
+          ErrorCode.CONNECTION_LOST,
+          "The gateway does not know this statement: it was closed, or the gateway has restarted");
+    }
+    return statement;
+  }
+
+  /** Stops what runs on the statement, unless it is closed already. */
+  public void closeStatement(int id) {
+    ClientStatement statement = statements.remove(id);
+    if (statement != null) {
+      statement.close(Failures.of(ErrorCode.QUERY_CANCELLED, "The statement was closed"));
+    }
+  }
+
+  public void setAutoCommit(boolean enabled) {
+    autoCommit = enabled;
+  }
+
+  /** Ends what the client takes for a transaction, and tells whether rows were written in it. */
+  public boolean endTransaction() {
+    return wrote.getAndSet(false);
+  }
+
+  void noteWrite() {
+    wrote.set(!autoCommit);
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  OptionalLong maxStreamMillis() {
+    return maxStreamMillis;
+  }
+
+  void renewLease() {
+    heardAt = System.nanoTime();
+  }
+
+  long silentMillis() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - heardAt);
+  }
+
+  void discardResults(Reply.Failure reason) {
+    statements.values().forEach(statement -> statement.discardResult(reason));
+  }
+
+  void close(Reply.Failure reason) {
+    synchronized (this) {
+      closed = true;
+    }
+    statements.values().forEach(statement -> statement.close(reason));
+    statements.clear();
+  }
+}

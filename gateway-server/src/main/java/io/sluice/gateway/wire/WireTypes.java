@@ -1,0 +1,38 @@
+package io.sluice.gateway.wire;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.ValueKind;
+import io.sluice.driver.frame.ValueType;
+import java.util.List;
+
+/** Types, both ways. The driver has its own so that it needs no part of the engine. */
+public final class WireTypes {
+  private WireTypes() {}
+
+  public static ValueType toWire(DataType type) {
+    return new ValueType(
+        ValueKind.valueOf(type.kind().name()),
+        type.precision(),
+        type.scale(),
+        toWire(type.fields()));
+  }
+
+  public static List<NamedType> toWire(List<Field> fields) {
+    return fields.stream().map(field -> new NamedType(field.name(), toWire(field.type()))).toList();
+  }
+
+  static DataType toEngine(ValueType type) {
+    return new DataType(
+        TypeKind.valueOf(type.kind().name()),
+        type.precision(),
+        type.scale(),
+        toEngine(type.fields()));
+  }
+
+  public static List<Field> toEngine(List<NamedType> fields) {
+    return fields.stream().map(field -> new Field(field.name(), toEngine(field.type()))).toList();
+  }
+}

@@ -1,0 +1,134 @@
+package io.sluice.gateway.wire;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.DoubleColumn;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.Bytes;
+import io.sluice.driver.frame.ColumnVector;
+import io.sluice.driver.frame.Frame;
+import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.ValueKind;
+import io.sluice.driver.frame.ValueType;
+import io.sluice.driver.protocol.Argument;
+import io.sluice.gateway.engine.api.Parameter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values, both ways. Arrays are shared, except for columns with BYTEA or ANY in them, which the two
+ * sides box differently.
+ */
+public final class WireValues {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private WireValues() {}
+
+  public static Frame toFrame(Batch batch, List<NamedType> columns) {
+    List<ColumnVector> vectors = new ArrayList<>(columns.size());
+    for (int i = 0; i < columns.size(); i++) {
+      Column column = batch.column(i);
+      if (column instanceof LongColumn longs) {
+        vectors.add(ColumnVector.ofLongs(longs.values(), column.nulls()));
+      } else if (column instanceof DoubleColumn doubles) {
+        vectors.add(ColumnVector.ofDoubles(doubles.values(), column.nulls()));
+      } else {
+        @Nullable Object[] values = ((ObjectColumn) column).values();
+        vectors.add(
+            ColumnVector.ofObjects(
+                rebox(values, batch.size(), columns.get(i).type(), WireValues::leafToWire),
+                column.nulls()));
+      }
+    }
+    return new Frame(0, batch.size(), vectors, batch.removals(), batch.continuations());
+  }
+
+  /** The rows of a frame that starts at row 0. */
+  public static Rows toRows(Frame frame, List<NamedType> types) {
+    List<Column> columns = new ArrayList<>(types.size());
+    for (int i = 0; i < types.size(); i++) {
+      ColumnVector vector = frame.vectors().get(i);
+      ValueType type = types.get(i).type();
+      if (type.kind().isStoredAsLong()) {
+        columns.add(new LongColumn(vector.longs(), vector.nulls()));
+      } else if (type.kind() == ValueKind.FLOAT) {
+        columns.add(new DoubleColumn(vector.doubles(), vector.nulls()));
+      } else {
+        columns.add(
+            new ObjectColumn(
+                rebox(vector.objects(), frame.size(), type, WireValues::leafToEngine),
+                vector.nulls()));
+      }
+    }
+    return new Rows(frame.size(), columns);
+  }
+
+  public static List<Parameter> toParameters(List<Argument> arguments) {
+    return arguments.stream()
+        .map(
+            argument ->
+                new Parameter(
+                    WireTypes.toEngine(argument.type()),
+                    rebox(argument.value(), argument.type(), WireValues::leafToEngine)))
+        .toList();
+  }
+
+  private static @Nullable Object[] rebox(
+      @Nullable Object[] values, int size, ValueType type, UnaryOperator<Object> leaf) {
+    if (!isBoxedDifferently(type)) {
+      return values;
+    }
+    @Nullable Object[] reboxed = new Object[size];
+    for (int row = 0; row < size; row++) {
+      reboxed[row] = rebox(values[row], type, leaf);
+    }
+    return reboxed;
+  }
+
+  private static @Nullable Object rebox(
+      @Nullable Object value, ValueType type, UnaryOperator<Object> leaf) {
+    if (value == null) {
+      return null;
+    }
+    if (!type.kind().isNested()) {
+      return leaf.apply(value);
+    }
+    List<@Nullable Object> members = new ArrayList<>();
+    for (Object member : (List<?>) value) {
+      members.add(rebox(member, type.member(members.size()), leaf));
+    }
+    return members;
+  }
+
+  private static boolean isBoxedDifferently(ValueType type) {
+    for (NamedType field : type.fields()) {
+      if (isBoxedDifferently(field.type())) {
+        return true;
+      }
+    }
+    return type.kind() == ValueKind.BYTEA || type.kind() == ValueKind.ANY;
+  }
+
+  private static Object leafToWire(Object value) {
+    if (value instanceof Bytes bytes) {
+      return bytes.toArray();
+    }
+    try {
+      return value instanceof List || value instanceof Map ? JSON.writeValueAsString(value) : value;
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Object leafToEngine(Object value) {
+    return value instanceof byte[] bytes ? Bytes.wrap(bytes) : value;
+  }
+}
