@@ -10,6 +10,12 @@ public final class Batch {
   /** The most rows that an operator puts in a batch of its own making. */
   public static final int PREFERRED_SIZE = 4096;
 
+  /** The end of a start edge, which is alive until an end edge closes it. */
+  public static final long OPEN = Long.MAX_VALUE;
+
+  /** What {@link #closedArrival} gives for a row that is no end edge. */
+  public static final long NO_ARRIVAL = -1;
+
   private final Rows rows;
   private final long[] starts;
   private long @Nullable [] ends;
@@ -18,6 +24,8 @@ public final class Batch {
   private boolean @Nullable [] continuations;
   private long firstArrival;
   private long @Nullable [] arrivals;
+  private long @Nullable [] closedArrivals;
+  private boolean endsMidUpdate;
 
   /** Point events that enter on time, each an update of its own. */
   public Batch(Rows rows, long[] starts) {
@@ -33,6 +41,8 @@ public final class Batch {
     continuations = marks.continuations;
     firstArrival = marks.firstArrival;
     arrivals = marks.arrivals;
+    closedArrivals = marks.closedArrivals;
+    endsMidUpdate = marks.endsMidUpdate;
   }
 
   public int size() {
@@ -92,6 +102,26 @@ public final class Batch {
     return arrivals == null ? firstArrival + row : arrivals[row];
   }
 
+  /**
+   * For an end edge, the arrival number of the start edge that it closes, and otherwise {@link
+   * #NO_ARRIVAL}. An end edge starts at the time at which it closes its event.
+   */
+  public long closedArrival(int row) {
+    return closedArrivals == null ? NO_ARRIVAL : closedArrivals[row];
+  }
+
+  public boolean isEndEdge(int row) {
+    return closedArrival(row) != NO_ARRIVAL;
+  }
+
+  /**
+   * Whether the last update may go on in the next batch. If so, it is over at the next row that
+   * does not continue it, the next call of {@code advance}, or the end.
+   */
+  public boolean endsMidUpdate() {
+    return endsMidUpdate;
+  }
+
   /** The same events with other values. */
   public Batch withRows(Rows newRows) {
     return new Batch(this, newRows, starts);
@@ -133,6 +163,24 @@ public final class Batch {
     return copy;
   }
 
+  public Batch withArrivals(long[] newArrivals) {
+    Batch copy = withRows(rows);
+    copy.arrivals = newArrivals;
+    return copy;
+  }
+
+  public Batch withClosedArrivals(long @Nullable [] newClosedArrivals) {
+    Batch copy = withRows(rows);
+    copy.closedArrivals = newClosedArrivals;
+    return copy;
+  }
+
+  public Batch withEndsMidUpdate(boolean midUpdate) {
+    Batch copy = withRows(rows);
+    copy.endsMidUpdate = midUpdate;
+    return copy;
+  }
+
   /** The first {@code count} of the given rows, which are in ascending order. */
   public Batch select(int[] selected, int count) {
     return count == size() ? this : select(selected, count, rows.gather(selected, count));
@@ -143,11 +191,21 @@ public final class Batch {
     if (count == size()) {
       return withRows(newRows);
     }
+    Batch result = gather(selected, count, newRows);
+    result.continuations = selectContinuations(selected, count);
+    return result;
+  }
+
+  /** The given rows, in any order and also repeated, each with the marks that it has. */
+  public Batch gather(int[] selected, int count, Rows newRows) {
     Batch result = new Batch(newRows, RowArrays.gather(starts, selected, count));
     result.ends = ends == null ? null : RowArrays.gather(ends, selected, count);
     result.removals = RowArrays.gatherMarks(removals, selected, count);
     result.late = RowArrays.gatherMarks(late, selected, count);
-    result.continuations = selectContinuations(selected, count);
+    result.continuations = RowArrays.gatherMarks(continuations, selected, count);
+    result.closedArrivals =
+        closedArrivals == null ? null : RowArrays.gather(closedArrivals, selected, count);
+    result.endsMidUpdate = endsMidUpdate;
     result.arrivals = new long[count];
     for (int i = 0; i < count; i++) {
       result.arrivals[i] = arrival(selected[i]);

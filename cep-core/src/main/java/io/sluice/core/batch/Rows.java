@@ -29,6 +29,11 @@ public record Rows(int size, List<Column> columns) {
     return columns.get(index);
   }
 
+  /** The columns in an array, which is quicker to read row by row. */
+  public Column[] columnArray() {
+    return columns.toArray(new Column[0]);
+  }
+
   /** The first {@code count} of the given rows. */
   public Rows gather(int[] rows, int count) {
     List<Column> gathered = new ArrayList<>(columns.size());

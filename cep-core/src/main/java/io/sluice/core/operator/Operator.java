@@ -15,6 +15,14 @@ public interface Operator {
     return NO_DEADLINE;
   }
 
+  /**
+   * The lowest CTI at the input with which this operator passes on {@code outputCti}, or {@link
+   * #NO_DEADLINE}. It turns the deadline of an operator further down into the source's time.
+   */
+  default long inputCtiFor(long outputCti) {
+    return outputCti;
+  }
+
   /** An estimate of the heap that the state holds. Asked after every batch, so it must be cheap. */
   default long stateBytes() {
     return 0;

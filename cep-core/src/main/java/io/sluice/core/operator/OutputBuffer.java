@@ -26,6 +26,7 @@ public final class OutputBuffer {
   private boolean anyRemoval;
   private boolean anyContinuation;
   private boolean inUpdate;
+  private boolean splitUpdate;
   private int size;
   private int lastSize = 1;
   private long given;
@@ -43,6 +44,10 @@ public final class OutputBuffer {
   }
 
   public int nextRow() {
+    if (size == Batch.PREFERRED_SIZE) {
+      flush(inUpdate);
+      context.checkAlive();
+    }
     if (size == starts.length) {
       grow();
     }
@@ -73,13 +78,10 @@ public final class OutputBuffer {
     anyRemoval |= removal;
     anyContinuation |= inUpdate;
     inUpdate = true;
-    if (++size == Batch.PREFERRED_SIZE) {
-      flush();
-      context.checkAlive();
-    }
+    size++;
   }
 
-  public void flush() {
+  private void flush(boolean midUpdate) {
     if (size == 0) {
       return;
     }
@@ -91,7 +93,9 @@ public final class OutputBuffer {
         new Batch(new Rows(size, built), starts)
             .withRemovals(anyRemoval ? removals : null)
             .withContinuations(anyContinuation ? continuations : null)
+            .withEndsMidUpdate(midUpdate)
             .withArrivalsFrom(given);
+    splitUpdate |= midUpdate;
     given += size;
     lastSize = size;
     size = 0;
@@ -104,17 +108,22 @@ public final class OutputBuffer {
     output.accept(batch);
   }
 
-  /** Passes on the rows, and then the CTI if it is higher than the last. */
+  /**
+   * Passes on the rows, whose last update is complete, and then the CTI if it is higher than the
+   * last. After an update that was split it is passed on in any case, to mark that update's end
+   * even where a filter drops the rest of it.
+   */
   public void advance(long newCti) {
-    flush();
-    if (newCti > cti) {
-      cti = newCti;
-      output.advance(newCti);
+    flush(false);
+    if (newCti > cti || splitUpdate) {
+      cti = Math.max(cti, newCti);
+      splitUpdate = false;
+      output.advance(cti);
     }
   }
 
   public void finish() {
-    flush();
+    flush(false);
     output.finish();
   }
 

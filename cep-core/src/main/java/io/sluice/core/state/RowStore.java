@@ -69,7 +69,7 @@ public final class RowStore {
 
   /** Columns whose row 0 holds the boxed values, to be passed to {@link #set}. */
   public Column[] unbox(List<?> values) {
-    return Rows.of(fields, List.of(values)).columns().toArray(new Column[0]);
+    return Rows.of(fields, List.of(values)).columnArray();
   }
 
   public long bytes() {
