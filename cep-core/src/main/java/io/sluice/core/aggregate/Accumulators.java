@@ -1,5 +1,7 @@
 package io.sluice.core.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Storage;
@@ -15,8 +17,6 @@ import java.util.List;
  * for no events.
  */
 abstract class Accumulators {
-  /** What the slots hold outside the arrays. */
-  long heapBytes;
 
   static Accumulators of(AggregateCall call, List<Field> input, OperatorContext context) {
     if (call.distinct() && call.kind() != AggregateKind.MIN && call.kind() != AggregateKind.MAX) {
@@ -26,6 +26,12 @@ abstract class Accumulators {
       case COUNT -> new Counts(call.arguments());
       case SUM, AVG -> sums(call, input);
       case MIN, MAX -> extremes(call, input, context);
+      case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP ->
+          new Variances(call.arguments().get(0), call.kind());
+      case FIRST_VALUE, LAST_VALUE, FIRST_NON_NULL, LAST_NON_NULL ->
+          new EndValues(call.arguments().get(0), call.resultField(input), call.kind());
+      case COLLECT -> new CollectedValues(call.arguments().get(0), call.argumentType(input));
+      case USER -> new UserStates<>(requireNonNull(call.user()), call, input, context);
     };
   }
 
@@ -53,6 +59,20 @@ abstract class Accumulators {
   abstract void grow(int capacity);
 
   abstract int bytesPerSlot();
+
+  /** What the slots hold outside the arrays. */
+  long heapBytes() {
+    return 0;
+  }
+
+  final long bytes(int slotsInUse) {
+    return (long) slotsInUse * bytesPerSlot() + heapBytes();
+  }
+
+  /** Whether a slot grows with the values in it, so that a merge costs as much as adding them. */
+  boolean keepsValues() {
+    return false;
+  }
 
   abstract void add(int slot, Column[] input, int row);
 

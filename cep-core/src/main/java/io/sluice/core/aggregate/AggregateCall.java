@@ -1,27 +1,42 @@
 package io.sluice.core.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.core.spi.UserAggregate;
 import io.sluice.core.state.Keys;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate function applied to input columns.
  *
  * @param arguments column numbers; none for {@code COUNT(*)}
  * @param distinct whether equal arguments count once
+ * @param user the function where {@code kind} is {@link AggregateKind#USER}
  */
-public record AggregateCall(AggregateKind kind, List<Integer> arguments, boolean distinct)
+public record AggregateCall(
+    AggregateKind kind, List<Integer> arguments, boolean distinct, @Nullable UserAggregate<?> user)
     implements Serializable {
-  static final int DECIMAL_PRECISION = 38;
+  private static final int DECIMAL_PRECISION = 38;
   private static final int AVERAGE_SCALE = 6;
 
   public AggregateCall {
     arguments = List.copyOf(arguments);
+  }
+
+  public AggregateCall(AggregateKind kind, List<Integer> arguments, boolean distinct) {
+    this(kind, arguments, distinct, null);
+  }
+
+  public AggregateCall(UserAggregate<?> user, List<Integer> arguments, boolean distinct) {
+    this(AggregateKind.USER, arguments, distinct, user);
   }
 
   public static AggregateCall of(AggregateKind kind, Integer... arguments) {
@@ -38,7 +53,13 @@ public record AggregateCall(AggregateKind kind, List<Integer> arguments, boolean
       case COUNT -> DataType.BIGINT;
       case SUM -> sumType(numericArgument(input));
       case AVG -> averageType(numericArgument(input));
-      case MIN, MAX -> argumentType(input);
+      case VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> {
+        numericArgument(input);
+        yield DataType.FLOAT;
+      }
+      case MIN, MAX, FIRST_VALUE, LAST_VALUE, FIRST_NON_NULL, LAST_NON_NULL -> argumentType(input);
+      case COLLECT -> DataType.array(argumentType(input));
+      case USER -> requireNonNull(user).resultType(argumentTypes(input));
     };
   }
 
@@ -46,14 +67,32 @@ public record AggregateCall(AggregateKind kind, List<Integer> arguments, boolean
     return new Field(explain(input), resultType(input));
   }
 
+  /** Whether events must be added in order of time. */
+  public boolean dependsOnOrder() {
+    return switch (kind) {
+      case FIRST_VALUE, LAST_VALUE, FIRST_NON_NULL, LAST_NON_NULL, COLLECT -> true;
+      case USER -> requireNonNull(user).dependsOnOrder();
+      default -> false;
+    };
+  }
+
   /** The call as SQL spells it. */
   public String explain(List<Field> input) {
     String names = arguments.isEmpty() ? "(*)" : Keys.names(input, arguments);
-    return kind + (distinct ? "(DISTINCT " + names.substring(1) : names);
+    return (user == null ? kind.name() : user.name())
+        + (distinct ? "(DISTINCT " + names.substring(1) : names);
+  }
+
+  public static String explain(List<AggregateCall> calls, List<Field> input) {
+    return calls.stream().map(call -> call.explain(input)).collect(Collectors.joining(", "));
   }
 
   DataType argumentType(List<Field> input) {
     return input.get(arguments.get(0)).type();
+  }
+
+  List<DataType> argumentTypes(List<Field> input) {
+    return Keys.fields(input, arguments).stream().map(Field::type).toList();
   }
 
   private DataType numericArgument(List<Field> input) {

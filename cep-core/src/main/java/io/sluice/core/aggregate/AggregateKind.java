@@ -1,6 +1,7 @@
 package io.sluice.core.aggregate;
 
 import io.sluice.core.batch.Values;
+import io.sluice.core.spi.UserAggregate;
 
 /** The aggregate functions. Each skips NULL, and gives NULL for no values, unless it says more. */
 public enum AggregateKind {
@@ -20,5 +21,25 @@ public enum AggregateKind {
    */
   MIN,
   /** As MIN. */
-  MAX
+  MAX,
+  /**
+   * This and the next three are FLOAT, with arguments as for SUM. They are NaN if a value is not
+   * finite, and the sample forms are NULL for one value.
+   */
+  VAR_POP,
+  VAR_SAMP,
+  STDDEV_POP,
+  STDDEV_SAMP,
+  /** The value of the first event in order of time, even if it is NULL. */
+  FIRST_VALUE,
+  /** The value of the last event in order of time, even if it is NULL. */
+  LAST_VALUE,
+  /** {@code FIRST_VALUE ... IGNORE NULLS}. */
+  FIRST_NON_NULL,
+  /** {@code LAST_VALUE ... IGNORE NULLS}. */
+  LAST_NON_NULL,
+  /** An ARRAY of the values in order of time, which is empty for none. */
+  COLLECT,
+  /** A {@link UserAggregate}. */
+  USER
 }

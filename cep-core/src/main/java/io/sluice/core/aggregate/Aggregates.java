@@ -1,85 +1,114 @@
 package io.sluice.core.aggregate;
 
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.spi.Field;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The running values of a list of aggregate calls, for groups that events only enter. */
-public final class Aggregates {
+/**
+ * One running value for each call and group, and nothing for each event. Events can be removed only
+ * if every call subtracts, which {@link GroupAggregates#of} sees to.
+ */
+public final class Aggregates extends GroupAggregates {
   final Accumulators[] calls;
-  private final OperatorContext context;
+  private final Supplier<Aggregates> sibling;
   private final int bytesPerSlot;
+  private @Nullable Aggregates leaving;
   private int capacity;
 
   public Aggregates(List<AggregateCall> calls, List<Field> input, OperatorContext context) {
+    super(calls.size(), context);
     this.calls = new Accumulators[calls.size()];
     Arrays.setAll(this.calls, i -> Accumulators.of(calls.get(i), input, context));
-    this.context = context;
+    sibling = () -> new Aggregates(calls, input, context);
     bytesPerSlot = Arrays.stream(this.calls).mapToInt(Accumulators::bytesPerSlot).sum();
   }
 
-  /** Makes room for every slot up to this one. */
-  public void reserve(int slot) {
-    if (slot >= capacity) {
-      capacity = SlotPool.capacityFor(slot);
+  @Override
+  public void reserve(int group) {
+    if (group >= capacity) {
+      capacity = SlotPool.capacityFor(group);
       for (Accumulators call : calls) {
         call.grow(capacity);
       }
     }
   }
 
-  /** Adds a range of rows, each to the reserved slot at {@code row - from}. */
-  public void addAll(int[] slots, Column[] input, int from, int to) {
+  @Override
+  public void add(int group, Column[] input, int row) {
     for (Accumulators call : calls) {
-      call.addAll(slots, input, from, to);
+      call.add(group, input, row);
     }
   }
 
-  /**
-   * Sets the results in the output's next row, from {@code firstColumn} on. If there is none,
-   * reports a row error that shows {@code shown} and returns false.
-   */
-  public boolean results(
-      int slot, OutputBuffer output, int firstColumn, IntFunction<String> shown) {
-    int row = output.nextRow();
-    try {
-      for (int i = 0; i < calls.length; i++) {
-        calls[i].result(slot, output.column(firstColumn + i), row);
-      }
-      return true;
-    } catch (SluiceException e) {
-      String text = shown.apply(slot);
-      context.rowError(e.getMessage(), () -> text);
-      return false;
+  /** Adds a range of rows, each to the group at {@code row - from}. */
+  public void addAll(int[] groups, Column[] input, int from, int to) {
+    for (Accumulators call : calls) {
+      call.addAll(groups, input, from, to);
     }
   }
 
-  public long bytes(int slotsInUse) {
-    long bytes = (long) slotsInUse * bytesPerSlot;
+  /** Adds the events of another's group, which come later. */
+  public void merge(int group, Aggregates other, int otherGroup) {
+    for (int i = 0; i < calls.length; i++) {
+      calls[i].merge(group, other.calls[i], otherGroup);
+    }
+  }
+
+  @Override
+  public boolean remove(int group, Column[] input, int row) {
+    if (leaving == null) {
+      leaving = sibling.get();
+      leaving.reserve(0);
+    }
+    leaving.add(0, input, row);
+    for (int i = 0; i < calls.length; i++) {
+      calls[i].subtract(group, leaving.calls[i], 0);
+    }
+    leaving.clear(0);
+    return true;
+  }
+
+  @Override
+  public void clear(int group) {
     for (Accumulators call : calls) {
-      bytes += call.heapBytes;
+      call.clear(group);
+    }
+  }
+
+  @Override
+  void result(int call, int group, ColumnBuilder target, int row) {
+    calls[call].result(group, target, row);
+  }
+
+  @Override
+  public long bytes(int groupsInUse) {
+    long bytes = (long) groupsInUse * bytesPerSlot;
+    for (Accumulators call : calls) {
+      bytes += call.heapBytes();
     }
     return bytes;
   }
 
-  public void write(int slot, StateWriter state) {
+  @Override
+  public void write(int group, StateWriter state) {
     for (Accumulators call : calls) {
-      call.write(slot, state);
+      call.write(group, state);
     }
   }
 
-  public void read(int slot, StateReader state) {
-    reserve(slot);
+  @Override
+  public void read(int group, StateReader state) {
+    reserve(group);
     for (Accumulators call : calls) {
-      call.read(slot, state);
+      call.read(group, state);
     }
   }
 }

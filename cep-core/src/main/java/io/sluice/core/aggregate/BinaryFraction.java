@@ -32,6 +32,19 @@ record BinaryFraction(BigInteger mantissa, int exponent) {
         lower);
   }
 
+  BinaryFraction times(BinaryFraction other) {
+    return of(mantissa.multiply(other.mantissa), exponent + other.exponent);
+  }
+
+  /**
+   * The square root of this over the divisor, which may fit a double where the quotient does not.
+   */
+  double rootOfQuotient(double divisor) {
+    int half = (mantissa.bitLength() + exponent) / 2;
+    double scaled = new BinaryFraction(mantissa, exponent - 2 * half).dividedBy(divisor);
+    return Math.scalb(Math.sqrt(scaled), half);
+  }
+
   BinaryFraction negate() {
     return new BinaryFraction(mantissa.negate(), exponent);
   }

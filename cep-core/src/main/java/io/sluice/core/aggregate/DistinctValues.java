@@ -40,7 +40,7 @@ final class DistinctValues extends Accumulators {
     argumentFields = Keys.fields(input, arguments);
     AggregateCall plainCall =
         new AggregateCall(
-            call.kind(), IntStream.range(0, arguments.size()).boxed().toList(), false);
+            call.kind(), IntStream.range(0, arguments.size()).boxed().toList(), false, call.user());
     plain = Accumulators.of(plainCall, argumentFields, context);
     leaving = Accumulators.of(plainCall, argumentFields, context);
     leaving.grow(1);
@@ -55,6 +55,11 @@ final class DistinctValues extends Accumulators {
   @Override
   int bytesPerSlot() {
     return plain.bytesPerSlot() + Long.BYTES;
+  }
+
+  @Override
+  long heapBytes() {
+    return entryBytes + plain.heapBytes();
   }
 
   @Override
@@ -94,12 +99,12 @@ final class DistinctValues extends Accumulators {
         leaving.add(0, columnsOf(key), 0);
         plain.subtract(slot, leaving, 0);
         leaving.clear(0);
-        account(-bytesOf(key));
+        entryBytes -= bytesOf(key);
       }
     } else if (change > 0) {
       counts.put(key, new long[] {change});
       plain.add(slot, columnsOf(key), 0);
-      account(bytesOf(key));
+      entryBytes += bytesOf(key);
     }
   }
 
@@ -118,11 +123,6 @@ final class DistinctValues extends Accumulators {
     return BYTES_PER_ENTRY + ValueSizes.estimate(key.value());
   }
 
-  private void account(long change) {
-    entryBytes += change;
-    heapBytes = entryBytes + plain.heapBytes;
-  }
-
   private Map<ValueKey, long[]> countsOf(int slot) {
     Map<ValueKey, long[]> counts = occurrences.get(slot);
     return counts == null ? Map.of() : counts;
@@ -131,6 +131,11 @@ final class DistinctValues extends Accumulators {
   @Override
   void merge(int slot, Accumulators other, int otherSlot) {
     ((DistinctValues) other).countsOf(otherSlot).forEach((key, n) -> count(slot, key, n[0]));
+  }
+
+  @Override
+  boolean keepsValues() {
+    return true;
   }
 
   @Override
@@ -146,7 +151,7 @@ final class DistinctValues extends Accumulators {
   @Override
   void clear(int slot) {
     plain.clear(slot);
-    countsOf(slot).keySet().forEach(key -> account(-bytesOf(key)));
+    countsOf(slot).keySet().forEach(key -> entryBytes -= bytesOf(key));
     occurrences.set(slot, null);
   }
 

@@ -67,6 +67,11 @@ final class FloatSums extends Accumulators {
   }
 
   @Override
+  long heapBytes() {
+    return SPILL_BYTES * spills.size();
+  }
+
+  @Override
   void add(int slot, Column[] input, int row) {
     DoubleColumn column = (DoubleColumn) input[argument];
     if (!column.isNull(row)) {
@@ -90,6 +95,11 @@ final class FloatSums extends Accumulators {
     } else {
       spill(slot, new Spill(BinaryFraction.ZERO, value < 0 ? 0 : 1, value > 0 ? 0 : 1));
     }
+  }
+
+  void add(int slot, BinaryFraction value) {
+    cells[STRIDE * slot]++;
+    spill(slot, new Spill(value, 0, 0));
   }
 
   private void addToSum(int slot, double value) {
@@ -135,7 +145,6 @@ final class FloatSums extends Accumulators {
     } else if (!spills.isEmpty()) {
       spills.remove(slot);
     }
-    heapBytes = SPILL_BYTES * spills.size();
   }
 
   @Override

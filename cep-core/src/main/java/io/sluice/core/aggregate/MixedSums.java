@@ -32,6 +32,11 @@ final class MixedSums extends Accumulators {
   }
 
   @Override
+  long heapBytes() {
+    return floats.heapBytes();
+  }
+
+  @Override
   void add(int slot, Column[] input, int row) {
     Object value = ((ObjectColumn) input[argument]).values()[row];
     if (value instanceof Long whole) {

@@ -21,6 +21,8 @@ final class ObjectExtremes extends Accumulators {
   /** For each slot the best number, and then the best other value. */
   private @Nullable Object[] best = new Object[0];
 
+  private long bytes;
+
   ObjectExtremes(int argument, boolean greatest, String name, OperatorContext context) {
     this.argument = argument;
     this.direction = greatest ? 1 : -1;
@@ -36,6 +38,11 @@ final class ObjectExtremes extends Accumulators {
   @Override
   int bytesPerSlot() {
     return Long.BYTES;
+  }
+
+  @Override
+  long heapBytes() {
+    return bytes;
   }
 
   @Override
@@ -57,7 +64,7 @@ final class ObjectExtremes extends Accumulators {
   }
 
   private void set(int cell, @Nullable Object value) {
-    heapBytes += ValueSizes.estimate(value) - ValueSizes.estimate(best[cell]);
+    bytes += ValueSizes.estimate(value) - ValueSizes.estimate(best[cell]);
     best[cell] = value;
   }
 

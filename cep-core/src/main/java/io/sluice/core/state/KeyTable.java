@@ -6,6 +6,7 @@ import io.sluice.core.batch.Values;
 import io.sluice.core.spi.Field;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,16 @@ public final class KeyTable {
 
   public int shard(int slot) {
     return Keys.shard(hashes[slot]);
+  }
+
+  /** The slots of the keys in a shard, in ascending order. */
+  public int[] slotsInShard(int shard) {
+    return slots(slot -> shard(slot) == shard);
+  }
+
+  /** The slots in use that pass the test, in ascending order. */
+  public int[] slots(IntPredicate test) {
+    return pool.slots(test);
   }
 
   public long bytes() {

@@ -6,136 +6,156 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.text.Units;
-import java.time.Instant;
-import java.util.ArrayList;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entrance of one source: gives each row its time, judges it late or not, and keeps the CTI.
- * The wall clock is always an argument, {@code now}, in epoch milliseconds. Not thread-safe.
+ * The entrance of one source: gives each row its lifetime, judges it late or not, and keeps the
+ * CTI. The wall clock is always an argument, {@code now}, in epoch milliseconds. Not thread-safe.
+ *
+ * <p>The values of the rows are never changed. A start edge has the end {@link Batch#OPEN}. An end
+ * edge is a point at the time at which it closes its event, and names that event in {@link
+ * Batch#closedArrival}; it is marked late only if every query has dropped its start edge.
  */
 public final class TimeGate {
   /** The CTI before there is one. */
-  public static final long NO_CTI = Long.MIN_VALUE;
+  public static final long NO_CTI = CtiClock.NONE;
 
-  /** Times are within this many milliseconds of the epoch, so that no window's bounds overflow. */
-  private static final long FARTHEST = 1L << 56;
+  /** What {@link #wallTimeOf} gives for a CTI that the wall clock alone will not bring. */
+  public static final long NEVER = CtiClock.NEVER;
 
   private final TimePolicy policy;
-  private long cti = NO_CTI;
-  private long ctiFromEvents = NO_CTI;
-  private long explicitCti = NO_CTI;
-  private long eventsSinceCti;
+  private final CtiClock clock;
+  private final OpenEdges edges;
+  private final Rejections rejections;
   private long arrivals;
 
+  /** For point and interval events. */
   public TimeGate(TimePolicy policy) {
+    this(policy, EdgeRules.NONE);
+  }
+
+  public TimeGate(TimePolicy policy, EdgeRules edgeRules) {
     this.policy = policy;
+    clock = new CtiClock(policy);
+    edges = new OpenEdges(edgeRules);
+    rejections = new Rejections(policy, edges);
   }
 
   public long cti() {
-    return cti;
+    return clock.cti();
+  }
+
+  /** As {@link #check(Rows, LongColumn, LongColumn, long)}, for points. */
+  public List<RowNotice> check(Rows rows, @Nullable LongColumn timestamps, long now) {
+    return check(rows, timestamps, null, now);
   }
 
   /**
-   * The rows that {@link #admit} would reject. Changes nothing.
+   * The rows that {@code admit} would reject. Changes nothing.
    *
    * @param timestamps the rows' times; not read on processing time
+   * @param ends the rows' END_TIMESTAMP; not read for points
    */
-  public List<RowNotice> check(Rows rows, @Nullable LongColumn timestamps, long now) {
-    if (!policy.eventTime()) {
-      return List.of();
-    }
-    LongColumn times = requireNonNull(timestamps);
-    long latest = policy.maxFuture() == TimePolicy.OFF ? FARTHEST : now + policy.maxFuture();
-    List<RowNotice> rejected = new ArrayList<>();
-    for (int row = 0; row < rows.size(); row++) {
-      long time = times.values()[row];
-      if (times.isNull(row)) {
-        rejected.add(
-            new RowNotice(
-                row, () -> "The event has no timestamp: its TIMESTAMP field is missing or NULL"));
-      } else if (time < -FARTHEST || time > FARTHEST) {
-        rejected.add(
-            new RowNotice(
-                row, () -> "The timestamp " + time + " is out of range; check TIMESTAMP_UNIT"));
-      } else if (time > latest) {
-        rejected.add(new RowNotice(row, () -> tooFarAhead(time)));
-      }
-    }
-    return rejected;
+  public List<RowNotice> check(
+      Rows rows, @Nullable LongColumn timestamps, @Nullable LongColumn ends, long now) {
+    return policy.eventTime()
+        ? rejections.find(rows, requireNonNull(timestamps), ends, now)
+        : List.of();
   }
 
-  /** Takes rows in their order of arrival. Arguments as for {@link #check}. */
+  /** As {@link #admit(Rows, LongColumn, LongColumn, long)}, for points. */
   public Admission admit(Rows rows, @Nullable LongColumn timestamps, long now) {
+    return admit(rows, timestamps, null, now);
+  }
+
+  /** Takes rows in their order of arrival. Arguments as for {@code check}. */
+  public Admission admit(
+      Rows rows, @Nullable LongColumn timestamps, @Nullable LongColumn ends, long now) {
+    clock.tick(now);
     long firstArrival = arrivals;
     arrivals += rows.size();
     if (!policy.eventTime()) {
-      Batch batch = new Batch(rows, RowArrays.repeat(tick(now), rows.size()));
-      return new Admission(batch.withArrivalsFrom(firstArrival), List.of(), List.of(), cti);
+      Batch batch = new Batch(rows, RowArrays.repeat(cti(), rows.size()));
+      return new Admission(batch.withArrivalsFrom(firstArrival), List.of(), List.of(), cti());
     }
-    List<RowNotice> rejected = check(rows, timestamps, now);
-    long[] times = requireNonNull(timestamps).values();
-    long[] starts = policy.latePolicy() == LatePolicy.ADJUST ? times.clone() : times;
-    List<RowNotice> late = new ArrayList<>();
-    int nextRejected = 0;
-    for (int row = 0; row < rows.size(); row++) {
-      if (nextRejected < rejected.size() && rejected.get(nextRejected).row() == row) {
-        nextRejected++;
-        continue;
-      }
-      long time = times[row];
-      if (time < cti && policy.latePolicy() == LatePolicy.ADJUST) {
-        starts[row] = cti;
-      } else if (time < cti) {
-        late.add(lateNotice(row, time));
-      }
-      if (++eventsSinceCti == policy.ctiFrequency()) {
-        eventsSinceCti = 0;
-        ctiFromEvents = Math.max(ctiFromEvents, time - policy.ctiDelay());
-        cti = Math.max(cti, ctiFromEvents);
-      }
+    List<RowNotice> rejected = check(rows, timestamps, ends, now);
+    Intake intake =
+        new Intake(policy, clock, edges, rows, requireNonNull(timestamps), ends, firstArrival);
+    int from = 0;
+    for (RowNotice notice : rejected) {
+      intake.take(from, notice.row());
+      from = notice.row() + 1;
     }
-    boolean[] marks = new boolean[late.isEmpty() ? 0 : rows.size()];
-    late.forEach(notice -> marks[notice.row()] = true);
-    Batch batch = new Batch(rows, starts).withLate(late.isEmpty() ? null : marks);
-    return new Admission(batch.withArrivalsFrom(firstArrival), rejected, late, cti);
+    intake.take(from, rows.size());
+    if (rejected.size() < rows.size()) {
+      clock.restartIdleTimeout(now);
+    }
+    return new Admission(intake.batch(), rejected, intake.late(), cti());
   }
 
-  /** An explicit CTI. Returns the CTI, which never moves back. */
+  /**
+   * An explicit CTI. Returns the CTI, which never moves back. With IDLE_TIMEOUT, call {@link #tick}
+   * first, so that the idle time so far is not added on top.
+   */
   public long advance(long to) {
-    explicitCti = Math.max(explicitCti, Math.min(to, FARTHEST));
-    cti = Math.max(cti, explicitCti);
-    return cti;
+    clock.advance(to);
+    return cti();
   }
 
-  /** Lets the wall clock move the CTI, where it does. Returns the CTI. */
+  /** Lets the wall clock move the CTI, on processing time and when idle. Returns the CTI. */
   public long tick(long now) {
-    if (!policy.eventTime()) {
-      cti = Math.max(cti, now);
+    clock.tick(now);
+    return cti();
+  }
+
+  /**
+   * The wall time at which {@link #tick} will give at least the wanted CTI if nothing else happens,
+   * which may be past; or {@link #NEVER}. Ask again after any other call that changes the gate.
+   */
+  public long wallTimeOf(long wantedCti) {
+    return clock.wallTimeOf(wantedCti);
+  }
+
+  /**
+   * Says whether the source is connected, as it is at first. Idle time does not count while it is
+   * not, and the timeout starts anew when it is back, or when this is first called after a restore.
+   */
+  public void setConnected(boolean connected, long now) {
+    clock.setConnected(connected, now);
+  }
+
+  /**
+   * Ends the input, and returns the CTI to pass on before {@code finish}. On an edge stream it is
+   * just after the latest time seen, and windows end their open edges there.
+   */
+  public long end() {
+    if (policy.eventModel() == EventModel.EDGE) {
+      clock.passLatest();
     }
-    return cti;
+    return cti();
   }
 
-  private String tooFarAhead(long time) {
-    return "The timestamp %s is more than MAX_FUTURE ('%s') ahead of the clock; check the device's clock and TIMESTAMP_UNIT, or raise MAX_FUTURE"
-        .formatted(Instant.ofEpochMilli(time), Units.DURATION.format(policy.maxFuture()));
+  /** An estimate of the heap that the open edges hold. */
+  public long stateBytes() {
+    return edges.bytes();
   }
 
-  private RowNotice lateNotice(int row, long time) {
-    long passed = cti;
-    boolean explicit = time < explicitCti;
-    long delay = policy.ctiDelay() + ctiFromEvents - time;
-    return new RowNotice(
-        row,
-        () ->
-            "The event at %s is late, as the CTI is at %s; %s"
-                .formatted(
-                    Instant.ofEpochMilli(time),
-                    Instant.ofEpochMilli(passed),
-                    explicit
-                        ? "ADVANCE STREAM has passed it"
-                        : "CTI_DELAY='" + Units.DURATION.format(delay) + "' would have kept it"));
+  public byte[] snapshot() {
+    StateWriter state = new StateWriter();
+    state.writeLong(arrivals);
+    clock.write(state);
+    edges.write(state);
+    return state.toBytes();
+  }
+
+  /** Takes over a snapshot. Called on a new gate. */
+  public void restore(byte[] saved) {
+    StateReader state = new StateReader(saved);
+    arrivals = state.readLong();
+    clock.read(state);
+    edges.read(state);
   }
 }

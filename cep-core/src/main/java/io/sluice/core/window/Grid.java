@@ -3,7 +3,6 @@ package io.sluice.core.window;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
@@ -14,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  * begins every {@code slide}, and holds windows that share its start and end {@code step} apart.
  */
 final class Grid {
-  /** Far from overflow when it is added to a timestamp. */
-  static final long LONGEST = 1L << 50;
 
   private static final long DAY = Duration.ofDays(1).toMillis();
 
@@ -26,14 +23,35 @@ final class Grid {
   private final long offset;
   private final @Nullable ZoneRules zone;
 
-  Grid(long slide, long size, long step, long offset, ZoneId zone) {
-    this.slide = slide;
-    this.size = size;
-    this.step = step;
-    this.stepsPerPeriod = (size + step - 1) / step;
-    this.offset = Math.floorMod(offset, slide);
-    this.zone =
-        size % DAY == 0 && !zone.normalized().equals(ZoneOffset.UTC) ? zone.getRules() : null;
+  Grid(Window.Fixed window) {
+    size = window.size();
+    slide = window instanceof Window.Hop hop ? hop.slide() : size;
+    step = window instanceof Window.Cumulate cumulate ? cumulate.step() : size;
+    stepsPerPeriod = (size + step - 1) / step;
+    offset = Math.floorMod(window.offset(), slide);
+    zone = isLocal(window) ? window.zone().getRules() : null;
+  }
+
+  static boolean isLocal(Window.Fixed window) {
+    return window.size() % DAY == 0 && !window.zone().normalized().equals(ZoneOffset.UTC);
+  }
+
+  /** Whether windows with different starts overlap. */
+  boolean slides() {
+    return slide < size;
+  }
+
+  long mostWindowsPerPoint() {
+    return (size + slide - 1) / slide * stepsPerPeriod;
+  }
+
+  /**
+   * False where clocks that jump forward leave a window no time, or the bounds of the one before.
+   */
+  boolean exists(long window) {
+    return zone == null
+        || (start(window) < end(window)
+            && (start(window) != start(window - 1) || end(window) != end(window - 1)));
   }
 
   long start(long window) {

@@ -1,140 +1,156 @@
 package io.sluice.core.window;
 
-import io.sluice.core.aggregate.Aggregates;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.Receiver;
-import io.sluice.core.operator.SingleInputOperator;
-import io.sluice.core.state.KeyTable;
+import io.sluice.core.order.Release;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
-/** Aggregates points as they come, in a table for each window of a grid. */
-final class PaneOperator extends SingleInputOperator {
-  private final class Pane {
-    final KeyTable keys = new KeyTable(Keys.fields(spec.input(), spec.keys()));
-    final Aggregates aggregates = new Aggregates(spec.calls(), spec.input(), context);
-    final long from;
-    final long to;
+/**
+ * Aggregates points in fixed windows. A pane is a stretch of time whose events are all in the same
+ * windows. An event is added to its pane's table alone, and a pane joins the others when its first
+ * window closes.
+ */
+final class PaneOperator extends WindowOperator {
+  private static final long BYTES_PER_PANE = 600;
 
-    Pane(long window) {
-      from = grid.start(window);
-      to = grid.end(window);
-    }
-
-    long bytes() {
-      return keys.bytes() + aggregates.bytes(keys.size());
-    }
-  }
+  private record Pane(long from, long to, long firstWindow, long lastWindow, GroupTable groups) {}
 
   private final WindowAggregateSpec spec;
   private final Grid grid;
   private final OperatorContext context;
-  private final OutputBuffer buffer;
-  private final NavigableMap<Long, Pane> panes = new TreeMap<>();
-  private long bytes;
+  private final NavigableMap<Long, Pane> filling = new TreeMap<>();
+  private final JoinedPanes joined;
+  private int[] scratch = new int[0];
+  private long fillingBytes;
+
+  /** The next window to close, while any panes are joined. */
+  private long nextWindow = Long.MIN_VALUE;
 
   PaneOperator(WindowAggregateSpec spec, Grid grid, OperatorContext context, Receiver output) {
-    super(output);
+    super(
+        spec,
+        spec.calls().stream().anyMatch(AggregateCall::dependsOnOrder)
+            ? Release.REACHED
+            : Release.AT_ONCE,
+        spec.keys(),
+        context,
+        output);
     this.spec = spec;
     this.grid = grid;
     this.context = context;
-    buffer = new OutputBuffer(spec.outputFields(), context, output);
+    joined = grid.slides() ? new SlidingPanes(spec, context) : new MergedPanes(spec, context);
   }
 
   @Override
-  public void accept(Batch batch) {
-    Column[] input = batch.rows().columns().toArray(new Column[0]);
+  protected void process(Batch batch, Column[] input, int from, int to) {
     Column[] key = Keys.columns(batch.rows(), spec.keys());
     long[] starts = batch.starts();
-    int[] slots = new int[batch.size()];
-    int to = 0;
-    while (to < batch.size()) {
-      int from = to;
-      Pane pane = panes.computeIfAbsent(grid.lastStartingBy(starts[from]), Pane::new);
-      while (to < batch.size() && starts[to] >= pane.from && starts[to] < pane.to) {
-        to++;
-      }
-      bytes -= pane.bytes();
-      pane.keys.addAll(key, from, to, slots);
-      pane.aggregates.reserve(pane.keys.size() - 1);
-      pane.aggregates.addAll(slots, input, from, to);
-      bytes += pane.bytes();
+    if (scratch.length < to - from) {
+      scratch = new int[to - from];
     }
-  }
-
-  @Override
-  public void advance(long cti) {
-    close(cti);
-    buffer.advance(cti);
-  }
-
-  @Override
-  public void finish() {
-    close(Long.MAX_VALUE);
-    buffer.finish();
-  }
-
-  private void close(long cti) {
-    int bounds = spec.keys().size() + spec.calls().size();
-    while (!panes.isEmpty() && deadline() <= cti) {
-      Pane pane = panes.pollFirstEntry().getValue();
-      bytes -= pane.bytes();
-      buffer.beginUpdate();
-      IntFunction<String> shown = slot -> pane.keys.box(slot).toString();
-      for (int slot = 0; slot < pane.keys.size(); slot++) {
-        int row = buffer.nextRow(pane.keys.columns(), slot);
-        buffer.column(bounds).setLong(row, pane.from);
-        buffer.column(bounds + 1).setLong(row, pane.to);
-        if (pane.aggregates.results(slot, buffer, spec.keys().size(), shown)) {
-          buffer.commit(pane.to - 1);
+    int row = from;
+    while (row < to) {
+      int first = row++;
+      Pane pane = isVisible(input, first) ? paneAt(starts[first]) : null;
+      if (pane != null) {
+        while (row < to
+            && starts[row] >= pane.from
+            && starts[row] < pane.to
+            && isVisible(input, row)) {
+          row++;
         }
+        fillingBytes -= pane.groups.bytes();
+        pane.groups.add(key, input, first, row, scratch);
+        fillingBytes += pane.groups.bytes();
       }
     }
   }
 
-  @Override
-  public long deadline() {
-    return panes.isEmpty() ? NO_DEADLINE : panes.firstEntry().getValue().to;
+  /** Absent for a time between windows. */
+  private @Nullable Pane paneAt(long time) {
+    Map.Entry<Long, Pane> before = filling.floorEntry(time);
+    if (before != null && time < before.getValue().to) {
+      return before.getValue();
+    }
+    long first = grid.firstEndingAfter(time);
+    long last = grid.lastStartingBy(time);
+    if (first > last) {
+      return null;
+    }
+    long from = Math.max(grid.end(first - 1), grid.start(last));
+    long to = Math.min(grid.end(first), grid.start(last + 1));
+    Pane pane = new Pane(from, to, first, last, new GroupTable(spec, context));
+    filling.put(from, pane);
+    return pane;
   }
 
   @Override
-  public long stateBytes() {
-    return bytes;
+  protected void catchUp(long time) {
+    while (hasEvents() && ownDeadline() <= time) {
+      long window = dueWindow();
+      while (!filling.isEmpty() && filling.firstEntry().getValue().firstWindow <= window) {
+        Pane pane = filling.pollFirstEntry().getValue();
+        fillingBytes -= pane.groups.bytes();
+        joined.add(pane.groups, pane.lastWindow);
+      }
+      if (grid.exists(window)) {
+        results.begin(grid.start(window), grid.end(window));
+        joined.give(results);
+      }
+      joined.dropThrough(window);
+      nextWindow = window + 1;
+    }
+  }
+
+  private boolean hasEvents() {
+    return !joined.isEmpty() || !filling.isEmpty();
+  }
+
+  private long dueWindow() {
+    return joined.isEmpty() ? filling.firstEntry().getValue().firstWindow : nextWindow;
   }
 
   @Override
-  public byte[] snapshot(int shard) {
-    StateWriter state = new StateWriter();
-    panes.forEach(
-        (window, pane) -> {
-          for (int slot = 0; slot < pane.keys.size(); slot++) {
-            if (pane.keys.shard(slot) == shard) {
-              state.writeBoolean(true);
-              state.writeLong(window);
-              state.writeValue(pane.keys.box(slot));
-              pane.aggregates.write(slot, state);
-            }
-          }
-        });
-    state.writeBoolean(false);
-    return state.toBytes();
+  protected long ownDeadline() {
+    return hasEvents() ? grid.end(dueWindow()) : NO_DEADLINE;
   }
 
   @Override
-  public void restore(int shard, byte[] saved) {
-    StateReader state = new StateReader(saved);
-    while (state.readBoolean()) {
-      Pane pane = panes.computeIfAbsent(state.readLong(), Pane::new);
-      bytes -= pane.bytes();
-      pane.aggregates.read(pane.keys.add(state.readList()), state);
-      bytes += pane.bytes();
+  protected long ownBytes() {
+    return BYTES_PER_PANE * filling.size() + fillingBytes + joined.bytes();
+  }
+
+  @Override
+  protected void write(int shard, StateWriter state) {
+    state.writeLong(nextWindow);
+    joined.write(shard, state);
+    state.writeInt(filling.size());
+    for (Pane pane : filling.values()) {
+      state.writeLong(pane.from);
+      pane.groups.write(shard, state);
+    }
+  }
+
+  @Override
+  protected void read(StateReader state) {
+    nextWindow = Math.max(nextWindow, state.readLong());
+    joined.read(state);
+    for (int left = state.readInt(); left > 0; left--) {
+      GroupTable groups = requireNonNull(paneAt(state.readLong())).groups;
+      fillingBytes -= groups.bytes();
+      groups.read(state);
+      fillingBytes += groups.bytes();
     }
   }
 }

@@ -6,18 +6,32 @@ import io.sluice.core.text.Units;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 
-/** How a stream is cut into windows. Durations are in milliseconds. */
+/**
+ * How a stream is cut into windows. Durations are in milliseconds. A window is {@code [start,
+ * end)}, and its results are points at {@code end - 1}, unless it says otherwise.
+ */
 public sealed interface Window extends Serializable {
   /** The window as {@code EXPLAIN} shows it. */
   String explain();
 
   /**
-   * Windows {@code [start, start + size)} that follow one another, one of which starts at {@code
-   * offset} after the epoch. Each closes when the CTI reaches its end. If the size is whole days,
-   * all this is measured on the clocks of {@code zone}, so days start at local midnight.
+   * Windows whose bounds do not depend on events. One of them starts at {@code offset} after the
+   * epoch. If the size is whole days, all is measured on the clocks of {@code zone}, so that days
+   * start at local midnight. An event is in every window that its lifetime overlaps, and a window
+   * closes when the CTI reaches its end.
    */
-  record Tumble(long size, long offset, ZoneId zone) implements Window {
+  sealed interface Fixed extends Window {
+    long size();
+
+    long offset();
+
+    ZoneId zone();
+  }
+
+  /** Windows that follow one another. */
+  record Tumble(long size, long offset, ZoneId zone) implements Fixed {
     public Tumble {
       requirePositive(size, "size");
     }
@@ -28,19 +42,131 @@ public sealed interface Window extends Serializable {
 
     @Override
     public String explain() {
-      return "TUMBLE(" + Units.DURATION.format(size) + explainOffset(offset) + ")";
+      return "TUMBLE(" + format(size) + explainAlignment(this) + ")";
+    }
+  }
+
+  /** A window starts every {@code slide}, which need not divide the size and may exceed it. */
+  record Hop(long slide, long size, long offset, ZoneId zone) implements Fixed {
+    public Hop {
+      requirePositive(slide, "slide");
+      requirePositive(size, "size");
+    }
+
+    @Override
+    public String explain() {
+      return "HOP(" + format(size) + " every " + format(slide) + explainAlignment(this) + ")";
+    }
+  }
+
+  /** Windows that share a start and end {@code step} apart, until one has the size. */
+  record Cumulate(long step, long size, long offset, ZoneId zone) implements Fixed {
+    public Cumulate {
+      requirePositive(step, "step");
+      requirePositive(size, "size");
+    }
+
+    @Override
+    public String explain() {
+      return "CUMULATE("
+          + format(size)
+          + " in steps of "
+          + format(step)
+          + explainAlignment(this)
+          + ")";
+    }
+  }
+
+  /**
+   * For each value of the {@code partition} columns, a window from an event's start to the last
+   * start plus the gap, where starts are at most one gap apart. It closes when the CTI has passed
+   * its end, so the CTI that is passed on is one millisecond behind. Sessions with the same bounds
+   * are one window.
+   *
+   * @param longest the length at which a session ends in any case, when the CTI reaches that end;
+   *     or {@link #UNLIMITED}
+   */
+  record Session(List<Integer> partition, long gap, long longest) implements Window {
+    public static final long UNLIMITED = Long.MAX_VALUE;
+
+    public Session {
+      partition = List.copyOf(partition);
+      requirePositive(gap, "gap");
+      if (longest != UNLIMITED) {
+        requirePositive(longest, "longest length");
+      }
+    }
+
+    @Override
+    public String explain() {
+      return "SESSION(gap "
+          + format(gap)
+          + (longest == UNLIMITED ? "" : ", at most " + format(longest))
+          + ")";
+    }
+  }
+
+  /**
+   * The windows between neighbouring starts and ends of events. One closes when the CTI reaches its
+   * end. The CTI that is passed on may be one millisecond behind.
+   */
+  record Snapshot() implements Window {
+    @Override
+    public String explain() {
+      return "SNAPSHOT";
+    }
+  }
+
+  /**
+   * For each event that starts at {@code t}, the events that start in {@code [t - size, t]}, once
+   * the CTI has passed {@code t}. Those two are the bounds, and the results are points at {@code
+   * t}.
+   */
+  record Sliding(long size) implements Window {
+    public Sliding {
+      requirePositive(size, "size");
+    }
+
+    @Override
+    public String explain() {
+      return "SLIDING(" + format(size) + ")";
+    }
+  }
+
+  /**
+   * The last {@code size} events in order of time, at each event whose number is a multiple of
+   * {@code every}, once there are that many. The bounds are the first event's start, and the last
+   * one's plus 1. The end of the input closes nothing.
+   */
+  record Count(long size, long every) implements Window {
+    public Count {
+      requirePositive(size, "size");
+      requirePositive(every, "interval");
+    }
+
+    @Override
+    public String explain() {
+      return "COUNT(" + size + " every " + every + ")";
     }
   }
 
   private static void requirePositive(long value, String name) {
-    if (value <= 0 || value > Grid.LONGEST) {
+    // Far from overflow when it is added to a timestamp.
+    long longest = 1L << 50;
+    if (value <= 0 || value > longest) {
       throw new SluiceException(
           ErrorCode.INVALID_QUERY,
-          "A window's %s must be between 1 and %d, not %d".formatted(name, Grid.LONGEST, value));
+          "A window's %s must be %s, not %d"
+              .formatted(name, value <= 0 ? "positive" : "at most " + longest, value));
     }
   }
 
-  private static String explainOffset(long offset) {
-    return offset == 0 ? "" : ", offset " + Units.DURATION.format(offset);
+  private static String format(long duration) {
+    return Units.DURATION.format(duration);
+  }
+
+  private static String explainAlignment(Fixed window) {
+    return (window.offset() == 0 ? "" : ", offset " + format(window.offset()))
+        + (Grid.isLocal(window) ? ", in " + window.zone() : "");
   }
 }

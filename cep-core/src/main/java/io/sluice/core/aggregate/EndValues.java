@@ -1,0 +1,97 @@
+package io.sluice.core.aggregate;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.RowStore;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.Arrays;
+import java.util.List;
+
+/** FIRST_VALUE and LAST_VALUE. */
+final class EndValues extends Accumulators {
+  private final int argument;
+  private final boolean last;
+  private final boolean skipsNulls;
+  private final RowStore values;
+  private final Column[] source = new Column[1];
+  private boolean[] present = new boolean[0];
+
+  EndValues(int argument, Field field, AggregateKind kind) {
+    this.argument = argument;
+    last = kind == AggregateKind.LAST_VALUE || kind == AggregateKind.LAST_NON_NULL;
+    skipsNulls = kind == AggregateKind.FIRST_NON_NULL || kind == AggregateKind.LAST_NON_NULL;
+    values = new RowStore(List.of(field));
+  }
+
+  @Override
+  void grow(int capacity) {
+    present = Arrays.copyOf(present, capacity);
+  }
+
+  @Override
+  int bytesPerSlot() {
+    return 1;
+  }
+
+  @Override
+  long heapBytes() {
+    return values.bytes();
+  }
+
+  @Override
+  void add(int slot, Column[] input, int row) {
+    if (!skipsNulls || !input[argument].isNull(row)) {
+      source[0] = input[argument];
+      offer(slot, source, row);
+    }
+  }
+
+  private void offer(int slot, Column[] column, int row) {
+    if (last || !present[slot]) {
+      clear(slot);
+      values.set(slot, column, row);
+      present[slot] = true;
+    }
+  }
+
+  @Override
+  void merge(int slot, Accumulators other, int otherSlot) {
+    if (((EndValues) other).present[otherSlot]) {
+      offer(slot, ((EndValues) other).values.columns(), otherSlot);
+    }
+  }
+
+  @Override
+  void clear(int slot) {
+    if (present[slot]) {
+      values.clear(slot);
+      present[slot] = false;
+    }
+  }
+
+  @Override
+  void result(int slot, ColumnBuilder target, int row) {
+    if (present[slot]) {
+      target.copy(row, values.columns()[0], slot);
+    } else {
+      target.setNull(row);
+    }
+  }
+
+  @Override
+  void write(int slot, StateWriter state) {
+    state.writeBoolean(present[slot]);
+    if (present[slot]) {
+      state.writeValue(values.box(slot));
+    }
+  }
+
+  @Override
+  void read(int slot, StateReader state) {
+    if (state.readBoolean()) {
+      offer(slot, values.unbox(state.readList()), 0);
+    }
+  }
+}

@@ -1,0 +1,190 @@
+package io.sluice.core.order;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.Keys;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Set;
+
+/**
+ * Holds events and releases them by their start, ties in the order in which they came. Batches are
+ * kept whole as sorted runs and merged on the way out, so ordered input is never copied.
+ */
+final class TimeOrder {
+  private static final long BYTES_PER_RUN = 256;
+  private static final long BYTES_PER_EVENT = 3 * Long.BYTES;
+
+  /** Takes a range of rows. */
+  interface Consumer {
+    void process(Batch batch, Column[] input, int from, int to);
+  }
+
+  private static final class Run {
+    /** With a row's position, this orders the events that start together. */
+    final long number;
+
+    Batch batch;
+    Column[] columns;
+    int position;
+    long bytes;
+
+    Run(long number, Batch batch) {
+      this.number = number;
+      this.batch = batch;
+      columns = batch.rows().columnArray();
+    }
+
+    long head() {
+      return batch.starts()[position];
+    }
+  }
+
+  private final List<Field> fields;
+  private final List<Integer> shardColumns;
+  private final PriorityQueue<Run> runs =
+      new PriorityQueue<>(
+          (a, b) ->
+              a.head() != b.head()
+                  ? Long.compare(a.head(), b.head())
+                  : Long.compare(a.number, b.number));
+
+  /** Runs are measured only when asked, as most are released before that. */
+  private final Set<Run> unmeasured = new HashSet<>();
+
+  private long eventsAdded;
+  private long bytes;
+
+  TimeOrder(List<Field> fields, List<Integer> shardColumns) {
+    this.fields = fields;
+    this.shardColumns = shardColumns;
+  }
+
+  void add(Batch batch) {
+    Run run = new Run(eventsAdded, sorted(batch));
+    eventsAdded += batch.size();
+    runs.add(run);
+    unmeasured.add(run);
+  }
+
+  /** The earliest start, or {@link Operator#NO_DEADLINE}. */
+  long earliest() {
+    return runs.isEmpty() ? Operator.NO_DEADLINE : runs.element().head();
+  }
+
+  /** Releases the events that start at or before the time. */
+  void release(long time, Consumer consumer) {
+    while (!runs.isEmpty() && earliest() <= time) {
+      Run run = runs.remove();
+      Run rival = runs.peek();
+      long until =
+          rival == null ? time : Math.min(time, rival.head() - (rival.number < run.number ? 1 : 0));
+      int from = run.position;
+      int size = run.batch.size();
+      while (run.position < size && run.head() <= until) {
+        run.position++;
+      }
+      consumer.process(run.batch, run.columns, from, run.position);
+      if (run.position == size) {
+        bytes -= run.bytes;
+        unmeasured.remove(run);
+      } else {
+        if (run.head() > time && 2 * run.position >= size) {
+          dropReleased(run);
+        }
+        runs.add(run);
+      }
+    }
+  }
+
+  long bytes() {
+    for (Run run : unmeasured) {
+      run.bytes =
+          BYTES_PER_RUN + BYTES_PER_EVENT * run.batch.size() + run.batch.rows().estimateBytes();
+      bytes += run.bytes;
+    }
+    unmeasured.clear();
+    return bytes;
+  }
+
+  void write(int shard, StateWriter state) {
+    for (Run run : runs) {
+      Batch batch = run.batch;
+      Column[] key = Keys.columns(batch.rows(), shardColumns);
+      for (int row = run.position; row < batch.size(); row++) {
+        if (Keys.shard(key, row) == shard) {
+          state.writeBoolean(true);
+          state.writeLong(run.number + row);
+          state.writeValue(batch.rows().box(row, fields));
+          state.writeLong(batch.starts()[row]);
+          state.writeLong(batch.end(row));
+          state.writeLong(batch.arrival(row));
+          state.writeLong(batch.closedArrival(row));
+          state.writeBoolean(batch.continuesUpdate(row));
+        }
+      }
+    }
+    state.writeBoolean(false);
+  }
+
+  void read(StateReader state) {
+    while (state.readBoolean()) {
+      long number = state.readLong();
+      Batch event =
+          new Batch(Rows.of(fields, List.of(state.readList())), new long[] {state.readLong()})
+              .withEnds(new long[] {state.readLong()})
+              .withArrivalsFrom(state.readLong())
+              .withClosedArrivals(new long[] {state.readLong()})
+              .withContinuations(new boolean[] {state.readBoolean()});
+      Run run = new Run(number, event);
+      runs.add(run);
+      unmeasured.add(run);
+      eventsAdded = Math.max(eventsAdded, number + 1);
+    }
+  }
+
+  /** So that a few events that wait do not keep a whole batch alive. */
+  private void dropReleased(Run run) {
+    run.batch = gather(run.batch, RowArrays.range(run.position, run.batch.size()));
+    run.columns = run.batch.rows().columnArray();
+    run.position = 0;
+    bytes -= run.bytes;
+    run.bytes = 0;
+    unmeasured.add(run);
+  }
+
+  private static Batch sorted(Batch batch) {
+    long[] starts = batch.starts();
+    for (int row = 1; row < batch.size(); row++) {
+      if (starts[row] < starts[row - 1]) {
+        return gather(batch, stableOrder(starts, batch.size()));
+      }
+    }
+    return batch;
+  }
+
+  /** Sorts without boxing: each row's rank among the starts goes above its number in one long. */
+  private static int[] stableOrder(long[] starts, int size) {
+    long[] ascending = Arrays.copyOf(starts, size);
+    Arrays.sort(ascending);
+    long[] ranked = new long[size];
+    Arrays.setAll(
+        ranked, row -> ((long) Arrays.binarySearch(ascending, starts[row]) << Integer.SIZE) | row);
+    Arrays.sort(ranked);
+    int[] order = new int[size];
+    Arrays.setAll(order, i -> (int) ranked[i]);
+    return order;
+  }
+
+  private static Batch gather(Batch batch, int[] rows) {
+    return batch.gather(rows, rows.length, batch.rows().gather(rows, rows.length));
+  }
+}

@@ -1,0 +1,56 @@
+package io.sluice.core.relational;
+
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.Keys;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * {@code OVER (PARTITION BY ... ORDER BY time)}. Input: events that only enter, taken in order of
+ * time once the CTI has reached them, or passed them if any frame is a RANGE. Output: for each
+ * event, as a point at its start and an update of its own, the input columns and then one for each
+ * call.
+ *
+ * @param ttl see {@link StateTtl}. If every call has a bounded RANGE, a partition goes as soon as
+ *     its frames are empty, and this is not used.
+ */
+public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall> calls, long ttl)
+    implements OperatorSpec {
+  public OverSpec {
+    input = List.copyOf(input);
+    partition = List.copyOf(partition);
+    calls = List.copyOf(calls);
+  }
+
+  public List<Field> outputFields() {
+    List<Field> fields = new ArrayList<>(input);
+    calls.forEach(call -> fields.add(call.resultField(input)));
+    return fields;
+  }
+
+  @Override
+  public Operator create(OperatorContext context, Receiver output) {
+    return new OverOperator(this, context, output);
+  }
+
+  @Override
+  public boolean usesTime() {
+    return true;
+  }
+
+  @Override
+  public String explain() {
+    return "Over by %s: %s%s"
+        .formatted(
+            Keys.names(input, partition),
+            calls.stream()
+                .map(call -> call.resultField(input).name())
+                .collect(Collectors.joining(", ")),
+            StateTtl.explain(ttl));
+  }
+}

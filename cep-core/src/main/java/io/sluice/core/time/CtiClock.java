@@ -1,0 +1,128 @@
+package io.sluice.core.time;
+
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import io.sluice.core.text.Units;
+import java.time.Instant;
+import java.util.function.Supplier;
+
+/** The CTI, and all that moves it: events, explicit CTIs and the wall clock. */
+final class CtiClock {
+  static final long NONE = Long.MIN_VALUE;
+  static final long NEVER = Long.MAX_VALUE;
+
+  /** Times are within this many milliseconds of the epoch, so that no window's bounds overflow. */
+  static final long FARTHEST = 1L << 56;
+
+  private final TimePolicy policy;
+  private long cti = NONE;
+  private long fromEvents = NONE;
+  private long explicit = NONE;
+  private long latestEvent = NONE;
+  private long eventsSinceCti;
+  private boolean connected = true;
+
+  /** The wall time from which the CTI follows the wall clock's pace. */
+  private long idleFrom = NEVER;
+
+  CtiClock(TimePolicy policy) {
+    this.policy = policy;
+  }
+
+  long cti() {
+    return cti;
+  }
+
+  void countEvent(long time) {
+    latestEvent = Math.max(latestEvent, time);
+    if (++eventsSinceCti == policy.ctiFrequency()) {
+      eventsSinceCti = 0;
+      fromEvents = Math.max(fromEvents, time - policy.ctiDelay());
+      cti = Math.max(cti, fromEvents);
+    }
+  }
+
+  void advance(long to) {
+    explicit = Math.max(explicit, Math.max(-FARTHEST, Math.min(to, FARTHEST)));
+    cti = Math.max(cti, explicit);
+  }
+
+  void passLatest() {
+    long latest = Math.max(latestEvent, explicit);
+    cti = latest == NONE ? cti : Math.max(cti, latest + 1);
+  }
+
+  void tick(long now) {
+    if (!policy.eventTime()) {
+      cti = Math.max(cti, now);
+    } else if (now > idleFrom) {
+      cti = idleBase() == NONE ? NONE : idleBase() + (now - idleFrom);
+      idleFrom = now;
+    }
+  }
+
+  void restartIdleTimeout(long now) {
+    idleFrom =
+        connected && policy.idleTimeout() != TimePolicy.OFF ? now + policy.idleTimeout() : NEVER;
+  }
+
+  void setConnected(boolean nowConnected, long now) {
+    if (connected != nowConnected || idleFrom == NEVER) {
+      tick(now);
+      connected = nowConnected;
+      restartIdleTimeout(now);
+    }
+  }
+
+  long wallTimeOf(long wanted) {
+    if (wanted == NEVER || !policy.eventTime()) {
+      return wanted;
+    }
+    if (wanted <= cti) {
+      return 0;
+    }
+    return idleFrom == NEVER || idleBase() == NONE
+        ? NEVER
+        : idleFrom + Math.max(1, wanted - idleBase());
+  }
+
+  /** Events too few for a first CTI count as if the latest had made one. */
+  private long idleBase() {
+    return cti != NONE || latestEvent == NONE || policy.ctiFrequency() == 0
+        ? cti
+        : latestEvent - policy.ctiDelay();
+  }
+
+  /** Why a time is before the CTI as it is now, and what would have helped. */
+  Supplier<String> explainLate(long time) {
+    long passed = cti;
+    boolean byAdvance = time < explicit;
+    boolean byEvents = time < fromEvents;
+    long delay = policy.ctiDelay() + (byEvents ? fromEvents : cti) - time;
+    return () -> {
+      String remedy = "CTI_DELAY='" + Units.DURATION.format(delay) + "' would have kept it";
+      String cause = byEvents ? remedy : "IDLE_TIMEOUT moved it there, and " + remedy;
+      return "The event at %s is late, as the CTI is at %s; %s"
+          .formatted(
+              Instant.ofEpochMilli(time),
+              Instant.ofEpochMilli(passed),
+              byAdvance ? "ADVANCE STREAM has passed it" : cause);
+    };
+  }
+
+  void write(StateWriter state) {
+    state.writeLong(cti);
+    state.writeLong(fromEvents);
+    state.writeLong(explicit);
+    state.writeLong(latestEvent);
+    state.writeLong(eventsSinceCti);
+  }
+
+  void read(StateReader state) {
+    cti = state.readLong();
+    fromEvents = state.readLong();
+    explicit = state.readLong();
+    latestEvent = state.readLong();
+    eventsSinceCti = state.readLong();
+  }
+}

@@ -1,0 +1,60 @@
+package io.sluice.core.window;
+
+import io.sluice.core.aggregate.Aggregates;
+import io.sluice.core.batch.Column;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.Keys;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+
+/** The groups of some events that enter one by one and all leave together. */
+final class GroupTable {
+  final KeyTable keys;
+  final Aggregates aggregates;
+
+  GroupTable(WindowAggregateSpec spec, OperatorContext context) {
+    keys = new KeyTable(Keys.fields(spec.input(), spec.keys()));
+    aggregates = new Aggregates(spec.calls(), spec.input(), context);
+  }
+
+  /** Adds a range of rows; {@code groups} is scratch space for as many. */
+  void add(Column[] key, Column[] input, int from, int to, int[] groups) {
+    keys.addAll(key, from, to, groups);
+    aggregates.reserve(keys.size() - 1);
+    aggregates.addAll(groups, input, from, to);
+  }
+
+  void merge(GroupTable later) {
+    for (int laterGroup = 0; laterGroup < later.keys.size(); laterGroup++) {
+      int group = keys.add(later.keys, laterGroup);
+      aggregates.reserve(group);
+      aggregates.merge(group, later.aggregates, laterGroup);
+    }
+  }
+
+  void give(WindowOutput output) {
+    for (int group = 0; group < keys.size(); group++) {
+      output.giveGroup(keys, aggregates, group);
+    }
+  }
+
+  long bytes() {
+    return keys.bytes() + aggregates.bytes(keys.size());
+  }
+
+  void write(int shard, StateWriter state) {
+    int[] groups = keys.slotsInShard(shard);
+    state.writeInt(groups.length);
+    for (int group : groups) {
+      state.writeValue(keys.box(group));
+      aggregates.write(group, state);
+    }
+  }
+
+  void read(StateReader state) {
+    for (int left = state.readInt(); left > 0; left--) {
+      aggregates.read(keys.add(state.readList()), state);
+    }
+  }
+}

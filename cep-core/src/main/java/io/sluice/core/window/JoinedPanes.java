@@ -1,0 +1,23 @@
+package io.sluice.core.window;
+
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+
+/** The complete panes that make up the window that closes next. */
+interface JoinedPanes {
+  /** Takes over the next pane in time, which is in the windows up to {@code lastWindow}. */
+  void add(GroupTable pane, long lastWindow);
+
+  void give(WindowOutput output);
+
+  /** Drops the panes that are in no window after this one. */
+  void dropThrough(long window);
+
+  boolean isEmpty();
+
+  long bytes();
+
+  void write(int shard, StateWriter state);
+
+  void read(StateReader state);
+}

@@ -1,0 +1,20 @@
+package io.sluice.core.window;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.List;
+
+/** The visible events of the open sessions. */
+interface SessionContent {
+  void add(int session, Column[] input, int row);
+
+  /** Gives the rows of sessions that have the same bounds, and forgets them. */
+  void close(List<Integer> sessions, WindowOutput output);
+
+  long bytes();
+
+  void write(int session, StateWriter state);
+
+  void read(int session, StateReader state);
+}

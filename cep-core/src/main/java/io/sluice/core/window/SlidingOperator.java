@@ -1,0 +1,77 @@
+package io.sluice.core.window;
+
+import io.sluice.core.aggregate.RollingAggregates;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.order.Release;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.List;
+
+/** Runs a {@link Window.Sliding}. */
+final class SlidingOperator extends WindowOperator {
+  private final long size;
+  private final LiveEvents events;
+
+  /** The start of the latest events, and how many of them still wait for their window. */
+  private long current;
+
+  private long triggers;
+
+  SlidingOperator(WindowSpec spec, long size, OperatorContext context, Receiver output) {
+    super(spec, Release.PASSED, List.of(), context, output);
+    this.size = size;
+    events =
+        new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.OLDEST_FIRST, context));
+  }
+
+  @Override
+  protected void process(Batch batch, Column[] input, int from, int to) {
+    for (int row = from; row < to; row++) {
+      if (batch.isEndEdge(row)) {
+        continue;
+      }
+      if (batch.starts()[row] != current) {
+        catchUp(batch.starts()[row]);
+        current = batch.starts()[row];
+      }
+      triggers++;
+      if (isVisible(input, row)) {
+        events.enter(current, input, row, true);
+      }
+    }
+  }
+
+  @Override
+  protected void catchUp(long time) {
+    for (; triggers > 0; triggers--) {
+      results.begin(current - size, current, current);
+      events.give(results);
+    }
+    while (events.size() > 0 && ownDeadline() <= time) {
+      events.leave(events.oldest());
+    }
+  }
+
+  @Override
+  protected long ownDeadline() {
+    return events.size() == 0 ? NO_DEADLINE : events.start(events.oldest()) + size + 1;
+  }
+
+  @Override
+  protected long ownBytes() {
+    return events.bytes();
+  }
+
+  @Override
+  protected void write(int shard, StateWriter state) {
+    events.write(shard, state);
+  }
+
+  @Override
+  protected void read(StateReader state) {
+    events.read(state);
+  }
+}

@@ -1,0 +1,32 @@
+package io.sluice.core.window;
+
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.Field;
+import java.util.List;
+
+/**
+ * Gives the events of each window when it closes, in order of time. Output: the input columns,
+ * {@code window_start}, {@code window_end}. See {@link WindowSpec} for the rest.
+ */
+public record WindowRowsSpec(Window window, List<Field> input, int visible) implements WindowSpec {
+  public WindowRowsSpec {
+    input = List.copyOf(input);
+  }
+
+  @Override
+  public List<Field> outputFields() {
+    return WindowOutput.withBounds(input);
+  }
+
+  @Override
+  public Operator create(OperatorContext context, Receiver output) {
+    return WindowOperators.create(this, context, output);
+  }
+
+  @Override
+  public String explain() {
+    return "WindowRows " + window.explain();
+  }
+}
