@@ -1,5 +1,8 @@
 package io.sluice.connectors;
 
+import io.sluice.connectors.httppush.Delivery;
+import io.sluice.connectors.httppush.HttpPushSourceType;
+import io.sluice.connectors.protobuf.ProtoFiles;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.SourceType;
@@ -51,5 +54,21 @@ public final class Connectors {
     Options options = Options.of(entries, known);
     type.checkConnection(options, settings);
     return new ConnectionDefinition(name, type.name(), options);
+  }
+
+  /** Checks a {@code CREATE PROTOBUF SCHEMA}, which may import other schemas. */
+  public SchemaDefinition defineSchema(String name, String text, Definitions definitions) {
+    ProtoFiles.compile(name, text, new SchemaLookup(definitions, settings)::text);
+    return new SchemaDefinition(name, text);
+  }
+
+  /**
+   * Gives the body of a POST to the running {@code httppush} instances on its path, waiting while
+   * one of them pushes back. Of a body that is too large, one byte past the limit is enough.
+   */
+  public Delivery deliver(String path, byte[] body) throws InterruptedException {
+    return plugins.sources().get("httppush") instanceof HttpPushSourceType push
+        ? push.deliver(path, body, settings.maxMessageSize())
+        : Delivery.NO_LISTENER;
   }
 }

@@ -17,7 +17,6 @@ import io.sluice.core.spi.SluiceException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,7 +70,11 @@ final class StreamBinder {
     checkNames(columns);
     return new StreamBinding(
         new StreamBinding.Origin(
-            typeName, format.name(), own, connection.catalogName(), List.copyOf(context.schemas)),
+            typeName,
+            format.name(),
+            own,
+            connection.catalogName(),
+            context.schemas.usedFromCatalog()),
         new DecodingRules(columns, context.isStrict(), Set.of(), new Times(options)),
         source,
         codec,
@@ -201,7 +204,7 @@ final class StreamBinder {
     private final List<Field> declared;
     private final Options options;
     private final boolean readsFiles;
-    private final Set<String> schemas = new LinkedHashSet<>();
+    private final SchemaLookup schemas = new SchemaLookup(definitions, environment);
 
     Context(List<Field> declared, Options options, boolean readsFiles) {
       this.declared = List.copyOf(declared);
@@ -236,9 +239,7 @@ final class StreamBinder {
 
     @Override
     public Optional<String> schema(String name) {
-      Optional<SchemaDefinition> created = definitions.schema(name);
-      created.ifPresent(schema -> schemas.add(schema.name()));
-      return created.map(SchemaDefinition::text);
+      return schemas.text(name);
     }
   }
 }

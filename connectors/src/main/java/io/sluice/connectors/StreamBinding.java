@@ -159,7 +159,18 @@ public final class StreamBinding {
 
   /** Starts a source instance, as {@link Source#open} describes. */
   public SourceInstance open(SourceListener listener) {
-    Source opened = source.orElseThrow();
+    return start(source.orElseThrow(), listener);
+  }
+
+  /**
+   * Starts an instance of a historical source that ends with what is there now, even if the stream
+   * follows its file.
+   */
+  public SourceInstance openHistory(SourceListener listener) {
+    return start(source.orElseThrow().history(), listener);
+  }
+
+  private SourceInstance start(Source opened, SourceListener listener) {
     return opened.open(codec, new SizeGuard(opened, listener, maxMessageSize));
   }
 

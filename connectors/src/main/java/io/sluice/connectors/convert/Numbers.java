@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 final class Numbers {
   private static final Pattern DECIMAL =
       Pattern.compile("[-+]?(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][-+]?\\d{1,9})?");
+  private static final Pattern PUNCTUATED = Pattern.compile("[-+]?\\d++[,. ][\\d,. ]++");
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   /** Parsing takes quadratic time. */
@@ -66,7 +67,7 @@ final class Numbers {
     } else if (value instanceof String text && NOT_FINITE.contains(text)) {
       return Double.parseDouble(text);
     } else {
-      throw Mismatch.of(value, DataType.FLOAT);
+      throw notANumber(value, DataType.FLOAT);
     }
     if (Double.isInfinite(number)) {
       throw outOfRange(value, DataType.FLOAT);
@@ -96,7 +97,18 @@ final class Numbers {
         return new BigDecimal(text);
       }
     }
-    throw Mismatch.of(value, type);
+    throw notANumber(value, type);
+  }
+
+  private static Mismatch notANumber(Object value, DataType type) {
+    return value instanceof String text && PUNCTUATED.matcher(text).matches()
+        ? Mismatch.because(
+            value,
+            "is not plainly of type "
+                + type
+                + "; write it as in 1234.5, or for delimited text set DECIMAL_SEPARATOR to ',' or"
+                + " '.'")
+        : Mismatch.of(value, type);
   }
 
   static long wholeDigits(BigDecimal number) {

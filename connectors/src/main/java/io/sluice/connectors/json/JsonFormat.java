@@ -4,8 +4,12 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import io.sluice.connectors.spi.Codec;
+import io.sluice.connectors.spi.Decoder;
 import io.sluice.connectors.spi.Format;
 import io.sluice.connectors.spi.FormatContext;
+import io.sluice.connectors.spi.RowWriter;
+import io.sluice.connectors.spi.Splitter;
+import java.util.Optional;
 
 /** {@code FORMAT='json'}: an object is an event, and an array of objects is one event each. */
 public final class JsonFormat implements Format {
@@ -29,7 +33,19 @@ public final class JsonFormat implements Format {
                     .maxStringLength(Integer.MAX_VALUE)
                     .build())
             .build();
-    boolean strict = context.isStrict();
-    return writer -> new JsonDecoder(factory, new JsonValues(strict), writer);
+    return new JsonCodec(factory, context.isStrict(), context.environment().maxMessageSize());
+  }
+
+  private record JsonCodec(JsonFactory factory, boolean strict, int maxMessageSize)
+      implements Codec {
+    @Override
+    public Decoder newDecoder(RowWriter writer) {
+      return new JsonDecoder(factory, new JsonValues(strict), writer);
+    }
+
+    @Override
+    public Optional<Splitter> splitter() {
+      return Optional.of(input -> new JsonSplitter(input, maxMessageSize).split());
+    }
   }
 }

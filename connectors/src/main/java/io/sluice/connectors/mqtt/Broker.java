@@ -3,6 +3,7 @@ package io.sluice.connectors.mqtt;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.support.ConfigFiles;
+import io.sluice.connectors.tls.Tls;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.time.Duration;
@@ -35,6 +36,10 @@ final class Broker {
     return server;
   }
 
+  int maxMessageSize() {
+    return environment.maxMessageSize();
+  }
+
   Duration keepAlive() {
     return options.get(MqttOptions.KEEP_ALIVE);
   }
@@ -50,6 +55,9 @@ final class Broker {
             : MqttConnectOptions.MQTT_VERSION_3_1_1);
     options.find(MqttOptions.USERNAME).ifPresent(connect::setUserName);
     password().ifPresent(password -> connect.setPassword(password.toCharArray()));
+    if (server.startsWith("ssl:") || server.startsWith("wss:")) {
+      connect.setSocketFactory(new Tls(options, environment).newContext().getSocketFactory());
+    }
     return connect;
   }
 

@@ -1,6 +1,7 @@
 package io.sluice.connectors.mqtt;
 
 import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.tls.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The keys of an MQTT connection. They have eKuiper's names. */
 final class MqttOptions {
@@ -21,7 +23,8 @@ final class MqttOptions {
   static final Option<String> SERVER =
       Option.of(
           "SERVER",
-          "a broker's address such as 'tcp://host:1883' or 'ssl://host:8883'",
+          "a broker's address such as 'tcp://host:1883' or 'ssl://host:8883'; a login goes in"
+              + " USERNAME and PASSWORD",
           MqttOptions::parseServer,
           "The broker.");
   static final Option<Long> QOS =
@@ -44,8 +47,18 @@ final class MqttOptions {
           .withDefault("30s");
 
   static final List<Option<?>> ALL =
-      List.of(
-          SERVER, QOS, USERNAME, PASSWORD, PASSWORD_FILE, CLIENT_ID, PROTOCOL_VERSION, KEEP_ALIVE);
+      Stream.<Option<?>>concat(
+              Stream.of(
+                  SERVER,
+                  QOS,
+                  USERNAME,
+                  PASSWORD,
+                  PASSWORD_FILE,
+                  CLIENT_ID,
+                  PROTOCOL_VERSION,
+                  KEEP_ALIVE),
+              Tls.OPTIONS.stream())
+          .toList();
 
   private MqttOptions() {}
 

@@ -44,6 +44,12 @@ public final class MqttSourceType implements SourceType {
           "it must be an MQTT topic, in which the wildcard + is a whole level and # is the whole"
               + " last level");
     }
+    if (!PacketFilter.suitsPaho(filter)) {
+      throw options.refuse(
+          DATASOURCE,
+          "the MQTT client cannot ask for a topic with a control character, an emoji or a"
+              + " full-width sign; write + for that level");
+    }
     return new MqttSource(
         new Broker(options, environment),
         filter,
@@ -61,8 +67,6 @@ public final class MqttSourceType implements SourceType {
         return false;
       }
     }
-    return !filter.isEmpty()
-        && filter.getBytes(StandardCharsets.UTF_8).length <= LONGEST_FILTER
-        && filter.chars().noneMatch(Character::isISOControl);
+    return !filter.isEmpty() && filter.getBytes(StandardCharsets.UTF_8).length <= LONGEST_FILTER;
   }
 }

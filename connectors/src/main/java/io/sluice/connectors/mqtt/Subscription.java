@@ -2,19 +2,19 @@ package io.sluice.connectors.mqtt;
 
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
+import io.sluice.connectors.support.Daemons;
 import io.sluice.connectors.support.Inbox;
+import io.sluice.connectors.support.Payloads;
+import io.sluice.connectors.support.Reconnector;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import java.io.EOFException;
-import java.net.UnknownHostException;
-import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
 import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
@@ -24,14 +24,19 @@ import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.MqttMessage;
 import org.eclipse.paho.client.mqttv3.MqttPingSender;
 import org.eclipse.paho.client.mqttv3.internal.ClientComms;
+import org.eclipse.paho.client.mqttv3.internal.NetworkModule;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One connection to a broker, subscribed to one filter, from its opening until it is lost. */
-final class Subscription implements AutoCloseable {
+final class Subscription implements Reconnector.Link {
+  private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
+
   /** Paho's sender, receiver and callback, and one for connecting and keeping alive. */
   private static final int THREADS = 4;
 
-  private static final Duration POLL = Duration.ofMillis(50);
   private static final long GOODBYE_MILLIS = 500;
   private static final String UNUSED_FILTER = "sluice/keep-alive";
 
@@ -39,23 +44,17 @@ final class Subscription implements AutoCloseable {
   private final ScheduledExecutorService threads;
   private final MqttAsyncClient client;
   private final Inbox inbox = new Inbox();
+  private final List<GuardedNetwork> networks = new CopyOnWriteArrayList<>();
 
-  /** Set while the listener's slowness keeps Paho from reading. */
-  private final AtomicBoolean stalled = new AtomicBoolean();
+  /** No longer than Paho's own short queue of messages. */
+  private final Queue<PacketFilter.Original> originals = new ConcurrentLinkedQueue<>();
 
   private Subscription(Broker broker, String clientId) throws MqttException {
     this.broker = broker;
     threads =
         Executors.newScheduledThreadPool(
-            THREADS,
-            task -> {
-              Thread thread = new Thread(task, "sluice-mqtt " + clientId);
-              thread.setDaemon(true);
-              return thread;
-            });
-    client =
-        new MqttAsyncClient(
-            broker.server(), clientId, new MemoryPersistence(), new NoPings(), threads);
+            THREADS, task -> Daemons.newThread("mqtt " + clientId, task));
+    client = new Client(clientId);
     client.setCallback(new Callback());
   }
 
@@ -74,40 +73,33 @@ final class Subscription implements AutoCloseable {
       throw new SluiceException(
           ErrorCode.SOURCE_UNAVAILABLE,
           "Cannot subscribe to '%s' at the MQTT broker %s: %s"
-              .formatted(filter, broker.server(), explain(e)),
+              .formatted(filter, broker.server(), MqttFailures.explain(e)),
           e);
     }
   }
 
-  /** Gives the listener each message until the connection is lost, and returns why it was. */
-  String deliverTo(SourceListener listener) throws InterruptedException {
+  @Override
+  public String deliverTo(SourceListener listener) throws InterruptedException {
     return inbox.deliverTo(listener);
   }
 
   @Override
   public void close() {
     inbox.close();
-    // Paho's waits ignore interrupts or spin on them, so it says goodbye on a thread of its own.
-    CompletableFuture.runAsync(this::disconnect, Subscription::startDaemon).join();
-  }
-
-  private static void startDaemon(Runnable task) {
-    Thread thread = new Thread(task, "sluice-mqtt close");
-    thread.setDaemon(true);
-    thread.start();
+    // An interrupt would cut Paho's goodbye short.
+    Daemons.runUndisturbed("mqtt close", this::disconnect).join();
   }
 
   private void disconnect() {
+    networks.forEach(GuardedNetwork::settle);
     try {
       client.disconnectForcibly(0, GOODBYE_MILLIS, client.isConnected());
-      client.close(true);
     } catch (MqttException | RuntimeException e) {
-      System.getLogger(Subscription.class.getName())
-          .log(System.Logger.Level.DEBUG, "The MQTT client was already going down", e);
+      LOG.debug("The MQTT client was already going down", e);
     }
     threads.shutdownNow();
     try {
-      threads.awaitTermination(GOODBYE_MILLIS, TimeUnit.MILLISECONDS);
+      threads.awaitTermination(Broker.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -129,7 +121,7 @@ final class Subscription implements AutoCloseable {
   // packet keeps the broker content, so it then gets one whose answer can wait.
   private void keepAlive() {
     try {
-      if (stalled.getAndSet(false)) {
+      if (inbox.pollStalled()) {
         client.unsubscribe(UNUSED_FILTER);
       } else {
         client.checkPing(null, null);
@@ -139,48 +131,47 @@ final class Subscription implements AutoCloseable {
     }
   }
 
-  private void lose(Throwable cause) {
-    inbox.finish(
-        "Lost the connection to the MQTT broker " + broker.server() + ": " + explain(cause));
+  private void lose(@Nullable Throwable cause) {
+    String reason = cause == null ? "" : ": " + MqttFailures.explain(cause);
+    inbox.finish("Lost the connection to the MQTT broker " + broker.server() + reason);
   }
 
-  private static String explain(Throwable failure) {
-    int code = failure instanceof MqttException mqtt ? mqtt.getReasonCode() : -1;
-    return switch (code) {
-      case MqttException.REASON_CODE_FAILED_AUTHENTICATION,
-          MqttException.REASON_CODE_NOT_AUTHORIZED ->
-          "it refused the login as not authorized; check USERNAME and PASSWORD";
-      case MqttException.REASON_CODE_SUBSCRIBE_FAILED ->
-          "it refused the subscription; check the user's rights to the topic";
-      case MqttException.REASON_CODE_CLIENT_TIMEOUT -> "it did not answer in time";
-      case MqttException.REASON_CODE_SERVER_CONNECT_ERROR ->
-          "the connection was refused; start the broker, or name another with --mqtt or CONF_KEY";
-      default -> describe(failure.getCause() == null ? failure : failure.getCause());
-    };
-  }
+  private final class Client extends MqttAsyncClient {
+    Client(String clientId) throws MqttException {
+      super(broker.server(), clientId, new MemoryPersistence(), new NoPings(), threads);
+    }
 
-  private static String describe(Throwable cause) {
-    if (cause instanceof EOFException) {
-      return "it closed the connection";
+    @Override
+    protected NetworkModule[] createNetworkModules(String address, MqttConnectOptions options)
+        throws MqttException {
+      for (NetworkModule network : super.createNetworkModules(address, options)) {
+        networks.add(
+            new GuardedNetwork(
+                network,
+                socket -> new PacketFilter(socket, broker.maxMessageSize(), originals::add)));
+      }
+      return networks.toArray(NetworkModule[]::new);
     }
-    if (cause instanceof UnknownHostException) {
-      return "the host is unknown";
-    }
-    return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
   }
 
   private final class Callback implements MqttCallback {
     @Override
     public void messageArrived(String topic, MqttMessage received) throws InterruptedException {
+      PacketFilter.Original original =
+          topic.equals(PacketFilter.STAND_IN)
+              ? originals.remove()
+              : new PacketFilter.Original(topic, false);
       Message message =
-          new Message(received.getPayload(), List.of(topic, (long) received.getQos()));
-      while (!inbox.offer(message, POLL) && !inbox.isClosed()) {
-        stalled.set(true);
+          new Message(received.getPayload(), List.of(original.topic(), (long) received.getQos()));
+      if (original.oversized()) {
+        inbox.putRejected(Payloads.tooLarge(broker.maxMessageSize()), message);
+      } else {
+        inbox.put(message);
       }
     }
 
     @Override
-    public void connectionLost(Throwable cause) {
+    public void connectionLost(@Nullable Throwable cause) {
       lose(cause);
     }
 

@@ -2,6 +2,7 @@ package io.sluice.connectors.spi;
 
 import io.sluice.core.spi.Field;
 import java.util.List;
+import java.util.Optional;
 
 /** How one stream's payloads are read. Immutable. */
 public interface Codec {
@@ -12,4 +13,9 @@ public interface Codec {
 
   /** A decoder that writes to the given writer, and that one thread uses at a time. */
   Decoder newDecoder(RowWriter writer);
+
+  /** How a file is cut into messages. With none, each line is one. */
+  default Optional<Splitter> splitter() {
+    return Optional.empty();
+  }
 }

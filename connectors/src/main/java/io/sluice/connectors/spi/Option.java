@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of its value
  */
 public final class Option<T> {
+  private static final String MASK = "******";
+  private static final Pattern PASSWORD_IN_URL = Pattern.compile("^(\\w+://[^/:@]*:).*@");
+
   private final String name;
   private final String requirement;
   private final Function<String, Optional<T>> parser;
@@ -138,7 +142,7 @@ public final class Option<T> {
   }
 
   String show(String text) {
-    return secret ? "******" : text;
+    return secret ? MASK : PASSWORD_IN_URL.matcher(text).replaceFirst("$1" + MASK + "@");
   }
 
   private static <T> Optional<T> match(String text, List<T> choices) {

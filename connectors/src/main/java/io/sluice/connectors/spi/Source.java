@@ -16,6 +16,11 @@ public interface Source {
     return false;
   }
 
+  /** Of a historical source, the one that ends with what is there now. */
+  default Source history() {
+    return this;
+  }
+
   /** Where the message was found, such as a line of a file, for the start of an error's text. */
   default Optional<String> locate(Message message) {
     return Optional.empty();

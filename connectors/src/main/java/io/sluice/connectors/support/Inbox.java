@@ -2,31 +2,46 @@ package io.sluice.connectors.support;
 
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
-import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Messages on their way to a source's own thread, bounded by their size. */
 public final class Inbox {
   private static final int CAPACITY_BYTES = 1 << 20;
   private static final int OVERHEAD_BYTES = 256;
+  private static final long POLL_MILLIS = 50;
 
-  /** Either a message or the reason why no more will come. */
+  /** A message, a rejected message with its reason, or only the reason why no more will come. */
   private record Item(@Nullable Message message, String reason) {}
 
   private final BlockingQueue<Item> items = new LinkedBlockingQueue<>();
   private final Semaphore room = new Semaphore(CAPACITY_BYTES, true);
+  private final AtomicBoolean stalled = new AtomicBoolean();
   private volatile boolean closed;
 
-  /** Adds the message if there is room within the given time and the inbox is open. */
-  public boolean offer(Message message, Duration patience) throws InterruptedException {
-    if (closed || !room.tryAcquire(weight(message), patience.toNanos(), TimeUnit.NANOSECONDS)) {
-      return false;
+  /** Adds the message once there is room. False if the inbox is closed first. */
+  public boolean put(Message message) throws InterruptedException {
+    return putRejected("", message);
+  }
+
+  /** As {@link #put}, for input that the listener is to be told was rejected. */
+  public boolean putRejected(String reason, Message message) throws InterruptedException {
+    while (!closed) {
+      if (room.tryAcquire(weight(message), POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+        return items.add(new Item(message, reason));
+      }
+      stalled.set(true);
     }
-    return items.add(new Item(message, ""));
+    return false;
+  }
+
+  /** Whether a sender has had to wait for room since this was last asked. */
+  public boolean pollStalled() {
+    return stalled.getAndSet(false);
   }
 
   /** Makes {@link #deliverTo} return, after the messages that are waiting. */
@@ -43,7 +58,11 @@ public final class Inbox {
         return item.reason();
       }
       room.release(weight(message));
-      listener.onMessage(message);
+      if (item.reason().isEmpty()) {
+        listener.onMessage(message);
+      } else {
+        listener.onRejected(item.reason(), message);
+      }
     }
   }
 

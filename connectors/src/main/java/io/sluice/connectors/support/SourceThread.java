@@ -18,8 +18,7 @@ public final class SourceThread implements SourceInstance {
   private volatile boolean closed;
 
   private SourceThread(String name, SourceListener listener, Work work) {
-    thread = new Thread(() -> run(listener, work), "sluice-" + name);
-    thread.setDaemon(true);
+    thread = Daemons.newThread(name, () -> run(listener, work));
   }
 
   /** Starts the work. What it throws goes to the listener as a failure. */

@@ -1,0 +1,127 @@
+package io.sluice.connectors.delimited;
+
+import io.sluice.connectors.spi.Decoder;
+import io.sluice.connectors.spi.RowWriter;
+import io.sluice.connectors.support.Payloads;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows of a message, after its header if the stream has one. */
+final class DelimitedDecoder implements Decoder {
+  private final Dialect dialect;
+  private final RowWriter writer;
+  private final CellValues values;
+
+  /** The last header, and the field that each of its cells fills. */
+  private List<String> header = List.of();
+
+  private int[] fields;
+
+  DelimitedDecoder(Dialect dialect, RowWriter writer) {
+    this.dialect = dialect;
+    this.writer = writer;
+    this.values = new CellValues(dialect.decimalSeparator());
+    this.fields = dialect.columns().stream().mapToInt(writer::field).toArray();
+  }
+
+  @Override
+  public void decode(byte[] payload) throws IOException {
+    String text = text(payload);
+    if (text.isBlank()) {
+      throw Payloads.reject("The message is empty");
+    }
+    char delimiter = dialect.defaultDelimiter();
+    int named = Dialect.DELIMITER_LINE.length();
+    if (dialect.readsFiles()
+        && text.startsWith(Dialect.DELIMITER_LINE)
+        && text.startsWith("\n", named + 1)) {
+      delimiter = text.charAt(named);
+      text = text.substring(named + 2);
+    }
+    boolean padded =
+        dialect.hasHeader() && Cells.isPadded(text.lines().findFirst().orElse(""), delimiter);
+    try (Cells cells = new Cells(text, delimiter, padded)) {
+      if (dialect.hasHeader()) {
+        useHeader(cells.nextRow());
+      }
+      for (List<String> row = cells.nextRow(); !row.isEmpty(); row = cells.nextRow()) {
+        if (dialect.hasHeader()) {
+          checkWidth(row, delimiter);
+        }
+        if (dialect.columns().isEmpty()) {
+          addSchemaless(row, delimiter);
+        } else {
+          addDeclared(row, delimiter);
+        }
+      }
+    }
+  }
+
+  private void useHeader(List<String> names) {
+    if (names.isEmpty() || !names.equals(header)) {
+      int[] matched = new int[names.size()];
+      Arrays.fill(matched, RowWriter.UNREAD);
+      Headers.cellsOfColumns(dialect, names)
+          .forEach((column, cell) -> matched[cell] = writer.field(column));
+      fields = matched;
+      header = names;
+    }
+  }
+
+  private void checkWidth(List<String> row, char delimiter) {
+    int expected = Cells.width(header);
+    if (Cells.width(row) > header.size()) {
+      throw Payloads.reject(
+          "The row has %d values and the header has %d; put quotes around a value that holds '%s'"
+              .formatted(Cells.width(row), expected, delimiter));
+    }
+    if (row.size() == 1 && expected > 1) {
+      throw Payloads.reject(
+          "The row has no '%s' and the header has %d names; if it is a note, remove it"
+              .formatted(delimiter, expected));
+    }
+  }
+
+  private void addDeclared(List<String> row, char delimiter) {
+    writer.beginRow();
+    for (int cell = 0; cell < Math.min(row.size(), fields.length); cell++) {
+      int field = fields[cell];
+      if (field != RowWriter.UNREAD) {
+        String text = values.normalize(row.get(cell), writer.type(field).kind(), delimiter);
+        if (text != null) {
+          writer.setUntyped(field, text);
+        }
+      }
+    }
+    writer.endRow();
+  }
+
+  private void addSchemaless(List<String> row, char delimiter) {
+    Map<String, @Nullable Object> event = new LinkedHashMap<>();
+    for (int cell = 0; cell < row.size(); cell++) {
+      String name = cell < header.size() ? header.get(cell).strip() : "";
+      if (!name.isEmpty() || !dialect.hasHeader() || !row.get(cell).isEmpty()) {
+        event.put(name.isEmpty() ? "col" + cell : name, values.infer(row.get(cell), delimiter));
+      }
+    }
+    writer.addRow(event);
+  }
+
+  private static String text(byte[] payload) {
+    try {
+      return StandardCharsets.UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(Payloads.withoutByteOrderMark(payload)))
+          .toString();
+    } catch (CharacterCodingException e) {
+      throw Payloads.reject("The message is not text in UTF-8");
+    }
+  }
+}

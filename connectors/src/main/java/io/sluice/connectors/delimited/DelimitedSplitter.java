@@ -1,0 +1,122 @@
+package io.sluice.connectors.delimited;
+
+import io.sluice.connectors.delimited.Records.RowText;
+import io.sluice.connectors.spi.Splitter;
+import io.sluice.connectors.support.Characters;
+import io.sluice.connectors.support.Payloads;
+import io.sluice.core.spi.SluiceException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Cuts a file into one message for each row. Each repeats the header, and the delimiter if it is
+ * not the default, so that it can be decoded alone.
+ */
+final class DelimitedSplitter {
+  /** How far into a file its delimiter and header are looked for. */
+  private static final int SAMPLE_ROWS = 50;
+
+  private static final Pattern VALUE = Pattern.compile("\\s*[-+]?\\d[\\d.,:/TZ +-]*");
+
+  private final Dialect dialect;
+  private final Splitter.Input input;
+  private final int maxMessageSize;
+  private final Records records;
+  private final List<RowText> sample = new ArrayList<>();
+  private long sampleSize;
+  private String delimiters;
+
+  DelimitedSplitter(Dialect dialect, Splitter.Input input, int maxMessageSize) throws IOException {
+    this.dialect = dialect;
+    this.input = input;
+    this.maxMessageSize = maxMessageSize;
+    this.records = new Records(new Characters(input.text()), maxMessageSize);
+    this.delimiters = dialect.delimiters();
+  }
+
+  void split() throws IOException, InterruptedException {
+    FileLayout layout = findLayout();
+    if (sample.isEmpty()) {
+      return;
+    }
+    char delimiter = layout.delimiter();
+    String header =
+        dialect.hasHeader() ? checkHeader(sample.get(layout.firstRow()), delimiter) : "";
+    String preamble =
+        (delimiter == dialect.defaultDelimiter() ? "" : Dialect.DELIMITER_LINE + delimiter + "\n")
+            + (dialect.hasHeader() ? header + "\n" : "");
+    int firstEvent = layout.firstRow() + (dialect.hasHeader() ? 1 : 0);
+    for (RowText row : sample.subList(firstEvent, sample.size())) {
+      emit(preamble, header, row);
+    }
+    sample.clear();
+    String found = String.valueOf(delimiter);
+    for (RowText row = records.next(found); row != null; row = records.next(found)) {
+      emit(preamble, header, row);
+    }
+  }
+
+  private void emit(String preamble, String header, RowText row) throws InterruptedException {
+    // Files that were joined repeat their header.
+    if (!row.text().isBlank() && !row.text().equals(header)) {
+      input.emit(preamble + row.text(), row.line());
+    }
+  }
+
+  private FileLayout findLayout() throws IOException {
+    boolean byNames = dialect.hasHeader() && !dialect.columns().isEmpty();
+    while (true) {
+      boolean more = sampleRow();
+      while (more && records.isReady()) {
+        more = sampleRow();
+      }
+      List<String> rows = sample.stream().map(RowText::text).toList();
+      Optional<FileLayout> named =
+          byNames ? FileLayout.byNames(rows, delimiters, dialect) : Optional.empty();
+      if (named.isPresent()) {
+        return named.get();
+      }
+      // In a file that is still being written, the header may be yet to come.
+      if (!more || (!byNames && !sample.isEmpty())) {
+        return FileLayout.byShape(rows, delimiters, dialect.hasHeader());
+      }
+    }
+  }
+
+  /** Reads one row into the sample, and tells whether another may follow it there. */
+  private boolean sampleRow() throws IOException {
+    RowText row = records.next(delimiters);
+    if (row == null) {
+      return false;
+    }
+    String text = row.text();
+    int named = Dialect.DELIMITER_LINE.length();
+    if (sample.isEmpty() && text.startsWith(Dialect.DELIMITER_LINE) && text.length() == named + 1) {
+      delimiters = text.substring(named);
+    } else if (!text.isBlank()) {
+      sample.add(row);
+      sampleSize += text.length();
+    }
+    return sample.size() < SAMPLE_ROWS && sampleSize <= maxMessageSize;
+  }
+
+  private String checkHeader(RowText header, char delimiter) {
+    List<String> names = FileLayout.cells(header.text(), delimiter);
+    try {
+      Headers.cellsOfColumns(dialect, names);
+      if (dialect.columns().isEmpty()
+          && !dialect.headerIsGiven()
+          && names.stream().anyMatch(name -> VALUE.matcher(name).matches())) {
+        throw Payloads.reject(
+            Headers.show(names)
+                + " looks like values and not like a header; set HEADER=false or HEADER=true");
+      }
+    } catch (SluiceException e) {
+      throw new SluiceException(e.code(), "line " + header.line() + ": " + e.getMessage());
+    }
+    return header.text();
+  }
+}

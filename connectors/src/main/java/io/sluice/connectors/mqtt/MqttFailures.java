@@ -1,0 +1,40 @@
+package io.sluice.connectors.mqtt;
+
+import java.io.EOFException;
+import java.net.UnknownHostException;
+import java.util.Objects;
+import javax.net.ssl.SSLException;
+import org.eclipse.paho.client.mqttv3.MqttException;
+
+/** Says what Paho's exceptions mean for the user. */
+final class MqttFailures {
+  private MqttFailures() {}
+
+  static String explain(Throwable failure) {
+    int code = failure instanceof MqttException mqtt ? mqtt.getReasonCode() : -1;
+    return switch (code) {
+      case MqttException.REASON_CODE_FAILED_AUTHENTICATION,
+          MqttException.REASON_CODE_NOT_AUTHORIZED ->
+          "it refused the login as not authorized; check USERNAME and PASSWORD";
+      case MqttException.REASON_CODE_SUBSCRIBE_FAILED ->
+          "it refused the subscription; check the user's rights to the topic";
+      case MqttException.REASON_CODE_CLIENT_TIMEOUT -> "it did not answer in time";
+      case MqttException.REASON_CODE_SERVER_CONNECT_ERROR ->
+          "the connection was refused; start the broker, or name another with --mqtt or CONF_KEY";
+      default -> describe(Objects.requireNonNullElse(failure.getCause(), failure));
+    };
+  }
+
+  private static String describe(Throwable cause) {
+    if (cause instanceof EOFException) {
+      return "it closed the connection";
+    }
+    if (cause instanceof UnknownHostException) {
+      return "the host is unknown";
+    }
+    String text = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    return cause instanceof SSLException
+        ? "TLS failed (" + text + "); check ROOT_CA_PATH, CERTIFICATION_PATH and the host's name"
+        : text;
+  }
+}

@@ -1,0 +1,153 @@
+package io.sluice.connectors.mqtt;
+
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Consumer;
+
+/**
+ * The packets from a broker, without what would harm Paho. It holds any payload in memory several
+ * times, and its receiver dies on many a valid topic, such as one with an emoji. Such a message
+ * reaches Paho under {@link #STAND_IN}, and its real topic is kept here.
+ */
+final class PacketFilter extends InputStream {
+  /** No published topic has a wildcard. */
+  static final String STAND_IN = "#";
+
+  private static final int PUBLISH = 3;
+  private static final int QOS_BITS = 0b110;
+  private static final int MORE_LENGTH = 0x80;
+  private static final int KEPT_OF_OVERSIZED = 1024;
+  private static final int LONGEST_OTHER_PACKET = 1024;
+
+  /** What became of a message that Paho sees under the stand-in. */
+  record Original(String topic, boolean oversized) {}
+
+  private final InputStream socket;
+  private final int maxMessageSize;
+  private final Consumer<Original> originals;
+  private ByteBuffer packet = ByteBuffer.allocate(0);
+
+  PacketFilter(InputStream socket, int maxMessageSize, Consumer<Original> originals) {
+    this.socket = new BufferedInputStream(socket);
+    this.maxMessageSize = maxMessageSize;
+    this.originals = originals;
+  }
+
+  /** Whether Paho can send and receive the topic. */
+  static boolean suitsPaho(String topic) {
+    for (int i = 0; i < topic.length(); i++) {
+      char letter = topic.charAt(i);
+      if (Character.isISOControl(letter) || Character.isSurrogate(letter) || letter >= 0xFDD0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public int read() throws IOException {
+    return packet.hasRemaining() || nextPacket() ? packet.get() & 0xFF : -1;
+  }
+
+  @Override
+  public int read(byte[] target, int offset, int length) throws IOException {
+    if (length > 0 && !packet.hasRemaining() && !nextPacket()) {
+      return -1;
+    }
+    int count = Math.min(length, packet.remaining());
+    packet.get(target, offset, count);
+    return count;
+  }
+
+  private boolean nextPacket() throws IOException {
+    int header = socket.read();
+    if (header < 0) {
+      return false;
+    }
+    int length = readLength();
+    if (header >> 4 == PUBLISH) {
+      readPublish(header, length);
+    } else if (length > LONGEST_OTHER_PACKET) {
+      throw notMqtt();
+    } else {
+      assemble(header, take(length));
+    }
+    return true;
+  }
+
+  private void readPublish(int header, int length) throws IOException {
+    byte[] topicLength = take(2);
+    byte[] topic = take(ByteBuffer.wrap(topicLength).getChar());
+    byte[] packetId = take((header & QOS_BITS) == 0 ? 0 : 2);
+    int size = length - topicLength.length - topic.length - packetId.length;
+    if (size < 0) {
+      throw notMqtt();
+    }
+    boolean oversized = size > maxMessageSize;
+    byte[] payload = take(oversized ? Math.min(size, KEPT_OF_OVERSIZED) : size);
+    for (int left = size - payload.length; left > 0; ) {
+      left -= take(Math.min(left, 1 << 16)).length;
+    }
+    String name = new String(topic, StandardCharsets.UTF_8);
+    if (oversized || !suitsPaho(name) || name.equals(STAND_IN)) {
+      originals.accept(new Original(name, oversized));
+      byte[] standIn = STAND_IN.getBytes(StandardCharsets.UTF_8);
+      assemble(header, new byte[] {0, (byte) standIn.length}, standIn, packetId, payload);
+    } else {
+      assemble(header, topicLength, topic, packetId, payload);
+    }
+  }
+
+  private void assemble(int header, byte[]... parts) {
+    int length = 0;
+    for (byte[] part : parts) {
+      length += part.length;
+    }
+    packet = ByteBuffer.allocate(length + 5).put((byte) header);
+    for (; length >= MORE_LENGTH; length >>= 7) {
+      packet.put((byte) (length | MORE_LENGTH));
+    }
+    packet.put((byte) length);
+    for (byte[] part : parts) {
+      packet.put(part);
+    }
+    packet.flip();
+  }
+
+  private int readLength() throws IOException {
+    int length = 0;
+    for (int shift = 0; shift < 28; shift += 7) {
+      int digit = take(1)[0];
+      length |= (digit & ~MORE_LENGTH & 0xFF) << shift;
+      if ((digit & MORE_LENGTH) == 0) {
+        return length;
+      }
+    }
+    throw notMqtt();
+  }
+
+  private byte[] take(int count) throws IOException {
+    byte[] bytes = new byte[count];
+    for (int filled = 0; filled < count; ) {
+      try {
+        int read = socket.read(bytes, filled, count - filled);
+        if (read < 0) {
+          throw new EOFException();
+        }
+        filled += read;
+      } catch (SocketTimeoutException slowPacket) {
+        // Paho's short timeout is for looking up between packets; it closes the socket to stop.
+      }
+    }
+    return bytes;
+  }
+
+  private static IOException notMqtt() {
+    return new IOException("it does not speak MQTT; check the port, and tcp:// against ssl://");
+  }
+}

@@ -1,0 +1,68 @@
+package io.sluice.connectors.support;
+
+import io.sluice.connectors.spi.SourceListener;
+import io.sluice.core.spi.SluiceException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a source connected: when its link is lost, opens another, with growing pauses. */
+public final class Reconnector {
+  private static final long FIRST_PAUSE_MILLIS = 100;
+  private static final long LONGEST_PAUSE_MILLIS = 5_000;
+
+  /** One connection, from its opening until it is lost. */
+  public interface Link extends AutoCloseable {
+    /** Gives the listener each message until the link is lost, and returns why it was. */
+    String deliverTo(SourceListener listener) throws InterruptedException;
+
+    @Override
+    void close();
+  }
+
+  private final Supplier<Link> opener;
+  private long pauseMillis = FIRST_PAUSE_MILLIS;
+
+  /** The opener throws a {@link SluiceException} while the other side is unavailable. */
+  public Reconnector(Supplier<Link> opener) {
+    this.opener = opener;
+  }
+
+  /** Runs until it is interrupted, starting with a link that is open. */
+  public void run(Link first, SourceListener listener) throws InterruptedException {
+    String reason;
+    try (first) {
+      reason = deliver(first, listener);
+    }
+    while (true) {
+      listener.onDisconnected(reason);
+      try (Link link = reopen()) {
+        listener.onReconnected();
+        reason = deliver(link, listener);
+      }
+    }
+  }
+
+  private String deliver(Link link, SourceListener listener) throws InterruptedException {
+    long start = System.nanoTime();
+    String reason = link.deliverTo(listener);
+    // A peer that accepts and then drops the link at once is given ever more time, too.
+    if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) > LONGEST_PAUSE_MILLIS) {
+      pauseMillis = FIRST_PAUSE_MILLIS;
+    }
+    return reason;
+  }
+
+  private Link reopen() throws InterruptedException {
+    while (true) {
+      Thread.sleep(pauseMillis);
+      try {
+        return opener.get();
+      } catch (SluiceException stillUnavailable) {
+        LoggerFactory.getLogger(Reconnector.class).debug(stillUnavailable.getMessage());
+      } finally {
+        pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
+      }
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The ZeroMQ source. */
+@NullMarked
+package io.sluice.connectors.zmq;
+
+import org.jspecify.annotations.NullMarked;
