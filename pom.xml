@@ -195,14 +195,17 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:rawtypes,unchecked</arg>
+                <!-- JavaCC's output fails dep-ann; Error Prone checks the same in our own code. -->
+                <arg>-Xlint:rawtypes,unchecked,-dep-ann</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

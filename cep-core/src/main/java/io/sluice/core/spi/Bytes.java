@@ -1,11 +1,14 @@
 package io.sluice.core.spi;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable BYTEA value. Unlike an array it is equal, hashed and ordered by content. */
-public final class Bytes implements Comparable<Bytes> {
+public final class Bytes implements Comparable<Bytes>, Serializable {
+  private static final long serialVersionUID = 1;
+
   private final byte[] content;
 
   private Bytes(byte[] content) {

@@ -1,0 +1,204 @@
+/** The entry point: one statement, with any number of semicolons after it. */
+Statement SluiceStatement(SqlText sql) :
+{
+    final Statement statement;
+    final QuerySyntax query;
+}
+{
+    { text = sql; }
+    (
+        statement = CreateStatement()
+    |   statement = DropStatement()
+    |   statement = ShowStatement()
+    |   statement = DescribeStatement()
+    |   statement = InsertStatement()
+    |   LOOKAHEAD(2) statement = AdvanceStatement()
+    |   <EXPLAIN> [ LOOKAHEAD(2) <PLAN> <FOR> ] query = WholeQuery() {
+            statement = new Statement.Explain(query);
+        }
+    |   query = WholeQuery() { statement = new Statement.Query(query); }
+    )
+    ( <SEMICOLON> )* <EOF>
+    { return statement; }
+}
+
+Statement CreateStatement() :
+{
+    Statement.OnConflict onConflict = Statement.OnConflict.FAIL;
+    final Statement statement;
+    final String name;
+    final List<Field> columns;
+    final List<Map.Entry<String, String>> entries;
+    final QuerySyntax query;
+}
+{
+    <CREATE> [ <OR> <REPLACE> { onConflict = Statement.OnConflict.REPLACE; } ]
+    (
+        <STREAM> onConflict = IfNotExists(onConflict) name = OwnName()
+        (
+            columns = FieldList() entries = Options() {
+                statement = new Statement.CreateStream(name, onConflict, columns, entries);
+            }
+        |   <AS> query = WholeQuery() {
+                statement = new Statement.CreateDerivedStream(name, onConflict, query);
+            }
+        )
+    |   <CONNECTION> onConflict = IfNotExists(onConflict) name = Name() entries = Options() {
+            statement = new Statement.CreateConnection(name, onConflict, entries);
+        }
+    |   <PROTOBUF> <SCHEMA> onConflict = IfNotExists(onConflict) name = Name()
+        <AS> <QUOTED_STRING> {
+            statement =
+                new Statement.CreateSchema(name, onConflict, SqlParserUtil.parseString(token.image));
+        }
+    )
+    { return statement; }
+}
+
+Statement.OnConflict IfNotExists(Statement.OnConflict otherwise) : {}
+{
+    LOOKAHEAD(2) <IF> <NOT> <EXISTS> {
+        if (otherwise == Statement.OnConflict.REPLACE) {
+            throw SqlText.syntaxError(getPos(), "write either OR REPLACE or IF NOT EXISTS, not both");
+        }
+        return Statement.OnConflict.KEEP;
+    }
+|   { return otherwise; }
+}
+
+List<Map.Entry<String, String>> Options() :
+{
+    final List<Map.Entry<String, String>> entries = new ArrayList<Map.Entry<String, String>>();
+}
+{
+    [
+        <WITH> <LPAREN>
+        [ AddOption(entries) ( LOOKAHEAD(2) <COMMA> AddOption(entries) )* [ <COMMA> ] ]
+        <RPAREN>
+    ]
+    { return entries; }
+}
+
+void AddOption(List<Map.Entry<String, String>> entries) :
+{
+    final String key;
+    final String value;
+    String sign = "";
+}
+{
+    key = Name() <EQ>
+    (
+        <QUOTED_STRING> { value = SqlParserUtil.parseString(token.image); }
+    |   <EMPTY_DOUBLE_QUOTES> { value = ""; }
+    |   [ <MINUS> { sign = "-"; } ] ( <UNSIGNED_INTEGER_LITERAL> | <DECIMAL_NUMERIC_LITERAL> ) {
+            value = sign + token.image;
+        }
+        // Both a bare word and text in double quotes.
+    |   value = Name()
+    )
+    { entries.add(Map.entry(key, value)); }
+}
+
+Statement DropStatement() :
+{
+    final ObjectKind kind;
+    final String name;
+    boolean ifExists = false;
+    boolean cascade = false;
+}
+{
+    <DROP> kind = KindOfObject() [ LOOKAHEAD(2) <IF> <EXISTS> { ifExists = true; } ]
+    name = OwnName() [ <CASCADE> { cascade = true; } | <RESTRICT> ]
+    { return new Statement.Drop(kind, name, ifExists, cascade); }
+}
+
+ObjectKind KindOfObject() : {}
+{
+    <STREAM> { return ObjectKind.STREAM; }
+|   <CONNECTION> { return ObjectKind.CONNECTION; }
+|   [ <PROTOBUF> ] <SCHEMA> { return ObjectKind.SCHEMA; }
+}
+
+Statement ShowStatement() :
+{
+    final ObjectKind kind;
+    final String name;
+}
+{
+    <SHOW>
+    (
+        <STREAMS> { return new Statement.Show(ObjectKind.STREAM); }
+    |   <CONNECTIONS> { return new Statement.Show(ObjectKind.CONNECTION); }
+    |   [ <PROTOBUF> ] <SCHEMAS> { return new Statement.Show(ObjectKind.SCHEMA); }
+    |   <QUERIES> { return new Statement.ShowQueries(); }
+    |   <CREATE> kind = KindOfObject() name = OwnName() {
+            return new Statement.ShowCreate(kind, name);
+        }
+    )
+}
+
+Statement DescribeStatement() :
+{
+    final SqlIdentifier name;
+}
+{
+    ( <DESCRIBE> | LOOKAHEAD(2) <DESC> ) [ <STREAM> ] name = CompoundIdentifier()
+    { return new Statement.Describe(name.names); }
+}
+
+Statement InsertStatement() :
+{
+    final SqlIdentifier stream;
+    final List<String> columns = new ArrayList<String>();
+    final List<SqlNodeList> rows = new ArrayList<SqlNodeList>();
+    String column;
+}
+{
+    <INSERT> <INTO> stream = CompoundIdentifier()
+    [
+        <LPAREN> column = Name() { columns.add(column); }
+        ( <COMMA> column = Name() { columns.add(column); } )* <RPAREN>
+    ]
+    <VALUES> AddInsertedRow(rows) ( <COMMA> AddInsertedRow(rows) )*
+    { return new Statement.Insert(stream.names, columns, rows, nDynamicParams); }
+}
+
+void AddInsertedRow(List<SqlNodeList> rows) :
+{
+    final Span s;
+    final List<SqlNode> values = new ArrayList<SqlNode>();
+}
+{
+    <LPAREN> { s = span(); }
+    AddExpression(values, ExprContext.ACCEPT_SUB_QUERY)
+    ( <COMMA> AddExpression(values, ExprContext.ACCEPT_SUB_QUERY) )*
+    <RPAREN> { rows.add(new SqlNodeList(values, s.end(this))); }
+}
+
+Statement AdvanceStatement() :
+{
+    final SqlIdentifier stream;
+    SqlNode time = null;
+}
+{
+    <ADVANCE> <STREAM> stream = CompoundIdentifier() <TO>
+    ( <END> | time = Expression(ExprContext.ACCEPT_SUB_QUERY) )
+    { return new Statement.Advance(stream.names, time, nDynamicParams); }
+}
+
+/** The name of an object that users make, which can only be in their own schema. */
+String OwnName() :
+{
+    final SqlIdentifier name;
+}
+{
+    name = CompoundIdentifier() { return Statement.ownName(name); }
+}
+
+String Name() :
+{
+    final SqlIdentifier name;
+}
+{
+    name = SimpleIdentifier() { return name.getSimple(); }
+}

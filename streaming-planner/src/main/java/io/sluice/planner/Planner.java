@@ -1,0 +1,177 @@
+package io.sluice.planner;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.ScalarFunction;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.EventModel;
+import io.sluice.planner.analysis.Analyzer;
+import io.sluice.planner.analysis.InsertedValues;
+import io.sluice.planner.analysis.Parameters;
+import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.function.Functions;
+import io.sluice.planner.parser.StatementParser;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.statement.Constant;
+import io.sluice.planner.statement.QuerySyntax;
+import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statement.Statement;
+import io.sluice.planner.translate.Translator;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.function.Supplier;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
+
+/** Parses and plans SQL. Safe for many threads. Every failure is a {@link SluiceException}. */
+public final class Planner {
+  private static final StreamCatalog NO_STREAMS =
+      name -> {
+        throw new IllegalStateException("An expression names no stream");
+      };
+
+  private final Functions functions;
+  private final long maxNesting;
+
+  /** The types of a query's parameters, ANY where nothing tells, and its columns. */
+  public record Shape(List<DataType> parameters, List<Field> columns) {}
+
+  /** The loader finds the users' functions. */
+  public Planner(ClassLoader plugins, long maxNesting) {
+    this.functions = new Functions(ServiceLoader.load(ScalarFunction.class, plugins));
+    this.maxNesting = maxNesting;
+  }
+
+  /** Loads the planner's classes, which takes seconds that a first query should not wait for. */
+  public void warmUp() {
+    List<Field> columns = List.of(new Field("k", DataType.STRING), new Field("v", DataType.FLOAT));
+    StreamSchema stream =
+        new StreamSchema(
+            Statement.USER_SCHEMA,
+            "s",
+            columns,
+            List.of(),
+            null,
+            EventModel.POINT,
+            ZoneOffset.UTC,
+            null);
+    String sql =
+        """
+        SELECT STREAM window_end, k, AVG(v + 1)
+        FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(rowtime), INTERVAL '1' SECOND))
+        WHERE v > 0 GROUP BY window_end, k\
+        """;
+    plan(((Statement.Query) parse(sql)).query(), List.of(), unused -> stream);
+    values((Statement.Insert) parse("INSERT INTO s VALUES (UPPER('a'))"), List.of());
+  }
+
+  public Statement parse(String sql) {
+    return guarded(() -> StatementParser.parse(sql, maxNesting));
+  }
+
+  public Shape describe(QuerySyntax query, StreamCatalog catalog) {
+    return guarded(
+        () -> {
+          Analyzer analyzer = Analyzer.withOpenParameters(query, catalog, functions);
+          return new Shape(analyzer.parameterTypes(query.parameterCount()), analyzer.columns());
+        });
+  }
+
+  public Plan plan(QuerySyntax query, List<Constant> parameters, StreamCatalog catalog) {
+    return guarded(
+        () -> {
+          Analyzer analyzer =
+              new Analyzer(query.tree(), Parameters.of(parameters), catalog, functions);
+          Translator translator = new Translator(derived -> algebraOf(derived, catalog));
+          return translator.plan(analyzer.toRelational(), analyzer.columns(), analyzer.streams());
+        });
+  }
+
+  /** The values of each row of an INSERT, as {@link InsertedValues} gives them. */
+  public List<List<@Nullable Object>> values(Statement.Insert insert, List<Constant> parameters) {
+    InsertedValues values =
+        new InsertedValues(parameters, expression -> evaluate(expression, parameters));
+    return guarded(() -> insert.rows().stream().map(values::of).toList());
+  }
+
+  /** The time that an ADVANCE goes to, as {@link InsertedValues} gives it. */
+  public @Nullable Object time(Statement.Advance advance, List<Constant> parameters) {
+    InsertedValues values =
+        new InsertedValues(parameters, expression -> evaluate(expression, parameters));
+    return guarded(() -> values.of(List.of(requireNonNull(advance.time())))).get(0);
+  }
+
+  private Constant evaluate(SqlNode expression, List<Constant> parameters) {
+    SqlParserPos position = expression.getParserPosition();
+    SqlSelect select =
+        new SqlSelect(
+            position,
+            null,
+            SqlNodeList.of(expression),
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null);
+    RelNode rel =
+        new Analyzer(select, Parameters.of(parameters), NO_STREAMS, functions).toRelational();
+    if (rel instanceof Values values) {
+      return ConstantEvaluator.evaluate(values.getTuples().get(0).get(0));
+    }
+    if (rel instanceof Project project && project.getInput() instanceof Values) {
+      return ConstantEvaluator.evaluate(project.getProjects().get(0));
+    }
+    throw SqlText.error(ErrorCode.INVALID_QUERY, position, "this must be a single value");
+  }
+
+  private RelNode algebraOf(StreamSchema derived, StreamCatalog catalog) {
+    QuerySyntax query = ((Statement.Query) parse(requireNonNull(derived.query()))).query();
+    return new Analyzer(query.tree(), Parameters.of(List.of()), catalog, functions).toRelational();
+  }
+
+  /**
+   * Calcite reports bad SQL in many ways, some of them assertions, and wraps what it did not throw.
+   */
+  private static <T> T guarded(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (StackOverflowError e) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The SQL is nested too deeply to plan; shorten its longest chain of operators, for"
+              + " instance with IN");
+    } catch (RuntimeException | AssertionError e) {
+      for (Throwable cause : Throwables.getCausalChain(e)) {
+        if (cause instanceof SluiceException known) {
+          throw known;
+        }
+        if (cause instanceof CalciteContextException located) {
+          throw SqlText.error(ErrorCode.INVALID_QUERY, located);
+        }
+      }
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "The query cannot be planned: " + Throwables.getRootCause(e).getMessage(),
+          e);
+    }
+  }
+}

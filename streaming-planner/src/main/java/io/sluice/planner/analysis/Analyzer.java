@@ -1,0 +1,146 @@
+package io.sluice.planner.analysis;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.function.Functions;
+import io.sluice.planner.statement.Constant;
+import io.sluice.planner.statement.QuerySyntax;
+import io.sluice.planner.types.SluiceConformance;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.calcite.config.CalciteConnectionConfig;
+import org.apache.calcite.config.CalciteConnectionProperty;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.schema.impl.AbstractSchema;
+import org.apache.calcite.sql.SqlDynamicParam;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.util.SqlBasicVisitor;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.jspecify.annotations.Nullable;
+
+/** Validates one query with Calcite and converts it to relational algebra, optimising nothing. */
+public final class Analyzer {
+  private static final SluiceTypeFactory TYPES = SluiceTypeFactory.INSTANCE;
+
+  private static final SqlValidator.Config VALIDATION =
+      SqlValidator.Config.DEFAULT
+          .withConformance(SluiceConformance.INSTANCE)
+          .withIdentifierExpansion(true)
+          .withTypeCoercionFactory(Coercions::new)
+          // Rewriting COALESCE to CASE repeats operands, which doubles the work at each level.
+          .withCallRewrite(false);
+
+  /** Simplifying would reorder conditions, and so move a division ahead of its guard. */
+  private static final SqlToRelConverter.Config CONVERSION =
+      SqlToRelConverter.config()
+          .withExpand(false)
+          .withTrimUnusedFields(false)
+          .withDecorrelationEnabled(false)
+          .withRemoveSortInSubQuery(true)
+          .withInSubQueryThreshold(Integer.MAX_VALUE)
+          .withRelBuilderConfigTransform(
+              config ->
+                  config
+                      .withSimplify(false)
+                      .withBloat(-1)
+                      .withAggregateUnique(true)
+                      .withPruneInputOfAggregate(false));
+
+  private final List<StreamTable> tables;
+  private final CalciteCatalogReader reader;
+  private final SqlValidator validator;
+  private final SqlNode validated;
+
+  public Analyzer(
+      SqlNode query, Parameters parameters, StreamCatalog catalog, Functions functions) {
+    QueryRewriter rewriter = new QueryRewriter(catalog, functions, parameters);
+    SqlNode rewritten = rewriter.rewrite(query);
+    tables = rewriter.tables();
+    reader = catalogReader(tables);
+    validator = SqlValidatorUtil.newValidator(Functions.table(), reader, TYPES, VALIDATION);
+    validated = validator.validate(rewritten);
+  }
+
+  /** Validates a query whose parameters have no values yet. */
+  public static Analyzer withOpenParameters(
+      QuerySyntax query, StreamCatalog catalog, Functions functions) {
+    try {
+      return new Analyzer(query.tree(), Parameters.OPEN, catalog, functions);
+    } catch (CalciteContextException | SluiceException e) {
+      // Calcite refuses a parameter whose type its place does not tell. Any other error recurs.
+      List<Constant> untyped =
+          Collections.nCopies(query.parameterCount(), new Constant(DataType.ANY, null));
+      return new Analyzer(query.tree(), Parameters.of(untyped), catalog, functions);
+    }
+  }
+
+  public List<StreamSchema> streams() {
+    return tables.stream().map(StreamTable::stream).toList();
+  }
+
+  public List<Field> columns() {
+    return SluiceTypeFactory.fields(validator.getValidatedNodeType(validated));
+  }
+
+  /** The type that each open parameter's place suggests, or ANY. */
+  public List<DataType> parameterTypes(int count) {
+    List<DataType> types = new ArrayList<>(Collections.nCopies(count, DataType.ANY));
+    validated.accept(
+        new SqlBasicVisitor<@Nullable Void>() {
+          @Override
+          public @Nullable Void visit(SqlDynamicParam parameter) {
+            RelDataType type = validator.getValidatedNodeTypeIfKnown(parameter);
+            if (type != null) {
+              types.set(parameter.getIndex(), SluiceTypeFactory.toSluice(type));
+            }
+            return null;
+          }
+        });
+    return types;
+  }
+
+  public RelNode toRelational() {
+    RelOptCluster cluster =
+        RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), new RexBuilder(TYPES));
+    SqlToRelConverter converter =
+        new SqlToRelConverter(
+            (rowType, text, schemaPath, viewPath) -> {
+              throw new IllegalStateException("The catalog has no views");
+            },
+            validator,
+            reader,
+            cluster,
+            new Convertlets(),
+            CONVERSION);
+    return converter.convertQuery(validated, false, true).project();
+  }
+
+  private static CalciteCatalogReader catalogReader(List<StreamTable> tables) {
+    CalciteSchema root = CalciteSchema.createRootSchema(false, false);
+    for (StreamTable table : tables) {
+      CalciteSchema schema = root.getSubSchema(table.stream().schema(), true);
+      (schema == null ? root.add(table.stream().schema(), new AbstractSchema()) : schema)
+          .add(table.stream().name(), table);
+    }
+    return new CalciteCatalogReader(
+        root,
+        List.of(),
+        TYPES,
+        CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false"));
+  }
+}

@@ -1,0 +1,71 @@
+package io.sluice.planner.analysis;
+
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlDatePartFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql2rel.SqlRexContext;
+import org.apache.calcite.sql2rel.SqlRexConvertlet;
+import org.apache.calcite.sql2rel.SqlRexConvertletTable;
+import org.apache.calcite.sql2rel.StandardConvertletTable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calcite's conversion of calls to row expressions, except where it rewrites a call in a way that
+ * is wrong here: arithmetic and comparisons on ANY would get casts to ANY or to the other operand.
+ */
+final class Convertlets implements SqlRexConvertletTable {
+  @Override
+  public @Nullable SqlRexConvertlet get(SqlCall call) {
+    SqlRexConvertlet standard = StandardConvertletTable.INSTANCE.get(call);
+    if (call.getKind() == SqlKind.COALESCE || call.getKind() == SqlKind.ITEM) {
+      return Convertlets::asWritten;
+    }
+    if (call.getOperator() instanceof SqlDatePartFunction part) {
+      return (context, shorthand) ->
+          context.convertExpression(part.rewriteCall(context.getValidator(), shorthand));
+    }
+    if (call.getKind() == SqlKind.NULLIF) {
+      return Convertlets::nullIf;
+    }
+    if (standard != null
+        && (call.isA(SqlKind.BINARY_ARITHMETIC) || call.isA(SqlKind.BINARY_COMPARISON))) {
+      return (context, binary) ->
+          hasAnyOperand(context, binary)
+              ? asWritten(context, binary)
+              : standard.convertCall(context, binary);
+    }
+    return standard;
+  }
+
+  private static boolean hasAnyOperand(SqlRexContext context, SqlCall call) {
+    return call.getOperandList().stream()
+            .map(context.getValidator()::getValidatedNodeTypeIfKnown)
+            .anyMatch(type -> type != null && SluiceTypeFactory.isAny(type))
+        && call.getKind() != SqlKind.IS_DISTINCT_FROM
+        && call.getKind() != SqlKind.IS_NOT_DISTINCT_FROM;
+  }
+
+  private static RexNode asWritten(SqlRexContext context, SqlCall call) {
+    List<RexNode> operands =
+        call.getOperandList().stream().map(context::convertExpression).toList();
+    RelDataType type = context.getValidator().getValidatedNodeTypeIfKnown(call);
+    return type == null
+        ? context.getRexBuilder().makeCall(call.getOperator(), operands)
+        : context.getRexBuilder().makeCall(type, call.getOperator(), operands);
+  }
+
+  private static RexNode nullIf(SqlRexContext context, SqlCall call) {
+    RexBuilder rex = context.getRexBuilder();
+    RexNode value = context.convertExpression(call.operand(0));
+    RexNode absent = rex.makeNullLiteral(value.getType());
+    RexNode equal =
+        rex.makeCall(SqlStdOperatorTable.EQUALS, value, context.convertExpression(call.operand(1)));
+    return rex.makeCall(absent.getType(), SqlStdOperatorTable.CASE, List.of(equal, absent, value));
+  }
+}

@@ -1,0 +1,144 @@
+package io.sluice.planner.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.UseOperator;
+import io.sluice.planner.statement.SqlText;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDynamicParam;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.fun.SqlCase;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.util.SqlShuttle;
+import org.apache.calcite.util.TimestampString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies the expressions of one SELECT, resolving what Calcite cannot: see {@link QueryRewriter}.
+ */
+final class ExpressionRewriter extends SqlShuttle {
+  private static final Set<SqlKind> LOGICAL = EnumSet.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT);
+
+  private final FromScope scope;
+  private final Functions functions;
+  private final Parameters parameters;
+  private final UnaryOperator<SqlNode> subqueries;
+
+  ExpressionRewriter(
+      FromScope scope,
+      Functions functions,
+      Parameters parameters,
+      UnaryOperator<SqlNode> subqueries) {
+    this.scope = scope;
+    this.functions = functions;
+    this.parameters = parameters;
+    this.subqueries = subqueries;
+  }
+
+  SqlNode rewrite(SqlNode expression) {
+    return requireNonNull(expression.accept(this));
+  }
+
+  @Nullable SqlNode rewriteIfPresent(@Nullable SqlNode expression) {
+    return expression == null ? null : rewrite(expression);
+  }
+
+  @Nullable SqlNode condition(@Nullable SqlNode expression) {
+    return expression == null ? null : UseOperator.condition(rewrite(expression));
+  }
+
+  @Override
+  public SqlNode visit(SqlIdentifier name) {
+    boolean unquotedWord = name.isSimple() && !name.isComponentQuoted(0);
+    if (unquotedWord && Functions.needsNoBrackets(name.getSimple())) {
+      return name.clone(name.getParserPosition());
+    }
+    return scope.resolve(name);
+  }
+
+  @Override
+  public SqlNode visit(SqlDynamicParam parameter) {
+    return parameters.bind(parameter);
+  }
+
+  @Override
+  public SqlNode visit(SqlLiteral literal) {
+    return SqlLiterals.instant(literal)
+        .<SqlNode>map(
+            millis ->
+                SqlLiteral.createTimestamp(
+                    SqlTypeName.TIMESTAMP,
+                    TimestampString.fromMillisSinceEpoch(millis),
+                    3,
+                    literal.getParserPosition()))
+        .orElse(literal);
+  }
+
+  @Override
+  public SqlNodeList visit(SqlNodeList list) {
+    SqlNodeList copy = new SqlNodeList(list.getParserPosition());
+    list.forEach(node -> copy.add(rewriteIfPresent(node)));
+    return copy;
+  }
+
+  @Override
+  public SqlNode visit(SqlCall call) {
+    SqlParserPos position = call.getParserPosition();
+    if (call.isA(SqlKind.QUERY)) {
+      return subqueries.apply(call);
+    }
+    if (call.getKind() == SqlKind.AS || call.getKind() == SqlKind.ARGUMENT_ASSIGNMENT) {
+      return call.getOperator().createCall(position, rewrite(call.operand(0)), call.operand(1));
+    }
+    if (call.getKind() == SqlKind.DOT && call.operand(1) instanceof SqlIdentifier field) {
+      return new FieldOperator(field.getSimple(), field.getParserPosition())
+          .createCall(position, rewrite(call.operand(0)));
+    }
+    SqlOperator operator = call.getOperator();
+    if (operator instanceof SqlUnresolvedFunction) {
+      if (operator.getName().equalsIgnoreCase("meta")) {
+        return scope.metadata(call);
+      }
+      operator = functions.resolve(operator.getName()).orElse(operator);
+    }
+    if (operator instanceof SqlUnresolvedFunction && !Functions.isBuiltIn(operator.getName())) {
+      throw SqlText.error(
+          ErrorCode.INVALID_QUERY,
+          position,
+          "there is no function '%s'; the nearest is %s"
+              .formatted(operator.getName(), functions.nearest(operator.getName())));
+    }
+    if (call instanceof SqlCase choice && choice.getValueOperand() == null) {
+      SqlNodeList tests = new SqlNodeList(choice.getWhenOperands().getParserPosition());
+      choice.getWhenOperands().forEach(test -> tests.add(condition(test)));
+      return new SqlCase(
+          position,
+          null,
+          tests,
+          visit(choice.getThenOperands()),
+          rewriteIfPresent(choice.getElseOperand()));
+    }
+    List<@Nullable SqlNode> operands = new ArrayList<>();
+    for (SqlNode operand : call.getOperandList()) {
+      boolean isCondition =
+          call.isA(LOGICAL) || (call.getKind() == SqlKind.FILTER && operands.size() == 1);
+      operands.add(isCondition ? condition(operand) : rewriteIfPresent(operand));
+    }
+    return operator.createCall(call.getFunctionQuantifier(), position, operands);
+  }
+}

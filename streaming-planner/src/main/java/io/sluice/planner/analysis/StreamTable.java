@@ -1,0 +1,82 @@
+package io.sluice.planner.analysis;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.ScanColumn;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.schema.impl.AbstractTable;
+
+/**
+ * A stream as one query sees it: its visible columns, then those that {@code *} leaves out. A
+ * schemaless stream gets one of these for each name that the query uses.
+ */
+public final class StreamTable extends AbstractTable {
+  public static final String ROWTIME = "rowtime";
+
+  private final StreamSchema stream;
+  private final List<ScanColumn> columns = new ArrayList<>();
+  private final int visibleCount;
+
+  StreamTable(StreamSchema stream) {
+    this.stream = stream;
+    ScanColumn.Origin origin =
+        stream.isSchemaless() ? ScanColumn.Origin.DOCUMENT : ScanColumn.Origin.FIELD;
+    stream.visibleColumns().forEach(field -> columns.add(new ScanColumn(origin, field)));
+    visibleCount = columns.size();
+    stream
+        .metadata()
+        .forEach(field -> columns.add(new ScanColumn(ScanColumn.Origin.METADATA, field)));
+  }
+
+  public StreamSchema stream() {
+    return stream;
+  }
+
+  /** The table's columns, except for a last one, {@link #ROWTIME}, if it has that. */
+  public List<ScanColumn> columns() {
+    return List.copyOf(columns);
+  }
+
+  /** Whether the table has the time column; a declared column of that name hides it. */
+  public boolean hasRowtime() {
+    return !declares(ROWTIME);
+  }
+
+  @Override
+  public RelDataType getRowType(RelDataTypeFactory factory) {
+    return SluiceTypeFactory.INSTANCE.rowType(fields());
+  }
+
+  boolean has(String name) {
+    return name.equalsIgnoreCase(ROWTIME) || declares(name);
+  }
+
+  /** Notes that the query reads a name, which a schemaless stream then has. */
+  void use(String name) {
+    if (stream.isSchemaless() && !has(name)) {
+      columns.add(new ScanColumn(ScanColumn.Origin.FIELD, new Field(name, DataType.ANY)));
+    }
+  }
+
+  List<String> hiddenNames() {
+    return fields().stream().skip(visibleCount).map(Field::name).toList();
+  }
+
+  private boolean declares(String name) {
+    return columns.stream().anyMatch(column -> column.label().equalsIgnoreCase(name));
+  }
+
+  private List<Field> fields() {
+    List<Field> fields = new ArrayList<>();
+    columns.forEach(column -> fields.add(new Field(column.label(), column.field().type())));
+    if (hasRowtime()) {
+      fields.add(new Field(ROWTIME, DataType.DATETIME));
+    }
+    return fields;
+  }
+}

@@ -1,0 +1,205 @@
+package io.sluice.planner.codegen;
+
+import static io.sluice.planner.codegen.RuntimeCalls.*;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.runtime.Arithmetic;
+import io.sluice.planner.runtime.DynamicValues;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Arithmetic and comparison: exact on whole numbers, and checked row by row on ANY values. */
+final class ArithmeticLowering {
+  private static final Map<SqlKind, String> METHODS =
+      Map.of(
+          SqlKind.PLUS, "plus",
+          SqlKind.MINUS, "minus",
+          SqlKind.TIMES, "times",
+          SqlKind.DIVIDE, "divide",
+          SqlKind.MOD, "mod",
+          SqlKind.MINUS_PREFIX, "negate");
+
+  private final RuntimeCalls calls;
+  private final CastLowering casts;
+
+  ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
+    this.calls = calls;
+    this.casts = casts;
+  }
+
+  static boolean handles(RexCall call) {
+    return METHODS.containsKey(call.getKind());
+  }
+
+  RexNode arithmetic(RexCall call, List<RexNode> operands) {
+    RelDataType type = call.getType();
+    String method = requireNonNull(METHODS.get(call.getKind()));
+    if (operands.stream().anyMatch(operand -> SqlTypeUtil.isInterval(operand.getType()))
+        || operands.size() > 2
+        || SqlTypeUtil.isInterval(type)) {
+      return withIntervals(call, operands);
+    }
+    if (operands.stream().anyMatch(operand -> SluiceTypeFactory.isAny(operand.getType()))) {
+      RexNode last = casts.cast(operands.get(operands.size() - 1), DataType.ANY);
+      RexNode result =
+          operands.size() == 1
+              ? strict(type(DataType.ANY), DynamicValues.class, "times", calls.constant(-1L), last)
+              : strict(
+                  type(DataType.ANY),
+                  DynamicValues.class,
+                  method,
+                  casts.cast(operands.get(0), DataType.ANY),
+                  last);
+      return result;
+    }
+    if (SqlTypeUtil.isIntType(type)) {
+      return whole(type, method, operands);
+    }
+    if (SqlTypeUtil.isDecimal(type)) {
+      return decimal(call, operands);
+    }
+    List<RexNode> floats =
+        operands.stream().map(operand -> casts.cast(operand, DataType.FLOAT)).toList();
+    return call.getKind() == SqlKind.MOD
+        ? strict(type(DataType.FLOAT), Arithmetic.class, "floatMod", floats.get(0), floats.get(1))
+        : retyped(type(DataType.FLOAT), call.getOperator(), floats);
+  }
+
+  /** A method of {@link Arithmetic} on 64 bits, whose result must then fit the type. */
+  RexNode whole(RelDataType type, String method, List<RexNode> operands) {
+    RexNode[] wide =
+        operands.stream()
+            .map(operand -> casts.cast(operand, DataType.BIGINT))
+            .toArray(RexNode[]::new);
+    RexNode result = strict(type(DataType.BIGINT), Arithmetic.class, method, wide);
+    return type.getSqlTypeName() == SqlTypeName.BIGINT
+        ? result
+        : strict(
+            type,
+            Arithmetic.class,
+            "fit",
+            result,
+            calls.constant(SluiceTypeFactory.toSluice(type)));
+  }
+
+  RexNode fitDecimal(RexNode value, RelDataType type) {
+    return strict(
+        type,
+        Arithmetic.class,
+        "fitDecimal",
+        value,
+        calls.constant(SluiceTypeFactory.toSluice(type)));
+  }
+
+  RexNode comparison(SqlOperator operator, RexNode left, RexNode right) {
+    RelDataType bool = type(DataType.BOOLEAN);
+    DataType leftType = SluiceTypeFactory.toSluice(left.getType());
+    DataType rightType = SluiceTypeFactory.toSluice(right.getType());
+    DataType common = commonType(leftType, rightType);
+    if (common == null) {
+      return retyped(bool, operator, List.of(left, right));
+    }
+    List<RexNode> operands = List.of(casts.use(left, common), casts.use(right, common));
+    if (common.kind() != TypeKind.ANY) {
+      return retyped(bool, operator, operands);
+    }
+    if (operator.getKind() == SqlKind.EQUALS || operator.getKind() == SqlKind.NOT_EQUALS) {
+      RexNode equal = strict(bool, DynamicValues.class, "equal", operands.get(0), operands.get(1));
+      return operator.getKind() == SqlKind.EQUALS
+          ? equal
+          : retyped(bool, SqlStdOperatorTable.NOT, List.of(equal));
+    }
+    RexNode order =
+        strict(
+            type(DataType.FLOAT), DynamicValues.class, "compare", operands.get(0), operands.get(1));
+    return retyped(bool, operator, List.of(order, casts.constant(0.0, type(DataType.FLOAT))));
+  }
+
+  /** A call of Calcite's that is NULL only when an operand is. */
+  static RexNode retyped(RelDataType type, SqlOperator operator, List<RexNode> operands) {
+    return REX.makeCall(
+        TYPES.enforceTypeWithNullability(type, anyNullable(operands)), operator, operands);
+  }
+
+  /** The type to compare in, where Calcite's code would not get there by itself. */
+  private static @Nullable DataType commonType(DataType left, DataType right) {
+    if (left.kind() == TypeKind.ANY || right.kind() == TypeKind.ANY) {
+      DataType other = left.kind() == TypeKind.ANY ? right : left;
+      return switch (other.kind()) {
+        case DATETIME, DATE -> DataType.DATETIME;
+        case TIME, BYTEA -> other;
+        default -> DataType.ANY;
+      };
+    }
+    if (left.kind() == TypeKind.FLOAT || right.kind() == TypeKind.FLOAT) {
+      return DataType.FLOAT;
+    }
+    if (left.kind() == TypeKind.ARRAY || left.kind() == TypeKind.STRUCT) {
+      return DataType.ANY;
+    }
+    return null;
+  }
+
+  private RexNode decimal(RexCall call, List<RexNode> operands) {
+    List<RexNode> decimals =
+        operands.stream()
+            .map(
+                operand ->
+                    SqlTypeUtil.isDecimal(operand.getType())
+                        ? operand
+                        : casts.cast(operand, DataType.decimal(19, 0)))
+            .toList();
+    RelDataType type = call.getType();
+    return fitDecimal(
+        call.getKind() == SqlKind.DIVIDE
+            ? strict(
+                type,
+                Arithmetic.class,
+                "decimalDivide",
+                decimals.get(0),
+                decimals.get(1),
+                REX.makeExactLiteral(BigDecimal.valueOf(type.getScale())))
+            : retyped(type, call.getOperator(), decimals),
+        type);
+  }
+
+  /** An ANY value beside an interval is a point in time if it is added to, and else a factor. */
+  private RexNode withIntervals(RexCall call, List<RexNode> operands) {
+    if (operands.stream().noneMatch(operand -> SluiceTypeFactory.isAny(operand.getType()))) {
+      return retyped(call.getType(), call.getOperator(), operands);
+    }
+    boolean shifts = call.isA(SqlKind.PLUS) || call.isA(SqlKind.MINUS);
+    List<RexNode> typed =
+        operands.stream()
+            .map(
+                operand ->
+                    SluiceTypeFactory.isAny(operand.getType())
+                        ? casts.use(operand, shifts ? DataType.DATETIME : DataType.BIGINT)
+                        : operand)
+            .sorted(
+                Comparator.comparing(
+                    operand -> call.isA(SqlKind.PLUS) && SqlTypeUtil.isInterval(operand.getType())))
+            .toList();
+    if (!shifts || SqlTypeUtil.isInterval(call.getType())) {
+      return REX.makeCall(call.getOperator(), typed);
+    }
+    return retyped(
+        type(DataType.DATETIME),
+        call.isA(SqlKind.PLUS) ? SqlStdOperatorTable.DATETIME_PLUS : SqlStdOperatorTable.MINUS_DATE,
+        typed);
+  }
+}

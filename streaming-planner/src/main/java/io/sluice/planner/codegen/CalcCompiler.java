@@ -1,0 +1,57 @@
+package io.sluice.planner.codegen;
+
+import io.sluice.core.spi.Field;
+import io.sluice.planner.runtime.CalcSpec;
+import io.sluice.planner.runtime.ProgramSource;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+
+/** Makes the operator for a filter and a projection. */
+public final class CalcCompiler {
+  private CalcCompiler() {}
+
+  public static CalcSpec compile(
+      List<Field> inputs, List<RexNode> conditions, List<RexNode> outputs) {
+    List<Integer> copied = new ArrayList<>();
+    Map<Integer, RexNode> computed = new LinkedHashMap<>();
+    for (RexNode output : outputs) {
+      if (output instanceof RexInputRef input) {
+        copied.add(input.getIndex());
+      } else {
+        computed.put(copied.size(), output);
+        copied.add(CalcSpec.COMPUTED);
+      }
+    }
+    List<RexNode> evaluated = new ArrayList<>(conditions);
+    evaluated.addAll(computed.values());
+    return new CalcSpec(
+        inputs,
+        outputs.stream().map(output -> SluiceTypeFactory.toSluice(output.getType())).toList(),
+        List.copyOf(copied),
+        RelOptUtil.InputFinder.bits(evaluated, null).toList(),
+        loop(new LoopWriter(inputs, true), conditions, computed),
+        loop(new LoopWriter(inputs, false), conditions, computed),
+        explain(inputs, conditions, outputs));
+  }
+
+  private static ProgramSource loop(
+      LoopWriter writer, List<RexNode> conditions, Map<Integer, RexNode> computed) {
+    conditions.forEach(writer::require);
+    writer.compute(computed);
+    return writer.source();
+  }
+
+  private static String explain(
+      List<Field> inputs, List<RexNode> conditions, List<RexNode> outputs) {
+    ExpressionText text = new ExpressionText(inputs);
+    return "Compute "
+        + (outputs.isEmpty() ? "nothing" : text.of(outputs, ", "))
+        + (conditions.isEmpty() ? "" : " where " + text.of(conditions, " AND "));
+  }
+}

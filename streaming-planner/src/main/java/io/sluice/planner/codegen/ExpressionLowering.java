@@ -1,0 +1,328 @@
+package io.sluice.planner.codegen;
+
+import static io.sluice.planner.codegen.ArithmeticLowering.retyped;
+import static io.sluice.planner.codegen.RuntimeCalls.*;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.function.ConstantOperator;
+import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.function.RowtimeOperator;
+import io.sluice.planner.function.UseOperator;
+import io.sluice.planner.runtime.DynamicValues;
+import io.sluice.planner.runtime.Nested;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.NlsString;
+
+/**
+ * Rewrites a validated expression into one for which Calcite generates the right code. Left alone,
+ * it wraps on overflow, evaluates both sides of AND, and guesses at the types of ANY values. A
+ * result may have a more exact type than the expression had.
+ */
+final class ExpressionLowering {
+  /** From this many values on, an IN list is a set: a chain of comparisons is slow and long. */
+  private static final int SET_THRESHOLD = 8;
+
+  /** Java source cannot hold a string literal of more than 64 KiB. */
+  private static final int LONGEST_LITERAL = 1000;
+
+  private static final Set<SqlKind> NEVER_FAIL =
+      EnumSet.of(
+          SqlKind.AND,
+          SqlKind.OR,
+          SqlKind.NOT,
+          SqlKind.IS_NULL,
+          SqlKind.IS_NOT_NULL,
+          SqlKind.IS_TRUE,
+          SqlKind.IS_FALSE,
+          SqlKind.IS_NOT_TRUE,
+          SqlKind.IS_NOT_FALSE,
+          SqlKind.EQUALS,
+          SqlKind.NOT_EQUALS,
+          SqlKind.LESS_THAN,
+          SqlKind.LESS_THAN_OR_EQUAL,
+          SqlKind.GREATER_THAN,
+          SqlKind.GREATER_THAN_OR_EQUAL);
+
+  private final RuntimeCalls calls = new RuntimeCalls();
+  private final CastLowering casts = new CastLowering(calls);
+  private final ArithmeticLowering arithmetic = new ArithmeticLowering(calls, casts);
+  private final FunctionLowering functions = new FunctionLowering(calls, casts, arithmetic);
+  private final IdentityHashMap<RexNode, RexNode> lowered = new IdentityHashMap<>();
+  private final List<RelDataType> inputTypes;
+
+  ExpressionLowering(List<RelDataType> inputTypes) {
+    this.inputTypes = inputTypes;
+  }
+
+  List<Object> constants() {
+    return calls.constants();
+  }
+
+  RexNode condition(RexNode expression) {
+    return casts.use(lower(expression), DataType.BOOLEAN);
+  }
+
+  /** The expression as a value of the type that it was validated to have. */
+  RexNode value(RexNode expression) {
+    RexNode result = lower(expression);
+    return SluiceTypeFactory.toSluice(result.getType())
+            .equals(SluiceTypeFactory.toSluice(expression.getType()))
+        ? result
+        : casts.cast(result, expression.getType(), false);
+  }
+
+  private RexNode lower(RexNode expression) {
+    RexNode known = lowered.get(expression);
+    if (known == null) {
+      known = lowerOnce(expression);
+      lowered.put(expression, known);
+    }
+    return known;
+  }
+
+  private RexNode lowerOnce(RexNode expression) {
+    if (expression instanceof RexInputRef input) {
+      return new RexInputRef(input.getIndex(), inputTypes.get(input.getIndex()));
+    }
+    if (expression instanceof RexLiteral literal) {
+      return literal(literal);
+    }
+    if (expression instanceof RexFieldAccess access) {
+      return member(lower(access.getReferenceExpr()), access.getField());
+    }
+    if (expression instanceof RexCall call
+        && !(call instanceof RexSubQuery)
+        && !(call instanceof RexOver)) {
+      return call(call);
+    }
+    throw new SluiceException(
+        ErrorCode.UNSUPPORTED_QUERY,
+        "A subquery inside an expression cannot run on a stream; put the subquery in FROM instead");
+  }
+
+  private RexNode literal(RexLiteral literal) {
+    if (literal.isNull()) {
+      return literal.getType().getSqlTypeName() == SqlTypeName.NULL
+          ? REX.makeNullLiteral(type(DataType.STRING))
+          : literal;
+    }
+    if (SluiceTypeFactory.isAny(literal.getType())) {
+      return Literals.withOwnType(literal);
+    }
+    if (literal.getValue() instanceof NlsString text
+        && text.getValue().length() > LONGEST_LITERAL) {
+      return casts.constant(text.getValue(), literal.getType());
+    }
+    return SqlTypeUtil.isDecimal(literal.getType())
+        ? casts.constant(Literals.value(literal), literal.getType())
+        : literal;
+  }
+
+  private RexNode call(RexCall call) {
+    SqlOperator operator = call.getOperator();
+    RelDataType type = call.getType();
+    if (operator instanceof ConstantOperator bound) {
+      return casts.constant(bound.constant().value(), type);
+    }
+    if (operator instanceof RowtimeOperator) {
+      return rowtime();
+    }
+    if (call.isA(SqlKind.SEARCH)) {
+      return lower(RexUtil.expandSearch(REX, null, call));
+    }
+    if (call.isA(SqlKind.OR)) {
+      Optional<RexNode> membership = membership(call.getOperands());
+      if (membership.isPresent()) {
+        return membership.get();
+      }
+    }
+    List<RexNode> operands = call.getOperands().stream().map(this::lower).toList();
+    if (operator instanceof FieldOperator field) {
+      return field(operands.get(0), field);
+    }
+    if (operator instanceof UseOperator) {
+      return casts.use(operands.get(0), SluiceTypeFactory.toSluice(type));
+    }
+    if (ArithmeticLowering.handles(call)) {
+      return arithmetic.arithmetic(call, operands);
+    }
+    return switch (call.getKind()) {
+      case CAST, SAFE_CAST -> cast(call, operands);
+      case AND, OR -> shortCircuit(operator, booleans(operands));
+      case NOT -> retyped(type, operator, booleans(operands));
+      case IS_TRUE, IS_FALSE, IS_NOT_TRUE, IS_NOT_FALSE ->
+          REX.makeCall(operator, booleans(operands));
+      case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
+          arithmetic.comparison(operator, operands.get(0), operands.get(1));
+      case CASE -> choice(type, operands);
+      case COALESCE -> coalesce(type, operands);
+      case ITEM -> item(operands.get(0), operands.get(1));
+      case ARRAY_VALUE_CONSTRUCTOR, ROW -> list(type, operands);
+      default -> functions.lower(call, operands);
+    };
+  }
+
+  private RexNode cast(RexCall call, List<RexNode> operands) {
+    if (operands.size() > 1) {
+      return call.clone(TYPES.enforceTypeWithNullability(call.getType(), true), operands);
+    }
+    // Calcite casts the typed side of a comparison to ANY; what uses the value knows better.
+    return SluiceTypeFactory.isAny(call.getType())
+        ? operands.get(0)
+        : casts.cast(operands.get(0), call.getType(), call.isA(SqlKind.SAFE_CAST));
+  }
+
+  private List<RexNode> booleans(List<RexNode> operands) {
+    return operands.stream().map(operand -> casts.use(operand, DataType.BOOLEAN)).toList();
+  }
+
+  /** Only CASE is lazy in Calcite's code, so an operand that can fail is put behind one. */
+  private RexNode shortCircuit(SqlOperator operator, List<RexNode> operands) {
+    RexNode whole = retyped(type(DataType.BOOLEAN), operator, operands);
+    if (operands.stream().skip(1).noneMatch(ExpressionLowering::canFail)) {
+      return whole;
+    }
+    boolean decisive = operator.getKind() == SqlKind.OR;
+    List<RexNode> branches = new ArrayList<>();
+    for (RexNode operand : operands.subList(0, operands.size() - 1)) {
+      branches.add(
+          REX.makeCall(
+              decisive ? SqlStdOperatorTable.IS_TRUE : SqlStdOperatorTable.IS_FALSE, operand));
+      branches.add(REX.makeLiteral(decisive));
+    }
+    branches.add(whole);
+    return REX.makeCall(whole.getType(), SqlStdOperatorTable.CASE, branches);
+  }
+
+  private static boolean canFail(RexNode expression) {
+    return expression instanceof RexCall call
+        && (!NEVER_FAIL.contains(call.getKind())
+            || call.getOperands().stream().anyMatch(ExpressionLowering::canFail));
+  }
+
+  /** {@code x = 1 OR x = 2 OR ...}, which is what an IN list has become, as one look-up. */
+  private Optional<RexNode> membership(List<RexNode> alternatives) {
+    if (alternatives.size() < SET_THRESHOLD || !alternatives.get(0).isA(SqlKind.EQUALS)) {
+      return Optional.empty();
+    }
+    RexNode tested = ((RexCall) alternatives.get(0)).getOperands().get(0);
+    DataType type = SluiceTypeFactory.toSluice(tested.getType());
+    Set<Object> values = new HashSet<>();
+    for (RexNode alternative : alternatives) {
+      if (!(alternative instanceof RexCall equals
+          && equals.isA(SqlKind.EQUALS)
+          && equals.getOperands().get(0).equals(tested)
+          && equals.getOperands().get(1) instanceof RexLiteral literal
+          && type.kind() != TypeKind.ANY
+          && SluiceTypeFactory.toSluice(literal.getType()).equals(type)
+          && !literal.isNull())) {
+        return Optional.empty();
+      }
+      values.add(requireNonNull(Literals.value(literal)));
+    }
+    return Optional.of(
+        strict(
+            type(DataType.BOOLEAN),
+            Nested.class,
+            "contains",
+            calls.constant(values),
+            box(value(tested))));
+  }
+
+  private RexNode choice(RelDataType type, List<RexNode> operands) {
+    List<RexNode> converted = new ArrayList<>();
+    boolean nullable = false;
+    for (int i = 0; i < operands.size(); i++) {
+      if (i % 2 == 0 && i < operands.size() - 1) {
+        converted.add(casts.use(operands.get(i), DataType.BOOLEAN));
+      } else {
+        RexNode result = casts.cast(operands.get(i), type, false);
+        nullable |= result.getType().isNullable();
+        converted.add(result);
+      }
+    }
+    return REX.makeCall(
+        TYPES.enforceTypeWithNullability(type, nullable), SqlStdOperatorTable.CASE, converted);
+  }
+
+  private RexNode coalesce(RelDataType type, List<RexNode> operands) {
+    List<RexNode> branches = new ArrayList<>();
+    for (RexNode operand : operands.subList(0, operands.size() - 1)) {
+      branches.add(REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, operand));
+      branches.add(operand);
+    }
+    branches.add(operands.get(operands.size() - 1));
+    return operands.size() == 1 ? operands.get(0) : choice(type, branches);
+  }
+
+  private RexNode field(RexNode container, FieldOperator field) {
+    return container.getType().isStruct()
+        ? member(container, field.in(container.getType()))
+        : strict(
+            type(DataType.ANY),
+            DynamicValues.class,
+            "field",
+            casts.cast(container, DataType.ANY),
+            REX.makeLiteral(field.field()));
+  }
+
+  private static RexNode member(RexNode struct, RelDataTypeField field) {
+    return element(
+        struct, REX.makeBigintLiteral(BigDecimal.valueOf(field.getIndex() + 1L)), field.getType());
+  }
+
+  private RexNode item(RexNode container, RexNode key) {
+    RelDataType elementType = container.getType().getComponentType();
+    return elementType != null
+        ? element(container, casts.use(key, DataType.BIGINT), elementType)
+        : strict(
+            type(DataType.ANY),
+            DynamicValues.class,
+            "item",
+            casts.cast(container, DataType.ANY),
+            casts.cast(key, DataType.ANY));
+  }
+
+  private static RexNode element(RexNode list, RexNode position, RelDataType type) {
+    return unbox(strict(type(DataType.ANY), Nested.class, "element", list, position), type);
+  }
+
+  private RexNode list(RelDataType type, List<RexNode> operands) {
+    List<RexNode> members = new ArrayList<>();
+    for (RexNode operand : operands) {
+      RelDataType memberType =
+          type.isStruct()
+              ? type.getFieldList().get(members.size()).getType()
+              : requireNonNull(type.getComponentType());
+      members.add(box(casts.cast(operand, SluiceTypeFactory.toSluice(memberType))));
+    }
+    return lenient(type, Nested.class, "list", members);
+  }
+}

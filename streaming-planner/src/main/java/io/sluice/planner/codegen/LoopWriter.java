@@ -1,0 +1,238 @@
+package io.sluice.planner.codegen;
+
+import static io.sluice.planner.codegen.RuntimeCalls.*;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.DoubleColumn;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.Storage;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.planner.runtime.CalciteValues;
+import io.sluice.planner.runtime.ProgramSource;
+import io.sluice.planner.runtime.RowProgram;
+import io.sluice.planner.types.SluiceConformance;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
+import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.linq4j.function.Deterministic;
+import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.Expression;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.MemberDeclaration;
+import org.apache.calcite.linq4j.tree.NewExpression;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.linq4j.tree.Primitive;
+import org.apache.calcite.linq4j.tree.Shuttle;
+import org.apache.calcite.linq4j.tree.Types;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLocalRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the class body of one {@link RowProgram}, around the statements that Calcite generates.
+ */
+final class LoopWriter {
+  private static final String CLASS_BODY =
+      """
+      %s
+      public int run(
+          io.sluice.core.batch.Column[] inputs, long[] starts, int size,
+          io.sluice.core.batch.ColumnBuilder[] outputs, int[] selected,
+          io.sluice.planner.runtime.RowProgram.Failures failures) {
+        final org.apache.calcite.DataContext root = io.sluice.planner.runtime.CalciteValues.CONTEXT;
+        %s
+        int count = 0;
+        for (int row = 0; row < size; row++) {
+          try {
+            %s
+            selected[count++] = row;
+          } catch (RuntimeException failure) {
+            failures.add(row, failure);
+          }
+        }
+        return count;
+      }
+      """;
+
+  private static final ParameterExpression COUNT = Expressions.parameter(int.class, "count");
+  private static final ParameterExpression PASSES = Expressions.parameter(boolean.class, "passes");
+
+  private final List<DataType> inputs;
+  private final RelDataType inputRow;
+  private final ExpressionLowering lowering;
+  private final StringBuilder fields = new StringBuilder();
+  private final Set<String> prologue = new LinkedHashSet<>();
+  private final StringBuilder body = new StringBuilder("boolean passes;\n");
+  private final Map<Type, ParameterExpression> helpers = new HashMap<>();
+
+  LoopWriter(List<Field> inputs, boolean nullable) {
+    this.inputs = inputs.stream().map(Field::type).toList();
+    List<RelDataType> types =
+        this.inputs.stream()
+            .map(type -> TYPES.enforceTypeWithNullability(type(type), nullable))
+            .toList();
+    this.inputRow =
+        TYPES.createStructType(
+            types, IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toList());
+    this.lowering = new ExpressionLowering(types);
+  }
+
+  /** Conditions are tested in order, and none after the first that is not true. */
+  void require(RexNode condition) {
+    BlockBuilder block = new BlockBuilder();
+    RexNode isTrue = REX.makeCall(SqlStdOperatorTable.IS_TRUE, lowering.condition(condition));
+    block.add(
+        Expressions.statement(
+            Expressions.assign(PASSES, translate(List.of(isTrue), block).get(0))));
+    append(block);
+    body.append("if (!passes) continue;\n");
+  }
+
+  /** Computes the expressions into the output columns that they are mapped to. */
+  void compute(Map<Integer, RexNode> outputs) {
+    BlockBuilder block = new BlockBuilder();
+    Iterator<Expression> values =
+        translate(outputs.values().stream().map(lowering::value).toList(), block).iterator();
+    for (int column : outputs.keySet()) {
+      prologue.add(
+          "final %s output%d = outputs[%2$d];".formatted(ColumnBuilder.class.getName(), column));
+      block.add(
+          Expressions.statement(
+              write(Expressions.parameter(ColumnBuilder.class, "output" + column), values.next())));
+    }
+    append(block);
+  }
+
+  ProgramSource source() {
+    return new ProgramSource(
+        CLASS_BODY.formatted(fields, String.join("\n", prologue), body), lowering.constants());
+  }
+
+  private List<Expression> translate(List<RexNode> expressions, BlockBuilder block) {
+    // RexProgramBuilder would simplify, and so undo the guards that lowering has added.
+    List<RexNode> all = new ArrayList<>(REX.identityProjects(inputRow));
+    List<RexLocalRef> results = new ArrayList<>();
+    for (RexNode expression : expressions) {
+      results.add(
+          new RexLocalRef(
+              expression instanceof RexInputRef input ? input.getIndex() : all.size(),
+              expression.getType()));
+      if (!(expression instanceof RexInputRef)) {
+        all.add(expression);
+      }
+    }
+    RexProgram program =
+        new RexProgram(inputRow, all, results, null, RexUtil.createStructType(TYPES, expressions));
+    return RexToLixTranslator.translateProjects(
+        program,
+        TYPES,
+        SluiceConformance.INSTANCE,
+        block,
+        null,
+        null,
+        DataContext.ROOT,
+        (unused, column, storage) -> read(column),
+        null);
+  }
+
+  private Expression read(int column) {
+    RelDataType type = inputRow.getFieldList().get(column).getType();
+    Type javaType = TYPES.getJavaClass(notNull(type));
+    Storage storage = Storage.of(inputs.get(column));
+    Expression value = Expressions.arrayIndex(values(column, storage), ROW);
+    if (storage == Storage.OBJECT) {
+      return javaType == ByteString.class
+          ? Expressions.call(CalciteValues.class, "toByteString", value)
+          : Expressions.convert_(value, javaType);
+    }
+    value =
+        javaType == boolean.class
+            ? Expressions.notEqual(value, Expressions.constant(0L))
+            : Expressions.convert_(value, javaType);
+    if (!type.isNullable()) {
+      return value;
+    }
+    prologue.add("final %s column%d = inputs[%2$d];".formatted(Column.class.getName(), column));
+    Expression boxed = Expressions.box(value);
+    return Expressions.condition(
+        Expressions.call(Expressions.parameter(Column.class, "column" + column), "isNull", ROW),
+        Expressions.constant(null, boxed.getType()),
+        boxed);
+  }
+
+  private ParameterExpression values(int column, Storage storage) {
+    return switch (storage) {
+      case LONG -> values(column, long[].class, LongColumn.class);
+      case DOUBLE -> values(column, double[].class, DoubleColumn.class);
+      case OBJECT -> values(column, Object[].class, ObjectColumn.class);
+    };
+  }
+
+  private ParameterExpression values(int column, Class<?> array, Class<? extends Column> holder) {
+    prologue.add(
+        "final %s values%d = ((%s) inputs[%2$d]).values();"
+            .formatted(array.getTypeName(), column, holder.getName()));
+    return Expressions.parameter(array, "values" + column);
+  }
+
+  private static Expression write(Expression output, Expression value) {
+    Type type = value.getType();
+    if (type == double.class || type == float.class) {
+      return Expressions.call(
+          output, "setDouble", COUNT, Expressions.convert_(value, double.class));
+    }
+    if (Primitive.is(type) && type != boolean.class) {
+      return Expressions.call(output, "setLong", COUNT, Expressions.convert_(value, long.class));
+    }
+    return Expressions.call(
+        CalciteValues.class,
+        "write",
+        output,
+        COUNT,
+        Expressions.convert_(Expressions.box(value), Object.class));
+  }
+
+  /** Calcite makes a new helper, with an empty cache, at each call. One for the program will do. */
+  private void append(BlockBuilder block) {
+    Shuttle sharingHelpers =
+        new Shuttle() {
+          @Override
+          public Expression visit(
+              NewExpression creation,
+              List<Expression> arguments,
+              @Nullable List<MemberDeclaration> members) {
+            return arguments.isEmpty()
+                    && members == null
+                    && Types.toClass(creation.type).isAnnotationPresent(Deterministic.class)
+                ? helpers.computeIfAbsent(creation.type, LoopWriter.this::declareHelper)
+                : super.visit(creation, arguments, members);
+          }
+        };
+    body.append(Expressions.toString(block.toBlock().accept(sharingHelpers)));
+  }
+
+  private ParameterExpression declareHelper(Type type) {
+    ParameterExpression helper = Expressions.parameter(type, "helper" + helpers.size());
+    fields.append(
+        "private final %s %s = new %1$s();\n"
+            .formatted(Types.toClass(type).getCanonicalName(), helper.name));
+    return helper;
+  }
+}

@@ -1,0 +1,25 @@
+package io.sluice.planner.function;
+
+import io.sluice.planner.statement.Constant;
+import io.sluice.planner.types.SluiceTypeFactory;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlOperatorBinding;
+
+/** A value that has no literal in SQL, such as a bound NaN or an empty array. */
+public final class ConstantOperator extends ResolvedOperator {
+  private final Constant constant;
+
+  public ConstantOperator(int parameterIndex, Constant constant) {
+    super("?" + (parameterIndex + 1));
+    this.constant = constant;
+  }
+
+  public Constant constant() {
+    return constant;
+  }
+
+  @Override
+  public RelDataType inferReturnType(SqlOperatorBinding binding) {
+    return SluiceTypeFactory.INSTANCE.toCalcite(constant.type());
+  }
+}

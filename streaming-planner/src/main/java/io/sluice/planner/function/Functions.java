@@ -1,0 +1,205 @@
+package io.sluice.planner.function;
+
+import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.ScalarFunction;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Spelling;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.calcite.sql.SqlBasicFunction;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
+
+/**
+ * The allowlist of functions. Calcite's libraries also hold functions that load classes, run XSLT
+ * or backtrack without bound, so a function is callable only if it is named here.
+ */
+public final class Functions {
+  public static final SqlFunction REGEXP_MATCH =
+      SqlBasicFunction.create(
+          "REGEXP_LIKE", ReturnTypes.BOOLEAN_NULLABLE, OperandTypes.CHARACTER_CHARACTER);
+  public static final SqlFunction REGEXP_FIND =
+      SqlBasicFunction.create(
+          "REGEXP_EXTRACT", ReturnTypes.VARCHAR_FORCE_NULLABLE, OperandTypes.CHARACTER_CHARACTER);
+  public static final SqlFunction REGEXP_CHANGE =
+      SqlBasicFunction.create(
+          "REGEXP_REPLACE", ReturnTypes.VARCHAR_NULLABLE, OperandTypes.STRING_STRING_STRING);
+
+  /** Other names for functions, resolved before Calcite sees them. */
+  private static final Map<String, String> SYNONYMS =
+      Map.of(
+          "REGEXP_CONTAINS", "REGEXP_LIKE",
+          "REGEXP_MATCHES", "REGEXP_LIKE",
+          "REGEXP_SUBSTR", "REGEXP_EXTRACT",
+          "NOW", "CURRENT_TIMESTAMP",
+          "POW", "POWER",
+          "SUBSTR", "SUBSTRING",
+          "CEILING", "CEIL");
+
+  /** By the name of the operator; see {@link Parameter} for the letters. */
+  private static final Map<String, String> SIGNATURES =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  private static final List<SqlOperator> OPERATORS = new ArrayList<>();
+
+  static {
+    standard("N", "ABS SIGN MOD");
+    standard("NI", "ROUND TRUNCATE");
+    standard("N-", "FLOOR CEIL");
+    standard(
+        "F", "SQRT CBRT POWER EXP LN LOG10 SIN COS TAN COT ASIN ACOS ATAN ATAN2 DEGREES RADIANS");
+    standard("L", "BITAND BITOR BITXOR BITNOT BITCOUNT LEFTSHIFT");
+    standard("I", "RAND RAND_INTEGER");
+    library("F", LOG, LOG2, SINH, COSH, TANH, IS_NAN, IS_INF);
+
+    standard("S", "UPPER LOWER INITCAP ASCII CHAR_LENGTH CHARACTER_LENGTH OCTET_LENGTH REPLACE ||");
+    standard("SI", "SUBSTRING");
+    standard("SSI", "POSITION OVERLAY");
+    standard("-S", "TRIM");
+    library("S", LENGTH, LTRIM, RTRIM, REVERSE, SPLIT, STRPOS, STARTS_WITH, ENDS_WITH, TRANSLATE3);
+    library("S", CONCAT_FUNCTION, CONCAT_WS, MD5, SHA1, SHA256, SHA512, TO_BASE64, FROM_BASE64);
+    library(
+        "S",
+        FROM_HEX,
+        REGEXP_MATCH,
+        REGEXP_FIND,
+        REGEXP_CHANGE,
+        ILIKE,
+        NOT_ILIKE,
+        RLIKE,
+        NOT_RLIKE);
+    library("SI", LEFT, RIGHT, REPEAT);
+    library("SIS", LPAD, RPAD);
+    library("SSI", SPLIT_PART);
+    library("I", CHR);
+    library("-", TO_HEX);
+
+    standard("-", "PI CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP");
+    standard(
+        "T", "YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND LAST_DAY");
+    standard("-T", "EXTRACT TIMESTAMPDIFF");
+    standard("-LT", "TIMESTAMPADD");
+    library("T", UNIX_SECONDS, UNIX_MILLIS);
+    library("L", TIMESTAMP_SECONDS, TIMESTAMP_MILLIS);
+    library("TS", TO_CHAR);
+    library("ST", FORMAT_TIMESTAMP);
+
+    standard("S-", "JSON_VALUE JSON_QUERY JSON_EXISTS");
+    standard("-", "JSON_OBJECT JSON_ARRAY");
+    library("S", JSON_TYPE, JSON_DEPTH, JSON_LENGTH, JSON_KEYS, JSON_PRETTY);
+
+    standard("A", "CARDINALITY");
+    library(
+        "A",
+        ARRAY_LENGTH,
+        ARRAY_DISTINCT,
+        ARRAY_REVERSE,
+        ARRAY_COMPACT,
+        ARRAY_CONCAT,
+        ARRAY_MAX,
+        ARRAY_MIN);
+    library("A-", SORT_ARRAY);
+    library("AS", ARRAY_TO_STRING);
+    library("AE", ARRAY_CONTAINS, ARRAY_POSITION, ARRAY_APPEND, ARRAY_PREPEND, ARRAY_REMOVE);
+
+    standard("-", "CAST COALESCE NULLIF");
+    library("-", TRY_CAST, SAFE_CAST, NVL, IFNULL, IF, GREATEST, LEAST);
+
+    standard("-", "COUNT SUM AVG MIN MAX");
+
+    // Whatever has its own syntax reaches the validator without a name being looked up first.
+    SqlStdOperatorTable.instance().getOperatorList().stream()
+        .filter(operator -> !(operator instanceof SqlFunction))
+        .forEach(OPERATORS::add);
+  }
+
+  private static final SqlOperatorTable TABLE = new OperatorList(List.copyOf(OPERATORS));
+
+  private final Map<String, SqlOperator> plugins = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public Functions(Iterable<ScalarFunction> scalars) {
+    for (ScalarFunction function : scalars) {
+      if (resolve(function.name()).isPresent() || isBuiltIn(function.name())) {
+        throw new SluiceException(
+            ErrorCode.OBJECT_EXISTS,
+            "The plug-in %s defines the function %s, which exists already"
+                .formatted(function.getClass().getName(), function.name()));
+      }
+      plugins.put(function.name(), new PluginOperator(function));
+    }
+  }
+
+  public static SqlOperatorTable table() {
+    return TABLE;
+  }
+
+  public static boolean isBuiltIn(String name) {
+    return SIGNATURES.containsKey(name);
+  }
+
+  /** Whether the name alone is a call, as CURRENT_DATE is. */
+  public static boolean needsNoBrackets(String name) {
+    return OPERATORS.stream()
+        .anyMatch(
+            operator ->
+                operator.getSyntax() == SqlSyntax.FUNCTION_ID
+                    && operator.getName().equalsIgnoreCase(name));
+  }
+
+  /** What an operator wants one of its arguments to be. */
+  public static Parameter parameter(SqlOperator operator, int index) {
+    return Parameter.of(SIGNATURES.getOrDefault(operator.getName(), "-"), index);
+  }
+
+  /**
+   * The operator of a function's name, unless only the arguments can tell, as Calcite then does.
+   */
+  public Optional<SqlOperator> resolve(String name) {
+    String builtIn = SYNONYMS.getOrDefault(name.toUpperCase(Locale.ROOT), name);
+    List<SqlOperator> overloads =
+        OPERATORS.stream()
+            .filter(
+                operator ->
+                    operator instanceof SqlFunction && operator.getName().equalsIgnoreCase(builtIn))
+            .distinct()
+            .toList();
+    return overloads.size() == 1
+        ? Optional.of(overloads.get(0))
+        : Optional.ofNullable(plugins.get(name));
+  }
+
+  public String nearest(String name) {
+    Set<String> names = new TreeSet<>(SIGNATURES.keySet());
+    names.addAll(plugins.keySet());
+    return Spelling.nearest(name, names).orElseThrow();
+  }
+
+  private static void standard(String signature, String names) {
+    for (String name : names.split(" ")) {
+      SIGNATURES.put(name, signature);
+      SqlStdOperatorTable.instance().getOperatorList().stream()
+          .filter(operator -> operator instanceof SqlFunction && operator.getName().equals(name))
+          .forEach(OPERATORS::add);
+    }
+  }
+
+  private static void library(String signature, SqlOperator... operators) {
+    for (SqlOperator operator : operators) {
+      SIGNATURES.put(operator.getName(), signature);
+      OPERATORS.add(operator);
+    }
+  }
+}

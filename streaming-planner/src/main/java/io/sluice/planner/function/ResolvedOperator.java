@@ -1,0 +1,38 @@
+package io.sluice.planner.function;
+
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCallBinding;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperatorBinding;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+
+/** An operator that the analyser puts into the tree itself, so that no name can reach it. */
+abstract class ResolvedOperator extends SqlFunction {
+  /** Calls are equal when their operands and these names are, ignoring case. */
+  ResolvedOperator(String identity) {
+    super(
+        identity,
+        SqlKind.OTHER_FUNCTION,
+        null,
+        null,
+        OperandTypes.VARIADIC,
+        SqlFunctionCategory.SYSTEM);
+  }
+
+  @Override
+  public final RelDataType deriveType(
+      SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
+    call.getOperandList().forEach(operand -> validator.deriveType(scope, operand));
+    RelDataType type = inferReturnType(new SqlCallBinding(validator, scope, call));
+    validator.setValidatedNodeType(call, type);
+    return type;
+  }
+
+  @Override
+  public abstract RelDataType inferReturnType(SqlOperatorBinding binding);
+}

@@ -1,0 +1,71 @@
+package io.sluice.planner.parser;
+
+import static io.sluice.planner.parser.generated.SluiceParserConstants.DQID;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.EOF;
+
+import io.sluice.planner.parser.generated.SimpleCharStream;
+import io.sluice.planner.parser.generated.SluiceParserTokenManager;
+import io.sluice.planner.parser.generated.Token;
+import io.sluice.planner.parser.generated.TokenMgrError;
+import io.sluice.planner.statement.SqlText;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** Reads all tokens before parsing starts, so that each can be judged by its neighbours. */
+final class Lexer {
+  private Lexer() {}
+
+  /** The tokens of the text, the last of which marks its end. */
+  static List<Token> tokens(String sql) {
+    CharacterStream characters = new CharacterStream(sql);
+    SluiceParserTokenManager lexer = new SluiceParserTokenManager(characters, DQID);
+    List<Token> tokens = new ArrayList<>();
+    try {
+      Token token;
+      do {
+        token = lexer.getNextToken();
+        tokens.add(token);
+      } while (token.kind != EOF);
+    } catch (TokenMgrError e) {
+      throw SqlText.syntaxError(
+          new SqlParserPos(characters.getBeginLine(), characters.getBeginColumn()),
+          characters.GetImage().startsWith("/*")
+              ? "this comment is never closed"
+              : "this character cannot stand here; text goes in single quotes");
+    }
+    return tokens;
+  }
+
+  /** Gives the parser tokens that have been read already. */
+  static SluiceParserTokenManager replay(List<Token> tokens) {
+    return new SluiceParserTokenManager(new CharacterStream(""), DQID) {
+      private int next;
+
+      @Override
+      public Token getNextToken() {
+        if (next < tokens.size()) {
+          return tokens.get(next++);
+        }
+        // The parser links tokens to each other, so looking past the end needs new ones.
+        Token end = Token.newToken(EOF);
+        end.kind = EOF;
+        end.image = "";
+        return end;
+      }
+    };
+  }
+
+  static SqlParserPos position(Token token) {
+    return new SqlParserPos(Math.max(token.beginLine, 1), Math.max(token.beginColumn, 1));
+  }
+
+  /** Counts a tab as one column, so that a position tells where in the text a token is. */
+  private static final class CharacterStream extends SimpleCharStream {
+    CharacterStream(String sql) {
+      super(new StringReader(sql), 1, 1, sql.length() + 2);
+      setTabSize(1);
+    }
+  }
+}

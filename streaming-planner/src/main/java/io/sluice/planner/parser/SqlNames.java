@@ -1,0 +1,48 @@
+package io.sluice.planner.parser;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Writes names and column lists as SQL that parses back to them. */
+public final class SqlNames {
+  private static final Pattern PLAIN = Pattern.compile("[A-Za-z_][A-Za-z_0-9]*");
+
+  private SqlNames() {}
+
+  /** The name of a stream, connection or schema. */
+  public static String quote(String name) {
+    try {
+      StatementParser.parse("CREATE STREAM " + field(name) + " ()", 1);
+      return field(name);
+    } catch (SluiceException reservedWord) {
+      return quoted(name);
+    }
+  }
+
+  public static String columns(List<Field> fields) {
+    return fields.stream()
+        .map(field -> field(field.name()) + " " + type(field.type()))
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String type(DataType type) {
+    return switch (type.kind()) {
+      case ARRAY -> "ARRAY(" + type(type.element()) + ")";
+      case STRUCT -> "STRUCT(" + columns(type.fields()) + ")";
+      default -> type.toString();
+    };
+  }
+
+  /** In a column list any word is a name. */
+  private static String field(String name) {
+    return PLAIN.matcher(name).matches() ? name : quoted(name);
+  }
+
+  private static String quoted(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+}

@@ -1,0 +1,113 @@
+package io.sluice.planner.parser;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.parser.generated.ParseException;
+import io.sluice.planner.parser.generated.SluiceParser;
+import io.sluice.planner.parser.generated.SluiceParserConstants;
+import io.sluice.planner.parser.generated.Token;
+import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statement.Statement;
+import io.sluice.planner.types.SluiceConformance;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.calcite.avatica.util.Casing;
+import org.apache.calcite.runtime.CalciteContextException;
+
+/** Parses one statement. */
+public final class StatementParser {
+  /** Beyond this, a list of what could have come next no longer helps. */
+  private static final int MOST_ALTERNATIVES_SHOWN = 8;
+
+  private StatementParser() {}
+
+  public static Statement parse(String sql, long maxNesting) {
+    List<Token> tokens = Lexer.tokens(sql);
+    WordClassifier.classify(tokens, maxNesting);
+    SluiceParser parser = new SluiceParser(Lexer.replay(tokens));
+    parser.setQuotedCasing(Casing.UNCHANGED);
+    parser.setUnquotedCasing(Casing.UNCHANGED);
+    parser.setIdentifierMaxLength(Integer.MAX_VALUE);
+    parser.setConformance(SluiceConformance.INSTANCE);
+    try {
+      return parser.SluiceStatement(new SqlText(sql));
+    } catch (ParseException e) {
+      Token found = e.currentToken == null ? parser.token : e.currentToken.next;
+      throw SqlText.syntaxError(
+          Lexer.position(found), explain(e, found, found.equals(tokens.get(0))));
+    } catch (CalciteContextException e) {
+      throw e.getPosLine() == 1 && isNotAStatement(e)
+          ? SqlText.syntaxError(Lexer.position(tokens.get(0)), notAStatement())
+          : SqlText.error(ErrorCode.SYNTAX_ERROR, e);
+    } catch (SluiceException e) {
+      throw e;
+    } catch (RuntimeException | AssertionError e) {
+      // Calcite's grammar leaves some malformed literals and operator sequences to its helpers.
+      throw SqlText.syntaxError(
+          Lexer.position(parser.token),
+          "the text that ends here is malformed (" + e.getMessage() + ")");
+    }
+  }
+
+  private static boolean isNotAStatement(CalciteContextException error) {
+    return error.getPosColumn() == 1
+        && String.valueOf(error.getMessage()).contains("Non-query expression");
+  }
+
+  private static String notAStatement() {
+    return "a statement starts with SELECT, WITH, VALUES, CREATE, DROP, INSERT, ADVANCE, SHOW,"
+        + " DESCRIBE or EXPLAIN";
+  }
+
+  private static String explain(ParseException error, Token found, boolean atStart) {
+    if (atStart) {
+      return notAStatement();
+    }
+    if (found.kind == SluiceParserConstants.QUOTE
+        || found.kind == SluiceParserConstants.DOUBLE_QUOTE) {
+      return "this quote is never closed";
+    }
+    if (error.currentToken != null && error.currentToken.kind == SluiceParserConstants.SEMICOLON) {
+      return "send one statement at a time";
+    }
+    String problem =
+        found.kind == SluiceParserConstants.EOF
+            ? "the statement ends too soon"
+            : "did not expect " + abbreviate(found);
+    Set<String> expected = new TreeSet<>();
+    if (error.expectedTokenSequences != null) {
+      for (int[] sequence : error.expectedTokenSequences) {
+        expected.add(describe(sequence[0]));
+      }
+    }
+    if (expected.contains(describe(SluiceParserConstants.IDENTIFIER)) && isWord(found)) {
+      return problem + "; to use a reserved word as a name, put it in double quotes";
+    }
+    return expected.isEmpty() || expected.size() > MOST_ALTERNATIVES_SHOWN
+        ? problem
+        : problem + "; expected " + String.join(" or ", expected);
+  }
+
+  private static boolean isWord(Token token) {
+    return token.kind != SluiceParserConstants.IDENTIFIER && token.image.matches("[A-Za-z_]+");
+  }
+
+  /** Quoted text is not repeated, since it may be a password. */
+  private static String abbreviate(Token token) {
+    return token.kind == SluiceParserConstants.QUOTED_STRING
+            || token.kind == SluiceParserConstants.QUOTED_IDENTIFIER
+        ? "quoted text"
+        : "'" + token.image + "'";
+  }
+
+  private static String describe(int kind) {
+    return switch (kind) {
+      case SluiceParserConstants.EOF -> "the end";
+      case SluiceParserConstants.IDENTIFIER -> "a name";
+      case SluiceParserConstants.QUOTED_STRING -> "quoted text";
+      case SluiceParserConstants.UNSIGNED_INTEGER_LITERAL -> "a whole number";
+      default -> SluiceParserConstants.tokenImage[kind].replace('"', '\'');
+    };
+  }
+}

@@ -1,0 +1,209 @@
+package io.sluice.planner.parser;
+
+import static io.sluice.planner.parser.generated.SluiceParserConstants.*;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.planner.parser.generated.Token;
+import io.sluice.planner.statement.SqlText;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Turns a reserved word into a name wherever it cannot be a keyword. SQL reserves many words that
+ * are the natural names of sensor fields, such as {@code value}, {@code count} and {@code end}.
+ */
+final class WordClassifier {
+  /** Reserved for statements and types that Sluice does not have. */
+  private static final Set<String> ALWAYS_NAMES =
+      words(
+          """
+          USER START RESULT METHOD LANGUAGE OPEN CLOSE SYSTEM MODULE MEMBER CONDITION FUNCTION GLOBAL
+          NEW OLD SIGNAL CALL CHECK COLUMN COMMIT CONNECT DISCONNECT CYCLE DEC DYNAMIC EXTERNAL FREE
+          GET HOLD IDENTITY INDICATOR MATCHES OUT PARAMETER PERIOD PORTION REF REFERENCES RELEASE RESET
+          RETURN SCOPE SEARCH SEEK STATIC TRIGGER TRANSLATION UPDATE DELETE UUID VARIANT DATETIME
+          """);
+
+  /** Keywords only as the name of a function. */
+  private static final Set<String> FUNCTION_NAMES =
+      words(
+          """
+          COUNT SUM AVG MIN MAX ABS POWER POSITION RANK FLOOR CEIL CEILING LOWER UPPER EXP LN MOD LAG
+          LEAD ELEMENT COLLECT MATCH_NUMBER CLASSIFIER PERCENT_RANK TRIM
+          """);
+
+  /** Keywords only before a literal. */
+  private static final Set<String> LITERAL_TYPES = words("TIMESTAMP DATE TIME");
+
+  private static final Set<String> TIME_UNITS = words("YEAR MONTH DAY HOUR MINUTE SECOND");
+  private static final Set<String> UNIT_FIRST = words("EXTRACT TIMESTAMPADD TIMESTAMPDIFF");
+  private static final Set<String> CASTS = words("CAST TRY_CAST SAFE_CAST");
+
+  /** Cast targets that Calcite parses, because their length or qualifier matters. */
+  private static final Set<String> CALCITE_TYPES =
+      words("CHAR CHARACTER VARCHAR BINARY VARBINARY INTERVAL ROW");
+
+  /** Keywords that an operand or a name follows. Any other word ends an operand. */
+  private static final Set<String> BEFORE_OPERAND =
+      words(
+          """
+          SELECT STREAM DISTINCT ALL FROM WHERE BY HAVING ON AS AND OR NOT CASE WHEN THEN ELSE BETWEEN
+          LIKE ILIKE RLIKE IN FOR JOIN TABLE INTO KEY VALUE QUALIFY
+          """);
+
+  private static final Pattern WORD = Pattern.compile("[A-Za-z_][A-Za-z_0-9]*");
+  private static final Set<Integer> OPERAND_ENDS =
+      Set.of(
+          IDENTIFIER,
+          QUOTED_IDENTIFIER,
+          BACK_QUOTED_IDENTIFIER,
+          QUOTED_STRING,
+          BINARY_STRING_LITERAL,
+          PREFIXED_STRING_LITERAL,
+          UNICODE_STRING_LITERAL,
+          C_STYLE_ESCAPED_STRING_LITERAL,
+          UNSIGNED_INTEGER_LITERAL,
+          DECIMAL_NUMERIC_LITERAL,
+          APPROX_NUMERIC_LITERAL,
+          RPAREN,
+          RBRACKET,
+          RBRACE,
+          HOOK);
+
+  private final List<Token> tokens;
+
+  /** For each open bracket, the word before it; for each open CASE, that word. */
+  private final Deque<String> open = new ArrayDeque<>();
+
+  /** While at least this many brackets are open, every word is a name: a column list or a type. */
+  private int namesOnlyDepth = Integer.MAX_VALUE;
+
+  private WordClassifier(List<Token> tokens) {
+    this.tokens = tokens;
+  }
+
+  static void classify(List<Token> tokens, long maxNesting) {
+    WordClassifier classifier = new WordClassifier(tokens);
+    for (int index = 0; index < tokens.size(); index++) {
+      classifier.classify(index);
+      if (classifier.open.size() > maxNesting) {
+        throw SqlText.error(
+            ErrorCode.LIMIT_EXCEEDED,
+            Lexer.position(tokens.get(index)),
+            "the SQL is nested deeper than " + maxNesting + " levels (--max-sql-nesting)");
+      }
+    }
+  }
+
+  private void classify(int index) {
+    Token token = tokens.get(index);
+    if (WORD.matcher(token.image).matches() && isName(index)) {
+      token.kind = IDENTIFIER;
+    }
+    switch (token.kind) {
+      case BACKTICK_NAME -> token.kind = BACK_QUOTED_IDENTIFIER;
+      case LAMBDA -> token.kind = DOT;
+      case CASE -> open.push("CASE");
+      case LPAREN, LBRACKET, LBRACE_FN, LBRACE_D, LBRACE_T, LBRACE_TS, LBRACE -> {
+        if (open.isEmpty() && startsNameList(index)) {
+          namesOnlyDepth = 1;
+        }
+        open.push(word(index - 1) + "(");
+      }
+      case RPAREN, RBRACKET, RBRACE, END -> {
+        open.poll();
+        if (open.size() < namesOnlyDepth) {
+          namesOnlyDepth = Integer.MAX_VALUE;
+        }
+      }
+      case AS -> {
+        if (CASTS.contains(enclosingCall()) && !CALCITE_TYPES.contains(word(index + 1))) {
+          namesOnlyDepth = open.size();
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private boolean isName(int index) {
+    String word = word(index);
+    if (open.size() >= namesOnlyDepth) {
+      return !(word.equals("FORMAT") && CASTS.contains(enclosingCall()));
+    }
+    if (kind(index - 1) == DOT || ALWAYS_NAMES.contains(word)) {
+      return true;
+    }
+    if (FUNCTION_NAMES.contains(word)) {
+      return kind(index + 1) != LPAREN || namesStream(index);
+    }
+    if (LITERAL_TYPES.contains(word)) {
+      return kind(index + 1) != QUOTED_STRING && kind(index - 1) != WITH && kind(index + 1) != ZONE;
+    }
+    if (TIME_UNITS.contains(word)) {
+      return !isTimeUnit(index);
+    }
+    return switch (word) {
+      case "END" -> !closesCase(index) && !(kind(0) == ADVANCE && kind(index - 1) == TO);
+      case "VALUE" ->
+          kind(index - 1) != JSON
+              && !(enclosingCall().startsWith("JSON_OBJECT") && endsOperand(index - 1));
+      default -> false;
+    };
+  }
+
+  private boolean isTimeUnit(int index) {
+    return endsOperand(index - 1)
+        || (kind(index + 1) == LPAREN && !namesStream(index))
+        || (kind(index - 1) == LPAREN && UNIT_FIRST.contains(enclosingCall()));
+  }
+
+  private boolean closesCase(int index) {
+    return "CASE".equals(open.peek()) && endsOperand(index - 1);
+  }
+
+  /** Whether the word is the name in {@code CREATE STREAM power (} or {@code INTO power (}. */
+  private boolean namesStream(int index) {
+    int before = kind(index - 1);
+    return before == INTO
+        || (kind(0) == CREATE
+            && kind(index - 2) != SELECT
+            && (before == STREAM || before == EXISTS));
+  }
+
+  /** Whether an outermost bracket opens the columns or options of a CREATE or an INSERT. */
+  private boolean startsNameList(int index) {
+    if (kind(0) != CREATE && kind(0) != INSERT) {
+      return false;
+    }
+    return tokens.subList(0, index).stream()
+        .noneMatch(token -> token.kind == AS || token.kind == VALUES || token.kind == SELECT);
+  }
+
+  private boolean endsOperand(int index) {
+    String word = word(index);
+    return OPERAND_ENDS.contains(kind(index))
+        || (WORD.matcher(word).matches() && !BEFORE_OPERAND.contains(word));
+  }
+
+  private String enclosingCall() {
+    String innermost = open.peek();
+    return innermost != null && innermost.endsWith("(")
+        ? innermost.substring(0, innermost.length() - 1)
+        : "";
+  }
+
+  private int kind(int index) {
+    return index >= 0 && index < tokens.size() ? tokens.get(index).kind : EOF;
+  }
+
+  private String word(int index) {
+    return kind(index) == EOF ? "" : tokens.get(index).image.toUpperCase(Locale.ROOT);
+  }
+
+  private static Set<String> words(String text) {
+    return Set.of(text.strip().split("\\s+"));
+  }
+}

@@ -1,0 +1,46 @@
+package io.sluice.planner.plan;
+
+import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.StreamSchema;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * A query, ready to run.
+ *
+ * @param streams those that its text names, which may be derived from the ones it scans
+ */
+public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> streams)
+    implements Serializable {
+  /** One line for each node, under the node that it feeds. */
+  public List<String> explain() {
+    List<String> lines = new ArrayList<>();
+    explain(root, "", lines);
+    return lines;
+  }
+
+  private static void explain(PlanNode node, String indent, List<String> lines) {
+    if (node instanceof PlanNode.Step step) {
+      lines.add(indent + step.operator().explain());
+      step.inputs().forEach(input -> explain(input, indent + "  ", lines));
+    } else if (node instanceof PlanNode.Scan scan) {
+      lines.add(
+          "%sScan %s(%s) on %s"
+              .formatted(
+                  indent,
+                  scan.stream().displayName(),
+                  scan.columns().stream().map(ScanColumn::label).collect(Collectors.joining(", ")),
+                  scan.stream().timeField() == null
+                      ? "processing time"
+                      : "event time " + scan.stream().timeField()));
+    } else if (node instanceof PlanNode.Values values) {
+      lines.add(
+          indent
+              + "Values: "
+              + values.rows().size()
+              + (values.rows().size() == 1 ? " row" : " rows"));
+    }
+  }
+}

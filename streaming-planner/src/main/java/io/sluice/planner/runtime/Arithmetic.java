@@ -1,0 +1,144 @@
+package io.sluice.planner.runtime;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+
+/** Exact arithmetic: a result that does not fit is an error, never a wrapped number. */
+public final class Arithmetic {
+  /** The longest text that padding or repeating may make. */
+  private static final long LONGEST_TEXT = 16 << 20;
+
+  private Arithmetic() {}
+
+  public static long plus(long left, long right) {
+    long sum = left + right;
+    if (((left ^ sum) & (right ^ sum)) < 0) {
+      throw overflow(left + " + " + right, DataType.BIGINT);
+    }
+    return sum;
+  }
+
+  public static long minus(long left, long right) {
+    long difference = left - right;
+    if (((left ^ right) & (left ^ difference)) < 0) {
+      throw overflow(left + " - " + right, DataType.BIGINT);
+    }
+    return difference;
+  }
+
+  public static long times(long left, long right) {
+    long product = left * right;
+    if (Math.multiplyHigh(left, right) != product >> 63) {
+      throw overflow(left + " * " + right, DataType.BIGINT);
+    }
+    return product;
+  }
+
+  public static long divide(long left, long right) {
+    if (right == 0) {
+      throw divisionByZero();
+    }
+    return right == -1 ? negate(left) : left / right;
+  }
+
+  public static long mod(long left, long right) {
+    if (right == 0) {
+      throw divisionByZero();
+    }
+    return left % right;
+  }
+
+  public static double floatMod(double left, double right) {
+    return left % right;
+  }
+
+  public static BigDecimal decimalDivide(BigDecimal left, BigDecimal right, int scale) {
+    if (right.signum() == 0) {
+      throw divisionByZero();
+    }
+    return left.divide(right, scale, RoundingMode.HALF_UP);
+  }
+
+  public static long negate(long value) {
+    return minus(0, value);
+  }
+
+  public static long abs(long value) {
+    return value < 0 ? negate(value) : value;
+  }
+
+  /** ROUND to tens, hundreds and so on. */
+  public static long round(long value, long digits) {
+    if (digits >= 0) {
+      return value;
+    }
+    BigDecimal rounded =
+        BigDecimal.valueOf(value).setScale((int) Math.max(digits, -20), RoundingMode.HALF_UP);
+    return wholePart(rounded, DataType.BIGINT);
+  }
+
+  /** Checks that a whole number is within a narrower type. */
+  public static long fit(long value, DataType type) {
+    boolean fits =
+        switch (type.kind()) {
+          case TINYINT -> value == (byte) value;
+          case SMALLINT -> value == (short) value;
+          case INTEGER -> value == (int) value;
+          default -> true;
+        };
+    if (!fits) {
+      throw overflow(value, type);
+    }
+    return value;
+  }
+
+  /** Rounds to a DECIMAL's scale and checks its precision. */
+  public static BigDecimal fitDecimal(BigDecimal value, DataType type) {
+    // Judged before rounding too, since scaling 1e999999999 would take very long.
+    long wholeDigits = (long) value.precision() - value.scale();
+    if (value.signum() == 0 || wholeDigits < -type.scale()) {
+      return BigDecimal.ZERO.setScale(type.scale());
+    }
+    if (wholeDigits <= type.precision() - type.scale()) {
+      BigDecimal scaled = value.setScale(type.scale(), RoundingMode.HALF_UP);
+      if (scaled.precision() <= type.precision()) {
+        return scaled;
+      }
+    }
+    throw overflow(value, type);
+  }
+
+  /** Drops the fraction, as a cast to a whole-number type does. */
+  static long wholePart(BigDecimal value, DataType type) {
+    long wholeDigits = (long) value.precision() - value.scale();
+    if (value.signum() == 0 || wholeDigits <= 0) {
+      return 0;
+    }
+    if (wholeDigits > 19 || value.toBigInteger().bitLength() >= Long.SIZE) {
+      throw overflow(value, type);
+    }
+    return fit(value.longValue(), type);
+  }
+
+  /** Keeps one row of REPEAT or LPAD from taking the heap that all queries share. */
+  public static int textLength(long count, String repeated) {
+    if (count > LONGEST_TEXT / Math.max(repeated.length(), 1)) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "the text would be longer than " + LONGEST_TEXT + " characters");
+    }
+    return (int) Math.max(count, -1);
+  }
+
+  static SluiceException overflow(Object value, DataType type) {
+    return new SluiceException(
+        ErrorCode.NUMERIC_OVERFLOW, "numeric overflow: " + value + " does not fit " + type);
+  }
+
+  private static SluiceException divisionByZero() {
+    return new SluiceException(ErrorCode.DIVISION_BY_ZERO, "division by zero");
+  }
+}

@@ -1,0 +1,38 @@
+package io.sluice.planner.runtime;
+
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import java.util.List;
+
+/**
+ * Filters rows and computes columns in one compiled loop.
+ *
+ * @param copied for each output column, the input column that it is, or {@link #COMPUTED}
+ * @param withNulls the loop for any batch
+ * @param withoutNulls a faster loop for a batch that has no NULL in the columns {@code read}
+ */
+public record CalcSpec(
+    List<Field> inputs,
+    List<DataType> outputs,
+    List<Integer> copied,
+    List<Integer> read,
+    ProgramSource withNulls,
+    ProgramSource withoutNulls,
+    String explain)
+    implements OperatorSpec {
+  public static final int COMPUTED = -1;
+
+  @Override
+  public Operator create(OperatorContext context, Receiver output) {
+    return new CalcOperator(this, context, output);
+  }
+
+  @Override
+  public boolean usesTime() {
+    return false;
+  }
+}

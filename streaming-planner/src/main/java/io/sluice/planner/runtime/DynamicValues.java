@@ -1,0 +1,170 @@
+package io.sluice.planner.runtime;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Operations on ANY values, whose types are known only row by row. A misfit is a row error. */
+public final class DynamicValues {
+  private static final int MOST_TEXT_SHOWN = 60;
+
+  private DynamicValues() {}
+
+  /**
+   * Negative, zero or positive; NaN when a float has no order, so that every comparison is false.
+   */
+  public static double compare(Object left, Object right) {
+    if (left instanceof Long a && right instanceof Long b) {
+      return Long.compare(a, b);
+    }
+    if (left instanceof Number a && right instanceof Number b) {
+      double x = a.doubleValue();
+      double y = b.doubleValue();
+      if (x != y || (a instanceof Double && b instanceof Double)) {
+        return x == y ? 0 : x - y;
+      }
+      // A large whole number may differ from the float that it rounds to.
+      return exact(a).compareTo(exact(b));
+    }
+    if (left instanceof String a && right instanceof String b) {
+      return a.compareTo(b);
+    }
+    if (left instanceof Boolean a && right instanceof Boolean b) {
+      return a.compareTo(b);
+    }
+    throw misfit("cannot compare " + describe(left) + " with " + describe(right));
+  }
+
+  public static boolean equal(Object left, Object right) {
+    if ((left instanceof List && right instanceof List)
+        || (left instanceof Map && right instanceof Map)) {
+      return left.equals(right);
+    }
+    return compare(left, right) == 0;
+  }
+
+  /** Whether a number takes part in arithmetic as a BIGINT rather than as a FLOAT. */
+  public static boolean isWhole(Object value) {
+    return number(value) instanceof Long;
+  }
+
+  public static Number number(Object value) {
+    if (value instanceof Number number) {
+      return number;
+    }
+    throw misfit(describe(value) + " is not a number");
+  }
+
+  public static double toFloat(Object value) {
+    return number(value).doubleValue();
+  }
+
+  public static long toWhole(Object value) {
+    Number number = number(value);
+    if (number instanceof Double fraction
+        && (fraction != (double) number.longValue() || fraction >= 0x1p63)) {
+      throw misfit(describe(value) + " is not a whole number that fits BIGINT");
+    }
+    return number.longValue();
+  }
+
+  public static boolean toBoolean(Object value) {
+    if (value instanceof Boolean flag) {
+      return flag;
+    }
+    throw misfit(describe(value) + " is not a boolean");
+  }
+
+  public static List<?> toArray(Object value) {
+    if (value instanceof List<?> list) {
+      return list;
+    }
+    throw misfit(describe(value) + " is not an array");
+  }
+
+  public static Object plus(Object left, Object right) {
+    if (left instanceof Long a && right instanceof Long b) {
+      return Arithmetic.plus(a, b);
+    }
+    return toFloat(left) + toFloat(right);
+  }
+
+  public static Object minus(Object left, Object right) {
+    if (left instanceof Long a && right instanceof Long b) {
+      return Arithmetic.minus(a, b);
+    }
+    return toFloat(left) - toFloat(right);
+  }
+
+  public static Object times(Object left, Object right) {
+    if (left instanceof Long a && right instanceof Long b) {
+      return Arithmetic.times(a, b);
+    }
+    return toFloat(left) * toFloat(right);
+  }
+
+  public static Object divide(Object left, Object right) {
+    if (left instanceof Long a && right instanceof Long b) {
+      return Arithmetic.divide(a, b);
+    }
+    return toFloat(left) / toFloat(right);
+  }
+
+  public static Object mod(Object left, Object right) {
+    if (left instanceof Long a && right instanceof Long b) {
+      return Arithmetic.mod(a, b);
+    }
+    return toFloat(left) % toFloat(right);
+  }
+
+  /** A field of an object: by its exact name first, then ignoring case; NULL when it has none. */
+  public static @Nullable Object field(Object value, String name) {
+    if (!(value instanceof Map<?, ?> object)) {
+      throw misfit(describe(value) + " has no field '" + name + "'");
+    }
+    if (object.containsKey(name)) {
+      return object.get(name);
+    }
+    for (Map.Entry<?, ?> entry : object.entrySet()) {
+      if (name.equalsIgnoreCase((String) entry.getKey())) {
+        return entry.getValue();
+      }
+    }
+    return null;
+  }
+
+  /** {@code value[key]}, where the key is a name or a position. */
+  public static @Nullable Object item(Object value, Object key) {
+    return key instanceof String name
+        ? field(value, name)
+        : Nested.element(toArray(value), toWhole(key));
+  }
+
+  static String describe(Object value) {
+    if (value instanceof String text) {
+      return "the text '"
+          + (text.length() > MOST_TEXT_SHOWN ? text.substring(0, MOST_TEXT_SHOWN) + "..." : text)
+          + "'";
+    }
+    if (value instanceof List) {
+      return "an array";
+    }
+    if (value instanceof Map) {
+      return "an object";
+    }
+    return (value instanceof Number ? "the number " : "the value ") + value;
+  }
+
+  private static BigDecimal exact(Number number) {
+    return number instanceof Long whole
+        ? BigDecimal.valueOf(whole)
+        : new BigDecimal(number.doubleValue());
+  }
+
+  private static SluiceException misfit(String problem) {
+    return new SluiceException(ErrorCode.INVALID_VALUE, problem);
+  }
+}

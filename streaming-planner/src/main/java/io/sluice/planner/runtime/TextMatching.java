@@ -1,0 +1,114 @@
+package io.sluice.planner.runtime;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * LIKE and regular expressions. Calcite's own backtrack without bound, so that one row could hold a
+ * shared thread for hours; these take time in proportion to text times pattern.
+ */
+public final class TextMatching {
+  private static final Cache<String, Pattern> PATTERNS =
+      CacheBuilder.newBuilder().maximumSize(1000).build();
+
+  private TextMatching() {}
+
+  /** The escape is empty when there is none. */
+  public static boolean like(String text, String pattern, String escape, boolean ignoreCase) {
+    if (escape.length() > 1) {
+      throw invalid("the ESCAPE of LIKE must be one character, not '" + escape + "'");
+    }
+    int textAt = 0;
+    int patternAt = 0;
+    // Where to go on after a mismatch: only the latest % ever needs to take more.
+    int retryText = -1;
+    int retryPattern = -1;
+    while (textAt < text.length() || patternAt < pattern.length()) {
+      if (patternAt < pattern.length()) {
+        boolean escaped = !escape.isEmpty() && pattern.startsWith(escape, patternAt);
+        if (escaped && ++patternAt == pattern.length()) {
+          throw invalid("the LIKE pattern '" + pattern + "' ends with its escape character");
+        }
+        int wanted = pattern.codePointAt(patternAt);
+        patternAt += Character.charCount(wanted);
+        if (wanted == '%' && !escaped) {
+          retryText = textAt;
+          retryPattern = patternAt;
+          continue;
+        }
+        if (textAt < text.length()) {
+          int found = text.codePointAt(textAt);
+          if ((wanted == '_' && !escaped) || same(found, wanted, ignoreCase)) {
+            textAt += Character.charCount(found);
+            continue;
+          }
+        }
+      }
+      if (retryText < 0 || retryText == text.length()) {
+        return false;
+      }
+      retryText += Character.charCount(text.codePointAt(retryText));
+      textAt = retryText;
+      patternAt = retryPattern;
+    }
+    return true;
+  }
+
+  /** SIMILAR TO, which is a regular expression with LIKE's two wildcards. */
+  public static boolean similar(String text, String pattern, String escape) {
+    StringBuilder regex = new StringBuilder("(?s)");
+    boolean inClass = false;
+    for (int i = 0; i < pattern.length(); i++) {
+      char next = pattern.charAt(i);
+      if (escape.indexOf(next) >= 0 && i + 1 < pattern.length()) {
+        regex.append(Pattern.quote(pattern.substring(++i, i + 1)));
+      } else if (inClass || "%_.^$\\".indexOf(next) < 0) {
+        inClass = next == '[' || (inClass && next != ']');
+        regex.append(next);
+      } else {
+        regex.append(next == '%' ? ".*" : next == '_' ? "." : "\\" + next);
+      }
+    }
+    return compile(regex.toString()).matches(text);
+  }
+
+  public static boolean contains(String text, String regex) {
+    return compile(regex).matcher(text).find();
+  }
+
+  /** The first group of the first match, or the whole match if the pattern has no group. */
+  public static @Nullable String extract(String text, String regex) {
+    Matcher matcher = compile(regex).matcher(text);
+    return matcher.find() ? matcher.group(Math.min(matcher.groupCount(), 1)) : null;
+  }
+
+  public static String replace(String text, String regex, String replacement) {
+    return compile(regex).matcher(text).replaceAll(replacement);
+  }
+
+  public static Pattern compile(String regex) {
+    try {
+      return PATTERNS.asMap().computeIfAbsent(regex, Pattern::compile);
+    } catch (PatternSyntaxException e) {
+      throw invalid(
+          "'" + regex + "' is not a regular expression in RE2 syntax: " + e.getDescription());
+    }
+  }
+
+  private static boolean same(int first, int second, boolean ignoreCase) {
+    return first == second
+        || (ignoreCase
+            && Character.toLowerCase(Character.toUpperCase(first))
+                == Character.toLowerCase(Character.toUpperCase(second)));
+  }
+
+  private static SluiceException invalid(String problem) {
+    return new SluiceException(ErrorCode.INVALID_VALUE, problem);
+  }
+}

@@ -1,0 +1,58 @@
+package io.sluice.planner.statement;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** The text of a statement, addressed by line and column as the parser and its errors do. */
+public final class SqlText {
+  private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
+
+  private final String sql;
+  private final int[] lineStarts;
+
+  public SqlText(String sql) {
+    this.sql = sql;
+    this.lineStarts =
+        IntStream.concat(
+                IntStream.of(0), LINE_BREAK.matcher(sql).results().mapToInt(match -> match.end()))
+            .toArray();
+  }
+
+  /** The text from one character to another, both included. */
+  public String between(int line, int column, int endLine, int endColumn) {
+    return sql.substring(lineStarts[line - 1] + column - 1, lineStarts[endLine - 1] + endColumn);
+  }
+
+  public static SluiceException syntaxError(SqlParserPos position, String problem) {
+    return new SluiceException(
+        ErrorCode.SYNTAX_ERROR, "Syntax error at " + place(position) + ": " + problem);
+  }
+
+  public static SluiceException error(ErrorCode code, SqlParserPos position, String problem) {
+    return new SluiceException(
+        code, position.getLineNum() <= 0 ? problem : "At " + place(position) + ": " + problem);
+  }
+
+  /** Refuses a construct, with the reason and what to write instead. */
+  public static SluiceException unsupported(SqlParserPos position, String problem) {
+    return error(ErrorCode.UNSUPPORTED_QUERY, position, problem);
+  }
+
+  /** Restates an error that Calcite has tied to a place in the text. */
+  public static SluiceException error(ErrorCode code, CalciteContextException error) {
+    Throwable cause = Objects.requireNonNullElse(error.getCause(), error);
+    return error(
+        code,
+        new SqlParserPos(error.getPosLine(), error.getPosColumn()),
+        String.valueOf(cause.getMessage()));
+  }
+
+  private static String place(SqlParserPos position) {
+    return "line " + position.getLineNum() + ", column " + position.getColumnNum();
+  }
+}

@@ -1,0 +1,153 @@
+package io.sluice.planner.statement;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.calcite.sql.SqlDynamicParam;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.jspecify.annotations.Nullable;
+
+/** One parsed statement. Options are in written order; a list of names is a qualified name. */
+public sealed interface Statement {
+  /** The schema of all that users create. */
+  String USER_SCHEMA = "public";
+
+  /** How many {@code ?} it has. */
+  default int parameterCount() {
+    return 0;
+  }
+
+  /** What a CREATE does when the name is taken. */
+  enum OnConflict {
+    FAIL,
+    REPLACE,
+    KEEP
+  }
+
+  /** Any CREATE. */
+  sealed interface Create extends Statement {
+    ObjectKind kind();
+
+    String name();
+
+    OnConflict onConflict();
+  }
+
+  record CreateStream(
+      String name,
+      OnConflict onConflict,
+      List<Field> columns,
+      List<Map.Entry<String, String>> options)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.STREAM;
+    }
+  }
+
+  record CreateDerivedStream(String name, OnConflict onConflict, QuerySyntax query)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.STREAM;
+    }
+  }
+
+  record CreateConnection(
+      String name, OnConflict onConflict, List<Map.Entry<String, String>> options)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.CONNECTION;
+    }
+  }
+
+  record CreateSchema(String name, OnConflict onConflict, String protoText) implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.SCHEMA;
+    }
+  }
+
+  record Drop(ObjectKind kind, String name, boolean ifExists, boolean cascade)
+      implements Statement {}
+
+  record Show(ObjectKind kind) implements Statement {}
+
+  record ShowCreate(ObjectKind kind, String name) implements Statement {}
+
+  record ShowQueries() implements Statement {}
+
+  record Describe(List<String> stream) implements Statement {}
+
+  record Explain(QuerySyntax query) implements Statement {
+    @Override
+    public int parameterCount() {
+      return query.parameterCount();
+    }
+  }
+
+  record Query(QuerySyntax query) implements Statement {
+    @Override
+    public int parameterCount() {
+      return query.parameterCount();
+    }
+  }
+
+  /** An INSERT; with no columns named, it takes all of the stream's. */
+  record Insert(
+      List<String> stream, List<String> columns, List<SqlNodeList> rows, int parameterCount)
+      implements Statement {
+    /** Checks that each row has one value for each of the columns. */
+    public void requireWidth(List<String> targets) {
+      for (SqlNodeList row : rows) {
+        if (row.size() != targets.size()) {
+          throw SqlText.error(
+              ErrorCode.INVALID_QUERY,
+              row.getParserPosition(),
+              "this row has %d values, but the INSERT takes %d: %s"
+                  .formatted(row.size(), targets.size(), String.join(", ", targets)));
+        }
+      }
+    }
+
+    /** Gives the number of each {@code ?} that is a whole value, and its position in its row. */
+    public void forEachBareParameter(BiConsumer<Integer, Integer> action) {
+      for (SqlNodeList row : rows) {
+        for (int position = 0; position < row.size(); position++) {
+          if (row.get(position) instanceof SqlDynamicParam parameter) {
+            action.accept(parameter.getIndex(), position);
+          }
+        }
+      }
+    }
+  }
+
+  /** An ADVANCE STREAM; with no time, it goes to the end. */
+  record Advance(List<String> stream, @Nullable SqlNode time, int parameterCount)
+      implements Statement {}
+
+  /** The bare name of an object in the users' schema. */
+  static String ownName(SqlIdentifier name) {
+    if (name.isSimple()) {
+      return name.getSimple();
+    }
+    if (name.names.size() == 2
+        && !name.isStar()
+        && name.names.get(0).equalsIgnoreCase(USER_SCHEMA)) {
+      return name.names.get(1);
+    }
+    throw SqlText.error(
+        ErrorCode.INVALID_DEFINITION,
+        name.getParserPosition(),
+        "'"
+            + name
+            + "' is not in the schema "
+            + USER_SCHEMA
+            + ", the only one that can be changed");
+  }
+}

@@ -1,0 +1,5 @@
+/** Statements as the parser gives them. */
+@NullMarked
+package io.sluice.planner.statement;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,20 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.window.Window;
+import io.sluice.planner.function.WindowBound;
+import io.sluice.planner.function.WindowDefinition;
+import java.util.List;
+import org.apache.calcite.rex.RexNode;
+
+/**
+ * A window that a relation's rows are in, but whose operator is not chosen yet: that depends on
+ * whether an aggregate follows. Its bounds stand in the relation's columns as {@link WindowBound}s.
+ *
+ * @param conditions the filters that come after the window
+ */
+record OpenWindow(
+    WindowDefinition definition, Window window, List<RexNode> partition, List<RexNode> conditions) {
+  OpenWindow where(List<RexNode> more) {
+    return new OpenWindow(definition, window, partition, Expressions.concat(conditions, more));
+  }
+}

@@ -1,0 +1,80 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.spi.Field;
+import io.sluice.planner.codegen.CalcCompiler;
+import io.sluice.planner.codegen.ExpressionText;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows as a recipe: conditions and column expressions over a source. Filters and projections only
+ * change the recipe, so any run of them ends up as one compiled loop that computes no more than the
+ * next operator takes.
+ */
+record Relation(
+    Source source, List<RexNode> conditions, List<RexNode> columns, @Nullable OpenWindow window) {
+  static Relation of(Source source) {
+    return of(source, Expressions.inputs(source.fields()));
+  }
+
+  static Relation of(Source source, List<RexNode> columns) {
+    return new Relation(source, List.of(), columns, null);
+  }
+
+  /** An expression over this relation's columns, as one over the source. */
+  RexNode resolve(RexNode expression) {
+    return Expressions.replaceInputs(expression, columns::get);
+  }
+
+  Relation select(List<RexNode> newColumns) {
+    return new Relation(source, conditions, newColumns, window);
+  }
+
+  Relation where(List<RexNode> more) {
+    return window == null
+        ? new Relation(source, Expressions.concat(conditions, more), columns, null)
+        : new Relation(source, conditions, columns, window.where(more));
+  }
+
+  Relation in(@Nullable OpenWindow newWindow) {
+    return new Relation(source, conditions, columns, newWindow);
+  }
+
+  Role role(RexNode expression) {
+    if (expression instanceof RexInputRef input) {
+      return source.role(input.getIndex());
+    }
+    return expression.equals(Expressions.ROWTIME) ? Role.TIME : Role.NONE;
+  }
+
+  /** Plans the loop that applies the conditions and computes the given expressions. */
+  Source.Planned compute(List<RexNode> outputs) {
+    ScanPruner.Result input = ScanPruner.prune(source, Expressions.concat(conditions, outputs));
+    List<RexNode> tests = input.expressions().subList(0, conditions.size());
+    List<RexNode> values =
+        input.expressions().subList(conditions.size(), input.expressions().size());
+    ExpressionText text = new ExpressionText(input.fields());
+    List<Field> fields = new ArrayList<>();
+    Map<Integer, Role> roles = new HashMap<>();
+    for (int column = 0; column < values.size(); column++) {
+      fields.add(
+          new Field(
+              text.of(values.get(column)),
+              SluiceTypeFactory.toSluice(values.get(column).getType())));
+      roles.put(column, role(outputs.get(column)));
+    }
+    PlanNode node =
+        tests.isEmpty() && values.equals(Expressions.inputs(input.fields()))
+            ? input.node()
+            : new PlanNode.Step(
+                CalcCompiler.compile(input.fields(), tests, values), List.of(input.node()));
+    return new Source.Planned(node, List.copyOf(fields), roles, source.traits());
+  }
+}

@@ -1,0 +1,80 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.ScanColumn;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+
+/** Narrows a scan to the columns, and the fields inside them, that some expressions read. */
+final class ScanPruner extends RexShuttle {
+  /** A node, and the expressions as they read its columns. */
+  record Result(PlanNode node, List<Field> fields, List<RexNode> expressions) {}
+
+  private final Source.Unread stream;
+  private final List<ScanColumn> read = new ArrayList<>();
+  private final Set<List<Integer>> paths = new HashSet<>();
+
+  private ScanPruner(Source.Unread stream) {
+    this.stream = stream;
+  }
+
+  static Result prune(Source source, List<RexNode> expressions) {
+    if (source instanceof Source.Planned planned) {
+      return new Result(planned.node(), planned.fields(), expressions);
+    }
+    ScanPruner pruner = new ScanPruner((Source.Unread) source);
+    List<RexNode> renumbered = pruner.apply(expressions);
+    expressions.forEach(pruner::collectPaths);
+    StreamSchema stream = pruner.stream.stream();
+    return new Result(
+        new PlanNode.Scan(stream, List.copyOf(pruner.read), new FieldSelection(pruner.paths)),
+        new Source.Unread(stream, pruner.read).fields(),
+        renumbered);
+  }
+
+  @Override
+  public RexNode visitInputRef(RexInputRef input) {
+    ScanColumn column = stream.columns().get(input.getIndex());
+    if (!read.contains(column)) {
+      read.add(column);
+    }
+    return new RexInputRef(read.indexOf(column), input.getType());
+  }
+
+  private void collectPaths(RexNode expression) {
+    List<Integer> path = path(expression);
+    if (!path.isEmpty()) {
+      paths.add(path);
+    } else if (expression instanceof RexCall call) {
+      call.getOperands().forEach(this::collectPaths);
+    }
+  }
+
+  /** The declared field that the expression is; empty if it is anything else. */
+  private List<Integer> path(RexNode expression) {
+    if (expression instanceof RexInputRef input
+        && input.getIndex() < stream.stream().columns().size()) {
+      return List.of(input.getIndex());
+    }
+    if (expression instanceof RexCall call && call.getOperator() instanceof FieldOperator field) {
+      RexNode struct = call.getOperands().get(0);
+      List<Integer> outer = path(struct);
+      if (!outer.isEmpty() && struct.getType().isStruct()) {
+        return Stream.concat(outer.stream(), Stream.of(field.in(struct.getType()).getIndex()))
+            .toList();
+      }
+    }
+    return List.of();
+  }
+}

@@ -1,0 +1,60 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.ScanColumn;
+import java.util.List;
+import java.util.Map;
+
+/** Rows that exist as batches: what a {@link Relation}'s expressions are computed from. */
+sealed interface Source {
+  List<Field> fields();
+
+  Role role(int column);
+
+  Traits traits();
+
+  /** The output of a plan node. Columns that {@code roles} lacks have none. */
+  record Planned(PlanNode node, List<Field> fields, Map<Integer, Role> roles, Traits traits)
+      implements Source {
+    @Override
+    public Role role(int column) {
+      return roles.getOrDefault(column, Role.NONE);
+    }
+
+    /** Feeds these rows to an operator that leaves their columns as they are. */
+    Planned through(OperatorSpec operator) {
+      return new Planned(feeding(operator), fields, roles, traits);
+    }
+
+    PlanNode feeding(OperatorSpec operator) {
+      return new PlanNode.Step(operator, List.of(node));
+    }
+  }
+
+  /** A stream, for as long as it is not yet known which of its columns are read. */
+  record Unread(StreamSchema stream, List<ScanColumn> columns) implements Source {
+    @Override
+    public List<Field> fields() {
+      return columns.stream()
+          .map(column -> new Field(column.label(), column.field().type()))
+          .toList();
+    }
+
+    @Override
+    public Role role(int column) {
+      ScanColumn read = columns.get(column);
+      return read.origin() == ScanColumn.Origin.FIELD
+              && read.field().name().equalsIgnoreCase(stream.timeField())
+          ? Role.TIME
+          : Role.NONE;
+    }
+
+    @Override
+    public Traits traits() {
+      return Traits.of(stream);
+    }
+  }
+}
