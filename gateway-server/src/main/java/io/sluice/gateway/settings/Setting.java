@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public enum Setting {
   MQTT(Form.TEXT, null, "The broker of the default MQTT connection, as tcp://host:port."),
   CONFIG_DIR(Form.TEXT, null, "Holds mqtt_source.yaml, schemas/ and plugins/."),
+  FILES_DIR(Form.TEXT, null, "The only directory that file sources may read."),
   MAX_MESSAGE_SIZE(Form.SIZE, "16MiB", "The largest message that a source takes."),
   MAX_JSON_NESTING(Form.COUNT, "200", "The deepest nesting in a JSON message."),
   MAX_REQUEST_SIZE(Form.SIZE, "64MiB", "The largest HTTP request body."),
@@ -19,6 +20,7 @@ public enum Setting {
   MAX_SQL_NESTING(Form.COUNT, "200", "The deepest nesting in SQL text."),
   MAX_UNREAD_RESULTS(Form.SIZE, "64MiB", "How far one reader may fall behind."),
   MAX_QUERY_STATE(Form.SIZE, null, "The state of one query. Default: a quarter of the heap."),
+  MAX_WINDOWS_PER_EVENT(Form.COUNT, "100000", "How many windows one event may fall into."),
   MAX_OPEN_QUERIES(Form.COUNT, "10000", "How many queries may run at once."),
   MAX_SOURCE_INSTANCES(Form.COUNT, "500", "How many connections to sources may be open."),
   CLIENT_LEASE(Form.DURATION, "60s", "How long the queries of a silent client are kept.");

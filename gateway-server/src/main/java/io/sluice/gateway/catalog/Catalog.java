@@ -1,0 +1,133 @@
+package io.sluice.gateway.catalog;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Spelling;
+import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The catalog at one moment. Immutable, so a query is planned against one consistent state. */
+public final class Catalog implements StreamCatalog {
+  private final BaseStream errors;
+  private final NavigableMap<ObjectName, CatalogEntry> entries;
+
+  Catalog(BaseStream errors, Map<ObjectName, CatalogEntry> entries) {
+    this.errors = errors;
+    this.entries = new TreeMap<>(entries);
+  }
+
+  /** {@code sys.errors}. */
+  public BaseStream errors() {
+    return errors;
+  }
+
+  public Optional<CatalogEntry> find(ObjectName name) {
+    return Optional.ofNullable(entries.get(name));
+  }
+
+  public CatalogEntry require(ObjectName name) {
+    return find(name).orElseThrow(() -> missing(name.kind(), name.name()));
+  }
+
+  @Override
+  public StreamSchema require(List<String> name) {
+    if (name.size() == 1
+        || (name.size() == 2 && name.get(0).equalsIgnoreCase(Statement.USER_SCHEMA))) {
+      return require(ObjectName.stream(name.get(name.size() - 1))).schema();
+    }
+    if (name.size() == 2 && String.join(".", name).equalsIgnoreCase(errors.name())) {
+      return errors.schema();
+    }
+    throw missing(ObjectKind.STREAM, String.join(".", name));
+  }
+
+  /** The stream behind a schema of this catalog, unless it is derived. */
+  public Optional<BaseStream> base(StreamSchema schema) {
+    if (schema.equals(errors.schema())) {
+      return Optional.of(errors);
+    }
+    return require(ObjectName.stream(schema.name())).definition() instanceof BaseStream base
+        ? Optional.of(base)
+        : Optional.empty();
+  }
+
+  /** In the order of their names. */
+  public List<CatalogEntry> list(ObjectKind kind) {
+    return entries.values().stream().filter(entry -> entry.name().kind() == kind).toList();
+  }
+
+  /** The users' streams among these, and all that those are derived from. */
+  public Set<ObjectName> lineage(List<StreamSchema> streams) {
+    Set<ObjectName> lineage = new HashSet<>();
+    Deque<ObjectName> open = new ArrayDeque<>(userStreams(streams));
+    while (!open.isEmpty()) {
+      ObjectName next = open.pop();
+      if (next.kind() == ObjectKind.STREAM && lineage.add(next)) {
+        open.addAll(require(next).uses());
+      }
+    }
+    return lineage;
+  }
+
+  static Set<ObjectName> userStreams(List<StreamSchema> streams) {
+    return streams.stream()
+        .filter(stream -> stream.schema().equals(Statement.USER_SCHEMA))
+        .map(stream -> ObjectName.stream(stream.name()))
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** All that uses the object, directly or not, each after whatever of these it uses. */
+  List<CatalogEntry> dependents(ObjectName name) {
+    List<CatalogEntry> found = new ArrayList<>();
+    addDependents(name, new HashSet<>(), found);
+    Collections.reverse(found);
+    return found;
+  }
+
+  Catalog with(CatalogEntry entry) {
+    Catalog changed = without(entry.name());
+    changed.entries.put(entry.name(), entry);
+    return changed;
+  }
+
+  Catalog without(ObjectName name) {
+    Catalog changed = new Catalog(errors, entries);
+    changed.entries.remove(name);
+    return changed;
+  }
+
+  private void addDependents(ObjectName name, Set<ObjectName> visited, List<CatalogEntry> found) {
+    for (CatalogEntry entry : entries.values()) {
+      if (entry.uses().contains(name) && visited.add(entry.name())) {
+        addDependents(entry.name(), visited, found);
+        found.add(entry);
+      }
+    }
+  }
+
+  private SluiceException missing(ObjectKind kind, String name) {
+    List<String> known = list(kind).stream().map(entry -> entry.name().name()).toList();
+    return new SluiceException(
+        ErrorCode.OBJECT_NOT_FOUND,
+        "The "
+            + new ObjectName(kind, name)
+            + " does not exist"
+            + Spelling.nearest(name, known)
+                .map(nearest -> "; the nearest name is '" + nearest + "'")
+                .orElse(""));
+  }
+}

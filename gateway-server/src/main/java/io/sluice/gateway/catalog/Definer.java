@@ -1,0 +1,146 @@
+package io.sluice.gateway.catalog;
+
+import io.sluice.connectors.ConnectionDefinition;
+import io.sluice.connectors.Connectors;
+import io.sluice.connectors.Definitions;
+import io.sluice.connectors.SchemaDefinition;
+import io.sluice.connectors.StreamBinding;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.problem.ErrorLog;
+import io.sluice.planner.Planner;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.parser.SqlNames;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.QuerySyntax;
+import io.sluice.planner.statement.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** Checks a CREATE against a catalog, and makes the entry for it. */
+final class Definer {
+  private final Planner planner;
+  private final Connectors connectors;
+
+  Definer(Planner planner, Connectors connectors) {
+    this.planner = planner;
+    this.connectors = connectors;
+  }
+
+  BaseStream errorStream() {
+    List<Map.Entry<String, String>> options =
+        List.of(Map.entry("TYPE", "memory"), Map.entry("SHARED", "true"));
+    Definitions none = new CatalogLookups(name -> Optional.empty());
+    return StreamKeys.apply(
+        ErrorLog.SCHEMA,
+        ErrorLog.NAME,
+        connectors.defineStream(ErrorLog.COLUMNS, options, StreamKeys.ALL, none));
+  }
+
+  CatalogEntry define(Statement.Create statement, Catalog catalog) {
+    ObjectName name = new ObjectName(statement.kind(), statement.name());
+    String quoted = SqlNames.quote(statement.name());
+    if (statement instanceof Statement.CreateStream stream) {
+      CatalogLookups lookups = new CatalogLookups(catalog::find);
+      StreamBinding binding =
+          connectors.defineStream(stream.columns(), stream.options(), StreamKeys.ALL, lookups);
+      String sql =
+          "CREATE STREAM %s (%s) WITH (%s)"
+              .formatted(quoted, SqlNames.columns(stream.columns()), binding.options());
+      return new CatalogEntry(
+          name,
+          statement,
+          sql,
+          Set.copyOf(lookups.asked),
+          StreamKeys.apply(Statement.USER_SCHEMA, stream.name(), binding));
+    }
+    if (statement instanceof Statement.CreateDerivedStream derived) {
+      return derive(name, derived, catalog);
+    }
+    if (statement instanceof Statement.CreateConnection connection) {
+      ConnectionDefinition definition =
+          connectors.defineConnection(connection.name(), connection.options());
+      return new CatalogEntry(
+          name,
+          statement,
+          "CREATE CONNECTION %s WITH (%s)".formatted(quoted, definition.options()),
+          Set.of(),
+          definition);
+    }
+    String text = ((Statement.CreateSchema) statement).protoText();
+    CatalogLookups imports = new CatalogLookups(catalog::find);
+    SchemaDefinition definition = connectors.defineSchema(statement.name(), text, imports);
+    return new CatalogEntry(
+        name,
+        statement,
+        "CREATE PROTOBUF SCHEMA %s AS '%s'".formatted(quoted, text.replace("'", "''")),
+        Set.copyOf(imports.asked),
+        definition);
+  }
+
+  private CatalogEntry derive(
+      ObjectName name, Statement.CreateDerivedStream statement, Catalog catalog) {
+    QuerySyntax query = statement.query();
+    if (query.parameterCount() > 0) {
+      throw refuse("The query of a derived stream cannot have parameters");
+    }
+    Plan plan = planner.plan(query, List.of(), catalog);
+    if (catalog.lineage(plan.streams()).contains(name)) {
+      throw refuse("The " + name + " cannot be derived from itself");
+    }
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Field column : plan.columns()) {
+      if (!seen.add(column.name())) {
+        throw refuse(
+            "The "
+                + name
+                + " would have two columns named '"
+                + column.name()
+                + "'; rename one with AS");
+      }
+    }
+    return new CatalogEntry(
+        name,
+        statement,
+        "CREATE STREAM " + SqlNames.quote(name.name()) + " AS " + query.text(),
+        Catalog.userStreams(plan.streams()),
+        StreamSchema.derived(name.name(), plan.columns(), query.text()));
+  }
+
+  private static SluiceException refuse(String problem) {
+    return new SluiceException(ErrorCode.INVALID_DEFINITION, problem);
+  }
+
+  /** Notes what a stream looks for: defining it later must reach the stream too. */
+  private static final class CatalogLookups implements Definitions {
+    private final Function<ObjectName, Optional<CatalogEntry>> catalog;
+    private final Set<ObjectName> asked = new HashSet<>();
+
+    CatalogLookups(Function<ObjectName, Optional<CatalogEntry>> catalog) {
+      this.catalog = catalog;
+    }
+
+    @Override
+    public Optional<ConnectionDefinition> connection(String name) {
+      return find(new ObjectName(ObjectKind.CONNECTION, name))
+          .map(ConnectionDefinition.class::cast);
+    }
+
+    @Override
+    public Optional<SchemaDefinition> schema(String name) {
+      return find(new ObjectName(ObjectKind.SCHEMA, name)).map(SchemaDefinition.class::cast);
+    }
+
+    private Optional<Object> find(ObjectName name) {
+      asked.add(name);
+      return catalog.apply(name).map(CatalogEntry::definition);
+    }
+  }
+}

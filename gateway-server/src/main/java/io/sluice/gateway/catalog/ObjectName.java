@@ -1,0 +1,35 @@
+package io.sluice.gateway.catalog;
+
+import io.sluice.planner.statement.ObjectKind;
+import org.jspecify.annotations.Nullable;
+
+/** Names an object of the catalog. Two are equal if they differ only in letter case. */
+public record ObjectName(ObjectKind kind, String name) implements Comparable<ObjectName> {
+  public static ObjectName stream(String name) {
+    return new ObjectName(ObjectKind.STREAM, name);
+  }
+
+  @Override
+  public int compareTo(ObjectName other) {
+    return kind == other.kind
+        ? String.CASE_INSENSITIVE_ORDER.compare(name, other.name)
+        : kind.compareTo(other.kind);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ObjectName that && compareTo(that) == 0;
+  }
+
+  @Override
+  public int hashCode() {
+    return name.codePoints()
+        .map(letter -> Character.toLowerCase(Character.toUpperCase(letter)))
+        .reduce(kind.name().hashCode(), (hash, letter) -> 31 * hash + letter);
+  }
+
+  @Override
+  public String toString() {
+    return kind.noun() + " '" + name + "'";
+  }
+}

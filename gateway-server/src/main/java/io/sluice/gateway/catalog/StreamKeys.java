@@ -1,0 +1,131 @@
+package io.sluice.gateway.catalog;
+
+import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.core.text.Spelling;
+import io.sluice.core.text.Units;
+import io.sluice.core.time.LatePolicy;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.planner.catalog.StreamSchema;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The keys of {@code CREATE STREAM} that the engine reads, rather than a source or a format. */
+final class StreamKeys {
+  private static final Option<String> KEY =
+      Option.text("KEY", "Stored and shown; it has no effect on results.");
+  private static final Option<Boolean> SHARED =
+      Option.flag("SHARED", "Whether all queries read one source instance.").withDefault("false");
+  private static final Option<String> TIMESTAMP =
+      Option.text("TIMESTAMP", "The field that holds the event time.");
+  private static final Option<Long> CTI_FREQUENCY =
+      Option.number("CTI_FREQUENCY", 0, Long.MAX_VALUE, "Every how many events the CTI moves.")
+          .withDefault("1");
+  private static final Option<Duration> CTI_DELAY =
+      Option.duration("CTI_DELAY", "How far the CTI stays behind the events.").withDefault("0s");
+  private static final Option<LatePolicy> LATE_POLICY =
+      Option.choice("LATE_POLICY", LatePolicy.class, "What becomes of an event before the CTI.")
+          .withDefault("pass");
+  private static final Option<Long> MAX_FUTURE =
+      durationOrOff("MAX_FUTURE", "How far ahead of the wall clock an event may be.")
+          .withDefault("1m");
+
+  /** They have no meaning on processing time. */
+  private static final List<Option<?>> EVENT_TIME_KEYS =
+      List.of(CTI_FREQUENCY, CTI_DELAY, LATE_POLICY, MAX_FUTURE);
+
+  static final List<Option<?>> ALL =
+      Stream.concat(Stream.of(KEY, SHARED, TIMESTAMP), EVENT_TIME_KEYS.stream()).toList();
+
+  private StreamKeys() {}
+
+  static BaseStream apply(String schema, String name, StreamBinding binding) {
+    Options options = binding.options();
+    String timeField = timeField(TIMESTAMP, binding).orElse(null);
+    TimePolicy time = timeField == null ? processingTime(options) : eventTime(binding);
+    return new BaseStream(
+        new StreamSchema(
+            schema,
+            name,
+            binding.columns(),
+            binding.metadata(),
+            timeField,
+            time.eventModel(),
+            binding.zone(),
+            null),
+        binding,
+        time,
+        options.get(SHARED));
+  }
+
+  private static TimePolicy processingTime(Options options) {
+    for (Option<?> key : EVENT_TIME_KEYS) {
+      if (options.isGiven(key)) {
+        throw options.refuse(
+            key, "it applies to event time, so the stream needs TIMESTAMP='column' too");
+      }
+    }
+    return TimePolicy.PROCESSING_TIME;
+  }
+
+  private static TimePolicy eventTime(StreamBinding binding) {
+    Options options = binding.options();
+    boolean live = !binding.isMemory() && !binding.isHistorical();
+    return TimePolicy.eventTime(
+        options.get(CTI_FREQUENCY),
+        options.get(CTI_DELAY).toMillis(),
+        options.get(LATE_POLICY),
+        live || options.isGiven(MAX_FUTURE) ? options.get(MAX_FUTURE) : TimePolicy.OFF);
+  }
+
+  /** The field that a key names, spelled as it is declared. */
+  private static Optional<String> timeField(Option<String> key, StreamBinding binding) {
+    Optional<String> named = binding.options().find(key);
+    if (named.isEmpty() || binding.isSchemaless()) {
+      return named;
+    }
+    List<String> names = binding.columns().stream().map(Field::name).toList();
+    Field column =
+        binding.columns().stream()
+            .filter(field -> field.name().equalsIgnoreCase(named.get()))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    binding
+                        .options()
+                        .refuse(
+                            key,
+                            "it must name a column; the nearest is "
+                                + Spelling.nearest(named.get(), names).orElseThrow()));
+    if (column.type().kind() != TypeKind.DATETIME && !column.type().kind().isInteger()) {
+      throw binding
+          .options()
+          .refuse(
+              key,
+              "it must name a DATETIME or BIGINT column, and "
+                  + column.name()
+                  + " is "
+                  + column.type());
+    }
+    return Optional.of(column.name());
+  }
+
+  private static Option<Long> durationOrOff(String name, String description) {
+    return Option.of(
+        name,
+        "'off' or a duration that is not negative, such as '30s'",
+        text ->
+            text.strip().equalsIgnoreCase("off")
+                ? Optional.of(TimePolicy.OFF)
+                : Units.DURATION.parse(text).stream()
+                    .filter(millis -> millis >= 0)
+                    .boxed()
+                    .findFirst(),
+        description);
+  }
+}

@@ -1,0 +1,62 @@
+package io.sluice.gateway.engine;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.ingest.LiveStream;
+import io.sluice.planner.analysis.InsertedValues;
+import io.sluice.planner.statement.Constant;
+import java.time.DateTimeException;
+import java.time.Instant;
+
+/** Holds an appender's rows to the rules that an INSERT's values meet while they are converted. */
+final class AppendedRows {
+  private static final long FIRST_INSTANT = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
+  private static final long LAST_INSTANT = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
+
+  private AppendedRows() {}
+
+  static void check(BaseStream stream, Rows rows) {
+    for (int index = 0; index < rows.columns().size(); index++) {
+      DataType type = stream.schema().columns().get(index).type();
+      Column column = rows.column(index);
+      if (type.kind() == TypeKind.DATETIME || column.nulls() != null || !isAlwaysValid(type)) {
+        for (int row = 0; row < rows.size(); row++) {
+          if (needsCheck(column, row, type)) {
+            checkValue(stream, index, row, new Constant(type, column.box(row, type)));
+          }
+        }
+      }
+    }
+  }
+
+  private static boolean needsCheck(Column column, int row, DataType type) {
+    if (column.isNull(row)) {
+      return true;
+    }
+    if (type.kind() == TypeKind.DATETIME) {
+      long millis = ((LongColumn) column).values()[row];
+      return millis < FIRST_INSTANT || millis > LAST_INSTANT;
+    }
+    return !isAlwaysValid(type);
+  }
+
+  private static boolean isAlwaysValid(DataType type) {
+    return switch (type.kind()) {
+      case BOOLEAN, BIGINT, FLOAT, STRING, BYTEA -> true;
+      default -> false;
+    };
+  }
+
+  private static void checkValue(BaseStream stream, int column, int row, Constant value) {
+    try {
+      stream.binding().convertColumn(InsertedValues.natural(value), column);
+    } catch (SluiceException | DateTimeException e) {
+      throw LiveStream.refusal(row, String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.sluice.gateway.engine;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.catalog.CatalogEntry;
+import io.sluice.gateway.engine.api.Outcome;
+import io.sluice.gateway.engine.api.QueryHandle;
+import io.sluice.gateway.engine.api.ResultSink;
+import io.sluice.gateway.query.QueryStatus;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.statement.ObjectKind;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The whole result of a SHOW, DESCRIBE or EXPLAIN. */
+record Listing(List<Field> columns, List<? extends List<? extends @Nullable Object>> rows) {
+  private static final QueryHandle FINISHED =
+      new QueryHandle() {
+        @Override
+        public void resume() {}
+
+        @Override
+        public void close() {}
+      };
+
+  static Listing objects(ObjectKind kind, Catalog catalog) {
+    return new Listing(
+        texts("name", "definition"),
+        catalog.list(kind).stream()
+            .map(entry -> List.of(entry.name().name(), entry.sql()))
+            .toList());
+  }
+
+  static Listing definition(CatalogEntry entry) {
+    return new Listing(texts("definition"), List.of(List.of(entry.sql())));
+  }
+
+  static Listing columns(StreamSchema stream) {
+    return new Listing(
+        texts("name", "type"),
+        stream.visibleColumns().stream()
+            .map(column -> List.of(column.name(), column.type().toString()))
+            .toList());
+  }
+
+  static Listing plan(List<String> lines) {
+    return new Listing(texts("plan"), lines.stream().map(List::of).toList());
+  }
+
+  static Listing queries(List<QueryStatus> queries) {
+    List<Field> columns = new ArrayList<>(texts("id", "sql"));
+    columns.add(new Field("started", DataType.DATETIME));
+    Stream.of("rows_in", "rows_out", "rejected", "row_errors", "late", "state_bytes")
+        .forEach(name -> columns.add(new Field(name, DataType.BIGINT)));
+    return new Listing(
+        columns,
+        queries.stream()
+            .map(
+                query ->
+                    List.<Object>of(
+                        query.id(),
+                        query.sql(),
+                        query.started(),
+                        query.rowsIn(),
+                        query.rowsOut(),
+                        query.rejected(),
+                        query.rowErrors(),
+                        query.late(),
+                        query.stateBytes()))
+            .toList());
+  }
+
+  Outcome writeTo(ResultSink sink, long maxRows) {
+    int count = (int) (maxRows == 0 ? rows.size() : Math.min(maxRows, rows.size()));
+    if (count > 0) {
+      sink.rows(new Batch(Rows.of(columns, rows.subList(0, count)), new long[count]));
+    }
+    sink.end();
+    return new Outcome.Result(columns, FINISHED);
+  }
+
+  private static List<Field> texts(String... names) {
+    return Arrays.stream(names).map(name -> new Field(name, DataType.STRING)).toList();
+  }
+}

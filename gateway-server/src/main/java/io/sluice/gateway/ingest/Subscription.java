@@ -1,0 +1,148 @@
+package io.sluice.gateway.ingest;
+
+import io.sluice.connectors.decode.BatchDecoder;
+import io.sluice.connectors.decode.FieldFault;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.time.Admission;
+import io.sluice.core.time.RowNotice;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.planner.plan.Pipeline;
+import io.sluice.planner.plan.ScanColumn;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One scan of one query, attached to a feed. It picks that query's view out of the feed's events.
+ */
+public final class Subscription {
+  /** A schemaless field that this many messages lack is probably misspelt. */
+  private static final int MESSAGES_BEFORE_DOUBT = 100;
+
+  private final Feed feed;
+  private final Reader reader;
+  private final Pipeline.Input input;
+
+  // Guarded by the feed.
+  private final Set<String> unseenNames = new LinkedHashSet<>();
+  private int messagesSeen;
+  private int[] columns = {};
+
+  Subscription(Feed feed, Reader reader, Pipeline.Input input) {
+    this.feed = feed;
+    this.reader = reader;
+    this.input = input;
+    if (input.scan().stream().isSchemaless()) {
+      input.scan().columns().stream()
+          .filter(column -> column.origin() == ScanColumn.Origin.FIELD)
+          .forEach(column -> unseenNames.add(column.field().name()));
+    }
+  }
+
+  public Pipeline.Input input() {
+    return input;
+  }
+
+  public BaseStream stream() {
+    return feed.stream();
+  }
+
+  /**
+   * Asks for a CTI when the wall clock makes it this one, if the wall clock moves the CTI at all.
+   */
+  public void wakeAt(long cti) {
+    feed.wakeAt(cti);
+  }
+
+  /** Says that the reader has room again. */
+  public void resume() {
+    feed.resume();
+  }
+
+  /** Detaches it, and releases the source if it was the last. May be called again. */
+  public void close() {
+    feed.remove(this);
+  }
+
+  Reader reader() {
+    return reader;
+  }
+
+  void use(Layout layout) {
+    columns = input.scan().columns().stream().mapToInt(layout::column).toArray();
+  }
+
+  /** How many messages may be decoded before {@link #saw} must be told. */
+  int messagesUntilCheck() {
+    return unseenNames.isEmpty() ? Integer.MAX_VALUE : MESSAGES_BEFORE_DOUBT - messagesSeen;
+  }
+
+  void saw(int messages, BatchDecoder decoder) {
+    if (unseenNames.isEmpty()) {
+      return;
+    }
+    unseenNames.removeAll(decoder.seenNames());
+    messagesSeen += messages;
+    if (messagesSeen >= MESSAGES_BEFORE_DOUBT) {
+      for (String name : unseenNames) {
+        reader.warn(
+            "None of the first %d messages of %s has a field '%s', so it is NULL; check its spelling"
+                .formatted(MESSAGES_BEFORE_DOUBT, stream().name(), name));
+      }
+      unseenNames.clear();
+    }
+  }
+
+  /** Hands on the events that this query may see, and reports those that it alone loses. */
+  void offer(Events events, Admission admitted, long bytes) {
+    Batch all = admitted.batch();
+    List<Column> read = new ArrayList<>(columns.length);
+    for (int column : columns) {
+      read.add(all.column(column));
+    }
+    Batch batch = all.withRows(new Rows(all.size(), read));
+    BitSet dropped = dropped(events, admitted);
+    if (!dropped.isEmpty()) {
+      dropped.flip(0, all.size());
+      int[] kept = dropped.stream().toArray();
+      batch = kept.length == 0 ? null : batch.select(kept, kept.length);
+    }
+    reader.deliver(this, batch, admitted.cti(), bytes);
+  }
+
+  private BitSet dropped(Events events, Admission admitted) {
+    BitSet dropped = new BitSet(0);
+    admitted.rejected().forEach(notice -> dropped.set(notice.row()));
+    TimePolicy time = stream().time();
+    if (time.dropsLate(input.usesTime())) {
+      for (RowNotice late : admitted.late()) {
+        dropped.set(late.row());
+        if (!time.dropsLate(false)) {
+          reader.report(feed.problem(Problem.Kind.LATE, late, events));
+        }
+      }
+    }
+    for (FieldFault fault : events.faults()) {
+      if (!dropped.get(fault.row()) && reads(fault.path())) {
+        dropped.set(fault.row());
+        reader.report(
+            feed.problem(
+                Problem.Kind.ROW_ERROR, new RowNotice(fault.row(), fault::reason), events));
+      }
+    }
+    return dropped;
+  }
+
+  private boolean reads(List<Integer> path) {
+    return input.scan().stream().isSchemaless()
+        ? Arrays.stream(columns).anyMatch(column -> column == path.get(0))
+        : input.scan().selection().reads(path);
+  }
+}

@@ -1,0 +1,47 @@
+package io.sluice.gateway.problem;
+
+import java.nio.charset.StandardCharsets;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event or message that was left out. The texts are made only if they are shown.
+ *
+ * @param stream null if it cannot be traced to one stream
+ */
+public record Problem(
+    Kind kind,
+    @Nullable String stream,
+    Supplier<String> reason,
+    Supplier<@Nullable String> payload) {
+  private static final int MOST_PAYLOAD_BYTES = 1000;
+
+  /** Why it was left out. */
+  public enum Kind {
+    REJECTED("Rejected message"),
+    ROW_ERROR("Row error"),
+    LATE("Late event dropped");
+
+    private final String title;
+
+    Kind(String title) {
+      this.title = title;
+    }
+  }
+
+  /** The beginning of a payload, as text. */
+  public static String show(byte[] payload) {
+    int shown = Math.min(payload.length, MOST_PAYLOAD_BYTES);
+    return new String(payload, 0, shown, StandardCharsets.UTF_8)
+        + (shown < payload.length ? "..." : "");
+  }
+
+  public String toWarning() {
+    String shown = payload.get();
+    return kind.title
+        + (stream == null ? "" : " on " + stream)
+        + ": "
+        + reason.get()
+        + (shown == null ? "" : " [" + shown + "]");
+  }
+}

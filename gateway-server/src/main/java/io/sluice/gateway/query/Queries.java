@@ -1,0 +1,139 @@
+package io.sluice.gateway.query;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Units;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.engine.api.QueryHandle;
+import io.sluice.gateway.engine.api.ResultSink;
+import io.sluice.gateway.ingest.Ingest;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.work.Workers;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/** An engine's running queries, and the limits on them. */
+public final class Queries implements AutoCloseable {
+  private static final int HEAP_SHARES = 4;
+  private static final long MEBIBYTE = 1 << 20;
+
+  private final Settings settings;
+  private final Workers workers;
+  private final Ingest ingest;
+  private final long maxStateBytes;
+  private final long maxWindowsPerEvent;
+  private final AtomicLong lastId = new AtomicLong();
+  private final Set<RunningQuery> running = new LinkedHashSet<>();
+  private boolean closed;
+
+  public Queries(Settings settings, Workers workers, Ingest ingest) {
+    this.settings = settings;
+    this.workers = workers;
+    this.ingest = ingest;
+    this.maxStateBytes =
+        settings.text(Setting.MAX_QUERY_STATE).isPresent()
+            ? settings.number(Setting.MAX_QUERY_STATE)
+            : Runtime.getRuntime().maxMemory() / HEAP_SHARES / MEBIBYTE * MEBIBYTE;
+    this.maxWindowsPerEvent = settings.number(Setting.MAX_WINDOWS_PER_EVENT);
+  }
+
+  /**
+   * Starts a query, and returns once no later event can be missed.
+   *
+   * @param catalog gives the catalog as it is now, which may have changed since planning
+   */
+  public QueryHandle start(QueryRequest request, ResultSink sink, Supplier<Catalog> catalog) {
+    RunningQuery query = new RunningQuery("q" + lastId.incrementAndGet(), request, sink, this);
+    add(query);
+    try {
+      for (ObjectName stream : request.lineage()) {
+        if (!catalog
+            .get()
+            .require(stream)
+            .statement()
+            .equals(request.catalog().require(stream).statement())) {
+          throw gone(stream, "replaced");
+        }
+      }
+      query.start();
+      return query;
+    } catch (RuntimeException e) {
+      query.close();
+      throw e;
+    }
+  }
+
+  public List<QueryStatus> list() {
+    return snapshot().stream().map(RunningQuery::status).toList();
+  }
+
+  /** Ends the queries on a stream that was dropped or replaced, after the rows they have so far. */
+  public void failReadersOf(ObjectName stream, String fate) {
+    snapshot().stream()
+        .filter(query -> query.request().lineage().contains(stream))
+        .forEach(query -> query.fail(gone(stream, fate)));
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    snapshot().forEach(query -> query.failNow(stopping()));
+  }
+
+  Workers workers() {
+    return workers;
+  }
+
+  Ingest ingest() {
+    return ingest;
+  }
+
+  long maxWindowsPerEvent() {
+    return maxWindowsPerEvent;
+  }
+
+  void checkState(long bytes) {
+    if (bytes > maxStateBytes) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The query's state has outgrown %s (%s); use shorter windows or fewer keys"
+              .formatted(Units.SIZE.format(maxStateBytes), Setting.MAX_QUERY_STATE.flag()));
+    }
+  }
+
+  synchronized void remove(RunningQuery query) {
+    running.remove(query);
+  }
+
+  private synchronized void add(RunningQuery query) {
+    if (closed) {
+      throw stopping();
+    }
+    if (running.size() >= settings.number(Setting.MAX_OPEN_QUERIES)) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          settings.describe(Setting.MAX_OPEN_QUERIES)
+              + " queries are open already; close some result sets");
+    }
+    running.add(query);
+  }
+
+  private synchronized List<RunningQuery> snapshot() {
+    return List.copyOf(running);
+  }
+
+  private static SluiceException gone(ObjectName stream, String fate) {
+    return new SluiceException(ErrorCode.STREAM_DROPPED, "The " + stream + " was " + fate);
+  }
+
+  private static SluiceException stopping() {
+    return new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping");
+  }
+}

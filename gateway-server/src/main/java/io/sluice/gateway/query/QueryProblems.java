@@ -1,0 +1,47 @@
+package io.sluice.gateway.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.gateway.engine.api.ResultSink;
+import io.sluice.gateway.problem.FloodGuard;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.gateway.work.Workers;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+
+/** Counts the events that one query leaves out, and tells its reader and {@code sys.errors}. */
+final class QueryProblems {
+  private final Map<Problem.Kind, LongAdder> counts = new EnumMap<>(Problem.Kind.class);
+  private final FloodGuard warnings;
+  private final FloodGuard errorRows;
+
+  QueryProblems(Workers workers, ResultSink sink, Consumer<Problem> errorLog) {
+    for (Problem.Kind kind : Problem.Kind.values()) {
+      counts.put(kind, new LongAdder());
+    }
+    warnings = new FloodGuard(workers, problem -> sink.warn(problem.toWarning()));
+    errorRows = new FloodGuard(workers, errorLog);
+  }
+
+  void notice(Problem problem) {
+    requireNonNull(counts.get(problem.kind())).increment();
+    warnings.report(problem);
+  }
+
+  void report(Problem problem) {
+    notice(problem);
+    errorRows.report(problem);
+  }
+
+  long count(Problem.Kind kind) {
+    return requireNonNull(counts.get(kind)).sum();
+  }
+
+  /** Gives the last counts before the result ends. */
+  void flush() {
+    warnings.flush();
+    errorRows.flush();
+  }
+}

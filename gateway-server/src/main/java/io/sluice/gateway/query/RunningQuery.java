@@ -1,0 +1,303 @@
+package io.sluice.gateway.query;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.TimeGate;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.engine.api.QueryHandle;
+import io.sluice.gateway.engine.api.ResultSink;
+import io.sluice.gateway.ingest.Reader;
+import io.sluice.gateway.ingest.Subscription;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.gateway.work.SerialTask;
+import io.sluice.planner.plan.Pipeline;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One query while it runs. Its operators are called only from the steps of its one task. */
+final class RunningQuery implements Reader, QueryHandle {
+  private static final Logger LOG = LoggerFactory.getLogger(RunningQuery.class);
+
+  /** How many deliveries a query works through before other queries get a turn. */
+  private static final int DELIVERIES_PER_TURN = 16;
+
+  /** Only feeds that cannot wait, which is {@code sys.errors}, ever build up so much. */
+  private static final long LARGEST_BACKLOG = 256 << 20;
+
+  private final String id;
+  private final QueryRequest request;
+  private final Queries queries;
+  private final ResultSink sink;
+  private final QueryProblems problems;
+  private final SerialTask task;
+  private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+  private final Mailbox mailbox = new Mailbox(() -> subscriptions.forEach(Subscription::resume));
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private final Map<Subscription, Long> ctis = new HashMap<>();
+  private final long started = System.currentTimeMillis();
+  private final AtomicLong rowsIn = new AtomicLong();
+  private final AtomicLong rowsOut = new AtomicLong();
+  private final Pipeline pipeline;
+  private final List<String> streamNames;
+  private final boolean waitsForReader;
+  private volatile long stateBytes;
+
+  RunningQuery(String id, QueryRequest request, ResultSink sink, Queries queries) {
+    this.id = id;
+    this.request = request;
+    this.queries = queries;
+    this.sink = sink;
+    this.task = queries.workers().serial(this::step);
+    this.pipeline = new Pipeline(request.root(), new Host(), new Output());
+    List<BaseStream> streams =
+        pipeline.inputs().stream().map(request::streamOf).distinct().toList();
+    this.streamNames = streams.stream().map(BaseStream::name).toList();
+    this.waitsForReader = streams.stream().allMatch(stream -> stream.binding().isHistorical());
+    // A query on sys.errors that failed on its own errors would feed itself for ever.
+    boolean readsErrors = streams.contains(request.catalog().errors());
+    this.problems =
+        new QueryProblems(
+            queries.workers(),
+            sink,
+            readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, id));
+  }
+
+  /** Subscribes to the streams, and returns once no later event can be missed. */
+  void start() {
+    mailbox.add(pipeline::start, 0);
+    task.wake();
+    pipeline.inputs().stream()
+        .collect(Collectors.groupingBy(request::streamOf, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (stream, inputs) ->
+                queries.ingest().live(stream).subscribe(stream, this, inputs, this::attach));
+  }
+
+  QueryRequest request() {
+    return request;
+  }
+
+  QueryStatus status() {
+    return new QueryStatus(
+        id,
+        request.sql(),
+        started,
+        rowsIn.get(),
+        rowsOut.get(),
+        problems.count(Problem.Kind.REJECTED),
+        problems.count(Problem.Kind.ROW_ERROR),
+        problems.count(Problem.Kind.LATE),
+        stateBytes);
+  }
+
+  @Override
+  public String id() {
+    return id;
+  }
+
+  @Override
+  public void deliver(Subscription from, @Nullable Batch batch, long cti, long bytes) {
+    if (mailbox.backlogBytes() < LARGEST_BACKLOG) {
+      enqueue(() -> process(from, batch, cti), bytes);
+    } else {
+      queries
+          .workers()
+          .cleanUp(
+              () ->
+                  failNow(
+                      new SluiceException(
+                          ErrorCode.LIMIT_EXCEEDED,
+                          "The query cannot keep up with " + from.stream().name())));
+    }
+  }
+
+  @Override
+  public void end(Subscription from) {
+    enqueue(from.input().receiver()::finish, 0);
+  }
+
+  @Override
+  public void fail(SluiceException error) {
+    enqueue(() -> failNow(error), 0);
+  }
+
+  @Override
+  public void warn(String message) {
+    sink.warn(message);
+  }
+
+  @Override
+  public void notice(Problem problem) {
+    problems.notice(problem);
+  }
+
+  @Override
+  public void report(Problem problem) {
+    problems.report(problem);
+  }
+
+  @Override
+  public boolean hasRoom() {
+    return mailbox.hasRoom();
+  }
+
+  @Override
+  public void awaitRoom() {
+    mailbox.awaitRoom();
+  }
+
+  @Override
+  public void resume() {
+    if (waitsForReader) {
+      task.wake();
+    }
+  }
+
+  @Override
+  public void close() {
+    stop();
+  }
+
+  void failNow(SluiceException error) {
+    if (stop()) {
+      sink.fail(error);
+    }
+  }
+
+  /** Releases everything; true for the one call that does. */
+  private boolean stop() {
+    if (!closed.compareAndSet(false, true)) {
+      return false;
+    }
+    mailbox.close();
+    subscriptions.forEach(Subscription::close);
+    problems.flush();
+    queries.remove(this);
+    return true;
+  }
+
+  private void attach(Subscription subscription) {
+    subscriptions.add(subscription);
+    if (closed.get()) {
+      subscription.close();
+    }
+    // The mailbox may have made room before this subscription was there to be told.
+    subscription.resume();
+  }
+
+  private void enqueue(Runnable work, long bytes) {
+    mailbox.add(work, bytes);
+    task.wake();
+  }
+
+  private boolean step() {
+    try {
+      for (int turn = 0; turn < DELIVERIES_PER_TURN; turn++) {
+        Runnable work = waitsForReader && sink.isCrowded() ? null : mailbox.poll();
+        if (work == null) {
+          return false;
+        }
+        work.run();
+      }
+      return true;
+    } catch (SluiceException e) {
+      failNow(e);
+    } catch (OutOfMemoryError e) {
+      failNow(
+          new SluiceException(
+              ErrorCode.LIMIT_EXCEEDED, "The gateway ran out of memory in this query", e));
+    } catch (RuntimeException | Error e) {
+      LOG.error("Query {} failed: {}", id, request.sql(), e);
+      failNow(
+          new SluiceException(
+              ErrorCode.INTERNAL_ERROR, "The query failed on a fault in Sluice: " + e, e));
+    }
+    return false;
+  }
+
+  private void process(Subscription from, @Nullable Batch batch, long cti) {
+    Receiver receiver = from.input().receiver();
+    if (batch != null) {
+      rowsIn.addAndGet(batch.size());
+      receiver.accept(batch);
+    }
+    if (!from.input().usesTime()) {
+      checkState();
+      return;
+    }
+    if (cti > ctis.getOrDefault(from, TimeGate.NO_CTI)) {
+      ctis.put(from, cti);
+      receiver.advance(cti);
+    }
+    checkState();
+    long deadline = pipeline.deadline();
+    if (deadline != Operator.NO_DEADLINE) {
+      from.wakeAt(deadline);
+      subscriptions.stream()
+          .filter(other -> !other.equals(from))
+          .forEach(other -> other.wakeAt(deadline));
+    }
+  }
+
+  private void checkState() {
+    stateBytes = pipeline.stateBytes();
+    queries.checkState(stateBytes);
+  }
+
+  private final class Host implements OperatorContext {
+    @Override
+    public void rowError(String reason, Supplier<String> row) {
+      problems.report(
+          new Problem(
+              Problem.Kind.ROW_ERROR,
+              streamNames.size() == 1 ? streamNames.get(0) : null,
+              () -> reason,
+              row));
+    }
+
+    @Override
+    public void checkAlive() {
+      if (closed.get()) {
+        throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped");
+      }
+      checkState();
+    }
+
+    @Override
+    public long maxWindowsPerEvent() {
+      return queries.maxWindowsPerEvent();
+    }
+  }
+
+  private final class Output implements Receiver {
+    @Override
+    public void accept(Batch batch) {
+      sink.rows(batch);
+      rowsOut.addAndGet(batch.size());
+    }
+
+    @Override
+    public void advance(long cti) {}
+
+    @Override
+    public void finish() {
+      if (stop()) {
+        sink.end();
+      }
+    }
+  }
+}

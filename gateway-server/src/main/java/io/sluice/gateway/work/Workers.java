@@ -1,0 +1,75 @@
+package io.sluice.gateway.work;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** An engine's few threads. They are daemons, so that an embedded engine keeps no JVM alive. */
+public final class Workers implements AutoCloseable {
+  private static final int CLOSING_THREADS = 4;
+  private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
+
+  private final ExecutorService computing =
+      pool("sluice-worker-%d", Math.max(2, Runtime.getRuntime().availableProcessors()));
+  private final ExecutorService closing = pool("sluice-closer-%d", CLOSING_THREADS);
+  private final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(
+          1, daemons("sluice-timer-%d"), new ThreadPoolExecutor.DiscardPolicy());
+
+  public Workers() {
+    timer.setRemoveOnCancelPolicy(true);
+  }
+
+  /** A task whose steps run on the shared pool, never two at once. A step must not block. */
+  public SerialTask serial(BooleanSupplier step) {
+    return new SerialTask(computing, step);
+  }
+
+  /** Runs a short action at a time of the wall clock, or soon if that has passed. */
+  public Future<?> at(long epochMillis, Runnable action) {
+    return timer.schedule(
+        action, Math.max(1, epochMillis - System.currentTimeMillis()), TimeUnit.MILLISECONDS);
+  }
+
+  /** Runs an action that may block for a while, such as a disconnect from a broker. */
+  public void cleanUp(Runnable action) {
+    closing.execute(action);
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    computing.shutdownNow();
+    closing.shutdown();
+    try {
+      closing.awaitTermination(CLOSING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static ExecutorService pool(String names, int size) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            size,
+            size,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            daemons(names),
+            new ThreadPoolExecutor.DiscardPolicy());
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+
+  private static ThreadFactory daemons(String names) {
+    return new ThreadFactoryBuilder().setNameFormat(names).setDaemon(true).build();
+  }
+}
