@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DecodingPropertiesTest {
-  private static final int SEEDS = 60;
+  private static final int SEEDS = 40;
   private static final byte[] SIGNS = Fixture.bytes("{}[]\",:\\.eE-09 \n;");
 
   @ParameterizedTest

@@ -77,6 +77,14 @@ class FileSourceTest {
   }
 
   @Test
+  void onlyTheLastRowCanBeTotals() throws IOException {
+    Recorder recorder = read("a.csv", "sensor_id,temp,day\ntotal,1,\nx,2,\nTotal,3,\n\n", COLUMNS);
+
+    assertThat(recorder.decode().cleanRows()).containsExactly("total|1.0|null", "x|2.0|null");
+    assertThat(recorder.notices.get(0)).contains("line 4", "totals");
+  }
+
+  @Test
   void aFileWithoutAHeaderSaysWhatToSet() throws IOException {
     String text = "a b;1.5;1970-01-02\né;2;1970-01-03\n";
 

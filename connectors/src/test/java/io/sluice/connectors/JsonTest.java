@@ -78,6 +78,7 @@ class JsonTest {
           DATETIME         | "2023-02-29"           | TIMESTAMP_FORMAT
           DATETIME         | "01/02/2024"           | TIMESTAMP_FORMAT
           DATETIME         | "20240102"             | may be a date or a count
+          DATETIME         | "45353.5"              | may be a date or a count
           DATE             | "2024-01-02 03:04"     | time of day
           ARRAY(BIGINT)    | [1, "x"]               | v[2]: "x"
           ARRAY(BIGINT)    | {"a": 1}               | an object is not of type ARRAY(BIGINT)

@@ -52,6 +52,18 @@ class ZmqTest {
   }
 
   @Test
+  void aFrameFarOverTheLimitIsNotReceived() {
+    try (Recorder recorder = Recorder.open(stream)) {
+      awaitSubscription(publisher);
+      publisher.send("plant " + "x".repeat(2 << 20));
+
+      assertThat(recorder.awaitNotice("disconnected")).contains("--max-message-size");
+      recorder.awaitNotice("reconnected");
+      assertThat(recorder.messages).isEmpty();
+    }
+  }
+
+  @Test
   void anAbsentPublisherIsAnError() {
     context.close();
 

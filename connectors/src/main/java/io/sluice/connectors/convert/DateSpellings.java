@@ -28,6 +28,8 @@ final class DateSpellings {
   private static final Pattern COMPACT_DATE =
       Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?");
 
+  private static final Pattern SPREADSHEET_DAYS = Pattern.compile("[3-5]\\d{4}\\.\\d*[1-9]\\d*");
+
   private static final int NANO_DIGITS = 9;
 
   private DateSpellings() {}
@@ -36,9 +38,9 @@ final class DateSpellings {
     return PLAIN_DATE.matcher(text).matches();
   }
 
-  /** Whether digits such as 20240302 look like a date. */
-  static boolean isCompactDate(String text) {
-    return COMPACT_DATE.matcher(text).matches();
+  /** Whether a number looks like a date, as 20240302 does, or a spreadsheet's 45353.5. */
+  static boolean isDateAsNumber(String text) {
+    return COMPACT_DATE.matcher(text).matches() || SPREADSHEET_DAYS.matcher(text).matches();
   }
 
   /** ISO 8601, and its near relatives that also begin with the year. */

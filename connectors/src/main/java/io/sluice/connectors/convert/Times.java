@@ -100,9 +100,11 @@ public final class Times {
     if (value instanceof String text) {
       String stripped = text.strip();
       if (Numbers.isNumeral(stripped) && (pattern == null || unitIsGiven)) {
-        if (!unitIsGiven && DateSpellings.isCompactDate(stripped)) {
+        if (!unitIsGiven && DateSpellings.isDateAsNumber(stripped)) {
           throw Mismatch.because(
-              value, "may be a date or a count since 1970; set TIMESTAMP_FORMAT or TIMESTAMP_UNIT");
+              value,
+              "may be a date or a count since 1970; write it as in 2024-03-02 14:05:10, or set"
+                  + " TIMESTAMP_FORMAT or TIMESTAMP_UNIT");
         }
         return fromExact(value);
       }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a file into one message for each row. Each repeats the header, and the delimiter if it is
@@ -19,6 +20,8 @@ final class DelimitedSplitter {
   /** How far into a file its delimiter and header are looked for. */
   private static final int SAMPLE_ROWS = 50;
 
+  private static final Pattern TOTALS =
+      Pattern.compile("\"?(grand )?(totals?|sum):?", Pattern.CASE_INSENSITIVE);
   private static final Pattern VALUE = Pattern.compile("\\s*[-+]?\\d[\\d.,:/TZ +-]*");
 
   private final Dialect dialect;
@@ -28,6 +31,9 @@ final class DelimitedSplitter {
   private final List<RowText> sample = new ArrayList<>();
   private long sampleSize;
   private String delimiters;
+
+  /** A row that is held back, since it is no event if it turns out to be the last. */
+  private @Nullable RowText possibleTotals;
 
   DelimitedSplitter(Dialect dialect, Splitter.Input input, int maxMessageSize) throws IOException {
     this.dialect = dialect;
@@ -50,20 +56,42 @@ final class DelimitedSplitter {
             + (dialect.hasHeader() ? header + "\n" : "");
     int firstEvent = layout.firstRow() + (dialect.hasHeader() ? 1 : 0);
     for (RowText row : sample.subList(firstEvent, sample.size())) {
-      emit(preamble, header, row);
+      emit(preamble, header, delimiter, row);
     }
     sample.clear();
     String found = String.valueOf(delimiter);
     for (RowText row = records.next(found); row != null; row = records.next(found)) {
-      emit(preamble, header, row);
+      emit(preamble, header, delimiter, row);
+    }
+    if (possibleTotals != null) {
+      input.reject(
+          "The last row looks like totals and not like an event; remove it, or fill its empty"
+              + " cells",
+          possibleTotals.text(),
+          possibleTotals.line());
     }
   }
 
-  private void emit(String preamble, String header, RowText row) throws InterruptedException {
+  private void emit(String preamble, String header, char delimiter, RowText row)
+      throws InterruptedException {
     // Files that were joined repeat their header.
-    if (!row.text().isBlank() && !row.text().equals(header)) {
+    if (row.text().isBlank() || row.text().equals(header)) {
+      return;
+    }
+    if (possibleTotals != null) {
+      input.emit(preamble + possibleTotals.text(), possibleTotals.line());
+      possibleTotals = null;
+    }
+    if (TOTALS.matcher(row.text()).lookingAt()
+        && looksLikeTotals(FileLayout.cells(row.text(), delimiter))) {
+      possibleTotals = row;
+    } else {
       input.emit(preamble + row.text(), row.line());
     }
+  }
+
+  private static boolean looksLikeTotals(List<String> cells) {
+    return cells.contains("") && TOTALS.matcher(cells.get(0)).matches();
   }
 
   private FileLayout findLayout() throws IOException {
