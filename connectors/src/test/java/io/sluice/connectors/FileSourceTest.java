@@ -85,6 +85,19 @@ class FileSourceTest {
   }
 
   @Test
+  void aPointAmongDecimalCommasIsNotGuessed() throws IOException {
+    String text = "n;x\n1.500;2\n3;4,5\n";
+    Recorder unsure = read("a.csv", text, "n FLOAT, x FLOAT");
+
+    assertThat(unsure.decode().cleanRows()).containsExactly("3.0|4.5");
+    assertThat(unsure.notices.get(0)).contains("line 2", "1.500", "DECIMAL_SEPARATOR");
+    assertThat(read("a.csv", text, "n FLOAT", "DECIMAL_SEPARATOR=,").decode().cleanRows())
+        .containsExactly("1500.0", "3.0");
+    assertThat(read("a.csv", "n;x\n1.500;2\n", "n FLOAT").decode().cleanRows())
+        .containsExactly("1.5");
+  }
+
+  @Test
   void aFileWithoutAHeaderSaysWhatToSet() throws IOException {
     String text = "a b;1.5;1970-01-02\né;2;1970-01-03\n";
 

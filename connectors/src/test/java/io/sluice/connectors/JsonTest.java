@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -124,7 +125,7 @@ class JsonTest {
           17                         | not a JSON object
           [{"id":"x"}, 4]            | Element 2
           {"id":8} {"id":9}          | More follows
-          {"id":8}]                  | Not valid JSON
+          {"id":8}]                  | More follows
           {"id":8,"unread":[1,}      | Not valid JSON
           {"id":NaN}                 | NaN
           """)
@@ -225,6 +226,15 @@ class JsonTest {
             Arrays.asList(1L, 1L, Map.of("k", Arrays.asList(2.5, true, null)), null, first),
             Arrays.asList(1.0, "水", null, null, second));
     assertThat(decoder.seenNames()).containsExactlyInAnyOrder("v", "V", "a.b");
+  }
+
+  @Test
+  void longMessagesAndManyOfThemKeepTheirOwnText() {
+    List<String> documents =
+        IntStream.range(0, 200).mapToObj(i -> "{\"s\":\"" + "é".repeat(97 * i) + "\"}").toList();
+    String[] payloads = documents.stream().map(text -> " " + text + "\r\n").toArray(String[]::new);
+
+    assertThat(Decoded.of(fixture.memory(""), payloads).cleanRows()).isEqualTo(documents);
   }
 
   @Test

@@ -31,6 +31,7 @@ final class DelimitedSplitter {
   private final List<RowText> sample = new ArrayList<>();
   private long sampleSize;
   private String delimiters;
+  private DecimalPoints decimalPoints = DecimalPoints.TRUSTED;
 
   /** A row that is held back, since it is no event if it turns out to be the last. */
   private @Nullable RowText possibleTotals;
@@ -54,6 +55,9 @@ final class DelimitedSplitter {
     String preamble =
         (delimiter == dialect.defaultDelimiter() ? "" : Dialect.DELIMITER_LINE + delimiter + "\n")
             + (dialect.hasHeader() ? header + "\n" : "");
+    if (dialect.decimalSeparator().isEmpty() && delimiter != ',') {
+      decimalPoints = DecimalPoints.of(sample.stream().map(RowText::text).toList(), delimiter);
+    }
     int firstEvent = layout.firstRow() + (dialect.hasHeader() ? 1 : 0);
     for (RowText row : sample.subList(firstEvent, sample.size())) {
       emit(preamble, header, delimiter, row);
@@ -82,7 +86,15 @@ final class DelimitedSplitter {
       input.emit(preamble + possibleTotals.text(), possibleTotals.line());
       possibleTotals = null;
     }
-    if (TOTALS.matcher(row.text()).lookingAt()
+    Optional<String> unclear = decimalPoints.findUnclear(row.text());
+    if (unclear.isPresent()) {
+      input.reject(
+          unclear.get()
+              + " may have a fraction or thousands, in a file with decimal commas; set"
+              + " DECIMAL_SEPARATOR to ',' or '.'",
+          row.text(),
+          row.line());
+    } else if (TOTALS.matcher(row.text()).lookingAt()
         && looksLikeTotals(FileLayout.cells(row.text(), delimiter))) {
       possibleTotals = row;
     } else {

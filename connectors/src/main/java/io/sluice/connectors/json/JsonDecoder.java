@@ -10,55 +10,52 @@ import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 
 /** Reads the events of a JSON message, token by token, and skips what no query reads. */
 final class JsonDecoder implements Decoder {
-  private final JsonFactory factory;
+  private final MessageParser messages;
   private final JsonValues values;
   private final RowWriter writer;
 
   JsonDecoder(JsonFactory factory, JsonValues values, RowWriter writer) {
-    this.factory = factory;
+    this.messages = new MessageParser(factory);
     this.values = values;
     this.writer = writer;
   }
 
   @Override
   public void decode(byte[] payload) throws IOException {
-    byte[] json = Payloads.withoutByteOrderMark(payload);
-    try (JsonParser parser = factory.createParser(json)) {
-      try {
-        readMessage(parser, json);
-      } catch (JsonProcessingException e) {
-        throw JsonErrors.explain(e, parser);
-      }
+    JsonParser parser = messages.begin(payload);
+    try {
+      readMessage(parser);
+    } catch (JsonProcessingException e) {
+      throw JsonErrors.explain(e, parser);
     }
   }
 
-  private void readMessage(JsonParser parser, byte[] json) throws IOException {
+  private void readMessage(JsonParser parser) throws IOException {
     JsonToken first = parser.nextToken();
     if (first == JsonToken.START_OBJECT) {
-      readEvent(parser, json);
+      readEvent(parser);
     } else if (first == JsonToken.START_ARRAY) {
       for (int element = 1; parser.nextToken() != JsonToken.END_ARRAY; element++) {
         if (!parser.isExpectedStartObjectToken()) {
           throw Payloads.reject("Element " + element + " of the array is not a JSON object");
         }
-        readEvent(parser, json);
+        readEvent(parser);
       }
     } else if (first == null) {
       throw Payloads.reject("The message is empty; it must be a JSON object or an array of them");
     } else {
       throw Payloads.reject("The message is not a JSON object or an array of them");
     }
-    if (parser.nextToken() != null) {
+    if (!messages.finish()) {
       throw Payloads.reject("More follows the first JSON value; send several events as one array");
     }
   }
 
-  private void readEvent(JsonParser parser, byte[] json) throws IOException {
-    int start = writer.wantsDocument() ? (int) parser.currentLocation().getByteOffset() - 1 : 0;
+  private void readEvent(JsonParser parser) throws IOException {
+    int start = writer.wantsDocument() ? messages.offset() - 1 : 0;
     writer.beginRow();
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       JsonToken token = parser.nextToken();
@@ -70,8 +67,7 @@ final class JsonDecoder implements Decoder {
       }
     }
     if (writer.wantsDocument()) {
-      int end = (int) parser.currentLocation().getByteOffset();
-      writer.setDocument(new String(json, start, end - start, StandardCharsets.UTF_8));
+      writer.setDocument(messages.textFrom(start));
     }
     writer.endRow();
   }
