@@ -29,7 +29,6 @@ final class Listener extends HttpServer {
     connector.setHost(address.getAddress().getHostAddress());
     connector.setAcceptQueueSize(ACCEPT_QUEUE);
     QueuedThreadPool threads = (QueuedThreadPool) connector.getServer().getThreadPool();
-    threads.setName("sluice-http");
     threads.setReservedThreads(1);
     threads.setMaxThreads(
         WORKER_THREADS

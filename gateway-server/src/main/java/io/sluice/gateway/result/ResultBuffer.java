@@ -53,7 +53,7 @@ public final class ResultBuffer implements ResultSink {
   public void attach(List<NamedType> resultColumns, QueryHandle handle) {
     synchronized (this) {
       columns = resultColumns;
-      query = handle;
+      query = ended ? null : handle;
     }
     var unused = finished.thenRun(handle::close);
   }
@@ -216,6 +216,8 @@ public final class ResultBuffer implements ResultSink {
         ended = true;
         failure = reason;
       }
+      // The rows may be kept for long, and must not keep the query's state with them.
+      query = null;
     }
     finished.complete(true);
     wakeReaders();

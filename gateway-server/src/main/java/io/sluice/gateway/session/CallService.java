@@ -1,5 +1,7 @@
 package io.sluice.gateway.session;
 
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.protocol.Call;
 import io.sluice.driver.protocol.Protocol;
@@ -13,9 +15,9 @@ import io.sluice.gateway.wire.Failures;
 import io.sluice.gateway.wire.WireTypes;
 import io.sluice.gateway.wire.WireValues;
 import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -23,8 +25,10 @@ import java.util.stream.LongStream;
 
 /** Runs calls on the engine, and answers without making the caller's thread wait. */
 public final class CallService implements AutoCloseable {
-  /** Beyond so many statements starting at once, each further one runs on its caller's thread. */
-  private static final int MAX_WORKERS = 64;
+  /** So many statements start at once, and further ones wait their turn. */
+  private static final int MAX_WORKERS = 32;
+
+  private static final int MAX_WAITING = 10_000;
 
   private static final long IDLE_WORKER_SECONDS = 5;
 
@@ -32,17 +36,20 @@ public final class CallService implements AutoCloseable {
   private final Sessions sessions;
   private final ThreadPoolExecutor workers =
       new ThreadPoolExecutor(
-          0,
+          MAX_WORKERS,
           MAX_WORKERS,
           IDLE_WORKER_SECONDS,
           TimeUnit.SECONDS,
-          new SynchronousQueue<>(),
+          new ArrayBlockingQueue<>(MAX_WAITING),
           CallService::newWorker,
-          (task, pool) -> task.run());
+          (task, pool) -> {
+            throw refusal(pool);
+          });
 
   public CallService(Engine engine, Sessions sessions) {
     this.engine = engine;
     this.sessions = sessions;
+    workers.allowCoreThreadTimeOut(true);
   }
 
   /**
@@ -157,6 +164,14 @@ public final class CallService implements AutoCloseable {
       statement.session().noteWrite();
     }
     return new Reply.Counts(LongStream.of(counts).boxed().toList());
+  }
+
+  private static SluiceException refusal(ThreadPoolExecutor pool) {
+    return pool.isShutdown()
+        ? new SluiceException(ErrorCode.CONNECTION_LOST, "The gateway is stopping")
+        : new SluiceException(
+            ErrorCode.LIMIT_EXCEEDED,
+            MAX_WAITING + " statements are waiting to start. Try again later");
   }
 
   private static Thread newWorker(Runnable task) {

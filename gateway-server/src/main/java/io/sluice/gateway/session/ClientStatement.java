@@ -71,8 +71,10 @@ public final class ClientStatement {
     if (previous != null) {
       previous.discard(REPLACED);
     }
+    // A call that was cancelled while it waited its turn is not run.
     var unused =
-        CompletableFuture.supplyAsync(work, executor)
+        CompletableFuture.completedFuture(work)
+            .thenApplyAsync(pending -> started.isDone() ? started.join() : pending.get(), executor)
             .exceptionally(Failures::of)
             .thenAccept(started::complete);
     return started.copy();
