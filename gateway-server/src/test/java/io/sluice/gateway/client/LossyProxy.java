@@ -1,0 +1,99 @@
+package io.sluice.gateway.client;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Stands between a client and a gateway on loopback, and loses replies or everything. */
+final class LossyProxy implements AutoCloseable {
+  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+  private final AtomicInteger replies = new AtomicInteger();
+  private final AtomicInteger dropped = new AtomicInteger();
+  private final int gatewayPort;
+  private volatile boolean lossy;
+  private volatile boolean severed;
+
+  LossyProxy(int gatewayPort) throws IOException {
+    this.gatewayPort = gatewayPort;
+    threads.execute(this::accept);
+  }
+
+  String jdbcUrl() {
+    return "jdbc:sluice://127.0.0.1:" + listener.getLocalPort();
+  }
+
+  /**
+   * From now on, closes the connection in place of every other reply, once the gateway has acted.
+   */
+  void dropEveryOtherReply() {
+    lossy = true;
+  }
+
+  int dropped() {
+    return dropped.get();
+  }
+
+  /** Lets nothing through, as if the client had been killed. */
+  void sever() throws IOException {
+    severed = true;
+    for (Socket socket : sockets) {
+      socket.close();
+    }
+  }
+
+  void restore() {
+    severed = false;
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    sever();
+    threads.shutdown();
+  }
+
+  private void accept() {
+    try {
+      while (true) {
+        Socket client = listener.accept();
+        Socket gateway = new Socket(InetAddress.getLoopbackAddress(), gatewayPort);
+        sockets.addAll(List.of(client, gateway));
+        threads.execute(() -> relay(client, gateway));
+        threads.execute(() -> relay(gateway, client));
+      }
+    } catch (IOException | RejectedExecutionException closed) {
+      // The test is over.
+    }
+  }
+
+  private void relay(Socket from, Socket to) {
+    try (from;
+        to) {
+      to.setTcpNoDelay(true);
+      InputStream input = from.getInputStream();
+      byte[] buffer = new byte[8192];
+      for (int length = input.read(buffer); length > 0 && !severed; length = input.read(buffer)) {
+        if (lossy
+            && new String(buffer, 0, length, StandardCharsets.ISO_8859_1).startsWith("HTTP/")
+            && replies.incrementAndGet() % 2 == 1) {
+          dropped.incrementAndGet();
+          return;
+        }
+        to.getOutputStream().write(buffer, 0, length);
+      }
+    } catch (IOException closed) {
+      // The other direction has closed both sockets.
+    }
+  }
+}
