@@ -110,6 +110,11 @@ public final class Batch {
     return closedArrivals == null ? NO_ARRIVAL : closedArrivals[row];
   }
 
+  /** Whether any row may be an interval or an edge. */
+  public boolean hasLifetimes() {
+    return ends != null || closedArrivals != null;
+  }
+
   public boolean isEndEdge(int row) {
     return closedArrival(row) != NO_ARRIVAL;
   }

@@ -33,6 +33,7 @@ final class GroupAggregateOperator extends PartitionedOperator {
   private final SlotLists touched = new SlotLists();
   private final HeldRows leaving = new HeldRows();
   private final HeldRows entering = new HeldRows();
+  private final boolean ordered;
   private final boolean onlyChanges;
 
   private long time;
@@ -76,6 +77,7 @@ final class GroupAggregateOperator extends PartitionedOperator {
     this.spec = spec;
     errors = new RepeatFilter(context);
     aggregates = GroupAggregates.of(spec.calls(), spec.input(), spec.inputRemovals(), errors);
+    ordered = spec.usesTime();
     onlyChanges = spec.shape() == Shape.RELATIONAL && spec.calls().isEmpty();
   }
 
@@ -85,7 +87,7 @@ final class GroupAggregateOperator extends PartitionedOperator {
     for (int row = from; row < to; row++) {
       if (touched.size(ALL) == 0 || !batch.continuesUpdate(row)) {
         catchUp(batch.starts()[row]);
-        time = Math.max(batch.starts()[row], cti());
+        time = ordered ? batch.starts()[row] : Math.max(batch.starts()[row], cti());
         buffer.beginUpdate();
       }
       if (!batch.isRemoval(row)) {

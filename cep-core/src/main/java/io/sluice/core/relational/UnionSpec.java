@@ -88,7 +88,7 @@ public record UnionSpec(int inputs) implements OperatorSpec {
 
       @Override
       public void accept(Batch batch) {
-        output.accept(batch.ends() == null ? batch : renumber(batch));
+        output.accept(batch.hasLifetimes() ? renumber(batch) : batch);
       }
 
       /** An end edge names its start edge by arrival, so inputs must not share those numbers. */

@@ -16,7 +16,7 @@ final class SlidingOperator extends WindowOperator {
   private final LiveEvents events;
 
   /** The start of the latest events, and how many of them still wait for their window. */
-  private long current;
+  private long current = Long.MIN_VALUE;
 
   private long triggers;
 

@@ -39,6 +39,7 @@ public final class Recorder implements Receiver, OperatorContext {
           new Event(
               start,
               batch.end(row),
+              batch.closedArrival(row),
               batch.isRemoval(row),
               batch.continuesUpdate(row),
               batch.rows().box(row, fields)));
@@ -87,11 +88,13 @@ public final class Recorder implements Receiver, OperatorContext {
       if (!event.continues()) {
         updates.add(new ArrayList<>());
       }
-      updates
-          .get(updates.size() - 1)
-          .add(new Event(event.start(), event.end(), event.removal(), false, event.values()));
+      updates.get(updates.size() - 1).add(event.continuing(false));
     }
     return updates;
+  }
+
+  public List<List<String>> canonicalUpdates() {
+    return updates().stream().map(Harness::canonical).toList();
   }
 
   public List<String> errors() {

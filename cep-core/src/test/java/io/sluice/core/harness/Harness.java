@@ -1,0 +1,191 @@
+package io.sluice.core.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.harness.Step.Advance;
+import io.sluice.core.harness.Step.Event;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.spi.Field;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/**
+ * Runs a script through an operator row by row, in bulk, in random batches, and in random batches
+ * with snapshots and restores in between. All must give the same updates. On the way it checks that
+ * no row comes before the deadline, and that the deadline is always ahead of the CTI.
+ */
+public final class Harness {
+  private enum Mode {
+    ROW_BY_ROW,
+    BULK,
+    RANDOM,
+    RESTORED
+  }
+
+  private final OperatorSpec spec;
+  private final List<Field> input;
+  private final List<Field> output;
+
+  public Harness(OperatorSpec spec, List<Field> input, List<Field> output) {
+    this.spec = spec;
+    this.input = input;
+    this.output = output;
+  }
+
+  /** What the script gives when the input ends after it. */
+  public Recorder runToEnd(List<? extends Step> script) {
+    return compare(script, true, false);
+  }
+
+  /** What the script gives while the input stays open. */
+  public Recorder run(List<? extends Step> script) {
+    return compare(script, false, false);
+  }
+
+  /** As {@link #run}, followed by a jump of the clock, after which no state may be left. */
+  public Recorder runUntilEmpty(List<? extends Step> script) {
+    List<Step> longer = new ArrayList<>(script);
+    longer.add(new Advance(1L << 50));
+    return compare(longer, false, true);
+  }
+
+  /** An update's rows in a fixed order, with doubles rounded, to compare where order is open. */
+  public static List<String> canonical(List<Event> update) {
+    return update.stream().map(Harness::show).sorted().toList();
+  }
+
+  public static String show(Event event) {
+    return (event.removal() ? "-" : "+")
+        + event.start()
+        + event.values().stream()
+            .map(
+                value ->
+                    value instanceof Double real && Double.isFinite(real)
+                        ? new BigDecimal(real).round(new MathContext(12)).stripTrailingZeros() + "d"
+                        : value)
+            .toList();
+  }
+
+  private Recorder compare(List<? extends Step> script, boolean ends, boolean empties) {
+    Recorder first = null;
+    for (Mode mode : Mode.values()) {
+      Run run = new Run(mode, script);
+      run.play();
+      if (ends) {
+        run.operator.input(0).finish();
+      }
+      assertThat(run.recorder.finished()).isEqualTo(ends);
+      if (empties) {
+        assertThat(run.operator.stateBytes()).as("state left, %s", mode).isZero();
+        assertThat(run.operator.deadline()).isEqualTo(Operator.NO_DEADLINE);
+      }
+      if (first == null) {
+        first = run.recorder;
+      }
+      assertThat(run.recorder.canonicalUpdates())
+          .as("%s of %s", mode, spec.explain())
+          .isEqualTo(first.canonicalUpdates());
+      assertThat(run.recorder.errors()).containsExactlyInAnyOrderElementsOf(first.errors());
+    }
+    return first;
+  }
+
+  public static Batch batch(List<Field> fields, List<Event> events) {
+    boolean[] removals = new boolean[events.size()];
+    boolean[] continuations = new boolean[events.size()];
+    for (int row = 0; row < events.size(); row++) {
+      removals[row] = events.get(row).removal();
+      continuations[row] = events.get(row).continues();
+    }
+    boolean points = events.stream().allMatch(event -> event.end() == event.start() + 1);
+    return new Batch(
+            Rows.of(fields, events.stream().map(Event::values).toList()),
+            events.stream().mapToLong(Event::start).toArray())
+        .withEnds(points ? null : events.stream().mapToLong(Event::end).toArray())
+        .withClosedArrivals(events.stream().mapToLong(Event::closes).toArray())
+        .withRemovals(removals)
+        .withContinuations(continuations);
+  }
+
+  private final class Run {
+    final Mode mode;
+    final List<? extends Step> script;
+    final Random random;
+    final Recorder recorder = new Recorder(output);
+    Operator operator = spec.create(recorder, recorder);
+    long arrivals;
+    Advance heldCti;
+
+    Run(Mode mode, List<? extends Step> script) {
+      this.mode = mode;
+      this.script = script;
+      random = new Random(script.size());
+    }
+
+    void play() {
+      int from = 0;
+      while (from < script.size()) {
+        int length =
+            switch (mode) {
+              case ROW_BY_ROW -> 1;
+              case BULK -> Batch.PREFERRED_SIZE;
+              case RANDOM -> 1 + random.nextInt(12);
+              case RESTORED -> 1 + random.nextInt(1 + script.size() / 3);
+            };
+        int to = Math.min(script.size(), from + length);
+        boolean midUpdate =
+            to < script.size() && script.get(to) instanceof Event next && next.continues();
+        send(script.subList(from, to), midUpdate);
+        if (mode == Mode.RESTORED && !midUpdate) {
+          restore();
+        }
+        from = to;
+      }
+    }
+
+    /** A batch carries only its last CTI, and none in the middle of an update. */
+    void send(List<? extends Step> steps, boolean midUpdate) {
+      List<Event> events = new ArrayList<>();
+      for (Step step : steps) {
+        if (step instanceof Event event) {
+          events.add(event);
+        } else {
+          heldCti = (Advance) step;
+        }
+      }
+      if (!events.isEmpty()) {
+        operator
+            .input(0)
+            .accept(batch(input, events).withArrivalsFrom(arrivals).withEndsMidUpdate(midUpdate));
+        arrivals += events.size();
+      }
+      if (heldCti != null && !midUpdate) {
+        long deadline = operator.deadline();
+        int given = recorder.events().size();
+        operator.input(0).advance(heldCti.cti());
+        if (heldCti.cti() < deadline) {
+          assertThat(recorder.events().size()).as("rows before the deadline").isEqualTo(given);
+        }
+        assertThat(operator.deadline()).isGreaterThan(heldCti.cti());
+        heldCti = null;
+      }
+      assertThat(operator.stateBytes()).isNotNegative();
+    }
+
+    void restore() {
+      List<Integer> shards = new ArrayList<>(IntStream.range(0, Operator.SHARDS).boxed().toList());
+      Collections.shuffle(shards, random);
+      Operator restored = spec.create(recorder, recorder);
+      shards.forEach(shard -> restored.restore(shard, operator.snapshot(shard)));
+      operator = restored;
+    }
+  }
+}

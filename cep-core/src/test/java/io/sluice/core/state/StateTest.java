@@ -1,0 +1,128 @@
+package io.sluice.core.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.batch.Values;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StateTest {
+  private static final List<Object> ASCENDING =
+      Arrays.asList(
+          null,
+          false,
+          true,
+          Double.NEGATIVE_INFINITY,
+          Long.MIN_VALUE,
+          0L,
+          new BigDecimal("0.1"),
+          0.1,
+          1L,
+          0x1p53,
+          (1L << 53) + 1,
+          Long.MAX_VALUE,
+          0x1p63,
+          Double.NaN,
+          "",
+          "a",
+          "\uffff",
+          "\ud83d",
+          "😀",
+          Bytes.wrap(new byte[] {1}),
+          Bytes.wrap(new byte[] {-1}),
+          List.of(),
+          Arrays.asList(1L, null),
+          List.of(1L, "a"),
+          Map.of("a", 1L),
+          Map.of("a", List.of(2.5)));
+
+  @Test
+  void valuesHaveATotalOrder() {
+    for (int i = 0; i < ASCENDING.size(); i++) {
+      for (int j = 0; j < ASCENDING.size(); j++) {
+        assertThat(Integer.signum(Values.compare(ASCENDING.get(i), ASCENDING.get(j))))
+            .as("%s against %s", ASCENDING.get(i), ASCENDING.get(j))
+            .isEqualTo(Integer.compare(i, j));
+      }
+    }
+  }
+
+  @Test
+  void equalValuesAreOneKey() {
+    KeyTable keys = new KeyTable(List.of(new Field("k", DataType.ANY)));
+    assertThat(
+            Stream.of(
+                    1L,
+                    1.0,
+                    0.0,
+                    -0.0,
+                    0L,
+                    Double.NaN,
+                    Double.NaN,
+                    Map.of("a", List.of(1L)),
+                    Map.of("a", List.of(1.0)),
+                    "1")
+                .map(value -> keys.add(List.of(value))))
+        .containsExactly(0, 0, 1, 1, 1, 2, 2, 3, 3, 4);
+  }
+
+  @Test
+  void valuesSurviveTheirEncoding() {
+    StateWriter state = new StateWriter();
+    state.writeValue(ASCENDING);
+    assertThat(new StateReader(state.toBytes()).readValue()).isEqualTo(ASCENDING);
+  }
+
+  @Test
+  void stateOfAnotherVersionIsRefused() {
+    assertThatThrownBy(() -> new StateReader(new byte[] {99})).hasMessageContaining("version 99");
+  }
+
+  @Test
+  void keysSpreadOverAllShards() {
+    KeyTable keys = new KeyTable(List.of(new Field("k", DataType.STRING)));
+    IntStream.range(0, 100 * Operator.SHARDS).forEach(i -> keys.add(List.of("device-" + i)));
+    assertThat(IntStream.range(0, Operator.SHARDS).map(shard -> keys.slotsInShard(shard).length))
+        .allMatch(size -> size > 50 && size < 150);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void aKeyTableAgreesWithAMap(int seed) {
+    Random random = new Random(seed);
+    List<Field> fields = List.of(new Field("k", DataType.STRING));
+    KeyTable keys = new KeyTable(fields);
+    Map<String, Integer> slots = new HashMap<>();
+    int[] added = new int[1];
+    for (int i = 0; i < 20_000; i++) {
+      // "Aa" and "BB" have the same hash.
+      String key = (random.nextBoolean() ? "Aa" : "BB") + random.nextInt(200);
+      Column[] column = Rows.of(fields, List.of(List.of(key))).columnArray();
+      assertThat(keys.find(column, 0)).isEqualTo(slots.getOrDefault(key, SlotPool.NONE));
+      if (slots.containsKey(key) && random.nextBoolean()) {
+        keys.remove(slots.remove(key));
+      } else {
+        keys.addAll(column, 0, 1, added);
+        assertThat(keys.box(slots.computeIfAbsent(key, unused -> added[0]))).containsExactly(key);
+      }
+    }
+    slots.values().forEach(keys::remove);
+    assertThat(keys.bytes()).isZero();
+  }
+}
