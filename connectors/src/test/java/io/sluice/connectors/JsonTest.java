@@ -238,6 +238,15 @@ class JsonTest {
   }
 
   @Test
+  void theEventsOfOneMessageAreLimited() {
+    Decoded decoded =
+        Decoded.of(fixture.memory("n BIGINT"), "[" + "{},".repeat(1_000_000) + "{}]", "{\"n\":1}");
+
+    assertThat(decoded.rows()).containsExactly("1");
+    assertThat(decoded.rejections()).singleElement().asString().contains("1000000 events");
+  }
+
+  @Test
   void aLaterBatchLeavesAnEarlierOneAlone() {
     BatchDecoder decoder = fixture.memory("n BIGINT").newDecoder(Decoded.EVERYTHING);
     DecodedBatch first =

@@ -37,7 +37,9 @@ final class Subscription implements Reconnector.Link {
   /** Paho's sender, receiver and callback, and one for connecting and keeping alive. */
   private static final int THREADS = 4;
 
-  private static final long GOODBYE_MILLIS = 500;
+  /** Paho waits all of this, even once the last packet has left. */
+  private static final long GOODBYE_MILLIS = 50;
+
   private static final String UNUSED_FILTER = "sluice/keep-alive";
 
   private final Broker broker;
