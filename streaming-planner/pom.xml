@@ -17,6 +17,12 @@
       <groupId>io.sluice</groupId>
       <artifactId>cep-core</artifactId>
     </dependency>
+    <!-- 6.2 cannot read a saved sketch on Java 25, and 8 does not run on Java 17. -->
+    <dependency>
+      <groupId>org.apache.datasketches</groupId>
+      <artifactId>datasketches-java</artifactId>
+      <version>6.0.0</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.calcite</groupId>
       <artifactId>calcite-core</artifactId>
