@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.gateway.client.Database.Mode;
+import io.sluice.jdbc.Appender;
 import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.BatchUpdateException;
@@ -22,6 +23,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -137,6 +139,26 @@ class ValuesTest {
       assertThat((Timestamp[]) ((Array) fields[2]).getArray())
           .containsExactly(Timestamp.from(INSTANT), null);
       assertThat(longs(rows.getArray(1).getResultSet())).containsExactly(1L, 2L);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSchemalessFieldHasTheClassOfItsValue(Mode mode) throws Exception {
+    try (Database db = new Database(mode)) {
+      db.run("CREATE STREAM t () WITH (TYPE='memory')");
+      ResultSet rows = db.query("SELECT STREAM x FROM t LIMIT 7");
+      try (Appender appender = db.sluice().appender("t")) {
+        for (String json :
+            List.of("1", "1.5", "true", "\"a\"", "[1, null]", "{\"y\": {}}", "null")) {
+          appender.append("{\"x\": " + json + "}").endRow();
+        }
+      }
+      List<Object> values = new ArrayList<>();
+      while (rows.next()) {
+        values.add(rows.getObject(1));
+      }
+      assertThat(values).containsExactly(1L, 1.5, true, "a", "[1,null]", "{\"y\":{}}", null);
     }
   }
 
