@@ -28,7 +28,6 @@
     <dependency>
       <groupId>org.eclipse.paho</groupId>
       <artifactId>org.eclipse.paho.client.mqttv3</artifactId>
-      <version>1.2.5</version>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
@@ -71,13 +70,13 @@
     <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>artemis-server</artifactId>
-      <version>2.42.0</version>
+      <version>${artemis.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>artemis-mqtt-protocol</artifactId>
-      <version>2.42.0</version>
+      <version>${artemis.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,0 +1,120 @@
+package io.sluice.gateway.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.gateway.broker.EmbeddedBroker;
+import io.sluice.gateway.engine.LocalEngine;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.http.Gateway;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "server",
+    description = "Runs the gateway until it is stopped.",
+    modelTransformer = SettingFlags.class,
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    usageHelpWidth = 100)
+final class ServerCommand implements Runnable {
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      converter = Port.class,
+      description = "The gateway's port; 0 for any free one. Default: ${DEFAULT-VALUE}.")
+  int port = Port.GATEWAY;
+
+  @Option(
+      names = "--host",
+      paramLabel = "HOST",
+      description = "The address to listen on. Default: ${DEFAULT-VALUE}.")
+  String host = "127.0.0.1";
+
+  @Option(
+      names = "--allow-anonymous",
+      description =
+          "Allows a --host other than loopback, although anyone who reaches it can run any"
+              + " statement.")
+  boolean allowAnonymous;
+
+  @Option(
+      names = "--embedded-broker",
+      paramLabel = "PORT",
+      arity = "0..1",
+      converter = Port.class,
+      fallbackValue = "" + EmbeddedBroker.STANDARD_PORT,
+      description =
+          "Starts an MQTT broker on loopback, as the default MQTT connection. Default port:"
+              + " ${FALLBACK-VALUE}.")
+  @Nullable Integer brokerPort;
+
+  @Option(
+      names = "--init",
+      paramLabel = "FILE.sql",
+      description = "Runs these statements before the gateway listens.")
+  @Nullable Path init;
+
+  @Override
+  public void run() {
+    Settings given = SettingFlags.read(requireNonNull(spec));
+    checkHost();
+    if (brokerPort != null && given.text(Setting.MQTT).isPresent()) {
+      throw mistake(
+          "--embedded-broker and --mqtt both set the default MQTT connection, so give only one");
+    }
+    Optional<InitScript> script = Optional.ofNullable(init).map(InitScript::read);
+
+    try (StopSignal stop = new StopSignal();
+        EmbeddedBroker broker = brokerPort == null ? null : EmbeddedBroker.start(brokerPort)) {
+      PrintWriter out = requireNonNull(spec).commandLine().getOut();
+      Settings settings = broker == null ? given : given.with(Setting.MQTT, broker.url());
+      try (Engine engine = LocalEngine.start(settings)) {
+        script.ifPresent(statements -> statements.runOn(engine));
+        try (Gateway gateway = Gateway.start(engine, settings, host, port)) {
+          if (broker != null) {
+            out.println("MQTT broker: " + broker.url());
+          }
+          out.println("Sluice is ready: " + gateway.jdbcUrl());
+          stop.requested().join();
+        }
+      }
+      out.println("Sluice has stopped");
+    }
+  }
+
+  private void checkHost() {
+    try {
+      boolean loopback =
+          Stream.of(InetAddress.getAllByName(host)).allMatch(InetAddress::isLoopbackAddress);
+      // An empty host is loopback to InetAddress, but every interface to a server.
+      if (host.isBlank()) {
+        throw mistake("--host is empty");
+      }
+      if (!loopback && !allowAnonymous) {
+        throw mistake(
+            "--host %s lets other machines run any statement without logging in. Add --allow-anonymous to accept that"
+                .formatted(host));
+      }
+    } catch (UnknownHostException e) {
+      throw mistake("--host %s is not an address or a known name".formatted(host));
+    }
+  }
+
+  private ParameterException mistake(String message) {
+    return new ParameterException(requireNonNull(spec).commandLine(), message);
+  }
+}

@@ -1,0 +1,77 @@
+package io.sluice.gateway.cli;
+
+import io.sluice.core.spi.SluiceException;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+
+/** The main class of the server jar. */
+@Command(
+    name = "sluice",
+    description = "SQL over live streams, through plain JDBC.",
+    subcommands = {ServerCommand.class, DemoCommand.class})
+public final class SluiceCommand {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Prints this help.")
+  boolean help;
+
+  private SluiceCommand() {}
+
+  public static void main(String[] arguments) {
+    quietenLogs();
+    System.exit(commandLine().execute(arguments));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new SluiceCommand())
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler((mistake, arguments) -> reportMistake(mistake))
+        .setExecutionExceptionHandler(SluiceCommand::reportFailure);
+  }
+
+  /** Each of these gives way to a {@code -D} option. */
+  private static void quietenLogs() {
+    Map.of(
+            "defaultLogLevel", "warn",
+            "showDateTime", "true",
+            "dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
+            "showThreadName", "false")
+        .forEach(
+            (key, value) ->
+                System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));
+  }
+
+  private static int reportMistake(ParameterException mistake) {
+    CommandLine command = mistake.getCommandLine();
+    String problem =
+        command.getParent() == null && command.getParseResult().originalArgs().isEmpty()
+            ? "Name a command: " + String.join(" or ", command.getSubcommands().keySet())
+            : mistake.getMessage();
+    command
+        .getErr()
+        .printf("sluice: %s. See '%s --help'%n", problem, command.getCommandSpec().qualifiedName());
+    return ExitCode.USAGE;
+  }
+
+  private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)
+      throws Exception {
+    Throwable cause = failure instanceof ExecutionException ? failure.getCause() : failure;
+    if (!(cause instanceof SluiceException || cause instanceof SQLException)) {
+      throw failure;
+    }
+    command
+        .getErr()
+        .println("sluice: " + String.valueOf(cause.getMessage()).replaceAll("\\s*\\R\\s*", " "));
+    return ExitCode.SOFTWARE;
+  }
+}
