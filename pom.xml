@@ -24,6 +24,8 @@
     <module>connectors</module>
     <module>driver</module>
     <module>gateway-server</module>
+    <module>examples</module>
+    <module>tck-tests</module>
   </modules>
 
   <properties>
@@ -282,6 +284,12 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
     </profile>
   </profiles>
 </project>

@@ -1,0 +1,34 @@
+package io.sluice.benchmarks;
+
+/** Counts rows and sums their hashes, so that their order does not matter. */
+final class Checksum {
+  private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
+
+  private long rows;
+  private long sum;
+  private long row;
+
+  Checksum add(long cell) {
+    row = Long.rotateLeft((row + cell + 1) * ODD_MULTIPLIER, 31);
+    return this;
+  }
+
+  Checksum add(double cell) {
+    return add(Double.doubleToLongBits(cell));
+  }
+
+  Checksum add(String cell) {
+    return add((long) cell.hashCode());
+  }
+
+  void endRow() {
+    rows++;
+    sum += row;
+    row = 0;
+  }
+
+  @Override
+  public String toString() {
+    return rows + " rows, checksum " + Long.toHexString(sum);
+  }
+}

@@ -1,0 +1,52 @@
+package io.sluice.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.gateway.broker.EmbeddedBroker;
+import io.sluice.gateway.demo.SimulatedSensors;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ExamplesTest {
+  private final PrintStream console = System.out;
+  private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+
+  @BeforeEach
+  void captureOutput() {
+    System.setOut(new PrintStream(printed, true, StandardCharsets.UTF_8));
+  }
+
+  @AfterEach
+  void restoreOutput() {
+    System.setOut(console);
+  }
+
+  @Test
+  void firstQueryPrintsFiveWarmReadings() throws SQLException {
+    try (EmbeddedBroker broker = EmbeddedBroker.start(0);
+        SimulatedSensors sensors = SimulatedSensors.start(broker.url(), console::println)) {
+      FirstQuery.main(new String[] {"jdbc:sluice:mem:first?mqtt=" + broker.url()});
+    }
+
+    assertThat(lines()).hasSize(5).allMatch(line -> line.matches("boiler [6-9]\\d\\.\\d"));
+  }
+
+  @Test
+  void appendReadingsPrintsEachMinutesSum() throws SQLException {
+    AppendReadings.main(new String[0]);
+
+    assertThat(lines())
+        .containsExactly(
+            "2025-06-01T08:00:00Z 1770", "2025-06-01T08:01:00Z 5370", "2025-06-01T08:02:00Z 8970");
+  }
+
+  private List<String> lines() {
+    return printed.toString(StandardCharsets.UTF_8).lines().toList();
+  }
+}

@@ -1,0 +1,93 @@
+package io.sluice.tck;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Execution(ExecutionMode.SAME_THREAD)
+class ArchitectureTest {
+  private static final JavaClasses SLUICE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.sluice");
+
+  @ParameterizedTest
+  @CsvSource(
+      textBlock =
+          """
+          core,       core
+          planner,    planner core
+          connectors, connectors core
+          driver,     driver jdbc
+          jdbc,       driver jdbc
+          gateway,    gateway core planner connectors driver jdbc
+          examples,   examples jdbc *.spi
+          tck,        tck jdbc *.spi
+          """)
+  void aModuleUsesOnlyWhatItMay(String module, String allowed) {
+    String[] packages =
+        Stream.of(allowed.split(" "))
+            .map(name -> "io.sluice." + name + "..")
+            .toArray(String[]::new);
+
+    noClasses()
+        .that()
+        .resideInAPackage("io.sluice." + module + "..")
+        .should()
+        .dependOnClassesThat(resideInAPackage("io.sluice..").and(resideOutsideOfPackages(packages)))
+        .check(SLUICE);
+  }
+
+  @Test
+  void everyClassBelongsToAModule() {
+    classes()
+        .should()
+        .resideInAnyPackage(
+            Stream.of(
+                    "core", "planner", "connectors", "driver", "jdbc", "gateway", "examples", "tck")
+                .map(name -> "io.sluice." + name + "..")
+                .toArray(String[]::new))
+        .check(SLUICE);
+  }
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("io.sluice.(**)").should().beFreeOfCycles().check(SLUICE);
+  }
+
+  @Test
+  void onlyThePlannerUsesCalcitesPlanner() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.sluice.planner..")
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("org.apache.calcite..")
+                .and(resideOutsideOfPackages("org.apache.calcite.avatica..")))
+        .check(SLUICE);
+  }
+
+  @Test
+  void theCoreHasNoSqlInputOutputOrThreads() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.sluice.core..")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "java\\.(sql\\..*|net\\..*|nio\\.(file|channels)\\..*|io\\.File.*|lang\\.Thread|util\\.Timer|util\\.concurrent\\..*(Executor|Pool).*)")
+        .check(SLUICE);
+  }
+}

@@ -1,0 +1,52 @@
+package io.sluice.tck;
+
+import io.sluice.gateway.broker.EmbeddedBroker;
+import io.sluice.gateway.engine.LocalEngine;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.http.Gateway;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** A new engine with an empty catalog, and a broker that no other test uses meanwhile. */
+final class Sandbox implements AutoCloseable {
+  /** Brokers are slow to start, so they serve one test after another until the JVM ends. */
+  private static final Queue<EmbeddedBroker> IDLE_BROKERS = new ConcurrentLinkedQueue<>();
+
+  private final EmbeddedBroker broker =
+      Objects.requireNonNullElseGet(IDLE_BROKERS.poll(), () -> EmbeddedBroker.start(0));
+  private final String jdbcUrl;
+  private Engine engine;
+  private Gateway gateway;
+
+  Sandbox(Mode mode) {
+    if (mode == Mode.EMBEDDED) {
+      jdbcUrl = "jdbc:sluice:mem:" + UUID.randomUUID() + "?mqtt=" + broker.url();
+    } else {
+      Settings settings = Settings.DEFAULTS.with(Setting.MQTT, broker.url());
+      engine = LocalEngine.start(settings);
+      gateway = Gateway.start(engine, settings, "127.0.0.1", 0);
+      jdbcUrl = gateway.jdbcUrl() + (mode == Mode.REMOTE_FETCH_SIZE_1 ? "?fetchSize=1" : "");
+    }
+  }
+
+  String jdbcUrl() {
+    return jdbcUrl;
+  }
+
+  String brokerUrl() {
+    return broker.url();
+  }
+
+  @Override
+  public void close() {
+    if (gateway != null) {
+      gateway.close();
+      engine.close();
+    }
+    IDLE_BROKERS.add(broker);
+  }
+}
