@@ -37,7 +37,7 @@
     <calcite.version>1.42.0</calcite.version>
     <slf4j.version>2.0.17</slf4j.version>
 
-    <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:StringSplitter:OFF</errorprone.flags>
+    <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:StringSplitter:OFF -Xep:OperatorPrecedence:OFF</errorprone.flags>
   </properties>
 
   <dependencyManagement>

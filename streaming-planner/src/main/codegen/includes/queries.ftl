@@ -5,13 +5,23 @@ QuerySyntax WholeQuery() :
 }
 {
     query = OrderedQueryOrExpr(ExprContext.ACCEPT_QUERY)
-    { return new QuerySyntax(query, textFrom(first), continuous, nDynamicParams); }
+    { return new QuerySyntax(query, textFrom(first), mode, nDynamicParams); }
 }
 
 /** Takes STREAM before Calcite does: it applies to the whole statement, not to one SELECT. */
-void StreamKeyword() : {}
+void StreamKeyword() :
 {
-    [ <STREAM> { continuous = true; } ]
+    final ChangeSelectionSpec written;
+}
+{
+    [
+        (
+            ( <STREAM> | <ISTREAM> ) { written = ChangeSelectionSpec.ISTREAM; }
+        |   <RSTREAM> { written = ChangeSelectionSpec.RSTREAM; }
+        |   <IRSTREAM> { written = ChangeSelectionSpec.IRSTREAM; }
+        )
+        { mode = QuerySyntax.combine(mode, written, getPos()); }
+    ]
 }
 
 /** An expression with no alias is labelled with its source text. */

@@ -3,12 +3,13 @@ package io.sluice.planner;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
-import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.EventModel;
+import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.Analyzer;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.analysis.Parameters;
@@ -24,16 +25,18 @@ import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
 import io.sluice.planner.translate.Translator;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +55,7 @@ public final class Planner {
 
   /** The loader finds the users' functions. */
   public Planner(ClassLoader plugins, long maxNesting) {
-    this.functions = new Functions(ServiceLoader.load(ScalarFunction.class, plugins));
+    this.functions = new Functions(plugins);
     this.maxNesting = maxNesting;
   }
 
@@ -65,6 +68,7 @@ public final class Planner {
             "s",
             columns,
             List.of(),
+            null,
             null,
             EventModel.POINT,
             ZoneOffset.UTC,
@@ -87,18 +91,21 @@ public final class Planner {
     return guarded(
         () -> {
           Analyzer analyzer = Analyzer.withOpenParameters(query, catalog, functions);
-          return new Shape(analyzer.parameterTypes(query.parameterCount()), analyzer.columns());
+          List<Field> columns = new ArrayList<>(analyzer.columns());
+          if (query.changes() == ChangeSelectionSpec.IRSTREAM) {
+            columns.add(0, ChangeSelectionSpec.OPERATION);
+          }
+          return new Shape(analyzer.parameterTypes(query.parameterCount()), columns);
         });
   }
 
   public Plan plan(QuerySyntax query, List<Constant> parameters, StreamCatalog catalog) {
-    return guarded(
-        () -> {
-          Analyzer analyzer =
-              new Analyzer(query.tree(), Parameters.of(parameters), catalog, functions);
-          Translator translator = new Translator(derived -> algebraOf(derived, catalog));
-          return translator.plan(analyzer.toRelational(), analyzer.columns(), analyzer.streams());
-        });
+    return plan(query, true, parameters, catalog);
+  }
+
+  /** Checks the query of a derived stream, which has the meaning of a subquery. */
+  public Plan planDerived(QuerySyntax query, StreamCatalog catalog) {
+    return plan(query, false, List.of(), catalog);
   }
 
   /** The values of each row of an INSERT, as {@link InsertedValues} gives them. */
@@ -115,13 +122,31 @@ public final class Planner {
     return guarded(() -> values.of(List.of(requireNonNull(advance.time())))).get(0);
   }
 
+  private Plan plan(
+      QuerySyntax query, boolean outermost, List<Constant> parameters, StreamCatalog catalog) {
+    return guarded(
+        () -> {
+          Analyzer analyzer =
+              new Analyzer(query.tree(), outermost, Parameters.of(parameters), catalog, functions);
+          List<String> names = analyzer.columns().stream().map(Field::name).toList();
+          return Translator.plan(
+              analyzer.toAlgebra(),
+              query.changes(),
+              names,
+              analyzer.streams(),
+              derived -> algebraOf(derived, catalog));
+        });
+  }
+
   private Constant evaluate(SqlNode expression, List<Constant> parameters) {
     SqlParserPos position = expression.getParserPosition();
     SqlSelect select =
         new SqlSelect(
             position,
             null,
-            SqlNodeList.of(expression),
+            SqlNodeList.of(
+                SqlStdOperatorTable.AS.createCall(
+                    position, expression, new SqlIdentifier("value", position))),
             null,
             null,
             null,
@@ -133,7 +158,9 @@ public final class Planner {
             null,
             null);
     RelNode rel =
-        new Analyzer(select, Parameters.of(parameters), NO_STREAMS, functions).toRelational();
+        new Analyzer(select, false, Parameters.of(parameters), NO_STREAMS, functions)
+            .toAlgebra()
+            .root();
     if (rel instanceof Values values) {
       return ConstantEvaluator.evaluate(values.getTuples().get(0).get(0));
     }
@@ -143,9 +170,10 @@ public final class Planner {
     throw SqlText.error(ErrorCode.INVALID_QUERY, position, "this must be a single value");
   }
 
-  private RelNode algebraOf(StreamSchema derived, StreamCatalog catalog) {
+  private Algebra algebraOf(StreamSchema derived, StreamCatalog catalog) {
     QuerySyntax query = ((Statement.Query) parse(requireNonNull(derived.query()))).query();
-    return new Analyzer(query.tree(), Parameters.of(List.of()), catalog, functions).toRelational();
+    return new Analyzer(query.tree(), false, Parameters.of(List.of()), catalog, functions)
+        .toAlgebra();
   }
 
   /**

@@ -1,9 +1,11 @@
 package io.sluice.gateway.catalog;
 
 import io.sluice.connectors.StreamBinding;
+import io.sluice.core.time.EventModel;
 import io.sluice.core.time.TimePolicy;
 import io.sluice.planner.catalog.StreamSchema;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -15,7 +17,11 @@ public record BaseStream(
     StreamSchema schema, StreamBinding binding, TimePolicy time, boolean shared) {
   /** The fields that the time gate reads. */
   public List<String> timeFields() {
-    return Stream.ofNullable(schema.timeField()).toList();
+    return Stream.of(schema.timeField(), schema.endField()).filter(Objects::nonNull).toList();
+  }
+
+  public boolean hasEdges() {
+    return time.eventModel() == EventModel.EDGE;
   }
 
   public String name() {

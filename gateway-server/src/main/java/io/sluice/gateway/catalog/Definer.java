@@ -5,6 +5,7 @@ import io.sluice.connectors.Connectors;
 import io.sluice.connectors.Definitions;
 import io.sluice.connectors.SchemaDefinition;
 import io.sluice.connectors.StreamBinding;
+import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -91,7 +92,13 @@ final class Definer {
     if (query.parameterCount() > 0) {
       throw refuse("The query of a derived stream cannot have parameters");
     }
-    Plan plan = planner.plan(query, List.of(), catalog);
+    if (query.changes() != ChangeSelectionSpec.ISTREAM) {
+      throw refuse(
+          "A derived stream passes on all its changes; write "
+              + query.changes()
+              + " in the query that reads it");
+    }
+    Plan plan = planner.planDerived(query, catalog);
     if (catalog.lineage(plan.streams()).contains(name)) {
       throw refuse("The " + name + " cannot be derived from itself");
     }

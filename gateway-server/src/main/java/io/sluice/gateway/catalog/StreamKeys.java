@@ -7,6 +7,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.text.Spelling;
 import io.sluice.core.text.Units;
+import io.sluice.core.time.EventModel;
 import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.TimePolicy;
 import io.sluice.planner.catalog.StreamSchema;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of {@code CREATE STREAM} that the engine reads, rather than a source or a format. */
 final class StreamKeys {
@@ -35,9 +37,25 @@ final class StreamKeys {
       durationOrOff("MAX_FUTURE", "How far ahead of the wall clock an event may be.")
           .withDefault("1m");
 
+  private static final Option<Long> IDLE_TIMEOUT =
+      durationOrOff("IDLE_TIMEOUT", "After how long with no event the CTI follows the wall clock.")
+          .withDefault("off");
+  private static final Option<EventModel> EVENT_MODEL =
+      Option.choice("EVENT_MODEL", EventModel.class, "How long an event is alive.")
+          .withDefault("point");
+  private static final Option<String> END_TIMESTAMP =
+      Option.text("END_TIMESTAMP", "The field that holds an event's end.");
+
   /** They have no meaning on processing time. */
   private static final List<Option<?>> EVENT_TIME_KEYS =
-      List.of(CTI_FREQUENCY, CTI_DELAY, LATE_POLICY, MAX_FUTURE);
+      List.of(
+          CTI_FREQUENCY,
+          CTI_DELAY,
+          LATE_POLICY,
+          MAX_FUTURE,
+          IDLE_TIMEOUT,
+          EVENT_MODEL,
+          END_TIMESTAMP);
 
   static final List<Option<?>> ALL =
       Stream.concat(Stream.of(KEY, SHARED, TIMESTAMP), EVENT_TIME_KEYS.stream()).toList();
@@ -48,6 +66,8 @@ final class StreamKeys {
     Options options = binding.options();
     String timeField = timeField(TIMESTAMP, binding).orElse(null);
     TimePolicy time = timeField == null ? processingTime(options) : eventTime(binding);
+    String endField = endField(binding, timeField);
+    boolean edges = time.eventModel() == EventModel.EDGE;
     return new BaseStream(
         new StreamSchema(
             schema,
@@ -55,17 +75,45 @@ final class StreamKeys {
             binding.columns(),
             binding.metadata(),
             timeField,
+            endField,
             time.eventModel(),
             binding.zone(),
             null),
-        binding,
+        edges
+            ? binding.withOptionalColumn(
+                binding.columns().stream().map(Field::name).toList().indexOf(endField))
+            : binding,
         time,
         options.get(SHARED));
   }
 
+  private static @Nullable String endField(StreamBinding binding, @Nullable String timeField) {
+    Options options = binding.options();
+    EventModel model = options.get(EVENT_MODEL);
+    Optional<String> end = timeField(END_TIMESTAMP, binding);
+    if (model == EventModel.POINT && end.isPresent()) {
+      throw options.refuse(
+          END_TIMESTAMP, "a point has no end, so it needs EVENT_MODEL='interval' or 'edge'");
+    }
+    if (model != EventModel.POINT && end.isEmpty()) {
+      throw options.refuse(
+          EVENT_MODEL, "it needs END_TIMESTAMP='column', the field that holds the end");
+    }
+    if (end.isPresent() && end.get().equalsIgnoreCase(timeField)) {
+      throw options.refuse(END_TIMESTAMP, "it must be another field than TIMESTAMP");
+    }
+    if (model == EventModel.EDGE && binding.isSchemaless()) {
+      throw options.refuse(
+          EVENT_MODEL,
+          "edges are matched column by column, so the stream must declare its columns");
+    }
+    return end.orElse(null);
+  }
+
   private static TimePolicy processingTime(Options options) {
     for (Option<?> key : EVENT_TIME_KEYS) {
-      if (options.isGiven(key)) {
+      // A key that only repeats its default changes nothing.
+      if (options.isGiven(key) && !options.find(key).equals(Options.of(List.of(), ALL).find(key))) {
         throw options.refuse(
             key, "it applies to event time, so the stream needs TIMESTAMP='column' too");
       }
@@ -76,11 +124,14 @@ final class StreamKeys {
   private static TimePolicy eventTime(StreamBinding binding) {
     Options options = binding.options();
     boolean live = !binding.isMemory() && !binding.isHistorical();
-    return TimePolicy.eventTime(
+    return new TimePolicy(
+        true,
         options.get(CTI_FREQUENCY),
         options.get(CTI_DELAY).toMillis(),
         options.get(LATE_POLICY),
-        live || options.isGiven(MAX_FUTURE) ? options.get(MAX_FUTURE) : TimePolicy.OFF);
+        live || options.isGiven(MAX_FUTURE) ? options.get(MAX_FUTURE) : TimePolicy.OFF,
+        options.get(IDLE_TIMEOUT),
+        options.get(EVENT_MODEL));
   }
 
   /** The field that a key names, spelled as it is declared. */

@@ -2,8 +2,10 @@ package io.sluice.gateway.engine;
 
 import io.sluice.connectors.ConnectorSettings;
 import io.sluice.connectors.Connectors;
+import io.sluice.connectors.httppush.Delivery;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
@@ -15,6 +17,7 @@ import io.sluice.gateway.catalog.ObjectName;
 import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.engine.api.Outcome;
 import io.sluice.gateway.engine.api.Parameter;
+import io.sluice.gateway.engine.api.QueryHandle;
 import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.engine.api.StatementShape;
 import io.sluice.gateway.engine.api.StreamDescription;
@@ -44,6 +47,7 @@ public final class LocalEngine implements Engine {
 
   private final Settings settings;
   private final Planner planner;
+  private final Connectors connectors;
   private final Workers workers = new Workers();
   private final CatalogEditor catalog;
   private final Ingest ingest;
@@ -55,7 +59,7 @@ public final class LocalEngine implements Engine {
     Optional<Path> config = directory(Setting.CONFIG_DIR);
     ClassLoader plugins = PluginLoader.load(config);
     planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING));
-    Connectors connectors =
+    connectors =
         new Connectors(
             plugins,
             new ConnectorSettings(
@@ -109,9 +113,14 @@ public final class LocalEngine implements Engine {
     if (statement instanceof Statement.Query query) {
       Plan plan = planner.plan(query.query(), values, now);
       refusePlainSelect(query.query(), plan);
-      return new Outcome.Result(
-          plan.columns(),
-          queries.start(QueryRequest.of(sql, plan, maxRows, now), sink, catalog::current));
+      return startQuery(
+          sql,
+          query.query().changes() == ChangeSelectionSpec.IRSTREAM
+              ? plan.withOperationColumn()
+              : plan,
+          maxRows,
+          now,
+          sink);
     }
     if (statement instanceof Statement.Explain explain) {
       return Listing.plan(planner.plan(explain.query(), values, now).explain())
@@ -137,6 +146,20 @@ public final class LocalEngine implements Engine {
     }
     values.forEach(each -> change(statement, each));
     return new long[values.size()];
+  }
+
+  @Override
+  public Outcome.Result subscribe(String sql, ResultSink sink) {
+    if (!(parse(sql) instanceof Statement.Query query)) {
+      throw new SluiceException(ErrorCode.INVALID_QUERY, "Only a SELECT can be subscribed to");
+    }
+    Catalog now = catalog.current();
+    return startQuery(sql, planner.plan(query.query(), bind(query, List.of()), now), 0, now, sink);
+  }
+
+  @Override
+  public Delivery push(String path, byte[] body) throws InterruptedException {
+    return connectors.deliver(path, body);
   }
 
   @Override
@@ -176,6 +199,13 @@ public final class LocalEngine implements Engine {
               + "; send many rows with a batch or an appender");
     }
     return planner.parse(sql);
+  }
+
+  private Outcome.Result startQuery(
+      String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
+    QueryHandle query =
+        queries.start(QueryRequest.of(sql, plan, maxRows, now), sink, catalog::current);
+    return new Outcome.Result(plan.columns(), query, !plan.streams().isEmpty());
   }
 
   private Optional<Listing> list(Statement statement, Catalog now) {

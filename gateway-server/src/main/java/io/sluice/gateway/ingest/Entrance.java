@@ -1,12 +1,18 @@
 package io.sluice.gateway.ingest;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.spi.Field;
 import io.sluice.core.time.Admission;
+import io.sluice.core.time.EdgeRules;
 import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
 import io.sluice.gateway.catalog.BaseStream;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's time gate, with the reading of the fields that it judges events by. */
@@ -14,9 +20,18 @@ final class Entrance {
   private final BaseStream stream;
   private final TimeGate gate;
 
-  Entrance(BaseStream stream) {
+  Entrance(BaseStream stream, long maxEdgeBytes) {
     this.stream = stream;
-    this.gate = new TimeGate(stream.time());
+    List<Field> columns = stream.schema().columns();
+    List<Integer> identity =
+        IntStream.range(0, columns.size())
+            .filter(column -> !stream.timeFields().contains(columns.get(column).name()))
+            .boxed()
+            .toList();
+    this.gate =
+        new TimeGate(
+            stream.time(),
+            stream.hasEdges() ? new EdgeRules(columns, identity, maxEdgeBytes) : EdgeRules.NONE);
   }
 
   TimeGate gate() {
@@ -25,41 +40,65 @@ final class Entrance {
 
   /** The rows that {@link #admit} would reject. Changes nothing. */
   List<RowNotice> check(Events events, Layout layout) {
-    TimeColumn starts = starts(events, layout);
-    return starts == null
-        ? List.of()
-        : explain(gate.check(events.rows(), starts.millis(), System.currentTimeMillis()), starts);
+    Times times = new Times(events, layout);
+    return times.explain(
+        gate.check(events.rows(), times.starts(), times.ends(), System.currentTimeMillis()));
   }
 
   Admission admit(Events events, Layout layout) {
-    TimeColumn starts = starts(events, layout);
+    Times times = new Times(events, layout);
     Admission admitted =
-        gate.admit(
-            events.rows(), starts == null ? null : starts.millis(), System.currentTimeMillis());
-    if (starts == null) {
-      return admitted;
-    }
+        gate.admit(events.rows(), times.starts(), times.ends(), System.currentTimeMillis());
     Batch batch = admitted.batch();
-    if (stream.time().latePolicy() == LatePolicy.ADJUST) {
-      batch = batch.withRows(starts.moveTo(batch.rows(), batch.starts()));
+    // An end edge starts where it closes its event, but must keep saying which event that is.
+    if (stream.time().latePolicy() == LatePolicy.ADJUST && !stream.hasEdges()) {
+      batch = batch.withRows(times.columns.get(0).moveTo(batch.rows(), batch.starts()));
     }
     return new Admission(
-        batch, explain(admitted.rejected(), starts), admitted.late(), admitted.cti());
+        batch, times.explain(admitted.rejected()), admitted.late(), admitted.cti());
   }
 
-  private @Nullable TimeColumn starts(Events events, Layout layout) {
-    String field = stream.schema().timeField();
-    return field == null ? null : new TimeColumn(stream.binding(), layout, field, events);
-  }
+  /** The start and the end of some events, as far as the stream has them. */
+  private final class Times {
+    private final List<TimeColumn> columns;
+    private final Map<Integer, String> unreadable = new HashMap<>();
 
-  /** The gate sees only that a time is missing; the field may tell why. */
-  private static List<RowNotice> explain(List<RowNotice> rejected, TimeColumn times) {
-    return rejected.stream()
-        .map(
-            notice -> {
-              String reason = times.unreadable().get(notice.row());
-              return reason == null ? notice : new RowNotice(notice.row(), () -> reason);
-            })
-        .toList();
+    Times(Events events, Layout layout) {
+      columns =
+          stream.timeFields().stream()
+              .map(field -> new TimeColumn(stream.binding(), layout, field, events))
+              .toList();
+      columns.forEach(column -> column.unreadable().forEach(unreadable::putIfAbsent));
+    }
+
+    /** NULL in a row whose end is unreadable too, which would otherwise pass for a start edge. */
+    @Nullable LongColumn starts() {
+      if (columns.isEmpty()) {
+        return null;
+      }
+      LongColumn starts = columns.get(0).millis();
+      if (unreadable.isEmpty()) {
+        return starts;
+      }
+      boolean[] nulls =
+          starts.nulls() == null ? new boolean[starts.values().length] : starts.nulls().clone();
+      unreadable.keySet().forEach(row -> nulls[row] = true);
+      return new LongColumn(starts.values(), nulls);
+    }
+
+    @Nullable LongColumn ends() {
+      return columns.size() < 2 ? null : columns.get(1).millis();
+    }
+
+    /** The gate sees only that a time is missing; the field may tell why. */
+    List<RowNotice> explain(List<RowNotice> rejected) {
+      return rejected.stream()
+          .map(
+              notice -> {
+                String reason = unreadable.get(notice.row());
+                return reason == null ? notice : new RowNotice(notice.row(), () -> reason);
+              })
+          .toList();
+    }
   }
 }

@@ -6,6 +6,7 @@ import io.sluice.connectors.spi.Message;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.RowNotice;
+import io.sluice.core.time.TimePolicy;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.problem.FloodGuard;
 import io.sluice.gateway.problem.Problem;
@@ -39,12 +40,17 @@ final class Feed {
   private long alarmTime = Long.MAX_VALUE;
   private boolean closed;
 
-  Feed(BaseStream stream, Workers workers, Consumer<Problem> errorLog, Consumer<Feed> onClose) {
+  Feed(
+      BaseStream stream,
+      Entrance entrance,
+      Workers workers,
+      Consumer<Problem> errorLog,
+      Consumer<Feed> onClose) {
     this.stream = stream;
     this.workers = workers;
     this.onClose = onClose;
     this.errorRows = new FloodGuard(workers, errorLog);
-    this.entrance = new Entrance(stream);
+    this.entrance = entrance;
     this.layout = new Layout(stream, List.of());
   }
 
@@ -110,11 +116,13 @@ final class Feed {
   }
 
   synchronized void advance(long cti) {
+    entrance.gate().tick(System.currentTimeMillis());
     announce(entrance.gate().advance(cti));
   }
 
   synchronized void end() {
     errorRows.flush();
+    announce(entrance.gate().end());
     subscriptions.forEach(subscription -> subscription.reader().end(subscription));
     close();
   }
@@ -124,12 +132,15 @@ final class Feed {
     close();
   }
 
-  void warn(String message) {
-    readers().forEach(reader -> reader.warn(message));
+  /** Tells the readers that the source has lost its connection, or has it back. */
+  synchronized void setConnected(boolean connected, String message) {
+    entrance.gate().setConnected(connected, System.currentTimeMillis());
+    readers().forEach(reader -> reader.warn("The source of " + stream.name() + " " + message));
+    announce(entrance.gate().cti());
   }
 
   void wakeAt(long cti) {
-    if (!stream.time().eventTime()) {
+    if (!stream.time().eventTime() || stream.time().idleTimeout() != TimePolicy.OFF) {
       setAlarm(cti);
     }
   }
@@ -189,7 +200,8 @@ final class Feed {
     return subscriptions.stream().map(Subscription::reader).distinct();
   }
 
-  private synchronized void setAlarm(long time) {
+  private synchronized void setAlarm(long cti) {
+    long time = entrance.gate().wallTimeOf(cti);
     if (time < alarmTime && !closed) {
       cancelAlarm();
       alarmTime = time;
@@ -204,9 +216,7 @@ final class Feed {
 
   private void announce(long cti) {
     for (Subscription subscription : subscriptions) {
-      if (subscription.input().usesTime()) {
-        subscription.reader().deliver(subscription, null, cti, 0);
-      }
+      subscription.reader().deliver(subscription, null, cti, 0);
     }
   }
 

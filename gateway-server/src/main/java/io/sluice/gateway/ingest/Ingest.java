@@ -51,6 +51,10 @@ public final class Ingest implements ErrorLog {
     return workers;
   }
 
+  Entrance newEntrance(BaseStream stream) {
+    return new Entrance(stream, settings.number(Setting.MAX_QUERY_STATE));
+  }
+
   void reserveSource(BaseStream stream) {
     if (!sourcesLeft.tryAcquire()) {
       throw new SluiceException(

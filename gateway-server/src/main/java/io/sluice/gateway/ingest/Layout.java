@@ -34,7 +34,10 @@ final class Layout {
                   stream.timeFields().stream()
                       .map(name -> FieldSelection.of(List.of(declared(name)))),
                   scans.stream().map(PlanNode.Scan::selection))
-              .reduce(FieldSelection.NONE, FieldSelection::union);
+              // An end edge is matched by all its fields.
+              .reduce(
+                  stream.hasEdges() ? FieldSelection.ALL : FieldSelection.NONE,
+                  FieldSelection::union);
       request = DecodeRequest.declared(selection, metadata);
     }
   }

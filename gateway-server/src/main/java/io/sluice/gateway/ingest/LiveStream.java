@@ -29,6 +29,9 @@ public final class LiveStream {
   /** Held while a memory stream's feeds take a statement, so that all see one order. */
   private final Object writeOrder = new Object();
 
+  /** Judges each INSERT before any feed sees it. Guarded by {@link #writeOrder}. */
+  private @Nullable Entrance insertCheck;
+
   /** A feed and, unless it is fed by INSERT, its source. */
   private record Instance(
       Feed feed, @Nullable SourcePump pump, CompletableFuture<Optional<SourceInstance>> source) {
@@ -116,6 +119,7 @@ public final class LiveStream {
 
   public void end() {
     synchronized (writeOrder) {
+      insertCheck = null;
       instances.forEach(instance -> instance.inOrder(Feed::end));
     }
   }
@@ -140,9 +144,16 @@ public final class LiveStream {
   }
 
   private void refuseRejected(BaseStream stream, Events events, Layout layout) {
-    List<RowNotice> rejected = new Entrance(stream).check(events, layout);
+    if (insertCheck == null) {
+      insertCheck = ingest.newEntrance(stream);
+    }
+    List<RowNotice> rejected = insertCheck.check(events, layout);
     if (!rejected.isEmpty()) {
       throw refusal(rejected.get(0).row(), rejected.get(0).reason());
+    }
+    if (stream.hasEdges()) {
+      // Only edges make the verdict on an event depend on earlier ones.
+      insertCheck.admit(events, layout);
     }
   }
 
@@ -162,7 +173,12 @@ public final class LiveStream {
   private Instance newInstance(BaseStream stream, Reader reader) {
     String owner = stream.shared() ? null : reader.id();
     Feed feed =
-        new Feed(stream, ingest.workers(), problem -> ingest.write(problem, owner), this::release);
+        new Feed(
+            stream,
+            ingest.newEntrance(stream),
+            ingest.workers(),
+            problem -> ingest.write(problem, owner),
+            this::release);
     if (stream.binding().isMemory()) {
       return new Instance(feed, null, CompletableFuture.completedFuture(Optional.empty()));
     }

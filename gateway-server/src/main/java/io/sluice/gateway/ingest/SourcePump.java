@@ -57,16 +57,15 @@ final class SourcePump implements SourceListener {
   public void onDisconnected(String reason) {
     inOrder(
         () ->
-            feed.warn(
-                "The source of "
-                    + feed.stream().name()
-                    + " is disconnected and will reconnect; messages sent meanwhile may be lost: "
+            feed.setConnected(
+                false,
+                "is disconnected and will reconnect; messages sent meanwhile may be lost: "
                     + reason));
   }
 
   @Override
   public void onReconnected() {
-    inOrder(() -> feed.warn("The source of " + feed.stream().name() + " has reconnected"));
+    inOrder(() -> feed.setConnected(true, "has reconnected"));
   }
 
   @Override

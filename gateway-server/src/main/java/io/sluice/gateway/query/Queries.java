@@ -2,7 +2,6 @@ package io.sluice.gateway.query;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.text.Units;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.ObjectName;
 import io.sluice.gateway.engine.api.QueryHandle;
@@ -19,9 +18,6 @@ import java.util.function.Supplier;
 
 /** An engine's running queries, and the limits on them. */
 public final class Queries implements AutoCloseable {
-  private static final int HEAP_SHARES = 4;
-  private static final long MEBIBYTE = 1 << 20;
-
   private final Settings settings;
   private final Workers workers;
   private final Ingest ingest;
@@ -35,10 +31,7 @@ public final class Queries implements AutoCloseable {
     this.settings = settings;
     this.workers = workers;
     this.ingest = ingest;
-    this.maxStateBytes =
-        settings.text(Setting.MAX_QUERY_STATE).isPresent()
-            ? settings.number(Setting.MAX_QUERY_STATE)
-            : Runtime.getRuntime().maxMemory() / HEAP_SHARES / MEBIBYTE * MEBIBYTE;
+    this.maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
     this.maxWindowsPerEvent = settings.number(Setting.MAX_WINDOWS_PER_EVENT);
   }
 
@@ -95,6 +88,10 @@ public final class Queries implements AutoCloseable {
     return ingest;
   }
 
+  long stallWarningMillis() {
+    return settings.number(Setting.STALL_WARNING);
+  }
+
   long maxWindowsPerEvent() {
     return maxWindowsPerEvent;
   }
@@ -103,8 +100,9 @@ public final class Queries implements AutoCloseable {
     if (bytes > maxStateBytes) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
-          "The query's state has outgrown %s (%s); use shorter windows or fewer keys"
-              .formatted(Units.SIZE.format(maxStateBytes), Setting.MAX_QUERY_STATE.flag()));
+          "The query's state has outgrown "
+              + settings.describe(Setting.MAX_QUERY_STATE)
+              + "; use shorter windows, fewer keys or the hint STATE_TTL");
     }
   }
 

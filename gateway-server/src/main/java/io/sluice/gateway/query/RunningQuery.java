@@ -1,12 +1,10 @@
 package io.sluice.gateway.query;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.TimeGate;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.engine.api.QueryHandle;
 import io.sluice.gateway.engine.api.ResultSink;
@@ -15,10 +13,8 @@ import io.sluice.gateway.ingest.Subscription;
 import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.work.SerialTask;
 import io.sluice.planner.plan.Pipeline;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -47,11 +43,12 @@ final class RunningQuery implements Reader, QueryHandle {
   private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
   private final Mailbox mailbox = new Mailbox(() -> subscriptions.forEach(Subscription::resume));
   private final AtomicBoolean closed = new AtomicBoolean();
-  private final Map<Subscription, Long> ctis = new HashMap<>();
+
   private final long started = System.currentTimeMillis();
   private final AtomicLong rowsIn = new AtomicLong();
   private final AtomicLong rowsOut = new AtomicLong();
   private final Pipeline pipeline;
+  private final QueryClock clock;
   private final List<String> streamNames;
   private final boolean waitsForReader;
   private volatile long stateBytes;
@@ -63,6 +60,13 @@ final class RunningQuery implements Reader, QueryHandle {
     this.sink = sink;
     this.task = queries.workers().serial(this::step);
     this.pipeline = new Pipeline(request.root(), new Host(), new Output());
+    this.clock =
+        new QueryClock(
+            subscriptions,
+            queries.workers(),
+            queries.stallWarningMillis(),
+            work -> enqueue(work, 0),
+            sink::warn);
     List<BaseStream> streams =
         pipeline.inputs().stream().map(request::streamOf).distinct().toList();
     this.streamNames = streams.stream().map(BaseStream::name).toList();
@@ -127,7 +131,13 @@ final class RunningQuery implements Reader, QueryHandle {
 
   @Override
   public void end(Subscription from) {
-    enqueue(from.input().receiver()::finish, 0);
+    enqueue(
+        () -> {
+          clock.advance(from, QueryClock.ENDED);
+          from.input().receiver().finish();
+          clock.waitFor(pipeline.deadline());
+        },
+        0);
   }
 
   @Override
@@ -184,6 +194,7 @@ final class RunningQuery implements Reader, QueryHandle {
       return false;
     }
     mailbox.close();
+    clock.stop();
     subscriptions.forEach(Subscription::close);
     problems.flush();
     queries.remove(this);
@@ -235,22 +246,11 @@ final class RunningQuery implements Reader, QueryHandle {
       rowsIn.addAndGet(batch.size());
       receiver.accept(batch);
     }
-    if (!from.input().usesTime()) {
-      checkState();
-      return;
-    }
-    if (cti > ctis.getOrDefault(from, TimeGate.NO_CTI)) {
-      ctis.put(from, cti);
-      receiver.advance(cti);
-    }
+    // Even an unchanged CTI tells the operators that an update is complete.
+    receiver.advance(cti);
+    clock.advance(from, cti);
     checkState();
-    long deadline = pipeline.deadline();
-    if (deadline != Operator.NO_DEADLINE) {
-      from.wakeAt(deadline);
-      subscriptions.stream()
-          .filter(other -> !other.equals(from))
-          .forEach(other -> other.wakeAt(deadline));
-    }
+    clock.waitFor(pipeline.deadline());
   }
 
   private void checkState() {

@@ -19,10 +19,12 @@ public enum Setting {
   MAX_SQL_SIZE(Form.SIZE, "1MiB", "The longest SQL text."),
   MAX_SQL_NESTING(Form.COUNT, "200", "The deepest nesting in SQL text."),
   MAX_UNREAD_RESULTS(Form.SIZE, "64MiB", "How far one reader may fall behind."),
-  MAX_QUERY_STATE(Form.SIZE, null, "The state of one query. Default: a quarter of the heap."),
+  MAX_QUERY_STATE(
+      Form.SIZE, quarterOfHeap(), "The state of one query; by default a quarter of the heap."),
   MAX_WINDOWS_PER_EVENT(Form.COUNT, "100000", "How many windows one event may fall into."),
   MAX_OPEN_QUERIES(Form.COUNT, "10000", "How many queries may run at once."),
   MAX_SOURCE_INSTANCES(Form.COUNT, "500", "How many connections to sources may be open."),
+  STALL_WARNING(Form.DURATION, "5s", "How long a window waits for a CTI before it warns."),
   CLIENT_LEASE(Form.DURATION, "60s", "How long the queries of a silent client are kept.");
 
   /** How a setting's value is written. */
@@ -51,6 +53,10 @@ public enum Setting {
     this.form = form;
     this.defaultValue = defaultValue;
     this.description = description;
+  }
+
+  private static String quarterOfHeap() {
+    return (Runtime.getRuntime().maxMemory() / 4 >> 20) + "MiB";
   }
 
   public Form form() {

@@ -20,7 +20,6 @@ import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.prepare.CalciteCatalogReader;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.runtime.CalciteContextException;
@@ -61,17 +60,21 @@ public final class Analyzer {
                       .withAggregateUnique(true)
                       .withPruneInputOfAggregate(false));
 
-  private final List<StreamTable> tables;
+  private final QueryRewriter rewriter;
   private final CalciteCatalogReader reader;
   private final SqlValidator validator;
   private final SqlNode validated;
 
+  /** A query is {@code outermost} if a client reads it, and not another query. */
   public Analyzer(
-      SqlNode query, Parameters parameters, StreamCatalog catalog, Functions functions) {
-    QueryRewriter rewriter = new QueryRewriter(catalog, functions, parameters);
-    SqlNode rewritten = rewriter.rewrite(query);
-    tables = rewriter.tables();
-    reader = catalogReader(tables);
+      SqlNode query,
+      boolean outermost,
+      Parameters parameters,
+      StreamCatalog catalog,
+      Functions functions) {
+    rewriter = new QueryRewriter(catalog, functions, parameters);
+    SqlNode rewritten = rewriter.rewrite(query, outermost);
+    reader = catalogReader(rewriter.tables());
     validator = SqlValidatorUtil.newValidator(Functions.table(), reader, TYPES, VALIDATION);
     validated = validator.validate(rewritten);
   }
@@ -80,17 +83,17 @@ public final class Analyzer {
   public static Analyzer withOpenParameters(
       QuerySyntax query, StreamCatalog catalog, Functions functions) {
     try {
-      return new Analyzer(query.tree(), Parameters.OPEN, catalog, functions);
+      return new Analyzer(query.tree(), true, Parameters.OPEN, catalog, functions);
     } catch (CalciteContextException | SluiceException e) {
       // Calcite refuses a parameter whose type its place does not tell. Any other error recurs.
       List<Constant> untyped =
           Collections.nCopies(query.parameterCount(), new Constant(DataType.ANY, null));
-      return new Analyzer(query.tree(), Parameters.of(untyped), catalog, functions);
+      return new Analyzer(query.tree(), true, Parameters.of(untyped), catalog, functions);
     }
   }
 
   public List<StreamSchema> streams() {
-    return tables.stream().map(StreamTable::stream).toList();
+    return rewriter.tables().stream().map(StreamTable::stream).toList();
   }
 
   public List<Field> columns() {
@@ -114,7 +117,7 @@ public final class Analyzer {
     return types;
   }
 
-  public RelNode toRelational() {
+  public Algebra toAlgebra() {
     RelOptCluster cluster =
         RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), new RexBuilder(TYPES));
     SqlToRelConverter converter =
@@ -127,7 +130,7 @@ public final class Analyzer {
             cluster,
             new Convertlets(),
             CONVERSION);
-    return converter.convertQuery(validated, false, true).project();
+    return rewriter.algebra(converter.convertQuery(validated, false, true).project());
   }
 
   private static CalciteCatalogReader catalogReader(List<StreamTable> tables) {

@@ -10,8 +10,8 @@ import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -37,17 +37,25 @@ final class ExpressionRewriter extends SqlShuttle {
   private final FromScope scope;
   private final Functions functions;
   private final Parameters parameters;
-  private final UnaryOperator<SqlNode> subqueries;
+  private final OverRewriter aggregates;
+  private final @Nullable GroupWindow window;
+
+  /** For expressions that stand outside a SELECT's own clauses. */
+  ExpressionRewriter(FromScope scope, Functions functions, Parameters parameters) {
+    this(scope, functions, parameters, SqlNodeList.EMPTY, null);
+  }
 
   ExpressionRewriter(
       FromScope scope,
       Functions functions,
       Parameters parameters,
-      UnaryOperator<SqlNode> subqueries) {
+      SqlNodeList namedWindows,
+      @Nullable GroupWindow window) {
     this.scope = scope;
     this.functions = functions;
     this.parameters = parameters;
-    this.subqueries = subqueries;
+    this.window = window;
+    this.aggregates = new OverRewriter(this, scope, functions, namedWindows);
   }
 
   SqlNode rewrite(SqlNode expression) {
@@ -100,7 +108,27 @@ final class ExpressionRewriter extends SqlShuttle {
   public SqlNode visit(SqlCall call) {
     SqlParserPos position = call.getParserPosition();
     if (call.isA(SqlKind.QUERY)) {
-      return subqueries.apply(call);
+      throw SqlText.unsupported(
+          position,
+          "a subquery inside an expression cannot run on a stream; put it in FROM instead");
+    }
+    if (GroupWindow.isWindow(call)) {
+      throw SqlNodes.invalid(
+          call, "a window can stand only directly in GROUP BY, or in FROM TABLE(...)");
+    }
+    if (GroupWindow.isBound(call)) {
+      if (window == null) {
+        throw SqlNodes.invalid(
+            call,
+            SqlNodes.functionName(call)
+                + "(...) needs a window in GROUP BY; a window in FROM has the columns window_start"
+                + " and window_end");
+      }
+      return window.bound(call);
+    }
+    Optional<SqlNode> aggregate = aggregates.rewrite(call);
+    if (aggregate.isPresent()) {
+      return aggregate.get();
     }
     if (call.getKind() == SqlKind.AS || call.getKind() == SqlKind.ARGUMENT_ASSIGNMENT) {
       return call.getOperator().createCall(position, rewrite(call.operand(0)), call.operand(1));
@@ -135,9 +163,7 @@ final class ExpressionRewriter extends SqlShuttle {
     }
     List<@Nullable SqlNode> operands = new ArrayList<>();
     for (SqlNode operand : call.getOperandList()) {
-      boolean isCondition =
-          call.isA(LOGICAL) || (call.getKind() == SqlKind.FILTER && operands.size() == 1);
-      operands.add(isCondition ? condition(operand) : rewriteIfPresent(operand));
+      operands.add(call.isA(LOGICAL) ? condition(operand) : rewriteIfPresent(operand));
     }
     return operator.createCall(call.getFunctionQuantifier(), position, operands);
   }

@@ -1,14 +1,24 @@
 package io.sluice.planner.analysis;
 
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
 import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.types.DeclaredTypeSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +36,17 @@ final class FromScope {
       return added.stream().anyMatch(name::equalsIgnoreCase) || (table != null && table.has(name));
     }
 
+    /** The columns that {@code *} gives. */
+    List<String> names() {
+      Stream<String> own =
+          table == null
+              ? Stream.empty()
+              : table.stream().visibleColumns().stream().map(Field::name);
+      return Stream.concat(
+              own.filter(name -> added.stream().noneMatch(name::equalsIgnoreCase)), added.stream())
+          .toList();
+    }
+
     boolean isSchemaless() {
       return table != null && table.stream().isSchemaless();
     }
@@ -33,8 +54,45 @@ final class FromScope {
 
   private final List<Item> items = new ArrayList<>();
 
+  /**
+   * The types of columns as far as they are known before validation, with and without the alias.
+   */
+  private final Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
   void add(Item item) {
+    StreamTable table = item.table();
+    add(
+        item,
+        table == null
+            ? List.of()
+            : table.stream().visibleColumns().stream().map(Field::type).toList());
+  }
+
+  /** The types are those of the item's first columns. */
+  void add(Item item, List<DataType> columnTypes) {
     items.add(item);
+    List<String> names = item.names();
+    for (int column = 0; column < Math.min(names.size(), columnTypes.size()); column++) {
+      types.put(names.get(column), columnTypes.get(column));
+      types.put(item.alias() + "." + names.get(column), columnTypes.get(column));
+    }
+  }
+
+  /** The type of a resolved path; ANY if it is not known yet, or is no path. */
+  DataType typeOf(SqlNode path) {
+    if (path instanceof SqlIdentifier name) {
+      return types.getOrDefault(String.join(".", name.names), DataType.ANY);
+    }
+    if (path instanceof SqlCall call
+        && (call.getOperator() instanceof FieldOperator || call.getKind() == SqlKind.ITEM)) {
+      for (Field member : typeOf(call.operand(0)).fields()) {
+        if (!(call.getOperator() instanceof FieldOperator field)
+            || member.name().equalsIgnoreCase(field.field())) {
+          return member.type();
+        }
+      }
+    }
+    return DataType.ANY;
   }
 
   List<Item> items() {
@@ -43,6 +101,48 @@ final class FromScope {
 
   Optional<Item> item(String alias) {
     return items.stream().filter(item -> item.alias().equalsIgnoreCase(alias)).findFirst();
+  }
+
+  /** What {@code *} or {@code alias.*} covers. */
+  List<Item> starred(SqlIdentifier star) {
+    return star.names.size() == 1
+        ? items()
+        : item(star.names.get(star.names.size() - 2)).stream().toList();
+  }
+
+  List<SqlNode> expand(SqlIdentifier star) {
+    return starred(star).stream()
+        .flatMap(
+            item ->
+                item.names().stream()
+                    .<SqlNode>map(
+                        name ->
+                            new SqlIdentifier(
+                                List.of(item.alias(), name), star.getParserPosition())))
+        .toList();
+  }
+
+  /** The {@code *} of {@code collect(*)}: a STRUCT of the stream's columns, or its document. */
+  SqlNode wholeEvent(SqlIdentifier star) {
+    List<Item> starred = starred(star);
+    StreamTable table = starred.size() == 1 ? starred.get(0).table() : null;
+    if (table == null) {
+      throw SqlNodes.invalid(
+          star, "here * needs one stream in FROM; name the columns in ROW(...) instead");
+    }
+    SqlParserPos position = star.getParserPosition();
+    List<Field> fields = table.stream().visibleColumns();
+    List<SqlNode> columns =
+        fields.stream()
+            .<SqlNode>map(
+                field -> new SqlIdentifier(List.of(starred.get(0).alias(), field.name()), position))
+            .toList();
+    return table.stream().isSchemaless()
+        ? columns.get(0)
+        : SqlStdOperatorTable.CAST.createCall(
+            position,
+            SqlStdOperatorTable.ROW.createCall(position, columns),
+            new SqlDataTypeSpec(new DeclaredTypeSpec(DataType.struct(fields), position), position));
   }
 
   /** Splits {@code a.b.c} into a column, which Calcite resolves, and the fields read from it. */
@@ -58,6 +158,10 @@ final class FromScope {
     if (qualifier.isPresent()) {
       use(qualifier.get(), column);
     } else if (items.stream().noneMatch(item -> item.has(column))) {
+      if (name.isSimple() && column.equalsIgnoreCase(StreamTable.ROWTIME) && !items.isEmpty()) {
+        // A subquery's rows have a time too, though it does not select one.
+        return RowtimeOperator.INSTANCE.createCall(name.getParserPosition());
+      }
       items.forEach(item -> use(item, column));
     }
     SqlNode resolved = name.getComponent(first, first + length);

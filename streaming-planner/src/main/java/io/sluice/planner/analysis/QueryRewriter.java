@@ -2,13 +2,16 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.UseOperator;
-import io.sluice.planner.function.WindowBound;
+import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,9 +19,10 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlHint;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
@@ -27,12 +31,12 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlStarExclude;
+import org.apache.calcite.sql.SqlUnnestOperator;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.Util;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a parsed query into plain SQL that Calcite validates as it is. Parameters become
@@ -40,18 +44,24 @@ import org.jspecify.annotations.Nullable;
  * to leave out. The copy keeps the positions, so errors still point into the user's text.
  */
 final class QueryRewriter {
-  private static final List<String> WINDOW_BOUNDS = List.of("window_start", "window_end");
 
   private final StreamCatalog catalog;
   private final Functions functions;
   private final Parameters parameters;
   private final Map<String, StreamTable> tables = new LinkedHashMap<>();
-  private final Deque<String> withNames = new ArrayDeque<>();
+  private final QueryHints hints = new QueryHints();
+
+  /** The queries that WITH has named so far, innermost first, each with its columns. */
+  private final Deque<FromScope.Item> named = new ArrayDeque<>();
 
   /** A schemaless stream's columns are known only once the whole query has been read. */
   private final List<Runnable> starExpansions = new ArrayList<>();
 
   private int nextId;
+  private boolean aggregatesOutermost;
+
+  /** A rewritten query, and the names of its columns. */
+  private record Rewritten(SqlNode node, List<String> names) {}
 
   QueryRewriter(StreamCatalog catalog, Functions functions, Parameters parameters) {
     this.catalog = catalog;
@@ -59,8 +69,9 @@ final class QueryRewriter {
     this.parameters = parameters;
   }
 
-  SqlNode rewrite(SqlNode query) {
-    SqlNode rewritten = query(query);
+  /** A derived stream's query is not {@code outermost}, as it is read by another. */
+  SqlNode rewrite(SqlNode query, boolean outermost) {
+    SqlNode rewritten = query(query, outermost).node;
     starExpansions.forEach(Runnable::run);
     return rewritten;
   }
@@ -70,47 +81,62 @@ final class QueryRewriter {
     return List.copyOf(tables.values());
   }
 
-  private SqlNode query(SqlNode query) {
+  Algebra algebra(RelNode root) {
+    return new Algebra(root, hints.stateTtl(), aggregatesOutermost);
+  }
+
+  private Rewritten query(SqlNode query, boolean outermost) {
     SqlParserPos position = query.getParserPosition();
     if (query instanceof SqlSelect select) {
-      return select(select, SqlNodeList.EMPTY);
+      return select(select, SqlNodeList.EMPTY, outermost);
     }
     if (query instanceof SqlOrderBy ordered) {
-      return ordered(ordered);
+      return ordered(ordered, outermost);
     }
     if (query instanceof SqlWith with) {
-      return with(with);
+      return with(with, outermost);
     }
     SqlCall call = (SqlCall) query;
     if (query.getKind() == SqlKind.EXPLICIT_TABLE) {
-      return select(selectAll(call.operand(0), position), SqlNodeList.EMPTY);
+      return query(SqlNodes.selectAll(call.operand(0), position), outermost);
     }
-    UnaryOperator<SqlNode> operands =
-        query.getKind() == SqlKind.VALUES ? expressions(new FromScope())::rewrite : this::query;
-    return call.getOperator()
-        .createCall(position, call.getOperandList().stream().map(operands).toList());
+    if (query.getKind() == SqlKind.VALUES) {
+      return new Rewritten(
+          call.getOperator()
+              .createCall(
+                  position,
+                  call.getOperandList().stream()
+                      .map(expressions(new FromScope())::rewrite)
+                      .toList()),
+          List.of());
+    }
+    List<Rewritten> sides = call.getOperandList().stream().map(side -> query(side, false)).toList();
+    return new Rewritten(
+        call.getOperator().createCall(position, sides.stream().map(Rewritten::node).toList()),
+        sides.get(0).names);
   }
 
-  private SqlNode ordered(SqlOrderBy ordered) {
-    SqlNode body;
+  private Rewritten ordered(SqlOrderBy ordered, boolean outermost) {
+    Rewritten body =
+        ordered.query instanceof SqlSelect select
+            ? select(select, ordered.orderList, outermost)
+            : query(ordered.query, outermost);
     SqlNodeList order = ordered.orderList;
-    if (ordered.query instanceof SqlSelect select) {
-      SqlSelect rewritten = select(select, order);
-      order = requireNonNull(rewritten.getOrderList());
-      rewritten.setOrderBy(null);
-      body = rewritten;
-    } else {
-      body = query(ordered.query);
+    if (body.node instanceof SqlSelect select) {
+      order = requireNonNull(select.getOrderList());
+      select.setOrderBy(null);
     }
-    return new SqlOrderBy(
-        ordered.getParserPosition(),
-        body,
-        order,
-        parameters.bindCount(ordered.offset),
-        parameters.bindCount(ordered.fetch));
+    return new Rewritten(
+        new SqlOrderBy(
+            ordered.getParserPosition(),
+            body.node,
+            order,
+            parameters.bindCount(ordered.offset),
+            parameters.bindCount(ordered.fetch)),
+        body.names);
   }
 
-  private SqlNode with(SqlWith with) {
+  private Rewritten with(SqlWith with, boolean outermost) {
     SqlNodeList items = new SqlNodeList(with.withList.getParserPosition());
     for (SqlNode node : with.withList) {
       SqlWithItem item = (SqlWithItem) node;
@@ -118,64 +144,37 @@ final class QueryRewriter {
         throw SqlText.unsupported(
             item.getParserPosition(), "WITH RECURSIVE cannot run on a stream");
       }
+      Rewritten query = query(item.query, false);
       items.add(
           new SqlWithItem(
-              item.getParserPosition(),
-              item.name,
-              item.columnList,
-              query(item.query),
-              item.recursive));
-      withNames.push(item.name.getSimple());
+              item.getParserPosition(), item.name, item.columnList, query.node, item.recursive));
+      named.push(
+          new FromScope.Item(
+              item.name.getSimple(),
+              null,
+              item.columnList == null ? query.names : names(item.columnList)));
     }
-    SqlNode body = query(with.body);
-    items.forEach(unused -> withNames.pop());
-    return new SqlWith(with.getParserPosition(), items, body);
+    Rewritten body = query(with.body, outermost);
+    items.forEach(unused -> named.pop());
+    return new Rewritten(new SqlWith(with.getParserPosition(), items, body.node), body.names);
   }
 
-  private SqlSelect select(SqlSelect select, SqlNodeList order) {
-    refuseHints(select.getHints());
+  private Rewritten select(SqlSelect select, SqlNodeList order, boolean outermost) {
+    hints.read(select.getHints());
     FromScope scope = new FromScope();
     SqlNode from = select.getFrom() == null ? null : from(select.getFrom(), scope);
-    ExpressionRewriter expressions = expressions(scope);
-    SqlNodeList items = new SqlNodeList(select.getSelectList().getParserPosition());
-    for (SqlNode item : select.getSelectList()) {
-      items.add(selectItem(item, scope, expressions));
-    }
-    return new SqlSelect(
-        select.getParserPosition(),
-        (SqlNodeList) select.getOperandList().get(0),
-        items,
-        from,
-        expressions.condition(select.getWhere()),
-        (SqlNodeList) expressions.rewriteIfPresent(select.getGroup()),
-        expressions.condition(select.getHaving()),
-        expressions.visit(select.getWindowList()),
-        expressions.condition(select.getQualify()),
-        expressions.visit(order),
-        null,
-        null,
-        null);
-  }
-
-  private SqlNode selectItem(SqlNode item, FromScope scope, ExpressionRewriter expressions) {
-    if (!(item instanceof SqlIdentifier name)) {
-      return expressions.rewrite(item);
-    }
-    if (name.isStar()) {
-      return star(name, scope);
-    }
-    SqlNode rewritten = expressions.rewrite(name);
-    return rewritten instanceof SqlIdentifier ? rewritten : alias(rewritten, Util.last(name.names));
+    SelectRewriter clauses = new SelectRewriter(select, scope, functions, parameters, nextId++);
+    aggregatesOutermost |= outermost && clauses.hasAggregates();
+    return new Rewritten(
+        clauses.build(from, order, outermost, star -> star(star, scope)), clauses.names());
   }
 
   private SqlNode star(SqlIdentifier star, FromScope scope) {
     SqlParserPos position = star.getParserPosition();
     SqlNodeList hidden = new SqlNodeList(position);
-    for (FromScope.Item item : scope.items()) {
+    for (FromScope.Item item : scope.starred(star)) {
       StreamTable table = item.table();
-      if (table != null
-          && (star.names.size() == 1
-              || item.alias().equalsIgnoreCase(star.names.get(star.names.size() - 2)))) {
+      if (table != null) {
         starExpansions.add(
             () ->
                 table
@@ -185,7 +184,7 @@ final class QueryRewriter {
                             hidden.add(new SqlIdentifier(List.of(item.alias(), name), position))));
       }
     }
-    return new SqlStarExclude(position, (SqlIdentifier) star.clone(position), hidden);
+    return new SqlStarExclude(position, star, hidden);
   }
 
   private SqlNode from(SqlNode from, FromScope scope) {
@@ -201,21 +200,27 @@ final class QueryRewriter {
           join.getConditionTypeNode(),
           expressions(scope).rewriteIfPresent(join.getCondition()));
     }
-    if (from.getKind() != SqlKind.AS) {
-      String alias = from instanceof SqlIdentifier name ? Util.last(name.names) : "$" + nextId++;
-      return alias(source(from, alias, List.of(), scope), alias);
-    }
-    List<SqlNode> operands = new ArrayList<>(((SqlCall) from).getOperandList());
+    SqlNode source = SqlUtil.stripAs(from);
     List<String> names =
-        operands.stream().skip(1).map(name -> ((SqlIdentifier) name).getSimple()).toList();
-    operands.set(0, source(operands.get(0), names.get(0), names.subList(1, names.size()), scope));
-    return SqlStdOperatorTable.AS.createCall(from.getParserPosition(), operands);
+        from.getKind() == SqlKind.AS
+            ? names(Util.skip(((SqlCall) from).getOperandList()))
+            : List.of(
+                source instanceof SqlIdentifier
+                    ? SqlNodes.name(source)
+                    : source.getKind() == SqlKind.UNNEST ? "element" : "$" + nextId++);
+    String alias = names.get(0);
+    List<String> columns = Util.skip(names);
+    if (source.getKind() == SqlKind.UNNEST) {
+      Rewritten unnest = unnest((SqlCall) source, alias, columns, scope);
+      return SqlNodes.alias(unnest.node, alias, unnest.names);
+    }
+    return SqlNodes.alias(source(source, alias, columns, scope), alias, columns);
   }
 
   /** Rewrites one thing in FROM, and adds it to the scope. */
   private SqlNode source(SqlNode source, String alias, List<String> columnNames, FromScope scope) {
     SqlParserPos position = source.getParserPosition();
-    if (source instanceof SqlIdentifier name && !isWithName(name) && columnNames.isEmpty()) {
+    if (source instanceof SqlIdentifier name && withItem(name).isEmpty() && columnNames.isEmpty()) {
       StreamTable table = table(name);
       scope.add(new FromScope.Item(alias, table, List.of()));
       return new SqlIdentifier(List.of(table.stream().schema(), table.stream().name()), position);
@@ -223,22 +228,21 @@ final class QueryRewriter {
     if (source.getKind() == SqlKind.COLLECTION_TABLE) {
       return window(WindowCall.parse(((SqlCall) source).operand(0), nextId++), alias, scope);
     }
-    if (source.getKind() == SqlKind.UNNEST) {
-      SqlCall unnest = (SqlCall) source;
-      if (unnest.operandCount() != 1) {
-        throw SqlText.unsupported(position, "UNNEST takes one array; write one UNNEST for each");
-      }
-      SqlNode array = UseOperator.array(expressions(scope).rewrite(unnest.operand(0)));
-      scope.add(
-          new FromScope.Item(alias, null, columnNames.isEmpty() ? List.of(alias) : columnNames));
-      return unnest.getOperator().createCall(position, array);
+    Rewritten rows = subquery(source);
+    scope.add(new FromScope.Item(alias, null, columnNames.isEmpty() ? rows.names : columnNames));
+    return rows.node;
+  }
+
+  private Rewritten subquery(SqlNode source) {
+    SqlParserPos position = source.getParserPosition();
+    if (source instanceof SqlIdentifier name) {
+      return withItem(name)
+          .map(item -> new Rewritten(name.clone(position), item.names()))
+          .orElseGet(() -> query(SqlNodes.selectAll(name, position), false));
     }
     if (source.getKind() == SqlKind.TABLE_REF) {
-      refuseHints(((SqlCall) source).operand(1));
-    }
-    scope.add(new FromScope.Item(alias, null, columnNames));
-    if (source instanceof SqlIdentifier name) {
-      return isWithName(name) ? name.clone(position) : query(selectAll(name, position));
+      throw SqlNodes.invalid(
+          source, "there is no hint for a stream; a query's hints follow SELECT");
     }
     if (!source.isA(SqlKind.QUERY)) {
       throw SqlText.unsupported(
@@ -246,20 +250,65 @@ final class QueryRewriter {
           source.getKind()
               + " is not supported in FROM, which takes a stream, a subquery, a window or UNNEST");
     }
-    return query(source);
+    return query(source, false);
+  }
+
+  /**
+   * Unless they are named, a STRUCT's fields keep their names and any other element has the alias.
+   */
+  private Rewritten unnest(
+      SqlCall unnest, String alias, List<String> columnNames, FromScope scope) {
+    if (unnest.operandCount() != 1) {
+      throw SqlText.unsupported(
+          unnest.getParserPosition(), "UNNEST takes one array; write one UNNEST for each");
+    }
+    SqlNode array = expressions(scope).rewrite(unnest.operand(0));
+    DataType type = scope.typeOf(array);
+    DataType element = type.kind() == TypeKind.ARRAY ? type.element() : DataType.ANY;
+    List<Field> columns =
+        new ArrayList<>(
+            element.kind() == TypeKind.STRUCT
+                ? element.fields()
+                : List.of(new Field(alias, element)));
+    if (((SqlUnnestOperator) unnest.getOperator()).withOrdinality) {
+      columns.add(new Field("ordinality", DataType.INTEGER));
+    }
+    List<String> names =
+        columnNames.isEmpty() ? columns.stream().map(Field::name).toList() : columnNames;
+    scope.add(new FromScope.Item(alias, null, names), columns.stream().map(Field::type).toList());
+    return new Rewritten(
+        unnest.getOperator().createCall(unnest.getParserPosition(), UseOperator.array(array)),
+        names);
   }
 
   /** A window function is its input with two more columns, and the same hidden ones. */
   private SqlNode window(WindowCall call, String alias, FromScope scope) {
-    SqlParserPos position = call.definition().position();
+    WindowDefinition window = call.definition();
+    SqlParserPos position = window.position();
     FromScope inner = new FromScope();
-    SqlSelect select = selectAll(from(call.data(), inner), position);
-    for (String bound : WINDOW_BOUNDS) {
-      List<SqlNode> operands = call.operands().stream().map(expressions(inner)::rewrite).toList();
-      WindowBound operator = new WindowBound(call.definition(), bound.equals("window_end"));
-      select.getSelectList().add(alias(operator.createCall(position, operands), bound));
+    SqlSelect select = SqlNodes.selectAll(from(call.data(), inner), position);
+    FromScope.Item input = inner.items().get(0);
+    // The bounds of a window over a window take the place of the earlier ones.
+    SqlNodeList replaced = new SqlNodeList(position);
+    select
+        .getSelectList()
+        .set(0, new SqlStarExclude(position, SqlIdentifier.star(position), replaced));
+    for (String bound : WindowCall.BOUNDS) {
+      if (input.has(bound)) {
+        replaced.add(new SqlIdentifier(bound, position));
+      }
+      select.getSelectList().add(SqlNodes.alias(window.bound(bound.equals("window_end")), bound));
     }
-    scope.add(new FromScope.Item(alias, inner.items().get(0).table(), WINDOW_BOUNDS));
+    ExpressionRewriter expressions = expressions(inner);
+    select.setWhere(
+        window.opening(
+            call.time() == null
+                ? RowtimeOperator.INSTANCE.createCall(position)
+                : expressions.rewrite(call.time()),
+            call.partition().stream().map(expressions::rewrite).toList()));
+    List<String> added =
+        Stream.concat(input.added().stream(), WindowCall.BOUNDS.stream()).distinct().toList();
+    scope.add(new FromScope.Item(alias, input.table(), added));
     return select;
   }
 
@@ -274,37 +323,17 @@ final class QueryRewriter {
         stream.schema() + "." + stream.name(), unused -> new StreamTable(stream));
   }
 
-  private boolean isWithName(SqlIdentifier name) {
-    return name.isSimple() && withNames.stream().anyMatch(name.getSimple()::equalsIgnoreCase);
+  private Optional<FromScope.Item> withItem(SqlIdentifier name) {
+    return named.stream()
+        .filter(item -> name.isSimple() && item.alias().equalsIgnoreCase(name.getSimple()))
+        .findFirst();
   }
 
   private ExpressionRewriter expressions(FromScope scope) {
-    return new ExpressionRewriter(scope, functions, parameters, this::refuseSubquery);
+    return new ExpressionRewriter(scope, functions, parameters);
   }
 
-  private SqlNode refuseSubquery(SqlNode subquery) {
-    throw SqlText.unsupported(
-        subquery.getParserPosition(),
-        "a subquery inside an expression cannot run on a stream; put it in FROM instead");
-  }
-
-  private static void refuseHints(@Nullable SqlNodeList hints) {
-    if (hints != null && !hints.isEmpty()) {
-      SqlHint hint = (SqlHint) hints.get(0);
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY, hint.getParserPosition(), "there is no hint " + hint.getName());
-    }
-  }
-
-  private static SqlSelect selectAll(SqlNode from, SqlParserPos position) {
-    SqlNodeList items = new SqlNodeList(position);
-    items.add(SqlIdentifier.star(position));
-    return new SqlSelect(
-        position, null, items, from, null, null, null, null, null, null, null, null, null);
-  }
-
-  private static SqlNode alias(SqlNode node, String alias) {
-    return SqlStdOperatorTable.AS.createCall(
-        node.getParserPosition(), node, new SqlIdentifier(alias, node.getParserPosition()));
+  private static List<String> names(List<SqlNode> identifiers) {
+    return identifiers.stream().map(SqlNodes::name).toList();
   }
 }

@@ -1,5 +1,7 @@
 package io.sluice.planner.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -31,6 +33,40 @@ final class SqlLiterals {
     } catch (SluiceException e) {
       throw SqlText.error(e.code(), literal.getParserPosition(), e.getMessage());
     }
+  }
+
+  static long count(SqlNode node, long least, String what) {
+    if (node instanceof SqlNumericLiteral number
+        && number.toValue().matches("\\d{1,18}")
+        && number.longValue(true) >= least) {
+      return number.longValue(true);
+    }
+    throw SqlNodes.invalid(
+        node, what + " must be a whole number from " + least + " up, written out");
+  }
+
+  static boolean flag(SqlNode node, String what) {
+    if (node instanceof SqlLiteral literal && literal.getValue() instanceof Boolean flag) {
+      return flag;
+    }
+    throw SqlNodes.invalid(node, what + " must be TRUE or FALSE");
+  }
+
+  /** The length of a window, or of a step of it. */
+  static long length(SqlNode node, String what) {
+    long millis = millis(node, what);
+    if (millis <= 0) {
+      throw SqlNodes.invalid(node, what + " must be at least 1 ms");
+    }
+    return millis;
+  }
+
+  /** A window's offset: an interval, or the time of day at which one window starts. */
+  static long offset(SqlNode node) {
+    if (node instanceof SqlUnknownLiteral literal && literal.tag.equals("TIME")) {
+      return (Long) requireNonNull(Casts.cast(literal.getValue(), DataType.STRING, DataType.TIME));
+    }
+    return millis(node, "the offset of a window");
   }
 
   /** The length of an interval literal of days or smaller units. */

@@ -5,6 +5,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.window.Window;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.statement.SqlText;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,39 +15,74 @@ import java.util.TreeSet;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A call of a window table function, such as {@code TUMBLE(TABLE s, DESCRIPTOR(ts), size)}.
  *
  * @param data a stream's name or a query
- * @param operands the time column, then the partition
+ * @param time null for a window that takes no DESCRIPTOR
  */
-record WindowCall(SqlNode data, WindowDefinition definition, List<SqlNode> operands) {
+record WindowCall(
+    SqlNode data, WindowDefinition definition, @Nullable SqlNode time, List<SqlNode> partition) {
+  /** The columns that a window adds. */
+  static final List<String> BOUNDS = List.of("window_start", "window_end");
+
   private static final Map<String, List<String>> PARAMETERS =
-      Map.of("TUMBLE", List.of("DATA", "TIMECOL", "SIZE", "OFFSET"));
+      Map.of(
+          "TUMBLE", List.of("DATA", "TIMECOL", "SIZE", "OFFSET"),
+          "HOP", List.of("DATA", "TIMECOL", "SLIDE", "SIZE", "OFFSET"),
+          "CUMULATE", List.of("DATA", "TIMECOL", "STEP", "SIZE", "OFFSET"),
+          "SESSION", List.of("DATA", "TIMECOL", "GAP"),
+          "SNAPSHOT", List.of("DATA"));
 
   static WindowCall parse(SqlCall call, int id) {
-    String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
-    Arguments arguments = new Arguments(name, call);
+    String name = SqlNodes.functionName(call);
+    List<SqlNode> operands = new ArrayList<>(call.getOperandList());
+    List<SqlNode> partition = new ArrayList<>();
+    if (name.equals("SESSION") && operands.size() == 4 && isDescriptor(operands.get(2))) {
+      // Calcite's older spelling of a partition.
+      partition.addAll(((SqlCall) operands.remove(2)).getOperandList());
+    }
+    Arguments arguments = new Arguments(name, operands, call.getParserPosition());
     SqlNode data = arguments.required("DATA");
-    if (data.getKind() == SqlKind.EXPLICIT_TABLE) {
+    if (name.equals("SESSION")
+        && data.getKind() == SqlKind.SET_SEMANTICS_TABLE
+        && ((SqlCall) data).<SqlNodeList>operand(2).isEmpty()) {
+      partition.addAll(((SqlCall) data).<SqlNodeList>operand(1));
       data = ((SqlCall) data).operand(0);
-    } else if (!data.isA(SqlKind.QUERY)) {
+    }
+    SqlNode time = name.equals("SNAPSHOT") ? null : arguments.required("TIMECOL");
+    if (!data.isA(SqlKind.QUERY)
+        || (time != null && (!isDescriptor(time) || ((SqlCall) time).operandCount() != 1))) {
       throw arguments.misuse();
     }
-    if (!(arguments.required("TIMECOL") instanceof SqlCall descriptor)
-        || !descriptor.getOperator().getName().equalsIgnoreCase("DESCRIPTOR")
-        || descriptor.operandCount() != 1) {
-      throw arguments.misuse();
-    }
-    long size = arguments.length("SIZE");
-    long offset = arguments.offset();
     return new WindowCall(
-        data,
-        new WindowDefinition(
-            id, zone -> new Window.Tumble(size, offset, zone), true, call.getParserPosition()),
-        descriptor.getOperandList());
+        data.getKind() == SqlKind.EXPLICIT_TABLE ? ((SqlCall) data).operand(0) : data,
+        new WindowDefinition(id, shape(name, arguments), call.getParserPosition()),
+        time == null ? null : ((SqlCall) time).operand(0),
+        partition);
+  }
+
+  private static WindowDefinition.Shape shape(String name, Arguments arguments) {
+    long offset = arguments.offset();
+    return (zone, partition) ->
+        switch (name) {
+          case "TUMBLE" -> new Window.Tumble(arguments.length("SIZE"), offset, zone);
+          case "HOP" ->
+              new Window.Hop(arguments.length("SLIDE"), arguments.length("SIZE"), offset, zone);
+          case "CUMULATE" ->
+              new Window.Cumulate(arguments.length("STEP"), arguments.length("SIZE"), offset, zone);
+          case "SESSION" ->
+              new Window.Session(partition, arguments.length("GAP"), Window.Session.UNLIMITED);
+          default -> new Window.Snapshot();
+        };
+  }
+
+  private static boolean isDescriptor(SqlNode node) {
+    return node instanceof SqlCall call && SqlNodes.functionName(call).equals("DESCRIPTOR");
   }
 
   /** The arguments of a call by the names of its parameters. */
@@ -56,9 +92,9 @@ record WindowCall(SqlNode data, WindowDefinition definition, List<SqlNode> opera
     private final List<String> parameters;
     private final Map<String, SqlNode> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    Arguments(String function, SqlCall call) {
+    Arguments(String function, List<SqlNode> operands, SqlParserPos position) {
       this.function = function;
-      this.position = call.getParserPosition();
+      this.position = position;
       this.parameters = PARAMETERS.getOrDefault(function, List.of());
       if (parameters.isEmpty()) {
         throw SqlText.unsupported(
@@ -68,10 +104,10 @@ record WindowCall(SqlNode data, WindowDefinition definition, List<SqlNode> opera
                 + "; there are "
                 + new TreeSet<>(PARAMETERS.keySet()));
       }
-      if (call.operandCount() > parameters.size()) {
+      if (operands.size() > parameters.size()) {
         throw misuse();
       }
-      for (SqlNode operand : call.getOperandList()) {
+      for (SqlNode operand : operands) {
         boolean named = operand.getKind() == SqlKind.ARGUMENT_ASSIGNMENT;
         String name =
             named ? ((SqlCall) operand).operand(1).toString() : parameters.get(given.size());
@@ -87,21 +123,12 @@ record WindowCall(SqlNode data, WindowDefinition definition, List<SqlNode> opera
     }
 
     long length(String name) {
-      String what = "the " + name.toLowerCase(Locale.ROOT) + " of " + function;
-      long millis = SqlLiterals.millis(required(name), what);
-      if (millis <= 0) {
-        throw SqlText.error(
-            ErrorCode.INVALID_QUERY,
-            required(name).getParserPosition(),
-            what + " must be at least 1 ms");
-      }
-      return millis;
+      return SqlLiterals.length(
+          required(name), "the " + name.toLowerCase(Locale.ROOT) + " of " + function);
     }
 
     long offset() {
-      return given.containsKey("OFFSET")
-          ? SqlLiterals.millis(required("OFFSET"), "the offset of " + function)
-          : 0;
+      return given.containsKey("OFFSET") ? SqlLiterals.offset(required("OFFSET")) : 0;
     }
 
     SluiceException misuse() {

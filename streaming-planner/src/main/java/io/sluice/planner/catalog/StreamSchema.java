@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns empty if the stream is schemaless
  * @param metadata what {@code meta(...)} can read
  * @param timeField the field that holds the event time; null on processing time
+ * @param endField the field that holds the end of an interval or edge event
  * @param query the text of a derived stream's query
  */
 public record StreamSchema(
@@ -24,6 +25,7 @@ public record StreamSchema(
     List<Field> columns,
     List<Field> metadata,
     @Nullable String timeField,
+    @Nullable String endField,
     EventModel eventModel,
     ZoneId zone,
     @Nullable String query)
@@ -37,6 +39,7 @@ public record StreamSchema(
         name,
         columns,
         List.of(),
+        null,
         null,
         EventModel.POINT,
         ZoneOffset.UTC,

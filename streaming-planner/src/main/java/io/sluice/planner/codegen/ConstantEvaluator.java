@@ -8,8 +8,6 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
-import io.sluice.planner.function.RowtimeOperator;
-import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
@@ -17,7 +15,6 @@ import java.util.function.Supplier;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.sql.SqlOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +35,6 @@ public final class ConstantEvaluator implements OperatorContext, Receiver {
     SqlOperator operator = call.getOperator();
     return operator.isDeterministic()
         && !operator.isDynamicFunction()
-        && !(operator instanceof RowtimeOperator
-            || operator instanceof WindowBound
-            || call instanceof RexOver)
         && call.getOperands().stream().allMatch(ConstantEvaluator::isConstant);
   }
 

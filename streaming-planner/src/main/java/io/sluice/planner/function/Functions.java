@@ -2,18 +2,25 @@ package io.sluice.planner.function;
 
 import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
 
+import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.UserAggregate;
 import io.sluice.core.text.Spelling;
+import io.sluice.planner.sketch.ApproxCountDistinct;
+import io.sluice.planner.sketch.ApproxPercentile;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlOperator;
@@ -54,6 +61,7 @@ public final class Functions {
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private static final List<SqlOperator> OPERATORS = new ArrayList<>();
+  private static final Map<String, AggregateOperator> AGGREGATES = new HashMap<>();
 
   static {
     standard("N", "ABS SIGN MOD");
@@ -118,7 +126,19 @@ public final class Functions {
     standard("-", "CAST COALESCE NULLIF");
     library("-", TRY_CAST, SAFE_CAST, NVL, IFNULL, IF, GREATEST, LEAST);
 
-    standard("-", "COUNT SUM AVG MIN MAX");
+    aggregates(AggregateKind.COUNT, "COUNT");
+    aggregates(AggregateKind.SUM, "SUM");
+    aggregates(AggregateKind.AVG, "AVG");
+    aggregates(AggregateKind.MIN, "MIN BOOL_AND EVERY");
+    aggregates(AggregateKind.MAX, "MAX BOOL_OR");
+    aggregates(AggregateKind.VAR_POP, "VAR_POP VAR");
+    aggregates(AggregateKind.VAR_SAMP, "VAR_SAMP VARIANCE VARS");
+    aggregates(AggregateKind.STDDEV_POP, "STDDEV_POP");
+    aggregates(AggregateKind.STDDEV_SAMP, "STDDEV_SAMP STDDEV STDDEVS");
+    aggregates(AggregateKind.FIRST_VALUE, "FIRST_VALUE");
+    aggregates(AggregateKind.LAST_VALUE, "LAST_VALUE");
+    aggregates(AggregateKind.FIRST_NON_NULL, "ANY_VALUE");
+    aggregates(AggregateKind.COLLECT, "COLLECT ARRAY_AGG");
 
     // Whatever has its own syntax reaches the validator without a name being looked up first.
     SqlStdOperatorTable.instance().getOperatorList().stream()
@@ -130,15 +150,19 @@ public final class Functions {
 
   private final Map<String, SqlOperator> plugins = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  public Functions(Iterable<ScalarFunction> scalars) {
-    for (ScalarFunction function : scalars) {
-      if (resolve(function.name()).isPresent() || isBuiltIn(function.name())) {
-        throw new SluiceException(
-            ErrorCode.OBJECT_EXISTS,
-            "The plug-in %s defines the function %s, which exists already"
-                .formatted(function.getClass().getName(), function.name()));
-      }
-      plugins.put(function.name(), new PluginOperator(function));
+  private final Map<String, AggregateOperator> aggregates =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** Adds the functions that the loader offers as services. */
+  public Functions(ClassLoader loader) {
+    aggregates.putAll(AGGREGATES);
+    Stream.of(new ApproxCountDistinct(), new ApproxPercentile())
+        .forEach(sketch -> aggregates.put(sketch.name(), AggregateOperator.of(sketch)));
+    for (ScalarFunction function : ServiceLoader.load(ScalarFunction.class, loader)) {
+      plugins.put(newName(function.name(), function), new PluginOperator(function));
+    }
+    for (UserAggregate<?> function : ServiceLoader.load(UserAggregate.class, loader)) {
+      aggregates.put(newName(function.name(), function), AggregateOperator.of(function));
     }
   }
 
@@ -181,10 +205,31 @@ public final class Functions {
         : Optional.ofNullable(plugins.get(name));
   }
 
+  public Optional<AggregateOperator> aggregate(String name) {
+    return Optional.ofNullable(aggregates.get(name));
+  }
+
   public String nearest(String name) {
     Set<String> names = new TreeSet<>(SIGNATURES.keySet());
     names.addAll(plugins.keySet());
+    names.addAll(aggregates.keySet());
     return Spelling.nearest(name, names).orElseThrow();
+  }
+
+  private String newName(String name, Object function) {
+    if (resolve(name).isPresent() || isBuiltIn(name) || aggregates.containsKey(name)) {
+      throw new SluiceException(
+          ErrorCode.OBJECT_EXISTS,
+          "The plug-in %s defines the function %s, which exists already"
+              .formatted(function.getClass().getName(), name));
+    }
+    return name;
+  }
+
+  private static void aggregates(AggregateKind kind, String names) {
+    for (String name : names.split(" ")) {
+      AGGREGATES.put(name, AggregateOperator.of(kind));
+    }
   }
 
   private static void standard(String signature, String names) {

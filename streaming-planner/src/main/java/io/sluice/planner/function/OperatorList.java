@@ -10,7 +10,7 @@ import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.jspecify.annotations.Nullable;
 
-/** Looks operators up by name. Calcite's own list misses those with a syntax such as COUNT's. */
+/** Looks operators up by name. Calcite's own list misses functions with a special syntax. */
 record OperatorList(List<SqlOperator> operators) implements SqlOperatorTable {
   @Override
   public void lookupOperatorOverloads(

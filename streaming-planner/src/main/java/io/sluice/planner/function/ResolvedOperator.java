@@ -27,8 +27,14 @@ abstract class ResolvedOperator extends SqlFunction {
   @Override
   public final RelDataType deriveType(
       SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
+    return typeOf(validator, scope, call);
+  }
+
+  /** Types a call without looking its operator up by name again. */
+  static RelDataType typeOf(SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
     call.getOperandList().forEach(operand -> validator.deriveType(scope, operand));
-    RelDataType type = inferReturnType(new SqlCallBinding(validator, scope, call));
+    RelDataType type =
+        call.getOperator().inferReturnType(new SqlCallBinding(validator, scope, call));
     validator.setValidatedNodeType(call, type);
     return type;
   }

@@ -13,6 +13,12 @@ public final class RowtimeOperator extends ResolvedOperator {
     super("ROWTIME");
   }
 
+  /** It has no operands, but is no constant. */
+  @Override
+  public boolean isDynamicFunction() {
+    return true;
+  }
+
   @Override
   public RelDataType inferReturnType(SqlOperatorBinding binding) {
     return SluiceTypeFactory.INSTANCE.toCalcite(DataType.DATETIME);

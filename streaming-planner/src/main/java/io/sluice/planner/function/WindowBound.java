@@ -5,26 +5,23 @@ import io.sluice.planner.types.SluiceTypeFactory;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlOperatorBinding;
 
-/**
- * The start or end of the window that an event is in. Every spelling of a window is rewritten to
- * calls of these, so Calcite treats the bounds as plain columns and the translator meets one form.
- */
+/** The start or end of the window that a row is in; see {@link WindowDefinition}. */
 public final class WindowBound extends ResolvedOperator {
-  private final WindowDefinition window;
   private final boolean end;
 
-  public WindowBound(WindowDefinition window, boolean end) {
-    super((end ? "WINDOW_END#" : "WINDOW_START#") + window.id());
-    this.window = window;
+  WindowBound(int window, boolean end) {
+    super((end ? "WINDOW_END#" : "WINDOW_START#") + window);
     this.end = end;
-  }
-
-  public WindowDefinition window() {
-    return window;
   }
 
   public boolean isEnd() {
     return end;
+  }
+
+  /** It has no operands, but is no constant. */
+  @Override
+  public boolean isDynamicFunction() {
+    return true;
   }
 
   @Override

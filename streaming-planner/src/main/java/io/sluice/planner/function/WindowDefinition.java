@@ -1,17 +1,58 @@
 package io.sluice.planner.function;
 
+import io.sluice.core.spi.DataType;
 import io.sluice.core.window.Window;
+import io.sluice.planner.types.SluiceTypeFactory;
 import java.time.ZoneId;
-import java.util.function.Function;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
- * A window as a query spells it, whatever the spelling.
- *
- * @param id tells apart the windows of one query
- * @param inZone the window for the zone of the stream that it cuts
- * @param namesTime whether the bound operators' first operand is the time column that the query
- *     names; the operands after it are the partition of a session
+ * A window as a query spells it, whatever the spelling. Each is rewritten to a filter that {@link
+ * #opening} stands in, and to calls of {@link WindowBound}. So Calcite sees only plain SQL, and the
+ * translator meets one form.
  */
-public record WindowDefinition(
-    int id, Function<ZoneId, Window> inZone, boolean namesTime, SqlParserPos position) {}
+public final class WindowDefinition extends ResolvedOperator {
+  /** Makes the window for the stream that it cuts. */
+  public interface Shape {
+    Window in(ZoneId zone, List<Integer> partitionColumns);
+  }
+
+  private final int id;
+  private final Shape shape;
+  private final SqlParserPos position;
+
+  /** The id tells apart the windows of one query. */
+  public WindowDefinition(int id, Shape shape, SqlParserPos position) {
+    super("WINDOW#" + id);
+    this.id = id;
+    this.shape = shape;
+    this.position = position;
+  }
+
+  public Shape shape() {
+    return shape;
+  }
+
+  public SqlParserPos position() {
+    return position;
+  }
+
+  /** The condition that puts rows into the window: those before it apply before, the rest after. */
+  public SqlNode opening(SqlNode time, List<SqlNode> partition) {
+    return createCall(position, Stream.concat(Stream.of(time), partition.stream()).toList());
+  }
+
+  public SqlNode bound(boolean end) {
+    return new WindowBound(id, end).createCall(position);
+  }
+
+  @Override
+  public RelDataType inferReturnType(SqlOperatorBinding binding) {
+    return SluiceTypeFactory.INSTANCE.toCalcite(DataType.BOOLEAN);
+  }
+}

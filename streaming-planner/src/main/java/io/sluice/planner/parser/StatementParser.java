@@ -25,6 +25,7 @@ public final class StatementParser {
   public static Statement parse(String sql, long maxNesting) {
     List<Token> tokens = Lexer.tokens(sql);
     WordClassifier.classify(tokens, maxNesting);
+    dropTableBeforeQueries(tokens);
     SluiceParser parser = new SluiceParser(Lexer.replay(tokens));
     parser.setQuotedCasing(Casing.UNCHANGED);
     parser.setUnquotedCasing(Casing.UNCHANGED);
@@ -47,6 +48,18 @@ public final class StatementParser {
       throw SqlText.syntaxError(
           Lexer.position(parser.token),
           "the text that ends here is malformed (" + e.getMessage() + ")");
+    }
+  }
+
+  /** Calcite takes {@code TUMBLE((SELECT ...), ...)}, but people write TABLE before any input. */
+  private static void dropTableBeforeQueries(List<Token> tokens) {
+    for (int index = tokens.size() - 3; index >= 0; index--) {
+      int inside = tokens.get(index + 2).kind;
+      if (tokens.get(index).kind == SluiceParserConstants.TABLE
+          && tokens.get(index + 1).kind == SluiceParserConstants.LPAREN
+          && (inside == SluiceParserConstants.SELECT || inside == SluiceParserConstants.WITH)) {
+        tokens.remove(index);
+      }
     }
   }
 

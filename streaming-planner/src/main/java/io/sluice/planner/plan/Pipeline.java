@@ -6,6 +6,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /** The operators of a plan, wired together. Single-threaded, as they are. */
@@ -20,11 +21,16 @@ public final class Pipeline {
   private final OperatorContext context;
   private final List<Operator> operators = new ArrayList<>();
   private final List<Input> inputs = new ArrayList<>();
+
+  /** For each operator, the place in {@link #operators} of the one that it feeds, or -1. */
+  private final List<Integer> consumers = new ArrayList<>();
+
+  private final BitSet scanReaders = new BitSet();
   private final List<Runnable> constants = new ArrayList<>();
 
   public Pipeline(PlanNode root, OperatorContext context, Receiver output) {
     this.context = context;
-    wire(root, output, false);
+    wire(root, output, -1, false);
   }
 
   public List<Input> inputs() {
@@ -41,13 +47,24 @@ public final class Pipeline {
     constants.forEach(Runnable::run);
   }
 
-  /** The lowest CTI that any operator waits for. */
+  /** The lowest CTI of the inputs that any operator waits for. */
   public long deadline() {
-    long deadline = Operator.NO_DEADLINE;
-    for (Operator operator : operators) {
-      deadline = Math.min(deadline, operator.deadline());
+    // An operator comes after the one that it feeds, and may pass the CTI on with a delay.
+    long[] wanted = new long[operators.size()];
+    long lowest = Operator.NO_DEADLINE;
+    for (int index = 0; index < wanted.length; index++) {
+      Operator operator = operators.get(index);
+      long downstream =
+          consumers.get(index) < 0 ? Operator.NO_DEADLINE : wanted[consumers.get(index)];
+      wanted[index] =
+          Math.min(
+              operator.deadline(),
+              downstream == Operator.NO_DEADLINE ? downstream : operator.inputCtiFor(downstream));
+      if (scanReaders.get(index)) {
+        lowest = Math.min(lowest, wanted[index]);
+      }
     }
-    return deadline;
+    return lowest;
   }
 
   public long stateBytes() {
@@ -58,15 +75,24 @@ public final class Pipeline {
     return bytes;
   }
 
-  private void wire(PlanNode node, Receiver output, boolean usesTime) {
+  private void wire(PlanNode node, Receiver output, int consumer, boolean usesTime) {
     if (node instanceof PlanNode.Step step) {
       Operator operator = step.operator().create(context, output);
+      int index = operators.size();
       operators.add(operator);
+      consumers.add(consumer);
       for (int port = 0; port < step.inputs().size(); port++) {
-        wire(step.inputs().get(port), operator.input(port), usesTime || step.operator().usesTime());
+        wire(
+            step.inputs().get(port),
+            operator.input(port),
+            index,
+            usesTime || step.operator().usesTime());
       }
     } else if (node instanceof PlanNode.Scan scan) {
       inputs.add(new Input(scan, output, usesTime));
+      if (consumer >= 0) {
+        scanReaders.set(consumer);
+      }
     } else if (node instanceof PlanNode.Values values) {
       constants.add(() -> give(values, output));
     }

@@ -1,11 +1,13 @@
 package io.sluice.planner.plan;
 
+import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A query, ready to run.
@@ -14,6 +16,14 @@ import java.util.stream.Collectors;
  */
 public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> streams)
     implements Serializable {
+  /** This plan as IRSTREAM gives it to a reader that sees no marks on rows. */
+  public Plan withOperationColumn() {
+    return new Plan(
+        Stream.concat(Stream.of(ChangeSelectionSpec.OPERATION), columns.stream()).toList(),
+        new PlanNode.Step(ChangeSelectionSpec.IRSTREAM, List.of(root)),
+        streams);
+  }
+
   /** One line for each node, under the node that it feeds. */
   public List<String> explain() {
     List<String> lines = new ArrayList<>();

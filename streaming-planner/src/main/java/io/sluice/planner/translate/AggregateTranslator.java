@@ -1,77 +1,210 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.relational.GroupAggregateSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowAggregateSpec;
+import io.sluice.core.window.WindowSpec;
+import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.WindowBound;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlAggFunction;
 
-/** Plans GROUP BY. */
+/**
+ * Plans one GROUP BY or DISTINCT: inside its window if it has one, and else as a changing result.
+ */
 final class AggregateTranslator {
-  private AggregateTranslator() {}
+  private final Aggregate aggregate;
+  private final Relation input;
+  private final List<RexNode> groups;
+  private final OperatorInputs inputs = new OperatorInputs();
+  private final List<Integer> keys;
 
-  static Relation translate(Aggregate aggregate, Relation input) {
+  private AggregateTranslator(Aggregate aggregate, Relation input) {
+    this.aggregate = aggregate;
+    this.input = input;
+    this.groups = aggregate.getGroupSet().asList().stream().map(input.columns()::get).toList();
+    this.keys =
+        inputs.addAll(groups.stream().filter(group -> !Expressions.isBound(group)).toList());
+  }
+
+  static Relation translate(
+      Aggregate aggregate, Relation input, Demand demand, Translator.Options options) {
     if (aggregate.getGroupType() != Aggregate.Group.SIMPLE) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
           "ROLLUP, CUBE and GROUPING SETS cannot run on a stream; write one query for each"
               + " grouping");
     }
-    List<RexNode> groups =
-        aggregate.getGroupSet().asList().stream().map(input.columns()::get).toList();
     OpenWindow window = input.window();
-    if (window == null || groups.stream().noneMatch(Expressions::isBound)) {
-      throw new SluiceException(
-          ErrorCode.UNSUPPORTED_QUERY,
-          "An aggregate on a stream needs a window: select FROM TABLE(TUMBLE(...)) and GROUP BY"
-              + " window_start, window_end");
+    if (window != null) {
+      AggregateTranslator fused = new AggregateTranslator(aggregate, input);
+      List<PlannedAggregate> calls = fused.calls(false);
+      if (fused.canRunInside(window)) {
+        return fused.inWindow(window, calls);
+      }
     }
-    AggregateInputs inputs = new AggregateInputs();
-    List<Integer> keys =
-        groups.stream()
-            .filter(group -> !Expressions.isBound(group))
-            .map(inputs::add)
-            .distinct()
-            .toList();
-    List<AggregateCall> calls = new ArrayList<>();
+    Relation rows = WindowTranslator.close(input);
+    AggregateTranslator translator = new AggregateTranslator(aggregate, rows);
+    return translator.groups.stream()
+            .map(rows::role)
+            .anyMatch(rows.source().traits()::identifiesWindow)
+        ? translator.ofWindowResults()
+        : translator.unwindowed(demand.place() == Demand.Place.OUTERMOST_SELECT, options);
+  }
+
+  /** Whether each group lies in one window, and nothing but the grouping reads the bounds. */
+  private boolean canRunInside(OpenWindow window) {
+    Set<Boolean> ends = new HashSet<>();
+    groups.stream()
+        .filter(Expressions::isBound)
+        .forEach(bound -> ends.add(((WindowBound) ((RexCall) bound).getOperator()).isEnd()));
+    Window shape = window.shape();
+    boolean oneBoundTells =
+        shape instanceof Window.Session
+            ? groups.containsAll(window.partition())
+            : ends.contains(true) || Traits.hasOneLength(shape);
+    return (ends.size() == 2 || (ends.size() == 1 && oneBoundTells))
+        && !window.filtersByBounds()
+        && Expressions.find(inputs.columns(), Expressions::isBound).isEmpty();
+  }
+
+  private Relation inWindow(OpenWindow window, List<PlannedAggregate> calls) {
+    WindowTranslator.Feed feed = WindowTranslator.feed(input, window, window.conditions(), inputs);
+    WindowSpec operator =
+        new WindowAggregateSpec(
+            feed.window(),
+            feed.events().fields(),
+            keys,
+            specs(calls),
+            feed.visible(),
+            feed.events().traits().lifetimes());
+    Relation results = Relation.of(WindowTranslator.results(feed, operator));
+    return results.select(WindowTranslator.withBounds(byKey(results, calls), results));
+  }
+
+  /** The results of one window all have one time, so a window of a millisecond gathers them. */
+  private Relation ofWindowResults() {
+    List<PlannedAggregate> calls = calls(false);
+    Source.Planned rows = input.compute(inputs.columns());
+    WindowSpec operator =
+        new WindowAggregateSpec(new Window.Tumble(1, 0), rows.fields(), keys, specs(calls));
+    Map<Integer, Role> roles = keys.stream().collect(Collectors.toMap(keys::indexOf, rows::role));
+    Relation results =
+        Relation.of(
+            new Source.Planned(
+                rows.feeding(operator), operator.outputFields(), roles, rows.traits()));
+    return results.select(byKey(results, calls));
+  }
+
+  private Relation unwindowed(boolean outermost, Translator.Options options) {
+    List<RexNode> plainColumns = new ArrayList<>();
     for (var call : aggregate.getAggCallList()) {
-      calls.add(
-          inputs.call(
-              call.getAggregation(),
-              call.getArgList().stream().map(input.columns()::get).toList(),
-              call.isDistinct(),
-              call.hasFilter() ? input.columns().get(call.filterArg) : null));
+      if (isUngrouped(call.getAggregation())) {
+        plainColumns.add(input.columns().get(call.getArgList().get(0)));
+      }
     }
-    if (Expressions.findBound(Expressions.concat(window.conditions(), inputs.columns()))
-        .isPresent()) {
-      return WindowTranslator.close(input);
-    }
-    Source.Planned events = input.in(null).where(window.conditions()).compute(inputs.columns());
-    WindowAggregateSpec spec =
-        new WindowAggregateSpec(window.window(), events.fields(), keys, calls);
-    int start = keys.size() + calls.size();
-    Source result =
-        new Source.Planned(
-            events.feeding(spec),
-            spec.outputFields(),
-            Map.of(start, Role.WINDOW_START, start + 1, Role.WINDOW_END),
-            events.traits());
-    List<RexNode> outputs = Expressions.inputs(result.fields());
+    boolean perEvent = !groups.containsAll(plainColumns);
+    List<PlannedAggregate> calls = calls(true);
+    inputs.addAll(plainColumns);
+    Source.Planned rows = input.compute(inputs.columns());
+    GroupAggregateSpec.Shape shape =
+        perEvent
+            ? GroupAggregateSpec.Shape.PER_EVENT
+            : outermost && !calls.isEmpty()
+                ? GroupAggregateSpec.Shape.PER_GROUP
+                : GroupAggregateSpec.Shape.RELATIONAL;
+    boolean removals =
+        shape == GroupAggregateSpec.Shape.RELATIONAL
+            || options.changes() != ChangeSelectionSpec.ISTREAM;
+    GroupAggregateSpec operator =
+        new GroupAggregateSpec(
+            rows.fields(),
+            keys,
+            specs(calls),
+            shape,
+            rows.traits().changing(),
+            removals,
+            options.stateTtl());
+    boolean changing = perEvent || calls.isEmpty() ? rows.traits().changing() : removals;
+    Relation results =
+        Relation.of(
+            new Source.Planned(
+                rows.feeding(operator),
+                operator.outputFields(),
+                Map.of(),
+                rows.traits().resultsOf(null).points(changing)));
+
+    // In either shape the keys come first, in the order in which they were added to the inputs.
     List<RexNode> columns = new ArrayList<>();
-    for (RexNode group : groups) {
-      columns.add(
-          outputs.get(
-              Expressions.isBound(group)
-                  ? start + (((WindowBound) ((RexCall) group).getOperator()).isEnd() ? 1 : 0)
-                  : keys.indexOf(inputs.add(group))));
+    groups.forEach(group -> columns.add(results.columns().get(inputs.add(group))));
+    Iterator<RexNode> plain = plainColumns.iterator();
+    Iterator<RexNode> computed =
+        values(results, results.columns().size() - calls.size(), calls).iterator();
+    aggregate
+        .getAggCallList()
+        .forEach(
+            call ->
+                columns.add(
+                    isUngrouped(call.getAggregation())
+                        ? results.columns().get(inputs.add(plain.next()))
+                        : computed.next()));
+    return results.select(columns);
+  }
+
+  /** The groups and then the calls, from an operator that gives the keys and then the calls. */
+  private List<RexNode> byKey(Relation results, List<PlannedAggregate> calls) {
+    return Expressions.concat(
+        groups.stream()
+            .map(
+                group ->
+                    Expressions.isBound(group) ? group : results.columns().get(inputs.add(group)))
+            .toList(),
+        values(results, keys.size(), calls));
+  }
+
+  private static List<RexNode> values(Relation results, int first, List<PlannedAggregate> calls) {
+    return IntStream.range(0, calls.size())
+        .mapToObj(call -> calls.get(call).result().apply(results.columns().get(first + call)))
+        .toList();
+  }
+
+  private List<PlannedAggregate> calls(boolean skipUngrouped) {
+    List<PlannedAggregate> calls = new ArrayList<>();
+    for (var call : aggregate.getAggCallList()) {
+      if (!skipUngrouped || !isUngrouped(call.getAggregation())) {
+        calls.add(
+            PlannedAggregate.of(
+                (AggregateOperator) call.getAggregation(),
+                call.getArgList().stream().map(input.columns()::get).toList(),
+                call.isDistinct(),
+                call.hasFilter()
+                    ? input.columns().get(call.filterArg)
+                    : Expressions.REX.makeLiteral(true),
+                inputs));
+      }
     }
-    columns.addAll(outputs.subList(keys.size(), start));
-    return Relation.of(result, columns);
+    return calls;
+  }
+
+  private static boolean isUngrouped(SqlAggFunction function) {
+    return function.equals(AggregateOperator.UNGROUPED);
+  }
+
+  private static List<AggregateCall> specs(List<PlannedAggregate> calls) {
+    return calls.stream().map(PlannedAggregate::call).toList();
   }
 }

@@ -5,24 +5,32 @@ import io.sluice.core.spi.Field;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.IntFunction;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
 
 /** Small operations on row expressions. */
 final class Expressions {
   static final RexBuilder REX = new RexBuilder(SluiceTypeFactory.INSTANCE);
   static final RexNode ROWTIME = REX.makeCall(RowtimeOperator.INSTANCE);
+
+  static final RexNode ONE = REX.makeExactLiteral(BigDecimal.ONE);
 
   private Expressions() {}
 
@@ -36,14 +44,52 @@ final class Expressions {
         .toList();
   }
 
-  static RexNode replaceInputs(RexNode expression, IntFunction<RexNode> replacement) {
-    return expression.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef input) {
-            return replacement.apply(input.getIndex());
-          }
-        });
+  /** Replaces each outermost part for which the function gives something. */
+  static List<RexNode> replace(
+      List<RexNode> expressions, Function<RexNode, @Nullable RexNode> replacement) {
+    List<RexNode> replaced = new ArrayList<>(expressions.size());
+    for (RexNode expression : expressions) {
+      RexNode result = replacement.apply(expression);
+      if (result == null && expression instanceof RexCall call) {
+        List<RexNode> operands = replace(call.getOperands(), replacement);
+        result = operands.equals(call.getOperands()) ? call : call.clone(call.getType(), operands);
+      }
+      replaced.add(result == null ? expression : result);
+    }
+    return replaced;
+  }
+
+  /** The distinct outermost calls that pass the test. */
+  static List<RexCall> find(List<RexNode> expressions, Predicate<RexNode> test) {
+    Set<RexCall> found = new LinkedHashSet<>();
+    for (RexNode expression : expressions) {
+      if (expression instanceof RexCall call) {
+        found.addAll(test.test(call) ? List.of(call) : find(call.getOperands(), test));
+      }
+    }
+    return List.copyOf(found);
+  }
+
+  /** NULL in the place of each column that is not needed, so that nothing is read for it. */
+  static List<RexNode> onlyNeeded(List<? extends RexNode> columns, ImmutableBitSet needed) {
+    return IntStream.range(0, columns.size())
+        .<RexNode>mapToObj(
+            column ->
+                needed.get(column)
+                    ? columns.get(column)
+                    : REX.makeNullLiteral(columns.get(column).getType()))
+        .toList();
+  }
+
+  /** Leaves the value as it is if it is stored alike, so that a time column stays one. */
+  static RexNode cast(RexNode value, RelDataType type) {
+    return SluiceTypeFactory.toSluice(value.getType()).equals(SluiceTypeFactory.toSluice(type))
+        ? value
+        : REX.makeAbstractCast(
+            SqlParserPos.ZERO,
+            SluiceTypeFactory.INSTANCE.toCalcite(SluiceTypeFactory.toSluice(type)),
+            value,
+            false);
   }
 
   static ImmutableBitSet inputsOf(List<RexNode> expressions) {
@@ -59,27 +105,6 @@ final class Expressions {
 
   static boolean isBound(RexNode expression) {
     return expression instanceof RexCall call && call.getOperator() instanceof WindowBound;
-  }
-
-  /** A window's bound that is somewhere in the expressions. */
-  static Optional<RexCall> findBound(List<RexNode> expressions) {
-    for (RexNode expression : expressions) {
-      if (expression instanceof RexCall call) {
-        Optional<RexCall> bound = isBound(call) ? Optional.of(call) : findBound(call.getOperands());
-        if (bound.isPresent()) {
-          return bound;
-        }
-      }
-    }
-    return Optional.empty();
-  }
-
-  /** The position of an expression in a list, to which it is added if it is not there. */
-  static int register(List<RexNode> list, RexNode expression) {
-    if (!list.contains(expression)) {
-      list.add(expression);
-    }
-    return list.indexOf(expression);
   }
 
   static List<RexNode> concat(List<RexNode> first, List<RexNode> second) {

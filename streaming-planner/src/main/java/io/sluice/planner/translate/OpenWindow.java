@@ -3,6 +3,7 @@ package io.sluice.planner.translate;
 import io.sluice.core.window.Window;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.function.WindowDefinition;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
 
@@ -12,9 +13,17 @@ import org.apache.calcite.rex.RexNode;
  *
  * @param conditions the filters that come after the window
  */
-record OpenWindow(
-    WindowDefinition definition, Window window, List<RexNode> partition, List<RexNode> conditions) {
+record OpenWindow(WindowDefinition definition, List<RexNode> partition, List<RexNode> conditions) {
   OpenWindow where(List<RexNode> more) {
-    return new OpenWindow(definition, window, partition, Expressions.concat(conditions, more));
+    return new OpenWindow(definition, partition, Expressions.concat(conditions, more));
+  }
+
+  boolean filtersByBounds() {
+    return !Expressions.find(conditions, Expressions::isBound).isEmpty();
+  }
+
+  /** The window, for telling what kind it is. */
+  Window shape() {
+    return definition.shape().in(ZoneOffset.UTC, List.of());
   }
 }

@@ -30,7 +30,10 @@ record Relation(
 
   /** An expression over this relation's columns, as one over the source. */
   RexNode resolve(RexNode expression) {
-    return Expressions.replaceInputs(expression, columns::get);
+    return Expressions.replace(
+            List.of(expression),
+            part -> part instanceof RexInputRef input ? columns.get(input.getIndex()) : null)
+        .get(0);
   }
 
   Relation select(List<RexNode> newColumns) {

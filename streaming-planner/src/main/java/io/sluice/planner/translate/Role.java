@@ -4,6 +4,8 @@ package io.sluice.planner.translate;
 enum Role {
   /** It holds the event's start. */
   TIME,
+  /** It is NULL in a start edge and set in the end edge. */
+  EDGE_END,
   WINDOW_START,
   WINDOW_END,
   NONE

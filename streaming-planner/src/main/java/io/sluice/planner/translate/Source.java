@@ -2,6 +2,7 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
+import io.sluice.core.time.EventModel;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
@@ -46,9 +47,12 @@ sealed interface Source {
     @Override
     public Role role(int column) {
       ScanColumn read = columns.get(column);
-      return read.origin() == ScanColumn.Origin.FIELD
-              && read.field().name().equalsIgnoreCase(stream.timeField())
-          ? Role.TIME
+      String name = read.origin() == ScanColumn.Origin.FIELD ? read.field().name() : "";
+      if (name.equalsIgnoreCase(stream.timeField())) {
+        return Role.TIME;
+      }
+      return stream.eventModel() == EventModel.EDGE && name.equalsIgnoreCase(stream.endField())
+          ? Role.EDGE_END
           : Role.NONE;
     }
 

@@ -2,11 +2,14 @@ package io.sluice.planner.translate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
-import io.sluice.core.spi.DataType;
+import io.sluice.core.relational.StateTtl;
+import io.sluice.core.relational.UnionSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.StreamTable;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
@@ -17,175 +20,188 @@ import io.sluice.planner.statement.Constant;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Uncollect;
+import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Values;
-import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a query's relational algebra from its streams upwards, choosing operators as it goes. */
 public final class Translator {
-  /** How much an expression may grow by taking in the expressions below it. */
-  private static final int MOST_NODES_INLINED = 1000;
+  /** What holds for the whole of a query. */
+  record Options(ChangeSelectionSpec changes, long stateTtl) {}
 
-  private final Function<StreamSchema, RelNode> derivedStreams;
+  private final Options options;
+  private final Function<StreamSchema, Algebra> derivedStreams;
 
-  /** The function gives the algebra of a derived stream's query. */
-  public Translator(Function<StreamSchema, RelNode> derivedStreams) {
+  /** A LIMIT counts the rows that the reader gets, so the selection may come before the end. */
+  private boolean changesSelected;
+
+  private Translator(Options options, Function<StreamSchema, Algebra> derivedStreams) {
+    this.options = options;
     this.derivedStreams = derivedStreams;
   }
 
-  /** The plan of a whole query, whose columns are to have the given names. */
-  public Plan plan(RelNode query, List<Field> columns, List<StreamSchema> streams) {
-    Relation result = WindowTranslator.close(translate(query, all(query)));
-    Source.Planned rows = result.compute(result.columns());
-    List<Field> named =
-        IntStream.range(0, columns.size())
-            .mapToObj(i -> new Field(columns.get(i).name(), rows.fields().get(i).type()))
-            .toList();
-    return new Plan(named, rows.node(), streams);
+  /**
+   * The plan of a whole query.
+   *
+   * @param names those of its columns
+   * @param derivedStreams gives the algebra of a derived stream's query
+   */
+  public static Plan plan(
+      Algebra query,
+      ChangeSelectionSpec changes,
+      List<String> names,
+      List<StreamSchema> streams,
+      Function<StreamSchema, Algebra> derivedStreams) {
+    Translator translator =
+        new Translator(
+            new Options(changes, query.stateTtl().orElse(StateTtl.FOREVER)), derivedStreams);
+    Demand demand =
+        new Demand(
+            all(query.root()),
+            Map.of(),
+            query.aggregatesOutermost() ? Demand.Place.OUTERMOST_SELECT : Demand.Place.TOP);
+    Source.Planned rows = translator.forReader(translator.translate(query.root(), demand));
+    List<Field> columns = new ArrayList<>();
+    rows.fields().forEach(field -> columns.add(new Field(names.get(columns.size()), field.type())));
+
+    return new Plan(List.copyOf(columns), rows.node(), streams);
   }
 
-  /** Columns that are not {@code needed} may come back as NULL, so that nothing reads for them. */
-  private Relation translate(RelNode rel, ImmutableBitSet needed) {
+  /** The rows without the changes that the reader has not asked for. */
+  private Source.Planned forReader(Relation relation) {
+    Relation closed = WindowTranslator.close(relation);
+    Source.Planned rows = closed.compute(closed.columns());
+    boolean keepsAll =
+        options.changes == ChangeSelectionSpec.IRSTREAM
+            || (options.changes == ChangeSelectionSpec.ISTREAM && !rows.traits().changing());
+    if (keepsAll || changesSelected) {
+      return rows;
+    }
+    changesSelected = true;
+    return rows.through(options.changes);
+  }
+
+  private Relation translate(RelNode rel, Demand demand) {
     if (rel instanceof TableScan scan) {
-      return scan(scan.getTable().unwrapOrThrow(StreamTable.class), needed);
+      return scan(scan.getTable().unwrapOrThrow(StreamTable.class), demand);
     }
     if (rel instanceof Values values) {
-      return values(values);
+      return values(values.getRowType(), values.getTuples());
     }
     if (rel instanceof Project project) {
-      return project(project, needed);
+      return select(project.getInput(), project.getProjects(), demand);
     }
-    if (rel instanceof Filter filter) {
-      return filter(filter, needed);
+    if (rel instanceof Filter) {
+      return select(rel, Expressions.REX.identityProjects(rel.getRowType()), demand);
     }
     if (rel instanceof Aggregate aggregate) {
-      return AggregateTranslator.translate(
-          aggregate,
-          translate(aggregate.getInput(), ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate))));
+      // A DISTINCT above the outermost SELECT's aggregate needs that one's true removals.
+      Relation input =
+          translate(
+              aggregate.getInput(),
+              Demand.inside(ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate))));
+      return AggregateTranslator.translate(aggregate, input, demand, options);
     }
     if (rel instanceof Sort sort) {
-      return limit(sort, needed);
+      return limit(sort, demand);
     }
-    throw new SluiceException(ErrorCode.UNSUPPORTED_QUERY, refusal(rel));
+    if (rel instanceof Union union && union.all) {
+      return unionAll(union, demand);
+    }
+    return unnest(rel, demand)
+        .orElseThrow(() -> new SluiceException(ErrorCode.UNSUPPORTED_QUERY, refusal(rel)));
   }
 
-  private Relation scan(StreamTable table, ImmutableBitSet needed) {
+  private Relation scan(StreamTable table, Demand demand) {
     Relation rows;
     if (table.stream().query() == null) {
       rows = Relation.of(new Source.Unread(table.stream(), table.columns()));
     } else {
-      RelNode query = derivedStreams.apply(table.stream());
-      rows = WindowTranslator.close(translate(query, needed.intersect(all(query))));
+      Algebra query = derivedStreams.apply(table.stream());
+      Translator inner =
+          new Translator(
+              new Options(options.changes, query.stateTtl().orElse(options.stateTtl)),
+              derivedStreams);
+      rows =
+          inner.translate(
+              query.root(), Demand.inside(demand.needed().intersect(all(query.root()))));
     }
     return table.hasRowtime()
         ? rows.select(Expressions.concat(rows.columns(), List.of(Expressions.ROWTIME)))
         : rows;
   }
 
-  private static Relation values(Values values) {
+  private static Relation values(RelDataType rowType, List<? extends List<RexLiteral>> tuples) {
+    List<Field> fields = SluiceTypeFactory.fields(rowType);
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    for (List<RexLiteral> tuple : values.getTuples()) {
+    for (List<RexLiteral> tuple : tuples) {
       List<@Nullable Object> row = new ArrayList<>();
       for (RexLiteral literal : tuple) {
         Constant value = ConstantEvaluator.evaluate(literal);
-        DataType type =
-            SluiceTypeFactory.toSluice(
-                values.getRowType().getFieldList().get(row.size()).getType());
-        row.add(Casts.cast(value.value(), value.type(), type));
+        row.add(Casts.cast(value.value(), value.type(), fields.get(row.size()).type()));
       }
       rows.add(row);
     }
-    List<Field> fields = SluiceTypeFactory.fields(values.getRowType());
     return Relation.of(
         new Source.Planned(new PlanNode.Values(fields, rows), fields, Map.of(), Traits.CONSTANT));
   }
 
-  private Relation project(Project project, ImmutableBitSet needed) {
-    List<RexNode> expressions = new ArrayList<>();
-    for (RexNode expression : project.getProjects()) {
-      boolean kept = needed.get(expressions.size()) || Expressions.isBound(expression);
-      expressions.add(kept ? expression : Expressions.REX.makeNullLiteral(expression.getType()));
-    }
-    Relation input = readyFor(expressions, project.getInput(), ImmutableBitSet.of());
-    return input.select(expressions.stream().map(input::resolve).toList());
+  /** A projection, together with the filter below it if there is one. */
+  private Relation select(RelNode below, List<? extends RexNode> projects, Demand demand) {
+    List<RexNode> needed = Expressions.onlyNeeded(projects, demand.needed());
+    List<RexNode> conditions =
+        below instanceof Filter filter ? RowTranslator.conjuncts(filter.getCondition()) : List.of();
+    Relation input =
+        translate(
+            below instanceof Filter filter ? filter.getInput() : below,
+            demand.through(needed).filteredBy(conditions));
+    return RowTranslator.select(input, conditions, needed, demand, options.stateTtl);
   }
 
-  private Relation filter(Filter filter, ImmutableBitSet needed) {
-    List<RexNode> conditions = conjuncts(filter.getCondition());
-    Relation input = readyFor(conditions, filter.getInput(), needed);
-    List<RexNode> kept = new ArrayList<>();
-    for (RexNode condition : conditions.stream().map(input::resolve).toList()) {
-      if (!ConstantEvaluator.isConstant(condition)) {
-        kept.add(condition);
-      } else if (!Objects.equals(ConstantEvaluator.evaluate(condition).value(), true)) {
-        return emptied(input);
-      }
-    }
-    return input.where(kept);
-  }
-
-  /** Translates an input so that the expressions can be resolved against it. */
-  private Relation readyFor(
-      List<RexNode> expressions, RelNode inputRel, ImmutableBitSet alsoNeeded) {
-    Relation input = translate(inputRel, Expressions.inputsOf(expressions).union(alsoNeeded));
-    if (!canInline(expressions, input)) {
-      input = WindowTranslator.close(input);
-      input = Relation.of(input.compute(input.columns()));
-    }
-    Optional<RexCall> bound = Expressions.findBound(expressions);
-    return bound.isEmpty()
-        ? input
-        : WindowTranslator.open(WindowTranslator.close(input), bound.get());
-  }
-
-  /** A random value must be drawn once, and nested subqueries must not multiply an expression. */
-  private static boolean canInline(List<RexNode> expressions, Relation input) {
-    boolean repeatable =
-        Expressions.inputsOf(expressions).asList().stream()
-            .map(input.columns()::get)
-            .allMatch(RexUtil::isDeterministic);
-    return repeatable
-        && expressions.stream()
-            .allMatch(
-                expression ->
-                    input.resolve(expression).nodeCount() - expression.nodeCount()
-                        <= MOST_NODES_INLINED);
-  }
-
-  private Relation limit(Sort sort, ImmutableBitSet needed) {
+  private Relation limit(Sort sort, Demand demand) {
     if (!sort.getCollation().getFieldCollations().isEmpty()) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
-          "ORDER BY cannot run on a stream, which has no last row; leave it out");
+          "ORDER BY cannot run on a stream, which has no last row; leave it out, or rank each"
+              + " window's rows with ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER"
+              + " BY ...)");
     }
-    Relation input = WindowTranslator.close(translate(sort.getInput(), needed));
+    Relation input =
+        WindowTranslator.close(
+            translate(sort.getInput(), new Demand(demand.needed(), Map.of(), demand.place())));
     long count = count(sort.fetch, Long.MAX_VALUE);
     if (count == 0) {
-      return emptied(input);
+      return RowTranslator.emptied(input);
+    }
+    boolean inside = demand.place() == Demand.Place.INSIDE;
+    if (inside) {
+      input.source().traits().refuseChanging(SqlParserPos.ZERO, "A LIMIT inside a query");
     }
     return Relation.of(
-        input.compute(input.columns()).through(new LimitSpec(count(sort.offset, 0), count)));
+        (inside ? input.compute(input.columns()) : forReader(input))
+            .through(new LimitSpec(count(sort.offset, 0), count)));
   }
 
   private static long count(@Nullable RexNode literal, long otherwise) {
@@ -196,30 +212,59 @@ public final class Translator {
     return count.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
   }
 
-  /** The relation with no rows, so that its query ends at once and opens no source. */
-  private static Relation emptied(Relation input) {
-    Source source = input.source();
-    Map<Integer, Role> roles =
-        IntStream.range(0, source.fields().size())
-            .boxed()
-            .collect(Collectors.toMap(column -> column, source::role));
-    return new Relation(
+  private Relation unionAll(Union union, Demand demand) {
+    List<Source.Planned> branches = new ArrayList<>();
+    for (RelNode branch : union.getInputs()) {
+      Relation rows = WindowTranslator.close(translate(branch, Demand.inside(demand.needed())));
+      List<RexNode> columns = new ArrayList<>();
+      for (RexNode column : Expressions.onlyNeeded(rows.columns(), demand.needed())) {
+        columns.add(
+            Expressions.cast(
+                column, union.getRowType().getFieldList().get(columns.size()).getType()));
+      }
+      branches.add(rows.compute(columns));
+    }
+    Source.Planned first = branches.get(0);
+    Map<Integer, Role> roles = new HashMap<>(first.roles());
+    roles
+        .keySet()
+        .removeIf(
+            column ->
+                branches.stream().anyMatch(branch -> branch.role(column) != first.role(column)));
+    PlanNode node =
+        new PlanNode.Step(
+            new UnionSpec(branches.size()), branches.stream().map(Source.Planned::node).toList());
+    return Relation.of(
         new Source.Planned(
-            new PlanNode.Values(source.fields(), List.of()),
-            source.fields(),
+            node,
+            first.fields(),
             roles,
-            source.traits()),
-        input.conditions(),
-        input.columns(),
-        input.window());
+            branches.stream().map(Source::traits).reduce(Traits::union).orElseThrow()));
   }
 
-  /** The operands of AND in written order, which is what lets one guard the next. */
-  private static List<RexNode> conjuncts(RexNode condition) {
-    return condition.isA(SqlKind.AND)
-        ? ((RexCall) condition)
-            .getOperands().stream().flatMap(operand -> conjuncts(operand).stream()).toList()
-        : List.of(condition);
+  private Optional<Relation> unnest(RelNode rel, Demand demand) {
+    if (rel instanceof Uncollect) {
+      RelDataType noColumns = SluiceTypeFactory.INSTANCE.rowType(List.of());
+      return UnnestTranslator.of(rel, JoinRelType.INNER)
+          .map(unnest -> unnest.apply(values(noColumns, List.of(List.of())), ImmutableBitSet.of()));
+    }
+    JoinRelType type = rel instanceof Correlate correlate ? correlate.getJoinType() : null;
+    if (rel instanceof Join join && join.getCondition().isAlwaysTrue()) {
+      type = join.getJoinType();
+    }
+    if (type == null) {
+      return Optional.empty();
+    }
+    RelNode left = rel.getInput(0);
+    return UnnestTranslator.of(rel.getInput(1), type)
+        .map(
+            unnest ->
+                unnest.apply(
+                    translate(
+                        left,
+                        Demand.inside(
+                            demand.needed().intersect(all(left)).union(unnest.columnsRead()))),
+                    demand.needed()));
   }
 
   private static ImmutableBitSet all(RelNode rel) {
@@ -227,10 +272,17 @@ public final class Translator {
   }
 
   private static String refusal(RelNode rel) {
-    if (rel instanceof SetOp set) {
-      return set.kind + " cannot run on a stream; run one query for each side";
+    if (rel instanceof Union) {
+      return "UNION would have to remember every row; write UNION ALL, with SELECT DISTINCT around"
+          + " it if that is meant";
     }
-    return (rel instanceof Join ? "A join" : rel.getRelTypeName().replace("Logical", ""))
-        + " is not supported in a continuous query";
+    if (rel instanceof SetOp set) {
+      return set.kind
+          + " cannot run on a stream, since a row may come on the other side at any later time";
+    }
+    return rel instanceof Join || rel instanceof Correlate
+        ? "Joins are not supported; only UNNEST can follow a stream in FROM, with no condition but"
+            + " ON TRUE"
+        : rel.getRelTypeName().replace("Logical", "") + " is not supported in a continuous query";
   }
 }

@@ -1,46 +1,163 @@
 package io.sluice.planner.translate;
 
+import io.sluice.core.window.RetimeSpec;
 import io.sluice.core.window.Window;
+import io.sluice.core.window.WindowRowsSpec;
+import io.sluice.core.window.WindowSpec;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.statement.SqlText;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.jspecify.annotations.Nullable;
 
 /** Plans windows. */
 final class WindowTranslator {
+  /** What a window's operator is fed. */
+  record Feed(Source.Planned events, Window window, int visible) {}
+
   private WindowTranslator() {}
 
-  /** Puts a relation's rows into the window whose bound the call is. */
-  static Relation open(Relation input, RexCall bound) {
-    WindowDefinition definition = ((WindowBound) bound.getOperator()).window();
-    List<RexNode> operands = bound.getOperands().stream().map(input::resolve).toList();
-    if (definition.namesTime() && input.role(operands.get(0)) != Role.TIME) {
-      String declared = input.source().traits().timeField();
-      throw SqlText.unsupported(
-          definition.position(),
-          "a window needs the stream's time column, which is "
-              + (declared == null
-                  ? "rowtime; to use another, declare the stream with TIMESTAMP='column'"
-                  : declared + " or rowtime"));
-    }
-    Window window = definition.inZone().apply(input.source().traits().zone());
-    return input.in(
-        new OpenWindow(
-            definition,
-            window,
-            operands.subList(definition.namesTime() ? 1 : 0, operands.size()),
-            List.of()));
+  static boolean isOpening(RexNode condition) {
+    return condition instanceof RexCall call && call.getOperator() instanceof WindowDefinition;
   }
 
-  /** Plans a window that no aggregate takes over. */
+  /** Puts a relation's rows into a window. */
+  static Relation open(Relation rows, RexCall opening) {
+    WindowDefinition definition = (WindowDefinition) opening.getOperator();
+    Relation input = close(rows);
+    Traits traits = input.source().traits();
+    traits.refuseChanging(definition.position(), "a window");
+    RexNode time = input.resolve(opening.getOperands().get(0));
+    Role role = input.role(time);
+    if ((role == Role.WINDOW_START || role == Role.WINDOW_END) && traits.closedBy() != null) {
+      input = retime(input, time, role, traits.closedBy());
+    } else if (role != Role.TIME) {
+      throw SqlText.unsupported(definition.position(), "a window needs " + timeAdvice(traits));
+    }
+    List<RexNode> partition = opening.getOperands().stream().skip(1).map(input::resolve).toList();
+    return input.in(new OpenWindow(definition, partition, List.of()));
+  }
+
+  /** Names the columns that are a relation's time. */
+  static String timeAdvice(Traits traits) {
+    if (traits.closedBy() != null) {
+      return "the time of its input, which for the results of a window is window_start or"
+          + " window_end";
+    }
+    return "the stream's time column, which is "
+        + (traits.timeField() == null
+            ? "rowtime; to use another, declare the stream with TIMESTAMP='column'"
+            : traits.timeField() + " or rowtime");
+  }
+
+  /** Plans an open window that no aggregate takes over: each gives its rows when it closes. */
   static Relation close(Relation input) {
-    if (input.window() == null) {
+    OpenWindow window = input.window();
+    if (window == null) {
       return input;
     }
-    throw SqlText.unsupported(
-        input.window().definition().position(),
-        "a window must be aggregated with GROUP BY window_start, window_end");
+    List<RexNode> later = window.filtersByBounds() ? window.conditions() : List.of();
+    OperatorInputs inputs = new OperatorInputs();
+    List<RexNode> carried =
+        inputs.carry(Expressions.concat(later, input.columns()), Expressions::isBound);
+    Feed feed = feed(input, window, later.isEmpty() ? window.conditions() : List.of(), inputs);
+    Relation rows =
+        Relation.of(
+            results(feed, new WindowRowsSpec(feed.window, feed.events.fields(), feed.visible)));
+    List<RexNode> bound = withBounds(carried, rows);
+    return rows.where(bound.subList(0, later.size()))
+        .select(bound.subList(later.size(), bound.size()));
+  }
+
+  /** Computes a window's inputs. The conditions come after the window, but read no bound. */
+  static Feed feed(
+      Relation input, OpenWindow open, List<RexNode> conditions, OperatorInputs inputs) {
+    List<RexNode> values = inputs.columns();
+    Window window =
+        open.definition()
+            .shape()
+            .in(input.source().traits().zone(), inputs.addAll(open.partition()));
+    if (conditions.isEmpty() || window instanceof Window.Fixed) {
+      // No event moves such a window's bounds, so a filter may as well come first.
+      return new Feed(
+          computeEvents(input.in(null).where(conditions), inputs.columns()),
+          window,
+          WindowSpec.ALL_VISIBLE);
+    }
+    RexNode passes =
+        conditions.size() == 1
+            ? conditions.get(0)
+            : Expressions.REX.makeCall(SqlStdOperatorTable.AND, conditions);
+    List<RexNode> guarded = new ArrayList<>();
+    for (RexNode column : inputs.columns()) {
+      boolean canFail =
+          column instanceof RexCall
+              && values.contains(column)
+              && !open.partition().contains(column);
+      guarded.add(canFail ? Expressions.onlyIf(passes, column) : column);
+    }
+    guarded.add(passes);
+    return new Feed(computeEvents(input.in(null), guarded), window, guarded.size() - 1);
+  }
+
+  /** The output of a window's operator, whose last two columns are the bounds. */
+  static Source.Planned results(Feed feed, WindowSpec operator) {
+    int end = operator.outputFields().size() - 1;
+    return new Source.Planned(
+        feed.events.feeding(operator),
+        operator.outputFields(),
+        Map.of(end - 1, Role.WINDOW_START, end, Role.WINDOW_END),
+        feed.events.traits().resultsOf(feed.window));
+  }
+
+  /** The expressions with each bound read from the results of its window. */
+  static List<RexNode> withBounds(List<RexNode> expressions, Relation results) {
+    int end = results.columns().size() - 1;
+    return Expressions.replace(
+        expressions,
+        expression ->
+            expression instanceof RexCall call && call.getOperator() instanceof WindowBound bound
+                ? results.columns().get(bound.isEnd() ? end : end - 1)
+                : null);
+  }
+
+  /**
+   * An end edge must meet the fate of its start edge, so the one field in which they differ is
+   * NULL.
+   */
+  private static Source.Planned computeEvents(Relation input, List<RexNode> columns) {
+    Function<RexNode, @Nullable RexNode> withoutEnd =
+        expression ->
+            input.role(expression) == Role.EDGE_END
+                ? Expressions.REX.makeNullLiteral(expression.getType())
+                : null;
+    return Relation.of(input.source())
+        .where(Expressions.replace(input.conditions(), withoutEnd))
+        .compute(Expressions.replace(columns, withoutEnd));
+  }
+
+  private static Relation retime(Relation input, RexNode bound, Role role, Window window) {
+    OperatorInputs inputs = new OperatorInputs();
+    int column = inputs.add(bound);
+    List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
+    Source.Planned rows = input.compute(inputs.columns());
+    RetimeSpec retime =
+        new RetimeSpec(
+            column,
+            role == Role.WINDOW_END ? RetimeSpec.Bound.END : RetimeSpec.Bound.START,
+            window);
+    return Relation.of(
+        new Source.Planned(
+            rows.feeding(retime),
+            rows.fields(),
+            Map.of(column, Role.TIME),
+            rows.traits().resultsOf(null)),
+        columns);
   }
 }

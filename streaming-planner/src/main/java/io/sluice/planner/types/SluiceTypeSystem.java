@@ -8,12 +8,11 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** The precisions of Sluice's types, and the types of sums and averages. */
+/** The precisions of Sluice's types. */
 final class SluiceTypeSystem extends RelDataTypeSystemImpl {
   static final int MAX_DIGITS = 38;
   static final int MILLISECOND_DIGITS = 3;
   private static final int INTERVAL_DIGITS = 10;
-  private static final int LEAST_AVERAGE_SCALE = 6;
 
   @Override
   public int getMaxPrecision(SqlTypeName type) {
@@ -55,26 +54,5 @@ final class SluiceTypeSystem extends RelDataTypeSystemImpl {
     return exact
         ? super.deriveDecimalModType(factory, left, right)
         : factory.leastRestrictive(List.of(left, right));
-  }
-
-  @Override
-  public RelDataType deriveSumType(RelDataTypeFactory factory, RelDataType argument) {
-    RelDataType sum = argument;
-    if (SqlTypeUtil.isIntType(argument)) {
-      sum = factory.createSqlType(SqlTypeName.BIGINT);
-    } else if (SqlTypeUtil.isDecimal(argument)) {
-      sum = factory.createSqlType(SqlTypeName.DECIMAL, MAX_DIGITS, argument.getScale());
-    }
-    return factory.createTypeWithNullability(sum, argument.isNullable());
-  }
-
-  @Override
-  public RelDataType deriveAvgAggType(RelDataTypeFactory factory, RelDataType argument) {
-    RelDataType average =
-        SqlTypeUtil.isDecimal(argument)
-            ? factory.createSqlType(
-                SqlTypeName.DECIMAL, MAX_DIGITS, Math.max(argument.getScale(), LEAST_AVERAGE_SCALE))
-            : factory.createSqlType(SqlTypeName.DOUBLE);
-    return factory.createTypeWithNullability(average, argument.isNullable());
   }
 }

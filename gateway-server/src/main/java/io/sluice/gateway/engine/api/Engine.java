@@ -1,5 +1,6 @@
 package io.sluice.gateway.engine.api;
 
+import io.sluice.connectors.httppush.Delivery;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
 import java.util.List;
@@ -25,6 +26,17 @@ public interface Engine extends AutoCloseable {
    * Runs a statement that gives no rows once for each list of parameters: an INSERT all or none.
    */
   long[] executeBatch(String sql, List<List<Parameter>> parameterLists);
+
+  /**
+   * Starts a query for a listener. It is continuous with or without STREAM, and has no {@code _op}
+   * column: only under IRSTREAM are rows marked as removals.
+   */
+  Outcome.Result subscribe(String sql, ResultSink sink);
+
+  /**
+   * Gives the body of a POST to the streams that read its path. Waits while their queries are busy.
+   */
+  Delivery push(String path, byte[] body) throws InterruptedException;
 
   /** The columns that {@link #append} takes for a memory stream. */
   List<Field> appendColumns(String stream);

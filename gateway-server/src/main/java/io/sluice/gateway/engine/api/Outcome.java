@@ -8,6 +8,10 @@ public sealed interface Outcome {
   /** The number of rows inserted; 0 for a definition. */
   record UpdateCount(long count) implements Outcome {}
 
-  /** A result whose rows go to the sink. */
-  record Result(List<Field> columns, QueryHandle query) implements Outcome {}
+  /**
+   * A result whose rows go to the sink.
+   *
+   * @param continuous whether it follows streams, rather than ending by itself
+   */
+  record Result(List<Field> columns, QueryHandle query, boolean continuous) implements Outcome {}
 }

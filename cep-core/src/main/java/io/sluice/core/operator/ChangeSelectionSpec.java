@@ -1,0 +1,62 @@
+package io.sluice.core.operator;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Picks which changes of a result a reader gets. */
+public enum ChangeSelectionSpec implements OperatorSpec {
+  /** The rows that enter. */
+  ISTREAM,
+  /** The rows that leave, no longer marked so. */
+  RSTREAM,
+  /** Both, after a new first column of {@code +} or {@code -}. */
+  IRSTREAM;
+
+  public static final Field OPERATION = new Field("_op", DataType.STRING);
+
+  @Override
+  public Operator create(OperatorContext context, Receiver receiver) {
+    return new SingleInputOperator(receiver) {
+      @Override
+      public void accept(Batch batch) {
+        Batch selected = select(batch);
+        if (selected.size() > 0) {
+          output.accept(selected);
+        }
+      }
+    };
+  }
+
+  @Override
+  public boolean usesTime() {
+    return false;
+  }
+
+  @Override
+  public String explain() {
+    return "Give " + name();
+  }
+
+  private Batch select(Batch batch) {
+    if (this != IRSTREAM) {
+      int[] rows =
+          IntStream.range(0, batch.size())
+              .filter(row -> batch.isRemoval(row) == (this == RSTREAM))
+              .toArray();
+      return batch.select(rows, rows.length).withRemovals(null);
+    }
+    Object[] operations = new Object[batch.size()];
+    Arrays.setAll(operations, row -> batch.isRemoval(row) ? "-" : "+");
+    List<Column> columns = new ArrayList<>(batch.rows().columns());
+    columns.add(0, new ObjectColumn(operations, null));
+    return batch.withRows(new Rows(batch.size(), columns));
+  }
+}

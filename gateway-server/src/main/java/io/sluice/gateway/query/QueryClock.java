@@ -1,0 +1,140 @@
+package io.sluice.gateway.query;
+
+import io.sluice.core.operator.Operator;
+import io.sluice.core.text.Units;
+import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.gateway.ingest.Subscription;
+import io.sluice.gateway.work.Workers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the CTI of each of a query's inputs. When the operators wait for a time, it asks the feeds
+ * to bring it, and warns the reader if it does not come. Called from the query's task alone.
+ */
+final class QueryClock {
+  /** The CTI of an input that has ended. */
+  static final long ENDED = Long.MAX_VALUE;
+
+  /**
+   * A slow sensor stalls its window after every event, so each warning waits longer than the last.
+   */
+  private static final int PATIENCE_GROWTH = 12;
+
+  private static final long LONGEST_PATIENCE = Duration.ofDays(1).toMillis();
+
+  private final List<Subscription> inputs;
+  private final Workers workers;
+  private final Executor task;
+  private final Consumer<String> warnings;
+  private final Map<Subscription, Long> ctis = new HashMap<>();
+  private final Map<Subscription, Long> advancedAt = new HashMap<>();
+  private long patience;
+  private long deadline = Operator.NO_DEADLINE;
+  private long waitingSince;
+  private volatile @Nullable Future<?> check;
+
+  QueryClock(
+      List<Subscription> inputs,
+      Workers workers,
+      long patience,
+      Executor task,
+      Consumer<String> warnings) {
+    this.inputs = inputs;
+    this.workers = workers;
+    this.patience = patience;
+    this.task = task;
+    this.warnings = warnings;
+  }
+
+  void advance(Subscription input, long cti) {
+    if (cti > cti(input)) {
+      ctis.put(input, cti);
+      advancedAt.put(input, System.currentTimeMillis());
+    }
+  }
+
+  void waitFor(long cti) {
+    if (deadline == Operator.NO_DEADLINE) {
+      waitingSince = System.currentTimeMillis();
+    }
+    deadline = cti;
+    if (cti != Operator.NO_DEADLINE) {
+      inputs.forEach(input -> input.wakeAt(cti));
+      if (check == null) {
+        checkAt(System.currentTimeMillis() + patience);
+      }
+    }
+  }
+
+  void stop() {
+    Future<?> pending = check;
+    if (pending != null) {
+      pending.cancel(false);
+    }
+  }
+
+  private void checkAt(long time) {
+    check = workers.at(time, () -> task.execute(this::warnIfStalled));
+  }
+
+  private void warnIfStalled() {
+    check = null;
+    Optional<Subscription> slowest =
+        inputs.stream()
+            .filter(input -> cti(input) < deadline && canStall(input))
+            .min(Comparator.comparingLong(this::cti));
+    if (deadline == Operator.NO_DEADLINE || slowest.isEmpty()) {
+      return;
+    }
+    long due = Math.max(waitingSince, advancedAt.getOrDefault(slowest.get(), 0L)) + patience;
+    if (System.currentTimeMillis() < due) {
+      checkAt(due);
+      return;
+    }
+    warnings.accept(explain(slowest.get()));
+    patience = Math.min(patience * PATIENCE_GROWTH, LONGEST_PATIENCE);
+  }
+
+  /** The wall clock moves the others' CTI, once they have one. */
+  private boolean canStall(Subscription input) {
+    TimePolicy time = input.stream().time();
+    return input.input().usesTime()
+        && time.eventTime()
+        && (time.idleTimeout() == TimePolicy.OFF || cti(input) == TimeGate.NO_CTI);
+  }
+
+  private String explain(Subscription input) {
+    long frequency = input.stream().time().ctiFrequency();
+    String remedy =
+        frequency == 0
+            ? "With CTI_FREQUENCY=0 only ADVANCE STREAM moves it."
+            : (frequency == 1
+                    ? "Only a later event moves it"
+                    : "It moves only at every " + frequency + " events")
+                + "; IDLE_TIMEOUT on the stream would close windows when events stop.";
+    return "A window is waiting for the CTI of %s to reach %s, but for %s %s. %s"
+        .formatted(
+            input.stream().name(),
+            Instant.ofEpochMilli(deadline),
+            Units.DURATION.format(patience),
+            cti(input) == TimeGate.NO_CTI
+                ? "there has been no CTI"
+                : "it has stood at " + Instant.ofEpochMilli(cti(input)),
+            remedy);
+  }
+
+  private long cti(Subscription input) {
+    return ctis.getOrDefault(input, TimeGate.NO_CTI);
+  }
+}

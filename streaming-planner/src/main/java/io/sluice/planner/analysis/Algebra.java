@@ -1,0 +1,11 @@
+package io.sluice.planner.analysis;
+
+import java.util.OptionalLong;
+import org.apache.calcite.rel.RelNode;
+
+/**
+ * A query as relational algebra.
+ *
+ * @param aggregatesOutermost whether the topmost aggregate belongs to the outermost SELECT
+ */
+public record Algebra(RelNode root, OptionalLong stateTtl, boolean aggregatesOutermost) {}

@@ -1,0 +1,152 @@
+package io.sluice.planner.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.math.LongMath;
+import io.sluice.core.window.Window;
+import io.sluice.planner.function.WindowDefinition;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/** A window that is written in GROUP BY, in Calcite's spelling or in eKuiper's. */
+record GroupWindow(SqlCall call, WindowDefinition definition) {
+  private static final Map<String, String> SIGNATURES =
+      Map.of(
+          "TUMBLE", "time column, size [, offset]",
+          "HOP", "time column, slide, size [, offset]",
+          "SESSION", "time column, gap",
+          "TUMBLINGWINDOW", "unit, size",
+          "HOPPINGWINDOW", "unit, size, hop",
+          "SLIDINGWINDOW", "unit, size",
+          "SESSIONWINDOW", "unit, longest, timeout",
+          "COUNTWINDOW", "size [, every]");
+
+  private static final Map<String, Duration> UNITS =
+      Map.of(
+          "DD",
+          Duration.ofDays(1),
+          "HH",
+          Duration.ofHours(1),
+          "MI",
+          Duration.ofMinutes(1),
+          "SS",
+          Duration.ofSeconds(1),
+          "MS",
+          Duration.ofMillis(1));
+
+  private static final Pattern BOUND = Pattern.compile("(WINDOW|TUMBLE|HOP|SESSION)_(START|END)");
+
+  static @Nullable GroupWindow find(List<SqlNode> groups, int id) {
+    List<SqlNode> windows =
+        groups.stream().filter(group -> group instanceof SqlCall call && isWindow(call)).toList();
+    if (windows.size() > 1) {
+      throw SqlNodes.invalid(
+          windows.get(1), "GROUP BY takes one window; for a window over a window, use a subquery");
+    }
+    if (windows.isEmpty()) {
+      return null;
+    }
+    SqlCall call = (SqlCall) windows.get(0);
+    return new GroupWindow(call, new WindowDefinition(id, shape(call), call.getParserPosition()));
+  }
+
+  static boolean isWindow(SqlCall call) {
+    return SIGNATURES.containsKey(SqlNodes.functionName(call));
+  }
+
+  static boolean isBound(SqlCall call) {
+    return BOUND.matcher(SqlNodes.functionName(call)).matches();
+  }
+
+  boolean isEkuiper() {
+    return SqlNodes.functionName(call).endsWith("WINDOW");
+  }
+
+  boolean isSession() {
+    return SqlNodes.functionName(call).equals("SESSION");
+  }
+
+  /** {@code window_end()}, {@code TUMBLE_START(...)} and the like. */
+  SqlNode bound(SqlCall bound) {
+    String name = SqlNodes.functionName(bound);
+    boolean matches =
+        name.startsWith("WINDOW_")
+            ? bound.operandCount() == 0
+            : name.startsWith(SqlNodes.functionName(call) + "_")
+                && text(bound).equalsIgnoreCase(text(call));
+    if (!matches) {
+      throw SqlNodes.invalid(
+          bound,
+          name + " does not match the window in GROUP BY; window_start() and window_end() fit any");
+    }
+    return definition.bound(name.endsWith("_END"));
+  }
+
+  private static String text(SqlCall call) {
+    return call.getOperandList().toString();
+  }
+
+  private static WindowDefinition.Shape shape(SqlCall call) {
+    String name = SqlNodes.functionName(call);
+    String signature = requireNonNull(SIGNATURES.get(name));
+    int most = signature.split(",").length;
+    if (call.operandCount() > most
+        || call.operandCount() < (signature.contains("[") ? most - 1 : most)) {
+      throw SqlNodes.invalid(call, "write " + name + "(" + signature + ")");
+    }
+    if (name.equals("COUNTWINDOW")) {
+      Window count =
+          new Window.Count(positive(call.operand(0)), positive(Util.last(call.getOperandList())));
+      return (zone, partition) -> count;
+    }
+    boolean ekuiper = name.endsWith("WINDOW");
+    int lengthCount = ekuiper || name.equals("SESSION") ? most - 1 : most - 2;
+    long[] lengths =
+        IntStream.rangeClosed(1, lengthCount)
+            .mapToLong(
+                index ->
+                    ekuiper
+                        ? inUnit(call, index)
+                        : SqlLiterals.length(call.operand(index), "a length of " + name))
+            .toArray();
+    long offset =
+        call.operandCount() > lengthCount + 1
+            ? SqlLiterals.offset(call.operand(lengthCount + 1))
+            : 0;
+    return (zone, partition) ->
+        switch (name) {
+          case "TUMBLE", "TUMBLINGWINDOW" -> new Window.Tumble(lengths[0], offset, zone);
+          case "HOP" -> new Window.Hop(lengths[0], lengths[1], offset, zone);
+          case "HOPPINGWINDOW" -> new Window.Hop(lengths[1], lengths[0], offset, zone);
+          case "SLIDINGWINDOW" -> new Window.Sliding(lengths[0]);
+          case "SESSION" -> new Window.Session(partition, lengths[0], Window.Session.UNLIMITED);
+          default -> new Window.Session(partition, lengths[1], lengths[0]);
+        };
+  }
+
+  private static long inUnit(SqlCall call, int index) {
+    Duration unit =
+        call.operand(0) instanceof SqlIdentifier name
+            ? UNITS.get(name.toString().toUpperCase(Locale.ROOT))
+            : null;
+    if (unit == null) {
+      throw SqlNodes.invalid(
+          call.operand(0),
+          "the unit of " + SqlNodes.functionName(call) + " must be dd, hh, mi, ss or ms");
+    }
+    return LongMath.saturatedMultiply(unit.toMillis(), positive(call.operand(index)));
+  }
+
+  private static long positive(SqlNode number) {
+    return SqlLiterals.count(number, 1, "the size of a window");
+  }
+}

@@ -1,0 +1,202 @@
+package io.sluice.planner.analysis;
+
+import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.RowtimeOperator;
+import io.sluice.planner.statement.SqlText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
+
+/** Copies the clauses of one SELECT whose FROM has been rewritten; see {@link QueryRewriter}. */
+final class SelectRewriter {
+  private final SqlSelect select;
+  private final FromScope scope;
+  private final ExpressionRewriter expressions;
+  private final List<SqlNode> items = new ArrayList<>();
+  private final List<SqlNode> groups = new ArrayList<>();
+  private final List<SqlNode> conditions = new ArrayList<>();
+  private final @Nullable GroupWindow window;
+  private @Nullable SqlNode having;
+
+  SelectRewriter(
+      SqlSelect select, FromScope scope, Functions functions, Parameters parameters, int windowId) {
+    this.select = select;
+    this.scope = scope;
+    List<SqlNode> written = select.getGroup() == null ? List.of() : select.getGroup();
+    this.window = GroupWindow.find(written, windowId);
+    this.expressions =
+        new ExpressionRewriter(scope, functions, parameters, select.getWindowList(), window);
+    if (select.getQualify() != null) {
+      throw SqlText.unsupported(
+          select.getQualify().getParserPosition(),
+          "QUALIFY is not supported; select the ranking in a subquery and filter it with WHERE");
+    }
+    select.getSelectList().forEach(item -> items.add(item(item)));
+    written.stream()
+        .filter(group -> window == null || !group.equals(window.call()))
+        .map(expressions::rewrite)
+        .forEach(groups::add);
+    having = expressions.condition(select.getHaving());
+    Optional.ofNullable(expressions.condition(select.getWhere())).ifPresent(conditions::add);
+  }
+
+  boolean hasAggregates() {
+    return Stream.concat(items.stream(), Stream.ofNullable(having))
+        .anyMatch(UngroupedColumns::containsAggregate);
+  }
+
+  /** The names of the columns that the SELECT gives. */
+  List<String> names() {
+    return items.stream()
+        .flatMap(
+            item ->
+                isStar(item)
+                    ? scope.starred((SqlIdentifier) item).stream()
+                        .flatMap(from -> from.names().stream())
+                    : Stream.of(SqlNodes.name(item)))
+        .toList();
+  }
+
+  /**
+   * The outermost SELECT may have plain columns beside aggregates, and then gives a row for each
+   * event.
+   */
+  SqlSelect build(
+      @Nullable SqlNode from,
+      SqlNodeList order,
+      boolean outermost,
+      Function<SqlIdentifier, SqlNode> stars) {
+    boolean aggregates = hasAggregates();
+    if (window != null
+        ? window.isEkuiper() && aggregates
+        : outermost && aggregates && !groupsByWindow()) {
+      admitUngroupedColumns();
+    }
+    if (window != null) {
+      openWindow(window, aggregates);
+    }
+    SqlParserPos position = select.getParserPosition();
+    return new SqlSelect(
+        position,
+        (SqlNodeList) select.getOperandList().get(0),
+        SqlNodeList.of(
+            position,
+            items.stream()
+                .map(item -> isStar(item) ? stars.apply((SqlIdentifier) item) : item)
+                .collect(Collectors.toList())),
+        from,
+        conditions.stream()
+            .reduce((left, right) -> SqlStdOperatorTable.AND.createCall(position, left, right))
+            .orElse(null),
+        groups.isEmpty() ? null : SqlNodeList.of(position, groups),
+        having,
+        null,
+        null,
+        expressions.visit(order),
+        null,
+        null,
+        null);
+  }
+
+  private SqlNode item(SqlNode item) {
+    SqlNode rewritten = expressions.rewrite(item);
+    return item instanceof SqlIdentifier && !(rewritten instanceof SqlIdentifier)
+        ? SqlNodes.alias(rewritten, SqlNodes.name(item))
+        : rewritten;
+  }
+
+  private void openWindow(GroupWindow open, boolean aggregates) {
+    SqlParserPos position = open.call().getParserPosition();
+    if (open.isEkuiper()) {
+      conditions.add(
+          0, open.definition().opening(RowtimeOperator.INSTANCE.createCall(position), List.of()));
+    } else {
+      // Calcite's sessions are those of each group.
+      List<SqlNode> partition =
+          open.isSession()
+              ? groups.stream().map(this::groupedExpression).map(SqlNodes::copy).toList()
+              : List.of();
+      conditions.add(
+          open.definition().opening(expressions.rewrite(open.call().operand(0)), partition));
+    }
+    if (open.isEkuiper() && !aggregates) {
+      groups.clear();
+      Optional.ofNullable(having).ifPresent(conditions::add);
+      having = null;
+    } else {
+      groups.add(open.definition().bound(false));
+      groups.add(open.definition().bound(true));
+    }
+  }
+
+  private void admitUngroupedColumns() {
+    List<SqlNode> expanded =
+        items.stream()
+            .flatMap(
+                item ->
+                    isStar(item) ? scope.expand((SqlIdentifier) item).stream() : Stream.of(item))
+            .toList();
+    items.clear();
+    items.addAll(expanded);
+    List<SqlNode> grouped =
+        Stream.concat(groups.stream(), groups.stream().map(this::groupedExpression)).toList();
+    UngroupedColumns inItems = new UngroupedColumns(grouped);
+    if (having != null) {
+      Stream<SqlNode> aliases =
+          items.stream()
+              .filter(item -> item.getKind() == SqlKind.AS)
+              .map(item -> ((SqlCall) item).operand(1));
+      having =
+          new UngroupedColumns(Stream.concat(grouped.stream(), aliases).toList()).admit(having);
+    }
+    items.replaceAll(
+        item -> SqlNodes.alias(inItems.admit(SqlUtil.stripAs(item)), SqlNodes.name(item)));
+  }
+
+  /** What an entry of GROUP BY stands for, if it is an alias or a position in the select list. */
+  private SqlNode groupedExpression(SqlNode group) {
+    for (int index = 0; index < items.size(); index++) {
+      SqlNode item = items.get(index);
+      boolean byPosition =
+          group instanceof SqlNumericLiteral number
+              && number.toValue().equals(String.valueOf(index + 1));
+      boolean byAlias =
+          item.getKind() == SqlKind.AS
+              && group instanceof SqlIdentifier name
+              && name.isSimple()
+              && name.getSimple().equalsIgnoreCase(SqlNodes.name(item));
+      if (byPosition || byAlias) {
+        return SqlUtil.stripAs(item);
+      }
+    }
+    return group;
+  }
+
+  private boolean groupsByWindow() {
+    return groups.stream()
+        .map(this::groupedExpression)
+        .anyMatch(
+            group ->
+                group instanceof SqlIdentifier
+                    && WindowCall.BOUNDS.contains(SqlNodes.name(group).toLowerCase(Locale.ROOT)));
+  }
+
+  private static boolean isStar(SqlNode item) {
+    return item instanceof SqlIdentifier name && name.isStar();
+  }
+}

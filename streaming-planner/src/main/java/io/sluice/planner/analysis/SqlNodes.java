@@ -1,0 +1,69 @@
+package io.sluice.planner.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.statement.SqlText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.util.SqlShuttle;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+
+/** Small operations on syntax trees. */
+final class SqlNodes {
+  private SqlNodes() {}
+
+  static SqlNode alias(SqlNode node, String alias) {
+    return alias(node, alias, List.of());
+  }
+
+  static SqlNode alias(SqlNode node, String alias, List<String> columns) {
+    List<SqlNode> operands = new ArrayList<>(List.of(node));
+    Stream.concat(Stream.of(alias), columns.stream())
+        .forEach(name -> operands.add(new SqlIdentifier(name, node.getParserPosition())));
+    return SqlStdOperatorTable.AS.createCall(node.getParserPosition(), operands);
+  }
+
+  /** The name of an item of a select list, which the parser has given to each. */
+  static String name(SqlNode item) {
+    return SqlValidatorUtil.alias(item, 0);
+  }
+
+  /** The validator changes the tree in place, so no call may stand in it twice. */
+  static SqlNode copy(SqlNode expression) {
+    return requireNonNull(
+        expression.accept(
+            new SqlShuttle() {
+              @Override
+              public SqlNode visit(SqlIdentifier name) {
+                return name.clone(name.getParserPosition());
+              }
+            }));
+  }
+
+  static SqlSelect selectAll(SqlNode from, SqlParserPos position) {
+    SqlNodeList items = new SqlNodeList(position);
+    items.add(SqlIdentifier.star(position));
+    return new SqlSelect(
+        position, null, items, from, null, null, null, null, null, null, null, null, null);
+  }
+
+  /** A function's name in capitals; Calcite spells some of its own with a leading dollar. */
+  static String functionName(SqlCall call) {
+    return call.getOperator().getName().replace("$", "").toUpperCase(Locale.ROOT);
+  }
+
+  static SluiceException invalid(SqlNode at, String problem) {
+    return SqlText.error(ErrorCode.INVALID_QUERY, at.getParserPosition(), problem);
+  }
+}

@@ -1,0 +1,74 @@
+package io.sluice.planner.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.planner.function.AggregateOperator;
+import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.OverOperator;
+import java.util.List;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.util.SqlShuttle;
+import org.apache.calcite.util.Litmus;
+import org.jspecify.annotations.Nullable;
+
+/** Marks the columns that are neither grouped nor aggregated, which Calcite would refuse. */
+final class UngroupedColumns extends SqlShuttle {
+  private final List<SqlNode> grouped;
+
+  UngroupedColumns(List<SqlNode> grouped) {
+    this.grouped = grouped;
+  }
+
+  static boolean containsAggregate(@Nullable SqlNode node) {
+    if (node instanceof SqlCall call) {
+      return call.getOperator() instanceof AggregateOperator
+          || call.getOperandList().stream().anyMatch(UngroupedColumns::containsAggregate);
+    }
+    return node instanceof SqlNodeList list
+        && list.stream().anyMatch(UngroupedColumns::containsAggregate);
+  }
+
+  SqlNode admit(SqlNode expression) {
+    return requireNonNull(expression.accept(this));
+  }
+
+  @Override
+  public SqlNode visit(SqlIdentifier name) {
+    return isGrouped(name) || (name.isSimple() && Functions.needsNoBrackets(name.getSimple()))
+        ? name
+        : mark(name);
+  }
+
+  @Override
+  public @Nullable SqlNode visit(SqlCall call) {
+    SqlOperator operator = call.getOperator();
+    if (isGrouped(call)
+        || operator instanceof AggregateOperator
+        || call.getKind() == SqlKind.FILTER) {
+      return call;
+    }
+    boolean readsEvent =
+        operator instanceof FieldOperator
+            || (operator instanceof OverOperator over && over.isBeforeWhere());
+    return readsEvent && !containsAggregate(call) ? mark(call) : super.visit(call);
+  }
+
+  private boolean isGrouped(SqlNode expression) {
+    return grouped.stream()
+        .anyMatch(
+            group ->
+                group instanceof SqlIdentifier && expression instanceof SqlIdentifier
+                    ? SqlNodes.name(group).equalsIgnoreCase(SqlNodes.name(expression))
+                    : group.equalsDeep(expression, Litmus.IGNORE));
+  }
+
+  private static SqlNode mark(SqlNode column) {
+    return AggregateOperator.UNGROUPED.createCall(column.getParserPosition(), column);
+  }
+}

@@ -1,0 +1,108 @@
+package io.sluice.planner.function;
+
+import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.UserAggregate;
+import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCallBinding;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperatorBinding;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.util.Optionality;
+import org.jspecify.annotations.Nullable;
+
+/** An aggregate function. The core, which computes it, also says what type it has. */
+public final class AggregateOperator extends SqlAggFunction {
+  /** Stands around a column that is neither grouped nor aggregated, where that has a meaning. */
+  public static final AggregateOperator UNGROUPED =
+      new AggregateOperator("UNGROUPED", AggregateKind.FIRST_VALUE, null);
+
+  public static final AggregateOperator COUNT = of(AggregateKind.COUNT);
+
+  private final AggregateKind function;
+  private final @Nullable UserAggregate<?> user;
+
+  private AggregateOperator(String name, AggregateKind function, @Nullable UserAggregate<?> user) {
+    super(
+        name,
+        null,
+        SqlKind.OTHER_FUNCTION,
+        null,
+        null,
+        OperandTypes.VARIADIC,
+        SqlFunctionCategory.SYSTEM,
+        false,
+        false,
+        Optionality.FORBIDDEN);
+    this.function = function;
+    this.user = user;
+  }
+
+  public static AggregateOperator of(AggregateKind function) {
+    return new AggregateOperator(function.name(), function, null);
+  }
+
+  static AggregateOperator of(UserAggregate<?> user) {
+    return new AggregateOperator(user.name(), AggregateKind.USER, user);
+  }
+
+  public AggregateKind function() {
+    return function;
+  }
+
+  /** This function under IGNORE NULLS, which the others do in any case. */
+  public AggregateOperator ignoringNulls() {
+    return switch (function) {
+      case FIRST_VALUE -> of(AggregateKind.FIRST_NON_NULL);
+      case LAST_VALUE -> of(AggregateKind.LAST_NON_NULL);
+      default -> this;
+    };
+  }
+
+  public AggregateCall call(List<Integer> arguments, boolean distinct) {
+    return new AggregateCall(function, arguments, distinct, user);
+  }
+
+  @Override
+  public RelDataType deriveType(SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
+    return ResolvedOperator.typeOf(validator, scope, call);
+  }
+
+  @Override
+  public RelDataType inferReturnType(SqlOperatorBinding binding) {
+    return resultType(
+        binding.collectOperandTypes(),
+        binding instanceof SqlCallBinding call
+            ? call.getCall().getParserPosition()
+            : SqlParserPos.ZERO);
+  }
+
+  RelDataType resultType(List<RelDataType> arguments, SqlParserPos position) {
+    if (user == null
+        && arguments.size() != 1
+        && !(arguments.isEmpty() && function == AggregateKind.COUNT)) {
+      throw SqlText.error(ErrorCode.INVALID_QUERY, position, getName() + " takes one argument");
+    }
+    List<Field> input =
+        arguments.stream().map(type -> new Field("", SluiceTypeFactory.toSluice(type))).toList();
+    try {
+      return SluiceTypeFactory.INSTANCE.toCalcite(
+          call(IntStream.range(0, input.size()).boxed().toList(), false).resultType(input));
+    } catch (SluiceException e) {
+      throw SqlText.error(ErrorCode.INVALID_QUERY, position, e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.sluice.planner.translate;
+
+import io.sluice.planner.function.FieldOperator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+
+/** Collects the columns that an operator must be given. Equal expressions share one column. */
+final class OperatorInputs {
+  private final List<RexNode> columns = new ArrayList<>();
+
+  List<RexNode> columns() {
+    return List.copyOf(columns);
+  }
+
+  int add(RexNode expression) {
+    if (!columns.contains(expression)) {
+      columns.add(expression);
+    }
+    return columns.indexOf(expression);
+  }
+
+  List<Integer> addAll(List<RexNode> expressions) {
+    return expressions.stream().map(this::add).distinct().toList();
+  }
+
+  /**
+   * For an operator that passes its input columns on: adds what the expressions read, and returns
+   * them as they are to be computed afterwards. Calls that it is to replace are left whole.
+   */
+  List<RexNode> carry(List<RexNode> expressions, Predicate<RexNode> replaced) {
+    return Expressions.replace(
+        expressions,
+        expression -> {
+          if (replaced.test(expression)) {
+            return expression;
+          }
+          return isLeaf(expression) ? new RexInputRef(add(expression), expression.getType()) : null;
+        });
+  }
+
+  /** A field is carried by itself, so that the rest of its STRUCT stays unread. */
+  private static boolean isLeaf(RexNode expression) {
+    return expression instanceof RexInputRef
+        || expression.equals(Expressions.ROWTIME)
+        || (expression instanceof RexCall call
+            && call.getOperator() instanceof FieldOperator
+            && call.getOperands().get(0).getType().isStruct()
+            && isLeaf(call.getOperands().get(0)));
+  }
+}

@@ -1,0 +1,128 @@
+package io.sluice.planner.translate;
+
+import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.statement.SqlText;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+
+/** Applies filters and projections to a relation's recipe. */
+final class RowTranslator {
+  /** How much an expression may grow by taking in the expressions below it. */
+  private static final int MOST_NODES_INLINED = 1000;
+
+  private RowTranslator() {}
+
+  /** The operands of AND in written order, which is what lets one guard the next. */
+  static List<RexNode> conjuncts(RexNode condition) {
+    return condition.isA(SqlKind.AND)
+        ? ((RexCall) condition)
+            .getOperands().stream().flatMap(operand -> conjuncts(operand).stream()).toList()
+        : List.of(condition);
+  }
+
+  /**
+   * The conditions and then the projects, both over the input's columns, as one SELECT has them.
+   */
+  static Relation select(
+      Relation input,
+      List<RexNode> conditions,
+      List<RexNode> projects,
+      Demand demand,
+      long stateTtl) {
+    for (RexCall call : Expressions.find(conditions, OverTranslator::isOver)) {
+      if (!OverTranslator.operator(call).isBeforeWhere()) {
+        throw SqlText.unsupported(
+            OverTranslator.operator(call).position(),
+            "OVER cannot stand in a condition; select it in a subquery and filter that");
+      }
+    }
+    List<RexNode> all = Expressions.concat(conditions, projects);
+    List<RexCall> early =
+        Expressions.find(
+            all,
+            expression ->
+                OverTranslator.isOver(expression)
+                    && OverTranslator.operator((RexCall) expression).isBeforeWhere());
+    Relation rows = input;
+    if (!early.isEmpty()) {
+      int width = input.columns().size();
+      rows =
+          OverTranslator.apply(
+              input.select(
+                  Expressions.concat(input.columns(), early.stream().map(input::resolve).toList())),
+              Map.of(),
+              stateTtl);
+      all =
+          Expressions.replace(
+              all,
+              expression ->
+                  early.contains(expression)
+                      ? new RexInputRef(width + early.indexOf(expression), expression.getType())
+                      : null);
+    }
+    for (RexNode condition : all.subList(0, conditions.size())) {
+      rows = filter(rows, condition);
+    }
+    return project(rows, all.subList(conditions.size(), all.size()), demand, stateTtl);
+  }
+
+  /** The relation with no rows, so that its query ends at once and opens no source. */
+  static Relation emptied(Relation input) {
+    Source source = input.source();
+    Map<Integer, Role> roles =
+        IntStream.range(0, source.fields().size())
+            .boxed()
+            .collect(Collectors.toMap(column -> column, source::role));
+    return new Relation(
+        new Source.Planned(
+            new PlanNode.Values(source.fields(), List.of()),
+            source.fields(),
+            roles,
+            source.traits()),
+        input.conditions(),
+        input.columns(),
+        input.window());
+  }
+
+  private static Relation filter(Relation input, RexNode condition) {
+    if (WindowTranslator.isOpening(condition)) {
+      return WindowTranslator.open(input, (RexCall) condition);
+    }
+    RexNode resolved = input.resolve(condition);
+    if (!ConstantEvaluator.isConstant(resolved)) {
+      return input.where(List.of(resolved));
+    }
+    return Objects.equals(ConstantEvaluator.evaluate(resolved).value(), true)
+        ? input
+        : emptied(input);
+  }
+
+  private static Relation project(
+      Relation input, List<RexNode> projects, Demand demand, long stateTtl) {
+    Relation result =
+        OverTranslator.apply(
+            input.select(projects.stream().map(input::resolve).toList()),
+            demand.limits(),
+            stateTtl);
+    // A random value must be drawn once, and nested subqueries must not multiply an expression.
+    boolean inlinable =
+        result.columns().stream()
+            .allMatch(
+                column ->
+                    column.nodeCount() <= MOST_NODES_INLINED && RexUtil.isDeterministic(column));
+    if (inlinable) {
+      return result;
+    }
+    Relation rows = WindowTranslator.close(result);
+    return Relation.of(rows.compute(rows.columns()));
+  }
+}
