@@ -17,9 +17,13 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a part for each event, and finds it by the event's arguments when it is removed. */
+/**
+ * Keeps a part for each event, and finds it by the event's arguments when it is removed. Where
+ * order matters, all its columns count, so that an event is not taken for an older one.
+ */
 final class MemberAggregates extends GroupAggregates {
   private static final long BYTES_PER_MEMBER = 160;
 
@@ -39,7 +43,10 @@ final class MemberAggregates extends GroupAggregates {
   MemberAggregates(List<AggregateCall> calls, List<Field> input, OperatorContext context) {
     super(calls.size(), context);
     this.input = input;
-    arguments = calls.stream().flatMap(call -> call.arguments().stream()).distinct().toList();
+    arguments =
+        calls.stream().anyMatch(AggregateCall::dependsOnOrder)
+            ? IntStream.range(0, input.size()).boxed().toList()
+            : calls.stream().flatMap(call -> call.arguments().stream()).distinct().toList();
     rolling = new RollingAggregates(calls, input, RollingAggregates.Leaving.IN_ANY_ORDER, context);
   }
 

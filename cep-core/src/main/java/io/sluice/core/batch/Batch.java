@@ -13,7 +13,7 @@ public final class Batch {
   /** The end of a start edge, which is alive until an end edge closes it. */
   public static final long OPEN = Long.MAX_VALUE;
 
-  /** What {@link #closedArrival} gives for a row that is no end edge. */
+  /** Stands for no event: what {@link #closedArrival} gives for a row that is no end edge. */
   public static final long NO_ARRIVAL = -1;
 
   private final Rows rows;
@@ -97,7 +97,11 @@ public final class Batch {
     return continuations != null && continuations[row];
   }
 
-  /** The event's place in the order of arrival, which breaks ties between equal timestamps. */
+  /**
+   * The event's place in the order of arrival, which breaks ties between equal timestamps. The rows
+   * of a data window have that of the event that caused their update, or {@link #NO_ARRIVAL} if the
+   * clock did.
+   */
   public long arrival(int row) {
     return arrivals == null ? firstArrival + row : arrivals[row];
   }

@@ -23,6 +23,17 @@ public interface Operator {
     return outputCti;
   }
 
+  /**
+   * The wall time, in epoch milliseconds, from which {@link #onWallClock} should be called, which
+   * may be past; or {@link #NO_DEADLINE}. The host asks again after every call of the operator.
+   */
+  default long wallDeadline() {
+    return NO_DEADLINE;
+  }
+
+  /** Tells the wall time. Called between batches, and never after the input has ended. */
+  default void onWallClock(long now) {}
+
   /** An estimate of the heap that the state holds. Asked after every batch, so it must be cheap. */
   default long stateBytes() {
     return 0;

@@ -23,6 +23,9 @@ public final class OutputBuffer {
   private long[] starts = new long[0];
   private boolean[] removals = new boolean[0];
   private boolean[] continuations = new boolean[0];
+  private long[] causes = new long[0];
+  private long cause;
+  private boolean hasCauses;
   private boolean anyRemoval;
   private boolean anyContinuation;
   private boolean inUpdate;
@@ -41,6 +44,16 @@ public final class OutputBuffer {
   /** Makes the next row the first of an update; rows otherwise continue the current one. */
   public void beginUpdate() {
     inUpdate = false;
+  }
+
+  /**
+   * Begins an update whose rows have the given {@link Batch#arrival}, that of their cause. An
+   * operator that calls this does so for all its updates; the rows of others are numbered in turn.
+   */
+  public void beginUpdate(long arrival) {
+    beginUpdate();
+    cause = arrival;
+    hasCauses = true;
   }
 
   public int nextRow() {
@@ -75,6 +88,9 @@ public final class OutputBuffer {
     starts[size] = start;
     removals[size] = removal;
     continuations[size] = inUpdate;
+    if (hasCauses) {
+      causes[size] = cause;
+    }
     anyRemoval |= removal;
     anyContinuation |= inUpdate;
     inUpdate = true;
@@ -95,6 +111,9 @@ public final class OutputBuffer {
             .withContinuations(anyContinuation ? continuations : null)
             .withEndsMidUpdate(midUpdate)
             .withArrivalsFrom(given);
+    if (hasCauses) {
+      batch = batch.withArrivals(causes);
+    }
     splitUpdate |= midUpdate;
     given += size;
     lastSize = size;
@@ -105,6 +124,7 @@ public final class OutputBuffer {
     starts = new long[0];
     removals = new boolean[0];
     continuations = new boolean[0];
+    causes = new long[0];
     output.accept(batch);
   }
 
@@ -139,5 +159,8 @@ public final class OutputBuffer {
     starts = Arrays.copyOf(starts, capacity);
     removals = Arrays.copyOf(removals, capacity);
     continuations = Arrays.copyOf(continuations, capacity);
+    if (hasCauses) {
+      causes = Arrays.copyOf(causes, capacity);
+    }
   }
 }

@@ -12,8 +12,8 @@ import java.util.List;
  *
  * <p>Only fixed and snapshot windows look at the ends of events; the others take each event at its
  * start, and skip end edges. An end edge must get through what is in front of the window whenever
- * its start edge does, and with the same keys; {@code EndsAsNullSpec} sees to that. At the end of
- * the input, open edges end at the last CTI, or just after the latest event if that is later.
+ * its start edge does, and with the same keys. At the end of the input, open edges end at the last
+ * CTI, or just after the latest event if that is later.
  */
 public sealed interface WindowSpec extends OperatorSpec
     permits WindowAggregateSpec, WindowRowsSpec {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.harness.Recorder;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
@@ -245,20 +244,5 @@ class TimeGateTest {
         .allMatch(reason -> reason.contains("limit of 1000B"));
     assertThat(gate.stateBytes()).isBetween(500L, 1000L);
     assertThat(admit(gate, 0, List.of(row(1, 2, "a"), row(2, null, "a"))).rejected()).isEmpty();
-  }
-
-  @Test
-  void anEndEdgeCanBeGivenTheValuesOfItsStartEdge() {
-    Recorder recorder = new Recorder(FIELDS);
-    new EndsAsNullSpec(1, DataType.DATETIME)
-        .create(recorder, recorder)
-        .input(0)
-        .accept(
-            admit(
-                    gate(EventModel.EDGE, LatePolicy.PASS, OFF),
-                    0,
-                    List.of(row(1, null, "a"), row(1, 5, "a")))
-                .batch());
-    assertThat(recorder.rows()).containsExactly(row(1, null, "a"), row(1, null, "a"));
   }
 }

@@ -1,0 +1,131 @@
+package io.sluice.core.datawindow;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.state.Keys;
+import io.sluice.core.text.Units;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Which events a data window holds. Keys are column numbers, and NULL is a key like any other. */
+public sealed interface DataWindow extends Serializable {
+  /** The window as SQL spells it. */
+  String explain(List<Field> input);
+
+  /** The columns by whose values the window keeps its events apart. */
+  default List<Integer> keys() {
+    return List.of();
+  }
+
+  /** Whether events ever leave. */
+  default boolean removes() {
+    return true;
+  }
+
+  /**
+   * The last {@code size} events of each key; eviction and entry are one update. With no keys this
+   * is {@code length(n)} or {@code lastevent}, and with keys {@code groupwin(k)#length(n)} or, for
+   * a size of 1, {@code unique(k)}.
+   */
+  record Length(long size, List<Integer> keys) implements DataWindow {
+    public Length {
+      requirePositive("length", size);
+      keys = List.copyOf(keys);
+    }
+
+    @Override
+    public String explain(List<Field> input) {
+      if (keys.isEmpty()) {
+        return size == 1 ? "lastevent" : "length(" + size + ")";
+      }
+      String names = Keys.names(input, keys);
+      return size == 1 ? "unique" + names : "groupwin" + names + "#length(" + size + ")";
+    }
+  }
+
+  /** The first event of each key. A repeated key is no update. */
+  record FirstUnique(List<Integer> keys) implements DataWindow {
+    public FirstUnique {
+      keys = List.copyOf(keys);
+    }
+
+    @Override
+    public boolean removes() {
+      return false;
+    }
+
+    @Override
+    public String explain(List<Field> input) {
+      return "firstunique" + Keys.names(input, keys);
+    }
+  }
+
+  /** Every event. */
+  record KeepAll() implements DataWindow {
+    @Override
+    public boolean removes() {
+      return false;
+    }
+
+    @Override
+    public String explain(List<Field> input) {
+      return "keepall";
+    }
+  }
+
+  /** Events enter {@code size} at a time, as the batch before them leaves. */
+  record LengthBatch(long size) implements DataWindow {
+    public LengthBatch {
+      requirePositive("length_batch", size);
+    }
+
+    @Override
+    public String explain(List<Field> input) {
+      return "length_batch(" + size + ")";
+    }
+  }
+
+  /**
+   * An event leaves {@code millis} after its start, before any event of that instant enters. Each
+   * expiry time is an update of its own.
+   */
+  record Time(long millis) implements DataWindow {
+    public Time {
+      requirePositive("time", millis);
+    }
+
+    @Override
+    public String explain(List<Field> input) {
+      return "time(" + Units.DURATION.format(millis) + ")";
+    }
+  }
+
+  /**
+   * Every {@code millis}, the events since the last boundary enter as the batch before them leaves.
+   * An event on a boundary joins the next batch.
+   *
+   * @param reference one of the boundaries, in epoch milliseconds; if absent, the first event is
+   */
+  record TimeBatch(long millis, @Nullable Long reference) implements DataWindow {
+    public TimeBatch {
+      requirePositive("time_batch", millis);
+    }
+
+    @Override
+    public String explain(List<Field> input) {
+      return "time_batch("
+          + Units.DURATION.format(millis)
+          + (reference == null ? ")" : ", " + reference + ")");
+    }
+  }
+
+  private static void requirePositive(String window, long size) {
+    if (size <= 0) {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "The size of a " + window + " window must be greater than 0, not " + size);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package io.sluice.core.datawindow;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.Field;
+import java.util.List;
+
+/**
+ * A data window. Input: events with the columns {@code input}, which only enter, taken in order of
+ * time once the CTI has reached them; end edges are skipped. Output: the same columns, as updates
+ * whose removals come first, both kinds in event order. Each row is a point at the time of its
+ * update, so a query that reads an event's own time must carry it in a column. At the end of the
+ * input, the window keeps what it holds.
+ *
+ * <p>The {@link Batch#arrival} of a row is that of the event that caused its update, or {@link
+ * Batch#NO_ARRIVAL} if the clock did.
+ *
+ * <p>A later operator knows a leaving row only by its values. If it depends on order, as {@code
+ * FIRST_VALUE} does, the window's key columns must be among its input.
+ */
+public record DataWindowSpec(DataWindow window, List<Field> input) implements OperatorSpec {
+  public DataWindowSpec {
+    input = List.copyOf(input);
+  }
+
+  @Override
+  public Operator create(OperatorContext context, Receiver output) {
+    if (window instanceof DataWindow.Length length) {
+      return new LengthOperator(this, length.size(), context, output);
+    }
+    if (window instanceof DataWindow.Time time) {
+      return new TimeOperator(this, time.millis(), context, output);
+    }
+    if (window instanceof DataWindow.LengthBatch batch) {
+      return new LengthBatchOperator(this, batch.size(), context, output);
+    }
+    if (window instanceof DataWindow.TimeBatch batch) {
+      return new TimeBatchOperator(this, batch, context, output);
+    }
+    return new KeepingOperator(this, context, output);
+  }
+
+  @Override
+  public boolean usesTime() {
+    return true;
+  }
+
+  @Override
+  public String explain() {
+    return "DataWindow " + window.explain(input);
+  }
+}

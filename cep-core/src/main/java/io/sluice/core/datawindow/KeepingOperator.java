@@ -1,0 +1,57 @@
+package io.sluice.core.datawindow;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.Keys;
+import io.sluice.core.state.SlotPool;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+
+/**
+ * Runs {@link DataWindow.KeepAll} and {@link DataWindow.FirstUnique}, which need no event again.
+ */
+final class KeepingOperator extends DataWindowOperator {
+  private final boolean onlyFirst;
+  private final KeyTable seen;
+
+  KeepingOperator(DataWindowSpec spec, OperatorContext context, Receiver output) {
+    super(spec, context, output);
+    onlyFirst = spec.window() instanceof DataWindow.FirstUnique;
+    seen = new KeyTable(Keys.fields(spec.input(), spec.window().keys()));
+  }
+
+  @Override
+  void arrive(Column[] input, Column[] key, int row, long start, long arrival) {
+    if (onlyFirst) {
+      if (seen.find(key, row) != SlotPool.NONE) {
+        return;
+      }
+      seen.add(key, row);
+    }
+    buffer.beginUpdate(arrival);
+    giveEntering(input, row, start);
+  }
+
+  @Override
+  protected long ownBytes() {
+    return seen.bytes();
+  }
+
+  @Override
+  protected void write(int shard, StateWriter state) {
+    int[] slots = seen.slotsInShard(shard);
+    state.writeInt(slots.length);
+    for (int slot : slots) {
+      state.writeValue(seen.box(slot));
+    }
+  }
+
+  @Override
+  protected void read(StateReader state) {
+    for (int left = state.readInt(); left > 0; left--) {
+      seen.add(state.readList());
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.sluice.core.datawindow;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.Keys;
+import io.sluice.core.state.RowQueues;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+
+/** Runs a {@link DataWindow.Length}. */
+final class LengthOperator extends DataWindowOperator {
+  private final long size;
+  private final KeyTable keys;
+  private final RowQueues held;
+
+  LengthOperator(DataWindowSpec spec, long size, OperatorContext context, Receiver output) {
+    super(spec, context, output);
+    this.size = size;
+    keys = new KeyTable(Keys.fields(spec.input(), spec.window().keys()));
+    held = new RowQueues(spec.input());
+  }
+
+  @Override
+  void arrive(Column[] input, Column[] key, int row, long start, long arrival) {
+    int queue = keys.add(key, row);
+    buffer.beginUpdate(arrival);
+    if (held.size(queue) == size) {
+      evictOldest(held, queue, start);
+    }
+    held.append(queue, input, row, start);
+    giveEntering(input, row, start);
+  }
+
+  @Override
+  protected long ownBytes() {
+    return keys.bytes() + held.bytes();
+  }
+
+  @Override
+  protected void write(int shard, StateWriter state) {
+    int[] queues = keys.slotsInShard(shard);
+    state.writeInt(queues.length);
+    for (int queue : queues) {
+      state.writeValue(keys.box(queue));
+      held.write(queue, state);
+    }
+  }
+
+  @Override
+  protected void read(StateReader state) {
+    for (int left = state.readInt(); left > 0; left--) {
+      held.read(keys.add(state.readList()), state);
+    }
+  }
+}
