@@ -5,6 +5,6 @@ import io.sluice.connectors.spi.Options;
 /**
  * A checked {@code CREATE CONNECTION}.
  *
- * @param type the name of its source type
+ * @param type the name of its source type or table type
  */
 public record ConnectionDefinition(String name, String type, Options options) {}

@@ -6,6 +6,7 @@ import io.sluice.connectors.protobuf.ProtoFiles;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.SourceType;
+import io.sluice.connectors.spi.TableType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import java.util.ArrayList;
@@ -14,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * All sources and formats of one gateway. Thread-safe. Defining opens nothing, and a definition is
- * refused with a {@link SluiceException}.
+ * All sources, tables and formats of one gateway. Thread-safe. Defining opens nothing, and a
+ * definition is refused with a {@link SluiceException}.
  */
 public final class Connectors {
   private final Plugins plugins;
@@ -41,19 +42,39 @@ public final class Connectors {
     return new StreamBinder(plugins, settings, definitions).bind(declared, options, furtherKeys);
   }
 
+  /** Checks a {@code CREATE TABLE}. */
+  public TableBinding defineTable(
+      List<Field> declared, List<Map.Entry<String, String>> options, Definitions definitions) {
+    return new TableBinder(plugins, settings, definitions).bind(declared, options);
+  }
+
   /** Checks a {@code CREATE CONNECTION}. */
   public ConnectionDefinition defineConnection(
       String name, List<Map.Entry<String, String>> entries) {
     Options head = StreamOptions.peek(entries, List.of(StreamOptions.TYPE));
     SourceType type = plugins.sources().get(head.get(StreamOptions.TYPE));
-    if (type == null) {
-      throw head.refuse(StreamOptions.TYPE, StreamOptions.oneOf(plugins.sources().keySet()));
+    if (type != null) {
+      Options options = connectionOptions(entries, type.connectionOptions());
+      type.checkConnection(options, settings);
+      return new ConnectionDefinition(name, type.name(), options);
     }
-    List<Option<?>> known = new ArrayList<>(type.connectionOptions());
+    TableType tableType = plugins.tables().get(head.get(StreamOptions.TYPE));
+    if (tableType == null) {
+      throw head.refuse(
+          StreamOptions.TYPE,
+          StreamOptions.oneOf(
+              plugins.sources().keySet(), plugins.tables().keySet().toArray(String[]::new)));
+    }
+    Options options = connectionOptions(entries, tableType.connectionOptions());
+    tableType.checkConnection(options, settings, plugins.loader());
+    return new ConnectionDefinition(name, tableType.name(), options);
+  }
+
+  private static Options connectionOptions(
+      List<Map.Entry<String, String>> entries, List<Option<?>> keys) {
+    List<Option<?>> known = new ArrayList<>(keys);
     known.add(StreamOptions.TYPE);
-    Options options = Options.of(entries, known);
-    type.checkConnection(options, settings);
-    return new ConnectionDefinition(name, type.name(), options);
+    return Options.of(entries, known);
   }
 
   /** Checks a {@code CREATE PROTOBUF SCHEMA}, which may import other schemas. */

@@ -2,6 +2,7 @@ package io.sluice.connectors;
 
 import io.sluice.connectors.spi.Format;
 import io.sluice.connectors.spi.SourceType;
+import io.sluice.connectors.spi.TableType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.util.Collections;
@@ -11,14 +12,27 @@ import java.util.ServiceLoader;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** The source types and formats that a class loader offers. */
+/** The source types, table types and formats that a class loader offers. */
 final class Plugins {
   private final Map<String, SourceType> sources;
   private final Map<String, Format> formats;
+  private final Map<String, TableType> tables;
+  private final ClassLoader loader;
 
   Plugins(ClassLoader loader) {
     sources = load(SourceType.class, SourceType::name, loader);
     formats = load(Format.class, Format::name, loader);
+    tables = load(TableType.class, TableType::name, loader);
+    this.loader = loader;
+  }
+
+  ClassLoader loader() {
+    return loader;
+  }
+
+  /** By name, in any case. */
+  Map<String, TableType> tables() {
+    return tables;
   }
 
   /** By name, in any case. */

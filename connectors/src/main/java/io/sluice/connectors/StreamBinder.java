@@ -102,7 +102,14 @@ final class StreamBinder {
       List<Option<?>> formatKeys) {
     List<Option<?>> all = new ArrayList<>(known);
     all.addAll(formatKeys);
-    for (Option<?> key : type.map(SourceType::connectionOptions).orElse(List.of())) {
+    return checkKeys(entries, all, type.map(SourceType::connectionOptions).orElse(List.of()));
+  }
+
+  static Options checkKeys(
+      List<Map.Entry<String, String>> entries,
+      List<Option<?>> all,
+      List<Option<?>> connectionKeys) {
+    for (Option<?> key : connectionKeys) {
       if (entries.stream().anyMatch(entry -> key.isNamed(entry.getKey()))
           && all.stream().noneMatch(other -> other.isNamed(key.name()))) {
         throw new SluiceException(
@@ -186,7 +193,7 @@ final class StreamBinder {
     return format;
   }
 
-  private static void checkNames(List<Field> fields) {
+  static void checkNames(List<Field> fields) {
     Set<String> names = new HashSet<>();
     for (Field field : fields) {
       if (!names.add(Names.fold(field.name()))) {

@@ -47,6 +47,10 @@ final class Fixture implements Definitions {
     return connectors.defineStream(columns, entries(options), List.of(), this);
   }
 
+  TableBinding table(String columns, String... options) {
+    return connectors.defineTable(Types.parse(columns), entries(options), this);
+  }
+
   /** A stream that is only decoded. */
   StreamBinding memory(String columns, String... options) {
     return stream(

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ public final class Option<T> {
   private final Function<String, Optional<T>> parser;
   private final String description;
   private final @Nullable String defaultText;
-  private final boolean secret;
+  private final UnaryOperator<String> masking;
 
   private Option(
       String name,
@@ -33,13 +34,13 @@ public final class Option<T> {
       Function<String, Optional<T>> parser,
       String description,
       @Nullable String defaultText,
-      boolean secret) {
+      UnaryOperator<String> masking) {
     this.name = name;
     this.requirement = requirement;
     this.parser = parser;
     this.description = description;
     this.defaultText = defaultText;
-    this.secret = secret;
+    this.masking = masking;
   }
 
   /**
@@ -50,7 +51,7 @@ public final class Option<T> {
    */
   public static <T> Option<T> of(
       String name, String requirement, Function<String, Optional<T>> parser, String description) {
-    return new Option<>(name, requirement, parser, description, null, false);
+    return new Option<>(name, requirement, parser, description, null, Option::maskLogin);
   }
 
   public static Option<String> text(String name, String description) {
@@ -59,7 +60,7 @@ public final class Option<T> {
 
   /** Text that is masked wherever it is shown. */
   public static Option<String> secret(String name, String description) {
-    return new Option<>(name, "text", Optional::of, description, null, true);
+    return new Option<>(name, "text", Optional::of, description, null, text -> MASK);
   }
 
   public static Option<Boolean> flag(String name, String description) {
@@ -102,7 +103,7 @@ public final class Option<T> {
 
   /** This option with a default, written as a user would write it. */
   public Option<T> withDefault(String text) {
-    return new Option<>(name, requirement, parser, description, text, secret);
+    return new Option<>(name, requirement, parser, description, text, masking);
   }
 
   /** This option for only the values that pass the test, with the requirement that says so. */
@@ -113,7 +114,12 @@ public final class Option<T> {
         text -> parser.apply(text).filter(test),
         description,
         defaultText,
-        secret);
+        masking);
+  }
+
+  /** This option for text that may hold a secret, which the function hides wherever it is shown. */
+  public Option<T> maskedBy(UnaryOperator<String> hideSecrets) {
+    return new Option<>(name, requirement, parser, description, defaultText, hideSecrets);
   }
 
   public String name() {
@@ -142,7 +148,11 @@ public final class Option<T> {
   }
 
   String show(String text) {
-    return secret ? MASK : PASSWORD_IN_URL.matcher(text).replaceFirst("$1" + MASK + "@");
+    return masking.apply(text);
+  }
+
+  private static String maskLogin(String text) {
+    return PASSWORD_IN_URL.matcher(text).replaceFirst("$1" + MASK + "@");
   }
 
   private static <T> Optional<T> match(String text, List<T> choices) {

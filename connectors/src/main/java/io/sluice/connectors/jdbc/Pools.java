@@ -1,0 +1,85 @@
+package io.sluice.connectors.jdbc;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.TableContext;
+import io.sluice.connectors.support.Daemons;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.IdentityHashMap;
+
+/** One pool for each connection definition, for as long as a lookup uses it. */
+final class Pools {
+  private final IdentityHashMap<Options, Pool> open = new IdentityHashMap<>();
+
+  /** The caller must release the pool, once. */
+  synchronized Pool lease(TableContext context) {
+    Pool pool =
+        open.computeIfAbsent(
+            context.connection(),
+            definition ->
+                new Pool(
+                    definition, Database.of(definition, context.environment(), context.plugins())));
+    pool.users++;
+    return pool;
+  }
+
+  final class Pool {
+    private final Options definition;
+    private final Database database;
+    private final HikariDataSource sessions;
+    private int users;
+
+    private Pool(Options definition, Database database) {
+      this.definition = definition;
+      this.database = database;
+      HikariConfig config = new HikariConfig();
+      config.setDataSource(database);
+      config.setMaximumPoolSize(database.poolSize());
+      config.setMinimumIdle(0);
+      config.setInitializationFailTimeout(-1);
+      config.setConnectionTimeout(Database.CONNECT_TIMEOUT.toMillis());
+      config.setValidationTimeout(Database.CONNECT_TIMEOUT.dividedBy(3).toMillis());
+      // Outside a transaction, PostgreSQL's driver reads a whole result into memory.
+      config.setAutoCommit(false);
+      config.setThreadFactory(task -> Daemons.newThread("database pool", task));
+      this.sessions = new HikariDataSource(config);
+    }
+
+    Database database() {
+      return database;
+    }
+
+    Connection borrow() throws SQLException {
+      Connection session = sessions.getConnection();
+      try {
+        // A query's own timeout needs a database that still answers.
+        session.setNetworkTimeout(
+            Runnable::run, (int) database.queryTimeout().plus(Database.CONNECT_TIMEOUT).toMillis());
+        return session;
+      } catch (SQLFeatureNotSupportedException e) {
+        return session;
+      } catch (SQLException e) {
+        discard(session);
+        throw e;
+      }
+    }
+
+    /** For a session that failed: the pool does not know every driver's sign of a broken one. */
+    void discard(Connection session) {
+      sessions.evictConnection(session);
+    }
+
+    void release() {
+      synchronized (Pools.this) {
+        if (--users == 0) {
+          open.remove(definition);
+          // Closing waits for a database that may not answer.
+          Daemons.newThread("database pool closer", sessions::close).start();
+        }
+      }
+    }
+  }
+}

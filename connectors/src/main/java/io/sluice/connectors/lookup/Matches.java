@@ -1,0 +1,15 @@
+package io.sluice.connectors.lookup;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table holds for one key. Shared, so nobody changes it.
+ *
+ * @param rows each with a boxed value for every declared column; none after a failure
+ * @param failure why this key cannot be joined, such as a value that does not fit its column
+ */
+public record Matches(List<List<@Nullable Object>> rows, Optional<String> failure) {
+  static final Matches NONE = new Matches(List.of(), Optional.empty());
+}
