@@ -46,6 +46,10 @@ final class TimeOrder {
     long head() {
       return batch.starts()[position];
     }
+
+    boolean continuesUpdateAt(long start) {
+      return head() == start && batch.continuesUpdate(position);
+    }
   }
 
   private final List<Field> fields;
@@ -93,16 +97,50 @@ final class TimeOrder {
         run.position++;
       }
       consumer.process(run.batch, run.columns, from, run.position);
-      if (run.position == size) {
-        bytes -= run.bytes;
-        unmeasured.remove(run);
-      } else {
-        if (run.head() > time && 2 * run.position >= size) {
-          dropReleased(run);
-        }
-        runs.add(run);
-      }
+      putBack(run, time);
     }
+  }
+
+  /** Releases the earliest update, on the way to releasing all up to the time. */
+  void releaseUpdate(long time, Consumer consumer) {
+    long start = earliest();
+    do {
+      Run run = runs.remove();
+      int from = run.position;
+      do {
+        run.position++;
+      } while (run.position < run.batch.size() && run.continuesUpdateAt(start));
+      consumer.process(run.batch, run.columns, from, run.position);
+      putBack(run, time);
+    } while (!runs.isEmpty() && runs.element().continuesUpdateAt(start));
+  }
+
+  private void putBack(Run run, long time) {
+    int size = run.batch.size();
+    if (run.position == size) {
+      bytes -= run.bytes;
+      unmeasured.remove(run);
+    } else {
+      if (run.head() > time && 2 * run.position >= size) {
+        dropReleased(run);
+      }
+      runs.add(run);
+    }
+  }
+
+  /** Makes the events added from now on count as having come after all of another's. */
+  void numberAfter(TimeOrder other) {
+    eventsAdded = Math.max(eventsAdded, other.eventsAdded);
+  }
+
+  /** The earliest event's place in the order in which the events came. */
+  long nextNumber() {
+    return runs.element().number + runs.element().position;
+  }
+
+  /** The earliest event's {@link Batch#arrival}. */
+  long nextArrival() {
+    return runs.element().batch.arrival(runs.element().position);
   }
 
   long bytes() {
@@ -129,6 +167,7 @@ final class TimeOrder {
           state.writeLong(batch.arrival(row));
           state.writeLong(batch.closedArrival(row));
           state.writeBoolean(batch.continuesUpdate(row));
+          state.writeBoolean(batch.isRemoval(row));
         }
       }
     }
@@ -143,7 +182,8 @@ final class TimeOrder {
               .withEnds(new long[] {state.readLong()})
               .withArrivalsFrom(state.readLong())
               .withClosedArrivals(new long[] {state.readLong()})
-              .withContinuations(new boolean[] {state.readBoolean()});
+              .withContinuations(new boolean[] {state.readBoolean()})
+              .withRemovals(new boolean[] {state.readBoolean()});
       Run run = new Run(number, event);
       runs.add(run);
       unmeasured.add(run);

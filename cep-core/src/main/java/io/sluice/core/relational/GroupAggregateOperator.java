@@ -5,6 +5,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.RepeatFilter;
 import io.sluice.core.order.Release;
 import io.sluice.core.relational.GroupAggregateSpec.Shape;
 import io.sluice.core.state.Keys;
@@ -13,7 +14,6 @@ import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.function.Supplier;
 
 /**
  * Runs a {@link GroupAggregateSpec}. A group's previous row is not kept: it is made again just
@@ -37,33 +37,6 @@ final class GroupAggregateOperator extends PartitionedOperator {
   private final boolean onlyChanges;
 
   private long time;
-
-  /** Keeps the row errors of values that are made a second time from being reported again. */
-  private static final class RepeatFilter implements OperatorContext {
-    private final OperatorContext context;
-    private boolean repeating;
-
-    RepeatFilter(OperatorContext context) {
-      this.context = context;
-    }
-
-    @Override
-    public void rowError(String reason, Supplier<String> row) {
-      if (!repeating) {
-        context.rowError(reason, row);
-      }
-    }
-
-    @Override
-    public void checkAlive() {
-      context.checkAlive();
-    }
-
-    @Override
-    public long maxWindowsPerEvent() {
-      return context.maxWindowsPerEvent();
-    }
-  }
 
   GroupAggregateOperator(GroupAggregateSpec spec, OperatorContext context, Receiver output) {
     super(
@@ -108,11 +81,11 @@ final class GroupAggregateOperator extends PartitionedOperator {
 
   /** A group that expired and came back may be asked to remove an event that it never had. */
   private void leave(int group, Column[] input, int row) {
-    errors.repeating = true;
+    errors.setRepeating(true);
     if (sizes.get(group) > 0 && aggregates.remove(group, input, row)) {
       sizes.set(group, sizes.get(group) - 1);
     }
-    errors.repeating = false;
+    errors.setRepeating(false);
     if (spec.shape() == Shape.PER_EVENT && spec.outputRemovals()) {
       leaving.add(input, row, group);
     }
@@ -126,9 +99,9 @@ final class GroupAggregateOperator extends PartitionedOperator {
       before.set(group, hadEvents ? HAD_EVENTS : WAS_EMPTY);
       touched.append(ALL, group);
       if (spec.outputRemovals() && !onlyChanges && hasRow(hadEvents)) {
-        errors.repeating = true;
+        errors.setRepeating(true);
         give(partitions.keys.columns(), group, group, true);
-        errors.repeating = false;
+        errors.setRepeating(false);
       }
     }
     return group;

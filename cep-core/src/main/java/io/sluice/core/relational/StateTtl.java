@@ -13,7 +13,8 @@ public final class StateTtl {
 
   private StateTtl() {}
 
-  static String explain(long ttl) {
+  /** What {@code EXPLAIN} adds to the line of an operator with this TTL. */
+  public static String explain(long ttl) {
     return ttl == FOREVER ? "" : ", TTL " + Units.DURATION.format(ttl);
   }
 }

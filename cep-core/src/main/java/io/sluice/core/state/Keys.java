@@ -59,7 +59,7 @@ public final class Keys {
     return mixed ^ (mixed >>> 15);
   }
 
-  static boolean equal(Column[] left, int leftRow, Column[] right, int rightRow) {
+  public static boolean equal(Column[] left, int leftRow, Column[] right, int rightRow) {
     for (int i = 0; i < left.length; i++) {
       if (!equal(left[i], leftRow, right[i], rightRow)) {
         return false;

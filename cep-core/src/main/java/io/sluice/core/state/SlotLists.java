@@ -37,14 +37,20 @@ public final class SlotLists {
   }
 
   public void append(int list, int slot) {
+    insertAfter(list, last(list), slot);
+  }
+
+  /** Puts the slot first if {@code previous} is {@link SlotPool#NONE}. */
+  public void insertAfter(int list, int previous, int slot) {
+    int following = previous == NONE ? first(list) : next(previous);
     if (STRIDE * list >= heads.length) {
       heads = Arrays.copyOf(heads, STRIDE * SlotPool.capacityFor(list));
     }
     if (2 * slot >= links.length) {
       links = Arrays.copyOf(links, 2 * SlotPool.capacityFor(slot));
     }
-    link(list, last(list), slot);
-    link(list, slot, NONE);
+    link(list, previous, slot);
+    link(list, slot, following);
     heads[STRIDE * list]++;
   }
 

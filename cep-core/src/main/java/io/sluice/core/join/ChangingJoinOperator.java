@@ -1,0 +1,200 @@
+package io.sluice.core.join;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.order.UpdateMerge;
+import io.sluice.core.relational.StateTtl;
+import io.sluice.core.state.SlotLists;
+import io.sluice.core.state.SlotPool;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link ChangingJoinSpec}. The removals of an update are taken at once and its insertions
+ * when it is complete, so that no row that enters meets one that leaves.
+ */
+final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Consumer {
+  private final long ttl;
+  private final @Nullable UpdateMerge waiting;
+  private final EqualRows[] equalRows = new EqualRows[2];
+  private final JoinChanges changes;
+  private final InputRows entering = new InputRows();
+  private final long[] latestStarts = {NO_CTI, NO_CTI};
+  private boolean inUpdate;
+  private long time;
+  private long cause;
+
+  ChangingJoinOperator(ChangingJoinSpec spec, OperatorContext context, Receiver output) {
+    super(spec.join(), context, output);
+    Join join = spec.join();
+    ttl = spec.ttl();
+    waiting =
+        spec.usesTime()
+            ? new UpdateMerge(
+                List.of(join.left(), join.right()),
+                List.of(join.leftKeys(), join.rightKeys()),
+                spec.mode() == ChangingJoinSpec.Mode.ORDERED_SAME_STREAM)
+            : null;
+    Arrays.setAll(equalRows, port -> new EqualRows(rows.side(port), rows.keys));
+    changes = new JoinChanges(rows, join.condition(), buffer, context);
+  }
+
+  @Override
+  void take(int port, Batch batch) {
+    if (waiting != null) {
+      waiting.add(port, batch);
+      return;
+    }
+    Column[] input = batch.rows().columnArray();
+    for (int row = 0; row < batch.size(); row++) {
+      if (!batch.continuesUpdate(row)) {
+        completeUpdate();
+      }
+      takeRow(port, batch, input, row);
+    }
+  }
+
+  @Override
+  public void takeRow(int port, Batch batch, Column[] input, int row) {
+    if (batch.isEndEdge(row)) {
+      return;
+    }
+    if (!inUpdate) {
+      long start = batch.starts()[row];
+      inUpdate = true;
+      cause = batch.arrival(row);
+      time = waiting != null ? start : Math.max(start, clock());
+      latestStarts[port] = Math.max(latestStarts[port], start);
+      forgetUnused(waiting != null ? start : unorderedTime());
+    }
+    if (batch.isRemoval(row)) {
+      leave(port, input, row);
+    } else {
+      entering.add(port, input, row);
+    }
+  }
+
+  @Override
+  public void completeUpdate() {
+    if (inUpdate) {
+      inUpdate = false;
+      for (int i = 0; i < entering.size(); i++) {
+        enter(entering.port(i), entering.columns(i), entering.row(i));
+      }
+      entering.clear();
+      changes.endUpdate(time, cause);
+    }
+  }
+
+  private void leave(int port, Column[] input, int row) {
+    int slot = equalRows[port].find(input, row);
+    if (slot == SlotPool.NONE) {
+      entering.remove(port, input, row);
+      return;
+    }
+    changes.rowLeaves(port, slot);
+    JoinSide own = rows.side(port);
+    if (!own.hasNullKey(input, row)) {
+      SlotLists others = rows.side(JoinRows.other(port)).lists;
+      for (int partner = others.first(own.keySlot(slot));
+          partner != SlotPool.NONE;
+          partner = others.next(partner)) {
+        changes.candidateLeaves(port, slot, partner);
+      }
+    }
+    drop(port, slot);
+  }
+
+  private void enter(int port, Column[] input, int row) {
+    JoinSide own = rows.side(port);
+    boolean joins = !own.hasNullKey(input, row);
+    if (!joins && !own.outer) {
+      return;
+    }
+    int key = rows.keys.add(own.keyIn(input), row);
+    int slot = own.add(key, own.lists.last(key), input, row, time);
+    own.expiries.set(slot, ttl == StateTtl.FOREVER ? Expiries.NEVER : time + ttl);
+    equalRows[port].add(slot);
+    changes.rowEnters(port, slot);
+    if (joins) {
+      JoinSide other = rows.side(JoinRows.other(port));
+      for (int partner = other.lists.first(key);
+          partner != SlotPool.NONE;
+          partner = other.lists.next(partner)) {
+        changes.candidateEnters(port, slot, partner);
+        if (ttl != StateTtl.FOREVER && other.expiries.get(partner) < time + ttl) {
+          other.expiries.set(partner, time + ttl);
+        }
+      }
+    }
+  }
+
+  private void drop(int port, int slot) {
+    equalRows[port].remove(slot);
+    rows.unlist(port, slot);
+    changes.freeLater(port, slot);
+  }
+
+  /** The time of the input that is behind, where updates are not put in order. */
+  private long unorderedTime() {
+    return Math.min(timeOf(JoinRows.LEFT), timeOf(JoinRows.RIGHT));
+  }
+
+  private long timeOf(int port) {
+    return Math.max(cti(port), latestStarts[port]);
+  }
+
+  private void forgetUnused(long now) {
+    for (int port = JoinRows.LEFT; port <= JoinRows.RIGHT; port++) {
+      Expiries expiries = rows.side(port).expiries;
+      for (int slot = expiries.poll(now); slot != SlotPool.NONE; slot = expiries.poll(now)) {
+        drop(port, slot);
+      }
+    }
+  }
+
+  @Override
+  void catchUp(long clock) {
+    completeUpdate();
+    if (waiting != null) {
+      waiting.release(clock, this);
+    }
+    forgetUnused(waiting != null ? clock : unorderedTime());
+    changes.give();
+  }
+
+  @Override
+  public long deadline() {
+    return Math.min(rows.earliestExpiry(), waiting == null ? NO_DEADLINE : waiting.earliest());
+  }
+
+  @Override
+  public long stateBytes() {
+    return rows.bytes()
+        + equalRows[JoinRows.LEFT].bytes()
+        + equalRows[JoinRows.RIGHT].bytes()
+        + changes.bytes()
+        + (waiting == null ? 0 : waiting.bytes());
+  }
+
+  @Override
+  void write(int shard, StateWriter state) {
+    Arrays.stream(latestStarts).forEach(state::writeLong);
+    if (waiting != null) {
+      waiting.write(shard, state);
+    }
+  }
+
+  @Override
+  void read(StateReader state) {
+    Arrays.setAll(latestStarts, port -> Math.max(latestStarts[port], state.readLong()));
+    if (waiting != null) {
+      waiting.read(state);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.sluice.core.join;
+
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.relational.StateTtl;
+import io.sluice.core.spi.Field;
+import java.util.List;
+
+/**
+ * Keeps the join of two results up to date. Inputs: insertions and removals; end edges are skipped,
+ * and so is the removal of a row that is not there. Output: the left columns and then the right
+ * ones. Each update of an input gives one update, whose removals come first and whose rows are
+ * points at its time. No pair enters and leaves within one update. An outer row's padding is
+ * removed when its first partner comes, and given again when its last one goes.
+ *
+ * @param ttl see {@link StateTtl}; the time is that of the input which is behind. A row is used
+ *     when it enters, and when a row with its key enters the other input. A forgotten row's pairs
+ *     stay.
+ */
+public record ChangingJoinSpec(Join join, Mode mode, long ttl) implements OperatorSpec {
+  /** When updates are taken. */
+  public enum Mode {
+    /** As they come, with no need of a CTI. A late one has the time of the lower CTI. */
+    IMMEDIATE,
+    /**
+     * In order of time, once the lower CTI has reached them. At one time, the updates that the
+     * clock causes in data windows come first, and are one update; the rest follow as they came.
+     */
+    ORDERED,
+    /**
+     * As ORDERED, for two data windows over the same stream, with only filters and projections
+     * around them. What one event does to both is one update, if both have come when it is taken.
+     */
+    ORDERED_SAME_STREAM
+  }
+
+  public List<Field> outputFields() {
+    return join.outputFields();
+  }
+
+  @Override
+  public Operator create(OperatorContext context, Receiver output) {
+    return new ChangingJoinOperator(this, context, output);
+  }
+
+  /** A TTL alone does not count: late events are taken, and the CTI is still needed. */
+  @Override
+  public boolean usesTime() {
+    return mode != Mode.IMMEDIATE;
+  }
+
+  @Override
+  public String explain() {
+    return "Join "
+        + join.explain()
+        + (usesTime() ? ", in order of time" : "")
+        + StateTtl.explain(ttl);
+  }
+}

@@ -1,0 +1,123 @@
+package io.sluice.core.join;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.operator.JoinCondition;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.state.SlotPool;
+
+/** Runs an {@link IntervalJoinSpec}. The rows of each key are listed in order of time. */
+final class IntervalJoinOperator extends JoinOperator {
+  /** For each port, how long after one of its events a partner may start at the earliest. */
+  private final long[] earliest;
+
+  private final long[] latest;
+  private final Pairs pairs;
+
+  IntervalJoinOperator(IntervalJoinSpec spec, OperatorContext context, Receiver output) {
+    super(spec.join(), context, output);
+    earliest = new long[] {spec.lower(), -spec.upper()};
+    latest = new long[] {spec.upper(), -spec.lower()};
+    JoinCondition condition = spec.join().condition();
+    pairs = new Pairs(rows, condition == null ? null : condition.create(context), context);
+  }
+
+  @Override
+  void take(int port, Batch batch) {
+    JoinSide own = rows.side(port);
+    Column[] input = batch.rows().columnArray();
+    Column[] key = own.keyIn(input);
+    for (int row = 0; row < batch.size(); row++) {
+      boolean joins = !own.hasNullKey(input, row);
+      if (batch.isEndEdge(row) || !(joins || own.outer)) {
+        continue;
+      }
+      long start = batch.starts()[row];
+      int keySlot = rows.keys.add(key, row);
+      int slot = own.add(keySlot, own.lastBefore(keySlot, start + 1), input, row, start);
+      own.expiries.set(slot, start + latest[port] + 1);
+      if (joins) {
+        findCandidates(port, slot, keySlot, start);
+      }
+      if (pairs.size() >= Batch.PREFERRED_SIZE) {
+        giveMatches();
+      }
+    }
+    giveMatches();
+  }
+
+  private void findCandidates(int port, int slot, int keySlot, long start) {
+    JoinSide other = rows.side(JoinRows.other(port));
+    int before = other.lastBefore(keySlot, start + earliest[port]);
+    int partner = before == SlotPool.NONE ? other.lists.first(keySlot) : other.lists.next(before);
+    while (partner != SlotPool.NONE && other.start(partner) <= start + latest[port]) {
+      pairs.add(port, slot, partner, 0);
+      partner = other.lists.next(partner);
+    }
+  }
+
+  private void giveMatches() {
+    pairs.test();
+    JoinSide left = rows.side(JoinRows.LEFT);
+    JoinSide right = rows.side(JoinRows.RIGHT);
+    for (int i = 0; i < pairs.size(); i++) {
+      int leftSlot = pairs.slot(JoinRows.LEFT, i);
+      int rightSlot = pairs.slot(JoinRows.RIGHT, i);
+      countPartner(left, leftSlot);
+      countPartner(right, rightSlot);
+      buffer.beginUpdate();
+      rows.writePair(leftSlot, rightSlot, buffer);
+      buffer.commit(Math.max(left.start(leftSlot), right.start(rightSlot)));
+    }
+    pairs.clear();
+  }
+
+  private static void countPartner(JoinSide side, int slot) {
+    if (side.outer) {
+      side.partners.set(slot, side.partners.get(slot) + 1);
+    }
+  }
+
+  @Override
+  void catchUp(long clock) {
+    for (long due = deadline(); due <= clock && due != NO_DEADLINE; due = deadline()) {
+      expire(JoinRows.LEFT, due);
+      expire(JoinRows.RIGHT, due);
+    }
+  }
+
+  private void expire(int port, long time) {
+    JoinSide side = rows.side(port);
+    for (int slot = side.expiries.poll(time);
+        slot != SlotPool.NONE;
+        slot = side.expiries.poll(time)) {
+      if (side.outer && side.partners.get(slot) == 0) {
+        buffer.beginUpdate();
+        rows.writePadded(port, slot, buffer);
+        buffer.commit(side.start(slot));
+      }
+      rows.unlist(port, slot);
+      side.free(slot);
+    }
+  }
+
+  @Override
+  long lag() {
+    return Math.max(paddingDelay(JoinRows.LEFT), paddingDelay(JoinRows.RIGHT));
+  }
+
+  private long paddingDelay(int port) {
+    return rows.side(port).outer ? Math.max(0, latest[port]) : 0;
+  }
+
+  @Override
+  public long deadline() {
+    return rows.earliestExpiry();
+  }
+
+  @Override
+  public long stateBytes() {
+    return rows.bytes();
+  }
+}

@@ -1,0 +1,34 @@
+package io.sluice.core.operator;
+
+import java.util.function.Supplier;
+
+/** Keeps the row errors of values that are made a second time from being reported again. */
+public final class RepeatFilter implements OperatorContext {
+  private final OperatorContext context;
+  private boolean repeating;
+
+  public RepeatFilter(OperatorContext context) {
+    this.context = context;
+  }
+
+  public void setRepeating(boolean nowRepeating) {
+    repeating = nowRepeating;
+  }
+
+  @Override
+  public void rowError(String reason, Supplier<String> row) {
+    if (!repeating) {
+      context.rowError(reason, row);
+    }
+  }
+
+  @Override
+  public void checkAlive() {
+    context.checkAlive();
+  }
+
+  @Override
+  public long maxWindowsPerEvent() {
+    return context.maxWindowsPerEvent();
+  }
+}
