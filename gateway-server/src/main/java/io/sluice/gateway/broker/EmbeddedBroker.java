@@ -3,6 +3,8 @@ package io.sluice.gateway.broker;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.net.BindException;
+import java.nio.file.Path;
+import java.util.UUID;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
@@ -12,8 +14,9 @@ import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.spi.core.remoting.Acceptor;
+import org.apache.activemq.artemis.utils.FileUtil;
 
-/** Artemis, speaking only MQTT, on loopback. It keeps nothing on disk. */
+/** Artemis, speaking only MQTT, on loopback. It keeps no message on disk. */
 public final class EmbeddedBroker implements AutoCloseable {
   public static final int STANDARD_PORT = 1883;
 
@@ -40,6 +43,7 @@ public final class EmbeddedBroker implements AutoCloseable {
    */
   public static EmbeddedBroker start(int port) {
     ActiveMQServer server = ActiveMQServers.newActiveMQServer(configuration(), false);
+    server.registerBrokerPlugin(new RefusalLog());
     try {
       server.start();
       // An acceptor in the configuration would only log its failure to bind.
@@ -72,6 +76,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     // errors.
     stop(acceptor);
     stop(server);
+    FileUtil.deleteDirectory(server.getConfiguration().getPagingLocation());
   }
 
   private static Configuration configuration() {
@@ -83,7 +88,11 @@ public final class EmbeddedBroker implements AutoCloseable {
             // Left unset, each of these gets a warning for every subscription.
             .setDeadLetterAddress(SimpleString.of(""))
             .setExpiryAddress(SimpleString.of(""));
+    // A full broker makes this folder although it never pages, and stops if it cannot.
+    Path paging =
+        Path.of(System.getProperty("java.io.tmpdir"), "sluice-broker-" + UUID.randomUUID());
     return new ConfigurationImpl()
+        .setPagingDirectory(paging.toString())
         .setPersistenceEnabled(false)
         .setSecurityEnabled(false)
         .setJMXManagementEnabled(false)

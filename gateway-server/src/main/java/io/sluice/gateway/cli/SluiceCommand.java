@@ -45,7 +45,9 @@ public final class SluiceCommand {
             "defaultLogLevel", "warn",
             "showDateTime", "true",
             "dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
-            "showThreadName", "false")
+            "showThreadName", "false",
+            // It repeats the broker's warning for a refused message, with the whole payload.
+            "log.org.apache.activemq.artemis.core.protocol.mqtt", "off")
         .forEach(
             (key, value) ->
                 System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));

@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.paho.client.mqttv3.MqttClient;
+import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.junit.jupiter.api.Test;
@@ -182,6 +183,49 @@ class ServerIT {
         assertThat(firstColumn(connection, "SHOW QUERIES")).isEmpty();
         assertThat(server.errors()).isEmpty();
       }
+    }
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aFullEmbeddedBrokerDisconnectsThePublisherAndSaysSo() throws Exception {
+    List<String> arguments =
+        List.of(
+            "-Xmx128m",
+            "-jar",
+            Child.SERVER_JAR.toString(),
+            "server",
+            "--port",
+            "0",
+            "--embedded-broker",
+            "0");
+    try (Child server = Child.java(directory, arguments);
+        MqttClient client =
+            new MqttClient(server.awaitBrokerUrl(), "absent", new MemoryPersistence())) {
+      MqttConnectOptions lasting = new MqttConnectOptions();
+      lasting.setCleanSession(false);
+      client.connect(lasting);
+      client.subscribe("t", 1);
+      client.disconnect();
+
+      MqttClient publisher =
+          new MqttClient(server.awaitBrokerUrl(), "publisher", new MemoryPersistence());
+      publisher.connect();
+      assertThatThrownBy(
+              () -> {
+                for (int mebibytes = 0; mebibytes < 32; mebibytes++) {
+                  publisher.publish("t", new byte[1 << 20], 1, false);
+                }
+              })
+          .isInstanceOfSatisfying(
+              MqttException.class,
+              e ->
+                  assertThat(e.getReasonCode())
+                      .isEqualTo(MqttException.REASON_CODE_CONNECTION_LOST));
+      server.signal("TERM");
+      server.awaitExit();
+      assertThat(server.errors()).contains("refused a message", "is full").hasLineCount(1);
+      assertThat(directory).isEmptyDirectory();
     }
   }
 
