@@ -16,10 +16,11 @@ import java.util.List;
  * update of its own.
  *
  * <p>A pair is given as soon as both its events have come, as a point at the later start. So the
- * rows do not depend on how the inputs interleave, and only their order does. An event is freed,
- * and padded if it is outer and found no partner, once the lower CTI has passed the last time at
- * which a partner could start, or both inputs have ended. A padded row is a point at its event's
- * start, and the CTI is held back as far as that needs.
+ * rows do not depend on how the inputs interleave, and only their order does. The place of padded
+ * rows among the others also depends on when the CTIs come. An event is freed, and padded if it is
+ * outer and found no partner, once the lower CTI has passed the last time at which a partner could
+ * start, or both inputs have ended. A padded row is a point at its event's start, and the CTI is
+ * held back as far as that needs.
  */
 public record IntervalJoinSpec(Join join, long lower, long upper) implements OperatorSpec {
   /** Beyond the distance of any two times, and far from overflow when added to one. */

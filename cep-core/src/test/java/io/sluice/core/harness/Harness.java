@@ -3,6 +3,7 @@ package io.sluice.core.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.harness.Step.Advance;
 import io.sluice.core.harness.Step.Event;
@@ -12,7 +13,9 @@ import io.sluice.core.spi.Field;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -31,13 +34,27 @@ public final class Harness {
   }
 
   private final OperatorSpec spec;
+  private final int ports;
   private final List<Field> input;
   private final List<Field> output;
+  private boolean anyOrder;
 
   public Harness(OperatorSpec spec, List<Field> input, List<Field> output) {
+    this(spec, 1, input, output);
+  }
+
+  /** For an operator with several inputs, which all have the same columns. */
+  public Harness(OperatorSpec spec, int ports, List<Field> input, List<Field> output) {
+    this.ports = ports;
     this.spec = spec;
     this.input = input;
     this.output = output;
+  }
+
+  /** Lets the order of the updates differ between the runs. */
+  public Harness inAnyOrder() {
+    anyOrder = true;
+    return this;
   }
 
   /** What the script gives when the input ends after it. */
@@ -53,7 +70,10 @@ public final class Harness {
   /** As {@link #run}, followed by a jump of the clock, after which no state may be left. */
   public Recorder runUntilEmpty(List<? extends Step> script) {
     List<Step> longer = new ArrayList<>(script);
-    longer.add(new Advance(1L << 50));
+    for (int port = 0; port < ports; port++) {
+      longer.add(new Step.Port(port));
+      longer.add(new Advance(1L << 50));
+    }
     return compare(longer, false, true);
   }
 
@@ -79,8 +99,8 @@ public final class Harness {
     for (Mode mode : Mode.values()) {
       Run run = new Run(mode, script);
       run.play();
-      if (ends) {
-        run.operator.input(0).finish();
+      for (int port = 0; ends && port < ports; port++) {
+        run.operator.input(port).finish();
       }
       assertThat(run.recorder.finished()).isEqualTo(ends);
       if (empties) {
@@ -90,12 +110,19 @@ public final class Harness {
       if (first == null) {
         first = run.recorder;
       }
-      assertThat(run.recorder.canonicalUpdates())
+      assertThat(comparable(run.recorder))
           .as("%s of %s", mode, spec.explain())
-          .isEqualTo(first.canonicalUpdates());
+          .isEqualTo(comparable(first));
       assertThat(run.recorder.errors()).containsExactlyInAnyOrderElementsOf(first.errors());
     }
     return first;
+  }
+
+  private List<List<String>> comparable(Recorder recorder) {
+    List<List<String>> updates = recorder.canonicalUpdates();
+    return anyOrder
+        ? updates.stream().sorted(Comparator.comparing(List::toString)).toList()
+        : updates;
   }
 
   public static Batch batch(List<Field> fields, List<Event> events) {
@@ -121,6 +148,8 @@ public final class Harness {
     final Random random;
     final Recorder recorder = new Recorder(output);
     Operator operator = spec.create(recorder, recorder);
+    final long[] ctis = RowArrays.repeat(Long.MIN_VALUE, ports);
+    int port;
     long arrivals;
     Advance heldCti;
 
@@ -133,6 +162,11 @@ public final class Harness {
     void play() {
       int from = 0;
       while (from < script.size()) {
+        if (script.get(from) instanceof Step.Port next) {
+          port = next.number();
+          from++;
+          continue;
+        }
         int length =
             switch (mode) {
               case ROW_BY_ROW -> 1;
@@ -140,11 +174,15 @@ public final class Harness {
               case RANDOM -> 1 + random.nextInt(12);
               case RESTORED -> 1 + random.nextInt(1 + script.size() / 3);
             };
-        int to = Math.min(script.size(), from + length);
+        int to = from + 1;
+        while (to < Math.min(script.size(), from + length)
+            && !(script.get(to) instanceof Step.Port)) {
+          to++;
+        }
         boolean midUpdate =
             to < script.size() && script.get(to) instanceof Event next && next.continues();
         send(script.subList(from, to), midUpdate);
-        if (mode == Mode.RESTORED && !midUpdate) {
+        if (mode == Mode.RESTORED && !midUpdate && (ports == 1 || random.nextInt(8) == 0)) {
           restore();
         }
         from = to;
@@ -163,18 +201,20 @@ public final class Harness {
       }
       if (!events.isEmpty()) {
         operator
-            .input(0)
+            .input(port)
             .accept(batch(input, events).withArrivalsFrom(arrivals).withEndsMidUpdate(midUpdate));
         arrivals += events.size();
       }
       if (heldCti != null && !midUpdate) {
         long deadline = operator.deadline();
         int given = recorder.events().size();
-        operator.input(0).advance(heldCti.cti());
-        if (heldCti.cti() < deadline) {
+        operator.input(port).advance(heldCti.cti());
+        ctis[port] = heldCti.cti();
+        long clock = Arrays.stream(ctis).min().orElseThrow();
+        if (clock < deadline) {
           assertThat(recorder.events().size()).as("rows before the deadline").isEqualTo(given);
         }
-        assertThat(operator.deadline()).isGreaterThan(heldCti.cti());
+        assertThat(operator.deadline()).isGreaterThan(clock);
         heldCti = null;
       }
       assertThat(operator.stateBytes()).isNotNegative();

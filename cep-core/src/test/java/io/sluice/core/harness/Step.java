@@ -56,4 +56,7 @@ public sealed interface Step {
   }
 
   record Advance(long cti) implements Step {}
+
+  /** Sends the steps after it to another input; at first they go to port 0. */
+  record Port(int number) implements Step {}
 }

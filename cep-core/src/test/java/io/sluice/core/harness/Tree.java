@@ -1,0 +1,83 @@
+package io.sluice.core.harness;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Operators that feed the ports of one more, as a single operator. With {@code broadcast}, the one
+ * input goes to all of them; otherwise each has a port.
+ */
+public record Tree(List<OperatorSpec> leaves, OperatorSpec root, boolean broadcast)
+    implements OperatorSpec {
+  @Override
+  public Operator create(OperatorContext context, Receiver output) {
+    List<Operator> all = new ArrayList<>();
+    Operator last = root.create(context, output);
+    leaves.forEach(leaf -> all.add(leaf.create(context, last.input(all.size()))));
+    List<Receiver> inputs = all.stream().map(leaf -> leaf.input(0)).toList();
+    all.add(last);
+    return new Operator() {
+      @Override
+      public Receiver input(int port) {
+        return broadcast ? new Broadcast(inputs) : inputs.get(port);
+      }
+
+      @Override
+      public long deadline() {
+        return all.stream().mapToLong(Operator::deadline).min().orElseThrow();
+      }
+
+      @Override
+      public long stateBytes() {
+        return all.stream().mapToLong(Operator::stateBytes).sum();
+      }
+
+      @Override
+      public byte[] snapshot(int shard) {
+        StateWriter state = new StateWriter();
+        all.forEach(operator -> state.writeBytes(operator.snapshot(shard)));
+        return state.toBytes();
+      }
+
+      @Override
+      public void restore(int shard, byte[] saved) {
+        StateReader state = new StateReader(saved);
+        all.forEach(operator -> operator.restore(shard, state.readBytes()));
+      }
+    };
+  }
+
+  @Override
+  public boolean usesTime() {
+    return true;
+  }
+
+  @Override
+  public String explain() {
+    return root.explain() + " of " + leaves.stream().map(OperatorSpec::explain).toList();
+  }
+
+  private record Broadcast(List<Receiver> targets) implements Receiver {
+    @Override
+    public void accept(Batch batch) {
+      targets.forEach(target -> target.accept(batch));
+    }
+
+    @Override
+    public void advance(long cti) {
+      targets.forEach(target -> target.advance(cti));
+    }
+
+    @Override
+    public void finish() {
+      targets.forEach(Receiver::finish);
+    }
+  }
+}
