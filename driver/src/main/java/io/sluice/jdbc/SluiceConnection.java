@@ -5,6 +5,14 @@ import java.sql.SQLException;
 
 /** What {@code connection.unwrap(SluiceConnection.class)} gives. Only Sluice implements it. */
 public interface SluiceConnection extends Connection {
+  /**
+   * Starts a query, which is continuous with or without {@code STREAM}, and gives each of its
+   * updates to the listener. No event that arrives after this returns is missed.
+   *
+   * @throws SQLException if the statement is no query, or cannot start
+   */
+  Subscription subscribe(String sql, UpdateListener listener) throws SQLException;
+
   /** Opens an appender that feeds a memory stream field by field. */
   Appender appender(String stream) throws SQLException;
 

@@ -15,6 +15,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.regex.Pattern;
@@ -23,7 +24,9 @@ import java.util.stream.Stream;
 
 /** {@code TYPE='httppush'}: takes the bodies that the gateway's HTTP server hands over. */
 public final class HttpPushSourceType implements SourceType {
-  private static final Pattern PATH = Pattern.compile("[^\\s?#:]*[^\\s?#:/][^\\s?#:]*");
+  private static final Pattern PATH = Pattern.compile("[^\\s?#:;%]+");
+  private static final Pattern DOT_SEGMENT = Pattern.compile("/\\.\\.?(/|$)");
+  private static final Set<String> GATEWAY_PATHS = Set.of("/", "/frames", "/health");
 
   private final ConcurrentMap<String, List<Inbox>> inboxes = new ConcurrentHashMap<>();
 
@@ -34,10 +37,15 @@ public final class HttpPushSourceType implements SourceType {
 
   @Override
   public Source define(Options options, Environment environment) {
-    if (!PATH.matcher(options.get(DATASOURCE)).matches()) {
+    String path = normalize(options.get(DATASOURCE));
+    if (!PATH.matcher(path).matches() || DOT_SEGMENT.matcher(path).find()) {
       throw options.refuse(DATASOURCE, "it must be the path of a URL, such as '/api/data'");
     }
-    return new PushSource(normalize(options.get(DATASOURCE)));
+    if (GATEWAY_PATHS.contains(path)) {
+      throw options.refuse(
+          DATASOURCE, "the gateway serves that path itself; choose another, such as '/api/data'");
+    }
+    return new PushSource(path);
   }
 
   /** Gives the body to each instance on the path, and waits for those that are pushing back. */
@@ -59,7 +67,8 @@ public final class HttpPushSourceType implements SourceType {
     return taken ? Delivery.ACCEPTED : Delivery.NO_LISTENER;
   }
 
-  private static String normalize(String path) {
+  /** The one spelling of all paths that differ only in slashes. */
+  public static String normalize(String path) {
     return Arrays.stream(path.split("/"))
         .filter(segment -> !segment.isEmpty())
         .collect(Collectors.joining("/", "/", ""));

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The failures that the driver itself finds. The engine's come with their own SQLState. */
 public enum SqlState {
+  WARNING("01000"),
+  LISTENER_FAILED("01H01"),
   NO_RESULT("02000"),
   PARAMETER_MISSING("07001"),
   UNEXPECTED_RESULT("07003"),
@@ -30,7 +32,8 @@ public enum SqlState {
   LIMIT_EXCEEDED("54000"),
   CANCELLED("57014"),
   OBJECT_CLOSED("HY010"),
-  TIMEOUT("HYT00");
+  TIMEOUT("HYT00"),
+  INTERNAL_ERROR("XX000");
 
   private final String code;
 

@@ -19,6 +19,7 @@ public final class CallCodec {
   private static final int DESCRIBE_APPEND = 3;
   private static final int APPEND = 4;
   private static final int FETCH = 5;
+  private static final int SUBSCRIBE = 6;
 
   private CallCodec() {}
 
@@ -34,6 +35,10 @@ public final class CallCodec {
       out.writeLong(fetch.offset());
       out.writeInt(fetch.maxRows());
       out.writeLong(fetch.warningOffset());
+      out.writeBoolean(fetch.midUpdate());
+    } else if (request instanceof Request.Subscribe subscribe) {
+      out.writeByte(SUBSCRIBE);
+      out.writeString(subscribe.sql());
     } else if (request instanceof Request.Describe describe) {
       out.writeByte(DESCRIBE);
       out.writeString(describe.sql());
@@ -74,7 +79,8 @@ public final class CallCodec {
   private static Request readRequest(WireReader in) throws ProtocolException {
     int tag = in.readByte();
     return switch (tag) {
-      case FETCH -> new Request.Fetch(in.readLong(), in.readInt(), in.readLong());
+      case FETCH -> new Request.Fetch(in.readLong(), in.readInt(), in.readLong(), in.readBoolean());
+      case SUBSCRIBE -> new Request.Subscribe(in.readString());
       case DESCRIBE -> new Request.Describe(in.readString());
       case EXECUTE ->
           new Request.Execute(in.readString(), readArguments(in), in.readLong(), in.readLong());

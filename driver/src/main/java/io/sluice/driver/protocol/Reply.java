@@ -40,6 +40,7 @@ public sealed interface Reply {
   /**
    * The rows and warnings from the offsets that were asked for.
    *
+   * @param midUpdate whether later rows may belong to the update of the last row so far
    * @param warningsLeftOut how many the gateway has had no room for since the result was opened
    * @param last whether no row will follow these
    * @param failure what the reader is to be told after the last row, in place of a clean end
@@ -47,6 +48,7 @@ public sealed interface Reply {
   record Page(
       List<NamedType> columns,
       List<Frame> frames,
+      boolean midUpdate,
       List<String> warnings,
       long warningsLeftOut,
       boolean last,

@@ -62,6 +62,7 @@ public final class ReplyCodec {
   private static void writePage(WireWriter out, Reply.Page page) {
     TypeCodec.writeColumns(out, page.columns());
     out.writeList(page.frames(), frame -> FrameCodec.write(out, frame, page.columns()));
+    out.writeBoolean(page.midUpdate());
     out.writeList(page.warnings(), out::writeString);
     out.writeLong(page.warningsLeftOut());
     out.writeBoolean(page.last());
@@ -77,6 +78,7 @@ public final class ReplyCodec {
     return new Reply.Page(
         columns,
         in.readList(() -> FrameCodec.read(in, columns)),
+        in.readBoolean(),
         in.readList(in::readString),
         in.readLong(),
         in.readBoolean(),

@@ -35,6 +35,14 @@ public sealed interface Request {
    * warnings before the offsets.
    *
    * @param maxRows 0 asks only for warnings, and at once
+   * @param midUpdate what the last page said; if true, the end of that update is news too
    */
-  record Fetch(long offset, int maxRows, long warningOffset) implements Request {}
+  record Fetch(long offset, int maxRows, long warningOffset, boolean midUpdate) implements Request {
+    public Fetch(long offset, int maxRows, long warningOffset) {
+      this(offset, maxRows, warningOffset, false);
+    }
+  }
+
+  /** Starts a query for a listener. Answered by {@link Reply.Opened}. */
+  record Subscribe(String sql) implements Request {}
 }

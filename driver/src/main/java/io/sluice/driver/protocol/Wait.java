@@ -88,7 +88,7 @@ public final class Wait {
         abortForInterrupt();
       } catch (CancellationException | ExecutionException e) {
         check();
-        throw new SQLException("Internal error: " + e, "XX000", e);
+        throw SqlState.INTERNAL_ERROR.exception("Internal error: " + e, e);
       }
     }
     check();

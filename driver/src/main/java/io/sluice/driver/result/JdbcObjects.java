@@ -90,7 +90,8 @@ public final class JdbcObjects {
   }
 
   /** The value as the class that JDBC gives to its type. */
-  static @Nullable Object natural(@Nullable Object value, ValueType type) throws SQLException {
+  public static @Nullable Object natural(@Nullable Object value, ValueType type)
+      throws SQLException {
     if (value == null) {
       return null;
     }
@@ -108,7 +109,8 @@ public final class JdbcObjects {
     };
   }
 
-  static <T> T as(Object value, ValueType type, Class<T> wanted) throws SQLException {
+  /** The value as the wanted class, as {@code getObject} with a class gives it. */
+  public static <T> T as(Object value, ValueType type, Class<T> wanted) throws SQLException {
     @SuppressWarnings("unchecked") // The type argument of a primitive's class is its box.
     Class<T> boxed =
         wanted.isPrimitive()

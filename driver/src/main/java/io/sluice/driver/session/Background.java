@@ -33,7 +33,7 @@ public final class Background {
   }
 
   /** Runs a task that may block. */
-  static void run(Runnable task) {
+  public static void run(Runnable task) {
     WORKERS.execute(task);
   }
 }

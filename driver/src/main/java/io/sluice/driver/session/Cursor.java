@@ -28,6 +28,7 @@ public final class Cursor implements FrameSource {
   private Iterator<Frame> frames = Collections.emptyIterator();
   private long offset;
   private volatile long fetchedAt = System.nanoTime();
+  private boolean midUpdate;
   private boolean last;
   private Reply.@Nullable Failure failure;
 
@@ -44,24 +45,37 @@ public final class Cursor implements FrameSource {
       if (last) {
         return null;
       }
-      long warningOffset = warnings.offset();
-      Reply.Page page =
-          execution.fetch(
-              new Request.Fetch(
-                  offset, fetchSize == 0 ? Integer.MAX_VALUE : fetchSize, warningOffset));
-      warnings.add(warningOffset, page);
-      for (Frame frame : page.frames()) {
-        offset += frame.size();
-      }
-      fetchedAt = System.nanoTime();
-      frames = page.frames().iterator();
-      last = page.last();
-      failure = page.failure();
-      if (last) {
-        execution.finish();
-      }
+      frames = nextPage(fetchSize).frames().iterator();
     }
     return frames.next();
+  }
+
+  /** For a reader that takes whole pages in place of frames: waits a while for news. */
+  public Reply.Page nextPage(int fetchSize) throws SQLException {
+    long warningOffset = warnings.offset();
+    Reply.Page page =
+        execution.fetch(
+            new Request.Fetch(
+                offset, fetchSize == 0 ? Integer.MAX_VALUE : fetchSize, warningOffset, midUpdate));
+    warnings.add(warningOffset, page);
+    for (Frame frame : page.frames()) {
+      offset += frame.size();
+    }
+    fetchedAt = System.nanoTime();
+    midUpdate = page.midUpdate();
+    last = page.last();
+    failure = page.failure();
+    if (last) {
+      execution.finish();
+    }
+    return page;
+  }
+
+  /** Gives and clears the warnings that have come with pages. */
+  public @Nullable SQLWarning takeWarnings() {
+    SQLWarning chain = warnings.chain();
+    warnings.clear();
+    return chain;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sluice.driver.session;
 
+import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.Reply;
 import java.sql.SQLWarning;
 import java.util.ArrayList;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The warnings of one result that the reader has not cleared. Safe for many threads. */
 final class Warnings {
   private static final int MAX_KEPT = 1_000;
-  private static final String WARNING_STATE = "01000";
+  private static final String WARNING_STATE = SqlState.WARNING.code();
 
   private final List<String> kept = new ArrayList<>();
   private long offset;

@@ -4,6 +4,7 @@ import io.sluice.driver.append.ComponentAppender;
 import io.sluice.driver.append.FieldAppender;
 import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SqlState;
+import io.sluice.driver.listener.ListenerPump;
 import io.sluice.driver.protocol.Channel;
 import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
@@ -14,6 +15,8 @@ import io.sluice.driver.url.ConnectionUrl;
 import io.sluice.driver.url.DriverProperty;
 import io.sluice.jdbc.Appender;
 import io.sluice.jdbc.RecordAppender;
+import io.sluice.jdbc.Subscription;
+import io.sluice.jdbc.UpdateListener;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -63,6 +66,15 @@ public final class JdbcConnection extends ConnectionHints {
         session.call(
             new Request.Describe(Arguments.present(sql, "The SQL text")), Reply.Shape.class);
     return new JdbcPreparedStatement(this, session, fetchSize, sql, shape);
+  }
+
+  @Override
+  public Subscription subscribe(String sql, UpdateListener listener) throws SQLException {
+    return ListenerPump.start(
+        session,
+        Arguments.present(sql, "The SQL text"),
+        Arguments.present(listener, "The listener"),
+        fetchSize);
   }
 
   @Override

@@ -45,10 +45,10 @@ class CodecTest {
                 bytes(
                     ReplyCodec.encode(
                         new Reply.Page(
-                            columns, List.of(sent, sent), List.of("w"), 7, true, failure))));
+                            columns, List.of(sent, sent), true, List.of("w"), 7, true, failure))));
 
     assertThat(page)
-        .isEqualTo(new Reply.Page(columns, page.frames(), List.of("w"), 7, true, failure));
+        .isEqualTo(new Reply.Page(columns, page.frames(), true, List.of("w"), 7, true, failure));
     assertThat(page.frames())
         .hasSize(2)
         .allSatisfy(

@@ -21,7 +21,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves one engine on one port, to Sluice's driver and to stock Avatica clients. */
+/** Serves one engine on one port, to Sluice's driver, stock Avatica clients and HTTP senders. */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final int CHECKS_PER_LEASE = 4;
@@ -30,6 +30,7 @@ public final class Gateway implements AutoCloseable {
   private final InetSocketAddress address;
   private final Sessions sessions;
   private final CallService calls;
+  private final PushRoute pushes;
   private final Router router;
   private final Listener listener;
   private final ScheduledExecutorService leaseTimer =
@@ -45,6 +46,7 @@ public final class Gateway implements AutoCloseable {
     this.address = address;
     this.sessions = new Sessions(settings);
     this.calls = new CallService(engine, sessions);
+    this.pushes = new PushRoute(engine, settings);
     Map<String, Route> routes =
         Map.of(
             "/",
@@ -55,7 +57,10 @@ public final class Gateway implements AutoCloseable {
             new HealthRoute());
     this.router =
         new Router(
-            routes, new BrowserGuard(address.getHostString(), address.getAddress()), settings);
+            routes,
+            pushes,
+            new BrowserGuard(address.getHostString(), address.getAddress()),
+            settings);
     this.listener = new Listener(address, router);
   }
 
@@ -101,6 +106,7 @@ public final class Gateway implements AutoCloseable {
     leaseTimer.shutdownNow();
     sessions.close();
     calls.close();
+    pushes.close();
     router.awaitAnswers();
     try {
       listener.stop();

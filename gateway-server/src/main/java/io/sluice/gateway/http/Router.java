@@ -37,6 +37,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
   private static final long LAST_ANSWERS_MILLIS = 1_000;
 
   private final Map<String, Route> routes;
+  private final Route otherPaths;
   private final BrowserGuard guard;
   private final Settings settings;
   private final int maxBodyBytes;
@@ -45,8 +46,9 @@ final class Router extends AbstractHandler implements AvaticaHandler {
   /** Has a party for each request that is not answered yet, and one for the router itself. */
   private final Phaser unsent = new Phaser(1);
 
-  Router(Map<String, Route> routes, BrowserGuard guard, Settings settings) {
+  Router(Map<String, Route> routes, Route otherPaths, BrowserGuard guard, Settings settings) {
     this.routes = routes;
+    this.otherPaths = otherPaths;
     this.guard = guard;
     this.settings = settings;
     this.maxBodyBytes = (int) Math.min(LARGEST_BODY, settings.number(Setting.MAX_REQUEST_SIZE));
@@ -92,8 +94,8 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     if (refusal.isPresent()) {
       return refuse(HttpStatus.FORBIDDEN_403, refusal.get());
     }
-    Route route = routes.get(path);
-    if (route == null) {
+    Route route = routes.getOrDefault(path, otherPaths);
+    if (!routes.containsKey(path) && !route.method().equals(request.getMethod())) {
       return refuse(HttpStatus.NOT_FOUND_404, "This Sluice gateway serves nothing at this path");
     }
     if (!route.method().equals(request.getMethod())) {

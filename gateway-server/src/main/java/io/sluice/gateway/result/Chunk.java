@@ -39,6 +39,10 @@ final class Chunk {
     return batch.size();
   }
 
+  boolean continuesUpdate(int row) {
+    return batch.continuesUpdate(row);
+  }
+
   long bytes() {
     return bytes;
   }

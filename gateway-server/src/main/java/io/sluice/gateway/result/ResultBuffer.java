@@ -39,6 +39,7 @@ public final class ResultBuffer implements ResultSink {
 
   private List<NamedType> columns = List.of();
   private @Nullable QueryHandle query;
+  private boolean endsMidUpdate;
   private boolean ended;
   private boolean discarded;
   private Reply.@Nullable Failure failure;
@@ -69,9 +70,12 @@ public final class ResultBuffer implements ResultSink {
   @Override
   public void rows(Batch batch) {
     if (batch.size() == 0) {
+      if (!batch.endsMidUpdate() && completeUpdate()) {
+        wakeReaders();
+      }
       return;
     }
-    if (!offer(new Chunk(batch))) {
+    if (!offer(new Chunk(batch), batch.endsMidUpdate())) {
       SluiceException tooSlow =
           new SluiceException(
               ErrorCode.READER_TOO_SLOW,
@@ -103,6 +107,7 @@ public final class ResultBuffer implements ResultSink {
 
   @Override
   public void end() {
+    completeUpdate();
     finish(null);
   }
 
@@ -136,6 +141,7 @@ public final class ResultBuffer implements ResultSink {
     synchronized (this) {
       if (fetch.maxRows() <= 0
           || ended
+          || (fetch.midUpdate() && !endsMidUpdate)
           || fetch.offset() != unread.endOffset()
           || warnings.hasAfter(fetch.warningOffset())) {
         return CompletableFuture.completedFuture(read(fetch));
@@ -149,14 +155,24 @@ public final class ResultBuffer implements ResultSink {
   /**
    * Whether there was room. An empty buffer has room for any batch, and an ended one ignores it.
    */
-  private synchronized boolean offer(Chunk chunk) {
+  private synchronized boolean offer(Chunk chunk, boolean midUpdate) {
     if (!ended) {
       if (unread.bytes() > 0 && unread.bytes() + chunk.bytes() > maxBytes) {
         return false;
       }
       unread.add(chunk);
+      endsMidUpdate = midUpdate;
       crowded = unread.bytes() > maxBytes / CROWDED_SHARE;
     }
+    return true;
+  }
+
+  /** Whether there was an update that had not been known to be complete. */
+  private synchronized boolean completeUpdate() {
+    if (ended || !endsMidUpdate) {
+      return false;
+    }
+    endsMidUpdate = false;
     return true;
   }
 
@@ -187,6 +203,7 @@ public final class ResultBuffer implements ResultSink {
       return requireNonNull(failure);
     }
     List<Frame> frames = List.of();
+    boolean midUpdate = false;
     boolean last = false;
     if (fetch.maxRows() > 0) {
       if (!unread.holds(fetch.offset())) {
@@ -199,11 +216,13 @@ public final class ResultBuffer implements ResultSink {
       for (Frame frame : frames) {
         next += frame.size();
       }
+      midUpdate = next == unread.endOffset() ? endsMidUpdate : unread.continuesUpdate(next);
       last = ended && next == unread.endOffset();
     }
     return new Reply.Page(
         columns,
         frames,
+        midUpdate,
         warnings.from(fetch.warningOffset()),
         warnings.leftOut(),
         last,

@@ -37,6 +37,18 @@ final class UnreadRows {
     return offset >= firstOffset && offset <= endOffset;
   }
 
+  /** Whether the row at the offset, which is here, belongs to the update of the row before it. */
+  boolean continuesUpdate(long offset) {
+    long skip = offset - firstOffset;
+    for (Chunk chunk : chunks) {
+      if (skip < chunk.size()) {
+        return chunk.continuesUpdate((int) skip);
+      }
+      skip -= chunk.size();
+    }
+    throw new IndexOutOfBoundsException(offset);
+  }
+
   void forgetBefore(long offset) {
     while (!chunks.isEmpty() && firstOffset + chunks.getFirst().size() <= offset) {
       Chunk read = chunks.removeFirst();

@@ -121,6 +121,10 @@ public final class CallService implements AutoCloseable {
     if (request instanceof Request.Execute execute) {
       return execute(statement, serial, execute);
     }
+    if (request instanceof Request.Subscribe subscribe) {
+      ResultBuffer buffer = statement.newResult(serial);
+      return open(statement, buffer, engine.subscribe(subscribe.sql(), buffer));
+    }
     if (request instanceof Request.ExecuteBatch batch) {
       return counted(
           statement,
@@ -147,14 +151,20 @@ public final class CallService implements AutoCloseable {
     if (outcome instanceof Outcome.UpdateCount update) {
       return counted(statement, update.count());
     }
-    Outcome.Result result = (Outcome.Result) outcome;
-    List<NamedType> columns = WireTypes.toWire(result.columns());
-    buffer.attach(columns, result.query());
-    statement.session().maxStreamMillis().ifPresent(millis -> buffer.finishAfter(millis, null));
+    Reply opened = open(statement, buffer, (Outcome.Result) outcome);
     if (execute.timeoutMillis() > 0) {
       long spent = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt);
       buffer.finishAfter(
           execute.timeoutMillis() - spent, Reply.Failure.timeout(execute.timeoutMillis()));
+    }
+    return opened;
+  }
+
+  private static Reply open(ClientStatement statement, ResultBuffer buffer, Outcome.Result result) {
+    List<NamedType> columns = WireTypes.toWire(result.columns());
+    buffer.attach(columns, result.query());
+    if (result.continuous()) {
+      statement.session().maxStreamMillis().ifPresent(millis -> buffer.finishAfter(millis, null));
     }
     return new Reply.Opened(columns);
   }

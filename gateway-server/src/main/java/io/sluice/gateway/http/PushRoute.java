@@ -1,0 +1,122 @@
+package io.sluice.gateway.http;
+
+import io.sluice.connectors.httppush.HttpPushSourceType;
+import io.sluice.connectors.support.Daemons;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.wire.Failures;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import javax.servlet.http.HttpServletRequest;
+import org.eclipse.jetty.http.HttpStatus;
+
+/**
+ * Gives bodies to {@code httppush} streams. Those of one path take turns, so a path whose queries
+ * push back holds one thread, and none of the server's.
+ */
+final class PushRoute implements Route, AutoCloseable {
+  private static final int MAX_WAITING = 1_000;
+
+  /** The requests of one path that are not answered yet. */
+  private static final class Line {
+    CompletableFuture<?> last = CompletableFuture.completedFuture(true);
+    int requests;
+    long bytes;
+  }
+
+  private final Engine engine;
+  private final Settings settings;
+  private final Map<String, Line> lines = new HashMap<>();
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(task -> Daemons.newThread("push", task));
+
+  PushRoute(Engine engine, Settings settings) {
+    this.engine = engine;
+    this.settings = settings;
+  }
+
+  @Override
+  public String method() {
+    return "POST";
+  }
+
+  @Override
+  public CompletableFuture<Answer> answer(
+      HttpServletRequest request, byte[] body, Executor executor) {
+    String encoding = request.getHeader("Content-Encoding");
+    if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+      return CompletableFuture.completedFuture(
+          Answer.text(
+              HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "Send the body without a Content-Encoding"));
+    }
+    return enqueue(HttpPushSourceType.normalize(request.getPathInfo()), body);
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+
+  private synchronized CompletableFuture<Answer> enqueue(String path, byte[] body) {
+    Line line = lines.computeIfAbsent(path, unused -> new Line());
+    if (line.requests == MAX_WAITING
+        || line.bytes + body.length > settings.number(Setting.MAX_REQUEST_SIZE)) {
+      return CompletableFuture.completedFuture(
+          Answer.text(
+              HttpStatus.SERVICE_UNAVAILABLE_503,
+              "The queries that read "
+                  + path
+                  + " cannot keep up, and too much is waiting. Send it again later"));
+    }
+    line.requests++;
+    line.bytes += body.length;
+    CompletableFuture<Answer> answer =
+        line.last
+            .thenApplyAsync(before -> push(path, body), threads)
+            .exceptionally(this::failure)
+            .whenComplete((given, thrown) -> leave(path, line, body.length));
+    line.last = answer;
+    return answer;
+  }
+
+  private synchronized void leave(String path, Line line, int bytes) {
+    line.bytes -= bytes;
+    if (--line.requests == 0) {
+      lines.remove(path);
+    }
+  }
+
+  private Answer push(String path, byte[] body) {
+    try {
+      return switch (engine.push(path, body)) {
+        case ACCEPTED -> Answer.text(HttpStatus.OK_200, "ok");
+        case NO_LISTENER ->
+            Answer.text(
+                HttpStatus.NOT_FOUND_404,
+                "No running query reads "
+                    + path
+                    + ". Start one on a stream with TYPE='httppush' and that DATASOURCE");
+        case TOO_LARGE ->
+            Answer.text(
+                HttpStatus.PAYLOAD_TOO_LARGE_413,
+                "The message is larger than "
+                    + settings.describe(Setting.MAX_MESSAGE_SIZE)
+                    + ". Send less at a time, or raise the limit");
+      };
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return failure(e);
+    }
+  }
+
+  private Answer failure(Throwable thrown) {
+    return threads.isShutdown()
+        ? Answer.text(HttpStatus.SERVICE_UNAVAILABLE_503, "The gateway is stopping")
+        : Answer.text(HttpStatus.INTERNAL_SERVER_ERROR_500, Failures.of(thrown).message());
+  }
+}
