@@ -44,3 +44,64 @@ void AddLabelledSelectItem(List<SqlNode> list) :
 JAVACODE String textFrom(Token first) {
     return text.between(first.beginLine, first.beginColumn, token.endLine, token.endColumn);
 }
+
+/** What follows a name in FROM: a table function's arguments, or filters and data windows. */
+SqlNode WindowedStream(SqlIdentifier name) :
+{
+    final SqlNode call;
+    final List<SqlNode> filters = new ArrayList<SqlNode>();
+    final List<SqlNode> windows = new ArrayList<SqlNode>();
+}
+{
+    LOOKAHEAD(<LPAREN> (<TABLE> | <LPAREN> <SELECT> | SimpleIdentifier() <NAMED_ARGUMENT_ASSIGNMENT>))
+    call = ImplicitTableFunctionCallArgs(name) { return call; }
+|
+    (
+        <LPAREN> [ AddDataWindowArgument(filters) ( <COMMA> AddDataWindowArgument(filters) )* ] <RPAREN>
+    |   AddDataWindow(windows)
+    )
+    ( AddDataWindow(windows) )*
+    {
+        final SqlParserPos pos = name.getParserPosition();
+        return WindowedStream.OPERATOR.createCall(
+            pos, name, new SqlNodeList(filters, pos), new SqlNodeList(windows, pos));
+    }
+}
+
+/** A query that names a data window is continuous. */
+void AddDataWindow(List<SqlNode> windows) :
+{
+    final SqlIdentifier name;
+    final List<SqlNode> arguments = new ArrayList<SqlNode>();
+}
+{
+    <HASH> name = SimpleIdentifier()
+    [
+        LOOKAHEAD(<LPAREN>) <LPAREN>
+        [ AddDataWindowArgument(arguments) ( <COMMA> AddDataWindowArgument(arguments) )* ]
+        <RPAREN>
+    ]
+    {
+        mode = QuerySyntax.combine(mode, ChangeSelectionSpec.ISTREAM, getPos());
+        windows.add(
+            createCall(
+                name, name.getParserPosition(), SqlFunctionCategory.USER_DEFINED_FUNCTION, null, arguments));
+    }
+}
+
+/** An expression, or a period such as "1 min 30 sec" as a list of amounts and units. */
+void AddDataWindowArgument(List<SqlNode> arguments) :
+{
+    final List<SqlNode> period = new ArrayList<SqlNode>();
+    SqlNode part;
+}
+{
+    LOOKAHEAD(UnsignedNumericLiteral() <IDENTIFIER>)
+    (
+        part = UnsignedNumericLiteral() { period.add(part); }
+        part = SimpleIdentifier() { period.add(part); }
+    )+
+    { arguments.add(new SqlNodeList(period, period.get(0).getParserPosition())); }
+|
+    AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
+}

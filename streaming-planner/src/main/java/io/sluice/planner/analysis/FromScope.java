@@ -59,6 +59,16 @@ final class FromScope {
    */
   private final Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  private boolean dataWindow;
+
+  void noteDataWindow() {
+    dataWindow = true;
+  }
+
+  boolean hasDataWindow() {
+    return dataWindow;
+  }
+
   void add(Item item) {
     StreamTable table = item.table();
     add(

@@ -1,5 +1,7 @@
 package io.sluice.planner.analysis;
 
+import org.apache.calcite.sql.SqlSnapshot;
+import io.sluice.planner.statement.WindowedStream;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
@@ -204,10 +206,7 @@ final class QueryRewriter {
     List<String> names =
         from.getKind() == SqlKind.AS
             ? names(Util.skip(((SqlCall) from).getOperandList()))
-            : List.of(
-                source instanceof SqlIdentifier
-                    ? SqlNodes.name(source)
-                    : source.getKind() == SqlKind.UNNEST ? "element" : "$" + nextId++);
+            : List.of(defaultAlias(source));
     String alias = names.get(0);
     List<String> columns = Util.skip(names);
     if (source.getKind() == SqlKind.UNNEST) {
@@ -215,6 +214,16 @@ final class QueryRewriter {
       return SqlNodes.alias(unnest.node, alias, unnest.names);
     }
     return SqlNodes.alias(source(source, alias, columns, scope), alias, columns);
+  }
+
+  private String defaultAlias(SqlNode source) {
+    if (WindowedStream.is(source) || source instanceof SqlSnapshot) {
+      return defaultAlias(((SqlCall) source).operand(0));
+    }
+    if (source instanceof SqlIdentifier) {
+      return SqlNodes.name(source);
+    }
+    return source.getKind() == SqlKind.UNNEST ? "element" : "$" + nextId++;
   }
 
   /** Rewrites one thing in FROM, and adds it to the scope. */
@@ -227,6 +236,9 @@ final class QueryRewriter {
     }
     if (source.getKind() == SqlKind.COLLECTION_TABLE) {
       return window(WindowCall.parse(((SqlCall) source).operand(0), nextId++), alias, scope);
+    }
+    if (WindowedStream.is(source) && columnNames.isEmpty()) {
+      return windowedStream((SqlCall) source, alias, scope);
     }
     Rewritten rows = subquery(source);
     scope.add(new FromScope.Item(alias, null, columnNames.isEmpty() ? rows.names : columnNames));
@@ -279,6 +291,24 @@ final class QueryRewriter {
     return new Rewritten(
         unnest.getOperator().createCall(unnest.getParserPosition(), UseOperator.array(array)),
         names);
+  }
+
+  /** A stream with filters and a data window is all its columns, under those as conditions. */
+  private SqlNode windowedStream(SqlCall call, String alias, FromScope scope) {
+    FromScope inner = new FromScope();
+    SqlSelect select = SqlNodes.selectAll(from(call.operand(0), inner), call.getParserPosition());
+    ExpressionRewriter expressions = expressions(inner);
+    List<SqlNode> conditions = new ArrayList<>();
+    call.<SqlNodeList>operand(1).forEach(filter -> conditions.add(requireNonNull(expressions.condition(filter))));
+    SqlNodeList windows = call.operand(2);
+    if (!windows.isEmpty()) {
+      conditions.add(DataWindowCalls.condition(windows, nextId++, expressions));
+      scope.noteDataWindow();
+    }
+    select.setWhere(SqlNodes.allOf(conditions));
+    FromScope.Item input = inner.items().get(0);
+    scope.add(new FromScope.Item(alias, input.table(), input.added()));
+    return select;
   }
 
   /** A window function is its input with two more columns, and the same hidden ones. */

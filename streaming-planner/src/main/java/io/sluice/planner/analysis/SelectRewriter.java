@@ -89,6 +89,8 @@ final class SelectRewriter {
     }
     if (window != null) {
       openWindow(window, aggregates);
+    } else if (outermost && !aggregates && scope.hasDataWindow()) {
+      giveEveryRow();
     }
     SqlParserPos position = select.getParserPosition();
     return new SqlSelect(
@@ -100,9 +102,7 @@ final class SelectRewriter {
                 .map(item -> isStar(item) ? stars.apply((SqlIdentifier) item) : item)
                 .collect(Collectors.toList())),
         from,
-        conditions.stream()
-            .reduce((left, right) -> SqlStdOperatorTable.AND.createCall(position, left, right))
-            .orElse(null),
+        SqlNodes.allOf(conditions),
         groups.isEmpty() ? null : SqlNodeList.of(position, groups),
         having,
         null,
@@ -135,13 +135,18 @@ final class SelectRewriter {
           open.definition().opening(expressions.rewrite(open.call().operand(0)), partition));
     }
     if (open.isEkuiper() && !aggregates) {
-      groups.clear();
-      Optional.ofNullable(having).ifPresent(conditions::add);
-      having = null;
+      giveEveryRow();
     } else {
       groups.add(open.definition().bound(false));
       groups.add(open.definition().bound(true));
     }
+  }
+
+  /** In eKuiper and Esper, GROUP BY with no aggregate groups nothing. */
+  private void giveEveryRow() {
+    groups.clear();
+    Optional.ofNullable(having).ifPresent(conditions::add);
+    having = null;
   }
 
   private void admitUngroupedColumns() {

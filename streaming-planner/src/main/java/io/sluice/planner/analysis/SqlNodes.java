@@ -1,5 +1,6 @@
 package io.sluice.planner.analysis;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.ErrorCode;
@@ -49,6 +50,10 @@ final class SqlNodes {
                 return name.clone(name.getParserPosition());
               }
             }));
+  }
+
+  static @Nullable SqlNode allOf(List<SqlNode> conditions) {
+    return conditions.stream().reduce((left, right) -> SqlStdOperatorTable.AND.createCall(right.getParserPosition(), left, right)).orElse(null);
   }
 
   static SqlSelect selectAll(SqlNode from, SqlParserPos position) {

@@ -23,9 +23,9 @@ public final class StatementParser {
   private StatementParser() {}
 
   public static Statement parse(String sql, long maxNesting) {
-    List<Token> tokens = Lexer.tokens(sql);
+    List<Token> tokens = DialectTokens.normalize(Lexer.tokens(sql));
     WordClassifier.classify(tokens, maxNesting);
-    dropTableBeforeQueries(tokens);
+    
     SluiceParser parser = new SluiceParser(Lexer.replay(tokens));
     parser.setQuotedCasing(Casing.UNCHANGED);
     parser.setUnquotedCasing(Casing.UNCHANGED);
@@ -48,18 +48,6 @@ public final class StatementParser {
       throw SqlText.syntaxError(
           Lexer.position(parser.token),
           "the text that ends here is malformed (" + e.getMessage() + ")");
-    }
-  }
-
-  /** Calcite takes {@code TUMBLE((SELECT ...), ...)}, but people write TABLE before any input. */
-  private static void dropTableBeforeQueries(List<Token> tokens) {
-    for (int index = tokens.size() - 3; index >= 0; index--) {
-      int inside = tokens.get(index + 2).kind;
-      if (tokens.get(index).kind == SluiceParserConstants.TABLE
-          && tokens.get(index + 1).kind == SluiceParserConstants.LPAREN
-          && (inside == SluiceParserConstants.SELECT || inside == SluiceParserConstants.WITH)) {
-        tokens.remove(index);
-      }
     }
   }
 

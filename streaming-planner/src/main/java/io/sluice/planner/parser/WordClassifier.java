@@ -78,7 +78,7 @@ final class WordClassifier {
   /** For each open bracket, the word before it; for each open CASE, that word. */
   private final Deque<String> open = new ArrayDeque<>();
 
-  /** While at least this many brackets are open, every word is a name: a column list or a type. */
+  /** While at least this many brackets are open, every word is a name: a column list, type or period. */
   private int namesOnlyDepth = Integer.MAX_VALUE;
 
   private WordClassifier(List<Token> tokens) {
@@ -112,6 +112,9 @@ final class WordClassifier {
           namesOnlyDepth = 1;
         }
         open.push(word(index - 1) + "(");
+        if (kind(index - 2) == HASH && word(index - 1).startsWith("TIME") && kind(index + 1) != INTERVAL) {
+          namesOnlyDepth = open.size();
+        }
       }
       case RPAREN, RBRACKET, RBRACE, END -> {
         open.poll();
@@ -133,7 +136,7 @@ final class WordClassifier {
     if (open.size() >= namesOnlyDepth) {
       return !(word.equals("FORMAT") && CASTS.contains(enclosingCall()));
     }
-    if (kind(index - 1) == DOT || ALWAYS_NAMES.contains(word)) {
+    if (kind(index - 1) == DOT || kind(index - 1) == HASH || ALWAYS_NAMES.contains(word)) {
       return true;
     }
     if (FUNCTION_NAMES.contains(word)) {
@@ -164,10 +167,10 @@ final class WordClassifier {
     return "CASE".equals(open.peek()) && endsOperand(index - 1);
   }
 
-  /** Whether the word is the name in {@code CREATE STREAM power (} or {@code INTO power (}. */
+  /** Whether the word is the name in {@code CREATE STREAM power (}, {@code FROM power(} or the like. */
   private boolean namesStream(int index) {
     int before = kind(index - 1);
-    return before == INTO
+    return before == INTO || before == JOIN || (before == FROM && !enclosingCall().matches("EXTRACT|SUBSTRING|TRIM|OVERLAY") && kind(index - 2) != DISTINCT)
         || (kind(0) == CREATE
             && kind(index - 2) != SELECT
             && (before == STREAM || before == EXISTS));

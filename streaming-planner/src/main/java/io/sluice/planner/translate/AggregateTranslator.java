@@ -120,6 +120,10 @@ final class AggregateTranslator {
     boolean perEvent = !groups.containsAll(plainColumns);
     List<PlannedAggregate> calls = calls(true);
     inputs.addAll(plainColumns);
+    if (input.source().traits().changing() && specs(calls).stream().anyMatch(AggregateCall::dependsOnOrder)) {
+      // A leaving row is known only by its values, so all that tells it from others must come along.
+      inputs.addAll(Expressions.inputs(input.source().fields()));
+    }
     Source.Planned rows = input.compute(inputs.columns());
     GroupAggregateSpec.Shape shape =
         perEvent

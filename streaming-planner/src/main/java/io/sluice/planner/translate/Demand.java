@@ -62,7 +62,7 @@ record Demand(ImmutableBitSet needed, Map<Integer, RankLimit> limits, Place plac
   Demand filteredBy(List<RexNode> conditions) {
     ImmutableBitSet all = needed.union(Expressions.inputsOf(conditions));
     if (OverTranslator.anyIn(conditions)
-        || conditions.stream().anyMatch(WindowTranslator::isOpening)) {
+        || conditions.stream().anyMatch(condition -> WindowTranslator.isOpening(condition) || DataWindowTranslator.isDataWindow(condition))) {
       return inside(all);
     }
     Map<Integer, RankLimit> below = new HashMap<>();

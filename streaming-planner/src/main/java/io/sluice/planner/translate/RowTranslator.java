@@ -1,5 +1,6 @@
 package io.sluice.planner.translate;
 
+import org.apache.calcite.util.ImmutableBitSet;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
@@ -52,13 +53,13 @@ final class RowTranslator {
             expression ->
                 OverTranslator.isOver(expression)
                     && OverTranslator.operator((RexCall) expression).isBeforeWhere());
-    Relation rows = input;
+    
+    Relation rows = input.select(Expressions.onlyNeeded(input.columns(), Expressions.inputsOf(all)));
     if (!early.isEmpty()) {
       int width = input.columns().size();
       rows =
           OverTranslator.apply(
-              input.select(
-                  Expressions.concat(input.columns(), early.stream().map(input::resolve).toList())),
+              rows.select(Expressions.concat(rows.columns(), early.stream().map(input::resolve).toList())),
               Map.of(),
               stateTtl);
       all =
@@ -69,8 +70,10 @@ final class RowTranslator {
                       ? new RexInputRef(width + early.indexOf(expression), expression.getType())
                       : null);
     }
-    for (RexNode condition : all.subList(0, conditions.size())) {
-      rows = filter(rows, condition);
+    for (int index = 0; index < conditions.size(); index++) {
+      // A window would otherwise carry, and so read, columns that nothing after it uses.
+      ImmutableBitSet stillUsed = Expressions.inputsOf(all.subList(index, all.size()));
+      rows = filter(rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));
     }
     return project(rows, all.subList(conditions.size(), all.size()), demand, stateTtl);
   }
@@ -96,6 +99,9 @@ final class RowTranslator {
   private static Relation filter(Relation input, RexNode condition) {
     if (WindowTranslator.isOpening(condition)) {
       return WindowTranslator.open(input, (RexCall) condition);
+    }
+    if (DataWindowTranslator.isDataWindow(condition)) {
+      return DataWindowTranslator.apply(input, (RexCall) condition);
     }
     RexNode resolved = input.resolve(condition);
     if (!ConstantEvaluator.isConstant(resolved)) {
