@@ -43,6 +43,10 @@ Statement CreateStatement() :
                 statement = new Statement.CreateDerivedStream(name, onConflict, query);
             }
         )
+    |   <TABLE> onConflict = IfNotExists(onConflict) name = OwnName()
+        columns = FieldList() entries = Options() {
+            statement = new Statement.CreateTable(name, onConflict, columns, entries);
+        }
     |   <CONNECTION> onConflict = IfNotExists(onConflict) name = Name() entries = Options() {
             statement = new Statement.CreateConnection(name, onConflict, entries);
         }
@@ -115,6 +119,7 @@ Statement DropStatement() :
 ObjectKind KindOfObject() : {}
 {
     <STREAM> { return ObjectKind.STREAM; }
+|   <TABLE> { return ObjectKind.TABLE; }
 |   <CONNECTION> { return ObjectKind.CONNECTION; }
 |   [ <PROTOBUF> ] <SCHEMA> { return ObjectKind.SCHEMA; }
 }
@@ -128,6 +133,7 @@ Statement ShowStatement() :
     <SHOW>
     (
         <STREAMS> { return new Statement.Show(ObjectKind.STREAM); }
+    |   <TABLES> { return new Statement.Show(ObjectKind.TABLE); }
     |   <CONNECTIONS> { return new Statement.Show(ObjectKind.CONNECTION); }
     |   [ <PROTOBUF> ] <SCHEMAS> { return new Statement.Show(ObjectKind.SCHEMA); }
     |   <QUERIES> { return new Statement.ShowQueries(); }
@@ -142,7 +148,7 @@ Statement DescribeStatement() :
     final SqlIdentifier name;
 }
 {
-    ( <DESCRIBE> | LOOKAHEAD(2) <DESC> ) [ <STREAM> ] name = CompoundIdentifier()
+    ( <DESCRIBE> | LOOKAHEAD(2) <DESC> ) [ <STREAM> | <TABLE> ] name = CompoundIdentifier()
     { return new Statement.Describe(name.names); }
 }
 

@@ -8,13 +8,13 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.EventModel;
 import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.Analyzer;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.analysis.Parameters;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.parser.StatementParser;
@@ -24,9 +24,9 @@ import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
 import io.sluice.planner.translate.Translator;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -47,6 +47,8 @@ public final class Planner {
         throw new IllegalStateException("An expression names no stream");
       };
 
+  private static final AtomicBoolean WARM = new AtomicBoolean();
+
   private final Functions functions;
   private final long maxNesting;
 
@@ -61,18 +63,13 @@ public final class Planner {
 
   /** Loads the planner's classes, which takes seconds that a first query should not wait for. */
   public void warmUp() {
+    if (WARM.getAndSet(true)) {
+      return;
+    }
     List<Field> columns = List.of(new Field("k", DataType.STRING), new Field("v", DataType.FLOAT));
     StreamSchema stream =
         new StreamSchema(
-            Statement.USER_SCHEMA,
-            "s",
-            columns,
-            List.of(),
-            null,
-            null,
-            EventModel.POINT,
-            ZoneOffset.UTC,
-            null);
+            Statement.USER_SCHEMA, "s", columns, List.of(), StreamTime.PROCESSING, null);
     String sql =
         """
         SELECT STREAM window_end, k, AVG(v + 1)
@@ -128,9 +125,15 @@ public final class Planner {
         () -> {
           Analyzer analyzer =
               new Analyzer(query.tree(), outermost, Parameters.of(parameters), catalog, functions);
+          Algebra algebra = analyzer.toAlgebra();
+          if (!outermost && algebra.emitEvery().isPresent()) {
+            throw new SluiceException(
+                ErrorCode.INVALID_DEFINITION,
+                "EMIT_EVERY is for a reader, so write it in the query that reads this stream");
+          }
           List<String> names = analyzer.columns().stream().map(Field::name).toList();
           return Translator.plan(
-              analyzer.toAlgebra(),
+              algebra,
               query.changes(),
               names,
               analyzer.streams(),

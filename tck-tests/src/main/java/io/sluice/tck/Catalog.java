@@ -12,6 +12,7 @@ record Catalog(Connection connection) {
   /** Dependents come first. */
   private enum Kind {
     STREAM("STREAMS"),
+    TABLE("TABLES"),
     CONNECTION("CONNECTIONS"),
     SCHEMA("SCHEMAS");
 

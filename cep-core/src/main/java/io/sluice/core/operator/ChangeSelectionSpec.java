@@ -3,6 +3,7 @@ package io.sluice.core.operator;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.RowSelector;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -25,11 +26,25 @@ public enum ChangeSelectionSpec implements OperatorSpec {
   @Override
   public Operator create(OperatorContext context, Receiver receiver) {
     return new SingleInputOperator(receiver) {
+      private final RowSelector selector = new RowSelector();
+
       @Override
       public void accept(Batch batch) {
-        Batch selected = select(batch);
-        if (selected.size() > 0) {
-          output.accept(selected);
+        if (ChangeSelectionSpec.this == IRSTREAM) {
+          output.accept(withOperations(batch));
+          return;
+        }
+        int[] rows =
+            IntStream.range(0, batch.size())
+                .filter(row -> batch.isRemoval(row) == (ChangeSelectionSpec.this == RSTREAM))
+                .toArray();
+        if (rows.length == 0) {
+          selector.skip(batch);
+        } else {
+          output.accept(
+              selector
+                  .select(batch, rows, rows.length, batch.rows().gather(rows, rows.length))
+                  .withRemovals(null));
         }
       }
     };
@@ -45,14 +60,7 @@ public enum ChangeSelectionSpec implements OperatorSpec {
     return "Give " + name();
   }
 
-  private Batch select(Batch batch) {
-    if (this != IRSTREAM) {
-      int[] rows =
-          IntStream.range(0, batch.size())
-              .filter(row -> batch.isRemoval(row) == (this == RSTREAM))
-              .toArray();
-      return batch.select(rows, rows.length).withRemovals(null);
-    }
+  private static Batch withOperations(Batch batch) {
     Object[] operations = new Object[batch.size()];
     Arrays.setAll(operations, row -> batch.isRemoval(row) ? "-" : "+");
     List<Column> columns = new ArrayList<>(batch.rows().columns());

@@ -1,5 +1,8 @@
 package io.sluice.core.operator;
 
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** What an operator may ask of the query that hosts it. */
@@ -15,4 +18,10 @@ public interface OperatorContext {
 
   /** How many windows one event may fall into; the setting is {@code --max-windows-per-event}. */
   long maxWindowsPerEvent();
+
+  /** Opens a lookup table, to be asked by the given columns, for as long as the query runs. */
+  default LookupTable lookupTable(String name, List<Integer> keyColumns) {
+    throw new SluiceException(
+        ErrorCode.UNSUPPORTED_QUERY, "The table " + name + " cannot be reached from here");
+  }
 }

@@ -1,5 +1,7 @@
 package io.sluice.gateway.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.connectors.StreamBinding;
 import io.sluice.core.time.EventModel;
 import io.sluice.core.time.TimePolicy;
@@ -17,7 +19,9 @@ public record BaseStream(
     StreamSchema schema, StreamBinding binding, TimePolicy time, boolean shared) {
   /** The fields that the time gate reads. */
   public List<String> timeFields() {
-    return Stream.of(schema.timeField(), schema.endField()).filter(Objects::nonNull).toList();
+    return Stream.of(schema.timeField(), requireNonNull(schema.time()).endField())
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   public boolean hasEdges() {

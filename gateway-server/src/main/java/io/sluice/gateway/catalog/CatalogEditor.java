@@ -33,6 +33,7 @@ public final class CatalogEditor {
   public synchronized void create(Statement.Create statement) {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
     Optional<CatalogEntry> existing = current.find(name);
+    existing.ifPresent(entry -> requireKind(entry, name));
     if (existing.isPresent() && statement.onConflict() == Statement.OnConflict.KEEP) {
       return;
     }
@@ -64,6 +65,7 @@ public final class CatalogEditor {
     if (statement.ifExists() && current.find(name).isEmpty()) {
       return;
     }
+    requireKind(current.require(name), name);
     List<ObjectName> dropped = new ArrayList<>(List.of(current.require(name).name()));
     List<ObjectName> dependents =
         current.dependents(name).stream().map(CatalogEntry::name).toList();
@@ -82,5 +84,13 @@ public final class CatalogEditor {
     }
     current = changed;
     dropped.forEach(each -> onRemoval.accept(each, "dropped"));
+  }
+
+  private static void requireKind(CatalogEntry entry, ObjectName name) {
+    if (entry.name().kind() != name.kind()) {
+      throw new SluiceException(
+          ErrorCode.OBJECT_EXISTS,
+          "That name belongs to the " + entry.name() + ", not to a " + name.kind().noun());
+    }
   }
 }

@@ -5,6 +5,7 @@ import io.sluice.connectors.Connectors;
 import io.sluice.connectors.Definitions;
 import io.sluice.connectors.SchemaDefinition;
 import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.TableBinding;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
@@ -61,6 +62,14 @@ final class Definer {
           sql,
           Set.copyOf(lookups.asked),
           StreamKeys.apply(Statement.USER_SCHEMA, stream.name(), binding));
+    }
+    if (statement instanceof Statement.CreateTable table) {
+      CatalogLookups lookups = new CatalogLookups(catalog::find);
+      TableBinding binding = connectors.defineTable(table.columns(), table.options(), lookups);
+      String sql =
+          "CREATE TABLE %s (%s) WITH (%s)"
+              .formatted(quoted, SqlNames.columns(table.columns()), binding.options());
+      return new CatalogEntry(name, statement, sql, Set.copyOf(lookups.asked), binding);
     }
     if (statement instanceof Statement.CreateDerivedStream derived) {
       return derive(name, derived, catalog);

@@ -3,7 +3,7 @@ package io.sluice.gateway.catalog;
 import io.sluice.planner.statement.ObjectKind;
 import org.jspecify.annotations.Nullable;
 
-/** Names an object of the catalog. Two are equal if they differ only in letter case. */
+/** Names an object of the catalog. Two are equal if they are the same name in one namespace. */
 public record ObjectName(ObjectKind kind, String name) implements Comparable<ObjectName> {
   public static ObjectName stream(String name) {
     return new ObjectName(ObjectKind.STREAM, name);
@@ -11,9 +11,9 @@ public record ObjectName(ObjectKind kind, String name) implements Comparable<Obj
 
   @Override
   public int compareTo(ObjectName other) {
-    return kind == other.kind
+    return kind.namespace() == other.kind.namespace()
         ? String.CASE_INSENSITIVE_ORDER.compare(name, other.name)
-        : kind.compareTo(other.kind);
+        : kind.namespace().compareTo(other.kind.namespace());
   }
 
   @Override
@@ -25,7 +25,7 @@ public record ObjectName(ObjectKind kind, String name) implements Comparable<Obj
   public int hashCode() {
     return name.codePoints()
         .map(letter -> Character.toLowerCase(Character.toUpperCase(letter)))
-        .reduce(kind.name().hashCode(), (hash, letter) -> 31 * hash + letter);
+        .reduce(kind.namespace().name().hashCode(), (hash, letter) -> 31 * hash + letter);
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.sluice.core.time.EventModel;
 import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.TimePolicy;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.StreamTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -74,10 +75,12 @@ final class StreamKeys {
             name,
             binding.columns(),
             binding.metadata(),
-            timeField,
-            endField,
-            time.eventModel(),
-            binding.zone(),
+            new StreamTime(
+                timeField,
+                endField,
+                time.eventModel(),
+                binding.zone(),
+                binding.toDatetime(1_000) == 1_000),
             null),
         edges
             ? binding.withOptionalColumn(

@@ -176,7 +176,9 @@ public final class LocalEngine implements Engine {
   public List<StreamDescription> streams() {
     Catalog now = catalog.current();
     return Stream.concat(
-            now.list(ObjectKind.STREAM).stream().map(CatalogEntry::schema),
+            Stream.of(ObjectKind.STREAM, ObjectKind.TABLE)
+                .flatMap(kind -> now.list(kind).stream())
+                .map(CatalogEntry::schema),
             Stream.of(now.errors().schema()))
         .map(
             stream ->

@@ -130,12 +130,17 @@ final class StreamWriter {
             () ->
                 new SluiceException(
                     ErrorCode.UNSUPPORTED_QUERY,
-                    schema.query() == null
-                        ? schema.displayName() + " is a system stream and cannot be " + action
-                        : schema.displayName()
-                            + " is a derived stream and cannot be "
-                            + action
-                            + "; use the stream that it reads"));
+                    "%s is %s and cannot be %s"
+                        .formatted(schema.displayName(), kindOf(schema), action)));
+  }
+
+  private static String kindOf(StreamSchema schema) {
+    if (schema.isTable()) {
+      return "a lookup table, which Sluice only reads,";
+    }
+    return schema.query() == null
+        ? "a system stream"
+        : "a derived stream, whose events come from another,";
   }
 
   /** The columns that an INSERT gives values for, in its order. */

@@ -18,6 +18,7 @@ final class Mailbox {
   private final Deque<Entry> entries = new ArrayDeque<>();
   private final Runnable onRoom;
   private volatile long backlog;
+  private volatile boolean stalled;
   private boolean closed;
 
   Mailbox(Runnable onRoom) {
@@ -29,7 +30,23 @@ final class Mailbox {
   }
 
   boolean hasRoom() {
-    return backlog < ROOMY_BYTES;
+    return backlog < ROOMY_BYTES || stalled;
+  }
+
+  /**
+   * A query that waits for something outside takes all it is given, so as not to stall its
+   * neighbours.
+   */
+  void setStalled(boolean isStalled) {
+    boolean wasFull;
+    synchronized (this) {
+      wasFull = !hasRoom();
+      stalled = isStalled;
+      notifyAll();
+    }
+    if (wasFull) {
+      onRoom.run();
+    }
   }
 
   synchronized void add(Runnable work, long bytes) {

@@ -12,10 +12,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,7 @@ final class QueryClock {
   private long deadline = Operator.NO_DEADLINE;
   private long waitingSince;
   private volatile @Nullable Future<?> check;
+  private volatile @Nullable Future<?> wallAlarm;
 
   QueryClock(
       List<Subscription> inputs,
@@ -70,18 +73,30 @@ final class QueryClock {
     }
     deadline = cti;
     if (cti != Operator.NO_DEADLINE) {
-      inputs.forEach(input -> input.wakeAt(cti));
+      inputs.stream().filter(input -> cti(input) < cti).forEach(input -> input.wakeAt(cti));
       if (check == null) {
         checkAt(System.currentTimeMillis() + patience);
       }
     }
   }
 
-  void stop() {
-    Future<?> pending = check;
-    if (pending != null) {
-      pending.cancel(false);
+  /** Runs the action on the query's task at a time of the wall clock, unless one is due already. */
+  void wakeAtWallTime(long time, Runnable action) {
+    if (time != Operator.NO_DEADLINE && wallAlarm == null) {
+      wallAlarm =
+          workers.at(
+              time,
+              () ->
+                  task.execute(
+                      () -> {
+                        wallAlarm = null;
+                        action.run();
+                      }));
     }
+  }
+
+  void stop() {
+    Stream.of(check, wallAlarm).filter(Objects::nonNull).forEach(alarm -> alarm.cancel(false));
   }
 
   private void checkAt(long time) {

@@ -1,6 +1,7 @@
 package io.sluice.gateway.query;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.ErrorCode;
@@ -31,7 +32,7 @@ final class RunningQuery implements Reader, QueryHandle {
   /** How many deliveries a query works through before other queries get a turn. */
   private static final int DELIVERIES_PER_TURN = 16;
 
-  /** Only feeds that cannot wait, which is {@code sys.errors}, ever build up so much. */
+  /** Only {@code sys.errors}, which cannot wait, or a stalled lookup builds up so much. */
   private static final long LARGEST_BACKLOG = 256 << 20;
 
   private final String id;
@@ -49,6 +50,7 @@ final class RunningQuery implements Reader, QueryHandle {
   private final AtomicLong rowsOut = new AtomicLong();
   private final Pipeline pipeline;
   private final QueryClock clock;
+  private final QueryLookups lookups;
   private final List<String> streamNames;
   private final boolean waitsForReader;
   private volatile long stateBytes;
@@ -59,7 +61,19 @@ final class RunningQuery implements Reader, QueryHandle {
     this.queries = queries;
     this.sink = sink;
     this.task = queries.workers().serial(this::step);
-    this.pipeline = new Pipeline(request.root(), new Host(), new Output());
+    this.lookups =
+        new QueryLookups(
+            request.catalog(),
+            queries.workers(),
+            queries.stallWarningMillis(),
+            task::wake,
+            sink::warn);
+    try {
+      this.pipeline = new Pipeline(request.root(), new Host(), new Output());
+    } catch (RuntimeException e) {
+      lookups.close();
+      throw e;
+    }
     this.clock =
         new QueryClock(
             subscriptions,
@@ -135,7 +149,7 @@ final class RunningQuery implements Reader, QueryHandle {
         () -> {
           clock.advance(from, QueryClock.ENDED);
           from.input().receiver().finish();
-          clock.waitFor(pipeline.deadline());
+          afterWork();
         },
         0);
   }
@@ -143,6 +157,7 @@ final class RunningQuery implements Reader, QueryHandle {
   @Override
   public void fail(SluiceException error) {
     enqueue(() -> failNow(error), 0);
+    lookups.giveUp(error);
   }
 
   @Override
@@ -195,6 +210,7 @@ final class RunningQuery implements Reader, QueryHandle {
     }
     mailbox.close();
     clock.stop();
+    lookups.close();
     subscriptions.forEach(Subscription::close);
     problems.flush();
     queries.remove(this);
@@ -218,7 +234,7 @@ final class RunningQuery implements Reader, QueryHandle {
   private boolean step() {
     try {
       for (int turn = 0; turn < DELIVERIES_PER_TURN; turn++) {
-        Runnable work = waitsForReader && sink.isCrowded() ? null : mailbox.poll();
+        Runnable work = nextWork();
         if (work == null) {
           return false;
         }
@@ -240,6 +256,31 @@ final class RunningQuery implements Reader, QueryHandle {
     return false;
   }
 
+  private @Nullable Runnable nextWork() {
+    if (lookups.areWaiting()) {
+      Runnable answer = lookups.nextAnswer();
+      mailbox.setStalled(answer == null && lookups.areSlow() && !waitsForReader);
+      return answer == null
+          ? null
+          : () -> {
+            answer.run();
+            afterWork();
+          };
+    }
+    return waitsForReader && sink.isCrowded() ? null : mailbox.poll();
+  }
+
+  private void onWallClock() {
+    pipeline.onWallClock(System.currentTimeMillis());
+    afterWork();
+  }
+
+  private void afterWork() {
+    checkState();
+    clock.waitFor(pipeline.deadline());
+    clock.wakeAtWallTime(pipeline.wallDeadline(), this::onWallClock);
+  }
+
   private void process(Subscription from, @Nullable Batch batch, long cti) {
     Receiver receiver = from.input().receiver();
     if (batch != null) {
@@ -249,8 +290,7 @@ final class RunningQuery implements Reader, QueryHandle {
     // Even an unchanged CTI tells the operators that an update is complete.
     receiver.advance(cti);
     clock.advance(from, cti);
-    checkState();
-    clock.waitFor(pipeline.deadline());
+    afterWork();
   }
 
   private void checkState() {
@@ -275,6 +315,11 @@ final class RunningQuery implements Reader, QueryHandle {
         throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped");
       }
       checkState();
+    }
+
+    @Override
+    public LookupTable lookupTable(String name, List<Integer> keyColumns) {
+      return lookups.open(name, keyColumns);
     }
 
     @Override

@@ -14,11 +14,13 @@ import java.util.function.BooleanSupplier;
 /** An engine's few threads. They are daemons, so that an embedded engine keeps no JVM alive. */
 public final class Workers implements AutoCloseable {
   private static final int CLOSING_THREADS = 4;
+  private static final int WAITING_THREADS = 32;
   private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
 
   private final ExecutorService computing =
       pool("sluice-worker-%d", Math.max(2, Runtime.getRuntime().availableProcessors()));
   private final ExecutorService closing = pool("sluice-closer-%d", CLOSING_THREADS);
+  private final ExecutorService waiting = pool("sluice-lookup-%d", WAITING_THREADS);
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(
           1, daemons("sluice-timer-%d"), new ThreadPoolExecutor.DiscardPolicy());
@@ -43,8 +45,14 @@ public final class Workers implements AutoCloseable {
     closing.execute(action);
   }
 
+  /** Runs a call that waits for an outside database. */
+  public void callOutside(Runnable call) {
+    waiting.execute(call);
+  }
+
   @Override
   public void close() {
+    waiting.shutdownNow();
     timer.shutdownNow();
     computing.shutdownNow();
     closing.shutdown();

@@ -1,6 +1,6 @@
 package io.sluice.planner.analysis;
 
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
 
 /**
@@ -8,4 +8,5 @@ import org.apache.calcite.rel.RelNode;
  *
  * @param aggregatesOutermost whether the topmost aggregate belongs to the outermost SELECT
  */
-public record Algebra(RelNode root, OptionalLong stateTtl, boolean aggregatesOutermost) {}
+public record Algebra(
+    RelNode root, Optional<Long> stateTtl, Optional<Long> emitEvery, boolean aggregatesOutermost) {}

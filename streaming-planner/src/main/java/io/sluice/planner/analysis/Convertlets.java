@@ -1,12 +1,19 @@
 package io.sluice.planner.analysis;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlDatePartFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql2rel.SqlRexContext;
@@ -29,6 +36,15 @@ final class Convertlets implements SqlRexConvertletTable {
     if (call.getOperator() instanceof SqlDatePartFunction part) {
       return (context, shorthand) ->
           context.convertExpression(part.rewriteCall(context.getValidator(), shorthand));
+    }
+    if (call.getOperator() instanceof UseOperator) {
+      return Convertlets::use;
+    }
+    if (call.getKind() == SqlKind.GREATEST || call.getKind() == SqlKind.LEAST) {
+      return (context, extreme) ->
+          hasAnyOperand(context, extreme)
+              ? extreme(context, extreme)
+              : requireNonNull(standard).convertCall(context, extreme);
     }
     if (call.getKind() == SqlKind.NULLIF) {
       return Convertlets::nullIf;
@@ -58,6 +74,33 @@ final class Convertlets implements SqlRexConvertletTable {
     return type == null
         ? context.getRexBuilder().makeCall(call.getOperator(), operands)
         : context.getRexBuilder().makeCall(type, call.getOperator(), operands);
+  }
+
+  private static RexNode use(SqlRexContext context, SqlCall call) {
+    RexNode value = context.convertExpression(call.operand(0));
+    return SluiceTypeFactory.isAny(value.getType())
+        ? context.getRexBuilder().makeCall(call.getOperator(), value)
+        : value;
+  }
+
+  /** The first value that no other beats; with a NULL among them, none. */
+  private static RexNode extreme(SqlRexContext context, SqlCall call) {
+    RexBuilder rex = context.getRexBuilder();
+    SqlOperator holds =
+        call.getKind() == SqlKind.GREATEST
+            ? SqlStdOperatorTable.GREATER_THAN_OR_EQUAL
+            : SqlStdOperatorTable.LESS_THAN_OR_EQUAL;
+    List<RexNode> values = call.getOperandList().stream().map(context::convertExpression).toList();
+    RelDataType any = SluiceTypeFactory.INSTANCE.toCalcite(DataType.ANY);
+    List<RexNode> branches = new ArrayList<>();
+    for (RexNode value : values) {
+      branches.add(
+          RexUtil.composeConjunction(
+              rex, values.stream().map(other -> rex.makeCall(holds, value, other)).toList()));
+      branches.add(value);
+    }
+    branches.add(rex.makeNullLiteral(any));
+    return rex.makeCall(any, SqlStdOperatorTable.CASE, branches);
   }
 
   private static RexNode nullIf(SqlRexContext context, SqlCall call) {

@@ -1,22 +1,23 @@
 package io.sluice.planner.analysis;
 
-import java.math.BigDecimal;
 import io.sluice.core.datawindow.DataWindow;
 import io.sluice.planner.function.DataWindowOperator;
+import io.sluice.planner.statement.SqlText;
+import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
-import io.sluice.planner.statement.SqlText;
-import java.util.TreeSet;
 import org.apache.calcite.util.Util;
+
 /** Reads Esper's data windows, such as {@code #groupwin(k)#length(5)}. */
 final class DataWindowCalls {
   private static final Map<String, String> SIGNATURES =
@@ -50,8 +51,11 @@ final class DataWindowCalls {
     SqlCall last = (SqlCall) Util.last(written);
     written.forEach(window -> requireKnown((SqlCall) window));
     boolean grouped = name(first).equals("groupwin");
-    if (written.size() != (grouped ? 2 : 1) || (grouped && !Set.of("length", "lastevent").contains(name(last)))) {
-      throw SqlText.unsupported(last.getParserPosition(), "a stream takes one data window, or " + SIGNATURES.get("groupwin"));
+    if (written.size() != (grouped ? 2 : 1)
+        || (grouped && !Set.of("length", "lastevent").contains(name(last)))) {
+      throw SqlText.unsupported(
+          last.getParserPosition(),
+          "a stream takes one data window, or " + SIGNATURES.get("groupwin"));
     }
     boolean keyed = grouped || name(first).endsWith("unique");
     requireArguments(first, keyed ? 1 : 0, Integer.MAX_VALUE);
@@ -63,20 +67,31 @@ final class DataWindowCalls {
   private static Function<List<Integer>, DataWindow> shape(SqlCall call) {
     String name = name(call);
     if (name.endsWith("unique")) {
-      return keys -> name.equals("unique") ? new DataWindow.Length(1, keys) : new DataWindow.FirstUnique(keys);
+      return keys ->
+          name.equals("unique") ? new DataWindow.Length(1, keys) : new DataWindow.FirstUnique(keys);
     }
     if (name.equals("lastevent") || name.equals("keepall")) {
       requireArguments(call, 0, 0);
-      return keys -> name.equals("keepall") ? new DataWindow.KeepAll() : new DataWindow.Length(1, keys);
+      return keys ->
+          name.equals("keepall") ? new DataWindow.KeepAll() : new DataWindow.Length(1, keys);
     }
     requireArguments(call, 1, name.equals("time_batch") ? 2 : 1);
     if (name.startsWith("length")) {
       long size = SqlLiterals.count(call.operand(0), 1, "the size of " + name);
-      return keys -> name.equals("length") ? new DataWindow.Length(size, keys) : new DataWindow.LengthBatch(size);
+      return keys ->
+          name.equals("length")
+              ? new DataWindow.Length(size, keys)
+              : new DataWindow.LengthBatch(size);
     }
     long millis = period(call.operand(0), name);
-    Long reference = call.operandCount() == 2 ? SqlLiterals.count(call.operand(1), 0, "the reference, in epoch milliseconds,") : null;
-    return keys -> name.equals("time") ? new DataWindow.Time(millis) : new DataWindow.TimeBatch(millis, reference);
+    Long reference =
+        call.operandCount() == 2
+            ? SqlLiterals.count(call.operand(1), 0, "the reference, in epoch milliseconds,")
+            : null;
+    return keys ->
+        name.equals("time")
+            ? new DataWindow.Time(millis)
+            : new DataWindow.TimeBatch(millis, reference);
   }
 
   /** Amounts and their units, an interval, or a bare number of seconds. */
@@ -91,14 +106,23 @@ final class DataWindowCalls {
     } else {
       millis = BigDecimal.valueOf(SqlLiterals.millis(period, "the period of " + window));
     }
-    if (millis.signum() <= 0 || millis.compareTo(LONGEST) > 0 || millis.stripTrailingZeros().scale() > 0) {
-      throw SqlNodes.invalid(period, "the period of " + window + " must be a whole number of milliseconds from 1 to " + LONGEST);
+    if (millis.signum() <= 0
+        || millis.compareTo(LONGEST) > 0
+        || millis.stripTrailingZeros().scale() > 0) {
+      throw SqlNodes.invalid(
+          period,
+          "the period of "
+              + window
+              + " must be a whole number of milliseconds from 1 to "
+              + LONGEST);
     }
     return millis.longValue();
   }
 
   private static BigDecimal times(SqlNode amount, Duration unit) {
-    return ((SqlNumericLiteral) amount).getValueAs(BigDecimal.class).multiply(BigDecimal.valueOf(unit.toMillis()));
+    return ((SqlNumericLiteral) amount)
+        .getValueAs(BigDecimal.class)
+        .multiply(BigDecimal.valueOf(unit.toMillis()));
   }
 
   private static Duration unit(SqlNode word) {
@@ -106,13 +130,20 @@ final class DataWindowCalls {
         .filter(unit -> unit.getKey().matcher(word.toString().toLowerCase(Locale.ROOT)).matches())
         .map(Map.Entry::getValue)
         .findFirst()
-        .orElseThrow(() -> SqlNodes.invalid(word, "'" + word + "' is no unit; write msec, sec, min, hour, day or week"));
+        .orElseThrow(
+            () ->
+                SqlNodes.invalid(
+                    word, "'" + word + "' is no unit; write msec, sec, min, hour, day or week"));
   }
 
   private static void requireKnown(SqlCall window) {
     if (!SIGNATURES.containsKey(name(window))) {
       throw SqlNodes.invalid(
-          window, "there is no data window '" + name(window) + "'; there are " + String.join(", ", new TreeSet<>(SIGNATURES.keySet())));
+          window,
+          "there is no data window '"
+              + name(window)
+              + "'; there are "
+              + String.join(", ", new TreeSet<>(SIGNATURES.keySet())));
     }
   }
 

@@ -2,6 +2,7 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Functions;
@@ -15,6 +16,7 @@ import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -163,8 +165,33 @@ final class ExpressionRewriter extends SqlShuttle {
     }
     List<@Nullable SqlNode> operands = new ArrayList<>();
     for (SqlNode operand : call.getOperandList()) {
-      operands.add(call.isA(LOGICAL) ? condition(operand) : rewriteIfPresent(operand));
+      operands.add(operand == null ? null : operand(call, operator, operands.size()));
     }
     return operator.createCall(call.getFunctionQuantifier(), position, operands);
+  }
+
+  private SqlNode operand(SqlCall call, SqlOperator operator, int index) {
+    SqlNode operand = rewrite(call.operand(index));
+    if (call.isA(LOGICAL) || (operator.getKind() == SqlKind.IF && index == 0)) {
+      return UseOperator.condition(operand);
+    }
+    boolean binary = call.operandCount() == 2;
+    boolean shifted =
+        binary
+            && call.isA(EnumSet.of(SqlKind.PLUS, SqlKind.MINUS))
+            && isInterval(call.operand(1 - index));
+    boolean rounded =
+        binary
+            && index == 0
+            && (operator.getKind() == SqlKind.FLOOR || operator.getKind() == SqlKind.CEIL);
+    Optional<DataType> wanted =
+        shifted || rounded
+            ? Optional.of(DataType.DATETIME)
+            : Functions.parameter(operator, index).type();
+    return wanted.map(type -> UseOperator.argument(operand, type)).orElse(operand);
+  }
+
+  private static boolean isInterval(SqlNode node) {
+    return node instanceof SqlIntervalLiteral || node.getKind() == SqlKind.INTERVAL;
   }
 }

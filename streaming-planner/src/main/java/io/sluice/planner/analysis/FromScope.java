@@ -59,6 +59,7 @@ final class FromScope {
    */
   private final Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  private final List<String> shared = new ArrayList<>();
   private boolean dataWindow;
 
   void noteDataWindow() {
@@ -121,15 +122,18 @@ final class FromScope {
   }
 
   List<SqlNode> expand(SqlIdentifier star) {
-    return starred(star).stream()
-        .flatMap(
-            item ->
-                item.names().stream()
-                    .<SqlNode>map(
-                        name ->
-                            new SqlIdentifier(
-                                List.of(item.alias(), name), star.getParserPosition())))
-        .toList();
+    List<String> once = star.names.size() == 1 ? shared.stream().distinct().toList() : List.of();
+    List<SqlNode> columns = new ArrayList<>();
+    once.forEach(name -> columns.add(new SqlIdentifier(name, star.getParserPosition())));
+    for (Item item : starred(star)) {
+      item.names().stream()
+          .filter(name -> once.stream().noneMatch(name::equalsIgnoreCase))
+          .forEach(
+              name ->
+                  columns.add(
+                      new SqlIdentifier(List.of(item.alias(), name), star.getParserPosition())));
+    }
+    return columns;
   }
 
   /** The {@code *} of {@code collect(*)}: a STRUCT of the stream's columns, or its document. */
@@ -172,7 +176,7 @@ final class FromScope {
         // A subquery's rows have a time too, though it does not select one.
         return RowtimeOperator.INSTANCE.createCall(name.getParserPosition());
       }
-      items.forEach(item -> use(item, column));
+      useEverywhere(column);
     }
     SqlNode resolved = name.getComponent(first, first + length);
     for (int part = first + length; part < name.names.size(); part++) {
@@ -181,6 +185,21 @@ final class FromScope {
               .createCall(name.getParserPosition(), resolved);
     }
     return resolved;
+  }
+
+  /** Notes a column of USING, which both sides have and {@code *} gives once. */
+  void share(String name) {
+    shared.add(name);
+    useEverywhere(name);
+  }
+
+  /** Whether Calcite could not expand {@code *} while it also leaves columns out. */
+  boolean hasSharedColumns() {
+    return !shared.isEmpty();
+  }
+
+  private void useEverywhere(String name) {
+    items.forEach(item -> use(item, name));
   }
 
   /** The hidden column that {@code meta(key)} or {@code meta(alias.key)} reads. */

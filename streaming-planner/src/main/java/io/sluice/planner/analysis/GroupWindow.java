@@ -56,7 +56,13 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
       return null;
     }
     SqlCall call = (SqlCall) windows.get(0);
-    return new GroupWindow(call, new WindowDefinition(id, shape(call), call.getParserPosition()));
+    return new GroupWindow(
+        call,
+        new WindowDefinition(
+            id,
+            shape(call),
+            SqlNodes.functionName(call).endsWith("WINDOW"),
+            call.getParserPosition()));
   }
 
   static boolean isWindow(SqlCall call) {
@@ -68,7 +74,7 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
   }
 
   boolean isEkuiper() {
-    return SqlNodes.functionName(call).endsWith("WINDOW");
+    return definition.cutsInputs();
   }
 
   boolean isSession() {

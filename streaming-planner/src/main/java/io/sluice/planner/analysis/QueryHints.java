@@ -1,8 +1,11 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.text.Units;
+import java.util.HashMap;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.calcite.sql.SqlHint;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
@@ -11,37 +14,40 @@ import org.jspecify.annotations.Nullable;
 /** What the hints of one query ask for. A hint holds for the whole query, wherever it stands. */
 final class QueryHints {
   private static final String STATE_TTL = "STATE_TTL";
+  private static final String EMIT_EVERY = "EMIT_EVERY";
 
-  private OptionalLong stateTtl = OptionalLong.empty();
+  private final Map<String, Long> durations = new HashMap<>();
 
-  OptionalLong stateTtl() {
-    return stateTtl;
+  Optional<Long> stateTtl() {
+    return Optional.ofNullable(durations.get(STATE_TTL));
+  }
+
+  Optional<Long> emitEvery() {
+    return Optional.ofNullable(durations.get(EMIT_EVERY));
   }
 
   void read(@Nullable SqlNodeList hints) {
     for (SqlNode node : hints == null ? List.<SqlNode>of() : hints) {
       SqlHint hint = (SqlHint) node;
-      if (!hint.getName().equalsIgnoreCase(STATE_TTL)) {
+      String name = hint.getName().toUpperCase(Locale.ROOT);
+      if (!name.equals(STATE_TTL) && !name.equals(EMIT_EVERY)) {
         throw SqlNodes.invalid(
-            hint, "there is no hint " + hint.getName() + "; there is " + STATE_TTL);
+            hint,
+            "there is no hint %s; there are %s and %s"
+                .formatted(hint.getName(), EMIT_EVERY, STATE_TTL));
       }
       boolean oneValue =
           hint.getOptionFormat() == SqlHint.HintOptionFormat.LITERAL_LIST
               && hint.getOptionList().size() == 1;
-      OptionalLong ttl =
-          oneValue ? Units.DURATION.parse(hint.getOptionList().get(0)) : OptionalLong.empty();
-      if (ttl.orElse(0) <= 0) {
+      long millis = oneValue ? Units.DURATION.parse(hint.getOptionList().get(0)).orElse(0) : 0;
+      if (millis <= 0) {
         throw SqlNodes.invalid(
-            hint, STATE_TTL + " takes one positive duration, as in " + STATE_TTL + "('1h')");
+            hint, name + " takes one positive duration, as in " + name + "('10s')");
       }
-      if (stateTtl.isPresent() && !stateTtl.equals(ttl)) {
+      if (durations.computeIfAbsent(name, unused -> millis) != millis) {
         throw SqlNodes.invalid(
-            hint,
-            "a query has one "
-                + STATE_TTL
-                + "; for a second, make a derived stream of the inner part");
+            hint, "a hint holds for the whole query, so it can have only one " + name);
       }
-      stateTtl = ttl;
     }
   }
 }

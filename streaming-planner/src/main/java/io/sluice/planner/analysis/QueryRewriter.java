@@ -1,7 +1,5 @@
 package io.sluice.planner.analysis;
 
-import org.apache.calcite.sql.SqlSnapshot;
-import io.sluice.planner.statement.WindowedStream;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
@@ -15,6 +13,7 @@ import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statement.WindowedStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
@@ -32,6 +32,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSnapshot;
 import org.apache.calcite.sql.SqlStarExclude;
 import org.apache.calcite.sql.SqlUnnestOperator;
 import org.apache.calcite.sql.SqlUtil;
@@ -39,6 +40,7 @@ import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a parsed query into plain SQL that Calcite validates as it is. Parameters become
@@ -84,7 +86,7 @@ final class QueryRewriter {
   }
 
   Algebra algebra(RelNode root) {
-    return new Algebra(root, hints.stateTtl(), aggregatesOutermost);
+    return new Algebra(root, hints.stateTtl(), hints.emitEvery(), aggregatesOutermost);
   }
 
   private Rewritten query(SqlNode query, boolean outermost) {
@@ -191,6 +193,11 @@ final class QueryRewriter {
 
   private SqlNode from(SqlNode from, FromScope scope) {
     if (from instanceof SqlJoin join) {
+      if (join.isNatural()) {
+        throw SqlText.unsupported(
+            join.getParserPosition(),
+            "NATURAL JOIN would match the streams' rowtime too; name the columns with USING or ON");
+      }
       SqlNode left = from(join.getLeft(), scope);
       SqlNode right = from(join.getRight(), scope);
       return new SqlJoin(
@@ -200,7 +207,9 @@ final class QueryRewriter {
           join.getJoinTypeNode(),
           right,
           join.getConditionTypeNode(),
-          expressions(scope).rewriteIfPresent(join.getCondition()));
+          join.getConditionType() == JoinConditionType.ON
+              ? expressions(scope).condition(join.getCondition())
+              : using(join.getCondition(), scope));
     }
     SqlNode source = SqlUtil.stripAs(from);
     List<String> names =
@@ -214,6 +223,14 @@ final class QueryRewriter {
       return SqlNodes.alias(unnest.node, alias, unnest.names);
     }
     return SqlNodes.alias(source(source, alias, columns, scope), alias, columns);
+  }
+
+  /** The names of a USING, which each schemaless side then has. */
+  private static @Nullable SqlNode using(@Nullable SqlNode names, FromScope scope) {
+    if (names instanceof SqlNodeList list) {
+      names(list).forEach(scope::share);
+    }
+    return names;
   }
 
   private String defaultAlias(SqlNode source) {
@@ -233,6 +250,14 @@ final class QueryRewriter {
       StreamTable table = table(name);
       scope.add(new FromScope.Item(alias, table, List.of()));
       return new SqlIdentifier(List.of(table.stream().schema(), table.stream().name()), position);
+    }
+    if (source instanceof SqlSnapshot snapshot) {
+      if (!(snapshot.getTableRef() instanceof SqlIdentifier name)
+          || !table(name).stream().isTable()) {
+        throw SqlText.unsupported(position, "FOR SYSTEM_TIME AS OF needs a lookup table");
+      }
+      // A lookup always sees the table as it is when the event is joined.
+      return source(name, alias, columnNames, scope);
     }
     if (source.getKind() == SqlKind.COLLECTION_TABLE) {
       return window(WindowCall.parse(((SqlCall) source).operand(0), nextId++), alias, scope);
@@ -299,7 +324,8 @@ final class QueryRewriter {
     SqlSelect select = SqlNodes.selectAll(from(call.operand(0), inner), call.getParserPosition());
     ExpressionRewriter expressions = expressions(inner);
     List<SqlNode> conditions = new ArrayList<>();
-    call.<SqlNodeList>operand(1).forEach(filter -> conditions.add(requireNonNull(expressions.condition(filter))));
+    call.<SqlNodeList>operand(1)
+        .forEach(filter -> conditions.add(requireNonNull(expressions.condition(filter))));
     SqlNodeList windows = call.operand(2);
     if (!windows.isEmpty()) {
       conditions.add(DataWindowCalls.condition(windows, nextId++, expressions));

@@ -18,7 +18,6 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +81,9 @@ final class SelectRewriter {
       boolean outermost,
       Function<SqlIdentifier, SqlNode> stars) {
     boolean aggregates = hasAggregates();
+    if (scope.hasSharedColumns()) {
+      expandStars();
+    }
     if (window != null
         ? window.isEkuiper() && aggregates
         : outermost && aggregates && !groupsByWindow()) {
@@ -149,7 +151,7 @@ final class SelectRewriter {
     having = null;
   }
 
-  private void admitUngroupedColumns() {
+  private void expandStars() {
     List<SqlNode> expanded =
         items.stream()
             .flatMap(
@@ -158,6 +160,10 @@ final class SelectRewriter {
             .toList();
     items.clear();
     items.addAll(expanded);
+  }
+
+  private void admitUngroupedColumns() {
+    expandStars();
     List<SqlNode> grouped =
         Stream.concat(groups.stream(), groups.stream().map(this::groupedExpression)).toList();
     UngroupedColumns inItems = new UngroupedColumns(grouped);

@@ -1,6 +1,5 @@
 package io.sluice.planner.analysis;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.ErrorCode;
@@ -19,6 +18,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Small operations on syntax trees. */
 final class SqlNodes {
@@ -53,7 +53,11 @@ final class SqlNodes {
   }
 
   static @Nullable SqlNode allOf(List<SqlNode> conditions) {
-    return conditions.stream().reduce((left, right) -> SqlStdOperatorTable.AND.createCall(right.getParserPosition(), left, right)).orElse(null);
+    return conditions.stream()
+        .reduce(
+            (left, right) ->
+                SqlStdOperatorTable.AND.createCall(right.getParserPosition(), left, right))
+        .orElse(null);
   }
 
   static SqlSelect selectAll(SqlNode from, SqlParserPos position) {

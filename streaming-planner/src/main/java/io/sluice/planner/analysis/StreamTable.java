@@ -44,7 +44,7 @@ public final class StreamTable extends AbstractTable {
 
   /** Whether the table has the time column; a declared column of that name hides it. */
   public boolean hasRowtime() {
-    return !declares(ROWTIME);
+    return !stream.isTable() && !declares(ROWTIME);
   }
 
   @Override
@@ -53,7 +53,7 @@ public final class StreamTable extends AbstractTable {
   }
 
   boolean has(String name) {
-    return name.equalsIgnoreCase(ROWTIME) || declares(name);
+    return (name.equalsIgnoreCase(ROWTIME) && hasRowtime()) || declares(name);
   }
 
   /** Notes that the query reads a name, which a schemaless stream then has. */

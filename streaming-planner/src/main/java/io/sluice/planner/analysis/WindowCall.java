@@ -61,7 +61,7 @@ record WindowCall(
     }
     return new WindowCall(
         data.getKind() == SqlKind.EXPLICIT_TABLE ? ((SqlCall) data).operand(0) : data,
-        new WindowDefinition(id, shape(name, arguments), call.getParserPosition()),
+        new WindowDefinition(id, shape(name, arguments), false, call.getParserPosition()),
         time == null ? null : ((SqlCall) time).operand(0),
         partition);
   }

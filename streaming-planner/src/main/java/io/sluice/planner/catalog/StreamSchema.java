@@ -2,21 +2,17 @@ package io.sluice.planner.catalog;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
-import io.sluice.core.time.EventModel;
 import io.sluice.planner.statement.Statement;
 import java.io.Serializable;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stream as a query sees it.
+ * A stream or a lookup table, as a query sees it.
  *
  * @param columns empty if the stream is schemaless
  * @param metadata what {@code meta(...)} can read
- * @param timeField the field that holds the event time; null on processing time
- * @param endField the field that holds the end of an interval or edge event
+ * @param time null for a table
  * @param query the text of a derived stream's query
  */
 public record StreamSchema(
@@ -24,10 +20,7 @@ public record StreamSchema(
     String name,
     List<Field> columns,
     List<Field> metadata,
-    @Nullable String timeField,
-    @Nullable String endField,
-    EventModel eventModel,
-    ZoneId zone,
+    @Nullable StreamTime time,
     @Nullable String query)
     implements Serializable {
   /** The one column that {@code *} gives on a schemaless stream. */
@@ -35,19 +28,24 @@ public record StreamSchema(
 
   public static StreamSchema derived(String name, List<Field> columns, String query) {
     return new StreamSchema(
-        Statement.USER_SCHEMA,
-        name,
-        columns,
-        List.of(),
-        null,
-        null,
-        EventModel.POINT,
-        ZoneOffset.UTC,
-        query);
+        Statement.USER_SCHEMA, name, columns, List.of(), StreamTime.PROCESSING, query);
+  }
+
+  public static StreamSchema table(String name, List<Field> columns) {
+    return new StreamSchema(Statement.USER_SCHEMA, name, columns, List.of(), null, null);
+  }
+
+  public boolean isTable() {
+    return time == null;
   }
 
   public boolean isSchemaless() {
     return columns.isEmpty();
+  }
+
+  /** The field that holds the event time, if one does. */
+  public @Nullable String timeField() {
+    return time == null ? null : time.field();
   }
 
   /** The columns that {@code *} gives. */

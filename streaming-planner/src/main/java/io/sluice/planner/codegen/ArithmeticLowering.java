@@ -145,6 +145,9 @@ final class ArithmeticLowering {
         default -> DataType.ANY;
       };
     }
+    if ((left.kind() == TypeKind.STRING) != (right.kind() == TypeKind.STRING)) {
+      return left.kind() == TypeKind.STRING ? right : left;
+    }
     if (left.kind() == TypeKind.FLOAT || right.kind() == TypeKind.FLOAT) {
       return DataType.FLOAT;
     }

@@ -12,6 +12,7 @@ import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.UseOperator;
+import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -153,6 +154,12 @@ final class ExpressionLowering {
     }
     if (operator instanceof RowtimeOperator) {
       return rowtime();
+    }
+    if (operator instanceof WindowBound) {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "The bounds of a window are known only once it is cut, so they cannot be its own time or"
+              + " partition");
     }
     if (call.isA(SqlKind.SEARCH)) {
       return lower(RexUtil.expandSearch(REX, null, call));

@@ -44,8 +44,13 @@ public record ExpressionText(List<Field> inputs) {
     if (call.getOperator() instanceof FieldOperator) {
       return operands.get(0) + name;
     }
-    if (call.isA(SqlKind.CAST)) {
-      return "CAST(" + operands.get(0) + " AS " + SluiceTypeFactory.toSluice(call.getType()) + ")";
+    if (call.isA(SqlKind.CAST) || call.isA(SqlKind.SAFE_CAST)) {
+      return name
+          + "("
+          + operands.get(0)
+          + " AS "
+          + SluiceTypeFactory.toSluice(call.getType())
+          + ")";
     }
     String text =
         switch (call.getOperator().getSyntax()) {

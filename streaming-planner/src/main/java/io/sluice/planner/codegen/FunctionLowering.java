@@ -24,7 +24,6 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
@@ -94,6 +93,13 @@ final class FunctionLowering {
           case "LPAD", "RPAD" -> withBoundedLength(call, arguments, REX.makeLiteral(" "));
           case "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "LOCALTIME" ->
               casts.cast(strict(type(DataType.DATETIME), CalciteValues.class, "now"), type, false);
+          case "UNIX_SECONDS" ->
+              strict(
+                  type,
+                  Arithmetic.class,
+                  "wholeSeconds",
+                  casts.cast(arguments.get(0), DataType.DATETIME));
+          case "SORT_ARRAY", "ARRAY_REVERSE" -> onCopy(call, arguments);
           case "ARRAY_MAX", "ARRAY_MIN" ->
               unbox(REX.makeCall(type(DataType.ANY), call.getOperator(), arguments), type);
           default -> null;
@@ -101,19 +107,13 @@ final class FunctionLowering {
   }
 
   private RexNode convert(RexNode operand, Parameter parameter, List<RexNode> earlier) {
-    boolean dynamic = SluiceTypeFactory.isAny(operand.getType());
     return switch (parameter) {
-      case INTEGER -> casts.use(operand, DataType.INTEGER);
-      case FLOAT -> casts.use(operand, DataType.FLOAT);
-      case BIGINT -> casts.use(operand, DataType.BIGINT);
-      case STRING -> dynamic ? casts.use(operand, DataType.STRING) : operand;
-      case DATETIME -> dynamic ? casts.use(operand, DataType.DATETIME) : operand;
-      case ARRAY -> dynamic ? casts.use(operand, DataType.array(DataType.ANY)) : operand;
+      case INTEGER, FLOAT, BIGINT -> casts.use(operand, parameter.type().orElseThrow());
       case ELEMENT ->
           box(
               casts.cast(
                   operand, requireNonNull(earlier.get(0).getType().getComponentType()), false));
-      case NUMBER, AS_IT_IS -> operand;
+      default -> operand;
     };
   }
 
@@ -129,11 +129,9 @@ final class FunctionLowering {
     return SqlTypeUtil.isDecimal(type) ? arithmetic.fitDecimal(result, type) : result;
   }
 
-  /** A function such as ABS, which keeps a whole number whole. FLOOR with a unit takes a time. */
+  /** A function such as ABS, which keeps a whole number whole. */
   private RexNode onEitherNumber(RexCall call, List<RexNode> operands) {
-    if (operands.size() == 2 && operands.get(1).getType().getSqlTypeName() == SqlTypeName.SYMBOL) {
-      return with(call, operands, DataType.DATETIME);
-    }
+
     return REX.makeCall(
         type(DataType.ANY),
         SqlStdOperatorTable.CASE,
@@ -176,6 +174,13 @@ final class FunctionLowering {
         IntStream.range(0, arguments.size())
             .mapToObj(i -> text(arguments, i))
             .toArray(RexNode[]::new));
+  }
+
+  /** Calcite's function changes its array, which other queries share. */
+  private RexNode onCopy(RexCall call, List<RexNode> arguments) {
+    List<RexNode> copied = new ArrayList<>(arguments);
+    copied.set(0, strict(arguments.get(0).getType(), Nested.class, "copy", arguments.get(0)));
+    return calcites(call, copied);
   }
 
   private RexNode withBoundedLength(RexCall call, List<RexNode> arguments, RexNode repeated) {

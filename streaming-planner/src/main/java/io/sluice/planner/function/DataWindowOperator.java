@@ -1,20 +1,25 @@
 package io.sluice.planner.function;
 
-import io.sluice.core.spi.DataType;
 import io.sluice.core.datawindow.DataWindow;
-import java.util.function.Function;
-import java.util.List;
-import org.apache.calcite.rel.type.RelDataType;
+import io.sluice.core.spi.DataType;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.parser.SqlParserPos;
-/** A condition that stands for a data window, whose keys are its operands; see {@link WindowDefinition}. */
+
+/**
+ * A condition that stands for a data window, whose keys are its operands; see {@link
+ * WindowDefinition}.
+ */
 public final class DataWindowOperator extends ResolvedOperator {
   private final Function<List<Integer>, DataWindow> shape;
   private final SqlParserPos position;
 
   /** The shape makes the window for the numbers of its key columns. */
-  public DataWindowOperator(int id, Function<List<Integer>, DataWindow> shape, SqlParserPos position) {
+  public DataWindowOperator(
+      int id, Function<List<Integer>, DataWindow> shape, SqlParserPos position) {
     super("DATA_WINDOW#" + id);
     this.shape = shape;
     this.position = position;

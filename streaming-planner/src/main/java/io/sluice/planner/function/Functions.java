@@ -69,7 +69,8 @@ public final class Functions {
     standard("N-", "FLOOR CEIL");
     standard(
         "F", "SQRT CBRT POWER EXP LN LOG10 SIN COS TAN COT ASIN ACOS ATAN ATAN2 DEGREES RADIANS");
-    standard("L", "BITAND BITOR BITXOR BITNOT BITCOUNT LEFTSHIFT");
+    standard("L", "BITAND BITOR BITXOR BITNOT BITCOUNT");
+    standard("LI", "LEFTSHIFT");
     standard("I", "RAND RAND_INTEGER");
     library("F", LOG, LOG2, SINH, COSH, TANH, IS_NAN, IS_INF);
 
@@ -103,7 +104,6 @@ public final class Functions {
     library("T", UNIX_SECONDS, UNIX_MILLIS);
     library("L", TIMESTAMP_SECONDS, TIMESTAMP_MILLIS);
     library("TS", TO_CHAR);
-    library("ST", FORMAT_TIMESTAMP);
 
     standard("S-", "JSON_VALUE JSON_QUERY JSON_EXISTS");
     standard("-", "JSON_OBJECT JSON_ARRAY");

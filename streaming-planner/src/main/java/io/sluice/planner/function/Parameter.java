@@ -1,6 +1,8 @@
 package io.sluice.planner.function;
 
+import io.sluice.core.spi.DataType;
 import java.util.Arrays;
+import java.util.Optional;
 
 /**
  * What a function wants an argument to be. Calcite checks typed arguments; this says how to convert
@@ -24,6 +26,20 @@ public enum Parameter {
 
   Parameter(char letter) {
     this.letter = letter;
+  }
+
+  /** What a value whose type is known only at run time is converted to, if that is one type. */
+  public Optional<DataType> type() {
+    return Optional.ofNullable(
+        switch (this) {
+          case FLOAT -> DataType.FLOAT;
+          case INTEGER -> DataType.INTEGER;
+          case BIGINT -> DataType.BIGINT;
+          case STRING -> DataType.STRING;
+          case DATETIME -> DataType.DATETIME;
+          case ARRAY -> DataType.array(DataType.ANY);
+          case NUMBER, ELEMENT, AS_IT_IS -> null;
+        });
   }
 
   /** Reads one letter of a signature, whose last letter stands for all further arguments. */

@@ -2,30 +2,36 @@ package io.sluice.planner.function;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.EnumSet;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/** Marks a place that needs an ARRAY or a BOOLEAN, so that an ANY value may stand there too. */
+/**
+ * Marks a place that needs a value of some type. An ANY value is converted there, so that Calcite
+ * checks and types the expression around it as usual; any other is left as it is.
+ */
 public final class UseOperator extends ResolvedOperator {
-  private final DataType ifAny;
+  private final DataType wanted;
+  private final boolean checked;
   private final SqlParserPos position;
 
-  private UseOperator(DataType ifAny, SqlParserPos position) {
-    super("AS_" + ifAny.kind());
-    this.ifAny = ifAny;
+  private UseOperator(DataType wanted, boolean checked, SqlParserPos position) {
+    super("AS_" + wanted.kind());
+    this.wanted = wanted;
+    this.checked = checked;
     this.position = position;
   }
 
+  /** The argument of UNNEST. */
   public static SqlNode array(SqlNode value) {
-    return new UseOperator(DataType.array(DataType.ANY), value.getParserPosition())
+    return new UseOperator(DataType.array(DataType.ANY), true, value.getParserPosition())
         .createCall(value.getParserPosition(), value);
   }
 
@@ -35,21 +41,29 @@ public final class UseOperator extends ResolvedOperator {
         value instanceof SqlIdentifier
             || value.isA(
                 EnumSet.of(SqlKind.ITEM, SqlKind.CASE, SqlKind.COALESCE, SqlKind.OTHER_FUNCTION));
-    return mayBeAny
-        ? new UseOperator(DataType.BOOLEAN, value.getParserPosition())
+    return mayBeAny ? argument(value, DataType.BOOLEAN) : value;
+  }
+
+  /** Leaves alone literals and parameters, whose types Calcite infers from their places. */
+  public static SqlNode argument(SqlNode value, DataType wanted) {
+    return value instanceof SqlIdentifier || value instanceof SqlCall
+        ? new UseOperator(wanted, false, value.getParserPosition())
             .createCall(value.getParserPosition(), value)
         : value;
   }
 
   @Override
   public RelDataType inferReturnType(SqlOperatorBinding binding) {
-    DataType type = SluiceTypeFactory.toSluice(binding.getOperandType(0));
-    if (type.kind() != TypeKind.ANY && type.kind() != ifAny.kind()) {
+    RelDataType type = binding.getOperandType(0);
+    if (SluiceTypeFactory.isAny(type)) {
+      return SluiceTypeFactory.INSTANCE.toCalcite(wanted);
+    }
+    if (checked && SluiceTypeFactory.toSluice(type).kind() != wanted.kind()) {
       throw SqlText.error(
           ErrorCode.INVALID_QUERY,
           position,
-          "this must be of type " + ifAny.kind() + ", but is " + type);
+          "this must be of type " + wanted.kind() + ", but is " + SluiceTypeFactory.toSluice(type));
     }
-    return SluiceTypeFactory.INSTANCE.toCalcite(type.kind() == TypeKind.ANY ? ifAny : type);
+    return type;
   }
 }

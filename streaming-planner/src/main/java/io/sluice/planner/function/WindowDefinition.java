@@ -24,18 +24,25 @@ public final class WindowDefinition extends ResolvedOperator {
 
   private final int id;
   private final Shape shape;
+  private final boolean cutsInputs;
   private final SqlParserPos position;
 
   /** The id tells apart the windows of one query. */
-  public WindowDefinition(int id, Shape shape, SqlParserPos position) {
+  public WindowDefinition(int id, Shape shape, boolean cutsInputs, SqlParserPos position) {
     super("WINDOW#" + id);
     this.id = id;
     this.shape = shape;
+    this.cutsInputs = cutsInputs;
     this.position = position;
   }
 
   public Shape shape() {
     return shape;
+  }
+
+  /** Whether, around a join, it cuts the joined streams as in eKuiper, rather than the pairs. */
+  public boolean cutsInputs() {
+    return cutsInputs;
   }
 
   public SqlParserPos position() {

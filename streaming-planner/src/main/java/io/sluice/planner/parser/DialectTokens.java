@@ -1,11 +1,13 @@
 package io.sluice.planner.parser;
 
+import static io.sluice.planner.parser.generated.SluiceParserConstants.*;
+
+import io.sluice.planner.parser.generated.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import static io.sluice.planner.parser.generated.SluiceParserConstants.*;
-import io.sluice.planner.parser.generated.Token;
+
 /** Reduces other spellings of a construct to the one that the grammar has. */
 final class DialectTokens {
   private static final Set<String> ESPER_NAMESPACES = Set.of("win", "std", "ext");
@@ -19,12 +21,18 @@ final class DialectTokens {
       Token token = tokens.get(index);
       int third = index + 2 < tokens.size() ? tokens.get(index + 2).kind : EOF;
       // Calcite takes TUMBLE((SELECT ...), ...), but people write TABLE before any input.
-      boolean tableBeforeQuery = token.kind == TABLE && (third == SELECT || third == WITH) && tokens.get(index + 1).kind == LPAREN;
+      boolean tableBeforeQuery =
+          token.kind == TABLE
+              && (third == SELECT || third == WITH)
+              && tokens.get(index + 1).kind == LPAREN;
       if (!tableBeforeQuery) {
         result.add(token);
       }
       // Esper's older .win:length(5) is #length(5).
-      boolean namespace = token.kind == DOT && third == COLON && ESPER_NAMESPACES.contains(tokens.get(index + 1).image.toLowerCase(Locale.ROOT));
+      boolean namespace =
+          token.kind == DOT
+              && third == COLON
+              && ESPER_NAMESPACES.contains(tokens.get(index + 1).image.toLowerCase(Locale.ROOT));
       if (namespace) {
         token.kind = HASH;
       }

@@ -25,7 +25,7 @@ public final class StatementParser {
   public static Statement parse(String sql, long maxNesting) {
     List<Token> tokens = DialectTokens.normalize(Lexer.tokens(sql));
     WordClassifier.classify(tokens, maxNesting);
-    
+
     SluiceParser parser = new SluiceParser(Lexer.replay(tokens));
     parser.setQuotedCasing(Casing.UNCHANGED);
     parser.setUnquotedCasing(Casing.UNCHANGED);

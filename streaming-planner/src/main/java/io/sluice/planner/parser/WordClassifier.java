@@ -78,7 +78,10 @@ final class WordClassifier {
   /** For each open bracket, the word before it; for each open CASE, that word. */
   private final Deque<String> open = new ArrayDeque<>();
 
-  /** While at least this many brackets are open, every word is a name: a column list, type or period. */
+  /**
+   * While at least this many brackets are open, every word is a name: a column list, type or
+   * period.
+   */
   private int namesOnlyDepth = Integer.MAX_VALUE;
 
   private WordClassifier(List<Token> tokens) {
@@ -112,7 +115,9 @@ final class WordClassifier {
           namesOnlyDepth = 1;
         }
         open.push(word(index - 1) + "(");
-        if (kind(index - 2) == HASH && word(index - 1).startsWith("TIME") && kind(index + 1) != INTERVAL) {
+        if (kind(index - 2) == HASH
+            && word(index - 1).startsWith("TIME")
+            && kind(index + 1) != INTERVAL) {
           namesOnlyDepth = open.size();
         }
       }
@@ -167,13 +172,19 @@ final class WordClassifier {
     return "CASE".equals(open.peek()) && endsOperand(index - 1);
   }
 
-  /** Whether the word is the name in {@code CREATE STREAM power (}, {@code FROM power(} or the like. */
+  /**
+   * Whether the word is the name in {@code CREATE STREAM power (}, {@code FROM power(} or the like.
+   */
   private boolean namesStream(int index) {
     int before = kind(index - 1);
-    return before == INTO || before == JOIN || (before == FROM && !enclosingCall().matches("EXTRACT|SUBSTRING|TRIM|OVERLAY") && kind(index - 2) != DISTINCT)
+    return before == INTO
+        || before == JOIN
+        || (before == FROM
+            && !enclosingCall().matches("EXTRACT|SUBSTRING|TRIM|OVERLAY")
+            && kind(index - 2) != DISTINCT)
         || (kind(0) == CREATE
             && kind(index - 2) != SELECT
-            && (before == STREAM || before == EXISTS));
+            && (before == STREAM || before == TABLE || before == EXISTS));
   }
 
   /** Whether an outermost bracket opens the columns or options of a CREATE or an INSERT. */

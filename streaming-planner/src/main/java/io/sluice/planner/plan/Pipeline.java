@@ -67,6 +67,24 @@ public final class Pipeline {
     return lowest;
   }
 
+  /** The earliest time of the wall clock that any operator waits for. */
+  public long wallDeadline() {
+    long earliest = Operator.NO_DEADLINE;
+    for (Operator operator : operators) {
+      earliest = Math.min(earliest, operator.wallDeadline());
+    }
+    return earliest;
+  }
+
+  /** Tells the operators that wait for the wall clock what time it is. */
+  public void onWallClock(long now) {
+    for (Operator operator : operators) {
+      if (operator.wallDeadline() <= now) {
+        operator.onWallClock(now);
+      }
+    }
+  }
+
   public long stateBytes() {
     long bytes = 0;
     for (Operator operator : operators) {

@@ -70,6 +70,11 @@ public final class Arithmetic {
     return value < 0 ? negate(value) : value;
   }
 
+  /** Rounds down before 1970 too, where Calcite rounds towards it. */
+  public static long wholeSeconds(long millis) {
+    return Math.floorDiv(millis, 1000);
+  }
+
   /** ROUND to tens, hundreds and so on. */
   public static long round(long value, long digits) {
     if (digits >= 0) {

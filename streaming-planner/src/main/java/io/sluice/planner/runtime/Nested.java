@@ -1,5 +1,6 @@
 package io.sluice.planner.runtime;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,10 @@ public final class Nested {
 
   public static List<@Nullable Object> list(@Nullable Object... members) {
     return Arrays.asList(members);
+  }
+
+  public static List<?> copy(List<?> members) {
+    return new ArrayList<>(members);
   }
 
   /** The member at a position counted from 1; NULL when there is none. */

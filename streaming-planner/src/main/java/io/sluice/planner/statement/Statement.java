@@ -57,6 +57,18 @@ public sealed interface Statement {
     }
   }
 
+  record CreateTable(
+      String name,
+      OnConflict onConflict,
+      List<Field> columns,
+      List<Map.Entry<String, String>> options)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.TABLE;
+    }
+  }
+
   record CreateConnection(
       String name, OnConflict onConflict, List<Map.Entry<String, String>> options)
       implements Create {

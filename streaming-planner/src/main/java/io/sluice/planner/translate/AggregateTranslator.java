@@ -16,7 +16,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rex.RexCall;
@@ -102,7 +101,12 @@ final class AggregateTranslator {
     Source.Planned rows = input.compute(inputs.columns());
     WindowSpec operator =
         new WindowAggregateSpec(new Window.Tumble(1, 0), rows.fields(), keys, specs(calls));
-    Map<Integer, Role> roles = keys.stream().collect(Collectors.toMap(keys::indexOf, rows::role));
+    Map<Integer, Role> roles = Role.groups(keys.size());
+    roles.replaceAll(
+        (key, group) ->
+            rows.role(key) == Role.WINDOW_START || rows.role(key) == Role.WINDOW_END
+                ? rows.role(key)
+                : group);
     Relation results =
         Relation.of(
             new Source.Planned(
@@ -120,8 +124,10 @@ final class AggregateTranslator {
     boolean perEvent = !groups.containsAll(plainColumns);
     List<PlannedAggregate> calls = calls(true);
     inputs.addAll(plainColumns);
-    if (input.source().traits().changing() && specs(calls).stream().anyMatch(AggregateCall::dependsOnOrder)) {
-      // A leaving row is known only by its values, so all that tells it from others must come along.
+    if (input.source().traits().changing()
+        && specs(calls).stream().anyMatch(AggregateCall::dependsOnOrder)) {
+      // A leaving row is known only by its values, so all that tells it from others must come
+      // along.
       inputs.addAll(Expressions.inputs(input.source().fields()));
     }
     Source.Planned rows = input.compute(inputs.columns());
@@ -149,7 +155,7 @@ final class AggregateTranslator {
             new Source.Planned(
                 rows.feeding(operator),
                 operator.outputFields(),
-                Map.of(),
+                Role.groups(keys.size()),
                 rows.traits().resultsOf(null).points(changing)));
 
     // In either shape the keys come first, in the order in which they were added to the inputs.

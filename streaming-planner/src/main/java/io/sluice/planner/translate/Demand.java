@@ -61,8 +61,7 @@ record Demand(ImmutableBitSet needed, Map<Integer, RankLimit> limits, Place plac
   /** The demand on the input of a filter. */
   Demand filteredBy(List<RexNode> conditions) {
     ImmutableBitSet all = needed.union(Expressions.inputsOf(conditions));
-    if (OverTranslator.anyIn(conditions)
-        || conditions.stream().anyMatch(condition -> WindowTranslator.isOpening(condition) || DataWindowTranslator.isDataWindow(condition))) {
+    if (!conditions.stream().allMatch(FromTranslator::isPlain)) {
       return inside(all);
     }
     Map<Integer, RankLimit> below = new HashMap<>();

@@ -59,6 +59,18 @@ final class Expressions {
     return replaced;
   }
 
+  /** Expressions over some columns, as ones over what those columns read. */
+  static List<RexNode> resolve(List<RexNode> expressions, List<RexNode> columns) {
+    return replace(
+        expressions,
+        part -> part instanceof RexInputRef input ? columns.get(input.getIndex()) : null);
+  }
+
+  /** Those of the columns that come after the first {@code count}, numbered from 0. */
+  static ImmutableBitSet after(ImmutableBitSet columns, int count) {
+    return columns.except(ImmutableBitSet.range(count)).shift(-count);
+  }
+
   /** The distinct outermost calls that pass the test. */
   static List<RexCall> find(List<RexNode> expressions, Predicate<RexNode> test) {
     Set<RexCall> found = new LinkedHashSet<>();

@@ -1,12 +1,14 @@
 package io.sluice.planner.translate;
 
 import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** Collects the columns that an operator must be given. Equal expressions share one column. */
 final class OperatorInputs {
@@ -25,6 +27,18 @@ final class OperatorInputs {
 
   List<Integer> addAll(List<RexNode> expressions) {
     return expressions.stream().map(this::add).distinct().toList();
+  }
+
+  /** Adds the needed columns, and returns all as they are read afterwards; the others are NULL. */
+  List<RexNode> addWhole(List<RexNode> all, ImmutableBitSet needed) {
+    List<RexNode> read = new ArrayList<>(Expressions.onlyNeeded(all, needed));
+    for (int column : needed.intersect(ImmutableBitSet.range(all.size()))) {
+      read.set(
+          column,
+          Expressions.input(
+              add(all.get(column)), SluiceTypeFactory.toSluice(all.get(column).getType())));
+    }
+    return read;
   }
 
   /**

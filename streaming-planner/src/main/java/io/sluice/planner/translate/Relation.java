@@ -30,10 +30,7 @@ record Relation(
 
   /** An expression over this relation's columns, as one over the source. */
   RexNode resolve(RexNode expression) {
-    return Expressions.replace(
-            List.of(expression),
-            part -> part instanceof RexInputRef input ? columns.get(input.getIndex()) : null)
-        .get(0);
+    return Expressions.resolve(List.of(expression), columns).get(0);
   }
 
   Relation select(List<RexNode> newColumns) {

@@ -1,6 +1,5 @@
 package io.sluice.planner.translate;
 
-import org.apache.calcite.util.ImmutableBitSet;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
@@ -14,6 +13,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** Applies filters and projections to a relation's recipe. */
 final class RowTranslator {
@@ -47,19 +47,15 @@ final class RowTranslator {
       }
     }
     List<RexNode> all = Expressions.concat(conditions, projects);
-    List<RexCall> early =
-        Expressions.find(
-            all,
-            expression ->
-                OverTranslator.isOver(expression)
-                    && OverTranslator.operator((RexCall) expression).isBeforeWhere());
-    
-    Relation rows = input.select(Expressions.onlyNeeded(input.columns(), Expressions.inputsOf(all)));
+    List<RexCall> early = analyticCalls(all);
+    Relation rows =
+        input.select(Expressions.onlyNeeded(input.columns(), Expressions.inputsOf(all)));
     if (!early.isEmpty()) {
       int width = input.columns().size();
       rows =
           OverTranslator.apply(
-              rows.select(Expressions.concat(rows.columns(), early.stream().map(input::resolve).toList())),
+              rows.select(
+                  Expressions.concat(rows.columns(), early.stream().map(input::resolve).toList())),
               Map.of(),
               stateTtl);
       all =
@@ -76,6 +72,15 @@ final class RowTranslator {
       rows = filter(rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));
     }
     return project(rows, all.subList(conditions.size(), all.size()), demand, stateTtl);
+  }
+
+  /** The calls that see rows before WHERE does. */
+  static List<RexCall> analyticCalls(List<RexNode> expressions) {
+    return Expressions.find(
+        expressions,
+        expression ->
+            OverTranslator.isOver(expression)
+                && OverTranslator.operator((RexCall) expression).isBeforeWhere());
   }
 
   /** The relation with no rows, so that its query ends at once and opens no source. */

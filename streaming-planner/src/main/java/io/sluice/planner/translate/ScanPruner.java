@@ -1,7 +1,9 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.plan.PlanNode;
@@ -32,6 +34,13 @@ final class ScanPruner extends RexShuttle {
   static Result prune(Source source, List<RexNode> expressions) {
     if (source instanceof Source.Planned planned) {
       return new Result(planned.node(), planned.fields(), expressions);
+    }
+    if (((Source.Unread) source).stream().isTable()) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "The lookup table "
+              + ((Source.Unread) source).stream().name()
+              + " can be read only by joining a stream to it");
     }
     ScanPruner pruner = new ScanPruner((Source.Unread) source);
     List<RexNode> renumbered = pruner.apply(expressions);

@@ -4,10 +4,12 @@ import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Rows that exist as batches: what a {@link Relation}'s expressions are computed from. */
 sealed interface Source {
@@ -51,14 +53,15 @@ sealed interface Source {
       if (name.equalsIgnoreCase(stream.timeField())) {
         return Role.TIME;
       }
-      return stream.eventModel() == EventModel.EDGE && name.equalsIgnoreCase(stream.endField())
+      StreamTime time = traits().time();
+      return time.eventModel() == EventModel.EDGE && name.equalsIgnoreCase(time.endField())
           ? Role.EDGE_END
           : Role.NONE;
     }
 
     @Override
     public Traits traits() {
-      return Traits.of(stream);
+      return Traits.of(Objects.requireNonNullElse(stream.time(), StreamTime.PROCESSING));
     }
   }
 }

@@ -2,10 +2,8 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.time.EventModel;
 import io.sluice.core.window.Window;
-import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.statement.SqlText;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Objects;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
@@ -13,41 +11,45 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is known of a relation's rows as a whole.
  *
- * @param zone where its days begin
- * @param timeField the name under which its stream declares the time, for messages
+ * @param time that of the stream that they come from
  * @param lifetimes whether it may hold interval or edge events
  * @param changing whether it may hold removals
  * @param closedBy the window whose results the rows are
+ * @param lag how far before a row's start a column of {@link Role#EARLIER_TIME} may be
  */
 record Traits(
-    ZoneId zone,
-    @Nullable String timeField,
-    boolean lifetimes,
-    boolean changing,
-    @Nullable Window closedBy) {
-  static final Traits CONSTANT = new Traits(ZoneOffset.UTC, null, false, false, null);
+    StreamTime time, boolean lifetimes, boolean changing, @Nullable Window closedBy, long lag) {
+  static final Traits CONSTANT = of(StreamTime.PROCESSING);
 
-  static Traits of(StreamSchema stream) {
-    return new Traits(
-        stream.zone(), stream.timeField(), stream.eventModel() != EventModel.POINT, false, null);
+  static Traits of(StreamTime time) {
+    return new Traits(time, time.eventModel() != EventModel.POINT, false, null, 0);
   }
 
   Traits resultsOf(@Nullable Window window) {
-    return new Traits(zone, null, false, false, window);
+    return new Traits(time, false, false, window, 0);
   }
 
   /** After an operator that makes points at the times of its input. */
   Traits points(boolean withRemovals) {
-    return new Traits(zone, timeField, false, withRemovals, withRemovals ? null : closedBy);
+    return new Traits(time, false, withRemovals, withRemovals ? null : closedBy, lag);
+  }
+
+  Traits lagging(long millis) {
+    return new Traits(time, lifetimes, changing, closedBy, millis);
   }
 
   Traits union(Traits other) {
     return new Traits(
-        zone,
-        timeField,
+        new StreamTime(
+            time.field(),
+            time.endField(),
+            time.eventModel(),
+            time.zone(),
+            time.inMillis() && other.time.inMillis()),
         lifetimes || other.lifetimes,
         changing || other.changing,
-        Objects.equals(closedBy, other.closedBy) ? closedBy : null);
+        Objects.equals(closedBy, other.closedBy) ? closedBy : null,
+        Math.max(lag, other.lag));
   }
 
   /** Whether rows that agree in a column of this role are of one window, and so of one time. */
@@ -65,8 +67,9 @@ record Traits(
       throw SqlText.unsupported(
           position,
           what
-              + " needs rows that only enter, but its input is a result that changes (GROUP BY with"
-              + " no window, or top-n); give that input a window");
+              + " needs rows that only enter, but its input is a result that changes (a data"
+              + " window, top-n, or GROUP BY or an outer join with no time window); use a time"
+              + " window there");
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
+import io.sluice.core.relational.EmitEverySpec;
 import io.sluice.core.relational.StateTtl;
 import io.sluice.core.relational.UnionSpec;
 import io.sluice.core.spi.ErrorCode;
@@ -13,6 +14,7 @@ import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.StreamTable;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.Casts;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -40,6 +43,7 @@ import org.apache.calcite.rel.core.Uncollect;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -49,13 +53,15 @@ import org.jspecify.annotations.Nullable;
 /** Walks a query's relational algebra from its streams upwards, choosing operators as it goes. */
 public final class Translator {
   /** What holds for the whole of a query. */
-  record Options(ChangeSelectionSpec changes, long stateTtl) {}
+  record Options(ChangeSelectionSpec changes, long stateTtl, Optional<Long> emitEvery) {}
 
   private final Options options;
   private final Function<StreamSchema, Algebra> derivedStreams;
 
-  /** A LIMIT counts the rows that the reader gets, so the selection may come before the end. */
-  private boolean changesSelected;
+  /**
+   * A LIMIT counts the rows that the reader gets, so {@link #forReader} may come before the end.
+   */
+  private boolean readerServed;
 
   private Translator(Options options, Function<StreamSchema, Algebra> derivedStreams) {
     this.options = options;
@@ -76,7 +82,8 @@ public final class Translator {
       Function<StreamSchema, Algebra> derivedStreams) {
     Translator translator =
         new Translator(
-            new Options(changes, query.stateTtl().orElse(StateTtl.FOREVER)), derivedStreams);
+            new Options(changes, query.stateTtl().orElse(StateTtl.FOREVER), query.emitEvery()),
+            derivedStreams);
     Demand demand =
         new Demand(
             all(query.root()),
@@ -89,18 +96,41 @@ public final class Translator {
     return new Plan(List.copyOf(columns), rows.node(), streams);
   }
 
-  /** The rows without the changes that the reader has not asked for. */
+  /** The rows thinned out, and without the changes, as the reader has asked. */
   private Source.Planned forReader(Relation relation) {
     Relation closed = WindowTranslator.close(relation);
-    Source.Planned rows = closed.compute(closed.columns());
+    if (readerServed) {
+      return closed.compute(closed.columns());
+    }
+    readerServed = true;
+    Source.Planned rows =
+        options
+            .emitEvery
+            .map(period -> thinned(closed, period))
+            .orElseGet(() -> closed.compute(closed.columns()));
     boolean keepsAll =
         options.changes == ChangeSelectionSpec.IRSTREAM
             || (options.changes == ChangeSelectionSpec.ISTREAM && !rows.traits().changing());
-    if (keepsAll || changesSelected) {
-      return rows;
-    }
-    changesSelected = true;
-    return rows.through(options.changes);
+    return keepsAll ? rows : rows.through(options.changes);
+  }
+
+  /** The groups are those of the last GROUP BY, whether or not their keys are selected. */
+  private static Source.Planned thinned(Relation relation, long period) {
+    Source source = relation.source();
+    List<RexNode> keys =
+        Expressions.inputs(source.fields()).stream()
+            .filter(column -> relation.role(column) == Role.GROUP)
+            .toList();
+    int width = relation.columns().size();
+    Source.Planned rows = relation.compute(Expressions.concat(relation.columns(), keys));
+    Relation thin =
+        Relation.of(
+            rows.through(
+                new EmitEverySpec(
+                    period,
+                    IntStream.range(width, width + keys.size()).boxed().toList(),
+                    rows.fields())));
+    return thin.compute(thin.columns().subList(0, width));
   }
 
   private Relation translate(RelNode rel, Demand demand) {
@@ -113,7 +143,7 @@ public final class Translator {
     if (rel instanceof Project project) {
       return select(project.getInput(), project.getProjects(), demand);
     }
-    if (rel instanceof Filter) {
+    if (rel instanceof Filter || FromTranslator.isJoin(rel)) {
       return select(rel, Expressions.REX.identityProjects(rel.getRowType()), demand);
     }
     if (rel instanceof Aggregate aggregate) {
@@ -142,7 +172,8 @@ public final class Translator {
       Algebra query = derivedStreams.apply(table.stream());
       Translator inner =
           new Translator(
-              new Options(options.changes, query.stateTtl().orElse(options.stateTtl)),
+              new Options(
+                  options.changes, query.stateTtl().orElse(options.stateTtl), Optional.empty()),
               derivedStreams);
       rows =
           inner.translate(
@@ -173,11 +204,34 @@ public final class Translator {
     List<RexNode> needed = Expressions.onlyNeeded(projects, demand.needed());
     List<RexNode> conditions =
         below instanceof Filter filter ? RowTranslator.conjuncts(filter.getCondition()) : List.of();
-    Relation input =
-        translate(
-            below instanceof Filter filter ? filter.getInput() : below,
-            demand.through(needed).filteredBy(conditions));
-    return RowTranslator.select(input, conditions, needed, demand, options.stateTtl);
+    RelNode from = below instanceof Filter filter ? filter.getInput() : below;
+    if (!FromTranslator.isJoin(from)) {
+      return RowTranslator.select(
+          translate(from, demand.through(needed).filteredBy(conditions)),
+          conditions,
+          needed,
+          demand,
+          options.stateTtl);
+    }
+    // eKuiper's analytic functions see the rows before any condition does.
+    boolean analytic =
+        !RowTranslator.analyticCalls(Expressions.concat(conditions, needed)).isEmpty();
+    List<RexNode> early =
+        conditions.stream()
+            .takeWhile(condition -> !analytic && FromTranslator.isPlain(condition))
+            .toList();
+    List<RexNode> late = conditions.subList(early.size(), conditions.size());
+    RexCall window =
+        late.stream()
+            .filter(WindowTranslator::isOpening)
+            .map(RexCall.class::cast)
+            .filter(opening -> ((WindowDefinition) opening.getOperator()).cutsInputs())
+            .findFirst()
+            .orElse(null);
+    Relation rows =
+        new FromTranslator(this::translate, options.stateTtl)
+            .translate(from, early, Expressions.inputsOf(Expressions.concat(late, needed)), window);
+    return RowTranslator.select(rows, late, needed, demand, options.stateTtl);
   }
 
   private Relation limit(Sort sort, Demand demand) {
@@ -281,8 +335,8 @@ public final class Translator {
           + " cannot run on a stream, since a row may come on the other side at any later time";
     }
     return rel instanceof Join || rel instanceof Correlate
-        ? "Joins are not supported; only UNNEST can follow a stream in FROM, with no condition but"
-            + " ON TRUE"
+        ? "Only UNNEST can read the columns of what stands before it in FROM, and it is joined with"
+            + " no condition but ON TRUE"
         : rel.getRelTypeName().replace("Logical", "") + " is not supported in a continuous query";
   }
 }

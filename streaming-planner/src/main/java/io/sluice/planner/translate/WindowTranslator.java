@@ -1,7 +1,12 @@
 package io.sluice.planner.translate;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.time.BackdateSpec;
 import io.sluice.core.window.RetimeSpec;
 import io.sluice.core.window.Window;
+import io.sluice.core.window.WindowAggregateSpec;
 import io.sluice.core.window.WindowRowsSpec;
 import io.sluice.core.window.WindowSpec;
 import io.sluice.planner.function.WindowBound;
@@ -14,6 +19,7 @@ import java.util.function.Function;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Plans windows. */
@@ -34,12 +40,10 @@ final class WindowTranslator {
     Traits traits = input.source().traits();
     traits.refuseChanging(definition.position(), "a window");
     RexNode time = input.resolve(opening.getOperands().get(0));
-    Role role = input.role(time);
-    if ((role == Role.WINDOW_START || role == Role.WINDOW_END) && traits.closedBy() != null) {
-      input = retime(input, time, role, traits.closedBy());
-    } else if (role != Role.TIME) {
+    if (!isTime(input, time)) {
       throw SqlText.unsupported(definition.position(), "a window needs " + timeAdvice(traits));
     }
+    input = timedBy(input, time);
     List<RexNode> partition = opening.getOperands().stream().skip(1).map(input::resolve).toList();
     return input.in(new OpenWindow(definition, partition, List.of()));
   }
@@ -51,9 +55,9 @@ final class WindowTranslator {
           + " window_end";
     }
     return "the stream's time column, which is "
-        + (traits.timeField() == null
+        + (traits.time().field() == null
             ? "rowtime; to use another, declare the stream with TIMESTAMP='column'"
-            : traits.timeField() + " or rowtime");
+            : traits.time().field() + " or rowtime");
   }
 
   /** Plans an open window that no aggregate takes over: each gives its rows when it closes. */
@@ -82,7 +86,7 @@ final class WindowTranslator {
     Window window =
         open.definition()
             .shape()
-            .in(input.source().traits().zone(), inputs.addAll(open.partition()));
+            .in(input.source().traits().time().zone(), inputs.addAll(open.partition()));
     if (conditions.isEmpty() || window instanceof Window.Fixed) {
       // No event moves such a window's bounds, so a filter may as well come first.
       return new Feed(
@@ -109,10 +113,15 @@ final class WindowTranslator {
   /** The output of a window's operator, whose last two columns are the bounds. */
   static Source.Planned results(Feed feed, WindowSpec operator) {
     int end = operator.outputFields().size() - 1;
+    Map<Integer, Role> roles =
+        Role.groups(
+            operator instanceof WindowAggregateSpec aggregate ? aggregate.keys().size() : 0);
+    roles.put(end - 1, Role.WINDOW_START);
+    roles.put(end, Role.WINDOW_END);
     return new Source.Planned(
         feed.events.feeding(operator),
         operator.outputFields(),
-        Map.of(end - 1, Role.WINDOW_START, end, Role.WINDOW_END),
+        roles,
         feed.events.traits().resultsOf(feed.window));
   }
 
@@ -142,21 +151,45 @@ final class WindowTranslator {
         .compute(Expressions.replace(columns, withoutEnd));
   }
 
-  private static Relation retime(Relation input, RexNode bound, Role role, Window window) {
+  private static boolean isTime(Relation input, RexNode column) {
+    Traits traits = input.source().traits();
+    return switch (input.role(column)) {
+      case TIME -> true;
+      case WINDOW_START, WINDOW_END -> traits.closedBy() != null;
+      case EARLIER_TIME ->
+          SqlTypeUtil.isTimestamp(column.getType())
+              || (SqlTypeUtil.isIntType(column.getType()) && traits.time().inMillis());
+      default -> false;
+    };
+  }
+
+  /** The rows as points at the time that one of their time columns holds. */
+  static Relation timedBy(Relation input, RexNode time) {
+    Role role = input.role(time);
+    if (role == Role.TIME) {
+      return input;
+    }
     OperatorInputs inputs = new OperatorInputs();
-    int column = inputs.add(bound);
+    int column =
+        inputs.add(
+            role == Role.EARLIER_TIME
+                ? Expressions.cast(time, Expressions.ROWTIME.getType())
+                : time);
+    int timeColumn = inputs.add(time);
     List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
     Source.Planned rows = input.compute(inputs.columns());
-    RetimeSpec retime =
-        new RetimeSpec(
-            column,
-            role == Role.WINDOW_END ? RetimeSpec.Bound.END : RetimeSpec.Bound.START,
-            window);
+    OperatorSpec operator =
+        role == Role.EARLIER_TIME
+            ? new BackdateSpec(column, rows.traits().lag())
+            : new RetimeSpec(
+                column,
+                role == Role.WINDOW_END ? RetimeSpec.Bound.END : RetimeSpec.Bound.START,
+                requireNonNull(rows.traits().closedBy()));
     return Relation.of(
         new Source.Planned(
-            rows.feeding(retime),
+            rows.feeding(operator),
             rows.fields(),
-            Map.of(column, Role.TIME),
+            Map.of(timeColumn, Role.TIME),
             rows.traits().resultsOf(null)),
         columns);
   }

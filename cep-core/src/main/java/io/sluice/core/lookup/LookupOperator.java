@@ -1,0 +1,224 @@
+package io.sluice.core.lookup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.join.Join;
+import io.sluice.core.operator.JoinCondition;
+import io.sluice.core.operator.LookupTable;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.SingleInputOperator;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link LookupSpec}. While it waits for the table, what it is still given waits behind. */
+final class LookupOperator extends SingleInputOperator {
+  private static final LookupTable.Answer NO_ROWS = new LookupTable.Answer(List.of(), null);
+
+  private final Join join;
+  private final OperatorContext context;
+  private final LookupTable table;
+  private final JoinCondition.@Nullable Matcher condition;
+  private final @Nullable PinnedAnswers pinned;
+  private final List<@Nullable Object> padding;
+  private final Deque<Runnable> waiting = new ArrayDeque<>();
+  private boolean fetching;
+
+  /** Whether the current update has given a row yet. */
+  private boolean inUpdate;
+
+  LookupOperator(LookupSpec spec, OperatorContext context, Receiver output) {
+    super(output);
+    this.join = spec.join();
+    this.context = context;
+    this.table = context.lookupTable(spec.table(), join.rightKeys());
+    this.condition = join.condition() == null ? null : join.condition().create(context);
+    this.pinned = spec.inputRemovals() ? new PinnedAnswers() : null;
+    this.padding = Collections.nCopies(join.right().size(), null);
+  }
+
+  @Override
+  public void accept(Batch batch) {
+    inTurn(() -> lookUp(batch));
+  }
+
+  @Override
+  public void advance(long cti) {
+    inTurn(() -> output.advance(cti));
+  }
+
+  @Override
+  public void finish() {
+    inTurn(output::finish);
+  }
+
+  @Override
+  public long stateBytes() {
+    return pinned == null ? 0 : pinned.bytes();
+  }
+
+  @Override
+  public byte[] snapshot(int shard) {
+    return pinned == null ? super.snapshot(shard) : pinned.snapshot(shard);
+  }
+
+  @Override
+  public void restore(int shard, byte[] state) {
+    if (pinned != null) {
+      pinned.restore(state);
+    }
+  }
+
+  private void inTurn(Runnable step) {
+    waiting.add(step);
+    proceed();
+  }
+
+  private void proceed() {
+    while (!fetching && !waiting.isEmpty()) {
+      waiting.remove().run();
+    }
+  }
+
+  private void lookUp(Batch batch) {
+    List<List<@Nullable Object>> keys = new ArrayList<>(batch.size());
+    Map<List<@Nullable Object>, LookupTable.Answer> answers = new HashMap<>();
+    Set<List<@Nullable Object>> missing = new LinkedHashSet<>();
+    for (int row = 0; row < batch.size(); row++) {
+      List<@Nullable Object> key = new ArrayList<>(join.leftKeys().size());
+      for (int column : join.leftKeys()) {
+        key.add(batch.column(column).box(row, join.left().get(column).type()));
+      }
+      keys.add(key);
+      if (!missing.contains(key) && answers.computeIfAbsent(key, this::atHand) == null) {
+        missing.add(key);
+      }
+    }
+    if (missing.isEmpty()) {
+      give(batch, keys, answers);
+      return;
+    }
+    fetching = true;
+    table.fetch(
+        new ArrayList<>(missing),
+        fetched -> {
+          Iterator<LookupTable.Answer> answer = fetched.iterator();
+          missing.forEach(key -> answers.put(key, answer.next()));
+          fetching = false;
+          give(batch, keys, answers);
+          proceed();
+        });
+  }
+
+  private LookupTable.@Nullable Answer atHand(List<@Nullable Object> key) {
+    if (key.contains(null)) {
+      return NO_ROWS;
+    }
+    LookupTable.Answer held = pinned == null ? null : pinned.get(key);
+    return held == null ? table.probe(key) : held;
+  }
+
+  private void give(
+      Batch batch,
+      List<List<@Nullable Object>> keys,
+      Map<List<@Nullable Object>, LookupTable.Answer> answers) {
+    Pairs candidates = new Pairs();
+    BitSet failed = new BitSet();
+    int from = 0;
+    for (int row = 0; row < batch.size(); row++) {
+      List<@Nullable Object> key = keys.get(row);
+      LookupTable.Answer answer = requireNonNull(answers.get(key));
+      if (pinned != null) {
+        pinned.count(key, answer, batch.isRemoval(row) ? -1 : 1);
+      }
+      if (answer.failure() != null) {
+        failed.set(row);
+        if (!batch.isRemoval(row)) {
+          context.rowError(answer.failure(), key::toString);
+        }
+      }
+      for (List<@Nullable Object> match : answer.rows()) {
+        candidates.add(row, match);
+      }
+      if (candidates.size() >= Batch.PREFERRED_SIZE || row == batch.size() - 1) {
+        give(batch, from, row + 1, candidates, failed);
+        candidates = new Pairs();
+        from = row + 1;
+      }
+    }
+  }
+
+  /** Gives the pairs of some rows that meet the condition, and pads those rows that have none. */
+  private void give(Batch batch, int from, int to, Pairs candidates, BitSet failed) {
+    int[] passed = RowArrays.range(0, candidates.size());
+    int passedCount =
+        condition == null || passed.length == 0
+            ? passed.length
+            : condition.select(candidates.values(batch), passed);
+    Pairs result = new Pairs();
+    boolean[] continuations = new boolean[passedCount + to - from];
+    int next = 0;
+    for (int row = from; row < to; row++) {
+      int first = result.size();
+      for (; next < passedCount && candidates.rows.get(passed[next]) == row; next++) {
+        result.add(row, candidates.matches.get(passed[next]));
+      }
+      if (result.size() == first && join.type().padsLeftRows() && !failed.get(row)) {
+        result.add(row, padding);
+      }
+      inUpdate &= batch.continuesUpdate(row);
+      for (int pair = first; pair < result.size(); pair++) {
+        continuations[pair] = inUpdate;
+        inUpdate = true;
+      }
+    }
+    if (result.size() > 0) {
+      boolean midUpdate = to < batch.size() ? batch.continuesUpdate(to) : batch.endsMidUpdate();
+      output.accept(
+          batch
+              .gather(result.rowNumbers(), result.size(), result.values(batch))
+              .withContinuations(continuations)
+              .withEndsMidUpdate(midUpdate));
+    }
+    context.checkAlive();
+  }
+
+  /** Rows of a batch, each with a row of the table. */
+  private final class Pairs {
+    final List<Integer> rows = new ArrayList<>();
+    final List<List<@Nullable Object>> matches = new ArrayList<>();
+
+    void add(int row, List<@Nullable Object> match) {
+      rows.add(row);
+      matches.add(match);
+    }
+
+    int size() {
+      return rows.size();
+    }
+
+    int[] rowNumbers() {
+      return rows.stream().mapToInt(Integer::intValue).toArray();
+    }
+
+    Rows values(Batch batch) {
+      List<Column> columns = new ArrayList<>(batch.rows().gather(rowNumbers(), size()).columns());
+      columns.addAll(Rows.of(join.right(), matches).columns());
+      return new Rows(size(), columns);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package io.sluice.core.lookup;
+
+import io.sluice.core.join.Join;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.state.Keys;
+
+/**
+ * Joins each row with what a table holds for its key at that moment. Output: the columns of {@code
+ * join}, whose left side is the input and whose right side is the table. Rows keep their order,
+ * lifetime and marks.
+ *
+ * @param join INNER or LEFT
+ * @param inputRemovals whether the input may hold removals; if so, the answer for a key is kept
+ *     while a row has that key, so that a removal takes back just what was given
+ */
+public record LookupSpec(String table, Join join, boolean inputRemovals) implements OperatorSpec {
+  @Override
+  public Operator create(OperatorContext context, Receiver output) {
+    return new LookupOperator(this, context, output);
+  }
+
+  @Override
+  public boolean usesTime() {
+    return false;
+  }
+
+  @Override
+  public String explain() {
+    return "Lookup %s in %s by %s"
+        .formatted(join.type(), table, Keys.names(join.right(), join.rightKeys()));
+  }
+}

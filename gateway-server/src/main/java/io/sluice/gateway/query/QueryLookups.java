@@ -1,0 +1,189 @@
+package io.sluice.gateway.query;
+
+import io.sluice.connectors.TableBinding;
+import io.sluice.connectors.lookup.Lookup;
+import io.sluice.connectors.lookup.Matches;
+import io.sluice.core.operator.LookupTable;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Units;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.work.Workers;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lookup tables of one query. A fetch runs on another thread and is tried until it succeeds,
+ * while the query is suspended; its answer then waits here for the query's task.
+ */
+final class QueryLookups {
+  private static final long FIRST_RETRY_MILLIS = 100;
+  private static final long LAST_RETRY_MILLIS = 5_000;
+
+  /** Up to this, waiting for a table is plain back-pressure on the query's sources. */
+  private static final long USUAL_FETCH_MILLIS = 200;
+
+  private final Catalog catalog;
+  private final Workers workers;
+  private final long patience;
+  private final Runnable wake;
+  private final Consumer<String> warnings;
+  private final List<Lookup> opened = new CopyOnWriteArrayList<>();
+  private final Set<Fetch> pending = ConcurrentHashMap.newKeySet();
+  private final Queue<Runnable> answers = new ConcurrentLinkedQueue<>();
+  private volatile @Nullable SluiceException doom;
+  private volatile boolean closed;
+
+  QueryLookups(
+      Catalog catalog, Workers workers, long patience, Runnable wake, Consumer<String> warnings) {
+    this.catalog = catalog;
+    this.workers = workers;
+    this.patience = patience;
+    this.wake = wake;
+    this.warnings = warnings;
+  }
+
+  LookupTable open(String name, List<Integer> keyColumns) {
+    TableBinding table = (TableBinding) catalog.require(ObjectName.stream(name)).definition();
+    Lookup lookup =
+        table.open(keyColumns, warning -> warnings.accept("In the table " + name + ": " + warning));
+    opened.add(lookup);
+    return new LookupTable() {
+      @Override
+      public @Nullable Answer probe(List<@Nullable Object> key) {
+        Matches cached = lookup.probe(key);
+        return cached == null ? null : answer(cached);
+      }
+
+      @Override
+      public void fetch(List<List<@Nullable Object>> keys, Consumer<List<Answer>> then) {
+        new Fetch(name, lookup, keys, then).start();
+      }
+    };
+  }
+
+  boolean areWaiting() {
+    return !pending.isEmpty();
+  }
+
+  boolean areSlow() {
+    return pending.stream().anyMatch(fetch -> fetch.slow);
+  }
+
+  /** The work that a finished fetch has left for the query's task. */
+  @Nullable Runnable nextAnswer() {
+    SluiceException error = doom;
+    if (error != null && areSlow() && answers.isEmpty()) {
+      throw error;
+    }
+    return answers.poll();
+  }
+
+  /** The query is to fail, which must not wait for a table that may never answer. */
+  void giveUp(SluiceException error) {
+    doom = error;
+    wake.run();
+  }
+
+  void close() {
+    closed = true;
+    opened.forEach(Lookup::close);
+  }
+
+  private static LookupTable.Answer answer(Matches matches) {
+    return new LookupTable.Answer(matches.rows(), matches.failure().orElse(null));
+  }
+
+  private final class Fetch {
+    private final String table;
+    private final Lookup lookup;
+    private final List<List<@Nullable Object>> keys;
+    private final Consumer<List<LookupTable.Answer>> then;
+    private final List<Future<?>> alarms = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean warned = new AtomicBoolean();
+    private volatile boolean slow;
+
+    Fetch(
+        String table,
+        Lookup lookup,
+        List<List<@Nullable Object>> keys,
+        Consumer<List<LookupTable.Answer>> then) {
+      this.table = table;
+      this.lookup = lookup;
+      this.keys = keys;
+      this.then = then;
+    }
+
+    void start() {
+      pending.add(this);
+      long now = System.currentTimeMillis();
+      alarms.add(
+          workers.at(
+              now + USUAL_FETCH_MILLIS,
+              () -> {
+                slow = true;
+                wake.run();
+              }));
+      alarms.add(
+          workers.at(
+              now + patience,
+              () -> warn("has not answered for " + Units.DURATION.format(patience))));
+      workers.callOutside(() -> attempt(FIRST_RETRY_MILLIS));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A retry ends by itself once the query has.
+    private void attempt(long retryMillis) {
+      if (closed) {
+        return;
+      }
+      try {
+        List<LookupTable.Answer> fetched =
+            lookup.fetch(keys).stream().map(QueryLookups::answer).toList();
+        if (warned.getAndSet(true)) {
+          warnings.accept("The table " + table + " answers again");
+        }
+        finish(() -> then.accept(fetched));
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      } catch (RuntimeException | Error e) {
+        if (e instanceof SluiceException known && known.code() == ErrorCode.SOURCE_UNAVAILABLE) {
+          warn("cannot be reached, and is tried again (" + known.getMessage() + ")");
+          workers.at(
+              System.currentTimeMillis() + retryMillis,
+              () ->
+                  workers.callOutside(() -> attempt(Math.min(2 * retryMillis, LAST_RETRY_MILLIS))));
+        } else {
+          finish(
+              () -> {
+                throw e;
+              });
+        }
+      }
+    }
+
+    private void warn(String problem) {
+      if (!warned.getAndSet(true)) {
+        warnings.accept("The query is waiting: the table " + table + " " + problem);
+      }
+    }
+
+    private void finish(Runnable outcome) {
+      alarms.forEach(alarm -> alarm.cancel(false));
+      answers.add(
+          () -> {
+            pending.remove(this);
+            outcome.run();
+          });
+      wake.run();
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.join.Join;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.window.Window;
+import io.sluice.planner.function.WindowDefinition;
+import io.sluice.planner.statement.SqlText;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans the joins of one FROM clause. Conditions from WHERE move into inner joins, since with
+ * {@code FROM a, b} that is where the keys and the bounds of time are written.
+ */
+final class FromTranslator {
+  private final BiFunction<RelNode, Demand, Relation> inputs;
+  private final long stateTtl;
+
+  FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTtl) {
+    this.inputs = inputs;
+    this.stateTtl = stateTtl;
+  }
+
+  static boolean isJoin(RelNode rel) {
+    return (rel instanceof LogicalJoin join
+            && UnnestTranslator.of(join.getRight(), join.getJoinType()).isEmpty())
+        // Calcite moves the expressions in a join's condition into projections around it.
+        || (rel instanceof Project project
+            && project.getProjects().stream().allMatch(RexInputRef.class::isInstance)
+            && isJoin(project.getInput()));
+  }
+
+  /** Whether a condition of WHERE reads just a row, and so can be tested anywhere. */
+  static boolean isPlain(RexNode condition) {
+    return !WindowTranslator.isOpening(condition)
+        && !DataWindowTranslator.isDataWindow(condition)
+        && !OverTranslator.anyIn(List.of(condition));
+  }
+
+  /**
+   * The rows that meet the plain conditions.
+   *
+   * @param window the opening of an eKuiper window around the join, within which events pair
+   */
+  Relation translate(
+      RelNode rel, List<RexNode> conditions, ImmutableBitSet needed, @Nullable RexCall window) {
+    ImmutableBitSet used = needed.union(Expressions.inputsOf(conditions));
+    if (!isJoin(rel)) {
+      return filter(inputs.apply(rel, Demand.inside(needed).filteredBy(conditions)), conditions);
+    }
+    if (rel instanceof Project project) {
+      List<RexNode> projects = Expressions.onlyNeeded(project.getProjects(), needed);
+      Relation below =
+          translate(
+              project.getInput(),
+              RelOptUtil.pushPastProject(conditions, project),
+              Expressions.inputsOf(projects),
+              window);
+      return below.select(projects.stream().map(below::resolve).toList());
+    }
+    LogicalJoin join = (LogicalJoin) rel;
+    return join.getJoinType() == JoinRelType.INNER
+        ? join(join, conditions, needed, window)
+        : filter(join(join, List.of(), used, window), conditions);
+  }
+
+  private Relation join(
+      LogicalJoin join, List<RexNode> more, ImmutableBitSet needed, @Nullable RexCall window) {
+    Join.Type type = Join.Type.valueOf(join.getJoinType().name());
+    List<RexNode> conditions = new ArrayList<>(RowTranslator.conjuncts(join.getCondition()));
+    conditions.addAll(more);
+    conditions.removeIf(RexNode::isAlwaysTrue);
+    if (!conditions.stream().allMatch(FromTranslator::isPlain)) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "OVER cannot stand in the condition of a join; select it in a subquery");
+    }
+    int leftWidth = join.getLeft().getRowType().getFieldCount();
+    JoinPredicates predicates = new JoinPredicates(conditions, leftWidth, type);
+    ImmutableBitSet used = needed.union(Expressions.inputsOf(predicates.onPairs()));
+    Relation left =
+        side(
+            join.getLeft(),
+            predicates.onLeft(),
+            used.intersect(ImmutableBitSet.range(leftWidth)),
+            window);
+    Relation right =
+        side(join.getRight(), predicates.onRight(), Expressions.after(used, leftWidth), window);
+    if (LookupTranslator.isTable(left) || LookupTranslator.isTable(right)) {
+      return LookupTranslator.join(left, right, type, predicates, needed);
+    }
+    JoinTranslator translator = new JoinTranslator(type, predicates, needed, stateTtl);
+    return window == null
+        ? translator.join(left, right)
+        : translator.withinWindows(inWindow(left, window), inWindow(right, window));
+  }
+
+  private Relation side(
+      RelNode rel, List<RexNode> conditions, ImmutableBitSet needed, @Nullable RexCall window) {
+    Relation rows = translate(rel, conditions, needed, window);
+    return WindowTranslator.close(rows.select(Expressions.onlyNeeded(rows.columns(), needed)));
+  }
+
+  /** A pair then has its window's last millisecond, so the same window after the join holds it. */
+  private static Relation inWindow(Relation side, RexCall opening) {
+    WindowDefinition definition = (WindowDefinition) opening.getOperator();
+    if (!(definition.shape().in(ZoneOffset.UTC, List.of()) instanceof Window.Tumble)) {
+      throw SqlText.unsupported(
+          definition.position(),
+          "of eKuiper's windows only TUMBLINGWINDOW can join streams; join two TABLE(HOP(...)) on"
+              + " window_start and window_end, or bound the distance of their times");
+    }
+    return WindowTranslator.close(WindowTranslator.open(side, opening));
+  }
+
+  private Relation filter(Relation rows, List<RexNode> conditions) {
+    List<RexNode> all =
+        IntStream.range(0, rows.columns().size())
+            .<RexNode>mapToObj(
+                column -> new RexInputRef(column, rows.columns().get(column).getType()))
+            .toList();
+    return conditions.isEmpty()
+        ? rows
+        : RowTranslator.select(
+            rows, conditions, all, Demand.inside(ImmutableBitSet.of()), stateTtl);
+  }
+}

@@ -1,0 +1,214 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.datawindow.DataWindowSpec;
+import io.sluice.core.join.ChangingJoinSpec;
+import io.sluice.core.join.IntervalJoinSpec;
+import io.sluice.core.join.Join;
+import io.sluice.core.operator.JoinCondition;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.spi.Field;
+import io.sluice.core.window.Window;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.codegen.CalcCompiler;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.runtime.CalcSpec;
+import io.sluice.planner.runtime.CompiledCondition;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the join of two relations of which neither is a lookup table. */
+final class JoinTranslator {
+  private final Join.Type type;
+  private final JoinPredicates predicates;
+  private final ImmutableBitSet needed;
+  private final long stateTtl;
+
+  /** The needed columns are those of both sides that something after the join reads. */
+  JoinTranslator(Join.Type type, JoinPredicates predicates, ImmutableBitSet needed, long stateTtl) {
+    this.type = type;
+    this.predicates = predicates;
+    this.needed = needed;
+    this.stateTtl = stateTtl;
+  }
+
+  Relation join(Relation left, Relation right) {
+    if (left.source().traits().changing() || right.source().traits().changing()) {
+      return changing(left, right);
+    }
+    if (predicates.equalities().stream()
+        .anyMatch(equality -> isSameWindow(equality, left, right))) {
+      return withinWindows(left, right);
+    }
+    TimeBounds bounds = new TimeBounds(predicates, left, right);
+    return bounds.isBounded()
+        ? interval(
+            WindowTranslator.timedBy(left, bounds.time(true)),
+            WindowTranslator.timedBy(right, bounds.time(false)),
+            bounds)
+        : changing(left, right);
+  }
+
+  /** The results of one window all have one time, so equal windows are an interval of no length. */
+  Relation withinWindows(Relation left, Relation right) {
+    Sides sides = new Sides(left, right, Set.of());
+    Traits traits = (type == Join.Type.RIGHT ? right : left).source().traits();
+    return sides.result(
+        new IntervalJoinSpec(sides.join, 0, 0), UnaryOperator.identity(), traits.points(false));
+  }
+
+  private Relation interval(Relation left, Relation right, TimeBounds bounds) {
+    Sides sides = new Sides(left, right, bounds.conditions());
+    long lag = Math.max(Math.abs(bounds.lower()), Math.abs(bounds.upper()));
+    return sides.result(
+        new IntervalJoinSpec(sides.join, bounds.lower(), bounds.upper()),
+        role -> role == Role.TIME ? Role.EARLIER_TIME : Role.NONE,
+        left.source().traits().union(right.source().traits()).resultsOf(null).lagging(lag));
+  }
+
+  private Relation changing(Relation left, Relation right) {
+    Sides sides = new Sides(left, right, Set.of());
+    Traits inputs = left.source().traits().union(right.source().traits());
+    ChangingJoinSpec.Mode mode = ChangingJoinSpec.Mode.IMMEDIATE;
+    if (hasDataWindow(sides.left.node()) || hasDataWindow(sides.right.node())) {
+      boolean sameStream =
+          windowedStream(sides.left.node())
+              .filter(stream -> Optional.of(stream).equals(windowedStream(sides.right.node())))
+              .isPresent();
+      mode = sameStream ? ChangingJoinSpec.Mode.ORDERED_SAME_STREAM : ChangingJoinSpec.Mode.ORDERED;
+    }
+    return sides.result(
+        new ChangingJoinSpec(sides.join, mode, stateTtl),
+        role -> Role.NONE,
+        inputs.resultsOf(null).points(inputs.changing() || type != Join.Type.INNER));
+  }
+
+  private static boolean isSameWindow(
+      JoinPredicates.Equality equality, Relation left, Relation right) {
+    Role role = left.role(left.resolve(equality.left()));
+    Window window = left.source().traits().closedBy();
+    Window other = right.source().traits().closedBy();
+    return role == right.role(right.resolve(equality.right()))
+        && left.source().traits().identifiesWindow(role)
+        && other != null
+        && (other.equals(window)
+            || (role == Role.WINDOW_END
+                && !(window instanceof Window.Sliding)
+                && !(other instanceof Window.Sliding)));
+  }
+
+  private static boolean hasDataWindow(PlanNode node) {
+    return node instanceof PlanNode.Step step
+        && (step.operator() instanceof DataWindowSpec
+            || step.inputs().stream().anyMatch(JoinTranslator::hasDataWindow));
+  }
+
+  /** The stream that the node reads, if only filters, projections and data windows lie between. */
+  private static Optional<StreamSchema> windowedStream(PlanNode node) {
+    if (node instanceof PlanNode.Step step
+        && (step.operator() instanceof DataWindowSpec || step.operator() instanceof CalcSpec)) {
+      return windowedStream(step.inputs().get(0));
+    }
+    return node instanceof PlanNode.Scan scan ? Optional.of(scan.stream()) : Optional.empty();
+  }
+
+  /** The type in which two keys are equal just when SQL says so. */
+  private static RelDataType keyType(RexNode left, RexNode right) {
+    List<RelDataType> types = List.of(left.getType(), right.getType());
+    return types.stream()
+        .filter(SqlTypeUtil::isTimestamp)
+        .findFirst()
+        .orElseGet(
+            () ->
+                Objects.requireNonNullElse(
+                    SluiceTypeFactory.INSTANCE.leastRestrictive(types), left.getType()));
+  }
+
+  /**
+   * The two inputs, computed. A column is computed before the join, since padding makes it NULL.
+   */
+  private final class Sides {
+    private final Source.Planned left;
+    private final Source.Planned right;
+    private final List<RexNode> columns;
+    private final Join join;
+
+    /** The conditions that are {@code met} are so by the choice of operator. */
+    Sides(Relation leftRows, Relation rightRows, Set<RexNode> met) {
+      OperatorInputs leftInputs = new OperatorInputs();
+      OperatorInputs rightInputs = new OperatorInputs();
+      List<Integer> leftKeys = new ArrayList<>();
+      List<Integer> rightKeys = new ArrayList<>();
+      List<RexNode> rest = new ArrayList<>(predicates.onPairs());
+      rest.removeAll(met);
+      for (JoinPredicates.Equality equality : predicates.equalities()) {
+        if (rest.remove(equality.whole())) {
+          RelDataType keyType = keyType(equality.left(), equality.right());
+          leftKeys.add(
+              leftInputs.add(Expressions.cast(leftRows.resolve(equality.left()), keyType)));
+          rightKeys.add(
+              rightInputs.add(Expressions.cast(rightRows.resolve(equality.right()), keyType)));
+        }
+      }
+      ImmutableBitSet used = needed.union(Expressions.inputsOf(rest));
+      List<RexNode> leftColumns = leftInputs.addWhole(leftRows.columns(), used);
+      List<RexNode> rightColumns =
+          rightInputs.addWhole(rightRows.columns(), Expressions.after(used, leftColumns.size()));
+      left = leftRows.compute(leftInputs.columns());
+      right = rightRows.compute(rightInputs.columns());
+      columns =
+          Expressions.concat(
+              leftColumns,
+              rightColumns.stream()
+                  .map(column -> RexUtil.shift(column, left.fields().size()))
+                  .toList());
+      join =
+          new Join(
+              type,
+              left.fields(),
+              right.fields(),
+              leftKeys,
+              rightKeys,
+              condition(Expressions.resolve(rest, columns), left.fields(), right.fields()));
+    }
+
+    Relation result(OperatorSpec operator, UnaryOperator<Role> newRole, Traits traits) {
+      Map<Integer, Role> roles = new HashMap<>();
+      if (!type.padsRightRows()) {
+        left.roles().forEach((column, role) -> roles.put(column, newRole.apply(role)));
+      }
+      if (!type.padsLeftRows()) {
+        right
+            .roles()
+            .forEach(
+                (column, role) -> roles.put(left.fields().size() + column, newRole.apply(role)));
+      }
+      PlanNode node = new PlanNode.Step(operator, List.of(left.node(), right.node()));
+      return Relation.of(new Source.Planned(node, join.outputFields(), roles, traits), columns);
+    }
+  }
+
+  /** Compiles conditions over the fields of a pair. */
+  static @Nullable JoinCondition condition(
+      List<RexNode> conditions, List<Field> left, List<Field> right) {
+    if (conditions.isEmpty()) {
+      return null;
+    }
+    return new CompiledCondition(
+        CalcCompiler.compile(
+            Stream.concat(left.stream(), right.stream()).toList(), conditions, List.of()));
+  }
+}

@@ -1,0 +1,124 @@
+package io.sluice.planner.translate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.function.UseOperator;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/** What a join's conditions say of the right row's time minus the left row's. */
+final class TimeBounds {
+  /** A time column plus a number of milliseconds. */
+  private record Shifted(RexNode column, long millis) {}
+
+  private static final long FARTHEST = 1L << 56;
+
+  private final Set<RexNode> conditions = new HashSet<>();
+  private @Nullable RexNode leftTime;
+  private @Nullable RexNode rightTime;
+  private long lower = Long.MIN_VALUE;
+  private long upper = Long.MAX_VALUE;
+
+  TimeBounds(JoinPredicates predicates, Relation left, Relation right) {
+    for (RexNode condition : predicates.onPairs()) {
+      predicates.across(condition).ifPresent(comparison -> add(condition, comparison, left, right));
+    }
+  }
+
+  boolean isBounded() {
+    return lower != Long.MIN_VALUE && upper != Long.MAX_VALUE;
+  }
+
+  long lower() {
+    return lower;
+  }
+
+  long upper() {
+    return upper;
+  }
+
+  /** The conditions that the bounds stand for. */
+  Set<RexNode> conditions() {
+    return conditions;
+  }
+
+  /** The column that is compared, over its side's source. */
+  RexNode time(boolean onLeft) {
+    return requireNonNull(onLeft ? leftTime : rightTime);
+  }
+
+  private void add(RexNode condition, RexCall comparison, Relation left, Relation right) {
+    Shifted first = shifted(left.resolve(comparison.getOperands().get(0)), left);
+    Shifted second = shifted(right.resolve(comparison.getOperands().get(1)), right);
+    if (first == null
+        || second == null
+        || !isSameTime(leftTime, first.column, left)
+        || !isSameTime(rightTime, second.column, right)) {
+      return;
+    }
+    long distance = first.millis - second.millis;
+    switch (comparison.getKind()) {
+      case EQUALS -> narrow(distance, distance);
+      case LESS_THAN -> narrow(distance + 1, upper);
+      case LESS_THAN_OR_EQUAL -> narrow(distance, upper);
+      case GREATER_THAN -> narrow(lower, distance - 1);
+      case GREATER_THAN_OR_EQUAL -> narrow(lower, distance);
+      default -> {
+        return;
+      }
+    }
+    leftTime = first.column;
+    rightTime = second.column;
+    conditions.add(condition);
+  }
+
+  private void narrow(long from, long to) {
+    lower = Math.max(lower, from);
+    upper = Math.min(upper, to);
+  }
+
+  private static boolean isSameTime(@Nullable RexNode chosen, RexNode column, Relation side) {
+    return chosen == null
+        || chosen.equals(column)
+        || (side.role(chosen) == Role.TIME && side.role(column) == Role.TIME);
+  }
+
+  private static @Nullable Shifted shifted(RexNode expression, Relation side) {
+    if (expression instanceof RexCall use && use.getOperator() instanceof UseOperator) {
+      return shifted(use.getOperands().get(0), side);
+    }
+    Role role = side.role(expression);
+    if (role == Role.TIME || role == Role.EARLIER_TIME) {
+      boolean isInstant = SqlTypeUtil.isTimestamp(expression.getType());
+      return isInstant || side.source().traits().time().inMillis()
+          ? new Shifted(expression, 0)
+          : null;
+    }
+    if (!(expression instanceof RexCall call)
+        || !call.isA(EnumSet.of(SqlKind.PLUS, SqlKind.MINUS))
+        || call.getOperands().size() != 2) {
+      return null;
+    }
+    Shifted base = shifted(call.getOperands().get(0), side);
+    RexNode amount = call.getOperands().get(1);
+    boolean inMillis =
+        SqlTypeUtil.isIntType(amount.getType())
+            || SqlTypeName.DAY_INTERVAL_TYPES.contains(amount.getType().getSqlTypeName());
+    if (base == null || !inMillis || !ConstantEvaluator.isConstant(amount)) {
+      return null;
+    }
+    return ConstantEvaluator.evaluate(amount).value() instanceof Long millis
+            && millis > -FARTHEST
+            && millis < FARTHEST
+        ? new Shifted(base.column, base.millis + (call.isA(SqlKind.PLUS) ? millis : -millis))
+        : null;
+  }
+}
