@@ -19,6 +19,11 @@ public interface OperatorContext {
   /** How many windows one event may fall into; the setting is {@code --max-windows-per-event}. */
   long maxWindowsPerEvent();
 
+  /** How many partial matches one key may have; the setting is {@code --max-partial-matches}. */
+  default long maxPartialMatches() {
+    return Long.MAX_VALUE;
+  }
+
   /** Opens a lookup table, to be asked by the given columns, for as long as the query runs. */
   default LookupTable lookupTable(String name, List<Integer> keyColumns) {
     throw new SluiceException(

@@ -23,6 +23,7 @@ public final class Queries implements AutoCloseable {
   private final Ingest ingest;
   private final long maxStateBytes;
   private final long maxWindowsPerEvent;
+  private final long maxPartialMatches;
   private final AtomicLong lastId = new AtomicLong();
   private final Set<RunningQuery> running = new LinkedHashSet<>();
   private boolean closed;
@@ -33,6 +34,7 @@ public final class Queries implements AutoCloseable {
     this.ingest = ingest;
     this.maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
     this.maxWindowsPerEvent = settings.number(Setting.MAX_WINDOWS_PER_EVENT);
+    this.maxPartialMatches = settings.number(Setting.MAX_PARTIAL_MATCHES);
   }
 
   /**
@@ -94,6 +96,10 @@ public final class Queries implements AutoCloseable {
 
   long maxWindowsPerEvent() {
     return maxWindowsPerEvent;
+  }
+
+  long maxPartialMatches() {
+    return maxPartialMatches;
   }
 
   void checkState(long bytes) {

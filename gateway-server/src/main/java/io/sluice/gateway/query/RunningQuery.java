@@ -326,6 +326,11 @@ final class RunningQuery implements Reader, QueryHandle {
     public long maxWindowsPerEvent() {
       return queries.maxWindowsPerEvent();
     }
+
+    @Override
+    public long maxPartialMatches() {
+      return queries.maxPartialMatches();
+    }
   }
 
   private final class Output implements Receiver {

@@ -22,6 +22,7 @@ public enum Setting {
   MAX_QUERY_STATE(
       Form.SIZE, quarterOfHeap(), "The state of one query; by default a quarter of the heap."),
   MAX_WINDOWS_PER_EVENT(Form.COUNT, "100000", "How many windows one event may fall into."),
+  MAX_PARTIAL_MATCHES(Form.COUNT, "100000", "How many partial matches a pattern has for one key."),
   MAX_OPEN_QUERIES(Form.COUNT, "10000", "How many queries may run at once."),
   MAX_SOURCE_INSTANCES(Form.COUNT, "500", "How many connections to sources may be open."),
   STALL_WARNING(Form.DURATION, "5s", "How long a window waits for a CTI before it warns."),
