@@ -1,0 +1,126 @@
+package io.sluice.core.pattern;
+
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.operator.OutputBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tests rows against the variables' conditions. One that reads only the current row is computed for
+ * a whole batch at once; its failure on a row counts only if an attempt comes to ask.
+ */
+final class Conditions {
+  private static final ColumnBuilder[] NO_OUTPUTS = {};
+
+  /** Follows the terms that the other conditions read. */
+  final Tracker tracker;
+
+  private final Workspace workspace;
+  private final @Nullable OfRow[] ofRow;
+  private final @Nullable OfMatch[] ofMatch;
+
+  private static final class OfRow {
+    final int[] columns;
+    final Program.Loop loop;
+    final Map<Integer, String> failures = new HashMap<>();
+    boolean[] passes = {};
+
+    OfRow(Formula formula) {
+      columns = formula.terms().stream().mapToInt(term -> ((Term.Current) term).column()).toArray();
+      loop = formula.program().load();
+    }
+
+    void compute(Column[] input, int size, int[] selected) {
+      Column[] read = new Column[columns.length];
+      Arrays.setAll(read, i -> input[columns[i]]);
+      failures.clear();
+      passes = new boolean[size];
+      int count = loop.run(read, size, NO_OUTPUTS, selected, failures::put);
+      for (int i = 0; i < count; i++) {
+        passes[selected[i]] = true;
+      }
+    }
+
+    @Nullable String failure(int batchRow) {
+      return failures.isEmpty() ? null : failures.get(batchRow);
+    }
+  }
+
+  /** The terms are given by their places in the tracker. */
+  private record OfMatch(Evaluation evaluation, List<Integer> terms) {}
+
+  Conditions(Workspace workspace) {
+    this.workspace = workspace;
+    List<PatternSpec.Variable> variables = workspace.spec.variables();
+    ofRow = new OfRow[variables.size()];
+    ofMatch = new OfMatch[variables.size()];
+    List<Term> tracked = new ArrayList<>();
+    for (int variable = 0; variable < variables.size(); variable++) {
+      Formula condition = variables.get(variable).condition();
+      if (condition != null && condition.readsOnlyCurrentColumns()) {
+        ofRow[variable] = new OfRow(condition);
+      } else if (condition != null) {
+        condition.terms().stream().filter(term -> !tracked.contains(term)).forEach(tracked::add);
+        ofMatch[variable] =
+            new OfMatch(
+                new Evaluation(condition, workspace),
+                condition.terms().stream().map(tracked::indexOf).toList());
+      }
+    }
+    tracker = new Tracker(tracked, workspace);
+  }
+
+  /** Called before the rows of a batch are tested. */
+  void prepare(Column[] input, int size) {
+    int[] selected = new int[size];
+    for (OfRow condition : ofRow) {
+      if (condition != null) {
+        condition.compute(input, size, selected);
+      }
+    }
+  }
+
+  /** Whether the row fails the condition whatever came before it, and with no error. */
+  boolean rulesOut(int variable, int batchRow) {
+    OfRow condition = ofRow[variable];
+    return condition != null && !condition.passes[batchRow] && condition.failure(batchRow) == null;
+  }
+
+  /** The summary with the row matched to the variable, or null if the condition is not true. */
+  Tracker.@Nullable Summary take(
+      Tracker.Summary before, int variable, Partition partition, long row, int batchRow) {
+    OfRow condition = ofRow[variable];
+    if (condition != null && !condition.passes[batchRow]) {
+      String failure = condition.failure(batchRow);
+      if (failure != null) {
+        workspace.report(partition.slot(row), failure);
+      }
+      return null;
+    }
+    Tracker.Summary after = tracker.copy(before);
+    if (tracker.add(after, partition, row, variable) && holds(after, variable, partition, row)) {
+      return after;
+    }
+    tracker.release(after);
+    return null;
+  }
+
+  private boolean holds(Tracker.Summary summary, int variable, Partition partition, long row) {
+    OfMatch condition = ofMatch[variable];
+    if (condition == null) {
+      return true;
+    }
+    OutputBuffer inputs = condition.evaluation.terms;
+    for (int i = 0; i < condition.terms.size(); i++) {
+      if (!tracker.value(condition.terms.get(i), summary, partition, row, variable, inputs, i)) {
+        return false;
+      }
+    }
+    return condition.evaluation.run(partition.slot(row));
+  }
+}
