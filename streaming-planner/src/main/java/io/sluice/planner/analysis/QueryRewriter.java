@@ -28,6 +28,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
@@ -264,6 +265,11 @@ final class QueryRewriter {
     }
     if (WindowedStream.is(source) && columnNames.isEmpty()) {
       return windowedStream((SqlCall) source, alias, scope);
+    }
+    if (source instanceof SqlMatchRecognize match) {
+      FromScope inner = new FromScope();
+      return new MatchRewriter(match, inner, functions, parameters)
+          .rewrite(from(match.getTableRef(), inner), nextId++, alias, columnNames, scope);
     }
     Rewritten rows = subquery(source);
     scope.add(new FromScope.Item(alias, null, columnNames.isEmpty() ? rows.names : columnNames));

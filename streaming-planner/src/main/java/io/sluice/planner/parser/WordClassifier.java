@@ -51,7 +51,7 @@ final class WordClassifier {
       words(
           """
           SELECT STREAM ISTREAM RSTREAM IRSTREAM DISTINCT ALL FROM WHERE BY HAVING ON AS AND OR NOT CASE WHEN THEN ELSE BETWEEN
-          LIKE ILIKE RLIKE IN FOR JOIN TABLE INTO KEY VALUE QUALIFY
+          LIKE ILIKE RLIKE IN FOR JOIN TABLE INTO KEY VALUE QUALIFY MEASURES DEFINE
           """);
 
   private static final Pattern WORD = Pattern.compile("[A-Za-z_][A-Za-z_0-9]*");

@@ -204,6 +204,10 @@ public final class Translator {
     List<RexNode> needed = Expressions.onlyNeeded(projects, demand.needed());
     List<RexNode> conditions =
         below instanceof Filter filter ? RowTranslator.conjuncts(filter.getCondition()) : List.of();
+    if (MatchTranslator.isMatch(conditions)) {
+      return MatchTranslator.translate(
+          read -> translate(below.getInput(0), read), conditions.get(0), needed, options.stateTtl);
+    }
     RelNode from = below instanceof Filter filter ? filter.getInput() : below;
     if (!FromTranslator.isJoin(from)) {
       return RowTranslator.select(
