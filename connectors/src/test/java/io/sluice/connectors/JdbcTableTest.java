@@ -228,6 +228,8 @@ class JdbcTableTest {
   @ValueSource(
       strings = {
         "jdbc:h2:mem:a;INIT=SELECT 1",
+        "jdbc:h2:mem:a?password=b;INIT=SELECT 1",
+        "jdbc:h2:mem:a;CACHE_SIZE=ABS(1)",
         "jdbc:h2:mem:a;IN\\IT=SELECT 1",
         "jdbc:h2:mem:a;DATABASE_EVENT_LISTENER='a.B'",
         "jdbc:postgresql://127.0.0.1/a?socketFactory=a.B",

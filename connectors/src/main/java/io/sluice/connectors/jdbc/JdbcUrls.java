@@ -31,10 +31,10 @@ final class JdbcUrls {
               + " -~]",
           Pattern.CASE_INSENSITIVE);
 
-  // H2 runs its settings as SQL, in which a backslash lets a second statement begin.
+  // H2 runs its settings as SQL, where a backslash begins a statement and a bracket a call.
   private static final Pattern UNSAFE_FORM =
       Pattern.compile(
-          "^jdbc:(calcite|avatica|sluice:(?!//)|sqlite::resource:|h2:.*\\\\)|[:@](ldaps?|rmi|jndi):",
+          "^jdbc:(calcite|avatica|sluice:(?!//)|sqlite::resource:|h2:.*(\\\\|;.*\\())|[:@](ldaps?|rmi|jndi):",
           Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
   private JdbcUrls() {}
@@ -59,16 +59,17 @@ final class JdbcUrls {
     if (UNSAFE_FORM.matcher(url).find()) {
       return Optional.of("this form of URL can load classes or run scripts, which SQL may not do");
     }
+    // The whole URL is judged, since a driver may see a parameter where the mask sees a password.
     return PARAMETER
-        .matcher(mask(url))
+        .matcher(url)
         .results()
         .map(match -> match.group(1).strip())
         .filter(name -> UNSAFE_PARAMETER.matcher(name).find())
         .findFirst()
+        .map(name -> mask(url).contains(name) ? "its parameter " + name : "a part of its password")
         .map(
-            name ->
-                "its parameter "
-                    + name
+            part ->
+                part
                     + " may load a class, run a script or touch a file, which SQL may not do;"
                     + " remove it");
   }
