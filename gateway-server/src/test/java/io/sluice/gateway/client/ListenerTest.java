@@ -82,6 +82,21 @@ class ListenerTest {
   }
 
   @Test
+  void theSixthEventAndTheFirstAreOneCall() throws Exception {
+    db.run("CREATE STREAM User (id BIGINT) WITH (TYPE='memory')");
+    Heard leaving = new Heard();
+    db.sluice().subscribe("select irstream * from User.win:length(5)", heard);
+    db.sluice().subscribe("select rstream * from User.win:length(5)", leaving);
+    db.run("INSERT INTO User VALUES (1), (2), (3), (4), (5), (6)");
+    for (int id = 1; id <= 5; id++) {
+      assertThat(heard.nextAsText()).isEqualTo("[[{id=" + id + "}], null]");
+    }
+    assertThat(heard.nextAsText()).isEqualTo("[[{id=6}], [{id=1}]]");
+    assertThat(leaving.nextAsText()).isEqualTo("[[{id=1}], null]");
+    heard.assertQuiet();
+  }
+
+  @Test
   void rowErrorsAndTheFailureReachOnError() throws Exception {
     db.sluice().subscribe("SELECT 6 / v AS q FROM s", heard);
     db.feed(0, 1);
