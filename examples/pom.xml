@@ -10,12 +10,18 @@
   </parent>
 
   <artifactId>examples</artifactId>
-  <description>Short programs to copy</description>
+  <description>Short programs and plug-ins to copy</description>
 
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>driver</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>connectors</artifactId>
+      <!-- The server gives a plug-in its interfaces. -->
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
