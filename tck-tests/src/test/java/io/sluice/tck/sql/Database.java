@@ -1,0 +1,119 @@
+package io.sluice.tck.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.jdbc.Appender;
+import io.sluice.jdbc.SluiceConnection;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.StringJoiner;
+import java.util.UUID;
+import org.assertj.core.api.AbstractThrowableAssert;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/** A fresh embedded engine, and one connection to it. */
+final class Database implements AutoCloseable {
+  /** Only there so that a fault fails a test and does not hang it. */
+  private static final int TIMEOUT_SECONDS = 120;
+
+  private final Connection connection;
+
+  Database() throws SQLException {
+    this(Map.of());
+  }
+
+  Database(Map<String, ?> settings) throws SQLException {
+    Properties properties = new Properties();
+    settings.forEach((key, value) -> properties.setProperty(key, value.toString()));
+    connection = DriverManager.getConnection("jdbc:sluice:mem:" + UUID.randomUUID(), properties);
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  Appender appender(String stream) throws SQLException {
+    return connection.unwrap(SluiceConnection.class).appender(stream);
+  }
+
+  void run(String... statements) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    }
+  }
+
+  ResultSet query(String sql) throws SQLException {
+    Statement statement = connection.createStatement();
+    statement.setQueryTimeout(TIMEOUT_SECONDS);
+    return statement.executeQuery(sql);
+  }
+
+  /** Every row of a result that ends by itself. */
+  List<String> rows(String sql) throws SQLException {
+    try (ResultSet result = query(sql)) {
+      return rest(result);
+    }
+  }
+
+  /** One of the counts of the only running query. */
+  long count(String column) throws SQLException {
+    try (ResultSet queries = query("SHOW QUERIES")) {
+      assertThat(queries.next()).isTrue();
+      return queries.getLong(column);
+    }
+  }
+
+  AbstractThrowableAssert<?, ? extends Throwable> assertRefused(String sqlState, String sql) {
+    return assertFails(sqlState, () -> run(sql));
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+
+  /** The remaining rows, each as its columns' text joined by bars. */
+  static List<String> rest(ResultSet result) throws SQLException {
+    return take(result, Integer.MAX_VALUE);
+  }
+
+  static List<String> take(ResultSet result, int count) throws SQLException {
+    int width = result.getMetaData().getColumnCount();
+    List<String> rows = new ArrayList<>();
+    while (rows.size() < count && result.next()) {
+      StringJoiner row = new StringJoiner("|");
+      for (int column = 1; column <= width; column++) {
+        row.add(result.getString(column));
+      }
+      rows.add(row.toString());
+    }
+    return rows;
+  }
+
+  static List<String> warnings(ResultSet result) throws SQLException {
+    List<String> messages = new ArrayList<>();
+    for (SQLWarning next = result.getWarnings(); next != null; next = next.getNextWarning()) {
+      messages.add(next.getMessage());
+    }
+    return messages;
+  }
+
+  static AbstractThrowableAssert<?, ? extends Throwable> assertFails(
+      String sqlState, ThrowingCallable call) {
+    return assertThatThrownBy(call)
+        .isInstanceOfSatisfying(
+            SQLException.class,
+            e -> assertThat(e.getSQLState()).as(e.getMessage()).isEqualTo(sqlState));
+  }
+}
