@@ -13,6 +13,9 @@ Statement SluiceStatement(SqlText sql) :
     |   statement = DescribeStatement()
     |   statement = InsertStatement()
     |   LOOKAHEAD(2) statement = AdvanceStatement()
+    |   LOOKAHEAD(<EXPLAIN> <STREAM>) <EXPLAIN> <STREAM> {
+            statement = new Statement.ShowCreate(ObjectKind.STREAM, OwnName());
+        }
     |   <EXPLAIN> [ LOOKAHEAD(2) <PLAN> <FOR> ] query = WholeQuery() {
             statement = new Statement.Explain(query);
         }

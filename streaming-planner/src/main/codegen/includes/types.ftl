@@ -25,7 +25,7 @@ DataType DeclaredType() :
     final List<Field> fields;
     final StringBuilder name = new StringBuilder();
     final List<Integer> sizes = new ArrayList<Integer>();
-    int size;
+    
 }
 {
     LOOKAHEAD({ getToken(1).image.equalsIgnoreCase("ARRAY") && getToken(2).kind != LT })
@@ -40,10 +40,17 @@ DataType DeclaredType() :
     <IDENTIFIER> { s = span(); name.append(token.image); }
     ( <IDENTIFIER> { name.append(' ').append(token.image); } )*
     [
-        <LPAREN> size = UnsignedIntLiteral() { sizes.add(size); }
-        [ <COMMA> size = UnsignedIntLiteral() { sizes.add(size); } ] <RPAREN>
+        <LPAREN> AddTypeSize(sizes)
+        [ <COMMA> AddTypeSize(sizes) ] <RPAREN>
     ]
     { return TypeNames.resolve(name.toString(), sizes, s.pos()); }
+}
+
+void AddTypeSize(List<Integer> sizes) : {}
+{
+    <UNSIGNED_INTEGER_LITERAL> {
+        sizes.add(new BigDecimal(token.image).min(BigDecimal.valueOf(Integer.MAX_VALUE)).intValue());
+    }
 }
 
 SqlTypeNameSpec CastType() :

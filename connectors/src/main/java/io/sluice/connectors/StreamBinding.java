@@ -42,7 +42,7 @@ public final class StreamBinding {
   private final Codec codec;
   private final int maxMessageSize;
   private final Converter lossless;
-  private final Converter present;
+  private final Converter strict;
 
   StreamBinding(
       Origin origin,
@@ -56,7 +56,7 @@ public final class StreamBinding {
     this.codec = codec;
     this.maxMessageSize = maxMessageSize;
     this.lossless = new Converter(rules.times(), Set.of());
-    this.present = new Converter(rules.times(), Set.of(Demand.PRESENT));
+    this.strict = new Converter(rules.times(), Set.of(Demand.PRESENT, Demand.SAME_KIND));
   }
 
   /** The declared columns, or those that the format implies; empty if schemaless. */
@@ -137,12 +137,12 @@ public final class StreamBinding {
     }
   }
 
-  /** As {@link #convert}, but the error names the column, and a strict stream refuses nulls. */
+  /** As {@link #convert}, but the error names the column, and a strict stream converts nothing. */
   public @Nullable Object convertColumn(@Nullable Object value, int column) {
     Field field = rules.columns().get(column);
     boolean required = rules.strict() && !rules.optionalColumns().contains(column);
     try {
-      return (required ? present : lossless).convert(value, field.type());
+      return (required ? strict : lossless).convert(value, field.type());
     } catch (Mismatch mismatch) {
       throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe(field.name()));
     }

@@ -137,7 +137,9 @@ class DefinitionTest {
     assertThat(stream.convertColumn(5, 0)).isEqualTo(5000L);
     assertThat(stream.toDatetime(5)).isEqualTo(5000L);
     assertThat(stream.convertColumn(Instant.ofEpochMilli(5), 0)).isEqualTo(5L);
-    assertThat(stream.convertColumn(List.of(new BigDecimal("7.0")), 1)).isEqualTo(List.of(7L));
+    assertThat(stream.convertColumn(List.of(7), 1)).isEqualTo(List.of(7L));
+    Fixture.assertRefused(
+        () -> stream.convertColumn(List.of(new BigDecimal("7.0")), 1), "s.n", "7.0");
     assertThat(stream.withOptionalColumn(2).convertColumn(null, 2)).isNull();
     Fixture.assertRefused(() -> stream.convertColumn(null, 2), "until", "STRICT_VALIDATION");
     Fixture.assertRefused(() -> stream.convertColumn(List.of(1L << 40), 1), "s.n", "range");

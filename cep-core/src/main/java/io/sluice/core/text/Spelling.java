@@ -17,6 +17,15 @@ public final class Spelling {
         .min(Comparator.comparingInt(known -> distance(typed, known.toLowerCase(Locale.ROOT))));
   }
 
+  /** The nearest candidate, if it is near enough to be what was meant. */
+  public static Optional<String> similar(String name, Collection<String> candidates) {
+    return nearest(name, candidates)
+        .filter(
+            known ->
+                distance(name.toLowerCase(Locale.ROOT), known.toLowerCase(Locale.ROOT))
+                    <= 1 + name.length() / 4);
+  }
+
   // The core has no dependencies, so this cannot come from a text library.
   private static int distance(String from, String to) {
     int[] costs = IntStream.rangeClosed(0, to.length()).toArray();

@@ -6,6 +6,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.core.text.Spelling;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.catalog.Catalog;
@@ -17,6 +18,7 @@ import io.sluice.planner.runtime.JsonText;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.Statement;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -102,7 +104,7 @@ final class StreamWriter {
               + " TIMESTAMP='column', or advance it TO END");
     }
     Object time = planner.time(advance, parameters);
-    // A number is milliseconds here, whatever unit the stream's own fields are in.
+    // A CTI may lie beyond the range of a DATETIME.
     Object millis = time instanceof Long ? time : stream.binding().convert(time, DataType.DATETIME);
     if (millis == null) {
       throw new SluiceException(ErrorCode.INVALID_VALUE, "A stream cannot be advanced to NULL");
@@ -177,10 +179,31 @@ final class StreamWriter {
       BaseStream stream, int[] positions, List<@Nullable Object> values) {
     List<@Nullable Object> row = new ArrayList<>(positions.length);
     for (int position : positions) {
+      DataType type = stream.schema().columns().get(row.size()).type();
       row.add(
-          stream.binding().convertColumn(position < 0 ? null : values.get(position), row.size()));
+          stream
+              .binding()
+              .convertColumn(
+                  position < 0 ? null : inMillis(values.get(position), type), row.size()));
     }
     return row;
+  }
+
+  /** In SQL a number for a DATETIME is milliseconds, whatever unit the stream's messages use. */
+  private static @Nullable Object inMillis(@Nullable Object value, DataType type) {
+    if (value instanceof List<?> members
+        && (type.kind() == TypeKind.ARRAY || members.size() == type.fields().size())) {
+      return IntStream.range(0, members.size())
+          .mapToObj(
+              index ->
+                  inMillis(
+                      members.get(index),
+                      type.fields().get(type.kind() == TypeKind.ARRAY ? 0 : index).type()))
+          .toList();
+    }
+    return type.kind() == TypeKind.DATETIME && value instanceof Long millis
+        ? Instant.ofEpochMilli(millis)
+        : value;
   }
 
   /** A schemaless event: the JSON text in its one column, or an object of the named fields. */

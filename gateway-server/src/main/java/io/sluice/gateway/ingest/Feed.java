@@ -234,6 +234,8 @@ final class Feed {
       subscriptions.clear();
       cancelAlarm();
       onClose.accept(this);
+      // Lets a source that waits for room run on until it is closed.
+      resume();
     }
   }
 }

@@ -69,8 +69,9 @@ public final class LiveStream {
       }
       if (instance == null || subscriptions.isEmpty()) {
         instance = newInstance(stream, reader);
-        instances.add(instance);
+        // Attached before it is listed, or an ADVANCE could end it while it is empty.
         subscriptions = instance.feed.add(reader, inputs);
+        instances.add(instance);
         first = true;
       }
     }

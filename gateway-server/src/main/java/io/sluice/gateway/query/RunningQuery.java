@@ -222,8 +222,9 @@ final class RunningQuery implements Reader, QueryHandle {
     if (closed.get()) {
       subscription.close();
     }
-    // The mailbox may have made room before this subscription was there to be told.
+    // Events may have come, and room been made, before this subscription was there to be told.
     subscription.resume();
+    enqueue(this::afterWork, 0);
   }
 
   private void enqueue(Runnable work, long bytes) {

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.config.CalciteConnectionProperty;
+import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.hep.HepPlanner;
@@ -40,6 +41,7 @@ public final class Analyzer {
       SqlValidator.Config.DEFAULT
           .withConformance(SluiceConformance.INSTANCE)
           .withIdentifierExpansion(true)
+          .withDefaultNullCollation(NullCollation.LAST)
           .withTypeCoercionFactory(Coercions::new)
           // Rewriting COALESCE to CASE repeats operands, which doubles the work at each level.
           .withCallRewrite(false);
@@ -76,7 +78,11 @@ public final class Analyzer {
     SqlNode rewritten = rewriter.rewrite(query, outermost);
     reader = catalogReader(rewriter.tables());
     validator = SqlValidatorUtil.newValidator(Functions.table(), reader, TYPES, VALIDATION);
-    validated = validator.validate(rewritten);
+    try {
+      validated = validator.validate(rewritten);
+    } catch (CalciteContextException e) {
+      throw ValidationErrors.restate(e, rewriter.tables());
+    }
   }
 
   /** Validates a query whose parameters have no values yet. */
@@ -84,7 +90,7 @@ public final class Analyzer {
       QuerySyntax query, StreamCatalog catalog, Functions functions) {
     try {
       return new Analyzer(query.tree(), true, Parameters.OPEN, catalog, functions);
-    } catch (CalciteContextException | SluiceException e) {
+    } catch (SluiceException e) {
       // Calcite refuses a parameter whose type its place does not tell. Any other error recurs.
       List<Constant> untyped =
           Collections.nCopies(query.parameterCount(), new Constant(DataType.ANY, null));

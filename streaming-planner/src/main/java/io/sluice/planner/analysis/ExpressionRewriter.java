@@ -6,6 +6,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.Parameter;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -114,6 +116,12 @@ final class ExpressionRewriter extends SqlShuttle {
           position,
           "a subquery inside an expression cannot run on a stream; put it in FROM instead");
     }
+    if ((call.getKind() == SqlKind.FILTER || call.getKind() == SqlKind.OVER)
+        && GroupWindow.isWindow(call.operand(0))) {
+      throw SqlText.unsupported(
+          position,
+          "a window takes no FILTER or OVER; to filter before the window, use a subquery in FROM");
+    }
     if (GroupWindow.isWindow(call)) {
       throw SqlNodes.invalid(
           call, "a window can stand only directly in GROUP BY, or in FROM TABLE(...)");
@@ -128,7 +136,8 @@ final class ExpressionRewriter extends SqlShuttle {
       }
       return window.bound(call);
     }
-    Optional<SqlNode> aggregate = aggregates.rewrite(call);
+    Optional<SqlNode> aggregate =
+        Shorthands.expand(call).map(this::rewrite).or(() -> aggregates.rewrite(call));
     if (aggregate.isPresent()) {
       return aggregate.get();
     }
@@ -150,8 +159,8 @@ final class ExpressionRewriter extends SqlShuttle {
       throw SqlText.error(
           ErrorCode.INVALID_QUERY,
           position,
-          "there is no function '%s'; the nearest is %s"
-              .formatted(operator.getName(), functions.nearest(operator.getName())));
+          "there is no function '%s'; %s"
+              .formatted(operator.getName(), functions.advice(operator.getName())));
     }
     if (call instanceof SqlCase choice && choice.getValueOperand() == null) {
       SqlNodeList tests = new SqlNodeList(choice.getWhenOperands().getParserPosition());
@@ -184,6 +193,11 @@ final class ExpressionRewriter extends SqlShuttle {
         binary
             && index == 0
             && (operator.getKind() == SqlKind.FLOOR || operator.getKind() == SqlKind.CEIL);
+    if (!rounded
+        && Functions.parameter(operator, index) == Parameter.NUMBER
+        && SqlUtil.isNullLiteral(operand, false)) {
+      return UseOperator.argument(operand, DataType.BIGINT);
+    }
     Optional<DataType> wanted =
         shifted || rounded
             ? Optional.of(DataType.DATETIME)

@@ -47,6 +47,15 @@ final class FromScope {
           .toList();
     }
 
+    /** The columns that {@code *} leaves out. */
+    List<String> hiddenNames() {
+      return table == null
+          ? List.of()
+          : table.hiddenNames().stream()
+              .filter(name -> added.stream().noneMatch(name::equalsIgnoreCase))
+              .toList();
+    }
+
     boolean isSchemaless() {
       return table != null && table.stream().isSchemaless();
     }
@@ -169,6 +178,14 @@ final class FromScope {
     Optional<Item> qualifier = qualifier(names);
     int length = qualifier.isPresent() ? 2 : 1;
     String column = names.get(length - 1);
+    List<Item> candidates = qualifier.map(List::of).orElse(items);
+    if (names.size() == length
+        && column.equalsIgnoreCase("window_time")
+        && candidates.stream().noneMatch(item -> item.has(column))
+        && candidates.stream().anyMatch(item -> item.has("window_end"))) {
+      return Shorthands.lastMillisecondBefore(
+          name.getComponent(first, first + length).setName(length - 1, "window_end"));
+    }
     if (qualifier.isPresent()) {
       use(qualifier.get(), column);
     } else if (items.stream().noneMatch(item -> item.has(column))) {

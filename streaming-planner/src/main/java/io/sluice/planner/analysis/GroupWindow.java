@@ -43,7 +43,8 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
           "MS",
           Duration.ofMillis(1));
 
-  private static final Pattern BOUND = Pattern.compile("(WINDOW|TUMBLE|HOP|SESSION)_(START|END)");
+  private static final Pattern BOUND =
+      Pattern.compile("(WINDOW|TUMBLE|HOP|SESSION)_(START|END|ROWTIME)");
 
   static @Nullable GroupWindow find(List<SqlNode> groups, int id) {
     List<SqlNode> windows =
@@ -94,7 +95,8 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
           bound,
           name + " does not match the window in GROUP BY; window_start() and window_end() fit any");
     }
-    return definition.bound(name.endsWith("_END"));
+    SqlNode time = definition.bound(!name.endsWith("_START"));
+    return name.endsWith("_ROWTIME") ? Shorthands.lastMillisecondBefore(time) : time;
   }
 
   private static String text(SqlCall call) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -20,6 +21,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlCase;
@@ -97,11 +99,11 @@ final class OverRewriter {
     if (!parts.function.equals(call)
         || call.getKind() == SqlKind.WITHIN_GROUP
         || call.getOperator().isAggregator()) {
+      String called =
+          call.getKind() == SqlKind.WITHIN_GROUP ? SqlNodes.functionName(call.operand(0)) : name;
       throw SqlText.unsupported(
           call.getParserPosition(),
-          name
-              + " is not an aggregate that runs on a stream; the nearest is "
-              + functions.nearest(name));
+          called + " is not an aggregate that runs on a stream; " + functions.advice(called));
     }
     return Optional.empty();
   }
@@ -127,7 +129,11 @@ final class OverRewriter {
     if (parts.over != null) {
       boolean distinct = quantifier != null && quantifier.getValue() == SqlSelectKeyword.DISTINCT;
       return over(
-          new OverOperator.Aggregation(function, distinct, frame(window(parts))),
+          new OverOperator.Aggregation(
+              function,
+              distinct,
+              frame(window(parts)),
+              window(parts).stream().anyMatch(OverRewriter::hasNumericRange)),
           arguments,
           parts,
           false);
@@ -158,7 +164,8 @@ final class OverRewriter {
           new OverOperator.Aggregation(
               AggregateOperator.of(AggregateKind.LAST_NON_NULL),
               false,
-              Frame.rows(Frame.UNBOUNDED));
+              Frame.rows(Frame.UNBOUNDED),
+              false);
       SqlNode latest = over(last, List.of(expressions.rewrite(call.operand(0))), parts, true);
       return count == 1
           ? latest
@@ -279,6 +286,15 @@ final class OverRewriter {
     return frame;
   }
 
+  private static boolean hasNumericRange(SqlWindow window) {
+    return !window.isRows()
+        && Stream.of(window.getLowerBound(), window.getUpperBound())
+            .anyMatch(
+                bound ->
+                    bound instanceof SqlCall preceding
+                        && preceding.operand(0) instanceof SqlNumericLiteral);
+  }
+
   private static long distance(@Nullable SqlNode bound, SqlWindow window) {
     if (bound == null || SqlWindow.isCurrentRow(bound)) {
       return 0;
@@ -292,8 +308,8 @@ final class OverRewriter {
           "FOLLOWING needs rows that have not come yet; end the frame at CURRENT ROW");
     }
     SqlNode amount = ((SqlCall) bound).operand(0);
-    return window.isRows()
-        ? SqlLiterals.count(amount, 0, "a number of ROWS")
+    return window.isRows() || amount instanceof SqlNumericLiteral
+        ? SqlLiterals.count(amount, 0, "the length of a frame")
         : SqlLiterals.millis(amount, "the length of a RANGE");
   }
 }

@@ -2,46 +2,24 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.Field;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.catalog.StreamCatalog;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.Functions;
-import io.sluice.planner.function.RowtimeOperator;
-import io.sluice.planner.function.UseOperator;
-import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.statement.SqlText;
-import io.sluice.planner.statement.WindowedStream;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlSnapshot;
 import org.apache.calcite.sql.SqlStarExclude;
-import org.apache.calcite.sql.SqlUnnestOperator;
-import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.util.Util;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a parsed query into plain SQL that Calcite validates as it is. Parameters become
@@ -50,60 +28,53 @@ import org.jspecify.annotations.Nullable;
  */
 final class QueryRewriter {
 
-  private final StreamCatalog catalog;
+  private final FromRewriter sources;
   private final Functions functions;
   private final Parameters parameters;
-  private final Map<String, StreamTable> tables = new LinkedHashMap<>();
-  private final QueryHints hints = new QueryHints();
 
-  /** The queries that WITH has named so far, innermost first, each with its columns. */
-  private final Deque<FromScope.Item> named = new ArrayDeque<>();
+  private final QueryHints hints = new QueryHints();
 
   /** A schemaless stream's columns are known only once the whole query has been read. */
   private final List<Runnable> starExpansions = new ArrayList<>();
 
-  private int nextId;
   private boolean aggregatesOutermost;
 
-  /** A rewritten query, and the names of its columns. */
-  private record Rewritten(SqlNode node, List<String> names) {}
-
   QueryRewriter(StreamCatalog catalog, Functions functions, Parameters parameters) {
-    this.catalog = catalog;
+    this.sources = new FromRewriter(catalog, functions, parameters, this::query);
     this.functions = functions;
     this.parameters = parameters;
   }
 
   /** A derived stream's query is not {@code outermost}, as it is read by another. */
   SqlNode rewrite(SqlNode query, boolean outermost) {
-    SqlNode rewritten = query(query, outermost).node;
+    SqlNode rewritten = query(query, outermost ? Place.OUTERMOST : Place.ELSEWHERE).node();
     starExpansions.forEach(Runnable::run);
     return rewritten;
   }
 
   /** The streams that the query names. */
   List<StreamTable> tables() {
-    return List.copyOf(tables.values());
+    return sources.tables();
   }
 
   Algebra algebra(RelNode root) {
     return new Algebra(root, hints.stateTtl(), hints.emitEvery(), aggregatesOutermost);
   }
 
-  private Rewritten query(SqlNode query, boolean outermost) {
+  private Rewritten query(SqlNode query, Place place) {
     SqlParserPos position = query.getParserPosition();
     if (query instanceof SqlSelect select) {
-      return select(select, SqlNodeList.EMPTY, outermost);
+      return select(select, SqlNodeList.EMPTY, place);
     }
     if (query instanceof SqlOrderBy ordered) {
-      return ordered(ordered, outermost);
+      return ordered(ordered, place);
     }
     if (query instanceof SqlWith with) {
-      return with(with, outermost);
+      return with(with, place);
     }
     SqlCall call = (SqlCall) query;
     if (query.getKind() == SqlKind.EXPLICIT_TABLE) {
-      return query(SqlNodes.selectAll(call.operand(0), position), outermost);
+      return query(SqlNodes.selectAll(call.operand(0), position), place);
     }
     if (query.getKind() == SqlKind.VALUES) {
       return new Rewritten(
@@ -111,37 +82,37 @@ final class QueryRewriter {
               .createCall(
                   position,
                   call.getOperandList().stream()
-                      .map(expressions(new FromScope())::rewrite)
+                      .map(new ExpressionRewriter(new FromScope(), functions, parameters)::rewrite)
                       .toList()),
           List.of());
     }
-    List<Rewritten> sides = call.getOperandList().stream().map(side -> query(side, false)).toList();
+    List<Rewritten> sides =
+        call.getOperandList().stream().map(side -> query(side, Place.ELSEWHERE)).toList();
     return new Rewritten(
         call.getOperator().createCall(position, sides.stream().map(Rewritten::node).toList()),
-        sides.get(0).names);
+        sides.get(0).names());
   }
 
-  private Rewritten ordered(SqlOrderBy ordered, boolean outermost) {
+  private Rewritten ordered(SqlOrderBy ordered, Place place) {
     Rewritten body =
         ordered.query instanceof SqlSelect select
-            ? select(select, ordered.orderList, outermost)
-            : query(ordered.query, outermost);
+            ? select(select, ordered.orderList, place)
+            : query(ordered.query, place);
     SqlNodeList order = ordered.orderList;
-    if (body.node instanceof SqlSelect select) {
+    if (body.node() instanceof SqlSelect select) {
       order = requireNonNull(select.getOrderList());
       select.setOrderBy(null);
     }
-    return new Rewritten(
+    return body.as(
         new SqlOrderBy(
             ordered.getParserPosition(),
-            body.node,
+            body.node(),
             order,
             parameters.bindCount(ordered.offset),
-            parameters.bindCount(ordered.fetch)),
-        body.names);
+            parameters.bindCount(ordered.fetch)));
   }
 
-  private Rewritten with(SqlWith with, boolean outermost) {
+  private Rewritten with(SqlWith with, Place place) {
     SqlNodeList items = new SqlNodeList(with.withList.getParserPosition());
     for (SqlNode node : with.withList) {
       SqlWithItem item = (SqlWithItem) node;
@@ -149,253 +120,56 @@ final class QueryRewriter {
         throw SqlText.unsupported(
             item.getParserPosition(), "WITH RECURSIVE cannot run on a stream");
       }
-      Rewritten query = query(item.query, false);
+      Rewritten query = query(item.query, item.columnList == null ? Place.FROM : Place.ELSEWHERE);
       items.add(
           new SqlWithItem(
-              item.getParserPosition(), item.name, item.columnList, query.node, item.recursive));
-      named.push(
+              item.getParserPosition(), item.name, item.columnList, query.node(), item.recursive));
+      sources.enterWith(
           new FromScope.Item(
               item.name.getSimple(),
-              null,
-              item.columnList == null ? query.names : names(item.columnList)));
+              query.schemaless(),
+              item.columnList == null ? query.names() : FromRewriter.names(item.columnList)));
     }
-    Rewritten body = query(with.body, outermost);
-    items.forEach(unused -> named.pop());
-    return new Rewritten(new SqlWith(with.getParserPosition(), items, body.node), body.names);
+    Rewritten body = query(with.body, place);
+    items.forEach(unused -> sources.leaveWith());
+    return body.as(new SqlWith(with.getParserPosition(), items, body.node()));
   }
 
-  private Rewritten select(SqlSelect select, SqlNodeList order, boolean outermost) {
+  private Rewritten select(SqlSelect select, SqlNodeList order, Place place) {
     hints.read(select.getHints());
     FromScope scope = new FromScope();
-    SqlNode from = select.getFrom() == null ? null : from(select.getFrom(), scope);
-    SelectRewriter clauses = new SelectRewriter(select, scope, functions, parameters, nextId++);
+    SqlNode from = select.getFrom() == null ? null : sources.from(select.getFrom(), scope);
+    SelectRewriter clauses =
+        new SelectRewriter(select, scope, functions, parameters, sources.newId());
+    boolean outermost = place == Place.OUTERMOST;
     aggregatesOutermost |= outermost && clauses.hasAggregates();
+    // The fields of a schemaless stream are read through a subquery's *, though it shows only the
+    // document.
+    boolean passesFields =
+        place == Place.FROM
+            && scope.items().size() == 1
+            && scope.items().get(0).isSchemaless()
+            && clauses.passesFields();
+    Predicate<String> leftOut =
+        name -> !passesFields || clauses.explicitNames().stream().anyMatch(name::equalsIgnoreCase);
     return new Rewritten(
-        clauses.build(from, order, outermost, star -> star(star, scope)), clauses.names());
+        clauses.build(from, order, outermost, star -> star(star, scope, leftOut)),
+        clauses.names(),
+        passesFields ? scope.items().get(0).table() : null);
   }
 
-  private SqlNode star(SqlIdentifier star, FromScope scope) {
+  private SqlNode star(SqlIdentifier star, FromScope scope, Predicate<String> leftOut) {
     SqlParserPos position = star.getParserPosition();
     SqlNodeList hidden = new SqlNodeList(position);
     for (FromScope.Item item : scope.starred(star)) {
-      StreamTable table = item.table();
-      if (table != null) {
-        starExpansions.add(
-            () ->
-                table
-                    .hiddenNames()
-                    .forEach(
-                        name ->
-                            hidden.add(new SqlIdentifier(List.of(item.alias(), name), position))));
-      }
+      starExpansions.add(
+          () ->
+              item.hiddenNames().stream()
+                  .filter(leftOut)
+                  .forEach(
+                      name ->
+                          hidden.add(new SqlIdentifier(List.of(item.alias(), name), position))));
     }
     return new SqlStarExclude(position, star, hidden);
-  }
-
-  private SqlNode from(SqlNode from, FromScope scope) {
-    if (from instanceof SqlJoin join) {
-      if (join.isNatural()) {
-        throw SqlText.unsupported(
-            join.getParserPosition(),
-            "NATURAL JOIN would match the streams' rowtime too; name the columns with USING or ON");
-      }
-      SqlNode left = from(join.getLeft(), scope);
-      SqlNode right = from(join.getRight(), scope);
-      return new SqlJoin(
-          join.getParserPosition(),
-          left,
-          join.isNaturalNode(),
-          join.getJoinTypeNode(),
-          right,
-          join.getConditionTypeNode(),
-          join.getConditionType() == JoinConditionType.ON
-              ? expressions(scope).condition(join.getCondition())
-              : using(join.getCondition(), scope));
-    }
-    SqlNode source = SqlUtil.stripAs(from);
-    List<String> names =
-        from.getKind() == SqlKind.AS
-            ? names(Util.skip(((SqlCall) from).getOperandList()))
-            : List.of(defaultAlias(source));
-    String alias = names.get(0);
-    List<String> columns = Util.skip(names);
-    if (source.getKind() == SqlKind.UNNEST) {
-      Rewritten unnest = unnest((SqlCall) source, alias, columns, scope);
-      return SqlNodes.alias(unnest.node, alias, unnest.names);
-    }
-    return SqlNodes.alias(source(source, alias, columns, scope), alias, columns);
-  }
-
-  /** The names of a USING, which each schemaless side then has. */
-  private static @Nullable SqlNode using(@Nullable SqlNode names, FromScope scope) {
-    if (names instanceof SqlNodeList list) {
-      names(list).forEach(scope::share);
-    }
-    return names;
-  }
-
-  private String defaultAlias(SqlNode source) {
-    if (WindowedStream.is(source) || source instanceof SqlSnapshot) {
-      return defaultAlias(((SqlCall) source).operand(0));
-    }
-    if (source instanceof SqlIdentifier) {
-      return SqlNodes.name(source);
-    }
-    return source.getKind() == SqlKind.UNNEST ? "element" : "$" + nextId++;
-  }
-
-  /** Rewrites one thing in FROM, and adds it to the scope. */
-  private SqlNode source(SqlNode source, String alias, List<String> columnNames, FromScope scope) {
-    SqlParserPos position = source.getParserPosition();
-    if (source instanceof SqlIdentifier name && withItem(name).isEmpty() && columnNames.isEmpty()) {
-      StreamTable table = table(name);
-      scope.add(new FromScope.Item(alias, table, List.of()));
-      return new SqlIdentifier(List.of(table.stream().schema(), table.stream().name()), position);
-    }
-    if (source instanceof SqlSnapshot snapshot) {
-      if (!(snapshot.getTableRef() instanceof SqlIdentifier name)
-          || !table(name).stream().isTable()) {
-        throw SqlText.unsupported(position, "FOR SYSTEM_TIME AS OF needs a lookup table");
-      }
-      // A lookup always sees the table as it is when the event is joined.
-      return source(name, alias, columnNames, scope);
-    }
-    if (source.getKind() == SqlKind.COLLECTION_TABLE) {
-      return window(WindowCall.parse(((SqlCall) source).operand(0), nextId++), alias, scope);
-    }
-    if (WindowedStream.is(source) && columnNames.isEmpty()) {
-      return windowedStream((SqlCall) source, alias, scope);
-    }
-    if (source instanceof SqlMatchRecognize match) {
-      FromScope inner = new FromScope();
-      return new MatchRewriter(match, inner, functions, parameters)
-          .rewrite(from(match.getTableRef(), inner), nextId++, alias, columnNames, scope);
-    }
-    Rewritten rows = subquery(source);
-    scope.add(new FromScope.Item(alias, null, columnNames.isEmpty() ? rows.names : columnNames));
-    return rows.node;
-  }
-
-  private Rewritten subquery(SqlNode source) {
-    SqlParserPos position = source.getParserPosition();
-    if (source instanceof SqlIdentifier name) {
-      return withItem(name)
-          .map(item -> new Rewritten(name.clone(position), item.names()))
-          .orElseGet(() -> query(SqlNodes.selectAll(name, position), false));
-    }
-    if (source.getKind() == SqlKind.TABLE_REF) {
-      throw SqlNodes.invalid(
-          source, "there is no hint for a stream; a query's hints follow SELECT");
-    }
-    if (!source.isA(SqlKind.QUERY)) {
-      throw SqlText.unsupported(
-          position,
-          source.getKind()
-              + " is not supported in FROM, which takes a stream, a subquery, a window or UNNEST");
-    }
-    return query(source, false);
-  }
-
-  /**
-   * Unless they are named, a STRUCT's fields keep their names and any other element has the alias.
-   */
-  private Rewritten unnest(
-      SqlCall unnest, String alias, List<String> columnNames, FromScope scope) {
-    if (unnest.operandCount() != 1) {
-      throw SqlText.unsupported(
-          unnest.getParserPosition(), "UNNEST takes one array; write one UNNEST for each");
-    }
-    SqlNode array = expressions(scope).rewrite(unnest.operand(0));
-    DataType type = scope.typeOf(array);
-    DataType element = type.kind() == TypeKind.ARRAY ? type.element() : DataType.ANY;
-    List<Field> columns =
-        new ArrayList<>(
-            element.kind() == TypeKind.STRUCT
-                ? element.fields()
-                : List.of(new Field(alias, element)));
-    if (((SqlUnnestOperator) unnest.getOperator()).withOrdinality) {
-      columns.add(new Field("ordinality", DataType.INTEGER));
-    }
-    List<String> names =
-        columnNames.isEmpty() ? columns.stream().map(Field::name).toList() : columnNames;
-    scope.add(new FromScope.Item(alias, null, names), columns.stream().map(Field::type).toList());
-    return new Rewritten(
-        unnest.getOperator().createCall(unnest.getParserPosition(), UseOperator.array(array)),
-        names);
-  }
-
-  /** A stream with filters and a data window is all its columns, under those as conditions. */
-  private SqlNode windowedStream(SqlCall call, String alias, FromScope scope) {
-    FromScope inner = new FromScope();
-    SqlSelect select = SqlNodes.selectAll(from(call.operand(0), inner), call.getParserPosition());
-    ExpressionRewriter expressions = expressions(inner);
-    List<SqlNode> conditions = new ArrayList<>();
-    call.<SqlNodeList>operand(1)
-        .forEach(filter -> conditions.add(requireNonNull(expressions.condition(filter))));
-    SqlNodeList windows = call.operand(2);
-    if (!windows.isEmpty()) {
-      conditions.add(DataWindowCalls.condition(windows, nextId++, expressions));
-      scope.noteDataWindow();
-    }
-    select.setWhere(SqlNodes.allOf(conditions));
-    FromScope.Item input = inner.items().get(0);
-    scope.add(new FromScope.Item(alias, input.table(), input.added()));
-    return select;
-  }
-
-  /** A window function is its input with two more columns, and the same hidden ones. */
-  private SqlNode window(WindowCall call, String alias, FromScope scope) {
-    WindowDefinition window = call.definition();
-    SqlParserPos position = window.position();
-    FromScope inner = new FromScope();
-    SqlSelect select = SqlNodes.selectAll(from(call.data(), inner), position);
-    FromScope.Item input = inner.items().get(0);
-    // The bounds of a window over a window take the place of the earlier ones.
-    SqlNodeList replaced = new SqlNodeList(position);
-    select
-        .getSelectList()
-        .set(0, new SqlStarExclude(position, SqlIdentifier.star(position), replaced));
-    for (String bound : WindowCall.BOUNDS) {
-      if (input.has(bound)) {
-        replaced.add(new SqlIdentifier(bound, position));
-      }
-      select.getSelectList().add(SqlNodes.alias(window.bound(bound.equals("window_end")), bound));
-    }
-    ExpressionRewriter expressions = expressions(inner);
-    select.setWhere(
-        window.opening(
-            call.time() == null
-                ? RowtimeOperator.INSTANCE.createCall(position)
-                : expressions.rewrite(call.time()),
-            call.partition().stream().map(expressions::rewrite).toList()));
-    List<String> added =
-        Stream.concat(input.added().stream(), WindowCall.BOUNDS.stream()).distinct().toList();
-    scope.add(new FromScope.Item(alias, input.table(), added));
-    return select;
-  }
-
-  private StreamTable table(SqlIdentifier name) {
-    StreamSchema stream;
-    try {
-      stream = catalog.require(name.names);
-    } catch (SluiceException e) {
-      throw SqlText.error(e.code(), name.getParserPosition(), e.getMessage());
-    }
-    return tables.computeIfAbsent(
-        stream.schema() + "." + stream.name(), unused -> new StreamTable(stream));
-  }
-
-  private Optional<FromScope.Item> withItem(SqlIdentifier name) {
-    return named.stream()
-        .filter(item -> name.isSimple() && item.alias().equalsIgnoreCase(name.getSimple()))
-        .findFirst();
-  }
-
-  private ExpressionRewriter expressions(FromScope scope) {
-    return new ExpressionRewriter(scope, functions, parameters);
-  }
-
-  private static List<String> names(List<SqlNode> identifiers) {
-    return identifiers.stream().map(SqlNodes::name).toList();
   }
 }

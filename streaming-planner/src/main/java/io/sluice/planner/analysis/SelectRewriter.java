@@ -109,10 +109,41 @@ final class SelectRewriter {
         having,
         null,
         null,
-        expressions.visit(order),
+        order(order, aggregates),
         null,
         null,
         null);
+  }
+
+  /** eKuiper sorts the rows of each window. */
+  private SqlNodeList order(SqlNodeList written, boolean aggregates) {
+    SqlNodeList order = expressions.visit(written);
+    if (order.isEmpty() || window == null || !window.isEkuiper()) {
+      return order;
+    }
+    if (aggregates) {
+      Stream<SqlNode> names =
+          items.stream()
+              .map(item -> new SqlIdentifier(SqlNodes.name(item), item.getParserPosition()));
+      order.replaceAll(
+          new UngroupedColumns(Stream.concat(groups.stream(), names).toList(), true)::admit);
+    }
+    order.add(0, window.definition().bound(true));
+    return order;
+  }
+
+  /** Whether its one {@code *} can hand a schemaless stream's fields on to the query around it. */
+  boolean passesFields() {
+    return !select.isDistinct()
+        && !hasAggregates()
+        && groups.isEmpty()
+        && !scope.hasSharedColumns()
+        && items.stream().filter(SelectRewriter::isStar).count() == 1;
+  }
+
+  /** The names of the columns that are not from a {@code *}. */
+  List<String> explicitNames() {
+    return items.stream().filter(item -> !isStar(item)).map(SqlNodes::name).toList();
   }
 
   private SqlNode item(SqlNode item) {
@@ -166,14 +197,15 @@ final class SelectRewriter {
     expandStars();
     List<SqlNode> grouped =
         Stream.concat(groups.stream(), groups.stream().map(this::groupedExpression)).toList();
-    UngroupedColumns inItems = new UngroupedColumns(grouped);
+    UngroupedColumns inItems = new UngroupedColumns(grouped, window != null);
     if (having != null) {
       Stream<SqlNode> aliases =
           items.stream()
               .filter(item -> item.getKind() == SqlKind.AS)
               .map(item -> ((SqlCall) item).operand(1));
       having =
-          new UngroupedColumns(Stream.concat(grouped.stream(), aliases).toList()).admit(having);
+          new UngroupedColumns(Stream.concat(grouped.stream(), aliases).toList(), window != null)
+              .admit(having);
     }
     items.replaceAll(
         item -> SqlNodes.alias(inItems.admit(SqlUtil.stripAs(item)), SqlNodes.name(item)));

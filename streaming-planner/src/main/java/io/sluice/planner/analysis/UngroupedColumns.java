@@ -2,6 +2,7 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Functions;
@@ -21,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class UngroupedColumns extends SqlShuttle {
   private final List<SqlNode> grouped;
 
-  UngroupedColumns(List<SqlNode> grouped) {
+  private final boolean inWindow;
+
+  UngroupedColumns(List<SqlNode> grouped, boolean inWindow) {
+    this.inWindow = inWindow;
     this.grouped = grouped;
   }
 
@@ -52,6 +56,14 @@ final class UngroupedColumns extends SqlShuttle {
         || operator instanceof AggregateOperator
         || call.getKind() == SqlKind.FILTER) {
       return call;
+    }
+    if (operator instanceof OverOperator over
+        && over.isBeforeWhere()
+        && over.computation() instanceof OverOperator.Aggregation
+        && inWindow) {
+      // Whoever asks a window for the latest value does not mean that of its first row.
+      return AggregateOperator.of(AggregateKind.LAST_VALUE)
+          .createCall(call.getParserPosition(), call);
     }
     boolean readsEvent =
         operator instanceof FieldOperator

@@ -1,6 +1,8 @@
 package io.sluice.planner.codegen;
 
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.ProgramSource;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -8,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -30,6 +33,7 @@ public final class CalcCompiler {
     }
     List<RexNode> evaluated = new ArrayList<>(conditions);
     evaluated.addAll(computed.values());
+    String text = explain(inputs, conditions, outputs);
     return new CalcSpec(
         inputs,
         outputs.stream().map(output -> SluiceTypeFactory.toSluice(output.getType())).toList(),
@@ -37,14 +41,27 @@ public final class CalcCompiler {
         RelOptUtil.InputFinder.bits(evaluated, null).toList(),
         loop(new LoopWriter(inputs, true), conditions, computed),
         loop(new LoopWriter(inputs, false), conditions, computed),
-        explain(inputs, conditions, outputs));
+        text);
   }
 
   private static ProgramSource loop(
       LoopWriter writer, List<RexNode> conditions, Map<Integer, RexNode> computed) {
-    conditions.forEach(writer::require);
-    writer.compute(computed);
-    return writer.source();
+    try {
+      conditions.forEach(writer::require);
+      writer.compute(computed);
+      return writer.source();
+    } catch (SluiceException e) {
+      throw e;
+    } catch (RuntimeException | AssertionError e) {
+      // Calcite's validator lets some arguments through for which its library has no method.
+      ExpressionText text = new ExpressionText(writer.inputs());
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "A function does not take arguments of the types that it is given here; add a CAST: "
+              + text.of(
+                  Stream.concat(conditions.stream(), computed.values().stream()).toList(), ", "),
+          e);
+    }
   }
 
   private static String explain(

@@ -6,13 +6,16 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.runtime.Casts;
 import io.sluice.planner.runtime.DynamicValues;
+import io.sluice.planner.runtime.Texts;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.math.BigDecimal;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +39,15 @@ final class CastLowering {
     DataType from = SluiceTypeFactory.toSluice(source);
     DataType to = SluiceTypeFactory.toSluice(target);
     if (hasLength(target) && !SqlTypeUtil.equalSansNullability(TYPES, source, target)) {
-      return calciteCast(from.equals(to) ? value : cast(value, type(to), safe), target, safe);
+      RexNode whole = from.equals(to) ? value : cast(value, type(to), safe);
+      return target.getSqlTypeName() == SqlTypeName.VARCHAR
+          ? strict(
+              target,
+              Texts.class,
+              "left",
+              whole,
+              REX.makeExactLiteral(BigDecimal.valueOf(target.getPrecision())))
+          : calciteCast(whole, target, safe);
     }
     if (from.equals(to)
         && TYPES.getJavaClass(notNull(source)).equals(TYPES.getJavaClass(notNull(target)))) {
@@ -71,7 +82,9 @@ final class CastLowering {
   }
 
   RexNode constant(@Nullable Object value, RelDataType type) {
-    if (value instanceof Double number && Double.isFinite(number)) {
+    if (value instanceof Double number
+        && Double.isFinite(number)
+        && SqlTypeUtil.isApproximateNumeric(type)) {
       return REX.makeApproxLiteral(number, notNull(type));
     }
     return value == null ? REX.makeNullLiteral(type) : unbox(calls.constant(value), type);

@@ -1,7 +1,6 @@
 package io.sluice.planner.codegen;
 
 import static io.sluice.planner.codegen.RuntimeCalls.*;
-import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ScalarFunction;
@@ -12,15 +11,12 @@ import io.sluice.planner.runtime.Arithmetic;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
-import io.sluice.planner.runtime.TextMatching;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -52,8 +48,24 @@ final class FunctionLowering {
     }
     List<RexNode> arguments = new ArrayList<>();
     for (RexNode operand : operands) {
-      arguments.add(convert(operand, Functions.parameter(operator, arguments.size()), arguments));
+      arguments.add(convert(operand, Functions.parameter(operator, arguments.size())));
     }
+    if (arguments.size() == 2 && Functions.parameter(operator, 1) == Parameter.ELEMENT) {
+      // The element and the array meet in the wider of their types.
+      DataType element =
+          Functions.commonElement(arguments.get(0).getType(), arguments.get(1).getType());
+      arguments =
+          List.of(
+              casts.cast(arguments.get(0), DataType.array(element)),
+              box(casts.cast(arguments.get(1), element)));
+      if (call.getType().getComponentType() != null) {
+        return apply(call.clone(arguments.get(0).getType(), arguments), arguments);
+      }
+    }
+    return apply(call, arguments);
+  }
+
+  private RexNode apply(RexCall call, List<RexNode> arguments) {
     return replace(call, arguments).orElseGet(() -> calcites(call, arguments));
   }
 
@@ -69,28 +81,6 @@ final class FunctionLowering {
               whole && arguments.size() == 2
                   ? arithmetic.whole(arguments.get(0).getType(), "round", arguments)
                   : null;
-          case "LIKE", "ILIKE" ->
-              strict(
-                  type,
-                  TextMatching.class,
-                  "like",
-                  text(arguments, 0),
-                  text(arguments, 1),
-                  text(arguments, 2),
-                  REX.makeLiteral(name.equals("ILIKE")));
-          case "SIMILAR TO" ->
-              strict(
-                  type,
-                  TextMatching.class,
-                  "similar",
-                  text(arguments, 0),
-                  text(arguments, 1),
-                  text(arguments, 2));
-          case "RLIKE", "REGEXP_LIKE" -> regex(type, "contains", arguments);
-          case "REGEXP_EXTRACT" -> regex(type, "extract", arguments);
-          case "REGEXP_REPLACE" -> regex(type, "replace", arguments);
-          case "REPEAT" -> withBoundedLength(call, arguments, text(arguments, 0));
-          case "LPAD", "RPAD" -> withBoundedLength(call, arguments, REX.makeLiteral(" "));
           case "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "LOCALTIME" ->
               casts.cast(strict(type(DataType.DATETIME), CalciteValues.class, "now"), type, false);
           case "UNIX_SECONDS" ->
@@ -99,20 +89,35 @@ final class FunctionLowering {
                   Arithmetic.class,
                   "wholeSeconds",
                   casts.cast(arguments.get(0), DataType.DATETIME));
-          case "SORT_ARRAY", "ARRAY_REVERSE" -> onCopy(call, arguments);
+          // Calcite's two change their array, which other queries share.
+          case "SORT_ARRAY" ->
+              strict(
+                  type,
+                  Nested.class,
+                  "sorted",
+                  arguments.get(0),
+                  arguments.size() > 1
+                      ? casts.use(arguments.get(1), DataType.BOOLEAN)
+                      : REX.makeLiteral(true));
+          case "ARRAY_REVERSE" -> strict(type, Nested.class, "reversed", arguments.get(0));
+          case "ARRAY_APPEND", "ARRAY_PREPEND" ->
+              lenient(
+                  type,
+                  Nested.class,
+                  "with",
+                  List.of(
+                      arguments.get(0),
+                      arguments.get(1),
+                      REX.makeLiteral(name.equals("ARRAY_APPEND"))));
           case "ARRAY_MAX", "ARRAY_MIN" ->
               unbox(REX.makeCall(type(DataType.ANY), call.getOperator(), arguments), type);
-          default -> null;
+          default -> new TextLowering(casts, type, arguments).lower(name);
         });
   }
 
-  private RexNode convert(RexNode operand, Parameter parameter, List<RexNode> earlier) {
+  private RexNode convert(RexNode operand, Parameter parameter) {
     return switch (parameter) {
       case INTEGER, FLOAT, BIGINT -> casts.use(operand, parameter.type().orElseThrow());
-      case ELEMENT ->
-          box(
-              casts.cast(
-                  operand, requireNonNull(earlier.get(0).getType().getComponentType()), false));
       default -> operand;
     };
   }
@@ -160,40 +165,5 @@ final class FunctionLowering {
             "call",
             List.of(calls.constant(function), list)),
         type(function.resultType()));
-  }
-
-  private RexNode regex(RelDataType type, String method, List<RexNode> arguments) {
-    if (arguments.get(1) instanceof RexLiteral literal
-        && Literals.value(literal) instanceof String regex) {
-      TextMatching.compile(regex);
-    }
-    return strict(
-        type,
-        TextMatching.class,
-        method,
-        IntStream.range(0, arguments.size())
-            .mapToObj(i -> text(arguments, i))
-            .toArray(RexNode[]::new));
-  }
-
-  /** Calcite's function changes its array, which other queries share. */
-  private RexNode onCopy(RexCall call, List<RexNode> arguments) {
-    List<RexNode> copied = new ArrayList<>(arguments);
-    copied.set(0, strict(arguments.get(0).getType(), Nested.class, "copy", arguments.get(0)));
-    return calcites(call, copied);
-  }
-
-  private RexNode withBoundedLength(RexCall call, List<RexNode> arguments, RexNode repeated) {
-    List<RexNode> bounded = new ArrayList<>(arguments);
-    bounded.set(
-        1,
-        strict(type(DataType.INTEGER), Arithmetic.class, "textLength", arguments.get(1), repeated));
-    return calcites(call, bounded);
-  }
-
-  private RexNode text(List<RexNode> arguments, int index) {
-    return index < arguments.size()
-        ? casts.use(arguments.get(index), DataType.STRING)
-        : REX.makeLiteral("");
   }
 }

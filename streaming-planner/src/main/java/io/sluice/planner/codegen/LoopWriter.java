@@ -8,7 +8,6 @@ import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.Storage;
-import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.ProgramSource;
@@ -74,7 +73,7 @@ final class LoopWriter {
   private static final ParameterExpression COUNT = Expressions.parameter(int.class, "count");
   private static final ParameterExpression PASSES = Expressions.parameter(boolean.class, "passes");
 
-  private final List<DataType> inputs;
+  private final List<Field> inputs;
   private final RelDataType inputRow;
   private final ExpressionLowering lowering;
   private final StringBuilder fields = new StringBuilder();
@@ -83,15 +82,19 @@ final class LoopWriter {
   private final Map<Type, ParameterExpression> helpers = new HashMap<>();
 
   LoopWriter(List<Field> inputs, boolean nullable) {
-    this.inputs = inputs.stream().map(Field::type).toList();
+    this.inputs = inputs;
     List<RelDataType> types =
-        this.inputs.stream()
-            .map(type -> TYPES.enforceTypeWithNullability(type(type), nullable))
+        inputs.stream()
+            .map(input -> TYPES.enforceTypeWithNullability(type(input.type()), nullable))
             .toList();
     this.inputRow =
         TYPES.createStructType(
             types, IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toList());
     this.lowering = new ExpressionLowering(types);
+  }
+
+  List<Field> inputs() {
+    return inputs;
   }
 
   /** Conditions are tested in order, and none after the first that is not true. */
@@ -155,7 +158,7 @@ final class LoopWriter {
   private Expression read(int column) {
     RelDataType type = inputRow.getFieldList().get(column).getType();
     Type javaType = TYPES.getJavaClass(notNull(type));
-    Storage storage = Storage.of(inputs.get(column));
+    Storage storage = Storage.of(inputs.get(column).type());
     Expression value = Expressions.arrayIndex(values(column, storage), ROW);
     if (storage == Storage.OBJECT) {
       return javaType == ByteString.class

@@ -3,6 +3,7 @@ package io.sluice.planner.function;
 import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
 
 import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.SluiceException;
@@ -10,17 +11,20 @@ import io.sluice.core.spi.UserAggregate;
 import io.sluice.core.text.Spelling;
 import io.sluice.planner.sketch.ApproxCountDistinct;
 import io.sluice.planner.sketch.ApproxPercentile;
+import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlOperator;
@@ -29,32 +33,50 @@ import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlTypeFamily;
 
 /**
  * The allowlist of functions. Calcite's libraries also hold functions that load classes, run XSLT
  * or backtrack without bound, so a function is callable only if it is named here.
  */
 public final class Functions {
-  public static final SqlFunction REGEXP_MATCH =
+  private static final SqlFunction REGEXP_MATCH =
       SqlBasicFunction.create(
           "REGEXP_LIKE", ReturnTypes.BOOLEAN_NULLABLE, OperandTypes.CHARACTER_CHARACTER);
-  public static final SqlFunction REGEXP_FIND =
+  private static final SqlFunction REGEXP_FIND =
       SqlBasicFunction.create(
           "REGEXP_EXTRACT", ReturnTypes.VARCHAR_FORCE_NULLABLE, OperandTypes.CHARACTER_CHARACTER);
-  public static final SqlFunction REGEXP_CHANGE =
+  private static final SqlFunction REGEXP_CHANGE =
       SqlBasicFunction.create(
           "REGEXP_REPLACE", ReturnTypes.VARCHAR_NULLABLE, OperandTypes.STRING_STRING_STRING);
+
+  private static final SqlFunction DATE_FORMAT =
+      SqlBasicFunction.create(
+          "DATE_FORMAT",
+          ReturnTypes.VARCHAR_NULLABLE,
+          OperandTypes.family(SqlTypeFamily.TIMESTAMP, SqlTypeFamily.CHARACTER));
 
   /** Other names for functions, resolved before Calcite sees them. */
   private static final Map<String, String> SYNONYMS =
       Map.of(
-          "REGEXP_CONTAINS", "REGEXP_LIKE",
-          "REGEXP_MATCHES", "REGEXP_LIKE",
-          "REGEXP_SUBSTR", "REGEXP_EXTRACT",
-          "NOW", "CURRENT_TIMESTAMP",
-          "POW", "POWER",
-          "SUBSTR", "SUBSTRING",
-          "CEILING", "CEIL");
+          "REGEXP_CONTAINS",
+          "REGEXP_LIKE",
+          "REGEXP_MATCHES",
+          "REGEXP_LIKE",
+          "REGEXP_SUBSTR",
+          "REGEXP_EXTRACT",
+          "NOW",
+          "CURRENT_TIMESTAMP",
+          "POW",
+          "POWER",
+          "SUBSTR",
+          "SUBSTRING",
+          "INSTR",
+          "STRPOS",
+          "FORMAT_TIME",
+          "DATE_FORMAT",
+          "CEILING",
+          "CEIL");
 
   /** By the name of the operator; see {@link Parameter} for the letters. */
   private static final Map<String, String> SIGNATURES =
@@ -103,7 +125,7 @@ public final class Functions {
     standard("-LT", "TIMESTAMPADD");
     library("T", UNIX_SECONDS, UNIX_MILLIS);
     library("L", TIMESTAMP_SECONDS, TIMESTAMP_MILLIS);
-    library("TS", TO_CHAR);
+    library("TS", TO_CHAR, DATE_FORMAT);
 
     standard("S-", "JSON_VALUE JSON_QUERY JSON_EXISTS");
     standard("-", "JSON_OBJECT JSON_ARRAY");
@@ -121,7 +143,13 @@ public final class Functions {
         ARRAY_MIN);
     library("A-", SORT_ARRAY);
     library("AS", ARRAY_TO_STRING);
-    library("AE", ARRAY_CONTAINS, ARRAY_POSITION, ARRAY_APPEND, ARRAY_PREPEND, ARRAY_REMOVE);
+    library(
+        "AE",
+        ARRAY_CONTAINS,
+        ARRAY_POSITION,
+        adding("ARRAY_APPEND"),
+        adding("ARRAY_PREPEND"),
+        ARRAY_REMOVE);
 
     standard("-", "CAST COALESCE NULLIF");
     library("-", TRY_CAST, SAFE_CAST, NVL, IFNULL, IF, GREATEST, LEAST);
@@ -183,6 +211,13 @@ public final class Functions {
                     && operator.getName().equalsIgnoreCase(name));
   }
 
+  /** The type that holds both the elements of an array and one more value. */
+  public static DataType commonElement(RelDataType array, RelDataType value) {
+    RelDataType element = Objects.requireNonNullElse(array.getComponentType(), value);
+    RelDataType common = SluiceTypeFactory.INSTANCE.leastRestrictive(List.of(element, value));
+    return SluiceTypeFactory.toSluice(Objects.requireNonNullElse(common, element));
+  }
+
   /** What an operator wants one of its arguments to be. */
   public static Parameter parameter(SqlOperator operator, int index) {
     return Parameter.of(SIGNATURES.getOrDefault(operator.getName(), "-"), index);
@@ -209,11 +244,17 @@ public final class Functions {
     return Optional.ofNullable(aggregates.get(name));
   }
 
-  public String nearest(String name) {
+  /** Ends a message about an unknown function with a similar name, or else with where to look. */
+  public String advice(String name) {
     Set<String> names = new TreeSet<>(SIGNATURES.keySet());
     names.addAll(plugins.keySet());
     names.addAll(aggregates.keySet());
-    return Spelling.nearest(name, names).orElseThrow();
+    if (name.toUpperCase(Locale.ROOT).matches("PERCENTILE.*|MEDIAN")) {
+      return "there is APPROX_PERCENTILE(value, fraction)";
+    }
+    return Spelling.similar(name, names)
+        .map(similar -> "did you mean " + similar + "?")
+        .orElse("docs/sql.md lists those that there are");
   }
 
   private String newName(String name, Object function) {
@@ -230,6 +271,17 @@ public final class Functions {
     for (String name : names.split(" ")) {
       AGGREGATES.put(name, AggregateOperator.of(kind));
     }
+  }
+
+  /** Calcite's own cannot add to an array whose elements are typed at run time. */
+  private static SqlFunction adding(String name) {
+    return SqlBasicFunction.create(
+        name,
+        binding ->
+            SluiceTypeFactory.INSTANCE.toCalcite(
+                DataType.array(
+                    commonElement(binding.getOperandType(0), binding.getOperandType(1)))),
+        OperandTypes.family(SqlTypeFamily.ARRAY, SqlTypeFamily.ANY));
   }
 
   private static void standard(String signature, String names) {

@@ -21,8 +21,11 @@ public final class OverOperator extends ResolvedOperator {
   /** What is computed. */
   public sealed interface Computation {}
 
-  /** An aggregate; with no frame, over SQL's default one. */
-  public record Aggregation(AggregateOperator function, boolean distinct, @Nullable Frame frame)
+  /**
+   * An aggregate; with no frame, over SQL's default one. A RANGE may be written {@code inNumbers}.
+   */
+  public record Aggregation(
+      AggregateOperator function, boolean distinct, @Nullable Frame frame, boolean inNumbers)
       implements Computation {}
 
   /** LAG, of a value and perhaps a default. */

@@ -3,14 +3,18 @@ package io.sluice.planner.function;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.types.DeclaredTypeSpec;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.EnumSet;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperatorBinding;
+import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
@@ -44,8 +48,16 @@ public final class UseOperator extends ResolvedOperator {
     return mayBeAny ? argument(value, DataType.BOOLEAN) : value;
   }
 
-  /** Leaves alone literals and parameters, whose types Calcite infers from their places. */
+  /**
+   * A NULL gets the type. Other literals and parameters are left alone, for Calcite to infer
+   * theirs.
+   */
   public static SqlNode argument(SqlNode value, DataType wanted) {
+    SqlParserPos position = value.getParserPosition();
+    if (SqlUtil.isNullLiteral(value, false)) {
+      return SqlStdOperatorTable.CAST.createCall(
+          position, value, new SqlDataTypeSpec(new DeclaredTypeSpec(wanted, position), position));
+    }
     return value instanceof SqlIdentifier || value instanceof SqlCall
         ? new UseOperator(wanted, false, value.getParserPosition())
             .createCall(value.getParserPosition(), value)

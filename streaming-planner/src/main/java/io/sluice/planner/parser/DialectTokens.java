@@ -3,6 +3,7 @@ package io.sluice.planner.parser;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.*;
 
 import io.sluice.planner.parser.generated.Token;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +26,15 @@ final class DialectTokens {
           token.kind == TABLE
               && (third == SELECT || third == WITH)
               && tokens.get(index + 1).kind == LPAREN;
+      if (token.kind == INTERVAL
+          && third == MILLISECOND
+          && tokens.get(index + 1).image.matches("'-?\\d{1,12}'")) {
+        // SQL has no such unit, but everybody writes it.
+        Token amount = tokens.get(index + 1);
+        amount.image =
+            "'" + BigDecimal.valueOf(Long.parseLong(amount.image.replace("'", "")), 3) + "'";
+        tokens.get(index + 2).kind = SECOND;
+      }
       if (!tableBeforeQuery) {
         result.add(token);
       }

@@ -72,6 +72,12 @@ public final class StatementParser {
     if (error.currentToken != null && error.currentToken.kind == SluiceParserConstants.SEMICOLON) {
       return "send one statement at a time";
     }
+    if (found.kind == SluiceParserConstants.HINT_BEG) {
+      return "a hint goes right after SELECT, before STREAM";
+    }
+    if (found.kind == SluiceParserConstants.UNNEST) {
+      return "UNNEST stands in FROM, as in FROM s, UNNEST(items) AS item";
+    }
     String problem =
         found.kind == SluiceParserConstants.EOF
             ? "the statement ends too soon"

@@ -8,9 +8,6 @@ import java.math.RoundingMode;
 
 /** Exact arithmetic: a result that does not fit is an error, never a wrapped number. */
 public final class Arithmetic {
-  /** The longest text that padding or repeating may make. */
-  private static final long LONGEST_TEXT = 16 << 20;
-
   private Arithmetic() {}
 
   public static long plus(long left, long right) {
@@ -126,16 +123,6 @@ public final class Arithmetic {
       throw overflow(value, type);
     }
     return fit(value.longValue(), type);
-  }
-
-  /** Keeps one row of REPEAT or LPAD from taking the heap that all queries share. */
-  public static int textLength(long count, String repeated) {
-    if (count > LONGEST_TEXT / Math.max(repeated.length(), 1)) {
-      throw new SluiceException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "the text would be longer than " + LONGEST_TEXT + " characters");
-    }
-    return (int) Math.max(count, -1);
   }
 
   static SluiceException overflow(Object value, DataType type) {

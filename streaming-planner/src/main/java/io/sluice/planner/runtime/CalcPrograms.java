@@ -55,7 +55,12 @@ final class CalcPrograms {
 
   private static String reason(RuntimeException failure) {
     String message = failure.getMessage();
-    return message == null ? failure.getClass().getSimpleName() : message;
+    if (message == null) {
+      return "an argument is outside what its function takes";
+    }
+    // Calcite's JSON functions quote their internal state.
+    return message.replaceFirst(
+        "(?s)'JsonPathContext\\{.*", "the text is not JSON, or lacks that path");
   }
 
   private String describe(Rows rows, int row) {

@@ -11,6 +11,7 @@ import io.sluice.core.window.WindowSpec;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.WindowBound;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -104,7 +105,7 @@ final class AggregateTranslator {
     Map<Integer, Role> roles = Role.groups(keys.size());
     roles.replaceAll(
         (key, group) ->
-            rows.role(key) == Role.WINDOW_START || rows.role(key) == Role.WINDOW_END
+            EnumSet.of(Role.TIME, Role.WINDOW_START, Role.WINDOW_END).contains(rows.role(key))
                 ? rows.role(key)
                 : group);
     Relation results =
@@ -130,7 +131,7 @@ final class AggregateTranslator {
       // along.
       inputs.addAll(Expressions.inputs(input.source().fields()));
     }
-    Source.Planned rows = input.compute(inputs.columns());
+    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     GroupAggregateSpec.Shape shape =
         perEvent
             ? GroupAggregateSpec.Shape.PER_EVENT

@@ -2,6 +2,7 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -18,6 +19,7 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -50,13 +52,23 @@ final class Expressions {
     List<RexNode> replaced = new ArrayList<>(expressions.size());
     for (RexNode expression : expressions) {
       RexNode result = replacement.apply(expression);
-      if (result == null && expression instanceof RexCall call) {
+      if (result == null && asCall(expression) instanceof RexCall call) {
         List<RexNode> operands = replace(call.getOperands(), replacement);
         result = operands.equals(call.getOperands()) ? call : call.clone(call.getType(), operands);
       }
       replaced.add(result == null ? expression : result);
     }
     return replaced;
+  }
+
+  /** Calcite reads fields in its own way when it compares or casts a STRUCT. */
+  private static RexNode asCall(RexNode expression) {
+    return expression instanceof RexFieldAccess access
+        ? REX.makeCall(
+            access.getType(),
+            new FieldOperator(access.getField().getName(), SqlParserPos.ZERO),
+            List.of(access.getReferenceExpr()))
+        : expression;
   }
 
   /** Expressions over some columns, as ones over what those columns read. */
@@ -75,7 +87,7 @@ final class Expressions {
   static List<RexCall> find(List<RexNode> expressions, Predicate<RexNode> test) {
     Set<RexCall> found = new LinkedHashSet<>();
     for (RexNode expression : expressions) {
-      if (expression instanceof RexCall call) {
+      if (asCall(expression) instanceof RexCall call) {
         found.addAll(test.test(call) ? List.of(call) : find(call.getOperands(), test));
       }
     }

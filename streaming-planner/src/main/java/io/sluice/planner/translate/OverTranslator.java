@@ -102,6 +102,11 @@ final class OverTranslator {
       }
       List<RexNode> arguments = over.arguments(call.getOperands());
       if (over.computation() instanceof OverOperator.Aggregation aggregation) {
+        if (aggregation.inNumbers() && !traits().time().inMillis()) {
+          throw SqlText.unsupported(
+              over.position(),
+              "this stream's time does not count milliseconds, so write the RANGE as an INTERVAL");
+        }
         PlannedAggregate planned =
             PlannedAggregate.of(
                 aggregation.function(),
@@ -124,7 +129,7 @@ final class OverTranslator {
     }
     List<Integer> partition = inputs.addAll(partition(calls.get(0)));
     List<RexNode> carried = inputs.carry(input.columns(), calls::contains);
-    Source.Planned rows = input.compute(inputs.columns());
+    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     OverSpec operator = new OverSpec(rows.fields(), partition, specs, stateTtl);
     List<RexNode> outputs = Expressions.inputs(operator.outputFields());
     return Relation.of(
@@ -201,7 +206,7 @@ final class OverTranslator {
           new Ranking.SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
     }
     List<RexNode> carried = inputs.carry(input.columns(), call::equals);
-    Source.Planned rows = input.compute(inputs.columns());
+    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     Ranking ranking =
         new Ranking(function, partition, order, limit == null ? Long.MAX_VALUE : limit.highest());
     Source.Planned ranked;

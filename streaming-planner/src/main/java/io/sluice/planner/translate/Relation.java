@@ -1,16 +1,23 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.spi.Field;
+import io.sluice.core.window.Window;
 import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
+import io.sluice.planner.codegen.Literals;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +58,21 @@ record Relation(
     if (expression instanceof RexInputRef input) {
       return source.role(input.getIndex());
     }
-    return expression.equals(Expressions.ROWTIME) ? Role.TIME : Role.NONE;
+    return expression.equals(Expressions.ROWTIME) || isLastMillisecondOfWindow(expression)
+        ? Role.TIME
+        : Role.NONE;
+  }
+
+  private boolean isLastMillisecondOfWindow(RexNode expression) {
+    Window closedBy = source.traits().closedBy();
+    return closedBy != null
+        && !(closedBy instanceof Window.Sliding)
+        && expression instanceof RexCall call
+        && call.isA(SqlKind.MINUS)
+        && role(call.getOperands().get(0)) == Role.WINDOW_END
+        && call.getOperands().get(1) instanceof RexLiteral amount
+        && SqlTypeName.DAY_INTERVAL_TYPES.contains(amount.getTypeName())
+        && Objects.equals(Literals.value(amount), 1L);
   }
 
   /** Plans the loop that applies the conditions and computes the given expressions. */

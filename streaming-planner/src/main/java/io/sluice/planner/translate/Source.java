@@ -3,6 +3,7 @@ package io.sluice.planner.translate;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
+import io.sluice.core.time.SkipEndEdgesSpec;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.plan.PlanNode;
@@ -30,6 +31,11 @@ sealed interface Source {
     /** Feeds these rows to an operator that leaves their columns as they are. */
     Planned through(OperatorSpec operator) {
       return new Planned(feeding(operator), fields, roles, traits);
+    }
+
+    /** Without the end edges, which repeat their events. */
+    Planned eachEventOnce() {
+      return traits.lifetimes() ? through(new SkipEndEdgesSpec()) : this;
     }
 
     PlanNode feeding(OperatorSpec operator) {

@@ -29,6 +29,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Correlate;
@@ -239,16 +241,19 @@ public final class Translator {
   }
 
   private Relation limit(Sort sort, Demand demand) {
-    if (!sort.getCollation().getFieldCollations().isEmpty()) {
-      throw new SluiceException(
-          ErrorCode.UNSUPPORTED_QUERY,
-          "ORDER BY cannot run on a stream, which has no last row; leave it out, or rank each"
-              + " window's rows with ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER"
-              + " BY ...)");
-    }
+    List<RelFieldCollation> order = sort.getCollation().getFieldCollations();
+    ImmutableBitSet needed =
+        demand.needed().union(ImmutableBitSet.of(RelCollations.ordinals(order)));
     Relation input =
         WindowTranslator.close(
-            translate(sort.getInput(), new Demand(demand.needed(), Map.of(), demand.place())));
+            translate(sort.getInput(), new Demand(needed, Map.of(), demand.place())));
+    input = input.select(Expressions.onlyNeeded(input.columns(), needed));
+    if (!order.isEmpty()) {
+      input = SortTranslator.sort(input, order);
+    }
+    if (sort.fetch == null && sort.offset == null) {
+      return input;
+    }
     long count = count(sort.fetch, Long.MAX_VALUE);
     if (count == 0) {
       return RowTranslator.emptied(input);

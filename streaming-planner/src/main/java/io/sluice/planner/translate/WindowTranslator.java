@@ -57,7 +57,9 @@ final class WindowTranslator {
     return "the stream's time column, which is "
         + (traits.time().field() == null
             ? "rowtime; to use another, declare the stream with TIMESTAMP='column'"
-            : traits.time().field() + " or rowtime");
+            : "rowtime, or what its source declares as TIMESTAMP ("
+                + traits.time().field()
+                + ") if that is passed on unchanged");
   }
 
   /** Plans an open window that no aggregate takes over: each gives its rows when it closes. */

@@ -28,7 +28,13 @@ public final class TypeNames {
     name(DataType.decimal(SluiceTypeSystem.MAX_DIGITS, 0), "DECIMAL", "DEC", "NUMERIC");
     name(DataType.STRING, "STRING", "TEXT", "VARCHAR", "CHAR", "CHARACTER", "CHARACTER VARYING");
     name(DataType.BYTEA, "BYTEA", "VARBINARY", "BINARY");
-    name(DataType.DATETIME, "DATETIME", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE");
+    name(
+        DataType.DATETIME,
+        "DATETIME",
+        "TIMESTAMP",
+        "TIMESTAMP WITH TIME ZONE",
+        "TIMESTAMP WITH LOCAL TIME ZONE",
+        "TIMESTAMP_LTZ");
     name(DataType.DATE, "DATE");
     name(DataType.TIME, "TIME");
   }
@@ -37,8 +43,15 @@ public final class TypeNames {
 
   /** The type of a name and the numbers in brackets after it, which only a DECIMAL keeps. */
   public static DataType resolve(String name, List<Integer> sizes, SqlParserPos position) {
+    if (name.toUpperCase(Locale.ROOT).endsWith(" ARRAY")) {
+      return DataType.array(resolve(name.substring(0, name.lastIndexOf(' ')), List.of(), position));
+    }
     DataType type = BY_NAME.get(name);
     if (type == null) {
+      if (name.toUpperCase(Locale.ROOT).startsWith("FOR ")) {
+        throw refuse(
+            position, "in place of WATERMARK, write WITH (TIMESTAMP='column', CTI_DELAY='5s')");
+      }
       if (name.toUpperCase(Locale.ROOT).endsWith(" NULL")) {
         throw refuse(
             position, "every column may be NULL; to require values, set STRICT_VALIDATION=TRUE");

@@ -1,0 +1,316 @@
+package io.sluice.planner.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.RowtimeOperator;
+import io.sluice.planner.function.UseOperator;
+import io.sluice.planner.function.WindowDefinition;
+import io.sluice.planner.parser.StatementParser;
+import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statement.Statement;
+import io.sluice.planner.statement.WindowedStream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.JoinConditionType;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlMatchRecognize;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSnapshot;
+import org.apache.calcite.sql.SqlStarExclude;
+import org.apache.calcite.sql.SqlUnnestOperator;
+import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies the FROM clauses of one statement, and tells their scopes what they offer; see {@link
+ * QueryRewriter}.
+ */
+final class FromRewriter {
+  private final StreamCatalog catalog;
+  private final Functions functions;
+  private final Parameters parameters;
+  private final BiFunction<SqlNode, Place, Rewritten> queries;
+  private final Map<String, StreamTable> tables = new LinkedHashMap<>();
+
+  /** The queries that WITH has named so far, innermost first, each with its columns. */
+  private final Deque<FromScope.Item> named = new ArrayDeque<>();
+
+  private int nextId;
+
+  FromRewriter(
+      StreamCatalog catalog,
+      Functions functions,
+      Parameters parameters,
+      BiFunction<SqlNode, Place, Rewritten> queries) {
+    this.catalog = catalog;
+    this.functions = functions;
+    this.parameters = parameters;
+    this.queries = queries;
+  }
+
+  /** The streams that the statement names. */
+  List<StreamTable> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  /** A number that tells a window or an alias from all others of the statement. */
+  int newId() {
+    return nextId++;
+  }
+
+  void enterWith(FromScope.Item query) {
+    named.push(query);
+  }
+
+  void leaveWith() {
+    named.pop();
+  }
+
+  SqlNode from(SqlNode from, FromScope scope) {
+    if (from instanceof SqlJoin join) {
+      if (join.isNatural()) {
+        throw SqlText.unsupported(
+            join.getParserPosition(),
+            "NATURAL JOIN would match the streams' rowtime too; name the columns with USING or ON");
+      }
+      SqlNode left = from(join.getLeft(), scope);
+      SqlNode right = from(join.getRight(), scope);
+      return new SqlJoin(
+          join.getParserPosition(),
+          left,
+          join.isNaturalNode(),
+          join.getJoinTypeNode(),
+          right,
+          join.getConditionTypeNode(),
+          join.getConditionType() == JoinConditionType.ON
+              ? expressions(scope).condition(join.getCondition())
+              : using(join.getCondition(), scope));
+    }
+    SqlNode source = SqlUtil.stripAs(from);
+    List<String> names =
+        from.getKind() == SqlKind.AS
+            ? names(Util.skip(((SqlCall) from).getOperandList()))
+            : List.of(defaultAlias(source));
+    String alias = names.get(0);
+    List<String> columns = Util.skip(names);
+    if (source.getKind() == SqlKind.UNNEST) {
+      Rewritten unnest = unnest((SqlCall) source, alias, columns, scope);
+      return SqlNodes.alias(unnest.node(), alias, unnest.names());
+    }
+    return SqlNodes.alias(source(source, alias, columns, scope), alias, columns);
+  }
+
+  /** The names of a USING, which each schemaless side then has. */
+  private static @Nullable SqlNode using(@Nullable SqlNode names, FromScope scope) {
+    if (names instanceof SqlNodeList list) {
+      names(list).forEach(scope::share);
+    }
+    return names;
+  }
+
+  private String defaultAlias(SqlNode source) {
+    if (WindowedStream.is(source) || source instanceof SqlSnapshot) {
+      return defaultAlias(((SqlCall) source).operand(0));
+    }
+    if (source instanceof SqlIdentifier) {
+      return SqlNodes.name(source);
+    }
+    return source.getKind() == SqlKind.UNNEST ? "element" : "$" + nextId++;
+  }
+
+  /** Rewrites one thing in FROM, and adds it to the scope. */
+  private SqlNode source(SqlNode source, String alias, List<String> columnNames, FromScope scope) {
+    SqlParserPos position = source.getParserPosition();
+    if (source instanceof SqlIdentifier name && withItem(name).isEmpty() && columnNames.isEmpty()) {
+      StreamTable table = table(name);
+      if (table.stream().query() != null
+          && table.stream().columns().contains(StreamSchema.DOCUMENT)) {
+        return inlined(table.stream().query(), alias, scope);
+      }
+      scope.add(new FromScope.Item(alias, table, List.of()));
+      return new SqlIdentifier(List.of(table.stream().schema(), table.stream().name()), position);
+    }
+    if (source instanceof SqlSnapshot snapshot) {
+      if (!(snapshot.getTableRef() instanceof SqlIdentifier name)
+          || !table(name).stream().isTable()) {
+        throw SqlText.unsupported(position, "FOR SYSTEM_TIME AS OF needs a lookup table");
+      }
+      // A lookup always sees the table as it is when the event is joined.
+      return source(name, alias, columnNames, scope);
+    }
+    if (source.getKind() == SqlKind.COLLECTION_TABLE) {
+      return window(WindowCall.parse(((SqlCall) source).operand(0), nextId++), alias, scope);
+    }
+    if (WindowedStream.is(source) && columnNames.isEmpty()) {
+      return windowedStream((SqlCall) source, alias, scope);
+    }
+    if (source instanceof SqlMatchRecognize match) {
+      FromScope inner = new FromScope();
+      return new MatchRewriter(match, inner, functions, parameters)
+          .rewrite(from(match.getTableRef(), inner), nextId++, alias, columnNames, scope);
+    }
+    Rewritten rows = subquery(source, columnNames.isEmpty() ? Place.FROM : Place.ELSEWHERE);
+    scope.add(
+        new FromScope.Item(
+            alias, rows.schemaless(), columnNames.isEmpty() ? rows.names() : columnNames));
+    return rows.node();
+  }
+
+  /** Which fields a derived stream passes on of a schemaless one depends on who reads it. */
+  private SqlNode inlined(String derivedQuery, String alias, FromScope scope) {
+    List<FromScope.Item> outerNames = List.copyOf(named);
+    named.clear();
+    SqlNode rows =
+        source(
+            ((Statement.Query) StatementParser.parse(derivedQuery, Long.MAX_VALUE)).query().tree(),
+            alias,
+            List.of(),
+            scope);
+    named.addAll(outerNames);
+    return rows;
+  }
+
+  private Rewritten subquery(SqlNode source, Place place) {
+    SqlParserPos position = source.getParserPosition();
+    if (source instanceof SqlIdentifier name) {
+      return withItem(name)
+          .map(item -> new Rewritten(name.clone(position), item.names(), item.table()))
+          .orElseGet(() -> queries.apply(SqlNodes.selectAll(name, position), Place.ELSEWHERE));
+    }
+    if (source.getKind() == SqlKind.TABLE_REF) {
+      throw SqlNodes.invalid(
+          source, "there is no hint for a stream; a query's hints follow SELECT");
+    }
+    if (!source.isA(SqlKind.QUERY)) {
+      throw SqlText.unsupported(
+          position,
+          source.getKind()
+              + " is not supported in FROM, which takes a stream, a subquery, a window or UNNEST");
+    }
+    return queries.apply(source, place);
+  }
+
+  /**
+   * Unless they are named, a STRUCT's fields keep their names and any other element has the alias.
+   */
+  private Rewritten unnest(
+      SqlCall unnest, String alias, List<String> columnNames, FromScope scope) {
+    if (unnest.operandCount() != 1) {
+      throw SqlText.unsupported(
+          unnest.getParserPosition(), "UNNEST takes one array; write one UNNEST for each");
+    }
+    SqlNode array = expressions(scope).rewrite(unnest.operand(0));
+    DataType type = scope.typeOf(array);
+    DataType element = type.kind() == TypeKind.ARRAY ? type.element() : DataType.ANY;
+    List<Field> columns =
+        new ArrayList<>(
+            element.kind() == TypeKind.STRUCT
+                ? element.fields()
+                : List.of(new Field(alias, element)));
+    if (((SqlUnnestOperator) unnest.getOperator()).withOrdinality) {
+      columns.add(new Field("ordinality", DataType.INTEGER));
+    }
+    List<String> names =
+        columnNames.isEmpty() ? columns.stream().map(Field::name).toList() : columnNames;
+    scope.add(new FromScope.Item(alias, null, names), columns.stream().map(Field::type).toList());
+    return new Rewritten(
+        unnest.getOperator().createCall(unnest.getParserPosition(), UseOperator.array(array)),
+        names);
+  }
+
+  /** A stream with filters and a data window is all its columns, under those as conditions. */
+  private SqlNode windowedStream(SqlCall call, String alias, FromScope scope) {
+    FromScope inner = new FromScope();
+    SqlSelect select = SqlNodes.selectAll(from(call.operand(0), inner), call.getParserPosition());
+    ExpressionRewriter expressions = expressions(inner);
+    List<SqlNode> conditions = new ArrayList<>();
+    call.<SqlNodeList>operand(1)
+        .forEach(filter -> conditions.add(requireNonNull(expressions.condition(filter))));
+    SqlNodeList windows = call.operand(2);
+    if (!windows.isEmpty()) {
+      conditions.add(DataWindowCalls.condition(windows, nextId++, expressions));
+      scope.noteDataWindow();
+    }
+    select.setWhere(SqlNodes.allOf(conditions));
+    FromScope.Item input = inner.items().get(0);
+    scope.add(new FromScope.Item(alias, input.table(), input.added()));
+    return select;
+  }
+
+  /** A window function is its input with two more columns, and the same hidden ones. */
+  private SqlNode window(WindowCall call, String alias, FromScope scope) {
+    WindowDefinition window = call.definition();
+    SqlParserPos position = window.position();
+    FromScope inner = new FromScope();
+    SqlSelect select = SqlNodes.selectAll(from(call.data(), inner), position);
+    FromScope.Item input = inner.items().get(0);
+    // The bounds of a window over a window take the place of the earlier ones.
+    SqlNodeList replaced = new SqlNodeList(position);
+    select
+        .getSelectList()
+        .set(0, new SqlStarExclude(position, SqlIdentifier.star(position), replaced));
+    for (String bound : WindowCall.BOUNDS) {
+      if (input.has(bound)) {
+        replaced.add(new SqlIdentifier(bound, position));
+      }
+      select.getSelectList().add(SqlNodes.alias(window.bound(bound.equals("window_end")), bound));
+    }
+    ExpressionRewriter expressions = expressions(inner);
+    select.setWhere(
+        window.opening(
+            call.time() == null
+                ? RowtimeOperator.INSTANCE.createCall(position)
+                : expressions.rewrite(call.time()),
+            call.partition().stream().map(expressions::rewrite).toList()));
+    List<String> added =
+        Stream.concat(input.added().stream(), WindowCall.BOUNDS.stream()).distinct().toList();
+    scope.add(new FromScope.Item(alias, input.table(), added));
+    return select;
+  }
+
+  private StreamTable table(SqlIdentifier name) {
+    StreamSchema stream;
+    try {
+      stream = catalog.require(name.names);
+    } catch (SluiceException e) {
+      throw SqlText.error(e.code(), name.getParserPosition(), e.getMessage());
+    }
+    return tables.computeIfAbsent(
+        stream.schema() + "." + stream.name(), unused -> new StreamTable(stream));
+  }
+
+  private Optional<FromScope.Item> withItem(SqlIdentifier name) {
+    return named.stream()
+        .filter(item -> name.isSimple() && item.alias().equalsIgnoreCase(name.getSimple()))
+        .findFirst();
+  }
+
+  private ExpressionRewriter expressions(FromScope scope) {
+    return new ExpressionRewriter(scope, functions, parameters);
+  }
+
+  static List<String> names(List<SqlNode> identifiers) {
+    return identifiers.stream().map(SqlNodes::name).toList();
+  }
+}

@@ -1,0 +1,112 @@
+package io.sluice.planner.codegen;
+
+import static io.sluice.planner.codegen.RuntimeCalls.REX;
+import static io.sluice.planner.codegen.RuntimeCalls.strict;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.planner.runtime.TextMatching;
+import io.sluice.planner.runtime.Texts;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls of {@link Texts} and {@link TextMatching} that take the place of Calcite's functions.
+ */
+final class TextLowering {
+  private final CastLowering casts;
+  private final RelDataType type;
+  private final List<RexNode> arguments;
+
+  TextLowering(CastLowering casts, RelDataType type, List<RexNode> arguments) {
+    this.casts = casts;
+    this.type = type;
+    this.arguments = arguments;
+  }
+
+  /** Null if the function is none of these. */
+  @Nullable RexNode lower(String name) {
+    if (arguments.stream().anyMatch(argument -> SqlTypeUtil.isBinary(argument.getType()))) {
+      return null;
+    }
+    return switch (name) {
+      case "CHAR_LENGTH", "CHARACTER_LENGTH" -> call("length", text(0));
+      case "SUBSTRING" ->
+          arguments.size() == 2
+              ? call("rest", text(0), number(1))
+              : call("substring", text(0), number(1), number(2));
+      case "LEFT", "RIGHT", "REPEAT" -> call(name.toLowerCase(Locale.ROOT), text(0), number(1));
+      case "POSITION" ->
+          call(
+              "position",
+              text(0),
+              text(1),
+              arguments.size() > 2 ? number(2) : REX.makeExactLiteral(BigDecimal.ONE));
+      case "OVERLAY" ->
+          call(
+              "overlay",
+              text(0),
+              text(1),
+              number(2),
+              arguments.size() > 3
+                  ? number(3)
+                  : strict(RuntimeCalls.type(DataType.INTEGER), Texts.class, "length", text(1)));
+      case "LPAD", "RPAD" ->
+          call(
+              "pad",
+              text(0),
+              number(1),
+              arguments.size() > 2 ? text(2) : REX.makeLiteral(" "),
+              REX.makeLiteral(name.equals("LPAD")));
+      case "DATE_FORMAT" ->
+          call("formatInstant", casts.use(arguments.get(0), DataType.DATETIME), text(1));
+      case "LIKE", "ILIKE" ->
+          strict(
+              type,
+              TextMatching.class,
+              "like",
+              text(0),
+              text(1),
+              text(2),
+              REX.makeLiteral(name.equals("ILIKE")));
+      case "SIMILAR TO" -> strict(type, TextMatching.class, "similar", text(0), text(1), text(2));
+      case "RLIKE", "REGEXP_LIKE" -> regex("contains");
+      case "REGEXP_EXTRACT" -> regex("extract");
+      case "REGEXP_REPLACE" -> regex("replace");
+      default -> null;
+    };
+  }
+
+  private RexNode call(String method, RexNode... operands) {
+    return strict(type, Texts.class, method, operands);
+  }
+
+  /** A literal that is no regular expression is refused now, rather than failing every row. */
+  private RexNode regex(String method) {
+    if (arguments.get(1) instanceof RexLiteral literal
+        && Literals.value(literal) instanceof String regex) {
+      TextMatching.compile(regex);
+    }
+    return strict(
+        type,
+        TextMatching.class,
+        method,
+        IntStream.range(0, arguments.size()).mapToObj(this::text).toArray(RexNode[]::new));
+  }
+
+  private RexNode text(int index) {
+    return index < arguments.size()
+        ? casts.use(arguments.get(index), DataType.STRING)
+        : REX.makeLiteral("");
+  }
+
+  private RexNode number(int index) {
+    return casts.use(arguments.get(index), DataType.INTEGER);
+  }
+}

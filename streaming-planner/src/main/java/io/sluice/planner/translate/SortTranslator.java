@@ -1,0 +1,54 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.WindowTopNSpec;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.Util;
+
+/** Plans ORDER BY, which a stream can have only if it begins with time. */
+final class SortTranslator {
+  private SortTranslator() {}
+
+  static Relation sort(Relation input, List<RelFieldCollation> order) {
+    Traits traits = input.source().traits();
+    Role first = input.role(input.columns().get(order.get(0).getFieldIndex()));
+    if ((first != Role.TIME && !traits.identifiesWindow(first))
+        || order.get(0).getDirection().isDescending()
+        || traits.changing()) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "ORDER BY cannot sort a stream, which has no last row, unless it starts with the time"
+              + " column or window_end, ascending; for the top rows, filter on ROW_NUMBER() OVER"
+              + " (...)");
+    }
+    OperatorInputs inputs = new OperatorInputs();
+    List<Ranking.SortKey> keys = new ArrayList<>();
+    for (RelFieldCollation key : order) {
+      keys.add(
+          new Ranking.SortKey(
+              inputs.add(input.columns().get(key.getFieldIndex())),
+              key.getDirection().isDescending(),
+              key.nullDirection == RelFieldCollation.NullDirection.FIRST));
+    }
+    List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
+    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    // The rows of one time are ranked together, and all are kept.
+    WindowTopNSpec sorted =
+        new WindowTopNSpec(
+            rows.fields(),
+            new Ranking(
+                Ranking.Kind.ROW_NUMBER,
+                List.of(keys.get(0).column()),
+                Util.skip(keys),
+                Long.MAX_VALUE));
+    return Relation.of(
+        new Source.Planned(
+            rows.feeding(sorted), sorted.outputFields(), rows.roles(), traits.points(false)),
+        columns);
+  }
+}
