@@ -335,14 +335,22 @@ final class RunningQuery implements Reader, QueryHandle {
   }
 
   private final class Output implements Receiver {
+    private @Nullable Batch unfinished;
+
     @Override
     public void accept(Batch batch) {
+      unfinished = batch.endsMidUpdate() ? batch : null;
       sink.rows(batch);
       rowsOut.addAndGet(batch.size());
     }
 
     @Override
-    public void advance(long cti) {}
+    public void advance(long cti) {
+      // An empty batch tells a listener that the rest of the update was filtered away.
+      if (unfinished != null) {
+        accept(unfinished.select(new int[0], 0).withEndsMidUpdate(false));
+      }
+    }
 
     @Override
     public void finish() {

@@ -97,6 +97,13 @@ class ListenerTest {
   }
 
   @Test
+  void anUpdateWhoseEndIsFilteredAwayDoesNotWaitForTheNext() throws Exception {
+    db.sluice().subscribe("SELECT v FROM s.win:length_batch(10000) WHERE v < 2", heard);
+    db.feed(0, 10_000);
+    assertThat(heard.nextAsText()).isEqualTo("[[{v=0}, {v=1}], null]");
+  }
+
+  @Test
   void rowErrorsAndTheFailureReachOnError() throws Exception {
     db.sluice().subscribe("SELECT 6 / v AS q FROM s", heard);
     db.feed(0, 1);
