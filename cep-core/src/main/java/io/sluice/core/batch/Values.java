@@ -2,6 +2,7 @@ package io.sluice.core.batch;
 
 import io.sluice.core.spi.Bytes;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -17,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Values {
   public static final Comparator<@Nullable Object> ORDER = Values::compare;
+
+  /** The range of a DATETIME, in epoch milliseconds. */
+  public static final long FIRST_INSTANT = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
+
+  public static final long LAST_INSTANT = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 
   private enum Kind {
     NULL,

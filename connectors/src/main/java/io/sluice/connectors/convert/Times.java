@@ -2,6 +2,7 @@ package io.sluice.connectors.convert;
 
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -54,8 +55,6 @@ public final class Times {
 
   public static final List<Option<?>> OPTIONS = List.of(FORMAT, UNIT, ZONE);
 
-  private static final long EARLIEST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
-  private static final long LATEST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
   private static final long MILLIS_PER_DAY = 86_400_000;
   private static final int MOST_DIGITS = 25;
 
@@ -84,7 +83,7 @@ public final class Times {
           case US -> Math.floorDiv(number, 1_000);
           case NS -> Math.floorDiv(number, 1_000_000);
         };
-    if (millis < EARLIEST || millis > LATEST) {
+    if (millis < Values.FIRST_INSTANT || millis > Values.LAST_INSTANT) {
       throw numberOutOfRange(number);
     }
     return millis;
@@ -197,7 +196,7 @@ public final class Times {
     }
     double millis =
         number.scaleByPowerOfTen(unit.powerOfTen).setScale(0, RoundingMode.FLOOR).doubleValue();
-    if (millis < (double) EARLIEST || millis > (double) LATEST) {
+    if (millis < (double) Values.FIRST_INSTANT || millis > (double) Values.LAST_INSTANT) {
       throw numberOutOfRange(value);
     }
     return (long) millis;
@@ -212,8 +211,8 @@ public final class Times {
   }
 
   private static long inRange(Instant instant, Object value) {
-    if (instant.isBefore(Instant.ofEpochMilli(EARLIEST))
-        || !instant.isBefore(Instant.ofEpochMilli(LATEST + 1))) {
+    if (instant.isBefore(Instant.ofEpochMilli(Values.FIRST_INSTANT))
+        || !instant.isBefore(Instant.ofEpochMilli(Values.LAST_INSTANT + 1))) {
       throw Mismatch.because(value, "is outside the years 0001 to 9999");
     }
     return instant.toEpochMilli();

@@ -3,6 +3,7 @@ package io.sluice.gateway.engine;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
@@ -11,12 +12,9 @@ import io.sluice.gateway.ingest.LiveStream;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.statement.Constant;
 import java.time.DateTimeException;
-import java.time.Instant;
 
 /** Holds an appender's rows to the rules that an INSERT's values meet while they are converted. */
 final class AppendedRows {
-  private static final long FIRST_INSTANT = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
-  private static final long LAST_INSTANT = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 
   private AppendedRows() {}
 
@@ -40,7 +38,7 @@ final class AppendedRows {
     }
     if (type.kind() == TypeKind.DATETIME) {
       long millis = ((LongColumn) column).values()[row];
-      return millis < FIRST_INSTANT || millis > LAST_INSTANT;
+      return millis < Values.FIRST_INSTANT || millis > Values.LAST_INSTANT;
     }
     return !isAlwaysValid(type);
   }

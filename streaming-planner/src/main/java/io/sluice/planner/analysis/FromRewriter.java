@@ -12,6 +12,7 @@ import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WindowDefinition;
+import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
@@ -104,7 +105,7 @@ final class FromRewriter {
           right,
           join.getConditionTypeNode(),
           join.getConditionType() == JoinConditionType.ON
-              ? expressions(scope).condition(join.getCondition())
+              ? WrittenOrder.keep(expressions(scope).condition(join.getCondition()))
               : using(join.getCondition(), scope));
     }
     SqlNode source = SqlUtil.stripAs(from);

@@ -23,6 +23,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelectKeyword;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -179,7 +180,9 @@ final class OverRewriter {
           .reduce((left, right) -> SqlStdOperatorTable.OR.createCall(position, left, right))
           .orElseThrow();
     }
-    if (name.equals("CHANGED_COL") && count == 2) {
+    if (name.equals("CHANGED_COL")
+        && count == 2
+        && !SqlUtil.isNullLiteral(call.operand(1), false)) {
       return new SqlCase(
           position,
           null,

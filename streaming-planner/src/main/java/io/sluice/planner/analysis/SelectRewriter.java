@@ -2,6 +2,7 @@ package io.sluice.planner.analysis;
 
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.RowtimeOperator;
+import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;
@@ -106,7 +107,7 @@ final class SelectRewriter {
         from,
         SqlNodes.allOf(conditions),
         groups.isEmpty() ? null : SqlNodeList.of(position, groups),
-        having,
+        WrittenOrder.keep(having),
         null,
         null,
         order(order, aggregates),

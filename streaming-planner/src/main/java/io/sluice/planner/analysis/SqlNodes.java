@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,11 +54,12 @@ final class SqlNodes {
   }
 
   static @Nullable SqlNode allOf(List<SqlNode> conditions) {
-    return conditions.stream()
-        .reduce(
-            (left, right) ->
-                SqlStdOperatorTable.AND.createCall(right.getParserPosition(), left, right))
-        .orElse(null);
+    return WrittenOrder.keep(
+        conditions.stream()
+            .reduce(
+                (left, right) ->
+                    SqlStdOperatorTable.AND.createCall(right.getParserPosition(), left, right))
+            .orElse(null));
   }
 
   static SqlSelect selectAll(SqlNode from, SqlParserPos position) {

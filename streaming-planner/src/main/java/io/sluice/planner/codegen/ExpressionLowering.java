@@ -13,6 +13,7 @@ import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WindowBound;
+import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -171,6 +172,9 @@ final class ExpressionLowering {
       }
     }
     List<RexNode> operands = call.getOperands().stream().map(this::lower).toList();
+    if (operator instanceof WrittenOrder) {
+      return operands.get(0);
+    }
     if (operator instanceof FieldOperator field) {
       return field(operands.get(0), field);
     }

@@ -2,12 +2,14 @@ package io.sluice.planner.plan;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The operators of a plan, wired together. Single-threaded, as they are. */
 public final class Pipeline {
@@ -30,7 +32,7 @@ public final class Pipeline {
 
   public Pipeline(PlanNode root, OperatorContext context, Receiver output) {
     this.context = context;
-    wire(root, output, -1, false);
+    wire(root, output, -1, false, null);
   }
 
   public List<Input> inputs() {
@@ -93,21 +95,26 @@ public final class Pipeline {
     return bytes;
   }
 
-  private void wire(PlanNode node, Receiver output, int consumer, boolean usesTime) {
+  private void wire(
+      PlanNode node, Receiver output, int consumer, boolean usesTime, @Nullable SharedClock clock) {
     if (node instanceof PlanNode.Step step) {
       Operator operator = step.operator().create(context, output);
       int index = operators.size();
       operators.add(operator);
       consumers.add(consumer);
+      boolean joinsDataWindows =
+          step.operator() instanceof ChangingJoinSpec join && join.usesTime();
+      SharedClock below = clock == null && joinsDataWindows ? new SharedClock() : clock;
       for (int port = 0; port < step.inputs().size(); port++) {
         wire(
             step.inputs().get(port),
             operator.input(port),
             index,
-            usesTime || step.operator().usesTime());
+            usesTime || step.operator().usesTime(),
+            below);
       }
     } else if (node instanceof PlanNode.Scan scan) {
-      inputs.add(new Input(scan, output, usesTime));
+      inputs.add(new Input(scan, clock == null ? output : clock.join(output), usesTime));
       if (consumer >= 0) {
         scanReaders.set(consumer);
       }

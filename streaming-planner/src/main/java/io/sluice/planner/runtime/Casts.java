@@ -1,5 +1,6 @@
 package io.sluice.planner.runtime;
 
+import io.sluice.core.batch.Values;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
@@ -30,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 /** CAST between boxed values. Every cast goes by way of ANY, so each target is written once. */
 public final class Casts {
   private static final long DAY_MILLIS = 86_400_000;
-  private static final long FIRST_INSTANT = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
-  private static final long LAST_INSTANT = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
   private static final DateTimeFormatter INSTANT_TEXT =
       new DateTimeFormatterBuilder()
           .parseCaseInsensitive()
@@ -203,7 +202,7 @@ public final class Casts {
         value instanceof Number
             ? Arithmetic.wholePart(toDecimal(value), DataType.DATETIME)
             : parseInstant((String) value);
-    if (millis < FIRST_INSTANT || millis > LAST_INSTANT) {
+    if (millis < Values.FIRST_INSTANT || millis > Values.LAST_INSTANT) {
       throw Arithmetic.overflow(value, DataType.DATETIME);
     }
     return millis;

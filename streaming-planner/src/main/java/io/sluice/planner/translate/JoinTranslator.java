@@ -125,6 +125,11 @@ final class JoinTranslator {
     return node instanceof PlanNode.Scan scan ? Optional.of(scan.stream()) : Optional.empty();
   }
 
+  /** Only an earlier time may be NULL. */
+  private static Role unlessPadded(Role role, boolean padded) {
+    return padded && role != Role.EARLIER_TIME ? Role.NONE : role;
+  }
+
   /** The type in which two keys are equal just when SQL says so. */
   private static RelDataType keyType(RexNode left, RexNode right) {
     List<RelDataType> types = List.of(left.getType(), right.getType());
@@ -187,15 +192,17 @@ final class JoinTranslator {
 
     Relation result(OperatorSpec operator, UnaryOperator<Role> newRole, Traits traits) {
       Map<Integer, Role> roles = new HashMap<>();
-      if (!type.padsRightRows()) {
-        left.roles().forEach((column, role) -> roles.put(column, newRole.apply(role)));
-      }
-      if (!type.padsLeftRows()) {
-        right
-            .roles()
-            .forEach(
-                (column, role) -> roles.put(left.fields().size() + column, newRole.apply(role)));
-      }
+      left.roles()
+          .forEach(
+              (column, role) ->
+                  roles.put(column, unlessPadded(newRole.apply(role), type.padsRightRows())));
+      right
+          .roles()
+          .forEach(
+              (column, role) ->
+                  roles.put(
+                      left.fields().size() + column,
+                      unlessPadded(newRole.apply(role), type.padsLeftRows())));
       PlanNode node = new PlanNode.Step(operator, List.of(left.node(), right.node()));
       return Relation.of(new Source.Planned(node, join.outputFields(), roles, traits), columns);
     }

@@ -58,6 +58,13 @@ final class OverTranslator {
           Expressions.find(
               result.columns(),
               expression -> isOver(expression) && !anyIn(((RexCall) expression).getOperands()));
+      List<RexNode> order = operator(ready.get(0)).order(ready.get(0).getOperands());
+      if (!order.isEmpty()
+          && result.role(order.get(0)) == Role.EARLIER_TIME
+          && WindowTranslator.isTime(result, order.get(0))) {
+        result = WindowTranslator.timedBy(result, order.get(0));
+        continue;
+      }
       List<RexCall> others =
           ready.stream()
               .filter(call -> !(operator(call).computation() instanceof OverOperator.Rank))

@@ -8,7 +8,9 @@ import java.util.stream.IntStream;
 enum Role {
   /** It holds the event's start. */
   TIME,
-  /** It holds the time of one of two events that an interval join has paired. */
+  /**
+   * It holds the time of one of two events that an interval join has paired, or NULL for padding.
+   */
   EARLIER_TIME,
   /** It is NULL in a start edge and set in the end edge. */
   EDGE_END,

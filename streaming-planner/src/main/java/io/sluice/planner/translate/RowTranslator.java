@@ -1,6 +1,7 @@
 package io.sluice.planner.translate;
 
 import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
@@ -24,9 +25,9 @@ final class RowTranslator {
 
   /** The operands of AND in written order, which is what lets one guard the next. */
   static List<RexNode> conjuncts(RexNode condition) {
-    return condition.isA(SqlKind.AND)
-        ? ((RexCall) condition)
-            .getOperands().stream().flatMap(operand -> conjuncts(operand).stream()).toList()
+    return condition instanceof RexCall call
+            && (call.isA(SqlKind.AND) || call.getOperator() instanceof WrittenOrder)
+        ? call.getOperands().stream().flatMap(operand -> conjuncts(operand).stream()).toList()
         : List.of(condition);
   }
 

@@ -40,7 +40,7 @@ final class ScanPruner extends RexShuttle {
           ErrorCode.UNSUPPORTED_QUERY,
           "The lookup table "
               + ((Source.Unread) source).stream().name()
-              + " can be read only by joining a stream to it");
+              + " can be read only by joining a stream to it; among several, put the stream first");
     }
     ScanPruner pruner = new ScanPruner((Source.Unread) source);
     List<RexNode> renumbered = pruner.apply(expressions);

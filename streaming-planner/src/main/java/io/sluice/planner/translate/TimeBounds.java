@@ -77,7 +77,10 @@ final class TimeBounds {
     }
     leftTime = first.column;
     rightTime = second.column;
-    conditions.add(condition);
+    // An earlier time may be NULL, and then the condition itself must keep the row from joining.
+    if (left.role(first.column) == Role.TIME && right.role(second.column) == Role.TIME) {
+      conditions.add(condition);
+    }
   }
 
   private void narrow(long from, long to) {

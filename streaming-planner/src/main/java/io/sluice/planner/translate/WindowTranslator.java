@@ -153,7 +153,7 @@ final class WindowTranslator {
         .compute(Expressions.replace(columns, withoutEnd));
   }
 
-  private static boolean isTime(Relation input, RexNode column) {
+  static boolean isTime(Relation input, RexNode column) {
     Traits traits = input.source().traits();
     return switch (input.role(column)) {
       case TIME -> true;
@@ -165,7 +165,10 @@ final class WindowTranslator {
     };
   }
 
-  /** The rows as points at the time that one of their time columns holds. */
+  /**
+   * The rows as points at the time that one of their time columns holds; with NULL there, at their
+   * own.
+   */
   static Relation timedBy(Relation input, RexNode time) {
     Role role = input.role(time);
     if (role == Role.TIME) {
@@ -175,7 +178,10 @@ final class WindowTranslator {
     int column =
         inputs.add(
             role == Role.EARLIER_TIME
-                ? Expressions.cast(time, Expressions.ROWTIME.getType())
+                ? Expressions.REX.makeCall(
+                    SqlStdOperatorTable.COALESCE,
+                    Expressions.cast(time, Expressions.ROWTIME.getType()),
+                    Expressions.ROWTIME)
                 : time);
     int timeColumn = inputs.add(time);
     List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
