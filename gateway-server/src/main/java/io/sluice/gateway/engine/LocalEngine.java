@@ -154,7 +154,12 @@ public final class LocalEngine implements Engine {
       throw new SluiceException(ErrorCode.INVALID_QUERY, "Only a SELECT can be subscribed to");
     }
     Catalog now = catalog.current();
-    return startQuery(sql, planner.plan(query.query(), bind(query, List.of()), now), 0, now, sink);
+    return startQuery(
+        sql,
+        planner.plan(query.query(), bind(query, List.of()), now).withDistinctNames(),
+        0,
+        now,
+        sink);
   }
 
   @Override

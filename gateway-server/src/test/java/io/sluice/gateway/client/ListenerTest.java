@@ -97,6 +97,13 @@ class ListenerTest {
   }
 
   @Test
+  void columnsWithOneLabelAreToldApart() throws Exception {
+    db.sluice().subscribe("SELECT v, v + 1 AS v FROM s", heard);
+    db.run("INSERT INTO s VALUES (1)");
+    assertThat(heard.nextAsText()).isEqualTo("[[{v=1, v0=2}], null]");
+  }
+
+  @Test
   void anUpdateWhoseEndIsFilteredAwayDoesNotWaitForTheNext() throws Exception {
     db.sluice().subscribe("SELECT v FROM s.win:length_batch(10000) WHERE v < 2", heard);
     db.feed(0, 10_000);

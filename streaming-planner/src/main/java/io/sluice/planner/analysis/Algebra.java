@@ -7,6 +7,11 @@ import org.apache.calcite.rel.RelNode;
  * A query as relational algebra.
  *
  * @param aggregatesOutermost whether the topmost aggregate belongs to the outermost SELECT
+ * @param distinctUpdates whether that SELECT has Esper's DISTINCT, which is not in the algebra
  */
 public record Algebra(
-    RelNode root, Optional<Long> stateTtl, Optional<Long> emitEvery, boolean aggregatesOutermost) {}
+    RelNode root,
+    Optional<Long> stateTtl,
+    Optional<Long> emitEvery,
+    boolean aggregatesOutermost,
+    boolean distinctUpdates) {}

@@ -86,12 +86,22 @@ final class DataWindowCalls {
     long millis = period(call.operand(0), name);
     Long reference =
         call.operandCount() == 2
-            ? SqlLiterals.count(call.operand(1), 0, "the reference, in epoch milliseconds,")
+            ? SqlLiterals.count(
+                withoutLongSuffix(call.operand(1)), 0, "the reference, in epoch milliseconds,")
             : null;
     return keys ->
         name.equals("time")
             ? new DataWindow.Time(millis)
             : new DataWindow.TimeBatch(millis, reference);
+  }
+
+  /** Esper writes {@code 0L}, which reads as an amount and a unit. */
+  private static SqlNode withoutLongSuffix(SqlNode number) {
+    return number instanceof SqlNodeList parts
+            && parts.size() == 2
+            && parts.get(1).toString().equalsIgnoreCase("L")
+        ? parts.get(0)
+        : number;
   }
 
   /** Amounts and their units, an interval, or a bare number of seconds. */

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.JoinConditionType;
+import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
@@ -90,6 +91,12 @@ final class FromRewriter {
 
   SqlNode from(SqlNode from, FromScope scope) {
     if (from instanceof SqlJoin join) {
+      if (join instanceof SqlAsofJoin) {
+        throw SqlText.unsupported(
+            join.getParserPosition(),
+            "there is no ASOF JOIN; to join the latest event of each key, write"
+                + " stream#unique(key)");
+      }
       if (join.isNatural()) {
         throw SqlText.unsupported(
             join.getParserPosition(),

@@ -87,6 +87,10 @@ final class MatchExpressions extends SqlShuttle {
 
   @Override
   public @Nullable SqlNode visit(SqlCall call) {
+    Optional<SqlNode> longer = Shorthands.expand(call);
+    if (longer.isPresent()) {
+      return requireNonNull(longer.get().accept(this));
+    }
     if (call.isA(SqlKind.QUERY)) {
       return call;
     }

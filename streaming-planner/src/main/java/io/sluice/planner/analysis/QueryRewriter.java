@@ -38,6 +38,7 @@ final class QueryRewriter {
   private final List<Runnable> starExpansions = new ArrayList<>();
 
   private boolean aggregatesOutermost;
+  private boolean distinctUpdates;
 
   QueryRewriter(StreamCatalog catalog, Functions functions, Parameters parameters) {
     this.sources = new FromRewriter(catalog, functions, parameters, this::query);
@@ -58,7 +59,8 @@ final class QueryRewriter {
   }
 
   Algebra algebra(RelNode root) {
-    return new Algebra(root, hints.stateTtl(), hints.emitEvery(), aggregatesOutermost);
+    return new Algebra(
+        root, hints.stateTtl(), hints.emitEvery(), aggregatesOutermost, distinctUpdates);
   }
 
   private Rewritten query(SqlNode query, Place place) {
@@ -143,6 +145,7 @@ final class QueryRewriter {
         new SelectRewriter(select, scope, functions, parameters, sources.newId());
     boolean outermost = place == Place.OUTERMOST;
     aggregatesOutermost |= outermost && clauses.hasAggregates();
+    distinctUpdates |= outermost && scope.hasDataWindow() && select.isDistinct();
     // The fields of a schemaless stream are read through a subquery's *, though it shows only the
     // document.
     boolean passesFields =

@@ -98,7 +98,8 @@ final class SelectRewriter {
     SqlParserPos position = select.getParserPosition();
     return new SqlSelect(
         position,
-        (SqlNodeList) select.getOperandList().get(0),
+        // Over a data window, the outermost DISTINCT is left to the translator.
+        outermost && scope.hasDataWindow() ? null : (SqlNodeList) select.getOperandList().get(0),
         SqlNodeList.of(
             position,
             items.stream()

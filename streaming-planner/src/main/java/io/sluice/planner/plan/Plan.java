@@ -7,7 +7,9 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
 
 /**
  * A query, ready to run.
@@ -16,6 +18,18 @@ import java.util.stream.Stream;
  */
 public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> streams)
     implements Serializable {
+  /** This plan for a reader that knows columns only by name: a repeated {@code x} is {@code x0}. */
+  public Plan withDistinctNames() {
+    List<String> names =
+        SqlValidatorUtil.uniquify(columns.stream().map(Field::name).toList(), false);
+    return new Plan(
+        IntStream.range(0, names.size())
+            .mapToObj(index -> new Field(names.get(index), columns.get(index).type()))
+            .toList(),
+        root,
+        streams);
+  }
+
   /** This plan as IRSTREAM gives it to a reader that sees no marks on rows. */
   public Plan withOperationColumn() {
     return new Plan(

@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Numbers, and the fraction that is asked of them. A few are kept as they are, which is exact and
- * far smaller than a sketch. More go into a t-digest, which unlike the library's other quantile
- * sketches draws no random numbers.
+ * far smaller than a sketch. More go into a t-digest.
  */
 public final class Distribution {
   private static final int MOST_EXACT = 512;

@@ -2,7 +2,9 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.relational.GroupAggregateSpec;
+import io.sluice.core.relational.StateTtl;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.window.Window;
@@ -132,32 +134,33 @@ final class AggregateTranslator {
       inputs.addAll(Expressions.inputs(input.source().fields()));
     }
     Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
-    GroupAggregateSpec.Shape shape =
-        perEvent
-            ? GroupAggregateSpec.Shape.PER_EVENT
-            : outermost && !calls.isEmpty()
-                ? GroupAggregateSpec.Shape.PER_GROUP
-                : GroupAggregateSpec.Shape.RELATIONAL;
-    boolean removals =
-        shape == GroupAggregateSpec.Shape.RELATIONAL
-            || options.changes() != ChangeSelectionSpec.ISTREAM;
+    // With no GROUP BY there is a row even for no events, which a relational group does not have.
+    boolean outlivesInput = !outermost && groups.isEmpty() && rows.traits().changing();
+    GroupAggregateSpec.Shape shape = GroupAggregateSpec.Shape.RELATIONAL;
+    if (perEvent) {
+      shape = GroupAggregateSpec.Shape.PER_EVENT;
+    } else if ((outermost && !calls.isEmpty()) || outlivesInput) {
+      shape = GroupAggregateSpec.Shape.PER_GROUP;
+    }
+    boolean esperShape = shape != GroupAggregateSpec.Shape.RELATIONAL && !outlivesInput;
+    boolean removals = !esperShape || options.changes() != ChangeSelectionSpec.ISTREAM;
+    long ttl = outlivesInput ? StateTtl.FOREVER : rows.ttl(options.stateTtl());
     GroupAggregateSpec operator =
         new GroupAggregateSpec(
-            rows.fields(),
-            keys,
-            specs(calls),
-            shape,
-            rows.traits().changing(),
-            removals,
-            options.stateTtl());
+            rows.fields(), keys, specs(calls), shape, rows.traits().changing(), removals, ttl);
     boolean changing = perEvent || calls.isEmpty() ? rows.traits().changing() : removals;
+    Source.Planned grouped =
+        new Source.Planned(
+            rows.feeding(operator),
+            operator.outputFields(),
+            Role.groups(keys.size()),
+            rows.traits().resultsOf(null).points(changing));
+    // Its first row removes the values of no events, which were never given.
     Relation results =
         Relation.of(
-            new Source.Planned(
-                rows.feeding(operator),
-                operator.outputFields(),
-                Role.groups(keys.size()),
-                rows.traits().resultsOf(null).points(changing)));
+            outlivesInput && !perEvent
+                ? grouped.through(new LimitSpec(1, Long.MAX_VALUE))
+                : grouped);
 
     // In either shape the keys come first, in the order in which they were added to the inputs.
     List<RexNode> columns = new ArrayList<>();

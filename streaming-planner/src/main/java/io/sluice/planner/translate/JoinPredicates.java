@@ -1,6 +1,7 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.join.Join;
+import io.sluice.planner.codegen.ConstantEvaluator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -9,6 +10,8 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
@@ -64,6 +67,17 @@ final class JoinPredicates {
     }
     RexNode first = call.getOperands().get(0);
     RexNode second = call.getOperands().get(1);
+    if (first instanceof RexCall difference
+        && difference.isA(SqlKind.MINUS)
+        && SqlTypeUtil.isIntType(difference.getType())
+        && !call.isA(SqlKind.EQUALS)
+        && ConstantEvaluator.isConstant(second)) {
+      // A bound on the difference of two times.
+      first = difference.getOperands().get(0);
+      second =
+          Expressions.REX.makeCall(
+              SqlStdOperatorTable.PLUS, difference.getOperands().get(1), second);
+    }
     if (readsOnlyLeft(first) && readsOnlyRight(second)) {
       return Optional.of(call.clone(call.getType(), List.of(first, inRight(second))));
     }

@@ -5,7 +5,9 @@ import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.JoinCondition;
+import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.relational.GroupAggregateSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.window.Window;
 import io.sluice.planner.catalog.StreamSchema;
@@ -22,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
@@ -83,7 +86,7 @@ final class JoinTranslator {
     Sides sides = new Sides(left, right, Set.of());
     Traits inputs = left.source().traits().union(right.source().traits());
     ChangingJoinSpec.Mode mode = ChangingJoinSpec.Mode.IMMEDIATE;
-    if (hasDataWindow(sides.left.node()) || hasDataWindow(sides.right.node())) {
+    if (sides.left.hasDataWindow() || sides.right.hasDataWindow()) {
       boolean sameStream =
           windowedStream(sides.left.node())
               .filter(stream -> Optional.of(stream).equals(windowedStream(sides.right.node())))
@@ -91,17 +94,18 @@ final class JoinTranslator {
       mode = sameStream ? ChangingJoinSpec.Mode.ORDERED_SAME_STREAM : ChangingJoinSpec.Mode.ORDERED;
     }
     return sides.result(
-        new ChangingJoinSpec(sides.join, mode, stateTtl),
+        new ChangingJoinSpec(
+            sides.join, mode, Math.max(sides.left.ttl(stateTtl), sides.right.ttl(stateTtl))),
         role -> Role.NONE,
         inputs.resultsOf(null).points(inputs.changing() || type != Join.Type.INNER));
   }
 
   private static boolean isSameWindow(
       JoinPredicates.Equality equality, Relation left, Relation right) {
-    Role role = left.role(left.resolve(equality.left()));
+    Role role = left.role(left.resolve(equality.left())).unlessNull();
     Window window = left.source().traits().closedBy();
     Window other = right.source().traits().closedBy();
-    return role == right.role(right.resolve(equality.right()))
+    return role == right.role(right.resolve(equality.right())).unlessNull()
         && left.source().traits().identifiesWindow(role)
         && other != null
         && (other.equals(window)
@@ -110,24 +114,22 @@ final class JoinTranslator {
                 && !(other instanceof Window.Sliding)));
   }
 
-  private static boolean hasDataWindow(PlanNode node) {
-    return node instanceof PlanNode.Step step
-        && (step.operator() instanceof DataWindowSpec
-            || step.inputs().stream().anyMatch(JoinTranslator::hasDataWindow));
-  }
-
-  /** The stream that the node reads, if only filters, projections and data windows lie between. */
+  /** The one stream that the node reads, if each of its updates stays that of one arrival. */
   private static Optional<StreamSchema> windowedStream(PlanNode node) {
-    if (node instanceof PlanNode.Step step
-        && (step.operator() instanceof DataWindowSpec || step.operator() instanceof CalcSpec)) {
-      return windowedStream(step.inputs().get(0));
+    if (!(node instanceof PlanNode.Step step)) {
+      return node instanceof PlanNode.Scan scan ? Optional.of(scan.stream()) : Optional.empty();
     }
-    return node instanceof PlanNode.Scan scan ? Optional.of(scan.stream()) : Optional.empty();
-  }
-
-  /** Only an earlier time may be NULL. */
-  private static Role unlessPadded(Role role, boolean padded) {
-    return padded && role != Role.EARLIER_TIME ? Role.NONE : role;
+    boolean keepsUpdates =
+        Set.of(
+                DataWindowSpec.class,
+                CalcSpec.class,
+                GroupAggregateSpec.class,
+                ChangingJoinSpec.class,
+                LimitSpec.class)
+            .contains(step.operator().getClass());
+    Set<Optional<StreamSchema>> streams =
+        step.inputs().stream().map(JoinTranslator::windowedStream).collect(Collectors.toSet());
+    return keepsUpdates && streams.size() == 1 ? streams.iterator().next() : Optional.empty();
   }
 
   /** The type in which two keys are equal just when SQL says so. */
@@ -195,14 +197,16 @@ final class JoinTranslator {
       left.roles()
           .forEach(
               (column, role) ->
-                  roles.put(column, unlessPadded(newRole.apply(role), type.padsRightRows())));
+                  roles.put(
+                      column,
+                      type.padsRightRows() ? newRole.apply(role).padded() : newRole.apply(role)));
       right
           .roles()
           .forEach(
               (column, role) ->
                   roles.put(
                       left.fields().size() + column,
-                      unlessPadded(newRole.apply(role), type.padsLeftRows())));
+                      type.padsLeftRows() ? newRole.apply(role).padded() : newRole.apply(role)));
       PlanNode node = new PlanNode.Step(operator, List.of(left.node(), right.node()));
       return Relation.of(new Source.Planned(node, join.outputFields(), roles, traits), columns);
     }

@@ -100,7 +100,8 @@ final class OverTranslator {
     List<UnaryOperator<RexNode>> results = new ArrayList<>();
     for (RexCall call : calls) {
       OverOperator over = operator(call);
-      traits().refuseChanging(over.position(), "OVER");
+      traits()
+          .refuseChanging(over.position(), over.isBeforeWhere() ? "an analytic function" : "OVER");
       if (!isOrderedByTime(call, false)) {
         throw SqlText.unsupported(
             over.position(),
@@ -230,7 +231,11 @@ final class OverTranslator {
     } else {
       TopNSpec top =
           new TopNSpec(
-              rows.fields(), ranking, requireNonNull(limit).read(), traits().changing(), stateTtl);
+              rows.fields(),
+              ranking,
+              requireNonNull(limit).read(),
+              traits().changing(),
+              rows.ttl(stateTtl));
       ranked = passing(rows, top, top.outputFields(), true);
     }
     // Where the operator gives no rank, 1 is right or only has to pass the filter that set the

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -57,6 +58,17 @@ record Relation(
   Role role(RexNode expression) {
     if (expression instanceof RexInputRef input) {
       return source.role(input.getIndex());
+    }
+    if (expression.isA(SqlKind.COALESCE)) {
+      // The two sides of a full window join together always have the window's bound.
+      List<RexNode> sides = ((RexCall) expression).getOperands();
+      Role first = role(sides.get(0)).unlessNull();
+      boolean isBound = first == Role.WINDOW_START || first == Role.WINDOW_END;
+      return isBound
+              && Set.copyOf(sides).size() > 1
+              && sides.stream().allMatch(side -> role(side).unlessNull() == first)
+          ? first
+          : Role.NONE;
     }
     return expression.equals(Expressions.ROWTIME) || isLastMillisecondOfWindow(expression)
         ? Role.TIME

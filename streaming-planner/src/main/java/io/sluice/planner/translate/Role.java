@@ -16,9 +16,27 @@ enum Role {
   EDGE_END,
   WINDOW_START,
   WINDOW_END,
+  /** The bounds of a side that an outer join may have padded. */
+  START_OR_NULL,
+  END_OR_NULL,
   /** It is a key of the latest grouping. */
   GROUP,
   NONE;
+
+  /** The role of the column in a join that may pad its side. */
+  Role padded() {
+    return switch (this) {
+      case WINDOW_START -> START_OR_NULL;
+      case WINDOW_END -> END_OR_NULL;
+      case EARLIER_TIME, START_OR_NULL, END_OR_NULL -> this;
+      default -> NONE;
+    };
+  }
+
+  /** The role of the column where it is not NULL. */
+  Role unlessNull() {
+    return this == START_OR_NULL ? WINDOW_START : this == END_OR_NULL ? WINDOW_END : this;
+  }
 
   /** The roles of a grouping's output, whose first columns are its keys. */
   static Map<Integer, Role> groups(int keyCount) {

@@ -1,5 +1,7 @@
 package io.sluice.planner.translate;
 
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.plan.PlanNode;
@@ -14,6 +16,8 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlAbstractTimeFunction;
+import org.apache.calcite.sql.fun.SqlCurrentDateFunction;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** Applies filters and projections to a relation's recipe. */
@@ -72,7 +76,29 @@ final class RowTranslator {
       ImmutableBitSet stillUsed = Expressions.inputsOf(all.subList(index, all.size()));
       rows = filter(rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));
     }
+    if (rows.source().traits().changing() && demand.place() == Demand.Place.INSIDE) {
+      refuseUnrepeatable(all);
+    }
     return project(rows, all.subList(conditions.size(), all.size()), demand, stateTtl);
+  }
+
+  /** A row is computed again when it leaves, and must then be known by its values. */
+  private static void refuseUnrepeatable(List<RexNode> expressions) {
+    List<RexCall> calls =
+        Expressions.find(
+            expressions,
+            expression ->
+                expression instanceof RexCall call
+                    && (!call.getOperator().isDeterministic()
+                        || call.getOperator() instanceof SqlAbstractTimeFunction
+                        || call.getOperator() instanceof SqlCurrentDateFunction));
+    if (!calls.isEmpty()) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          calls.get(0).getOperator().getName()
+              + " would give another value when a row leaves than when it entered; compute it"
+              + " before the window, in a derived stream, or in the outermost SELECT");
+    }
   }
 
   /** The calls that see rows before WHERE does. */

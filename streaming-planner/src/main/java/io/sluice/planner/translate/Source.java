@@ -1,6 +1,8 @@
 package io.sluice.planner.translate;
 
+import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.relational.StateTtl;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import io.sluice.core.time.SkipEndEdgesSpec;
@@ -36,6 +38,21 @@ sealed interface Source {
     /** Without the end edges, which repeat their events. */
     Planned eachEventOnce() {
       return traits.lifetimes() ? through(new SkipEndEdgesSpec()) : this;
+    }
+
+    boolean hasDataWindow() {
+      return hasDataWindow(node);
+    }
+
+    /** The STATE_TTL for what is made of these rows: none, if a data window says when they go. */
+    long ttl(long asked) {
+      return traits.changing() && hasDataWindow() ? StateTtl.FOREVER : asked;
+    }
+
+    private static boolean hasDataWindow(PlanNode node) {
+      return node instanceof PlanNode.Step step
+          && (step.operator() instanceof DataWindowSpec
+              || step.inputs().stream().anyMatch(Planned::hasDataWindow));
     }
 
     PlanNode feeding(OperatorSpec operator) {

@@ -95,7 +95,9 @@ final class TimeBounds {
   }
 
   private static @Nullable Shifted shifted(RexNode expression, Relation side) {
-    if (expression instanceof RexCall use && use.getOperator() instanceof UseOperator) {
+    if (expression instanceof RexCall use
+        && (use.getOperator() instanceof UseOperator
+            || (use.isA(SqlKind.CAST) && SqlTypeUtil.isTimestamp(use.getType())))) {
       return shifted(use.getOperands().get(0), side);
     }
     Role role = side.role(expression);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
-import io.sluice.core.relational.EmitEverySpec;
 import io.sluice.core.relational.StateTtl;
 import io.sluice.core.relational.UnionSpec;
 import io.sluice.core.spi.ErrorCode;
@@ -27,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelFieldCollation;
@@ -55,18 +53,16 @@ import org.jspecify.annotations.Nullable;
 /** Walks a query's relational algebra from its streams upwards, choosing operators as it goes. */
 public final class Translator {
   /** What holds for the whole of a query. */
-  record Options(ChangeSelectionSpec changes, long stateTtl, Optional<Long> emitEvery) {}
+  record Options(ChangeSelectionSpec changes, long stateTtl) {}
 
   private final Options options;
+  private final ReaderShaping reader;
   private final Function<StreamSchema, Algebra> derivedStreams;
 
-  /**
-   * A LIMIT counts the rows that the reader gets, so {@link #forReader} may come before the end.
-   */
-  private boolean readerServed;
-
-  private Translator(Options options, Function<StreamSchema, Algebra> derivedStreams) {
-    this.options = options;
+  private Translator(
+      long stateTtl, ReaderShaping reader, Function<StreamSchema, Algebra> derivedStreams) {
+    this.options = new Options(reader.changes(), stateTtl);
+    this.reader = reader;
     this.derivedStreams = derivedStreams;
   }
 
@@ -84,55 +80,19 @@ public final class Translator {
       Function<StreamSchema, Algebra> derivedStreams) {
     Translator translator =
         new Translator(
-            new Options(changes, query.stateTtl().orElse(StateTtl.FOREVER), query.emitEvery()),
+            query.stateTtl().orElse(StateTtl.FOREVER),
+            new ReaderShaping(query, changes),
             derivedStreams);
     Demand demand =
         new Demand(
             all(query.root()),
             Map.of(),
             query.aggregatesOutermost() ? Demand.Place.OUTERMOST_SELECT : Demand.Place.TOP);
-    Source.Planned rows = translator.forReader(translator.translate(query.root(), demand));
+    Source.Planned rows = translator.reader.apply(translator.translate(query.root(), demand));
     List<Field> columns = new ArrayList<>();
     rows.fields().forEach(field -> columns.add(new Field(names.get(columns.size()), field.type())));
 
     return new Plan(List.copyOf(columns), rows.node(), streams);
-  }
-
-  /** The rows thinned out, and without the changes, as the reader has asked. */
-  private Source.Planned forReader(Relation relation) {
-    Relation closed = WindowTranslator.close(relation);
-    if (readerServed) {
-      return closed.compute(closed.columns());
-    }
-    readerServed = true;
-    Source.Planned rows =
-        options
-            .emitEvery
-            .map(period -> thinned(closed, period))
-            .orElseGet(() -> closed.compute(closed.columns()));
-    boolean keepsAll =
-        options.changes == ChangeSelectionSpec.IRSTREAM
-            || (options.changes == ChangeSelectionSpec.ISTREAM && !rows.traits().changing());
-    return keepsAll ? rows : rows.through(options.changes);
-  }
-
-  /** The groups are those of the last GROUP BY, whether or not their keys are selected. */
-  private static Source.Planned thinned(Relation relation, long period) {
-    Source source = relation.source();
-    List<RexNode> keys =
-        Expressions.inputs(source.fields()).stream()
-            .filter(column -> relation.role(column) == Role.GROUP)
-            .toList();
-    int width = relation.columns().size();
-    Source.Planned rows = relation.compute(Expressions.concat(relation.columns(), keys));
-    Relation thin =
-        Relation.of(
-            rows.through(
-                new EmitEverySpec(
-                    period,
-                    IntStream.range(width, width + keys.size()).boxed().toList(),
-                    rows.fields())));
-    return thin.compute(thin.columns().subList(0, width));
   }
 
   private Relation translate(RelNode rel, Demand demand) {
@@ -173,10 +133,7 @@ public final class Translator {
     } else {
       Algebra query = derivedStreams.apply(table.stream());
       Translator inner =
-          new Translator(
-              new Options(
-                  options.changes, query.stateTtl().orElse(options.stateTtl), Optional.empty()),
-              derivedStreams);
+          new Translator(query.stateTtl().orElse(options.stateTtl), reader, derivedStreams);
       rows =
           inner.translate(
               query.root(), Demand.inside(demand.needed().intersect(all(query.root()))));
@@ -263,7 +220,7 @@ public final class Translator {
       input.source().traits().refuseChanging(SqlParserPos.ZERO, "A LIMIT inside a query");
     }
     return Relation.of(
-        (inside ? input.compute(input.columns()) : forReader(input))
+        (inside ? input.compute(input.columns()) : reader.apply(input))
             .through(new LimitSpec(count(sort.offset, 0), count)));
   }
 

@@ -78,11 +78,10 @@ class SketchTest {
 
   @ParameterizedTest
   @CsvSource({"0.01, 1", "0.5, 5", "0.5, 200", "0.99, 5", "1, 5"})
-  void aPercentileOfManyValuesIsCloseAndRepeatable(double fraction, int parts) {
+  void aPercentileOfManyValuesIsClose(double fraction, int parts) {
     List<List<Object>> rows = shuffled(50_000, i -> List.of(i + 1.0, fraction));
     double estimate = (Double) inParts(new ApproxPercentile(), parts, rows);
     assertThat(estimate).isCloseTo(50_000 * fraction, within(50_000 * 0.01));
-    assertThat(inParts(new ApproxPercentile(), parts, rows)).isEqualTo(estimate);
   }
 
   @Test

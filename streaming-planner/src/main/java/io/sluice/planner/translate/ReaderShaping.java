@@ -1,0 +1,59 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.relational.DistinctUpdatesSpec;
+import io.sluice.core.relational.EmitEverySpec;
+import io.sluice.planner.analysis.Algebra;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexNode;
+
+/** The last steps of a query, which give its result the form that the reader has asked for. */
+final class ReaderShaping {
+  private final Algebra query;
+  private final ChangeSelectionSpec changes;
+  private boolean applied;
+
+  ReaderShaping(Algebra query, ChangeSelectionSpec changes) {
+    this.query = query;
+    this.changes = changes;
+  }
+
+  ChangeSelectionSpec changes() {
+    return changes;
+  }
+
+  /**
+   * A LIMIT counts the rows that the reader gets, so it asks for this first; later calls only
+   * compute.
+   */
+  Source.Planned apply(Relation result) {
+    Relation relation = WindowTranslator.close(result);
+    if (applied) {
+      return relation.compute(relation.columns());
+    }
+    applied = true;
+    // EMIT_EVERY goes by the groups of the last GROUP BY, whether or not their keys are selected.
+    List<RexNode> keys =
+        Expressions.inputs(relation.source().fields()).stream()
+            .filter(column -> query.emitEvery().isPresent() && relation.role(column) == Role.GROUP)
+            .toList();
+    int width = relation.columns().size();
+    Source.Planned rows = relation.compute(Expressions.concat(relation.columns(), keys));
+    if (query.distinctUpdates()) {
+      rows = rows.through(new DistinctUpdatesSpec(rows.fields()));
+    }
+    if (changes == ChangeSelectionSpec.RSTREAM
+        || (changes == ChangeSelectionSpec.ISTREAM && rows.traits().changing())) {
+      rows = rows.through(changes);
+    }
+    if (query.emitEvery().isPresent()) {
+      List<Integer> keyColumns = IntStream.range(width, rows.fields().size()).boxed().toList();
+      Relation thinned =
+          Relation.of(
+              rows.through(new EmitEverySpec(query.emitEvery().get(), keyColumns, rows.fields())));
+      rows = thinned.compute(thinned.columns().subList(0, width));
+    }
+    return rows;
+  }
+}
