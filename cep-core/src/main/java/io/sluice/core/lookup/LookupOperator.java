@@ -22,12 +22,16 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link LookupSpec}. While it waits for the table, what it is still given waits behind. */
 final class LookupOperator extends SingleInputOperator {
   private static final LookupTable.Answer NO_ROWS = new LookupTable.Answer(List.of(), null);
+
+  /** As a failure it gives no row, not even a padded one; no failure of a removal is reported. */
+  private static final LookupTable.Answer NEVER_ENTERED = new LookupTable.Answer(List.of(), "");
 
   private final Join join;
   private final OperatorContext context;
@@ -104,7 +108,9 @@ final class LookupOperator extends SingleInputOperator {
         key.add(batch.column(column).box(row, join.left().get(column).type()));
       }
       keys.add(key);
-      if (!missing.contains(key) && answers.computeIfAbsent(key, this::atHand) == null) {
+      if (!batch.isRemoval(row)
+          && !missing.contains(key)
+          && answers.computeIfAbsent(key, this::atHand) == null) {
         missing.add(key);
       }
     }
@@ -125,11 +131,20 @@ final class LookupOperator extends SingleInputOperator {
   }
 
   private LookupTable.@Nullable Answer atHand(List<@Nullable Object> key) {
-    if (key.contains(null)) {
-      return NO_ROWS;
+    return key.contains(null) ? NO_ROWS : table.probe(key);
+  }
+
+  /** A leaving row gets the answer that it entered with. */
+  private LookupTable.Answer answerFor(Batch batch, int row, LookupTable.@Nullable Answer current) {
+    if (pinned == null) {
+      return requireNonNull(current);
     }
-    LookupTable.Answer held = pinned == null ? null : pinned.get(key);
-    return held == null ? table.probe(key) : held;
+    List<@Nullable Object> values = batch.rows().box(row, join.left());
+    if (batch.isRemoval(row)) {
+      return Objects.requireNonNullElse(pinned.release(values), NEVER_ENTERED);
+    }
+    pinned.pin(values, requireNonNull(current));
+    return current;
   }
 
   private void give(
@@ -141,10 +156,7 @@ final class LookupOperator extends SingleInputOperator {
     int from = 0;
     for (int row = 0; row < batch.size(); row++) {
       List<@Nullable Object> key = keys.get(row);
-      LookupTable.Answer answer = requireNonNull(answers.get(key));
-      if (pinned != null) {
-        pinned.count(key, answer, batch.isRemoval(row) ? -1 : 1);
-      }
+      LookupTable.Answer answer = answerFor(batch, row, answers.get(key));
       if (answer.failure() != null) {
         failed.set(row);
         if (!batch.isRemoval(row)) {

@@ -13,8 +13,8 @@ import io.sluice.core.state.Keys;
  * lifetime and marks.
  *
  * @param join INNER or LEFT
- * @param inputRemovals whether the input may hold removals; if so, the answer for a key is kept
- *     while a row has that key, so that a removal takes back just what was given
+ * @param inputRemovals whether the input may hold removals; if so, each row's answer is kept until
+ *     it leaves, so that a removal takes back just what was given
  */
 public record LookupSpec(String table, Join join, boolean inputRemovals) implements OperatorSpec {
   @Override

@@ -6,48 +6,40 @@ import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The answers that rows now in a changing result were joined with, by key. */
+/**
+ * The answer that each row now in a changing result was joined with. Equal rows leave oldest first.
+ */
 final class PinnedAnswers {
-  private static final long BYTES_PER_KEY = 96;
+  private static final long BYTES_PER_ROW = 160;
 
-  private static final class Pin {
-    final LookupTable.Answer answer;
-    final long bytes;
-    long rows;
-
-    Pin(List<@Nullable Object> key, LookupTable.Answer answer) {
-      this.answer = answer;
-      this.bytes = BYTES_PER_KEY + ValueSizes.estimate(key) + ValueSizes.estimate(answer.rows());
-    }
-  }
-
-  private final Map<List<@Nullable Object>, Pin> pins = new HashMap<>();
+  private final Map<List<@Nullable Object>, Deque<LookupTable.Answer>> pins = new HashMap<>();
   private long bytes;
 
-  LookupTable.@Nullable Answer get(List<@Nullable Object> key) {
-    Pin pin = pins.get(key);
-    return pin == null ? null : pin.answer;
+  void pin(List<@Nullable Object> row, LookupTable.Answer answer) {
+    pins.computeIfAbsent(row, unused -> new ArrayDeque<>(1)).add(answer);
+    bytes += estimate(row, answer);
   }
 
-  /** Counts rows with the key as entered, or if negative as left. */
-  void count(List<@Nullable Object> key, LookupTable.Answer answer, long rows) {
-    Pin pin = pins.get(key);
-    if (pin == null) {
-      pin = new Pin(key, answer);
-      pins.put(key, pin);
-      bytes += pin.bytes;
+  /** Null for a row that never entered. */
+  LookupTable.@Nullable Answer release(List<@Nullable Object> row) {
+    Deque<LookupTable.Answer> answers = pins.get(row);
+    if (answers == null) {
+      return null;
     }
-    pin.rows += rows;
-    if (pin.rows <= 0) {
-      pins.remove(key);
-      bytes -= pin.bytes;
+    LookupTable.Answer answer = answers.remove();
+    if (answers.isEmpty()) {
+      pins.remove(row);
     }
+    bytes -= estimate(row, answer);
+    return answer;
   }
 
   long bytes() {
@@ -57,13 +49,14 @@ final class PinnedAnswers {
   byte[] snapshot(int shard) {
     StateWriter state = new StateWriter();
     pins.forEach(
-        (key, pin) -> {
-          if (Math.floorMod(Values.hash(key), Operator.SHARDS) == shard) {
-            state.writeBoolean(true);
-            state.writeValue(key);
-            state.writeValue(pin.answer.rows());
-            state.writeValue(pin.answer.failure());
-            state.writeLong(pin.rows);
+        (row, answers) -> {
+          if (Math.floorMod(Values.hash(row), Operator.SHARDS) == shard) {
+            for (LookupTable.Answer answer : answers) {
+              state.writeBoolean(true);
+              state.writeValue(row);
+              state.writeValue(answer.rows());
+              state.writeValue(answer.failure());
+            }
           }
         });
     state.writeBoolean(false);
@@ -73,10 +66,14 @@ final class PinnedAnswers {
   void restore(byte[] saved) {
     StateReader state = new StateReader(saved);
     while (state.readBoolean()) {
-      List<@Nullable Object> key = new ArrayList<>(state.readList());
-      List<List<@Nullable Object>> rows = new ArrayList<>();
-      state.readList().forEach(row -> rows.add(new ArrayList<>((List<?>) row)));
-      count(key, new LookupTable.Answer(rows, (String) state.readValue()), state.readLong());
+      List<@Nullable Object> row = new ArrayList<>(state.readList());
+      List<List<@Nullable Object>> matches = new ArrayList<>();
+      state.readList().forEach(match -> matches.add(new ArrayList<>((List<?>) match)));
+      pin(row, new LookupTable.Answer(matches, (String) state.readValue()));
     }
+  }
+
+  private static long estimate(List<@Nullable Object> row, LookupTable.Answer answer) {
+    return BYTES_PER_ROW + ValueSizes.estimate(row) + ValueSizes.estimate(answer.rows());
   }
 }

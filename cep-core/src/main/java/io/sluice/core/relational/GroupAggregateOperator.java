@@ -61,7 +61,7 @@ final class GroupAggregateOperator extends PartitionedOperator {
       if (touched.size(ALL) == 0 || !batch.continuesUpdate(row)) {
         catchUp(batch.starts()[row]);
         time = ordered ? batch.starts()[row] : Math.max(batch.starts()[row], cti());
-        buffer.beginUpdate();
+        buffer.beginUpdate(batch.arrival(row));
       }
       if (!batch.isRemoval(row)) {
         enter(touch(key, row), input, row);

@@ -68,13 +68,13 @@ class LookupJoinTest {
     assertThat(rows.next()).isTrue();
     assertThat(row(rows)).isEqualTo("+ kiln");
 
-    Files.writeString(files.resolve("machines.csv"), "id,name,floor\n1,oven,3\n3,press,1\n");
-    database.run("INSERT INTO s VALUES (3)");
+    Files.writeString(files.resolve("machines.csv"), "id,name,floor\n1,oven,3\n");
+    database.run("INSERT INTO s VALUES (1)");
 
     assertThat(rows.next()).isTrue();
     assertThat(row(rows)).isEqualTo("- kiln");
     assertThat(rows.next()).isTrue();
-    assertThat(row(rows)).isEqualTo("+ press");
+    assertThat(row(rows)).isEqualTo("+ oven");
   }
 
   @Test
