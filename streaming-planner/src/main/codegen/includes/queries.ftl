@@ -45,10 +45,11 @@ JAVACODE String textFrom(Token first) {
     return text.between(first.beginLine, first.beginColumn, token.endLine, token.endColumn);
 }
 
-/** What follows a name in FROM: a table function's arguments, or filters and data windows. */
+/** What follows a name in FROM: a table function's arguments, or hints, filters and data windows. */
 SqlNode WindowedStream(SqlIdentifier name) :
 {
     final SqlNode call;
+    SqlNode stream = name;
     final List<SqlNode> filters = new ArrayList<SqlNode>();
     final List<SqlNode> windows = new ArrayList<SqlNode>();
 }
@@ -57,15 +58,23 @@ SqlNode WindowedStream(SqlIdentifier name) :
     call = ImplicitTableFunctionCallArgs(name) { return call; }
 |
     (
-        <LPAREN> [ AddDataWindowArgument(filters) ( <COMMA> AddDataWindowArgument(filters) )* ] <RPAREN>
-    |   AddDataWindow(windows)
+        stream = TableHints(name) [ AddFilters(filters) ] ( AddDataWindow(windows) )*
+    |   ( AddFilters(filters) | AddDataWindow(windows) ) ( AddDataWindow(windows) )*
+        [ stream = TableHints(name) ]
     )
-    ( AddDataWindow(windows) )*
     {
+        if (filters.isEmpty() && windows.isEmpty()) {
+            return stream;
+        }
         final SqlParserPos pos = name.getParserPosition();
         return WindowedStream.OPERATOR.createCall(
-            pos, name, new SqlNodeList(filters, pos), new SqlNodeList(windows, pos));
+            pos, stream, new SqlNodeList(filters, pos), new SqlNodeList(windows, pos));
     }
+}
+
+void AddFilters(List<SqlNode> filters) : {}
+{
+    <LPAREN> [ AddDataWindowArgument(filters) ( <COMMA> AddDataWindowArgument(filters) )* ] <RPAREN>
 }
 
 /** A query that names a data window is continuous. */

@@ -8,11 +8,13 @@ Statement SluiceStatement(SqlText sql) :
     { text = sql; }
     (
         statement = CreateStatement()
+    |   statement = AlterStatement()
     |   statement = DropStatement()
     |   statement = ShowStatement()
     |   statement = DescribeStatement()
     |   statement = InsertStatement()
     |   LOOKAHEAD(2) statement = AdvanceStatement()
+    |   LOOKAHEAD(2) statement = QueryControlStatement()
     |   LOOKAHEAD(<EXPLAIN> <STREAM>) <EXPLAIN> <STREAM> {
             statement = new Statement.ShowCreate(ObjectKind.STREAM, OwnName());
         }
@@ -32,6 +34,9 @@ Statement CreateStatement() :
     final String name;
     final List<Field> columns;
     final List<Map.Entry<String, String>> entries;
+    final List<Map.Entry<String, String>> moreEntries;
+    final String target;
+    final List<String> targetColumns = new ArrayList<String>();
     final QuerySyntax query;
 }
 {
@@ -49,6 +54,28 @@ Statement CreateStatement() :
     |   <TABLE> onConflict = IfNotExists(onConflict) name = OwnName()
         columns = FieldList() entries = Options() {
             statement = new Statement.CreateTable(name, onConflict, columns, entries);
+        }
+    |   <MATERIALIZED> <VIEW> onConflict = IfNotExists(onConflict) name = OwnName()
+        entries = Options() <AS> query = WholeQuery() moreEntries = Options() {
+            entries.addAll(moreEntries);
+            statement = new Statement.CreateView(name, onConflict, entries, query);
+        }
+    |   <VIEW> {
+            statement = null;
+            if (true) {
+                throw SqlText.syntaxError(getPos(), "write CREATE MATERIALIZED VIEW to keep a query's"
+                    + " result, or CREATE STREAM name AS SELECT to give a query a name");
+            }
+        }
+    |   <SINK> onConflict = IfNotExists(onConflict) name = OwnName() entries = Options() {
+            statement = new Statement.CreateSink(name, onConflict, entries);
+        }
+    |   <QUERY> onConflict = IfNotExists(onConflict) name = OwnName() entries = Options()
+        <AS> <INSERT> <INTO> target = OwnName()
+        [ LOOKAHEAD(<LPAREN> Name() (<COMMA> | <RPAREN>)) AddColumnNames(targetColumns) ]
+        query = WholeQuery() {
+            statement =
+                new Statement.CreateQuery(name, onConflict, entries, target, targetColumns, query);
         }
     |   <CONNECTION> onConflict = IfNotExists(onConflict) name = Name() entries = Options() {
             statement = new Statement.CreateConnection(name, onConflict, entries);
@@ -78,12 +105,15 @@ List<Map.Entry<String, String>> Options() :
     final List<Map.Entry<String, String>> entries = new ArrayList<Map.Entry<String, String>>();
 }
 {
-    [
-        <WITH> <LPAREN>
-        [ AddOption(entries) ( LOOKAHEAD(2) <COMMA> AddOption(entries) )* [ <COMMA> ] ]
-        <RPAREN>
-    ]
+    [ <WITH> AddOptions(entries) ]
     { return entries; }
+}
+
+void AddOptions(List<Map.Entry<String, String>> entries) : {}
+{
+    <LPAREN>
+    [ AddOption(entries) ( LOOKAHEAD(2) <COMMA> AddOption(entries) )* [ <COMMA> ] ]
+    <RPAREN>
 }
 
 void AddOption(List<Map.Entry<String, String>> entries) :
@@ -106,6 +136,30 @@ void AddOption(List<Map.Entry<String, String>> entries) :
     { entries.add(Map.entry(key, value)); }
 }
 
+Statement AlterStatement() :
+{
+    final String name;
+    final List<Field> columns = new ArrayList<Field>();
+    final List<Map.Entry<String, String>> entries = new ArrayList<Map.Entry<String, String>>();
+}
+{
+    <ALTER> <STREAM> name = OwnName()
+    ( <ADD> [ <COLUMN> ] AddField(columns) | <SET> AddOptions(entries) )
+    { return new Statement.Alter(name, columns, entries); }
+}
+
+Statement QueryControlStatement() :
+{
+    final String name;
+}
+{
+    <PAUSE> <QUERY> name = OwnName() { return new Statement.SetPaused(name, true); }
+|   <RESUME> <QUERY> name = OwnName() { return new Statement.SetPaused(name, false); }
+|   <CANCEL> <QUERY>
+    ( <QUOTED_STRING> { name = SqlParserUtil.parseString(token.image); } | name = Name() )
+    { return new Statement.CancelQuery(name); }
+}
+
 Statement DropStatement() :
 {
     final ObjectKind kind;
@@ -123,6 +177,9 @@ ObjectKind KindOfObject() : {}
 {
     <STREAM> { return ObjectKind.STREAM; }
 |   <TABLE> { return ObjectKind.TABLE; }
+|   [ <MATERIALIZED> ] <VIEW> { return ObjectKind.VIEW; }
+|   <SINK> { return ObjectKind.SINK; }
+|   <QUERY> { return ObjectKind.QUERY; }
 |   <CONNECTION> { return ObjectKind.CONNECTION; }
 |   [ <PROTOBUF> ] <SCHEMA> { return ObjectKind.SCHEMA; }
 }
@@ -137,6 +194,8 @@ Statement ShowStatement() :
     (
         <STREAMS> { return new Statement.Show(ObjectKind.STREAM); }
     |   <TABLES> { return new Statement.Show(ObjectKind.TABLE); }
+    |   [ <MATERIALIZED> ] <VIEWS> { return new Statement.Show(ObjectKind.VIEW); }
+    |   <SINKS> { return new Statement.Show(ObjectKind.SINK); }
     |   <CONNECTIONS> { return new Statement.Show(ObjectKind.CONNECTION); }
     |   [ <PROTOBUF> ] <SCHEMAS> { return new Statement.Show(ObjectKind.SCHEMA); }
     |   <QUERIES> { return new Statement.ShowQueries(); }
@@ -151,7 +210,9 @@ Statement DescribeStatement() :
     final SqlIdentifier name;
 }
 {
-    ( <DESCRIBE> | LOOKAHEAD(2) <DESC> ) [ <STREAM> | <TABLE> ] name = CompoundIdentifier()
+    ( <DESCRIBE> | LOOKAHEAD(2) <DESC> )
+    [ <STREAM> | <TABLE> | LOOKAHEAD(2) <MATERIALIZED> <VIEW> | LOOKAHEAD(<VIEW> Name()) <VIEW> ]
+    name = CompoundIdentifier()
     { return new Statement.Describe(name.names); }
 }
 
@@ -160,16 +221,20 @@ Statement InsertStatement() :
     final SqlIdentifier stream;
     final List<String> columns = new ArrayList<String>();
     final List<SqlNodeList> rows = new ArrayList<SqlNodeList>();
+}
+{
+    <INSERT> <INTO> stream = CompoundIdentifier() [ AddColumnNames(columns) ]
+    <VALUES> AddInsertedRow(rows) ( <COMMA> AddInsertedRow(rows) )*
+    { return new Statement.Insert(stream.names, columns, rows, nDynamicParams); }
+}
+
+void AddColumnNames(List<String> columns) :
+{
     String column;
 }
 {
-    <INSERT> <INTO> stream = CompoundIdentifier()
-    [
-        <LPAREN> column = Name() { columns.add(column); }
-        ( <COMMA> column = Name() { columns.add(column); } )* <RPAREN>
-    ]
-    <VALUES> AddInsertedRow(rows) ( <COMMA> AddInsertedRow(rows) )*
-    { return new Statement.Insert(stream.names, columns, rows, nDynamicParams); }
+    <LPAREN> column = Name() { columns.add(column); }
+    ( <COMMA> column = Name() { columns.add(column); } )* <RPAREN>
 }
 
 void AddInsertedRow(List<SqlNodeList> rows) :

@@ -68,8 +68,7 @@ public final class Planner {
     }
     List<Field> columns = List.of(new Field("k", DataType.STRING), new Field("v", DataType.FLOAT));
     StreamSchema stream =
-        new StreamSchema(
-            Statement.USER_SCHEMA, "s", columns, List.of(), StreamTime.PROCESSING, null);
+        StreamSchema.stream(Statement.USER_SCHEMA, "s", columns, List.of(), StreamTime.PROCESSING);
     String sql =
         """
         SELECT STREAM window_end, k, AVG(v + 1)
@@ -175,7 +174,8 @@ public final class Planner {
 
   private Algebra algebraOf(StreamSchema derived, StreamCatalog catalog) {
     QuerySyntax query = ((Statement.Query) parse(requireNonNull(derived.query()))).query();
-    return new Analyzer(query.tree(), false, Parameters.of(List.of()), catalog, functions)
+    StreamCatalog inputs = name -> catalog.require(name).replaying(derived.replayMillis());
+    return new Analyzer(query.tree(), false, Parameters.of(List.of()), inputs, functions)
         .toAlgebra();
   }
 

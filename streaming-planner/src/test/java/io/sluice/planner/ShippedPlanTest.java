@@ -40,13 +40,12 @@ class ShippedPlanTest {
           new Field("v", DataType.BIGINT),
           new Field("ts", DataType.DATETIME));
   private static final StreamSchema STREAM =
-      new StreamSchema(
+      StreamSchema.stream(
           "public",
           "s",
           EVENT,
           List.of(),
-          new StreamTime("ts", null, EventModel.POINT, ZoneOffset.UTC, true),
-          null);
+          new StreamTime("ts", null, EventModel.POINT, ZoneOffset.UTC, true));
   private static final StreamSchema TABLE =
       StreamSchema.table(
           "t", List.of(new Field("k", DataType.STRING), new Field("n", DataType.BIGINT)));

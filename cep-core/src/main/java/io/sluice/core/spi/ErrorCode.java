@@ -11,6 +11,7 @@ public enum ErrorCode {
   OBJECT_EXISTS("42710"),
   OBJECT_IN_USE("2BP01"),
 
+  NOT_PERMITTED("42501"),
   INVALID_PARAMETER("07001"),
   INVALID_VALUE("22000"),
   NUMERIC_OVERFLOW("22003"),
@@ -18,6 +19,8 @@ public enum ErrorCode {
 
   /** Not class 08, which means the client's own connection to the gateway. */
   SOURCE_UNAVAILABLE("58030"),
+  /** The data directory cannot be read or written. */
+  STORAGE_FAILED("58031"),
   STREAM_DROPPED("55000"),
   LIMIT_EXCEEDED("54000"),
   READER_TOO_SLOW("53000"),

@@ -57,7 +57,7 @@ public final class Catalog implements StreamCatalog {
 
   /** The stream behind a schema of this catalog, unless it is derived. */
   public Optional<BaseStream> base(StreamSchema schema) {
-    if (schema.equals(errors.schema())) {
+    if (schema.displayName().equals(errors.name())) {
       return Optional.of(errors);
     }
     return require(ObjectName.stream(schema.name())).definition() instanceof BaseStream base

@@ -70,7 +70,7 @@ final class StreamKeys {
     String endField = endField(binding, timeField);
     boolean edges = time.eventModel() == EventModel.EDGE;
     return new BaseStream(
-        new StreamSchema(
+        StreamSchema.stream(
             schema,
             name,
             binding.columns(),
@@ -80,8 +80,7 @@ final class StreamKeys {
                 endField,
                 time.eventModel(),
                 binding.zone(),
-                binding.toDatetime(1_000) == 1_000),
-            null),
+                binding.toDatetime(1_000) == 1_000)),
         edges
             ? binding.withOptionalColumn(
                 binding.columns().stream().map(Field::name).toList().indexOf(endField))

@@ -8,8 +8,8 @@ import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.CatalogEntry;
 import io.sluice.gateway.engine.api.Outcome;
 import io.sluice.gateway.engine.api.QueryHandle;
+import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.ResultSink;
-import io.sluice.gateway.query.QueryStatus;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.ArrayList;
@@ -67,12 +67,12 @@ record Listing(List<Field> columns, List<? extends List<? extends @Nullable Obje
                         query.id(),
                         query.sql(),
                         query.started(),
-                        query.rowsIn(),
-                        query.rowsOut(),
-                        query.rejected(),
-                        query.rowErrors(),
-                        query.late(),
-                        query.stateBytes()))
+                        query.counts().rowsIn(),
+                        query.counts().rowsOut(),
+                        query.counts().rejected(),
+                        query.counts().rowErrors(),
+                        query.counts().late(),
+                        query.counts().stateBytes()))
             .toList());
   }
 

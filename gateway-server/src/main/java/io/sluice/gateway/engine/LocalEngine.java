@@ -14,7 +14,9 @@ import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.CatalogEditor;
 import io.sluice.gateway.catalog.CatalogEntry;
 import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.engine.api.EngineStatus;
 import io.sluice.gateway.engine.api.Outcome;
 import io.sluice.gateway.engine.api.Parameter;
 import io.sluice.gateway.engine.api.QueryHandle;
@@ -48,14 +50,17 @@ public final class LocalEngine implements Engine {
   private final Settings settings;
   private final Planner planner;
   private final Connectors connectors;
-  private final Workers workers = new Workers();
+  private final Workers workers;
   private final CatalogEditor catalog;
   private final Ingest ingest;
   private final Queries queries;
   private final StreamWriter writer;
+  private final Caller caller;
+  private final boolean ownsParts;
 
   private LocalEngine(Settings settings) {
     this.settings = settings;
+    workers = new Workers();
     Optional<Path> config = directory(Setting.CONFIG_DIR);
     ClassLoader plugins = PluginLoader.load(config);
     planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING));
@@ -72,6 +77,31 @@ public final class LocalEngine implements Engine {
     ingest = new Ingest(settings, workers, catalog.current().errors());
     queries = new Queries(settings, workers, ingest);
     writer = new StreamWriter(planner, ingest);
+    caller = Caller.ANONYMOUS;
+    ownsParts = true;
+  }
+
+  private LocalEngine(LocalEngine engine, Caller caller) {
+    settings = engine.settings;
+    planner = engine.planner;
+    connectors = engine.connectors;
+    workers = engine.workers;
+    catalog = engine.catalog;
+    ingest = engine.ingest;
+    queries = engine.queries;
+    writer = engine.writer;
+    this.caller = caller;
+    ownsParts = false;
+  }
+
+  @Override
+  public Engine as(Caller user) {
+    return new LocalEngine(this, user);
+  }
+
+  @Override
+  public EngineStatus status() {
+    return new EngineStatus(List.of(), queries.list());
   }
 
   public static LocalEngine start(Settings settings) {
@@ -164,16 +194,19 @@ public final class LocalEngine implements Engine {
 
   @Override
   public Delivery push(String path, byte[] body) throws InterruptedException {
+    Permissions.checkWrite(caller);
     return connectors.deliver(path, body);
   }
 
   @Override
   public List<Field> appendColumns(String stream) {
+    Permissions.checkWrite(caller);
     return StreamWriter.memoryStream(List.of(stream), catalog.current()).schema().visibleColumns();
   }
 
   @Override
   public void append(String stream, List<Field> columns, Rows rows) {
+    Permissions.checkWrite(caller);
     writer.append(StreamWriter.memoryStream(List.of(stream), catalog.current()), columns, rows);
   }
 
@@ -187,14 +220,23 @@ public final class LocalEngine implements Engine {
             Stream.of(now.errors().schema()))
         .map(
             stream ->
-                new StreamDescription(stream.schema(), stream.name(), stream.visibleColumns()))
+                new StreamDescription(
+                    stream.isTable()
+                        ? StreamDescription.Kind.LOOKUP_TABLE
+                        : StreamDescription.Kind.STREAM,
+                    stream.schema(),
+                    stream.name(),
+                    stream.visibleColumns(),
+                    ""))
         .toList();
   }
 
   @Override
   public void close() {
-    queries.close();
-    workers.close();
+    if (ownsParts) {
+      queries.close();
+      workers.close();
+    }
   }
 
   private Statement parse(String sql) {
@@ -205,13 +247,15 @@ public final class LocalEngine implements Engine {
               + settings.describe(Setting.MAX_SQL_SIZE)
               + "; send many rows with a batch or an appender");
     }
-    return planner.parse(sql);
+    Statement statement = planner.parse(sql);
+    Permissions.check(caller, statement);
+    return statement;
   }
 
   private Outcome.Result startQuery(
       String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
     QueryHandle query =
-        queries.start(QueryRequest.of(sql, plan, maxRows, now), sink, catalog::current);
+        queries.start(QueryRequest.of(caller, sql, plan, maxRows, now), sink, catalog::current);
     return new Outcome.Result(plan.columns(), query, !plan.streams().isEmpty());
   }
 
@@ -237,6 +281,8 @@ public final class LocalEngine implements Engine {
       catalog.drop(drop);
     } else if (statement instanceof Statement.Advance advance) {
       writer.advance(advance, parameters, catalog.current());
+    } else if (statement instanceof Statement.CancelQuery cancel) {
+      queries.cancel(cancel.id(), caller);
     } else {
       throw new SluiceException(
           ErrorCode.INVALID_QUERY, "A statement that gives rows cannot be part of a batch");

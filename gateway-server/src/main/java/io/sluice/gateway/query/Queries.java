@@ -4,8 +4,11 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.engine.api.QueryHandle;
+import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.ResultSink;
+import io.sluice.gateway.engine.api.Role;
 import io.sluice.gateway.ingest.Ingest;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
@@ -25,7 +28,7 @@ public final class Queries implements AutoCloseable {
   private final long maxWindowsPerEvent;
   private final long maxPartialMatches;
   private final AtomicLong lastId = new AtomicLong();
-  private final Set<RunningQuery> running = new LinkedHashSet<>();
+  private final Set<ListedQuery> running = new LinkedHashSet<>();
   private boolean closed;
 
   public Queries(Settings settings, Workers workers, Ingest ingest) {
@@ -43,8 +46,8 @@ public final class Queries implements AutoCloseable {
    * @param catalog gives the catalog as it is now, which may have changed since planning
    */
   public QueryHandle start(QueryRequest request, ResultSink sink, Supplier<Catalog> catalog) {
-    RunningQuery query = new RunningQuery("q" + lastId.incrementAndGet(), request, sink, this);
-    add(query);
+    RunningQuery query = new RunningQuery(newId(), request, sink, this);
+    register(query);
     try {
       for (ObjectName stream : request.lineage()) {
         if (!catalog
@@ -63,13 +66,39 @@ public final class Queries implements AutoCloseable {
     }
   }
 
+  public String newId() {
+    return "q" + lastId.incrementAndGet();
+  }
+
   public List<QueryStatus> list() {
-    return snapshot().stream().map(RunningQuery::status).toList();
+    return snapshot().stream().map(ListedQuery::status).toList();
+  }
+
+  /** Stops a client's query, whose reader is told who did it. */
+  public void cancel(String id, Caller caller) {
+    ListedQuery query =
+        snapshot().stream()
+            .filter(each -> each.status().id().equalsIgnoreCase(id))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new SluiceException(
+                        ErrorCode.OBJECT_NOT_FOUND,
+                        "No open query has the id '" + id + "'; SHOW QUERIES lists them"));
+    if (!caller.name().equals(query.status().user())) {
+      caller.require(Role.ADMIN, "cancel the query of another user");
+    }
+    query.failNow(
+        new SluiceException(
+            ErrorCode.QUERY_CANCELLED,
+            "The query was cancelled by " + caller.name() + " with CANCEL QUERY"));
   }
 
   /** Ends the queries on a stream that was dropped or replaced, after the rows they have so far. */
   public void failReadersOf(ObjectName stream, String fate) {
     snapshot().stream()
+        .filter(RunningQuery.class::isInstance)
+        .map(RunningQuery.class::cast)
         .filter(query -> query.request().lineage().contains(stream))
         .forEach(query -> query.fail(gone(stream, fate)));
   }
@@ -102,7 +131,8 @@ public final class Queries implements AutoCloseable {
     return maxPartialMatches;
   }
 
-  void checkState(long bytes) {
+  /** Throws if one query may not hold so much. */
+  public void checkState(long bytes) {
     if (bytes > maxStateBytes) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
@@ -112,11 +142,12 @@ public final class Queries implements AutoCloseable {
     }
   }
 
-  synchronized void remove(RunningQuery query) {
+  public synchronized void remove(ListedQuery query) {
     running.remove(query);
   }
 
-  private synchronized void add(RunningQuery query) {
+  /** Counts a query as open until it is removed, or refuses it if too many are. */
+  public synchronized void register(ListedQuery query) {
     if (closed) {
       throw stopping();
     }
@@ -129,7 +160,7 @@ public final class Queries implements AutoCloseable {
     running.add(query);
   }
 
-  private synchronized List<RunningQuery> snapshot() {
+  private synchronized List<ListedQuery> snapshot() {
     return List.copyOf(running);
   }
 

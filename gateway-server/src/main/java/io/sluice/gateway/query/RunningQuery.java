@@ -8,6 +8,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.engine.api.QueryHandle;
+import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.ingest.Reader;
 import io.sluice.gateway.ingest.Subscription;
@@ -26,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One query while it runs. Its operators are called only from the steps of its one task. */
-final class RunningQuery implements Reader, QueryHandle {
+final class RunningQuery implements Reader, QueryHandle, ListedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(RunningQuery.class);
 
   /** How many deliveries a query works through before other queries get a turn. */
@@ -109,17 +110,25 @@ final class RunningQuery implements Reader, QueryHandle {
     return request;
   }
 
-  QueryStatus status() {
+  @Override
+  public QueryStatus status() {
     return new QueryStatus(
         id,
+        QueryStatus.Kind.CONTINUOUS,
+        QueryStatus.State.RUNNING,
+        request.caller().name(),
         request.sql(),
         started,
-        rowsIn.get(),
-        rowsOut.get(),
-        problems.count(Problem.Kind.REJECTED),
-        problems.count(Problem.Kind.ROW_ERROR),
-        problems.count(Problem.Kind.LATE),
-        stateBytes);
+        new QueryStatus.Counts(
+            rowsIn.get(),
+            rowsOut.get(),
+            problems.count(Problem.Kind.REJECTED),
+            problems.count(Problem.Kind.ROW_ERROR),
+            problems.count(Problem.Kind.LATE),
+            stateBytes,
+            0),
+        null,
+        null);
   }
 
   @Override
@@ -197,7 +206,8 @@ final class RunningQuery implements Reader, QueryHandle {
     stop();
   }
 
-  void failNow(SluiceException error) {
+  @Override
+  public void failNow(SluiceException error) {
     if (stop()) {
       sink.fail(error);
     }

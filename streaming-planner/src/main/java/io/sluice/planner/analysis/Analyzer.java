@@ -144,7 +144,7 @@ public final class Analyzer {
     for (StreamTable table : tables) {
       CalciteSchema schema = root.getSubSchema(table.stream().schema(), true);
       (schema == null ? root.add(table.stream().schema(), new AbstractSchema()) : schema)
-          .add(table.stream().name(), table);
+          .add(table.tableName(), table);
     }
     return new CalciteCatalogReader(
         root,

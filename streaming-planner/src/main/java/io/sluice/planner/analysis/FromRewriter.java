@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.SqlAsofJoin;
@@ -38,6 +39,7 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSnapshot;
 import org.apache.calcite.sql.SqlStarExclude;
+import org.apache.calcite.sql.SqlTableRef;
 import org.apache.calcite.sql.SqlUnnestOperator;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -60,6 +62,9 @@ final class FromRewriter {
 
   private int nextId;
 
+  /** How much history the streams that are named now start from, or 0. */
+  private long replayMillis;
+
   FromRewriter(
       StreamCatalog catalog,
       Functions functions,
@@ -79,6 +84,15 @@ final class FromRewriter {
   /** A number that tells a window or an alias from all others of the statement. */
   int newId() {
     return nextId++;
+  }
+
+  /** Rewrites something whose streams start from history, if a hint says so. */
+  <T> T replaying(Optional<Long> millis, Supplier<T> rewriting) {
+    long outer = replayMillis;
+    replayMillis = millis.orElse(outer);
+    T rewritten = rewriting.get();
+    replayMillis = outer;
+    return rewritten;
   }
 
   void enterWith(FromScope.Item query) {
@@ -138,7 +152,9 @@ final class FromRewriter {
   }
 
   private String defaultAlias(SqlNode source) {
-    if (WindowedStream.is(source) || source instanceof SqlSnapshot) {
+    if (WindowedStream.is(source)
+        || source instanceof SqlSnapshot
+        || source instanceof SqlTableRef) {
       return defaultAlias(((SqlCall) source).operand(0));
     }
     if (source instanceof SqlIdentifier) {
@@ -150,6 +166,16 @@ final class FromRewriter {
   /** Rewrites one thing in FROM, and adds it to the scope. */
   private SqlNode source(SqlNode source, String alias, List<String> columnNames, FromScope scope) {
     SqlParserPos position = source.getParserPosition();
+    if (source instanceof SqlTableRef hinted) {
+      Optional<Long> millis = QueryHints.ofStream(hinted.operand(1));
+      SqlIdentifier name = hinted.operand(0);
+      if (withItem(name).isPresent()
+          || replaying(millis, () -> table(name)).stream().replayMillis() == 0) {
+        throw SqlNodes.invalid(
+            name, "REPLAY follows the name of a stream, since only a stream has history");
+      }
+      return replaying(millis, () -> source(name, alias, columnNames, scope));
+    }
     if (source instanceof SqlIdentifier name && withItem(name).isEmpty() && columnNames.isEmpty()) {
       StreamTable table = table(name);
       if (table.stream().query() != null
@@ -157,7 +183,7 @@ final class FromRewriter {
         return inlined(table.stream().query(), alias, scope);
       }
       scope.add(new FromScope.Item(alias, table, List.of()));
-      return new SqlIdentifier(List.of(table.stream().schema(), table.stream().name()), position);
+      return new SqlIdentifier(List.of(table.stream().schema(), table.tableName()), position);
     }
     if (source instanceof SqlSnapshot snapshot) {
       if (!(snapshot.getTableRef() instanceof SqlIdentifier name)
@@ -205,10 +231,6 @@ final class FromRewriter {
       return withItem(name)
           .map(item -> new Rewritten(name.clone(position), item.names(), item.table()))
           .orElseGet(() -> queries.apply(SqlNodes.selectAll(name, position), Place.ELSEWHERE));
-    }
-    if (source.getKind() == SqlKind.TABLE_REF) {
-      throw SqlNodes.invalid(
-          source, "there is no hint for a stream; a query's hints follow SELECT");
     }
     if (!source.isA(SqlKind.QUERY)) {
       throw SqlText.unsupported(
@@ -304,8 +326,9 @@ final class FromRewriter {
     } catch (SluiceException e) {
       throw SqlText.error(e.code(), name.getParserPosition(), e.getMessage());
     }
-    return tables.computeIfAbsent(
-        stream.schema() + "." + stream.name(), unused -> new StreamTable(stream));
+    StreamTable table =
+        new StreamTable(replayMillis == 0 ? stream : stream.replaying(replayMillis));
+    return tables.computeIfAbsent(stream.schema() + "." + table.tableName(), unused -> table);
   }
 
   private Optional<FromScope.Item> withItem(SqlIdentifier name) {

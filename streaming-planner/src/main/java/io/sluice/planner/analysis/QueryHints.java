@@ -11,8 +11,12 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.jspecify.annotations.Nullable;
 
-/** What the hints of one query ask for. A hint holds for the whole query, wherever it stands. */
+/**
+ * What the hints of one query ask for. All but REPLAY hold for the whole query, wherever they
+ * stand.
+ */
 final class QueryHints {
+  private static final String REPLAY = "REPLAY";
   private static final String STATE_TTL = "STATE_TTL";
   private static final String EMIT_EVERY = "EMIT_EVERY";
 
@@ -26,28 +30,54 @@ final class QueryHints {
     return Optional.ofNullable(durations.get(EMIT_EVERY));
   }
 
-  void read(@Nullable SqlNodeList hints) {
+  /** Reads the hints of a SELECT, and gives how much history its streams start from. */
+  Optional<Long> read(@Nullable SqlNodeList hints) {
+    Optional<Long> replay = Optional.empty();
     for (SqlNode node : hints == null ? List.<SqlNode>of() : hints) {
       SqlHint hint = (SqlHint) node;
-      String name = hint.getName().toUpperCase(Locale.ROOT);
-      if (!name.equals(STATE_TTL) && !name.equals(EMIT_EVERY)) {
-        throw SqlNodes.invalid(
-            hint,
-            "there is no hint %s; there are %s and %s"
-                .formatted(hint.getName(), EMIT_EVERY, STATE_TTL));
-      }
-      boolean oneValue =
-          hint.getOptionFormat() == SqlHint.HintOptionFormat.LITERAL_LIST
-              && hint.getOptionList().size() == 1;
-      long millis = oneValue ? Units.DURATION.parse(hint.getOptionList().get(0)).orElse(0) : 0;
-      if (millis <= 0) {
-        throw SqlNodes.invalid(
-            hint, name + " takes one positive duration, as in " + name + "('10s')");
-      }
-      if (durations.computeIfAbsent(name, unused -> millis) != millis) {
+      String name = nameOf(hint);
+      long millis = durationOf(hint);
+      if (name.equals(REPLAY)) {
+        replay = Optional.of(millis);
+      } else if (durations.computeIfAbsent(name, unused -> millis) != millis) {
         throw SqlNodes.invalid(
             hint, "a hint holds for the whole query, so it can have only one " + name);
       }
     }
+    return replay;
+  }
+
+  /** Reads the hints after a stream's name, and gives how much history it starts from. */
+  static Optional<Long> ofStream(SqlNodeList hints) {
+    for (SqlNode hint : hints) {
+      if (!nameOf((SqlHint) hint).equals(REPLAY)) {
+        throw SqlNodes.invalid(
+            hint, nameOf((SqlHint) hint) + " is a hint for the query, so it follows SELECT");
+      }
+    }
+    return new QueryHints().read(hints);
+  }
+
+  private static String nameOf(SqlHint hint) {
+    String name = hint.getName().toUpperCase(Locale.ROOT);
+    if (!List.of(EMIT_EVERY, REPLAY, STATE_TTL).contains(name)) {
+      throw SqlNodes.invalid(
+          hint,
+          "there is no hint %s; there are %s, %s and %s"
+              .formatted(hint.getName(), EMIT_EVERY, REPLAY, STATE_TTL));
+    }
+    return name;
+  }
+
+  private static long durationOf(SqlHint hint) {
+    boolean oneValue =
+        hint.getOptionFormat() == SqlHint.HintOptionFormat.LITERAL_LIST
+            && hint.getOptionList().size() == 1;
+    long millis = oneValue ? Units.DURATION.parse(hint.getOptionList().get(0)).orElse(0) : 0;
+    if (millis <= 0) {
+      throw SqlNodes.invalid(
+          hint, nameOf(hint) + " takes one positive duration, as in " + nameOf(hint) + "('10s')");
+    }
+    return millis;
   }
 }

@@ -7,6 +7,7 @@ import io.sluice.planner.function.Functions;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlCall;
@@ -138,9 +139,13 @@ final class QueryRewriter {
   }
 
   private Rewritten select(SqlSelect select, SqlNodeList order, Place place) {
-    hints.read(select.getHints());
+    Optional<Long> replay = hints.read(select.getHints());
     FromScope scope = new FromScope();
-    SqlNode from = select.getFrom() == null ? null : sources.from(select.getFrom(), scope);
+    SqlNode from =
+        select.getFrom() == null
+            ? null
+            : sources.replaying(
+                replay, () -> sources.from(requireNonNull(select.getFrom()), scope));
     SelectRewriter clauses =
         new SelectRewriter(select, scope, functions, parameters, sources.newId());
     boolean outermost = place == Place.OUTERMOST;

@@ -37,6 +37,13 @@ public final class StreamTable extends AbstractTable {
     return stream;
   }
 
+  /** Its name for Calcite, to which a stream with a REPLAY hint is another table. */
+  String tableName() {
+    return stream.replayMillis() == 0
+        ? stream.name()
+        : stream.name() + " replaying " + stream.replayMillis();
+  }
+
   /** The table's columns, except for a last one, {@link #ROWTIME}, if it has that. */
   public List<ScanColumn> columns() {
     return List.copyOf(columns);
@@ -44,7 +51,7 @@ public final class StreamTable extends AbstractTable {
 
   /** Whether the table has the time column; a declared column of that name hides it. */
   public boolean hasRowtime() {
-    return !stream.isTable() && !declares(ROWTIME);
+    return stream.time() != null && !declares(ROWTIME);
   }
 
   @Override

@@ -8,35 +8,87 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stream or a lookup table, as a query sees it.
+ * A stream, a table or a materialized view, as a query sees it.
  *
  * @param columns empty if the stream is schemaless
  * @param metadata what {@code meta(...)} can read
  * @param time null for a table
  * @param query the text of a derived stream's query
+ * @param replayMillis how much of its history the query starts from, or 0
  */
 public record StreamSchema(
+    Kind kind,
     String schema,
     String name,
     List<Field> columns,
     List<Field> metadata,
     @Nullable StreamTime time,
-    @Nullable String query)
+    @Nullable String query,
+    long replayMillis)
     implements Serializable {
+
+  /** What stands behind the name. */
+  public enum Kind {
+    STREAM,
+    /** A lookup table. */
+    TABLE,
+    /** A materialized view, whose rows enter and leave. */
+    VIEW,
+    /**
+     * Rows that the engine makes up when they are read, and that no continuous query can follow.
+     */
+    SYSTEM_TABLE
+  }
+
   /** The one column that {@code *} gives on a schemaless stream. */
   public static final Field DOCUMENT = new Field("document", DataType.STRING);
 
+  /** A stream with events of its own. */
+  public static StreamSchema stream(
+      String schema, String name, List<Field> columns, List<Field> metadata, StreamTime time) {
+    return new StreamSchema(Kind.STREAM, schema, name, columns, metadata, time, null, 0);
+  }
+
   public static StreamSchema derived(String name, List<Field> columns, String query) {
     return new StreamSchema(
-        Statement.USER_SCHEMA, name, columns, List.of(), StreamTime.PROCESSING, query);
+        Kind.STREAM,
+        Statement.USER_SCHEMA,
+        name,
+        columns,
+        List.of(),
+        StreamTime.PROCESSING,
+        query,
+        0);
   }
 
   public static StreamSchema table(String name, List<Field> columns) {
-    return new StreamSchema(Statement.USER_SCHEMA, name, columns, List.of(), null, null);
+    return new StreamSchema(
+        Kind.TABLE, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0);
   }
 
+  public static StreamSchema view(String name, List<Field> columns) {
+    return new StreamSchema(
+        Kind.VIEW, Statement.USER_SCHEMA, name, columns, List.of(), StreamTime.PROCESSING, null, 0);
+  }
+
+  public static StreamSchema systemTable(String schema, String name, List<Field> columns) {
+    return new StreamSchema(Kind.SYSTEM_TABLE, schema, name, columns, List.of(), null, null, 0);
+  }
+
+  /** This stream for a query that starts from so much history. Only streams have any. */
+  public StreamSchema replaying(long millis) {
+    return kind == Kind.STREAM
+        ? new StreamSchema(kind, schema, name, columns, metadata, time, query, millis)
+        : this;
+  }
+
+  public StreamSchema withColumns(List<Field> newColumns) {
+    return new StreamSchema(kind, schema, name, newColumns, metadata, time, query, replayMillis);
+  }
+
+  /** Whether it is a lookup table. */
   public boolean isTable() {
-    return time == null;
+    return kind == Kind.TABLE;
   }
 
   public boolean isSchemaless() {

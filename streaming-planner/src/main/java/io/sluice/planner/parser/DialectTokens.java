@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Reduces other spellings of a construct to the one that the grammar has. */
 final class DialectTokens {
@@ -35,6 +36,20 @@ final class DialectTokens {
             "'" + BigDecimal.valueOf(Long.parseLong(amount.image.replace("'", "")), 3) + "'";
         tokens.get(index + 2).kind = SECOND;
       }
+      int hintEnd = token.kind == TABLE ? endOfHintedName(tokens, index + 1) : -1;
+      if (hintEnd > 0) {
+        // Calcite takes no hint after TABLE s, but it does in a subquery.
+        result.addAll(
+            List.of(
+                at(token, LPAREN, "("),
+                at(token, SELECT, "SELECT"),
+                at(token, STAR, "*"),
+                at(token, FROM, "FROM")));
+        result.addAll(tokens.subList(index + 1, hintEnd + 1));
+        result.add(at(tokens.get(hintEnd), RPAREN, ")"));
+        index = hintEnd + 1;
+        continue;
+      }
       if (!tableBeforeQuery) {
         result.add(token);
       }
@@ -49,5 +64,31 @@ final class DialectTokens {
       index += namespace ? 3 : 1;
     }
     return result;
+  }
+
+  /** The last token of the hint that follows the name at {@code start}, or -1. */
+  private static int endOfHintedName(List<Token> tokens, int start) {
+    int index = start + 1;
+    while (index < tokens.size() && tokens.get(index).kind == DOT) {
+      index += 2;
+    }
+    if (index >= tokens.size() || tokens.get(index).kind != HINT_BEG) {
+      return -1;
+    }
+    return IntStream.range(index, tokens.size())
+        .filter(end -> tokens.get(end).kind == COMMENT_END)
+        .findFirst()
+        .orElse(-1);
+  }
+
+  private static Token at(Token place, int kind, String image) {
+    Token token = Token.newToken(kind);
+    token.kind = kind;
+    token.image = image;
+    token.beginLine = place.beginLine;
+    token.beginColumn = place.beginColumn;
+    token.endLine = place.endLine;
+    token.endColumn = place.endColumn;
+    return token;
   }
 }

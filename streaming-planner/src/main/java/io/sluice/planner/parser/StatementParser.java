@@ -57,8 +57,8 @@ public final class StatementParser {
   }
 
   private static String notAStatement() {
-    return "a statement starts with SELECT, WITH, VALUES, CREATE, DROP, INSERT, ADVANCE, SHOW,"
-        + " DESCRIBE or EXPLAIN";
+    return "a statement starts with SELECT, WITH, VALUES, CREATE, ALTER, DROP, INSERT, ADVANCE,"
+        + " SHOW, DESCRIBE, EXPLAIN, PAUSE, RESUME or CANCEL";
   }
 
   private static String explain(ParseException error, Token found, boolean atStart) {
@@ -73,7 +73,7 @@ public final class StatementParser {
       return "send one statement at a time";
     }
     if (found.kind == SluiceParserConstants.HINT_BEG) {
-      return "a hint goes right after SELECT, before STREAM";
+      return "a hint goes right after SELECT, before STREAM, or right after a stream's name";
     }
     if (found.kind == SluiceParserConstants.UNNEST) {
       return "UNNEST stands in FROM, as in FROM s, UNNEST(items) AS item";

@@ -110,6 +110,11 @@ final class WordClassifier {
       case BACKTICK_NAME -> token.kind = BACK_QUOTED_IDENTIFIER;
       case LAMBDA -> token.kind = DOT;
       case CASE -> open.push("CASE");
+      case ADD, SET -> {
+        if (kind(0) == ALTER && kind(index - 1) != STREAM) {
+          namesOnlyDepth = 0;
+        }
+      }
       case LPAREN, LBRACKET, LBRACE_FN, LBRACE_D, LBRACE_T, LBRACE_TS, LBRACE -> {
         if (open.isEmpty() && startsNameList(index)) {
           namesOnlyDepth = 1;
@@ -138,6 +143,9 @@ final class WordClassifier {
 
   private boolean isName(int index) {
     String word = word(index);
+    if (kind(0) == ALTER && kind(index - 1) == ADD && word.equals("COLUMN")) {
+      return false;
+    }
     if (open.size() >= namesOnlyDepth) {
       return !(word.equals("FORMAT") && CASTS.contains(enclosingCall()));
     }

@@ -6,16 +6,19 @@ import java.util.Locale;
 public enum ObjectKind {
   STREAM,
   TABLE,
+  VIEW,
+  SINK,
+  QUERY,
   CONNECTION,
   SCHEMA;
 
-  /** Streams and tables share their names, as both stand in FROM. */
+  /** All that can follow FROM or INTO shares its names. */
   public ObjectKind namespace() {
-    return this == TABLE ? STREAM : this;
+    return this == TABLE || this == VIEW || this == SINK ? STREAM : this;
   }
 
   /** The word for the kind in a message. */
   public String noun() {
-    return name().toLowerCase(Locale.ROOT);
+    return this == VIEW ? "materialized view" : name().toLowerCase(Locale.ROOT);
   }
 }

@@ -69,6 +69,41 @@ public sealed interface Statement {
     }
   }
 
+  record CreateView(
+      String name,
+      OnConflict onConflict,
+      List<Map.Entry<String, String>> options,
+      QuerySyntax query)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.VIEW;
+    }
+  }
+
+  record CreateSink(String name, OnConflict onConflict, List<Map.Entry<String, String>> options)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.SINK;
+    }
+  }
+
+  /** A standing query; with no columns named, its own go to the target as they are. */
+  record CreateQuery(
+      String name,
+      OnConflict onConflict,
+      List<Map.Entry<String, String>> options,
+      String target,
+      List<String> columns,
+      QuerySyntax query)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.QUERY;
+    }
+  }
+
   record CreateConnection(
       String name, OnConflict onConflict, List<Map.Entry<String, String>> options)
       implements Create {
@@ -87,6 +122,15 @@ public sealed interface Statement {
 
   record Drop(ObjectKind kind, String name, boolean ifExists, boolean cascade)
       implements Statement {}
+
+  /** An ALTER STREAM, with the columns that it adds and the keys that it sets. */
+  record Alter(String stream, List<Field> columns, List<Map.Entry<String, String>> options)
+      implements Statement {}
+
+  /** A PAUSE QUERY or a RESUME QUERY. */
+  record SetPaused(String query, boolean paused) implements Statement {}
+
+  record CancelQuery(String id) implements Statement {}
 
   record Show(ObjectKind kind) implements Statement {}
 

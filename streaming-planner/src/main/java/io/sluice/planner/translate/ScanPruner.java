@@ -42,6 +42,12 @@ final class ScanPruner extends RexShuttle {
               + ((Source.Unread) source).stream().name()
               + " can be read only by joining a stream to it; among several, put the stream first");
     }
+    if (((Source.Unread) source).stream().kind() == StreamSchema.Kind.SYSTEM_TABLE) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          ((Source.Unread) source).stream().displayName()
+              + " is a table, which has no events to follow; read it with a plain SELECT");
+    }
     ScanPruner pruner = new ScanPruner((Source.Unread) source);
     List<RexNode> renumbered = pruner.apply(expressions);
     expressions.forEach(pruner::collectPaths);

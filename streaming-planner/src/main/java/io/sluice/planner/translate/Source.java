@@ -84,7 +84,8 @@ sealed interface Source {
 
     @Override
     public Traits traits() {
-      return Traits.of(Objects.requireNonNullElse(stream.time(), StreamTime.PROCESSING));
+      Traits traits = Traits.of(Objects.requireNonNullElse(stream.time(), StreamTime.PROCESSING));
+      return stream.kind() == StreamSchema.Kind.VIEW ? traits.points(true) : traits;
     }
   }
 }

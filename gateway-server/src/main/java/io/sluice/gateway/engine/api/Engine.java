@@ -49,8 +49,15 @@ public interface Engine extends AutoCloseable {
    */
   void append(String stream, List<Field> columns, Rows rows);
 
-  /** Every stream, the system's included. */
+  /**
+   * This engine for one user: it refuses what their role does not allow. Closing it does nothing.
+   */
+  Engine as(Caller caller);
+
+  /** Every stream, table and view, the system's included. */
   List<StreamDescription> streams();
+
+  EngineStatus status();
 
   /** Fails all running queries and releases their sources. */
   @Override

@@ -1,0 +1,58 @@
+package io.sluice.gateway.engine.api;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query at one moment, as {@code sys.queries} lists it.
+ *
+ * @param id for a view or a standing query, its name
+ * @param user who opened it; null for a view or a standing query
+ * @param cti the lowest of its inputs' CTIs, once all have one
+ * @param problem why it is waiting or has failed
+ */
+public record QueryStatus(
+    String id,
+    Kind kind,
+    State state,
+    @Nullable String user,
+    String sql,
+    long started,
+    Counts counts,
+    @Nullable Long cti,
+    @Nullable String problem) {
+
+  /** Who a query runs for. */
+  public enum Kind {
+    /** A client's continuous query. */
+    CONTINUOUS,
+    /** A client's plain SELECT. */
+    FINITE,
+    VIEW,
+    STANDING
+  }
+
+  /** What a query is doing. */
+  public enum State {
+    RUNNING,
+    /** For a sink or a lookup table. */
+    WAITING,
+    PAUSED,
+    FAILED
+  }
+
+  /**
+   * The totals since it started in this process, and its size now.
+   *
+   * @param backlog the events that have arrived and that it has not worked through
+   */
+  public record Counts(
+      long rowsIn,
+      long rowsOut,
+      long rejected,
+      long rowErrors,
+      long late,
+      long stateBytes,
+      long backlog) {
+    public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0, 0);
+  }
+}

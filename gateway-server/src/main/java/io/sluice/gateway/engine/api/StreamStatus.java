@@ -1,0 +1,41 @@
+package io.sluice.gateway.engine.api;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream at one moment, as {@code sys.streams} lists it. Counts are since the engine started, and
+ * an event that several source instances receive counts once for each.
+ *
+ * @param cti the highest among its instances
+ * @param history how many events a plain SELECT would see, if history is being kept
+ * @param backlog the messages that have been received and not yet decoded
+ * @param problem why it is not connected, or cannot store
+ */
+public record StreamStatus(
+    String name,
+    String type,
+    State state,
+    int instances,
+    int readers,
+    long events,
+    double eventsPerSecond,
+    long rejected,
+    long late,
+    @Nullable Long cti,
+    @Nullable Long history,
+    boolean journalled,
+    long backlog,
+    @Nullable String problem) {
+
+  /** What a stream's source is doing. */
+  public enum State {
+    /** Nobody reads it. */
+    IDLE,
+    CONNECTED,
+    RECONNECTING,
+    /** Its journal cannot be written, so it acknowledges nothing. */
+    BLOCKED,
+    ENDED,
+    FAILED
+  }
+}

@@ -1,0 +1,12 @@
+package io.sluice.gateway.query;
+
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.engine.api.QueryStatus;
+
+/** A query that counts as open, shows in {@code sys.queries} and can be cancelled. */
+public interface ListedQuery {
+  QueryStatus status();
+
+  /** Stops it without blocking, and gives its reader the error. */
+  void failNow(SluiceException error);
+}
