@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.sluice.connectors.convert.Names;
 import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
-import io.sluice.connectors.spi.SourceType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
@@ -29,15 +29,15 @@ final class ConnectionFile {
   /** Keys that tune eKuiper's insides and change no event. */
   private static final Set<String> IGNORED = Set.of("bufferlength", "useint64forwholenumber");
 
-  private final SourceType type;
+  private final List<Option<?>> keys;
   private final String fileName;
   private final Map<String, Map<String, @Nullable String>> sections =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   /** Reads the file, which need not exist. */
-  ConnectionFile(SourceType type, Environment environment) {
-    this.type = type;
-    this.fileName = type.name().toLowerCase(Locale.ROOT) + "_source.yaml";
+  ConnectionFile(String type, List<Option<?>> keys, Environment environment) {
+    this.keys = keys;
+    this.fileName = type.toLowerCase(Locale.ROOT) + "_source.yaml";
     environment
         .configDirectory()
         .map(directory -> directory.resolve(fileName))
@@ -64,7 +64,7 @@ final class ConnectionFile {
           }
         });
     try {
-      return Options.of(entries, type.connectionOptions());
+      return Options.of(entries, keys);
     } catch (SluiceException e) {
       throw invalid("Section " + name + " of " + fileName + ": " + e.getMessage());
     }

@@ -5,6 +5,7 @@ import io.sluice.connectors.httppush.HttpPushSourceType;
 import io.sluice.connectors.protobuf.ProtoFiles;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.SinkType;
 import io.sluice.connectors.spi.SourceType;
 import io.sluice.connectors.spi.TableType;
 import io.sluice.core.spi.Field;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * All sources, tables and formats of one gateway. Thread-safe. Defining opens nothing, and a
+ * All sources, sinks, tables and formats of one gateway. Thread-safe. Defining opens nothing, and a
  * definition is refused with a {@link SluiceException}.
  */
 public final class Connectors {
@@ -48,6 +49,11 @@ public final class Connectors {
     return new TableBinder(plugins, settings, definitions).bind(declared, options);
   }
 
+  /** Checks a {@code CREATE SINK}. */
+  public SinkBinding defineSink(List<Map.Entry<String, String>> options, Definitions definitions) {
+    return new SinkBinder(plugins, settings, definitions).bind(options);
+  }
+
   /** Checks a {@code CREATE CONNECTION}. */
   public ConnectionDefinition defineConnection(
       String name, List<Map.Entry<String, String>> entries) {
@@ -59,15 +65,21 @@ public final class Connectors {
       return new ConnectionDefinition(name, type.name(), options);
     }
     TableType tableType = plugins.tables().get(head.get(StreamOptions.TYPE));
-    if (tableType == null) {
-      throw head.refuse(
-          StreamOptions.TYPE,
-          StreamOptions.oneOf(
-              plugins.sources().keySet(), plugins.tables().keySet().toArray(String[]::new)));
+    if (tableType != null) {
+      Options options = connectionOptions(entries, tableType.connectionOptions());
+      tableType.checkConnection(options, settings, plugins.loader());
+      return new ConnectionDefinition(name, tableType.name(), options);
     }
-    Options options = connectionOptions(entries, tableType.connectionOptions());
-    tableType.checkConnection(options, settings, plugins.loader());
-    return new ConnectionDefinition(name, tableType.name(), options);
+    SinkType sinkType = plugins.sinks().get(head.get(StreamOptions.TYPE));
+    if (sinkType != null) {
+      Options options = connectionOptions(entries, sinkType.connectionOptions());
+      sinkType.checkConnection(options, settings);
+      return new ConnectionDefinition(name, sinkType.name(), options);
+    }
+    List<String> types = new ArrayList<>(plugins.sources().keySet());
+    types.addAll(plugins.tables().keySet());
+    types.addAll(plugins.sinks().keySet());
+    throw head.refuse(StreamOptions.TYPE, StreamOptions.oneOf(types));
   }
 
   private static Options connectionOptions(

@@ -1,6 +1,7 @@
 package io.sluice.connectors;
 
 import io.sluice.connectors.spi.Format;
+import io.sluice.connectors.spi.SinkType;
 import io.sluice.connectors.spi.SourceType;
 import io.sluice.connectors.spi.TableType;
 import io.sluice.core.spi.ErrorCode;
@@ -12,17 +13,19 @@ import java.util.ServiceLoader;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** The source types, table types and formats that a class loader offers. */
+/** The types of source, sink and table, and the formats, that a class loader offers. */
 final class Plugins {
   private final Map<String, SourceType> sources;
   private final Map<String, Format> formats;
   private final Map<String, TableType> tables;
+  private final Map<String, SinkType> sinks;
   private final ClassLoader loader;
 
   Plugins(ClassLoader loader) {
     sources = load(SourceType.class, SourceType::name, loader);
     formats = load(Format.class, Format::name, loader);
     tables = load(TableType.class, TableType::name, loader);
+    sinks = load(SinkType.class, SinkType::name, loader);
     this.loader = loader;
   }
 
@@ -43,6 +46,11 @@ final class Plugins {
   /** By name, in any case. */
   Map<String, Format> formats() {
     return formats;
+  }
+
+  /** By name, in any case. */
+  Map<String, SinkType> sinks() {
+    return sinks;
   }
 
   private static <T> Map<String, T> load(

@@ -5,6 +5,7 @@ import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.SluiceException;
+import java.util.Map;
 
 /** Holds every source to the message size limit, and says where rejected input was found. */
 record SizeGuard(Source source, SourceListener listener, int limit) implements SourceListener {
@@ -21,8 +22,12 @@ record SizeGuard(Source source, SourceListener listener, int limit) implements S
   public void onRejected(String reason, Message message) throws InterruptedException {
     listener.onRejected(
         source.locate(message).map(place -> place + ": " + reason).orElse(reason),
-        new Message(
-            Payloads.beginning(message.payload()), message.metadata(), message.arrivalMillis()));
+        message.withPayload(Payloads.beginning(message.payload())));
+  }
+
+  @Override
+  public void onPartitions(Map<String, String> offsets) throws InterruptedException {
+    listener.onPartitions(offsets);
   }
 
   @Override

@@ -34,8 +34,6 @@ final class StreamBinder {
     this.definitions = definitions;
   }
 
-  private record Connection(Options options, Optional<String> catalogName) {}
-
   StreamBinding bind(
       List<Field> declared,
       List<Map.Entry<String, String>> entries,
@@ -46,35 +44,30 @@ final class StreamBinder {
     known.addAll(Times.OPTIONS);
     known.addAll(furtherKeys);
     type.ifPresent(source -> known.addAll(source.streamOptions()));
-    List<Option<?>> formatKeys = new ArrayList<>();
-    plugins.formats().values().forEach(format -> formatKeys.addAll(format.options()));
-    Options own = checkKeys(entries, type, known, formatKeys);
+    FormatLookup formats = new FormatLookup(plugins.formats());
+    Options own = checkKeys(entries, type, known, formats.keys());
 
-    Connection connection =
-        type.map(source -> connection(source, own))
-            .orElseGet(() -> new Connection(own, Optional.empty()));
+    ConnectionLookup connections = new ConnectionLookup("stream", definitions, environment);
+    ConnectionLookup.Found connection =
+        type.map(source -> connections.find(source.name(), source.connectionOptions(), own))
+            .orElseGet(() -> new ConnectionLookup.Found(own, Optional.empty()));
     Options options = own.over(connection.options());
     Optional<Source> source = type.map(found -> found.define(options, environment));
-    Format format = format(options, type.map(found -> found.defaultFormat(options)).orElse("json"));
-    known.addAll(format.options());
-    for (Option<?> key : formatKeys) {
-      if (own.isGiven(key) && known.stream().noneMatch(other -> other.isNamed(key.name()))) {
-        throw own.refuse(key, "it has no meaning for FORMAT='" + format.name() + "'");
-      }
-    }
+    Format format =
+        formats.find(options, type.map(found -> found.defaultFormat(options)).orElse("json"));
+    formats.checkKeys(format, own, known);
 
     String typeName = type.map(SourceType::name).orElse(StreamOptions.MEMORY);
-    Context context = new Context(declared, options, typeName.equals("file"));
+    SchemaLookup schemas = new SchemaLookup(definitions, environment);
+    FormatContext context =
+        new FormatUse(
+            List.copyOf(declared), options, typeName.equals("file"), environment, schemas::text);
     Codec codec = format.define(context);
     List<Field> columns = List.copyOf(declared.isEmpty() ? codec.impliedColumns() : declared);
     checkNames(columns);
     return new StreamBinding(
         new StreamBinding.Origin(
-            typeName,
-            format.name(),
-            own,
-            connection.catalogName(),
-            context.schemas.usedFromCatalog()),
+            typeName, format.name(), own, connection.catalogName(), schemas.usedFromCatalog()),
         new DecodingRules(columns, context.isStrict(), Set.of(), new Times(options)),
         source,
         codec,
@@ -123,76 +116,6 @@ final class StreamBinder {
     return Options.of(entries, all);
   }
 
-  private Connection connection(SourceType type, Options options) {
-    String name = options.get(StreamOptions.CONF_KEY);
-    boolean isDefault = name.isEmpty() || name.equalsIgnoreCase(StreamOptions.DEFAULT_CONNECTION);
-    Optional<ConnectionDefinition> created =
-        definitions.connection(isDefault ? StreamOptions.DEFAULT_CONNECTION : name);
-    if (created.isPresent() && created.get().type().equals(type.name())) {
-      return new Connection(created.get().options(), Optional.of(created.get().name()));
-    }
-    if (created.isPresent() && !isDefault) {
-      throw options.refuse(
-          StreamOptions.CONF_KEY,
-          "that connection has TYPE='%s', and the stream has TYPE='%s'"
-              .formatted(created.get().type(), type.name()));
-    }
-    ConnectionFile file = new ConnectionFile(type, environment);
-    Options base =
-        file.section(StreamOptions.DEFAULT_CONNECTION).orElse(Options.of(List.of(), List.of()));
-    if (isDefault) {
-      return new Connection(flags(type).over(base), Optional.empty());
-    }
-    Options section =
-        file.section(name)
-            .orElseThrow(
-                () ->
-                    options.refuse(
-                        StreamOptions.CONF_KEY,
-                        "there is no such connection; make it with CREATE CONNECTION, or as a"
-                            + " section of "
-                            + file.fileName()
-                            + " in --config-dir"));
-    return new Connection(section.over(base), Optional.empty());
-  }
-
-  /** What the command line says about the default connection, which wins over the file. */
-  private Options flags(SourceType type) {
-    List<Map.Entry<String, String>> entries =
-        environment.defaultMqttServer().filter(server -> type.name().equals("mqtt")).stream()
-            .map(server -> Map.entry("SERVER", server))
-            .toList();
-    try {
-      return Options.of(entries, type.connectionOptions());
-    } catch (SluiceException e) {
-      throw new SluiceException(e.code(), "--mqtt: " + e.getMessage());
-    }
-  }
-
-  private Format format(Options options, String defaultName) {
-    String name = options.find(StreamOptions.FORMAT).orElse(defaultName);
-    boolean custom = name.equalsIgnoreCase(StreamOptions.CUSTOM);
-    Format format = plugins.formats().get(custom ? options.get(Format.SCHEMAID) : name);
-    if (format == null && custom) {
-      throw options.refuse(
-          Format.SCHEMAID,
-          "no jar in plugins/ in --config-dir has that custom format; "
-              + StreamOptions.oneOf(plugins.formats().keySet()));
-    }
-    if (format == null) {
-      throw options.refuse(
-          StreamOptions.FORMAT,
-          StreamOptions.oneOf(plugins.formats().keySet(), StreamOptions.CUSTOM));
-    }
-    if (!custom
-        && !options.find(Format.SCHEMAID).orElse("").isEmpty()
-        && !format.options().contains(Format.SCHEMAID)) {
-      throw options.refuse(
-          Format.SCHEMAID, "it needs FORMAT='protobuf' or FORMAT='custom', not '" + name + "'");
-    }
-    return format;
-  }
-
   static void checkNames(List<Field> fields) {
     Set<String> names = new HashSet<>();
     for (Field field : fields) {
@@ -204,49 +127,6 @@ final class StreamBinder {
                 + ": the names of fields must differ in more than case");
       }
       checkNames(field.type().fields());
-    }
-  }
-
-  private final class Context implements FormatContext {
-    private final List<Field> declared;
-    private final Options options;
-    private final boolean readsFiles;
-    private final SchemaLookup schemas = new SchemaLookup(definitions, environment);
-
-    Context(List<Field> declared, Options options, boolean readsFiles) {
-      this.declared = List.copyOf(declared);
-      this.options = options;
-      this.readsFiles = readsFiles;
-    }
-
-    @Override
-    public List<Field> declaredColumns() {
-      return declared;
-    }
-
-    @Override
-    public Options options() {
-      return options;
-    }
-
-    @Override
-    public boolean isStrict() {
-      return options.get(StreamOptions.STRICT_VALIDATION);
-    }
-
-    @Override
-    public boolean readsFiles() {
-      return readsFiles;
-    }
-
-    @Override
-    public Environment environment() {
-      return environment;
-    }
-
-    @Override
-    public Optional<String> schema(String name) {
-      return schemas.text(name);
     }
   }
 }

@@ -8,6 +8,7 @@ import io.sluice.connectors.decode.DecodeRequest;
 import io.sluice.connectors.decode.DecodingRules;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
@@ -160,6 +161,17 @@ public final class StreamBinding {
   /** Starts a source instance, as {@link Source#open} describes. */
   public SourceInstance open(SourceListener listener) {
     return start(source.orElseThrow(), listener);
+  }
+
+  /** Starts the one instance of a journalled stream, as {@link Source#resume} describes. */
+  public SourceInstance resume(SourceListener listener, Resumption resumption) {
+    Source resumed = source.orElseThrow();
+    return resumed.resume(codec, new SizeGuard(resumed, listener, maxMessageSize), resumption);
+  }
+
+  /** Removes what the outside keeps for a dropped stream, as {@link Source#forget} describes. */
+  public void forget(String identity) {
+    source.ifPresent(dropped -> dropped.forget(identity));
   }
 
   /**

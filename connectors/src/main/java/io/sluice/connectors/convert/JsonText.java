@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import io.sluice.core.spi.Bytes;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -37,6 +38,17 @@ public final class JsonText {
     }
   }
 
+  /** The value in UTF-8, in which half of a surrogate pair is escaped and not lost. */
+  public static byte[] bytes(Object value) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (JsonGenerator generator = FACTORY.createGenerator(bytes)) {
+      writeValue(value, generator);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
   public static String write(Content content) throws IOException {
     StringWriter text = new StringWriter();
     try (JsonGenerator generator = FACTORY.createGenerator(text)) {
@@ -63,7 +75,7 @@ public final class JsonText {
     } else if (value instanceof Bytes bytes) {
       generator.writeBinary(bytes.toArray());
     } else if (value instanceof Temporal) {
-      generator.writeString(value.toString());
+      generator.writeString(PlainValues.text(value));
     } else {
       generator.writeObject(value);
     }

@@ -94,7 +94,8 @@ final class DelimitedDecoder implements Decoder {
     for (int cell = 0; cell < Math.min(row.size(), fields.length); cell++) {
       int field = fields[cell];
       if (field != RowWriter.UNREAD) {
-        String text = values.normalize(row.get(cell), writer.type(field).kind(), delimiter);
+        String text =
+            values.normalize(unescape(row.get(cell)), writer.type(field).kind(), delimiter);
         if (text != null) {
           writer.setUntyped(field, text);
         }
@@ -108,10 +109,15 @@ final class DelimitedDecoder implements Decoder {
     for (int cell = 0; cell < row.size(); cell++) {
       String name = cell < header.size() ? header.get(cell).strip() : "";
       if (!name.isEmpty() || !dialect.hasHeader() || !row.get(cell).isEmpty()) {
-        event.put(name.isEmpty() ? "col" + cell : name, values.infer(row.get(cell), delimiter));
+        event.put(
+            name.isEmpty() ? "col" + cell : name, values.infer(unescape(row.get(cell)), delimiter));
       }
     }
     writer.addRow(event);
+  }
+
+  private String unescape(String cell) {
+    return dialect.escapesFormulas() ? Formulas.unescape(cell) : cell;
   }
 
   private static String text(byte[] payload) {

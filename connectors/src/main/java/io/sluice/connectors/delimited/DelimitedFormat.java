@@ -2,11 +2,12 @@ package io.sluice.connectors.delimited;
 
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Decoder;
-import io.sluice.connectors.spi.Format;
+import io.sluice.connectors.spi.Encoder;
 import io.sluice.connectors.spi.FormatContext;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Splitter;
+import io.sluice.connectors.spi.WritableFormat;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** {@code FORMAT='delimited'}: each row is an event, with the quoting of RFC 4180. */
-public final class DelimitedFormat implements Format {
+public final class DelimitedFormat implements WritableFormat {
   @Override
   public String name() {
     return "delimited";
@@ -36,6 +37,16 @@ public final class DelimitedFormat implements Format {
       }
     }
     return new DelimitedCodec(Dialect.of(context), context.environment().maxMessageSize());
+  }
+
+  @Override
+  public boolean writesLines() {
+    return true;
+  }
+
+  @Override
+  public Encoder encoder(FormatContext context) {
+    return new DelimitedEncoder(context);
   }
 
   private record DelimitedCodec(Dialect dialect, int maxMessageSize) implements Codec {

@@ -25,6 +25,7 @@ record Dialect(
     boolean hasHeader,
     boolean headerIsGiven,
     Optional<Character> decimalSeparator,
+    boolean escapesFormulas,
     boolean readsFiles,
     List<String> columns) {
   /** Starts the line by which Excel, and the splitter, name the delimiter of what follows. */
@@ -45,7 +46,11 @@ record Dialect(
           text -> Optional.of(text).filter(Set.of(".", ",")::contains).map(sign -> sign.charAt(0)),
           "The sign before a fraction; the other one may then group thousands.");
 
-  static final List<Option<?>> OPTIONS = List.of(DELIMITER, HEADER, DECIMAL_SEPARATOR);
+  private static final Option<Boolean> ESCAPE_FORMULAS =
+      Option.flag("ESCAPE_FORMULAS", "Whether text that looks like a formula has a ' before it.");
+
+  static final List<Option<?>> OPTIONS =
+      List.of(DELIMITER, HEADER, DECIMAL_SEPARATOR, ESCAPE_FORMULAS);
 
   static Dialect of(FormatContext context) {
     Options options = context.options();
@@ -55,6 +60,7 @@ record Dialect(
         options.find(HEADER).orElse(files),
         options.isGiven(HEADER),
         options.find(DECIMAL_SEPARATOR),
+        options.find(ESCAPE_FORMULAS).orElse(files),
         files,
         context.declaredColumns().stream().map(Field::name).toList());
   }
@@ -69,7 +75,11 @@ record Dialect(
     Map<String, List<Integer>> matches = new HashMap<>();
     Set<Integer> taken = new HashSet<>();
     for (UnaryOperator<String> spelling : spellings) {
-      List<String> names = header.stream().map(spelling).toList();
+      List<String> names =
+          header.stream()
+              .map(name -> escapesFormulas ? Formulas.unescape(name) : name)
+              .map(spelling)
+              .toList();
       for (String column : columns) {
         String wanted = spelling.apply(column);
         List<Integer> cells =

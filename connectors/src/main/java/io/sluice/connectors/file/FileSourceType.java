@@ -6,8 +6,6 @@ import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceType;
 import java.nio.charset.Charset;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -16,7 +14,7 @@ import java.util.regex.Pattern;
 /** {@code TYPE='file'}: reads a file, or the files of a directory, inside {@code --files-dir}. */
 public final class FileSourceType implements SourceType {
   /** eKuiper's kinds of file. */
-  private enum FileType {
+  enum FileType {
     JSON("json"),
     LINES("json"),
     CSV("delimited"),
@@ -29,14 +27,11 @@ public final class FileSourceType implements SourceType {
     }
   }
 
-  private static final Option<String> PATH =
-      Option.text("PATH", "The directory inside --files-dir that DATASOURCE starts from.")
-          .withDefault("");
-  private static final Option<FileType> FILE_TYPE =
+  static final Option<FileType> FILE_TYPE =
       Option.choice("FILE_TYPE", FileType.class, "Chooses the format, if FORMAT does not.");
   private static final Option<Boolean> FOLLOW =
       Option.flag("FOLLOW", "Whether to wait at the end for more.").withDefault("false");
-  private static final Option<Charset> ENCODING =
+  static final Option<Charset> ENCODING =
       Option.of(
               "ENCODING",
               "a character set such as 'UTF-8', 'UTF-16' or 'windows-1252'",
@@ -48,7 +43,7 @@ public final class FileSourceType implements SourceType {
           .withDefault("0");
 
   private static final List<Option<?>> OPTIONS =
-      List.of(PATH, FILE_TYPE, FOLLOW, ENCODING, IGNORE_START_LINES);
+      List.of(FilesDirectory.PATH, FILE_TYPE, FOLLOW, ENCODING, IGNORE_START_LINES);
   private static final Pattern DELIMITED_NAME =
       Pattern.compile("\\.(csv|tsv|tab|psv)$", Pattern.CASE_INSENSITIVE);
 
@@ -78,28 +73,10 @@ public final class FileSourceType implements SourceType {
 
   @Override
   public Source define(Options options, Environment environment) {
-    String name = options.get(DATASOURCE);
-    FilesDirectory directory =
-        new FilesDirectory(
-            environment
-                .filesDirectory()
-                .orElseThrow(
-                    () ->
-                        options.refuse(
-                            DATASOURCE,
-                            "files are read only inside --files-dir, which is not set")));
-    Path path;
-    try {
-      path = directory.root().resolve(options.get(PATH)).resolve(name).normalize();
-    } catch (InvalidPathException e) {
-      throw options.refuse(DATASOURCE, "it must be the path of a file");
-    }
-    if (!directory.mayHold(path)) {
-      throw options.refuse(DATASOURCE, "it is outside --files-dir, where files must be");
-    }
+    FilesDirectory directory = FilesDirectory.of(options, environment);
     return new FileSource(
         directory,
-        path,
+        directory.locate(options),
         options.get(FOLLOW),
         new TextOptions(options.get(ENCODING), options.get(IGNORE_START_LINES)),
         environment);

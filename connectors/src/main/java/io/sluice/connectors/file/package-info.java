@@ -1,4 +1,4 @@
-/** The source that reads files. */
+/** The source that reads files, and the sink that appends to them. */
 @NullMarked
 package io.sluice.connectors.file;
 

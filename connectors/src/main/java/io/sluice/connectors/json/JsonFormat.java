@@ -3,16 +3,22 @@ package io.sluice.connectors.json;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import io.sluice.connectors.convert.JsonText;
+import io.sluice.connectors.convert.PlainValues;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Decoder;
-import io.sluice.connectors.spi.Format;
+import io.sluice.connectors.spi.Encoder;
 import io.sluice.connectors.spi.FormatContext;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Splitter;
+import io.sluice.connectors.spi.WritableFormat;
+import io.sluice.core.spi.Field;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** {@code FORMAT='json'}: an object is an event, and an array of objects is one event each. */
-public final class JsonFormat implements Format {
+public final class JsonFormat implements WritableFormat {
   @Override
   public String name() {
     return "json";
@@ -34,6 +40,28 @@ public final class JsonFormat implements Format {
                     .build())
             .build();
     return new JsonCodec(factory, context.isStrict(), context.environment().maxMessageSize());
+  }
+
+  @Override
+  public boolean writesLines() {
+    return true;
+  }
+
+  @Override
+  public Encoder encoder(FormatContext context) {
+    return new JsonEncoder(context.declaredColumns());
+  }
+
+  private record JsonEncoder(List<Field> columns) implements Encoder {
+    @Override
+    public byte[] encode(List<@Nullable Object> values) {
+      return JsonText.bytes(PlainValues.byName(values, columns));
+    }
+
+    @Override
+    public String contentType() {
+      return "application/json";
+    }
   }
 
   private record JsonCodec(JsonFactory factory, boolean strict, int maxMessageSize)

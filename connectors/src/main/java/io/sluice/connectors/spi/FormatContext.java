@@ -4,7 +4,7 @@ import io.sluice.core.spi.Field;
 import java.util.List;
 import java.util.Optional;
 
-/** The stream that a {@link Format} is asked to read. */
+/** The stream that a {@link Format} is asked to read, or the sink that it is to write. */
 public interface FormatContext {
   /** Empty for {@code ()}. */
   List<Field> declaredColumns();
@@ -13,7 +13,7 @@ public interface FormatContext {
 
   boolean isStrict();
 
-  /** Whether the stream's {@code TYPE} is {@code file}. */
+  /** Whether the {@code TYPE} is {@code file}. */
   boolean readsFiles();
 
   Environment environment();

@@ -1,12 +1,19 @@
 package io.sluice.connectors.spi;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What a source received, not yet decoded. */
 public final class Message {
+
   private final byte[] payload;
   private final List<?> metadata;
   private final long arrivalMillis;
+  private final @Nullable Position position;
+  private final Runnable acknowledgement;
+  private final Consumer<String> refusal;
 
   /**
    * A message that arrives now.
@@ -20,9 +27,41 @@ public final class Message {
 
   /** A message that arrived at the given milliseconds since the epoch. */
   public Message(byte[] payload, List<?> metadata, long arrivalMillis) {
+    this(payload, metadata, arrivalMillis, null, () -> {}, reason -> {});
+  }
+
+  private Message(
+      byte[] payload,
+      List<?> metadata,
+      long arrivalMillis,
+      @Nullable Position position,
+      Runnable acknowledgement,
+      Consumer<String> refusal) {
     this.payload = payload;
     this.metadata = metadata;
     this.arrivalMillis = arrivalMillis;
+    this.position = position;
+    this.acknowledgement = acknowledgement;
+    this.refusal = refusal;
+  }
+
+  public Message withPayload(byte[] other) {
+    return new Message(other, metadata, arrivalMillis, position, acknowledgement, refusal);
+  }
+
+  /** This message with the place where its source goes on after it. */
+  public Message withPosition(Position next) {
+    return new Message(payload, metadata, arrivalMillis, next, acknowledgement, refusal);
+  }
+
+  /** This message with what {@link #acknowledge} does, which must not block or throw. */
+  public Message withAcknowledgement(Runnable action) {
+    return new Message(payload, metadata, arrivalMillis, position, action, refusal);
+  }
+
+  /** This message with what {@link #refuse} does, which must not block or throw. */
+  public Message withRefusal(Consumer<String> action) {
+    return new Message(payload, metadata, arrivalMillis, position, acknowledgement, action);
   }
 
   /** The bytes themselves, which must not be changed. */
@@ -36,5 +75,24 @@ public final class Message {
 
   public long arrivalMillis() {
     return arrivalMillis;
+  }
+
+  /** Where to go on after this message, if its source can replay. */
+  public Optional<Position> position() {
+    return Optional.ofNullable(position);
+  }
+
+  /**
+   * Tells the source that the message is on disk. The gateway calls it on a thread of its own, in
+   * order, for each message of a resumed instance, rejected ones included, and perhaps after the
+   * instance is closed.
+   */
+  public void acknowledge() {
+    acknowledgement.run();
+  }
+
+  /** Tells the source that the message could not be stored, for now or for ever. */
+  public void refuse(String reason) {
+    refusal.accept(reason);
   }
 }

@@ -34,4 +34,20 @@ public interface Source {
    * @throws SluiceException with {@code SOURCE_UNAVAILABLE}, within a few seconds
    */
   SourceInstance open(Codec codec, SourceListener listener);
+
+  /**
+   * As {@link #open}, for the one instance of a journalled stream. A source that can replay goes on
+   * after the stored offsets, and gives each message a {@link Position}. One whose sender waits for
+   * an answer gives it at {@link Message#acknowledge}.
+   */
+  default SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
+    return open(codec, listener);
+  }
+
+  /**
+   * Removes what the outside keeps for a journalled stream that was dropped.
+   *
+   * @throws SluiceException with {@code SOURCE_UNAVAILABLE}, within a few seconds
+   */
+  default void forget(String identity) {}
 }

@@ -1,6 +1,7 @@
 package io.sluice.connectors.spi;
 
 import io.sluice.core.spi.SluiceException;
+import java.util.Map;
 
 /**
  * Takes what a source instance gives, one call at a time. A call may block to slow the source down,
@@ -11,6 +12,13 @@ public interface SourceListener {
 
   /** Input that could not become a message. The payload may be only its beginning. */
   void onRejected(String reason, Message message) throws InterruptedException;
+
+  /**
+   * Names every partition of a source whose partitions each have a time of their own, with the
+   * offset that it goes on from. Called before the instance is returned, and again when partitions
+   * are added.
+   */
+  default void onPartitions(Map<String, String> offsets) throws InterruptedException {}
 
   /** The source lost its connection and is trying to get it back. */
   void onDisconnected(String reason) throws InterruptedException;

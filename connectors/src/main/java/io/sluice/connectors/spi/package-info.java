@@ -1,4 +1,4 @@
-/** The interfaces through which sources and formats plug in. Public API. */
+/** The interfaces through which sources, sinks, tables and formats plug in. Public API. */
 @NullMarked
 package io.sluice.connectors.spi;
 

@@ -5,6 +5,7 @@ import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import java.util.Map;
 
 /** The daemon thread from which a source instance calls its listener. */
 public final class SourceThread implements SourceInstance {
@@ -82,6 +83,11 @@ public final class SourceThread implements SourceInstance {
     @Override
     public void onRejected(String reason, Message message) throws InterruptedException {
       open().onRejected(reason, message);
+    }
+
+    @Override
+    public void onPartitions(Map<String, String> offsets) throws InterruptedException {
+      open().onPartitions(offsets);
     }
 
     @Override

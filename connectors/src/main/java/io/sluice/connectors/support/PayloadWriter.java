@@ -1,0 +1,70 @@
+package io.sluice.connectors.support;
+
+import io.sluice.connectors.convert.JsonText;
+import io.sluice.connectors.spi.Change;
+import io.sluice.connectors.spi.Encoder;
+import io.sluice.connectors.spi.SinkWriter;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A writer for a sink that takes each row as one payload. */
+public final class PayloadWriter implements SinkWriter {
+  /** The way to the outside. */
+  public interface Outlet extends AutoCloseable {
+    /** As {@link SinkWriter#write}, for at least one payload. */
+    List<String> send(List<byte[]> payloads) throws InterruptedException;
+
+    @Override
+    default void close() {}
+  }
+
+  private final Encoder encoder;
+  private final Outlet outlet;
+
+  public PayloadWriter(Encoder encoder, Outlet outlet) {
+    this.encoder = encoder;
+    this.outlet = outlet;
+  }
+
+  /** What stands for a row error, as in eKuiper. */
+  public static byte[] error(String reason) {
+    return JsonText.bytes(Map.of("error", reason));
+  }
+
+  /** Ends {@link SinkWriter#writeError} if the outside can never take that error. */
+  public static void requireTaken(List<String> refusals) {
+    if (!refusals.isEmpty()) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, refusals.get(0));
+    }
+  }
+
+  @Override
+  public List<String> write(List<Change> changes) throws InterruptedException {
+    List<String> refusals = new ArrayList<>();
+    List<byte[]> payloads = new ArrayList<>(changes.size());
+    for (Change change : changes) {
+      try {
+        payloads.add(encoder.encode(change.values()));
+      } catch (SluiceException e) {
+        refusals.add(e.getMessage());
+      }
+    }
+    if (!payloads.isEmpty()) {
+      refusals.addAll(outlet.send(payloads));
+    }
+    return refusals;
+  }
+
+  @Override
+  public void writeError(String reason) throws InterruptedException {
+    requireTaken(outlet.send(List.of(error(reason))));
+  }
+
+  @Override
+  public void close() {
+    outlet.close();
+  }
+}
