@@ -3,6 +3,7 @@ package io.sluice.jdbc;
 import io.sluice.driver.connector.Connector;
 import io.sluice.driver.connector.Product;
 import io.sluice.driver.error.SqlState;
+import io.sluice.driver.url.ConnectionUrl;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -50,10 +51,15 @@ public final class SluiceDriver implements Driver {
     String complete =
         url != null && url.startsWith(Connector.EMBEDDED_PREFIX) ? url : Connector.REMOTE_PREFIX;
     DriverPropertyInfo[] known = connectorFor(complete).properties();
-    if (properties != null) {
-      for (DriverPropertyInfo property : known) {
-        property.value = properties.getProperty(property.name, property.value);
-      }
+    Properties beside = properties == null ? new Properties() : properties;
+    ConnectionUrl parsed;
+    try {
+      parsed = new ConnectionUrl(url == null ? "" : url, beside, known);
+    } catch (SQLException unfinished) {
+      parsed = new ConnectionUrl("", beside, known);
+    }
+    for (DriverPropertyInfo property : known) {
+      property.value = parsed.given(property.name).orElse(property.value);
     }
     return known;
   }
@@ -78,7 +84,7 @@ public final class SluiceDriver implements Driver {
     throw SqlState.unsupported("A logger");
   }
 
-  private static Connector connectorFor(String url) throws SQLException {
+  static Connector connectorFor(String url) throws SQLException {
     for (Connector connector :
         ServiceLoader.load(Connector.class, SluiceDriver.class.getClassLoader())) {
       if (url.startsWith(connector.prefix())) {

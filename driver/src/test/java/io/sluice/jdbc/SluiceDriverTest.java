@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.sql.DriverManager;
 import java.sql.SQLNonTransientConnectionException;
+import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +52,39 @@ class SluiceDriverTest {
         .allMatch(property -> !property.description.isBlank())
         .extracting(property -> property.name + "=" + property.value)
         .contains("maxStreamTime=null", "retryTimeout=10s");
+  }
+
+  @Test
+  void describesThePropertiesThatWereGiven() throws Exception {
+    Properties beside = new Properties();
+    beside.putAll(Map.of("USER", "ann", "fetchSize", "5"));
+
+    assertThat(new SluiceDriver().getPropertyInfo("jdbc:sluice://h?fetchsize=7", beside))
+        .extracting(property -> property.name + "=" + property.value)
+        .contains("user=ann", "fetchSize=7");
+    assertThat(new SluiceDriver().getPropertyInfo("jdbc:sluice://h?fetc", beside))
+        .extracting(property -> property.name + "=" + property.value)
+        .contains("fetchSize=5");
+  }
+
+  @Test
+  void aDataSourceSaysWhatItLacks() throws Exception {
+    SluiceDataSource source = new SluiceDataSource();
+    assertThatThrownBy(source::getConnection).hasMessageContaining("has no url");
+
+    source.setUrl("jdbc:other://127.0.0.1");
+    assertThatThrownBy(source::getConnection).hasMessageContaining("jdbc:sluice://host:port");
+  }
+
+  @Test
+  void aDataSourceWaitsNoLongerThanItsLoginTimeout() throws Exception {
+    try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      SluiceDataSource source = new SluiceDataSource();
+      source.setUrl("jdbc:sluice://127.0.0.1:" + mute.getLocalPort());
+      source.setLoginTimeout(1);
+
+      assertThatThrownBy(source::getConnection).hasMessageContaining("within 1000 ms");
+    }
   }
 
   private static int closedPort() throws IOException {

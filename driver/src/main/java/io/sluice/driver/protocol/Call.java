@@ -6,5 +6,7 @@ package io.sluice.driver.protocol;
  *
  * @param serial greater than that of the statement's earlier calls; for a fetch, that of the call
  *     which opened the result
+ * @param pollMillis the gateway replies within this time, if need be with no news
  */
-public record Call(String connection, int statement, long serial, Request request) {}
+public record Call(
+    String connection, int statement, long serial, int pollMillis, Request request) {}

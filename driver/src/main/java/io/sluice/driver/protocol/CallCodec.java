@@ -29,6 +29,7 @@ public final class CallCodec {
     out.writeString(call.connection());
     out.writeInt(call.statement());
     out.writeLong(call.serial());
+    out.writeInt(call.pollMillis());
     Request request = call.request();
     if (request instanceof Request.Fetch fetch) {
       out.writeByte(FETCH);
@@ -73,7 +74,7 @@ public final class CallCodec {
           "it is in version %d of the protocol, and this gateway speaks version %d"
               .formatted(version, Protocol.VERSION));
     }
-    return new Call(in.readString(), in.readInt(), in.readLong(), readRequest(in));
+    return new Call(in.readString(), in.readInt(), in.readLong(), in.readInt(), readRequest(in));
   }
 
   private static Request readRequest(WireReader in) throws ProtocolException {

@@ -14,7 +14,7 @@ public final class Protocol {
   public static final String LEASE_HEADER = "Sluice-Lease";
 
   /** The gateway answers every call within this time, so a longer silence is a lost reply. */
-  public static final long POLL_MILLIS = 5_000;
+  public static final int POLL_MILLIS = 5_000;
 
   public static final String CANNOT_ROLL_BACK =
       "The rows inserted since the last commit cannot be rolled back: Sluice has no transactions,"

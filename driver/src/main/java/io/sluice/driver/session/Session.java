@@ -14,6 +14,7 @@ import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -39,6 +40,7 @@ public final class Session {
   private final String id = UUID.randomUUID().toString();
 
   private final Channel channel;
+  private final NetworkTimeout networkTimeout;
   private final AtomicLong serials = new AtomicLong();
   private final BlockingQueue<Integer> idleStatements =
       new ArrayBlockingQueue<>(MAX_IDLE_STATEMENTS);
@@ -51,15 +53,23 @@ public final class Session {
 
   private Session(Channel channel) {
     this.channel = channel;
+    this.networkTimeout =
+        new NetworkTimeout(
+            channel.leaseMillis().isPresent(), reason -> close(reason, Background::run));
   }
 
-  /** Opens a connection, which takes over the channel. */
-  public static Session open(Channel channel, Map<String, String> properties) throws SQLException {
+  /**
+   * Opens a connection, which takes over the channel.
+   *
+   * @param loginMillis 0 for the default
+   */
+  public static Session open(Channel channel, Map<String, String> properties, long loginMillis)
+      throws SQLException {
     Session session = new Session(channel);
-    int loginSeconds = DriverManager.getLoginTimeout();
+    long givenMillis = loginMillis > 0 ? loginMillis : 1000L * DriverManager.getLoginTimeout();
     try {
       session.controlWithin(
-          loginSeconds > 0 ? 1000L * loginSeconds : CONNECT_MILLIS,
+          givenMillis > 0 ? givenMillis : CONNECT_MILLIS,
           new Service.OpenConnectionRequest(session.id, properties));
     } catch (SQLException e) {
       channel.close();
@@ -90,6 +100,15 @@ public final class Session {
     }
   }
 
+  public int networkTimeoutMillis() {
+    return networkTimeout.millis();
+  }
+
+  /** A gateway that leaves a call unanswered for so long ends the connection. 0 is no limit. */
+  public void setNetworkTimeoutMillis(int millis) {
+    networkTimeout.setMillis(millis);
+  }
+
   /** Prepares for one call, which another thread may cancel. */
   public Execution begin() throws SQLException {
     return new Execution(this, register(), serials.incrementAndGet());
@@ -104,7 +123,7 @@ public final class Session {
       throws SQLException {
     Wait wait = register();
     try {
-      return expect(control(request, wait), responseClass);
+      return expect(networkTimeout.bound(poll -> control(request, wait)), responseClass);
     } finally {
       unregister(wait);
     }
@@ -126,6 +145,15 @@ public final class Session {
    * Ends every wait and frees every query. A gateway that is not reached frees them by the lease.
    */
   public void close() {
+    close(CLOSED, Runnable::run);
+  }
+
+  /** Closes at once, and leaves it to the executor to tell the gateway. */
+  public void abort(Executor executor) {
+    close(CLOSED, executor);
+  }
+
+  private void close(Reply.Failure reason, Executor executor) {
     if (closed.getAndSet(true)) {
       return;
     }
@@ -133,16 +161,20 @@ public final class Session {
     if (timer != null) {
       timer.cancel(false);
     }
-    waits.forEach(wait -> wait.abort(CLOSED));
-    tidyUp(new Service.CloseConnectionRequest(id));
-    channel.close();
+    waits.forEach(wait -> wait.abort(reason));
+    executor.execute(
+        () -> {
+          tidyUp(new Service.CloseConnectionRequest(id));
+          channel.close();
+        });
   }
 
   Reply send(int statement, long serial, Request request, Wait wait) throws SQLException {
-    Call call = new Call(id, statement, serial, request);
     Reply reply;
     do {
-      reply = channel.call(call, wait);
+      reply =
+          networkTimeout.bound(
+              poll -> channel.call(new Call(id, statement, serial, poll, request), wait));
     } while (reply instanceof Reply.Pending);
     if (reply instanceof Reply.Counts counts
         && counts.counts().stream().anyMatch(count -> count > 0)) {
@@ -156,7 +188,7 @@ public final class Session {
     return idle != null
         ? idle
         : expect(
-                control(new Service.CreateStatementRequest(id), wait),
+                networkTimeout.bound(poll -> control(new Service.CreateStatementRequest(id), wait)),
                 Service.CreateStatementResponse.class)
             .statementId;
   }
@@ -241,7 +273,7 @@ public final class Session {
 
   private boolean tryControl(long millis, Service.Request request) {
     try {
-      controlWithin(millis, request);
+      controlWithin(networkTimeout.shorten(millis), request);
       return true;
     } catch (SQLException e) {
       return false;

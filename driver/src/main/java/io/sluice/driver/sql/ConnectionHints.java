@@ -1,6 +1,5 @@
 package io.sluice.driver.sql;
 
-import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SelfWrapper;
 import io.sluice.driver.error.SqlState;
 import io.sluice.jdbc.SluiceConnection;
@@ -18,7 +17,6 @@ import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   private final Properties clientInfo = new Properties();
   private volatile boolean readOnly;
-  private volatile int networkTimeoutMillis;
 
   abstract void checkOpen() throws SQLException;
 
@@ -42,19 +39,6 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   public boolean isReadOnly() throws SQLException {
     checkOpen();
     return readOnly;
-  }
-
-  @Override
-  public void setNetworkTimeout(Executor executor, int millis) throws SQLException {
-    checkOpen();
-    Arguments.checkNotNegative(millis, "The network timeout");
-    networkTimeoutMillis = millis;
-  }
-
-  @Override
-  public int getNetworkTimeout() throws SQLException {
-    checkOpen();
-    return networkTimeoutMillis;
   }
 
   @Override

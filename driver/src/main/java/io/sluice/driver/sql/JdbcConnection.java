@@ -48,10 +48,11 @@ public final class JdbcConnection extends ConnectionHints {
 
   public static Connection open(ConnectionUrl url, ChannelOpener opener) throws SQLException {
     int fetchSize = url.count(DriverProperty.FETCH_SIZE);
+    long loginMillis = url.timeoutMillis(DriverProperty.LOGIN_TIMEOUT);
     String key = DriverProperty.MAX_STREAM_TIME.key();
     Map<String, String> properties =
         url.given(key).map(value -> Map.of(key, value)).orElse(Map.of());
-    return new JdbcConnection(Session.open(opener.open(), properties), url, fetchSize);
+    return new JdbcConnection(Session.open(opener.open(), properties, loginMillis), url, fetchSize);
   }
 
   @Override
@@ -131,6 +132,20 @@ public final class JdbcConnection extends ConnectionHints {
     return session.ping(seconds == 0 ? Long.MAX_VALUE : TimeUnit.SECONDS.toMillis(seconds));
   }
 
+  /** Needs no executor, since the driver has a timer of its own. */
+  @Override
+  public void setNetworkTimeout(Executor executor, int millis) throws SQLException {
+    checkOpen();
+    Arguments.checkNotNegative(millis, "The network timeout");
+    session.setNetworkTimeoutMillis(millis);
+  }
+
+  @Override
+  public int getNetworkTimeout() throws SQLException {
+    checkOpen();
+    return session.networkTimeoutMillis();
+  }
+
   @Override
   public Array createArrayOf(String typeName, Object[] elements) throws SQLException {
     checkOpen();
@@ -150,7 +165,7 @@ public final class JdbcConnection extends ConnectionHints {
 
   @Override
   public void abort(Executor executor) throws SQLException {
-    Arguments.present(executor, "The executor").execute(session::close);
+    session.abort(Arguments.present(executor, "The executor"));
   }
 
   @Override

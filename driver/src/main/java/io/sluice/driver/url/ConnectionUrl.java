@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -75,6 +76,13 @@ public final class ConnectionUrl {
       throw invalid(property, "a duration such as 500ms or 30s");
     }
     return Long.parseLong(matcher.group(1)) * requireNonNull(MILLIS.get(matcher.group(2)));
+  }
+
+  /** A duration in milliseconds, where a bare number counts seconds, as JDBC's timeouts do. */
+  public long timeoutMillis(DriverProperty property) throws SQLException {
+    return text(property).matches("\\d{1,9}")
+        ? TimeUnit.SECONDS.toMillis(count(property))
+        : millis(property);
   }
 
   private String text(DriverProperty property) {

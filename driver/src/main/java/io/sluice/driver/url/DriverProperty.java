@@ -14,6 +14,11 @@ public enum DriverProperty {
       "fetchSize", "0", "The fetch size that statements start with. 0 takes whatever has arrived."),
   RETRY_TIMEOUT(
       "retryTimeout", "10s", "How long a call is retried when the gateway does not answer."),
+  LOGIN_TIMEOUT(
+      "loginTimeout",
+      "0",
+      "How long to wait for a connection, in seconds. 0 takes DriverManager's timeout, or else"
+          + " 20."),
   USER("user", null, "The user's name. The gateway does not check it."),
   PASSWORD("password", null, "The user's password. The gateway does not check it.");
 

@@ -74,11 +74,12 @@ class CodecTest {
                         "c",
                         1,
                         2,
+                        5,
                         new Request.Execute("?", List.of(new Argument(type, value)), 3, 4)))));
 
     Argument arrived = ((Request.Execute) call.request()).arguments().get(0);
     assertThat(call)
-        .isEqualTo(new Call("c", 1, 2, new Request.Execute("?", List.of(arrived), 3, 4)));
+        .isEqualTo(new Call("c", 1, 2, 5, new Request.Execute("?", List.of(arrived), 3, 4)));
     assertThat(arrived.type()).isEqualTo(type);
     assertThat(comparable(arrived.value())).isEqualTo(comparable(value));
   }
@@ -91,7 +92,7 @@ class CodecTest {
     List<NamedType> columns = values.columns(2);
     Frame frame = Frame.of(columns, List.of(values.row(columns), values.row(columns)));
     byte[] message =
-        bytes(CallCodec.encode(new Call("c", 1, 2, new Request.Append("s", columns, frame))));
+        bytes(CallCodec.encode(new Call("c", 1, 2, 5, new Request.Append("s", columns, frame))));
 
     assertThatThrownBy(
             () -> CallCodec.decode(Arrays.copyOf(message, random.nextInt(message.length))))

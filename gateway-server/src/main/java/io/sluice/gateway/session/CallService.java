@@ -53,18 +53,18 @@ public final class CallService implements AutoCloseable {
   }
 
   /**
-   * Answers a call of Sluice's driver within {@link Protocol#POLL_MILLIS}. The future never fails.
+   * Answers a call of Sluice's driver within the time that it names. The future never fails.
    *
    * @param executor builds a page that had to wait
    */
   public CompletableFuture<Reply> answer(Call call, Executor executor) {
+    int pollMillis = Math.max(1, Math.min(call.pollMillis(), Protocol.POLL_MILLIS));
     if (call.request() instanceof Request.Fetch fetch) {
       return onStatement(
-          call,
-          statement -> fetch(statement, call.serial(), fetch, Protocol.POLL_MILLIS, executor));
+          call, statement -> fetch(statement, call.serial(), fetch, pollMillis, executor));
     }
     return onStatement(call, statement -> start(statement, call.serial(), call.request()))
-        .completeOnTimeout(new Reply.Pending(), Protocol.POLL_MILLIS, TimeUnit.MILLISECONDS);
+        .completeOnTimeout(new Reply.Pending(), pollMillis, TimeUnit.MILLISECONDS);
   }
 
   /**

@@ -23,6 +23,7 @@ final class LossyProxy implements AutoCloseable {
   private final int gatewayPort;
   private volatile boolean lossy;
   private volatile boolean severed;
+  private volatile boolean silent;
 
   LossyProxy(int gatewayPort) throws IOException {
     this.gatewayPort = gatewayPort;
@@ -50,6 +51,11 @@ final class LossyProxy implements AutoCloseable {
     for (Socket socket : sockets) {
       socket.close();
     }
+  }
+
+  /** Keeps every connection open and passes nothing on, as if the gateway had frozen. */
+  void silence() {
+    silent = true;
   }
 
   void restore() {
@@ -90,7 +96,9 @@ final class LossyProxy implements AutoCloseable {
           dropped.incrementAndGet();
           return;
         }
-        to.getOutputStream().write(buffer, 0, length);
+        if (!silent) {
+          to.getOutputStream().write(buffer, 0, length);
+        }
       }
     } catch (IOException closed) {
       // The other direction has closed both sockets.
