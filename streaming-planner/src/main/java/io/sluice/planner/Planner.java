@@ -2,6 +2,7 @@ package io.sluice.planner;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.spi.DataType;
@@ -50,6 +51,7 @@ public final class Planner {
   private static final AtomicBoolean WARM = new AtomicBoolean();
 
   private final Functions functions;
+  private final Supplier<Vocabulary> vocabulary;
   private final long maxNesting;
 
   /** The types of a query's parameters, ANY where nothing tells, and its columns. */
@@ -58,6 +60,7 @@ public final class Planner {
   /** The loader finds the users' functions. */
   public Planner(ClassLoader plugins, long maxNesting) {
     this.functions = new Functions(plugins);
+    this.vocabulary = Suppliers.memoize(() -> Vocabulary.of(functions));
     this.maxNesting = maxNesting;
   }
 
@@ -77,6 +80,10 @@ public final class Planner {
         """;
     plan(((Statement.Query) parse(sql)).query(), List.of(), unused -> stream);
     values((Statement.Insert) parse("INSERT INTO s VALUES (UPPER('a'))"), List.of());
+  }
+
+  public Vocabulary vocabulary() {
+    return vocabulary.get();
   }
 
   public Statement parse(String sql) {

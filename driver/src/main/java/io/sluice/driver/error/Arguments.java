@@ -1,6 +1,7 @@
 package io.sluice.driver.error;
 
 import java.sql.SQLException;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks of what a JDBC method was given, which fail with an SQLException. */
@@ -17,6 +18,12 @@ public final class Arguments {
   public static void checkNotNegative(long value, String name) throws SQLException {
     if (value < 0) {
       throw SqlState.INVALID_ARGUMENT.exception(name + " is " + value + ", but must be 0 or more");
+    }
+  }
+
+  public static void checkOneOf(int value, String noun, int... constants) throws SQLException {
+    if (IntStream.of(constants).noneMatch(constant -> constant == value)) {
+      throw SqlState.INVALID_ARGUMENT.exception("JDBC has no " + noun + " " + value);
     }
   }
 

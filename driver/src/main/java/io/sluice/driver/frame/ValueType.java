@@ -38,7 +38,7 @@ public record ValueType(ValueKind kind, int precision, int scale, List<NamedType
     return fields.get(kind == ValueKind.ARRAY ? 0 : index).type();
   }
 
-  /** The precision as JDBC metadata reports it; 0 where there is no limit. */
+  /** The precision as JDBC metadata reports it; 0 where it does not apply. */
   public int jdbcPrecision() {
     return kind == ValueKind.DECIMAL ? precision : kind.precision();
   }

@@ -38,7 +38,7 @@ public final class ListenerPump implements Subscription {
     Reply.Opened opened =
         Session.expect(execution.start(new Request.Subscribe(sql), 0), Reply.Opened.class);
     ListenerPump pump =
-        new ListenerPump(session, new Cursor(execution), opened.columns(), listener);
+        new ListenerPump(session, new Cursor(execution, true), opened.columns(), listener);
     Background.run(() -> pump.run(fetchSize));
     return pump;
   }

@@ -3,39 +3,141 @@ package io.sluice.driver.listing;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
-import io.sluice.driver.value.JavaTypes;
-import java.lang.reflect.Field;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.calcite.avatica.AvaticaUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that JDBC prescribes for each listing, which Avatica declares as classes. */
-public final class Listing {
-  private Listing() {}
+/**
+ * The tables of {@link java.sql.DatabaseMetaData}, with the columns that JDBC prescribes. A column
+ * is a STRING unless its kind follows a colon.
+ */
+public enum Listing {
+  CATALOGS("TABLE_CAT"),
+  SCHEMAS("TABLE_SCHEM TABLE_CATALOG"),
+  TABLE_TYPES("TABLE_TYPE"),
+  TABLES(
+      """
+      TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME
+      SELF_REFERENCING_COL_NAME REF_GENERATION
+      """),
+  COLUMNS(
+      """
+      TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE:INTEGER TYPE_NAME COLUMN_SIZE:INTEGER
+      BUFFER_LENGTH:INTEGER DECIMAL_DIGITS:INTEGER NUM_PREC_RADIX:INTEGER NULLABLE:INTEGER REMARKS
+      COLUMN_DEF SQL_DATA_TYPE:INTEGER SQL_DATETIME_SUB:INTEGER CHAR_OCTET_LENGTH:INTEGER
+      ORDINAL_POSITION:INTEGER IS_NULLABLE SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE
+      SOURCE_DATA_TYPE:SMALLINT IS_AUTOINCREMENT IS_GENERATEDCOLUMN
+      """),
+  PSEUDO_COLUMNS(
+      """
+      TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE:INTEGER COLUMN_SIZE:INTEGER
+      DECIMAL_DIGITS:INTEGER NUM_PREC_RADIX:INTEGER COLUMN_USAGE REMARKS CHAR_OCTET_LENGTH:INTEGER
+      IS_NULLABLE
+      """),
+  TYPE_INFO(
+      """
+      TYPE_NAME DATA_TYPE:INTEGER PRECISION:INTEGER LITERAL_PREFIX LITERAL_SUFFIX CREATE_PARAMS
+      NULLABLE:SMALLINT CASE_SENSITIVE:BOOLEAN SEARCHABLE:SMALLINT UNSIGNED_ATTRIBUTE:BOOLEAN
+      FIXED_PREC_SCALE:BOOLEAN AUTO_INCREMENT:BOOLEAN LOCAL_TYPE_NAME MINIMUM_SCALE:SMALLINT
+      MAXIMUM_SCALE:SMALLINT SQL_DATA_TYPE:INTEGER SQL_DATETIME_SUB:INTEGER NUM_PREC_RADIX:INTEGER
+      """),
+  FUNCTIONS(
+      "FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE:SMALLINT SPECIFIC_NAME"),
+  FUNCTION_COLUMNS(
+      """
+      FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME COLUMN_NAME COLUMN_TYPE:SMALLINT DATA_TYPE:INTEGER
+      TYPE_NAME PRECISION:INTEGER LENGTH:INTEGER SCALE:SMALLINT RADIX:SMALLINT NULLABLE:SMALLINT
+      REMARKS CHAR_OCTET_LENGTH:INTEGER ORDINAL_POSITION:INTEGER IS_NULLABLE SPECIFIC_NAME
+      """),
+  CLIENT_INFO_PROPERTIES("NAME MAX_LEN:INTEGER DEFAULT_VALUE DESCRIPTION"),
+  PROCEDURES(
+      """
+      PROCEDURE_CAT PROCEDURE_SCHEM PROCEDURE_NAME RESERVED1 RESERVED2 RESERVED3 REMARKS
+      PROCEDURE_TYPE:SMALLINT SPECIFIC_NAME
+      """),
+  PROCEDURE_COLUMNS(
+      """
+      PROCEDURE_CAT PROCEDURE_SCHEM PROCEDURE_NAME COLUMN_NAME COLUMN_TYPE:SMALLINT
+      DATA_TYPE:INTEGER TYPE_NAME PRECISION:INTEGER LENGTH:INTEGER SCALE:SMALLINT RADIX:SMALLINT
+      NULLABLE:SMALLINT REMARKS COLUMN_DEF SQL_DATA_TYPE:INTEGER SQL_DATETIME_SUB:INTEGER
+      CHAR_OCTET_LENGTH:INTEGER ORDINAL_POSITION:INTEGER IS_NULLABLE SPECIFIC_NAME
+      """),
+  TABLE_PRIVILEGES("TABLE_CAT TABLE_SCHEM TABLE_NAME GRANTOR GRANTEE PRIVILEGE IS_GRANTABLE"),
+  COLUMN_PRIVILEGES(
+      "TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME GRANTOR GRANTEE PRIVILEGE IS_GRANTABLE"),
+  /** The best row identifier and the version columns alike. */
+  SPECIAL_COLUMNS(
+      """
+      SCOPE:SMALLINT COLUMN_NAME DATA_TYPE:INTEGER TYPE_NAME COLUMN_SIZE:INTEGER
+      BUFFER_LENGTH:INTEGER DECIMAL_DIGITS:SMALLINT PSEUDO_COLUMN:SMALLINT
+      """),
+  PRIMARY_KEYS("TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:SMALLINT PK_NAME"),
+  FOREIGN_KEYS(
+      """
+      PKTABLE_CAT PKTABLE_SCHEM PKTABLE_NAME PKCOLUMN_NAME FKTABLE_CAT FKTABLE_SCHEM FKTABLE_NAME
+      FKCOLUMN_NAME KEY_SEQ:SMALLINT UPDATE_RULE:SMALLINT DELETE_RULE:SMALLINT FK_NAME PK_NAME
+      DEFERRABILITY:SMALLINT
+      """),
+  INDEXES(
+      """
+      TABLE_CAT TABLE_SCHEM TABLE_NAME NON_UNIQUE:BOOLEAN INDEX_QUALIFIER INDEX_NAME TYPE:SMALLINT
+      ORDINAL_POSITION:SMALLINT COLUMN_NAME ASC_OR_DESC CARDINALITY:BIGINT PAGES:BIGINT
+      FILTER_CONDITION
+      """),
+  USER_TYPES(
+      "TYPE_CAT TYPE_SCHEM TYPE_NAME CLASS_NAME DATA_TYPE:INTEGER REMARKS BASE_TYPE:SMALLINT"),
+  SUPER_TYPES("TYPE_CAT TYPE_SCHEM TYPE_NAME SUPERTYPE_CAT SUPERTYPE_SCHEM SUPERTYPE_NAME"),
+  SUPER_TABLES("TABLE_CAT TABLE_SCHEM TABLE_NAME SUPERTABLE_NAME"),
+  ATTRIBUTES(
+      """
+      TYPE_CAT TYPE_SCHEM TYPE_NAME ATTR_NAME DATA_TYPE:INTEGER ATTR_TYPE_NAME ATTR_SIZE:INTEGER
+      DECIMAL_DIGITS:INTEGER NUM_PREC_RADIX:INTEGER NULLABLE:INTEGER REMARKS ATTR_DEF
+      SQL_DATA_TYPE:INTEGER SQL_DATETIME_SUB:INTEGER CHAR_OCTET_LENGTH:INTEGER
+      ORDINAL_POSITION:INTEGER IS_NULLABLE SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE
+      SOURCE_DATA_TYPE:SMALLINT
+      """);
 
-  /** The columns of one of the classes in {@link org.apache.calcite.avatica.MetaImpl}. */
-  public static List<NamedType> columns(Class<?> rowClass) {
-    return Stream.of(rowClass.getFields()).map(Listing::column).toList();
+  @SuppressWarnings("ImmutableEnumChecker") // Stream.toList is unmodifiable.
+  private final List<NamedType> columns;
+
+  Listing(String columns) {
+    this.columns = Stream.of(columns.strip().split("\\s+")).map(Listing::column).toList();
   }
 
-  /** The values of an instance of such a class, in the order of its columns. */
-  public static List<@Nullable Object> cells(Object row) {
-    List<@Nullable Object> cells = new ArrayList<>();
-    try {
-      for (Field field : row.getClass().getFields()) {
-        cells.add(field.get(row));
-      }
-    } catch (IllegalAccessException e) {
-      throw new IllegalArgumentException(row.getClass() + " is not public", e);
-    }
-    return cells;
+  public List<NamedType> columns() {
+    return columns;
   }
 
-  private static NamedType column(Field field) {
+  public Row row() {
+    return new Row(columns.stream().map(NamedType::name).toList());
+  }
+
+  private static NamedType column(String declaration) {
+    String[] parts = declaration.split(":");
     return new NamedType(
-        AvaticaUtils.camelToUpper(field.getName()),
-        ValueType.of(JavaTypes.kindOf(field.getType()).orElse(ValueKind.STRING)));
+        parts[0], ValueType.of(parts.length == 1 ? ValueKind.STRING : ValueKind.valueOf(parts[1])));
+  }
+
+  /** One row, filled in by column name. What is not set is NULL. */
+  public static final class Row {
+    private final List<String> names;
+    private final @Nullable Object[] cells;
+
+    private Row(List<String> names) {
+      this.names = names;
+      this.cells = new Object[names.size()];
+    }
+
+    public Row with(String column, @Nullable Object value) {
+      cells[names.indexOf(column)] =
+          value instanceof Number number ? (Object) number.longValue() : value;
+      return this;
+    }
+
+    /** The values in the boxed form that {@link ValueKind} describes. */
+    public List<@Nullable Object> cells() {
+      return Arrays.asList(cells);
+    }
   }
 }

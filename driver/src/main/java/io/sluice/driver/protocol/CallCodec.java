@@ -4,12 +4,16 @@ import io.sluice.driver.frame.FrameCodec;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.TypeCodec;
 import io.sluice.driver.frame.ValueCodec;
+import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.frame.WireReader;
 import io.sluice.driver.frame.WireWriter;
+import io.sluice.driver.listing.Listing;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Encodes calls. */
 public final class CallCodec {
@@ -20,6 +24,9 @@ public final class CallCodec {
   private static final int APPEND = 4;
   private static final int FETCH = 5;
   private static final int SUBSCRIBE = 6;
+  private static final int LIST_CATALOG = 7;
+
+  private static final ValueType TEXT = ValueType.of(ValueKind.STRING);
 
   private CallCodec() {}
 
@@ -53,6 +60,12 @@ public final class CallCodec {
       out.writeByte(EXECUTE_BATCH);
       out.writeString(batch.sql());
       out.writeList(batch.argumentLists(), arguments -> writeArguments(out, arguments));
+    } else if (request instanceof Request.ListCatalog list) {
+      out.writeByte(LIST_CATALOG);
+      out.writeString(list.listing().name());
+      Stream.of(list.catalog(), list.schema(), list.name(), list.column())
+          .forEach(pattern -> ValueCodec.writeNullable(out, pattern, TEXT));
+      out.writeList(list.tableTypes(), out::writeString);
     } else if (request instanceof Request.DescribeAppend describe) {
       out.writeByte(DESCRIBE_APPEND);
       out.writeString(describe.stream());
@@ -87,6 +100,14 @@ public final class CallCodec {
           new Request.Execute(in.readString(), readArguments(in), in.readLong(), in.readLong());
       case EXECUTE_BATCH ->
           new Request.ExecuteBatch(in.readString(), in.readList(() -> readArguments(in)));
+      case LIST_CATALOG ->
+          new Request.ListCatalog(
+              readListing(in),
+              readPattern(in),
+              readPattern(in),
+              readPattern(in),
+              readPattern(in),
+              in.readList(in::readString));
       case DESCRIBE_APPEND -> new Request.DescribeAppend(in.readString());
       case APPEND -> {
         String stream = in.readString();
@@ -95,6 +116,18 @@ public final class CallCodec {
       }
       default -> throw new ProtocolException("request " + tag + " is unknown");
     };
+  }
+
+  private static Listing readListing(WireReader in) throws ProtocolException {
+    String name = in.readString();
+    return Stream.of(Listing.values())
+        .filter(listing -> listing.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> new ProtocolException("the listing " + name + " is unknown"));
+  }
+
+  private static @Nullable String readPattern(WireReader in) throws ProtocolException {
+    return (String) ValueCodec.readNullable(in, TEXT);
   }
 
   private static void writeArguments(WireWriter out, List<Argument> arguments) {

@@ -34,8 +34,12 @@ public sealed interface Reply {
 
   record Counts(List<Long> counts) implements Reply {}
 
-  /** The statement has a result to fetch. */
-  record Opened(List<NamedType> columns) implements Reply {}
+  /**
+   * The statement has a result to fetch.
+   *
+   * @param continuous whether it follows streams, rather than ending by itself
+   */
+  record Opened(List<NamedType> columns, boolean continuous) implements Reply {}
 
   /**
    * The rows and warnings from the offsets that were asked for.

@@ -38,6 +38,7 @@ public final class ReplyCodec {
     } else if (reply instanceof Reply.Opened opened) {
       out.writeByte(OPENED);
       TypeCodec.writeColumns(out, opened.columns());
+      out.writeBoolean(opened.continuous());
     } else {
       out.writeByte(PENDING);
     }
@@ -53,7 +54,7 @@ public final class ReplyCodec {
       case SHAPE ->
           new Reply.Shape(in.readList(() -> TypeCodec.read(in)), TypeCodec.readColumns(in));
       case COUNTS -> new Reply.Counts(in.readList(in::readLong));
-      case OPENED -> new Reply.Opened(TypeCodec.readColumns(in));
+      case OPENED -> new Reply.Opened(TypeCodec.readColumns(in), in.readBoolean());
       case PENDING -> new Reply.Pending();
       default -> throw new ProtocolException("reply " + tag + " is unknown");
     };

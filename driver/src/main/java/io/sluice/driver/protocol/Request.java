@@ -2,7 +2,9 @@ package io.sluice.driver.protocol;
 
 import io.sluice.driver.frame.Frame;
 import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.listing.Listing;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link Call} asks for. Any may be answered by {@link Reply.Failure} or {@link
@@ -40,6 +42,26 @@ public sealed interface Request {
   record Fetch(long offset, int maxRows, long warningOffset, boolean midUpdate) implements Request {
     public Fetch(long offset, int maxRows, long warningOffset) {
       this(offset, maxRows, warningOffset, false);
+    }
+  }
+
+  /**
+   * Answered by a {@link Reply.Page} with the whole listing. The names are JDBC's patterns, where
+   * null matches all.
+   *
+   * @param name of a table or a function
+   * @param tableTypes empty for all
+   */
+  record ListCatalog(
+      Listing listing,
+      @Nullable String catalog,
+      @Nullable String schema,
+      @Nullable String name,
+      @Nullable String column,
+      List<String> tableTypes)
+      implements Request {
+    public ListCatalog(Listing listing) {
+      this(listing, null, null, null, null, List.of());
     }
   }
 

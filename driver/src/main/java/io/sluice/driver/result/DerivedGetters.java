@@ -8,7 +8,8 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringReader;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
+import java.net.MalformedURLException;
+import java.net.URI;
 import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.sql.Array;
@@ -86,7 +87,7 @@ abstract class DerivedGetters extends LabelledGetters {
   @Override
   public @Nullable BigDecimal getBigDecimal(int column, int scale) throws SQLException {
     BigDecimal value = getBigDecimal(column);
-    return value == null ? null : value.setScale(scale, RoundingMode.HALF_UP);
+    return value == null ? null : Readings.rounded(value, scale);
   }
 
   /** Ignores the calendar, since a DATETIME is an instant. */
@@ -165,8 +166,13 @@ abstract class DerivedGetters extends LabelledGetters {
   }
 
   @Override
-  public URL getURL(int column) throws SQLException {
-    throw SqlState.unsupported("getURL");
+  public @Nullable URL getURL(int column) throws SQLException {
+    String text = getString(column);
+    try {
+      return text == null ? null : URI.create(text).toURL();
+    } catch (MalformedURLException | IllegalArgumentException e) {
+      throw SqlState.CANNOT_CONVERT.exception("The value '" + text + "' is not a URL", e);
+    }
   }
 
   @Override

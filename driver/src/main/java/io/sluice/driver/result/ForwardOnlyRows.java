@@ -5,6 +5,8 @@ import java.sql.SQLException;
 
 /** Refuses every move but {@code next}, and every change to the rows. */
 abstract class ForwardOnlyRows extends ReadOnlyColumns {
+  abstract void checkOpen() throws SQLException;
+
   @Override
   public void insertRow() throws SQLException {
     throw readOnly();
@@ -41,17 +43,20 @@ abstract class ForwardOnlyRows extends ReadOnlyColumns {
   }
 
   @Override
-  public boolean rowUpdated() {
+  public boolean rowUpdated() throws SQLException {
+    checkOpen();
     return false;
   }
 
   @Override
-  public boolean rowInserted() {
+  public boolean rowInserted() throws SQLException {
+    checkOpen();
     return false;
   }
 
   @Override
-  public boolean rowDeleted() {
+  public boolean rowDeleted() throws SQLException {
+    checkOpen();
     return false;
   }
 
@@ -102,33 +107,37 @@ abstract class ForwardOnlyRows extends ReadOnlyColumns {
 
   @Override
   public void setFetchDirection(int direction) throws SQLException {
+    checkOpen();
     if (direction != FETCH_FORWARD) {
       throw forwardOnly();
     }
   }
 
   @Override
-  public int getFetchDirection() {
+  public int getFetchDirection() throws SQLException {
+    checkOpen();
     return FETCH_FORWARD;
   }
 
   @Override
-  public int getType() {
+  public int getType() throws SQLException {
+    checkOpen();
     return TYPE_FORWARD_ONLY;
   }
 
   @Override
-  public int getConcurrency() {
+  public int getConcurrency() throws SQLException {
+    checkOpen();
     return CONCUR_READ_ONLY;
   }
 
   @Override
-  public int getHoldability() {
+  public int getHoldability() throws SQLException {
+    checkOpen();
     return HOLD_CURSORS_OVER_COMMIT;
   }
 
   private static SQLException forwardOnly() {
-    return SqlState.INVALID_CURSOR_STATE.exception(
-        "The result set is forward only: it moves only by next()");
+    return SqlState.unsupported("A result set is forward only, so any move but next()");
   }
 }

@@ -39,6 +39,7 @@ public final class FrameResultSet extends DerivedGetters {
 
   private volatile boolean closed;
   private ColumnVector[] vectors = NO_ROW;
+  private @Nullable Frame peeked;
   private int row;
   private int frameEnd;
   private long rowsRead;
@@ -62,7 +63,11 @@ public final class FrameResultSet extends DerivedGetters {
   /** A result set of rows in the boxed form that {@link ValueKind} describes. */
   public static ResultSet of(
       List<NamedType> columns, List<? extends List<? extends @Nullable Object>> rows) {
-    Queue<Frame> frames = new ArrayDeque<>(List.of(Frame.of(columns, rows)));
+    return ofFrames(columns, List.of(Frame.of(columns, rows)));
+  }
+
+  public static ResultSet ofFrames(List<NamedType> columns, List<Frame> all) {
+    Queue<Frame> frames = new ArrayDeque<>(all);
     return new FrameResultSet(columns, fetchSize -> frames.poll(), ResultOwner.NONE, 0);
   }
 
@@ -219,10 +224,18 @@ public final class FrameResultSet extends DerivedGetters {
     return afterLast ? 0 : (int) Math.min(rowsRead, Integer.MAX_VALUE);
   }
 
+  /** False for a result with no rows, unless only waiting for a stream could tell. */
   @Override
   public boolean isBeforeFirst() throws SQLException {
     checkOpen();
-    return rowsRead == 0 && !afterLast;
+    if (rowsRead > 0 || afterLast) {
+      return false;
+    }
+    if (source.isContinuous()) {
+      return true;
+    }
+    peeked = takeFrame();
+    return peeked != null;
   }
 
   @Override
@@ -236,12 +249,18 @@ public final class FrameResultSet extends DerivedGetters {
     return rowsRead > 0 && afterLast;
   }
 
+  private @Nullable Frame takeFrame() throws SQLException {
+    Frame frame = peeked != null ? peeked : source.next(fetchSize);
+    peeked = null;
+    while (frame != null && frame.size() == 0) {
+      frame = source.next(fetchSize);
+    }
+    return frame;
+  }
+
   private boolean nextFrame() throws SQLException {
     vectors = NO_ROW;
-    Frame frame;
-    do {
-      frame = source.next(fetchSize);
-    } while (frame != null && frame.size() == 0);
+    Frame frame = takeFrame();
     if (frame == null) {
       afterLast = true;
       return false;
@@ -254,7 +273,7 @@ public final class FrameResultSet extends DerivedGetters {
 
   /** The column's vector. Notes whether its value in this row is NULL. */
   private ColumnVector vector(int column) throws SQLException {
-    if (closed || column < 1 || column > vectors.length) {
+    if (isClosed() || column < 1 || column > vectors.length) {
       checkOpen();
       Arguments.index(column, kinds.length, "column");
       throw SqlState.INVALID_CURSOR_STATE.exception(
@@ -273,7 +292,8 @@ public final class FrameResultSet extends DerivedGetters {
     return columns.get(column - 1).type();
   }
 
-  private void checkOpen() throws SQLException {
+  @Override
+  void checkOpen() throws SQLException {
     if (isClosed()) {
       throw SqlState.OBJECT_CLOSED.exception("The result set is closed");
     }

@@ -14,6 +14,11 @@ public interface FrameSource {
    */
   @Nullable Frame next(int fetchSize) throws SQLException;
 
+  /** Whether {@link #next} may wait without end. */
+  default boolean isContinuous() {
+    return false;
+  }
+
   /** Throws if the query was cancelled, which also ends the reading of rows already here. */
   default void checkNotStopped() throws SQLException {}
 

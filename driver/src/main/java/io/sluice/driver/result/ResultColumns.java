@@ -11,7 +11,7 @@ import java.util.List;
 
 /** The names and types of a result's columns. */
 public final class ResultColumns implements ResultSetMetaData, SelfWrapper {
-  private static final int DISPLAY_SIZE_WITHOUT_PRECISION = 255;
+  private static final int UNBOUNDED_DISPLAY_SIZE = 255;
 
   private final List<NamedType> columns;
 
@@ -77,58 +77,73 @@ public final class ResultColumns implements ResultSetMetaData, SelfWrapper {
       case FLOAT -> Double.toString(-Double.MIN_NORMAL).length();
       case DECIMAL -> precision + "-0.".length();
       case TINYINT, SMALLINT, INTEGER, BIGINT -> precision + "-".length();
-      default -> precision == 0 ? DISPLAY_SIZE_WITHOUT_PRECISION : precision;
+      case DATETIME, DATE, TIME -> precision;
+      case STRING, BYTEA, ARRAY, STRUCT, ANY -> UNBOUNDED_DISPLAY_SIZE;
     };
   }
 
   @Override
-  public int isNullable(int column) {
+  public int isNullable(int column) throws SQLException {
+    check(column);
     return columnNullable;
   }
 
   @Override
-  public boolean isAutoIncrement(int column) {
+  public boolean isAutoIncrement(int column) throws SQLException {
+    check(column);
     return false;
   }
 
   @Override
-  public boolean isSearchable(int column) {
+  public boolean isSearchable(int column) throws SQLException {
+    check(column);
     return true;
   }
 
   @Override
-  public boolean isCurrency(int column) {
+  public boolean isCurrency(int column) throws SQLException {
+    check(column);
     return false;
   }
 
   @Override
-  public boolean isReadOnly(int column) {
+  public boolean isReadOnly(int column) throws SQLException {
+    check(column);
     return true;
   }
 
   @Override
-  public boolean isWritable(int column) {
+  public boolean isWritable(int column) throws SQLException {
+    check(column);
     return false;
   }
 
   @Override
-  public boolean isDefinitelyWritable(int column) {
+  public boolean isDefinitelyWritable(int column) throws SQLException {
+    check(column);
     return false;
   }
 
   @Override
-  public String getSchemaName(int column) {
+  public String getSchemaName(int column) throws SQLException {
+    check(column);
     return "";
   }
 
   @Override
-  public String getTableName(int column) {
+  public String getTableName(int column) throws SQLException {
+    check(column);
     return "";
   }
 
   @Override
-  public String getCatalogName(int column) {
+  public String getCatalogName(int column) throws SQLException {
+    check(column);
     return "";
+  }
+
+  private void check(int column) throws SQLException {
+    Arguments.index(column, columns.size(), "column");
   }
 
   private NamedType named(int column) throws SQLException {

@@ -24,6 +24,7 @@ public final class Cursor implements FrameSource {
   private static final long WARNING_REFRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final Execution execution;
+  private final boolean continuous;
   private final Warnings warnings = new Warnings();
   private Iterator<Frame> frames = Collections.emptyIterator();
   private long offset;
@@ -32,8 +33,14 @@ public final class Cursor implements FrameSource {
   private boolean last;
   private Reply.@Nullable Failure failure;
 
-  public Cursor(Execution execution) {
+  public Cursor(Execution execution, boolean continuous) {
     this.execution = execution;
+    this.continuous = continuous;
+  }
+
+  @Override
+  public boolean isContinuous() {
+    return continuous;
   }
 
   @Override

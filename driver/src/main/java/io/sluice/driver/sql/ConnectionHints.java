@@ -1,5 +1,6 @@
 package io.sluice.driver.sql;
 
+import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SelfWrapper;
 import io.sluice.driver.error.SqlState;
 import io.sluice.jdbc.SluiceConnection;
@@ -9,6 +10,7 @@ import java.sql.Clob;
 import java.sql.NClob;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.SQLXML;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   private final Properties clientInfo = new Properties();
   private volatile boolean readOnly;
+  private volatile @Nullable SQLWarning warning;
 
   abstract void checkOpen() throws SQLException;
 
@@ -66,6 +69,14 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   @Override
   public void setTransactionIsolation(int level) throws SQLException {
     checkOpen();
+    Arguments.checkOneOf(
+        level,
+        "isolation level",
+        TRANSACTION_NONE,
+        TRANSACTION_READ_UNCOMMITTED,
+        TRANSACTION_READ_COMMITTED,
+        TRANSACTION_REPEATABLE_READ,
+        TRANSACTION_SERIALIZABLE);
   }
 
   @Override
@@ -77,6 +88,11 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   @Override
   public void setHoldability(int holdability) throws SQLException {
     checkOpen();
+    Arguments.checkOneOf(
+        holdability,
+        "holdability",
+        ResultSet.HOLD_CURSORS_OVER_COMMIT,
+        ResultSet.CLOSE_CURSORS_AT_COMMIT);
   }
 
   @Override
@@ -99,22 +115,24 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   @Override
   public @Nullable SQLWarning getWarnings() throws SQLException {
     checkOpen();
-    return null;
+    return warning;
   }
 
   @Override
   public void clearWarnings() throws SQLException {
     checkOpen();
+    warning = null;
   }
 
   @Override
   public String nativeSQL(String sql) throws SQLException {
     checkOpen();
-    return sql;
+    return Arguments.present(sql, "The SQL text");
   }
 
   @Override
-  public void setClientInfo(String name, @Nullable String value) {
+  public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
+    checkOpenForClientInfo();
     if (value == null) {
       clientInfo.remove(String.valueOf(name));
     } else {
@@ -123,7 +141,8 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   }
 
   @Override
-  public void setClientInfo(@Nullable Properties properties) {
+  public void setClientInfo(@Nullable Properties properties) throws SQLClientInfoException {
+    checkOpenForClientInfo();
     clientInfo.clear();
     if (properties != null) {
       clientInfo.putAll(properties);
@@ -144,24 +163,26 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
 
   @Override
   public Statement createStatement(int type, int concurrency) throws SQLException {
+    noteWanted(type, concurrency);
     return createStatement();
   }
 
   @Override
   public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
-    return createStatement();
+    return createStatement(type, concurrency);
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int type, int concurrency)
       throws SQLException {
+    noteWanted(type, concurrency);
     return prepareStatement(sql);
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
       throws SQLException {
-    return prepareStatement(sql);
+    return prepareStatement(sql, type, concurrency);
   }
 
   @Override
@@ -233,5 +254,23 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   @Override
   public SQLXML createSQLXML() throws SQLException {
     throw SqlState.unsupported("createSQLXML");
+  }
+
+  /** JDBC lets a driver give a lesser result set than was asked for, with a warning. */
+  private void noteWanted(int type, int concurrency) {
+    if (type != ResultSet.TYPE_FORWARD_ONLY || concurrency != ResultSet.CONCUR_READ_ONLY) {
+      warning =
+          new SQLWarning(
+              "Result sets are forward only and read only, whatever is asked for",
+              SqlState.WARNING.code());
+    }
+  }
+
+  private void checkOpenForClientInfo() throws SQLClientInfoException {
+    try {
+      checkOpen();
+    } catch (SQLException e) {
+      throw new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
+    }
   }
 }

@@ -48,11 +48,6 @@ abstract class DatabaseTraits extends SupportedFeatures {
   }
 
   @Override
-  public String getDatabaseProductVersion() {
-    return Product.VERSION;
-  }
-
-  @Override
   public String getDriverName() {
     return Product.NAME + " JDBC Driver";
   }
@@ -115,31 +110,6 @@ abstract class DatabaseTraits extends SupportedFeatures {
   @Override
   public String getIdentifierQuoteString() {
     return "\"";
-  }
-
-  @Override
-  public String getSQLKeywords() {
-    return "STREAM";
-  }
-
-  @Override
-  public String getNumericFunctions() {
-    return "";
-  }
-
-  @Override
-  public String getStringFunctions() {
-    return "";
-  }
-
-  @Override
-  public String getSystemFunctions() {
-    return "";
-  }
-
-  @Override
-  public String getTimeDateFunctions() {
-    return "";
   }
 
   @Override
@@ -350,16 +320,6 @@ abstract class DatabaseTraits extends SupportedFeatures {
   @Override
   public int getResultSetHoldability() {
     return ResultSet.HOLD_CURSORS_OVER_COMMIT;
-  }
-
-  @Override
-  public int getDatabaseMajorVersion() {
-    return Product.MAJOR_VERSION;
-  }
-
-  @Override
-  public int getDatabaseMinorVersion() {
-    return Product.MINOR_VERSION;
   }
 
   @Override

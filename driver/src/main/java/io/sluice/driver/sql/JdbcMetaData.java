@@ -1,27 +1,20 @@
 package io.sluice.driver.sql;
 
-import static java.util.Objects.requireNonNull;
-
-import io.sluice.driver.frame.NamedType;
-import io.sluice.driver.frame.ValueKind;
-import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.listing.Listing;
+import io.sluice.driver.protocol.Reply;
+import io.sluice.driver.protocol.Request;
 import io.sluice.driver.result.FrameResultSet;
 import io.sluice.driver.session.Session;
-import io.sluice.driver.value.Coercion;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.calcite.avatica.ColumnMetaData;
-import org.apache.calcite.avatica.MetaImpl;
+import org.apache.calcite.avatica.Meta.DatabaseProperty;
 import org.apache.calcite.avatica.remote.Service;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the catalog through Avatica's requests. What Sluice does not have is an empty listing. */
+/** Asks the engine what it has. What Sluice does not have is an empty listing. */
 final class JdbcMetaData extends DatabaseTraits {
   private final Connection connection;
   private final Session session;
@@ -52,28 +45,28 @@ final class JdbcMetaData extends DatabaseTraits {
 
   @Override
   public ResultSet getCatalogs() throws SQLException {
-    return list(new Service.CatalogsRequest(session.id()));
+    return empty(Listing.CATALOGS);
   }
 
   @Override
   public ResultSet getSchemas() throws SQLException {
-    return list(new Service.SchemasRequest(session.id(), null, null));
+    return getSchemas(null, null);
   }
 
   @Override
   public ResultSet getSchemas(@Nullable String catalog, @Nullable String schema)
       throws SQLException {
-    return list(new Service.SchemasRequest(session.id(), catalog, schema));
+    return list(Listing.SCHEMAS, catalog, schema, null, null);
   }
 
   @Override
   public ResultSet getTableTypes() throws SQLException {
-    return list(new Service.TableTypesRequest(session.id()));
+    return list(new Request.ListCatalog(Listing.TABLE_TYPES));
   }
 
   @Override
   public ResultSet getTypeInfo() throws SQLException {
-    return list(new Service.TypeInfoRequest(session.id()));
+    return list(new Request.ListCatalog(Listing.TYPE_INFO));
   }
 
   @Override
@@ -83,9 +76,9 @@ final class JdbcMetaData extends DatabaseTraits {
       @Nullable String table,
       String @Nullable [] types)
       throws SQLException {
-    return list(
-        new Service.TablesRequest(
-            session.id(), catalog, schema, table, types == null ? null : Arrays.asList(types)));
+    List<String> wanted =
+        types == null ? List.of() : Stream.of(types).map(String::valueOf).toList();
+    return list(new Request.ListCatalog(Listing.TABLES, catalog, schema, table, null, wanted));
   }
 
   @Override
@@ -95,54 +88,61 @@ final class JdbcMetaData extends DatabaseTraits {
       @Nullable String table,
       @Nullable String column)
       throws SQLException {
-    return list(new Service.ColumnsRequest(session.id(), catalog, schema, table, column));
+    return list(Listing.COLUMNS, catalog, schema, table, column);
   }
 
   @Override
-  public ResultSet getProcedures(String catalog, String schema, String procedure) {
-    return empty(MetaImpl.MetaProcedure.class);
+  public ResultSet getProcedures(String catalog, String schema, String procedure)
+      throws SQLException {
+    return empty(Listing.PROCEDURES);
   }
 
   @Override
   public ResultSet getProcedureColumns(
-      String catalog, String schema, String procedure, String column) {
-    return empty(MetaImpl.MetaProcedureColumn.class);
+      String catalog, String schema, String procedure, String column) throws SQLException {
+    return empty(Listing.PROCEDURE_COLUMNS);
   }
 
   @Override
-  public ResultSet getColumnPrivileges(String catalog, String schema, String table, String column) {
-    return empty(MetaImpl.MetaColumnPrivilege.class);
+  public ResultSet getColumnPrivileges(String catalog, String schema, String table, String column)
+      throws SQLException {
+    return empty(Listing.COLUMN_PRIVILEGES);
   }
 
   @Override
-  public ResultSet getTablePrivileges(String catalog, String schema, String table) {
-    return empty(MetaImpl.MetaTablePrivilege.class);
+  public ResultSet getTablePrivileges(String catalog, String schema, String table)
+      throws SQLException {
+    return empty(Listing.TABLE_PRIVILEGES);
   }
 
   @Override
   public ResultSet getBestRowIdentifier(
-      String catalog, String schema, String table, int scope, boolean nullable) {
-    return empty(MetaImpl.MetaBestRowIdentifier.class);
+      String catalog, String schema, String table, int scope, boolean nullable)
+      throws SQLException {
+    return empty(Listing.SPECIAL_COLUMNS);
   }
 
   @Override
-  public ResultSet getVersionColumns(String catalog, String schema, String table) {
-    return empty(MetaImpl.MetaVersionColumn.class);
+  public ResultSet getVersionColumns(String catalog, String schema, String table)
+      throws SQLException {
+    return empty(Listing.SPECIAL_COLUMNS);
   }
 
   @Override
-  public ResultSet getPrimaryKeys(String catalog, String schema, String table) {
-    return empty(MetaImpl.MetaPrimaryKey.class);
+  public ResultSet getPrimaryKeys(String catalog, String schema, String table) throws SQLException {
+    return empty(Listing.PRIMARY_KEYS);
   }
 
   @Override
-  public ResultSet getImportedKeys(String catalog, String schema, String table) {
-    return empty(MetaImpl.MetaImportedKey.class);
+  public ResultSet getImportedKeys(String catalog, String schema, String table)
+      throws SQLException {
+    return empty(Listing.FOREIGN_KEYS);
   }
 
   @Override
-  public ResultSet getExportedKeys(String catalog, String schema, String table) {
-    return empty(MetaImpl.MetaExportedKey.class);
+  public ResultSet getExportedKeys(String catalog, String schema, String table)
+      throws SQLException {
+    return empty(Listing.FOREIGN_KEYS);
   }
 
   @Override
@@ -152,79 +152,152 @@ final class JdbcMetaData extends DatabaseTraits {
       String table,
       String foreignCatalog,
       String foreignSchema,
-      String foreignTable) {
-    return empty(MetaImpl.MetaCrossReference.class);
+      String foreignTable)
+      throws SQLException {
+    return empty(Listing.FOREIGN_KEYS);
   }
 
   @Override
   public ResultSet getIndexInfo(
-      String catalog, String schema, String table, boolean unique, boolean approximate) {
-    return empty(MetaImpl.MetaIndexInfo.class);
+      String catalog, String schema, String table, boolean unique, boolean approximate)
+      throws SQLException {
+    return empty(Listing.INDEXES);
   }
 
   @Override
-  public ResultSet getUDTs(String catalog, String schema, String type, int[] kinds) {
-    return empty(MetaImpl.MetaUdt.class);
+  public ResultSet getUDTs(String catalog, String schema, String type, int[] kinds)
+      throws SQLException {
+    return empty(Listing.USER_TYPES);
   }
 
   @Override
-  public ResultSet getSuperTypes(String catalog, String schema, String type) {
-    return empty(MetaImpl.MetaSuperType.class);
+  public ResultSet getSuperTypes(String catalog, String schema, String type) throws SQLException {
+    return empty(Listing.SUPER_TYPES);
   }
 
   @Override
-  public ResultSet getSuperTables(String catalog, String schema, String table) {
-    return empty(MetaImpl.MetaSuperTable.class);
+  public ResultSet getSuperTables(String catalog, String schema, String table) throws SQLException {
+    return empty(Listing.SUPER_TABLES);
   }
 
   @Override
-  public ResultSet getAttributes(String catalog, String schema, String type, String attribute) {
-    return empty(MetaImpl.MetaAttribute.class);
+  public ResultSet getAttributes(String catalog, String schema, String type, String attribute)
+      throws SQLException {
+    return empty(Listing.ATTRIBUTES);
   }
 
   @Override
-  public ResultSet getClientInfoProperties() {
-    return empty(MetaImpl.MetaClientInfoProperty.class);
+  public ResultSet getClientInfoProperties() throws SQLException {
+    session.checkOpen();
+    Listing listing = Listing.CLIENT_INFO_PROPERTIES;
+    return FrameResultSet.of(
+        listing.columns(),
+        Stream.of("ApplicationName", "ClientHostname", "ClientUser")
+            .map(
+                name ->
+                    listing
+                        .row()
+                        .with("NAME", name)
+                        .with("MAX_LEN", Integer.MAX_VALUE)
+                        .with("DESCRIPTION", "Kept by the driver, and not sent to the gateway")
+                        .cells())
+            .toList());
   }
 
   @Override
-  public ResultSet getFunctions(String catalog, String schema, String function) {
-    return empty(MetaImpl.MetaFunction.class);
+  public ResultSet getFunctions(
+      @Nullable String catalog, @Nullable String schema, @Nullable String function)
+      throws SQLException {
+    return list(Listing.FUNCTIONS, catalog, schema, function, null);
   }
 
   @Override
   public ResultSet getFunctionColumns(
-      String catalog, String schema, String function, String column) {
-    return empty(MetaImpl.MetaFunctionColumn.class);
+      @Nullable String catalog,
+      @Nullable String schema,
+      @Nullable String function,
+      @Nullable String column)
+      throws SQLException {
+    return list(Listing.FUNCTION_COLUMNS, catalog, schema, function, column);
   }
 
   @Override
-  public ResultSet getPseudoColumns(String catalog, String schema, String table, String column) {
-    return empty(MetaImpl.MetaPseudoColumn.class);
+  public ResultSet getPseudoColumns(
+      @Nullable String catalog,
+      @Nullable String schema,
+      @Nullable String table,
+      @Nullable String column)
+      throws SQLException {
+    return list(Listing.PSEUDO_COLUMNS, catalog, schema, table, column);
   }
 
-  private static ResultSet empty(Class<?> rowClass) {
-    return FrameResultSet.of(Listing.columns(rowClass), List.of());
+  @Override
+  public String getSQLKeywords() throws SQLException {
+    return words(DatabaseProperty.GET_S_Q_L_KEYWORDS);
   }
 
-  private ResultSet list(Service.Request request) throws SQLException {
-    Service.ResultSetResponse response = session.control(request, Service.ResultSetResponse.class);
-    List<NamedType> columns =
-        response.signature.columns.stream().map(JdbcMetaData::column).toList();
-    ValueType rowType = ValueType.struct(columns);
-    List<List<?>> rows = new ArrayList<>();
-    for (Object row : response.firstFrame.rows) {
-      rows.add((List<?>) requireNonNull(Coercion.to(rowType, row)));
-    }
-    return FrameResultSet.of(columns, rows);
+  @Override
+  public String getNumericFunctions() throws SQLException {
+    return words(DatabaseProperty.GET_NUMERIC_FUNCTIONS);
   }
 
-  private static NamedType column(ColumnMetaData column) {
-    ValueKind kind =
-        Stream.of(ValueKind.values())
-            .filter(known -> known.jdbcType() == column.type.id)
-            .findFirst()
-            .orElse(ValueKind.ANY);
-    return new NamedType(column.label, ValueType.of(kind));
+  @Override
+  public String getStringFunctions() throws SQLException {
+    return words(DatabaseProperty.GET_STRING_FUNCTIONS);
+  }
+
+  @Override
+  public String getSystemFunctions() throws SQLException {
+    return words(DatabaseProperty.GET_SYSTEM_FUNCTIONS);
+  }
+
+  @Override
+  public String getTimeDateFunctions() throws SQLException {
+    return words(DatabaseProperty.GET_TIME_DATE_FUNCTIONS);
+  }
+
+  @Override
+  public String getDatabaseProductVersion() throws SQLException {
+    return words(DatabaseProperty.GET_DATABASE_PRODUCT_VERSION);
+  }
+
+  @Override
+  public int getDatabaseMajorVersion() throws SQLException {
+    return property(DatabaseProperty.GET_DATABASE_MAJOR_VERSION, Integer.class);
+  }
+
+  @Override
+  public int getDatabaseMinorVersion() throws SQLException {
+    return property(DatabaseProperty.GET_DATABASE_MINOR_VERSION, Integer.class);
+  }
+
+  private String words(DatabaseProperty property) throws SQLException {
+    return property(property, String.class);
+  }
+
+  private <T> T property(DatabaseProperty property, Class<T> type) throws SQLException {
+    Service.Request request = new Service.DatabasePropertyRequest(session.id());
+    return property.getProp(
+        session.control(request, Service.DatabasePropertyResponse.class).map, type);
+  }
+
+  private ResultSet empty(Listing listing) throws SQLException {
+    session.checkOpen();
+    return FrameResultSet.of(listing.columns(), List.of());
+  }
+
+  private ResultSet list(
+      Listing listing,
+      @Nullable String catalog,
+      @Nullable String schema,
+      @Nullable String name,
+      @Nullable String column)
+      throws SQLException {
+    return list(new Request.ListCatalog(listing, catalog, schema, name, column, List.of()));
+  }
+
+  private ResultSet list(Request.ListCatalog request) throws SQLException {
+    Reply.Page page = session.call(request, Reply.Page.class);
+    return FrameResultSet.ofFrames(page.columns(), page.frames());
   }
 }

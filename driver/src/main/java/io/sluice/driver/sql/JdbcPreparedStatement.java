@@ -40,7 +40,7 @@ final class JdbcPreparedStatement extends ParameterSetters {
     checkOpen();
     int index = Arguments.index(position, arguments.length, "parameter");
     arguments[index] = null;
-    arguments[index] = JavaTypes.argument(value, shape.parameters().get(index));
+    arguments[index] = JavaTypes.argument(StreamContents.of(value), shape.parameters().get(index));
   }
 
   @Override
@@ -56,6 +56,11 @@ final class JdbcPreparedStatement extends ParameterSetters {
 
   @Override
   public ResultSet executeQuery() throws SQLException {
+    checkOpen();
+    if (shape.columns().isEmpty()) {
+      throw SqlState.NO_RESULT.exception(
+          "The statement was not run, since it gives no rows. Use executeUpdate or execute for it");
+    }
     execute();
     return requireResult();
   }

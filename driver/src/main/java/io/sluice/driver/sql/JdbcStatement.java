@@ -193,7 +193,9 @@ class JdbcStatement extends StatementOptions implements ResultOwner {
     Execution started = begin();
     Reply reply = started.start(request, timeoutMillis());
     if (reply instanceof Reply.Opened opened) {
-      result = new FrameResultSet(opened.columns(), new Cursor(started), this, fetchSize);
+      result =
+          new FrameResultSet(
+              opened.columns(), new Cursor(started, opened.continuous()), this, fetchSize);
       return true;
     }
     updateCount = Session.expect(reply, Reply.Counts.class).counts().get(0);

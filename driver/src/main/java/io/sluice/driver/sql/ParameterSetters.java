@@ -1,5 +1,6 @@
 package io.sluice.driver.sql;
 
+import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SqlState;
 import io.sluice.driver.session.Session;
 import io.sluice.driver.value.Temporals;
@@ -12,6 +13,7 @@ import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.Date;
+import java.sql.JDBCType;
 import java.sql.NClob;
 import java.sql.PreparedStatement;
 import java.sql.Ref;
@@ -21,13 +23,11 @@ import java.sql.SQLType;
 import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
+import java.sql.Types;
 import java.util.Calendar;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Every setter in terms of {@code setObject}. A target type is not needed: the engine converts a
- * value to its parameter's type.
- */
+/** Every setter in terms of {@code setObject}. */
 abstract class ParameterSetters extends JdbcStatement implements PreparedStatement {
   ParameterSetters(Connection connection, Session session, int fetchSize) {
     super(connection, session, fetchSize);
@@ -123,7 +123,7 @@ abstract class ParameterSetters extends JdbcStatement implements PreparedStateme
 
   @Override
   public void setObject(int position, @Nullable Object value, int sqlType) throws SQLException {
-    setObject(position, value);
+    setObject(position, TargetTypes.convert(value, sqlType));
   }
 
   @Override
@@ -139,16 +139,12 @@ abstract class ParameterSetters extends JdbcStatement implements PreparedStateme
 
   @Override
   public void setBlob(int position, @Nullable Blob value) throws SQLException {
-    setObject(
-        position,
-        value == null ? null : StreamContents.bytes(value.getBinaryStream(), value.length()));
+    setObject(position, value);
   }
 
   @Override
   public void setClob(int position, @Nullable Clob value) throws SQLException {
-    setObject(
-        position,
-        value == null ? null : StreamContents.text(value.getCharacterStream(), value.length()));
+    setObject(position, value);
   }
 
   @Override
@@ -182,7 +178,7 @@ abstract class ParameterSetters extends JdbcStatement implements PreparedStateme
 
   @Override
   public void setURL(int position, @Nullable URL value) throws SQLException {
-    setObject(position, value == null ? null : value.toString());
+    setObject(position, value);
   }
 
   @Override
@@ -203,9 +199,7 @@ abstract class ParameterSetters extends JdbcStatement implements PreparedStateme
 
   @Override
   public void setNClob(int position, @Nullable NClob value) throws SQLException {
-    setObject(
-        position,
-        value == null ? null : StreamContents.text(value.getCharacterStream(), value.length()));
+    setObject(position, value);
   }
 
   @Override
@@ -224,14 +218,20 @@ abstract class ParameterSetters extends JdbcStatement implements PreparedStateme
   }
 
   @Override
-  public void setSQLXML(int position, SQLXML value) throws SQLException {
-    throw SqlState.unsupported("setSQLXML");
+  public void setSQLXML(int position, @Nullable SQLXML value) throws SQLException {
+    setObject(position, value);
   }
 
   @Override
   public void setObject(int position, @Nullable Object value, int sqlType, int scaleOrLength)
       throws SQLException {
-    setObject(position, value);
+    if (value instanceof InputStream stream) {
+      setBinaryStream(position, stream, scaleOrLength);
+    } else if (value instanceof Reader reader) {
+      setCharacterStream(position, reader, scaleOrLength);
+    } else {
+      setObject(position, TargetTypes.convert(value, sqlType, scaleOrLength));
+    }
   }
 
   @Override
@@ -254,47 +254,53 @@ abstract class ParameterSetters extends JdbcStatement implements PreparedStateme
 
   @Override
   public void setAsciiStream(int position, @Nullable InputStream value) throws SQLException {
-    setObject(position, StreamContents.ascii(value, Long.MAX_VALUE));
+    setObject(position, StreamContents.ascii(value, StreamContents.TO_THE_END));
   }
 
   @Override
   public void setBinaryStream(int position, @Nullable InputStream value) throws SQLException {
-    setObject(position, StreamContents.bytes(value, Long.MAX_VALUE));
+    setObject(position, StreamContents.bytes(value, StreamContents.TO_THE_END));
   }
 
   @Override
   public void setCharacterStream(int position, @Nullable Reader value) throws SQLException {
-    setObject(position, StreamContents.text(value, Long.MAX_VALUE));
+    setObject(position, StreamContents.text(value, StreamContents.TO_THE_END));
   }
 
   @Override
   public void setNCharacterStream(int position, @Nullable Reader value) throws SQLException {
-    setObject(position, StreamContents.text(value, Long.MAX_VALUE));
+    setObject(position, StreamContents.text(value, StreamContents.TO_THE_END));
   }
 
   @Override
   public void setClob(int position, @Nullable Reader value) throws SQLException {
-    setObject(position, StreamContents.text(value, Long.MAX_VALUE));
+    setObject(position, StreamContents.text(value, StreamContents.TO_THE_END));
   }
 
   @Override
   public void setBlob(int position, @Nullable InputStream value) throws SQLException {
-    setObject(position, StreamContents.bytes(value, Long.MAX_VALUE));
+    setObject(position, StreamContents.bytes(value, StreamContents.TO_THE_END));
   }
 
   @Override
   public void setNClob(int position, @Nullable Reader value) throws SQLException {
-    setObject(position, StreamContents.text(value, Long.MAX_VALUE));
+    setObject(position, StreamContents.text(value, StreamContents.TO_THE_END));
   }
 
   @Override
   public void setObject(int position, @Nullable Object value, SQLType sqlType, int scaleOrLength)
       throws SQLException {
-    setObject(position, value);
+    setObject(position, value, number(sqlType), scaleOrLength);
   }
 
   @Override
   public void setObject(int position, @Nullable Object value, SQLType sqlType) throws SQLException {
-    setObject(position, value);
+    setObject(position, value, number(sqlType));
+  }
+
+  private static int number(SQLType sqlType) throws SQLException {
+    return Arguments.present(sqlType, "The target type") instanceof JDBCType standard
+        ? standard.getVendorTypeNumber()
+        : Types.OTHER;
   }
 }

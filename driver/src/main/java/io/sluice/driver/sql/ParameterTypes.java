@@ -51,12 +51,14 @@ final class ParameterTypes implements ParameterMetaData, SelfWrapper {
   }
 
   @Override
-  public int isNullable(int position) {
+  public int isNullable(int position) throws SQLException {
+    Arguments.index(position, types.size(), "parameter");
     return parameterNullable;
   }
 
   @Override
-  public int getParameterMode(int position) {
+  public int getParameterMode(int position) throws SQLException {
+    Arguments.index(position, types.size(), "parameter");
     return parameterModeIn;
   }
 

@@ -2,7 +2,9 @@ package io.sluice.driver.sql;
 
 import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SelfWrapper;
+import io.sluice.driver.error.SqlState;
 import io.sluice.driver.result.FrameResultSet;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -19,6 +21,7 @@ abstract class StatementOptions implements Statement, SelfWrapper {
 
   StatementOptions(int fetchSize) {
     this.fetchSize = fetchSize;
+    this.poolable = this instanceof PreparedStatement;
   }
 
   abstract void checkOpen() throws SQLException;
@@ -95,10 +98,12 @@ abstract class StatementOptions implements Statement, SelfWrapper {
   @Override
   public void setMaxFieldSize(int bytes) throws SQLException {
     checkOpen();
+    Arguments.checkNotNegative(bytes, "The most bytes");
   }
 
   @Override
-  public int getMaxFieldSize() {
+  public int getMaxFieldSize() throws SQLException {
+    checkOpen();
     return 0;
   }
 
@@ -115,25 +120,35 @@ abstract class StatementOptions implements Statement, SelfWrapper {
   @Override
   public void setFetchDirection(int direction) throws SQLException {
     checkOpen();
+    Arguments.checkOneOf(
+        direction,
+        "fetch direction",
+        ResultSet.FETCH_FORWARD,
+        ResultSet.FETCH_REVERSE,
+        ResultSet.FETCH_UNKNOWN);
   }
 
   @Override
-  public int getFetchDirection() {
+  public int getFetchDirection() throws SQLException {
+    checkOpen();
     return ResultSet.FETCH_FORWARD;
   }
 
   @Override
-  public int getResultSetType() {
+  public int getResultSetType() throws SQLException {
+    checkOpen();
     return ResultSet.TYPE_FORWARD_ONLY;
   }
 
   @Override
-  public int getResultSetConcurrency() {
+  public int getResultSetConcurrency() throws SQLException {
+    checkOpen();
     return ResultSet.CONCUR_READ_ONLY;
   }
 
   @Override
-  public int getResultSetHoldability() {
+  public int getResultSetHoldability() throws SQLException {
+    checkOpen();
     return ResultSet.HOLD_CURSORS_OVER_COMMIT;
   }
 
@@ -154,6 +169,10 @@ abstract class StatementOptions implements Statement, SelfWrapper {
 
   @Override
   public boolean getMoreResults(int current) throws SQLException {
+    if (current == KEEP_CURRENT_RESULT) {
+      throw SqlState.unsupported("Keeping a result open while moving to the next");
+    }
+    Arguments.checkOneOf(current, "way to close a result", CLOSE_CURRENT_RESULT, CLOSE_ALL_RESULTS);
     return getMoreResults();
   }
 
@@ -200,6 +219,37 @@ abstract class StatementOptions implements Statement, SelfWrapper {
   @Override
   public long executeLargeUpdate(String sql, String[] keyColumns) throws SQLException {
     return executeLargeUpdate(sql);
+  }
+
+  @Override
+  public String enquoteLiteral(String text) throws SQLException {
+    return Statement.super.enquoteLiteral(Arguments.present(text, "The text"));
+  }
+
+  /** A plain literal holds any character, and {@code N'...'} does not. */
+  @Override
+  public String enquoteNCharLiteral(String text) throws SQLException {
+    return enquoteLiteral(text);
+  }
+
+  @Override
+  public String enquoteIdentifier(String name, boolean alwaysQuote) throws SQLException {
+    if (Arguments.present(name, "The name").isEmpty()) {
+      throw SqlState.INVALID_ARGUMENT.exception("The name is empty");
+    }
+    boolean quoted =
+        name.length() > 2
+            && name.startsWith("\"")
+            && name.endsWith("\"")
+            && !name.substring(1, name.length() - 1).replace("\"\"", "").contains("\"");
+    return quoted || (!alwaysQuote && isSimpleIdentifier(name))
+        ? name
+        : '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  public boolean isSimpleIdentifier(String name) throws SQLException {
+    return Statement.super.isSimpleIdentifier(Arguments.present(name, "The name"));
   }
 
   /** Empty, since no column generates its values. */

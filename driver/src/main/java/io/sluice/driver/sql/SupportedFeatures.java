@@ -4,6 +4,7 @@ import io.sluice.driver.error.SelfWrapper;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
+import java.sql.Types;
 
 /** Which of the features that JDBC asks about Sluice has. */
 abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
@@ -34,12 +35,20 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsConvert() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsConvert(int fromType, int toType) {
-    return false;
+    Family from = Family.of(fromType);
+    Family to = Family.of(toType);
+    if (from == Family.OTHER || to == Family.OTHER) {
+      return false;
+    }
+    boolean dateAndTime =
+        (fromType == Types.DATE && toType == Types.TIME)
+            || (fromType == Types.TIME && toType == Types.DATE);
+    return from == Family.TEXT || to == Family.TEXT || (from == to && !dateAndTime);
   }
 
   @Override
@@ -54,12 +63,12 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsExpressionsInOrderBy() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsOrderByUnrelated() {
-    return false;
+    return true;
   }
 
   @Override
@@ -134,17 +143,17 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsOuterJoins() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsFullOuterJoins() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsLimitedOuterJoins() {
-    return false;
+    return true;
   }
 
   @Override
@@ -219,37 +228,37 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsSubqueriesInComparisons() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsSubqueriesInExists() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsSubqueriesInIns() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsSubqueriesInQuantifieds() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsCorrelatedSubqueries() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsUnion() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsUnionAll() {
-    return false;
+    return true;
   }
 
   @Override
@@ -340,5 +349,27 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
   @Override
   public boolean supportsStoredFunctionsUsingCallSyntax() {
     return false;
+  }
+
+  /** The types that {@code {fn CONVERT}} turns into each other. Text turns into and from all. */
+  private enum Family {
+    TEXT,
+    NUMBER,
+    BOOLEAN,
+    BYTES,
+    TIME,
+    OTHER;
+
+    static Family of(int sqlType) {
+      return switch (sqlType) {
+        case Types.CHAR, Types.VARCHAR -> TEXT;
+        case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> NUMBER;
+        case Types.REAL, Types.FLOAT, Types.DOUBLE, Types.DECIMAL, Types.NUMERIC -> NUMBER;
+        case Types.BOOLEAN -> BOOLEAN;
+        case Types.BINARY, Types.VARBINARY -> BYTES;
+        case Types.DATE, Types.TIME, Types.TIMESTAMP -> TIME;
+        default -> OTHER;
+      };
+    }
   }
 }

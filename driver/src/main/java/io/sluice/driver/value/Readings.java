@@ -3,16 +3,22 @@ package io.sluice.driver.value;
 import io.sluice.driver.error.SqlState;
 import io.sluice.driver.frame.ValueType;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.DateTimeException;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Set;
 
 /** Reads a frame's value, which is not NULL, as what a getter asks for. */
 public final class Readings {
+  /** Far beyond what a DECIMAL holds, and small enough to compute. */
+  private static final int MAX_SCALE = 1_000;
+
   private Readings() {}
 
   /** The value as text; bytes in hexadecimal, and nested values as JSON. */
@@ -71,6 +77,14 @@ public final class Readings {
     return number(value, type, "a decimal");
   }
 
+  public static BigDecimal rounded(BigDecimal value, int scale) throws SQLException {
+    if (scale < 0 || scale > MAX_SCALE) {
+      throw SqlState.INVALID_ARGUMENT.exception(
+          "The scale is %d, but must be from 0 to %d".formatted(scale, MAX_SCALE));
+    }
+    return value.setScale(scale, RoundingMode.HALF_UP);
+  }
+
   public static byte[] bytes(Object value, ValueType type) throws SQLException {
     if (value instanceof byte[] bytes) {
       return bytes.clone();
@@ -88,7 +102,9 @@ public final class Readings {
         return Temporals.dateTime(number, type.kind());
       }
       if (value instanceof String text) {
-        return Temporals.parse(text);
+        return text.strip().indexOf(':') == "HH".length()
+            ? LocalTime.parse(text.strip()).atDate(LocalDate.EPOCH)
+            : Temporals.parse(text);
       }
     } catch (DateTimeException e) {
       throw cannotRead(value, type, "a date or time");

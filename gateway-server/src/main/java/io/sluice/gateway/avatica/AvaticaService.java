@@ -2,7 +2,6 @@ package io.sluice.gateway.avatica;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.driver.connector.Product;
 import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
@@ -16,7 +15,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.calcite.avatica.ConnectionPropertiesImpl;
-import org.apache.calcite.avatica.Meta;
 import org.apache.calcite.avatica.remote.JsonService;
 import org.apache.calcite.avatica.remote.Service;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +25,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AvaticaService {
   private final Sessions sessions;
-  private final CatalogListings listings;
+  private final StockListings listings;
   private final StockStatements statements;
 
   public AvaticaService(Engine engine, Settings settings, Sessions sessions, CallService calls) {
     this.sessions = sessions;
-    this.listings = new CatalogListings(engine, sessions);
+    this.listings = new StockListings(engine, sessions);
     this.statements = new StockStatements(settings, sessions, calls);
   }
 
@@ -77,9 +75,6 @@ public final class AvaticaService {
     if (request instanceof Service.ConnectionSyncRequest sync) {
       return sync(sync);
     }
-    if (request instanceof Service.DatabasePropertyRequest) {
-      return new Service.DatabasePropertyResponse(databaseProperties(), null);
-    }
     if (request instanceof Service.CommitRequest commit) {
       sessions.get(commit.connectionId).endTransaction();
       return emptyResponse("commit");
@@ -109,15 +104,6 @@ public final class AvaticaService {
     }
     session.setAutoCommit(properties.isAutoCommit());
     return new Service.ConnectionSyncResponse(properties.setDirty(false), null);
-  }
-
-  private static Map<Meta.DatabaseProperty, Object> databaseProperties() {
-    return Map.of(
-        Meta.DatabaseProperty.GET_DATABASE_PRODUCT_NAME, Product.NAME,
-        Meta.DatabaseProperty.GET_DATABASE_PRODUCT_VERSION, Product.VERSION,
-        Meta.DatabaseProperty.GET_DATABASE_MAJOR_VERSION, Product.MAJOR_VERSION,
-        Meta.DatabaseProperty.GET_DATABASE_MINOR_VERSION, Product.MINOR_VERSION,
-        Meta.DatabaseProperty.AVATICA_VERSION, Meta.DatabaseProperty.AVATICA_VERSION.defaultValue);
   }
 
   /** Builds one of the responses whose constructor only Jackson may call. */

@@ -4,6 +4,7 @@ import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import java.sql.DatabaseMetaData;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.avatica.AvaticaParameter;
@@ -51,8 +52,13 @@ final class StockTypes {
     return !(element.isNumber() || element == ValueKind.STRING || element == ValueKind.BOOLEAN);
   }
 
+  /** The type in which stock clients get a column. */
+  static ValueType received(ValueType type) {
+    return isSentAsText(type) ? ValueType.of(ValueKind.STRING) : type;
+  }
+
   private static ColumnMetaData column(int ordinal, NamedType column) {
-    ValueType type = isSentAsText(column.type()) ? ValueType.of(ValueKind.STRING) : column.type();
+    ValueType type = received(column.type());
     ValueKind kind = type.kind();
     // Avatica takes the digits of a time's fraction from its precision.
     int precision =
@@ -85,8 +91,11 @@ final class StockTypes {
 
   private static ColumnMetaData.AvaticaType avaticaType(ValueType type) {
     if (type.kind() != ValueKind.ARRAY) {
+      // phoenixdb would read every JAVA_OBJECT as empty bytes. It refuses OTHER, which is better.
       return ColumnMetaData.scalar(
-          type.kind().jdbcType(), type.jdbcName(), representation(type.kind()));
+          type.kind() == ValueKind.ANY ? Types.OTHER : type.kind().jdbcType(),
+          type.jdbcName(),
+          representation(type.kind()));
     }
     ColumnMetaData.AvaticaType element = avaticaType(type.member(0));
     // JSON keeps no number's class, and clients allow for that only outside arrays.

@@ -30,6 +30,7 @@ import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.work.Workers;
 import io.sluice.planner.Planner;
+import io.sluice.planner.Vocabulary;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.ObjectKind;
@@ -97,6 +98,11 @@ public final class LocalEngine implements Engine {
   @Override
   public Engine as(Caller user) {
     return new LocalEngine(this, user);
+  }
+
+  @Override
+  public Vocabulary vocabulary() {
+    return planner.vocabulary();
   }
 
   @Override

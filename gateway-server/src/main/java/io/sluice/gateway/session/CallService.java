@@ -2,6 +2,7 @@ package io.sluice.gateway.session;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.driver.frame.Frame;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.protocol.Call;
 import io.sluice.driver.protocol.Protocol;
@@ -10,6 +11,7 @@ import io.sluice.driver.protocol.Request;
 import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.engine.api.Outcome;
 import io.sluice.gateway.engine.api.StatementShape;
+import io.sluice.gateway.listing.CatalogListings;
 import io.sluice.gateway.result.ResultBuffer;
 import io.sluice.gateway.wire.Failures;
 import io.sluice.gateway.wire.WireTypes;
@@ -131,6 +133,11 @@ public final class CallService implements AutoCloseable {
           engine.executeBatch(
               batch.sql(), batch.argumentLists().stream().map(WireValues::toParameters).toList()));
     }
+    if (request instanceof Request.ListCatalog list) {
+      Frame rows = new CatalogListings(engine, type -> type).list(list);
+      return new Reply.Page(
+          list.listing().columns(), List.of(rows), false, List.of(), 0, true, null);
+    }
     if (request instanceof Request.Describe describe) {
       StatementShape shape = engine.describe(describe.sql());
       return new Reply.Shape(
@@ -166,7 +173,7 @@ public final class CallService implements AutoCloseable {
     if (result.continuous()) {
       statement.session().maxStreamMillis().ifPresent(millis -> buffer.finishAfter(millis, null));
     }
-    return new Reply.Opened(columns);
+    return new Reply.Opened(columns, result.continuous());
   }
 
   private static Reply counted(ClientStatement statement, long... counts) {

@@ -44,7 +44,6 @@ class ConnectionTest {
           .isEmpty();
       assertThat(column(metadata.getPrimaryKeys(null, null, "s"), "COLUMN_NAME")).isEmpty();
       assertThat(column(metadata.getCatalogs(), "TABLE_CAT")).isEmpty();
-      assertThat(column(metadata.getTypeInfo(), "TYPE_NAME")).isEmpty();
 
       ResultSet columns = metadata.getColumns(null, "public", "a\\_b", "%");
       assertThat(columns.next()).isTrue();

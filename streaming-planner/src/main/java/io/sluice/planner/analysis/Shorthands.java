@@ -1,5 +1,6 @@
 package io.sluice.planner.analysis;
 
+import io.sluice.planner.function.JdbcEscapes;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -27,6 +28,9 @@ final class Shorthands {
 
   /** The call in its longer form, if it has one. Its operands are not yet rewritten. */
   static Optional<SqlNode> expand(SqlCall call) {
+    if (call.getKind() == SqlKind.JDBC_FN) {
+      return Optional.of(JdbcEscapes.expand(call));
+    }
     SqlParserPos position = call.getParserPosition();
     boolean filtered = call.getKind() == SqlKind.FILTER || call.getKind() == SqlKind.OVER;
     SqlCall function = filtered ? call.operand(0) : call;

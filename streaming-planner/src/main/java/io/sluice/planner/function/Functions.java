@@ -13,6 +13,7 @@ import io.sluice.planner.sketch.ApproxCountDistinct;
 import io.sluice.planner.sketch.ApproxPercentile;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -57,7 +58,7 @@ public final class Functions {
           OperandTypes.family(SqlTypeFamily.TIMESTAMP, SqlTypeFamily.CHARACTER));
 
   /** Other names for functions, resolved before Calcite sees them. */
-  private static final Map<String, String> SYNONYMS =
+  static final Map<String, String> SYNONYMS =
       Map.of(
           "REGEXP_CONTAINS",
           "REGEXP_LIKE",
@@ -176,7 +177,7 @@ public final class Functions {
 
   private static final SqlOperatorTable TABLE = new OperatorList(List.copyOf(OPERATORS));
 
-  private final Map<String, SqlOperator> plugins = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, PluginOperator> plugins = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private final Map<String, AggregateOperator> aggregates =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -242,6 +243,14 @@ public final class Functions {
 
   public Optional<AggregateOperator> aggregate(String name) {
     return Optional.ofNullable(aggregates.get(name));
+  }
+
+  Map<String, AggregateOperator> aggregates() {
+    return Collections.unmodifiableMap(aggregates);
+  }
+
+  List<ScalarFunction> plugins() {
+    return plugins.values().stream().map(PluginOperator::function).toList();
   }
 
   /** Ends a message about an unknown function with a similar name, or else with where to look. */

@@ -3,9 +3,12 @@ package io.sluice.planner.parser;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.parser.generated.SluiceParserConstants;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
 
 /** Writes names and column lists as SQL that parses back to them. */
 public final class SqlNames {
@@ -21,6 +24,16 @@ public final class SqlNames {
     } catch (SluiceException reservedWord) {
       return quoted(name);
     }
+  }
+
+  /** The grammar's keywords that SQL-92 does not reserve. */
+  public static List<String> keywords() {
+    return Stream.of(SluiceParserConstants.tokenImage)
+        .filter(image -> image.matches("\"[A-Z][A-Z_0-9]+\""))
+        .map(image -> image.replace("\"", ""))
+        .filter(word -> !SqlAbstractParserImpl.getSql92ReservedWords().contains(word))
+        .sorted()
+        .toList();
   }
 
   public static String columns(List<Field> fields) {

@@ -9,8 +9,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The precisions of Sluice's types. */
-final class SluiceTypeSystem extends RelDataTypeSystemImpl {
-  static final int MAX_DIGITS = 38;
+public final class SluiceTypeSystem extends RelDataTypeSystemImpl {
+  public static final int MAX_DIGITS = 38;
   static final int MILLISECOND_DIGITS = 3;
   private static final int INTERVAL_DIGITS = 10;
 

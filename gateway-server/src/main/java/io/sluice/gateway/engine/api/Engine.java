@@ -3,6 +3,7 @@ package io.sluice.gateway.engine.api;
 import io.sluice.connectors.httppush.Delivery;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
+import io.sluice.planner.Vocabulary;
 import java.util.List;
 
 /**
@@ -56,6 +57,9 @@ public interface Engine extends AutoCloseable {
 
   /** Every stream, table and view, the system's included. */
   List<StreamDescription> streams();
+
+  /** The keywords and functions of its SQL. */
+  Vocabulary vocabulary();
 
   EngineStatus status();
 

@@ -1,4 +1,4 @@
-package io.sluice.gateway.avatica;
+package io.sluice.gateway.listing;
 
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
