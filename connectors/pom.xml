@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>connectors</artifactId>
-  <description>Sources, lookup tables and formats, and the interfaces for adding more</description>
+  <description>Sources, sinks, lookup tables and formats, and the interfaces for adding more</description>
 
   <dependencies>
     <dependency>
@@ -61,6 +61,11 @@
       <groupId>org.zeromq</groupId>
       <artifactId>jeromq</artifactId>
       <version>0.6.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>

@@ -102,6 +102,6 @@ public final class Connectors {
   public Delivery deliver(String path, byte[] body) throws InterruptedException {
     return plugins.sources().get("httppush") instanceof HttpPushSourceType push
         ? push.deliver(path, body, settings.maxMessageSize())
-        : Delivery.NO_LISTENER;
+        : Delivery.of(Delivery.Kind.NO_LISTENER);
   }
 }

@@ -42,8 +42,9 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
   SinkBinding bind(List<Map.Entry<String, String>> entries) {
     SinkType type = type(StreamOptions.peek(entries, List.of(StreamOptions.TYPE)));
     FormatLookup formats = new FormatLookup(plugins.formats());
-    List<Option<?>> known = new ArrayList<>(COMMON);
-    known.addAll(type.sinkOptions());
+    List<Option<?>> known = new ArrayList<>(type.sinkOptions());
+    // After the type's own, which may mask more of a key that every sink has.
+    known.addAll(COMMON);
     Options own =
         StreamBinder.checkKeys(
             entries,

@@ -57,7 +57,7 @@ class DefinitionTest {
           DATASOURCE=t QOS=3                         | QOS='3' is refused: it must be a whole number from 0 to 2
           DATASOURCE=t SERVER=tcp://h:1              | SERVER belongs to a connection
           DATASOURCE=t CONF_KEY=nowhere              | CONF_KEY='nowhere' is refused: there is no such connection
-          TYPE=pigeon                                | one of file, httppush, memory, mqtt, zmq
+          TYPE=pigeon                                | one of file, httppush, kafka, memory, mqtt, zmq
           TYPE=memory FORMAT=xml                     | FORMAT='xml' is refused: it must be one of binary, custom
           TYPE=memory FORMAT=custom                  | SCHEMAID is required
           TYPE=memory FORMAT=custom SCHEMAID=morse   | SCHEMAID='morse' is refused: no jar

@@ -1,16 +1,22 @@
 package io.sluice.connectors;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.connectors.spi.Change;
+import io.sluice.connectors.spi.SinkWriter;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Connectors and a catalog, with definitions written much as in SQL. */
 final class Fixture implements Definitions {
@@ -51,6 +57,14 @@ final class Fixture implements Definitions {
     return connectors.defineTable(Types.parse(columns), entries(options), this);
   }
 
+  SinkBinding sink(String... options) {
+    return connectors.defineSink(entries(options), this);
+  }
+
+  SinkWriter writer(String columns, String... options) {
+    return sink(options).open(Types.parse(columns));
+  }
+
   /** A stream that is only decoded. */
   StreamBinding memory(String columns, String... options) {
     return stream(
@@ -88,6 +102,21 @@ final class Fixture implements Definitions {
     assertThatThrownBy(action::run)
         .isInstanceOf(SluiceException.class)
         .hasMessageContainingAll(words);
+  }
+
+  static void assertFails(ErrorCode code, ThrowingCallable action, String... words) {
+    assertThatThrownBy(action)
+        .isInstanceOfSatisfying(
+            SluiceException.class, e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code))
+        .hasMessageContainingAll(words);
+  }
+
+  static Change row(Object... values) {
+    return new Change(Arrays.asList(values), false);
+  }
+
+  static Change removal(Object... values) {
+    return new Change(Arrays.asList(values), true);
   }
 
   static byte[] bytes(String text) {

@@ -3,7 +3,10 @@ package io.sluice.connectors;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.connectors.httppush.Delivery;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
@@ -14,13 +17,13 @@ class HttpPushTest {
 
   @Test
   void aBodyReachesEveryInstanceOnItsPathAndNoOther() throws InterruptedException {
-    assertThat(push("/api/data", "{}")).isEqualTo(Delivery.NO_LISTENER);
+    assertThat(push("/api/data", "{}")).isEqualTo(Delivery.Kind.NO_LISTENER);
     try (Recorder first = Recorder.open(stream);
         Recorder second = Recorder.open(stream)) {
-      assertThat(push("/api/other", "{}")).isEqualTo(Delivery.NO_LISTENER);
+      assertThat(push("/api/other", "{}")).isEqualTo(Delivery.Kind.NO_LISTENER);
       assertThat(push("/api/data", " ".repeat(Fixture.MAX_MESSAGE_SIZE + 1)))
-          .isEqualTo(Delivery.TOO_LARGE);
-      assertThat(push("/api/data/", "{\"n\":1}")).isEqualTo(Delivery.ACCEPTED);
+          .isEqualTo(Delivery.Kind.TOO_LARGE);
+      assertThat(push("/api/data/", "{\"n\":1}")).isEqualTo(Delivery.Kind.ACCEPTED);
 
       for (Recorder recorder : List.of(first, second)) {
         recorder.awaitPayloads(1);
@@ -28,7 +31,7 @@ class HttpPushTest {
         assertThat(recorder.notices).singleElement().asString().contains("--max-message-size");
       }
     }
-    assertThat(push("/api/data", "{}")).isEqualTo(Delivery.NO_LISTENER);
+    assertThat(push("/api/data", "{}")).isEqualTo(Delivery.Kind.NO_LISTENER);
   }
 
   @Test
@@ -38,7 +41,8 @@ class HttpPushTest {
         new FutureTask<>(
             () -> {
               int accepted = 0;
-              while (push("/api/data", " ".repeat(Fixture.MAX_MESSAGE_SIZE)) == Delivery.ACCEPTED) {
+              while (push("/api/data", " ".repeat(Fixture.MAX_MESSAGE_SIZE))
+                  == Delivery.Kind.ACCEPTED) {
                 accepted++;
               }
               return accepted;
@@ -51,7 +55,26 @@ class HttpPushTest {
     assertThat(sender.get()).isBetween(1, 20);
   }
 
-  private Delivery push(String path, String body) throws InterruptedException {
-    return fixture.connectors.deliver(path, Fixture.bytes(body));
+  @Test
+  void theSendersToAJournalledStreamWaitTogetherForItsDisk() throws Exception {
+    List<CompletableFuture<Optional<String>>> answers = new ArrayList<>();
+    try (Recorder recorder = Recorder.resume(stream, "s", List.of())) {
+      for (int i = 0; i < 3; i++) {
+        answers.add(fixture.connectors.deliver("/api/data", Fixture.bytes("{}")).refusal());
+      }
+      recorder.awaitPayloads(3);
+      assertThat(answers).noneMatch(CompletableFuture::isDone);
+
+      recorder.messages.get(0).acknowledge();
+      recorder.messages.get(1).refuse("The disk is full");
+      assertThat(answers.get(0).get()).isEmpty();
+      assertThat(answers.get(1).get()).contains("The disk is full");
+      assertThat(answers.get(2)).isNotDone();
+    }
+    assertThat(answers.get(2).get()).contains("The stream was closed");
+  }
+
+  private Delivery.Kind push(String path, String body) throws InterruptedException {
+    return fixture.connectors.deliver(path, Fixture.bytes(body)).kind();
   }
 }

@@ -57,10 +57,13 @@ final class RandomEvents {
     if (!protobuf) {
       return fixture.stream(columns, "TYPE=memory");
     }
-    fixture.createSchema(
-        "s",
-        "syntax = \"proto3\"; import \"google/protobuf/timestamp.proto\"; " + proto("M", columns));
+    fixture.createSchema("s", schema());
     return fixture.memory("", "FORMAT=protobuf", "SCHEMAID=s.M");
+  }
+
+  String schema() {
+    return "syntax = \"proto3\"; import \"google/protobuf/timestamp.proto\"; "
+        + proto("M", columns);
   }
 
   private List<Field> fields(int depth) {

@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.sluice.connectors.decode.DecodeRequest;
 import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.batch.FieldSelection;
@@ -12,7 +13,9 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -23,6 +26,7 @@ import java.util.regex.Pattern;
 /** An open source instance and all that it has given. */
 final class Recorder implements SourceListener, AutoCloseable {
   final List<Message> messages = Collections.synchronizedList(new ArrayList<>());
+  final List<Message> rejected = new CopyOnWriteArrayList<>();
   final List<String> notices = new CopyOnWriteArrayList<>();
   final CountDownLatch called = new CountDownLatch(1);
   final CountDownLatch gate;
@@ -40,6 +44,16 @@ final class Recorder implements SourceListener, AutoCloseable {
 
   static Recorder openHistory(StreamBinding stream) {
     return new Recorder(stream, false).start(stream::openHistory);
+  }
+
+  /** Goes on after the messages, as the gateway would once it has stored them. */
+  static Recorder resume(StreamBinding stream, String identity, List<Message> stored) {
+    Map<String, String> offsets = new HashMap<>();
+    stored.forEach(
+        message ->
+            message.position().ifPresent(next -> offsets.put(next.partition(), next.offset())));
+    return new Recorder(stream, false)
+        .start(listener -> stream.resume(listener, new Resumption(identity, offsets)));
   }
 
   /** Blocks in its first message until the gate is opened. */
@@ -89,6 +103,7 @@ final class Recorder implements SourceListener, AutoCloseable {
 
   @Override
   public void onRejected(String reason, Message message) {
+    rejected.add(message);
     notices.add("rejected: " + reason);
   }
 

@@ -9,7 +9,9 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
+import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.security.CheckType;
@@ -50,6 +52,13 @@ final class TestBroker implements AutoCloseable {
 
   String url() {
     return "tcp://127.0.0.1:" + port(0);
+  }
+
+  /** How many messages wait in each session that the broker keeps for the topic. */
+  List<Long> backlogs(String topic) throws Exception {
+    return server.getPostOffice().listQueuesForAddress(SimpleString.of(topic)).stream()
+        .map(queue -> queue.getMessageCount())
+        .toList();
   }
 
   /** At QoS 1, and by hand, since Paho refuses some valid topics. */

@@ -45,7 +45,7 @@ public final class Times {
   private static final Option<Unit> UNIT =
       Option.choice("TIMESTAMP_UNIT", Unit.class, "The unit of points in time that are numbers.")
           .withDefault("ms");
-  private static final Option<ZoneId> ZONE =
+  public static final Option<ZoneId> ZONE =
       Option.of(
               "TIME_ZONE",
               "a zone such as 'Europe/Berlin', 'UTC' or '+05:30'",

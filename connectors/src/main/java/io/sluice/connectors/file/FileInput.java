@@ -12,10 +12,27 @@ import java.io.Reader;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 
 /** One open file, between its splitter and the listener. */
-record FileInput(String name, InputStream bytes, TextOptions options, SourceListener listener)
+record FileInput(String name, InputStream bytes, TextOptions options, Receiver receiver)
     implements Splitter.Input {
+  /** Takes each message of a file, with the reason if it is rejected. */
+  @FunctionalInterface
+  interface Receiver {
+    void take(Message message, Optional<String> rejection) throws InterruptedException;
+
+    static Receiver of(SourceListener listener) {
+      return (message, rejection) -> {
+        if (rejection.isPresent()) {
+          listener.onRejected(rejection.get(), message);
+        } else {
+          listener.onMessage(message);
+        }
+      };
+    }
+  }
+
   /** Stands for bytes that are not text. Half of a pair, so that no real text has it alone. */
   private static final String NOT_TEXT = String.valueOf(Character.MIN_LOW_SURROGATE);
 
@@ -47,7 +64,7 @@ record FileInput(String name, InputStream bytes, TextOptions options, SourceList
 
   @Override
   public void emit(byte[] payload, long line) throws InterruptedException {
-    listener.onMessage(message(payload, line));
+    receiver.take(message(payload, line), Optional.empty());
   }
 
   @Override
@@ -63,8 +80,9 @@ record FileInput(String name, InputStream bytes, TextOptions options, SourceList
 
   @Override
   public void reject(String reason, String text, long line) throws InterruptedException {
-    listener.onRejected(
-        reason, message(text.getBytes(StandardCharsets.UTF_8), line + options.ignoredLines()));
+    receiver.take(
+        message(text.getBytes(StandardCharsets.UTF_8), line + options.ignoredLines()),
+        Optional.of(reason));
   }
 
   private void skipLines(Reader reader) throws IOException {

@@ -3,6 +3,7 @@ package io.sluice.connectors.file;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
@@ -52,16 +53,34 @@ record FileSource(
 
   @Override
   public SourceInstance open(Codec codec, SourceListener listener) {
+    return start(codec, listener, Optional.empty());
+  }
+
+  @Override
+  public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
+    Bookmark mark =
+        Bookmark.stored(resumption, directory.nameOf(path)).orElse(Bookmark.startOf(""));
+    return start(codec, listener, Optional.of(mark));
+  }
+
+  /** With a bookmark, reading goes on from it and each message has a position. */
+  private SourceInstance start(Codec codec, SourceListener listener, Optional<Bookmark> from) {
     Splitter splitter = codec.splitter().orElseGet(() -> Splitters.lines(environment));
-    List<Path> files = listFiles();
+    Path first = directory.root().resolve(from.map(Bookmark::file).orElse(""));
+    List<Path> files =
+        listFiles().stream()
+            .filter(file -> file.compareTo(first) >= 0 || file.equals(path))
+            .toList();
     return SourceThread.start(
         "file " + directory.nameOf(path),
         listener,
         guarded -> {
+          Optional<Bookmark> mark = from;
           do {
             for (Path file : files) {
-              read(file, splitter, guarded);
+              read(file, splitter, guarded, mark);
             }
+            mark = mark.map(used -> Bookmark.startOf(""));
           } while (follow);
           guarded.onEnd();
         });
@@ -88,11 +107,15 @@ record FileSource(
     }
   }
 
-  private void read(Path file, Splitter splitter, SourceListener listener)
+  private void read(Path file, Splitter splitter, SourceListener listener, Optional<Bookmark> mark)
       throws InterruptedException {
     String name = directory.nameOf(file);
-    try (InputStream bytes = new GrowingFile(directory, file, follow)) {
-      splitter.split(new FileInput(name, bytes, text, listener));
+    try (GrowingFile bytes = new GrowingFile(directory, file, follow)) {
+      FileInput.Receiver receiver = FileInput.Receiver.of(listener);
+      if (mark.isPresent()) {
+        receiver = new Bookmarking(checked(mark.get(), file, listener), bytes, receiver);
+      }
+      splitter.split(new FileInput(name, bytes, text, receiver));
       if (follow) {
         // A splitter may stop early, and the file must not be read again until it is another.
         bytes.transferTo(OutputStream.nullOutputStream());
@@ -102,6 +125,31 @@ record FileSource(
     } catch (SluiceException e) {
       throw new SluiceException(e.code(), name + ", " + e.getMessage(), e);
     }
+  }
+
+  /** Where to go on in this file. */
+  private Bookmark checked(Bookmark mark, Path file, SourceListener listener)
+      throws IOException, InterruptedException {
+    Bookmark start = Bookmark.startOf(directory.nameOf(file));
+    if (!mark.file().equals(start.file())) {
+      return start;
+    }
+    try (InputStream content = new GrowingFile(directory, file, false)) {
+      if (mark.fits(content)) {
+        return mark;
+      }
+    }
+    if (!follow) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          "which the stream has read before, has changed since; put it back as it was, or drop"
+              + " the stream and create it again to read all of it anew");
+    }
+    listener.onRejected(
+        "The file has changed since the stream last read it, and is read from its start; what was"
+            + " added to the old one meanwhile is missing",
+        new Message(new byte[0], List.of(start.file(), 1L)).withPosition(start.position()));
+    return start;
   }
 
   private SluiceException unavailable(Path file, IOException cause) {

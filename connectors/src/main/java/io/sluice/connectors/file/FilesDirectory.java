@@ -60,6 +60,9 @@ record FilesDirectory(Path root) {
   /** The path without links, for a file that need not exist. Makes the directories on its way. */
   Path prepare(Path path) throws IOException {
     Path parent = path.getParent();
+    if (Files.isSymbolicLink(path) && !Files.exists(path)) {
+      throw new IOException("it is a link to nothing, which might lead outside --files-dir");
+    }
     if (parent == null || path.equals(root) || Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
       return resolve(path);
     }

@@ -11,6 +11,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of a file. If it is followed, they end only when it is replaced or cut short. */
@@ -21,6 +22,8 @@ final class GrowingFile extends InputStream {
   private final boolean follow;
   private final @Nullable Object identity;
   private final FileChannel channel;
+  private final CRC32C checksum = new CRC32C();
+  private long bytesRead;
   private boolean ended;
 
   GrowingFile(FilesDirectory directory, Path path, boolean follow) throws IOException {
@@ -35,6 +38,15 @@ final class GrowingFile extends InputStream {
     this.channel = FileChannel.open(real, LinkOption.NOFOLLOW_LINKS);
   }
 
+  long bytesRead() {
+    return bytesRead;
+  }
+
+  /** Of all bytes that were read. */
+  long checksum() {
+    return checksum.getValue();
+  }
+
   @Override
   public int read() throws IOException {
     byte[] one = new byte[1];
@@ -47,6 +59,8 @@ final class GrowingFile extends InputStream {
     while (!ended) {
       int count = channel.read(buffer);
       if (count >= 0) {
+        checksum.update(target, offset, count);
+        bytesRead += count;
         return count;
       }
       if (follow && !isReplaced()) {

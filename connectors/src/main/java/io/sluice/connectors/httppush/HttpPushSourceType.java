@@ -4,18 +4,20 @@ import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.spi.SourceType;
-import io.sluice.connectors.support.Inbox;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.SourceThread;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.regex.Pattern;
@@ -28,7 +30,7 @@ public final class HttpPushSourceType implements SourceType {
   private static final Pattern DOT_SEGMENT = Pattern.compile("/\\.\\.?(/|$)");
   private static final Set<String> GATEWAY_PATHS = Set.of("/", "/frames", "/health");
 
-  private final ConcurrentMap<String, List<Inbox>> inboxes = new ConcurrentHashMap<>();
+  private final ConcurrentMap<String, List<Recipient>> recipients = new ConcurrentHashMap<>();
 
   @Override
   public String name() {
@@ -54,17 +56,19 @@ public final class HttpPushSourceType implements SourceType {
     String normalized = normalize(path);
     boolean tooLarge = body.length > maxMessageSize;
     Message message = new Message(tooLarge ? Payloads.beginning(body) : body, List.of(normalized));
-    boolean taken = false;
-    for (Inbox inbox : inboxes.getOrDefault(normalized, List.of())) {
-      taken |=
-          tooLarge
-              ? inbox.putRejected(Payloads.tooLarge(maxMessageSize), message)
-              : inbox.put(message);
+    Delivery.Kind kind = Delivery.Kind.NO_LISTENER;
+    CompletableFuture<Optional<String>> refusal =
+        CompletableFuture.completedFuture(Optional.empty());
+    for (Recipient recipient : recipients.getOrDefault(normalized, List.of())) {
+      Delivery delivery =
+          recipient.give(tooLarge ? Payloads.tooLarge(maxMessageSize) : "", message);
+      if (delivery.kind() == Delivery.Kind.ACCEPTED) {
+        kind = delivery.kind();
+        refusal =
+            refusal.thenCombine(delivery.refusal(), (first, second) -> first.or(() -> second));
+      }
     }
-    if (tooLarge) {
-      return Delivery.TOO_LARGE;
-    }
-    return taken ? Delivery.ACCEPTED : Delivery.NO_LISTENER;
+    return tooLarge ? Delivery.of(Delivery.Kind.TOO_LARGE) : new Delivery(kind, refusal);
   }
 
   /** The one spelling of all paths that differ only in slashes. */
@@ -88,29 +92,36 @@ public final class HttpPushSourceType implements SourceType {
 
     @Override
     public SourceInstance open(Codec codec, SourceListener listener) {
-      Inbox inbox = new Inbox();
-      inboxes.merge(
+      return start(new Recipient(false), listener);
+    }
+
+    @Override
+    public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
+      return start(new Recipient(true), listener);
+    }
+
+    private SourceInstance start(Recipient recipient, SourceListener listener) {
+      recipients.merge(
           path,
-          List.of(inbox),
+          List.of(recipient),
           (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
       return SourceThread.start(
           "httppush " + path,
           listener,
           guarded -> {
             try {
-              inbox.deliverTo(guarded);
+              recipient.deliverTo(guarded);
             } finally {
-              remove(inbox);
+              remove(recipient);
             }
           });
     }
 
-    private void remove(Inbox inbox) {
-      inbox.close();
-      inboxes.computeIfPresent(
+    private void remove(Recipient recipient) {
+      recipients.computeIfPresent(
           path,
           (key, old) -> {
-            List<Inbox> rest = old.stream().filter(other -> !other.equals(inbox)).toList();
+            List<Recipient> rest = old.stream().filter(other -> !other.equals(recipient)).toList();
             return rest.isEmpty() ? null : rest;
           });
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
-import io.sluice.connectors.support.ConfigFiles;
+import io.sluice.connectors.support.Login;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -31,23 +31,18 @@ final class Database implements DataSource {
       Option.text("URL", "It is the database's JDBC URL.")
           .where(url -> url.startsWith("jdbc:"), "a JDBC URL such as 'jdbc:postgresql://host/name'")
           .maskedBy(JdbcUrls::mask);
-  private static final Option<String> USERNAME =
-      Option.text("USERNAME", "The user at the database.");
-  private static final Option<String> PASSWORD = Option.secret("PASSWORD", "The user's password.");
-  private static final Option<String> PASSWORD_FILE =
-      Option.text("PASSWORD_FILE", "A file that holds the password.");
   private static final Option<Long> POOL_SIZE =
       Option.number("POOL_SIZE", 1, 1000, "The most sessions to keep at the database.")
           .withDefault("4");
   private static final Option<Duration> QUERY_TIMEOUT =
-      Option.duration("QUERY_TIMEOUT", "How long one lookup may take.")
+      Option.duration("QUERY_TIMEOUT", "How long one statement may take.")
           .where(
               time -> time.toSeconds() >= 1 && time.compareTo(Duration.ofHours(1)) <= 0,
               "a duration from '1s' to '1h'")
           .withDefault("5s");
 
   static final List<Option<?>> OPTIONS =
-      List.of(URL, USERNAME, PASSWORD, PASSWORD_FILE, POOL_SIZE, QUERY_TIMEOUT);
+      List.of(URL, Login.USERNAME, Login.PASSWORD, Login.PASSWORD_FILE, POOL_SIZE, QUERY_TIMEOUT);
 
   private final Options options;
   private final Driver driver;
@@ -59,21 +54,18 @@ final class Database implements DataSource {
     this.password = password;
   }
 
+  static boolean isNamedBy(Options options) {
+    return options.isGiven(URL);
+  }
+
   /** Checks the definition, and opens nothing. */
   static Database of(Options options, Environment environment, ClassLoader plugins) {
     Optional<String> objection = JdbcUrls.objection(options.get(URL));
     if (objection.isPresent()) {
       throw options.refuse(URL, objection.get());
     }
-    if (options.isGiven(PASSWORD) && options.isGiven(PASSWORD_FILE)) {
-      throw options.refuse(PASSWORD_FILE, "give either it or PASSWORD");
-    }
-    return new Database(
-        options,
-        findDriver(options, plugins),
-        ConfigFiles.read(PASSWORD_FILE, options, environment)
-            .map(text -> text.lines().findFirst().orElse(""))
-            .or(() -> options.find(PASSWORD)));
+    Optional<String> password = Login.password(options, environment);
+    return new Database(options, findDriver(options, plugins), password);
   }
 
   // DriverManager hides the drivers that its caller's class loader cannot see.
@@ -121,10 +113,10 @@ final class Database implements DataSource {
   public Connection getConnection() throws SQLException {
     String url = options.get(URL);
     Properties properties = new Properties();
-    options.find(USERNAME).ifPresent(user -> properties.setProperty("user", user));
+    options.find(Login.USERNAME).ifPresent(user -> properties.setProperty("user", user));
     password.ifPresent(secret -> properties.setProperty("password", secret));
     if (url.startsWith("jdbc:postgresql:")) {
-      // Lets a STRING key find a uuid or an enum.
+      // Lets a STRING stand for a uuid, an enum or JSON.
       properties.setProperty("stringtype", "unspecified");
       properties.setProperty("connectTimeout", String.valueOf(CONNECT_TIMEOUT.toSeconds()));
       properties.setProperty(

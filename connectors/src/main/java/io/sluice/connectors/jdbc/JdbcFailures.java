@@ -3,6 +3,7 @@ package io.sluice.connectors.jdbc;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.sql.SQLException;
+import java.sql.SQLIntegrityConstraintViolationException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
@@ -17,10 +18,21 @@ final class JdbcFailures {
   /** A refused login, and no such database. */
   private static final Set<String> MISCONFIGURED = Set.of("28", "3D");
 
+  private static final Set<String> ABOUT_A_ROW = Set.of("22", "23", "44", "54", "P0");
+
+  /** As a standby says until it has taken over. */
+  private static final String READ_ONLY = "25006";
+
   private JdbcFailures() {}
 
   static boolean isAboutAValue(SQLException failure) {
     return stateClass(failure).equals("22");
+  }
+
+  /** Whether a table refuses the row itself: by a type, a constraint, a limit or a trigger. */
+  static boolean isAboutARow(SQLException failure) {
+    return ABOUT_A_ROW.contains(stateClass(failure))
+        || failure instanceof SQLIntegrityConstraintViolationException;
   }
 
   static SluiceException ofConnecting(SQLException failure, Database database) {
@@ -37,7 +49,16 @@ final class JdbcFailures {
   }
 
   static SluiceException ofReading(SQLException failure, Database database, TableName table) {
+    return of(failure, database, table + " cannot be read from");
+  }
+
+  static SluiceException ofWriting(SQLException failure, Database database, TableName table) {
+    return of(failure, database, table + " cannot be written in");
+  }
+
+  private static SluiceException of(SQLException failure, Database database, String what) {
     if (PASSING.contains(stateClass(failure))
+        || READ_ONLY.equals(failure.getSQLState())
         || failure instanceof SQLTransientException
         || failure instanceof SQLRecoverableException
         || failure instanceof SQLNonTransientConnectionException) {
@@ -50,8 +71,8 @@ final class JdbcFailures {
         stateClass(failure).equals("42")
             ? ErrorCode.OBJECT_NOT_FOUND
             : ErrorCode.INVALID_DEFINITION,
-        "The table %s cannot be read from %s; check DATASOURCE and the columns: %s"
-            .formatted(table, database, database.describe(failure)));
+        "The table %s %s; check DATASOURCE and the columns: %s"
+            .formatted(what, database, database.describe(failure)));
   }
 
   private static String stateClass(SQLException failure) {

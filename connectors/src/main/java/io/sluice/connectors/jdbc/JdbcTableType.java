@@ -3,7 +3,6 @@ package io.sluice.connectors.jdbc;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
-import io.sluice.connectors.spi.SourceType;
 import io.sluice.connectors.spi.Table;
 import io.sluice.connectors.spi.TableContext;
 import io.sluice.connectors.spi.TableType;
@@ -11,8 +10,6 @@ import java.util.List;
 
 /** {@code TYPE='jdbc'}: a table or view of an outside database. */
 public final class JdbcTableType implements TableType {
-  private final Pools pools = new Pools();
-
   @Override
   public String name() {
     return "jdbc";
@@ -30,15 +27,12 @@ public final class JdbcTableType implements TableType {
 
   @Override
   public Table define(TableContext context) {
-    Options options = context.options();
-    TableName name =
-        TableName.parse(options.get(SourceType.DATASOURCE))
-            .orElseThrow(
-                () ->
-                    options.refuse(
-                        SourceType.DATASOURCE,
-                        "it must name a table or view, as in 'machines' or 'plant.\"Old"
-                            + " Machines\"'"));
-    return keyColumns -> new JdbcReader(pools.lease(context), name, context, keyColumns);
+    TableName name = TableName.of(context.options());
+    return keyColumns ->
+        new JdbcReader(
+            Pools.lease(context.connection(), context.environment(), context.plugins()),
+            name,
+            context,
+            keyColumns);
   }
 }

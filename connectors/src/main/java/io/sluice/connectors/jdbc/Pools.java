@@ -2,31 +2,39 @@ package io.sluice.connectors.jdbc;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Options;
-import io.sluice.connectors.spi.TableContext;
 import io.sluice.connectors.support.Daemons;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.IdentityHashMap;
 
-/** One pool for each connection definition, for as long as a lookup uses it. */
+/** One pool for each connection definition, for as long as a lookup or a sink uses it. */
 final class Pools {
-  private final IdentityHashMap<Options, Pool> open = new IdentityHashMap<>();
+  private static final IdentityHashMap<Options, Pool> OPEN = new IdentityHashMap<>();
+
+  private Pools() {}
 
   /** The caller must release the pool, once. */
-  synchronized Pool lease(TableContext context) {
+  static synchronized Pool lease(Options connection, Environment environment, ClassLoader plugins) {
     Pool pool =
-        open.computeIfAbsent(
-            context.connection(),
-            definition ->
-                new Pool(
-                    definition, Database.of(definition, context.environment(), context.plugins())));
+        OPEN.computeIfAbsent(
+            connection,
+            definition -> new Pool(definition, Database.of(definition, environment, plugins)));
     pool.users++;
     return pool;
   }
 
-  final class Pool {
+  private static synchronized void release(Pool pool) {
+    if (--pool.users == 0) {
+      OPEN.remove(pool.definition);
+      // Closing waits for a database that may not answer.
+      Daemons.newThread("database pool closer", pool.sessions::close).start();
+    }
+  }
+
+  static final class Pool {
     private final Options definition;
     private final Database database;
     private final HikariDataSource sessions;
@@ -73,13 +81,7 @@ final class Pools {
     }
 
     void release() {
-      synchronized (Pools.this) {
-        if (--users == 0) {
-          open.remove(definition);
-          // Closing waits for a database that may not answer.
-          Daemons.newThread("database pool closer", sessions::close).start();
-        }
-      }
+      Pools.release(this);
     }
   }
 }

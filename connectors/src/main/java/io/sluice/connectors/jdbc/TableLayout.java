@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 
 /** An outside table's spelling and types of the declared columns, in their order. */
 record TableLayout(String table, List<StoredColumn> columns) {
-  record StoredColumn(String quotedName, StoredType type, String typeName) {}
+  record StoredColumn(String quotedName, StoredType type, int sqlType, String typeName) {}
 
   static TableLayout discover(
       Connection session, TableName name, List<Field> declared, int timeoutSeconds)
@@ -37,6 +37,7 @@ record TableLayout(String table, List<StoredColumn> columns) {
               new StoredColumn(
                   TableName.quote(names.get(index), session.getMetaData()),
                   StoredType.of(stored, index + 1),
+                  stored.getColumnType(index + 1),
                   stored.getColumnTypeName(index + 1)));
         }
         return new TableLayout(table, columns);
@@ -52,10 +53,40 @@ record TableLayout(String table, List<StoredColumn> columns) {
     if (alike.size() != 1) {
       throw new SluiceException(
           ErrorCode.OBJECT_NOT_FOUND,
-          "The database's table %s has no column %s; declare it as one of %s"
+          "The database's table %s has no column %s; name it as one of %s"
               .formatted(table, wanted, String.join(", ", names)));
     }
     return names.indexOf(alike.get(0));
+  }
+
+  /** Has a parameter for each column. */
+  String insert() {
+    return columns.stream()
+        .map(StoredColumn::quotedName)
+        .collect(
+            Collectors.joining(
+                ", ",
+                "INSERT INTO " + table + " (",
+                ") VALUES (?" + ", ?".repeat(columns.size() - 1) + ")"));
+  }
+
+  /** Has a parameter for each of these columns, and wants a condition after it. */
+  String update(List<Integer> changed) {
+    return changed.stream()
+        .map(column -> columns.get(column).quotedName() + " = ?")
+        .collect(Collectors.joining(", ", "UPDATE " + table + " SET ", ""));
+  }
+
+  /** Wants a condition after it. */
+  String delete() {
+    return "DELETE FROM " + table;
+  }
+
+  /** The condition for one key, with a parameter for each of its columns that has a value. */
+  String where(List<Integer> keyColumns, List<Integer> withValue) {
+    return keyColumns.stream()
+        .map(key -> columns.get(key).quotedName() + (withValue.contains(key) ? " = ?" : " IS NULL"))
+        .collect(Collectors.joining(" AND ", " WHERE ", ""));
   }
 
   /** The query for so many keys, with a parameter for each part of each. */

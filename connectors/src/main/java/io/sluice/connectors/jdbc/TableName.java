@@ -1,5 +1,7 @@
 package io.sluice.connectors.jdbc;
 
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.SourceType;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
@@ -15,7 +17,16 @@ record TableName(List<String> parts) {
   private static final Pattern WHOLE =
       Pattern.compile("(?:" + PART + ")(?:\\.(?:" + PART + ")){0,2}");
 
-  static Optional<TableName> parse(String text) {
+  static TableName of(Options options) {
+    return parse(options.get(SourceType.DATASOURCE))
+        .orElseThrow(
+            () ->
+                options.refuse(
+                    SourceType.DATASOURCE,
+                    "it must name a table or view, as in 'machines' or 'plant.\"Old Machines\"'"));
+  }
+
+  private static Optional<TableName> parse(String text) {
     return Optional.of(text.strip())
         .filter(WHOLE.asMatchPredicate())
         .map(name -> new TableName(ONE.matcher(name).results().map(part -> part.group()).toList()));

@@ -1,4 +1,4 @@
-/** Lookup tables in outside databases, through JDBC. */
+/** Lookup tables and sinks in outside databases, through JDBC. */
 @NullMarked
 package io.sluice.connectors.jdbc;
 

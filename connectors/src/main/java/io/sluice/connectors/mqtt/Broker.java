@@ -2,7 +2,7 @@ package io.sluice.connectors.mqtt;
 
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Options;
-import io.sluice.connectors.support.ConfigFiles;
+import io.sluice.connectors.support.Login;
 import io.sluice.connectors.tls.Tls;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -24,16 +24,21 @@ final class Broker {
     this.options = options;
     this.environment = environment;
     this.server = options.find(MqttOptions.SERVER).orElseGet(() -> defaultServer(environment));
-    if (options.isGiven(MqttOptions.PASSWORD) && options.isGiven(MqttOptions.PASSWORD_FILE)) {
-      throw options.refuse(MqttOptions.PASSWORD_FILE, "give either it or PASSWORD");
-    }
-    if (password().isPresent() && !options.isGiven(MqttOptions.USERNAME)) {
-      throw options.refuse(MqttOptions.USERNAME, "MQTT takes a password only with a user");
+    if (password().isPresent() && !options.isGiven(Login.USERNAME)) {
+      throw options.refuse(Login.USERNAME, "MQTT takes a password only with a user");
     }
   }
 
   String server() {
     return server;
+  }
+
+  Optional<String> clientId() {
+    return options.find(MqttOptions.CLIENT_ID);
+  }
+
+  boolean speaksOldVersion() {
+    return options.get(MqttOptions.PROTOCOL_VERSION).equals("3.1");
   }
 
   int maxMessageSize() {
@@ -50,10 +55,10 @@ final class Broker {
     connect.setConnectionTimeout((int) TIMEOUT.toSeconds());
     connect.setKeepAliveInterval((int) keepAlive().toSeconds());
     connect.setMqttVersion(
-        options.get(MqttOptions.PROTOCOL_VERSION).equals("3.1")
+        speaksOldVersion()
             ? MqttConnectOptions.MQTT_VERSION_3_1
             : MqttConnectOptions.MQTT_VERSION_3_1_1);
-    options.find(MqttOptions.USERNAME).ifPresent(connect::setUserName);
+    options.find(Login.USERNAME).ifPresent(connect::setUserName);
     password().ifPresent(password -> connect.setPassword(password.toCharArray()));
     if (server.startsWith("ssl:") || server.startsWith("wss:")) {
       connect.setSocketFactory(new Tls(options, environment).newContext().getSocketFactory());
@@ -62,9 +67,7 @@ final class Broker {
   }
 
   private Optional<String> password() {
-    return ConfigFiles.read(MqttOptions.PASSWORD_FILE, options, environment)
-        .map(text -> text.lines().findFirst().orElse(""))
-        .or(() -> options.find(MqttOptions.PASSWORD));
+    return Login.password(options, environment);
   }
 
   private static String defaultServer(Environment environment) {

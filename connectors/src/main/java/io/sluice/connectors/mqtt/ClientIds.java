@@ -1,5 +1,6 @@
 package io.sluice.connectors.mqtt;
 
+import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.Set;
@@ -8,23 +9,34 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps client ids apart, since a broker drops the older of two clients that share one. */
 final class ClientIds {
-  private final Set<String> inUse = ConcurrentHashMap.newKeySet();
+  /** With 16 digits, within the 23 characters that MQTT 3.1 allows. */
+  private static final String PREFIX = "sluice";
+
+  private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
+
+  private ClientIds() {}
 
   /** The wanted id if it is free, else that id with a number; with none wanted, a random one. */
-  String take(Optional<String> wanted) {
-    // MQTT 3.1 allows 23 characters.
-    String base =
-        wanted.orElseGet(
-            () ->
-                "sluice" + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()));
+  static String take(Optional<String> wanted) {
+    String base = wanted.orElseGet(() -> PREFIX + digits(UUID.randomUUID()));
     String id = base;
-    for (int number = 2; !inUse.add(id); number++) {
+    for (int number = 2; !IN_USE.add(id); number++) {
       id = base + "-" + number;
     }
     return id;
   }
 
-  void release(String id) {
-    inUse.remove(id);
+  static void release(String id) {
+    IN_USE.remove(id);
+  }
+
+  /** The id of a journalled stream. Another filter gets another, and so a session of its own. */
+  static String stable(Optional<String> wanted, String identity, String filter) {
+    byte[] name = (identity + "\0" + filter).getBytes(StandardCharsets.UTF_8);
+    return wanted.map(id -> id + "-").orElse(PREFIX) + digits(UUID.nameUUIDFromBytes(name));
+  }
+
+  private static String digits(UUID id) {
+    return HexFormat.of().toHexDigits(id.getLeastSignificantBits());
   }
 }

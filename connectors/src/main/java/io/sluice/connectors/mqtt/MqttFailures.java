@@ -1,5 +1,7 @@
 package io.sluice.connectors.mqtt;
 
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import java.io.EOFException;
 import java.net.UnknownHostException;
 import java.util.Objects;
@@ -9,6 +11,17 @@ import org.eclipse.paho.client.mqttv3.MqttException;
 /** Says what Paho's exceptions mean for the user. */
 final class MqttFailures {
   private MqttFailures() {}
+
+  /** The action completes "Cannot ...". An interrupt is kept for the caller to find. */
+  static SluiceException unavailable(String action, Broker broker, Exception failure) {
+    if (failure instanceof InterruptedException) {
+      Thread.currentThread().interrupt();
+    }
+    return new SluiceException(
+        ErrorCode.SOURCE_UNAVAILABLE,
+        "Cannot %s at the MQTT broker %s: %s".formatted(action, broker.server(), explain(failure)),
+        failure);
+  }
 
   static String explain(Throwable failure) {
     int code = failure instanceof MqttException mqtt ? mqtt.getReasonCode() : -1;

@@ -1,6 +1,7 @@
 package io.sluice.connectors.mqtt;
 
 import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.support.Login;
 import io.sluice.connectors.tls.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -28,11 +29,7 @@ final class MqttOptions {
           MqttOptions::parseServer,
           "The broker.");
   static final Option<Long> QOS =
-      Option.number("QOS", 0, 2, "The quality of service to subscribe with.").withDefault("1");
-  static final Option<String> USERNAME = Option.text("USERNAME", "The user at the broker.");
-  static final Option<String> PASSWORD = Option.secret("PASSWORD", "The user's password.");
-  static final Option<String> PASSWORD_FILE =
-      Option.text("PASSWORD_FILE", "A file that holds the password.");
+      Option.number("QOS", 0, 2, "The quality of service.").withDefault("1");
   static final Option<String> CLIENT_ID =
       Option.text("CLIENT_ID", "The client's name at the broker.");
   static final Option<String> PROTOCOL_VERSION =
@@ -51,9 +48,9 @@ final class MqttOptions {
               Stream.of(
                   SERVER,
                   QOS,
-                  USERNAME,
-                  PASSWORD,
-                  PASSWORD_FILE,
+                  Login.USERNAME,
+                  Login.PASSWORD,
+                  Login.PASSWORD_FILE,
                   CLIENT_ID,
                   PROTOCOL_VERSION,
                   KEEP_ALIVE),

@@ -1,6 +1,7 @@
 package io.sluice.connectors.mqtt;
 
 import io.sluice.connectors.spi.Codec;
+import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
@@ -9,13 +10,13 @@ import io.sluice.connectors.support.SourceThread;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One topic filter at one broker. Each instance has its own client, and reconnects by itself. */
-record MqttSource(
-    Broker broker, String filter, int qos, Optional<String> clientId, ClientIds clientIds)
-    implements Source {
+record MqttSource(Broker broker, String filter, int qos, KeptSessions sessions) implements Source {
+  private static final Logger LOG = LoggerFactory.getLogger(MqttSource.class);
+
   @Override
   public List<Field> metadata() {
     return List.of(new Field("topic", DataType.STRING), new Field("qos", DataType.BIGINT));
@@ -23,24 +24,61 @@ record MqttSource(
 
   @Override
   public SourceInstance open(Codec codec, SourceListener listener) {
-    String id = clientIds.take(clientId);
-    Supplier<Reconnector.Link> opener = () -> Subscription.open(broker, id, filter, qos);
-    Reconnector.Link first;
+    String id = ClientIds.take(broker.clientId());
     try {
-      first = opener.get();
+      return start(
+          new Subscription.Request(broker, id, filter, qos, false),
+          listener,
+          () -> ClientIds.release(id));
     } catch (RuntimeException e) {
-      clientIds.release(id);
+      ClientIds.release(id);
       throw e;
     }
+  }
+
+  @Override
+  public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
+    Subscription.Request session = session(resumption.identity());
+    sessions.use(resumption.identity(), session);
+    return start(session, listener, () -> {});
+  }
+
+  @Override
+  public void forget(String identity) {
+    sessions.forget(identity, session(identity));
+  }
+
+  // At QoS 2 Paho takes a message over from the broker before anyone could store it.
+  private Subscription.Request session(String identity) {
+    String id = ClientIds.stable(broker.clientId(), identity, filter);
+    return new Subscription.Request(broker, id, filter, Math.min(qos, 1), true);
+  }
+
+  private SourceInstance start(
+      Subscription.Request request, SourceListener listener, Runnable afterwards) {
+    Subscription first = Subscription.open(request);
     return SourceThread.start(
         "mqtt " + filter,
         listener,
         guarded -> {
           try {
-            new Reconnector(opener).run(first, guarded);
+            new Reconnector(() -> reopen(request)).run(first, guarded);
           } finally {
-            clientIds.release(id);
+            afterwards.run();
           }
         });
+  }
+
+  private Subscription reopen(Subscription.Request request) {
+    Subscription subscription = Subscription.open(request);
+    // MQTT 3.1 does not say whether a session was kept.
+    if (request.persistent() && !subscription.sessionWasKept() && !broker.speaksOldVersion()) {
+      LOG.warn(
+          "The MQTT broker {} has lost its session for '{}', and with it what was published"
+              + " meanwhile; turn on the broker's persistence",
+          broker.server(),
+          filter);
+    }
+    return subscription;
   }
 }

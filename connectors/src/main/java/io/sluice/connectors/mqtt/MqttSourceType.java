@@ -12,7 +12,7 @@ import java.util.List;
 public final class MqttSourceType implements SourceType {
   private static final int LONGEST_FILTER = 65_535;
 
-  private final ClientIds clientIds = new ClientIds();
+  private final KeptSessions sessions = new KeptSessions();
 
   @Override
   public String name() {
@@ -54,11 +54,10 @@ public final class MqttSourceType implements SourceType {
         new Broker(options, environment),
         filter,
         options.get(MqttOptions.QOS).intValue(),
-        options.find(MqttOptions.CLIENT_ID),
-        clientIds);
+        sessions);
   }
 
-  private static boolean isFilter(String filter) {
+  static boolean isFilter(String filter) {
     String[] levels = filter.split("/", -1);
     for (int i = 0; i < levels.length; i++) {
       String level = levels[i];

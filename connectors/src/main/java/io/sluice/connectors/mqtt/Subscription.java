@@ -2,82 +2,61 @@ package io.sluice.connectors.mqtt;
 
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
-import io.sluice.connectors.support.Daemons;
 import io.sluice.connectors.support.Inbox;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.Reconnector;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
+import java.util.concurrent.CompletableFuture;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
-import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
-import org.eclipse.paho.client.mqttv3.MqttCallback;
 import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.MqttMessage;
-import org.eclipse.paho.client.mqttv3.MqttPingSender;
-import org.eclipse.paho.client.mqttv3.internal.ClientComms;
-import org.eclipse.paho.client.mqttv3.internal.NetworkModule;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One connection to a broker, subscribed to one filter, from its opening until it is lost. */
-final class Subscription implements Reconnector.Link {
+final class Subscription implements Reconnector.Link, BrokerLink.Events {
   private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
 
-  /** Paho's sender, receiver and callback, and one for connecting and keeping alive. */
-  private static final int THREADS = 4;
+  /**
+   * What to subscribe to.
+   *
+   * @param persistent whether the broker keeps a session, and each message until it is acknowledged
+   */
+  record Request(Broker broker, String clientId, String filter, int qos, boolean persistent) {}
 
-  /** Paho waits all of this, even once the last packet has left. */
-  private static final long GOODBYE_MILLIS = 50;
-
-  private static final String UNUSED_FILTER = "sluice/keep-alive";
-
-  private final Broker broker;
-  private final ScheduledExecutorService threads;
-  private final MqttAsyncClient client;
+  private final Request request;
+  private final BrokerLink link;
   private final Inbox inbox = new Inbox();
-  private final List<GuardedNetwork> networks = new CopyOnWriteArrayList<>();
+  private final CompletableFuture<Void> subscribed = new CompletableFuture<>();
+  private boolean sessionWasKept;
 
-  /** No longer than Paho's own short queue of messages. */
-  private final Queue<PacketFilter.Original> originals = new ConcurrentLinkedQueue<>();
-
-  private Subscription(Broker broker, String clientId) throws MqttException {
-    this.broker = broker;
-    threads =
-        Executors.newScheduledThreadPool(
-            THREADS, task -> Daemons.newThread("mqtt " + clientId, task));
-    client = new Client(clientId);
-    client.setCallback(new Callback());
+  private Subscription(Request request) throws MqttException {
+    this.request = request;
+    link = new BrokerLink(request.broker(), request.clientId(), this);
+    link.client().setManualAcks(request.persistent());
   }
 
-  static Subscription open(Broker broker, String clientId, String filter, int qos) {
-    MqttConnectOptions options = broker.connectOptions();
+  static Subscription open(Request request) {
+    MqttConnectOptions options = request.broker().connectOptions();
+    options.setCleanSession(!request.persistent());
     try {
-      Subscription subscription = new Subscription(broker, clientId);
+      Subscription subscription = new Subscription(request);
       try {
-        subscription.subscribe(options, filter, qos);
+        subscription.subscribe(options);
         return subscription;
-      } catch (MqttException | RuntimeException e) {
+      } catch (MqttException | InterruptedException | RuntimeException e) {
         subscription.close();
         throw e;
       }
-    } catch (MqttException | IllegalArgumentException e) {
-      throw new SluiceException(
-          ErrorCode.SOURCE_UNAVAILABLE,
-          "Cannot subscribe to '%s' at the MQTT broker %s: %s"
-              .formatted(filter, broker.server(), MqttFailures.explain(e)),
-          e);
+    } catch (MqttException | InterruptedException | IllegalArgumentException e) {
+      throw MqttFailures.unavailable(
+          "subscribe to '" + request.filter() + "'", request.broker(), e);
     }
+  }
+
+  boolean sessionWasKept() {
+    return sessionWasKept;
   }
 
   @Override
@@ -88,111 +67,67 @@ final class Subscription implements Reconnector.Link {
   @Override
   public void close() {
     inbox.close();
-    // An interrupt would cut Paho's goodbye short.
-    Daemons.runUndisturbed("mqtt close", this::disconnect).join();
+    link.close();
   }
 
-  private void disconnect() {
-    networks.forEach(GuardedNetwork::settle);
-    try {
-      client.disconnectForcibly(0, GOODBYE_MILLIS, client.isConnected());
-    } catch (MqttException | RuntimeException e) {
-      LOG.debug("The MQTT client was already going down", e);
+  @Override
+  public void arrived(PacketFilter.Original original, MqttMessage received)
+      throws InterruptedException {
+    // A kept session's backlog comes before the answer to SUBSCRIBE, and may not fit the inbox.
+    subscribed.complete(null);
+    int id = received.getId();
+    int qos = received.getQos();
+    Message message = new Message(received.getPayload(), List.of(original.topic(), (long) qos));
+    if (request.persistent()) {
+      message = message.withAcknowledgement(() -> acknowledge(id, qos));
     }
-    threads.shutdownNow();
-    try {
-      threads.awaitTermination(Broker.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+    if (original.oversized()) {
+      inbox.putRejected(Payloads.tooLarge(request.broker().maxMessageSize()), message);
+    } else {
+      inbox.put(message);
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the threads.
-  private void subscribe(MqttConnectOptions options, String filter, int qos) throws MqttException {
-    client.connect(options).waitForCompletion(Broker.TIMEOUT.toMillis());
-    IMqttToken subscribed = client.subscribe(filter, qos);
-    subscribed.waitForCompletion(Broker.TIMEOUT.toMillis());
-    if (subscribed.getGrantedQos()[0] == MqttException.REASON_CODE_SUBSCRIBE_FAILED) {
-      throw new MqttException(MqttException.REASON_CODE_SUBSCRIBE_FAILED);
-    }
-    long period = broker.keepAlive().toMillis() / 4;
-    threads.scheduleWithFixedDelay(this::keepAlive, period, period, TimeUnit.MILLISECONDS);
+  @Override
+  public boolean pollStalled() {
+    return inbox.pollStalled();
   }
 
-  // A stalled Paho cannot read the answer to a ping, and would drop the connection for it. Any
-  // packet keeps the broker content, so it then gets one whose answer can wait.
-  private void keepAlive() {
+  @Override
+  public void lost(String reason) {
+    inbox.finish(reason);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Its outcome goes to subscribed or to the inbox.
+  private void subscribe(MqttConnectOptions options) throws MqttException, InterruptedException {
+    sessionWasKept = link.connect(options);
+    CompletableFuture<IMqttToken> answer = new CompletableFuture<>();
+    link.client().subscribe(request.filter(), request.qos(), null, BrokerLink.completing(answer));
+    answer.whenComplete(
+        (token, failure) -> {
+          if (failure != null) {
+            fail(failure);
+          } else if (token.getGrantedQos()[0] == MqttException.REASON_CODE_SUBSCRIBE_FAILED) {
+            fail(new MqttException(MqttException.REASON_CODE_SUBSCRIBE_FAILED));
+          } else {
+            subscribed.complete(null);
+          }
+        });
+    BrokerLink.await(subscribed, Broker.TIMEOUT);
+  }
+
+  private void fail(Throwable failure) {
+    if (!subscribed.completeExceptionally(failure)) {
+      link.lose(failure);
+    }
+  }
+
+  // Only this connection's client is told: on a later one the same id may be another message.
+  private void acknowledge(int id, int qos) {
     try {
-      if (inbox.pollStalled()) {
-        client.unsubscribe(UNUSED_FILTER);
-      } else {
-        client.checkPing(null, null);
-      }
+      link.client().messageArrivedComplete(id, qos);
     } catch (MqttException e) {
-      lose(e);
+      LOG.debug("The connection is gone, so the broker will send the message again", e);
     }
-  }
-
-  private void lose(@Nullable Throwable cause) {
-    String reason = cause == null ? "" : ": " + MqttFailures.explain(cause);
-    inbox.finish("Lost the connection to the MQTT broker " + broker.server() + reason);
-  }
-
-  private final class Client extends MqttAsyncClient {
-    Client(String clientId) throws MqttException {
-      super(broker.server(), clientId, new MemoryPersistence(), new NoPings(), threads);
-    }
-
-    @Override
-    protected NetworkModule[] createNetworkModules(String address, MqttConnectOptions options)
-        throws MqttException {
-      for (NetworkModule network : super.createNetworkModules(address, options)) {
-        networks.add(
-            new GuardedNetwork(
-                network,
-                socket -> new PacketFilter(socket, broker.maxMessageSize(), originals::add)));
-      }
-      return networks.toArray(NetworkModule[]::new);
-    }
-  }
-
-  private final class Callback implements MqttCallback {
-    @Override
-    public void messageArrived(String topic, MqttMessage received) throws InterruptedException {
-      PacketFilter.Original original =
-          topic.equals(PacketFilter.STAND_IN)
-              ? originals.remove()
-              : new PacketFilter.Original(topic, false);
-      Message message =
-          new Message(received.getPayload(), List.of(original.topic(), (long) received.getQos()));
-      if (original.oversized()) {
-        inbox.putRejected(Payloads.tooLarge(broker.maxMessageSize()), message);
-      } else {
-        inbox.put(message);
-      }
-    }
-
-    @Override
-    public void connectionLost(@Nullable Throwable cause) {
-      lose(cause);
-    }
-
-    @Override
-    public void deliveryComplete(IMqttDeliveryToken token) {}
-  }
-
-  /** Leaves the timing of pings to {@link #keepAlive}. */
-  private static final class NoPings implements MqttPingSender {
-    @Override
-    public void init(ClientComms comms) {}
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void stop() {}
-
-    @Override
-    public void schedule(long delayInMilliseconds) {}
   }
 }

@@ -1,4 +1,4 @@
-/** The MQTT source. */
+/** The MQTT source and sink. */
 @NullMarked
 package io.sluice.connectors.mqtt;
 

@@ -154,7 +154,7 @@ record FieldReader(FieldDescriptor field, UnaryOperator<Object> reading) {
             : field.getType().name().toLowerCase(Locale.ROOT);
     return new SluiceException(
         ErrorCode.INVALID_DEFINITION,
-        "%s does not agree with the protobuf field %s, which is %s%s; change it, or declare ()"
+        "%s does not agree with the protobuf field %s, which is %s%s; change it, or for a stream declare ()"
             .formatted(column, field.getFullName(), field.isRepeated() ? "repeated " : "", type));
   }
 }

@@ -4,12 +4,13 @@ import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Decoder;
-import io.sluice.connectors.spi.Format;
+import io.sluice.connectors.spi.Encoder;
 import io.sluice.connectors.spi.FormatContext;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Splitter;
+import io.sluice.connectors.spi.WritableFormat;
 import io.sluice.connectors.support.Splitters;
 import io.sluice.core.spi.Field;
 import java.util.LinkedHashMap;
@@ -18,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** {@code FORMAT='protobuf'}: each payload is one message of the type that SCHEMAID names. */
-public final class ProtobufFormat implements Format {
+public final class ProtobufFormat implements WritableFormat {
   @Override
   public String name() {
     return "protobuf";
@@ -38,6 +39,11 @@ public final class ProtobufFormat implements Format {
             : context.declaredColumns();
     columns.forEach(column -> FieldReader.of(message, column));
     return new ProtobufCodec(message, columns, Splitters.wholeFile(context.environment()));
+  }
+
+  @Override
+  public Encoder encoder(FormatContext context) {
+    return new ProtobufEncoder(findMessage(context), context.declaredColumns());
   }
 
   private static Descriptor findMessage(FormatContext context) {

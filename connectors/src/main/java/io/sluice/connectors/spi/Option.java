@@ -22,6 +22,7 @@ public final class Option<T> {
   private static final Pattern PASSWORD_IN_URL = Pattern.compile("^(\\w+://[^/:@]*:).*@");
 
   private final String name;
+  private final List<String> otherNames;
   private final String requirement;
   private final Function<String, Optional<T>> parser;
   private final String description;
@@ -30,12 +31,14 @@ public final class Option<T> {
 
   private Option(
       String name,
+      List<String> otherNames,
       String requirement,
       Function<String, Optional<T>> parser,
       String description,
       @Nullable String defaultText,
       UnaryOperator<String> masking) {
     this.name = name;
+    this.otherNames = otherNames;
     this.requirement = requirement;
     this.parser = parser;
     this.description = description;
@@ -51,7 +54,7 @@ public final class Option<T> {
    */
   public static <T> Option<T> of(
       String name, String requirement, Function<String, Optional<T>> parser, String description) {
-    return new Option<>(name, requirement, parser, description, null, Option::maskLogin);
+    return new Option<>(name, List.of(), requirement, parser, description, null, Option::maskLogin);
   }
 
   public static Option<String> text(String name, String description) {
@@ -60,7 +63,7 @@ public final class Option<T> {
 
   /** Text that is masked wherever it is shown. */
   public static Option<String> secret(String name, String description) {
-    return new Option<>(name, "text", Optional::of, description, null, text -> MASK);
+    return new Option<>(name, List.of(), "text", Optional::of, description, null, text -> MASK);
   }
 
   public static Option<Boolean> flag(String name, String description) {
@@ -103,13 +106,14 @@ public final class Option<T> {
 
   /** This option with a default, written as a user would write it. */
   public Option<T> withDefault(String text) {
-    return new Option<>(name, requirement, parser, description, text, masking);
+    return new Option<>(name, otherNames, requirement, parser, description, text, masking);
   }
 
   /** This option for only the values that pass the test, with the requirement that says so. */
   public Option<T> where(Predicate<T> test, String narrowerRequirement) {
     return new Option<>(
         name,
+        otherNames,
         narrowerRequirement,
         text -> parser.apply(text).filter(test),
         description,
@@ -119,7 +123,14 @@ public final class Option<T> {
 
   /** This option for text that may hold a secret, which the function hides wherever it is shown. */
   public Option<T> maskedBy(UnaryOperator<String> hideSecrets) {
-    return new Option<>(name, requirement, parser, description, defaultText, hideSecrets);
+    return new Option<>(
+        name, otherNames, requirement, parser, description, defaultText, hideSecrets);
+  }
+
+  /** This option under further names. It is shown under its first. */
+  public Option<T> alsoNamed(String... names) {
+    return new Option<>(
+        name, List.of(names), requirement, parser, description, defaultText, masking);
   }
 
   public String name() {
@@ -132,6 +143,10 @@ public final class Option<T> {
 
   /** Whether the key spells this option's name, ignoring case and underscores. */
   public boolean isNamed(String key) {
+    return spells(key, name) || otherNames.stream().anyMatch(other -> spells(key, other));
+  }
+
+  private static boolean spells(String key, String name) {
     return key.replace("_", "").equalsIgnoreCase(name.replace("_", ""));
   }
 

@@ -31,7 +31,7 @@ public final class Options {
               .filter(candidate -> candidate.isNamed(key))
               .findFirst()
               .orElseThrow(() -> unknown(key, known));
-      if (given.stream().anyMatch(earlier -> earlier.option().isNamed(key))) {
+      if (given.stream().anyMatch(earlier -> earlier.option().isNamed(option.name()))) {
         throw invalid("The key " + option.name() + " is given twice; keep one");
       }
       parse(option, entry.getValue());

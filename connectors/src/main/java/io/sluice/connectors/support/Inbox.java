@@ -2,6 +2,7 @@ package io.sluice.connectors.support;
 
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
+import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -37,6 +38,14 @@ public final class Inbox {
       stalled.set(true);
     }
     return false;
+  }
+
+  /** Adds the message, or a rejected one if there is a reason, unless room takes too long. */
+  public boolean offer(String reason, Message message, Duration patience)
+      throws InterruptedException {
+    return !closed
+        && room.tryAcquire(weight(message), patience.toMillis(), TimeUnit.MILLISECONDS)
+        && items.add(new Item(message, reason));
   }
 
   /** Whether a sender has had to wait for room since this was last asked. */

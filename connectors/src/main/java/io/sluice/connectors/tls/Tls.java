@@ -14,6 +14,7 @@ import java.security.PrivateKey;
 import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -43,6 +44,12 @@ public final class Tls {
   public Tls(Options options, Environment environment) {
     this.options = options;
     this.environment = environment;
+  }
+
+  /** Whether the keys ask for anything but the defaults. */
+  public static boolean isConfigured(Options options) {
+    return options.get(INSECURE_SKIP_VERIFY)
+        || Stream.of(ROOT_CA_PATH, CERTIFICATION_PATH, PRIVATE_KEY_PATH).anyMatch(options::isGiven);
   }
 
   /** Reads the files anew, so that a reconnection picks up a renewed certificate. */

@@ -46,6 +46,8 @@ public final class SluiceCommand {
             "showDateTime", "true",
             "dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
             "showThreadName", "false",
+            // It warns of each attempt to reconnect; the source or sink reports the outage once.
+            "log.org.apache.kafka", "off",
             // It repeats the broker's warning for a refused message, with the whole payload.
             "log.org.apache.activemq.artemis.core.protocol.mqtt", "off")
         .forEach(

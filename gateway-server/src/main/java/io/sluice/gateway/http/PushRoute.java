@@ -1,5 +1,6 @@
 package io.sluice.gateway.http;
 
+import io.sluice.connectors.httppush.Delivery;
 import io.sluice.connectors.httppush.HttpPushSourceType;
 import io.sluice.connectors.support.Daemons;
 import io.sluice.gateway.engine.api.Engine;
@@ -8,7 +9,9 @@ import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -17,7 +20,7 @@ import org.eclipse.jetty.http.HttpStatus;
 
 /**
  * Gives bodies to {@code httppush} streams. Those of one path take turns, so a path whose queries
- * push back holds one thread, and none of the server's.
+ * push back holds one thread, and none of the server's. They wait for the journal's disk together.
  */
 final class PushRoute implements Route, AutoCloseable {
   private static final int MAX_WAITING = 1_000;
@@ -75,13 +78,17 @@ final class PushRoute implements Route, AutoCloseable {
     }
     line.requests++;
     line.bytes += body.length;
-    CompletableFuture<Answer> answer =
-        line.last
-            .thenApplyAsync(before -> push(path, body), threads)
-            .exceptionally(this::failure)
-            .whenComplete((given, thrown) -> leave(path, line, body.length));
-    line.last = answer;
-    return answer;
+    CompletableFuture<Delivery> given =
+        line.last.thenApplyAsync(before -> push(path, body), threads);
+    line.last = given.handle((delivery, thrown) -> true);
+    return given
+        .thenCompose(
+            delivery ->
+                delivery
+                    .refusal()
+                    .thenApplyAsync(refusal -> answerTo(path, delivery.kind(), refusal), threads))
+        .exceptionally(this::failure)
+        .whenComplete((answer, thrown) -> leave(path, line, body.length));
   }
 
   private synchronized void leave(String path, Line line, int bytes) {
@@ -91,27 +98,36 @@ final class PushRoute implements Route, AutoCloseable {
     }
   }
 
-  private Answer push(String path, byte[] body) {
+  private Delivery push(String path, byte[] body) {
     try {
-      return switch (engine.push(path, body)) {
-        case ACCEPTED -> Answer.text(HttpStatus.OK_200, "ok");
-        case NO_LISTENER ->
-            Answer.text(
-                HttpStatus.NOT_FOUND_404,
-                "No running query reads "
-                    + path
-                    + ". Start one on a stream with TYPE='httppush' and that DATASOURCE");
-        case TOO_LARGE ->
-            Answer.text(
-                HttpStatus.PAYLOAD_TOO_LARGE_413,
-                "The message is larger than "
-                    + settings.describe(Setting.MAX_MESSAGE_SIZE)
-                    + ". Send less at a time, or raise the limit");
-      };
+      return engine.push(path, body);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return failure(e);
+      throw new CompletionException(e);
     }
+  }
+
+  private Answer answerTo(String path, Delivery.Kind kind, Optional<String> refusal) {
+    if (refusal.isPresent()) {
+      return Answer.text(
+          HttpStatus.SERVICE_UNAVAILABLE_503,
+          "The message is not on disk; send it again later. " + refusal.get());
+    }
+    return switch (kind) {
+      case ACCEPTED -> Answer.text(HttpStatus.OK_200, "ok");
+      case NO_LISTENER ->
+          Answer.text(
+              HttpStatus.NOT_FOUND_404,
+              "No running query reads "
+                  + path
+                  + ". Start one on a stream with TYPE='httppush' and that DATASOURCE");
+      case TOO_LARGE ->
+          Answer.text(
+              HttpStatus.PAYLOAD_TOO_LARGE_413,
+              "The message is larger than "
+                  + settings.describe(Setting.MAX_MESSAGE_SIZE)
+                  + ". Send less at a time, or raise the limit");
+    };
   }
 
   private Answer failure(Throwable thrown) {

@@ -1,0 +1,29 @@
+package io.sluice.connectors.support;
+
+import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import java.util.List;
+import java.util.Optional;
+
+/** The keys by which a connection logs in. */
+public final class Login {
+  public static final Option<String> USERNAME = Option.text("USERNAME", "The user to log in as.");
+  public static final Option<String> PASSWORD = Option.secret("PASSWORD", "The user's password.");
+  public static final Option<String> PASSWORD_FILE =
+      Option.text("PASSWORD_FILE", "A file that holds the password.");
+
+  public static final List<Option<?>> OPTIONS = List.of(USERNAME, PASSWORD, PASSWORD_FILE);
+
+  private Login() {}
+
+  /** Reads the file anew, so that a reconnection picks up a changed password. */
+  public static Optional<String> password(Options options, Environment environment) {
+    if (options.isGiven(PASSWORD) && options.isGiven(PASSWORD_FILE)) {
+      throw options.refuse(PASSWORD_FILE, "give either it or PASSWORD");
+    }
+    return ConfigFiles.read(PASSWORD_FILE, options, environment)
+        .map(text -> text.lines().findFirst().orElse(""))
+        .or(() -> options.find(PASSWORD));
+  }
+}
