@@ -51,6 +51,28 @@
       <artifactId>artemis-mqtt-protocol</artifactId>
       <version>${artemis.version}</version>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
+    </dependency>
+    <!-- For bin/sluice sql. Without its native libraries, JLine sets up a terminal with stty. -->
+    <dependency>
+      <groupId>sqlline</groupId>
+      <artifactId>sqlline</artifactId>
+      <version>1.12.0</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>org.jline</groupId>
+          <artifactId>jline-terminal-jansi</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jline</groupId>
+          <artifactId>jline-terminal-jna</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- For the runnable jar. A program that embeds the engine picks its own binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -6,6 +6,22 @@ import org.junit.jupiter.api.Test;
 
 class SqlScriptTest {
   @Test
+  void aStatementIsGivenWithItsLineOnceItIsComplete() {
+    SqlScript script = new SqlScript();
+
+    assertThat(script.add("/* a;\r\n b */ SELECT 'x;\r\n")).isEmpty();
+    assertThat(script.isBetweenStatements()).isFalse();
+    assertThat(script.add("y'; SELECT /*+ H */ 2\n"))
+        .containsExactly(new SqlScript.Statement("SELECT 'x;\r\ny'", 2));
+    assertThat(script.finish()).contains(new SqlScript.Statement("SELECT /*+ H */ 2", 3));
+  }
+
+  @Test
+  void aCommentThatNeverClosesIsNotDropped() {
+    assertThat(SqlScript.split("SELECT 1; /* oops; SELECT 2;")).containsExactly("SELECT 1", "/*");
+  }
+
+  @Test
   void aSemicolonInQuotesOrACommentEndsNothing() {
     String script =
         """

@@ -16,7 +16,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "sluice",
     description = "SQL over live streams, through plain JDBC.",
-    subcommands = {ServerCommand.class, DemoCommand.class})
+    subcommands = {ServerCommand.class, SqlCommand.class, DemoCommand.class})
 public final class SluiceCommand {
   @Option(
       names = {"-h", "--help"},
@@ -29,12 +29,15 @@ public final class SluiceCommand {
 
   public static void main(String[] arguments) {
     quietenLogs();
+    // Some JDKs would otherwise give a console where there is no terminal.
+    System.setProperty("jdk.console", "java.base");
     System.exit(commandLine().execute(arguments));
   }
 
   static CommandLine commandLine() {
     return new CommandLine(new SluiceCommand())
         .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler((mistake, arguments) -> reportMistake(mistake))
         .setExecutionExceptionHandler(SluiceCommand::reportFailure);
   }
@@ -59,7 +62,7 @@ public final class SluiceCommand {
     CommandLine command = mistake.getCommandLine();
     String problem =
         command.getParent() == null && command.getParseResult().originalArgs().isEmpty()
-            ? "Name a command: " + String.join(" or ", command.getSubcommands().keySet())
+            ? "Name a command: " + String.join(", ", command.getSubcommands().keySet())
             : mistake.getMessage();
     command
         .getErr()

@@ -1,4 +1,4 @@
-/** The command line: {@code sluice server} and {@code sluice demo}. */
+/** The command line: {@code sluice} and its commands. */
 @NullMarked
 package io.sluice.gateway.cli;
 

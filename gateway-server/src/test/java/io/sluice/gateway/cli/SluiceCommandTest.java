@@ -31,7 +31,7 @@ class SluiceCommandTest {
       quoteCharacter = '"',
       textBlock =
           """
-          ""                                                 | Name a command: server or demo
+          ""                                                 | Name a command: server, sql, demo
           serve                                              | 'serve'
           server --prot 1                                    | '--prot'
           server --port 65536                                | '65536' is not a port

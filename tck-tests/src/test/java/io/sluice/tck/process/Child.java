@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -97,6 +98,15 @@ final class Child implements AutoCloseable {
     assertThat(errors()).isEmpty();
     assertThat(actual).isEqualTo(status);
     return output().lines().toList();
+  }
+
+  void type(String text) throws IOException {
+    process.getOutputStream().write(text.getBytes(StandardCharsets.UTF_8));
+    process.getOutputStream().flush();
+  }
+
+  void closeInput() throws IOException {
+    process.getOutputStream().close();
   }
 
   long pid() {
