@@ -19,11 +19,13 @@ import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.parser.StatementParser;
+import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
+import io.sluice.planner.translate.FiniteTranslator;
 import io.sluice.planner.translate.Translator;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,6 +81,11 @@ public final class Planner {
         WHERE v > 0 GROUP BY window_end, k\
         """;
     plan(((Statement.Query) parse(sql)).query(), List.of(), unused -> stream);
+    planFinite(
+        ((Statement.Query) parse("SELECT k, COUNT(*) FROM s GROUP BY k ORDER BY 2 LIMIT 1"))
+            .query(),
+        List.of(),
+        unused -> stream);
     values((Statement.Insert) parse("INSERT INTO s VALUES (UPPER('a'))"), List.of());
   }
 
@@ -104,6 +111,23 @@ public final class Planner {
 
   public Plan plan(QuerySyntax query, List<Constant> parameters, StreamCatalog catalog) {
     return plan(query, true, parameters, catalog);
+  }
+
+  /** Plans a plain SELECT, for a {@link FiniteRun}. */
+  public Plan planFinite(QuerySyntax query, List<Constant> parameters, StreamCatalog catalog) {
+    return guarded(
+        () -> {
+          Analyzer analyzer =
+              Analyzer.finite(query.tree(), Parameters.of(parameters), catalog, functions);
+          return FiniteTranslator.plan(
+              analyzer.toAlgebra(),
+              analyzer.columns(),
+              analyzer.streams(),
+              derived ->
+                  Analyzer.finite(
+                          queryOf(derived).tree(), Parameters.of(List.of()), catalog, functions)
+                      .toAlgebra());
+        });
   }
 
   /** Checks the query of a derived stream, which has the meaning of a subquery. */
@@ -179,8 +203,12 @@ public final class Planner {
     throw SqlText.error(ErrorCode.INVALID_QUERY, position, "this must be a single value");
   }
 
+  private QuerySyntax queryOf(StreamSchema derived) {
+    return ((Statement.Query) parse(requireNonNull(derived.query()))).query();
+  }
+
   private Algebra algebraOf(StreamSchema derived, StreamCatalog catalog) {
-    QuerySyntax query = ((Statement.Query) parse(requireNonNull(derived.query()))).query();
+    QuerySyntax query = queryOf(derived);
     StreamCatalog inputs = name -> catalog.require(name).replaying(derived.replayMillis());
     return new Analyzer(query.tree(), false, Parameters.of(List.of()), inputs, functions)
         .toAlgebra();

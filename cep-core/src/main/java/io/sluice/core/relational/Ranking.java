@@ -28,7 +28,7 @@ public record Ranking(Kind function, List<Integer> partition, List<SortKey> orde
   /** A column to sort by, in the order of {@link Values}. NULL's place does not turn with it. */
   public record SortKey(int column, boolean descending, boolean nullsFirst)
       implements Serializable {
-    int compare(@Nullable Object left, @Nullable Object right) {
+    public int compare(@Nullable Object left, @Nullable Object right) {
       if (left == null || right == null) {
         return Boolean.compare(left == null, right == null) * (nullsFirst ? -1 : 1);
       }

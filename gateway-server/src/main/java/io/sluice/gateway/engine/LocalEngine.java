@@ -3,6 +3,7 @@ package io.sluice.gateway.engine;
 import io.sluice.connectors.ConnectorSettings;
 import io.sluice.connectors.Connectors;
 import io.sluice.connectors.httppush.Delivery;
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.ChangeSelectionSpec;
@@ -23,25 +24,29 @@ import io.sluice.gateway.engine.api.QueryHandle;
 import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.engine.api.StatementShape;
 import io.sluice.gateway.engine.api.StreamDescription;
+import io.sluice.gateway.finite.FiniteQueries;
 import io.sluice.gateway.ingest.Ingest;
 import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.query.QueryRequest;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.snapshot.Snapshot;
 import io.sluice.gateway.work.Workers;
 import io.sluice.planner.Planner;
 import io.sluice.planner.Vocabulary;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.ObjectKind;
-import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The engine that runs queries in this JVM. */
@@ -55,6 +60,7 @@ public final class LocalEngine implements Engine {
   private final CatalogEditor catalog;
   private final Ingest ingest;
   private final Queries queries;
+  private final FiniteQueries plainSelects;
   private final StreamWriter writer;
   private final Caller caller;
   private final boolean ownsParts;
@@ -77,6 +83,8 @@ public final class LocalEngine implements Engine {
     catalog = new CatalogEditor(planner, connectors, this::removed);
     ingest = new Ingest(settings, workers, catalog.current().errors());
     queries = new Queries(settings, workers, ingest);
+    plainSelects =
+        new FiniteQueries(settings, workers, queries, LocalEngine::noHistory, ingest::write);
     writer = new StreamWriter(planner, ingest);
     caller = Caller.ANONYMOUS;
     ownsParts = true;
@@ -90,6 +98,7 @@ public final class LocalEngine implements Engine {
     catalog = engine.catalog;
     ingest = engine.ingest;
     queries = engine.queries;
+    plainSelects = engine.plainSelects;
     writer = engine.writer;
     this.caller = caller;
     ownsParts = false;
@@ -147,8 +156,11 @@ public final class LocalEngine implements Engine {
     List<Constant> values = bind(statement, parameters);
     Catalog now = catalog.current();
     if (statement instanceof Statement.Query query) {
+      if (!query.query().continuous()) {
+        return plainSelects.start(
+            caller, sql, planner.planFinite(query.query(), values, now), maxRows, now, sink);
+      }
       Plan plan = planner.plan(query.query(), values, now);
-      refusePlainSelect(query.query(), plan);
       return startQuery(
           sql,
           query.query().changes() == ChangeSelectionSpec.IRSTREAM
@@ -159,8 +171,11 @@ public final class LocalEngine implements Engine {
           sink);
     }
     if (statement instanceof Statement.Explain explain) {
-      return Listing.plan(planner.plan(explain.query(), values, now).explain())
-          .writeTo(sink, maxRows);
+      Plan plan =
+          explain.query().continuous()
+              ? planner.plan(explain.query(), values, now)
+              : planner.planFinite(explain.query(), values, now);
+      return Listing.plan(plan.explain()).writeTo(sink, maxRows);
     }
     if (statement instanceof Statement.Insert insert) {
       writer.insert(insert, List.of(values), now);
@@ -311,14 +326,24 @@ public final class LocalEngine implements Engine {
     return directory;
   }
 
-  private static void refusePlainSelect(QuerySyntax query, Plan plan) {
-    if (!query.continuous() && !plan.streams().isEmpty()) {
+  private static Snapshot noHistory(
+      List<PlanNode.Scan> scans, Catalog catalog, Consumer<String> warnings) {
+    if (!scans.isEmpty()) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
-          plan.streams().get(0).displayName()
+          scans.get(0).stream().displayName()
               + " keeps no history for a plain SELECT to read; write SELECT STREAM to follow its"
               + " events");
     }
+    return new Snapshot() {
+      @Override
+      public Iterator<Batch> read(PlanNode.Scan scan) {
+        return Collections.emptyIterator();
+      }
+
+      @Override
+      public void close() {}
+    };
   }
 
   private static List<Constant> bind(Statement statement, List<Parameter> parameters) {

@@ -12,12 +12,12 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /** Counts the events that one query leaves out, and tells its reader and {@code sys.errors}. */
-final class QueryProblems {
+public final class QueryProblems {
   private final Map<Problem.Kind, LongAdder> counts = new EnumMap<>(Problem.Kind.class);
   private final FloodGuard warnings;
   private final FloodGuard errorRows;
 
-  QueryProblems(Workers workers, ResultSink sink, Consumer<Problem> errorLog) {
+  public QueryProblems(Workers workers, ResultSink sink, Consumer<Problem> errorLog) {
     for (Problem.Kind kind : Problem.Kind.values()) {
       counts.put(kind, new LongAdder());
     }
@@ -30,17 +30,17 @@ final class QueryProblems {
     warnings.report(problem);
   }
 
-  void report(Problem problem) {
+  public void report(Problem problem) {
     notice(problem);
     errorRows.report(problem);
   }
 
-  long count(Problem.Kind kind) {
+  public long count(Problem.Kind kind) {
     return requireNonNull(counts.get(kind)).sum();
   }
 
   /** Gives the last counts before the result ends. */
-  void flush() {
+  public void flush() {
     warnings.flush();
     errorRows.flush();
   }

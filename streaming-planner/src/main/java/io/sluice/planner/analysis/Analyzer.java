@@ -13,6 +13,7 @@ import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.config.CalciteConnectionProperty;
 import org.apache.calcite.config.NullCollation;
@@ -29,7 +30,6 @@ import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.validate.SqlValidator;
-import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.jspecify.annotations.Nullable;
 
@@ -62,22 +62,32 @@ public final class Analyzer {
                       .withAggregateUnique(true)
                       .withPruneInputOfAggregate(false));
 
+  /** A tool wraps a sorted query in another, and its user expects the order to stay. */
+  private static final SqlToRelConverter.Config FINITE_CONVERSION =
+      CONVERSION
+          .withRemoveSortInSubQuery(false)
+          .addRelBuilderConfigTransform(config -> config.withPushJoinCondition(false));
+
   private final QueryRewriter rewriter;
   private final CalciteCatalogReader reader;
   private final SqlValidator validator;
   private final SqlNode validated;
 
-  /** A query is {@code outermost} if a client reads it, and not another query. */
+  /** A continuous query is {@code outermost} if a client reads it, and not another query. */
   public Analyzer(
       SqlNode query,
       boolean outermost,
       Parameters parameters,
       StreamCatalog catalog,
       Functions functions) {
-    rewriter = new QueryRewriter(catalog, functions, parameters);
+    this(query, outermost, new QueryRewriter(catalog, functions, parameters, false));
+  }
+
+  private Analyzer(SqlNode query, boolean outermost, QueryRewriter rewriter) {
+    this.rewriter = rewriter;
     SqlNode rewritten = rewriter.rewrite(query, outermost);
     reader = catalogReader(rewriter.tables());
-    validator = SqlValidatorUtil.newValidator(Functions.table(), reader, TYPES, VALIDATION);
+    validator = new Validator(reader, VALIDATION);
     try {
       validated = validator.validate(rewritten);
     } catch (CalciteContextException e) {
@@ -85,16 +95,27 @@ public final class Analyzer {
     }
   }
 
+  /** Validates a plain SELECT, in which no SELECT has Esper's rules for the outermost one. */
+  public static Analyzer finite(
+      SqlNode query, Parameters parameters, StreamCatalog catalog, Functions functions) {
+    return new Analyzer(query, false, new QueryRewriter(catalog, functions, parameters, true));
+  }
+
   /** Validates a query whose parameters have no values yet. */
   public static Analyzer withOpenParameters(
       QuerySyntax query, StreamCatalog catalog, Functions functions) {
+    Function<Parameters, Analyzer> analysis =
+        parameters ->
+            query.continuous()
+                ? new Analyzer(query.tree(), true, parameters, catalog, functions)
+                : finite(query.tree(), parameters, catalog, functions);
     try {
-      return new Analyzer(query.tree(), true, Parameters.OPEN, catalog, functions);
+      return analysis.apply(Parameters.OPEN);
     } catch (SluiceException e) {
       // Calcite refuses a parameter whose type its place does not tell. Any other error recurs.
       List<Constant> untyped =
           Collections.nCopies(query.parameterCount(), new Constant(DataType.ANY, null));
-      return new Analyzer(query.tree(), true, Parameters.of(untyped), catalog, functions);
+      return analysis.apply(Parameters.of(untyped));
     }
   }
 
@@ -127,15 +148,8 @@ public final class Analyzer {
     RelOptCluster cluster =
         RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), new RexBuilder(TYPES));
     SqlToRelConverter converter =
-        new SqlToRelConverter(
-            (rowType, text, schemaPath, viewPath) -> {
-              throw new IllegalStateException("The catalog has no views");
-            },
-            validator,
-            reader,
-            cluster,
-            new Convertlets(),
-            CONVERSION);
+        new SubqueryConverter(
+            validator, reader, cluster, rewriter.isFinite() ? FINITE_CONVERSION : CONVERSION);
     return rewriter.algebra(converter.convertQuery(validated, false, true).project());
   }
 

@@ -112,9 +112,7 @@ final class ExpressionRewriter extends SqlShuttle {
   public SqlNode visit(SqlCall call) {
     SqlParserPos position = call.getParserPosition();
     if (call.isA(SqlKind.QUERY)) {
-      throw SqlText.unsupported(
-          position,
-          "a subquery inside an expression cannot run on a stream; put it in FROM instead");
+      return scope.subquery(call).node();
     }
     if ((call.getKind() == SqlKind.FILTER || call.getKind() == SqlKind.OVER)
         && GroupWindow.isWindow(call.operand(0))) {
@@ -137,7 +135,12 @@ final class ExpressionRewriter extends SqlShuttle {
       return window.bound(call);
     }
     Optional<SqlNode> aggregate =
-        Shorthands.expand(call).map(this::rewrite).or(() -> aggregates.rewrite(call));
+        Shorthands.expand(call, scope.isFinite())
+            .or(
+                () ->
+                    scope.isFinite() ? SortedAggregates.expand(call, functions) : Optional.empty())
+            .map(this::rewrite)
+            .or(() -> aggregates.rewrite(call));
     if (aggregate.isPresent()) {
       return aggregate.get();
     }

@@ -20,6 +20,7 @@ import io.sluice.planner.statement.WindowedStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,15 +34,19 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlPivot;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSnapshot;
 import org.apache.calcite.sql.SqlStarExclude;
 import org.apache.calcite.sql.SqlTableRef;
 import org.apache.calcite.sql.SqlUnnestOperator;
+import org.apache.calcite.sql.SqlUnpivot;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -105,31 +110,12 @@ final class FromRewriter {
 
   SqlNode from(SqlNode from, FromScope scope) {
     if (from instanceof SqlJoin join) {
-      if (join instanceof SqlAsofJoin) {
-        throw SqlText.unsupported(
-            join.getParserPosition(),
-            "there is no ASOF JOIN; to join the latest event of each key, write"
-                + " stream#unique(key)");
-      }
-      if (join.isNatural()) {
-        throw SqlText.unsupported(
-            join.getParserPosition(),
-            "NATURAL JOIN would match the streams' rowtime too; name the columns with USING or ON");
-      }
-      SqlNode left = from(join.getLeft(), scope);
-      SqlNode right = from(join.getRight(), scope);
-      return new SqlJoin(
-          join.getParserPosition(),
-          left,
-          join.isNaturalNode(),
-          join.getJoinTypeNode(),
-          right,
-          join.getConditionTypeNode(),
-          join.getConditionType() == JoinConditionType.ON
-              ? WrittenOrder.keep(expressions(scope).condition(join.getCondition()))
-              : using(join.getCondition(), scope));
+      return join(join, scope);
     }
     SqlNode source = SqlUtil.stripAs(from);
+    if (source.getKind() == SqlKind.LATERAL && !((SqlCall) source).operand(0).isA(SqlKind.QUERY)) {
+      source = ((SqlCall) source).operand(0);
+    }
     List<String> names =
         from.getKind() == SqlKind.AS
             ? names(Util.skip(((SqlCall) from).getOperandList()))
@@ -141,6 +127,58 @@ final class FromRewriter {
       return SqlNodes.alias(unnest.node(), alias, unnest.names());
     }
     return SqlNodes.alias(source(source, alias, columns, scope), alias, columns);
+  }
+
+  private SqlNode join(SqlJoin join, FromScope scope) {
+    SqlParserPos position = join.getParserPosition();
+    if (join instanceof SqlAsofJoin && !scope.isFinite()) {
+      throw SqlText.unsupported(
+          position,
+          "there is no ASOF JOIN on a stream; to join the latest event of each key, write"
+              + " stream#unique(key)");
+    }
+    if (join.isNatural() && !scope.isFinite()) {
+      throw SqlText.unsupported(
+          position,
+          "NATURAL JOIN would match the streams' rowtime too; name the columns with USING or ON");
+    }
+    int first = scope.items().size();
+    SqlNode left = from(join.getLeft(), scope);
+    int middle = scope.items().size();
+    SqlNode right = from(join.getRight(), scope);
+    JoinConditionType type = join.getConditionType();
+    SqlNode condition = join.getCondition();
+    if (join.isNatural() && condition == null) {
+      // Calcite would match the hidden columns too.
+      SqlNodeList common = new SqlNodeList(position);
+      scope
+          .commonNames(first, middle)
+          .forEach(name -> common.add(new SqlIdentifier(name, position)));
+      type = common.isEmpty() ? JoinConditionType.ON : JoinConditionType.USING;
+      condition = common.isEmpty() ? SqlLiteral.createBoolean(true, position) : common;
+    }
+    condition =
+        type == JoinConditionType.ON
+            ? expressions(scope).condition(condition)
+            : using(condition, scope);
+    return join instanceof SqlAsofJoin asof
+        ? new SqlAsofJoin(
+            position,
+            left,
+            join.isNaturalNode(),
+            join.getJoinTypeNode(),
+            right,
+            join.getConditionTypeNode(),
+            condition,
+            expressions(scope).rewrite(asof.getMatchCondition()))
+        : new SqlJoin(
+            position,
+            left,
+            SqlLiteral.createBoolean(join.isNatural() && join.getCondition() != null, position),
+            join.getJoinTypeNode(),
+            right,
+            type.symbol(position),
+            WrittenOrder.keep(condition));
   }
 
   /** The names of a USING, which each schemaless side then has. */
@@ -204,11 +242,33 @@ final class FromRewriter {
       return new MatchRewriter(match, inner, functions, parameters)
           .rewrite(from(match.getTableRef(), inner), nextId++, alias, columnNames, scope);
     }
-    Rewritten rows = subquery(source, columnNames.isEmpty() ? Place.FROM : Place.ELSEWHERE);
+    Rewritten rows =
+        finiteSource(source, scope)
+            .orElseGet(
+                () -> subquery(source, columnNames.isEmpty() ? Place.FROM : Place.ELSEWHERE));
     scope.add(
         new FromScope.Item(
             alias, rows.schemaless(), columnNames.isEmpty() ? rows.names() : columnNames));
     return rows.node();
+  }
+
+  /** What only a plain SELECT has in FROM. */
+  private Optional<Rewritten> finiteSource(SqlNode source, FromScope scope) {
+    if (!scope.isFinite()
+        || !source.isA(EnumSet.of(SqlKind.LATERAL, SqlKind.PIVOT, SqlKind.UNPIVOT))) {
+      return Optional.empty();
+    }
+    SqlParserPos position = source.getParserPosition();
+    SqlNode operand = ((SqlCall) source).operand(0);
+    if (source.getKind() == SqlKind.LATERAL) {
+      Rewritten rows = scope.subquery(operand);
+      return Optional.of(rows.as(SqlStdOperatorTable.LATERAL.createCall(position, rows.node())));
+    }
+    Rewritten input = queries.apply(SqlNodes.selectAll(operand, position), Place.ELSEWHERE);
+    return Optional.of(
+        source instanceof SqlPivot pivot
+            ? Pivots.pivot(pivot, input, expressions(new FromScope()))
+            : Pivots.unpivot((SqlUnpivot) source, input));
   }
 
   /** Which fields a derived stream passes on of a schemaless one depends on who reads it. */

@@ -9,9 +9,13 @@ import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.DeclaredTypeSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
@@ -69,7 +73,35 @@ final class FromScope {
   private final Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private final List<String> shared = new ArrayList<>();
+  private final @Nullable FromScope outer;
+  private final @Nullable BiFunction<SqlNode, FromScope, Rewritten> subqueries;
   private boolean dataWindow;
+
+  /** For what runs on a stream, which has no subqueries that read its rows. */
+  FromScope() {
+    outer = null;
+    subqueries = null;
+  }
+
+  /** For a SELECT of a finite query, which may be a subquery that reads the {@code outer} scope. */
+  FromScope(@Nullable FromScope outer, BiFunction<SqlNode, FromScope, Rewritten> subqueries) {
+    this.outer = outer;
+    this.subqueries = subqueries;
+  }
+
+  boolean isFinite() {
+    return subqueries != null;
+  }
+
+  /** Rewrites a query that may read this scope's names. */
+  Rewritten subquery(SqlNode query) {
+    if (subqueries == null) {
+      throw SqlText.unsupported(
+          query.getParserPosition(),
+          "a subquery inside an expression cannot run on a stream; put it in FROM instead");
+    }
+    return subqueries.apply(query, this);
+  }
 
   void noteDataWindow() {
     dataWindow = true;
@@ -173,6 +205,9 @@ final class FromScope {
     if (name.isStar()) {
       return name.clone(name.getParserPosition());
     }
+    if (outer != null && isOuterName(name, outer)) {
+      return outer.resolve(name);
+    }
     int first = isQualifiedBySchema(name.names) ? 1 : 0;
     List<String> names = name.names.subList(first, name.names.size());
     Optional<Item> qualifier = qualifier(names);
@@ -208,6 +243,16 @@ final class FromScope {
   void share(String name) {
     shared.add(name);
     useEverywhere(name);
+  }
+
+  /** The columns of a NATURAL JOIN, whose sides begin at these items. */
+  List<String> commonNames(int left, int right) {
+    Set<String> unmatched = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    items.subList(right, items.size()).forEach(item -> unmatched.addAll(item.names()));
+    return items.subList(left, right).stream()
+        .flatMap(item -> item.names().stream())
+        .filter(unmatched::remove)
+        .toList();
   }
 
   /** Whether Calcite could not expand {@code *} while it also leaves columns out. */
@@ -247,6 +292,25 @@ final class FromScope {
                 ? "only a stream that FROM names directly, and whose source has metadata, offers"
                     + " any"
                 : "the source offers " + String.join(", ", offered)));
+  }
+
+  /** A schemaless stream has every field, but hides no alias of the query around it. */
+  private boolean isOuterName(SqlIdentifier name, FromScope around) {
+    String first = name.names.get(0);
+    if (items.stream().anyMatch(item -> item.has(first))
+        || (!name.isSimple() && item(first).isPresent())
+        || isQualifiedBySchema(name.names)
+        || (!items.isEmpty()
+            && List.of(StreamTable.ROWTIME, "window_time")
+                .contains(first.toLowerCase(Locale.ROOT)))) {
+      return false;
+    }
+    return items.stream().noneMatch(Item::isSchemaless)
+        || (!name.isSimple() && around.hasAlias(first));
+  }
+
+  private boolean hasAlias(String alias) {
+    return item(alias).isPresent() || (outer != null && outer.hasAlias(alias));
   }
 
   /** The first name is an alias, unless only a STRUCT column of that name would make sense. */

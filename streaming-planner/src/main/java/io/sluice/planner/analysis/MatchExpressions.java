@@ -87,7 +87,7 @@ final class MatchExpressions extends SqlShuttle {
 
   @Override
   public @Nullable SqlNode visit(SqlCall call) {
-    Optional<SqlNode> longer = Shorthands.expand(call);
+    Optional<SqlNode> longer = Shorthands.expand(call, false);
     if (longer.isPresent()) {
       return requireNonNull(longer.get().accept(this));
     }

@@ -3,17 +3,17 @@ package io.sluice.planner.analysis;
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.relational.Frame;
 import io.sluice.core.relational.Ranking;
+import io.sluice.planner.finite.WindowFrame;
+import io.sluice.planner.finite.WindowFunction;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.OverOperator;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -21,7 +21,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWindow;
@@ -34,6 +33,18 @@ import org.jspecify.annotations.Nullable;
 final class OverRewriter {
   private static final Set<String> ANALYTIC = Set.of("LAG", "LATEST", "HAD_CHANGED", "CHANGED_COL");
   private static final Set<String> RANKINGS = Set.of("ROW_NUMBER", "RANK", "DENSE_RANK");
+
+  private static final Set<String> GROUPINGS = Set.of("GROUPING", "GROUPING_ID");
+  private static final Set<String> FINITE =
+      Set.of(
+          "ROW_NUMBER",
+          "RANK",
+          "DENSE_RANK",
+          "PERCENT_RANK",
+          "CUME_DIST",
+          "NTILE",
+          "NTH_VALUE",
+          "LEAD");
 
   /** A call, freed of the clauses that follow it. */
   private record Parts(
@@ -72,12 +83,21 @@ final class OverRewriter {
   Optional<SqlNode> rewrite(SqlCall call) {
     Parts parts = Parts.of(call);
     String name = SqlNodes.functionName(parts.function);
+    if (parts.function.getOperator() instanceof AggregateOperator sorted) {
+      return Optional.of(aggregate(sorted, parts));
+    }
     Optional<AggregateOperator> aggregate =
         parts.function.getOperator() instanceof SqlFunction
             ? functions.aggregate(name)
             : Optional.empty();
     if (aggregate.isPresent()) {
       return Optional.of(aggregate(aggregate.get(), parts));
+    }
+    if (GROUPINGS.contains(name) && parts.function.equals(call)) {
+      return Optional.of(grouping(call));
+    }
+    if (scope.isFinite() && FINITE.contains(name)) {
+      return Optional.of(finite(name, parts));
     }
     if (ANALYTIC.contains(name) && parts.filter == null) {
       return Optional.of(analytic(name, parts));
@@ -104,7 +124,11 @@ final class OverRewriter {
           call.getKind() == SqlKind.WITHIN_GROUP ? SqlNodes.functionName(call.operand(0)) : name;
       throw SqlText.unsupported(
           call.getParserPosition(),
-          called + " is not an aggregate that runs on a stream; " + functions.advice(called));
+          called
+              + (scope.isFinite()
+                  ? " is not an aggregate that Sluice has; "
+                  : " is not an aggregate that runs on a stream; ")
+              + functions.advice(called));
     }
     return Optional.empty();
   }
@@ -129,12 +153,13 @@ final class OverRewriter {
     SqlLiteral quantifier = call.getFunctionQuantifier();
     if (parts.over != null) {
       boolean distinct = quantifier != null && quantifier.getValue() == SqlSelectKeyword.DISTINCT;
+      List<SqlWindow> window = window(parts);
+      boolean inNumbers = Frames.hasNumericRange(window);
       return over(
-          new OverOperator.Aggregation(
-              function,
-              distinct,
-              frame(window(parts)),
-              window(parts).stream().anyMatch(OverRewriter::hasNumericRange)),
+          scope.isFinite()
+              ? new OverOperator.Framed(function, distinct, Frames.finite(window), inNumbers)
+              : new OverOperator.Aggregation(
+                  function, distinct, Frames.onStream(window), inNumbers),
           arguments,
           parts,
           false);
@@ -146,27 +171,80 @@ final class OverRewriter {
             call.getParserPosition(), aggregate, expressions.condition(parts.filter));
   }
 
+  private SqlNode grouping(SqlCall call) {
+    if (!scope.isFinite()) {
+      throw SqlText.unsupported(
+          call.getParserPosition(),
+          "ROLLUP, CUBE and GROUPING SETS cannot run on a stream, and so neither can GROUPING");
+    }
+    return SqlStdOperatorTable.GROUPING.createCall(
+        call.getParserPosition(),
+        call.getOperandList().stream().map(expressions::rewrite).toList());
+  }
+
+  /** The functions that a plain SELECT has, or computes otherwise than a stream does. */
+  private SqlNode finite(String name, Parts parts) {
+    SqlCall call = parts.function;
+    String signature =
+        switch (name) {
+          case "LEAD" -> "value [, offset [, default]]";
+          case "NTH_VALUE" -> "value, n";
+          case "NTILE" -> "n";
+          default -> "";
+        };
+    int most = signature.isEmpty() ? 0 : signature.split(",").length;
+    if (parts.over == null
+        || parts.filter != null
+        || call.operandCount() > most
+        || call.operandCount() < (name.equals("LEAD") ? 1 : most)) {
+      throw SqlNodes.invalid(
+          call, "write %s(%s) OVER (PARTITION BY ... ORDER BY ...)".formatted(name, signature));
+    }
+    if (name.equals("LEAD")) {
+      return shifted(name, parts);
+    }
+    long n = most == 0 ? 0 : SqlLiterals.count(call.operand(most - 1), 1, "the n of " + name);
+    return name.equals("NTH_VALUE")
+        ? over(
+            new OverOperator.Nth(n, parts.ignoreNulls, Frames.finite(window(parts))),
+            List.of(expressions.rewrite(call.operand(0))),
+            parts,
+            false)
+        : over(
+            new OverOperator.Placing(
+                new WindowFunction.Place(WindowFunction.Place.Kind.valueOf(name), n)),
+            List.of(),
+            parts,
+            false);
+  }
+
+  /** LAG or LEAD. */
+  private SqlNode shifted(String name, Parts parts) {
+    SqlCall call = parts.function;
+    int count = call.operandCount();
+    long offset = count > 1 ? SqlLiterals.count(call.operand(1), 0, "the offset of " + name) : 1;
+    List<SqlNode> values =
+        count > 2 ? List.of(call.operand(0), call.operand(2)) : List.of(call.operand(0));
+    return over(
+        new OverOperator.Lag(name.equals("LAG") ? offset : -offset, parts.ignoreNulls),
+        values.stream().map(expressions::rewrite).toList(),
+        parts,
+        parts.over == null);
+  }
+
   private SqlNode analytic(String name, Parts parts) {
     SqlCall call = parts.function;
     SqlParserPos position = call.getParserPosition();
     int count = call.operandCount();
     if (name.equals("LAG") && count >= 1 && count <= 3) {
-      long offset = count > 1 ? SqlLiterals.count(call.operand(1), 0, "the offset of LAG") : 1;
-      List<SqlNode> values =
-          count > 2 ? List.of(call.operand(0), call.operand(2)) : List.of(call.operand(0));
-      return over(
-          new OverOperator.Lag(offset, parts.ignoreNulls),
-          values.stream().map(expressions::rewrite).toList(),
-          parts,
-          parts.over == null);
+      return shifted(name, parts);
     }
     if (name.equals("LATEST") && (count == 1 || count == 2)) {
+      AggregateOperator function = AggregateOperator.of(AggregateKind.LAST_NON_NULL);
       OverOperator.Computation last =
-          new OverOperator.Aggregation(
-              AggregateOperator.of(AggregateKind.LAST_NON_NULL),
-              false,
-              Frame.rows(Frame.UNBOUNDED),
-              false);
+          scope.isFinite()
+              ? new OverOperator.Framed(function, false, WindowFrame.ROWS_SO_FAR, false)
+              : new OverOperator.Aggregation(function, false, Frame.rows(Frame.UNBOUNDED), false);
       SqlNode latest = over(last, List.of(expressions.rewrite(call.operand(0))), parts, true);
       return count == 1
           ? latest
@@ -233,14 +311,10 @@ final class OverRewriter {
     window.forEach(
         part -> part.getPartitionList().forEach(key -> operands.add(expressions.rewrite(key))));
     for (SqlWindow part : window) {
-      for (SqlNode key : part.getOrderList()) {
-        boolean placesNulls = key.isA(EnumSet.of(SqlKind.NULLS_FIRST, SqlKind.NULLS_LAST));
-        SqlNode directed = placesNulls ? ((SqlCall) key).operand(0) : key;
-        boolean descending = directed.getKind() == SqlKind.DESCENDING;
-        operands.add(expressions.rewrite(descending ? ((SqlCall) directed).operand(0) : directed));
-        // Unless told otherwise a NULL comes last, so that it never wins a top place.
-        directions.add(
-            new OverOperator.Direction(descending, key.getKind() == SqlKind.NULLS_FIRST));
+      for (SqlNode written : part.getOrderList()) {
+        SortKeySyntax key = SortKeySyntax.of(written);
+        operands.add(expressions.rewrite(key.value()));
+        directions.add(new OverOperator.Direction(key.descending(), key.nullsFirst()));
       }
     }
     return new OverOperator(computation, arguments.size(), directions, beforeWhere, position)
@@ -268,51 +342,5 @@ final class OverRewriter {
         .filter(window -> name.getSimple().equalsIgnoreCase(String.valueOf(window.getDeclName())))
         .findFirst()
         .orElseThrow(() -> SqlNodes.invalid(name, "there is no WINDOW named '" + name + "'"));
-  }
-
-  private static @Nullable Frame frame(List<SqlWindow> chain) {
-    Frame frame = null;
-    for (SqlWindow window : chain) {
-      if (!SqlWindow.isExcludeNoOthers(window.getExclude())) {
-        throw SqlText.unsupported(
-            window.getParserPosition(),
-            "a frame on a stream cannot EXCLUDE rows; end it at 1 PRECEDING instead");
-      }
-      if (window.getLowerBound() != null) {
-        frame =
-            new Frame(
-                !window.isRows(),
-                distance(window.getLowerBound(), window),
-                distance(window.getUpperBound(), window));
-      }
-    }
-    return frame;
-  }
-
-  private static boolean hasNumericRange(SqlWindow window) {
-    return !window.isRows()
-        && Stream.of(window.getLowerBound(), window.getUpperBound())
-            .anyMatch(
-                bound ->
-                    bound instanceof SqlCall preceding
-                        && preceding.operand(0) instanceof SqlNumericLiteral);
-  }
-
-  private static long distance(@Nullable SqlNode bound, SqlWindow window) {
-    if (bound == null || SqlWindow.isCurrentRow(bound)) {
-      return 0;
-    }
-    if (SqlWindow.isUnboundedPreceding(bound)) {
-      return Frame.UNBOUNDED;
-    }
-    if (bound.getKind() != SqlKind.PRECEDING) {
-      throw SqlText.unsupported(
-          bound.getParserPosition(),
-          "FOLLOWING needs rows that have not come yet; end the frame at CURRENT ROW");
-    }
-    SqlNode amount = ((SqlCall) bound).operand(0);
-    return window.isRows() || amount instanceof SqlNumericLiteral
-        ? SqlLiterals.count(amount, 0, "the length of a frame")
-        : SqlLiterals.millis(amount, "the length of a RANGE");
   }
 }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.statement.SqlText;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -13,6 +15,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
@@ -38,10 +41,16 @@ final class QueryRewriter {
   /** A schemaless stream's columns are known only once the whole query has been read. */
   private final List<Runnable> starExpansions = new ArrayList<>();
 
+  private final boolean finite;
+
+  /** The scopes around the subquery that is being rewritten, innermost first. */
+  private final Deque<FromScope> enclosing = new ArrayDeque<>();
+
   private boolean aggregatesOutermost;
   private boolean distinctUpdates;
 
-  QueryRewriter(StreamCatalog catalog, Functions functions, Parameters parameters) {
+  QueryRewriter(StreamCatalog catalog, Functions functions, Parameters parameters, boolean finite) {
+    this.finite = finite;
     this.sources = new FromRewriter(catalog, functions, parameters, this::query);
     this.functions = functions;
     this.parameters = parameters;
@@ -59,9 +68,24 @@ final class QueryRewriter {
     return sources.tables();
   }
 
+  boolean isFinite() {
+    return finite;
+  }
+
   Algebra algebra(RelNode root) {
     return new Algebra(
         root, hints.stateTtl(), hints.emitEvery(), aggregatesOutermost, distinctUpdates);
+  }
+
+  private FromScope newScope() {
+    return finite ? new FromScope(enclosing.peek(), this::subquery) : new FromScope();
+  }
+
+  private Rewritten subquery(SqlNode query, FromScope around) {
+    enclosing.push(around);
+    Rewritten rewritten = query(query, Place.ELSEWHERE);
+    enclosing.pop();
+    return rewritten;
   }
 
   private Rewritten query(SqlNode query, Place place) {
@@ -85,7 +109,7 @@ final class QueryRewriter {
               .createCall(
                   position,
                   call.getOperandList().stream()
-                      .map(new ExpressionRewriter(new FromScope(), functions, parameters)::rewrite)
+                      .map(new ExpressionRewriter(newScope(), functions, parameters)::rewrite)
                       .toList()),
           List.of());
     }
@@ -97,18 +121,36 @@ final class QueryRewriter {
   }
 
   private Rewritten ordered(SqlOrderBy ordered, Place place) {
-    Rewritten body =
-        ordered.query instanceof SqlSelect select
-            ? select(select, ordered.orderList, place)
-            : query(ordered.query, place);
-    SqlNodeList order = ordered.orderList;
-    if (body.node() instanceof SqlSelect select) {
-      order = requireNonNull(select.getOrderList());
-      select.setOrderBy(null);
+    SqlParserPos position = ordered.getParserPosition();
+    if (ordered.query instanceof SqlWith with) {
+      // The order may read what the last SELECT reads.
+      SqlNode last =
+          new SqlOrderBy(position, with.body, ordered.orderList, ordered.offset, ordered.fetch);
+      return with(new SqlWith(with.getParserPosition(), with.withList, last), place);
+    }
+    Rewritten body;
+    SqlNodeList order;
+    if (ordered.query instanceof SqlSelect select) {
+      body = select(select, ordered.orderList, place);
+      order = requireNonNull(((SqlSelect) body.node()).getOrderList());
+      ((SqlSelect) body.node()).setOrderBy(null);
+    } else if (ordered.query instanceof SqlOrderBy) {
+      return ordered(
+          new SqlOrderBy(
+              position,
+              SqlNodes.selectAll(ordered.query, position),
+              ordered.orderList,
+              ordered.offset,
+              ordered.fetch),
+          place);
+    } else {
+      body = query(ordered.query, place);
+      SetOperands.nameColumnsApart(body.node());
+      order = new ExpressionRewriter(newScope(), functions, parameters).visit(ordered.orderList);
     }
     return body.as(
         new SqlOrderBy(
-            ordered.getParserPosition(),
+            position,
             body.node(),
             order,
             parameters.bindCount(ordered.offset),
@@ -119,14 +161,22 @@ final class QueryRewriter {
     SqlNodeList items = new SqlNodeList(with.withList.getParserPosition());
     for (SqlNode node : with.withList) {
       SqlWithItem item = (SqlWithItem) node;
-      if (item.recursive.booleanValue()) {
+      if (item.recursive.booleanValue() && !finite) {
         throw SqlText.unsupported(
             item.getParserPosition(), "WITH RECURSIVE cannot run on a stream");
       }
-      Rewritten query = query(item.query, item.columnList == null ? Place.FROM : Place.ELSEWHERE);
+      boolean recurs = item.recursive.booleanValue() && item.query.getKind() == SqlKind.UNION;
+      Rewritten query =
+          recurs
+              ? recursion(item)
+              : query(item.query, item.columnList == null ? Place.FROM : Place.ELSEWHERE);
       items.add(
           new SqlWithItem(
-              item.getParserPosition(), item.name, item.columnList, query.node(), item.recursive));
+              item.getParserPosition(),
+              item.name,
+              item.columnList,
+              query.node(),
+              SqlLiteral.createBoolean(recurs, item.getParserPosition())));
       sources.enterWith(
           new FromScope.Item(
               item.name.getSimple(),
@@ -138,9 +188,21 @@ final class QueryRewriter {
     return body.as(new SqlWith(with.getParserPosition(), items, body.node()));
   }
 
+  private Rewritten recursion(SqlWithItem item) {
+    List<String> names =
+        item.columnList == null
+            ? query(((SqlCall) item.query).operand(0), Place.ELSEWHERE).names()
+            : FromRewriter.names(item.columnList);
+    sources.enterWith(new FromScope.Item(item.name.getSimple(), null, names));
+    Rewritten union = query(item.query, Place.ELSEWHERE);
+    sources.leaveWith();
+    SetOperands.widenText(((SqlCall) union.node()).operand(0));
+    return union;
+  }
+
   private Rewritten select(SqlSelect select, SqlNodeList order, Place place) {
     Optional<Long> replay = hints.read(select.getHints());
-    FromScope scope = new FromScope();
+    FromScope scope = newScope();
     SqlNode from =
         select.getFrom() == null
             ? null

@@ -41,7 +41,7 @@ final class SelectRewriter {
     this.window = GroupWindow.find(written, windowId);
     this.expressions =
         new ExpressionRewriter(scope, functions, parameters, select.getWindowList(), window);
-    if (select.getQualify() != null) {
+    if (select.getQualify() != null && !scope.isFinite()) {
       throw SqlText.unsupported(
           select.getQualify().getParserPosition(),
           "QUALIFY is not supported; select the ranking in a subquery and filter it with WHERE");
@@ -110,14 +110,14 @@ final class SelectRewriter {
         groups.isEmpty() ? null : SqlNodeList.of(position, groups),
         WrittenOrder.keep(having),
         null,
-        null,
+        expressions.condition(select.getQualify()),
         order(order, aggregates),
         null,
         null,
         null);
   }
 
-  /** eKuiper sorts the rows of each window. */
+  /** On a stream, eKuiper sorts the rows of each window. */
   private SqlNodeList order(SqlNodeList written, boolean aggregates) {
     SqlNodeList order = expressions.visit(written);
     if (order.isEmpty() || window == null || !window.isEkuiper()) {
@@ -130,7 +130,9 @@ final class SelectRewriter {
       order.replaceAll(
           new UngroupedColumns(Stream.concat(groups.stream(), names).toList(), true)::admit);
     }
-    order.add(0, window.definition().bound(true));
+    if (!scope.isFinite()) {
+      order.add(0, window.definition().bound(true));
+    }
     return order;
   }
 

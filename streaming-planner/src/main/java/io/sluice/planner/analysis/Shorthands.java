@@ -1,6 +1,9 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.planner.function.JdbcEscapes;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -24,49 +27,69 @@ final class Shorthands {
   private static final Set<String> TRUNCATION_UNITS =
       Set.of("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND", "MILLISECOND");
 
+  private static final Set<SqlKind> CLAUSES =
+      EnumSet.of(SqlKind.WITHIN_GROUP, SqlKind.FILTER, SqlKind.OVER);
+
   private Shorthands() {}
 
   /** The call in its longer form, if it has one. Its operands are not yet rewritten. */
-  static Optional<SqlNode> expand(SqlCall call) {
+  static Optional<SqlNode> expand(SqlCall call, boolean finite) {
     if (call.getKind() == SqlKind.JDBC_FN) {
       return Optional.of(JdbcEscapes.expand(call));
     }
-    SqlParserPos position = call.getParserPosition();
-    boolean filtered = call.getKind() == SqlKind.FILTER || call.getKind() == SqlKind.OVER;
-    SqlCall function = filtered ? call.operand(0) : call;
+    SqlCall function = call;
+    while (function.isA(CLAUSES)) {
+      function = function.operand(0);
+    }
     return switch (SqlNodes.functionName(function)) {
-      case "DATE_TRUNC" -> filtered ? Optional.empty() : Optional.of(truncation(call));
-      case "LISTAGG", "STRING_AGG" -> {
-        if (function.operandCount() < 1
-            || function.operandCount() > 2
-            || Util.last(function.getOperandList()) instanceof SqlNodeList) {
-          throw SqlNodes.invalid(
-              call, "write LISTAGG(text [, separator]); it joins in order of time");
-        }
-        SqlCall values =
-            SqlStdOperatorTable.COLLECT.createCall(
-                function.getFunctionQuantifier(), position, function.<SqlNode>operand(0));
-        SqlNode collected =
-            filtered ? call.getOperator().createCall(position, values, call.operand(1)) : values;
-        SqlNode separator =
-            function.operandCount() == 2
-                ? function.operand(1)
-                : SqlLiteral.createCharString(",", position);
-        SqlNode isEmpty =
-            SqlStdOperatorTable.EQUALS.createCall(
-                position,
-                SqlStdOperatorTable.CARDINALITY.createCall(position, collected),
-                SqlLiteral.createExactNumeric("0", position));
-        yield Optional.of(
-            new SqlCase(
-                position,
-                null,
-                SqlNodeList.of(isEmpty),
-                SqlNodeList.of(SqlLiteral.createNull(position)),
-                SqlLibraryOperators.ARRAY_TO_STRING.createCall(position, collected, separator)));
-      }
+      case "DATE_TRUNC" -> call.isA(CLAUSES) ? Optional.empty() : Optional.of(truncation(call));
+      case "LISTAGG", "STRING_AGG" -> Optional.of(joinedText(call, function, finite));
       default -> Optional.empty();
     };
+  }
+
+  private static SqlNode joinedText(SqlCall call, SqlCall function, boolean finite) {
+    SqlParserPos position = call.getParserPosition();
+    List<SqlNode> arguments = new ArrayList<>(function.getOperandList());
+    SqlNode order =
+        !arguments.isEmpty() && Util.last(arguments) instanceof SqlNodeList
+            ? arguments.remove(arguments.size() - 1)
+            : null;
+    boolean ordered = order != null || call.getKind() == SqlKind.WITHIN_GROUP;
+    if (arguments.isEmpty() || arguments.size() > 2 || (ordered && !finite)) {
+      throw SqlNodes.invalid(call, "write LISTAGG(text [, separator]); it joins in order of time");
+    }
+    SqlCall values =
+        SqlStdOperatorTable.COLLECT.createCall(
+            function.getFunctionQuantifier(), position, arguments.get(0));
+    SqlNode collected =
+        withClauses(
+            call,
+            order == null
+                ? values
+                : SqlStdOperatorTable.WITHIN_GROUP.createCall(position, values, order));
+    SqlNode separator =
+        arguments.size() == 2 ? arguments.get(1) : SqlLiteral.createCharString(",", position);
+    SqlNode isEmpty =
+        SqlStdOperatorTable.EQUALS.createCall(
+            position,
+            SqlStdOperatorTable.CARDINALITY.createCall(position, collected),
+            SqlLiteral.createExactNumeric("0", position));
+    return new SqlCase(
+        position,
+        null,
+        SqlNodeList.of(isEmpty),
+        SqlNodeList.of(SqlLiteral.createNull(position)),
+        SqlLibraryOperators.ARRAY_TO_STRING.createCall(position, collected, separator));
+  }
+
+  /** Another function, followed by the clauses that follow the call's. */
+  private static SqlNode withClauses(SqlCall call, SqlNode function) {
+    return call.isA(CLAUSES)
+        ? call.getOperator()
+            .createCall(
+                call.getParserPosition(), withClauses(call.operand(0), function), call.operand(1))
+        : function;
   }
 
   /** Flink's name for the time of a window's results. */

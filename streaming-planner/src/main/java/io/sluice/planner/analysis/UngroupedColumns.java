@@ -59,7 +59,7 @@ final class UngroupedColumns extends SqlShuttle {
     }
     if (operator instanceof OverOperator over
         && over.isBeforeWhere()
-        && over.computation() instanceof OverOperator.Aggregation
+        && !(over.computation() instanceof OverOperator.Lag)
         && inWindow) {
       // Whoever asks a window for the latest value does not mean that of its first row.
       return AggregateOperator.of(AggregateKind.LAST_VALUE)

@@ -55,7 +55,7 @@ public final class AggregateOperator extends SqlAggFunction {
     return new AggregateOperator(function.name(), function, null);
   }
 
-  static AggregateOperator of(UserAggregate<?> user) {
+  public static AggregateOperator of(UserAggregate<?> user) {
     return new AggregateOperator(user.name(), AggregateKind.USER, user);
   }
 

@@ -10,7 +10,12 @@ public final class ConstantOperator extends ResolvedOperator {
   private final Constant constant;
 
   public ConstantOperator(int parameterIndex, Constant constant) {
-    super("?" + (parameterIndex + 1));
+    this("?" + (parameterIndex + 1), constant);
+  }
+
+  /** Two constants of one query must differ in name. */
+  public ConstantOperator(String name, Constant constant) {
+    super(name);
     this.constant = constant;
   }
 

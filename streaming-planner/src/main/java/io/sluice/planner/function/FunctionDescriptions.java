@@ -33,6 +33,11 @@ public final class FunctionDescriptions {
           scalar("ROW_NUMBER", BIGINT, 0),
           scalar("RANK", BIGINT, 0),
           scalar("DENSE_RANK", BIGINT, 0),
+          scalar("LEAD", ANY, 1, ANY, BIGINT, ANY),
+          scalar("NTH_VALUE", ANY, 2, ANY, BIGINT),
+          scalar("NTILE", BIGINT, 1, BIGINT),
+          scalar("PERCENT_RANK", DataType.FLOAT, 0),
+          scalar("CUME_DIST", DataType.FLOAT, 0),
           scalar("TRIM", STRING, 1, STRING),
           scalar("SUBSTRING", STRING, 2, STRING, DataType.INTEGER, DataType.INTEGER),
           scalar("TRANSLATE", STRING, 3, STRING, STRING, STRING),
@@ -47,6 +52,11 @@ public final class FunctionDescriptions {
           new FunctionDescription("JSON_OBJECT", false, List.of(ANY), 0, true, STRING),
           new FunctionDescription("JSON_ARRAY", false, List.of(ANY), 0, true, STRING),
           new FunctionDescription("HAD_CHANGED", false, List.of(BOOLEAN, ANY), 2, true, BOOLEAN),
+          new FunctionDescription("GROUPING", true, List.of(ANY), 1, true, BIGINT),
+          new FunctionDescription("MEDIAN", true, List.of(ANY), 1, false, DataType.FLOAT),
+          new FunctionDescription("MODE", true, List.of(ANY), 1, false, ANY),
+          new FunctionDescription("PERCENTILE_CONT", true, List.of(ANY), 1, false, DataType.FLOAT),
+          new FunctionDescription("PERCENTILE_DISC", true, List.of(ANY), 1, false, ANY),
           new FunctionDescription("LISTAGG", true, List.of(STRING, STRING), 1, false, STRING),
           new FunctionDescription("STRING_AGG", true, List.of(STRING, STRING), 1, false, STRING));
 

@@ -155,6 +155,7 @@ public final class Functions {
     standard("-", "CAST COALESCE NULLIF");
     library("-", TRY_CAST, SAFE_CAST, NVL, IFNULL, IF, GREATEST, LEAST);
 
+    OPERATORS.add(SqlStdOperatorTable.GROUPING);
     aggregates(AggregateKind.COUNT, "COUNT");
     aggregates(AggregateKind.SUM, "SUM");
     aggregates(AggregateKind.AVG, "AVG");

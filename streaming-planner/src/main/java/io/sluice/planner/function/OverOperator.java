@@ -4,6 +4,8 @@ import io.sluice.core.relational.Frame;
 import io.sluice.core.relational.Ranking;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.planner.finite.WindowFrame;
+import io.sluice.planner.finite.WindowFunction;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
@@ -28,11 +30,22 @@ public final class OverOperator extends ResolvedOperator {
       AggregateOperator function, boolean distinct, @Nullable Frame frame, boolean inNumbers)
       implements Computation {}
 
-  /** LAG, of a value and perhaps a default. */
+  /** LAG, of a value and perhaps a default; with a negative offset, LEAD. */
   public record Lag(long offset, boolean ignoreNulls) implements Computation {}
 
   /** ROW_NUMBER and its kin. */
   public record Rank(Ranking.Kind function) implements Computation {}
+
+  /** An aggregate in a plain SELECT. A RANGE may be written {@code inNumbers}. */
+  public record Framed(
+      AggregateOperator function, boolean distinct, WindowFrame frame, boolean inNumbers)
+      implements Computation {}
+
+  /** NTH_VALUE. */
+  public record Nth(long position, boolean ignoreNulls, WindowFrame frame) implements Computation {}
+
+  /** ROW_NUMBER, NTILE and their kin in a plain SELECT. */
+  public record Placing(WindowFunction.Place function) implements Computation {}
 
   /** How one operand of the order sorts. */
   public record Direction(boolean descending, boolean nullsFirst) {}
@@ -97,13 +110,21 @@ public final class OverOperator extends ResolvedOperator {
     if (computation instanceof Aggregation aggregation) {
       return aggregation.function().resultType(arguments, position);
     }
+    if (computation instanceof Framed framed) {
+      return framed.function().resultType(arguments, position);
+    }
+    if (computation instanceof Placing placing) {
+      return SluiceTypeFactory.INSTANCE.toCalcite(placing.function().type());
+    }
     if (computation instanceof Rank) {
       return SluiceTypeFactory.INSTANCE.toCalcite(DataType.BIGINT);
     }
     RelDataType common = SluiceTypeFactory.INSTANCE.leastRestrictive(arguments);
     if (common == null) {
       throw SqlText.error(
-          ErrorCode.INVALID_QUERY, position, "the default of LAG must have the type of its value");
+          ErrorCode.INVALID_QUERY,
+          position,
+          "the default of LAG or LEAD must have the type of its value");
     }
     return SluiceTypeFactory.INSTANCE.toCalcite(SluiceTypeFactory.toSluice(common));
   }

@@ -48,7 +48,8 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
   private static void explain(PlanNode node, String indent, List<String> lines) {
     if (node instanceof PlanNode.Step step) {
       lines.add(indent + step.operator().explain());
-      step.inputs().forEach(input -> explain(input, indent + "  ", lines));
+    } else if (node instanceof PlanNode.Finite finite) {
+      lines.add(indent + finite.operator().explain());
     } else if (node instanceof PlanNode.Scan scan) {
       lines.add(
           "%sScan %s(%s) on %s"
@@ -66,5 +67,6 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
               + values.rows().size()
               + (values.rows().size() == 1 ? " row" : " rows"));
     }
+    node.inputs().forEach(input -> explain(input, indent + "  ", lines));
   }
 }

@@ -10,6 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A node of a plan. */
 public sealed interface PlanNode extends Serializable {
+  default List<PlanNode> inputs() {
+    return List.of();
+  }
+
+  /** The different scans at and below this node. */
+  default List<Scan> scans() {
+    return this instanceof Scan scan
+        ? List.of(scan)
+        : inputs().stream().flatMap(input -> input.scans().stream()).distinct().toList();
+  }
+
   /**
    * The events of a stream.
    *
@@ -22,5 +33,8 @@ public sealed interface PlanNode extends Serializable {
   record Values(List<Field> fields, List<List<@Nullable Object>> rows) implements PlanNode {}
 
   /** An operator, with one node for each of its ports. */
-  record Step(OperatorSpec operator, List<PlanNode> inputs) implements PlanNode {}
+  record Step(OperatorSpec operator, @Override List<PlanNode> inputs) implements PlanNode {}
+
+  /** An operator of a plain SELECT, which only a {@link FiniteRun} can run. */
+  record Finite(FiniteOperator operator, @Override List<PlanNode> inputs) implements PlanNode {}
 }

@@ -1,6 +1,8 @@
 package io.sluice.planner.runtime;
 
 import com.google.common.base.Throwables;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.io.Serializable;
@@ -10,13 +12,22 @@ import org.codehaus.janino.ClassBodyEvaluator;
 
 /** The Java text of a {@link RowProgram}'s class body, and the constants that it refers to. */
 public record ProgramSource(String classBody, List<Object> constants) implements Serializable {
+  /** A dashboard repeats its queries, and a subquery starts its operators anew for each row. */
+  private static final Cache<String, Class<?>> COMPILED =
+      CacheBuilder.newBuilder().maximumSize(256).build();
+
   RowProgram compile() {
-    ClassBodyEvaluator compiler = new ClassBodyEvaluator();
-    compiler.setParentClassLoader(RowProgram.class.getClassLoader());
-    compiler.setExtendedClass(RowProgram.class);
     try {
-      compiler.cook(classBody);
-      RowProgram program = (RowProgram) compiler.getClazz().getConstructor().newInstance();
+      Class<?> compiled = COMPILED.getIfPresent(classBody);
+      if (compiled == null) {
+        ClassBodyEvaluator compiler = new ClassBodyEvaluator();
+        compiler.setParentClassLoader(RowProgram.class.getClassLoader());
+        compiler.setExtendedClass(RowProgram.class);
+        compiler.cook(classBody);
+        compiled = compiler.getClazz();
+        COMPILED.put(classBody, compiled);
+      }
+      RowProgram program = (RowProgram) compiled.getConstructor().newInstance();
       program.constants = constants.toArray();
       return program;
     } catch (CompileException | ReflectiveOperationException | RuntimeException e) {

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.core.Aggregate;
@@ -51,13 +52,9 @@ final class AggregateTranslator {
           "ROLLUP, CUBE and GROUPING SETS cannot run on a stream; write one query for each"
               + " grouping");
     }
-    OpenWindow window = input.window();
-    if (window != null) {
-      AggregateTranslator fused = new AggregateTranslator(aggregate, input);
-      List<PlannedAggregate> calls = fused.calls(false);
-      if (fused.canRunInside(window)) {
-        return fused.inWindow(window, calls);
-      }
+    Optional<Relation> inWindow = insideWindow(aggregate, input);
+    if (inWindow.isPresent()) {
+      return inWindow.get();
     }
     Relation rows = WindowTranslator.close(input);
     AggregateTranslator translator = new AggregateTranslator(aggregate, rows);
@@ -66,6 +63,19 @@ final class AggregateTranslator {
             .anyMatch(rows.source().traits()::identifiesWindow)
         ? translator.ofWindowResults()
         : translator.unwindowed(demand.place() == Demand.Place.OUTERMOST_SELECT, options);
+  }
+
+  /** The grouping as part of the operator of the input's open window, if it can be. */
+  static Optional<Relation> insideWindow(Aggregate aggregate, Relation input) {
+    OpenWindow window = input.window();
+    if (window == null) {
+      return Optional.empty();
+    }
+    AggregateTranslator fused = new AggregateTranslator(aggregate, input);
+    List<PlannedAggregate> calls = fused.calls(false);
+    return fused.canRunInside(window)
+        ? Optional.of(fused.inWindow(window, calls))
+        : Optional.empty();
   }
 
   /** Whether each group lies in one window, and nothing but the grouping reads the bounds. */
@@ -200,15 +210,7 @@ final class AggregateTranslator {
     List<PlannedAggregate> calls = new ArrayList<>();
     for (var call : aggregate.getAggCallList()) {
       if (!skipUngrouped || !isUngrouped(call.getAggregation())) {
-        calls.add(
-            PlannedAggregate.of(
-                (AggregateOperator) call.getAggregation(),
-                call.getArgList().stream().map(input.columns()::get).toList(),
-                call.isDistinct(),
-                call.hasFilter()
-                    ? input.columns().get(call.filterArg)
-                    : Expressions.REX.makeLiteral(true),
-                inputs));
+        calls.add(PlannedAggregate.of(call, input, inputs));
       }
     }
     return calls;

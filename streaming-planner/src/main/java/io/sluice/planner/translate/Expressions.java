@@ -127,6 +127,13 @@ final class Expressions {
         absent.getType(), SqlStdOperatorTable.CASE, List.of(condition, value, absent));
   }
 
+  /** Multiplying by one makes an ANY value that is no number a row error. */
+  static RexNode number(RexNode value) {
+    return SluiceTypeFactory.isAny(value.getType())
+        ? REX.makeCall(value.getType(), SqlStdOperatorTable.MULTIPLY, List.of(value, ONE))
+        : value;
+  }
+
   static boolean isBound(RexNode expression) {
     return expression instanceof RexCall call && call.getOperator() instanceof WindowBound;
   }

@@ -51,6 +51,24 @@ final class FromTranslator {
         && !OverTranslator.anyIn(List.of(condition));
   }
 
+  /** The opening of an eKuiper window among some conditions. */
+  static @Nullable RexCall cutting(List<RexNode> conditions) {
+    return conditions.stream()
+        .filter(WindowTranslator::isOpening)
+        .map(RexCall.class::cast)
+        .filter(opening -> ((WindowDefinition) opening.getOperator()).cutsInputs())
+        .findFirst()
+        .orElse(null);
+  }
+
+  static void refuseOverIn(List<RexNode> joinConditions) {
+    if (!joinConditions.stream().allMatch(FromTranslator::isPlain)) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "OVER cannot stand in the condition of a join; select it in a subquery");
+    }
+  }
+
   /**
    * The rows that meet the plain conditions.
    *
@@ -84,11 +102,7 @@ final class FromTranslator {
     List<RexNode> conditions = new ArrayList<>(RowTranslator.conjuncts(join.getCondition()));
     conditions.addAll(more);
     conditions.removeIf(RexNode::isAlwaysTrue);
-    if (!conditions.stream().allMatch(FromTranslator::isPlain)) {
-      throw new SluiceException(
-          ErrorCode.UNSUPPORTED_QUERY,
-          "OVER cannot stand in the condition of a join; select it in a subquery");
-    }
+    refuseOverIn(conditions);
     int leftWidth = join.getLeft().getRowType().getFieldCount();
     JoinPredicates predicates = new JoinPredicates(conditions, leftWidth, type);
     ImmutableBitSet used = needed.union(Expressions.inputsOf(predicates.onPairs()));
@@ -116,7 +130,7 @@ final class FromTranslator {
   }
 
   /** A pair then has its window's last millisecond, so the same window after the join holds it. */
-  private static Relation inWindow(Relation side, RexCall opening) {
+  static Relation inWindow(Relation side, RexCall opening) {
     WindowDefinition definition = (WindowDefinition) opening.getOperator();
     if (!(definition.shape().in(ZoneOffset.UTC, List.of()) instanceof Window.Tumble)) {
       throw SqlText.unsupported(

@@ -15,21 +15,17 @@ import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.CompiledCondition;
-import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -132,18 +128,6 @@ final class JoinTranslator {
     return keepsUpdates && streams.size() == 1 ? streams.iterator().next() : Optional.empty();
   }
 
-  /** The type in which two keys are equal just when SQL says so. */
-  private static RelDataType keyType(RexNode left, RexNode right) {
-    List<RelDataType> types = List.of(left.getType(), right.getType());
-    return types.stream()
-        .filter(SqlTypeUtil::isTimestamp)
-        .findFirst()
-        .orElseGet(
-            () ->
-                Objects.requireNonNullElse(
-                    SluiceTypeFactory.INSTANCE.leastRestrictive(types), left.getType()));
-  }
-
   /**
    * The two inputs, computed. A column is computed before the join, since padding makes it NULL.
    */
@@ -163,11 +147,10 @@ final class JoinTranslator {
       rest.removeAll(met);
       for (JoinPredicates.Equality equality : predicates.equalities()) {
         if (rest.remove(equality.whole())) {
-          RelDataType keyType = keyType(equality.left(), equality.right());
-          leftKeys.add(
-              leftInputs.add(Expressions.cast(leftRows.resolve(equality.left()), keyType)));
-          rightKeys.add(
-              rightInputs.add(Expressions.cast(rightRows.resolve(equality.right()), keyType)));
+          JoinKeys keys =
+              JoinKeys.of(leftRows.resolve(equality.left()), rightRows.resolve(equality.right()));
+          leftKeys.add(leftInputs.add(keys.left()));
+          rightKeys.add(rightInputs.add(keys.right()));
         }
       }
       ImmutableBitSet used = needed.union(Expressions.inputsOf(rest));

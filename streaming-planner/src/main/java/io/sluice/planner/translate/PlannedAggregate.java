@@ -3,7 +3,6 @@ package io.sluice.planner.translate;
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.planner.function.AggregateOperator;
-import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -16,6 +15,16 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  * @param result the call's value, given the operator's output column for it
  */
 record PlannedAggregate(AggregateCall call, UnaryOperator<RexNode> result) {
+  static PlannedAggregate of(
+      org.apache.calcite.rel.core.AggregateCall call, Relation input, OperatorInputs inputs) {
+    return of(
+        (AggregateOperator) call.getAggregation(),
+        call.getArgList().stream().map(input.columns()::get).toList(),
+        call.isDistinct(),
+        call.hasFilter() ? input.columns().get(call.filterArg) : Expressions.REX.makeLiteral(true),
+        inputs);
+  }
+
   /** A FILTER becomes NULL arguments, which aggregates skip; so it also guards their evaluation. */
   static PlannedAggregate of(
       AggregateOperator function,
@@ -35,7 +44,7 @@ record PlannedAggregate(AggregateCall call, UnaryOperator<RexNode> result) {
     List<Integer> columns = new ArrayList<>();
     for (RexNode argument :
         arguments.isEmpty() && filtered ? List.of(Expressions.ONE) : arguments) {
-      RexNode value = takesNumbers(function.function()) ? number(argument) : argument;
+      RexNode value = takesNumbers(function.function()) ? Expressions.number(argument) : argument;
       columns.add(inputs.add(filtered ? Expressions.onlyIf(filter, value) : value));
     }
     return new PlannedAggregate(function.call(columns, distinct), UnaryOperator.identity());
@@ -46,13 +55,5 @@ record PlannedAggregate(AggregateCall call, UnaryOperator<RexNode> result) {
       case SUM, AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> true;
       default -> false;
     };
-  }
-
-  /** Multiplying by one makes an ANY value that is no number a row error, before it is added. */
-  private static RexNode number(RexNode value) {
-    return SluiceTypeFactory.isAny(value.getType())
-        ? Expressions.REX.makeCall(
-            value.getType(), SqlStdOperatorTable.MULTIPLY, List.of(value, Expressions.ONE))
-        : value;
   }
 }

@@ -44,13 +44,7 @@ final class RowTranslator {
       List<RexNode> projects,
       Demand demand,
       long stateTtl) {
-    for (RexCall call : Expressions.find(conditions, OverTranslator::isOver)) {
-      if (!OverTranslator.operator(call).isBeforeWhere()) {
-        throw SqlText.unsupported(
-            OverTranslator.operator(call).position(),
-            "OVER cannot stand in a condition; select it in a subquery and filter that");
-      }
-    }
+    refuseOverIn(conditions);
     List<RexNode> all = Expressions.concat(conditions, projects);
     List<RexCall> early = analyticCalls(all);
     Relation rows =
@@ -80,6 +74,16 @@ final class RowTranslator {
       refuseUnrepeatable(all);
     }
     return project(rows, all.subList(conditions.size(), all.size()), demand, stateTtl);
+  }
+
+  static void refuseOverIn(List<RexNode> conditions) {
+    for (RexCall call : Expressions.find(conditions, OverTranslator::isOver)) {
+      if (!OverTranslator.operator(call).isBeforeWhere()) {
+        throw SqlText.unsupported(
+            OverTranslator.operator(call).position(),
+            "OVER cannot stand in a condition; select it in a subquery and filter that");
+      }
+    }
   }
 
   /** A row is computed again when it leaves, and must then be known by its values. */
@@ -128,7 +132,7 @@ final class RowTranslator {
         input.window());
   }
 
-  private static Relation filter(Relation input, RexNode condition) {
+  static Relation filter(Relation input, RexNode condition) {
     if (WindowTranslator.isOpening(condition)) {
       return WindowTranslator.open(input, (RexCall) condition);
     }
@@ -146,12 +150,15 @@ final class RowTranslator {
 
   private static Relation project(
       Relation input, List<RexNode> projects, Demand demand, long stateTtl) {
-    Relation result =
+    return settled(
         OverTranslator.apply(
             input.select(projects.stream().map(input::resolve).toList()),
             demand.limits(),
-            stateTtl);
-    // A random value must be drawn once, and nested subqueries must not multiply an expression.
+            stateTtl));
+  }
+
+  /** A random value must be drawn once, and nested subqueries must not multiply an expression. */
+  static Relation settled(Relation result) {
     boolean inlinable =
         result.columns().stream()
             .allMatch(

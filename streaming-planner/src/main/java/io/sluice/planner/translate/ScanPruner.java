@@ -35,20 +35,11 @@ final class ScanPruner extends RexShuttle {
     if (source instanceof Source.Planned planned) {
       return new Result(planned.node(), planned.fields(), expressions);
     }
-    if (((Source.Unread) source).stream().isTable()) {
-      throw new SluiceException(
-          ErrorCode.UNSUPPORTED_QUERY,
-          "The lookup table "
-              + ((Source.Unread) source).stream().name()
-              + " can be read only by joining a stream to it; among several, put the stream first");
+    Source.Unread unread = (Source.Unread) source;
+    if (!unread.finite()) {
+      refuseTable(unread.stream());
     }
-    if (((Source.Unread) source).stream().kind() == StreamSchema.Kind.SYSTEM_TABLE) {
-      throw new SluiceException(
-          ErrorCode.UNSUPPORTED_QUERY,
-          ((Source.Unread) source).stream().displayName()
-              + " is a table, which has no events to follow; read it with a plain SELECT");
-    }
-    ScanPruner pruner = new ScanPruner((Source.Unread) source);
+    ScanPruner pruner = new ScanPruner(unread);
     List<RexNode> renumbered = pruner.apply(expressions);
     expressions.forEach(pruner::collectPaths);
     StreamSchema stream = pruner.stream.stream();
@@ -56,6 +47,22 @@ final class ScanPruner extends RexShuttle {
         new PlanNode.Scan(stream, List.copyOf(pruner.read), new FieldSelection(pruner.paths)),
         new Source.Unread(stream, pruner.read).fields(),
         renumbered);
+  }
+
+  private static void refuseTable(StreamSchema stream) {
+    if (stream.kind() == StreamSchema.Kind.SYSTEM_TABLE) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          stream.displayName()
+              + " is a table, which has no events to follow; read it with a plain SELECT");
+    }
+    if (stream.isTable()) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "The lookup table "
+              + stream.name()
+              + " can be read only by joining a stream to it; among several, put the stream first");
+    }
   }
 
   @Override

@@ -60,8 +60,16 @@ sealed interface Source {
     }
   }
 
-  /** A stream, for as long as it is not yet known which of its columns are read. */
-  record Unread(StreamSchema stream, List<ScanColumn> columns) implements Source {
+  /**
+   * A stream, for as long as it is not yet known which of its columns are read.
+   *
+   * @param finite whether its present rows are read, and not its changes
+   */
+  record Unread(StreamSchema stream, List<ScanColumn> columns, boolean finite) implements Source {
+    Unread(StreamSchema stream, List<ScanColumn> columns) {
+      this(stream, columns, false);
+    }
+
     @Override
     public List<Field> fields() {
       return columns.stream()
@@ -85,7 +93,7 @@ sealed interface Source {
     @Override
     public Traits traits() {
       Traits traits = Traits.of(Objects.requireNonNullElse(stream.time(), StreamTime.PROCESSING));
-      return stream.kind() == StreamSchema.Kind.VIEW ? traits.points(true) : traits;
+      return stream.kind() == StreamSchema.Kind.VIEW && !finite ? traits.points(true) : traits;
     }
   }
 }

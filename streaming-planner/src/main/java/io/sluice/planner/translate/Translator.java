@@ -13,7 +13,6 @@ import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.StreamTable;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
-import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.Casts;
@@ -143,7 +142,7 @@ public final class Translator {
         : rows;
   }
 
-  private static Relation values(RelDataType rowType, List<? extends List<RexLiteral>> tuples) {
+  static Relation values(RelDataType rowType, List<? extends List<RexLiteral>> tuples) {
     List<Field> fields = SluiceTypeFactory.fields(rowType);
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (List<RexLiteral> tuple : tuples) {
@@ -184,13 +183,7 @@ public final class Translator {
             .takeWhile(condition -> !analytic && FromTranslator.isPlain(condition))
             .toList();
     List<RexNode> late = conditions.subList(early.size(), conditions.size());
-    RexCall window =
-        late.stream()
-            .filter(WindowTranslator::isOpening)
-            .map(RexCall.class::cast)
-            .filter(opening -> ((WindowDefinition) opening.getOperator()).cutsInputs())
-            .findFirst()
-            .orElse(null);
+    RexCall window = FromTranslator.cutting(late);
     Relation rows =
         new FromTranslator(this::translate, options.stateTtl)
             .translate(from, early, Expressions.inputsOf(Expressions.concat(late, needed)), window);
@@ -224,7 +217,7 @@ public final class Translator {
             .through(new LimitSpec(count(sort.offset, 0), count)));
   }
 
-  private static long count(@Nullable RexNode literal, long otherwise) {
+  static long count(@Nullable RexNode literal, long otherwise) {
     if (literal == null) {
       return otherwise;
     }
@@ -287,7 +280,7 @@ public final class Translator {
                     demand.needed()));
   }
 
-  private static ImmutableBitSet all(RelNode rel) {
+  static ImmutableBitSet all(RelNode rel) {
     return ImmutableBitSet.range(rel.getRowType().getFieldCount());
   }
 

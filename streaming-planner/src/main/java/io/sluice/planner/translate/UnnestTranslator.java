@@ -15,6 +15,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 
 /** Plans {@code FROM s, UNNEST(array)}, which Calcite makes a correlated join. */
 final class UnnestTranslator {
@@ -22,13 +23,13 @@ final class UnnestTranslator {
   private final RexNode array;
   private final boolean outer;
 
-  private UnnestTranslator(Uncollect unnest, boolean outer) {
+  private UnnestTranslator(Uncollect unnest, RexNode argument, boolean outer) {
     this.unnest = unnest;
     this.outer = outer;
     // The array reads the other side's row through a variable; here that row is the input.
     this.array =
         Expressions.replace(
-                List.of(argument(unnest)),
+                List.of(argument),
                 expression ->
                     expression instanceof RexFieldAccess access
                             && access.getReferenceExpr() instanceof RexCorrelVariable
@@ -46,8 +47,21 @@ final class UnnestTranslator {
     }
     return inner instanceof Uncollect uncollect
             && (type == JoinRelType.INNER || type == JoinRelType.LEFT)
-        ? Optional.of(new UnnestTranslator(uncollect, type == JoinRelType.LEFT))
+        ? Optional.of(
+            new UnnestTranslator(uncollect, argument(uncollect), type == JoinRelType.LEFT))
         : Optional.empty();
+  }
+
+  /** The elements of the arrays in the input's first column. */
+  static Relation ofFirstColumn(Uncollect unnest, Relation input) {
+    Relation rows =
+        new UnnestTranslator(unnest, new RexInputRef(0, input.columns().get(0).getType()), false)
+            .apply(input, ImmutableBitSet.of());
+    return rows.select(Util.skip(rows.columns(), input.columns().size()));
+  }
+
+  RexNode array() {
+    return array;
   }
 
   ImmutableBitSet columnsRead() {

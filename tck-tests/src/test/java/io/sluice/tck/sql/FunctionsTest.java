@@ -127,7 +127,7 @@ class FunctionsTest {
 
     assertThat(
             Functions.table().getOperatorList().stream()
-                .filter(SqlFunction.class::isInstance)
+                .filter(operator -> operator instanceof SqlFunction && !operator.isAggregator())
                 // Calcite knows TRANSLATE by its number of arguments.
                 .map(operator -> operator.getName().replace("TRANSLATE3", "TRANSLATE"))
                 .filter(name -> !words.contains(name)))

@@ -1,0 +1,27 @@
+package io.sluice.planner.analysis;
+
+import io.sluice.planner.function.Functions;
+import io.sluice.planner.types.SluiceTypeFactory;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.validate.SqlValidatorImpl;
+
+/** Calcite's validator, for queries in which it sees each OVER as a scalar call. */
+final class Validator extends SqlValidatorImpl {
+  Validator(CalciteCatalogReader reader, Config config) {
+    super(Functions.table(), reader, SluiceTypeFactory.INSTANCE, config);
+  }
+
+  /** The last of Calcite's checks is for an OVER of its own kind. */
+  @Override
+  protected void validateQualifyClause(SqlSelect select) {
+    try {
+      super.validateQualifyClause(select);
+    } catch (CalciteContextException e) {
+      if (!String.valueOf(e.getMessage()).endsWith("must contain a window function")) {
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.sluice.planner.finite;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.join.Join;
+import io.sluice.core.operator.JoinCondition;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.state.Keys;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Pairs the left rows of a {@link HashJoin} with its table, and keeps them in order. */
+final class JoinProbe {
+  private static final int PAIRS_AT_ONCE = 1024;
+
+  /** Row numbers of a left batch and of the table. */
+  private static final class Pairs {
+    final int[] left = new int[PAIRS_AT_ONCE];
+    final int[] right = new int[PAIRS_AT_ONCE];
+    int count;
+
+    /** Whether they are now full. */
+    boolean add(int leftRow, int rightRow) {
+      left[count] = leftRow;
+      right[count++] = rightRow;
+      return count == PAIRS_AT_ONCE;
+    }
+  }
+
+  private final Join join;
+  private final HashJoin.Time time;
+  private final JoinTable table;
+  private final OperatorContext context;
+  private final Consumer<Batch> output;
+  private final JoinCondition.@Nullable Matcher condition;
+  private final Pairs candidates = new Pairs();
+  private final Pairs results = new Pairs();
+  private final int[] passed = RowArrays.range(0, PAIRS_AT_ONCE);
+  private final BitSet joined = new BitSet();
+
+  /** The first row of the left batch that has been given neither with a partner nor padded. */
+  private int unsettled;
+
+  JoinProbe(HashJoin spec, JoinTable table, OperatorContext context, Consumer<Batch> output) {
+    this.join = spec.join();
+    this.time = spec.time();
+    this.table = table;
+    this.context = context;
+    this.output = output;
+    this.condition = join.condition() == null ? null : join.condition().create(context);
+  }
+
+  void join(Batch left) {
+    Column[] key = Keys.columns(left.rows(), join.leftKeys());
+    unsettled = 0;
+    for (int row = 0; row < left.size(); row++) {
+      JoinTable.Range partners = table.partners(left, key, row);
+      for (int position = partners.from(); position < partners.to(); position++) {
+        if (candidates.add(row, table.rowAt(position))) {
+          test(left);
+        }
+      }
+    }
+    test(left);
+    padUpTo(left, left.size());
+    flush(left);
+  }
+
+  /** Gives the table's rows that found no partner, if the join keeps them. */
+  void finish() {
+    if (join.type().padsRightRows()) {
+      int[] alone = IntStream.range(1, table.rows().size()).filter(i -> !joined.get(i)).toArray();
+      Rows nulls = RowBuffer.nulls(join.left());
+      table
+          .rows()
+          .give(
+              alone,
+              alone.length,
+              right ->
+                  output.accept(
+                      right.withRows(
+                          beside(
+                              nulls.gather(new int[right.size()], right.size()), right.rows()))));
+    }
+  }
+
+  private void test(Batch left) {
+    context.checkAlive();
+    int count =
+        condition == null || candidates.count == 0
+            ? candidates.count
+            : condition.select(gather(left, candidates).rows(), passed);
+    for (int i = 0; i < count; i++) {
+      int row = candidates.left[passed[i]];
+      int partner = candidates.right[passed[i]];
+      padUpTo(left, row);
+      unsettled = row + 1;
+      if (join.type().padsRightRows()) {
+        joined.set(partner);
+      }
+      give(left, row, partner);
+    }
+    candidates.count = 0;
+  }
+
+  private void padUpTo(Batch left, int row) {
+    while (join.type().padsLeftRows() && unsettled < row) {
+      give(left, unsettled++, JoinTable.PADDING);
+    }
+  }
+
+  private void give(Batch left, int row, int partner) {
+    if (results.add(row, partner)) {
+      flush(left);
+    }
+  }
+
+  private void flush(Batch left) {
+    output.accept(gather(left, results));
+    results.count = 0;
+  }
+
+  private Batch gather(Batch left, Pairs pairs) {
+    Batch right = table.rows().gather(pairs.right, pairs.count);
+    long[] starts = RowArrays.gather(left.starts(), pairs.left, pairs.count);
+    for (int i = 0; time != HashJoin.Time.LEFT && i < pairs.count; i++) {
+      if (pairs.right[i] != JoinTable.PADDING
+          && (time == HashJoin.Time.RIGHT || right.starts()[i] > starts[i])) {
+        starts[i] = right.starts()[i];
+      }
+    }
+    return new Batch(beside(left.rows().gather(pairs.left, pairs.count), right.rows()), starts);
+  }
+
+  static Rows beside(Rows left, Rows right) {
+    List<Column> columns = new ArrayList<>(left.columns());
+    columns.addAll(right.columns());
+    return new Rows(left.size(), columns);
+  }
+}

@@ -1,0 +1,125 @@
+package io.sluice.planner.finite;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.Keys;
+import io.sluice.core.state.SlotPool;
+import io.sluice.planner.plan.FiniteRun;
+import io.sluice.planner.plan.PlanNode;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * IN: adds a column that says whether the {@code tested} columns are a row of the second input,
+ * which has their types. It is NULL where only a NULL keeps that from being known.
+ */
+public record Membership(Subquery subquery, List<Integer> tested) implements BoundRows.Binder {
+  public List<Field> outputFields() {
+    return Stream.concat(subquery.input().stream(), Stream.of(new Field("IN", DataType.BOOLEAN)))
+        .toList();
+  }
+
+  @Override
+  public int binding() {
+    return subquery.binding();
+  }
+
+  @Override
+  public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
+    Supplier<Members> empty = () -> new Members(Keys.fields(subquery.input(), tested));
+    Answers<Members> answers =
+        run.kept(this, () -> new Answers<>(subquery, inputs.get(1), run, empty, Members::add));
+    answers.restart();
+    run.read(
+        inputs.get(0),
+        batch -> {
+          Column[] key = Keys.columns(batch.rows(), tested);
+          ColumnBuilder found = new ColumnBuilder(DataType.BOOLEAN, batch.size());
+          for (int row = 0; row < batch.size(); row++) {
+            found.set(
+                row, subquery.isWanted(batch, row) ? answers.of(batch, row).test(key, row) : null);
+            if (key.length > 1) {
+              run.context().checkAlive();
+            }
+          }
+          output.accept(
+              batch.withRows(
+                  JoinProbe.beside(batch.rows(), new Rows(batch.size(), List.of(found.build())))));
+        });
+  }
+
+  @Override
+  public String explain() {
+    return "Look for %s in a subquery, run %s"
+        .formatted(Keys.names(subquery.input(), tested), subquery.explain());
+  }
+
+  @Override
+  public boolean keepsOrder() {
+    return true;
+  }
+
+  private static final class Members implements FiniteRun.Held {
+    private final KeyTable rows;
+    private final BitSet withNulls = new BitSet();
+
+    Members(List<Field> fields) {
+      rows = new KeyTable(fields);
+    }
+
+    void add(Batch batch) {
+      Column[] columns = batch.rows().columnArray();
+      for (int row = 0; row < batch.size(); row++) {
+        int slot = rows.add(columns, row);
+        if (hasNull(columns, row)) {
+          withNulls.set(slot);
+        }
+      }
+    }
+
+    @Nullable Boolean test(Column[] key, int row) {
+      boolean partial = hasNull(key, row);
+      if (!partial && rows.find(key, row) != SlotPool.NONE) {
+        return true;
+      }
+      IntStream rivals = partial ? IntStream.range(0, rows.size()) : withNulls.stream();
+      return rivals.anyMatch(slot -> mayEqual(key, row, slot)) ? null : false;
+    }
+
+    private boolean mayEqual(Column[] key, int row, int slot) {
+      for (int column = 0; column < key.length; column++) {
+        Column stored = rows.columns()[column];
+        if (!key[column].isNull(row)
+            && !stored.isNull(slot)
+            && RowOrder.compare(key[column], row, stored, slot) != 0) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    private static boolean hasNull(Column[] columns, int row) {
+      for (Column column : columns) {
+        if (column.isNull(row)) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    @Override
+    public long bytes() {
+      return rows.bytes();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.sluice.planner.finite;
+
+import io.sluice.core.batch.Values;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** PERCENTILE_CONT, which {@code interpolates}, and PERCENTILE_DISC: of a value and a fraction. */
+public final class Percentile extends SortedAggregate {
+  private static final long serialVersionUID = 1;
+
+  private final boolean interpolates;
+  private final boolean descending;
+
+  public Percentile(boolean interpolates, boolean descending) {
+    this.interpolates = interpolates;
+    this.descending = descending;
+  }
+
+  @Override
+  public String name() {
+    return (interpolates ? "PERCENTILE_CONT" : "PERCENTILE_DISC") + (descending ? "_DESC" : "");
+  }
+
+  @Override
+  public DataType resultType(List<DataType> argumentTypes) {
+    for (DataType type : argumentTypes.subList(interpolates ? 0 : 1, 2)) {
+      if (!type.kind().isInteger()
+          && !EnumSet.of(TypeKind.FLOAT, TypeKind.DECIMAL, TypeKind.ANY).contains(type.kind())) {
+        throw new SluiceException(
+            ErrorCode.INVALID_QUERY, "a percentile takes numbers, not " + type + "; add a CAST");
+      }
+    }
+    return interpolates ? DataType.FLOAT : argumentTypes.get(0);
+  }
+
+  @Override
+  public Kept add(Kept state, List<Object> arguments) {
+    if (interpolates && !(arguments.get(0) instanceof Number)) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, arguments.get(0) + " is not a number");
+    }
+    return super.add(state, arguments);
+  }
+
+  @Override
+  Comparator<List<?>> order() {
+    Comparator<List<?>> ascending = (left, right) -> Values.compare(left.get(0), right.get(0));
+    return descending ? ascending.reversed() : ascending;
+  }
+
+  @Override
+  @Nullable Object ofSorted(List<List<?>> rows) {
+    if (rows.isEmpty()) {
+      return null;
+    }
+    Object given = rows.get(0).get(1);
+    double fraction = given instanceof Number number ? number.doubleValue() : Double.NaN;
+    if (!(fraction >= 0 && fraction <= 1)) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE, "the fraction must be from 0 to 1, not " + given);
+    }
+    // In decimals, since 0.07 * 100 is above 7 in floats.
+    BigDecimal place =
+        BigDecimal.valueOf(fraction)
+            .multiply(BigDecimal.valueOf(rows.size() - (interpolates ? 1L : 0L)));
+    int above = place.setScale(0, RoundingMode.CEILING).intValue();
+    if (!interpolates) {
+      return rows.get(Math.max(above - 1, 0)).get(0);
+    }
+    double low = ((Number) rows.get(place.intValue()).get(0)).doubleValue();
+    double high = ((Number) rows.get(above).get(0)).doubleValue();
+    return low == high ? low : low + (high - low) * place.remainder(BigDecimal.ONE).doubleValue();
+  }
+}

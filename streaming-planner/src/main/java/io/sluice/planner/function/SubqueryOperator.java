@@ -1,0 +1,49 @@
+package io.sluice.planner.function;
+
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorBinding;
+
+/**
+ * A subquery in an expression. The operands are the values that it tests, and then what it reads of
+ * the query around it, which its own algebra has as {@link ArgumentOperator}s.
+ */
+public final class SubqueryOperator extends ResolvedOperator {
+  /** What is asked of its rows. */
+  public enum Use {
+    SCALAR,
+    EXISTS,
+    ARRAY,
+    /** Whether the comparison holds for one; with {@code =} that is IN. */
+    SOME
+  }
+
+  /** The {@code comparison} and the {@code testedCount} values belong to SOME. */
+  public record Definition(
+      int binding, RelNode query, Use use, SqlOperator comparison, int testedCount) {}
+
+  private final Definition definition;
+  private final RelDataType type;
+
+  public SubqueryOperator(Definition definition, RelDataType type) {
+    super("SUBQUERY#" + definition.binding);
+    this.definition = definition;
+    this.type = type;
+  }
+
+  public Definition definition() {
+    return definition;
+  }
+
+  /** It may have no operands, but is no constant. */
+  @Override
+  public boolean isDynamicFunction() {
+    return true;
+  }
+
+  @Override
+  public RelDataType inferReturnType(SqlOperatorBinding binding) {
+    return type;
+  }
+}

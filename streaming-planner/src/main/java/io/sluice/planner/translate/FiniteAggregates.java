@@ -1,0 +1,119 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.planner.finite.DistinctRows;
+import io.sluice.planner.finite.Grouping;
+import io.sluice.planner.finite.SortRows;
+import io.sluice.planner.function.AggregateOperator;
+import io.sluice.planner.plan.PlanNode;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
+
+/** Plans one GROUP BY or DISTINCT of a plain SELECT. */
+final class FiniteAggregates {
+  private final Aggregate aggregate;
+  private final Relation input;
+  private final OperatorInputs inputs = new OperatorInputs();
+  private final List<Integer> keys;
+
+  private FiniteAggregates(Aggregate aggregate, Relation input) {
+    this.aggregate = aggregate;
+    this.input = input;
+    keys =
+        aggregate.getGroupSet().asList().stream()
+            .map(input.columns()::get)
+            .map(inputs::add)
+            .toList();
+  }
+
+  static Relation translate(Aggregate aggregate, Relation input) {
+    boolean simple =
+        aggregate.getGroupSets().size() == 1
+            && aggregate.getAggCallList().stream()
+                .allMatch(call -> call.getAggregation() instanceof AggregateOperator);
+    Optional<Relation> inWindow =
+        simple ? AggregateTranslator.insideWindow(aggregate, input) : Optional.empty();
+    return inWindow.orElseGet(
+        () -> {
+          FiniteAggregates translator =
+              new FiniteAggregates(aggregate, WindowTranslator.close(input));
+          return simple && aggregate.getAggCallList().isEmpty() && aggregate.getGroupCount() > 0
+              ? translator.distinct()
+              : translator.group();
+        });
+  }
+
+  private Relation distinct() {
+    Source.Planned rows = input.compute(inputs.columns());
+    Relation distinct = Relation.of(FiniteNodes.through(rows, new DistinctRows(rows.fields())));
+    return distinct.select(keys.stream().map(distinct.columns()::get).toList());
+  }
+
+  private Relation group() {
+    List<PlannedAggregate> calls =
+        aggregate.getAggCallList().stream()
+            .filter(call -> call.getAggregation() instanceof AggregateOperator)
+            .map(call -> PlannedAggregate.of(call, input, inputs))
+            .toList();
+    List<AggregateCall> specs = calls.stream().map(PlannedAggregate::call).toList();
+    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    if (specs.stream().anyMatch(AggregateCall::dependsOnOrder)
+        && !FiniteNodes.isInOrder(rows.node())) {
+      rows = FiniteNodes.through(rows, new SortRows(rows.fields(), List.of(), Long.MAX_VALUE));
+    }
+    List<List<Integer>> sets =
+        aggregate.getGroupSets().stream()
+            .map(set -> set.asList().stream().map(aggregate.getGroupSet()::indexOf).toList())
+            .toList();
+    Grouping operator = new Grouping(rows.fields(), keys, sets, specs);
+    Map<Integer, Role> roles = new HashMap<>();
+    for (int key = 0; sets.size() == 1 && key < keys.size(); key++) {
+      roles.put(key, rows.role(keys.get(key)));
+    }
+    List<RexNode> outputs = Expressions.inputs(operator.outputFields());
+    List<RexNode> columns = new ArrayList<>(outputs.subList(0, keys.size()));
+    int computed = 0;
+    for (var call : aggregate.getAggCallList()) {
+      if (call.getAggregation() instanceof AggregateOperator) {
+        columns.add(calls.get(computed).result().apply(outputs.get(keys.size() + computed)));
+        computed++;
+      } else {
+        columns.add(ofGroupingSet(call.getArgList(), Util.last(outputs)));
+      }
+    }
+    return Relation.of(
+        new Source.Planned(
+            new PlanNode.Finite(operator, List.of(rows.node())),
+            operator.outputFields(),
+            roles,
+            rows.traits().points(false)),
+        columns);
+  }
+
+  /** GROUPING: a bit for each column that the row's set lacks, picked by the number of that set. */
+  private RexNode ofGroupingSet(List<Integer> columns, RexNode number) {
+    RexBuilder rex = Expressions.REX;
+    List<RexNode> values = new ArrayList<>();
+    for (ImmutableBitSet set : aggregate.getGroupSets()) {
+      long bits = 0;
+      for (int column : columns) {
+        bits = 2 * bits + (set.get(column) ? 0 : 1);
+      }
+      values.add(rex.makeBigintLiteral(BigDecimal.valueOf(bits)));
+    }
+    return rex.makeCall(
+        SqlStdOperatorTable.ITEM,
+        rex.makeCall(SqlStdOperatorTable.ARRAY_VALUE_CONSTRUCTOR, values),
+        rex.makeCall(SqlStdOperatorTable.PLUS, number, Expressions.ONE));
+  }
+}

@@ -1,0 +1,131 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.core.window.WindowAggregateSpec;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.finite.Concatenation;
+import io.sluice.planner.finite.DistinctRows;
+import io.sluice.planner.finite.Grouping;
+import io.sluice.planner.finite.LimitRows;
+import io.sluice.planner.finite.SortRows;
+import io.sluice.planner.finite.TimedByColumn;
+import io.sluice.planner.plan.FiniteOperator;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** Builds the nodes of a plain SELECT's plan, and tells what is known of their rows. */
+final class FiniteNodes {
+  private FiniteNodes() {}
+
+  /** For an operator that leaves the columns and the times as they are. */
+  static Source.Planned through(Source.Planned rows, FiniteOperator operator) {
+    return extend(rows, operator, rows.fields());
+  }
+
+  /** For an operator that adds columns, and perhaps has further inputs. */
+  static Source.Planned extend(
+      Source.Planned rows, FiniteOperator operator, List<Field> fields, PlanNode... more) {
+    return new Source.Planned(
+        new PlanNode.Finite(
+            operator, Stream.concat(Stream.of(rows.node()), Stream.of(more)).toList()),
+        fields,
+        rows.roles(),
+        rows.traits().points(false));
+  }
+
+  /** For an operator whose rows are from either of two inputs with the same columns. */
+  static Source.Planned combine(
+      Source.Planned first, Source.Planned second, FiniteOperator operator) {
+    Map<Integer, Role> roles = new HashMap<>(first.roles());
+    roles.keySet().removeIf(column -> first.role(column) != second.role(column));
+    Traits traits = first.traits().union(second.traits());
+    return new Source.Planned(
+        new PlanNode.Finite(operator, List.of(first.node(), second.node())),
+        first.fields(),
+        roles,
+        operator instanceof Concatenation ? traits : traits.points(false));
+  }
+
+  /** The rows as points at the time in one of their columns, unless that is their time already. */
+  static Relation timedBy(Relation open, RexNode column, SqlParserPos position) {
+    Relation rows = WindowTranslator.close(open);
+    RexNode time = rows.resolve(column);
+    if (WindowTranslator.isTime(rows, time)) {
+      return rows;
+    }
+    TypeKind kind = SluiceTypeFactory.toSluice(time.getType()).kind();
+    if (!kind.isInteger()
+        && !EnumSet.of(TypeKind.DATETIME, TypeKind.DATE, TypeKind.ANY).contains(kind)) {
+      throw SqlText.unsupported(
+          position, "the time column must be a DATETIME or epoch milliseconds, but is " + kind);
+    }
+    OperatorInputs inputs = new OperatorInputs();
+    int instant = inputs.add(Expressions.cast(time, Expressions.ROWTIME.getType()));
+    RexNode written = new RexInputRef(inputs.add(time), time.getType());
+    List<RexNode> columns = new ArrayList<>(inputs.carry(rows.columns(), expression -> false));
+    for (int index = 0; index < columns.size(); index++) {
+      if (rows.columns().get(index).equals(time)) {
+        columns.set(index, written);
+      }
+    }
+    Source.Planned computed = rows.compute(inputs.columns());
+    return Relation.of(
+        new Source.Planned(
+            through(computed, new TimedByColumn(computed.fields(), instant)).node(),
+            computed.fields(),
+            Map.of(inputs.add(time), Role.TIME),
+            computed.traits().resultsOf(null)),
+        columns);
+  }
+
+  /** Whether the rows come in the order that is meant where none is named: sorted, or by time. */
+  static boolean isInOrder(PlanNode node) {
+    if (node instanceof PlanNode.Scan scan) {
+      return scan.stream().timeField() == null;
+    }
+    if (node instanceof PlanNode.Finite finite) {
+      return finite.operator() instanceof SortRows
+          || (finite.operator().keepsOrder() && isInOrder(finite.inputs().get(0)));
+    }
+    return !(node instanceof PlanNode.Step step)
+        || step.operator().usesTime()
+        || isInOrder(step.inputs().get(0));
+  }
+
+  /** Whether the rows are made of events, so that their times mean something. */
+  static boolean hasEvents(Source source) {
+    return source instanceof Source.Planned planned
+        ? planned.node().scans().stream().anyMatch(scan -> isStream(scan.stream()))
+        : isStream(((Source.Unread) source).stream());
+  }
+
+  /** Whether the rows may be as many as a stream's history has. */
+  static boolean isLarge(PlanNode node) {
+    if (node instanceof PlanNode.Scan scan) {
+      return isStream(scan.stream());
+    }
+    boolean shrinks =
+        (node instanceof PlanNode.Finite finite
+                && (finite.operator() instanceof Grouping
+                    || finite.operator() instanceof DistinctRows
+                    || finite.operator() instanceof LimitRows))
+            || (node instanceof PlanNode.Step step
+                && step.operator() instanceof WindowAggregateSpec);
+    return !shrinks && node.inputs().stream().anyMatch(FiniteNodes::isLarge);
+  }
+
+  private static boolean isStream(StreamSchema stream) {
+    return stream.kind() == StreamSchema.Kind.STREAM;
+  }
+}

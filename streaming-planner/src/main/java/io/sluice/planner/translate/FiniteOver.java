@@ -1,0 +1,134 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.relational.Ranking;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.planner.finite.OverRows;
+import io.sluice.planner.finite.WindowFunction;
+import io.sluice.planner.function.OverOperator;
+import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
+
+/** Plans the OVER calls of a plain SELECT that share a partition and an order. */
+final class FiniteOver {
+  /** The rows that a call sees, and their order. */
+  private record Layout(
+      List<RexNode> partition, List<RexNode> order, List<OverOperator.Direction> directions) {}
+
+  private final OperatorInputs inputs = new OperatorInputs();
+  private final List<WindowFunction> functions = new ArrayList<>();
+  private final List<UnaryOperator<RexNode>> results = new ArrayList<>();
+
+  private FiniteOver() {}
+
+  /** Plans the first of the calls, which stand in the input's columns, and those like it. */
+  static Relation apply(Relation input, List<RexCall> ready) {
+    Layout layout = layout(ready.get(0));
+    return new FiniteOver()
+        .plan(input, layout, ready.stream().filter(call -> layout(call).equals(layout)).toList());
+  }
+
+  private Relation plan(Relation input, Layout layout, List<RexCall> calls) {
+    calls.forEach(this::add);
+    List<Integer> partition = inputs.addAll(layout.partition);
+    List<Ranking.SortKey> order = new ArrayList<>();
+    for (RexNode key : layout.order) {
+      OverOperator.Direction direction = layout.directions.get(order.size());
+      order.add(
+          new Ranking.SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
+    }
+    List<RexNode> columns = inputs.carry(input.columns(), calls::contains);
+    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    OverRows operator =
+        new OverRows(
+            rows.fields(),
+            partition,
+            order,
+            order.isEmpty() && !FiniteNodes.isInOrder(rows.node()),
+            functions);
+    List<RexNode> added =
+        Util.skip(Expressions.inputs(operator.outputFields()), rows.fields().size());
+    return Relation.of(
+        FiniteNodes.extend(rows, operator, operator.outputFields()),
+        Expressions.replace(
+            columns,
+            expression -> {
+              int call = calls.indexOf(expression);
+              return call < 0 ? null : results.get(call).apply(added.get(call));
+            }));
+  }
+
+  private void add(RexCall call) {
+    OverOperator over = OverTranslator.operator(call);
+    List<RexNode> arguments = over.arguments(call.getOperands());
+    if (over.computation() instanceof OverOperator.Framed framed) {
+      PlannedAggregate planned =
+          PlannedAggregate.of(
+              framed.function(),
+              arguments,
+              framed.distinct(),
+              over.filter(call.getOperands()),
+              inputs);
+      functions.add(new WindowFunction.Aggregate(planned.call(), framed.frame()));
+      results.add(planned.result());
+      return;
+    }
+    List<Integer> columns =
+        arguments.stream()
+            .map(value -> inputs.add(Expressions.cast(value, call.getType())))
+            .toList();
+    if (over.computation() instanceof OverOperator.Lag lag) {
+      Integer otherwise = columns.size() > 1 ? columns.get(1) : null;
+      functions.add(
+          new WindowFunction.Lag(columns.get(0), lag.offset(), otherwise, lag.ignoreNulls()));
+    } else if (over.computation() instanceof OverOperator.Nth nth) {
+      functions.add(
+          new WindowFunction.Nth(columns.get(0), nth.position(), nth.ignoreNulls(), nth.frame()));
+    } else {
+      functions.add(((OverOperator.Placing) over.computation()).function());
+    }
+    results.add(UnaryOperator.identity());
+  }
+
+  private static Layout layout(RexCall call) {
+    OverOperator over = OverTranslator.operator(call);
+    List<RexNode> partition = over.partition(call.getOperands());
+    List<RexNode> order = over.order(call.getOperands());
+    boolean measures =
+        (over.computation() instanceof OverOperator.Framed framed
+                && framed.frame().measuresValues())
+            || (over.computation() instanceof OverOperator.Nth nth && nth.frame().measuresValues());
+    if (!measures) {
+      return new Layout(partition, order, over.directions());
+    }
+    if (order.isEmpty()) {
+      return new Layout(
+          partition,
+          List.of(Expressions.ROWTIME),
+          List.of(new OverOperator.Direction(false, false)));
+    }
+    RexNode key = order.get(0);
+    RelDataType type = key.getType();
+    boolean isAny = SluiceTypeFactory.isAny(type);
+    if (order.size() > 1
+        || !(isAny || SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isDatetime(type))) {
+      throw SqlText.error(
+          ErrorCode.INVALID_QUERY,
+          over.position(),
+          "a RANGE with a length needs an ORDER BY of one number or time");
+    }
+    boolean inNumbers =
+        !(over.computation() instanceof OverOperator.Framed framed) || framed.inNumbers();
+    if (SqlTypeUtil.isDate(type) || (isAny && !inNumbers)) {
+      key = Expressions.cast(key, Expressions.ROWTIME.getType());
+    }
+    return new Layout(partition, List.of(Expressions.number(key)), over.directions());
+  }
+}

@@ -1,0 +1,216 @@
+package io.sluice.planner.translate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.math.LongMath;
+import io.sluice.core.relational.Ranking;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.analysis.Algebra;
+import io.sluice.planner.analysis.StreamTable;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.finite.Concatenation;
+import io.sluice.planner.finite.DistinctRows;
+import io.sluice.planner.finite.LimitRows;
+import io.sluice.planner.finite.Recursion;
+import io.sluice.planner.finite.SetComparison;
+import io.sluice.planner.finite.SortRows;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.RepeatUnion;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Uncollect;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
+
+/**
+ * Plans a plain SELECT. Expressions, aggregates, windows and patterns are those of a continuous
+ * query; what it plans for itself has no removals, and may wait for the end of its input.
+ */
+public final class FiniteTranslator {
+  private final Function<StreamSchema, Algebra> derivedStreams;
+  private final Bindings bindings = new Bindings();
+  private final FiniteSelect selects = new FiniteSelect(this::translate, bindings);
+
+  /** The latest rows of each WITH RECURSIVE that is being planned, by its name. */
+  private final Map<String, Integer> recursions = new HashMap<>();
+
+  private FiniteTranslator(Function<StreamSchema, Algebra> derivedStreams) {
+    this.derivedStreams = derivedStreams;
+  }
+
+  /** The {@code derivedStreams} give the algebra of a derived stream's query, as a plain SELECT. */
+  public static Plan plan(
+      Algebra query,
+      List<Field> columns,
+      List<StreamSchema> streams,
+      Function<StreamSchema, Algebra> derivedStreams) {
+    RelNode root = query.root();
+    Source.Planned rows =
+        new FiniteTranslator(derivedStreams).computed(root, columns, Translator.all(root));
+    return new Plan(columns, rows.node(), streams);
+  }
+
+  private Relation translate(RelNode rel, ImmutableBitSet needed) {
+    if (rel instanceof TableScan scan) {
+      StreamTable table = scan.getTable().unwrap(StreamTable.class);
+      return table == null ? latestRows(scan) : scan(table, needed);
+    }
+    if (rel instanceof Values values) {
+      return Translator.values(values.getRowType(), values.getTuples());
+    }
+    if (rel instanceof Project project) {
+      return selects.select(project.getInput(), project.getProjects(), needed);
+    }
+    if (rel instanceof Filter || rel instanceof Join || rel instanceof Correlate) {
+      return selects.select(rel, Expressions.REX.identityProjects(rel.getRowType()), needed);
+    }
+    if (rel instanceof Aggregate aggregate) {
+      return FiniteAggregates.translate(
+          aggregate,
+          translate(aggregate.getInput(), ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate))));
+    }
+    if (rel instanceof Sort sort) {
+      return sort(sort, needed);
+    }
+    if (rel instanceof SetOp set) {
+      return Relation.of(setOperation(set, needed));
+    }
+    if (rel instanceof RepeatUnion recursion) {
+      return Relation.of(recursion(recursion));
+    }
+    if (rel instanceof Uncollect unnest) {
+      return UnnestTranslator.ofFirstColumn(
+          unnest, translate(unnest.getInput(), ImmutableBitSet.of(0)));
+    }
+    throw new SluiceException(
+        ErrorCode.UNSUPPORTED_QUERY,
+        rel.getRelTypeName().replace("Logical", "") + " is not supported in a plain SELECT");
+  }
+
+  private Relation scan(StreamTable table, ImmutableBitSet needed) {
+    Relation rows;
+    if (table.stream().query() == null) {
+      rows = Relation.of(new Source.Unread(table.stream().replaying(0), table.columns(), true));
+    } else {
+      RelNode query = derivedStreams.apply(table.stream()).root();
+      rows = translate(query, needed.intersect(Translator.all(query)));
+    }
+    return table.hasRowtime()
+        ? rows.select(Expressions.concat(rows.columns(), List.of(Expressions.ROWTIME)))
+        : rows;
+  }
+
+  private Relation sort(Sort sort, ImmutableBitSet needed) {
+    long offset = Translator.count(sort.offset, 0);
+    long count = Translator.count(sort.fetch, Long.MAX_VALUE);
+    if (count == 0) {
+      return Translator.values(sort.getRowType(), List.of());
+    }
+    List<RelFieldCollation> order = sort.getCollation().getFieldCollations();
+    Relation input =
+        WindowTranslator.close(
+            translate(
+                sort.getInput(), needed.union(ImmutableBitSet.of(RelCollations.ordinals(order)))));
+    OperatorInputs inputs = new OperatorInputs();
+    List<RexNode> columns = inputs.addWhole(input.columns(), needed);
+    List<Ranking.SortKey> keys = new ArrayList<>();
+    for (RelFieldCollation key : order) {
+      keys.add(
+          new Ranking.SortKey(
+              inputs.add(input.columns().get(key.getFieldIndex())),
+              key.getDirection().isDescending(),
+              key.nullDirection == RelFieldCollation.NullDirection.FIRST));
+    }
+    Source.Planned rows = input.compute(inputs.columns());
+    if (!keys.isEmpty()) {
+      rows =
+          FiniteNodes.through(
+              rows, new SortRows(rows.fields(), keys, LongMath.saturatedAdd(offset, count)));
+    }
+    if (offset > 0 || count < Long.MAX_VALUE) {
+      rows = FiniteNodes.through(rows, new LimitRows(offset, count));
+    }
+    return Relation.of(rows, columns);
+  }
+
+  private Source.Planned setOperation(SetOp set, ImmutableBitSet needed) {
+    List<Field> fields = SluiceTypeFactory.fields(set.getRowType());
+    ImmutableBitSet read = set instanceof Union && set.all ? needed : Translator.all(set);
+    Source.Planned rows =
+        set.getInputs().stream()
+            .map(input -> computed(input, fields, read))
+            .reduce(
+                (first, second) ->
+                    FiniteNodes.combine(
+                        first,
+                        second,
+                        set instanceof Union
+                            ? new Concatenation()
+                            : new SetComparison(fields, set.kind == SqlKind.INTERSECT, set.all)))
+            .orElseThrow();
+    return set.all ? rows : FiniteNodes.through(rows, new DistinctRows(fields));
+  }
+
+  private Source.Planned recursion(RepeatUnion union) {
+    List<Field> fields = SluiceTypeFactory.fields(union.getRowType());
+    Source.Planned seed = computed(union.getSeedRel().getInput(0), fields, Translator.all(union));
+    String name = Util.last(requireNonNull(union.getTransientTable()).getQualifiedName());
+    int binding = bindings.declare(fields);
+    Integer hidden = recursions.put(name, binding);
+    Source.Planned step =
+        computed(union.getIterativeRel().getInput(0), fields, Translator.all(union));
+    recursions.compute(name, (unused, own) -> hidden);
+    return FiniteNodes.combine(seed, step, new Recursion(binding, fields, union.all));
+  }
+
+  private Relation latestRows(TableScan scan) {
+    String name = Util.last(scan.getTable().getQualifiedName());
+    Integer binding = recursions.get(name);
+    if (binding == null) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "The recursive query " + name + " can name itself only in a FROM after its UNION");
+    }
+    Relation rows = bindings.rows(binding);
+    return rows.select(typed(rows.columns(), SluiceTypeFactory.fields(scan.getRowType())));
+  }
+
+  /** The rows with columns of the given types, which are NULL unless needed. */
+  private Source.Planned computed(RelNode rel, List<Field> fields, ImmutableBitSet needed) {
+    Relation rows = WindowTranslator.close(translate(rel, needed));
+    return rows.compute(typed(Expressions.onlyNeeded(rows.columns(), needed), fields));
+  }
+
+  private static List<RexNode> typed(List<RexNode> columns, List<Field> fields) {
+    return IntStream.range(0, fields.size())
+        .mapToObj(
+            column ->
+                Expressions.cast(
+                    columns.get(column),
+                    SluiceTypeFactory.INSTANCE.toCalcite(fields.get(column).type())))
+        .toList();
+  }
+}

@@ -1,0 +1,101 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.planner.finite.Grouping;
+import io.sluice.planner.finite.LateralJoin;
+import io.sluice.planner.finite.LimitRows;
+import io.sluice.planner.finite.Membership;
+import io.sluice.planner.finite.Subquery;
+import io.sluice.planner.function.SubqueryOperator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+
+/**
+ * A subquery's rows, reduced to what its expression needs of them.
+ *
+ * @param tested the values of the outer row that are compared with them
+ */
+record SubqueryAnswers(
+    SubqueryOperator.Definition definition, Source.Planned rows, List<RexNode> tested) {
+  static SubqueryAnswers of(
+      SubqueryOperator.Definition definition, List<RexNode> tested, Relation inner) {
+    if (isMembership(definition)) {
+      List<JoinKeys> keys =
+          IntStream.range(0, tested.size())
+              .mapToObj(key -> JoinKeys.of(tested.get(key), inner.columns().get(key)))
+              .toList();
+      return new SubqueryAnswers(
+          definition,
+          inner.compute(keys.stream().map(JoinKeys::right).toList()),
+          keys.stream().map(JoinKeys::left).toList());
+    }
+    List<RexNode> value = inner.columns().subList(0, 1);
+    Source.Planned rows =
+        switch (definition.use()) {
+          case SCALAR -> inner.compute(value);
+          case EXISTS ->
+              FiniteNodes.through(inner.compute(List.of(Expressions.ONE)), new LimitRows(0, 1));
+          case ARRAY -> summary(inner.compute(value), AggregateCall.of(AggregateKind.COLLECT, 0));
+          case SOME ->
+              summary(
+                  inner.compute(value),
+                  AggregateCall.of(AggregateKind.COUNT),
+                  AggregateCall.of(AggregateKind.COUNT, 0),
+                  AggregateCall.of(AggregateKind.MIN, 0),
+                  AggregateCall.of(AggregateKind.MAX, 0));
+        };
+    return new SubqueryAnswers(definition, rows, tested);
+  }
+
+  /** Adds the answer's columns to each outer row, whose {@code keys} hold the tested values. */
+  Source.Planned joinTo(Source.Planned outer, Subquery subquery, List<Integer> keys) {
+    if (isMembership(definition)) {
+      Membership operator = new Membership(subquery, keys);
+      return FiniteNodes.extend(outer, operator, operator.outputFields(), rows.node());
+    }
+    LateralJoin operator = new LateralJoin(subquery, rows.fields(), LateralJoin.Kind.SCALAR);
+    return FiniteNodes.extend(outer, operator, operator.outputFields(), rows.node());
+  }
+
+  /** The expression's value, from the columns of the tested values and those that were added. */
+  RexNode result(List<RexNode> keys, List<RexNode> added) {
+    if (definition.use() == SubqueryOperator.Use.EXISTS) {
+      return Expressions.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, added.get(0));
+    }
+    return definition.use() == SubqueryOperator.Use.SOME && !isMembership(definition)
+        ? holdsForSome(keys.get(0), added.get(0), added.get(1), added.get(2), added.get(3))
+        : added.get(0);
+  }
+
+  /** If it holds for any value, then for the least or the greatest. A NULL might be one too. */
+  private RexNode holdsForSome(
+      RexNode value, RexNode rowCount, RexNode valueCount, RexNode least, RexNode greatest) {
+    RexBuilder rex = Expressions.REX;
+    RexNode unknown =
+        Expressions.onlyIf(
+            rex.makeCall(SqlStdOperatorTable.EQUALS, rowCount, valueCount), rex.makeLiteral(false));
+    return rex.makeCall(
+        SqlStdOperatorTable.AND,
+        rex.makeCall(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, rowCount, Expressions.ONE),
+        rex.makeCall(
+            SqlStdOperatorTable.OR,
+            rex.makeCall(definition.comparison(), value, least),
+            rex.makeCall(definition.comparison(), value, greatest),
+            unknown));
+  }
+
+  private static Source.Planned summary(Source.Planned rows, AggregateCall... calls) {
+    Grouping all = new Grouping(rows.fields(), List.of(), List.of(List.of()), List.of(calls));
+    return FiniteNodes.extend(rows, all, all.outputFields());
+  }
+
+  private static boolean isMembership(SubqueryOperator.Definition definition) {
+    return definition.use() == SubqueryOperator.Use.SOME
+        && definition.comparison().getKind() == SqlKind.EQUALS;
+  }
+}
