@@ -60,6 +60,7 @@
               <!-- Beside the module's own jar, which the other modules go on using. -->
               <outputFile>${project.build.directory}/sluice-jdbc.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <minimizeJar>true</minimizeJar>
               <artifactSet>
                 <excludes>
                   <exclude>org.jspecify:*</exclude>
@@ -104,6 +105,11 @@
                 <relocation>
                   <pattern>org.slf4j</pattern>
                   <shadedPattern>io.sluice.shaded.org.slf4j</shadedPattern>
+                </relocation>
+                <!-- A system property, which names a provider for the program's own SLF4J. -->
+                <relocation>
+                  <pattern>slf4j.provider</pattern>
+                  <shadedPattern>io.sluice.shaded.slf4j.provider</shadedPattern>
                 </relocation>
                 <!-- The server jar holds these classes too, linked to libraries that are not relocated. -->
                 <relocation>

@@ -163,6 +163,23 @@ class StockAvaticaTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"JSON", "PROTOBUF"})
+  void readsNaNAsANumberOnlyOverProtobuf(String serialization) throws Throwable {
+    try (Database db = new Database(Mode.REMOTE)) {
+      ResultSet row =
+          connect(db, serialization).createStatement().executeQuery("SELECT CAST('NaN' AS FLOAT)");
+
+      assertThat(row.next()).isTrue();
+      assertThat(row.getString(1)).isEqualTo("NaN");
+      if (serialization.equals("PROTOBUF")) {
+        assertThat(row.getDouble(1)).isNaN();
+      } else {
+        assertThatThrownBy(() -> row.getDouble(1)).isInstanceOf(ClassCastException.class);
+      }
+    }
+  }
+
   private static Connection connect(Database db, String serialization) throws SQLException {
     return db.connect(
         "jdbc:avatica:remote:url=http://127.0.0.1:"

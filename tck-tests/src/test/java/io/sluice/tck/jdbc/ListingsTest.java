@@ -57,6 +57,8 @@ class ListingsTest {
   @MethodSource("drivers")
   void listsTablesByTypeSchemaAndName(DatabaseMetaData metadata) throws SQLException {
     assertThat(rows(metadata.getCatalogs())).isEmpty();
+    assertThat(rows(metadata.getPrimaryKeys(null, null, "a_b"))).isEmpty();
+    assertThat(rows(metadata.getIndexInfo(null, null, "a_b", false, false))).isEmpty();
     assertThat(rows(metadata.getSchemas())).containsExactly("public|null", "sys|null");
     assertThat(rows(metadata.getTableTypes())).containsExactly("SYSTEM TABLE", "TABLE", "VIEW");
     assertThat(rows(metadata.getTables(null, null, "%", null), "TABLE_TYPE", "TABLE_NAME"))
