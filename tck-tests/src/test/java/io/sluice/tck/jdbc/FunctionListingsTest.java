@@ -141,7 +141,16 @@ class FunctionListingsTest {
 
   @Test
   void aFunctionTakesAndGivesTheListedTypes() throws SQLException {
-    Set<String> withOwnSyntax = Set.of("POSITION", "OVERLAY", "ROW_NUMBER", "RANK", "DENSE_RANK");
+    Set<String> withOwnSyntax =
+        Set.of(
+            "POSITION",
+            "OVERLAY",
+            "ROW_NUMBER",
+            "RANK",
+            "DENSE_RANK",
+            "PERCENT_RANK",
+            "CUME_DIST",
+            "NTILE");
     Map<String, List<String>> signatures = new LinkedHashMap<>();
     for (String row :
         rows(
