@@ -64,7 +64,7 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
         new StreamBinding.Origin(
             FILE, file.format(), file.options(), file.connection(), file.schemas()),
         (keyColumns, warnings) ->
-            new LoadedLookup(new FileRows(file), keyColumns, policy, warnings));
+            new LoadedLookup(new FileRows(file, keyColumns), keyColumns, policy, warnings));
   }
 
   private TableBinding bindStore(

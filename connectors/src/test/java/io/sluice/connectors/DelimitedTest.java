@@ -21,6 +21,14 @@ class DelimitedTest {
   }
 
   @Test
+  void aSpreadsheetsDayNumberIsNotTakenForMilliseconds() {
+    Decoded decoded =
+        Decoded.of(fixture.memory("ts DATETIME", "FORMAT=delimited"), "45123.5", "45123.00");
+
+    assertThat(decoded.faults()).hasSize(2).allMatch(reason -> reason.contains("may be a date"));
+  }
+
+  @Test
   void eachMessageHasItsOwnHeader() {
     StreamBinding stream =
         fixture.memory("a STRING, n BIGINT", "FORMAT=delimited", "HEADER=true", "DELIMITER=\\t");

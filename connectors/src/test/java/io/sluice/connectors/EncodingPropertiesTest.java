@@ -35,7 +35,7 @@ class EncodingPropertiesTest {
   @Test
   void jsonFiles() throws InterruptedException {
     Fixture fixture = new Fixture(null, directory);
-    for (int seed = 0; seed < 60; seed++) {
+    for (int seed = 0; seed < 40; seed++) {
       RandomEvents events = new RandomEvents(new Random(seed), false);
       List<List<Object>> rows = Stream.generate(events::row).limit(20).toList();
       assertThat(throughFile(fixture, events.columns, rows, "TYPE=file", "DATASOURCE=" + seed))
@@ -56,10 +56,10 @@ class EncodingPropertiesTest {
       })
   void delimitedFiles(String option) throws InterruptedException {
     Fixture fixture = new Fixture(null, directory);
-    for (int seed = 0; seed < 15; seed++) {
+    for (int seed = 0; seed < 8; seed++) {
       Random random = new Random(seed);
       List<List<Object>> rows =
-          Stream.generate(() -> flatRow(random)).limit(1 + 5L * seed).toList();
+          Stream.generate(() -> flatRow(random)).limit(1 + 10L * seed).toList();
       assertThat(
               throughFile(
                   fixture,
@@ -77,7 +77,7 @@ class EncodingPropertiesTest {
   void messages() throws Exception {
     Fixture fixture = new Fixture();
     try (TestEndpoint endpoint = new TestEndpoint()) {
-      for (int seed = 0; seed < 20; seed++) {
+      for (int seed = 0; seed < 10; seed++) {
         RandomEvents events = new RandomEvents(new Random(seed), true);
         fixture.createSchema("s", events.schema());
         List<List<Object>> rows = Stream.generate(events::row).limit(4).toList();

@@ -58,6 +58,23 @@ class FileTableTest {
     }
   }
 
+  @Test
+  void aFileWithoutTheKeyColumnIsRefusedUnlessItHasNoRows() throws Exception {
+    Files.writeString(directory.resolve("t.csv"), "machine,load\n1,2\n");
+    Files.writeString(directory.resolve("t.json"), "{\"machine\": 1, \"load\": 2}");
+    for (String name : List.of("t.csv", "t.json")) {
+      try (Lookup lookup = open("DATASOURCE=" + name, "CACHE_TTL=0s")) {
+        Fixture.assertFails(
+            ErrorCode.OBJECT_NOT_FOUND,
+            () -> lookup.fetch(List.of(List.of(1L))),
+            name,
+            "value for id");
+        Files.writeString(directory.resolve(name), "");
+        assertThat(lookup.fetch(List.of(List.of(1L))).get(0).rows()).isEmpty();
+      }
+    }
+  }
+
   private Lookup open(String file, String option) {
     return new Fixture(null, directory)
         .table(COLUMNS, "TYPE=file", file, option)

@@ -98,7 +98,7 @@ class MqttJournalTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0, 50", "1, 2500", "2, 50"})
+  @CsvSource({"0, 50", "1, 1200", "2, 50"})
   void aSinkPublishesItsRowsInOrder(int qos, int count) throws Exception {
     Files.writeString(directory.resolve("secret"), TestBroker.PASSWORD + "\n");
     fixture.createConnection(

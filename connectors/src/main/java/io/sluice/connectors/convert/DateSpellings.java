@@ -28,7 +28,7 @@ final class DateSpellings {
   private static final Pattern COMPACT_DATE =
       Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?");
 
-  private static final Pattern SPREADSHEET_DAYS = Pattern.compile("[3-5]\\d{4}\\.\\d*[1-9]\\d*");
+  private static final Pattern SPREADSHEET_DAYS = Pattern.compile("[3-5]\\d{4}\\.\\d+");
 
   private static final int NANO_DIGITS = 9;
 

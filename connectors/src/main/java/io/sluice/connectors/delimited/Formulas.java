@@ -6,7 +6,9 @@ import java.util.regex.Pattern;
 final class Formulas {
   // Apostrophes are counted in, so that text which already starts with one reads back whole.
   private static final Pattern START = Pattern.compile("'*+ *+[-=+@\\t\\r\\n]");
-  private static final Pattern NUMBER = Pattern.compile("[-+]\\d++(\\.\\d++)?");
+
+  /** A number, or a lone sign as in the column _op. */
+  private static final Pattern HARMLESS = Pattern.compile("[-+](\\d++(\\.\\d++)?)?");
 
   private Formulas() {}
 
@@ -19,6 +21,6 @@ final class Formulas {
   }
 
   private static boolean needsEscape(String text) {
-    return START.matcher(text).lookingAt() && !NUMBER.matcher(text).matches();
+    return START.matcher(text).lookingAt() && !HARMLESS.matcher(text).matches();
   }
 }
