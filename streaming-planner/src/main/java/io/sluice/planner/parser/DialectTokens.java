@@ -36,6 +36,12 @@ final class DialectTokens {
             "'" + BigDecimal.valueOf(Long.parseLong(amount.image.replace("'", "")), 3) + "'";
         tokens.get(index + 2).kind = SECOND;
       }
+      if (token.image.equalsIgnoreCase("meta")
+          && (third == PARTITION || third == OFFSET)
+          && tokens.get(index + 1).kind == LPAREN) {
+        // Kafka's metadata has names that SQL reserves.
+        tokens.get(index + 2).kind = IDENTIFIER;
+      }
       int hintEnd = token.kind == TABLE ? endOfHintedName(tokens, index + 1) : -1;
       if (hintEnd > 0) {
         // Calcite takes no hint after TABLE s, but it does in a subquery.
