@@ -224,4 +224,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The broker that some suites start. -->
+    <profile>
+      <id>kafka</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>${kafka.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A PostgreSQL cluster on loopback, in a directory that closing removes. */
-final class Postgres implements AutoCloseable {
-  static final String USER = "plant";
-  static final String PASSWORD = "s3cret";
+public final class Postgres implements AutoCloseable {
+  public static final String USER = "plant";
+  public static final String PASSWORD = "s3cret";
 
   /** PostgreSQL refuses to run as root. */
   private static final boolean ROOT = System.getProperty("user.name").equals("root");
@@ -30,7 +30,7 @@ final class Postgres implements AutoCloseable {
   private final Path directory = Files.createTempDirectory("sluice-postgres");
   private final int port;
 
-  Postgres() throws IOException, InterruptedException {
+  public Postgres() throws IOException, InterruptedException {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
@@ -54,26 +54,26 @@ final class Postgres implements AutoCloseable {
     start();
   }
 
-  String url() {
+  public String url() {
     return "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
   }
 
-  Connection connect() throws SQLException {
+  public Connection connect() throws SQLException {
     return DriverManager.getConnection(url(), USER, PASSWORD);
   }
 
-  void execute(String sql) throws SQLException {
+  public void execute(String sql) throws SQLException {
     try (Connection connection = connect();
         Statement statement = connection.createStatement()) {
       statement.execute(sql);
     }
   }
 
-  void start() throws IOException, InterruptedException {
+  public void start() throws IOException, InterruptedException {
     run("pg_ctl", "start", "--log=log", "--options=-F -h 127.0.0.1 -k '' -p " + port);
   }
 
-  void stop() throws IOException, InterruptedException {
+  public void stop() throws IOException, InterruptedException {
     run("pg_ctl", "stop", "--mode=fast");
   }
 

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A process that a test started, with its output. Closing it kills it. */
-final class Child implements AutoCloseable {
+public final class Child implements AutoCloseable {
   static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
   static final Path SERVER_JAR = ROOT.resolve("gateway-server/target/sluice-server.jar");
   static final Path DRIVER_JAR = ROOT.resolve("driver/target/sluice-jdbc.jar");
@@ -29,7 +29,7 @@ final class Child implements AutoCloseable {
   private final Path errors = Files.createTempFile("sluice", ".err");
   private final Process process;
 
-  Child(ProcessBuilder builder) throws IOException {
+  public Child(ProcessBuilder builder) throws IOException {
     // The JVM would announce these on standard error.
     builder
         .environment()
@@ -38,7 +38,7 @@ final class Child implements AutoCloseable {
     process = builder.redirectOutput(out.toFile()).redirectError(errors.toFile()).start();
   }
 
-  static Child java(Path directory, List<String> arguments) throws IOException {
+  public static Child java(Path directory, List<String> arguments) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     // Too short a life for the optimising compiler to pay off.
@@ -65,7 +65,7 @@ final class Child implements AutoCloseable {
   }
 
   /** Waits for standard output to hold a match, and returns it. */
-  String awaitOutput(String regex) throws IOException {
+  public String awaitOutput(String regex) throws IOException {
     Pattern pattern = Pattern.compile(regex);
     await().atMost(PATIENCE).until(() -> !process.isAlive() || pattern.matcher(output()).find());
     Matcher matcher = pattern.matcher(output());
@@ -73,7 +73,7 @@ final class Child implements AutoCloseable {
     return matcher.group();
   }
 
-  String awaitJdbcUrl() throws IOException {
+  public String awaitJdbcUrl() throws IOException {
     return awaitOutput("jdbc:sluice://127\\.0\\.0\\.1:\\d+(?=\\s)");
   }
 
@@ -81,13 +81,13 @@ final class Child implements AutoCloseable {
     return awaitOutput("tcp://127\\.0\\.0\\.1:\\d+(?=\\s)");
   }
 
-  void signal(String name) throws IOException, InterruptedException {
+  public void signal(String name) throws IOException, InterruptedException {
     assertThat(
             new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
         .isZero();
   }
 
-  int awaitExit() throws InterruptedException {
+  public int awaitExit() throws InterruptedException {
     assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as("has ended").isTrue();
     return process.exitValue();
   }
@@ -113,15 +113,15 @@ final class Child implements AutoCloseable {
     return process.pid();
   }
 
-  String output() throws IOException {
+  public String output() throws IOException {
     return Files.readString(out);
   }
 
-  String errors() throws IOException {
+  public String errors() throws IOException {
     return Files.readString(errors);
   }
 
-  void kill() {
+  public void kill() {
     process.destroyForcibly().onExit().join();
   }
 
