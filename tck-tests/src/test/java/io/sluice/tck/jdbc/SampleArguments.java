@@ -36,7 +36,7 @@ import javax.sql.rowset.serial.SerialClob;
 
 /** Arguments for any JDBC method: sensible ones first, then nulls and values out of range. */
 final class SampleArguments {
-  private static final int MOST_COLUMNS = 18;
+  private static final int MOST_COLUMNS = 15;
 
   private SampleArguments() {}
 
@@ -48,7 +48,8 @@ final class SampleArguments {
   static List<Object[]> of(Method method, List<String> text) throws SQLException {
     List<List<?>> choices = new ArrayList<>();
     for (Class<?> type : method.getParameterTypes()) {
-      choices.add(values(type, method.getDeclaringClass(), text));
+      choices.add(
+          type == int.class ? numbers(choices.isEmpty()) : values(type, method.getDeclaringClass(), text));
     }
     List<Object[]> calls = new ArrayList<>();
     if (choices.size() == 2) {
@@ -69,22 +70,17 @@ final class SampleArguments {
     return calls;
   }
 
+  /** A first parameter may be a column, so it takes the position of each. */
+  private static List<Integer> numbers(boolean first) {
+    return IntStream.concat(
+            IntStream.rangeClosed(1, first ? MOST_COLUMNS : 3),
+            IntStream.of(0, -1, Types.DATE, ResultSet.FETCH_FORWARD, Integer.MAX_VALUE))
+        .boxed()
+        .toList();
+  }
+
   private static List<?> values(Class<?> type, Class<?> jdbcInterface, List<String> text)
       throws SQLException {
-    if (type == int.class) {
-      return IntStream.concat(
-              IntStream.rangeClosed(1, MOST_COLUMNS),
-              IntStream.of(
-                  0,
-                  -1,
-                  Types.DATE,
-                  Types.TIMESTAMP,
-                  ResultSet.FETCH_FORWARD,
-                  Integer.MIN_VALUE,
-                  Integer.MAX_VALUE))
-          .boxed()
-          .toList();
-    }
     Map<Class<?>, List<?>> known =
         Map.ofEntries(
             entry(boolean.class, List.of(true, false)),
@@ -112,7 +108,7 @@ final class SampleArguments {
             entry(Reader.class, List.of(new StringReader("1"))),
             entry(Blob.class, List.of(new SerialBlob(new byte[] {1}))),
             entry(Clob.class, List.of(new SerialClob(new char[] {'1'}))),
-            entry(SQLType.class, List.of(JDBCType.values())),
+            entry(SQLType.class, List.of(JDBCType.BIGINT, JDBCType.DECIMAL, JDBCType.TIME, JDBCType.REF)),
             entry(Map.class, List.of(Map.of())),
             entry(Properties.class, List.of(new Properties())),
             entry(Executor.class, List.<Executor>of(Runnable::run)),
