@@ -38,6 +38,11 @@
     <calcite.version>1.42.0</calcite.version>
     <slf4j.version>2.0.17</slf4j.version>
 
+    <!-- Tests are over before the optimising compiler or a concurrent collector pays off. -->
+    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.flags>
+    <!-- A module with long tests takes two JVMs, so that both cores work. -->
+    <test.forks>1</test.forks>
+
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:StringSplitter:OFF -Xep:OperatorPrecedence:OFF</errorprone.flags>
   </properties>
 
@@ -191,7 +196,8 @@
           <version>3.5.4</version>
           <configuration>
             <!-- A zone with daylight saving and a half-hour offset exposes code that assumes UTC. -->
-            <argLine>-Duser.timezone=America/St_Johns</argLine>
+            <argLine>-Duser.timezone=America/St_Johns ${test.jvm.flags}</argLine>
+            <forkCount>${test.forks}</forkCount>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
@@ -202,6 +208,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <argLine>${test.jvm.flags}</argLine>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>

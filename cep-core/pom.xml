@@ -11,4 +11,8 @@
 
   <artifactId>cep-core</artifactId>
   <description>Event batches, time, windows, aggregates and their state</description>
+
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
 </project>

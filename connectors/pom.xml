@@ -12,6 +12,10 @@
   <artifactId>connectors</artifactId>
   <description>Sources, sinks, lookup tables and formats, and the interfaces for adding more</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>

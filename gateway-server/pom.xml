@@ -12,6 +12,10 @@
   <artifactId>gateway-server</artifactId>
   <description>The catalog, running queries, the HTTP gateway and the command line</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>

@@ -98,13 +98,6 @@
         </executions>
       </plugin>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- The optimising compiler would take one core, for cases that are over in a moment. -->
-          <argLine>-Duser.timezone=America/St_Johns -XX:TieredStopAtLevel=1</argLine>
-        </configuration>
-      </plugin>
-      <plugin>
         <!-- For the classpaths on which ThinJarIT tries the driver. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

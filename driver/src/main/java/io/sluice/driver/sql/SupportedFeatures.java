@@ -168,7 +168,7 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsSchemasInTableDefinitions() {
- return true;
+    return true;
   }
 
   @Override

@@ -153,14 +153,23 @@ class EveryMethodTest {
       if (!served && !mustRefuse(target, method)) {
         faults.add(method + " neither answers nor says that it is unsupported");
       }
-      if (SPOILERS.contains(method.getName())) { target = subject.maker().call(); } else if (target instanceof PreparedStatement insert) { insert.setLong(1, 1); }
+      if (SPOILERS.contains(method.getName())) {
+        target = subject.maker().call();
+      } else if (target instanceof PreparedStatement insert) {
+        insert.setLong(1, 1);
+      }
     }
   }
 
   private void callClosed(Class<?> type, Object target) throws Exception {
     for (Method method : methods(type)) {
       List<Object[]> calls = SampleArguments.of(method, List.of("n"));
-for (Object[] arguments : List.of(calls.get(0), calls.get(calls.size() - 1))) { if (!(call(target, method, arguments) instanceof SQLException) && !WHEN_CLOSED.contains(method.getName())) { faults.add(method + " answers when closed"); } }
+      for (Object[] arguments : List.of(calls.get(0), calls.get(calls.size() - 1))) {
+        if (!(call(target, method, arguments) instanceof SQLException)
+            && !WHEN_CLOSED.contains(method.getName())) {
+          faults.add(method + " answers when closed");
+        }
+      }
     }
   }
 

@@ -49,7 +49,9 @@ final class SampleArguments {
     List<List<?>> choices = new ArrayList<>();
     for (Class<?> type : method.getParameterTypes()) {
       choices.add(
-          type == int.class ? numbers(choices.isEmpty()) : values(type, method.getDeclaringClass(), text));
+          type == int.class
+              ? numbers(choices.isEmpty())
+              : values(type, method.getDeclaringClass(), text));
     }
     List<Object[]> calls = new ArrayList<>();
     if (choices.size() == 2) {
@@ -108,7 +110,9 @@ final class SampleArguments {
             entry(Reader.class, List.of(new StringReader("1"))),
             entry(Blob.class, List.of(new SerialBlob(new byte[] {1}))),
             entry(Clob.class, List.of(new SerialClob(new char[] {'1'}))),
-            entry(SQLType.class, List.of(JDBCType.BIGINT, JDBCType.DECIMAL, JDBCType.TIME, JDBCType.REF)),
+            entry(
+                SQLType.class,
+                List.of(JDBCType.BIGINT, JDBCType.DECIMAL, JDBCType.TIME, JDBCType.REF)),
             entry(Map.class, List.of(Map.of())),
             entry(Properties.class, List.of(new Properties())),
             entry(Executor.class, List.<Executor>of(Runnable::run)),
