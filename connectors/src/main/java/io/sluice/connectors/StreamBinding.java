@@ -1,5 +1,6 @@
 package io.sluice.connectors;
 
+import io.sluice.connectors.json.JsonFormat;
 import io.sluice.connectors.convert.Converter;
 import io.sluice.connectors.convert.Converter.Demand;
 import io.sluice.connectors.convert.Mismatch;
@@ -109,7 +110,12 @@ public final class StreamBinding {
     return source.map(Source::isHistorical).orElse(false);
   }
 
-  public ZoneId zone() {
+  /** Whether it is historical and ends by itself, as a file that is not followed does. */
+public boolean isFinite() { return isHistorical() && source.equals(source.map(Source::history)); }
+
+
+
+public ZoneId zone() {
     return rules.times().zone();
   }
 
@@ -186,7 +192,12 @@ public final class StreamBinding {
     return opened.open(codec, new SizeGuard(opened, listener, maxMessageSize));
   }
 
-  public BatchDecoder newDecoder(DecodeRequest request) {
+  /** Reads fields of a schemaless stream from its events' JSON text, whatever its format. */
+public BatchDecoder newDocumentDecoder(List<String> names) {
+  return new BatchDecoder(rules, JsonFormat.DOCUMENTS, List.of(), message -> Optional.empty(), DecodeRequest.schemaless(names, false, List.of()));
+}
+
+public BatchDecoder newDecoder(DecodeRequest request) {
     return new BatchDecoder(
         rules,
         codec,

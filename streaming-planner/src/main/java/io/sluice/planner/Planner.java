@@ -110,7 +110,7 @@ public final class Planner {
   }
 
   public Plan plan(QuerySyntax query, List<Constant> parameters, StreamCatalog catalog) {
-    return plan(query, true, parameters, catalog);
+    return plan(query, true, query.changes(), parameters, catalog);
   }
 
   /** Plans a plain SELECT, for a {@link FiniteRun}. */
@@ -132,8 +132,10 @@ public final class Planner {
 
   /** Checks the query of a derived stream, which has the meaning of a subquery. */
   public Plan planDerived(QuerySyntax query, StreamCatalog catalog) {
-    return plan(query, false, List.of(), catalog);
-  }
+    return plan(query, false, query.changes(), List.of(), catalog); }
+
+/** Plans a query for a reader that keeps its result: it gives all changes, and removes only rows that it gave. */
+public Plan planRelation(QuerySyntax query, StreamCatalog catalog) { return plan(query, false, ChangeSelectionSpec.IRSTREAM, List.of(), catalog); }
 
   /** The values of each row of an INSERT, as {@link InsertedValues} gives them. */
   public List<List<@Nullable Object>> values(Statement.Insert insert, List<Constant> parameters) {
@@ -150,7 +152,7 @@ public final class Planner {
   }
 
   private Plan plan(
-      QuerySyntax query, boolean outermost, List<Constant> parameters, StreamCatalog catalog) {
+      QuerySyntax query, boolean outermost, ChangeSelectionSpec changes, List<Constant> parameters, StreamCatalog catalog) {
     return guarded(
         () -> {
           Analyzer analyzer =
@@ -159,13 +161,11 @@ public final class Planner {
           if (!outermost && algebra.emitEvery().isPresent()) {
             throw new SluiceException(
                 ErrorCode.INVALID_DEFINITION,
-                "EMIT_EVERY is for a reader, so write it in the query that reads this stream");
+                "EMIT_EVERY is for a reader, so write it in the query that reads this one");
           }
           List<String> names = analyzer.columns().stream().map(Field::name).toList();
           return Translator.plan(
-              algebra,
-              query.changes(),
-              names,
+              algebra, changes, names,
               analyzer.streams(),
               derived -> algebraOf(derived, catalog));
         });

@@ -9,6 +9,9 @@ public interface OperatorSpec extends Serializable {
   /** Whether the operator uses time or order, so that no late event may reach it. */
   boolean usesTime();
 
-  /** One line for {@code EXPLAIN}. */
+  /** Raised when the encoding of the operator's state changes, so that older state is not restored. */
+default int stateVersion() { return 1; }
+
+/** One line for {@code EXPLAIN}. */
   String explain();
 }

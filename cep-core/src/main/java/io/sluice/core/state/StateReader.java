@@ -1,5 +1,6 @@
 package io.sluice.core.state;
 
+import java.nio.charset.StandardCharsets;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.Bytes;
@@ -41,7 +42,21 @@ public final class StateReader {
     return buffer.getLong();
   }
 
-  public double readDouble() {
+  public long[] readLongs(int count) {
+  long[] values = new long[count];
+  buffer.asLongBuffer().get(values);
+  buffer.position(buffer.position() + Long.BYTES * count);
+  return values;
+}
+
+public boolean @Nullable [] readMarks(int count) {
+  if (!readBoolean()) { return null; }
+  boolean[] marks = new boolean[count];
+  for (int row = 0; row < count; row++) { marks[row] = readBoolean(); }
+  return marks;
+}
+
+public double readDouble() {
     return buffer.getDouble();
   }
 
@@ -59,7 +74,8 @@ public final class StateReader {
       case ValueTag.LONG -> readLong();
       case ValueTag.DOUBLE -> readDouble();
       case ValueTag.DECIMAL -> new BigDecimal(new BigInteger(readBytes()), readInt());
-      case ValueTag.TEXT -> readText();
+      case ValueTag.LATIN_1_TEXT -> new String(readBytes(), StandardCharsets.ISO_8859_1);
+case ValueTag.TEXT -> readText();
       case ValueTag.BYTES -> Bytes.wrap(readBytes());
       case ValueTag.LIST -> readElements();
       case ValueTag.MAP -> readEntries();

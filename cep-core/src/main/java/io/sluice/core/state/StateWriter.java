@@ -1,5 +1,6 @@
 package io.sluice.core.state;
 
+import java.nio.charset.StandardCharsets;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
@@ -27,7 +28,20 @@ public final class StateWriter {
     room(Long.BYTES).putLong(value);
   }
 
-  public void writeDouble(double value) {
+  /** Writes the first {@code count} values, but not their number. */
+public void writeLongs(long[] values, int count) {
+  ByteBuffer target = room(Long.BYTES * count);
+  target.asLongBuffer().put(values, 0, count);
+  target.position(target.position() + Long.BYTES * count);
+}
+
+/** Writes the first {@code count} marks, or that there are none. */
+public void writeMarks(boolean @Nullable [] marks, int count) {
+  writeBoolean(marks != null);
+  for (int row = 0; marks != null && row < count; row++) { writeBoolean(marks[row]); }
+}
+
+public void writeDouble(double value) {
     room(Double.BYTES).putDouble(value);
   }
 
@@ -53,7 +67,6 @@ public final class StateWriter {
       writeBytes(number.unscaledValue().toByteArray());
       writeInt(number.scale());
     } else if (value instanceof String text) {
-      room(1).put(ValueTag.TEXT);
       writeText(text);
     } else if (value instanceof Bytes bytes) {
       room(1).put(ValueTag.BYTES);
@@ -77,10 +90,14 @@ public final class StateWriter {
     return Arrays.copyOf(buffer.array(), buffer.position());
   }
 
-  /** As UTF-16 units, since a charset would replace half of a surrogate pair and change a key. */
+  /** Not in UTF-8, which would replace half of a surrogate pair and change a key. */
   private void writeText(String text) {
-    writeInt(text.length());
-    ByteBuffer target = room(Character.BYTES * text.length());
+    if (text.chars().allMatch(unit -> unit <= 0xff)) {
+  room(1).put(ValueTag.LATIN_1_TEXT);
+  writeBytes(text.getBytes(StandardCharsets.ISO_8859_1));
+  return;
+}
+room(1).put(ValueTag.TEXT); writeInt(text.length()); ByteBuffer target = room(Character.BYTES * text.length());
     for (int i = 0; i < text.length(); i++) {
       target.putChar(text.charAt(i));
     }

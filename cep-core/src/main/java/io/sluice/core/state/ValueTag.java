@@ -12,5 +12,7 @@ final class ValueTag {
   static final byte LIST = 7;
   static final byte MAP = 8;
 
-  private ValueTag() {}
+    static final byte LATIN_1_TEXT = 9;
+
+private ValueTag() {}
 }

@@ -15,7 +15,8 @@ final class CtiClock {
   static final long FARTHEST = 1L << 56;
 
   private final TimePolicy policy;
-  private long cti = NONE;
+  private final PartitionTimes partitions;
+ private long cti = NONE;
   private long fromEvents = NONE;
   private long explicit = NONE;
   private long latestEvent = NONE;
@@ -26,18 +27,16 @@ final class CtiClock {
   private long idleFrom = NEVER;
 
   CtiClock(TimePolicy policy) {
-    this.policy = policy;
-  }
+    this.policy = policy; this.partitions = new PartitionTimes(policy.idleTimeout()); }
+
+PartitionTimes partitions() { return partitions; }
 
   long cti() {
     return cti;
   }
 
-  void countEvent(long time) {
-    latestEvent = Math.max(latestEvent, time);
-    if (++eventsSinceCti == policy.ctiFrequency()) {
-      eventsSinceCti = 0;
-      fromEvents = Math.max(fromEvents, time - policy.ctiDelay());
+  /** Counts an event, with which the source as a whole has {@code reached} a time, or NONE. */
+void countEvent(long time, long reached) { latestEvent = Math.max(latestEvent, time); if (++eventsSinceCti >= policy.ctiFrequency() && policy.ctiFrequency() > 0 && reached != NONE) { eventsSinceCti = 0; fromEvents = Math.max(fromEvents, reached - policy.ctiDelay());
       cti = Math.max(cti, fromEvents);
     }
   }
@@ -69,7 +68,7 @@ final class CtiClock {
   void setConnected(boolean nowConnected, long now) {
     if (connected != nowConnected || idleFrom == NEVER) {
       tick(now);
-      connected = nowConnected;
+      connected = nowConnected; partitions.restartSilence();
       restartIdleTimeout(now);
     }
   }
@@ -115,7 +114,7 @@ final class CtiClock {
     state.writeLong(fromEvents);
     state.writeLong(explicit);
     state.writeLong(latestEvent);
-    state.writeLong(eventsSinceCti);
+    state.writeLong(eventsSinceCti); partitions.write(state);
   }
 
   void read(StateReader state) {
@@ -123,6 +122,6 @@ final class CtiClock {
     fromEvents = state.readLong();
     explicit = state.readLong();
     latestEvent = state.readLong();
-    eventsSinceCti = state.readLong();
+    eventsSinceCti = state.readLong(); partitions.read(state);
   }
 }

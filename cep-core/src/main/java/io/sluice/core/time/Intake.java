@@ -1,5 +1,6 @@
 package io.sluice.core.time;
 
+import java.util.function.IntFunction;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
@@ -21,7 +22,7 @@ final class Intake {
   private final Rows rows;
   private final long[] timestamps;
   private final @Nullable LongColumn sentEnds;
-  private final long firstArrival;
+  private final long firstArrival; private final @Nullable IntFunction<String> partitions; private final long now;
   private final long[] starts;
   private final long[] ends;
   private final long[] closedArrivals;
@@ -34,8 +35,7 @@ final class Intake {
       Rows rows,
       LongColumn timestamps,
       @Nullable LongColumn sentEnds,
-      long firstArrival) {
-    this.policy = policy;
+      long firstArrival, @Nullable IntFunction<String> partitions, long now) { this.partitions = partitions; this.now = now; this.policy = policy;
     this.clock = clock;
     this.edges = edges;
     this.rows = rows;
@@ -78,7 +78,7 @@ final class Intake {
         late.add(new RowNotice(row, clock.explainLate(time)));
       }
     }
-    clock.countEvent(time);
+    count(row, time);
   }
 
   private void takeStartEdge(int row) {
@@ -97,8 +97,11 @@ final class Intake {
     closedArrivals[row] = edge.arrival();
     starts[row] = Math.max(end, clock.cti());
     ends[row] = starts[row] + 1;
-    clock.countEvent(end);
-  }
+    count(row, end); }
+
+private void count(int row, long time) {
+  clock.countEvent(time, partitions == null ? time : clock.partitions().count(partitions.apply(row), time, now));
+}
 
   List<RowNotice> late() {
     return late;

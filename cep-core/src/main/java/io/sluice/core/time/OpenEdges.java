@@ -61,10 +61,14 @@ final class OpenEdges {
     for (int column : rules.identity()) {
       values.add(rows.column(column).box(row, rules.fields().get(column).type()));
     }
-    return new ValueKey(values);
+    // An edge that was opened before a column was added ends with NULL in that column.
+while (values.get(values.size() - 1) == null) { values.remove(values.size() - 1); }
+return new ValueKey(values);
   }
 
-  Trial trial() {
+  EdgeRules rules() { return rules; }
+
+Trial trial() {
     return new Trial();
   }
 

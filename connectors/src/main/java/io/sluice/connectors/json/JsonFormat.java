@@ -19,13 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code FORMAT='json'}: an object is an event, and an array of objects is one event each. */
 public final class JsonFormat implements WritableFormat {
+/** For documents that have met the limits once already. */
+public static final Codec DOCUMENTS = codec(false, Integer.MAX_VALUE, Integer.MAX_VALUE);
+
   @Override
   public String name() {
     return "json";
   }
 
   @Override
-  public Codec define(FormatContext context) {
+  public Codec define(FormatContext context) { return codec(context.isStrict(), context.environment().maxJsonNesting(), context.environment().maxMessageSize()); }
+
+private static Codec codec(boolean strict, int maxNesting, int maxMessageSize) {
     JsonFactory factory =
         JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
@@ -34,12 +39,12 @@ public final class JsonFormat implements WritableFormat {
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .streamReadConstraints(
                 StreamReadConstraints.builder()
-                    .maxNestingDepth(context.environment().maxJsonNesting())
+                    .maxNestingDepth(maxNesting)
                     // Checked only for strings that are read, so it would depend on the queries.
                     .maxStringLength(Integer.MAX_VALUE)
                     .build())
             .build();
-    return new JsonCodec(factory, context.isStrict(), context.environment().maxMessageSize());
+    return new JsonCodec(factory, strict, maxMessageSize);
   }
 
   @Override

@@ -13,7 +13,7 @@ public final class Message {
   private final long arrivalMillis;
   private final @Nullable Position position;
   private final Runnable acknowledgement;
-  private final Consumer<String> refusal;
+  private final @Nullable Consumer<String> refusal;
 
   /**
    * A message that arrives now.
@@ -27,7 +27,7 @@ public final class Message {
 
   /** A message that arrived at the given milliseconds since the epoch. */
   public Message(byte[] payload, List<?> metadata, long arrivalMillis) {
-    this(payload, metadata, arrivalMillis, null, () -> {}, reason -> {});
+    this(payload, metadata, arrivalMillis, null, () -> {}, null);
   }
 
   private Message(
@@ -35,8 +35,7 @@ public final class Message {
       List<?> metadata,
       long arrivalMillis,
       @Nullable Position position,
-      Runnable acknowledgement,
-      Consumer<String> refusal) {
+      Runnable acknowledgement, @Nullable Consumer<String> refusal) {
     this.payload = payload;
     this.metadata = metadata;
     this.arrivalMillis = arrivalMillis;
@@ -91,8 +90,10 @@ public final class Message {
     acknowledgement.run();
   }
 
-  /** Tells the source that the message could not be stored, for now or for ever. */
-  public void refuse(String reason) {
-    refusal.accept(reason);
+  /** Tells the source that the message could not be stored, for now or for ever.
+ *
+ * @return whether its sender hears of that; if not, the gateway keeps the message and tries again
+ */
+public boolean refuse(String reason) { if (refusal != null) { refusal.accept(reason); } return refusal != null;
   }
 }

@@ -1,5 +1,7 @@
 package io.sluice.gateway.catalog;
 
+import java.util.Collection;
+import java.util.stream.Stream;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Spelling;
@@ -52,7 +54,8 @@ public final class Catalog implements StreamCatalog {
     if (name.size() == 2 && String.join(".", name).equalsIgnoreCase(errors.name())) {
       return errors.schema();
     }
-    throw missing(ObjectKind.STREAM, String.join(".", name));
+    return SystemTables.ALL.stream().filter(table -> name.size() == 2 && String.join(".", name).equalsIgnoreCase(table.displayName())).findFirst()
+  .orElseThrow(() -> missing(ObjectKind.STREAM, String.join(".", name)));
   }
 
   /** The stream behind a schema of this catalog, unless it is derived. */
@@ -60,12 +63,29 @@ public final class Catalog implements StreamCatalog {
     if (schema.displayName().equals(errors.name())) {
       return Optional.of(errors);
     }
-    return require(ObjectName.stream(schema.name())).definition() instanceof BaseStream base
+    return schema.kind() == StreamSchema.Kind.STREAM && require(ObjectName.stream(schema.name())).definition() instanceof BaseStream base
         ? Optional.of(base)
         : Optional.empty();
   }
 
-  /** In the order of their names. */
+  public Collection<CatalogEntry> entries() { return Collections.unmodifiableCollection(entries.values()); }
+
+public Set<Long> ids() { return entries.values().stream().map(CatalogEntry::id).collect(Collectors.toSet()); }
+
+/** The users' streams that have events of their own. */
+public List<BaseStream> baseStreams() { return entries.values().stream().map(CatalogEntry::definition).filter(BaseStream.class::isInstance).map(BaseStream.class::cast).toList(); }
+
+/** Whether the stream has one journal for all. A file has one for each view and standing query instead. */
+public boolean isJournalled(BaseStream stream) {
+  return !stream.binding().isHistorical() && (stream.retain().isPresent() || !durableReaders(ObjectName.stream(stream.name())).isEmpty());
+}
+
+/** The views and standing queries that read a stream, directly or not. */
+List<CatalogEntry> durableReaders(ObjectName stream) {
+  return entries.values().stream().filter(entry -> entry.isDurable() && entry.pins().read().contains(stream)).toList();
+}
+
+/** In the order of their names. */
   public List<CatalogEntry> list(ObjectKind kind) {
     return entries.values().stream().filter(entry -> entry.name().kind() == kind).toList();
   }
@@ -120,7 +140,9 @@ public final class Catalog implements StreamCatalog {
   }
 
   private SluiceException missing(ObjectKind kind, String name) {
-    List<String> known = list(kind).stream().map(entry -> entry.name().name()).toList();
+    List<String> known = name.contains(".") && kind == ObjectKind.STREAM
+  ? Stream.concat(SystemTables.ALL.stream().map(StreamSchema::displayName), Stream.of(errors.name())).toList()
+  : entries.keySet().stream().filter(other -> other.kind().namespace() == kind.namespace()).map(ObjectName::name).toList();
     return new SluiceException(
         ErrorCode.OBJECT_NOT_FOUND,
         "The "

@@ -1,63 +1,87 @@
 package io.sluice.gateway.catalog;
 
+import java.util.stream.Collectors;
 import io.sluice.connectors.Connectors;
 import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.planner.Planner;
-import io.sluice.planner.statement.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import io.sluice.planner.statement.ObjectKind;
 import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
-
-/** Applies CREATE and DROP, one at a time and each wholly or not at all. */
+import io.sluice.planner.Planner;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.statement.Statement;
+import io.sluice.planner.parser.StatementText;
+import io.sluice.gateway.store.Store;
+/** Changes the catalog, one statement at a time, and each wholly or not at all. */
 public final class CatalogEditor {
-  private final Definer definer;
-  private final BiConsumer<ObjectName, String> onRemoval;
-  private volatile Catalog current;
+  /** What runs under the catalog's definitions. */
+  public interface Machinery {
+    /** Called when a change is stored, and before any statement can see it. */
+    void prepare(Catalog after);
 
-  /** The listener is told of each object that goes, and whether it was "dropped" or "replaced". */
-  public CatalogEditor(
-      Planner planner, Connectors connectors, BiConsumer<ObjectName, String> onRemoval) {
+    /** Called when statements see the change. The statement returns after this. */
+    void apply(Catalog before, Catalog after);
+
+    /** Tries a standing query again if it has failed, and throws if it fails again at once. */
+void retry(CatalogEntry entry, Catalog catalog);
+
+/** Whether a view or a standing query has stopped for good. */
+    boolean hasFailed(CatalogEntry entry);
+  }
+
+  private final Definer definer;
+  private final StoredCatalog stored;
+  private final Machinery machinery;
+  private volatile Catalog current;
+  private long lastId;
+
+  /** Loads what is stored. An object that no longer works is kept as {@link Broken}. */
+  public CatalogEditor(Planner planner, Connectors connectors, Optional<Store> store, Machinery machinery) {
     this.definer = new Definer(planner, connectors);
-    this.onRemoval = onRemoval;
-    this.current = new Catalog(definer.errorStream(), Map.of());
+    this.stored = new StoredCatalog(store);
+    this.lastId = stored.lastId();
+    Catalog loaded = new Catalog(definer.errorStream(), Map.of());
+    for (CatalogEntry entry : stored.load(planner)) {
+      loaded = loaded.with(entry);
+    }
+    this.current = mend(loaded);
+    this.machinery = machinery;
   }
 
   public Catalog current() {
     return current;
   }
 
+  /** To replace an object by the same text keeps what is stored for it, so a script can be run again. */
   public synchronized void create(Statement.Create statement) {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
-    Optional<CatalogEntry> existing = current.find(name);
-    existing.ifPresent(entry -> requireKind(entry, name));
-    if (existing.isPresent() && statement.onConflict() == Statement.OnConflict.KEEP) {
-      return;
-    }
-    if (existing.isPresent() && statement.onConflict() == Statement.OnConflict.FAIL) {
-      throw new SluiceException(
-          ErrorCode.OBJECT_EXISTS,
-          "The "
-              + existing.get().name()
-              + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
-    }
-    Catalog changed = current.with(definer.define(statement, current));
-    for (CatalogEntry dependent : current.dependents(name)) {
-      try {
-        changed = changed.with(definer.define(dependent.statement(), changed));
-      } catch (SluiceException e) {
-        throw new SluiceException(
-            ErrorCode.OBJECT_IN_USE,
-            "The %s uses the %s and would no longer work: %s"
-                .formatted(dependent.name(), name, e.getMessage()),
-            e);
+    CatalogEntry existing = current.find(name).orElse(null);
+    if (existing != null) {
+      requireKind(existing, name);
+      if (statement.onConflict() == Statement.OnConflict.KEEP) {
+        return;
+      }
+      if (statement.onConflict() == Statement.OnConflict.FAIL) {
+        throw new SluiceException(ErrorCode.OBJECT_EXISTS, "The " + existing.name() + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
+      }
+      if (StatementText.of(existing.statement()).equals(StatementText.of(statement)) && !machinery.hasFailed(existing)) {
+        commit(withDependents(redefine(existing, statement, current), false));
+        return;
       }
     }
-    current = changed;
-    existing.ifPresent(old -> onRemoval.accept(old.name(), "replaced"));
+    boolean newEvents = name.kind() == ObjectKind.STREAM || name.kind() == ObjectKind.VIEW;
+    commit(withDependents(definer.define(++lastId, statement, Pins.NONE, current), newEvents));
+  }
+
+  public synchronized void alter(Statement.Alter statement) {
+    CatalogEntry existing = current.require(ObjectName.stream(statement.stream()));
+    commit(withDependents(redefine(existing, Alteration.apply(statement, existing), current), false));
+  }
+
+  public synchronized void setPaused(String query, boolean paused) {
+    ObjectName name = new ObjectName(ObjectKind.QUERY, query);
+commit(current.with(current.require(name).withPaused(paused)));
+if (!paused) { machinery.retry(current.require(name), current); }
   }
 
   public synchronized void drop(Statement.Drop statement) {
@@ -66,31 +90,86 @@ public final class CatalogEditor {
       return;
     }
     requireKind(current.require(name), name);
-    List<ObjectName> dropped = new ArrayList<>(List.of(current.require(name).name()));
-    List<ObjectName> dependents =
-        current.dependents(name).stream().map(CatalogEntry::name).toList();
+    List<ObjectName> dependents = current.dependents(name).stream().map(CatalogEntry::name).toList();
     if (!dependents.isEmpty() && !statement.cascade()) {
-      throw new SluiceException(
-          ErrorCode.OBJECT_IN_USE,
-          "The %s is used by %s; drop that first, or add CASCADE"
-              .formatted(
-                  name,
-                  dependents.stream().map(ObjectName::toString).collect(Collectors.joining(", "))));
+      throw new SluiceException(ErrorCode.OBJECT_IN_USE,
+          "The %s is used by %s; drop that first, or add CASCADE".formatted(name, dependents.stream().map(ObjectName::toString).collect(Collectors.joining(", "))));
     }
-    dropped.addAll(dependents);
-    Catalog changed = current;
-    for (ObjectName each : dropped) {
-      changed = changed.without(each);
+    Catalog changed = current.without(name);
+    for (ObjectName dependent : dependents) {
+      changed = changed.without(dependent);
     }
-    current = changed;
-    dropped.forEach(each -> onRemoval.accept(each, "dropped"));
+    commit(changed);
+  }
+
+  /** With {@code newEvents}, the views and standing queries that read the entry begin anew. */
+  private Catalog withDependents(CatalogEntry entry, boolean newEvents) {
+    Catalog changed = current.with(entry);
+    for (CatalogEntry dependent : current.dependents(entry.name())) {
+      try {
+        if (dependent.isDurable() && newEvents && dependent.pins().read().contains(entry.name())) {
+          changed = changed.with(definer.define(++lastId, dependent.statement(), Pins.NONE, changed).withPaused(dependent.paused()));
+        } else {
+          changed = changed.with(redefine(dependent, dependent.statement(), changed));
+        }
+      } catch (SluiceException e) {
+        if (!(dependent.definition() instanceof Broken)) {
+          throw new SluiceException(ErrorCode.OBJECT_IN_USE,
+              "The %s uses the %s and would no longer work: %s".formatted(dependent.name(), entry.name(), e.getMessage()), e);
+        }
+      }
+    }
+    return changed;
+  }
+
+  /** Defines an object again, to go on with what is stored for it. */
+  private CatalogEntry redefine(CatalogEntry old, Statement.Create statement, Catalog catalog) {
+    CatalogEntry entry = definer.define(old.id(), statement, old.pins(), catalog).withPaused(old.paused());
+    if (old.definition() instanceof Durable before && entry.definition() instanceof Durable after
+        && !before.blueprint().fingerprint().equals(after.blueprint().fingerprint())) {
+      throw new SluiceException(ErrorCode.INVALID_DEFINITION, "its plan would change, and its state with it; drop it first");
+    }
+    if (old.definition() instanceof BaseStream before && entry.definition() instanceof BaseStream after && !after.continues(before)) {
+      Optional<String> keeper = current.durableReaders(old.name()).stream().findFirst().map(reader -> "the " + reader.name() + " has read")
+          .or(() -> before.retain().map(unused -> "its RETAIN keeps"));
+      if (keeper.isPresent()) {
+        throw new SluiceException(ErrorCode.OBJECT_IN_USE,
+            "The %s cannot change its TYPE, its time or its columns so, as the events that %s would no longer fit; CREATE OR REPLACE STREAM begins it anew"
+                .formatted(old.name(), keeper.get()));
+      }
+    }
+    return entry;
+  }
+
+  /** Defines every broken object that can be, which may take others first. */
+  private Catalog mend(Catalog catalog) {
+    Catalog mended = catalog;
+    for (boolean progress = true; progress; ) {
+      progress = false;
+      for (CatalogEntry entry : mended.entries().stream().filter(each -> each.definition() instanceof Broken).toList()) {
+        try {
+          mended = mended.with(definer.define(entry.id(), entry.statement(), entry.pins(), mended).withPaused(entry.paused()));
+          progress = true;
+        } catch (SluiceException e) {
+          mended = mended.with(new CatalogEntry(entry.id(), entry.name(), entry.statement(), entry.sql(), entry.uses(), entry.pins(), entry.paused(), new Broken(e.getMessage())));
+        }
+      }
+    }
+    return mended;
+  }
+
+  private void commit(Catalog changed) {
+    Catalog before = current;
+    Catalog after = mend(changed);
+    stored.save(before, after);
+    machinery.prepare(after);
+    current = after;
+    machinery.apply(before, after);
   }
 
   private static void requireKind(CatalogEntry entry, ObjectName name) {
     if (entry.name().kind() != name.kind()) {
-      throw new SluiceException(
-          ErrorCode.OBJECT_EXISTS,
-          "That name belongs to the " + entry.name() + ", not to a " + name.kind().noun());
+      throw new SluiceException(ErrorCode.OBJECT_EXISTS, "That name belongs to the " + entry.name() + ", not to a " + name.kind().noun());
     }
   }
 }

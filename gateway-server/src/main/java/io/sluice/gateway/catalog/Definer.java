@@ -1,5 +1,7 @@
 package io.sluice.gateway.catalog;
 
+import java.util.ArrayList;
+import io.sluice.connectors.SinkBinding;
 import io.sluice.connectors.ConnectionDefinition;
 import io.sluice.connectors.Connectors;
 import io.sluice.connectors.Definitions;
@@ -29,24 +31,23 @@ import java.util.function.Function;
 /** Checks a CREATE against a catalog, and makes the entry for it. */
 final class Definer {
   private final Planner planner;
-  private final Connectors connectors;
+  private final Connectors connectors; private final DurableDefiner durables;
 
   Definer(Planner planner, Connectors connectors) {
     this.planner = planner;
-    this.connectors = connectors;
-  }
+    this.connectors = connectors; this.durables = new DurableDefiner(planner); }
 
   BaseStream errorStream() {
     List<Map.Entry<String, String>> options =
         List.of(Map.entry("TYPE", "memory"), Map.entry("SHARED", "true"));
     Definitions none = new CatalogLookups(name -> Optional.empty());
-    return StreamKeys.apply(
-        ErrorLog.SCHEMA,
-        ErrorLog.NAME,
-        connectors.defineStream(ErrorLog.COLUMNS, options, StreamKeys.ALL, none));
+    return StreamKeys.apply(0, ErrorLog.SCHEMA, ErrorLog.NAME, connectors.defineStream(ErrorLog.COLUMNS, options, StreamKeys.ALL, none), List.of());
   }
 
-  CatalogEntry define(Statement.Create statement, Catalog catalog) {
+  /** The pins are those of a view or a standing query that is being defined again. */
+CatalogEntry define(long id, Statement.Create statement, Pins pins, Catalog catalog) {
+if (statement instanceof Statement.CreateView view) { return durables.view(id, view, pins, catalog); }
+if (statement instanceof Statement.CreateQuery query) { return durables.query(id, query, pins, catalog); }
     ObjectName name = new ObjectName(statement.kind(), statement.name());
     String quoted = SqlNames.quote(statement.name());
     if (statement instanceof Statement.CreateStream stream) {
@@ -56,12 +57,11 @@ final class Definer {
       String sql =
           "CREATE STREAM %s (%s) WITH (%s)"
               .formatted(quoted, SqlNames.columns(stream.columns()), binding.options());
-      return new CatalogEntry(
-          name,
+      return entry(id, name,
           statement,
           sql,
           Set.copyOf(lookups.asked),
-          StreamKeys.apply(Statement.USER_SCHEMA, stream.name(), binding));
+          StreamKeys.apply(id, Statement.USER_SCHEMA, stream.name(), binding, List.of(StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found))));
     }
     if (statement instanceof Statement.CreateTable table) {
       CatalogLookups lookups = new CatalogLookups(catalog::find);
@@ -69,16 +69,19 @@ final class Definer {
       String sql =
           "CREATE TABLE %s (%s) WITH (%s)"
               .formatted(quoted, SqlNames.columns(table.columns()), binding.options());
-      return new CatalogEntry(name, statement, sql, Set.copyOf(lookups.asked), binding);
+      return entry(id, name, statement, sql, Set.copyOf(lookups.asked), binding);
     }
     if (statement instanceof Statement.CreateDerivedStream derived) {
-      return derive(name, derived, catalog);
-    }
+      return derive(id, name, derived, catalog); }
+if (statement instanceof Statement.CreateSink sink) {
+  CatalogLookups lookups = new CatalogLookups(catalog::find);
+  SinkBinding binding = connectors.defineSink(sink.options(), lookups);
+  return entry(id, name, statement, "CREATE SINK %s WITH (%s)".formatted(quoted, binding.options()), Set.copyOf(lookups.asked), binding);
+}
     if (statement instanceof Statement.CreateConnection connection) {
       ConnectionDefinition definition =
           connectors.defineConnection(connection.name(), connection.options());
-      return new CatalogEntry(
-          name,
+      return entry(id, name,
           statement,
           "CREATE CONNECTION %s WITH (%s)".formatted(quoted, definition.options()),
           Set.of(),
@@ -87,15 +90,23 @@ final class Definer {
     String text = ((Statement.CreateSchema) statement).protoText();
     CatalogLookups imports = new CatalogLookups(catalog::find);
     SchemaDefinition definition = connectors.defineSchema(statement.name(), text, imports);
-    return new CatalogEntry(
-        name,
+    return entry(id, name,
         statement,
         "CREATE PROTOBUF SCHEMA %s AS '%s'".formatted(quoted, text.replace("'", "''")),
         Set.copyOf(imports.asked),
         definition);
   }
 
-  private CatalogEntry derive(
+  static void requireDistinctNames(ObjectName name, List<Field> columns) {
+  Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  for (Field column : columns) { if (!seen.add(column.name())) { throw refuse("The " + name + " would have two columns named '" + column.name() + "'; rename one with AS"); } }
+}
+
+private static CatalogEntry entry(long id, ObjectName name, Statement.Create statement, String sql, Set<ObjectName> uses, Object definition) {
+  return new CatalogEntry(id, name, statement, sql, uses, Pins.NONE, false, definition);
+}
+
+private CatalogEntry derive(long id, 
       ObjectName name, Statement.CreateDerivedStream statement, Catalog catalog) {
     QuerySyntax query = statement.query();
     if (query.parameterCount() > 0) {
@@ -111,19 +122,8 @@ final class Definer {
     if (catalog.lineage(plan.streams()).contains(name)) {
       throw refuse("The " + name + " cannot be derived from itself");
     }
-    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (Field column : plan.columns()) {
-      if (!seen.add(column.name())) {
-        throw refuse(
-            "The "
-                + name
-                + " would have two columns named '"
-                + column.name()
-                + "'; rename one with AS");
-      }
-    }
-    return new CatalogEntry(
-        name,
+requireDistinctNames(name, plan.columns());
+    return entry(id, name,
         statement,
         "CREATE STREAM " + SqlNames.quote(name.name()) + " AS " + query.text(),
         Catalog.userStreams(plan.streams()),
@@ -137,7 +137,7 @@ final class Definer {
   /** Notes what a stream looks for: defining it later must reach the stream too. */
   private static final class CatalogLookups implements Definitions {
     private final Function<ObjectName, Optional<CatalogEntry>> catalog;
-    private final Set<ObjectName> asked = new HashSet<>();
+    private final Set<ObjectName> asked = new HashSet<>(); private final List<Object> found = new ArrayList<>();
 
     CatalogLookups(Function<ObjectName, Optional<CatalogEntry>> catalog) {
       this.catalog = catalog;
@@ -156,7 +156,7 @@ final class Definer {
 
     private Optional<Object> find(ObjectName name) {
       asked.add(name);
-      return catalog.apply(name).map(CatalogEntry::definition);
+      Optional<Object> definition = catalog.apply(name).map(CatalogEntry::working); definition.ifPresent(found::add); return definition;
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.sluice.gateway.catalog;
 
+import java.util.Map;
+import io.sluice.gateway.history.Retention;
 import io.sluice.connectors.StreamBinding;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
@@ -47,7 +49,9 @@ final class StreamKeys {
   private static final Option<String> END_TIMESTAMP =
       Option.text("END_TIMESTAMP", "The field that holds an event's end.");
 
-  /** They have no meaning on processing time. */
+  private static final Option<Retention> RETAIN = retain("How much history is kept.");
+
+/** They have no meaning on processing time. */
   private static final List<Option<?>> EVENT_TIME_KEYS =
       List.of(
           CTI_FREQUENCY,
@@ -59,17 +63,26 @@ final class StreamKeys {
           END_TIMESTAMP);
 
   static final List<Option<?>> ALL =
-      Stream.concat(Stream.of(KEY, SHARED, TIMESTAMP), EVENT_TIME_KEYS.stream()).toList();
+      Stream.concat(Stream.of(KEY, SHARED, RETAIN, TIMESTAMP), EVENT_TIME_KEYS.stream()).toList();
 
   private StreamKeys() {}
 
-  static BaseStream apply(String schema, String name, StreamBinding binding) {
-    Options options = binding.options();
+  static Option<Retention> retain(String description) {
+  return Option.of("RETAIN", "a positive number of events, or a positive duration such as '10m' or '1d'", Retention::parse, description);
+}
+
+/** The keys that are left to a source and a format. */
+static List<Map.Entry<String, String>> ofConnectors(List<Map.Entry<String, String>> options) {
+  return options.stream().filter(option -> ALL.stream().noneMatch(key -> key.isNamed(option.getKey()))).toList();
+}
+
+static BaseStream apply(long id, String schema, String name, StreamBinding binding, List<Object> origin) { Options options = binding.options();
+if (options.isGiven(RETAIN) && binding.isHistorical()) { throw options.refuse(RETAIN, "a file is its own history, so leave the key out"); }
     String timeField = timeField(TIMESTAMP, binding).orElse(null);
     TimePolicy time = timeField == null ? processingTime(options) : eventTime(binding);
     String endField = endField(binding, timeField);
     boolean edges = time.eventModel() == EventModel.EDGE;
-    return new BaseStream(
+    return new BaseStream(id, 
         StreamSchema.stream(
             schema,
             name,
@@ -86,7 +99,7 @@ final class StreamKeys {
                 binding.columns().stream().map(Field::name).toList().indexOf(endField))
             : binding,
         time,
-        options.get(SHARED));
+        options.get(SHARED), options.find(RETAIN), origin);
   }
 
   private static @Nullable String endField(StreamBinding binding, @Nullable String timeField) {

@@ -1,5 +1,6 @@
 package io.sluice.gateway.engine;
 
+import io.sluice.gateway.catalog.SystemTables;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
@@ -41,10 +42,10 @@ record Listing(List<Field> columns, List<? extends List<? extends @Nullable Obje
     return new Listing(texts("definition"), List.of(List.of(entry.sql())));
   }
 
-  static Listing columns(StreamSchema stream) {
+  static Listing columns(List<Field> columns) {
     return new Listing(
         texts("name", "type"),
-        stream.visibleColumns().stream()
+        columns.stream()
             .map(column -> List.of(column.name(), column.type().toString()))
             .toList());
   }
@@ -53,28 +54,7 @@ record Listing(List<Field> columns, List<? extends List<? extends @Nullable Obje
     return new Listing(texts("plan"), lines.stream().map(List::of).toList());
   }
 
-  static Listing queries(List<QueryStatus> queries) {
-    List<Field> columns = new ArrayList<>(texts("id", "sql"));
-    columns.add(new Field("started", DataType.DATETIME));
-    Stream.of("rows_in", "rows_out", "rejected", "row_errors", "late", "state_bytes")
-        .forEach(name -> columns.add(new Field(name, DataType.BIGINT)));
-    return new Listing(
-        columns,
-        queries.stream()
-            .map(
-                query ->
-                    List.<Object>of(
-                        query.id(),
-                        query.sql(),
-                        query.started(),
-                        query.counts().rowsIn(),
-                        query.counts().rowsOut(),
-                        query.counts().rejected(),
-                        query.counts().rowErrors(),
-                        query.counts().late(),
-                        query.counts().stateBytes()))
-            .toList());
-  }
+static Listing queries(List<QueryStatus> queries) { return new Listing(SystemTables.QUERIES.columns(), queries.stream().map(SystemTables::row).toList()); }
 
   Outcome writeTo(ResultSink sink, long maxRows) {
     int count = (int) (maxRows == 0 ? rows.size() : Math.min(maxRows, rows.size()));

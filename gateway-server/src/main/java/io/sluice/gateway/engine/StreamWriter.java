@@ -1,5 +1,8 @@
 package io.sluice.gateway.engine;
 
+import io.sluice.gateway.ingest.InsertedRows;
+import io.sluice.gateway.ingest.StreamWrites;
+import io.sluice.gateway.catalog.TargetColumns;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
@@ -56,22 +59,14 @@ final class StreamWriter {
         parameterLists.stream()
             .flatMap(parameters -> planner.values(insert, parameters).stream())
             .toList();
-    if (stream.schema().isSchemaless()) {
-      ingest
-          .live(stream)
-          .insert(stream, eachRow(rows, values -> document(stream, targets, values)));
-      return;
-    }
-    List<Field> columns = stream.schema().columns();
-    int[] positions = columns.stream().mapToInt(targets::indexOf).toArray();
-    ingest
-        .live(stream)
-        .insert(
-            stream, Rows.of(columns, eachRow(rows, values -> convert(stream, positions, values))));
-  }
+InsertedRows conversion = new InsertedRows(stream, targets);
+StreamWrites writes = ingest.live(stream).writes();
+if (stream.schema().isSchemaless()) { writes.insert(stream, eachRow(rows, conversion::document)); } else { writes.insert(conversion.of(eachRow(rows, conversion::row))); }
+}
 
   void append(BaseStream stream, List<Field> columns, Rows rows) {
-    if (!columns.equals(stream.schema().visibleColumns())) {
+    // An appender leaves NULL in the columns that were added after it was made.
+if (!stream.schema().visibleColumns().stream().limit(columns.size()).toList().equals(columns)) {
       throw new SluiceException(
           ErrorCode.STREAM_DROPPED,
           "The columns of "
@@ -81,19 +76,17 @@ final class StreamWriter {
     if (stream.schema().isSchemaless()) {
       List<List<@Nullable Object>> documents =
           IntStream.range(0, rows.size()).mapToObj(row -> rows.box(row, columns)).toList();
-      ingest
-          .live(stream)
-          .insert(stream, eachRow(documents, values -> document(stream, columns, values)));
+      ingest.live(stream).writes().insert(stream, eachRow(documents, new InsertedRows(stream, columns)::document));
     } else {
       AppendedRows.check(stream, rows);
-      ingest.live(stream).insert(stream, rows);
+      ingest.live(stream).writes().insert(rows);
     }
   }
 
   void advance(Statement.Advance advance, List<Constant> parameters, Catalog catalog) {
     BaseStream stream = ownStream(advance.stream(), catalog, "advanced");
     if (advance.time() == null) {
-      ingest.live(stream).end();
+      ingest.live(stream).writes().end();
       return;
     }
     if (!stream.time().eventTime()) {
@@ -109,7 +102,7 @@ final class StreamWriter {
     if (millis == null) {
       throw new SluiceException(ErrorCode.INVALID_VALUE, "A stream cannot be advanced to NULL");
     }
-    ingest.live(stream).advance((Long) millis);
+    ingest.live(stream).writes().advance(stream, (Long) millis);
   }
 
   static BaseStream memoryStream(List<String> name, Catalog catalog) {
@@ -140,86 +133,16 @@ final class StreamWriter {
     if (schema.isTable()) {
       return "a lookup table, which Sluice only reads,";
     }
-    return schema.query() == null
-        ? "a system stream"
+    if (schema.kind() == StreamSchema.Kind.VIEW) { return "a materialized view, whose rows come from its query,"; }
+return schema.query() == null ? "a system " + (schema.kind() == StreamSchema.Kind.STREAM ? "stream" : "table")
         : "a derived stream, whose events come from another,";
   }
 
   /** The columns that an INSERT gives values for, in its order. */
   private static List<Field> targets(Statement.Insert insert, BaseStream stream) {
-    List<Field> declared = stream.schema().visibleColumns();
-    List<Field> targets = insert.columns().isEmpty() ? declared : new ArrayList<>();
-    for (String name : insert.columns()) {
-      if (targets.stream().anyMatch(target -> target.name().equalsIgnoreCase(name))) {
-        throw new SluiceException(
-            ErrorCode.INVALID_QUERY, "The INSERT names the column '" + name + "' twice");
-      }
-      targets.add(
-          declared.stream()
-              .filter(column -> column.name().equalsIgnoreCase(name))
-              .findFirst()
-              .orElseGet(() -> undeclared(name, stream)));
-    }
+List<Field> targets = TargetColumns.of(insert.columns(), stream.schema());
     insert.requireWidth(targets.stream().map(Field::name).toList());
     return targets;
-  }
-
-  private static Field undeclared(String name, BaseStream stream) {
-    if (stream.schema().isSchemaless()) {
-      return new Field(name, DataType.ANY);
-    }
-    List<String> names = stream.schema().columns().stream().map(Field::name).toList();
-    throw new SluiceException(
-        ErrorCode.INVALID_QUERY,
-        "%s has no column '%s'; the nearest is '%s'"
-            .formatted(stream.name(), name, Spelling.nearest(name, names).orElseThrow()));
-  }
-
-  private static List<@Nullable Object> convert(
-      BaseStream stream, int[] positions, List<@Nullable Object> values) {
-    List<@Nullable Object> row = new ArrayList<>(positions.length);
-    for (int position : positions) {
-      DataType type = stream.schema().columns().get(row.size()).type();
-      row.add(
-          stream
-              .binding()
-              .convertColumn(
-                  position < 0 ? null : inMillis(values.get(position), type), row.size()));
-    }
-    return row;
-  }
-
-  /** In SQL a number for a DATETIME is milliseconds, whatever unit the stream's messages use. */
-  private static @Nullable Object inMillis(@Nullable Object value, DataType type) {
-    if (value instanceof List<?> members
-        && (type.kind() == TypeKind.ARRAY || members.size() == type.fields().size())) {
-      return IntStream.range(0, members.size())
-          .mapToObj(
-              index ->
-                  inMillis(
-                      members.get(index),
-                      type.fields().get(type.kind() == TypeKind.ARRAY ? 0 : index).type()))
-          .toList();
-    }
-    return type.kind() == TypeKind.DATETIME && value instanceof Long millis
-        ? Instant.ofEpochMilli(millis)
-        : value;
-  }
-
-  /** A schemaless event: the JSON text in its one column, or an object of the named fields. */
-  private static Message document(
-      BaseStream stream, List<Field> targets, List<@Nullable Object> values) {
-    Object document = values.get(0);
-    if (!targets.equals(List.of(StreamSchema.DOCUMENT))) {
-      Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-      targets.forEach(
-          target ->
-              fields.put(
-                  target.name(),
-                  stream.binding().convert(values.get(fields.size()), DataType.ANY)));
-      document = JsonText.of(fields, DataType.ANY);
-    }
-    return new Message(String.valueOf(document).getBytes(StandardCharsets.UTF_8), List.of());
   }
 
   private static <T> List<T> eachRow(

@@ -34,7 +34,12 @@ final class Entrance {
             stream.hasEdges() ? new EdgeRules(columns, identity, maxEdgeBytes) : EdgeRules.NONE);
   }
 
-  TimeGate gate() {
+  private Entrance(BaseStream stream, TimeGate gate) { this.stream = stream; this.gate = gate; }
+
+/** For the events after the end. */
+Entrance afresh() { return new Entrance(stream, gate.afresh()); }
+
+TimeGate gate() {
     return gate;
   }
 
@@ -45,10 +50,10 @@ final class Entrance {
         gate.check(events.rows(), times.starts(), times.ends(), System.currentTimeMillis()));
   }
 
-  Admission admit(Events events, Layout layout) {
+  Admission admit(Events events, Layout layout, long now) {
     Times times = new Times(events, layout);
     Admission admitted =
-        gate.admit(events.rows(), times.starts(), times.ends(), System.currentTimeMillis());
+        gate.admit(events.rows(), times.starts(), times.ends(), events.partitions(), now);
     Batch batch = admitted.batch();
     // An end edge starts where it closes its event, but must keep saying which event that is.
     if (stream.time().latePolicy() == LatePolicy.ADJUST && !stream.hasEdges()) {

@@ -1,61 +1,111 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.connectors.decode.BatchDecoder;
-import io.sluice.connectors.decode.DecodedBatch;
-import io.sluice.connectors.spi.Message;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.Admission;
-import io.sluice.core.time.RowNotice;
-import io.sluice.core.time.TimePolicy;
+import java.util.concurrent.atomic.AtomicLong;
 import io.sluice.gateway.catalog.BaseStream;
-import io.sluice.gateway.problem.FloodGuard;
-import io.sluice.gateway.problem.Problem;
-import io.sluice.gateway.work.Workers;
-import io.sluice.planner.plan.Pipeline;
-import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
+import io.sluice.connectors.decode.BatchDecoder;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.sluice.connectors.decode.DecodedBatch;
+import io.sluice.gateway.history.EventLog;
+import io.sluice.core.spi.Field;
+import io.sluice.gateway.problem.FloodGuard;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.sluice.connectors.spi.Message;
 import org.jspecify.annotations.Nullable;
-
+import java.util.Optional;
+import io.sluice.planner.plan.Pipeline;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.core.time.RowNotice;
+import io.sluice.core.batch.Rows;
+import io.sluice.gateway.work.SerialTask;
+import io.sluice.core.spi.SluiceException;
+import java.util.stream.Stream;
+import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.gateway.work.Workers;
+import static java.util.Objects.requireNonNull;
 /**
  * One instance of a stream: it decodes each message once, passes the events through one time gate,
- * and hands them to its subscriptions in one order. A shared stream has one; otherwise each query
- * has its own.
+ * and hands them to its subscriptions in one order. A shared or journalled stream has one; otherwise
+ * each query has its own. If it keeps history, nothing is handed on before it is recorded, and a
+ * call that fails with {@code STORAGE_FAILED} has changed nothing.
  */
 final class Feed {
-  private final BaseStream stream;
+  private static final long RETRY_MILLIS = 1000;
+
+  /** What a feed asks of its stream. */
+  interface Owner {
+    Entrance newEntrance(BaseStream stream);
+
+    /** Where to count, so that what several instances receive counts once. */
+    StreamCounts counts();
+
+    void log(Problem problem);
+
+    void closed();
+  }
+
   private final Workers workers;
-  private final Consumer<Feed> onClose;
+  private final Owner owner;
   private final FloodGuard errorRows;
-  private final Entrance entrance;
+  private final FeedAlarm alarm;
+  private final SerialTask alarmSetter;
+  private final AtomicLong wantedCti = new AtomicLong(Long.MAX_VALUE);
   private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+  private volatile BaseStream stream;
+  private volatile @Nullable Recording recording;
   private volatile Runnable onRoom = () -> {};
+  private volatile FeedHealth health = FeedHealth.WELL;
+  private volatile long cti = TimeGate.NO_CTI;
+  private volatile Optional<String> slowestPartition = Optional.empty();
+
+  /** Null when it must be read from the log, as after a failed write. */
+  private @Nullable Entrance entrance;
 
   private Layout layout;
   private @Nullable BatchDecoder decoder;
-  private @Nullable Future<?> alarm;
-  private long alarmTime = Long.MAX_VALUE;
   private boolean closed;
 
-  Feed(
-      BaseStream stream,
-      Entrance entrance,
-      Workers workers,
-      Consumer<Problem> errorLog,
-      Consumer<Feed> onClose) {
+  Feed(BaseStream stream, Workers workers, Owner owner) {
     this.stream = stream;
     this.workers = workers;
-    this.onClose = onClose;
-    this.errorRows = new FloodGuard(workers, errorLog);
-    this.entrance = entrance;
-    this.layout = new Layout(stream, List.of());
+    this.owner = owner;
+    this.errorRows = new FloodGuard(workers, owner::log);
+    this.alarm = new FeedAlarm(workers, this::ring);
+    this.alarmSetter = workers.serialBlocking(() -> {
+      setAlarm(wantedCti.getAndSet(Long.MAX_VALUE));
+      return false;
+    });
+    this.layout = new Layout(stream, List.of(), false);
   }
 
   BaseStream stream() {
     return stream;
+  }
+
+  FeedHealth health() {
+    return health;
+  }
+
+  long cti() {
+    return cti;
+  }
+
+  Optional<String> slowestPartition() {
+    return slowestPartition;
+  }
+
+  /** Where the source is to go on. */
+  Map<String, String> offsets() {
+    Recording current = recording;
+    return current == null ? Map.of() : current.log().head().offsets();
+  }
+
+  int readerCount() {
+    return (int) audience().count();
   }
 
   /** Attaches a query's scans, all at one point of the stream; nothing if the feed has closed. */
@@ -63,85 +113,156 @@ final class Feed {
     if (closed) {
       return Optional.empty();
     }
-    List<Subscription> added =
-        inputs.stream().map(input -> new Subscription(this, reader, input)).toList();
+    List<Subscription> added = inputs.stream().map(input -> new Subscription(this, reader, input)).toList();
     subscriptions.addAll(added);
     rearrange();
+    health.warnings(stream.name()).forEach(reader::warn);
     return Optional.of(added);
   }
 
   synchronized void remove(Subscription subscription) {
     if (subscriptions.remove(subscription)) {
-      if (subscriptions.isEmpty()) {
+      if (subscriptions.isEmpty() && recording == null) {
         close();
-      } else if (!stream.binding().isMemory()) {
+      } else if (stream.binding().isMemory()) {
+        resume();
+      } else {
         rearrange();
       }
     }
   }
 
-  synchronized void publish(List<Message> messages) {
-    for (int from = 0; from < messages.size() && !closed; ) {
-      int count = messages.size() - from;
-      for (Subscription subscription : subscriptions) {
-        count = Math.min(count, subscription.messagesUntilCheck());
-      }
-      decode(messages.subList(from, from + count));
-      from += count;
+  /** Begins to keep history, which keeps the feed open; false if it has closed. */
+  synchronized boolean record(Recording newRecording) {
+    recording = closed ? null : newRecording;
+    rearrange();
+    return !closed;
+  }
+
+  synchronized void stopRecording() {
+    recording = null;
+    if (subscriptions.isEmpty()) {
+      close();
+    }
+    rearrange();
+  }
+
+  /** Moves the log into the store or out of it, between two entries. */
+  synchronized void setStored(boolean stored) {
+    EventLog log = requireNonNull(recording).log();
+    TimeGate gate = entrance().gate();
+    if (stored) {
+      log.store(gate.snapshot());
+    } else {
+      log.unstore();
     }
   }
 
-  /** Takes events that are laid out as this feed decodes them. */
-  synchronized void publish(Events events, long bytes) {
-    if (closed || events.rows().size() == 0) {
-      return;
+  /** Goes on under a definition that {@link BaseStream#continues} this one. */
+  synchronized void redefine(BaseStream newStream) {
+    Entrance old = entrance;
+    stream = newStream;
+    if (old != null) {
+      entrance = owner.newEntrance(newStream);
+      entrance.gate().restore(old.gate().snapshot());
     }
-    Admission admitted = entrance.admit(events, layout);
-    admitted.rejected().forEach(notice -> report(problem(Problem.Kind.REJECTED, notice, events)));
-    if (stream.time().dropsLate(false)) {
-      admitted.late().forEach(notice -> report(problem(Problem.Kind.LATE, notice, events)));
+    rearrange();
+    alarm.cancel();
+    announce(cti);
+  }
+
+  /** Takes messages out of the list as it goes, and acknowledges them. */
+  synchronized void publish(List<Message> messages) {
+    while (!messages.isEmpty() && !closed) {
+      int count = messages.size();
+      for (Subscription subscription : isStored() ? List.<Subscription>of() : subscriptions) {
+        count = Math.min(count, subscription.unseen().messagesUntilCheck());
+      }
+      List<Message> next = messages.subList(0, count);
+      decode(List.copyOf(next));
+      next.forEach(Message::acknowledge);
+      next.clear();
     }
-    for (Subscription subscription : subscriptions) {
-      subscription.offer(events, admitted, bytes);
+  }
+
+  /** Takes rows of the stream's declared columns. */
+  synchronized void publish(Rows rows, long bytes) {
+    List<Field> fields = stream.schema().columns();
+    Events events = Events.of(Events.fit(rows, fields), fields); handOn(events, enter(events, bytes), bytes);
+  }
+
+  /** The events that the gate would reject, laid out as for no query. Changes nothing. */
+  synchronized List<RowNotice> check(Events events, Layout eventLayout) {
+    return entrance().check(events, eventLayout);
+  }
+
+  /** Notes where a writer has come to, for the next entry of the log. */
+  synchronized void note(Map<String, String> offsets) {
+    if (recording != null) {
+      recording.note(offsets);
     }
   }
 
   synchronized void reject(String reason, Message message) {
-    report(
-        new Problem(
-            Problem.Kind.REJECTED,
-            stream.name(),
-            () -> reason,
-            () -> Problem.show(message.payload())));
+    report(new Problem(Problem.Kind.REJECTED, stream.name(), () -> reason, () -> Problem.show(message.payload())));
   }
 
-  synchronized void advance(long cti) {
-    entrance.gate().tick(System.currentTimeMillis());
-    announce(entrance.gate().advance(cti));
+  synchronized void setPartitions(Map<String, String> offsets) {
+    entrance().gate().setPartitions(offsets.keySet());
+    note(offsets);
+    moveTo(entrance().gate().cti());
   }
 
+  synchronized void advance(long newCti) {
+    entrance().gate().tick(System.currentTimeMillis());
+    moveTo(entrance().gate().advance(newCti));
+  }
+
+  /** Ends its queries. A feed that keeps history goes on afresh. */
   synchronized void end() {
     errorRows.flush();
-    announce(entrance.gate().end());
+    long last = entrance().gate().end();
+    entrance = entrance().afresh();
+    TimeGate next = entrance.gate();
+    write(log -> log.record(last, true, next));
+    announce(last);
+    cti = TimeGate.NO_CTI;
     subscriptions.forEach(subscription -> subscription.reader().end(subscription));
-    close();
+    subscriptions.clear();
+    if (recording == null) {
+      close();
+    }
+    rearrange();
   }
 
+  /** Fails the queries that it hands events to, and closes. */
   synchronized void fail(SluiceException error) {
-    readers().forEach(reader -> reader.fail(error));
+    subscriptions.stream().map(Subscription::reader).distinct().forEach(reader -> reader.fail(error));
+    recording = null;
     close();
   }
 
-  /** Tells the readers that the source has lost its connection, or has it back. */
-  synchronized void setConnected(boolean connected, String message) {
-    entrance.gate().setConnected(connected, System.currentTimeMillis());
-    readers().forEach(reader -> reader.warn("The source of " + stream.name() + " " + message));
-    announce(entrance.gate().cti());
+  /** Tells the readers that the source has lost its connection, and why; or, for null, has it back. */
+  synchronized void setOutage(@Nullable String outage) {
+    setHealth(new FeedHealth(outage, health.storage()));
+    if (entrance != null) {
+      entrance.gate().setConnected(outage == null, System.currentTimeMillis());
+      if (outage == null) {
+        // Makes the queries ask again for the time that they wait for.
+        announce(cti);
+      }
+    }
   }
 
-  void wakeAt(long cti) {
-    if (!stream.time().eventTime() || stream.time().idleTimeout() != TimePolicy.OFF) {
-      setAlarm(cti);
+  void wakeAt(long wanted) {
+    if (stream.time().eventTime() && stream.time().idleTimeout() == TimePolicy.OFF) {
+      return;
+    }
+    if (!isStored()) {
+      setAlarm(wanted);
+    } else if (wantedCti.getAndAccumulate(wanted, Math::min) > wanted) {
+      // The lock may be held for a write to the disk, which a query must not wait for.
+      alarmSetter.wake();
     }
   }
 
@@ -151,11 +272,20 @@ final class Feed {
         return false;
       }
     }
-    return true;
+    Recording current = recording;
+    return current == null || current.hasRoom();
   }
 
   void awaitRoom() {
     subscriptions.forEach(subscription -> subscription.reader().awaitRoom());
+    Recording current = recording;
+    try {
+      if (current != null) {
+        current.awaitRoom();
+      }
+    } catch (InterruptedException e) {
+      throw LiveStream.interrupted(e);
+    }
   }
 
   /** Sets what to do when a reader that had no room has some again. */
@@ -168,72 +298,168 @@ final class Feed {
   }
 
   Problem problem(Problem.Kind kind, RowNotice notice, Events events) {
-    return new Problem(
-        kind, stream.name(), notice::reason, () -> events.payloads().apply(notice.row()));
+    return new Problem(kind, stream.name(), notice::reason, () -> events.payloads().apply(notice.row()));
+  }
+
+  private boolean isStored() {
+    Recording current = recording;
+    return current != null && current.log().isStored();
+  }
+
+  private Entrance entrance() {
+    if (entrance == null) {
+      Entrance made = owner.newEntrance(stream);
+      if (recording != null) {
+        recording.restore(made, stream);
+      }
+      made.gate().setConnected(health.outage() == null, System.currentTimeMillis());
+      entrance = made; cti = made.gate().cti();
+    }
+    return entrance;
   }
 
   private void decode(List<Message> messages) {
     BatchDecoder current = decoder == null ? layout.newDecoder() : decoder;
     decoder = current;
     DecodedBatch decoded = current.decode(messages);
+    if (recording != null) {
+      Map<String, String> offsets = new HashMap<>();
+      messages.forEach(message -> message.position().ifPresent(position -> offsets.put(position.partition(), position.offset())));
+      recording.note(offsets);
+    }
+    Events events = Events.of(decoded);
+    long bytes = decoded.rows().estimateBytes();
+    Admission admitted = enter(events, bytes);
     decoded.rejections().forEach(rejection -> reject(rejection.reason(), rejection.message()));
-    subscriptions.forEach(subscription -> subscription.saw(messages.size(), current));
-    publish(Events.of(decoded), decoded.rows().estimateBytes());
+    subscriptions.forEach(subscription -> subscription.unseen().saw(messages.size(), current));
+    handOn(events, admitted, bytes);
+  }
+
+  
+
+  /** Passes events through the gate and into the log; null if there are none. */
+  private @Nullable Admission enter(Events events, long bytes) {
+    if (closed || events.rows().size() == 0) {
+      return null;
+    }
+    long now = System.currentTimeMillis();
+    TimeGate gate = entrance().gate();
+    Admission admitted = entrance().admit(events, layout, now);
+    write(log -> log.record(stream, layout, events, admitted, gate, now, bytes));
+    cti = admitted.cti();
+    slowestPartition = gate.slowestPartition();
+    owner.counts().count(events.rows().size() - admitted.rejected().size(), admitted.late().size(), now);
+    return admitted;
+  }
+
+  private void handOn(Events events, @Nullable Admission admitted, long bytes) {
+    if (admitted == null) {
+      return;
+    }
+    admitted.rejected().forEach(notice -> report(problem(Problem.Kind.REJECTED, notice, events)));
+    if (stream.time().dropsLate(false)) {
+      admitted.late().forEach(notice -> report(problem(Problem.Kind.LATE, notice, events)));
+    }
+    for (Subscription subscription : subscriptions) {
+      subscription.offer(events, admitted, bytes);
+    }
+  }
+
+  private void write(Consumer<Recording> entry) {
+    if (recording == null) {
+      return;
+    }
+    try {
+      entry.accept(recording);
+    } catch (SluiceException e) {
+      entrance = null;
+      setHealth(new FeedHealth(health.outage(), e.getMessage()));
+      throw e;
+    }
+    if (health.storage() != null) {
+      setHealth(new FeedHealth(health.outage(), null));
+    }
+  }
+
+  private void setHealth(FeedHealth newHealth) {
+    List<String> news = newHealth.news(health, stream.name());
+    health = newHealth;
+    for (String message : news) {
+      audience().forEach(reader -> reader.warn(message));
+      if (recording != null) {
+        FeedHealth.log(message);
+      }
+    }
   }
 
   private void rearrange() {
-    layout =
-        new Layout(
-            stream,
-            subscriptions.stream().map(subscription -> subscription.input().scan()).toList());
+    layout = new Layout(stream, subscriptions.stream().map(subscription -> subscription.input().scan()).toList(), recording != null);
     decoder = null;
     subscriptions.forEach(subscription -> subscription.use(layout));
     resume();
   }
 
   private void report(Problem problem) {
+    if (problem.kind() == Problem.Kind.REJECTED) {
+      owner.counts().countRejected();
+    }
     errorRows.report(problem);
-    readers().forEach(reader -> reader.notice(problem));
+    audience().forEach(reader -> reader.notice(problem));
   }
 
-  private Stream<Reader> readers() {
-    return subscriptions.stream().map(Subscription::reader).distinct();
+  private Stream<Audience> audience() {
+    Recording current = recording;
+    return Stream.<Audience>concat(subscriptions.stream().map(Subscription::reader),
+        current == null ? Stream.empty() : current.followers().stream()).distinct();
   }
 
-  private synchronized void setAlarm(long cti) {
-    long time = entrance.gate().wallTimeOf(cti);
-    if (time < alarmTime && !closed) {
-      cancelAlarm();
-      alarmTime = time;
-      alarm = workers.at(time, this::tick);
+  private synchronized void setAlarm(long wanted) {
+    if (!closed) {
+      alarm.set(entrance == null && isStored() ? 0 : entrance().gate().wallTimeOf(wanted));
+    }
+  }
+
+  private void ring() {
+    if (isStored()) {
+      workers.block(this::tick);
+    } else {
+      tick();
     }
   }
 
   private synchronized void tick() {
-    cancelAlarm();
-    announce(entrance.gate().tick(System.currentTimeMillis()));
+    alarm.cancel();
+    try {
+      if (!closed) {
+        moveTo(entrance().gate().tick(System.currentTimeMillis()));
+      }
+    } catch (SluiceException unwritten) {
+      alarm.set(System.currentTimeMillis() + RETRY_MILLIS);
+    }
   }
 
-  private void announce(long cti) {
+  private void moveTo(long newCti) {
+    TimeGate gate = entrance().gate();
+    write(log -> log.record(newCti, false, gate));
+    cti = newCti;
+    announce(newCti);
+  }
+
+  private void announce(long newCti) {
     for (Subscription subscription : subscriptions) {
-      subscription.reader().deliver(subscription, null, cti, 0);
+      subscription.reader().deliver(subscription, null, newCti, 0);
     }
-  }
-
-  private void cancelAlarm() {
-    if (alarm != null) {
-      alarm.cancel(false);
+    if (recording != null) {
+      recording.followers().forEach(Follower::wake);
     }
-    alarm = null;
-    alarmTime = Long.MAX_VALUE;
   }
 
   private void close() {
     if (!closed) {
       closed = true;
       subscriptions.clear();
-      cancelAlarm();
-      onClose.accept(this);
+      alarm.cancel();
+      owner.closed();
       // Lets a source that waits for room run on until it is closed.
       resume();
     }

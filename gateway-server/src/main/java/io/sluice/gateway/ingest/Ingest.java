@@ -1,54 +1,107 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
-import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.catalog.Catalog;
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.gateway.problem.ErrorLog;
+import io.sluice.gateway.history.EventLog;
+import java.util.List;
+import io.sluice.gateway.history.Logs;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import io.sluice.gateway.problem.Problem;
+import java.util.concurrent.Semaphore;
+import java.util.Set;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
+import io.sluice.core.spi.SluiceException;
+import java.util.stream.Stream;
 import io.sluice.gateway.work.Workers;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import org.jspecify.annotations.Nullable;
-
+import static java.util.Objects.requireNonNull;
 /** All running streams of an engine, and the count of their source instances. */
 public final class Ingest implements ErrorLog {
   private final Settings settings;
   private final Workers workers;
-  private final BaseStream errors;
-  private final LiveStream liveErrors = new LiveStream(this);
-  private final Map<ObjectName, LiveStream> streams = new ConcurrentHashMap<>();
+  private final Logs logs;
+  private final Optional<String> storeIdentity;
+  private final Map<Long, LiveStream> streams = new ConcurrentHashMap<>();
+  private final LiveStream errors;
   private final Semaphore sourcesLeft;
 
-  public Ingest(Settings settings, Workers workers, BaseStream errors) {
+  /** The identity is that of the store, if there is one. */
+  public Ingest(Settings settings, Workers workers, Logs logs, Optional<String> storeIdentity, BaseStream errors) {
     this.settings = settings;
     this.workers = workers;
-    this.errors = errors;
+    this.logs = logs;
+    this.storeIdentity = storeIdentity;
     this.sourcesLeft = new Semaphore((int) settings.number(Setting.MAX_SOURCE_INSTANCES));
+    this.errors = new LiveStream(this, errors);
+    this.errors.beginHistory().noteWrite();
   }
 
   public LiveStream live(BaseStream stream) {
-    return stream.equals(errors)
-        ? liveErrors
-        : streams.computeIfAbsent(
-            ObjectName.stream(stream.schema().name()), unused -> new LiveStream(this));
+    return stream.isSystem() ? errors : streams.computeIfAbsent(stream.id(), unused -> new LiveStream(this, stream));
   }
 
-  /** Forgets a stream that is gone. Its feeds close as their queries fail. */
-  public void forget(ObjectName stream) {
-    streams.remove(stream);
+  public Logs logs() {
+    return logs;
+  }
+
+  /**
+   * Gives each stream its definition in the catalog, and a journal if it needs one.
+   *
+   * @return completes when the sources of all journals have been opened, or have failed to
+   */
+  public CompletableFuture<?> update(Catalog catalog) {
+    return CompletableFuture.allOf(catalog.baseStreams().stream()
+        .map(stream -> live(stream).update(stream, catalog.isJournalled(stream))).toArray(CompletableFuture<?>[]::new));
+  }
+
+  /** Ends and deletes the history that the catalog has no use for. */
+  public void prune(Catalog catalog) {
+    Set<Long> ids = catalog.ids();
+    for (Long id : Set.copyOf(streams.keySet())) {
+      LiveStream stream = requireNonNull(streams.get(id));
+      stream.keepFileJournalsOf(ids);
+      if (!ids.contains(id)) {
+        stream.close(new SluiceException(ErrorCode.STREAM_DROPPED, "The stream was dropped"), true);
+        streams.remove(id);
+      }
+    }
+    Set<Long> unjournalled = catalog.baseStreams().stream().filter(stream -> !catalog.isJournalled(stream)).map(BaseStream::id).collect(Collectors.toSet());
+    logs.deleteUnless(name -> {
+      List<Long> owners = Stream.of(name.split("/")).map(Long::valueOf).toList();
+      return ids.containsAll(owners) && (owners.size() > 1 || !unjournalled.contains(owners.get(0)));
+    });
+  }
+
+  /** Closes all sources that keep history, and waits for them. */
+  public void close() {
+    SluiceException stopping = new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping");
+    CompletableFuture.allOf(streams.values().stream()
+        .map(stream -> CompletableFuture.runAsync(() -> stream.close(stopping, false), workers::block))
+        .toArray(CompletableFuture<?>[]::new)).join();
   }
 
   @Override
   public void write(Problem problem, @Nullable String queryId) {
-    liveErrors.write(errors, () -> ErrorLog.row(problem, queryId));
+    errors.writes().log(ErrorLog.row(problem, queryId));
   }
 
   Workers workers() {
     return workers;
+  }
+
+  boolean hasStore() {
+    return storeIdentity.isPresent();
+  }
+
+  String identityOf(EventLog log) {
+    return storeIdentity.orElse("") + "/" + log.name();
   }
 
   Entrance newEntrance(BaseStream stream) {
@@ -57,8 +110,7 @@ public final class Ingest implements ErrorLog {
 
   void reserveSource(BaseStream stream) {
     if (!sourcesLeft.tryAcquire()) {
-      throw new SluiceException(
-          ErrorCode.LIMIT_EXCEEDED,
+      throw new SluiceException(ErrorCode.LIMIT_EXCEEDED,
           "The source of %s cannot be opened, as %s source instances are open; with SHARED=TRUE all queries on a stream use one"
               .formatted(stream.name(), settings.describe(Setting.MAX_SOURCE_INSTANCES)));
     }

@@ -1,5 +1,6 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.core.batch.Rows;
 import io.sluice.connectors.decode.BatchDecoder;
 import io.sluice.connectors.decode.DecodeRequest;
 import io.sluice.core.batch.FieldSelection;
@@ -14,11 +15,13 @@ import java.util.stream.Stream;
 /** The columns that one feed decodes: all that any of its queries reads, and the event time. */
 final class Layout {
   private final BaseStream stream;
-  private final DecodeRequest request;
+  private final DecodeRequest request; private final List<String> recordedLabels;
 
-  Layout(BaseStream stream, List<PlanNode.Scan> scans) {
-    this.stream = stream;
-    List<ScanColumn> columns = scans.stream().flatMap(scan -> scan.columns().stream()).toList();
+  /** If the events are {@code recorded}, a later query may read anything of them. */
+Layout(BaseStream stream, List<PlanNode.Scan> scans, boolean recorded) { this.stream = stream;
+List<ScanColumn> whole = recorded ? ScanColumn.all(stream.schema()) : List.of();
+this.recordedLabels = whole.stream().map(Layout::label).toList();
+List<ScanColumn> columns = Stream.concat(whole.stream(), scans.stream().flatMap(scan -> scan.columns().stream())).toList();
     List<String> metadata = names(columns, ScanColumn.Origin.METADATA).distinct().toList();
     if (stream.schema().isSchemaless()) {
       List<String> names =
@@ -36,7 +39,7 @@ final class Layout {
                   scans.stream().map(PlanNode.Scan::selection))
               // An end edge is matched by all its fields.
               .reduce(
-                  stream.hasEdges() ? FieldSelection.ALL : FieldSelection.NONE,
+                  stream.hasEdges() || recorded ? FieldSelection.ALL : FieldSelection.NONE,
                   FieldSelection::union);
       request = DecodeRequest.declared(selection, metadata);
     }
@@ -46,7 +49,21 @@ final class Layout {
     return stream.binding().newDecoder(request);
   }
 
-  int field(String name) {
+  /** Reads the fields of a schemaless stream from its recorded documents. */
+BatchDecoder newDocumentDecoder() { return stream.binding().newDocumentDecoder(request.names()); }
+
+/** The columns that are recorded, of rows in this layout. */
+Rows recorded(Rows rows) {
+  int width = rows.columns().size();
+  return width == recordedLabels.size() ? rows : new Rows(rows.size(), rows.columns().subList(width - recordedLabels.size(), width));
+}
+
+List<String> recordedLabels() { return recordedLabels; }
+
+/** What a recorded column is found by. */
+static String label(ScanColumn column) { return column.label() + " " + column.field().type(); }
+
+int field(String name) {
     return stream.schema().isSchemaless() ? request.names().indexOf(name) : declared(name);
   }
 

@@ -1,218 +1,284 @@
 package io.sluice.gateway.ingest;
 
-import static java.util.Objects.requireNonNull;
-
-import io.sluice.connectors.decode.DecodedBatch;
-import io.sluice.connectors.decode.Rejection;
-import io.sluice.connectors.spi.Message;
-import io.sluice.connectors.spi.SourceInstance;
-import io.sluice.core.batch.Rows;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.RowNotice;
 import io.sluice.gateway.catalog.BaseStream;
-import io.sluice.planner.plan.Pipeline;
-import java.util.List;
-import java.util.Optional;
+import java.util.Comparator;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.sluice.core.spi.ErrorCode;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-/** The feeds of one stream that are running now. A stream that nobody reads has none. */
+import java.util.Optional;
+import io.sluice.planner.plan.Pipeline;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.gateway.history.Retention;
+import java.util.Set;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.connectors.StreamBinding;
+import io.sluice.gateway.engine.api.StreamStatus;
+import io.sluice.core.time.TimeGate;
+/** The instances of one stream that are running now. A stream that nobody reads or keeps has none. */
 public final class LiveStream {
   private final Ingest ingest;
-  private final List<Instance> instances = new CopyOnWriteArrayList<>();
+  private final List<Supply> instances = new CopyOnWriteArrayList<>();
+  private final StreamCounts counts = new StreamCounts(); private final StreamWrites writes = new StreamWrites(this);
 
-  /** Held while a memory stream's feeds take a statement, so that all see one order. */
-  private final Object writeOrder = new Object();
+  /** For a file, the journal of each view and standing query that reads it, by that one's id. */
+  private final Map<Long, History> fileJournals = new ConcurrentHashMap<>();
 
-  /** Judges each INSERT before any feed sees it. Guarded by {@link #writeOrder}. */
-  private @Nullable Entrance insertCheck;
+  private volatile BaseStream definition;
+  private volatile @Nullable History history;
 
-  /** A feed and, unless it is fed by INSERT, its source. */
-  private record Instance(
-      Feed feed, @Nullable SourcePump pump, CompletableFuture<Optional<SourceInstance>> source) {
-    void inOrder(Consumer<Feed> action) {
-      if (pump == null) {
-        action.accept(feed);
-      } else {
-        pump.inOrder(() -> action.accept(feed));
-      }
-    }
-  }
+/** Why the journal that it should have cannot be opened. */
+private volatile @Nullable String fault;
 
-  LiveStream(Ingest ingest) {
+  LiveStream(Ingest ingest, BaseStream definition) {
     this.ingest = ingest;
+    this.definition = definition;
   }
 
   /**
    * Attaches a query's scans of the stream, and returns once no later event can be missed. The
    * subscriptions are handed over before that, so that the query can be closed meanwhile.
    */
-  public void subscribe(
-      BaseStream stream,
-      Reader reader,
-      List<Pipeline.Input> inputs,
-      Consumer<Subscription> attached) {
-    Instance instance = null;
-    Optional<List<Subscription>> subscriptions = Optional.empty();
-    boolean first = false;
+  public void subscribe(BaseStream stream, Reader reader, List<Pipeline.Input> inputs, Consumer<Subscription> attached) {
+    Supply instance;
+    Optional<List<Subscription>> subscriptions;
+    boolean first;
     synchronized (this) {
-      for (Instance running : stream.shared() ? instances : List.<Instance>of()) {
-        if (subscriptions.isEmpty() && running.feed.stream().equals(stream)) {
-          instance = running;
-          subscriptions = running.feed.add(reader, inputs);
-        }
-      }
-      if (instance == null || subscriptions.isEmpty()) {
-        instance = newInstance(stream, reader);
+      instance = shared(stream).orElse(null);
+      subscriptions = instance == null ? Optional.empty() : instance.feed().add(reader, inputs);
+      first = subscriptions.isEmpty();
+      if (instance == null || first) {
+        instance = newInstance(stream, stream.shared() ? null : reader.id());
         // Attached before it is listed, or an ADVANCE could end it while it is empty.
-        subscriptions = instance.feed.add(reader, inputs);
+        subscriptions = instance.feed().add(reader, inputs);
         instances.add(instance);
-        first = true;
       }
     }
     subscriptions.orElseThrow().forEach(attached);
     if (first) {
-      open(instance);
+      instance.open(StreamBinding::open);
+    }
+    instance.awaitOpen();
+  }
+
+  /** The history, if any is being kept. */
+  public Optional<History> history() {
+    return Optional.ofNullable(history);
+  }
+
+  /** The history, which begins now if none was kept. Not for a file, which is its own. */
+  public History beginHistory() {
+    History kept = history;
+    boolean opens = false;
+    if (kept == null) {
+      synchronized (this) {
+        kept = history;
+        if (kept == null) {
+          kept = keep(false);
+          opens = !kept.supply().isOpen();
+        }
+      }
+    }
+    if (opens) {
+      kept.supply().open(StreamBinding::open);
     }
     try {
-      instance.source.join();
-    } catch (CompletionException e) {
-      throw (SluiceException) requireNonNull(e.getCause());
+      kept.supply().awaitOpen();
+    } catch (SluiceException e) {
+      endHistory(kept, e, true);
+      throw e;
     }
+    if (!kept.isJournalled()) {
+      kept.supply().keepAsItIs();
+    }
+    return kept;
   }
 
-  /** Feeds a memory stream rows of its declared columns, or refuses them all. */
-  public void insert(BaseStream stream, Rows rows) {
-    Events events = Events.of(rows, stream.schema().columns());
-    long bytes = rows.estimateBytes();
-    awaitRoom();
-    synchronized (writeOrder) {
-      refuseRejected(stream, events, new Layout(stream, List.of()));
-      forFeedsOf(stream, feed -> feed.publish(events, bytes));
+  /** The journal that a view or a standing query reads. A file's waits for {@link History#startReading}. */
+  public synchronized History journal(long reader) {
+    if (!definition.binding().isHistorical()) {
+      return history().orElseThrow(() -> new SluiceException(ErrorCode.STORAGE_FAILED, String.valueOf(fault)));
     }
+    return fileJournals.computeIfAbsent(reader, unused -> {
+      Recording recording = new Recording(ingest.logs().open(definition.id() + "/" + reader, definition.name(), Retention.NONE, true));
+      Supply instance = newInstance(definition, null);
+      instance.feed().record(recording);
+      instance.feed().setStored(true);
+      instances.add(instance);
+      return new History(instance, recording, ingest);
+    });
   }
 
-  /** Feeds a schemaless memory stream JSON documents, or refuses them all. */
-  public void insert(BaseStream stream, List<Message> documents) {
-    Layout layout = new Layout(stream, List.of());
-    DecodedBatch decoded = layout.newDecoder().decode(documents);
-    if (!decoded.rejections().isEmpty()) {
-      Rejection rejection = decoded.rejections().get(0);
-      throw refusal(documents.indexOf(rejection.message()), rejection.reason());
-    }
-    awaitRoom();
-    synchronized (writeOrder) {
-      refuseRejected(stream, Events.of(decoded), layout);
-      forFeedsOf(stream, feed -> feed.publish(documents));
-    }
+  public StreamWrites writes() {
+    return writes;
   }
 
-  public void advance(long cti) {
-    synchronized (writeOrder) {
-      instances.forEach(instance -> instance.inOrder(feed -> feed.advance(cti)));
-    }
-  }
-
-  public void end() {
-    synchronized (writeOrder) {
-      insertCheck = null;
-      instances.forEach(instance -> instance.inOrder(Feed::end));
-    }
-  }
-
-  /**
-   * Writes a row of a system stream. It waits for no reader, as its callers may be those readers.
-   */
-  void write(BaseStream stream, Supplier<Rows> row) {
-    if (!instances.isEmpty()) {
-      Rows rows = row.get();
-      forFeedsOf(
-          stream,
-          feed -> feed.publish(Events.of(rows, stream.schema().columns()), rows.estimateBytes()));
-    }
+  public StreamStatus status() {
+    BaseStream stream = definition;
+    List<Feed> feeds = instances.stream().map(Supply::feed).toList();
+    Optional<FeedHealth> worst = feeds.stream().map(Feed::health).max(Comparator.comparing(FeedHealth::state));
+    long cti = feeds.stream().mapToLong(Feed::cti).max().orElse(TimeGate.NO_CTI);
+    return new StreamStatus(stream.name(), stream.binding().type(),
+        fault != null ? StreamStatus.State.FAILED : worst.map(FeedHealth::state).orElse(StreamStatus.State.IDLE),
+        (int) instances.stream().filter(Supply::isOpen).count(), feeds.stream().mapToInt(Feed::readerCount).sum(), counts.read(),
+        cti == TimeGate.NO_CTI ? null : cti, history().map(kept -> kept.log().size()).orElse(null),
+        history().filter(History::isJournalled).isPresent() || !fileJournals.isEmpty(),
+        instances.stream().mapToLong(Supply::backlog).sum(),
+        fault != null ? fault : worst.map(health -> health.problem(stream.name())).orElse(null));
   }
 
   /** The error for an INSERT that fails whole because of one row, counted from 0. */
   public static SluiceException refusal(int row, String reason) {
-    return new SluiceException(
-        ErrorCode.INVALID_VALUE,
-        "Nothing was inserted, because of row " + (row + 1) + ": " + reason);
+    return new SluiceException(ErrorCode.INVALID_VALUE, "Nothing was inserted, because of row " + (row + 1) + ": " + reason);
   }
 
-  private void refuseRejected(BaseStream stream, Events events, Layout layout) {
-    if (insertCheck == null) {
-      insertCheck = ingest.newEntrance(stream);
-    }
-    List<RowNotice> rejected = insertCheck.check(events, layout);
-    if (!rejected.isEmpty()) {
-      throw refusal(rejected.get(0).row(), rejected.get(0).reason());
-    }
-    if (stream.hasEdges()) {
-      // Only edges make the verdict on an event depend on earlier ones.
-      insertCheck.admit(events, layout);
-    }
+  public static SluiceException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return new SluiceException(ErrorCode.QUERY_CANCELLED, "Nothing was inserted: the wait for busy queries was interrupted", cause);
   }
 
-  private void awaitRoom() {
-    instances.forEach(instance -> instance.feed.awaitRoom());
+  List<Supply> instances() {
+    return instances;
   }
 
-  private void forFeedsOf(BaseStream stream, Consumer<Feed> action) {
-    for (Instance instance : instances) {
-      // A feed of a definition that has just been replaced has other columns.
-      if (instance.feed.stream().binding().equals(stream.binding())) {
-        action.accept(instance.feed);
-      }
+  boolean readsFileToItsEnd(Supply instance) {
+    return definition.binding().isFinite() && fileJournals.values().stream().anyMatch(journal -> journal.supply().equals(instance));
+  }
+
+  /**
+   * Takes the stream's latest definition, and journals it or not.
+   *
+   * @return completes when its source has been opened as it must be, or has failed to
+   */
+  synchronized CompletableFuture<?> update(BaseStream stream, boolean journal) {
+    History kept = history;
+    if (kept != null && !stream.continues(definition)) {
+      endHistory(kept, new SluiceException(ErrorCode.STREAM_DROPPED, "The history of " + stream.name() + " has ended, since its source or its time was altered"), true);
     }
-  }
-
-  private Instance newInstance(BaseStream stream, Reader reader) {
-    String owner = stream.shared() ? null : reader.id();
-    Feed feed =
-        new Feed(
-            stream,
-            ingest.newEntrance(stream),
-            ingest.workers(),
-            problem -> ingest.write(problem, owner),
-            this::release);
-    if (stream.binding().isMemory()) {
-      return new Instance(feed, null, CompletableFuture.completedFuture(Optional.empty()));
-    }
-    ingest.reserveSource(stream);
-    return new Instance(feed, new SourcePump(feed, ingest.workers()), new CompletableFuture<>());
-  }
-
-  private static void open(Instance instance) {
-    if (instance.pump == null) {
-      return;
+    boolean changed = !stream.equals(definition);
+    definition = stream;
+    if (changed) {
+      fileJournals.values().forEach(file -> file.supply().feed().redefine(stream));
     }
     try {
-      instance.source.complete(Optional.of(instance.feed.stream().binding().open(instance.pump)));
-    } catch (RuntimeException | LinkageError e) {
-      instance.source.completeExceptionally(
-          e instanceof SluiceException
-              ? e
-              : new SluiceException(
-                  ErrorCode.SOURCE_UNAVAILABLE,
-                  "The source of " + instance.feed.stream().name() + " cannot be opened: " + e,
-                  e));
+      kept = history == null && journal ? keep(true) : history;
+      fault = null;
+      if (kept == null || (!changed && journal == kept.isJournalled())) {
+        return CompletableFuture.completedFuture(true);
+      }
+      if (!journal && !kept.isWanted() && kept.supply().feed().readerCount() == 0) {
+        endHistory(kept, new SluiceException(ErrorCode.STREAM_DROPPED, "The history of " + stream.name() + " has ended"), true);
+        return CompletableFuture.completedFuture(true);
+      }
+      return kept.update(stream, journal);
+    } catch (SluiceException e) {
+      fault = e.getMessage();
+      FeedHealth.log("The stream " + stream.name() + " cannot be journalled: " + fault);
+      return CompletableFuture.completedFuture(true);
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A source that never opened needs no closing.
-  private void release(Feed feed) {
-    Instance instance =
-        instances.stream().filter(each -> each.feed.equals(feed)).findFirst().orElseThrow();
-    instances.remove(instance);
-    if (instance.pump != null) {
-      ingest.releaseSource();
-      instance.source.thenAccept(
-          source -> source.ifPresent(open -> ingest.workers().cleanUp(open::close)));
+  /** Closes the journals of a file whose readers are gone. */
+  void keepFileJournalsOf(Set<Long> readers) {
+    fileJournals.entrySet().removeIf(journal -> {
+      if (readers.contains(journal.getKey())) {
+        return false;
+      }
+      journal.getValue().close(new SluiceException(ErrorCode.STREAM_DROPPED, "The query was dropped"), true);
+      return true;
+    });
+  }
+
+  /** Ends all history; {@code forGood} unless the engine is only stopping. */
+  void close(SluiceException reason, boolean forGood) {
+    history().ifPresent(kept -> endHistory(kept, reason, forGood));
+    fileJournals.values().forEach(journal -> journal.close(reason, forGood));
+  }
+
+  private synchronized void endHistory(History kept, SluiceException reason, boolean forGood) {
+    if (kept.equals(history)) {
+      history = null;
+      kept.close(reason, forGood);
+    }
+  }
+
+  private History keep(boolean journal) {
+    if (fault != null && !journal) {
+      throw new SluiceException(ErrorCode.STORAGE_FAILED, fault);
+    }
+    Recording recording = new Recording(ingest.logs().open(String.valueOf(definition.id()), definition.name(), definition.retention(), journal));
+    Supply instance = definition.binding().isMemory() || recording.log().isStored() ? null : shared(definition).orElse(null);
+    if (instance == null || !instance.feed().record(recording)) {
+      instance = newInstance(definition, null);
+      instance.feed().record(recording);
+      instances.add(instance);
+    }
+    History kept = new History(instance, recording, ingest);
+    history = kept;
+    return kept;
+  }
+
+  /** The instance that a new query on the stream joins, if it does not get its own. */
+  private Optional<Supply> shared(BaseStream stream) {
+    History kept = history;
+    if (kept != null && kept.isJournalled()) {
+      return Optional.of(kept.supply());
+    }
+    // The history that an INSERT begins must not give later queries its CTI.
+    return instances.stream()
+        .filter(instance -> stream.shared() && instance.feed().stream().equals(stream))
+        .filter(instance -> !(kept != null && instance.equals(kept.supply()) && stream.binding().isMemory()))
+        .filter(instance -> fileJournals.values().stream().noneMatch(journal -> journal.supply().equals(instance)))
+        .findFirst();
+  }
+
+  private Supply newInstance(BaseStream stream, @Nullable String queryId) {
+    return new Owner(stream, queryId).instance;
+  }
+
+  private final class Owner implements Feed.Owner {
+    private final StreamCounts uncounted = new StreamCounts();
+    private final @Nullable String queryId;
+    private final Supply instance;
+
+    Owner(BaseStream stream, @Nullable String queryId) {
+      this.queryId = queryId;
+      this.instance = new Supply(new Feed(stream, ingest.workers(), this), ingest);
+    }
+
+    @Override
+    public Entrance newEntrance(BaseStream stream) {
+      return ingest.newEntrance(stream);
+    }
+
+    @Override
+    public StreamCounts counts() {
+      History kept = history;
+      Iterator<Supply> oldest = instances.iterator();
+      Supply leader = kept != null ? kept.supply() : oldest.hasNext() ? oldest.next() : instance;
+      return leader.equals(instance) ? counts : uncounted;
+    }
+
+    /** A history that no query follows leaves the telling to the queries' own instances. */
+    @Override
+    public void log(Problem problem) {
+      History kept = history;
+      boolean bystander = kept != null && kept.supply().equals(instance) && !kept.isJournalled()
+          && instance.feed().readerCount() == 0 && instances.size() > 1;
+      if (!bystander) {
+        ingest.write(problem, queryId);
+      }
+    }
+
+    @Override
+    public void closed() {
+      instances.remove(instance);
+      instance.close();
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.gateway.ingest;
 
+import java.util.Optional;
 import io.sluice.connectors.decode.BatchDecoder;
 import io.sluice.connectors.decode.FieldFault;
 import io.sluice.core.batch.Batch;
@@ -22,54 +23,32 @@ import java.util.Set;
 /**
  * One scan of one query, attached to a feed. It picks that query's view out of the feed's events.
  */
-public final class Subscription {
-  /** A schemaless field that this many messages lack is probably misspelt. */
-  private static final int MESSAGES_BEFORE_DOUBT = 100;
-
+public final class Subscription implements Tap {
   private final Feed feed;
   private final Reader reader;
   private final Pipeline.Input input;
 
   // Guarded by the feed.
-  private final Set<String> unseenNames = new LinkedHashSet<>();
-  private int messagesSeen;
+  private final UnseenFields unseen;
   private int[] columns = {};
 
   Subscription(Feed feed, Reader reader, Pipeline.Input input) {
     this.feed = feed;
     this.reader = reader;
     this.input = input;
-    if (input.scan().stream().isSchemaless()) {
-      input.scan().columns().stream()
-          .filter(column -> column.origin() == ScanColumn.Origin.FIELD)
-          .forEach(column -> unseenNames.add(column.field().name()));
-    }
-  }
+this.unseen = new UnseenFields(input.scan(), reader::warn); }
 
-  public Pipeline.Input input() {
-    return input;
-  }
+@Override public Pipeline.Input input() { return input; }
 
-  public BaseStream stream() {
-    return feed.stream();
-  }
+@Override public BaseStream stream() { return feed.stream(); }
 
-  /**
-   * Asks for a CTI when the wall clock makes it this one, if the wall clock moves the CTI at all.
-   */
-  public void wakeAt(long cti) {
-    feed.wakeAt(cti);
-  }
+@Override public void wakeAt(long cti) { feed.wakeAt(cti); }
 
-  /** Says that the reader has room again. */
-  public void resume() {
-    feed.resume();
-  }
+@Override public Optional<String> slowestPartition() { return feed.slowestPartition(); }
 
-  /** Detaches it, and releases the source if it was the last. May be called again. */
-  public void close() {
-    feed.remove(this);
-  }
+@Override public void resume() { feed.resume(); }
+
+@Override public void close() { feed.remove(this); }
 
   Reader reader() {
     return reader;
@@ -79,26 +58,7 @@ public final class Subscription {
     columns = input.scan().columns().stream().mapToInt(layout::column).toArray();
   }
 
-  /** How many messages may be decoded before {@link #saw} must be told. */
-  int messagesUntilCheck() {
-    return unseenNames.isEmpty() ? Integer.MAX_VALUE : MESSAGES_BEFORE_DOUBT - messagesSeen;
-  }
-
-  void saw(int messages, BatchDecoder decoder) {
-    if (unseenNames.isEmpty()) {
-      return;
-    }
-    unseenNames.removeAll(decoder.seenNames());
-    messagesSeen += messages;
-    if (messagesSeen >= MESSAGES_BEFORE_DOUBT) {
-      for (String name : unseenNames) {
-        reader.warn(
-            "None of the first %d messages of %s has a field '%s', so it is NULL; check its spelling"
-                .formatted(MESSAGES_BEFORE_DOUBT, stream().name(), name));
-      }
-      unseenNames.clear();
-    }
-  }
+UnseenFields unseen() { return unseen; }
 
   /** Hands on the events that this query may see, and reports those that it alone loses. */
   void offer(Events events, Admission admitted, long bytes) {

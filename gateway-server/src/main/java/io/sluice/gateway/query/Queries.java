@@ -45,33 +45,29 @@ public final class Queries implements AutoCloseable {
    *
    * @param catalog gives the catalog as it is now, which may have changed since planning
    */
-  public QueryHandle start(QueryRequest request, ResultSink sink, Supplier<Catalog> catalog) {
-    RunningQuery query = new RunningQuery(newId(), request, sink, this);
-    register(query);
-    try {
-      for (ObjectName stream : request.lineage()) {
-        if (!catalog
-            .get()
-            .require(stream)
-            .statement()
-            .equals(request.catalog().require(stream).statement())) {
-          throw gone(stream, "replaced");
-        }
-      }
-      query.start();
-      return query;
-    } catch (RuntimeException e) {
-      query.close();
-      throw e;
+public QueryHandle start(QueryRequest request, ResultSink sink, Supplier<Catalog> catalog, Views views) {
+  RunningQuery query = create(request, sink, Steward.NONE);
+  try {
+    for (ObjectName stream : request.lineage()) {
+      if (catalog.get().find(stream).filter(entry -> entry.id() == request.catalog().require(stream).id()).isEmpty()) { throw gone(stream, catalog.get()); }
     }
-  }
+    ClientInputs.connect(query, ingest, views);
+    return query;
+  } catch (RuntimeException e) { query.close(); throw e; }
+}
 
-  public String newId() {
-    return "q" + lastId.incrementAndGet();
-  }
+/** An open query that has yet to be connected to its inputs, and begun. */
+public RunningQuery create(QueryRequest request, ResultSink sink, Steward steward) {
+  RunningQuery query = new RunningQuery(request, sink, steward, this);
+  try { register(query); return query; } catch (RuntimeException e) { query.close(); throw e; }
+}
 
+/** A number, which no standing query's name can be mistaken for. */
+public String newId() { return String.valueOf(lastId.incrementAndGet()); }
+
+/** Those of clients. */
   public List<QueryStatus> list() {
-    return snapshot().stream().map(ListedQuery::status).toList();
+    return snapshot().stream().map(ListedQuery::status).filter(query -> query.user() != null).toList();
   }
 
   /** Stops a client's query, whose reader is told who did it. */
@@ -80,11 +76,11 @@ public final class Queries implements AutoCloseable {
         snapshot().stream()
             .filter(each -> each.status().id().equalsIgnoreCase(id))
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new SluiceException(
-                        ErrorCode.OBJECT_NOT_FOUND,
-                        "No open query has the id '" + id + "'; SHOW QUERIES lists them"));
+            .orElseThrow(() -> new SluiceException(ErrorCode.OBJECT_NOT_FOUND, "No open query has the id '" + id + "'; SHOW QUERIES lists them"));
+if (query.status().user() == null) {
+  caller.require(Role.ADMIN, "stop a view or a standing query");
+  throw new SluiceException(ErrorCode.INVALID_QUERY, "CANCEL QUERY stops a client's query, and '" + id + "' has no client; stop it with PAUSE QUERY or DROP");
+}
     if (!caller.name().equals(query.status().user())) {
       caller.require(Role.ADMIN, "cancel the query of another user");
     }
@@ -95,12 +91,12 @@ public final class Queries implements AutoCloseable {
   }
 
   /** Ends the queries on a stream that was dropped or replaced, after the rows they have so far. */
-  public void failReadersOf(ObjectName stream, String fate) {
+  public void failReadersOf(ObjectName stream, Catalog now) {
     snapshot().stream()
         .filter(RunningQuery.class::isInstance)
         .map(RunningQuery.class::cast)
         .filter(query -> query.request().lineage().contains(stream))
-        .forEach(query -> query.fail(gone(stream, fate)));
+        .forEach(query -> query.fail(gone(stream, now)));
   }
 
   @Override
@@ -164,8 +160,9 @@ public final class Queries implements AutoCloseable {
     return List.copyOf(running);
   }
 
-  private static SluiceException gone(ObjectName stream, String fate) {
-    return new SluiceException(ErrorCode.STREAM_DROPPED, "The " + stream + " was " + fate);
+  /** The error for the readers of an object that is no longer the one in the catalog. */
+public static SluiceException gone(ObjectName stream, Catalog now) {
+    return new SluiceException(ErrorCode.STREAM_DROPPED, "The " + stream + " was " + (now.find(stream).isPresent() ? "replaced" : "dropped"));
   }
 
   private static SluiceException stopping() {

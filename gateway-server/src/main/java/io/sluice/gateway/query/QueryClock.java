@@ -1,10 +1,11 @@
 package io.sluice.gateway.query;
 
+import java.util.concurrent.ConcurrentHashMap;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.text.Units;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
-import io.sluice.gateway.ingest.Subscription;
+import io.sluice.gateway.ingest.Tap;
 import io.sluice.gateway.work.Workers;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,12 +36,12 @@ final class QueryClock {
 
   private static final long LONGEST_PATIENCE = Duration.ofDays(1).toMillis();
 
-  private final List<Subscription> inputs;
+  private final List<Tap> inputs;
   private final Workers workers;
   private final Executor task;
   private final Consumer<String> warnings;
-  private final Map<Subscription, Long> ctis = new HashMap<>();
-  private final Map<Subscription, Long> advancedAt = new HashMap<>();
+  private final Map<Tap, Long> ctis = new ConcurrentHashMap<>();
+  private final Map<Tap, Long> advancedAt = new HashMap<>();
   private long patience;
   private long deadline = Operator.NO_DEADLINE;
   private long waitingSince;
@@ -48,7 +49,7 @@ final class QueryClock {
   private volatile @Nullable Future<?> wallAlarm;
 
   QueryClock(
-      List<Subscription> inputs,
+      List<Tap> inputs,
       Workers workers,
       long patience,
       Executor task,
@@ -60,14 +61,20 @@ final class QueryClock {
     this.warnings = warnings;
   }
 
-  void advance(Subscription input, long cti) {
-    if (cti > cti(input)) {
+  void advance(Tap input, long cti) {
+    if (cti != cti(input)) {
       ctis.put(input, cti);
       advancedAt.put(input, System.currentTimeMillis());
     }
   }
 
-  void waitFor(long cti) {
+  /** Null until all inputs have one. Safe on any thread. */
+@Nullable Long lowestCti() {
+  long lowest = inputs.stream().mapToLong(this::cti).min().orElse(TimeGate.NO_CTI);
+  return lowest == TimeGate.NO_CTI || lowest == ENDED ? null : lowest;
+}
+
+void waitFor(long cti) {
     if (deadline == Operator.NO_DEADLINE) {
       waitingSince = System.currentTimeMillis();
     }
@@ -105,7 +112,7 @@ final class QueryClock {
 
   private void warnIfStalled() {
     check = null;
-    Optional<Subscription> slowest =
+    Optional<Tap> slowest =
         inputs.stream()
             .filter(input -> cti(input) < deadline && canStall(input))
             .min(Comparator.comparingLong(this::cti));
@@ -122,20 +129,20 @@ final class QueryClock {
   }
 
   /** The wall clock moves the others' CTI, once they have one. */
-  private boolean canStall(Subscription input) {
+  private boolean canStall(Tap input) {
     TimePolicy time = input.stream().time();
     return input.input().usesTime()
         && time.eventTime()
         && (time.idleTimeout() == TimePolicy.OFF || cti(input) == TimeGate.NO_CTI);
   }
 
-  private String explain(Subscription input) {
+  private String explain(Tap input) {
     long frequency = input.stream().time().ctiFrequency();
     String remedy =
         frequency == 0
             ? "With CTI_FREQUENCY=0 only ADVANCE STREAM moves it."
             : (frequency == 1
-                    ? "Only a later event moves it"
+                    ? "Only a later event" + input.slowestPartition().map(partition -> " in the partition " + partition).orElse("") + " moves it"
                     : "It moves only at every " + frequency + " events")
                 + "; IDLE_TIMEOUT on the stream would close windows when events stop.";
     return "A window is waiting for the CTI of %s to reach %s, but for %s %s. %s"
@@ -149,7 +156,7 @@ final class QueryClock {
             remedy);
   }
 
-  private long cti(Subscription input) {
+  private long cti(Tap input) {
     return ctis.getOrDefault(input, TimeGate.NO_CTI);
   }
 }

@@ -32,16 +32,16 @@ final class QueryLookups {
   /** Up to this, waiting for a table is plain back-pressure on the query's sources. */
   private static final long USUAL_FETCH_MILLIS = 200;
 
-  private final Catalog catalog;
+  private volatile Catalog catalog;
   private final Workers workers;
   private final long patience;
   private final Runnable wake;
   private final Consumer<String> warnings;
-  private final List<Lookup> opened = new CopyOnWriteArrayList<>();
+  private final List<Opened> opened = new CopyOnWriteArrayList<>();
   private final Set<Fetch> pending = ConcurrentHashMap.newKeySet();
   private final Queue<Runnable> answers = new ConcurrentLinkedQueue<>();
   private volatile @Nullable SluiceException doom;
-  private volatile boolean closed;
+  private volatile boolean closed; private volatile @Nullable String problem;
 
   QueryLookups(
       Catalog catalog, Workers workers, long patience, Runnable wake, Consumer<String> warnings) {
@@ -52,24 +52,19 @@ final class QueryLookups {
     this.warnings = warnings;
   }
 
-  LookupTable open(String name, List<Integer> keyColumns) {
-    TableBinding table = (TableBinding) catalog.require(ObjectName.stream(name)).definition();
-    Lookup lookup =
-        table.open(keyColumns, warning -> warnings.accept("In the table " + name + ": " + warning));
-    opened.add(lookup);
-    return new LookupTable() {
-      @Override
-      public @Nullable Answer probe(List<@Nullable Object> key) {
-        Matches cached = lookup.probe(key);
-        return cached == null ? null : answer(cached);
-      }
+LookupTable open(String name, List<Integer> keyColumns) {
+  Opened table = new Opened(name, keyColumns);
+  opened.add(table);
+  return table;
+}
 
-      @Override
-      public void fetch(List<List<@Nullable Object>> keys, Consumer<List<Answer>> then) {
-        new Fetch(name, lookup, keys, then).start();
-      }
-    };
-  }
+/** Goes on with the tables as another catalog defines them, also in a fetch that is being tried again. */
+void reopen(Catalog newCatalog) { catalog = newCatalog; opened.forEach(Opened::follow); }
+
+/** Whether a table has been unreachable, or silent for longer than the patience. */
+boolean areStuck() { return pending.stream().anyMatch(fetch -> fetch.stuck); }
+
+@Nullable String problem() { return problem; }
 
   boolean areWaiting() {
     return !pending.isEmpty();
@@ -96,29 +91,45 @@ final class QueryLookups {
 
   void close() {
     closed = true;
-    opened.forEach(Lookup::close);
+    opened.forEach(table -> table.lookup.close());
   }
 
   private static LookupTable.Answer answer(Matches matches) {
     return new LookupTable.Answer(matches.rows(), matches.failure().orElse(null));
   }
 
-  private final class Fetch {
-    private final String table;
-    private final Lookup lookup;
+  private final class Opened implements LookupTable {
+  private final String name;
+  private final List<Integer> keyColumns;
+  private TableBinding binding;
+  private volatile Lookup lookup;
+
+  Opened(String name, List<Integer> keyColumns) { this.name = name; this.keyColumns = keyColumns; this.binding = definition(); this.lookup = openLookup(); }
+
+  @Override public @Nullable Answer probe(List<@Nullable Object> key) { Matches cached = lookup.probe(key); return cached == null ? null : answer(cached); }
+
+  @Override public void fetch(List<List<@Nullable Object>> keys, Consumer<List<Answer>> then) { new Fetch(this, keys, then).start(); }
+
+  void follow() {
+    if (!binding.equals(definition())) { Lookup old = lookup; binding = definition(); lookup = openLookup(); old.close(); }
+  }
+
+  private TableBinding definition() { return (TableBinding) catalog.require(ObjectName.stream(name)).definition(); }
+
+  private Lookup openLookup() { return binding.open(keyColumns, warning -> warnings.accept("In the table " + name + ": " + warning)); }
+}
+
+private final class Fetch { private final String table; private final Opened source; private volatile boolean stuck;
     private final List<List<@Nullable Object>> keys;
     private final Consumer<List<LookupTable.Answer>> then;
     private final List<Future<?>> alarms = new CopyOnWriteArrayList<>();
     private final AtomicBoolean warned = new AtomicBoolean();
     private volatile boolean slow;
 
-    Fetch(
-        String table,
-        Lookup lookup,
+    Fetch(Opened source,
         List<List<@Nullable Object>> keys,
         Consumer<List<LookupTable.Answer>> then) {
-      this.table = table;
-      this.lookup = lookup;
+      this.table = source.name; this.source = source;
       this.keys = keys;
       this.then = then;
     }
@@ -142,10 +153,7 @@ final class QueryLookups {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A retry ends by itself once the query has.
     private void attempt(long retryMillis) {
-      if (closed) {
-        return;
-      }
-      try {
+      if (closed) { return; } Lookup lookup = source.lookup; try {
         List<LookupTable.Answer> fetched =
             lookup.fetch(keys).stream().map(QueryLookups::answer).toList();
         if (warned.getAndSet(true)) {
@@ -155,7 +163,7 @@ final class QueryLookups {
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       } catch (RuntimeException | Error e) {
-        if (e instanceof SluiceException known && known.code() == ErrorCode.SOURCE_UNAVAILABLE) {
+        if (!lookup.equals(source.lookup)) { workers.callOutside(() -> attempt(FIRST_RETRY_MILLIS)); } else if (e instanceof SluiceException known && known.code() == ErrorCode.SOURCE_UNAVAILABLE) {
           warn("cannot be reached, and is tried again (" + known.getMessage() + ")");
           workers.at(
               System.currentTimeMillis() + retryMillis,
@@ -170,9 +178,7 @@ final class QueryLookups {
       }
     }
 
-    private void warn(String problem) {
-      if (!warned.getAndSet(true)) {
-        warnings.accept("The query is waiting: the table " + table + " " + problem);
+    private void warn(String trouble) { if (!warned.getAndSet(true)) { String message = "The query is waiting: the table " + table + " " + trouble; problem = message; stuck = true; warnings.accept(message);
       }
     }
 

@@ -12,12 +12,12 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /** Counts the events that one query leaves out, and tells its reader and {@code sys.errors}. */
-public final class QueryProblems {
+final class QueryProblems {
   private final Map<Problem.Kind, LongAdder> counts = new EnumMap<>(Problem.Kind.class);
-  private final FloodGuard warnings;
+  private final Consumer<Problem> steward; private final FloodGuard warnings;
   private final FloodGuard errorRows;
 
-  public QueryProblems(Workers workers, ResultSink sink, Consumer<Problem> errorLog) {
+  QueryProblems(Workers workers, ResultSink sink, Consumer<Problem> steward, Consumer<Problem> errorLog) { this.steward = steward;
     for (Problem.Kind kind : Problem.Kind.values()) {
       counts.put(kind, new LongAdder());
     }
@@ -25,22 +25,22 @@ public final class QueryProblems {
     errorRows = new FloodGuard(workers, errorLog);
   }
 
-  void notice(Problem problem) {
-    requireNonNull(counts.get(problem.kind())).increment();
-    warnings.report(problem);
-  }
+/** For a problem that {@code sys.errors} has heard of. */
+void notice(Problem problem) { steward.accept(problem); tell(problem); }
 
-  public void report(Problem problem) {
-    notice(problem);
-    errorRows.report(problem);
-  }
+void report(Problem problem) { steward.accept(problem); record(problem); }
 
-  public long count(Problem.Kind kind) {
+/** For a problem that the steward has found itself. */
+void record(Problem problem) { tell(problem); errorRows.report(problem); }
+
+private void tell(Problem problem) { requireNonNull(counts.get(problem.kind())).increment(); warnings.report(problem); }
+
+  long count(Problem.Kind kind) {
     return requireNonNull(counts.get(kind)).sum();
   }
 
   /** Gives the last counts before the result ends. */
-  public void flush() {
+  void flush() {
     warnings.flush();
     errorRows.flush();
   }

@@ -1,33 +1,47 @@
 package io.sluice.gateway.query;
 
-import io.sluice.core.batch.Batch;
-import io.sluice.core.operator.LookupTable;
-import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.Receiver;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.catalog.BaseStream;
-import io.sluice.gateway.engine.api.QueryHandle;
-import io.sluice.gateway.engine.api.QueryStatus;
-import io.sluice.gateway.engine.api.ResultSink;
-import io.sluice.gateway.ingest.Reader;
-import io.sluice.gateway.ingest.Subscription;
-import io.sluice.gateway.problem.Problem;
-import io.sluice.gateway.work.SerialTask;
-import io.sluice.planner.plan.Pipeline;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import io.sluice.gateway.ingest.ArrivalReader;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import io.sluice.core.batch.Batch;
+import io.sluice.gateway.circuit.Blueprint;
+import java.util.function.BooleanSupplier;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.circuit.Circuit;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.sluice.gateway.history.Cursor;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.gateway.history.EventLog;
+import io.sluice.gateway.ingest.Follower;
+import io.sluice.gateway.ingest.History;
+import java.util.Iterator;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-/** One query while it runs. Its operators are called only from the steps of its one task. */
-final class RunningQuery implements Reader, QueryHandle, ListedQuery {
+import io.sluice.core.operator.LookupTable;
+import org.jspecify.annotations.Nullable;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.planner.plan.Pipeline;
+import io.sluice.gateway.history.Place;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.gateway.engine.api.QueryHandle;
+import io.sluice.gateway.engine.api.QueryStatus;
+import io.sluice.gateway.ingest.Reader;
+import io.sluice.core.operator.Receiver;
+import io.sluice.gateway.engine.api.ResultSink;
+import io.sluice.gateway.work.SerialTask;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.gateway.ingest.Subscription;
+import java.util.function.Supplier;
+import io.sluice.gateway.ingest.Tap;
+import io.sluice.core.time.TimeGate;
+/**
+ * One continuous query while it runs. Its operators are called only from the steps of its one task,
+ * which works through what feeds and views have put in its mailbox, and through the logs that it
+ * follows.
+ */
+public final class RunningQuery implements Reader, Follower, QueryHandle, ListedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(RunningQuery.class);
 
   /** How many deliveries a query works through before other queries get a turn. */
@@ -36,153 +50,161 @@ final class RunningQuery implements Reader, QueryHandle, ListedQuery {
   /** Only {@code sys.errors}, which cannot wait, or a stalled lookup builds up so much. */
   private static final long LARGEST_BACKLOG = 256 << 20;
 
-  private final String id;
   private final QueryRequest request;
   private final Queries queries;
   private final ResultSink sink;
+  private final Steward steward;
   private final QueryProblems problems;
   private final SerialTask task;
-  private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
-  private final Mailbox mailbox = new Mailbox(() -> subscriptions.forEach(Subscription::resume));
+  private final List<Tap> taps = new CopyOnWriteArrayList<>();
+  private final List<Views.Watch> watches = new CopyOnWriteArrayList<>();
+  private final Mailbox mailbox = new Mailbox(this::resumeInputs);
+  private final Followings followings;
   private final AtomicBoolean closed = new AtomicBoolean();
-
   private final long started = System.currentTimeMillis();
   private final AtomicLong rowsIn = new AtomicLong();
-  private final AtomicLong rowsOut = new AtomicLong();
-  private final Pipeline pipeline;
+  private final AtomicLong rowsWaiting = new AtomicLong();
+  private final QueryOutput output;
+  private final Circuit circuit;
   private final QueryClock clock;
   private final QueryLookups lookups;
-  private final List<String> streamNames;
-  private final boolean waitsForReader;
-  private volatile long stateBytes;
+  private final @Nullable String onlyStream;
 
-  RunningQuery(String id, QueryRequest request, ResultSink sink, Queries queries) {
-    this.id = id;
+  /** Whether all its inputs are files, which can wait for the reader for ever. */
+  private final boolean waitsForReader;
+
+  private volatile long stateBytes;
+  private volatile boolean stalled;
+
+  // Of the task.
+  private boolean begun;
+  private boolean mailboxFirst;
+  private BooleanSupplier giveMorePast = () -> false;
+  private boolean hasPast;
+  private @Nullable SluiceException doom;
+  private long doomedAfter;
+
+  RunningQuery(QueryRequest request, ResultSink sink, Steward steward, Queries queries) {
     this.request = request;
     this.queries = queries;
     this.sink = sink;
+    this.steward = steward;
     this.task = queries.workers().serial(this::step);
-    this.lookups =
-        new QueryLookups(
-            request.catalog(),
-            queries.workers(),
-            queries.stallWarningMillis(),
-            task::wake,
-            sink::warn);
+    this.followings = new Followings(queries.ingest().logs().sequence(), task::wake, !isClients());
+    this.lookups = new QueryLookups(request.catalog(), queries.workers(), queries.stallWarningMillis(), task::wake, sink::warn);
+    this.output = new QueryOutput(sink, this::stop);
     try {
-      this.pipeline = new Pipeline(request.root(), new Host(), new Output());
+      this.circuit = new Circuit(request.blueprint(), new Host(), output);
     } catch (RuntimeException e) {
       lookups.close();
       throw e;
     }
-    this.clock =
-        new QueryClock(
-            subscriptions,
-            queries.workers(),
-            queries.stallWarningMillis(),
-            work -> enqueue(work, 0),
-            sink::warn);
-    List<BaseStream> streams =
-        pipeline.inputs().stream().map(request::streamOf).distinct().toList();
-    this.streamNames = streams.stream().map(BaseStream::name).toList();
-    this.waitsForReader = streams.stream().allMatch(stream -> stream.binding().isHistorical());
+    this.clock = new QueryClock(taps, queries.workers(), queries.stallWarningMillis(), work -> enqueue(work, 0), sink::warn);
+    List<StreamSchema> inputs = circuit.leaves().stream().map(leaf -> leaf.input().scan().stream()).toList();
+    List<String> names = inputs.stream().map(StreamSchema::displayName).distinct().toList();
+    this.onlyStream = names.size() == 1 ? names.get(0) : null;
+    this.waitsForReader = isClients() && inputs.stream().allMatch(input -> request.catalog().base(input).filter(stream -> stream.binding().isHistorical()).isPresent());
     // A query on sys.errors that failed on its own errors would feed itself for ever.
-    boolean readsErrors = streams.contains(request.catalog().errors());
-    this.problems =
-        new QueryProblems(
-            queries.workers(),
-            sink,
-            readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, id));
+    boolean readsErrors = names.contains(request.catalog().errors().name());
+    this.problems = new QueryProblems(queries.workers(), sink, steward::lost, readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, id()));
   }
 
-  /** Subscribes to the streams, and returns once no later event can be missed. */
-  void start() {
-    mailbox.add(pipeline::start, 0);
-    task.wake();
-    pipeline.inputs().stream()
-        .collect(Collectors.groupingBy(request::streamOf, LinkedHashMap::new, Collectors.toList()))
-        .forEach(
-            (stream, inputs) ->
-                queries.ingest().live(stream).subscribe(stream, this, inputs, this::attach));
-  }
-
-  QueryRequest request() {
+  public QueryRequest request() {
     return request;
+  }
+
+  /** To be used before {@link #begin}, and from then on only on the query's task. */
+  public Circuit circuit() {
+    return circuit;
+  }
+
+  /** Feeds an input from a log. Called before {@link #begin}. */
+  public void follow(Pipeline.Input input, History history, Cursor cursor) {
+    ArrivalReader reader = new ArrivalReader(request.streamOf(input), input.scan(), input.usesTime(), this::report, this::warn);
+    history.follow(this);
+    attach(followings.add(input, history, cursor, reader, this));
+  }
+
+  public void begin() {
+    enqueue(() -> {
+      begun = true;
+      circuit.start();
+      afterWork();
+    }, 0);
+  }
+
+  /** Where it is in each log that it follows. */
+  public List<Place> places() {
+    return followings.places();
+  }
+
+  /** Cursors at its places. Called on its task. */
+  public List<Cursor> copyCursors() {
+    return followings.copyCursors();
+  }
+
+  public List<History> histories() {
+    return followings.histories();
+  }
+
+  /** Whether it waits for a lookup table that does not answer. */
+  public boolean isStuck() {
+    return lookups.areStuck();
+  }
+
+  /** Goes on with the lookup tables as another catalog defines them. */
+  public void useTablesOf(Catalog catalog) {
+    lookups.reopen(catalog);
+  }
+
+  /** Tells of a row of its result that could not be written. */
+  public void reportUnwritten(String reason) {
+    problems.record(new Problem(Problem.Kind.ROW_ERROR, onlyStream, () -> reason, () -> null));
   }
 
   @Override
   public QueryStatus status() {
-    return new QueryStatus(
-        id,
-        QueryStatus.Kind.CONTINUOUS,
-        QueryStatus.State.RUNNING,
-        request.caller().name(),
-        request.sql(),
-        started,
-        new QueryStatus.Counts(
-            rowsIn.get(),
-            rowsOut.get(),
-            problems.count(Problem.Kind.REJECTED),
-            problems.count(Problem.Kind.ROW_ERROR),
-            problems.count(Problem.Kind.LATE),
-            stateBytes,
-            0),
-        null,
-        null);
+    boolean stuck = lookups.areStuck();
+    return new QueryStatus(id(), request.kind(), stuck ? QueryStatus.State.WAITING : QueryStatus.State.RUNNING, request.user(), request.sql(), started,
+        new QueryStatus.Counts(rowsIn.get(), output.rows(), problems.count(Problem.Kind.REJECTED), problems.count(Problem.Kind.ROW_ERROR),
+            problems.count(Problem.Kind.LATE), stateBytes, rowsWaiting.get() + followings.lag()),
+        clock.lowestCti(), stuck ? lookups.problem() : null);
   }
 
   @Override
   public String id() {
-    return id;
+    return request.id();
   }
 
   @Override
   public void deliver(Subscription from, @Nullable Batch batch, long cti, long bytes) {
-    if (mailbox.backlogBytes() < LARGEST_BACKLOG) {
-      enqueue(() -> process(from, batch, cti), bytes);
-    } else {
-      queries
-          .workers()
-          .cleanUp(
-              () ->
-                  failNow(
-                      new SluiceException(
-                          ErrorCode.LIMIT_EXCEEDED,
-                          "The query cannot keep up with " + from.stream().name())));
-    }
+    post(from.input(), batch, bytes, () -> process(from, batch, cti));
   }
 
   @Override
   public void end(Subscription from) {
-    enqueue(
-        () -> {
-          clock.advance(from, QueryClock.ENDED);
-          from.input().receiver().finish();
-          afterWork();
-        },
-        0);
+    enqueue(() -> finish(from), 0);
   }
 
   @Override
   public void fail(SluiceException error) {
-    enqueue(() -> failNow(error), 0);
+    long cut = queries.ingest().logs().sequence().settled();
+    enqueue(() -> {
+      if (followings.isEmpty()) {
+        failNow(error);
+      } else if (doom == null) {
+        doom = error;
+        doomedAfter = cut;
+      }
+    }, 0);
     lookups.giveUp(error);
   }
 
-  @Override
-  public void warn(String message) {
-    sink.warn(message);
-  }
+  @Override public void warn(String message) { sink.warn(message); }
 
-  @Override
-  public void notice(Problem problem) {
-    problems.notice(problem);
-  }
+  @Override public void notice(Problem problem) { problems.notice(problem); }
 
-  @Override
-  public void report(Problem problem) {
-    problems.report(problem);
-  }
+  @Override public void report(Problem problem) { problems.report(problem); }
 
   @Override
   public boolean hasRoom() {
@@ -190,27 +212,63 @@ final class RunningQuery implements Reader, QueryHandle, ListedQuery {
   }
 
   @Override
-  public void awaitRoom() {
-    mailbox.awaitRoom();
+  public boolean keepsUp(EventLog log) {
+    return stalled || followings.keepUp(log, request.kind() != QueryStatus.Kind.STANDING);
   }
 
-  @Override
-  public void resume() {
-    if (waitsForReader) {
-      task.wake();
-    }
-  }
+  @Override public void awaitRoom() { mailbox.awaitRoom(); }
 
-  @Override
-  public void close() {
-    stop();
-  }
+  @Override public void wake() { task.wake(); }
+
+  @Override public void resume() { task.wake(); }
+
+  @Override public void close() { stop(); }
 
   @Override
   public void failNow(SluiceException error) {
     if (stop()) {
       sink.fail(error);
     }
+  }
+
+  void attach(Tap tap) {
+    taps.add(tap);
+    if (closed.get()) {
+      tap.close();
+    }
+    // Events may have come, and room been made, before this tap was there to be told.
+    tap.resume();
+    if (tap instanceof Subscription) {
+      enqueue(this::afterWork, 0);
+    }
+  }
+
+  void attach(Views.Watch watch) {
+    watches.add(watch);
+    if (closed.get()) {
+      watch.close();
+    }
+    watch.resume();
+  }
+
+  /** Takes the changes of a view. An empty batch only ends an update. */
+  void deliver(Pipeline.Input input, Batch batch) {
+    post(input, batch, batch.rows().estimateBytes(), () -> change(input, batch));
+  }
+
+  /** Takes the rows that a view has, at the pace of the reader. */
+  void deliverPast(Pipeline.Input input, Iterator<Batch> batches) {
+    enqueue(() -> {
+      hasPast = batches.hasNext();
+      giveMorePast = () -> {
+        change(input, batches.next());
+        return batches.hasNext();
+      };
+    }, 0);
+  }
+
+  private boolean isClients() {
+    return request.blueprint().id() == Blueprint.CLIENT;
   }
 
   /** Releases everything; true for the one call that does. */
@@ -221,20 +279,29 @@ final class RunningQuery implements Reader, QueryHandle, ListedQuery {
     mailbox.close();
     clock.stop();
     lookups.close();
-    subscriptions.forEach(Subscription::close);
+    taps.forEach(Tap::close);
+    watches.forEach(Views.Watch::close);
     problems.flush();
     queries.remove(this);
     return true;
   }
 
-  private void attach(Subscription subscription) {
-    subscriptions.add(subscription);
-    if (closed.get()) {
-      subscription.close();
+  private void resumeInputs() {
+    taps.forEach(Tap::resume);
+    watches.forEach(Views.Watch::resume);
+  }
+
+  private void post(Pipeline.Input input, @Nullable Batch batch, long bytes, Runnable work) {
+    if (mailbox.backlogBytes() >= LARGEST_BACKLOG) {
+      queries.workers().cleanUp(() -> failNow(new SluiceException(ErrorCode.LIMIT_EXCEEDED, "The query cannot keep up with " + input.scan().stream().displayName())));
+      return;
     }
-    // Events may have come, and room been made, before this subscription was there to be told.
-    subscription.resume();
-    enqueue(this::afterWork, 0);
+    int rows = batch == null ? 0 : batch.size();
+    rowsWaiting.addAndGet(rows);
+    enqueue(() -> {
+      rowsWaiting.addAndGet(-rows);
+      work.run();
+    }, bytes);
   }
 
   private void enqueue(Runnable work, long bytes) {
@@ -245,54 +312,82 @@ final class RunningQuery implements Reader, QueryHandle, ListedQuery {
   private boolean step() {
     try {
       for (int turn = 0; turn < DELIVERIES_PER_TURN; turn++) {
-        Runnable work = nextWork();
-        if (work == null) {
+        if (closed.get() || !workOnce()) {
           return false;
         }
-        work.run();
       }
       return true;
     } catch (SluiceException e) {
       failNow(e);
     } catch (OutOfMemoryError e) {
-      failNow(
-          new SluiceException(
-              ErrorCode.LIMIT_EXCEEDED, "The gateway ran out of memory in this query", e));
+      failNow(new SluiceException(ErrorCode.LIMIT_EXCEEDED, "The gateway ran out of memory in this query", e));
     } catch (RuntimeException | Error e) {
-      LOG.error("Query {} failed: {}", id, request.sql(), e);
-      failNow(
-          new SluiceException(
-              ErrorCode.INTERNAL_ERROR, "The query failed on a fault in Sluice: " + e, e));
+      LOG.error("Query {} failed: {}", id(), request.sql(), e);
+      failNow(new SluiceException(ErrorCode.INTERNAL_ERROR, "The query failed on a fault in Sluice: " + e, e));
     }
     return false;
   }
 
-  private @Nullable Runnable nextWork() {
+  /** Says whether there was anything to do. */
+  private boolean workOnce() {
     if (lookups.areWaiting()) {
       Runnable answer = lookups.nextAnswer();
-      mailbox.setStalled(answer == null && lookups.areSlow() && !waitsForReader);
-      return answer == null
-          ? null
-          : () -> {
-            answer.run();
-            afterWork();
-          };
+      setStalled(answer == null && lookups.areSlow() && !waitsForReader);
+      if (answer != null) {
+        answer.run();
+        afterWork();
+      }
+      return answer != null;
     }
-    return waitsForReader && sink.isCrowded() ? null : mailbox.poll();
+    if (hasPast) {
+      boolean crowded = sink.isCrowded();
+      setStalled(crowded);
+      hasPast = crowded || giveMorePast.getAsBoolean();
+      return !crowded;
+    }
+    if (followings.isEmpty() || !begun) {
+      return workMailbox();
+    }
+    mailboxFirst = !mailboxFirst;
+    return mailboxFirst ? workMailbox() || workLogs() : workLogs() || workMailbox();
   }
 
-  private void onWallClock() {
-    pipeline.onWallClock(System.currentTimeMillis());
-    afterWork();
+  private boolean workMailbox() {
+    Runnable work = waitsForReader && sink.isCrowded() ? null : mailbox.poll();
+    if (work != null) {
+      work.run();
+    }
+    return work != null;
   }
 
-  private void afterWork() {
-    checkState();
-    clock.waitFor(pipeline.deadline());
-    clock.wakeAtWallTime(pipeline.wallDeadline(), this::onWallClock);
+  private boolean workLogs() {
+    boolean hasEntry = followings.look();
+    steward.reached(followings.worked(), followings.complete());
+    // A client that falls behind the present is failed by its result buffer instead.
+    boolean held = steward.isPaused() || (sink.isCrowded() && (!isClients() || followings.isReplaying()));
+    if (doom != null && (held || followings.complete() >= doomedAfter)) {
+      throw doom;
+    }
+    setStalled(held && (isClients() || steward.isPaused() || steward.isWaiting()));
+    if (hasEntry && !held) {
+      followings.work(this::process, this::finish);
+    } else if (!held) {
+      clock.waitFor(circuit.deadline());
+    }
+    return hasEntry && !held;
   }
 
-  private void process(Subscription from, @Nullable Batch batch, long cti) {
+  /** A query that waits for something outside does not hold its streams back. */
+  private void setStalled(boolean isStalled) {
+    if (stalled != isStalled) {
+      stalled = isStalled;
+      followings.excuseLag();
+      mailbox.setStalled(isStalled);
+      resumeInputs();
+    }
+  }
+
+  private void process(Tap from, @Nullable Batch batch, long cti) {
     Receiver receiver = from.input().receiver();
     if (batch != null) {
       rowsIn.addAndGet(batch.size());
@@ -304,20 +399,46 @@ final class RunningQuery implements Reader, QueryHandle, ListedQuery {
     afterWork();
   }
 
+  private void change(Pipeline.Input view, Batch batch) {
+    if (batch.size() > 0) {
+      rowsIn.addAndGet(batch.size());
+      view.receiver().accept(batch);
+    }
+    if (!batch.endsMidUpdate()) {
+      view.receiver().advance(TimeGate.NO_CTI);
+    }
+    afterWork();
+  }
+
+  private void finish(Tap from) {
+    clock.advance(from, isClients() ? QueryClock.ENDED : TimeGate.NO_CTI);
+    from.input().receiver().finish();
+    afterWork();
+  }
+
+  private void onWallClock() {
+    circuit.onWallClock(System.currentTimeMillis());
+    afterWork();
+  }
+
+  private void afterWork() {
+    if (!lookups.areWaiting()) {
+      circuit.settle();
+    }
+    checkState();
+    clock.waitFor(circuit.deadline());
+    clock.wakeAtWallTime(circuit.wallDeadline(), this::onWallClock);
+  }
+
   private void checkState() {
-    stateBytes = pipeline.stateBytes();
+    stateBytes = circuit.stateBytes() + steward.heldBytes();
     queries.checkState(stateBytes);
   }
 
   private final class Host implements OperatorContext {
     @Override
     public void rowError(String reason, Supplier<String> row) {
-      problems.report(
-          new Problem(
-              Problem.Kind.ROW_ERROR,
-              streamNames.size() == 1 ? streamNames.get(0) : null,
-              () -> reason,
-              row));
+      problems.report(new Problem(Problem.Kind.ROW_ERROR, onlyStream, () -> reason, row));
     }
 
     @Override
@@ -328,45 +449,10 @@ final class RunningQuery implements Reader, QueryHandle, ListedQuery {
       checkState();
     }
 
-    @Override
-    public LookupTable lookupTable(String name, List<Integer> keyColumns) {
-      return lookups.open(name, keyColumns);
-    }
+    @Override public LookupTable lookupTable(String name, List<Integer> keyColumns) { return lookups.open(name, keyColumns); }
 
-    @Override
-    public long maxWindowsPerEvent() {
-      return queries.maxWindowsPerEvent();
-    }
+    @Override public long maxWindowsPerEvent() { return queries.maxWindowsPerEvent(); }
 
-    @Override
-    public long maxPartialMatches() {
-      return queries.maxPartialMatches();
-    }
-  }
-
-  private final class Output implements Receiver {
-    private @Nullable Batch unfinished;
-
-    @Override
-    public void accept(Batch batch) {
-      unfinished = batch.endsMidUpdate() ? batch : null;
-      sink.rows(batch);
-      rowsOut.addAndGet(batch.size());
-    }
-
-    @Override
-    public void advance(long cti) {
-      // An empty batch tells a listener that the rest of the update was filtered away.
-      if (unfinished != null) {
-        accept(unfinished.select(new int[0], 0).withEndsMidUpdate(false));
-      }
-    }
-
-    @Override
-    public void finish() {
-      if (stop()) {
-        sink.end();
-      }
-    }
+    @Override public long maxPartialMatches() { return queries.maxPartialMatches(); }
   }
 }

@@ -24,14 +24,7 @@ public final class StreamTable extends AbstractTable {
 
   StreamTable(StreamSchema stream) {
     this.stream = stream;
-    ScanColumn.Origin origin =
-        stream.isSchemaless() ? ScanColumn.Origin.DOCUMENT : ScanColumn.Origin.FIELD;
-    stream.visibleColumns().forEach(field -> columns.add(new ScanColumn(origin, field)));
-    visibleCount = columns.size();
-    stream
-        .metadata()
-        .forEach(field -> columns.add(new ScanColumn(ScanColumn.Origin.METADATA, field)));
-  }
+columns.addAll(ScanColumn.all(stream)); visibleCount = stream.visibleColumns().size(); }
 
   public StreamSchema stream() {
     return stream;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns empty if the stream is schemaless
  * @param metadata what {@code meta(...)} can read
- * @param time null for a table
+ * @param time null for all but a stream
  * @param query the text of a derived stream's query
  * @param replayMillis how much of its history the query starts from, or 0
  */
@@ -68,7 +68,7 @@ public record StreamSchema(
 
   public static StreamSchema view(String name, List<Field> columns) {
     return new StreamSchema(
-        Kind.VIEW, Statement.USER_SCHEMA, name, columns, List.of(), StreamTime.PROCESSING, null, 0);
+        Kind.VIEW, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0);
   }
 
   public static StreamSchema systemTable(String schema, String name, List<Field> columns) {

@@ -51,7 +51,7 @@ public final class SqlNames {
   }
 
   /** In a column list any word is a name. */
-  private static String field(String name) {
+  static String field(String name) {
     return PLAIN.matcher(name).matches() ? name : quoted(name);
   }
 

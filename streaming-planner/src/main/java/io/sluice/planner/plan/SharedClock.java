@@ -1,5 +1,7 @@
 package io.sluice.planner.plan;
 
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.time.TimeGate;
@@ -21,7 +23,17 @@ final class SharedClock {
     return input;
   }
 
-  private void moveEndedInputs() {
+  void write(StateWriter state) {
+  state.writeLong(latest);
+  for (Input input : inputs) { state.writeLong(input.cti); state.writeBoolean(input.ended); }
+}
+
+void read(StateReader state) {
+  latest = state.readLong();
+  for (Input input : inputs) { input.cti = state.readLong(); input.ended = state.readBoolean(); }
+}
+
+private void moveEndedInputs() {
     OptionalLong live =
         inputs.stream().filter(input -> !input.ended).mapToLong(input -> input.cti).min();
     inputs.stream()

@@ -1,0 +1,91 @@
+package io.sluice.core.state;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.DoubleColumn;
+import java.util.function.IntToLongFunction;
+import java.util.List;
+import io.sluice.core.batch.LongColumn;
+import org.jspecify.annotations.Nullable;
+import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.Rows;
+/** Writes a batch of events, as a time gate gives them, and reads it back. */
+public final class BatchCodec {
+  private static final int LONGS = 0;
+  private static final int DOUBLES = 1;
+  private static final int OBJECTS = 2;
+
+  private BatchCodec() {}
+
+  public static void write(Batch batch, StateWriter state) {
+    int size = batch.size();
+    state.writeInt(size);
+    state.writeInt(batch.rows().columns().size());
+    batch.rows().columns().forEach(column -> write(column, size, state));
+    state.writeLongs(batch.starts(), size);
+    state.writeMarks(batch.late(), size);
+    boolean consecutive = batch.arrival(size - 1) - batch.arrival(0) == size - 1;
+    state.writeBoolean(consecutive);
+    state.writeLongs(each(consecutive ? 1 : size, batch::arrival), consecutive ? 1 : size);
+    state.writeBoolean(batch.hasLifetimes());
+    if (batch.hasLifetimes()) {
+      state.writeLongs(each(size, batch::end), size);
+      state.writeLongs(each(size, batch::closedArrival), size);
+    }
+  }
+
+  public static Batch read(StateReader state) {
+    int size = state.readInt();
+    List<Column> columns = new ArrayList<>();
+    for (int left = state.readInt(); left > 0; left--) {
+      columns.add(readColumn(size, state));
+    }
+    Batch batch = new Batch(new Rows(size, columns), state.readLongs(size)).withLate(state.readMarks(size));
+    batch = state.readBoolean() ? batch.withArrivalsFrom(state.readLong()) : batch.withArrivals(state.readLongs(size));
+    return state.readBoolean() ? batch.withEnds(state.readLongs(size)).withClosedArrivals(state.readLongs(size)) : batch;
+  }
+
+  private static void write(Column column, int size, StateWriter state) {
+    state.writeMarks(column.nulls(), size);
+    if (column instanceof LongColumn longs) {
+      state.writeInt(LONGS);
+      state.writeLongs(longs.values(), size);
+    } else if (column instanceof DoubleColumn doubles) {
+      state.writeInt(DOUBLES);
+      for (int row = 0; row < size; row++) {
+        state.writeDouble(doubles.values()[row]);
+      }
+    } else {
+      state.writeInt(OBJECTS);
+      for (int row = 0; row < size; row++) {
+        state.writeValue(((ObjectColumn) column).values()[row]);
+      }
+    }
+  }
+
+  private static Column readColumn(int size, StateReader state) {
+    boolean[] nulls = state.readMarks(size);
+    int storage = state.readInt();
+    if (storage == LONGS) {
+      return new LongColumn(state.readLongs(size), nulls);
+    }
+    if (storage == DOUBLES) {
+      double[] values = new double[size];
+      Arrays.setAll(values, row -> state.readDouble());
+      return new DoubleColumn(values, nulls);
+    }
+    @Nullable Object[] values = new Object[size];
+    for (int row = 0; row < size; row++) {
+      values[row] = state.readValue();
+    }
+    return new ObjectColumn(values, nulls);
+  }
+
+  private static long[] each(int size, IntToLongFunction value) {
+    long[] values = new long[size];
+    Arrays.setAll(values, value);
+    return values;
+  }
+}

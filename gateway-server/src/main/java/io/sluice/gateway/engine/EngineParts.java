@@ -1,0 +1,188 @@
+package io.sluice.gateway.engine;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.catalog.Broken;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.catalog.CatalogEditor;
+import io.sluice.gateway.catalog.CatalogEntry;
+import java.util.concurrent.CompletableFuture;
+import io.sluice.connectors.ConnectorSettings;
+import io.sluice.connectors.Connectors;
+import io.sluice.gateway.standing.Durables;
+import io.sluice.gateway.snapshot.EngineSnapshots;
+import io.sluice.gateway.engine.api.EngineStatus;
+import io.sluice.core.spi.ErrorCode;
+import java.nio.file.Files;
+import io.sluice.gateway.ingest.Ingest;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.sluice.gateway.history.Logs;
+import io.sluice.planner.statement.ObjectKind;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.sluice.planner.Planner;
+import io.sluice.gateway.query.Queries;
+import io.sluice.gateway.engine.api.QueryStatus;
+import java.util.Set;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.snapshot.Snapshots;
+import io.sluice.planner.statement.Statement;
+import io.sluice.gateway.store.Store;
+import java.util.stream.Stream;
+import io.sluice.gateway.engine.api.StreamStatus;
+import java.util.concurrent.TimeUnit;
+import io.sluice.gateway.work.Workers;
+/** The parts of one engine: it makes them in order, keeps them in step with the catalog, and stops them. */
+final class EngineParts implements CatalogEditor.Machinery {
+  private static final Logger LOG = LoggerFactory.getLogger(EngineParts.class);
+  private static final long TRIMMING_MILLIS = 1000;
+
+  /** A broker that does not answer must not keep the engine from starting. */
+  private static final long SOURCE_PATIENCE_MILLIS = 2000;
+
+  final Settings settings;
+  final Planner planner;
+  final Connectors connectors;
+  final Workers workers = new Workers();
+  final CatalogEditor catalog;
+  final Ingest ingest;
+  final Queries queries;
+  final Durables durables;
+  final Snapshots snapshots;
+  private final Optional<Store> store;
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile CompletableFuture<?> sourcesOpen = CompletableFuture.completedFuture(true);
+  private volatile boolean hasLeftovers;
+
+  private EngineParts(Settings settings, Optional<Store> store) {
+    this.settings = settings;
+    this.store = store;
+    Optional<Path> config = directory(settings, Setting.CONFIG_DIR);
+    ClassLoader plugins = PluginLoader.load(config);
+    planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING));
+    connectors = new Connectors(plugins, new ConnectorSettings(settings.text(Setting.MQTT), config, directory(settings, Setting.FILES_DIR),
+        (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE), (int) settings.number(Setting.MAX_JSON_NESTING)));
+    catalog = new CatalogEditor(planner, connectors, store, this);
+    ingest = new Ingest(settings, workers, new Logs(store, settings), store.map(Store::identity), catalog.current().errors());
+    queries = new Queries(settings, workers, ingest);
+    durables = new Durables(workers, ingest, queries, store);
+    snapshots = new EngineSnapshots(workers, ingest, durables, this::status);
+  }
+
+  /** Returns once all that is stored runs again, though it may have yet to catch up. */
+  static EngineParts start(Settings settings) {
+    Optional<Store> store = settings.text(Setting.DATA_DIR).map(Path::of).map(Store::open);
+    EngineParts parts;
+    try {
+      parts = new EngineParts(settings, store);
+    } catch (RuntimeException | Error e) {
+      store.ifPresent(Store::close);
+      throw e;
+    }
+    try {
+      parts.recover();
+      return parts;
+    } catch (RuntimeException | Error e) {
+      parts.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void prepare(Catalog after) {
+    durables.stopRemoved(after);
+    sourcesOpen = ingest.update(after);
+  }
+
+  @Override
+  public void apply(Catalog before, Catalog after) {
+    Set<Long> ids = after.ids();
+    before.entries().stream().filter(entry -> !ids.contains(entry.id())).forEach(entry -> queries.failReadersOf(entry.name(), after));
+    durables.update(after);
+    prune(after);
+    sourcesOpen.join();
+  }
+
+  @Override public void retry(CatalogEntry entry, Catalog now) { durables.retry(entry, now); }
+
+@Override public boolean hasFailed(CatalogEntry entry) {
+    return durables.hasFailed(entry);
+  }
+
+  EngineStatus status() {
+    List<StreamStatus> streams = catalog.current().list(ObjectKind.STREAM).stream().map(this::statusOf).toList();
+    return new EngineStatus(streams, queries()); }
+
+List<QueryStatus> queries() { return Stream.concat(durables.list().stream(), queries.list().stream()).toList(); }
+
+  void close() {
+    if (!closed.getAndSet(true)) {
+      durables.close();
+      queries.close();
+      ingest.close();
+      workers.close();
+      store.ifPresent(Store::close);
+    }
+  }
+
+  private void recover() {
+    Catalog stored = catalog.current();
+    for (CatalogEntry entry : stored.entries()) {
+      if (entry.definition() instanceof Broken broken) {
+        LOG.error("The stored {} no longer works, and is kept as it is: {}", entry.name(), broken.reason());
+      }
+    }
+    CompletableFuture<?> opening = ingest.update(stored);
+    durables.update(stored);
+    prune(stored);
+    opening.thenApply(unused -> true).completeOnTimeout(false, SOURCE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS).join();
+    // Only now do all checkpoints hold the journals.
+    workers.repeat(TRIMMING_MILLIS, this::trim);
+    if (store.isPresent()) {
+      workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
+    }
+    workers.cleanUp(planner::warmUp);
+  }
+
+  /** The change is stored by now, so what cannot be deleted must not fail it. */
+  private void prune(Catalog now) {
+    try {
+      ingest.prune(now);
+    } catch (SluiceException e) {
+      LOG.warn("Journals that are no longer needed stay until the next start: {}", e.getMessage());
+    }
+  }
+
+  private void trim() {
+    try {
+      ingest.logs().trim();
+      hasLeftovers = false;
+    } catch (SluiceException e) {
+      if (!hasLeftovers && !closed.get()) {
+        LOG.warn("Old events cannot be deleted for now: {}", e.getMessage());
+      }
+      hasLeftovers = true;
+    }
+  }
+
+  private StreamStatus statusOf(CatalogEntry entry) {
+    if (entry.definition() instanceof BaseStream stream) {
+      return ingest.live(stream).status();
+    }
+    String problem = entry.definition() instanceof Broken broken ? broken.reason() : null;
+    return new StreamStatus(entry.name().name(), entry.statement() instanceof Statement.CreateDerivedStream ? "derived" : "unknown",
+        problem == null ? StreamStatus.State.IDLE : StreamStatus.State.FAILED, 0, 0, StreamStatus.Counts.NONE, null, null, false, 0, problem);
+  }
+
+  private static Optional<Path> directory(Settings settings, Setting setting) {
+    Optional<Path> directory = settings.text(setting).map(Path::of);
+    if (directory.isPresent() && !Files.isDirectory(directory.get())) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, setting.flag() + " is '" + directory.get() + "', which is not a directory");
+    }
+    return directory;
+  }
+}

@@ -1,0 +1,53 @@
+package io.sluice.gateway.history;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+/** Reads a log from a place on, and holds what it has not read. For one thread at a time. */
+public final class Cursor implements AutoCloseable {
+  private final EventLog log;
+  private final Hold hold;
+  private final Deque<Entry> page = new ArrayDeque<>();
+
+  Cursor(EventLog log, Hold hold) {
+    this.log = log;
+    this.hold = hold;
+  }
+
+  public EventLog log() {
+    return log;
+  }
+
+  public Place place() {
+    return hold.place();
+  }
+
+  /** How many events it has not read. Safe on any thread. */
+  public long lag() {
+    return Math.max(0, log.head().end().event() - place().event());
+  }
+
+  /** The next entry, if there is one yet. */
+  public @Nullable Entry peek() {
+    if (page.isEmpty() && place().after() < log.head().end().after()) {
+      page.addAll(log.page(place().after()));
+    }
+    return page.peek();
+  }
+
+  /** Leaves out all before a later place. */
+public void skipTo(Place later) { page.clear(); hold.moveTo(later); }
+
+/** Passes the entry that {@link #peek} gave. */
+  public Arrival take() {
+    Entry entry = page.remove();
+    Arrival arrival = entry.from(place().event());
+    hold.moveTo(new Place(entry.number(), Math.max(place().event(), entry.endEvent())));
+    return arrival;
+  }
+
+  @Override
+  public void close() {
+    hold.close();
+  }
+}

@@ -1,0 +1,26 @@
+package io.sluice.gateway.history;
+
+import java.util.HashMap;
+import java.util.Map;
+/**
+ * Where a log ends, and where its writers have come to.
+ *
+ * @param offsets for each partition of the source, and for each standing query that writes to the
+ *     stream, what was last stored
+ * @param lastEnd the place after the last entry that ended the input, or the log's beginning
+ */
+public record Head(Place end, Map<String, String> offsets, Place lastEnd) { static final Head EMPTY = new Head(new Place(0, 0), Map.of(), new Place(0, 0));
+
+/** Whether no event has come since the input ended. */
+public boolean ended() { return lastEnd.after() > 0 && lastEnd.event() == end.event(); }
+
+
+  Head after(Entry entry, Map<String, String> newOffsets) {
+    Map<String, String> merged = offsets;
+    if (!newOffsets.isEmpty()) {
+      merged = new HashMap<>(offsets);
+      merged.putAll(newOffsets);
+    }
+    return new Head(Place.behind(entry), merged, entry.arrival().ends() ? Place.behind(entry) : lastEnd);
+  }
+}

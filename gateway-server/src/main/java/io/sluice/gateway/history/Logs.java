@@ -1,0 +1,90 @@
+package io.sluice.gateway.history;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import io.sluice.gateway.store.JournalTable;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Predicate;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.store.Store;
+import static java.util.Objects.requireNonNull;
+/** All logs of an engine, and the limit on the memory that they hold. */
+public final class Logs {
+  private final @Nullable JournalTable table;
+  private final Settings settings;
+  private final long maxBytes;
+  private final Sequence sequence;
+  private final Map<String, EventLog> logs = new ConcurrentHashMap<>();
+  private final AtomicLong bytes = new AtomicLong();
+
+  public Logs(Optional<Store> store, Settings settings) {
+    this.table = store.map(JournalTable::new).orElse(null);
+    this.settings = settings;
+    this.maxBytes = settings.number(Setting.MAX_HISTORY_SIZE);
+    this.sequence = new Sequence(table == null ? 0 : table.lastNumber());
+  }
+
+  public Sequence sequence() {
+    return sequence;
+  }
+
+  /**
+   * Opens the stored journal of that name if it is wanted and there; else a new log in memory.
+   *
+   * @param stream the name for errors
+   */
+  public EventLog open(String name, String stream, Retention retention, boolean journalled) {
+    Optional<JournalTable.Saved> saved = journalled && table != null ? table.load(name) : Optional.empty();
+    EventLog log = saved.map(found -> new EventLog(this, name, stream, retention, requireNonNull(table), found))
+        .orElseGet(() -> new EventLog(this, name, stream, retention));
+    logs.put(name, log);
+    return log;
+  }
+
+  /** Stops counting and trimming a log that nothing is appended to any more. */
+  public void close(EventLog log) {
+    if (logs.remove(log.name(), log)) {
+      
+      addBytes(-log.bytesInMemory());
+    }
+  }
+
+  /** Deletes the stored journals whose names are not wanted. */
+public void deleteUnless(Predicate<String> wanted) {
+    if (table != null) {
+      table.names().stream().filter(wanted.negate()).forEach(table::delete);
+    }
+  }
+
+  public void trim() {
+    logs.values().forEach(EventLog::trim);
+  }
+
+  public String describeLimit() {
+    return settings.describe(Setting.MAX_HISTORY_SIZE);
+  }
+
+  @Nullable JournalTable table() {
+    return table;
+  }
+
+  void addBytes(long change) {
+    bytes.addAndGet(change);
+  }
+
+  boolean areHalfFull() {
+    return bytes.get() > maxBytes / 2;
+  }
+
+  /** The largest log gives up its oldest events. */
+  void fitInMemory() {
+    boolean shed = true;
+    while (shed && bytes.get() > maxBytes) {
+      shed = logs.values().stream().max(Comparator.comparingLong(EventLog::bytesInMemory)).map(EventLog::shed).orElse(false);
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.sluice.gateway.ingest;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.sluice.gateway.catalog.BaseStream;
+import java.util.concurrent.CompletableFuture;
+import io.sluice.gateway.history.EventLog;
+import java.util.List;
+import java.util.Optional;
+import io.sluice.core.spi.SluiceException;
+/** What is kept of a stream: its log, and the instance that writes it. */
+public final class History {
+  private final Supply supply;
+  private final Recording recording;
+  private final Ingest ingest;
+  private final AtomicBoolean begun = new AtomicBoolean();
+  private volatile boolean journalled;
+  private volatile boolean asked;
+
+  /** The name by which the source remembers where it is, while it does. */
+  private Optional<String> identity = Optional.empty();
+
+  History(Supply supply, Recording recording, Ingest ingest) {
+    this.supply = supply;
+    this.recording = recording;
+    this.ingest = ingest;
+  }
+
+  public EventLog log() {
+    return recording.log();
+  }
+
+  public BaseStream stream() {
+    return supply.feed().stream();
+  }
+
+  /** Whether it is all that queries read, and on disk if there is a store. */
+  public boolean isJournalled() {
+    return journalled;
+  }
+
+  /** What it holds, as in "the last 10 events". */
+public String coverage() {
+  return log().lacks(Long.MAX_VALUE, false) ? "the newest events that fit in " + ingest.logs().describeLimit() : log().retention().toString();
+}
+
+/** Why events may be missing from it right now. */
+  public List<String> warnings() {
+    return supply.feed().health().warnings(stream().name());
+  }
+
+  public void follow(Follower follower) {
+    recording.followers().add(follower);
+    warnings().forEach(follower::warn);
+  }
+
+  public void unfollow(Follower follower) {
+    recording.followers().remove(follower);
+    resume();
+  }
+
+  /** Says that a follower may have room again. */
+  public void resume() {
+    if (recording.relieve()) {
+      supply.feed().resume();
+    }
+  }
+
+  /** As {@link Tap#wakeAt}. */
+  public void wakeAt(long cti) {
+    supply.feed().wakeAt(cti);
+  }
+
+  public Optional<String> slowestPartition() {
+    return supply.feed().slowestPartition();
+  }
+
+  /** Notes that a client reads it, and says whether nothing had been written to it or read before. */
+  public boolean ask() {
+    asked = true;
+    return !begun.getAndSet(true) && !journalled;
+  }
+
+  /** Opens the source of a file's journal, unless the file has been read to its end. */
+  public void startReading() {
+    if (!begun.getAndSet(true) && !(stream().binding().isFinite() && log().head().ended())) {
+      identity = Optional.of(ingest.identityOf(log()));
+      supply.keepOpen(identity).join();
+    }
+  }
+
+  Supply supply() {
+    return supply;
+  }
+
+  
+
+  /** Whether a client would miss it. */
+  boolean isWanted() {
+    return asked || stream().binding().isMemory();
+  }
+
+  void noteWrite() {
+    if (!begun.get()) {
+      begun.set(true);
+    }
+  }
+
+  /**
+   * Goes on under a definition that continues the last.
+   *
+   * @return completes when the source has been opened as it must be, or has failed to
+   */
+  CompletableFuture<?> update(BaseStream stream, boolean journal) {
+    BaseStream old = stream();
+    Optional<String> oldIdentity = identity;
+    log().retain(stream.retention());
+    if (!stream.equals(old)) {
+      supply.feed().redefine(stream);
+    }
+    if (journal != log().isStored() && ingest.hasStore() && !stream.isSystem()) {
+      supply.feed().setStored(journal);
+    }
+    journalled = journal;
+    identity = log().isStored() ? Optional.of(ingest.identityOf(log())) : Optional.empty();
+    if (supply.isOpen() && identity.equals(oldIdentity) && stream.origin().equals(old.origin())) {
+      return CompletableFuture.completedFuture(true);
+    }
+    if (!stream.dataSource().equals(old.dataSource())) {
+      supply.disconnect();
+      log().forgetOffsets();
+    }
+    return supply.keepOpen(identity).thenRun(() -> oldIdentity.filter(unused -> identity.isEmpty()).ifPresent(old.binding()::forget));
+  }
+
+  /** Ends the history. Queries that the instance hands events to go on, unless its source is resumed. */
+  void close(SluiceException reason, boolean forGood) {
+    recording.followers().forEach(follower -> follower.fail(reason));
+    Optional<String> session = identity;
+    if (session.isEmpty()) {
+      supply.feed().stopRecording();
+    } else {
+      supply.disconnect();
+      supply.feed().fail(reason);
+      if (forGood) {
+        ingest.workers().cleanUp(() -> stream().binding().forget(session.get()));
+      }
+    }
+    recording.followers().clear();
+    recording.relieve();
+    ingest.logs().close(log());
+  }
+}

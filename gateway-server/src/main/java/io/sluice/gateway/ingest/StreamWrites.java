@@ -1,0 +1,102 @@
+package io.sluice.gateway.ingest;
+
+import java.util.ArrayList;
+import io.sluice.gateway.catalog.BaseStream;
+import java.util.function.Consumer;
+import io.sluice.connectors.decode.DecodedBatch;
+import io.sluice.core.spi.Field;
+import java.util.List;
+import java.util.Map;
+import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.decode.Rejection;
+import io.sluice.core.time.RowNotice;
+import io.sluice.core.batch.Rows;
+import java.util.stream.Stream;
+/** What clients and standing queries send into one stream, in one order for all its instances. */
+public final class StreamWrites {
+  private final LiveStream live;
+
+  StreamWrites(LiveStream live) {
+    this.live = live;
+  }
+
+  /** Feeds a memory stream rows of its declared columns, or refuses them all. */
+  public void insert(Rows rows) {
+    long bytes = rows.estimateBytes();
+    write(Map.of(), keeper -> {
+      List<Field> fields = keeper.stream().schema().columns();
+      refuseRejected(keeper, Events.of(Events.fit(rows, fields), fields), new Layout(keeper.stream(), List.of(), false));
+    }, feed -> feed.publish(rows, bytes));
+  }
+
+  /** Feeds a schemaless memory stream JSON documents, or refuses them all. */
+  public void insert(BaseStream stream, List<Message> documents) {
+    Layout layout = new Layout(stream, List.of(), false);
+    DecodedBatch decoded = layout.newDecoder().decode(documents);
+    if (!decoded.rejections().isEmpty()) {
+      Rejection rejection = decoded.rejections().get(0);
+      throw LiveStream.refusal(documents.indexOf(rejection.message()), rejection.reason());
+    }
+    write(Map.of(), keeper -> refuseRejected(keeper, Events.of(decoded), layout), feed -> feed.publish(new ArrayList<>(documents)));
+  }
+
+  /** As a source would: a bad row harms only itself, and the offsets are stored with the rest. */
+  public void deliver(Rows rows, Map<String, String> offsets) {
+    long bytes = rows.estimateBytes();
+    write(offsets, keeper -> {}, feed -> feed.publish(rows, bytes));
+  }
+
+  /** As {@link #deliver(Rows, Map)}, for a schemaless stream. */
+  public void deliver(List<Message> documents, Map<String, String> offsets) {
+    write(offsets, keeper -> {}, feed -> feed.publish(new ArrayList<>(documents)));
+  }
+
+  public void advance(BaseStream stream, long cti) {
+    if (stream.binding().isMemory()) {
+      live.beginHistory();
+    }
+    synchronized (this) {
+      keeperFirst().forEach(instance -> instance.inOrder(feed -> feed.advance(cti)));
+    }
+  }
+
+  public synchronized void end() {
+    keeperFirst().filter(instance -> !live.readsFileToItsEnd(instance)).forEach(instance -> instance.inOrder(Feed::end));
+  }
+
+  /** Writes rows of a system stream. It waits for no reader, as its callers may be those readers. */
+  void log(Rows rows) {
+    keeperFirst().forEach(instance -> instance.feed().publish(rows, rows.estimateBytes()));
+  }
+
+  private void write(Map<String, String> offsets, Consumer<Feed> check, Consumer<Feed> publish) {
+    History history = live.beginHistory();
+    live.instances().forEach(instance -> instance.feed().awaitRoom());
+    synchronized (this) {
+      Feed keeper = history.supply().feed();
+      check.accept(keeper);
+      history.noteWrite();
+      if (!offsets.isEmpty()) {
+        keeper.note(offsets);
+      }
+      publish.accept(keeper);
+      for (Supply instance : live.instances()) {
+        if (!instance.equals(history.supply())) {
+          publish.accept(instance.feed());
+        }
+      }
+    }
+  }
+
+  /** If the history cannot be written, no query is to see anything either. */
+  private Stream<Supply> keeperFirst() {
+    return Stream.concat(live.history().map(History::supply).stream(), live.instances().stream()).distinct();
+  }
+
+  private static void refuseRejected(Feed keeper, Events events, Layout layout) {
+    List<RowNotice> rejected = keeper.check(events, layout);
+    if (!rejected.isEmpty()) {
+      throw LiveStream.refusal(rejected.get(0).row(), rejected.get(0).reason());
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.sluice.gateway.ingest;
+
+import io.sluice.connectors.decode.BatchDecoder;
+import java.util.function.Consumer;
+import java.util.LinkedHashSet;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.ScanColumn;
+import java.util.Set;
+/** The fields that a scan reads of a schemaless stream, and that no message has had so far. */
+final class UnseenFields {
+  /** A field that this many messages lack is probably misspelt. */
+  private static final int MESSAGES_BEFORE_DOUBT = 100;
+
+  private final String stream;
+  private final Consumer<String> warnings;
+  private final Set<String> names = new LinkedHashSet<>();
+  private int messagesSeen;
+
+  UnseenFields(PlanNode.Scan scan, Consumer<String> warnings) {
+    this.stream = scan.stream().displayName();
+    this.warnings = warnings;
+    if (scan.stream().isSchemaless()) {
+      scan.columns().stream().filter(column -> column.origin() == ScanColumn.Origin.FIELD).forEach(column -> names.add(column.field().name()));
+    }
+  }
+
+  /** How many messages may be decoded before {@link #saw} must be told. */
+  int messagesUntilCheck() {
+    return names.isEmpty() ? Integer.MAX_VALUE : MESSAGES_BEFORE_DOUBT - messagesSeen;
+  }
+
+  void saw(int messages, BatchDecoder decoder) {
+    if (names.isEmpty()) {
+      return;
+    }
+    names.removeAll(decoder.seenNames());
+    messagesSeen += messages;
+    if (messagesSeen >= MESSAGES_BEFORE_DOUBT) {
+      for (String name : names) {
+        warnings.accept("None of the first %d messages of %s has a field '%s', so it is NULL; check its spelling".formatted(MESSAGES_BEFORE_DOUBT, stream, name));
+      }
+      names.clear();
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.sluice.gateway.query;
+
+import io.sluice.gateway.problem.Problem;
+/** Looks after a query that has no client. Called on the query's task. */
+public interface Steward {
+  /** That of a client's query. */
+  Steward NONE = new Steward() {};
+
+  /** Whether the query is to take no events for now. */
+  default boolean isPaused() {
+    return false;
+  }
+
+  /** Whether it waits for something outside, for which its streams should not. */
+  default boolean isWaiting() {
+    return false;
+  }
+
+  /**
+   * Called between two entries, when all rows so far have been given and the state can be saved.
+   *
+   * @param worked the number of the last entry that it has worked through in this run, or 0
+   * @param complete no entry up to this number is left for it
+   */
+  default void reached(long worked, long complete) {}
+
+  /** Told of every message or row that the query loses, on any thread. */
+  default void lost(Problem problem) {}
+
+  /** What the steward holds for the query, which counts as its state. */
+  default long heldBytes() {
+    return 0;
+  }
+}

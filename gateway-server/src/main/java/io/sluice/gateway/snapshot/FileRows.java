@@ -1,0 +1,57 @@
+package io.sluice.gateway.snapshot;
+
+import com.google.common.collect.AbstractIterator;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.core.batch.Batch;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import io.sluice.gateway.ingest.FileReading;
+import io.sluice.gateway.ingest.Ingest;
+import java.util.Iterator;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.core.batch.RowArrays;
+import java.util.Set;
+/** The events of a file, which is read anew for each pass, as far as the first whole pass came. */
+final class FileRows implements FixedRows {
+  private final BaseStream stream;
+  private final Ingest ingest;
+  private final Set<FileReading> open = ConcurrentHashMap.newKeySet();
+  private final Map<PlanNode.Scan, Long> lengths = new ConcurrentHashMap<>();
+
+  FileRows(BaseStream stream, Ingest ingest) {
+    this.stream = stream;
+    this.ingest = ingest;
+  }
+
+  @Override
+  public Iterator<Batch> read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
+    FileReading reading = new FileReading(stream, scan, ingest, problems, warnings);
+    open.add(reading);
+    long length = lengths.getOrDefault(scan, Long.MAX_VALUE);
+    return new AbstractIterator<>() {
+      private long given;
+
+      @Override
+      protected @Nullable Batch computeNext() {
+        if (given == length || !reading.hasNext()) {
+          lengths.putIfAbsent(scan, given);
+          open.remove(reading);
+          reading.close();
+          return endOfData();
+        }
+        Batch batch = reading.next().withLate(null);
+        int count = (int) Math.min(batch.size(), length - given);
+        given += count;
+        return count == batch.size() ? batch : batch.select(RowArrays.range(0, count), count);
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    open.forEach(FileReading::close);
+  }
+}

@@ -1,0 +1,234 @@
+package io.sluice.gateway.standing;
+
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.catalog.Broken;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.catalog.CatalogEntry;
+import io.sluice.gateway.store.CheckpointTable;
+import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import io.sluice.gateway.catalog.Durable;
+import java.time.Duration;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.gateway.history.EventLog;
+import io.sluice.gateway.ingest.History;
+import io.sluice.gateway.history.Hold;
+import io.sluice.gateway.ingest.Ingest;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.gateway.catalog.ObjectName;
+import java.util.Objects;
+import java.util.Optional;
+import io.sluice.gateway.query.Queries;
+import io.sluice.gateway.engine.api.QueryStatus;
+import java.util.Set;
+import io.sluice.connectors.SinkBinding;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.store.Store;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import io.sluice.gateway.query.ViewReader;
+import io.sluice.gateway.query.Views;
+import io.sluice.gateway.work.Workers;
+import static java.util.Objects.requireNonNull;
+/** All views and standing queries of an engine, kept in step with its catalog. */
+public final class Durables implements Views {
+  private static final Logger LOG = LoggerFactory.getLogger(Durables.class);
+
+  /** How long a stopping engine waits for its sinks and last checkpoints. */
+  private static final Duration STOPPING_PATIENCE = Duration.ofSeconds(5);
+
+  private static final long FILE_POLL_MILLIS = 10;
+
+  /**
+   * An entry and its run, or why it has none.
+   *
+   * @param holds keep the journals whole while it cannot run
+   */
+  private record Slot(CatalogEntry entry, Object target, @Nullable DurableRun run, String reason, List<Hold> holds) {
+    void close(SluiceException cause) {
+      if (run != null) {
+        run.close(cause);
+      }
+      holds.forEach(Hold::close);
+    }
+  }
+
+  private final Workers workers;
+  private final Ingest ingest;
+  private final Queries queries;
+  private final Launcher launcher;
+  private final Map<ObjectName, Slot> slots = new ConcurrentSkipListMap<>();
+
+  public Durables(Workers workers, Ingest ingest, Queries queries, Optional<Store> store) {
+    this.workers = workers;
+    this.ingest = ingest;
+    this.queries = queries;
+    this.launcher = new Launcher(ingest, store.map(CheckpointTable::new), this::view);
+  }
+
+  /** Stops those that the catalog no longer has. */
+  public synchronized void stopRemoved(Catalog catalog) {
+    Set<Long> ids = catalog.ids();
+    slots.values().removeIf(slot -> {
+      boolean gone = !ids.contains(slot.entry.id());
+      if (gone) {
+        slot.close(Queries.gone(slot.entry.name(), catalog));
+      }
+      return gone;
+    });
+  }
+
+  /** Starts those that are new, and gives the others their latest definitions. */
+  public synchronized void update(Catalog catalog) {
+    // A view has fewer inputs, direct or not, than whatever reads it, and must be running first.
+    for (CatalogEntry entry : catalog.entries().stream().filter(CatalogEntry::isDurable).sorted(Comparator.comparingInt(each -> each.pins().read().size())).toList()) {
+      Slot slot = slots.get(entry.name());
+      if (slot == null || (slot.run == null && entry.definition() instanceof Durable && slot.entry.definition() instanceof Broken)) {
+        start(entry, catalog);
+      } else if (slot.run != null && !slot.entry.equals(entry)) {
+        adjust(slot, slot.run, entry, catalog);
+      }
+    }
+  }
+
+  /** Tries a standing query again that has failed or waits for its sink. */
+  public synchronized void retry(CatalogEntry entry, Catalog catalog) {
+    DurableRun run = requireNonNull(slots.get(entry.name())).run;
+    if (run == null || run.failure().isPresent()) {
+      start(entry, catalog);
+      running(entry.name());
+    } else if (run.outlet() instanceof Outbox outbox) {
+      outbox.retryNow();
+    }
+  }
+
+  public boolean hasFailed(CatalogEntry entry) {
+    Slot slot = slots.get(entry.name());
+    return slot != null && (slot.run == null ? !(slot.entry.definition() instanceof Broken) : slot.run.failure().isPresent());
+  }
+
+  public List<QueryStatus> list() {
+    return slots.values().stream().map(slot -> slot.run != null ? slot.run.status()
+        : new QueryStatus(slot.entry.name().name(), DurableRun.kindOf(slot.entry), QueryStatus.State.FAILED, null, slot.entry.sql(), 0, QueryStatus.Counts.NONE, null, slot.reason)).toList();
+  }
+
+  /** Asks for a view's rows as of the entries so far. Does not block. */
+  public ViewReading read(String view) {
+    return new ViewReading(view, view(view), ingest.logs().sequence().settled());
+  }
+
+  /** Waits until the files that a view reads to their ends have been read, or cannot be. */
+  public void awaitFiles(String view, Consumer<String> warnings) throws InterruptedException {
+    for (History journal : view(view).query().histories()) {
+      while (journal.stream().binding().isFinite() && !journal.log().head().ended() && journal.warnings().isEmpty() && !view(view).query().isStuck()) {
+        Thread.sleep(FILE_POLL_MILLIS);
+      }
+      journal.warnings().forEach(warnings);
+    }
+  }
+
+  @Override
+  public Watch follow(String name, ViewReader reader, Consumer<String> warnings) {
+    DurableRun view = view(name);
+    try {
+      return view.await(view.visit(ingest.logs().sequence().settled(), query -> ((Watchers) view.outlet()).add(reader, query.circuit().rows())))
+          .orElseThrow(() -> new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, "The materialized view '" + name + "' is waiting for a lookup table; try again when that answers"));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped", e);
+    }
+  }
+
+  public void saveCheckpoints() {
+    runs().forEach(DurableRun::saveInTime);
+  }
+
+  /** Lets each write what it has and save where it is, so that nothing is written twice. */
+  public synchronized void close() {
+    CompletableFuture.allOf(runs().filter(run -> run.outlet().trouble().isEmpty() && !run.query().isStuck()).map(DurableRun::stop).toArray(CompletableFuture<?>[]::new))
+        .exceptionally(failed -> null).completeOnTimeout(null, STOPPING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join();
+    slots.values().forEach(slot -> slot.close(new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping")));
+  }
+
+  private Stream<DurableRun> runs() {
+    return slots.values().stream().map(Slot::run).filter(Objects::nonNull).filter(run -> run.failure().isEmpty());
+  }
+
+  private DurableRun view(String name) {
+    return running(new ObjectName(ObjectKind.VIEW, name));
+  }
+
+  private DurableRun running(ObjectName name) {
+    Slot slot = slots.get(name);
+    if (slot == null) {
+      // It may be between its definition and its start.
+      synchronized (this) {
+        slot = slots.get(name);
+      }
+    }
+    if (slot == null) {
+      throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + name + " was dropped");
+    }
+    Optional<SluiceException> failure = slot.run == null ? Optional.empty() : slot.run.failure();
+    if (slot.run == null || failure.isPresent()) {
+      throw new SluiceException(failure.map(SluiceException::code).orElse(ErrorCode.INVALID_DEFINITION),
+          "The " + name + " has stopped: " + failure.map(SluiceException::getMessage).orElse(slot.reason));
+    }
+    return slot.run;
+  }
+
+  private void start(CatalogEntry entry, Catalog catalog) {
+    Slot old = slots.get(entry.name());
+    Slot slot;
+    try {
+      entry.working();
+      DurableRun run = new DurableRun(entry, catalog, queries, made -> outlet(made, entry, catalog));
+      launcher.launch(run, entry);
+      slot = new Slot(entry, target(entry, catalog), run, "", List.of());
+    } catch (SluiceException e) {
+      if (!(entry.definition() instanceof Broken)) {
+        LOG.error("The {} cannot start: {}", entry.name(), e.getMessage());
+      }
+      slot = new Slot(entry, "", null, e.getMessage(), catalog.baseStreams().stream()
+          .filter(stream -> entry.pins().read().contains(ObjectName.stream(stream.name())))
+          .flatMap(stream -> ingest.live(stream).history().stream()).map(History::log).filter(EventLog::isStored).map(EventLog::holdAll).toList());
+    }
+    slots.put(entry.name(), slot);
+    if (old != null) {
+      old.close(new SluiceException(ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was started again"));
+    }
+  }
+
+  private void adjust(Slot slot, DurableRun run, CatalogEntry entry, Catalog catalog) {
+    Object target = target(entry, catalog);
+    if (run.failure().isEmpty() && run.outlet() instanceof Outbox outbox && !target.equals(slot.target)) {
+      outbox.redirect(destination(entry, catalog));
+    }
+    run.query().useTablesOf(catalog);
+    run.setPaused(entry.paused());
+    slots.put(entry.name(), new Slot(entry, target, run, "", List.of()));
+  }
+
+  private Outlet outlet(DurableRun run, CatalogEntry entry, Catalog catalog) {
+    Durable definition = (Durable) entry.definition();
+    return definition.target().isEmpty() ? new Watchers(workers, run::wake)
+        : new Outbox(entry.name(), definition.columns(), destination(entry, catalog), workers, run::wake,
+            reason -> run.query().reportUnwritten("The " + definition.target().get() + " refused a row: " + reason));
+  }
+
+  private Destination destination(CatalogEntry entry, Catalog catalog) {
+    return target(entry, catalog) instanceof SinkBinding sink ? new SinkDestination(sink, ((Durable) entry.definition()).columns())
+        : new StreamDestination(entry, (BaseStream) target(entry, catalog), ingest);
+  }
+
+  private static Object target(CatalogEntry entry, Catalog catalog) {
+    return ((Durable) entry.definition()).target().map(name -> catalog.require(name).definition()).orElse("");
+  }
+}

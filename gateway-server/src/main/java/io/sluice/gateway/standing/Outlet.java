@@ -1,0 +1,37 @@
+package io.sluice.gateway.standing;
+
+import io.sluice.core.batch.Batch;
+import java.util.Optional;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.core.spi.SluiceException;
+/** Where the rows of a view or a standing query go. Called on the query's task, except where it says. */
+interface Outlet {
+  void rows(Batch batch);
+
+  /** Whether the query should give it no more for now. It wakes the query when that changes. */
+  boolean isCrowded();
+
+  /** Says that the rows so far are all that the entries up to this number give. */
+  default void seal(long entry) {}
+
+  /** Runs an action, on a thread that may wait for the disk, once all rows so far are safe. */
+  void afterRows(Runnable action);
+
+  /** Safe on any thread. */
+  default void lost(Problem problem) {}
+
+  default long heldBytes() {
+    return 0;
+  }
+
+  /** Why it cannot take rows. Safe on any thread. */
+  default Optional<Trouble> trouble() {
+    return Optional.empty();
+  }
+
+  /** Safe on any thread. */
+  void close(SluiceException reason);
+
+  /** What keeps an outlet from taking rows, and whether it tries again by itself. */
+  record Trouble(String reason, boolean retried) {}
+}

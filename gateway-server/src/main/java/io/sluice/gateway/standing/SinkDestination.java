@@ -1,0 +1,28 @@
+package io.sluice.gateway.standing;
+
+import io.sluice.connectors.spi.Change;
+import io.sluice.core.spi.Field;
+import java.util.List;
+import io.sluice.connectors.SinkBinding;
+import io.sluice.connectors.spi.SinkWriter;
+/** A sink, which may get a row again after a crash. */
+final class SinkDestination implements Destination {
+  private final SinkBinding sink;
+  private final SinkWriter writer;
+
+  SinkDestination(SinkBinding sink, List<Field> columns) {
+    this.sink = sink;
+    this.writer = sink.open(columns);
+  }
+
+  @Override
+  public List<String> write(List<Change> changes, long entry) throws InterruptedException {
+    return writer.write(changes);
+  }
+
+  @Override public boolean takesErrors() { return sink.sendsErrors(); }
+
+  @Override public void writeError(String reason) throws InterruptedException { writer.writeError(reason); }
+
+  @Override public void close() { writer.close(); }
+}

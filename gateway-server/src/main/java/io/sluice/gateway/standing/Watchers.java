@@ -1,0 +1,63 @@
+package io.sluice.gateway.standing;
+
+import io.sluice.core.batch.Batch;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.query.ViewReader;
+import io.sluice.gateway.circuit.ViewRows;
+import io.sluice.gateway.query.Views;
+import io.sluice.gateway.work.Workers;
+/** The outlet of a view: the clients' queries that follow its changes. */
+final class Watchers implements Outlet {
+  private final Workers workers;
+  private final Runnable wake;
+  private final List<ViewReader> readers = new CopyOnWriteArrayList<>();
+  private volatile @Nullable SluiceException closed;
+
+  Watchers(Workers workers, Runnable wake) {
+    this.workers = workers;
+    this.wake = wake;
+  }
+
+  /** Called on the view's task, so that no change comes between the rows and the first change. */
+  Views.Watch add(ViewReader reader, ViewRows rows) {
+    reader.begin(rows);
+    readers.add(reader);
+    SluiceException reason = closed;
+    if (reason != null) {
+      reader.fail(reason);
+    }
+    return new Views.Watch() {
+      @Override public void resume() { wake.run(); }
+
+      @Override
+      public void close() {
+        readers.remove(reader);
+        wake.run();
+      }
+    };
+  }
+
+  @Override
+  public void rows(Batch batch) {
+    readers.forEach(reader -> reader.change(batch));
+  }
+
+  @Override
+  public boolean isCrowded() {
+    return !readers.stream().allMatch(ViewReader::hasRoom);
+  }
+
+  @Override
+  public void afterRows(Runnable action) {
+    workers.block(action);
+  }
+
+  @Override
+  public void close(SluiceException reason) {
+    closed = reason;
+    readers.forEach(reader -> reader.fail(reason));
+  }
+}
