@@ -1,12 +1,12 @@
 package io.sluice.connectors;
 
-import io.sluice.connectors.json.JsonFormat;
 import io.sluice.connectors.convert.Converter;
 import io.sluice.connectors.convert.Converter.Demand;
 import io.sluice.connectors.convert.Mismatch;
 import io.sluice.connectors.decode.BatchDecoder;
 import io.sluice.connectors.decode.DecodeRequest;
 import io.sluice.connectors.decode.DecodingRules;
+import io.sluice.connectors.json.JsonFormat;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Resumption;
@@ -111,11 +111,11 @@ public final class StreamBinding {
   }
 
   /** Whether it is historical and ends by itself, as a file that is not followed does. */
-public boolean isFinite() { return isHistorical() && source.equals(source.map(Source::history)); }
+  public boolean isFinite() {
+    return isHistorical() && source.equals(source.map(Source::history));
+  }
 
-
-
-public ZoneId zone() {
+  public ZoneId zone() {
     return rules.times().zone();
   }
 
@@ -193,11 +193,16 @@ public ZoneId zone() {
   }
 
   /** Reads fields of a schemaless stream from its events' JSON text, whatever its format. */
-public BatchDecoder newDocumentDecoder(List<String> names) {
-  return new BatchDecoder(rules, JsonFormat.DOCUMENTS, List.of(), message -> Optional.empty(), DecodeRequest.schemaless(names, false, List.of()));
-}
+  public BatchDecoder newDocumentDecoder(List<String> names) {
+    return new BatchDecoder(
+        rules,
+        JsonFormat.DOCUMENTS,
+        List.of(),
+        message -> Optional.empty(),
+        DecodeRequest.schemaless(names, false, List.of()));
+  }
 
-public BatchDecoder newDecoder(DecodeRequest request) {
+  public BatchDecoder newDecoder(DecodeRequest request) {
     return new BatchDecoder(
         rules,
         codec,

@@ -16,8 +16,8 @@ import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The driver for {@code jdbc:sluice://host:port} and {@code jdbc:sluice:mem:name}. {@link
- * DriverManager} finds it on the classpath.
+ * The driver for {@code jdbc:sluice://host:port}, {@code jdbc:sluice:mem:name} and {@code
+ * jdbc:sluice:file:directory}. {@link DriverManager} finds it on the classpath.
  */
 public final class SluiceDriver implements Driver {
   static {
@@ -48,8 +48,7 @@ public final class SluiceDriver implements Driver {
   public DriverPropertyInfo[] getPropertyInfo(@Nullable String url, @Nullable Properties properties)
       throws SQLException {
     // Tools ask before the user has finished typing a URL.
-    String complete =
-        url != null && url.startsWith(Connector.EMBEDDED_PREFIX) ? url : Connector.REMOTE_PREFIX;
+    String complete = url != null && Connector.isEmbedded(url) ? url : Connector.REMOTE_PREFIX;
     DriverPropertyInfo[] known = connectorFor(complete).properties();
     Properties beside = properties == null ? new Properties() : properties;
     ConnectionUrl parsed;
@@ -92,9 +91,11 @@ public final class SluiceDriver implements Driver {
       }
     }
     throw SqlState.CANNOT_CONNECT.exception(
-        url.startsWith(Connector.EMBEDDED_PREFIX)
-            ? "A jdbc:sluice:mem: URL runs the engine in this JVM, which needs sluice-server.jar on"
-                + " the classpath. Add it, or connect to a gateway with jdbc:sluice://host:port"
-            : "A Sluice URL is jdbc:sluice://host:port or jdbc:sluice:mem:name");
+        Connector.isEmbedded(url)
+            ? "A jdbc:sluice:mem: or jdbc:sluice:file: URL runs the engine in this JVM, which needs"
+                + " sluice-server.jar on the classpath. Add it, or connect to a gateway with"
+                + " jdbc:sluice://host:port"
+            : "A Sluice URL is jdbc:sluice://host:port, jdbc:sluice:mem:name or"
+                + " jdbc:sluice:file:directory");
   }
 }

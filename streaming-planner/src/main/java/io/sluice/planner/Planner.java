@@ -132,10 +132,16 @@ public final class Planner {
 
   /** Checks the query of a derived stream, which has the meaning of a subquery. */
   public Plan planDerived(QuerySyntax query, StreamCatalog catalog) {
-    return plan(query, false, query.changes(), List.of(), catalog); }
+    return plan(query, false, query.changes(), List.of(), catalog);
+  }
 
-/** Plans a query for a reader that keeps its result: it gives all changes, and removes only rows that it gave. */
-public Plan planRelation(QuerySyntax query, StreamCatalog catalog) { return plan(query, false, ChangeSelectionSpec.IRSTREAM, List.of(), catalog); }
+  /**
+   * Plans a query for a reader that keeps its result: it gives all changes, and removes only rows
+   * that it gave.
+   */
+  public Plan planRelation(QuerySyntax query, StreamCatalog catalog) {
+    return plan(query, false, ChangeSelectionSpec.IRSTREAM, List.of(), catalog);
+  }
 
   /** The values of each row of an INSERT, as {@link InsertedValues} gives them. */
   public List<List<@Nullable Object>> values(Statement.Insert insert, List<Constant> parameters) {
@@ -152,7 +158,11 @@ public Plan planRelation(QuerySyntax query, StreamCatalog catalog) { return plan
   }
 
   private Plan plan(
-      QuerySyntax query, boolean outermost, ChangeSelectionSpec changes, List<Constant> parameters, StreamCatalog catalog) {
+      QuerySyntax query,
+      boolean outermost,
+      ChangeSelectionSpec changes,
+      List<Constant> parameters,
+      StreamCatalog catalog) {
     return guarded(
         () -> {
           Analyzer analyzer =
@@ -165,9 +175,7 @@ public Plan planRelation(QuerySyntax query, StreamCatalog catalog) { return plan
           }
           List<String> names = analyzer.columns().stream().map(Field::name).toList();
           return Translator.plan(
-              algebra, changes, names,
-              analyzer.streams(),
-              derived -> algebraOf(derived, catalog));
+              algebra, changes, names, analyzer.streams(), derived -> algebraOf(derived, catalog));
         });
   }
 

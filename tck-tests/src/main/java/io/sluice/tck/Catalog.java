@@ -11,7 +11,7 @@ import java.util.List;
 record Catalog(Connection connection) {
   /** Dependents come first. */
   private enum Kind {
-    STREAM("STREAMS"),
+    QUERY("QUERIES"), VIEW("VIEWS"), SINK("SINKS"), STREAM("STREAMS"),
     TABLE("TABLES"),
     CONNECTION("CONNECTIONS"),
     SCHEMA("SCHEMAS");

@@ -9,9 +9,13 @@ public interface OperatorSpec extends Serializable {
   /** Whether the operator uses time or order, so that no late event may reach it. */
   boolean usesTime();
 
-  /** Raised when the encoding of the operator's state changes, so that older state is not restored. */
-default int stateVersion() { return 1; }
+  /**
+   * Raised when the encoding of the operator's state changes, so that older state is not restored.
+   */
+  default int stateVersion() {
+    return 1;
+  }
 
-/** One line for {@code EXPLAIN}. */
+  /** One line for {@code EXPLAIN}. */
   String explain();
 }

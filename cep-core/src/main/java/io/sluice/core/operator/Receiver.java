@@ -5,13 +5,19 @@ import io.sluice.core.batch.Batch;
 /** One input of an operator, or the end of a pipeline. Called from one thread at a time. */
 public interface Receiver {
   /** Ignores all. */
-Receiver NOBODY = new Receiver() { @Override public void accept(Batch batch) {}
+  Receiver NOBODY =
+      new Receiver() {
+        @Override
+        public void accept(Batch batch) {}
 
-@Override public void advance(long cti) {}
+        @Override
+        public void advance(long cti) {}
 
-@Override public void finish() {} };
+        @Override
+        public void finish() {}
+      };
 
-/** Takes events. The batch is never empty, and none of its events starts before the last CTI. */
+  /** Takes events. The batch is never empty, and none of its events starts before the last CTI. */
   void accept(Batch batch);
 
   /** Says that every event that starts before {@code cti} has been given. It never goes back. */

@@ -1,16 +1,17 @@
 package io.sluice.core.state;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.DoubleColumn;
-import java.util.function.IntToLongFunction;
-import java.util.List;
 import io.sluice.core.batch.LongColumn;
-import org.jspecify.annotations.Nullable;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.Rows;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
 /** Writes a batch of events, as a time gate gives them, and reads it back. */
 public final class BatchCodec {
   private static final int LONGS = 0;
@@ -42,9 +43,15 @@ public final class BatchCodec {
     for (int left = state.readInt(); left > 0; left--) {
       columns.add(readColumn(size, state));
     }
-    Batch batch = new Batch(new Rows(size, columns), state.readLongs(size)).withLate(state.readMarks(size));
-    batch = state.readBoolean() ? batch.withArrivalsFrom(state.readLong()) : batch.withArrivals(state.readLongs(size));
-    return state.readBoolean() ? batch.withEnds(state.readLongs(size)).withClosedArrivals(state.readLongs(size)) : batch;
+    Batch batch =
+        new Batch(new Rows(size, columns), state.readLongs(size)).withLate(state.readMarks(size));
+    batch =
+        state.readBoolean()
+            ? batch.withArrivalsFrom(state.readLong())
+            : batch.withArrivals(state.readLongs(size));
+    return state.readBoolean()
+        ? batch.withEnds(state.readLongs(size)).withClosedArrivals(state.readLongs(size))
+        : batch;
   }
 
   private static void write(Column column, int size, StateWriter state) {

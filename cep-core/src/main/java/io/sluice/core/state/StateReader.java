@@ -1,6 +1,5 @@
 package io.sluice.core.state;
 
-import java.nio.charset.StandardCharsets;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.Bytes;
@@ -9,6 +8,7 @@ import io.sluice.core.spi.SluiceException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,20 +43,24 @@ public final class StateReader {
   }
 
   public long[] readLongs(int count) {
-  long[] values = new long[count];
-  buffer.asLongBuffer().get(values);
-  buffer.position(buffer.position() + Long.BYTES * count);
-  return values;
-}
+    long[] values = new long[count];
+    buffer.asLongBuffer().get(values);
+    buffer.position(buffer.position() + Long.BYTES * count);
+    return values;
+  }
 
-public boolean @Nullable [] readMarks(int count) {
-  if (!readBoolean()) { return null; }
-  boolean[] marks = new boolean[count];
-  for (int row = 0; row < count; row++) { marks[row] = readBoolean(); }
-  return marks;
-}
+  public boolean @Nullable [] readMarks(int count) {
+    if (!readBoolean()) {
+      return null;
+    }
+    boolean[] marks = new boolean[count];
+    for (int row = 0; row < count; row++) {
+      marks[row] = readBoolean();
+    }
+    return marks;
+  }
 
-public double readDouble() {
+  public double readDouble() {
     return buffer.getDouble();
   }
 
@@ -75,7 +79,7 @@ public double readDouble() {
       case ValueTag.DOUBLE -> readDouble();
       case ValueTag.DECIMAL -> new BigDecimal(new BigInteger(readBytes()), readInt());
       case ValueTag.LATIN_1_TEXT -> new String(readBytes(), StandardCharsets.ISO_8859_1);
-case ValueTag.TEXT -> readText();
+      case ValueTag.TEXT -> readText();
       case ValueTag.BYTES -> Bytes.wrap(readBytes());
       case ValueTag.LIST -> readElements();
       case ValueTag.MAP -> readEntries();

@@ -1,10 +1,10 @@
 package io.sluice.core.state;
 
-import java.nio.charset.StandardCharsets;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -29,19 +29,21 @@ public final class StateWriter {
   }
 
   /** Writes the first {@code count} values, but not their number. */
-public void writeLongs(long[] values, int count) {
-  ByteBuffer target = room(Long.BYTES * count);
-  target.asLongBuffer().put(values, 0, count);
-  target.position(target.position() + Long.BYTES * count);
-}
+  public void writeLongs(long[] values, int count) {
+    ByteBuffer target = room(Long.BYTES * count);
+    target.asLongBuffer().put(values, 0, count);
+    target.position(target.position() + Long.BYTES * count);
+  }
 
-/** Writes the first {@code count} marks, or that there are none. */
-public void writeMarks(boolean @Nullable [] marks, int count) {
-  writeBoolean(marks != null);
-  for (int row = 0; marks != null && row < count; row++) { writeBoolean(marks[row]); }
-}
+  /** Writes the first {@code count} marks, or that there are none. */
+  public void writeMarks(boolean @Nullable [] marks, int count) {
+    writeBoolean(marks != null);
+    for (int row = 0; marks != null && row < count; row++) {
+      writeBoolean(marks[row]);
+    }
+  }
 
-public void writeDouble(double value) {
+  public void writeDouble(double value) {
     room(Double.BYTES).putDouble(value);
   }
 
@@ -93,11 +95,13 @@ public void writeDouble(double value) {
   /** Not in UTF-8, which would replace half of a surrogate pair and change a key. */
   private void writeText(String text) {
     if (text.chars().allMatch(unit -> unit <= 0xff)) {
-  room(1).put(ValueTag.LATIN_1_TEXT);
-  writeBytes(text.getBytes(StandardCharsets.ISO_8859_1));
-  return;
-}
-room(1).put(ValueTag.TEXT); writeInt(text.length()); ByteBuffer target = room(Character.BYTES * text.length());
+      room(1).put(ValueTag.LATIN_1_TEXT);
+      writeBytes(text.getBytes(StandardCharsets.ISO_8859_1));
+      return;
+    }
+    room(1).put(ValueTag.TEXT);
+    writeInt(text.length());
+    ByteBuffer target = room(Character.BYTES * text.length());
     for (int i = 0; i < text.length(); i++) {
       target.putChar(text.charAt(i));
     }

@@ -12,7 +12,7 @@ final class ValueTag {
   static final byte LIST = 7;
   static final byte MAP = 8;
 
-    static final byte LATIN_1_TEXT = 9;
+  static final byte LATIN_1_TEXT = 9;
 
-private ValueTag() {}
+  private ValueTag() {}
 }

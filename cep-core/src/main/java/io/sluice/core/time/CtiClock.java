@@ -16,7 +16,7 @@ final class CtiClock {
 
   private final TimePolicy policy;
   private final PartitionTimes partitions;
- private long cti = NONE;
+  private long cti = NONE;
   private long fromEvents = NONE;
   private long explicit = NONE;
   private long latestEvent = NONE;
@@ -27,16 +27,24 @@ final class CtiClock {
   private long idleFrom = NEVER;
 
   CtiClock(TimePolicy policy) {
-    this.policy = policy; this.partitions = new PartitionTimes(policy.idleTimeout()); }
+    this.policy = policy;
+    this.partitions = new PartitionTimes(policy.idleTimeout());
+  }
 
-PartitionTimes partitions() { return partitions; }
+  PartitionTimes partitions() {
+    return partitions;
+  }
 
   long cti() {
     return cti;
   }
 
   /** Counts an event, with which the source as a whole has {@code reached} a time, or NONE. */
-void countEvent(long time, long reached) { latestEvent = Math.max(latestEvent, time); if (++eventsSinceCti >= policy.ctiFrequency() && policy.ctiFrequency() > 0 && reached != NONE) { eventsSinceCti = 0; fromEvents = Math.max(fromEvents, reached - policy.ctiDelay());
+  void countEvent(long time, long reached) {
+    latestEvent = Math.max(latestEvent, time);
+    if (++eventsSinceCti >= policy.ctiFrequency() && policy.ctiFrequency() > 0 && reached != NONE) {
+      eventsSinceCti = 0;
+      fromEvents = Math.max(fromEvents, reached - policy.ctiDelay());
       cti = Math.max(cti, fromEvents);
     }
   }
@@ -68,7 +76,8 @@ void countEvent(long time, long reached) { latestEvent = Math.max(latestEvent, t
   void setConnected(boolean nowConnected, long now) {
     if (connected != nowConnected || idleFrom == NEVER) {
       tick(now);
-      connected = nowConnected; partitions.restartSilence();
+      connected = nowConnected;
+      partitions.restartSilence();
       restartIdleTimeout(now);
     }
   }
@@ -114,7 +123,8 @@ void countEvent(long time, long reached) { latestEvent = Math.max(latestEvent, t
     state.writeLong(fromEvents);
     state.writeLong(explicit);
     state.writeLong(latestEvent);
-    state.writeLong(eventsSinceCti); partitions.write(state);
+    state.writeLong(eventsSinceCti);
+    partitions.write(state);
   }
 
   void read(StateReader state) {
@@ -122,6 +132,7 @@ void countEvent(long time, long reached) { latestEvent = Math.max(latestEvent, t
     fromEvents = state.readLong();
     explicit = state.readLong();
     latestEvent = state.readLong();
-    eventsSinceCti = state.readLong(); partitions.read(state);
+    eventsSinceCti = state.readLong();
+    partitions.read(state);
   }
 }

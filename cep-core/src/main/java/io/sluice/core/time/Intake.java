@@ -1,6 +1,5 @@
 package io.sluice.core.time;
 
-import java.util.function.IntFunction;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
@@ -10,6 +9,7 @@ import io.sluice.core.batch.Rows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,9 @@ final class Intake {
   private final Rows rows;
   private final long[] timestamps;
   private final @Nullable LongColumn sentEnds;
-  private final long firstArrival; private final @Nullable IntFunction<String> partitions; private final long now;
+  private final long firstArrival;
+  private final @Nullable IntFunction<String> partitions;
+  private final long now;
   private final long[] starts;
   private final long[] ends;
   private final long[] closedArrivals;
@@ -35,7 +37,12 @@ final class Intake {
       Rows rows,
       LongColumn timestamps,
       @Nullable LongColumn sentEnds,
-      long firstArrival, @Nullable IntFunction<String> partitions, long now) { this.partitions = partitions; this.now = now; this.policy = policy;
+      long firstArrival,
+      @Nullable IntFunction<String> partitions,
+      long now) {
+    this.partitions = partitions;
+    this.now = now;
+    this.policy = policy;
     this.clock = clock;
     this.edges = edges;
     this.rows = rows;
@@ -97,11 +104,14 @@ final class Intake {
     closedArrivals[row] = edge.arrival();
     starts[row] = Math.max(end, clock.cti());
     ends[row] = starts[row] + 1;
-    count(row, end); }
+    count(row, end);
+  }
 
-private void count(int row, long time) {
-  clock.countEvent(time, partitions == null ? time : clock.partitions().count(partitions.apply(row), time, now));
-}
+  private void count(int row, long time) {
+    clock.countEvent(
+        time,
+        partitions == null ? time : clock.partitions().count(partitions.apply(row), time, now));
+  }
 
   List<RowNotice> late() {
     return late;

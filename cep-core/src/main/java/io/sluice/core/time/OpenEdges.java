@@ -62,13 +62,17 @@ final class OpenEdges {
       values.add(rows.column(column).box(row, rules.fields().get(column).type()));
     }
     // An edge that was opened before a column was added ends with NULL in that column.
-while (values.get(values.size() - 1) == null) { values.remove(values.size() - 1); }
-return new ValueKey(values);
+    while (values.get(values.size() - 1) == null) {
+      values.remove(values.size() - 1);
+    }
+    return new ValueKey(values);
   }
 
-  EdgeRules rules() { return rules; }
+  EdgeRules rules() {
+    return rules;
+  }
 
-Trial trial() {
+  Trial trial() {
     return new Trial();
   }
 

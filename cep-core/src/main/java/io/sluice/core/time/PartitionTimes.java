@@ -1,13 +1,15 @@
 package io.sluice.core.time;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
-import static java.util.Objects.requireNonNull;
+
 /**
  * How far each partition of a source has come. Events are in order only within a partition, so the
  * CTI follows the slowest one, unless that has been silent for the idle timeout.
@@ -29,9 +31,11 @@ final class PartitionTimes {
     return partitions.isEmpty();
   }
 
-  Set<String> names() { return partitions.keySet(); }
+  Set<String> names() {
+    return partitions.keySet();
+  }
 
-void set(Set<String> names) {
+  void set(Set<String> names) {
     partitions.keySet().retainAll(names);
     names.forEach(name -> partitions.computeIfAbsent(name, unused -> new Partition()));
   }
@@ -54,8 +58,11 @@ void set(Set<String> names) {
 
   /** The partition that holds the others back, if one does. */
   Optional<String> slowest() {
-    return partitions.size() < 2 ? Optional.empty()
-        : partitions.entrySet().stream().min(Comparator.comparingLong(entry -> entry.getValue().latest)).map(Map.Entry::getKey);
+    return partitions.size() < 2
+        ? Optional.empty()
+        : partitions.entrySet().stream()
+            .min(Comparator.comparingLong(entry -> entry.getValue().latest))
+            .map(Map.Entry::getKey);
   }
 
   /** Makes silence count anew, after the source was away. */
@@ -65,10 +72,11 @@ void set(Set<String> names) {
 
   void write(StateWriter state) {
     state.writeInt(partitions.size());
-    partitions.forEach((name, partition) -> {
-      state.writeValue(name);
-      state.writeLong(partition.latest);
-    });
+    partitions.forEach(
+        (name, partition) -> {
+          state.writeValue(name);
+          state.writeLong(partition.latest);
+        });
   }
 
   void read(StateReader state) {

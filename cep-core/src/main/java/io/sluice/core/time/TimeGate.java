@@ -1,8 +1,5 @@
 package io.sluice.core.time;
 
-import java.util.function.IntFunction;
-import java.util.Optional;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
@@ -12,6 +9,9 @@ import io.sluice.core.batch.Rows;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,12 +75,21 @@ public final class TimeGate {
   }
 
   /** Takes rows in their order of arrival. Arguments as for {@code check}. */
-public Admission admit(Rows rows, @Nullable LongColumn timestamps, @Nullable LongColumn ends, long now) {
-  return admit(rows, timestamps, ends, row -> "", now);
-}
+  public Admission admit(
+      Rows rows, @Nullable LongColumn timestamps, @Nullable LongColumn ends, long now) {
+    return admit(rows, timestamps, ends, row -> "", now);
+  }
 
-/** As the other {@code admit}, with each row's partition, which counts once {@link #setPartitions} has named any. */
-public Admission admit(Rows rows, @Nullable LongColumn timestamps, @Nullable LongColumn ends, IntFunction<String> partitions, long now) {
+  /**
+   * As the other {@code admit}, with each row's partition, which counts once {@link #setPartitions}
+   * has named any.
+   */
+  public Admission admit(
+      Rows rows,
+      @Nullable LongColumn timestamps,
+      @Nullable LongColumn ends,
+      IntFunction<String> partitions,
+      long now) {
     clock.tick(now);
     long firstArrival = arrivals;
     arrivals += rows.size();
@@ -90,7 +99,16 @@ public Admission admit(Rows rows, @Nullable LongColumn timestamps, @Nullable Lon
     }
     List<RowNotice> rejected = check(rows, timestamps, ends, now);
     Intake intake =
-        new Intake(policy, clock, edges, rows, requireNonNull(timestamps), ends, firstArrival, isPartitioned() ? partitions : null, now);
+        new Intake(
+            policy,
+            clock,
+            edges,
+            rows,
+            requireNonNull(timestamps),
+            ends,
+            firstArrival,
+            isPartitioned() ? partitions : null,
+            now);
     int from = 0;
     for (RowNotice notice : rejected) {
       intake.take(from, notice.row());
@@ -146,22 +164,30 @@ public Admission admit(Rows rows, @Nullable LongColumn timestamps, @Nullable Lon
   }
 
   /** Names all partitions of the source. The CTI follows the slowest of them. */
-public void setPartitions(Set<String> names) { clock.partitions().set(names); }
+  public void setPartitions(Set<String> names) {
+    clock.partitions().set(names);
+  }
 
-public boolean isPartitioned() { return !clock.partitions().isEmpty(); }
+  public boolean isPartitioned() {
+    return !clock.partitions().isEmpty();
+  }
 
-/** The partition that holds the CTI back, if there are several. */
-public Optional<String> slowestPartition() { return clock.partitions().slowest(); }
+  /** The partition that holds the CTI back, if there are several. */
+  public Optional<String> slowestPartition() {
+    return clock.partitions().slowest();
+  }
 
-/** A gate for the events that come after the end: it has no CTI, and numbers them on from here. */
-public TimeGate afresh() {
-  TimeGate next = new TimeGate(policy, edges.rules());
-  next.arrivals = arrivals;
-  next.setPartitions(clock.partitions().names());
-  return next;
-}
+  /**
+   * A gate for the events that come after the end: it has no CTI, and numbers them on from here.
+   */
+  public TimeGate afresh() {
+    TimeGate next = new TimeGate(policy, edges.rules());
+    next.arrivals = arrivals;
+    next.setPartitions(clock.partitions().names());
+    return next;
+  }
 
-/** An estimate of the heap that the open edges hold. */
+  /** An estimate of the heap that the open edges hold. */
   public long stateBytes() {
     return edges.bytes();
   }

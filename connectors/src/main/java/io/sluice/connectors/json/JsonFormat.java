@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code FORMAT='json'}: an object is an event, and an array of objects is one event each. */
 public final class JsonFormat implements WritableFormat {
-/** For documents that have met the limits once already. */
-public static final Codec DOCUMENTS = codec(false, Integer.MAX_VALUE, Integer.MAX_VALUE);
+  /** For documents that have met the limits once already. */
+  public static final Codec DOCUMENTS = codec(false, Integer.MAX_VALUE, Integer.MAX_VALUE);
 
   @Override
   public String name() {
@@ -28,9 +28,14 @@ public static final Codec DOCUMENTS = codec(false, Integer.MAX_VALUE, Integer.MA
   }
 
   @Override
-  public Codec define(FormatContext context) { return codec(context.isStrict(), context.environment().maxJsonNesting(), context.environment().maxMessageSize()); }
+  public Codec define(FormatContext context) {
+    return codec(
+        context.isStrict(),
+        context.environment().maxJsonNesting(),
+        context.environment().maxMessageSize());
+  }
 
-private static Codec codec(boolean strict, int maxNesting, int maxMessageSize) {
+  private static Codec codec(boolean strict, int maxNesting, int maxMessageSize) {
     JsonFactory factory =
         JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)

@@ -35,7 +35,8 @@ public final class Message {
       List<?> metadata,
       long arrivalMillis,
       @Nullable Position position,
-      Runnable acknowledgement, @Nullable Consumer<String> refusal) {
+      Runnable acknowledgement,
+      @Nullable Consumer<String> refusal) {
     this.payload = payload;
     this.metadata = metadata;
     this.arrivalMillis = arrivalMillis;
@@ -90,10 +91,15 @@ public final class Message {
     acknowledgement.run();
   }
 
-  /** Tells the source that the message could not be stored, for now or for ever.
- *
- * @return whether its sender hears of that; if not, the gateway keeps the message and tries again
- */
-public boolean refuse(String reason) { if (refusal != null) { refusal.accept(reason); } return refusal != null;
+  /**
+   * Tells the source that the message could not be stored, for now or for ever.
+   *
+   * @return whether its sender hears of that; if not, the gateway keeps the message and tries again
+   */
+  public boolean refuse(String reason) {
+    if (refusal != null) {
+      refusal.accept(reason);
+    }
+    return refusal != null;
   }
 }

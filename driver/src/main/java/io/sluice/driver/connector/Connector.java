@@ -12,7 +12,13 @@ import java.util.Properties;
  */
 public interface Connector {
   String REMOTE_PREFIX = "jdbc:sluice://";
-  String EMBEDDED_PREFIX = "jdbc:sluice:mem:";
+  String MEMORY_PREFIX = "jdbc:sluice:mem:";
+  String FILE_PREFIX = "jdbc:sluice:file:";
+
+  /** Whether the URL runs the engine in this JVM. */
+  static boolean isEmbedded(String url) {
+    return url.startsWith(MEMORY_PREFIX) || url.startsWith(FILE_PREFIX);
+  }
 
   /** How the URLs that it serves begin. */
   String prefix();

@@ -1,18 +1,20 @@
 package io.sluice.gateway.catalog;
 
-import io.sluice.core.time.EventModel;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.spi.SourceType;
 import io.sluice.core.spi.Field;
+import io.sluice.core.time.EventModel;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.gateway.history.Retention;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.statement.Statement;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import io.sluice.gateway.history.Retention;
-import io.sluice.connectors.spi.SourceType;
-import io.sluice.planner.statement.Statement;
 import java.util.stream.Stream;
-import io.sluice.connectors.StreamBinding;
-import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.core.time.TimePolicy;
-import static java.util.Objects.requireNonNull;
+
 /**
  * A stream that has events of its own, as a derived one does not.
  *
@@ -20,11 +22,20 @@ import static java.util.Objects.requireNonNull;
  * @param shared whether all queries read one instance of the source
  * @param origin equal for two definitions whose sources are the same
  */
-public record BaseStream(long id, StreamSchema schema, StreamBinding binding, TimePolicy time, boolean shared, Optional<Retention> retain, List<Object> origin) {
+public record BaseStream(
+    long id,
+    StreamSchema schema,
+    StreamBinding binding,
+    TimePolicy time,
+    boolean shared,
+    Optional<Retention> retain,
+    List<Object> origin) {
 
   /** The fields that the time gate reads. */
   public List<String> timeFields() {
-    return Stream.of(schema.timeField(), requireNonNull(schema.time()).endField()).filter(Objects::nonNull).toList();
+    return Stream.of(schema.timeField(), requireNonNull(schema.time()).endField())
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   public boolean hasEdges() {
@@ -47,7 +58,9 @@ public record BaseStream(long id, StreamSchema schema, StreamBinding binding, Ti
     return binding.options().find(SourceType.DATASOURCE);
   }
 
-  /** Whether the events of an earlier definition are events of this one too, with the same times. */
+  /**
+   * Whether the events of an earlier definition are events of this one too, with the same times.
+   */
   public boolean continues(BaseStream earlier) {
     List<Field> before = earlier.schema.columns();
     return binding.type().equals(earlier.binding.type())

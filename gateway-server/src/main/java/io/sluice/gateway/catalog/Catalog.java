@@ -1,7 +1,5 @@
 package io.sluice.gateway.catalog;
 
-import java.util.Collection;
-import java.util.stream.Stream;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Spelling;
@@ -11,6 +9,7 @@ import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
@@ -21,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The catalog at one moment. Immutable, so a query is planned against one consistent state. */
 public final class Catalog implements StreamCatalog {
@@ -54,8 +54,12 @@ public final class Catalog implements StreamCatalog {
     if (name.size() == 2 && String.join(".", name).equalsIgnoreCase(errors.name())) {
       return errors.schema();
     }
-    return SystemTables.ALL.stream().filter(table -> name.size() == 2 && String.join(".", name).equalsIgnoreCase(table.displayName())).findFirst()
-  .orElseThrow(() -> missing(ObjectKind.STREAM, String.join(".", name)));
+    return SystemTables.ALL.stream()
+        .filter(
+            table ->
+                name.size() == 2 && String.join(".", name).equalsIgnoreCase(table.displayName()))
+        .findFirst()
+        .orElseThrow(() -> missing(ObjectKind.STREAM, String.join(".", name)));
   }
 
   /** The stream behind a schema of this catalog, unless it is derived. */
@@ -63,29 +67,47 @@ public final class Catalog implements StreamCatalog {
     if (schema.displayName().equals(errors.name())) {
       return Optional.of(errors);
     }
-    return schema.kind() == StreamSchema.Kind.STREAM && require(ObjectName.stream(schema.name())).definition() instanceof BaseStream base
+    return schema.kind() == StreamSchema.Kind.STREAM
+            && require(ObjectName.stream(schema.name())).definition() instanceof BaseStream base
         ? Optional.of(base)
         : Optional.empty();
   }
 
-  public Collection<CatalogEntry> entries() { return Collections.unmodifiableCollection(entries.values()); }
+  public Collection<CatalogEntry> entries() {
+    return Collections.unmodifiableCollection(entries.values());
+  }
 
-public Set<Long> ids() { return entries.values().stream().map(CatalogEntry::id).collect(Collectors.toSet()); }
+  public Set<Long> ids() {
+    return entries.values().stream().map(CatalogEntry::id).collect(Collectors.toSet());
+  }
 
-/** The users' streams that have events of their own. */
-public List<BaseStream> baseStreams() { return entries.values().stream().map(CatalogEntry::definition).filter(BaseStream.class::isInstance).map(BaseStream.class::cast).toList(); }
+  /** The users' streams that have events of their own. */
+  public List<BaseStream> baseStreams() {
+    return entries.values().stream()
+        .map(CatalogEntry::definition)
+        .filter(BaseStream.class::isInstance)
+        .map(BaseStream.class::cast)
+        .toList();
+  }
 
-/** Whether the stream has one journal for all. A file has one for each view and standing query instead. */
-public boolean isJournalled(BaseStream stream) {
-  return !stream.binding().isHistorical() && (stream.retain().isPresent() || !durableReaders(ObjectName.stream(stream.name())).isEmpty());
-}
+  /**
+   * Whether the stream has one journal for all. A file has one for each view and standing query
+   * instead.
+   */
+  public boolean isJournalled(BaseStream stream) {
+    return !stream.binding().isHistorical()
+        && (stream.retain().isPresent()
+            || !durableReaders(ObjectName.stream(stream.name())).isEmpty());
+  }
 
-/** The views and standing queries that read a stream, directly or not. */
-List<CatalogEntry> durableReaders(ObjectName stream) {
-  return entries.values().stream().filter(entry -> entry.isDurable() && entry.pins().read().contains(stream)).toList();
-}
+  /** The views and standing queries that read a stream, directly or not. */
+  List<CatalogEntry> durableReaders(ObjectName stream) {
+    return entries.values().stream()
+        .filter(entry -> entry.isDurable() && entry.pins().read().contains(stream))
+        .toList();
+  }
 
-/** In the order of their names. */
+  /** In the order of their names. */
   public List<CatalogEntry> list(ObjectKind kind) {
     return entries.values().stream().filter(entry -> entry.name().kind() == kind).toList();
   }
@@ -140,9 +162,16 @@ List<CatalogEntry> durableReaders(ObjectName stream) {
   }
 
   private SluiceException missing(ObjectKind kind, String name) {
-    List<String> known = name.contains(".") && kind == ObjectKind.STREAM
-  ? Stream.concat(SystemTables.ALL.stream().map(StreamSchema::displayName), Stream.of(errors.name())).toList()
-  : entries.keySet().stream().filter(other -> other.kind().namespace() == kind.namespace()).map(ObjectName::name).toList();
+    List<String> known =
+        name.contains(".") && kind == ObjectKind.STREAM
+            ? Stream.concat(
+                    SystemTables.ALL.stream().map(StreamSchema::displayName),
+                    Stream.of(errors.name()))
+                .toList()
+            : entries.keySet().stream()
+                .filter(other -> other.kind().namespace() == kind.namespace())
+                .map(ObjectName::name)
+                .toList();
     return new SluiceException(
         ErrorCode.OBJECT_NOT_FOUND,
         "The "

@@ -1,17 +1,18 @@
 package io.sluice.gateway.catalog;
 
-import java.util.stream.Collectors;
 import io.sluice.connectors.Connectors;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.store.Store;
+import io.sluice.planner.Planner;
+import io.sluice.planner.parser.StatementText;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.Statement;
 import java.util.List;
 import java.util.Map;
-import io.sluice.planner.statement.ObjectKind;
 import java.util.Optional;
-import io.sluice.planner.Planner;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.planner.statement.Statement;
-import io.sluice.planner.parser.StatementText;
-import io.sluice.gateway.store.Store;
+import java.util.stream.Collectors;
+
 /** Changes the catalog, one statement at a time, and each wholly or not at all. */
 public final class CatalogEditor {
   /** What runs under the catalog's definitions. */
@@ -23,9 +24,9 @@ public final class CatalogEditor {
     void apply(Catalog before, Catalog after);
 
     /** Tries a standing query again if it has failed, and throws if it fails again at once. */
-void retry(CatalogEntry entry, Catalog catalog);
+    void retry(CatalogEntry entry, Catalog catalog);
 
-/** Whether a view or a standing query has stopped for good. */
+    /** Whether a view or a standing query has stopped for good. */
     boolean hasFailed(CatalogEntry entry);
   }
 
@@ -36,7 +37,8 @@ void retry(CatalogEntry entry, Catalog catalog);
   private long lastId;
 
   /** Loads what is stored. An object that no longer works is kept as {@link Broken}. */
-  public CatalogEditor(Planner planner, Connectors connectors, Optional<Store> store, Machinery machinery) {
+  public CatalogEditor(
+      Planner planner, Connectors connectors, Optional<Store> store, Machinery machinery) {
     this.definer = new Definer(planner, connectors);
     this.stored = new StoredCatalog(store);
     this.lastId = stored.lastId();
@@ -52,7 +54,10 @@ void retry(CatalogEntry entry, Catalog catalog);
     return current;
   }
 
-  /** To replace an object by the same text keeps what is stored for it, so a script can be run again. */
+  /**
+   * To replace an object by the same text keeps what is stored for it, so a script can be run
+   * again.
+   */
   public synchronized void create(Statement.Create statement) {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
     CatalogEntry existing = current.find(name).orElse(null);
@@ -62,9 +67,12 @@ void retry(CatalogEntry entry, Catalog catalog);
         return;
       }
       if (statement.onConflict() == Statement.OnConflict.FAIL) {
-        throw new SluiceException(ErrorCode.OBJECT_EXISTS, "The " + existing.name() + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
+        throw new SluiceException(
+            ErrorCode.OBJECT_EXISTS,
+            "The " + existing.name() + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
       }
-      if (StatementText.of(existing.statement()).equals(StatementText.of(statement)) && !machinery.hasFailed(existing)) {
+      if (StatementText.of(existing.statement()).equals(StatementText.of(statement))
+          && !machinery.hasFailed(existing)) {
         commit(withDependents(redefine(existing, statement, current), false));
         return;
       }
@@ -75,13 +83,16 @@ void retry(CatalogEntry entry, Catalog catalog);
 
   public synchronized void alter(Statement.Alter statement) {
     CatalogEntry existing = current.require(ObjectName.stream(statement.stream()));
-    commit(withDependents(redefine(existing, Alteration.apply(statement, existing), current), false));
+    commit(
+        withDependents(redefine(existing, Alteration.apply(statement, existing), current), false));
   }
 
   public synchronized void setPaused(String query, boolean paused) {
     ObjectName name = new ObjectName(ObjectKind.QUERY, query);
-commit(current.with(current.require(name).withPaused(paused)));
-if (!paused) { machinery.retry(current.require(name), current); }
+    commit(current.with(current.require(name).withPaused(paused)));
+    if (!paused) {
+      machinery.retry(current.require(name), current);
+    }
   }
 
   public synchronized void drop(Statement.Drop statement) {
@@ -90,10 +101,15 @@ if (!paused) { machinery.retry(current.require(name), current); }
       return;
     }
     requireKind(current.require(name), name);
-    List<ObjectName> dependents = current.dependents(name).stream().map(CatalogEntry::name).toList();
+    List<ObjectName> dependents =
+        current.dependents(name).stream().map(CatalogEntry::name).toList();
     if (!dependents.isEmpty() && !statement.cascade()) {
-      throw new SluiceException(ErrorCode.OBJECT_IN_USE,
-          "The %s is used by %s; drop that first, or add CASCADE".formatted(name, dependents.stream().map(ObjectName::toString).collect(Collectors.joining(", "))));
+      throw new SluiceException(
+          ErrorCode.OBJECT_IN_USE,
+          "The %s is used by %s; drop that first, or add CASCADE"
+              .formatted(
+                  name,
+                  dependents.stream().map(ObjectName::toString).collect(Collectors.joining(", "))));
     }
     Catalog changed = current.without(name);
     for (ObjectName dependent : dependents) {
@@ -108,14 +124,21 @@ if (!paused) { machinery.retry(current.require(name), current); }
     for (CatalogEntry dependent : current.dependents(entry.name())) {
       try {
         if (dependent.isDurable() && newEvents && dependent.pins().read().contains(entry.name())) {
-          changed = changed.with(definer.define(++lastId, dependent.statement(), Pins.NONE, changed).withPaused(dependent.paused()));
+          changed =
+              changed.with(
+                  definer
+                      .define(++lastId, dependent.statement(), Pins.NONE, changed)
+                      .withPaused(dependent.paused()));
         } else {
           changed = changed.with(redefine(dependent, dependent.statement(), changed));
         }
       } catch (SluiceException e) {
         if (!(dependent.definition() instanceof Broken)) {
-          throw new SluiceException(ErrorCode.OBJECT_IN_USE,
-              "The %s uses the %s and would no longer work: %s".formatted(dependent.name(), entry.name(), e.getMessage()), e);
+          throw new SluiceException(
+              ErrorCode.OBJECT_IN_USE,
+              "The %s uses the %s and would no longer work: %s"
+                  .formatted(dependent.name(), entry.name(), e.getMessage()),
+              e);
         }
       }
     }
@@ -124,16 +147,26 @@ if (!paused) { machinery.retry(current.require(name), current); }
 
   /** Defines an object again, to go on with what is stored for it. */
   private CatalogEntry redefine(CatalogEntry old, Statement.Create statement, Catalog catalog) {
-    CatalogEntry entry = definer.define(old.id(), statement, old.pins(), catalog).withPaused(old.paused());
-    if (old.definition() instanceof Durable before && entry.definition() instanceof Durable after
+    CatalogEntry entry =
+        definer.define(old.id(), statement, old.pins(), catalog).withPaused(old.paused());
+    if (old.definition() instanceof Durable before
+        && entry.definition() instanceof Durable after
         && !before.blueprint().fingerprint().equals(after.blueprint().fingerprint())) {
-      throw new SluiceException(ErrorCode.INVALID_DEFINITION, "its plan would change, and its state with it; drop it first");
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION,
+          "its plan would change, and its state with it; drop it first");
     }
-    if (old.definition() instanceof BaseStream before && entry.definition() instanceof BaseStream after && !after.continues(before)) {
-      Optional<String> keeper = current.durableReaders(old.name()).stream().findFirst().map(reader -> "the " + reader.name() + " has read")
-          .or(() -> before.retain().map(unused -> "its RETAIN keeps"));
+    if (old.definition() instanceof BaseStream before
+        && entry.definition() instanceof BaseStream after
+        && !after.continues(before)) {
+      Optional<String> keeper =
+          current.durableReaders(old.name()).stream()
+              .findFirst()
+              .map(reader -> "the " + reader.name() + " has read")
+              .or(() -> before.retain().map(unused -> "its RETAIN keeps"));
       if (keeper.isPresent()) {
-        throw new SluiceException(ErrorCode.OBJECT_IN_USE,
+        throw new SluiceException(
+            ErrorCode.OBJECT_IN_USE,
             "The %s cannot change its TYPE, its time or its columns so, as the events that %s would no longer fit; CREATE OR REPLACE STREAM begins it anew"
                 .formatted(old.name(), keeper.get()));
       }
@@ -146,12 +179,27 @@ if (!paused) { machinery.retry(current.require(name), current); }
     Catalog mended = catalog;
     for (boolean progress = true; progress; ) {
       progress = false;
-      for (CatalogEntry entry : mended.entries().stream().filter(each -> each.definition() instanceof Broken).toList()) {
+      for (CatalogEntry entry :
+          mended.entries().stream().filter(each -> each.definition() instanceof Broken).toList()) {
         try {
-          mended = mended.with(definer.define(entry.id(), entry.statement(), entry.pins(), mended).withPaused(entry.paused()));
+          mended =
+              mended.with(
+                  definer
+                      .define(entry.id(), entry.statement(), entry.pins(), mended)
+                      .withPaused(entry.paused()));
           progress = true;
         } catch (SluiceException e) {
-          mended = mended.with(new CatalogEntry(entry.id(), entry.name(), entry.statement(), entry.sql(), entry.uses(), entry.pins(), entry.paused(), new Broken(e.getMessage())));
+          mended =
+              mended.with(
+                  new CatalogEntry(
+                      entry.id(),
+                      entry.name(),
+                      entry.statement(),
+                      entry.sql(),
+                      entry.uses(),
+                      entry.pins(),
+                      entry.paused(),
+                      new Broken(e.getMessage())));
         }
       }
     }
@@ -169,7 +217,9 @@ if (!paused) { machinery.retry(current.require(name), current); }
 
   private static void requireKind(CatalogEntry entry, ObjectName name) {
     if (entry.name().kind() != name.kind()) {
-      throw new SluiceException(ErrorCode.OBJECT_EXISTS, "That name belongs to the " + entry.name() + ", not to a " + name.kind().noun());
+      throw new SluiceException(
+          ErrorCode.OBJECT_EXISTS,
+          "That name belongs to the " + entry.name() + ", not to a " + name.kind().noun());
     }
   }
 }

@@ -1,15 +1,16 @@
 package io.sluice.gateway.catalog;
 
 import io.sluice.connectors.ConnectionDefinition;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.planner.statement.ObjectKind;
 import io.sluice.connectors.SchemaDefinition;
-import java.util.Set;
 import io.sluice.connectors.SinkBinding;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.planner.statement.Statement;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.connectors.TableBinding;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.Statement;
+import java.util.Set;
+
 /**
  * One object of the catalog.
  *
@@ -21,13 +22,23 @@ import io.sluice.connectors.TableBinding;
  *     StreamSchema}, a {@link Durable}, a {@link SinkBinding}, a {@link ConnectionDefinition}, a
  *     {@link SchemaDefinition}, or {@link Broken}
  */
-public record CatalogEntry(long id, ObjectName name, Statement.Create statement, String sql, Set<ObjectName> uses, Pins pins, boolean paused, Object definition) {
+public record CatalogEntry(
+    long id,
+    ObjectName name,
+    Statement.Create statement,
+    String sql,
+    Set<ObjectName> uses,
+    Pins pins,
+    boolean paused,
+    Object definition) {
 
   /** The definition, unless it is broken. */
   public Object working() {
     if (definition instanceof Broken broken) {
-      throw new SluiceException(ErrorCode.INVALID_DEFINITION,
-          "The stored %s no longer works: %s. Mend that and restart, or replace or drop it".formatted(name, broken.reason()));
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION,
+          "The stored %s no longer works: %s. Mend that and restart, or replace or drop it"
+              .formatted(name, broken.reason()));
     }
     return definition;
   }
@@ -35,7 +46,13 @@ public record CatalogEntry(long id, ObjectName name, Statement.Create statement,
   /** The schema of an entry that can stand in FROM. */
   public StreamSchema schema() {
     if (name.kind() == ObjectKind.SINK) {
-      throw new SluiceException(ErrorCode.INVALID_QUERY, "The " + name + " takes only the rows of a standing query: write CREATE QUERY name AS INSERT INTO " + name.name() + " SELECT STREAM ...");
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "The "
+              + name
+              + " takes only the rows of a standing query: write CREATE QUERY name AS INSERT INTO "
+              + name.name()
+              + " SELECT STREAM ...");
     }
     if (working() instanceof TableBinding table) {
       return StreamSchema.table(name.name(), table.columns());

@@ -1,11 +1,10 @@
 package io.sluice.gateway.catalog;
 
-import java.util.ArrayList;
-import io.sluice.connectors.SinkBinding;
 import io.sluice.connectors.ConnectionDefinition;
 import io.sluice.connectors.Connectors;
 import io.sluice.connectors.Definitions;
 import io.sluice.connectors.SchemaDefinition;
+import io.sluice.connectors.SinkBinding;
 import io.sluice.connectors.StreamBinding;
 import io.sluice.connectors.TableBinding;
 import io.sluice.core.operator.ChangeSelectionSpec;
@@ -20,6 +19,7 @@ import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,23 +31,35 @@ import java.util.function.Function;
 /** Checks a CREATE against a catalog, and makes the entry for it. */
 final class Definer {
   private final Planner planner;
-  private final Connectors connectors; private final DurableDefiner durables;
+  private final Connectors connectors;
+  private final DurableDefiner durables;
 
   Definer(Planner planner, Connectors connectors) {
     this.planner = planner;
-    this.connectors = connectors; this.durables = new DurableDefiner(planner); }
+    this.connectors = connectors;
+    this.durables = new DurableDefiner(planner);
+  }
 
   BaseStream errorStream() {
     List<Map.Entry<String, String>> options =
         List.of(Map.entry("TYPE", "memory"), Map.entry("SHARED", "true"));
     Definitions none = new CatalogLookups(name -> Optional.empty());
-    return StreamKeys.apply(0, ErrorLog.SCHEMA, ErrorLog.NAME, connectors.defineStream(ErrorLog.COLUMNS, options, StreamKeys.ALL, none), List.of());
+    return StreamKeys.apply(
+        0,
+        ErrorLog.SCHEMA,
+        ErrorLog.NAME,
+        connectors.defineStream(ErrorLog.COLUMNS, options, StreamKeys.ALL, none),
+        List.of());
   }
 
   /** The pins are those of a view or a standing query that is being defined again. */
-CatalogEntry define(long id, Statement.Create statement, Pins pins, Catalog catalog) {
-if (statement instanceof Statement.CreateView view) { return durables.view(id, view, pins, catalog); }
-if (statement instanceof Statement.CreateQuery query) { return durables.query(id, query, pins, catalog); }
+  CatalogEntry define(long id, Statement.Create statement, Pins pins, Catalog catalog) {
+    if (statement instanceof Statement.CreateView view) {
+      return durables.view(id, view, pins, catalog);
+    }
+    if (statement instanceof Statement.CreateQuery query) {
+      return durables.query(id, query, pins, catalog);
+    }
     ObjectName name = new ObjectName(statement.kind(), statement.name());
     String quoted = SqlNames.quote(statement.name());
     if (statement instanceof Statement.CreateStream stream) {
@@ -57,11 +69,18 @@ if (statement instanceof Statement.CreateQuery query) { return durables.query(id
       String sql =
           "CREATE STREAM %s (%s) WITH (%s)"
               .formatted(quoted, SqlNames.columns(stream.columns()), binding.options());
-      return entry(id, name,
+      return entry(
+          id,
+          name,
           statement,
           sql,
           Set.copyOf(lookups.asked),
-          StreamKeys.apply(id, Statement.USER_SCHEMA, stream.name(), binding, List.of(StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found))));
+          StreamKeys.apply(
+              id,
+              Statement.USER_SCHEMA,
+              stream.name(),
+              binding,
+              List.of(StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found))));
     }
     if (statement instanceof Statement.CreateTable table) {
       CatalogLookups lookups = new CatalogLookups(catalog::find);
@@ -72,16 +91,25 @@ if (statement instanceof Statement.CreateQuery query) { return durables.query(id
       return entry(id, name, statement, sql, Set.copyOf(lookups.asked), binding);
     }
     if (statement instanceof Statement.CreateDerivedStream derived) {
-      return derive(id, name, derived, catalog); }
-if (statement instanceof Statement.CreateSink sink) {
-  CatalogLookups lookups = new CatalogLookups(catalog::find);
-  SinkBinding binding = connectors.defineSink(sink.options(), lookups);
-  return entry(id, name, statement, "CREATE SINK %s WITH (%s)".formatted(quoted, binding.options()), Set.copyOf(lookups.asked), binding);
-}
+      return derive(id, name, derived, catalog);
+    }
+    if (statement instanceof Statement.CreateSink sink) {
+      CatalogLookups lookups = new CatalogLookups(catalog::find);
+      SinkBinding binding = connectors.defineSink(sink.options(), lookups);
+      return entry(
+          id,
+          name,
+          statement,
+          "CREATE SINK %s WITH (%s)".formatted(quoted, binding.options()),
+          Set.copyOf(lookups.asked),
+          binding);
+    }
     if (statement instanceof Statement.CreateConnection connection) {
       ConnectionDefinition definition =
           connectors.defineConnection(connection.name(), connection.options());
-      return entry(id, name,
+      return entry(
+          id,
+          name,
           statement,
           "CREATE CONNECTION %s WITH (%s)".formatted(quoted, definition.options()),
           Set.of(),
@@ -90,7 +118,9 @@ if (statement instanceof Statement.CreateSink sink) {
     String text = ((Statement.CreateSchema) statement).protoText();
     CatalogLookups imports = new CatalogLookups(catalog::find);
     SchemaDefinition definition = connectors.defineSchema(statement.name(), text, imports);
-    return entry(id, name,
+    return entry(
+        id,
+        name,
         statement,
         "CREATE PROTOBUF SCHEMA %s AS '%s'".formatted(quoted, text.replace("'", "''")),
         Set.copyOf(imports.asked),
@@ -98,16 +128,31 @@ if (statement instanceof Statement.CreateSink sink) {
   }
 
   static void requireDistinctNames(ObjectName name, List<Field> columns) {
-  Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-  for (Field column : columns) { if (!seen.add(column.name())) { throw refuse("The " + name + " would have two columns named '" + column.name() + "'; rename one with AS"); } }
-}
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Field column : columns) {
+      if (!seen.add(column.name())) {
+        throw refuse(
+            "The "
+                + name
+                + " would have two columns named '"
+                + column.name()
+                + "'; rename one with AS");
+      }
+    }
+  }
 
-private static CatalogEntry entry(long id, ObjectName name, Statement.Create statement, String sql, Set<ObjectName> uses, Object definition) {
-  return new CatalogEntry(id, name, statement, sql, uses, Pins.NONE, false, definition);
-}
+  private static CatalogEntry entry(
+      long id,
+      ObjectName name,
+      Statement.Create statement,
+      String sql,
+      Set<ObjectName> uses,
+      Object definition) {
+    return new CatalogEntry(id, name, statement, sql, uses, Pins.NONE, false, definition);
+  }
 
-private CatalogEntry derive(long id, 
-      ObjectName name, Statement.CreateDerivedStream statement, Catalog catalog) {
+  private CatalogEntry derive(
+      long id, ObjectName name, Statement.CreateDerivedStream statement, Catalog catalog) {
     QuerySyntax query = statement.query();
     if (query.parameterCount() > 0) {
       throw refuse("The query of a derived stream cannot have parameters");
@@ -122,8 +167,10 @@ private CatalogEntry derive(long id,
     if (catalog.lineage(plan.streams()).contains(name)) {
       throw refuse("The " + name + " cannot be derived from itself");
     }
-requireDistinctNames(name, plan.columns());
-    return entry(id, name,
+    requireDistinctNames(name, plan.columns());
+    return entry(
+        id,
+        name,
         statement,
         "CREATE STREAM " + SqlNames.quote(name.name()) + " AS " + query.text(),
         Catalog.userStreams(plan.streams()),
@@ -137,7 +184,8 @@ requireDistinctNames(name, plan.columns());
   /** Notes what a stream looks for: defining it later must reach the stream too. */
   private static final class CatalogLookups implements Definitions {
     private final Function<ObjectName, Optional<CatalogEntry>> catalog;
-    private final Set<ObjectName> asked = new HashSet<>(); private final List<Object> found = new ArrayList<>();
+    private final Set<ObjectName> asked = new HashSet<>();
+    private final List<Object> found = new ArrayList<>();
 
     CatalogLookups(Function<ObjectName, Optional<CatalogEntry>> catalog) {
       this.catalog = catalog;
@@ -156,7 +204,9 @@ requireDistinctNames(name, plan.columns());
 
     private Optional<Object> find(ObjectName name) {
       asked.add(name);
-      Optional<Object> definition = catalog.apply(name).map(CatalogEntry::working); definition.ifPresent(found::add); return definition;
+      Optional<Object> definition = catalog.apply(name).map(CatalogEntry::working);
+      definition.ifPresent(found::add);
+      return definition;
     }
   }
 }

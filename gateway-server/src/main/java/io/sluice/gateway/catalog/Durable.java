@@ -1,9 +1,10 @@
 package io.sluice.gateway.catalog;
 
-import io.sluice.gateway.circuit.Blueprint;
 import io.sluice.core.spi.Field;
+import io.sluice.gateway.circuit.Blueprint;
 import java.util.List;
 import java.util.Optional;
+
 /**
  * A materialized view or a standing query: a query that runs with no client.
  *

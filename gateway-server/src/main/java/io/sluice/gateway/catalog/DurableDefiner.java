@@ -1,41 +1,44 @@
 package io.sluice.gateway.catalog;
 
-import io.sluice.gateway.circuit.Blueprint;
+import io.sluice.connectors.SinkBinding;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
 import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.relational.EmitEverySpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.sluice.core.operator.LimitSpec;
-import java.util.List;
-import java.util.Map;
-import io.sluice.planner.statement.ObjectKind;
-import io.sluice.connectors.spi.Option;
-import java.util.Optional;
-import io.sluice.connectors.spi.Options;
-import io.sluice.planner.plan.Plan;
-import io.sluice.planner.plan.PlanNode;
-import io.sluice.planner.Planner;
-import io.sluice.planner.statement.QuerySyntax;
-import io.sluice.gateway.history.Retention;
-import java.util.Set;
-import io.sluice.connectors.SinkBinding;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.planner.statement.Statement;
-import io.sluice.planner.parser.StatementText;
+import io.sluice.gateway.circuit.Blueprint;
+import io.sluice.gateway.history.Retention;
+import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.parser.StatementText;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.QuerySyntax;
+import io.sluice.planner.statement.Statement;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
 /** Checks and plans the queries of views and standing queries. */
 final class DurableDefiner {
-  private static final Option<Retention> RETAIN = StreamKeys.retain("How many closed windows' rows are kept, or how long.");
+  private static final Option<Retention> RETAIN =
+      StreamKeys.retain("How many closed windows' rows are kept, or how long.");
 
   /** Where a standing query runs. */
   private enum EngineChoice {
     LOCAL
   }
 
-  private static final Option<EngineChoice> ENGINE = Option.choice("ENGINE", EngineChoice.class, "Where the query runs.");
+  private static final Option<EngineChoice> ENGINE =
+      Option.choice("ENGINE", EngineChoice.class, "Where the query runs.");
 
   private final Planner planner;
 
@@ -47,22 +50,38 @@ final class DurableDefiner {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
     Options options = Options.of(statement.options(), List.of(RETAIN));
     if (statement.query().changes() == ChangeSelectionSpec.RSTREAM) {
-      throw refuse("A materialized view keeps the rows that are in the result; write RSTREAM in the query that reads it");
+      throw refuse(
+          "A materialized view keeps the rows that are in the result; write RSTREAM in the query"
+              + " that reads it");
     }
     Plan plan = planner.planRelation(withoutParameters(statement.query()), pins.over(catalog));
     Definer.requireDistinctNames(name, plan.columns());
     if (catalog.lineage(plan.streams()).contains(name)) {
       throw refuse("The " + name + " cannot read itself");
     }
-    Durable view = new Durable(blueprint(id, name, plan, Optional.of(options.find(RETAIN).orElse(Retention.ALL)), catalog), Optional.empty());
-    return new CatalogEntry(id, name, statement, StatementText.of(statement), Catalog.userStreams(plan.streams()), pins(plan, List.of(), pins, catalog), false, view);
+    Durable view =
+        new Durable(
+            blueprint(
+                id, name, plan, Optional.of(options.find(RETAIN).orElse(Retention.ALL)), catalog),
+            Optional.empty());
+    return new CatalogEntry(
+        id,
+        name,
+        statement,
+        StatementText.of(statement),
+        Catalog.userStreams(plan.streams()),
+        pins(plan, List.of(), pins, catalog),
+        false,
+        view);
   }
 
   CatalogEntry query(long id, Statement.CreateQuery statement, Pins pins, Catalog catalog) {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
     Options.of(statement.options(), List.of(ENGINE));
-    CatalogEntry target = catalog.find(ObjectName.stream(statement.target()))
-        .orElseGet(() -> catalog.require(new ObjectName(ObjectKind.SINK, statement.target())));
+    CatalogEntry target =
+        catalog
+            .find(ObjectName.stream(statement.target()))
+            .orElseGet(() -> catalog.require(new ObjectName(ObjectKind.SINK, statement.target())));
     QuerySyntax query = withoutParameters(statement.query());
     Plan plan = planner.plan(query, List.of(), pins.over(catalog));
     boolean keyed = target.working() instanceof SinkBinding sink && sink.isKeyed();
@@ -77,27 +96,53 @@ final class DurableDefiner {
       sink.check(plan.columns());
     } else if (target.definition() instanceof BaseStream stream && stream.binding().isMemory()) {
       requireNoLoop(name, plan, target.name(), catalog);
-      written = TargetColumns.of(pins.written().isEmpty() ? statement.columns() : pins.written(), plan.columns(), stream.schema());
+      written =
+          TargetColumns.of(
+              pins.written().isEmpty() ? statement.columns() : pins.written(),
+              plan.columns(),
+              stream.schema());
     } else {
-      throw refuse("A standing query writes to a sink or to a stream with TYPE='memory', and the " + target.name() + " is neither");
+      throw refuse(
+          "A standing query writes to a sink or to a stream with TYPE='memory', and the "
+              + target.name()
+              + " is neither");
     }
     Set<ObjectName> uses = new HashSet<>(Catalog.userStreams(plan.streams()));
     uses.add(target.name());
-    return new CatalogEntry(id, name, statement, StatementText.of(statement), Set.copyOf(uses), pins(plan, written, pins, catalog), false,
-        new Durable(blueprint(id, name, plan, Optional.empty(), catalog), Optional.of(target.name())));
+    return new CatalogEntry(
+        id,
+        name,
+        statement,
+        StatementText.of(statement),
+        Set.copyOf(uses),
+        pins(plan, written, pins, catalog),
+        false,
+        new Durable(
+            blueprint(id, name, plan, Optional.empty(), catalog), Optional.of(target.name())));
   }
 
-  private static Blueprint blueprint(long id, ObjectName name, Plan plan, Optional<Retention> kept, Catalog catalog) {
+  private static Blueprint blueprint(
+      long id, ObjectName name, Plan plan, Optional<Retention> kept, Catalog catalog) {
     if (plan.scans().isEmpty()) {
-      throw refuse("The " + name + " would never change, as its query reads no stream; run it as a plain SELECT");
+      throw refuse(
+          "The "
+              + name
+              + " would never change, as its query reads no stream; run it as a plain SELECT");
     }
     if (plan.has(LimitSpec.class)) {
-      throw refuse("The " + name + " runs for ever, so its query cannot have a LIMIT; for the top rows write ROW_NUMBER() OVER (ORDER BY ...) <= n");
+      throw refuse(
+          "The "
+              + name
+              + " runs for ever, so its query cannot have a LIMIT; for the top rows write"
+              + " ROW_NUMBER() OVER (ORDER BY ...) <= n");
     }
     Map<String, Blueprint> views = new HashMap<>();
     for (PlanNode.Scan scan : plan.scans()) {
       if (scan.stream().kind() == StreamSchema.Kind.VIEW) {
-        views.put(scan.stream().displayName(), ((Durable) catalog.require(ObjectName.stream(scan.stream().name())).working()).blueprint());
+        views.put(
+            scan.stream().displayName(),
+            ((Durable) catalog.require(ObjectName.stream(scan.stream().name())).working())
+                .blueprint());
       }
     }
     return new Blueprint(id, plan, plan.changing(), kept, Map.copyOf(views));
@@ -105,28 +150,42 @@ final class DurableDefiner {
 
   private static Pins pins(Plan plan, List<Field> written, Pins earlier, Catalog catalog) {
     StreamCatalog pinned = earlier.over(catalog);
-    return Pins.of(catalog.lineage(plan.streams()).stream().map(read -> pinned.require(List.of(read.name()))).toList(), written);
+    return Pins.of(
+        catalog.lineage(plan.streams()).stream()
+            .map(read -> pinned.require(List.of(read.name())))
+            .toList(),
+        written);
   }
 
   private static Plan named(Plan plan, List<String> names) {
     if (!names.isEmpty() && names.size() != plan.columns().size()) {
-      throw refuse("The INSERT names %d columns, but its query gives %d".formatted(names.size(), plan.columns().size()));
+      throw refuse(
+          "The INSERT names %d columns, but its query gives %d"
+              .formatted(names.size(), plan.columns().size()));
     }
     return names.isEmpty() ? plan : plan.withNames(names);
   }
 
-  private static void requireNoLoop(ObjectName name, Plan plan, ObjectName target, Catalog catalog) {
+  private static void requireNoLoop(
+      ObjectName name, Plan plan, ObjectName target, Catalog catalog) {
     Set<ObjectName> upstream = new HashSet<>(catalog.lineage(plan.streams()));
     for (boolean grew = true; grew; ) {
       grew = false;
       for (CatalogEntry other : catalog.list(ObjectKind.QUERY)) {
-        if (!other.name().equals(name) && other.definition() instanceof Durable query && upstream.contains(query.target().orElseThrow())) {
+        if (!other.name().equals(name)
+            && other.definition() instanceof Durable query
+            && upstream.contains(query.target().orElseThrow())) {
           grew |= upstream.addAll(other.pins().read());
         }
       }
     }
     if (upstream.contains(target)) {
-      throw refuse("The " + name + " would feed itself for ever in a loop, as what it reads comes from the " + target + " that it writes to");
+      throw refuse(
+          "The "
+              + name
+              + " would feed itself for ever in a loop, as what it reads comes from the "
+              + target
+              + " that it writes to");
     }
   }
 

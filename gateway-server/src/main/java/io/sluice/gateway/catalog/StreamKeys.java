@@ -1,7 +1,5 @@
 package io.sluice.gateway.catalog;
 
-import java.util.Map;
-import io.sluice.gateway.history.Retention;
 import io.sluice.connectors.StreamBinding;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
@@ -12,10 +10,12 @@ import io.sluice.core.text.Units;
 import io.sluice.core.time.EventModel;
 import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.TimePolicy;
+import io.sluice.gateway.history.Retention;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.StreamTime;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ final class StreamKeys {
 
   private static final Option<Retention> RETAIN = retain("How much history is kept.");
 
-/** They have no meaning on processing time. */
+  /** They have no meaning on processing time. */
   private static final List<Option<?>> EVENT_TIME_KEYS =
       List.of(
           CTI_FREQUENCY,
@@ -68,21 +68,32 @@ final class StreamKeys {
   private StreamKeys() {}
 
   static Option<Retention> retain(String description) {
-  return Option.of("RETAIN", "a positive number of events, or a positive duration such as '10m' or '1d'", Retention::parse, description);
-}
+    return Option.of(
+        "RETAIN",
+        "a positive number of events, or a positive duration such as '10m' or '1d'",
+        Retention::parse,
+        description);
+  }
 
-/** The keys that are left to a source and a format. */
-static List<Map.Entry<String, String>> ofConnectors(List<Map.Entry<String, String>> options) {
-  return options.stream().filter(option -> ALL.stream().noneMatch(key -> key.isNamed(option.getKey()))).toList();
-}
+  /** The keys that are left to a source and a format. */
+  static List<Map.Entry<String, String>> ofConnectors(List<Map.Entry<String, String>> options) {
+    return options.stream()
+        .filter(option -> ALL.stream().noneMatch(key -> key.isNamed(option.getKey())))
+        .toList();
+  }
 
-static BaseStream apply(long id, String schema, String name, StreamBinding binding, List<Object> origin) { Options options = binding.options();
-if (options.isGiven(RETAIN) && binding.isHistorical()) { throw options.refuse(RETAIN, "a file is its own history, so leave the key out"); }
+  static BaseStream apply(
+      long id, String schema, String name, StreamBinding binding, List<Object> origin) {
+    Options options = binding.options();
+    if (options.isGiven(RETAIN) && binding.isHistorical()) {
+      throw options.refuse(RETAIN, "a file is its own history, so leave the key out");
+    }
     String timeField = timeField(TIMESTAMP, binding).orElse(null);
     TimePolicy time = timeField == null ? processingTime(options) : eventTime(binding);
     String endField = endField(binding, timeField);
     boolean edges = time.eventModel() == EventModel.EDGE;
-    return new BaseStream(id, 
+    return new BaseStream(
+        id,
         StreamSchema.stream(
             schema,
             name,
@@ -99,7 +110,9 @@ if (options.isGiven(RETAIN) && binding.isHistorical()) { throw options.refuse(RE
                 binding.columns().stream().map(Field::name).toList().indexOf(endField))
             : binding,
         time,
-        options.get(SHARED), options.find(RETAIN), origin);
+        options.get(SHARED),
+        options.find(RETAIN),
+        origin);
   }
 
   private static @Nullable String endField(StreamBinding binding, @Nullable String timeField) {

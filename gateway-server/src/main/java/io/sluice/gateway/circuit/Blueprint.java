@@ -1,21 +1,24 @@
 package io.sluice.gateway.circuit;
 
 import com.google.common.hash.Hashing;
+import io.sluice.gateway.history.Retention;
+import io.sluice.planner.plan.Plan;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Optional;
-import io.sluice.planner.plan.Plan;
-import io.sluice.gateway.history.Retention;
-import java.nio.charset.StandardCharsets;
 import java.util.TreeMap;
+
 /**
  * What a {@link Circuit} is made from.
  *
- * @param id that of its view or standing query; {@link #CLIENT} for a query that ends with its input
+ * @param id that of its view or standing query; {@link #CLIENT} for a query that ends with its
+ *     input
  * @param changing whether rows leave the result
  * @param kept for a view, how much of a result that only grows it keeps
  * @param views the views that it reads and keeps a copy of, by name
  */
-public record Blueprint(long id, Plan plan, boolean changing, Optional<Retention> kept, Map<String, Blueprint> views) {
+public record Blueprint(
+    long id, Plan plan, boolean changing, Optional<Retention> kept, Map<String, Blueprint> views) {
   public static final long CLIENT = 0;
 
   public static Blueprint ofClient(Plan plan) {

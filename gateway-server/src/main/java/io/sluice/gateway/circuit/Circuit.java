@@ -1,26 +1,28 @@
 package io.sluice.gateway.circuit;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Batch;
-import java.util.function.BiFunction;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.planner.plan.Pipeline;
-import io.sluice.planner.plan.PlanNode;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.function.Supplier;
 import io.sluice.core.time.TimeGate;
-import static java.util.Objects.requireNonNull;
+import io.sluice.planner.plan.Pipeline;
+import io.sluice.planner.plan.PlanNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The operators of one query, from its streams to its result. Single-threaded.
  *
  * <p>That of a view or a standing query outlives the end of its input: if it uses time, the end
- * closes its windows and the next event begins afresh; if not, the end means nothing to it. It reads
- * another view through a circuit of its own, which starts as a copy of that view's. So all it
+ * closes its windows and the next event begins afresh; if not, the end means nothing to it. It
+ * reads another view through a circuit of its own, which starts as a copy of that view's. So all it
  * depends on is the journals, and a replay of those gives the same rows.
  */
 public final class Circuit {
@@ -48,7 +50,11 @@ public final class Circuit {
     this.blueprint = blueprint;
     this.context = context;
     this.output = output;
-    this.contents = blueprint.kept().map(kept -> new ViewContents(blueprint.plan().columns(), blueprint.changing(), kept)).orElse(null);
+    this.contents =
+        blueprint
+            .kept()
+            .map(kept -> new ViewContents(blueprint.plan().columns(), blueprint.changing(), kept))
+            .orElse(null);
     this.pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
     this.usesTime = pipeline.inputs().stream().anyMatch(Pipeline.Input::usesTime);
     for (Pipeline.Input input : pipeline.inputs()) {
@@ -56,7 +62,8 @@ public final class Circuit {
       Port port = new Port(input, view != null);
       ports.add(port);
       if (view == null) {
-        leaves.add(new Leaf(new Pipeline.Input(input.scan(), port, input.usesTime()), blueprint.id()));
+        leaves.add(
+            new Leaf(new Pipeline.Input(input.scan(), port, input.usesTime()), blueprint.id()));
       } else {
         Circuit copy = new Circuit(view, context, port);
         copies.add(new Copy(input.scan().stream().displayName(), copy, port));
@@ -72,7 +79,8 @@ public final class Circuit {
 
   /** Gives each copy of a view the state of that view, and tells which leaves are that copy's. */
   public void copyViews(BiFunction<String, List<Leaf>, byte[]> states) {
-    copies.forEach(copy -> copy.circuit.read(new StateReader(states.apply(copy.view, copy.circuit.leaves()))));
+    copies.forEach(
+        copy -> copy.circuit.read(new StateReader(states.apply(copy.view, copy.circuit.leaves()))));
   }
 
   /** Gives the rows that need no event, unless it has done so before it was saved. */
@@ -81,7 +89,9 @@ public final class Circuit {
       started = true;
       pipeline.start();
       for (Copy copy : copies) {
-        copy.circuit.rows().forEach(rows -> copy.port.accept(new Batch(rows, new long[rows.size()])));
+        copy.circuit
+            .rows()
+            .forEach(rows -> copy.port.accept(new Batch(rows, new long[rows.size()])));
         copy.port.advance(TimeGate.NO_CTI);
       }
     }
@@ -258,9 +268,14 @@ public final class Circuit {
         output.accept(batch);
         return;
       }
-      contents.apply(batch, row -> context.rowError(
-          "A row left the view's query with other values than it entered with, so it stays in the view; take values that change by themselves, such as the current time, out of the query",
-          row::toString));
+      contents.apply(
+          batch,
+          row ->
+              context.rowError(
+                  "A row left the view's query with other values than it entered with, so it stays"
+                      + " in the view; take values that change by themselves, such as the current"
+                      + " time, out of the query",
+                  row::toString));
       output.accept(batch.withEnds(null).withClosedArrivals(null).withLate(null));
     }
 

@@ -1,22 +1,23 @@
 package io.sluice.gateway.circuit;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.sluice.core.batch.Batch;
-import java.util.function.Consumer;
-import io.sluice.core.spi.Field;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import io.sluice.gateway.history.Retention;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.batch.ValueSizes;
+import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.state.ValueKey;
-import io.sluice.core.batch.ValueSizes;
+import io.sluice.gateway.history.Retention;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The current result of a view. Rows are only appended, or marked with the version that removed
  * them, so a snapshot costs nothing and is read while the view goes on. For one thread at a time.
@@ -90,9 +91,14 @@ final class ViewContents {
     }
   }
 
-  /** Removes some of the rows that the retention has passed, and gives them; null if there are none. */
+  /**
+   * Removes some of the rows that the retention has passed, and gives them; null if there are none.
+   */
   @Nullable Batch expire() {
-    return removeOldest(row -> present > retention.events() || (retention.hasAge() && row.time <= retention.earliest(latest)));
+    return removeOldest(
+        row ->
+            present > retention.events()
+                || (retention.hasAge() && row.time <= retention.earliest(latest)));
   }
 
   /** Removes some of all rows, and gives them; null if there are none. */
@@ -134,7 +140,8 @@ final class ViewContents {
     }
     boolean[] removals = new boolean[gone.size()];
     Arrays.fill(removals, true);
-    return new Batch(Rows.of(columns, gone), RowArrays.repeat(latest, gone.size())).withRemovals(removals);
+    return new Batch(Rows.of(columns, gone), RowArrays.repeat(latest, gone.size()))
+        .withRemovals(removals);
   }
 
   private void add(Row row) {

@@ -1,13 +1,14 @@
 package io.sluice.gateway.circuit;
 
-import io.sluice.core.batch.Batch;
-import io.sluice.core.spi.Field;
-import java.util.Iterator;
 import com.google.common.collect.Iterators;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.Field;
+import io.sluice.planner.plan.PlanNode;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.sluice.planner.plan.PlanNode;
-import io.sluice.core.batch.Rows;
+
 /** A view's rows at one moment, in the order in which they entered. Safe for any thread. */
 public final class ViewRows implements Iterable<Rows> {
   private final List<Field> columns;
@@ -22,8 +23,12 @@ public final class ViewRows implements Iterable<Rows> {
 
   /** The batch for a scan of the view. */
   public static Batch scan(PlanNode.Scan scan, Batch all) {
-    return all.withRows(new Rows(all.size(), scan.columns().stream()
-        .map(column -> all.column(scan.stream().columns().indexOf(column.field()))).toList()));
+    return all.withRows(
+        new Rows(
+            all.size(),
+            scan.columns().stream()
+                .map(column -> all.column(scan.stream().columns().indexOf(column.field())))
+                .toList()));
   }
 
   public static Batch scan(PlanNode.Scan scan, Rows all) {
@@ -32,7 +37,9 @@ public final class ViewRows implements Iterable<Rows> {
 
   @Override
   public Iterator<Rows> iterator() {
-    Iterator<List<@Nullable Object>> present = rows.stream().filter(row -> row.removedAt > version).map(row -> row.values).iterator();
-    return Iterators.transform(Iterators.partition(present, Batch.PREFERRED_SIZE), part -> Rows.of(columns, part));
+    Iterator<List<@Nullable Object>> present =
+        rows.stream().filter(row -> row.removedAt > version).map(row -> row.values).iterator();
+    return Iterators.transform(
+        Iterators.partition(present, Batch.PREFERRED_SIZE), part -> Rows.of(columns, part));
   }
 }

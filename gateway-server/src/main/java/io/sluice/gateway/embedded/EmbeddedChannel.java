@@ -6,31 +6,27 @@ import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.driver.protocol.Wait;
 import io.sluice.gateway.avatica.AvaticaService;
-import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.session.CallService;
-import io.sluice.gateway.session.Sessions;
-import io.sluice.gateway.settings.Settings;
 import java.sql.SQLException;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.calcite.avatica.remote.Service;
 
 /**
  * Hands the driver's messages to the services that a gateway runs, as objects and without copying.
  */
 final class EmbeddedChannel implements Channel {
-  private final Settings settings;
+
   private final CallService calls;
   private final AvaticaService avatica;
 
-  EmbeddedChannel(Engine engine, Settings settings) {
-    Sessions sessions = new Sessions(settings);
-    this.settings = settings;
-    this.calls = new CallService(engine, sessions);
-    this.avatica = new AvaticaService(engine, settings, sessions, calls);
-  }
+  private final Runnable onClose;
+  private final AtomicBoolean closed = new AtomicBoolean();
 
-  Settings settings() {
-    return settings;
+  EmbeddedChannel(CallService calls, AvaticaService avatica, Runnable onClose) {
+    this.calls = calls;
+    this.avatica = avatica;
+    this.onClose = onClose;
   }
 
   @Override
@@ -53,7 +49,10 @@ final class EmbeddedChannel implements Channel {
     return OptionalLong.empty();
   }
 
-  /** Does nothing, since all connections to the engine share this channel. */
   @Override
-  public void close() {}
+  public void close() {
+    if (!closed.getAndSet(true)) {
+      onClose.run();
+    }
+  }
 }

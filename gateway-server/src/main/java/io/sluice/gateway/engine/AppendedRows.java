@@ -19,7 +19,9 @@ final class AppendedRows {
   private AppendedRows() {}
 
   static void check(BaseStream stream, Rows rows) {
-for (int added = rows.columns().size(); added < stream.schema().columns().size(); added++) { checkValue(stream, added, 0, new Constant(DataType.ANY, null)); }
+    for (int added = rows.columns().size(); added < stream.schema().columns().size(); added++) {
+      checkValue(stream, added, 0, new Constant(DataType.ANY, null));
+    }
     for (int index = 0; index < rows.columns().size(); index++) {
       DataType type = stream.schema().columns().get(index).type();
       Column column = rows.column(index);

@@ -1,42 +1,46 @@
 package io.sluice.gateway.engine;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.sluice.connectors.ConnectorSettings;
+import io.sluice.connectors.Connectors;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.catalog.Broken;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.CatalogEditor;
 import io.sluice.gateway.catalog.CatalogEntry;
-import java.util.concurrent.CompletableFuture;
-import io.sluice.connectors.ConnectorSettings;
-import io.sluice.connectors.Connectors;
-import io.sluice.gateway.standing.Durables;
-import io.sluice.gateway.snapshot.EngineSnapshots;
 import io.sluice.gateway.engine.api.EngineStatus;
-import io.sluice.core.spi.ErrorCode;
-import java.nio.file.Files;
-import io.sluice.gateway.ingest.Ingest;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.sluice.gateway.history.Logs;
-import io.sluice.planner.statement.ObjectKind;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.sluice.planner.Planner;
-import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.engine.api.QueryStatus;
-import java.util.Set;
+import io.sluice.gateway.engine.api.StreamStatus;
+import io.sluice.gateway.history.Logs;
+import io.sluice.gateway.ingest.Ingest;
+import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
-import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.snapshot.EngineSnapshots;
 import io.sluice.gateway.snapshot.Snapshots;
-import io.sluice.planner.statement.Statement;
+import io.sluice.gateway.standing.Durables;
 import io.sluice.gateway.store.Store;
-import java.util.stream.Stream;
-import io.sluice.gateway.engine.api.StreamStatus;
-import java.util.concurrent.TimeUnit;
 import io.sluice.gateway.work.Workers;
-/** The parts of one engine: it makes them in order, keeps them in step with the catalog, and stops them. */
+import io.sluice.planner.Planner;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.Statement;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The parts of one engine: it makes them in order, keeps them in step with the catalog, and stops
+ * them.
+ */
 final class EngineParts implements CatalogEditor.Machinery {
   private static final Logger LOG = LoggerFactory.getLogger(EngineParts.class);
   private static final long TRIMMING_MILLIS = 1000;
@@ -64,10 +68,23 @@ final class EngineParts implements CatalogEditor.Machinery {
     Optional<Path> config = directory(settings, Setting.CONFIG_DIR);
     ClassLoader plugins = PluginLoader.load(config);
     planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING));
-    connectors = new Connectors(plugins, new ConnectorSettings(settings.text(Setting.MQTT), config, directory(settings, Setting.FILES_DIR),
-        (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE), (int) settings.number(Setting.MAX_JSON_NESTING)));
+    connectors =
+        new Connectors(
+            plugins,
+            new ConnectorSettings(
+                settings.text(Setting.MQTT),
+                config,
+                directory(settings, Setting.FILES_DIR),
+                (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE),
+                (int) settings.number(Setting.MAX_JSON_NESTING)));
     catalog = new CatalogEditor(planner, connectors, store, this);
-    ingest = new Ingest(settings, workers, new Logs(store, settings), store.map(Store::identity), catalog.current().errors());
+    ingest =
+        new Ingest(
+            settings,
+            workers,
+            new Logs(store, settings),
+            store.map(Store::identity),
+            catalog.current().errors());
     queries = new Queries(settings, workers, ingest);
     durables = new Durables(workers, ingest, queries, store);
     snapshots = new EngineSnapshots(workers, ingest, durables, this::status);
@@ -101,23 +118,33 @@ final class EngineParts implements CatalogEditor.Machinery {
   @Override
   public void apply(Catalog before, Catalog after) {
     Set<Long> ids = after.ids();
-    before.entries().stream().filter(entry -> !ids.contains(entry.id())).forEach(entry -> queries.failReadersOf(entry.name(), after));
+    before.entries().stream()
+        .filter(entry -> !ids.contains(entry.id()))
+        .forEach(entry -> queries.failReadersOf(entry.name(), after));
     durables.update(after);
     prune(after);
     sourcesOpen.join();
   }
 
-  @Override public void retry(CatalogEntry entry, Catalog now) { durables.retry(entry, now); }
+  @Override
+  public void retry(CatalogEntry entry, Catalog now) {
+    durables.retry(entry, now);
+  }
 
-@Override public boolean hasFailed(CatalogEntry entry) {
+  @Override
+  public boolean hasFailed(CatalogEntry entry) {
     return durables.hasFailed(entry);
   }
 
   EngineStatus status() {
-    List<StreamStatus> streams = catalog.current().list(ObjectKind.STREAM).stream().map(this::statusOf).toList();
-    return new EngineStatus(streams, queries()); }
+    List<StreamStatus> streams =
+        catalog.current().list(ObjectKind.STREAM).stream().map(this::statusOf).toList();
+    return new EngineStatus(streams, queries());
+  }
 
-List<QueryStatus> queries() { return Stream.concat(durables.list().stream(), queries.list().stream()).toList(); }
+  List<QueryStatus> queries() {
+    return Stream.concat(durables.list().stream(), queries.list().stream()).toList();
+  }
 
   void close() {
     if (!closed.getAndSet(true)) {
@@ -133,13 +160,19 @@ List<QueryStatus> queries() { return Stream.concat(durables.list().stream(), que
     Catalog stored = catalog.current();
     for (CatalogEntry entry : stored.entries()) {
       if (entry.definition() instanceof Broken broken) {
-        LOG.error("The stored {} no longer works, and is kept as it is: {}", entry.name(), broken.reason());
+        LOG.error(
+            "The stored {} no longer works, and is kept as it is: {}",
+            entry.name(),
+            broken.reason());
       }
     }
     CompletableFuture<?> opening = ingest.update(stored);
     durables.update(stored);
     prune(stored);
-    opening.thenApply(unused -> true).completeOnTimeout(false, SOURCE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS).join();
+    opening
+        .thenApply(unused -> true)
+        .completeOnTimeout(false, SOURCE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+        .join();
     // Only now do all checkpoints hold the journals.
     workers.repeat(TRIMMING_MILLIS, this::trim);
     if (store.isPresent()) {
@@ -174,14 +207,26 @@ List<QueryStatus> queries() { return Stream.concat(durables.list().stream(), que
       return ingest.live(stream).status();
     }
     String problem = entry.definition() instanceof Broken broken ? broken.reason() : null;
-    return new StreamStatus(entry.name().name(), entry.statement() instanceof Statement.CreateDerivedStream ? "derived" : "unknown",
-        problem == null ? StreamStatus.State.IDLE : StreamStatus.State.FAILED, 0, 0, StreamStatus.Counts.NONE, null, null, false, 0, problem);
+    return new StreamStatus(
+        entry.name().name(),
+        entry.statement() instanceof Statement.CreateDerivedStream ? "derived" : "unknown",
+        problem == null ? StreamStatus.State.IDLE : StreamStatus.State.FAILED,
+        0,
+        0,
+        StreamStatus.Counts.NONE,
+        null,
+        null,
+        false,
+        0,
+        problem);
   }
 
   private static Optional<Path> directory(Settings settings, Setting setting) {
     Optional<Path> directory = settings.text(setting).map(Path::of);
     if (directory.isPresent() && !Files.isDirectory(directory.get())) {
-      throw new SluiceException(ErrorCode.INVALID_VALUE, setting.flag() + " is '" + directory.get() + "', which is not a directory");
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          setting.flag() + " is '" + directory.get() + "', which is not a directory");
     }
     return directory;
   }

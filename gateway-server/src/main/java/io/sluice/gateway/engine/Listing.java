@@ -1,22 +1,19 @@
 package io.sluice.gateway.engine;
 
-import io.sluice.gateway.catalog.SystemTables;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.CatalogEntry;
+import io.sluice.gateway.catalog.SystemTables;
 import io.sluice.gateway.engine.api.Outcome;
 import io.sluice.gateway.engine.api.QueryHandle;
 import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.ResultSink;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.statement.ObjectKind;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The whole result of a SHOW, DESCRIBE or EXPLAIN. */
@@ -45,16 +42,17 @@ record Listing(List<Field> columns, List<? extends List<? extends @Nullable Obje
   static Listing columns(List<Field> columns) {
     return new Listing(
         texts("name", "type"),
-        columns.stream()
-            .map(column -> List.of(column.name(), column.type().toString()))
-            .toList());
+        columns.stream().map(column -> List.of(column.name(), column.type().toString())).toList());
   }
 
   static Listing plan(List<String> lines) {
     return new Listing(texts("plan"), lines.stream().map(List::of).toList());
   }
 
-static Listing queries(List<QueryStatus> queries) { return new Listing(SystemTables.QUERIES.columns(), queries.stream().map(SystemTables::row).toList()); }
+  static Listing queries(List<QueryStatus> queries) {
+    return new Listing(
+        SystemTables.QUERIES.columns(), queries.stream().map(SystemTables::row).toList());
+  }
 
   Outcome writeTo(ResultSink sink, long maxRows) {
     int count = (int) (maxRows == 0 ? rows.size() : Math.min(maxRows, rows.size()));

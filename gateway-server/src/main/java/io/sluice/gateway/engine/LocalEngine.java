@@ -1,38 +1,40 @@
 package io.sluice.gateway.engine;
 
-import io.sluice.gateway.engine.api.Caller;
-import io.sluice.gateway.catalog.Catalog;
-import io.sluice.gateway.catalog.CatalogEditor;
-import io.sluice.core.operator.ChangeSelectionSpec;
-import java.util.Collections;
-import io.sluice.planner.statement.Constant;
-import io.sluice.core.spi.DataType;
 import io.sluice.connectors.httppush.Delivery;
-import io.sluice.gateway.engine.api.Engine;
-import io.sluice.gateway.engine.api.EngineStatus;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.Field;
-import java.util.List;
-import io.sluice.gateway.catalog.ObjectName;
-import java.util.Optional;
-import io.sluice.gateway.engine.api.Outcome;
-import io.sluice.gateway.engine.api.Parameter;
-import io.sluice.planner.plan.Plan;
-import io.sluice.planner.Planner;
-import io.sluice.gateway.query.QueryRequest;
-import io.sluice.planner.statement.QuerySyntax;
-import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
-import io.sluice.gateway.snapshot.SeenFields;
-import java.util.ServiceConfigurationError;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
+import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.planner.statement.Statement;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.catalog.CatalogEditor;
+import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.engine.api.Caller;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.engine.api.EngineStatus;
+import io.sluice.gateway.engine.api.Outcome;
+import io.sluice.gateway.engine.api.Parameter;
+import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.engine.api.StatementShape;
 import io.sluice.gateway.engine.api.StreamDescription;
+import io.sluice.gateway.query.QueryRequest;
+import io.sluice.gateway.settings.Setting;
+import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.snapshot.SeenFields;
+import io.sluice.planner.Planner;
+import io.sluice.planner.Vocabulary;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.statement.Constant;
+import io.sluice.planner.statement.QuerySyntax;
+import io.sluice.planner.statement.Statement;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+
 /** The engine that runs queries in this JVM, as one caller sees it. */
 public final class LocalEngine implements Engine {
   private static final Outcome DONE = new Outcome.UpdateCount(0);
@@ -57,13 +59,19 @@ public final class LocalEngine implements Engine {
     try {
       return new LocalEngine(EngineParts.start(settings), Caller.ANONYMOUS, true);
     } catch (ServiceConfigurationError | LinkageError e) {
-      throw new SluiceException(ErrorCode.INVALID_DEFINITION, "A plug-in cannot be loaded: " + e.getMessage(), e);
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION, "A plug-in cannot be loaded: " + e.getMessage(), e);
     }
   }
 
   @Override
   public Engine as(Caller user) {
     return new LocalEngine(parts, user, false);
+  }
+
+  @Override
+  public Vocabulary vocabulary() {
+    return planner.vocabulary();
   }
 
   @Override
@@ -80,12 +88,15 @@ public final class LocalEngine implements Engine {
       return new StatementShape(shape.parameters(), shape.columns());
     }
     if (statement instanceof Statement.Explain explain) {
-      return new StatementShape(planner.describe(explain.query(), now).parameters(), Listing.plan(List.of()).columns());
+      return new StatementShape(
+          planner.describe(explain.query(), now).parameters(), Listing.plan(List.of()).columns());
     }
     if (statement instanceof Statement.Insert insert) {
       return new StatementShape(writer.parameterTypes(insert, now), List.of());
     }
-    return new StatementShape(Collections.nCopies(statement.parameterCount(), DataType.DATETIME), list(statement, now).map(Listing::columns).orElse(List.of()));
+    return new StatementShape(
+        Collections.nCopies(statement.parameterCount(), DataType.DATETIME),
+        list(statement, now).map(Listing::columns).orElse(List.of()));
   }
 
   @Override
@@ -96,22 +107,33 @@ public final class LocalEngine implements Engine {
     if (statement instanceof Statement.Query query) {
       Plan plan = planner.plan(query.query(), values, now);
       refusePlainSelect(query.query(), plan);
-      return startQuery(sql, query.query().changes() == ChangeSelectionSpec.IRSTREAM ? plan.withOperationColumn() : plan, maxRows, now, sink);
+      return startQuery(
+          sql,
+          query.query().changes() == ChangeSelectionSpec.IRSTREAM
+              ? plan.withOperationColumn()
+              : plan,
+          maxRows,
+          now,
+          sink);
     }
     if (statement instanceof Statement.Explain explain) {
-      return Listing.plan(planner.plan(explain.query(), values, now).explain()).writeTo(sink, maxRows);
+      return Listing.plan(planner.plan(explain.query(), values, now).explain())
+          .writeTo(sink, maxRows);
     }
     if (statement instanceof Statement.Insert insert) {
       writer.insert(insert, List.of(values), now);
       return new Outcome.UpdateCount(insert.rows().size());
     }
-    return list(statement, now).map(listing -> listing.writeTo(sink, maxRows)).orElseGet(() -> change(statement, values));
+    return list(statement, now)
+        .map(listing -> listing.writeTo(sink, maxRows))
+        .orElseGet(() -> change(statement, values));
   }
 
   @Override
   public long[] executeBatch(String sql, List<List<Parameter>> parameterLists) {
     Statement statement = parse(sql);
-    List<List<Constant>> values = parameterLists.stream().map(parameters -> bind(statement, parameters)).toList();
+    List<List<Constant>> values =
+        parameterLists.stream().map(parameters -> bind(statement, parameters)).toList();
     if (statement instanceof Statement.Insert insert) {
       writer.insert(insert, values, catalog.current());
       return RowArrays.repeat(insert.rows().size(), values.size());
@@ -126,7 +148,12 @@ public final class LocalEngine implements Engine {
       throw new SluiceException(ErrorCode.INVALID_QUERY, "Only a SELECT can be subscribed to");
     }
     Catalog now = catalog.current();
-    return startQuery(sql, planner.plan(query.query(), bind(query, List.of()), now).withDistinctNames(), 0, now, sink);
+    return startQuery(
+        sql,
+        planner.plan(query.query(), bind(query, List.of()), now).withDistinctNames(),
+        0,
+        now,
+        sink);
   }
 
   @Override
@@ -161,17 +188,25 @@ public final class LocalEngine implements Engine {
 
   private Statement parse(String sql) {
     if (sql.length() > parts.settings.number(Setting.MAX_SQL_SIZE)) {
-      throw new SluiceException(ErrorCode.LIMIT_EXCEEDED,
-          "The SQL text is longer than " + parts.settings.describe(Setting.MAX_SQL_SIZE) + "; send many rows with a batch or an appender");
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The SQL text is longer than "
+              + parts.settings.describe(Setting.MAX_SQL_SIZE)
+              + "; send many rows with a batch or an appender");
     }
     Statement statement = planner.parse(sql);
     Permissions.check(caller, statement);
     return statement;
   }
 
-  private Outcome.Result startQuery(String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
-    QueryRequest request = QueryRequest.ofClient(parts.queries.newId(), caller, sql, plan, maxRows, now);
-    return new Outcome.Result(plan.columns(), parts.queries.start(request, sink, catalog::current, parts.durables), !plan.streams().isEmpty());
+  private Outcome.Result startQuery(
+      String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
+    QueryRequest request =
+        QueryRequest.ofClient(parts.queries.newId(), caller, sql, plan, maxRows, now);
+    return new Outcome.Result(
+        plan.columns(),
+        parts.queries.start(request, sink, catalog::current, parts.durables),
+        !plan.streams().isEmpty());
   }
 
   private Optional<Listing> list(Statement statement, Catalog now) {
@@ -183,10 +218,15 @@ public final class LocalEngine implements Engine {
     }
     if (statement instanceof Statement.Describe describe) {
       StreamSchema schema = now.require(describe.stream());
-      List<Field> seen = schema.isSchemaless() ? SeenFields.of(now.base(schema).orElseThrow(), parts.ingest) : List.of();
+      List<Field> seen =
+          schema.isSchemaless()
+              ? SeenFields.of(now.base(schema).orElseThrow(), parts.ingest)
+              : List.of();
       return Optional.of(Listing.columns(seen.isEmpty() ? schema.visibleColumns() : seen));
     }
-    return statement instanceof Statement.ShowQueries ? Optional.of(Listing.queries(parts.queries())) : Optional.empty();
+    return statement instanceof Statement.ShowQueries
+        ? Optional.of(Listing.queries(parts.queries()))
+        : Optional.empty();
   }
 
   private Outcome change(Statement statement, List<Constant> parameters) {
@@ -203,7 +243,8 @@ public final class LocalEngine implements Engine {
     } else if (statement instanceof Statement.CancelQuery cancel) {
       parts.queries.cancel(cancel.id(), caller);
     } else {
-      throw new SluiceException(ErrorCode.INVALID_QUERY, "A statement that gives rows cannot be part of a batch");
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY, "A statement that gives rows cannot be part of a batch");
     }
     return DONE;
   }
@@ -220,9 +261,13 @@ public final class LocalEngine implements Engine {
 
   private static List<Constant> bind(Statement statement, List<Parameter> parameters) {
     if (parameters.size() != statement.parameterCount()) {
-      throw new SluiceException(ErrorCode.INVALID_PARAMETER,
-          "The statement has %d parameters, but %d values were given; set each on a PreparedStatement".formatted(statement.parameterCount(), parameters.size()));
+      throw new SluiceException(
+          ErrorCode.INVALID_PARAMETER,
+          "The statement has %d parameters, but %d values were given; set each on a PreparedStatement"
+              .formatted(statement.parameterCount(), parameters.size()));
     }
-    return parameters.stream().map(parameter -> new Constant(parameter.type(), parameter.value())).toList();
+    return parameters.stream()
+        .map(parameter -> new Constant(parameter.type(), parameter.value()))
+        .toList();
   }
 }

@@ -1,32 +1,24 @@
 package io.sluice.gateway.engine;
 
-import io.sluice.gateway.ingest.InsertedRows;
-import io.sluice.gateway.ingest.StreamWrites;
-import io.sluice.gateway.catalog.TargetColumns;
-import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.spi.TypeKind;
-import io.sluice.core.text.Spelling;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.catalog.TargetColumns;
 import io.sluice.gateway.ingest.Ingest;
+import io.sluice.gateway.ingest.InsertedRows;
 import io.sluice.gateway.ingest.LiveStream;
+import io.sluice.gateway.ingest.StreamWrites;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.planner.runtime.JsonText;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.Statement;
-import java.nio.charset.StandardCharsets;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -59,14 +51,18 @@ final class StreamWriter {
         parameterLists.stream()
             .flatMap(parameters -> planner.values(insert, parameters).stream())
             .toList();
-InsertedRows conversion = new InsertedRows(stream, targets);
-StreamWrites writes = ingest.live(stream).writes();
-if (stream.schema().isSchemaless()) { writes.insert(stream, eachRow(rows, conversion::document)); } else { writes.insert(conversion.of(eachRow(rows, conversion::row))); }
-}
+    InsertedRows conversion = new InsertedRows(stream, targets);
+    StreamWrites writes = ingest.live(stream).writes();
+    if (stream.schema().isSchemaless()) {
+      writes.insert(stream, eachRow(rows, conversion::document));
+    } else {
+      writes.insert(conversion.of(eachRow(rows, conversion::row)));
+    }
+  }
 
   void append(BaseStream stream, List<Field> columns, Rows rows) {
     // An appender leaves NULL in the columns that were added after it was made.
-if (!stream.schema().visibleColumns().stream().limit(columns.size()).toList().equals(columns)) {
+    if (!stream.schema().visibleColumns().stream().limit(columns.size()).toList().equals(columns)) {
       throw new SluiceException(
           ErrorCode.STREAM_DROPPED,
           "The columns of "
@@ -76,7 +72,10 @@ if (!stream.schema().visibleColumns().stream().limit(columns.size()).toList().eq
     if (stream.schema().isSchemaless()) {
       List<List<@Nullable Object>> documents =
           IntStream.range(0, rows.size()).mapToObj(row -> rows.box(row, columns)).toList();
-      ingest.live(stream).writes().insert(stream, eachRow(documents, new InsertedRows(stream, columns)::document));
+      ingest
+          .live(stream)
+          .writes()
+          .insert(stream, eachRow(documents, new InsertedRows(stream, columns)::document));
     } else {
       AppendedRows.check(stream, rows);
       ingest.live(stream).writes().insert(rows);
@@ -133,14 +132,17 @@ if (!stream.schema().visibleColumns().stream().limit(columns.size()).toList().eq
     if (schema.isTable()) {
       return "a lookup table, which Sluice only reads,";
     }
-    if (schema.kind() == StreamSchema.Kind.VIEW) { return "a materialized view, whose rows come from its query,"; }
-return schema.query() == null ? "a system " + (schema.kind() == StreamSchema.Kind.STREAM ? "stream" : "table")
+    if (schema.kind() == StreamSchema.Kind.VIEW) {
+      return "a materialized view, whose rows come from its query,";
+    }
+    return schema.query() == null
+        ? "a system " + (schema.kind() == StreamSchema.Kind.STREAM ? "stream" : "table")
         : "a derived stream, whose events come from another,";
   }
 
   /** The columns that an INSERT gives values for, in its order. */
   private static List<Field> targets(Statement.Insert insert, BaseStream stream) {
-List<Field> targets = TargetColumns.of(insert.columns(), stream.schema());
+    List<Field> targets = TargetColumns.of(insert.columns(), stream.schema());
     insert.requireWidth(targets.stream().map(Field::name).toList());
     return targets;
   }

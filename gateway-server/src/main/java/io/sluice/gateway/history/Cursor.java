@@ -3,6 +3,7 @@ package io.sluice.gateway.history;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
+
 /** Reads a log from a place on, and holds what it has not read. For one thread at a time. */
 public final class Cursor implements AutoCloseable {
   private final EventLog log;
@@ -36,9 +37,12 @@ public final class Cursor implements AutoCloseable {
   }
 
   /** Leaves out all before a later place. */
-public void skipTo(Place later) { page.clear(); hold.moveTo(later); }
+  public void skipTo(Place later) {
+    page.clear();
+    hold.moveTo(later);
+  }
 
-/** Passes the entry that {@link #peek} gave. */
+  /** Passes the entry that {@link #peek} gave. */
   public Arrival take() {
     Entry entry = page.remove();
     Arrival arrival = entry.from(place().event());

@@ -1,6 +1,7 @@
 package io.sluice.gateway.history;
 
 import io.sluice.core.batch.RowArrays;
+
 /**
  * An arrival in a log.
  *
@@ -15,6 +16,9 @@ public record Entry(long number, long firstEvent, Arrival arrival, long bytes) {
 
   /** The arrival without the events before the given one. */
   public Arrival from(long event) {
-    return event <= firstEvent ? arrival : arrival.select(RowArrays.range((int) Math.min(event - firstEvent, arrival.size()), arrival.size()));
+    return event <= firstEvent
+        ? arrival
+        : arrival.select(
+            RowArrays.range((int) Math.min(event - firstEvent, arrival.size()), arrival.size()));
   }
 }

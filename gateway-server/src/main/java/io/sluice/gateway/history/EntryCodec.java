@@ -1,20 +1,22 @@
 package io.sluice.gateway.history;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Batch;
-import io.sluice.core.state.BatchCodec;
-import io.sluice.gateway.store.Checksums;
 import io.sluice.core.spi.ErrorCode;
-import java.util.HashMap;
-import java.time.Instant;
-import io.sluice.gateway.store.JournalTable;
-import java.util.List;
-import java.util.Map;
-import io.sluice.core.time.RowNotice;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.state.BatchCodec;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import static java.util.Objects.requireNonNull;
+import io.sluice.core.time.RowNotice;
+import io.sluice.gateway.store.Checksums;
+import io.sluice.gateway.store.JournalTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** The stored form of entries and heads. */
 final class EntryCodec {
   private EntryCodec() {}
@@ -41,18 +43,25 @@ final class EntryCodec {
       state.writeInt(late.row());
       state.writeValue(late.reason());
     }
-    return new JournalTable.Row(entry.number(), entry.endEvent(), arrival.time(), Checksums.seal(state.toBytes()));
+    return new JournalTable.Row(
+        entry.number(), entry.endEvent(), arrival.time(), Checksums.seal(state.toBytes()));
   }
 
   static Entry decode(JournalTable.Row row, String stream) {
-    StateReader state = unseal(row.data, stream, "the events that arrived at " + Instant.ofEpochMilli(row.arrivedAt));
+    StateReader state =
+        unseal(
+            row.data, stream, "the events that arrived at " + Instant.ofEpochMilli(row.arrivedAt));
     long cti = state.readLong();
     boolean ends = state.readBoolean();
     List<String> columns = state.readList().stream().map(String.class::cast).toList();
     Batch batch = state.readBoolean() ? BatchCodec.read(state) : null;
     List<Arrival.Fault> faults = new ArrayList<>();
     for (int left = state.readInt(); left > 0; left--) {
-      faults.add(new Arrival.Fault(state.readInt(), state.readList().stream().map(step -> ((Long) step).intValue()).toList(), text(state)));
+      faults.add(
+          new Arrival.Fault(
+              state.readInt(),
+              state.readList().stream().map(step -> ((Long) step).intValue()).toList(),
+              text(state)));
     }
     List<RowNotice> late = new ArrayList<>();
     for (int left = state.readInt(); left > 0; left--) {
@@ -69,7 +78,8 @@ final class EntryCodec {
     state.writeLong(head.end().after());
     state.writeLong(head.end().event());
     state.writeValue(head.offsets());
-    state.writeLong(head.lastEnd().after()); state.writeLong(head.lastEnd().event());
+    state.writeLong(head.lastEnd().after());
+    state.writeLong(head.lastEnd().event());
     return Checksums.seal(state.toBytes());
   }
 
@@ -77,13 +87,16 @@ final class EntryCodec {
     StateReader state = unseal(sealed, stream, "the record of where it ends");
     Place end = new Place(state.readLong(), state.readLong());
     Map<String, String> offsets = new HashMap<>();
-    ((Map<?, ?>) requireNonNull(state.readValue())).forEach((partition, offset) -> offsets.put((String) partition, (String) offset));
+    ((Map<?, ?>) requireNonNull(state.readValue()))
+        .forEach((partition, offset) -> offsets.put((String) partition, (String) offset));
     return new Head(end, offsets, new Place(state.readLong(), state.readLong()));
   }
 
   static SluiceException damaged(String stream, String part) {
-    return new SluiceException(ErrorCode.STORAGE_FAILED,
-        "The journal of %s is damaged in %s; restore the data directory from a backup, or drop the stream and create it again".formatted(stream, part));
+    return new SluiceException(
+        ErrorCode.STORAGE_FAILED,
+        "The journal of %s is damaged in %s; restore the data directory from a backup, or drop the stream and create it again"
+            .formatted(stream, part));
   }
 
   private static StateReader unseal(byte[] sealed, String stream, String part) {

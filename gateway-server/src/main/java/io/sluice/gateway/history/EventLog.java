@@ -1,17 +1,18 @@
 package io.sluice.gateway.history;
 
-import java.util.ArrayList;
-import io.sluice.gateway.store.Checksums;
-import java.util.concurrent.ConcurrentHashMap;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.store.Checksums;
 import io.sluice.gateway.store.JournalTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import io.sluice.core.spi.SluiceException;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The arrivals of one stream, in order. In memory it is all in its tail; once stored, the tail is a
  * cache. It keeps what its retention or a hold asks for. One thread at a time may append to it or
@@ -60,7 +61,13 @@ public final class EventLog {
     this.tail = new Tail(0);
   }
 
-  EventLog(Logs logs, String name, String stream, Retention retention, JournalTable table, JournalTable.Saved saved) {
+  EventLog(
+      Logs logs,
+      String name,
+      String stream,
+      Retention retention,
+      JournalTable table,
+      JournalTable.Saved saved) {
     this.logs = logs;
     this.name = name;
     this.stream = stream;
@@ -70,7 +77,11 @@ public final class EventLog {
     this.trimmed = saved.trimmed;
     this.tail = new Tail(head.end().after());
     if (saved.gate != null) {
-      gate = new Gate(saved.gateNumber, Checksums.unseal(saved.gate).orElseThrow(() -> EntryCodec.damaged(stream, "the record of its CTI")));
+      gate =
+          new Gate(
+              saved.gateNumber,
+              Checksums.unseal(saved.gate)
+                  .orElseThrow(() -> EntryCodec.damaged(stream, "the record of its CTI")));
     }
   }
 
@@ -105,17 +116,31 @@ public final class EventLog {
    * @param bytes an estimate of what its rows hold
    * @param gateState the time gate after it, if that is to be kept
    */
-  public void append(Arrival arrival, long bytes, Map<String, String> offsets, byte @Nullable [] gateState) {
+  public void append(
+      Arrival arrival, long bytes, Map<String, String> offsets, byte @Nullable [] gateState) {
     JournalTable stored = table;
-    long weight = BYTES_PER_ENTRY + BYTES_PER_COLUMN * arrival.columns().size() + bytes + (long) Long.BYTES * arrival.size();
-    logs.sequence().next(stored != null, number -> {
-      Entry entry = new Entry(number, head.end().event(), arrival, weight);
-      Head newHead = head.after(entry, offsets);
-      if (stored != null) {
-        stored.append(name, 0, List.of(EntryCodec.encode(entry)), EntryCodec.encode(newHead), number, sealed(gateState));
-      }
-      show(entry, newHead, gateState);
-    });
+    long weight =
+        BYTES_PER_ENTRY
+            + BYTES_PER_COLUMN * arrival.columns().size()
+            + bytes
+            + (long) Long.BYTES * arrival.size();
+    logs.sequence()
+        .next(
+            stored != null,
+            number -> {
+              Entry entry = new Entry(number, head.end().event(), arrival, weight);
+              Head newHead = head.after(entry, offsets);
+              if (stored != null) {
+                stored.append(
+                    name,
+                    0,
+                    List.of(EntryCodec.encode(entry)),
+                    EntryCodec.encode(newHead),
+                    number,
+                    sealed(gateState));
+              }
+              show(entry, newHead, gateState);
+            });
     logs.fitInMemory();
   }
 
@@ -147,7 +172,8 @@ public final class EventLog {
     Hold hold = holdAll();
     try {
       Place end = head.end();
-      hold.moveTo(millis == 0 ? end : start(retention.within(millis), end, System.currentTimeMillis()));
+      hold.moveTo(
+          millis == 0 ? end : start(retention.within(millis), end, System.currentTimeMillis()));
       return new Cursor(this, hold);
     } catch (RuntimeException e) {
       hold.close();
@@ -161,7 +187,8 @@ public final class EventLog {
     if (table == null) {
       hold.close();
     }
-    return new Slice(this, hold, head.end(), retention, table == null ? List.copyOf(tail.following(0)) : null);
+    return new Slice(
+        this, hold, head.end(), retention, table == null ? List.copyOf(tail.following(0)) : null);
   }
 
   /**
@@ -171,18 +198,26 @@ public final class EventLog {
   public synchronized boolean lacks(long millis, boolean unasked) {
     long earliest = retention.within(millis).earliest(System.currentTimeMillis());
     long firstRetained = Math.max(0, head.end().event() - retention.events());
-    if (shedEvents > firstRetained && shedTime >= earliest) { return true; }
-    return unasked && firstRetained > 0 && (millis == Long.MAX_VALUE || oldestRetainedTime() >= earliest);
+    if (shedEvents > firstRetained && shedTime >= earliest) {
+      return true;
+    }
+    return unasked
+        && firstRetained > 0
+        && (millis == Long.MAX_VALUE || oldestRetainedTime() >= earliest);
   }
 
   /** Whether the log goes as far as the place, as it does unless it was lost and begun again. */
-  public boolean reaches(Place place) { return place.event() <= head.end().event(); }
+  public boolean reaches(Place place) {
+    return place.event() <= head.end().event();
+  }
 
   /** How many events are retained. */
   public long size() {
     try (Cursor cursor = readFrom(Long.MAX_VALUE)) {
       Entry first = cursor.peek();
-      return first == null ? 0 : head.end().event() - Math.max(first.firstEvent(), cursor.place().event());
+      return first == null
+          ? 0
+          : head.end().event() - Math.max(first.firstEvent(), cursor.place().event());
     }
   }
 
@@ -191,8 +226,11 @@ public final class EventLog {
     return table == null && logs.areHalfFull();
   }
 
-  /** Writes it all to the store, if there is one, with the time gate as it is now, and goes on there. */
-public void store(byte[] gateState) {
+  /**
+   * Writes it all to the store, if there is one, with the time gate as it is now, and goes on
+   * there.
+   */
+  public void store(byte[] gateState) {
     JournalTable target = logs.table();
     if (table == null && target != null) {
       logs.sequence().still(() -> storeIn(target, new Gate(head.end().after(), gateState)));
@@ -203,8 +241,11 @@ public void store(byte[] gateState) {
   public void unstore() {
     if (table != null) {
       List<Entry> kept = new ArrayList<>();
-      long from = Math.min(start(retention, head.end(), System.currentTimeMillis()).after(), needed());
-      for (List<Entry> page = page(from); !page.isEmpty(); page = page(page.get(page.size() - 1).number())) {
+      long from =
+          Math.min(start(retention, head.end(), System.currentTimeMillis()).after(), needed());
+      for (List<Entry> page = page(from);
+          !page.isEmpty();
+          page = page(page.get(page.size() - 1).number())) {
         kept.addAll(page);
       }
       leaveStore(from, kept);
@@ -221,12 +262,18 @@ public void store(byte[] gateState) {
       stored = table;
     }
     if (stored == null) {
-      throw new SluiceException(ErrorCode.LIMIT_EXCEEDED,
-          "The query fell so far behind %s that events which it had not read were dropped, as the history in memory passed %s; raise that, or run with a data directory".formatted(stream, logs.describeLimit()));
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The query fell so far behind %s that events which it had not read were dropped, as the history in memory passed %s; raise that, or run with a data directory"
+              .formatted(stream, logs.describeLimit()));
     }
     List<JournalTable.Row> rows = stored.after(name, after);
-if (rows.isEmpty()) { throw new SluiceException(ErrorCode.STREAM_DROPPED, "The history of " + stream + " was deleted while the query read it"); }
-return rows.stream().map(row -> EntryCodec.decode(row, stream)).toList();
+    if (rows.isEmpty()) {
+      throw new SluiceException(
+          ErrorCode.STREAM_DROPPED,
+          "The history of " + stream + " was deleted while the query read it");
+    }
+    return rows.stream().map(row -> EntryCodec.decode(row, stream)).toList();
   }
 
   /** Where the events begin that a retention keeps, when the log ends at the given place. */
@@ -234,8 +281,11 @@ return rows.stream().map(row -> EntryCodec.decode(row, stream)).toList();
     long event = Math.max(0, end.event() - kept.events());
     long earliest = kept.earliest(now);
     JournalTable stored = table;
-    OptionalLong first = stored == null ? firstInTail(event, earliest) : stored.first(name, event, earliest);
-    return first.isPresent() && first.getAsLong() <= end.after() ? new Place(first.getAsLong() - 1, event) : end;
+    OptionalLong first =
+        stored == null ? firstInTail(event, earliest) : stored.first(name, event, earliest);
+    return first.isPresent() && first.getAsLong() <= end.after()
+        ? new Place(first.getAsLong() - 1, event)
+        : end;
   }
 
   /** Deletes what neither the retention nor a hold asks for. */
@@ -246,7 +296,8 @@ return rows.stream().map(row -> EntryCodec.decode(row, stream)).toList();
       return;
     }
     long unretained = start(retention, head.end(), System.currentTimeMillis()).after();
-    for (long through; (through = stored.trimStep(name, Math.min(unretained, needed()))) > 0 && claim(through); ) {
+    for (long through;
+        (through = stored.trimStep(name, Math.min(unretained, needed()))) > 0 && claim(through); ) {
       stored.trim(name, through);
     }
   }
@@ -256,9 +307,7 @@ return rows.stream().map(row -> EntryCodec.decode(row, stream)).toList();
     return table == null ? tail.bytes() : 0;
   }
 
-  
-
-/** Drops its oldest entry although it is wanted; false if it has only one. */
+  /** Drops its oldest entry although it is wanted; false if it has only one. */
   synchronized boolean shed() {
     Entry oldest = tail.oldest();
     if (oldest == null || oldest.number() == head.end().after()) {
@@ -286,7 +335,9 @@ return rows.stream().map(row -> EntryCodec.decode(row, stream)).toList();
     long needed = needed();
     long earliest = retention.earliest(System.currentTimeMillis());
     for (Entry oldest; (oldest = tail.oldest()) != null; dropOldest()) {
-      boolean retained = oldest.endEvent() > head.end().event() - retention.events() && oldest.arrival().time() >= earliest;
+      boolean retained =
+          oldest.endEvent() > head.end().event() - retention.events()
+              && oldest.arrival().time() >= earliest;
       if (table == null ? retained || oldest.number() > needed : tail.bytes() <= CACHED_BYTES) {
         return;
       }
@@ -311,10 +362,14 @@ return rows.stream().map(row -> EntryCodec.decode(row, stream)).toList();
   }
 
   private long oldestRetainedTime() {
-  return tail.following(0).stream().filter(entry -> entry.endEvent() > head.end().event() - retention.events()).mapToLong(entry -> entry.arrival().time()).findFirst().orElse(0);
-}
+    return tail.following(0).stream()
+        .filter(entry -> entry.endEvent() > head.end().event() - retention.events())
+        .mapToLong(entry -> entry.arrival().time())
+        .findFirst()
+        .orElse(0);
+  }
 
-private long gateNumber() {
+  private long gateNumber() {
     Gate last = gate;
     return last == null ? Long.MAX_VALUE : last.number;
   }
@@ -328,18 +383,27 @@ private long gateNumber() {
   }
 
   /** Holds all that it has. */
-public synchronized Hold holdAll() {
+  public synchronized Hold holdAll() {
     return hold(new Place(trimmed, 0)).orElseThrow();
   }
 
   private synchronized OptionalLong firstInTail(long event, long earliest) {
-    return tail.following(0).stream().filter(entry -> entry.endEvent() > event && entry.arrival().time() >= earliest).mapToLong(Entry::number).findFirst();
+    return tail.following(0).stream()
+        .filter(entry -> entry.endEvent() > event && entry.arrival().time() >= earliest)
+        .mapToLong(Entry::number)
+        .findFirst();
   }
 
   private synchronized void storeIn(JournalTable target, Gate now) {
     target.delete(name);
-    target.append(name, trimmed, tail.following(0).stream().map(EntryCodec::encode).toList(), EntryCodec.encode(head),
-        now.number, sealed(now.state)); gate = now;
+    target.append(
+        name,
+        trimmed,
+        tail.following(0).stream().map(EntryCodec::encode).toList(),
+        EntryCodec.encode(head),
+        now.number,
+        sealed(now.state));
+    gate = now;
     logs.addBytes(-tail.bytes());
     table = target;
   }
@@ -347,7 +411,9 @@ public synchronized Hold holdAll() {
   private synchronized void leaveStore(long after, List<Entry> kept) {
     tail.restart(after);
     kept.forEach(tail::add);
-    trimmed = after; table = null; gate = null;
+    trimmed = after;
+    table = null;
+    gate = null;
     logs.addBytes(tail.bytes());
   }
 

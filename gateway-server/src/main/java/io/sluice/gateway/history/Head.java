@@ -2,6 +2,7 @@ package io.sluice.gateway.history;
 
 import java.util.HashMap;
 import java.util.Map;
+
 /**
  * Where a log ends, and where its writers have come to.
  *
@@ -9,11 +10,13 @@ import java.util.Map;
  *     stream, what was last stored
  * @param lastEnd the place after the last entry that ended the input, or the log's beginning
  */
-public record Head(Place end, Map<String, String> offsets, Place lastEnd) { static final Head EMPTY = new Head(new Place(0, 0), Map.of(), new Place(0, 0));
+public record Head(Place end, Map<String, String> offsets, Place lastEnd) {
+  static final Head EMPTY = new Head(new Place(0, 0), Map.of(), new Place(0, 0));
 
-/** Whether no event has come since the input ended. */
-public boolean ended() { return lastEnd.after() > 0 && lastEnd.event() == end.event(); }
-
+  /** Whether no event has come since the input ended. */
+  public boolean ended() {
+    return lastEnd.after() > 0 && lastEnd.event() == end.event();
+  }
 
   Head after(Entry entry, Map<String, String> newOffsets) {
     Map<String, String> merged = offsets;
@@ -21,6 +24,7 @@ public boolean ended() { return lastEnd.after() > 0 && lastEnd.event() == end.ev
       merged = new HashMap<>(offsets);
       merged.putAll(newOffsets);
     }
-    return new Head(Place.behind(entry), merged, entry.arrival().ends() ? Place.behind(entry) : lastEnd);
+    return new Head(
+        Place.behind(entry), merged, entry.arrival().ends() ? Place.behind(entry) : lastEnd);
   }
 }

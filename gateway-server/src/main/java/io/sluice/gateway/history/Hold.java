@@ -1,6 +1,7 @@
 package io.sluice.gateway.history;
 
 import java.util.function.Consumer;
+
 /** Keeps a log from trimming what follows a place. */
 public final class Hold implements AutoCloseable {
   private final Consumer<Hold> onClose;

@@ -1,17 +1,19 @@
 package io.sluice.gateway.history;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import io.sluice.gateway.store.JournalTable;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Predicate;
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
+import io.sluice.gateway.store.JournalTable;
 import io.sluice.gateway.store.Store;
-import static java.util.Objects.requireNonNull;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** All logs of an engine, and the limit on the memory that they hold. */
 public final class Logs {
   private final @Nullable JournalTable table;
@@ -38,9 +40,12 @@ public final class Logs {
    * @param stream the name for errors
    */
   public EventLog open(String name, String stream, Retention retention, boolean journalled) {
-    Optional<JournalTable.Saved> saved = journalled && table != null ? table.load(name) : Optional.empty();
-    EventLog log = saved.map(found -> new EventLog(this, name, stream, retention, requireNonNull(table), found))
-        .orElseGet(() -> new EventLog(this, name, stream, retention));
+    Optional<JournalTable.Saved> saved =
+        journalled && table != null ? table.load(name) : Optional.empty();
+    EventLog log =
+        saved
+            .map(found -> new EventLog(this, name, stream, retention, requireNonNull(table), found))
+            .orElseGet(() -> new EventLog(this, name, stream, retention));
     logs.put(name, log);
     return log;
   }
@@ -48,13 +53,13 @@ public final class Logs {
   /** Stops counting and trimming a log that nothing is appended to any more. */
   public void close(EventLog log) {
     if (logs.remove(log.name(), log)) {
-      
+
       addBytes(-log.bytesInMemory());
     }
   }
 
   /** Deletes the stored journals whose names are not wanted. */
-public void deleteUnless(Predicate<String> wanted) {
+  public void deleteUnless(Predicate<String> wanted) {
     if (table != null) {
       table.names().stream().filter(wanted.negate()).forEach(table::delete);
     }
@@ -84,7 +89,11 @@ public void deleteUnless(Predicate<String> wanted) {
   void fitInMemory() {
     boolean shed = true;
     while (shed && bytes.get() > maxBytes) {
-      shed = logs.values().stream().max(Comparator.comparingLong(EventLog::bytesInMemory)).map(EventLog::shed).orElse(false);
+      shed =
+          logs.values().stream()
+              .max(Comparator.comparingLong(EventLog::bytesInMemory))
+              .map(EventLog::shed)
+              .orElse(false);
     }
   }
 }

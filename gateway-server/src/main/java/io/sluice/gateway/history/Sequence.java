@@ -3,6 +3,7 @@ package io.sluice.gateway.history;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
+
 /** Puts the entries of all logs in one order, in which they also become visible. */
 public final class Sequence {
   /** Held for a write to the disk, so that entries for memory do not wait for it. */

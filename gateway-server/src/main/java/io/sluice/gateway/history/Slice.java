@@ -2,8 +2,9 @@ package io.sluice.gateway.history;
 
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The retained events of a log at one moment, which stay readable until it is closed. */
 public final class Slice implements Iterable<Arrival>, AutoCloseable {
   private final EventLog log;
@@ -11,17 +12,16 @@ public final class Slice implements Iterable<Arrival>, AutoCloseable {
   private final Place end;
   private final Retention retention;
   private final long takenAt = System.currentTimeMillis();
-  
 
   /** The entries themselves, for a log in memory, which could not hold them for long. */
   private final @Nullable List<Entry> entries;
 
-  Slice(EventLog log, Hold hold, Place end, Retention retention,  @Nullable List<Entry> entries) {
+  Slice(EventLog log, Hold hold, Place end, Retention retention, @Nullable List<Entry> entries) {
     this.log = log;
     this.hold = hold;
     this.end = end;
     this.retention = retention;
-    
+
     this.entries = entries;
   }
 
@@ -30,12 +30,18 @@ public final class Slice implements Iterable<Arrival>, AutoCloseable {
   public Iterator<Arrival> iterator() {
     long firstEvent = end.event() - retention.events();
     long earliest = retention.earliest(takenAt);
-    Stream<Entry> all = entries != null ? entries.stream()
-        : Stream.iterate(pageAfter(log.start(retention, end, takenAt).after()), page -> !page.isEmpty(),
-                page -> pageAfter(page.get(page.size() - 1).number()))
-            .flatMap(List::stream);
+    Stream<Entry> all =
+        entries != null
+            ? entries.stream()
+            : Stream.iterate(
+                    pageAfter(log.start(retention, end, takenAt).after()),
+                    page -> !page.isEmpty(),
+                    page -> pageAfter(page.get(page.size() - 1).number()))
+                .flatMap(List::stream);
     return all.filter(entry -> entry.number() <= end.after() && entry.arrival().time() >= earliest)
-        .map(entry -> entry.from(firstEvent)).filter(arrival -> arrival.size() > 0).iterator();
+        .map(entry -> entry.from(firstEvent))
+        .filter(arrival -> arrival.size() > 0)
+        .iterator();
   }
 
   @Override

@@ -2,8 +2,9 @@ package io.sluice.gateway.history;
 
 import java.util.Collection;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** The newest entries of a log, in memory. Not thread-safe. */
 final class Tail {
   private final NavigableMap<Long, Entry> entries = new TreeMap<>();
@@ -17,9 +18,13 @@ final class Tail {
     this.after = after;
   }
 
-  void restart(long newAfter) { entries.clear(); after = newAfter; bytes = 0; }
+  void restart(long newAfter) {
+    entries.clear();
+    after = newAfter;
+    bytes = 0;
+  }
 
-long after() {
+  long after() {
     return after;
   }
 

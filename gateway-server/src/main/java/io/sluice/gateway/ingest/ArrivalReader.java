@@ -1,28 +1,29 @@
 package io.sluice.gateway.ingest;
 
-import java.util.ArrayList;
-import io.sluice.gateway.history.Arrival;
-import io.sluice.gateway.catalog.BaseStream;
-import io.sluice.core.batch.Batch;
 import io.sluice.connectors.decode.BatchDecoder;
-import java.util.BitSet;
-import io.sluice.core.batch.Column;
-import java.util.function.Consumer;
-import io.sluice.core.spi.DataType;
 import io.sluice.connectors.decode.DecodedBatch;
-import io.sluice.core.time.LatePolicy;
-import java.util.List;
-import io.sluice.connectors.spi.Message;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.sluice.planner.plan.PlanNode;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.connectors.decode.Rejection;
-import io.sluice.core.time.RowNotice;
+import io.sluice.connectors.spi.Message;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.time.LatePolicy;
+import io.sluice.core.time.RowNotice;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.history.Arrival;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Picks one scan's view out of recorded arrivals. For one thread at a time. */
 public final class ArrivalReader {
   private final BaseStream stream;
@@ -35,15 +36,25 @@ public final class ArrivalReader {
   /** For the fields of a schemaless stream, of which only the whole document is recorded. */
   private final @Nullable BatchDecoder decoder;
 
-  /** Events that the scan loses, for a bad value or because it uses time, go to {@code problems}. */
-  public ArrivalReader(BaseStream stream, PlanNode.Scan scan, boolean usesTime, Consumer<Problem> problems, Consumer<String> warnings) {
+  /**
+   * Events that the scan loses, for a bad value or because it uses time, go to {@code problems}.
+   */
+  public ArrivalReader(
+      BaseStream stream,
+      PlanNode.Scan scan,
+      boolean usesTime,
+      Consumer<Problem> problems,
+      Consumer<String> warnings) {
     this.stream = stream;
     this.scan = scan;
     this.usesTime = usesTime;
     this.problems = problems;
     this.unseen = new UnseenFields(scan, warnings);
     this.layout = new Layout(stream, List.of(scan), false);
-    boolean readsFields = stream.schema().isSchemaless() && scan.columns().stream().anyMatch(column -> column.origin() == ScanColumn.Origin.FIELD);
+    boolean readsFields =
+        stream.schema().isSchemaless()
+            && scan.columns().stream()
+                .anyMatch(column -> column.origin() == ScanColumn.Origin.FIELD);
     this.decoder = readsFields ? layout.newDocumentDecoder() : null;
   }
 
@@ -55,14 +66,17 @@ public final class ArrivalReader {
     }
     List<Arrival.Fault> faults = new ArrayList<>();
     Rows fields = decoder == null ? null : decode(decoder, all, faults);
-    arrival.faults().stream().filter(fault -> scan.selection().reads(fault.path())).forEach(faults::add);
+    arrival.faults().stream()
+        .filter(fault -> scan.selection().reads(fault.path()))
+        .forEach(faults::add);
     List<Column> columns = new ArrayList<>();
     for (ScanColumn column : scan.columns()) {
       int recorded = arrival.columns().indexOf(Layout.label(column));
       if (fields != null && column.origin() == ScanColumn.Origin.FIELD) {
         columns.add(fields.column(layout.column(column)));
       } else {
-        columns.add(recorded < 0 ? Events.nulls(column.field().type(), all.size()) : all.column(recorded));
+        columns.add(
+            recorded < 0 ? Events.nulls(column.field().type(), all.size()) : all.column(recorded));
       }
     }
     Batch batch = all.withRows(new Rows(all.size(), columns));
@@ -81,8 +95,14 @@ public final class ArrivalReader {
   private void drop(BitSet kept, Batch batch, int row, Problem.Kind kind, Supplier<String> reason) {
     if (kept.get(row)) {
       kept.clear(row);
-      problems.accept(new Problem(kind, stream.name(), reason,
-          () -> Events.show(batch.rows(), row, scan.columns().stream().map(ScanColumn::field).toList())));
+      problems.accept(
+          new Problem(
+              kind,
+              stream.name(),
+              reason,
+              () ->
+                  Events.show(
+                      batch.rows(), row, scan.columns().stream().map(ScanColumn::field).toList())));
     }
   }
 
@@ -102,14 +122,18 @@ public final class ArrivalReader {
       decoded = documents.decode(messages);
     }
     unseen.saw(messages.size(), documents);
-    decoded.faults().forEach(fault -> faults.add(new Arrival.Fault(fault.row(), fault.path(), fault.reason())));
+    decoded
+        .faults()
+        .forEach(fault -> faults.add(new Arrival.Fault(fault.row(), fault.path(), fault.reason())));
     String timeField = stream.schema().timeField();
     return timeField != null && stream.time().latePolicy() == LatePolicy.ADJUST
-        ? new TimeColumn(stream.binding(), layout, timeField, Events.of(decoded)).moveTo(decoded.rows(), all.starts())
+        ? new TimeColumn(stream.binding(), layout, timeField, Events.of(decoded))
+            .moveTo(decoded.rows(), all.starts())
         : decoded.rows();
   }
 
   private static Message message(@Nullable Object document) {
-    return new Message(Objects.toString(document, "{}").getBytes(StandardCharsets.UTF_8), List.of());
+    return new Message(
+        Objects.toString(document, "{}").getBytes(StandardCharsets.UTF_8), List.of());
   }
 }

@@ -1,7 +1,8 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.gateway.problem.Problem;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.problem.Problem;
+
 /** A query, as far as a feed tells it of trouble. No method blocks. */
 public interface Audience {
   void warn(String message);

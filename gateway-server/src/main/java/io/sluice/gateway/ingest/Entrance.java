@@ -34,12 +34,17 @@ final class Entrance {
             stream.hasEdges() ? new EdgeRules(columns, identity, maxEdgeBytes) : EdgeRules.NONE);
   }
 
-  private Entrance(BaseStream stream, TimeGate gate) { this.stream = stream; this.gate = gate; }
+  private Entrance(BaseStream stream, TimeGate gate) {
+    this.stream = stream;
+    this.gate = gate;
+  }
 
-/** For the events after the end. */
-Entrance afresh() { return new Entrance(stream, gate.afresh()); }
+  /** For the events after the end. */
+  Entrance afresh() {
+    return new Entrance(stream, gate.afresh());
+  }
 
-TimeGate gate() {
+  TimeGate gate() {
     return gate;
   }
 

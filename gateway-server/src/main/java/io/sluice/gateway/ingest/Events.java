@@ -1,28 +1,35 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.connectors.decode.DecodedBatch;
+import io.sluice.connectors.decode.FieldFault;
+import io.sluice.connectors.spi.Position;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
-import io.sluice.connectors.decode.DecodedBatch;
 import io.sluice.core.spi.Field;
-import io.sluice.connectors.decode.FieldFault;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.planner.runtime.JsonText;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import io.sluice.planner.runtime.JsonText;
-import java.util.List;
-import io.sluice.connectors.spi.Position;
-import io.sluice.gateway.problem.Problem;
-import io.sluice.core.batch.Rows;
-import java.nio.charset.StandardCharsets;
+
 /**
  * Decoded events on their way to the time gate.
  *
  * @param payloads for each row, the text to show in an error
  * @param partitions for each row, the part of its source that it came from
  */
-record Events(Rows rows, List<FieldFault> faults, IntFunction<String> payloads, IntFunction<String> partitions) {
+record Events(
+    Rows rows,
+    List<FieldFault> faults,
+    IntFunction<String> payloads,
+    IntFunction<String> partitions) {
   static Events of(DecodedBatch decoded) {
-    return new Events(decoded.rows(), decoded.faults(),
+    return new Events(
+        decoded.rows(),
+        decoded.faults(),
         row -> Problem.show(decoded.rowMessages().get(row).payload()),
         row -> decoded.rowMessages().get(row).position().map(Position::partition).orElse(""));
   }
@@ -32,7 +39,9 @@ record Events(Rows rows, List<FieldFault> faults, IntFunction<String> payloads, 
   }
 
   static String show(Rows rows, int row, List<Field> fields) {
-    return Problem.show(JsonText.of(rows.box(row, fields), DataType.struct(fields)).getBytes(StandardCharsets.UTF_8));
+    return Problem.show(
+        JsonText.of(rows.box(row, fields), DataType.struct(fields))
+            .getBytes(StandardCharsets.UTF_8));
   }
 
   /** Rows of a stream's declared columns, for a definition from before or after an ALTER. */
@@ -40,8 +49,15 @@ record Events(Rows rows, List<FieldFault> faults, IntFunction<String> payloads, 
     if (rows.columns().size() == fields.size()) {
       return rows;
     }
-    return new Rows(rows.size(), IntStream.range(0, fields.size())
-        .mapToObj(column -> column < rows.columns().size() ? rows.column(column) : nulls(fields.get(column).type(), rows.size())).toList());
+    return new Rows(
+        rows.size(),
+        IntStream.range(0, fields.size())
+            .mapToObj(
+                column ->
+                    column < rows.columns().size()
+                        ? rows.column(column)
+                        : nulls(fields.get(column).type(), rows.size()))
+            .toList());
   }
 
   static Column nulls(DataType type, int size) {

@@ -1,37 +1,39 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.core.time.Admission;
-import java.util.concurrent.atomic.AtomicLong;
-import io.sluice.gateway.catalog.BaseStream;
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.connectors.decode.BatchDecoder;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
 import io.sluice.connectors.decode.DecodedBatch;
-import io.sluice.gateway.history.EventLog;
+import io.sluice.connectors.spi.Message;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.Admission;
+import io.sluice.core.time.RowNotice;
+import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.history.EventLog;
 import io.sluice.gateway.problem.FloodGuard;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.gateway.work.SerialTask;
+import io.sluice.gateway.work.Workers;
+import io.sluice.planner.plan.Pipeline;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.sluice.connectors.spi.Message;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.sluice.planner.plan.Pipeline;
-import io.sluice.gateway.problem.Problem;
-import io.sluice.core.time.RowNotice;
-import io.sluice.core.batch.Rows;
-import io.sluice.gateway.work.SerialTask;
-import io.sluice.core.spi.SluiceException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import io.sluice.core.time.TimeGate;
-import io.sluice.core.time.TimePolicy;
-import io.sluice.gateway.work.Workers;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One instance of a stream: it decodes each message once, passes the events through one time gate,
- * and hands them to its subscriptions in one order. A shared or journalled stream has one; otherwise
- * each query has its own. If it keeps history, nothing is handed on before it is recorded, and a
- * call that fails with {@code STORAGE_FAILED} has changed nothing.
+ * and hands them to its subscriptions in one order. A shared or journalled stream has one;
+ * otherwise each query has its own. If it keeps history, nothing is handed on before it is
+ * recorded, and a call that fails with {@code STORAGE_FAILED} has changed nothing.
  */
 final class Feed {
   private static final long RETRY_MILLIS = 1000;
@@ -75,10 +77,12 @@ final class Feed {
     this.owner = owner;
     this.errorRows = new FloodGuard(workers, owner::log);
     this.alarm = new FeedAlarm(workers, this::ring);
-    this.alarmSetter = workers.serialBlocking(() -> {
-      setAlarm(wantedCti.getAndSet(Long.MAX_VALUE));
-      return false;
-    });
+    this.alarmSetter =
+        workers.serialBlocking(
+            () -> {
+              setAlarm(wantedCti.getAndSet(Long.MAX_VALUE));
+              return false;
+            });
     this.layout = new Layout(stream, List.of(), false);
   }
 
@@ -113,7 +117,8 @@ final class Feed {
     if (closed) {
       return Optional.empty();
     }
-    List<Subscription> added = inputs.stream().map(input -> new Subscription(this, reader, input)).toList();
+    List<Subscription> added =
+        inputs.stream().map(input -> new Subscription(this, reader, input)).toList();
     subscriptions.addAll(added);
     rearrange();
     health.warnings(stream.name()).forEach(reader::warn);
@@ -188,7 +193,8 @@ final class Feed {
   /** Takes rows of the stream's declared columns. */
   synchronized void publish(Rows rows, long bytes) {
     List<Field> fields = stream.schema().columns();
-    Events events = Events.of(Events.fit(rows, fields), fields); handOn(events, enter(events, bytes), bytes);
+    Events events = Events.of(Events.fit(rows, fields), fields);
+    handOn(events, enter(events, bytes), bytes);
   }
 
   /** The events that the gate would reject, laid out as for no query. Changes nothing. */
@@ -204,7 +210,12 @@ final class Feed {
   }
 
   synchronized void reject(String reason, Message message) {
-    report(new Problem(Problem.Kind.REJECTED, stream.name(), () -> reason, () -> Problem.show(message.payload())));
+    report(
+        new Problem(
+            Problem.Kind.REJECTED,
+            stream.name(),
+            () -> reason,
+            () -> Problem.show(message.payload())));
   }
 
   synchronized void setPartitions(Map<String, String> offsets) {
@@ -237,12 +248,17 @@ final class Feed {
 
   /** Fails the queries that it hands events to, and closes. */
   synchronized void fail(SluiceException error) {
-    subscriptions.stream().map(Subscription::reader).distinct().forEach(reader -> reader.fail(error));
+    subscriptions.stream()
+        .map(Subscription::reader)
+        .distinct()
+        .forEach(reader -> reader.fail(error));
     recording = null;
     close();
   }
 
-  /** Tells the readers that the source has lost its connection, and why; or, for null, has it back. */
+  /**
+   * Tells the readers that the source has lost its connection, and why; or, for null, has it back.
+   */
   synchronized void setOutage(@Nullable String outage) {
     setHealth(new FeedHealth(outage, health.storage()));
     if (entrance != null) {
@@ -298,7 +314,8 @@ final class Feed {
   }
 
   Problem problem(Problem.Kind kind, RowNotice notice, Events events) {
-    return new Problem(kind, stream.name(), notice::reason, () -> events.payloads().apply(notice.row()));
+    return new Problem(
+        kind, stream.name(), notice::reason, () -> events.payloads().apply(notice.row()));
   }
 
   private boolean isStored() {
@@ -313,7 +330,8 @@ final class Feed {
         recording.restore(made, stream);
       }
       made.gate().setConnected(health.outage() == null, System.currentTimeMillis());
-      entrance = made; cti = made.gate().cti();
+      entrance = made;
+      cti = made.gate().cti();
     }
     return entrance;
   }
@@ -324,7 +342,11 @@ final class Feed {
     DecodedBatch decoded = current.decode(messages);
     if (recording != null) {
       Map<String, String> offsets = new HashMap<>();
-      messages.forEach(message -> message.position().ifPresent(position -> offsets.put(position.partition(), position.offset())));
+      messages.forEach(
+          message ->
+              message
+                  .position()
+                  .ifPresent(position -> offsets.put(position.partition(), position.offset())));
       recording.note(offsets);
     }
     Events events = Events.of(decoded);
@@ -334,8 +356,6 @@ final class Feed {
     subscriptions.forEach(subscription -> subscription.unseen().saw(messages.size(), current));
     handOn(events, admitted, bytes);
   }
-
-  
 
   /** Passes events through the gate and into the log; null if there are none. */
   private @Nullable Admission enter(Events events, long bytes) {
@@ -348,7 +368,9 @@ final class Feed {
     write(log -> log.record(stream, layout, events, admitted, gate, now, bytes));
     cti = admitted.cti();
     slowestPartition = gate.slowestPartition();
-    owner.counts().count(events.rows().size() - admitted.rejected().size(), admitted.late().size(), now);
+    owner
+        .counts()
+        .count(events.rows().size() - admitted.rejected().size(), admitted.late().size(), now);
     return admitted;
   }
 
@@ -393,7 +415,11 @@ final class Feed {
   }
 
   private void rearrange() {
-    layout = new Layout(stream, subscriptions.stream().map(subscription -> subscription.input().scan()).toList(), recording != null);
+    layout =
+        new Layout(
+            stream,
+            subscriptions.stream().map(subscription -> subscription.input().scan()).toList(),
+            recording != null);
     decoder = null;
     subscriptions.forEach(subscription -> subscription.use(layout));
     resume();
@@ -409,8 +435,10 @@ final class Feed {
 
   private Stream<Audience> audience() {
     Recording current = recording;
-    return Stream.<Audience>concat(subscriptions.stream().map(Subscription::reader),
-        current == null ? Stream.empty() : current.followers().stream()).distinct();
+    return Stream.<Audience>concat(
+            subscriptions.stream().map(Subscription::reader),
+            current == null ? Stream.empty() : current.followers().stream())
+        .distinct();
   }
 
   private synchronized void setAlarm(long wanted) {

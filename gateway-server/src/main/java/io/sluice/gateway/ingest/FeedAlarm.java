@@ -1,8 +1,9 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.gateway.work.Workers;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
-import io.sluice.gateway.work.Workers;
+
 /** Wakes a feed when the wall clock is to move its CTI. Guarded by the feed. */
 final class FeedAlarm {
   private final Workers workers;

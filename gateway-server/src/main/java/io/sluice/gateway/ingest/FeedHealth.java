@@ -1,11 +1,12 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.gateway.engine.api.StreamStatus;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import io.sluice.gateway.engine.api.StreamStatus;
+
 /**
  * What is wrong with a feed, if anything.
  *
@@ -26,10 +27,21 @@ record FeedHealth(@Nullable String outage, @Nullable String storage) {
   List<String> news(FeedHealth earlier, String stream) {
     List<String> news = new ArrayList<>();
     if ((outage == null) != (earlier.outage == null)) {
-      news.add("The source of " + stream + (outage == null ? " has reconnected" : " is disconnected and will reconnect" + outage));
+      news.add(
+          "The source of "
+              + stream
+              + (outage == null
+                  ? " has reconnected"
+                  : " is disconnected and will reconnect" + outage));
     }
     if ((storage == null) != (earlier.storage == null)) {
-      news.add("The journal of " + stream + (storage == null ? " can be written again" : " cannot be written, so no event is taken or acknowledged until it can: " + storage));
+      news.add(
+          "The journal of "
+              + stream
+              + (storage == null
+                  ? " can be written again"
+                  : " cannot be written, so no event is taken or acknowledged until it can: "
+                      + storage));
     }
     return news;
   }

@@ -1,20 +1,21 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.gateway.catalog.BaseStream;
+import com.google.common.collect.AbstractIterator;
+import io.sluice.connectors.StreamBinding;
 import io.sluice.core.batch.Batch;
-import java.util.concurrent.BlockingQueue;
-import java.util.function.Consumer;
+import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.ErrorCode;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
-import io.sluice.gateway.problem.Problem;
-import io.sluice.core.operator.Receiver;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.connectors.StreamBinding;
-import com.google.common.collect.AbstractIterator;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** One pass over a file stream as it is now. It reads only a little ahead of its user. */
 public final class FileReading extends AbstractIterator<Batch> implements AutoCloseable {
   private static final int BATCHES_AHEAD = 2;
@@ -27,10 +28,20 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
   private final Subscription subscription;
 
   /** Rejected messages and rows with a bad value go to {@code problems}. */
-  public FileReading(BaseStream stream, PlanNode.Scan scan, Ingest ingest, Consumer<Problem> problems, Consumer<String> warnings) {
+  public FileReading(
+      BaseStream stream,
+      PlanNode.Scan scan,
+      Ingest ingest,
+      Consumer<Problem> problems,
+      Consumer<String> warnings) {
     Host host = new Host(ingest, problems, warnings);
     supply = new Supply(new Feed(stream, ingest.workers(), host), ingest);
-    subscription = supply.feed().add(host, List.of(new Pipeline.Input(scan, Receiver.NOBODY, false))).orElseThrow().get(0);
+    subscription =
+        supply
+            .feed()
+            .add(host, List.of(new Pipeline.Input(scan, Receiver.NOBODY, false)))
+            .orElseThrow()
+            .get(0);
     supply.open(StreamBinding::openHistory);
     supply.awaitOpen();
   }
@@ -38,7 +49,8 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
   @Override
   public void close() {
     subscription.close();
-    parts.add(new Part(null, new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped")));
+    parts.add(
+        new Part(null, new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped")));
   }
 
   @Override
@@ -68,7 +80,10 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
       this.warnings = warnings;
     }
 
-    @Override public String id() { return ""; }
+    @Override
+    public String id() {
+      return "";
+    }
 
     @Override
     public void deliver(Subscription from, @Nullable Batch batch, long cti, long bytes) {
@@ -77,27 +92,56 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
       }
     }
 
-    @Override public void end(Subscription from) { parts.add(new Part(null, null)); }
+    @Override
+    public void end(Subscription from) {
+      parts.add(new Part(null, null));
+    }
 
-    @Override public void fail(SluiceException error) { parts.add(new Part(null, error)); }
+    @Override
+    public void fail(SluiceException error) {
+      parts.add(new Part(null, error));
+    }
 
-    @Override public void warn(String message) { warnings.accept(message); }
+    @Override
+    public void warn(String message) {
+      warnings.accept(message);
+    }
 
-    @Override public void notice(Problem problem) { problems.accept(problem); }
+    @Override
+    public void notice(Problem problem) {
+      problems.accept(problem);
+    }
 
-    @Override public void report(Problem problem) { problems.accept(problem); }
+    @Override
+    public void report(Problem problem) {
+      problems.accept(problem);
+    }
 
-    @Override public boolean hasRoom() { return parts.size() < BATCHES_AHEAD; }
+    @Override
+    public boolean hasRoom() {
+      return parts.size() < BATCHES_AHEAD;
+    }
 
-    @Override public void awaitRoom() {}
+    @Override
+    public void awaitRoom() {}
 
-    @Override public Entrance newEntrance(BaseStream stream) { return ingest.newEntrance(stream); }
+    @Override
+    public Entrance newEntrance(BaseStream stream) {
+      return ingest.newEntrance(stream);
+    }
 
-    @Override public StreamCounts counts() { return uncounted; }
+    @Override
+    public StreamCounts counts() {
+      return uncounted;
+    }
 
     /** A dashboard would log the same bad line at each refresh. */
-    @Override public void log(Problem problem) {}
+    @Override
+    public void log(Problem problem) {}
 
-    @Override public void closed() { supply.close(); }
+    @Override
+    public void closed() {
+      supply.close();
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.sluice.gateway.ingest;
 
 import io.sluice.gateway.history.EventLog;
+
 /** A query that takes a stream's events from its {@link History}, at its own pace. */
 public interface Follower extends Audience {
   /** Says that the log may have grown. */

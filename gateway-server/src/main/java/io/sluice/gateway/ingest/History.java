@@ -1,12 +1,13 @@
 package io.sluice.gateway.ingest;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
-import java.util.concurrent.CompletableFuture;
 import io.sluice.gateway.history.EventLog;
 import java.util.List;
 import java.util.Optional;
-import io.sluice.core.spi.SluiceException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /** What is kept of a stream: its log, and the instance that writes it. */
 public final class History {
   private final Supply supply;
@@ -39,11 +40,13 @@ public final class History {
   }
 
   /** What it holds, as in "the last 10 events". */
-public String coverage() {
-  return log().lacks(Long.MAX_VALUE, false) ? "the newest events that fit in " + ingest.logs().describeLimit() : log().retention().toString();
-}
+  public String coverage() {
+    return log().lacks(Long.MAX_VALUE, false)
+        ? "the newest events that fit in " + ingest.logs().describeLimit()
+        : log().retention().toString();
+  }
 
-/** Why events may be missing from it right now. */
+  /** Why events may be missing from it right now. */
   public List<String> warnings() {
     return supply.feed().health().warnings(stream().name());
   }
@@ -74,7 +77,9 @@ public String coverage() {
     return supply.feed().slowestPartition();
   }
 
-  /** Notes that a client reads it, and says whether nothing had been written to it or read before. */
+  /**
+   * Notes that a client reads it, and says whether nothing had been written to it or read before.
+   */
   public boolean ask() {
     asked = true;
     return !begun.getAndSet(true) && !journalled;
@@ -91,8 +96,6 @@ public String coverage() {
   Supply supply() {
     return supply;
   }
-
-  
 
   /** Whether a client would miss it. */
   boolean isWanted() {
@@ -129,10 +132,17 @@ public String coverage() {
       supply.disconnect();
       log().forgetOffsets();
     }
-    return supply.keepOpen(identity).thenRun(() -> oldIdentity.filter(unused -> identity.isEmpty()).ifPresent(old.binding()::forget));
+    return supply
+        .keepOpen(identity)
+        .thenRun(
+            () ->
+                oldIdentity.filter(unused -> identity.isEmpty()).ifPresent(old.binding()::forget));
   }
 
-  /** Ends the history. Queries that the instance hands events to go on, unless its source is resumed. */
+  /**
+   * Ends the history. Queries that the instance hands events to go on, unless its source is
+   * resumed.
+   */
   void close(SluiceException reason, boolean forGood) {
     recording.followers().forEach(follower -> follower.fail(reason));
     Optional<String> session = identity;

@@ -1,27 +1,29 @@
 package io.sluice.gateway.ingest;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.catalog.Catalog;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.gateway.problem.ErrorLog;
 import io.sluice.gateway.history.EventLog;
-import java.util.List;
 import io.sluice.gateway.history.Logs;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.sluice.gateway.problem.ErrorLog;
 import io.sluice.gateway.problem.Problem;
-import java.util.concurrent.Semaphore;
-import java.util.Set;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
-import io.sluice.core.spi.SluiceException;
-import java.util.stream.Stream;
 import io.sluice.gateway.work.Workers;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** All running streams of an engine, and the count of their source instances. */
 public final class Ingest implements ErrorLog {
   private final Settings settings;
@@ -33,7 +35,12 @@ public final class Ingest implements ErrorLog {
   private final Semaphore sourcesLeft;
 
   /** The identity is that of the store, if there is one. */
-  public Ingest(Settings settings, Workers workers, Logs logs, Optional<String> storeIdentity, BaseStream errors) {
+  public Ingest(
+      Settings settings,
+      Workers workers,
+      Logs logs,
+      Optional<String> storeIdentity,
+      BaseStream errors) {
     this.settings = settings;
     this.workers = workers;
     this.logs = logs;
@@ -44,7 +51,9 @@ public final class Ingest implements ErrorLog {
   }
 
   public LiveStream live(BaseStream stream) {
-    return stream.isSystem() ? errors : streams.computeIfAbsent(stream.id(), unused -> new LiveStream(this, stream));
+    return stream.isSystem()
+        ? errors
+        : streams.computeIfAbsent(stream.id(), unused -> new LiveStream(this, stream));
   }
 
   public Logs logs() {
@@ -57,8 +66,10 @@ public final class Ingest implements ErrorLog {
    * @return completes when the sources of all journals have been opened, or have failed to
    */
   public CompletableFuture<?> update(Catalog catalog) {
-    return CompletableFuture.allOf(catalog.baseStreams().stream()
-        .map(stream -> live(stream).update(stream, catalog.isJournalled(stream))).toArray(CompletableFuture<?>[]::new));
+    return CompletableFuture.allOf(
+        catalog.baseStreams().stream()
+            .map(stream -> live(stream).update(stream, catalog.isJournalled(stream)))
+            .toArray(CompletableFuture<?>[]::new));
   }
 
   /** Ends and deletes the history that the catalog has no use for. */
@@ -72,19 +83,31 @@ public final class Ingest implements ErrorLog {
         streams.remove(id);
       }
     }
-    Set<Long> unjournalled = catalog.baseStreams().stream().filter(stream -> !catalog.isJournalled(stream)).map(BaseStream::id).collect(Collectors.toSet());
-    logs.deleteUnless(name -> {
-      List<Long> owners = Stream.of(name.split("/")).map(Long::valueOf).toList();
-      return ids.containsAll(owners) && (owners.size() > 1 || !unjournalled.contains(owners.get(0)));
-    });
+    Set<Long> unjournalled =
+        catalog.baseStreams().stream()
+            .filter(stream -> !catalog.isJournalled(stream))
+            .map(BaseStream::id)
+            .collect(Collectors.toSet());
+    logs.deleteUnless(
+        name -> {
+          List<Long> owners = Stream.of(name.split("/")).map(Long::valueOf).toList();
+          return ids.containsAll(owners)
+              && (owners.size() > 1 || !unjournalled.contains(owners.get(0)));
+        });
   }
 
   /** Closes all sources that keep history, and waits for them. */
   public void close() {
-    SluiceException stopping = new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping");
-    CompletableFuture.allOf(streams.values().stream()
-        .map(stream -> CompletableFuture.runAsync(() -> stream.close(stopping, false), workers::block))
-        .toArray(CompletableFuture<?>[]::new)).join();
+    SluiceException stopping =
+        new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping");
+    CompletableFuture.allOf(
+            streams.values().stream()
+                .map(
+                    stream ->
+                        CompletableFuture.runAsync(
+                            () -> stream.close(stopping, false), workers::block))
+                .toArray(CompletableFuture<?>[]::new))
+        .join();
   }
 
   @Override
@@ -110,7 +133,8 @@ public final class Ingest implements ErrorLog {
 
   void reserveSource(BaseStream stream) {
     if (!sourcesLeft.tryAcquire()) {
-      throw new SluiceException(ErrorCode.LIMIT_EXCEEDED,
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
           "The source of %s cannot be opened, as %s source instances are open; with SHARED=TRUE all queries on a stream use one"
               .formatted(stream.name(), settings.describe(Setting.MAX_SOURCE_INSTANCES)));
     }

@@ -1,23 +1,27 @@
 package io.sluice.gateway.ingest;
 
-import java.util.ArrayList;
-import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.connectors.spi.Message;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.planner.analysis.InsertedValues;
-import java.time.Instant;
-import java.util.stream.IntStream;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.runtime.JsonText;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.sluice.connectors.spi.Message;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import io.sluice.core.batch.Rows;
-import java.nio.charset.StandardCharsets;
-import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.core.spi.TypeKind;
-/** Converts the values of an INSERT, as {@link InsertedValues} gives them, to a memory stream's events. */
+
+/**
+ * Converts the values of an INSERT, as {@link InsertedValues} gives them, to a memory stream's
+ * events.
+ */
 public final class InsertedRows {
   private final BaseStream stream;
   private final List<Field> targets;
@@ -40,7 +44,11 @@ public final class InsertedRows {
     List<@Nullable Object> row = new ArrayList<>(positions.length);
     for (int position : positions) {
       DataType type = stream.schema().columns().get(row.size()).type();
-      row.add(stream.binding().convertColumn(position < 0 ? null : inMillis(values.get(position), type), row.size()));
+      row.add(
+          stream
+              .binding()
+              .convertColumn(
+                  position < 0 ? null : inMillis(values.get(position), type), row.size()));
     }
     return row;
   }
@@ -50,7 +58,11 @@ public final class InsertedRows {
     Object document = values.get(0);
     if (!targets.equals(List.of(StreamSchema.DOCUMENT))) {
       Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-      targets.forEach(target -> fields.put(target.name(), stream.binding().convert(values.get(fields.size()), DataType.ANY)));
+      targets.forEach(
+          target ->
+              fields.put(
+                  target.name(),
+                  stream.binding().convert(values.get(fields.size()), DataType.ANY)));
       document = JsonText.of(fields, DataType.ANY);
     }
     return new Message(String.valueOf(document).getBytes(StandardCharsets.UTF_8), List.of());
@@ -58,10 +70,18 @@ public final class InsertedRows {
 
   /** In SQL a number for a DATETIME is milliseconds, whatever unit the stream's messages use. */
   private static @Nullable Object inMillis(@Nullable Object value, DataType type) {
-    if (value instanceof List<?> members && (type.kind() == TypeKind.ARRAY || members.size() == type.fields().size())) {
+    if (value instanceof List<?> members
+        && (type.kind() == TypeKind.ARRAY || members.size() == type.fields().size())) {
       return IntStream.range(0, members.size())
-          .mapToObj(index -> inMillis(members.get(index), type.fields().get(type.kind() == TypeKind.ARRAY ? 0 : index).type())).toList();
+          .mapToObj(
+              index ->
+                  inMillis(
+                      members.get(index),
+                      type.fields().get(type.kind() == TypeKind.ARRAY ? 0 : index).type()))
+          .toList();
     }
-    return type.kind() == TypeKind.DATETIME && value instanceof Long millis ? Instant.ofEpochMilli(millis) : value;
+    return type.kind() == TypeKind.DATETIME && value instanceof Long millis
+        ? Instant.ofEpochMilli(millis)
+        : value;
   }
 }

@@ -1,9 +1,9 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.core.batch.Rows;
 import io.sluice.connectors.decode.BatchDecoder;
 import io.sluice.connectors.decode.DecodeRequest;
 import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.gateway.catalog.BaseStream;
@@ -15,13 +15,17 @@ import java.util.stream.Stream;
 /** The columns that one feed decodes: all that any of its queries reads, and the event time. */
 final class Layout {
   private final BaseStream stream;
-  private final DecodeRequest request; private final List<String> recordedLabels;
+  private final DecodeRequest request;
+  private final List<String> recordedLabels;
 
   /** If the events are {@code recorded}, a later query may read anything of them. */
-Layout(BaseStream stream, List<PlanNode.Scan> scans, boolean recorded) { this.stream = stream;
-List<ScanColumn> whole = recorded ? ScanColumn.all(stream.schema()) : List.of();
-this.recordedLabels = whole.stream().map(Layout::label).toList();
-List<ScanColumn> columns = Stream.concat(whole.stream(), scans.stream().flatMap(scan -> scan.columns().stream())).toList();
+  Layout(BaseStream stream, List<PlanNode.Scan> scans, boolean recorded) {
+    this.stream = stream;
+    List<ScanColumn> whole = recorded ? ScanColumn.all(stream.schema()) : List.of();
+    this.recordedLabels = whole.stream().map(Layout::label).toList();
+    List<ScanColumn> columns =
+        Stream.concat(whole.stream(), scans.stream().flatMap(scan -> scan.columns().stream()))
+            .toList();
     List<String> metadata = names(columns, ScanColumn.Origin.METADATA).distinct().toList();
     if (stream.schema().isSchemaless()) {
       List<String> names =
@@ -50,20 +54,28 @@ List<ScanColumn> columns = Stream.concat(whole.stream(), scans.stream().flatMap(
   }
 
   /** Reads the fields of a schemaless stream from its recorded documents. */
-BatchDecoder newDocumentDecoder() { return stream.binding().newDocumentDecoder(request.names()); }
+  BatchDecoder newDocumentDecoder() {
+    return stream.binding().newDocumentDecoder(request.names());
+  }
 
-/** The columns that are recorded, of rows in this layout. */
-Rows recorded(Rows rows) {
-  int width = rows.columns().size();
-  return width == recordedLabels.size() ? rows : new Rows(rows.size(), rows.columns().subList(width - recordedLabels.size(), width));
-}
+  /** The columns that are recorded, of rows in this layout. */
+  Rows recorded(Rows rows) {
+    int width = rows.columns().size();
+    return width == recordedLabels.size()
+        ? rows
+        : new Rows(rows.size(), rows.columns().subList(width - recordedLabels.size(), width));
+  }
 
-List<String> recordedLabels() { return recordedLabels; }
+  List<String> recordedLabels() {
+    return recordedLabels;
+  }
 
-/** What a recorded column is found by. */
-static String label(ScanColumn column) { return column.label() + " " + column.field().type(); }
+  /** What a recorded column is found by. */
+  static String label(ScanColumn column) {
+    return column.label() + " " + column.field().type();
+  }
 
-int field(String name) {
+  int field(String name) {
     return stream.schema().isSchemaless() ? request.names().indexOf(name) : declared(name);
   }
 

@@ -1,30 +1,34 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.gateway.catalog.BaseStream;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
+import io.sluice.connectors.StreamBinding;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.TimeGate;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.engine.api.StreamStatus;
+import io.sluice.gateway.history.Retention;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.planner.plan.Pipeline;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.sluice.planner.plan.Pipeline;
-import io.sluice.gateway.problem.Problem;
-import io.sluice.gateway.history.Retention;
 import java.util.Set;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.connectors.StreamBinding;
-import io.sluice.gateway.engine.api.StreamStatus;
-import io.sluice.core.time.TimeGate;
-/** The instances of one stream that are running now. A stream that nobody reads or keeps has none. */
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The instances of one stream that are running now. A stream that nobody reads or keeps has none.
+ */
 public final class LiveStream {
   private final Ingest ingest;
   private final List<Supply> instances = new CopyOnWriteArrayList<>();
-  private final StreamCounts counts = new StreamCounts(); private final StreamWrites writes = new StreamWrites(this);
+  private final StreamCounts counts = new StreamCounts();
+  private final StreamWrites writes = new StreamWrites(this);
 
   /** For a file, the journal of each view and standing query that reads it, by that one's id. */
   private final Map<Long, History> fileJournals = new ConcurrentHashMap<>();
@@ -32,8 +36,8 @@ public final class LiveStream {
   private volatile BaseStream definition;
   private volatile @Nullable History history;
 
-/** Why the journal that it should have cannot be opened. */
-private volatile @Nullable String fault;
+  /** Why the journal that it should have cannot be opened. */
+  private volatile @Nullable String fault;
 
   LiveStream(Ingest ingest, BaseStream definition) {
     this.ingest = ingest;
@@ -44,7 +48,11 @@ private volatile @Nullable String fault;
    * Attaches a query's scans of the stream, and returns once no later event can be missed. The
    * subscriptions are handed over before that, so that the query can be closed meanwhile.
    */
-  public void subscribe(BaseStream stream, Reader reader, List<Pipeline.Input> inputs, Consumer<Subscription> attached) {
+  public void subscribe(
+      BaseStream stream,
+      Reader reader,
+      List<Pipeline.Input> inputs,
+      Consumer<Subscription> attached) {
     Supply instance;
     Optional<List<Subscription>> subscriptions;
     boolean first;
@@ -99,19 +107,30 @@ private volatile @Nullable String fault;
     return kept;
   }
 
-  /** The journal that a view or a standing query reads. A file's waits for {@link History#startReading}. */
+  /**
+   * The journal that a view or a standing query reads. A file's waits for {@link
+   * History#startReading}.
+   */
   public synchronized History journal(long reader) {
     if (!definition.binding().isHistorical()) {
-      return history().orElseThrow(() -> new SluiceException(ErrorCode.STORAGE_FAILED, String.valueOf(fault)));
+      return history()
+          .orElseThrow(() -> new SluiceException(ErrorCode.STORAGE_FAILED, String.valueOf(fault)));
     }
-    return fileJournals.computeIfAbsent(reader, unused -> {
-      Recording recording = new Recording(ingest.logs().open(definition.id() + "/" + reader, definition.name(), Retention.NONE, true));
-      Supply instance = newInstance(definition, null);
-      instance.feed().record(recording);
-      instance.feed().setStored(true);
-      instances.add(instance);
-      return new History(instance, recording, ingest);
-    });
+    return fileJournals.computeIfAbsent(
+        reader,
+        unused -> {
+          Recording recording =
+              new Recording(
+                  ingest
+                      .logs()
+                      .open(
+                          definition.id() + "/" + reader, definition.name(), Retention.NONE, true));
+          Supply instance = newInstance(definition, null);
+          instance.feed().record(recording);
+          instance.feed().setStored(true);
+          instances.add(instance);
+          return new History(instance, recording, ingest);
+        });
   }
 
   public StreamWrites writes() {
@@ -121,12 +140,20 @@ private volatile @Nullable String fault;
   public StreamStatus status() {
     BaseStream stream = definition;
     List<Feed> feeds = instances.stream().map(Supply::feed).toList();
-    Optional<FeedHealth> worst = feeds.stream().map(Feed::health).max(Comparator.comparing(FeedHealth::state));
+    Optional<FeedHealth> worst =
+        feeds.stream().map(Feed::health).max(Comparator.comparing(FeedHealth::state));
     long cti = feeds.stream().mapToLong(Feed::cti).max().orElse(TimeGate.NO_CTI);
-    return new StreamStatus(stream.name(), stream.binding().type(),
-        fault != null ? StreamStatus.State.FAILED : worst.map(FeedHealth::state).orElse(StreamStatus.State.IDLE),
-        (int) instances.stream().filter(Supply::isOpen).count(), feeds.stream().mapToInt(Feed::readerCount).sum(), counts.read(),
-        cti == TimeGate.NO_CTI ? null : cti, history().map(kept -> kept.log().size()).orElse(null),
+    return new StreamStatus(
+        stream.name(),
+        stream.binding().type(),
+        fault != null
+            ? StreamStatus.State.FAILED
+            : worst.map(FeedHealth::state).orElse(StreamStatus.State.IDLE),
+        (int) instances.stream().filter(Supply::isOpen).count(),
+        feeds.stream().mapToInt(Feed::readerCount).sum(),
+        counts.read(),
+        cti == TimeGate.NO_CTI ? null : cti,
+        history().map(kept -> kept.log().size()).orElse(null),
         history().filter(History::isJournalled).isPresent() || !fileJournals.isEmpty(),
         instances.stream().mapToLong(Supply::backlog).sum(),
         fault != null ? fault : worst.map(health -> health.problem(stream.name())).orElse(null));
@@ -134,12 +161,17 @@ private volatile @Nullable String fault;
 
   /** The error for an INSERT that fails whole because of one row, counted from 0. */
   public static SluiceException refusal(int row, String reason) {
-    return new SluiceException(ErrorCode.INVALID_VALUE, "Nothing was inserted, because of row " + (row + 1) + ": " + reason);
+    return new SluiceException(
+        ErrorCode.INVALID_VALUE,
+        "Nothing was inserted, because of row " + (row + 1) + ": " + reason);
   }
 
   public static SluiceException interrupted(InterruptedException cause) {
     Thread.currentThread().interrupt();
-    return new SluiceException(ErrorCode.QUERY_CANCELLED, "Nothing was inserted: the wait for busy queries was interrupted", cause);
+    return new SluiceException(
+        ErrorCode.QUERY_CANCELLED,
+        "Nothing was inserted: the wait for busy queries was interrupted",
+        cause);
   }
 
   List<Supply> instances() {
@@ -147,7 +179,8 @@ private volatile @Nullable String fault;
   }
 
   boolean readsFileToItsEnd(Supply instance) {
-    return definition.binding().isFinite() && fileJournals.values().stream().anyMatch(journal -> journal.supply().equals(instance));
+    return definition.binding().isFinite()
+        && fileJournals.values().stream().anyMatch(journal -> journal.supply().equals(instance));
   }
 
   /**
@@ -158,7 +191,14 @@ private volatile @Nullable String fault;
   synchronized CompletableFuture<?> update(BaseStream stream, boolean journal) {
     History kept = history;
     if (kept != null && !stream.continues(definition)) {
-      endHistory(kept, new SluiceException(ErrorCode.STREAM_DROPPED, "The history of " + stream.name() + " has ended, since its source or its time was altered"), true);
+      endHistory(
+          kept,
+          new SluiceException(
+              ErrorCode.STREAM_DROPPED,
+              "The history of "
+                  + stream.name()
+                  + " has ended, since its source or its time was altered"),
+          true);
     }
     boolean changed = !stream.equals(definition);
     definition = stream;
@@ -172,7 +212,11 @@ private volatile @Nullable String fault;
         return CompletableFuture.completedFuture(true);
       }
       if (!journal && !kept.isWanted() && kept.supply().feed().readerCount() == 0) {
-        endHistory(kept, new SluiceException(ErrorCode.STREAM_DROPPED, "The history of " + stream.name() + " has ended"), true);
+        endHistory(
+            kept,
+            new SluiceException(
+                ErrorCode.STREAM_DROPPED, "The history of " + stream.name() + " has ended"),
+            true);
         return CompletableFuture.completedFuture(true);
       }
       return kept.update(stream, journal);
@@ -185,13 +229,19 @@ private volatile @Nullable String fault;
 
   /** Closes the journals of a file whose readers are gone. */
   void keepFileJournalsOf(Set<Long> readers) {
-    fileJournals.entrySet().removeIf(journal -> {
-      if (readers.contains(journal.getKey())) {
-        return false;
-      }
-      journal.getValue().close(new SluiceException(ErrorCode.STREAM_DROPPED, "The query was dropped"), true);
-      return true;
-    });
+    fileJournals
+        .entrySet()
+        .removeIf(
+            journal -> {
+              if (readers.contains(journal.getKey())) {
+                return false;
+              }
+              journal
+                  .getValue()
+                  .close(
+                      new SluiceException(ErrorCode.STREAM_DROPPED, "The query was dropped"), true);
+              return true;
+            });
   }
 
   /** Ends all history; {@code forGood} unless the engine is only stopping. */
@@ -211,8 +261,19 @@ private volatile @Nullable String fault;
     if (fault != null && !journal) {
       throw new SluiceException(ErrorCode.STORAGE_FAILED, fault);
     }
-    Recording recording = new Recording(ingest.logs().open(String.valueOf(definition.id()), definition.name(), definition.retention(), journal));
-    Supply instance = definition.binding().isMemory() || recording.log().isStored() ? null : shared(definition).orElse(null);
+    Recording recording =
+        new Recording(
+            ingest
+                .logs()
+                .open(
+                    String.valueOf(definition.id()),
+                    definition.name(),
+                    definition.retention(),
+                    journal));
+    Supply instance =
+        definition.binding().isMemory() || recording.log().isStored()
+            ? null
+            : shared(definition).orElse(null);
     if (instance == null || !instance.feed().record(recording)) {
       instance = newInstance(definition, null);
       instance.feed().record(recording);
@@ -232,8 +293,13 @@ private volatile @Nullable String fault;
     // The history that an INSERT begins must not give later queries its CTI.
     return instances.stream()
         .filter(instance -> stream.shared() && instance.feed().stream().equals(stream))
-        .filter(instance -> !(kept != null && instance.equals(kept.supply()) && stream.binding().isMemory()))
-        .filter(instance -> fileJournals.values().stream().noneMatch(journal -> journal.supply().equals(instance)))
+        .filter(
+            instance ->
+                !(kept != null && instance.equals(kept.supply()) && stream.binding().isMemory()))
+        .filter(
+            instance ->
+                fileJournals.values().stream()
+                    .noneMatch(journal -> journal.supply().equals(instance)))
         .findFirst();
   }
 
@@ -268,8 +334,12 @@ private volatile @Nullable String fault;
     @Override
     public void log(Problem problem) {
       History kept = history;
-      boolean bystander = kept != null && kept.supply().equals(instance) && !kept.isJournalled()
-          && instance.feed().readerCount() == 0 && instances.size() > 1;
+      boolean bystander =
+          kept != null
+              && kept.supply().equals(instance)
+              && !kept.isJournalled()
+              && instance.feed().readerCount() == 0
+              && instances.size() > 1;
       if (!bystander) {
         ingest.write(problem, queryId);
       }

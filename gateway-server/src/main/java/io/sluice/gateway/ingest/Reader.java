@@ -1,8 +1,9 @@
 package io.sluice.gateway.ingest;
 
 import io.sluice.core.batch.Batch;
-import org.jspecify.annotations.Nullable;
 import io.sluice.gateway.problem.Problem;
+import org.jspecify.annotations.Nullable;
+
 /** A query that feeds hand their events to. Only {@link #awaitRoom} blocks. */
 public interface Reader extends Audience {
   String id();

@@ -1,23 +1,25 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.core.time.Admission;
-import io.sluice.gateway.history.Arrival;
-import io.sluice.gateway.catalog.BaseStream;
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Batch;
-import java.util.BitSet;
-import java.util.concurrent.CopyOnWriteArrayList;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.Field;
+import io.sluice.core.time.Admission;
+import io.sluice.core.time.TimeGate;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.history.Arrival;
 import io.sluice.gateway.history.Cursor;
 import io.sluice.gateway.history.EventLog;
-import io.sluice.core.spi.Field;
+import io.sluice.gateway.history.Place;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import io.sluice.gateway.history.Place;
-import io.sluice.core.batch.Rows;
-import io.sluice.core.time.TimeGate;
-import static java.util.Objects.requireNonNull;
+
 /** Writes what a feed lets through to a log, and wakes the queries that follow the log. */
 final class Recording {
   private final EventLog log;
@@ -48,11 +50,24 @@ final class Recording {
   }
 
   /** Records the events that at least one query may see. */
-  void record(BaseStream stream, Layout layout, Events events, Admission admitted, TimeGate gate, long now, long bytes) {
+  void record(
+      BaseStream stream,
+      Layout layout,
+      Events events,
+      Admission admitted,
+      TimeGate gate,
+      long now,
+      long bytes) {
     Batch batch = admitted.batch().withRows(layout.recorded(admitted.batch().rows()));
-    List<Arrival.Fault> faults = stream.schema().isSchemaless() ? List.of()
-        : events.faults().stream().map(fault -> new Arrival.Fault(fault.row(), fault.path(), fault.reason())).toList();
-    Arrival all = new Arrival(now, layout.recordedLabels(), batch, faults, admitted.late(), admitted.cti(), false);
+    List<Arrival.Fault> faults =
+        stream.schema().isSchemaless()
+            ? List.of()
+            : events.faults().stream()
+                .map(fault -> new Arrival.Fault(fault.row(), fault.path(), fault.reason()))
+                .toList();
+    Arrival all =
+        new Arrival(
+            now, layout.recordedLabels(), batch, faults, admitted.late(), admitted.cti(), false);
     BitSet hidden = new BitSet(0);
     admitted.rejected().forEach(notice -> hidden.set(notice.row()));
     if (stream.time().dropsLate(false)) {
@@ -60,9 +75,16 @@ final class Recording {
     }
     // Open edges can be many, so they are saved only when that costs no more than the events since.
     bytesSinceGate += bytes;
-    boolean canBeAdmittedAgain = hidden.isEmpty() && !gate.isPartitioned() && log.isStored() && log.gate().isPresent();
-    boolean savesGate = log.isStored() && (!canBeAdmittedAgain || bytesSinceGate >= gate.stateBytes());
-    append(hidden.isEmpty() ? all : all.select(IntStream.range(0, all.size()).filter(row -> !hidden.get(row)).toArray()), bytes, savesGate ? gate : null);
+    boolean canBeAdmittedAgain =
+        hidden.isEmpty() && !gate.isPartitioned() && log.isStored() && log.gate().isPresent();
+    boolean savesGate =
+        log.isStored() && (!canBeAdmittedAgain || bytesSinceGate >= gate.stateBytes());
+    append(
+        hidden.isEmpty()
+            ? all
+            : all.select(IntStream.range(0, all.size()).filter(row -> !hidden.get(row)).toArray()),
+        bytes,
+        savesGate ? gate : null);
   }
 
   /** Records a CTI or the end, with the gate that comes after it. */
@@ -72,17 +94,22 @@ final class Recording {
 
   /** Makes a new entrance what the feed's was after the last entry. */
   void restore(Entrance entrance, BaseStream stream) {
-    log.gate().ifPresent(gate -> {
-      entrance.gate().restore(gate.state);
-      try (Cursor cursor = log.read(new Place(gate.number, 0)).orElseThrow()) {
-        while (cursor.peek() != null) {
-          Arrival arrival = cursor.take();
-          List<Field> fields = stream.schema().columns();
-          Rows rows = Events.fit(requireNonNull(arrival.batch()).rows(), fields);
-          entrance.admit(Events.of(rows, fields), new Layout(stream, List.of(), false), arrival.time());
-        }
-      }
-    });
+    log.gate()
+        .ifPresent(
+            gate -> {
+              entrance.gate().restore(gate.state);
+              try (Cursor cursor = log.read(new Place(gate.number, 0)).orElseThrow()) {
+                while (cursor.peek() != null) {
+                  Arrival arrival = cursor.take();
+                  List<Field> fields = stream.schema().columns();
+                  Rows rows = Events.fit(requireNonNull(arrival.batch()).rows(), fields);
+                  entrance.admit(
+                      Events.of(rows, fields),
+                      new Layout(stream, List.of(), false),
+                      arrival.time());
+                }
+              }
+            });
   }
 
   boolean hasRoom() {

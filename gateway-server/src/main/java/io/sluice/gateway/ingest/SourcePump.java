@@ -1,23 +1,24 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.SourceListener;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.work.SerialTask;
+import io.sluice.gateway.work.Workers;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.sluice.core.batch.Batch;
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
 import java.util.Deque;
-import io.sluice.core.spi.ErrorCode;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.sluice.connectors.spi.Message;
-import org.jspecify.annotations.Nullable;
-import io.sluice.gateway.work.SerialTask;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.connectors.spi.SourceListener;
-import java.util.concurrent.TimeUnit;
-import io.sluice.gateway.work.Workers;
+
 /**
  * Carries a source's messages from its own thread to a feed. Whatever has arrived by then is one
  * batch, and so one commit. When the feed's queries are busy or its journal cannot be written the
@@ -49,7 +50,9 @@ final class SourcePump implements SourceListener {
   private long retryAt;
   private volatile boolean closed;
 
-  /** A {@code resumed} source loses nothing while it is away, and its feed may wait for the disk. */
+  /**
+   * A {@code resumed} source loses nothing while it is away, and its feed may wait for the disk.
+   */
   SourcePump(Feed feed, Workers workers, boolean resumed, Consumer<SluiceException> onFailure) {
     this.feed = feed;
     this.workers = workers;
@@ -65,20 +68,28 @@ final class SourcePump implements SourceListener {
 
   @Override
   public void onRejected(String reason, Message message) throws InterruptedException {
-    put(new Entry(null, () -> {
-      feed.reject(reason, message);
-      message.position().ifPresent(position -> feed.note(Map.of(position.partition(), position.offset())));
-      message.acknowledge();
-    }, BYTES_PER_ENTRY + message.payload().length));
+    put(
+        new Entry(
+            null,
+            () -> {
+              feed.reject(reason, message);
+              message
+                  .position()
+                  .ifPresent(
+                      position -> feed.note(Map.of(position.partition(), position.offset())));
+              message.acknowledge();
+            },
+            BYTES_PER_ENTRY + message.payload().length));
   }
 
   @Override
   public void onPartitions(Map<String, String> offsets) throws InterruptedException {
     CountDownLatch stored = new CountDownLatch(1);
-    inOrder(() -> {
-      feed.setPartitions(offsets);
-      stored.countDown();
-    });
+    inOrder(
+        () -> {
+          feed.setPartitions(offsets);
+          stored.countDown();
+        });
     // Until they are stored, a restart would begin at the newest message instead.
     if (resumed && !stored.await(5, TimeUnit.SECONDS)) {
       LOG.debug("The offsets of {} are not stored yet", feed.stream().name());
@@ -114,9 +125,11 @@ final class SourcePump implements SourceListener {
     add(new Entry(null, action, BYTES_PER_ENTRY));
   }
 
-  boolean isClosed() { return closed; }
+  boolean isClosed() {
+    return closed;
+  }
 
-void wake() {
+  void wake() {
     task.wake();
   }
 
@@ -167,12 +180,15 @@ void wake() {
           takenAction.run();
         }
       } catch (RuntimeException | Error e) {
-        if (e instanceof SluiceException unwritten && unwritten.code() == ErrorCode.STORAGE_FAILED) {
+        if (e instanceof SluiceException unwritten
+            && unwritten.code() == ErrorCode.STORAGE_FAILED) {
           return holdBack(unwritten);
         }
         LOG.error("Decoding {} failed", feed.stream().name(), e);
         closed = true;
-        onFailure.accept(new SluiceException(ErrorCode.INTERNAL_ERROR, "Decoding " + feed.stream().name() + " failed: " + e, e));
+        onFailure.accept(
+            new SluiceException(
+                ErrorCode.INTERNAL_ERROR, "Decoding " + feed.stream().name() + " failed: " + e, e));
       }
       taken.clear();
       takenAction = null;

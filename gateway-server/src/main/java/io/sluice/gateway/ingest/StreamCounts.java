@@ -1,7 +1,8 @@
 package io.sluice.gateway.ingest;
 
-import java.util.Arrays;
 import io.sluice.gateway.engine.api.StreamStatus;
+import java.util.Arrays;
+
 /** What one stream has received. */
 final class StreamCounts {
   /** The rate is that of so many whole seconds before the current one. */
@@ -25,7 +26,11 @@ final class StreamCounts {
 
   synchronized StreamStatus.Counts read() {
     int current = slot(System.currentTimeMillis());
-    return new StreamStatus.Counts(events, (double) (Arrays.stream(perSecond).sum() - perSecond[current]) / SECONDS, rejected, late);
+    return new StreamStatus.Counts(
+        events,
+        (double) (Arrays.stream(perSecond).sum() - perSecond[current]) / SECONDS,
+        rejected,
+        late);
   }
 
   private int slot(long now) {

@@ -1,17 +1,18 @@
 package io.sluice.gateway.ingest;
 
-import java.util.ArrayList;
-import io.sluice.gateway.catalog.BaseStream;
-import java.util.function.Consumer;
 import io.sluice.connectors.decode.DecodedBatch;
+import io.sluice.connectors.decode.Rejection;
+import io.sluice.connectors.spi.Message;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
+import io.sluice.core.time.RowNotice;
+import io.sluice.gateway.catalog.BaseStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.sluice.connectors.spi.Message;
-import io.sluice.connectors.decode.Rejection;
-import io.sluice.core.time.RowNotice;
-import io.sluice.core.batch.Rows;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+
 /** What clients and standing queries send into one stream, in one order for all its instances. */
 public final class StreamWrites {
   private final LiveStream live;
@@ -23,10 +24,16 @@ public final class StreamWrites {
   /** Feeds a memory stream rows of its declared columns, or refuses them all. */
   public void insert(Rows rows) {
     long bytes = rows.estimateBytes();
-    write(Map.of(), keeper -> {
-      List<Field> fields = keeper.stream().schema().columns();
-      refuseRejected(keeper, Events.of(Events.fit(rows, fields), fields), new Layout(keeper.stream(), List.of(), false));
-    }, feed -> feed.publish(rows, bytes));
+    write(
+        Map.of(),
+        keeper -> {
+          List<Field> fields = keeper.stream().schema().columns();
+          refuseRejected(
+              keeper,
+              Events.of(Events.fit(rows, fields), fields),
+              new Layout(keeper.stream(), List.of(), false));
+        },
+        feed -> feed.publish(rows, bytes));
   }
 
   /** Feeds a schemaless memory stream JSON documents, or refuses them all. */
@@ -37,7 +44,10 @@ public final class StreamWrites {
       Rejection rejection = decoded.rejections().get(0);
       throw LiveStream.refusal(documents.indexOf(rejection.message()), rejection.reason());
     }
-    write(Map.of(), keeper -> refuseRejected(keeper, Events.of(decoded), layout), feed -> feed.publish(new ArrayList<>(documents)));
+    write(
+        Map.of(),
+        keeper -> refuseRejected(keeper, Events.of(decoded), layout),
+        feed -> feed.publish(new ArrayList<>(documents)));
   }
 
   /** As a source would: a bad row harms only itself, and the offsets are stored with the rest. */
@@ -61,10 +71,14 @@ public final class StreamWrites {
   }
 
   public synchronized void end() {
-    keeperFirst().filter(instance -> !live.readsFileToItsEnd(instance)).forEach(instance -> instance.inOrder(Feed::end));
+    keeperFirst()
+        .filter(instance -> !live.readsFileToItsEnd(instance))
+        .forEach(instance -> instance.inOrder(Feed::end));
   }
 
-  /** Writes rows of a system stream. It waits for no reader, as its callers may be those readers. */
+  /**
+   * Writes rows of a system stream. It waits for no reader, as its callers may be those readers.
+   */
   void log(Rows rows) {
     keeperFirst().forEach(instance -> instance.feed().publish(rows, rows.estimateBytes()));
   }
@@ -90,7 +104,8 @@ public final class StreamWrites {
 
   /** If the history cannot be written, no query is to see anything either. */
   private Stream<Supply> keeperFirst() {
-    return Stream.concat(live.history().map(History::supply).stream(), live.instances().stream()).distinct();
+    return Stream.concat(live.history().map(History::supply).stream(), live.instances().stream())
+        .distinct();
   }
 
   private static void refuseRejected(Feed keeper, Events events, Layout layout) {

@@ -1,7 +1,5 @@
 package io.sluice.gateway.ingest;
 
-import java.util.Optional;
-import io.sluice.connectors.decode.BatchDecoder;
 import io.sluice.connectors.decode.FieldFault;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
@@ -12,13 +10,11 @@ import io.sluice.core.time.TimePolicy;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.Pipeline;
-import io.sluice.planner.plan.ScanColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 
 /**
  * One scan of one query, attached to a feed. It picks that query's view out of the feed's events.
@@ -36,19 +32,38 @@ public final class Subscription implements Tap {
     this.feed = feed;
     this.reader = reader;
     this.input = input;
-this.unseen = new UnseenFields(input.scan(), reader::warn); }
+    this.unseen = new UnseenFields(input.scan(), reader::warn);
+  }
 
-@Override public Pipeline.Input input() { return input; }
+  @Override
+  public Pipeline.Input input() {
+    return input;
+  }
 
-@Override public BaseStream stream() { return feed.stream(); }
+  @Override
+  public BaseStream stream() {
+    return feed.stream();
+  }
 
-@Override public void wakeAt(long cti) { feed.wakeAt(cti); }
+  @Override
+  public void wakeAt(long cti) {
+    feed.wakeAt(cti);
+  }
 
-@Override public Optional<String> slowestPartition() { return feed.slowestPartition(); }
+  @Override
+  public Optional<String> slowestPartition() {
+    return feed.slowestPartition();
+  }
 
-@Override public void resume() { feed.resume(); }
+  @Override
+  public void resume() {
+    feed.resume();
+  }
 
-@Override public void close() { feed.remove(this); }
+  @Override
+  public void close() {
+    feed.remove(this);
+  }
 
   Reader reader() {
     return reader;
@@ -58,7 +73,9 @@ this.unseen = new UnseenFields(input.scan(), reader::warn); }
     columns = input.scan().columns().stream().mapToInt(layout::column).toArray();
   }
 
-UnseenFields unseen() { return unseen; }
+  UnseenFields unseen() {
+    return unseen;
+  }
 
   /** Hands on the events that this query may see, and reports those that it alone loses. */
   void offer(Events events, Admission admitted, long bytes) {

@@ -1,19 +1,21 @@
 package io.sluice.gateway.ingest;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiFunction;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
-import io.sluice.core.spi.ErrorCode;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.connectors.StreamBinding;
 import io.sluice.connectors.spi.Resumption;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
-import io.sluice.connectors.StreamBinding;
-import static java.util.Objects.requireNonNull;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** The connection between one feed and its source. A memory stream's has nothing to connect. */
 final class Supply {
   private static final long FIRST_RETRY_MILLIS = 100;
@@ -53,7 +55,10 @@ final class Supply {
 
   private volatile @Nullable Link link;
 
-  /** How to open the source again, once it is to be kept open. Each new one outdates the retries of the last. */
+  /**
+   * How to open the source again, once it is to be kept open. Each new one outdates the retries of
+   * the last.
+   */
   private volatile @Nullable Upkeep upkeep;
 
   private volatile boolean closed;
@@ -158,8 +163,12 @@ final class Supply {
     synchronized (opening) {
       try {
         if (!closed && wanted.equals(upkeep)) {
-          connect(wanted.identity.isPresent(), (binding, pump) -> wanted.identity.isPresent()
-              ? binding.resume(pump, new Resumption(wanted.identity.get(), feed.offsets())) : binding.open(pump));
+          connect(
+              wanted.identity.isPresent(),
+              (binding, pump) ->
+                  wanted.identity.isPresent()
+                      ? binding.resume(pump, new Resumption(wanted.identity.get(), feed.offsets()))
+                      : binding.open(pump));
           inOrder(open -> open.setOutage(null));
         }
       } catch (SluiceException e) {
@@ -174,15 +183,22 @@ final class Supply {
     feed.setOutage(": " + failure.getMessage());
     long delay = wanted.retryMillis;
     wanted.retryMillis = Math.min(2 * delay, LAST_RETRY_MILLIS);
-    var unused = ingest.workers().at(System.currentTimeMillis() + delay, () -> ingest.workers().block(() -> reconnect(wanted)));
+    var unused =
+        ingest
+            .workers()
+            .at(
+                System.currentTimeMillis() + delay,
+                () -> ingest.workers().block(() -> reconnect(wanted)));
   }
 
-  private void connect(boolean resumed, BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
+  private void connect(
+      boolean resumed, BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
     if (feed.stream().binding().isMemory()) {
       return;
     }
     Link old = link;
-    // A source that cannot go on where it left off overlaps with its successor, so as to leave no gap.
+    // A source that cannot go on where it left off overlaps with its successor, so as to leave no
+    // gap.
     if (old != null && (old.resumed || old.closed.get() || !feed.offsets().isEmpty())) {
       old.release().run();
     }
@@ -199,19 +215,24 @@ final class Supply {
   private void start(Link next, BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
     Link old = link;
     link = next;
-    feed.onRoom(() -> {
-      next.pump.wake();
-      if (old != null && !old.pump.isClosed()) {
-        old.pump.wake();
-      }
-    });
+    feed.onRoom(
+        () -> {
+          next.pump.wake();
+          if (old != null && !old.pump.isClosed()) {
+            old.pump.wake();
+          }
+        });
     try {
       next.source.complete(Optional.of(how.apply(feed.stream().binding(), next.pump)));
     } catch (RuntimeException | LinkageError e) {
       next.source.complete(Optional.empty());
       next.release().run();
-      throw e instanceof SluiceException known ? known
-          : new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, "The source of " + feed.stream().name() + " cannot be opened: " + e, e);
+      throw e instanceof SluiceException known
+          ? known
+          : new SluiceException(
+              ErrorCode.SOURCE_UNAVAILABLE,
+              "The source of " + feed.stream().name() + " cannot be opened: " + e,
+              e);
     }
     if (closed) {
       close();

@@ -1,11 +1,12 @@
 package io.sluice.gateway.ingest;
 
 import io.sluice.connectors.decode.BatchDecoder;
-import java.util.function.Consumer;
-import java.util.LinkedHashSet;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
+import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Consumer;
+
 /** The fields that a scan reads of a schemaless stream, and that no message has had so far. */
 final class UnseenFields {
   /** A field that this many messages lack is probably misspelt. */
@@ -20,7 +21,9 @@ final class UnseenFields {
     this.stream = scan.stream().displayName();
     this.warnings = warnings;
     if (scan.stream().isSchemaless()) {
-      scan.columns().stream().filter(column -> column.origin() == ScanColumn.Origin.FIELD).forEach(column -> names.add(column.field().name()));
+      scan.columns().stream()
+          .filter(column -> column.origin() == ScanColumn.Origin.FIELD)
+          .forEach(column -> names.add(column.field().name()));
     }
   }
 
@@ -37,7 +40,9 @@ final class UnseenFields {
     messagesSeen += messages;
     if (messagesSeen >= MESSAGES_BEFORE_DOUBT) {
       for (String name : names) {
-        warnings.accept("None of the first %d messages of %s has a field '%s', so it is NULL; check its spelling".formatted(MESSAGES_BEFORE_DOUBT, stream, name));
+        warnings.accept(
+            "None of the first %d messages of %s has a field '%s', so it is NULL; check its spelling"
+                .formatted(MESSAGES_BEFORE_DOUBT, stream, name));
       }
       names.clear();
     }

@@ -1,21 +1,22 @@
 package io.sluice.gateway.query;
 
-import java.util.ArrayList;
-import io.sluice.gateway.catalog.BaseStream;
+import com.google.common.collect.Iterators;
 import io.sluice.core.batch.Batch;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.circuit.Circuit;
+import io.sluice.gateway.circuit.ViewRows;
 import io.sluice.gateway.history.Cursor;
+import io.sluice.gateway.history.Place;
 import io.sluice.gateway.ingest.History;
 import io.sluice.gateway.ingest.Ingest;
-import com.google.common.collect.Iterators;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Pipeline;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.sluice.planner.plan.Pipeline;
-import io.sluice.gateway.history.Place;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.gateway.circuit.ViewRows;
+
 /** Connects a client's continuous query to what it reads. */
 final class ClientInputs {
   private ClientInputs() {}
@@ -29,24 +30,36 @@ final class ClientInputs {
       StreamSchema schema = leaf.input().scan().stream();
       if (schema.kind() == StreamSchema.Kind.VIEW) {
         ofViews.add(leaf.input());
-      } else if (schema.replayMillis() > 0 && !query.request().streamOf(leaf.input()).binding().isHistorical()) {
+      } else if (schema.replayMillis() > 0
+          && !query.request().streamOf(leaf.input()).binding().isHistorical()) {
         replayed.add(leaf.input());
       } else {
-        live.computeIfAbsent(query.request().streamOf(leaf.input()), unused -> new ArrayList<>()).add(leaf.input());
+        live.computeIfAbsent(query.request().streamOf(leaf.input()), unused -> new ArrayList<>())
+            .add(leaf.input());
       }
     }
-    // All places are taken before the first entry is worked, so that the streams interleave as they did.
-    replayed.forEach(input -> replay(query, input, ingest.live(query.request().streamOf(input)).beginHistory()));
+    // All places are taken before the first entry is worked, so that the streams interleave as they
+    // did.
+    replayed.forEach(
+        input -> replay(query, input, ingest.live(query.request().streamOf(input)).beginHistory()));
     query.begin();
-    live.forEach((stream, inputs) -> ingest.live(stream).subscribe(stream, query, inputs, query::attach));
-    ofViews.forEach(input -> query.attach(views.follow(input.scan().stream().name(), new ViewInput(query, input), query::warn)));
+    live.forEach(
+        (stream, inputs) -> ingest.live(stream).subscribe(stream, query, inputs, query::attach));
+    ofViews.forEach(
+        input ->
+            query.attach(
+                views.follow(
+                    input.scan().stream().name(), new ViewInput(query, input), query::warn)));
   }
 
   private static void replay(RunningQuery query, Pipeline.Input input, History history) {
     String name = history.stream().name();
     long millis = input.scan().stream().replayMillis();
     if (history.ask()) {
-      query.warn("There is nothing to replay, as the history of " + name + " has just begun; with RETAIN it is kept from the stream's creation");
+      query.warn(
+          "There is nothing to replay, as the history of "
+              + name
+              + " has just begun; with RETAIN it is kept from the stream's creation");
     }
     Cursor cursor = history.log().readFrom(millis);
     if (history.log().lacks(millis, history.stream().retain().isEmpty())) {
@@ -54,7 +67,10 @@ final class ClientInputs {
     }
     Place lastEnd = history.log().head().lastEnd();
     if (input.usesTime() && cursor.place().after() < lastEnd.after()) {
-      query.warn("The replay starts after the last ADVANCE STREAM " + name + " TO END, since time began afresh there");
+      query.warn(
+          "The replay starts after the last ADVANCE STREAM "
+              + name
+              + " TO END, since time began afresh there");
       cursor.skipTo(lastEnd);
     }
     query.follow(input, history, cursor);
@@ -63,7 +79,8 @@ final class ClientInputs {
   private record ViewInput(RunningQuery query, Pipeline.Input input) implements ViewReader {
     @Override
     public void begin(ViewRows rows) {
-      query.deliverPast(input, Iterators.transform(rows.iterator(), part -> ViewRows.scan(input.scan(), part)));
+      query.deliverPast(
+          input, Iterators.transform(rows.iterator(), part -> ViewRows.scan(input.scan(), part)));
     }
 
     @Override
@@ -71,8 +88,14 @@ final class ClientInputs {
       query.deliver(input, ViewRows.scan(input.scan(), batch));
     }
 
-    @Override public boolean hasRoom() { return query.hasRoom(); }
+    @Override
+    public boolean hasRoom() {
+      return query.hasRoom();
+    }
 
-    @Override public void fail(SluiceException error) { query.fail(error); }
+    @Override
+    public void fail(SluiceException error) {
+      query.fail(error);
+    }
   }
 }

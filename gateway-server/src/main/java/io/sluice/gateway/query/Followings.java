@@ -1,25 +1,26 @@
 package io.sluice.gateway.query;
 
-import io.sluice.gateway.history.Arrival;
-import io.sluice.gateway.ingest.ArrivalReader;
-import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.core.batch.Batch;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.history.Arrival;
 import io.sluice.gateway.history.Cursor;
 import io.sluice.gateway.history.Entry;
 import io.sluice.gateway.history.EventLog;
-import io.sluice.gateway.ingest.Follower;
-import io.sluice.gateway.ingest.History;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.sluice.planner.plan.Pipeline;
 import io.sluice.gateway.history.Place;
 import io.sluice.gateway.history.Sequence;
-import java.util.Set;
+import io.sluice.gateway.ingest.ArrivalReader;
+import io.sluice.gateway.ingest.Follower;
+import io.sluice.gateway.ingest.History;
 import io.sluice.gateway.ingest.Tap;
+import io.sluice.planner.plan.Pipeline;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The scans of one query that read from logs. It takes the entries of all in their one order, so a
  * replay interleaves the streams as they were. Called from the query's task, except where it says.
@@ -30,8 +31,10 @@ final class Followings {
 
   private static final long MOST_LAG_IN_TIGHT_MEMORY = 1 << 10;
 
-/** What the query does with the events and the CTI of an entry. */
-interface Worker { void process(Tap from, @Nullable Batch batch, long cti); }
+  /** What the query does with the events and the CTI of an entry. */
+  interface Worker {
+    void process(Tap from, @Nullable Batch batch, long cti);
+  }
 
   /** One scan and its place. */
   private static final class Following implements Tap {
@@ -46,7 +49,12 @@ interface Worker { void process(Tap from, @Nullable Batch batch, long cti); }
 
     private volatile long allowedLag = Long.MAX_VALUE;
 
-    Following(Pipeline.Input input, History history, Cursor cursor, ArrivalReader reader, Follower follower) {
+    Following(
+        Pipeline.Input input,
+        History history,
+        Cursor cursor,
+        ArrivalReader reader,
+        Follower follower) {
       this.input = input;
       this.history = history;
       this.cursor = cursor;
@@ -55,9 +63,15 @@ interface Worker { void process(Tap from, @Nullable Batch batch, long cti); }
       this.past = cursor.log().head().end().after();
     }
 
-    @Override public Pipeline.Input input() { return input; }
+    @Override
+    public Pipeline.Input input() {
+      return input;
+    }
 
-    @Override public BaseStream stream() { return history.stream(); }
+    @Override
+    public BaseStream stream() {
+      return history.stream();
+    }
 
     /** While it is behind, the log may hold that CTI already. */
     @Override
@@ -67,17 +81,22 @@ interface Worker { void process(Tap from, @Nullable Batch batch, long cti); }
       }
     }
 
-    @Override public Optional<String> slowestPartition() { return history.slowestPartition(); }
+    @Override
+    public Optional<String> slowestPartition() {
+      return history.slowestPartition();
+    }
 
-    @Override public void resume() { history.resume(); }
+    @Override
+    public void resume() {
+      history.resume();
+    }
 
     @Override
     public void close() {
       history.unfollow(follower);
       cursor.close();
     }
-
-}
+  }
 
   private final Sequence sequence;
   private final Runnable wake;
@@ -95,28 +114,46 @@ interface Worker { void process(Tap from, @Nullable Batch batch, long cti); }
     this.outlivesEnds = outlivesEnds;
   }
 
-  Tap add(Pipeline.Input input, History history, Cursor cursor, ArrivalReader reader, Follower follower) {
-  Following following = new Following(input, history, cursor, reader, follower);
-  all.add(following);
-  return following;
-}
-
-List<History> histories() { return all.stream().map(following -> following.history).toList(); }
-
-List<Cursor> copyCursors() { return all.stream().map(following -> following.cursor.log().read(following.cursor.place()).orElseThrow()).toList(); }
-
-/**
- * Whether the log may grow. Safe on any thread. A query that starts far behind may stay so, as long as it gains.
- *
- * @param prompt whether somebody waits for the query's rows
- */
-boolean keepUp(EventLog log, boolean prompt) {
-  for (Following following : all) {
-    long lag = following.cursor.log().equals(log) && !ended.contains(following) ? following.cursor.lag() : 0;
-    if ((prompt && lag > following.allowedLag) || (lag > MOST_LAG_IN_TIGHT_MEMORY && log.isShortOfMemory())) { return false; }
+  Tap add(
+      Pipeline.Input input,
+      History history,
+      Cursor cursor,
+      ArrivalReader reader,
+      Follower follower) {
+    Following following = new Following(input, history, cursor, reader, follower);
+    all.add(following);
+    return following;
   }
-  return true;
-}
+
+  List<History> histories() {
+    return all.stream().map(following -> following.history).toList();
+  }
+
+  List<Cursor> copyCursors() {
+    return all.stream()
+        .map(following -> following.cursor.log().read(following.cursor.place()).orElseThrow())
+        .toList();
+  }
+
+  /**
+   * Whether the log may grow. Safe on any thread. A query that starts far behind may stay so, as
+   * long as it gains.
+   *
+   * @param prompt whether somebody waits for the query's rows
+   */
+  boolean keepUp(EventLog log, boolean prompt) {
+    for (Following following : all) {
+      long lag =
+          following.cursor.log().equals(log) && !ended.contains(following)
+              ? following.cursor.lag()
+              : 0;
+      if ((prompt && lag > following.allowedLag)
+          || (lag > MOST_LAG_IN_TIGHT_MEMORY && log.isShortOfMemory())) {
+        return false;
+      }
+    }
+    return true;
+  }
 
   boolean isEmpty() {
     return all.isEmpty();
@@ -128,7 +165,10 @@ boolean keepUp(EventLog log, boolean prompt) {
 
   /** Safe on any thread. */
   long lag() {
-    return all.stream().filter(following -> !ended.contains(following)).mapToLong(following -> following.cursor.lag()).sum();
+    return all.stream()
+        .filter(following -> !ended.contains(following))
+        .mapToLong(following -> following.cursor.lag())
+        .sum();
   }
 
   /** Looks for the next entry, and says whether there is one. */
@@ -157,7 +197,10 @@ boolean keepUp(EventLog log, boolean prompt) {
 
   /** Whether the entry that {@link #look} found was there when the query began. */
   boolean isReplaying() {
-    return all.stream().anyMatch(following -> following.cursor.place().after() < following.past && next <= following.past);
+    return all.stream()
+        .anyMatch(
+            following ->
+                following.cursor.place().after() < following.past && next <= following.past);
   }
 
   /** While a query waits for something outside, it falls behind through no fault of its own. */

@@ -45,29 +45,50 @@ public final class Queries implements AutoCloseable {
    *
    * @param catalog gives the catalog as it is now, which may have changed since planning
    */
-public QueryHandle start(QueryRequest request, ResultSink sink, Supplier<Catalog> catalog, Views views) {
-  RunningQuery query = create(request, sink, Steward.NONE);
-  try {
-    for (ObjectName stream : request.lineage()) {
-      if (catalog.get().find(stream).filter(entry -> entry.id() == request.catalog().require(stream).id()).isEmpty()) { throw gone(stream, catalog.get()); }
+  public QueryHandle start(
+      QueryRequest request, ResultSink sink, Supplier<Catalog> catalog, Views views) {
+    RunningQuery query = create(request, sink, Steward.NONE);
+    try {
+      for (ObjectName stream : request.lineage()) {
+        if (catalog
+            .get()
+            .find(stream)
+            .filter(entry -> entry.id() == request.catalog().require(stream).id())
+            .isEmpty()) {
+          throw gone(stream, catalog.get());
+        }
+      }
+      ClientInputs.connect(query, ingest, views);
+      return query;
+    } catch (RuntimeException e) {
+      query.close();
+      throw e;
     }
-    ClientInputs.connect(query, ingest, views);
-    return query;
-  } catch (RuntimeException e) { query.close(); throw e; }
-}
+  }
 
-/** An open query that has yet to be connected to its inputs, and begun. */
-public RunningQuery create(QueryRequest request, ResultSink sink, Steward steward) {
-  RunningQuery query = new RunningQuery(request, sink, steward, this);
-  try { register(query); return query; } catch (RuntimeException e) { query.close(); throw e; }
-}
+  /** An open query that has yet to be connected to its inputs, and begun. */
+  public RunningQuery create(QueryRequest request, ResultSink sink, Steward steward) {
+    RunningQuery query = new RunningQuery(request, sink, steward, this);
+    try {
+      register(query);
+      return query;
+    } catch (RuntimeException e) {
+      query.close();
+      throw e;
+    }
+  }
 
-/** A number, which no standing query's name can be mistaken for. */
-public String newId() { return String.valueOf(lastId.incrementAndGet()); }
+  /** A number, which no standing query's name can be mistaken for. */
+  public String newId() {
+    return String.valueOf(lastId.incrementAndGet());
+  }
 
-/** Those of clients. */
+  /** Those of clients. */
   public List<QueryStatus> list() {
-    return snapshot().stream().map(ListedQuery::status).filter(query -> query.user() != null).toList();
+    return snapshot().stream()
+        .map(ListedQuery::status)
+        .filter(query -> query.user() != null)
+        .toList();
   }
 
   /** Stops a client's query, whose reader is told who did it. */
@@ -76,11 +97,19 @@ public String newId() { return String.valueOf(lastId.incrementAndGet()); }
         snapshot().stream()
             .filter(each -> each.status().id().equalsIgnoreCase(id))
             .findFirst()
-            .orElseThrow(() -> new SluiceException(ErrorCode.OBJECT_NOT_FOUND, "No open query has the id '" + id + "'; SHOW QUERIES lists them"));
-if (query.status().user() == null) {
-  caller.require(Role.ADMIN, "stop a view or a standing query");
-  throw new SluiceException(ErrorCode.INVALID_QUERY, "CANCEL QUERY stops a client's query, and '" + id + "' has no client; stop it with PAUSE QUERY or DROP");
-}
+            .orElseThrow(
+                () ->
+                    new SluiceException(
+                        ErrorCode.OBJECT_NOT_FOUND,
+                        "No open query has the id '" + id + "'; SHOW QUERIES lists them"));
+    if (query.status().user() == null) {
+      caller.require(Role.ADMIN, "stop a view or a standing query");
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "CANCEL QUERY stops a client's query, and '"
+              + id
+              + "' has no client; stop it with PAUSE QUERY or DROP");
+    }
     if (!caller.name().equals(query.status().user())) {
       caller.require(Role.ADMIN, "cancel the query of another user");
     }
@@ -161,8 +190,10 @@ if (query.status().user() == null) {
   }
 
   /** The error for the readers of an object that is no longer the one in the catalog. */
-public static SluiceException gone(ObjectName stream, Catalog now) {
-    return new SluiceException(ErrorCode.STREAM_DROPPED, "The " + stream + " was " + (now.find(stream).isPresent() ? "replaced" : "dropped"));
+  public static SluiceException gone(ObjectName stream, Catalog now) {
+    return new SluiceException(
+        ErrorCode.STREAM_DROPPED,
+        "The " + stream + " was " + (now.find(stream).isPresent() ? "replaced" : "dropped"));
   }
 
   private static SluiceException stopping() {

@@ -1,6 +1,5 @@
 package io.sluice.gateway.query;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.text.Units;
 import io.sluice.core.time.TimeGate;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -49,11 +49,7 @@ final class QueryClock {
   private volatile @Nullable Future<?> wallAlarm;
 
   QueryClock(
-      List<Tap> inputs,
-      Workers workers,
-      long patience,
-      Executor task,
-      Consumer<String> warnings) {
+      List<Tap> inputs, Workers workers, long patience, Executor task, Consumer<String> warnings) {
     this.inputs = inputs;
     this.workers = workers;
     this.patience = patience;
@@ -69,12 +65,12 @@ final class QueryClock {
   }
 
   /** Null until all inputs have one. Safe on any thread. */
-@Nullable Long lowestCti() {
-  long lowest = inputs.stream().mapToLong(this::cti).min().orElse(TimeGate.NO_CTI);
-  return lowest == TimeGate.NO_CTI || lowest == ENDED ? null : lowest;
-}
+  @Nullable Long lowestCti() {
+    long lowest = inputs.stream().mapToLong(this::cti).min().orElse(TimeGate.NO_CTI);
+    return lowest == TimeGate.NO_CTI || lowest == ENDED ? null : lowest;
+  }
 
-void waitFor(long cti) {
+  void waitFor(long cti) {
     if (deadline == Operator.NO_DEADLINE) {
       waitingSince = System.currentTimeMillis();
     }
@@ -142,7 +138,12 @@ void waitFor(long cti) {
         frequency == 0
             ? "With CTI_FREQUENCY=0 only ADVANCE STREAM moves it."
             : (frequency == 1
-                    ? "Only a later event" + input.slowestPartition().map(partition -> " in the partition " + partition).orElse("") + " moves it"
+                    ? "Only a later event"
+                        + input
+                            .slowestPartition()
+                            .map(partition -> " in the partition " + partition)
+                            .orElse("")
+                        + " moves it"
                     : "It moves only at every " + frequency + " events")
                 + "; IDLE_TIMEOUT on the stream would close windows when events stop.";
     return "A window is waiting for the CTI of %s to reach %s, but for %s %s. %s"

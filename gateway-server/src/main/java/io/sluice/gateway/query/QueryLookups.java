@@ -41,7 +41,8 @@ final class QueryLookups {
   private final Set<Fetch> pending = ConcurrentHashMap.newKeySet();
   private final Queue<Runnable> answers = new ConcurrentLinkedQueue<>();
   private volatile @Nullable SluiceException doom;
-  private volatile boolean closed; private volatile @Nullable String problem;
+  private volatile boolean closed;
+  private volatile @Nullable String problem;
 
   QueryLookups(
       Catalog catalog, Workers workers, long patience, Runnable wake, Consumer<String> warnings) {
@@ -52,19 +53,29 @@ final class QueryLookups {
     this.warnings = warnings;
   }
 
-LookupTable open(String name, List<Integer> keyColumns) {
-  Opened table = new Opened(name, keyColumns);
-  opened.add(table);
-  return table;
-}
+  LookupTable open(String name, List<Integer> keyColumns) {
+    Opened table = new Opened(name, keyColumns);
+    opened.add(table);
+    return table;
+  }
 
-/** Goes on with the tables as another catalog defines them, also in a fetch that is being tried again. */
-void reopen(Catalog newCatalog) { catalog = newCatalog; opened.forEach(Opened::follow); }
+  /**
+   * Goes on with the tables as another catalog defines them, also in a fetch that is being tried
+   * again.
+   */
+  void reopen(Catalog newCatalog) {
+    catalog = newCatalog;
+    opened.forEach(Opened::follow);
+  }
 
-/** Whether a table has been unreachable, or silent for longer than the patience. */
-boolean areStuck() { return pending.stream().anyMatch(fetch -> fetch.stuck); }
+  /** Whether a table has been unreachable, or silent for longer than the patience. */
+  boolean areStuck() {
+    return pending.stream().anyMatch(fetch -> fetch.stuck);
+  }
 
-@Nullable String problem() { return problem; }
+  @Nullable String problem() {
+    return problem;
+  }
 
   boolean areWaiting() {
     return !pending.isEmpty();
@@ -99,37 +110,62 @@ boolean areStuck() { return pending.stream().anyMatch(fetch -> fetch.stuck); }
   }
 
   private final class Opened implements LookupTable {
-  private final String name;
-  private final List<Integer> keyColumns;
-  private TableBinding binding;
-  private volatile Lookup lookup;
+    private final String name;
+    private final List<Integer> keyColumns;
+    private TableBinding binding;
+    private volatile Lookup lookup;
 
-  Opened(String name, List<Integer> keyColumns) { this.name = name; this.keyColumns = keyColumns; this.binding = definition(); this.lookup = openLookup(); }
+    Opened(String name, List<Integer> keyColumns) {
+      this.name = name;
+      this.keyColumns = keyColumns;
+      this.binding = definition();
+      this.lookup = openLookup();
+    }
 
-  @Override public @Nullable Answer probe(List<@Nullable Object> key) { Matches cached = lookup.probe(key); return cached == null ? null : answer(cached); }
+    @Override
+    public @Nullable Answer probe(List<@Nullable Object> key) {
+      Matches cached = lookup.probe(key);
+      return cached == null ? null : answer(cached);
+    }
 
-  @Override public void fetch(List<List<@Nullable Object>> keys, Consumer<List<Answer>> then) { new Fetch(this, keys, then).start(); }
+    @Override
+    public void fetch(List<List<@Nullable Object>> keys, Consumer<List<Answer>> then) {
+      new Fetch(this, keys, then).start();
+    }
 
-  void follow() {
-    if (!binding.equals(definition())) { Lookup old = lookup; binding = definition(); lookup = openLookup(); old.close(); }
+    void follow() {
+      if (!binding.equals(definition())) {
+        Lookup old = lookup;
+        binding = definition();
+        lookup = openLookup();
+        old.close();
+      }
+    }
+
+    private TableBinding definition() {
+      return (TableBinding) catalog.require(ObjectName.stream(name)).definition();
+    }
+
+    private Lookup openLookup() {
+      return binding.open(
+          keyColumns, warning -> warnings.accept("In the table " + name + ": " + warning));
+    }
   }
 
-  private TableBinding definition() { return (TableBinding) catalog.require(ObjectName.stream(name)).definition(); }
-
-  private Lookup openLookup() { return binding.open(keyColumns, warning -> warnings.accept("In the table " + name + ": " + warning)); }
-}
-
-private final class Fetch { private final String table; private final Opened source; private volatile boolean stuck;
+  private final class Fetch {
+    private final String table;
+    private final Opened source;
+    private volatile boolean stuck;
     private final List<List<@Nullable Object>> keys;
     private final Consumer<List<LookupTable.Answer>> then;
     private final List<Future<?>> alarms = new CopyOnWriteArrayList<>();
     private final AtomicBoolean warned = new AtomicBoolean();
     private volatile boolean slow;
 
-    Fetch(Opened source,
-        List<List<@Nullable Object>> keys,
-        Consumer<List<LookupTable.Answer>> then) {
-      this.table = source.name; this.source = source;
+    Fetch(
+        Opened source, List<List<@Nullable Object>> keys, Consumer<List<LookupTable.Answer>> then) {
+      this.table = source.name;
+      this.source = source;
       this.keys = keys;
       this.then = then;
     }
@@ -153,7 +189,11 @@ private final class Fetch { private final String table; private final Opened sou
 
     @SuppressWarnings("FutureReturnValueIgnored") // A retry ends by itself once the query has.
     private void attempt(long retryMillis) {
-      if (closed) { return; } Lookup lookup = source.lookup; try {
+      if (closed) {
+        return;
+      }
+      Lookup lookup = source.lookup;
+      try {
         List<LookupTable.Answer> fetched =
             lookup.fetch(keys).stream().map(QueryLookups::answer).toList();
         if (warned.getAndSet(true)) {
@@ -163,7 +203,10 @@ private final class Fetch { private final String table; private final Opened sou
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       } catch (RuntimeException | Error e) {
-        if (!lookup.equals(source.lookup)) { workers.callOutside(() -> attempt(FIRST_RETRY_MILLIS)); } else if (e instanceof SluiceException known && known.code() == ErrorCode.SOURCE_UNAVAILABLE) {
+        if (!lookup.equals(source.lookup)) {
+          workers.callOutside(() -> attempt(FIRST_RETRY_MILLIS));
+        } else if (e instanceof SluiceException known
+            && known.code() == ErrorCode.SOURCE_UNAVAILABLE) {
           warn("cannot be reached, and is tried again (" + known.getMessage() + ")");
           workers.at(
               System.currentTimeMillis() + retryMillis,
@@ -178,7 +221,12 @@ private final class Fetch { private final String table; private final Opened sou
       }
     }
 
-    private void warn(String trouble) { if (!warned.getAndSet(true)) { String message = "The query is waiting: the table " + table + " " + trouble; problem = message; stuck = true; warnings.accept(message);
+    private void warn(String trouble) {
+      if (!warned.getAndSet(true)) {
+        String message = "The query is waiting: the table " + table + " " + trouble;
+        problem = message;
+        stuck = true;
+        warnings.accept(message);
       }
     }
 

@@ -1,11 +1,12 @@
 package io.sluice.gateway.query;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.sluice.core.batch.Batch;
-import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 import io.sluice.core.operator.Receiver;
 import io.sluice.gateway.engine.api.ResultSink;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /** Hands the rows of a query's last operator to its sink. */
 final class QueryOutput implements Receiver {
   private final ResultSink sink;

@@ -14,10 +14,13 @@ import java.util.function.Consumer;
 /** Counts the events that one query leaves out, and tells its reader and {@code sys.errors}. */
 final class QueryProblems {
   private final Map<Problem.Kind, LongAdder> counts = new EnumMap<>(Problem.Kind.class);
-  private final Consumer<Problem> steward; private final FloodGuard warnings;
+  private final Consumer<Problem> steward;
+  private final FloodGuard warnings;
   private final FloodGuard errorRows;
 
-  QueryProblems(Workers workers, ResultSink sink, Consumer<Problem> steward, Consumer<Problem> errorLog) { this.steward = steward;
+  QueryProblems(
+      Workers workers, ResultSink sink, Consumer<Problem> steward, Consumer<Problem> errorLog) {
+    this.steward = steward;
     for (Problem.Kind kind : Problem.Kind.values()) {
       counts.put(kind, new LongAdder());
     }
@@ -25,15 +28,27 @@ final class QueryProblems {
     errorRows = new FloodGuard(workers, errorLog);
   }
 
-/** For a problem that {@code sys.errors} has heard of. */
-void notice(Problem problem) { steward.accept(problem); tell(problem); }
+  /** For a problem that {@code sys.errors} has heard of. */
+  void notice(Problem problem) {
+    steward.accept(problem);
+    tell(problem);
+  }
 
-void report(Problem problem) { steward.accept(problem); record(problem); }
+  void report(Problem problem) {
+    steward.accept(problem);
+    record(problem);
+  }
 
-/** For a problem that the steward has found itself. */
-void record(Problem problem) { tell(problem); errorRows.report(problem); }
+  /** For a problem that the steward has found itself. */
+  void record(Problem problem) {
+    tell(problem);
+    errorRows.report(problem);
+  }
 
-private void tell(Problem problem) { requireNonNull(counts.get(problem.kind())).increment(); warnings.report(problem); }
+  private void tell(Problem problem) {
+    requireNonNull(counts.get(problem.kind())).increment();
+    warnings.report(problem);
+  }
 
   long count(Problem.Kind kind) {
     return requireNonNull(counts.get(kind)).sum();

@@ -1,16 +1,17 @@
 package io.sluice.gateway.query;
 
+import io.sluice.core.operator.LimitSpec;
 import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.catalog.ObjectName;
 import io.sluice.gateway.circuit.Blueprint;
 import io.sluice.gateway.engine.api.Caller;
-import io.sluice.gateway.catalog.Catalog;
-import io.sluice.core.operator.LimitSpec;
-import org.jspecify.annotations.Nullable;
-import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.Plan;
-import io.sluice.gateway.engine.api.QueryStatus;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A planned query that is to be started.
  *
@@ -18,11 +19,25 @@ import java.util.Set;
  * @param catalog the one that it was planned against
  * @param lineage the streams that it reads, derived ones included
  */
-public record QueryRequest(String id, QueryStatus.Kind kind, @Nullable String user, String sql, Blueprint blueprint, Catalog catalog, Set<ObjectName> lineage) {
+public record QueryRequest(
+    String id,
+    QueryStatus.Kind kind,
+    @Nullable String user,
+    String sql,
+    Blueprint blueprint,
+    Catalog catalog,
+    Set<ObjectName> lineage) {
   /** A limit of 0 rows is none. */
-  public static QueryRequest ofClient(String id, Caller caller, String sql, Plan plan, long maxRows, Catalog catalog) {
-    return new QueryRequest(id, QueryStatus.Kind.CONTINUOUS, caller.name(), sql,
-        Blueprint.ofClient(maxRows == 0 ? plan : plan.through(new LimitSpec(0, maxRows))), catalog, catalog.lineage(plan.streams()));
+  public static QueryRequest ofClient(
+      String id, Caller caller, String sql, Plan plan, long maxRows, Catalog catalog) {
+    return new QueryRequest(
+        id,
+        QueryStatus.Kind.CONTINUOUS,
+        caller.name(),
+        sql,
+        Blueprint.ofClient(maxRows == 0 ? plan : plan.through(new LimitSpec(0, maxRows))),
+        catalog,
+        catalog.lineage(plan.streams()));
   }
 
   public BaseStream streamOf(Pipeline.Input input) {

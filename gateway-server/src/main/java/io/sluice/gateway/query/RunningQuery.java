@@ -1,41 +1,42 @@
 package io.sluice.gateway.query;
 
-import io.sluice.gateway.ingest.ArrivalReader;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import io.sluice.core.batch.Batch;
-import io.sluice.gateway.circuit.Blueprint;
-import java.util.function.BooleanSupplier;
-import io.sluice.gateway.catalog.Catalog;
-import io.sluice.gateway.circuit.Circuit;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.sluice.gateway.history.Cursor;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.gateway.history.EventLog;
-import io.sluice.gateway.ingest.Follower;
-import io.sluice.gateway.ingest.History;
-import java.util.Iterator;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.sluice.core.operator.LookupTable;
-import org.jspecify.annotations.Nullable;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.planner.plan.Pipeline;
-import io.sluice.gateway.history.Place;
-import io.sluice.gateway.problem.Problem;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.TimeGate;
+import io.sluice.gateway.catalog.Catalog;
+import io.sluice.gateway.circuit.Blueprint;
+import io.sluice.gateway.circuit.Circuit;
 import io.sluice.gateway.engine.api.QueryHandle;
 import io.sluice.gateway.engine.api.QueryStatus;
-import io.sluice.gateway.ingest.Reader;
-import io.sluice.core.operator.Receiver;
 import io.sluice.gateway.engine.api.ResultSink;
-import io.sluice.gateway.work.SerialTask;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.gateway.history.Cursor;
+import io.sluice.gateway.history.EventLog;
+import io.sluice.gateway.history.Place;
+import io.sluice.gateway.ingest.ArrivalReader;
+import io.sluice.gateway.ingest.Follower;
+import io.sluice.gateway.ingest.History;
+import io.sluice.gateway.ingest.Reader;
 import io.sluice.gateway.ingest.Subscription;
-import java.util.function.Supplier;
 import io.sluice.gateway.ingest.Tap;
-import io.sluice.core.time.TimeGate;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.gateway.work.SerialTask;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Pipeline;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * One continuous query while it runs. Its operators are called only from the steps of its one task,
  * which works through what feeds and views have put in its mailbox, and through the logs that it
@@ -91,7 +92,13 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     this.steward = steward;
     this.task = queries.workers().serial(this::step);
     this.followings = new Followings(queries.ingest().logs().sequence(), task::wake, !isClients());
-    this.lookups = new QueryLookups(request.catalog(), queries.workers(), queries.stallWarningMillis(), task::wake, sink::warn);
+    this.lookups =
+        new QueryLookups(
+            request.catalog(),
+            queries.workers(),
+            queries.stallWarningMillis(),
+            task::wake,
+            sink::warn);
     this.output = new QueryOutput(sink, this::stop);
     try {
       this.circuit = new Circuit(request.blueprint(), new Host(), output);
@@ -99,14 +106,35 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
       lookups.close();
       throw e;
     }
-    this.clock = new QueryClock(taps, queries.workers(), queries.stallWarningMillis(), work -> enqueue(work, 0), sink::warn);
-    List<StreamSchema> inputs = circuit.leaves().stream().map(leaf -> leaf.input().scan().stream()).toList();
+    this.clock =
+        new QueryClock(
+            taps,
+            queries.workers(),
+            queries.stallWarningMillis(),
+            work -> enqueue(work, 0),
+            sink::warn);
+    List<StreamSchema> inputs =
+        circuit.leaves().stream().map(leaf -> leaf.input().scan().stream()).toList();
     List<String> names = inputs.stream().map(StreamSchema::displayName).distinct().toList();
     this.onlyStream = names.size() == 1 ? names.get(0) : null;
-    this.waitsForReader = isClients() && inputs.stream().allMatch(input -> request.catalog().base(input).filter(stream -> stream.binding().isHistorical()).isPresent());
+    this.waitsForReader =
+        isClients()
+            && inputs.stream()
+                .allMatch(
+                    input ->
+                        request
+                            .catalog()
+                            .base(input)
+                            .filter(stream -> stream.binding().isHistorical())
+                            .isPresent());
     // A query on sys.errors that failed on its own errors would feed itself for ever.
     boolean readsErrors = names.contains(request.catalog().errors().name());
-    this.problems = new QueryProblems(queries.workers(), sink, steward::lost, readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, id()));
+    this.problems =
+        new QueryProblems(
+            queries.workers(),
+            sink,
+            steward::lost,
+            readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, id()));
   }
 
   public QueryRequest request() {
@@ -120,17 +148,21 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
 
   /** Feeds an input from a log. Called before {@link #begin}. */
   public void follow(Pipeline.Input input, History history, Cursor cursor) {
-    ArrivalReader reader = new ArrivalReader(request.streamOf(input), input.scan(), input.usesTime(), this::report, this::warn);
+    ArrivalReader reader =
+        new ArrivalReader(
+            request.streamOf(input), input.scan(), input.usesTime(), this::report, this::warn);
     history.follow(this);
     attach(followings.add(input, history, cursor, reader, this));
   }
 
   public void begin() {
-    enqueue(() -> {
-      begun = true;
-      circuit.start();
-      afterWork();
-    }, 0);
+    enqueue(
+        () -> {
+          begun = true;
+          circuit.start();
+          afterWork();
+        },
+        0);
   }
 
   /** Where it is in each log that it follows. */
@@ -165,10 +197,23 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   @Override
   public QueryStatus status() {
     boolean stuck = lookups.areStuck();
-    return new QueryStatus(id(), request.kind(), stuck ? QueryStatus.State.WAITING : QueryStatus.State.RUNNING, request.user(), request.sql(), started,
-        new QueryStatus.Counts(rowsIn.get(), output.rows(), problems.count(Problem.Kind.REJECTED), problems.count(Problem.Kind.ROW_ERROR),
-            problems.count(Problem.Kind.LATE), stateBytes, rowsWaiting.get() + followings.lag()),
-        clock.lowestCti(), stuck ? lookups.problem() : null);
+    return new QueryStatus(
+        id(),
+        request.kind(),
+        stuck ? QueryStatus.State.WAITING : QueryStatus.State.RUNNING,
+        request.user(),
+        request.sql(),
+        started,
+        new QueryStatus.Counts(
+            rowsIn.get(),
+            output.rows(),
+            problems.count(Problem.Kind.REJECTED),
+            problems.count(Problem.Kind.ROW_ERROR),
+            problems.count(Problem.Kind.LATE),
+            stateBytes,
+            rowsWaiting.get() + followings.lag()),
+        clock.lowestCti(),
+        stuck ? lookups.problem() : null);
   }
 
   @Override
@@ -189,22 +234,33 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   @Override
   public void fail(SluiceException error) {
     long cut = queries.ingest().logs().sequence().settled();
-    enqueue(() -> {
-      if (followings.isEmpty()) {
-        failNow(error);
-      } else if (doom == null) {
-        doom = error;
-        doomedAfter = cut;
-      }
-    }, 0);
+    enqueue(
+        () -> {
+          if (followings.isEmpty()) {
+            failNow(error);
+          } else if (doom == null) {
+            doom = error;
+            doomedAfter = cut;
+          }
+        },
+        0);
     lookups.giveUp(error);
   }
 
-  @Override public void warn(String message) { sink.warn(message); }
+  @Override
+  public void warn(String message) {
+    sink.warn(message);
+  }
 
-  @Override public void notice(Problem problem) { problems.notice(problem); }
+  @Override
+  public void notice(Problem problem) {
+    problems.notice(problem);
+  }
 
-  @Override public void report(Problem problem) { problems.report(problem); }
+  @Override
+  public void report(Problem problem) {
+    problems.report(problem);
+  }
 
   @Override
   public boolean hasRoom() {
@@ -216,13 +272,25 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     return stalled || followings.keepUp(log, request.kind() != QueryStatus.Kind.STANDING);
   }
 
-  @Override public void awaitRoom() { mailbox.awaitRoom(); }
+  @Override
+  public void awaitRoom() {
+    mailbox.awaitRoom();
+  }
 
-  @Override public void wake() { task.wake(); }
+  @Override
+  public void wake() {
+    task.wake();
+  }
 
-  @Override public void resume() { task.wake(); }
+  @Override
+  public void resume() {
+    task.wake();
+  }
 
-  @Override public void close() { stop(); }
+  @Override
+  public void close() {
+    stop();
+  }
 
   @Override
   public void failNow(SluiceException error) {
@@ -258,13 +326,16 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
 
   /** Takes the rows that a view has, at the pace of the reader. */
   void deliverPast(Pipeline.Input input, Iterator<Batch> batches) {
-    enqueue(() -> {
-      hasPast = batches.hasNext();
-      giveMorePast = () -> {
-        change(input, batches.next());
-        return batches.hasNext();
-      };
-    }, 0);
+    enqueue(
+        () -> {
+          hasPast = batches.hasNext();
+          giveMorePast =
+              () -> {
+                change(input, batches.next());
+                return batches.hasNext();
+              };
+        },
+        0);
   }
 
   private boolean isClients() {
@@ -293,15 +364,24 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
 
   private void post(Pipeline.Input input, @Nullable Batch batch, long bytes, Runnable work) {
     if (mailbox.backlogBytes() >= LARGEST_BACKLOG) {
-      queries.workers().cleanUp(() -> failNow(new SluiceException(ErrorCode.LIMIT_EXCEEDED, "The query cannot keep up with " + input.scan().stream().displayName())));
+      queries
+          .workers()
+          .cleanUp(
+              () ->
+                  failNow(
+                      new SluiceException(
+                          ErrorCode.LIMIT_EXCEEDED,
+                          "The query cannot keep up with " + input.scan().stream().displayName())));
       return;
     }
     int rows = batch == null ? 0 : batch.size();
     rowsWaiting.addAndGet(rows);
-    enqueue(() -> {
-      rowsWaiting.addAndGet(-rows);
-      work.run();
-    }, bytes);
+    enqueue(
+        () -> {
+          rowsWaiting.addAndGet(-rows);
+          work.run();
+        },
+        bytes);
   }
 
   private void enqueue(Runnable work, long bytes) {
@@ -320,10 +400,14 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     } catch (SluiceException e) {
       failNow(e);
     } catch (OutOfMemoryError e) {
-      failNow(new SluiceException(ErrorCode.LIMIT_EXCEEDED, "The gateway ran out of memory in this query", e));
+      failNow(
+          new SluiceException(
+              ErrorCode.LIMIT_EXCEEDED, "The gateway ran out of memory in this query", e));
     } catch (RuntimeException | Error e) {
       LOG.error("Query {} failed: {}", id(), request.sql(), e);
-      failNow(new SluiceException(ErrorCode.INTERNAL_ERROR, "The query failed on a fault in Sluice: " + e, e));
+      failNow(
+          new SluiceException(
+              ErrorCode.INTERNAL_ERROR, "The query failed on a fault in Sluice: " + e, e));
     }
     return false;
   }
@@ -364,7 +448,8 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     boolean hasEntry = followings.look();
     steward.reached(followings.worked(), followings.complete());
     // A client that falls behind the present is failed by its result buffer instead.
-    boolean held = steward.isPaused() || (sink.isCrowded() && (!isClients() || followings.isReplaying()));
+    boolean held =
+        steward.isPaused() || (sink.isCrowded() && (!isClients() || followings.isReplaying()));
     if (doom != null && (held || followings.complete() >= doomedAfter)) {
       throw doom;
     }
@@ -449,10 +534,19 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
       checkState();
     }
 
-    @Override public LookupTable lookupTable(String name, List<Integer> keyColumns) { return lookups.open(name, keyColumns); }
+    @Override
+    public LookupTable lookupTable(String name, List<Integer> keyColumns) {
+      return lookups.open(name, keyColumns);
+    }
 
-    @Override public long maxWindowsPerEvent() { return queries.maxWindowsPerEvent(); }
+    @Override
+    public long maxWindowsPerEvent() {
+      return queries.maxWindowsPerEvent();
+    }
 
-    @Override public long maxPartialMatches() { return queries.maxPartialMatches(); }
+    @Override
+    public long maxPartialMatches() {
+      return queries.maxPartialMatches();
+    }
   }
 }

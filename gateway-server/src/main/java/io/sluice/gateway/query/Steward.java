@@ -1,6 +1,7 @@
 package io.sluice.gateway.query;
 
 import io.sluice.gateway.problem.Problem;
+
 /** Looks after a query that has no client. Called on the query's task. */
 public interface Steward {
   /** That of a client's query. */

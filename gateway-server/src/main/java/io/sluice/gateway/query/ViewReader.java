@@ -3,6 +3,7 @@ package io.sluice.gateway.query;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.circuit.ViewRows;
+
 /** A client's query, as a view that it follows sees it. No method blocks. */
 public interface ViewReader {
   /** Takes the rows that the view has now. Called once, first. */

@@ -1,6 +1,7 @@
 package io.sluice.gateway.query;
 
 import java.util.function.Consumer;
+
 /** The materialized views, as the queries of clients follow them. */
 public interface Views {
   /** A reader's hold on a view. */

@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
 public enum Setting {
   MQTT(Form.TEXT, null, "The broker of the default MQTT connection, as tcp://host:port."),
   CONFIG_DIR(Form.TEXT, null, "Holds mqtt_source.yaml, schemas/ and plugins/."),
-  DATA_DIR(Form.TEXT, null, "Holds the catalog, journals and checkpoints. With none, nothing is stored."),
-FILES_DIR(Form.TEXT, null, "The only directory that file sources may read."),
+  DATA_DIR(
+      Form.TEXT,
+      null,
+      "Holds the catalog, journals and checkpoints. With none, nothing is stored."),
+  FILES_DIR(Form.TEXT, null, "The only directory that file sources may read."),
   MAX_MESSAGE_SIZE(Form.SIZE, "16MiB", "The largest message that a source takes."),
   MAX_JSON_NESTING(Form.COUNT, "200", "The deepest nesting in a JSON message."),
   MAX_REQUEST_SIZE(Form.SIZE, "64MiB", "The largest HTTP request body."),
@@ -22,13 +25,17 @@ FILES_DIR(Form.TEXT, null, "The only directory that file sources may read."),
   MAX_UNREAD_RESULTS(Form.SIZE, "64MiB", "How far one reader may fall behind."),
   MAX_QUERY_STATE(
       Form.SIZE, shareOfHeap(4), "The state of one query; by default a quarter of the heap."),
-  MAX_HISTORY_SIZE(Form.SIZE, shareOfHeap(8), "The history that all streams keep in memory; by default an eighth of the heap."),
-MAX_WINDOWS_PER_EVENT(Form.COUNT, "100000", "How many windows one event may fall into."),
+  MAX_HISTORY_SIZE(
+      Form.SIZE,
+      shareOfHeap(8),
+      "The history that all streams keep in memory; by default an eighth of the heap."),
+  MAX_WINDOWS_PER_EVENT(Form.COUNT, "100000", "How many windows one event may fall into."),
   MAX_PARTIAL_MATCHES(Form.COUNT, "100000", "How many partial matches a pattern has for one key."),
   MAX_OPEN_QUERIES(Form.COUNT, "10000", "How many queries may run at once."),
   MAX_SOURCE_INSTANCES(Form.COUNT, "500", "How many connections to sources may be open."),
-  CHECKPOINT_INTERVAL(Form.DURATION, "10s", "How often views and standing queries save their state."),
-STALL_WARNING(Form.DURATION, "5s", "How long a window waits for a CTI before it warns."),
+  CHECKPOINT_INTERVAL(
+      Form.DURATION, "10s", "How often views and standing queries save their state."),
+  STALL_WARNING(Form.DURATION, "5s", "How long a window waits for a CTI before it warns."),
   CLIENT_LEASE(Form.DURATION, "60s", "How long the queries of a silent client are kept.");
 
   /** How a setting's value is written. */
@@ -59,7 +66,8 @@ STALL_WARNING(Form.DURATION, "5s", "How long a window waits for a CTI before it 
     this.description = description;
   }
 
-  private static String shareOfHeap(int divisor) { return (Runtime.getRuntime().maxMemory() / divisor >> 20) + "MiB";
+  private static String shareOfHeap(int divisor) {
+    return (Runtime.getRuntime().maxMemory() / divisor >> 20) + "MiB";
   }
 
   public Form form() {

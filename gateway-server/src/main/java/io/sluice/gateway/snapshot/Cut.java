@@ -1,15 +1,17 @@
 package io.sluice.gateway.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Batch;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import io.sluice.gateway.problem.FloodGuard;
+import io.sluice.gateway.work.Workers;
+import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
 import java.util.Map;
-import io.sluice.planner.plan.PlanNode;
 import java.util.Set;
-import io.sluice.gateway.work.Workers;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
 /** The inputs of one plain SELECT, which tells of each bad row once however often it is read. */
 final class Cut implements Snapshot {
   private final Consumer<String> warnings;
@@ -29,7 +31,9 @@ final class Cut implements Snapshot {
   @Override
   public Iterator<Batch> read(PlanNode.Scan scan) {
     FixedRows rows = requireNonNull(inputs.get(scan.stream().displayName()));
-    return readBefore.add(scan) ? rows.read(scan, problems::report, warnings) : rows.read(scan, problem -> {}, warning -> {});
+    return readBefore.add(scan)
+        ? rows.read(scan, problems::report, warnings)
+        : rows.read(scan, problem -> {}, warning -> {});
   }
 
   @Override

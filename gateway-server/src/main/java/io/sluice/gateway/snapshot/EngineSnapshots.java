@@ -1,31 +1,35 @@
 package io.sluice.gateway.snapshot;
 
-import java.util.ArrayList;
-import io.sluice.gateway.catalog.BaseStream;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterators;
+import io.sluice.connectors.TableBinding;
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
+import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.catalog.Catalog;
-import java.util.function.Consumer;
-import io.sluice.gateway.standing.Durables;
+import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.catalog.SystemTables;
+import io.sluice.gateway.circuit.ViewRows;
 import io.sluice.gateway.engine.api.EngineStatus;
+import io.sluice.gateway.history.Slice;
 import io.sluice.gateway.ingest.History;
 import io.sluice.gateway.ingest.Ingest;
-import com.google.common.collect.Iterators;
+import io.sluice.gateway.standing.Durables;
+import io.sluice.gateway.standing.ViewReading;
+import io.sluice.gateway.work.Workers;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.PlanNode;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.sluice.gateway.catalog.ObjectName;
-import io.sluice.planner.plan.PlanNode;
-import io.sluice.core.batch.Rows;
-import io.sluice.gateway.history.Slice;
-import io.sluice.planner.catalog.StreamSchema;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import io.sluice.gateway.catalog.SystemTables;
-import io.sluice.connectors.TableBinding;
-import io.sluice.gateway.standing.ViewReading;
-import io.sluice.gateway.circuit.ViewRows;
-import io.sluice.gateway.work.Workers;
-import static java.util.Objects.requireNonNull;
-/** Takes snapshots of streams, views and tables. All streams and views of one are from one moment. */
+
+/**
+ * Takes snapshots of streams, views and tables. All streams and views of one are from one moment.
+ */
 public final class EngineSnapshots implements Snapshots {
   private static final long FIRST_EVENT_PATIENCE_MILLIS = 2000;
   private static final long POLL_MILLIS = 10;
@@ -35,7 +39,8 @@ public final class EngineSnapshots implements Snapshots {
   private final Durables durables;
   private final Supplier<EngineStatus> status;
 
-  public EngineSnapshots(Workers workers, Ingest ingest, Durables durables, Supplier<EngineStatus> status) {
+  public EngineSnapshots(
+      Workers workers, Ingest ingest, Durables durables, Supplier<EngineStatus> status) {
     this.workers = workers;
     this.ingest = ingest;
     this.durables = durables;
@@ -43,7 +48,8 @@ public final class EngineSnapshots implements Snapshots {
   }
 
   @Override
-  public Snapshot take(List<PlanNode.Scan> scans, Catalog catalog, Consumer<String> warnings) throws InterruptedException {
+  public Snapshot take(List<PlanNode.Scan> scans, Catalog catalog, Consumer<String> warnings)
+      throws InterruptedException {
     Map<String, StreamSchema> read = new LinkedHashMap<>();
     scans.forEach(scan -> read.put(scan.stream().displayName(), scan.stream()));
     Map<String, History> histories = new LinkedHashMap<>();
@@ -56,7 +62,11 @@ public final class EngineSnapshots implements Snapshots {
           durables.awaitFiles(name, warnings);
           views.add(name);
         }
-        case TABLE -> cut.add(name, new TableRows(name, (TableBinding) catalog.require(ObjectName.stream(name)).working()));
+        case TABLE ->
+            cut.add(
+                name,
+                new TableRows(
+                    name, (TableBinding) catalog.require(ObjectName.stream(name)).working()));
         case SYSTEM_TABLE -> cut.add(name, systemRows(schema));
         case STREAM -> {
           BaseStream stream = catalog.base(schema).orElseThrow();
@@ -78,31 +88,50 @@ public final class EngineSnapshots implements Snapshots {
     }
   }
 
-  private void cutJournals(Cut cut, Map<String, History> histories, List<String> views, Consumer<String> warnings) throws InterruptedException {
+  private void cutJournals(
+      Cut cut, Map<String, History> histories, List<String> views, Consumer<String> warnings)
+      throws InterruptedException {
     Map<String, Slice> slices = new LinkedHashMap<>();
     Map<String, ViewReading> readings = new LinkedHashMap<>();
-    ingest.logs().sequence().still(() -> {
-      views.forEach(name -> readings.put(name, durables.read(name)));
-      histories.forEach((name, history) -> slices.put(name, history.log().slice()));
-    });
-    slices.forEach((name, slice) -> {
-      History history = requireNonNull(histories.get(name));
-      cut.add(name, new HistoryRows(history.stream(), slice));
-      history.warnings().forEach(warnings);
-      if (history.log().lacks(Long.MAX_VALUE, history.stream().retain().isEmpty())) {
-        warnings.accept("The result is partial: the history of " + name + " has lost events, and keeps only " + history.coverage());
-      }
-    });
+    ingest
+        .logs()
+        .sequence()
+        .still(
+            () -> {
+              views.forEach(name -> readings.put(name, durables.read(name)));
+              histories.forEach((name, history) -> slices.put(name, history.log().slice()));
+            });
+    slices.forEach(
+        (name, slice) -> {
+          History history = requireNonNull(histories.get(name));
+          cut.add(name, new HistoryRows(history.stream(), slice));
+          history.warnings().forEach(warnings);
+          if (history.log().lacks(Long.MAX_VALUE, history.stream().retain().isEmpty())) {
+            warnings.accept(
+                "The result is partial: the history of "
+                    + name
+                    + " has lost events, and keeps only "
+                    + history.coverage());
+          }
+        });
     for (Map.Entry<String, ViewReading> reading : readings.entrySet()) {
       ViewRows rows = reading.getValue().await(warnings);
-      cut.add(reading.getKey(), (scan, problems, warn) -> Iterators.transform(rows.iterator(), part -> ViewRows.scan(scan, part)));
+      cut.add(
+          reading.getKey(),
+          (scan, problems, warn) ->
+              Iterators.transform(rows.iterator(), part -> ViewRows.scan(scan, part)));
     }
   }
 
-  private static void awaitFirstEvents(List<History> begun, Consumer<String> warnings) throws InterruptedException {
+  private static void awaitFirstEvents(List<History> begun, Consumer<String> warnings)
+      throws InterruptedException {
     long deadline = System.currentTimeMillis() + FIRST_EVENT_PATIENCE_MILLIS;
     for (History history : begun) {
-      warnings.accept("The history of " + history.stream().name() + " has just begun, so earlier events are not in it; with RETAIN it is kept from the stream's creation");
+      warnings.accept(
+          "The history of "
+              + history.stream().name()
+              + " has just begun, so earlier events are not in it; with RETAIN it is kept from the"
+              + " stream's creation");
       while (history.log().head().end().event() == 0 && System.currentTimeMillis() < deadline) {
         Thread.sleep(POLL_MILLIS);
       }
@@ -111,7 +140,13 @@ public final class EngineSnapshots implements Snapshots {
 
   private FixedRows systemRows(StreamSchema table) {
     EngineStatus now = status.get();
-    Rows rows = Rows.of(table.columns(), table.equals(SystemTables.STREAMS) ? now.streams().stream().map(SystemTables::row).toList() : now.queries().stream().map(SystemTables::row).toList());
-    return (scan, problems, warnings) -> (rows.size() == 0 ? List.<Batch>of() : List.of(ViewRows.scan(scan, rows))).iterator();
+    Rows rows =
+        Rows.of(
+            table.columns(),
+            table.equals(SystemTables.STREAMS)
+                ? now.streams().stream().map(SystemTables::row).toList()
+                : now.queries().stream().map(SystemTables::row).toList());
+    return (scan, problems, warnings) ->
+        (rows.size() == 0 ? List.<Batch>of() : List.of(ViewRows.scan(scan, rows))).iterator();
   }
 }

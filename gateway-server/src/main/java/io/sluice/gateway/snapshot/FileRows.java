@@ -1,19 +1,20 @@
 package io.sluice.gateway.snapshot;
 
 import com.google.common.collect.AbstractIterator;
-import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.core.batch.Batch;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import io.sluice.core.batch.RowArrays;
+import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.ingest.FileReading;
 import io.sluice.gateway.ingest.Ingest;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.sluice.planner.plan.PlanNode;
-import io.sluice.gateway.problem.Problem;
-import io.sluice.core.batch.RowArrays;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** The events of a file, which is read anew for each pass, as far as the first whole pass came. */
 final class FileRows implements FixedRows {
   private final BaseStream stream;
@@ -27,7 +28,8 @@ final class FileRows implements FixedRows {
   }
 
   @Override
-  public Iterator<Batch> read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
+  public Iterator<Batch> read(
+      PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
     FileReading reading = new FileReading(stream, scan, ingest, problems, warnings);
     open.add(reading);
     long length = lengths.getOrDefault(scan, Long.MAX_VALUE);
@@ -42,7 +44,7 @@ final class FileRows implements FixedRows {
           reading.close();
           return endOfData();
         }
-        Batch batch = reading.next().withLate(null);
+        Batch batch = requireNonNull(reading.next()).withLate(null);
         int count = (int) Math.min(batch.size(), length - given);
         given += count;
         return count == batch.size() ? batch : batch.select(RowArrays.range(0, count), count);

@@ -1,10 +1,11 @@
 package io.sluice.gateway.snapshot;
 
 import io.sluice.core.batch.Batch;
-import java.util.function.Consumer;
-import java.util.Iterator;
-import io.sluice.planner.plan.PlanNode;
 import io.sluice.gateway.problem.Problem;
+import io.sluice.planner.plan.PlanNode;
+import java.util.Iterator;
+import java.util.function.Consumer;
+
 /** The rows of one stream, table or view in a snapshot. */
 interface FixedRows extends AutoCloseable {
   /** Rows that the scan cannot have go to {@code problems}. */

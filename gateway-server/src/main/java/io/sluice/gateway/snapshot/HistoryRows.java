@@ -1,21 +1,27 @@
 package io.sluice.gateway.snapshot;
 
-import io.sluice.gateway.ingest.ArrivalReader;
-import io.sluice.gateway.catalog.BaseStream;
+import com.google.common.collect.Streams;
 import io.sluice.core.batch.Batch;
-import java.util.function.Consumer;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.history.Slice;
+import io.sluice.gateway.ingest.ArrivalReader;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
 import java.util.Objects;
-import io.sluice.planner.plan.PlanNode;
-import io.sluice.gateway.problem.Problem;
-import io.sluice.gateway.history.Slice;
-import com.google.common.collect.Streams;
+import java.util.function.Consumer;
+
 /** The retained events of a stream. None is late for a query that has them all at once. */
 record HistoryRows(BaseStream stream, Slice slice) implements FixedRows {
   @Override
-  public Iterator<Batch> read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
+  public Iterator<Batch> read(
+      PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
     ArrivalReader reader = new ArrivalReader(stream, scan, false, problems, warnings);
-    return Streams.stream(slice).map(reader::read).filter(Objects::nonNull).map(batch -> batch.withLate(null)).iterator();
+    return Streams.stream(slice)
+        .map(reader::read)
+        .filter(Objects::nonNull)
+        .map(batch -> batch.withLate(null))
+        .iterator();
   }
 
   @Override

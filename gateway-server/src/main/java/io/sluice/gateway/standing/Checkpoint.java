@@ -1,12 +1,14 @@
 package io.sluice.gateway.standing;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import io.sluice.gateway.history.Place;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.sluice.gateway.history.Place;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
-import static java.util.Objects.requireNonNull;
+
 /** Where a view or a standing query is in its journals, and its state there. */
 final class Checkpoint {
   final String fingerprint;
@@ -48,7 +50,11 @@ final class Checkpoint {
     String fingerprint = (String) requireNonNull(reader.readValue());
     List<Position> positions = new ArrayList<>();
     for (int left = reader.readInt(); left > 0; left--) {
-      positions.add(new Position((String) requireNonNull(reader.readValue()), reader.readBoolean(), new Place(reader.readLong(), reader.readLong())));
+      positions.add(
+          new Position(
+              (String) requireNonNull(reader.readValue()),
+              reader.readBoolean(),
+              new Place(reader.readLong(), reader.readLong())));
     }
     return new Checkpoint(fingerprint, positions, reader.readBoolean() ? reader.readBytes() : null);
   }

@@ -1,22 +1,23 @@
 package io.sluice.gateway.standing;
 
-import java.util.ArrayList;
-import io.sluice.gateway.catalog.CatalogEntry;
-import io.sluice.gateway.store.CheckpointTable;
-import io.sluice.gateway.history.Cursor;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.catalog.CatalogEntry;
+import io.sluice.gateway.history.Cursor;
 import io.sluice.gateway.history.EventLog;
 import io.sluice.gateway.history.Hold;
-import java.util.stream.IntStream;
+import io.sluice.gateway.history.Place;
+import io.sluice.gateway.store.CheckpointTable;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.sluice.gateway.history.Place;
-import java.util.Set;
-import io.sluice.core.spi.SluiceException;
+
 /**
  * The stored checkpoints of one view or standing query. It keeps the last two, and holds the
  * journals back to the older, so that one damaged checkpoint loses nothing. It keeps the first too,
@@ -32,7 +33,11 @@ final class Checkpoints implements AutoCloseable {
   private final CatalogEntry entry;
   private final List<EventLog> logs;
   private final List<Hold> holds;
-  private long nextGeneration;
+  
+/** Held for a write to the disk, which the query's task must not wait for. */
+private final Object writing = new Object();
+
+private long nextGeneration;
   private long lastGood;
   private List<Place> lastPlaces = List.of();
   private boolean holdsAreAtLast;
@@ -51,7 +56,8 @@ final class Checkpoints implements AutoCloseable {
     nextGeneration = generations.isEmpty() ? 0 : generations.get(0) + 1;
     Set<String> faults = new LinkedHashSet<>();
     for (long generation : generations) {
-      Checkpoint checkpoint = table.load(entry.id(), generation).map(Checkpoint::decode).orElse(null);
+      Checkpoint checkpoint =
+          table.load(entry.id(), generation).map(Checkpoint::decode).orElse(null);
       if (checkpoint == null) {
         faults.add("a checkpoint is damaged");
       } else if (checkpoint.state != null && !checkpoint.fingerprint.equals(fingerprint)) {
@@ -60,7 +66,10 @@ final class Checkpoints implements AutoCloseable {
         Optional<List<Cursor>> cursors = cursorsAt(checkpoint.positions);
         if (cursors.isPresent()) {
           if (!faults.isEmpty()) {
-            LOG.warn("The {} is rebuilt from the journal, since {}", entry.name(), String.join(" and ", faults));
+            LOG.warn(
+                "The {} is rebuilt from the journal, since {}",
+                entry.name(),
+                String.join(" and ", faults));
           }
           lastGood = generation;
           lastPlaces = cursors.get().stream().map(Cursor::place).toList();
@@ -72,8 +81,10 @@ final class Checkpoints implements AutoCloseable {
     if (faults.isEmpty()) {
       return Optional.empty();
     }
-    throw new SluiceException(ErrorCode.STORAGE_FAILED,
-        "Its state cannot be restored, since %s. Restore the data directory from a backup, or begin it anew with CREATE OR REPLACE".formatted(String.join(" and ", faults)));
+    throw new SluiceException(
+        ErrorCode.STORAGE_FAILED,
+        "Its state cannot be restored, since %s. Restore the data directory from a backup, or begin it anew with CREATE OR REPLACE"
+            .formatted(String.join(" and ", faults)));
   }
 
   /** Whether a checkpoint at these places would save anything, or free some of the journals. */
@@ -81,10 +92,21 @@ final class Checkpoints implements AutoCloseable {
     return !holdsAreAtLast || !places.equals(lastPlaces);
   }
 
-  void save(String fingerprint, List<Place> places, byte @Nullable [] state) {
-    List<Checkpoint.Position> positions = IntStream.range(0, logs.size())
-        .mapToObj(leaf -> new Checkpoint.Position(logs.get(leaf).name(), logs.get(leaf).isStored(), places.get(leaf))).toList();
-    table.save(entry.id(), nextGeneration, new Checkpoint(fingerprint, positions, state).encode(), lastGood);
+  void save(String fingerprint, List<Place> places, byte @Nullable [] state) { synchronized (writing) { write(fingerprint, places, state); } }
+
+private void write(String fingerprint, List<Place> places, byte @Nullable [] state) {
+    List<Checkpoint.Position> positions =
+        IntStream.range(0, logs.size())
+            .mapToObj(
+                leaf ->
+                    new Checkpoint.Position(
+                        logs.get(leaf).name(), logs.get(leaf).isStored(), places.get(leaf)))
+            .toList();
+    table.save(
+        entry.id(),
+        nextGeneration,
+        new Checkpoint(fingerprint, positions, state).encode(),
+        lastGood);
     saved(places);
   }
 
@@ -112,9 +134,16 @@ final class Checkpoints implements AutoCloseable {
     List<Checkpoint.Position> left = new ArrayList<>(positions);
     List<Cursor> cursors = new ArrayList<>();
     for (EventLog log : logs) {
-      Optional<Checkpoint.Position> position = left.stream().filter(each -> each.log().equals(log.name())).findFirst();
+      Optional<Checkpoint.Position> position =
+          left.stream().filter(each -> each.log().equals(log.name())).findFirst();
       position.ifPresent(left::remove);
-      position.flatMap(found -> found.stored() ? log.read(found.place()).filter(cursor -> log.reaches(found.place())) : Optional.of(log.readFrom(Long.MAX_VALUE))).ifPresent(cursors::add);
+      position
+          .flatMap(
+              found ->
+                  found.stored()
+                      ? log.read(found.place()).filter(cursor -> log.reaches(found.place()))
+                      : Optional.of(log.readFrom(Long.MAX_VALUE)))
+          .ifPresent(cursors::add);
     }
     if (cursors.size() < logs.size()) {
       cursors.forEach(Cursor::close);

@@ -1,8 +1,9 @@
 package io.sluice.gateway.standing;
 
 import io.sluice.connectors.spi.Change;
-import java.util.List;
 import io.sluice.connectors.spi.SinkWriter;
+import java.util.List;
+
 /** What a standing query writes to. One thread calls it at a time, and may wait. */
 interface Destination extends AutoCloseable {
   /**

@@ -1,37 +1,39 @@
 package io.sluice.gateway.standing;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Batch;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.CatalogEntry;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import io.sluice.gateway.catalog.Durable;
-import io.sluice.core.spi.ErrorCode;
-import java.util.concurrent.ExecutionException;
-import java.util.function.Function;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import io.sluice.planner.statement.ObjectKind;
 import io.sluice.gateway.catalog.ObjectName;
-import java.util.Optional;
+import io.sluice.gateway.circuit.ViewRows;
+import io.sluice.gateway.engine.api.QueryStatus;
+import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.history.Place;
 import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.query.QueryRequest;
-import io.sluice.gateway.engine.api.QueryStatus;
-import java.util.Queue;
-import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.query.RunningQuery;
-import java.util.Set;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.query.Steward;
+import io.sluice.planner.statement.ObjectKind;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import io.sluice.gateway.circuit.ViewRows;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** One view or standing query, from when it is started or restored until it stops. */
 final class DurableRun implements Steward, ResultSink {
   private static final Logger LOG = LoggerFactory.getLogger(DurableRun.class);
@@ -65,12 +67,24 @@ final class DurableRun implements Steward, ResultSink {
   private volatile boolean stopping;
   private volatile long saveNoSoonerThan;
 
-  DurableRun(CatalogEntry entry, Catalog catalog, Queries queries, Function<DurableRun, Outlet> outlets) {
+  DurableRun(
+      CatalogEntry entry, Catalog catalog, Queries queries, Function<DurableRun, Outlet> outlets) {
     Durable definition = (Durable) entry.definition();
     this.name = entry.name();
     this.fingerprint = definition.blueprint().fingerprint();
     this.paused = entry.paused();
-    this.query = queries.create(new QueryRequest(name.name(), kindOf(entry), null, entry.sql(), definition.blueprint(), catalog, Set.of()), this, this);
+    this.query =
+        queries.create(
+            new QueryRequest(
+                name.name(),
+                kindOf(entry),
+                null,
+                entry.sql(),
+                definition.blueprint(),
+                catalog,
+                Set.of()),
+            this,
+            this);
     try {
       this.outlet = outlets.apply(this);
     } catch (RuntimeException e) {
@@ -80,27 +94,44 @@ final class DurableRun implements Steward, ResultSink {
   }
 
   static QueryStatus.Kind kindOf(CatalogEntry entry) {
-    return entry.name().kind() == ObjectKind.VIEW ? QueryStatus.Kind.VIEW : QueryStatus.Kind.STANDING;
+    return entry.name().kind() == ObjectKind.VIEW
+        ? QueryStatus.Kind.VIEW
+        : QueryStatus.Kind.STANDING;
   }
 
-  RunningQuery query() { return query; }
+  RunningQuery query() {
+    return query;
+  }
 
-  Outlet outlet() { return outlet; }
+  Outlet outlet() {
+    return outlet;
+  }
 
-  String fingerprint() { return fingerprint; }
+  String fingerprint() {
+    return fingerprint;
+  }
 
-  Optional<SluiceException> failure() { return Optional.ofNullable(failure); }
+  Optional<SluiceException> failure() {
+    return Optional.ofNullable(failure);
+  }
 
-  void keep(Checkpoints stored) { checkpoints = stored; }
+  void keep(Checkpoints stored) {
+    checkpoints = stored;
+  }
 
   void setPaused(boolean newPaused) {
     paused = newPaused;
     query.wake();
   }
 
-  void wake() { query.wake(); }
+  void wake() {
+    query.wake();
+  }
 
-  /** Does something with the query once it has worked through all entries up to the cut, and none after. */
+  /**
+   * Does something with the query once it has worked through all entries up to the cut, and none
+   * after.
+   */
   <T> CompletableFuture<T> visit(long cut, Function<RunningQuery, T> action) {
     Visit<T> visit = new Visit<>(cut, action, new CompletableFuture<>());
     visits.add(visit);
@@ -109,7 +140,9 @@ final class DurableRun implements Steward, ResultSink {
     return visit.result;
   }
 
-  /** The result of a visit; nothing if the query waits for a lookup table, which may never answer. */
+  /**
+   * The result of a visit; nothing if the query waits for a lookup table, which may never answer.
+   */
   <T> Optional<T> await(CompletableFuture<T> visit) throws InterruptedException {
     while (true) {
       try {
@@ -125,11 +158,13 @@ final class DurableRun implements Steward, ResultSink {
   }
 
   /** A view's rows when it last stood between two entries. */
-  Optional<ViewRows> lastRows() { return Optional.ofNullable(lastRows); }
+  Optional<ViewRows> lastRows() {
+    return Optional.ofNullable(lastRows);
+  }
 
   /** Saves a checkpoint if one is worth its cost now. */
   void saveInTime() {
-    if (System.currentTimeMillis() >= saveNoSoonerThan) {
+    if (System.currentTimeMillis() >= saveNoSoonerThan && !saving.getAndSet(true)) {
       var unused = save();
     }
   }
@@ -137,7 +172,6 @@ final class DurableRun implements Steward, ResultSink {
   /** Takes no more events, and saves where it is. */
   CompletableFuture<?> stop() {
     stopping = true;
-    saving.set(false);
     return save();
   }
 
@@ -158,17 +192,30 @@ final class DurableRun implements Steward, ResultSink {
     if (error != null) {
       return running.with(QueryStatus.State.FAILED, error.getMessage());
     }
-    String problem = trouble.map(Outlet.Trouble::reason).or(() -> Optional.ofNullable(savingFault)).orElse(running.problem());
+    String problem =
+        trouble
+            .map(Outlet.Trouble::reason)
+            .or(() -> Optional.ofNullable(savingFault))
+            .orElse(running.problem());
     if (paused) {
       return running.with(QueryStatus.State.PAUSED, problem);
     }
-    return running.with(trouble.map(each -> each.retried() ? QueryStatus.State.WAITING : QueryStatus.State.FAILED).orElse(running.state()),
+    return running.with(
+        trouble
+            .map(each -> each.retried() ? QueryStatus.State.WAITING : QueryStatus.State.FAILED)
+            .orElse(running.state()),
         problem == null ? warning : problem);
   }
 
-  @Override public boolean isPaused() { return paused || stopping; }
+  @Override
+  public boolean isPaused() {
+    return paused || stopping;
+  }
 
-  @Override public boolean isWaiting() { return outlet.trouble().isPresent(); }
+  @Override
+  public boolean isWaiting() {
+    return outlet.trouble().isPresent();
+  }
 
   @Override
   public void reached(long worked, long complete) {
@@ -176,17 +223,18 @@ final class DurableRun implements Steward, ResultSink {
     if (name.kind() == ObjectKind.VIEW) {
       lastRows = query.circuit().rows();
     }
-    for (Visit<?> visit : visits) {
-      if (visit.cut <= complete) {
-        visit.make(query);
-        visits.remove(visit);
-      }
-    }
+    for (Iterator<Visit<?>> waiting = visits.iterator(); waiting.hasNext(); ) { Visit<?> visit = waiting.next(); if (visit.cut <= complete) { visit.make(query); waiting.remove(); } }
   }
 
-  @Override public void lost(Problem problem) { outlet.lost(problem); }
+  @Override
+  public void lost(Problem problem) {
+    outlet.lost(problem);
+  }
 
-  @Override public long heldBytes() { return outlet.heldBytes(); }
+  @Override
+  public long heldBytes() {
+    return outlet.heldBytes();
+  }
 
   @Override
   public void rows(Batch batch) {
@@ -194,24 +242,34 @@ final class DurableRun implements Steward, ResultSink {
     outlet.rows(batch);
   }
 
-  @Override public boolean isCrowded() { return outlet.isCrowded(); }
+  @Override
+  public boolean isCrowded() {
+    return outlet.isCrowded();
+  }
 
   /** With no reader, the latest since its last row stands in {@code sys.queries}. */
-  @Override public void warn(String message) { warning = message; }
+  @Override
+  public void warn(String message) {
+    warning = message;
+  }
 
   @Override
   public void end() {
     throw new IllegalStateException("A circuit that has no client does not end");
   }
 
-  /** Its checkpoints go on holding the journals, so that it can be tried again with nothing lost. */
+  /**
+   * Its checkpoints go on holding the journals, so that it can be tried again with nothing lost.
+   */
   @Override
   public void fail(SluiceException error) {
     if (!stopping && error.code() != ErrorCode.CONNECTION_LOST) {
       LOG.error("The {} has stopped: {}", name, error.getMessage());
     }
     failure = error;
-    release(new SluiceException(error.code(), "The " + name + " has stopped: " + error.getMessage(), error));
+    release(
+        new SluiceException(
+            error.code(), "The " + name + " has stopped: " + error.getMessage(), error));
   }
 
   private void release(SluiceException reason) {
@@ -227,27 +285,23 @@ final class DurableRun implements Steward, ResultSink {
   }
 
   /** A checkpoint counts only when the rows before it are safe, or a crash would lose them. */
-  private CompletableFuture<?> save() {
+private CompletableFuture<?> save() {
+  CompletableFuture<Boolean> done = new CompletableFuture<>();
+  var unused = visit(0, current -> {
     Checkpoints stored = checkpoints;
-    if (saving.getAndSet(true)) {
-      return CompletableFuture.completedFuture(true);
-    }
-    return visit(0, current -> {
-      CompletableFuture<Boolean> done = new CompletableFuture<>();
-      List<Place> places = current.places();
-      long began = System.currentTimeMillis();
-      byte[] state = stored != null && stored.isOutdated(places) ? current.circuit().save() : null;
-      long spent = System.currentTimeMillis() - began;
-      outlet.afterRows(() -> {
-        if (stored != null && state != null) {
-          write(stored, places, state, spent);
-        }
-        saving.set(false);
-        done.complete(true);
-      });
-      return done;
-    }).thenCompose(done -> done);
-  }
+    List<Place> places = current.places();
+    long began = System.currentTimeMillis();
+    byte[] state = stored != null && stored.isOutdated(places) ? current.circuit().save() : null;
+    long spent = System.currentTimeMillis() - began;
+    outlet.afterRows(() -> {
+      if (stored != null && state != null) { write(stored, places, state, spent); }
+      saving.set(false);
+      done.complete(true);
+    });
+    return true;
+  }).exceptionally(failed -> done.complete(false));
+  return done;
+}
 
   private void write(Checkpoints stored, List<Place> places, byte[] state, long spent) {
     long began = System.currentTimeMillis();

@@ -1,42 +1,44 @@
 package io.sluice.gateway.standing;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.connectors.SinkBinding;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.catalog.Broken;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.CatalogEntry;
-import io.sluice.gateway.store.CheckpointTable;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Consumer;
 import io.sluice.gateway.catalog.Durable;
-import java.time.Duration;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.gateway.history.EventLog;
-import io.sluice.gateway.ingest.History;
-import io.sluice.gateway.history.Hold;
-import io.sluice.gateway.ingest.Ingest;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.sluice.planner.statement.ObjectKind;
 import io.sluice.gateway.catalog.ObjectName;
-import java.util.Objects;
-import java.util.Optional;
-import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.engine.api.QueryStatus;
-import java.util.Set;
-import io.sluice.connectors.SinkBinding;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.store.Store;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
+import io.sluice.gateway.history.EventLog;
+import io.sluice.gateway.history.Hold;
+import io.sluice.gateway.ingest.History;
+import io.sluice.gateway.ingest.Ingest;
+import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.query.ViewReader;
 import io.sluice.gateway.query.Views;
+import io.sluice.gateway.store.CheckpointTable;
+import io.sluice.gateway.store.Store;
 import io.sluice.gateway.work.Workers;
-import static java.util.Objects.requireNonNull;
+import io.sluice.planner.statement.ObjectKind;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** All views and standing queries of an engine, kept in step with its catalog. */
 public final class Durables implements Views {
   private static final Logger LOG = LoggerFactory.getLogger(Durables.class);
@@ -51,7 +53,12 @@ public final class Durables implements Views {
    *
    * @param holds keep the journals whole while it cannot run
    */
-  private record Slot(CatalogEntry entry, Object target, @Nullable DurableRun run, String reason, List<Hold> holds) {
+  private record Slot(
+      CatalogEntry entry,
+      Object target,
+      @Nullable DurableRun run,
+      String reason,
+      List<Hold> holds) {
     void close(SluiceException cause) {
       if (run != null) {
         run.close(cause);
@@ -76,21 +83,31 @@ public final class Durables implements Views {
   /** Stops those that the catalog no longer has. */
   public synchronized void stopRemoved(Catalog catalog) {
     Set<Long> ids = catalog.ids();
-    slots.values().removeIf(slot -> {
-      boolean gone = !ids.contains(slot.entry.id());
-      if (gone) {
-        slot.close(Queries.gone(slot.entry.name(), catalog));
-      }
-      return gone;
-    });
+    slots
+        .values()
+        .removeIf(
+            slot -> {
+              boolean gone = !ids.contains(slot.entry.id());
+              if (gone) {
+                slot.close(Queries.gone(slot.entry.name(), catalog));
+              }
+              return gone;
+            });
   }
 
   /** Starts those that are new, and gives the others their latest definitions. */
   public synchronized void update(Catalog catalog) {
     // A view has fewer inputs, direct or not, than whatever reads it, and must be running first.
-    for (CatalogEntry entry : catalog.entries().stream().filter(CatalogEntry::isDurable).sorted(Comparator.comparingInt(each -> each.pins().read().size())).toList()) {
+    for (CatalogEntry entry :
+        catalog.entries().stream()
+            .filter(CatalogEntry::isDurable)
+            .sorted(Comparator.comparingInt(each -> each.pins().read().size()))
+            .toList()) {
       Slot slot = slots.get(entry.name());
-      if (slot == null || (slot.run == null && entry.definition() instanceof Durable && slot.entry.definition() instanceof Broken)) {
+      if (slot == null
+          || (slot.run == null
+              && entry.definition() instanceof Durable
+              && slot.entry.definition() instanceof Broken)) {
         start(entry, catalog);
       } else if (slot.run != null && !slot.entry.equals(entry)) {
         adjust(slot, slot.run, entry, catalog);
@@ -111,12 +128,29 @@ public final class Durables implements Views {
 
   public boolean hasFailed(CatalogEntry entry) {
     Slot slot = slots.get(entry.name());
-    return slot != null && (slot.run == null ? !(slot.entry.definition() instanceof Broken) : slot.run.failure().isPresent());
+    return slot != null
+        && (slot.run == null
+            ? !(slot.entry.definition() instanceof Broken)
+            : slot.run.failure().isPresent());
   }
 
   public List<QueryStatus> list() {
-    return slots.values().stream().map(slot -> slot.run != null ? slot.run.status()
-        : new QueryStatus(slot.entry.name().name(), DurableRun.kindOf(slot.entry), QueryStatus.State.FAILED, null, slot.entry.sql(), 0, QueryStatus.Counts.NONE, null, slot.reason)).toList();
+    return slots.values().stream()
+        .map(
+            slot ->
+                slot.run != null
+                    ? slot.run.status()
+                    : new QueryStatus(
+                        slot.entry.name().name(),
+                        DurableRun.kindOf(slot.entry),
+                        QueryStatus.State.FAILED,
+                        null,
+                        slot.entry.sql(),
+                        0,
+                        QueryStatus.Counts.NONE,
+                        null,
+                        slot.reason))
+        .toList();
   }
 
   /** Asks for a view's rows as of the entries so far. Does not block. */
@@ -127,7 +161,10 @@ public final class Durables implements Views {
   /** Waits until the files that a view reads to their ends have been read, or cannot be. */
   public void awaitFiles(String view, Consumer<String> warnings) throws InterruptedException {
     for (History journal : view(view).query().histories()) {
-      while (journal.stream().binding().isFinite() && !journal.log().head().ended() && journal.warnings().isEmpty() && !view(view).query().isStuck()) {
+      while (journal.stream().binding().isFinite()
+          && !journal.log().head().ended()
+          && journal.warnings().isEmpty()
+          && !view(view).query().isStuck()) {
         Thread.sleep(FILE_POLL_MILLIS);
       }
       journal.warnings().forEach(warnings);
@@ -138,8 +175,17 @@ public final class Durables implements Views {
   public Watch follow(String name, ViewReader reader, Consumer<String> warnings) {
     DurableRun view = view(name);
     try {
-      return view.await(view.visit(ingest.logs().sequence().settled(), query -> ((Watchers) view.outlet()).add(reader, query.circuit().rows())))
-          .orElseThrow(() -> new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, "The materialized view '" + name + "' is waiting for a lookup table; try again when that answers"));
+      return view.await(
+              view.visit(
+                  ingest.logs().sequence().settled(),
+                  query -> ((Watchers) view.outlet()).add(reader, query.circuit().rows())))
+          .orElseThrow(
+              () ->
+                  new SluiceException(
+                      ErrorCode.SOURCE_UNAVAILABLE,
+                      "The materialized view '"
+                          + name
+                          + "' is waiting for a lookup table; try again when that answers"));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped", e);
@@ -152,13 +198,27 @@ public final class Durables implements Views {
 
   /** Lets each write what it has and save where it is, so that nothing is written twice. */
   public synchronized void close() {
-    CompletableFuture.allOf(runs().filter(run -> run.outlet().trouble().isEmpty() && !run.query().isStuck()).map(DurableRun::stop).toArray(CompletableFuture<?>[]::new))
-        .exceptionally(failed -> null).completeOnTimeout(null, STOPPING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join();
-    slots.values().forEach(slot -> slot.close(new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping")));
+    CompletableFuture.allOf(
+            runs()
+                .filter(run -> run.outlet().trouble().isEmpty() && !run.query().isStuck())
+                .map(DurableRun::stop)
+                .toArray(CompletableFuture<?>[]::new))
+        .exceptionally(failed -> null)
+        .completeOnTimeout(null, STOPPING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+    slots
+        .values()
+        .forEach(
+            slot ->
+                slot.close(
+                    new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping")));
   }
 
   private Stream<DurableRun> runs() {
-    return slots.values().stream().map(Slot::run).filter(Objects::nonNull).filter(run -> run.failure().isEmpty());
+    return slots.values().stream()
+        .map(Slot::run)
+        .filter(Objects::nonNull)
+        .filter(run -> run.failure().isEmpty());
   }
 
   private DurableRun view(String name) {
@@ -178,8 +238,12 @@ public final class Durables implements Views {
     }
     Optional<SluiceException> failure = slot.run == null ? Optional.empty() : slot.run.failure();
     if (slot.run == null || failure.isPresent()) {
-      throw new SluiceException(failure.map(SluiceException::code).orElse(ErrorCode.INVALID_DEFINITION),
-          "The " + name + " has stopped: " + failure.map(SluiceException::getMessage).orElse(slot.reason));
+      throw new SluiceException(
+          failure.map(SluiceException::code).orElse(ErrorCode.INVALID_DEFINITION),
+          "The "
+              + name
+              + " has stopped: "
+              + failure.map(SluiceException::getMessage).orElse(slot.reason));
     }
     return slot.run;
   }
@@ -189,26 +253,41 @@ public final class Durables implements Views {
     Slot slot;
     try {
       entry.working();
-      DurableRun run = new DurableRun(entry, catalog, queries, made -> outlet(made, entry, catalog));
+      DurableRun run =
+          new DurableRun(entry, catalog, queries, made -> outlet(made, entry, catalog));
       launcher.launch(run, entry);
       slot = new Slot(entry, target(entry, catalog), run, "", List.of());
     } catch (SluiceException e) {
       if (!(entry.definition() instanceof Broken)) {
         LOG.error("The {} cannot start: {}", entry.name(), e.getMessage());
       }
-      slot = new Slot(entry, "", null, e.getMessage(), catalog.baseStreams().stream()
-          .filter(stream -> entry.pins().read().contains(ObjectName.stream(stream.name())))
-          .flatMap(stream -> ingest.live(stream).history().stream()).map(History::log).filter(EventLog::isStored).map(EventLog::holdAll).toList());
+      slot =
+          new Slot(
+              entry,
+              "",
+              null,
+              e.getMessage(),
+              catalog.baseStreams().stream()
+                  .filter(stream -> entry.pins().read().contains(ObjectName.stream(stream.name())))
+                  .flatMap(stream -> ingest.live(stream).history().stream())
+                  .map(History::log)
+                  .filter(EventLog::isStored)
+                  .map(EventLog::holdAll)
+                  .toList());
     }
     slots.put(entry.name(), slot);
     if (old != null) {
-      old.close(new SluiceException(ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was started again"));
+      old.close(
+          new SluiceException(
+              ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was started again"));
     }
   }
 
   private void adjust(Slot slot, DurableRun run, CatalogEntry entry, Catalog catalog) {
     Object target = target(entry, catalog);
-    if (run.failure().isEmpty() && run.outlet() instanceof Outbox outbox && !target.equals(slot.target)) {
+    if (run.failure().isEmpty()
+        && run.outlet() instanceof Outbox outbox
+        && !target.equals(slot.target)) {
       outbox.redirect(destination(entry, catalog));
     }
     run.query().useTablesOf(catalog);
@@ -218,17 +297,30 @@ public final class Durables implements Views {
 
   private Outlet outlet(DurableRun run, CatalogEntry entry, Catalog catalog) {
     Durable definition = (Durable) entry.definition();
-    return definition.target().isEmpty() ? new Watchers(workers, run::wake)
-        : new Outbox(entry.name(), definition.columns(), destination(entry, catalog), workers, run::wake,
-            reason -> run.query().reportUnwritten("The " + definition.target().get() + " refused a row: " + reason));
+    return definition.target().isEmpty()
+        ? new Watchers(workers, run::wake)
+        : new Outbox(
+            entry.name(),
+            definition.columns(),
+            destination(entry, catalog),
+            workers,
+            run::wake,
+            reason ->
+                run.query()
+                    .reportUnwritten(
+                        "The " + definition.target().get() + " refused a row: " + reason));
   }
 
   private Destination destination(CatalogEntry entry, Catalog catalog) {
-    return target(entry, catalog) instanceof SinkBinding sink ? new SinkDestination(sink, ((Durable) entry.definition()).columns())
+    return target(entry, catalog) instanceof SinkBinding sink
+        ? new SinkDestination(sink, ((Durable) entry.definition()).columns())
         : new StreamDestination(entry, (BaseStream) target(entry, catalog), ingest);
   }
 
   private static Object target(CatalogEntry entry, Catalog catalog) {
-    return ((Durable) entry.definition()).target().map(name -> catalog.require(name).definition()).orElse("");
+    return ((Durable) entry.definition())
+        .target()
+        .map(name -> catalog.require(name).definition())
+        .orElse("");
   }
 }

@@ -1,24 +1,25 @@
 package io.sluice.gateway.standing;
 
-import java.util.ArrayList;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.CatalogEntry;
-import io.sluice.gateway.store.CheckpointTable;
 import io.sluice.gateway.circuit.Circuit;
 import io.sluice.gateway.history.Cursor;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.gateway.history.EventLog;
-import java.util.function.Function;
-import java.util.HashMap;
 import io.sluice.gateway.ingest.History;
 import io.sluice.gateway.ingest.Ingest;
-import java.util.stream.IntStream;
+import io.sluice.gateway.query.RunningQuery;
+import io.sluice.gateway.store.CheckpointTable;
+import io.sluice.planner.statement.ObjectKind;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.sluice.planner.statement.ObjectKind;
 import java.util.Optional;
-import io.sluice.gateway.query.RunningQuery;
-import io.sluice.core.spi.SluiceException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Starts a view or a standing query: from its checkpoint if it has one, and otherwise anew. */
 final class Launcher {
   private final Ingest ingest;
@@ -48,23 +49,38 @@ final class Launcher {
     List<Cursor> cursors = new ArrayList<>();
     try {
       List<Circuit.Leaf> leaves = query.circuit().leaves();
-      List<History> journals = leaves.stream().map(leaf -> ingest.live(query.request().streamOf(leaf.input())).journal(leaf.reader())).toList();
-      Optional<Checkpoints> checkpoints = table.map(stored -> new Checkpoints(stored, entry, journals.stream().map(History::log).toList()));
+      List<History> journals =
+          leaves.stream()
+              .map(
+                  leaf ->
+                      ingest.live(query.request().streamOf(leaf.input())).journal(leaf.reader()))
+              .toList();
+      Optional<Checkpoints> checkpoints =
+          table.map(
+              stored ->
+                  new Checkpoints(stored, entry, journals.stream().map(History::log).toList()));
       checkpoints.ifPresent(run::keep);
-      Optional<Checkpoints.Found> found = checkpoints.flatMap(stored -> stored.recover(run.fingerprint()));
+      Optional<Checkpoints.Found> found =
+          checkpoints.flatMap(stored -> stored.recover(run.fingerprint()));
       if (found.isPresent()) {
         cursors.addAll(found.get().cursors());
         restore(query.circuit(), found.get().checkpoint().state);
       } else {
         begin(query.circuit(), entry, journals, cursors);
-        byte[] state = query.request().blueprint().views().isEmpty() ? null : query.circuit().save();
-        checkpoints.ifPresent(stored -> stored.save(run.fingerprint(), cursors.stream().map(Cursor::place).toList(), state));
+        byte[] state =
+            query.request().blueprint().views().isEmpty() ? null : query.circuit().save();
+        checkpoints.ifPresent(
+            stored ->
+                stored.save(
+                    run.fingerprint(), cursors.stream().map(Cursor::place).toList(), state));
       }
       for (int leaf = 0; leaf < leaves.size(); leaf++) {
         query.follow(leaves.get(leaf).input(), journals.get(leaf), cursors.get(leaf));
       }
       query.begin();
-      journals.stream().filter(journal -> journal.stream().binding().isHistorical()).forEach(History::startReading);
+      journals.stream()
+          .filter(journal -> journal.stream().binding().isHistorical())
+          .forEach(History::startReading);
     } catch (SluiceException e) {
       cursors.forEach(Cursor::close);
       query.failNow(e);
@@ -77,25 +93,36 @@ final class Launcher {
         circuit.restore(state);
       }
     } catch (RuntimeException e) {
-      throw new SluiceException(ErrorCode.STORAGE_FAILED,
-          "Its checkpoint does not fit its plan (" + e + "). Begin it anew with CREATE OR REPLACE", e);
+      throw new SluiceException(
+          ErrorCode.STORAGE_FAILED,
+          "Its checkpoint does not fit its plan (" + e + "). Begin it anew with CREATE OR REPLACE",
+          e);
     }
   }
 
   /** A view starts from all history, and a standing query from now; REPLAY says otherwise. */
-  private void begin(Circuit circuit, CatalogEntry entry, List<History> journals, List<Cursor> cursors) {
+  private void begin(
+      Circuit circuit, CatalogEntry entry, List<History> journals, List<Cursor> cursors) {
     Map<Circuit.Leaf, Cursor> copied = new HashMap<>();
     try {
-      circuit.copyViews((view, leaves) -> {
-        ViewState original = stateOf(view);
-        IntStream.range(0, leaves.size()).forEach(leaf -> copied.put(leaves.get(leaf), original.cursors.get(leaf)));
-        return original.state;
-      });
+      circuit.copyViews(
+          (view, leaves) -> {
+            ViewState original = stateOf(view);
+            IntStream.range(0, leaves.size())
+                .forEach(leaf -> copied.put(leaves.get(leaf), original.cursors.get(leaf)));
+            return original.state;
+          });
       for (Circuit.Leaf leaf : circuit.leaves()) {
         EventLog log = journals.get(cursors.size()).log();
         long replay = leaf.input().scan().stream().replayMillis();
         Cursor cursor = copied.remove(leaf);
-        cursors.add(cursor != null ? cursor : log.readFrom(replay == 0 && entry.name().kind() == ObjectKind.VIEW ? Long.MAX_VALUE : replay));
+        cursors.add(
+            cursor != null
+                ? cursor
+                : log.readFrom(
+                    replay == 0 && entry.name().kind() == ObjectKind.VIEW
+                        ? Long.MAX_VALUE
+                        : replay));
       }
     } finally {
       copied.values().forEach(Cursor::close);
@@ -106,7 +133,13 @@ final class Launcher {
     DurableRun view = views.apply(name);
     try {
       return view.await(view.visit(ingest.logs().sequence().settled(), ViewState::new))
-          .orElseThrow(() -> new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, "The materialized view '" + name + "' that it reads is waiting for a lookup table"));
+          .orElseThrow(
+              () ->
+                  new SluiceException(
+                      ErrorCode.SOURCE_UNAVAILABLE,
+                      "The materialized view '"
+                          + name
+                          + "' that it reads is waiting for a lookup table"));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new SluiceException(ErrorCode.QUERY_CANCELLED, "Its start was interrupted", e);

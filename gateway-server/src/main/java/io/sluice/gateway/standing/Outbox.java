@@ -1,24 +1,25 @@
 package io.sluice.gateway.standing;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import io.sluice.core.batch.Batch;
 import io.sluice.connectors.spi.Change;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
+import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.catalog.ObjectName;
+import io.sluice.gateway.problem.Problem;
+import io.sluice.gateway.work.SerialTask;
+import io.sluice.gateway.work.Workers;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import io.sluice.gateway.catalog.ObjectName;
-import java.util.Optional;
-import io.sluice.gateway.problem.Problem;
-import java.util.Queue;
-import io.sluice.gateway.work.SerialTask;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.work.Workers;
+
 /**
  * The outlet of a standing query: the rows that wait to be written, in order. What has gathered
  * during one write is the next. A write is tried until it succeeds, holding no thread in between.
@@ -63,7 +64,13 @@ final class Outbox implements Outlet {
   private long unsealedBytes;
 
   /** Each row that the destination can never take is told to {@code refusals}. */
-  Outbox(ObjectName query, List<Field> columns, Destination destination, Workers workers, Runnable wake, Consumer<String> refusals) {
+  Outbox(
+      ObjectName query,
+      List<Field> columns,
+      Destination destination,
+      Workers workers,
+      Runnable wake,
+      Consumer<String> refusals) {
     this.query = query;
     this.columns = columns;
     this.destination = destination;
@@ -105,21 +112,35 @@ final class Outbox implements Outlet {
     }
   }
 
-  @Override public boolean isCrowded() { return bytes.get() > CROWDED_BYTES; }
+  @Override
+  public boolean isCrowded() {
+    return bytes.get() > CROWDED_BYTES;
+  }
 
-  @Override public void afterRows(Runnable action) { add(new Action(action)); }
+  @Override
+  public void afterRows(Runnable action) {
+    add(new Action(action));
+  }
 
   /** Rejected messages come whether or not the query runs, so of those only sys.errors has all. */
   @Override
   public void lost(Problem problem) {
-    if (destination.takesErrors() && problem.kind() != Problem.Kind.LATE && (problem.kind() == Problem.Kind.ROW_ERROR || !isCrowded())) {
+    if (destination.takesErrors()
+        && problem.kind() != Problem.Kind.LATE
+        && (problem.kind() == Problem.Kind.ROW_ERROR || !isCrowded())) {
       add(new Failure(problem.toWarning()));
     }
   }
 
-  @Override public long heldBytes() { return unsealedBytes; }
+  @Override
+  public long heldBytes() {
+    return unsealedBytes;
+  }
 
-  @Override public Optional<Trouble> trouble() { return Optional.ofNullable(trouble); }
+  @Override
+  public Optional<Trouble> trouble() {
+    return Optional.ofNullable(trouble);
+  }
 
   @Override
   public void close(SluiceException reason) {
@@ -205,10 +226,18 @@ final class Outbox implements Outlet {
   }
 
   private void failed(Throwable thrown) {
-    boolean retried = thrown instanceof SluiceException known && (known.code() == ErrorCode.SOURCE_UNAVAILABLE || known.code() == ErrorCode.STORAGE_FAILED);
+    boolean retried =
+        thrown instanceof SluiceException known
+            && (known.code() == ErrorCode.SOURCE_UNAVAILABLE
+                || known.code() == ErrorCode.STORAGE_FAILED);
     String cause = thrown instanceof SluiceException ? thrown.getMessage() : thrown.toString();
     Trouble before = trouble;
-    Trouble now = new Trouble(retried ? "It waits for its sink and will reconnect: " + cause : "Its sink refuses its rows; mend that and run RESUME QUERY: " + cause, retried);
+    Trouble now =
+        new Trouble(
+            retried
+                ? "It waits for its sink and will reconnect: " + cause
+                : "Its sink refuses its rows; mend that and run RESUME QUERY: " + cause,
+            retried);
     trouble = now;
     if (before == null || before.retried() != retried) {
       LOG.warn("The {} cannot write. {}", query, now.reason());

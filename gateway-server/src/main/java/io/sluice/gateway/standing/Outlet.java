@@ -1,10 +1,14 @@
 package io.sluice.gateway.standing;
 
 import io.sluice.core.batch.Batch;
-import java.util.Optional;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.core.spi.SluiceException;
-/** Where the rows of a view or a standing query go. Called on the query's task, except where it says. */
+import io.sluice.gateway.problem.Problem;
+import java.util.Optional;
+
+/**
+ * Where the rows of a view or a standing query go. Called on the query's task, except where it
+ * says.
+ */
 interface Outlet {
   void rows(Batch batch);
 

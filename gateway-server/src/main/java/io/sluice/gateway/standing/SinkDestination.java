@@ -1,10 +1,11 @@
 package io.sluice.gateway.standing;
 
+import io.sluice.connectors.SinkBinding;
 import io.sluice.connectors.spi.Change;
+import io.sluice.connectors.spi.SinkWriter;
 import io.sluice.core.spi.Field;
 import java.util.List;
-import io.sluice.connectors.SinkBinding;
-import io.sluice.connectors.spi.SinkWriter;
+
 /** A sink, which may get a row again after a crash. */
 final class SinkDestination implements Destination {
   private final SinkBinding sink;
@@ -20,9 +21,18 @@ final class SinkDestination implements Destination {
     return writer.write(changes);
   }
 
-  @Override public boolean takesErrors() { return sink.sendsErrors(); }
+  @Override
+  public boolean takesErrors() {
+    return sink.sendsErrors();
+  }
 
-  @Override public void writeError(String reason) throws InterruptedException { writer.writeError(reason); }
+  @Override
+  public void writeError(String reason) throws InterruptedException {
+    writer.writeError(reason);
+  }
 
-  @Override public void close() { writer.close(); }
+  @Override
+  public void close() {
+    writer.close();
+  }
 }

@@ -1,25 +1,26 @@
 package io.sluice.gateway.standing;
 
-import java.util.ArrayList;
-import io.sluice.gateway.catalog.BaseStream;
-import io.sluice.gateway.circuit.Blueprint;
-import io.sluice.gateway.catalog.CatalogEntry;
 import io.sluice.connectors.spi.Change;
-import io.sluice.planner.statement.Constant;
-import io.sluice.gateway.catalog.Durable;
 import io.sluice.core.relational.EmitEverySpec;
 import io.sluice.core.spi.Field;
-import java.util.function.Function;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.catalog.CatalogEntry;
+import io.sluice.gateway.catalog.Durable;
+import io.sluice.gateway.catalog.TargetColumns;
+import io.sluice.gateway.circuit.Blueprint;
 import io.sluice.gateway.ingest.Ingest;
 import io.sluice.gateway.ingest.InsertedRows;
-import io.sluice.planner.analysis.InsertedValues;
-import java.util.List;
 import io.sluice.gateway.ingest.LiveStream;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.ingest.StreamWrites;
-import io.sluice.gateway.catalog.TargetColumns;
+import io.sluice.planner.analysis.InsertedValues;
+import io.sluice.planner.statement.Constant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A memory stream. Its journal stores, with the rows, which entry they came from, so that it gets
  * each row once although the query gives some again after a crash.
@@ -41,8 +42,13 @@ final class StreamDestination implements Destination {
     this.writer = "query " + query.id();
     this.schemaless = stream.schema().isSchemaless();
     // What the wall clock gives is not given again in the same place.
-    this.writtenBefore = blueprint.plan().has(EmitEverySpec.class) ? -1
-        : live.history().map(history -> history.log().head().offsets().get(writer)).map(Long::parseLong).orElse(-1L);
+    this.writtenBefore =
+        blueprint.plan().has(EmitEverySpec.class)
+            ? -1
+            : live.history()
+                .map(history -> history.log().head().offsets().get(writer))
+                .map(Long::parseLong)
+                .orElse(-1L);
   }
 
   @Override
@@ -62,12 +68,15 @@ final class StreamDestination implements Destination {
     return refusals;
   }
 
-  private <T> List<T> convert(List<Change> changes, Function<List<@Nullable Object>, T> conversion, List<String> refusals) {
+  private <T> List<T> convert(
+      List<Change> changes, Function<List<@Nullable Object>, T> conversion, List<String> refusals) {
     List<T> converted = new ArrayList<>();
     for (Change change : changes) {
       List<@Nullable Object> values = new ArrayList<>();
       for (Field column : columns) {
-        values.add(InsertedValues.natural(new Constant(column.type(), change.values().get(values.size()))));
+        values.add(
+            InsertedValues.natural(
+                new Constant(column.type(), change.values().get(values.size()))));
       }
       try {
         converted.add(conversion.apply(values));

@@ -1,11 +1,12 @@
 package io.sluice.gateway.standing;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import io.sluice.core.spi.ErrorCode;
-import java.util.Optional;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.circuit.ViewRows;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
 /** A view's rows at one cut of the journals, which the view may have yet to reach. */
 public final class ViewReading {
   private final String name;
@@ -22,8 +23,15 @@ public final class ViewReading {
   public ViewRows await(Consumer<String> warnings) throws InterruptedException {
     Optional<ViewRows> rows = view.await(visit);
     if (rows.isEmpty()) {
-      warnings.accept("The materialized view '" + name + "' lacks the latest events, as it is waiting for a lookup table");
+      warnings.accept(
+          "The materialized view '"
+              + name
+              + "' lacks the latest events, as it is waiting for a lookup table");
     }
-    return rows.or(view::lastRows).orElseThrow(() -> new SluiceException(ErrorCode.STREAM_DROPPED, "The materialized view '" + name + "' has stopped"));
+    return rows.or(view::lastRows)
+        .orElseThrow(
+            () ->
+                new SluiceException(
+                    ErrorCode.STREAM_DROPPED, "The materialized view '" + name + "' has stopped"));
   }
 }

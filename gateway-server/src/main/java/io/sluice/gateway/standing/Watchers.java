@@ -1,14 +1,15 @@
 package io.sluice.gateway.standing;
 
 import io.sluice.core.batch.Batch;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.query.ViewReader;
 import io.sluice.gateway.circuit.ViewRows;
+import io.sluice.gateway.query.ViewReader;
 import io.sluice.gateway.query.Views;
 import io.sluice.gateway.work.Workers;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
 /** The outlet of a view: the clients' queries that follow its changes. */
 final class Watchers implements Outlet {
   private final Workers workers;
@@ -30,7 +31,10 @@ final class Watchers implements Outlet {
       reader.fail(reason);
     }
     return new Views.Watch() {
-      @Override public void resume() { wake.run(); }
+      @Override
+      public void resume() {
+        wake.run();
+      }
 
       @Override
       public void close() {

@@ -1,19 +1,23 @@
 package io.sluice.gateway.store;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
-import static java.util.Objects.requireNonNull;
+
 /** The stored catalog: each object as the SQL that creates it. */
 public final class CatalogTable {
-  static final List<String> SCHEMA = List.of(
-      """
-      CREATE TABLE catalog (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, sql TEXT NOT NULL, inputs BLOB NOT NULL,
-        paused INTEGER NOT NULL)""");
+  static final List<String> SCHEMA =
+      List.of(
+          """
+          CREATE TABLE catalog (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, sql TEXT NOT NULL, inputs BLOB NOT NULL,
+            paused INTEGER NOT NULL)\
+          """);
 
   /**
    * One object.
@@ -29,35 +33,54 @@ public final class CatalogTable {
   }
 
   public List<Row> load() {
-    return store.read(sql -> sql.rows("SELECT id, sql, inputs, paused FROM catalog ORDER BY id",
-        row -> new Row(row.getLong(1), row.getString(2), inputs(row.getBytes(3)), row.getBoolean(4))));
+    return store.read(
+        sql ->
+            sql.rows(
+                "SELECT id, sql, inputs, paused FROM catalog ORDER BY id",
+                row ->
+                    new Row(
+                        row.getLong(1),
+                        row.getString(2),
+                        inputs(row.getBytes(3)),
+                        row.getBoolean(4))));
   }
 
   /** The highest id that was ever stored, so that none is used twice. */
   public long lastId() {
-    return store.read(sql -> sql.number("SELECT max(seq) FROM sqlite_sequence WHERE name = 'catalog'"));
+    return store.read(
+        sql -> sql.number("SELECT max(seq) FROM sqlite_sequence WHERE name = 'catalog'"));
   }
 
   public void change(Collection<Long> removed, Collection<Row> written) {
-    store.write(sql -> {
-      int rows = 0;
-      for (long id : removed) {
-        rows += sql.update("DELETE FROM catalog WHERE id = ?", id);
-        sql.update("DELETE FROM checkpoint WHERE owner = ?", id);
-      }
-      for (Row row : written) {
-        StateWriter inputs = new StateWriter();
-        inputs.writeValue(row.inputs);
-        rows += sql.update("INSERT OR REPLACE INTO catalog VALUES (?, ?, ?, ?)", row.id, row.sql, inputs.toBytes(), row.paused);
-      }
-      return rows;
-    });
+    store.write(
+        sql -> {
+          int rows = 0;
+          for (long id : removed) {
+            rows += sql.update("DELETE FROM catalog WHERE id = ?", id);
+            sql.update("DELETE FROM checkpoint WHERE owner = ?", id);
+          }
+          for (Row row : written) {
+            StateWriter inputs = new StateWriter();
+            inputs.writeValue(row.inputs);
+            rows +=
+                sql.update(
+                    "INSERT OR REPLACE INTO catalog VALUES (?, ?, ?, ?)",
+                    row.id,
+                    row.sql,
+                    inputs.toBytes(),
+                    row.paused);
+          }
+          return rows;
+        });
   }
 
   private static Map<String, List<String>> inputs(byte[] encoded) {
     Map<String, List<String>> inputs = new LinkedHashMap<>();
     ((Map<?, ?>) requireNonNull(new StateReader(encoded).readValue()))
-        .forEach((name, columns) -> inputs.put((String) name, ((List<?>) columns).stream().map(String.class::cast).toList()));
+        .forEach(
+            (name, columns) ->
+                inputs.put(
+                    (String) name, ((List<?>) columns).stream().map(String.class::cast).toList()));
     return inputs;
   }
 }

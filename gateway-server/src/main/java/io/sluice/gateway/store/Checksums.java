@@ -1,16 +1,20 @@
 package io.sluice.gateway.store;
 
-import java.util.Arrays;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
 /** Seals stored bytes, since SQLite does not notice damage inside a value. */
 public final class Checksums {
   private Checksums() {}
 
   public static byte[] seal(byte[] bytes) {
-    return ByteBuffer.allocate(bytes.length + Integer.BYTES).put(bytes).putInt(of(bytes, bytes.length)).array();
+    return ByteBuffer.allocate(bytes.length + Integer.BYTES)
+        .put(bytes)
+        .putInt(of(bytes, bytes.length))
+        .array();
   }
 
   /** The bytes that were sealed; nothing if they have changed since. */
@@ -19,7 +23,9 @@ public final class Checksums {
       return Optional.empty();
     }
     int length = sealed.length - Integer.BYTES;
-    return ByteBuffer.wrap(sealed).getInt(length) == of(sealed, length) ? Optional.of(Arrays.copyOf(sealed, length)) : Optional.empty();
+    return ByteBuffer.wrap(sealed).getInt(length) == of(sealed, length)
+        ? Optional.of(Arrays.copyOf(sealed, length))
+        : Optional.empty();
   }
 
   private static int of(byte[] bytes, int length) {

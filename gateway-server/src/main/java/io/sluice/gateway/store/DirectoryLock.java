@@ -1,16 +1,17 @@
 package io.sluice.gateway.store;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.sluice.core.spi.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Set;
 import io.sluice.core.spi.SluiceException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** Keeps a second engine off a data directory. The system frees it when the process dies. */
 final class DirectoryLock implements AutoCloseable {
   /** Closing any channel to the file would free this process's lock, so none may open a second. */
@@ -37,8 +38,11 @@ final class DirectoryLock implements AutoCloseable {
         throw e;
       }
     } catch (IOException e) {
-      throw new SluiceException(ErrorCode.STORAGE_FAILED,
-          "The data directory %s cannot be used: it must be a directory that this user may write to (%s)".formatted(given, e), e);
+      throw new SluiceException(
+          ErrorCode.STORAGE_FAILED,
+          "The data directory %s cannot be used: it must be a directory that this user may write to (%s)"
+              .formatted(given, e),
+          e);
     }
   }
 
@@ -66,7 +70,9 @@ final class DirectoryLock implements AutoCloseable {
   }
 
   private static DirectoryLock lock(Path directory, Path given) throws IOException {
-    FileChannel file = FileChannel.open(directory.resolve("sluice.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    FileChannel file =
+        FileChannel.open(
+            directory.resolve("sluice.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (file.tryLock() == null) {
       file.close();
       throw inUse(given);
@@ -75,7 +81,9 @@ final class DirectoryLock implements AutoCloseable {
   }
 
   private static SluiceException inUse(Path directory) {
-    return new SluiceException(ErrorCode.STORAGE_FAILED,
-        "The data directory %s is locked: it is in use by another Sluice. Stop that one first, or choose another directory".formatted(directory));
+    return new SluiceException(
+        ErrorCode.STORAGE_FAILED,
+        "The data directory %s is locked: it is in use by another Sluice. Stop that one first, or choose another directory"
+            .formatted(directory));
   }
 }

@@ -1,21 +1,26 @@
 package io.sluice.gateway.store;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
 /** The stored journals. Entries are numbered in one order across all of them. */
 public final class JournalTable {
-  static final List<String> SCHEMA = List.of(
-      "CREATE TABLE journal (name TEXT PRIMARY KEY, trimmed INTEGER NOT NULL, head BLOB NOT NULL)",
-      """
-      CREATE TABLE entry (
-        number INTEGER PRIMARY KEY, journal TEXT NOT NULL, end_event INTEGER NOT NULL,
-        arrived_at INTEGER NOT NULL, data BLOB)""",
-      "CREATE INDEX entry_by_journal ON entry (journal, number, end_event, arrived_at)",
-      "CREATE TABLE gate (journal TEXT PRIMARY KEY, number INTEGER NOT NULL, state BLOB NOT NULL)");
+  static final List<String> SCHEMA =
+      List.of(
+          "CREATE TABLE journal (name TEXT PRIMARY KEY, trimmed INTEGER NOT NULL, head BLOB NOT"
+              + " NULL)",
+          """
+          CREATE TABLE entry (
+            number INTEGER PRIMARY KEY, journal TEXT NOT NULL, end_event INTEGER NOT NULL,
+            arrived_at INTEGER NOT NULL, data BLOB)\
+          """,
+          "CREATE INDEX entry_by_journal ON entry (journal, number, end_event, arrived_at)",
+          "CREATE TABLE gate (journal TEXT PRIMARY KEY, number INTEGER NOT NULL, state BLOB NOT"
+              + " NULL)");
 
   /** A page of entries stops growing at about this size. */
   private static final int PAGE_BYTES = 256 << 10;
@@ -65,13 +70,25 @@ public final class JournalTable {
 
   /** No journal has had an entry with a higher number. */
   public long lastNumber() {
-    return store.read(sql -> Math.max(sql.number("SELECT max(number) FROM entry"), sql.number("SELECT max(trimmed) FROM journal")));
+    return store.read(
+        sql ->
+            Math.max(
+                sql.number("SELECT max(number) FROM entry"),
+                sql.number("SELECT max(trimmed) FROM journal")));
   }
 
   public Optional<Saved> load(String name) {
-    return store.read(sql -> sql.rows(
-        "SELECT trimmed, head, number, state FROM journal LEFT JOIN gate ON journal = name WHERE name = ?",
-        row -> new Saved(row.getLong(1), row.getBytes(2), row.getLong(3), row.getBytes(4)), name)).stream().findFirst();
+    return store
+        .read(
+            sql ->
+                sql.rows(
+                    "SELECT trimmed, head, number, state FROM journal LEFT JOIN gate ON journal ="
+                        + " name WHERE name = ?",
+                    row ->
+                        new Saved(row.getLong(1), row.getBytes(2), row.getLong(3), row.getBytes(4)),
+                    name))
+        .stream()
+        .findFirst();
   }
 
   /**
@@ -79,53 +96,99 @@ public final class JournalTable {
    *
    * @param gate the time gate after the entry {@code gateNumber}; null to keep the one before
    */
-  public void append(String name, long trimmed, List<Row> rows, byte[] head, long gateNumber, byte @Nullable [] gate) {
-    store.write(sql -> {
-      for (Row row : rows) {
-        sql.update("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?, ?)", row.number, name, row.endEvent, row.arrivedAt, row.data);
-      }
-      if (gate != null) {
-        sql.update("INSERT OR REPLACE INTO gate VALUES (?, ?, ?)", name, gateNumber, gate);
-      }
-      return sql.update("INSERT INTO journal VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET head = excluded.head", name, trimmed, head);
-    });
+  public void append(
+      String name,
+      long trimmed,
+      List<Row> rows,
+      byte[] head,
+      long gateNumber,
+      byte @Nullable [] gate) {
+    store.write(
+        sql -> {
+          for (Row row : rows) {
+            sql.update(
+                "INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?, ?)",
+                row.number,
+                name,
+                row.endEvent,
+                row.arrivedAt,
+                row.data);
+          }
+          if (gate != null) {
+            sql.update("INSERT OR REPLACE INTO gate VALUES (?, ?, ?)", name, gateNumber, gate);
+          }
+          return sql.update(
+              "INSERT INTO journal VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET head = excluded.head",
+              name,
+              trimmed,
+              head);
+        });
   }
 
   /** The next few entries. */
   public List<Row> after(String name, long number) {
     AtomicLong bytes = new AtomicLong();
-    return store.read(sql -> sql.rowsWhile(
-        "SELECT number, end_event, arrived_at, data FROM entry WHERE journal = ? AND number > ? ORDER BY number",
-        row -> new Row(row.getLong(1), row.getLong(2), row.getLong(3), Objects.requireNonNullElse(row.getBytes(4), new byte[0])),
-        row -> bytes.addAndGet(row.data.length) < PAGE_BYTES, name, number));
+    return store.read(
+        sql ->
+            sql.rowsWhile(
+                "SELECT number, end_event, arrived_at, data FROM entry WHERE journal = ? AND number"
+                    + " > ? ORDER BY number",
+                row ->
+                    new Row(
+                        row.getLong(1),
+                        row.getLong(2),
+                        row.getLong(3),
+                        Objects.requireNonNullElse(row.getBytes(4), new byte[0])),
+                row -> bytes.addAndGet(row.data.length) < PAGE_BYTES,
+                name,
+                number));
   }
 
   /** The number of the first entry that holds the event or a later one, and is not older. */
   public OptionalLong first(String name, long event, long arrivedAt) {
-    return store.read(sql -> sql.rows(
-        "SELECT number FROM entry WHERE journal = ? AND end_event > ? AND arrived_at >= ? ORDER BY number LIMIT 1",
-        row -> row.getLong(1), name, event, arrivedAt)).stream().mapToLong(Long::longValue).findFirst();
+    return store
+        .read(
+            sql ->
+                sql.rows(
+                    "SELECT number FROM entry WHERE journal = ? AND end_event > ? AND arrived_at >="
+                        + " ? ORDER BY number LIMIT 1",
+                    row -> row.getLong(1),
+                    name,
+                    event,
+                    arrivedAt))
+        .stream()
+        .mapToLong(Long::longValue)
+        .findFirst();
   }
 
-  /** The entry, at or before the given one, up to which one call of {@link #trim} should go; or 0. */
+  /**
+   * The entry, at or before the given one, up to which one call of {@link #trim} should go; or 0.
+   */
   public long trimStep(String name, long through) {
-    return store.read(sql -> sql.number(
-        "SELECT max(number) FROM (SELECT number FROM entry WHERE journal = ? AND number <= ? ORDER BY number LIMIT ?)",
-        name, through, MOST_TRIMMED));
+    return store.read(
+        sql ->
+            sql.number(
+                "SELECT max(number) FROM (SELECT number FROM entry WHERE journal = ? AND number <="
+                    + " ? ORDER BY number LIMIT ?)",
+                name,
+                through,
+                MOST_TRIMMED));
   }
 
   public void trim(String name, long through) {
-    store.write(sql -> {
-      sql.update("UPDATE journal SET trimmed = max(trimmed, ?) WHERE name = ?", through, name);
-      return sql.update("DELETE FROM entry WHERE journal = ? AND number <= ?", name, through);
-    });
+    store.write(
+        sql -> {
+          sql.update("UPDATE journal SET trimmed = max(trimmed, ?) WHERE name = ?", through, name);
+          return sql.update("DELETE FROM entry WHERE journal = ? AND number <= ?", name, through);
+        });
   }
 
   public void delete(String name) {
-    store.write(sql -> {
-      sql.update("DELETE FROM journal WHERE name = ?", name);
-      sql.update("DELETE FROM gate WHERE journal = ?", name);
-      return sql.update("DELETE FROM entry WHERE journal = ?", name);
-    });
+    store.write(
+        sql -> {
+          sql.update("DELETE FROM journal WHERE name = ?", name);
+          sql.update("DELETE FROM gate WHERE journal = ?", name);
+          return sql.update("DELETE FROM entry WHERE journal = ?", name);
+        });
   }
 }

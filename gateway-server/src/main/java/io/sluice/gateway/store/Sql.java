@@ -1,15 +1,16 @@
 package io.sluice.gateway.store;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.sql.SQLException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** One connection to the database, for one thread at a time. */
 final class Sql {
   private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
@@ -32,13 +33,17 @@ final class Sql {
     }
   }
 
-  <T> List<T> rows(String sql, RowReader<T> reader, @Nullable Object... arguments) throws SQLException {
+  <T> List<T> rows(String sql, RowReader<T> reader, @Nullable Object... arguments)
+      throws SQLException {
     return rowsWhile(sql, reader, unused -> true, arguments);
   }
 
   /** The rows up to and including the first that fails the test. */
-  <T> List<T> rowsWhile(String sql, RowReader<T> reader, Predicate<T> wantsMore, @Nullable Object... arguments) throws SQLException {
-    try (PreparedStatement statement = prepare(sql, arguments); ResultSet rows = statement.executeQuery()) {
+  <T> List<T> rowsWhile(
+      String sql, RowReader<T> reader, Predicate<T> wantsMore, @Nullable Object... arguments)
+      throws SQLException {
+    try (PreparedStatement statement = prepare(sql, arguments);
+        ResultSet rows = statement.executeQuery()) {
       List<T> values = new ArrayList<>();
       while ((values.isEmpty() || wantsMore.test(values.get(values.size() - 1))) && rows.next()) {
         values.add(reader.read(rows));

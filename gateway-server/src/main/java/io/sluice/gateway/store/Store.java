@@ -1,12 +1,13 @@
 package io.sluice.gateway.store;
 
 import io.sluice.core.spi.ErrorCode;
-import java.util.List;
-import java.nio.file.Path;
 import io.sluice.core.spi.SluiceException;
-import java.util.UUID;
+import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.UUID;
 import org.sqlite.SQLiteConfig;
+
 /** The open database of a data directory. Safe for many threads; reads do not wait for writes. */
 public final class Store implements AutoCloseable {
   /** Raised, with a migration, whenever a table or the encoding of a value in one changes. */
@@ -102,11 +103,14 @@ public final class Store implements AutoCloseable {
     long version = sql.number("PRAGMA user_version");
     boolean empty = sql.number("SELECT count(*) FROM sqlite_schema") == 0;
     if (!empty && sql.number("PRAGMA application_id") != APPLICATION_ID) {
-      throw new SluiceException(ErrorCode.STORAGE_FAILED,
-          "%s was not written by Sluice; choose another data directory".formatted(directory.resolve(FILE)));
+      throw new SluiceException(
+          ErrorCode.STORAGE_FAILED,
+          "%s was not written by Sluice; choose another data directory"
+              .formatted(directory.resolve(FILE)));
     }
     if (version > FORMAT_VERSION) {
-      throw new SluiceException(ErrorCode.STORAGE_FAILED,
+      throw new SluiceException(
+          ErrorCode.STORAGE_FAILED,
           "The data directory %s has format version %d, but this release reads up to version %d; open it with the newer release that wrote it"
               .formatted(directory, version, FORMAT_VERSION));
     }
@@ -118,7 +122,8 @@ public final class Store implements AutoCloseable {
   }
 
   private static int create(Sql sql) throws SQLException {
-    for (List<String> schema : List.of(CatalogTable.SCHEMA, JournalTable.SCHEMA, CheckpointTable.SCHEMA)) {
+    for (List<String> schema :
+        List.of(CatalogTable.SCHEMA, JournalTable.SCHEMA, CheckpointTable.SCHEMA)) {
       for (String statement : schema) {
         sql.update(statement);
       }
@@ -130,7 +135,9 @@ public final class Store implements AutoCloseable {
   }
 
   private static SluiceException failure(Path directory, String action, Exception cause) {
-    return new SluiceException(ErrorCode.STORAGE_FAILED,
-        "The data directory %s cannot be %s: %s".formatted(directory, action, cause.getMessage()), cause);
+    return new SluiceException(
+        ErrorCode.STORAGE_FAILED,
+        "The data directory %s cannot be %s: %s".formatted(directory, action, cause.getMessage()),
+        cause);
   }
 }

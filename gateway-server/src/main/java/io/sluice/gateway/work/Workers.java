@@ -1,12 +1,12 @@
 package io.sluice.gateway.work;
 
-import java.util.concurrent.SynchronousQueue;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -22,11 +22,22 @@ public final class Workers implements AutoCloseable {
       pool("sluice-worker-%d", Math.max(2, Runtime.getRuntime().availableProcessors()));
   private final ExecutorService closing = pool("sluice-closer-%d", CLOSING_THREADS);
   private final ExecutorService waiting = pool("sluice-lookup-%d", WAITING_THREADS);
-  
-/** Needs no bound of its own: each journal, view and standing query has one piece of work at a time. */
-private final ExecutorService blocking = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("sluice-writer-%d"), new ThreadPoolExecutor.DiscardPolicy());
 
-private final ScheduledThreadPoolExecutor timer =
+  /**
+   * Needs no bound of its own: each journal, view and standing query has one piece of work at a
+   * time.
+   */
+  private final ExecutorService blocking =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          5,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          daemons("sluice-writer-%d"),
+          new ThreadPoolExecutor.DiscardPolicy());
+
+  private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(
           1, daemons("sluice-timer-%d"), new ThreadPoolExecutor.DiscardPolicy());
 
@@ -40,17 +51,32 @@ private final ScheduledThreadPoolExecutor timer =
   }
 
   /** As {@link #serial}, for steps that wait for the disk or a sink. */
-public SerialTask serialBlocking(BooleanSupplier step) { return new SerialTask(blocking, step); }
+  public SerialTask serialBlocking(BooleanSupplier step) {
+    return new SerialTask(blocking, step);
+  }
 
-/** Runs an action that waits for the disk or a source. */
-public void block(Runnable action) { blocking.execute(action); }
+  /** Runs an action that waits for the disk or a source. */
+  public void block(Runnable action) {
+    blocking.execute(action);
+  }
 
-/** Runs an action that may wait, again and again, with a pause before each time. */
-public void repeat(long pauseMillis, Runnable action) {
-  var unused = at(System.currentTimeMillis() + pauseMillis, () -> block(() -> { try { action.run(); } finally { repeat(pauseMillis, action); } }));
-}
+  /** Runs an action that may wait, again and again, with a pause before each time. */
+  public void repeat(long pauseMillis, Runnable action) {
+    var unused =
+        at(
+            System.currentTimeMillis() + pauseMillis,
+            () ->
+                block(
+                    () -> {
+                      try {
+                        action.run();
+                      } finally {
+                        repeat(pauseMillis, action);
+                      }
+                    }));
+  }
 
-/** Runs a short action at a time of the wall clock, or soon if that has passed. */
+  /** Runs a short action at a time of the wall clock, or soon if that has passed. */
   public Future<?> at(long epochMillis, Runnable action) {
     return timer.schedule(
         action, Math.max(1, epochMillis - System.currentTimeMillis()), TimeUnit.MILLISECONDS);
@@ -68,7 +94,8 @@ public void repeat(long pauseMillis, Runnable action) {
 
   @Override
   public void close() {
-    waiting.shutdownNow(); blocking.shutdownNow();
+    waiting.shutdownNow();
+    blocking.shutdownNow();
     timer.shutdownNow();
     computing.shutdownNow();
     closing.shutdown();

@@ -24,7 +24,9 @@ public final class StreamTable extends AbstractTable {
 
   StreamTable(StreamSchema stream) {
     this.stream = stream;
-columns.addAll(ScanColumn.all(stream)); visibleCount = stream.visibleColumns().size(); }
+    columns.addAll(ScanColumn.all(stream));
+    visibleCount = stream.visibleColumns().size();
+  }
 
   public StreamSchema stream() {
     return stream;

@@ -1,10 +1,11 @@
 package io.sluice.planner.parser;
 
-import java.util.stream.Collectors;
+import io.sluice.planner.statement.Statement;
 import java.util.List;
 import java.util.Map;
-import io.sluice.planner.statement.Statement;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
 /** Writes a CREATE as SQL that parses back to it. */
 public final class StatementText {
   private StatementText() {}
@@ -22,34 +23,52 @@ public final class StatementText {
   private static String write(Statement.Create statement, UnaryOperator<String> values) {
     String name = SqlNames.quote(statement.name());
     if (statement instanceof Statement.CreateStream stream) {
-      return "CREATE STREAM %s (%s)%s".formatted(name, SqlNames.columns(stream.columns()), with(stream.options(), values));
+      return "CREATE STREAM %s (%s)%s"
+          .formatted(name, SqlNames.columns(stream.columns()), with(stream.options(), values));
     }
     if (statement instanceof Statement.CreateDerivedStream derived) {
       return "CREATE STREAM %s AS %s".formatted(name, derived.query().text());
     }
     if (statement instanceof Statement.CreateTable table) {
-      return "CREATE TABLE %s (%s)%s".formatted(name, SqlNames.columns(table.columns()), with(table.options(), values));
+      return "CREATE TABLE %s (%s)%s"
+          .formatted(name, SqlNames.columns(table.columns()), with(table.options(), values));
     }
     if (statement instanceof Statement.CreateView view) {
-      return "CREATE MATERIALIZED VIEW %s%s AS %s".formatted(name, with(view.options(), value -> value), view.query().text());
+      return "CREATE MATERIALIZED VIEW %s%s AS %s"
+          .formatted(name, with(view.options(), value -> value), view.query().text());
     }
     if (statement instanceof Statement.CreateSink sink) {
       return "CREATE SINK " + name + with(sink.options(), values);
     }
     if (statement instanceof Statement.CreateQuery query) {
-      String columns = query.columns().stream().map(SqlNames::quote).collect(Collectors.joining(", "));
-      return "CREATE QUERY %s%s AS INSERT INTO %s%s %s".formatted(name, with(query.options(), value -> value), SqlNames.quote(query.target()),
-          columns.isEmpty() ? "" : " (" + columns + ")", query.query().text());
+      String columns =
+          query.columns().stream().map(SqlNames::quote).collect(Collectors.joining(", "));
+      return "CREATE QUERY %s%s AS INSERT INTO %s%s %s"
+          .formatted(
+              name,
+              with(query.options(), value -> value),
+              SqlNames.quote(query.target()),
+              columns.isEmpty() ? "" : " (" + columns + ")",
+              query.query().text());
     }
     if (statement instanceof Statement.CreateConnection connection) {
       return "CREATE CONNECTION " + name + with(connection.options(), values);
     }
-    return "CREATE PROTOBUF SCHEMA %s AS %s".formatted(name, literal(((Statement.CreateSchema) statement).protoText()));
+    return "CREATE PROTOBUF SCHEMA %s AS %s"
+        .formatted(name, literal(((Statement.CreateSchema) statement).protoText()));
   }
 
-  private static String with(List<Map.Entry<String, String>> options, UnaryOperator<String> values) {
-    return options.isEmpty() ? ""
-        : options.stream().map(option -> SqlNames.field(option.getKey()) + "=" + literal(values.apply(option.getValue()))).collect(Collectors.joining(", ", " WITH (", ")"));
+  private static String with(
+      List<Map.Entry<String, String>> options, UnaryOperator<String> values) {
+    return options.isEmpty()
+        ? ""
+        : options.stream()
+            .map(
+                option ->
+                    SqlNames.field(option.getKey())
+                        + "="
+                        + literal(values.apply(option.getValue())))
+            .collect(Collectors.joining(", ", " WITH (", ")"));
   }
 
   private static String literal(String text) {

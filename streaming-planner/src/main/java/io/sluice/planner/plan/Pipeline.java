@@ -1,13 +1,13 @@
 package io.sluice.planner.plan;
 
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class Pipeline {
   private final List<Integer> consumers = new ArrayList<>();
 
   private final List<SharedClock> clocks = new ArrayList<>();
- private final BitSet scanReaders = new BitSet();
+  private final BitSet scanReaders = new BitSet();
   private final List<Runnable> constants = new ArrayList<>();
 
   public Pipeline(PlanNode root, OperatorContext context, Receiver output) {
@@ -99,18 +99,26 @@ public final class Pipeline {
   }
 
   /** Writes all state. Called between batches. */
-public void write(StateWriter state) {
-  for (Operator operator : operators) { for (int shard = 0; shard < Operator.SHARDS; shard++) { state.writeBytes(operator.snapshot(shard)); } }
-  clocks.forEach(clock -> clock.write(state));
-}
+  public void write(StateWriter state) {
+    for (Operator operator : operators) {
+      for (int shard = 0; shard < Operator.SHARDS; shard++) {
+        state.writeBytes(operator.snapshot(shard));
+      }
+    }
+    clocks.forEach(clock -> clock.write(state));
+  }
 
-/** Takes over what a pipeline of the same plan wrote, instead of being started. */
-public void read(StateReader state) {
-  for (Operator operator : operators) { for (int shard = 0; shard < Operator.SHARDS; shard++) { operator.restore(shard, state.readBytes()); } }
-  clocks.forEach(clock -> clock.read(state));
-}
+  /** Takes over what a pipeline of the same plan wrote, instead of being started. */
+  public void read(StateReader state) {
+    for (Operator operator : operators) {
+      for (int shard = 0; shard < Operator.SHARDS; shard++) {
+        operator.restore(shard, state.readBytes());
+      }
+    }
+    clocks.forEach(clock -> clock.read(state));
+  }
 
-private void wire(
+  private void wire(
       PlanNode node, Receiver output, int consumer, boolean usesTime, @Nullable SharedClock clock) {
     if (node instanceof PlanNode.Step step) {
       Operator operator = step.operator().create(context, output);
@@ -119,7 +127,11 @@ private void wire(
       consumers.add(consumer);
       boolean joinsDataWindows =
           step.operator() instanceof ChangingJoinSpec join && join.usesTime();
-      SharedClock below = clock; if (below == null && joinsDataWindows) { below = new SharedClock(); clocks.add(below); }
+      SharedClock below = clock;
+      if (below == null && joinsDataWindows) {
+        below = new SharedClock();
+        clocks.add(below);
+      }
       for (int port = 0; port < step.inputs().size(); port++) {
         wire(
             step.inputs().get(port),

@@ -1,13 +1,13 @@
 package io.sluice.planner.plan;
 
-import io.sluice.core.operator.OperatorSpec;
-import java.util.Optional;
 import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,35 +23,58 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
     implements Serializable {
   /** This plan for a reader that knows columns only by name: a repeated {@code x} is {@code x0}. */
   public Plan withDistinctNames() {
-    return withNames(SqlValidatorUtil.uniquify(columns.stream().map(Field::name).toList(), false)); }
+    return withNames(SqlValidatorUtil.uniquify(columns.stream().map(Field::name).toList(), false));
+  }
 
-public Plan withNames(List<String> names) {
+  public Plan withNames(List<String> names) {
     return new Plan(
         IntStream.range(0, names.size())
             .mapToObj(index -> new Field(names.get(index), columns.get(index).type()))
             .toList(),
-        root, streams, changing); }
+        root,
+        streams,
+        changing);
+  }
 
   /** This plan as IRSTREAM gives it to a reader that sees no marks on rows. */
   public Plan withOperationColumn() {
     return new Plan(
         Stream.concat(Stream.of(ChangeSelectionSpec.OPERATION), columns.stream()).toList(),
-        new PlanNode.Step(ChangeSelectionSpec.IRSTREAM, List.of(root)), streams, false); }
+        new PlanNode.Step(ChangeSelectionSpec.IRSTREAM, List.of(root)),
+        streams,
+        false);
+  }
 
-/** This plan with one more operator, which leaves the columns as they are. */
-public Plan through(OperatorSpec operator) { return new Plan(columns, new PlanNode.Step(operator, List.of(root)), streams, changing); }
+  /** This plan with one more operator, which leaves the columns as they are. */
+  public Plan through(OperatorSpec operator) {
+    return new Plan(columns, new PlanNode.Step(operator, List.of(root)), streams, changing);
+  }
 
-public List<PlanNode.Scan> scans() { return nodes(root).filter(PlanNode.Scan.class::isInstance).map(PlanNode.Scan.class::cast).toList(); }
+  public List<PlanNode.Scan> scans() {
+    return nodes(root)
+        .filter(PlanNode.Scan.class::isInstance)
+        .map(PlanNode.Scan.class::cast)
+        .toList();
+  }
 
-public boolean has(Class<? extends OperatorSpec> operator) { return operators().anyMatch(operator::isInstance); }
+  public boolean has(Class<? extends OperatorSpec> operator) {
+    return operators().anyMatch(operator::isInstance);
+  }
 
-public List<Integer> stateVersions() { return operators().map(OperatorSpec::stateVersion).toList(); }
+  public List<Integer> stateVersions() {
+    return operators().map(OperatorSpec::stateVersion).toList();
+  }
 
-/** A view that an operator which uses time or order reads, directly or not. */
-public Optional<StreamSchema> viewReadInTime() {
-  return nodes(root).filter(node -> node instanceof PlanNode.Step step && step.operator().usesTime()).flatMap(Plan::nodes)
-    .filter(PlanNode.Scan.class::isInstance).map(node -> ((PlanNode.Scan) node).stream()).filter(stream -> stream.kind() == StreamSchema.Kind.VIEW).findFirst();
-}
+  /** A view that an operator which uses time or order reads, directly or not. */
+  public Optional<StreamSchema> viewReadInTime() {
+    return nodes(root)
+        .filter(node -> node instanceof PlanNode.Step step && step.operator().usesTime())
+        .flatMap(Plan::nodes)
+        .filter(PlanNode.Scan.class::isInstance)
+        .map(node -> ((PlanNode.Scan) node).stream())
+        .filter(stream -> stream.kind() == StreamSchema.Kind.VIEW)
+        .findFirst();
+  }
 
   /** One line for each node, under the node that it feeds. */
   public List<String> explain() {
@@ -60,13 +83,21 @@ public Optional<StreamSchema> viewReadInTime() {
     return lines;
   }
 
-  private Stream<OperatorSpec> operators() { return nodes(root).filter(PlanNode.Step.class::isInstance).map(node -> ((PlanNode.Step) node).operator()); }
+  private Stream<OperatorSpec> operators() {
+    return nodes(root)
+        .filter(PlanNode.Step.class::isInstance)
+        .map(node -> ((PlanNode.Step) node).operator());
+  }
 
-private static Stream<PlanNode> nodes(PlanNode node) {
-  return Stream.concat(Stream.of(node), node instanceof PlanNode.Step step ? step.inputs().stream().flatMap(Plan::nodes) : Stream.empty());
-}
+  private static Stream<PlanNode> nodes(PlanNode node) {
+    return Stream.concat(
+        Stream.of(node),
+        node instanceof PlanNode.Step step
+            ? step.inputs().stream().flatMap(Plan::nodes)
+            : Stream.empty());
+  }
 
-private static void explain(PlanNode node, String indent, List<String> lines) {
+  private static void explain(PlanNode node, String indent, List<String> lines) {
     if (node instanceof PlanNode.Step step) {
       lines.add(indent + step.operator().explain());
     } else if (node instanceof PlanNode.Finite finite) {

@@ -1,10 +1,10 @@
 package io.sluice.planner.plan;
 
+import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.StreamSchema;
+import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
-import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.core.spi.Field;
-import java.io.Serializable;
 
 /** One thing that a query reads of each event. */
 public record ScanColumn(Origin origin, Field field) implements Serializable {
@@ -18,13 +18,15 @@ public record ScanColumn(Origin origin, Field field) implements Serializable {
   }
 
   /** The visible columns of a stream, and then its metadata. */
-public static List<ScanColumn> all(StreamSchema stream) {
-  Origin origin = stream.isSchemaless() ? Origin.DOCUMENT : Origin.FIELD;
-  return Stream.concat(stream.visibleColumns().stream().map(field -> new ScanColumn(origin, field)),
-     stream.metadata().stream().map(field -> new ScanColumn(Origin.METADATA, field))).toList();
-}
+  public static List<ScanColumn> all(StreamSchema stream) {
+    Origin origin = stream.isSchemaless() ? Origin.DOCUMENT : Origin.FIELD;
+    return Stream.concat(
+            stream.visibleColumns().stream().map(field -> new ScanColumn(origin, field)),
+            stream.metadata().stream().map(field -> new ScanColumn(Origin.METADATA, field)))
+        .toList();
+  }
 
-/** The name in a query. */
+  /** The name in a query. */
   public String label() {
     return origin == Origin.METADATA ? "meta(" + field.name() + ")" : field.name();
   }

@@ -1,9 +1,9 @@
 package io.sluice.planner.plan;
 
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import io.sluice.core.time.TimeGate;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,16 +24,22 @@ final class SharedClock {
   }
 
   void write(StateWriter state) {
-  state.writeLong(latest);
-  for (Input input : inputs) { state.writeLong(input.cti); state.writeBoolean(input.ended); }
-}
+    state.writeLong(latest);
+    for (Input input : inputs) {
+      state.writeLong(input.cti);
+      state.writeBoolean(input.ended);
+    }
+  }
 
-void read(StateReader state) {
-  latest = state.readLong();
-  for (Input input : inputs) { input.cti = state.readLong(); input.ended = state.readBoolean(); }
-}
+  void read(StateReader state) {
+    latest = state.readLong();
+    for (Input input : inputs) {
+      input.cti = state.readLong();
+      input.ended = state.readBoolean();
+    }
+  }
 
-private void moveEndedInputs() {
+  private void moveEndedInputs() {
     OptionalLong live =
         inputs.stream().filter(input -> !input.ended).mapToLong(input -> input.cti).min();
     inputs.stream()

@@ -91,9 +91,23 @@ public final class Translator {
     List<Field> columns = new ArrayList<>();
     rows.fields().forEach(field -> columns.add(new Field(names.get(columns.size()), field.type())));
 
-    Plan plan = new Plan(List.copyOf(columns), rows.node(), streams, changes == ChangeSelectionSpec.IRSTREAM && rows.traits().changing());
-plan.viewReadInTime().ifPresent(view -> { throw new SluiceException(ErrorCode.UNSUPPORTED_QUERY, "The rows of the materialized view " + view.name() + " have no time, so they cannot go into a window, or be joined to one; read its stream instead, or join it to a stream with no window"); });
-return plan;
+    Plan plan =
+        new Plan(
+            List.copyOf(columns),
+            rows.node(),
+            streams,
+            changes == ChangeSelectionSpec.IRSTREAM && rows.traits().changing());
+    plan.viewReadInTime()
+        .ifPresent(
+            view -> {
+              throw new SluiceException(
+                  ErrorCode.UNSUPPORTED_QUERY,
+                  "The rows of the materialized view "
+                      + view.name()
+                      + " have no time, so they cannot go into a window, or be joined to one; read"
+                      + " its stream instead, or join it to a stream with no window");
+            });
+    return plan;
   }
 
   private Relation translate(RelNode rel, Demand demand) {

@@ -21,9 +21,11 @@ public record QueryStatus(
     @Nullable Long cti,
     @Nullable String problem) {
 
-  public QueryStatus with(State newState, @Nullable String newProblem) { return new QueryStatus(id, kind, newState, user, sql, started, counts, cti, newProblem); }
+  public QueryStatus with(State newState, @Nullable String newProblem) {
+    return new QueryStatus(id, kind, newState, user, sql, started, counts, cti, newProblem);
+  }
 
-/** Who a query runs for. */
+  /** Who a query runs for. */
   public enum Kind {
     /** A client's continuous query. */
     CONTINUOUS,

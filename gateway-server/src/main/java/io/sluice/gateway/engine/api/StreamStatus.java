@@ -1,6 +1,7 @@
 package io.sluice.gateway.engine.api;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A stream at one moment, as {@code sys.streams} lists it.
  *
@@ -10,8 +11,18 @@ import org.jspecify.annotations.Nullable;
  * @param backlog the messages that have been received and not yet decoded
  * @param problem why it is not connected, or cannot store
  */
-public record StreamStatus(String name, String type, State state, int instances, int readers, Counts counts,
-    @Nullable Long cti, @Nullable Long history, boolean journalled, long backlog, @Nullable String problem) {
+public record StreamStatus(
+    String name,
+    String type,
+    State state,
+    int instances,
+    int readers,
+    Counts counts,
+    @Nullable Long cti,
+    @Nullable Long history,
+    boolean journalled,
+    long backlog,
+    @Nullable String problem) {
 
   /** What a stream's source is doing, from best to worst. */
   public enum State {
