@@ -11,7 +11,10 @@ import java.util.List;
 record Catalog(Connection connection) {
   /** Dependents come first. */
   private enum Kind {
-    QUERY("QUERIES"), VIEW("VIEWS"), SINK("SINKS"), STREAM("STREAMS"),
+    QUERY("QUERIES"),
+    VIEW("VIEWS"),
+    SINK("SINKS"),
+    STREAM("STREAMS"),
     TABLE("TABLES"),
     CONNECTION("CONNECTIONS"),
     SCHEMA("SCHEMAS");
@@ -36,7 +39,9 @@ record Catalog(Connection connection) {
       try (Statement statement = connection.createStatement();
           ResultSet names = statement.executeQuery("SHOW " + kind.plural)) {
         while (names.next()) {
-          entries.add(new Entry(kind.name(), names.getString(1)));
+          if (kind != Kind.QUERY || names.getString("kind").equals("standing")) {
+            entries.add(new Entry(kind.name(), names.getString(1)));
+          }
         }
       }
     }

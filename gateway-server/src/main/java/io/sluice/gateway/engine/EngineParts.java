@@ -12,13 +12,13 @@ import io.sluice.gateway.catalog.CatalogEntry;
 import io.sluice.gateway.engine.api.EngineStatus;
 import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.StreamStatus;
+import io.sluice.gateway.finite.FiniteQueries;
 import io.sluice.gateway.history.Logs;
 import io.sluice.gateway.ingest.Ingest;
 import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.snapshot.EngineSnapshots;
-import io.sluice.gateway.snapshot.Snapshots;
 import io.sluice.gateway.standing.Durables;
 import io.sluice.gateway.store.Store;
 import io.sluice.gateway.work.Workers;
@@ -56,7 +56,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   final Ingest ingest;
   final Queries queries;
   final Durables durables;
-  final Snapshots snapshots;
+  final FiniteQueries plainSelects;
   private final Optional<Store> store;
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile CompletableFuture<?> sourcesOpen = CompletableFuture.completedFuture(true);
@@ -87,7 +87,13 @@ final class EngineParts implements CatalogEditor.Machinery {
             catalog.current().errors());
     queries = new Queries(settings, workers, ingest);
     durables = new Durables(workers, ingest, queries, store);
-    snapshots = new EngineSnapshots(workers, ingest, durables, this::status);
+    plainSelects =
+        new FiniteQueries(
+            settings,
+            workers,
+            queries,
+            new EngineSnapshots(workers, ingest, durables, this::status),
+            ingest::write);
   }
 
   /** Returns once all that is stored runs again, though it may have yet to catch up. */
@@ -173,9 +179,9 @@ final class EngineParts implements CatalogEditor.Machinery {
         .thenApply(unused -> true)
         .completeOnTimeout(false, SOURCE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
         .join();
-    // Only now do all checkpoints hold the journals.
-    workers.repeat(TRIMMING_MILLIS, this::trim);
     if (store.isPresent()) {
+      // Only now do all checkpoints hold the journals.
+      workers.repeat(TRIMMING_MILLIS, this::trim);
       workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
     }
     workers.cleanUp(planner::warmUp);

@@ -105,8 +105,10 @@ public final class LocalEngine implements Engine {
     List<Constant> values = bind(statement, parameters);
     Catalog now = catalog.current();
     if (statement instanceof Statement.Query query) {
-      Plan plan = planner.plan(query.query(), values, now);
-      refusePlainSelect(query.query(), plan);
+      Plan plan = plan(query.query(), values, now);
+      if (!query.query().continuous()) {
+        return parts.plainSelects.start(caller, sql, plan, maxRows, now, sink);
+      }
       return startQuery(
           sql,
           query.query().changes() == ChangeSelectionSpec.IRSTREAM
@@ -117,8 +119,7 @@ public final class LocalEngine implements Engine {
           sink);
     }
     if (statement instanceof Statement.Explain explain) {
-      return Listing.plan(planner.plan(explain.query(), values, now).explain())
-          .writeTo(sink, maxRows);
+      return Listing.plan(plan(explain.query(), values, now).explain()).writeTo(sink, maxRows);
     }
     if (statement instanceof Statement.Insert insert) {
       writer.insert(insert, List.of(values), now);
@@ -249,14 +250,10 @@ public final class LocalEngine implements Engine {
     return DONE;
   }
 
-  private static void refusePlainSelect(QuerySyntax query, Plan plan) {
-    if (!query.continuous() && !plan.streams().isEmpty()) {
-      throw new SluiceException(
-          ErrorCode.UNSUPPORTED_QUERY,
-          plan.streams().get(0).displayName()
-              + " keeps no history for a plain SELECT to read; write SELECT STREAM to follow its"
-              + " events");
-    }
+  private Plan plan(QuerySyntax query, List<Constant> values, Catalog now) {
+    return query.continuous()
+        ? planner.plan(query, values, now)
+        : planner.planFinite(query, values, now);
   }
 
   private static List<Constant> bind(Statement statement, List<Parameter> parameters) {

@@ -12,11 +12,15 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /** Counts the events that one query leaves out, and tells its reader and {@code sys.errors}. */
-final class QueryProblems {
+public final class QueryProblems {
   private final Map<Problem.Kind, LongAdder> counts = new EnumMap<>(Problem.Kind.class);
   private final Consumer<Problem> steward;
   private final FloodGuard warnings;
   private final FloodGuard errorRows;
+
+  public QueryProblems(Workers workers, ResultSink sink, Consumer<Problem> errorLog) {
+    this(workers, sink, problem -> {}, errorLog);
+  }
 
   QueryProblems(
       Workers workers, ResultSink sink, Consumer<Problem> steward, Consumer<Problem> errorLog) {
@@ -34,7 +38,7 @@ final class QueryProblems {
     tell(problem);
   }
 
-  void report(Problem problem) {
+  public void report(Problem problem) {
     steward.accept(problem);
     record(problem);
   }
@@ -50,12 +54,12 @@ final class QueryProblems {
     warnings.report(problem);
   }
 
-  long count(Problem.Kind kind) {
+  public long count(Problem.Kind kind) {
     return requireNonNull(counts.get(kind)).sum();
   }
 
   /** Gives the last counts before the result ends. */
-  void flush() {
+  public void flush() {
     warnings.flush();
     errorRows.flush();
   }

@@ -1,5 +1,7 @@
 package io.sluice.gateway.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.AbstractIterator;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;

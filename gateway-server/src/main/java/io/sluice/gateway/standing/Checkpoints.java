@@ -33,11 +33,11 @@ final class Checkpoints implements AutoCloseable {
   private final CatalogEntry entry;
   private final List<EventLog> logs;
   private final List<Hold> holds;
-  
-/** Held for a write to the disk, which the query's task must not wait for. */
-private final Object writing = new Object();
 
-private long nextGeneration;
+  /** Held for a write to the disk, which the query's task must not wait for. */
+  private final Object writing = new Object();
+
+  private long nextGeneration;
   private long lastGood;
   private List<Place> lastPlaces = List.of();
   private boolean holdsAreAtLast;
@@ -92,9 +92,13 @@ private long nextGeneration;
     return !holdsAreAtLast || !places.equals(lastPlaces);
   }
 
-  void save(String fingerprint, List<Place> places, byte @Nullable [] state) { synchronized (writing) { write(fingerprint, places, state); } }
+  void save(String fingerprint, List<Place> places, byte @Nullable [] state) {
+    synchronized (writing) {
+      write(fingerprint, places, state);
+    }
+  }
 
-private void write(String fingerprint, List<Place> places, byte @Nullable [] state) {
+  private void write(String fingerprint, List<Place> places, byte @Nullable [] state) {
     List<Checkpoint.Position> positions =
         IntStream.range(0, logs.size())
             .mapToObj(

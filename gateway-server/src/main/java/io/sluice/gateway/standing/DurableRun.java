@@ -19,6 +19,7 @@ import io.sluice.gateway.query.QueryRequest;
 import io.sluice.gateway.query.RunningQuery;
 import io.sluice.gateway.query.Steward;
 import io.sluice.planner.statement.ObjectKind;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -223,7 +224,13 @@ final class DurableRun implements Steward, ResultSink {
     if (name.kind() == ObjectKind.VIEW) {
       lastRows = query.circuit().rows();
     }
-    for (Iterator<Visit<?>> waiting = visits.iterator(); waiting.hasNext(); ) { Visit<?> visit = waiting.next(); if (visit.cut <= complete) { visit.make(query); waiting.remove(); } }
+    for (Iterator<Visit<?>> waiting = visits.iterator(); waiting.hasNext(); ) {
+      Visit<?> visit = waiting.next();
+      if (visit.cut <= complete) {
+        visit.make(query);
+        waiting.remove();
+      }
+    }
   }
 
   @Override
@@ -285,23 +292,31 @@ final class DurableRun implements Steward, ResultSink {
   }
 
   /** A checkpoint counts only when the rows before it are safe, or a crash would lose them. */
-private CompletableFuture<?> save() {
-  CompletableFuture<Boolean> done = new CompletableFuture<>();
-  var unused = visit(0, current -> {
-    Checkpoints stored = checkpoints;
-    List<Place> places = current.places();
-    long began = System.currentTimeMillis();
-    byte[] state = stored != null && stored.isOutdated(places) ? current.circuit().save() : null;
-    long spent = System.currentTimeMillis() - began;
-    outlet.afterRows(() -> {
-      if (stored != null && state != null) { write(stored, places, state, spent); }
-      saving.set(false);
-      done.complete(true);
-    });
-    return true;
-  }).exceptionally(failed -> done.complete(false));
-  return done;
-}
+  private CompletableFuture<?> save() {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    var unused =
+        visit(
+                0,
+                current -> {
+                  Checkpoints stored = checkpoints;
+                  List<Place> places = current.places();
+                  long began = System.currentTimeMillis();
+                  byte[] state =
+                      stored != null && stored.isOutdated(places) ? current.circuit().save() : null;
+                  long spent = System.currentTimeMillis() - began;
+                  outlet.afterRows(
+                      () -> {
+                        if (stored != null && state != null) {
+                          write(stored, places, state, spent);
+                        }
+                        saving.set(false);
+                        done.complete(true);
+                      });
+                  return true;
+                })
+            .exceptionally(failed -> done.complete(false));
+    return done;
+  }
 
   private void write(Checkpoints stored, List<Place> places, byte[] state, long spent) {
     long began = System.currentTimeMillis();

@@ -70,7 +70,7 @@ public final class FiniteTranslator {
     RelNode root = query.root();
     Source.Planned rows =
         new FiniteTranslator(derivedStreams).computed(root, columns, Translator.all(root));
-    return new Plan(columns, rows.node(), streams);
+    return new Plan(columns, rows.node(), streams, false);
   }
 
   private Relation translate(RelNode rel, ImmutableBitSet needed) {
