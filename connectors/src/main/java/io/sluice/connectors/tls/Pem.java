@@ -2,8 +2,10 @@ package io.sluice.connectors.tls;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
+import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.cert.Certificate;
@@ -15,9 +17,11 @@ import java.util.Base64;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
 
 /** Reads certificates and keys from PEM text. */
-final class Pem {
+public final class Pem {
   private static final Pattern BLOCK =
       Pattern.compile("-----BEGIN ([A-Z ]+)-----([A-Za-z0-9+/=\\s]+)-----END");
   private static final int SEQUENCE = 0x30;
@@ -27,7 +31,7 @@ final class Pem {
   private Pem() {}
 
   /** At least one. */
-  static List<Certificate> certificates(String text) throws GeneralSecurityException {
+  public static List<Certificate> certificates(String text) throws GeneralSecurityException {
     CertificateFactory factory = CertificateFactory.getInstance("X.509");
     List<Certificate> certificates = new ArrayList<>();
     for (Matcher block = BLOCK.matcher(text); block.find(); ) {
@@ -41,7 +45,20 @@ final class Pem {
     return certificates;
   }
 
-  static PrivateKey privateKey(String text, PublicKey counterpart) throws GeneralSecurityException {
+  /** What presents the certificates, the first of which is the key's. */
+  public static KeyManager[] keyManagers(PrivateKey key, List<Certificate> chain)
+      throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+    store.load(null, null);
+    store.setKeyEntry("own", key, new char[0], chain.toArray(Certificate[]::new));
+    KeyManagerFactory factory =
+        KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    factory.init(store, new char[0]);
+    return factory.getKeyManagers();
+  }
+
+  public static PrivateKey privateKey(String text, PublicKey counterpart)
+      throws GeneralSecurityException {
     for (Matcher block = BLOCK.matcher(text); block.find(); ) {
       if (block.group(1).endsWith("PRIVATE KEY")) {
         byte[] key = content(block);

@@ -16,7 +16,6 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
@@ -75,12 +74,7 @@ public final class Tls {
       throw options.refuse(
           PRIVATE_KEY_PATH, "it must hold the certificate's private key in PEM, not encrypted");
     }
-    KeyStore store = emptyStore();
-    store.setKeyEntry("client", key, new char[0], chain.toArray(Certificate[]::new));
-    KeyManagerFactory factory =
-        KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    factory.init(store, new char[0]);
-    return factory.getKeyManagers();
+    return Pem.keyManagers(key, chain);
   }
 
   private TrustManager @Nullable [] trustManagers() throws GeneralSecurityException, IOException {

@@ -3,6 +3,7 @@ package io.sluice.driver.error;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLInvalidAuthorizationSpecException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLSyntaxErrorException;
 import java.sql.SQLTimeoutException;
@@ -27,6 +28,7 @@ public enum SqlState {
   INVALID_ARGUMENT("22023"),
   INVALID_CURSOR_STATE("24000"),
   CANNOT_ROLL_BACK("25000"),
+  LOGIN_REFUSED("28000"),
   COLUMN_NOT_FOUND("42703"),
   TYPE_MISMATCH("42804"),
   LIMIT_EXCEEDED("54000"),
@@ -63,6 +65,9 @@ public enum SqlState {
     }
     if (code.startsWith("22")) {
       return new SQLDataException(message, code, cause);
+    }
+    if (code.startsWith("28")) {
+      return new SQLInvalidAuthorizationSpecException(message, code, cause);
     }
     if (code.startsWith("42")) {
       return new SQLSyntaxErrorException(message, code, cause);

@@ -21,21 +21,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import org.apache.calcite.avatica.remote.JsonService;
 import org.apache.calcite.avatica.remote.Service;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
-import org.apache.hc.client5.http.config.ConnectionConfig;
-import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpStatus;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.io.entity.EntityUtils;
-import org.apache.hc.core5.util.Timeout;
 
 /**
  * Posts messages to a gateway on the caller's own thread, and posts them again when a reply is
@@ -46,19 +41,14 @@ final class HttpChannel implements Channel {
   private static final long LONGEST_PAUSE_MILLIS = 500;
   private static final long INTERRUPT_CHECK_MILLIS = 100;
 
-  /**
-   * Shared by all connections, so that sockets follow the calls in flight and not the connections.
-   */
-  private static final CloseableHttpClient CLIENT = newClient();
-
-  private final HttpHost gateway;
+  private final Endpoint gateway;
   private final long retryMillis;
   private final Map<Thread, Wait> blockedThreads = new ConcurrentHashMap<>();
   private final Future<?> interruptWatch;
   private volatile long leaseMillis;
 
-  HttpChannel(String host, int port, long retryMillis) {
-    this.gateway = new HttpHost(host, port);
+  HttpChannel(Endpoint gateway, long retryMillis) {
+    this.gateway = gateway;
     this.retryMillis = retryMillis;
     // A thread that reads from a socket does not notice an interrupt by itself.
     this.interruptWatch = Background.every(INTERRUPT_CHECK_MILLIS, this::wakeInterruptedThreads);
@@ -101,6 +91,12 @@ final class HttpChannel implements Channel {
         return postOnce(path, message, wait);
       } catch (IOException e) {
         wait.check();
+        if (isRefusedByTls(e)) {
+          throw SqlState.CONNECTION_LOST.exception(
+              "TLS with the gateway at %s failed (%s). Check that it has TLS on, that its certificate is for this host name, and that sslRootCert or the JVM trusts it"
+                  .formatted(gateway, e.getMessage()),
+              e);
+        }
         if (pause == 0) {
           firstFailure = System.nanoTime();
         }
@@ -112,7 +108,7 @@ final class HttpChannel implements Channel {
         if (outOfTime || (nobodyThere && !wait.isPatient())) {
           throw SqlState.CONNECTION_LOST.exception(
               "Cannot reach the gateway at %s (%s). Check that it is running there"
-                  .formatted(gateway.toHostString(), e.getMessage()),
+                  .formatted(gateway, e.getMessage()),
               e);
         }
         wait.until(
@@ -131,9 +127,10 @@ final class HttpChannel implements Channel {
             message.arrayOffset(),
             message.limit(),
             ContentType.APPLICATION_OCTET_STREAM));
+    gateway.authorization().ifPresent(login -> post.setHeader("Authorization", login));
     wait.beforeBlocking(post::cancel);
     blockedThreads.put(Thread.currentThread(), wait);
-    try (ClassicHttpResponse response = CLIENT.executeOpen(gateway, post, null)) {
+    try (ClassicHttpResponse response = gateway.client().executeOpen(gateway.host(), post, null)) {
       return read(response);
     } catch (IllegalStateException e) {
       // The client's way of saying that the request was cancelled between two of its steps.
@@ -154,7 +151,7 @@ final class HttpChannel implements Channel {
       }
       throw SqlState.CONNECTION_REJECTED.exception(
           "The server at %s is not a Sluice gateway: it answered with HTTP status %d"
-              .formatted(gateway.toHostString(), status));
+              .formatted(gateway, status));
     }
     leaseMillis = Long.parseLong(lease.getValue());
     byte[] body = EntityUtils.toByteArray(response.getEntity());
@@ -162,11 +159,21 @@ final class HttpChannel implements Channel {
     if (status == HttpStatus.SC_OK || status == HttpStatus.SC_SERVER_ERROR) {
       return body;
     }
-    SqlState state =
-        status == HttpStatus.SC_REQUEST_TOO_LONG
-            ? SqlState.LIMIT_EXCEEDED
-            : SqlState.CONNECTION_REJECTED;
-    throw state.exception(new String(body, StandardCharsets.UTF_8).strip());
+    String reason = new String(body, StandardCharsets.UTF_8).strip();
+    switch (status) {
+      case HttpStatus.SC_UNAUTHORIZED -> throw SqlState.LOGIN_REFUSED.exception(reason);
+      case HttpStatus.SC_REQUEST_TOO_LONG -> throw SqlState.LIMIT_EXCEEDED.exception(reason);
+      case HttpStatus.SC_REQUEST_TIMEOUT,
+          HttpStatus.SC_TOO_MANY_REQUESTS,
+          HttpStatus.SC_SERVICE_UNAVAILABLE ->
+          throw new IOException(reason);
+      default -> throw SqlState.CONNECTION_REJECTED.exception(reason);
+    }
+  }
+
+  /** Unlike a socket that broke in the handshake, this would only happen again. */
+  private static boolean isRefusedByTls(IOException failure) {
+    return failure instanceof SSLException && !(failure.getCause() instanceof IOException);
   }
 
   private void wakeInterruptedThreads() {
@@ -180,19 +187,7 @@ final class HttpChannel implements Channel {
 
   private SQLException unreadable(IOException cause) {
     return SqlState.PROTOCOL_VIOLATION.exception(
-        "The answer of the gateway at %s cannot be read: %s"
-            .formatted(gateway.toHostString(), cause.getMessage()),
+        "The answer of the gateway at %s cannot be read: %s".formatted(gateway, cause.getMessage()),
         cause);
-  }
-
-  private static CloseableHttpClient newClient() {
-    PoolingHttpClientConnectionManager pool = new PoolingHttpClientConnectionManager();
-    // Each caller has at most one request in flight, and none may wait behind another's long poll.
-    pool.setMaxTotal(Integer.MAX_VALUE);
-    pool.setDefaultMaxPerRoute(Integer.MAX_VALUE);
-    Timeout silence = Timeout.ofMilliseconds(2 * Protocol.POLL_MILLIS);
-    pool.setDefaultConnectionConfig(
-        ConnectionConfig.custom().setConnectTimeout(silence).setSocketTimeout(silence).build());
-    return HttpClients.createMinimal(pool);
   }
 }

@@ -40,7 +40,8 @@ public final class RemoteConnector implements Connector {
     }
     String host = authority.group(1) != null ? authority.group(1) : authority.group(2);
     long retryMillis = url.millis(DriverProperty.RETRY_TIMEOUT);
-    return JdbcConnection.open(url, () -> new HttpChannel(host, port(authority), retryMillis));
+    return JdbcConnection.open(
+        url, () -> new HttpChannel(Endpoint.of(host, port(authority), url), retryMillis));
   }
 
   @Override

@@ -74,6 +74,7 @@ public final class Session {
     } catch (SQLException e) {
       channel.close();
       throw SqlState.CONNECTION_REJECTED.code().equals(e.getSQLState())
+              || SqlState.LOGIN_REFUSED.code().equals(e.getSQLState())
           ? e
           : SqlState.CANNOT_CONNECT.exception(String.valueOf(e.getMessage()), e);
     }

@@ -29,6 +29,8 @@ public final class ConnectionUrl {
   private static final Map<String, Long> MILLIS =
       Map.of("ms", 1L, "s", 1_000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
 
+  private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)(password|pwd)\\s*[=:]");
+
   private final String base;
   private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -45,10 +47,18 @@ public final class ConnectionUrl {
     String[] parts = url.split("\\?", 2);
     base = parts[0];
     List<String> keys = Stream.of(known).map(property -> property.name).toList();
+    refuseStrayPassword(base);
+    boolean afterPassword = false;
     for (String pair : parts.length == 1 ? new String[0] : parts[1].split("&")) {
-      if (!pair.isEmpty()) {
-        put(pair, keys);
+      boolean isPassword =
+          pair.toLowerCase(Locale.ROOT).startsWith(DriverProperty.PASSWORD.key() + "=");
+      if (!isPassword) {
+        refuseStrayPassword(pair);
       }
+      if (!pair.isEmpty()) {
+        put(pair, keys, afterPassword);
+      }
+      afterPassword |= isPassword;
     }
   }
 
@@ -68,6 +78,13 @@ public final class ConnectionUrl {
       throw invalid(property, "a whole number, 0 or more");
     }
     return Integer.parseInt(text);
+  }
+
+  public boolean flag(DriverProperty property) throws SQLException {
+    if (!text(property).matches("(?i)true|false")) {
+      throw invalid(property, "true or false");
+    }
+    return Boolean.parseBoolean(text(property));
   }
 
   public long millis(DriverProperty property) throws SQLException {
@@ -94,10 +111,22 @@ public final class ConnectionUrl {
         "%s is '%s', but must be %s".formatted(property.key(), text(property), requirement));
   }
 
-  private void put(String pair, List<String> keys) throws SQLException {
+  /** It would be taken for a part of a name or value, which errors and metadata repeat. */
+  private static void refuseStrayPassword(String part) throws SQLException {
+    if (STRAY_PASSWORD.matcher(part).find()) {
+      throw SqlState.CANNOT_CONNECT.exception(
+          "The URL's password is misplaced. Write the properties as ?user=name&password=text");
+    }
+  }
+
+  private void put(String pair, List<String> keys, boolean afterPassword) throws SQLException {
     String[] sides = pair.split("=", 2);
     String key = sides[0];
     if (keys.stream().noneMatch(key::equalsIgnoreCase)) {
+      if (afterPassword) {
+        throw SqlState.CANNOT_CONNECT.exception(
+            "The URL has an unknown property after its password. In a password, write & as %26");
+      }
       String nearest =
           Collections.min(keys, Comparator.comparingInt(known -> distance(key, known)));
       throw SqlState.CANNOT_CONNECT.exception(

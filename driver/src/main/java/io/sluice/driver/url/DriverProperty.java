@@ -19,8 +19,13 @@ public enum DriverProperty {
       "0",
       "How long to wait for a connection, in seconds. 0 takes DriverManager's timeout, or else"
           + " 20."),
-  USER("user", null, "The user's name. The gateway does not check it."),
-  PASSWORD("password", null, "The user's password. The gateway does not check it.");
+  USER("user", null, "The user's name, for a gateway that has users."),
+  PASSWORD("password", null, "The user's password."),
+  SSL("ssl", null, "true to use TLS. By default, only with sslRootCert."),
+  SSL_ROOT_CERT(
+      "sslRootCert",
+      null,
+      "A PEM file of the certificates to trust, in place of those that the JVM trusts.");
 
   private final String key;
   private final @Nullable String defaultValue;

@@ -4,6 +4,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.engine.api.Engine;
 import io.sluice.planner.SqlScript;
+import io.sluice.planner.statement.Secrets;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
@@ -48,7 +49,9 @@ record InitScript(Path file, List<String> statements) {
   }
 
   private static String beginning(String sql) {
-    String line = sql.strip().replaceAll("\\s+", " ");
+    String shown =
+        Secrets.mayBeIn(sql) ? sql.split("(?i)[^\\w\\s]|\\bWITH\\b|\\bPASSWORD", 2)[0] : sql;
+    String line = shown.strip().replaceAll("\\s+", " ");
     return line.length() <= QUOTED_LENGTH ? line : line.substring(0, QUOTED_LENGTH) + "...";
   }
 

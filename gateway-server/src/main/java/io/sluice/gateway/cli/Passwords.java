@@ -1,5 +1,10 @@
 package io.sluice.gateway.cli;
 
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 
 /** Takes passwords in ways that other users of the machine cannot see, as they can arguments. */
@@ -11,5 +16,11 @@ final class Passwords {
     return Optional.ofNullable(System.console())
         .map(console -> console.readPassword("%s", question))
         .map(String::new);
+  }
+
+  static String firstLine(InputStream input) throws IOException {
+    String line =
+        new BufferedReader(new InputStreamReader(input, StandardCharsets.UTF_8)).readLine();
+    return line == null ? "" : line.replace("\uFEFF", "");
   }
 }

@@ -5,17 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.gateway.broker.EmbeddedBroker;
 import io.sluice.gateway.engine.LocalEngine;
 import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.http.Access;
 import io.sluice.gateway.http.Gateway;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import java.io.PrintWriter;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -38,18 +37,7 @@ final class ServerCommand implements Runnable {
       description = "The gateway's port; 0 for any free one. Default: ${DEFAULT-VALUE}.")
   int port = Port.GATEWAY;
 
-  @Option(
-      names = "--host",
-      paramLabel = "HOST",
-      description = "The address to listen on. Default: ${DEFAULT-VALUE}.")
-  String host = "127.0.0.1";
-
-  @Option(
-      names = "--allow-anonymous",
-      description =
-          "Allows a --host other than loopback, although anyone who reaches it can run any"
-              + " statement.")
-  boolean allowAnonymous;
+  @Mixin AccessFlags accessFlags = new AccessFlags();
 
   @Option(
       names = "--embedded-broker",
@@ -71,7 +59,7 @@ final class ServerCommand implements Runnable {
   @Override
   public void run() {
     Settings given = SettingFlags.read(requireNonNull(spec));
-    checkHost();
+    Access access = accessFlags.read(given);
     if (brokerPort != null && given.text(Setting.MQTT).isPresent()) {
       throw mistake(
           "--embedded-broker and --mqtt both set the default MQTT connection, so give only one");
@@ -84,7 +72,7 @@ final class ServerCommand implements Runnable {
       Settings settings = broker == null ? given : given.with(Setting.MQTT, broker.url());
       try (Engine engine = LocalEngine.start(settings)) {
         script.ifPresent(statements -> statements.runOn(engine));
-        try (Gateway gateway = Gateway.start(engine, settings, host, port)) {
+        try (Gateway gateway = Gateway.start(engine, settings, accessFlags.host, port, access)) {
           if (broker != null) {
             out.println("MQTT broker: " + broker.url());
           }
@@ -93,24 +81,6 @@ final class ServerCommand implements Runnable {
         }
       }
       out.println("Sluice has stopped");
-    }
-  }
-
-  private void checkHost() {
-    try {
-      boolean loopback =
-          Stream.of(InetAddress.getAllByName(host)).allMatch(InetAddress::isLoopbackAddress);
-      // An empty host is loopback to InetAddress, but every interface to a server.
-      if (host.isBlank()) {
-        throw mistake("--host is empty");
-      }
-      if (!loopback && !allowAnonymous) {
-        throw mistake(
-            "--host %s lets other machines run any statement without logging in. Add --allow-anonymous to accept that"
-                .formatted(host));
-      }
-    } catch (UnknownHostException e) {
-      throw mistake("--host %s is not an address or a known name".formatted(host));
     }
   }
 

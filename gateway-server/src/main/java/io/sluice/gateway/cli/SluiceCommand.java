@@ -11,12 +11,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The main class of the server jar. */
 @Command(
     name = "sluice",
     description = "SQL over live streams, through plain JDBC.",
-    subcommands = {ServerCommand.class, SqlCommand.class, DemoCommand.class})
+    subcommands = {ServerCommand.class, SqlCommand.class, UserCommand.class, DemoCommand.class})
 public final class SluiceCommand {
   @Option(
       names = {"-h", "--help"},
@@ -60,14 +61,28 @@ public final class SluiceCommand {
 
   private static int reportMistake(ParameterException mistake) {
     CommandLine command = mistake.getCommandLine();
-    String problem =
-        command.getParent() == null && command.getParseResult().originalArgs().isEmpty()
-            ? "Name a command: " + String.join(", ", command.getSubcommands().keySet())
-            : mistake.getMessage();
+
     command
         .getErr()
-        .printf("sluice: %s. See '%s --help'%n", problem, command.getCommandSpec().qualifiedName());
+        .printf(
+            "sluice: %s. See '%s --help'%n",
+            explain(mistake), command.getCommandSpec().qualifiedName());
     return ExitCode.USAGE;
+  }
+
+  private static String explain(ParameterException mistake) {
+    CommandLine command = mistake.getCommandLine();
+    if (mistake instanceof UnmatchedArgumentException stray && command.getParent() != null) {
+      // What follows a flag, or stands alone, may be a password.
+      String first = stray.getUnmatched().get(0).split("=", 2)[0];
+      return first.startsWith("--")
+          ? "Unknown option '" + first + "'"
+          : "An argument is not expected here, and is not repeated since it may be a password";
+    }
+    String message = String.valueOf(mistake.getMessage());
+    return message.startsWith("Missing required subcommand")
+        ? "Name a command: " + String.join(", ", command.getSubcommands().keySet())
+        : message;
   }
 
   private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)

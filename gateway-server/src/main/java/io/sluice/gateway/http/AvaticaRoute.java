@@ -6,6 +6,7 @@ import io.sluice.driver.protocol.Reply;
 import io.sluice.gateway.avatica.AvaticaService;
 import io.sluice.gateway.avatica.ErrorResponses;
 import io.sluice.gateway.avatica.Serialization;
+import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.wire.Failures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,16 +14,17 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import javax.servlet.http.HttpServletRequest;
 import org.apache.calcite.avatica.remote.Service;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** Takes Avatica's requests, and answers each in the serialization that it came in. */
 final class AvaticaRoute implements Route {
-  private final AvaticaService service;
+  private final Function<Caller, AvaticaService> services;
 
-  AvaticaRoute(AvaticaService service) {
-    this.service = service;
+  AvaticaRoute(Function<Caller, AvaticaService> services) {
+    this.services = services;
   }
 
   @Override
@@ -32,7 +34,7 @@ final class AvaticaRoute implements Route {
 
   @Override
   public CompletableFuture<Answer> answer(
-      HttpServletRequest request, byte[] body, Executor executor) {
+      Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     // The protocol lets a JSON request travel in a header.
     String header = request.getHeader("request");
     byte[] message = header == null ? body : header.getBytes(StandardCharsets.UTF_8);
@@ -49,7 +51,10 @@ final class AvaticaRoute implements Route {
               "The gateway cannot read the Avatica request: " + reason);
       return CompletableFuture.completedFuture(encode(ErrorResponses.of(failure), serialization));
     }
-    return service.answer(decoded, executor).thenApply(response -> encode(response, serialization));
+    return services
+        .apply(caller)
+        .answer(decoded, executor)
+        .thenApply(response -> encode(response, serialization));
   }
 
   private static Answer encode(Service.Response response, Serialization serialization) {

@@ -2,6 +2,7 @@ package io.sluice.gateway.http;
 
 import io.sluice.driver.protocol.CallCodec;
 import io.sluice.driver.protocol.ReplyCodec;
+import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.session.CallService;
 import java.net.ProtocolException;
 import java.util.concurrent.CompletableFuture;
@@ -24,9 +25,10 @@ final class CallRoute implements Route {
 
   @Override
   public CompletableFuture<Answer> answer(
-      HttpServletRequest request, byte[] body, Executor executor) {
+      Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     try {
       return calls
+          .as(caller)
           .answer(CallCodec.decode(body), executor)
           .thenApply(
               reply ->

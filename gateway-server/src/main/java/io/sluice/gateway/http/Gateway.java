@@ -6,6 +6,8 @@ import io.sluice.driver.connector.Connector;
 import io.sluice.driver.protocol.Protocol;
 import io.sluice.gateway.avatica.AvaticaService;
 import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.login.Logins;
+import io.sluice.gateway.metrics.Metrics;
 import io.sluice.gateway.session.CallService;
 import io.sluice.gateway.session.Sessions;
 import io.sluice.gateway.settings.Setting;
@@ -31,6 +33,9 @@ public final class Gateway implements AutoCloseable {
   private final Sessions sessions;
   private final CallService calls;
   private final PushRoute pushes;
+  private final Logins logins;
+  private final Metrics metrics;
+  private final boolean tls;
   private final Router router;
   private final Listener listener;
   private final ScheduledExecutorService leaseTimer =
@@ -42,26 +47,37 @@ public final class Gateway implements AutoCloseable {
           });
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private Gateway(Engine engine, Settings settings, InetSocketAddress address) {
+  private Gateway(Engine engine, Settings settings, InetSocketAddress address, Access access) {
     this.address = address;
     this.sessions = new Sessions(settings);
     this.calls = new CallService(engine, sessions);
     this.pushes = new PushRoute(engine, settings);
+    this.logins = new Logins(access.users());
+    this.metrics = new Metrics(engine, sessions, logins);
+    this.tls = access.tls().isPresent();
     Map<String, Route> routes =
         Map.of(
             "/",
-            new AvaticaRoute(new AvaticaService(engine, settings, sessions, calls)),
+            new AvaticaRoute(
+                caller ->
+                    new AvaticaService(
+                        engine.as(caller), settings, sessions.as(caller), calls.as(caller))),
             Protocol.CALL_PATH,
             new CallRoute(calls),
-            "/health",
-            new HealthRoute());
+            "/metrics",
+            new MetricsRoute(metrics));
     this.router =
         new Router(
             routes,
             pushes,
-            new BrowserGuard(address.getHostString(), address.getAddress()),
+            new Door(logins, new BrowserGuard(address, access.serverNames()), tls),
             settings);
-    this.listener = new Listener(address, router);
+    this.listener = new Listener(address, router, access.tls());
+  }
+
+  /** Starts to listen, with no login and no TLS. */
+  public static Gateway start(Engine engine, Settings settings, String host, int port) {
+    return start(engine, settings, host, port, Access.OPEN);
   }
 
   /**
@@ -71,7 +87,8 @@ public final class Gateway implements AutoCloseable {
    * @throws SluiceException if it cannot; for a port that is taken, caused by a {@link
    *     BindException}
    */
-  public static Gateway start(Engine engine, Settings settings, String host, int port) {
+  public static Gateway start(
+      Engine engine, Settings settings, String host, int port, Access access) {
     if (port < 0 || port > MAX_PORT) {
       throw new SluiceException(
           ErrorCode.INVALID_VALUE, "The port is " + port + ", but must be from 0 to " + MAX_PORT);
@@ -82,7 +99,7 @@ public final class Gateway implements AutoCloseable {
           ErrorCode.INVALID_VALUE,
           "The gateway cannot listen on '" + host + "': no such host is known");
     }
-    Gateway gateway = new Gateway(engine, settings, address);
+    Gateway gateway = new Gateway(engine, settings, address, access);
     gateway.listen(settings.number(Setting.CLIENT_LEASE));
     return gateway;
   }
@@ -94,7 +111,11 @@ public final class Gateway implements AutoCloseable {
   /** The URL by which a client on this machine reaches the gateway. */
   public String jdbcUrl() {
     String host = address.getAddress().isAnyLocalAddress() ? "localhost" : address.getHostString();
-    return Connector.REMOTE_PREFIX + (host.contains(":") ? "[" + host + "]" : host) + ":" + port();
+    return Connector.REMOTE_PREFIX
+        + (host.contains(":") ? "[" + host + "]" : host)
+        + ":"
+        + port()
+        + (tls ? "?ssl=true" : "");
   }
 
   /** Fails the clients' open results and stops listening. The engine stays open. */
@@ -107,6 +128,8 @@ public final class Gateway implements AutoCloseable {
     sessions.close();
     calls.close();
     pushes.close();
+    logins.close();
+    metrics.close();
     router.awaitAnswers();
     try {
       listener.stop();

@@ -1,8 +1,13 @@
 package io.sluice.gateway.http;
 
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import org.apache.calcite.avatica.server.HttpServer;
+import org.eclipse.jetty.server.DetectorConnectionFactory;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Avatica's HTTP server, on one address. */
@@ -17,10 +22,12 @@ final class Listener extends HttpServer {
   private static final int ACCEPT_QUEUE = 1_024;
 
   private final InetSocketAddress address;
+  private final Optional<ServerIdentity> tls;
 
-  Listener(InetSocketAddress address, Router router) {
+  Listener(InetSocketAddress address, Router router, Optional<ServerIdentity> tls) {
     super(address.getPort(), router);
     this.address = address;
+    this.tls = tls;
   }
 
   @Override
@@ -28,6 +35,17 @@ final class Listener extends HttpServer {
     ServerConnector connector = super.getServerConnector();
     connector.setHost(address.getAddress().getHostAddress());
     connector.setAcceptQueueSize(ACCEPT_QUEUE);
+    HttpConnectionFactory http = connector.getConnectionFactory(HttpConnectionFactory.class);
+    // The cache ignores case, and would take one login for another on a shared socket.
+    http.getHttpConfiguration().setHeaderCacheSize(0);
+    tls.ifPresent(
+        identity -> {
+          http.getHttpConfiguration().addCustomizer(new SecureRequestCustomizer(false));
+          // Plain HTTP is still read, to serve /health and to say why the rest is refused.
+          connector.addFirstConnectionFactory(
+              new DetectorConnectionFactory(
+                  new SslConnectionFactory(identity.newFactory(), http.getProtocol())));
+        });
     QueuedThreadPool threads = (QueuedThreadPool) connector.getServer().getThreadPool();
     threads.setReservedThreads(1);
     threads.setMaxThreads(

@@ -3,7 +3,10 @@ package io.sluice.gateway.http;
 import io.sluice.connectors.httppush.Delivery;
 import io.sluice.connectors.httppush.HttpPushSourceType;
 import io.sluice.connectors.support.Daemons;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.engine.api.Role;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.wire.Failures;
@@ -50,14 +53,20 @@ final class PushRoute implements Route, AutoCloseable {
 
   @Override
   public CompletableFuture<Answer> answer(
-      HttpServletRequest request, byte[] body, Executor executor) {
+      Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
+    try {
+      caller.require(Role.WRITER, "write to a stream");
+    } catch (SluiceException e) {
+      return CompletableFuture.completedFuture(
+          Answer.text(HttpStatus.FORBIDDEN_403, e.getMessage()));
+    }
     String encoding = request.getHeader("Content-Encoding");
     if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
       return CompletableFuture.completedFuture(
           Answer.text(
               HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "Send the body without a Content-Encoding"));
     }
-    return enqueue(HttpPushSourceType.normalize(request.getPathInfo()), body);
+    return enqueue(engine.as(caller), HttpPushSourceType.normalize(request.getPathInfo()), body);
   }
 
   @Override
@@ -65,7 +74,7 @@ final class PushRoute implements Route, AutoCloseable {
     threads.shutdownNow();
   }
 
-  private synchronized CompletableFuture<Answer> enqueue(String path, byte[] body) {
+  private synchronized CompletableFuture<Answer> enqueue(Engine sender, String path, byte[] body) {
     Line line = lines.computeIfAbsent(path, unused -> new Line());
     if (line.requests == MAX_WAITING
         || line.bytes + body.length > settings.number(Setting.MAX_REQUEST_SIZE)) {
@@ -79,7 +88,7 @@ final class PushRoute implements Route, AutoCloseable {
     line.requests++;
     line.bytes += body.length;
     CompletableFuture<Delivery> given =
-        line.last.thenApplyAsync(before -> push(path, body), threads);
+        line.last.thenApplyAsync(before -> push(sender, path, body), threads);
     line.last = given.handle((delivery, thrown) -> true);
     return given
         .thenCompose(
@@ -98,9 +107,9 @@ final class PushRoute implements Route, AutoCloseable {
     }
   }
 
-  private Delivery push(String path, byte[] body) {
+  private Delivery push(Engine sender, String path, byte[] body) {
     try {
-      return engine.push(path, body);
+      return sender.push(path, body);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CompletionException(e);

@@ -1,5 +1,6 @@
 package io.sluice.gateway.http;
 
+import io.sluice.gateway.engine.api.Caller;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import javax.servlet.http.HttpServletRequest;
@@ -15,5 +16,6 @@ interface Route {
    * @param body the whole body, within the size limit
    * @param executor the server's threads, for the work that follows a wait
    */
-  CompletableFuture<Answer> answer(HttpServletRequest request, byte[] body, Executor executor);
+  CompletableFuture<Answer> answer(
+      Caller caller, HttpServletRequest request, byte[] body, Executor executor);
 }

@@ -1,14 +1,16 @@
 package io.sluice.gateway.http;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.driver.protocol.Protocol;
+import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
@@ -18,6 +20,7 @@ import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
 import org.apache.calcite.avatica.remote.Service;
 import org.apache.calcite.avatica.server.AvaticaHandler;
+import org.apache.commons.io.function.IOSupplier;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.handler.AbstractHandler;
@@ -26,46 +29,40 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Checks each request and hands it to its route. No thread waits for an answer or for its reader.
+ * Checks each request and hands it to its route. No thread waits for a login, an answer or its
+ * reader.
  */
 final class Router extends AbstractHandler implements AvaticaHandler {
   private static final Logger LOG = LoggerFactory.getLogger(Router.class);
-
-  /** The longest array that a JVM makes, less one to see that a body is longer. */
-  private static final int LARGEST_BODY = Integer.MAX_VALUE - 9;
-
+  private static final String HEALTH_PATH = "/health";
   private static final long LAST_ANSWERS_MILLIS = 1_000;
 
   private final Map<String, Route> routes;
   private final Route otherPaths;
-  private final BrowserGuard guard;
-  private final Settings settings;
-  private final int maxBodyBytes;
+  private final Door door;
+  private final Bodies bodies;
   private final String leaseMillis;
 
   /** Has a party for each request that is not answered yet, and one for the router itself. */
   private final Phaser unsent = new Phaser(1);
 
-  Router(Map<String, Route> routes, Route otherPaths, BrowserGuard guard, Settings settings) {
+  Router(Map<String, Route> routes, Route otherPaths, Door door, Settings settings) {
     this.routes = routes;
     this.otherPaths = otherPaths;
-    this.guard = guard;
-    this.settings = settings;
-    this.maxBodyBytes = (int) Math.min(LARGEST_BODY, settings.number(Setting.MAX_REQUEST_SIZE));
+    this.door = door;
+    this.bodies = new Bodies(settings);
     this.leaseMillis = Long.toString(settings.number(Setting.CLIENT_LEASE));
   }
 
   @Override
   public void handle(
-      String path, Request exchange, HttpServletRequest request, HttpServletResponse response)
-      throws IOException {
+      String path, Request exchange, HttpServletRequest request, HttpServletResponse response) {
     exchange.setHandled(true);
-    CompletableFuture<Answer> answer = answer(path, request, response);
     AsyncContext context = request.startAsync();
     context.setTimeout(0);
     unsent.register();
     var unused =
-        answer
+        attempt(() -> admit(path, request, response))
             .exceptionally(
                 thrown ->
                     Answer.text(
@@ -88,42 +85,41 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     }
   }
 
-  private CompletableFuture<Answer> answer(
+  private CompletableFuture<Answer> admit(
       String path, HttpServletRequest request, HttpServletResponse response) throws IOException {
-    Optional<String> refusal = guard.refusal(request);
+    Optional<Answer> refusal = door.browserRefusal(request);
     if (refusal.isPresent()) {
-      return refuse(HttpStatus.FORBIDDEN_403, refusal.get());
+      return Bodies.refuse(request, refusal.get());
+    }
+    if (path.equals(HEALTH_PATH)) {
+      return Set.of("GET", "HEAD").contains(request.getMethod())
+          ? CompletableFuture.completedFuture(Answer.text(HttpStatus.OK_200, "ok"))
+          : refuseMethod("GET", request, response);
+    }
+    CompletableFuture<Door.Decision> decision = door.decide(request);
+    return decision.thenComposeAsync(
+        made -> attempt(() -> route(made, path, request, response)),
+        decision.isDone() ? Runnable::run : getServer().getThreadPool());
+  }
+
+  private CompletableFuture<Answer> route(
+      Door.Decision decision, String path, HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    Caller caller = decision.caller();
+    if (caller == null) {
+      return Bodies.refuse(request, requireNonNull(decision.refusal()));
     }
     Route route = routes.getOrDefault(path, otherPaths);
-    if (!routes.containsKey(path) && !route.method().equals(request.getMethod())) {
-      return refuse(HttpStatus.NOT_FOUND_404, "This Sluice gateway serves nothing at this path");
+    if (route.method().equals(request.getMethod())) {
+      return bodies.read(
+          request, body -> route.answer(caller, request, body, getServer().getThreadPool()));
     }
-    if (!route.method().equals(request.getMethod())) {
-      response.setHeader("Allow", route.method());
-      return refuse(
-          HttpStatus.METHOD_NOT_ALLOWED_405,
-          "This path of the Sluice gateway takes only " + route.method());
-    }
-    InputStream input = request.getInputStream();
-    long declared = request.getContentLengthLong();
-    byte[] body =
-        declared > maxBodyBytes
-            ? null
-            : input.readNBytes(declared < 0 ? maxBodyBytes + 1 : (int) declared);
-    if (body == null || body.length > maxBodyBytes) {
-      // A client that is still sending would see a broken connection in place of the reason.
-      input.transferTo(OutputStream.nullOutputStream());
-      return refuse(
-          HttpStatus.PAYLOAD_TOO_LARGE_413,
-          "The request is larger than "
-              + settings.describe(Setting.MAX_REQUEST_SIZE)
-              + ". Send less at a time, or raise the limit");
-    }
-    try {
-      return route.answer(request, body, getServer().getThreadPool());
-    } catch (RuntimeException e) {
-      return CompletableFuture.failedFuture(e);
-    }
+    return routes.containsKey(path)
+        ? refuseMethod(route.method(), request, response)
+        : Bodies.refuse(
+            request,
+            Answer.text(
+                HttpStatus.NOT_FOUND_404, "This Sluice gateway serves nothing at this path"));
   }
 
   private void send(Answer answer, Request exchange, AsyncContext context) {
@@ -132,6 +128,9 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     response.setContentType(answer.contentType());
     response.setContentLength(answer.body().remaining());
     response.setHeader(Protocol.LEASE_HEADER, leaseMillis);
+    if (answer.status() == HttpStatus.UNAUTHORIZED_401) {
+      response.setHeader("WWW-Authenticate", "Basic realm=\"Sluice\", charset=\"UTF-8\"");
+    }
     response
         .getHttpOutput()
         .sendContent(
@@ -143,7 +142,25 @@ final class Router extends AbstractHandler implements AvaticaHandler {
                 }));
   }
 
-  private static CompletableFuture<Answer> refuse(int status, String message) {
-    return CompletableFuture.completedFuture(Answer.text(status, message));
+  private static CompletableFuture<Answer> refuseMethod(
+      String allowed, HttpServletRequest request, HttpServletResponse response) throws IOException {
+    response.setHeader("Allow", allowed);
+    return Bodies.refuse(
+        request,
+        Answer.text(
+            HttpStatus.METHOD_NOT_ALLOWED_405,
+            "This path of the Sluice gateway takes only " + allowed));
+  }
+
+  /** A sender that breaks off is its own affair, and is not logged. */
+  private static CompletableFuture<Answer> attempt(IOSupplier<CompletableFuture<Answer>> step) {
+    try {
+      return step.get();
+    } catch (IOException e) {
+      return CompletableFuture.completedFuture(
+          Answer.text(HttpStatus.REQUEST_TIMEOUT_408, "The request did not arrive whole"));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      return CompletableFuture.failedFuture(e);
+    }
   }
 }

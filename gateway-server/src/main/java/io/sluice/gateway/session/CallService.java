@@ -8,6 +8,7 @@ import io.sluice.driver.protocol.Call;
 import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
+import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.engine.api.Outcome;
 import io.sluice.gateway.engine.api.StatementShape;
@@ -36,22 +37,21 @@ public final class CallService implements AutoCloseable {
 
   private final Engine engine;
   private final Sessions sessions;
-  private final ThreadPoolExecutor workers =
-      new ThreadPoolExecutor(
-          MAX_WORKERS,
-          MAX_WORKERS,
-          IDLE_WORKER_SECONDS,
-          TimeUnit.SECONDS,
-          new ArrayBlockingQueue<>(MAX_WAITING),
-          CallService::newWorker,
-          (task, pool) -> {
-            throw refusal(pool);
-          });
+  private final ThreadPoolExecutor workers;
 
   public CallService(Engine engine, Sessions sessions) {
+    this(engine, sessions, newWorkers());
+  }
+
+  private CallService(Engine engine, Sessions sessions, ThreadPoolExecutor workers) {
     this.engine = engine;
     this.sessions = sessions;
-    workers.allowCoreThreadTimeOut(true);
+    this.workers = workers;
+  }
+
+  /** The same service with one user's role and connections. */
+  public CallService as(Caller caller) {
+    return new CallService(engine.as(caller), sessions.as(caller), workers);
   }
 
   /**
@@ -181,6 +181,22 @@ public final class CallService implements AutoCloseable {
       statement.session().noteWrite();
     }
     return new Reply.Counts(LongStream.of(counts).boxed().toList());
+  }
+
+  private static ThreadPoolExecutor newWorkers() {
+    ThreadPoolExecutor workers =
+        new ThreadPoolExecutor(
+            MAX_WORKERS,
+            MAX_WORKERS,
+            IDLE_WORKER_SECONDS,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(MAX_WAITING),
+            CallService::newWorker,
+            (task, pool) -> {
+              throw refusal(pool);
+            });
+    workers.allowCoreThreadTimeOut(true);
+    return workers;
   }
 
   private static SluiceException refusal(ThreadPoolExecutor pool) {

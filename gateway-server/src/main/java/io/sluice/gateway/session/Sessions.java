@@ -5,15 +5,17 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Units;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.url.DriverProperty;
+import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The connections to one engine. Safe for many threads. */
+/** The connections to one engine, as one user sees them. Safe for many threads. */
 public final class Sessions implements AutoCloseable {
   private static final int MAX_CONNECTIONS = 100_000;
 
@@ -23,32 +25,57 @@ public final class Sessions implements AutoCloseable {
   private static final Reply.Failure STOPPING =
       Failures.of(ErrorCode.CONNECTION_LOST, "The gateway is stopping");
 
+  /** With the user in it, an id leads another user nowhere. */
+  private record Key(String user, String id) {}
+
   private final Settings settings;
-  private final Map<String, ClientSession> sessions = new ConcurrentHashMap<>();
-  private boolean closed;
+  private final Map<Key, ClientSession> sessions;
+  private final AtomicBoolean closed;
+  private final String user;
 
   public Sessions(Settings settings) {
+    this(settings, new ConcurrentHashMap<>(), new AtomicBoolean(), Caller.ANONYMOUS.name());
+  }
+
+  private Sessions(
+      Settings settings, Map<Key, ClientSession> sessions, AtomicBoolean closed, String user) {
     this.settings = settings;
+    this.sessions = sessions;
+    this.closed = closed;
+    this.user = user;
+  }
+
+  /** The same connections, of which only the caller's can be reached by id. */
+  public Sessions as(Caller caller) {
+    return new Sessions(settings, sessions, closed, caller.name());
+  }
+
+  /** Of all users. */
+  public int count() {
+    return sessions.size();
   }
 
   /** Opens a connection, unless it is open already. */
-  public synchronized void open(String id, Map<String, String> properties) {
-    if (closed) {
-      throw new SluiceException(ErrorCode.CONNECTION_LOST, STOPPING.message());
+  public void open(String id, Map<String, String> properties) {
+    synchronized (sessions) {
+      if (closed.get()) {
+        throw new SluiceException(ErrorCode.CONNECTION_LOST, STOPPING.message());
+      }
+      if (sessions.size() >= MAX_CONNECTIONS) {
+        throw new SluiceException(
+            ErrorCode.LIMIT_EXCEEDED,
+            "The gateway has "
+                + MAX_CONNECTIONS
+                + " open connections. Close those that are not in use");
+      }
+      sessions.computeIfAbsent(
+          new Key(user, id), key -> new ClientSession(settings, maxStreamMillis(properties)));
     }
-    if (sessions.size() >= MAX_CONNECTIONS) {
-      throw new SluiceException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "The gateway has "
-              + MAX_CONNECTIONS
-              + " open connections. Close those that are not in use");
-    }
-    sessions.computeIfAbsent(id, key -> new ClientSession(settings, maxStreamMillis(properties)));
   }
 
   /** The connection, whose lease this renews. */
   public ClientSession get(@Nullable String id) {
-    ClientSession session = id == null ? null : sessions.get(id);
+    ClientSession session = id == null ? null : sessions.get(new Key(user, id));
     if (session == null) {
       throw new SluiceException(
           ErrorCode.CONNECTION_LOST,
@@ -61,7 +88,11 @@ public final class Sessions implements AutoCloseable {
 
   /** Closes a connection, unless it is closed already. */
   public void close(String id) {
-    ClientSession session = sessions.remove(id);
+    close(new Key(user, id));
+  }
+
+  private void close(Key key) {
+    ClientSession session = sessions.remove(key);
     if (session != null) {
       session.close(Failures.of(ErrorCode.CONNECTION_LOST, "The connection was closed"));
     }
@@ -69,8 +100,8 @@ public final class Sessions implements AutoCloseable {
 
   @Override
   public void close() {
-    synchronized (this) {
-      closed = true;
+    synchronized (sessions) {
+      closed.set(true);
     }
     sessions.values().forEach(session -> session.close(STOPPING));
     sessions.clear();
@@ -88,10 +119,10 @@ public final class Sessions implements AutoCloseable {
                 + settings.describe(Setting.CLIENT_LEASE)
                 + ". Run it again");
     sessions.forEach(
-        (id, session) -> {
+        (key, session) -> {
           long silence = session.silentMillis();
           if (silence > LEASES_PER_CONNECTION * lease) {
-            close(id);
+            close(key);
           } else if (silence > lease) {
             session.discardResults(expired);
           }

@@ -2,6 +2,10 @@ package io.sluice.gateway.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.gateway.engine.api.Role;
+import io.sluice.gateway.login.PasswordHash;
+import io.sluice.gateway.login.User;
+import io.sluice.gateway.login.UsersFile;
 import io.sluice.gateway.settings.Setting;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -11,6 +15,7 @@ import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,13 +36,20 @@ class SluiceCommandTest {
       quoteCharacter = '"',
       textBlock =
           """
-          ""                                                 | Name a command: server, sql, demo
+          ""                                                 | Name a command: server, sql, user, demo
           serve                                              | 'serve'
           server --prot 1                                    | '--prot'
           server --port 65536                                | '65536' is not a port
           server --embedded-broker many                      | 'many' is not a port
           server --max-sql-size lots                         | --max-sql-size is 'lots'
           server --port 0 --host 0.0.0.0                     | Add --allow-anonymous
+          server --port 0 --tls-cert a.pem                   | go together
+          sql --port 1 jdbc:sluice:mem:a                     | Name the gateway once
+          sql --format xml                                   | 'xml'
+          user                                               | Name a command: add, list, remove
+          user list                                          | --config-dir
+          user add a:b --users unused                        | A name is
+          user add ann --role boss --users unused            | 'boss'
           server --port 0 --host=                            | --host is empty
           server --port 0 --embedded-broker 0 --mqtt unused  | give only one
           demo --port 0 --broker-port 0 --seconds 0          | --seconds is 0
@@ -95,6 +107,55 @@ class SluiceCommandTest {
     assertThat(serveWith(file)).isEqualTo(1);
     assertOneErrorLine("init.sql, statement 2 (" + statement + "): ");
     assertThat(errors.toString().split("\\): ", 2)[1]).contains(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "user add ann hunter2",
+        "user add ann --password=hunter2",
+        "sql --password hunter2 x",
+        "sql jdbc:sluice:mem:a -phunter2"
+      })
+  void aPasswordIsNoArgumentAndIsNotRepeated(String arguments) {
+    assertThat(run(arguments.split(" "))).isEqualTo(2);
+    assertThat(errors.toString()).doesNotContain("hunter2");
+  }
+
+  @Test
+  void aFailingInitStatementKeepsItsPassword() throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("init.sql"), "CREATE CONNECTION c WITH(PASSWORD=hunter2)");
+
+    assertThat(serveWith(file)).isEqualTo(1);
+    assertThat(errors.toString()).contains("(CREATE CONNECTION c)").doesNotContain("hunt");
+  }
+
+  @Test
+  void usersAreListedAndRemoved() throws IOException {
+    UsersFile file = new UsersFile(folder.resolve("users"));
+    file.put(new User("bo", Role.WRITER, PasswordHash.of("right", 1)));
+    file.put(new User("ann", Role.ADMIN, PasswordHash.of("right", 1)));
+
+    assertThat(run("user", "remove", "bo", "--config-dir", folder.toString())).isZero();
+    assertThat(run("user", "--users", file.path().toString(), "list")).isZero();
+    assertThat(out.toString().lines().skip(1)).containsExactly("ann admin");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file.path())))
+        .isEqualTo("rw-------");
+    assertThat(run("user", "remove", "bo", "--config-dir", folder.toString())).isEqualTo(1);
+    assertThat(run("server", "--port", "0", "--allow-anonymous", "--config-dir", folder.toString()))
+        .isEqualTo(2);
+  }
+
+  @Test
+  void aMissingOrFaultyUsersFileStopsTheStart() throws IOException {
+    Path file = folder.resolve("users");
+    assertThat(run("server", "--port", "0", "--users", file.toString())).isEqualTo(1);
+    assertOneErrorLine("no such file");
+
+    Files.writeString(file, "# Ours\nann:admin:hunter2\n");
+    assertThat(run("server", "--port", "0", "--config-dir", folder.toString())).isEqualTo(1);
+    assertThat(errors.toString()).contains("line 2").doesNotContain("hunter2");
   }
 
   private int serveWith(Path init) {

@@ -60,6 +60,9 @@ class PushRouteTest {
             Engine.class.getClassLoader(),
             new Class<?>[] {Engine.class},
             (proxy, method, arguments) -> {
+              if (method.getName().equals("as")) {
+                return proxy;
+              }
               if (method.getName().equals("push") && arguments[0].equals("/slow")) {
                 caughtUp.await();
               }

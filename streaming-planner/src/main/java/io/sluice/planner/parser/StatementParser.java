@@ -6,6 +6,7 @@ import io.sluice.planner.parser.generated.ParseException;
 import io.sluice.planner.parser.generated.SluiceParser;
 import io.sluice.planner.parser.generated.SluiceParserConstants;
 import io.sluice.planner.parser.generated.Token;
+import io.sluice.planner.statement.Secrets;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
 import io.sluice.planner.types.SluiceConformance;
@@ -36,7 +37,8 @@ public final class StatementParser {
     } catch (ParseException e) {
       Token found = e.currentToken == null ? parser.token : e.currentToken.next;
       throw SqlText.syntaxError(
-          Lexer.position(found), explain(e, found, found.equals(tokens.get(0))));
+          Lexer.position(found),
+          explain(e, found, found.equals(tokens.get(0)), Secrets.mayBeIn(sql)));
     } catch (CalciteContextException e) {
       throw e.getPosLine() == 1 && isNotAStatement(e)
           ? SqlText.syntaxError(Lexer.position(tokens.get(0)), notAStatement())
@@ -47,7 +49,8 @@ public final class StatementParser {
       // Calcite's grammar leaves some malformed literals and operator sequences to its helpers.
       throw SqlText.syntaxError(
           Lexer.position(parser.token),
-          "the text that ends here is malformed (" + e.getMessage() + ")");
+          "the text that ends here is malformed"
+              + (Secrets.mayBeIn(sql) ? "" : " (" + e.getMessage() + ")"));
     }
   }
 
@@ -61,7 +64,8 @@ public final class StatementParser {
         + " SHOW, DESCRIBE, EXPLAIN, PAUSE, RESUME or CANCEL";
   }
 
-  private static String explain(ParseException error, Token found, boolean atStart) {
+  private static String explain(
+      ParseException error, Token found, boolean atStart, boolean secret) {
     if (atStart) {
       return notAStatement();
     }
@@ -81,7 +85,7 @@ public final class StatementParser {
     String problem =
         found.kind == SluiceParserConstants.EOF
             ? "the statement ends too soon"
-            : "did not expect " + abbreviate(found);
+            : "did not expect " + abbreviate(found, secret);
     Set<String> expected = new TreeSet<>();
     if (error.expectedTokenSequences != null) {
       for (int[] sequence : error.expectedTokenSequences) {
@@ -100,8 +104,11 @@ public final class StatementParser {
     return token.kind != SluiceParserConstants.IDENTIFIER && token.image.matches("[A-Za-z_]+");
   }
 
-  /** Quoted text is not repeated, since it may be a password. */
-  private static String abbreviate(Token token) {
+  /** Quoted text may be a password. Near one, so may any word: a quote may have been left out. */
+  private static String abbreviate(Token token, boolean secret) {
+    if (secret && !token.image.matches("[(),;=]")) {
+      return "this text";
+    }
     return token.kind == SluiceParserConstants.QUOTED_STRING
             || token.kind == SluiceParserConstants.QUOTED_IDENTIFIER
         ? "quoted text"

@@ -1,0 +1,33 @@
+package io.sluice.gateway.http;
+
+import io.sluice.gateway.engine.api.Caller;
+import io.sluice.gateway.metrics.Metrics;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import javax.servlet.http.HttpServletRequest;
+import org.eclipse.jetty.http.HttpStatus;
+
+/** Gives Prometheus the metrics. */
+final class MetricsRoute implements Route {
+  private final Metrics metrics;
+
+  MetricsRoute(Metrics metrics) {
+    this.metrics = metrics;
+  }
+
+  @Override
+  public String method() {
+    return "GET";
+  }
+
+  @Override
+  public CompletableFuture<Answer> answer(
+      Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
+    return CompletableFuture.completedFuture(
+        new Answer(
+            HttpStatus.OK_200,
+            "text/plain; version=0.0.4; charset=utf-8",
+            StandardCharsets.UTF_8.encode(metrics.scrape())));
+  }
+}

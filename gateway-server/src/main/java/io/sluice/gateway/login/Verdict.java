@@ -1,0 +1,16 @@
+package io.sluice.gateway.login;
+
+import io.sluice.gateway.engine.api.Caller;
+
+/** What the check of a login found. */
+public sealed interface Verdict {
+  record Admitted(Caller caller) implements Verdict {}
+
+  /** Why a request is not let in. */
+  enum Refused implements Verdict {
+    NO_LOGIN,
+    WRONG_LOGIN,
+    /** Too many passwords are waiting to be checked. */
+    BUSY
+  }
+}
