@@ -40,9 +40,9 @@ final class EngineMetrics {
           .with("state", state)
           .gauge("stream.state", "1 for the source's state", state == stream.state() ? 1 : 0);
     }
-    readings.counter("stream.events", "Events received", stream.events());
-    readings.counter("stream.rejected", "Messages rejected", stream.rejected());
-    readings.counter("stream.late", "Late events", stream.late());
+    readings.counter("stream.events", "Events received", stream.counts().events());
+    readings.counter("stream.rejected", "Messages rejected", stream.counts().rejected());
+    readings.counter("stream.late", "Late events", stream.counts().late());
     readings.gauge("stream.instances", "Open source instances", stream.instances());
     readings.gauge("stream.readers", "Queries that read it", stream.readers());
     readings.gauge("stream.backlog", "Messages not yet decoded", (double) stream.backlog());
