@@ -2,6 +2,7 @@ package io.sluice.gateway.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.connectors.httppush.Delivery;
 import io.sluice.gateway.engine.LocalEngine;
 import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.settings.Setting;
@@ -16,8 +17,11 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +31,7 @@ class PushRouteTest {
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final CountDownLatch caughtUp = new CountDownLatch(1);
+  private final BlockingQueue<Delivery> awaitingDisk = new LinkedBlockingQueue<>();
 
   @Test
   void aPathThatPushesBackHoldsUpNothingElse() throws Exception {
@@ -53,7 +58,23 @@ class PushRouteTest {
     }
   }
 
-  /** The engine, except that a push to one path waits until the test lets it go on. */
+  @Test
+  void sendersWaitTogetherForTheDiskAndEachHearsWhatBecameOfItsMessage() throws Exception {
+    try (Engine engine = LocalEngine.start(Settings.DEFAULTS);
+        Gateway gateway = Gateway.start(stalling(engine), Settings.DEFAULTS, "127.0.0.1", 0)) {
+      CompletableFuture<Integer> first = post(gateway, "/journalled");
+      Delivery firstDelivery = awaitingDisk.take();
+      CompletableFuture<Integer> second = post(gateway, "/journalled");
+      awaitingDisk.take().refusal().complete(Optional.of("The disk is full"));
+
+      assertThat(second.get()).isEqualTo(503);
+      assertThat(first).isNotDone();
+      firstDelivery.refusal().complete(Optional.empty());
+      assertThat(first.get()).isEqualTo(200);
+    }
+  }
+
+  /** The engine, except that the test decides when pushes to two paths go on. */
   private Engine stalling(Engine engine) {
     return (Engine)
         Proxy.newProxyInstance(
@@ -65,6 +86,11 @@ class PushRouteTest {
               }
               if (method.getName().equals("push") && arguments[0].equals("/slow")) {
                 caughtUp.await();
+              }
+              if (method.getName().equals("push") && arguments[0].equals("/journalled")) {
+                Delivery delivery = new Delivery(Delivery.Kind.ACCEPTED, new CompletableFuture<>());
+                awaitingDisk.add(delivery);
+                return delivery;
               }
               return method.invoke(engine, arguments);
             });
