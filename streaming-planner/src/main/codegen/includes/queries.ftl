@@ -9,7 +9,7 @@ QuerySyntax WholeQuery() :
 }
 
 /** Takes STREAM before Calcite does: it applies to the whole statement, not to one SELECT. */
-void StreamKeyword() :
+void StreamKeyword(List<SqlLiteral> keywords) :
 {
     final ChangeSelectionSpec written;
 }
@@ -18,7 +18,10 @@ void StreamKeyword() :
         (
             ( <STREAM> | <ISTREAM> ) { written = ChangeSelectionSpec.ISTREAM; }
         |   <RSTREAM> { written = ChangeSelectionSpec.RSTREAM; }
-        |   <IRSTREAM> { written = ChangeSelectionSpec.IRSTREAM; }
+        |   <IRSTREAM> {
+                written = ChangeSelectionSpec.IRSTREAM;
+                keywords.add(SqlSelectKeyword.STREAM.symbol(getPos()));
+            }
         )
         { mode = QuerySyntax.combine(mode, written, getPos()); }
     ]

@@ -21,6 +21,7 @@ import io.sluice.gateway.snapshot.Snapshot;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -171,13 +172,23 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
     private final @Nullable String onlyStream;
 
     Host(Snapshot snapshot) {
-      run = new FiniteRun(this, scan -> Iterators.transform(snapshot.read(scan), this::counted));
+      run = new FiniteRun(this, scan -> Iterators.transform(open(snapshot, scan), this::counted));
       List<String> streams =
           request.root.scans().stream()
               .map(scan -> scan.stream().displayName())
               .distinct()
               .toList();
       onlyStream = streams.size() == 1 ? streams.get(0) : null;
+    }
+
+    /** A lookup table may keep it waiting for a database. */
+    private Iterator<Batch> open(Snapshot snapshot, PlanNode.Scan scan) {
+      turn.giveBack();
+      try {
+        return snapshot.read(scan);
+      } finally {
+        turn.take();
+      }
     }
 
     private Batch counted(Batch batch) {

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LookupJoinTest {
   @TempDir Path files;
@@ -107,5 +108,37 @@ class LookupJoinTest {
 
   private static String row(ResultSet rows) throws SQLException {
     return rows.getObject(1) + " " + rows.getObject(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "s.v",
+        "s.nothing",
+        "TIMESTAMP '2020-01-01 00:00:00'",
+        "s.rowtime - INTERVAL '1' DAY"
+      })
+  void aTableCannotBeReadAsOfAnotherTime(String time) {
+    Database.assertFails(
+            "42809",
+            () ->
+                database.query(
+                    "SELECT STREAM name FROM s JOIN machines FOR SYSTEM_TIME AS OF "
+                        + time
+                        + " ON v = id"))
+        .hasMessageContaining("rowtime");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"machines ON code = id", "(SELECT v AS id FROM s) ON code = id"})
+  void aSchemalessKeyOfAnotherKindIsARowError(String joined) throws Exception {
+    database.run("CREATE STREAM loose () WITH (TYPE='memory')");
+    ResultSet rows = database.query("SELECT STREAM id FROM loose JOIN " + joined + " LIMIT 1");
+
+    database.run("INSERT INTO s VALUES (1)");
+    database.run("INSERT INTO loose (code) VALUES ('one'), (1)");
+
+    assertThat(Database.longs(rows)).containsExactly(1L);
+    assertThat(rows.getWarnings().getMessage()).contains("'one' is not a number");
   }
 }

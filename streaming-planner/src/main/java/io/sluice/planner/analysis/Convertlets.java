@@ -3,6 +3,7 @@ package io.sluice.planner.analysis;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
+import io.sluice.planner.function.OuterReference;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
@@ -36,6 +37,9 @@ final class Convertlets implements SqlRexConvertletTable {
     if (call.getOperator() instanceof SqlDatePartFunction part) {
       return (context, shorthand) ->
           context.convertExpression(part.rewriteCall(context.getValidator(), shorthand));
+    }
+    if (call.getOperator() instanceof OuterReference) {
+      return (context, reference) -> context.convertExpression(reference.operand(0));
     }
     if (call.getOperator() instanceof UseOperator) {
       return Convertlets::use;

@@ -49,7 +49,6 @@ import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.Util;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Copies the FROM clauses of one statement, and tells their scopes what they offer; see {@link
@@ -137,56 +136,48 @@ final class FromRewriter {
           "there is no ASOF JOIN on a stream; to join the latest event of each key, write"
               + " stream#unique(key)");
     }
-    if (join.isNatural() && !scope.isFinite()) {
-      throw SqlText.unsupported(
-          position,
-          "NATURAL JOIN would match the streams' rowtime too; name the columns with USING or ON");
-    }
+
     int first = scope.items().size();
     SqlNode left = from(join.getLeft(), scope);
     int middle = scope.items().size();
     SqlNode right = from(join.getRight(), scope);
-    JoinConditionType type = join.getConditionType();
-    SqlNode condition = join.getCondition();
-    if (join.isNatural() && condition == null) {
-      // Calcite would match the hidden columns too.
-      SqlNodeList common = new SqlNodeList(position);
-      scope
-          .commonNames(first, middle)
-          .forEach(name -> common.add(new SqlIdentifier(name, position)));
-      type = common.isEmpty() ? JoinConditionType.ON : JoinConditionType.USING;
-      condition = common.isEmpty() ? SqlLiteral.createBoolean(true, position) : common;
+    List<FromScope.Item> leftItems = scope.items().subList(first, middle);
+    List<FromScope.Item> rightItems = Util.skip(scope.items(), middle);
+    boolean natural = join.isNatural() && join.getCondition() == null;
+    SqlLiteral conditionType = join.getConditionTypeNode();
+    SqlNode condition;
+    if (natural || join.getConditionType() == JoinConditionType.USING) {
+      List<SqlNode> names =
+          join.getCondition() instanceof SqlNodeList using
+              ? using
+              : SharedColumns.common(leftItems, rightItems, position);
+      conditionType = JoinConditionType.ON.symbol(position);
+      condition =
+          scope.shared().join(names, leftItems, rightItems, join.getJoinType()).stream()
+              .reduce((one, other) -> SqlStdOperatorTable.AND.createCall(position, one, other))
+              .orElse(SqlLiteral.createBoolean(true, position));
+    } else {
+      condition = expressions(scope).condition(join.getCondition());
     }
-    condition =
-        type == JoinConditionType.ON
-            ? expressions(scope).condition(condition)
-            : using(condition, scope);
+    SqlLiteral stillNatural = SqlLiteral.createBoolean(join.isNatural() && !natural, position);
     return join instanceof SqlAsofJoin asof
         ? new SqlAsofJoin(
             position,
             left,
-            join.isNaturalNode(),
+            stillNatural,
             join.getJoinTypeNode(),
             right,
-            join.getConditionTypeNode(),
+            conditionType,
             condition,
             expressions(scope).rewrite(asof.getMatchCondition()))
         : new SqlJoin(
             position,
             left,
-            SqlLiteral.createBoolean(join.isNatural() && join.getCondition() != null, position),
+            stillNatural,
             join.getJoinTypeNode(),
             right,
-            type.symbol(position),
+            conditionType,
             WrittenOrder.keep(condition));
-  }
-
-  /** The names of a USING, which each schemaless side then has. */
-  private static @Nullable SqlNode using(@Nullable SqlNode names, FromScope scope) {
-    if (names instanceof SqlNodeList list) {
-      names(list).forEach(scope::share);
-    }
-    return names;
   }
 
   private String defaultAlias(SqlNode source) {
@@ -228,6 +219,7 @@ final class FromRewriter {
           || !table(name).stream().isTable()) {
         throw SqlText.unsupported(position, "FOR SYSTEM_TIME AS OF needs a lookup table");
       }
+      checkLookupTime(snapshot.getPeriod(), scope);
       // A lookup always sees the table as it is when the event is joined.
       return source(name, alias, columnNames, scope);
     }
@@ -246,10 +238,26 @@ final class FromRewriter {
         finiteSource(source, scope)
             .orElseGet(
                 () -> subquery(source, columnNames.isEmpty() ? Place.FROM : Place.ELSEWHERE));
+    if (scope.isFinite()) {
+      SetOperands.nameColumnsApart(rows.node());
+    }
     scope.add(
         new FromScope.Item(
             alias, rows.schemaless(), columnNames.isEmpty() ? rows.names() : columnNames));
     return rows.node();
+  }
+
+  private void checkLookupTime(SqlNode period, FromScope scope) {
+    SqlNode time = expressions(scope).rewrite(period);
+    boolean isNow =
+        (time instanceof SqlCall || time instanceof SqlIdentifier)
+            && time.toString().matches("(?i)\\W*(CURRENT_TIMESTAMP|LOCALTIMESTAMP|ROWTIME)\\W*");
+    if (!isNow && !(period instanceof SqlIdentifier column && scope.mayBeEventTime(column))) {
+      throw SqlText.unsupported(
+          period.getParserPosition(),
+          "a lookup sees the table as it is when the event is joined, so FOR SYSTEM_TIME AS OF"
+              + " takes only the stream's time column, its rowtime, or CURRENT_TIMESTAMP");
+    }
   }
 
   /** What only a plain SELECT has in FROM. */
@@ -289,7 +297,10 @@ final class FromRewriter {
     SqlParserPos position = source.getParserPosition();
     if (source instanceof SqlIdentifier name) {
       return withItem(name)
-          .map(item -> new Rewritten(name.clone(position), item.names(), item.table()))
+          .map(
+              item ->
+                  new Rewritten(
+                      new SqlIdentifier(item.alias(), position), item.names(), item.table()))
           .orElseGet(() -> queries.apply(SqlNodes.selectAll(name, position), Place.ELSEWHERE));
     }
     if (!source.isA(SqlKind.QUERY)) {

@@ -3,7 +3,9 @@ package io.sluice.planner.analysis;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.function.OuterReference;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.DeclaredTypeSpec;
@@ -12,9 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
@@ -60,6 +60,13 @@ final class FromScope {
               .toList();
     }
 
+    /** Notes that the query reads a name, which a schemaless stream then has. */
+    void use(String name) {
+      if (table != null && !has(name)) {
+        table.use(name);
+      }
+    }
+
     boolean isSchemaless() {
       return table != null && table.stream().isSchemaless();
     }
@@ -72,7 +79,7 @@ final class FromScope {
    */
   private final Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  private final List<String> shared = new ArrayList<>();
+  private final SharedColumns shared = new SharedColumns();
   private final @Nullable FromScope outer;
   private final @Nullable BiFunction<SqlNode, FromScope, Rewritten> subqueries;
   private boolean dataWindow;
@@ -132,6 +139,11 @@ final class FromScope {
 
   /** The type of a resolved path; ANY if it is not known yet, or is no path. */
   DataType typeOf(SqlNode path) {
+    if (outer != null
+        && path instanceof SqlCall call
+        && call.getOperator() instanceof OuterReference) {
+      return outer.typeOf(call.operand(0));
+    }
     if (path instanceof SqlIdentifier name) {
       return types.getOrDefault(String.join(".", name.names), DataType.ANY);
     }
@@ -163,12 +175,11 @@ final class FromScope {
   }
 
   List<SqlNode> expand(SqlIdentifier star) {
-    List<String> once = star.names.size() == 1 ? shared.stream().distinct().toList() : List.of();
-    List<SqlNode> columns = new ArrayList<>();
-    once.forEach(name -> columns.add(new SqlIdentifier(name, star.getParserPosition())));
+    boolean whole = star.names.size() == 1;
+    List<SqlNode> columns = new ArrayList<>(whole ? shared.all() : List.of());
     for (Item item : starred(star)) {
       item.names().stream()
-          .filter(name -> once.stream().noneMatch(name::equalsIgnoreCase))
+          .filter(name -> !whole || !shared.covers(item, name))
           .forEach(
               name ->
                   columns.add(
@@ -206,7 +217,11 @@ final class FromScope {
       return name.clone(name.getParserPosition());
     }
     if (outer != null && isOuterName(name, outer)) {
-      return outer.resolve(name);
+      SqlNode column = outer.resolve(name);
+      // A simple name may also be an alias of the select list.
+      return name.isSimple()
+          ? column
+          : OuterReference.INSTANCE.createCall(name.getParserPosition(), column);
     }
     int first = isQualifiedBySchema(name.names) ? 1 : 0;
     List<String> names = name.names.subList(first, name.names.size());
@@ -222,15 +237,19 @@ final class FromScope {
           name.getComponent(first, first + length).setName(length - 1, "window_end"));
     }
     if (qualifier.isPresent()) {
-      use(qualifier.get(), column);
+      qualifier.get().use(column);
     } else if (items.stream().noneMatch(item -> item.has(column))) {
       if (name.isSimple() && column.equalsIgnoreCase(StreamTable.ROWTIME) && !items.isEmpty()) {
         // A subquery's rows have a time too, though it does not select one.
         return RowtimeOperator.INSTANCE.createCall(name.getParserPosition());
       }
-      useEverywhere(column);
+      items.forEach(item -> item.use(column));
     }
-    SqlNode resolved = name.getComponent(first, first + length);
+    SqlNode resolved =
+        shared
+            .find(column, items)
+            .filter(unused -> qualifier.isEmpty())
+            .orElseGet(() -> name.getComponent(first, first + length));
     for (int part = first + length; part < name.names.size(); part++) {
       resolved =
           new FieldOperator(name.names.get(part), name.getComponentParserPosition(part))
@@ -239,29 +258,24 @@ final class FromScope {
     return resolved;
   }
 
-  /** Notes a column of USING, which both sides have and {@code *} gives once. */
-  void share(String name) {
-    shared.add(name);
-    useEverywhere(name);
+  SharedColumns shared() {
+    return shared;
   }
 
-  /** The columns of a NATURAL JOIN, whose sides begin at these items. */
-  List<String> commonNames(int left, int right) {
-    Set<String> unmatched = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    items.subList(right, items.size()).forEach(item -> unmatched.addAll(item.names()));
-    return items.subList(left, right).stream()
-        .flatMap(item -> item.names().stream())
-        .filter(unmatched::remove)
-        .toList();
-  }
-
-  /** Whether Calcite could not expand {@code *} while it also leaves columns out. */
-  boolean hasSharedColumns() {
-    return !shared.isEmpty();
-  }
-
-  private void useEverywhere(String name) {
-    items.forEach(item -> use(item, name));
+  /** Which column of a subquery or a derived stream holds the time is not known yet. */
+  boolean mayBeEventTime(SqlIdentifier name) {
+    String column = Util.last(name.names);
+    List<Item> candidates = name.isSimple() ? items : starred(name);
+    return candidates.stream()
+        .anyMatch(
+            item -> {
+              StreamSchema stream = item.table() == null ? null : item.table().stream();
+              return column.equalsIgnoreCase(StreamTable.ROWTIME)
+                  || (stream == null || stream.query() != null
+                      ? item.has(column)
+                      : column.equalsIgnoreCase(stream.timeField())
+                          || item.added().stream().anyMatch(column::equalsIgnoreCase));
+            });
   }
 
   /** The hidden column that {@code meta(key)} or {@code meta(alias.key)} reads. */
@@ -327,11 +341,5 @@ final class FromScope {
             .map(Item::table)
             .filter(table -> table.stream().schema().equalsIgnoreCase(names.get(0)))
             .isPresent();
-  }
-
-  private static void use(Item item, String name) {
-    if (item.table() != null && !item.has(name)) {
-      item.table().use(name);
-    }
   }
 }

@@ -2,8 +2,15 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.function.ChangesOperator;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.UseOperator;
+import io.sluice.planner.statement.InnerChanges;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,6 +18,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -46,6 +54,7 @@ final class QueryRewriter {
   /** The scopes around the subquery that is being rewritten, innermost first. */
   private final Deque<FromScope> enclosing = new ArrayDeque<>();
 
+  private boolean namesChanges;
   private boolean aggregatesOutermost;
   private boolean distinctUpdates;
 
@@ -58,6 +67,7 @@ final class QueryRewriter {
 
   /** A derived stream's query is not {@code outermost}, as it is read by another. */
   SqlNode rewrite(SqlNode query, boolean outermost) {
+    namesChanges = InnerChanges.areNamedIn(query);
     SqlNode rewritten = query(query, outermost ? Place.OUTERMOST : Place.ELSEWHERE).node();
     starExpansions.forEach(Runnable::run);
     return rewritten;
@@ -89,6 +99,38 @@ final class QueryRewriter {
   }
 
   private Rewritten query(SqlNode query, Place place) {
+    if (namesChanges
+        && InnerChanges.areGivenBy(query instanceof SqlOrderBy ordered ? ordered.query : query)) {
+      return changes(query);
+    }
+    return asWritten(query, place);
+  }
+
+  /** An IRSTREAM as a subquery whose first column is {@code _op}. */
+  private Rewritten changes(SqlNode query) {
+    SqlParserPos position = query.getParserPosition();
+    if (finite) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "A stream that is derived from the _op of an IRSTREAM has no history; write SELECT"
+              + " STREAM");
+    }
+    Rewritten rows = asWritten(query, Place.OUTERMOST);
+    SqlSelect select = SqlNodes.selectAll(rows.node(), position);
+    String name = ChangeSelectionSpec.OPERATION.name();
+    select
+        .getSelectList()
+        .add(
+            0,
+            SqlNodes.alias(
+                UseOperator.argument(SqlLiteral.createNull(position), DataType.STRING), name));
+    select.setWhere(new ChangesOperator(aggregatesOutermost, distinctUpdates).createCall(position));
+    aggregatesOutermost = false;
+    distinctUpdates = false;
+    return new Rewritten(select, Stream.concat(Stream.of(name), rows.names().stream()).toList());
+  }
+
+  private Rewritten asWritten(SqlNode query, Place place) {
     SqlParserPos position = query.getParserPosition();
     if (query instanceof SqlSelect select) {
       return select(select, SqlNodeList.EMPTY, place);

@@ -3,7 +3,7 @@ package io.sluice.planner.analysis;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.WrittenOrder;
-import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statement.InnerChanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -41,11 +41,7 @@ final class SelectRewriter {
     this.window = GroupWindow.find(written, windowId);
     this.expressions =
         new ExpressionRewriter(scope, functions, parameters, select.getWindowList(), window);
-    if (select.getQualify() != null && !scope.isFinite()) {
-      throw SqlText.unsupported(
-          select.getQualify().getParserPosition(),
-          "QUALIFY is not supported; select the ranking in a subquery and filter it with WHERE");
-    }
+
     select.getSelectList().forEach(item -> items.add(item(item)));
     written.stream()
         .filter(group -> window == null || !group.equals(window.call()))
@@ -82,7 +78,7 @@ final class SelectRewriter {
       boolean outermost,
       Function<SqlIdentifier, SqlNode> stars) {
     boolean aggregates = hasAggregates();
-    if (scope.hasSharedColumns()) {
+    if (!scope.shared().isEmpty()) {
       expandStars();
     }
     if (window != null
@@ -99,7 +95,7 @@ final class SelectRewriter {
     return new SqlSelect(
         position,
         // Over a data window, the outermost DISTINCT is left to the translator.
-        outermost && scope.hasDataWindow() ? null : (SqlNodeList) select.getOperandList().get(0),
+        outermost && scope.hasDataWindow() ? null : keywords(),
         SqlNodeList.of(
             position,
             items.stream()
@@ -117,9 +113,19 @@ final class SelectRewriter {
         null);
   }
 
+  private SqlNodeList keywords() {
+    return new SqlNodeList(
+        select.<SqlNodeList>operand(0).stream()
+            .filter(keyword -> !InnerChanges.isKeyword(keyword))
+            .toList(),
+        select.getParserPosition());
+  }
+
   /** On a stream, eKuiper sorts the rows of each window. */
   private SqlNodeList order(SqlNodeList written, boolean aggregates) {
-    SqlNodeList order = expressions.visit(written);
+    SqlNodeList order = new SqlNodeList(written.getParserPosition());
+    written.forEach(
+        key -> order.add(namesAnItem(key) ? SqlNodes.copy(key) : expressions.rewrite(key)));
     if (order.isEmpty() || window == null || !window.isEkuiper()) {
       return order;
     }
@@ -136,12 +142,23 @@ final class SelectRewriter {
     return order;
   }
 
+  /** In ORDER BY an alias hides whatever else has its name. */
+  private boolean namesAnItem(SqlNode key) {
+    return SortKeySyntax.of(key).value() instanceof SqlIdentifier name
+        && name.isSimple()
+        && items.stream()
+            .anyMatch(
+                item ->
+                    item.getKind() == SqlKind.AS
+                        && SqlNodes.name(item).equalsIgnoreCase(name.getSimple()));
+  }
+
   /** Whether its one {@code *} can hand a schemaless stream's fields on to the query around it. */
   boolean passesFields() {
     return !select.isDistinct()
         && !hasAggregates()
         && groups.isEmpty()
-        && !scope.hasSharedColumns()
+        && scope.shared().isEmpty()
         && items.stream().filter(SelectRewriter::isStar).count() == 1;
   }
 

@@ -9,21 +9,25 @@ import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlStarExclude;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 
-/** Changes, in place, the rewritten query that gives a set operation its names and types. */
+/** Changes, in place, the names and types of a rewritten query's columns. */
 final class SetOperands {
   private SetOperands() {}
 
-  /** Calcite sorts a set operation by selecting its columns by name, so none may repeat. */
+  /** Calcite expands a {@code *}, and sorts a set operation, by names. So none may repeat. */
   static void nameColumnsApart(SqlNode query) {
-    if (query.isA(SqlKind.SET_QUERY)) {
+    if (query.isA(SqlKind.SET_QUERY) || query instanceof SqlOrderBy) {
       nameColumnsApart(((SqlCall) query).operand(0));
+    } else if (query instanceof SqlWith with) {
+      nameColumnsApart(with.body);
     } else if (query instanceof SqlSelect select) {
       Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
       select

@@ -1,18 +1,23 @@
 package io.sluice.planner.analysis;
 
+import com.google.common.collect.ImmutableList;
 import io.sluice.planner.function.ArgumentOperator;
 import io.sluice.planner.function.SubqueryOperator;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -20,13 +25,17 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.validate.AggregatingScope;
 import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +57,10 @@ final class SubqueryConverter extends SqlToRelConverter {
   }
 
   private final Deque<Open> open = new ArrayDeque<>();
+
+  /** The SELECTs whose expressions now read groups, and no longer the rows of their FROM. */
+  private final Set<Blackboard> grouped = new HashSet<>();
+
   private int nextBinding;
 
   SubqueryConverter(
@@ -83,6 +96,32 @@ final class SubqueryConverter extends SqlToRelConverter {
               "a subquery stands for a value, or follows EXISTS, IN, ANY, ALL or ARRAY");
       default -> null;
     };
+  }
+
+  @Override
+  protected RelNode createAggregate(
+      Blackboard board,
+      ImmutableBitSet groupSet,
+      ImmutableList<ImmutableBitSet> groupSets,
+      List<org.apache.calcite.rel.core.AggregateCall> calls) {
+    grouped.add(board);
+    return super.createAggregate(board, groupSet, groupSets, calls);
+  }
+
+  /** Calcite asserts that the types which it has validated are those which it finds now. */
+  @Override
+  public RelRoot convertWith(SqlWith with, boolean top) {
+    try {
+      return super.convertWith(with, top);
+    } catch (AssertionError e) {
+      if (String.valueOf(e.getMessage()).contains("RepeatUnion")) {
+        throw SqlNodes.invalid(
+            with,
+            "a column of WITH RECURSIVE gets a wider type at each step; CAST it to one type on both"
+                + " sides of UNION");
+      }
+      throw e;
+    }
   }
 
   private RexNode value(SqlCall call, SubqueryOperator.Use use, Blackboard board) {
@@ -152,6 +191,13 @@ final class SubqueryConverter extends SqlToRelConverter {
     open.pop();
     RexNode value = subquery.around.convertExpression(column.identifier);
     open.push(subquery);
+    if (value instanceof RexInputRef
+        && grouped.contains(subquery.around)
+        && subquery.around.scope.getNode() instanceof SqlSelect select
+        && board.getValidator().getSelectScope(select) instanceof AggregatingScope groups) {
+      // The validator does not look into subqueries for this.
+      groups.checkAggregateExpr(column.identifier, true);
+    }
     if (!subquery.arguments.contains(value)) {
       subquery.arguments.add(value);
     }

@@ -4,6 +4,7 @@ import static io.sluice.planner.codegen.RuntimeCalls.*;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ScalarFunction;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.Parameter;
 import io.sluice.planner.function.PluginOperator;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -61,6 +63,11 @@ final class FunctionLowering {
       if (call.getType().getComponentType() != null) {
         return apply(call.clone(arguments.get(0).getType(), arguments), arguments);
       }
+    }
+    if (operator.getKind() == SqlKind.ARRAY_TO_STRING
+        && SluiceTypeFactory.toSluice(call.getType()).kind() == TypeKind.STRING) {
+      // Calcite's code takes no numbers, though its validator does.
+      arguments.set(0, casts.cast(arguments.get(0), DataType.array(DataType.STRING)));
     }
     return apply(call, arguments);
   }

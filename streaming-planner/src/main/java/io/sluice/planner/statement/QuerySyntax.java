@@ -17,7 +17,9 @@ public record QuerySyntax(
   }
 
   public ChangeSelectionSpec changes() {
-    return mode == null ? ChangeSelectionSpec.ISTREAM : mode;
+    return mode == null || (mode == ChangeSelectionSpec.IRSTREAM && InnerChanges.areNamedIn(tree))
+        ? ChangeSelectionSpec.ISTREAM
+        : mode;
   }
 
   /** A keyword holds for the whole statement, so that a tool can wrap the query in another. */

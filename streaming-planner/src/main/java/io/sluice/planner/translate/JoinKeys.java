@@ -27,7 +27,7 @@ record JoinKeys(RexNode left, RexNode right) {
   }
 
   /** An ANY value of another kind than the other side's would quietly equal nothing. */
-  private static RexNode comparable(RexNode value, RexNode other) {
+  static RexNode comparable(RexNode value, RexNode other) {
     RelDataType type = other.getType();
     if (!SluiceTypeFactory.isAny(value.getType()) || SluiceTypeFactory.isAny(type)) {
       return value;

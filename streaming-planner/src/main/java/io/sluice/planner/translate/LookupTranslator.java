@@ -73,7 +73,8 @@ final class LookupTranslator {
           // A value that the column cannot hold finds nothing, and the equality still judges the
           // rest.
           converted =
-              Expressions.REX.makeAbstractCast(SqlParserPos.ZERO, converted.getType(), value, true);
+              Expressions.REX.makeAbstractCast(
+                  SqlParserPos.ZERO, converted.getType(), JoinKeys.comparable(value, column), true);
         }
         streamKeys.add(inputs.add(converted));
       }

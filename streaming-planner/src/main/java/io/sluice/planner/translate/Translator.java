@@ -13,9 +13,11 @@ import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.StreamTable;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.function.ChangesOperator;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.Casts;
+import io.sluice.planner.runtime.ChangesAsRowsSpec;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
@@ -77,17 +79,8 @@ public final class Translator {
       List<String> names,
       List<StreamSchema> streams,
       Function<StreamSchema, Algebra> derivedStreams) {
-    Translator translator =
-        new Translator(
-            query.stateTtl().orElse(StateTtl.FOREVER),
-            new ReaderShaping(query, changes),
-            derivedStreams);
-    Demand demand =
-        new Demand(
-            all(query.root()),
-            Map.of(),
-            query.aggregatesOutermost() ? Demand.Place.OUTERMOST_SELECT : Demand.Place.TOP);
-    Source.Planned rows = translator.reader.apply(translator.translate(query.root(), demand));
+    Source.Planned rows =
+        whole(query, changes, query.stateTtl().orElse(StateTtl.FOREVER), derivedStreams);
     List<Field> columns = new ArrayList<>();
     rows.fields().forEach(field -> columns.add(new Field(names.get(columns.size()), field.type())));
 
@@ -108,6 +101,21 @@ public final class Translator {
                       + " its stream instead, or join it to a stream with no window");
             });
     return plan;
+  }
+
+  private static Source.Planned whole(
+      Algebra query,
+      ChangeSelectionSpec changes,
+      long stateTtl,
+      Function<StreamSchema, Algebra> derivedStreams) {
+    Translator translator =
+        new Translator(stateTtl, new ReaderShaping(query, changes), derivedStreams);
+    Demand demand =
+        new Demand(
+            all(query.root()),
+            Map.of(),
+            query.aggregatesOutermost() ? Demand.Place.OUTERMOST_SELECT : Demand.Place.TOP);
+    return translator.reader.apply(translator.translate(query.root(), demand));
   }
 
   private Relation translate(RelNode rel, Demand demand) {
@@ -174,10 +182,16 @@ public final class Translator {
   }
 
   /** A projection, together with the filter below it if there is one. */
-  private Relation select(RelNode below, List<? extends RexNode> projects, Demand demand) {
+  private Relation select(RelNode input, List<? extends RexNode> projects, Demand demand) {
+    RelNode below = Qualify.asWhere(input);
     List<RexNode> needed = Expressions.onlyNeeded(projects, demand.needed());
     List<RexNode> conditions =
         below instanceof Filter filter ? RowTranslator.conjuncts(filter.getCondition()) : List.of();
+    if (conditions.size() == 1
+        && conditions.get(0) instanceof RexCall call
+        && call.getOperator() instanceof ChangesOperator marker) {
+      return changes(below.getInput(0), marker);
+    }
     if (MatchTranslator.isMatch(conditions)) {
       return MatchTranslator.translate(
           read -> translate(below.getInput(0), read), conditions.get(0), needed, options.stateTtl);
@@ -204,6 +218,23 @@ public final class Translator {
         new FromTranslator(this::translate, options.stateTtl)
             .translate(from, early, Expressions.inputsOf(Expressions.concat(late, needed)), window);
     return RowTranslator.select(rows, late, needed, demand, options.stateTtl);
+  }
+
+  /** The rows of an inner IRSTREAM, as its own reader would get them. */
+  private Relation changes(RelNode rel, ChangesOperator marker) {
+    Algebra query =
+        new Algebra(
+            rel, Optional.empty(), Optional.empty(), marker.aggregates(), marker.distinctUpdates());
+    Source.Planned rows =
+        whole(query, ChangeSelectionSpec.IRSTREAM, options.stateTtl, derivedStreams);
+    List<Field> fields = new ArrayList<>(rows.fields());
+    fields.add(0, ChangeSelectionSpec.OPERATION);
+    return Relation.of(
+        new Source.Planned(
+            rows.through(ChangeSelectionSpec.IRSTREAM).feeding(new ChangesAsRowsSpec()),
+            fields,
+            Map.of(),
+            rows.traits().resultsOf(null)));
   }
 
   private Relation limit(Sort sort, Demand demand) {

@@ -3,14 +3,20 @@ package io.sluice.planner.translate;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
 import io.sluice.core.time.BackdateSpec;
 import io.sluice.core.window.RetimeSpec;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowAggregateSpec;
 import io.sluice.core.window.WindowRowsSpec;
 import io.sluice.core.window.WindowSpec;
+import io.sluice.planner.codegen.CalcCompiler;
+import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.function.WindowDefinition;
+import io.sluice.planner.runtime.CalcSpec;
+import io.sluice.planner.runtime.HidingCalcSpec;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +26,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Plans windows. */
@@ -89,6 +96,11 @@ final class WindowTranslator {
         open.definition()
             .shape()
             .in(input.source().traits().time().zone(), inputs.addAll(open.partition()));
+    if (open.definition().cutsInputs()
+        && !(window instanceof Window.Fixed)
+        && !Expressions.find(Expressions.concat(conditions, values), call -> true).isEmpty()) {
+      return new Feed(hiding(input.in(null), conditions, values), window, values.size());
+    }
     if (conditions.isEmpty() || window instanceof Window.Fixed) {
       // No event moves such a window's bounds, so a filter may as well come first.
       return new Feed(
@@ -110,6 +122,24 @@ final class WindowTranslator {
     }
     guarded.add(passes);
     return new Feed(computeEvents(input.in(null), guarded), window, guarded.size() - 1);
+  }
+
+  /** Every event with its values, and then whether it meets the conditions and has no row error. */
+  private static Source.Planned hiding(
+      Relation input, List<RexNode> conditions, List<RexNode> values) {
+    OperatorInputs read = new OperatorInputs();
+    List<RexNode> all = read.carry(Expressions.concat(conditions, values), expression -> false);
+    Source.Planned events = computeEvents(input, read.columns());
+    List<RexNode> outputs = Util.skip(all, conditions.size());
+    CalcSpec calc =
+        CalcCompiler.compile(events.fields(), all.subList(0, conditions.size()), outputs);
+    ExpressionText text = new ExpressionText(events.fields());
+    List<Field> fields = new ArrayList<>();
+    outputs.forEach(
+        value -> fields.add(new Field(text.of(value), calc.outputs().get(fields.size()))));
+    fields.add(new Field("visible", DataType.BOOLEAN));
+    return new Source.Planned(
+        events.feeding(new HidingCalcSpec(calc)), fields, Map.of(), events.traits());
   }
 
   /** The output of a window's operator, whose last two columns are the bounds. */

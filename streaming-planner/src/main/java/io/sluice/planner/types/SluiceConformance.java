@@ -52,4 +52,24 @@ public final class SluiceConformance extends SqlAbstractConformance {
   public boolean shouldConvertRaggedUnionTypesToVarying() {
     return true;
   }
+
+  @Override
+  public boolean isLimitStartCountAllowed() {
+    return true;
+  }
+
+  @Override
+  public boolean isOffsetLimitAllowed() {
+    return true;
+  }
+
+  @Override
+  public boolean isApplyAllowed() {
+    return true;
+  }
+
+  @Override
+  public boolean isMinusAllowed() {
+    return true;
+  }
 }

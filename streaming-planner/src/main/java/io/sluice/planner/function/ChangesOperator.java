@@ -1,0 +1,41 @@
+package io.sluice.planner.function;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlOperatorBinding;
+
+/**
+ * The WHERE of a SELECT that stands for the changes of an IRSTREAM in its FROM, and whose first
+ * column stands for {@code _op}. That IRSTREAM has the rules of an outermost SELECT.
+ */
+public final class ChangesOperator extends ResolvedOperator {
+  private final boolean aggregates;
+  private final boolean distinctUpdates;
+
+  public ChangesOperator(boolean aggregates, boolean distinctUpdates) {
+    super("CHANGES" + List.of(aggregates, distinctUpdates));
+    this.aggregates = aggregates;
+    this.distinctUpdates = distinctUpdates;
+  }
+
+  public boolean aggregates() {
+    return aggregates;
+  }
+
+  public boolean distinctUpdates() {
+    return distinctUpdates;
+  }
+
+  /** It has no operands, but is no constant. */
+  @Override
+  public boolean isDynamicFunction() {
+    return true;
+  }
+
+  @Override
+  public RelDataType inferReturnType(SqlOperatorBinding binding) {
+    return SluiceTypeFactory.INSTANCE.toCalcite(DataType.BOOLEAN);
+  }
+}
