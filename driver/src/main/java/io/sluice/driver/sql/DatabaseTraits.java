@@ -24,7 +24,7 @@ abstract class DatabaseTraits extends SupportedFeatures {
 
   @Override
   public boolean nullsAreSortedHigh() {
-    return true;
+    return false;
   }
 
   @Override
@@ -39,7 +39,7 @@ abstract class DatabaseTraits extends SupportedFeatures {
 
   @Override
   public boolean nullsAreSortedAtEnd() {
-    return false;
+    return true;
   }
 
   @Override
