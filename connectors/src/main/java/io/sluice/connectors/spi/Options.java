@@ -8,10 +8,15 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A checked {@code WITH (...)} list. Every refusal is an {@code INVALID_DEFINITION}. */
 public final class Options {
+  /** In a value that is wrong: a login with no scheme, or what a missing quote has swallowed. */
+  private static final Pattern STRAY_PASSWORD =
+      Pattern.compile("(?is)^(?!jdbc:)([^/:@]*:)(?!//).*(?=@)|(,\\s*password\\s*=).*");
+
   private record Given(Option<?> option, String text) {}
 
   private final List<Given> given;
@@ -104,7 +109,8 @@ public final class Options {
   }
 
   private static SluiceException refusal(Option<?> option, String text, String reason) {
-    return invalid(option.name() + "='" + option.show(text) + "' is refused: " + reason);
+    String shown = STRAY_PASSWORD.matcher(option.show(text)).replaceFirst("$1$2******");
+    return invalid(option.name() + "='" + shown + "' is refused: " + reason);
   }
 
   // The value is left out, since the key may be a mistyped PASSWORD.

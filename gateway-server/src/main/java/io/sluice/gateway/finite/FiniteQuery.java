@@ -133,6 +133,11 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
   }
 
   @Override
+  public ResultSink sink() {
+    return sink;
+  }
+
+  @Override
   public void failNow(SluiceException error) {
     if (stop()) {
       sink.fail(error);
@@ -215,6 +220,7 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
                 + settings.describe(Setting.MAX_QUERY_STATE)
                 + "; add a WHERE or a LIMIT, select fewer columns, or name the larger table first");
       }
+      queries.reportState(FiniteQuery.this, stateBytes);
     }
 
     @Override

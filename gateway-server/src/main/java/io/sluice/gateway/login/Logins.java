@@ -64,11 +64,14 @@ public final class Logins implements AutoCloseable {
       return CompletableFuture.completedFuture(Verdict.Refused.NO_LOGIN);
     }
     User user = users.get(parts[0]);
+    if (users.isEmpty()) {
+      return CompletableFuture.completedFuture(refuse(null, address));
+    }
+    // An unknown name takes as long to refuse as a wrong password.
+    PasswordHash stored =
+        user == null ? users.values().iterator().next().password().decoy() : user.password();
     Attempt attempt =
-        new Attempt(
-            address,
-            digest.hashString(login, StandardCharsets.UTF_8),
-            user == null ? PasswordHash.NOBODY : user.password());
+        new Attempt(address, digest.hashString(login, StandardCharsets.UTF_8), stored);
     CompletableFuture<Boolean> matches = checked.get(attempt, key -> startCheck(key, parts[1]));
     if (matches == null) {
       return CompletableFuture.completedFuture(Verdict.Refused.BUSY);

@@ -14,17 +14,14 @@ import javax.crypto.spec.PBEKeySpec;
 
 /** A salted PBKDF2 hash, which keeps its own cost so that the cost of new ones can rise. */
 public record PasswordHash(int iterations, String salt, String hash) {
-  /** About a third of a second. */
-  public static final int ITERATIONS = 600_000;
+  /** A few tenths of a second. */
+  public static final int ITERATIONS = 210_000;
 
   private static final int SALT_BYTES = 16;
   private static final int HASH_BITS = 256;
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final Pattern FORM =
-      Pattern.compile("pbkdf2-sha256\\$([1-9]\\d{0,7})\\$([\\w-]{22})\\$([\\w-]{43})");
-
-  /** Takes as long as any other to check, and no password matches it. */
-  static final PasswordHash NOBODY = new PasswordHash(ITERATIONS, newSalt(), "");
+      Pattern.compile("pbkdf2-sha512\\$([1-9]\\d{0,7})\\$([\\w-]{22})\\$([\\w-]{43})");
 
   public static PasswordHash of(String password, int iterations) {
     String salt = newSalt();
@@ -45,9 +42,14 @@ public record PasswordHash(int iterations, String salt, String hash) {
         hash.getBytes(StandardCharsets.US_ASCII));
   }
 
+  /** Takes as long as this one to check, and no password matches it. */
+  PasswordHash decoy() {
+    return new PasswordHash(iterations, salt, "");
+  }
+
   /** As the users file holds it. */
   String encoded() {
-    return "pbkdf2-sha256$" + iterations + "$" + salt + "$" + hash;
+    return "pbkdf2-sha512$" + iterations + "$" + salt + "$" + hash;
   }
 
   private static String newSalt() {
@@ -62,7 +64,7 @@ public record PasswordHash(int iterations, String salt, String hash) {
             password.toCharArray(), Base64.getUrlDecoder().decode(salt), iterations, HASH_BITS);
     try {
       return encode(
-          SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256").generateSecret(input).getEncoded());
+          SecretKeyFactory.getInstance("PBKDF2WithHmacSHA512").generateSecret(input).getEncoded());
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("Every JDK has PBKDF2", e);
     }

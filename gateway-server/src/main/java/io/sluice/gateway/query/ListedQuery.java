@@ -2,10 +2,13 @@ package io.sluice.gateway.query;
 
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.engine.api.QueryStatus;
+import io.sluice.gateway.engine.api.ResultSink;
 
 /** A query that counts as open, shows in {@code sys.queries} and can be cancelled. */
 public interface ListedQuery {
   QueryStatus status();
+
+  ResultSink sink();
 
   /** Stops it without blocking, and gives its reader the error. */
   void failNow(SluiceException error);

@@ -10,12 +10,15 @@ import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.engine.api.Role;
 import io.sluice.gateway.ingest.Ingest;
+import io.sluice.gateway.memory.MemoryBudget;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.work.Workers;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -29,12 +32,15 @@ public final class Queries implements AutoCloseable {
   private final long maxPartialMatches;
   private final AtomicLong lastId = new AtomicLong();
   private final Set<ListedQuery> running = new LinkedHashSet<>();
+  private final Map<ListedQuery, MemoryBudget.Holding> states = new ConcurrentHashMap<>();
+  private final MemoryBudget memory;
   private boolean closed;
 
   public Queries(Settings settings, Workers workers, Ingest ingest) {
     this.settings = settings;
     this.workers = workers;
     this.ingest = ingest;
+    this.memory = new MemoryBudget(settings);
     this.maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
     this.maxWindowsPerEvent = settings.number(Setting.MAX_WINDOWS_PER_EVENT);
     this.maxPartialMatches = settings.number(Setting.MAX_PARTIAL_MATCHES);
@@ -167,8 +173,21 @@ public final class Queries implements AutoCloseable {
     }
   }
 
+  /** Counts a query's state against the limit for all. It or a larger query may fail for that. */
+  public void reportState(ListedQuery query, long bytes) {
+    MemoryBudget.Holding state = states.get(query);
+    if (state != null) {
+      state.resize(bytes);
+      state.makeRoom();
+    }
+  }
+
   public synchronized void remove(ListedQuery query) {
     running.remove(query);
+    MemoryBudget.Holding state = states.remove(query);
+    if (state != null) {
+      state.close();
+    }
   }
 
   /** Counts a query as open until it is removed, or refuses it if too many are. */
@@ -183,6 +202,9 @@ public final class Queries implements AutoCloseable {
               + " queries are open already; close some result sets");
     }
     running.add(query);
+    MemoryBudget.Account account = memory.newAccount();
+    states.put(query, account.hold(query::failNow));
+    query.sink().countIn(account);
   }
 
   private synchronized List<ListedQuery> snapshot() {

@@ -293,6 +293,11 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   }
 
   @Override
+  public ResultSink sink() {
+    return sink;
+  }
+
+  @Override
   public void failNow(SluiceException error) {
     if (stop()) {
       sink.fail(error);
@@ -518,6 +523,7 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   private void checkState() {
     stateBytes = circuit.stateBytes() + steward.heldBytes();
     queries.checkState(stateBytes);
+    queries.reportState(this, stateBytes);
   }
 
   private final class Host implements OperatorContext {

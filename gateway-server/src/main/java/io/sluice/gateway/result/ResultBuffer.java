@@ -11,6 +11,7 @@ import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.gateway.engine.api.QueryHandle;
 import io.sluice.gateway.engine.api.ResultSink;
+import io.sluice.gateway.memory.MemoryBudget;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.wire.Failures;
@@ -39,6 +40,7 @@ public final class ResultBuffer implements ResultSink {
 
   private List<NamedType> columns = List.of();
   private @Nullable QueryHandle query;
+  private volatile MemoryBudget.@Nullable Holding memory;
   private boolean endsMidUpdate;
   private boolean ended;
   private boolean discarded;
@@ -68,6 +70,13 @@ public final class ResultBuffer implements ResultSink {
   }
 
   @Override
+  public synchronized void countIn(MemoryBudget.Account account) {
+    if (!discarded) {
+      memory = account.hold(error -> discard(Failures.of(error)));
+    }
+  }
+
+  @Override
   public void rows(Batch batch) {
     if (batch.size() == 0) {
       if (!batch.endsMidUpdate() && completeUpdate()) {
@@ -85,6 +94,10 @@ public final class ResultBuffer implements ResultSink {
                   + " faster, select less, or raise the limit");
       fail(tooSlow);
       throw tooSlow;
+    }
+    MemoryBudget.Holding held = memory;
+    if (held != null) {
+      held.makeRoom();
     }
     wakeReaders();
   }
@@ -126,6 +139,9 @@ public final class ResultBuffer implements ResultSink {
       ended = true;
       failure = reason;
       unread.clear();
+      if (memory != null) {
+        memory.close();
+      }
     }
     finish(reason);
   }
@@ -161,6 +177,7 @@ public final class ResultBuffer implements ResultSink {
         return false;
       }
       unread.add(chunk);
+      reportSize();
       endsMidUpdate = midUpdate;
       crowded = unread.bytes() > maxBytes / CROWDED_SHARE;
     }
@@ -187,6 +204,7 @@ public final class ResultBuffer implements ResultSink {
       warnings.forgetBefore(fetch.warningOffset());
       if (fetch.maxRows() > 0 && unread.holds(fetch.offset())) {
         unread.forgetBefore(fetch.offset());
+        reportSize();
       }
       if (crowded && unread.bytes() <= maxBytes / CROWDED_SHARE) {
         crowded = false;
@@ -195,6 +213,12 @@ public final class ResultBuffer implements ResultSink {
     }
     if (toResume != null) {
       toResume.resume();
+    }
+  }
+
+  private void reportSize() {
+    if (memory != null) {
+      memory.resize(unread.bytes());
     }
   }
 

@@ -24,11 +24,15 @@ public enum Setting {
   MAX_SQL_NESTING(Form.COUNT, "200", "The deepest nesting in SQL text."),
   MAX_UNREAD_RESULTS(Form.SIZE, "64MiB", "How far one reader may fall behind."),
   MAX_QUERY_STATE(
-      Form.SIZE, shareOfHeap(4), "The state of one query; by default a quarter of the heap."),
+      Form.SIZE, percentOfHeap(25), "The state of one query; by default a quarter of the heap."),
   MAX_HISTORY_SIZE(
       Form.SIZE,
-      shareOfHeap(8),
+      percentOfHeap(12.5),
       "The history that all streams keep in memory; by default an eighth of the heap."),
+  MAX_QUERY_MEMORY(
+      Form.SIZE,
+      percentOfHeap(55),
+      "The state and unread results of all queries; by default 55 percent of the heap."),
   MAX_WINDOWS_PER_EVENT(Form.COUNT, "100000", "How many windows one event may fall into."),
   MAX_PARTIAL_MATCHES(Form.COUNT, "100000", "How many partial matches a pattern has for one key."),
   MAX_OPEN_QUERIES(Form.COUNT, "10000", "How many queries may run at once."),
@@ -66,8 +70,8 @@ public enum Setting {
     this.description = description;
   }
 
-  private static String shareOfHeap(int divisor) {
-    return (Runtime.getRuntime().maxMemory() / divisor >> 20) + "MiB";
+  private static String percentOfHeap(double percent) {
+    return ((long) (Runtime.getRuntime().maxMemory() * percent / 100) >> 20) + "MiB";
   }
 
   public Form form() {

@@ -157,11 +157,10 @@ class LoginTest {
         }
         assertFails("42501", () -> run(connection, sql))
             .hasMessageContaining("role " + need.getValue());
-        assertThatThrownBy(() -> connection.prepareStatement(sql).execute())
-            .hasStackTraceContaining("Permission denied");
+        assertFails("42501", () -> connection.prepareStatement(sql).execute());
         Statement batch = connection.createStatement();
         batch.addBatch(sql);
-        assertThatThrownBy(batch::executeBatch).hasStackTraceContaining("Permission denied");
+        assertThatThrownBy(batch::executeBatch).hasMessageContaining("Permission denied");
       }
     }
   }

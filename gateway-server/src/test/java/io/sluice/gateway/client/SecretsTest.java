@@ -2,10 +2,15 @@ package io.sluice.gateway.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpServer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -46,6 +51,10 @@ class SecretsTest {
         "TYPE='mqtt', SERVER='tcp://a:hunter2@127.0.0.1:1'",
         "TYPE='mqtt', USERNAME='a', PASSWORD='hunter2', PASSWORD_FILE='f'",
         "TYPE='nope', PASSWORD='hunter2'",
+        "TYPE='http', URL='http://a:hunter2@127.0.0.1:1'",
+        "TYPE='kafka', SERVER='a:hunter2@127.0.0.1:1'",
+        "TYPE='zmq', SERVER='tcp://a:hunter2@127.0.0.1:1'",
+        "TYPE='mqtt', SERVER='x, PASSWORD=hunter2, USERNAME=''a'",
         "TYPE='jdbc', URL='jdbc:nope://127.0.0.1/d?password=hunter2'",
         "TYPE='jdbc', URL='nope://a:hunter2@127.0.0.1/d'",
         "TYPE='jdbc', URL='jdbc:h2:mem:d;PASSWORD=hunter2;INIT=x'"
@@ -60,7 +69,9 @@ class SecretsTest {
         "TYPE='mqtt', USERNAME='a', PASSWORD='hunter2'",
         "TYPE='mqtt', USERNAME='a', pass_word=hunter2 /* hunter2 */",
         "TYPE='jdbc', URL='jdbc:h2:mem:d', USERNAME='a', PASSWORD=\"hunter2\"",
-        "TYPE='jdbc', URL='jdbc:h2:mem:d;USER=a;PASSWORD=hunter2'"
+        "TYPE='jdbc', URL='jdbc:h2:mem:d;USER=a;PASSWORD=hunter2'",
+        "TYPE='http', USERNAME='a', PASSWORD='hunter2'",
+        "TYPE='kafka', SERVER='127.0.0.1:1', USERNAME='a', PASSWORD='hunter2'"
       })
   void aConnectionThatIsShown(String options) throws SQLException {
     db.run("CREATE OR REPLACE CONNECTION shown WITH (" + options + ")");
@@ -89,6 +100,37 @@ class SecretsTest {
       })
   void aRefusedUrl(String url) {
     assertHidden(catchThrowable(() -> db.connect(url.formatted(db.url()))));
+  }
+
+  @Test
+  void aSinkThatFails() throws Exception {
+    HttpServer busy =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    busy.createContext(
+        "/",
+        exchange -> {
+          exchange.sendResponseHeaders(503, -1);
+          exchange.close();
+        });
+    busy.start();
+    db.own(() -> busy.stop(0));
+    db.run(
+        "CREATE SINK hook WITH (TYPE='http', DATASOURCE='http://127.0.0.1:%d/in?token=hunter2')"
+            .formatted(busy.getAddress().getPort()));
+    db.run("CREATE QUERY q AS INSERT INTO hook SELECT STREAM v FROM s");
+    db.run("INSERT INTO s VALUES (1)");
+    await().until(() -> text("SELECT * FROM sys.queries").contains("answered 503"));
+
+    for (String sql :
+        List.of(
+            "SHOW SINKS",
+            "SHOW CREATE SINK hook",
+            "SHOW QUERIES",
+            "SELECT * FROM sys.queries",
+            "SELECT * FROM sys.streams",
+            "SELECT * FROM sys.errors")) {
+      assertThat(text(sql)).as(sql).doesNotContain("hunter");
+    }
   }
 
   @Test

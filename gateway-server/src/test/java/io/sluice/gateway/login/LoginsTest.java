@@ -19,7 +19,7 @@ class LoginsTest {
   void guessesDelayNeitherAKnownClientNorAnotherAddress() throws Exception {
     UsersFile file = new UsersFile(folder.resolve("users"));
     file.put(new User("ann", Role.READER, PasswordHash.of("right", 1)));
-    file.put(new User("slow", Role.READER, PasswordHash.of("right", 50_000)));
+    file.put(new User("slow", Role.READER, PasswordHash.of("right", 20_000)));
     try (Logins logins = new Logins(UserDirectory.of(file))) {
       assertThat(logins.check(basic("ann:right"), "a").get()).isInstanceOf(Verdict.Admitted.class);
 
@@ -41,7 +41,7 @@ class LoginsTest {
 
     PasswordHash stored =
         PasswordHash.parse(
-                "pbkdf2-sha256$10$AAECAwQFBgcICQoLDA0ODw$7reaSZSwiHvY-bB214jaPCAxpqEt9MJ8DuQmALlu-k0")
+                "pbkdf2-sha512$10$AAECAwQFBgcICQoLDA0ODw$lZhq7ifmDltumFmcVDG9m4suitxmHqZN2hlKgYEHNLc")
             .orElseThrow();
     assertThat(stored.matches("pä:ss")).isTrue();
     assertThat(stored.matches("pa:ss")).isFalse();

@@ -1,10 +1,15 @@
 package io.sluice.gateway.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.sluice.gateway.engine.LocalEngine;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.http.Gateway;
+import io.sluice.gateway.settings.Settings;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -172,6 +177,24 @@ class ShellTest {
 
     assertThat(run(Format.TABLE, Script.of(file))).isEqualTo(1);
     assertThat(errors.toString()).contains("run itself");
+  }
+
+  @Test
+  void afterARestartOneStatementFailsAndTheNextConnects() throws Exception {
+    StatementRunner.Style style = new StatementRunner.Style(Format.CSV, 0, 0);
+    try (Engine engine = LocalEngine.start(Settings.DEFAULTS);
+        Gateway first = Gateway.start(engine, Settings.DEFAULTS, "127.0.0.1", 0);
+        StatementRunner runner =
+            new StatementRunner(new Target(first.jdbcUrl()), out, new PrintWriter(errors))) {
+      int port = first.port();
+      first.close();
+      try (Gateway second = Gateway.start(engine, Settings.DEFAULTS, "127.0.0.1", port)) {
+        assertThatThrownBy(() -> runner.run("SELECT 1 AS a", style))
+            .hasMessageContaining("restarted");
+        runner.run("SELECT 2 AS b", style);
+      }
+    }
+    assertThat(out.toString()).isEqualTo("b\r\n2\r\n");
   }
 
   private int run(Format format, Script... scripts) {

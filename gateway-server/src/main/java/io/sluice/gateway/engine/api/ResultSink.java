@@ -2,6 +2,7 @@ package io.sluice.gateway.engine.api;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.memory.MemoryBudget;
 
 /**
  * Takes a query's result. Called from the engine's threads, so no method may block. {@link #warn}
@@ -17,6 +18,9 @@ public interface ResultSink {
 
   /** Takes a warning for the reader. The engine caps their rate, but not their total. */
   void warn(String message);
+
+  /** Called before any rows. A sink that keeps rows counts them in its query's account. */
+  default void countIn(MemoryBudget.Account account) {}
 
   void end();
 

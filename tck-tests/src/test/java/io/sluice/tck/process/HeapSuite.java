@@ -1,0 +1,180 @@
+package io.sluice.tck.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.jdbc.Appender;
+import io.sluice.jdbc.SluiceConnection;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** A server with its default limits in a heap of 256 MiB, and a neighbour that must lose no row. */
+@Execution(ExecutionMode.SAME_THREAD)
+class HeapSuite {
+  private static final String PADDING = "x".repeat(200);
+  private static final int ROWS_PER_STEP = 20_000;
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  private Child server;
+  private String url;
+  private Connection connection;
+  private FutureTask<Long> neighbour;
+  private long fed;
+
+  @BeforeEach
+  void start(@TempDir Path directory) throws Exception {
+    server =
+        Child.java(
+            directory,
+            List.of(
+                "-Xmx256m",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-jar",
+                Child.SERVER_JAR.toString(),
+                "server",
+                "--port=0"));
+    url = server.awaitJdbcUrl();
+    connection = DriverManager.getConnection(url);
+    run("CREATE STREAM s (v BIGINT, t STRING) WITH (TYPE='memory')");
+    run("CREATE STREAM p (t STRING) WITH (TYPE='httppush', DATASOURCE='/in')");
+    ResultSet rows = query("SELECT STREAM v FROM s");
+    neighbour =
+        new FutureTask<>(
+            () -> {
+              long count = 0;
+              for (; rows.next() && rows.getLong(1) >= 0; count++) {
+                assertThat(rows.getLong(1)).isEqualTo(count);
+              }
+              return count;
+            });
+    new Thread(neighbour).start();
+  }
+
+  @AfterEach
+  void theNeighbourHasEveryRowAndTheLogIsQuiet() throws Exception {
+    try (Child stopping = server) {
+      assertThat(stopping.errors() + stopping.output()).doesNotContain("OutOfMemory");
+      run("INSERT INTO s VALUES (-1, '')");
+      assertThat(neighbour.get()).isPositive().isEqualTo(fed);
+      connection.close();
+      stopping.signal("TERM");
+      assertThat(stopping.awaitCleanExit(143)).hasSize(2);
+    }
+  }
+
+  @Test
+  void eachAbuseGetsItsOwnError() throws Exception {
+    ResultSet unread = query("SELECT STREAM v, t FROM s");
+    ResultSet grouped = query(groupBy(0));
+    ResultSet pushed = query("SELECT STREAM t FROM p");
+
+    feedUntilOpenQueries(2);
+    HttpResponse<String> oversized = push(17).get();
+
+    assertThat(oversized.statusCode()).isEqualTo(413);
+    assertThat(oversized.body()).contains("--max-message-size");
+    assertThat(failureOf(unread)).contains("--max-unread-results");
+    assertThat(failureOf(grouped)).contains("--max-query-state");
+    assertThat(push(0).get().statusCode()).isEqualTo(200);
+    assertThat(pushed.next()).isTrue();
+  }
+
+  @Test
+  void manyAbusesAtOnceStayWithinTheHeap() throws Exception {
+    query("SELECT STREAM t FROM p");
+    List<ResultSet> greedy = new ArrayList<>();
+    for (int i = 0; i < 10; i++) {
+      greedy.add(query("SELECT STREAM v, t || '" + i + "' FROM s"));
+      greedy.add(query(groupBy(i)));
+    }
+    feedStep();
+    List<CompletableFuture<HttpResponse<String>>> pushes =
+        Stream.generate(() -> push(20)).limit(8).toList();
+
+    feedUntilOpenQueries(2);
+
+    assertThat(pushes.stream().map(push -> push.join().statusCode()))
+        .contains(413)
+        .isSubsetOf(413, 503);
+    assertThat(greedy.stream().map(HeapSuite::failureOf))
+        .allMatch(message -> message.matches(".*--max-(query-memory|query-state|unread-results).*"))
+        .filteredOn(message -> message.contains("--max-query-memory"))
+        .hasSizeGreaterThan(10);
+  }
+
+  private static String groupBy(int variant) {
+    return "SELECT STREAM min(v) FROM s GROUP BY t || '" + variant + "' HAVING count(*) > 1";
+  }
+
+  private void feedUntilOpenQueries(int left) throws SQLException {
+    while (openQueries() > left) {
+      feedStep();
+    }
+  }
+
+  private void feedStep() throws SQLException {
+    try (Appender appender = connection.unwrap(SluiceConnection.class).appender("s")) {
+      for (int i = 0; i < ROWS_PER_STEP; i++, fed++) {
+        appender.append(fed).append(PADDING + fed).endRow();
+      }
+    }
+  }
+
+  private int openQueries() throws SQLException {
+    int count = 0;
+    try (ResultSet rows = query("SHOW QUERIES")) {
+      while (rows.next()) {
+        count++;
+      }
+    }
+    return count;
+  }
+
+  private CompletableFuture<HttpResponse<String>> push(int mebibytes) {
+    return HTTP.sendAsync(
+        HttpRequest.newBuilder(URI.create(url.replace("jdbc:sluice:", "http:") + "/in"))
+            .POST(
+                HttpRequest.BodyPublishers.ofString(
+                    "{\"t\":\"" + "x".repeat(mebibytes << 20) + "\"}"))
+            .build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+
+  /** Reads up to the error, before which the first column must count from 0. */
+  private static String failureOf(ResultSet rows) {
+    try {
+      for (long expected = 0; rows.next(); expected++) {
+        assertThat(rows.getLong(1)).isEqualTo(expected);
+      }
+      return "A clean end";
+    } catch (SQLException e) {
+      return e.getMessage();
+    }
+  }
+
+  private ResultSet query(String sql) throws SQLException {
+    return connection.createStatement().executeQuery(sql);
+  }
+
+  private void run(String sql) throws SQLException {
+    connection.createStatement().execute(sql);
+  }
+}
