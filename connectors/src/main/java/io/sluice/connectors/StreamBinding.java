@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A checked stream definition, from which sources and decoders are made. Immutable. */
 public final class StreamBinding {
@@ -175,9 +176,13 @@ public final class StreamBinding {
     return resumed.resume(codec, new SizeGuard(resumed, listener, maxMessageSize), resumption);
   }
 
-  /** Removes what the outside keeps for a dropped stream, as {@link Source#forget} describes. */
+  /** Removes what the outside keeps for a dropped stream, or logs a warning that it could not. */
   public void forget(String identity) {
-    source.ifPresent(dropped -> dropped.forget(identity));
+    try {
+      source.ifPresent(dropped -> dropped.forget(identity));
+    } catch (SluiceException e) {
+      LoggerFactory.getLogger(StreamBinding.class).warn(e.getMessage());
+    }
   }
 
   /**

@@ -3,6 +3,7 @@ package io.sluice.connectors;
 import static io.sluice.connectors.Fixture.assertFails;
 import static io.sluice.connectors.Fixture.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SinkWriter;
@@ -128,6 +129,7 @@ class MqttJournalTest {
       first.close();
       assertFails(
           ErrorCode.SOURCE_UNAVAILABLE, () -> writer.write(List.of(row(2L))), "publish to 't'");
+      assertThatNoException().isThrownBy(() -> own.stream("", "DATASOURCE=t").forget("dropped"));
 
       try (TestBroker unused = new TestBroker(elsewhere, port)) {
         writer.write(List.of(row(2L)));
