@@ -49,23 +49,28 @@ final class RowOrder {
   }
 
   int compare(int left, int right) {
+    int order = compare(rows.columns(), left, right);
+    return order == 0 && thenByTime ? Long.compare(rows.start(left), rows.start(right)) : order;
+  }
+
+  /** Compares the keys of any row with those of one in the buffer. */
+  int compare(Column[] columns, int row, int held) {
     for (Ranking.SortKey key : keys) {
-      Column column = rows.columns()[key.column()];
+      Column left = columns[key.column()];
+      Column right = rows.columns()[key.column()];
       int order;
-      if (column.isNull(left) || column.isNull(right)) {
-        order = Boolean.compare(column.isNull(left), column.isNull(right));
+      if (left.isNull(row) || right.isNull(held)) {
+        order = Boolean.compare(left.isNull(row), right.isNull(held));
         order = key.nullsFirst() ? -order : order;
       } else {
         order =
-            key.descending()
-                ? compare(column, right, column, left)
-                : compare(column, left, column, right);
+            key.descending() ? compare(right, held, left, row) : compare(left, row, right, held);
       }
       if (order != 0) {
         return order;
       }
     }
-    return thenByTime ? Long.compare(rows.start(left), rows.start(right)) : 0;
+    return 0;
   }
 
   /** Compares two values of one type, of which neither is NULL. */

@@ -1,6 +1,7 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.relational.Ranking;
 import io.sluice.core.spi.Field;
@@ -9,6 +10,7 @@ import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Sorts by the keys, or with none by time, and gives the first {@code limit} rows. It holds not
@@ -39,6 +41,9 @@ public record SortRows(List<Field> fields, List<Ranking.SortKey> keys, long limi
     private final OperatorContext context;
     private RowBuffer rows;
 
+    /** Whether the buffer begins with the best rows so far, in order. */
+    private boolean full;
+
     Best(SortRows sort, OperatorContext context) {
       this.sort = sort;
       this.context = context;
@@ -46,12 +51,23 @@ public record SortRows(List<Field> fields, List<Ranking.SortKey> keys, long limi
     }
 
     void add(Batch batch) {
-      rows.add(batch);
+      rows.add(full ? contenders(batch) : batch);
       if (rows.size() / 2 > sort.limit) {
         RowBuffer fewer = new RowBuffer(sort.fields);
         give(fewer::add);
         rows = fewer;
+        full = true;
       }
+    }
+
+    private Batch contenders(Batch batch) {
+      RowOrder order = new RowOrder(rows, sort.keys, false);
+      Column[] columns = batch.rows().columnArray();
+      int[] better =
+          IntStream.range(0, batch.size())
+              .filter(row -> order.compare(columns, row, (int) sort.limit - 1) <= 0)
+              .toArray();
+      return batch.select(better, better.length);
     }
 
     void give(Consumer<Batch> output) {

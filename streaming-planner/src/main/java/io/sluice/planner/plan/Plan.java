@@ -104,14 +104,12 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
       lines.add(indent + finite.operator().explain());
     } else if (node instanceof PlanNode.Scan scan) {
       lines.add(
-          "%sScan %s(%s) on %s"
+          "%sScan %s(%s)%s"
               .formatted(
                   indent,
                   scan.stream().displayName(),
                   scan.columns().stream().map(ScanColumn::label).collect(Collectors.joining(", ")),
-                  scan.stream().timeField() == null
-                      ? "processing time"
-                      : "event time " + scan.stream().timeField()));
+                  timeOf(scan.stream())));
     } else if (node instanceof PlanNode.Values values) {
       lines.add(
           indent
@@ -120,5 +118,14 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
               + (values.rows().size() == 1 ? " row" : " rows"));
     }
     node.inputs().forEach(input -> explain(input, indent + "  ", lines));
+  }
+
+  private static String timeOf(StreamSchema stream) {
+    if (stream.time() == null) {
+      return "";
+    }
+    return stream.timeField() == null
+        ? " on processing time"
+        : " on event time " + stream.timeField();
   }
 }

@@ -98,6 +98,8 @@ class PlainSelectTest {
           .containsExactly("0|15000", "1|15000");
       assertThat(database.rows("SELECT v FROM s ORDER BY v DESC LIMIT 1 OFFSET 1"))
           .containsExactly("29998");
+      assertThat(database.rows("SELECT v FROM s ORDER BY MOD(v, 9000), v DESC LIMIT 5"))
+          .containsExactly("27000", "18000", "9000", "0", "27001");
       assertThat(database.rows("SELECT COUNT(*) FROM (VALUES (7)) t(w) JOIN s ON v = w"))
           .containsExactly("1");
 
