@@ -1,5 +1,6 @@
 package io.sluice.tck;
 
+import java.util.regex.Pattern;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -10,7 +11,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class CasesTest {
   static Stream<Arguments> cases() throws IOException {
     return CaseFiles.under(Path.of("cases")).stream()
-        .filter(file -> file.toString().contains(System.getProperty("case", "")))
+        .filter(file -> Pattern.compile(System.getProperty("case", "")).matcher(file.toString()).find())
         .flatMap(file -> Stream.of(Mode.values()).map(mode -> Arguments.of(file, mode)));
   }
 

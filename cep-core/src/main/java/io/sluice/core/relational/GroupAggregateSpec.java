@@ -44,7 +44,11 @@ public record GroupAggregateSpec(
      * previous values and one row with the new; those of an empty group are 0 and NULL.
      */
     PER_GROUP,
-    /**
+
+/** As PER_GROUP for no keys, and the row for no events enters at the start. */
+TOTAL,
+
+/**
      * Columns: the input's, then the calls. Each leaving event is removed and each entering event
      * enters, in event order, with its group's values after the update.
      */

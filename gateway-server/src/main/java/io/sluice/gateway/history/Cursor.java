@@ -28,7 +28,10 @@ public final class Cursor implements AutoCloseable {
     return Math.max(0, log.head().end().event() - place().event());
   }
 
-  /** The next entry, if there is one yet. */
+  /** Safe on any thread. */
+public boolean isAtEnd() { return place().after() >= log.head().end().after(); }
+
+/** The next entry, if there is one yet. */
   public @Nullable Entry peek() {
     if (page.isEmpty() && place().after() < log.head().end().after()) {
       page.addAll(log.page(place().after()));

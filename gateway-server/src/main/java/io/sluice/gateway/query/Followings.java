@@ -107,6 +107,9 @@ final class Followings {
   private long complete;
   private long worked;
 
+/** The entry that is being worked counts as unread, also if it has only a CTI. */
+private volatile boolean working;
+
   /** A query that does not outlive the end of a stream passes over the ends in its past. */
   Followings(Sequence sequence, Runnable wake, boolean outlivesEnds) {
     this.sequence = sequence;
@@ -167,8 +170,7 @@ final class Followings {
   long lag() {
     return all.stream()
         .filter(following -> !ended.contains(following))
-        .mapToLong(following -> following.cursor.lag())
-        .sum();
+        .mapToLong(following -> Math.max(following.cursor.lag(), following.cursor.isAtEnd() ? 0 : 1)).sum() + (working ? 1 : 0);
   }
 
   /** Looks for the next entry, and says whether there is one. */
@@ -210,7 +212,7 @@ final class Followings {
 
   /** Works through the entry that {@link #look} found. */
   void work(Worker worker, Consumer<Tap> atEnd) {
-    worked = next;
+    worked = next; working = true;
     for (Following following : all) {
       Entry entry = ended.contains(following) ? null : following.cursor.peek();
       if (entry == null || entry.number() != worked) {
@@ -226,7 +228,5 @@ final class Followings {
         atEnd.accept(following);
       }
       following.allowedLag = Math.min(following.allowedLag, following.cursor.lag() + MOST_LAG);
-      following.resume();
-    }
-  }
+      following.resume(); } working = false; }
 }

@@ -197,6 +197,8 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   @Override
   public QueryStatus status() {
     boolean stuck = lookups.areStuck();
+// In the order in which events move, so that none is missed on its way.
+long backlog = rowsWaiting.get() + followings.lag() + (lookups.areWaiting() ? 1 : 0) + steward.unwritten();
     return new QueryStatus(
         id(),
         request.kind(),
@@ -210,8 +212,7 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
             problems.count(Problem.Kind.REJECTED),
             problems.count(Problem.Kind.ROW_ERROR),
             problems.count(Problem.Kind.LATE),
-            stateBytes,
-            rowsWaiting.get() + followings.lag()),
+            stateBytes, backlog),
         clock.lowestCti(),
         stuck ? lookups.problem() : null);
   }

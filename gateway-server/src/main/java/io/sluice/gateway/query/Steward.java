@@ -28,7 +28,10 @@ public interface Steward {
   /** Told of every message or row that the query loses, on any thread. */
   default void lost(Problem problem) {}
 
-  /** What the steward holds for the query, which counts as its state. */
+  /** The rows that the steward has yet to write, which count as backlog. Safe on any thread. */
+default long unwritten() { return 0; }
+
+/** What the steward holds for the query, which counts as its state. */
   default long heldBytes() {
     return 0;
   }

@@ -28,7 +28,10 @@ interface Outlet {
     return 0;
   }
 
-  /** Why it cannot take rows. Safe on any thread. */
+  /** The rows that it has been given and has yet to write. Safe on any thread. */
+default long unwritten() { return 0; }
+
+/** Why it cannot take rows. Safe on any thread. */
   default Optional<Trouble> trouble() {
     return Optional.empty();
   }

@@ -12,14 +12,16 @@ import org.apache.calcite.rex.RexNode;
 final class ReaderShaping {
   private final Algebra query;
   private final ChangeSelectionSpec changes;
-  private boolean applied;
+  private final boolean keepsResult; private boolean applied;
 
-  ReaderShaping(Algebra query, ChangeSelectionSpec changes) {
+  ReaderShaping(Algebra query, ChangeSelectionSpec changes, boolean keepsResult) { this.keepsResult = keepsResult;
     this.query = query;
     this.changes = changes;
   }
 
-  ChangeSelectionSpec changes() {
+  boolean keepsResult() { return keepsResult; }
+
+ChangeSelectionSpec changes() {
     return changes;
   }
 

@@ -53,8 +53,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks a query's relational algebra from its streams upwards, choosing operators as it goes. */
 public final class Translator {
-  /** What holds for the whole of a query. */
-  record Options(ChangeSelectionSpec changes, long stateTtl) {}
+  /** What holds for the whole of a query; it is {@code kept} if its reader keeps the result. */
+record Options(ChangeSelectionSpec changes, boolean kept, long stateTtl) {}
 
   private final Options options;
   private final ReaderShaping reader;
@@ -62,7 +62,7 @@ public final class Translator {
 
   private Translator(
       long stateTtl, ReaderShaping reader, Function<StreamSchema, Algebra> derivedStreams) {
-    this.options = new Options(reader.changes(), stateTtl);
+    this.options = new Options(reader.changes(), reader.keepsResult(), stateTtl);
     this.reader = reader;
     this.derivedStreams = derivedStreams;
   }
@@ -74,13 +74,11 @@ public final class Translator {
    * @param derivedStreams gives the algebra of a derived stream's query
    */
   public static Plan plan(
-      Algebra query,
-      ChangeSelectionSpec changes,
-      List<String> names,
+      Algebra query, ChangeSelectionSpec changes, boolean kept, List<String> names,
       List<StreamSchema> streams,
       Function<StreamSchema, Algebra> derivedStreams) {
     Source.Planned rows =
-        whole(query, changes, query.stateTtl().orElse(StateTtl.FOREVER), derivedStreams);
+        whole(query, changes, kept, query.stateTtl().orElse(StateTtl.FOREVER), derivedStreams);
     List<Field> columns = new ArrayList<>();
     rows.fields().forEach(field -> columns.add(new Field(names.get(columns.size()), field.type())));
 
@@ -105,11 +103,9 @@ public final class Translator {
 
   private static Source.Planned whole(
       Algebra query,
-      ChangeSelectionSpec changes,
-      long stateTtl,
-      Function<StreamSchema, Algebra> derivedStreams) {
+      ChangeSelectionSpec changes, boolean kept, long stateTtl, Function<StreamSchema, Algebra> derivedStreams) {
     Translator translator =
-        new Translator(stateTtl, new ReaderShaping(query, changes), derivedStreams);
+        new Translator(stateTtl, new ReaderShaping(query, changes, kept), derivedStreams);
     Demand demand =
         new Demand(
             all(query.root()),
@@ -226,7 +222,7 @@ public final class Translator {
         new Algebra(
             rel, Optional.empty(), Optional.empty(), marker.aggregates(), marker.distinctUpdates());
     Source.Planned rows =
-        whole(query, ChangeSelectionSpec.IRSTREAM, options.stateTtl, derivedStreams);
+        whole(query, ChangeSelectionSpec.IRSTREAM, false, options.stateTtl, derivedStreams);
     List<Field> fields = new ArrayList<>(rows.fields());
     fields.add(0, ChangeSelectionSpec.OPERATION);
     return Relation.of(

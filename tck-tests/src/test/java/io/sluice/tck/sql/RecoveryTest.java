@@ -1,0 +1,68 @@
+package io.sluice.tck.sql;
+
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.Random;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.SoftAssertions.assertSoftly;
+/** A run with crashes and restarts gives the rows of a run with none. */
+class RecoveryTest {
+  /** What the stored directories hold: so many of the statements for this seed. Never change these. */
+  private static final long STORED_SEED = 1;
+
+  private static final int STEPS = 45;
+  private static final int STORED_STATEMENTS = 80;
+
+  @TempDir Path root;
+
+  /**
+   * Goes on from the directory that an earlier release wrote, which has checkpoints and a journal
+   * after them. Run with {@code -DwriteDataDirectory=DIR} to write that of this release.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = "format-1")
+  void everyOperatorGoesOnFromAStoredDirectoryThroughCrashes(String stored) throws Exception {
+    Map<String, Object> settings = EveryOperator.settings(root);
+    List<String> statements = EveryOperator.events(STORED_SEED, STEPS);
+    if (System.getProperty("writeDataDirectory") != null) {
+      write(Path.of(System.getProperty("writeDataDirectory")), statements.subList(0, STORED_STATEMENTS), settings);
+    }
+    Map<String, List<String>> expected = EveryOperator.undisturbed(statements, settings);
+    Path directory = Files.createDirectory(root.resolve("stored"));
+    Files.copy(Path.of("data-directories", stored, "sluice.db"), directory.resolve("sluice.db"));
+    settings.put("checkpointInterval", "200ms");
+    Random random = Fuzzing.random(7);
+    for (int next = STORED_STATEMENTS; next < statements.size(); ) {
+      int stop = Math.min(statements.size(), next + 15 + random.nextInt(20));
+      try (Database database = new Database(directory, settings)) {
+        database.run(statements.subList(next, stop).toArray(String[]::new));
+        directory = random.nextInt(3) == 0 ? directory : StoreFile.crashImage(directory, root.resolve("crash-" + stop));
+      }
+      next = stop;
+    }
+    try (Database database = new Database(directory, settings)) {
+      Map<String, List<String>> actual = EveryOperator.results(database);
+      assertSoftly(softly -> expected.forEach((sql, rows) -> softly.assertThat(actual.get(sql)).as(sql).isEqualTo(rows)));
+    }
+  }
+
+  /** Without the first checkpoints, from which a release could rebuild state that it cannot read. */
+  private void write(Path target, List<String> statements, Map<String, Object> settings) throws Exception {
+    Path directory = root.resolve("written");
+    int half = statements.size() * 3 / 4;
+    try (Database database = new Database(directory, settings)) {
+      EveryOperator.define(database);
+      database.run(statements.subList(0, half).toArray(String[]::new));
+      EveryOperator.results(database);
+    }
+    try (Database database = new Database(directory, settings)) {
+      database.run(statements.subList(half, statements.size()).toArray(String[]::new));
+      StoreFile.run(directory, "DELETE FROM checkpoint WHERE generation = 0");
+      StoreFile.crashImage(directory, target);
+    }
+  }
+}
