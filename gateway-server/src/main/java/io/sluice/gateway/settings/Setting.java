@@ -16,7 +16,7 @@ public enum Setting {
       Form.TEXT,
       null,
       "Holds the catalog, journals and checkpoints. With none, nothing is stored."),
-  FILES_DIR(Form.TEXT, null, "The only directory that file sources may read."),
+  FILES_DIR(Form.TEXT, null, "The only directory that file sources and sinks may use."),
   MAX_MESSAGE_SIZE(Form.SIZE, "16MiB", "The largest message that a source takes."),
   MAX_JSON_NESTING(Form.COUNT, "200", "The deepest nesting in a JSON message."),
   MAX_REQUEST_SIZE(Form.SIZE, "64MiB", "The largest HTTP request body."),

@@ -48,7 +48,7 @@ public final class Child implements AutoCloseable {
   }
 
   /** Runs the server jar with arguments separated by spaces. */
-  static Child sluice(Path directory, String arguments) throws IOException {
+  public static Child sluice(Path directory, String arguments) throws IOException {
     return java(
         directory,
         Stream.concat(Stream.of("-jar", SERVER_JAR.toString()), Stream.of(arguments.split(" ")))
@@ -109,7 +109,7 @@ public final class Child implements AutoCloseable {
     process.getOutputStream().close();
   }
 
-  long pid() {
+  public long pid() {
     return process.pid();
   }
 
