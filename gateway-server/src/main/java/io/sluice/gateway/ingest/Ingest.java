@@ -66,9 +66,8 @@ public final class Ingest implements ErrorLog {
    * @return completes when the sources of all journals have been opened, or have failed to
    */
   public CompletableFuture<?> update(Catalog catalog) {
-    return CompletableFuture.allOf(
-        catalog.baseStreams().stream()
-            .map(stream -> live(stream).update(stream, catalog.isJournalled(stream)))
+    Set<Long> journalled = catalog.journalledStreams(); return CompletableFuture.allOf(catalog.baseStreams().stream()
+            .map(stream -> live(stream).update(stream, journalled.contains(stream.id())))
             .toArray(CompletableFuture<?>[]::new));
   }
 
@@ -83,11 +82,8 @@ public final class Ingest implements ErrorLog {
         streams.remove(id);
       }
     }
-    Set<Long> unjournalled =
-        catalog.baseStreams().stream()
-            .filter(stream -> !catalog.isJournalled(stream))
-            .map(BaseStream::id)
-            .collect(Collectors.toSet());
+    // A stream whose definition is broken keeps its journal.
+Set<Long> unjournalled = Sets.difference(catalog.baseStreams().stream().map(BaseStream::id).collect(Collectors.toSet()), catalog.journalledStreams());
     logs.deleteUnless(
         name -> {
           List<Long> owners = Stream.of(name.split("/")).map(Long::valueOf).toList();

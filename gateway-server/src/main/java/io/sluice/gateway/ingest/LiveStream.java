@@ -55,12 +55,10 @@ public final class LiveStream {
       Consumer<Subscription> attached) {
     Supply instance;
     Optional<List<Subscription>> subscriptions;
-    boolean first;
     synchronized (this) {
       instance = shared(stream).orElse(null);
       subscriptions = instance == null ? Optional.empty() : instance.feed().add(reader, inputs);
-      first = subscriptions.isEmpty();
-      if (instance == null || first) {
+      if (instance == null || subscriptions.isEmpty()) {
         instance = newInstance(stream, stream.shared() ? null : reader.id());
         // Attached before it is listed, or an ADVANCE could end it while it is empty.
         subscriptions = instance.feed().add(reader, inputs);
@@ -68,9 +66,7 @@ public final class LiveStream {
       }
     }
     subscriptions.orElseThrow().forEach(attached);
-    if (first) {
-      instance.open(StreamBinding::open);
-    }
+    instance.open(StreamBinding::open);
     instance.awaitOpen();
   }
 
@@ -82,28 +78,20 @@ public final class LiveStream {
   /** The history, which begins now if none was kept. Not for a file, which is its own. */
   public History beginHistory() {
     History kept = history;
-    boolean opens = false;
+    
     if (kept == null) {
       synchronized (this) {
-        kept = history;
-        if (kept == null) {
-          kept = keep(false);
-          opens = !kept.supply().isOpen();
-        }
+        kept = history == null ? keep(false) : history;
       }
     }
-    if (opens) {
-      kept.supply().open(StreamBinding::open);
-    }
+    kept.supply().open(StreamBinding::open);
     try {
       kept.supply().awaitOpen();
     } catch (SluiceException e) {
       endHistory(kept, e, true);
       throw e;
     }
-    if (!kept.isJournalled()) {
-      kept.supply().keepAsItIs();
-    }
+    kept.supply().keepAsItIs();
     return kept;
   }
 
@@ -279,7 +267,7 @@ public final class LiveStream {
       instance.feed().record(recording);
       instances.add(instance);
     }
-    History kept = new History(instance, recording, ingest);
+    History kept = new History(instance, recording, ingest); if (journal) { instance.leaveOpeningToUpkeep(); }
     history = kept;
     return kept;
   }

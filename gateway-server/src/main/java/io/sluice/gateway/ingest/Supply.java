@@ -48,7 +48,7 @@ final class Supply {
 
   private final Feed feed;
   private final Ingest ingest;
-  private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
+  private final AtomicBoolean tried = new AtomicBoolean(); private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
 
   /** Held while the source is opened, which can take seconds. */
   private final Object opening = new Object();
@@ -101,11 +101,8 @@ final class Supply {
     }
   }
 
-  /** Opens the source once; {@link #awaitOpen} tells how that went. */
-  void open(BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
-    try {
-      synchronized (opening) {
-        connect(false, how);
+  /** Opens the source, unless that has been tried; {@link #awaitOpen} tells how it went. */
+  void open(BiFunction<StreamBinding, SourceListener, SourceInstance> how) { if (tried.get() || tried.getAndSet(true)) { return; } try { synchronized (opening) { connect(false, how);
       }
       opened.complete(true);
     } catch (SluiceException e) {
@@ -122,10 +119,11 @@ final class Supply {
     }
   }
 
-  /** From now on a source that fails is opened again, as it was opened before. */
-  void keepAsItIs() {
-    upkeep = new Upkeep(Optional.empty());
-  }
+  /** Keeps {@link #open} from opening a source that is about to be kept open. */
+void leaveOpeningToUpkeep() { tried.set(true); }
+
+/** From now on a source that fails is opened again, as it was opened before. */
+  void keepAsItIs() { if (upkeep == null) { upkeep = new Upkeep(Optional.empty()); } }
 
   /**
    * Opens the source anew under the feed's definition, and again whenever that fails.

@@ -53,14 +53,13 @@ public final class EngineSnapshots implements Snapshots {
     Map<String, StreamSchema> read = new LinkedHashMap<>();
     scans.forEach(scan -> read.put(scan.stream().displayName(), scan.stream()));
     Map<String, History> histories = new LinkedHashMap<>();
-    List<String> views = new ArrayList<>();
+    Map<String, ViewReading> views = new LinkedHashMap<>();
     Cut cut = new Cut(workers, warnings);
     for (StreamSchema schema : read.values()) {
       String name = schema.displayName();
       switch (schema.kind()) {
         case VIEW -> {
-          durables.awaitFiles(name, warnings);
-          views.add(name);
+          ViewReading view = durables.read(catalog.require(ObjectName.stream(name))); view.awaitFiles(warnings); views.put(name, view);
         }
         case TABLE ->
             cut.add(
@@ -89,16 +88,16 @@ public final class EngineSnapshots implements Snapshots {
   }
 
   private void cutJournals(
-      Cut cut, Map<String, History> histories, List<String> views, Consumer<String> warnings)
+      Cut cut, Map<String, History> histories, Map<String, ViewReading> views, Consumer<String> warnings)
       throws InterruptedException {
     Map<String, Slice> slices = new LinkedHashMap<>();
-    Map<String, ViewReading> readings = new LinkedHashMap<>();
+    
     ingest
         .logs()
         .sequence()
         .still(
             () -> {
-              views.forEach(name -> readings.put(name, durables.read(name)));
+              views.values().forEach(ViewReading::cut);
               histories.forEach((name, history) -> slices.put(name, history.log().slice()));
             });
     slices.forEach(
@@ -114,7 +113,7 @@ public final class EngineSnapshots implements Snapshots {
                     + history.coverage());
           }
         });
-    for (Map.Entry<String, ViewReading> reading : readings.entrySet()) {
+    for (Map.Entry<String, ViewReading> reading : views.entrySet()) {
       ViewRows rows = reading.getValue().await(warnings);
       cut.add(
           reading.getKey(),

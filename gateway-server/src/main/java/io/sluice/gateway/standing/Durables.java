@@ -46,7 +46,7 @@ public final class Durables implements Views {
   /** How long a stopping engine waits for its sinks and last checkpoints. */
   private static final Duration STOPPING_PATIENCE = Duration.ofSeconds(5);
 
-  private static final long FILE_POLL_MILLIS = 10;
+  
 
   /**
    * An entry and its run, or why it has none.
@@ -153,23 +153,12 @@ public final class Durables implements Views {
         .toList();
   }
 
-  /** Asks for a view's rows as of the entries so far. Does not block. */
-  public ViewReading read(String view) {
-    return new ViewReading(view, view(view), ingest.logs().sequence().settled());
-  }
-
-  /** Waits until the files that a view reads to their ends have been read, or cannot be. */
-  public void awaitFiles(String view, Consumer<String> warnings) throws InterruptedException {
-    for (History journal : view(view).query().histories()) {
-      while (journal.stream().binding().isFinite()
-          && !journal.log().head().ended()
-          && journal.warnings().isEmpty()
-          && !view(view).query().isStuck()) {
-        Thread.sleep(FILE_POLL_MILLIS);
-      }
-      journal.warnings().forEach(warnings);
-    }
-  }
+/** For a query that was planned against this entry of the view. */
+public ViewReading read(CatalogEntry view) {
+  DurableRun run = running(view.name());
+  if (run.query().request().blueprint().id() != view.id()) { throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + view.name() + " was replaced"); }
+  return new ViewReading(view.name().name(), run, ingest.logs().sequence());
+}
 
   @Override
   public Watch follow(String name, ViewReader reader, Consumer<String> warnings) {
@@ -227,8 +216,7 @@ public final class Durables implements Views {
 
   private DurableRun running(ObjectName name) {
     Slot slot = slots.get(name);
-    if (slot == null) {
-      // It may be between its definition and its start.
+    if (slot == null) { // It may be between its definition and its start.
       synchronized (this) {
         slot = slots.get(name);
       }

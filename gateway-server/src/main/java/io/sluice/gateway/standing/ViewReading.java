@@ -9,19 +9,31 @@ import java.util.function.Consumer;
 
 /** A view's rows at one cut of the journals, which the view may have yet to reach. */
 public final class ViewReading {
-  private final String name;
-  private final DurableRun view;
-  private final CompletableFuture<ViewRows> visit;
+  private static final long FILE_POLL_MILLIS = 10;
 
-  ViewReading(String name, DurableRun view, long cut) {
+private final String name;
+  private final DurableRun view;
+  private final Sequence sequence; private @Nullable CompletableFuture<ViewRows> visit;
+
+  ViewReading(String name, DurableRun view, Sequence sequence) { this.sequence = sequence;
     this.name = name;
     this.view = view;
-    this.visit = view.visit(cut, query -> query.circuit().rows());
+    }
+
+/** Waits until the files that the view reads to their ends have been read, or cannot be. */
+public void awaitFiles(Consumer<String> warnings) throws InterruptedException {
+  for (History journal : view.query().histories()) {
+    while (journal.stream().binding().isFinite() && !journal.log().head().ended() && journal.warnings().isEmpty() && view.failure().isEmpty() && !view.query().isStuck()) { Thread.sleep(FILE_POLL_MILLIS); }
+    journal.warnings().forEach(warnings);
   }
+}
+
+/** Asks for the rows as of the entries so far. Does not block. */
+public void cut() { visit = view.visit(sequence.settled(), query -> query.circuit().rows()); }
 
   /** A view that waits for a lookup table gives the rows that it has, with a warning. */
   public ViewRows await(Consumer<String> warnings) throws InterruptedException {
-    Optional<ViewRows> rows = view.await(visit);
+    Optional<ViewRows> rows = view.await(requireNonNull(visit));
     if (rows.isEmpty()) {
       warnings.accept(
           "The materialized view '"

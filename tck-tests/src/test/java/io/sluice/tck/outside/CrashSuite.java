@@ -1,5 +1,29 @@
 package io.sluice.tck.outside;
 
+import org.junit.jupiter.api.Timeout;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.nio.file.Files;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Random;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import io.sluice.tck.process.Child;
@@ -22,8 +46,7 @@ class CrashSuite {
 
   @TempDir Path directory;
 
-  @Test
-  void nothingAcknowledgedIsLostAndResultsAreThoseOfARunWithNoCrash() throws Exception {
+  @Test @Timeout(value = 15, unit = TimeUnit.MINUTES) void nothingAcknowledgedIsLostAndResultsAreThoseOfARunWithNoCrash() throws Exception {
     Random random = new Random(Long.getLong("fuzz.seed", 0));
     ExecutorService senders = Executors.newCachedThreadPool();
     try (Mosquitto mosquitto = new Mosquitto(Files.createDirectory(directory.resolve("mosquitto")));

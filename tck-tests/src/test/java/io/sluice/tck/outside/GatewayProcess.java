@@ -1,5 +1,10 @@
 package io.sluice.tck.outside;
 
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
