@@ -175,7 +175,12 @@ public final class Planner {
           }
           List<String> names = analyzer.columns().stream().map(Field::name).toList();
           return Translator.plan(
-              algebra, changes, !outermost && changes == ChangeSelectionSpec.IRSTREAM, names, analyzer.streams(), derived -> algebraOf(derived, catalog));
+              algebra,
+              changes,
+              !outermost && changes == ChangeSelectionSpec.IRSTREAM,
+              names,
+              analyzer.streams(),
+              derived -> algebraOf(derived, catalog));
         });
   }
 

@@ -1,8 +1,8 @@
 package io.sluice.tck;
 
-import java.util.regex.Pattern;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -11,7 +11,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class CasesTest {
   static Stream<Arguments> cases() throws IOException {
     return CaseFiles.under(Path.of("cases")).stream()
-        .filter(file -> Pattern.compile(System.getProperty("case", "")).matcher(file.toString()).find())
+        .filter(
+            file -> Pattern.compile(System.getProperty("case", "")).matcher(file.toString()).find())
         .flatMap(file -> Stream.of(Mode.values()).map(mode -> Arguments.of(file, mode)));
   }
 

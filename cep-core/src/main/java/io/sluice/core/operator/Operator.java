@@ -10,8 +10,10 @@ public interface Operator {
 
   Receiver input(int port);
 
-/** Gives the rows that it has for no input. Called once, before any input, unless it is restored. */
-default void start() {}
+  /**
+   * Gives the rows that it has for no input. Called once, before any input, unless it is restored.
+   */
+  default void start() {}
 
   /** The lowest CTI that would give a row or free state, so that a clock knows when to tick. */
   default long deadline() {

@@ -54,18 +54,20 @@ final class GroupAggregateOperator extends PartitionedOperator {
     onlyChanges = spec.shape() == Shape.RELATIONAL && spec.calls().isEmpty();
   }
 
-  @Override public void start() {
-  if (spec.shape() == Shape.TOTAL) {
-    int group = partitions.use(new Column[0], 0);
-    aggregates.reserve(group);
-    buffer.beginUpdate(Batch.NO_ARRIVAL);
-    give(partitions.keys.columns(), group, group, false);
-    partitions.remove(group);
-    advance(cti());
+  @Override
+  public void start() {
+    if (spec.shape() == Shape.TOTAL) {
+      int group = partitions.use(new Column[0], 0);
+      aggregates.reserve(group);
+      buffer.beginUpdate(Batch.NO_ARRIVAL);
+      give(partitions.keys.columns(), group, group, false);
+      partitions.remove(group);
+      advance(cti());
+    }
   }
-}
 
-@Override protected void process(Batch batch, Column[] input, int from, int to) {
+  @Override
+  protected void process(Batch batch, Column[] input, int from, int to) {
     Column[] key = Keys.columns(batch.rows(), spec.keys());
     for (int row = from; row < to; row++) {
       if (touched.size(ALL) == 0 || !batch.continuesUpdate(row)) {
@@ -118,7 +120,9 @@ final class GroupAggregateOperator extends PartitionedOperator {
   }
 
   private boolean hasRow(boolean hasEvents) {
-    return spec.shape() == Shape.PER_GROUP || spec.shape() == Shape.TOTAL || (spec.shape() == Shape.RELATIONAL && hasEvents);
+    return spec.shape() == Shape.PER_GROUP
+        || spec.shape() == Shape.TOTAL
+        || (spec.shape() == Shape.RELATIONAL && hasEvents);
   }
 
   @Override

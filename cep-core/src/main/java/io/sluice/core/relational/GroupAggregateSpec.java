@@ -45,10 +45,10 @@ public record GroupAggregateSpec(
      */
     PER_GROUP,
 
-/** As PER_GROUP for no keys, and the row for no events enters at the start. */
-TOTAL,
+    /** As PER_GROUP for no keys, and the row for no events enters at the start. */
+    TOTAL,
 
-/**
+    /**
      * Columns: the input's, then the calls. Each leaving event is removed and each entering event
      * enters, in event order, with its group's values after the update.
      */

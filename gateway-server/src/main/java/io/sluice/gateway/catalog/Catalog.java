@@ -90,12 +90,23 @@ public final class Catalog implements StreamCatalog {
         .toList();
   }
 
-/** The ids of the streams that have one journal for all. A file has one for each of its readers instead. */
-public Set<Long> journalledStreams() {
-  Set<ObjectName> read = entries.values().stream().flatMap(entry -> entry.pins().read().stream()).collect(Collectors.toSet());
-  return baseStreams().stream().filter(stream -> !stream.binding().isHistorical())
-     .filter(stream -> stream.retain().isPresent() || read.contains(ObjectName.stream(stream.name()))).map(BaseStream::id).collect(Collectors.toSet());
-}
+  /**
+   * The ids of the streams that have one journal for all. A file has one for each of its readers
+   * instead.
+   */
+  public Set<Long> journalledStreams() {
+    Set<ObjectName> read =
+        entries.values().stream()
+            .flatMap(entry -> entry.pins().read().stream())
+            .collect(Collectors.toSet());
+    return baseStreams().stream()
+        .filter(stream -> !stream.binding().isHistorical())
+        .filter(
+            stream ->
+                stream.retain().isPresent() || read.contains(ObjectName.stream(stream.name())))
+        .map(BaseStream::id)
+        .collect(Collectors.toSet());
+  }
 
   /** The views and standing queries that read a stream, directly or not. */
   List<CatalogEntry> durableReaders(ObjectName stream) {

@@ -29,9 +29,11 @@ public final class Cursor implements AutoCloseable {
   }
 
   /** Safe on any thread. */
-public boolean isAtEnd() { return place().after() >= log.head().end().after(); }
+  public boolean isAtEnd() {
+    return place().after() >= log.head().end().after();
+  }
 
-/** The next entry, if there is one yet. */
+  /** The next entry, if there is one yet. */
   public @Nullable Entry peek() {
     if (page.isEmpty() && place().after() < log.head().end().after()) {
       page.addAll(log.page(place().after()));

@@ -2,6 +2,7 @@ package io.sluice.gateway.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
@@ -66,7 +67,9 @@ public final class Ingest implements ErrorLog {
    * @return completes when the sources of all journals have been opened, or have failed to
    */
   public CompletableFuture<?> update(Catalog catalog) {
-    Set<Long> journalled = catalog.journalledStreams(); return CompletableFuture.allOf(catalog.baseStreams().stream()
+    Set<Long> journalled = catalog.journalledStreams();
+    return CompletableFuture.allOf(
+        catalog.baseStreams().stream()
             .map(stream -> live(stream).update(stream, journalled.contains(stream.id())))
             .toArray(CompletableFuture<?>[]::new));
   }
@@ -83,7 +86,10 @@ public final class Ingest implements ErrorLog {
       }
     }
     // A stream whose definition is broken keeps its journal.
-Set<Long> unjournalled = Sets.difference(catalog.baseStreams().stream().map(BaseStream::id).collect(Collectors.toSet()), catalog.journalledStreams());
+    Set<Long> unjournalled =
+        Sets.difference(
+            catalog.baseStreams().stream().map(BaseStream::id).collect(Collectors.toSet()),
+            catalog.journalledStreams());
     logs.deleteUnless(
         name -> {
           List<Long> owners = Stream.of(name.split("/")).map(Long::valueOf).toList();

@@ -78,7 +78,7 @@ public final class LiveStream {
   /** The history, which begins now if none was kept. Not for a file, which is its own. */
   public History beginHistory() {
     History kept = history;
-    
+
     if (kept == null) {
       synchronized (this) {
         kept = history == null ? keep(false) : history;
@@ -267,7 +267,10 @@ public final class LiveStream {
       instance.feed().record(recording);
       instances.add(instance);
     }
-    History kept = new History(instance, recording, ingest); if (journal) { instance.leaveOpeningToUpkeep(); }
+    History kept = new History(instance, recording, ingest);
+    if (journal) {
+      instance.leaveOpeningToUpkeep();
+    }
     history = kept;
     return kept;
   }

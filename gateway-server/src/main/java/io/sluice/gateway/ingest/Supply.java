@@ -48,7 +48,8 @@ final class Supply {
 
   private final Feed feed;
   private final Ingest ingest;
-  private final AtomicBoolean tried = new AtomicBoolean(); private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
+  private final AtomicBoolean tried = new AtomicBoolean();
+  private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
 
   /** Held while the source is opened, which can take seconds. */
   private final Object opening = new Object();
@@ -102,7 +103,13 @@ final class Supply {
   }
 
   /** Opens the source, unless that has been tried; {@link #awaitOpen} tells how it went. */
-  void open(BiFunction<StreamBinding, SourceListener, SourceInstance> how) { if (tried.get() || tried.getAndSet(true)) { return; } try { synchronized (opening) { connect(false, how);
+  void open(BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
+    if (tried.get() || tried.getAndSet(true)) {
+      return;
+    }
+    try {
+      synchronized (opening) {
+        connect(false, how);
       }
       opened.complete(true);
     } catch (SluiceException e) {
@@ -120,10 +127,16 @@ final class Supply {
   }
 
   /** Keeps {@link #open} from opening a source that is about to be kept open. */
-void leaveOpeningToUpkeep() { tried.set(true); }
+  void leaveOpeningToUpkeep() {
+    tried.set(true);
+  }
 
-/** From now on a source that fails is opened again, as it was opened before. */
-  void keepAsItIs() { if (upkeep == null) { upkeep = new Upkeep(Optional.empty()); } }
+  /** From now on a source that fails is opened again, as it was opened before. */
+  void keepAsItIs() {
+    if (upkeep == null) {
+      upkeep = new Upkeep(Optional.empty());
+    }
+  }
 
   /**
    * Opens the source anew under the feed's definition, and again whenever that fails.

@@ -107,8 +107,8 @@ final class Followings {
   private long complete;
   private long worked;
 
-/** The entry that is being worked counts as unread, also if it has only a CTI. */
-private volatile boolean working;
+  /** The entry that is being worked counts as unread, also if it has only a CTI. */
+  private volatile boolean working;
 
   /** A query that does not outlive the end of a stream passes over the ends in its past. */
   Followings(Sequence sequence, Runnable wake, boolean outlivesEnds) {
@@ -169,8 +169,11 @@ private volatile boolean working;
   /** Safe on any thread. */
   long lag() {
     return all.stream()
-        .filter(following -> !ended.contains(following))
-        .mapToLong(following -> Math.max(following.cursor.lag(), following.cursor.isAtEnd() ? 0 : 1)).sum() + (working ? 1 : 0);
+            .filter(following -> !ended.contains(following))
+            .mapToLong(
+                following -> Math.max(following.cursor.lag(), following.cursor.isAtEnd() ? 0 : 1))
+            .sum()
+        + (working ? 1 : 0);
   }
 
   /** Looks for the next entry, and says whether there is one. */
@@ -212,7 +215,8 @@ private volatile boolean working;
 
   /** Works through the entry that {@link #look} found. */
   void work(Worker worker, Consumer<Tap> atEnd) {
-    worked = next; working = true;
+    worked = next;
+    working = true;
     for (Following following : all) {
       Entry entry = ended.contains(following) ? null : following.cursor.peek();
       if (entry == null || entry.number() != worked) {
@@ -228,5 +232,8 @@ private volatile boolean working;
         atEnd.accept(following);
       }
       following.allowedLag = Math.min(following.allowedLag, following.cursor.lag() + MOST_LAG);
-      following.resume(); } working = false; }
+      following.resume();
+    }
+    working = false;
+  }
 }

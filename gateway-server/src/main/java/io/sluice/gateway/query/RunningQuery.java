@@ -49,7 +49,8 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   private static final int DELIVERIES_PER_TURN = 16;
 
   /** Only {@code sys.errors}, which cannot wait, or a stalled lookup builds up so much. */
-  private static final long LARGEST_BACKLOG = 256 << 20;
+  private static final long LARGEST_BACKLOG =
+      Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
 
   private final QueryRequest request;
   private final Queries queries;
@@ -197,8 +198,9 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   @Override
   public QueryStatus status() {
     boolean stuck = lookups.areStuck();
-// In the order in which events move, so that none is missed on its way.
-long backlog = rowsWaiting.get() + followings.lag() + (lookups.areWaiting() ? 1 : 0) + steward.unwritten();
+    // In the order in which events move, so that none is missed on its way.
+    long backlog =
+        rowsWaiting.get() + followings.lag() + (lookups.areWaiting() ? 1 : 0) + steward.unwritten();
     return new QueryStatus(
         id(),
         request.kind(),
@@ -212,7 +214,8 @@ long backlog = rowsWaiting.get() + followings.lag() + (lookups.areWaiting() ? 1 
             problems.count(Problem.Kind.REJECTED),
             problems.count(Problem.Kind.ROW_ERROR),
             problems.count(Problem.Kind.LATE),
-            stateBytes, backlog),
+            stateBytes,
+            backlog),
         clock.lowestCti(),
         stuck ? lookups.problem() : null);
   }

@@ -29,9 +29,11 @@ public interface Steward {
   default void lost(Problem problem) {}
 
   /** The rows that the steward has yet to write, which count as backlog. Safe on any thread. */
-default long unwritten() { return 0; }
+  default long unwritten() {
+    return 0;
+  }
 
-/** What the steward holds for the query, which counts as its state. */
+  /** What the steward holds for the query, which counts as its state. */
   default long heldBytes() {
     return 0;
   }

@@ -20,7 +20,6 @@ import io.sluice.gateway.standing.ViewReading;
 import io.sluice.gateway.work.Workers;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.PlanNode;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +58,9 @@ public final class EngineSnapshots implements Snapshots {
       String name = schema.displayName();
       switch (schema.kind()) {
         case VIEW -> {
-          ViewReading view = durables.read(catalog.require(ObjectName.stream(name))); view.awaitFiles(warnings); views.put(name, view);
+          ViewReading view = durables.read(catalog.require(ObjectName.stream(name)));
+          view.awaitFiles(warnings);
+          views.put(name, view);
         }
         case TABLE ->
             cut.add(
@@ -88,10 +89,13 @@ public final class EngineSnapshots implements Snapshots {
   }
 
   private void cutJournals(
-      Cut cut, Map<String, History> histories, Map<String, ViewReading> views, Consumer<String> warnings)
+      Cut cut,
+      Map<String, History> histories,
+      Map<String, ViewReading> views,
+      Consumer<String> warnings)
       throws InterruptedException {
     Map<String, Slice> slices = new LinkedHashMap<>();
-    
+
     ingest
         .logs()
         .sequence()

@@ -238,9 +238,13 @@ final class DurableRun implements Steward, ResultSink {
     outlet.lost(problem);
   }
 
-  @Override public long unwritten() { return outlet.unwritten(); }
+  @Override
+  public long unwritten() {
+    return outlet.unwritten();
+  }
 
-@Override public long heldBytes() {
+  @Override
+  public long heldBytes() {
     return outlet.heldBytes();
   }
 

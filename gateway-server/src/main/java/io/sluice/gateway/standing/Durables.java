@@ -46,8 +46,6 @@ public final class Durables implements Views {
   /** How long a stopping engine waits for its sinks and last checkpoints. */
   private static final Duration STOPPING_PATIENCE = Duration.ofSeconds(5);
 
-  
-
   /**
    * An entry and its run, or why it has none.
    *
@@ -153,12 +151,14 @@ public final class Durables implements Views {
         .toList();
   }
 
-/** For a query that was planned against this entry of the view. */
-public ViewReading read(CatalogEntry view) {
-  DurableRun run = running(view.name());
-  if (run.query().request().blueprint().id() != view.id()) { throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + view.name() + " was replaced"); }
-  return new ViewReading(view.name().name(), run, ingest.logs().sequence());
-}
+  /** For a query that was planned against this entry of the view. */
+  public ViewReading read(CatalogEntry view) {
+    DurableRun run = running(view.name());
+    if (run.query().request().blueprint().id() != view.id()) {
+      throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + view.name() + " was replaced");
+    }
+    return new ViewReading(view.name().name(), run, ingest.logs().sequence());
+  }
 
   @Override
   public Watch follow(String name, ViewReader reader, Consumer<String> warnings) {

@@ -51,7 +51,8 @@ final class Outbox implements Outlet {
   private final Consumer<String> refusals;
   private final SerialTask writer;
   private final Queue<Item> items = new ConcurrentLinkedQueue<>();
-  private final AtomicLong bytes = new AtomicLong(); private final AtomicLong unwritten = new AtomicLong();
+  private final AtomicLong bytes = new AtomicLong();
+  private final AtomicLong unwritten = new AtomicLong();
   private final Queue<Destination> outdated = new ConcurrentLinkedQueue<>();
   private volatile Destination destination;
   private volatile @Nullable Trouble trouble;
@@ -96,7 +97,8 @@ final class Outbox implements Outlet {
   @Override
   public void rows(Batch batch) {
     if (batch.size() > 0) {
-      unsealed.add(batch); unwritten.addAndGet(batch.size());
+      unsealed.add(batch);
+      unwritten.addAndGet(batch.size());
       unsealedBytes += BYTES_PER_ITEM + batch.rows().estimateBytes();
     }
   }
@@ -104,7 +106,11 @@ final class Outbox implements Outlet {
   @Override
   public void seal(long entry) {
     if (!unsealed.isEmpty()) {
-      if (destination.has(entry)) { unsealed.forEach(batch -> unwritten.addAndGet(-batch.size())); } else { add(new Group(unsealed, entry, unsealedBytes)); }
+      if (destination.has(entry)) {
+        unsealed.forEach(batch -> unwritten.addAndGet(-batch.size()));
+      } else {
+        add(new Group(unsealed, entry, unsealedBytes));
+      }
       unsealed = new ArrayList<>();
       unsealedBytes = 0;
     }
@@ -135,9 +141,13 @@ final class Outbox implements Outlet {
     return unsealedBytes;
   }
 
-  @Override public long unwritten() { return unwritten.get(); }
+  @Override
+  public long unwritten() {
+    return unwritten.get();
+  }
 
-@Override public Optional<Trouble> trouble() {
+  @Override
+  public Optional<Trouble> trouble() {
     return Optional.ofNullable(trouble);
   }
 
@@ -212,7 +222,8 @@ final class Outbox implements Outlet {
       entry = group.entry;
       groups++;
     }
-    current.write(changes, entry).forEach(refusals); unwritten.addAndGet(-changes.size());
+    current.write(changes, entry).forEach(refusals);
+    unwritten.addAndGet(-changes.size());
     return groups;
   }
 

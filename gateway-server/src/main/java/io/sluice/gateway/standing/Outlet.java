@@ -29,9 +29,11 @@ interface Outlet {
   }
 
   /** The rows that it has been given and has yet to write. Safe on any thread. */
-default long unwritten() { return 0; }
+  default long unwritten() {
+    return 0;
+  }
 
-/** Why it cannot take rows. Safe on any thread. */
+  /** Why it cannot take rows. Safe on any thread. */
   default Optional<Trouble> trouble() {
     return Optional.empty();
   }

@@ -50,7 +50,8 @@ public final class Pipeline {
   /** Gives the rows that need no stream. */
   public void start() {
     // Each before those that feed it.
-operators.forEach(Operator::start); constants.forEach(Runnable::run);
+    operators.forEach(Operator::start);
+    constants.forEach(Runnable::run);
   }
 
   /** The lowest CTI of the inputs that any operator waits for. */

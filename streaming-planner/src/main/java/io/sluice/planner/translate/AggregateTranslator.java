@@ -146,11 +146,13 @@ final class AggregateTranslator {
     Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     // With no GROUP BY there is a row even for no events, which a relational group does not have.
     boolean total = options.kept() && groups.isEmpty() && !perEvent;
-boolean outlivesInput = total || (!outermost && groups.isEmpty() && rows.traits().changing());
+    boolean outlivesInput = total || (!outermost && groups.isEmpty() && rows.traits().changing());
     GroupAggregateSpec.Shape shape = GroupAggregateSpec.Shape.RELATIONAL;
     if (perEvent) {
       shape = GroupAggregateSpec.Shape.PER_EVENT;
-    } else if (total) { shape = GroupAggregateSpec.Shape.TOTAL; } else if ((outermost && !calls.isEmpty()) || outlivesInput) {
+    } else if (total) {
+      shape = GroupAggregateSpec.Shape.TOTAL;
+    } else if ((outermost && !calls.isEmpty()) || outlivesInput) {
       shape = GroupAggregateSpec.Shape.PER_GROUP;
     }
     boolean esperShape = shape != GroupAggregateSpec.Shape.RELATIONAL && !outlivesInput;
@@ -169,7 +171,8 @@ boolean outlivesInput = total || (!outermost && groups.isEmpty() && rows.traits(
     // Its first row removes the values of no events, which were never given.
     Relation results =
         Relation.of(
-            outlivesInput && !perEvent && !total ? grouped.through(new LimitSpec(1, Long.MAX_VALUE))
+            outlivesInput && !perEvent && !total
+                ? grouped.through(new LimitSpec(1, Long.MAX_VALUE))
                 : grouped);
 
     // In either shape the keys come first, in the order in which they were added to the inputs.

@@ -12,16 +12,20 @@ import org.apache.calcite.rex.RexNode;
 final class ReaderShaping {
   private final Algebra query;
   private final ChangeSelectionSpec changes;
-  private final boolean keepsResult; private boolean applied;
+  private final boolean keepsResult;
+  private boolean applied;
 
-  ReaderShaping(Algebra query, ChangeSelectionSpec changes, boolean keepsResult) { this.keepsResult = keepsResult;
+  ReaderShaping(Algebra query, ChangeSelectionSpec changes, boolean keepsResult) {
+    this.keepsResult = keepsResult;
     this.query = query;
     this.changes = changes;
   }
 
-  boolean keepsResult() { return keepsResult; }
+  boolean keepsResult() {
+    return keepsResult;
+  }
 
-ChangeSelectionSpec changes() {
+  ChangeSelectionSpec changes() {
     return changes;
   }
 

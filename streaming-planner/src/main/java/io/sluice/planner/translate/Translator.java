@@ -54,7 +54,7 @@ import org.jspecify.annotations.Nullable;
 /** Walks a query's relational algebra from its streams upwards, choosing operators as it goes. */
 public final class Translator {
   /** What holds for the whole of a query; it is {@code kept} if its reader keeps the result. */
-record Options(ChangeSelectionSpec changes, boolean kept, long stateTtl) {}
+  record Options(ChangeSelectionSpec changes, boolean kept, long stateTtl) {}
 
   private final Options options;
   private final ReaderShaping reader;
@@ -74,7 +74,10 @@ record Options(ChangeSelectionSpec changes, boolean kept, long stateTtl) {}
    * @param derivedStreams gives the algebra of a derived stream's query
    */
   public static Plan plan(
-      Algebra query, ChangeSelectionSpec changes, boolean kept, List<String> names,
+      Algebra query,
+      ChangeSelectionSpec changes,
+      boolean kept,
+      List<String> names,
       List<StreamSchema> streams,
       Function<StreamSchema, Algebra> derivedStreams) {
     Source.Planned rows =
@@ -103,7 +106,10 @@ record Options(ChangeSelectionSpec changes, boolean kept, long stateTtl) {}
 
   private static Source.Planned whole(
       Algebra query,
-      ChangeSelectionSpec changes, boolean kept, long stateTtl, Function<StreamSchema, Algebra> derivedStreams) {
+      ChangeSelectionSpec changes,
+      boolean kept,
+      long stateTtl,
+      Function<StreamSchema, Algebra> derivedStreams) {
     Translator translator =
         new Translator(stateTtl, new ReaderShaping(query, changes, kept), derivedStreams);
     Demand demand =

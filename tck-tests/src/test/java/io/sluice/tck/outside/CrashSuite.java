@@ -1,73 +1,96 @@
 package io.sluice.tck.outside;
 
-import org.junit.jupiter.api.Timeout;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.tck.process.Child;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.file.Files;
-import java.util.concurrent.Future;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Random;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import io.sluice.tck.process.Child;
+
 /** The promises of a data directory, shown on the server jar in a process of its own. */
 @Execution(ExecutionMode.SAME_THREAD)
 class CrashSuite {
   private static final int KILLS = 20;
   private static final int ROWS_PER_INSERT = 10;
 
-  private static final List<String> DEFINITIONS = List.of(
-      "CREATE STREAM s (id BIGINT, k BIGINT, v BIGINT, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', CTI_DELAY='50ms')",
-      "CREATE STREAM t (id BIGINT, k BIGINT, v BIGINT, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', CTI_DELAY='50ms')",
-      "CREATE MATERIALIZED VIEW totals AS SELECT k, COUNT(*) AS n, SUM(v) AS total FROM s GROUP BY k",
-      "CREATE MATERIALIZED VIEW windows AS SELECT window_end, k, SUM(v) AS total FROM TABLE(HOP(TABLE s, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '3' SECOND)) GROUP BY window_start, window_end, k",
-      "CREATE MATERIALIZED VIEW pairs AS SELECT s.id, t.id AS other FROM s LEFT JOIN t ON s.k = t.k AND t.ts BETWEEN s.ts AND s.ts + INTERVAL '0.05' SECOND",
-      "CREATE STREAM rises (first_id BIGINT, last_id BIGINT) WITH (TYPE='memory', RETAIN='1d')",
-      "CREATE QUERY rising AS INSERT INTO rises SELECT STREAM first_id, last_id FROM s MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES a.id AS first_id, c.id AS last_id PATTERN (a b c) DEFINE b AS b.v > a.v, c AS c.v > b.v)");
+  private static final List<String> DEFINITIONS =
+      List.of(
+          "CREATE STREAM s (id BIGINT, k BIGINT, v BIGINT, ts DATETIME) WITH (TYPE='memory',"
+              + " TIMESTAMP='ts', CTI_DELAY='50ms')",
+          "CREATE STREAM t (id BIGINT, k BIGINT, v BIGINT, ts DATETIME) WITH (TYPE='memory',"
+              + " TIMESTAMP='ts', CTI_DELAY='50ms')",
+          "CREATE MATERIALIZED VIEW totals AS SELECT k, COUNT(*) AS n, SUM(v) AS total FROM s GROUP"
+              + " BY k",
+          "CREATE MATERIALIZED VIEW windows AS SELECT window_end, k, SUM(v) AS total FROM"
+              + " TABLE(HOP(TABLE s, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '3' SECOND))"
+              + " GROUP BY window_start, window_end, k",
+          "CREATE MATERIALIZED VIEW pairs AS SELECT s.id, t.id AS other FROM s LEFT JOIN t ON s.k ="
+              + " t.k AND t.ts BETWEEN s.ts AND s.ts + INTERVAL '0.05' SECOND",
+          "CREATE STREAM rises (first_id BIGINT, last_id BIGINT) WITH (TYPE='memory', RETAIN='1d')",
+          "CREATE QUERY rising AS INSERT INTO rises SELECT STREAM first_id, last_id FROM s"
+              + " MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES a.id AS first_id, c.id AS"
+              + " last_id PATTERN (a b c) DEFINE b AS b.v > a.v, c AS c.v > b.v)");
 
   private static final List<String> RESULTS = List.of("totals", "windows", "pairs", "rises");
 
   @TempDir Path directory;
 
-  @Test @Timeout(value = 15, unit = TimeUnit.MINUTES) void nothingAcknowledgedIsLostAndResultsAreThoseOfARunWithNoCrash() throws Exception {
+  @Test
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
+  void nothingAcknowledgedIsLostAndResultsAreThoseOfARunWithNoCrash() throws Exception {
     Random random = new Random(Long.getLong("fuzz.seed", 0));
     ExecutorService senders = Executors.newCachedThreadPool();
-    try (Mosquitto mosquitto = new Mosquitto(Files.createDirectory(directory.resolve("mosquitto")));
+    try (Mosquitto mosquitto =
+            new Mosquitto(Files.createDirectory(directory.resolve("mosquitto")));
         Kafka kafka = new Kafka(Files.createDirectory(directory.resolve("kafka")));
-        GatewayProcess gateway = new GatewayProcess(directory, "--checkpoint-interval 300ms --mqtt " + mosquitto.url());
-        Connection reference = DriverManager.getConnection("jdbc:sluice:mem:" + UUID.randomUUID())) {
+        GatewayProcess gateway =
+            new GatewayProcess(directory, "--checkpoint-interval 300ms --mqtt " + mosquitto.url());
+        Connection reference =
+            DriverManager.getConnection("jdbc:sluice:mem:" + UUID.randomUUID())) {
       kafka.createTopic("ids", 2, Map.of());
       Connection connection = gateway.start();
       run(reference, DEFINITIONS);
       run(connection, DEFINITIONS);
-      run(connection, List.of(
-          "CREATE CONNECTION cluster WITH (TYPE='kafka', SERVER='" + kafka.server() + "')",
-          "CREATE STREAM logged (id BIGINT) WITH (TYPE='kafka', CONF_KEY='cluster', DATASOURCE='ids', RETAIN='1d')",
-          "CREATE STREAM published (id BIGINT) WITH (DATASOURCE='ids', RETAIN='1d')",
-          "CREATE SINK copy WITH (TYPE='file', DATASOURCE='ids.csv', FORMAT='delimited', HEADER=false)",
-          "CREATE QUERY copying AS INSERT INTO copy SELECT STREAM id FROM s"));
+      run(
+          connection,
+          List.of(
+              "CREATE CONNECTION cluster WITH (TYPE='kafka', SERVER='" + kafka.server() + "')",
+              "CREATE STREAM logged (id BIGINT) WITH (TYPE='kafka', CONF_KEY='cluster',"
+                  + " DATASOURCE='ids', RETAIN='1d')",
+              "CREATE STREAM published (id BIGINT) WITH (DATASOURCE='ids', RETAIN='1d')",
+              "CREATE SINK copy WITH (TYPE='file', DATASOURCE='ids.csv', FORMAT='delimited',"
+                  + " HEADER=false)",
+              "CREATE QUERY copying AS INSERT INTO copy SELECT STREAM id FROM s"));
       AtomicBoolean done = new AtomicBoolean();
       Future<Integer> sent = senders.submit(() -> sendToBrokers(mosquitto, kafka, done));
       int stored = 0;
       for (int kill = 0; kill < KILLS; kill++) {
-        run(connection, List.of("CREATE STREAM made_" + kill + " () WITH (TYPE='memory')", insert(stored)));
+        run(
+            connection,
+            List.of("CREATE STREAM made_" + kill + " () WITH (TYPE='memory')", insert(stored)));
         AtomicInteger acknowledged = new AtomicInteger(stored + 1);
         Connection doomed = connection;
         Future<?> load = senders.submit(() -> insertUntilKilled(doomed, acknowledged));
@@ -81,7 +104,9 @@ class CrashSuite {
         }
         connection = gateway.start();
         int found = insertsIn(connection);
-        assertThat(found).as("inserts after kill %d", kill).isBetween(acknowledged.get(), acknowledged.get() + 1);
+        assertThat(found)
+            .as("inserts after kill %d", kill)
+            .isBetween(acknowledged.get(), acknowledged.get() + 1);
         assertThat(rows(connection, "SHOW CREATE STREAM made_" + kill)).hasSize(1);
         run(reference, IntStream.range(stored, found).mapToObj(CrashSuite::insert).toList());
         stored = found;
@@ -89,11 +114,21 @@ class CrashSuite {
       }
       done.set(true);
       int messages = sent.get();
-      awaitRows(connection, "SELECT COUNT(*), COUNT(DISTINCT id) FROM logged", messages + "|" + messages);
+      awaitRows(
+          connection, "SELECT COUNT(*), COUNT(DISTINCT id) FROM logged", messages + "|" + messages);
       awaitRows(connection, "SELECT COUNT(DISTINCT id) FROM published", "" + messages);
       awaitRows(connection, "SELECT id FROM sys.queries WHERE backlog > 0");
-      assertThat(Files.readAllLines(directory.resolve("ids.csv")).stream().map(Long::valueOf).distinct().sorted().toList())
-          .isEqualTo(LongStream.range(0, (long) stored * ROWS_PER_INSERT).filter(id -> id / ROWS_PER_INSERT % 2 == 0).boxed().toList());
+      assertThat(
+              Files.readAllLines(directory.resolve("ids.csv")).stream()
+                  .map(Long::valueOf)
+                  .distinct()
+                  .sorted()
+                  .toList())
+          .isEqualTo(
+              LongStream.range(0, (long) stored * ROWS_PER_INSERT)
+                  .filter(id -> id / ROWS_PER_INSERT % 2 == 0)
+                  .boxed()
+                  .toList());
       assertThat(gateway.process().errors()).isEmpty();
     } finally {
       senders.shutdownNow();
@@ -102,22 +137,33 @@ class CrashSuite {
 
   @Test
   void aFullDiskStopsAcknowledgementsAndLosesNothing() throws Exception {
-    try (Mosquitto mosquitto = new Mosquitto(Files.createDirectory(directory.resolve("mosquitto")));
-        GatewayProcess gateway = new GatewayProcess(directory, "--checkpoint-interval 100ms --mqtt " + mosquitto.url())) {
+    try (Mosquitto mosquitto =
+            new Mosquitto(Files.createDirectory(directory.resolve("mosquitto")));
+        GatewayProcess gateway =
+            new GatewayProcess(
+                directory, "--checkpoint-interval 100ms --mqtt " + mosquitto.url())) {
       Connection connection = gateway.start();
-      run(connection, List.of("CREATE STREAM s (id BIGINT) WITH (TYPE='memory')", "CREATE STREAM m (id BIGINT) WITH (DATASOURCE='ids')",
-          "CREATE STREAM p (id BIGINT) WITH (TYPE='httppush', DATASOURCE='/ids')",
-          "CREATE MATERIALIZED VIEW ids AS SELECT id FROM s UNION ALL SELECT id FROM m UNION ALL SELECT id FROM p", "INSERT INTO s VALUES (1)"));
+      run(
+          connection,
+          List.of(
+              "CREATE STREAM s (id BIGINT) WITH (TYPE='memory')",
+              "CREATE STREAM m (id BIGINT) WITH (DATASOURCE='ids')",
+              "CREATE STREAM p (id BIGINT) WITH (TYPE='httppush', DATASOURCE='/ids')",
+              "CREATE MATERIALIZED VIEW ids AS SELECT id FROM s UNION ALL SELECT id FROM m UNION"
+                  + " ALL SELECT id FROM p",
+              "INSERT INTO s VALUES (1)"));
       assertThat(gateway.post("/ids", "{\"id\":2}")).isEqualTo(200);
       for (boolean killed : List.of(false, true)) {
         // The log of the process is smaller than this, and every write to the store lies beyond it.
         limitFiles(gateway, "30000");
         Connection full = connection;
-        assertThatThrownBy(() -> run(full, List.of("INSERT INTO s VALUES (-1)"))).hasMessageContainingAll("data directory", "cannot be written");
+        assertThatThrownBy(() -> run(full, List.of("INSERT INTO s VALUES (-1)")))
+            .hasMessageContainingAll("data directory", "cannot be written");
         assertThat(gateway.post("/ids", "{\"id\":-2}")).isEqualTo(503);
         mosquitto.publish("ids", List.of("{\"id\":" + (killed ? 4 : 3) + "}"));
         awaitRows(connection, "SELECT DISTINCT state FROM sys.streams", "blocked");
-        assertThat(rows(connection, "SELECT COUNT(*) FROM ids")).containsExactly(killed ? "3" : "2");
+        assertThat(rows(connection, "SELECT COUNT(*) FROM ids"))
+            .containsExactly(killed ? "3" : "2");
         assertThat(gateway.process().errors()).contains("The journal of m cannot be written");
         if (killed) {
           connection = gateway.start();
@@ -125,10 +171,10 @@ class CrashSuite {
           limitFiles(gateway, "unlimited");
         }
         awaitRows(connection, "SELECT COUNT(*) FROM ids", killed ? "4" : "3");
-        
       }
       assertThat(gateway.post("/ids", "{\"id\":5}")).isEqualTo(200);
-      assertThat(rows(connection, "SELECT id FROM ids ORDER BY id")).containsExactly("1", "2", "3", "4", "5");
+      assertThat(rows(connection, "SELECT id FROM ids ORDER BY id"))
+          .containsExactly("1", "2", "3", "4", "5");
     }
   }
 
@@ -136,23 +182,34 @@ class CrashSuite {
   void sigtermSavesAllSoThatASinkGetsNothingTwice() throws Exception {
     try (GatewayProcess gateway = new GatewayProcess(directory, "--checkpoint-interval 1h")) {
       Connection connection = gateway.start();
-      run(connection, List.of("CREATE STREAM s (id BIGINT) WITH (TYPE='memory')",
-          "CREATE SINK sums WITH (TYPE='file', DATASOURCE='sums.csv', FORMAT='delimited')",
-          "CREATE QUERY q AS INSERT INTO sums SELECT STREAM SUM(id) AS total FROM s", "INSERT INTO s VALUES (1), (2)"));
+      run(
+          connection,
+          List.of(
+              "CREATE STREAM s (id BIGINT) WITH (TYPE='memory')",
+              "CREATE SINK sums WITH (TYPE='file', DATASOURCE='sums.csv', FORMAT='delimited')",
+              "CREATE QUERY q AS INSERT INTO sums SELECT STREAM SUM(id) AS total FROM s",
+              "INSERT INTO s VALUES (1), (2)"));
       try (Child second = Child.sluice(directory, "server --data-dir data --port 0")) {
         assertThat(second.awaitExit()).isOne();
-        assertThat(second.errors().lines()).singleElement().asString().contains("data", "in use by another Sluice");
+        assertThat(second.errors().lines())
+            .singleElement()
+            .asString()
+            .contains("data", "in use by another Sluice");
       }
       gateway.process().signal("TERM");
       gateway.process().awaitExit();
       assertThat(gateway.process().errors()).isEmpty();
       connection = gateway.start();
-      ResultSet open = connection.createStatement().executeQuery("SELECT STREAM id FROM s WHERE id < 0");
+      ResultSet open =
+          connection.createStatement().executeQuery("SELECT STREAM id FROM s WHERE id < 0");
       run(connection, List.of("INSERT INTO s VALUES (4)"));
       awaitRows(connection, "SELECT backlog FROM sys.queries WHERE id = 'q'", "0");
-      assertThat(Files.readAllLines(directory.resolve("sums.csv"))).containsExactly("total", "1", "3", "7");
+      assertThat(Files.readAllLines(directory.resolve("sums.csv")))
+          .containsExactly("total", "1", "3", "7");
       gateway.process().signal("KILL");
-      assertThatThrownBy(open::next).isInstanceOfSatisfying(SQLException.class, e -> assertThat(e.getSQLState()).startsWith("08"));
+      assertThatThrownBy(open::next)
+          .isInstanceOfSatisfying(
+              SQLException.class, e -> assertThat(e.getSQLState()).startsWith("08"));
     }
   }
 
@@ -160,12 +217,23 @@ class CrashSuite {
   private static String insert(int number) {
     Random random = new Random(number * 7919L);
     return LongStream.range((long) number * ROWS_PER_INSERT, (number + 1L) * ROWS_PER_INSERT)
-        .mapToObj(id -> "(%d, %d, %d, %d)".formatted(id, random.nextInt(5), random.nextInt(100), 10 * id + random.nextInt(40)))
-        .collect(Collectors.joining(", ", "INSERT INTO " + (number % 2 == 0 ? "s" : "t") + " VALUES ", ""));
+        .mapToObj(
+            id ->
+                "(%d, %d, %d, %d)"
+                    .formatted(
+                        id, random.nextInt(5), random.nextInt(100), 10 * id + random.nextInt(40)))
+        .collect(
+            Collectors.joining(
+                ", ", "INSERT INTO " + (number % 2 == 0 ? "s" : "t") + " VALUES ", ""));
   }
 
   private static int insertsIn(Connection connection) throws SQLException {
-    return Integer.parseInt(rows(connection, "SELECT MAX(id) + 1 FROM (SELECT id FROM s UNION ALL SELECT id FROM t)").get(0)) / ROWS_PER_INSERT;
+    return Integer.parseInt(
+            rows(
+                    connection,
+                    "SELECT MAX(id) + 1 FROM (SELECT id FROM s UNION ALL SELECT id FROM t)")
+                .get(0))
+        / ROWS_PER_INSERT;
   }
 
   private static void insertUntilKilled(Connection connection, AtomicInteger acknowledged) {
@@ -180,10 +248,12 @@ class CrashSuite {
   }
 
   /** Gives how many messages each broker has got. */
-  private static int sendToBrokers(Mosquitto mosquitto, Kafka kafka, AtomicBoolean done) throws Exception {
+  private static int sendToBrokers(Mosquitto mosquitto, Kafka kafka, AtomicBoolean done)
+      throws Exception {
     int sent = 0;
     for (int round = 0; !done.get(); round++) {
-      List<String> messages = IntStream.range(sent, sent + 20).mapToObj(id -> "{\"id\":" + id + "}").toList();
+      List<String> messages =
+          IntStream.range(sent, sent + 20).mapToObj(id -> "{\"id\":" + id + "}").toList();
       mosquitto.publish("ids", messages);
       kafka.send("ids", round % 2, null, messages.toArray(String[]::new));
       sent += messages.size();
@@ -192,18 +262,26 @@ class CrashSuite {
     return sent;
   }
 
-  private static void assertSameResults(Connection connection, Connection reference) throws SQLException {
+  private static void assertSameResults(Connection connection, Connection reference)
+      throws SQLException {
     for (Connection each : List.of(reference, connection)) {
       awaitRows(each, "SELECT id, problem FROM sys.queries WHERE backlog > 0 OR state = 'failed'");
     }
     for (String result : RESULTS) {
-      assertThat(rows(connection, "SELECT * FROM " + result).stream().sorted().toList()).as(result)
+      assertThat(rows(connection, "SELECT * FROM " + result).stream().sorted().toList())
+          .as(result)
           .isEqualTo(rows(reference, "SELECT * FROM " + result).stream().sorted().toList());
     }
   }
 
   private static void limitFiles(GatewayProcess gateway, String bytes) throws Exception {
-    try (Child prlimit = new Child(new ProcessBuilder("prlimit", "--pid", "" + gateway.process().pid(), "--fsize=" + bytes + ":unlimited"))) {
+    try (Child prlimit =
+        new Child(
+            new ProcessBuilder(
+                "prlimit",
+                "--pid",
+                "" + gateway.process().pid(),
+                "--fsize=" + bytes + ":unlimited"))) {
       assertThat(prlimit.awaitExit()).as(prlimit.errors()).isZero();
     }
   }
@@ -217,7 +295,8 @@ class CrashSuite {
   }
 
   private static List<String> rows(Connection connection, String sql) throws SQLException {
-    try (Statement statement = connection.createStatement(); ResultSet result = statement.executeQuery(sql)) {
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(sql)) {
       return Sluice.take(result, Integer.MAX_VALUE);
     }
   }

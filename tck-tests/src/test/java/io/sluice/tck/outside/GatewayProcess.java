@@ -1,15 +1,16 @@
 package io.sluice.tck.outside;
 
-import java.sql.Connection;
-import java.sql.DriverManager;
+import io.sluice.tck.process.Child;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.sql.SQLException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import io.sluice.tck.process.Child;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+
 /** The server jar on a data directory, which can be killed and started again. */
 final class GatewayProcess implements AutoCloseable {
   private final Path directory;
@@ -31,7 +32,10 @@ final class GatewayProcess implements AutoCloseable {
   /** Returns at once. */
   void launch() throws IOException {
     close();
-    process = Child.sluice(directory, ("server --data-dir data --files-dir . --port " + port + " " + options).strip());
+    process =
+        Child.sluice(
+            directory,
+            ("server --data-dir data --files-dir . --port " + port + " " + options).strip());
   }
 
   Child process() {
@@ -40,8 +44,13 @@ final class GatewayProcess implements AutoCloseable {
 
   /** Gives the status of the answer. */
   int post(String path, String body) throws IOException, InterruptedException {
-    return HttpClient.newHttpClient().send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-        .POST(HttpRequest.BodyPublishers.ofString(body)).build(), HttpResponse.BodyHandlers.discarding()).statusCode();
+    return HttpClient.newHttpClient()
+        .send(
+            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                .POST(HttpRequest.BodyPublishers.ofString(body))
+                .build(),
+            HttpResponse.BodyHandlers.discarding())
+        .statusCode();
   }
 
   /** As with {@code kill -9}. */

@@ -1,54 +1,78 @@
 package io.sluice.tck.sql;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class DataDirectoryTest {
   private static final Map<String, ?> OFTEN = Map.of("checkpointInterval", "20ms");
   private static final String STREAM = "CREATE STREAM s (v BIGINT) WITH (TYPE='memory', RETAIN=2)";
-  private static final String VIEW = "CREATE OR REPLACE MATERIALIZED VIEW total AS SELECT SUM(v) AS v FROM s";
+  private static final String VIEW =
+      "CREATE OR REPLACE MATERIALIZED VIEW total AS SELECT SUM(v) AS v FROM s";
 
   @TempDir Path root;
 
   @Test
   void everyKindOfObjectIsThereAfterARestart() throws Exception {
     Map<String, ?> settings = Map.of("filesDir", root);
-    List<String> listings = List.of("STREAMS", "TABLES", "MATERIALIZED VIEWS", "SINKS", "CONNECTIONS", "SCHEMAS", "CREATE QUERY \"select\"");
+    List<String> listings =
+        List.of(
+            "STREAMS",
+            "TABLES",
+            "MATERIALIZED VIEWS",
+            "SINKS",
+            "CONNECTIONS",
+            "SCHEMAS",
+            "CREATE QUERY \"select\"");
     List<List<String>> before = new ArrayList<>();
     Files.writeString(root.resolve("t.json"), "{\"k\":1}");
     try (Database database = new Database(data(), settings)) {
-      database.run("CREATE STREAM m (v BIGINT) WITH (DATASOURCE='it''s', CONF_KEY='default')",
-          "CREATE CONNECTION \"default\" WITH (SERVER='tcp://127.0.0.1:1', USERNAME='u', PASSWORD='it''s secret')",
+      database.run(
+          "CREATE STREAM m (v BIGINT) WITH (DATASOURCE='it''s', CONF_KEY='default')",
+          "CREATE CONNECTION \"default\" WITH (SERVER='tcp://127.0.0.1:1', USERNAME='u',"
+              + " PASSWORD='it''s secret')",
           "CREATE PROTOBUF SCHEMA p AS 'syntax = \"proto3\"; message M { int64 v = 1; }'",
           "CREATE STREAM encoded () WITH (DATASOURCE='p', FORMAT='protobuf', SCHEMAID='p.M')",
-          "CREATE STREAM \"größe 1\" (value BIGINT, a ARRAY(STRUCT(\"x y\" DECIMAL(5, 2)))) WITH (TYPE='memory', RETAIN='1d')",
+          "CREATE STREAM \"größe 1\" (value BIGINT, a ARRAY(STRUCT(\"x y\" DECIMAL(5, 2)))) WITH"
+              + " (TYPE='memory', RETAIN='1d')",
           "CREATE TABLE t (k BIGINT) WITH (TYPE='file', DATASOURCE='t.json')",
-          "CREATE STREAM d AS SELECT STREAM * FROM \"größe 1\" -- all of it", "CREATE MATERIALIZED VIEW v WITH (RETAIN=5) AS SELECT * FROM d",
-          "CREATE SINK out WITH (TYPE='file', DATASOURCE='out.json')", "CREATE QUERY \"select\" AS INSERT INTO out (n) SELECT STREAM value FROM d", "PAUSE QUERY \"select\"",
-          "INSERT INTO \"größe 1\" (value) VALUES (1)", "ALTER STREAM \"größe 1\" ADD COLUMN note STRING", "CREATE STREAM gone () WITH (TYPE='memory', RETAIN=1)", "DROP STREAM gone");
+          "CREATE STREAM d AS SELECT STREAM * FROM \"größe 1\" -- all of it",
+          "CREATE MATERIALIZED VIEW v WITH (RETAIN=5) AS SELECT * FROM d",
+          "CREATE SINK out WITH (TYPE='file', DATASOURCE='out.json')",
+          "CREATE QUERY \"select\" AS INSERT INTO out (n) SELECT STREAM value FROM d",
+          "PAUSE QUERY \"select\"",
+          "INSERT INTO \"größe 1\" (value) VALUES (1)",
+          "ALTER STREAM \"größe 1\" ADD COLUMN note STRING",
+          "CREATE STREAM gone () WITH (TYPE='memory', RETAIN=1)",
+          "DROP STREAM gone");
       for (String listing : listings) {
         before.add(database.rows("SHOW " + listing));
       }
     }
     try (Database database = new Database(data(), settings)) {
       for (String listing : listings) {
-        assertThat(database.rows("SHOW " + listing)).isNotEmpty().isEqualTo(before.get(listings.indexOf(listing)));
+        assertThat(database.rows("SHOW " + listing))
+            .isNotEmpty()
+            .isEqualTo(before.get(listings.indexOf(listing)));
       }
       assertThat(database.rows("SELECT * FROM d")).containsExactly("1|null|null");
       assertThat(database.rows("SELECT * FROM v")).containsExactly("1|null");
-      assertThat(database.rows("SELECT state, backlog FROM sys.queries WHERE kind = 'standing'")).containsExactly("paused|1");
+      assertThat(database.rows("SELECT state, backlog FROM sys.queries WHERE kind = 'standing'"))
+          .containsExactly("paused|1");
       database.run("RESUME QUERY \"select\"");
-      database.awaitRows("SELECT rows_out, backlog FROM sys.queries WHERE kind = 'standing'", "1|0");
+      database.awaitRows(
+          "SELECT rows_out, backlog FROM sys.queries WHERE kind = 'standing'", "1|0");
     }
     new Database(data(), settings).close();
     assertThat(Files.readAllLines(root.resolve("out.json"))).containsExactly("{\"n\":1}");
@@ -58,23 +82,34 @@ class DataDirectoryTest {
   @Test
   void theCtiAndOpenEdgesSurvive() throws SQLException {
     try (Database database = new Database(data(), Map.of())) {
-      database.run("CREATE STREAM e (k STRING, ts DATETIME, until DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', END_TIMESTAMP='until', EVENT_MODEL='edge', LATE_POLICY='drop', RETAIN=1)");
+      database.run(
+          "CREATE STREAM e (k STRING, ts DATETIME, until DATETIME) WITH (TYPE='memory',"
+              + " TIMESTAMP='ts', END_TIMESTAMP='until', EVENT_MODEL='edge', LATE_POLICY='drop',"
+              + " RETAIN=1)");
       for (int edge = 1; edge <= 9; edge++) {
         database.run("INSERT INTO e VALUES ('k" + edge + "', " + 1000 * edge + ", NULL)");
       }
       database.run("ALTER STREAM e ADD COLUMN note STRING");
     }
     try (Database database = new Database(data(), Map.of())) {
-      database.run("INSERT INTO e VALUES ('k1', 1000, 9500, NULL), ('k9', 9000, 9600, NULL), ('late', 8000, NULL, NULL)");
+      database.run(
+          "INSERT INTO e VALUES ('k1', 1000, 9500, NULL), ('k9', 9000, 9600, NULL), ('late', 8000,"
+              + " NULL, NULL)");
       assertThat(database.rows("SELECT k FROM e")).containsExactly("k9");
-      database.assertRefused("22000", "INSERT INTO e VALUES ('k1', 1000, 9700, NULL)").hasMessageContaining("start edge");
+      database
+          .assertRefused("22000", "INSERT INTO e VALUES ('k1', 1000, 9700, NULL)")
+          .hasMessageContaining("start edge");
     }
   }
 
   @Test
   void aWindowOnProcessingTimeClosesAfterARestart() throws SQLException {
     try (Database database = new Database(data(), Map.of())) {
-      database.run(STREAM, "CREATE MATERIALIZED VIEW w AS SELECT SUM(v) AS v FROM s GROUP BY TUMBLINGWINDOW(ms, 300)", "INSERT INTO s VALUES (1), (2)");
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW w AS SELECT SUM(v) AS v FROM s GROUP BY TUMBLINGWINDOW(ms,"
+              + " 300)",
+          "INSERT INTO s VALUES (1), (2)");
     }
     try (Database database = new Database(data(), Map.of())) {
       database.awaitRows("SELECT v FROM w", "3");
@@ -86,7 +121,10 @@ class DataDirectoryTest {
     Map<String, ?> settings = Map.of("filesDir", root);
     Files.writeString(root.resolve("log.csv"), "v\n1\n2\n");
     try (Database database = new Database(data(), settings)) {
-      database.run("CREATE STREAM s (v BIGINT) WITH (TYPE='file', DATASOURCE='log.csv', FORMAT='delimited', FOLLOW=true)", VIEW);
+      database.run(
+          "CREATE STREAM s (v BIGINT) WITH (TYPE='file', DATASOURCE='log.csv', FORMAT='delimited',"
+              + " FOLLOW=true)",
+          VIEW);
       database.awaitRows("SELECT v FROM total", "3");
     }
     Files.writeString(root.resolve("log.csv"), "4\n", StandardOpenOption.APPEND);
@@ -98,7 +136,12 @@ class DataDirectoryTest {
   @Test
   void theJournalIsTrimmedOnceRetentionAndCheckpointsHavePassed() throws SQLException {
     try (Database database = new Database(data(), OFTEN)) {
-      database.run(STREAM, VIEW, "CREATE STREAM copy (v BIGINT) WITH (TYPE='memory')", "CREATE QUERY q AS INSERT INTO copy SELECT STREAM v FROM s", "PAUSE QUERY q");
+      database.run(
+          STREAM,
+          VIEW,
+          "CREATE STREAM copy (v BIGINT) WITH (TYPE='memory')",
+          "CREATE QUERY q AS INSERT INTO copy SELECT STREAM v FROM s",
+          "PAUSE QUERY q");
       insertEach(database, 10);
       assertThat(database.rows("SELECT v FROM s")).containsExactly("9", "10");
       database.run("RESUME QUERY q");
@@ -110,7 +153,11 @@ class DataDirectoryTest {
   @Test
   void historyMovesToTheStoreForAViewAndBackWithoutIt() throws SQLException {
     try (Database database = new Database(data(), Map.of())) {
-      database.run("CREATE STREAM s (v BIGINT) WITH (TYPE='memory')", "INSERT INTO s VALUES (1)", VIEW, "INSERT INTO s VALUES (2)");
+      database.run(
+          "CREATE STREAM s (v BIGINT) WITH (TYPE='memory')",
+          "INSERT INTO s VALUES (1)",
+          VIEW,
+          "INSERT INTO s VALUES (2)");
     }
     try (Database database = new Database(data(), Map.of())) {
       assertThat(database.rows("SELECT v FROM total")).containsExactly("3");
@@ -127,14 +174,20 @@ class DataDirectoryTest {
       insertEach(database, 10);
       awaitEntries(2);
     }
-    StoreFile.run(data(), "UPDATE checkpoint SET data = zeroblob(length(data)) WHERE generation = (SELECT max(generation) FROM checkpoint)");
+    StoreFile.run(
+        data(),
+        "UPDATE checkpoint SET data = zeroblob(length(data)) WHERE generation = (SELECT"
+            + " max(generation) FROM checkpoint)");
     try (Database database = new Database(data(), Map.of())) {
       assertThat(database.rows("SELECT v FROM total")).containsExactly("55");
     }
     StoreFile.run(data(), "UPDATE checkpoint SET data = x'00' WHERE generation > 0");
     try (Database database = new Database(data(), Map.of())) {
-      database.assertRefused("58031", "SELECT v FROM total").hasMessageContainingAll("total", "checkpoint is damaged", "CREATE OR REPLACE");
-      assertThat(database.rows("SELECT state FROM sys.queries WHERE id = 'total'")).containsExactly("failed");
+      database
+          .assertRefused("58031", "SELECT v FROM total")
+          .hasMessageContainingAll("total", "checkpoint is damaged", "CREATE OR REPLACE");
+      assertThat(database.rows("SELECT state FROM sys.queries WHERE id = 'total'"))
+          .containsExactly("failed");
       database.run(VIEW);
       assertThat(database.rows("SELECT v FROM total")).containsExactly("19");
     }
@@ -156,13 +209,21 @@ class DataDirectoryTest {
   @Test
   void aDamagedJournalIsNamedAndHarmsNoOtherStream() throws SQLException {
     try (Database database = new Database(data(), Map.of())) {
-      database.run(STREAM, STREAM.replace(" s ", " t "), STREAM.replace(" s ", " u "), "INSERT INTO s VALUES (1)", "INSERT INTO t VALUES (2)");
+      database.run(
+          STREAM,
+          STREAM.replace(" s ", " t "),
+          STREAM.replace(" s ", " u "),
+          "INSERT INTO s VALUES (1)",
+          "INSERT INTO t VALUES (2)");
     }
     StoreFile.run(data(), "UPDATE entry SET data = substr(data, 2) WHERE journal = '1'");
     StoreFile.run(data(), "UPDATE journal SET head = x'01' WHERE name = '3'");
     try (Database database = new Database(data(), Map.of())) {
-      Database.assertFails("58031", () -> database.rows("SELECT v FROM s")).hasMessageContaining("journal of s is damaged");
-      database.assertRefused("58031", "INSERT INTO u VALUES (1)").hasMessageContaining("journal of u is damaged");
+      Database.assertFails("58031", () -> database.rows("SELECT v FROM s"))
+          .hasMessageContaining("journal of s is damaged");
+      database
+          .assertRefused("58031", "INSERT INTO u VALUES (1)")
+          .hasMessageContaining("journal of u is damaged");
       assertThat(database.rows("SELECT v FROM t")).containsExactly("2");
       database.run("DROP STREAM u", STREAM.replace(" s ", " u "), "INSERT INTO u VALUES (1)");
     }
@@ -171,18 +232,31 @@ class DataDirectoryTest {
   @Test
   void aFailedWriteChangesNothing() throws SQLException {
     try (Database database = new Database(data(), Map.of())) {
-      database.run("CREATE STREAM s (v BIGINT, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', LATE_POLICY='drop')", VIEW, "INSERT INTO s VALUES (1, 1000)");
+      database.run(
+          "CREATE STREAM s (v BIGINT, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts',"
+              + " LATE_POLICY='drop')",
+          VIEW,
+          "INSERT INTO s VALUES (1, 1000)");
       ResultSet live = database.query("SELECT STREAM v FROM s");
       for (String table : List.of("entry", "catalog")) {
-        StoreFile.run(data(), "CREATE TRIGGER full_" + table + " BEFORE INSERT ON " + table + " BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
+        StoreFile.run(
+            data(),
+            "CREATE TRIGGER full_"
+                + table
+                + " BEFORE INSERT ON "
+                + table
+                + " BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
       }
-      database.assertRefused("58031", "INSERT INTO s VALUES (2, 9000)").hasMessageContaining("disk is full");
+      database
+          .assertRefused("58031", "INSERT INTO s VALUES (2, 9000)")
+          .hasMessageContaining("disk is full");
       database.assertRefused("58031", "CREATE STREAM t () WITH (TYPE='memory')");
       assertThat(database.rows("SELECT name, state FROM sys.streams")).containsExactly("s|blocked");
       StoreFile.run(data(), "DROP TRIGGER full_entry");
       database.run("INSERT INTO s VALUES (4, 2000)");
       assertThat(Database.take(live, 1)).containsExactly("4");
-      assertThat(database.rows("SELECT v, state FROM total, sys.streams")).containsExactly("5|connected");
+      assertThat(database.rows("SELECT v, state FROM total, sys.streams"))
+          .containsExactly("5|connected");
     }
   }
 
@@ -190,24 +264,35 @@ class DataDirectoryTest {
   void aDefinitionThatNoLongerWorksIsKeptWithAllItsData() throws Exception {
     Map<String, ?> withFiles = Map.of("filesDir", root);
     try (Database database = new Database(data(), withFiles)) {
-      database.run(STREAM, "CREATE SINK out WITH (TYPE='file', DATASOURCE='out.csv', FORMAT='delimited')", "CREATE QUERY q AS INSERT INTO out SELECT STREAM v FROM s");
+      database.run(
+          STREAM,
+          "CREATE SINK out WITH (TYPE='file', DATASOURCE='out.csv', FORMAT='delimited')",
+          "CREATE QUERY q AS INSERT INTO out SELECT STREAM v FROM s");
     }
     try (Database database = new Database(data(), OFTEN)) {
-      assertThat(database.rows("SELECT state, problem FROM sys.queries WHERE id = 'q'")).singleElement().asString().contains("failed", "--files-dir");
+      assertThat(database.rows("SELECT state, problem FROM sys.queries WHERE id = 'q'"))
+          .singleElement()
+          .asString()
+          .contains("failed", "--files-dir");
       database.run(STREAM.replace(" s ", " other "));
       insertEach(database, 4);
-      database.run("INSERT INTO other VALUES (1)", "INSERT INTO other VALUES (2)", "INSERT INTO other VALUES (3)");
+      database.run(
+          "INSERT INTO other VALUES (1)",
+          "INSERT INTO other VALUES (2)",
+          "INSERT INTO other VALUES (3)");
       awaitEntries(4 + 2);
     }
     try (Database database = new Database(data(), withFiles)) {
       database.awaitRows("SELECT rows_out, backlog FROM sys.queries WHERE id = 'q'", "4|0");
-      assertThat(Files.readAllLines(root.resolve("out.csv"))).containsExactly("v", "1", "2", "3", "4");
+      assertThat(Files.readAllLines(root.resolve("out.csv")))
+          .containsExactly("v", "1", "2", "3", "4");
     }
   }
 
   @Test
   void aDirectoryThatCannotBeUsedIsRefused() throws Exception {
-    try (Database first = new Database(data(), Map.of()); Database second = new Database(data().resolve("."), Map.of())) {
+    try (Database first = new Database(data(), Map.of());
+        Database second = new Database(data().resolve("."), Map.of())) {
       first.run(STREAM);
       assertThat(second.rows("SHOW STREAMS")).hasSize(1);
       assertRefused(Files.createSymbolicLink(root.resolve("link"), data()), "in use by another");
@@ -226,7 +311,12 @@ class DataDirectoryTest {
   }
 
   private void awaitEntries(long count) {
-    await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> assertThat(StoreFile.number(data(), "SELECT count(*) FROM entry")).isEqualTo(count));
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .untilAsserted(
+            () ->
+                assertThat(StoreFile.number(data(), "SELECT count(*) FROM entry"))
+                    .isEqualTo(count));
   }
 
   private static void insertEach(Database database, int last) throws SQLException {
@@ -236,6 +326,7 @@ class DataDirectoryTest {
   }
 
   private static void assertRefused(Path directory, String... words) {
-    Database.assertFails("08001", () -> new Database(directory, Map.of()).close()).hasMessageContainingAll(words);
+    Database.assertFails("08001", () -> new Database(directory, Map.of()).close())
+        .hasMessageContainingAll(words);
   }
 }

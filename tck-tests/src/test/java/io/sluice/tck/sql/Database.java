@@ -1,19 +1,19 @@
 package io.sluice.tck.sql;
 
-import java.time.Duration;
-import java.nio.file.Path;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.sluice.jdbc.Appender;
 import io.sluice.jdbc.SluiceConnection;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +34,16 @@ final class Database implements AutoCloseable {
     this(Map.of());
   }
 
-  Database(Map<String, ?> settings) throws SQLException { this("jdbc:sluice:mem:" + UUID.randomUUID(), settings); }
+  Database(Map<String, ?> settings) throws SQLException {
+    this("jdbc:sluice:mem:" + UUID.randomUUID(), settings);
+  }
 
-/** The engine of a data directory, which stops when this is closed. */
-Database(Path directory, Map<String, ?> settings) throws SQLException { this("jdbc:sluice:file:" + directory, settings); }
+  /** The engine of a data directory, which stops when this is closed. */
+  Database(Path directory, Map<String, ?> settings) throws SQLException {
+    this("jdbc:sluice:file:" + directory, settings);
+  }
 
-private Database(String url, Map<String, ?> settings) throws SQLException {
+  private Database(String url, Map<String, ?> settings) throws SQLException {
     Properties properties = new Properties();
     settings.forEach((key, value) -> properties.setProperty(key, value.toString()));
     connection = DriverManager.getConnection(url, properties);
@@ -75,16 +79,28 @@ private Database(String url, Map<String, ?> settings) throws SQLException {
   }
 
   /** Waits until a plain SELECT gives these rows. */
-void awaitRows(String sql, String... expected) {
-  await().atMost(Duration.ofSeconds(TIMEOUT_SECONDS)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).untilAsserted(() -> assertThat(rows(sql)).containsExactly(expected));
-}
+  void awaitRows(String sql, String... expected) {
+    await()
+        .atMost(Duration.ofSeconds(TIMEOUT_SECONDS))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(20))
+        .untilAsserted(() -> assertThat(rows(sql)).containsExactly(expected));
+  }
 
-/** The warnings of a result that ends by itself. */
-List<String> warningsOf(String sql) throws SQLException {
-  try (ResultSet result = query(sql)) { List<String> all = new ArrayList<>(); do { all.addAll(warnings(result)); result.clearWarnings(); } while (result.next()); all.addAll(warnings(result)); return all; }
-}
+  /** The warnings of a result that ends by itself. */
+  List<String> warningsOf(String sql) throws SQLException {
+    try (ResultSet result = query(sql)) {
+      List<String> all = new ArrayList<>();
+      do {
+        all.addAll(warnings(result));
+        result.clearWarnings();
+      } while (result.next());
+      all.addAll(warnings(result));
+      return all;
+    }
+  }
 
-/** One of the counts of the only running query. */
+  /** One of the counts of the only running query. */
   long count(String column) throws SQLException {
     try (ResultSet queries = query("SHOW QUERIES")) {
       assertThat(queries.next()).isTrue();

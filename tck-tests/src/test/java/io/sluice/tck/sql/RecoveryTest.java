@@ -1,17 +1,21 @@
 package io.sluice.tck.sql;
 
+import static org.assertj.core.api.SoftAssertions.assertSoftly;
+
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Random;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.SoftAssertions.assertSoftly;
+
 /** A run with crashes and restarts gives the rows of a run with none. */
 class RecoveryTest {
-  /** What the stored directories hold: so many of the statements for this seed. Never change these. */
+  /**
+   * What the stored directories hold: so many of the statements for this seed. Never change these.
+   */
   private static final long STORED_SEED = 1;
 
   private static final int STEPS = 45;
@@ -29,7 +33,10 @@ class RecoveryTest {
     Map<String, Object> settings = EveryOperator.settings(root);
     List<String> statements = EveryOperator.events(STORED_SEED, STEPS);
     if (System.getProperty("writeDataDirectory") != null) {
-      write(Path.of(System.getProperty("writeDataDirectory")), statements.subList(0, STORED_STATEMENTS), settings);
+      write(
+          Path.of(System.getProperty("writeDataDirectory")),
+          statements.subList(0, STORED_STATEMENTS),
+          settings);
     }
     Map<String, List<String>> expected = EveryOperator.undisturbed(statements, settings);
     Path directory = Files.createDirectory(root.resolve("stored"));
@@ -40,18 +47,27 @@ class RecoveryTest {
       int stop = Math.min(statements.size(), next + 15 + random.nextInt(20));
       try (Database database = new Database(directory, settings)) {
         database.run(statements.subList(next, stop).toArray(String[]::new));
-        directory = random.nextInt(3) == 0 ? directory : StoreFile.crashImage(directory, root.resolve("crash-" + stop));
+        directory =
+            random.nextInt(3) == 0
+                ? directory
+                : StoreFile.crashImage(directory, root.resolve("crash-" + stop));
       }
       next = stop;
     }
     try (Database database = new Database(directory, settings)) {
       Map<String, List<String>> actual = EveryOperator.results(database);
-      assertSoftly(softly -> expected.forEach((sql, rows) -> softly.assertThat(actual.get(sql)).as(sql).isEqualTo(rows)));
+      assertSoftly(
+          softly ->
+              expected.forEach(
+                  (sql, rows) -> softly.assertThat(actual.get(sql)).as(sql).isEqualTo(rows)));
     }
   }
 
-  /** Without the first checkpoints, from which a release could rebuild state that it cannot read. */
-  private void write(Path target, List<String> statements, Map<String, Object> settings) throws Exception {
+  /**
+   * Without the first checkpoints, from which a release could rebuild state that it cannot read.
+   */
+  private void write(Path target, List<String> statements, Map<String, Object> settings)
+      throws Exception {
     Path directory = root.resolve("written");
     int half = statements.size() * 3 / 4;
     try (Database database = new Database(directory, settings)) {

@@ -47,7 +47,8 @@ public record QueryStatus(
   /**
    * The totals since it started in this process, and its size now.
    *
-   * @param backlog the events that it has yet to work through, and the rows that it has yet to write
+   * @param backlog the events that it has yet to work through, and the rows that it has yet to
+   *     write
    */
   public record Counts(
       long rowsIn,
