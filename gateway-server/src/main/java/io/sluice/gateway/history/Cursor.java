@@ -35,7 +35,8 @@ public final class Cursor implements AutoCloseable {
 
   /** The next entry, if there is one yet. */
   public @Nullable Entry peek() {
-    if (page.isEmpty() && place().after() < log.head().end().after()) {
+    // The log throws for a reader that has lost events, which then hears of it at once.
+if (log.hasShed(place()) || (page.isEmpty() && !isAtEnd())) {
       page.addAll(log.page(place().after()));
     }
     return page.peek();

@@ -46,7 +46,7 @@ public final class EventLog {
   private volatile @Nullable Gate gate;
 
   /** Entries up to this one are gone. */
-  private long trimmed;
+  private volatile long trimmed;
 
   /** The last entry that went for want of memory: where it ended, and when it arrived. */
   private long shedEvents;
@@ -252,7 +252,10 @@ public final class EventLog {
     }
   }
 
-  /** The next entries, at least one if there is any. */
+  /** Whether events after a place that was held have gone, for want of memory. */
+boolean hasShed(Place held) { return held.after() < trimmed; }
+
+/** The next entries, at least one if there is any. */
   List<Entry> page(long after) {
     JournalTable stored;
     synchronized (this) {

@@ -56,11 +56,11 @@ final class Feed {
   private final FeedAlarm alarm;
   private final SerialTask alarmSetter;
   private final AtomicLong wantedCti = new AtomicLong(Long.MAX_VALUE);
-  private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+  private final FeedReaders readers = new FeedReaders(); private final List<Subscription> subscriptions = readers.subscriptions();
   private volatile BaseStream stream;
   private volatile @Nullable Recording recording;
   private volatile Runnable onRoom = () -> {};
-  private volatile FeedHealth health = FeedHealth.WELL;
+  
   private volatile long cti = TimeGate.NO_CTI;
   private volatile Optional<String> slowestPartition = Optional.empty();
 
@@ -90,9 +90,7 @@ final class Feed {
     return stream;
   }
 
-  FeedHealth health() {
-    return health;
-  }
+  FeedReaders readers() { return readers; }
 
   long cti() {
     return cti;
@@ -108,9 +106,7 @@ final class Feed {
     return current == null ? Map.of() : current.log().head().offsets();
   }
 
-  int readerCount() {
-    return (int) audience().count();
-  }
+  
 
   /** Attaches a query's scans, all at one point of the stream; nothing if the feed has closed. */
   synchronized Optional<List<Subscription>> add(Reader reader, List<Pipeline.Input> inputs) {
@@ -121,7 +117,7 @@ final class Feed {
         inputs.stream().map(input -> new Subscription(this, reader, input)).toList();
     subscriptions.addAll(added);
     rearrange();
-    health.warnings(stream.name()).forEach(reader::warn);
+    readers.health().warnings(stream.name()).forEach(reader::warn);
     return Optional.of(added);
   }
 
@@ -139,13 +135,13 @@ final class Feed {
 
   /** Begins to keep history, which keeps the feed open; false if it has closed. */
   synchronized boolean record(Recording newRecording) {
-    recording = closed ? null : newRecording;
+    setRecording(closed ? null : newRecording);
     rearrange();
     return !closed;
   }
 
   synchronized void stopRecording() {
-    recording = null;
+    setRecording(null);
     if (subscriptions.isEmpty()) {
       close();
     }
@@ -173,7 +169,7 @@ final class Feed {
     }
     rearrange();
     alarm.cancel();
-    announce(cti);
+    readers.announce(cti);
   }
 
   /** Takes messages out of the list as it goes, and acknowledges them. */
@@ -236,7 +232,7 @@ final class Feed {
     entrance = entrance().afresh();
     TimeGate next = entrance.gate();
     write(log -> log.record(last, true, next));
-    announce(last);
+    readers.announce(last);
     cti = TimeGate.NO_CTI;
     subscriptions.forEach(subscription -> subscription.reader().end(subscription));
     subscriptions.clear();
@@ -252,7 +248,7 @@ final class Feed {
         .map(Subscription::reader)
         .distinct()
         .forEach(reader -> reader.fail(error));
-    recording = null;
+    setRecording(null);
     close();
   }
 
@@ -260,12 +256,12 @@ final class Feed {
    * Tells the readers that the source has lost its connection, and why; or, for null, has it back.
    */
   synchronized void setOutage(@Nullable String outage) {
-    setHealth(new FeedHealth(outage, health.storage()));
+    readers.setHealth(new FeedHealth(outage, readers.health().storage()), stream.name());
     if (entrance != null) {
       entrance.gate().setConnected(outage == null, System.currentTimeMillis());
       if (outage == null) {
         // Makes the queries ask again for the time that they wait for.
-        announce(cti);
+        readers.announce(cti);
       }
     }
   }
@@ -279,28 +275,6 @@ final class Feed {
     } else if (wantedCti.getAndAccumulate(wanted, Math::min) > wanted) {
       // The lock may be held for a write to the disk, which a query must not wait for.
       alarmSetter.wake();
-    }
-  }
-
-  boolean hasRoom() {
-    for (Subscription subscription : subscriptions) {
-      if (!subscription.reader().hasRoom()) {
-        return false;
-      }
-    }
-    Recording current = recording;
-    return current == null || current.hasRoom();
-  }
-
-  void awaitRoom() {
-    subscriptions.forEach(subscription -> subscription.reader().awaitRoom());
-    Recording current = recording;
-    try {
-      if (current != null) {
-        current.awaitRoom();
-      }
-    } catch (InterruptedException e) {
-      throw LiveStream.interrupted(e);
     }
   }
 
@@ -329,7 +303,7 @@ final class Feed {
       if (recording != null) {
         recording.restore(made, stream);
       }
-      made.gate().setConnected(health.outage() == null, System.currentTimeMillis());
+      made.gate().setConnected(readers.health().outage() == null, System.currentTimeMillis());
       entrance = made;
       cti = made.gate().cti();
     }
@@ -395,24 +369,15 @@ final class Feed {
       entry.accept(recording);
     } catch (SluiceException e) {
       entrance = null;
-      setHealth(new FeedHealth(health.outage(), e.getMessage()));
+      readers.setHealth(new FeedHealth(readers.health().outage(), e.getMessage()), stream.name());
       throw e;
     }
-    if (health.storage() != null) {
-      setHealth(new FeedHealth(health.outage(), null));
+    if (readers.health().storage() != null) {
+      readers.setHealth(new FeedHealth(readers.health().outage(), null), stream.name());
     }
   }
 
-  private void setHealth(FeedHealth newHealth) {
-    List<String> news = newHealth.news(health, stream.name());
-    health = newHealth;
-    for (String message : news) {
-      audience().forEach(reader -> reader.warn(message));
-      if (recording != null) {
-        FeedHealth.log(message);
-      }
-    }
-  }
+private void setRecording(@Nullable Recording newRecording) { recording = newRecording; readers.setRecording(newRecording); }
 
   private void rearrange() {
     layout =
@@ -430,15 +395,7 @@ final class Feed {
       owner.counts().countRejected();
     }
     errorRows.report(problem);
-    audience().forEach(reader -> reader.notice(problem));
-  }
-
-  private Stream<Audience> audience() {
-    Recording current = recording;
-    return Stream.<Audience>concat(
-            subscriptions.stream().map(Subscription::reader),
-            current == null ? Stream.empty() : current.followers().stream())
-        .distinct();
+    readers.notice(problem);
   }
 
   private synchronized void setAlarm(long wanted) {
@@ -470,16 +427,7 @@ final class Feed {
     TimeGate gate = entrance().gate();
     write(log -> log.record(newCti, false, gate));
     cti = newCti;
-    announce(newCti);
-  }
-
-  private void announce(long newCti) {
-    for (Subscription subscription : subscriptions) {
-      subscription.reader().deliver(subscription, null, newCti, 0);
-    }
-    if (recording != null) {
-      recording.followers().forEach(Follower::wake);
-    }
+    readers.announce(newCti);
   }
 
   private void close() {

@@ -48,7 +48,7 @@ public final class History {
 
   /** Why events may be missing from it right now. */
   public List<String> warnings() {
-    return supply.feed().health().warnings(stream().name());
+    return supply.feed().readers().health().warnings(stream().name());
   }
 
   public void follow(Follower follower) {

@@ -129,7 +129,7 @@ public final class LiveStream {
     BaseStream stream = definition;
     List<Feed> feeds = instances.stream().map(Supply::feed).toList();
     Optional<FeedHealth> worst =
-        feeds.stream().map(Feed::health).max(Comparator.comparing(FeedHealth::state));
+        feeds.stream().map(feed -> feed.readers().health()).max(Comparator.comparing(FeedHealth::state));
     long cti = feeds.stream().mapToLong(Feed::cti).max().orElse(TimeGate.NO_CTI);
     return new StreamStatus(
         stream.name(),
@@ -138,7 +138,7 @@ public final class LiveStream {
             ? StreamStatus.State.FAILED
             : worst.map(FeedHealth::state).orElse(StreamStatus.State.IDLE),
         (int) instances.stream().filter(Supply::isOpen).count(),
-        feeds.stream().mapToInt(Feed::readerCount).sum(),
+        feeds.stream().mapToInt(feed -> feed.readers().count()).sum(),
         counts.read(),
         cti == TimeGate.NO_CTI ? null : cti,
         history().map(kept -> kept.log().size()).orElse(null),
@@ -152,14 +152,6 @@ public final class LiveStream {
     return new SluiceException(
         ErrorCode.INVALID_VALUE,
         "Nothing was inserted, because of row " + (row + 1) + ": " + reason);
-  }
-
-  public static SluiceException interrupted(InterruptedException cause) {
-    Thread.currentThread().interrupt();
-    return new SluiceException(
-        ErrorCode.QUERY_CANCELLED,
-        "Nothing was inserted: the wait for busy queries was interrupted",
-        cause);
   }
 
   List<Supply> instances() {
@@ -199,7 +191,7 @@ public final class LiveStream {
       if (kept == null || (!changed && journal == kept.isJournalled())) {
         return CompletableFuture.completedFuture(true);
       }
-      if (!journal && !kept.isWanted() && kept.supply().feed().readerCount() == 0) {
+      if (!journal && !kept.isWanted() && kept.supply().feed().readers().count() == 0) {
         endHistory(
             kept,
             new SluiceException(
@@ -329,7 +321,7 @@ public final class LiveStream {
           kept != null
               && kept.supply().equals(instance)
               && !kept.isJournalled()
-              && instance.feed().readerCount() == 0
+              && instance.feed().readers().count() == 0
               && instances.size() > 1;
       if (!bystander) {
         ingest.write(problem, queryId);

@@ -168,7 +168,7 @@ final class SourcePump implements SourceListener {
 
   private boolean step() {
     synchronized (stepping) {
-      if (closed || System.currentTimeMillis() < retryAt || !feed.hasRoom()) {
+      if (closed || System.currentTimeMillis() < retryAt || !feed.readers().haveRoom()) {
         return false;
       }
       if (taken.isEmpty() && takenAction == null) {

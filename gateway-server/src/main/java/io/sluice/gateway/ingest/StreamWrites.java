@@ -85,7 +85,7 @@ public final class StreamWrites {
 
   private void write(Map<String, String> offsets, Consumer<Feed> check, Consumer<Feed> publish) {
     History history = live.beginHistory();
-    live.instances().forEach(instance -> instance.feed().awaitRoom());
+    live.instances().forEach(instance -> instance.feed().readers().awaitRoom());
     synchronized (this) {
       Feed keeper = history.supply().feed();
       check.accept(keeper);

@@ -31,11 +31,6 @@ final class Followings {
 
   private static final long MOST_LAG_IN_TIGHT_MEMORY = 1 << 10;
 
-  /** What the query does with the events and the CTI of an entry. */
-  interface Worker {
-    void process(Tap from, @Nullable Batch batch, long cti);
-  }
-
   /** One scan and its place. */
   private static final class Following implements Tap {
     private final Pipeline.Input input;
@@ -214,7 +209,7 @@ final class Followings {
   }
 
   /** Works through the entry that {@link #look} found. */
-  void work(Worker worker, Consumer<Tap> atEnd) {
+  void work(Agenda.Worker worker) {
     worked = next;
     working = true;
     for (Following following : all) {
@@ -229,7 +224,7 @@ final class Followings {
           ended.add(following);
           following.close();
         }
-        atEnd.accept(following);
+        worker.finish(following);
       }
       following.allowedLag = Math.min(following.allowedLag, following.cursor.lag() + MOST_LAG);
       following.resume();

@@ -1,5 +1,6 @@
 package io.sluice.gateway.query;
 
+import io.sluice.gateway.ingest.Reader;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.util.ArrayDeque;
@@ -83,11 +84,7 @@ final class Mailbox {
         wait();
       }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SluiceException(
-          ErrorCode.QUERY_CANCELLED,
-          "Nothing was inserted: the wait for busy queries was interrupted",
-          e);
+      throw Reader.interrupted(e);
     }
   }
 

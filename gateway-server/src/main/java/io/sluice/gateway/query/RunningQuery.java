@@ -1,5 +1,6 @@
 package io.sluice.gateway.query;
 
+import com.google.common.collect.Iterators;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.OperatorContext;
@@ -37,20 +38,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * One continuous query while it runs. Its operators are called only from the steps of its one task,
- * which works through what feeds and views have put in its mailbox, and through the logs that it
- * follows.
- */
+/** One continuous query while it runs. Its operators are called only from the steps of its one task. */
 public final class RunningQuery implements Reader, Follower, QueryHandle, ListedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(RunningQuery.class);
 
   /** How many deliveries a query works through before other queries get a turn. */
   private static final int DELIVERIES_PER_TURN = 16;
-
-  /** Only {@code sys.errors}, which cannot wait, or a stalled lookup builds up so much. */
-  private static final long LARGEST_BACKLOG =
-      Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
 
   private final QueryRequest request;
   private final Queries queries;
@@ -58,33 +51,18 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   private final Steward steward;
   private final QueryProblems problems;
   private final SerialTask task;
-  private final List<Tap> taps = new CopyOnWriteArrayList<>();
-  private final List<Views.Watch> watches = new CopyOnWriteArrayList<>();
-  private final Mailbox mailbox = new Mailbox(this::resumeInputs);
-  private final Followings followings;
+private final Agenda agenda;
   private final AtomicBoolean closed = new AtomicBoolean();
   private final long started = System.currentTimeMillis();
   private final AtomicLong rowsIn = new AtomicLong();
-  private final AtomicLong rowsWaiting = new AtomicLong();
+  
   private final QueryOutput output;
   private final Circuit circuit;
   private final QueryClock clock;
   private final QueryLookups lookups;
   private final @Nullable String onlyStream;
 
-  /** Whether all its inputs are files, which can wait for the reader for ever. */
-  private final boolean waitsForReader;
-
-  private volatile long stateBytes;
-  private volatile boolean stalled;
-
-  // Of the task.
-  private boolean begun;
-  private boolean mailboxFirst;
-  private BooleanSupplier giveMorePast = () -> false;
-  private boolean hasPast;
-  private @Nullable SluiceException doom;
-  private long doomedAfter;
+private final Work work = new Work(); private volatile long stateBytes;
 
   RunningQuery(QueryRequest request, ResultSink sink, Steward steward, Queries queries) {
     this.request = request;
@@ -92,7 +70,6 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     this.sink = sink;
     this.steward = steward;
     this.task = queries.workers().serial(this::step);
-    this.followings = new Followings(queries.ingest().logs().sequence(), task::wake, !isClients());
     this.lookups =
         new QueryLookups(
             request.catalog(),
@@ -107,27 +84,12 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
       lookups.close();
       throw e;
     }
-    this.clock =
-        new QueryClock(
-            taps,
-            queries.workers(),
-            queries.stallWarningMillis(),
-            work -> enqueue(work, 0),
-            sink::warn);
     List<StreamSchema> inputs =
         circuit.leaves().stream().map(leaf -> leaf.input().scan().stream()).toList();
     List<String> names = inputs.stream().map(StreamSchema::displayName).distinct().toList();
     this.onlyStream = names.size() == 1 ? names.get(0) : null;
-    this.waitsForReader =
-        isClients()
-            && inputs.stream()
-                .allMatch(
-                    input ->
-                        request
-                            .catalog()
-                            .base(input)
-                            .filter(stream -> stream.binding().isHistorical())
-                            .isPresent());
+this.agenda = new Agenda(sink, steward, lookups, queries.ingest().logs().sequence(), patience(request, inputs), work, task::wake);
+this.clock = new QueryClock(agenda.taps(), queries.workers(), queries.stallWarningMillis(), agenda::add, sink::warn);
     // A query on sys.errors that failed on its own errors would feed itself for ever.
     boolean readsErrors = names.contains(request.catalog().errors().name());
     this.problems =
@@ -153,31 +115,24 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
         new ArrivalReader(
             request.streamOf(input), input.scan(), input.usesTime(), this::report, this::warn);
     history.follow(this);
-    attach(followings.add(input, history, cursor, reader, this));
+    agenda.attach(agenda.followings().add(input, history, cursor, reader, this));
   }
 
   public void begin() {
-    enqueue(
-        () -> {
-          begun = true;
-          circuit.start();
-          afterWork();
-        },
-        0);
-  }
+agenda.begin(() -> { circuit.start(); work.afterWork(); }); }
 
   /** Where it is in each log that it follows. */
   public List<Place> places() {
-    return followings.places();
+    return agenda.followings().places();
   }
 
   /** Cursors at its places. Called on its task. */
   public List<Cursor> copyCursors() {
-    return followings.copyCursors();
+    return agenda.followings().copyCursors();
   }
 
   public List<History> histories() {
-    return followings.histories();
+    return agenda.followings().histories();
   }
 
   /** Whether it waits for a lookup table that does not answer. */
@@ -198,9 +153,7 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   @Override
   public QueryStatus status() {
     boolean stuck = lookups.areStuck();
-    // In the order in which events move, so that none is missed on its way.
-    long backlog =
-        rowsWaiting.get() + followings.lag() + (lookups.areWaiting() ? 1 : 0) + steward.unwritten();
+long backlog = agenda.backlog();
     return new QueryStatus(
         id(),
         request.kind(),
@@ -227,27 +180,17 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
 
   @Override
   public void deliver(Subscription from, @Nullable Batch batch, long cti, long bytes) {
-    post(from.input(), batch, bytes, () -> process(from, batch, cti));
+    post(from.input(), batch, bytes, () -> work.process(from, batch, cti));
   }
 
   @Override
   public void end(Subscription from) {
-    enqueue(() -> finish(from), 0);
+    agenda.add(() -> work.finish(from));
   }
 
   @Override
   public void fail(SluiceException error) {
-    long cut = queries.ingest().logs().sequence().settled();
-    enqueue(
-        () -> {
-          if (followings.isEmpty()) {
-            failNow(error);
-          } else if (doom == null) {
-            doom = error;
-            doomedAfter = cut;
-          }
-        },
-        0);
+agenda.failAfterEvents(error);
     lookups.giveUp(error);
   }
 
@@ -268,17 +211,17 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
 
   @Override
   public boolean hasRoom() {
-    return mailbox.hasRoom();
+    return agenda.hasRoom();
   }
 
   @Override
   public boolean keepsUp(EventLog log) {
-    return stalled || followings.keepUp(log, request.kind() != QueryStatus.Kind.STANDING);
+    return agenda.keepsUp(log, request.kind() != QueryStatus.Kind.STANDING);
   }
 
   @Override
   public void awaitRoom() {
-    mailbox.awaitRoom();
+    agenda.awaitRoom();
   }
 
   @Override
@@ -308,100 +251,45 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     }
   }
 
-  void attach(Tap tap) {
-    taps.add(tap);
-    if (closed.get()) {
-      tap.close();
-    }
-    // Events may have come, and room been made, before this tap was there to be told.
-    tap.resume();
-    if (tap instanceof Subscription) {
-      enqueue(this::afterWork, 0);
-    }
-  }
+void attach(Subscription subscription) { agenda.attach(subscription); agenda.add(work::afterWork); }
 
-  void attach(Views.Watch watch) {
-    watches.add(watch);
-    if (closed.get()) {
-      watch.close();
-    }
-    watch.resume();
-  }
+void attach(Views.Watch watch) { agenda.attach(watch); }
 
   /** Takes the changes of a view. An empty batch only ends an update. */
   void deliver(Pipeline.Input input, Batch batch) {
-    post(input, batch, batch.rows().estimateBytes(), () -> change(input, batch));
+    post(input, batch, batch.rows().estimateBytes(), () -> work.change(input, batch));
   }
 
   /** Takes the rows that a view has, at the pace of the reader. */
   void deliverPast(Pipeline.Input input, Iterator<Batch> batches) {
-    enqueue(
-        () -> {
-          hasPast = batches.hasNext();
-          giveMorePast =
-              () -> {
-                change(input, batches.next());
-                return batches.hasNext();
-              };
-        },
-        0);
-  }
+agenda.addPast(Iterators.transform(batches, batch -> () -> work.change(input, batch))); }
 
-  private boolean isClients() {
-    return request.blueprint().id() == Blueprint.CLIENT;
-  }
+private static Agenda.Patience patience(QueryRequest request, List<StreamSchema> inputs) {
+  if (request.blueprint().id() != Blueprint.CLIENT) { return Agenda.Patience.FOR_ITS_OUTLET; }
+  return inputs.stream().allMatch(input -> request.catalog().base(input).filter(stream -> stream.binding().isHistorical()).isPresent()) ? Agenda.Patience.ALWAYS : Agenda.Patience.FOR_THE_PAST;
+}
 
   /** Releases everything; true for the one call that does. */
   private boolean stop() {
     if (!closed.compareAndSet(false, true)) {
       return false;
     }
-    mailbox.close();
-    clock.stop();
-    lookups.close();
-    taps.forEach(Tap::close);
-    watches.forEach(Views.Watch::close);
+    agenda.close(); clock.stop(); lookups.close();
     problems.flush();
     queries.remove(this);
     return true;
   }
 
-  private void resumeInputs() {
-    taps.forEach(Tap::resume);
-    watches.forEach(Views.Watch::resume);
+private void post(Pipeline.Input input, @Nullable Batch batch, long bytes, Runnable action) {
+  if (!agenda.offer(action, batch == null ? 0 : batch.size(), bytes)) {
+    queries.workers().cleanUp(() -> failNow(new SluiceException(ErrorCode.LIMIT_EXCEEDED, "The query cannot keep up with " + input.scan().stream().displayName())));
   }
-
-  private void post(Pipeline.Input input, @Nullable Batch batch, long bytes, Runnable work) {
-    if (mailbox.backlogBytes() >= LARGEST_BACKLOG) {
-      queries
-          .workers()
-          .cleanUp(
-              () ->
-                  failNow(
-                      new SluiceException(
-                          ErrorCode.LIMIT_EXCEEDED,
-                          "The query cannot keep up with " + input.scan().stream().displayName())));
-      return;
-    }
-    int rows = batch == null ? 0 : batch.size();
-    rowsWaiting.addAndGet(rows);
-    enqueue(
-        () -> {
-          rowsWaiting.addAndGet(-rows);
-          work.run();
-        },
-        bytes);
-  }
-
-  private void enqueue(Runnable work, long bytes) {
-    mailbox.add(work, bytes);
-    task.wake();
-  }
+}
 
   private boolean step() {
     try {
       for (int turn = 0; turn < DELIVERIES_PER_TURN; turn++) {
-        if (closed.get() || !workOnce()) {
+        if (closed.get() || !agenda.workOnce()) {
           return false;
         }
       }
@@ -421,67 +309,8 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     return false;
   }
 
-  /** Says whether there was anything to do. */
-  private boolean workOnce() {
-    if (lookups.areWaiting()) {
-      Runnable answer = lookups.nextAnswer();
-      setStalled(answer == null && lookups.areSlow() && !waitsForReader);
-      if (answer != null) {
-        answer.run();
-        afterWork();
-      }
-      return answer != null;
-    }
-    if (hasPast) {
-      boolean crowded = sink.isCrowded();
-      setStalled(crowded);
-      hasPast = crowded || giveMorePast.getAsBoolean();
-      return !crowded;
-    }
-    if (followings.isEmpty() || !begun) {
-      return workMailbox();
-    }
-    mailboxFirst = !mailboxFirst;
-    return mailboxFirst ? workMailbox() || workLogs() : workLogs() || workMailbox();
-  }
-
-  private boolean workMailbox() {
-    Runnable work = waitsForReader && sink.isCrowded() ? null : mailbox.poll();
-    if (work != null) {
-      work.run();
-    }
-    return work != null;
-  }
-
-  private boolean workLogs() {
-    boolean hasEntry = followings.look();
-    steward.reached(followings.worked(), followings.complete());
-    // A client that falls behind the present is failed by its result buffer instead.
-    boolean held =
-        steward.isPaused() || (sink.isCrowded() && (!isClients() || followings.isReplaying()));
-    if (doom != null && (held || followings.complete() >= doomedAfter)) {
-      throw doom;
-    }
-    setStalled(held && (isClients() || steward.isPaused() || steward.isWaiting()));
-    if (hasEntry && !held) {
-      followings.work(this::process, this::finish);
-    } else if (!held) {
-      clock.waitFor(circuit.deadline());
-    }
-    return hasEntry && !held;
-  }
-
-  /** A query that waits for something outside does not hold its streams back. */
-  private void setStalled(boolean isStalled) {
-    if (stalled != isStalled) {
-      stalled = isStalled;
-      followings.excuseLag();
-      mailbox.setStalled(isStalled);
-      resumeInputs();
-    }
-  }
-
-  private void process(Tap from, @Nullable Batch batch, long cti) {
+private final class Work implements Agenda.Worker {
+  @Override public void process(Tap from, @Nullable Batch batch, long cti) {
     Receiver receiver = from.input().receiver();
     if (batch != null) {
       rowsIn.addAndGet(batch.size());
@@ -493,7 +322,7 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     afterWork();
   }
 
-  private void change(Pipeline.Input view, Batch batch) {
+  void change(Pipeline.Input view, Batch batch) {
     if (batch.size() > 0) {
       rowsIn.addAndGet(batch.size());
       view.receiver().accept(batch);
@@ -504,8 +333,8 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     afterWork();
   }
 
-  private void finish(Tap from) {
-    clock.advance(from, isClients() ? QueryClock.ENDED : TimeGate.NO_CTI);
+  @Override public void finish(Tap from) {
+    clock.advance(from, request.blueprint().id() == Blueprint.CLIENT ? QueryClock.ENDED : TimeGate.NO_CTI);
     from.input().receiver().finish();
     afterWork();
   }
@@ -515,7 +344,9 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     afterWork();
   }
 
-  private void afterWork() {
+  @Override public void idle() { clock.waitFor(circuit.deadline()); }
+
+@Override public void afterWork() {
     if (!lookups.areWaiting()) {
       circuit.settle();
     }
@@ -524,7 +355,9 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     clock.wakeAtWallTime(circuit.wallDeadline(), this::onWallClock);
   }
 
-  private void checkState() {
+  }
+
+private void checkState() {
     stateBytes = circuit.stateBytes() + steward.heldBytes();
     queries.checkState(stateBytes);
     queries.reportState(this, stateBytes);

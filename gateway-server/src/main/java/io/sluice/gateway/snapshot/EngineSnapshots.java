@@ -65,8 +65,7 @@ public final class EngineSnapshots implements Snapshots {
         case TABLE ->
             cut.add(
                 name,
-                new TableRows(
-                    name, (TableBinding) catalog.require(ObjectName.stream(name)).working()));
+                TableRows.fetch(name, (TableBinding) catalog.require(ObjectName.stream(name)).working(), warnings));
         case SYSTEM_TABLE -> cut.add(name, systemRows(schema));
         case STREAM -> {
           BaseStream stream = catalog.base(schema).orElseThrow();

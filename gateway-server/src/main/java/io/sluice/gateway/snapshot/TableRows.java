@@ -1,5 +1,6 @@
 package io.sluice.gateway.snapshot;
 
+import io.sluice.core.spi.Field;
 import com.google.common.collect.Lists;
 import io.sluice.connectors.TableBinding;
 import io.sluice.connectors.lookup.Lookup;
@@ -16,29 +17,18 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a lookup table, fetched when they are first read. */
-final class TableRows implements FixedRows {
-  private final String name;
-  private final TableBinding table;
-  private @Nullable List<List<@Nullable Object>> rows;
-
-  TableRows(String name, TableBinding table) {
-    this.name = name;
-    this.table = table;
-  }
-
+/** The rows of a lookup table, as it was when the query began. */
+record TableRows(List<Field> columns, List<List<@Nullable Object>> rows) implements FixedRows {
   @Override
   public Iterator<Batch> read(
       PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
-    if (rows == null) {
-      rows = fetch(warnings);
-    }
+    
     return Lists.partition(rows, Batch.PREFERRED_SIZE).stream()
-        .map(part -> ViewRows.scan(scan, Rows.of(table.columns(), part)))
+        .map(part -> ViewRows.scan(scan, Rows.of(columns, part)))
         .iterator();
   }
 
-  private List<List<@Nullable Object>> fetch(Consumer<String> warnings) {
+  static TableRows fetch(String name, TableBinding table, Consumer<String> warnings) throws InterruptedException {
     try (Lookup lookup =
         table.open(
             List.of(), warning -> warnings.accept("In the table " + name + ": " + warning))) {
@@ -49,10 +39,4 @@ final class TableRows implements FixedRows {
                 throw new SluiceException(
                     ErrorCode.INVALID_VALUE, "The table " + name + " cannot be read: " + reason);
               });
-      return all.rows();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped", e);
-    }
-  }
-}
+      return new TableRows(table.columns(), all.rows()); } } }

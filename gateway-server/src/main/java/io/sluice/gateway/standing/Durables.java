@@ -107,7 +107,7 @@ public final class Durables implements Views {
               && entry.definition() instanceof Durable
               && slot.entry.definition() instanceof Broken)) {
         start(entry, catalog);
-      } else if (slot.run != null && !slot.entry.equals(entry)) {
+      } else if (slot.run != null) {
         adjust(slot, slot.run, entry, catalog);
       }
     }

@@ -89,7 +89,6 @@ class HistoryTest {
           .singleElement()
           .asString()
           .contains("partial", "--max-history-size");
-      database.run("RESUME QUERY q");
       database.awaitRows(
           "SELECT state FROM sys.queries WHERE id = 'q' AND problem LIKE '%--max-history-size%'",
           "failed");
