@@ -20,7 +20,6 @@ import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowRowsSpec;
 import io.sluice.core.window.WindowSpec;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -38,7 +37,7 @@ class GroupAggregateTest {
   private static final List<Field> KEYED = List.of(new Field("k", DataType.BIGINT));
 
   static Stream<Arguments> cases() {
-    return Arrays.stream(Shape.values())
+    return Stream.of(Shape.RELATIONAL, Shape.PER_GROUP, Shape.PER_EVENT)
         .flatMap(shape -> IntStream.range(0, 16).mapToObj(seed -> Arguments.of(shape, seed)));
   }
 

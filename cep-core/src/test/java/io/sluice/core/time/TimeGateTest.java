@@ -1,6 +1,5 @@
 package io.sluice.core.time;
 
-import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.batch.Batch;
@@ -13,6 +12,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -37,25 +37,26 @@ class TimeGateTest {
         new EdgeRules(FIELDS, List.of(2), 1000));
   }
 
-  @Test void theSlowestPartitionGivesTheCtiUntilItHasBeenIdle() {
-  TimeGate gate = gate(EventModel.POINT, LatePolicy.DROP, 1000);
-  gate.setPartitions(Set.of("a", "b"));
-  assertThat(admit(gate, "a", 500, 0)).isEqualTo(TimeGate.NO_CTI);
-  assertThat(admit(gate, "b", 100, 0)).isEqualTo(100);
-  assertThat(admit(gate, "a", 700, 900)).isEqualTo(100);
-  assertThat(gate.slowestPartition()).contains("b");
-  TimeGate restored = gate(EventModel.POINT, LatePolicy.DROP, 1000);
-  restored.restore(gate.snapshot());
-  assertThat(admit(restored, "b", 900, 5000)).isEqualTo(700);
-  assertThat(admit(gate, "a", 800, 1000)).isEqualTo(800);
-}
+  @Test
+  void theSlowestPartitionGivesTheCtiUntilItHasBeenIdle() {
+    TimeGate gate = gate(EventModel.POINT, LatePolicy.DROP, 1000);
+    gate.setPartitions(Set.of("a", "b"));
+    assertThat(admit(gate, "a", 500, 0)).isEqualTo(TimeGate.NO_CTI);
+    assertThat(admit(gate, "b", 100, 0)).isEqualTo(100);
+    assertThat(admit(gate, "a", 700, 900)).isEqualTo(100);
+    assertThat(gate.slowestPartition()).contains("b");
+    TimeGate restored = gate(EventModel.POINT, LatePolicy.DROP, 1000);
+    restored.restore(gate.snapshot());
+    assertThat(admit(restored, "b", 900, 5000)).isEqualTo(700);
+    assertThat(admit(gate, "a", 800, 1000)).isEqualTo(800);
+  }
 
-private static long admit(TimeGate gate, String partition, int time, long now) {
-  Rows rows = Rows.of(FIELDS, List.of(row(time, null, "")));
-  return gate.admit(rows, (LongColumn) rows.column(0), null, unused -> partition, now).cti();
-}
+  private static long admit(TimeGate gate, String partition, int time, long now) {
+    Rows rows = Rows.of(FIELDS, List.of(row(time, null, "")));
+    return gate.admit(rows, (LongColumn) rows.column(0), null, unused -> partition, now).cti();
+  }
 
-private static List<Object> row(Integer start, Integer end, String job) {
+  private static List<Object> row(Integer start, Integer end, String job) {
     return Arrays.asList(
         start == null ? null : (Long) start.longValue(),
         end == null ? null : (Long) end.longValue(),

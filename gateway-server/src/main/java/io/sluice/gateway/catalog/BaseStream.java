@@ -11,6 +11,7 @@ import io.sluice.gateway.history.Retention;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.statement.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -29,7 +30,10 @@ public record BaseStream(
     TimePolicy time,
     boolean shared,
     Optional<Retention> retain,
-    List<Object> origin) {
+    Origin origin) {
+
+  /** The keys that a source and a format read, and the connection and schemas that those name. */
+  public record Origin(List<Map.Entry<String, String>> keys, List<Object> definitions) {}
 
   /** The fields that the time gate reads. */
   public List<String> timeFields() {

@@ -17,17 +17,17 @@ import java.util.stream.Collectors;
 public final class CatalogEditor {
   /** What runs under the catalog's definitions. */
   public interface Machinery {
-    /** Called when a change is stored, and before any statement can see it. */
-    void prepare(Catalog after);
+    /** Follows a change that has been stored, and calls {@code show} when statements may see it. */
+    void change(Catalog before, Catalog after, Runnable show);
 
-    /** Called when statements see the change. The statement returns after this. */
-    void apply(Catalog before, Catalog after);
-
-    /** Tries a standing query again if it has failed, and throws if it fails again at once. */
+    /** Tries a view or a standing query again if it has failed. */
     void retry(CatalogEntry entry, Catalog catalog);
 
-    /** Whether a view or a standing query has stopped for good. */
-    boolean hasFailed(CatalogEntry entry);
+    /** Why a view or a standing query could not be started, the last time that was tried. */
+    Optional<SluiceException> startFailure(CatalogEntry entry);
+
+    /** Ends the clients' queries on a stream that goes on under another definition. */
+    void endReadersOf(CatalogEntry replaced, Catalog now);
   }
 
   private final Definer definer;
@@ -54,31 +54,22 @@ public final class CatalogEditor {
     return current;
   }
 
-  /**
-   * To replace an object by the same text keeps what is stored for it, so a script can be run
-   * again.
-   */
   public synchronized void create(Statement.Create statement) {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
     CatalogEntry existing = current.find(name).orElse(null);
-    if (existing != null) {
-      requireKind(existing, name);
-      if (statement.onConflict() == Statement.OnConflict.KEEP) {
-        return;
-      }
-      if (statement.onConflict() == Statement.OnConflict.FAIL) {
-        throw new SluiceException(
-            ErrorCode.OBJECT_EXISTS,
-            "The " + existing.name() + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
-      }
-      if (StatementText.of(existing.statement()).equals(StatementText.of(statement))
-          && !machinery.hasFailed(existing)) {
-        commit(withDependents(redefine(existing, statement, current), false));
-        return;
-      }
+    if (existing == null) {
+      add(statement);
+      return;
     }
-    boolean newEvents = name.kind() == ObjectKind.STREAM || name.kind() == ObjectKind.VIEW;
-    commit(withDependents(definer.define(++lastId, statement, Pins.NONE, current), newEvents));
+    requireKind(existing, name);
+    if (statement.onConflict() == Statement.OnConflict.FAIL) {
+      throw new SluiceException(
+          ErrorCode.OBJECT_EXISTS,
+          "The " + existing.name() + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
+    }
+    if (statement.onConflict() == Statement.OnConflict.REPLACE) {
+      replace(existing, statement);
+    }
   }
 
   public synchronized void alter(Statement.Alter statement) {
@@ -92,6 +83,12 @@ public final class CatalogEditor {
     commit(current.with(current.require(name).withPaused(paused)));
     if (!paused) {
       machinery.retry(current.require(name), current);
+      machinery
+          .startFailure(current.require(name))
+          .ifPresent(
+              failure -> {
+                throw failure;
+              });
     }
   }
 
@@ -116,6 +113,65 @@ public final class CatalogEditor {
       changed = changed.without(dependent);
     }
     commit(changed);
+  }
+
+  private void add(Statement.Create statement) {
+    CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
+    commit(withDependents(entry, false));
+    Optional<SluiceException> failure = machinery.startFailure(entry);
+    if (failure.isPresent()) {
+      commit(current.without(entry.name()));
+      throw failure.get();
+    }
+  }
+
+  /**
+   * What is stored for the object stays wherever it still fits, so that a script can be run again.
+   */
+  private void replace(CatalogEntry existing, Statement.Create statement) {
+    if (StatementText.of(existing.statement()).equals(StatementText.of(statement))
+        && !isViewOfWholeFiles(existing)) {
+      commit(withDependents(redefine(existing, statement, current), false));
+      if (existing.isDurable()) {
+        machinery.retry(current.require(existing.name()), current);
+      }
+      return;
+    }
+    CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
+    if (existing.definition() instanceof BaseStream before
+        && entry.definition() instanceof BaseStream after
+        && current.journalledStreams().contains(existing.id())
+        && after.dataSource().equals(before.dataSource())) {
+      if (after.continues(before)) {
+        commit(withDependents(redefine(existing, statement, current), false));
+        machinery.endReadersOf(existing, current);
+        return;
+      }
+      if (before.continues(after)) {
+        throw new SluiceException(
+            ErrorCode.OBJECT_IN_USE,
+            "The %s has more columns now, and to replace it would empty its journal; declare them all, write IF NOT EXISTS, or drop it first"
+                    .formatted(existing.name())
+                + current.durableReaders(existing.name()).stream()
+                    .map(reader -> ". The " + reader.name() + " reads it")
+                    .findFirst()
+                    .orElse(""));
+      }
+    }
+    commit(
+        withDependents(
+            entry,
+            entry.name().kind() == ObjectKind.STREAM || entry.name().kind() == ObjectKind.VIEW));
+  }
+
+  /** Such a view loses nothing by reading its files again, and they may have changed. */
+  private boolean isViewOfWholeFiles(CatalogEntry entry) {
+    return entry.name().kind() == ObjectKind.VIEW
+        && entry.definition() instanceof Durable
+        && current.dependents(entry.name()).isEmpty()
+        && entry.pins().read().stream()
+            .map(name -> current.require(name).definition())
+            .allMatch(read -> !(read instanceof BaseStream stream) || stream.binding().isFinite());
   }
 
   /** With {@code newEvents}, the views and standing queries that read the entry begin anew. */
@@ -158,7 +214,9 @@ public final class CatalogEditor {
     }
     if (old.definition() instanceof BaseStream before
         && entry.definition() instanceof BaseStream after
-        && !after.continues(before)) {
+        && (!after.continues(before)
+            || (after.binding().isHistorical()
+                && !after.origin().keys().equals(before.origin().keys())))) {
       Optional<String> keeper =
           current.durableReaders(old.name()).stream()
               .findFirst()
@@ -167,7 +225,7 @@ public final class CatalogEditor {
       if (keeper.isPresent()) {
         throw new SluiceException(
             ErrorCode.OBJECT_IN_USE,
-            "The %s cannot change its TYPE, its time or its columns so, as the events that %s would no longer fit; CREATE OR REPLACE STREAM begins it anew"
+            "The %s cannot change its source, its time or its columns so, as the events that %s would no longer fit; CREATE OR REPLACE STREAM begins it anew"
                 .formatted(old.name(), keeper.get()));
       }
     }
@@ -210,9 +268,7 @@ public final class CatalogEditor {
     Catalog before = current;
     Catalog after = mend(changed);
     stored.save(before, after);
-    machinery.prepare(after);
-    current = after;
-    machinery.apply(before, after);
+    machinery.change(before, after, () -> current = after);
   }
 
   private static void requireKind(CatalogEntry entry, ObjectName name) {

@@ -49,7 +49,7 @@ final class Definer {
         ErrorLog.SCHEMA,
         ErrorLog.NAME,
         connectors.defineStream(ErrorLog.COLUMNS, options, StreamKeys.ALL, none),
-        List.of());
+        new BaseStream.Origin(options, List.of()));
   }
 
   /** The pins are those of a view or a standing query that is being defined again. */
@@ -80,7 +80,8 @@ final class Definer {
               Statement.USER_SCHEMA,
               stream.name(),
               binding,
-              List.of(StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found))));
+              new BaseStream.Origin(
+                  StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found))));
     }
     if (statement instanceof Statement.CreateTable table) {
       CatalogLookups lookups = new CatalogLookups(catalog::find);

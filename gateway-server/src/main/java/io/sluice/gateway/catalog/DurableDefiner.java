@@ -5,7 +5,11 @@ import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
+import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.relational.EmitEverySpec;
+import io.sluice.core.relational.GroupAggregateSpec;
+import io.sluice.core.relational.StateTtl;
+import io.sluice.core.relational.TopNSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -56,6 +60,11 @@ final class DurableDefiner {
     }
     Plan plan = planner.planRelation(withoutParameters(statement.query()), pins.over(catalog));
     Definer.requireDistinctNames(name, plan.columns());
+    if (plan.operators().anyMatch(DurableDefiner::forgetsRows)) {
+      throw refuse(
+          "Under STATE_TTL a group is forgotten without its row leaving, so the view would have it"
+              + " twice; use a data window such as #time(1 hour) instead");
+    }
     if (catalog.lineage(plan.streams()).contains(name)) {
       throw refuse("The " + name + " cannot read itself");
     }
@@ -146,6 +155,11 @@ final class DurableDefiner {
       }
     }
     return new Blueprint(id, plan, plan.changing(), kept, Map.copyOf(views));
+  }
+
+  private static boolean forgetsRows(OperatorSpec operator) {
+    return (operator instanceof GroupAggregateSpec groups && groups.ttl() != StateTtl.FOREVER)
+        || (operator instanceof TopNSpec top && top.ttl() != StateTtl.FOREVER);
   }
 
   private static Pins pins(Plan plan, List<Field> written, Pins earlier, Catalog catalog) {

@@ -83,7 +83,7 @@ final class StreamKeys {
   }
 
   static BaseStream apply(
-      long id, String schema, String name, StreamBinding binding, List<Object> origin) {
+      long id, String schema, String name, StreamBinding binding, BaseStream.Origin origin) {
     Options options = binding.options();
     if (options.isGiven(RETAIN) && binding.isHistorical()) {
       throw options.refuse(RETAIN, "a file is its own history, so leave the key out");

@@ -89,9 +89,7 @@ public final class Circuit {
       started = true;
       pipeline.start();
       for (Copy copy : copies) {
-        copy.circuit
-            .rows()
-            .forEach(rows -> copy.port.accept(new Batch(rows, new long[rows.size()])));
+        copy.circuit.rows().asUpdate().forEachRemaining(copy.port::accept);
         copy.port.advance(TimeGate.NO_CTI);
       }
     }

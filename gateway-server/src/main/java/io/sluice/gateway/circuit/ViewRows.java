@@ -5,6 +5,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.plan.PlanNode;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,30 @@ public final class ViewRows implements Iterable<Rows> {
 
   public static Batch scan(PlanNode.Scan scan, Rows all) {
     return scan(scan, new Batch(all, new long[all.size()]));
+  }
+
+  /** All the rows as one update, so that a query on them gives no result for only some. */
+  public Iterator<Batch> asUpdate() {
+    Iterator<Rows> parts = iterator();
+    return new Iterator<>() {
+      private boolean first = true;
+
+      @Override
+      public boolean hasNext() {
+        return parts.hasNext();
+      }
+
+      @Override
+      public Batch next() {
+        Rows part = parts.next();
+        boolean[] continuations = new boolean[part.size()];
+        Arrays.fill(continuations, first ? 1 : 0, part.size(), true);
+        first = false;
+        return new Batch(part, new long[part.size()])
+            .withContinuations(continuations)
+            .withEndsMidUpdate(parts.hasNext());
+      }
+    };
   }
 
   @Override

@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,7 +60,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   final FiniteQueries plainSelects;
   private final Optional<Store> store;
   private final AtomicBoolean closed = new AtomicBoolean();
-  private volatile CompletableFuture<?> sourcesOpen = CompletableFuture.completedFuture(true);
+
   private volatile boolean hasLeftovers;
 
   private EngineParts(Settings settings, Optional<Store> store) {
@@ -78,13 +79,8 @@ final class EngineParts implements CatalogEditor.Machinery {
                 (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE),
                 (int) settings.number(Setting.MAX_JSON_NESTING)));
     catalog = new CatalogEditor(planner, connectors, store, this);
-    ingest =
-        new Ingest(
-            settings,
-            workers,
-            new Logs(store, settings),
-            store.map(Store::identity),
-            catalog.current().errors());
+    ingest = new Ingest(settings, workers, new Logs(store, settings), catalog.current().errors());
+
     queries = new Queries(settings, workers, ingest);
     durables = new Durables(workers, ingest, queries, store);
     plainSelects =
@@ -116,20 +112,20 @@ final class EngineParts implements CatalogEditor.Machinery {
   }
 
   @Override
-  public void prepare(Catalog after) {
+  public void change(Catalog before, Catalog after, Runnable show) {
     durables.stopRemoved(after);
-    sourcesOpen = ingest.update(after);
-  }
-
-  @Override
-  public void apply(Catalog before, Catalog after) {
+    Supplier<CompletableFuture<?>> openSources = ingest.update(after);
+    show.run();
     Set<Long> ids = after.ids();
     before.entries().stream()
         .filter(entry -> !ids.contains(entry.id()))
         .forEach(entry -> queries.failReadersOf(entry.name(), after));
-    durables.update(after);
-    prune(after);
-    sourcesOpen.join();
+    try {
+      durables.update(after);
+      prune(after);
+    } finally {
+      openSources.get().join();
+    }
   }
 
   @Override
@@ -138,8 +134,13 @@ final class EngineParts implements CatalogEditor.Machinery {
   }
 
   @Override
-  public boolean hasFailed(CatalogEntry entry) {
-    return durables.hasFailed(entry);
+  public Optional<SluiceException> startFailure(CatalogEntry entry) {
+    return durables.startFailure(entry);
+  }
+
+  @Override
+  public void endReadersOf(CatalogEntry replaced, Catalog now) {
+    queries.failReadersOf(replaced.name(), now);
   }
 
   EngineStatus status() {
@@ -172,10 +173,11 @@ final class EngineParts implements CatalogEditor.Machinery {
             broken.reason());
       }
     }
-    CompletableFuture<?> opening = ingest.update(stored);
+    Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
     durables.update(stored);
     prune(stored);
-    opening
+    openSources
+        .get()
         .thenApply(unused -> true)
         .completeOnTimeout(false, SOURCE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
         .join();

@@ -33,6 +33,10 @@ public record Arrival(
     return new Arrival(time, List.of(), null, List.of(), List.of(), cti, ends);
   }
 
+  public boolean isOnlyCti() {
+    return batch == null && !ends;
+  }
+
   public int size() {
     return batch == null ? 0 : batch.size();
   }

@@ -9,6 +9,7 @@ public final class Cursor implements AutoCloseable {
   private final EventLog log;
   private final Hold hold;
   private final Deque<Entry> page = new ArrayDeque<>();
+  private boolean hasTaken;
 
   Cursor(EventLog log, Hold hold) {
     this.log = log;
@@ -36,7 +37,7 @@ public final class Cursor implements AutoCloseable {
   /** The next entry, if there is one yet. */
   public @Nullable Entry peek() {
     // The log throws for a reader that has lost events, which then hears of it at once.
-if (log.hasShed(place()) || (page.isEmpty() && !isAtEnd())) {
+    if (log.hasShed(place()) || (page.isEmpty() && !isAtEnd())) {
       page.addAll(log.page(place().after()));
     }
     return page.peek();
@@ -51,6 +52,10 @@ if (log.hasShed(place()) || (page.isEmpty() && !isAtEnd())) {
   /** Passes the entry that {@link #peek} gave. */
   public Arrival take() {
     Entry entry = page.remove();
+    if (hasTaken && entry.firstEvent() > place().event()) {
+      throw log.gapBefore(entry);
+    }
+    hasTaken = true;
     Arrival arrival = entry.from(place().event());
     hold.moveTo(new Place(entry.number(), Math.max(place().event(), entry.endEvent())));
     return arrival;

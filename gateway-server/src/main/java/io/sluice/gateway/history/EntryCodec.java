@@ -44,7 +44,11 @@ final class EntryCodec {
       state.writeValue(late.reason());
     }
     return new JournalTable.Row(
-        entry.number(), entry.endEvent(), arrival.time(), Checksums.seal(state.toBytes()));
+        entry.number(),
+        entry.endEvent(),
+        arrival.time(),
+        arrival.isOnlyCti(),
+        Checksums.seal(state.toBytes()));
   }
 
   static Entry decode(JournalTable.Row row, String stream) {
@@ -80,6 +84,7 @@ final class EntryCodec {
     state.writeValue(head.offsets());
     state.writeLong(head.lastEnd().after());
     state.writeLong(head.lastEnd().event());
+    state.writeValue(head.identity());
     return Checksums.seal(state.toBytes());
   }
 
@@ -89,7 +94,7 @@ final class EntryCodec {
     Map<String, String> offsets = new HashMap<>();
     ((Map<?, ?>) requireNonNull(state.readValue()))
         .forEach((partition, offset) -> offsets.put((String) partition, (String) offset));
-    return new Head(end, offsets, new Place(state.readLong(), state.readLong()));
+    return new Head(end, offsets, new Place(state.readLong(), state.readLong()), text(state));
   }
 
   static SluiceException damaged(String stream, String part) {

@@ -4,12 +4,14 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.store.Checksums;
 import io.sluice.gateway.store.JournalTable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -101,8 +103,12 @@ public final class EventLog {
     return retention;
   }
 
+  /** What the old retention has passed does not come back. */
   public void retain(Retention newRetention) {
-    retention = newRetention;
+    if (!newRetention.equals(retention)) {
+      trim();
+      retention = newRetention;
+    }
   }
 
   /** The last gate that came with an entry. The entries after it are kept. */
@@ -146,7 +152,7 @@ public final class EventLog {
 
   /** Forgets the offsets, which belong to a source that the stream no longer reads. */
   public synchronized void forgetOffsets() {
-    head = new Head(head.end(), Map.of(), head.lastEnd());
+    head = new Head(head.end(), Map.of(), head.lastEnd(), head.identity());
     if (table != null) {
       table.append(name, 0, List.of(), EntryCodec.encode(head), 0, null);
     }
@@ -252,10 +258,20 @@ public final class EventLog {
     }
   }
 
-  /** Whether events after a place that was held have gone, for want of memory. */
-boolean hasShed(Place held) { return held.after() < trimmed; }
+  SluiceException gapBefore(Entry entry) {
+    return EntryCodec.damaged(
+        stream,
+        "the events before "
+            + Instant.ofEpochMilli(entry.arrival().time())
+            + ", which are missing");
+  }
 
-/** The next entries, at least one if there is any. */
+  /** Whether events after a place that was held have gone, for want of memory. */
+  boolean hasShed(Place held) {
+    return held.after() < trimmed;
+  }
+
+  /** The next entries, at least one if there is any. */
   List<Entry> page(long after) {
     JournalTable stored;
     synchronized (this) {
@@ -303,6 +319,8 @@ boolean hasShed(Place held) { return held.after() < trimmed; }
         (through = stored.trimStep(name, Math.min(unretained, needed()))) > 0 && claim(through); ) {
       stored.trim(name, through);
     }
+    // A later entry's CTI says all that they do, and a quiet stream would gather them for ever.
+    stored.deleteCtis(name, Math.min(needed(), head.end().after() - 1));
   }
 
   /** What it holds that is not on disk too. */
@@ -323,6 +341,10 @@ boolean hasShed(Place held) { return held.after() < trimmed; }
   }
 
   private synchronized void show(Entry entry, Head newHead, byte @Nullable [] gateState) {
+    Entry last = tail.newest();
+    if (last != null && last.arrival().isOnlyCti() && table == null && last.number() <= needed()) {
+      logs.addBytes(-tail.removeNewest().bytes());
+    }
     tail.add(entry);
     head = newHead;
     if (gateState != null) {
@@ -398,14 +420,16 @@ boolean hasShed(Place held) { return held.after() < trimmed; }
   }
 
   private synchronized void storeIn(JournalTable target, Gate now) {
+    Head named = new Head(head.end(), head.offsets(), head.lastEnd(), UUID.randomUUID().toString());
     target.delete(name);
     target.append(
         name,
         trimmed,
         tail.following(0).stream().map(EntryCodec::encode).toList(),
-        EntryCodec.encode(head),
+        EntryCodec.encode(named),
         now.number,
         sealed(now.state));
+    head = named;
     gate = now;
     logs.addBytes(-tail.bytes());
     table = target;

@@ -9,9 +9,10 @@ import java.util.Map;
  * @param offsets for each partition of the source, and for each standing query that writes to the
  *     stream, what was last stored
  * @param lastEnd the place after the last entry that ended the input, or the log's beginning
+ * @param identity the name by which sources know the log, new each time that it is stored
  */
-public record Head(Place end, Map<String, String> offsets, Place lastEnd) {
-  static final Head EMPTY = new Head(new Place(0, 0), Map.of(), new Place(0, 0));
+public record Head(Place end, Map<String, String> offsets, Place lastEnd, String identity) {
+  static final Head EMPTY = new Head(new Place(0, 0), Map.of(), new Place(0, 0), "");
 
   /** Whether no event has come since the input ended. */
   public boolean ended() {
@@ -25,6 +26,9 @@ public record Head(Place end, Map<String, String> offsets, Place lastEnd) {
       merged.putAll(newOffsets);
     }
     return new Head(
-        Place.behind(entry), merged, entry.arrival().ends() ? Place.behind(entry) : lastEnd);
+        Place.behind(entry),
+        merged,
+        entry.arrival().ends() ? Place.behind(entry) : lastEnd,
+        identity);
   }
 }

@@ -69,6 +69,10 @@ public final class Logs {
     logs.values().forEach(EventLog::trim);
   }
 
+  public boolean canStore() {
+    return table != null;
+  }
+
   public String describeLimit() {
     return settings.describe(Setting.MAX_HISTORY_SIZE);
   }

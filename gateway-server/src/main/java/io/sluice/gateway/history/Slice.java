@@ -2,6 +2,7 @@ package io.sluice.gateway.history;
 
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,15 @@ public final class Slice implements Iterable<Arrival>, AutoCloseable {
                     page -> !page.isEmpty(),
                     page -> pageAfter(page.get(page.size() - 1).number()))
                 .flatMap(List::stream);
-    return all.filter(entry -> entry.number() <= end.after() && entry.arrival().time() >= earliest)
+    AtomicLong expected = new AtomicLong(Long.MAX_VALUE);
+    return all.filter(
+            entry -> {
+              if (entry.firstEvent() > expected.getAndSet(entry.endEvent())) {
+                throw log.gapBefore(entry);
+              }
+              return true;
+            })
+        .filter(entry -> entry.number() <= end.after() && entry.arrival().time() >= earliest)
         .map(entry -> entry.from(firstEvent))
         .filter(arrival -> arrival.size() > 0)
         .iterator();

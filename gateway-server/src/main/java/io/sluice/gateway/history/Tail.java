@@ -41,6 +41,16 @@ final class Tail {
     return entries.isEmpty() ? null : entries.firstEntry().getValue();
   }
 
+  @Nullable Entry newest() {
+    return entries.isEmpty() ? null : entries.lastEntry().getValue();
+  }
+
+  Entry removeNewest() {
+    Entry newest = entries.pollLastEntry().getValue();
+    bytes -= newest.bytes();
+    return newest;
+  }
+
   Entry removeOldest() {
     Entry oldest = entries.pollFirstEntry().getValue();
     after = oldest.number();

@@ -23,10 +23,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,11 +54,12 @@ final class Feed {
   private final FeedAlarm alarm;
   private final SerialTask alarmSetter;
   private final AtomicLong wantedCti = new AtomicLong(Long.MAX_VALUE);
-  private final FeedReaders readers = new FeedReaders(); private final List<Subscription> subscriptions = readers.subscriptions();
+  private final FeedReaders readers = new FeedReaders();
+  private final List<Subscription> subscriptions = readers.subscriptions();
   private volatile BaseStream stream;
   private volatile @Nullable Recording recording;
   private volatile Runnable onRoom = () -> {};
-  
+
   private volatile long cti = TimeGate.NO_CTI;
   private volatile Optional<String> slowestPartition = Optional.empty();
 
@@ -90,7 +89,9 @@ final class Feed {
     return stream;
   }
 
-  FeedReaders readers() { return readers; }
+  FeedReaders readers() {
+    return readers;
+  }
 
   long cti() {
     return cti;
@@ -105,8 +106,6 @@ final class Feed {
     Recording current = recording;
     return current == null ? Map.of() : current.log().head().offsets();
   }
-
-  
 
   /** Attaches a query's scans, all at one point of the stream; nothing if the feed has closed. */
   synchronized Optional<List<Subscription>> add(Reader reader, List<Pipeline.Input> inputs) {
@@ -377,7 +376,10 @@ final class Feed {
     }
   }
 
-private void setRecording(@Nullable Recording newRecording) { recording = newRecording; readers.setRecording(newRecording); }
+  private void setRecording(@Nullable Recording newRecording) {
+    recording = newRecording;
+    readers.setRecording(newRecording);
+  }
 
   private void rearrange() {
     layout =

@@ -1,11 +1,15 @@
 package io.sluice.gateway.ingest;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.sluice.gateway.problem.Problem;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-/** The queries on one feed, whether it hands them events or they follow its log, and what they are told. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queries on one feed, whether it hands them events or they follow its log, and what they are
+ * told.
+ */
 final class FeedReaders {
   private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
   private volatile @Nullable Recording recording;
@@ -79,6 +83,8 @@ final class FeedReaders {
   }
 
   private Stream<Audience> all() {
-    return Stream.<Audience>concat(subscriptions.stream().map(Subscription::reader), followers().stream()).distinct();
+    return Stream.<Audience>concat(
+            subscriptions.stream().map(Subscription::reader), followers().stream())
+        .distinct();
   }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /** What is kept of a stream: its log, and the instance that writes it. */
 public final class History {
@@ -88,7 +89,7 @@ public final class History {
   /** Opens the source of a file's journal, unless the file has been read to its end. */
   public void startReading() {
     if (!begun.getAndSet(true) && !(stream().binding().isFinite() && log().head().ended())) {
-      identity = Optional.of(ingest.identityOf(log()));
+      identity = Optional.of(log().head().identity());
       supply.keepOpen(identity).join();
     }
   }
@@ -111,32 +112,37 @@ public final class History {
   /**
    * Goes on under a definition that continues the last.
    *
-   * @return completes when the source has been opened as it must be, or has failed to
+   * @return opens the source, if it must be opened anew
    */
-  CompletableFuture<?> update(BaseStream stream, boolean journal) {
+  Optional<Supplier<CompletableFuture<?>>> update(BaseStream stream, boolean journal) {
     BaseStream old = stream();
     Optional<String> oldIdentity = identity;
     log().retain(stream.retention());
     if (!stream.equals(old)) {
       supply.feed().redefine(stream);
     }
-    if (journal != log().isStored() && ingest.hasStore() && !stream.isSystem()) {
+    if (journal != log().isStored() && ingest.logs().canStore() && !stream.isSystem()) {
       supply.feed().setStored(journal);
     }
     journalled = journal;
-    identity = log().isStored() ? Optional.of(ingest.identityOf(log())) : Optional.empty();
+    identity = log().isStored() ? Optional.of(log().head().identity()) : Optional.empty();
     if (supply.isOpen() && identity.equals(oldIdentity) && stream.origin().equals(old.origin())) {
-      return CompletableFuture.completedFuture(true);
+      return Optional.empty();
     }
     if (!stream.dataSource().equals(old.dataSource())) {
       supply.disconnect();
       log().forgetOffsets();
     }
-    return supply
-        .keepOpen(identity)
-        .thenRun(
-            () ->
-                oldIdentity.filter(unused -> identity.isEmpty()).ifPresent(old.binding()::forget));
+    Optional<String> wanted = identity;
+    return Optional.of(
+        () ->
+            supply
+                .keepOpen(wanted)
+                .thenRun(
+                    () ->
+                        oldIdentity
+                            .filter(unused -> wanted.isEmpty())
+                            .ifPresent(old.binding()::forget)));
   }
 
   /**

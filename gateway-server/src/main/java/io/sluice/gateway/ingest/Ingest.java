@@ -7,7 +7,6 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.catalog.Catalog;
-import io.sluice.gateway.history.EventLog;
 import io.sluice.gateway.history.Logs;
 import io.sluice.gateway.problem.ErrorLog;
 import io.sluice.gateway.problem.Problem;
@@ -16,11 +15,11 @@ import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.work.Workers;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,22 +29,17 @@ public final class Ingest implements ErrorLog {
   private final Settings settings;
   private final Workers workers;
   private final Logs logs;
-  private final Optional<String> storeIdentity;
+
   private final Map<Long, LiveStream> streams = new ConcurrentHashMap<>();
   private final LiveStream errors;
   private final Semaphore sourcesLeft;
 
-  /** The identity is that of the store, if there is one. */
-  public Ingest(
-      Settings settings,
-      Workers workers,
-      Logs logs,
-      Optional<String> storeIdentity,
-      BaseStream errors) {
+  public Ingest(Settings settings, Workers workers, Logs logs, BaseStream errors) {
+
     this.settings = settings;
     this.workers = workers;
     this.logs = logs;
-    this.storeIdentity = storeIdentity;
+
     this.sourcesLeft = new Semaphore((int) settings.number(Setting.MAX_SOURCE_INSTANCES));
     this.errors = new LiveStream(this, errors);
     this.errors.beginHistory().noteWrite();
@@ -64,14 +58,19 @@ public final class Ingest implements ErrorLog {
   /**
    * Gives each stream its definition in the catalog, and a journal if it needs one.
    *
-   * @return completes when the sources of all journals have been opened, or have failed to
+   * @return opens their sources, which must wait until new queries have taken their places in the
+   *     journals; its result completes when all have been opened, or have failed to
    */
-  public CompletableFuture<?> update(Catalog catalog) {
+  public Supplier<CompletableFuture<?>> update(Catalog catalog) {
     Set<Long> journalled = catalog.journalledStreams();
-    return CompletableFuture.allOf(
+    List<Supplier<CompletableFuture<?>>> openings =
         catalog.baseStreams().stream()
-            .map(stream -> live(stream).update(stream, journalled.contains(stream.id())))
-            .toArray(CompletableFuture<?>[]::new));
+            .flatMap(
+                stream -> live(stream).update(stream, journalled.contains(stream.id())).stream())
+            .toList();
+    return () ->
+        CompletableFuture.allOf(
+            openings.stream().map(Supplier::get).toArray(CompletableFuture<?>[]::new));
   }
 
   /** Ends and deletes the history that the catalog has no use for. */
@@ -119,14 +118,6 @@ public final class Ingest implements ErrorLog {
 
   Workers workers() {
     return workers;
-  }
-
-  boolean hasStore() {
-    return storeIdentity.isPresent();
-  }
-
-  String identityOf(EventLog log) {
-    return storeIdentity.orElse("") + "/" + log.name();
   }
 
   Entrance newEntrance(BaseStream stream) {

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,7 +130,9 @@ public final class LiveStream {
     BaseStream stream = definition;
     List<Feed> feeds = instances.stream().map(Supply::feed).toList();
     Optional<FeedHealth> worst =
-        feeds.stream().map(feed -> feed.readers().health()).max(Comparator.comparing(FeedHealth::state));
+        feeds.stream()
+            .map(feed -> feed.readers().health())
+            .max(Comparator.comparing(FeedHealth::state));
     long cti = feeds.stream().mapToLong(Feed::cti).max().orElse(TimeGate.NO_CTI);
     return new StreamStatus(
         stream.name(),
@@ -166,9 +169,9 @@ public final class LiveStream {
   /**
    * Takes the stream's latest definition, and journals it or not.
    *
-   * @return completes when its source has been opened as it must be, or has failed to
+   * @return opens the source, if it must be opened anew
    */
-  synchronized CompletableFuture<?> update(BaseStream stream, boolean journal) {
+  synchronized Optional<Supplier<CompletableFuture<?>>> update(BaseStream stream, boolean journal) {
     History kept = history;
     if (kept != null && !stream.continues(definition)) {
       endHistory(
@@ -189,7 +192,7 @@ public final class LiveStream {
       kept = history == null && journal ? keep(true) : history;
       fault = null;
       if (kept == null || (!changed && journal == kept.isJournalled())) {
-        return CompletableFuture.completedFuture(true);
+        return Optional.empty();
       }
       if (!journal && !kept.isWanted() && kept.supply().feed().readers().count() == 0) {
         endHistory(
@@ -197,13 +200,13 @@ public final class LiveStream {
             new SluiceException(
                 ErrorCode.STREAM_DROPPED, "The history of " + stream.name() + " has ended"),
             true);
-        return CompletableFuture.completedFuture(true);
+        return Optional.empty();
       }
       return kept.update(stream, journal);
     } catch (SluiceException e) {
       fault = e.getMessage();
       FeedHealth.log("The stream " + stream.name() + " cannot be journalled: " + fault);
-      return CompletableFuture.completedFuture(true);
+      return Optional.empty();
     }
   }
 

@@ -1,8 +1,8 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.batch.Batch;
 import io.sluice.gateway.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +23,12 @@ public interface Reader extends Audience {
 
   void awaitRoom();
 
-/** The error for a wait for room that was interrupted. */
-static SluiceException interrupted(InterruptedException cause) { Thread.currentThread().interrupt(); return new SluiceException(ErrorCode.QUERY_CANCELLED, "Nothing was inserted: the wait for busy queries was interrupted", cause); }
+  /** The error for a wait for room that was interrupted. */
+  static SluiceException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return new SluiceException(
+        ErrorCode.QUERY_CANCELLED,
+        "Nothing was inserted: the wait for busy queries was interrupted",
+        cause);
+  }
 }

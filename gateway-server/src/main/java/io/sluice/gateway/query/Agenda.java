@@ -1,24 +1,26 @@
 package io.sluice.gateway.query;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.sluice.core.batch.Batch;
-import java.util.Collections;
-import java.util.concurrent.CopyOnWriteArrayList;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.history.EventLog;
+import io.sluice.gateway.history.Sequence;
+import io.sluice.gateway.ingest.Tap;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import io.sluice.gateway.engine.api.ResultSink;
-import io.sluice.gateway.history.Sequence;
-import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.ingest.Tap;
+
 /**
  * What a query has yet to do, and which of that comes next: what feeds and views have put in its
  * mailbox, the entries of the logs that it follows, and the answers of its lookup tables.
  */
 final class Agenda {
   /** Only {@code sys.errors}, which cannot wait, or a stalled query builds up so much. */
-  private static final long LARGEST_BACKLOG = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
+  private static final long LARGEST_BACKLOG =
+      Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
 
   /** The query's operators. Called on its task. */
   interface Worker {
@@ -65,7 +67,14 @@ final class Agenda {
   private @Nullable SluiceException doom;
   private long doomedAfter;
 
-  Agenda(ResultSink sink, Steward steward, QueryLookups lookups, Sequence sequence, Patience patience, Worker worker, Runnable wake) {
+  Agenda(
+      ResultSink sink,
+      Steward steward,
+      QueryLookups lookups,
+      Sequence sequence,
+      Patience patience,
+      Worker worker,
+      Runnable wake) {
     this.sink = sink;
     this.steward = steward;
     this.lookups = lookups;
@@ -104,10 +113,11 @@ final class Agenda {
 
   /** No log is read before this work is done. */
   void begin(Runnable work) {
-    add(() -> {
-      begun = true;
-      work.run();
-    });
+    add(
+        () -> {
+          begun = true;
+          work.run();
+        });
   }
 
   void add(Runnable work) {
@@ -121,10 +131,12 @@ final class Agenda {
       return false;
     }
     rowsWaiting.addAndGet(rows);
-    mailbox.add(() -> {
-      work.run();
-      rowsWaiting.addAndGet(-rows);
-    }, bytes);
+    mailbox.add(
+        () -> {
+          work.run();
+          rowsWaiting.addAndGet(-rows);
+        },
+        bytes);
     wake.run();
     return true;
   }
@@ -137,18 +149,22 @@ final class Agenda {
   /** Makes the query throw once it has worked through the events so far. */
   void failAfterEvents(SluiceException error) {
     long cut = sequence.settled();
-    add(() -> {
-      if (followings.isEmpty()) {
-        throw error;
-      }
-      doomedAfter = doom == null ? cut : doomedAfter;
-      doom = doom == null ? error : doom;
-    });
+    add(
+        () -> {
+          if (followings.isEmpty()) {
+            throw error;
+          }
+          doomedAfter = doom == null ? cut : doomedAfter;
+          doom = doom == null ? error : doom;
+        });
   }
 
   /** Adds in the order in which events move, so that none is missed on its way. */
   long backlog() {
-    return rowsWaiting.get() + followings.lag() + (lookups.areWaiting() ? 1 : 0) + steward.unwritten();
+    return rowsWaiting.get()
+        + followings.lag()
+        + (lookups.areWaiting() ? 1 : 0)
+        + steward.unwritten();
   }
 
   boolean hasRoom() {
@@ -209,7 +225,8 @@ final class Agenda {
     boolean hasEntry = followings.look();
     steward.reached(followings.worked(), followings.complete());
     boolean hasClient = patience != Patience.FOR_ITS_OUTLET;
-    boolean held = steward.isPaused() || (sink.isCrowded() && (!hasClient || followings.isReplaying()));
+    boolean held =
+        steward.isPaused() || (sink.isCrowded() && (!hasClient || followings.isReplaying()));
     if (doom != null && (held || followings.complete() >= doomedAfter)) {
       throw doom;
     }

@@ -80,7 +80,7 @@ final class ClientInputs {
     @Override
     public void begin(ViewRows rows) {
       query.deliverPast(
-          input, Iterators.transform(rows.iterator(), part -> ViewRows.scan(input.scan(), part)));
+          input, Iterators.transform(rows.asUpdate(), part -> ViewRows.scan(input.scan(), part)));
     }
 
     @Override

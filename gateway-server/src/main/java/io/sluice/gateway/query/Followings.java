@@ -1,6 +1,5 @@
 package io.sluice.gateway.query;
 
-import io.sluice.core.batch.Batch;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.history.Arrival;
 import io.sluice.gateway.history.Cursor;
@@ -18,8 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The scans of one query that read from logs. It takes the entries of all in their one order, so a

@@ -1,8 +1,6 @@
 package io.sluice.gateway.query;
 
 import io.sluice.gateway.ingest.Reader;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;

@@ -61,7 +61,7 @@ public final class Queries implements AutoCloseable {
             .find(stream)
             .filter(entry -> entry.id() == request.catalog().require(stream).id())
             .isEmpty()) {
-          throw gone(stream, catalog.get());
+          throw gone(request.catalog().require(stream).name(), catalog.get());
         }
       }
       ClientInputs.connect(query, ingest, views);

@@ -29,16 +29,16 @@ import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One continuous query while it runs. Its operators are called only from the steps of its one task. */
+/**
+ * One continuous query while it runs. Its operators are called only from the steps of its one task.
+ */
 public final class RunningQuery implements Reader, Follower, QueryHandle, ListedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(RunningQuery.class);
 
@@ -51,18 +51,19 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   private final Steward steward;
   private final QueryProblems problems;
   private final SerialTask task;
-private final Agenda agenda;
+  private final Agenda agenda;
   private final AtomicBoolean closed = new AtomicBoolean();
   private final long started = System.currentTimeMillis();
   private final AtomicLong rowsIn = new AtomicLong();
-  
+
   private final QueryOutput output;
   private final Circuit circuit;
   private final QueryClock clock;
   private final QueryLookups lookups;
   private final @Nullable String onlyStream;
 
-private final Work work = new Work(); private volatile long stateBytes;
+  private final Work work = new Work();
+  private volatile long stateBytes;
 
   RunningQuery(QueryRequest request, ResultSink sink, Steward steward, Queries queries) {
     this.request = request;
@@ -88,8 +89,22 @@ private final Work work = new Work(); private volatile long stateBytes;
         circuit.leaves().stream().map(leaf -> leaf.input().scan().stream()).toList();
     List<String> names = inputs.stream().map(StreamSchema::displayName).distinct().toList();
     this.onlyStream = names.size() == 1 ? names.get(0) : null;
-this.agenda = new Agenda(sink, steward, lookups, queries.ingest().logs().sequence(), patience(request, inputs), work, task::wake);
-this.clock = new QueryClock(agenda.taps(), queries.workers(), queries.stallWarningMillis(), agenda::add, sink::warn);
+    this.agenda =
+        new Agenda(
+            sink,
+            steward,
+            lookups,
+            queries.ingest().logs().sequence(),
+            patience(request, inputs),
+            work,
+            task::wake);
+    this.clock =
+        new QueryClock(
+            agenda.taps(),
+            queries.workers(),
+            queries.stallWarningMillis(),
+            agenda::add,
+            sink::warn);
     // A query on sys.errors that failed on its own errors would feed itself for ever.
     boolean readsErrors = names.contains(request.catalog().errors().name());
     this.problems =
@@ -119,7 +134,12 @@ this.clock = new QueryClock(agenda.taps(), queries.workers(), queries.stallWarni
   }
 
   public void begin() {
-agenda.begin(() -> { circuit.start(); work.afterWork(); }); }
+    agenda.begin(
+        () -> {
+          circuit.start();
+          work.afterWork();
+        });
+  }
 
   /** Where it is in each log that it follows. */
   public List<Place> places() {
@@ -153,7 +173,7 @@ agenda.begin(() -> { circuit.start(); work.afterWork(); }); }
   @Override
   public QueryStatus status() {
     boolean stuck = lookups.areStuck();
-long backlog = agenda.backlog();
+    long backlog = agenda.backlog();
     return new QueryStatus(
         id(),
         request.kind(),
@@ -190,7 +210,7 @@ long backlog = agenda.backlog();
 
   @Override
   public void fail(SluiceException error) {
-agenda.failAfterEvents(error);
+    agenda.failAfterEvents(error);
     lookups.giveUp(error);
   }
 
@@ -251,9 +271,14 @@ agenda.failAfterEvents(error);
     }
   }
 
-void attach(Subscription subscription) { agenda.attach(subscription); agenda.add(work::afterWork); }
+  void attach(Subscription subscription) {
+    agenda.attach(subscription);
+    agenda.add(work::afterWork);
+  }
 
-void attach(Views.Watch watch) { agenda.attach(watch); }
+  void attach(Views.Watch watch) {
+    agenda.attach(watch);
+  }
 
   /** Takes the changes of a view. An empty batch only ends an update. */
   void deliver(Pipeline.Input input, Batch batch) {
@@ -262,29 +287,50 @@ void attach(Views.Watch watch) { agenda.attach(watch); }
 
   /** Takes the rows that a view has, at the pace of the reader. */
   void deliverPast(Pipeline.Input input, Iterator<Batch> batches) {
-agenda.addPast(Iterators.transform(batches, batch -> () -> work.change(input, batch))); }
+    agenda.addPast(Iterators.transform(batches, batch -> () -> work.change(input, batch)));
+  }
 
-private static Agenda.Patience patience(QueryRequest request, List<StreamSchema> inputs) {
-  if (request.blueprint().id() != Blueprint.CLIENT) { return Agenda.Patience.FOR_ITS_OUTLET; }
-  return inputs.stream().allMatch(input -> request.catalog().base(input).filter(stream -> stream.binding().isHistorical()).isPresent()) ? Agenda.Patience.ALWAYS : Agenda.Patience.FOR_THE_PAST;
-}
+  private static Agenda.Patience patience(QueryRequest request, List<StreamSchema> inputs) {
+    if (request.blueprint().id() != Blueprint.CLIENT) {
+      return Agenda.Patience.FOR_ITS_OUTLET;
+    }
+    return inputs.stream()
+            .allMatch(
+                input ->
+                    request
+                        .catalog()
+                        .base(input)
+                        .filter(stream -> stream.binding().isHistorical())
+                        .isPresent())
+        ? Agenda.Patience.ALWAYS
+        : Agenda.Patience.FOR_THE_PAST;
+  }
 
   /** Releases everything; true for the one call that does. */
   private boolean stop() {
     if (!closed.compareAndSet(false, true)) {
       return false;
     }
-    agenda.close(); clock.stop(); lookups.close();
+    agenda.close();
+    clock.stop();
+    lookups.close();
     problems.flush();
     queries.remove(this);
     return true;
   }
 
-private void post(Pipeline.Input input, @Nullable Batch batch, long bytes, Runnable action) {
-  if (!agenda.offer(action, batch == null ? 0 : batch.size(), bytes)) {
-    queries.workers().cleanUp(() -> failNow(new SluiceException(ErrorCode.LIMIT_EXCEEDED, "The query cannot keep up with " + input.scan().stream().displayName())));
+  private void post(Pipeline.Input input, @Nullable Batch batch, long bytes, Runnable action) {
+    if (!agenda.offer(action, batch == null ? 0 : batch.size(), bytes)) {
+      queries
+          .workers()
+          .cleanUp(
+              () ->
+                  failNow(
+                      new SluiceException(
+                          ErrorCode.LIMIT_EXCEEDED,
+                          "The query cannot keep up with " + input.scan().stream().displayName())));
+    }
   }
-}
 
   private boolean step() {
     try {
@@ -309,55 +355,61 @@ private void post(Pipeline.Input input, @Nullable Batch batch, long bytes, Runna
     return false;
   }
 
-private final class Work implements Agenda.Worker {
-  @Override public void process(Tap from, @Nullable Batch batch, long cti) {
-    Receiver receiver = from.input().receiver();
-    if (batch != null) {
-      rowsIn.addAndGet(batch.size());
-      receiver.accept(batch);
+  private final class Work implements Agenda.Worker {
+    @Override
+    public void process(Tap from, @Nullable Batch batch, long cti) {
+      Receiver receiver = from.input().receiver();
+      if (batch != null) {
+        rowsIn.addAndGet(batch.size());
+        receiver.accept(batch);
+      }
+      // Even an unchanged CTI tells the operators that an update is complete.
+      receiver.advance(cti);
+      clock.advance(from, cti);
+      afterWork();
     }
-    // Even an unchanged CTI tells the operators that an update is complete.
-    receiver.advance(cti);
-    clock.advance(from, cti);
-    afterWork();
-  }
 
-  void change(Pipeline.Input view, Batch batch) {
-    if (batch.size() > 0) {
-      rowsIn.addAndGet(batch.size());
-      view.receiver().accept(batch);
+    void change(Pipeline.Input view, Batch batch) {
+      if (batch.size() > 0) {
+        rowsIn.addAndGet(batch.size());
+        view.receiver().accept(batch);
+      }
+      if (!batch.endsMidUpdate()) {
+        view.receiver().advance(TimeGate.NO_CTI);
+      }
+      afterWork();
     }
-    if (!batch.endsMidUpdate()) {
-      view.receiver().advance(TimeGate.NO_CTI);
+
+    @Override
+    public void finish(Tap from) {
+      clock.advance(
+          from, request.blueprint().id() == Blueprint.CLIENT ? QueryClock.ENDED : TimeGate.NO_CTI);
+      from.input().receiver().finish();
+      afterWork();
     }
-    afterWork();
-  }
 
-  @Override public void finish(Tap from) {
-    clock.advance(from, request.blueprint().id() == Blueprint.CLIENT ? QueryClock.ENDED : TimeGate.NO_CTI);
-    from.input().receiver().finish();
-    afterWork();
-  }
-
-  private void onWallClock() {
-    circuit.onWallClock(System.currentTimeMillis());
-    afterWork();
-  }
-
-  @Override public void idle() { clock.waitFor(circuit.deadline()); }
-
-@Override public void afterWork() {
-    if (!lookups.areWaiting()) {
-      circuit.settle();
+    private void onWallClock() {
+      circuit.onWallClock(System.currentTimeMillis());
+      afterWork();
     }
-    checkState();
-    clock.waitFor(circuit.deadline());
-    clock.wakeAtWallTime(circuit.wallDeadline(), this::onWallClock);
+
+    @Override
+    public void idle() {
+      clock.waitFor(circuit.deadline());
+    }
+
+    @Override
+    public void afterWork() {
+      if (!lookups.areWaiting()) {
+        circuit.settle();
+      }
+      checkState();
+      clock.waitFor(circuit.deadline());
+      clock.wakeAtWallTime(circuit.wallDeadline(), this::onWallClock);
+    }
   }
 
-  }
-
-private void checkState() {
+  private void checkState() {
     stateBytes = circuit.stateBytes() + steward.heldBytes();
     queries.checkState(stateBytes);
     queries.reportState(this, stateBytes);

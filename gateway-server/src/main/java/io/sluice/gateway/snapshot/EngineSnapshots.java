@@ -65,7 +65,10 @@ public final class EngineSnapshots implements Snapshots {
         case TABLE ->
             cut.add(
                 name,
-                TableRows.fetch(name, (TableBinding) catalog.require(ObjectName.stream(name)).working(), warnings));
+                TableRows.fetch(
+                    name,
+                    (TableBinding) catalog.require(ObjectName.stream(name)).working(),
+                    warnings));
         case SYSTEM_TABLE -> cut.add(name, systemRows(schema));
         case STREAM -> {
           BaseStream stream = catalog.base(schema).orElseThrow();

@@ -1,6 +1,5 @@
 package io.sluice.gateway.snapshot;
 
-import io.sluice.core.spi.Field;
 import com.google.common.collect.Lists;
 import io.sluice.connectors.TableBinding;
 import io.sluice.connectors.lookup.Lookup;
@@ -8,6 +7,7 @@ import io.sluice.connectors.lookup.Matches;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.circuit.ViewRows;
 import io.sluice.gateway.problem.Problem;
@@ -22,13 +22,14 @@ record TableRows(List<Field> columns, List<List<@Nullable Object>> rows) impleme
   @Override
   public Iterator<Batch> read(
       PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
-    
+
     return Lists.partition(rows, Batch.PREFERRED_SIZE).stream()
         .map(part -> ViewRows.scan(scan, Rows.of(columns, part)))
         .iterator();
   }
 
-  static TableRows fetch(String name, TableBinding table, Consumer<String> warnings) throws InterruptedException {
+  static TableRows fetch(String name, TableBinding table, Consumer<String> warnings)
+      throws InterruptedException {
     try (Lookup lookup =
         table.open(
             List.of(), warning -> warnings.accept("In the table " + name + ": " + warning))) {
@@ -39,4 +40,7 @@ record TableRows(List<Field> columns, List<List<@Nullable Object>> rows) impleme
                 throw new SluiceException(
                     ErrorCode.INVALID_VALUE, "The table " + name + " cannot be read: " + reason);
               });
-      return new TableRows(table.columns(), all.rows()); } } }
+      return new TableRows(table.columns(), all.rows());
+    }
+  }
+}

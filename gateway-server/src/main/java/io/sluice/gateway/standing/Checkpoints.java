@@ -83,7 +83,7 @@ final class Checkpoints implements AutoCloseable {
     }
     throw new SluiceException(
         ErrorCode.STORAGE_FAILED,
-        "Its state cannot be restored, since %s. Restore the data directory from a backup, or begin it anew with CREATE OR REPLACE"
+        "Its state cannot be restored, since %s. Restore the data directory from a backup, or drop it and create it again"
             .formatted(String.join(" and ", faults)));
   }
 

@@ -68,6 +68,11 @@ final class DurableRun implements Steward, ResultSink {
   private volatile boolean stopping;
   private volatile long saveNoSoonerThan;
 
+  /**
+   * Since the last checkpoint. The wall clock can give rows while no place changes. Of the task.
+   */
+  private boolean gaveRows;
+
   DurableRun(
       CatalogEntry entry, Catalog catalog, Queries queries, Function<DurableRun, Outlet> outlets) {
     Durable definition = (Durable) entry.definition();
@@ -251,6 +256,7 @@ final class DurableRun implements Steward, ResultSink {
   @Override
   public void rows(Batch batch) {
     warning = null;
+    gaveRows = true;
     outlet.rows(batch);
   }
 
@@ -307,7 +313,11 @@ final class DurableRun implements Steward, ResultSink {
                   List<Place> places = current.places();
                   long began = System.currentTimeMillis();
                   byte[] state =
-                      stored != null && stored.isOutdated(places) ? current.circuit().save() : null;
+                      stored != null
+                              && (gaveRows || savingFault != null || stored.isOutdated(places))
+                          ? current.circuit().save()
+                          : null;
+                  gaveRows = false;
                   long spent = System.currentTimeMillis() - began;
                   outlet.afterRows(
                       () -> {

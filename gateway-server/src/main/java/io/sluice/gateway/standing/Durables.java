@@ -47,7 +47,7 @@ public final class Durables implements Views {
   private static final Duration STOPPING_PATIENCE = Duration.ofSeconds(5);
 
   /**
-   * An entry and its run, or why it has none.
+   * An entry, and its run unless none could be made.
    *
    * @param holds keep the journals whole while it cannot run
    */
@@ -55,7 +55,7 @@ public final class Durables implements Views {
       CatalogEntry entry,
       Object target,
       @Nullable DurableRun run,
-      String reason,
+      Optional<SluiceException> startFailure,
       List<Hold> holds) {
     void close(SluiceException cause) {
       if (run != null) {
@@ -113,23 +113,20 @@ public final class Durables implements Views {
     }
   }
 
-  /** Tries a standing query again that has failed or waits for its sink. */
+  /** Tries one again that has failed or waits for its sink. */
   public synchronized void retry(CatalogEntry entry, Catalog catalog) {
     DurableRun run = requireNonNull(slots.get(entry.name())).run;
     if (run == null || run.failure().isPresent()) {
       start(entry, catalog);
-      running(entry.name());
     } else if (run.outlet() instanceof Outbox outbox) {
       outbox.retryNow();
     }
   }
 
-  public boolean hasFailed(CatalogEntry entry) {
-    Slot slot = slots.get(entry.name());
-    return slot != null
-        && (slot.run == null
-            ? !(slot.entry.definition() instanceof Broken)
-            : slot.run.failure().isPresent());
+  public Optional<SluiceException> startFailure(CatalogEntry entry) {
+    return Optional.ofNullable(slots.get(entry.name()))
+        .filter(slot -> entry.isDurable())
+        .flatMap(Slot::startFailure);
   }
 
   public List<QueryStatus> list() {
@@ -147,7 +144,7 @@ public final class Durables implements Views {
                         0,
                         QueryStatus.Counts.NONE,
                         null,
-                        slot.reason))
+                        slot.startFailure.orElseThrow().getMessage()))
         .toList();
   }
 
@@ -224,14 +221,11 @@ public final class Durables implements Views {
     if (slot == null) {
       throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + name + " was dropped");
     }
-    Optional<SluiceException> failure = slot.run == null ? Optional.empty() : slot.run.failure();
-    if (slot.run == null || failure.isPresent()) {
+    if (slot.run == null || slot.run.failure().isPresent()) {
+      SluiceException failure =
+          (slot.run == null ? slot.startFailure : slot.run.failure()).orElseThrow();
       throw new SluiceException(
-          failure.map(SluiceException::code).orElse(ErrorCode.INVALID_DEFINITION),
-          "The "
-              + name
-              + " has stopped: "
-              + failure.map(SluiceException::getMessage).orElse(slot.reason));
+          failure.code(), "The " + name + " has stopped: " + failure.getMessage(), failure);
     }
     return slot.run;
   }
@@ -243,8 +237,7 @@ public final class Durables implements Views {
       entry.working();
       DurableRun run =
           new DurableRun(entry, catalog, queries, made -> outlet(made, entry, catalog));
-      launcher.launch(run, entry);
-      slot = new Slot(entry, target(entry, catalog), run, "", List.of());
+      slot = new Slot(entry, target(entry, catalog), run, launcher.launch(run, entry), List.of());
     } catch (SluiceException e) {
       if (!(entry.definition() instanceof Broken)) {
         LOG.error("The {} cannot start: {}", entry.name(), e.getMessage());
@@ -254,7 +247,7 @@ public final class Durables implements Views {
               entry,
               "",
               null,
-              e.getMessage(),
+              Optional.of(e),
               catalog.baseStreams().stream()
                   .filter(stream -> entry.pins().read().contains(ObjectName.stream(stream.name())))
                   .flatMap(stream -> ingest.live(stream).history().stream())
@@ -280,7 +273,7 @@ public final class Durables implements Views {
     }
     run.query().useTablesOf(catalog);
     run.setPaused(entry.paused());
-    slots.put(entry.name(), new Slot(entry, target, run, "", List.of()));
+    slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure, List.of()));
   }
 
   private Outlet outlet(DurableRun run, CatalogEntry entry, Catalog catalog) {

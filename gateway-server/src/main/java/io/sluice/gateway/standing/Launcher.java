@@ -43,8 +43,10 @@ final class Launcher {
     this.views = views;
   }
 
-  /** The run must have been made of the entry. It fails if it cannot be started. */
-  void launch(DurableRun run, CatalogEntry entry) {
+  /**
+   * The run must have been made of the entry. If it cannot be started it fails, and this says why.
+   */
+  Optional<SluiceException> launch(DurableRun run, CatalogEntry entry) {
     RunningQuery query = run.query();
     List<Cursor> cursors = new ArrayList<>();
     try {
@@ -81,9 +83,11 @@ final class Launcher {
       journals.stream()
           .filter(journal -> journal.stream().binding().isHistorical())
           .forEach(History::startReading);
+      return Optional.empty();
     } catch (SluiceException e) {
       cursors.forEach(Cursor::close);
       query.failNow(e);
+      return Optional.of(e);
     }
   }
 
@@ -95,7 +99,7 @@ final class Launcher {
     } catch (RuntimeException e) {
       throw new SluiceException(
           ErrorCode.STORAGE_FAILED,
-          "Its checkpoint does not fit its plan (" + e + "). Begin it anew with CREATE OR REPLACE",
+          "Its checkpoint does not fit its plan (" + e + "). Drop it and create it again",
           e);
     }
   }

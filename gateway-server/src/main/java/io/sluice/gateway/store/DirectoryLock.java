@@ -5,6 +5,7 @@ import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -43,6 +44,18 @@ final class DirectoryLock implements AutoCloseable {
           "The data directory %s cannot be used: it must be a directory that this user may write to (%s)"
               .formatted(given, e),
           e);
+    }
+  }
+
+  /** Whether the directory has had a database. */
+  boolean isMarked() throws IOException {
+    return file.size() > 0;
+  }
+
+  void mark() throws IOException {
+    if (!isMarked()) {
+      file.write(
+          StandardCharsets.UTF_8.encode("Sluice locks this file while it uses the directory.\n"));
     }
   }
 

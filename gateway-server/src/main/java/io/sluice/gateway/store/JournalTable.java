@@ -16,9 +16,10 @@ public final class JournalTable {
           """
           CREATE TABLE entry (
             number INTEGER PRIMARY KEY, journal TEXT NOT NULL, end_event INTEGER NOT NULL,
-            arrived_at INTEGER NOT NULL, data BLOB)\
+            arrived_at INTEGER NOT NULL, only_cti INTEGER NOT NULL, data BLOB)\
           """,
           "CREATE INDEX entry_by_journal ON entry (journal, number, end_event, arrived_at)",
+          "CREATE INDEX cti_by_journal ON entry (journal, number) WHERE only_cti",
           "CREATE TABLE gate (journal TEXT PRIMARY KEY, number INTEGER NOT NULL, state BLOB NOT"
               + " NULL)");
 
@@ -48,9 +49,11 @@ public final class JournalTable {
     public final long number;
     public final long endEvent;
     public final long arrivedAt;
+    final boolean onlyCti;
     public final byte[] data;
 
-    public Row(long number, long endEvent, long arrivedAt, byte[] data) {
+    public Row(long number, long endEvent, long arrivedAt, boolean onlyCti, byte[] data) {
+      this.onlyCti = onlyCti;
       this.number = number;
       this.endEvent = endEvent;
       this.arrivedAt = arrivedAt;
@@ -107,11 +110,12 @@ public final class JournalTable {
         sql -> {
           for (Row row : rows) {
             sql.update(
-                "INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?, ?, ?)",
                 row.number,
                 name,
                 row.endEvent,
                 row.arrivedAt,
+                row.onlyCti,
                 row.data);
           }
           if (gate != null) {
@@ -131,14 +135,15 @@ public final class JournalTable {
     return store.read(
         sql ->
             sql.rowsWhile(
-                "SELECT number, end_event, arrived_at, data FROM entry WHERE journal = ? AND number"
-                    + " > ? ORDER BY number",
+                "SELECT number, end_event, arrived_at, only_cti, data FROM entry WHERE journal = ?"
+                    + " AND number > ? ORDER BY number",
                 row ->
                     new Row(
                         row.getLong(1),
                         row.getLong(2),
                         row.getLong(3),
-                        Objects.requireNonNullElse(row.getBytes(4), new byte[0])),
+                        row.getBoolean(4),
+                        Objects.requireNonNullElse(row.getBytes(5), new byte[0])),
                 row -> bytes.addAndGet(row.data.length) < PAGE_BYTES,
                 name,
                 number));
@@ -181,6 +186,15 @@ public final class JournalTable {
           sql.update("UPDATE journal SET trimmed = max(trimmed, ?) WHERE name = ?", through, name);
           return sql.update("DELETE FROM entry WHERE journal = ? AND number <= ?", name, through);
         });
+  }
+
+  /** Deletes the entries up to the given one that hold nothing but a CTI. */
+  public void deleteCtis(String name, long through) {
+    String which =
+        " FROM entry INDEXED BY cti_by_journal WHERE journal = ? AND number <= ? AND only_cti";
+    if (store.read(sql -> sql.number("SELECT count(*)" + which, name, through)) > 0) {
+      store.write(sql -> sql.update("DELETE" + which, name, through));
+    }
   }
 
   public void delete(String name) {

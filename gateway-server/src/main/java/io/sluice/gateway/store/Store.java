@@ -2,10 +2,11 @@ package io.sluice.gateway.store;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.UUID;
 import org.sqlite.SQLiteConfig;
 
 /** The open database of a data directory. Safe for many threads; reads do not wait for writes. */
@@ -43,21 +44,25 @@ public final class Store implements AutoCloseable {
     DirectoryLock lock = DirectoryLock.take(directory);
     Sql writer = null;
     try {
+      if (lock.isMarked()
+          && Files.exists(directory.resolve(FILE))
+          && Files.size(directory.resolve(FILE)) == 0) {
+        throw new SluiceException(
+            ErrorCode.STORAGE_FAILED,
+            "%s is empty, though it has held data; restore it from a backup, or delete it to begin with nothing"
+                .formatted(directory.resolve(FILE)));
+      }
       writer = connect(directory);
       prepare(writer, directory);
+      lock.mark();
       return new Store(directory, lock, writer, connect(directory));
-    } catch (SQLException | SluiceException e) {
+    } catch (SQLException | IOException | SluiceException e) {
       if (writer != null) {
         writer.close();
       }
       lock.close();
       throw e instanceof SluiceException known ? known : failure(directory, "opened", e);
     }
-  }
-
-  /** Tells this data directory from all others, for the names that brokers know it by. */
-  public String identity() {
-    return read(sql -> sql.rows("SELECT id FROM identity", row -> row.getString(1)).get(0));
   }
 
   @Override
@@ -128,8 +133,7 @@ public final class Store implements AutoCloseable {
         sql.update(statement);
       }
     }
-    sql.update("CREATE TABLE identity (id TEXT NOT NULL)");
-    sql.update("INSERT INTO identity VALUES (?)", UUID.randomUUID().toString());
+
     sql.update("PRAGMA application_id = " + APPLICATION_ID);
     return sql.update("PRAGMA user_version = " + FORMAT_VERSION);
   }

@@ -201,6 +201,11 @@ final class QueryRewriter {
 
   private Rewritten with(SqlWith with, Place place) {
     SqlNodeList items = new SqlNodeList(with.withList.getParserPosition());
+    SqlNode main = with.body instanceof SqlOrderBy ordered ? ordered.query : with.body;
+    Optional<Long> replay =
+        main instanceof SqlSelect select
+            ? new QueryHints().read(select.getHints())
+            : Optional.empty();
     for (SqlNode node : with.withList) {
       SqlWithItem item = (SqlWithItem) node;
       if (item.recursive.booleanValue() && !finite) {
@@ -209,9 +214,12 @@ final class QueryRewriter {
       }
       boolean recurs = item.recursive.booleanValue() && item.query.getKind() == SqlKind.UNION;
       Rewritten query =
-          recurs
-              ? recursion(item)
-              : query(item.query, item.columnList == null ? Place.FROM : Place.ELSEWHERE);
+          sources.replaying(
+              replay,
+              () ->
+                  recurs
+                      ? recursion(item)
+                      : query(item.query, item.columnList == null ? Place.FROM : Place.ELSEWHERE));
       items.add(
           new SqlWithItem(
               item.getParserPosition(),

@@ -83,7 +83,7 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
     return lines;
   }
 
-  private Stream<OperatorSpec> operators() {
+  public Stream<OperatorSpec> operators() {
     return nodes(root)
         .filter(PlanNode.Step.class::isInstance)
         .map(node -> ((PlanNode.Step) node).operator());

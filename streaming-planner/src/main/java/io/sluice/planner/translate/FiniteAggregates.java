@@ -66,7 +66,7 @@ final class FiniteAggregates {
             .map(call -> PlannedAggregate.of(call, input, inputs))
             .toList();
     List<AggregateCall> specs = calls.stream().map(PlannedAggregate::call).toList();
-    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    Source.Planned rows = input.compute(inputs.columns());
     if (specs.stream().anyMatch(AggregateCall::dependsOnOrder)
         && !FiniteNodes.isInOrder(rows.node())) {
       rows = FiniteNodes.through(rows, new SortRows(rows.fields(), List.of(), Long.MAX_VALUE));

@@ -45,7 +45,7 @@ final class FiniteOver {
           new Ranking.SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
     }
     List<RexNode> columns = inputs.carry(input.columns(), calls::contains);
-    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    Source.Planned rows = input.compute(inputs.columns());
     OverRows operator =
         new OverRows(
             rows.fields(),

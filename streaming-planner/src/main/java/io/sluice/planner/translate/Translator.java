@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
+import io.sluice.core.relational.EmitEverySpec;
+import io.sluice.core.relational.GroupAggregateSpec;
 import io.sluice.core.relational.StateTtl;
 import io.sluice.core.relational.UnionSpec;
 import io.sluice.core.spi.ErrorCode;
@@ -91,6 +93,14 @@ public final class Translator {
             rows.node(),
             streams,
             changes == ChangeSelectionSpec.IRSTREAM && rows.traits().changing());
+    if (plan.has(EmitEverySpec.class)
+        && !plan.has(GroupAggregateSpec.class)
+        && plan.scans().stream().anyMatch(scan -> scan.stream().kind() == StreamSchema.Kind.VIEW)) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "EMIT_EVERY gives the latest row of each group, and a materialized view's rows have no"
+              + " groups; add GROUP BY its key, or poll it with a plain SELECT");
+    }
     plan.viewReadInTime()
         .ifPresent(
             view -> {

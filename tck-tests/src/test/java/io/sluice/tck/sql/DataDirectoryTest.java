@@ -185,10 +185,11 @@ class DataDirectoryTest {
     try (Database database = new Database(data(), Map.of())) {
       database
           .assertRefused("58031", "SELECT v FROM total")
-          .hasMessageContainingAll("total", "checkpoint is damaged", "CREATE OR REPLACE");
+          .hasMessageContainingAll("total", "checkpoint is damaged", "create it again");
+      database.run(VIEW);
       assertThat(database.rows("SELECT state FROM sys.queries WHERE id = 'total'"))
           .containsExactly("failed");
-      database.run(VIEW);
+      database.run("DROP MATERIALIZED VIEW total", VIEW);
       assertThat(database.rows("SELECT v FROM total")).containsExactly("19");
     }
   }
@@ -226,6 +227,38 @@ class DataDirectoryTest {
           .hasMessageContaining("journal of u is damaged");
       assertThat(database.rows("SELECT v FROM t")).containsExactly("2");
       database.run("DROP STREAM u", STREAM.replace(" s ", " u "), "INSERT INTO u VALUES (1)");
+    }
+  }
+
+  @Test
+  void missingEventsAreNoticed() throws SQLException {
+    try (Database database = new Database(data(), Map.of())) {
+      database.run(STREAM.replace("=2", "=9"));
+      insertEach(database, 3);
+    }
+    StoreFile.run(data(), "DELETE FROM entry WHERE end_event = 2");
+    try (Database database = new Database(data(), Map.of())) {
+      for (String sql : List.of("SELECT v FROM s", "SELECT STREAM v FROM s /*+ REPLAY('1h') */")) {
+        Database.assertFails("58031", () -> database.rows(sql)).hasMessageContaining("missing");
+      }
+    }
+  }
+
+  @Test
+  void aQuietStreamDoesNotGatherItsCtis() throws SQLException {
+    try (Database database = new Database(data(), Map.of())) {
+      database.run(
+          "CREATE STREAM s (ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', RETAIN=5)",
+          "INSERT INTO s VALUES (1)");
+      for (int cti = 1000; cti < 1010; cti++) {
+        database.run("ADVANCE STREAM s TO " + cti);
+      }
+      awaitEntries(2);
+      assertThat(
+              database.rows(
+                  "SELECT STREAM COUNT(*) FROM s /*+ REPLAY('1h') */ GROUP BY TUMBLINGWINDOW(ss, 1)"
+                      + " LIMIT 1"))
+          .containsExactly("1");
     }
   }
 
@@ -301,6 +334,8 @@ class DataDirectoryTest {
     assertRefused(data(), "format version 99", "newer");
     StoreFile.run(root, "CREATE TABLE recipes (name TEXT)");
     assertRefused(root, "not written by Sluice");
+    Files.writeString(data().resolve("sluice.db"), "");
+    assertRefused(data(), "is empty", "backup");
     Files.writeString(data().resolve("sluice.db"), "These are somebody's notes.".repeat(100));
     assertRefused(data(), "not a database");
     assertRefused(data().resolve("sluice.db"), "must be a directory");

@@ -66,6 +66,8 @@ class HistoryTest {
       assertThat(database.rows("SELECT v FROM s")).containsExactly("1");
       database.run("ALTER STREAM s SET (RETAIN='20ms')");
       database.awaitRows("SELECT v FROM s");
+      database.run("ALTER STREAM s SET (RETAIN='1h')");
+      assertThat(database.rows("SELECT v FROM s")).isEmpty();
     }
   }
 
@@ -193,6 +195,13 @@ class HistoryTest {
       database
           .assertRefused("42P17", "ALTER STREAM f SET (RETAIN=5)")
           .hasMessageContaining("own history");
+      database
+          .assertRefused("2BP01", "ALTER STREAM f SET (DATASOURCE='other.csv')")
+          .hasMessageContaining("first_view");
+      Files.writeString(files.resolve("readings.csv"), "k,v\na,7\n");
+      database.run(
+          "CREATE OR REPLACE MATERIALIZED VIEW first_view AS SELECT SUM(v) AS total FROM f");
+      assertThat(database.rows("SELECT total FROM first_view")).containsExactly("7");
     }
   }
 

@@ -1,22 +1,24 @@
 package io.sluice.tck.sql;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import java.time.Duration;
+import java.util.Map;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.net.ServerSocket;
-import java.net.InetAddress;
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Standing queries and views beside an outside database. */
 class StandingQueryTest {
   private final String url = "jdbc:h2:mem:" + UUID.randomUUID();
@@ -40,7 +42,8 @@ class StandingQueryTest {
     Path image;
     try (Database database = new Database(root.resolve("data"), Map.of())) {
       define(database, url);
-      database.run("INSERT INTO s VALUES ('a', 1), ('b', 2)", "INSERT INTO s VALUES ('b', 4), ('c', 8)");
+      database.run(
+          "INSERT INTO s VALUES ('a', 1), ('b', 2)", "INSERT INTO s VALUES ('b', 4), ('c', 8)");
       awaitTable("b|4", "c|8");
       image = StoreFile.crashImage(root.resolve("data"), root.resolve("image"));
     }
@@ -57,12 +60,17 @@ class StandingQueryTest {
     try (Database database = new Database()) {
       define(database, url);
       database.run("INSERT INTO s VALUES ('a', 1)");
-      database.awaitRows("SELECT state, backlog FROM sys.queries WHERE id = 'q' AND problem LIKE '%RESUME QUERY%recent%'", "failed|1");
+      database.awaitRows(
+          "SELECT state, backlog FROM sys.queries WHERE id = 'q' AND problem LIKE '%RESUME"
+              + " QUERY%recent%'",
+          "failed|1");
       onOutside("CREATE TABLE recent (k VARCHAR(1), total BIGINT)");
       database.run("INSERT INTO s VALUES ('too long', 2)", "RESUME QUERY q");
       awaitTable("a|1");
       database.awaitRows("SELECT state, row_errors FROM sys.queries WHERE id = 'q'", "running|1");
-      database.awaitRows("SELECT kind FROM sys.errors WHERE query_id = 'q' AND reason LIKE '%refused a row%'", "row_error");
+      database.awaitRows(
+          "SELECT kind FROM sys.errors WHERE query_id = 'q' AND reason LIKE '%refused a row%'",
+          "row_error");
     }
   }
 
@@ -80,22 +88,44 @@ class StandingQueryTest {
 
   @Test
   void aViewThatWaitsForATableGivesWhatItHasAndThenCatchesUp() throws Exception {
-    onOutside("CREATE TABLE names (k VARCHAR, name VARCHAR)", "INSERT INTO names VALUES ('a', 'Ada')");
+    onOutside(
+        "CREATE TABLE names (k VARCHAR, name VARCHAR)", "INSERT INTO names VALUES ('a', 'Ada')");
     try (Database database = new Database(Map.of("stallWarning", "50ms"))) {
-      database.run(connection(unreachable()), "CREATE STREAM s (k STRING) WITH (TYPE='memory')",
-          "CREATE TABLE names (k STRING, name STRING) WITH (TYPE='jdbc', CONF_KEY='db', DATASOURCE='names')",
-          "CREATE MATERIALIZED VIEW named AS SELECT name FROM s JOIN names ON s.k = names.k", "INSERT INTO s VALUES ('a')");
-      assertThat(database.warningsOf("SELECT * FROM named")).singleElement().asString().contains("lookup table");
+      database.run(
+          connection(unreachable()),
+          "CREATE STREAM s (k STRING) WITH (TYPE='memory')",
+          "CREATE TABLE names (k STRING, name STRING) WITH (TYPE='jdbc', CONF_KEY='db',"
+              + " DATASOURCE='names')",
+          "CREATE MATERIALIZED VIEW named AS SELECT name FROM s JOIN names ON s.k = names.k",
+          "INSERT INTO s VALUES ('a')");
+      assertThat(database.warningsOf("SELECT * FROM named"))
+          .singleElement()
+          .asString()
+          .contains("lookup table");
       database.run(connection(url));
       database.awaitRows("SELECT * FROM named", "Ada");
       assertThat(database.rows("SELECT name FROM names")).containsExactly("Ada");
     }
   }
 
+  @Test
+  void aQueryThatCannotStartIsNotCreated() throws SQLException {
+    try (Database database = new Database(Map.of("maxOpenQueries", 1))) {
+      define(database, url);
+      database
+          .assertRefused("54000", "CREATE MATERIALIZED VIEW v AS SELECT k FROM s")
+          .hasMessageContaining("--max-open-queries");
+      assertThat(database.rows("SHOW MATERIALIZED VIEWS")).isEmpty();
+    }
+  }
+
   private static void define(Database database, String url) throws SQLException {
-    database.run(connection(url), "CREATE STREAM s (k STRING, v BIGINT) WITH (TYPE='memory')",
+    database.run(
+        connection(url),
+        "CREATE STREAM s (k STRING, v BIGINT) WITH (TYPE='memory')",
         "CREATE SINK recent WITH (TYPE='jdbc', CONF_KEY='db', DATASOURCE='recent', KEY='k')",
-        "CREATE QUERY q AS INSERT INTO recent SELECT STREAM k, SUM(v) AS total FROM s#length(2) GROUP BY k");
+        "CREATE QUERY q AS INSERT INTO recent SELECT STREAM k, SUM(v) AS total FROM s#length(2)"
+            + " GROUP BY k");
   }
 
   private static String connection(String url) {
@@ -118,10 +148,14 @@ class StandingQueryTest {
   }
 
   private void awaitTable(String... expected) {
-    await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> {
-      try (Statement statement = outside.createStatement()) {
-        assertThat(Database.rest(statement.executeQuery("SELECT * FROM recent ORDER BY k"))).containsExactly(expected);
-      }
-    });
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .untilAsserted(
+            () -> {
+              try (Statement statement = outside.createStatement()) {
+                assertThat(Database.rest(statement.executeQuery("SELECT * FROM recent ORDER BY k")))
+                    .containsExactly(expected);
+              }
+            });
   }
 }
