@@ -338,8 +338,7 @@ final class DurableRun implements Steward, ResultSink {
     try {
       stored.save(fingerprint, places, state);
       savingFault = null;
-    } catch (SluiceException e) {
-      if (savingFault == null) {
+    } catch (SluiceException | OutOfMemoryError e) { if (savingFault == null) {
         LOG.warn("The {} cannot save a checkpoint, and will try again: {}", name, e.getMessage());
       }
       savingFault = "Its last checkpoint could not be saved: " + e.getMessage();

@@ -1,5 +1,7 @@
 package io.sluice.planner.function;
 
+import io.sluice.planner.statistic.ArgExtreme;
+import io.sluice.planner.statistic.PairStatistic;
 import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
 
 import io.sluice.core.aggregate.AggregateKind;
@@ -188,7 +190,8 @@ public final class Functions {
     aggregates.putAll(AGGREGATES);
     Stream.of(new ApproxCountDistinct(), new ApproxPercentile())
         .forEach(sketch -> aggregates.put(sketch.name(), AggregateOperator.of(sketch)));
-    for (ScalarFunction function : ServiceLoader.load(ScalarFunction.class, loader)) {
+    Stream.<UserAggregate<?>>concat(Stream.of(PairStatistic.values()), Stream.of(ArgExtreme.values())).forEach(statistic -> aggregates.put(statistic.name(), AggregateOperator.of(statistic)));
+for (ScalarFunction function : ServiceLoader.load(ScalarFunction.class, loader)) {
       plugins.put(newName(function.name(), function), new PluginOperator(function));
     }
     for (UserAggregate<?> function : ServiceLoader.load(UserAggregate.class, loader)) {
