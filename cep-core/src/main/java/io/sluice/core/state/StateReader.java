@@ -10,6 +10,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes what a {@link StateWriter} wrote, in the same order. */
 public final class StateReader {
-  private final ByteBuffer buffer;
+  private final Iterator<byte[]> parts;
+  private ByteBuffer buffer;
 
   public StateReader(byte[] state) {
-    buffer = ByteBuffer.wrap(state);
+    this(List.of(state));
+  }
+
+  /** Reads what {@link StateWriter#toParts} gave. */
+  public StateReader(List<byte[]> state) {
+    parts = state.iterator();
+    buffer = ByteBuffer.wrap(parts.next());
     byte version = buffer.get();
     if (version != StateWriter.VERSION) {
       throw new SluiceException(
@@ -31,20 +39,20 @@ public final class StateReader {
   }
 
   public boolean readBoolean() {
-    return buffer.get() != 0;
+    return next().get() != 0;
   }
 
   public int readInt() {
-    return buffer.getInt();
+    return next().getInt();
   }
 
   public long readLong() {
-    return buffer.getLong();
+    return next().getLong();
   }
 
   public long[] readLongs(int count) {
     long[] values = new long[count];
-    buffer.asLongBuffer().get(values);
+    next().asLongBuffer().get(values);
     buffer.position(buffer.position() + Long.BYTES * count);
     return values;
   }
@@ -61,17 +69,17 @@ public final class StateReader {
   }
 
   public double readDouble() {
-    return buffer.getDouble();
+    return next().getDouble();
   }
 
   public byte[] readBytes() {
     byte[] bytes = new byte[readInt()];
-    buffer.get(bytes);
+    next().get(bytes);
     return bytes;
   }
 
   public @Nullable Object readValue() {
-    byte tag = buffer.get();
+    byte tag = next().get();
     return switch (tag) {
       case ValueTag.NULL -> null;
       case ValueTag.BOOLEAN -> readBoolean();
@@ -92,10 +100,17 @@ public final class StateReader {
     return (List<?>) requireNonNull(readValue());
   }
 
+  private ByteBuffer next() {
+    while (!buffer.hasRemaining() && parts.hasNext()) {
+      buffer = ByteBuffer.wrap(parts.next());
+    }
+    return buffer;
+  }
+
   private String readText() {
     char[] text = new char[readInt()];
     for (int i = 0; i < text.length; i++) {
-      text[i] = buffer.getChar();
+      text[i] = next().getChar();
     }
     return new String(text);
   }

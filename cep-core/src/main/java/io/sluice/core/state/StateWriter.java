@@ -5,6 +5,7 @@ import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,12 @@ import org.jspecify.annotations.Nullable;
 public final class StateWriter {
   static final byte VERSION = 1;
 
+  /**
+   * A large state is kept in parts of about this size, since a full heap has no room for one array.
+   */
+  private static final int PART_BYTES = 256 << 10;
+
+  private final List<byte[]> fullParts = new ArrayList<>();
   private ByteBuffer buffer = ByteBuffer.allocate(64).put(VERSION);
 
   public void writeBoolean(boolean value) {
@@ -89,6 +96,23 @@ public final class StateWriter {
   }
 
   public byte[] toBytes() {
+    if (fullParts.isEmpty()) {
+      return written();
+    }
+    List<byte[]> parts = toParts();
+    ByteBuffer whole = ByteBuffer.allocate(parts.stream().mapToInt(part -> part.length).sum());
+    parts.forEach(whole::put);
+    return whole.array();
+  }
+
+  /** The same bytes, cut between values. */
+  public List<byte[]> toParts() {
+    List<byte[]> parts = new ArrayList<>(fullParts);
+    parts.add(written());
+    return parts;
+  }
+
+  private byte[] written() {
     return Arrays.copyOf(buffer.array(), buffer.position());
   }
 
@@ -108,6 +132,10 @@ public final class StateWriter {
   }
 
   private ByteBuffer room(int bytes) {
+    if (buffer.remaining() < bytes && buffer.position() + bytes > PART_BYTES) {
+      fullParts.add(written());
+      buffer.clear();
+    }
     if (buffer.remaining() < bytes) {
       int capacity = Math.max(2 * buffer.capacity(), buffer.position() + bytes);
       buffer = ByteBuffer.allocate(capacity).put(buffer.flip());

@@ -78,7 +78,7 @@ public final class Circuit {
   }
 
   /** Gives each copy of a view the state of that view, and tells which leaves are that copy's. */
-  public void copyViews(BiFunction<String, List<Leaf>, byte[]> states) {
+  public void copyViews(BiFunction<String, List<Leaf>, List<byte[]>> states) {
     copies.forEach(
         copy -> copy.circuit.read(new StateReader(states.apply(copy.view, copy.circuit.leaves()))));
   }
@@ -137,14 +137,14 @@ public final class Circuit {
     return bytes;
   }
 
-  public byte[] save() {
+  public List<byte[]> save() {
     StateWriter state = new StateWriter();
     write(state);
-    return state.toBytes();
+    return state.toParts();
   }
 
   /** Takes over what a circuit of the same fingerprint saved. Called on a new one. */
-  public void restore(byte[] saved) {
+  public void restore(List<byte[]> saved) {
     read(new StateReader(saved));
   }
 

@@ -139,7 +139,14 @@ public final class LiveStream {
         stream.binding().type(),
         fault != null
             ? StreamStatus.State.FAILED
-            : worst.map(FeedHealth::state).orElse(StreamStatus.State.IDLE),
+            : worst
+                .map(FeedHealth::state)
+                .filter(
+                    state ->
+                        state != StreamStatus.State.CONNECTED
+                            || stream.binding().isMemory()
+                            || instances.stream().anyMatch(Supply::isOpen))
+                .orElse(StreamStatus.State.IDLE),
         (int) instances.stream().filter(Supply::isOpen).count(),
         feeds.stream().mapToInt(feed -> feed.readers().count()).sum(),
         counts.read(),

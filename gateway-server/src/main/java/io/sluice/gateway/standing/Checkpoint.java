@@ -7,28 +7,20 @@ import io.sluice.core.state.StateWriter;
 import io.sluice.gateway.history.Place;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** Where a view or a standing query is in its journals, and its state there. */
-final class Checkpoint {
-  final String fingerprint;
-
-  /** One for each leaf of the circuit. */
-  final List<Position> positions;
-
-  /** Null for a circuit that has seen nothing, which fits any plan. */
-  final byte @Nullable [] state;
-
+/**
+ * Where a view or a standing query is in its journals, and its state there.
+ *
+ * @param positions one for each leaf of the circuit
+ * @param state empty for a circuit that has seen nothing, which fits any plan
+ */
+record Checkpoint(String fingerprint, List<Position> positions, List<byte[]> state) {
   /** A place in the named log, or in none that is stored. */
   record Position(String log, boolean stored, Place place) {}
 
-  Checkpoint(String fingerprint, List<Position> positions, byte @Nullable [] state) {
-    this.fingerprint = fingerprint;
-    this.positions = positions;
-    this.state = state;
-  }
-
-  byte[] encode() {
+  /** A part that describes it, and then those of the state. */
+  List<byte[]> encode() {
     StateWriter writer = new StateWriter();
     writer.writeValue(fingerprint);
     writer.writeInt(positions.size());
@@ -38,15 +30,11 @@ final class Checkpoint {
       writer.writeLong(position.place.after());
       writer.writeLong(position.place.event());
     }
-    writer.writeBoolean(state != null);
-    if (state != null) {
-      writer.writeBytes(state);
-    }
-    return writer.toBytes();
+    return Stream.concat(Stream.of(writer.toBytes()), state.stream()).toList();
   }
 
-  static Checkpoint decode(byte[] bytes) {
-    StateReader reader = new StateReader(bytes);
+  static Checkpoint decode(List<byte[]> parts) {
+    StateReader reader = new StateReader(parts.get(0));
     String fingerprint = (String) requireNonNull(reader.readValue());
     List<Position> positions = new ArrayList<>();
     for (int left = reader.readInt(); left > 0; left--) {
@@ -56,6 +44,6 @@ final class Checkpoint {
               reader.readBoolean(),
               new Place(reader.readLong(), reader.readLong())));
     }
-    return new Checkpoint(fingerprint, positions, reader.readBoolean() ? reader.readBytes() : null);
+    return new Checkpoint(fingerprint, positions, parts.subList(1, parts.size()));
   }
 }

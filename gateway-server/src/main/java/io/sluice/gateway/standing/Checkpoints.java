@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,10 +59,10 @@ final class Checkpoints implements AutoCloseable {
           table.load(entry.id(), generation).map(Checkpoint::decode).orElse(null);
       if (checkpoint == null) {
         faults.add("a checkpoint is damaged");
-      } else if (checkpoint.state != null && !checkpoint.fingerprint.equals(fingerprint)) {
+      } else if (!checkpoint.state().isEmpty() && !checkpoint.fingerprint().equals(fingerprint)) {
         faults.add("its checkpoints were made by another plan");
       } else {
-        Optional<List<Cursor>> cursors = cursorsAt(checkpoint.positions);
+        Optional<List<Cursor>> cursors = cursorsAt(checkpoint.positions());
         if (cursors.isPresent()) {
           if (!faults.isEmpty()) {
             LOG.warn(
@@ -92,13 +91,13 @@ final class Checkpoints implements AutoCloseable {
     return !holdsAreAtLast || !places.equals(lastPlaces);
   }
 
-  void save(String fingerprint, List<Place> places, byte @Nullable [] state) {
+  void save(String fingerprint, List<Place> places, List<byte[]> state) {
     synchronized (writing) {
       write(fingerprint, places, state);
     }
   }
 
-  private void write(String fingerprint, List<Place> places, byte @Nullable [] state) {
+  private void write(String fingerprint, List<Place> places, List<byte[]> state) {
     List<Checkpoint.Position> positions =
         IntStream.range(0, logs.size())
             .mapToObj(

@@ -312,7 +312,7 @@ final class DurableRun implements Steward, ResultSink {
                   Checkpoints stored = checkpoints;
                   List<Place> places = current.places();
                   long began = System.currentTimeMillis();
-                  byte[] state =
+                  List<byte[]> state =
                       stored != null
                               && (gaveRows || savingFault != null || stored.isOutdated(places))
                           ? current.circuit().save()
@@ -333,12 +333,13 @@ final class DurableRun implements Steward, ResultSink {
     return done;
   }
 
-  private void write(Checkpoints stored, List<Place> places, byte[] state, long spent) {
+  private void write(Checkpoints stored, List<Place> places, List<byte[]> state, long spent) {
     long began = System.currentTimeMillis();
     try {
       stored.save(fingerprint, places, state);
       savingFault = null;
-    } catch (SluiceException | OutOfMemoryError e) { if (savingFault == null) {
+    } catch (SluiceException | OutOfMemoryError e) {
+      if (savingFault == null) {
         LOG.warn("The {} cannot save a checkpoint, and will try again: {}", name, e.getMessage());
       }
       savingFault = "Its last checkpoint could not be saved: " + e.getMessage();

@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Starts a view or a standing query: from its checkpoint if it has one, and otherwise anew. */
 final class Launcher {
@@ -27,13 +26,9 @@ final class Launcher {
   private final Function<String, DurableRun> views;
 
   /** What a copy of a view starts from. */
-  private static final class ViewState {
-    final byte[] state;
-    final List<Cursor> cursors;
-
+  private record ViewState(List<byte[]> state, List<Cursor> cursors) {
     ViewState(RunningQuery view) {
-      state = view.circuit().save();
-      cursors = view.copyCursors();
+      this(view.circuit().save(), view.copyCursors());
     }
   }
 
@@ -66,11 +61,11 @@ final class Launcher {
           checkpoints.flatMap(stored -> stored.recover(run.fingerprint()));
       if (found.isPresent()) {
         cursors.addAll(found.get().cursors());
-        restore(query.circuit(), found.get().checkpoint().state);
+        restore(query.circuit(), found.get().checkpoint().state());
       } else {
         begin(query.circuit(), entry, journals, cursors);
-        byte[] state =
-            query.request().blueprint().views().isEmpty() ? null : query.circuit().save();
+        List<byte[]> state =
+            query.request().blueprint().views().isEmpty() ? List.of() : query.circuit().save();
         checkpoints.ifPresent(
             stored ->
                 stored.save(
@@ -91,9 +86,9 @@ final class Launcher {
     }
   }
 
-  private static void restore(Circuit circuit, byte @Nullable [] state) {
+  private static void restore(Circuit circuit, List<byte[]> state) {
     try {
-      if (state != null) {
+      if (!state.isEmpty()) {
         circuit.restore(state);
       }
     } catch (RuntimeException e) {

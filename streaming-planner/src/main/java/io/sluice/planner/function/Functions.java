@@ -1,7 +1,5 @@
 package io.sluice.planner.function;
 
-import io.sluice.planner.statistic.ArgExtreme;
-import io.sluice.planner.statistic.PairStatistic;
 import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
 
 import io.sluice.core.aggregate.AggregateKind;
@@ -13,6 +11,8 @@ import io.sluice.core.spi.UserAggregate;
 import io.sluice.core.text.Spelling;
 import io.sluice.planner.sketch.ApproxCountDistinct;
 import io.sluice.planner.sketch.ApproxPercentile;
+import io.sluice.planner.statistic.ArgExtreme;
+import io.sluice.planner.statistic.PairStatistic;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -190,8 +190,10 @@ public final class Functions {
     aggregates.putAll(AGGREGATES);
     Stream.of(new ApproxCountDistinct(), new ApproxPercentile())
         .forEach(sketch -> aggregates.put(sketch.name(), AggregateOperator.of(sketch)));
-    Stream.<UserAggregate<?>>concat(Stream.of(PairStatistic.values()), Stream.of(ArgExtreme.values())).forEach(statistic -> aggregates.put(statistic.name(), AggregateOperator.of(statistic)));
-for (ScalarFunction function : ServiceLoader.load(ScalarFunction.class, loader)) {
+    Stream.<UserAggregate<?>>concat(
+            Stream.of(PairStatistic.values()), Stream.of(ArgExtreme.values()))
+        .forEach(statistic -> aggregates.put(statistic.name(), AggregateOperator.of(statistic)));
+    for (ScalarFunction function : ServiceLoader.load(ScalarFunction.class, loader)) {
       plugins.put(newName(function.name(), function), new PluginOperator(function));
     }
     for (UserAggregate<?> function : ServiceLoader.load(UserAggregate.class, loader)) {

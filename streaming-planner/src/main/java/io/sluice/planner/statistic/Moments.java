@@ -1,8 +1,9 @@
 package io.sluice.planner.statistic;
 
-import java.util.List;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.List;
+
 /** The means of pairs of numbers, and the sums of products of their distances from those means. */
 public final class Moments {
   long count;

@@ -1,29 +1,45 @@
 package io.sluice.planner.statistic;
 
 import io.sluice.core.spi.DataType;
-import java.util.EnumSet;
 import io.sluice.core.spi.ErrorCode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.spi.UserAggregate;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** SQL's statistics of pairs {@code (y, x)}. */
 public enum PairStatistic implements UserAggregate<Moments> {
-  COVAR_POP, COVAR_SAMP, CORR, REGR_COUNT, REGR_SXX, REGR_SYY, REGR_SLOPE, REGR_INTERCEPT;
+  COVAR_POP,
+  COVAR_SAMP,
+  CORR,
+  REGR_COUNT,
+  REGR_SXX,
+  REGR_SYY,
+  REGR_SLOPE,
+  REGR_INTERCEPT;
 
-  private static final Set<TypeKind> FRACTIONS = EnumSet.of(TypeKind.FLOAT, TypeKind.DECIMAL, TypeKind.ANY);
+  private static final Set<TypeKind> FRACTIONS =
+      EnumSet.of(TypeKind.FLOAT, TypeKind.DECIMAL, TypeKind.ANY);
 
   @Override
   public DataType resultType(List<DataType> argumentTypes) {
-    if (argumentTypes.size() != 2 || !argumentTypes.stream().map(DataType::kind).allMatch(kind -> kind.isInteger() || FRACTIONS.contains(kind))) {
-      throw new SluiceException(ErrorCode.INVALID_QUERY, name() + " takes two numbers, not " + argumentTypes);
+    if (argumentTypes.size() != 2
+        || !argumentTypes.stream()
+            .map(DataType::kind)
+            .allMatch(kind -> kind.isInteger() || FRACTIONS.contains(kind))) {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY, name() + " takes two numbers, not " + argumentTypes);
     }
     return this == REGR_COUNT ? DataType.BIGINT : DataType.FLOAT;
   }
 
-  @Override public Moments start(List<DataType> argumentTypes) { return new Moments(); }
+  @Override
+  public Moments start(List<DataType> argumentTypes) {
+    return new Moments();
+  }
 
   @Override
   public Moments add(Moments state, List<Object> arguments) {
@@ -33,7 +49,10 @@ public enum PairStatistic implements UserAggregate<Moments> {
     throw new SluiceException(ErrorCode.INVALID_VALUE, arguments + " are not two numbers");
   }
 
-  @Override public Moments merge(Moments state, Moments later) { return state.merge(later); }
+  @Override
+  public Moments merge(Moments state, Moments later) {
+    return state.merge(later);
+  }
 
   @Override
   public @Nullable Object result(Moments state) {
@@ -48,13 +67,20 @@ public enum PairStatistic implements UserAggregate<Moments> {
       case COVAR_SAMP -> quotient(state.sumXy, state.count - 1.0);
       case CORR -> quotient(state.sumXy, Math.sqrt(state.sumXx) * Math.sqrt(state.sumYy));
       case REGR_SLOPE -> quotient(state.sumXy, state.sumXx);
-      case REGR_INTERCEPT -> quotient(state.meanY * state.sumXx - state.meanX * state.sumXy, state.sumXx);
+      case REGR_INTERCEPT ->
+          quotient(state.meanY * state.sumXx - state.meanX * state.sumXy, state.sumXx);
     };
   }
 
-  @Override public byte[] toBytes(Moments state) { return state.toBytes(); }
+  @Override
+  public byte[] toBytes(Moments state) {
+    return state.toBytes();
+  }
 
-  @Override public Moments fromBytes(byte[] bytes) { return Moments.fromBytes(bytes); }
+  @Override
+  public Moments fromBytes(byte[] bytes) {
+    return Moments.fromBytes(bytes);
+  }
 
   private static @Nullable Double quotient(double dividend, double divisor) {
     return divisor == 0 ? null : dividend / divisor;

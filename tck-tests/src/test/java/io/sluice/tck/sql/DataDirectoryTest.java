@@ -12,6 +12,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -227,6 +229,28 @@ class DataDirectoryTest {
           .hasMessageContaining("journal of u is damaged");
       assertThat(database.rows("SELECT v FROM t")).containsExactly("2");
       database.run("DROP STREAM u", STREAM.replace(" s ", " u "), "INSERT INTO u VALUES (1)");
+    }
+  }
+
+  @Test
+  void aStateOfManyPartsIsRestored() throws SQLException {
+    String summary = "SELECT COUNT(*), SUM(n), MAX(CHAR_LENGTH(k)), COUNT(DISTINCT k) FROM keyed";
+    try (Database database = new Database(data(), Map.of())) {
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW keyed AS SELECT k, COUNT(*) AS n FROM (SELECT REPEAT('ж',"
+              + " CAST(v AS INT)) AS k FROM s) GROUP BY k");
+      database.run(
+          IntStream.range(0, 900)
+              .mapToObj(v -> "(" + v + ")")
+              .collect(Collectors.joining(", ", "INSERT INTO s VALUES (200000), ", "")));
+      assertThat(database.rows(summary)).containsExactly("901|901|200000|901");
+    }
+    StoreFile.run(data(), "DELETE FROM checkpoint WHERE generation = 0");
+    assertThat(StoreFile.number(data(), "SELECT count(*) FROM checkpoint")).isGreaterThan(5);
+    try (Database database = new Database(data(), Map.of())) {
+      database.run("INSERT INTO s VALUES (0), (899), (200000)");
+      assertThat(database.rows(summary)).containsExactly("901|904|200000|901");
     }
   }
 
