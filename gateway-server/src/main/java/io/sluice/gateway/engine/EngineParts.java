@@ -9,7 +9,6 @@ import io.sluice.gateway.catalog.Broken;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.CatalogEditor;
 import io.sluice.gateway.catalog.CatalogEntry;
-import io.sluice.gateway.engine.api.EngineStatus;
 import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.StreamStatus;
 import io.sluice.gateway.finite.FiniteQueries;
@@ -88,7 +87,7 @@ final class EngineParts implements CatalogEditor.Machinery {
             settings,
             workers,
             queries,
-            new EngineSnapshots(workers, ingest, durables, this::status),
+            new EngineSnapshots(workers, ingest, durables, this::streams, this::queries),
             ingest::write);
   }
 
@@ -143,10 +142,8 @@ final class EngineParts implements CatalogEditor.Machinery {
     queries.failReadersOf(replaced.name(), now);
   }
 
-  EngineStatus status() {
-    List<StreamStatus> streams =
-        catalog.current().list(ObjectKind.STREAM).stream().map(this::statusOf).toList();
-    return new EngineStatus(streams, queries());
+  List<StreamStatus> streams() {
+    return catalog.current().list(ObjectKind.STREAM).stream().map(this::statusOf).toList();
   }
 
   List<QueryStatus> queries() {

@@ -76,7 +76,7 @@ public final class LocalEngine implements Engine {
 
   @Override
   public EngineStatus status() {
-    return parts.status();
+    return new EngineStatus(parts.streams(), parts.queries());
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.query.ListedQuery;
 import io.sluice.gateway.query.Queries;
+import io.sluice.gateway.query.QueryFailures;
 import io.sluice.gateway.query.QueryProblems;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
@@ -28,15 +29,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One plain SELECT while it runs. It is stopped by a flag, since an interrupt would close the files
  * that it shares with others.
  */
 final class FiniteQuery implements QueryHandle, ListedQuery {
-  private static final Logger LOG = LoggerFactory.getLogger(FiniteQuery.class);
 
   /** The share of the reader's buffer that is sure to be free while it is not crowded. */
   private static final int BATCHES_PER_BUFFER = 4;
@@ -85,17 +83,8 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
       if (stop()) {
         sink.end();
       }
-    } catch (SluiceException e) {
-      failNow(e);
-    } catch (OutOfMemoryError e) {
-      failNow(
-          new SluiceException(
-              ErrorCode.LIMIT_EXCEEDED, "The gateway ran out of memory in this query", e));
     } catch (RuntimeException | Error e) {
-      LOG.error("Query {} failed: {}", request.id, request.sql, e);
-      failNow(
-          new SluiceException(
-              ErrorCode.INTERNAL_ERROR, "The query failed on a fault in Sluice: " + e, e));
+      failNow(QueryFailures.of(e, request.id, request.sql));
     } finally {
       turn.giveBack();
     }

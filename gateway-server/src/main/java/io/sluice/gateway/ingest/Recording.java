@@ -76,7 +76,7 @@ final class Recording {
     // Open edges can be many, so they are saved only when that costs no more than the events since.
     bytesSinceGate += bytes;
     boolean canBeAdmittedAgain =
-        hidden.isEmpty() && !gate.isPartitioned() && log.isStored() && log.gate().isPresent();
+        hidden.isEmpty() && !gate.isPartitioned() && log.gate().isPresent();
     boolean savesGate =
         log.isStored() && (!canBeAdmittedAgain || bytesSinceGate >= gate.stateBytes());
     append(

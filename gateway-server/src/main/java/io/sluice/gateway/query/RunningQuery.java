@@ -33,14 +33,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One continuous query while it runs. Its operators are called only from the steps of its one task.
  */
 public final class RunningQuery implements Reader, Follower, QueryHandle, ListedQuery {
-  private static final Logger LOG = LoggerFactory.getLogger(RunningQuery.class);
 
   /** How many deliveries a query works through before other queries get a turn. */
   private static final int DELIVERIES_PER_TURN = 16;
@@ -340,17 +337,8 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
         }
       }
       return true;
-    } catch (SluiceException e) {
-      failNow(e);
-    } catch (OutOfMemoryError e) {
-      failNow(
-          new SluiceException(
-              ErrorCode.LIMIT_EXCEEDED, "The gateway ran out of memory in this query", e));
     } catch (RuntimeException | Error e) {
-      LOG.error("Query {} failed: {}", id(), request.sql(), e);
-      failNow(
-          new SluiceException(
-              ErrorCode.INTERNAL_ERROR, "The query failed on a fault in Sluice: " + e, e));
+      failNow(QueryFailures.of(e, id(), request.sql()));
     }
     return false;
   }

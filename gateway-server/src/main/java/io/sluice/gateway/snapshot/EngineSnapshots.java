@@ -11,7 +11,8 @@ import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.ObjectName;
 import io.sluice.gateway.catalog.SystemTables;
 import io.sluice.gateway.circuit.ViewRows;
-import io.sluice.gateway.engine.api.EngineStatus;
+import io.sluice.gateway.engine.api.QueryStatus;
+import io.sluice.gateway.engine.api.StreamStatus;
 import io.sluice.gateway.history.Slice;
 import io.sluice.gateway.ingest.History;
 import io.sluice.gateway.ingest.Ingest;
@@ -36,14 +37,20 @@ public final class EngineSnapshots implements Snapshots {
   private final Workers workers;
   private final Ingest ingest;
   private final Durables durables;
-  private final Supplier<EngineStatus> status;
+  private final Supplier<List<StreamStatus>> streams;
+  private final Supplier<List<QueryStatus>> queries;
 
   public EngineSnapshots(
-      Workers workers, Ingest ingest, Durables durables, Supplier<EngineStatus> status) {
+      Workers workers,
+      Ingest ingest,
+      Durables durables,
+      Supplier<List<StreamStatus>> streams,
+      Supplier<List<QueryStatus>> queries) {
     this.workers = workers;
     this.ingest = ingest;
     this.durables = durables;
-    this.status = status;
+    this.streams = streams;
+    this.queries = queries;
   }
 
   @Override
@@ -144,13 +151,13 @@ public final class EngineSnapshots implements Snapshots {
   }
 
   private FixedRows systemRows(StreamSchema table) {
-    EngineStatus now = status.get();
+
     Rows rows =
         Rows.of(
             table.columns(),
             table.equals(SystemTables.STREAMS)
-                ? now.streams().stream().map(SystemTables::row).toList()
-                : now.queries().stream().map(SystemTables::row).toList());
+                ? streams.get().stream().map(SystemTables::row).toList()
+                : queries.get().stream().map(SystemTables::row).toList());
     return (scan, problems, warnings) ->
         (rows.size() == 0 ? List.<Batch>of() : List.of(ViewRows.scan(scan, rows))).iterator();
   }

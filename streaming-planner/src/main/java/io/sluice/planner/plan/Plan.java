@@ -51,10 +51,7 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
   }
 
   public List<PlanNode.Scan> scans() {
-    return nodes(root)
-        .filter(PlanNode.Scan.class::isInstance)
-        .map(PlanNode.Scan.class::cast)
-        .toList();
+    return root.scans();
   }
 
   public boolean has(Class<? extends OperatorSpec> operator) {
@@ -69,9 +66,8 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
   public Optional<StreamSchema> viewReadInTime() {
     return nodes(root)
         .filter(node -> node instanceof PlanNode.Step step && step.operator().usesTime())
-        .flatMap(Plan::nodes)
-        .filter(PlanNode.Scan.class::isInstance)
-        .map(node -> ((PlanNode.Scan) node).stream())
+        .flatMap(node -> node.scans().stream())
+        .map(PlanNode.Scan::stream)
         .filter(stream -> stream.kind() == StreamSchema.Kind.VIEW)
         .findFirst();
   }
@@ -90,11 +86,7 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
   }
 
   private static Stream<PlanNode> nodes(PlanNode node) {
-    return Stream.concat(
-        Stream.of(node),
-        node instanceof PlanNode.Step step
-            ? step.inputs().stream().flatMap(Plan::nodes)
-            : Stream.empty());
+    return Stream.concat(Stream.of(node), node.inputs().stream().flatMap(Plan::nodes));
   }
 
   private static void explain(PlanNode node, String indent, List<String> lines) {
