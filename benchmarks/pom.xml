@@ -12,6 +12,12 @@
   <artifactId>benchmarks</artifactId>
   <description>Sluice beside its peers</description>
 
+  <properties>
+    <esper.version>9.0.0</esper.version>
+    <flink.version>2.3.0</flink.version>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
@@ -25,6 +31,44 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+    </dependency>
+
+    <!-- Esper is GPL-2.0. Nothing of this module is shipped. -->
+    <dependency>
+      <groupId>com.espertech</groupId>
+      <artifactId>esper-runtime</artifactId>
+      <version>${esper.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.espertech</groupId>
+      <artifactId>esper-compiler</artifactId>
+      <version>${esper.version}</version>
+    </dependency>
+
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-streaming-java</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-clients</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-planner-loader</artifactId>
+      <version>${flink.version}</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>
@@ -33,15 +77,42 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <includeScope>runtime</includeScope>
+        </configuration>
+        <!-- Flink's table runtime bundles another Janino, so each engine gets a class path of its own. -->
         <executions>
           <execution>
-            <phase>package</phase>
+            <id>sluice</id>
+            <phase>process-classes</phase>
             <goals>
               <goal>build-classpath</goal>
             </goals>
             <configuration>
-              <includeScope>runtime</includeScope>
-              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+              <excludeGroupIds>org.apache.flink,com.espertech</excludeGroupIds>
+              <outputFile>${project.build.directory}/sluice.classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>esper</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <excludeGroupIds>org.apache.flink</excludeGroupIds>
+              <outputFile>${project.build.directory}/esper.classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>flink</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <excludeGroupIds>org.codehaus.janino,org.apache.calcite,com.espertech</excludeGroupIds>
+              <outputFile>${project.build.directory}/flink.classpath</outputFile>
             </configuration>
           </execution>
         </executions>

@@ -1,27 +1,27 @@
-package io.sluice.benchmarks;
+package io.sluice.benchmarks.harness;
 
 /** Counts rows and sums their hashes, so that their order does not matter. */
-final class Checksum {
+public final class Checksum {
   private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
 
   private long rows;
   private long sum;
   private long row;
 
-  Checksum add(long cell) {
+  public Checksum add(long cell) {
     row = Long.rotateLeft((row + cell + 1) * ODD_MULTIPLIER, 31);
     return this;
   }
 
-  Checksum add(double cell) {
+  public Checksum add(double cell) {
     return add(Double.doubleToLongBits(cell));
   }
 
-  Checksum add(String cell) {
+  public Checksum add(String cell) {
     return add((long) cell.hashCode());
   }
 
-  void endRow() {
+  public void endRow() {
     rows++;
     sum += row;
     row = 0;

@@ -1,0 +1,46 @@
+package io.sluice.benchmarks.engine;
+
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+
+/**
+ * Seeded events, ten to a millisecond. Each has a string of its own, which has not computed its
+ * hash. No device has two in one millisecond, because the engines differ on such ties.
+ */
+public final class EventGenerator implements Supplier<Events> {
+  public static final int BLOCK_SIZE = 50_000;
+  public static final int DEVICES = 10_000;
+  public static final int EVENTS_PER_MILLISECOND = 10;
+
+  /** A power of two, so that sums of temperatures are exact in any order. */
+  private static final int STEPS_PER_DEGREE = 64;
+
+  private final SplittableRandom random = new SplittableRandom(1);
+  private final char[][] names = new char[DEVICES][];
+  private final long[] lastSeen = new long[DEVICES];
+  private long made;
+
+  public EventGenerator() {
+    Arrays.setAll(names, device -> ("device-" + device).toCharArray());
+    Arrays.fill(lastSeen, -1);
+  }
+
+  @Override
+  public Events get() {
+    Events events = new Events(BLOCK_SIZE);
+    for (int index = 0; index < BLOCK_SIZE; index++) {
+      long time = made++ / EVENTS_PER_MILLISECOND;
+      int device;
+      do {
+        device = random.nextInt(DEVICES);
+      } while (lastSeen[device] == time);
+      lastSeen[device] = time;
+      events.device[index] = new String(names[device]);
+      events.ts[index] = time;
+      events.temp[index] = random.nextInt(100 * STEPS_PER_DEGREE) / (double) STEPS_PER_DEGREE;
+      events.amount[index] = random.nextInt(1_000);
+    }
+    return events;
+  }
+}
