@@ -1,5 +1,7 @@
 package io.sluice.core.pattern;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OutputBuffer;
@@ -52,7 +54,15 @@ final class Conditions {
   }
 
   /** The terms are given by their places in the tracker. */
-  private record OfMatch(Evaluation evaluation, List<Integer> terms) {}
+  private static final class OfMatch {
+    final Evaluation evaluation;
+    final int[] terms;
+
+    OfMatch(Evaluation evaluation, int[] terms) {
+      this.evaluation = evaluation;
+      this.terms = terms;
+    }
+  }
 
   Conditions(Workspace workspace) {
     this.workspace = workspace;
@@ -69,7 +79,7 @@ final class Conditions {
         ofMatch[variable] =
             new OfMatch(
                 new Evaluation(condition, workspace),
-                condition.terms().stream().map(tracked::indexOf).toList());
+                condition.terms().stream().mapToInt(tracked::indexOf).toArray());
       }
     }
     tracker = new Tracker(tracked, workspace);
@@ -85,6 +95,10 @@ final class Conditions {
     }
   }
 
+  boolean readsOnlyRow(int variable) {
+    return ofRow[variable] != null;
+  }
+
   /** Whether the row fails the condition whatever came before it, and with no error. */
   boolean rulesOut(int variable, int batchRow) {
     OfRow condition = ofRow[variable];
@@ -94,33 +108,48 @@ final class Conditions {
   /** The summary with the row matched to the variable, or null if the condition is not true. */
   Tracker.@Nullable Summary take(
       Tracker.Summary before, int variable, Partition partition, long row, int batchRow) {
-    OfRow condition = ofRow[variable];
-    if (condition != null && !condition.passes[batchRow]) {
-      String failure = condition.failure(batchRow);
-      if (failure != null) {
-        workspace.report(partition.slot(row), failure);
-      }
+    if (ofRow[variable] != null && !ask(variable, tracker.empty, partition, row, batchRow)) {
       return null;
     }
     Tracker.Summary after = tracker.copy(before);
-    if (tracker.add(after, partition, row, variable) && holds(after, variable, partition, row)) {
+    if (tracker.add(after, partition, row, variable)
+        && (ofMatch[variable] == null || ask(variable, after, partition, row, batchRow))) {
       return after;
     }
     tracker.release(after);
     return null;
   }
 
-  private boolean holds(Tracker.Summary summary, int variable, Partition partition, long row) {
-    OfMatch condition = ofMatch[variable];
-    if (condition == null) {
-      return true;
+  private boolean ask(
+      int variable, Tracker.Summary summary, Partition partition, long row, int batchRow) {
+    boolean holds = holds(variable, summary, partition, row, batchRow);
+    if (workspace.trace.isOn()) {
+      Question question = new Question.Meets(variable, summary);
+      if (!readsOnlyRow(variable) || !workspace.trace.hasAsked(question)) {
+        workspace.trace.asked(question, holds);
+      }
     }
+    return holds;
+  }
+
+  /** Tests the condition that a variable has, given the summary that includes the row. */
+  boolean holds(
+      int variable, Tracker.Summary summary, Partition partition, long row, int batchRow) {
+    OfRow known = ofRow[variable];
+    if (known != null) {
+      String failure = known.failure(batchRow);
+      if (failure != null) {
+        workspace.report(partition, row, failure);
+      }
+      return known.passes[batchRow];
+    }
+    OfMatch condition = requireNonNull(ofMatch[variable]);
     OutputBuffer inputs = condition.evaluation.terms;
-    for (int i = 0; i < condition.terms.size(); i++) {
-      if (!tracker.value(condition.terms.get(i), summary, partition, row, variable, inputs, i)) {
+    for (int i = 0; i < condition.terms.length; i++) {
+      if (!tracker.value(condition.terms[i], summary, partition, row, variable, inputs, i)) {
         return false;
       }
     }
-    return condition.evaluation.run(partition.slot(row));
+    return condition.evaluation.run(partition, row);
   }
 }

@@ -1,10 +1,9 @@
 package io.sluice.core.pattern;
 
 import io.sluice.core.operator.Operator;
-import io.sluice.core.state.Timers;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.List;
+import io.sluice.core.state.DueSlots;
+import io.sluice.core.state.SlotPool;
+import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
 /**
@@ -13,8 +12,8 @@ import java.util.function.IntToLongFunction;
  */
 final class EarliestTime {
   private final IntToLongFunction timeOf;
-  private final Timers timers = new Timers();
-  private final BitSet timed = new BitSet();
+  private final DueSlots timers = new DueSlots();
+  private boolean[] timed = {};
 
   /** The function gives {@link Operator#NO_DEADLINE} for a slot that has no time. */
   EarliestTime(IntToLongFunction timeOf) {
@@ -23,10 +22,13 @@ final class EarliestTime {
 
   /** Called when the slot may have got a time. */
   void watch(int slot) {
-    if (!timed.get(slot)) {
+    if (slot >= timed.length) {
+      timed = Arrays.copyOf(timed, SlotPool.capacityFor(slot));
+    }
+    if (!timed[slot]) {
       long time = timeOf.applyAsLong(slot);
       if (time != Operator.NO_DEADLINE) {
-        timed.set(slot);
+        timed[slot] = true;
         timers.add(time, slot);
       }
     }
@@ -34,34 +36,23 @@ final class EarliestTime {
 
   /** The earliest time if it is at most {@code bound}, and otherwise one above the bound. */
   long earliest(long bound) {
-    while (timers.isDue(bound)) {
-      long time = timers.earliest();
-      int slot = poll();
-      watch(slot);
-      if (timeOf.applyAsLong(slot) == time) {
-        return time;
-      }
+    while (timers.isDue(bound) && timeOf.applyAsLong(timers.peek()) != timers.earliest()) {
+      watch(poll());
     }
     return timers.earliest();
   }
 
-  /** The slots that have the earliest time, which is given. They are no longer watched. */
-  List<Integer> take(long time) {
-    List<Integer> due = new ArrayList<>();
-    while (timers.isDue(time)) {
-      int slot = poll();
-      if (timeOf.applyAsLong(slot) == time) {
-        due.add(slot);
-      } else {
-        watch(slot);
-      }
-    }
-    return due;
+  /**
+   * A slot that has the earliest time, which is given, or {@link SlotPool#NONE}. It is no longer
+   * watched.
+   */
+  int take(long time) {
+    return earliest(time) == time ? poll() : SlotPool.NONE;
   }
 
   private int poll() {
     int slot = timers.poll();
-    timed.clear(slot);
+    timed[slot] = false;
     return slot;
   }
 }

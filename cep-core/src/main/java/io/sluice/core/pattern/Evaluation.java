@@ -4,35 +4,52 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OutputBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a formula on one row of terms. */
 final class Evaluation implements Program.Failures {
-  /** The caller sets each term in its next row. */
+  /** The caller sets each term in its next row, which is always row 0. */
   final OutputBuffer terms;
 
   private final Workspace workspace;
   private final Program.Loop loop;
-  private final Column[] inputs;
+
+  /** Two views of the terms. A program is faster on columns that cannot hold a NULL. */
+  private final Column[] withNulls;
+
+  private final Column[] withoutNulls;
   private final ColumnBuilder[] outputs;
   private final int[] selected = new int[1];
-  private int blamedSlot;
+  private @Nullable String failure;
 
   Evaluation(Formula formula, Workspace workspace) {
     this.workspace = workspace;
     terms = workspace.scratch(formula.inputs());
+    terms.nextRow();
     loop = formula.program().load();
-    inputs = new Column[formula.inputs().size()];
+    withNulls = new Column[formula.inputs().size()];
+    withoutNulls = new Column[withNulls.length];
+    for (int i = 0; i < withNulls.length; i++) {
+      withoutNulls[i] = terms.column(i).build();
+      terms.column(i).setNull(0);
+      withNulls[i] = terms.column(i).build();
+    }
     outputs = new ColumnBuilder[formula.outputs().size()];
     Arrays.setAll(outputs, i -> new ColumnBuilder(formula.outputs().get(i).type(), 1));
   }
 
-  /** Whether the row passes. A failure is reported with the kept row in this slot. */
-  boolean run(int slot) {
-    blamedSlot = slot;
-    for (int i = 0; i < inputs.length; i++) {
-      inputs[i] = terms.column(i).build();
+  /** Whether the terms pass. A failure is reported with the given row. */
+  boolean run(Partition partition, long row) {
+    boolean anyNull = false;
+    for (Column term : withNulls) {
+      anyNull |= term.isNull(0);
     }
-    return loop.run(inputs, 1, outputs, selected, this) == 1;
+    int passed = loop.run(anyNull ? withNulls : withoutNulls, 1, outputs, selected, this);
+    if (failure != null) {
+      workspace.report(partition, row, failure);
+      failure = null;
+    }
+    return passed == 1;
   }
 
   /** The results of the last run, in row 0. */
@@ -44,6 +61,6 @@ final class Evaluation implements Program.Failures {
 
   @Override
   public void add(int row, String reason) {
-    workspace.report(blamedSlot, reason);
+    failure = reason;
   }
 }

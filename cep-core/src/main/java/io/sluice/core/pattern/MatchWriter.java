@@ -1,6 +1,7 @@
 package io.sluice.core.pattern;
 
 import io.sluice.core.operator.OutputBuffer;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +12,25 @@ final class MatchWriter {
   private final OutputBuffer buffer;
   private final Tracker conditions;
   private final Tracker measures;
+  private final boolean[] isFinal;
 
   /** Whether a match neither hides a later one nor changes its number, so that none must wait. */
   private final boolean independent;
+
+  /**
+   * A match, with all that does not depend on the values in its rows.
+   *
+   * @param whole what the measures can read of it; absent if they have aggregates
+   * @param resume the row at which the next match may start
+   * @param warning why that is not the row that the query names
+   */
+  record Match(
+      long start,
+      long last,
+      List<Labels> runs,
+      Tracker.@Nullable Summary whole,
+      long resume,
+      @Nullable String warning) {}
 
   MatchWriter(Workspace workspace, Tracker conditions, OutputBuffer buffer) {
     this.workspace = workspace;
@@ -21,12 +38,15 @@ final class MatchWriter {
     this.buffer = buffer;
     spec = workspace.spec;
     measures = new Tracker(spec.measures(), workspace);
+    isFinal = new boolean[spec.measures().size()];
+    for (int i = 0; i < isFinal.length; i++) {
+      isFinal[i] = spec.measures().get(i).isFinal();
+    }
     independent = spec.skip().target() == Skip.Target.NEXT_ROW && !spec.numbersMatches();
   }
 
   /** Gives those matches, and drops the attempts that they skip. */
-  void settle(Partition partition) {
-    List<Attempt> attempts = partition.attempts;
+  void settle(List<Attempt> attempts, Partition partition) {
     long resume = 0;
     int kept = 0;
     for (int i = 0; i < attempts.size(); i++) {
@@ -35,9 +55,10 @@ final class MatchWriter {
         conditions.release(attempt.summary());
       } else if (attempt.isComplete()
           && (kept == 0 || (independent && attempts.get(kept - 1).start() != attempt.start()))) {
-        Labels[] runs = Labels.inOrder(attempt.labels());
-        give(partition, attempt, runs);
-        resume = resumeAt(partition, attempt, runs);
+        Match match = match(partition, attempt);
+        workspace.trace.gave(match);
+        give(partition, match);
+        resume = match.resume;
       } else if (kept++ != i) {
         attempts.set(kept - 1, attempt);
       }
@@ -47,21 +68,33 @@ final class MatchWriter {
     }
   }
 
-  private void give(Partition partition, Attempt match, Labels[] runs) {
-    partition.matchCount++;
+  void give(Partition partition, Match match) {
+    partition.countMatches(1);
     buffer.beginUpdate();
-    Tracker.Summary whole = measures.copy(measures.empty);
-    if (replay(partition, match.start(), runs, whole, null)) {
-      if (spec.allRows() && runs.length > 0) {
-        Tracker.Summary running = measures.copy(measures.empty);
-        replay(partition, match.start(), runs, running, whole);
-        measures.release(running);
-      } else {
-        int variable = runs.length == 0 ? Workspace.NO_VARIABLE : runs[runs.length - 1].variable;
-        writeRow(partition, match.last(), variable, whole, whole);
+    if (match.whole != null) {
+      write(partition, match, match.whole);
+    } else {
+      Tracker.Summary whole = measures.copy(measures.empty);
+      if (replay(partition, match.start, match.runs, whole, null)) {
+        write(partition, match, whole);
       }
+      measures.release(whole);
     }
-    measures.release(whole);
+    if (match.warning != null) {
+      workspace.report(partition, match.start, match.warning);
+    }
+  }
+
+  private void write(Partition partition, Match match, Tracker.Summary whole) {
+    List<Labels> runs = match.runs;
+    if (spec.allRows() && !runs.isEmpty()) {
+      Tracker.Summary running = measures.copy(measures.empty);
+      replay(partition, match.start, runs, running, whole);
+      measures.release(running);
+    } else {
+      int variable = runs.isEmpty() ? Workspace.NO_VARIABLE : runs.get(runs.size() - 1).variable;
+      writeRow(partition, match.last, variable, whole, whole);
+    }
   }
 
   /**
@@ -71,7 +104,7 @@ final class MatchWriter {
   private boolean replay(
       Partition partition,
       long start,
-      Labels[] runs,
+      List<Labels> runs,
       Tracker.Summary running,
       Tracker.@Nullable Summary whole) {
     long row = start;
@@ -91,8 +124,8 @@ final class MatchWriter {
   private void writeRow(
       Partition partition, long row, int variable, Tracker.Summary running, Tracker.Summary whole) {
     buffer.nextRow();
-    for (int i = 0; i < spec.measures().size(); i++) {
-      Tracker.Summary seen = spec.measures().get(i).isFinal() ? whole : running;
+    for (int i = 0; i < isFinal.length; i++) {
+      Tracker.Summary seen = isFinal[i] ? whole : running;
       if (!measures.value(i, seen, partition, row, variable, buffer, i)) {
         return;
       }
@@ -100,34 +133,48 @@ final class MatchWriter {
     buffer.commit(partition.time(row));
   }
 
-  private long resumeAt(Partition partition, Attempt match, Labels[] runs) {
+  private Match match(Partition partition, Attempt complete) {
+    long start = complete.start();
+    List<Labels> runs = Arrays.asList(Labels.inOrder(complete.labels()));
+    Tracker.Summary whole = null;
+    if (!measures.hasAggregates()) {
+      whole = measures.copy(measures.empty);
+      replay(partition, start, runs, whole, null);
+    }
+    long target = skipTarget(complete, runs);
+    String warning =
+        target > start
+            ? null
+            : "AFTER MATCH %s names %s, so the search goes on at the next row"
+                .formatted(
+                    spec.skip().text(),
+                    target == Attempt.NO_ROW
+                        ? "no row of the match"
+                        : "the first row of the match");
+    return new Match(start, complete.last(), runs, whole, Math.max(target, start + 1), warning);
+  }
+
+  /** The row that the skip names, or {@link Attempt#NO_ROW}. */
+  private long skipTarget(Attempt match, List<Labels> runs) {
     Skip skip = spec.skip();
     if (skip.target() == Skip.Target.PAST_LAST_ROW) {
       return match.last() + 1;
     }
-    if (skip.target() == Skip.Target.NEXT_ROW || runs.length == 0) {
+    if (skip.target() == Skip.Target.NEXT_ROW || runs.isEmpty()) {
       return match.start() + 1;
     }
-    long target = -1;
+    long target = Attempt.NO_ROW;
     long row = match.start();
     for (Labels run : runs) {
       if (skip.variables().contains(run.variable)) {
         if (skip.target() == Skip.Target.LAST) {
           target = row + run.length - 1;
-        } else if (target < 0) {
+        } else if (target == Attempt.NO_ROW) {
           target = row;
         }
       }
       row += run.length;
     }
-    if (target > match.start()) {
-      return target;
-    }
-    workspace.report(
-        partition.slot(match.start()),
-        "AFTER MATCH %s names %s, so the search goes on at the next row"
-            .formatted(
-                skip.text(), target < 0 ? "no row of the match" : "the first row of the match"));
-    return match.start() + 1;
+    return target;
   }
 }

@@ -1,137 +1,119 @@
 package io.sluice.core.pattern;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.operator.Operator;
-import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The attempts of one key, and its rows from the start of the earliest on. */
-final class Partition {
-  private static final long BYTES = 192;
-  private static final long BYTES_PER_ROW = 24;
-  private static final long BYTES_PER_ATTEMPT = 48;
+/**
+ * The attempts of one key, and its rows from the start of the earliest on. The attempts are either
+ * those of a {@link Shape}, and then the rows are numbered from 0, or a list of its own.
+ */
+final class Partition extends RowRing {
+  static final int NO_SHAPE = -1;
 
-  /** By start, and then by preference. A complete one is the last of those with its start. */
-  List<Attempt> attempts = new ArrayList<>(2);
+  private static final long BYTES = 112;
 
   long matchCount;
 
-  /** Rings, indexed by the low bits of a row's number. */
-  private int[] slots = new int[4];
+  private int shape = Shapes.EMPTY;
+  private @Nullable List<Attempt> ownAttempts;
+  private long attemptBytes;
 
-  private long[] times = new long[4];
-  private long firstRow;
-  private long nextRow;
-  private long earliestEnd = Operator.NO_DEADLINE;
-  private long bytes;
+  /** The last row of the match that has waited longest, or {@link Attempt#NO_ROW}. */
+  private long waitingEnd = Attempt.NO_ROW;
 
-  /** Returns the number of the row. */
-  long append(int slot, long time) {
-    if (nextRow - firstRow == slots.length) {
-      resize(2 * slots.length);
+  Partition(Workspace workspace, int keySlot) {
+    super(workspace, keySlot);
+    workspace.bytes += BYTES;
+  }
+
+  /** The number of its shape, or {@link #NO_SHAPE}. */
+  int shape() {
+    return shape;
+  }
+
+  /** For a partition with no shape, whose list is then the caller's. */
+  List<Attempt> ownAttempts() {
+    return requireNonNull(ownAttempts);
+  }
+
+  /** Takes on a shape, whose rows are the last ones. */
+  void become(Shape next) {
+    dropFirst(size() - next.rows);
+    renumber(0);
+    shape = next.number;
+    waitingEnd = next.waitingEnd;
+    if (ownAttempts != null) {
+      ownAttempts = null;
+      setAttemptBytes(0);
     }
-    slots[index(nextRow)] = slot;
-    times[index(nextRow)] = time;
-    return nextRow++;
   }
 
-  int slot(long row) {
-    return slots[index(row)];
+  /** Takes a list of its own, which is not empty, and frees the rows that no attempt has. */
+  void keep(List<Attempt> attempts, long bytes) {
+    dropFirst((int) (attempts.get(0).start() - firstRow()));
+    shape = NO_SHAPE;
+    ownAttempts = attempts;
+    waitingEnd = Attempt.earliestEnd(attempts);
+    setAttemptBytes(bytes);
   }
 
-  long time(long row) {
-    return times[index(row)];
+  /** Called when a partition that has no rows is no longer kept. */
+  void discard() {
+    workspace.bytes -= BYTES + arrayBytes();
   }
 
   /** The time of the earliest attempt's first row, or {@link Operator#NO_DEADLINE}. */
   long earliestStart() {
-    return firstRow == nextRow ? Operator.NO_DEADLINE : time(firstRow);
+    return size() == 0 ? Operator.NO_DEADLINE : time(firstRow());
+  }
+
+  boolean isIdle() {
+    return size() == 0 && matchCount == 0;
+  }
+
+  boolean hasWaitingMatch() {
+    return waitingEnd != Attempt.NO_ROW;
   }
 
   /** The earliest time at which a match that waits has ended, or {@link Operator#NO_DEADLINE}. */
   long earliestEnd() {
-    return earliestEnd;
+    return hasWaitingMatch() ? time(waitingEnd) : Operator.NO_DEADLINE;
   }
 
-  long bytes() {
-    return bytes;
-  }
-
-  /** Frees the rows that no attempt has, and measures what is left. */
-  void tidy(Workspace workspace) {
-    long needed = attempts.isEmpty() ? nextRow : attempts.get(0).start();
-    while (firstRow < needed) {
-      workspace.free(slot(firstRow++));
-    }
-    if (slots.length > 16 && nextRow - firstRow < slots.length / 4) {
-      resize(Math.max(4, SlotPool.capacityFor((int) (nextRow - firstRow))));
-    }
-    earliestEnd = Operator.NO_DEADLINE;
-    bytes = BYTES + BYTES_PER_ROW * (nextRow - firstRow) + BYTES_PER_ATTEMPT * attempts.size();
-    long start = -1;
-    for (int i = 0; i < attempts.size(); i++) {
-      Attempt attempt = attempts.get(i);
-      if (attempt.isComplete()) {
-        earliestEnd = Math.min(earliestEnd, time(attempt.last()));
-      }
-      Labels labels = attempt.labels();
-      if (labels != null) {
-        bytes += Labels.BYTES_PER_RUN * (attempt.start() == start ? 1 : labels.runs);
-      }
-      start = attempt.start();
+  /** Only a query that reads the count has one kept, which keeps the key for ever. */
+  void countMatches(long count) {
+    if (workspace.numbersMatches) {
+      workspace.keysWithCounts += matchCount == 0 && count > 0 ? 1 : 0;
+      matchCount += count;
     }
   }
 
-  void write(StateWriter state, Workspace workspace, Tracker tracker) {
+  void writeRows(StateWriter state) {
     state.writeLong(matchCount);
-    state.writeLong(firstRow);
-    state.writeLong(nextRow - firstRow);
-    for (long row = firstRow; row < nextRow; row++) {
-      state.writeValue(workspace.rows.box(slot(row)));
+    state.writeLong(firstRow());
+    state.writeLong(size());
+    for (long row = firstRow(); row < firstRow() + size(); row++) {
+      state.writeValue(workspace.format.box(this, row));
       state.writeLong(time(row));
     }
-    state.writeInt(attempts.size());
-    for (Attempt attempt : attempts) {
-      state.writeInt(attempt.state());
-      state.writeLong(attempt.start());
-      state.writeLong(attempt.last());
-      Labels.write(attempt.labels(), state);
-      tracker.write(attempt.summary(), state);
-    }
   }
 
-  void read(StateReader state, Workspace workspace, Tracker tracker) {
-    matchCount = state.readLong();
-    firstRow = state.readLong();
-    nextRow = firstRow;
+  void readRows(StateReader state) {
+    countMatches(state.readLong());
+    renumber(state.readLong());
     for (long left = state.readLong(); left > 0; left--) {
-      append(workspace.keep(workspace.rows.unbox(state.readList()), 0), state.readLong());
-    }
-    for (int left = state.readInt(); left > 0; left--) {
-      attempts.add(
-          new Attempt(
-              state.readInt(),
-              state.readLong(),
-              state.readLong(),
-              Labels.read(state),
-              tracker.read(state)));
+      workspace.format.pack(state.readList(), state.readLong());
+      append(0);
     }
   }
 
-  private int index(long row) {
-    return (int) row & (slots.length - 1);
-  }
-
-  private void resize(int capacity) {
-    int[] newSlots = new int[capacity];
-    long[] newTimes = new long[capacity];
-    for (long row = firstRow; row < nextRow; row++) {
-      newSlots[(int) row & (capacity - 1)] = slot(row);
-      newTimes[(int) row & (capacity - 1)] = time(row);
-    }
-    slots = newSlots;
-    times = newTimes;
+  private void setAttemptBytes(long bytes) {
+    workspace.bytes += bytes - attemptBytes;
+    attemptBytes = bytes;
   }
 }

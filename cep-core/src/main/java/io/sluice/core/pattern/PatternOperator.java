@@ -1,5 +1,7 @@
 package io.sluice.core.pattern;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
@@ -11,6 +13,7 @@ import io.sluice.core.order.Release;
 import io.sluice.core.order.TimedOperator;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
+import io.sluice.core.state.LingeringKeys;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -22,27 +25,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link PatternSpec}. It holds the CTI back to the earliest row that it may yet give. */
 final class PatternOperator extends TimedOperator {
+  /** Rows are taken in rounds whose state stays in the processor's nearest cache. */
+  private static final int ROUND = 128;
+
   private final PatternSpec spec;
-  private final Workspace workspace;
-  private final Conditions conditions;
-  private final Stepper stepper;
-  private final MatchWriter writer;
   private final KeyTable keys;
-  private final boolean keepsIdleKeys;
+  private final LingeringKeys lingering;
+  private final Workspace workspace;
+  private final Search search;
+  private final boolean expires;
   private final EarliestTime expiries = new EarliestTime(this::expiryOf);
   private final EarliestTime heldRows = new EarliestTime(this::heldRowOf);
+  private final int[] slots = new int[ROUND];
   private @Nullable Partition[] partitions = new Partition[0];
-  private long partitionBytes;
+
+  /** Only there so that the reads of {@link #fetch} are not optimised away. */
+  @SuppressWarnings("unused")
+  private long fetched;
 
   PatternOperator(PatternSpec spec, OperatorContext context, Receiver output) {
     super(Release.REACHED, spec.input(), spec.partition(), spec.outputFields(), context, output);
     this.spec = spec;
-    workspace = new Workspace(spec, context, output);
-    conditions = new Conditions(workspace);
-    stepper = new Stepper(workspace, conditions);
-    writer = new MatchWriter(workspace, conditions.tracker, buffer);
     keys = new KeyTable(Keys.fields(spec.input(), spec.partition()));
-    keepsIdleKeys = spec.numbersMatches();
+    lingering = new LingeringKeys(keys);
+    workspace = new Workspace(spec, keys, context, output);
+    search = new Search(workspace, buffer);
+    expires = spec.within() != PatternSpec.ANY_LENGTH;
   }
 
   @Override
@@ -50,36 +58,70 @@ final class PatternOperator extends TimedOperator {
     int size = to - from;
     Rows rows =
         size == batch.size() ? batch.rows() : batch.rows().gather(RowArrays.range(from, to), size);
+    long[] times = from == 0 ? batch.starts() : Arrays.copyOfRange(batch.starts(), from, to);
     Column[] columns = rows.columnArray();
     Column[] key = Keys.columns(rows, spec.partition());
-    conditions.prepare(columns, size);
-    for (int row = 0; row < size; row++) {
-      long time = batch.starts()[from + row];
-      catchUp(time);
-      int slot = stepper.mayStartAt(row) ? keys.add(key, row) : keys.find(key, row);
-      if (slot != SlotPool.NONE) {
-        Partition partition = partition(slot);
-        stepper.step(partition, partition.append(workspace.keep(columns, row), time), row);
-        writer.settle(partition);
-        changed(slot, partition);
+    search.prepare(columns, size);
+    for (int first = 0; first < size; first += ROUND) {
+      int count = Math.min(ROUND, size - first);
+      lookUp(key, first, count);
+      fetch(count);
+      workspace.format.pack(columns, times, first, count);
+      takeRound(times, first, count);
+    }
+    workspace.format.dropPacked();
+    sweep();
+  }
+
+  /** A row that can start no match gets a slot only if its key has one. */
+  private void lookUp(Column[] key, int first, int count) {
+    if (search.mayStartAnywhere) {
+      keys.addAll(key, first, first + count, slots);
+    } else {
+      for (int i = 0; i < count; i++) {
+        slots[i] =
+            search.mayStartAt(first + i) ? keys.add(key, first + i) : keys.find(key, first + i);
+      }
+    }
+    lingering.note(slots, count);
+  }
+
+  /** Reads the round's partitions in a loop of their own, in which the cache misses overlap. */
+  private void fetch(int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      if (slots[i] != SlotPool.NONE) {
+        long[] cells = partition(slots[i]).cells;
+        sum += cells[cells.length / 2] + cells[cells.length - 1];
+      }
+    }
+    fetched = sum;
+  }
+
+  private void takeRound(long[] times, int first, int count) {
+    for (int i = 0; i < count; i++) {
+      if (expires) {
+        expireUpTo(times[first + i]);
+      }
+      if (slots[i] != SlotPool.NONE) {
+        Partition partition = requireNonNull(partitions[slots[i]]);
+        search.take(partition, partition.append(i), first + i);
+        watch(partition);
       }
     }
   }
 
   @Override
   protected void catchUp(long time) {
-    for (long due = expiries.earliest(time);
-        due <= time && due != NO_DEADLINE;
-        due = expiries.earliest(time)) {
-      expire(expiries.take(due), due);
-    }
+    expireUpTo(time);
+    sweep();
   }
 
   @Override
   protected void end() {
-    catchUp(Long.MAX_VALUE);
-    int[] waiting = keys.slots(slot -> partition(slot).earliestEnd() != NO_DEADLINE);
-    expire(Arrays.stream(waiting).boxed().toList(), NO_DEADLINE);
+    expireUpTo(Long.MAX_VALUE);
+    int[] waiting = keys.slots(slot -> partition(slot).hasWaitingMatch());
+    expireInOrder(Arrays.stream(waiting).mapToObj(this::partition).toList(), NO_DEADLINE);
   }
 
   @Override
@@ -100,16 +142,16 @@ final class PatternOperator extends TimedOperator {
 
   @Override
   protected long ownBytes() {
-    return keys.bytes() + partitionBytes + workspace.rows.bytes() + conditions.tracker.bytes();
+    return keys.bytes() + workspace.bytes + search.bytes();
   }
 
   @Override
   protected void write(int shard, StateWriter state) {
-    int[] slots = keys.slotsInShard(shard);
-    state.writeInt(slots.length);
-    for (int slot : slots) {
+    int[] saved = keys.slots(slot -> keys.shard(slot) == shard && !partition(slot).isIdle());
+    state.writeInt(saved.length);
+    for (int slot : saved) {
       state.writeValue(keys.box(slot));
-      partition(slot).write(state, workspace, conditions.tracker);
+      search.write(partition(slot), state);
     }
   }
 
@@ -117,43 +159,64 @@ final class PatternOperator extends TimedOperator {
   protected void read(StateReader state) {
     for (int left = state.readInt(); left > 0; left--) {
       int slot = keys.add(state.readList());
-      Partition partition = partition(slot);
-      partition.read(state, workspace, conditions.tracker);
-      changed(slot, partition);
+      lingering.note(slot);
+      search.read(partition(slot), state);
+      watch(partition(slot));
     }
   }
 
-  /**
-   * Ends the partial matches whose time is up. Keys go in order, as slots differ after a restore.
-   */
-  private void expire(List<Integer> slots, long time) {
-    for (int slot : slots.stream().sorted(Comparator.comparing(keys::box, Values.ORDER)).toList()) {
-      Partition partition = partition(slot);
-      List<Attempt> left = new ArrayList<>(partition.attempts.size());
-      for (Attempt attempt : partition.attempts) {
-        if (attempt.isComplete() || spec.expiry(partition.time(attempt.start())) > time) {
-          left.add(attempt);
-        } else {
-          conditions.tracker.release(attempt.summary());
-        }
+  private void expireUpTo(long time) {
+    for (long due = expiries.earliest(time);
+        due <= time && due != NO_DEADLINE;
+        due = expiries.earliest(time)) {
+      expireAt(due);
+    }
+  }
+
+  /** Ends the partial matches whose time is up. */
+  private void expireAt(long time) {
+    List<Partition> mayGiveRows = new ArrayList<>();
+    for (int slot = expiries.take(time); slot != SlotPool.NONE; slot = expiries.take(time)) {
+      if (partition(slot).hasWaitingMatch()) {
+        mayGiveRows.add(partition(slot));
+      } else {
+        expire(partition(slot), time);
       }
-      partition.attempts = left;
-      writer.settle(partition);
-      changed(slot, partition);
+    }
+    expireInOrder(mayGiveRows, time);
+  }
+
+  /** Keys go in order, as slots differ after a restore. */
+  private void expireInOrder(List<Partition> due, long time) {
+    Partition[] ordered = due.toArray(new Partition[0]);
+    Arrays.sort(ordered, Comparator.comparing(each -> keys.box(each.keySlot), Values.ORDER));
+    for (Partition partition : ordered) {
+      expire(partition, time);
     }
   }
 
-  private void changed(int slot, Partition partition) {
-    partitionBytes -= partition.bytes();
-    partition.tidy(workspace);
-    if (partition.attempts.isEmpty() && !(keepsIdleKeys && partition.matchCount > 0)) {
-      partitions[slot] = null;
-      keys.remove(slot);
-    } else {
-      partitionBytes += partition.bytes();
-      expiries.watch(slot);
-      heldRows.watch(slot);
+  private void expire(Partition partition, long time) {
+    search.expire(partition, time);
+    watch(partition);
+  }
+
+  private void watch(Partition partition) {
+    if (expires) {
+      expiries.watch(partition.keySlot);
     }
+    if (spec.allRows() || partition.hasWaitingMatch()) {
+      heldRows.watch(partition.keySlot);
+    }
+  }
+
+  private void sweep() {
+    lingering.sweep(
+        workspace.rowsHeld + workspace.keysWithCounts,
+        slot -> partition(slot).isIdle(),
+        slot -> {
+          partition(slot).discard();
+          partitions[slot] = null;
+        });
   }
 
   private Partition partition(int slot) {
@@ -162,7 +225,7 @@ final class PatternOperator extends TimedOperator {
     }
     Partition partition = partitions[slot];
     if (partition == null) {
-      partition = new Partition();
+      partition = new Partition(workspace, slot);
       partitions[slot] = partition;
     }
     return partition;

@@ -24,6 +24,7 @@ final class Stepper {
   private final Automaton automaton;
   private final Conditions conditions;
   private final Tracker tracker;
+  private final Trace trace;
   private final boolean matchesOverlap;
   private final long limit;
 
@@ -49,10 +50,18 @@ final class Stepper {
     context = workspace.context;
     automaton = spec.automaton();
     tracker = conditions.tracker;
+    trace = workspace.trace;
     matchesOverlap = spec.skip().target() != Skip.Target.PAST_LAST_ROW;
     limit = context.maxPartialMatches();
     reachedBy = new long[automaton.accepts.length];
     reachedWith = new Tracker.Summary[reachedBy.length];
+  }
+
+  /** Whether {@link #mayStartAt} is true of every row. */
+  boolean mayStartAnywhere() {
+    return automaton.accepts[Automaton.START]
+        || Arrays.stream(automaton.successors[Automaton.START])
+            .anyMatch(state -> !conditions.readsOnlyRow(automaton.variables[state]));
   }
 
   /** False if the row would leave a partition that has no attempts as it is. */
@@ -65,8 +74,8 @@ final class Stepper {
     return automaton.accepts[Automaton.START];
   }
 
-  void step(Partition partition, long row, int batchRow) {
-    List<Attempt> attempts = partition.attempts;
+  /** Returns the attempts that follow from the given ones, whose list it keeps for itself. */
+  List<Attempt> step(List<Attempt> attempts, Partition partition, long row, int batchRow) {
     attempts.add(new Attempt(Automaton.START, row, row, null, tracker.empty));
     partialMatches = 0;
     outlooks = null;
@@ -86,16 +95,26 @@ final class Stepper {
       }
       tracker.release(attempt.summary());
     }
-    partition.attempts = next;
+    List<Attempt> moved = next;
     attempts.clear();
     next = attempts;
+    return moved;
   }
 
   /** Under WITHIN, an attempt that starts later has time left when the earlier has none. */
   private boolean areRivals(Partition partition, long start, long laterStart) {
-    return start == laterStart
-        || (!matchesOverlap
-            && spec.expiry(partition.time(start)) == spec.expiry(partition.time(laterStart)));
+    if (start == laterStart || matchesOverlap || spec.within() == PatternSpec.ANY_LENGTH) {
+      return start == laterStart || !matchesOverlap;
+    }
+    boolean together = expireTogether(partition, start, laterStart);
+    if (trace.isOn()) {
+      trace.asked(new Question.ExpireTogether(start, laterStart), together);
+    }
+    return together;
+  }
+
+  boolean expireTogether(Partition partition, long start, long laterStart) {
+    return spec.expiry(partition.time(start)) == spec.expiry(partition.time(laterStart));
   }
 
   /** Returns whether this has completed a match, which beats all that is less preferred. */

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the values of some terms up to date as a match grows, so that none is ever rescanned. */
 final class Tracker {
@@ -31,10 +32,34 @@ final class Tracker {
       this.marks = marks;
       this.group = group;
     }
+
+    /** The same summary where the row with the given number has become row 0. */
+    Summary from(long origin) {
+      if (!hasMarks()) {
+        return this;
+      }
+      long[] moved = new long[marks.length];
+      Arrays.setAll(moved, i -> marks[i] == NO_ROW ? NO_ROW : marks[i] - (origin << VARIABLE_BITS));
+      return new Summary(moved, group);
+    }
+
+    /** Without its aggregates, which the tracker measures. */
+    long bytes() {
+      return BYTES_PER_SUMMARY + (long) Long.BYTES * marks.length;
+    }
+
+    private boolean hasMarks() {
+      return Arrays.stream(marks).anyMatch(mark -> mark != NO_ROW);
+    }
   }
 
   /** A navigation, whose marks begin at {@code from}. */
   private record Marked(Term.Navigation term, BitSet variables, int from) {}
+
+  /** A term that is a column of the row in this one of the marks, or of the current row. */
+  private record Cell(int mark, int column) {
+    static final int CURRENT_ROW = -1;
+  }
 
   private record Total(
       Term.Aggregate term, BitSet variables, Evaluation arguments, Aggregates groups) {}
@@ -43,12 +68,13 @@ final class Tracker {
   final Summary empty;
 
   private final Workspace workspace;
-  private final List<Term> terms;
   private final List<Marked> navigations = new ArrayList<>();
   private final List<Total> totals = new ArrayList<>();
 
-  /** For each term, its place in one of those two lists. */
-  private final int[] places;
+  /** For each term, what it is, if either. */
+  private final @Nullable Cell[] cells;
+
+  private final @Nullable Total[] totalsByTerm;
 
   private final SlotPool groups = new SlotPool();
   private final KeyTable noKeys = new KeyTable(List.of());
@@ -56,16 +82,17 @@ final class Tracker {
 
   Tracker(List<Term> terms, Workspace workspace) {
     this.workspace = workspace;
-    this.terms = terms;
-    places = new int[terms.size()];
+    cells = new Cell[terms.size()];
+    totalsByTerm = new Total[terms.size()];
     int width = 0;
-    for (int i = 0; i < places.length; i++) {
-      if (terms.get(i) instanceof Term.Navigation term) {
-        places[i] = navigations.size();
+    for (int i = 0; i < cells.length; i++) {
+      if (terms.get(i) instanceof Term.Current term) {
+        cells[i] = new Cell(Cell.CURRENT_ROW, term.column());
+      } else if (terms.get(i) instanceof Term.Navigation term) {
+        cells[i] = new Cell(width + term.offset(), term.column());
         navigations.add(new Marked(term, bits(term.variables()), width));
         width += term.offset() + 1;
       } else if (terms.get(i) instanceof Term.Aggregate term) {
-        places[i] = totals.size();
         totals.add(
             new Total(
                 term,
@@ -73,6 +100,7 @@ final class Tracker {
                 new Evaluation(term.arguments(), workspace),
                 new Aggregates(
                     List.of(term.call()), term.arguments().outputs(), workspace.context)));
+        totalsByTerm[i] = totals.get(totals.size() - 1);
       }
     }
     empty = new Summary(RowArrays.repeat(NO_ROW, width), newGroup());
@@ -86,6 +114,9 @@ final class Tracker {
   Summary copy(Summary summary) {
     if (tracksNothing()) {
       return empty;
+    }
+    if (!hasAggregates()) {
+      return new Summary(summary.marks.clone(), empty.group);
     }
     summaries++;
     Summary copy = new Summary(summary.marks.clone(), newGroup());
@@ -118,7 +149,7 @@ final class Tracker {
     for (int i = 0; i < totals.size(); i++) {
       Total total = totals.get(i);
       if (total.variables.get(variable)
-          && !accumulate(total, summary.group, partition.slot(row), variable)) {
+          && !accumulate(total, summary.group, partition, row, variable)) {
         return false;
       }
     }
@@ -134,30 +165,41 @@ final class Tracker {
       int variable,
       OutputBuffer target,
       int column) {
-    Term term = terms.get(index);
+    Cell cell = cells[index];
+    if (cell == null) {
+      return computed(index, summary, partition, target, column);
+    }
     int targetRow = target.nextRow();
     ColumnBuilder values = target.column(column);
-    if (term instanceof Term.Current current) {
-      workspace.copy(partition.slot(row), variable, current.column(), values, targetRow);
-    } else if (term instanceof Term.Navigation navigation) {
-      long mark = summary.marks[navigations.get(places[index]).from + navigation.offset()];
+    long readRow = row;
+    int readVariable = variable;
+    if (cell.mark != Cell.CURRENT_ROW) {
+      long mark = summary.marks[cell.mark];
       if (mark == NO_ROW) {
         values.setNull(targetRow);
-      } else {
-        int marked = (int) mark & ((1 << VARIABLE_BITS) - 1);
-        workspace.copy(
-            partition.slot(mark >> VARIABLE_BITS), marked, navigation.column(), values, targetRow);
+        return true;
       }
-    } else if (term instanceof Term.MatchNumber) {
-      values.setLong(targetRow, partition.matchCount);
-    } else {
-      return totals.get(places[index]).groups.results(summary.group, noKeys, target, column);
+      readRow = mark >> VARIABLE_BITS;
+      readVariable = (int) mark & ((1 << VARIABLE_BITS) - 1);
     }
+    workspace.copy(partition, readRow, readVariable, cell.column, values, targetRow);
+    return true;
+  }
+
+  /** As {@link #value}, for an aggregate or the number of the match. */
+  private boolean computed(
+      int index, Summary summary, Partition partition, OutputBuffer target, int column) {
+    int targetRow = target.nextRow();
+    Total total = totalsByTerm[index];
+    if (total != null) {
+      return total.groups.results(summary.group, noKeys, target, column);
+    }
+    target.column(column).setLong(targetRow, partition.matchCount);
     return true;
   }
 
   long bytes() {
-    long bytes = summaries * (BYTES_PER_SUMMARY + (long) Long.BYTES * empty.marks.length);
+    long bytes = 0;
     for (Total total : totals) {
       bytes += total.groups.bytes(summaries);
     }
@@ -165,8 +207,9 @@ final class Tracker {
   }
 
   void write(Summary summary, StateWriter state) {
-    state.writeBoolean(summary.group != empty.group);
-    if (summary.group != empty.group) {
+    boolean tracked = summary.group != empty.group || summary.hasMarks();
+    state.writeBoolean(tracked);
+    if (tracked) {
       Arrays.stream(summary.marks).forEach(state::writeLong);
       totals.forEach(total -> total.groups.write(summary.group, state));
     }
@@ -198,7 +241,9 @@ final class Tracker {
   private static void mark(long[] marks, Marked marked, long mark) {
     int offset = marked.term.offset();
     if (!marked.term.fromFirst()) {
-      System.arraycopy(marks, marked.from, marks, marked.from + 1, offset);
+      for (int i = marked.from + offset; i > marked.from; i--) {
+        marks[i] = marks[i - 1];
+      }
       marks[marked.from] = mark;
     } else if (marks[marked.from + offset] == NO_ROW) {
       int free = marked.from;
@@ -209,14 +254,14 @@ final class Tracker {
     }
   }
 
-  private boolean accumulate(Total total, int group, int slot, int variable) {
+  private boolean accumulate(Total total, int group, Partition partition, long row, int variable) {
     OutputBuffer inputs = total.arguments.terms;
-    int row = inputs.nextRow();
     List<Term> read = total.term.arguments().terms();
     for (int i = 0; i < read.size(); i++) {
-      workspace.copy(slot, variable, ((Term.Current) read.get(i)).column(), inputs.column(i), row);
+      workspace.copy(
+          partition, row, variable, ((Term.Current) read.get(i)).column(), inputs.column(i), 0);
     }
-    if (!total.arguments.run(slot)) {
+    if (!total.arguments.run(partition, row)) {
       return false;
     }
     total.groups.add(group, total.arguments.results(), 0);

@@ -1,60 +1,59 @@
 package io.sluice.core.pattern;
 
-import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.Field;
-import io.sluice.core.state.RowStore;
-import io.sluice.core.state.SlotPool;
+import io.sluice.core.state.KeyTable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the parts of one pattern operator share: the rows of all partitions, and the host. */
+/** What the parts of one pattern operator share. */
 final class Workspace {
   static final int NO_VARIABLE = -1;
 
   final PatternSpec spec;
   final OperatorContext context;
-  final RowStore rows;
+  final RowFormat format;
+  final Trace trace = new Trace();
+  final boolean numbersMatches;
 
-  private record Fault(int slot, String reason) {}
+  /** Totals over all partitions, which keep them up to date. */
+  long bytes;
+
+  long rowsHeld;
+  long keysWithCounts;
+
+  private record Fault(Partition partition, long row, String reason) {}
 
   private final Receiver output;
-  private final SlotPool slots = new SlotPool();
 
   /** Many attempts may fail on one row in the same way, which is one error. */
-  private final Set<Fault> reported = new HashSet<>();
+  private @Nullable Set<Fault> reported;
 
-  Workspace(PatternSpec spec, OperatorContext context, Receiver output) {
+  Workspace(PatternSpec spec, KeyTable keys, OperatorContext context, Receiver output) {
     this.spec = spec;
     this.context = context;
     this.output = output;
-    rows = new RowStore(spec.input());
-  }
-
-  /** Copies a row, and returns its slot. */
-  int keep(Column[] source, int row) {
-    reported.clear();
-    int slot = slots.take();
-    rows.set(slot, source, row);
-    return slot;
-  }
-
-  void free(int slot) {
-    rows.clear(slot);
-    slots.release(slot);
+    format = new RowFormat(spec.input(), spec.partition(), keys);
+    numbersMatches = spec.numbersMatches();
   }
 
   /** Sets a column of a kept row, or its {@link Term#CLASSIFIER}, in the target's row. */
-  void copy(int slot, int variable, int column, ColumnBuilder target, int row) {
+  void copy(
+      Partition partition,
+      long row,
+      int variable,
+      int column,
+      ColumnBuilder target,
+      int targetRow) {
     if (column != Term.CLASSIFIER) {
-      target.copy(row, rows.columns()[column], slot);
+      format.copy(partition, row, column, target, targetRow);
     } else {
-      target.set(row, variable == NO_VARIABLE ? null : spec.variables().get(variable).name());
+      target.set(targetRow, variable == NO_VARIABLE ? null : spec.variables().get(variable).name());
     }
   }
 
@@ -63,9 +62,17 @@ final class Workspace {
     return new OutputBuffer(fields, context, output);
   }
 
-  void report(int slot, String reason) {
-    if (reported.add(new Fault(slot, reason))) {
-      List<@Nullable Object> values = rows.box(slot);
+  /** Called for each row that comes, whose errors are new ones. */
+  void forgetFaults() {
+    reported = null;
+  }
+
+  void report(Partition partition, long row, String reason) {
+    if (reported == null) {
+      reported = new HashSet<>();
+    }
+    if (reported.add(new Fault(partition, partition.identity(row), reason))) {
+      List<@Nullable Object> values = format.box(partition, row);
       context.rowError(reason, values::toString);
     }
   }

@@ -31,6 +31,11 @@ public final class Timers {
     slots[position] = slot;
   }
 
+  /** The slot of the earliest timer. */
+  int peek() {
+    return slots[0];
+  }
+
   /** Removes the earliest timer, and returns its slot. */
   public int poll() {
     int due = slots[0];

@@ -7,6 +7,7 @@ import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.batch.Column;
 import io.sluice.core.harness.Harness;
 import io.sluice.core.harness.Recorder;
+import io.sluice.core.harness.Scripts;
 import io.sluice.core.harness.Step;
 import io.sluice.core.harness.Step.Advance;
 import io.sluice.core.harness.Step.Event;
@@ -14,7 +15,7 @@ import io.sluice.core.pattern.NaiveMatcher.Condition;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PatternTest {
   static final int VALUE = 1;
@@ -67,7 +69,66 @@ class PatternTest {
             random.nextBoolean() ? PatternSpec.ANY_LENGTH : 1 + random.nextInt(12),
             random.nextBoolean(),
             measures(random));
-    List<Step> script = script(random);
+    // With many keys, most steps repeat what another key has shown, and some fill the cache.
+    assertAgrees(spec, pattern, conditions, script(random, seed % 40 == 0 ? 100 : 3));
+  }
+
+  /** Such matches outgrow the shapes that keys share, and take them up again when they end. */
+  @ParameterizedTest
+  @ValueSource(longs = {PatternSpec.ANY_LENGTH, 40, 90})
+  void longMatchesAgreeWithBacktracking(long within) {
+    RowPattern pattern = new RowPattern.Sequence(List.of(A, some(B), C));
+    Term first = new Term.Navigation(List.of(0), false, 0, VALUE, false);
+    List<Condition> conditions =
+        List.of(
+            ANY_ROW,
+            new Condition(List.of(CURRENT), values -> values.get(0) > 0),
+            new Condition(List.of(CURRENT, first), values -> values.get(0) < values.get(1) / 8));
+    Random random = new Random(within);
+    List<Step> script = new ArrayList<>();
+    for (long id = 0; id < 1500; id++) {
+      script.add(Event.point(id / 2, "k" + random.nextInt(4), (long) random.nextInt(30), id));
+      script.add(new Advance(id / 2));
+    }
+    assertAgrees(
+        spec(pattern, conditions, PAST_LAST_ROW, within, false, FIRST_AND_LAST),
+        pattern,
+        conditions,
+        script);
+  }
+
+  @Test
+  void rowsOfAnyWidthAndTypeComeBackAsTheyWere() {
+    List<Field> fields =
+        Collections.nCopies(10, Scripts.FIELDS).stream().flatMap(List::stream).toList();
+    PatternSpec spec =
+        new PatternSpec(
+            fields,
+            List.of(Scripts.LOOSE, Scripts.KEY),
+            Automaton.of(some(A)),
+            List.of(new PatternSpec.Variable("A", null)),
+            PAST_LAST_ROW,
+            100,
+            true,
+            IntStream.range(0, fields.size()).<Term>mapToObj(Term.Current::new).toList(),
+            fields);
+    Random random = new Random(1);
+    List<Event> events = new ArrayList<>();
+    for (long time = 0; time < 300; time++) {
+      events.add(
+          Event.of(
+              time / 2,
+              Stream.generate(() -> Scripts.values(random))
+                  .limit(10)
+                  .flatMap(List::stream)
+                  .toList()));
+    }
+    assertThat(Harness.canonical(new Harness(spec, fields, fields).runUntilEmpty(events).events()))
+        .isEqualTo(Harness.canonical(events));
+  }
+
+  private static void assertAgrees(
+      PatternSpec spec, RowPattern pattern, List<Condition> conditions, List<Step> script) {
 
     List<List<String>> expected = new ArrayList<>();
     script.stream()
@@ -249,13 +310,13 @@ class PatternTest {
   }
 
   /** Events somewhat out of order and with ties; few for each key, as backtracking is slow. */
-  private static List<Step> script(Random random) {
+  private static List<Step> script(Random random, int keys) {
     List<Step> script = new ArrayList<>();
     long cti = 0;
-    for (long id = 0; id < 27; id++) {
-      String key = Arrays.asList("x", "y", null).get((int) id % 3);
+    for (long id = 0; id < 9L * keys; id++) {
+      String key = id % keys == 0 ? null : "k" + id % keys;
       script.add(Event.point(cti + random.nextInt(3), key, (long) random.nextInt(4), id));
-      if (random.nextBoolean()) {
+      if (random.nextInt(2 * keys) < 3) {
         cti += random.nextInt(4);
         script.add(new Advance(cti));
       }

@@ -11,10 +11,12 @@ import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -124,5 +126,25 @@ class StateTest {
     }
     slots.values().forEach(keys::remove);
     assertThat(keys.bytes()).isZero();
+  }
+
+  @Test
+  void dueSlotsComeInOrderOfTimeWhateverTheOrderOfAdding() {
+    Random random = new Random(3);
+    DueSlots timers = new DueSlots();
+    List<Long> times = new ArrayList<>();
+    PriorityQueue<Long> expected = new PriorityQueue<>();
+    for (int step = 0; step < 20_000; step++) {
+      if (expected.isEmpty() || random.nextInt(20) < (step / 1000 % 2 == 0 ? 13 : 7)) {
+        long time = step - (random.nextInt(4) == 0 ? random.nextInt(50) : 0L);
+        timers.add(time, times.size());
+        times.add(time);
+        expected.add(time);
+      } else {
+        assertThat(timers.earliest()).isEqualTo(expected.peek());
+        assertThat(times.get(timers.peek())).isEqualTo(expected.poll());
+        assertThat(timers.peek()).isEqualTo(timers.poll());
+      }
+    }
   }
 }

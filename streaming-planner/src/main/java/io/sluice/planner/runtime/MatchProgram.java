@@ -1,5 +1,7 @@
 package io.sluice.planner.runtime;
 
+import io.sluice.core.batch.Batch;
+import static java.util.Objects.requireNonNull;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.pattern.Program;
@@ -11,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * A compiled filter and projection, for a pattern's operator to run on rows of its own choosing.
  */
 public record MatchProgram(CalcSpec calc) implements Program {
-  /** Only a query that gets batches of this size gains from compiling the second loop. */
-  private static final int BUSY_BATCH = 256;
-
   /** A pattern reads times as columns. */
   private static final long[] NO_STARTS = {};
 
@@ -22,10 +21,12 @@ public record MatchProgram(CalcSpec calc) implements Program {
     return new Loaded(calc);
   }
 
-  private static final class Loaded implements Loop {
+  private static final class Loaded implements Loop, RowProgram.Failures {
     private final CalcSpec calc;
     private final RowProgram withNulls;
     private @Nullable RowProgram withoutNulls;
+    private @Nullable Failures failures;
+    private long rowsSeen;
 
     Loaded(CalcSpec calc) {
       this.calc = calc;
@@ -33,21 +34,14 @@ public record MatchProgram(CalcSpec calc) implements Program {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public int run(
         Column[] inputs, int size, ColumnBuilder[] outputs, int[] selected, Failures failures) {
-      int count =
-          programFor(inputs, size)
-              .run(
-                  inputs,
-                  NO_STARTS,
-                  size,
-                  outputs,
-                  selected,
-                  (row, failure) ->
-                      failures.add(
-                          row,
-                          Objects.requireNonNullElse(
-                              failure.getMessage(), failure.getClass().getSimpleName())));
+      // A pattern calls this for single rows, where even the collector's note of a store counts.
+      if (this.failures != failures) {
+        this.failures = failures;
+      }
+      int count = programFor(inputs, size).run(inputs, NO_STARTS, size, outputs, selected, this);
       for (int column = 0; column < outputs.length; column++) {
         int source = calc.copied().get(column);
         if (source != CalcSpec.COMPUTED) {
@@ -59,11 +53,26 @@ public record MatchProgram(CalcSpec calc) implements Program {
       return count;
     }
 
+    @Override
+    public void add(int row, RuntimeException failure) {
+      requireNonNull(failures)
+          .add(
+              row,
+              Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName()));
+    }
+
+    /** The second loop is compiled only for a query that is busy enough to gain from it. */
     private RowProgram programFor(Column[] inputs, int size) {
-      if (size < BUSY_BATCH || Arrays.stream(inputs).anyMatch(input -> input.nulls() != null)) {
-        return withNulls;
+      for (Column input : inputs) {
+        if (input.nulls() != null) {
+          return withNulls;
+        }
       }
       if (withoutNulls == null) {
+        rowsSeen += size;
+        if (rowsSeen < Batch.PREFERRED_SIZE) {
+          return withNulls;
+        }
         withoutNulls = calc.withoutNulls().compile();
       }
       return withoutNulls;
