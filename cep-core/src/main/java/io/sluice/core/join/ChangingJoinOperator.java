@@ -25,6 +25,10 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
   private final JoinChanges changes;
   private final InputRows entering = new InputRows();
   private final long[] latestStarts = {NO_CTI, NO_CTI};
+
+  /** For each port, the batch that updates in order of time were last taken from. */
+  private final @Nullable SideInput[] released = new SideInput[2];
+
   private boolean inUpdate;
   private long time;
   private long cause;
@@ -41,7 +45,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
                 spec.mode() == ChangingJoinSpec.Mode.ORDERED_SAME_STREAM)
             : null;
     Arrays.setAll(equalRows, port -> new EqualRows(rows.side(port), rows.keys));
-    changes = new JoinChanges(rows, join.condition(), buffer, context);
+    changes = new JoinChanges(rows, join.condition(), result, context);
   }
 
   @Override
@@ -50,17 +54,30 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
       waiting.add(port, batch);
       return;
     }
-    Column[] input = batch.rows().columnArray();
+    SideInput input = new SideInput(port, batch, rows.side(port));
+    int[] keySlots = rows.keySlots(input);
+    boolean onlyEnter = batch.removals() == null && batch.continuations() == null;
     for (int row = 0; row < batch.size(); row++) {
       if (!batch.continuesUpdate(row)) {
         completeUpdate();
       }
-      takeRow(port, batch, input, row);
+      takeRow(input, row, keySlots[row], onlyEnter && row + 1 < batch.size());
     }
   }
 
   @Override
-  public void takeRow(int port, Batch batch, Column[] input, int row) {
+  @SuppressWarnings("ReferenceEquality")
+  public void takeRow(int port, Batch batch, Column[] columns, int row) {
+    SideInput input = released[port];
+    if (input == null || input.batch != batch) {
+      input = new SideInput(port, batch, rows.side(port));
+      released[port] = input;
+    }
+    takeRow(input, row, rows.keySlot(input, row), false);
+  }
+
+  private void takeRow(SideInput input, int row, int key, boolean isWholeUpdate) {
+    Batch batch = input.batch;
     if (batch.isEndEdge(row)) {
       return;
     }
@@ -69,13 +86,15 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
       inUpdate = true;
       cause = batch.arrival(row);
       time = waiting != null ? start : Math.max(start, clock());
-      latestStarts[port] = Math.max(latestStarts[port], start);
+      latestStarts[input.port] = Math.max(latestStarts[input.port], start);
       forgetUnused(waiting != null ? start : unorderedTime());
     }
     if (batch.isRemoval(row)) {
-      leave(port, input, row);
+      leave(input, row, key);
+    } else if (isWholeUpdate) {
+      enter(input, row, key);
     } else {
-      entering.add(port, input, row);
+      entering.add(input, row, key);
     }
   }
 
@@ -84,24 +103,24 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
     if (inUpdate) {
       inUpdate = false;
       for (int i = 0; i < entering.size(); i++) {
-        enter(entering.port(i), entering.columns(i), entering.row(i));
+        enter(entering.input(i), entering.row(i), entering.keySlot(i));
       }
       entering.clear();
       changes.endUpdate(time, cause);
     }
   }
 
-  private void leave(int port, Column[] input, int row) {
-    int slot = equalRows[port].find(input, row);
+  private void leave(SideInput input, int row, int key) {
+    int port = input.port;
+    int slot = equalRows[port].find(input.stored, row, key);
     if (slot == SlotPool.NONE) {
-      entering.remove(port, input, row);
+      entering.remove(input, row, key);
       return;
     }
     changes.rowLeaves(port, slot);
-    JoinSide own = rows.side(port);
-    if (!own.hasNullKey(input, row)) {
+    if (input.joins(row)) {
       SlotLists others = rows.side(JoinRows.other(port)).lists;
-      for (int partner = others.first(own.keySlot(slot));
+      for (int partner = others.first(key);
           partner != SlotPool.NONE;
           partner = others.next(partner)) {
         changes.candidateLeaves(port, slot, partner);
@@ -110,14 +129,14 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
     drop(port, slot);
   }
 
-  private void enter(int port, Column[] input, int row) {
+  private void enter(SideInput input, int row, int key) {
+    int port = input.port;
     JoinSide own = rows.side(port);
-    boolean joins = !own.hasNullKey(input, row);
+    boolean joins = input.joins(row);
     if (!joins && !own.outer) {
       return;
     }
-    int key = rows.keys.add(own.keyIn(input), row);
-    int slot = own.add(key, own.lists.last(key), input, row, time);
+    int slot = own.add(key, own.lists.last(key), input.stored, row, time);
     own.expiries.set(slot, ttl == StateTtl.FOREVER ? Expiries.NEVER : time + ttl);
     equalRows[port].add(slot);
     changes.rowEnters(port, slot);
@@ -136,8 +155,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
 
   private void drop(int port, int slot) {
     equalRows[port].remove(slot);
-    rows.unlist(port, slot);
-    changes.freeLater(port, slot);
+    rows.side(port).drop(slot);
   }
 
   /** The time of the input that is behind, where updates are not put in order. */
@@ -150,7 +168,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
   }
 
   private void forgetUnused(long now) {
-    for (int port = JoinRows.LEFT; port <= JoinRows.RIGHT; port++) {
+    for (int port = JoinRows.LEFT; ttl != StateTtl.FOREVER && port <= JoinRows.RIGHT; port++) {
       Expiries expiries = rows.side(port).expiries;
       for (int slot = expiries.poll(now); slot != SlotPool.NONE; slot = expiries.poll(now)) {
         drop(port, slot);
@@ -163,6 +181,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
     completeUpdate();
     if (waiting != null) {
       waiting.release(clock, this);
+      Arrays.fill(released, null);
     }
     forgetUnused(waiting != null ? clock : unorderedTime());
     changes.give();

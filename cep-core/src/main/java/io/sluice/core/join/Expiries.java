@@ -1,32 +1,38 @@
 package io.sluice.core.join;
 
 import io.sluice.core.operator.Operator;
-import io.sluice.core.state.SlotLongs;
+import io.sluice.core.state.DueSlots;
 import io.sluice.core.state.SlotPool;
-import io.sluice.core.state.Timers;
-import java.util.BitSet;
+import java.util.Arrays;
 
 /** When each slot's row goes. Moving that time later costs nothing until the earlier one is due. */
 final class Expiries {
   static final long NEVER = Operator.NO_DEADLINE;
 
-  private final Timers timers = new Timers();
-  private final SlotLongs due = new SlotLongs();
+  private final DueSlots timers = new DueSlots();
 
-  /** The time of the one timer of a slot that counts; any other is left from an earlier row. */
-  private final SlotLongs timerTimes = new SlotLongs();
-
-  private final BitSet timed = new BitSet();
+  /**
+   * For each slot that ever had a time, that time and the time of the one timer that counts; any
+   * other timer is left from an earlier row.
+   */
+  private long[] times = {};
 
   long get(int slot) {
-    return due.get(slot);
+    return 2 * slot < times.length ? times[2 * slot] : NEVER;
   }
 
   void set(int slot, long time) {
-    due.set(slot, time);
-    if (time != NEVER && (!timed.get(slot) || time < timerTimes.get(slot))) {
-      timed.set(slot);
-      timerTimes.set(slot, time);
+    if (2 * slot >= times.length) {
+      if (time == NEVER) {
+        return;
+      }
+      int known = times.length;
+      times = Arrays.copyOf(times, 2 * SlotPool.capacityFor(slot));
+      Arrays.fill(times, known, times.length, NEVER);
+    }
+    times[2 * slot] = time;
+    if (time < times[2 * slot + 1]) {
+      times[2 * slot + 1] = time;
       timers.add(time, slot);
     }
   }
@@ -41,12 +47,12 @@ final class Expiries {
     while (timers.isDue(time)) {
       long fired = timers.earliest();
       int slot = timers.poll();
-      if (timed.get(slot) && timerTimes.get(slot) == fired) {
-        timed.clear(slot);
-        if (get(slot) == fired) {
+      if (times[2 * slot + 1] == fired) {
+        times[2 * slot + 1] = NEVER;
+        if (times[2 * slot] == fired) {
           return slot;
         }
-        set(slot, get(slot));
+        set(slot, times[2 * slot]);
       }
     }
     return SlotPool.NONE;

@@ -1,7 +1,6 @@
 package io.sluice.core.join;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
 import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -26,16 +25,16 @@ final class IntervalJoinOperator extends JoinOperator {
   @Override
   void take(int port, Batch batch) {
     JoinSide own = rows.side(port);
-    Column[] input = batch.rows().columnArray();
-    Column[] key = own.keyIn(input);
+    SideInput input = new SideInput(port, batch, own);
+    int[] keySlots = rows.keySlots(input);
     for (int row = 0; row < batch.size(); row++) {
-      boolean joins = !own.hasNullKey(input, row);
+      boolean joins = input.joins(row);
       if (batch.isEndEdge(row) || !(joins || own.outer)) {
         continue;
       }
       long start = batch.starts()[row];
-      int keySlot = rows.keys.add(key, row);
-      int slot = own.add(keySlot, own.lastBefore(keySlot, start + 1), input, row, start);
+      int keySlot = keySlots[row];
+      int slot = own.add(keySlot, own.lastBefore(keySlot, start + 1), input.stored, row, start);
       own.expiries.set(slot, start + latest[port] + 1);
       if (joins) {
         findCandidates(port, slot, keySlot, start);
@@ -49,8 +48,7 @@ final class IntervalJoinOperator extends JoinOperator {
 
   private void findCandidates(int port, int slot, int keySlot, long start) {
     JoinSide other = rows.side(JoinRows.other(port));
-    int before = other.lastBefore(keySlot, start + earliest[port]);
-    int partner = before == SlotPool.NONE ? other.lists.first(keySlot) : other.lists.next(before);
+    int partner = other.firstFrom(keySlot, start + earliest[port]);
     while (partner != SlotPool.NONE && other.start(partner) <= start + latest[port]) {
       pairs.add(port, slot, partner, 0);
       partner = other.lists.next(partner);
@@ -66,9 +64,9 @@ final class IntervalJoinOperator extends JoinOperator {
       int rightSlot = pairs.slot(JoinRows.RIGHT, i);
       countPartner(left, leftSlot);
       countPartner(right, rightSlot);
-      buffer.beginUpdate();
-      rows.writePair(leftSlot, rightSlot, buffer);
-      buffer.commit(Math.max(left.start(leftSlot), right.start(rightSlot)));
+      result.marks.beginUpdate();
+      result.givePair(
+          leftSlot, rightSlot, Math.max(left.start(leftSlot), right.start(rightSlot)), false);
     }
     pairs.clear();
   }
@@ -93,12 +91,10 @@ final class IntervalJoinOperator extends JoinOperator {
         slot != SlotPool.NONE;
         slot = side.expiries.poll(time)) {
       if (side.outer && side.partners.get(slot) == 0) {
-        buffer.beginUpdate();
-        rows.writePadded(port, slot, buffer);
-        buffer.commit(side.start(slot));
+        result.marks.beginUpdate();
+        result.givePadded(port, slot, side.start(slot), false);
       }
-      rows.unlist(port, slot);
-      side.free(slot);
+      side.drop(slot);
     }
   }
 

@@ -3,7 +3,6 @@ package io.sluice.core.join;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.RepeatFilter;
 import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
@@ -20,16 +19,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class JoinChanges {
   private final JoinRows rows;
-  private final OutputBuffer buffer;
+  private final JoinOutput result;
   private final Series leavingRows;
   private final Series enteringRows;
   private final Series leavingPairs;
   private final Series enteringPairs;
   private final List<Series> all;
-  private final Pairs gone;
   private final SlotLongs times = new SlotLongs();
   private final SlotLongs causes = new SlotLongs();
+
+  /** Those that have entries. One that has none gives nothing. */
   private int updates;
+
+  private boolean hasEntries;
 
   /** A list of entries, and the range of it that belongs to the update being given. */
   private static final class Series {
@@ -50,10 +52,10 @@ final class JoinChanges {
   JoinChanges(
       JoinRows rows,
       @Nullable JoinCondition condition,
-      OutputBuffer buffer,
+      JoinOutput result,
       OperatorContext context) {
     this.rows = rows;
-    this.buffer = buffer;
+    this.result = result;
     RepeatFilter errors = new RepeatFilter(context);
     JoinCondition.Matcher matcher = condition == null ? null : condition.create(errors);
     leavingRows = new Series(new Pairs(rows, null, context));
@@ -62,7 +64,6 @@ final class JoinChanges {
         new Series(new Pairs(rows, matcher == null ? null : repeated(matcher, errors), context));
     enteringPairs = new Series(new Pairs(rows, matcher, context));
     all = List.of(leavingRows, enteringRows, leavingPairs, enteringPairs);
-    gone = new Pairs(rows, null, context);
   }
 
   /** A pair that failed was reported when it entered. */
@@ -78,36 +79,40 @@ final class JoinChanges {
 
   void rowLeaves(int port, int slot) {
     if (rows.side(port).outer) {
-      leavingRows.pairs.add(port, slot, SlotPool.NONE, updates);
+      note(leavingRows, port, slot, SlotPool.NONE);
     }
   }
 
   void rowEnters(int port, int slot) {
     if (rows.side(port).outer) {
       rows.side(port).partners.set(slot, 1);
-      enteringRows.pairs.add(port, slot, SlotPool.NONE, updates);
+      note(enteringRows, port, slot, SlotPool.NONE);
     }
   }
 
   void candidateLeaves(int port, int slot, int partner) {
-    leavingPairs.pairs.add(port, slot, partner, updates);
+    note(leavingPairs, port, slot, partner);
   }
 
   void candidateEnters(int port, int slot, int partner) {
-    enteringPairs.pairs.add(port, slot, partner, updates);
-  }
-
-  /** Frees a row's slot once the updates that may name it have been given. */
-  void freeLater(int port, int slot) {
-    gone.add(port, slot, SlotPool.NONE, updates);
+    note(enteringPairs, port, slot, partner);
   }
 
   void endUpdate(long time, long cause) {
-    times.set(updates, time);
-    causes.set(updates++, cause);
-    if (updates + leavingPairs.pairs.size() + enteringPairs.pairs.size() >= Batch.PREFERRED_SIZE) {
+    if (hasEntries) {
+      hasEntries = false;
+      times.set(updates, time);
+      causes.set(updates++, cause);
+    }
+    int backlog = updates + leavingPairs.pairs.size() + enteringPairs.pairs.size();
+    if (Math.max(backlog, droppedRows()) >= Batch.PREFERRED_SIZE) {
       give();
     }
+  }
+
+  private void note(Series series, int port, int slot, int partner) {
+    hasEntries = true;
+    series.pairs.add(port, slot, partner, updates);
   }
 
   /** Gives the updates so far. Called between updates. */
@@ -119,7 +124,7 @@ final class JoinChanges {
         all.get(i).moveTo(update);
       }
       long time = times.get(update);
-      buffer.beginUpdate(causes.get(update));
+      result.marks.beginUpdate(causes.get(update));
       count(leavingRows, 1, time);
       count(enteringPairs, 1, time);
       givePairs(leavingPairs, time, true);
@@ -129,19 +134,20 @@ final class JoinChanges {
     }
     updates = 0;
     all.forEach(series -> series.pairs.clear());
-    freeGone();
+    if (droppedRows() >= Batch.PREFERRED_SIZE) {
+      result.freeDropped();
+    }
   }
 
   private void givePairs(Series series, long time, boolean removal) {
     for (int i = series.from; i < series.to; i++) {
-      rows.writePair(
-          series.pairs.slot(JoinRows.LEFT, i), series.pairs.slot(JoinRows.RIGHT, i), buffer);
-      buffer.commit(time, removal);
+      result.givePair(
+          series.pairs.slot(JoinRows.LEFT, i), series.pairs.slot(JoinRows.RIGHT, i), time, removal);
     }
   }
 
   private void count(Series series, int change, long time) {
-    for (int port = JoinRows.LEFT; port <= JoinRows.RIGHT; port++) {
+    for (int port = JoinRows.LEFT; series.from < series.to && port <= JoinRows.RIGHT; port++) {
       JoinSide side = rows.side(port);
       for (int i = series.from; side.outer && i < series.to; i++) {
         int slot = series.pairs.slot(port, i);
@@ -151,19 +157,14 @@ final class JoinChanges {
         long before = side.partners.get(slot);
         side.partners.set(slot, before + change);
         if (before == 0 || before + change == 0) {
-          rows.writePadded(port, slot, buffer);
-          buffer.commit(time, before == 0);
+          result.givePadded(port, slot, time, before == 0);
         }
       }
     }
   }
 
-  private void freeGone() {
-    for (int i = 0; i < gone.size(); i++) {
-      int port = gone.slot(JoinRows.LEFT, i) == SlotPool.NONE ? JoinRows.RIGHT : JoinRows.LEFT;
-      rows.side(port).free(gone.slot(port, i));
-    }
-    gone.clear();
+  private int droppedRows() {
+    return rows.side(JoinRows.LEFT).dropped() + rows.side(JoinRows.RIGHT).dropped();
   }
 
   /** Only one huge update makes this large. */

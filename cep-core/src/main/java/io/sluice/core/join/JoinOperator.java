@@ -3,7 +3,6 @@ package io.sluice.core.join;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -17,12 +16,12 @@ abstract class JoinOperator implements Operator {
   static final long ENDED = Long.MAX_VALUE;
 
   final JoinRows rows;
-  final OutputBuffer buffer;
+  final JoinOutput result;
   private final long[] ctis = {NO_CTI, NO_CTI};
 
   JoinOperator(Join join, OperatorContext context, Receiver output) {
     rows = new JoinRows(join);
-    buffer = new OutputBuffer(join.outputFields(), context, output);
+    result = new JoinOutput(rows, context, output);
   }
 
   abstract void take(int port, Batch batch);
@@ -77,10 +76,12 @@ abstract class JoinOperator implements Operator {
   private void passTimeOn() {
     long clock = clock();
     catchUp(clock);
+    result.freeDropped();
+    rows.sweep();
     if (clock == ENDED) {
-      buffer.finish();
+      result.marks.finish();
     } else {
-      buffer.advance(clock == NO_CTI ? NO_CTI : clock - lag());
+      result.marks.advance(clock == NO_CTI ? NO_CTI : clock - lag());
     }
   }
 

@@ -2,13 +2,13 @@ package io.sluice.core.join;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
-import io.sluice.core.state.SlotPool;
+import io.sluice.core.state.LingeringKeys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** The rows that a join holds of both inputs, under the keys that they share. */
@@ -17,14 +17,18 @@ final class JoinRows {
   static final int RIGHT = 1;
 
   final KeyTable keys;
+  private final LingeringKeys lingering;
   private final JoinSide[] sides;
 
   JoinRows(Join join) {
     keys = new KeyTable(Keys.fields(join.left(), join.leftKeys()));
+    lingering = new LingeringKeys(keys);
+    boolean padsLeft = join.type().padsLeftRows();
+    boolean padsRight = join.type().padsRightRows();
     sides =
         new JoinSide[] {
-          new JoinSide(join.left(), join.leftKeys(), join.type().padsLeftRows()),
-          new JoinSide(join.right(), join.rightKeys(), join.type().padsRightRows())
+          new JoinSide(join.left(), join.leftKeys(), keys, padsLeft, padsRight),
+          new JoinSide(join.right(), join.rightKeys(), keys, padsRight, padsLeft)
         };
   }
 
@@ -36,51 +40,33 @@ final class JoinRows {
     return sides[port];
   }
 
-  /** Takes a row off its key's list, so that no later row meets it. */
-  void unlist(int port, int slot) {
-    int key = sides[port].keySlot(slot);
-    sides[port].lists.remove(key, slot);
-    sides[port].expiries.set(slot, Expiries.NEVER);
-    if (sides[LEFT].lists.size(key) == 0 && sides[RIGHT].lists.size(key) == 0) {
-      keys.remove(key);
-    }
+  /** The slot of each row's key, which is valid until the next {@link #sweep}. */
+  int[] keySlots(SideInput input) {
+    int[] slots = new int[input.batch.size()];
+    keys.addAll(input.key, 0, slots.length, slots);
+    lingering.note(slots, slots.length);
+    return slots;
+  }
+
+  int keySlot(SideInput input, int row) {
+    int slot = keys.add(input.key, row);
+    lingering.note(slot);
+    return slot;
+  }
+
+  /** Lets go of keys that have no rows. All dropped rows must have been freed. */
+  void sweep() {
+    lingering.sweep((long) sides[LEFT].size() + sides[RIGHT].size(), this::isIdle, key -> {});
   }
 
   long earliestExpiry() {
     return Math.min(sides[LEFT].expiries.earliest(), sides[RIGHT].expiries.earliest());
   }
 
-  /** Writes the values of a pair into the buffer's next row. A slot of none gives NULLs. */
-  void writePair(int leftSlot, int rightSlot, OutputBuffer buffer) {
-    int row = buffer.nextRow();
-    Column[] left = sides[LEFT].columns();
-    copy(left, leftSlot, buffer, 0, row);
-    copy(sides[RIGHT].columns(), rightSlot, buffer, left.length, row);
-  }
-
-  void writePadded(int port, int slot, OutputBuffer buffer) {
-    writePair(port == LEFT ? slot : SlotPool.NONE, port == RIGHT ? slot : SlotPool.NONE, buffer);
-  }
-
-  private static void copy(Column[] source, int slot, OutputBuffer buffer, int offset, int row) {
-    for (int i = 0; i < source.length; i++) {
-      if (slot == SlotPool.NONE) {
-        buffer.column(offset + i).setNull(row);
-      } else {
-        buffer.column(offset + i).copy(row, source[i], slot);
-      }
-    }
-  }
-
   /** The values of the first {@code count} of the given pairs. */
   Rows gather(int[] leftSlots, int[] rightSlots, int count) {
-    List<Column> columns = new ArrayList<>();
-    for (Column column : sides[LEFT].columns()) {
-      columns.add(column.gather(leftSlots, count));
-    }
-    for (Column column : sides[RIGHT].columns()) {
-      columns.add(column.gather(rightSlots, count));
-    }
+    List<Column> columns = new ArrayList<>(sides[LEFT].values.gather(leftSlots, count));
+    columns.addAll(sides[RIGHT].values.gather(rightSlots, count));
     return new Rows(count, columns);
   }
 
@@ -89,7 +75,7 @@ final class JoinRows {
   }
 
   void write(int shard, StateWriter state) {
-    int[] slots = keys.slotsInShard(shard);
+    int[] slots = Arrays.stream(keys.slotsInShard(shard)).filter(key -> !isIdle(key)).toArray();
     state.writeInt(slots.length);
     for (int key : slots) {
       state.writeValue(keys.box(key));
@@ -101,8 +87,13 @@ final class JoinRows {
   void read(StateReader state) {
     for (int left = state.readInt(); left > 0; left--) {
       int key = keys.add(state.readList());
+      lingering.note(key);
       sides[LEFT].read(key, state);
       sides[RIGHT].read(key, state);
     }
+  }
+
+  private boolean isIdle(int key) {
+    return sides[LEFT].lists.size(key) == 0 && sides[RIGHT].lists.size(key) == 0;
   }
 }

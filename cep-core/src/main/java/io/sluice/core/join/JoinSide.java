@@ -1,8 +1,9 @@
 package io.sluice.core.join;
 
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
-import io.sluice.core.state.RowStore;
+import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.SlotLists;
 import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
@@ -11,59 +12,51 @@ import io.sluice.core.state.StateWriter;
 import java.util.List;
 
 /**
- * The rows that a join holds of one input, in a list for each key. A row that is taken off its list
- * can still be read by its slot until it is freed.
+ * The rows that a join holds of one input, in a list for each key. A row that is dropped can still
+ * be read by its slot until {@link #freeDropped}.
  */
 final class JoinSide {
   private static final long BYTES_PER_ROW = 8 * Long.BYTES;
 
   final List<Field> fields;
+  final List<Integer> keyColumns;
   final boolean outer;
+  final SideValues values;
   final SlotLists lists = new SlotLists();
   final Expiries expiries = new Expiries();
 
   /** How many partners each row has; kept for an outer side only. */
   final SlotLongs partners = new SlotLongs();
 
-  private final int[] keyColumns;
-  private final Column[] key;
-  private final RowStore rows;
-  private final SlotPool pool = new SlotPool();
-  private final SlotLongs keySlots = new SlotLongs();
   private final SlotLongs starts = new SlotLongs();
 
-  JoinSide(List<Field> fields, List<Integer> keyColumns, boolean outer) {
+  /**
+   * Slots are used again in the order in which their rows went. That is mostly the order in which
+   * they came, so rows that come together stay neighbours in memory.
+   */
+  private final SlotQueue unused = new SlotQueue();
+
+  /** How many of the last unused slots have yet to be freed. */
+  private int dropped;
+
+  private int slotLimit = SideValues.PADDING + 1;
+  private int size;
+
+  JoinSide(
+      List<Field> fields,
+      List<Integer> keyColumns,
+      KeyTable keys,
+      boolean outer,
+      boolean canBeMissing) {
     this.fields = fields;
-    this.keyColumns = keyColumns.stream().mapToInt(Integer::intValue).toArray();
+    this.keyColumns = keyColumns;
     this.outer = outer;
-    key = new Column[keyColumns.size()];
-    rows = new RowStore(fields);
+    values = new SideValues(fields, keyColumns, keys, canBeMissing);
   }
 
-  /** The rows, to read by slot. */
-  Column[] columns() {
-    return rows.columns();
-  }
-
-  /** The key among an input's columns, in an array that the next call overwrites. */
-  Column[] keyIn(Column[] input) {
-    for (int i = 0; i < key.length; i++) {
-      key[i] = input[keyColumns[i]];
-    }
-    return key;
-  }
-
-  boolean hasNullKey(Column[] input, int row) {
-    for (int column : keyColumns) {
-      if (input[column].isNull(row)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  int keySlot(int slot) {
-    return (int) keySlots.get(slot);
+  /** How many rows are in its lists. */
+  int size() {
+    return size;
   }
 
   long start(int slot) {
@@ -71,14 +64,43 @@ final class JoinSide {
   }
 
   /** Adds a row to its key's list after {@code previous}, or first if that is none. */
-  int add(int keySlot, int previous, Column[] input, int row, long start) {
-    int slot = pool.take();
-    rows.set(slot, input, row);
-    keySlots.set(slot, keySlot);
+  int add(int keySlot, int previous, Column[] stored, int row, long start) {
+    int slot = unused.size() > dropped ? unused.poll() : slotLimit++;
+    values.set(slot, keySlot, stored, row);
     starts.set(slot, start);
-    partners.set(slot, 0);
+    if (outer) {
+      partners.set(slot, 0);
+    }
     lists.insertAfter(keySlot, previous, slot);
+    size++;
     return slot;
+  }
+
+  /** Takes a row off its key's list, so that no later row meets it. */
+  void drop(int slot) {
+    lists.remove(values.keySlot(slot), slot);
+    expiries.set(slot, Expiries.NEVER);
+    unused.add(slot);
+    dropped++;
+    size--;
+  }
+
+  int dropped() {
+    return dropped;
+  }
+
+  void freeDropped() {
+    for (; dropped > 0; dropped--) {
+      values.clear(unused.get(unused.size() - dropped));
+    }
+  }
+
+  /** The first row of a key that starts at or after the time, as {@link #lastBefore} finds it. */
+  int firstFrom(int keySlot, long time) {
+    int first = lists.first(keySlot);
+    return first == SlotPool.NONE || start(first) >= time
+        ? first
+        : lists.next(lastBefore(keySlot, time));
   }
 
   /**
@@ -103,19 +125,14 @@ final class JoinSide {
     return slot;
   }
 
-  void free(int slot) {
-    rows.clear(slot);
-    pool.release(slot);
-  }
-
   long bytes() {
-    return rows.bytes() + BYTES_PER_ROW * pool.size();
+    return values.bytes() + BYTES_PER_ROW * (size + dropped);
   }
 
   void write(int keySlot, StateWriter state) {
     state.writeInt(lists.size(keySlot));
     for (int slot = lists.first(keySlot); slot != SlotPool.NONE; slot = lists.next(slot)) {
-      state.writeValue(rows.box(slot));
+      state.writeValue(values.box(slot));
       state.writeLong(start(slot));
       state.writeLong(partners.get(slot));
       state.writeLong(expiries.get(slot));
@@ -124,9 +141,12 @@ final class JoinSide {
 
   void read(int keySlot, StateReader state) {
     for (int left = state.readInt(); left > 0; left--) {
-      Column[] row = rows.unbox(state.readList());
+      Column[] row = values.storedOf(Rows.of(fields, List.of(state.readList())).columnArray());
       int slot = add(keySlot, lists.last(keySlot), row, 0, state.readLong());
-      partners.set(slot, state.readLong());
+      long partnerCount = state.readLong();
+      if (outer) {
+        partners.set(slot, partnerCount);
+      }
       expiries.set(slot, state.readLong());
     }
   }

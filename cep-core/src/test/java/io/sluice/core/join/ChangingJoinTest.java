@@ -73,7 +73,8 @@ class ChangingJoinTest {
   void anImmediateJoinAgreesWithNestedLoops(int seed) {
     Random random = new Random(seed * 7919L);
     Join join = NestedLoops.randomJoin(seed, random);
-    List<List<Object>> choices = Stream.generate(() -> Scripts.values(random)).limit(15).toList();
+    List<List<Object>> choices =
+        Stream.generate(() -> Scripts.values(random)).limit(seed < 16 ? 15 : 60).toList();
     List<Event> rows = new ArrayList<>();
     List<List<Integer>> present = List.of(new ArrayList<>(), new ArrayList<>());
     List<List<Change>> updates = new ArrayList<>();

@@ -1,11 +1,11 @@
 package io.sluice.planner.runtime;
 
-import io.sluice.core.batch.Batch;
 import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.pattern.Program;
-import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,0 +1,36 @@
+package io.sluice.core.join;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.state.Keys;
+import java.util.Arrays;
+
+/** A batch of one input, with its columns sorted by what the join does with them. */
+final class SideInput {
+  final int port;
+  final Batch batch;
+  final Column[] key;
+
+  /** As {@link SideValues#storedOf} gives them. */
+  final Column[] stored;
+
+  private final boolean hasNullKeys;
+
+  SideInput(int port, Batch batch, JoinSide side) {
+    this.port = port;
+    this.batch = batch;
+    key = Keys.columns(batch.rows(), side.keyColumns);
+    stored = side.values.storedOf(batch.rows().columnArray());
+    hasNullKeys = Arrays.stream(key).anyMatch(column -> column.nulls() != null);
+  }
+
+  /** A row with a NULL in its key joins nothing. */
+  boolean joins(int row) {
+    for (int i = 0; hasNullKeys && i < key.length; i++) {
+      if (key[i].isNull(row)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}
