@@ -15,7 +15,9 @@ public final class Benchmarks {
   public static void main(String[] names) throws IOException, InterruptedException {
     List<Line> lines = new ArrayList<>(names.length == 0 ? Lines.all() : List.of());
     for (String name : names) {
-      Lines.named(name).ifPresentOrElse(lines::add, () -> refuse(name));
+      if (!lines.addAll(Lines.selected(name))) {
+        refuse(name);
+      }
     }
     Launcher launcher = new Launcher(Cells.class, Scale.FULL, List.of());
     for (Line line : lines) {

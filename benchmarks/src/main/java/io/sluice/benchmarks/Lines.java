@@ -1,6 +1,7 @@
 package io.sluice.benchmarks;
 
 import io.sluice.benchmarks.engine.Workload;
+import io.sluice.benchmarks.growth.Growth;
 import io.sluice.benchmarks.harness.Line;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,16 @@ final class Lines {
   static List<Line> all() {
     List<Line> lines = new ArrayList<>();
     lines.addAll(Workload.lines());
+    lines.addAll(Growth.lines());
     return lines;
+  }
+
+  /** The line of that name, or else all whose names go on from it with a hyphen. */
+  static List<Line> selected(String name) {
+    return named(name)
+        .map(List::of)
+        .orElseGet(
+            () -> all().stream().filter(line -> line.name().startsWith(name + "-")).toList());
   }
 
   static Optional<Line> named(String name) {

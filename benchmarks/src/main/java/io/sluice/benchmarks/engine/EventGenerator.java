@@ -1,5 +1,6 @@
 package io.sluice.benchmarks.engine;
 
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
@@ -13,6 +14,9 @@ public final class EventGenerator implements Supplier<Events> {
   public static final int DEVICES = 10_000;
   public static final int EVENTS_PER_MILLISECOND = 10;
 
+  /** The time of the first event. Every window of the workloads starts here too. */
+  public static final long START = Instant.parse("2024-01-01T00:00:00Z").toEpochMilli();
+
   /** A power of two, so that sums of temperatures are exact in any order. */
   private static final int STEPS_PER_DEGREE = 64;
 
@@ -23,14 +27,13 @@ public final class EventGenerator implements Supplier<Events> {
 
   public EventGenerator() {
     Arrays.setAll(names, device -> ("device-" + device).toCharArray());
-    Arrays.fill(lastSeen, -1);
   }
 
   @Override
   public Events get() {
     Events events = new Events(BLOCK_SIZE);
     for (int index = 0; index < BLOCK_SIZE; index++) {
-      long time = made++ / EVENTS_PER_MILLISECOND;
+      long time = START + made++ / EVENTS_PER_MILLISECOND;
       int device;
       do {
         device = random.nextInt(DEVICES);

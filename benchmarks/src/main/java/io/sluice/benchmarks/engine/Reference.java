@@ -73,7 +73,7 @@ abstract class Reference implements Contender {
     Windows(long slide, long size) {
       this.slide = slide;
       this.panes = (int) (size / slide);
-      this.windowEnd = slide;
+      this.windowEnd = EventGenerator.START + slide;
     }
 
     @Override

@@ -21,8 +21,8 @@ public enum Workload {
   PATTERN,
   JOIN;
 
-  private static final Duration WARM_UP = Duration.ofSeconds(12);
-  private static final Duration MEASURED_TIME = Duration.ofSeconds(3);
+  private static final Duration WARM_UP = Duration.ofSeconds(15);
+  private static final Duration MEASURED_TIME = Duration.ofSeconds(2);
   private static final long MEASURED_EVENTS = 30_000_000;
 
   public static List<Line> lines() {
@@ -101,16 +101,14 @@ public enum Workload {
                 Stream.generate(new EventGenerator())
                     .limit(events / EventGenerator.BLOCK_SIZE)
                     .iterator());
-    if (!rows.toString().equals(expected.toString())) {
-      throw new IllegalStateException(
-          label() + " gave " + rows + ", but the reference " + expected);
-    }
+    rows.require(expected);
   }
 
   private Line line() {
     return Line.of(
         label(),
-        Cell.sluice(scale -> measure(new SluiceContender(sql(1)), scale)),
+        Cell.sluice(scale -> measure(blocks -> SluiceQuery.process(sql(1), blocks), scale)),
+        Cell.esper(scale -> measure(blocks -> EsperQuery.process(this, blocks), scale)),
         Cell.flink(scale -> measure(new FlinkContender(this), scale)));
   }
 }

@@ -27,6 +27,14 @@ public final class Checksum {
     row = 0;
   }
 
+  /** Throws unless it has the reference's rows. */
+  public void require(Checksum reference) {
+    if (rows != reference.rows || sum != reference.sum) {
+      throw new IllegalStateException(
+          "The result has " + this + ", but the reference " + reference);
+    }
+  }
+
   @Override
   public String toString() {
     return rows + " rows, checksum " + Long.toHexString(sum);

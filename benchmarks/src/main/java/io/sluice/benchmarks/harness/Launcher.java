@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Measures cells in new JVMs, which all have the same collector. */
 public final class Launcher {
@@ -35,17 +37,23 @@ public final class Launcher {
   }
 
   public static void reply(Measurement measurement) {
-    System.out.println(RESULT + measurement.value() + "\t" + measurement.rows());
+    System.out.println(
+        RESULT
+            + measurement.values().stream().map(String::valueOf).collect(Collectors.joining(" "))
+            + "\t"
+            + measurement.rows());
   }
 
   public Measurement measure(Line line, Cell cell) throws IOException, InterruptedException {
     Measurement measurement = measureTogether(List.of(new Job(line.name(), cell))).get(0);
     System.err.printf(
         Locale.ROOT,
-        "%s, %s: %,.2f; %s%n",
+        "%s, %s: %s; %s%n",
         line.name(),
         cell.contender(),
-        measurement.value(),
+        measurement.values().stream()
+            .map(value -> String.format(Locale.ROOT, "%,.2f", value))
+            .collect(Collectors.joining(", ")),
         measurement.rows());
     return measurement;
   }
@@ -75,7 +83,9 @@ public final class Launcher {
     for (String line : jvm.inputReader(StandardCharsets.UTF_8).lines().toList()) {
       if (line.startsWith(RESULT)) {
         String[] fields = line.split("\t", 3);
-        measurements.add(new Measurement(Double.parseDouble(fields[1]), fields[2]));
+        measurements.add(
+            new Measurement(
+                Stream.of(fields[1].split(" ")).map(Double::valueOf).toList(), fields[2]));
       } else {
         System.err.println(line);
       }

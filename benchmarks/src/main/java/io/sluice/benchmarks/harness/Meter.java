@@ -32,7 +32,7 @@ public final class Meter<B> implements Iterator<B> {
   private static final long STRETCH_NANOS = 400_000_000;
 
   /** The share of a stretch below which the compiler counts as quiet. */
-  private static final double QUIET = 0.03;
+  private static final double QUIET = 0.05;
 
   private record Reading(long events, long nanos, long compilerNanos) {
     double compilerShareSince(Reading earlier) {
@@ -77,11 +77,16 @@ public final class Meter<B> implements Iterator<B> {
                 ManagementFactory.getCompilationMXBean().getTotalCompilationTime()));
     if (start == null) {
       start = scale == Scale.CHECK || isWarm(now) ? now : null;
-    } else if (scale == Scale.CHECK
-        ? events >= plan.filling
-        : events - start.events >= plan.measured
-            || now.nanos - start.nanos >= plan.time.toNanos()) {
-      end = now;
+    } else if (scale == Scale.CHECK) {
+      end = events >= plan.filling ? now : null;
+    } else if (events - start.events >= plan.measured
+        || now.nanos - start.nanos >= plan.time.toNanos()) {
+      // A compilation shows only once it is over, so a stretch may have seemed quiet that was not.
+      if (isSettled(start, now)) {
+        end = now;
+      } else {
+        start = now;
+      }
     }
     return end == null;
   }
@@ -129,9 +134,13 @@ public final class Meter<B> implements Iterator<B> {
     if (now.nanos - stretch.nanos < STRETCH_NANOS) {
       return false;
     }
-    boolean quiet = now.compilerShareSince(stretch) < QUIET;
-    boolean filled = stretch.events >= plan.filling;
+    boolean warm = stretch.events >= plan.filling && isSettled(stretch, now);
     stretch = now;
-    return filled && (quiet || now.nanos - first.nanos >= plan.warmUp.toNanos());
+    return warm;
+  }
+
+  private boolean isSettled(Reading from, Reading to) {
+    return to.compilerShareSince(from) < QUIET
+        || from.nanos - requireNonNull(first).nanos >= plan.warmUp.toNanos();
   }
 }
