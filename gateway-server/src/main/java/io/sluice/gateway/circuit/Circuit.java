@@ -63,7 +63,9 @@ public final class Circuit {
       ports.add(port);
       if (view == null) {
         leaves.add(
-            new Leaf(new Pipeline.Input(input.scan(), port, input.usesTime()), blueprint.id()));
+            new Leaf(
+                new Pipeline.Input(input.scan(), port, input.usesTime(), input.keyTests()),
+                blueprint.id()));
       } else {
         Circuit copy = new Circuit(view, context, port);
         copies.add(new Copy(input.scan().stream().displayName(), copy, port));

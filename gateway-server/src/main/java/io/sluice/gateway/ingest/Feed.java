@@ -6,6 +6,7 @@ import io.sluice.connectors.decode.BatchDecoder;
 import io.sluice.connectors.decode.DecodedBatch;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.Admission;
@@ -122,6 +123,7 @@ final class Feed {
 
   synchronized void remove(Subscription subscription) {
     if (subscriptions.remove(subscription)) {
+      readers.forgetIndex();
       if (subscriptions.isEmpty() && recording == null) {
         close();
       } else if (stream.binding().isMemory()) {
@@ -355,8 +357,10 @@ final class Feed {
     if (stream.time().dropsLate(false)) {
       admitted.late().forEach(notice -> report(problem(Problem.Kind.LATE, notice, events)));
     }
-    for (Subscription subscription : subscriptions) {
-      subscription.offer(events, admitted, bytes);
+    long wanted = readers.offer(events, admitted, bytes);
+    if (wanted != Operator.NO_DEADLINE) {
+      // These events may have changed when the wall clock will bring it.
+      wakeAt(wanted);
     }
   }
 
@@ -389,6 +393,7 @@ final class Feed {
             recording != null);
     decoder = null;
     subscriptions.forEach(subscription -> subscription.use(layout));
+    readers.forgetIndex();
     resume();
   }
 

@@ -1,5 +1,7 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.core.operator.Operator;
+import io.sluice.core.time.Admission;
 import io.sluice.gateway.problem.Problem;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -14,6 +16,9 @@ final class FeedReaders {
   private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
   private volatile @Nullable Recording recording;
   private volatile FeedHealth health = FeedHealth.WELL;
+
+  /** Guarded by the feed. Null when it must be made anew. */
+  private @Nullable KeyIndex index;
 
   /** A live list. */
   List<Subscription> subscriptions() {
@@ -43,7 +48,11 @@ final class FeedReaders {
   }
 
   void awaitRoom() {
-    subscriptions.forEach(subscription -> subscription.reader().awaitRoom());
+    for (Subscription subscription : subscriptions) {
+      if (!subscription.reader().hasRoom()) {
+        subscription.reader().awaitRoom();
+      }
+    }
     Recording current = recording;
     try {
       if (current != null) {
@@ -54,9 +63,33 @@ final class FeedReaders {
     }
   }
 
+  /** Says that the subscriptions or their layout have changed. */
+  void forgetIndex() {
+    index = null;
+  }
+
+  /**
+   * Hands a batch to the subscriptions.
+   *
+   * @return the lowest CTI that one that was left asleep waits for, or {@link Operator#NO_DEADLINE}
+   */
+  long offer(Events events, Admission admitted, long bytes) {
+    KeyIndex current = index == null ? new KeyIndex(subscriptions) : index;
+    // A failure halfway would leave rows of this batch in it.
+    index = null;
+    current.pick(admitted.batch());
+    long now = System.currentTimeMillis();
+    long wanted = Operator.NO_DEADLINE;
+    for (Subscription subscription : subscriptions) {
+      wanted = Math.min(wanted, subscription.offer(events, admitted, bytes, now));
+    }
+    index = current;
+    return wanted;
+  }
+
   void announce(long cti) {
     for (Subscription subscription : subscriptions) {
-      subscription.reader().deliver(subscription, null, cti, 0);
+      subscription.deliver(null, cti, 0);
     }
     followers().forEach(Follower::wake);
   }

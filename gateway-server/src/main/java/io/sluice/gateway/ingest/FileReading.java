@@ -39,7 +39,7 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
     subscription =
         supply
             .feed()
-            .add(host, List.of(new Pipeline.Input(scan, Receiver.NOBODY, false)))
+            .add(host, List.of(new Pipeline.Input(scan, Receiver.NOBODY, false, List.of())))
             .orElseThrow()
             .get(0);
     supply.open(StreamBinding::openHistory);

@@ -148,6 +148,7 @@ final class Agenda {
 
   /** Makes the query throw once it has worked through the events so far. */
   void failAfterEvents(SluiceException error) {
+    taps.forEach(Tap::catchUp);
     long cut = sequence.settled();
     add(
         () -> {

@@ -66,8 +66,13 @@ final class QueryClock {
 
   /** Null until all inputs have one. Safe on any thread. */
   @Nullable Long lowestCti() {
-    long lowest = inputs.stream().mapToLong(this::cti).min().orElse(TimeGate.NO_CTI);
+    long lowest = inputs.stream().mapToLong(this::reached).min().orElse(TimeGate.NO_CTI);
     return lowest == TimeGate.NO_CTI || lowest == ENDED ? null : lowest;
+  }
+
+  /** The events that the query was not woken for. Safe on any thread. */
+  long skippedRows() {
+    return inputs.stream().mapToLong(input -> input.skipped(cti(input)).rows()).sum();
   }
 
   void waitFor(long cti) {
@@ -110,12 +115,12 @@ final class QueryClock {
     check = null;
     Optional<Tap> slowest =
         inputs.stream()
-            .filter(input -> cti(input) < deadline && canStall(input))
-            .min(Comparator.comparingLong(this::cti));
+            .filter(input -> reached(input) < deadline && canStall(input))
+            .min(Comparator.comparingLong(this::reached));
     if (deadline == Operator.NO_DEADLINE || slowest.isEmpty()) {
       return;
     }
-    long due = Math.max(waitingSince, advancedAt.getOrDefault(slowest.get(), 0L)) + patience;
+    long due = Math.max(waitingSince, lastMove(slowest.get())) + patience;
     if (System.currentTimeMillis() < due) {
       checkAt(due);
       return;
@@ -129,7 +134,7 @@ final class QueryClock {
     TimePolicy time = input.stream().time();
     return input.input().usesTime()
         && time.eventTime()
-        && (time.idleTimeout() == TimePolicy.OFF || cti(input) == TimeGate.NO_CTI);
+        && (time.idleTimeout() == TimePolicy.OFF || reached(input) == TimeGate.NO_CTI);
   }
 
   private String explain(Tap input) {
@@ -151,10 +156,19 @@ final class QueryClock {
             input.stream().name(),
             Instant.ofEpochMilli(deadline),
             Units.DURATION.format(patience),
-            cti(input) == TimeGate.NO_CTI
+            reached(input) == TimeGate.NO_CTI
                 ? "there has been no CTI"
-                : "it has stood at " + Instant.ofEpochMilli(cti(input)),
+                : "it has stood at " + Instant.ofEpochMilli(reached(input)),
             remedy);
+  }
+
+  private long lastMove(Tap input) {
+    return Math.max(advancedAt.getOrDefault(input, 0L), input.skipped(cti(input)).ctiAt());
+  }
+
+  /** Counts the CTIs that the operators had no need to hear of. */
+  private long reached(Tap input) {
+    return input.skipped(cti(input)).cti();
   }
 
   private long cti(Tap input) {

@@ -179,7 +179,7 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
         request.sql(),
         started,
         new QueryStatus.Counts(
-            rowsIn.get(),
+            rowsIn.get() + clock.skippedRows(),
             output.rows(),
             problems.count(Problem.Kind.REJECTED),
             problems.count(Problem.Kind.ROW_ERROR),

@@ -41,6 +41,7 @@ public final class CalcCompiler {
         RelOptUtil.InputFinder.bits(evaluated, null).toList(),
         loop(new LoopWriter(inputs, true), conditions, computed),
         loop(new LoopWriter(inputs, false), conditions, computed),
+        KeyTests.in(inputs, conditions),
         text);
   }
 

@@ -8,6 +8,8 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.planner.runtime.CalcSpec;
+import io.sluice.planner.runtime.KeyTest;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -19,8 +21,10 @@ public final class Pipeline {
    * Where one scan's events go.
    *
    * @param usesTime whether an operator after it uses time or order, so that late events must not
+   * @param keyTests each tells of events that need not be given to the receiver
    */
-  public record Input(PlanNode.Scan scan, Receiver receiver, boolean usesTime) {}
+  public record Input(
+      PlanNode.Scan scan, Receiver receiver, boolean usesTime, List<KeyTest> keyTests) {}
 
   private final OperatorContext context;
   private final List<Operator> operators = new ArrayList<>();
@@ -35,7 +39,7 @@ public final class Pipeline {
 
   public Pipeline(PlanNode root, OperatorContext context, Receiver output) {
     this.context = context;
-    wire(root, output, -1, false, null);
+    wire(root, output, -1, false, null, List.of());
   }
 
   public List<Input> inputs() {
@@ -121,7 +125,12 @@ public final class Pipeline {
   }
 
   private void wire(
-      PlanNode node, Receiver output, int consumer, boolean usesTime, @Nullable SharedClock clock) {
+      PlanNode node,
+      Receiver output,
+      int consumer,
+      boolean usesTime,
+      @Nullable SharedClock clock,
+      List<KeyTest> keyTests) {
     if (node instanceof PlanNode.Step step) {
       Operator operator = step.operator().create(context, output);
       int index = operators.size();
@@ -140,10 +149,14 @@ public final class Pipeline {
             operator.input(port),
             index,
             usesTime || step.operator().usesTime(),
-            below);
+            below,
+            // A shared clock sees the events before the filter does.
+            below == null && step.operator() instanceof CalcSpec filter
+                ? filter.keyTests()
+                : List.of());
       }
     } else if (node instanceof PlanNode.Scan scan) {
-      inputs.add(new Input(scan, clock == null ? output : clock.join(output), usesTime));
+      inputs.add(new Input(scan, clock == null ? output : clock.join(output), usesTime, keyTests));
       if (consumer >= 0) {
         scanReaders.set(consumer);
       }

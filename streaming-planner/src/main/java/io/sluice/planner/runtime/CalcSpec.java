@@ -22,6 +22,7 @@ public record CalcSpec(
     List<Integer> read,
     ProgramSource withNulls,
     ProgramSource withoutNulls,
+    List<KeyTest> keyTests,
     String explain)
     implements OperatorSpec {
   public static final int COMPUTED = -1;
