@@ -1,12 +1,17 @@
 package io.sluice.core.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
-import io.sluice.core.batch.Values;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,24 +19,48 @@ import org.jspecify.annotations.Nullable;
  * those of removed keys are used again. Open addressing with linear probing, at most half full.
  */
 public final class KeyTable {
-  private static final long BYTES_PER_KEY = 3 * Long.BYTES + Integer.BYTES;
+  private static final long BYTES_PER_KEY = 2 * Long.BYTES + Integer.BYTES + 1;
+  private static final int TEXTS_AT_A_TIME = 256;
+  private static final byte UNUSED = 0;
+  private static final byte SHARD_UNKNOWN = 1;
+  private static final int NONE = SlotPool.NONE;
 
   private final RowStore keys;
   private final Column[] stored;
   private final SlotPool pool = new SlotPool();
+
+  /** For a key of one column that may hold text. */
+  private final @Nullable ShortTexts texts;
 
   /** The hash in the high half and the slot plus one in the low half; 0 where empty. */
   private long[] entries = new long[4];
 
   private int[] hashes = new int[0];
 
+  /** For each slot the complement of its shard, once that has been asked for. */
+  private byte[] shards = new byte[0];
+
   public KeyTable(List<Field> keyFields) {
     keys = new RowStore(keyFields);
     stored = keys.columns();
+    texts = keyFields.size() == 1 && mayBeText(keyFields.get(0).type()) ? new ShortTexts() : null;
+  }
+
+  private static boolean mayBeText(DataType type) {
+    return type.kind() == TypeKind.STRING || type.kind() == TypeKind.ANY;
   }
 
   public int size() {
     return pool.size();
+  }
+
+  /** A number above every slot that has been given. */
+  public int limit() {
+    return hashes.length;
+  }
+
+  public boolean isInUse(int slot) {
+    return shards[slot] != UNUSED;
   }
 
   /** The keys, to read by slot. */
@@ -44,7 +73,10 @@ public final class KeyTable {
   }
 
   public int shard(int slot) {
-    return Keys.shard(hashes[slot]);
+    if (shards[slot] == SHARD_UNKNOWN) {
+      shards[slot] = (byte) ~Keys.shard(stored, slot);
+    }
+    return ~shards[slot];
   }
 
   /** The slots of the keys in a shard, in ascending order. */
@@ -54,26 +86,29 @@ public final class KeyTable {
 
   /** The slots in use that pass the test, in ascending order. */
   public int[] slots(IntPredicate test) {
-    return pool.slots(test);
+    return IntStream.range(0, limit()).filter(slot -> isInUse(slot) && test.test(slot)).toArray();
   }
 
   public long bytes() {
-    return size() * BYTES_PER_KEY + keys.bytes();
+    return size() * (BYTES_PER_KEY + (texts == null ? 0 : ShortTexts.BYTES_PER_SLOT))
+        + keys.bytes();
   }
 
   /** The key's slot, or {@link SlotPool#NONE}. */
   public int find(Column[] key, int row) {
-    return slotIn(entries[position(Keys.hash(key, row), key, row)]);
+    return lookUp(key, row, false);
   }
 
   /** The key's slot; a key that is new gets one. */
   public int add(Column[] key, int row) {
-    return add(Keys.hash(key, row), key, row);
+    return lookUp(key, row, true);
   }
 
-  /** Adds a key of another table without hashing it again. */
+  /** Adds a key of another table of the same fields without hashing it again. */
   public int add(KeyTable other, int otherSlot) {
-    return add(other.hashes[otherSlot], other.stored, otherSlot);
+    return texts != null && texts.take(requireNonNull(other.texts), otherSlot)
+        ? lookUpText(texts, other.stored, otherSlot, true)
+        : lookUp(other.hashes[otherSlot], other.stored, otherSlot, true);
   }
 
   /** Adds a key in the form that {@link #box} gives. */
@@ -85,11 +120,11 @@ public final class KeyTable {
   public void addAll(Column[] key, int from, int to, int[] slots) {
     if (key.length == 0) {
       Arrays.fill(slots, 0, to - from, add(key, from));
-    } else if (key.length == 1 && key[0].nulls() == null && key[0] instanceof ObjectColumn column) {
-      addObjects(key, column.values(), from, to, slots);
+    } else if (texts != null && to - from > 1) {
+      addTexts(texts, key, from, to, slots);
     } else {
       for (int row = from; row < to; row++) {
-        slots[row - from] = add(key, row);
+        slots[row - from] = lookUp(key, row, true);
       }
     }
   }
@@ -108,74 +143,125 @@ public final class KeyTable {
       }
     }
     entries[hole] = 0;
+    shards[slot] = UNUSED;
+    if (texts != null) {
+      texts.clear(slot);
+    }
     keys.clear(slot);
     pool.release(slot);
   }
 
-  /** Hashing has a loop of its own so that the processor overlaps the probes' cache misses. */
-  private void addObjects(Column[] key, @Nullable Object[] values, int from, int to, int[] slots) {
-    for (int row = from; row < to; row++) {
-      slots[row - from] = Keys.mix(Values.hash(values[row]));
-    }
-    for (int row = from; row < to; row++) {
-      int hash = slots[row - from];
-      int mask = entries.length - 1;
-      int position = hash & mask;
-      long entry = entries[position];
-      while (entry != 0 && hashIn(entry) != hash) {
-        position = (position + 1) & mask;
-        entry = entries[position];
+  /** Makes room for so many keys at once, which costs less than growing step by step. */
+  public void reserve(int count) {
+    if (count > hashes.length) {
+      int capacity = SlotPool.capacityFor(count - 1);
+      hashes = Arrays.copyOf(hashes, capacity);
+      shards = Arrays.copyOf(shards, capacity);
+      keys.reserve(capacity);
+      if (texts != null) {
+        texts.grow(capacity);
       }
-      boolean found =
-          entry != 0
-              && Values.equal(values[row], ((ObjectColumn) stored[0]).values()[slotIn(entry)]);
-      slots[row - from] = found ? slotIn(entry) : add(hash, key, row);
+      rehash(2 * capacity);
     }
   }
 
-  private int add(int hash, Column[] key, int row) {
-    int position = position(hash, key, row);
-    return entries[position] != 0 ? slotIn(entries[position]) : insert(position, hash, key, row);
+  /** Packing has a loop of its own, so that the processor overlaps the cache misses in each. */
+  private void addTexts(ShortTexts inHand, Column[] key, int from, int to, int[] slots) {
+    ShortTexts packed = new ShortTexts();
+    packed.grow(Math.min(to - from, TEXTS_AT_A_TIME));
+    for (int first = from; first < to; first += TEXTS_AT_A_TIME) {
+      int end = Math.min(to, first + TEXTS_AT_A_TIME);
+      packed.packAll(((ObjectColumn) key[0]).values(), first, end);
+      for (int row = first; row < end; row++) {
+        slots[row - from] =
+            inHand.take(packed, row - first)
+                ? lookUpText(inHand, key, row, true)
+                : lookUp(Keys.hash(key, row), key, row, true);
+      }
+    }
   }
 
-  /** Where the key is, or where it would go. */
-  private int position(int hash, Column[] key, int row) {
+  private int lookUp(Column[] key, int row, boolean adds) {
+    ShortTexts packer = texts;
+    if (packer != null) {
+      if (((ObjectColumn) key[0]).values()[row] instanceof String text && packer.pack(text)) {
+        return lookUpText(packer, key, row, adds);
+      }
+    } else if (key.length == 1 && key[0] instanceof LongColumn numbers && !numbers.isNull(row)) {
+      return lookUpNumber(numbers.values()[row], key, row, adds);
+    }
+    return lookUp(Keys.hash(key, row), key, row, adds);
+  }
+
+  private int lookUpText(ShortTexts inHand, Column[] key, int row, boolean adds) {
+    int hash = inHand.hash();
     int mask = entries.length - 1;
-    for (int position = hash & mask; ; position = (position + 1) & mask) {
-      long entry = entries[position];
-      if (entry == 0 || (hashIn(entry) == hash && Keys.equal(key, row, stored, slotIn(entry)))) {
-        return position;
+    for (int position = hash & mask; entries[position] != 0; position = (position + 1) & mask) {
+      if (hashIn(entries[position]) == hash && inHand.isAt(slotIn(entries[position]))) {
+        return slotIn(entries[position]);
       }
     }
-  }
-
-  private int insert(int position, int hash, Column[] key, int row) {
-    int slot = pool.take();
-    if (slot >= hashes.length) {
-      hashes = Arrays.copyOf(hashes, SlotPool.capacityFor(slot));
+    if (!adds) {
+      return NONE;
     }
-    hashes[slot] = hash;
-    keys.set(slot, key, row);
-    entries[position] = ((long) hash << Integer.SIZE) | (slot + 1L);
-    if (2 * size() > entries.length) {
-      rehash();
-    }
+    int slot = insert(hash, key, row);
+    inHand.put(slot);
     return slot;
   }
 
-  private void rehash() {
-    long[] old = entries;
-    entries = new long[2 * old.length];
+  private int lookUpNumber(long number, Column[] key, int row, boolean adds) {
+    int hash = Keys.hashOfOne(number);
+    LongColumn numbers = (LongColumn) stored[0];
     int mask = entries.length - 1;
-    for (long entry : old) {
-      if (entry != 0) {
-        int position = hashIn(entry) & mask;
-        while (entries[position] != 0) {
-          position = (position + 1) & mask;
-        }
-        entries[position] = entry;
+    for (int position = hash & mask; entries[position] != 0; position = (position + 1) & mask) {
+      int slot = slotIn(entries[position]);
+      if (hashIn(entries[position]) == hash
+          && numbers.values()[slot] == number
+          && !numbers.isNull(slot)) {
+        return slot;
       }
     }
+    return adds ? insert(hash, key, row) : NONE;
+  }
+
+  private int lookUp(int hash, Column[] key, int row, boolean adds) {
+    int mask = entries.length - 1;
+    for (int position = hash & mask; entries[position] != 0; position = (position + 1) & mask) {
+      int slot = slotIn(entries[position]);
+      if (hashIn(entries[position]) == hash && Keys.equal(key, row, stored, slot)) {
+        return slot;
+      }
+    }
+    return adds ? insert(hash, key, row) : NONE;
+  }
+
+  private int insert(int hash, Column[] key, int row) {
+    int slot = pool.take();
+    reserve(slot + 1);
+    hashes[slot] = hash;
+    shards[slot] = SHARD_UNKNOWN;
+    keys.set(slot, key, row);
+    place(((long) hash << Integer.SIZE) | (slot + 1L));
+    return slot;
+  }
+
+  private void rehash(int length) {
+    long[] old = entries;
+    entries = new long[length];
+    for (long entry : old) {
+      if (entry != 0) {
+        place(entry);
+      }
+    }
+  }
+
+  private void place(long entry) {
+    int mask = entries.length - 1;
+    int position = hashIn(entry) & mask;
+    while (entries[position] != 0) {
+      position = (position + 1) & mask;
+    }
+    entries[position] = entry;
   }
 
   private static int hashIn(long entry) {

@@ -38,12 +38,8 @@ public final class Keys {
 
   /** The shard that holds the state of a key. A key of no columns is in shard 0. */
   public static int shard(Column[] key, int row) {
-    return shard(hash(key, row));
-  }
-
-  /** Uses the high bits, since tables use the low ones and may hold the keys of few shards. */
-  static int shard(int hash) {
-    return (int) ((Integer.toUnsignedLong(hash) * Operator.SHARDS) >>> Integer.SIZE);
+    // The high bits, since tables use the low ones and may hold the keys of few shards.
+    return (int) ((Integer.toUnsignedLong(hash(key, row)) * Operator.SHARDS) >>> Integer.SIZE);
   }
 
   static int hash(Column[] key, int row) {
@@ -54,7 +50,12 @@ public final class Keys {
     return hash;
   }
 
-  static int mix(int hash) {
+  /** The hash of a key that is one whole number. */
+  static int hashOfOne(long number) {
+    return mix(Values.hashLong(number));
+  }
+
+  private static int mix(int hash) {
     int mixed = hash * 0x9E3779B9;
     return mixed ^ (mixed >>> 15);
   }

@@ -53,6 +53,13 @@ public final class RowStore {
     bytes += fixedBytes();
   }
 
+  /** Makes room for the slots below {@code slots}. */
+  void reserve(int slots) {
+    if (slots > capacity) {
+      grow(slots);
+    }
+  }
+
   public void clear(int slot) {
     for (Column column : columns) {
       if (column instanceof ObjectColumn objects) {

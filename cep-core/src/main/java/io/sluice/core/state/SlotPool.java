@@ -1,9 +1,6 @@
 package io.sluice.core.state;
 
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 
 /** Hands out small numbers that index arrays of state, and reuses those that come back. */
 public final class SlotPool {
@@ -28,13 +25,6 @@ public final class SlotPool {
       free = Arrays.copyOf(free, capacityFor(freeCount));
     }
     free[freeCount++] = slot;
-  }
-
-  /** The slots in use that pass the test, in ascending order. */
-  int[] slots(IntPredicate test) {
-    BitSet unused = new BitSet();
-    Arrays.stream(free, 0, freeCount).forEach(unused::set);
-    return IntStream.range(0, limit).filter(slot -> !unused.get(slot) && test.test(slot)).toArray();
   }
 
   /** How many slots are in use. */

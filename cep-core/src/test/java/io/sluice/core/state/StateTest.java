@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.batch.Values;
 import io.sluice.core.operator.Operator;
@@ -13,11 +14,14 @@ import io.sluice.core.spi.Field;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -104,6 +108,45 @@ class StateTest {
         .allMatch(size -> size > 50 && size < 150);
   }
 
+  @Test
+  void textsThatDifferInOneCharacterOrInLengthAreDifferentKeys() {
+    List<Field> fields = List.of(new Field("k", DataType.STRING));
+    Set<String> distinct = new LinkedHashSet<>();
+    for (int length = 0; length <= 18; length++) {
+      for (String filler : List.of("\0", "a", "\u00ff")) {
+        distinct.add(filler.repeat(length));
+        for (int place = 0; place < length; place++) {
+          for (char other : new char[] {0, 'b', 0xe1, 0x161, 0x6100}) {
+            distinct.add(filler.repeat(place) + other + filler.repeat(length - place - 1));
+          }
+        }
+      }
+    }
+    Column[] texts = Rows.of(fields, distinct.stream().map(List::of).toList()).columnArray();
+    KeyTable keys = new KeyTable(fields);
+    KeyTable copy = new KeyTable(fields);
+    int[] slots = new int[distinct.size()];
+
+    keys.addAll(texts, 0, slots.length, slots);
+
+    assertThat(slots).isEqualTo(RowArrays.range(0, slots.length));
+    for (int row = 0; row < slots.length; row++) {
+      assertThat(keys.find(texts, row)).isEqualTo(row);
+      assertThat(keys.shard(row)).isEqualTo(Keys.shard(texts, row));
+      assertThat(copy.add(keys, row)).isEqualTo(row);
+      assertThat(copy.find(texts, row)).isEqualTo(row);
+    }
+  }
+
+  @Test
+  void nullIsNoNumber() {
+    KeyTable keys = new KeyTable(List.of(new Field("k", DataType.BIGINT)));
+    assertThat(
+            Stream.of(0L, null, Long.MIN_VALUE, null, 0L)
+                .map(value -> keys.add(Collections.singletonList(value))))
+        .containsExactly(0, 1, 2, 1, 0);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3})
   void aKeyTableAgreesWithAMap(int seed) {
@@ -113,8 +156,11 @@ class StateTest {
     Map<String, Integer> slots = new HashMap<>();
     int[] added = new int[1];
     for (int i = 0; i < 20_000; i++) {
-      // "Aa" and "BB" have the same hash.
-      String key = (random.nextBoolean() ? "Aa" : "BB") + random.nextInt(200);
+      // "Aa" and "BB" have the same hash, where a key is too long to be packed.
+      String key =
+          (random.nextBoolean() ? "Aa" : "BB")
+              + random.nextInt(200)
+              + "-".repeat(16 * random.nextInt(2));
       Column[] column = Rows.of(fields, List.of(List.of(key))).columnArray();
       assertThat(keys.find(column, 0)).isEqualTo(slots.getOrDefault(key, SlotPool.NONE));
       if (slots.containsKey(key) && random.nextBoolean()) {

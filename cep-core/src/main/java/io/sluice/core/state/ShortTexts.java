@@ -1,0 +1,103 @@
+package io.sluice.core.state;
+
+import io.sluice.core.batch.Values;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of a table that are short texts, each packed into two longs. Hashing and comparing those
+ * takes half the time that strings do, mostly because no stored string has to be fetched.
+ */
+final class ShortTexts {
+  static final int BYTES_PER_SLOT = 2 * Long.BYTES;
+
+  private static final int LONGEST = 15;
+  private static final long HIGH_BYTES = 0xFF00FF00FF00FF00L;
+  private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
+
+  /** Two for each slot. The second is 0 where the slot holds no short text. */
+  private long[] words = new long[0];
+
+  /* The text in hand. */
+  private long ends;
+  private long middle;
+
+  /** Takes the text in hand, unless it is too long or has a character that needs two bytes. */
+  boolean pack(String text) {
+    int length = text.length();
+    if (length < 4 || length > LONGEST) {
+      return length < 4 && packTiny(text);
+    }
+    // The pieces may overlap, as the length tells how; that saves a loop and its branches.
+    long first = four(text, 0);
+    long last = four(text, length - 4);
+    long second = length > 8 ? four(text, 4) : 0;
+    long third = length > 12 ? four(text, 7) >>> Character.SIZE : 0;
+    ends = first | last << Byte.SIZE;
+    middle = second | third << Byte.SIZE | lengthByte(length);
+    return ((first | last | second | third) & HIGH_BYTES) == 0;
+  }
+
+  private boolean packTiny(String text) {
+    ends = 0;
+    for (int i = 0; i < text.length(); i++) {
+      ends = ends << Character.SIZE | text.charAt(i);
+    }
+    middle = lengthByte(text.length());
+    return true;
+  }
+
+  /** Packs a range of values, each into the slot {@code row - from}. */
+  void packAll(@Nullable Object[] values, int from, int to) {
+    for (int row = from; row < to; row++) {
+      if (values[row] instanceof String text && pack(text)) {
+        put(row - from);
+      } else {
+        clear(row - from);
+      }
+    }
+  }
+
+  /** Takes in hand the text of a slot, if it has one. */
+  boolean take(ShortTexts other, int slot) {
+    ends = other.words[2 * slot];
+    middle = other.words[2 * slot + 1];
+    return middle != 0;
+  }
+
+  /** Of the text in hand. */
+  int hash() {
+    long mixed = (ends ^ (ends >>> 29)) * ODD_MULTIPLIER + middle;
+    return Values.hashLong(mixed);
+  }
+
+  /** Whether the slot holds the text in hand. */
+  boolean isAt(int slot) {
+    return words[2 * slot] == ends && words[2 * slot + 1] == middle;
+  }
+
+  /** Gives a new slot the text in hand. */
+  void put(int slot) {
+    words[2 * slot] = ends;
+    words[2 * slot + 1] = middle;
+  }
+
+  void clear(int slot) {
+    words[2 * slot + 1] = 0;
+  }
+
+  void grow(int capacity) {
+    words = Arrays.copyOf(words, 2 * capacity);
+  }
+
+  private static long four(String text, int from) {
+    return text.charAt(from)
+        | (long) text.charAt(from + 1) << 16
+        | (long) text.charAt(from + 2) << 32
+        | (long) text.charAt(from + 3) << 48;
+  }
+
+  private static long lengthByte(int length) {
+    return (length + 1L) << 56;
+  }
+}
