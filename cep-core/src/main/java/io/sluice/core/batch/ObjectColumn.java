@@ -5,7 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A column with {@link Storage#OBJECT}. A NULL row is both marked and null in the array. */
 public final class ObjectColumn extends Column {
+  private record Estimate(int size, long bytes) {}
+
   private final @Nullable Object[] values;
+
+  /** The last one, since every buffer that the column passes asks. Threads may race for it. */
+  private @Nullable Estimate estimate;
 
   public ObjectColumn(@Nullable Object[] values, boolean @Nullable [] nulls) {
     super(nulls);
@@ -32,10 +37,15 @@ public final class ObjectColumn extends Column {
 
   @Override
   public long estimateBytes(int size) {
+    Estimate known = estimate;
+    if (known != null && known.size == size) {
+      return known.bytes;
+    }
     long bytes = 0;
     for (int row = 0; row < size; row++) {
       bytes += ValueSizes.estimate(values[row]);
     }
+    estimate = new Estimate(size, bytes);
     return bytes;
   }
 }

@@ -92,13 +92,24 @@ final class TimeOrder {
       long until =
           rival == null ? time : Math.min(time, rival.head() - (rival.number < run.number ? 1 : 0));
       int from = run.position;
-      int size = run.batch.size();
-      while (run.position < size && run.head() <= until) {
-        run.position++;
-      }
+      run.position = firstAfter(until, run.batch.starts(), from, run.batch.size());
       consumer.process(run.batch, run.columns, from, run.position);
       putBack(run, time);
     }
+  }
+
+  /** Takes ever longer steps, so that neither a short run nor a long one is searched far. */
+  private static int firstAfter(long time, long[] ascending, int from, int to) {
+    int row = from;
+    for (int step = 1; step > 0; ) {
+      if (row + step <= to && ascending[row + step - 1] <= time) {
+        row += step;
+        step *= 2;
+      } else {
+        step /= 2;
+      }
+    }
+    return row;
   }
 
   /** Releases the earliest update, on the way to releasing all up to the time. */

@@ -49,6 +49,22 @@ final class CtiClock {
     }
   }
 
+  /**
+   * Counts the events from one that is on time up to the next late one, and returns where that is,
+   * or {@code to}. For a source of one partition whose every event moves the CTI.
+   */
+  int countWhileOnTime(long[] times, int from, int to) {
+    long delay = policy.ctiDelay();
+    long passed = cti;
+    long latest = times[from];
+    int row = from + 1;
+    for (; row < to && times[row] >= passed && times[row] >= latest - delay; row++) {
+      latest = Math.max(latest, times[row]);
+    }
+    countEvent(latest, latest);
+    return row;
+  }
+
   void advance(long to) {
     explicit = Math.max(explicit, Math.max(-FARTHEST, Math.min(to, FARTHEST)));
     cti = Math.max(cti, explicit);

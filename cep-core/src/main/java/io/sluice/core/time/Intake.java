@@ -61,8 +61,11 @@ final class Intake {
   /** Takes a range of rows, none of which is rejected. */
   void take(int from, int to) {
     EventModel model = policy.eventModel();
+    boolean inRuns = model == EventModel.POINT && partitions == null && policy.ctiFrequency() == 1;
     for (int row = from; row < to; row++) {
-      if (model == EventModel.POINT) {
+      if (inRuns && timestamps[row] >= clock.cti()) {
+        row = clock.countWhileOnTime(timestamps, row, to) - 1;
+      } else if (model == EventModel.POINT) {
         takeStart(row, Batch.OPEN);
       } else if (model == EventModel.INTERVAL) {
         ends[row] = requireNonNull(sentEnds).values()[row];

@@ -25,6 +25,11 @@ final class Rejections {
   List<RowNotice> find(Rows rows, LongColumn starts, @Nullable LongColumn ends, long now) {
     long latest =
         policy.maxFuture() == TimePolicy.OFF ? CtiClock.FARTHEST : now + policy.maxFuture();
+    if (policy.eventModel() == EventModel.POINT
+        && starts.isAllWithin(
+            rows.size(), -CtiClock.FARTHEST, Math.min(latest, CtiClock.FARTHEST))) {
+      return List.of();
+    }
     OpenEdges.Trial trial = edges.trial();
     List<RowNotice> rejected = new ArrayList<>();
     for (int row = 0; row < rows.size(); row++) {

@@ -30,6 +30,14 @@ public final class FieldAppender implements Appender {
   private final VectorBuilder[] builders;
   private final int capacity;
 
+  /*
+   * For each column the array that takes a value of this type as it is, or null. One more, for a
+   * full row or a closed appender, is always null, so that the common case needs a single test.
+   */
+  private final long[] @Nullable [] longs;
+  private final double[] @Nullable [] doubles;
+  private final @Nullable Object[] @Nullable [] strings;
+
   private int row;
   private int column;
 
@@ -52,6 +60,10 @@ public final class FieldAppender implements Appender {
         Stream.of(kinds)
             .map(kind -> new VectorBuilder(kind, capacity))
             .toArray(VectorBuilder[]::new);
+    this.longs = new long[kinds.length + 1][];
+    this.doubles = new double[kinds.length + 1][];
+    this.strings = new Object[kinds.length + 1][];
+    findArrays();
   }
 
   public static FieldAppender open(Session session, String stream) throws SQLException {
@@ -61,25 +73,23 @@ public final class FieldAppender implements Appender {
 
   @Override
   public Appender append(long value) throws SQLException {
-    ValueKind kind = nextKind();
-    if (kind == ValueKind.BIGINT
-        || kind == ValueKind.DATETIME
-        || (kind == ValueKind.INTEGER && value == (int) value)) {
-      builders[column++].setLong(row, value);
-    } else if (kind == ValueKind.FLOAT) {
-      builders[column++].setDouble(row, (double) value);
-    } else {
-      return append((Object) value);
+    long[] values = longs[column];
+    if (values == null) {
+      return appendToOtherKind(value);
     }
+    values[row] = value;
+    column++;
     return this;
   }
 
   @Override
   public Appender append(double value) throws SQLException {
-    if (nextKind() != ValueKind.FLOAT) {
+    double[] values = doubles[column];
+    if (values == null) {
       return append((Object) value);
     }
-    builders[column++].setDouble(row, value);
+    values[row] = value;
+    column++;
     return this;
   }
 
@@ -94,11 +104,13 @@ public final class FieldAppender implements Appender {
 
   @Override
   public Appender append(@Nullable String value) throws SQLException {
-    if (nextKind() != ValueKind.STRING || value == null) {
+    @Nullable Object[] values = strings[column];
+    if (values == null || value == null) {
       return append((Object) value);
     }
     objectBytes += value.length();
-    builders[column++].setObject(row, value);
+    values[row] = value;
+    column++;
     return this;
   }
 
@@ -159,6 +171,7 @@ public final class FieldAppender implements Appender {
         flush();
       } finally {
         closed = true;
+        column = kinds.length;
       }
     }
   }
@@ -176,9 +189,30 @@ public final class FieldAppender implements Appender {
     for (VectorBuilder builder : builders) {
       builder.clear(row);
     }
-    column = 0;
+    column = closed ? kinds.length : 0;
     return SqlState.exception(
         sqlState, "%s. The row was not appended to %s".formatted(reason, stream), null);
+  }
+
+  private Appender appendToOtherKind(long value) throws SQLException {
+    ValueKind kind = nextKind();
+    if (kind == ValueKind.INTEGER && value == (int) value) {
+      builders[column++].setLong(row, value);
+      return this;
+    }
+    return kind == ValueKind.FLOAT ? append((double) value) : append((Object) value);
+  }
+
+  private void findArrays() {
+    for (int index = 0; index < kinds.length; index++) {
+      ColumnVector filling = builders[index].filling();
+      switch (kinds[index]) {
+        case BIGINT, DATETIME -> longs[index] = filling.longs();
+        case FLOAT -> doubles[index] = filling.doubles();
+        case STRING -> strings[index] = filling.objects();
+        default -> {}
+      }
+    }
   }
 
   private ValueKind nextKind() throws SQLException {
@@ -200,6 +234,7 @@ public final class FieldAppender implements Appender {
     for (VectorBuilder builder : builders) {
       vectors.add(builder.take(size));
     }
+    findArrays();
     row = 0;
     objectBytes = 0;
     rowsSent += size;

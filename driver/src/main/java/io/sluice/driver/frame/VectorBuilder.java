@@ -24,12 +24,14 @@ public final class VectorBuilder {
     longs[row] = value;
   }
 
-  public void setDouble(int row, double value) {
-    doubles[row] = value;
-  }
-
-  public void setObject(int row, Object value) {
-    objects[row] = value;
+  /** The arrays that are being filled, for a caller that writes to them until the next take. */
+  public ColumnVector filling() {
+    if (kind.isStoredAsLong()) {
+      return ColumnVector.ofLongs(longs, nulls);
+    }
+    return kind == ValueKind.FLOAT
+        ? ColumnVector.ofDoubles(doubles, nulls)
+        : ColumnVector.ofObjects(objects, nulls);
   }
 
   /** Sets a value in the boxed form that {@link ValueKind} describes. */

@@ -64,11 +64,6 @@ abstract class DerivedGetters extends LabelledGetters {
   }
 
   @Override
-  public @Nullable Timestamp getTimestamp(int column) throws SQLException {
-    return getObject(column, Timestamp.class);
-  }
-
-  @Override
   public @Nullable Date getDate(int column) throws SQLException {
     return getObject(column, Date.class);
   }

@@ -15,6 +15,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.sql.Timestamp;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -151,6 +152,14 @@ public final class FrameResultSet extends DerivedGetters {
     return kinds[column - 1] == ValueKind.STRING
         ? (String) vector.objects()[row]
         : Readings.text(boxed(column), type(column));
+  }
+
+  @Override
+  public @Nullable Timestamp getTimestamp(int column) throws SQLException {
+    ColumnVector vector = vector(column);
+    return kinds[column - 1] == ValueKind.DATETIME && !wasNull
+        ? new Timestamp(vector.longs()[row])
+        : getObject(column, Timestamp.class);
   }
 
   @Override

@@ -25,7 +25,7 @@ final class AppendedRows {
     for (int index = 0; index < rows.columns().size(); index++) {
       DataType type = stream.schema().columns().get(index).type();
       Column column = rows.column(index);
-      if (type.kind() == TypeKind.DATETIME || column.nulls() != null || !isAlwaysValid(type)) {
+      if (!isAllValid(column, rows.size(), type)) {
         for (int row = 0; row < rows.size(); row++) {
           if (needsCheck(column, row, type)) {
             checkValue(stream, index, row, new Constant(type, column.box(row, type)));
@@ -33,6 +33,12 @@ final class AppendedRows {
         }
       }
     }
+  }
+
+  private static boolean isAllValid(Column column, int size, DataType type) {
+    return type.kind() == TypeKind.DATETIME
+        ? ((LongColumn) column).isAllWithin(size, Values.FIRST_INSTANT, Values.LAST_INSTANT)
+        : column.nulls() == null && isAlwaysValid(type);
   }
 
   private static boolean needsCheck(Column column, int row, DataType type) {
