@@ -9,7 +9,9 @@ import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Texts;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -22,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Conversions between types: written casts, and those that a use of a value implies. */
 final class CastLowering {
   private final RuntimeCalls calls;
+
+  /** The decimals that {@link #constant} has made, which Calcite no longer knows as literals. */
+  private final Map<RexNode, BigDecimal> decimals = new HashMap<>();
 
   CastLowering(RuntimeCalls calls) {
     this.calls = calls;
@@ -65,6 +70,9 @@ final class CastLowering {
     if (from.kind() == TypeKind.DATETIME && SqlTypeUtil.isNumeric(target)) {
       return cast(widen(value, type(DataType.BIGINT)), target, safe);
     }
+    if (to.kind() == TypeKind.FLOAT && decimals.containsKey(value)) {
+      return constant(Casts.cast(decimals.get(value), from, to), target);
+    }
     if (value instanceof RexLiteral literal && !safe) {
       return fold(literal, from, target);
     }
@@ -87,7 +95,12 @@ final class CastLowering {
         && SqlTypeUtil.isApproximateNumeric(type)) {
       return REX.makeApproxLiteral(number, notNull(type));
     }
-    return value == null ? REX.makeNullLiteral(type) : unbox(calls.constant(value), type);
+    RexNode constant =
+        value == null ? REX.makeNullLiteral(type) : unbox(calls.constant(value), type);
+    if (value instanceof BigDecimal decimal) {
+      decimals.put(constant, decimal);
+    }
+    return constant;
   }
 
   /** Unlike a cast, a use never reads a number out of text or drops a fraction. */
