@@ -94,6 +94,16 @@ abstract class Accumulators {
     return false;
   }
 
+  /**
+   * Undoes an {@link #add}, where {@link #subtract} works. The common aggregates need no detour
+   * through the empty slot 0 of {@code leaving}.
+   */
+  void remove(int slot, Column[] input, int row, Accumulators leaving) {
+    leaving.add(0, input, row);
+    subtract(slot, leaving, 0);
+    leaving.clear(0);
+  }
+
   /** Undoes a merge, leaving no trace. */
   void subtract(int slot, Accumulators other, int otherSlot) {
     throw new UnsupportedOperationException();

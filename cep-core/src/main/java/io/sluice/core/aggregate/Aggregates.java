@@ -31,6 +31,10 @@ public final class Aggregates extends GroupAggregates {
     bytesPerSlot = Arrays.stream(this.calls).mapToInt(Accumulators::bytesPerSlot).sum();
   }
 
+  boolean subtracts() {
+    return Arrays.stream(calls).allMatch(Accumulators::subtracts);
+  }
+
   @Override
   public void reserve(int group) {
     if (group >= capacity) {
@@ -68,11 +72,9 @@ public final class Aggregates extends GroupAggregates {
       leaving = sibling.get();
       leaving.reserve(0);
     }
-    leaving.add(0, input, row);
     for (int i = 0; i < calls.length; i++) {
-      calls[i].subtract(group, leaving.calls[i], 0);
+      calls[i].remove(group, input, row, leaving.calls[i]);
     }
-    leaving.clear(0);
     return true;
   }
 

@@ -28,19 +28,46 @@ final class Counts extends Accumulators {
 
   @Override
   void add(int slot, Column[] input, int row) {
-    for (int argument : arguments) {
-      if (input[argument].isNull(row)) {
-        return;
-      }
+    if (isCounted(input, row)) {
+      counts[slot]++;
     }
-    counts[slot]++;
   }
 
   @Override
   void addAll(int[] slots, Column[] input, int from, int to) {
-    for (int row = from; row < to; row++) {
-      add(slots[row - from], input, row);
+    if (hasNulls(input)) {
+      super.addAll(slots, input, from, to);
+      return;
     }
+    long[] totals = counts;
+    for (int i = 0; i < to - from; i++) {
+      totals[slots[i]]++;
+    }
+  }
+
+  @Override
+  void remove(int slot, Column[] input, int row, Accumulators leaving) {
+    if (isCounted(input, row)) {
+      counts[slot]--;
+    }
+  }
+
+  private boolean isCounted(Column[] input, int row) {
+    for (int argument : arguments) {
+      if (input[argument].isNull(row)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean hasNulls(Column[] input) {
+    for (int argument : arguments) {
+      if (input[argument].nulls() != null) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

@@ -81,8 +81,23 @@ final class FloatSums extends Accumulators {
 
   @Override
   void addAll(int[] slots, Column[] input, int from, int to) {
+    DoubleColumn column = (DoubleColumn) input[argument];
+    double[] values = column.values();
     for (int row = from; row < to; row++) {
-      add(slots[row - from], input, row);
+      if (!column.isNull(row)) {
+        add(slots[row - from], values[row]);
+      }
+    }
+  }
+
+  @Override
+  void remove(int slot, Column[] input, int row, Accumulators leaving) {
+    DoubleColumn column = (DoubleColumn) input[argument];
+    if (!column.isNull(row) && Math.abs(column.values()[row]) < HUGE) {
+      cells[STRIDE * slot]--;
+      addToSum(slot, -column.values()[row]);
+    } else {
+      super.remove(slot, input, row, leaving);
     }
   }
 

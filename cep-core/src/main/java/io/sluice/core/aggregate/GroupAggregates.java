@@ -5,7 +5,6 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.Arrays;
 import java.util.List;
 
 /** The aggregates of groups whose events are named by their values when they enter and leave. */
@@ -18,9 +17,14 @@ public abstract class GroupAggregates extends GroupResults {
   public static GroupAggregates of(
       List<AggregateCall> calls, List<Field> input, boolean removals, OperatorContext context) {
     Aggregates plain = new Aggregates(calls, input, context);
-    return !removals || Arrays.stream(plain.calls).allMatch(Accumulators::subtracts)
-        ? plain
-        : new MemberAggregates(calls, input, context);
+    return !removals || plain.subtracts() ? plain : new MemberAggregates(calls, input, context);
+  }
+
+  /** For groups whose events leave in the order in which they entered. */
+  public static GroupAggregates oldestLeavingFirst(
+      List<AggregateCall> calls, List<Field> input, OperatorContext context) {
+    Aggregates plain = new Aggregates(calls, input, context);
+    return plain.subtracts() ? plain : new QueuedAggregates(calls, input, context);
   }
 
   /** Makes room for every group up to this one. A new group stands for no events. */

@@ -24,9 +24,15 @@ public abstract class GroupResults {
    */
   public final boolean results(int group, KeyTable keys, OutputBuffer output, int firstColumn) {
     int row = output.nextRow();
+    return results(group, keys, output.columns(), firstColumn, row);
+  }
+
+  /** As the other {@code results}, into a row of some columns. */
+  public final boolean results(
+      int group, KeyTable keys, ColumnBuilder[] targets, int firstColumn, int row) {
     try {
       for (int call = 0; call < callCount; call++) {
-        result(call, group, output.column(firstColumn + call), row);
+        result(call, group, targets[firstColumn + call], row);
       }
       return true;
     } catch (SluiceException e) {

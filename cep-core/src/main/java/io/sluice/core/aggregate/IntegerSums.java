@@ -47,8 +47,21 @@ final class IntegerSums extends Accumulators {
 
   @Override
   void addAll(int[] slots, Column[] input, int from, int to) {
+    LongColumn column = (LongColumn) input[argument];
+    long[] values = column.values();
     for (int row = from; row < to; row++) {
-      add(slots[row - from], input, row);
+      if (!column.isNull(row)) {
+        add(slots[row - from], values[row]);
+      }
+    }
+  }
+
+  @Override
+  void remove(int slot, Column[] input, int row, Accumulators leaving) {
+    LongColumn column = (LongColumn) input[argument];
+    if (!column.isNull(row)) {
+      cells[STRIDE * slot]--;
+      subtractFromSum(STRIDE * slot, column.values()[row]);
     }
   }
 
@@ -84,9 +97,16 @@ final class IntegerSums extends Accumulators {
     long[] source = ((IntegerSums) other).cells;
     cells[STRIDE * slot] -= source[STRIDE * otherSlot];
     cells[STRIDE * slot + WRAPS] -= source[STRIDE * otherSlot + WRAPS];
-    // In two steps, since the lowest long has no negation.
-    addToSum(STRIDE * slot, ~source[STRIDE * otherSlot + LOW]);
-    addToSum(STRIDE * slot, 1);
+    subtractFromSum(STRIDE * slot, source[STRIDE * otherSlot + LOW]);
+  }
+
+  private void subtractFromSum(int cell, long value) {
+    long before = cells[cell + LOW];
+    long rest = before - value;
+    cells[cell + LOW] = rest;
+    if (((before ^ value) & (before ^ rest)) < 0) {
+      cells[cell + WRAPS] -= Long.signum(value);
+    }
   }
 
   @Override

@@ -41,20 +41,45 @@ final class PrimitiveExtremes extends Accumulators {
   void add(int slot, Column[] input, int row) {
     Column column = input[argument];
     if (!column.isNull(row)) {
-      long ordered =
+      keep(
+          slot,
           column instanceof DoubleColumn reals
-              ? sortable(Double.doubleToLongBits(reals.values()[row]))
-              : ((LongColumn) column).values()[row];
-      scores[slot] = Math.max(scores[slot], ordered ^ flip);
-      present[slot] = true;
+              ? ordered(reals.values()[row])
+              : ((LongColumn) column).values()[row]);
     }
   }
 
   @Override
   void addAll(int[] slots, Column[] input, int from, int to) {
-    for (int row = from; row < to; row++) {
-      add(slots[row - from], input, row);
+    if (input[argument].nulls() != null) {
+      super.addAll(slots, input, from, to);
+    } else if (input[argument] instanceof DoubleColumn reals) {
+      double[] values = reals.values();
+      for (int row = from; row < to; row++) {
+        keep(slots[row - from], ordered(values[row]));
+      }
+    } else {
+      long[] values = ((LongColumn) input[argument]).values();
+      for (int row = from; row < to; row++) {
+        keep(slots[row - from], values[row]);
+      }
     }
+  }
+
+  private void keep(int slot, long ordered) {
+    scores[slot] = higher(scores[slot], ordered ^ flip);
+    present[slot] = true;
+  }
+
+  /** With no branch, which in a small group the processor would often guess wrong. */
+  private static long higher(long a, long b) {
+    long difference = a - b;
+    long isLower = (difference ^ ((a ^ b) & (difference ^ a))) >> 63;
+    return a ^ ((a ^ b) & isLower);
+  }
+
+  private static long ordered(double value) {
+    return sortable(Double.doubleToLongBits(value));
   }
 
   /** Turns the bits of a double into a long of the same order, and back. */
@@ -64,7 +89,7 @@ final class PrimitiveExtremes extends Accumulators {
 
   @Override
   void merge(int slot, Accumulators other, int otherSlot) {
-    scores[slot] = Math.max(scores[slot], ((PrimitiveExtremes) other).scores[otherSlot]);
+    scores[slot] = higher(scores[slot], ((PrimitiveExtremes) other).scores[otherSlot]);
     present[slot] |= ((PrimitiveExtremes) other).present[otherSlot];
   }
 

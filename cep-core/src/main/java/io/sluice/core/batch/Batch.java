@@ -190,6 +190,25 @@ public final class Batch {
     return copy;
   }
 
+  /** The events of a range that are no end edges, as points that are each an update of its own. */
+  public Batch startsOnly(int from, int to) {
+    Batch events = this;
+    if (to - from < size() || closedArrivals != null) {
+      int[] selected = new int[to - from];
+      int count = 0;
+      for (int row = from; row < to; row++) {
+        if (!isEndEdge(row)) {
+          selected[count++] = row;
+        }
+      }
+      events = select(selected, count);
+    }
+    Batch points = new Batch(events.rows, events.starts);
+    points.firstArrival = events.firstArrival;
+    points.arrivals = events.arrivals;
+    return points;
+  }
+
   /** The first {@code count} of the given rows, which are in ascending order. */
   public Batch select(int[] selected, int count) {
     return count == size() ? this : select(selected, count, rows.gather(selected, count));

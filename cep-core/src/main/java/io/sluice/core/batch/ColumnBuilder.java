@@ -74,10 +74,12 @@ public final class ColumnBuilder {
       setNull(row);
       return;
     }
-    switch (storage) {
-      case LONG -> longs[row] = ((LongColumn) source).values()[sourceRow];
-      case DOUBLE -> doubles[row] = ((DoubleColumn) source).values()[sourceRow];
-      case OBJECT -> objects[row] = ((ObjectColumn) source).values()[sourceRow];
+    if (source instanceof LongColumn numbers) {
+      longs[row] = numbers.values()[sourceRow];
+    } else if (source instanceof DoubleColumn reals) {
+      doubles[row] = reals.values()[sourceRow];
+    } else {
+      objects[row] = ((ObjectColumn) source).values()[sourceRow];
     }
     clearNull(row);
   }

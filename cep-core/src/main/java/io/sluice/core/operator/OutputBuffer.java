@@ -71,6 +71,11 @@ public final class OutputBuffer {
     return columns[index];
   }
 
+  /** Valid from {@link #nextRow} until the row is committed. */
+  public ColumnBuilder[] columns() {
+    return columns;
+  }
+
   /** Copies values into the first columns of the next row, and returns that row. */
   public int nextRow(Column[] source, int sourceRow) {
     int row = nextRow();
@@ -95,6 +100,13 @@ public final class OutputBuffer {
     anyContinuation |= inUpdate;
     inUpdate = true;
     size++;
+  }
+
+  /** Passes on whole updates that the operator has made column by column, after the rows so far. */
+  public void give(Batch batch) {
+    flush(false);
+    given += batch.size();
+    output.accept(batch);
   }
 
   private void flush(boolean midUpdate) {

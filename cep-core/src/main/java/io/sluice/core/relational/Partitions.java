@@ -45,7 +45,11 @@ final class Partitions {
 
   /** The slot of the row's partition, which is made if need be and counts as used now. */
   int use(Column[] key, int row) {
-    int partition = keys.add(key, row);
+    return use(keys.add(key, row));
+  }
+
+  /** Counts the partition as used now, and returns it. */
+  int use(int partition) {
     if (ttl != StateTtl.FOREVER) {
       markUsed(partition, clock);
     }

@@ -18,6 +18,11 @@ final class GroupTable {
     aggregates = new Aggregates(spec.calls(), spec.input(), context);
   }
 
+  void reserve(int groups) {
+    keys.reserve(groups);
+    aggregates.reserve(groups - 1);
+  }
+
   /** Adds a range of rows; {@code groups} is scratch space for as many. */
   void add(Column[] key, Column[] input, int from, int to, int[] groups) {
     keys.addAll(key, from, to, groups);

@@ -34,6 +34,9 @@ final class PaneOperator extends WindowOperator {
   private int[] scratch = new int[0];
   private long fillingBytes;
 
+  /** As many as the pane that closed last had. */
+  private int expectedGroups;
+
   /** The next window to close, while any panes are joined. */
   private long nextWindow = Long.MIN_VALUE;
 
@@ -91,6 +94,9 @@ final class PaneOperator extends WindowOperator {
     long from = Math.max(grid.end(first - 1), grid.start(last));
     long to = Math.min(grid.end(first), grid.start(last + 1));
     Pane pane = new Pane(from, to, first, last, new GroupTable(spec, context));
+    // Only the one pane that follows, so that many small ones cannot hold much that is not counted.
+    pane.groups.reserve(expectedGroups);
+    expectedGroups = 0;
     filling.put(from, pane);
     return pane;
   }
@@ -102,6 +108,7 @@ final class PaneOperator extends WindowOperator {
       while (!filling.isEmpty() && filling.firstEntry().getValue().firstWindow <= window) {
         Pane pane = filling.pollFirstEntry().getValue();
         fillingBytes -= pane.groups.bytes();
+        expectedGroups = pane.groups.keys.size();
         joined.add(pane.groups, pane.lastWindow);
       }
       if (grid.exists(window)) {

@@ -39,6 +39,7 @@ public final class CalcCompiler {
         outputs.stream().map(output -> SluiceTypeFactory.toSluice(output.getType())).toList(),
         List.copyOf(copied),
         RelOptUtil.InputFinder.bits(evaluated, null).toList(),
+        !conditions.isEmpty(),
         loop(new LoopWriter(inputs, true), conditions, computed),
         loop(new LoopWriter(inputs, false), conditions, computed),
         KeyTests.in(inputs, conditions),

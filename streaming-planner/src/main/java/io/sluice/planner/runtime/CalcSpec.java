@@ -20,12 +20,18 @@ public record CalcSpec(
     List<DataType> outputs,
     List<Integer> copied,
     List<Integer> read,
+    boolean filters,
     ProgramSource withNulls,
     ProgramSource withoutNulls,
     List<KeyTest> keyTests,
     String explain)
     implements OperatorSpec {
   public static final int COMPUTED = -1;
+
+  /** Whether it gives every row, and only picks columns. */
+  public boolean onlyCopies() {
+    return !filters && !copied.contains(COMPUTED);
+  }
 
   @Override
   public Operator create(OperatorContext context, Receiver output) {

@@ -161,10 +161,10 @@ final class AggregateTranslator {
     GroupAggregateSpec operator =
         new GroupAggregateSpec(
             rows.fields(), keys, specs(calls), shape, rows.traits().changing(), removals, ttl);
-    boolean changing = perEvent || calls.isEmpty() ? rows.traits().changing() : removals;
+    boolean changing = removals && (rows.traits().changing() || (!perEvent && !calls.isEmpty()));
     Source.Planned grouped =
         new Source.Planned(
-            rows.feeding(operator),
+            DataWindowTranslator.aggregate(rows.node(), operator),
             operator.outputFields(),
             Role.groups(keys.size()),
             rows.traits().resultsOf(null).points(changing));

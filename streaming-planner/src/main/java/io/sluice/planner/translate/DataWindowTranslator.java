@@ -2,7 +2,11 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.datawindow.DataWindow;
 import io.sluice.core.datawindow.DataWindowSpec;
+import io.sluice.core.relational.GroupAggregateSpec;
+import io.sluice.core.relational.SlidingAggregateSpec;
 import io.sluice.planner.function.DataWindowOperator;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.runtime.CalcSpec;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rex.RexCall;
@@ -33,5 +37,28 @@ final class DataWindowTranslator {
             Map.of(),
             events.traits().resultsOf(null).points(window.removes())),
         columns);
+  }
+
+  /** Plans a grouping, in one operator with the data window that it reads where that can be. */
+  static PlanNode aggregate(PlanNode input, GroupAggregateSpec grouping) {
+    CalcSpec calc =
+        input instanceof PlanNode.Step step && step.operator() instanceof CalcSpec spec
+            ? spec
+            : null;
+    PlanNode below = calc == null ? input : input.inputs().get(0);
+    if (below instanceof PlanNode.Step step
+        && step.operator() instanceof DataWindowSpec spec
+        && SlidingAggregateSpec.takes(spec.window())
+        && (calc == null || canComeFirst(calc, spec.window()))) {
+      return new PlanNode.Step(
+          new SlidingAggregateSpec(spec.window(), grouping),
+          calc == null ? step.inputs() : List.of(new PlanNode.Step(calc, step.inputs())));
+    }
+    return new PlanNode.Step(grouping, List.of(input));
+  }
+
+  /** A row that a condition or an error leaves out still takes a place in a length window. */
+  private static boolean canComeFirst(CalcSpec calc, DataWindow window) {
+    return window instanceof DataWindow.Time || calc.onlyCopies();
   }
 }

@@ -8,6 +8,7 @@ import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.relational.GroupAggregateSpec;
+import io.sluice.core.relational.SlidingAggregateSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.window.Window;
 import io.sluice.planner.catalog.StreamSchema;
@@ -120,6 +121,7 @@ final class JoinTranslator {
                 DataWindowSpec.class,
                 CalcSpec.class,
                 GroupAggregateSpec.class,
+                SlidingAggregateSpec.class,
                 ChangingJoinSpec.class,
                 LimitSpec.class)
             .contains(step.operator().getClass());

@@ -2,6 +2,7 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.relational.SlidingAggregateSpec;
 import io.sluice.core.relational.StateTtl;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
@@ -52,6 +53,7 @@ sealed interface Source {
     private static boolean hasDataWindow(PlanNode node) {
       return node instanceof PlanNode.Step step
           && (step.operator() instanceof DataWindowSpec
+              || step.operator() instanceof SlidingAggregateSpec
               || step.inputs().stream().anyMatch(Planned::hasDataWindow));
     }
 

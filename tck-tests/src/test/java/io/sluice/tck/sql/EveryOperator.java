@@ -91,7 +91,9 @@ final class EveryOperator {
           "STREAM COUNT(*) AS n FROM (SELECT k FROM s UNION ALL SELECT k FROM t) GROUP BY"
               + " TUMBLINGWINDOW(ss, 1)",
           "IRSTREAM k, SUM(v) AS total FROM s#time(1 sec) GROUP BY k",
-          "IRSTREAM MIN(v) AS least FROM s#time_batch(1 sec)",
+          "STREAM k, v, MAX(x) AS most FROM s#length(5) GROUP BY k",
+"IRSTREAM k, v FROM s#time(1 sec)",
+"IRSTREAM MIN(v) AS least FROM s#time_batch(1 sec)",
           "IRSTREAM k, v FROM s#length_batch(4)",
           "IRSTREAM DISTINCT k FROM s#groupwin(k)#length(2)",
           "IRSTREAM k, v FROM s#firstunique(k, v)",

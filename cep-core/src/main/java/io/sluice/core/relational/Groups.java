@@ -1,0 +1,91 @@
+package io.sluice.core.relational;
+
+import io.sluice.core.aggregate.GroupAggregates;
+import io.sluice.core.aggregate.GroupResults;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.operator.RepeatFilter;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.SlotPool;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.Arrays;
+
+/** The events of each group, as their number and their aggregates. */
+final class Groups {
+  private final KeyTable keys;
+  private final RepeatFilter errors;
+  private final GroupAggregates aggregates;
+  private long[] sizes = new long[0];
+
+  /** The aggregates report to {@code errors}. */
+  Groups(KeyTable keys, GroupAggregates aggregates, RepeatFilter errors) {
+    this.keys = keys;
+    this.aggregates = aggregates;
+    this.errors = errors;
+  }
+
+  KeyTable keys() {
+    return keys;
+  }
+
+  /** Makes room for every group up to this one. */
+  void reserve(int group) {
+    if (group >= sizes.length) {
+      sizes = Arrays.copyOf(sizes, SlotPool.capacityFor(group));
+      aggregates.reserve(sizes.length - 1);
+    }
+  }
+
+  boolean isEmpty(int group) {
+    return sizes[group] == 0;
+  }
+
+  void add(int group, Column[] input, int row) {
+    aggregates.add(group, input, row);
+    sizes[group]++;
+  }
+
+  /** A group that expired and came back may be asked to remove an event that it never had. */
+  void remove(int group, Column[] input, int row) {
+    errors.setRepeating(true);
+    if (sizes[group] > 0 && aggregates.remove(group, input, row)) {
+      sizes[group]--;
+    }
+    errors.setRepeating(false);
+  }
+
+  void clear(int group) {
+    aggregates.clear(group);
+    sizes[group] = 0;
+  }
+
+  /** As {@link GroupResults#results}. */
+  boolean results(int group, ColumnBuilder[] targets, int firstColumn, int row) {
+    return aggregates.results(group, keys, targets, firstColumn, row);
+  }
+
+  /** As {@link #results}, for values that have been made before, so no error is reported again. */
+  boolean resultsAgain(int group, ColumnBuilder[] targets, int firstColumn, int row) {
+    errors.setRepeating(true);
+    boolean made = results(group, targets, firstColumn, row);
+    errors.setRepeating(false);
+    return made;
+  }
+
+  /** Besides the keys. */
+  long bytes() {
+    return aggregates.bytes(keys.size()) + 2L * Long.BYTES * keys.size();
+  }
+
+  void write(int group, StateWriter state) {
+    state.writeLong(sizes[group]);
+    aggregates.write(group, state);
+  }
+
+  void read(int group, StateReader state) {
+    reserve(group);
+    sizes[group] = state.readLong();
+    aggregates.read(group, state);
+  }
+}

@@ -1,0 +1,82 @@
+package io.sluice.core.relational;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.relational.GroupAggregateSpec.Shape;
+import io.sluice.core.state.Keys;
+
+/** Runs any {@link SlidingAggregateSpec}, one update at a time. */
+final class SlidingUpdatesOperator extends SlidingAggregateOperator {
+  private final GroupUpdates updates;
+
+  /** How many of the held events have left, and wait to be dropped together. */
+  private int left;
+
+  SlidingUpdatesOperator(SlidingAggregateSpec spec, OperatorContext context, Receiver output) {
+    super(spec, context, output);
+    updates = new GroupUpdates(grouping, groups, buffer, this::forget);
+  }
+
+  @Override
+  public void start() {
+    if (grouping.shape() == Shape.TOTAL) {
+      updates.start(keys.add(new Column[0], 0));
+      advance(cti());
+    }
+  }
+
+  @Override
+  void arrive(Batch events) {
+    Column[] input = events.rows().columnArray();
+    Column[] key = Keys.columns(events.rows(), grouping.keys());
+    long[] starts = events.starts();
+    int entered = held.size();
+    held.append(events);
+    for (int row = 0; row < events.size(); row++, entered++) {
+      expire(starts[row], entered);
+      updates.begin(starts[row], events.arrival(row));
+      if (entered - left == length) {
+        leave();
+      }
+      int group = keys.add(key, row);
+      held.setGroup(entered, group);
+      updates.enter(group, input, row);
+      updates.complete();
+    }
+    dropLeft();
+  }
+
+  @Override
+  protected void catchUp(long time) {
+    expire(time, held.size());
+    dropLeft();
+  }
+
+  private void expire(long time, int entered) {
+    while (left < entered && hasExpired(left, time)) {
+      long instant = expiry(left);
+      updates.begin(instant, Batch.NO_ARRIVAL);
+      do {
+        leave();
+      } while (left < entered && expiry(left) == instant);
+      updates.complete();
+    }
+  }
+
+  private void leave() {
+    updates.leave(held.group(left), held.columns(), held.slot(left));
+    left++;
+  }
+
+  private void dropLeft() {
+    held.drop(left);
+    left = 0;
+  }
+
+  private void forget(int group) {
+    groups.clear(group);
+    keys.remove(group);
+  }
+}
