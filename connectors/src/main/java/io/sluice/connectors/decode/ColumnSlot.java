@@ -14,12 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One column that is being read: its builder, and what the current row has put in it. */
 final class ColumnSlot {
-  private enum Filled {
-    NOT,
-    IGNORING_CASE,
-    EXACTLY
-  }
-
   /** A part of the current row's value that did not fit. */
   record Problem(List<Integer> path, String reason) {}
 
@@ -33,7 +27,8 @@ final class ColumnSlot {
   private final Converter.FaultSink faults = (at, reason) -> problems.add(new Problem(at, reason));
 
   private ColumnBuilder builder;
-  private Filled filled = Filled.NOT;
+  private boolean filled;
+  private boolean filledExactly;
   private boolean seen;
 
   ColumnSlot(Field field, int column, FieldSelection selection, boolean required, Times times) {
@@ -44,6 +39,10 @@ final class ColumnSlot {
     this.required = required;
     this.times = times;
     this.builder = new ColumnBuilder(field.type(), 0);
+  }
+
+  String name() {
+    return field.name();
   }
 
   DataType readType() {
@@ -63,7 +62,7 @@ final class ColumnSlot {
   }
 
   void beginRow() {
-    filled = Filled.NOT;
+    filled = false;
     if (!problems.isEmpty()) {
       problems.clear();
     }
@@ -71,13 +70,14 @@ final class ColumnSlot {
 
   /** Whether a value under such a name replaces what the row holds, which is then forgotten. */
   boolean claim(boolean exact) {
-    if (filled != Filled.NOT) {
-      if (filled == Filled.EXACTLY && !exact) {
+    if (filled) {
+      if (filledExactly && !exact) {
         return false;
       }
       problems.clear();
     }
-    filled = exact ? Filled.EXACTLY : Filled.IGNORING_CASE;
+    filled = true;
+    filledExactly = exact;
     seen = true;
     return true;
   }
@@ -117,7 +117,7 @@ final class ColumnSlot {
 
   /** Completes the row's value, and gives its problems. */
   List<Problem> endRow(int row) {
-    if (filled == Filled.NOT) {
+    if (!filled) {
       setMissing(row);
     }
     return problems;

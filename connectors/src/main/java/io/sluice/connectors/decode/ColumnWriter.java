@@ -1,7 +1,5 @@
 package io.sluice.connectors.decode;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.connectors.convert.Converter;
 import io.sluice.connectors.convert.Converter.Demand;
 import io.sluice.connectors.convert.JsonText;
@@ -67,7 +65,7 @@ final class ColumnWriter implements RowWriter {
         IntStream.range(0, columns.size())
             .filter(column -> selection.reads(List.of(column)))
             .toArray();
-    index = new FieldIndex(columns, read);
+
     slotOfColumn = new ColumnSlot[columns.size()];
     slots = new ColumnSlot[read.length];
     for (int i = 0; i < read.length; i++) {
@@ -76,6 +74,7 @@ final class ColumnWriter implements RowWriter {
       slots[i] = new ColumnSlot(columns.get(column), column, selection, required, rules.times());
       slotOfColumn[column] = slots[i];
     }
+    index = new FieldIndex(slots);
   }
 
   List<Field> fields() {
@@ -168,7 +167,7 @@ final class ColumnWriter implements RowWriter {
 
   @Override
   public DataType type(int field) {
-    return slot(index.target(field)).readType();
+    return index.target(field).slot().readType();
   }
 
   @Override
@@ -206,7 +205,7 @@ final class ColumnWriter implements RowWriter {
   @Override
   public void setLong(int field, long value) {
     for (Target target = index.target(field); target != null; target = target.next()) {
-      ColumnSlot slot = slot(target);
+      ColumnSlot slot = target.slot();
       if (slot.claim(target.exact())) {
         slot.setLong(row, value, typed);
       }
@@ -216,7 +215,7 @@ final class ColumnWriter implements RowWriter {
   @Override
   public void setDouble(int field, double value) {
     for (Target target = index.target(field); target != null; target = target.next()) {
-      ColumnSlot slot = slot(target);
+      ColumnSlot slot = target.slot();
       if (slot.claim(target.exact())) {
         slot.setDouble(row, value, typed);
       }
@@ -261,15 +260,11 @@ final class ColumnWriter implements RowWriter {
 
   private void set(int field, @Nullable Object value, Converter converter) {
     for (Target target = index.target(field); target != null; target = target.next()) {
-      ColumnSlot slot = slot(target);
+      ColumnSlot slot = target.slot();
       if (slot.claim(target.exact())) {
         slot.set(row, value, converter);
       }
     }
-  }
-
-  private ColumnSlot slot(Target target) {
-    return requireNonNull(slotOfColumn[target.column()]);
   }
 
   private Column allNull(DataType type) {

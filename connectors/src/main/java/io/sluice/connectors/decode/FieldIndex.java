@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.convert.Names;
 import io.sluice.connectors.spi.RowWriter;
-import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,27 +23,26 @@ final class FieldIndex {
   private static final int LONGEST_REMEMBERED = 256;
 
   /** A column to fill, and the link to the next one for the same name. */
-  record Target(int column, boolean exact, @Nullable Target next) {}
+  record Target(ColumnSlot slot, boolean exact, @Nullable Target next) {}
 
-  private final List<Target> targets = new ArrayList<>();
+  private final Target[] targets;
   private final Map<String, Integer> byName = new HashMap<>();
   private final Map<String, Integer> byFoldedName = new HashMap<>();
 
-  FieldIndex(List<Field> columns, int[] readColumns) {
-    Map<String, List<Integer>> groups = new HashMap<>();
-    for (int column : readColumns) {
-      groups
-          .computeIfAbsent(Names.fold(columns.get(column).name()), name -> new ArrayList<>())
-          .add(column);
-    }
+  FieldIndex(ColumnSlot[] slots) {
+    List<Target> chains = new ArrayList<>();
+    Map<String, List<ColumnSlot>> groups =
+        Stream.of(slots).collect(Collectors.groupingBy(slot -> Names.fold(slot.name())));
     groups.forEach(
         (folded, group) -> {
-          byFoldedName.put(folded, add(group, column -> false));
-          for (int member : group) {
-            String name = columns.get(member).name();
-            byName.put(name, add(group, column -> columns.get(column).name().equals(name)));
+          byFoldedName.put(folded, chains.size());
+          chains.add(chain(group, null));
+          for (ColumnSlot member : group) {
+            byName.put(member.name(), chains.size());
+            chains.add(chain(group, member.name()));
           }
         });
+    targets = chains.toArray(Target[]::new);
   }
 
   int find(String name) {
@@ -59,15 +58,14 @@ final class FieldIndex {
   }
 
   Target target(int field) {
-    return targets.get(field);
+    return targets[field];
   }
 
-  private int add(List<Integer> group, IntPredicate exact) {
+  private static Target chain(List<ColumnSlot> group, @Nullable String exactName) {
     Target chain = null;
-    for (int column : group) {
-      chain = new Target(column, exact.test(column), chain);
+    for (ColumnSlot slot : group) {
+      chain = new Target(slot, slot.name().equals(exactName), chain);
     }
-    targets.add(requireNonNull(chain));
-    return targets.size() - 1;
+    return requireNonNull(chain);
   }
 }

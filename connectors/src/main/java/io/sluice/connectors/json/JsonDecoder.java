@@ -1,6 +1,5 @@
 package io.sluice.connectors.json;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,22 +9,27 @@ import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the events of a JSON message, token by token, and skips what no query reads. */
 final class JsonDecoder implements Decoder {
-  private final MessageParser messages;
+  private final MessageParser.Factory parsers;
   private final JsonValues values;
   private final RowWriter writer;
+  private final Outline outline;
+  private @Nullable MessageParser current;
 
-  JsonDecoder(JsonFactory factory, JsonValues values, RowWriter writer) {
-    this.messages = new MessageParser(factory);
+  JsonDecoder(MessageParser.Factory parsers, JsonValues values, RowWriter writer) {
+    this.parsers = parsers;
     this.values = values;
     this.writer = writer;
+    this.outline = new Outline(writer);
   }
 
   @Override
   public void decode(byte[] payload) throws IOException {
-    JsonParser parser = messages.begin(payload);
+    MessageParser parser = parser();
+    parser.begin(payload);
     try {
       readMessage(parser);
     } catch (JsonProcessingException e) {
@@ -33,7 +37,17 @@ final class JsonDecoder implements Decoder {
     }
   }
 
-  private void readMessage(JsonParser parser) throws IOException {
+  private MessageParser parser() throws IOException {
+    if (current == null || !current.canGoOn()) {
+      if (current != null) {
+        current.close();
+      }
+      current = parsers.newParser();
+    }
+    return current;
+  }
+
+  private void readMessage(MessageParser parser) throws IOException {
     JsonToken first = parser.nextToken();
     if (first == JsonToken.START_OBJECT) {
       readEvent(parser);
@@ -49,30 +63,27 @@ final class JsonDecoder implements Decoder {
     } else {
       throw Payloads.reject("The message is not a JSON object or an array of them");
     }
-    if (!messages.finish()) {
+    if (!parser.finish()) {
       throw Payloads.reject("More follows the first JSON value; send several events as one array");
     }
   }
 
-  private void readEvent(JsonParser parser) throws IOException {
-    int start = writer.wantsDocument() ? messages.offset() - 1 : 0;
+  private void readEvent(MessageParser parser) throws IOException {
+    int start = parser.tokenEnd() - 1;
     writer.beginRow();
-    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      JsonToken token = parser.nextToken();
-      int field = writer.field(name);
-      if (field == RowWriter.UNREAD) {
-        parser.skipChildren();
-      } else {
-        readField(parser, token, field);
-      }
+    for (Outline.Member member = outline.first(parser);
+        member != null;
+        member = outline.after(member, parser)) {
+      readField(parser, member.field());
     }
     if (writer.wantsDocument()) {
-      writer.setDocument(messages.textFrom(start));
+      writer.setDocument(parser.textFrom(start));
     }
     writer.endRow();
   }
 
-  private void readField(JsonParser parser, JsonToken token, int field) throws IOException {
+  private void readField(JsonParser parser, int field) throws IOException {
+    JsonToken token = parser.currentToken();
     DataType type = writer.type(field);
     if (token == JsonToken.VALUE_NUMBER_INT
         && type.kind() != TypeKind.STRING

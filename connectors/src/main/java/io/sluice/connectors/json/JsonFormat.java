@@ -1,6 +1,7 @@
 package io.sluice.connectors.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import io.sluice.connectors.convert.JsonText;
@@ -36,8 +37,8 @@ public final class JsonFormat implements WritableFormat {
   }
 
   private static Codec codec(boolean strict, int maxNesting, int maxMessageSize) {
-    JsonFactory factory =
-        JsonFactory.builder()
+    JsonFactoryBuilder settings =
+        new JsonFactoryBuilder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
@@ -47,9 +48,8 @@ public final class JsonFormat implements WritableFormat {
                     .maxNestingDepth(maxNesting)
                     // Checked only for strings that are read, so it would depend on the queries.
                     .maxStringLength(Integer.MAX_VALUE)
-                    .build())
-            .build();
-    return new JsonCodec(factory, strict, maxMessageSize);
+                    .build());
+    return new JsonCodec(new MessageParser.Factory(settings), strict, maxMessageSize);
   }
 
   @Override
@@ -74,7 +74,7 @@ public final class JsonFormat implements WritableFormat {
     }
   }
 
-  private record JsonCodec(JsonFactory factory, boolean strict, int maxMessageSize)
+  private record JsonCodec(MessageParser.Factory factory, boolean strict, int maxMessageSize)
       implements Codec {
     @Override
     public Decoder newDecoder(RowWriter writer) {
