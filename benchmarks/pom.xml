@@ -26,7 +26,6 @@
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>gateway-server</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -3,6 +3,9 @@ package io.sluice.benchmarks;
 import io.sluice.benchmarks.engine.Workload;
 import io.sluice.benchmarks.growth.Growth;
 import io.sluice.benchmarks.harness.Line;
+import io.sluice.benchmarks.json.JsonLines;
+import io.sluice.benchmarks.remote.MqttLines;
+import io.sluice.benchmarks.remote.WireLine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +17,9 @@ final class Lines {
   static List<Line> all() {
     List<Line> lines = new ArrayList<>();
     lines.addAll(Workload.lines());
+    lines.addAll(JsonLines.all());
+    lines.add(WireLine.line());
+    lines.addAll(MqttLines.all());
     lines.addAll(Growth.lines());
     return lines;
   }

@@ -1,22 +1,19 @@
-package io.sluice.benchmarks;
+package io.sluice.benchmarks.remote;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 
 /**
  * Compares how fast a query reads MQTT messages at QoS 1 with a journal and without. Prints both
@@ -35,31 +32,22 @@ public final class JournalRate {
 
   private JournalRate() {}
 
-  /** Takes the port of a broker on loopback, and an empty directory on the disk to measure. */
-  public static void main(String[] arguments)
-      throws IOException, SQLException, InterruptedException {
-    String port = arguments[0];
-    Path directory = Path.of(arguments[1]);
-    Path messages =
-        Files.write(
-            directory.resolve("messages"),
-            IntStream.range(0, MESSAGES)
-                .mapToObj(
-                    id ->
-                        "{\"device\":\"device-%d\",\"id\":%d,\"temp\":%d.5}"
-                            .formatted(id % 10_000, id, id % 100))
-                .toList());
+  /** Takes an empty directory on the disk to measure. */
+  public static void main(String[] arguments) throws Exception {
+    Path directory = Path.of(arguments[0]);
+    Readings readings = new Readings(MESSAGES);
     List<Run> runs = new ArrayList<>();
-    try (Connection connection =
+    try (Mosquitto broker = new Mosquitto();
+        Connection connection =
             DriverManager.getConnection(
-                "jdbc:sluice:file:" + directory.resolve("data") + "?mqtt=tcp://127.0.0.1:" + port);
+                "jdbc:sluice:file:" + directory.resolve("data") + "?mqtt=" + broker.url());
         Statement statement = connection.createStatement()) {
       // The first two are to warm up.
       for (int run = -2; run < RUNS; run++) {
         Run measured =
             new Run(
-                rate(statement, ", RETAIN='1h'", port, messages),
-                rate(statement, "", port, messages));
+                rate(statement, ", RETAIN='1h'", broker, readings),
+                rate(statement, "", broker, readings));
         System.err.printf(
             Locale.ROOT,
             "%,.0f with the journal, %,.0f without%n",
@@ -81,35 +69,14 @@ public final class JournalRate {
         forceMillis(directory));
   }
 
-  /** Messages a second, from the first to the last. */
-  private static double rate(Statement statement, String retain, String port, Path messages)
-      throws IOException, SQLException, InterruptedException {
+  private static double rate(
+      Statement statement, String retain, Mosquitto broker, Readings readings) throws Exception {
     statement.execute(
-        "CREATE STREAM s (device STRING, id BIGINT, temp FLOAT) WITH (DATASOURCE='rate'"
-            + retain
-            + ")");
+        "CREATE STREAM s (%s) WITH (DATASOURCE='%s'%s)"
+            .formatted(Readings.COLUMNS, Publisher.TOPIC, retain));
     double rate;
     try (ResultSet rows = statement.executeQuery("SELECT STREAM * FROM s")) {
-      // This process stands still meanwhile, or it would only measure the slower publisher.
-      String script =
-          "kill -STOP $0; mosquitto_pub -h 127.0.0.1 -p $1 -t rate -q 1 -l; kill -CONT $0";
-      Process publisher =
-          new ProcessBuilder(
-                  "sh", "-c", script, String.valueOf(ProcessHandle.current().pid()), port)
-              .redirectInput(messages.toFile())
-              .redirectError(ProcessBuilder.Redirect.INHERIT)
-              .start();
-      if (publisher.waitFor() != 0) {
-        throw new IllegalStateException("The publisher failed");
-      }
-      long began = 0;
-      for (int id = 0; id < MESSAGES; id++) {
-        if (!rows.next() || rows.getLong("id") != id) {
-          throw new IllegalStateException("The message " + id + " did not come in its turn");
-        }
-        began = id == 0 ? System.nanoTime() : began;
-      }
-      rate = MESSAGES * 1e9 / (System.nanoTime() - began);
+      rate = MqttLines.drain(broker, Subscriber.of(rows), readings);
     }
     statement.execute("DROP STREAM s");
     return rate;

@@ -1,0 +1,46 @@
+package io.sluice.benchmarks.remote;
+
+import io.sluice.gateway.engine.LocalEngine;
+import io.sluice.gateway.engine.api.Engine;
+import io.sluice.gateway.http.Gateway;
+import io.sluice.gateway.settings.Settings;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** A gateway with default settings in this JVM, and a connection to it over loopback. */
+final class Server implements AutoCloseable {
+  static final String LOOPBACK = "127.0.0.1";
+
+  private final Engine engine = LocalEngine.start(Settings.DEFAULTS);
+  private final Gateway gateway = Gateway.start(engine, Settings.DEFAULTS, LOOPBACK, 0);
+  private final Connection connection;
+
+  Server() throws SQLException {
+    connection = DriverManager.getConnection(gateway.jdbcUrl());
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  ResultSet query(String sql) throws SQLException {
+    return connection.createStatement().executeQuery(sql);
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try (engine;
+        gateway) {
+      connection.close();
+    }
+  }
+}
