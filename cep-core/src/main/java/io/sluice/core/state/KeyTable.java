@@ -40,7 +40,25 @@ public final class KeyTable {
   /** For each slot the complement of its shard, once that has been asked for. */
   private byte[] shards = new byte[0];
 
+  /** Whether short texts are kept only packed, and the one slot for which a string stands in. */
+  private final boolean compact;
+
+  private int unpacked = NONE;
+
   public KeyTable(List<Field> keyFields) {
+    this(keyFields, false);
+  }
+
+  /**
+   * A table that keeps no strings for short texts, and so needs a third less memory. Its keys are
+   * read by {@link #columnsAt}, and are never removed.
+   */
+  public static KeyTable compact(List<Field> keyFields) {
+    return new KeyTable(keyFields, true);
+  }
+
+  private KeyTable(List<Field> keyFields, boolean compact) {
+    this.compact = compact;
     keys = new RowStore(keyFields);
     stored = keys.columns();
     texts = keyFields.size() == 1 && mayBeText(keyFields.get(0).type()) ? new ShortTexts() : null;
@@ -68,13 +86,28 @@ public final class KeyTable {
     return stored;
   }
 
+  /** The keys, of which at least this slot can be read until the table is next used. */
+  public Column[] columnsAt(int slot) {
+    String text = compact && texts != null ? texts.unpack(slot) : null;
+    if (text != null) {
+      @Nullable Object[] values = ((ObjectColumn) stored[0]).values();
+      if (unpacked != NONE) {
+        values[unpacked] = null;
+      }
+      values[slot] = text;
+      unpacked = slot;
+    }
+    return stored;
+  }
+
   public List<@Nullable Object> box(int slot) {
+    columnsAt(slot);
     return keys.box(slot);
   }
 
   public int shard(int slot) {
     if (shards[slot] == SHARD_UNKNOWN) {
-      shards[slot] = (byte) ~Keys.shard(stored, slot);
+      shards[slot] = (byte) ~Keys.shard(columnsAt(slot), slot);
     }
     return ~shards[slot];
   }
@@ -90,7 +123,10 @@ public final class KeyTable {
   }
 
   public long bytes() {
-    return size() * (BYTES_PER_KEY + (texts == null ? 0 : ShortTexts.BYTES_PER_SLOT))
+    return size()
+            * (BYTES_PER_KEY
+                + (texts == null ? 0 : ShortTexts.BYTES_PER_SLOT)
+                + (compact ? Integer.BYTES : 0))
         + keys.bytes();
   }
 
@@ -106,9 +142,11 @@ public final class KeyTable {
 
   /** Adds a key of another table of the same fields without hashing it again. */
   public int add(KeyTable other, int otherSlot) {
-    return texts != null && texts.take(requireNonNull(other.texts), otherSlot)
-        ? lookUpText(texts, other.stored, otherSlot, true)
-        : lookUp(other.hashes[otherSlot], other.stored, otherSlot, true);
+    if (texts == null || !texts.take(requireNonNull(other.texts), otherSlot)) {
+      return lookUp(other.hashes[otherSlot], other.stored, otherSlot, true);
+    }
+    int slot = lookUpText(texts, other.stored, otherSlot, false);
+    return slot != NONE ? slot : lookUpText(texts, other.columnsAt(otherSlot), otherSlot, true);
   }
 
   /** Adds a key in the form that {@link #box} gives. */
@@ -204,7 +242,7 @@ public final class KeyTable {
     if (!adds) {
       return NONE;
     }
-    int slot = insert(hash, key, row);
+    int slot = compact ? newSlot(hash) : insert(hash, key, row);
     inHand.put(slot);
     return slot;
   }
@@ -228,7 +266,7 @@ public final class KeyTable {
     int mask = entries.length - 1;
     for (int position = hash & mask; entries[position] != 0; position = (position + 1) & mask) {
       int slot = slotIn(entries[position]);
-      if (hashIn(entries[position]) == hash && Keys.equal(key, row, stored, slot)) {
+      if (hashIn(entries[position]) == hash && Keys.equal(key, row, columnsAt(slot), slot)) {
         return slot;
       }
     }
@@ -236,11 +274,16 @@ public final class KeyTable {
   }
 
   private int insert(int hash, Column[] key, int row) {
+    int slot = newSlot(hash);
+    keys.set(slot, key, row);
+    return slot;
+  }
+
+  private int newSlot(int hash) {
     int slot = pool.take();
     reserve(slot + 1);
     hashes[slot] = hash;
     shards[slot] = SHARD_UNKNOWN;
-    keys.set(slot, key, row);
     place(((long) hash << Integer.SIZE) | (slot + 1L));
     return slot;
   }

@@ -82,6 +82,34 @@ final class ShortTexts {
     words[2 * slot + 1] = middle;
   }
 
+  /** The slot's text, or null if it holds none. */
+  @Nullable String unpack(int slot) {
+    long slotEnds = words[2 * slot];
+    long slotMiddle = words[2 * slot + 1];
+    int length = (int) (slotMiddle >>> 56) - 1;
+    if (length < 0) {
+      return null;
+    }
+    char[] text = new char[length];
+    if (length < 4) {
+      for (int i = 0; i < length; i++) {
+        text[i] = (char) (slotEnds >>> (Character.SIZE * (length - 1 - i)));
+      }
+    } else {
+      spread(slotEnds, text, 0, 4);
+      spread(slotMiddle, text, 4, length > 8 ? 4 : 0);
+      spread(slotMiddle >>> Byte.SIZE, text, 8, length > 12 ? 3 : 0);
+      spread(slotEnds >>> Byte.SIZE, text, length - 4, 4);
+    }
+    return new String(text);
+  }
+
+  private static void spread(long piece, char[] text, int from, int count) {
+    for (int i = 0; i < count; i++) {
+      text[from + i] = (char) ((piece >>> (Character.SIZE * i)) & 0xFF);
+    }
+  }
+
   void clear(int slot) {
     words[2 * slot + 1] = 0;
   }

@@ -14,7 +14,7 @@ final class GroupTable {
   final Aggregates aggregates;
 
   GroupTable(WindowAggregateSpec spec, OperatorContext context) {
-    keys = new KeyTable(Keys.fields(spec.input(), spec.keys()));
+    keys = KeyTable.compact(Keys.fields(spec.input(), spec.keys()));
     aggregates = new Aggregates(spec.calls(), spec.input(), context);
   }
 

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PaneOperator extends WindowOperator {
   private static final long BYTES_PER_PANE = 600;
+  private static final int MOST_GROUPS_EXPECTED = 1 << 14;
 
   private record Pane(long from, long to, long firstWindow, long lastWindow, GroupTable groups) {}
 
@@ -108,7 +109,7 @@ final class PaneOperator extends WindowOperator {
       while (!filling.isEmpty() && filling.firstEntry().getValue().firstWindow <= window) {
         Pane pane = filling.pollFirstEntry().getValue();
         fillingBytes -= pane.groups.bytes();
-        expectedGroups = pane.groups.keys.size();
+        expectedGroups = Math.min(pane.groups.keys.size(), MOST_GROUPS_EXPECTED);
         joined.add(pane.groups, pane.lastWindow);
       }
       if (grid.exists(window)) {

@@ -41,8 +41,8 @@ final class WindowOutput {
   }
 
   void giveGroup(KeyTable keys, GroupResults aggregates, int group) {
-    int row = buffer.nextRow(keys.columns(), group);
-    if (aggregates.results(group, keys, buffer, keys.columns().length)) {
+    int row = buffer.nextRow(keys.columnsAt(group), group);
+    if (aggregates.results(group, keys, buffer.columns(), keys.columns().length, row)) {
       commit(row);
     }
   }

@@ -123,7 +123,7 @@ class StateTest {
       }
     }
     Column[] texts = Rows.of(fields, distinct.stream().map(List::of).toList()).columnArray();
-    KeyTable keys = new KeyTable(fields);
+    KeyTable keys = KeyTable.compact(fields);
     KeyTable copy = new KeyTable(fields);
     int[] slots = new int[distinct.size()];
 
@@ -135,6 +135,9 @@ class StateTest {
       assertThat(keys.shard(row)).isEqualTo(Keys.shard(texts, row));
       assertThat(copy.add(keys, row)).isEqualTo(row);
       assertThat(copy.find(texts, row)).isEqualTo(row);
+      assertThat(keys.box(row))
+          .isEqualTo(copy.box(row))
+          .containsExactly(texts[0].box(row, DataType.STRING));
     }
   }
 
