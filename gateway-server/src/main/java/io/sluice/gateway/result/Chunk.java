@@ -6,14 +6,17 @@ import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
 import io.sluice.driver.frame.Frame;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.gateway.wire.WireValues;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One batch in a result buffer, with the memory that it keeps alive. */
+/** The rows of one batch in a result buffer, with the memory that they keep alive. */
 final class Chunk {
   /**
    * The objects around a batch or a column, which outweigh the values when rows come one by one.
@@ -22,45 +25,59 @@ final class Chunk {
 
   private static final int SPARE_ROWS = 16;
 
-  private final Batch batch;
+  private final int size;
+  private final List<Supplier<Column>> columns = new ArrayList<>();
+  private final boolean @Nullable [] removals;
+  private final boolean @Nullable [] continuations;
   private final long bytes;
   private @Nullable Frame frame;
 
-  Chunk(Batch given) {
-    this.batch = isSparse(given) ? compact(given) : given;
-    long eventTimes = (long) Long.BYTES * batch.size();
-    this.bytes =
-        batch.rows().estimateBytes()
-            + eventTimes
-            + OVERHEAD_BYTES * (1 + batch.rows().columns().size());
+  /** Rows that {@code willWait} for their reader are kept in a form that is smaller but slower. */
+  Chunk(Batch batch, boolean willWait) {
+    size = batch.size();
+    removals = trim(batch.removals());
+    continuations = trim(batch.continuations());
+    long held = OVERHEAD_BYTES + 2L * size;
+    for (Column column : batch.rows().columns()) {
+      JoinedTexts texts =
+          willWait && size > SPARE_ROWS && column instanceof ObjectColumn objects
+              ? JoinedTexts.of(objects, size)
+              : null;
+      if (texts == null) {
+        Column kept =
+            isSparse(capacity(column)) ? column.gather(RowArrays.range(0, size), size) : column;
+        columns.add(() -> kept);
+      } else {
+        columns.add(texts::split);
+      }
+      held += OVERHEAD_BYTES + (texts == null ? column.estimateBytes(size) : texts.bytes());
+    }
+    bytes = held;
   }
 
   int size() {
-    return batch.size();
+    return size;
   }
 
   boolean continuesUpdate(int row) {
-    return batch.continuesUpdate(row);
+    return continuations != null && continuations[row];
   }
 
   long bytes() {
     return bytes;
   }
 
-  Frame slice(int from, int to, List<NamedType> columns) {
+  Frame slice(int from, int to, List<NamedType> types) {
     if (frame == null) {
-      frame = WireValues.toFrame(batch, columns);
+      frame =
+          WireValues.toFrame(new Rows(size, columns.stream().map(Supplier::get).toList()), types);
     }
-    return new Frame(from, to, frame.vectors(), frame.removals(), frame.continuations());
+    return new Frame(from, to, frame.vectors(), removals, continuations);
   }
 
-  /** Whether the batch's arrays are far longer than it is, and would hold more than is counted. */
-  private static boolean isSparse(Batch batch) {
-    int longest = batch.starts().length;
-    for (Column column : batch.rows().columns()) {
-      longest = Math.max(longest, capacity(column));
-    }
-    return longest > 2L * batch.size() + SPARE_ROWS;
+  /** Whether an array is far longer than the batch, and would hold more than is counted. */
+  private boolean isSparse(int capacity) {
+    return capacity > 2L * size + SPARE_ROWS;
   }
 
   private static int capacity(Column column) {
@@ -72,16 +89,7 @@ final class Chunk {
         : ((ObjectColumn) column).values().length;
   }
 
-  private static Batch compact(Batch batch) {
-    int size = batch.size();
-    return new Batch(
-            batch.rows().gather(RowArrays.range(0, size), size),
-            Arrays.copyOf(batch.starts(), size))
-        .withRemovals(trim(batch.removals(), size))
-        .withContinuations(trim(batch.continuations(), size));
-  }
-
-  private static boolean @Nullable [] trim(boolean @Nullable [] marks, int size) {
-    return marks == null ? null : Arrays.copyOf(marks, size);
+  private boolean @Nullable [] trim(boolean @Nullable [] marks) {
+    return marks != null && isSparse(marks.length) ? Arrays.copyOf(marks, size) : marks;
   }
 }

@@ -84,7 +84,7 @@ public final class ResultBuffer implements ResultSink {
       }
       return;
     }
-    if (!offer(new Chunk(batch), batch.endsMidUpdate())) {
+    if (!offer(new Chunk(batch, crowded), batch.endsMidUpdate())) {
       SluiceException tooSlow =
           new SluiceException(
               ErrorCode.READER_TOO_SLOW,

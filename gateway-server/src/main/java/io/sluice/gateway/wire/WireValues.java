@@ -2,7 +2,6 @@ package io.sluice.gateway.wire;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
@@ -32,10 +31,10 @@ public final class WireValues {
 
   private WireValues() {}
 
-  public static Frame toFrame(Batch batch, List<NamedType> columns) {
+  public static Frame toFrame(Rows rows, List<NamedType> columns) {
     List<ColumnVector> vectors = new ArrayList<>(columns.size());
     for (int i = 0; i < columns.size(); i++) {
-      Column column = batch.column(i);
+      Column column = rows.column(i);
       if (column instanceof LongColumn longs) {
         vectors.add(ColumnVector.ofLongs(longs.values(), column.nulls()));
       } else if (column instanceof DoubleColumn doubles) {
@@ -44,11 +43,11 @@ public final class WireValues {
         @Nullable Object[] values = ((ObjectColumn) column).values();
         vectors.add(
             ColumnVector.ofObjects(
-                rebox(values, batch.size(), columns.get(i).type(), WireValues::leafToWire),
+                rebox(values, rows.size(), columns.get(i).type(), WireValues::leafToWire),
                 column.nulls()));
       }
     }
-    return new Frame(0, batch.size(), vectors, batch.removals(), batch.continuations());
+    return new Frame(rows.size(), vectors);
   }
 
   /** The rows of a frame that starts at row 0. */
