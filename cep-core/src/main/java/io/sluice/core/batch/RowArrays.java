@@ -28,6 +28,20 @@ public final class RowArrays {
     return gathered;
   }
 
+  /** The rows in ascending order of their values, ties as they are. */
+  public static int[] stableOrder(long[] values, int size) {
+    // With no boxing: each row's rank goes above its number in one long.
+    long[] ascending = Arrays.copyOf(values, size);
+    Arrays.sort(ascending);
+    long[] ranked = new long[size];
+    Arrays.setAll(
+        ranked, row -> ((long) Arrays.binarySearch(ascending, values[row]) << Integer.SIZE) | row);
+    Arrays.sort(ranked);
+    int[] order = new int[size];
+    Arrays.setAll(order, i -> (int) ranked[i]);
+    return order;
+  }
+
   /** The marks of the given rows; absent when none of them is marked. */
   static boolean @Nullable [] gatherMarks(boolean @Nullable [] marks, int[] rows, int count) {
     if (marks == null) {

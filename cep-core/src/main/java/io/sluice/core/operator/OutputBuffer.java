@@ -107,6 +107,9 @@ public final class OutputBuffer {
     flush(false);
     given += batch.size();
     output.accept(batch);
+    if (batch.size() == Batch.PREFERRED_SIZE) {
+      context.checkAlive();
+    }
   }
 
   private void flush(boolean midUpdate) {

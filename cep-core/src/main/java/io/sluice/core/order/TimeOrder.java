@@ -9,7 +9,6 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -216,23 +215,10 @@ final class TimeOrder {
     long[] starts = batch.starts();
     for (int row = 1; row < batch.size(); row++) {
       if (starts[row] < starts[row - 1]) {
-        return gather(batch, stableOrder(starts, batch.size()));
+        return gather(batch, RowArrays.stableOrder(starts, batch.size()));
       }
     }
     return batch;
-  }
-
-  /** Sorts without boxing: each row's rank among the starts goes above its number in one long. */
-  private static int[] stableOrder(long[] starts, int size) {
-    long[] ascending = Arrays.copyOf(starts, size);
-    Arrays.sort(ascending);
-    long[] ranked = new long[size];
-    Arrays.setAll(
-        ranked, row -> ((long) Arrays.binarySearch(ascending, starts[row]) << Integer.SIZE) | row);
-    Arrays.sort(ranked);
-    int[] order = new int[size];
-    Arrays.setAll(order, i -> (int) ranked[i]);
-    return order;
   }
 
   private static Batch gather(Batch batch, int[] rows) {

@@ -6,6 +6,7 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.Field;
@@ -119,25 +120,49 @@ final class EventRing {
     return objectBytes + size * (Long.BYTES + Integer.BYTES + (Long.BYTES + 1L) * kept.length);
   }
 
-  /** Writes each event's group under the number that {@code numbering} gives it. */
+  /** Writes the events whose groups {@code numbering} gives a number of 0 or more, under it. */
   void write(StateWriter state, IntUnaryOperator numbering) {
-    state.writeInt(size);
     for (int index = 0; index < size; index++) {
-      List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(fields.size(), null));
-      for (int column : kept) {
-        values.set(column, columns[column].box(slot(index), fields.get(column).type()));
+      int number = numbering.applyAsInt(group(index));
+      if (number >= 0) {
+        List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(fields.size(), null));
+        for (int column : kept) {
+          values.set(column, columns[column].box(slot(index), fields.get(column).type()));
+        }
+        state.writeBoolean(true);
+        state.writeValue(values);
+        state.writeLong(start(index));
+        state.writeInt(number);
       }
-      state.writeValue(values);
-      state.writeLong(start(index));
-      state.writeInt(numbering.applyAsInt(group(index)));
+    }
+    state.writeBoolean(false);
+  }
+
+  /** Appends saved events, each to the group that {@code numbered} has for its number. */
+  void read(StateReader state, int[] numbered) {
+    while (state.readBoolean()) {
+      append(new Batch(Rows.of(fields, List.of(state.readList())), new long[] {state.readLong()}));
+      setGroup(size - 1, numbered[state.readInt()]);
     }
   }
 
-  void read(StateReader state) {
-    for (int left = state.readInt(); left > 0; left--) {
-      append(new Batch(Rows.of(fields, List.of(state.readList())), new long[] {state.readLong()}));
-      setGroup(size - 1, state.readInt());
+  /** Puts the events in order of time, ties as they are, after several shards have been read. */
+  void sort() {
+    long[] times = copyOut(starts, new long[size]);
+    int[] slots = Arrays.copyOf(RowArrays.stableOrder(times, size), starts.length);
+    for (int index = 0; index < size; index++) {
+      slots[index] = slot(slots[index]);
     }
+    for (int column : kept) {
+      columns[column] = columns[column].gather(slots, slots.length);
+      if (columns[column] instanceof ObjectColumn objects) {
+        Arrays.fill(objects.values(), size, slots.length, null);
+      }
+    }
+    int[] unsorted = groups;
+    groups = Arrays.stream(slots).map(slot -> unsorted[slot]).toArray();
+    starts = RowArrays.gather(starts, slots, slots.length);
+    head = 0;
   }
 
   private void copyIn(Object source, Object ring, int firstIndex, int count) {

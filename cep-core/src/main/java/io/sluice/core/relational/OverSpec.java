@@ -1,5 +1,6 @@
 package io.sluice.core.relational;
 
+import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -8,6 +9,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -35,7 +37,43 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
 
   @Override
   public Operator create(OperatorContext context, Receiver output) {
-    return new OverOperator(this, context, output);
+    Optional<Sliding> sliding = sliding();
+    if (sliding.isEmpty()) {
+      return new OverOperator(this, context, output);
+    }
+    List<AggregateCall> aggregates =
+        calls.stream().map(call -> ((OverCall.Aggregate) call).call()).toList();
+    return new SlidingColumnsOperator(
+        new GroupAggregateSpec(
+            input,
+            partition,
+            aggregates,
+            GroupAggregateSpec.Shape.PER_EVENT,
+            true,
+            false,
+            StateTtl.FOREVER),
+        sliding.get(),
+        context,
+        output);
+  }
+
+  /** The one window that all the frames are, if the events of all partitions leave it in order. */
+  private Optional<Sliding> sliding() {
+    if (!(calls.get(0) instanceof OverCall.Aggregate first)
+        || !calls.stream()
+            .allMatch(
+                call ->
+                    call instanceof OverCall.Aggregate each && each.frame().equals(first.frame()))
+        || first.frame().to() != 0
+        || first.frame().from() == Frame.UNBOUNDED) {
+      return Optional.empty();
+    }
+    if (first.frame().range()) {
+      return Optional.of(Sliding.range(first.frame().from()));
+    }
+    return partition.isEmpty() && ttl == StateTtl.FOREVER
+        ? Optional.of(Sliding.length(first.frame().from() + 1))
+        : Optional.empty();
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.sluice.core.relational;
 import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
-import io.sluice.core.datawindow.DataWindow;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.RepeatFilter;
@@ -12,37 +11,36 @@ import io.sluice.core.order.TimedOperator;
 import io.sluice.core.relational.GroupAggregateSpec.Shape;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
+import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
 import java.util.List;
 
-/** What the operators of a {@link SlidingAggregateSpec} share: the window, and its groups. */
+/** What the operators that group the events of a {@link Sliding} window share: their state. */
 abstract class SlidingAggregateOperator extends TimedOperator {
   private static final int ONLY_SHARD = 0;
 
   final GroupAggregateSpec grouping;
+  final Sliding sliding;
   final KeyTable keys;
   final Groups groups;
   final EventRing held;
 
-  /** How many events the window holds at most. */
-  final long length;
+  /** Whether the held events have come from snapshots, and are in order only within each. */
+  private boolean restored;
 
-  /** How long an event stays, or 0 in a length window. */
-  private final long millis;
-
-  SlidingAggregateOperator(SlidingAggregateSpec spec, OperatorContext context, Receiver output) {
+  SlidingAggregateOperator(
+      GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
     super(
-        Release.REACHED,
-        spec.grouping().input(),
-        List.of(),
-        spec.grouping().outputFields(),
+        sliding.isRange() ? Release.PASSED : Release.REACHED,
+        grouping.input(),
+        sliding.isRange() ? grouping.keys() : List.of(),
+        grouping.outputFields(),
         context,
         output);
-    grouping = spec.grouping();
-    length = spec.window() instanceof DataWindow.Length window ? window.size() : Long.MAX_VALUE;
-    millis = spec.window() instanceof DataWindow.Time window ? window.millis() : 0;
+    this.grouping = grouping;
+    this.sliding = sliding;
     keys = new KeyTable(Keys.fields(grouping.input(), grouping.keys()));
     RepeatFilter errors = new RepeatFilter(context);
     groups =
@@ -50,10 +48,10 @@ abstract class SlidingAggregateOperator extends TimedOperator {
             keys,
             GroupAggregates.oldestLeavingFirst(grouping.calls(), grouping.input(), errors),
             errors);
-    held = new EventRing(grouping.input(), this::isReadWhenLeaving);
+    held = new EventRing(grouping.input(), this::isReadLater);
   }
 
-  private boolean isReadWhenLeaving(int column) {
+  private boolean isReadLater(int column) {
     return (grouping.shape() == Shape.PER_EVENT && grouping.outputRemovals())
         || grouping.calls().stream().anyMatch(call -> call.arguments().contains(column));
   }
@@ -61,17 +59,21 @@ abstract class SlidingAggregateOperator extends TimedOperator {
   /** Takes events in order of time, which are no edges. */
   abstract void arrive(Batch events);
 
-  /** When the event at an index of {@link #held} leaves a time window. */
+  /** As {@link #catchUp}: takes out the events that have expired. */
+  abstract void expire(long time);
+
+  /** When the event at an index of {@link #held} leaves by the clock, if events do. */
   final long expiry(int index) {
-    return held.start(index) + millis;
+    return held.start(index) + sliding.millis();
   }
 
   final boolean hasExpired(int index, long time) {
-    return millis > 0 && expiry(index) <= time;
+    return sliding.millis() > 0 && expiry(index) <= time;
   }
 
   @Override
   protected final void process(Batch batch, Column[] input, int from, int to) {
+    orderRestored();
     for (int first = from; first < to; first += Batch.PREFERRED_SIZE) {
       Batch events = batch.startsOnly(first, Math.min(to, first + Batch.PREFERRED_SIZE));
       if (events.size() > 0) {
@@ -81,11 +83,21 @@ abstract class SlidingAggregateOperator extends TimedOperator {
   }
 
   @Override
-  protected final void end() {}
+  protected final void catchUp(long time) {
+    orderRestored();
+    expire(time);
+  }
+
+  /** The window keeps what it holds. */
+  @Override
+  protected final void end() {
+    catchUp(Long.MIN_VALUE);
+  }
 
   @Override
   protected final long ownDeadline() {
-    return held.size() == 0 || millis == 0 ? NO_DEADLINE : expiry(0);
+    orderRestored();
+    return held.size() == 0 || sliding.millis() == 0 ? NO_DEADLINE : expiry(0);
   }
 
   @Override
@@ -95,26 +107,40 @@ abstract class SlidingAggregateOperator extends TimedOperator {
 
   @Override
   protected final void write(int shard, StateWriter state) {
-    state.writeBoolean(shard == ONLY_SHARD);
-    if (shard == ONLY_SHARD) {
-      int[] slots = keys.slots(slot -> true);
-      state.writeInt(slots.length);
-      for (int group : slots) {
-        state.writeValue(keys.box(group));
-        groups.write(group, state);
-      }
-      // A new table numbers the groups as they are read.
-      held.write(state, group -> Arrays.binarySearch(slots, group));
+    int[] slots =
+        sliding.isRange() ? keys.slotsInShard(shard) : keys.slots(group -> shard == ONLY_SHARD);
+    state.writeInt(slots.length);
+    for (int group : slots) {
+      state.writeValue(keys.box(group));
+      groups.write(group, state);
+    }
+    if (slots.length > 0) {
+      held.write(
+          state,
+          group ->
+              sliding.isRange() && keys.shard(group) != shard
+                  ? SlotPool.NONE
+                  : Arrays.binarySearch(slots, group));
     }
   }
 
   @Override
   protected final void read(StateReader state) {
-    if (state.readBoolean()) {
-      for (int left = state.readInt(); left > 0; left--) {
-        groups.read(keys.add(state.readList()), state);
-      }
-      held.read(state);
+    int[] slots = new int[state.readInt()];
+    for (int number = 0; number < slots.length; number++) {
+      slots[number] = keys.add(state.readList());
+      groups.read(slots[number], state);
+    }
+    if (slots.length > 0) {
+      held.read(state, slots);
+      restored = sliding.isRange();
+    }
+  }
+
+  private void orderRestored() {
+    if (restored) {
+      restored = false;
+      held.sort();
     }
   }
 }

@@ -23,9 +23,13 @@ public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec groupin
 
   @Override
   public Operator create(OperatorContext context, Receiver output) {
+    Sliding sliding =
+        window instanceof DataWindow.Time time
+            ? Sliding.time(time.millis())
+            : Sliding.length(((DataWindow.Length) window).size());
     return givesRowForEachEvent()
-        ? new SlidingColumnsOperator(this, context, output)
-        : new SlidingUpdatesOperator(this, context, output);
+        ? new SlidingColumnsOperator(grouping, sliding, context, output)
+        : new SlidingUpdatesOperator(grouping, sliding, context, output);
   }
 
   private boolean givesRowForEachEvent() {

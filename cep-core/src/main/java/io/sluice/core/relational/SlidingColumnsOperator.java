@@ -15,34 +15,66 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * Runs a {@link SlidingAggregateSpec} that gives one row for each event and no other. So it only
- * computes the aggregates' columns, and shares all else with its input.
+ * Groups the events of a {@link Sliding} window where each event gives one row and there is no
+ * other. So it only computes the aggregates' columns, and shares all else with its input.
  */
 final class SlidingColumnsOperator extends SlidingAggregateOperator {
   private final List<Field> results;
 
+  /** The newest held events, which have not given their rows as they may wait for their ties. */
+  private final List<Batch> arrived = new ArrayList<>();
+
+  /* Indexes of held events: the first that has not left, given its row, and entered its group. */
+  private int left;
+  private int given;
+  private int entered;
+
   /** Whether a group has been empty since events were last dropped. */
   private boolean anyEmptied;
 
-  SlidingColumnsOperator(SlidingAggregateSpec spec, OperatorContext context, Receiver output) {
-    super(spec, context, output);
+  SlidingColumnsOperator(
+      GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
+    super(grouping, sliding, context, output);
     results = grouping.calls().stream().map(call -> call.resultField(grouping.input())).toList();
   }
 
   @Override
   void arrive(Batch events) {
-    int size = events.size();
-    int[] entering = new int[size];
-    keys.addAll(Keys.columns(events.rows(), grouping.keys()), 0, size, entering);
+    int[] entering = new int[events.size()];
+    keys.addAll(Keys.columns(events.rows(), grouping.keys()), 0, entering.length, entering);
     groups.reserve(keys.limit() - 1);
-    int first = held.size();
+    if (arrived.isEmpty()) {
+      given = held.size();
+      entered = given;
+    }
     held.append(events);
-    held.setGroups(first, entering);
+    held.setGroups(held.size() - entering.length, entering);
+    arrived.add(events);
+    if (!sliding.isRange()) {
+      expire(Long.MIN_VALUE);
+    }
+  }
 
+  @Override
+  void expire(long time) {
+    arrived.forEach(this::give);
+    arrived.clear();
+    while (left < held.size() && hasExpired(left, time)) {
+      leave();
+    }
+    dropLeft();
+  }
+
+  private void give(Batch events) {
+    int size = events.size();
     ColumnBuilder[] computed = new ColumnBuilder[results.size()];
     Arrays.setAll(computed, call -> new ColumnBuilder(results.get(call).type(), size));
     BitSet failed = new BitSet(0);
-    drop(slide(events, first, entering, computed, failed));
+    for (int row = 0; row < size; row++) {
+      if (!groups.results(slideToNext(), computed, 0, row)) {
+        failed.set(row);
+      }
+    }
 
     List<Column> columns =
         new ArrayList<>(grouping.shape() == Shape.PER_EVENT ? events.rows().columns() : List.of());
@@ -59,51 +91,41 @@ final class SlidingColumnsOperator extends SlidingAggregateOperator {
     }
   }
 
-  /** Moves the window over the events, which are held from {@code first} on; says how many left. */
-  private int slide(
-      Batch events, int first, int[] entering, ColumnBuilder[] computed, BitSet failed) {
-    Column[] input = events.rows().columnArray();
-    long[] starts = events.starts();
-    int left = 0;
-    for (int row = 0; row < entering.length; row++) {
-      while (first + row - left == length || hasExpired(left, starts[row])) {
-        leave(left++);
+  /** Makes the groups what the next event sees, and returns that event's. */
+  private int slideToNext() {
+    int event = given++;
+    if (event == entered) {
+      long start = held.start(event);
+      while (event - left == sliding.length() || hasExpired(left, start)) {
+        leave();
       }
-      groups.add(entering[row], input, row);
-      if (!groups.results(entering[row], computed, 0, row)) {
-        failed.set(row);
-      }
+      do {
+        groups.add(held.group(entered), held.columns(), held.slot(entered));
+        entered++;
+      } while (sliding.isRange() && entered < held.size() && held.start(entered) == start);
     }
-    return left;
+    return held.group(event);
   }
 
-  @Override
-  protected void catchUp(long time) {
-    int left = 0;
-    while (left < held.size() && hasExpired(left, time)) {
-      leave(left++);
-    }
-    drop(left);
-  }
-
-  private void leave(int index) {
-    int group = held.group(index);
-    groups.remove(group, held.columns(), held.slot(index));
+  private void leave() {
+    int group = held.group(left);
+    groups.remove(group, held.columns(), held.slot(left++));
     if (groups.isEmpty(group)) {
       groups.clear(group);
       anyEmptied = true;
     }
   }
 
-  /** An emptied group keeps its key until now, as a later event of the batch may have found it. */
-  private void drop(int count) {
-    for (int index = 0; anyEmptied && index < count; index++) {
+  /** An emptied group keeps its key until now, as an event that arrived may have found it. */
+  private void dropLeft() {
+    for (int index = 0; anyEmptied && index < left; index++) {
       int group = held.group(index);
       if (groups.isEmpty(group) && keys.isInUse(group)) {
         keys.remove(group);
       }
     }
     anyEmptied = false;
-    held.drop(count);
+    held.drop(left);
+    left = 0;
   }
 }

@@ -14,8 +14,9 @@ final class SlidingUpdatesOperator extends SlidingAggregateOperator {
   /** How many of the held events have left, and wait to be dropped together. */
   private int left;
 
-  SlidingUpdatesOperator(SlidingAggregateSpec spec, OperatorContext context, Receiver output) {
-    super(spec, context, output);
+  SlidingUpdatesOperator(
+      GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
+    super(grouping, sliding, context, output);
     updates = new GroupUpdates(grouping, groups, buffer, this::forget);
   }
 
@@ -35,9 +36,9 @@ final class SlidingUpdatesOperator extends SlidingAggregateOperator {
     int entered = held.size();
     held.append(events);
     for (int row = 0; row < events.size(); row++, entered++) {
-      expire(starts[row], entered);
+      expireAmong(entered, starts[row]);
       updates.begin(starts[row], events.arrival(row));
-      if (entered - left == length) {
+      if (entered - left == sliding.length()) {
         leave();
       }
       int group = keys.add(key, row);
@@ -49,12 +50,12 @@ final class SlidingUpdatesOperator extends SlidingAggregateOperator {
   }
 
   @Override
-  protected void catchUp(long time) {
-    expire(time, held.size());
+  void expire(long time) {
+    expireAmong(held.size(), time);
     dropLeft();
   }
 
-  private void expire(long time, int entered) {
+  private void expireAmong(int entered, long time) {
     while (left < entered && hasExpired(left, time)) {
       long instant = expiry(left);
       updates.begin(instant, Batch.NO_ARRIVAL);

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** OVER and deduplication against a naive recomputation. */
 class OverTest {
   static IntStream seeds() {
-    return IntStream.range(0, 40);
+    return IntStream.range(0, 60);
   }
 
   private static Frame randomFrame(Random random, boolean boundedRange) {
@@ -53,12 +53,17 @@ class OverTest {
     Random random = new Random(seed * 7919L);
     boolean boundedRange = seed % 4 == 0;
     List<OverCall> calls = new ArrayList<>();
-    Frame frame = randomFrame(random, boundedRange);
+    // One frame that ends at the current row has an operator of its own.
+    boolean oneFrame = seed >= 40;
+    Frame frame =
+        oneFrame
+            ? new Frame(seed % 2 == 0, random.nextInt(12), 0)
+            : randomFrame(random, boundedRange);
     for (AggregateCall call : NaiveAggregates.randomCalls(random, true)) {
-      frame = random.nextInt(3) == 0 ? randomFrame(random, boundedRange) : frame;
+      frame = !oneFrame && random.nextInt(3) == 0 ? randomFrame(random, boundedRange) : frame;
       calls.add(new OverCall.Aggregate(call, frame));
     }
-    if (!boundedRange) {
+    if (!boundedRange && !oneFrame) {
       int fallback = random.nextBoolean() ? Scripts.PART : OverCall.Lag.NO_DEFAULT;
       calls.add(
           random.nextInt(6),
