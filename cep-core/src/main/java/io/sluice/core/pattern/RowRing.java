@@ -47,10 +47,7 @@ class RowRing {
     long row = firstRow + size++;
     int width = format.width;
     int at = index(row) * width;
-    long[] source = format.packedCells;
-    for (int cell = 0; cell < width; cell++) {
-      cells[at + cell] = source[packed * width + cell];
-    }
+    System.arraycopy(format.packedCells, packed * width, cells, at, width);
     int objectWidth = format.objectWidth;
     if (objectWidth > 0) {
       System.arraycopy(

@@ -37,6 +37,9 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
 
   @Override
   public Operator create(OperatorContext context, Receiver output) {
+    if (LagOperator.canRun(this)) {
+      return new LagOperator(this, context, output);
+    }
     Optional<Sliding> sliding = sliding();
     if (sliding.isEmpty()) {
       return new OverOperator(this, context, output);

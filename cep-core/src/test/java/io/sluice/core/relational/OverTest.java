@@ -69,6 +69,13 @@ class OverTest {
           random.nextInt(6),
           new OverCall.Lag(Scripts.WHOLE, random.nextInt(4), fallback, random.nextBoolean()));
     }
+    if (seed % 4 == 3) {
+      // Calls that all look a few rows back have an operator of their own.
+      calls.removeIf(OverCall.Aggregate.class::isInstance);
+      calls.add(
+          new OverCall.Lag(
+              Scripts.MONEY, 1 + random.nextInt(8), OverCall.Lag.NO_DEFAULT, random.nextBoolean()));
+    }
     long ttl = seed % 4 == 1 ? 8 : StateTtl.FOREVER;
     OverSpec spec =
         new OverSpec(
