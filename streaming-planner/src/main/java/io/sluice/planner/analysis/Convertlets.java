@@ -6,13 +6,18 @@ import io.sluice.core.spi.DataType;
 import io.sluice.planner.function.OuterReference;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlDatePartFunction;
@@ -28,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * is wrong here: arithmetic and comparisons on ANY would get casts to ANY or to the other operand.
  */
 final class Convertlets implements SqlRexConvertletTable {
+  private static final Map<String, Long> PER_MILLISECOND =
+      Map.of("MILLISECOND", 1L, "MICROSECOND", 1_000L, "NANOSECOND", 1_000_000L);
+
   @Override
   public @Nullable SqlRexConvertlet get(SqlCall call) {
     SqlRexConvertlet standard = StandardConvertletTable.INSTANCE.get(call);
@@ -49,6 +57,16 @@ final class Convertlets implements SqlRexConvertletTable {
           hasAnyOperand(context, extreme)
               ? extreme(context, extreme)
               : requireNonNull(standard).convertCall(context, extreme);
+    }
+    if (call.getKind() == SqlKind.TIMESTAMP_DIFF
+        && call.operand(0) instanceof SqlIntervalQualifier unit) {
+      return (context, difference) -> {
+        Long perMillisecond =
+            PER_MILLISECOND.get(context.getValidator().validateTimeFrame(unit).name());
+        return perMillisecond == null
+            ? requireNonNull(standard).convertCall(context, difference)
+            : fineDifference(context, difference, perMillisecond);
+      };
     }
     if (call.getKind() == SqlKind.NULLIF) {
       return Convertlets::nullIf;
@@ -105,6 +123,28 @@ final class Convertlets implements SqlRexConvertletTable {
     }
     branches.add(rex.makeNullLiteral(any));
     return rex.makeCall(any, SqlStdOperatorTable.CASE, branches);
+  }
+
+  /** Calcite would count whole seconds, and multiply those. */
+  private static RexNode fineDifference(SqlRexContext context, SqlCall call, long perMillisecond) {
+    RexBuilder rex = context.getRexBuilder();
+    RelDataTypeFactory types = context.getTypeFactory();
+    RelDataType interval =
+        types.createSqlIntervalType(
+            new SqlIntervalQualifier(TimeUnit.SECOND, null, call.getParserPosition()));
+    RexNode difference =
+        rex.makeCall(
+            types.createTypeWithNullability(interval, true),
+            SqlStdOperatorTable.MINUS_DATE,
+            List.of(
+                context.convertExpression(call.operand(2)),
+                context.convertExpression(call.operand(1))));
+    return rex.makeCast(
+        context.getValidator().getValidatedNodeType(call),
+        rex.multiplyDivide(
+            rex.decodeIntervalOrDecimal(difference),
+            BigDecimal.valueOf(perMillisecond),
+            BigDecimal.ONE));
   }
 
   private static RexNode nullIf(SqlRexContext context, SqlCall call) {
