@@ -6,10 +6,12 @@ import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.UseOperator;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,7 @@ final class TimeBounds {
   TimeBounds(JoinPredicates predicates, Relation left, Relation right) {
     for (RexNode condition : predicates.onPairs()) {
       predicates.across(condition).ifPresent(comparison -> add(condition, comparison, left, right));
+      TimeDistance.in(condition).ifPresent(distance -> add(distance, predicates, left, right));
     }
   }
 
@@ -58,10 +61,7 @@ final class TimeBounds {
   private void add(RexNode condition, RexCall comparison, Relation left, Relation right) {
     Shifted first = shifted(left.resolve(comparison.getOperands().get(0)), left);
     Shifted second = shifted(right.resolve(comparison.getOperands().get(1)), right);
-    if (first == null
-        || second == null
-        || !isSameTime(leftTime, first.column, left)
-        || !isSameTime(rightTime, second.column, right)) {
+    if (first == null || second == null || !comparesSameTimes(first, second, left, right)) {
       return;
     }
     long distance = first.millis - second.millis;
@@ -81,6 +81,35 @@ final class TimeBounds {
     if (left.role(first.column) == Role.TIME && right.role(second.column) == Role.TIME) {
       conditions.add(condition);
     }
+  }
+
+  private void add(
+      TimeDistance distance, JoinPredicates predicates, Relation left, Relation right) {
+    // Comparing the two sorts them by side, and its kind then tells whether they were swapped.
+    Optional<RexCall> sides =
+        predicates.across(
+            Expressions.REX.makeCall(
+                SqlStdOperatorTable.LESS_THAN, distance.subtrahend(), distance.minuend()));
+    if (sides.isEmpty()) {
+      return;
+    }
+    Shifted first = shifted(left.resolve(sides.get().getOperands().get(0)), left);
+    Shifted second = shifted(right.resolve(sides.get().getOperands().get(1)), right);
+    if (first == null || second == null || !comparesSameTimes(first, second, left, right)) {
+      return;
+    }
+    TimeDistance.Range range =
+        sides.get().isA(SqlKind.LESS_THAN) ? distance.range() : distance.range().negated();
+    long shift = first.millis - second.millis;
+    narrow(
+        range.lower() == -TimeDistance.Range.OPEN ? lower : range.lower() + shift,
+        range.upper() == TimeDistance.Range.OPEN ? upper : range.upper() + shift);
+    leftTime = first.column;
+    rightTime = second.column;
+  }
+
+  private boolean comparesSameTimes(Shifted first, Shifted second, Relation left, Relation right) {
+    return isSameTime(leftTime, first.column, left) && isSameTime(rightTime, second.column, right);
   }
 
   private void narrow(long from, long to) {
