@@ -29,6 +29,7 @@ import io.sluice.planner.translate.FiniteTranslator;
 import io.sluice.planner.translate.Translator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
@@ -50,7 +51,8 @@ public final class Planner {
         throw new IllegalStateException("An expression names no stream");
       };
 
-  private static final AtomicBoolean WARM = new AtomicBoolean();
+  private static final AtomicBoolean WARMING = new AtomicBoolean();
+  private static final CompletableFuture<Boolean> WARM = new CompletableFuture<>();
 
   private final Functions functions;
   private final Supplier<Vocabulary> vocabulary;
@@ -68,9 +70,21 @@ public final class Planner {
 
   /** Loads the planner's classes, which takes seconds that a first query should not wait for. */
   public void warmUp() {
-    if (WARM.getAndSet(true)) {
-      return;
+    if (!WARMING.getAndSet(true)) {
+      try {
+        planSamples();
+      } finally {
+        WARM.complete(true);
+      }
     }
+  }
+
+  /** Waits for the one {@link #warmUp} of this JVM, which must have been set going. */
+  public static void awaitWarmUp() {
+    WARM.join();
+  }
+
+  private void planSamples() {
     List<Field> columns = List.of(new Field("k", DataType.STRING), new Field("v", DataType.FLOAT));
     StreamSchema stream =
         StreamSchema.stream(Statement.USER_SCHEMA, "s", columns, List.of(), StreamTime.PROCESSING);

@@ -4,8 +4,10 @@ import com.fasterxml.jackson.annotation.JsonIgnoreType;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Map;
 import org.apache.calcite.avatica.Meta;
 import org.apache.calcite.avatica.proto.Common;
 import org.apache.calcite.avatica.proto.Requests;
@@ -83,6 +85,16 @@ public enum Serialization {
                 message, CLASS_NAME_START, end, CLASS_NAME_PREFIX, 0, CLASS_NAME_PREFIX.length)
         ? PROTOBUF
         : JSON;
+  }
+
+  /** Has Jackson study the protocol's classes, which a first client would otherwise wait for. */
+  public static void warmUp() {
+    try {
+      JSON.decode(JSON_READER.writeValueAsBytes(new Service.OpenConnectionRequest("", Map.of())));
+      JSON.encode(new Service.OpenConnectionResponse());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public String contentType() {

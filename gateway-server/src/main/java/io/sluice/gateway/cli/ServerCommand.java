@@ -2,6 +2,7 @@ package io.sluice.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.gateway.avatica.Serialization;
 import io.sluice.gateway.broker.EmbeddedBroker;
 import io.sluice.gateway.engine.LocalEngine;
 import io.sluice.gateway.engine.api.Engine;
@@ -9,6 +10,7 @@ import io.sluice.gateway.http.Access;
 import io.sluice.gateway.http.Gateway;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
+import io.sluice.planner.Planner;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -73,6 +75,9 @@ final class ServerCommand implements Runnable {
       try (Engine engine = LocalEngine.start(settings)) {
         script.ifPresent(statements -> statements.runOn(engine));
         try (Gateway gateway = Gateway.start(engine, settings, accessFlags.host, port, access)) {
+          // Ready means that a first query is answered promptly.
+          Serialization.warmUp();
+          Planner.awaitWarmUp();
           if (broker != null) {
             out.println("MQTT broker: " + broker.url());
           }
