@@ -40,8 +40,7 @@ public record Growth(String name, Cell cell, List<Bound> bounds) implements Line
             List.of(
                 HEAP,
                 new Bound("threads", 99),
-                new Bound(
-                    "time for each event, against a tenth as many queries with no index", 1))));
+                new Bound("time for each event, against filters that are not indexed", 0.25))));
     lines.add(
         new Growth(
             "growth-start",

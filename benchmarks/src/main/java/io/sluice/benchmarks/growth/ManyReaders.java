@@ -29,6 +29,7 @@ final class ManyReaders implements AutoCloseable {
   /** The same rows, as no amount is negative. */
   private static final String NOT_INDEXED = "device = ? OR amount < 0";
 
+  private static final int WARM_UP_TURNS = 20;
   private static final int TURNS = 4;
 
   private final Connection connection;
@@ -53,30 +54,29 @@ final class ManyReaders implements AutoCloseable {
   }
 
   static Measurement measure(Scale scale) throws SQLException {
-    int count = scale == Scale.FULL ? 1_000 : 50;
-    long turn = scale == Scale.FULL ? 1_000_000 : EventGenerator.BLOCK_SIZE;
-    ManagementFactory.getThreadMXBean().resetPeakThreadCount();
-    try (ManyReaders indexed = new ManyReaders(count, INDEXED);
-        ManyReaders scanning = new ManyReaders(count / 10, NOT_INDEXED)) {
-      indexed.feed(TURNS * turn);
-      scanning.feed(turn);
-      double indexedNanos = 0;
-      double scanningNanos = 0;
-      for (int done = 0; done < TURNS; done++) {
-        indexedNanos += indexed.feed(turn);
-        scanningNanos += scanning.feed(turn);
-      }
-      System.err.printf(
-          Locale.ROOT,
-          "%d queries with the index: %.0f ns for each event; %d without: %.0f ns%n",
-          count,
-          indexedNanos / (TURNS * turn),
-          count / 10,
-          scanningNanos / (TURNS * turn));
+    int count = scale == Scale.FULL ? 1_000 : 20;
+    long turn = EventGenerator.BLOCK_SIZE * (scale == Scale.FULL ? 4L : 1L);
+    try (ManyReaders indexed = new ManyReaders(count, INDEXED)) {
+      indexed.feed(WARM_UP_TURNS * turn);
+      double heap = Usage.heapMebibytes();
       double threads = ManagementFactory.getThreadMXBean().getPeakThreadCount();
-      return new Measurement(
-          List.of(Usage.heapMebibytes(), threads, indexedNanos / scanningNanos),
-          Measurement.CHECKED);
+      try (ManyReaders scanning = new ManyReaders(count, NOT_INDEXED)) {
+        scanning.feed(turn);
+        double indexedNanos = 0;
+        double scanningNanos = 0;
+        for (int done = 0; done < TURNS; done++) {
+          indexedNanos += indexed.feed(turn);
+          scanningNanos += scanning.feed(turn);
+        }
+        System.err.printf(
+            Locale.ROOT,
+            "%d queries: %.0f ns for each event with the index, %.0f without%n",
+            count,
+            indexedNanos / (TURNS * turn),
+            scanningNanos / (TURNS * turn));
+        return new Measurement(
+            List.of(heap, threads, indexedNanos / scanningNanos), Measurement.CHECKED);
+      }
     }
   }
 

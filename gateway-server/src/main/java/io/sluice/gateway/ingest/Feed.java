@@ -67,7 +67,9 @@ final class Feed {
   /** Null when it must be read from the log, as after a failed write. */
   private @Nullable Entrance entrance;
 
-  private Layout layout;
+  /** Null when it must be made anew, which waits for events: queries often open in a crowd. */
+  private @Nullable Layout layout;
+
   private @Nullable BatchDecoder decoder;
   private boolean closed;
 
@@ -83,7 +85,6 @@ final class Feed {
               setAlarm(wantedCti.getAndSet(Long.MAX_VALUE));
               return false;
             });
-    this.layout = new Layout(stream, List.of(), false);
   }
 
   BaseStream stream() {
@@ -312,7 +313,7 @@ final class Feed {
   }
 
   private void decode(List<Message> messages) {
-    BatchDecoder current = decoder == null ? layout.newDecoder() : decoder;
+    BatchDecoder current = decoder == null ? layout().newDecoder() : decoder;
     decoder = current;
     DecodedBatch decoded = current.decode(messages);
     if (recording != null) {
@@ -339,8 +340,8 @@ final class Feed {
     }
     long now = System.currentTimeMillis();
     TimeGate gate = entrance().gate();
-    Admission admitted = entrance().admit(events, layout, now);
-    write(log -> log.record(stream, layout, events, admitted, gate, now, bytes));
+    Admission admitted = entrance().admit(events, layout(), now);
+    write(log -> log.record(stream, layout(), events, admitted, gate, now, bytes));
     cti = admitted.cti();
     slowestPartition = gate.slowestPartition();
     owner
@@ -386,15 +387,23 @@ final class Feed {
   }
 
   private void rearrange() {
-    layout =
-        new Layout(
-            stream,
-            subscriptions.stream().map(subscription -> subscription.input().scan()).toList(),
-            recording != null);
+    layout = null;
     decoder = null;
-    subscriptions.forEach(subscription -> subscription.use(layout));
     readers.forgetIndex();
     resume();
+  }
+
+  private Layout layout() {
+    if (layout == null) {
+      Layout made =
+          new Layout(
+              stream,
+              subscriptions.stream().map(subscription -> subscription.input().scan()).toList(),
+              recording != null);
+      subscriptions.forEach(subscription -> subscription.use(made));
+      layout = made;
+    }
+    return layout;
   }
 
   private void report(Problem problem) {

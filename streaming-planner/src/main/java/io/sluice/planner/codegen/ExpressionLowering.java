@@ -190,7 +190,8 @@ final class ExpressionLowering {
       case NOT -> retyped(type, operator, booleans(operands));
       case IS_TRUE, IS_FALSE, IS_NOT_TRUE, IS_NOT_FALSE ->
           REX.makeCall(operator, booleans(operands));
-      case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
+      case EQUALS -> arithmetic.comparison(operator, key(operands.get(0)), key(operands.get(1)));
+      case NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
           arithmetic.comparison(operator, operands.get(0), operands.get(1));
       case CASE -> choice(type, operands);
       case COALESCE -> coalesce(type, operands);
@@ -198,6 +199,13 @@ final class ExpressionLowering {
       case ARRAY_VALUE_CONSTRUCTOR, ROW -> list(type, operands);
       default -> functions.lower(call, operands);
     };
+  }
+
+  /** Keeps a text out of the code, so that queries which differ only in it share one class. */
+  private RexNode key(RexNode operand) {
+    return operand instanceof RexLiteral literal && literal.getValue() instanceof NlsString text
+        ? casts.constant(text.getValue(), literal.getType())
+        : operand;
   }
 
   private RexNode cast(RexCall call, List<RexNode> operands) {
