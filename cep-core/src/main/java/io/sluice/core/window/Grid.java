@@ -1,6 +1,5 @@
 package io.sluice.core.window;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -13,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * begins every {@code slide}, and holds windows that share its start and end {@code step} apart.
  */
 final class Grid {
-
-  private static final long DAY = Duration.ofDays(1).toMillis();
 
   private final long slide;
   private final long size;
@@ -29,11 +26,7 @@ final class Grid {
     step = window instanceof Window.Cumulate cumulate ? cumulate.step() : size;
     stepsPerPeriod = (size + step - 1) / step;
     offset = Math.floorMod(window.offset(), slide);
-    zone = isLocal(window) ? window.zone().getRules() : null;
-  }
-
-  static boolean isLocal(Window.Fixed window) {
-    return window.size() % DAY == 0 && !window.zone().normalized().equals(ZoneOffset.UTC);
+    zone = window.isLocal() ? window.zone().getRules() : null;
   }
 
   /** Whether windows with different starts overlap. */

@@ -4,6 +4,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Units;
 import java.io.Serializable;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -28,6 +29,12 @@ public sealed interface Window extends Serializable {
     long offset();
 
     ZoneId zone();
+
+    /** Whether it follows the zone's clocks, so that a day may have 23 or 25 hours. */
+    default boolean isLocal() {
+      return size() % Duration.ofDays(1).toMillis() == 0
+          && !zone().normalized().equals(ZoneOffset.UTC);
+    }
   }
 
   /** Windows that follow one another. */
@@ -167,6 +174,6 @@ public sealed interface Window extends Serializable {
 
   private static String explainAlignment(Fixed window) {
     return (window.offset() == 0 ? "" : ", offset " + format(window.offset()))
-        + (Grid.isLocal(window) ? ", in " + window.zone() : "");
+        + (window.isLocal() ? ", in " + window.zone() : "");
   }
 }

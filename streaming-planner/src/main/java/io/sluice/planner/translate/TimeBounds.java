@@ -2,6 +2,7 @@ package io.sluice.planner.translate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.window.Window;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.UseOperator;
 import java.util.EnumSet;
@@ -136,6 +137,9 @@ final class TimeBounds {
           ? new Shifted(expression, 0)
           : null;
     }
+    if (role == Role.WINDOW_START || role == Role.WINDOW_END) {
+      return bound(role, side.source().traits().closedBy());
+    }
     if (!(expression instanceof RexCall call)
         || !call.isA(EnumSet.of(SqlKind.PLUS, SqlKind.MINUS))
         || call.getOperands().size() != 2) {
@@ -153,6 +157,19 @@ final class TimeBounds {
             && millis > -FARTHEST
             && millis < FARTHEST
         ? new Shifted(base.column, base.millis + (call.isA(SqlKind.PLUS) ? millis : -millis))
+        : null;
+  }
+
+  /** A window's results have the time of its last millisecond. */
+  private static @Nullable Shifted bound(Role role, @Nullable Window window) {
+    if (window == null || window instanceof Window.Sliding) {
+      return null;
+    }
+    if (role == Role.WINDOW_END) {
+      return new Shifted(Expressions.ROWTIME, 1);
+    }
+    return Traits.hasOneLength(window) && window instanceof Window.Fixed fixed && !fixed.isLocal()
+        ? new Shifted(Expressions.ROWTIME, 1 - fixed.size())
         : null;
   }
 }
