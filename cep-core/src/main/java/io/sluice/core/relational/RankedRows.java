@@ -2,96 +2,87 @@ package io.sluice.core.relational;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.batch.ValueSizes;
-import io.sluice.core.batch.Values;
-import io.sluice.core.operator.OutputBuffer;
+import io.sluice.core.batch.Column;
+import io.sluice.core.relational.RankEntries.Entry;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one partition in the order of a {@link Ranking}, and the top that was last given. */
+/**
+ * The rows of one partition in the order of a {@link Ranking}, and the top that was last given.
+ * After rows are added or removed, call {@link #rank}, {@link #giveRemovals} and {@link
+ * #giveEntries}.
+ */
 final class RankedRows {
-  private static final long BYTES_PER_ROW = 96;
-
-  /** A row, with its rank in the last top and in the one being made; 0 where it is outside. */
-  private static final class Entry {
-    final List<?> values;
-    final long number;
-    long givenRank;
-    long newRank;
-
-    Entry(List<?> values, long number) {
-      this.values = values;
-      this.number = number;
-    }
-  }
-
   /** Takes the rows of a change. */
   interface Changes {
-    void give(List<?> values, long rank, boolean removal);
+    void give(Entry entry, long rank, boolean removal);
   }
 
-  private final Ranking ranking;
-  private final NavigableSet<Entry> entries;
+  private final RankEntries entries;
 
-  /** The same rows by their values; absent where none is ever removed, and only the top is kept. */
-  private final @Nullable NavigableSet<Entry> byValues;
+  /** The latest top, and then the rows that have come since and may belong in it. */
+  private final ArrayList<Entry> top = new ArrayList<>(1);
 
-  private List<Entry> given = List.of();
-  private List<Entry> top = List.of();
+  private int topSize;
+
+  /** The rows that would move up if others were removed; absent while there has been none. */
+  private @Nullable NavigableSet<Entry> below;
+
+  /** The top that was last given, if it has been ranked anew since. */
+  private Entry @Nullable [] given;
+
   private boolean changed;
-  private long added;
-  private long bytes;
 
-  RankedRows(Ranking ranking, boolean removals) {
-    this.ranking = ranking;
-    entries = inOrder(ranking::compare);
-    byValues = removals ? inOrder(Values::compare) : null;
+  RankedRows(RankEntries entries) {
+    this.entries = entries;
   }
 
-  private static NavigableSet<Entry> inOrder(Comparator<List<?>> order) {
-    return new TreeSet<>(
-        Comparator.<Entry, List<?>>comparing(entry -> entry.values, order)
-            .thenComparingLong(entry -> entry.number));
+  /** Whether the top has to be found anew. */
+  boolean isChanged() {
+    return changed;
   }
 
-  void add(List<?> values) {
-    boolean belowTop = isBelowTop(values);
-    if (belowTop && byValues == null) {
-      return;
-    }
-    Entry entry = new Entry(values, added++);
-    entries.add(entry);
-    if (byValues != null) {
-      byValues.add(entry);
-    }
-    bytes += bytesOf(entry);
-    changed |= !belowTop;
-  }
-
-  /** Of equal rows the last goes, which moves the fewest ranks. */
-  void remove(List<?> values) {
-    Entry entry = requireNonNull(byValues).floor(new Entry(values, Long.MAX_VALUE));
-    if (entry != null && Values.equal(entry.values, values)) {
-      byValues.remove(entry);
-      entries.remove(entry);
-      bytes -= bytesOf(entry);
-      changed |= entry.givenRank > 0;
+  void add(Column[] input, int row) {
+    if (!isBelowTop(input, row)) {
+      top.add(entries.add(input, row));
+      changed = true;
+    } else if (entries.allowsRemovals()) {
+      putBelow(entries.add(input, row));
     }
   }
 
-  private boolean isBelowTop(List<?> values) {
-    if (top.isEmpty()) {
+  void remove(Column[] input, int row) {
+    Entry entry = entries.remove(input, row);
+    if (entry != null && entry.isBelowTop) {
+      requireNonNull(below).remove(entry);
+      entries.release(entry);
+    } else {
+      changed |= entry != null;
+    }
+  }
+
+  private boolean isBelowTop(Column[] input, int row) {
+    if (topSize == 0) {
       return false;
     }
-    Entry last = top.get(top.size() - 1);
-    int order = ranking.compare(values, last.values);
-    return order >= 0 && ranking.nextRank(top.size(), last.newRank, order == 0) > ranking.limit();
+    Entry last = top.get(topSize - 1);
+    int order = entries.compare(input, row, last);
+    Ranking ranking = entries.ranking;
+    return order >= 0 && ranking.nextRank(topSize, last.newRank, order == 0) > ranking.limit();
+  }
+
+  private void putBelow(Entry entry) {
+    if (below == null) {
+      below = new TreeSet<>(entries);
+    }
+    entry.isBelowTop = true;
+    below.add(entry);
   }
 
   /** Finds the top anew, if it may have changed. */
@@ -100,95 +91,129 @@ final class RankedRows {
       return;
     }
     changed = false;
-    top.forEach(entry -> entry.newRank = 0);
-    top = new ArrayList<>();
-    Entry last = null;
-    for (Entry entry : entries) {
-      long rank =
-          last == null
-              ? 1
-              : ranking.nextRank(
-                  top.size(), last.newRank, ranking.compare(last.values, entry.values) == 0);
-      if (rank > ranking.limit()) {
-        break;
+    if (given == null) {
+      given = new Entry[topSize > 0 && top.get(0).givenRank > 0 ? topSize : 0];
+      for (int place = 0; place < given.length; place++) {
+        given[place] = top.get(place);
       }
-      entry.newRank = rank;
-      top.add(entry);
-      last = entry;
     }
-    while (byValues == null && entries.size() > top.size()) {
-      bytes -= bytesOf(requireNonNull(entries.pollLast()));
+    sortNewRows();
+    Entry last = null;
+    int kept = 0;
+    boolean full = false;
+    for (int place = 0; place < top.size(); place++) {
+      Entry entry = top.get(place);
+      if (!entry.isRemoved && !full) {
+        entry.newRank = entries.rankAfter(last, kept, entry);
+        full = entry.newRank > entries.ranking.limit();
+      }
+      if (entry.isRemoved || full) {
+        leaveTop(entry);
+      } else {
+        top.set(kept++, entry);
+        last = entry;
+      }
+    }
+    while (top.size() > kept) {
+      top.remove(top.size() - 1);
+    }
+    if (!full) {
+      moveUp(last);
+    }
+    topSize = top.size();
+  }
+
+  private void sortNewRows() {
+    if (top.size() != topSize + 1) {
+      top.sort(entries);
+      return;
+    }
+    Entry entry = top.get(topSize);
+    int place = topSize;
+    for (; place > 0 && entries.compare(entry, top.get(place - 1)) < 0; place--) {
+      top.set(place, top.get(place - 1));
+    }
+    top.set(place, entry);
+  }
+
+  private void leaveTop(Entry entry) {
+    entry.newRank = 0;
+    if (entries.allowsRemovals() && !entry.isRemoved) {
+      putBelow(entry);
+    } else if (entry.givenRank == 0) {
+      entries.release(entry);
+    }
+  }
+
+  private void moveUp(@Nullable Entry lastOfTop) {
+    Entry last = lastOfTop;
+    while (below != null && !below.isEmpty()) {
+      long rank = entries.rankAfter(last, top.size(), below.first());
+      if (rank > entries.ranking.limit()) {
+        return;
+      }
+      last = requireNonNull(below.pollFirst());
+      last.isBelowTop = false;
+      last.newRank = rank;
+      top.add(last);
     }
   }
 
   /** Gives the rows that have left the top, or with {@code ranksMatter} have moved in it. */
   void giveRemovals(boolean ranksMatter, Changes changes) {
-    if (isGiven()) {
+    if (given == null) {
       return;
     }
     for (Entry entry : given) {
       if (ranksMatter ? entry.newRank != entry.givenRank : entry.newRank == 0) {
-        changes.give(entry.values, entry.givenRank, true);
+        changes.give(entry, entry.givenRank, true);
         entry.givenRank = 0;
+        if (entry.newRank == 0 && !entry.isBelowTop) {
+          entries.release(entry);
+        }
       }
     }
   }
 
-  /** Gives the rows of the top that are not in the result; call it after {@link #giveRemovals}. */
+  /** Gives the rows of the top that are not in the result. */
   void giveEntries(Changes changes) {
-    if (isGiven()) {
+    if (given == null) {
       return;
     }
-    for (Entry entry : top) {
+    given = null;
+    for (int place = 0; place < topSize; place++) {
+      Entry entry = top.get(place);
       if (entry.givenRank == 0) {
-        changes.give(entry.values, entry.newRank, false);
+        changes.give(entry, entry.newRank, false);
       }
       entry.givenRank = entry.newRank;
     }
-    given = top;
-  }
-
-  @SuppressWarnings("ReferenceEquality") // Every ranking makes a new list.
-  private boolean isGiven() {
-    return given == top;
   }
 
   int size() {
-    return entries.size();
+    return top.size() + (below == null ? 0 : below.size());
   }
 
   int topSize() {
-    return top.size();
+    return topSize;
   }
 
-  long bytes() {
-    return bytes;
+  /** Frees its rows, after which it is of no use. */
+  void forget() {
+    all().forEach(entries::forget);
   }
 
   void write(StateWriter state) {
-    state.writeValue(entries.stream().map(entry -> entry.values).toList());
+    state.writeValue(all().map(entries::box).toList());
   }
 
   void read(StateReader state) {
-    state.readList().forEach(values -> add((List<?>) requireNonNull(values)));
+    state.readList().forEach(values -> add(entries.unbox((List<?>) requireNonNull(values)), 0));
     rank();
-    giveEntries((values, rank, removal) -> {});
+    giveEntries((entry, rank, removal) -> {});
   }
 
-  private static long bytesOf(Entry entry) {
-    return BYTES_PER_ROW + ValueSizes.estimate(entry.values);
-  }
-
-  /**
-   * Writes a row into the output's next one, and its rank after it if the output has that column.
-   */
-  static void set(List<?> values, long rank, boolean withRank, OutputBuffer output) {
-    int row = output.nextRow();
-    for (int column = 0; column < values.size(); column++) {
-      output.column(column).set(row, values.get(column));
-    }
-    if (withRank) {
-      output.column(values.size()).setLong(row, rank);
-    }
+  private Stream<Entry> all() {
+    return Stream.concat(top.stream(), below == null ? Stream.empty() : below.stream());
   }
 }

@@ -1,5 +1,9 @@
 package io.sluice.core.relational;
 
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.DoubleColumn;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -34,22 +38,33 @@ public record Ranking(Kind function, List<Integer> partition, List<SortKey> orde
       }
       return descending ? Values.compare(right, left) : Values.compare(left, right);
     }
+
+    int compare(Column[] leftRows, int leftRow, Column[] rightRows, int rightRow) {
+      Column left = leftRows[column];
+      Column right = rightRows[column];
+      if (left.isNull(leftRow) || right.isNull(rightRow)) {
+        return Boolean.compare(left.isNull(leftRow), right.isNull(rightRow))
+            * (nullsFirst ? -1 : 1);
+      }
+      int order;
+      if (left instanceof LongColumn longs) {
+        order = Long.compare(longs.values()[leftRow], ((LongColumn) right).values()[rightRow]);
+      } else if (left instanceof DoubleColumn doubles) {
+        order =
+            Values.compareDoubles(
+                doubles.values()[leftRow], ((DoubleColumn) right).values()[rightRow]);
+      } else {
+        order =
+            Values.compare(
+                ((ObjectColumn) left).values()[leftRow], ((ObjectColumn) right).values()[rightRow]);
+      }
+      return descending ? -order : order;
+    }
   }
 
   public Ranking {
     partition = List.copyOf(partition);
     order = List.copyOf(order);
-  }
-
-  /** Compares boxed input rows. */
-  int compare(List<?> left, List<?> right) {
-    for (SortKey key : order) {
-      int result = key.compare(left.get(key.column), right.get(key.column));
-      if (result != 0) {
-        return result;
-      }
-    }
-    return 0;
   }
 
   /** The rank of the row that follows {@code before} others, the last of which has {@code rank}. */

@@ -10,22 +10,25 @@ import io.sluice.core.order.Release;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link TopNSpec}. */
 final class TopNOperator extends PartitionedOperator {
-  private static final long BYTES_PER_PARTITION = 256;
+  private static final long BYTES_PER_PARTITION = 128;
 
   private final TopNSpec spec;
-  private final Map<Integer, RankedRows> rows = new HashMap<>();
-  private final Map<Integer, RankedRows> touched = new LinkedHashMap<>();
+  private final RankEntries entries;
+  private final List<@Nullable RankedRows> rows = new ArrayList<>();
+  private final RankedRows.Changes giving = this::give;
 
-  /** Of the partitions that the current update has not touched. */
-  private long bytes;
+  /** The partitions whose top the current update may have changed. */
+  private int[] touched = new int[1];
 
+  private int touchedCount;
+  private boolean inUpdate;
   private long time;
 
   TopNOperator(TopNSpec spec, OperatorContext context, Receiver output) {
@@ -38,66 +41,88 @@ final class TopNOperator extends PartitionedOperator {
         context,
         output);
     this.spec = spec;
+    entries = new RankEntries(spec.input(), spec.ranking(), spec.inputRemovals());
   }
 
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
     Column[] key = Keys.columns(batch.rows(), spec.ranking().partition());
     for (int row = from; row < to; row++) {
-      if (touched.isEmpty() || !batch.continuesUpdate(row)) {
+      if (!inUpdate || !batch.continuesUpdate(row)) {
         catchUp(batch.starts()[row]);
         time = Math.max(batch.starts()[row], cti());
         buffer.beginUpdate();
+        inUpdate = true;
       }
       int partition = partitions.use(key, row);
       RankedRows ranked = rowsOf(partition);
-      if (touched.put(partition, ranked) == null) {
-        bytes -= ranked.bytes();
-      }
-      List<?> values = batch.rows().box(row, spec.input());
+      boolean wasChanged = ranked.isChanged();
       if (batch.isRemoval(row)) {
-        ranked.remove(values);
+        ranked.remove(input, row);
       } else {
-        ranked.add(values);
+        ranked.add(input, row);
+      }
+      if (ranked.isChanged() && !wasChanged) {
+        touch(partition);
+      } else if (ranked.size() == 0) {
+        partitions.remove(partition);
       }
     }
   }
 
+  private void touch(int partition) {
+    if (touchedCount == touched.length) {
+      touched = Arrays.copyOf(touched, 2 * touchedCount);
+    }
+    touched[touchedCount++] = partition;
+  }
+
   private RankedRows rowsOf(int partition) {
-    return rows.computeIfAbsent(
-        partition, unused -> new RankedRows(spec.ranking(), spec.inputRemovals()));
+    while (partition >= rows.size()) {
+      rows.add(null);
+    }
+    RankedRows ranked = rows.get(partition);
+    if (ranked == null) {
+      ranked = new RankedRows(entries);
+      rows.set(partition, ranked);
+    }
+    return ranked;
   }
 
   @Override
   void complete() {
-    for (RankedRows ranked : touched.values()) {
+    inUpdate = false;
+    for (int i = 0; i < touchedCount; i++) {
+      RankedRows ranked = rowsOf(touched[i]);
       ranked.rank();
-      ranked.giveRemovals(spec.withRank(), this::give);
+      ranked.giveRemovals(spec.withRank(), giving);
     }
-    touched.forEach(
-        (partition, ranked) -> {
-          ranked.giveEntries(this::give);
-          bytes += ranked.bytes();
-          if (ranked.size() == 0) {
-            partitions.remove(partition);
-          }
-        });
-    touched.clear();
+    for (int i = 0; i < touchedCount; i++) {
+      RankedRows ranked = rowsOf(touched[i]);
+      ranked.giveEntries(giving);
+      if (ranked.size() == 0) {
+        partitions.remove(touched[i]);
+      }
+    }
+    touchedCount = 0;
   }
 
-  private void give(List<?> values, long rank, boolean removal) {
-    RankedRows.set(values, rank, spec.withRank(), buffer);
+  private void give(RankEntries.Entry entry, long rank, boolean removal) {
+    int row = entries.copy(entry, buffer);
+    if (spec.withRank()) {
+      buffer.column(spec.input().size()).setLong(row, rank);
+    }
     buffer.commit(time, removal);
   }
 
   @Override
   long partitionBytes() {
-    return bytes + BYTES_PER_PARTITION * rows.size();
+    return entries.bytes() + BYTES_PER_PARTITION * partitions.keys.size();
   }
 
   @Override
   public void forget(int partition) {
-    bytes -= requireNonNull(rows.remove(partition)).bytes();
+    requireNonNull(rows.set(partition, null)).forget();
   }
 
   @Override
@@ -108,6 +133,5 @@ final class TopNOperator extends PartitionedOperator {
   @Override
   public void readPartition(int partition, StateReader state) {
     rowsOf(partition).read(state);
-    bytes += rowsOf(partition).bytes();
   }
 }

@@ -51,6 +51,7 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
 
     private final WindowTopNSpec spec;
     private final List<RankedRows> partitions = new ArrayList<>();
+    private RankEntries entries;
     private KeyTable keys;
     private long current;
 
@@ -63,6 +64,7 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
           context,
           output);
       this.spec = spec;
+      entries = new RankEntries(spec.input, spec.ranking, false);
       keys = new KeyTable(Keys.fields(spec.input, spec.ranking.partition()));
     }
 
@@ -76,10 +78,10 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
         }
         int partition = keys.add(key, row);
         if (partition == partitions.size()) {
-          partitions.add(new RankedRows(spec.ranking, false));
+          partitions.add(new RankedRows(entries));
         }
         RankedRows ranked = partitions.get(partition);
-        ranked.add(batch.rows().box(row, spec.input));
+        ranked.add(input, row);
         if (ranked.size() > 2L * ranked.topSize() + SLACK) {
           ranked.rank();
         }
@@ -95,12 +97,14 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
         buffer.beginUpdate();
         ranked.rank();
         ranked.giveEntries(
-            (values, rank, removal) -> {
-              RankedRows.set(values, rank, true, buffer);
+            (entry, rank, removal) -> {
+              int row = entries.copy(entry, buffer);
+              buffer.column(spec.input.size()).setLong(row, rank);
               buffer.commit(current);
             });
       }
       partitions.clear();
+      entries = new RankEntries(spec.input, spec.ranking, false);
       keys = new KeyTable(Keys.fields(spec.input, spec.ranking.partition()));
     }
   }
