@@ -8,6 +8,7 @@ import io.sluice.core.batch.Storage;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
@@ -20,7 +21,9 @@ abstract class Accumulators {
 
   static Accumulators of(AggregateCall call, List<Field> input, OperatorContext context) {
     if (call.distinct() && call.kind() != AggregateKind.MIN && call.kind() != AggregateKind.MAX) {
-      return new DistinctValues(call, input, context);
+      return countsLongs(call, input)
+          ? new DistinctLongCounts(call.arguments().get(0))
+          : new DistinctValues(call, input, context);
     }
     return switch (call.kind()) {
       case COUNT -> new Counts(call.arguments());
@@ -33,6 +36,13 @@ abstract class Accumulators {
       case COLLECT -> new CollectedValues(call.arguments().get(0), call.argumentType(input));
       case USER -> new UserStates<>(requireNonNull(call.user()), call, input, context);
     };
+  }
+
+  private static boolean countsLongs(AggregateCall call, List<Field> input) {
+    return call.kind() == AggregateKind.COUNT
+        && call.arguments().size() == 1
+        && Storage.of(call.argumentType(input)) == Storage.LONG
+        && call.argumentType(input).kind() != TypeKind.BOOLEAN;
   }
 
   private static Accumulators sums(AggregateCall call, List<Field> input) {
