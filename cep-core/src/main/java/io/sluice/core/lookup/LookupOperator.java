@@ -12,18 +12,17 @@ import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.Keys;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link LookupSpec}. While it waits for the table, what it is still given waits behind. */
@@ -99,33 +98,30 @@ final class LookupOperator extends SingleInputOperator {
   }
 
   private void lookUp(Batch batch) {
-    List<List<@Nullable Object>> keys = new ArrayList<>(batch.size());
-    Map<List<@Nullable Object>, LookupTable.Answer> answers = new HashMap<>();
-    Set<List<@Nullable Object>> missing = new LinkedHashSet<>();
+    KeyTable keys = new KeyTable(Keys.fields(join.left(), join.leftKeys()));
+    int[] keyOfRow = new int[batch.size()];
+    keys.addAll(Keys.columns(batch.rows(), join.leftKeys()), 0, batch.size(), keyOfRow);
+    LookupTable.@Nullable Answer[] answers = new LookupTable.Answer[keys.size()];
+    BitSet missing = new BitSet();
     for (int row = 0; row < batch.size(); row++) {
-      List<@Nullable Object> key = new ArrayList<>(join.leftKeys().size());
-      for (int column : join.leftKeys()) {
-        key.add(batch.column(column).box(row, join.left().get(column).type()));
-      }
-      keys.add(key);
-      if (!batch.isRemoval(row)
-          && !missing.contains(key)
-          && answers.computeIfAbsent(key, this::atHand) == null) {
-        missing.add(key);
+      int key = keyOfRow[row];
+      if (answers[key] == null && !batch.isRemoval(row) && !missing.get(key)) {
+        answers[key] = atHand(keys.box(key));
+        missing.set(key, answers[key] == null);
       }
     }
     if (missing.isEmpty()) {
-      give(batch, keys, answers);
+      give(batch, keys, keyOfRow, answers);
       return;
     }
     fetching = true;
     table.fetch(
-        new ArrayList<>(missing),
+        missing.stream().mapToObj(keys::box).toList(),
         fetched -> {
           Iterator<LookupTable.Answer> answer = fetched.iterator();
-          missing.forEach(key -> answers.put(key, answer.next()));
+          missing.stream().forEach(key -> answers[key] = answer.next());
           fetching = false;
-          give(batch, keys, answers);
+          give(batch, keys, keyOfRow, answers);
           proceed();
         });
   }
@@ -148,19 +144,17 @@ final class LookupOperator extends SingleInputOperator {
   }
 
   private void give(
-      Batch batch,
-      List<List<@Nullable Object>> keys,
-      Map<List<@Nullable Object>, LookupTable.Answer> answers) {
-    Pairs candidates = new Pairs();
+      Batch batch, KeyTable keys, int[] keyOfRow, LookupTable.@Nullable Answer[] answers) {
+    Pairs candidates = new Pairs(batch.size());
     BitSet failed = new BitSet();
     int from = 0;
     for (int row = 0; row < batch.size(); row++) {
-      List<@Nullable Object> key = keys.get(row);
-      LookupTable.Answer answer = answerFor(batch, row, answers.get(key));
+      int key = keyOfRow[row];
+      LookupTable.Answer answer = answerFor(batch, row, answers[key]);
       if (answer.failure() != null) {
         failed.set(row);
         if (!batch.isRemoval(row)) {
-          context.rowError(answer.failure(), key::toString);
+          context.rowError(answer.failure(), keys.box(key)::toString);
         }
       }
       for (List<@Nullable Object> match : answer.rows()) {
@@ -168,7 +162,7 @@ final class LookupOperator extends SingleInputOperator {
       }
       if (candidates.size() >= Batch.PREFERRED_SIZE || row == batch.size() - 1) {
         give(batch, from, row + 1, candidates, failed);
-        candidates = new Pairs();
+        candidates = new Pairs(batch.size() - row);
         from = row + 1;
       }
     }
@@ -181,19 +175,21 @@ final class LookupOperator extends SingleInputOperator {
         condition == null || passed.length == 0
             ? passed.length
             : condition.select(candidates.values(batch), passed);
-    Pairs result = new Pairs();
+    boolean allPass = passedCount == candidates.size() && !join.type().padsLeftRows();
+    Pairs result = allPass ? candidates : new Pairs(passedCount);
     boolean[] continuations = new boolean[passedCount + to - from];
-    int next = 0;
-    for (int row = from; row < to; row++) {
+    for (int row = from, next = 0; !allPass && row < to; row++) {
       int first = result.size();
-      for (; next < passedCount && candidates.rows.get(passed[next]) == row; next++) {
+      for (; next < passedCount && candidates.rows[passed[next]] == row; next++) {
         result.add(row, candidates.matches.get(passed[next]));
       }
       if (result.size() == first && join.type().padsLeftRows() && !failed.get(row)) {
         result.add(row, padding);
       }
+    }
+    for (int row = from, pair = 0; row < to; row++) {
       inUpdate &= batch.continuesUpdate(row);
-      for (int pair = first; pair < result.size(); pair++) {
+      for (; pair < result.size() && result.rows[pair] == row; pair++) {
         continuations[pair] = inUpdate;
         inUpdate = true;
       }
@@ -202,7 +198,7 @@ final class LookupOperator extends SingleInputOperator {
       boolean midUpdate = to < batch.size() ? batch.continuesUpdate(to) : batch.endsMidUpdate();
       output.accept(
           batch
-              .gather(result.rowNumbers(), result.size(), result.values(batch))
+              .gather(result.rows, result.size(), result.values(batch))
               .withContinuations(continuations)
               .withEndsMidUpdate(midUpdate));
     }
@@ -211,24 +207,34 @@ final class LookupOperator extends SingleInputOperator {
 
   /** Rows of a batch, each with a row of the table. */
   private final class Pairs {
-    final List<Integer> rows = new ArrayList<>();
-    final List<List<@Nullable Object>> matches = new ArrayList<>();
+    final List<List<@Nullable Object>> matches;
+    int[] rows;
+
+    /** Whether the pairs so far are the first rows of the batch, each once. */
+    private boolean inStep = true;
+
+    Pairs(int expected) {
+      matches = new ArrayList<>(expected);
+      rows = new int[expected + 1];
+    }
 
     void add(int row, List<@Nullable Object> match) {
-      rows.add(row);
+      if (size() == rows.length) {
+        rows = Arrays.copyOf(rows, 2 * size());
+      }
+      inStep &= row == size();
+      rows[size()] = row;
       matches.add(match);
     }
 
     int size() {
-      return rows.size();
-    }
-
-    int[] rowNumbers() {
-      return rows.stream().mapToInt(Integer::intValue).toArray();
+      return matches.size();
     }
 
     Rows values(Batch batch) {
-      List<Column> columns = new ArrayList<>(batch.rows().gather(rowNumbers(), size()).columns());
+      Rows left =
+          inStep && size() == batch.size() ? batch.rows() : batch.rows().gather(rows, size());
+      List<Column> columns = new ArrayList<>(left.columns());
       columns.addAll(Rows.of(join.right(), matches).columns());
       return new Rows(size(), columns);
     }
