@@ -4,6 +4,7 @@ import static io.sluice.planner.codegen.RuntimeCalls.*;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.runtime.Arithmetic;
 import io.sluice.planner.runtime.Casts;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Texts;
@@ -75,6 +76,9 @@ final class CastLowering {
     }
     if (value instanceof RexLiteral literal && !safe) {
       return fold(literal, from, target);
+    }
+    if (from.kind().isInteger() && to.equals(DataType.decimal(19, 0))) {
+      return strict(target, Arithmetic.class, "decimal", value);
     }
     return unbox(
         lenient(

@@ -118,7 +118,7 @@ final class FunctionLowering {
                       REX.makeLiteral(name.equals("ARRAY_APPEND"))));
           case "ARRAY_MAX", "ARRAY_MIN" ->
               unbox(REX.makeCall(type(DataType.ANY), call.getOperator(), arguments), type);
-          default -> new TextLowering(casts, type, arguments).lower(name);
+          default -> new TextLowering(calls, casts, type, arguments).lower(name);
         });
   }
 

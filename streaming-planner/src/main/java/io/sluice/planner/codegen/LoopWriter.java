@@ -13,10 +13,12 @@ import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.ProgramSource;
 import io.sluice.planner.runtime.RowProgram;
 import io.sluice.planner.types.SluiceConformance;
+import io.sluice.planner.types.SluiceTypeFactory;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.function.Deterministic;
 import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.ConstantExpression;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.MemberDeclaration;
@@ -36,11 +39,14 @@ import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.linq4j.tree.Shuttle;
 import org.apache.calcite.linq4j.tree.Types;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexLocalRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.jspecify.annotations.Nullable;
 
@@ -99,23 +105,61 @@ final class LoopWriter {
 
   /** Conditions are tested in order, and none after the first that is not true. */
   void require(RexNode condition) {
-    BlockBuilder block = new BlockBuilder();
-    RexNode isTrue = REX.makeCall(SqlStdOperatorTable.IS_TRUE, lowering.condition(condition));
-    block.add(
-        Expressions.statement(
-            Expressions.assign(PASSES, translate(List.of(isTrue), block).get(0))));
-    append(block);
+    test(lowering.condition(condition));
     body.append("if (!passes) continue;\n");
   }
 
   /** Computes the expressions into the output columns that they are mapped to. */
   void compute(Map<Integer, RexNode> outputs) {
+    Map<Integer, RexNode> together = new LinkedHashMap<>();
+    outputs.forEach(
+        (column, expression) -> {
+          prologue.add(
+              "final %s output%d = outputs[%2$d];"
+                  .formatted(ColumnBuilder.class.getName(), column));
+          RexNode value = lowering.value(expression);
+          if (isNumberOrNull(value)) {
+            choose(column, ((RexCall) value).getOperands());
+          } else {
+            together.put(column, value);
+          }
+        });
+    write(together);
+  }
+
+  /** A CASE that Calcite's code would box on every row. An aggregate's FILTER is one. */
+  private static boolean isNumberOrNull(RexNode value) {
+    return value.isA(SqlKind.CASE)
+        && ((RexCall) value).getOperands().stream().anyMatch(RexLiteral::isNullLiteral)
+        && Storage.of(SluiceTypeFactory.toSluice(value.getType())) != Storage.OBJECT;
+  }
+
+  /** Lets each branch of a CASE write its own result. */
+  private void choose(int column, List<RexNode> branches) {
+    body.append("do {\n");
+    for (int when = 0; when < branches.size() - 1; when += 2) {
+      test(branches.get(when));
+      body.append("if (passes) {\n");
+      write(Map.of(column, branches.get(when + 1)));
+      body.append("break;\n}\n");
+    }
+    write(Map.of(column, branches.get(branches.size() - 1)));
+    body.append("} while (false);\n");
+  }
+
+  private void test(RexNode lowered) {
     BlockBuilder block = new BlockBuilder();
-    Iterator<Expression> values =
-        translate(outputs.values().stream().map(lowering::value).toList(), block).iterator();
-    for (int column : outputs.keySet()) {
-      prologue.add(
-          "final %s output%d = outputs[%2$d];".formatted(ColumnBuilder.class.getName(), column));
+    RexNode isTrue = REX.makeCall(SqlStdOperatorTable.IS_TRUE, lowered);
+    block.add(
+        Expressions.statement(
+            Expressions.assign(PASSES, translate(List.of(isTrue), block).get(0))));
+    append(block);
+  }
+
+  private void write(Map<Integer, RexNode> lowered) {
+    BlockBuilder block = new BlockBuilder();
+    Iterator<Expression> values = translate(List.copyOf(lowered.values()), block).iterator();
+    for (int column : lowered.keySet()) {
       block.add(
           Expressions.statement(
               write(Expressions.parameter(ColumnBuilder.class, "output" + column), values.next())));
@@ -201,7 +245,17 @@ final class LoopWriter {
       return Expressions.call(
           output, "setDouble", COUNT, Expressions.convert_(value, double.class));
     }
-    if (Primitive.is(type) && type != boolean.class) {
+    if (value instanceof ConstantExpression constant && constant.value == null) {
+      return Expressions.call(output, "setNull", COUNT);
+    }
+    if (type == boolean.class) {
+      return Expressions.call(
+          output,
+          "setLong",
+          COUNT,
+          Expressions.condition(value, Expressions.constant(1L), Expressions.constant(0L)));
+    }
+    if (Primitive.is(type)) {
       return Expressions.call(output, "setLong", COUNT, Expressions.convert_(value, long.class));
     }
     return Expressions.call(

@@ -3,8 +3,10 @@ package io.sluice.planner.codegen;
 import io.sluice.core.batch.Storage;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.runtime.CalciteValues;
+import io.sluice.planner.runtime.PerProgram;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -68,6 +70,17 @@ final class RuntimeCalls {
         NullPolicy.NONE,
         List.of(),
         operands -> Expressions.arrayIndex(STARTS, ROW));
+  }
+
+  /**
+   * As {@link #strict}, for a method of an object that the running program has to itself. Calls
+   * with equal {@code shared} operands are on the same object.
+   */
+  RexNode stateful(
+      RelDataType type, Class<?> owner, RexNode shared, String name, List<RexNode> operands) {
+    List<RexNode> all = new ArrayList<>(operands);
+    all.add(0, constant(new PerProgram(owner, shared.toString())));
+    return strict(type, owner, name, all.toArray(RexNode[]::new));
   }
 
   /** A static method that is not called, and gives NULL, when an argument is NULL. */
@@ -146,7 +159,16 @@ final class RuntimeCalls {
         type,
         nulls,
         operands,
-        arguments -> castTo(Expressions.call(method, adapt(method, arguments)), result));
+        arguments -> castTo(invoke(method, arguments), result));
+  }
+
+  private static Expression invoke(Method method, List<Expression> arguments) {
+    return Modifier.isStatic(method.getModifiers())
+        ? Expressions.call(method, adapt(method, arguments))
+        : Expressions.call(
+            castTo(arguments.get(0), method.getDeclaringClass()),
+            method,
+            adapt(method, arguments.subList(1, arguments.size())));
   }
 
   private static List<Expression> adapt(Method method, List<Expression> arguments) {

@@ -4,27 +4,31 @@ import static io.sluice.planner.codegen.RuntimeCalls.REX;
 import static io.sluice.planner.codegen.RuntimeCalls.strict;
 
 import io.sluice.core.spi.DataType;
+import io.sluice.planner.regex.Regex;
+import io.sluice.planner.regex.RegexSearch;
+import io.sluice.planner.runtime.InstantFormat;
 import io.sluice.planner.runtime.TextMatching;
 import io.sluice.planner.runtime.Texts;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The calls of {@link Texts} and {@link TextMatching} that take the place of Calcite's functions.
- */
+/** The calls of Sluice's own text functions, which take the place of Calcite's functions. */
 final class TextLowering {
+  private final RuntimeCalls calls;
   private final CastLowering casts;
   private final RelDataType type;
   private final List<RexNode> arguments;
 
-  TextLowering(CastLowering casts, RelDataType type, List<RexNode> arguments) {
+  TextLowering(RuntimeCalls calls, CastLowering casts, RelDataType type, List<RexNode> arguments) {
+    this.calls = calls;
     this.casts = casts;
     this.type = type;
     this.arguments = arguments;
@@ -65,7 +69,13 @@ final class TextLowering {
               arguments.size() > 2 ? text(2) : REX.makeLiteral(" "),
               REX.makeLiteral(name.equals("LPAD")));
       case "DATE_FORMAT" ->
-          call("formatInstant", casts.use(arguments.get(0), DataType.DATETIME), text(1));
+          calls.stateful(
+              type,
+              InstantFormat.class,
+              REX.makeCall(SqlStdOperatorTable.ROW, arguments),
+              "format",
+              List.of(casts.use(arguments.get(0), DataType.DATETIME), text(1)));
+      case "SPLIT_INDEX" -> call("part", text(0), text(1), number(2));
       case "LIKE", "ILIKE" ->
           strict(
               type,
@@ -77,8 +87,9 @@ final class TextLowering {
               REX.makeLiteral(name.equals("ILIKE")));
       case "SIMILAR TO" -> strict(type, TextMatching.class, "similar", text(0), text(1), text(2));
       case "RLIKE", "REGEXP_LIKE" -> regex("contains");
-      case "REGEXP_EXTRACT" -> regex("extract");
-      case "REGEXP_REPLACE" -> regex("replace");
+      case "REGEXP_EXTRACT", "REGEXP_SUBSTR" ->
+          arguments.size() > 2 ? regex("group", number(2)) : regex("extract");
+      case "REGEXP_REPLACE" -> regex("replace", text(2));
       default -> null;
     };
   }
@@ -87,17 +98,20 @@ final class TextLowering {
     return strict(type, Texts.class, method, operands);
   }
 
-  /** A literal that is no regular expression is refused now, rather than failing every row. */
-  private RexNode regex(String method) {
+  /** Literals that would fail every row are refused now. */
+  private RexNode regex(String method, RexNode... more) {
     if (arguments.get(1) instanceof RexLiteral literal
-        && Literals.value(literal) instanceof String regex) {
-      TextMatching.compile(regex);
+        && Literals.value(literal) instanceof String pattern) {
+      Regex regex = Regex.of(pattern);
+      if (more.length > 0
+          && more[0] instanceof RexLiteral number
+          && Literals.value(number) instanceof Long group) {
+        regex.requireGroup(group.intValue());
+      }
     }
-    return strict(
-        type,
-        TextMatching.class,
-        method,
-        IntStream.range(0, arguments.size()).mapToObj(this::text).toArray(RexNode[]::new));
+    List<RexNode> operands = new ArrayList<>(List.of(text(0), text(1)));
+    operands.addAll(List.of(more));
+    return calls.stateful(type, RegexSearch.class, text(1), method, operands);
   }
 
   private RexNode text(int index) {

@@ -30,6 +30,8 @@ import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSyntax;
@@ -46,9 +48,30 @@ public final class Functions {
   private static final SqlFunction REGEXP_MATCH =
       SqlBasicFunction.create(
           "REGEXP_LIKE", ReturnTypes.BOOLEAN_NULLABLE, OperandTypes.CHARACTER_CHARACTER);
+
+  /** As a basic function it would equal Calcite's, which has a conversion of its own. */
   private static final SqlFunction REGEXP_FIND =
+      new SqlFunction(
+          "REGEXP_SUBSTR",
+          SqlKind.OTHER_FUNCTION,
+          ReturnTypes.VARCHAR_FORCE_NULLABLE,
+          null,
+          OperandTypes.CHARACTER_CHARACTER,
+          SqlFunctionCategory.STRING);
+
+  private static final SqlFunction REGEXP_GROUP =
       SqlBasicFunction.create(
-          "REGEXP_EXTRACT", ReturnTypes.VARCHAR_FORCE_NULLABLE, OperandTypes.CHARACTER_CHARACTER);
+          "REGEXP_EXTRACT",
+          ReturnTypes.VARCHAR_FORCE_NULLABLE,
+          OperandTypes.family(
+              List.of(SqlTypeFamily.CHARACTER, SqlTypeFamily.CHARACTER, SqlTypeFamily.INTEGER),
+              index -> index == 2));
+  private static final SqlFunction SPLIT_INDEX =
+      SqlBasicFunction.create(
+          "SPLIT_INDEX",
+          ReturnTypes.VARCHAR_FORCE_NULLABLE,
+          OperandTypes.family(
+              SqlTypeFamily.CHARACTER, SqlTypeFamily.CHARACTER, SqlTypeFamily.INTEGER));
   private static final SqlFunction REGEXP_CHANGE =
       SqlBasicFunction.create(
           "REGEXP_REPLACE", ReturnTypes.VARCHAR_NULLABLE, OperandTypes.STRING_STRING_STRING);
@@ -66,8 +89,6 @@ public final class Functions {
           "REGEXP_LIKE",
           "REGEXP_MATCHES",
           "REGEXP_LIKE",
-          "REGEXP_SUBSTR",
-          "REGEXP_EXTRACT",
           "NOW",
           "CURRENT_TIMESTAMP",
           "POW",
@@ -117,7 +138,7 @@ public final class Functions {
         NOT_RLIKE);
     library("SI", LEFT, RIGHT, REPEAT);
     library("SIS", LPAD, RPAD);
-    library("SSI", SPLIT_PART);
+    library("SSI", SPLIT_PART, SPLIT_INDEX, REGEXP_GROUP);
     library("I", CHR);
     library("-", TO_HEX);
 

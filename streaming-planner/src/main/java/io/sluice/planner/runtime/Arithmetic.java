@@ -52,6 +52,10 @@ public final class Arithmetic {
     return left % right;
   }
 
+  public static BigDecimal decimal(long value) {
+    return BigDecimal.valueOf(value);
+  }
+
   public static BigDecimal decimalDivide(BigDecimal left, BigDecimal right, int scale) {
     if (right.signum() == 0) {
       throw divisionByZero();
@@ -99,6 +103,9 @@ public final class Arithmetic {
 
   /** Rounds to a DECIMAL's scale and checks its precision. */
   public static BigDecimal fitDecimal(BigDecimal value, DataType type) {
+    if (value.scale() == type.scale() && value.precision() <= type.precision()) {
+      return value;
+    }
     // Judged before rounding too, since scaling 1e999999999 would take very long.
     long wholeDigits = (long) value.precision() - value.scale();
     if (value.signum() == 0 || wholeDigits < -type.scale()) {

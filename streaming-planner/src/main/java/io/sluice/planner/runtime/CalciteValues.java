@@ -5,6 +5,7 @@ import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.SluiceException;
+import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
@@ -30,7 +31,11 @@ public final class CalciteValues {
   private CalciteValues() {}
 
   public static void write(ColumnBuilder column, int row, @Nullable Object value) {
-    column.set(row, box(value));
+    if (value instanceof String || value instanceof BigDecimal) {
+      column.setObject(row, value);
+    } else {
+      column.set(row, box(value));
+    }
   }
 
   public static @Nullable Object box(@Nullable Object value) {

@@ -29,6 +29,11 @@ public record ProgramSource(String classBody, List<Object> constants) implements
       }
       RowProgram program = (RowProgram) compiled.getConstructor().newInstance();
       program.constants = constants.toArray();
+      for (int i = 0; i < program.constants.length; i++) {
+        if (program.constants[i] instanceof PerProgram own) {
+          program.constants[i] = own.create();
+        }
+      }
       return program;
     } catch (CompileException | ReflectiveOperationException | RuntimeException e) {
       throw isTooLarge(e)

@@ -1,22 +1,15 @@
 package io.sluice.planner.runtime;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
-import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import org.jspecify.annotations.Nullable;
+import io.sluice.planner.regex.Regex;
 
 /**
- * LIKE and regular expressions. Calcite's own backtrack without bound, so that one row could hold a
- * shared thread for hours; these take time in proportion to text times pattern.
+ * LIKE and SIMILAR TO. Calcite's own backtrack without bound, so that one row could hold a shared
+ * thread for hours; these take time in proportion to text times pattern.
  */
 public final class TextMatching {
-  private static final Cache<String, Pattern> PATTERNS =
-      CacheBuilder.newBuilder().maximumSize(1000).build();
-
   private TextMatching() {}
 
   /** The escape is empty when there is none. */
@@ -75,30 +68,7 @@ public final class TextMatching {
         regex.append(next == '%' ? ".*" : next == '_' ? "." : "\\" + next);
       }
     }
-    return compile(regex.toString()).matches(text);
-  }
-
-  public static boolean contains(String text, String regex) {
-    return compile(regex).matcher(text).find();
-  }
-
-  /** The first group of the first match, or the whole match if the pattern has no group. */
-  public static @Nullable String extract(String text, String regex) {
-    Matcher matcher = compile(regex).matcher(text);
-    return matcher.find() ? matcher.group(Math.min(matcher.groupCount(), 1)) : null;
-  }
-
-  public static String replace(String text, String regex, String replacement) {
-    return compile(regex).matcher(text).replaceAll(replacement);
-  }
-
-  public static Pattern compile(String regex) {
-    try {
-      return PATTERNS.asMap().computeIfAbsent(regex, Pattern::compile);
-    } catch (PatternSyntaxException e) {
-      throw invalid(
-          "'" + regex + "' is not a regular expression in RE2 syntax: " + e.getDescription());
-    }
+    return Regex.of(regex.toString()).matches(text);
   }
 
   private static boolean same(int first, int second, boolean ignoreCase) {

@@ -2,10 +2,7 @@ package io.sluice.planner.runtime;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Text functions that count characters. Calcite's count UTF-16 units, and so cut an emoji in two.
@@ -76,10 +73,30 @@ public final class Texts {
     return text.repeat(Math.max(times, 0));
   }
 
-  /** A point in time, in UTC, by a Java pattern. */
-  public static String formatInstant(long millis, String pattern) {
-    return DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH)
-        .format(Instant.ofEpochMilli(millis).atZone(ZoneOffset.UTC));
+  /** The part at a place counted from 0, or null if there is none. Empty text has no parts. */
+  public static @Nullable String part(String text, String separator, int place) {
+    if (place < 0 || text.isEmpty()) {
+      return null;
+    }
+    int from = 0;
+    for (int passed = 0; passed < place; passed++) {
+      int end = find(text, separator, from);
+      if (end < 0) {
+        return null;
+      }
+      from = end + separator.length();
+    }
+    int end = find(text, separator, from);
+    return text.substring(from, end < 0 ? text.length() : end);
+  }
+
+  /** An empty separator is found nowhere. */
+  private static int find(String text, String separator, int from) {
+    return switch (separator.length()) {
+      case 0 -> -1;
+      case 1 -> text.indexOf(separator.charAt(0), from);
+      default -> text.indexOf(separator, from);
+    };
   }
 
   /**
