@@ -110,7 +110,8 @@
               <goal>build-classpath</goal>
             </goals>
             <configuration>
-              <excludeGroupIds>org.codehaus.janino,org.apache.calcite,com.espertech</excludeGroupIds>
+              <excludeGroupIds>org.codehaus.janino,com.espertech</excludeGroupIds>
+              <excludeArtifactIds>calcite-core,calcite-linq4j</excludeArtifactIds>
               <outputFile>${project.build.directory}/flink.classpath</outputFile>
             </configuration>
           </execution>
