@@ -6,12 +6,13 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.UpdateMerge;
 import io.sluice.core.relational.StateTtl;
-import io.sluice.core.state.SlotLists;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +27,8 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
   private final InputRows entering = new InputRows();
   private final long[] latestStarts = {NO_CTI, NO_CTI};
 
-  /** For each port, the batch that updates in order of time were last taken from. */
-  private final @Nullable SideInput[] released = new SideInput[2];
+  /** For each port, the batches that are being released in order of time. */
+  private final List<Map<Batch, SideInput>> released = List.of(new HashMap<>(), new HashMap<>());
 
   private boolean inUpdate;
   private long time;
@@ -55,28 +56,26 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
       return;
     }
     SideInput input = new SideInput(port, batch, rows.side(port));
-    int[] keySlots = rows.keySlots(input);
     boolean onlyEnter = batch.removals() == null && batch.continuations() == null;
     for (int row = 0; row < batch.size(); row++) {
       if (!batch.continuesUpdate(row)) {
         completeUpdate();
       }
-      takeRow(input, row, keySlots[row], onlyEnter && row + 1 < batch.size());
+      takeRow(input, row, onlyEnter && row + 1 < batch.size());
     }
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality")
   public void takeRow(int port, Batch batch, Column[] columns, int row) {
-    SideInput input = released[port];
-    if (input == null || input.batch != batch) {
+    SideInput input = released.get(port).get(batch);
+    if (input == null) {
       input = new SideInput(port, batch, rows.side(port));
-      released[port] = input;
+      released.get(port).put(batch, input);
     }
-    takeRow(input, row, rows.keySlot(input, row), false);
+    takeRow(input, row, false);
   }
 
-  private void takeRow(SideInput input, int row, int key, boolean isWholeUpdate) {
+  private void takeRow(SideInput input, int row, boolean isWholeUpdate) {
     Batch batch = input.batch;
     if (batch.isEndEdge(row)) {
       return;
@@ -89,6 +88,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
       latestStarts[input.port] = Math.max(latestStarts[input.port], start);
       forgetUnused(waiting != null ? start : unorderedTime());
     }
+    int key = rows.keySlot(input, row);
     if (batch.isRemoval(row)) {
       leave(input, row, key);
     } else if (isWholeUpdate) {
@@ -119,9 +119,9 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
     }
     changes.rowLeaves(port, slot);
     if (input.joins(row)) {
-      SlotLists others = rows.side(JoinRows.other(port)).lists;
+      KeyLists others = rows.side(JoinRows.other(port)).lists;
       for (int partner = others.first(key);
-          partner != SlotPool.NONE;
+          partner != KeyLists.END;
           partner = others.next(partner)) {
         changes.candidateLeaves(port, slot, partner);
       }
@@ -143,7 +143,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
     if (joins) {
       JoinSide other = rows.side(JoinRows.other(port));
       for (int partner = other.lists.first(key);
-          partner != SlotPool.NONE;
+          partner != KeyLists.END;
           partner = other.lists.next(partner)) {
         changes.candidateEnters(port, slot, partner);
         if (ttl != StateTtl.FOREVER && other.expiries.get(partner) < time + ttl) {
@@ -181,7 +181,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
     completeUpdate();
     if (waiting != null) {
       waiting.release(clock, this);
-      Arrays.fill(released, null);
+      released.forEach(Map::clear);
     }
     forgetUnused(waiting != null ? clock : unorderedTime());
     changes.give();

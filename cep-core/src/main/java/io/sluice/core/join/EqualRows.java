@@ -45,7 +45,10 @@ final class EqualRows {
   int find(Column[] stored, int row, int keySlot) {
     int slot = side.lists.first(keySlot);
     for (int tried = 0; tried < LONGEST_SEARCH; tried++) {
-      if (slot == SlotPool.NONE || Keys.equal(stored, row, side.values.stored(), slot)) {
+      if (slot == KeyLists.END) {
+        return SlotPool.NONE;
+      }
+      if (Keys.equal(stored, row, side.values.stored(), slot)) {
         return slot;
       }
       slot = side.lists.next(slot);
@@ -84,7 +87,7 @@ final class EqualRows {
   private void build() {
     built = true;
     for (int key : joinKeys.slots(unused -> true)) {
-      for (int slot = side.lists.first(key); slot != SlotPool.NONE; slot = side.lists.next(slot)) {
+      for (int slot = side.lists.first(key); slot != KeyLists.END; slot = side.lists.next(slot)) {
         add(slot);
       }
     }

@@ -26,15 +26,15 @@ final class IntervalJoinOperator extends JoinOperator {
   void take(int port, Batch batch) {
     JoinSide own = rows.side(port);
     SideInput input = new SideInput(port, batch, own);
-    int[] keySlots = rows.keySlots(input);
     for (int row = 0; row < batch.size(); row++) {
       boolean joins = input.joins(row);
       if (batch.isEndEdge(row) || !(joins || own.outer)) {
         continue;
       }
       long start = batch.starts()[row];
-      int keySlot = keySlots[row];
-      int slot = own.add(keySlot, own.lastBefore(keySlot, start + 1), input.stored, row, start);
+      int keySlot = rows.keySlot(input, row);
+      int slot =
+          own.add(keySlot, own.lists.lastBefore(keySlot, start + 1), input.stored, row, start);
       own.expiries.set(slot, start + latest[port] + 1);
       if (joins) {
         findCandidates(port, slot, keySlot, start);
@@ -48,8 +48,8 @@ final class IntervalJoinOperator extends JoinOperator {
 
   private void findCandidates(int port, int slot, int keySlot, long start) {
     JoinSide other = rows.side(JoinRows.other(port));
-    int partner = other.firstFrom(keySlot, start + earliest[port]);
-    while (partner != SlotPool.NONE && other.start(partner) <= start + latest[port]) {
+    int partner = other.lists.firstFrom(keySlot, start + earliest[port]);
+    while (other.start(partner) <= start + latest[port]) {
       pairs.add(port, slot, partner, 0);
       partner = other.lists.next(partner);
     }

@@ -16,9 +16,15 @@ final class JoinRows {
   static final int LEFT = 0;
   static final int RIGHT = 1;
 
+  private static final int LOOKED_UP_AT_ONCE = 128;
+
   final KeyTable keys;
   private final LingeringKeys lingering;
   private final JoinSide[] sides;
+
+  /** Only there so that the reads of {@link #lookUp} are not optimised away. */
+  @SuppressWarnings("unused")
+  private long fetched;
 
   JoinRows(Join join) {
     keys = new KeyTable(Keys.fields(join.left(), join.leftKeys()));
@@ -40,18 +46,41 @@ final class JoinRows {
     return sides[port];
   }
 
-  /** The slot of each row's key, which is valid until the next {@link #sweep}. */
-  int[] keySlots(SideInput input) {
-    int[] slots = new int[input.batch.size()];
-    keys.addAll(input.key, 0, slots.length, slots);
-    lingering.note(slots, slots.length);
-    return slots;
+  /**
+   * The slot of a row's key. Rows must be asked for in ascending order, and with no {@link #sweep}
+   * in between.
+   */
+  int keySlot(SideInput input, int row) {
+    if (row - input.firstLookedUp >= input.keySlots.length) {
+      lookUp(input, row);
+    }
+    return input.keySlots[row - input.firstLookedUp];
   }
 
-  int keySlot(SideInput input, int row) {
-    int slot = keys.add(input.key, row);
-    lingering.note(slot);
-    return slot;
+  /** Also reads where the keys' lists begin, in a loop in which the cache misses overlap. */
+  private void lookUp(SideInput input, int from) {
+    // It begins with few, as a join in order of time may take only a row or two of a batch.
+    int wanted = Math.min(Math.max(4, 2 * input.keySlots.length), LOOKED_UP_AT_ONCE);
+    int count = Math.min(wanted, input.batch.size() - from);
+    int[] slots = input.keySlots.length == count ? input.keySlots : new int[count];
+    keys.addAll(input.key, from, from + count, slots);
+    lingering.note(slots, count);
+    reserve();
+    input.keySlots = slots;
+    input.firstLookedUp = from;
+    KeyLists own = sides[input.port].lists;
+    KeyLists others = sides[other(input.port)].lists;
+    long sum = 0;
+    for (int key : slots) {
+      int first = others.first(key);
+      sum += own.last(key) + others.start(first) + others.next(first);
+    }
+    fetched = sum;
+  }
+
+  private void reserve() {
+    sides[LEFT].lists.reserve(keys.limit());
+    sides[RIGHT].lists.reserve(keys.limit());
   }
 
   /** Lets go of keys that have no rows. All dropped rows must have been freed. */
@@ -88,12 +117,14 @@ final class JoinRows {
     for (int left = state.readInt(); left > 0; left--) {
       int key = keys.add(state.readList());
       lingering.note(key);
+      reserve();
       sides[LEFT].read(key, state);
       sides[RIGHT].read(key, state);
     }
   }
 
   private boolean isIdle(int key) {
-    return sides[LEFT].lists.size(key) == 0 && sides[RIGHT].lists.size(key) == 0;
+    return sides[LEFT].lists.first(key) == KeyLists.END
+        && sides[RIGHT].lists.first(key) == KeyLists.END;
   }
 }

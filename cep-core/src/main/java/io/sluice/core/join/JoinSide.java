@@ -4,9 +4,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
-import io.sluice.core.state.SlotLists;
 import io.sluice.core.state.SlotLongs;
-import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
@@ -22,13 +20,11 @@ final class JoinSide {
   final List<Integer> keyColumns;
   final boolean outer;
   final SideValues values;
-  final SlotLists lists = new SlotLists();
+  final KeyLists lists = new KeyLists();
   final Expiries expiries = new Expiries();
 
   /** How many partners each row has; kept for an outer side only. */
   final SlotLongs partners = new SlotLongs();
-
-  private final SlotLongs starts = new SlotLongs();
 
   /**
    * Slots are used again in the order in which their rows went. That is mostly the order in which
@@ -60,18 +56,17 @@ final class JoinSide {
   }
 
   long start(int slot) {
-    return starts.get(slot);
+    return lists.start(slot);
   }
 
-  /** Adds a row to its key's list after {@code previous}, or first if that is none. */
+  /** Adds a row to its key's list after {@code previous}, or first if that is the end. */
   int add(int keySlot, int previous, Column[] stored, int row, long start) {
     int slot = unused.size() > dropped ? unused.poll() : slotLimit++;
     values.set(slot, keySlot, stored, row);
-    starts.set(slot, start);
     if (outer) {
       partners.set(slot, 0);
     }
-    lists.insertAfter(keySlot, previous, slot);
+    lists.insertAfter(keySlot, previous, slot, start);
     size++;
     return slot;
   }
@@ -95,43 +90,13 @@ final class JoinSide {
     }
   }
 
-  /** The first row of a key that starts at or after the time, as {@link #lastBefore} finds it. */
-  int firstFrom(int keySlot, long time) {
-    int first = lists.first(keySlot);
-    return first == SlotPool.NONE || start(first) >= time
-        ? first
-        : lists.next(lastBefore(keySlot, time));
-  }
-
-  /**
-   * The last row of a key that starts before the time, or {@link SlotPool#NONE}. The list must be
-   * in order of time. It is searched from the nearer end, since one input may be far ahead.
-   */
-  int lastBefore(int keySlot, long time) {
-    int slot = lists.last(keySlot);
-    if (slot == SlotPool.NONE || start(slot) < time) {
-      return slot;
-    }
-    int first = lists.first(keySlot);
-    if (time - start(first) < start(slot) - time) {
-      for (slot = first; start(slot) < time; ) {
-        slot = lists.next(slot);
-      }
-      return lists.previous(slot);
-    }
-    while (slot != SlotPool.NONE && start(slot) >= time) {
-      slot = lists.previous(slot);
-    }
-    return slot;
-  }
-
   long bytes() {
     return values.bytes() + BYTES_PER_ROW * (size + dropped);
   }
 
   void write(int keySlot, StateWriter state) {
     state.writeInt(lists.size(keySlot));
-    for (int slot = lists.first(keySlot); slot != SlotPool.NONE; slot = lists.next(slot)) {
+    for (int slot = lists.first(keySlot); slot != KeyLists.END; slot = lists.next(slot)) {
       state.writeValue(values.box(slot));
       state.writeLong(start(slot));
       state.writeLong(partners.get(slot));

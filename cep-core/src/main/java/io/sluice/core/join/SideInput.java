@@ -14,6 +14,11 @@ final class SideInput {
   /** As {@link SideValues#storedOf} gives them. */
   final Column[] stored;
 
+  /** The slots of the keys of the rows from {@code firstLookedUp} on, as far as they are known. */
+  int[] keySlots = {};
+
+  int firstLookedUp;
+
   private final boolean hasNullKeys;
 
   SideInput(int port, Batch batch, JoinSide side) {
