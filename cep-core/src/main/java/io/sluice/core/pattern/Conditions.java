@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OutputBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,10 +57,12 @@ final class Conditions {
   private static final class OfMatch {
     final Evaluation evaluation;
     final int[] terms;
+    final @Nullable NumberTerms numbers;
 
-    OfMatch(Evaluation evaluation, int[] terms) {
-      this.evaluation = evaluation;
-      this.terms = terms;
+    OfMatch(Formula formula, List<Term> tracked, Tracker tracker, Workspace workspace) {
+      evaluation = new Evaluation(formula, workspace);
+      terms = formula.terms().stream().mapToInt(tracked::indexOf).toArray();
+      numbers = NumberTerms.of(terms, tracker, workspace.format, evaluation.withoutNulls);
     }
   }
 
@@ -69,20 +71,22 @@ final class Conditions {
     List<PatternSpec.Variable> variables = workspace.spec.variables();
     ofRow = new OfRow[variables.size()];
     ofMatch = new OfMatch[variables.size()];
-    List<Term> tracked = new ArrayList<>();
+    List<Term> tracked =
+        variables.stream()
+            .flatMap(variable -> Stream.ofNullable(variable.condition()))
+            .filter(condition -> !condition.readsOnlyCurrentColumns())
+            .flatMap(condition -> condition.terms().stream())
+            .distinct()
+            .toList();
+    tracker = new Tracker(tracked, workspace);
     for (int variable = 0; variable < variables.size(); variable++) {
       Formula condition = variables.get(variable).condition();
       if (condition != null && condition.readsOnlyCurrentColumns()) {
         ofRow[variable] = new OfRow(condition);
       } else if (condition != null) {
-        condition.terms().stream().filter(term -> !tracked.contains(term)).forEach(tracked::add);
-        ofMatch[variable] =
-            new OfMatch(
-                new Evaluation(condition, workspace),
-                condition.terms().stream().mapToInt(tracked::indexOf).toArray());
+        ofMatch[variable] = new OfMatch(condition, tracked, tracker, workspace);
       }
     }
-    tracker = new Tracker(tracked, workspace);
   }
 
   /** Called before the rows of a batch are tested. */
@@ -144,6 +148,9 @@ final class Conditions {
       return known.passes[batchRow];
     }
     OfMatch condition = requireNonNull(ofMatch[variable]);
+    if (condition.numbers != null && condition.numbers.set(summary, partition, row)) {
+      return condition.evaluation.run(condition.evaluation.withoutNulls, partition, row);
+    }
     OutputBuffer inputs = condition.evaluation.terms;
     for (int i = 0; i < condition.terms.length; i++) {
       if (!tracker.value(condition.terms[i], summary, partition, row, variable, inputs, i)) {

@@ -17,7 +17,7 @@ final class Evaluation implements Program.Failures {
   /** Two views of the terms. A program is faster on columns that cannot hold a NULL. */
   private final Column[] withNulls;
 
-  private final Column[] withoutNulls;
+  final Column[] withoutNulls;
   private final ColumnBuilder[] outputs;
   private final int[] selected = new int[1];
   private @Nullable String failure;
@@ -44,7 +44,12 @@ final class Evaluation implements Program.Failures {
     for (Column term : withNulls) {
       anyNull |= term.isNull(0);
     }
-    int passed = loop.run(anyNull ? withNulls : withoutNulls, 1, outputs, selected, this);
+    return run(anyNull ? withNulls : withoutNulls, partition, row);
+  }
+
+  /** As {@link #run(Partition, long)}, on one of the two views. */
+  boolean run(Column[] view, Partition partition, long row) {
+    int passed = loop.run(view, 1, outputs, selected, this);
     if (failure != null) {
       workspace.report(partition, row, failure);
       failure = null;

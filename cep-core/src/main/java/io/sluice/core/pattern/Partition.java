@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class Partition extends RowRing {
   static final int NO_SHAPE = -1;
 
-  private static final long BYTES = 112;
+  /** A digest has the shape's number above these fields. */
+  private static final int FIELD_BITS = 3;
+
+  private static final int FIELD = (1 << FIELD_BITS) - 1;
 
   long matchCount;
 
@@ -26,9 +29,31 @@ final class Partition extends RowRing {
   /** The last row of the match that has waited longest, or {@link Attempt#NO_ROW}. */
   private long waitingEnd = Attempt.NO_ROW;
 
-  Partition(Workspace workspace, int keySlot) {
-    super(workspace, keySlot);
-    workspace.bytes += BYTES;
+  Partition(Workspace workspace) {
+    super(workspace);
+  }
+
+  /**
+   * Whether {@link #digest} and room for one more row in the shared cells are all that it needs.
+   */
+  boolean isSmall() {
+    return shape != NO_SHAPE && size() < LEAST_CAPACITY && matchCount == 0;
+  }
+
+  /** All of a small partition but its rows, in a number that is 0 for one that is new. */
+  int digest() {
+    int first = ownsCells() || size() == 0 ? 0 : index(0);
+    return (shape << (3 * FIELD_BITS))
+        | ((int) (waitingEnd + 1) << (2 * FIELD_BITS))
+        | (first << FIELD_BITS)
+        | size();
+  }
+
+  /** Turns a partition in the shared cells into that of another key. */
+  void load(int slot, int digest) {
+    view(slot, (digest >> FIELD_BITS) & FIELD, digest & FIELD);
+    waitingEnd = ((digest >> (2 * FIELD_BITS)) & FIELD) - 1L;
+    shape = digest >> (3 * FIELD_BITS);
   }
 
   /** The number of its shape, or {@link #NO_SHAPE}. */
@@ -60,11 +85,6 @@ final class Partition extends RowRing {
     ownAttempts = attempts;
     waitingEnd = Attempt.earliestEnd(attempts);
     setAttemptBytes(bytes);
-  }
-
-  /** Called when a partition that has no rows is no longer kept. */
-  void discard() {
-    workspace.bytes -= BYTES + arrayBytes();
   }
 
   /** The time of the earliest attempt's first row, or {@link Operator#NO_DEADLINE}. */

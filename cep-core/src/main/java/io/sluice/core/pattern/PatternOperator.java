@@ -1,7 +1,5 @@
 package io.sluice.core.pattern;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
@@ -21,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link PatternSpec}. It holds the CTI back to the earliest row that it may yet give. */
 final class PatternOperator extends TimedOperator {
@@ -32,16 +29,12 @@ final class PatternOperator extends TimedOperator {
   private final KeyTable keys;
   private final LingeringKeys lingering;
   private final Workspace workspace;
+  private final PartitionTable partitions;
   private final Search search;
   private final boolean expires;
   private final EarliestTime expiries = new EarliestTime(this::expiryOf);
   private final EarliestTime heldRows = new EarliestTime(this::heldRowOf);
   private final int[] slots = new int[ROUND];
-  private @Nullable Partition[] partitions = new Partition[0];
-
-  /** Only there so that the reads of {@link #fetch} are not optimised away. */
-  @SuppressWarnings("unused")
-  private long fetched;
 
   PatternOperator(PatternSpec spec, OperatorContext context, Receiver output) {
     super(Release.REACHED, spec.input(), spec.partition(), spec.outputFields(), context, output);
@@ -49,6 +42,7 @@ final class PatternOperator extends TimedOperator {
     keys = new KeyTable(Keys.fields(spec.input(), spec.partition()));
     lingering = new LingeringKeys(keys);
     workspace = new Workspace(spec, keys, context, output);
+    partitions = new PartitionTable(workspace);
     search = new Search(workspace, buffer);
     expires = spec.within() != PatternSpec.ANY_LENGTH;
   }
@@ -65,7 +59,7 @@ final class PatternOperator extends TimedOperator {
     for (int first = 0; first < size; first += ROUND) {
       int count = Math.min(ROUND, size - first);
       lookUp(key, first, count);
-      fetch(count);
+      partitions.fetch(slots, count);
       workspace.format.pack(columns, times, first, count);
       takeRound(times, first, count);
     }
@@ -84,18 +78,7 @@ final class PatternOperator extends TimedOperator {
       }
     }
     lingering.note(slots, count);
-  }
-
-  /** Reads the round's partitions in a loop of their own, in which the cache misses overlap. */
-  private void fetch(int count) {
-    long sum = 0;
-    for (int i = 0; i < count; i++) {
-      if (slots[i] != SlotPool.NONE) {
-        long[] cells = partition(slots[i]).cells;
-        sum += cells[cells.length / 2] + cells[cells.length - 1];
-      }
-    }
-    fetched = sum;
+    partitions.reserve(keys.limit());
   }
 
   private void takeRound(long[] times, int first, int count) {
@@ -104,9 +87,9 @@ final class PatternOperator extends TimedOperator {
         expireUpTo(times[first + i]);
       }
       if (slots[i] != SlotPool.NONE) {
-        Partition partition = requireNonNull(partitions[slots[i]]);
+        Partition partition = partitions.open(slots[i]);
         search.take(partition, partition.append(i), first + i);
-        watch(partition);
+        changed(partition);
       }
     }
   }
@@ -120,8 +103,8 @@ final class PatternOperator extends TimedOperator {
   @Override
   protected void end() {
     expireUpTo(Long.MAX_VALUE);
-    int[] waiting = keys.slots(slot -> partition(slot).hasWaitingMatch());
-    expireInOrder(Arrays.stream(waiting).mapToObj(this::partition).toList(), NO_DEADLINE);
+    int[] waiting = keys.slots(slot -> partitions.get(slot).hasWaitingMatch());
+    expireInOrder(new ArrayList<>(Arrays.stream(waiting).boxed().toList()), NO_DEADLINE);
   }
 
   @Override
@@ -142,16 +125,16 @@ final class PatternOperator extends TimedOperator {
 
   @Override
   protected long ownBytes() {
-    return keys.bytes() + workspace.bytes + search.bytes();
+    return keys.bytes() + keys.size() * partitions.bytesPerKey() + workspace.bytes + search.bytes();
   }
 
   @Override
   protected void write(int shard, StateWriter state) {
-    int[] saved = keys.slots(slot -> keys.shard(slot) == shard && !partition(slot).isIdle());
+    int[] saved = keys.slots(slot -> keys.shard(slot) == shard && !partitions.get(slot).isIdle());
     state.writeInt(saved.length);
     for (int slot : saved) {
       state.writeValue(keys.box(slot));
-      search.write(partition(slot), state);
+      search.write(partitions.get(slot), state);
     }
   }
 
@@ -160,8 +143,10 @@ final class PatternOperator extends TimedOperator {
     for (int left = state.readInt(); left > 0; left--) {
       int slot = keys.add(state.readList());
       lingering.note(slot);
-      search.read(partition(slot), state);
-      watch(partition(slot));
+      partitions.reserve(keys.limit());
+      Partition partition = partitions.open(slot);
+      search.read(partition, state);
+      changed(partition);
     }
   }
 
@@ -175,72 +160,56 @@ final class PatternOperator extends TimedOperator {
 
   /** Ends the partial matches whose time is up. */
   private void expireAt(long time) {
-    List<Partition> mayGiveRows = new ArrayList<>();
+    List<Integer> mayGiveRows = new ArrayList<>();
     for (int slot = expiries.take(time); slot != SlotPool.NONE; slot = expiries.take(time)) {
-      if (partition(slot).hasWaitingMatch()) {
-        mayGiveRows.add(partition(slot));
+      if (partitions.get(slot).hasWaitingMatch()) {
+        mayGiveRows.add(slot);
       } else {
-        expire(partition(slot), time);
+        expire(slot, time);
       }
     }
     expireInOrder(mayGiveRows, time);
   }
 
   /** Keys go in order, as slots differ after a restore. */
-  private void expireInOrder(List<Partition> due, long time) {
-    Partition[] ordered = due.toArray(new Partition[0]);
-    Arrays.sort(ordered, Comparator.comparing(each -> keys.box(each.keySlot), Values.ORDER));
-    for (Partition partition : ordered) {
-      expire(partition, time);
+  private void expireInOrder(List<Integer> due, long time) {
+    due.sort(Comparator.comparing(keys::box, Values.ORDER));
+    for (int slot : due) {
+      expire(slot, time);
     }
   }
 
-  private void expire(Partition partition, long time) {
+  private void expire(int slot, long time) {
+    Partition partition = partitions.open(slot);
     search.expire(partition, time);
-    watch(partition);
+    changed(partition);
   }
 
-  private void watch(Partition partition) {
+  private void changed(Partition partition) {
+    int slot = partition.keySlot;
+    boolean holdsRows = spec.allRows() || partition.hasWaitingMatch();
+    partitions.put(partition);
     if (expires) {
-      expiries.watch(partition.keySlot);
+      expiries.watch(slot);
     }
-    if (spec.allRows() || partition.hasWaitingMatch()) {
-      heldRows.watch(partition.keySlot);
+    if (holdsRows) {
+      heldRows.watch(slot);
     }
   }
 
   private void sweep() {
     lingering.sweep(
         workspace.rowsHeld + workspace.keysWithCounts,
-        slot -> partition(slot).isIdle(),
-        slot -> {
-          partition(slot).discard();
-          partitions[slot] = null;
-        });
-  }
-
-  private Partition partition(int slot) {
-    if (slot >= partitions.length) {
-      partitions = Arrays.copyOf(partitions, SlotPool.capacityFor(slot));
-    }
-    Partition partition = partitions[slot];
-    if (partition == null) {
-      partition = new Partition(workspace, slot);
-      partitions[slot] = partition;
-    }
-    return partition;
+        slot -> partitions.get(slot).isIdle(),
+        partitions::remove);
   }
 
   private long expiryOf(int slot) {
-    Partition partition = partitions[slot];
-    return partition == null ? NO_DEADLINE : spec.expiry(partition.earliestStart());
+    return spec.expiry(partitions.get(slot).earliestStart());
   }
 
   private long heldRowOf(int slot) {
-    Partition partition = partitions[slot];
-    if (partition == null) {
-      return NO_DEADLINE;
-    }
+    Partition partition = partitions.get(slot);
     return spec.allRows() ? partition.earliestStart() : partition.earliestEnd();
   }
 }

@@ -22,14 +22,15 @@ import org.jspecify.annotations.Nullable;
  * cache lines, with any objects in a second array. Text that is part of the key is not kept again.
  */
 final class RowFormat {
-  static final int TIME = 0;
+  /** A time leaves this many of its cell's low bits, which mark the first numbers as NULL. */
+  private static final int SPARE_BITS = 4;
 
-  /** Cells for each row: the time, the bits that mark NULLs, the numbers, the objects' size. */
+  /** Cells for each row: the time, the numbers, further marks, and the size of any objects. */
   final int width;
 
   final int objectWidth;
 
-  private static final int NULLS = 1;
+  private final int numbers;
 
   private enum Home {
     LONG_CELL,
@@ -55,7 +56,7 @@ final class RowFormat {
     this.keys = keys;
     homes = new Home[fields.size()];
     places = new int[fields.size()];
-    int cells = NULLS + (fields.size() + Long.SIZE - 1) / Long.SIZE;
+    int cells = 1;
     int objects = 0;
     for (int column = 0; column < homes.length; column++) {
       DataType type = fields.get(column).type();
@@ -70,13 +71,32 @@ final class RowFormat {
         places[column] = cells++;
       }
     }
-    width = objects == 0 ? cells : cells + 1;
+    numbers = cells - 1;
+    width = Math.max(cells, markCell(numbers) + 1) + (objects == 0 ? 0 : 1);
     objectWidth = objects;
+  }
+
+  /** The time of the row that begins at this cell. */
+  static long time(long[] cells, int at) {
+    return cells[at] >> SPARE_BITS;
   }
 
   /** The cell that tells how much heap a row's objects hold, if rows have any. */
   int objectBytes() {
     return width - 1;
+  }
+
+  boolean isNumber(int column) {
+    return homes[column] == Home.LONG_CELL || homes[column] == Home.DOUBLE_CELL;
+  }
+
+  /** Which of a row's cells has a number. */
+  int place(int column) {
+    return places[column];
+  }
+
+  boolean isNull(long[] cells, int at, int place) {
+    return (cells[at + markCell(place)] & markBit(place)) != 0;
   }
 
   /** Packs some rows column by column, and numbers them from 0. */
@@ -86,7 +106,9 @@ final class RowFormat {
       packedObjects = new Object[count * objectWidth];
     }
     Arrays.fill(packedCells, 0, count * width, 0);
-    packLongs(times, from, count, TIME);
+    for (int row = 0; row < count; row++) {
+      packedCells[row * width] = times[from + row] << SPARE_BITS;
+    }
     for (int column = 0; column < homes.length; column++) {
       int place = places[column];
       switch (homes[column]) {
@@ -97,9 +119,8 @@ final class RowFormat {
         case KEY -> {}
       }
       boolean[] nulls = input[column].nulls();
-      for (int row = 0; nulls != null && row < count; row++) {
-        packedCells[row * width + NULLS + column / Long.SIZE] |=
-            nulls[from + row] ? 1L << column : 0;
+      if (nulls != null && isNumber(column)) {
+        packNulls(nulls, from, count, place);
       }
     }
   }
@@ -111,20 +132,20 @@ final class RowFormat {
 
   /** Sets a column of a kept row in the target's row. */
   void copy(RowRing ring, long row, int column, ColumnBuilder target, int targetRow) {
-    int index = ring.index(row);
+    int at = ring.cell(row);
     long[] cells = ring.cells;
     int place = places[column];
     Home home = homes[column];
-    if ((cells[index * width + NULLS + (column >> 6)] & (1L << column)) != 0) {
+    if (home == Home.KEY) {
+      target.copy(targetRow, keys.columns()[place], ring.keySlot);
+    } else if (home == Home.OBJECT) {
+      target.set(targetRow, ring.objects[ring.index(row) * objectWidth + place]);
+    } else if (isNull(cells, at, place)) {
       target.setNull(targetRow);
     } else if (home == Home.LONG_CELL) {
-      target.setLong(targetRow, cells[index * width + place]);
-    } else if (home == Home.DOUBLE_CELL) {
-      target.setDouble(targetRow, Double.longBitsToDouble(cells[index * width + place]));
-    } else if (home == Home.KEY) {
-      target.copy(targetRow, keys.columns()[place], ring.keySlot);
+      target.setLong(targetRow, cells[at + place]);
     } else {
-      target.set(targetRow, ring.objects[index * objectWidth + place]);
+      target.setDouble(targetRow, Double.longBitsToDouble(cells[at + place]));
     }
   }
 
@@ -142,6 +163,21 @@ final class RowFormat {
   /** Packs one row, given as {@link #box} gives it. */
   void pack(List<?> boxed, long time) {
     pack(Rows.of(fields, List.of(boxed)).columnArray(), new long[] {time}, 0, 1);
+  }
+
+  /** The cell that marks the number in this place as NULL. */
+  private int markCell(int place) {
+    return place <= SPARE_BITS ? 0 : numbers + 1 + (place - SPARE_BITS - 1) / Long.SIZE;
+  }
+
+  private static long markBit(int place) {
+    return 1L << (place - 1);
+  }
+
+  private void packNulls(boolean[] nulls, int from, int count, int place) {
+    for (int row = 0; row < count; row++) {
+      packedCells[row * width + markCell(place)] |= nulls[from + row] ? markBit(place) : 0;
+    }
   }
 
   private void packLongs(long[] values, int from, int count, int place) {

@@ -59,6 +59,7 @@ final class Search {
 
   /** Ends the partial matches whose time is up, of which the earliest must be one. */
   void expire(Partition partition, long time) {
+    workspace.forgetFaults();
     long first = partition.firstRow();
     int expired = 1;
     while (expired < partition.size()

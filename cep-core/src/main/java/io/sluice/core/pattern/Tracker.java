@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the values of some terms up to date as a match grows, so that none is ever rescanned. */
 final class Tracker {
-  private static final long NO_ROW = -1;
+  private static final long NO_ROW = Attempt.NO_ROW;
   private static final int VARIABLE_BITS = 16;
   private static final long BYTES_PER_SUMMARY = 40;
 
@@ -57,8 +57,13 @@ final class Tracker {
   private record Marked(Term.Navigation term, BitSet variables, int from) {}
 
   /** A term that is a column of the row in this one of the marks, or of the current row. */
-  private record Cell(int mark, int column) {
+  record Cell(int mark, int column) {
     static final int CURRENT_ROW = -1;
+
+    /** The row that it reads, or {@link Attempt#NO_ROW}. */
+    long row(Summary summary, long current) {
+      return mark == CURRENT_ROW ? current : summary.marks[mark] >> VARIABLE_BITS;
+    }
   }
 
   private record Total(
@@ -104,6 +109,11 @@ final class Tracker {
       }
     }
     empty = new Summary(RowArrays.repeat(NO_ROW, width), newGroup());
+  }
+
+  /** Null if the term is no column of a row. */
+  @Nullable Cell cell(int index) {
+    return cells[index];
   }
 
   boolean hasAggregates() {

@@ -27,7 +27,7 @@ final class Workspace {
   long rowsHeld;
   long keysWithCounts;
 
-  private record Fault(Partition partition, long row, String reason) {}
+  private record Fault(int keySlot, long row, String reason) {}
 
   private final Receiver output;
 
@@ -62,7 +62,7 @@ final class Workspace {
     return new OutputBuffer(fields, context, output);
   }
 
-  /** Called for each row that comes, whose errors are new ones. */
+  /** Called for each step, whose errors are new ones. */
   void forgetFaults() {
     reported = null;
   }
@@ -71,7 +71,7 @@ final class Workspace {
     if (reported == null) {
       reported = new HashSet<>();
     }
-    if (reported.add(new Fault(partition, partition.identity(row), reason))) {
+    if (reported.add(new Fault(partition.keySlot, row, reason))) {
       List<@Nullable Object> values = format.box(partition, row);
       context.rowError(reason, values::toString);
     }

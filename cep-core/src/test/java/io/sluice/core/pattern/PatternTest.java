@@ -100,7 +100,7 @@ class PatternTest {
   @Test
   void rowsOfAnyWidthAndTypeComeBackAsTheyWere() {
     List<Field> fields =
-        Collections.nCopies(10, Scripts.FIELDS).stream().flatMap(List::stream).toList();
+        Collections.nCopies(18, Scripts.FIELDS).stream().flatMap(List::stream).toList();
     PatternSpec spec =
         new PatternSpec(
             fields,
@@ -114,12 +114,12 @@ class PatternTest {
             fields);
     Random random = new Random(1);
     List<Event> events = new ArrayList<>();
-    for (long time = 0; time < 300; time++) {
+    for (long time = 0; time < 200; time++) {
       events.add(
           Event.of(
               time / 2,
               Stream.generate(() -> Scripts.values(random))
-                  .limit(10)
+                  .limit(18)
                   .flatMap(List::stream)
                   .toList()));
     }

@@ -7,9 +7,15 @@ import io.sluice.gateway.settings.Setting;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.StringJoiner;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PatternTest {
   private static ResultSet match(Database database, String clauses) throws SQLException {
@@ -78,6 +84,39 @@ class PatternTest {
 
       assertThat(Database.longs(rows))
           .isEqualTo(LongStream.range(0, 4000).map(match -> 5 * match).boxed().toList());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"B.x > A.x, C AS C.x > B.x", "B.x > PREV(B.x), C AS C.x > PREV(C.x)"})
+  void manyKeysWithNullsGiveWhatCountingDoes(String definitions) throws Exception {
+    Random random = new Random(5);
+    StringJoiner insert = new StringJoiner(", ", "INSERT INTO e VALUES ", "");
+    List<Long> expected = new ArrayList<>();
+    Double[] last = new Double[200];
+    int[] rising = new int[last.length];
+    for (long id = 0; id < 9000; id++) {
+      int key = random.nextInt(last.length);
+      Double x = random.nextInt(10) == 0 ? null : (Double) (random.nextInt(50) / 4.0);
+      insert.add("('key-%d', %d, %s)".formatted(key, id, x));
+      rising[key] = x != null && last[key] != null && x > last[key] ? rising[key] + 1 : 1;
+      last[key] = x;
+      if (rising[key] == 3) {
+        expected.add(id);
+        rising[key] = 0;
+      }
+    }
+    try (Database database = new Database(Database.Mode.EMBEDDED)) {
+      database.run("CREATE STREAM e (k STRING, id BIGINT, x FLOAT) WITH (TYPE='memory')");
+      ResultSet rows =
+          database.query(
+              "SELECT STREAM n FROM e MATCH_RECOGNIZE (PARTITION BY k MEASURES C.id AS n"
+                  + " PATTERN (A B C) DEFINE B AS "
+                  + definitions
+                  + ")");
+      database.run(insert.toString());
+      database.run("ADVANCE STREAM e TO END");
+      assertThat(Database.longs(rows)).isEqualTo(expected);
     }
   }
 }
