@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes a frame: its size and marks, then each column's null marks and values. */
 public final class FrameCodec {
+  private static final int SHORT_OBJECT_BYTES = 24;
+  private static final int LARGEST_GUESS = 2 << 20;
+
   private FrameCodec() {}
 
   public static void write(WireWriter out, Frame frame, List<NamedType> columns) {
@@ -24,6 +27,8 @@ public final class FrameCodec {
         out.writeLongs(vector.longs(), frame.from(), frame.size());
       } else if (type.kind() == ValueKind.FLOAT) {
         out.writeDoubles(vector.doubles(), frame.from(), frame.size());
+      } else if (type.kind() == ValueKind.STRING) {
+        writeStrings(out, vector, frame);
       } else {
         for (int row = frame.from(); row < frame.to(); row++) {
           if (!vector.isNull(row)) {
@@ -61,12 +66,35 @@ public final class FrameCodec {
       in.require(size);
     }
     @Nullable Object[] values = new Object[size];
+    boolean strings = type.kind() == ValueKind.STRING;
     for (int row = 0; row < size; row++) {
       if (nulls == null || !nulls[row]) {
-        values[row] = ValueCodec.read(in, type);
+        values[row] = strings ? in.readString() : ValueCodec.read(in, type);
       }
     }
     return ColumnVector.ofObjects(values, nulls);
+  }
+
+  private static void writeStrings(WireWriter out, ColumnVector vector, Frame frame) {
+    @Nullable Object[] values = vector.objects();
+    for (int row = frame.from(); row < frame.to(); row++) {
+      if (!vector.isNull(row)) {
+        out.writeString((String) requireNonNull(values[row]));
+      }
+    }
+  }
+
+  /** About the bytes that the frames take, if their strings and other objects are short. */
+  public static int guessSize(List<Frame> frames) {
+    long bytes = 0;
+    for (Frame frame : frames) {
+      for (ColumnVector vector : frame.vectors()) {
+        bytes +=
+            (long) frame.size()
+                * (vector.objects().length > 0 ? SHORT_OBJECT_BYTES : Long.BYTES + 1);
+      }
+    }
+    return (int) Math.min(bytes, LARGEST_GUESS);
   }
 
   private static void writeMarks(WireWriter out, boolean @Nullable [] marks, Frame frame) {

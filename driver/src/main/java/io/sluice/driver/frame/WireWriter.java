@@ -8,7 +8,15 @@ import java.util.function.Consumer;
 
 /** Writes a message in little-endian order, growing as needed. */
 public final class WireWriter {
-  private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN);
+  private static final int SMALL_MESSAGE_BYTES = 512;
+
+  private ByteBuffer buffer =
+      ByteBuffer.allocate(SMALL_MESSAGE_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+
+  /** Makes room for so many more bytes at once, which saves copying them as they come. */
+  public void expect(int bytes) {
+    reserve(bytes + SMALL_MESSAGE_BYTES / 2);
+  }
 
   public void writeByte(int value) {
     reserve(1).put((byte) value);

@@ -72,6 +72,7 @@ public final class CallCodec {
     } else {
       Request.Append append = (Request.Append) request;
       out.writeByte(APPEND);
+      out.expect(FrameCodec.guessSize(List.of(append.frame())));
       out.writeString(append.stream());
       TypeCodec.writeColumns(out, append.columns());
       FrameCodec.write(out, append.frame(), append.columns());

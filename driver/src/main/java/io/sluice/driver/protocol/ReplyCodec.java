@@ -24,6 +24,7 @@ public final class ReplyCodec {
     WireWriter out = new WireWriter();
     if (reply instanceof Reply.Page page) {
       out.writeByte(PAGE);
+      out.expect(FrameCodec.guessSize(page.frames()));
       writePage(out, page);
     } else if (reply instanceof Reply.Failure failure) {
       out.writeByte(FAILURE);

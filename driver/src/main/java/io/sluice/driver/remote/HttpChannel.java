@@ -9,6 +9,7 @@ import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.ReplyCodec;
 import io.sluice.driver.protocol.Wait;
 import io.sluice.driver.session.Background;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
@@ -28,6 +29,7 @@ import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpStatus;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.io.entity.EntityUtils;
@@ -40,6 +42,7 @@ final class HttpChannel implements Channel {
   private static final long FIRST_PAUSE_MILLIS = 10;
   private static final long LONGEST_PAUSE_MILLIS = 500;
   private static final long INTERRUPT_CHECK_MILLIS = 100;
+  private static final int LARGEST_BELIEVED_BYTES = 16 << 20;
 
   private final Endpoint gateway;
   private final long retryMillis;
@@ -154,7 +157,7 @@ final class HttpChannel implements Channel {
               .formatted(gateway, status));
     }
     leaseMillis = Long.parseLong(lease.getValue());
-    byte[] body = EntityUtils.toByteArray(response.getEntity());
+    byte[] body = body(response.getEntity());
     // Avatica sends its failures with status 500.
     if (status == HttpStatus.SC_OK || status == HttpStatus.SC_SERVER_ERROR) {
       return body;
@@ -169,6 +172,21 @@ final class HttpChannel implements Channel {
           throw new IOException(reason);
       default -> throw SqlState.CONNECTION_REJECTED.exception(reason);
     }
+  }
+
+  /**
+   * Reads straight into its array a body whose length is known, and small enough to be believed.
+   */
+  private static byte[] body(HttpEntity entity) throws IOException {
+    long length = entity.getContentLength();
+    if (length < 0 || length > LARGEST_BELIEVED_BYTES) {
+      return EntityUtils.toByteArray(entity);
+    }
+    byte[] body = new byte[(int) length];
+    try (DataInputStream content = new DataInputStream(entity.getContent())) {
+      content.readFully(body);
+    }
+    return body;
   }
 
   /** Unlike a socket that broke in the handshake, this would only happen again. */
