@@ -19,6 +19,11 @@ record SizeGuard(Source source, SourceListener listener, int limit) implements S
   }
 
   @Override
+  public boolean offer(Message message) {
+    return message.payload().length <= limit && listener.offer(message);
+  }
+
+  @Override
   public void onRejected(String reason, Message message) throws InterruptedException {
     listener.onRejected(
         source.locate(message).map(place -> place + ": " + reason).orElse(reason),

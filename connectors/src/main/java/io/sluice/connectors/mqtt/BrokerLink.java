@@ -1,6 +1,7 @@
 package io.sluice.connectors.mqtt;
 
 import io.sluice.connectors.support.Daemons;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -64,6 +65,8 @@ final class BrokerLink implements AutoCloseable {
   /** No longer than Paho's own short queue of messages. */
   private final Queue<PacketFilter.Original> originals = new ConcurrentLinkedQueue<>();
 
+  private volatile @Nullable PacketFilter packets;
+
   BrokerLink(Broker broker, String clientId, Events events) throws MqttException {
     this.broker = broker;
     this.events = events;
@@ -76,6 +79,12 @@ final class BrokerLink implements AutoCloseable {
 
   MqttAsyncClient client() {
     return client;
+  }
+
+  /** Whether more messages have arrived, and are about to be told of. */
+  boolean isMidBurst() {
+    PacketFilter current = packets;
+    return current != null && current.isMidBurst();
   }
 
   /** Logs in, and tells whether the broker had kept a session for the client. */
@@ -126,6 +135,12 @@ final class BrokerLink implements AutoCloseable {
     Daemons.runUndisturbed("mqtt close", this::disconnect).join();
   }
 
+  private PacketFilter filter(InputStream socket) {
+    PacketFilter filter = new PacketFilter(socket, broker.maxMessageSize(), originals::add);
+    packets = filter;
+    return filter;
+  }
+
   private void disconnect() {
     networks.forEach(GuardedNetwork::settle);
     try {
@@ -164,10 +179,7 @@ final class BrokerLink implements AutoCloseable {
     protected NetworkModule[] createNetworkModules(String address, MqttConnectOptions options)
         throws MqttException {
       for (NetworkModule network : super.createNetworkModules(address, options)) {
-        networks.add(
-            new GuardedNetwork(
-                network,
-                socket -> new PacketFilter(socket, broker.maxMessageSize(), originals::add)));
+        networks.add(new GuardedNetwork(network, BrokerLink.this::filter));
       }
       return networks.toArray(NetworkModule[]::new);
     }

@@ -27,13 +27,26 @@ final class PacketFilter extends InputStream {
   /** What became of a message that Paho sees under the stand-in. */
   record Original(String topic, boolean oversized) {}
 
-  private final InputStream socket;
+  private static final class Buffer extends BufferedInputStream {
+    private static final int BYTES = 32 << 10;
+
+    Buffer(InputStream socket) {
+      super(socket, BYTES);
+    }
+
+    boolean holdsMessage() {
+      return pos < count && (buf[pos] & 0xFF) >> 4 == PUBLISH;
+    }
+  }
+
+  private final Buffer socket;
   private final int maxMessageSize;
   private final Consumer<Original> originals;
   private ByteBuffer packet = ByteBuffer.allocate(0);
+  private volatile boolean midBurst;
 
   PacketFilter(InputStream socket, int maxMessageSize, Consumer<Original> originals) {
-    this.socket = new BufferedInputStream(socket);
+    this.socket = new Buffer(socket);
     this.maxMessageSize = maxMessageSize;
     this.originals = originals;
   }
@@ -47,6 +60,11 @@ final class PacketFilter extends InputStream {
       }
     }
     return true;
+  }
+
+  /** Whether another message had arrived behind the last packet that Paho has read. */
+  boolean isMidBurst() {
+    return midBurst;
   }
 
   @Override
@@ -77,6 +95,7 @@ final class PacketFilter extends InputStream {
     } else {
       assemble(header, take(length));
     }
+    midBurst = socket.holdsMessage();
     return true;
   }
 

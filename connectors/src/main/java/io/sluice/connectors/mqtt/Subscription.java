@@ -83,6 +83,8 @@ final class Subscription implements Reconnector.Link, BrokerLink.Events {
     }
     if (original.oversized()) {
       inbox.putRejected(Payloads.tooLarge(request.broker().maxMessageSize()), message);
+    } else if (link.isMidBurst()) {
+      inbox.putMidBurst(message);
     } else {
       inbox.put(message);
     }

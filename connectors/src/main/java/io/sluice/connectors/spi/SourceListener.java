@@ -10,6 +10,16 @@ import java.util.Map;
 public interface SourceListener {
   void onMessage(Message message) throws InterruptedException;
 
+  /**
+   * As {@link #onMessage}, for a thread that must not wait. It neither blocks nor closes the
+   * source.
+   *
+   * @return whether it took the message; if not, {@link #onMessage} is to be called with it
+   */
+  default boolean offer(Message message) {
+    return false;
+  }
+
   /** Input that could not become a message. The payload may be only its beginning. */
   void onRejected(String reason, Message message) throws InterruptedException;
 

@@ -3,41 +3,57 @@ package io.sluice.connectors.support;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
 import java.time.Duration;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Messages on their way to a source's own thread, bounded by their size. */
+/**
+ * Messages on their way to a source's own thread, bounded by their size. One that finds that thread
+ * idle is offered to the listener at once.
+ */
 public final class Inbox {
   private static final int CAPACITY_BYTES = 1 << 20;
   private static final int OVERHEAD_BYTES = 256;
   private static final long POLL_MILLIS = 50;
 
+  /** How long messages wait for the rest of a burst, in case it does not come after all. */
+  private static final long BURST_MILLIS = 5;
+
   /** A message, a rejected message with its reason, or only the reason why no more will come. */
   private record Item(@Nullable Message message, String reason) {}
 
-  private final BlockingQueue<Item> items = new LinkedBlockingQueue<>();
   private final Semaphore room = new Semaphore(CAPACITY_BYTES, true);
   private final AtomicBoolean stalled = new AtomicBoolean();
   private volatile boolean closed;
+
+  // Guarded by this.
+
+  private final Deque<Item> items = new ArrayDeque<>();
+
+  /** Set only while the source's thread is not calling it. */
+  private @Nullable SourceListener waitingListener;
+
+  private boolean midBurst;
 
   /** Adds the message once there is room. False if the inbox is closed first. */
   public boolean put(Message message) throws InterruptedException {
     return putRejected("", message);
   }
 
+  /**
+   * As {@link #put}, for a message after which more have already reached this machine. They go on
+   * together, since each batch costs the same hand-overs however small it is.
+   */
+  public boolean putMidBurst(Message message) throws InterruptedException {
+    return putWhenRoom("", message, true);
+  }
+
   /** As {@link #put}, for input that the listener is to be told was rejected. */
   public boolean putRejected(String reason, Message message) throws InterruptedException {
-    while (!closed) {
-      if (room.tryAcquire(weight(message), POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-        return items.add(new Item(message, reason));
-      }
-      stalled.set(true);
-    }
-    return false;
+    return (reason.isEmpty() && passOn(message)) || putWhenRoom(reason, message, false);
   }
 
   /** Adds the message, or a rejected one if there is a reason, unless room takes too long. */
@@ -45,7 +61,7 @@ public final class Inbox {
       throws InterruptedException {
     return !closed
         && room.tryAcquire(weight(message), patience.toMillis(), TimeUnit.MILLISECONDS)
-        && items.add(new Item(message, reason));
+        && add(new Item(message, reason), false);
   }
 
   /** Whether a sender has had to wait for room since this was last asked. */
@@ -55,13 +71,13 @@ public final class Inbox {
 
   /** Makes {@link #deliverTo} return, after the messages that are waiting. */
   public void finish(String reason) {
-    items.add(new Item(null, reason));
+    add(new Item(null, reason), false);
   }
 
   /** Gives the listener each message as it comes, and returns the reason given to finish. */
   public String deliverTo(SourceListener listener) throws InterruptedException {
     while (true) {
-      Item item = items.take();
+      Item item = next(listener);
       Message message = item.message();
       if (message == null) {
         return item.reason();
@@ -82,6 +98,51 @@ public final class Inbox {
 
   public boolean isClosed() {
     return closed;
+  }
+
+  private boolean putWhenRoom(String reason, Message message, boolean moreFollow)
+      throws InterruptedException {
+    while (!closed) {
+      if (room.tryAcquire(weight(message), POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+        return add(new Item(message, reason), moreFollow);
+      }
+      stalled.set(true);
+    }
+    return false;
+  }
+
+  private synchronized boolean passOn(Message message) {
+    return !closed && waitingListener != null && items.isEmpty() && waitingListener.offer(message);
+  }
+
+  private synchronized boolean add(Item item, boolean moreFollow) {
+    midBurst = moreFollow && room.availablePermits() > CAPACITY_BYTES / 2;
+    if (items.isEmpty() || !midBurst) {
+      notifyAll();
+    }
+    return items.add(item);
+  }
+
+  private synchronized Item next(SourceListener listener) throws InterruptedException {
+    if (items.isEmpty()) {
+      waitingListener = listener;
+      try {
+        while (items.isEmpty()) {
+          wait();
+        }
+      } finally {
+        waitingListener = null;
+      }
+      awaitEndOfBurst();
+    }
+    return items.remove();
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // To wake early does no harm.
+  private synchronized void awaitEndOfBurst() throws InterruptedException {
+    if (midBurst) {
+      wait(BURST_MILLIS);
+    }
   }
 
   private static int weight(Message message) {

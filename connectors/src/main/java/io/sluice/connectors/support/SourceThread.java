@@ -81,6 +81,11 @@ public final class SourceThread implements SourceInstance {
     }
 
     @Override
+    public boolean offer(Message message) {
+      return !closed && listener.offer(message);
+    }
+
+    @Override
     public void onRejected(String reason, Message message) throws InterruptedException {
       open().onRejected(reason, message);
     }

@@ -58,12 +58,21 @@ final class SourcePump implements SourceListener {
     this.workers = workers;
     this.resumed = resumed;
     this.onFailure = onFailure;
-    this.task = resumed ? workers.serialBlocking(this::step) : workers.serial(this::step);
+    this.task = resumed ? workers.serialBlocking(this::step) : workers.serialRelay(this::step);
   }
 
   @Override
   public void onMessage(Message message) throws InterruptedException {
-    put(new Entry(message, null, BYTES_PER_ENTRY + message.payload().length));
+    put(entryOf(message));
+  }
+
+  @Override
+  public synchronized boolean offer(Message message) {
+    boolean hasRoom = inboxBytes < INBOX_BYTES;
+    if (hasRoom) {
+      add(entryOf(message));
+    }
+    return hasRoom;
   }
 
   @Override
@@ -147,6 +156,10 @@ final class SourcePump implements SourceListener {
       inboxBytes = 0;
       notifyAll();
     }
+  }
+
+  private static Entry entryOf(Message message) {
+    return new Entry(message, null, BYTES_PER_ENTRY + message.payload().length);
   }
 
   private synchronized void put(Entry entry) throws InterruptedException {

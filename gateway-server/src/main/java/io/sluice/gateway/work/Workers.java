@@ -47,12 +47,20 @@ public final class Workers implements AutoCloseable {
 
   /** A task whose steps run on the shared pool, never two at once. A step must not block. */
   public SerialTask serial(BooleanSupplier step) {
-    return new SerialTask(computing, step);
+    return new SerialTask(computing, step, false);
+  }
+
+  /**
+   * As {@link #serial}, for steps that end by waking another task. If nothing else is left to do,
+   * that one goes on in the same thread, which saves waking a second.
+   */
+  public SerialTask serialRelay(BooleanSupplier step) {
+    return new SerialTask(computing, step, true);
   }
 
   /** As {@link #serial}, for steps that wait for the disk or a sink. */
   public SerialTask serialBlocking(BooleanSupplier step) {
-    return new SerialTask(blocking, step);
+    return new SerialTask(blocking, step, false);
   }
 
   /** Runs an action that waits for the disk or a source. */

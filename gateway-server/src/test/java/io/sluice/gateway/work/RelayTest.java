@@ -1,0 +1,72 @@
+package io.sluice.gateway.work;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class RelayTest {
+  /** What the pool has been given, and the test runs by hand. */
+  private final Queue<Runnable> queued = new ArrayDeque<>();
+
+  private final Executor pool = queued::add;
+  private final List<String> steps = new ArrayList<>();
+  private final SerialTask first = task("first", pool);
+  private final SerialTask second = task("second", pool);
+
+  @Test
+  void theFirstTaskWokenGoesOnInTheSameThreadAndOthersGoToThePool() {
+    SerialTask elsewhere = task("elsewhere", Runnable::run);
+    runRelay(() -> wake(false, elsewhere, first, second, first));
+
+    assertThat(steps).containsExactly("elsewhere", "first");
+    queued.remove().run();
+    assertThat(steps).containsExactly("elsewhere", "first", "second");
+    assertThat(queued).isEmpty();
+  }
+
+  @Test
+  void aRelayWithMoreToDoLeavesItsSuccessorToThePool() {
+    runRelay(() -> wake(true, first));
+
+    assertThat(steps).isEmpty();
+    assertThat(queued).hasSize(2);
+  }
+
+  @Test
+  void aStepThatThrowsLosesNoWakeUp() {
+    assertThatThrownBy(
+            () ->
+                runRelay(
+                    () -> {
+                      first.wake();
+                      throw new IllegalStateException();
+                    }))
+        .isInstanceOf(IllegalStateException.class);
+    second.wake();
+    queued.forEach(Runnable::run);
+
+    assertThat(steps).containsExactly("first", "second");
+  }
+
+  private void runRelay(BooleanSupplier step) {
+    new SerialTask(pool, step, true).wake();
+    queued.remove().run();
+  }
+
+  private SerialTask task(String name, Executor executor) {
+    return new SerialTask(executor, () -> !steps.add(name), false);
+  }
+
+  private static boolean wake(boolean more, SerialTask... tasks) {
+    Stream.of(tasks).forEach(SerialTask::wake);
+    return more;
+  }
+}
