@@ -16,6 +16,7 @@ import io.sluice.benchmarks.harness.Measurement;
 import io.sluice.benchmarks.harness.Meter;
 import io.sluice.benchmarks.harness.ResultReader;
 import io.sluice.benchmarks.harness.Scale;
+import io.sluice.benchmarks.harness.SuppliedSourceType;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
 import java.sql.Connection;

@@ -1,5 +1,6 @@
 package io.sluice.benchmarks.remote;
 
+import com.google.common.base.Stopwatch;
 import io.sluice.benchmarks.harness.Cell;
 import io.sluice.benchmarks.harness.ClassPath;
 import io.sluice.benchmarks.harness.Launcher;
@@ -8,10 +9,14 @@ import io.sluice.benchmarks.harness.Measurement;
 import io.sluice.benchmarks.harness.Scale;
 import io.sluice.benchmarks.harness.SideBySide;
 import java.io.IOException;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.sql.ResultSet;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -24,7 +29,13 @@ public final class MqttLines {
   /** A pace at which messages still come one by one, and warm the code for that up. */
   private static final int WARM_UP_RATE = 4_000;
 
-  private static final int WARM_UP_SECONDS = 7;
+  private static final int WARM_UP_ROUND = 40_000;
+  private static final Duration SHORTEST_WARM_UP = Duration.ofSeconds(4);
+  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(14);
+
+  /** The share of a round below which the JIT compiler counts as quiet. */
+  private static final double QUIET = 0.05;
+
   private static final int RATE = 1_000;
   private static final int MEASURED_SECONDS = 4;
 
@@ -95,7 +106,8 @@ public final class MqttLines {
       throws Exception {
     Readings readings = new Readings(scale == Scale.FULL ? BACKLOG : CHECKED_MESSAGES);
     if (scale == Scale.FULL) {
-      subscriber.receive(readings, () -> Publisher.publishAll(broker.port(), readings));
+      Readings round = new Readings(WARM_UP_ROUND);
+      warmUp(() -> subscriber.receive(round, () -> Publisher.publishAll(broker.port(), round)));
     }
     return drain(broker, subscriber, readings);
   }
@@ -103,15 +115,15 @@ public final class MqttLines {
   /** The 99th percentile, in microseconds. */
   private static double delay(Mosquitto broker, Subscriber subscriber, Scale scale)
       throws Exception {
-    if (scale == Scale.FULL) {
-      delays(broker, subscriber, WARM_UP_RATE * WARM_UP_SECONDS, WARM_UP_RATE);
+    Readings readings =
+        new Readings(scale == Scale.FULL ? RATE * MEASURED_SECONDS : CHECKED_MESSAGES);
+    long[] nanos;
+    try (Publisher publisher = new Publisher(broker.port())) {
+      if (scale == Scale.FULL) {
+        warmUp(() -> delays(publisher, subscriber, readings, WARM_UP_RATE));
+      }
+      nanos = delays(publisher, subscriber, readings, RATE);
     }
-    long[] nanos =
-        delays(
-            broker,
-            subscriber,
-            scale == Scale.FULL ? RATE * MEASURED_SECONDS : CHECKED_MESSAGES,
-            RATE);
     Arrays.sort(nanos);
     System.err.printf(
         Locale.ROOT,
@@ -123,26 +135,37 @@ public final class MqttLines {
   }
 
   /** The publisher keeps its pace, however far the subscriber is behind. */
-  private static long[] delays(Mosquitto broker, Subscriber subscriber, int count, int perSecond)
+  private static long[] delays(
+      Publisher publisher, Subscriber subscriber, Readings readings, int perSecond)
       throws Exception {
-    Readings readings = new Readings(count);
-    long[] sent = new long[count];
-    try (Publisher publisher = new Publisher(broker.port())) {
-      long[] received =
-          subscriber.receive(
-              readings,
-              () -> {
-                long start = System.nanoTime();
-                for (int number = 0; number < count; number++) {
-                  pauseUntil(start + TimeUnit.SECONDS.toNanos(number + 1L) / perSecond);
-                  sent[number] = System.nanoTime();
-                  publisher.publish(readings.payloads().get(number));
-                }
-              });
-      return IntStream.range(0, count)
-          .mapToLong(number -> received[number] - sent[number])
-          .toArray();
-    }
+    long[] sent = new long[readings.payloads().size()];
+    long[] received =
+        subscriber.receive(
+            readings,
+            () -> {
+              long start = System.nanoTime();
+              for (int number = 0; number < sent.length; number++) {
+                pauseUntil(start + TimeUnit.SECONDS.toNanos(number + 1L) / perSecond);
+                sent[number] = System.nanoTime();
+                publisher.publish(readings.payloads().get(number));
+              }
+            });
+    return IntStream.range(0, sent.length)
+        .mapToLong(number -> received[number] - sent[number])
+        .toArray();
+  }
+
+  /** Repeats a round until the JIT compiler, which would take one of few cores, has gone quiet. */
+  private static void warmUp(Callable<long[]> round) throws Exception {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    Stopwatch total = Stopwatch.createStarted();
+    double share;
+    do {
+      long compiled = compiler.getTotalCompilationTime();
+      Stopwatch watch = Stopwatch.createStarted();
+      round.call();
+      share = (double) (compiler.getTotalCompilationTime() - compiled) / watch.elapsed().toMillis();
+    } while (total.elapsed().compareTo(share < QUIET ? SHORTEST_WARM_UP : LONGEST_WARM_UP) < 0);
   }
 
   private static void pauseUntil(long nanoTime) {

@@ -89,18 +89,18 @@ final class Publisher implements AutoCloseable {
     out.flush();
   }
 
-  /** Returns once the broker has all that was published. */
-  void awaitAnswers() throws IOException {
-    out.flush();
-    in.skipNBytes((long) ANSWER_BYTES * unanswered);
-    unanswered = 0;
-  }
-
   @Override
   public void close() throws IOException {
     try (socket) {
       awaitAnswers();
     }
+  }
+
+  /** Returns once the broker has all that was published. */
+  private void awaitAnswers() throws IOException {
+    out.flush();
+    in.skipNBytes((long) ANSWER_BYTES * unanswered);
+    unanswered = 0;
   }
 
   private void write(byte[] payload) throws IOException {

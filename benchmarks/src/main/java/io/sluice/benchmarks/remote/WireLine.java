@@ -9,8 +9,8 @@ import io.sluice.benchmarks.harness.Line;
 import io.sluice.benchmarks.harness.Measurement;
 import io.sluice.benchmarks.harness.Meter;
 import io.sluice.benchmarks.harness.Scale;
-import io.sluice.jdbc.Appender;
-import io.sluice.jdbc.SluiceConnection;
+import io.sluice.benchmarks.harness.SuppliedSourceType;
+import io.sluice.connectors.spi.SourceListener;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -32,7 +32,7 @@ public final class WireLine {
           Duration.ofSeconds(2));
 
   private interface Wire {
-    Checksum carry(Iterator<Events> blocks) throws SQLException;
+    Checksum carry(Iterator<Events> blocks) throws SQLException, InterruptedException;
   }
 
   private WireLine() {}
@@ -50,7 +50,8 @@ public final class WireLine {
         name, ClassPath.SLUICE, scale -> measure(blocks -> stock(blocks, serialization), scale));
   }
 
-  private static Measurement measure(Wire wire, Scale scale) throws SQLException {
+  private static Measurement measure(Wire wire, Scale scale)
+      throws SQLException, InterruptedException {
     Meter<Events> meter = new Meter<>(scale, PLAN, EventGenerator.BLOCK_SIZE, new EventGenerator());
     Checksum rows = wire.carry(meter);
     System.err.println("wire: " + meter + "; " + rows);
@@ -58,41 +59,27 @@ public final class WireLine {
     return new Measurement(meter.rate(), Measurement.CHECKED);
   }
 
-  /** The rows reach the gateway by the same wire, so they cross it twice on Sluice's clock. */
-  private static Checksum sluice(Iterator<Events> blocks) throws SQLException {
+  private static Checksum sluice(Iterator<Events> blocks)
+      throws SQLException, InterruptedException {
     Checksum checksum = new Checksum();
     try (Server server = new Server()) {
       server.execute(
           "CREATE STREAM events (id BIGINT, device STRING, ts DATETIME, temp FLOAT, amount BIGINT)"
-              + " WITH (TYPE='memory')");
-      try (ResultSet rows = server.query("SELECT STREAM * FROM events");
-          Appender appender =
-              server.connection().unwrap(SluiceConnection.class).appender("events")) {
+              + " WITH (TYPE='supplied', FORMAT='events')");
+      try (ResultSet rows = server.query("SELECT STREAM * FROM events")) {
+        SourceListener source = SuppliedSourceType.opened();
         long id = 0;
         while (blocks.hasNext()) {
           Events events = blocks.next();
-          append(events, id, appender);
+          source.onMessage(EventsFormat.message(id, events));
           id += events.count;
           read(rows, events.count, checksum);
         }
-        server.execute("ADVANCE STREAM events TO END");
+        source.onEnd();
         read(rows, Long.MAX_VALUE, checksum);
       }
     }
     return checksum;
-  }
-
-  private static void append(Events events, long firstId, Appender appender) throws SQLException {
-    for (int index = 0; index < events.count; index++) {
-      appender
-          .append(firstId + index)
-          .append(events.device[index])
-          .append(events.ts[index])
-          .append(events.temp[index])
-          .append(events.amount[index])
-          .endRow();
-    }
-    appender.flush();
   }
 
   private static Checksum stock(Iterator<Events> blocks, Serialization serialization)

@@ -1,4 +1,4 @@
-package io.sluice.benchmarks.json;
+package io.sluice.benchmarks.harness;
 
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Options;
@@ -16,7 +16,7 @@ public final class SuppliedSourceType implements SourceType {
   private static final Queue<SourceListener> OPENED = new ConcurrentLinkedQueue<>();
 
   /** What takes the messages for the query that has just been started. */
-  static SourceListener opened() {
+  public static SourceListener opened() {
     return OPENED.remove();
   }
 
