@@ -4,12 +4,14 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The spellings that need no pattern because they can be read in only one way. */
 final class DateSpellings {
@@ -32,6 +34,9 @@ final class DateSpellings {
 
   private static final int NANO_DIGITS = 9;
 
+  /** How programs write a time, with 0 for any digit and T also for a space. */
+  private static final String USUAL = "0000-00-00T00:00:00";
+
   private DateSpellings() {}
 
   static boolean isPlainDate(String text) {
@@ -45,17 +50,8 @@ final class DateSpellings {
 
   /** ISO 8601, and its near relatives that also begin with the year. */
   static Optional<ZonedDateTime> dateTime(String text, ZoneId defaultZone) {
-    Matcher match = DATE_TIME.matcher(text);
-    if (!match.matches()) {
-      return Optional.empty();
-    }
     try {
-      LocalDate date =
-          LocalDate.of(number(match, "year"), number(match, "month"), number(match, "day"));
-      LocalTime time = match.group("hour") == null ? LocalTime.MIDNIGHT : timeOf(match);
-      String offset = match.group("offset");
-      ZoneId zone = offset == null ? defaultZone : ZoneId.of(offset.toUpperCase(Locale.ROOT));
-      return Optional.of(ZonedDateTime.of(date, time, zone));
+      return Optional.ofNullable(readUsual(text, defaultZone)).or(() -> readAny(text, defaultZone));
     } catch (DateTimeException e) {
       return Optional.empty();
     }
@@ -68,6 +64,63 @@ final class DateSpellings {
     } catch (DateTimeException e) {
       return Optional.empty();
     }
+  }
+
+  /** Null unless the text is {@link #USUAL}, perhaps with a fraction and a Z. Needs no regex. */
+  private static @Nullable ZonedDateTime readUsual(String text, ZoneId defaultZone) {
+    if (!startsAsUsual(text)) {
+      return null;
+    }
+    int fraction = USUAL.length() + 1;
+    int end =
+        text.startsWith(".", USUAL.length()) ? Numbers.afterDigits(text, fraction) : USUAL.length();
+    boolean utc = text.startsWith("Z", end);
+    if (end == fraction || end > fraction + NANO_DIGITS || text.length() != (utc ? end + 1 : end)) {
+      return null;
+    }
+    int nanos = 0;
+    for (int index = fraction; index < fraction + NANO_DIGITS; index++) {
+      nanos = 10 * nanos + (index < end ? text.charAt(index) - '0' : 0);
+    }
+    return ZonedDateTime.of(
+        100 * pair(text, 0) + pair(text, 2),
+        pair(text, 5),
+        pair(text, 8),
+        pair(text, 11),
+        pair(text, 14),
+        pair(text, 17),
+        nanos,
+        utc ? ZoneOffset.UTC : defaultZone);
+  }
+
+  private static boolean startsAsUsual(String text) {
+    boolean fits = text.length() >= USUAL.length();
+    for (int index = 0; fits && index < USUAL.length(); index++) {
+      char wanted = USUAL.charAt(index);
+      char found = text.charAt(index);
+      fits =
+          wanted == '0'
+              ? found >= '0' && found <= '9'
+              : found == wanted || (wanted == 'T' && found == ' ');
+    }
+    return fits;
+  }
+
+  private static int pair(String digits, int index) {
+    return 10 * (digits.charAt(index) - '0') + digits.charAt(index + 1) - '0';
+  }
+
+  private static Optional<ZonedDateTime> readAny(String text, ZoneId defaultZone) {
+    Matcher match = DATE_TIME.matcher(text);
+    if (!match.matches()) {
+      return Optional.empty();
+    }
+    LocalDate date =
+        LocalDate.of(number(match, "year"), number(match, "month"), number(match, "day"));
+    LocalTime time = match.group("hour") == null ? LocalTime.MIDNIGHT : timeOf(match);
+    String offset = match.group("offset");
+    ZoneId zone = offset == null ? defaultZone : ZoneId.of(offset.toUpperCase(Locale.ROOT));
+    return Optional.of(ZonedDateTime.of(date, time, zone));
   }
 
   private static LocalTime timeOf(Matcher match) {

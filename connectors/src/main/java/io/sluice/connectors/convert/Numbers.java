@@ -1,5 +1,6 @@
 package io.sluice.connectors.convert;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import io.sluice.core.spi.DataType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -8,8 +9,6 @@ import java.util.regex.Pattern;
 
 /** Conversions to the numeric types. */
 final class Numbers {
-  private static final Pattern DECIMAL =
-      Pattern.compile("[-+]?(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][-+]?\\d{1,9})?");
   private static final Pattern PUNCTUATED = Pattern.compile("[-+]?\\d++[,. ][\\d,. ]++");
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
@@ -17,6 +16,7 @@ final class Numbers {
   private static final int LONGEST_TEXT = 1000;
 
   private static final int LONG_DIGITS = 19;
+  private static final int EXPONENT_DIGITS = 9;
 
   private Numbers() {}
 
@@ -27,14 +27,38 @@ final class Numbers {
         || value instanceof Byte;
   }
 
+  /** Whether it is written as in 12, -1.5, .5, 5. or +1e-3. */
   static boolean isNumeral(String text) {
-    return text.length() <= LONGEST_TEXT && DECIMAL.matcher(text).matches();
+    int start = afterSign(text, 0);
+    int point = afterDigits(text, start);
+    boolean hasPoint = text.startsWith(".", point);
+    int end = hasPoint ? afterDigits(text, point + 1) : point;
+    if (end - start == (hasPoint ? 1 : 0) || text.length() > LONGEST_TEXT) {
+      return false;
+    }
+    if (text.startsWith("e", end) || text.startsWith("E", end)) {
+      int exponent = afterSign(text, end + 1);
+      end = afterDigits(text, exponent);
+      return end == text.length() && end > exponent && end - exponent <= EXPONENT_DIGITS;
+    }
+    return end == text.length();
+  }
+
+  /** The index of the first character from there on that is not one of 0 to 9. */
+  static int afterDigits(String text, int from) {
+    int index = from;
+    while (index < text.length() && text.charAt(index) >= '0' && text.charAt(index) <= '9') {
+      index++;
+    }
+    return index;
   }
 
   static long toInteger(Object value, DataType type) {
     long number;
     if (isPrimitiveInteger(value)) {
       number = ((Number) value).longValue();
+    } else if (value instanceof String text && isShortInteger(text)) {
+      number = Long.parseLong(text);
     } else {
       BigDecimal exact = exact(value, type).stripTrailingZeros();
       if (exact.scale() > 0) {
@@ -63,7 +87,7 @@ final class Numbers {
     if (value instanceof Number exact) {
       number = exact.doubleValue();
     } else if (value instanceof String text && isNumeral(text.strip())) {
-      number = Double.parseDouble(text.strip());
+      number = NumberInput.parseDouble(text.strip(), /* useFastParser= */ true);
     } else if (value instanceof String text && NOT_FINITE.contains(text)) {
       return Double.parseDouble(text);
     } else {
@@ -98,6 +122,17 @@ final class Numbers {
       }
     }
     throw notANumber(value, type);
+  }
+
+  private static boolean isShortInteger(String text) {
+    int start = afterSign(text, 0);
+    return start < text.length()
+        && text.length() < LONG_DIGITS
+        && afterDigits(text, start) == text.length();
+  }
+
+  private static int afterSign(String text, int index) {
+    return text.startsWith("-", index) || text.startsWith("+", index) ? index + 1 : index;
   }
 
   private static Mismatch notANumber(Object value, DataType type) {

@@ -3,6 +3,7 @@ package io.sluice.connectors.delimited;
 import io.sluice.connectors.spi.Decoder;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.support.Payloads;
+import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -15,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of a message, after its header if the stream has one. */
 final class DelimitedDecoder implements Decoder {
+  /** The lines before a message's rows. Each row of a file repeats them. */
+  private record Preamble(String text, char delimiter, boolean padded) {}
+
+  private static final char REPLACEMENT = 0xFFFD;
+
   private final Dialect dialect;
   private final RowWriter writer;
   private final CellValues values;
@@ -23,6 +29,9 @@ final class DelimitedDecoder implements Decoder {
   private List<String> header = List.of();
 
   private int[] fields;
+
+  /** How the last message began, up to the end of that header, if that is known. */
+  private @Nullable Preamble preamble;
 
   DelimitedDecoder(Dialect dialect, RowWriter writer) {
     this.dialect = dialect;
@@ -34,9 +43,23 @@ final class DelimitedDecoder implements Decoder {
   @Override
   public void decode(byte[] payload) throws IOException {
     String text = text(payload);
-    if (text.isBlank()) {
+    Preamble known = preamble;
+    if (known != null && text.startsWith(known.text())) {
+      try (Cells cells =
+          new Cells(text.substring(known.text().length()), known.delimiter(), known.padded())) {
+        addRows(cells, known.delimiter());
+      }
+    } else {
+      decodeWhole(text);
+    }
+  }
+
+  private void decodeWhole(String message) throws IOException {
+    if (message.isBlank()) {
       throw Payloads.reject("The message is empty");
     }
+    preamble = null;
+    String text = message;
     char delimiter = dialect.defaultDelimiter();
     int named = Dialect.DELIMITER_LINE.length();
     if (dialect.readsFiles()
@@ -50,16 +73,34 @@ final class DelimitedDecoder implements Decoder {
     try (Cells cells = new Cells(text, delimiter, padded)) {
       if (dialect.hasHeader()) {
         useHeader(cells.nextRow());
+        String line = text.substring(0, text.indexOf('\n') + 1);
+        if (isWholeHeader(line, delimiter, padded)) {
+          int end = message.length() - text.length() + line.length();
+          preamble = new Preamble(message.substring(0, end), delimiter, padded);
+        }
       }
-      for (List<String> row = cells.nextRow(); !row.isEmpty(); row = cells.nextRow()) {
-        if (dialect.hasHeader()) {
-          checkWidth(row, delimiter);
-        }
-        if (dialect.columns().isEmpty()) {
-          addSchemaless(row, delimiter);
-        } else {
-          addDeclared(row, delimiter);
-        }
+      addRows(cells, delimiter);
+    }
+  }
+
+  /** Whether the header that has been read is the first line, and nothing else is. */
+  private boolean isWholeHeader(String line, char delimiter, boolean padded) throws IOException {
+    try (Cells cells = new Cells(line, delimiter, padded)) {
+      return !header.isEmpty() && cells.nextRow().equals(header) && cells.nextRow().isEmpty();
+    } catch (SluiceException quoteGoesOn) {
+      return false;
+    }
+  }
+
+  private void addRows(Cells cells, char delimiter) throws IOException {
+    for (List<String> row = cells.nextRow(); !row.isEmpty(); row = cells.nextRow()) {
+      if (dialect.hasHeader()) {
+        checkWidth(row, delimiter);
+      }
+      if (dialect.columns().isEmpty()) {
+        addSchemaless(row, delimiter);
+      } else {
+        addDeclared(row, delimiter);
       }
     }
   }
@@ -121,11 +162,12 @@ final class DelimitedDecoder implements Decoder {
   }
 
   private static String text(byte[] payload) {
+    byte[] bytes = Payloads.withoutByteOrderMark(payload);
+    String lenient = new String(bytes, StandardCharsets.UTF_8);
     try {
-      return StandardCharsets.UTF_8
-          .newDecoder()
-          .decode(ByteBuffer.wrap(Payloads.withoutByteOrderMark(payload)))
-          .toString();
+      return lenient.indexOf(REPLACEMENT) < 0
+          ? lenient
+          : StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
       throw Payloads.reject("The message is not text in UTF-8");
     }

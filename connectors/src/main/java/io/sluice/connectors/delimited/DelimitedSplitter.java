@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ final class DelimitedSplitter {
   private final Splitter.Input input;
   private final int maxMessageSize;
   private final Records records;
+  private final Matcher totals = TOTALS.matcher("");
   private final List<RowText> sample = new ArrayList<>();
   private long sampleSize;
   private String delimiters;
@@ -94,7 +96,7 @@ final class DelimitedSplitter {
               + " DECIMAL_SEPARATOR to ',' or '.'",
           row.text(),
           row.line());
-    } else if (TOTALS.matcher(row.text()).lookingAt()
+    } else if (totals.reset(row.text()).lookingAt()
         && looksLikeTotals(FileLayout.cells(row.text(), delimiter))) {
       possibleTotals = row;
     } else {

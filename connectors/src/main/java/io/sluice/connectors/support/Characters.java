@@ -50,7 +50,18 @@ public final class Characters {
     if (peek() == END) {
       return null;
     }
-    StringBuilder text = new StringBuilder();
+    int start = position;
+    int end = start;
+    while (end < size && buffer[end] != '\n' && buffer[end] != '\r') {
+      end++;
+    }
+    position = end;
+    String buffered = new String(buffer, start, (int) Math.min(end - start, limit + 1L));
+    if (end < size) {
+      read();
+      return buffered;
+    }
+    StringBuilder text = new StringBuilder(buffered);
     for (int next = read(); next != '\n' && next != END; next = read()) {
       if (text.length() <= limit) {
         text.append((char) next);
