@@ -77,6 +77,12 @@ final class CastLowering {
     if (value instanceof RexLiteral literal && !safe) {
       return fold(literal, from, target);
     }
+    if (to.kind().isInteger() && !safe && from.kind() == TypeKind.FLOAT) {
+      return strict(target, Casts.class, "whole", value, calls.constant(to));
+    }
+    if (to.kind().isInteger() && !safe && from.kind().isInteger()) {
+      return strict(target, Arithmetic.class, "fit", value, calls.constant(to));
+    }
     if (from.kind().isInteger() && to.equals(DataType.decimal(19, 0))) {
       return strict(target, Arithmetic.class, "decimal", value);
     }

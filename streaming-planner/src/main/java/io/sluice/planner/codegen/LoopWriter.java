@@ -29,7 +29,6 @@ import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.function.Deterministic;
 import org.apache.calcite.linq4j.tree.BlockBuilder;
-import org.apache.calcite.linq4j.tree.ConstantExpression;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.MemberDeclaration;
@@ -140,11 +139,19 @@ final class LoopWriter {
     for (int when = 0; when < branches.size() - 1; when += 2) {
       test(branches.get(when));
       body.append("if (passes) {\n");
-      write(Map.of(column, branches.get(when + 1)));
+      writeBranch(column, branches.get(when + 1));
       body.append("break;\n}\n");
     }
-    write(Map.of(column, branches.get(branches.size() - 1)));
+    writeBranch(column, branches.get(branches.size() - 1));
     body.append("} while (false);\n");
+  }
+
+  private void writeBranch(int column, RexNode result) {
+    if (RexLiteral.isNullLiteral(result)) {
+      body.append("output%d.setNull(count);\n".formatted(column));
+    } else {
+      write(Map.of(column, result));
+    }
   }
 
   private void test(RexNode lowered) {
@@ -245,9 +252,7 @@ final class LoopWriter {
       return Expressions.call(
           output, "setDouble", COUNT, Expressions.convert_(value, double.class));
     }
-    if (value instanceof ConstantExpression constant && constant.value == null) {
-      return Expressions.call(output, "setNull", COUNT);
-    }
+
     if (type == boolean.class) {
       return Expressions.call(
           output,

@@ -1,5 +1,7 @@
 package io.sluice.planner.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
@@ -73,6 +75,17 @@ public final class Casts {
     }
   }
 
+  /** A FLOAT as a whole number, with nothing boxed unless it is huge or no number. */
+  public static long whole(double value, DataType type) {
+    return isSmall(value)
+        ? Arithmetic.fit((long) value, type)
+        : (Long) requireNonNull(fromAny(value, type));
+  }
+
+  private static boolean isSmall(double value) {
+    return Math.abs(value) < 0x1p53;
+  }
+
   /** A DATETIME as SQL writes it, in UTC. Calcite's own text leaves out the milliseconds. */
   public static String instantText(long millis) {
     return Instant.ofEpochMilli(millis).toString().replace('T', ' ').replace("Z", "");
@@ -111,8 +124,8 @@ public final class Casts {
         case ANY -> value;
         case BOOLEAN -> toBoolean(value);
         case TINYINT, SMALLINT, INTEGER, BIGINT ->
-            value instanceof Long whole
-                ? Arithmetic.fit(whole, type)
+            value instanceof Long || (value instanceof Double real && isSmall(real))
+                ? Arithmetic.fit(((Number) value).longValue(), type)
                 : Arithmetic.wholePart(toDecimal(value), type);
         case FLOAT -> value instanceof Number number ? number.doubleValue() : parseFloat(value);
         case DECIMAL -> Arithmetic.fitDecimal(toDecimal(value), type);
