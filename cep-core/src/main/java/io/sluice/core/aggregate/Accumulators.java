@@ -96,6 +96,26 @@ abstract class Accumulators {
     }
   }
 
+  /** Adds the events and sets their rows. The counts have a loop of their own, as for addAll. */
+  void addInTurn(RunningRows events, ColumnBuilder target) {
+    for (int event = 0; event < events.count(); event++) {
+      int slot = events.groups()[event];
+      if (events.before()[event] != events.after()[event]) {
+        resultOrFailure(slot, target, events.before()[event], events);
+      }
+      add(slot, events.input(), events.from() + event);
+      resultOrFailure(slot, target, events.after()[event], events);
+    }
+  }
+
+  private void resultOrFailure(int slot, ColumnBuilder target, int row, RunningRows events) {
+    try {
+      result(slot, target, row);
+    } catch (SluiceException e) {
+      events.failures().putIfAbsent(row, e);
+    }
+  }
+
   /** Adds the events of another slot of the same call, which come later. That one is unchanged. */
   abstract void merge(int slot, Accumulators other, int otherSlot);
 

@@ -59,6 +59,13 @@ public final class Aggregates extends GroupAggregates {
     }
   }
 
+  /** Adds the events, and sets their rows in a column for each call. */
+  public void addInTurn(RunningRows events, ColumnBuilder[] targets) {
+    for (int call = 0; call < calls.length; call++) {
+      calls[call].addInTurn(events, targets[call]);
+    }
+  }
+
   /** Adds the events of another's group, which come later. */
   public void merge(int group, Aggregates other, int otherGroup) {
     for (int i = 0; i < calls.length; i++) {

@@ -52,6 +52,16 @@ final class Counts extends Accumulators {
     }
   }
 
+  @Override
+  void addInTurn(RunningRows events, ColumnBuilder target) {
+    for (int event = 0; event < events.count(); event++) {
+      int slot = events.groups()[event];
+      target.setLong(events.before()[event], counts[slot]);
+      counts[slot] += isCounted(events.input(), events.from() + event) ? 1 : 0;
+      target.setLong(events.after()[event], counts[slot]);
+    }
+  }
+
   private boolean isCounted(Column[] input, int row) {
     for (int argument : arguments) {
       if (input[argument].isNull(row)) {

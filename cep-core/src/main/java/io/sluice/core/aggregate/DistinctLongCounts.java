@@ -53,6 +53,16 @@ final class DistinctLongCounts extends Accumulators {
     }
   }
 
+  @Override
+  void addInTurn(RunningRows events, ColumnBuilder target) {
+    for (int event = 0; event < events.count(); event++) {
+      int slot = events.groups()[event];
+      target.setLong(events.before()[event], sizes[slot]);
+      add(slot, events.input(), events.from() + event);
+      target.setLong(events.after()[event], sizes[slot]);
+    }
+  }
+
   private void enter(int slot, long value, long times) {
     long[] table = tables[slot];
     if (table == null) {

@@ -38,7 +38,7 @@ public final class Values {
 
   public static int compare(@Nullable Object left, @Nullable Object right) {
     if (left instanceof String a && right instanceof String b) {
-      return compareText(a, b);
+      return left == right ? 0 : compareText(a, b);
     }
     if (left instanceof Number a && right instanceof Number b) {
       return compareNumbers(a, b);

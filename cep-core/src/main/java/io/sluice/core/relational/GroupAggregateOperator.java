@@ -1,5 +1,6 @@
 package io.sluice.core.relational;
 
+import io.sluice.core.aggregate.Aggregates;
 import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
@@ -12,12 +13,17 @@ import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link GroupAggregateSpec}. */
 final class GroupAggregateOperator extends PartitionedOperator {
+  /** Fewer events are not worth a batch of their own. */
+  private static final int FEWEST_BY_COLUMN = 8;
+
   private final GroupAggregateSpec spec;
   private final Groups groups;
   private final GroupUpdates updates;
+  private final @Nullable RunningColumns running;
   private final boolean ordered;
 
   GroupAggregateOperator(GroupAggregateSpec spec, OperatorContext context, Receiver output) {
@@ -31,11 +37,13 @@ final class GroupAggregateOperator extends PartitionedOperator {
         output);
     this.spec = spec;
     RepeatFilter errors = new RepeatFilter(context);
-    groups =
-        new Groups(
-            partitions.keys,
-            GroupAggregates.of(spec.calls(), spec.input(), spec.inputRemovals(), errors),
-            errors);
+    GroupAggregates aggregates =
+        GroupAggregates.of(spec.calls(), spec.input(), spec.inputRemovals(), errors);
+    groups = new Groups(partitions.keys, aggregates, errors);
+    running =
+        RunningColumns.suits(spec) && aggregates instanceof Aggregates plain
+            ? new RunningColumns(spec, groups, plain, context)
+            : null;
     updates = new GroupUpdates(spec, groups, buffer, partitions::remove);
     ordered = spec.usesTime();
   }
@@ -50,6 +58,30 @@ final class GroupAggregateOperator extends PartitionedOperator {
 
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
+    if (running != null && to - from >= FEWEST_BY_COLUMN && isEachAnUpdate(batch, from, to)) {
+      complete();
+      for (int first = from; first < to; first += RunningColumns.MOST_EVENTS) {
+        int end = Math.min(to, first + RunningColumns.MOST_EVENTS);
+        Batch rows = running.enter(batch, input, first, end, ordered ? Long.MIN_VALUE : cti());
+        if (rows.size() > 0) {
+          buffer.give(rows);
+        }
+      }
+    } else {
+      processByRow(batch, input, from, to);
+    }
+  }
+
+  private static boolean isEachAnUpdate(Batch batch, int from, int to) {
+    for (int row = from; batch.continuations() != null && row < to; row++) {
+      if (batch.continuesUpdate(row)) {
+        return false;
+      }
+    }
+    return to < batch.size() ? !batch.continuesUpdate(to) : !batch.endsMidUpdate();
+  }
+
+  private void processByRow(Batch batch, Column[] input, int from, int to) {
     Column[] key = Keys.columns(batch.rows(), spec.keys());
     long[] starts = batch.starts();
     for (int row = from; row < to; row++) {

@@ -46,6 +46,11 @@ final class Groups {
     sizes[group]++;
   }
 
+  /** Counts an event that the caller adds to the aggregates. */
+  void count(int group) {
+    sizes[group]++;
+  }
+
   /** A group that expired and came back may be asked to remove an event that it never had. */
   void remove(int group, Column[] input, int row) {
     errors.setRepeating(true);

@@ -86,6 +86,43 @@ class GroupAggregateTest {
     }
   }
 
+  /** In bulk these go column by column, and the harness compares that with row by row. */
+  @ParameterizedTest
+  @MethodSource("cases")
+  void eventsThatAreEachAnUpdateGiveTheSameInAnyBatches(Shape shape, int seed) {
+    Random random = new Random((shape + " " + seed).hashCode() * 7919L);
+    List<AggregateCall> calls =
+        new ArrayList<>(NaiveAggregates.randomCalls(random, true).subList(0, 2));
+    calls.add(AggregateCall.distinct(AggregateKind.COUNT, Scripts.WHOLE));
+    calls.add(AggregateCall.of(AggregateKind.COUNT, Scripts.KEY));
+    GroupAggregateSpec spec =
+        new GroupAggregateSpec(
+            Scripts.FIELDS,
+            List.of(Scripts.KEY, Scripts.PART).subList(0, seed % 3),
+            calls,
+            shape,
+            false,
+            seed % 4 > 0,
+            StateTtl.FOREVER);
+    List<List<Event>> updates =
+        Scripts.updates(random, false, 20).stream().flatMap(List::stream).map(List::of).toList();
+    assertThat(harness(spec).runToEnd(Scripts.script(updates)).updates()).hasSameSizeAs(updates);
+  }
+
+  @Test
+  void aSumThatOverflowsAmongManyEventsLosesOnlyItsOwnRows() {
+    List<Step> script = new ArrayList<>(Collections.nCopies(2_100, point(0, 1L)));
+    script.addAll(
+        2_047, List.of(point(0, Long.MAX_VALUE), point(0, 1L), point(0, -Long.MAX_VALUE)));
+    Recorder sums =
+        keyed(AggregateCall.of(AggregateKind.SUM, 0), List.of(), false, StateTtl.FOREVER)
+            .run(script);
+    assertThat(sums.events().stream().map(Harness::show).skip(2 * 2_047 - 2))
+        .startsWith("+0[2047]", "-0[2047]", "+0[2048]", "-0[2048]")
+        .endsWith("+0[2101]");
+    assertThat(sums.errors()).hasSize(2);
+  }
+
   private static List<Event> naive(
       GroupAggregateSpec spec,
       List<Event> update,
