@@ -21,6 +21,10 @@
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
+      <artifactId>cep-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
       <artifactId>driver</artifactId>
     </dependency>
     <dependency>

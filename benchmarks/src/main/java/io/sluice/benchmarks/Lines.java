@@ -4,11 +4,13 @@ import io.sluice.benchmarks.engine.Workload;
 import io.sluice.benchmarks.growth.Growth;
 import io.sluice.benchmarks.harness.Line;
 import io.sluice.benchmarks.json.JsonLines;
+import io.sluice.benchmarks.nexmark.Nexmark;
 import io.sluice.benchmarks.remote.MqttLines;
 import io.sluice.benchmarks.remote.WireLine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Everything that is measured, in the order in which it is printed. */
 final class Lines {
@@ -20,6 +22,7 @@ final class Lines {
     lines.addAll(JsonLines.all());
     lines.add(WireLine.line());
     lines.addAll(MqttLines.all());
+    lines.add(new Nexmark());
     lines.addAll(Growth.lines());
     return lines;
   }
@@ -33,6 +36,8 @@ final class Lines {
   }
 
   static Optional<Line> named(String name) {
-    return all().stream().filter(line -> line.name().equals(name)).findFirst();
+    return Stream.concat(all().stream(), all().stream().flatMap(line -> line.parts().stream()))
+        .filter(line -> line.name().equals(name))
+        .findFirst();
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.benchmarks.harness.ClassPath;
 import io.sluice.benchmarks.harness.Launcher;
+import io.sluice.benchmarks.harness.Line;
 import io.sluice.benchmarks.harness.Measurement;
 import io.sluice.benchmarks.harness.Scale;
 import java.io.IOException;
@@ -22,10 +23,11 @@ class LinesTest {
   @Timeout(900)
   void allCellsOfALineGiveTheSameRows() throws IOException, InterruptedException {
     Launcher launcher = new Launcher(Cells.class, Scale.CHECK, List.of("-XX:TieredStopAtLevel=1"));
+    List<Line> lines = Lines.all().stream().flatMap(line -> line.parts().stream()).toList();
     Map<String, Set<String>> rows = new LinkedHashMap<>();
     for (ClassPath classPath : ClassPath.values()) {
       List<Launcher.Job> jobs =
-          Lines.all().stream()
+          lines.stream()
               .flatMap(
                   line -> line.cells().stream().map(cell -> new Launcher.Job(line.name(), cell)))
               .filter(job -> job.cell().classPath() == classPath)
@@ -36,7 +38,7 @@ class LinesTest {
       }
     }
     assertThat(rows)
-        .hasSameSizeAs(Lines.all())
+        .hasSameSizeAs(lines)
         .allSatisfy(
             (line, found) ->
                 assertThat(found).as(line).hasSize(1).noneMatch(text -> text.startsWith("0 rows")));

@@ -72,6 +72,8 @@ public final class Launcher {
         "-Dorg.slf4j.simpleLogger.defaultLogLevel=error");
     if (scale == Scale.FULL) {
       command.add("-XX:+AlwaysPreTouch");
+      // A compiler thread that ended would take the record of its time with it.
+      command.add("-XX:-UseDynamicNumberOfCompilerThreads");
     }
     command.addAll(options);
     Collections.addAll(command, "-cp", first.classPath().entries(), main.getName(), scale.name());

@@ -10,6 +10,11 @@ public interface Line {
   /** Every JVM asks for these, so making them must do no work and load no engine. */
   List<Cell> cells();
 
+  /** The lines whose cells are measured for this one: itself, unless it sums up others. */
+  default List<Line> parts() {
+    return List.of(this);
+  }
+
   /** Has the cells measured, and gives the tab-separated lines to print. */
   default List<String> report(Launcher launcher) throws IOException, InterruptedException {
     return List.of(SideBySide.median(this, launcher).format(name()));

@@ -1,0 +1,2 @@
+-- Passes every bid through.
+SELECT auction, bidder, price, ts, extra FROM bid
