@@ -35,7 +35,10 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
   private long cause;
 
   ChangingJoinOperator(ChangingJoinSpec spec, OperatorContext context, Receiver output) {
-    super(spec.join(), context, output);
+    super(
+        new JoinRows(spec.join(), unused -> new MovingExpiries(), unused -> new MovingExpiries()),
+        context,
+        output);
     Join join = spec.join();
     ttl = spec.ttl();
     waiting =
@@ -155,6 +158,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
 
   private void drop(int port, int slot) {
     equalRows[port].remove(slot);
+    rows.side(port).expiries.set(slot, Expiries.NEVER);
     rows.side(port).drop(slot);
   }
 

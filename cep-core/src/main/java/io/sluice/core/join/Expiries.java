@@ -1,60 +1,19 @@
 package io.sluice.core.join;
 
 import io.sluice.core.operator.Operator;
-import io.sluice.core.state.DueSlots;
 import io.sluice.core.state.SlotPool;
-import java.util.Arrays;
 
-/** When each slot's row goes. Moving that time later costs nothing until the earlier one is due. */
-final class Expiries {
-  static final long NEVER = Operator.NO_DEADLINE;
+/** When each slot's row goes. */
+interface Expiries {
+  long NEVER = Operator.NO_DEADLINE;
 
-  private final DueSlots timers = new DueSlots();
+  long get(int slot);
 
-  /**
-   * For each slot that ever had a time, that time and the time of the one timer that counts; any
-   * other timer is left from an earlier row.
-   */
-  private long[] times = {};
-
-  long get(int slot) {
-    return 2 * slot < times.length ? times[2 * slot] : NEVER;
-  }
-
-  void set(int slot, long time) {
-    if (2 * slot >= times.length) {
-      if (time == NEVER) {
-        return;
-      }
-      int known = times.length;
-      times = Arrays.copyOf(times, 2 * SlotPool.capacityFor(slot));
-      Arrays.fill(times, known, times.length, NEVER);
-    }
-    times[2 * slot] = time;
-    if (time < times[2 * slot + 1]) {
-      times[2 * slot + 1] = time;
-      timers.add(time, slot);
-    }
-  }
+  void set(int slot, long time);
 
   /** No row goes before this time. */
-  long earliest() {
-    return timers.earliest();
-  }
+  long earliest();
 
   /** A slot whose row goes by this time, or {@link SlotPool#NONE}. */
-  int poll(long time) {
-    while (timers.isDue(time)) {
-      long fired = timers.earliest();
-      int slot = timers.poll();
-      if (times[2 * slot + 1] == fired) {
-        times[2 * slot + 1] = NEVER;
-        if (times[2 * slot] == fired) {
-          return slot;
-        }
-        set(slot, times[2 * slot]);
-      }
-    }
-    return SlotPool.NONE;
-  }
+  int poll(long time);
 }

@@ -12,13 +12,21 @@ final class IntervalJoinOperator extends JoinOperator {
   private final long[] earliest;
 
   private final long[] latest;
+  private final boolean hasCondition;
   private final Pairs pairs;
 
   IntervalJoinOperator(IntervalJoinSpec spec, OperatorContext context, Receiver output) {
-    super(spec.join(), context, output);
+    super(
+        new JoinRows(
+            spec.join(),
+            left -> new FixedExpiries(left, spec.upper() + 1),
+            right -> new FixedExpiries(right, 1 - spec.lower())),
+        context,
+        output);
     earliest = new long[] {spec.lower(), -spec.upper()};
     latest = new long[] {spec.upper(), -spec.lower()};
     JoinCondition condition = spec.join().condition();
+    hasCondition = condition != null;
     pairs = new Pairs(rows, condition == null ? null : condition.create(context), context);
   }
 
@@ -35,7 +43,7 @@ final class IntervalJoinOperator extends JoinOperator {
       int keySlot = rows.keySlot(input, row);
       int slot =
           own.add(keySlot, own.lists.lastBefore(keySlot, start + 1), input.stored, row, start);
-      own.expiries.set(slot, start + latest[port] + 1);
+      own.expiries.set(slot, own.expiries.get(slot));
       if (joins) {
         findCandidates(port, slot, keySlot, start);
       }
@@ -50,25 +58,31 @@ final class IntervalJoinOperator extends JoinOperator {
     JoinSide other = rows.side(JoinRows.other(port));
     int partner = other.lists.firstFrom(keySlot, start + earliest[port]);
     while (other.start(partner) <= start + latest[port]) {
-      pairs.add(port, slot, partner, 0);
+      if (hasCondition) {
+        pairs.add(port, slot, partner, 0);
+      } else {
+        give(port == JoinRows.LEFT ? slot : partner, port == JoinRows.LEFT ? partner : slot);
+      }
       partner = other.lists.next(partner);
     }
   }
 
   private void giveMatches() {
     pairs.test();
-    JoinSide left = rows.side(JoinRows.LEFT);
-    JoinSide right = rows.side(JoinRows.RIGHT);
     for (int i = 0; i < pairs.size(); i++) {
-      int leftSlot = pairs.slot(JoinRows.LEFT, i);
-      int rightSlot = pairs.slot(JoinRows.RIGHT, i);
-      countPartner(left, leftSlot);
-      countPartner(right, rightSlot);
-      result.marks.beginUpdate();
-      result.givePair(
-          leftSlot, rightSlot, Math.max(left.start(leftSlot), right.start(rightSlot)), false);
+      give(pairs.slot(JoinRows.LEFT, i), pairs.slot(JoinRows.RIGHT, i));
     }
     pairs.clear();
+  }
+
+  private void give(int leftSlot, int rightSlot) {
+    JoinSide left = rows.side(JoinRows.LEFT);
+    JoinSide right = rows.side(JoinRows.RIGHT);
+    countPartner(left, leftSlot);
+    countPartner(right, rightSlot);
+    result.marks.beginUpdate();
+    result.givePair(
+        leftSlot, rightSlot, Math.max(left.start(leftSlot), right.start(rightSlot)), false);
   }
 
   private static void countPartner(JoinSide side, int slot) {

@@ -19,8 +19,8 @@ abstract class JoinOperator implements Operator {
   final JoinOutput result;
   private final long[] ctis = {NO_CTI, NO_CTI};
 
-  JoinOperator(Join join, OperatorContext context, Receiver output) {
-    rows = new JoinRows(join);
+  JoinOperator(JoinRows rows, OperatorContext context, Receiver output) {
+    this.rows = rows;
     result = new JoinOutput(rows, context, output);
   }
 

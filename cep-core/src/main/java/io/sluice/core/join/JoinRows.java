@@ -10,6 +10,7 @@ import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 
 /** The rows that a join holds of both inputs, under the keys that they share. */
 final class JoinRows {
@@ -26,15 +27,18 @@ final class JoinRows {
   @SuppressWarnings("unused")
   private long fetched;
 
-  JoinRows(Join join) {
+  JoinRows(
+      Join join,
+      Function<KeyLists, Expiries> leftExpiries,
+      Function<KeyLists, Expiries> rightExpiries) {
     keys = new KeyTable(Keys.fields(join.left(), join.leftKeys()));
     lingering = new LingeringKeys(keys);
     boolean padsLeft = join.type().padsLeftRows();
     boolean padsRight = join.type().padsRightRows();
     sides =
         new JoinSide[] {
-          new JoinSide(join.left(), join.leftKeys(), keys, padsLeft, padsRight),
-          new JoinSide(join.right(), join.rightKeys(), keys, padsRight, padsLeft)
+          new JoinSide(join.left(), join.leftKeys(), keys, padsLeft, padsRight, leftExpiries),
+          new JoinSide(join.right(), join.rightKeys(), keys, padsRight, padsLeft, rightExpiries)
         };
   }
 

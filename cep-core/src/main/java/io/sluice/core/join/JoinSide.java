@@ -8,6 +8,7 @@ import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * The rows that a join holds of one input, in a list for each key. A row that is dropped can still
@@ -21,7 +22,7 @@ final class JoinSide {
   final boolean outer;
   final SideValues values;
   final KeyLists lists = new KeyLists();
-  final Expiries expiries = new Expiries();
+  final Expiries expiries;
 
   /** How many partners each row has; kept for an outer side only. */
   final SlotLongs partners = new SlotLongs();
@@ -43,10 +44,12 @@ final class JoinSide {
       List<Integer> keyColumns,
       KeyTable keys,
       boolean outer,
-      boolean canBeMissing) {
+      boolean canBeMissing,
+      Function<KeyLists, Expiries> newExpiries) {
     this.fields = fields;
     this.keyColumns = keyColumns;
     this.outer = outer;
+    expiries = newExpiries.apply(lists);
     values = new SideValues(fields, keyColumns, keys, canBeMissing);
   }
 
@@ -74,7 +77,6 @@ final class JoinSide {
   /** Takes a row off its key's list, so that no later row meets it. */
   void drop(int slot) {
     lists.remove(values.keySlot(slot), slot);
-    expiries.set(slot, Expiries.NEVER);
     unused.add(slot);
     dropped++;
     size--;
