@@ -1,5 +1,7 @@
 package io.sluice.benchmarks.json;
 
+import java.util.HashMap;
+import java.util.Map;
 import com.google.common.collect.AbstractIterator;
 import io.sluice.benchmarks.engine.EventGenerator;
 import io.sluice.benchmarks.engine.Events;
@@ -31,7 +33,8 @@ public final class Messages implements Supplier<List<byte[]>> {
   private final SplittableRandom random = new SplittableRandom(2);
   private final EventGenerator generator = new EventGenerator();
   private final List<Filling> fillings;
-  private final StringBuilder text = new StringBuilder();
+  private final Map<Double, String> numerals = new HashMap<>();
+ private final StringBuilder text = new StringBuilder();
   private Events events = generator.get();
   private int index;
   private long made;
@@ -79,7 +82,7 @@ public final class Messages implements Supplier<List<byte[]>> {
       Filling filling = fillings.get(random.nextInt(FILLINGS));
       text.setLength(0);
       text.append('{').append(filling.first).append("\"device\":\"").append(events.device[index]);
-      text.append("\",").append(filling.second).append("\"temp\":").append(events.temp[index]);
+      text.append("\",").append(filling.second).append("\"temp\":").append(numerals.computeIfAbsent(events.temp[index], String::valueOf));
       text.append(',').append(filling.third).append("\"ts\":").append(events.ts[index]);
       block.add(text.append(filling.last).append('}').toString().getBytes(StandardCharsets.UTF_8));
     }
