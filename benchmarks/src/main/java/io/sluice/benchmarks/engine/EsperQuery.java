@@ -131,7 +131,7 @@ public final class EsperQuery implements AutoCloseable {
               """,
               "window",
               10_000);
-      // Panes by hand. A window starts 1 ms late, so that it gets the pane that ends with it.
+      // Panes by hand. An output misses the pane that ends with it, so it gives the window before.
       case HOP ->
           new Module(
               """
@@ -140,11 +140,9 @@ public final class EsperQuery implements AutoCloseable {
               context Slide insert into Pane
               select device, count(*) as n, sum(temp) as total, max(temp) as peak
               from Reading group by device output snapshot when terminated;
-              create context Hopping
-              initiated by pattern [timer:interval(1 msec) -> every timer:interval(5 sec)]
-              terminated after 60 sec;
-              context Hopping select context.startTime - 1, device, sum(n), sum(total) / sum(n), max(peak)
-              from Pane group by device output snapshot when terminated
+              @Hint('ENABLE_OUTPUTLIMIT_OPT')
+              select current_timestamp - 65000, device, sum(n), sum(total) / sum(n), max(peak)
+              from Pane#time(62 sec) group by device having sum(n) > 0 output all every 5 sec
               """,
               "window",
               5_000);

@@ -21,11 +21,17 @@ public final class EventGenerator implements Supplier<Events> {
   private static final int STEPS_PER_DEGREE = 64;
 
   private final SplittableRandom random = new SplittableRandom(1);
-  private final char[][] names = new char[DEVICES][];
-  private final long[] lastSeen = new long[DEVICES];
+  private final char[][] names;
+  private final long[] lastSeen;
   private long made;
 
   public EventGenerator() {
+    this(DEVICES);
+  }
+
+  EventGenerator(int devices) {
+    names = new char[devices][];
+    lastSeen = new long[devices];
     Arrays.setAll(names, device -> ("device-" + device).toCharArray());
   }
 
@@ -36,7 +42,7 @@ public final class EventGenerator implements Supplier<Events> {
       long time = START + made++ / EVENTS_PER_MILLISECOND;
       int device;
       do {
-        device = random.nextInt(DEVICES);
+        device = random.nextInt(names.length);
       } while (lastSeen[device] == time);
       lastSeen[device] = time;
       events.device[index] = new String(names[device]);

@@ -6,10 +6,8 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BiConsumer;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.columnar.ColumnarRowData;
 
 /** A workload in Flink SQL. Where only the order of events matters, it uses processing time. */
 record FlinkContender(Workload workload) implements Contender {
@@ -38,15 +36,12 @@ record FlinkContender(Workload workload) implements Contender {
       return false;
     }
     Events events = blocks.next();
-    GenericRowData row = new GenericRowData(4);
+    ColumnarRowData row = FlinkColumns.of(events);
     for (int index = 0; index < events.count; index++) {
       if (index % EVENTS_PER_WATERMARK == 0) {
         output.watermark(events.ts[index] - 1);
       }
-      row.setField(0, StringData.fromString(events.device[index]));
-      row.setField(1, TimestampData.fromEpochMillis(events.ts[index]));
-      row.setField(2, events.temp[index]);
-      row.setField(3, events.amount[index]);
+      row.setRowId(index);
       output.row(row);
     }
     return true;

@@ -23,7 +23,7 @@ public enum Workload {
 
   private static final Duration WARM_UP = Duration.ofSeconds(15);
   private static final Duration MEASURED_TIME = Duration.ofSeconds(2);
-  private static final long MEASURED_EVENTS = 30_000_000;
+  private static final long MEASURED_EVENTS = 50_000_000;
 
   public static List<Line> lines() {
     return Stream.of(values()).map(Workload::line).toList();
@@ -74,6 +74,11 @@ public enum Workload {
     };
   }
 
+  /** A longer join would give more pairs for each event, so its devices grow with it. */
+  public EventGenerator events(int stretch) {
+    return new EventGenerator(EventGenerator.DEVICES * (this == JOIN ? stretch : 1));
+  }
+
   /** The events after which its windows are full, and have given rows. */
   public long filling(int stretch) {
     return (this == HOP ? 700_000L : 150_000L) * stretch;
@@ -98,7 +103,7 @@ public enum Workload {
     Checksum expected =
         Reference.of(this, stretch)
             .process(
-                Stream.generate(new EventGenerator())
+                Stream.generate(events(stretch))
                     .limit(events / EventGenerator.BLOCK_SIZE)
                     .iterator());
     rows.require(expected);

@@ -15,18 +15,19 @@ import java.util.concurrent.ExecutionException;
  */
 final class TenTimes {
   private static final int TIMES = 10;
-  private static final int TURNS = 5;
+  private static final int TURNS = 4;
 
   private static final class Run implements AutoCloseable {
     private final Workload workload;
     private final int stretch;
     private final SluiceQuery query;
-    private final EventGenerator generator = new EventGenerator();
+    private final EventGenerator generator;
     private long events;
 
     Run(Workload workload, int stretch) throws SQLException {
       this.workload = workload;
       this.stretch = stretch;
+      this.generator = workload.events(stretch);
       this.query = new SluiceQuery(workload.sql(stretch));
     }
 
