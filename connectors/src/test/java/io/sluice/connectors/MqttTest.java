@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,6 +56,35 @@ class MqttTest {
       assertThat(one.decode("qos", "topic").cleanRows()).containsExactly("3|1|plant/🔥/flow");
       assertThat(any.decode("qos").cleanRows()).containsExactly("1|0", "3|0");
       assertThat(clientThreads()).isNotEmpty().allMatch(Thread::isDaemon);
+    }
+  }
+
+  @Test
+  void aMessageThatIsOvertakenBeforeItsReleaseKeepsItsTopicAndPayload() throws Exception {
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      StreamBinding stream =
+          new Fixture("tcp://127.0.0.1:" + server.getLocalPort(), null)
+              .stream("v BIGINT", "DATASOURCE=#", "QOS=2");
+      CompletableFuture<Recorder> opening =
+          CompletableFuture.supplyAsync(() -> Recorder.open(stream));
+      try (Socket client = server.accept()) {
+        InputStream in = client.getInputStream();
+        OutputStream out = client.getOutputStream();
+        readPacket(in);
+        out.write(new byte[] {0x20, 2, 0, 0});
+        byte[] subscribe = readPacket(in);
+        out.write(new byte[] {(byte) 0x90, 3, subscribe[0], subscribe[1], 2});
+        try (Recorder recorder = opening.get()) {
+          out.write(publishPacket(2, 'a', 1));
+          out.write(publishPacket(2, 'b', 2));
+          out.write(publishPacket(1, 'c', 3));
+          out.write(new byte[] {0x62, 2, 0, 2, 0x62, 2, 0, 1});
+          recorder.awaitPayloads(3);
+
+          assertThat(recorder.decode("topic", "qos").cleanRows())
+              .containsExactlyInAnyOrder("1|a|2", "2|b|2", "3|c|1");
+        }
+      }
     }
   }
 
@@ -184,5 +217,23 @@ class MqttTest {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().matches("(MQTT \\w+:|sluice-mqtt).*"))
         .toList();
+  }
+
+  /** The body of a short packet. */
+  private static byte[] readPacket(InputStream in) throws IOException {
+    return in.readNBytes(in.readNBytes(2)[1]);
+  }
+
+  /** With the digit as its id and as its field {@code v}. */
+  private static byte[] publishPacket(int qos, char topic, int digit) {
+    byte[] payload = Fixture.bytes("{\"v\":" + digit + "}");
+    return ByteBuffer.allocate(7 + payload.length)
+        .put((byte) (0x30 | qos << 1))
+        .put((byte) (5 + payload.length))
+        .putShort((short) 1)
+        .put((byte) topic)
+        .putShort((short) digit)
+        .put(payload)
+        .array();
   }
 }

@@ -4,9 +4,7 @@ import io.sluice.connectors.support.Daemons;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -34,8 +32,8 @@ import org.slf4j.LoggerFactory;
 final class BrokerLink implements AutoCloseable {
   /** What the user of a link is told, on Paho's threads. */
   interface Events {
-    /** May block. An oversized message has only the beginning of its payload. */
-    default void arrived(PacketFilter.Original original, MqttMessage message)
+    /** May block. Of the message only the id and the QoS are real. */
+    default void arrived(Originals.Original original, MqttMessage message)
         throws InterruptedException {}
 
     /** Whether {@link #arrived} has had to wait since this was last asked. */
@@ -62,8 +60,7 @@ final class BrokerLink implements AutoCloseable {
   private final MqttAsyncClient client;
   private final List<GuardedNetwork> networks = new CopyOnWriteArrayList<>();
 
-  /** No longer than Paho's own short queue of messages. */
-  private final Queue<PacketFilter.Original> originals = new ConcurrentLinkedQueue<>();
+  private final Originals originals = new Originals();
 
   private volatile @Nullable PacketFilter packets;
 
@@ -136,7 +133,7 @@ final class BrokerLink implements AutoCloseable {
   }
 
   private PacketFilter filter(InputStream socket) {
-    PacketFilter filter = new PacketFilter(socket, broker.maxMessageSize(), originals::add);
+    PacketFilter filter = new PacketFilter(socket, broker.maxMessageSize(), originals);
     packets = filter;
     return filter;
   }
@@ -188,11 +185,10 @@ final class BrokerLink implements AutoCloseable {
   private final class Callback implements MqttCallback {
     @Override
     public void messageArrived(String topic, MqttMessage received) throws InterruptedException {
-      events.arrived(
-          topic.equals(PacketFilter.STAND_IN)
-              ? originals.remove()
-              : new PacketFilter.Original(topic, false),
-          received);
+      Originals.Original original = originals.take(received.getQos(), received.getId());
+      if (original != null) {
+        events.arrived(original, received);
+      }
     }
 
     @Override

@@ -7,25 +7,21 @@ import java.io.InputStream;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.function.Consumer;
 
 /**
- * The packets from a broker, without what would harm Paho. It holds any payload in memory several
- * times, and its receiver dies on many a valid topic, such as one with an emoji. Such a message
- * reaches Paho under {@link #STAND_IN}, and its real topic is kept here.
+ * The packets from a broker, with each message's topic and payload taken out. Paho copies a payload
+ * byte by byte and holds it in memory several times, and its receiver dies on many a valid topic,
+ * such as one with an emoji.
  */
 final class PacketFilter extends InputStream {
-  /** No published topic has a wildcard. */
-  static final String STAND_IN = "#";
+  /** The topic that Paho sees, after its length. */
+  private static final byte[] STAND_IN = {0, 1, '#'};
 
   private static final int PUBLISH = 3;
   private static final int QOS_BITS = 0b110;
   private static final int MORE_LENGTH = 0x80;
   private static final int KEPT_OF_OVERSIZED = 1024;
   private static final int LONGEST_OTHER_PACKET = 1024;
-
-  /** What became of a message that Paho sees under the stand-in. */
-  record Original(String topic, boolean oversized) {}
 
   private static final class Buffer extends BufferedInputStream {
     private static final int BYTES = 32 << 10;
@@ -41,17 +37,17 @@ final class PacketFilter extends InputStream {
 
   private final Buffer socket;
   private final int maxMessageSize;
-  private final Consumer<Original> originals;
+  private final Originals originals;
   private ByteBuffer packet = ByteBuffer.allocate(0);
   private volatile boolean midBurst;
 
-  PacketFilter(InputStream socket, int maxMessageSize, Consumer<Original> originals) {
+  PacketFilter(InputStream socket, int maxMessageSize, Originals originals) {
     this.socket = new Buffer(socket);
     this.maxMessageSize = maxMessageSize;
     this.originals = originals;
   }
 
-  /** Whether Paho can send and receive the topic. */
+  /** Whether Paho can send the topic. */
   static boolean suitsPaho(String topic) {
     for (int i = 0; i < topic.length(); i++) {
       char letter = topic.charAt(i);
@@ -102,7 +98,8 @@ final class PacketFilter extends InputStream {
   private void readPublish(int header, int length) throws IOException {
     byte[] topicLength = take(2);
     byte[] topic = take(ByteBuffer.wrap(topicLength).getChar());
-    byte[] packetId = take((header & QOS_BITS) == 0 ? 0 : 2);
+    int qos = (header & QOS_BITS) >> 1;
+    byte[] packetId = take(qos == 0 ? 0 : 2);
     int size = length - topicLength.length - topic.length - packetId.length;
     if (size < 0) {
       throw notMqtt();
@@ -113,13 +110,9 @@ final class PacketFilter extends InputStream {
       left -= take(Math.min(left, 1 << 16)).length;
     }
     String name = new String(topic, StandardCharsets.UTF_8);
-    if (oversized || !suitsPaho(name) || name.equals(STAND_IN)) {
-      originals.accept(new Original(name, oversized));
-      byte[] standIn = STAND_IN.getBytes(StandardCharsets.UTF_8);
-      assemble(header, new byte[] {0, (byte) standIn.length}, standIn, packetId, payload);
-    } else {
-      assemble(header, topicLength, topic, packetId, payload);
-    }
+    int id = qos == 0 ? 0 : ByteBuffer.wrap(packetId).getChar();
+    originals.put(qos, id, new Originals.Original(name, payload, oversized));
+    assemble(header, STAND_IN, packetId);
   }
 
   private void assemble(int header, byte[]... parts) {

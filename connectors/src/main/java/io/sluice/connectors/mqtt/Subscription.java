@@ -71,13 +71,13 @@ final class Subscription implements Reconnector.Link, BrokerLink.Events {
   }
 
   @Override
-  public void arrived(PacketFilter.Original original, MqttMessage received)
+  public void arrived(Originals.Original original, MqttMessage received)
       throws InterruptedException {
     // A kept session's backlog comes before the answer to SUBSCRIBE, and may not fit the inbox.
     subscribed.complete(null);
     int id = received.getId();
     int qos = received.getQos();
-    Message message = new Message(received.getPayload(), List.of(original.topic(), (long) qos));
+    Message message = new Message(original.payload(), List.of(original.topic(), (long) qos));
     if (request.persistent()) {
       message = message.withAcknowledgement(() -> acknowledge(id, qos));
     }
