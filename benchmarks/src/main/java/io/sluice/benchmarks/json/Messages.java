@@ -1,15 +1,15 @@
 package io.sluice.benchmarks.json;
 
-import java.util.HashMap;
-import java.util.Map;
 import com.google.common.collect.AbstractIterator;
 import io.sluice.benchmarks.engine.EventGenerator;
 import io.sluice.benchmarks.engine.Events;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.function.Function;
@@ -34,7 +34,7 @@ public final class Messages implements Supplier<List<byte[]>> {
   private final EventGenerator generator = new EventGenerator();
   private final List<Filling> fillings;
   private final Map<Double, String> numerals = new HashMap<>();
- private final StringBuilder text = new StringBuilder();
+  private final StringBuilder text = new StringBuilder();
   private Events events = generator.get();
   private int index;
   private long made;
@@ -82,7 +82,10 @@ public final class Messages implements Supplier<List<byte[]>> {
       Filling filling = fillings.get(random.nextInt(FILLINGS));
       text.setLength(0);
       text.append('{').append(filling.first).append("\"device\":\"").append(events.device[index]);
-      text.append("\",").append(filling.second).append("\"temp\":").append(numerals.computeIfAbsent(events.temp[index], String::valueOf));
+      text.append("\",")
+          .append(filling.second)
+          .append("\"temp\":")
+          .append(numerals.computeIfAbsent(events.temp[index], String::valueOf));
       text.append(',').append(filling.third).append("\"ts\":").append(events.ts[index]);
       block.add(text.append(filling.last).append('}').toString().getBytes(StandardCharsets.UTF_8));
     }
