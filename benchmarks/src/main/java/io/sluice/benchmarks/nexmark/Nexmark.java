@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
@@ -28,6 +29,9 @@ public final class Nexmark implements Line {
 
   /** Those that end within this much do not count. */
   private static final Duration WARM_UP = LEAST_TIME.dividedBy(2);
+
+  /** The first query of a JVM has one more pass, to warm up what all of them use. */
+  private static final AtomicBoolean JVM_IS_COLD = new AtomicBoolean(true);
 
   private interface Engine {
     void run(Query query, Feed feed, NetRows net) throws Exception;
@@ -114,6 +118,9 @@ public final class Nexmark implements Line {
   private static Measurement measure(Engine engine, Query query, Scale scale) throws Exception {
     if (scale == Scale.CHECK) {
       return new Measurement(0, pass(engine, query, new Feed(query, scale), scale));
+    }
+    if (JVM_IS_COLD.getAndSet(false)) {
+      pass(engine, query, new Feed(query, scale), scale);
     }
     // What the last query held is not to be collected on this one's clock.
     System.gc();
