@@ -17,6 +17,13 @@ public final class ObjectColumn extends Column {
     this.values = values;
   }
 
+  /** So many strings, none of them NULL, whose lengths add up to {@code length}. */
+  public static ObjectColumn ofTexts(@Nullable Object[] values, int size, long length) {
+    ObjectColumn column = new ObjectColumn(values, null);
+    column.estimate = new Estimate(size, size * ValueSizes.estimate("") + length);
+    return column;
+  }
+
   public @Nullable Object[] values() {
     return values;
   }

@@ -44,6 +44,9 @@ public final class FieldAppender implements Appender {
   /** What the strings, bytes and nested values in the buffer hold, roughly. */
   private long objectBytes;
 
+  /** For each STRING column, the length of its buffered values together. */
+  private final long[] textLengths;
+
   /** The rows that have left the buffer, written or not. */
   private long rowsSent;
 
@@ -63,6 +66,7 @@ public final class FieldAppender implements Appender {
     this.longs = new long[kinds.length + 1][];
     this.doubles = new double[kinds.length + 1][];
     this.strings = new Object[kinds.length + 1][];
+    this.textLengths = new long[kinds.length];
     findArrays();
   }
 
@@ -109,6 +113,7 @@ public final class FieldAppender implements Appender {
       return append((Object) value);
     }
     objectBytes += value.length();
+    textLengths[column] += value.length();
     values[row] = value;
     column++;
     return this;
@@ -127,6 +132,9 @@ public final class FieldAppender implements Appender {
     }
     if (!kind.isStoredAsLong() && kind != ValueKind.FLOAT) {
       objectBytes += sizeOf(converted);
+    }
+    if (converted instanceof String text) {
+      textLengths[column] += text.length();
     }
     builders[column++].set(row, converted);
     return this;
@@ -186,8 +194,12 @@ public final class FieldAppender implements Appender {
 
   /** Forgets the unfinished row, and gives the exception that says why. */
   SQLException discardRow(String sqlState, String reason) {
-    for (VectorBuilder builder : builders) {
-      builder.clear(row);
+    for (int index = 0; index < builders.length; index++) {
+      @Nullable Object[] texts = strings[index];
+      if (texts != null && texts[row] instanceof String text) {
+        textLengths[index] -= text.length();
+      }
+      builders[index].clear(row);
     }
     column = closed ? kinds.length : 0;
     return SqlState.exception(
@@ -231,8 +243,11 @@ public final class FieldAppender implements Appender {
       return;
     }
     List<ColumnVector> vectors = new ArrayList<>(builders.length);
-    for (VectorBuilder builder : builders) {
-      vectors.add(builder.take(size));
+    for (int index = 0; index < builders.length; index++) {
+      ColumnVector vector = builders[index].take(size);
+      vectors.add(
+          kinds[index] == ValueKind.STRING ? vector.withTextLength(textLengths[index]) : vector);
+      textLengths[index] = 0;
     }
     findArrays();
     row = 0;

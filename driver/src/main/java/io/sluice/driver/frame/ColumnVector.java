@@ -1,5 +1,6 @@
 package io.sluice.driver.frame;
 
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ public final class ColumnVector {
   private final double[] doubles;
   private final @Nullable Object[] objects;
   private final boolean @Nullable [] nulls;
+  private OptionalLong textLength = OptionalLong.empty();
 
   private ColumnVector(
       long[] longs, double[] doubles, @Nullable Object[] objects, boolean @Nullable [] nulls) {
@@ -34,6 +36,18 @@ public final class ColumnVector {
 
   public static ColumnVector ofObjects(@Nullable Object[] values, boolean @Nullable [] nulls) {
     return new ColumnVector(NO_LONGS, NO_DOUBLES, values, nulls);
+  }
+
+  /** The same strings, from a maker that has added up their lengths. */
+  public ColumnVector withTextLength(long length) {
+    ColumnVector measured = ofObjects(objects, nulls);
+    measured.textLength = OptionalLong.of(length);
+    return measured;
+  }
+
+  /** Where it is known, it saves the engine from reading each string for its size. */
+  public OptionalLong textLength() {
+    return textLength;
   }
 
   public long[] longs() {

@@ -60,6 +60,9 @@ public final class WireValues {
         columns.add(new LongColumn(vector.longs(), vector.nulls()));
       } else if (type.kind() == ValueKind.FLOAT) {
         columns.add(new DoubleColumn(vector.doubles(), vector.nulls()));
+      } else if (vector.textLength().isPresent() && vector.nulls() == null) {
+        columns.add(
+            ObjectColumn.ofTexts(vector.objects(), frame.size(), vector.textLength().getAsLong()));
       } else {
         columns.add(
             new ObjectColumn(

@@ -5,6 +5,7 @@ import static io.sluice.tck.sql.Database.rest;
 import static io.sluice.tck.sql.Database.take;
 import static io.sluice.tck.sql.Database.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.jdbc.Appender;
 import io.sluice.tck.sql.ProbeSource.Probe;
@@ -120,6 +121,33 @@ class LimitsTest {
 
       assertThat(take(result, 2)).containsExactly("1", "3");
       assertThat(warnings(result)).singleElement().asString().contains(named);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, false", "true, false", "false, true", "true, true"})
+  void anAppendersTextsCountAsStateUnlessTheirRowIsDiscarded(boolean boxed, boolean discarded)
+      throws SQLException {
+    try (Database database = withStream("maxQueryState", "256KiB")) {
+      database.run(
+          "CREATE STREAM t (body STRING, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts',"
+              + " CTI_FREQUENCY=0)");
+      ResultSet waiting = database.query("SELECT STREAM body FROM t#firstunique(ts)");
+      String body = "x".repeat(500_000);
+      try (Appender appender = database.appender("t")) {
+        Appender unfinished = boxed ? appender.append((Object) body) : appender.append(body);
+        if (discarded) {
+          assertThatThrownBy(unfinished::endRow).hasMessageContaining("ts has no value");
+          appender.append("short");
+        }
+        appender.append(0).endRow();
+      }
+      if (discarded) {
+        database.run("ADVANCE STREAM t TO 1");
+        assertThat(take(waiting, 1)).containsExactly("short");
+      } else {
+        assertThatThrownBy(waiting::next).hasMessageContaining("max-query-state");
+      }
     }
   }
 
