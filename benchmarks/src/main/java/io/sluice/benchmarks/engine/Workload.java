@@ -21,7 +21,9 @@ public enum Workload {
   PATTERN,
   JOIN;
 
-  private static final Duration WARM_UP = Duration.ofSeconds(15);
+  /** Code that runs once for each batch is compiled only after some 60 million events. */
+  private static final Duration WARM_UP = Duration.ofSeconds(25);
+
   private static final Duration MEASURED_TIME = Duration.ofSeconds(2);
   private static final long MEASURED_EVENTS = 50_000_000;
 
