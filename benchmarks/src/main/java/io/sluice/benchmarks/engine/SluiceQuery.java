@@ -22,10 +22,12 @@ public final class SluiceQuery implements AutoCloseable {
   private final ResultReader reader;
   private final Appender appender;
 
-  public SluiceQuery(String sql) throws SQLException {
+  public SluiceQuery(Workload workload, int stretch) throws SQLException {
     connection = DriverManager.getConnection("jdbc:sluice:mem:" + UUID.randomUUID());
     execute(CREATE_STREAM);
-    reader = new ResultReader(connection.createStatement().executeQuery(sql));
+    reader =
+        new ResultReader(
+            connection.createStatement().executeQuery(workload.sql(stretch)), columns(workload));
     appender = connection.unwrap(SluiceConnection.class).appender("events");
   }
 
@@ -35,13 +37,16 @@ public final class SluiceQuery implements AutoCloseable {
   }
 
   public static void append(Events events, Appender appender) throws SQLException {
-    for (int index = 0; index < events.count; index++) {
-      appender
-          .append(events.device[index])
-          .append(events.ts[index])
-          .append(events.temp[index])
-          .append(events.amount[index])
-          .endRow();
+    String[] devices = events.device;
+    long[] times = events.ts;
+    double[] temps = events.temp;
+    long[] amounts = events.amount;
+    for (int index = 0; index < devices.length; index++) {
+      appender.append(devices[index]);
+      appender.append(times[index]);
+      appender.append(temps[index]);
+      appender.append(amounts[index]);
+      appender.endRow();
     }
   }
 
@@ -59,14 +64,33 @@ public final class SluiceQuery implements AutoCloseable {
     }
   }
 
-  static Checksum process(String sql, Iterator<Events> blocks)
+  static Checksum process(Workload workload, Iterator<Events> blocks)
       throws SQLException, ExecutionException, InterruptedException {
-    try (SluiceQuery query = new SluiceQuery(sql)) {
+    try (SluiceQuery query = new SluiceQuery(workload, 1)) {
       while (blocks.hasNext()) {
         query.append(blocks.next());
       }
       return query.end();
     }
+  }
+
+  public static ResultReader.Columns columns(Workload workload) {
+    return switch (workload) {
+      case FILTER, TIME ->
+          (row, rows) -> rows.add(row.getString(1)).add(row.getLong(2)).add(row.getDouble(3));
+      case TUMBLE, HOP ->
+          (row, rows) ->
+              rows.add(row.getLong(1))
+                  .add(row.getString(2))
+                  .add(row.getLong(3))
+                  .add(row.getDouble(4))
+                  .add(row.getDouble(5));
+      case LENGTH -> (row, rows) -> rows.add(row.getLong(1));
+      case PATTERN ->
+          (row, rows) -> rows.add(row.getString(1)).add(row.getDouble(2)).add(row.getDouble(3));
+      case JOIN ->
+          (row, rows) -> rows.add(row.getString(1)).add(row.getLong(2)).add(row.getLong(3));
+    };
   }
 
   private void execute(String sql) throws SQLException {

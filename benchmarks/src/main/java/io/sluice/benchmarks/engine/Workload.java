@@ -114,7 +114,7 @@ public enum Workload {
   private Line line() {
     return Line.of(
         label(),
-        Cell.sluice(scale -> measure(blocks -> SluiceQuery.process(sql(1), blocks), scale)),
+        Cell.sluice(scale -> measure(blocks -> SluiceQuery.process(this, blocks), scale)),
         Cell.esper(scale -> measure(blocks -> EsperQuery.process(this, blocks), scale)),
         Cell.flink(scale -> measure(new FlinkContender(this), scale)));
   }

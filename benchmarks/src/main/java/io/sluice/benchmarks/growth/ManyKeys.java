@@ -23,7 +23,7 @@ final class ManyKeys {
     EventGenerator generator = new EventGenerator();
     Checksum expected = new Checksum();
     double heap = 0;
-    try (SluiceQuery query = new SluiceQuery(Workload.TUMBLE.sql(1))) {
+    try (SluiceQuery query = new SluiceQuery(Workload.TUMBLE, 1)) {
       long made = 0;
       while (made < (long) WINDOWS * devices) {
         Events block = generator.get();

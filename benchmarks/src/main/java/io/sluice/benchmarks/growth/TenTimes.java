@@ -28,7 +28,7 @@ final class TenTimes {
       this.workload = workload;
       this.stretch = stretch;
       this.generator = workload.events(stretch);
-      this.query = new SluiceQuery(workload.sql(stretch));
+      this.query = new SluiceQuery(workload, stretch);
     }
 
     long feed(long count) throws SQLException {

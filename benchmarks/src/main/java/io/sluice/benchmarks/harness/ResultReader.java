@@ -2,7 +2,6 @@ package io.sluice.benchmarks.harness;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
@@ -14,8 +13,13 @@ public final class ResultReader {
   private final FutureTask<Checksum> reading;
   private final Thread thread;
 
-  public ResultReader(ResultSet rows) {
-    reading = new FutureTask<>(() -> readAll(rows));
+  /** Adds the columns of the current row. */
+  public interface Columns {
+    void add(ResultSet row, Checksum checksum) throws SQLException;
+  }
+
+  public ResultReader(ResultSet rows, Columns columns) {
+    reading = new FutureTask<>(() -> readAll(rows, columns));
     thread = new Thread(reading, "reader");
     thread.setDaemon(true);
     thread.start();
@@ -36,26 +40,12 @@ public final class ResultReader {
     return reading.get();
   }
 
-  private static Checksum readAll(ResultSet rows) throws SQLException {
-    int[] types = new int[rows.getMetaData().getColumnCount()];
-    for (int index = 0; index < types.length; index++) {
-      types[index] = rows.getMetaData().getColumnType(index + 1);
-    }
+  private static Checksum readAll(ResultSet rows, Columns columns) throws SQLException {
     Checksum checksum = new Checksum();
     while (rows.next()) {
-      add(rows, types, checksum);
+      columns.add(rows, checksum);
+      checksum.endRow();
     }
     return checksum;
-  }
-
-  private static void add(ResultSet row, int[] types, Checksum checksum) throws SQLException {
-    for (int column = 1; column <= types.length; column++) {
-      switch (types[column - 1]) {
-        case Types.VARCHAR -> checksum.add(row.getString(column));
-        case Types.DOUBLE -> checksum.add(row.getDouble(column));
-        default -> checksum.add(row.getLong(column));
-      }
-    }
-    checksum.endRow();
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.google.common.collect.Iterators;
 import io.sluice.benchmarks.engine.EsperQuery;
+import io.sluice.benchmarks.engine.SluiceQuery;
 import io.sluice.benchmarks.engine.Workload;
 import io.sluice.benchmarks.harness.Cell;
 import io.sluice.benchmarks.harness.Checksum;
@@ -71,7 +72,9 @@ public final class JsonLines {
       statement.execute(
           "CREATE STREAM events (device STRING, ts DATETIME, temp FLOAT) WITH (TYPE='supplied',"
               + " TIMESTAMP='ts')");
-      ResultReader reader = new ResultReader(select.executeQuery(Workload.TUMBLE.sql(1)));
+      ResultReader reader =
+          new ResultReader(
+              select.executeQuery(Workload.TUMBLE.sql(1)), SluiceQuery.columns(Workload.TUMBLE));
       SourceListener source = SuppliedSourceType.opened();
       while (blocks.hasNext()) {
         for (byte[] payload : blocks.next()) {
