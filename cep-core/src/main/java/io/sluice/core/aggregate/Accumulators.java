@@ -12,6 +12,7 @@ import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The running values of one aggregate call, one for each slot. A slot that is new or cleared stands
@@ -132,6 +133,36 @@ abstract class Accumulators {
     leaving.add(0, input, row);
     subtract(slot, leaving, 0);
     leaving.clear(0);
+  }
+
+  /** Whether {@link #slide} works: it subtracts, and reports no row errors itself. */
+  boolean slides() {
+    return false;
+  }
+
+  /** Moves a window and sets its rows, or notes why a row has no result. */
+  final void slide(
+      Slide window,
+      Accumulators leaving,
+      ColumnBuilder target,
+      Map<Integer, SluiceException> failures) {
+    Column[] ring = window.columns();
+    int left = window.oldest();
+    int entered = window.next();
+    for (int row = 0; row < window.rows(); ) {
+      if (left < window.leaveUpTo()[row]) {
+        remove(window.group(left), ring, window.slot(left++), leaving);
+      } else if (entered < window.enterUpTo()[row]) {
+        add(window.group(entered), ring, window.slot(entered++));
+      } else {
+        try {
+          result(window.group(window.first() + row), target, row);
+        } catch (SluiceException e) {
+          failures.putIfAbsent(row, e);
+        }
+        row++;
+      }
+    }
   }
 
   /** Undoes a merge, leaving no trace. */

@@ -4,11 +4,14 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -75,14 +78,33 @@ public final class Aggregates extends GroupAggregates {
 
   @Override
   public boolean remove(int group, Column[] input, int row) {
+    Accumulators[] empty = leaving().calls;
+    for (int i = 0; i < calls.length; i++) {
+      calls[i].remove(group, input, row, empty[i]);
+    }
+    return true;
+  }
+
+  /** Whether {@link #slide} works. */
+  public boolean slides() {
+    return Arrays.stream(calls).allMatch(Accumulators::slides);
+  }
+
+  /** Moves a window one call at a time, and returns why any rows have no results. */
+  public SortedMap<Integer, SluiceException> slide(Slide window, ColumnBuilder[] targets) {
+    SortedMap<Integer, SluiceException> failures = new TreeMap<>();
+    for (int i = 0; i < calls.length; i++) {
+      calls[i].slide(window, leaving().calls[i], targets[i], failures);
+    }
+    return failures;
+  }
+
+  private Aggregates leaving() {
     if (leaving == null) {
       leaving = sibling.get();
       leaving.reserve(0);
     }
-    for (int i = 0; i < calls.length; i++) {
-      calls[i].remove(group, input, row, leaving.calls[i]);
-    }
-    return true;
+    return leaving;
   }
 
   @Override

@@ -86,6 +86,11 @@ final class Counts extends Accumulators {
   }
 
   @Override
+  boolean slides() {
+    return true;
+  }
+
+  @Override
   boolean subtracts() {
     return true;
   }

@@ -168,6 +168,11 @@ final class FloatSums extends Accumulators {
   }
 
   @Override
+  boolean slides() {
+    return true;
+  }
+
+  @Override
   boolean subtracts() {
     return true;
   }

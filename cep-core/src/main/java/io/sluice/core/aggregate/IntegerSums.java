@@ -88,6 +88,11 @@ final class IntegerSums extends Accumulators {
   }
 
   @Override
+  boolean slides() {
+    return true;
+  }
+
+  @Override
   boolean subtracts() {
     return true;
   }

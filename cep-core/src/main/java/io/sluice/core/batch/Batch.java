@@ -1,5 +1,7 @@
 package io.sluice.core.batch;
 
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -192,20 +194,19 @@ public final class Batch {
 
   /** The events of a range that are no end edges, as points that are each an update of its own. */
   public Batch startsOnly(int from, int to) {
-    Batch events = this;
-    if (to - from < size() || closedArrivals != null) {
-      int[] selected = new int[to - from];
-      int count = 0;
-      for (int row = from; row < to; row++) {
-        if (!isEndEdge(row)) {
-          selected[count++] = row;
-        }
-      }
-      events = select(selected, count);
+    if (closedArrivals != null) {
+      int[] selected = IntStream.range(from, to).filter(row -> !isEndEdge(row)).toArray();
+      return select(selected, selected.length)
+          .withClosedArrivals(null)
+          .startsOnly(0, selected.length);
     }
-    Batch points = new Batch(events.rows, events.starts);
-    points.firstArrival = events.firstArrival;
-    points.arrivals = events.arrivals;
+    boolean whole = to - from == size();
+    Batch points =
+        whole
+            ? new Batch(rows, starts)
+            : new Batch(rows.slice(from, to), Arrays.copyOfRange(starts, from, to));
+    points.firstArrival = firstArrival + from;
+    points.arrivals = whole || arrivals == null ? arrivals : Arrays.copyOfRange(arrivals, from, to);
     return points;
   }
 

@@ -2,6 +2,7 @@ package io.sluice.core.batch;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,13 @@ public abstract sealed class Column permits LongColumn, DoubleColumn, ObjectColu
 
   /** A column of the first {@code count} of the given rows. */
   public abstract Column gather(int[] rows, int count);
+
+  /** A column of a range of rows. */
+  public abstract Column slice(int from, int to);
+
+  final boolean @Nullable [] sliceNulls(int from, int to) {
+    return nulls == null ? null : Arrays.copyOfRange(nulls, from, to);
+  }
 
   /** An estimate of the memory that the first {@code size} rows hold. */
   public long estimateBytes(int size) {

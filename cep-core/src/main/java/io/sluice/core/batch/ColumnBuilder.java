@@ -23,6 +23,20 @@ public final class ColumnBuilder {
     resize(capacity);
   }
 
+  /** Writes over an array that it is lent. */
+  public ColumnBuilder(long[] values) {
+    storage = Storage.LONG;
+    longs = values;
+    capacity = values.length;
+  }
+
+  /** Writes over an array that it is lent. */
+  public ColumnBuilder(double[] values) {
+    storage = Storage.DOUBLE;
+    doubles = values;
+    capacity = values.length;
+  }
+
   /** Makes room for rows numbered below {@code rows}. */
   public void ensureCapacity(int rows) {
     if (rows > capacity) {

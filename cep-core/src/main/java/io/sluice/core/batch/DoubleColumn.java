@@ -1,6 +1,7 @@
 package io.sluice.core.batch;
 
 import io.sluice.core.spi.DataType;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A column with {@link Storage#DOUBLE}. */
@@ -19,6 +20,11 @@ public final class DoubleColumn extends Column {
   @Override
   public @Nullable Object box(int row, DataType type) {
     return isNull(row) ? null : values[row];
+  }
+
+  @Override
+  public Column slice(int from, int to) {
+    return new DoubleColumn(Arrays.copyOfRange(values, from, to), sliceNulls(from, to));
   }
 
   @Override

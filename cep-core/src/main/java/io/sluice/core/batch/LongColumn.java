@@ -2,11 +2,12 @@ package io.sluice.core.batch;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A column with {@link Storage#LONG}. */
 public final class LongColumn extends Column {
-  private record Bounds(int size, long lowest, long highest) {}
+  private record Bounds(int size, long lowest, long highest, boolean ascending) {}
 
   private final long[] values;
 
@@ -35,13 +36,24 @@ public final class LongColumn extends Column {
       return true;
     }
     long signs = nulls() == null ? 0 : -1;
-    for (int row = 0; row < size; row++) {
+    int ascending = Math.min(1, size);
+    while (ascending < size && values[ascending - 1] <= values[ascending]) {
+      ascending++;
+    }
+    // Of the rows that ascend, only the first and the last can be outside.
+    for (int row = 0; row < size; row = Math.max(row + 1, ascending - 1)) {
       signs |= (values[row] - lowest) | (highest - values[row]);
     }
     if (signs >= 0) {
-      bounds = new Bounds(size, lowest, highest);
+      bounds = new Bounds(size, lowest, highest, ascending == size);
     }
     return signs >= 0;
+  }
+
+  /** Whether {@link #isAllWithin} has found that none of the first rows is below the one before. */
+  public boolean isKnownToAscend(int size) {
+    Bounds known = bounds;
+    return known != null && known.ascending && size <= known.size;
   }
 
   @Override
@@ -53,6 +65,11 @@ public final class LongColumn extends Column {
       return values[row] != 0;
     }
     return values[row];
+  }
+
+  @Override
+  public Column slice(int from, int to) {
+    return new LongColumn(Arrays.copyOfRange(values, from, to), sliceNulls(from, to));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.sluice.core.batch;
 
 import io.sluice.core.spi.DataType;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A column with {@link Storage#OBJECT}. A NULL row is both marked and null in the array. */
@@ -31,6 +32,11 @@ public final class ObjectColumn extends Column {
   @Override
   public @Nullable Object box(int row, DataType type) {
     return values[row];
+  }
+
+  @Override
+  public Column slice(int from, int to) {
+    return new ObjectColumn(Arrays.copyOfRange(values, from, to), sliceNulls(from, to));
   }
 
   @Override

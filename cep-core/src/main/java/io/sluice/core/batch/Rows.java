@@ -43,6 +43,14 @@ public record Rows(int size, List<Column> columns) {
     return new Rows(count, gathered);
   }
 
+  public Rows slice(int from, int to) {
+    List<Column> sliced = new ArrayList<>(columns.size());
+    for (Column column : columns) {
+      sliced.add(column.slice(from, to));
+    }
+    return new Rows(to - from, sliced);
+  }
+
   /** One row's boxed values. */
   public List<@Nullable Object> box(int row, List<Field> fields) {
     List<@Nullable Object> values = new ArrayList<>(fields.size());

@@ -107,7 +107,7 @@ public final class OutputBuffer {
     flush(false);
     given += batch.size();
     output.accept(batch);
-    if (batch.size() == Batch.PREFERRED_SIZE) {
+    if (batch.size() >= Batch.PREFERRED_SIZE) {
       context.checkAlive();
     }
   }

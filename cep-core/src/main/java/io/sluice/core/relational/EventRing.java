@@ -1,5 +1,6 @@
 package io.sluice.core.relational;
 
+import io.sluice.core.aggregate.Slide;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class EventRing {
   /** A ring of up to this capacity does not shrink, or each batch would make it grow again. */
-  private static final int ROOMY = 2 * Batch.PREFERRED_SIZE;
+  private static final int ROOMY = 8 * Batch.PREFERRED_SIZE;
 
   private final List<Field> fields;
   private final int[] kept;
@@ -57,6 +58,25 @@ final class EventRing {
 
   int slot(int index) {
     return (head + index) & (starts.length - 1);
+  }
+
+  /** As a {@link Slide} counts. */
+  int position(int index) {
+    return head + index;
+  }
+
+  /**
+   * A move from the events at some indexes, whose steps for so many rows are yet to be filled in.
+   */
+  Slide slide(int oldest, int next, int first, int rows) {
+    return new Slide(
+        columns,
+        groups,
+        position(oldest),
+        position(next),
+        position(first),
+        new int[rows],
+        new int[rows]);
   }
 
   long start(int index) {

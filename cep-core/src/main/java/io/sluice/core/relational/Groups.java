@@ -1,7 +1,9 @@
 package io.sluice.core.relational;
 
+import io.sluice.core.aggregate.Aggregates;
 import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.aggregate.GroupResults;
+import io.sluice.core.aggregate.Slide;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.RepeatFilter;
@@ -10,12 +12,18 @@ import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /** The events of each group, as their number and their aggregates. */
 final class Groups {
   private final KeyTable keys;
   private final RepeatFilter errors;
   private final GroupAggregates aggregates;
+
+  /** The aggregates, if they can slide one at a time. */
+  private final @Nullable Aggregates sliding;
+
   private long[] sizes = new long[0];
 
   /** The aggregates report to {@code errors}. */
@@ -23,6 +31,7 @@ final class Groups {
     this.keys = keys;
     this.aggregates = aggregates;
     this.errors = errors;
+    sliding = aggregates instanceof Aggregates plain && plain.slides() ? plain : null;
   }
 
   KeyTable keys() {
@@ -58,6 +67,56 @@ final class Groups {
       sizes[group]--;
     }
     errors.setRepeating(false);
+  }
+
+  /** Moves a window and sets its rows. Returns those that failed, which it has reported. */
+  BitSet slide(Slide window, ColumnBuilder[] targets) {
+    if (sliding == null) {
+      return slideRowByRow(window, targets);
+    }
+    BitSet failed = new BitSet(0);
+    sliding
+        .slide(window, targets)
+        .forEach(
+            (row, failure) -> {
+              failed.set(row);
+              errors.rowError(
+                  failure.getMessage(), keys.box(window.group(window.first() + row))::toString);
+            });
+    int last = window.rows() - 1;
+    for (int event = window.next(); event < window.enterUpTo()[last]; event++) {
+      sizes[window.group(event)]++;
+    }
+    for (int event = window.oldest(); event < window.leaveUpTo()[last]; event++) {
+      sizes[window.group(event)]--;
+    }
+    return failed;
+  }
+
+  private BitSet slideRowByRow(Slide window, ColumnBuilder[] targets) {
+    BitSet failed = new BitSet(0);
+    int left = window.oldest();
+    int entered = window.next();
+    for (int row = 0; row < window.rows(); row++) {
+      for (; left < window.leaveUpTo()[row]; left++) {
+        leave(window.group(left), window.columns(), window.slot(left));
+      }
+      for (; entered < window.enterUpTo()[row]; entered++) {
+        add(window.group(entered), window.columns(), window.slot(entered));
+      }
+      if (!results(window.group(window.first() + row), targets, 0, row)) {
+        failed.set(row);
+      }
+    }
+    return failed;
+  }
+
+  /** Removes an event, and with the last one any trace that the group's events have left. */
+  void leave(int group, Column[] input, int row) {
+    remove(group, input, row);
+    if (isEmpty(group)) {
+      clear(group);
+    }
   }
 
   void clear(int group) {

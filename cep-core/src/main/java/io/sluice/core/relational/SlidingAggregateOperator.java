@@ -21,6 +21,9 @@ import java.util.List;
 abstract class SlidingAggregateOperator extends TimedOperator {
   private static final int ONLY_SHARD = 0;
 
+  /** Bounds what the ring holds beyond the window, yet spares most batches a copy. */
+  private static final int MOST_AT_ONCE = 4 * Batch.PREFERRED_SIZE;
+
   final GroupAggregateSpec grouping;
   final Sliding sliding;
   final KeyTable keys;
@@ -74,8 +77,8 @@ abstract class SlidingAggregateOperator extends TimedOperator {
   @Override
   protected final void process(Batch batch, Column[] input, int from, int to) {
     orderRestored();
-    for (int first = from; first < to; first += Batch.PREFERRED_SIZE) {
-      Batch events = batch.startsOnly(first, Math.min(to, first + Batch.PREFERRED_SIZE));
+    for (int first = from; first < to; first += MOST_AT_ONCE) {
+      Batch events = batch.startsOnly(first, Math.min(to, first + MOST_AT_ONCE));
       if (events.size() > 0) {
         arrive(events);
       }

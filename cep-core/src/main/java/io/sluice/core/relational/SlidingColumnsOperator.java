@@ -1,5 +1,6 @@
 package io.sluice.core.relational;
 
+import io.sluice.core.aggregate.Slide;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
@@ -29,9 +30,6 @@ final class SlidingColumnsOperator extends SlidingAggregateOperator {
   private int given;
   private int entered;
 
-  /** Whether a group has been empty since events were last dropped. */
-  private boolean anyEmptied;
-
   SlidingColumnsOperator(
       GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
     super(grouping, sliding, context, output);
@@ -59,8 +57,8 @@ final class SlidingColumnsOperator extends SlidingAggregateOperator {
   void expire(long time) {
     arrived.forEach(this::give);
     arrived.clear();
-    while (left < held.size() && hasExpired(left, time)) {
-      leave();
+    for (; left < held.size() && hasExpired(left, time); left++) {
+      groups.leave(held.group(left), held.columns(), held.slot(left));
     }
     dropLeft();
   }
@@ -69,12 +67,7 @@ final class SlidingColumnsOperator extends SlidingAggregateOperator {
     int size = events.size();
     ColumnBuilder[] computed = new ColumnBuilder[results.size()];
     Arrays.setAll(computed, call -> new ColumnBuilder(results.get(call).type(), size));
-    BitSet failed = new BitSet(0);
-    for (int row = 0; row < size; row++) {
-      if (!groups.results(slideToNext(), computed, 0, row)) {
-        failed.set(row);
-      }
-    }
+    BitSet failed = groups.slide(slideOver(size), computed);
 
     List<Column> columns =
         new ArrayList<>(grouping.shape() == Shape.PER_EVENT ? events.rows().columns() : List.of());
@@ -91,40 +84,40 @@ final class SlidingColumnsOperator extends SlidingAggregateOperator {
     }
   }
 
-  /** Makes the groups what the next event sees, and returns that event's. */
-  private int slideToNext() {
-    int event = given++;
-    if (event == entered) {
+  /** Works out what each of the next events sees, and counts the window as moved. */
+  private Slide slideOver(int events) {
+    Slide slide = held.slide(left, entered, given, events);
+    int oldest = left;
+    int newest = entered;
+    for (int row = 0; row < events; row++) {
+      int event = given + row;
       long start = held.start(event);
-      while (event - left == sliding.length() || hasExpired(left, start)) {
-        leave();
+      oldest = (int) Math.max(oldest, event + 1 - sliding.length());
+      while (hasExpired(oldest, start)) {
+        oldest++;
       }
-      do {
-        groups.add(held.group(entered), held.columns(), held.slot(entered));
-        entered++;
-      } while (sliding.isRange() && entered < held.size() && held.start(entered) == start);
+      newest = Math.max(newest, event + 1);
+      while (sliding.isRange() && newest < held.size() && held.start(newest) == start) {
+        newest++;
+      }
+      slide.leaveUpTo()[row] = held.position(oldest);
+      slide.enterUpTo()[row] = held.position(newest);
     }
-    return held.group(event);
-  }
-
-  private void leave() {
-    int group = held.group(left);
-    groups.remove(group, held.columns(), held.slot(left++));
-    if (groups.isEmpty(group)) {
-      groups.clear(group);
-      anyEmptied = true;
-    }
+    left = oldest;
+    entered = newest;
+    given += events;
+    return slide;
   }
 
   /** An emptied group keeps its key until now, as an event that arrived may have found it. */
   private void dropLeft() {
-    for (int index = 0; anyEmptied && index < left; index++) {
+    for (int index = 0; index < left; index++) {
       int group = held.group(index);
       if (groups.isEmpty(group) && keys.isInUse(group)) {
+        groups.clear(group);
         keys.remove(group);
       }
     }
-    anyEmptied = false;
     held.drop(left);
     left = 0;
   }

@@ -53,8 +53,12 @@ final class CtiClock {
    * Counts the events from one that is on time up to the next late one, and returns where that is,
    * or {@code to}. For a source of one partition whose every event moves the CTI.
    */
-  int countWhileOnTime(long[] times, int from, int to) {
+  int countWhileOnTime(long[] times, boolean ascending, int from, int to) {
     long delay = policy.ctiDelay();
+    if (ascending && delay >= 0) {
+      countEvent(times[to - 1], times[to - 1]);
+      return to;
+    }
     long passed = cti;
     long latest = times[from];
     int row = from + 1;

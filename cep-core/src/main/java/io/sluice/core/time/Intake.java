@@ -21,6 +21,7 @@ final class Intake {
   private final OpenEdges edges;
   private final Rows rows;
   private final long[] timestamps;
+  private final boolean ascending;
   private final @Nullable LongColumn sentEnds;
   private final long firstArrival;
   private final @Nullable IntFunction<String> partitions;
@@ -47,6 +48,7 @@ final class Intake {
     this.edges = edges;
     this.rows = rows;
     this.timestamps = timestamps.values();
+    this.ascending = timestamps.isKnownToAscend(rows.size());
     this.sentEnds = sentEnds;
     this.firstArrival = firstArrival;
     boolean hasEdges = policy.eventModel() == EventModel.EDGE;
@@ -64,7 +66,7 @@ final class Intake {
     boolean inRuns = model == EventModel.POINT && partitions == null && policy.ctiFrequency() == 1;
     for (int row = from; row < to; row++) {
       if (inRuns && timestamps[row] >= clock.cti()) {
-        row = clock.countWhileOnTime(timestamps, row, to) - 1;
+        row = clock.countWhileOnTime(timestamps, ascending, row, to) - 1;
       } else if (model == EventModel.POINT) {
         takeStart(row, Batch.OPEN);
       } else if (model == EventModel.INTERVAL) {

@@ -115,13 +115,15 @@ class SlidingAggregateTest {
     Receiver window =
         new SlidingAggregateSpec(new DataWindow.Time(10), sum).create(sums, sums).input(0);
 
-    window.accept(Harness.batch(input, Collections.nCopies(20_000, point(0, 1L))));
+    for (int batch = 0; batch < 10; batch++) {
+      window.accept(Harness.batch(input, Collections.nCopies(4_000, point(0, 1L))));
+    }
     window.accept(Harness.batch(input, List.of(point(5, 7L), point(6, 11L))));
     window.advance(10);
     window.accept(Harness.batch(input, List.of(point(15, 2L))));
     window.advance(15);
 
-    assertThat(sums.rows()).endsWith(List.of(11L, 20_018L), List.of(2L, 13L));
+    assertThat(sums.rows()).endsWith(List.of(11L, 40_018L), List.of(2L, 13L));
   }
 
   private static Harness harness(OperatorSpec spec, GroupAggregateSpec grouping) {
