@@ -3,12 +3,12 @@ package io.sluice.planner.runtime;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.RowSelector;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.spi.DataType;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,13 +27,16 @@ final class CalcOperator extends SingleInputOperator {
   @Override
   public void accept(Batch batch) {
     int width = spec.outputs().size();
+    Scratch scratch = Scratch.forRows(batch.size());
     ColumnBuilder[] computed = new ColumnBuilder[width];
     for (int column = 0; column < width; column++) {
       if (spec.copied().get(column) == CalcSpec.COMPUTED) {
-        computed[column] = new ColumnBuilder(spec.outputs().get(column), batch.size());
+        DataType type = spec.outputs().get(column);
+        computed[column] =
+            spec.filters() ? scratch.builder(type) : new ColumnBuilder(type, batch.size());
       }
     }
-    int[] selected = new int[batch.size()];
+    int[] selected = scratch.rowNumbers();
     int count = programs.run(batch.rows(), batch.starts(), computed, selected);
     if (count == 0) {
       selector.skip(batch);
@@ -42,14 +45,16 @@ final class CalcOperator extends SingleInputOperator {
     List<Column> columns = new ArrayList<>(width);
     for (int column = 0; column < width; column++) {
       int source = spec.copied().get(column);
-      Column values = source == CalcSpec.COMPUTED ? computed[column].build() : batch.column(source);
-      if (count < batch.size()) {
+      if (source != CalcSpec.COMPUTED) {
+        columns.add(
+            count < batch.size()
+                ? batch.column(source).gather(selected, count)
+                : batch.column(source));
+      } else {
         // A result may wait long for its reader, so it must not hold arrays made for all rows.
-        values =
-            values.gather(
-                source == CalcSpec.COMPUTED ? RowArrays.range(0, count) : selected, count);
+        Column values = computed[column].build();
+        columns.add(spec.filters() || count < batch.size() ? values.slice(0, count) : values);
       }
-      columns.add(values);
     }
     output.accept(selector.select(batch, selected, count, new Rows(count, columns)));
   }
