@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes each value straight into its column's array. */
 public final class FieldAppender implements Appender {
-  private static final int MAX_ROWS = 4096;
+  private static final int MAX_ROWS = 8192;
   private static final long MAX_BYTES = 1 << 20;
 
   private final Session session;
@@ -28,11 +28,12 @@ public final class FieldAppender implements Appender {
   private final List<NamedType> columns;
   private final ValueKind[] kinds;
   private final VectorBuilder[] builders;
+  private final int width;
   private final int capacity;
 
   /*
-   * For each column the array that takes a value of this type as it is, or null. One more, for a
-   * full row or a closed appender, is always null, so that the common case needs a single test.
+   * For each column the array that takes a value of this type as it is, or null. Two more, for a
+   * full row and a closed appender, are always null, so that the common case needs a single test.
    */
   private final long[] @Nullable [] longs;
   private final double[] @Nullable [] doubles;
@@ -41,8 +42,14 @@ public final class FieldAppender implements Appender {
   private int row;
   private int column;
 
-  /** What the strings, bytes and nested values in the buffer hold, roughly. */
+  /** The number of rows at which the buffer is sent: its capacity, or fewer if they are large. */
+  private int fullAt;
+
+  /** What the bytes and nested values in the buffer hold, roughly. */
   private long objectBytes;
+
+  /** How much of that, and of text in any one column, fills the buffer. */
+  private final long byteShare;
 
   /** For each STRING column, the length of its buffered values together. */
   private final long[] textLengths;
@@ -57,16 +64,20 @@ public final class FieldAppender implements Appender {
     this.stream = stream;
     this.columns = columns;
     this.kinds = columns.stream().map(named -> named.type().kind()).toArray(ValueKind[]::new);
+    this.width = kinds.length;
     this.capacity =
         (int) Math.max(1, Math.min(MAX_ROWS, MAX_BYTES / Long.BYTES / Math.max(1, kinds.length)));
     this.builders =
         Stream.of(kinds)
             .map(kind -> new VectorBuilder(kind, capacity))
             .toArray(VectorBuilder[]::new);
-    this.longs = new long[kinds.length + 1][];
-    this.doubles = new double[kinds.length + 1][];
-    this.strings = new Object[kinds.length + 1][];
+    this.longs = new long[width + 2][];
+    this.doubles = new double[width + 2][];
+    this.strings = new Object[width + 2][];
     this.textLengths = new long[kinds.length];
+    this.byteShare =
+        MAX_BYTES / Math.max(1, Stream.of(kinds).filter(ValueKind.STRING::equals).count());
+    this.fullAt = capacity;
     findArrays();
   }
 
@@ -112,8 +123,7 @@ public final class FieldAppender implements Appender {
     if (values == null || value == null) {
       return append((Object) value);
     }
-    objectBytes += value.length();
-    textLengths[column] += value.length();
+    countText(value);
     values[row] = value;
     column++;
     return this;
@@ -130,11 +140,11 @@ public final class FieldAppender implements Appender {
           String.valueOf(e.getSQLState()),
           "Column %s: %s".formatted(columns.get(column).name(), e.getMessage()));
     }
-    if (!kind.isStoredAsLong() && kind != ValueKind.FLOAT) {
+    if (kind == ValueKind.STRING && converted instanceof String text) {
+      countText(text);
+    } else if (!kind.isStoredAsLong() && kind != ValueKind.FLOAT) {
       objectBytes += sizeOf(converted);
-    }
-    if (converted instanceof String text) {
-      textLengths[column] += text.length();
+      fullAt = objectBytes >= byteShare ? 0 : fullAt;
     }
     builders[column++].set(row, converted);
     return this;
@@ -147,13 +157,13 @@ public final class FieldAppender implements Appender {
 
   @Override
   public void endRow() throws SQLException {
-    checkOpen();
-    if (column < kinds.length) {
+    if (column != width) {
+      checkOpen();
       throw discardRow(
           SqlState.INVALID_VALUE.code(), "Column " + columns.get(column).name() + " has no value");
     }
     column = 0;
-    if (++row == capacity || objectBytes >= MAX_BYTES) {
+    if (++row >= fullAt) {
       send();
     }
   }
@@ -179,7 +189,7 @@ public final class FieldAppender implements Appender {
         flush();
       } finally {
         closed = true;
-        column = kinds.length;
+        column = width + 1;
       }
     }
   }
@@ -201,9 +211,17 @@ public final class FieldAppender implements Appender {
       }
       builders[index].clear(row);
     }
-    column = closed ? kinds.length : 0;
+    column = closed ? column : 0;
     return SqlState.exception(
         sqlState, "%s. The row was not appended to %s".formatted(reason, stream), null);
+  }
+
+  private void countText(String text) {
+    long length = textLengths[column] + text.length();
+    textLengths[column] = length;
+    if (length >= byteShare) {
+      fullAt = 0;
+    }
   }
 
   private Appender appendToOtherKind(long value) throws SQLException {
@@ -216,7 +234,7 @@ public final class FieldAppender implements Appender {
   }
 
   private void findArrays() {
-    for (int index = 0; index < kinds.length; index++) {
+    for (int index = 0; index < width; index++) {
       ColumnVector filling = builders[index].filling();
       switch (kinds[index]) {
         case BIGINT, DATETIME -> longs[index] = filling.longs();
@@ -229,10 +247,10 @@ public final class FieldAppender implements Appender {
 
   private ValueKind nextKind() throws SQLException {
     checkOpen();
-    if (column == kinds.length) {
+    if (column == width) {
       throw discardRow(
           SqlState.INVALID_VALUE.code(),
-          "A row has " + kinds.length + " columns, so endRow() must come before another value");
+          "A row has " + width + " columns, so endRow() must come before another value");
     }
     return kinds[column];
   }
@@ -252,6 +270,7 @@ public final class FieldAppender implements Appender {
     findArrays();
     row = 0;
     objectBytes = 0;
+    fullAt = capacity;
     rowsSent += size;
     boolean wasClosed = session.isClosed();
     try {

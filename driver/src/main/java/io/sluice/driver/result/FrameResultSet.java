@@ -17,6 +17,7 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Timestamp;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,9 +38,16 @@ public final class FrameResultSet extends DerivedGetters {
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final FrameSource source;
   private final ResultOwner owner;
+  private final @Nullable Statement statement;
 
   private volatile boolean closed;
   private ColumnVector[] vectors = NO_ROW;
+
+  /* By column number, the frame's array if it holds that type and no NULL: one test for a getter. */
+  private final long[] @Nullable [] longs;
+  private final double[] @Nullable [] doubles;
+  private final @Nullable Object[] @Nullable [] strings;
+
   private @Nullable Frame peeked;
   private int row;
   private int frameEnd;
@@ -48,6 +56,9 @@ public final class FrameResultSet extends DerivedGetters {
   private boolean wasNull;
   private int fetchSize;
 
+  @SuppressWarnings("UnusedVariable") // Keeps the compiler from leaving the loads out.
+  private int prefetched;
+
   public FrameResultSet(
       List<NamedType> columns, FrameSource source, ResultOwner owner, int fetchSize) {
     this.columns = columns;
@@ -55,6 +66,10 @@ public final class FrameResultSet extends DerivedGetters {
     this.source = source;
     this.owner = owner;
     this.fetchSize = fetchSize;
+    this.statement = owner.statement();
+    this.longs = new long[kinds.length + 1][];
+    this.doubles = new double[kinds.length + 1][];
+    this.strings = new Object[kinds.length + 1][];
     for (int i = 0; i < columns.size(); i++) {
       positions.putIfAbsent(columns.get(i).name(), i + 1);
       positionsIgnoringCase.putIfAbsent(columns.get(i).name(), i + 1);
@@ -96,7 +111,6 @@ public final class FrameResultSet extends DerivedGetters {
 
   @Override
   public boolean isClosed() throws SQLException {
-    Statement statement = owner.statement();
     return closed || (statement != null && statement.isClosed());
   }
 
@@ -108,6 +122,11 @@ public final class FrameResultSet extends DerivedGetters {
 
   @Override
   public long getLong(int column) throws SQLException {
+    long[] plain = isReadable(column) ? longs[column] : null;
+    if (plain != null) {
+      wasNull = false;
+      return plain[row];
+    }
     ColumnVector vector = vector(column);
     if (wasNull) {
       return 0;
@@ -119,6 +138,11 @@ public final class FrameResultSet extends DerivedGetters {
 
   @Override
   public double getDouble(int column) throws SQLException {
+    double[] plain = isReadable(column) ? doubles[column] : null;
+    if (plain != null) {
+      wasNull = false;
+      return plain[row];
+    }
     ColumnVector vector = vector(column);
     if (wasNull) {
       return 0;
@@ -145,6 +169,11 @@ public final class FrameResultSet extends DerivedGetters {
 
   @Override
   public @Nullable String getString(int column) throws SQLException {
+    @Nullable Object[] plain = isReadable(column) ? strings[column] : null;
+    if (plain != null) {
+      wasNull = false;
+      return (String) plain[row];
+    }
     ColumnVector vector = vector(column);
     if (wasNull) {
       return null;
@@ -211,7 +240,7 @@ public final class FrameResultSet extends DerivedGetters {
   @Override
   public @Nullable Statement getStatement() throws SQLException {
     checkOpen();
-    return owner.statement();
+    return statement;
   }
 
   @Override
@@ -269,6 +298,9 @@ public final class FrameResultSet extends DerivedGetters {
 
   private boolean nextFrame() throws SQLException {
     vectors = NO_ROW;
+    Arrays.fill(longs, null);
+    Arrays.fill(doubles, null);
+    Arrays.fill(strings, null);
     Frame frame = takeFrame();
     if (frame == null) {
       afterLast = true;
@@ -277,7 +309,38 @@ public final class FrameResultSet extends DerivedGetters {
     vectors = frame.vectors().toArray(NO_ROW);
     row = frame.from();
     frameEnd = frame.to();
+    for (int column = 1; column <= vectors.length; column++) {
+      offerPlain(column, vectors[column - 1]);
+    }
     return true;
+  }
+
+  private void offerPlain(int column, ColumnVector vector) {
+    ValueKind kind = kinds[column - 1];
+    if (vector.nulls() != null) {
+      return;
+    }
+    if (kind.isStoredAsLong()) {
+      longs[column] = vector.longs();
+    } else if (kind == ValueKind.FLOAT) {
+      doubles[column] = vector.doubles();
+    } else if (kind == ValueKind.STRING) {
+      strings[column] = vector.objects();
+      prefetch(vector.objects());
+    }
+  }
+
+  /** Strings from another thread are in no cache here, and in one loop the misses overlap. */
+  private void prefetch(@Nullable Object[] texts) {
+    int length = 0;
+    for (int index = row; index < frameEnd; index++) {
+      length += requireNonNull((String) texts[index]).length();
+    }
+    prefetched = length;
+  }
+
+  private boolean isReadable(int column) throws SQLException {
+    return column > 0 && column < longs.length && !isClosed();
   }
 
   /** The column's vector. Notes whether its value in this row is NULL. */

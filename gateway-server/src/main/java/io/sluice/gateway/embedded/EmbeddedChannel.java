@@ -3,7 +3,6 @@ package io.sluice.gateway.embedded;
 import io.sluice.driver.protocol.Call;
 import io.sluice.driver.protocol.Channel;
 import io.sluice.driver.protocol.Reply;
-import io.sluice.driver.protocol.Request;
 import io.sluice.driver.protocol.Wait;
 import io.sluice.gateway.avatica.AvaticaService;
 import io.sluice.gateway.session.CallService;
@@ -38,10 +37,7 @@ final class EmbeddedChannel implements Channel {
   @Override
   public Reply call(Call call, Wait wait) throws SQLException {
     wait.check();
-    return wait.until(
-        call.request() instanceof Request.Append
-            ? calls.answerInPlace(call)
-            : calls.answer(call, Runnable::run));
+    return wait.until(calls.answerInPlace(call));
   }
 
   @Override

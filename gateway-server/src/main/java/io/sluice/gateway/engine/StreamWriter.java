@@ -62,7 +62,8 @@ final class StreamWriter {
 
   void append(BaseStream stream, List<Field> columns, Rows rows) {
     // An appender leaves NULL in the columns that were added after it was made.
-    if (!stream.schema().visibleColumns().stream().limit(columns.size()).toList().equals(columns)) {
+    List<Field> now = stream.schema().visibleColumns();
+    if (!now.subList(0, Math.min(now.size(), columns.size())).equals(columns)) {
       throw new SluiceException(
           ErrorCode.STREAM_DROPPED,
           "The columns of "

@@ -9,6 +9,7 @@ import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
 import io.sluice.gateway.catalog.BaseStream;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** A stream's time gate, with the reading of the fields that it judges events by. */
 final class Entrance {
   private final BaseStream stream;
+  private final List<String> timeFields;
   private final TimeGate gate;
 
   Entrance(BaseStream stream, long maxEdgeBytes) {
     this.stream = stream;
+    this.timeFields = stream.timeFields();
     List<Field> columns = stream.schema().columns();
     List<Integer> identity =
         IntStream.range(0, columns.size())
-            .filter(column -> !stream.timeFields().contains(columns.get(column).name()))
+            .filter(column -> !timeFields.contains(columns.get(column).name()))
             .boxed()
             .toList();
     this.gate =
@@ -36,6 +39,7 @@ final class Entrance {
 
   private Entrance(BaseStream stream, TimeGate gate) {
     this.stream = stream;
+    this.timeFields = stream.timeFields();
     this.gate = gate;
   }
 
@@ -70,15 +74,15 @@ final class Entrance {
 
   /** The start and the end of some events, as far as the stream has them. */
   private final class Times {
-    private final List<TimeColumn> columns;
+    private final List<TimeColumn> columns = new ArrayList<>();
     private final Map<Integer, String> unreadable = new HashMap<>();
 
     Times(Events events, Layout layout) {
-      columns =
-          stream.timeFields().stream()
-              .map(field -> new TimeColumn(stream.binding(), layout, field, events))
-              .toList();
-      columns.forEach(column -> column.unreadable().forEach(unreadable::putIfAbsent));
+      for (String field : timeFields) {
+        TimeColumn column = new TimeColumn(stream.binding(), layout, field, events);
+        column.unreadable().forEach(unreadable::putIfAbsent);
+        columns.add(column);
+      }
     }
 
     /** NULL in a row whose end is unreadable too, which would otherwise pass for a start edge. */
@@ -102,6 +106,9 @@ final class Entrance {
 
     /** The gate sees only that a time is missing; the field may tell why. */
     List<RowNotice> explain(List<RowNotice> rejected) {
+      if (unreadable.isEmpty()) {
+        return rejected;
+      }
       return rejected.stream()
           .map(
               notice -> {

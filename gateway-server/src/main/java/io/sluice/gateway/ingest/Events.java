@@ -34,7 +34,9 @@ record Events(
         row -> decoded.rowMessages().get(row).position().map(Position::partition).orElse(""));
   }
 
-  static Events of(Rows rows, List<Field> fields) {
+  /** Of rows that are made to {@link #fit} the fields. */
+  static Events of(Rows given, List<Field> fields) {
+    Rows rows = fit(given, fields);
     return new Events(rows, List.of(), row -> show(rows, row, fields), row -> "");
   }
 
@@ -45,7 +47,7 @@ record Events(
   }
 
   /** Rows of a stream's declared columns, for a definition from before or after an ALTER. */
-  static Rows fit(Rows rows, List<Field> fields) {
+  private static Rows fit(Rows rows, List<Field> fields) {
     if (rows.columns().size() == fields.size()) {
       return rows;
     }

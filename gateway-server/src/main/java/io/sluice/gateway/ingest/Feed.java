@@ -7,7 +7,6 @@ import io.sluice.connectors.decode.DecodedBatch;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.Operator;
-import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.RowNotice;
@@ -190,9 +189,13 @@ final class Feed {
 
   /** Takes rows of the stream's declared columns. */
   synchronized void publish(Rows rows, long bytes) {
-    List<Field> fields = stream.schema().columns();
-    Events events = Events.of(Events.fit(rows, fields), fields);
+    Events events = Events.of(rows, stream.schema().columns());
     handOn(events, enter(events, bytes), bytes);
+  }
+
+  /** Those of such rows that the gate would reject. Changes nothing. */
+  synchronized List<RowNotice> check(Rows rows) {
+    return check(Events.of(rows, stream.schema().columns()), layout());
   }
 
   /** The events that the gate would reject, laid out as for no query. Changes nothing. */

@@ -16,11 +16,13 @@ import java.util.stream.Stream;
 final class Layout {
   private final BaseStream stream;
   private final DecodeRequest request;
+  private final List<String> declared;
   private final List<String> recordedLabels;
 
   /** If the events are {@code recorded}, a later query may read anything of them. */
   Layout(BaseStream stream, List<PlanNode.Scan> scans, boolean recorded) {
     this.stream = stream;
+    this.declared = stream.schema().columns().stream().map(Field::name).toList();
     List<ScanColumn> whole = recorded ? ScanColumn.all(stream.schema()) : List.of();
     this.recordedLabels = whole.stream().map(Layout::label).toList();
     List<ScanColumn> columns =
@@ -39,7 +41,7 @@ final class Layout {
       FieldSelection selection =
           Stream.concat(
                   stream.timeFields().stream()
-                      .map(name -> FieldSelection.of(List.of(declared(name)))),
+                      .map(name -> FieldSelection.of(List.of(declared.indexOf(name)))),
                   scans.stream().map(PlanNode.Scan::selection))
               // An end edge is matched by all its fields.
               .reduce(
@@ -76,7 +78,7 @@ final class Layout {
   }
 
   int field(String name) {
-    return stream.schema().isSchemaless() ? request.names().indexOf(name) : declared(name);
+    return stream.schema().isSchemaless() ? request.names().indexOf(name) : declared.indexOf(name);
   }
 
   DataType fieldType(int field) {
@@ -94,10 +96,6 @@ final class Layout {
       case METADATA ->
           fields + (request.document() ? 1 : 0) + request.metadata().indexOf(column.field().name());
     };
-  }
-
-  private int declared(String name) {
-    return stream.schema().columns().stream().map(Field::name).toList().indexOf(name);
   }
 
   private static Stream<String> names(List<ScanColumn> columns, ScanColumn.Origin origin) {

@@ -29,7 +29,7 @@ public final class LiveStream {
   private final Ingest ingest;
   private final List<Supply> instances = new CopyOnWriteArrayList<>();
   private final StreamCounts counts = new StreamCounts();
-  private final StreamWrites writes = new StreamWrites(this);
+  private final StreamWrites writes;
 
   /** For a file, the journal of each view and standing query that reads it, by that one's id. */
   private final Map<Long, History> fileJournals = new ConcurrentHashMap<>();
@@ -43,6 +43,7 @@ public final class LiveStream {
   LiveStream(Ingest ingest, BaseStream definition) {
     this.ingest = ingest;
     this.definition = definition;
+    this.writes = new StreamWrites(this, ingest.workers());
   }
 
   /**

@@ -3,8 +3,6 @@ package io.sluice.gateway.ingest;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Rows;
-import io.sluice.core.spi.Field;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.TimeGate;
 import io.sluice.gateway.catalog.BaseStream;
@@ -60,7 +58,7 @@ final class Recording {
       long bytes) {
     Batch batch = admitted.batch().withRows(layout.recorded(admitted.batch().rows()));
     List<Arrival.Fault> faults =
-        stream.schema().isSchemaless()
+        stream.schema().isSchemaless() || events.faults().isEmpty()
             ? List.of()
             : events.faults().stream()
                 .map(fault -> new Arrival.Fault(fault.row(), fault.path(), fault.reason()))
@@ -101,10 +99,8 @@ final class Recording {
               try (Cursor cursor = log.read(new Place(gate.number, 0)).orElseThrow()) {
                 while (cursor.peek() != null) {
                   Arrival arrival = cursor.take();
-                  List<Field> fields = stream.schema().columns();
-                  Rows rows = Events.fit(requireNonNull(arrival.batch()).rows(), fields);
                   entrance.admit(
-                      Events.of(rows, fields),
+                      Events.of(requireNonNull(arrival.batch()).rows(), stream.schema().columns()),
                       new Layout(stream, List.of(), false),
                       arrival.time());
                 }

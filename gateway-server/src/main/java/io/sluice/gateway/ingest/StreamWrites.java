@@ -4,9 +4,9 @@ import io.sluice.connectors.decode.DecodedBatch;
 import io.sluice.connectors.decode.Rejection;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.spi.Field;
 import io.sluice.core.time.RowNotice;
 import io.sluice.gateway.catalog.BaseStream;
+import io.sluice.gateway.work.Workers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,25 +15,31 @@ import java.util.stream.Stream;
 
 /** What clients and standing queries send into one stream, in one order for all its instances. */
 public final class StreamWrites {
-  private final LiveStream live;
+  /** A writer of so many rows at once is after throughput, and not a quick return. */
+  private static final int BULK_ROWS = 1024;
 
-  StreamWrites(LiveStream live) {
+  private final LiveStream live;
+  private final Workers workers;
+
+  StreamWrites(LiveStream live, Workers workers) {
     this.live = live;
+    this.workers = workers;
   }
 
   /** Feeds a memory stream rows of its declared columns, or refuses them all. */
   public void insert(Rows rows) {
     long bytes = rows.estimateBytes();
-    write(
-        Map.of(),
-        keeper -> {
-          List<Field> fields = keeper.stream().schema().columns();
-          refuseRejected(
-              keeper,
-              Events.of(Events.fit(rows, fields), fields),
-              new Layout(keeper.stream(), List.of(), false));
-        },
-        feed -> feed.publish(rows, bytes));
+    Runnable writing =
+        () ->
+            write(
+                Map.of(),
+                keeper -> refuseAny(keeper.check(rows)),
+                feed -> feed.publish(rows, bytes));
+    if (rows.size() >= BULK_ROWS) {
+      workers.relay(writing);
+    } else {
+      writing.run();
+    }
   }
 
   /** Feeds a schemaless memory stream JSON documents, or refuses them all. */
@@ -46,7 +52,7 @@ public final class StreamWrites {
     }
     write(
         Map.of(),
-        keeper -> refuseRejected(keeper, Events.of(decoded), layout),
+        keeper -> refuseAny(keeper.check(Events.of(decoded), layout)),
         feed -> feed.publish(new ArrayList<>(documents)));
   }
 
@@ -108,8 +114,7 @@ public final class StreamWrites {
         .distinct();
   }
 
-  private static void refuseRejected(Feed keeper, Events events, Layout layout) {
-    List<RowNotice> rejected = keeper.check(events, layout);
+  private static void refuseAny(List<RowNotice> rejected) {
     if (!rejected.isEmpty()) {
       throw LiveStream.refusal(rejected.get(0).row(), rejected.get(0).reason());
     }

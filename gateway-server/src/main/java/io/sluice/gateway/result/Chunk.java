@@ -5,7 +5,6 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
-import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.driver.frame.Frame;
 import io.sluice.driver.frame.NamedType;
@@ -44,8 +43,7 @@ final class Chunk {
               ? JoinedTexts.of(objects, size)
               : null;
       if (texts == null) {
-        Column kept =
-            isSparse(capacity(column)) ? column.gather(RowArrays.range(0, size), size) : column;
+        Column kept = isSparse(capacity(column)) ? column.slice(0, size) : column;
         columns.add(() -> kept);
       } else {
         columns.add(texts::split);

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * waiting fetches are only called with no lock held.
  */
 public final class ResultBuffer implements ResultSink {
+  /** The wait of a reader that needs no sign of life, and so is spared a timer for each page. */
+  public static final long UNTIL_NEWS = Long.MAX_VALUE;
+
   /** A source that can wait does so well before the reader is failed. */
   private static final int CROWDED_SHARE = 4;
 
@@ -164,7 +167,9 @@ public final class ResultBuffer implements ResultSink {
       }
       waiting.add(news);
     }
-    return news.completeOnTimeout(false, waitMillis, TimeUnit.MILLISECONDS)
+    return (waitMillis == UNTIL_NEWS
+            ? news
+            : news.completeOnTimeout(false, waitMillis, TimeUnit.MILLISECONDS))
         .thenApplyAsync(woken -> stopWaiting(fetch), executor);
   }
 

@@ -1,5 +1,6 @@
 package io.sluice.gateway.session;
 
+import com.google.common.primitives.Longs;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.driver.frame.Frame;
@@ -24,7 +25,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 
 /** Runs calls on the engine, and answers without making the caller's thread wait. */
 public final class CallService implements AutoCloseable {
@@ -70,11 +70,20 @@ public final class CallService implements AutoCloseable {
   }
 
   /**
-   * Answers any call but a fetch on the caller's thread, which is faster but cannot be cancelled.
+   * Answers a call from this JVM. An append runs on the caller's thread, which is faster but cannot
+   * be cancelled, and a fetch waits for as long as it takes.
    */
   public CompletableFuture<Reply> answerInPlace(Call call) {
-    return onStatement(
-        call, statement -> start(statement, call.serial(), call.request(), Runnable::run));
+    if (call.request() instanceof Request.Fetch fetch) {
+      return onStatement(
+          call,
+          statement ->
+              fetch(statement, call.serial(), fetch, ResultBuffer.UNTIL_NEWS, Runnable::run));
+    }
+    return call.request() instanceof Request.Append
+        ? onStatement(
+            call, statement -> start(statement, call.serial(), call.request(), Runnable::run))
+        : answer(call, Runnable::run);
   }
 
   /** Starts any request but a fetch. The future never fails. */
@@ -177,10 +186,10 @@ public final class CallService implements AutoCloseable {
   }
 
   private static Reply counted(ClientStatement statement, long... counts) {
-    if (LongStream.of(counts).anyMatch(count -> count > 0)) {
+    if (counts.length > 0 && Longs.max(counts) > 0) {
       statement.session().noteWrite();
     }
-    return new Reply.Counts(LongStream.of(counts).boxed().toList());
+    return new Reply.Counts(Longs.asList(counts));
   }
 
   private static ThreadPoolExecutor newWorkers() {

@@ -6,6 +6,7 @@ import io.sluice.core.spi.TypeKind;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Types, both ways. The driver has its own so that it needs no part of the engine. */
@@ -33,6 +34,10 @@ public final class WireTypes {
   }
 
   public static List<Field> toEngine(List<NamedType> fields) {
-    return fields.stream().map(field -> new Field(field.name(), toEngine(field.type()))).toList();
+    List<Field> converted = new ArrayList<>(fields.size());
+    for (NamedType field : fields) {
+      converted.add(new Field(field.name(), toEngine(field.type())));
+    }
+    return List.copyOf(converted);
   }
 }

@@ -61,14 +61,19 @@ public final class SerialTask {
   }
 
   private void relay() {
+    relay(pool, this::run);
+  }
+
+  /** Does some work, and if that says that it is done, a step of the first task that it woke. */
+  static void relay(Executor pool, BooleanSupplier work) {
     Baton baton = new Baton(pool);
-    boolean sleeps = false;
+    boolean done = false;
     BATON.set(baton);
     try {
-      sleeps = run();
+      done = work.getAsBoolean();
     } finally {
       BATON.set(null);
-      if (baton.next != null && sleeps) {
+      if (baton.next != null && done) {
         baton.next.run();
       } else if (baton.next != null) {
         baton.next.schedule();

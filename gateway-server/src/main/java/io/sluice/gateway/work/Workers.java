@@ -58,6 +58,19 @@ public final class Workers implements AutoCloseable {
     return new SerialTask(computing, step, true);
   }
 
+  /**
+   * Runs an action that hands a task much data, and then a step of that task, in this thread. The
+   * data is still in this processor's cache, and no other thread has to be woken.
+   */
+  public void relay(Runnable action) {
+    SerialTask.relay(
+        computing,
+        () -> {
+          action.run();
+          return true;
+        });
+  }
+
   /** As {@link #serial}, for steps that wait for the disk or a sink. */
   public SerialTask serialBlocking(BooleanSupplier step) {
     return new SerialTask(blocking, step, false);
