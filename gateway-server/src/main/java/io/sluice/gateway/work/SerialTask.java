@@ -10,12 +10,17 @@ public final class SerialTask {
   /** The first task of a pool that a relay's step has woken. */
   private static final class Baton {
     final Executor pool;
+    final boolean onGuest;
     @Nullable SerialTask next;
 
-    Baton(Executor pool) {
+    Baton(Executor pool, boolean onGuest) {
       this.pool = pool;
+      this.onGuest = onGuest;
     }
   }
+
+  /** A task whose step took longer is kept off the threads of guests, who must not wait for it. */
+  private static final long QUICK_NANOS = 50_000_000;
 
   /** Set while this thread is in the step of a relay. */
   private static final ThreadLocal<@Nullable Baton> BATON = new ThreadLocal<>();
@@ -26,6 +31,12 @@ public final class SerialTask {
 
   /** How often the task was woken since its current step began; 0 while it sleeps. */
   private final AtomicInteger wakeUps = new AtomicInteger();
+
+  /** Whether its next step on the pool shows what a guest's work costs it. */
+  private volatile boolean onTrial;
+
+  /** Whether it has passed such a trial, and no step since has been slow. */
+  private volatile boolean quick;
 
   /** The step says whether it has more to do, in which case it first lets others have a turn. */
   SerialTask(Executor pool, BooleanSupplier step, boolean relays) {
@@ -38,9 +49,11 @@ public final class SerialTask {
   public void wake() {
     if (wakeUps.getAndIncrement() == 0) {
       Baton baton = BATON.get();
-      if (baton != null && baton.next == null && baton.pool.equals(pool)) {
+      boolean offered = baton != null && baton.next == null && baton.pool.equals(pool);
+      if (baton != null && offered && (quick || !baton.onGuest)) {
         baton.next = this;
       } else {
+        onTrial = offered;
         schedule();
       }
     }
@@ -53,7 +66,11 @@ public final class SerialTask {
   /** Whether the task sleeps after this step. */
   private boolean run() {
     wakeUps.set(1);
-    boolean sleeps = !step.getAsBoolean() && wakeUps.compareAndSet(1, 0);
+    long start = System.nanoTime();
+    boolean hasMore = step.getAsBoolean();
+    quick = (quick || onTrial) && System.nanoTime() - start < QUICK_NANOS;
+    onTrial = false;
+    boolean sleeps = !hasMore && wakeUps.compareAndSet(1, 0);
     if (!sleeps) {
       schedule();
     }
@@ -61,12 +78,16 @@ public final class SerialTask {
   }
 
   private void relay() {
-    relay(pool, this::run);
+    relay(new Baton(pool, false), this::run);
+  }
+
+  /** As a relay's step, for a thread that is not the pool's. */
+  static void relayAsGuest(Executor pool, BooleanSupplier work) {
+    relay(new Baton(pool, true), work);
   }
 
   /** Does some work, and if that says that it is done, a step of the first task that it woke. */
-  static void relay(Executor pool, BooleanSupplier work) {
-    Baton baton = new Baton(pool);
+  private static void relay(Baton baton, BooleanSupplier work) {
     boolean done = false;
     BATON.set(baton);
     try {

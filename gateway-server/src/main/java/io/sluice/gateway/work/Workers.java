@@ -60,10 +60,11 @@ public final class Workers implements AutoCloseable {
 
   /**
    * Runs an action that hands a task much data, and then a step of that task, in this thread. The
-   * data is still in this processor's cache, and no other thread has to be woken.
+   * data is still in this processor's cache, and no other thread has to be woken. A task that has
+   * not shown itself to be quick stays on the pool.
    */
   public void relay(Runnable action) {
-    SerialTask.relay(
+    SerialTask.relayAsGuest(
         computing,
         () -> {
           action.run();

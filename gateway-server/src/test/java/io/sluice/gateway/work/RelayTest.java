@@ -2,12 +2,16 @@ package io.sluice.gateway.work;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -54,6 +58,37 @@ class RelayTest {
     queued.forEach(Runnable::run);
 
     assertThat(steps).containsExactly("first", "second");
+  }
+
+  @Test
+  void aGuestRunsATaskOnlyWhileItsStepsHaveBeenQuick() {
+    AtomicBoolean slow = new AtomicBoolean();
+    SerialTask task =
+        new SerialTask(
+            pool,
+            () -> {
+              if (slow.get()) {
+                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(60));
+              }
+              return false;
+            },
+            false);
+    BooleanSupplier ranAsGuest =
+        () -> {
+          SerialTask.relayAsGuest(pool, () -> !wake(false, task));
+          Runnable onPool = queued.poll();
+          if (onPool != null) {
+            onPool.run();
+          }
+          return onPool == null;
+        };
+
+    assertThat(ranAsGuest.getAsBoolean()).isFalse();
+    await().until(ranAsGuest::getAsBoolean);
+    slow.set(true);
+    ranAsGuest.getAsBoolean();
+    assertThat(ranAsGuest.getAsBoolean()).isFalse();
+    assertThat(ranAsGuest.getAsBoolean()).isFalse();
   }
 
   private void runRelay(BooleanSupplier step) {
