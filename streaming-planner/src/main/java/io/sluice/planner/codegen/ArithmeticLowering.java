@@ -182,6 +182,14 @@ final class ArithmeticLowering {
 
   /** An ANY value beside an interval is a point in time if it is added to, and else a factor. */
   private RexNode withIntervals(RexCall call, List<RexNode> operands) {
+    if (SqlTypeUtil.isInterval(call.getType())
+        && operands.stream().anyMatch(operand -> SqlTypeUtil.isDate(operand.getType()))) {
+      // Calcite would subtract days from milliseconds.
+      return retyped(
+          call.getType(),
+          call.getOperator(),
+          operands.stream().map(operand -> casts.use(operand, DataType.DATETIME)).toList());
+    }
     if (operands.stream().noneMatch(operand -> SluiceTypeFactory.isAny(operand.getType()))) {
       return retyped(call.getType(), call.getOperator(), operands);
     }
