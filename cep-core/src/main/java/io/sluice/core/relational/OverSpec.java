@@ -84,6 +84,12 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
     return true;
   }
 
+  /** The sliding operator's state is not that of the general one. */
+  @Override
+  public int stateVersion() {
+    return sliding().isPresent() ? 2 : 1;
+  }
+
   @Override
   public String explain() {
     return "Over by %s: %s%s"
