@@ -38,6 +38,7 @@ public final class MqttLines {
 
   private static final int RATE = 1_000;
   private static final int MEASURED_SECONDS = 4;
+  private static final int MOST_ATTEMPTS = 5;
 
   private interface Trial {
     double run(Mosquitto broker, Subscriber subscriber, Scale scale) throws Exception;
@@ -117,13 +118,30 @@ public final class MqttLines {
       throws Exception {
     Readings readings =
         new Readings(scale == Scale.FULL ? RATE * MEASURED_SECONDS : CHECKED_MESSAGES);
-    long[] nanos;
     try (Publisher publisher = new Publisher(broker.port())) {
-      if (scale == Scale.FULL) {
-        warmUp(() -> delays(publisher, subscriber, readings, WARM_UP_RATE));
+      if (scale != Scale.FULL) {
+        return percentile(delays(publisher, subscriber, readings, RATE));
       }
-      nanos = delays(publisher, subscriber, readings, RATE);
+      CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+      for (int attempt = 1; ; attempt++) {
+        warmUp(() -> delays(publisher, subscriber, readings, WARM_UP_RATE));
+        long compiled = compiler.getTotalCompilationTime();
+        double delay = percentile(delays(publisher, subscriber, readings, RATE));
+        long compiling = compiler.getTotalCompilationTime() - compiled;
+        System.err.printf(
+            Locale.ROOT,
+            "latency: %,.0f microseconds, with the compiler at work for %d ms%n",
+            delay,
+            compiling);
+        // A compiler that holds a core for a hundredth of the time decides the 99th percentile.
+        if (compiling < 10L * MEASURED_SECONDS || attempt == MOST_ATTEMPTS) {
+          return delay;
+        }
+      }
     }
+  }
+
+  private static double percentile(long[] nanos) {
     Arrays.sort(nanos);
     System.err.printf(
         Locale.ROOT,
