@@ -86,7 +86,7 @@ class RelayTest {
     assertThat(ranAsGuest.getAsBoolean()).isFalse();
     await().until(ranAsGuest::getAsBoolean);
     slow.set(true);
-    ranAsGuest.getAsBoolean();
+    var unused = ranAsGuest.getAsBoolean();
     assertThat(ranAsGuest.getAsBoolean()).isFalse();
     assertThat(ranAsGuest.getAsBoolean()).isFalse();
   }
