@@ -99,6 +99,7 @@
           </execution>
         </executions>
       </plugin>
+      <!-- It warns of three choices in Calcite's own rules, and takes the first branch, as they mean. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>javacc-maven-plugin</artifactId>

@@ -15,6 +15,7 @@ void StreamKeyword(List<SqlLiteral> keywords) :
 }
 {
     [
+        LOOKAHEAD(1)
         (
             ( <STREAM> | <ISTREAM> ) { written = ChangeSelectionSpec.ISTREAM; }
         |   <RSTREAM> { written = ChangeSelectionSpec.RSTREAM; }

@@ -11,7 +11,7 @@ Statement SluiceStatement(SqlText sql) :
     |   statement = AlterStatement()
     |   statement = DropStatement()
     |   statement = ShowStatement()
-    |   statement = DescribeStatement()
+    |   LOOKAHEAD(1) statement = DescribeStatement()
     |   statement = InsertStatement()
     |   LOOKAHEAD(2) statement = AdvanceStatement()
     |   LOOKAHEAD(2) statement = QueryControlStatement()
@@ -211,7 +211,7 @@ Statement DescribeStatement() :
 }
 {
     ( <DESCRIBE> | LOOKAHEAD(2) <DESC> )
-    [ <STREAM> | <TABLE> | LOOKAHEAD(2) <MATERIALIZED> <VIEW> | LOOKAHEAD(<VIEW> Name()) <VIEW> ]
+    ( <STREAM> | <TABLE> | LOOKAHEAD(2) <MATERIALIZED> <VIEW> | LOOKAHEAD(<VIEW> Name()) <VIEW> | {} )
     name = CompoundIdentifier()
     { return new Statement.Describe(name.names); }
 }
