@@ -26,6 +26,7 @@
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>driver</artifactId>
+      <classifier>unshaded</classifier>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>

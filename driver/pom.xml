@@ -12,24 +12,32 @@
   <artifactId>driver</artifactId>
   <description>The JDBC driver</description>
 
+  <!-- All are optional, since the jar holds its own copies and passes none on to a program. -->
   <dependencies>
     <dependency>
       <groupId>org.apache.calcite.avatica</groupId>
       <artifactId>avatica-core</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.httpcomponents.client5</groupId>
       <artifactId>httpclient5</artifactId>
-      <version>5.5</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
-      <version>1.11.0</version>
+      <optional>true</optional>
     </dependency>
     <!-- Silences the thin jar's own relocated copy of SLF4J, and no other. -->
     <dependency>
@@ -41,6 +49,7 @@
   </dependencies>
 
   <build>
+    <finalName>sluice-jdbc</finalName>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -48,6 +57,29 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <!-- Or the last build's shaded jar would be shaded again. -->
+              <forceCreation>true</forceCreation>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- For gateway-server, which shares the driver's internals and libraries. -->
+            <id>unshaded</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>unshaded</classifier>
+              <outputDirectory>${project.build.directory}/unshaded</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
@@ -57,8 +89,6 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <!-- Beside the module's own jar, which the other modules go on using. -->
-              <outputFile>${project.build.directory}/sluice-jdbc.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <minimizeJar>true</minimizeJar>
               <artifactSet>
@@ -111,6 +141,11 @@
                   <pattern>slf4j.provider</pattern>
                   <shadedPattern>io.sluice.shaded.slf4j.provider</shadedPattern>
                 </relocation>
+                <!-- Protobuf finds no class there and does without. Java 24 and later warn of each user. -->
+                <relocation>
+                  <pattern>sun.misc.Unsafe</pattern>
+                  <shadedPattern>io.sluice.shaded.absent.Unsafe</shadedPattern>
+                </relocation>
                 <!-- The server jar holds these classes too, linked to libraries that are not relocated. -->
                 <relocation>
                   <pattern>io.sluice.driver</pattern>
@@ -121,8 +156,18 @@
                 </relocation>
               </relocations>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Automatic-Module-Name>io.sluice.jdbc</Automatic-Module-Name>
+                    <Implementation-Title>Sluice JDBC driver</Implementation-Title>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                  </manifestEntries>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
+                  <addHeader>false</addHeader>
+                  <projectName>Sluice</projectName>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
                 </transformer>

@@ -12,10 +12,18 @@
   <artifactId>examples</artifactId>
   <description>Short programs and plug-ins to copy</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>driver</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>

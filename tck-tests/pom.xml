@@ -32,6 +32,13 @@
       <artifactId>examples</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
+      <exclusions>
+        <!-- The thin jar is tested in processes of its own. -->
+        <exclusion>
+          <groupId>io.sluice</groupId>
+          <artifactId>driver</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -1,14 +1,22 @@
 package io.sluice.tck;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.properties.HasModifiers.Predicates.modifier;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -60,6 +68,24 @@ class ArchitectureTest {
                 .map(name -> "io.sluice." + name + "..")
                 .toArray(String[]::new))
         .check(SLUICE);
+  }
+
+  @Test
+  void thePublicApiNamesOnlyItselfAndTheJdk() {
+    DescribedPredicate<JavaClass> isApi = resideInAnyPackage("io.sluice.jdbc", "io.sluice.*.spi");
+    List<JavaClass> named = new ArrayList<>();
+    for (JavaClass type : SLUICE.that(isApi).that(modifier(JavaModifier.PUBLIC))) {
+      named.addAll(type.getAllRawInterfaces());
+      named.addAll(type.getAllRawSuperclasses());
+      type.getMembers().stream()
+          .filter(modifier(JavaModifier.PUBLIC))
+          .forEach(member -> named.addAll(member.getAllInvolvedRawTypes()));
+    }
+
+    assertThat(named)
+        .isNotEmpty()
+        .filteredOn(type -> !type.isPrimitive())
+        .allMatch(isApi.or(resideInAnyPackage("java..", "javax..")));
   }
 
   @Test

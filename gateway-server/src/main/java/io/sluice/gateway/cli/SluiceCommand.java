@@ -1,6 +1,7 @@
 package io.sluice.gateway.cli;
 
 import io.sluice.core.spi.SluiceException;
+import io.sluice.driver.connector.Product;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -26,6 +27,12 @@ public final class SluiceCommand {
       description = "Prints this help.")
   boolean help;
 
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Prints the version.")
+  boolean version;
+
   private SluiceCommand() {}
 
   public static void main(String[] arguments) {
@@ -36,7 +43,9 @@ public final class SluiceCommand {
   }
 
   static CommandLine commandLine() {
-    return new CommandLine(new SluiceCommand())
+    CommandLine command = new CommandLine(new SluiceCommand());
+    command.getCommandSpec().version(Product.NAME + " " + Product.VERSION);
+    return command
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler((mistake, arguments) -> reportMistake(mistake))

@@ -60,6 +60,12 @@ class SluiceCommandTest {
   }
 
   @Test
+  void theVersionIsTheBuilds() {
+    assertThat(run("--version")).isZero();
+    assertThat(out.toString()).matches("Sluice \\d+\\.\\d+\\.\\d+\\S*\\R");
+  }
+
+  @Test
   void helpListsEverySetting() {
     assertThat(run("server", "--help")).isZero();
     assertThat(out.toString()).contains(Stream.of(Setting.values()).map(Setting::flag).toList());

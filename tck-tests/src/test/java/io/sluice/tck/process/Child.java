@@ -43,6 +43,8 @@ public final class Child implements AutoCloseable {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     // Too short a life for the optimising compiler to pay off.
     command.add("-XX:TieredStopAtLevel=1");
+    // As bin/sluice does.
+    command.add("-Dsun.misc.unsafe.memory.access=allow");
     command.addAll(arguments);
     return new Child(new ProcessBuilder(command).directory(directory.toFile()));
   }

@@ -62,6 +62,7 @@ class LauncherIT {
       assertThat(second.awaitCleanExit(0))
           .containsExactly(
               Long.toString(second.pid()),
+              "-Dsun.misc.unsafe.memory.access=allow",
               "-Xmx1g",
               "*",
               "-jar",
@@ -98,6 +99,24 @@ class LauncherIT {
       assertThat(launcher.awaitExit()).isEqualTo(1);
       assertThat(launcher.errors()).contains("Broken", "The build failed");
       assertThat(launcher.output()).isEmpty();
+    }
+  }
+
+  @Test
+  void runsTheJarOfAnArchiveAndSaysWhenItIsNotThere() throws Exception {
+    Path home = directory.toRealPath().resolve("an archive");
+    Path jar = home.resolve("lib/sluice-server.jar");
+    write(home.resolve("bin/sluice"), Files.readString(Child.ROOT.resolve("bin/sluice")));
+    Files.delete(directory.resolve("tools/sluice"));
+    Files.createSymbolicLink(directory.resolve("tools/sluice"), home.resolve("bin/sluice"));
+
+    try (Child alone = launch()) {
+      assertThat(alone.awaitExit()).isEqualTo(1);
+      assertThat(alone.errors()).hasLineCount(1).contains("Cannot find " + jar);
+    }
+    write(jar, "");
+    try (Child unpacked = launch()) {
+      assertThat(unpacked.awaitCleanExit(0)).endsWith(jar.toString(), "server", "two words");
     }
   }
 
