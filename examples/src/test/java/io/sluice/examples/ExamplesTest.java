@@ -46,6 +46,26 @@ class ExamplesTest {
             "2025-06-01T08:00:00Z 1770", "2025-06-01T08:01:00Z 5370", "2025-06-01T08:02:00Z 8970");
   }
 
+  @Test
+  void pooledOrdersPrintsTheLargeOnesEachTime() throws SQLException {
+    PooledOrders.main(new String[] {"jdbc:sluice:mem:pool"});
+    PooledOrders.main(new String[] {"jdbc:sluice:mem:pool"});
+
+    assertThat(lines()).containsExactly("north 250", "south 140", "north 250", "south 140");
+  }
+
+  @Test
+  void windowListenerPrintsWhatEntersAndLeaves() throws Exception {
+    WindowListener.main(new String[] {"jdbc:sluice:mem:listener"});
+
+    assertThat(lines())
+        .containsExactly(
+            "enters Trade[symbol=OAK, price=10.5]",
+            "enters Trade[symbol=ELM, price=7.25]",
+            "enters Trade[symbol=ASH, price=3.0]",
+            "leaves Trade[symbol=OAK, price=10.5]");
+  }
+
   private List<String> lines() {
     return printed.toString(StandardCharsets.UTF_8).lines().toList();
   }
