@@ -141,7 +141,6 @@ class JsonTest {
         .asString()
         .contains(reason)
         .doesNotContain("`");
-    assertThat(decoded.batch().rejections().get(0).rowsBefore()).isEqualTo(1);
     assertThat(decoded.batch().rowMessages().get(2)).isSameAs(decoded.batch().rowMessages().get(1));
   }
 

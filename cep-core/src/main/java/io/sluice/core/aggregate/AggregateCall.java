@@ -35,16 +35,8 @@ public record AggregateCall(
     this(kind, arguments, distinct, null);
   }
 
-  public AggregateCall(UserAggregate<?> user, List<Integer> arguments, boolean distinct) {
-    this(AggregateKind.USER, arguments, distinct, user);
-  }
-
   public static AggregateCall of(AggregateKind kind, Integer... arguments) {
     return new AggregateCall(kind, List.of(arguments), false);
-  }
-
-  public static AggregateCall distinct(AggregateKind kind, Integer... arguments) {
-    return new AggregateCall(kind, List.of(arguments), true);
   }
 
   /** The result's type; throws if the function does not take such arguments. */

@@ -19,10 +19,6 @@ public final class LongColumn extends Column {
     this.values = values;
   }
 
-  public static LongColumn repeat(long value, int size) {
-    return new LongColumn(RowArrays.repeat(value, size), null);
-  }
-
   public long[] values() {
     return values;
   }

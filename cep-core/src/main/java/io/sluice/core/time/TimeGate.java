@@ -35,11 +35,6 @@ public final class TimeGate {
   private final Rejections rejections;
   private long arrivals;
 
-  /** For point and interval events. */
-  public TimeGate(TimePolicy policy) {
-    this(policy, EdgeRules.NONE);
-  }
-
   public TimeGate(TimePolicy policy, EdgeRules edgeRules) {
     this.policy = policy;
     clock = new CtiClock(policy);
@@ -49,11 +44,6 @@ public final class TimeGate {
 
   public long cti() {
     return clock.cti();
-  }
-
-  /** As {@link #check(Rows, LongColumn, LongColumn, long)}, for points. */
-  public List<RowNotice> check(Rows rows, @Nullable LongColumn timestamps, long now) {
-    return check(rows, timestamps, null, now);
   }
 
   /**
@@ -69,20 +59,9 @@ public final class TimeGate {
         : List.of();
   }
 
-  /** As {@link #admit(Rows, LongColumn, LongColumn, long)}, for points. */
-  public Admission admit(Rows rows, @Nullable LongColumn timestamps, long now) {
-    return admit(rows, timestamps, null, now);
-  }
-
-  /** Takes rows in their order of arrival. Arguments as for {@code check}. */
-  public Admission admit(
-      Rows rows, @Nullable LongColumn timestamps, @Nullable LongColumn ends, long now) {
-    return admit(rows, timestamps, ends, row -> "", now);
-  }
-
   /**
-   * As the other {@code admit}, with each row's partition, which counts once {@link #setPartitions}
-   * has named any.
+   * Takes rows in their order of arrival. Arguments as for {@link #check}, and each row's
+   * partition, which counts once {@link #setPartitions} has named any.
    */
   public Admission admit(
       Rows rows,

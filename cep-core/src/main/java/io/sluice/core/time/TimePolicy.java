@@ -27,13 +27,6 @@ public record TimePolicy(
   public static final TimePolicy PROCESSING_TIME =
       new TimePolicy(false, 1, 0, LatePolicy.PASS, OFF, OFF, EventModel.POINT);
 
-  /** Points on event time, with no idle timeout. */
-  public static TimePolicy eventTime(
-      long ctiFrequency, long ctiDelay, LatePolicy latePolicy, long maxFuture) {
-    return new TimePolicy(
-        true, ctiFrequency, ctiDelay, latePolicy, maxFuture, OFF, EventModel.POINT);
-  }
-
   /** Whether a query must drop the rows that an {@link Admission} marks late. */
   public boolean dropsLate(boolean queryUsesTime) {
     return queryUsesTime || latePolicy != LatePolicy.PASS;

@@ -104,7 +104,11 @@ class AggregateValuesTest {
     assertThat(
             results(
                 lastThree(
-                    AggregateCall.distinct(AggregateKind.COUNT, 0), DataType.ANY, 1.0, 1L, "1")))
+                    new AggregateCall(AggregateKind.COUNT, List.of(0), true),
+                    DataType.ANY,
+                    1.0,
+                    1L,
+                    "1")))
         .containsExactly(2L);
   }
 
@@ -123,7 +127,7 @@ class AggregateValuesTest {
   void aUsersAggregateThatThrowsLosesOnlyThatValue() {
     Recorder sums =
         lastThree(
-            new AggregateCall(new SquareSum(), List.of(0), false),
+            new AggregateCall(AggregateKind.USER, List.of(0), false, new SquareSum()),
             DataType.BIGINT,
             2L,
             Long.MAX_VALUE,

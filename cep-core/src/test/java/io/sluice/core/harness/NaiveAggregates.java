@@ -55,9 +55,10 @@ public final class NaiveAggregates {
       case FIRST_VALUE, LAST_VALUE, FIRST_NON_NULL, LAST_NON_NULL -> AggregateCall.of(kind, any);
       case USER ->
           new AggregateCall(
-              random.nextBoolean() ? new Concatenation() : new SquareSum(),
+              kind,
               List.of(WHOLE),
-              distinct);
+              distinct,
+              random.nextBoolean() ? new Concatenation() : new SquareSum());
     };
   }
 

@@ -93,7 +93,7 @@ class GroupAggregateTest {
     Random random = new Random((shape + " " + seed).hashCode() * 7919L);
     List<AggregateCall> calls =
         new ArrayList<>(NaiveAggregates.randomCalls(random, true).subList(0, 2));
-    calls.add(AggregateCall.distinct(AggregateKind.COUNT, Scripts.WHOLE));
+    calls.add(new AggregateCall(AggregateKind.COUNT, List.of(Scripts.WHOLE), true));
     calls.add(AggregateCall.of(AggregateKind.COUNT, Scripts.KEY));
     GroupAggregateSpec spec =
         new GroupAggregateSpec(

@@ -28,7 +28,13 @@ class TimeGateTest {
           new Field("job", DataType.STRING));
 
   private static TimeGate points(long frequency, long delay, LatePolicy late) {
-    return new TimeGate(TimePolicy.eventTime(frequency, delay, late, OFF));
+    return points(frequency, delay, late, OFF);
+  }
+
+  private static TimeGate points(long frequency, long delay, LatePolicy late, long maxFuture) {
+    return new TimeGate(
+        new TimePolicy(true, frequency, delay, late, maxFuture, OFF, EventModel.POINT),
+        EdgeRules.NONE);
   }
 
   private static TimeGate gate(EventModel model, LatePolicy late, long idleTimeout) {
@@ -70,7 +76,7 @@ class TimeGateTest {
     byte[] before = gate.snapshot();
     List<RowNotice> checked = gate.check(rows, starts, ends, now);
     assertThat(gate.snapshot()).isEqualTo(before);
-    Admission admission = gate.admit(rows, starts, ends, now);
+    Admission admission = gate.admit(rows, starts, ends, unused -> "", now);
     assertThat(notices(admission.rejected())).isEqualTo(notices(checked));
     assertThat(admission.batch().rows()).isSameAs(rows);
     assertThat(rows.box(0, FIELDS)).isEqualTo(values.get(0));
@@ -148,7 +154,7 @@ class TimeGateTest {
 
   @Test
   void aWrongClockIsRejectedAndMovesNothing() {
-    TimeGate gate = new TimeGate(TimePolicy.eventTime(1, 0, LatePolicy.PASS, 60_000));
+    TimeGate gate = points(1, 0, LatePolicy.PASS, 60_000);
     Admission admission = admitPoints(gate, 1000, 61_001, 61_000);
     assertThat(notices(admission.rejected()))
         .singleElement()
@@ -170,7 +176,7 @@ class TimeGateTest {
 
   @Test
   void processingTimeNeverGoesBack() {
-    TimeGate gate = new TimeGate(TimePolicy.PROCESSING_TIME);
+    TimeGate gate = new TimeGate(TimePolicy.PROCESSING_TIME, EdgeRules.NONE);
     assertThat(gate.tick(500)).isEqualTo(500);
     assertThat(admitPoints(gate, 400, null, 1).batch().starts()).containsExactly(500, 500);
     assertThat(admitPoints(gate, 600, 1).cti()).isEqualTo(600);

@@ -70,14 +70,13 @@ public final class BatchDecoder {
             e instanceof SluiceException refusal
                 ? refusal.getMessage()
                 : "The message could not be decoded: " + e;
-        rejections.add(new Rejection(locate(reason, message), message, writer.rowCount()));
+        rejections.add(new Rejection(locate(reason, message), message));
       }
       while (rowMessages.size() < writer.rowCount()) {
         rowMessages.add(message);
       }
       for (ColumnWriter.Fault fault : writer.faultsOfMessage()) {
-        faults.add(
-            new FieldFault(fault.row(), fault.path(), locate(fault.reason(), message), message));
+        faults.add(new FieldFault(fault.row(), fault.path(), locate(fault.reason(), message)));
       }
     }
     List<Column> columns = writer.buildColumns();

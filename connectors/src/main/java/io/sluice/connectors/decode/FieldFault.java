@@ -1,6 +1,5 @@
 package io.sluice.connectors.decode;
 
-import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.FieldSelection;
 import java.util.List;
 
@@ -9,4 +8,4 @@ import java.util.List;
  *
  * @param path as in {@link FieldSelection}; it ends at an array that holds the value
  */
-public record FieldFault(int row, List<Integer> path, String reason, Message message) {}
+public record FieldFault(int row, List<Integer> path, String reason) {}
