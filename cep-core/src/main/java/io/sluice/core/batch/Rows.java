@@ -43,7 +43,11 @@ public record Rows(int size, List<Column> columns) {
     return new Rows(count, gathered);
   }
 
+  /** A range of the rows, copied unless it is all of them. */
   public Rows slice(int from, int to) {
+    if (to - from == size) {
+      return this;
+    }
     List<Column> sliced = new ArrayList<>(columns.size());
     for (Column column : columns) {
       sliced.add(column.slice(from, to));

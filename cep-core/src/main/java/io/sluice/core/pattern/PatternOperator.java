@@ -2,7 +2,6 @@ package io.sluice.core.pattern;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
-import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.batch.Values;
 import io.sluice.core.operator.OperatorContext;
@@ -50,8 +49,7 @@ final class PatternOperator extends TimedOperator {
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
     int size = to - from;
-    Rows rows =
-        size == batch.size() ? batch.rows() : batch.rows().gather(RowArrays.range(from, to), size);
+    Rows rows = batch.rows().slice(from, to);
     long[] times = from == 0 ? batch.starts() : Arrays.copyOfRange(batch.starts(), from, to);
     Column[] columns = rows.columnArray();
     Column[] key = Keys.columns(rows, spec.partition());

@@ -3,7 +3,6 @@ package io.sluice.core.relational;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -31,6 +30,8 @@ final class LagOperator extends PartitionedOperator {
 
   private final List<Integer> partitionColumns;
   private final List<LastValues> lags;
+
+  /** Rows are numbered in turn, as those of an {@link OverOperator} are. */
   private long given;
 
   /** The last values of each partition, in a ring. */
@@ -119,17 +120,16 @@ final class LagOperator extends PartitionedOperator {
 
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
-    int size = to - from;
-    Rows rows =
-        size == batch.size() ? batch.rows() : batch.rows().gather(RowArrays.range(from, to), size);
+    Batch events = batch.startsOnly(from, to);
+    Rows rows = events.rows();
+    int size = rows.size();
     int[] slots = new int[size];
     partitions.keys.addAll(Keys.columns(rows, partitionColumns), 0, size, slots);
     List<Column> columns = new ArrayList<>(rows.columns());
     for (LastValues lag : lags) {
       columns.add(lag.take(rows.columnArray(), slots));
     }
-    long[] starts = from == 0 ? batch.starts() : Arrays.copyOfRange(batch.starts(), from, to);
-    output.accept(new Batch(new Rows(size, columns), starts).withArrivalsFrom(given));
+    buffer.give(events.withRows(new Rows(size, columns)).withArrivalsFrom(given));
     given += size;
   }
 
