@@ -35,7 +35,7 @@ final class RankEntries implements Comparator<RankEntries.Entry> {
   }
 
   final Ranking ranking;
-  private final Ranking.SortKey[] order;
+  private final SortKey[] order;
   private final RowStore rows;
   private final SlotPool slots = new SlotPool();
 
@@ -47,7 +47,7 @@ final class RankEntries implements Comparator<RankEntries.Entry> {
 
   RankEntries(List<Field> input, Ranking ranking, boolean removals) {
     this.ranking = ranking;
-    order = ranking.order().toArray(new Ranking.SortKey[0]);
+    order = ranking.order().toArray(new SortKey[0]);
     rows = new RowStore(input);
     values = removals ? new KeyTable(input) : null;
   }
@@ -110,7 +110,7 @@ final class RankEntries implements Comparator<RankEntries.Entry> {
   }
 
   int compare(Column[] input, int row, Entry entry) {
-    for (Ranking.SortKey key : order) {
+    for (SortKey key : order) {
       int result = key.compare(input, row, rows.columns(), entry.slot);
       if (result != 0) {
         return result;

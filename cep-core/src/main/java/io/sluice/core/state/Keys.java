@@ -69,6 +69,18 @@ public final class Keys {
     return true;
   }
 
+  /** Compares two values of one type, of which neither is NULL. */
+  public static int compare(Column left, int leftRow, Column right, int rightRow) {
+    if (left instanceof LongColumn longs) {
+      return Long.compare(longs.values()[leftRow], ((LongColumn) right).values()[rightRow]);
+    }
+    return left instanceof DoubleColumn doubles
+        ? Values.compareDoubles(
+            doubles.values()[leftRow], ((DoubleColumn) right).values()[rightRow])
+        : Values.compare(
+            ((ObjectColumn) left).values()[leftRow], ((ObjectColumn) right).values()[rightRow]);
+  }
+
   private static int hash(Column column, int row) {
     if (column.isNull(row)) {
       return NULL_HASH;

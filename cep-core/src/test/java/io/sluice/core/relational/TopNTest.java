@@ -27,13 +27,13 @@ class TopNTest {
     return new Ranking(
         List.of(Ranking.Kind.values()).get(seed % 3),
         List.of(Scripts.PART).subList(0, random.nextInt(2)),
-        List.of(new Ranking.SortKey(Scripts.WHOLE, random.nextBoolean(), random.nextBoolean())),
+        List.of(new SortKey(Scripts.WHOLE, random.nextBoolean(), random.nextBoolean())),
         random.nextInt(8) == 0 ? Long.MAX_VALUE : 1 + random.nextInt(4));
   }
 
   /** The top rows of one partition, each with its rank. */
   private static List<Event> top(Ranking ranking, List<Event> rows) {
-    Ranking.SortKey key = ranking.order().get(0);
+    SortKey key = ranking.order().get(0);
     ToLongFunction<Event> score =
         event ->
             event.get(key.column()) instanceof Long value

@@ -1,7 +1,7 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.planner.finite.Mode;
 import io.sluice.planner.finite.OrderedCollect;
 import io.sluice.planner.finite.Percentile;
@@ -91,9 +91,9 @@ final class SortedAggregates {
           function.getParserPosition(),
           "only COLLECT, ARRAY_AGG and LISTAGG of one value take an order; sort in a subquery");
     }
-    List<Ranking.SortKey> keys = new ArrayList<>();
+    List<SortKey> keys = new ArrayList<>();
     for (SortKeySyntax key : order) {
-      keys.add(new Ranking.SortKey(arguments.size(), key.descending(), key.nullsFirst()));
+      keys.add(new SortKey(arguments.size(), key.descending(), key.nullsFirst()));
       arguments.add(
           SqlStdOperatorTable.ARRAY_VALUE_CONSTRUCTOR.createCall(
               key.value().getParserPosition(), key.value()));

@@ -5,7 +5,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotPool;
@@ -80,7 +80,7 @@ final class JoinTable implements FiniteRun.Held {
     int high = all.to;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      int order = RowOrder.compare(others, byKey[middle], value, row);
+      int order = Keys.compare(others, byKey[middle], value, row);
       if (order == 0 ? wanted.orEqual() : (order > 0) == wanted.above()) {
         low = middle + 1;
       } else {
@@ -119,7 +119,7 @@ final class JoinTable implements FiniteRun.Held {
     if (nearest == null) {
       return RowArrays.range(0, rows.size());
     }
-    Ranking.SortKey key = new Ranking.SortKey(nearest.rightColumn(), nearest.above(), false);
+    SortKey key = new SortKey(nearest.rightColumn(), nearest.above(), false);
     return new RowOrder(rows, List.of(key), false).sorted(context);
   }
 

@@ -1,8 +1,8 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.RowArrays;
 import io.sluice.core.operator.LimitSpec;
+import io.sluice.core.operator.Receiver;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
@@ -14,25 +14,23 @@ public record LimitRows(long offset, long count) implements FiniteOperator {
   @Override
   public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
     Enough enough = new Enough();
-    try {
-      run.read(
-          inputs.get(0),
-          new Consumer<>() {
-            private long toSkip = offset;
-            private long toGive = count;
+    Receiver rest =
+        new Receiver() {
+          @Override
+          public void accept(Batch batch) {
+            output.accept(batch);
+          }
 
-            @Override
-            public void accept(Batch batch) {
-              int from = (int) Math.min(toSkip, batch.size());
-              int given = (int) Math.min(toGive, batch.size() - from);
-              toSkip -= from;
-              toGive -= given;
-              output.accept(batch.select(RowArrays.range(from, from + given), given));
-              if (toGive == 0) {
-                throw enough;
-              }
-            }
-          });
+          @Override
+          public void advance(long cti) {}
+
+          @Override
+          public void finish() {
+            throw enough;
+          }
+        };
+    try {
+      run.read(inputs.get(0), spec().create(run.context(), rest).input(0)::accept);
     } catch (Enough thrown) {
       if (!thrown.equals(enough)) {
         throw thrown;
@@ -42,12 +40,16 @@ public record LimitRows(long offset, long count) implements FiniteOperator {
 
   @Override
   public String explain() {
-    return new LimitSpec(offset, count).explain();
+    return spec().explain();
   }
 
   @Override
   public boolean keepsOrder() {
     return true;
+  }
+
+  private LimitSpec spec() {
+    return new LimitSpec(offset, count);
   }
 
   /** Unwinds the operators below one limit. */

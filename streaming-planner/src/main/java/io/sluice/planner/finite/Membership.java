@@ -101,7 +101,7 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
         Column stored = rows.columns()[column];
         if (!key[column].isNull(row)
             && !stored.isNull(slot)
-            && RowOrder.compare(key[column], row, stored, slot) != 0) {
+            && Keys.compare(key[column], row, stored, slot) != 0) {
           return false;
         }
       }

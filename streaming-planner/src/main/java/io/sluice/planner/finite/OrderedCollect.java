@@ -1,6 +1,6 @@
 package io.sluice.planner.finite;
 
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.spi.DataType;
 import java.util.Comparator;
 import java.util.List;
@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 public final class OrderedCollect extends SortedAggregate {
   private static final long serialVersionUID = 1;
 
-  private final Ranking.SortKey[] keys;
+  private final SortKey[] keys;
 
-  public OrderedCollect(List<Ranking.SortKey> keys) {
-    this.keys = keys.toArray(new Ranking.SortKey[0]);
+  public OrderedCollect(List<SortKey> keys) {
+    this.keys = keys.toArray(new SortKey[0]);
   }
 
   /** Calls with different orders must not be taken for one. */

@@ -3,7 +3,7 @@ package io.sluice.planner.finite;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import io.sluice.planner.plan.FiniteOperator;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 public record OverRows(
     List<Field> input,
     List<Integer> partition,
-    List<Ranking.SortKey> order,
+    List<SortKey> order,
     boolean byTime,
     List<WindowFunction> functions)
     implements FiniteOperator {
@@ -53,8 +53,8 @@ public record OverRows(
   }
 
   private void compute(RowBuffer rows, List<OverColumn> columns, OperatorContext context) {
-    List<Ranking.SortKey> keys =
-        partition.stream().map(column -> new Ranking.SortKey(column, false, false)).toList();
+    List<SortKey> keys =
+        partition.stream().map(column -> new SortKey(column, false, false)).toList();
     int[] sorted =
         new RowOrder(rows, Stream.concat(keys.stream(), order.stream()).toList(), byTime)
             .sorted(context);
@@ -87,7 +87,7 @@ public record OverRows(
     return "Over %s in order of %s: %s"
         .formatted(
             Keys.names(input, partition),
-            RowOrder.explain(input, order),
+            "(" + SortKey.explain(order, input) + ")",
             functions.stream()
                 .map(function -> function.resultField(input).name())
                 .collect(Collectors.joining(", ")));

@@ -1,7 +1,7 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Values;
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.spi.Field;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 final class Partition {
   private final RowBuffer buffer;
   private final List<Field> fields;
-  private final List<Ranking.SortKey> order;
+  private final List<SortKey> order;
   private final int[] rows;
   private final int[] firstPeer;
   private final int[] afterPeers;
 
-  Partition(RowBuffer buffer, List<Field> fields, List<Ranking.SortKey> order, int[] rows) {
+  Partition(RowBuffer buffer, List<Field> fields, List<SortKey> order, int[] rows) {
     this.buffer = buffer;
     this.fields = fields;
     this.order = order;
@@ -85,7 +85,7 @@ final class Partition {
     if (value == null) {
       return isEnd ? afterPeers[position] : firstPeer[position];
     }
-    Ranking.SortKey key = order.get(0);
+    SortKey key = order.get(0);
     Object wanted = plus((Number) value, key.descending() ? distance.negate() : distance);
     int low = 0;
     int high = size();

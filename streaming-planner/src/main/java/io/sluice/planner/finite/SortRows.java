@@ -3,7 +3,7 @@ package io.sluice.planner.finite;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * Sorts by the keys, or with none by time, and gives the first {@code limit} rows. It holds not
  * many more than those.
  */
-public record SortRows(List<Field> fields, List<Ranking.SortKey> keys, long limit)
+public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
     implements FiniteOperator {
   @Override
   public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
@@ -32,7 +32,7 @@ public record SortRows(List<Field> fields, List<Ranking.SortKey> keys, long limi
   @Override
   public String explain() {
     return "Sort by "
-        + (keys.isEmpty() ? "time" : RowOrder.explain(fields, keys))
+        + (keys.isEmpty() ? "time" : "(" + SortKey.explain(keys, fields) + ")")
         + (limit == Long.MAX_VALUE ? "" : ", keeping " + limit);
   }
 

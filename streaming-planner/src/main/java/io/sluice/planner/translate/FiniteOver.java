@@ -1,6 +1,6 @@
 package io.sluice.planner.translate;
 
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.finite.OverRows;
 import io.sluice.planner.finite.WindowFunction;
@@ -38,11 +38,10 @@ final class FiniteOver {
   private Relation plan(Relation input, Layout layout, List<RexCall> calls) {
     calls.forEach(this::add);
     List<Integer> partition = inputs.addAll(layout.partition);
-    List<Ranking.SortKey> order = new ArrayList<>();
+    List<SortKey> order = new ArrayList<>();
     for (RexNode key : layout.order) {
       OverOperator.Direction direction = layout.directions.get(order.size());
-      order.add(
-          new Ranking.SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
+      order.add(new SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
     }
     List<RexNode> columns = inputs.carry(input.columns(), calls::contains);
     Source.Planned rows = input.compute(inputs.columns());

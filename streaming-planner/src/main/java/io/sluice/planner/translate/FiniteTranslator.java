@@ -3,7 +3,7 @@ package io.sluice.planner.translate;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -18,7 +18,6 @@ import io.sluice.planner.finite.SetComparison;
 import io.sluice.planner.finite.SortRows;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.types.SluiceTypeFactory;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -136,14 +135,7 @@ public final class FiniteTranslator {
                 sort.getInput(), needed.union(ImmutableBitSet.of(RelCollations.ordinals(order)))));
     OperatorInputs inputs = new OperatorInputs();
     List<RexNode> columns = inputs.addWhole(input.columns(), needed);
-    List<Ranking.SortKey> keys = new ArrayList<>();
-    for (RelFieldCollation key : order) {
-      keys.add(
-          new Ranking.SortKey(
-              inputs.add(input.columns().get(key.getFieldIndex())),
-              key.getDirection().isDescending(),
-              key.nullDirection == RelFieldCollation.NullDirection.FIRST));
-    }
+    List<SortKey> keys = inputs.addOrder(input.columns(), order);
     Source.Planned rows = input.compute(inputs.columns());
     if (!keys.isEmpty()) {
       rows =

@@ -1,10 +1,12 @@
 package io.sluice.planner.translate;
 
+import io.sluice.core.relational.SortKey;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -27,6 +29,18 @@ final class OperatorInputs {
 
   List<Integer> addAll(List<RexNode> expressions) {
     return expressions.stream().map(this::add).distinct().toList();
+  }
+
+  /** Adds the columns that an ORDER BY names, and returns the keys that sort by them. */
+  List<SortKey> addOrder(List<RexNode> all, List<RelFieldCollation> order) {
+    return order.stream()
+        .map(
+            key ->
+                new SortKey(
+                    add(all.get(key.getFieldIndex())),
+                    key.getDirection().isDescending(),
+                    key.nullDirection == RelFieldCollation.NullDirection.FIRST))
+        .toList();
   }
 
   /** Adds the needed columns, and returns all as they are read afterwards; the others are NULL. */

@@ -8,6 +8,7 @@ import io.sluice.core.relational.Frame;
 import io.sluice.core.relational.OverCall;
 import io.sluice.core.relational.OverSpec;
 import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.relational.TopNSpec;
 import io.sluice.core.relational.WindowTopNSpec;
 import io.sluice.core.spi.DataType;
@@ -207,11 +208,10 @@ final class OverTranslator {
               + " n, or partition by window_start, window_end");
     }
     List<Integer> partition = inputs.addAll(partition(call));
-    List<Ranking.SortKey> order = new ArrayList<>();
+    List<SortKey> order = new ArrayList<>();
     for (RexNode key : deduplicates ? List.<RexNode>of() : over.order(call.getOperands())) {
       OverOperator.Direction direction = over.directions().get(order.size());
-      order.add(
-          new Ranking.SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
+      order.add(new SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
     }
     List<RexNode> carried = inputs.carry(input.columns(), call::equals);
     Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();

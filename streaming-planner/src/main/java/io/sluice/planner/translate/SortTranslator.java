@@ -1,10 +1,10 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.relational.Ranking;
+import io.sluice.core.relational.SortKey;
 import io.sluice.core.relational.WindowTopNSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rex.RexNode;
@@ -27,14 +27,7 @@ final class SortTranslator {
               + " (...)");
     }
     OperatorInputs inputs = new OperatorInputs();
-    List<Ranking.SortKey> keys = new ArrayList<>();
-    for (RelFieldCollation key : order) {
-      keys.add(
-          new Ranking.SortKey(
-              inputs.add(input.columns().get(key.getFieldIndex())),
-              key.getDirection().isDescending(),
-              key.nullDirection == RelFieldCollation.NullDirection.FIRST));
-    }
+    List<SortKey> keys = inputs.addOrder(input.columns(), order);
     List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
     Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     // The rows of one time are ranked together, and all are kept.
