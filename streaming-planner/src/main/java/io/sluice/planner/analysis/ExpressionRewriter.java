@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.Parameter;
@@ -77,7 +78,7 @@ final class ExpressionRewriter extends SqlShuttle {
   @Override
   public SqlNode visit(SqlIdentifier name) {
     boolean unquotedWord = name.isSimple() && !name.isComponentQuoted(0);
-    if (unquotedWord && Functions.needsNoBrackets(name.getSimple())) {
+    if (unquotedWord && BuiltInFunctions.needsNoBrackets(name.getSimple())) {
       return name.clone(name.getParserPosition());
     }
     return scope.resolve(name);
@@ -158,7 +159,8 @@ final class ExpressionRewriter extends SqlShuttle {
       }
       operator = functions.resolve(operator.getName()).orElse(operator);
     }
-    if (operator instanceof SqlUnresolvedFunction && !Functions.isBuiltIn(operator.getName())) {
+    if (operator instanceof SqlUnresolvedFunction
+        && !BuiltInFunctions.isBuiltIn(operator.getName())) {
       throw SqlText.error(
           ErrorCode.INVALID_QUERY,
           position,
@@ -197,14 +199,14 @@ final class ExpressionRewriter extends SqlShuttle {
             && index == 0
             && (operator.getKind() == SqlKind.FLOOR || operator.getKind() == SqlKind.CEIL);
     if (!rounded
-        && Functions.parameter(operator, index) == Parameter.NUMBER
+        && BuiltInFunctions.parameter(operator, index) == Parameter.NUMBER
         && SqlUtil.isNullLiteral(operand, false)) {
       return UseOperator.argument(operand, DataType.BIGINT);
     }
     Optional<DataType> wanted =
         shifted || rounded
             ? Optional.of(DataType.DATETIME)
-            : Functions.parameter(operator, index).type();
+            : BuiltInFunctions.parameter(operator, index).type();
     return wanted.map(type -> UseOperator.argument(operand, type)).orElse(operand);
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.function.AggregateOperator;
+import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.MatchOperator;
 import io.sluice.planner.function.UseOperator;
@@ -76,7 +77,7 @@ final class MatchExpressions extends SqlShuttle {
   public SqlNode visit(SqlIdentifier name) {
     if (name.isSimple()
         && !name.isComponentQuoted(0)
-        && Functions.needsNoBrackets(name.getSimple())) {
+        && BuiltInFunctions.needsNoBrackets(name.getSimple())) {
       return name;
     }
     if (name.isStar()) {

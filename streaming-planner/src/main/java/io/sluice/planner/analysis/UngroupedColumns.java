@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.planner.function.AggregateOperator;
+import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
-import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.OverOperator;
 import java.util.List;
 import org.apache.calcite.sql.SqlCall;
@@ -44,7 +44,8 @@ final class UngroupedColumns extends SqlShuttle {
 
   @Override
   public SqlNode visit(SqlIdentifier name) {
-    return isGrouped(name) || (name.isSimple() && Functions.needsNoBrackets(name.getSimple()))
+    return isGrouped(name)
+            || (name.isSimple() && BuiltInFunctions.needsNoBrackets(name.getSimple()))
         ? name
         : mark(name);
   }

@@ -1,6 +1,6 @@
 package io.sluice.planner.analysis;
 
-import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.types.SluiceTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.runtime.CalciteContextException;
@@ -10,7 +10,7 @@ import org.apache.calcite.sql.validate.SqlValidatorImpl;
 /** Calcite's validator, for queries in which it sees each OVER as a scalar call. */
 final class Validator extends SqlValidatorImpl {
   Validator(CalciteCatalogReader reader, Config config) {
-    super(Functions.table(), reader, SluiceTypeFactory.INSTANCE, config);
+    super(BuiltInFunctions.table(), reader, SluiceTypeFactory.INSTANCE, config);
   }
 
   /** The last of Calcite's checks is for an OVER of its own kind. */

@@ -5,7 +5,7 @@ import static io.sluice.planner.codegen.RuntimeCalls.*;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.TypeKind;
-import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.Parameter;
 import io.sluice.planner.function.PluginOperator;
 import io.sluice.planner.runtime.Arithmetic;
@@ -45,17 +45,17 @@ final class FunctionLowering {
     }
     if (!operands.isEmpty()
         && SluiceTypeFactory.isAny(operands.get(0).getType())
-        && Functions.parameter(operator, 0) == Parameter.NUMBER) {
+        && BuiltInFunctions.parameter(operator, 0) == Parameter.NUMBER) {
       return onEitherNumber(call, operands);
     }
     List<RexNode> arguments = new ArrayList<>();
     for (RexNode operand : operands) {
-      arguments.add(convert(operand, Functions.parameter(operator, arguments.size())));
+      arguments.add(convert(operand, BuiltInFunctions.parameter(operator, arguments.size())));
     }
-    if (arguments.size() == 2 && Functions.parameter(operator, 1) == Parameter.ELEMENT) {
+    if (arguments.size() == 2 && BuiltInFunctions.parameter(operator, 1) == Parameter.ELEMENT) {
       // The element and the array meet in the wider of their types.
       DataType element =
-          Functions.commonElement(arguments.get(0).getType(), arguments.get(1).getType());
+          BuiltInFunctions.commonElement(arguments.get(0).getType(), arguments.get(1).getType());
       arguments =
           List.of(
               casts.cast(arguments.get(0), DataType.array(element)),

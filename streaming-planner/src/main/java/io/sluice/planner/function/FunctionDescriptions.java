@@ -68,13 +68,13 @@ public final class FunctionDescriptions {
     STATED.forEach(function -> byName.put(function.name(), function));
     functions.aggregates().forEach((name, operator) -> byName.put(name, aggregate(name, operator)));
     functions.plugins().forEach(plugin -> byName.put(plugin.name(), plugin(plugin)));
-    for (SqlOperator operator : Functions.table().getOperatorList()) {
+    for (SqlOperator operator : BuiltInFunctions.table().getOperatorList()) {
       // TRANSLATE3 is only what Calcite calls TRANSLATE inside.
       if (operator instanceof SqlFunction && !operator.equals(SqlLibraryOperators.TRANSLATE3)) {
         byName.computeIfAbsent(operator.getName(), name -> builtIn(operator));
       }
     }
-    Functions.SYNONYMS.forEach(
+    BuiltInFunctions.SYNONYMS.forEach(
         (synonym, name) -> byName.put(synonym, renamed(requireNonNull(byName.get(name)), synonym)));
     return List.copyOf(byName.values());
   }
@@ -84,7 +84,7 @@ public final class FunctionDescriptions {
     boolean variadic = count.getMax() < 0;
     List<DataType> parameters =
         IntStream.range(0, variadic ? Math.max(1, count.getMin()) : count.getMax())
-            .mapToObj(index -> Functions.parameter(operator, index).type().orElse(ANY))
+            .mapToObj(index -> BuiltInFunctions.parameter(operator, index).type().orElse(ANY))
             .toList();
     boolean fixed = !parameters.contains(ANY) && !parameters.contains(DataType.array(ANY));
     SluiceTypeFactory types = SluiceTypeFactory.INSTANCE;

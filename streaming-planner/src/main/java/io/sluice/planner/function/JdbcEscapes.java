@@ -52,8 +52,9 @@ public final class JdbcEscapes {
         .filter(
             name ->
                 COUNTS.containsKey(name)
-                    || Functions.isBuiltIn(
-                        RENAMED.getOrDefault(name, Functions.SYNONYMS.getOrDefault(name, name))))
+                    || BuiltInFunctions.isBuiltIn(
+                        RENAMED.getOrDefault(
+                            name, BuiltInFunctions.SYNONYMS.getOrDefault(name, name))))
         .toList();
   }
 

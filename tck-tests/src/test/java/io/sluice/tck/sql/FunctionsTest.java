@@ -2,6 +2,7 @@ package io.sluice.tck.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.Functions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -126,7 +127,7 @@ class FunctionsTest {
         calls().stream().flatMap(call -> Stream.of(call.selectList().split("\\W+"))).toList();
 
     assertThat(
-            Functions.table().getOperatorList().stream()
+            BuiltInFunctions.table().getOperatorList().stream()
                 .filter(operator -> operator instanceof SqlFunction && !operator.isAggregator())
                 // Calcite knows TRANSLATE by its number of arguments.
                 .map(operator -> operator.getName().replace("TRANSLATE3", "TRANSLATE"))

@@ -1,0 +1,292 @@
+package io.sluice.planner.function;
+
+import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
+
+import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.UserAggregate;
+import io.sluice.planner.sketch.ApproxCountDistinct;
+import io.sluice.planner.sketch.ApproxPercentile;
+import io.sluice.planner.statistic.ArgExtreme;
+import io.sluice.planner.statistic.PairStatistic;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlBasicFunction;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlTypeFamily;
+
+/**
+ * The allowlist of functions. Calcite's libraries also hold functions that load classes, run XSLT
+ * or backtrack without bound, so a function is callable only if it is named here.
+ */
+public final class BuiltInFunctions {
+  private static final SqlFunction REGEXP_MATCH =
+      SqlBasicFunction.create(
+          "REGEXP_LIKE", ReturnTypes.BOOLEAN_NULLABLE, OperandTypes.CHARACTER_CHARACTER);
+
+  /** As a basic function it would equal Calcite's, which has a conversion of its own. */
+  private static final SqlFunction REGEXP_FIND =
+      new SqlFunction(
+          "REGEXP_SUBSTR",
+          SqlKind.OTHER_FUNCTION,
+          ReturnTypes.VARCHAR_FORCE_NULLABLE,
+          null,
+          OperandTypes.CHARACTER_CHARACTER,
+          SqlFunctionCategory.STRING);
+
+  private static final SqlFunction REGEXP_GROUP =
+      SqlBasicFunction.create(
+          "REGEXP_EXTRACT",
+          ReturnTypes.VARCHAR_FORCE_NULLABLE,
+          OperandTypes.family(
+              List.of(SqlTypeFamily.CHARACTER, SqlTypeFamily.CHARACTER, SqlTypeFamily.INTEGER),
+              index -> index == 2));
+  private static final SqlFunction SPLIT_INDEX =
+      SqlBasicFunction.create(
+          "SPLIT_INDEX",
+          ReturnTypes.VARCHAR_FORCE_NULLABLE,
+          OperandTypes.family(
+              SqlTypeFamily.CHARACTER, SqlTypeFamily.CHARACTER, SqlTypeFamily.INTEGER));
+  private static final SqlFunction REGEXP_CHANGE =
+      SqlBasicFunction.create(
+          "REGEXP_REPLACE", ReturnTypes.VARCHAR_NULLABLE, OperandTypes.STRING_STRING_STRING);
+
+  private static final SqlFunction DATE_FORMAT =
+      SqlBasicFunction.create(
+          "DATE_FORMAT",
+          ReturnTypes.VARCHAR_NULLABLE,
+          OperandTypes.family(SqlTypeFamily.TIMESTAMP, SqlTypeFamily.CHARACTER));
+
+  /** Other names for functions, resolved before Calcite sees them. */
+  static final Map<String, String> SYNONYMS =
+      Map.of(
+          "REGEXP_CONTAINS",
+          "REGEXP_LIKE",
+          "REGEXP_MATCHES",
+          "REGEXP_LIKE",
+          "NOW",
+          "CURRENT_TIMESTAMP",
+          "POW",
+          "POWER",
+          "SUBSTR",
+          "SUBSTRING",
+          "INSTR",
+          "STRPOS",
+          "FORMAT_TIME",
+          "DATE_FORMAT",
+          "CEILING",
+          "CEIL");
+
+  /** By the name of the operator; see {@link Parameter} for the letters. */
+  private static final Map<String, String> SIGNATURES =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  private static final List<SqlOperator> OPERATORS = new ArrayList<>();
+  private static final Map<String, AggregateOperator> AGGREGATES = new HashMap<>();
+
+  static {
+    standard("N", "ABS SIGN MOD");
+    standard("NI", "ROUND TRUNCATE");
+    standard("N-", "FLOOR CEIL");
+    standard(
+        "F", "SQRT CBRT POWER EXP LN LOG10 SIN COS TAN COT ASIN ACOS ATAN ATAN2 DEGREES RADIANS");
+    standard("L", "BITAND BITOR BITXOR BITNOT BITCOUNT");
+    standard("LI", "LEFTSHIFT");
+    standard("I", "RAND RAND_INTEGER");
+    library("F", LOG, LOG2, SINH, COSH, TANH, IS_NAN, IS_INF);
+
+    standard("S", "UPPER LOWER INITCAP ASCII CHAR_LENGTH CHARACTER_LENGTH OCTET_LENGTH REPLACE ||");
+    standard("SI", "SUBSTRING");
+    standard("SSI", "POSITION OVERLAY");
+    standard("-S", "TRIM");
+    library("S", LENGTH, LTRIM, RTRIM, REVERSE, SPLIT, STRPOS, STARTS_WITH, ENDS_WITH, TRANSLATE3);
+    library("S", CONCAT_FUNCTION, CONCAT_WS, MD5, SHA1, SHA256, SHA512, TO_BASE64, FROM_BASE64);
+    library(
+        "S",
+        FROM_HEX,
+        REGEXP_MATCH,
+        REGEXP_FIND,
+        REGEXP_CHANGE,
+        ILIKE,
+        NOT_ILIKE,
+        RLIKE,
+        NOT_RLIKE);
+    library("SI", LEFT, RIGHT, REPEAT);
+    library("SIS", LPAD, RPAD);
+    library("SSI", SPLIT_PART, SPLIT_INDEX, REGEXP_GROUP);
+    library("I", CHR);
+    library("-", TO_HEX);
+
+    standard("-", "PI CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP");
+    standard(
+        "T", "YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND LAST_DAY");
+    standard("-T", "EXTRACT TIMESTAMPDIFF");
+    standard("-LT", "TIMESTAMPADD");
+    library("T", UNIX_SECONDS, UNIX_MILLIS);
+    library("L", TIMESTAMP_SECONDS, TIMESTAMP_MILLIS);
+    library("TS", TO_CHAR, DATE_FORMAT);
+
+    standard("S-", "JSON_VALUE JSON_QUERY JSON_EXISTS");
+    standard("-", "JSON_OBJECT JSON_ARRAY");
+    library("S", JSON_TYPE, JSON_DEPTH, JSON_LENGTH, JSON_KEYS, JSON_PRETTY);
+
+    standard("A", "CARDINALITY");
+    library(
+        "A",
+        ARRAY_LENGTH,
+        ARRAY_DISTINCT,
+        ARRAY_REVERSE,
+        ARRAY_COMPACT,
+        ARRAY_CONCAT,
+        ARRAY_MAX,
+        ARRAY_MIN);
+    library("A-", SORT_ARRAY);
+    library("AS", ARRAY_TO_STRING);
+    library(
+        "AE",
+        ARRAY_CONTAINS,
+        ARRAY_POSITION,
+        adding("ARRAY_APPEND"),
+        adding("ARRAY_PREPEND"),
+        ARRAY_REMOVE);
+
+    standard("-", "CAST COALESCE NULLIF");
+    library("-", TRY_CAST, SAFE_CAST, NVL, IFNULL, IF, GREATEST, LEAST);
+
+    OPERATORS.add(SqlStdOperatorTable.GROUPING);
+    aggregates(AggregateKind.COUNT, "COUNT");
+    aggregates(AggregateKind.SUM, "SUM");
+    aggregates(AggregateKind.AVG, "AVG");
+    aggregates(AggregateKind.MIN, "MIN BOOL_AND EVERY");
+    aggregates(AggregateKind.MAX, "MAX BOOL_OR");
+    aggregates(AggregateKind.VAR_POP, "VAR_POP VAR");
+    aggregates(AggregateKind.VAR_SAMP, "VAR_SAMP VARIANCE VARS");
+    aggregates(AggregateKind.STDDEV_POP, "STDDEV_POP");
+    aggregates(AggregateKind.STDDEV_SAMP, "STDDEV_SAMP STDDEV STDDEVS");
+    aggregates(AggregateKind.FIRST_VALUE, "FIRST_VALUE");
+    aggregates(AggregateKind.LAST_VALUE, "LAST_VALUE");
+    aggregates(AggregateKind.FIRST_NON_NULL, "ANY_VALUE");
+    aggregates(AggregateKind.COLLECT, "COLLECT ARRAY_AGG");
+    aggregates(new ApproxCountDistinct(), new ApproxPercentile());
+    aggregates(PairStatistic.values());
+    aggregates(ArgExtreme.values());
+
+    // Whatever has its own syntax reaches the validator without a name being looked up first.
+    SqlStdOperatorTable.instance().getOperatorList().stream()
+        .filter(operator -> !(operator instanceof SqlFunction))
+        .forEach(OPERATORS::add);
+  }
+
+  private static final SqlOperatorTable TABLE = new OperatorList(List.copyOf(OPERATORS));
+
+  private BuiltInFunctions() {}
+
+  public static SqlOperatorTable table() {
+    return TABLE;
+  }
+
+  public static boolean isBuiltIn(String name) {
+    return SIGNATURES.containsKey(name);
+  }
+
+  /** Whether the name alone is a call, as CURRENT_DATE is. */
+  public static boolean needsNoBrackets(String name) {
+    return OPERATORS.stream()
+        .anyMatch(
+            operator ->
+                operator.getSyntax() == SqlSyntax.FUNCTION_ID
+                    && operator.getName().equalsIgnoreCase(name));
+  }
+
+  /** The type that holds both the elements of an array and one more value. */
+  public static DataType commonElement(RelDataType array, RelDataType value) {
+    RelDataType element = Objects.requireNonNullElse(array.getComponentType(), value);
+    RelDataType common = SluiceTypeFactory.INSTANCE.leastRestrictive(List.of(element, value));
+    return SluiceTypeFactory.toSluice(Objects.requireNonNullElse(common, element));
+  }
+
+  /** What an operator wants one of its arguments to be. */
+  public static Parameter parameter(SqlOperator operator, int index) {
+    return Parameter.of(SIGNATURES.getOrDefault(operator.getName(), "-"), index);
+  }
+
+  /**
+   * The operator of a function's name, unless only the arguments can tell, as Calcite then does.
+   */
+  static Optional<SqlOperator> resolve(String name) {
+    String builtIn = SYNONYMS.getOrDefault(name.toUpperCase(Locale.ROOT), name);
+    List<SqlOperator> overloads =
+        OPERATORS.stream()
+            .filter(
+                operator ->
+                    operator instanceof SqlFunction && operator.getName().equalsIgnoreCase(builtIn))
+            .distinct()
+            .toList();
+    return overloads.size() == 1 ? Optional.of(overloads.get(0)) : Optional.empty();
+  }
+
+  static Set<String> scalarNames() {
+    return Collections.unmodifiableSet(SIGNATURES.keySet());
+  }
+
+  static Map<String, AggregateOperator> aggregates() {
+    return Collections.unmodifiableMap(AGGREGATES);
+  }
+
+  private static void aggregates(AggregateKind kind, String names) {
+    for (String name : names.split(" ")) {
+      AGGREGATES.put(name, AggregateOperator.of(kind));
+    }
+  }
+
+  private static void aggregates(UserAggregate<?>... functions) {
+    for (UserAggregate<?> function : functions) {
+      AGGREGATES.put(function.name(), AggregateOperator.of(function));
+    }
+  }
+
+  /** Calcite's own cannot add to an array whose elements are typed at run time. */
+  private static SqlFunction adding(String name) {
+    return SqlBasicFunction.create(
+        name,
+        binding ->
+            SluiceTypeFactory.INSTANCE.toCalcite(
+                DataType.array(
+                    commonElement(binding.getOperandType(0), binding.getOperandType(1)))),
+        OperandTypes.family(SqlTypeFamily.ARRAY, SqlTypeFamily.ANY));
+  }
+
+  private static void standard(String signature, String names) {
+    for (String name : names.split(" ")) {
+      SIGNATURES.put(name, signature);
+      SqlStdOperatorTable.instance().getOperatorList().stream()
+          .filter(operator -> operator instanceof SqlFunction && operator.getName().equals(name))
+          .forEach(OPERATORS::add);
+    }
+  }
+
+  private static void library(String signature, SqlOperator... operators) {
+    for (SqlOperator operator : operators) {
+      SIGNATURES.put(operator.getName(), signature);
+      OPERATORS.add(operator);
+    }
+  }
+}
