@@ -15,7 +15,6 @@ import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.analysis.Parameters;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.parser.StatementParser;
@@ -29,8 +28,6 @@ import io.sluice.planner.translate.FiniteTranslator;
 import io.sluice.planner.translate.Translator;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -51,9 +48,6 @@ public final class Planner {
         throw new IllegalStateException("An expression names no stream");
       };
 
-  private static final AtomicBoolean WARMING = new AtomicBoolean();
-  private static final CompletableFuture<Boolean> WARM = new CompletableFuture<>();
-
   private final Functions functions;
   private final Supplier<Vocabulary> vocabulary;
   private final long maxNesting;
@@ -66,41 +60,6 @@ public final class Planner {
     this.functions = new Functions(plugins);
     this.vocabulary = Suppliers.memoize(() -> Vocabulary.of(functions));
     this.maxNesting = maxNesting;
-  }
-
-  /** Loads the planner's classes, which takes seconds that a first query should not wait for. */
-  public void warmUp() {
-    if (!WARMING.getAndSet(true)) {
-      try {
-        planSamples();
-      } finally {
-        WARM.complete(true);
-      }
-    }
-  }
-
-  /** Waits for the one {@link #warmUp} of this JVM, which must have been set going. */
-  public static void awaitWarmUp() {
-    WARM.join();
-  }
-
-  private void planSamples() {
-    List<Field> columns = List.of(new Field("k", DataType.STRING), new Field("v", DataType.FLOAT));
-    StreamSchema stream =
-        StreamSchema.stream(Statement.USER_SCHEMA, "s", columns, List.of(), StreamTime.PROCESSING);
-    String sql =
-        """
-        SELECT STREAM window_end, k, AVG(v + 1)
-        FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(rowtime), INTERVAL '1' SECOND))
-        WHERE v > 0 GROUP BY window_end, k\
-        """;
-    plan(((Statement.Query) parse(sql)).query(), List.of(), unused -> stream);
-    planFinite(
-        ((Statement.Query) parse("SELECT k, COUNT(*) FROM s GROUP BY k ORDER BY 2 LIMIT 1"))
-            .query(),
-        List.of(),
-        unused -> stream);
-    values((Statement.Insert) parse("INSERT INTO s VALUES (UPPER('a'))"), List.of());
   }
 
   public Vocabulary vocabulary() {

@@ -10,7 +10,7 @@ import io.sluice.gateway.http.Access;
 import io.sluice.gateway.http.Gateway;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
-import io.sluice.planner.Planner;
+import io.sluice.planner.WarmUp;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -77,7 +77,7 @@ final class ServerCommand implements Runnable {
         try (Gateway gateway = Gateway.start(engine, settings, accessFlags.host, port, access)) {
           // Ready means that a first query is answered promptly.
           Serialization.warmUp();
-          Planner.awaitWarmUp();
+          WarmUp.await();
           if (broker != null) {
             out.println("MQTT broker: " + broker.url());
           }

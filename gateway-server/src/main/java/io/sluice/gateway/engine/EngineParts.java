@@ -22,6 +22,7 @@ import io.sluice.gateway.standing.Durables;
 import io.sluice.gateway.store.Store;
 import io.sluice.gateway.work.Workers;
 import io.sluice.planner.Planner;
+import io.sluice.planner.WarmUp;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.nio.file.Files;
@@ -183,7 +184,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       workers.repeat(TRIMMING_MILLIS, this::trim);
       workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
     }
-    workers.cleanUp(planner::warmUp);
+    workers.cleanUp(() -> WarmUp.run(planner));
   }
 
   /** The change is stored by now, so what cannot be deleted must not fail it. */
