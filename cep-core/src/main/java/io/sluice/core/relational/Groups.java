@@ -93,6 +93,9 @@ final class Groups {
     return failed;
   }
 
+  /**
+   * Aggregates that slide take this walk one by one, so each stays in a loop over its own state.
+   */
   private BitSet slideRowByRow(Slide window, ColumnBuilder[] targets) {
     BitSet failed = new BitSet(0);
     int left = window.oldest();

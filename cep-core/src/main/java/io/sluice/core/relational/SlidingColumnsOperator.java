@@ -109,7 +109,10 @@ final class SlidingColumnsOperator extends SlidingAggregateOperator {
     return slide;
   }
 
-  /** An emptied group keeps its key until now, as an event that arrived may have found it. */
+  /**
+   * An emptied group keeps its key until now, as an event that arrived may have found it. The
+   * events that left name those groups, so no sweep is needed, and no idle key is saved.
+   */
   private void dropLeft() {
     for (int index = 0; index < left; index++) {
       int group = held.group(index);

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Jackson's parser, made to take message after message, since making one costs about as much as
  * reading a small message. It can also pass over text that it has accepted before.
+ *
+ * <p>Jackson's public API offers neither, hence the subclass. Jackson still checks every value. As
+ * this uses protected members, an upgrade must pass {@code JsonRepetitionTest}.
  */
 final class MessageParser extends UTF8StreamJsonParser {
   /** A parser remembers every name that it meets, so it is replaced after this much input. */

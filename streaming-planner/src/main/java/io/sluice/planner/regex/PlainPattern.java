@@ -8,6 +8,9 @@ import java.util.regex.Pattern;
  * times faster while it need not backtrack far. That part is ASCII, with no flags, and repeats only
  * single characters.
  *
+ * <p>The libraries do all matching. The pattern is read here only because neither shows its syntax
+ * tree.
+ *
  * @param literal text that every match holds; may be empty
  * @param lead the most UTF-16 units of a match before the literal, or {@link #UNBOUNDED}
  */
