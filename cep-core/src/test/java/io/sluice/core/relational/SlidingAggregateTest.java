@@ -73,16 +73,7 @@ class SlidingAggregateTest {
 
   @Test
   void aSumThatOverflowsCostsOnlyItsOwnRows() {
-    List<Field> input = List.of(new Field("n", DataType.BIGINT));
-    GroupAggregateSpec sum =
-        new GroupAggregateSpec(
-            input,
-            List.of(),
-            List.of(AggregateCall.of(AggregateKind.SUM, 0)),
-            Shape.PER_GROUP,
-            true,
-            false,
-            StateTtl.FOREVER);
+    GroupAggregateSpec sum = sum(Shape.PER_GROUP);
 
     Recorder sums =
         harness(new SlidingAggregateSpec(new DataWindow.Length(2, List.of()), sum), sum)
@@ -101,29 +92,31 @@ class SlidingAggregateTest {
 
   @Test
   void aWindowThatShrinksAfterABurstKeepsItsEvents() {
-    List<Field> input = List.of(new Field("n", DataType.BIGINT));
-    GroupAggregateSpec sum =
-        new GroupAggregateSpec(
-            input,
-            List.of(),
-            List.of(AggregateCall.of(AggregateKind.SUM, 0)),
-            Shape.PER_EVENT,
-            true,
-            false,
-            StateTtl.FOREVER);
+    GroupAggregateSpec sum = sum(Shape.PER_EVENT);
     Recorder sums = new Recorder(sum.outputFields());
     Receiver window =
         new SlidingAggregateSpec(new DataWindow.Time(10), sum).create(sums, sums).input(0);
 
     for (int batch = 0; batch < 10; batch++) {
-      window.accept(Harness.batch(input, Collections.nCopies(4_000, point(0, 1L))));
+      window.accept(Harness.batch(sum.input(), Collections.nCopies(4_000, point(0, 1L))));
     }
-    window.accept(Harness.batch(input, List.of(point(5, 7L), point(6, 11L))));
+    window.accept(Harness.batch(sum.input(), List.of(point(5, 7L), point(6, 11L))));
     window.advance(10);
-    window.accept(Harness.batch(input, List.of(point(15, 2L))));
+    window.accept(Harness.batch(sum.input(), List.of(point(15, 2L))));
     window.advance(15);
 
     assertThat(sums.rows()).endsWith(List.of(11L, 40_018L), List.of(2L, 13L));
+  }
+
+  private static GroupAggregateSpec sum(Shape shape) {
+    return new GroupAggregateSpec(
+        List.of(new Field("n", DataType.BIGINT)),
+        List.of(),
+        List.of(AggregateCall.of(AggregateKind.SUM, 0)),
+        shape,
+        true,
+        false,
+        StateTtl.FOREVER);
   }
 
   private static Harness harness(OperatorSpec spec, GroupAggregateSpec grouping) {

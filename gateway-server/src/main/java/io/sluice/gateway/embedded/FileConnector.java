@@ -1,25 +1,20 @@
 package io.sluice.gateway.embedded;
 
-import io.sluice.driver.connector.Connector;
 import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.Channel;
-import io.sluice.driver.sql.JdbcConnection;
 import io.sluice.driver.url.ConnectionUrl;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.wire.Failures;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Properties;
 
 /**
  * Serves {@code jdbc:sluice:file:directory}. The connections to one directory share an engine,
  * which stops with the last of them, so that another program can open the directory.
  */
-public final class FileConnector implements Connector {
+public final class FileConnector extends EmbeddedConnector {
   private static final Map<Path, Shared> ENGINES = new HashMap<>();
 
   private static final class Shared {
@@ -37,17 +32,11 @@ public final class FileConnector implements Connector {
   }
 
   @Override
-  public Connection connect(String text, Properties properties) throws SQLException {
-    ConnectionUrl url = new ConnectionUrl(text, properties, properties());
-    return JdbcConnection.open(url, () -> channelFor(url));
+  Channel channelFor(ConnectionUrl url) throws SQLException {
+    return acquire(url);
   }
 
-  @Override
-  public DriverPropertyInfo[] properties() {
-    return UrlSettings.properties();
-  }
-
-  private static synchronized Channel channelFor(ConnectionUrl url) throws SQLException {
+  private static synchronized Channel acquire(ConnectionUrl url) throws SQLException {
     String given = url.base().substring(FILE_PREFIX.length());
     if (given.isBlank()) {
       throw SqlState.CANNOT_CONNECT.exception(

@@ -1,21 +1,16 @@
 package io.sluice.gateway.embedded;
 
-import io.sluice.driver.connector.Connector;
 import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.Channel;
-import io.sluice.driver.sql.JdbcConnection;
 import io.sluice.driver.url.ConnectionUrl;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.wire.Failures;
-import java.sql.Connection;
-import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Serves {@code jdbc:sluice:mem:name}. The connections with one name share an engine. */
-public final class MemoryConnector implements Connector {
+public final class MemoryConnector extends EmbeddedConnector {
   /** An engine lives as long as the JVM, so that a pool may close all its connections. */
   private static final Map<String, EmbeddedEngine> ENGINES = new ConcurrentHashMap<>();
 
@@ -25,17 +20,7 @@ public final class MemoryConnector implements Connector {
   }
 
   @Override
-  public Connection connect(String text, Properties properties) throws SQLException {
-    ConnectionUrl url = new ConnectionUrl(text, properties, properties());
-    return JdbcConnection.open(url, () -> channelFor(url));
-  }
-
-  @Override
-  public DriverPropertyInfo[] properties() {
-    return UrlSettings.properties();
-  }
-
-  private static Channel channelFor(ConnectionUrl url) throws SQLException {
+  Channel channelFor(ConnectionUrl url) throws SQLException {
     EmbeddedEngine engine;
     try {
       Settings settings = UrlSettings.of(url);

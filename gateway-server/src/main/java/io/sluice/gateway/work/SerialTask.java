@@ -48,15 +48,20 @@ public final class SerialTask {
   /** Makes sure that a step begins after this call. */
   public void wake() {
     if (wakeUps.getAndIncrement() == 0) {
-      Baton baton = BATON.get();
-      boolean offered = baton != null && baton.next == null && baton.pool.equals(pool);
-      if (baton != null && offered && (quick || !baton.onGuest)) {
+      Baton baton = freeBaton();
+      if (baton != null && (quick || !baton.onGuest)) {
         baton.next = this;
       } else {
-        onTrial = offered;
+        onTrial = baton != null;
         schedule();
       }
     }
+  }
+
+  /** This thread's, if it is of this task's pool and no other task has taken it. */
+  private @Nullable Baton freeBaton() {
+    Baton baton = BATON.get();
+    return baton != null && baton.next == null && baton.pool.equals(pool) ? baton : null;
   }
 
   private void schedule() {

@@ -4,7 +4,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlOperatorBinding;
 
 /** Inside a subquery, one of the values that it reads of the row around it. */
-public final class ArgumentOperator extends ResolvedOperator {
+public final class ArgumentOperator extends VaryingOperator {
   private final int binding;
   private final int index;
   private final RelDataType type;
@@ -22,12 +22,6 @@ public final class ArgumentOperator extends ResolvedOperator {
 
   public int index() {
     return index;
-  }
-
-  /** It has no operands, but is no constant. */
-  @Override
-  public boolean isDynamicFunction() {
-    return true;
   }
 
   @Override

@@ -10,7 +10,7 @@ import org.apache.calcite.sql.SqlOperatorBinding;
  * The WHERE of a SELECT that stands for the changes of an IRSTREAM in its FROM, and whose first
  * column stands for {@code _op}. That IRSTREAM has the rules of an outermost SELECT.
  */
-public final class ChangesOperator extends ResolvedOperator {
+public final class ChangesOperator extends VaryingOperator {
   private final boolean aggregates;
   private final boolean distinctUpdates;
 
@@ -26,12 +26,6 @@ public final class ChangesOperator extends ResolvedOperator {
 
   public boolean distinctUpdates() {
     return distinctUpdates;
-  }
-
-  /** It has no operands, but is no constant. */
-  @Override
-  public boolean isDynamicFunction() {
-    return true;
   }
 
   @Override

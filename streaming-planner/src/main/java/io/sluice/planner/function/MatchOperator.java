@@ -10,7 +10,7 @@ import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** A value that DEFINE or MEASURES reads from a match, which Calcite is shown as a scalar call. */
-public final class MatchOperator extends ResolvedOperator {
+public final class MatchOperator extends VaryingOperator {
   /** What is read. */
   public sealed interface Reading {}
 
@@ -44,12 +44,6 @@ public final class MatchOperator extends ResolvedOperator {
 
   public Reading reading() {
     return reading;
-  }
-
-  /** It may have no operands, but is no constant. */
-  @Override
-  public boolean isDynamicFunction() {
-    return true;
   }
 
   @Override

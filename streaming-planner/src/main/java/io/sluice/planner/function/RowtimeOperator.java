@@ -6,17 +6,11 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlOperatorBinding;
 
 /** The start of the current event. */
-public final class RowtimeOperator extends ResolvedOperator {
+public final class RowtimeOperator extends VaryingOperator {
   public static final RowtimeOperator INSTANCE = new RowtimeOperator();
 
   private RowtimeOperator() {
     super("ROWTIME");
-  }
-
-  /** It has no operands, but is no constant. */
-  @Override
-  public boolean isDynamicFunction() {
-    return true;
   }
 
   @Override

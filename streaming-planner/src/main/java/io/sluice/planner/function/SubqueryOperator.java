@@ -9,7 +9,7 @@ import org.apache.calcite.sql.SqlOperatorBinding;
  * A subquery in an expression. The operands are the values that it tests, and then what it reads of
  * the query around it, which its own algebra has as {@link ArgumentOperator}s.
  */
-public final class SubqueryOperator extends ResolvedOperator {
+public final class SubqueryOperator extends VaryingOperator {
   /** What is asked of its rows. */
   public enum Use {
     SCALAR,
@@ -34,12 +34,6 @@ public final class SubqueryOperator extends ResolvedOperator {
 
   public Definition definition() {
     return definition;
-  }
-
-  /** It may have no operands, but is no constant. */
-  @Override
-  public boolean isDynamicFunction() {
-    return true;
   }
 
   @Override

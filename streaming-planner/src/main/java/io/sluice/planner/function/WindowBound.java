@@ -6,7 +6,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlOperatorBinding;
 
 /** The start or end of the window that a row is in; see {@link WindowDefinition}. */
-public final class WindowBound extends ResolvedOperator {
+public final class WindowBound extends VaryingOperator {
   private final boolean end;
 
   WindowBound(int window, boolean end) {
@@ -16,12 +16,6 @@ public final class WindowBound extends ResolvedOperator {
 
   public boolean isEnd() {
     return end;
-  }
-
-  /** It has no operands, but is no constant. */
-  @Override
-  public boolean isDynamicFunction() {
-    return true;
   }
 
   @Override
