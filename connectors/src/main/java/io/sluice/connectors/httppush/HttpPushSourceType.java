@@ -28,7 +28,8 @@ import java.util.stream.Stream;
 public final class HttpPushSourceType implements SourceType {
   private static final Pattern PATH = Pattern.compile("[^\\s?#:;%]+");
   private static final Pattern DOT_SEGMENT = Pattern.compile("/\\.\\.?(/|$)");
-  private static final Set<String> GATEWAY_PATHS = Set.of("/", "/frames", "/health", "/metrics");
+  private static final Set<String> GATEWAY_PATHS =
+      Set.of("/", "/console", "/frames", "/health", "/metrics");
 
   private final ConcurrentMap<String, List<Recipient>> recipients = new ConcurrentHashMap<>();
 

@@ -80,6 +80,7 @@ final class DemoCommand implements Callable<Integer> {
       out.println("Simulated sensors publish to " + brokerUrl);
       out.println(
           "Connect your own tools to " + gateway.jdbcUrl() + " with the driver sluice-jdbc.jar");
+      out.println("Open the console at " + gateway.consoleUrl());
       out.println("Ctrl-C stops the demo");
       out.println();
       try (Demo demo = Demo.start(gateway.jdbcUrl(), brokerUrl, out)) {

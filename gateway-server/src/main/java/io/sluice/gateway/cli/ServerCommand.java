@@ -82,6 +82,7 @@ final class ServerCommand implements Runnable {
             out.println("MQTT broker: " + broker.url());
           }
           out.println("Sluice is ready: " + gateway.jdbcUrl());
+          out.println("Console: " + gateway.consoleUrl());
           stop.requested().join();
         }
       }

@@ -1,5 +1,6 @@
 package io.sluice.gateway.demo;
 
+import io.sluice.core.spi.ErrorCode;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -8,6 +9,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Reads a windowed query over the simulated sensors as any client would, and prints its rows. */
@@ -24,6 +26,10 @@ public final class Demo implements AutoCloseable {
       FROM TABLE(TUMBLE(TABLE sensors, DESCRIPTOR(ts), INTERVAL '2' SECOND))
       GROUP BY window_start, window_end, device;
       """;
+
+  /** Someone who tries the console on the demo's own query or stream keeps the gateway. */
+  private static final Set<String> ENDED_BY_A_USER =
+      Set.of(ErrorCode.QUERY_CANCELLED.sqlState(), ErrorCode.STREAM_DROPPED.sqlState());
 
   private final Connection connection;
   private final PrintWriter out;
@@ -88,7 +94,11 @@ public final class Demo implements AutoCloseable {
       }
       ended.complete(null);
     } catch (SQLException e) {
-      ended.completeExceptionally(e);
+      if (ENDED_BY_A_USER.contains(String.valueOf(e.getSQLState())) && !ended.isDone()) {
+        out.println(e.getMessage() + ". The sensors and the gateway go on until Ctrl-C");
+      } else {
+        ended.completeExceptionally(e);
+      }
     }
   }
 }

@@ -19,6 +19,7 @@ import io.sluice.gateway.engine.api.Parameter;
 import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.engine.api.StatementShape;
 import io.sluice.gateway.engine.api.StreamDescription;
+import io.sluice.gateway.problem.LoggedProblem;
 import io.sluice.gateway.query.QueryRequest;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
@@ -77,6 +78,11 @@ public final class LocalEngine implements Engine {
   @Override
   public EngineStatus status() {
     return new EngineStatus(parts.streams(), parts.queries());
+  }
+
+  @Override
+  public List<LoggedProblem> latestProblems() {
+    return parts.ingest.latestProblems();
   }
 
   @Override

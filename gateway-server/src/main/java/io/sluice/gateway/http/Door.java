@@ -39,26 +39,36 @@ final class Door {
               "The gateway takes only TLS. Add ssl=true to a JDBC URL, or use https"));
     }
     return logins
-        .check(request.getHeader("Authorization"), request.getRemoteAddr())
-        .thenApply(Door::decide);
+        .check(
+            LogOut.isLoggedOut(request) ? null : request.getHeader("Authorization"),
+            request.getRemoteAddr())
+        .thenApply(verdict -> decide(verdict, request));
   }
 
-  private static Decision decide(Verdict verdict) {
+  private static Decision decide(Verdict verdict, HttpServletRequest request) {
     if (verdict instanceof Verdict.Admitted admitted) {
       return new Decision(admitted.caller(), null);
     }
     return switch ((Verdict.Refused) verdict) {
       case NO_LOGIN ->
-          refuse(
-              HttpStatus.UNAUTHORIZED_401,
-              "The gateway requires a login. Give a user and a password");
-      case WRONG_LOGIN -> refuse(HttpStatus.UNAUTHORIZED_401, "The user or the password is wrong");
+          refuseLogin(request, "The gateway requires a login. Give a user and a password");
+      case WRONG_LOGIN -> refuseLogin(request, "The user or the password is wrong");
       // Not 503, which stock Avatica clients send again without a pause.
       case BUSY ->
           refuse(
               HttpStatus.TOO_MANY_REQUESTS_429,
               "Too many logins are waiting to be checked. Try again in a moment");
     };
+  }
+
+  /**
+   * An open console says itself that its login has lapsed. A prompt would only hold its call up.
+   */
+  private static Decision refuseLogin(HttpServletRequest request, String reason) {
+    return ConsoleCallRoute.PATH.equals(request.getPathInfo())
+            && request.getHeader("Authorization") != null
+        ? refuse(HttpStatus.UNAUTHORIZED_401, reason)
+        : new Decision(null, Answer.challenge(reason));
   }
 
   private static Decision refuse(int status, String reason) {

@@ -5,6 +5,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.driver.connector.Connector;
 import io.sluice.driver.protocol.Protocol;
 import io.sluice.gateway.avatica.AvaticaService;
+import io.sluice.gateway.console.ConsoleService;
 import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.login.Logins;
 import io.sluice.gateway.metrics.Metrics;
@@ -14,6 +15,7 @@ import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -23,7 +25,10 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves one engine on one port, to Sluice's driver, stock Avatica clients and HTTP senders. */
+/**
+ * Serves one engine on one port, to Sluice's driver, stock Avatica clients, browsers and HTTP
+ * senders.
+ */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final int CHECKS_PER_LEASE = 4;
@@ -55,21 +60,28 @@ public final class Gateway implements AutoCloseable {
     this.logins = new Logins(access.users());
     this.metrics = new Metrics(engine, sessions, logins);
     this.tls = access.tls().isPresent();
-    Map<String, Route> routes =
+    Route avatica =
+        new AvaticaRoute(
+            caller ->
+                new AvaticaService(
+                    engine.as(caller), settings, sessions.as(caller), calls.as(caller)));
+    Route page = new ConsoleFileRoute();
+    Map<String, List<Route>> routes =
         Map.of(
             "/",
-            new AvaticaRoute(
-                caller ->
-                    new AvaticaService(
-                        engine.as(caller), settings, sessions.as(caller), calls.as(caller))),
+            List.of(page, avatica),
             Protocol.CALL_PATH,
-            new CallRoute(calls),
+            List.of(new CallRoute(calls)),
+            ConsoleCallRoute.PATH,
+            List.of(
+                new ConsoleCallRoute(
+                    new ConsoleService(engine, settings, sessions, calls, logins::areRequired))),
             "/metrics",
-            new MetricsRoute(metrics));
+            List.of(new MetricsRoute(metrics)));
     this.router =
         new Router(
             routes,
-            pushes,
+            List.of(page, pushes),
             new Door(logins, new BrowserGuard(address, access.serverNames()), tls),
             settings);
     this.listener = new Listener(address, router, access.tls());
@@ -110,12 +122,12 @@ public final class Gateway implements AutoCloseable {
 
   /** The URL by which a client on this machine reaches the gateway. */
   public String jdbcUrl() {
-    String host = address.getAddress().isAnyLocalAddress() ? "localhost" : address.getHostString();
-    return Connector.REMOTE_PREFIX
-        + (host.contains(":") ? "[" + host + "]" : host)
-        + ":"
-        + port()
-        + (tls ? "?ssl=true" : "");
+    return Connector.REMOTE_PREFIX + authority() + (tls ? "?ssl=true" : "");
+  }
+
+  /** The address at which a browser on this machine finds the console. */
+  public String consoleUrl() {
+    return (tls ? "https://" : "http://") + authority() + "/";
   }
 
   /** Fails the clients' open results and stops listening. The engine stays open. */
@@ -136,6 +148,11 @@ public final class Gateway implements AutoCloseable {
     } catch (RuntimeException e) {
       LOG.warn("The gateway did not stop cleanly", e);
     }
+  }
+
+  private String authority() {
+    String host = address.getAddress().isAnyLocalAddress() ? "localhost" : address.getHostString();
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port();
   }
 
   private void listen(long leaseMillis) {

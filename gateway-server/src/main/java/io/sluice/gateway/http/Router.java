@@ -8,6 +8,7 @@ import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import javax.servlet.AsyncContext;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
@@ -37,8 +39,8 @@ final class Router extends AbstractHandler implements AvaticaHandler {
   private static final String HEALTH_PATH = "/health";
   private static final long LAST_ANSWERS_MILLIS = 1_000;
 
-  private final Map<String, Route> routes;
-  private final Route otherPaths;
+  private final Map<String, List<Route>> routes;
+  private final List<Route> otherPaths;
   private final Door door;
   private final Bodies bodies;
   private final String leaseMillis;
@@ -46,7 +48,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
   /** Has a party for each request that is not answered yet, and one for the router itself. */
   private final Phaser unsent = new Phaser(1);
 
-  Router(Map<String, Route> routes, Route otherPaths, Door door, Settings settings) {
+  Router(Map<String, List<Route>> routes, List<Route> otherPaths, Door door, Settings settings) {
     this.routes = routes;
     this.otherPaths = otherPaths;
     this.door = door;
@@ -96,6 +98,9 @@ final class Router extends AbstractHandler implements AvaticaHandler {
           ? CompletableFuture.completedFuture(Answer.text(HttpStatus.OK_200, "ok"))
           : refuseMethod("GET", request, response);
     }
+    if (path.equals(LogOut.PATH) && request.getMethod().equals("GET")) {
+      return Bodies.refuse(request, LogOut.answer(request));
+    }
     CompletableFuture<Door.Decision> decision = door.decide(request);
     return decision.thenComposeAsync(
         made -> attempt(() -> route(made, path, request, response)),
@@ -109,17 +114,20 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     if (caller == null) {
       return Bodies.refuse(request, requireNonNull(decision.refusal()));
     }
-    Route route = routes.getOrDefault(path, otherPaths);
-    if (route.method().equals(request.getMethod())) {
-      return bodies.read(
-          request, body -> route.answer(caller, request, body, getServer().getThreadPool()));
+    String method = request.getMethod().equals("HEAD") ? "GET" : request.getMethod();
+    List<Route> candidates = routes.getOrDefault(path, otherPaths);
+    for (Route route : candidates) {
+      if (route.method().equals(method)) {
+        return bodies.read(
+            request, body -> route.answer(caller, request, body, getServer().getThreadPool()));
+      }
     }
     return routes.containsKey(path)
-        ? refuseMethod(route.method(), request, response)
-        : Bodies.refuse(
+        ? refuseMethod(
+            candidates.stream().map(Route::method).collect(Collectors.joining(", ")),
             request,
-            Answer.text(
-                HttpStatus.NOT_FOUND_404, "This Sluice gateway serves nothing at this path"));
+            response)
+        : Bodies.refuse(request, Answer.notFound());
   }
 
   private void send(Answer answer, Request exchange, AsyncContext context) {
@@ -128,9 +136,8 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     response.setContentType(answer.contentType());
     response.setContentLength(answer.body().remaining());
     response.setHeader(Protocol.LEASE_HEADER, leaseMillis);
-    if (answer.status() == HttpStatus.UNAUTHORIZED_401) {
-      response.setHeader("WWW-Authenticate", "Basic realm=\"Sluice\", charset=\"UTF-8\"");
-    }
+    answer.headers().forEach(response::setHeader);
+
     response
         .getHttpOutput()
         .sendContent(

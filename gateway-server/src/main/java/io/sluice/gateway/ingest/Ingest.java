@@ -9,6 +9,8 @@ import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.history.Logs;
 import io.sluice.gateway.problem.ErrorLog;
+import io.sluice.gateway.problem.LatestProblems;
+import io.sluice.gateway.problem.LoggedProblem;
 import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
@@ -32,6 +34,7 @@ public final class Ingest implements ErrorLog {
 
   private final Map<Long, LiveStream> streams = new ConcurrentHashMap<>();
   private final LiveStream errors;
+  private final LatestProblems latest = new LatestProblems();
   private final Semaphore sourcesLeft;
 
   public Ingest(Settings settings, Workers workers, Logs logs, BaseStream errors) {
@@ -113,7 +116,13 @@ public final class Ingest implements ErrorLog {
 
   @Override
   public void write(Problem problem, @Nullable String queryId) {
-    errors.writes().log(ErrorLog.row(problem, queryId));
+    LoggedProblem logged = LoggedProblem.now(problem, queryId);
+    latest.add(logged);
+    errors.writes().log(ErrorLog.row(logged));
+  }
+
+  public List<LoggedProblem> latestProblems() {
+    return latest.newestFirst();
   }
 
   Workers workers() {

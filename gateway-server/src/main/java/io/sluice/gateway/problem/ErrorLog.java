@@ -25,16 +25,16 @@ public interface ErrorLog {
   /** The query is absent for a problem of a shared source. */
   void write(Problem problem, @Nullable String queryId);
 
-  static Rows row(Problem problem, @Nullable String queryId) {
+  static Rows row(LoggedProblem problem) {
     return Rows.of(
         COLUMNS,
         List.of(
             Arrays.asList(
-                System.currentTimeMillis(),
+                problem.time(),
                 problem.kind().name().toLowerCase(Locale.ROOT),
                 problem.stream(),
-                queryId,
-                problem.reason().get(),
-                problem.payload().get())));
+                problem.queryId(),
+                problem.reason(),
+                problem.payload())));
   }
 }

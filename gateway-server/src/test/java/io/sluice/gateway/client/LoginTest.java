@@ -83,9 +83,26 @@ class LoginTest {
   }
 
   @Test
+  void aConsoleWhoseLoginHasLapsedIsRefusedWithNoPrompt() throws Exception {
+    HttpResponse<String> first = send("POST /console", null, "{}");
+    assertThat(first.statusCode()).isEqualTo(401);
+    assertThat(first.headers().firstValue("WWW-Authenticate")).isPresent();
+    HttpResponse<String> lapsed = send("POST /console", basic("nobody", "wrong"), "{}");
+    assertThat(lapsed.statusCode()).isEqualTo(401);
+    assertThat(lapsed.headers().firstValue("WWW-Authenticate")).isEmpty();
+  }
+
+  @Test
   void everyPathButHealthNeedsTheRightPassword() throws Exception {
     for (String request :
-        List.of("POST /", "POST /frames", "POST /in", "GET /metrics", "GET /other", "GET /")) {
+        List.of(
+            "POST /",
+            "POST /frames",
+            "POST /in",
+            "GET /metrics",
+            "GET /other",
+            "GET /",
+            "GET /console/main.js")) {
       for (String header :
           Arrays.asList(
               null,
@@ -102,7 +119,7 @@ class LoginTest {
     }
     assertThat(send("GET /health", null, "").statusCode()).isEqualTo(200);
     assertThat(send("GET /metrics", login("reader"), "").body())
-        .contains("sluice_logins_refused_total 18");
+        .contains("sluice_logins_refused_total 21");
   }
 
   @Test

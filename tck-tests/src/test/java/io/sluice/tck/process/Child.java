@@ -102,7 +102,7 @@ public final class Child implements AutoCloseable {
     return output().lines().toList();
   }
 
-  void type(String text) throws IOException {
+  public void type(String text) throws IOException {
     process.getOutputStream().write(text.getBytes(StandardCharsets.UTF_8));
     process.getOutputStream().flush();
   }

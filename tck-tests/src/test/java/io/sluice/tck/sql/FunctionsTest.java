@@ -3,7 +3,6 @@ package io.sluice.tck.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.planner.function.BuiltInFunctions;
-import io.sluice.planner.function.Functions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

@@ -3,6 +3,7 @@ package io.sluice.gateway.engine.api;
 import io.sluice.connectors.httppush.Delivery;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
+import io.sluice.gateway.problem.LoggedProblem;
 import io.sluice.planner.Vocabulary;
 import java.util.List;
 
@@ -62,6 +63,9 @@ public interface Engine extends AutoCloseable {
   Vocabulary vocabulary();
 
   EngineStatus status();
+
+  /** The newest rows of {@code sys.errors} of each kind, newest first. No query is run for them. */
+  List<LoggedProblem> latestProblems();
 
   /** Fails all running queries and releases their sources. */
   @Override

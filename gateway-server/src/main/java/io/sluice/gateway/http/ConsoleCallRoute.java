@@ -1,0 +1,50 @@
+package io.sluice.gateway.http;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.sluice.gateway.console.ConsoleService;
+import io.sluice.gateway.engine.api.Caller;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import javax.servlet.http.HttpServletRequest;
+import org.eclipse.jetty.http.HttpStatus;
+
+/** Takes the calls of the console's page. */
+final class ConsoleCallRoute implements Route {
+  static final String PATH = "/console";
+
+  private static final Map<String, String> HEADERS = Map.of("X-Content-Type-Options", "nosniff");
+
+  private final ConsoleService console;
+
+  ConsoleCallRoute(ConsoleService console) {
+    this.console = console;
+  }
+
+  @Override
+  public String method() {
+    return "POST";
+  }
+
+  @Override
+  public CompletableFuture<Answer> answer(
+      Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
+    try {
+      return console
+          .answer(caller, body, executor)
+          .thenApply(
+              json ->
+                  new Answer(
+                      HttpStatus.OK_200, "application/json", ByteBuffer.wrap(json), HEADERS));
+    } catch (IOException e) {
+      String reason =
+          e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
+      return CompletableFuture.completedFuture(
+          Answer.text(
+              HttpStatus.BAD_REQUEST_400,
+              "The gateway cannot read the console's call. Reload the page. The cause: " + reason));
+    }
+  }
+}
