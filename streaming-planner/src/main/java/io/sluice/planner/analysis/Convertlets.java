@@ -7,6 +7,7 @@ import io.sluice.planner.function.OuterReference;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +34,25 @@ import org.jspecify.annotations.Nullable;
  * is wrong here: arithmetic and comparisons on ANY would get casts to ANY or to the other operand.
  */
 final class Convertlets implements SqlRexConvertletTable {
-  private static final Map<String, Long> PER_MILLISECOND =
-      Map.of("MILLISECOND", 1L, "MICROSECOND", 1_000L, "NANOSECOND", 1_000_000L);
+  /** The units of TIMESTAMPDIFF that always have the same length, in nanoseconds. */
+  private static final Map<String, Long> NANOSECONDS_IN =
+      Map.of(
+          "NANOSECOND",
+          1L,
+          "MICROSECOND",
+          1_000L,
+          "MILLISECOND",
+          Duration.ofMillis(1).toNanos(),
+          "SECOND",
+          Duration.ofSeconds(1).toNanos(),
+          "MINUTE",
+          Duration.ofMinutes(1).toNanos(),
+          "HOUR",
+          Duration.ofHours(1).toNanos(),
+          "DAY",
+          Duration.ofDays(1).toNanos(),
+          "WEEK",
+          Duration.ofDays(7).toNanos());
 
   @Override
   public @Nullable SqlRexConvertlet get(SqlCall call) {
@@ -61,11 +79,13 @@ final class Convertlets implements SqlRexConvertletTable {
     if (call.getKind() == SqlKind.TIMESTAMP_DIFF
         && call.operand(0) instanceof SqlIntervalQualifier unit) {
       return (context, difference) -> {
-        Long perMillisecond =
-            PER_MILLISECOND.get(context.getValidator().validateTimeFrame(unit).name());
-        return perMillisecond == null
-            ? requireNonNull(standard).convertCall(context, difference)
-            : fineDifference(context, difference, perMillisecond);
+        Long length = NANOSECONDS_IN.get(context.getValidator().validateTimeFrame(unit).name());
+        return context
+            .getRexBuilder()
+            .makeCast(
+                context.getValidator().getValidatedNodeType(difference),
+                length == null
+                    ? calendarDifference(context, difference, requireNonNull(standard)) : fixedDifference(context, difference, length));
       };
     }
     if (call.getKind() == SqlKind.NULLIF) {
@@ -125,8 +145,20 @@ final class Convertlets implements SqlRexConvertletTable {
     return rex.makeCall(any, SqlStdOperatorTable.CASE, branches);
   }
 
-  /** Calcite would count whole seconds, and multiply those. */
-  private static RexNode fineDifference(SqlRexContext context, SqlCall call, long perMillisecond) {
+  /** Backwards in time, Calcite would count a month that is some hours short, or only begun. */
+  private static RexNode calendarDifference(SqlRexContext context, SqlCall call, SqlRexConvertlet standard) {
+    RexBuilder rex = context.getRexBuilder();
+    SqlCall reversed = call.getOperator().createCall(call.getParserPosition(), call.operand(0), call.operand(2), call.operand(1));
+    context.getValidator().setValidatedNodeType(reversed, context.getValidator().getValidatedNodeType(call));
+    RexNode millis = fixedDifference(context, call, Duration.ofMillis(1).toNanos());
+    return rex.makeCall(SqlStdOperatorTable.CASE,
+        rex.makeCall(SqlStdOperatorTable.LESS_THAN, millis, rex.makeBigintLiteral(BigDecimal.ZERO)),
+        rex.makeCall(SqlStdOperatorTable.UNARY_MINUS, standard.convertCall(context, reversed)),
+        standard.convertCall(context, call));
+  }
+
+  /** Calcite would count whole seconds in an INT, and multiply those. */
+  private static RexNode fixedDifference(SqlRexContext context, SqlCall call, long unitNanos) {
     RexBuilder rex = context.getRexBuilder();
     RelDataTypeFactory types = context.getTypeFactory();
     RelDataType interval =
@@ -139,12 +171,10 @@ final class Convertlets implements SqlRexConvertletTable {
             List.of(
                 context.convertExpression(call.operand(2)),
                 context.convertExpression(call.operand(1))));
-    return rex.makeCast(
-        context.getValidator().getValidatedNodeType(call),
-        rex.multiplyDivide(
-            rex.decodeIntervalOrDecimal(difference),
-            BigDecimal.valueOf(perMillisecond),
-            BigDecimal.ONE));
+    return rex.multiplyDivide(
+        rex.decodeIntervalOrDecimal(difference),
+        BigDecimal.valueOf(Duration.ofMillis(1).toNanos()),
+        BigDecimal.valueOf(unitNanos));
   }
 
   private static RexNode nullIf(SqlRexContext context, SqlCall call) {

@@ -3,9 +3,14 @@ package io.sluice.planner.analysis;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.types.SluiceTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 
 /** Calcite's validator, for queries in which it sees each OVER as a scalar call. */
 final class Validator extends SqlValidatorImpl {
@@ -23,5 +28,18 @@ final class Validator extends SqlValidatorImpl {
         throw e;
       }
     }
+  }
+
+  /** Calcite's TIMESTAMPDIFF is an INT, which 25 days in milliseconds overflow. */
+  @Override
+  public RelDataType deriveType(SqlValidatorScope scope, SqlNode expression) {
+    RelDataType type = super.deriveType(scope, expression);
+    if (expression.getKind() == SqlKind.TIMESTAMP_DIFF) {
+      type =
+          typeFactory.createTypeWithNullability(
+              typeFactory.createSqlType(SqlTypeName.BIGINT), type.isNullable());
+      setValidatedNodeType(expression, type);
+    }
+    return type;
   }
 }
