@@ -86,6 +86,9 @@ final class OverRewriter {
     if (parts.function.getOperator() instanceof AggregateOperator sorted) {
       return Optional.of(aggregate(sorted, parts));
     }
+    if (!scope.isFinite() && !functions.isPlugin(name)) {
+      FiniteOnly.refuse(parts.function);
+    }
     Optional<AggregateOperator> aggregate =
         parts.function.getOperator() instanceof SqlFunction
             ? functions.aggregate(name)

@@ -43,6 +43,12 @@ public final class Functions {
     return Optional.ofNullable(aggregates.get(name));
   }
 
+  /** Whether a plug-in has the name, or one of Sluice's aggregates that is built like one. */
+  public boolean isPlugin(String name) {
+    return plugins.containsKey(name)
+        || (aggregates.containsKey(name) && !AGGREGATES.containsKey(name));
+  }
+
   Map<String, AggregateOperator> aggregates() {
     return Collections.unmodifiableMap(aggregates);
   }
