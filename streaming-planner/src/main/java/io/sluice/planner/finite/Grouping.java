@@ -6,13 +6,13 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OutputBuffer;
-import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.runtime.CalcSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -31,7 +31,7 @@ public record Grouping(
   public List<Field> outputFields() {
     List<Field> fields = new ArrayList<>(Keys.fields(input, keys));
     calls.forEach(call -> fields.add(call.resultField(input)));
-    fields.add(new Field("grouping set", DataType.INTEGER));
+    fields.add(CalcSpec.GROUPING_SET);
     return fields;
   }
 

@@ -6,6 +6,9 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The two compiled loops of a {@link CalcSpec}. A row that fails is reported and left out. */
@@ -64,7 +67,16 @@ final class CalcPrograms {
   }
 
   private String describe(Rows rows, int row) {
-    String text = JsonText.of(rows.box(row, spec.inputs()), DataType.struct(spec.inputs()));
+    List<Field> fields = new ArrayList<>();
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int column = 0; column < spec.inputs().size(); column++) {
+      Field field = spec.inputs().get(column);
+      if (!field.equals(CalcSpec.GROUPING_SET)) {
+        fields.add(field);
+        values.add(rows.column(column).box(row, field.type()));
+      }
+    }
+    String text = JsonText.of(values, DataType.struct(fields));
     return text.length() > MOST_TEXT_SHOWN ? text.substring(0, MOST_TEXT_SHOWN) + "..." : text;
   }
 }

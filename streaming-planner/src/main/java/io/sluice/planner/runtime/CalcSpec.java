@@ -26,6 +26,9 @@ public record CalcSpec(
     List<KeyTest> keyTests,
     String explain)
     implements OperatorSpec {
+  /** An input that only tells the sets of a ROLLUP apart, and is not shown with a row error. */
+  public static final Field GROUPING_SET = new Field("GROUPING()", DataType.INTEGER);
+
   public static final int COMPUTED = -1;
 
   /** Whether it gives every row, and only picks columns. */
