@@ -84,6 +84,46 @@ class FileSourceTest {
     assertThat(recorder.notices.get(0)).contains("line 4", "totals");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {",°C,%", "-,[°C],[%]", "(name),°C,"})
+  void aRowOfUnitsIsNoEvent(String units) throws IOException {
+    String text = "id,temp,wet\n" + units + "\na,1.5,40\nb,2,41\n";
+    for (String columns : List.of("id STRING", "")) {
+      Recorder recorder = read("a.csv", text, columns);
+
+      assertThat(recorder.decode().cleanRows()).hasSize(2);
+      assertThat(recorder.notices.get(0)).contains("line 2", "units");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"x,oops,40", "x,oops,oops", ",oops,40", ",NA,NaN"})
+  void aFirstRowWithBadValuesIsNotUnits(String first) throws IOException {
+    Recorder recorder = read("a.csv", "id,temp,wet\n" + first + "\na,1.5,40\n", "id STRING");
+
+    assertThat(recorder.decode().cleanRows()).hasSize(2);
+    assertThat(recorder.notices).containsExactly("end");
+  }
+
+  @Test
+  void aSpreadsheetsDayNumbersAreNotTakenForMilliseconds() throws IOException {
+    String days = "n,ts\n1,45123\n2,\n3,45124.5\n";
+
+    assertThat(read("a.csv", days, "ts DATETIME").notices)
+        .singleElement()
+        .asString()
+        .contains("failure: a.csv, line 2", "45123", "TIMESTAMP_UNIT");
+    assertThat(read("a.csv", "1,45123\n", "n BIGINT, ts DATETIME", "HEADER=false").notices)
+        .singleElement()
+        .asString()
+        .contains("45123");
+    assertThat(read("a.csv", days, "ts DATETIME", "TIMESTAMP_UNIT=ms").decode().cleanRows())
+        .containsExactly("45123", "null", "45124");
+    for (String millis : List.of("ts\n1001\n45123\n", "ts\n45000\n46500\n")) {
+      assertThat(read("a.csv", millis, "ts DATETIME").decode().cleanRows()).hasSize(2);
+    }
+  }
+
   @Test
   void aPointAmongDecimalCommasIsNotGuessed() throws IOException {
     String text = "n;x\n1.500;2\n3;4,5\n";

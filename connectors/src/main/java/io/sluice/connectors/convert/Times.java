@@ -70,6 +70,11 @@ public final class Times {
     zone = options.get(ZONE);
   }
 
+  /** Whether no key says what a number in a DATETIME is. */
+  public static boolean takesNumbersByDefault(Options options) {
+    return !options.isGiven(UNIT) && !options.isGiven(FORMAT);
+  }
+
   public ZoneId zone() {
     return zone;
   }

@@ -30,6 +30,10 @@ final class CellValues {
     this.decimalSeparator = decimalSeparator;
   }
 
+  static boolean isNoValue(String text) {
+    return NO_VALUE.contains(text.toLowerCase(Locale.ROOT));
+  }
+
   /** The cell in the spelling that converts to the kind; null if it holds no value. */
   @Nullable String normalize(String cell, TypeKind kind, char delimiter) {
     if (kind == TypeKind.STRING) {

@@ -61,6 +61,14 @@ final class DelimitedSplitter {
       decimalPoints = DecimalPoints.of(sample.stream().map(RowText::text).toList(), delimiter);
     }
     int firstEvent = layout.firstRow() + (dialect.hasHeader() ? 1 : 0);
+    if (dialect.hasHeader() && signs(firstEvent, delimiter).startsWithUnits()) {
+      RowText units = sample.get(firstEvent++);
+      input.reject(
+          "The row under the header looks like units and not like an event; remove it",
+          units.text(),
+          units.line());
+    }
+    refuseDayNumbers(FileLayout.cells(header, delimiter), firstEvent, delimiter);
     for (RowText row : sample.subList(firstEvent, sample.size())) {
       emit(preamble, header, delimiter, row);
     }
@@ -75,6 +83,30 @@ final class DelimitedSplitter {
               + " cells",
           possibleTotals.text(),
           possibleTotals.line());
+    }
+  }
+
+  private SpreadsheetSigns signs(int firstEvent, char delimiter) {
+    return new SpreadsheetSigns(
+        sample.stream()
+            .skip(firstEvent)
+            .map(row -> FileLayout.cells(row.text(), delimiter))
+            .toList());
+  }
+
+  private void refuseDayNumbers(List<String> header, int firstEvent, char delimiter) {
+    for (String column : dialect.guessedMillis()) {
+      List<Integer> cells =
+          dialect.hasHeader()
+              ? dialect.match(header).getOrDefault(column, List.of())
+              : List.of(dialect.columns().indexOf(column));
+      Optional<String> day =
+          cells.stream().findFirst().flatMap(signs(firstEvent, delimiter)::dayNumberIn);
+      if (day.isPresent()) {
+        throw Payloads.reject(
+            "line %d: The column %s has numbers such as %s, each of which may be a date as a spreadsheet counts days; save them as dates, as in 2024-03-02 14:05:10, or set TIMESTAMP_UNIT='ms' if they are milliseconds"
+                .formatted(sample.get(firstEvent).line(), column, day.get()));
+      }
     }
   }
 

@@ -1,9 +1,11 @@
 package io.sluice.connectors.delimited;
 
 import io.sluice.connectors.convert.Names;
+import io.sluice.connectors.convert.Times;
 import io.sluice.connectors.spi.FormatContext;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,6 +21,7 @@ import java.util.stream.IntStream;
  *
  * @param delimiters the one that was given, or else all that a file may have, the default first
  * @param columns the declared names
+ * @param guessedMillis those in which a number would be milliseconds only by default
  */
 record Dialect(
     String delimiters,
@@ -27,7 +30,8 @@ record Dialect(
     Optional<Character> decimalSeparator,
     boolean escapesFormulas,
     boolean readsFiles,
-    List<String> columns) {
+    List<String> columns,
+    List<String> guessedMillis) {
   /** Starts the line by which Excel, and the splitter, name the delimiter of what follows. */
   static final String DELIMITER_LINE = "sep=";
 
@@ -62,7 +66,13 @@ record Dialect(
         options.find(DECIMAL_SEPARATOR),
         options.find(ESCAPE_FORMULAS).orElse(files),
         files,
-        context.declaredColumns().stream().map(Field::name).toList());
+        context.declaredColumns().stream().map(Field::name).toList(),
+        context.declaredColumns().stream()
+            .filter(
+                column ->
+                    column.type().equals(DataType.DATETIME) && Times.takesNumbersByDefault(options))
+            .map(Field::name)
+            .toList());
   }
 
   char defaultDelimiter() {
