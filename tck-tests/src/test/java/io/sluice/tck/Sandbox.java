@@ -10,6 +10,10 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.eclipse.paho.client.mqttv3.MqttClient;
+import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
+import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 
 /** A new engine with an empty catalog, and a broker that no other test uses meanwhile. */
 final class Sandbox implements AutoCloseable {
@@ -17,7 +21,7 @@ final class Sandbox implements AutoCloseable {
   private static final Queue<EmbeddedBroker> IDLE_BROKERS = new ConcurrentLinkedQueue<>();
 
   private final EmbeddedBroker broker =
-      Objects.requireNonNullElseGet(IDLE_BROKERS.poll(), () -> EmbeddedBroker.start(0));
+      Objects.requireNonNullElseGet(IDLE_BROKERS.poll(), Sandbox::newBroker);
   private final String jdbcUrl;
   private Engine engine;
   private Gateway gateway;
@@ -48,5 +52,23 @@ final class Sandbox implements AutoCloseable {
       engine.close();
     }
     IDLE_BROKERS.add(broker);
+  }
+
+  /**
+   * A broker loads its classes for its first client, which on a busy machine is slower than a query
+   * waits.
+   */
+  private static EmbeddedBroker newBroker() {
+    EmbeddedBroker broker = EmbeddedBroker.start(0);
+    MqttConnectOptions patient = new MqttConnectOptions();
+    patient.setKeepAliveInterval(0);
+    try (MqttClient first = new MqttClient(broker.url(), "first", new MemoryPersistence())) {
+      first.connect(patient);
+      first.subscribe("first", 1);
+      first.disconnect();
+    } catch (MqttException e) {
+      throw new IllegalStateException(e);
+    }
+    return broker;
   }
 }

@@ -115,7 +115,8 @@ final class Subscription implements Reconnector.Link, BrokerLink.Events {
             subscribed.complete(null);
           }
         });
-    BrokerLink.await(subscribed, Broker.TIMEOUT);
+    // A broker that has taken the login is there, and only busy, until its silence says otherwise.
+    BrokerLink.await(subscribed, Broker.TIMEOUT.plus(request.broker().keepAlive()));
   }
 
   private void fail(Throwable failure) {

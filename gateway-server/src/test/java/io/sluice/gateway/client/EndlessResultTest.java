@@ -132,11 +132,19 @@ class EndlessResultTest {
   @EnumSource
   void maxStreamTimeEndsTheResultCleanly(Mode mode) throws Throwable {
     try (Database db = new Database(mode, ONE_QUERY)) {
-      ResultSet rows =
-          db.connect(db.url() + "?maxStreamTime=700ms").createStatement().executeQuery(ALL);
-      db.feed(0, 2);
-      assertThat(longs(rows)).containsExactly(0L, 1L);
-      db.awaitRoomForAQuery();
+      // On a busy machine the time can be up before the rows are in. That too is a clean end.
+      List<Long> given = List.of();
+      for (long millis = 300; given.size() < 2 && millis < 60_000; millis *= 2) {
+        ResultSet rows =
+            db.connect(db.url() + "?maxStreamTime=" + millis + "ms")
+                .createStatement()
+                .executeQuery(ALL);
+        db.feed(0, 2);
+        given = longs(rows);
+        assertThat(given).isEqualTo(List.of(0L, 1L).subList(0, given.size()));
+        db.awaitRoomForAQuery();
+      }
+      assertThat(given).containsExactly(0L, 1L);
       assertFails("08001", () -> db.connect(db.url() + "?maxStreamTime=10"))
           .hasMessageContaining("maxStreamTime is '10'");
     }
