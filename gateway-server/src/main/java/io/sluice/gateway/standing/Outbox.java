@@ -29,6 +29,7 @@ final class Outbox implements Outlet {
   private static final long CROWDED_BYTES = 4 << 20;
   private static final long BYTES_PER_ITEM = 256;
   private static final int ROWS_PER_WRITE = 8192;
+  private static final int MOST_HELD_BACK = 1000;
   private static final long FIRST_RETRY_MILLIS = 100;
   private static final long LAST_RETRY_MILLIS = 5_000;
 
@@ -59,6 +60,11 @@ final class Outbox implements Outlet {
   private volatile long retryAt;
   private volatile boolean closed;
   private long retryMillis = FIRST_RETRY_MILLIS;
+
+  // Guarded by this.
+  private final List<Failure> heldBack = new ArrayList<>();
+  private long notHeldBack;
+  private boolean paused;
 
   // Of the query's task.
   private List<Batch> unsealed = new ArrayList<>();
@@ -132,7 +138,23 @@ final class Outbox implements Outlet {
     if (destination.takesErrors()
         && problem.kind() != Problem.Kind.LATE
         && (problem.kind() == Problem.Kind.ROW_ERROR || !isCrowded())) {
-      add(new Failure(problem.toWarning()));
+      addOrHoldBack(problem);
+    }
+  }
+
+  @Override
+  public synchronized void setPaused(boolean newPaused) {
+    paused = newPaused;
+    if (!paused) {
+      heldBack.forEach(this::add);
+      heldBack.clear();
+      if (notHeldBack > 0) {
+        add(
+            new Failure(
+                notHeldBack
+                    + " more messages were rejected while the query was paused; see sys.errors"));
+        notHeldBack = 0;
+      }
     }
   }
 
@@ -155,6 +177,17 @@ final class Outbox implements Outlet {
   public void close(SluiceException reason) {
     closed = true;
     writer.wake();
+  }
+
+  /** A paused query writes nothing new, though its source goes on rejecting messages. */
+  private synchronized void addOrHoldBack(Problem problem) {
+    if (!paused || problem.kind() == Problem.Kind.ROW_ERROR) {
+      add(new Failure(problem.toWarning()));
+    } else if (heldBack.size() < MOST_HELD_BACK) {
+      heldBack.add(new Failure(problem.toWarning()));
+    } else {
+      notHeldBack++;
+    }
   }
 
   private void add(Item item) {

@@ -24,6 +24,9 @@ interface Outlet {
   /** Safe on any thread. */
   default void lost(Problem problem) {}
 
+  /** Safe on any thread. */
+  default void setPaused(boolean paused) {}
+
   default long heldBytes() {
     return 0;
   }
