@@ -13,6 +13,7 @@ import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.Analyzer;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.analysis.Parameters;
+import io.sluice.planner.catalog.ColumnOrigin;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
@@ -53,7 +54,7 @@ public final class Planner {
   private final long maxNesting;
 
   /** The types of a query's parameters, ANY where nothing tells, and its columns. */
-  public record Shape(List<DataType> parameters, List<Field> columns) {}
+  public record Shape(List<DataType> parameters, List<Field> columns, List<ColumnOrigin> origins) {}
 
   /** The loader finds the users' functions. */
   public Planner(ClassLoader plugins, long maxNesting) {
@@ -75,10 +76,12 @@ public final class Planner {
         () -> {
           Analyzer analyzer = Analyzer.withOpenParameters(query, catalog, functions);
           List<Field> columns = new ArrayList<>(analyzer.columns());
+          List<ColumnOrigin> origins = new ArrayList<>(analyzer.origins());
           if (query.changes() == ChangeSelectionSpec.IRSTREAM) {
             columns.add(0, ChangeSelectionSpec.OPERATION);
+            origins.add(0, ColumnOrigin.NONE);
           }
-          return new Shape(analyzer.parameterTypes(query.parameterCount()), columns);
+          return new Shape(analyzer.parameterTypes(query.parameterCount()), columns, origins);
         });
   }
 
@@ -93,13 +96,14 @@ public final class Planner {
           Analyzer analyzer =
               Analyzer.finite(query.tree(), Parameters.of(parameters), catalog, functions);
           return FiniteTranslator.plan(
-              analyzer.toAlgebra(),
-              analyzer.columns(),
-              analyzer.streams(),
-              derived ->
-                  Analyzer.finite(
-                          queryOf(derived).tree(), Parameters.of(List.of()), catalog, functions)
-                      .toAlgebra());
+                  analyzer.toAlgebra(),
+                  analyzer.columns(),
+                  analyzer.streams(),
+                  derived ->
+                      Analyzer.finite(
+                              queryOf(derived).tree(), Parameters.of(List.of()), catalog, functions)
+                          .toAlgebra())
+              .withOrigins(analyzer.origins());
         });
   }
 
@@ -148,12 +152,13 @@ public final class Planner {
           }
           List<String> names = analyzer.columns().stream().map(Field::name).toList();
           return Translator.plan(
-              algebra,
-              changes,
-              !outermost && changes == ChangeSelectionSpec.IRSTREAM,
-              names,
-              analyzer.streams(),
-              derived -> algebraOf(derived, catalog));
+                  algebra,
+                  changes,
+                  !outermost && changes == ChangeSelectionSpec.IRSTREAM,
+                  names,
+                  analyzer.streams(),
+                  derived -> algebraOf(derived, catalog))
+              .withOrigins(analyzer.origins());
         });
   }
 

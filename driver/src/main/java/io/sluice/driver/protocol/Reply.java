@@ -3,6 +3,7 @@ package io.sluice.driver.protocol;
 import io.sluice.driver.error.SqlState;
 import io.sluice.driver.frame.Frame;
 import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.TableName;
 import io.sluice.driver.frame.ValueType;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,16 +31,23 @@ public sealed interface Reply {
   }
 
   /** What a statement takes and gives. One without columns gives an update count. */
-  record Shape(List<ValueType> parameters, List<NamedType> columns) implements Reply {}
+  record Shape(List<ValueType> parameters, List<NamedType> columns, List<TableName> tables)
+      implements Reply {}
 
-  record Counts(List<Long> counts) implements Reply {}
+  record Counts(List<Long> counts, List<String> warnings) implements Reply {
+    public Counts(List<Long> counts) {
+      this(counts, List.of());
+    }
+  }
 
   /**
    * The statement has a result to fetch.
    *
    * @param continuous whether it follows streams, rather than ending by itself
+   * @param tables one for each column of a SELECT, and otherwise none
    */
-  record Opened(List<NamedType> columns, boolean continuous) implements Reply {}
+  record Opened(List<NamedType> columns, boolean continuous, List<TableName> tables)
+      implements Reply {}
 
   /**
    * The rows and warnings from the offsets that were asked for.

@@ -2,6 +2,7 @@ package io.sluice.driver.protocol;
 
 import io.sluice.driver.frame.FrameCodec;
 import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.TableName;
 import io.sluice.driver.frame.TypeCodec;
 import io.sluice.driver.frame.WireReader;
 import io.sluice.driver.frame.WireWriter;
@@ -33,13 +34,16 @@ public final class ReplyCodec {
       out.writeByte(SHAPE);
       out.writeList(shape.parameters(), type -> TypeCodec.write(out, type));
       TypeCodec.writeColumns(out, shape.columns());
+      writeTables(out, shape.tables());
     } else if (reply instanceof Reply.Counts counts) {
       out.writeByte(COUNTS);
       out.writeList(counts.counts(), out::writeLong);
+      out.writeList(counts.warnings(), out::writeString);
     } else if (reply instanceof Reply.Opened opened) {
       out.writeByte(OPENED);
       TypeCodec.writeColumns(out, opened.columns());
       out.writeBoolean(opened.continuous());
+      writeTables(out, opened.tables());
     } else {
       out.writeByte(PENDING);
     }
@@ -53,9 +57,10 @@ public final class ReplyCodec {
       case PAGE -> readPage(in);
       case FAILURE -> readFailure(in);
       case SHAPE ->
-          new Reply.Shape(in.readList(() -> TypeCodec.read(in)), TypeCodec.readColumns(in));
-      case COUNTS -> new Reply.Counts(in.readList(in::readLong));
-      case OPENED -> new Reply.Opened(TypeCodec.readColumns(in), in.readBoolean());
+          new Reply.Shape(
+              in.readList(() -> TypeCodec.read(in)), TypeCodec.readColumns(in), readTables(in));
+      case COUNTS -> new Reply.Counts(in.readList(in::readLong), in.readList(in::readString));
+      case OPENED -> new Reply.Opened(TypeCodec.readColumns(in), in.readBoolean(), readTables(in));
       case PENDING -> new Reply.Pending();
       default -> throw new ProtocolException("reply " + tag + " is unknown");
     };
@@ -85,6 +90,19 @@ public final class ReplyCodec {
         in.readLong(),
         in.readBoolean(),
         in.readBoolean() ? readFailure(in) : null);
+  }
+
+  private static void writeTables(WireWriter out, List<TableName> tables) {
+    out.writeList(
+        tables,
+        name -> {
+          out.writeString(name.schema());
+          out.writeString(name.table());
+        });
+  }
+
+  private static List<TableName> readTables(WireReader in) throws ProtocolException {
+    return in.readList(() -> new TableName(in.readString(), in.readString()));
   }
 
   private static void writeFailure(WireWriter out, Reply.Failure failure) {

@@ -7,6 +7,7 @@ import io.sluice.driver.error.SqlState;
 import io.sluice.driver.frame.ColumnVector;
 import io.sluice.driver.frame.Frame;
 import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.TableName;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.value.Readings;
@@ -32,6 +33,7 @@ public final class FrameResultSet extends DerivedGetters {
   private static final ColumnVector[] NO_ROW = {};
 
   private final List<NamedType> columns;
+  private final List<TableName> tables;
   private final ValueKind[] kinds;
   private final Map<String, Integer> positions = new HashMap<>();
   private final Map<String, Integer> positionsIgnoringCase =
@@ -60,7 +62,12 @@ public final class FrameResultSet extends DerivedGetters {
   private int prefetched;
 
   public FrameResultSet(
-      List<NamedType> columns, FrameSource source, ResultOwner owner, int fetchSize) {
+      List<NamedType> columns,
+      List<TableName> tables,
+      FrameSource source,
+      ResultOwner owner,
+      int fetchSize) {
+    this.tables = tables;
     this.columns = columns;
     this.kinds = columns.stream().map(column -> column.type().kind()).toArray(ValueKind[]::new);
     this.source = source;
@@ -84,7 +91,7 @@ public final class FrameResultSet extends DerivedGetters {
 
   public static ResultSet ofFrames(List<NamedType> columns, List<Frame> all) {
     Queue<Frame> frames = new ArrayDeque<>(all);
-    return new FrameResultSet(columns, fetchSize -> frames.poll(), ResultOwner.NONE, 0);
+    return new FrameResultSet(columns, List.of(), fetchSize -> frames.poll(), ResultOwner.NONE, 0);
   }
 
   @Override
@@ -222,7 +229,7 @@ public final class FrameResultSet extends DerivedGetters {
   @Override
   public ResultSetMetaData getMetaData() throws SQLException {
     checkOpen();
-    return new ResultColumns(columns);
+    return new ResultColumns(columns, tables);
   }
 
   @Override

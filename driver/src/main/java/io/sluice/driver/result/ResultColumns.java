@@ -3,6 +3,7 @@ package io.sluice.driver.result;
 import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SelfWrapper;
 import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.TableName;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import java.sql.ResultSetMetaData;
@@ -15,8 +16,12 @@ public final class ResultColumns implements ResultSetMetaData, SelfWrapper {
 
   private final List<NamedType> columns;
 
-  public ResultColumns(List<NamedType> columns) {
+  private final List<TableName> tables;
+
+  /** The tables are one for each column, or none. */
+  public ResultColumns(List<NamedType> columns, List<TableName> tables) {
     this.columns = columns;
+    this.tables = tables;
   }
 
   @Override
@@ -126,14 +131,12 @@ public final class ResultColumns implements ResultSetMetaData, SelfWrapper {
 
   @Override
   public String getSchemaName(int column) throws SQLException {
-    check(column);
-    return "";
+    return table(column).schema();
   }
 
   @Override
   public String getTableName(int column) throws SQLException {
-    check(column);
-    return "";
+    return table(column).table();
   }
 
   @Override
@@ -144,6 +147,11 @@ public final class ResultColumns implements ResultSetMetaData, SelfWrapper {
 
   private void check(int column) throws SQLException {
     Arguments.index(column, columns.size(), "column");
+  }
+
+  private TableName table(int column) throws SQLException {
+    check(column);
+    return tables.isEmpty() ? TableName.NONE : tables.get(column - 1);
   }
 
   private NamedType named(int column) throws SQLException {

@@ -109,7 +109,7 @@ final class JdbcPreparedStatement extends ParameterSetters {
   @Override
   public @Nullable ResultSetMetaData getMetaData() throws SQLException {
     checkOpen();
-    return shape.columns().isEmpty() ? null : new ResultColumns(shape.columns());
+    return shape.columns().isEmpty() ? null : new ResultColumns(shape.columns(), shape.tables());
   }
 
   @Override

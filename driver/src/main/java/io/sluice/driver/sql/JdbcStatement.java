@@ -37,6 +37,9 @@ class JdbcStatement extends StatementOptions implements ResultOwner {
   private volatile @Nullable ResultSet result;
   private long updateCount = -1;
 
+  /** Those of a statement that gave no result set. */
+  private volatile @Nullable SQLWarning warnings;
+
   JdbcStatement(Connection connection, Session session, int fetchSize) {
     super(fetchSize);
     this.connection = connection;
@@ -115,12 +118,13 @@ class JdbcStatement extends StatementOptions implements ResultOwner {
   @Override
   public @Nullable SQLWarning getWarnings() throws SQLException {
     ResultSet current = getResultSet();
-    return current == null ? null : current.getWarnings();
+    return current == null ? warnings : current.getWarnings();
   }
 
   @Override
   public void clearWarnings() throws SQLException {
     ResultSet current = getResultSet();
+    warnings = null;
     if (current != null) {
       current.clearWarnings();
     }
@@ -195,16 +199,23 @@ class JdbcStatement extends StatementOptions implements ResultOwner {
     if (reply instanceof Reply.Opened opened) {
       result =
           new FrameResultSet(
-              opened.columns(), new Cursor(started, opened.continuous()), this, fetchSize);
+              opened.columns(),
+              opened.tables(),
+              new Cursor(started, opened.continuous()),
+              this,
+              fetchSize);
       return true;
     }
-    updateCount = Session.expect(reply, Reply.Counts.class).counts().get(0);
+    Reply.Counts counts = Session.expect(reply, Reply.Counts.class);
+    updateCount = counts.counts().get(0);
+    counts.warnings().forEach(this::warn);
     return false;
   }
 
   /** Ends what went before, and makes the next execution the one that a cancel stops. */
   final Execution begin() throws SQLException {
     discardOutcome();
+    warnings = null;
     Execution next = session.begin();
     execution = next;
     if (closed) {
@@ -229,6 +240,16 @@ class JdbcStatement extends StatementOptions implements ResultOwner {
           "The statement gives rows. Use executeQuery or execute for it");
     }
     return updateCount;
+  }
+
+  private void warn(String message) {
+    SQLWarning warning = new SQLWarning(message, SqlState.WARNING.code());
+    SQLWarning first = warnings;
+    if (first == null) {
+      warnings = warning;
+    } else {
+      first.setNextWarning(warning);
+    }
   }
 
   private void discardOutcome() throws SQLException {

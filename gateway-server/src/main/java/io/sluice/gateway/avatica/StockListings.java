@@ -98,7 +98,7 @@ final class StockListings {
             connection,
             id,
             true,
-            StockTypes.signature("", List.of(), columns),
+            StockTypes.signature("", List.of(), columns, List.of()),
             new Meta.Frame(0, true, StockValues.rows(List.of(listings.list(request)), columns)),
             -1,
             null));

@@ -106,7 +106,7 @@ final class StockStatements {
                   new ClientStatement.Prepared(
                       sql, shape.parameters(), Math.max(0, prepare.maxRowCount)));
               Meta.Signature signature =
-                  StockTypes.signature(sql, shape.parameters(), shape.columns());
+                  StockTypes.signature(sql, shape.parameters(), shape.columns(), shape.tables());
               return new Service.PrepareResponse(
                   new Meta.StatementHandle(prepare.connectionId, id, signature), null);
             });
@@ -141,7 +141,8 @@ final class StockStatements {
                     StockTypes.signature(
                         execute.sql(),
                         execute.arguments().stream().map(Argument::type).toList(),
-                        opened.columns());
+                        opened.columns(),
+                        opened.tables());
                 // Starting may have taken long, and the client could send nothing meanwhile.
                 return fetch(
                     sessions.get(connection).statement(id),

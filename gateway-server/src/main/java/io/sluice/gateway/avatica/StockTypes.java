@@ -1,6 +1,7 @@
 package io.sluice.gateway.avatica;
 
 import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.TableName;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import java.sql.DatabaseMetaData;
@@ -18,10 +19,15 @@ final class StockTypes {
 
   private StockTypes() {}
 
-  static Meta.Signature signature(String sql, List<ValueType> parameters, List<NamedType> columns) {
+  static Meta.Signature signature(
+      String sql, List<ValueType> parameters, List<NamedType> columns, List<TableName> tables) {
     List<ColumnMetaData> described = new ArrayList<>();
     for (NamedType column : columns) {
-      described.add(column(described.size(), column));
+      described.add(
+          column(
+              described.size(),
+              column,
+              tables.isEmpty() ? TableName.NONE : tables.get(described.size())));
     }
     List<AvaticaParameter> expected = new ArrayList<>();
     for (ValueType type : parameters) {
@@ -57,7 +63,7 @@ final class StockTypes {
     return isSentAsText(type) ? ValueType.of(ValueKind.STRING) : type;
   }
 
-  private static ColumnMetaData column(int ordinal, NamedType column) {
+  private static ColumnMetaData column(int ordinal, NamedType column, TableName table) {
     ValueType type = received(column.type());
     ValueKind kind = type.kind();
     // Avatica takes the digits of a time's fraction from its precision.
@@ -77,10 +83,10 @@ final class StockTypes {
         UNKNOWN_DISPLAY_SIZE,
         column.name(),
         column.name(),
-        "",
+        table.schema(),
         precision,
         type.jdbcScale(),
-        "",
+        table.table(),
         "",
         avaticaType(type),
         true,

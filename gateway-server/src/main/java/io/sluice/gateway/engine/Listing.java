@@ -60,7 +60,7 @@ record Listing(List<Field> columns, List<? extends List<? extends @Nullable Obje
       sink.rows(new Batch(Rows.of(columns, rows.subList(0, count)), new long[count]));
     }
     sink.end();
-    return new Outcome.Result(columns, FINISHED, false);
+    return new Outcome.Result(columns, FINISHED, false, List.of());
   }
 
   private static List<Field> texts(String... names) {

@@ -91,7 +91,7 @@ public final class LocalEngine implements Engine {
     Catalog now = catalog.current();
     if (statement instanceof Statement.Query query) {
       Planner.Shape shape = planner.describe(query.query(), now);
-      return new StatementShape(shape.parameters(), shape.columns());
+      return new StatementShape(shape.parameters(), shape.columns(), shape.origins());
     }
     if (statement instanceof Statement.Explain explain) {
       return new StatementShape(
@@ -213,7 +213,8 @@ public final class LocalEngine implements Engine {
     return new Outcome.Result(
         plan.columns(),
         parts.queries.start(request, sink, catalog::current, parts.durables),
-        !plan.streams().isEmpty());
+        !plan.streams().isEmpty(),
+        plan.origins());
   }
 
   private Optional<Listing> list(Statement statement, Catalog now) {
@@ -239,7 +240,10 @@ public final class LocalEngine implements Engine {
   private Outcome change(Statement statement, List<Constant> parameters) {
     if (statement instanceof Statement.Create create) {
       catalog.create(create);
-    } else if (statement instanceof Statement.Alter alter) {
+      return new Outcome.UpdateCount(
+          0, parts.durables.startWarnings(new ObjectName(create.kind(), create.name())));
+    }
+    if (statement instanceof Statement.Alter alter) {
       catalog.alter(alter);
     } else if (statement instanceof Statement.Drop drop) {
       catalog.drop(drop);

@@ -90,6 +90,6 @@ public final class FiniteQueries {
       query.close();
       throw e;
     }
-    return new Outcome.Result(plan.columns(), query, false);
+    return new Outcome.Result(plan.columns(), query, false, plan.origins());
   }
 }

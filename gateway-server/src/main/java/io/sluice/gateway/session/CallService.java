@@ -151,11 +151,13 @@ public final class CallService implements AutoCloseable {
       StatementShape shape = engine.describe(describe.sql());
       return new Reply.Shape(
           shape.parameters().stream().map(WireTypes::toWire).toList(),
-          WireTypes.toWire(shape.columns()));
+          WireTypes.toWire(shape.columns()),
+          WireTypes.tables(shape.origins()));
     }
     return new Reply.Shape(
         List.of(),
-        WireTypes.toWire(engine.appendColumns(((Request.DescribeAppend) request).stream())));
+        WireTypes.toWire(engine.appendColumns(((Request.DescribeAppend) request).stream())),
+        List.of());
   }
 
   private Reply execute(ClientStatement statement, long serial, Request.Execute execute) {
@@ -165,7 +167,7 @@ public final class CallService implements AutoCloseable {
         engine.execute(
             execute.sql(), WireValues.toParameters(execute.arguments()), execute.maxRows(), buffer);
     if (outcome instanceof Outcome.UpdateCount update) {
-      return counted(statement, update.count());
+      return new Reply.Counts(counted(statement, update.count()).counts(), update.warnings());
     }
     Reply opened = open(statement, buffer, (Outcome.Result) outcome);
     if (execute.timeoutMillis() > 0) {
@@ -182,10 +184,10 @@ public final class CallService implements AutoCloseable {
     if (result.continuous()) {
       statement.session().maxStreamMillis().ifPresent(millis -> buffer.finishAfter(millis, null));
     }
-    return new Reply.Opened(columns, result.continuous());
+    return new Reply.Opened(columns, result.continuous(), WireTypes.tables(result.origins()));
   }
 
-  private static Reply counted(ClientStatement statement, long... counts) {
+  private static Reply.Counts counted(ClientStatement statement, long... counts) {
     if (counts.length > 0 && Longs.max(counts) > 0) {
       statement.session().noteWrite();
     }

@@ -95,12 +95,16 @@ final class LiveResult {
         if (warning != null) {
           rows.clearWarnings();
         }
-        for (; warning != null; warning = warning.getNextWarning()) {
-          errors.println("Warning: " + TerminalText.line(warning.getMessage()));
-        }
+        show(warning, errors);
       } catch (SQLException e) {
         // The result is over, and its reader is told why.
       }
+    }
+  }
+
+  static void show(@Nullable SQLWarning chain, PrintWriter errors) {
+    for (SQLWarning warning = chain; warning != null; warning = warning.getNextWarning()) {
+      errors.println("Warning: " + TerminalText.line(warning.getMessage()));
     }
   }
 }

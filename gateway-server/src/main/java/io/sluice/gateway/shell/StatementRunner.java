@@ -57,12 +57,14 @@ final class StatementRunner implements AutoCloseable {
       }
       statement.setMaxRows(style.maxRows());
       statement.setQueryTimeout(style.timeoutSeconds());
-      return statement.execute(sql)
-          ? new Outcome(
-              true,
-              new LiveResult(statement.getResultSet(), this::cancel, style.format(), out, errors)
-                  .print(timers))
-          : new Outcome(false, statement.getLargeUpdateCount());
+      if (statement.execute(sql)) {
+        return new Outcome(
+            true,
+            new LiveResult(statement.getResultSet(), this::cancel, style.format(), out, errors)
+                .print(timers));
+      }
+      LiveResult.show(statement.getWarnings(), errors);
+      return new Outcome(false, statement.getLargeUpdateCount());
     } catch (SQLException e) {
       connectionLost |= SqlState.isConnectionFailure(e);
       throw e;

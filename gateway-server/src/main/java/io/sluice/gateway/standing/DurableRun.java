@@ -26,6 +26,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -57,6 +58,7 @@ final class DurableRun implements Steward, ResultSink {
   private final String fingerprint;
   private final Queue<Visit<?>> visits = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean saving = new AtomicBoolean();
+  private final Set<String> startWarnings = new CopyOnWriteArraySet<>();
   private final RunningQuery query;
   private final Outlet outlet;
   private volatile @Nullable Checkpoints checkpoints;
@@ -93,6 +95,7 @@ final class DurableRun implements Steward, ResultSink {
             this);
     try {
       this.outlet = outlets.apply(this);
+      outlet.setPaused(paused);
     } catch (RuntimeException e) {
       query.close();
       throw e;
@@ -121,12 +124,18 @@ final class DurableRun implements Steward, ResultSink {
     return Optional.ofNullable(failure);
   }
 
+  /** What whoever created it should know of its start. */
+  Set<String> startWarnings() {
+    return startWarnings;
+  }
+
   void keep(Checkpoints stored) {
     checkpoints = stored;
   }
 
   void setPaused(boolean newPaused) {
     paused = newPaused;
+    outlet.setPaused(newPaused);
     query.wake();
   }
 

@@ -129,6 +129,12 @@ public final class Durables implements Views {
         .flatMap(Slot::startFailure);
   }
 
+  /** None unless the name is that of a view or a standing query. */
+  public List<String> startWarnings(ObjectName name) {
+    Slot slot = slots.get(name);
+    return slot == null || slot.run == null ? List.of() : List.copyOf(slot.run.startWarnings());
+  }
+
   public List<QueryStatus> list() {
     return slots.values().stream()
         .map(

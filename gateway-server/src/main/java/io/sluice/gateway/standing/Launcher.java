@@ -5,7 +5,6 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.CatalogEntry;
 import io.sluice.gateway.circuit.Circuit;
 import io.sluice.gateway.history.Cursor;
-import io.sluice.gateway.history.EventLog;
 import io.sluice.gateway.ingest.History;
 import io.sluice.gateway.ingest.Ingest;
 import io.sluice.gateway.query.RunningQuery;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -63,7 +63,7 @@ final class Launcher {
         cursors.addAll(found.get().cursors());
         restore(query.circuit(), found.get().checkpoint().state());
       } else {
-        begin(query.circuit(), entry, journals, cursors);
+        begin(query.circuit(), entry, journals, cursors, run.startWarnings()::add);
         List<byte[]> state =
             query.request().blueprint().views().isEmpty() ? List.of() : query.circuit().save();
         checkpoints.ifPresent(
@@ -101,7 +101,11 @@ final class Launcher {
 
   /** A view starts from all history, and a standing query from now; REPLAY says otherwise. */
   private void begin(
-      Circuit circuit, CatalogEntry entry, List<History> journals, List<Cursor> cursors) {
+      Circuit circuit,
+      CatalogEntry entry,
+      List<History> journals,
+      List<Cursor> cursors,
+      Consumer<String> warnings) {
     Map<Circuit.Leaf, Cursor> copied = new HashMap<>();
     try {
       circuit.copyViews(
@@ -112,16 +116,18 @@ final class Launcher {
             return original.state;
           });
       for (Circuit.Leaf leaf : circuit.leaves()) {
-        EventLog log = journals.get(cursors.size()).log();
+        History journal = journals.get(cursors.size());
         long replay = leaf.input().scan().stream().replayMillis();
         Cursor cursor = copied.remove(leaf);
-        cursors.add(
-            cursor != null
-                ? cursor
-                : log.readFrom(
-                    replay == 0 && entry.name().kind() == ObjectKind.VIEW
-                        ? Long.MAX_VALUE
-                        : replay));
+        long past = replay == 0 && entry.name().kind() == ObjectKind.VIEW ? Long.MAX_VALUE : replay;
+        cursors.add(cursor != null ? cursor : journal.log().readFrom(past));
+        if (cursor == null
+            && past > 0
+            && journal.log().lacks(past, journal.stream().retain().isEmpty())) {
+          warnings.accept(
+              "The %s starts from a partial history, as %s keeps only %s; to keep more from now on, give the stream a RETAIN"
+                  .formatted(entry.name(), journal.stream().name(), journal.coverage()));
+        }
       }
     } finally {
       copied.values().forEach(Cursor::close);

@@ -4,8 +4,10 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.driver.frame.NamedType;
+import io.sluice.driver.frame.TableName;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
+import io.sluice.planner.catalog.ColumnOrigin;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -39,5 +41,9 @@ public final class WireTypes {
       converted.add(new Field(field.name(), toEngine(field.type())));
     }
     return List.copyOf(converted);
+  }
+
+  public static List<TableName> tables(List<ColumnOrigin> origins) {
+    return origins.stream().map(origin -> new TableName(origin.schema(), origin.table())).toList();
   }
 }

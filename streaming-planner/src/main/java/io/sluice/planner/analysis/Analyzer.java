@@ -3,6 +3,7 @@ package io.sluice.planner.analysis;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.catalog.ColumnOrigin;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.Functions;
@@ -125,6 +126,25 @@ public final class Analyzer {
 
   public List<Field> columns() {
     return SluiceTypeFactory.fields(validator.getValidatedNodeType(validated));
+  }
+
+  /** One for each of the {@link #columns}. */
+  public List<ColumnOrigin> origins() {
+    return validator.getFieldOrigins(validated).stream().map(this::origin).toList();
+  }
+
+  /** The path is that of a column: its schema, Calcite's name for its table, and its own. */
+  private ColumnOrigin origin(@Nullable List<String> path) {
+    return rewriter.tables().stream()
+        .filter(
+            table ->
+                path != null
+                    && path.size() > 2
+                    && path.get(0).equals(table.stream().schema())
+                    && path.get(1).equals(table.tableName()))
+        .findFirst()
+        .map(table -> new ColumnOrigin(table.stream().schema(), table.stream().name()))
+        .orElse(ColumnOrigin.NONE);
   }
 
   /** The type that each open parameter's place suggests, or ANY. */

@@ -85,7 +85,8 @@ final class Convertlets implements SqlRexConvertletTable {
             .makeCast(
                 context.getValidator().getValidatedNodeType(difference),
                 length == null
-                    ? calendarDifference(context, difference, requireNonNull(standard)) : fixedDifference(context, difference, length));
+                    ? calendarDifference(context, difference, requireNonNull(standard))
+                    : fixedDifference(context, difference, length));
       };
     }
     if (call.getKind() == SqlKind.NULLIF) {
@@ -146,12 +147,19 @@ final class Convertlets implements SqlRexConvertletTable {
   }
 
   /** Backwards in time, Calcite would count a month that is some hours short, or only begun. */
-  private static RexNode calendarDifference(SqlRexContext context, SqlCall call, SqlRexConvertlet standard) {
+  private static RexNode calendarDifference(
+      SqlRexContext context, SqlCall call, SqlRexConvertlet standard) {
     RexBuilder rex = context.getRexBuilder();
-    SqlCall reversed = call.getOperator().createCall(call.getParserPosition(), call.operand(0), call.operand(2), call.operand(1));
-    context.getValidator().setValidatedNodeType(reversed, context.getValidator().getValidatedNodeType(call));
+    SqlCall reversed =
+        call.getOperator()
+            .createCall(
+                call.getParserPosition(), call.operand(0), call.operand(2), call.operand(1));
+    context
+        .getValidator()
+        .setValidatedNodeType(reversed, context.getValidator().getValidatedNodeType(call));
     RexNode millis = fixedDifference(context, call, Duration.ofMillis(1).toNanos());
-    return rex.makeCall(SqlStdOperatorTable.CASE,
+    return rex.makeCall(
+        SqlStdOperatorTable.CASE,
         rex.makeCall(SqlStdOperatorTable.LESS_THAN, millis, rex.makeBigintLiteral(BigDecimal.ZERO)),
         rex.makeCall(SqlStdOperatorTable.UNARY_MINUS, standard.convertCall(context, reversed)),
         standard.convertCall(context, call));

@@ -3,9 +3,11 @@ package io.sluice.planner.plan;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.ColumnOrigin;
 import io.sluice.planner.catalog.StreamSchema;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -18,9 +20,23 @@ import org.apache.calcite.sql.validate.SqlValidatorUtil;
  *
  * @param streams those that its text names, which may be derived from the ones it scans
  * @param changing whether rows may leave the result
+ * @param origins one for each column
  */
-public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> streams, boolean changing)
+public record Plan(
+    List<Field> columns,
+    PlanNode root,
+    List<StreamSchema> streams,
+    boolean changing,
+    List<ColumnOrigin> origins)
     implements Serializable {
+  public Plan(List<Field> columns, PlanNode root, List<StreamSchema> streams, boolean changing) {
+    this(columns, root, streams, changing, Collections.nCopies(columns.size(), ColumnOrigin.NONE));
+  }
+
+  public Plan withOrigins(List<ColumnOrigin> known) {
+    return new Plan(columns, root, streams, changing, known);
+  }
+
   /** This plan for a reader that knows columns only by name: a repeated {@code x} is {@code x0}. */
   public Plan withDistinctNames() {
     return withNames(SqlValidatorUtil.uniquify(columns.stream().map(Field::name).toList(), false));
@@ -33,7 +49,8 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
             .toList(),
         root,
         streams,
-        changing);
+        changing,
+        origins);
   }
 
   /** This plan as IRSTREAM gives it to a reader that sees no marks on rows. */
@@ -42,12 +59,14 @@ public record Plan(List<Field> columns, PlanNode root, List<StreamSchema> stream
         Stream.concat(Stream.of(ChangeSelectionSpec.OPERATION), columns.stream()).toList(),
         new PlanNode.Step(ChangeSelectionSpec.IRSTREAM, List.of(root)),
         streams,
-        false);
+        false,
+        Stream.concat(Stream.of(ColumnOrigin.NONE), origins.stream()).toList());
   }
 
   /** This plan with one more operator, which leaves the columns as they are. */
   public Plan through(OperatorSpec operator) {
-    return new Plan(columns, new PlanNode.Step(operator, List.of(root)), streams, changing);
+    return new Plan(
+        columns, new PlanNode.Step(operator, List.of(root)), streams, changing, origins);
   }
 
   public List<PlanNode.Scan> scans() {

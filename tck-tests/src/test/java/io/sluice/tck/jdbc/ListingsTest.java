@@ -1,5 +1,6 @@
 package io.sluice.tck.jdbc;
 
+import java.util.Objects;
 import static io.sluice.tck.jdbc.Results.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,11 +9,14 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
@@ -69,6 +73,33 @@ class ListingsTest {
                 metadata.getTables(null, null, null, new String[] {"TABLE", "VIEW"}),
                 "TABLE_SCHEM"))
         .containsOnly("public");
+  }
+
+  @ParameterizedTest
+  @MethodSource("drivers")
+  void aResultNamesTheTableOfEachPlainColumn(DatabaseMetaData metadata) throws SQLException {
+    Map<String, String> tables =
+        Map.of(
+            "SELECT x.id AS n, x.id + 1, d.id FROM A_B x JOIN dear d ON x.id = d.id LIMIT 0",
+                "public.a_b . public.dear",
+            "SELECT IRSTREAM name, COUNT(*) FROM a_b GROUP BY name LIMIT 0", ". public.a_b .",
+            "SELECT STREAM * FROM dear /*+ REPLAY('1m') */ LIMIT 0", "public.dear",
+            "SELECT kind FROM sys.queries LIMIT 0", "sys.queries",
+            "SHOW SINKS", ". .");
+    for (Map.Entry<String, String> query : tables.entrySet()) {
+      try (PreparedStatement statement =
+          metadata.getConnection().prepareStatement(query.getKey())) {
+        for (ResultSetMetaData columns :
+            List.of(statement.getMetaData(), statement.executeQuery().getMetaData())) {
+          StringJoiner names = new StringJoiner(" ");
+          for (int column = 1; column <= columns.getColumnCount(); column++) {
+            // Avatica's protobuf client turns an empty name into null.
+names.add(Objects.toString(columns.getSchemaName(column), "") + "." + Objects.toString(columns.getTableName(column), ""));
+          }
+          assertThat(names).as(query.getKey()).hasToString(query.getValue());
+        }
+      }
+    }
   }
 
   @ParameterizedTest

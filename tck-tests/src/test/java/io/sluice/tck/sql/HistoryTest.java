@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -53,6 +54,13 @@ class HistoryTest {
           .contains("partial");
       assertThat(remarks(database, "s")).contains("partial");
       assertThat(database.warningsOf("SELECT * FROM r")).isEmpty();
+      try (Statement statement = database.connection().createStatement()) {
+        statement.execute("CREATE MATERIALIZED VIEW of_s AS SELECT COUNT(*) AS n FROM s");
+        assertThat(statement.getWarnings().getMessage())
+            .contains("of_s", "partial", "10,000", "RETAIN");
+        statement.execute("CREATE MATERIALIZED VIEW of_r AS SELECT COUNT(*) AS n FROM r");
+        assertThat((Throwable) statement.getWarnings()).isNull();
+      }
       assertThat(remarks(database, "r")).contains("last 5 events");
     }
   }
