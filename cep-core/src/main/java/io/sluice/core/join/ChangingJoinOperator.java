@@ -6,6 +6,8 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.UpdateMerge;
 import io.sluice.core.relational.StateTtl;
+import io.sluice.core.state.HeldRows;
+import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -24,7 +26,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
   private final @Nullable UpdateMerge waiting;
   private final EqualRows[] equalRows = new EqualRows[2];
   private final JoinChanges changes;
-  private final InputRows entering = new InputRows();
+  private final HeldRows<SideInput> entering = new HeldRows<>();
   private final long[] latestStarts = {NO_CTI, NO_CTI};
 
   /** For each port, the batches that are being released in order of time. */
@@ -117,7 +119,7 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
     int port = input.port;
     int slot = equalRows[port].find(input.stored, row, key);
     if (slot == SlotPool.NONE) {
-      entering.remove(input, row, key);
+      cancelEntering(input, row, key);
       return;
     }
     changes.rowLeaves(port, slot);
@@ -130,6 +132,18 @@ final class ChangingJoinOperator extends JoinOperator implements UpdateMerge.Con
       }
     }
     drop(port, slot);
+  }
+
+  /** Takes out the first entering row of the same port that has these values, if there is one. */
+  private void cancelEntering(SideInput input, int row, int keySlot) {
+    for (int i = 0; i < entering.size(); i++) {
+      if (entering.input(i).port == input.port
+          && entering.keySlot(i) == keySlot
+          && Keys.equal(entering.input(i).stored, entering.row(i), input.stored, row)) {
+        entering.remove(i);
+        return;
+      }
+    }
   }
 
   private void enter(SideInput input, int row, int key) {

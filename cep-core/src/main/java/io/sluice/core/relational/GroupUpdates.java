@@ -4,6 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.relational.GroupAggregateSpec.Shape;
+import io.sluice.core.state.HeldRows;
 import io.sluice.core.state.SlotPool;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
@@ -24,8 +25,8 @@ final class GroupUpdates {
   private final Column[] keys;
   private final OutputBuffer buffer;
   private final IntConsumer emptied;
-  private final HeldRows leaving = new HeldRows();
-  private final HeldRows entering = new HeldRows();
+  private final HeldRows<Column[]> leaving = new HeldRows<>();
+  private final HeldRows<Column[]> entering = new HeldRows<>();
   private byte[] before = new byte[0];
   private int[] touched = new int[0];
   private int touchedCount;
@@ -130,9 +131,9 @@ final class GroupUpdates {
         || (shape == Shape.RELATIONAL && hasEvents);
   }
 
-  private void giveEvents(HeldRows events, boolean removal) {
+  private void giveEvents(HeldRows<Column[]> events, boolean removal) {
     for (int i = 0; i < events.size(); i++) {
-      give(events.columns(i), events.row(i), events.partition(i), removal);
+      give(events.input(i), events.row(i), events.keySlot(i), removal);
     }
     events.clear();
   }

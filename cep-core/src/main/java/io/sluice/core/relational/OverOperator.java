@@ -6,6 +6,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
+import io.sluice.core.state.HeldRows;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
@@ -18,7 +19,7 @@ final class OverOperator extends PartitionedOperator {
   private final List<Integer> partitionColumns;
   private final boolean needsTies;
   private final OverColumns[] columns;
-  private final HeldRows ties = new HeldRows();
+  private final HeldRows<Column[]> ties = new HeldRows<>();
   private long current = Long.MIN_VALUE;
 
   OverOperator(OverSpec spec, OperatorContext context, Receiver output) {
@@ -101,7 +102,7 @@ final class OverOperator extends PartitionedOperator {
   @Override
   void complete() {
     for (int i = 0; i < ties.size(); i++) {
-      give(ties.partition(i), ties.columns(i), ties.row(i));
+      give(ties.keySlot(i), ties.input(i), ties.row(i));
     }
     ties.clear();
   }
