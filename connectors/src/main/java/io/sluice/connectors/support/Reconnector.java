@@ -8,8 +8,6 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps a source connected: when its link is lost, opens another, with growing pauses. */
 public final class Reconnector {
-  private static final long FIRST_PAUSE_MILLIS = 100;
-  private static final long LONGEST_PAUSE_MILLIS = 5_000;
 
   /** One connection, from its opening until it is lost. */
   public interface Link extends AutoCloseable {
@@ -21,7 +19,7 @@ public final class Reconnector {
   }
 
   private final Supplier<Link> opener;
-  private long pauseMillis = FIRST_PAUSE_MILLIS;
+  private final Backoff pauses = new Backoff();
 
   /** The opener throws a {@link SluiceException} while the other side is unavailable. */
   public Reconnector(Supplier<Link> opener) {
@@ -47,21 +45,19 @@ public final class Reconnector {
     long start = System.nanoTime();
     String reason = link.deliverTo(listener);
     // A peer that accepts and then drops the link at once is given ever more time, too.
-    if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) > LONGEST_PAUSE_MILLIS) {
-      pauseMillis = FIRST_PAUSE_MILLIS;
+    if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) > Backoff.LONGEST_MILLIS) {
+      pauses.reset();
     }
     return reason;
   }
 
   private Link reopen() throws InterruptedException {
     while (true) {
-      Thread.sleep(pauseMillis);
+      Thread.sleep(pauses.nextMillis());
       try {
         return opener.get();
       } catch (SluiceException stillUnavailable) {
         LoggerFactory.getLogger(Reconnector.class).debug(stillUnavailable.getMessage());
-      } finally {
-        pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
       }
     }
   }

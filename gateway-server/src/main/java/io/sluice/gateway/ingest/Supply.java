@@ -6,6 +6,7 @@ import io.sluice.connectors.StreamBinding;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
+import io.sluice.connectors.support.Backoff;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.util.Optional;
@@ -18,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The connection between one feed and its source. A memory stream's has nothing to connect. */
 final class Supply {
-  private static final long FIRST_RETRY_MILLIS = 100;
-  private static final long LAST_RETRY_MILLIS = 5_000;
 
   /** One opening of the source. */
   private final class Link {
@@ -66,7 +65,7 @@ final class Supply {
 
   private static final class Upkeep {
     final Optional<String> identity;
-    volatile long retryMillis = FIRST_RETRY_MILLIS;
+    final Backoff pauses = new Backoff();
 
     Upkeep(Optional<String> identity) {
       this.identity = identity;
@@ -192,8 +191,7 @@ final class Supply {
 
   private void retry(Upkeep wanted, SluiceException failure) {
     feed.setOutage(": " + failure.getMessage());
-    long delay = wanted.retryMillis;
-    wanted.retryMillis = Math.min(2 * delay, LAST_RETRY_MILLIS);
+    long delay = wanted.pauses.nextMillis();
     var unused =
         ingest
             .workers()

@@ -3,6 +3,7 @@ package io.sluice.gateway.query;
 import io.sluice.connectors.TableBinding;
 import io.sluice.connectors.lookup.Lookup;
 import io.sluice.connectors.lookup.Matches;
+import io.sluice.connectors.support.Backoff;
 import io.sluice.core.operator.LookupTable;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -26,8 +27,6 @@ import org.jspecify.annotations.Nullable;
  * while the query is suspended; its answer then waits here for the query's task.
  */
 final class QueryLookups {
-  private static final long FIRST_RETRY_MILLIS = 100;
-  private static final long LAST_RETRY_MILLIS = 5_000;
 
   /** Up to this, waiting for a table is plain back-pressure on the query's sources. */
   private static final long USUAL_FETCH_MILLIS = 200;
@@ -159,6 +158,7 @@ final class QueryLookups {
     private final List<List<@Nullable Object>> keys;
     private final Consumer<List<LookupTable.Answer>> then;
     private final List<Future<?>> alarms = new CopyOnWriteArrayList<>();
+    private final Backoff pauses = new Backoff();
     private final AtomicBoolean warned = new AtomicBoolean();
     private volatile boolean slow;
 
@@ -184,11 +184,11 @@ final class QueryLookups {
           workers.at(
               now + patience,
               () -> warn("has not answered for " + Units.DURATION.format(patience))));
-      workers.callOutside(() -> attempt(FIRST_RETRY_MILLIS));
+      workers.callOutside(this::attempt);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A retry ends by itself once the query has.
-    private void attempt(long retryMillis) {
+    private void attempt() {
       if (closed) {
         return;
       }
@@ -204,14 +204,14 @@ final class QueryLookups {
         Thread.currentThread().interrupt();
       } catch (RuntimeException | Error e) {
         if (!lookup.equals(source.lookup)) {
-          workers.callOutside(() -> attempt(FIRST_RETRY_MILLIS));
+          pauses.reset();
+          workers.callOutside(this::attempt);
         } else if (e instanceof SluiceException known
             && known.code() == ErrorCode.SOURCE_UNAVAILABLE) {
           warn("cannot be reached, and is tried again (" + known.getMessage() + ")");
           workers.at(
-              System.currentTimeMillis() + retryMillis,
-              () ->
-                  workers.callOutside(() -> attempt(Math.min(2 * retryMillis, LAST_RETRY_MILLIS))));
+              System.currentTimeMillis() + pauses.nextMillis(),
+              () -> workers.callOutside(this::attempt));
         } else {
           finish(
               () -> {

@@ -1,6 +1,7 @@
 package io.sluice.gateway.session;
 
 import com.google.common.primitives.Longs;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.driver.frame.Frame;
@@ -202,7 +203,7 @@ public final class CallService implements AutoCloseable {
             IDLE_WORKER_SECONDS,
             TimeUnit.SECONDS,
             new ArrayBlockingQueue<>(MAX_WAITING),
-            CallService::newWorker,
+            new ThreadFactoryBuilder().setNameFormat("sluice-statement").setDaemon(true).build(),
             (task, pool) -> {
               throw refusal(pool);
             });
@@ -216,11 +217,5 @@ public final class CallService implements AutoCloseable {
         : new SluiceException(
             ErrorCode.LIMIT_EXCEEDED,
             MAX_WAITING + " statements are waiting to start. Try again later");
-  }
-
-  private static Thread newWorker(Runnable task) {
-    Thread thread = new Thread(task, "sluice-statement");
-    thread.setDaemon(true);
-    return thread;
   }
 }

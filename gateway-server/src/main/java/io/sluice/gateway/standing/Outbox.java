@@ -1,6 +1,7 @@
 package io.sluice.gateway.standing;
 
 import io.sluice.connectors.spi.Change;
+import io.sluice.connectors.support.Backoff;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
@@ -30,8 +31,6 @@ final class Outbox implements Outlet {
   private static final long BYTES_PER_ITEM = 256;
   private static final int ROWS_PER_WRITE = 8192;
   private static final int MOST_HELD_BACK = 1000;
-  private static final long FIRST_RETRY_MILLIS = 100;
-  private static final long LAST_RETRY_MILLIS = 5_000;
 
   private sealed interface Item {
     default long bytes() {
@@ -59,7 +58,7 @@ final class Outbox implements Outlet {
   private volatile @Nullable Trouble trouble;
   private volatile long retryAt;
   private volatile boolean closed;
-  private long retryMillis = FIRST_RETRY_MILLIS;
+  private final Backoff pauses = new Backoff();
 
   // Guarded by this.
   private final List<Failure> heldBack = new ArrayList<>();
@@ -265,7 +264,7 @@ final class Outbox implements Outlet {
       LOG.warn("The {} writes again", query);
     }
     trouble = null;
-    retryMillis = FIRST_RETRY_MILLIS;
+    pauses.reset();
   }
 
   private void failed(Throwable thrown) {
@@ -285,10 +284,9 @@ final class Outbox implements Outlet {
     if (before == null || before.retried() != retried) {
       LOG.warn("The {} cannot write. {}", query, now.reason());
     }
-    retryAt = retried ? System.currentTimeMillis() + retryMillis : Long.MAX_VALUE;
+    retryAt = retried ? System.currentTimeMillis() + pauses.nextMillis() : Long.MAX_VALUE;
     if (retried) {
       var unused = workers.at(retryAt, this::retryNow);
-      retryMillis = Math.min(2 * retryMillis, LAST_RETRY_MILLIS);
     }
   }
 }
