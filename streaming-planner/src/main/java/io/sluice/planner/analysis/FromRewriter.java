@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
-import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.RowtimeOperator;
@@ -17,16 +15,11 @@ import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
 import io.sluice.planner.statement.WindowedStream;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.SqlAsofJoin;
@@ -55,56 +48,27 @@ import org.apache.calcite.util.Util;
  * QueryRewriter}.
  */
 final class FromRewriter {
-  private final StreamCatalog catalog;
+  private final SourceNames known;
   private final Functions functions;
   private final Parameters parameters;
   private final BiFunction<SqlNode, Place, Rewritten> queries;
-  private final Map<String, StreamTable> tables = new LinkedHashMap<>();
-
-  /** The queries that WITH has named so far, innermost first, each with its columns. */
-  private final Deque<FromScope.Item> named = new ArrayDeque<>();
 
   private int nextId;
 
-  /** How much history the streams that are named now start from, or 0. */
-  private long replayMillis;
-
   FromRewriter(
-      StreamCatalog catalog,
+      SourceNames known,
       Functions functions,
       Parameters parameters,
       BiFunction<SqlNode, Place, Rewritten> queries) {
-    this.catalog = catalog;
+    this.known = known;
     this.functions = functions;
     this.parameters = parameters;
     this.queries = queries;
   }
 
-  /** The streams that the statement names. */
-  List<StreamTable> tables() {
-    return List.copyOf(tables.values());
-  }
-
   /** A number that tells a window or an alias from all others of the statement. */
   int newId() {
     return nextId++;
-  }
-
-  /** Rewrites something whose streams start from history, if a hint says so. */
-  <T> T replaying(Optional<Long> millis, Supplier<T> rewriting) {
-    long outer = replayMillis;
-    replayMillis = millis.orElse(outer);
-    T rewritten = rewriting.get();
-    replayMillis = outer;
-    return rewritten;
-  }
-
-  void enterWith(FromScope.Item query) {
-    named.push(query);
-  }
-
-  void leaveWith() {
-    named.pop();
   }
 
   SqlNode from(SqlNode from, FromScope scope) {
@@ -198,15 +162,17 @@ final class FromRewriter {
     if (source instanceof SqlTableRef hinted) {
       Optional<Long> millis = QueryHints.ofStream(hinted.operand(1));
       SqlIdentifier name = hinted.operand(0);
-      if (withItem(name).isPresent()
-          || replaying(millis, () -> table(name)).stream().replayMillis() == 0) {
+      if (known.withItem(name).isPresent()
+          || known.replaying(millis, () -> known.table(name)).stream().replayMillis() == 0) {
         throw SqlNodes.invalid(
             name, "REPLAY follows the name of a stream, since only a stream has history");
       }
-      return replaying(millis, () -> source(name, alias, columnNames, scope));
+      return known.replaying(millis, () -> source(name, alias, columnNames, scope));
     }
-    if (source instanceof SqlIdentifier name && withItem(name).isEmpty() && columnNames.isEmpty()) {
-      StreamTable table = table(name);
+    if (source instanceof SqlIdentifier name
+        && known.withItem(name).isEmpty()
+        && columnNames.isEmpty()) {
+      StreamTable table = known.table(name);
       if (table.stream().query() != null
           && table.stream().columns().contains(StreamSchema.DOCUMENT)) {
         return inlined(table.stream().query(), alias, scope);
@@ -216,7 +182,7 @@ final class FromRewriter {
     }
     if (source instanceof SqlSnapshot snapshot) {
       if (!(snapshot.getTableRef() instanceof SqlIdentifier name)
-          || !table(name).stream().isTable()) {
+          || !known.table(name).stream().isTable()) {
         throw SqlText.unsupported(position, "FOR SYSTEM_TIME AS OF needs a lookup table");
       }
       checkLookupTime(snapshot.getPeriod(), scope);
@@ -281,22 +247,16 @@ final class FromRewriter {
 
   /** Which fields a derived stream passes on of a schemaless one depends on who reads it. */
   private SqlNode inlined(String derivedQuery, String alias, FromScope scope) {
-    List<FromScope.Item> outerNames = List.copyOf(named);
-    named.clear();
-    SqlNode rows =
-        source(
-            ((Statement.Query) StatementParser.parse(derivedQuery, Long.MAX_VALUE)).query().tree(),
-            alias,
-            List.of(),
-            scope);
-    named.addAll(outerNames);
-    return rows;
+    SqlNode query =
+        ((Statement.Query) StatementParser.parse(derivedQuery, Long.MAX_VALUE)).query().tree();
+    return known.outsideWith(() -> source(query, alias, List.of(), scope));
   }
 
   private Rewritten subquery(SqlNode source, Place place) {
     SqlParserPos position = source.getParserPosition();
     if (source instanceof SqlIdentifier name) {
-      return withItem(name)
+      return known
+          .withItem(name)
           .map(
               item ->
                   new Rewritten(
@@ -388,24 +348,6 @@ final class FromRewriter {
         Stream.concat(input.added().stream(), WindowCall.BOUNDS.stream()).distinct().toList();
     scope.add(new FromScope.Item(alias, input.table(), added));
     return select;
-  }
-
-  private StreamTable table(SqlIdentifier name) {
-    StreamSchema stream;
-    try {
-      stream = catalog.require(name.names);
-    } catch (SluiceException e) {
-      throw SqlText.error(e.code(), name.getParserPosition(), e.getMessage());
-    }
-    StreamTable table =
-        new StreamTable(replayMillis == 0 ? stream : stream.replaying(replayMillis));
-    return tables.computeIfAbsent(stream.schema() + "." + table.tableName(), unused -> table);
-  }
-
-  private Optional<FromScope.Item> withItem(SqlIdentifier name) {
-    return named.stream()
-        .filter(item -> name.isSimple() && item.alias().equalsIgnoreCase(name.getSimple()))
-        .findFirst();
   }
 
   private ExpressionRewriter expressions(FromScope scope) {

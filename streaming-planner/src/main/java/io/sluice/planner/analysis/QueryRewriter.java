@@ -40,6 +40,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  */
 final class QueryRewriter {
 
+  private final SourceNames known;
   private final FromRewriter sources;
   private final Functions functions;
   private final Parameters parameters;
@@ -60,7 +61,8 @@ final class QueryRewriter {
 
   QueryRewriter(StreamCatalog catalog, Functions functions, Parameters parameters, boolean finite) {
     this.finite = finite;
-    this.sources = new FromRewriter(catalog, functions, parameters, this::query);
+    this.known = new SourceNames(catalog);
+    this.sources = new FromRewriter(known, functions, parameters, this::query);
     this.functions = functions;
     this.parameters = parameters;
   }
@@ -75,7 +77,7 @@ final class QueryRewriter {
 
   /** The streams that the query names. */
   List<StreamTable> tables() {
-    return sources.tables();
+    return known.tables();
   }
 
   boolean isFinite() {
@@ -214,7 +216,7 @@ final class QueryRewriter {
       }
       boolean recurs = item.recursive.booleanValue() && item.query.getKind() == SqlKind.UNION;
       Rewritten query =
-          sources.replaying(
+          known.replaying(
               replay,
               () ->
                   recurs
@@ -227,14 +229,14 @@ final class QueryRewriter {
               item.columnList,
               query.node(),
               SqlLiteral.createBoolean(recurs, item.getParserPosition())));
-      sources.enterWith(
+      known.enterWith(
           new FromScope.Item(
               item.name.getSimple(),
               query.schemaless(),
               item.columnList == null ? query.names() : FromRewriter.names(item.columnList)));
     }
     Rewritten body = query(with.body, place);
-    items.forEach(unused -> sources.leaveWith());
+    items.forEach(unused -> known.leaveWith());
     return body.as(new SqlWith(with.getParserPosition(), items, body.node()));
   }
 
@@ -243,9 +245,9 @@ final class QueryRewriter {
         item.columnList == null
             ? query(((SqlCall) item.query).operand(0), Place.ELSEWHERE).names()
             : FromRewriter.names(item.columnList);
-    sources.enterWith(new FromScope.Item(item.name.getSimple(), null, names));
+    known.enterWith(new FromScope.Item(item.name.getSimple(), null, names));
     Rewritten union = query(item.query, Place.ELSEWHERE);
-    sources.leaveWith();
+    known.leaveWith();
     SetOperands.widenText(((SqlCall) union.node()).operand(0));
     return union;
   }
@@ -256,8 +258,7 @@ final class QueryRewriter {
     SqlNode from =
         select.getFrom() == null
             ? null
-            : sources.replaying(
-                replay, () -> sources.from(requireNonNull(select.getFrom()), scope));
+            : known.replaying(replay, () -> sources.from(requireNonNull(select.getFrom()), scope));
     SelectRewriter clauses =
         new SelectRewriter(select, scope, functions, parameters, sources.newId());
     boolean outermost = place == Place.OUTERMOST;

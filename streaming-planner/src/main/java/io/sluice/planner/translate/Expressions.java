@@ -61,6 +61,16 @@ final class Expressions {
     return replaced;
   }
 
+  /** The expressions with these calls read from columns that follow the first {@code width}. */
+  static List<RexNode> readAppended(List<RexNode> expressions, List<RexCall> calls, int width) {
+    return replace(
+        expressions,
+        part ->
+            calls.contains(part)
+                ? new RexInputRef(width + calls.indexOf(part), part.getType())
+                : null);
+  }
+
   /** Calcite reads fields in its own way when it compares or casts a STRUCT. */
   private static RexNode asCall(RexNode expression) {
     return expression instanceof RexFieldAccess access

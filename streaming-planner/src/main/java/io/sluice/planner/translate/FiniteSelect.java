@@ -13,7 +13,6 @@ import java.util.function.BiFunction;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -84,13 +83,7 @@ final class FiniteSelect {
             input.select(
                 Expressions.onlyNeeded(input.columns(), Expressions.inputsOf(expressions))),
             analytic);
-    List<RexNode> all =
-        Expressions.replace(
-            expressions,
-            expression ->
-                analytic.contains(expression)
-                    ? new RexInputRef(width + analytic.indexOf(expression), expression.getType())
-                    : null);
+    List<RexNode> all = Expressions.readAppended(expressions, analytic, width);
     for (int index = 0; index < conditionCount; index++) {
       ImmutableBitSet stillUsed = Expressions.inputsOf(all.subList(index, all.size()));
       rows = test(rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));

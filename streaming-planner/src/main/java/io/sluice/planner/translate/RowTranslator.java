@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
@@ -57,13 +56,7 @@ final class RowTranslator {
                   Expressions.concat(rows.columns(), early.stream().map(input::resolve).toList())),
               Map.of(),
               stateTtl);
-      all =
-          Expressions.replace(
-              all,
-              expression ->
-                  early.contains(expression)
-                      ? new RexInputRef(width + early.indexOf(expression), expression.getType())
-                      : null);
+      all = Expressions.readAppended(all, early, width);
     }
     for (int index = 0; index < conditions.size(); index++) {
       // A window would otherwise carry, and so read, columns that nothing after it uses.
