@@ -1,7 +1,7 @@
 package io.sluice.tck.jdbc;
 
-import static io.sluice.tck.jdbc.Results.assertFails;
-import static io.sluice.tck.jdbc.Results.rows;
+import static io.sluice.tck.Results.assertFails;
+import static io.sluice.tck.Results.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

@@ -1,9 +1,10 @@
 package io.sluice.tck.jdbc;
 
 import java.util.Objects;
-import static io.sluice.tck.jdbc.Results.rows;
+import static io.sluice.tck.Results.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.tck.Results;
 import io.sluice.tck.jdbc.Server.Reach;
 import java.lang.reflect.Method;
 import java.sql.Connection;

@@ -1,11 +1,12 @@
 package io.sluice.tck.jdbc;
 
-import static io.sluice.tck.jdbc.Results.assertFails;
-import static io.sluice.tck.jdbc.Results.rows;
+import static io.sluice.tck.Results.assertFails;
+import static io.sluice.tck.Results.rows;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.tck.Results;
 import io.sluice.tck.jdbc.Server.Reach;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;

@@ -4,6 +4,7 @@ import io.sluice.gateway.engine.LocalEngine;
 import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.http.Gateway;
 import io.sluice.gateway.settings.Settings;
+import io.sluice.tck.Results;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;

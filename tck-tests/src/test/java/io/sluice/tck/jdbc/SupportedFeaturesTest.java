@@ -1,6 +1,6 @@
 package io.sluice.tck.jdbc;
 
-import static io.sluice.tck.jdbc.Results.rows;
+import static io.sluice.tck.Results.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.tck.jdbc.Server.Reach;

@@ -1,8 +1,8 @@
 package io.sluice.tck.jdbc;
 
-import static io.sluice.tck.jdbc.Results.assertFails;
-import static io.sluice.tck.jdbc.Results.columns;
-import static io.sluice.tck.jdbc.Results.rows;
+import static io.sluice.tck.Results.assertFails;
+import static io.sluice.tck.Results.columns;
+import static io.sluice.tck.Results.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.tck.jdbc.Server.Reach;

@@ -3,6 +3,7 @@ package io.sluice.tck.outside;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.tck.Results;
 import io.sluice.tck.process.Child;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -297,7 +298,7 @@ class CrashSuite {
   private static List<String> rows(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(sql)) {
-      return Sluice.take(result, Integer.MAX_VALUE);
+      return Results.take(result, Integer.MAX_VALUE);
     }
   }
 

@@ -1,8 +1,8 @@
 package io.sluice.tck.outside;
 
+import static io.sluice.tck.Results.take;
 import static io.sluice.tck.outside.Sluice.awaitWarning;
 import static io.sluice.tck.outside.Sluice.eventually;
-import static io.sluice.tck.outside.Sluice.take;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,7 +1,7 @@
 package io.sluice.tck.outside;
 
+import static io.sluice.tck.Results.take;
 import static io.sluice.tck.outside.Sluice.eventually;
-import static io.sluice.tck.outside.Sluice.take;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;

@@ -1,5 +1,7 @@
 package io.sluice.tck.outside;
 
+import static io.sluice.tck.Results.take;
+import static io.sluice.tck.Results.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,13 +10,10 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
-import java.util.StringJoiner;
 import org.awaitility.core.ThrowingRunnable;
 
 /** An embedded engine with a data directory, over which it can be restarted. */
@@ -67,28 +66,8 @@ final class Sluice implements AutoCloseable {
     connection.close();
   }
 
-  /** The next rows, each as its columns' text joined by bars. */
-  static List<String> take(ResultSet result, int count) throws SQLException {
-    List<String> rows = new ArrayList<>();
-    while (rows.size() < count && result.next()) {
-      StringJoiner row = new StringJoiner("|");
-      for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-        row.add(result.getString(column));
-      }
-      rows.add(row.toString());
-    }
-    return rows;
-  }
-
   static void awaitWarning(ResultSet result, String words) {
-    eventually(
-        () -> {
-          List<String> messages = new ArrayList<>();
-          for (SQLWarning next = result.getWarnings(); next != null; next = next.getNextWarning()) {
-            messages.add(next.getMessage());
-          }
-          assertThat(messages).anyMatch(message -> message.contains(words));
-        });
+    eventually(() -> assertThat(warnings(result)).anyMatch(message -> message.contains(words)));
   }
 
   static void eventually(ThrowingRunnable assertion) {

@@ -1,8 +1,9 @@
 package io.sluice.tck.sql;
 
-import static io.sluice.tck.sql.Database.rest;
+import static io.sluice.tck.Results.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.tck.Results;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,7 +36,7 @@ class ClockTest {
         assertThat(result.getLong(1)).isEqualTo(v);
         assertThat(result.getLong(2)).isBetween(before, System.currentTimeMillis());
       }
-      assertThat(Database.warnings(result)).isEmpty();
+      assertThat(Results.warnings(result)).isEmpty();
     }
   }
 

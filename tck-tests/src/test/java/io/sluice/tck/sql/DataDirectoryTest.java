@@ -3,6 +3,7 @@ package io.sluice.tck.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.sluice.tck.Results;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -222,7 +223,7 @@ class DataDirectoryTest {
     StoreFile.run(data(), "UPDATE entry SET data = substr(data, 2) WHERE journal = '1'");
     StoreFile.run(data(), "UPDATE journal SET head = x'01' WHERE name = '3'");
     try (Database database = new Database(data(), Map.of())) {
-      Database.assertFails("58031", () -> database.rows("SELECT v FROM s"))
+      Results.assertFails("58031", () -> database.rows("SELECT v FROM s"))
           .hasMessageContaining("journal of s is damaged");
       database
           .assertRefused("58031", "INSERT INTO u VALUES (1)")
@@ -263,7 +264,7 @@ class DataDirectoryTest {
     StoreFile.run(data(), "DELETE FROM entry WHERE end_event = 2");
     try (Database database = new Database(data(), Map.of())) {
       for (String sql : List.of("SELECT v FROM s", "SELECT STREAM v FROM s /*+ REPLAY('1h') */")) {
-        Database.assertFails("58031", () -> database.rows(sql)).hasMessageContaining("missing");
+        Results.assertFails("58031", () -> database.rows(sql)).hasMessageContaining("missing");
       }
     }
   }
@@ -311,7 +312,7 @@ class DataDirectoryTest {
       assertThat(database.rows("SELECT name, state FROM sys.streams")).containsExactly("s|blocked");
       StoreFile.run(data(), "DROP TRIGGER full_entry");
       database.run("INSERT INTO s VALUES (4, 2000)");
-      assertThat(Database.take(live, 1)).containsExactly("4");
+      assertThat(Results.take(live, 1)).containsExactly("4");
       assertThat(database.rows("SELECT v, state FROM total, sys.streams"))
           .containsExactly("5|connected");
     }
@@ -385,7 +386,7 @@ class DataDirectoryTest {
   }
 
   private static void assertRefused(Path directory, String... words) {
-    Database.assertFails("08001", () -> new Database(directory, Map.of()).close())
+    Results.assertFails("08001", () -> new Database(directory, Map.of()).close())
         .hasMessageContainingAll(words);
   }
 }

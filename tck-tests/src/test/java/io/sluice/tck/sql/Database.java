@@ -1,7 +1,9 @@
 package io.sluice.tck.sql;
 
+import static io.sluice.tck.Results.assertFails;
+import static io.sluice.tck.Results.rest;
+import static io.sluice.tck.Results.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sluice.jdbc.Appender;
@@ -11,17 +13,14 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.StringJoiner;
 import java.util.UUID;
 import org.assertj.core.api.AbstractThrowableAssert;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** A fresh embedded engine, and one connection to it. */
 final class Database implements AutoCloseable {
@@ -115,39 +114,5 @@ final class Database implements AutoCloseable {
   @Override
   public void close() throws SQLException {
     connection.close();
-  }
-
-  /** The remaining rows, each as its columns' text joined by bars. */
-  static List<String> rest(ResultSet result) throws SQLException {
-    return take(result, Integer.MAX_VALUE);
-  }
-
-  static List<String> take(ResultSet result, int count) throws SQLException {
-    int width = result.getMetaData().getColumnCount();
-    List<String> rows = new ArrayList<>();
-    while (rows.size() < count && result.next()) {
-      StringJoiner row = new StringJoiner("|");
-      for (int column = 1; column <= width; column++) {
-        row.add(result.getString(column));
-      }
-      rows.add(row.toString());
-    }
-    return rows;
-  }
-
-  static List<String> warnings(ResultSet result) throws SQLException {
-    List<String> messages = new ArrayList<>();
-    for (SQLWarning next = result.getWarnings(); next != null; next = next.getNextWarning()) {
-      messages.add(next.getMessage());
-    }
-    return messages;
-  }
-
-  static AbstractThrowableAssert<?, ? extends Throwable> assertFails(
-      String sqlState, ThrowingCallable call) {
-    return assertThatThrownBy(call)
-        .isInstanceOfSatisfying(
-            SQLException.class,
-            e -> assertThat(e.getSQLState()).as(e.getMessage()).isEqualTo(sqlState));
   }
 }

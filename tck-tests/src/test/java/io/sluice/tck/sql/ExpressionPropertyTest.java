@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.jdbc.RecordAppender;
 import io.sluice.jdbc.SluiceConnection;
+import io.sluice.tck.Results;
 import io.sluice.tck.sql.Expressions.Event;
 import io.sluice.tck.sql.Expressions.Expression;
 import java.sql.PreparedStatement;
@@ -103,7 +104,7 @@ class ExpressionPropertyTest {
         return Optional.of("%s gave <%s>, not <%s>".formatted(event, value, expected));
       }
     }
-    List<String> warnings = Database.warnings(query.result());
+    List<String> warnings = Results.warnings(query.result());
     return warnings.isEmpty() != anyRowFails && warnings.stream().allMatch(Messages::isClean)
         ? Optional.empty()
         : Optional.of("warned " + warnings.stream().limit(3).toList());

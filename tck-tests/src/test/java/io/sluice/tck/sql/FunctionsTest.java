@@ -3,6 +3,7 @@ package io.sluice.tck.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.planner.function.BuiltInFunctions;
+import io.sluice.tck.Results;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -77,7 +78,7 @@ class FunctionsTest {
         rows.add(rounded(result));
       }
       String nulls = call.values().replaceAll("[^|]+", "null");
-      assertThat(Database.warnings(result)).isEmpty();
+      assertThat(Results.warnings(result)).isEmpty();
       assertThat(rows)
           .isEqualTo(
               List.of(
@@ -105,8 +106,8 @@ class FunctionsTest {
                   .toString();
           try (ResultSet result = database.query("SELECT STREAM " + selectList + " FROM s")) {
             database.run(EVENTS, "ADVANCE STREAM s TO END");
-            Database.rest(result);
-            Database.warnings(result).stream()
+            Results.rest(result);
+            Results.warnings(result).stream()
                 .filter(warning -> !Messages.isClean(warning))
                 .forEach(warning -> faults.add(selectList + "\n  warned " + warning));
           } catch (SQLException e) {

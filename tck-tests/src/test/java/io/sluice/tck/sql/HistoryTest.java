@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.sluice.jdbc.Appender;
+import io.sluice.tck.Results;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -173,8 +174,8 @@ class HistoryTest {
           ResultSet changes = database.query("SELECT STREAM n FROM seen LIMIT 30002")) {
         append(database, "s", 29_998, 30_000);
         assertThat(database.rows("SELECT SUM(n) FROM seen")).containsExactly("30002");
-        assertThat(Database.rest(plain)).hasSize(30_000).containsOnly("1");
-        assertThat(Database.rest(changes)).hasSize(30_002).endsWith("1", "2", "2");
+        assertThat(Results.rest(plain)).hasSize(30_000).containsOnly("1");
+        assertThat(Results.rest(changes)).hasSize(30_002).endsWith("1", "2", "2");
       }
     }
   }
@@ -221,7 +222,7 @@ class HistoryTest {
       ResultSet follower = database.query("SELECT STREAM v FROM v WHERE v < 0");
       append(database, "s", 0, 5000);
       database.assertRefused("54000", "SELECT * FROM v").hasMessageContaining("--max-query-state");
-      Database.assertFails("54000", follower::next);
+      Results.assertFails("54000", follower::next);
       database.run(view);
       assertThat(database.rows("SELECT * FROM v")).containsExactly("4998", "4999");
     }
@@ -236,7 +237,7 @@ class HistoryTest {
           "CANCEL QUERY '"
               + database.rows("SELECT id FROM sys.queries WHERE kind = 'continuous'").get(0)
               + "'");
-      Database.assertFails("57014", open::next).hasMessageContaining("CANCEL QUERY");
+      Results.assertFails("57014", open::next).hasMessageContaining("CANCEL QUERY");
     }
   }
 
@@ -251,8 +252,8 @@ class HistoryTest {
       ResultSet follower = database.query("SELECT STREAM v FROM v");
       database.run("DROP STREAM s CASCADE");
       for (ResultSet result : List.of(replay, follower)) {
-        assertThat(Database.take(result, 1)).containsExactly("1");
-        Database.assertFails("55000", result::next).hasMessageContaining("dropped");
+        assertThat(Results.take(result, 1)).containsExactly("1");
+        Results.assertFails("55000", result::next).hasMessageContaining("dropped");
       }
     }
   }

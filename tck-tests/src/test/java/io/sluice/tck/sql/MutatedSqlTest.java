@@ -3,6 +3,7 @@ package io.sluice.tck.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.jdbc.Appender;
+import io.sluice.tck.Results;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -146,8 +147,8 @@ class MutatedSqlTest {
           "ADVANCE STREAM s TO END",
           "ADVANCE STREAM u TO END");
       // The stream of errors has no end to wait for.
-      Database.take(result, sql.contains("errors") ? 0 : Integer.MAX_VALUE);
-      return Database.warnings(result);
+      Results.take(result, sql.contains("errors") ? 0 : Integer.MAX_VALUE);
+      return Results.warnings(result);
     }
   }
 

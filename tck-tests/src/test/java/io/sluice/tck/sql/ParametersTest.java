@@ -1,7 +1,7 @@
 package io.sluice.tck.sql;
 
-import static io.sluice.tck.sql.Database.assertFails;
-import static io.sluice.tck.sql.Database.rest;
+import static io.sluice.tck.Results.assertFails;
+import static io.sluice.tck.Results.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -2,6 +2,7 @@ package io.sluice.tck.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.tck.Results;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -86,7 +87,7 @@ class PayloadPropertyTest {
       }
 
       assertThat(received).as(type.sql()).isEqualTo(sent);
-      assertThat(Database.warnings(result).stream().map(warning -> warning.split(" \\[", 2)[0]))
+      assertThat(Results.warnings(result).stream().map(warning -> warning.split(" \\[", 2)[0]))
           .isNotEmpty()
           .allMatch(Messages::isClean)
           .noneMatch(warning -> warning.contains("-good"));

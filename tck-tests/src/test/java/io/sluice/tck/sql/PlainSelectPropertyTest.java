@@ -2,6 +2,7 @@ package io.sluice.tck.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.tck.Results;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -43,7 +44,7 @@ class PlainSelectPropertyTest {
 
           assertThat(sluice.rows(sql))
               .as("%s%s", data, sql)
-              .isEqualTo(Database.rest(h2.executeQuery(sql)));
+              .isEqualTo(Results.rest(h2.executeQuery(sql)));
         }
       }
     }

@@ -1,11 +1,12 @@
 package io.sluice.tck.sql;
 
-import static io.sluice.tck.sql.Database.assertFails;
+import static io.sluice.tck.Results.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sluice.jdbc.Appender;
+import io.sluice.tck.Results;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -87,7 +88,7 @@ class PlainSelectTest {
       database.run("INSERT INTO s VALUES (-1)");
 
       assertThat(database.rows("SELECT MIN(v) FROM s")).containsExactly("-1");
-      assertThat(Database.rest(unread.get(0))).hasSize(ROWS).startsWith("0").doesNotContain("-1");
+      assertThat(Results.rest(unread.get(0))).hasSize(ROWS).startsWith("0").doesNotContain("-1");
     }
   }
 
@@ -142,12 +143,12 @@ class PlainSelectTest {
   void aLimitStopsTheReading() throws SQLException {
     try (Database database = filled(Map.of())) {
       ResultSet limited = database.query("SELECT 1 / (v - " + (ROWS - 1) + ") FROM s LIMIT 2");
-      assertThat(Database.rest(limited)).hasSize(2);
-      assertThat(Database.warnings(limited)).isEmpty();
+      assertThat(Results.rest(limited)).hasSize(2);
+      assertThat(Results.warnings(limited)).isEmpty();
 
       Statement statement = database.connection().createStatement();
       statement.setMaxRows(3);
-      assertThat(Database.rest(statement.executeQuery("SELECT * FROM s a, s b, s c"))).hasSize(3);
+      assertThat(Results.rest(statement.executeQuery("SELECT * FROM s a, s b, s c"))).hasSize(3);
 
       for (String probe :
           List.of("LIMIT 0", "WHERE 1 = 0", "a JOIN s b ON a.v = b.v WHERE FALSE")) {
@@ -162,8 +163,8 @@ class PlainSelectTest {
     try (Database database = new Database()) {
       ResultSet result = database.query("SELECT 6 / n FROM (VALUES (2), (0), (3)) t(n) ORDER BY 1");
 
-      assertThat(Database.rest(result)).containsExactly("2", "3");
-      assertThat(Database.warnings(result)).singleElement().asString().contains("division by zero");
+      assertThat(Results.rest(result)).containsExactly("2", "3");
+      assertThat(Results.warnings(result)).singleElement().asString().contains("division by zero");
       assertFails("21000", () -> database.rows("SELECT (VALUES (1), (2))"))
           .hasMessageContaining("more than one row");
     }
@@ -189,7 +190,7 @@ class PlainSelectTest {
       assertThat(columns(result.getMetaData()))
           .isEqualTo(described)
           .endsWith("CUME_DIST() OVER (ORDER BY v) FLOAT");
-      assertThat(Database.rest(result)).containsExactly("5|3.0|1.0");
+      assertThat(Results.rest(result)).containsExactly("5|3.0|1.0");
       assertThat(
               database.rows(
                   "SELECT COUNT(DISTINCT NOW()) FROM s a, s b WHERE b.v < 5 AND a.v <> b.v"))

@@ -1,8 +1,8 @@
 package io.sluice.tck.sql;
 
-import static io.sluice.tck.sql.Database.rest;
-import static io.sluice.tck.sql.Database.take;
-import static io.sluice.tck.sql.Database.warnings;
+import static io.sluice.tck.Results.rest;
+import static io.sluice.tck.Results.take;
+import static io.sluice.tck.Results.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

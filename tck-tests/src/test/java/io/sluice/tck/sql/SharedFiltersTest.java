@@ -1,7 +1,7 @@
 package io.sluice.tck.sql;
 
-import static io.sluice.tck.sql.Database.take;
-import static io.sluice.tck.sql.Database.warnings;
+import static io.sluice.tck.Results.take;
+import static io.sluice.tck.Results.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

@@ -1,6 +1,6 @@
 package io.sluice.tck.sql;
 
-import static io.sluice.tck.sql.Database.take;
+import static io.sluice.tck.Results.take;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

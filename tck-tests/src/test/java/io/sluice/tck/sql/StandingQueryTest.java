@@ -3,6 +3,7 @@ package io.sluice.tck.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.sluice.tck.Results;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -153,7 +154,7 @@ class StandingQueryTest {
         .untilAsserted(
             () -> {
               try (Statement statement = outside.createStatement()) {
-                assertThat(Database.rest(statement.executeQuery("SELECT * FROM recent ORDER BY k")))
+                assertThat(Results.rest(statement.executeQuery("SELECT * FROM recent ORDER BY k")))
                     .containsExactly(expected);
               }
             });

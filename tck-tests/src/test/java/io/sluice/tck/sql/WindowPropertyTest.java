@@ -2,6 +2,7 @@ package io.sluice.tck.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.tck.Results;
 import io.sluice.tck.sql.Timeline.Event;
 import io.sluice.tck.sql.Timeline.Window;
 import java.sql.ResultSet;
@@ -286,7 +287,7 @@ class WindowPropertyTest {
       insertInRandomPieces(database);
       database.run("ADVANCE STREAM s TO END");
       for (Map.Entry<String, ResultSet> result : results.entrySet()) {
-        List<String> rows = Database.rest(result.getValue());
+        List<String> rows = Results.rest(result.getValue());
         List<String> actual =
             (result.getKey().contains("IRSTREAM") ? applyChanges(rows) : rows)
                 .stream().sorted().toList();

@@ -1,4 +1,4 @@
-package io.sluice.tck.jdbc;
+package io.sluice.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,24 +16,26 @@ import org.assertj.core.api.AbstractThrowableAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Results as text: each row is its values joined by bars. */
-final class Results {
+public final class Results {
   private Results() {}
 
-  static List<String> rows(Connection connection, String sql) throws SQLException {
+  public static List<String> rows(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       return rows(statement.executeQuery(sql));
     }
   }
 
   /** Reads the named columns to the end, or all if none is named, and closes the result. */
-  static List<String> rows(ResultSet result, String... labels) throws SQLException {
+  public static List<String> rows(ResultSet result, String... labels) throws SQLException {
     try (result) {
-      int width = labels.length == 0 ? result.getMetaData().getColumnCount() : labels.length;
+      if (labels.length == 0) {
+        return rest(result);
+      }
       List<String> rows = new ArrayList<>();
       while (result.next()) {
         StringJoiner row = new StringJoiner("|");
-        for (int i = 0; i < width; i++) {
-          row.add(labels.length == 0 ? result.getString(i + 1) : result.getString(labels[i]));
+        for (String label : labels) {
+          row.add(result.getString(label));
         }
         rows.add(row.toString());
       }
@@ -41,7 +44,7 @@ final class Results {
   }
 
   /** Each column's label and type name. */
-  static List<String> columns(ResultSetMetaData metadata) throws SQLException {
+  public static List<String> columns(ResultSetMetaData metadata) throws SQLException {
     List<String> columns = new ArrayList<>();
     for (int column = 1; column <= metadata.getColumnCount(); column++) {
       columns.add(metadata.getColumnLabel(column) + " " + metadata.getColumnTypeName(column));
@@ -49,7 +52,33 @@ final class Results {
     return columns;
   }
 
-  static AbstractThrowableAssert<?, ? extends Throwable> assertFails(
+  /** The remaining rows. */
+  public static List<String> rest(ResultSet result) throws SQLException {
+    return take(result, Integer.MAX_VALUE);
+  }
+
+  public static List<String> take(ResultSet result, int count) throws SQLException {
+    int width = result.getMetaData().getColumnCount();
+    List<String> rows = new ArrayList<>();
+    while (rows.size() < count && result.next()) {
+      StringJoiner row = new StringJoiner("|");
+      for (int column = 1; column <= width; column++) {
+        row.add(result.getString(column));
+      }
+      rows.add(row.toString());
+    }
+    return rows;
+  }
+
+  public static List<String> warnings(ResultSet result) throws SQLException {
+    List<String> messages = new ArrayList<>();
+    for (SQLWarning next = result.getWarnings(); next != null; next = next.getNextWarning()) {
+      messages.add(next.getMessage());
+    }
+    return messages;
+  }
+
+  public static AbstractThrowableAssert<?, ? extends Throwable> assertFails(
       String sqlState, ThrowingCallable call) {
     return assertThatThrownBy(call)
         .isInstanceOfSatisfying(
