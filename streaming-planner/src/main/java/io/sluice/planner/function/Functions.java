@@ -46,7 +46,7 @@ public final class Functions {
   /** Whether a plug-in has the name, or one of Sluice's aggregates that is built like one. */
   public boolean isPlugin(String name) {
     return plugins.containsKey(name)
-        || (aggregates.containsKey(name) && !AGGREGATES.containsKey(name));
+        || (aggregates.containsKey(name) && !BuiltInFunctions.aggregates().containsKey(name));
   }
 
   Map<String, AggregateOperator> aggregates() {

@@ -1,6 +1,5 @@
 package io.sluice.tck.jdbc;
 
-import java.util.Objects;
 import static io.sluice.tck.Results.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +16,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
@@ -95,7 +95,10 @@ class ListingsTest {
           StringJoiner names = new StringJoiner(" ");
           for (int column = 1; column <= columns.getColumnCount(); column++) {
             // Avatica's protobuf client turns an empty name into null.
-names.add(Objects.toString(columns.getSchemaName(column), "") + "." + Objects.toString(columns.getTableName(column), ""));
+            names.add(
+                Objects.toString(columns.getSchemaName(column), "")
+                    + "."
+                    + Objects.toString(columns.getTableName(column), ""));
           }
           assertThat(names).as(query.getKey()).hasToString(query.getValue());
         }

@@ -2,6 +2,7 @@ package io.sluice.tck.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.tck.Results;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -23,8 +24,8 @@ class CountedLookupTest {
           database.query(query.formatted("LEFT JOIN known ON v = id WHERE id IS NOT NULL"));
       database.run("INSERT INTO s VALUES (1), (2), (3), (4), (5)", "ADVANCE STREAM s TO END");
 
-      assertThat(Database.rest(pairs)).containsExactly("[1,3]", "[4,5]");
-      assertThat(Database.rest(events)).containsExactly("[1]", "[3,4]");
+      assertThat(Results.rest(pairs)).containsExactly("[1,3]", "[4,5]");
+      assertThat(Results.rest(events)).containsExactly("[1]", "[3,4]");
     }
   }
 }
