@@ -2,17 +2,10 @@ package io.sluice.planner.function;
 
 import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
 
-import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.UserAggregate;
-import io.sluice.planner.sketch.ApproxCountDistinct;
-import io.sluice.planner.sketch.ApproxPercentile;
-import io.sluice.planner.statistic.ArgExtreme;
-import io.sluice.planner.statistic.PairStatistic;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -100,7 +93,6 @@ public final class BuiltInFunctions {
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private static final List<SqlOperator> OPERATORS = new ArrayList<>();
-  private static final Map<String, AggregateOperator> AGGREGATES = new HashMap<>();
 
   static {
     standard("N", "ABS SIGN MOD");
@@ -172,23 +164,6 @@ public final class BuiltInFunctions {
     library("-", TRY_CAST, SAFE_CAST, NVL, IFNULL, IF, GREATEST, LEAST);
 
     OPERATORS.add(SqlStdOperatorTable.GROUPING);
-    aggregates(AggregateKind.COUNT, "COUNT");
-    aggregates(AggregateKind.SUM, "SUM");
-    aggregates(AggregateKind.AVG, "AVG");
-    aggregates(AggregateKind.MIN, "MIN BOOL_AND EVERY");
-    aggregates(AggregateKind.MAX, "MAX BOOL_OR");
-    aggregates(AggregateKind.VAR_POP, "VAR_POP VAR");
-    aggregates(AggregateKind.VAR_SAMP, "VAR_SAMP VARIANCE VARS");
-    aggregates(AggregateKind.STDDEV_POP, "STDDEV_POP");
-    aggregates(AggregateKind.STDDEV_SAMP, "STDDEV_SAMP STDDEV STDDEVS");
-    aggregates(AggregateKind.FIRST_VALUE, "FIRST_VALUE");
-    aggregates(AggregateKind.LAST_VALUE, "LAST_VALUE");
-    aggregates(AggregateKind.FIRST_NON_NULL, "ANY_VALUE");
-    aggregates(AggregateKind.COLLECT, "COLLECT ARRAY_AGG");
-    aggregates(new ApproxCountDistinct(), new ApproxPercentile());
-    aggregates(PairStatistic.values());
-    aggregates(ArgExtreme.values());
-
     // Whatever has its own syntax reaches the validator without a name being looked up first.
     SqlStdOperatorTable.instance().getOperatorList().stream()
         .filter(operator -> !(operator instanceof SqlFunction))
@@ -245,22 +220,6 @@ public final class BuiltInFunctions {
 
   static Set<String> scalarNames() {
     return Collections.unmodifiableSet(SIGNATURES.keySet());
-  }
-
-  static Map<String, AggregateOperator> aggregates() {
-    return Collections.unmodifiableMap(AGGREGATES);
-  }
-
-  private static void aggregates(AggregateKind kind, String names) {
-    for (String name : names.split(" ")) {
-      AGGREGATES.put(name, AggregateOperator.of(kind));
-    }
-  }
-
-  private static void aggregates(UserAggregate<?>... functions) {
-    for (UserAggregate<?> function : functions) {
-      AGGREGATES.put(function.name(), AggregateOperator.of(function));
-    }
   }
 
   /** Calcite's own cannot add to an array whose elements are typed at run time. */

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.calcite.sql.SqlOperator;
 
-/** The functions of one engine by name: the {@link BuiltInFunctions}, and those of its plug-ins. */
+/** The functions of one engine by name: the built-in ones, and those of its plug-ins. */
 public final class Functions {
   private final Map<String, PluginOperator> plugins = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -25,7 +25,7 @@ public final class Functions {
 
   /** Adds the functions that the loader offers as services. */
   public Functions(ClassLoader loader) {
-    aggregates.putAll(BuiltInFunctions.aggregates());
+    aggregates.putAll(BuiltInAggregates.byName());
     for (ScalarFunction function : ServiceLoader.load(ScalarFunction.class, loader)) {
       plugins.put(newName(function.name(), function), new PluginOperator(function));
     }
@@ -43,10 +43,9 @@ public final class Functions {
     return Optional.ofNullable(aggregates.get(name));
   }
 
-  /** Whether a plug-in has the name, or one of Sluice's aggregates that is built like one. */
   public boolean isPlugin(String name) {
     return plugins.containsKey(name)
-        || (aggregates.containsKey(name) && !BuiltInFunctions.aggregates().containsKey(name));
+        || (aggregates.containsKey(name) && !BuiltInAggregates.byName().containsKey(name));
   }
 
   Map<String, AggregateOperator> aggregates() {

@@ -7,7 +7,6 @@ import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.relational.EmitEverySpec;
 import io.sluice.core.relational.GroupAggregateSpec;
 import io.sluice.core.relational.StateTtl;
-import io.sluice.core.relational.UnionSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -24,7 +23,6 @@ import io.sluice.planner.statement.Constant;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -155,7 +153,7 @@ public final class Translator {
       return limit(sort, demand);
     }
     if (rel instanceof Union union && union.all) {
-      return unionAll(union, demand);
+      return UnionTranslator.translate(union, demand, this::translate);
     }
     return unnest(rel, demand)
         .orElseThrow(() -> new SluiceException(ErrorCode.UNSUPPORTED_QUERY, refusal(rel)));
@@ -282,36 +280,6 @@ public final class Translator {
     }
     BigDecimal count = requireNonNull(((RexLiteral) literal).getValueAs(BigDecimal.class));
     return count.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
-  }
-
-  private Relation unionAll(Union union, Demand demand) {
-    List<Source.Planned> branches = new ArrayList<>();
-    for (RelNode branch : union.getInputs()) {
-      Relation rows = WindowTranslator.close(translate(branch, Demand.inside(demand.needed())));
-      List<RexNode> columns = new ArrayList<>();
-      for (RexNode column : Expressions.onlyNeeded(rows.columns(), demand.needed())) {
-        columns.add(
-            Expressions.cast(
-                column, union.getRowType().getFieldList().get(columns.size()).getType()));
-      }
-      branches.add(rows.compute(columns));
-    }
-    Source.Planned first = branches.get(0);
-    Map<Integer, Role> roles = new HashMap<>(first.roles());
-    roles
-        .keySet()
-        .removeIf(
-            column ->
-                branches.stream().anyMatch(branch -> branch.role(column) != first.role(column)));
-    PlanNode node =
-        new PlanNode.Step(
-            new UnionSpec(branches.size()), branches.stream().map(Source.Planned::node).toList());
-    return Relation.of(
-        new Source.Planned(
-            node,
-            first.fields(),
-            roles,
-            branches.stream().map(Source::traits).reduce(Traits::union).orElseThrow()));
   }
 
   private Optional<Relation> unnest(RelNode rel, Demand demand) {

@@ -1,0 +1,48 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.relational.UnionSpec;
+import io.sluice.planner.plan.PlanNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rex.RexNode;
+
+/** Plans UNION ALL. */
+final class UnionTranslator {
+  private UnionTranslator() {}
+
+  static Relation translate(
+      Union union, Demand demand, BiFunction<RelNode, Demand, Relation> inputs) {
+    List<Source.Planned> branches = new ArrayList<>();
+    for (RelNode branch : union.getInputs()) {
+      Relation rows = WindowTranslator.close(inputs.apply(branch, Demand.inside(demand.needed())));
+      List<RexNode> columns = new ArrayList<>();
+      for (RexNode column : Expressions.onlyNeeded(rows.columns(), demand.needed())) {
+        columns.add(
+            Expressions.cast(
+                column, union.getRowType().getFieldList().get(columns.size()).getType()));
+      }
+      branches.add(rows.compute(columns));
+    }
+    Source.Planned first = branches.get(0);
+    Map<Integer, Role> roles = new HashMap<>(first.roles());
+    roles
+        .keySet()
+        .removeIf(
+            column ->
+                branches.stream().anyMatch(branch -> branch.role(column) != first.role(column)));
+    PlanNode node =
+        new PlanNode.Step(
+            new UnionSpec(branches.size()), branches.stream().map(Source.Planned::node).toList());
+    return Relation.of(
+        new Source.Planned(
+            node,
+            first.fields(),
+            roles,
+            branches.stream().map(Source::traits).reduce(Traits::union).orElseThrow()));
+  }
+}
