@@ -1,5 +1,6 @@
 package io.sluice.gateway.http;
 
+import io.sluice.connectors.support.Daemons;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.driver.connector.Connector;
@@ -44,12 +45,7 @@ public final class Gateway implements AutoCloseable {
   private final Router router;
   private final Listener listener;
   private final ScheduledExecutorService leaseTimer =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "sluice-leases");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newSingleThreadScheduledExecutor(task -> Daemons.newThread("leases", task));
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private Gateway(Engine engine, Settings settings, InetSocketAddress address, Access access) {

@@ -1,7 +1,7 @@
 package io.sluice.gateway.session;
 
 import com.google.common.primitives.Longs;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.sluice.connectors.support.Daemons;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.driver.frame.Frame;
@@ -203,7 +203,7 @@ public final class CallService implements AutoCloseable {
             IDLE_WORKER_SECONDS,
             TimeUnit.SECONDS,
             new ArrayBlockingQueue<>(MAX_WAITING),
-            new ThreadFactoryBuilder().setNameFormat("sluice-statement").setDaemon(true).build(),
+            task -> Daemons.newThread("statement", task),
             (task, pool) -> {
               throw refusal(pool);
             });
