@@ -10,58 +10,50 @@ public final class Message {
 
   private final byte[] payload;
   private final List<?> metadata;
-  private final long arrivalMillis;
   private final @Nullable Position position;
   private final Runnable acknowledgement;
   private final @Nullable Consumer<String> refusal;
 
   /**
-   * A message that arrives now.
+   * A message with no position, whose sender waits for no answer.
    *
    * @param payload is not copied, and must not be changed afterwards
    * @param metadata a boxed value for each field of {@link Source#metadata()}
    */
   public Message(byte[] payload, List<?> metadata) {
-    this(payload, metadata, System.currentTimeMillis());
-  }
-
-  /** A message that arrived at the given milliseconds since the epoch. */
-  public Message(byte[] payload, List<?> metadata, long arrivalMillis) {
-    this(payload, metadata, arrivalMillis, null, () -> {}, null);
+    this(payload, metadata, null, () -> {}, null);
   }
 
   private Message(
       byte[] payload,
       List<?> metadata,
-      long arrivalMillis,
       @Nullable Position position,
       Runnable acknowledgement,
       @Nullable Consumer<String> refusal) {
     this.payload = payload;
     this.metadata = metadata;
-    this.arrivalMillis = arrivalMillis;
     this.position = position;
     this.acknowledgement = acknowledgement;
     this.refusal = refusal;
   }
 
   public Message withPayload(byte[] other) {
-    return new Message(other, metadata, arrivalMillis, position, acknowledgement, refusal);
+    return new Message(other, metadata, position, acknowledgement, refusal);
   }
 
   /** This message with the place where its source goes on after it. */
   public Message withPosition(Position next) {
-    return new Message(payload, metadata, arrivalMillis, next, acknowledgement, refusal);
+    return new Message(payload, metadata, next, acknowledgement, refusal);
   }
 
   /** This message with what {@link #acknowledge} does, which must not block or throw. */
   public Message withAcknowledgement(Runnable action) {
-    return new Message(payload, metadata, arrivalMillis, position, action, refusal);
+    return new Message(payload, metadata, position, action, refusal);
   }
 
   /** This message with what {@link #refuse} does, which must not block or throw. */
   public Message withRefusal(Consumer<String> action) {
-    return new Message(payload, metadata, arrivalMillis, position, acknowledgement, action);
+    return new Message(payload, metadata, position, acknowledgement, action);
   }
 
   /** The bytes themselves, which must not be changed. */
@@ -71,10 +63,6 @@ public final class Message {
 
   public List<?> metadata() {
     return metadata;
-  }
-
-  public long arrivalMillis() {
-    return arrivalMillis;
   }
 
   /** Where to go on after this message, if its source can replay. */
