@@ -64,7 +64,7 @@ public final class Workers implements AutoCloseable {
    * not shown itself to be quick stays on the pool.
    */
   public void relay(Runnable action) {
-    SerialTask.relayAsGuest(
+    Relay.onGuest(
         computing,
         () -> {
           action.run();

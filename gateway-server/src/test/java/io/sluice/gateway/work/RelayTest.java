@@ -1,8 +1,8 @@
 package io.sluice.gateway.work;
 
+import static io.sluice.gateway.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
@@ -75,7 +75,7 @@ class RelayTest {
             false);
     BooleanSupplier ranAsGuest =
         () -> {
-          SerialTask.relayAsGuest(pool, () -> !wake(false, task));
+          Relay.onGuest(pool, () -> !wake(false, task));
           Runnable onPool = queued.poll();
           if (onPool != null) {
             onPool.run();
