@@ -94,7 +94,8 @@ final class Groups {
   }
 
   /**
-   * Aggregates that slide take this walk one by one, so each stays in a loop over its own state.
+   * Moves all aggregates together. {@link Aggregates#slide} takes the same walk once for each,
+   * which is faster, but only where each can subtract.
    */
   private BitSet slideRowByRow(Slide window, ColumnBuilder[] targets) {
     BitSet failed = new BitSet(0);
