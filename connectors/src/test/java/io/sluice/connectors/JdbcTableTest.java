@@ -88,7 +88,9 @@ class JdbcTableTest {
     assertThat(counts(uncached, keys)).containsExactly(0, 1);
     assertThat(cached.probe(List.of(9L)).rows()).isEmpty();
     assertThat(counts(cached, keys)).containsExactly(1, 0);
-    await().untilAsserted(() -> assertThat(counts(brief, keys)).containsExactly(0, 1));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(() -> assertThat(counts(brief, keys)).containsExactly(0, 1));
   }
 
   @Test
@@ -221,7 +223,7 @@ class JdbcTableTest {
     first.close();
     assertThat(counts(second, List.of(List.of("oven")))).containsExactly(1);
     second.close();
-    await().until(() -> sessions() == 1);
+    Recorder.awaitTrue(() -> sessions() == 1);
   }
 
   @ParameterizedTest

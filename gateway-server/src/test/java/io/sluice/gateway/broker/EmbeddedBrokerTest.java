@@ -1,13 +1,12 @@
 package io.sluice.gateway.broker;
 
+import static io.sluice.gateway.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.core.spi.SluiceException;
 import java.net.BindException;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -34,7 +33,7 @@ class EmbeddedBrokerTest {
       for (String text : sent) {
         publisher.publish("plant/flow", text.getBytes(StandardCharsets.UTF_8), 1, false);
       }
-      await().atMost(Duration.ofMinutes(1)).until(() -> received.size() >= sent.size());
+      await().until(() -> received.size() >= sent.size());
       publisher.disconnect();
       subscriber.disconnect();
     }

@@ -1,8 +1,8 @@
 package io.sluice.gateway.client;
 
+import static io.sluice.gateway.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.gateway.engine.LocalEngine;
 import io.sluice.gateway.http.Gateway;

@@ -1,7 +1,7 @@
 package io.sluice.gateway.client;
 
+import static io.sluice.gateway.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.gateway.settings.Setting;
 import java.sql.ResultSet;

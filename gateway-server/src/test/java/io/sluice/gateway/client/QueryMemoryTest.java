@@ -1,10 +1,10 @@
 package io.sluice.gateway.client;
 
+import static io.sluice.gateway.Patience.await;
 import static io.sluice.gateway.client.Database.assertFails;
 import static io.sluice.gateway.client.Database.longs;
 import static io.sluice.gateway.client.Database.range;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.gateway.settings.Setting;
 import java.sql.ResultSet;

@@ -1,5 +1,6 @@
 package io.sluice.gateway.client;
 
+import static io.sluice.gateway.Patience.await;
 import static io.sluice.gateway.client.Database.assertFails;
 import static io.sluice.gateway.client.Database.blocked;
 import static io.sluice.gateway.client.Database.longs;
@@ -7,7 +8,6 @@ import static io.sluice.gateway.client.Database.outcome;
 import static io.sluice.gateway.client.Database.range;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.gateway.client.Database.Mode;
 import io.sluice.gateway.settings.Setting;

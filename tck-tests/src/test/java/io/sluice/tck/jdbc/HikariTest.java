@@ -1,10 +1,10 @@
 package io.sluice.tck.jdbc;
 
+import static io.sluice.tck.Patience.await;
 import static io.sluice.tck.Results.assertFails;
 import static io.sluice.tck.Results.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;

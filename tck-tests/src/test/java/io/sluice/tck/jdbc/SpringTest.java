@@ -1,8 +1,8 @@
 package io.sluice.tck.jdbc;
 
+import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.jdbc.SluiceDataSource;
 import io.sluice.tck.jdbc.Server.Reach;

@@ -1,7 +1,7 @@
 package io.sluice.tck.outside;
 
+import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.tck.process.Child;
 import java.io.IOException;
@@ -86,7 +86,6 @@ public final class Kafka implements AutoCloseable {
         .all()
         .get();
     await()
-        .atMost(Duration.ofMinutes(1))
         .ignoreExceptions()
         .until(() -> read(topic).isEmpty() && producer.partitionsFor(topic).size() == partitions);
   }

@@ -1,9 +1,9 @@
 package io.sluice.tck.outside;
 
+import static io.sluice.tck.Patience.await;
 import static io.sluice.tck.Results.take;
 import static io.sluice.tck.Results.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Path;
 import java.sql.Connection;

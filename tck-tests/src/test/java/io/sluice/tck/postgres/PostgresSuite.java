@@ -1,8 +1,8 @@
 package io.sluice.tck.postgres;
 
+import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.sql.Connection;
@@ -10,7 +10,6 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -173,7 +172,7 @@ class PostgresSuite {
   }
 
   private static String awaitWarning(ResultSet rows) throws SQLException {
-    await().atMost(Duration.ofMinutes(1)).until(() -> rows.getWarnings() != null);
+    await().until(() -> rows.getWarnings() != null);
     return rows.getWarnings().getMessage();
   }
 

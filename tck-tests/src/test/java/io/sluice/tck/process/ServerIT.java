@@ -1,8 +1,8 @@
 package io.sluice.tck.process;
 
+import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.gateway.broker.EmbeddedBroker;
 import io.sluice.gateway.demo.SimulatedSensors;

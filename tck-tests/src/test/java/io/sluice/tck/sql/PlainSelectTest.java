@@ -1,9 +1,9 @@
 package io.sluice.tck.sql;
 
+import static io.sluice.tck.Patience.await;
 import static io.sluice.tck.Results.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.jdbc.Appender;
 import io.sluice.tck.Results;

@@ -1,10 +1,10 @@
 package io.sluice.tck.sql;
 
+import static io.sluice.tck.Patience.await;
 import static io.sluice.tck.Results.rest;
 import static io.sluice.tck.Results.take;
 import static io.sluice.tck.Results.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.jdbc.Appender;
 import io.sluice.tck.sql.ProbeSource.Probe;

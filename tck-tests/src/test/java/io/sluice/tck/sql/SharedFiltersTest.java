@@ -1,10 +1,10 @@
 package io.sluice.tck.sql;
 
+import static io.sluice.tck.Patience.await;
 import static io.sluice.tck.Results.take;
 import static io.sluice.tck.Results.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

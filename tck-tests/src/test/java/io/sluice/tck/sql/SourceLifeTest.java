@@ -1,8 +1,8 @@
 package io.sluice.tck.sql;
 
+import static io.sluice.tck.Patience.await;
 import static io.sluice.tck.Results.take;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.tck.sql.ProbeSource.Probe;
 import java.nio.file.Files;
@@ -127,7 +127,6 @@ class SourceLifeTest {
       AtomicLong read = new AtomicLong();
       await()
           .pollInterval(Duration.ofMillis(300))
-          .atMost(Duration.ofMinutes(1))
           .until(
               () -> {
                 long now = database.count("rows_in");

@@ -1,7 +1,7 @@
 package io.sluice.tck.sql;
 
+import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.sluice.tck.Results;
 import java.io.IOException;
