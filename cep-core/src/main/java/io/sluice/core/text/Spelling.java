@@ -26,17 +26,31 @@ public final class Spelling {
                     <= 1 + name.length() / 4);
   }
 
+  /** Whether one letter is added, dropped, changed or swapped with the next, ignoring case. */
+  public static boolean isOneSlipFrom(String typed, String known) {
+    return Math.abs(typed.length() - known.length()) <= 1
+        && distance(typed.toLowerCase(Locale.ROOT), known.toLowerCase(Locale.ROOT)) == 1;
+  }
+
   // The core has no dependencies, so this cannot come from a text library.
   private static int distance(String from, String to) {
     int[] costs = IntStream.rangeClosed(0, to.length()).toArray();
+    int[] earlier = costs;
     for (int i = 1; i <= from.length(); i++) {
-      int diagonal = costs[0];
-      costs[0] = i;
+      int[] next = new int[costs.length];
+      next[0] = i;
       for (int j = 1; j <= to.length(); j++) {
-        int replace = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
-        diagonal = costs[j];
-        costs[j] = Math.min(replace, 1 + Math.min(costs[j], costs[j - 1]));
+        int replace = costs[j - 1] + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+        next[j] = Math.min(replace, 1 + Math.min(costs[j], next[j - 1]));
+        if (i > 1
+            && j > 1
+            && from.charAt(i - 1) == to.charAt(j - 2)
+            && from.charAt(i - 2) == to.charAt(j - 1)) {
+          next[j] = Math.min(next[j], 1 + earlier[j - 2]);
+        }
       }
+      earlier = costs;
+      costs = next;
     }
     return costs[to.length()];
   }

@@ -28,7 +28,8 @@ final class ValidationErrors {
             // The aliases that the rewriter gave, and Calcite's spellings of types.
             .replaceAll("'\\$\\d+\\.", "'")
             .replace(" NOT NULL", "")
-            .replace("TIMESTAMP(3)", "DATETIME")
+            .replaceAll("TIMESTAMP\\(\\d\\)", "DATETIME")
+            .replace("'\n'", "', '")
             .replace("RECORDTYPE", "STRUCT")
             .replace("RecordType", "STRUCT");
     Matcher missing = MISSING_COLUMN.matcher(problem);
@@ -39,10 +40,26 @@ final class ValidationErrors {
     return SqlText.error(
         ErrorCode.INVALID_QUERY,
         position,
-        missing.matches() ? problem + advice(missing.group(1), quoted, tables) : problem);
+        problem + (missing.matches() ? advice(missing.group(1), quoted, tables) : advice(problem)));
+  }
+
+  private static String advice(String problem) {
+    if (problem.matches("Column '.*' is ambiguous")) {
+      return "; put its stream's name or alias before it";
+    }
+    if (problem.endsWith("is not being grouped")) {
+      return "; add it to GROUP BY, or put it in an aggregate such as MAX or LAST_VALUE";
+    }
+    return problem.equals("Aggregate expression is illegal in WHERE clause")
+        ? "; filter on an aggregate with HAVING"
+        : "";
   }
 
   private static String advice(String column, boolean quoted, List<StreamTable> tables) {
+    if (column.matches("(?i)window_(start|end)")) {
+      return "; a window in FROM has that column, and beside TUMBLINGWINDOW and its like it is %s()"
+          .formatted(column);
+    }
     List<String> names =
         tables.stream()
             .flatMap(table -> table.stream().visibleColumns().stream())
@@ -53,6 +70,12 @@ final class ValidationErrors {
     if (similar.isPresent()) {
       return "; did you mean " + similar.get() + "?";
     }
-    return quoted ? "; double quotes make a name, and text goes in single quotes" : "";
+    if (quoted) {
+      return "; double quotes make a name, and text goes in single quotes";
+    }
+    if (Spelling.isOneSlipFrom(column, "STREAM")) {
+      return "; did you mean STREAM?";
+    }
+    return names.isEmpty() ? "" : "; DESCRIBE lists the columns of a stream";
   }
 }

@@ -18,6 +18,18 @@ import org.apache.calcite.sql.SqlOperator;
 
 /** The functions of one engine by name: the built-in ones, and those of its plug-ins. */
 public final class Functions {
+  /** What other dialects call functions that are here under a name that is spelled far apart. */
+  private static final Map<String, String> NAMES_ELSEWHERE =
+      Map.of(
+          "AVERAGE", "AVG",
+          "MEAN", "AVG",
+          "LEN", "LENGTH",
+          "DATEDIFF", "TIMESTAMPDIFF",
+          "DATEADD", "TIMESTAMPADD",
+          "GETDATE", "NOW",
+          "GROUP_CONCAT", "LISTAGG",
+          "JSON_EXTRACT", "JSON_VALUE");
+
   private final Map<String, PluginOperator> plugins = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private final Map<String, AggregateOperator> aggregates =
@@ -64,7 +76,8 @@ public final class Functions {
     if (name.toUpperCase(Locale.ROOT).matches("PERCENTILE.*|MEDIAN")) {
       return "there is APPROX_PERCENTILE(value, fraction)";
     }
-    return Spelling.similar(name, names)
+    return Optional.ofNullable(NAMES_ELSEWHERE.get(name.toUpperCase(Locale.ROOT)))
+        .or(() -> Spelling.similar(name, names))
         .map(similar -> "did you mean " + similar + "?")
         .orElse("docs/sql.md lists those that there are");
   }

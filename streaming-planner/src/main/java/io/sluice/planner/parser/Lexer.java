@@ -33,9 +33,29 @@ final class Lexer {
           new SqlParserPos(characters.getBeginLine(), characters.getBeginColumn()),
           characters.GetImage().startsWith("/*")
               ? "this comment is never closed"
-              : "this character cannot stand here; text goes in single quotes");
+              : explainCharacter(sql, characters.getBeginLine(), characters.getBeginColumn()));
     }
     return tokens;
+  }
+
+  /** Text that was pasted from a page or a document has signs that only look like SQL's. */
+  private static String explainCharacter(String sql, int line, int column) {
+    int character =
+        sql.lines()
+            .skip(Math.max(0, line - 1))
+            .limit(1)
+            .flatMapToInt(String::chars)
+            .skip(Math.max(0, column - 1))
+            .findFirst()
+            .orElse(0);
+    return switch (Character.getType(character)) {
+      case Character.INITIAL_QUOTE_PUNCTUATION, Character.FINAL_QUOTE_PUNCTUATION ->
+          "this is a curly quote; text goes in straight single quotes, as in 'boiler'";
+      case Character.SPACE_SEPARATOR, Character.FORMAT ->
+          "here is the invisible character U+%04X; remove it, or type a plain space"
+              .formatted(character);
+      default -> "this character cannot stand here; text goes in single quotes";
+    };
   }
 
   /** Gives the parser tokens that have been read already. */

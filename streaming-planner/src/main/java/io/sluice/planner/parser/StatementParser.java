@@ -11,6 +11,7 @@ import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
 import io.sluice.planner.types.SluiceConformance;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.calcite.avatica.util.Casing;
@@ -20,6 +21,15 @@ import org.apache.calcite.runtime.CalciteContextException;
 public final class StatementParser {
   /** Beyond this, a list of what could have come next no longer helps. */
   private static final int MOST_ALTERNATIVES_SHOWN = 8;
+
+  private static final Set<Integer> STATEMENT_STARTS =
+      Set.of(
+          SluiceParserConstants.SELECT,
+          SluiceParserConstants.CREATE,
+          SluiceParserConstants.INSERT,
+          SluiceParserConstants.ALTER,
+          SluiceParserConstants.DROP,
+          SluiceParserConstants.SHOW);
 
   private StatementParser() {}
 
@@ -35,10 +45,14 @@ public final class StatementParser {
     try {
       return parser.SluiceStatement(new SqlText(sql));
     } catch (ParseException e) {
-      Token found = e.currentToken == null ? parser.token : e.currentToken.next;
+      // The parser looks ahead, and may give up at the operator before such a quote.
+      Token found =
+          tokens.stream()
+              .filter(StatementParser::isLoneQuote)
+              .findFirst()
+              .orElse(e.currentToken == null ? parser.token : e.currentToken.next);
       throw SqlText.syntaxError(
-          Lexer.position(found),
-          explain(e, found, found.equals(tokens.get(0)), Secrets.mayBeIn(sql)));
+          Lexer.position(found), explain(e, found, tokens, Secrets.mayBeIn(sql)));
     } catch (CalciteContextException e) {
       throw e.getPosLine() == 1 && isNotAStatement(e)
           ? SqlText.syntaxError(Lexer.position(tokens.get(0)), notAStatement())
@@ -65,12 +79,12 @@ public final class StatementParser {
   }
 
   private static String explain(
-      ParseException error, Token found, boolean atStart, boolean secret) {
-    if (atStart) {
+      ParseException error, Token found, List<Token> tokens, boolean secret) {
+    int index = tokens.contains(found) ? tokens.indexOf(found) : tokens.size() - 1;
+    if (index == 0) {
       return notAStatement();
     }
-    if (found.kind == SluiceParserConstants.QUOTE
-        || found.kind == SluiceParserConstants.DOUBLE_QUOTE) {
+    if (isLoneQuote(found)) {
       return "this quote is never closed";
     }
     if (error.currentToken != null && error.currentToken.kind == SluiceParserConstants.SEMICOLON) {
@@ -86,11 +100,25 @@ public final class StatementParser {
         found.kind == SluiceParserConstants.EOF
             ? "the statement ends too soon"
             : "did not expect " + abbreviate(found, secret);
+    Optional<String> advice =
+        (secret ? Optional.<String>empty() : SyntaxAdvice.mistypedKeyword(tokens, index))
+            .or(() -> SyntaxAdvice.at(tokens, index));
+    if (advice.isPresent()) {
+      return problem + "; " + advice.get();
+    }
     Set<String> expected = new TreeSet<>();
     if (error.expectedTokenSequences != null) {
       for (int[] sequence : error.expectedTokenSequences) {
         expected.add(describe(sequence[0]));
       }
+    }
+    long open = openBrackets(tokens);
+    if (open != 0) {
+      return problem + (open > 0 ? "; a '(' is never closed" : "; a ')' has no '('");
+    }
+    if (STATEMENT_STARTS.contains(found.kind)
+        && expected.contains(describe(SluiceParserConstants.SEMICOLON))) {
+      return problem + "; if a new statement starts here, end the one before it with ';'";
     }
     if (expected.contains(describe(SluiceParserConstants.IDENTIFIER)) && isWord(found)) {
       return problem + "; to use a reserved word as a name, put it in double quotes";
@@ -98,6 +126,16 @@ public final class StatementParser {
     return expected.isEmpty() || expected.size() > MOST_ALTERNATIVES_SHOWN
         ? problem
         : problem + "; expected " + String.join(" or ", expected);
+  }
+
+  private static boolean isLoneQuote(Token token) {
+    return token.kind == SluiceParserConstants.QUOTE
+        || token.kind == SluiceParserConstants.DOUBLE_QUOTE;
+  }
+
+  private static long openBrackets(List<Token> tokens) {
+    return tokens.stream().filter(token -> token.kind == SluiceParserConstants.LPAREN).count()
+        - tokens.stream().filter(token -> token.kind == SluiceParserConstants.RPAREN).count();
   }
 
   private static boolean isWord(Token token) {

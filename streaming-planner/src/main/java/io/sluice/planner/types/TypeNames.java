@@ -56,10 +56,7 @@ public final class TypeNames {
         throw refuse(
             position, "every column may be NULL; to require values, set STRICT_VALIDATION=TRUE");
       }
-      throw refuse(
-          position,
-          "there is no type '%s'; did you mean %s?"
-              .formatted(name, Spelling.nearest(name, BY_NAME.keySet()).orElseThrow()));
+      throw refuse(position, "there is no type '%s'; %s".formatted(name, advice(name)));
     }
     if (type.kind() != TypeKind.DECIMAL || sizes.isEmpty()) {
       return type;
@@ -89,6 +86,17 @@ public final class TypeNames {
           "'" + name.getSimple() + "' is declared twice; names ignore letter case");
     }
     fields.add(new Field(name.getSimple(), type));
+  }
+
+  private static String advice(String name) {
+    if (BY_NAME.containsKey(name.split(" ", 2)[0])) {
+      return "a column has only a name and a type, with no key, default or other constraint";
+    }
+    return Spelling.similar(name, BY_NAME.keySet())
+        .map(similar -> "did you mean " + similar + "?")
+        .orElse(
+            "there are BOOLEAN, INT, BIGINT, FLOAT, DECIMAL, STRING, BYTEA, DATETIME, DATE, TIME,"
+                + " ARRAY and STRUCT");
   }
 
   private static void name(DataType type, String... names) {
