@@ -62,6 +62,15 @@ class DelimitedTest {
   }
 
   @Test
+  void aLocalesMinusSignAndSpacesAreRead() {
+    StreamBinding stream =
+        fixture.memory("x FLOAT", "FORMAT=delimited", "DELIMITER=;", "DECIMAL_SEPARATOR=,");
+
+    assertThat(Decoded.of(stream, "\u22123,25", "1\u00a0234,5", "12\u202f000").cleanRows())
+        .containsExactly("-3.25", "1234.5", "12000.0");
+  }
+
+  @Test
   void aNumberThatCanBeReadTwoWaysNeedsTheDecimalSeparator() {
     String[] cells = {"21,5", "1,234", "1.234,5", "N/A"};
     Decoded unsure =

@@ -13,6 +13,7 @@ import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -53,6 +54,11 @@ public final class BatchDecoder {
   /** The requested names, as they were spelled, that some message so far has had, even as null. */
   public Set<String> seenNames() {
     return writer.seenNames();
+  }
+
+  /** As {@link HeaderReader#columnsNotInHeader}; empty for a format with no header. */
+  public Map<String, String> columnsNotInHeader() {
+    return decoder instanceof HeaderReader headed ? headed.columnsNotInHeader() : Map.of();
   }
 
   public DecodedBatch decode(List<Message> messages) {

@@ -70,7 +70,9 @@ final class CellValues {
     return cell;
   }
 
-  private String numeral(String text, char delimiter) {
+  private String numeral(String cell, char delimiter) {
+    // Many locales write a true minus sign, and group digits by a space that does not break.
+    String text = cell.replace('\u2212', '-').replace('\u00a0', ' ').replace('\u202f', ' ');
     if (decimalSeparator.isEmpty()) {
       boolean decimalComma =
           delimiter != ','

@@ -1,5 +1,6 @@
 package io.sluice.connectors.delimited;
 
+import io.sluice.connectors.decode.HeaderReader;
 import io.sluice.connectors.spi.Decoder;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.support.Payloads;
@@ -15,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of a message, after its header if the stream has one. */
-final class DelimitedDecoder implements Decoder {
+final class DelimitedDecoder implements Decoder, HeaderReader {
   /** The lines before a message's rows. Each row of a file repeats them. */
   private record Preamble(String text, char delimiter, boolean padded) {}
 
@@ -24,6 +25,7 @@ final class DelimitedDecoder implements Decoder {
   private final Dialect dialect;
   private final RowWriter writer;
   private final CellValues values;
+  private final Map<String, String> columnsNotInHeader = new LinkedHashMap<>();
 
   /** The last header, and the field that each of its cells fills. */
   private List<String> header = List.of();
@@ -52,6 +54,11 @@ final class DelimitedDecoder implements Decoder {
     } else {
       decodeWhole(text);
     }
+  }
+
+  @Override
+  public Map<String, String> columnsNotInHeader() {
+    return columnsNotInHeader;
   }
 
   private void decodeWhole(String message) throws IOException {
@@ -109,8 +116,11 @@ final class DelimitedDecoder implements Decoder {
     if (names.isEmpty() || !names.equals(header)) {
       int[] matched = new int[names.size()];
       Arrays.fill(matched, RowWriter.UNREAD);
-      Headers.cellsOfColumns(dialect, names)
-          .forEach((column, cell) -> matched[cell] = writer.field(column));
+      Map<String, Integer> cells = Headers.cellsOfColumns(dialect, names);
+      cells.forEach((column, cell) -> matched[cell] = writer.field(column));
+      dialect.columns().stream()
+          .filter(column -> !cells.containsKey(column))
+          .forEach(column -> columnsNotInHeader.putIfAbsent(column, Headers.show(names)));
       fields = matched;
       header = names;
     }

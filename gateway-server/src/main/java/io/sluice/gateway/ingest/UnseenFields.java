@@ -7,7 +7,9 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The fields that a scan reads of a schemaless stream, and that no message has had so far. */
+/**
+ * Warns of what a scan reads in vain: a field that no message has, or a column that a header lacks.
+ */
 final class UnseenFields {
   /** A field that this many messages lack is probably misspelt. */
   private static final int MESSAGES_BEFORE_DOUBT = 100;
@@ -15,16 +17,19 @@ final class UnseenFields {
   private final String stream;
   private final Consumer<String> warnings;
   private final Set<String> names = new LinkedHashSet<>();
+
+  /** The declared columns that the scan reads, less those that it has been warned of. */
+  private final Set<String> columns = new LinkedHashSet<>();
+
   private int messagesSeen;
 
   UnseenFields(PlanNode.Scan scan, Consumer<String> warnings) {
     this.stream = scan.stream().displayName();
     this.warnings = warnings;
-    if (scan.stream().isSchemaless()) {
-      scan.columns().stream()
-          .filter(column -> column.origin() == ScanColumn.Origin.FIELD)
-          .forEach(column -> names.add(column.field().name()));
-    }
+    scan.columns().stream()
+        .filter(column -> column.origin() == ScanColumn.Origin.FIELD)
+        .map(column -> column.field().name())
+        .forEach((scan.stream().isSchemaless() ? names : columns)::add);
   }
 
   /** How many messages may be decoded before {@link #saw} must be told. */
@@ -33,6 +38,7 @@ final class UnseenFields {
   }
 
   void saw(int messages, BatchDecoder decoder) {
+    decoder.columnsNotInHeader().forEach(this::notInHeader);
     if (names.isEmpty()) {
       return;
     }
@@ -45,6 +51,14 @@ final class UnseenFields {
                 .formatted(MESSAGES_BEFORE_DOUBT, stream, name));
       }
       names.clear();
+    }
+  }
+
+  private void notInHeader(String column, String header) {
+    if (columns.remove(column)) {
+      warnings.accept(
+          "The header of %s has no column '%s', so it is NULL; check its spelling against %s"
+              .formatted(stream, column, header));
     }
   }
 }
