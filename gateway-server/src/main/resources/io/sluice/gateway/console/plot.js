@@ -8,6 +8,7 @@ export const NO_COLUMN = -1;
 const SAMPLE_ROWS = 50;
 const NUMBER_TEXT = /^-?\d+(\.\d+)?(E-?\d+)?$/;
 const TIME_TEXT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?$/;
+const WINDOW_END = /^window_end(\(\))?$/i;
 const KEY_NAME = /^id$|_id$|[a-z]Id$|^ID$|_ID$/;
 
 /** The chart's axes have no ticks for more. */
@@ -121,7 +122,7 @@ export class Plot {
     const measure =
       measures.find((index) => /^(FLOAT|DECIMAL)/.test(column(index).type)) ?? measures.at(-1);
     return {
-      time: time.find((index) => column(index).name.toLowerCase() === "window_end") ?? time[0],
+      time: time.find((index) => WINDOW_END.test(column(index).name)) ?? time[0],
       value: key === undefined && measures.length > 1 ? NO_COLUMN : measure,
       group: key ?? NO_COLUMN,
     };

@@ -1,7 +1,7 @@
 import { beginning } from "./format.js";
 
 const TOKEN =
-  /(?<comment>(?:--|\/\/).*|\/\*[\s\S]*?(?:\*\/|$))|(?<string>'[^']*'?)|(?<name>"[^"\n]*"|`[^`\n]*`)|(?<number>\d+(?:\.\d*)?(?:e[+-]?\d+)?)|(?<word>[\p{L}_$][\p{L}\p{N}_$]*)|(?<space>\s+)|(?<sign>[\s\S])/giu;
+  /(?<comment>(?:--|\/\/).*|\/\*[\s\S]*?(?:\*\/|$))|(?<string>'[^']*'?)|(?<name>"[^"\n]*"|`[^`\n]*`)|(?<number>\d+(?:\.\d*)?(?:e[+-]?\d+)?)|(?<word>[\p{L}_$][\p{L}\p{N}_$]*)|(?<space>[ \t\r\n\f]+)|(?<sign>[\s\S])/giu;
 
 /** Those that give a statement its shape. Most other keywords are names too. */
 const KEYWORDS = new Set(
@@ -27,7 +27,7 @@ export function* tokens(text) {
 
 /** A statement's first words. They end before any value, which might be a password. */
 export function labelOf(sql) {
-  const [words] = sql.match(/^(?:(?!\b(?:WITH|PASSWORD|VALUES)\b)[\p{L}\p{N}_\s,.*]){0,200}/iu);
+  const [words] = sql.match(/^(?:(?!\b(?:WITH|PASSWORD|VALUES)\b)[\p{L}\p{N}_\s,.*"`]){0,200}/iu);
   const label = words.trim().replace(/\s+/g, " ");
   const isCutQuery = words !== sql && /^(SELECT|EXPLAIN)/i.test(label);
   return beginning(isCutQuery ? `${label}…` : label, LABEL_LENGTH) || "The statement";

@@ -119,6 +119,11 @@ class ConsoleSuite {
     page.awaitText("#messages", "Syntax error at line 1, column 46", "42601");
     assertThat(page.texts("#sql-paint mark")).containsExactly("ORDER");
 
+    page.run("SELECT\u00a01");
+    page.awaitText("#messages", "line 1, column 7", "U+00A0");
+    assertThat(page.<String>script("return document.querySelector('mark').textContent"))
+        .isEqualTo("\u00a0");
+
     page.run("\nCREATE MATERIALIZED VIEW bad AS\nSELECT absent FROM sys.errors");
     page.awaitText("#messages", "line 3, column 8");
     assertThat(page.texts("#sql-paint mark")).containsExactly("absent");
