@@ -121,7 +121,7 @@ class JsonTest {
           """
           ``                         | empty
           {"id":                     | cut short
-          knock knock                | Not valid JSON
+          knock knock                | token 'knock'; for other data set FORMAT
           17                         | not a JSON object
           [{"id":"x"}, 4]            | Element 2
           {"id":8} {"id":9}          | More follows

@@ -155,7 +155,7 @@ record FileSource(
   private SluiceException unavailable(Path file, IOException cause) {
     String reason =
         cause instanceof NoSuchFileException
-            ? "there is no such file in --files-dir"
+            ? "there is no such file in --files-dir; put it there, or change DATASOURCE"
             : cause instanceof AccessDeniedException ? "permission is denied" : cause.getMessage();
     return new SluiceException(
         ErrorCode.SOURCE_UNAVAILABLE,

@@ -29,7 +29,8 @@ record FilesDirectory(Path root) {
                 () ->
                     options.refuse(
                         SourceType.DATASOURCE,
-                        "files are read and written only inside --files-dir, which is not set")));
+                        "files are read and written only inside --files-dir, which is not set;"
+                            + " start the server with it, or add filesDir to an embedded URL")));
   }
 
   /** The path that a definition names. */

@@ -14,7 +14,7 @@ final class JsonErrors {
   private static final Pattern ADVICE =
       Pattern.compile(
           "\\s*(\\((for \\w+ starting|start marker) at .*|: enable `.*|, from `[^`]*`"
-              + "|\\(not recognized as one since .*)",
+              + "|\\(not recognized as one since .*|:[\\w ]+ \\(JSON String, .*)",
           Pattern.DOTALL);
 
   private JsonErrors() {}
@@ -31,6 +31,11 @@ final class JsonErrors {
       return Payloads.reject("The JSON is cut short: it ends inside a value");
     }
     String problem = ADVICE.matcher(failure.getOriginalMessage()).replaceAll("");
-    return Payloads.reject("Not valid JSON in UTF-8: " + problem);
+    return Payloads.reject(
+        "Not valid JSON in UTF-8: "
+            + problem
+            + (parser.getParsingContext().inRoot()
+                ? "; for other data set FORMAT, as in 'delimited' for CSV"
+                : ""));
   }
 }

@@ -40,10 +40,11 @@ final class MqttFailures {
 
   private static String describe(Throwable cause) {
     if (cause instanceof EOFException) {
-      return "it closed the connection";
+      return "it closed the connection; check that the port speaks MQTT, and whether it needs"
+          + " ssl://";
     }
     if (cause instanceof UnknownHostException) {
-      return "the host is unknown";
+      return "the host is unknown; check its name in --mqtt or SERVER";
     }
     String text = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
     return cause instanceof SSLException

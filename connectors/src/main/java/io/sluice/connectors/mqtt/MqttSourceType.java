@@ -14,6 +14,11 @@ public final class MqttSourceType implements SourceType {
 
   private final KeptSessions sessions = new KeptSessions();
 
+  /** Whether the text can be the {@code SERVER} of a connection. */
+  public static boolean isServer(String text) {
+    return MqttOptions.parseServer(text).isPresent();
+  }
+
   @Override
   public String name() {
     return "mqtt";

@@ -218,7 +218,9 @@ public final class Session {
 
   static Reply.Failure noAnswer(long millis) {
     return new Reply.Failure(
-        SqlState.CONNECTION_LOST, "The gateway did not answer within " + millis + " ms");
+        SqlState.CONNECTION_LOST,
+        "The gateway did not answer within %d ms. Check that the URL has its host and port, and that it is running"
+            .formatted(millis));
   }
 
   /** The answer as the class that the request calls for. */

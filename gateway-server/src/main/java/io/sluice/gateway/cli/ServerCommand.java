@@ -2,6 +2,7 @@ package io.sluice.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.mqtt.MqttSourceType;
 import io.sluice.gateway.avatica.Serialization;
 import io.sluice.gateway.broker.EmbeddedBroker;
 import io.sluice.gateway.engine.LocalEngine;
@@ -65,6 +66,10 @@ final class ServerCommand implements Runnable {
     if (brokerPort != null && given.text(Setting.MQTT).isPresent()) {
       throw mistake(
           "--embedded-broker and --mqtt both set the default MQTT connection, so give only one");
+    }
+    if (!given.text(Setting.MQTT).map(MqttSourceType::isServer).orElse(true)) {
+      throw mistake(
+          "--mqtt must be a broker's address such as tcp://host:1883, with no login in it");
     }
     Optional<InitScript> script = Optional.ofNullable(init).map(InitScript::read);
 

@@ -16,13 +16,21 @@ final class SettingFlags implements IModelTransformer {
       command.addOption(
           OptionSpec.builder(setting.flag())
               .type(String.class)
-              .paramLabel(setting.form().name())
+              .paramLabel(label(setting))
               .description(
                   setting.description()
                       + setting.defaultValue().map(value -> " Default: " + value + ".").orElse(""))
               .build());
     }
     return command;
+  }
+
+  private static String label(Setting setting) {
+    return switch (setting) {
+      case MQTT -> "URL";
+      case CONFIG_DIR, DATA_DIR, FILES_DIR -> "DIRECTORY";
+      default -> setting.form().name();
+    };
   }
 
   static Settings read(CommandSpec command) {

@@ -1,6 +1,7 @@
 package io.sluice.gateway.cli;
 
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Spelling;
 import io.sluice.driver.connector.Product;
 import java.sql.SQLException;
 import java.util.Map;
@@ -85,12 +86,22 @@ public final class SluiceCommand {
       // What follows a flag, or stands alone, may be a password.
       String first = stray.getUnmatched().get(0).split("=", 2)[0];
       return first.startsWith("--")
-          ? "Unknown option '" + first + "'"
+          ? "Unknown option '"
+              + first
+              + "'"
+              + Spelling.similar(first, command.getCommandSpec().optionsMap().keySet())
+                  .map(similar -> "; the nearest is " + similar)
+                  .orElse("")
           : "An argument is not expected here, and is not repeated since it may be a password";
     }
     String message = String.valueOf(mistake.getMessage());
+    String commands = String.join(", ", command.getSubcommands().keySet());
+    if (mistake instanceof UnmatchedArgumentException stray && !stray.isUnknownOption()) {
+      return "There is no command '%s'; there are %s"
+          .formatted(stray.getUnmatched().get(0), commands);
+    }
     return message.startsWith("Missing required subcommand")
-        ? "Name a command: " + String.join(", ", command.getSubcommands().keySet())
+        ? "Name a command: " + commands
         : message;
   }
 

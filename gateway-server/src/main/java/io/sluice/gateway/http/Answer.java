@@ -22,7 +22,9 @@ record Answer(int status, String contentType, ByteBuffer body, Map<String, Strin
   }
 
   static Answer notFound() {
-    return text(HttpStatus.NOT_FOUND_404, "This Sluice gateway serves nothing at this path");
+    return text(
+        HttpStatus.NOT_FOUND_404,
+        "This Sluice gateway serves nothing at this path. Its console is at /");
   }
 
   static Answer text(int status, String message) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public enum Setting {
   MQTT(Form.TEXT, null, "The broker of the default MQTT connection, as tcp://host:port."),
-  CONFIG_DIR(Form.TEXT, null, "Holds mqtt_source.yaml, schemas/ and plugins/."),
+  CONFIG_DIR(Form.TEXT, null, "Holds users, mqtt_source.yaml, schemas/ and plugins/."),
   DATA_DIR(
       Form.TEXT,
       null,

@@ -28,7 +28,9 @@ public final class Target {
     Connection connection = new SluiceDriver().connect(url, null);
     if (connection == null) {
       throw new SQLException(
-          "A Sluice URL starts with jdbc:sluice:, as in jdbc:sluice://127.0.0.1:8765", "08001");
+          "A Sluice URL starts with jdbc:sluice:, as in jdbc:sluice://127.0.0.1:8765; SQL goes"
+              + " after -e",
+          "08001");
     }
     return connection;
   }

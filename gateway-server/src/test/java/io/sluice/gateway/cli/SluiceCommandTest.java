@@ -37,8 +37,9 @@ class SluiceCommandTest {
       textBlock =
           """
           ""                                                 | Name a command: server, sql, user, demo
-          serve                                              | 'serve'
-          server --prot 1                                    | '--prot'
+          serve                                              | no command 'serve'; there are server, sql
+          server --prot 1                                    | '--prot'; the nearest is --port
+          server --port 0 --mqtt http://127.0.0.1:1883       | such as tcp://host:1883
           server --port 65536                                | '65536' is not a port
           server --embedded-broker many                      | 'many' is not a port
           server --max-sql-size lots                         | --max-sql-size is 'lots'
