@@ -34,6 +34,10 @@ final class SyntaxAdvice {
       List.of(
           new Rule("@ = =|= @ =", "to compare, write a single ="),
           new Rule("@ & &|& @ &", "write AND"),
+          new Rule("@ =>", "to compare, write >="),
+          new Rule(
+              " WITH \\( [^)@]*= \\S+ @ (?!\\S+ = )[^ ]",
+              "put the whole value in single quotes, as in RETAIN='1d'"),
           new Rule("@ : :", "write CAST(value AS type)"),
           new Rule(" TOP @ 0", "in place of TOP, end the query with LIMIT"),
           new Rule(" EMIT @ CHANGES", "in place of EMIT CHANGES, write SELECT STREAM"),

@@ -90,7 +90,7 @@ public final class TypeNames {
 
   private static String advice(String name) {
     if (BY_NAME.containsKey(name.split(" ", 2)[0])) {
-      return "a column has only a name and a type, with no key, default or other constraint";
+      return "commas separate columns, and each has only a name and a type, with no constraint";
     }
     return Spelling.similar(name, BY_NAME.keySet())
         .map(similar -> "did you mean " + similar + "?")

@@ -45,6 +45,12 @@ class MistakesTest {
           CREATE STREAM t WITH (TYPE='memory')             | list the columns
           CREATE STREAM my-stream ()                       | with a hyphen in double quotes
           CREATE STREAM t () WITH ('connector'='kafka')    | a key takes no quotes
+          CREATE STREAM t () WITH (RETAIN=1d)              | whole value in single quotes
+          CREATE STREAM t () WITH (DATASOURCE=a/b)         | whole value in single quotes
+          CREATE STREAM t () WITH (QOS=1 TYPE='mqtt')      | expected '\\)' or ','
+          CREATE STREAM t () WITH (QOS=1                   | is never closed
+          CREATE STREAM t (v INT w INT)                    | commas separate columns
+          SELECT * FROM s WHERE v => 1                     | write >=
           CREATE STREAM t (v STRNG)                        | did you mean STRING?
           CREATE STREAM t (v JSON)                         | there are BOOLEAN, INT, BIGINT
           CREATE STREAM t (v INT PRIMARY KEY)              | only a name and a type
