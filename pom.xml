@@ -348,6 +348,12 @@
       </build>
     </profile>
     <profile>
+      <id>flink</id>
+      <modules>
+        <module>flink-runner</module>
+      </modules>
+    </profile>
+    <profile>
       <id>benchmarks</id>
       <modules>
         <module>benchmarks</module>

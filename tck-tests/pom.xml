@@ -244,5 +244,28 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- The tests of flink-runner start the same servers. -->
+    <profile>
+      <id>flink</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>test-jar</goal>
+                </goals>
+                <configuration>
+                  <excludes>
+                    <exclude>*.properties</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -18,6 +18,12 @@ Statement SluiceStatement(SqlText sql) :
     |   LOOKAHEAD(<EXPLAIN> <STREAM>) <EXPLAIN> <STREAM> {
             statement = new Statement.ShowCreate(ObjectKind.STREAM, OwnName());
         }
+    |   LOOKAHEAD(<EXPLAIN> <QUERY> Name()) <EXPLAIN> <QUERY> {
+            statement = new Statement.ExplainQuery(OwnName());
+        }
+    |   LOOKAHEAD(<EXPLAIN> <CREATE> [ <OR> <REPLACE> ] <QUERY>) <EXPLAIN> {
+            statement = new Statement.ExplainCreate((Statement.CreateQuery) CreateStatement());
+        }
     |   <EXPLAIN> [ LOOKAHEAD(2) <PLAN> <FOR> ] query = WholeQuery() {
             statement = new Statement.Explain(query);
         }
@@ -123,7 +129,7 @@ void AddOption(List<Map.Entry<String, String>> entries) :
     String sign = "";
 }
 {
-    key = Name() <EQ>
+    ( <SAVEPOINT> { key = token.image; } | key = Name() ) <EQ>
     (
         <QUOTED_STRING> { value = SqlParserUtil.parseString(token.image); }
     |   <EMPTY_DOUBLE_QUOTES> { value = ""; }
@@ -151,10 +157,13 @@ Statement AlterStatement() :
 Statement QueryControlStatement() :
 {
     final String name;
+    final List<Map.Entry<String, String>> entries;
 }
 {
-    <PAUSE> <QUERY> name = OwnName() { return new Statement.SetPaused(name, true); }
-|   <RESUME> <QUERY> name = OwnName() { return new Statement.SetPaused(name, false); }
+    <PAUSE> <QUERY> name = OwnName() { return new Statement.PauseQuery(name); }
+|   <RESUME> <QUERY> name = OwnName() entries = Options() {
+        return new Statement.ResumeQuery(name, entries);
+    }
 |   <CANCEL> <QUERY>
     ( <QUOTED_STRING> { name = SqlParserUtil.parseString(token.image); } | name = Name() )
     { return new Statement.CancelQuery(name); }

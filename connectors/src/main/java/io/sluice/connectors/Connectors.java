@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * All sources, sinks, tables and formats of one gateway. Thread-safe. Defining opens nothing, and a
@@ -54,6 +55,51 @@ public final class Connectors {
     return new SinkBinder(plugins, settings, definitions).bind(options);
   }
 
+  /** Defines a stream again, but for the keys that its first definer read itself. */
+  public StreamBinding stream(Recipe recipe) {
+    return defineStream(recipe.columns(), recipe.entries(), List.of(), definitionsOf(recipe));
+  }
+
+  public TableBinding table(Recipe recipe) {
+    return defineTable(recipe.columns(), recipe.entries(), definitionsOf(recipe));
+  }
+
+  public SinkBinding sink(Recipe recipe) {
+    return defineSink(recipe.entries(), definitionsOf(recipe));
+  }
+
+  private Definitions definitionsOf(Recipe recipe) {
+    String type = recipe.type();
+    return recipe.definitions(
+        Optional.ofNullable(plugins.sources().get(type))
+            .map(SourceType::connectionOptions)
+            .or(
+                () ->
+                    Optional.ofNullable(plugins.tables().get(type))
+                        .map(TableType::connectionOptions))
+            .or(
+                () ->
+                    Optional.ofNullable(plugins.sinks().get(type)).map(SinkType::connectionOptions))
+            .orElse(List.of()));
+  }
+
+  /** Finds the cluster that a standing query's {@code CONF_KEY} names. */
+  public FlinkConnection findCluster(Options query, Definitions definitions) {
+    FlinkConnection connection =
+        new FlinkConnection(
+            new ConnectionLookup("query", definitions, settings)
+                .find(FlinkConnection.TYPE, FlinkConnection.OPTIONS, query)
+                .options());
+    if (connection.options().given().isEmpty()) {
+      throw query.refuse(
+          StreamOptions.CONF_KEY,
+          "it must name a cluster; make one with CREATE CONNECTION cluster WITH (TYPE='flink',"
+              + " URL='http://host:8081', STATE_DIR='...')");
+    }
+    connection.stateDirectory();
+    return connection;
+  }
+
   /** Checks a {@code CREATE CONNECTION}. */
   public ConnectionDefinition defineConnection(
       String name, List<Map.Entry<String, String>> entries) {
@@ -76,14 +122,18 @@ public final class Connectors {
       sinkType.checkConnection(options, settings);
       return new ConnectionDefinition(name, sinkType.name(), options);
     }
+    if (head.get(StreamOptions.TYPE).equalsIgnoreCase(FlinkConnection.TYPE)) {
+      return new ConnectionDefinition(
+          name, FlinkConnection.TYPE, connectionOptions(entries, FlinkConnection.OPTIONS));
+    }
     List<String> types = new ArrayList<>(plugins.sources().keySet());
+    types.add(FlinkConnection.TYPE);
     types.addAll(plugins.tables().keySet());
     types.addAll(plugins.sinks().keySet());
     throw head.refuse(StreamOptions.TYPE, StreamOptions.oneOf(types));
   }
 
-  private static Options connectionOptions(
-      List<Map.Entry<String, String>> entries, List<Option<?>> keys) {
+  static Options connectionOptions(List<Map.Entry<String, String>> entries, List<Option<?>> keys) {
     List<Option<?>> known = new ArrayList<>(keys);
     known.add(StreamOptions.TYPE);
     return Options.of(entries, known);

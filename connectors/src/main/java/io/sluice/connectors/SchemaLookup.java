@@ -10,14 +10,18 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Finds schemas in the catalog and then in the config directory, and notes which were needed. */
 final class SchemaLookup {
   private final Definitions definitions;
   private final Environment environment;
+  private final Map<String, String> texts = new ConcurrentHashMap<>();
   private final Set<String> usedFromCatalog = new LinkedHashSet<>();
 
   SchemaLookup(Definitions definitions, Environment environment) {
@@ -28,7 +32,14 @@ final class SchemaLookup {
   Optional<String> text(String name) {
     Optional<SchemaDefinition> created = definitions.schema(name);
     created.ifPresent(schema -> usedFromCatalog.add(schema.name()));
-    return created.map(SchemaDefinition::text).or(() -> fromFile(name));
+    Optional<String> text = created.map(SchemaDefinition::text).or(() -> fromFile(name));
+    text.ifPresent(found -> texts.put(name, found));
+    return text;
+  }
+
+  /** All that it has found, by the names that were asked for. */
+  Map<String, String> texts() {
+    return new TreeMap<>(texts);
   }
 
   List<String> usedFromCatalog() {

@@ -85,7 +85,13 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
     format.ifPresent(found -> found.define(use.apply(List.of())));
     return new SinkBinding(
         new StreamBinding.Origin(
-            type.name(), formatName, own, connection.catalogName(), lookup.usedFromCatalog()),
+            type.name(),
+            formatName,
+            own,
+            connection.catalogName(),
+            lookup.usedFromCatalog(),
+            new Recipe(
+                type.name(), List.of(), own.given(), connection.options().given(), lookup.texts())),
         sink,
         keyNames,
         columns -> format.map(found -> found.encoder(use.apply(columns))));

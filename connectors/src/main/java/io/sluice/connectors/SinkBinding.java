@@ -67,6 +67,10 @@ public final class SinkBinding {
     return origin.schemas();
   }
 
+  public Recipe recipe() {
+    return origin.recipe();
+  }
+
   /** Whether the sink upserts and deletes, and so takes removals. */
   public boolean isKeyed() {
     return !keyNames.isEmpty();
@@ -83,6 +87,11 @@ public final class SinkBinding {
    */
   public void check(List<Field> columns) {
     checked(columns);
+  }
+
+  /** The indexes of the columns that {@code KEY} names. */
+  public List<Integer> keyColumns(List<Field> columns) {
+    return checked(columns).keyColumns();
   }
 
   /** Opens a writer without waiting for the outside: only a write shows whether it is there. */

@@ -65,9 +65,19 @@ final class StreamBinder {
     Codec codec = format.define(context);
     List<Field> columns = List.copyOf(declared.isEmpty() ? codec.impliedColumns() : declared);
     checkNames(columns);
+    Map<String, String> keys = own.given();
+    furtherKeys.forEach(key -> keys.remove(key.name()));
+    Recipe recipe =
+        new Recipe(
+            typeName, List.copyOf(declared), keys, connection.options().given(), schemas.texts());
     return new StreamBinding(
         new StreamBinding.Origin(
-            typeName, format.name(), own, connection.catalogName(), schemas.usedFromCatalog()),
+            typeName,
+            format.name(),
+            own,
+            connection.catalogName(),
+            schemas.usedFromCatalog(),
+            recipe),
         new DecodingRules(columns, context.isStrict(), Set.of(), new Times(options)),
         source,
         codec,

@@ -37,7 +37,8 @@ public final class StreamBinding {
       String format,
       Options options,
       Optional<String> connection,
-      List<String> schemas) {}
+      List<String> schemas,
+      Recipe recipe) {}
 
   private final Origin origin;
   private final DecodingRules rules;
@@ -99,6 +100,19 @@ public final class StreamBinding {
   /** The schemas in the catalog that the stream depends on. */
   public List<String> schemas() {
     return origin.schemas();
+  }
+
+  public Recipe recipe() {
+    return origin.recipe();
+  }
+
+  public Optional<Source> source() {
+    return source;
+  }
+
+  /** For messages that its source's type gives in another way than through {@link #open}. */
+  public SourceListener guard(SourceListener listener) {
+    return new SizeGuard(source.orElseThrow(), listener, maxMessageSize);
   }
 
   /** Whether the stream has no source, and so cannot be opened. */
@@ -172,8 +186,8 @@ public final class StreamBinding {
 
   /** Starts the one instance of a journalled stream, as {@link Source#resume} describes. */
   public SourceInstance resume(SourceListener listener, Resumption resumption) {
-    Source resumed = source.orElseThrow();
-    return resumed.resume(codec, new SizeGuard(resumed, listener, maxMessageSize), resumption);
+
+    return source.orElseThrow().resume(codec, guard(listener), resumption);
   }
 
   /** Removes what the outside keeps for a dropped stream, or logs a warning that it could not. */

@@ -62,7 +62,12 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
     return new TableBinding(
         file.columns(),
         new StreamBinding.Origin(
-            FILE, file.format(), file.options(), file.connection(), file.schemas()),
+            FILE,
+            file.format(),
+            file.options(),
+            file.connection(),
+            file.schemas(),
+            file.recipe().withKeys(file.options())),
         (keyColumns, warnings) ->
             new LoadedLookup(new FileRows(file, keyColumns), keyColumns, policy, warnings));
   }
@@ -91,7 +96,12 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
     return new TableBinding(
         columns,
         new StreamBinding.Origin(
-            type.name(), "", options, connection.map(ConnectionDefinition::name), List.of()),
+            type.name(),
+            "",
+            options,
+            connection.map(ConnectionDefinition::name),
+            List.of(),
+            new Recipe(type.name(), columns, options.given(), connectionOptions.given(), Map.of())),
         (keyColumns, warnings) ->
             new KeyedLookup(
                 new ConvertedRows(table.open(keyColumns), columns, converter),

@@ -47,6 +47,10 @@ public final class TableBinding {
     return origin.schemas();
   }
 
+  public Recipe recipe() {
+    return origin.recipe();
+  }
+
   /**
    * Opens a lookup without waiting for the store: only a fetch shows whether it is there.
    *

@@ -108,6 +108,15 @@ public final class Batch {
     return arrivals == null ? firstArrival + row : arrivals[row];
   }
 
+  public boolean hasConsecutiveArrivals() {
+    for (int row = 1; arrivals != null && row < size(); row++) {
+      if (arrivals[row] != arrivals[0] + row) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /**
    * For an end edge, the arrival number of the start edge that it closes, and otherwise {@link
    * #NO_ARRIVAL}. An end edge starts at the time at which it closes its event.

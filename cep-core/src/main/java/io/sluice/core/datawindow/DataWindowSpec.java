@@ -5,6 +5,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import java.util.List;
 
@@ -46,6 +47,11 @@ public record DataWindowSpec(DataWindow window, List<Field> input) implements Op
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(input, window.keys());
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.relational.StateTtl;
 import io.sluice.core.spi.Field;
 import java.util.List;
@@ -49,6 +50,11 @@ public record ChangingJoinSpec(Join join, Mode mode, long ttl) implements Operat
   @Override
   public boolean usesTime() {
     return mode != Mode.IMMEDIATE;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return join.sharding();
   }
 
   @Override

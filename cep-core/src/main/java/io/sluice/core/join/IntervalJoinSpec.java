@@ -4,6 +4,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import io.sluice.core.text.Units;
 import java.util.List;
@@ -43,6 +44,11 @@ public record IntervalJoinSpec(Join join, long lower, long upper) implements Ope
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return join.sharding();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.sluice.core.join;
 
 import io.sluice.core.operator.JoinCondition;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.io.Serializable;
@@ -49,6 +50,16 @@ public record Join(
 
   public List<Field> outputFields() {
     return Stream.concat(left.stream(), right.stream()).toList();
+  }
+
+  Sharding sharding() {
+    return leftKeys.isEmpty()
+        ? Sharding.WHOLE
+        : new Sharding(
+            Sharding.Kind.BY_KEY,
+            List.of(leftKeys, rightKeys),
+            Keys.names(left, leftKeys),
+            Sharding.leading(type.padsRightRows() ? List.of() : left));
   }
 
   String explain() {

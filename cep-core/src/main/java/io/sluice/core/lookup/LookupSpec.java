@@ -5,6 +5,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.state.Keys;
 
 /**
@@ -25,6 +26,11 @@ public record LookupSpec(String table, Join join, boolean inputRemovals) impleme
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return inputRemovals ? Sharding.WHOLE : Sharding.any(Sharding.leading(join.left()));
   }
 
   @Override

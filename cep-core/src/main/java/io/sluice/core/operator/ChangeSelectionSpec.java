@@ -56,6 +56,11 @@ public enum ChangeSelectionSpec implements OperatorSpec {
   }
 
   @Override
+  public Sharding sharding() {
+    return Sharding.any(column -> this == IRSTREAM ? column - 1 : column);
+  }
+
+  @Override
   public String explain() {
     return "Give " + name();
   }

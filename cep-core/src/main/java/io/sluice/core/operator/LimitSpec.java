@@ -4,8 +4,18 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
 import java.nio.ByteBuffer;
 
-/** Skips {@code offset} rows, gives the next {@code count}, and ends without waiting for more. */
-public record LimitSpec(long offset, long count) implements OperatorSpec {
+/**
+ * Skips {@code offset} rows, gives the next {@code count}, and ends without waiting for more.
+ *
+ * @param asked whether the user asked for it, and not the planner
+ */
+public record LimitSpec(long offset, long count, boolean asked) implements OperatorSpec {
+  public static final LimitSpec ALL_BUT_THE_FIRST = new LimitSpec(1, Long.MAX_VALUE, false);
+
+  public LimitSpec(long offset, long count) {
+    this(offset, count, true);
+  }
+
   @Override
   public Operator create(OperatorContext context, Receiver output) {
     return new Limit(this, output);

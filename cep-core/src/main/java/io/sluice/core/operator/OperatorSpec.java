@@ -16,6 +16,10 @@ public interface OperatorSpec extends Serializable {
     return 1;
   }
 
+  default Sharding sharding() {
+    return Sharding.WHOLE;
+  }
+
   /** One line for {@code EXPLAIN}. */
   String explain();
 }

@@ -4,6 +4,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.io.Serializable;
@@ -42,6 +43,12 @@ public record PatternSpec(
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  /** Each copy holds its CTI back for its own rows, so no state can follow on the same shards. */
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(input, partition, column -> Sharding.NO_ORIGIN);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -40,6 +41,11 @@ public record EmitEverySpec(long periodMillis, List<Integer> keyColumns, List<Fi
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(fields, keyColumns);
   }
 
   @Override

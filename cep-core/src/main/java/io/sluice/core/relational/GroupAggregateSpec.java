@@ -5,6 +5,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.util.ArrayList;
@@ -77,6 +78,13 @@ public record GroupAggregateSpec(
   @Override
   public boolean usesTime() {
     return !inputRemovals && calls.stream().anyMatch(AggregateCall::dependsOnOrder);
+  }
+
+  @Override
+  public Sharding sharding() {
+    return shape == Shape.PER_EVENT
+        ? Sharding.by(input, keys)
+        : Sharding.by(input, keys, Sharding.picked(keys));
   }
 
   @Override

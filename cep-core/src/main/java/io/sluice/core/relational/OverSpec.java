@@ -5,6 +5,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.util.ArrayList;
@@ -88,6 +89,11 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
   @Override
   public int stateVersion() {
     return sliding().isPresent() ? 2 : 1;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(input, partition);
   }
 
   @Override

@@ -5,23 +5,23 @@ package io.sluice.core.relational;
  *
  * @param length how many events it holds at most
  * @param millis how long an event stays, or 0 if the clock takes none out
- * @param isRange whether events that start together see each other. Nothing then ties one group to
- *     another, so their state is spread over the shards.
+ * @param isRange whether events that start together see each other
+ * @param isSharded whether the state of the groups is spread over the shards
  */
-record Sliding(long length, long millis, boolean isRange) {
+record Sliding(long length, long millis, boolean isRange, boolean isSharded) {
   /** Longer than any two times are apart, yet it overflows none. */
   private static final long FOR_EVER = 1L << 60;
 
   static Sliding length(long events) {
-    return new Sliding(events, 0, false);
+    return new Sliding(events, 0, false, false);
   }
 
-  static Sliding time(long millis) {
-    return new Sliding(Long.MAX_VALUE, Math.min(millis, FOR_EVER), false);
+  static Sliding time(long millis, boolean isSharded) {
+    return new Sliding(Long.MAX_VALUE, Math.min(millis, FOR_EVER), false, isSharded);
   }
 
   /** {@code RANGE millis PRECEDING}, which includes an event of just that age. */
   static Sliding range(long millis) {
-    return new Sliding(Long.MAX_VALUE, Math.min(millis, FOR_EVER) + 1, true);
+    return new Sliding(Long.MAX_VALUE, Math.min(millis, FOR_EVER) + 1, true, true);
   }
 }

@@ -38,7 +38,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
     super(
         sliding.isRange() ? Release.PASSED : Release.REACHED,
         grouping.input(),
-        sliding.isRange() ? grouping.keys() : List.of(),
+        sliding.isSharded() ? grouping.keys() : List.of(),
         grouping.outputFields(),
         context,
         output);
@@ -111,7 +111,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
   @Override
   protected final void write(int shard, StateWriter state) {
     int[] slots =
-        sliding.isRange() ? keys.slotsInShard(shard) : keys.slots(group -> shard == ONLY_SHARD);
+        sliding.isSharded() ? keys.slotsInShard(shard) : keys.slots(group -> shard == ONLY_SHARD);
     state.writeInt(slots.length);
     for (int group : slots) {
       state.writeValue(keys.box(group));
@@ -121,7 +121,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
       held.write(
           state,
           group ->
-              sliding.isRange() && keys.shard(group) != shard
+              sliding.isSharded() && keys.shard(group) != shard
                   ? SlotPool.NONE
                   : Arrays.binarySearch(slots, group));
     }
@@ -136,7 +136,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
     }
     if (slots.length > 0) {
       held.read(state, slots);
-      restored = sliding.isRange();
+      restored = sliding.isSharded();
     }
   }
 

@@ -5,6 +5,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.relational.GroupAggregateSpec.Shape;
 
 /**
@@ -13,9 +14,19 @@ import io.sluice.core.relational.GroupAggregateSpec.Shape;
  * the columns that it needs again, and has a constant cost for MIN and MAX too.
  *
  * @param window one that it {@link #takes}
+ * @param sharded whether its state is split by group, which leaves the order of groups open
  */
-public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec grouping)
+public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec grouping, boolean sharded)
     implements OperatorSpec {
+  public SlidingAggregateSpec(DataWindow window, GroupAggregateSpec grouping) {
+    this(window, grouping, false);
+  }
+
+  /** Only the clock takes events out of a time window, so its groups need not meet. */
+  public SlidingAggregateSpec shardedByGroup() {
+    return new SlidingAggregateSpec(window, grouping, window instanceof DataWindow.Time);
+  }
+
   public static boolean takes(DataWindow window) {
     return window instanceof DataWindow.Time
         || (window instanceof DataWindow.Length && window.keys().isEmpty());
@@ -25,7 +36,7 @@ public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec groupin
   public Operator create(OperatorContext context, Receiver output) {
     Sliding sliding =
         window instanceof DataWindow.Time time
-            ? Sliding.time(time.millis())
+            ? Sliding.time(time.millis(), sharded)
             : Sliding.length(((DataWindow.Length) window).size());
     return givesRowForEachEvent()
         ? new SlidingColumnsOperator(grouping, sliding, context, output)
@@ -43,6 +54,11 @@ public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec groupin
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return sharded ? grouping.sharding() : Sharding.WHOLE;
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import java.util.List;
 
@@ -36,6 +37,11 @@ public record TopNSpec(
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(input, ranking.partition());
   }
 
   @Override

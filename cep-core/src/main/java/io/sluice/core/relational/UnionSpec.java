@@ -5,6 +5,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
@@ -22,6 +23,11 @@ public record UnionSpec(int inputs) implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.any(column -> Sharding.NO_ORIGIN);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
@@ -47,6 +48,11 @@ public record UnnestSpec(
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.any(Sharding.leading(input));
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.order.Release;
 import io.sluice.core.order.TimedOperator;
 import io.sluice.core.spi.Field;
@@ -37,6 +38,11 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(input, ranking.partition());
   }
 
   @Override

@@ -27,7 +27,7 @@ public final class BatchCodec {
     batch.rows().columns().forEach(column -> write(column, size, state));
     state.writeLongs(batch.starts(), size);
     state.writeMarks(batch.late(), size);
-    boolean consecutive = batch.arrival(size - 1) - batch.arrival(0) == size - 1;
+    boolean consecutive = batch.hasConsecutiveArrivals();
     state.writeBoolean(consecutive);
     state.writeLongs(each(consecutive ? 1 : size, batch::arrival), consecutive ? 1 : size);
     state.writeBoolean(batch.hasLifetimes());

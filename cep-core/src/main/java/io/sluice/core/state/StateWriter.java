@@ -118,7 +118,7 @@ public final class StateWriter {
 
   /** Not in UTF-8, which would replace half of a surrogate pair and change a key. */
   private void writeText(String text) {
-    if (text.chars().allMatch(unit -> unit <= 0xff)) {
+    if (isLatin1(text)) {
       room(1).put(ValueTag.LATIN_1_TEXT);
       writeBytes(text.getBytes(StandardCharsets.ISO_8859_1));
       return;
@@ -129,6 +129,15 @@ public final class StateWriter {
     for (int i = 0; i < text.length(); i++) {
       target.putChar(text.charAt(i));
     }
+  }
+
+  private static boolean isLatin1(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) > 0xff) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private ByteBuffer room(int bytes) {

@@ -6,6 +6,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
 import io.sluice.core.text.Units;
 
@@ -40,6 +41,11 @@ public record BackdateSpec(int column, long lag) implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.any(column -> column);
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
 import java.util.stream.IntStream;
 
@@ -27,6 +28,11 @@ public record SkipEndEdgesSpec() implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.any(column -> column);
   }
 
   @Override

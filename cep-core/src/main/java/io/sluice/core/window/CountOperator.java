@@ -8,7 +8,6 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.List;
 
 /** Runs a {@link Window.Count}. It holds only the events of the next window. */
 final class CountOperator extends WindowOperator {
@@ -17,7 +16,7 @@ final class CountOperator extends WindowOperator {
   private long untilClose;
 
   CountOperator(WindowSpec spec, Window.Count window, OperatorContext context, Receiver output) {
-    super(spec, Release.REACHED, List.of(), context, output);
+    super(spec, Release.REACHED, context, output);
     this.window = window;
     events =
         new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.OLDEST_FIRST, context));

@@ -8,7 +8,6 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.List;
 
 /**
  * Fixed windows over events of any lifetime. An event enters before its first window closes and
@@ -27,12 +26,8 @@ final class GridSweepOperator extends WindowOperator {
   private long windowEnd;
 
   GridSweepOperator(WindowSpec spec, Grid grid, OperatorContext context, Receiver output) {
-    super(
-        spec,
-        Release.REACHED,
-        spec instanceof WindowAggregateSpec aggregate ? aggregate.keys() : List.of(),
-        context,
-        output);
+    super(spec, Release.REACHED, context, output);
+
     this.spec = spec;
     this.grid = grid;
     this.context = context;

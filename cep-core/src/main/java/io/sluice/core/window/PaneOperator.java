@@ -47,7 +47,6 @@ final class PaneOperator extends WindowOperator {
         spec.calls().stream().anyMatch(AggregateCall::dependsOnOrder)
             ? Release.REACHED
             : Release.AT_ONCE,
-        spec.keys(),
         context,
         output);
     this.spec = spec;

@@ -4,6 +4,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 
@@ -46,6 +47,12 @@ public record RetimeSpec(int column, Bound bound, Window window) implements Oper
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  /** It follows the rows only behind windows that have no key. */
+  @Override
+  public Sharding sharding() {
+    return Sharding.any(column -> column);
   }
 
   @Override

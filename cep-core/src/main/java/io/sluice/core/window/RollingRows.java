@@ -2,10 +2,12 @@ package io.sluice.core.window;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.spi.Field;
+import io.sluice.core.state.Keys;
 import io.sluice.core.state.RowQueues;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.Arrays;
 import java.util.List;
 
 /** A moving window's events as they are. */
@@ -13,8 +15,10 @@ final class RollingRows implements WindowContent {
   private static final int ALL = 0;
 
   private final RowQueues rows;
+  private final List<Integer> shardColumns;
 
-  RollingRows(List<Field> fields) {
+  RollingRows(List<Field> fields, List<Integer> shardColumns) {
+    this.shardColumns = shardColumns;
     rows = new RowQueues(fields);
   }
 
@@ -37,7 +41,9 @@ final class RollingRows implements WindowContent {
 
   @Override
   public int shard(int handle) {
-    return 0;
+    Column[] key = new Column[shardColumns.size()];
+    Arrays.setAll(key, part -> rows.columns()[shardColumns.get(part)]);
+    return Keys.shard(key, handle);
   }
 
   @Override

@@ -33,21 +33,14 @@ final class SessionOperator extends WindowOperator {
 
   SessionOperator(
       WindowSpec spec, Window.Session window, OperatorContext context, Receiver output) {
-    super(spec, Release.REACHED, shardColumns(spec, window), context, output);
+    super(spec, Release.REACHED, context, output);
     this.window = window;
-    shardColumns = shardColumns(spec, window);
+    shardColumns = spec.shardColumns();
     sessions = new KeyTable(Keys.fields(spec.input(), window.partition()));
     content =
         spec instanceof WindowAggregateSpec aggregate && shardColumns.equals(window.partition())
             ? new SessionGroups(aggregate, context)
             : new SessionRows(spec, context);
-  }
-
-  /** Sessions that may share a group must share a shard. */
-  private static List<Integer> shardColumns(WindowSpec spec, Window.Session window) {
-    return spec instanceof WindowAggregateSpec aggregate
-        ? window.partition().stream().filter(aggregate.keys()::contains).toList()
-        : window.partition();
   }
 
   @Override

@@ -8,7 +8,6 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.List;
 
 /** Runs a {@link Window.Sliding}. */
 final class SlidingOperator extends WindowOperator {
@@ -21,7 +20,7 @@ final class SlidingOperator extends WindowOperator {
   private long triggers;
 
   SlidingOperator(WindowSpec spec, long size, OperatorContext context, Receiver output) {
-    super(spec, Release.PASSED, List.of(), context, output);
+    super(spec, Release.PASSED, context, output);
     this.size = size;
     events =
         new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.OLDEST_FIRST, context));

@@ -8,7 +8,6 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.List;
 
 /** Runs a {@link Window.Snapshot}. */
 final class SnapshotOperator extends WindowOperator {
@@ -17,7 +16,7 @@ final class SnapshotOperator extends WindowOperator {
   private long windowStart = Long.MIN_VALUE;
 
   SnapshotOperator(WindowSpec spec, OperatorContext context, Receiver output) {
-    super(spec, Release.REACHED, List.of(), context, output);
+    super(spec, Release.REACHED, context, output);
     events =
         new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.IN_ANY_ORDER, context));
     lifetimes = new Lifetimes(events);

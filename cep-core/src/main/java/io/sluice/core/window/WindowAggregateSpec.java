@@ -4,6 +4,7 @@ import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.util.ArrayList;
@@ -46,6 +47,20 @@ public record WindowAggregateSpec(
   @Override
   public Operator create(OperatorContext context, Receiver output) {
     return WindowOperators.create(this, context, output);
+  }
+
+  /** Sessions that may share a group must share a shard. */
+  @Override
+  public List<Integer> shardColumns() {
+    if (window instanceof Window.Session session) {
+      return session.partition().stream().filter(keys::contains).toList();
+    }
+    return window instanceof Window.Fixed ? keys : List.of();
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(input, shardColumns(), Sharding.picked(keys));
   }
 
   @Override

@@ -12,7 +12,7 @@ interface WindowContent {
       WindowSpec spec, RollingAggregates.Leaving leaving, OperatorContext context) {
     return spec instanceof WindowAggregateSpec aggregate
         ? new RollingGroups(aggregate, leaving, context)
-        : new RollingRows(spec.input());
+        : new RollingRows(spec.input(), spec.shardColumns());
   }
 
   /** Adds an event that is later than those before it, and returns its handle. */

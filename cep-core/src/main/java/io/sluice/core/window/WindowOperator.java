@@ -8,20 +8,14 @@ import io.sluice.core.order.Release;
 import io.sluice.core.order.TimedOperator;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import java.util.List;
 
 /** The base of the operators that run a {@link WindowSpec}. */
 abstract class WindowOperator extends TimedOperator {
   final WindowOutput results;
   private final int visible;
 
-  WindowOperator(
-      WindowSpec spec,
-      Release release,
-      List<Integer> shardColumns,
-      OperatorContext context,
-      Receiver output) {
-    super(release, spec.input(), shardColumns, spec.outputFields(), context, output);
+  WindowOperator(WindowSpec spec, Release release, OperatorContext context, Receiver output) {
+    super(release, spec.input(), spec.shardColumns(), spec.outputFields(), context, output);
     results = new WindowOutput(buffer, spec.outputFields().size());
     visible = spec.visible();
   }

@@ -3,6 +3,7 @@ package io.sluice.core.window;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import java.util.List;
 
@@ -10,9 +11,25 @@ import java.util.List;
  * Gives the events of each window when it closes, in order of time. Output: the input columns,
  * {@code window_start}, {@code window_end}. See {@link WindowSpec} for the rest.
  */
-public record WindowRowsSpec(Window window, List<Field> input, int visible) implements WindowSpec {
+public record WindowRowsSpec(
+    Window window, List<Field> input, int visible, List<Integer> shardColumns)
+    implements WindowSpec {
   public WindowRowsSpec {
     input = List.copyOf(input);
+    shardColumns = List.copyOf(shardColumns);
+  }
+
+  public WindowRowsSpec(Window window, List<Field> input, int visible) {
+    this(
+        window,
+        input,
+        visible,
+        window instanceof Window.Session session ? session.partition() : List.of());
+  }
+
+  /** For a fixed window, whose events are then in order only among those with equal values here. */
+  public WindowRowsSpec shardedBy(List<Integer> columns) {
+    return new WindowRowsSpec(window, input, visible, columns);
   }
 
   @Override
@@ -23,6 +40,11 @@ public record WindowRowsSpec(Window window, List<Field> input, int visible) impl
   @Override
   public Operator create(OperatorContext context, Receiver output) {
     return WindowOperators.create(this, context, output);
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(input, shardColumns);
   }
 
   @Override

@@ -32,6 +32,9 @@ public sealed interface WindowSpec extends OperatorSpec
 
   List<Field> outputFields();
 
+  /** The input columns by which its state is split. */
+  List<Integer> shardColumns();
+
   @Override
   default boolean usesTime() {
     return true;

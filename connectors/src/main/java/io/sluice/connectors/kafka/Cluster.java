@@ -22,7 +22,7 @@ import org.apache.kafka.common.config.SaslConfigs;
  * How to reach and log in to a Kafka cluster. A client's properties are made from these keys alone,
  * since several of Kafka's own load classes.
  */
-record Cluster(Options options, Environment environment) {
+public record Cluster(Options options, Environment environment) {
   static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   private static final int STANDARD_PORT = 9092;
@@ -81,7 +81,9 @@ record Cluster(Options options, Environment environment) {
     properties.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
     boolean encrypted = options.find(TLS).orElse(Tls.isConfigured(options));
     if (encrypted) {
-      properties.putAll(TlsEngines.properties(new Tls(options, environment).newContext()));
+      // Kafka would wrap what is wrong with the files in an error of its own.
+      new Tls(options, environment).newContext();
+      properties.putAll(TlsEngines.properties(options, environment));
     } else if (Tls.isConfigured(options)) {
       throw options.refuse(TLS, "other keys set TLS up; remove them, or this one");
     }

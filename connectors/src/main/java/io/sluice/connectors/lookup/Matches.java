@@ -1,5 +1,6 @@
 package io.sluice.connectors.lookup;
 
+import io.sluice.core.operator.LookupTable;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,4 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Matches(List<List<@Nullable Object>> rows, Optional<String> failure) {
   static final Matches NONE = new Matches(List.of(), Optional.empty());
+
+  public LookupTable.Answer answer() {
+    return new LookupTable.Answer(rows, failure.orElse(null));
+  }
 }

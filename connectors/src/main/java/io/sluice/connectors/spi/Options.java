@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -78,6 +79,13 @@ public final class Options {
     List<Given> merged = new ArrayList<>(given);
     base.given.stream().filter(other -> !isGiven(other.option())).forEach(merged::add);
     return new Options(merged);
+  }
+
+  /** What was given, under the declared names and with its secrets. */
+  public Map<String, String> given() {
+    Map<String, String> texts = new TreeMap<>();
+    given.forEach(entry -> texts.put(entry.option().name(), entry.text()));
+    return texts;
   }
 
   /** What was given, in order, under the declared names and with secrets masked. */

@@ -1,8 +1,7 @@
 package io.sluice.gateway.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.intake.TimedStream;
 import io.sluice.connectors.spi.SourceType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * A stream that has events of its own, as a derived one does not.
@@ -35,11 +33,8 @@ public record BaseStream(
   /** The keys that a source and a format read, and the connection and schemas that those name. */
   public record Origin(List<Map.Entry<String, String>> keys, List<Object> definitions) {}
 
-  /** The fields that the time gate reads. */
-  public List<String> timeFields() {
-    return Stream.of(schema.timeField(), requireNonNull(schema.time()).endField())
-        .filter(Objects::nonNull)
-        .toList();
+  public TimedStream timed() {
+    return new TimedStream(name(), binding, time, schema.timeFields());
   }
 
   public boolean hasEdges() {

@@ -97,6 +97,7 @@ public final class Catalog implements StreamCatalog {
   public Set<Long> journalledStreams() {
     Set<ObjectName> read =
         entries.values().stream()
+            .filter(entry -> !entry.runsOnCluster())
             .flatMap(entry -> entry.pins().read().stream())
             .collect(Collectors.toSet());
     return baseStreams().stream()

@@ -1,11 +1,12 @@
 package io.sluice.gateway.catalog;
 
 import io.sluice.connectors.Connectors;
+import io.sluice.connectors.cluster.JobRunner;
+import io.sluice.connectors.spi.Options;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.store.Store;
 import io.sluice.planner.Planner;
-import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.util.List;
@@ -23,6 +24,9 @@ public final class CatalogEditor {
     /** Tries a view or a standing query again if it has failed. */
     void retry(CatalogEntry entry, Catalog catalog);
 
+    /** Makes a query on a cluster go on from this savepoint when it is next started. */
+    void goOnFrom(CatalogEntry entry, String savepoint);
+
     /** Why a view or a standing query could not be started, the last time that was tried. */
     Optional<SluiceException> startFailure(CatalogEntry entry);
 
@@ -31,6 +35,7 @@ public final class CatalogEditor {
   }
 
   private final Definer definer;
+  private final DurableDefiner durables;
   private final StoredCatalog stored;
   private final Machinery machinery;
   private volatile Catalog current;
@@ -38,8 +43,14 @@ public final class CatalogEditor {
 
   /** Loads what is stored. An object that no longer works is kept as {@link Broken}. */
   public CatalogEditor(
-      Planner planner, Connectors connectors, Optional<Store> store, Machinery machinery) {
-    this.definer = new Definer(planner, connectors);
+      Planner planner,
+      Connectors connectors,
+      Optional<JobRunner> runner,
+      Optional<Store> store,
+      Machinery machinery) {
+    this.durables =
+        new DurableDefiner(planner, new ClusterDefiner(connectors, runner, store.isPresent()));
+    this.definer = new Definer(planner, connectors, durables);
     this.stored = new StoredCatalog(store);
     this.lastId = stored.lastId();
     Catalog loaded = new Catalog(definer.errorStream(), Map.of());
@@ -78,18 +89,40 @@ public final class CatalogEditor {
         withDependents(redefine(existing, Alteration.apply(statement, existing), current), false));
   }
 
-  public synchronized void setPaused(String query, boolean paused) {
-    ObjectName name = new ObjectName(ObjectKind.QUERY, query);
-    commit(current.with(current.require(name).withPaused(paused)));
-    if (!paused) {
-      machinery.retry(current.require(name), current);
-      machinery
-          .startFailure(current.require(name))
-          .ifPresent(
-              failure -> {
-                throw failure;
-              });
+  public synchronized void pause(Statement.PauseQuery statement) {
+    commit(current.with(query(statement.query()).withPaused(true)));
+  }
+
+  public synchronized void resume(Statement.ResumeQuery statement) {
+    CatalogEntry entry = query(statement.query());
+    Statement.CreateQuery create = (Statement.CreateQuery) entry.statement();
+    Options options = QueryKeys.ofResume(create, statement.options());
+    if (options.isGiven(QueryKeys.PARALLELISM)) {
+      entry =
+          redefine(
+              entry,
+              QueryKeys.withParallelism(create, options.get(QueryKeys.PARALLELISM)),
+              current);
     }
+    if (options.isGiven(QueryKeys.SAVEPOINT)) {
+      machinery.goOnFrom(entry, options.get(QueryKeys.SAVEPOINT));
+    }
+    commit(current.with(entry.withPaused(false)));
+    CatalogEntry resumed = query(statement.query());
+    machinery.retry(resumed, current);
+    Optional<SluiceException> failure = machinery.startFailure(resumed);
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+  }
+
+  public List<String> explain(Statement.ExplainCreate statement) {
+    return durables.explain(statement.create(), Pins.NONE, current);
+  }
+
+  public List<String> explain(Statement.ExplainQuery statement) {
+    CatalogEntry entry = query(statement.query());
+    return durables.explain((Statement.CreateQuery) entry.statement(), entry.pins(), current);
   }
 
   public synchronized void drop(Statement.Drop statement) {
@@ -115,6 +148,10 @@ public final class CatalogEditor {
     commit(changed);
   }
 
+  private CatalogEntry query(String name) {
+    return current.require(new ObjectName(ObjectKind.QUERY, name));
+  }
+
   private void add(Statement.Create statement) {
     CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
     commit(withDependents(entry, false));
@@ -129,7 +166,7 @@ public final class CatalogEditor {
    * What is stored for the object stays wherever it still fits, so that a script can be run again.
    */
   private void replace(CatalogEntry existing, Statement.Create statement) {
-    if (StatementText.of(existing.statement()).equals(StatementText.of(statement))
+    if (QueryKeys.identity(existing.statement()).equals(QueryKeys.identity(statement))
         && !isViewOfWholeFiles(existing)) {
       commit(withDependents(redefine(existing, statement, current), false));
       if (existing.isDurable()) {
@@ -140,7 +177,8 @@ public final class CatalogEditor {
     CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
     if (existing.definition() instanceof BaseStream before
         && entry.definition() instanceof BaseStream after
-        && current.journalledStreams().contains(existing.id())
+        && (current.journalledStreams().contains(existing.id())
+            || isTopicOfAJob(existing.name(), before))
         && after.dataSource().equals(before.dataSource())) {
       if (after.continues(before)) {
         commit(withDependents(redefine(existing, statement, current), false));
@@ -162,6 +200,12 @@ public final class CatalogEditor {
         withDependents(
             entry,
             entry.name().kind() == ObjectKind.STREAM || entry.name().kind() == ObjectKind.VIEW));
+  }
+
+  /** Kafka is to a job what the journal is to a local query. */
+  private boolean isTopicOfAJob(ObjectName name, BaseStream stream) {
+    return !stream.binding().isHistorical()
+        && current.durableReaders(name).stream().anyMatch(CatalogEntry::runsOnCluster);
   }
 
   /** Such a view loses nothing by reading its files again, and they may have changed. */
@@ -207,7 +251,7 @@ public final class CatalogEditor {
         definer.define(old.id(), statement, old.pins(), catalog).withPaused(old.paused());
     if (old.definition() instanceof Durable before
         && entry.definition() instanceof Durable after
-        && !before.blueprint().fingerprint().equals(after.blueprint().fingerprint())) {
+        && !before.fingerprint().equals(after.fingerprint())) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION,
           "its plan would change, and its state with it; drop it first");

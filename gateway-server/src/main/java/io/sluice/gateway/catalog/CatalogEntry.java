@@ -68,6 +68,11 @@ public record CatalogEntry(
     return name.kind() == ObjectKind.VIEW || name.kind() == ObjectKind.QUERY;
   }
 
+  /** Whether it is a standing query with {@code ENGINE='flink'}, working or not. */
+  public boolean runsOnCluster() {
+    return QueryKeys.runsOnCluster(statement);
+  }
+
   CatalogEntry withPaused(boolean newPaused) {
     return new CatalogEntry(id, name, statement, sql, uses, pins, newPaused, definition);
   }

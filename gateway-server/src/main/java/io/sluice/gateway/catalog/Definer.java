@@ -16,17 +16,13 @@ import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.plan.Plan;
-import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 
 /** Checks a CREATE against a catalog, and makes the entry for it. */
 final class Definer {
@@ -34,10 +30,10 @@ final class Definer {
   private final Connectors connectors;
   private final DurableDefiner durables;
 
-  Definer(Planner planner, Connectors connectors) {
+  Definer(Planner planner, Connectors connectors, DurableDefiner durables) {
     this.planner = planner;
     this.connectors = connectors;
-    this.durables = new DurableDefiner(planner);
+    this.durables = durables;
   }
 
   BaseStream errorStream() {
@@ -180,34 +176,5 @@ final class Definer {
 
   private static SluiceException refuse(String problem) {
     return new SluiceException(ErrorCode.INVALID_DEFINITION, problem);
-  }
-
-  /** Notes what a stream looks for: defining it later must reach the stream too. */
-  private static final class CatalogLookups implements Definitions {
-    private final Function<ObjectName, Optional<CatalogEntry>> catalog;
-    private final Set<ObjectName> asked = new HashSet<>();
-    private final List<Object> found = new ArrayList<>();
-
-    CatalogLookups(Function<ObjectName, Optional<CatalogEntry>> catalog) {
-      this.catalog = catalog;
-    }
-
-    @Override
-    public Optional<ConnectionDefinition> connection(String name) {
-      return find(new ObjectName(ObjectKind.CONNECTION, name))
-          .map(ConnectionDefinition.class::cast);
-    }
-
-    @Override
-    public Optional<SchemaDefinition> schema(String name) {
-      return find(new ObjectName(ObjectKind.SCHEMA, name)).map(SchemaDefinition.class::cast);
-    }
-
-    private Optional<Object> find(ObjectName name) {
-      asked.add(name);
-      Optional<Object> definition = catalog.apply(name).map(CatalogEntry::working);
-      definition.ifPresent(found::add);
-      return definition;
-    }
   }
 }

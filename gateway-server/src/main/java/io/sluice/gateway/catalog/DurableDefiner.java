@@ -36,18 +36,12 @@ final class DurableDefiner {
   private static final Option<Retention> RETAIN =
       StreamKeys.retain("How many closed windows' rows are kept, or how long.");
 
-  /** Where a standing query runs. */
-  private enum EngineChoice {
-    LOCAL
-  }
-
-  private static final Option<EngineChoice> ENGINE =
-      Option.choice("ENGINE", EngineChoice.class, "Where the query runs.");
-
   private final Planner planner;
+  private final ClusterDefiner clusters;
 
-  DurableDefiner(Planner planner) {
+  DurableDefiner(Planner planner, ClusterDefiner clusters) {
     this.planner = planner;
+    this.clusters = clusters;
   }
 
   CatalogEntry view(long id, Statement.CreateView statement, Pins pins, Catalog catalog) {
@@ -72,6 +66,7 @@ final class DurableDefiner {
         new Durable(
             blueprint(
                 id, name, plan, Optional.of(options.find(RETAIN).orElse(Retention.ALL)), catalog),
+            Optional.empty(),
             Optional.empty());
     return new CatalogEntry(
         id,
@@ -86,38 +81,27 @@ final class DurableDefiner {
 
   CatalogEntry query(long id, Statement.CreateQuery statement, Pins pins, Catalog catalog) {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
-    Options.of(statement.options(), List.of(ENGINE));
-    CatalogEntry target =
-        catalog
-            .find(ObjectName.stream(statement.target()))
-            .orElseGet(() -> catalog.require(new ObjectName(ObjectKind.SINK, statement.target())));
-    QuerySyntax query = withoutParameters(statement.query());
-    Plan plan = planner.plan(query, List.of(), pins.over(catalog));
-    boolean keyed = target.working() instanceof SinkBinding sink && sink.isKeyed();
-    if (keyed && query.changes() != ChangeSelectionSpec.RSTREAM && !plan.has(EmitEverySpec.class)) {
-      plan = planner.planRelation(query, pins.over(catalog));
-    } else if (!keyed && query.changes() == ChangeSelectionSpec.IRSTREAM) {
-      plan = plan.withOperationColumn();
-    }
+    Options options = QueryKeys.ofCreate(statement);
+    CatalogEntry target = target(statement, catalog);
+    Plan plan = plan(statement, target, pins, catalog);
     List<Field> written = List.of();
-    if (target.definition() instanceof SinkBinding sink) {
-      plan = named(plan, statement.columns());
-      sink.check(plan.columns());
-    } else if (target.definition() instanceof BaseStream stream && stream.binding().isMemory()) {
+    if (target.definition() instanceof BaseStream stream) {
       requireNoLoop(name, plan, target.name(), catalog);
       written =
           TargetColumns.of(
               pins.written().isEmpty() ? statement.columns() : pins.written(),
               plan.columns(),
               stream.schema());
-    } else {
-      throw refuse(
-          "A standing query writes to a sink or to a stream with TYPE='memory', and the "
-              + target.name()
-              + " is neither");
     }
+    Blueprint blueprint = blueprint(id, name, plan, Optional.empty(), catalog);
+    CatalogLookups lookups = new CatalogLookups(catalog::find);
+    Optional<ClusterPlan> cluster =
+        QueryKeys.runsOnCluster(statement)
+            ? Optional.of(clusters.define(plan, target, options, lookups, catalog))
+            : Optional.empty();
     Set<ObjectName> uses = new HashSet<>(Catalog.userStreams(plan.streams()));
     uses.add(target.name());
+    uses.addAll(lookups.asked);
     return new CatalogEntry(
         id,
         name,
@@ -126,8 +110,51 @@ final class DurableDefiner {
         Set.copyOf(uses),
         pins(plan, written, pins, catalog),
         false,
-        new Durable(
-            blueprint(id, name, plan, Optional.empty(), catalog), Optional.of(target.name())));
+        new Durable(blueprint, Optional.of(target.name()), cluster));
+  }
+
+  List<String> explain(Statement.CreateQuery statement, Pins pins, Catalog catalog) {
+    Options options = QueryKeys.ofCreate(statement);
+    CatalogEntry target = target(statement, catalog);
+    Plan plan = plan(statement, target, pins, catalog);
+    blueprint(
+        Blueprint.CLIENT,
+        new ObjectName(statement.kind(), statement.name()),
+        plan,
+        Optional.empty(),
+        catalog);
+    return QueryKeys.runsOnCluster(statement)
+        ? clusters.explain(plan, target, options, catalog)
+        : plan.explain();
+  }
+
+  private static CatalogEntry target(Statement.CreateQuery statement, Catalog catalog) {
+    return catalog
+        .find(ObjectName.stream(statement.target()))
+        .orElseGet(() -> catalog.require(new ObjectName(ObjectKind.SINK, statement.target())));
+  }
+
+  /** Gives the rows in the form that the target takes. */
+  private Plan plan(
+      Statement.CreateQuery statement, CatalogEntry target, Pins pins, Catalog catalog) {
+    QuerySyntax query = withoutParameters(statement.query());
+    Plan plan = planner.plan(query, List.of(), pins.over(catalog));
+    boolean keyed = target.working() instanceof SinkBinding sink && sink.isKeyed();
+    if (keyed && query.changes() != ChangeSelectionSpec.RSTREAM && !plan.has(EmitEverySpec.class)) {
+      plan = planner.planRelation(query, pins.over(catalog));
+    } else if (!keyed && query.changes() == ChangeSelectionSpec.IRSTREAM) {
+      plan = plan.withOperationColumn();
+    }
+    if (target.definition() instanceof SinkBinding sink) {
+      plan = named(plan, statement.columns());
+      sink.check(plan.columns());
+    } else if (!(target.definition() instanceof BaseStream stream && stream.binding().isMemory())) {
+      throw refuse(
+          "A standing query writes to a sink or to a stream with TYPE='memory', and the "
+              + target.name()
+              + " is neither");
+    }
+    return plan;
   }
 
   private static Blueprint blueprint(
@@ -138,7 +165,8 @@ final class DurableDefiner {
               + name
               + " would never change, as its query reads no stream; run it as a plain SELECT");
     }
-    if (plan.has(LimitSpec.class)) {
+    if (plan.operators()
+        .anyMatch(operator -> operator instanceof LimitSpec limit && limit.asked())) {
       throw refuse(
           "The "
               + name

@@ -1,6 +1,7 @@
 package io.sluice.gateway.catalog;
 
 import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.intake.TimedStream;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.core.spi.Field;
@@ -91,7 +92,6 @@ final class StreamKeys {
     String timeField = timeField(TIMESTAMP, binding).orElse(null);
     TimePolicy time = timeField == null ? processingTime(options) : eventTime(binding);
     String endField = endField(binding, timeField);
-    boolean edges = time.eventModel() == EventModel.EDGE;
     return new BaseStream(
         id,
         StreamSchema.stream(
@@ -105,10 +105,7 @@ final class StreamKeys {
                 time.eventModel(),
                 binding.zone(),
                 binding.toDatetime(1_000) == 1_000)),
-        edges
-            ? binding.withOptionalColumn(
-                binding.columns().stream().map(Field::name).toList().indexOf(endField))
-            : binding,
+        TimedStream.forModel(binding, time, endField),
         time,
         options.get(SHARED),
         options.find(RETAIN),

@@ -49,7 +49,8 @@ public final class SystemTables {
           text("kind"),
           text("state"),
           text("user"),
-          text("problem"));
+          text("problem"),
+          text("job"));
 
   public static final List<StreamSchema> ALL = List.of(QUERIES, STREAMS);
 
@@ -91,7 +92,8 @@ public final class SystemTables {
         word(query.kind()),
         word(query.state()),
         query.user(),
-        query.problem());
+        query.problem(),
+        query.job());
   }
 
   /** A CTI may lie beyond the range of a DATETIME. */

@@ -9,6 +9,8 @@ import io.sluice.gateway.catalog.Broken;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.catalog.CatalogEditor;
 import io.sluice.gateway.catalog.CatalogEntry;
+import io.sluice.gateway.cluster.ClusterQueries;
+import io.sluice.gateway.cluster.Clusters;
 import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.StreamStatus;
 import io.sluice.gateway.finite.FiniteQueries;
@@ -57,7 +59,9 @@ final class EngineParts implements CatalogEditor.Machinery {
   final Ingest ingest;
   final Queries queries;
   final Durables durables;
+  final ClusterQueries clusterQueries;
   final FiniteQueries plainSelects;
+  private final Clusters clusters;
   private final Optional<Store> store;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -67,22 +71,24 @@ final class EngineParts implements CatalogEditor.Machinery {
     this.settings = settings;
     this.store = store;
     Optional<Path> config = directory(settings, Setting.CONFIG_DIR);
-    ClassLoader plugins = PluginLoader.load(config);
+    List<Path> jars = PluginLoader.jars(config);
+    ClassLoader plugins = PluginLoader.load(jars);
     planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING));
-    connectors =
-        new Connectors(
-            plugins,
-            new ConnectorSettings(
-                settings.text(Setting.MQTT),
-                config,
-                directory(settings, Setting.FILES_DIR),
-                (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE),
-                (int) settings.number(Setting.MAX_JSON_NESTING)));
-    catalog = new CatalogEditor(planner, connectors, store, this);
+    ConnectorSettings environment =
+        new ConnectorSettings(
+            settings.text(Setting.MQTT),
+            config,
+            directory(settings, Setting.FILES_DIR),
+            (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE),
+            (int) settings.number(Setting.MAX_JSON_NESTING));
+    connectors = new Connectors(plugins, environment);
+    clusters = new Clusters(plugins, jars, environment, settings);
+    catalog = new CatalogEditor(planner, connectors, clusters.runner(), store, this);
     ingest = new Ingest(settings, workers, new Logs(store, settings), catalog.current().errors());
 
     queries = new Queries(settings, workers, ingest);
     durables = new Durables(workers, ingest, queries, store);
+    clusterQueries = new ClusterQueries(clusters, workers, ingest, store);
     plainSelects =
         new FiniteQueries(
             settings,
@@ -121,6 +127,7 @@ final class EngineParts implements CatalogEditor.Machinery {
         .filter(entry -> !ids.contains(entry.id()))
         .forEach(entry -> queries.failReadersOf(entry.name(), after));
     try {
+      clusterQueries.update(after);
       durables.update(after);
       prune(after);
     } finally {
@@ -130,12 +137,24 @@ final class EngineParts implements CatalogEditor.Machinery {
 
   @Override
   public void retry(CatalogEntry entry, Catalog now) {
-    durables.retry(entry, now);
+    if (entry.runsOnCluster()) {
+      entry.working();
+      clusterQueries.retry(entry);
+    } else {
+      durables.retry(entry, now);
+    }
+  }
+
+  @Override
+  public void goOnFrom(CatalogEntry entry, String savepoint) {
+    clusterQueries.goOnFrom(entry, savepoint);
   }
 
   @Override
   public Optional<SluiceException> startFailure(CatalogEntry entry) {
-    return durables.startFailure(entry);
+    return entry.runsOnCluster()
+        ? clusterQueries.startFailure(entry)
+        : durables.startFailure(entry);
   }
 
   @Override
@@ -148,7 +167,9 @@ final class EngineParts implements CatalogEditor.Machinery {
   }
 
   List<QueryStatus> queries() {
-    return Stream.concat(durables.list().stream(), queries.list().stream()).toList();
+    return Stream.of(durables.list(), clusterQueries.list(), queries.list())
+        .flatMap(List::stream)
+        .toList();
   }
 
   void close() {
@@ -157,6 +178,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       queries.close();
       ingest.close();
       workers.close();
+      clusters.close();
       store.ifPresent(Store::close);
     }
   }
@@ -172,6 +194,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       }
     }
     Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
+    clusterQueries.recover(stored);
     durables.update(stored);
     prune(stored);
     openSources

@@ -224,6 +224,12 @@ public final class LocalEngine implements Engine {
     if (statement instanceof Statement.ShowCreate show) {
       return Optional.of(Listing.definition(now.require(new ObjectName(show.kind(), show.name()))));
     }
+    if (statement instanceof Statement.ExplainQuery explain) {
+      return Optional.of(Listing.plan(catalog.explain(explain)));
+    }
+    if (statement instanceof Statement.ExplainCreate explain) {
+      return Optional.of(Listing.plan(catalog.explain(explain)));
+    }
     if (statement instanceof Statement.Describe describe) {
       StreamSchema schema = now.require(describe.stream());
       List<Field> seen =
@@ -238,26 +244,53 @@ public final class LocalEngine implements Engine {
   }
 
   private Outcome change(Statement statement, List<Constant> parameters) {
+    if (statement instanceof Statement.Advance advance) {
+      writer.advance(advance, parameters, catalog.current());
+    } else if (statement instanceof Statement.CancelQuery cancel) {
+      parts.queries.cancel(cancel.id(), caller);
+    } else {
+      Optional<SluiceException> lagging;
+      try {
+        edit(statement);
+      } finally {
+        lagging = parts.clusterQueries.settle();
+      }
+      if (lagging.isPresent()) {
+        throw lagging.get();
+      }
+      return new Outcome.UpdateCount(0, startWarnings(statement));
+    }
+    return DONE;
+  }
+
+  private List<String> startWarnings(Statement statement) {
+    if (statement instanceof Statement.Create create) {
+      List<String> warnings =
+          parts.durables.startWarnings(new ObjectName(create.kind(), create.name()));
+      return warnings.isEmpty() && create instanceof Statement.CreateQuery
+          ? parts.clusterQueries.startWarnings(create.name())
+          : warnings;
+    }
+    return statement instanceof Statement.ResumeQuery resume
+        ? parts.clusterQueries.startWarnings(resume.query())
+        : List.of();
+  }
+
+  private void edit(Statement statement) {
     if (statement instanceof Statement.Create create) {
       catalog.create(create);
-      return new Outcome.UpdateCount(
-          0, parts.durables.startWarnings(new ObjectName(create.kind(), create.name())));
-    }
-    if (statement instanceof Statement.Alter alter) {
+    } else if (statement instanceof Statement.Alter alter) {
       catalog.alter(alter);
     } else if (statement instanceof Statement.Drop drop) {
       catalog.drop(drop);
-    } else if (statement instanceof Statement.Advance advance) {
-      writer.advance(advance, parameters, catalog.current());
-    } else if (statement instanceof Statement.SetPaused control) {
-      catalog.setPaused(control.query(), control.paused());
-    } else if (statement instanceof Statement.CancelQuery cancel) {
-      parts.queries.cancel(cancel.id(), caller);
+    } else if (statement instanceof Statement.PauseQuery pause) {
+      catalog.pause(pause);
+    } else if (statement instanceof Statement.ResumeQuery resume) {
+      catalog.resume(resume);
     } else {
       throw new SluiceException(
           ErrorCode.INVALID_QUERY, "A statement that gives rows cannot be part of a batch");
     }
-    return DONE;
   }
 
   private Plan plan(QuerySyntax query, List<Constant> values, Catalog now) {

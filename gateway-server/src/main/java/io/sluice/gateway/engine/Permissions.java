@@ -24,6 +24,8 @@ final class Permissions {
   private static boolean isForAll(Statement statement) {
     return statement instanceof Statement.Query
         || statement instanceof Statement.Explain
+        || statement instanceof Statement.ExplainQuery
+        || statement instanceof Statement.ExplainCreate
         || statement instanceof Statement.Show
         || statement instanceof Statement.ShowCreate
         || statement instanceof Statement.ShowQueries

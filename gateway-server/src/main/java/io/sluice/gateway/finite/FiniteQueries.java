@@ -1,13 +1,13 @@
 package io.sluice.gateway.finite;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.Catalog;
 import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.engine.api.Outcome;
 import io.sluice.gateway.engine.api.ResultSink;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.query.QueryProblems;
 import io.sluice.gateway.settings.Settings;

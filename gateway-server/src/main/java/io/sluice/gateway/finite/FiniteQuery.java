@@ -2,6 +2,7 @@ package io.sluice.gateway.finite;
 
 import com.google.common.collect.Iterators;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.operator.OperatorContext;
@@ -11,7 +12,6 @@ import io.sluice.gateway.engine.api.Caller;
 import io.sluice.gateway.engine.api.QueryHandle;
 import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.ResultSink;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.query.ListedQuery;
 import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.query.QueryFailures;

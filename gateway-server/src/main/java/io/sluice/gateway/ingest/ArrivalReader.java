@@ -3,6 +3,9 @@ package io.sluice.gateway.ingest;
 import io.sluice.connectors.decode.BatchDecoder;
 import io.sluice.connectors.decode.DecodedBatch;
 import io.sluice.connectors.decode.Rejection;
+import io.sluice.connectors.intake.Events;
+import io.sluice.connectors.intake.Problem;
+import io.sluice.connectors.intake.TimeColumn;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
@@ -12,7 +15,6 @@ import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.RowNotice;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.history.Arrival;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.nio.charset.StandardCharsets;
@@ -76,7 +78,9 @@ public final class ArrivalReader {
         columns.add(fields.column(layout.column(column)));
       } else {
         columns.add(
-            recorded < 0 ? Events.nulls(column.field().type(), all.size()) : all.column(recorded));
+            recorded < 0
+                ? RowEvents.nulls(column.field().type(), all.size())
+                : all.column(recorded));
       }
     }
     Batch batch = all.withRows(new Rows(all.size(), columns));
@@ -101,7 +105,7 @@ public final class ArrivalReader {
               stream.name(),
               reason,
               () ->
-                  Events.show(
+                  RowEvents.show(
                       batch.rows(), row, scan.columns().stream().map(ScanColumn::field).toList())));
     }
   }
@@ -127,7 +131,7 @@ public final class ArrivalReader {
         .forEach(fault -> faults.add(new Arrival.Fault(fault.row(), fault.path(), fault.reason())));
     String timeField = stream.schema().timeField();
     return timeField != null && stream.time().latePolicy() == LatePolicy.ADJUST
-        ? new TimeColumn(stream.binding(), layout, timeField, Events.of(decoded))
+        ? new TimeColumn(stream.timed(), layout.request(), timeField, Events.of(decoded))
             .moveTo(decoded.rows(), all.starts())
         : decoded.rows();
   }

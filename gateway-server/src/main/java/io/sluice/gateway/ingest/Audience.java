@@ -1,7 +1,7 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.problem.Problem;
 
 /** A query, as far as a feed tells it of trouble. No method blocks. */
 public interface Audience {

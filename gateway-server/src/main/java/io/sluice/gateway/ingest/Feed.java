@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.decode.BatchDecoder;
 import io.sluice.connectors.decode.DecodedBatch;
+import io.sluice.connectors.intake.Entrance;
+import io.sluice.connectors.intake.Events;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.Operator;
@@ -15,7 +18,6 @@ import io.sluice.core.time.TimePolicy;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.history.EventLog;
 import io.sluice.gateway.problem.FloodGuard;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.work.SerialTask;
 import io.sluice.gateway.work.Workers;
 import io.sluice.planner.plan.Pipeline;
@@ -189,18 +191,18 @@ final class Feed {
 
   /** Takes rows of the stream's declared columns. */
   synchronized void publish(Rows rows, long bytes) {
-    Events events = Events.of(rows, stream.schema().columns());
+    Events events = RowEvents.of(rows, stream.schema().columns());
     handOn(events, enter(events, bytes), bytes);
   }
 
   /** Those of such rows that the gate would reject. Changes nothing. */
   synchronized List<RowNotice> check(Rows rows) {
-    return check(Events.of(rows, stream.schema().columns()), layout());
+    return check(RowEvents.of(rows, stream.schema().columns()), layout());
   }
 
   /** The events that the gate would reject, laid out as for no query. Changes nothing. */
   synchronized List<RowNotice> check(Events events, Layout eventLayout) {
-    return entrance().check(events, eventLayout);
+    return entrance().check(events, eventLayout.request());
   }
 
   /** Notes where a writer has come to, for the next entry of the log. */
@@ -211,12 +213,7 @@ final class Feed {
   }
 
   synchronized void reject(String reason, Message message) {
-    report(
-        new Problem(
-            Problem.Kind.REJECTED,
-            stream.name(),
-            () -> reason,
-            () -> Problem.show(message.payload())));
+    report(Problem.rejected(stream.name(), reason, message));
   }
 
   synchronized void setPartitions(Map<String, String> offsets) {
@@ -292,11 +289,6 @@ final class Feed {
     onRoom.run();
   }
 
-  Problem problem(Problem.Kind kind, RowNotice notice, Events events) {
-    return new Problem(
-        kind, stream.name(), notice::reason, () -> events.payloads().apply(notice.row()));
-  }
-
   private boolean isStored() {
     Recording current = recording;
     return current != null && current.log().isStored();
@@ -343,7 +335,7 @@ final class Feed {
     }
     long now = System.currentTimeMillis();
     TimeGate gate = entrance().gate();
-    Admission admitted = entrance().admit(events, layout(), now);
+    Admission admitted = entrance().admit(events, layout().request(), now);
     write(log -> log.record(stream, layout(), events, admitted, gate, now, bytes));
     cti = admitted.cti();
     slowestPartition = gate.slowestPartition();
@@ -357,9 +349,8 @@ final class Feed {
     if (admitted == null) {
       return;
     }
-    admitted.rejected().forEach(notice -> report(problem(Problem.Kind.REJECTED, notice, events)));
-    if (stream.time().dropsLate(false)) {
-      admitted.late().forEach(notice -> report(problem(Problem.Kind.LATE, notice, events)));
+    if (!admitted.rejected().isEmpty() || !admitted.late().isEmpty()) {
+      events.reportLost(stream.timed(), admitted, this::report);
     }
     long wanted = readers.offer(events, admitted, bytes);
     if (wanted != Operator.NO_DEADLINE) {

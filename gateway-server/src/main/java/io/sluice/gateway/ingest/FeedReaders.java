@@ -1,8 +1,9 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.connectors.intake.Events;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.time.Admission;
-import io.sluice.gateway.problem.Problem;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;

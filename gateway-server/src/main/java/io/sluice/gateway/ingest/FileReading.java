@@ -2,12 +2,13 @@ package io.sluice.gateway.ingest;
 
 import com.google.common.collect.AbstractIterator;
 import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.intake.Entrance;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
 import java.util.List;

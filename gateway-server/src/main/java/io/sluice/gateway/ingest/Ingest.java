@@ -3,6 +3,8 @@ package io.sluice.gateway.ingest;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
+import io.sluice.connectors.intake.Entrance;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.BaseStream;
@@ -11,7 +13,6 @@ import io.sluice.gateway.history.Logs;
 import io.sluice.gateway.problem.ErrorLog;
 import io.sluice.gateway.problem.LatestProblems;
 import io.sluice.gateway.problem.LoggedProblem;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
 import io.sluice.gateway.work.Workers;
@@ -130,7 +131,7 @@ public final class Ingest implements ErrorLog {
   }
 
   Entrance newEntrance(BaseStream stream) {
-    return new Entrance(stream, settings.number(Setting.MAX_QUERY_STATE));
+    return new Entrance(stream.timed(), settings.number(Setting.MAX_QUERY_STATE));
   }
 
   void reserveSource(BaseStream stream) {

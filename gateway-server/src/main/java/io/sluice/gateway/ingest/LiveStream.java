@@ -1,13 +1,14 @@
 package io.sluice.gateway.ingest;
 
 import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.intake.Entrance;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.engine.api.StreamStatus;
 import io.sluice.gateway.history.Retention;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.Pipeline;
 import java.util.Comparator;
 import java.util.Iterator;

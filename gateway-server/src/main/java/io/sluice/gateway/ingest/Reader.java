@@ -1,9 +1,9 @@
 package io.sluice.gateway.ingest;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
 /** A query that feeds hand their events to. Only {@link #awaitRoom} blocks. */

@@ -2,6 +2,8 @@ package io.sluice.gateway.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.intake.Entrance;
+import io.sluice.connectors.intake.Events;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.TimeGate;
@@ -100,8 +102,9 @@ final class Recording {
                 while (cursor.peek() != null) {
                   Arrival arrival = cursor.take();
                   entrance.admit(
-                      Events.of(requireNonNull(arrival.batch()).rows(), stream.schema().columns()),
-                      new Layout(stream, List.of(), false),
+                      RowEvents.of(
+                          requireNonNull(arrival.batch()).rows(), stream.schema().columns()),
+                      new Layout(stream, List.of(), false).request(),
                       arrival.time());
                 }
               }

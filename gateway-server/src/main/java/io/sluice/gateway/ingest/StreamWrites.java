@@ -2,6 +2,7 @@ package io.sluice.gateway.ingest;
 
 import io.sluice.connectors.decode.DecodedBatch;
 import io.sluice.connectors.decode.Rejection;
+import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.time.RowNotice;

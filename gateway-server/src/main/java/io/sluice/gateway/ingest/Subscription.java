@@ -1,21 +1,16 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.connectors.decode.FieldFault;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.connectors.intake.Events;
+import io.sluice.connectors.intake.ScanView;
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
-import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.time.Admission;
-import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
-import io.sluice.core.time.TimePolicy;
 import io.sluice.gateway.catalog.BaseStream;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.Pipeline;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,16 +21,13 @@ import org.jspecify.annotations.Nullable;
  * for it, or a CTI that it waits for. To its operators this is as if the batches had been larger.
  */
 public final class Subscription implements Tap {
-  /** Never changed. */
-  private static final BitSet NO_ROWS = new BitSet();
-
   private final Feed feed;
   private final Reader reader;
   private final Pipeline.Input input;
 
   // Guarded by the feed.
   private final UnseenFields unseen;
-  private int[] columns = {};
+  private @Nullable ScanView view;
   private KeyIndex.@Nullable Picks picks;
 
   // Guarded by this, which is also held for each delivery, so that no CTI overtakes its events.
@@ -105,12 +97,12 @@ public final class Subscription implements Tap {
   }
 
   void use(Layout layout) {
-    columns = input.scan().columns().stream().mapToInt(layout::column).toArray();
+    view = layout.viewOf(input);
   }
 
   /** Where one of the scan's columns is in the feed's layout. */
   int column(int scanColumn) {
-    return columns[scanColumn];
+    return requireNonNull(view).column(scanColumn);
   }
 
   void useIndex(KeyIndex.@Nullable Picks newPicks) {
@@ -128,22 +120,17 @@ public final class Subscription implements Tap {
    */
   long offer(Events events, Admission admitted, long bytes, long now) {
     Batch all = admitted.batch();
-    BitSet dropped = dropped(events, admitted);
+    ScanView scan = requireNonNull(view);
+    BitSet dropped = scan.dropped(events, admitted, reader::report);
     if (picks != null) {
       int[] kept = picks.take(dropped);
       return offerPicked(
-          kept == null ? null : view(all).select(kept, kept.length),
+          kept == null ? null : scan.project(all).select(kept, kept.length),
           all.size() - dropped.cardinality(),
           admitted.cti(),
           now);
     }
-    Batch batch = view(all);
-    if (!dropped.isEmpty()) {
-      dropped.flip(0, all.size());
-      int[] kept = dropped.stream().toArray();
-      batch = kept.length == 0 ? null : batch.select(kept, kept.length);
-    }
-    deliver(batch, admitted.cti(), bytes);
+    deliver(scan.keep(all, dropped), admitted.cti(), bytes);
     return Operator.NO_DEADLINE;
   }
 
@@ -164,45 +151,5 @@ public final class Subscription implements Tap {
       latestCtiAt = now;
     }
     return wantedCti;
-  }
-
-  private Batch view(Batch all) {
-    List<Column> read = new ArrayList<>(columns.length);
-    for (int column : columns) {
-      read.add(all.column(column));
-    }
-    return all.withRows(new Rows(all.size(), read));
-  }
-
-  private BitSet dropped(Events events, Admission admitted) {
-    if (admitted.rejected().isEmpty() && admitted.late().isEmpty() && events.faults().isEmpty()) {
-      return NO_ROWS;
-    }
-    BitSet dropped = new BitSet();
-    admitted.rejected().forEach(notice -> dropped.set(notice.row()));
-    TimePolicy time = stream().time();
-    if (time.dropsLate(input.usesTime())) {
-      for (RowNotice late : admitted.late()) {
-        dropped.set(late.row());
-        if (!time.dropsLate(false)) {
-          reader.report(feed.problem(Problem.Kind.LATE, late, events));
-        }
-      }
-    }
-    for (FieldFault fault : events.faults()) {
-      if (!dropped.get(fault.row()) && reads(fault.path())) {
-        dropped.set(fault.row());
-        reader.report(
-            feed.problem(
-                Problem.Kind.ROW_ERROR, new RowNotice(fault.row(), fault::reason), events));
-      }
-    }
-    return dropped;
-  }
-
-  private boolean reads(List<Integer> path) {
-    return input.scan().stream().isSchemaless()
-        ? Arrays.stream(columns).anyMatch(column -> column == path.get(0))
-        : input.scan().selection().reads(path);
   }
 }

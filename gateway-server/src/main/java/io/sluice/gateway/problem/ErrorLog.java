@@ -1,5 +1,6 @@
 package io.sluice.gateway.problem;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;

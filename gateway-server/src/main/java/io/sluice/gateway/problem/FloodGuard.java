@@ -1,5 +1,6 @@
 package io.sluice.gateway.problem;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.gateway.work.Workers;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -39,13 +40,7 @@ public final class FloodGuard {
       withheld.clear();
     }
     counts.forEach(
-        (source, count) ->
-            output.accept(
-                new Problem(
-                    source.kind,
-                    source.stream,
-                    () -> count + " more of this kind are not shown",
-                    () -> null)));
+        (source, count) -> output.accept(Problem.withheld(source.kind, source.stream, count)));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The flush is never cancelled.

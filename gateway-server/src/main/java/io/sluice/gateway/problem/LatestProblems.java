@@ -2,6 +2,7 @@ package io.sluice.gateway.problem;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
+import io.sluice.connectors.intake.Problem;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;

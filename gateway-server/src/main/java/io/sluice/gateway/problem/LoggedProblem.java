@@ -1,5 +1,6 @@
 package io.sluice.gateway.problem;
 
+import io.sluice.connectors.intake.Problem;
 import org.jspecify.annotations.Nullable;
 
 /** A row of {@code sys.errors}. */

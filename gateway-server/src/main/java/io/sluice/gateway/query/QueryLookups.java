@@ -104,10 +104,6 @@ final class QueryLookups {
     opened.forEach(table -> table.lookup.close());
   }
 
-  private static LookupTable.Answer answer(Matches matches) {
-    return new LookupTable.Answer(matches.rows(), matches.failure().orElse(null));
-  }
-
   private final class Opened implements LookupTable {
     private final String name;
     private final List<Integer> keyColumns;
@@ -124,7 +120,7 @@ final class QueryLookups {
     @Override
     public @Nullable Answer probe(List<@Nullable Object> key) {
       Matches cached = lookup.probe(key);
-      return cached == null ? null : answer(cached);
+      return cached == null ? null : cached.answer();
     }
 
     @Override
@@ -195,7 +191,7 @@ final class QueryLookups {
       Lookup lookup = source.lookup;
       try {
         List<LookupTable.Answer> fetched =
-            lookup.fetch(keys).stream().map(QueryLookups::answer).toList();
+            lookup.fetch(keys).stream().map(Matches::answer).toList();
         if (warned.getAndSet(true)) {
           warnings.accept("The table " + table + " answers again");
         }

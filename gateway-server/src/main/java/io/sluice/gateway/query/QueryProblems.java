@@ -2,9 +2,9 @@ package io.sluice.gateway.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.problem.FloodGuard;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.work.Workers;
 import java.util.EnumMap;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package io.sluice.gateway.query;
 
 import com.google.common.collect.Iterators;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.OperatorContext;
@@ -23,7 +24,6 @@ import io.sluice.gateway.ingest.History;
 import io.sluice.gateway.ingest.Reader;
 import io.sluice.gateway.ingest.Subscription;
 import io.sluice.gateway.ingest.Tap;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.work.SerialTask;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;

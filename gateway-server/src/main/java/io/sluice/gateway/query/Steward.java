@@ -1,6 +1,6 @@
 package io.sluice.gateway.query;
 
-import io.sluice.gateway.problem.Problem;
+import io.sluice.connectors.intake.Problem;
 
 /** Looks after a query that has no client. Called on the query's task. */
 public interface Steward {

@@ -3,12 +3,12 @@ package io.sluice.gateway.snapshot;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.AbstractIterator;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.ingest.FileReading;
 import io.sluice.gateway.ingest.Ingest;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
 import java.util.Map;

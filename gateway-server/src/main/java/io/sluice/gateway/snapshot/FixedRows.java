@@ -1,7 +1,7 @@
 package io.sluice.gateway.snapshot;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
 import java.util.function.Consumer;

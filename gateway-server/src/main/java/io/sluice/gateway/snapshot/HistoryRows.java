@@ -1,11 +1,11 @@
 package io.sluice.gateway.snapshot;
 
 import com.google.common.collect.Streams;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.gateway.catalog.BaseStream;
 import io.sluice.gateway.history.Slice;
 import io.sluice.gateway.ingest.ArrivalReader;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
 import java.util.Objects;

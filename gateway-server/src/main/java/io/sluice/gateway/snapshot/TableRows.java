@@ -2,6 +2,7 @@ package io.sluice.gateway.snapshot;
 
 import com.google.common.collect.Lists;
 import io.sluice.connectors.TableBinding;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.lookup.Lookup;
 import io.sluice.connectors.lookup.Matches;
 import io.sluice.core.batch.Batch;
@@ -10,7 +11,6 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.circuit.ViewRows;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.sluice.gateway.standing;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -13,7 +14,6 @@ import io.sluice.gateway.circuit.ViewRows;
 import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.history.Place;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.query.QueryRequest;
 import io.sluice.gateway.query.RunningQuery;

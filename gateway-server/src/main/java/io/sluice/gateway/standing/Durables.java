@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All views and standing queries of an engine, kept in step with its catalog. */
+/** The views and standing queries that run in an engine, kept in step with its catalog. */
 public final class Durables implements Views {
   private static final Logger LOG = LoggerFactory.getLogger(Durables.class);
 
@@ -98,7 +98,7 @@ public final class Durables implements Views {
     // A view has fewer inputs, direct or not, than whatever reads it, and must be running first.
     for (CatalogEntry entry :
         catalog.entries().stream()
-            .filter(CatalogEntry::isDurable)
+            .filter(each -> each.isDurable() && !each.runsOnCluster())
             .sorted(Comparator.comparingInt(each -> each.pins().read().size()))
             .toList()) {
       Slot slot = slots.get(entry.name());

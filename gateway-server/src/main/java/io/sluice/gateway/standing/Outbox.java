@@ -1,5 +1,6 @@
 package io.sluice.gateway.standing;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.support.Backoff;
 import io.sluice.core.batch.Batch;
@@ -7,7 +8,6 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.gateway.catalog.ObjectName;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.gateway.work.SerialTask;
 import io.sluice.gateway.work.Workers;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.sluice.gateway.standing;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.problem.Problem;
 import java.util.Optional;
 
 /**

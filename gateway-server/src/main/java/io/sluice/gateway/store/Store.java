@@ -128,7 +128,8 @@ public final class Store implements AutoCloseable {
 
   private static int create(Sql sql) throws SQLException {
     for (List<String> schema :
-        List.of(CatalogTable.SCHEMA, JournalTable.SCHEMA, CheckpointTable.SCHEMA)) {
+        List.of(
+            CatalogTable.SCHEMA, JournalTable.SCHEMA, CheckpointTable.SCHEMA, JobTable.SCHEMA)) {
       for (String statement : schema) {
         sql.update(statement);
       }

@@ -5,6 +5,8 @@ import io.sluice.core.spi.Field;
 import io.sluice.planner.statement.Statement;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,6 +100,13 @@ public record StreamSchema(
   /** The field that holds the event time, if one does. */
   public @Nullable String timeField() {
     return time == null ? null : time.field();
+  }
+
+  /** The fields that hold an event's start and its end, as far as it has them. */
+  public List<String> timeFields() {
+    return time == null
+        ? List.of()
+        : Stream.of(time.field(), time.endField()).filter(Objects::nonNull).toList();
   }
 
   /** The columns that {@code *} gives. */

@@ -29,6 +29,7 @@ public final class Pipeline {
   private final OperatorContext context;
   private final List<Operator> operators = new ArrayList<>();
   private final List<Input> inputs = new ArrayList<>();
+  private final List<Receiver> ports = new ArrayList<>();
 
   /** For each operator, the place in {@link #operators} of the one that it feeds, or -1. */
   private final List<Integer> consumers = new ArrayList<>();
@@ -44,6 +45,11 @@ public final class Pipeline {
 
   public List<Input> inputs() {
     return List.copyOf(inputs);
+  }
+
+  /** Of a {@link Stage}: where the rows of each of its exchanges go. */
+  public List<Receiver> ports() {
+    return List.copyOf(ports);
   }
 
   /** In an order that is the same for every pipeline of the plan. */
@@ -124,6 +130,21 @@ public final class Pipeline {
     clocks.forEach(clock -> clock.read(state));
   }
 
+  /** The state of one shard, for a pipeline that runs as several copies. */
+  public byte[] snapshot(int shard) {
+    StateWriter state = new StateWriter();
+    operators.forEach(operator -> state.writeBytes(operator.snapshot(shard)));
+    clocks.forEach(clock -> clock.write(state));
+    return state.toBytes();
+  }
+
+  /** Takes over a shard. All that one pipeline takes must have been saved at the same CTIs. */
+  public void restore(int shard, byte[] saved) {
+    StateReader state = new StateReader(saved);
+    operators.forEach(operator -> operator.restore(shard, state.readBytes()));
+    clocks.forEach(clock -> clock.read(state));
+  }
+
   private void wire(
       PlanNode node,
       Receiver output,
@@ -160,6 +181,8 @@ public final class Pipeline {
       if (consumer >= 0) {
         scanReaders.set(consumer);
       }
+    } else if (node instanceof PlanNode.Exchange) {
+      ports.add(clock == null ? output : clock.join(output));
     } else if (node instanceof PlanNode.Values values) {
       constants.add(() -> give(values, output));
     }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -93,8 +94,13 @@ public record Plan(
 
   /** One line for each node, under the node that it feeds. */
   public List<String> explain() {
+    return explain(root, Stage::keyNames);
+  }
+
+  /** As {@link #explain()}, with the given line for each stage. */
+  public static List<String> explain(PlanNode root, Function<Stage, String> stages) {
     List<String> lines = new ArrayList<>();
-    explain(root, "", lines);
+    explain(root, "", stages, lines);
     return lines;
   }
 
@@ -108,9 +114,12 @@ public record Plan(
     return Stream.concat(Stream.of(node), node.inputs().stream().flatMap(Plan::nodes));
   }
 
-  private static void explain(PlanNode node, String indent, List<String> lines) {
+  private static void explain(
+      PlanNode node, String indent, Function<Stage, String> stages, List<String> lines) {
     if (node instanceof PlanNode.Step step) {
       lines.add(indent + step.operator().explain());
+    } else if (node instanceof PlanNode.Exchange exchange) {
+      lines.add(indent + stages.apply(exchange.from()));
     } else if (node instanceof PlanNode.Finite finite) {
       lines.add(indent + finite.operator().explain());
     } else if (node instanceof PlanNode.Scan scan) {
@@ -128,7 +137,7 @@ public record Plan(
               + values.rows().size()
               + (values.rows().size() == 1 ? " row" : " rows"));
     }
-    node.inputs().forEach(input -> explain(input, indent + "  ", lines));
+    node.inputs().forEach(input -> explain(input, indent + "  ", stages, lines));
   }
 
   private static String timeOf(StreamSchema stream) {

@@ -35,6 +35,22 @@ public sealed interface PlanNode extends Serializable {
   /** An operator, with one node for each of its ports. */
   record Step(OperatorSpec operator, @Override List<PlanNode> inputs) implements PlanNode {}
 
+  /**
+   * Where the rows of one {@link Stage} pass to the next.
+   *
+   * @param key the columns whose shard says which task gets a row, if the next stage has a key
+   * @param usesTime whether an operator after it uses time or order
+   * @param joinsWindows whether the parts of a window, which several tasks give, must be made one
+   *     update again
+   */
+  record Exchange(Stage from, List<Integer> key, boolean usesTime, boolean joinsWindows)
+      implements PlanNode {
+    @Override
+    public List<PlanNode> inputs() {
+      return List.of(from.root());
+    }
+  }
+
   /** An operator of a plain SELECT, which only a {@link FiniteRun} can run. */
   record Finite(FiniteOperator operator, @Override List<PlanNode> inputs) implements PlanNode {}
 }

@@ -32,9 +32,9 @@ final class SharedClock {
   }
 
   void read(StateReader state) {
-    latest = state.readLong();
+    latest = Math.max(latest, state.readLong());
     for (Input input : inputs) {
-      input.cti = state.readLong();
+      input.cti = Math.max(input.cti, state.readLong());
       input.ended = state.readBoolean();
     }
   }

@@ -4,6 +4,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.List;
@@ -29,7 +30,7 @@ public record CalcSpec(
   /** An input that only tells the sets of a ROLLUP apart, and is not shown with a row error. */
   public static final Field GROUPING_SET = new Field("GROUPING()", DataType.INTEGER);
 
-  public static final int COMPUTED = -1;
+  public static final int COMPUTED = Sharding.NO_ORIGIN;
 
   /** Whether it gives every row, and only picks columns. */
   public boolean onlyCopies() {
@@ -44,5 +45,10 @@ public record CalcSpec(
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.any(Sharding.picked(copied));
   }
 }

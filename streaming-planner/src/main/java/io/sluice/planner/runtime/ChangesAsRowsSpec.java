@@ -5,6 +5,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
 
 /** Makes the rows that leave enter instead, once {@code _op} tells them apart. */
@@ -22,6 +23,11 @@ public record ChangesAsRowsSpec() implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.any(column -> column);
   }
 
   @Override

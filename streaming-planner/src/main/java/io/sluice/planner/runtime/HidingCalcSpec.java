@@ -9,6 +9,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,6 +34,11 @@ public record HidingCalcSpec(CalcSpec calc) implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return calc.sharding();
   }
 
   @Override

@@ -102,6 +102,10 @@ public sealed interface Statement {
     public ObjectKind kind() {
       return ObjectKind.QUERY;
     }
+
+    public CreateQuery withOptions(List<Map.Entry<String, String>> newOptions) {
+      return new CreateQuery(name, onConflict, newOptions, target, columns, query);
+    }
   }
 
   record CreateConnection(
@@ -127,8 +131,9 @@ public sealed interface Statement {
   record Alter(String stream, List<Field> columns, List<Map.Entry<String, String>> options)
       implements Statement {}
 
-  /** A PAUSE QUERY or a RESUME QUERY. */
-  record SetPaused(String query, boolean paused) implements Statement {}
+  record PauseQuery(String query) implements Statement {}
+
+  record ResumeQuery(String query, List<Map.Entry<String, String>> options) implements Statement {}
 
   record CancelQuery(String id) implements Statement {}
 
@@ -139,6 +144,12 @@ public sealed interface Statement {
   record ShowQueries() implements Statement {}
 
   record Describe(List<String> stream) implements Statement {}
+
+  /** An EXPLAIN QUERY, of a standing query that exists. */
+  record ExplainQuery(String query) implements Statement {}
+
+  /** An EXPLAIN CREATE QUERY, which creates nothing. */
+  record ExplainCreate(CreateQuery create) implements Statement {}
 
   record Explain(QuerySyntax query) implements Statement {
     @Override

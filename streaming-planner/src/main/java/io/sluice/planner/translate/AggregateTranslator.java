@@ -172,7 +172,7 @@ final class AggregateTranslator {
     Relation results =
         Relation.of(
             outlivesInput && !perEvent && !total
-                ? grouped.through(new LimitSpec(1, Long.MAX_VALUE))
+                ? grouped.through(LimitSpec.ALL_BUT_THE_FIRST)
                 : grouped);
 
     // In either shape the keys come first, in the order in which they were added to the inputs.

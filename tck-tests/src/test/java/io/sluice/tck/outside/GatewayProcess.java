@@ -12,25 +12,25 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 
 /** The server jar on a data directory, which can be killed and started again. */
-final class GatewayProcess implements AutoCloseable {
+public final class GatewayProcess implements AutoCloseable {
   private final Path directory;
   private final String options;
   private final int port = Ports.free();
   private Child process;
 
-  GatewayProcess(Path directory, String options) {
+  public GatewayProcess(Path directory, String options) {
     this.directory = directory;
     this.options = options;
   }
 
   /** Returns once it is ready. */
-  Connection start() throws IOException, SQLException {
+  public Connection start() throws IOException, SQLException {
     launch();
     return DriverManager.getConnection(process.awaitJdbcUrl() + "?retryTimeout=200ms");
   }
 
   /** Returns at once. */
-  void launch() throws IOException {
+  public void launch() throws IOException {
     close();
     process =
         Child.sluice(
@@ -38,12 +38,12 @@ final class GatewayProcess implements AutoCloseable {
             ("server --data-dir data --files-dir . --port " + port + " " + options).strip());
   }
 
-  Child process() {
+  public Child process() {
     return process;
   }
 
   /** Gives the status of the answer. */
-  int post(String path, String body) throws IOException, InterruptedException {
+  public int post(String path, String body) throws IOException, InterruptedException {
     return HttpClient.newHttpClient()
         .send(
             HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))

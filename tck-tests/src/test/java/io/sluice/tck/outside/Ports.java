@@ -8,11 +8,11 @@ import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** For servers that must come back on the same port. */
-final class Ports {
+public final class Ports {
   private Ports() {}
 
   /** Below the range from which the system picks, so no connection takes it during a restart. */
-  static int free() {
+  public static int free() {
     while (true) {
       int port = ThreadLocalRandom.current().nextInt(20_000, 30_000);
       try (ServerSocket unused = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {

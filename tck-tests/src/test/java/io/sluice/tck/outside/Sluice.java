@@ -17,26 +17,30 @@ import java.util.Properties;
 import org.awaitility.core.ThrowingRunnable;
 
 /** An embedded engine with a data directory, over which it can be restarted. */
-final class Sluice implements AutoCloseable {
+public final class Sluice implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
   private final Path directory;
   private Connection connection;
 
   /** The directory also holds the files that sinks write. */
-  Sluice(Path directory) throws SQLException {
+  public Sluice(Path directory) throws SQLException {
     this.directory = directory;
     start();
   }
 
-  void start() throws SQLException {
+  public void start() throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("filesDir", directory.toString());
     connection =
         DriverManager.getConnection("jdbc:sluice:file:" + directory.resolve("data"), properties);
   }
 
-  void run(String... statements) throws SQLException {
+  public Connection connection() {
+    return connection;
+  }
+
+  public void run(String... statements) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       for (String sql : statements) {
         statement.execute(sql);
@@ -44,20 +48,20 @@ final class Sluice implements AutoCloseable {
     }
   }
 
-  ResultSet query(String sql) throws SQLException {
+  public ResultSet query(String sql) throws SQLException {
     Statement statement = connection.createStatement();
     statement.setQueryTimeout((int) PATIENCE.toSeconds());
     return statement.executeQuery(sql);
   }
 
-  List<String> rows(String sql) throws SQLException {
+  public List<String> rows(String sql) throws SQLException {
     try (ResultSet result = query(sql)) {
       return take(result, Integer.MAX_VALUE);
     }
   }
 
   /** Waits until a system table says this somewhere. */
-  void awaitStatus(String table, String words) {
+  public void awaitStatus(String table, String words) {
     eventually(() -> assertThat(String.join("\n", rows("SELECT * FROM " + table))).contains(words));
   }
 
@@ -66,11 +70,11 @@ final class Sluice implements AutoCloseable {
     connection.close();
   }
 
-  static void awaitWarning(ResultSet result, String words) {
+  public static void awaitWarning(ResultSet result, String words) {
     eventually(() -> assertThat(warnings(result)).anyMatch(message -> message.contains(words)));
   }
 
-  static void eventually(ThrowingRunnable assertion) {
+  public static void eventually(ThrowingRunnable assertion) {
     await().atMost(PATIENCE).pollInSameThread().untilAsserted(assertion);
   }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param user who opened it; null for a view or a standing query
  * @param cti the lowest of its inputs' CTIs, once all have one
  * @param problem why it is waiting or has failed
+ * @param job the id of its latest job on Flink
  */
 public record QueryStatus(
     String id,
@@ -19,10 +20,25 @@ public record QueryStatus(
     long started,
     Counts counts,
     @Nullable Long cti,
-    @Nullable String problem) {
+    @Nullable String problem,
+    @Nullable String job) {
+
+  /** Of a query that runs in the gateway. */
+  public QueryStatus(
+      String id,
+      Kind kind,
+      State state,
+      @Nullable String user,
+      String sql,
+      long started,
+      Counts counts,
+      @Nullable Long cti,
+      @Nullable String problem) {
+    this(id, kind, state, user, sql, started, counts, cti, problem, null);
+  }
 
   public QueryStatus with(State newState, @Nullable String newProblem) {
-    return new QueryStatus(id, kind, newState, user, sql, started, counts, cti, newProblem);
+    return new QueryStatus(id, kind, newState, user, sql, started, counts, cti, newProblem, job);
   }
 
   /** Who a query runs for. */
@@ -41,7 +57,9 @@ public record QueryStatus(
     /** For a sink or a lookup table. */
     WAITING,
     PAUSED,
-    FAILED
+    FAILED,
+    /** A job on Flink whose files have ended. */
+    FINISHED
   }
 
   /**

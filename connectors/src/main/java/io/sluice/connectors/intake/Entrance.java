@@ -1,5 +1,6 @@
-package io.sluice.gateway.ingest;
+package io.sluice.connectors.intake;
 
+import io.sluice.connectors.decode.DecodeRequest;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.spi.Field;
@@ -8,7 +9,6 @@ import io.sluice.core.time.EdgeRules;
 import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
-import io.sluice.gateway.catalog.BaseStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,15 +17,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's time gate, with the reading of the fields that it judges events by. */
-final class Entrance {
-  private final BaseStream stream;
+public final class Entrance {
+  private final TimedStream stream;
   private final List<String> timeFields;
   private final TimeGate gate;
 
-  Entrance(BaseStream stream, long maxEdgeBytes) {
+  public Entrance(TimedStream stream, long maxEdgeBytes) {
     this.stream = stream;
     this.timeFields = stream.timeFields();
-    List<Field> columns = stream.schema().columns();
+    List<Field> columns = stream.binding().columns();
     List<Integer> identity =
         IntStream.range(0, columns.size())
             .filter(column -> !timeFields.contains(columns.get(column).name()))
@@ -37,30 +37,30 @@ final class Entrance {
             stream.hasEdges() ? new EdgeRules(columns, identity, maxEdgeBytes) : EdgeRules.NONE);
   }
 
-  private Entrance(BaseStream stream, TimeGate gate) {
+  private Entrance(TimedStream stream, TimeGate gate) {
     this.stream = stream;
     this.timeFields = stream.timeFields();
     this.gate = gate;
   }
 
   /** For the events after the end. */
-  Entrance afresh() {
+  public Entrance afresh() {
     return new Entrance(stream, gate.afresh());
   }
 
-  TimeGate gate() {
+  public TimeGate gate() {
     return gate;
   }
 
   /** The rows that {@link #admit} would reject. Changes nothing. */
-  List<RowNotice> check(Events events, Layout layout) {
-    Times times = new Times(events, layout);
+  public List<RowNotice> check(Events events, DecodeRequest request) {
+    Times times = new Times(events, request);
     return times.explain(
         gate.check(events.rows(), times.starts(), times.ends(), System.currentTimeMillis()));
   }
 
-  Admission admit(Events events, Layout layout, long now) {
-    Times times = new Times(events, layout);
+  public Admission admit(Events events, DecodeRequest request, long now) {
+    Times times = new Times(events, request);
     Admission admitted =
         gate.admit(events.rows(), times.starts(), times.ends(), events.partitions(), now);
     Batch batch = admitted.batch();
@@ -77,9 +77,9 @@ final class Entrance {
     private final List<TimeColumn> columns = new ArrayList<>();
     private final Map<Integer, String> unreadable = new HashMap<>();
 
-    Times(Events events, Layout layout) {
+    Times(Events events, DecodeRequest request) {
       for (String field : timeFields) {
-        TimeColumn column = new TimeColumn(stream.binding(), layout, field, events);
+        TimeColumn column = new TimeColumn(stream, request, field, events);
         column.unreadable().forEach(unreadable::putIfAbsent);
         columns.add(column);
       }

@@ -1,5 +1,6 @@
-package io.sluice.gateway.problem;
+package io.sluice.connectors.intake;
 
+import io.sluice.connectors.spi.Message;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,15 @@ public record Problem(
     Kind(String title) {
       this.title = title;
     }
+  }
+
+  /** Stands for those of a flood that are only counted. */
+  public static Problem withheld(Kind kind, @Nullable String stream, long count) {
+    return new Problem(kind, stream, () -> count + " more of this kind are not shown", () -> null);
+  }
+
+  public static Problem rejected(String stream, String reason, Message message) {
+    return new Problem(Kind.REJECTED, stream, () -> reason, () -> show(message.payload()));
   }
 
   /** The beginning of a payload, as text. */

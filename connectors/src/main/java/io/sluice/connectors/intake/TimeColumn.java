@@ -1,6 +1,7 @@
-package io.sluice.gateway.ingest;
+package io.sluice.connectors.intake;
 
 import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.decode.DecodeRequest;
 import io.sluice.connectors.decode.FieldFault;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A field of some events that holds a time, read as milliseconds since the epoch. */
-final class TimeColumn {
+public final class TimeColumn {
   /** A count of any unit that is a whole number of milliseconds. */
   private static final long MILLION = 1_000_000;
 
@@ -26,11 +27,11 @@ final class TimeColumn {
   private final LongColumn millis;
   private final Map<Integer, String> unreadable = new HashMap<>();
 
-  TimeColumn(StreamBinding binding, Layout layout, String name, Events events) {
-    this.binding = binding;
+  public TimeColumn(TimedStream stream, DecodeRequest request, String name, Events events) {
+    this.binding = stream.binding();
     this.name = name;
-    this.index = layout.field(name);
-    this.type = layout.fieldType(index);
+    this.index = stream.field(request, name);
+    this.type = stream.fieldType(index);
     for (FieldFault fault : events.faults()) {
       if (fault.path().get(0) == index) {
         unreadable.put(fault.row(), fault.reason());
@@ -54,7 +55,7 @@ final class TimeColumn {
   }
 
   /** The rows with this field saying the given times, where the gate has moved them. */
-  Rows moveTo(Rows rows, long[] times) {
+  public Rows moveTo(Rows rows, long[] times) {
     ColumnBuilder moved = new ColumnBuilder(type, rows.size());
     long millisPerMillion =
         type.kind() == TypeKind.DATETIME ? MILLION : binding.toDatetime(MILLION);

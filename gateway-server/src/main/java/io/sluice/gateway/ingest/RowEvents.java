@@ -1,38 +1,20 @@
 package io.sluice.gateway.ingest;
 
-import io.sluice.connectors.decode.DecodedBatch;
-import io.sluice.connectors.decode.FieldFault;
-import io.sluice.connectors.spi.Position;
+import io.sluice.connectors.intake.Events;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
-import io.sluice.gateway.problem.Problem;
 import io.sluice.planner.runtime.JsonText;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/**
- * Decoded events on their way to the time gate.
- *
- * @param payloads for each row, the text to show in an error
- * @param partitions for each row, the part of its source that it came from
- */
-record Events(
-    Rows rows,
-    List<FieldFault> faults,
-    IntFunction<String> payloads,
-    IntFunction<String> partitions) {
-  static Events of(DecodedBatch decoded) {
-    return new Events(
-        decoded.rows(),
-        decoded.faults(),
-        row -> Problem.show(decoded.rowMessages().get(row).payload()),
-        row -> decoded.rowMessages().get(row).position().map(Position::partition).orElse(""));
-  }
+/** Events that come as rows, from an INSERT or from history, and not from a decoder. */
+final class RowEvents {
+  private RowEvents() {}
 
   /** Of rows that are made to {@link #fit} the fields. */
   static Events of(Rows given, List<Field> fields) {

@@ -1,0 +1,43 @@
+package io.sluice.connectors.intake;
+
+import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.decode.DecodeRequest;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.time.EventModel;
+import io.sluice.core.time.TimePolicy;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream as its time gate sees it.
+ *
+ * @param timeFields those that hold an event's start and its end, as far as it has them
+ */
+public record TimedStream(
+    String name, StreamBinding binding, TimePolicy time, List<String> timeFields) {
+
+  /** A start edge has no end, so in a stream of edges that field may be missing. */
+  public static StreamBinding forModel(
+      StreamBinding declared, TimePolicy time, @Nullable String endField) {
+    return time.eventModel() == EventModel.EDGE
+        ? declared.withOptionalColumn(
+            declared.columns().stream().map(Field::name).toList().indexOf(endField))
+        : declared;
+  }
+
+  public boolean hasEdges() {
+    return time.eventModel() == EventModel.EDGE;
+  }
+
+  /** Where a field is in the rows that a decoder makes for the request. */
+  int field(DecodeRequest request, String field) {
+    return binding.isSchemaless()
+        ? request.names().indexOf(field)
+        : binding.columns().stream().map(Field::name).toList().indexOf(field);
+  }
+
+  DataType fieldType(int field) {
+    return binding.isSchemaless() ? DataType.ANY : binding.columns().get(field).type();
+  }
+}

@@ -1,0 +1,51 @@
+package io.sluice.flink.kafka;
+
+import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.cluster.Job;
+import io.sluice.connectors.kafka.KafkaSource;
+import io.sluice.connectors.kafka.TopicProbe;
+import io.sluice.flink.source.Delivery;
+import io.sluice.flink.source.InputType;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.kafka.common.TopicPartition;
+
+/** {@code TYPE='kafka'} on Flink. */
+public final class KafkaInputType implements InputType {
+  @Override
+  public String name() {
+    return "kafka";
+  }
+
+  @Override
+  public boolean hasPartitions() {
+    return true;
+  }
+
+  @Override
+  public Map<String, String> startOf(StreamBinding stream) {
+    KafkaSource topic = topicOf(stream);
+    Map<String, String> start = new TreeMap<>();
+    try (TopicProbe probe = new TopicProbe(topic)) {
+      Map<Integer, Long> ends = probe.ends();
+      if (!topic.fromEarliest()) {
+        ends.forEach(
+            (partition, end) ->
+                start.put(new TopicPartition(topic.topic(), partition).toString(), end.toString()));
+      }
+    }
+    return start;
+  }
+
+  @Override
+  public Source<Delivery, ?, ?> source(Job.Input input, Job.Limits limits) {
+    try (TopicProbe probe = new TopicProbe(topicOf(InputType.bind(input, limits)))) {
+      return new TopicSource(input, limits, probe.ends().size());
+    }
+  }
+
+  static KafkaSource topicOf(StreamBinding stream) {
+    return (KafkaSource) stream.source().orElseThrow();
+  }
+}

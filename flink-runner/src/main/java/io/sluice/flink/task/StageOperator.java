@@ -1,0 +1,154 @@
+package io.sluice.flink.task;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Longs;
+import io.sluice.connectors.cluster.Job;
+import io.sluice.core.batch.RowArrays;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.time.TimeGate;
+import io.sluice.flink.exchange.Parcel;
+import io.sluice.flink.exchange.Route;
+import io.sluice.flink.exchange.Sender;
+import io.sluice.planner.plan.Stage;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one stage of a plan on the shards of its task. Watermarks are its CTIs. */
+public final class StageOperator extends ShardedOperator {
+  /**
+   * For each of the operator's inputs, {@code portsOfInput} has the stage's ports that it feeds.
+   */
+  public record Spec(
+      Job job,
+      boolean sendsErrors,
+      Stage stage,
+      List<List<Integer>> portsOfInput,
+      int tasks,
+      Route route)
+      implements OperatorMaker.Spec {
+    @Override
+    public Class<StageOperator> type() {
+      return StageOperator.class;
+    }
+
+    @Override
+    public StageOperator create(StreamOperatorParameters<Tuple2<Integer, byte[]>> parameters) {
+      return new StageOperator(parameters, this);
+    }
+  }
+
+  private final Spec spec;
+  private @Nullable StageRun run;
+  private long watermark = TimeGate.NO_CTI;
+  private boolean timerIsSet;
+
+  private StageOperator(StreamOperatorParameters<Tuple2<Integer, byte[]>> parameters, Spec spec) {
+    super(parameters, spec.job, spec.sendsErrors, spec.portsOfInput.size(), spec.tasks);
+    this.spec = spec;
+  }
+
+  @Override
+  void begin(Map<Integer, byte[]> saved) {
+    int inputs = spec.portsOfInput.size();
+    Map<List<Long>, Map<Integer, byte[]>> byCtis = new HashMap<>();
+    saved.forEach(
+        (shard, state) ->
+            byCtis
+                .computeIfAbsent(StageRun.ctisOf(state, inputs), unused -> new TreeMap<>())
+                .put(shard, state));
+    long[] furthest = RowArrays.repeat(TimeGate.NO_CTI, inputs);
+    for (List<Long> ctis : byCtis.keySet()) {
+      Arrays.setAll(furthest, input -> Math.max(furthest[input], ctis.get(input)));
+    }
+    StageRun restored = newRun(furthest, this::passOn);
+    byCtis.forEach(
+        (ctis, shards) ->
+            caughtUp(shards, Longs.toArray(ctis), furthest).forEach(restored::restore));
+    run = restored;
+    host.measure(restored.pipeline::stateBytes);
+    if (saved.isEmpty()) {
+      restored.pipeline.start();
+    }
+    watchWallClock();
+  }
+
+  /**
+   * Tasks may have been saved at different CTIs, if a partition went idle around the barrier. After
+   * a rescaling their shards meet, so those that are behind first give the rows that they owe.
+   */
+  private Map<Integer, byte[]> caughtUp(Map<Integer, byte[]> shards, long[] ctis, long[] furthest) {
+    if (Arrays.equals(ctis, furthest)) {
+      return shards;
+    }
+    StageRun behind = newRun(ctis, unused -> {});
+    shards.forEach(behind::restore);
+    for (int input = 0; input < furthest.length; input++) {
+      behind.advance(input, furthest[input]);
+    }
+    return shards.keySet().stream().collect(Collectors.toMap(shard -> shard, behind::snapshot));
+  }
+
+  @Override
+  void take(int input, Parcel parcel) {
+    run().take(input, parcel);
+    watchWallClock();
+  }
+
+  @Override
+  void advance(int input, long cti) {
+    run().advance(input, cti);
+    watchWallClock();
+  }
+
+  @Override
+  void prepare(long checkpoint) {
+    run().flush();
+  }
+
+  @Override
+  byte[] snapshot(int shard) {
+    return run().snapshot(shard);
+  }
+
+  private StageRun newRun(long[] ctis, LongConsumer time) {
+    return new StageRun(
+        spec.stage, spec.portsOfInput, ctis, host, new Sender(spec.route, task, output, time));
+  }
+
+  private void passOn(long cti) {
+    if (cti > watermark) {
+      watermark = cti;
+      output.emitWatermark(new Watermark(cti));
+    }
+  }
+
+  private void watchWallClock() {
+    long due = run().pipeline.wallDeadline();
+    if (due != Operator.NO_DEADLINE && !timerIsSet) {
+      timerIsSet = true;
+      at(
+          due,
+          () -> {
+            timerIsSet = false;
+            if (!run().hasEnded()) {
+              run().pipeline.onWallClock(System.currentTimeMillis());
+              watchWallClock();
+            }
+          });
+    }
+  }
+
+  private StageRun run() {
+    return requireNonNull(run);
+  }
+}

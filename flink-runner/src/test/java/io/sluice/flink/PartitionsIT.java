@@ -1,0 +1,205 @@
+package io.sluice.flink;
+
+import static io.sluice.tck.outside.Sluice.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.planner.SqlScript;
+import io.sluice.tck.Results;
+import io.sluice.tck.outside.Kafka;
+import io.sluice.tck.outside.Sluice;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Jobs that read the partitions of a real Kafka. */
+class PartitionsIT {
+  private static final String ON_FLINK =
+      "CREATE QUERY q WITH (ENGINE='flink', CONF_KEY='cluster', PARALLELISM=3) AS ";
+  private static Kafka kafka;
+
+  @TempDir Path files;
+  private SmallCluster cluster;
+  private Warehouse warehouse;
+  private Sluice sluice;
+
+  @BeforeAll
+  static void startKafka(@TempDir Path directory) throws Exception {
+    kafka = new Kafka(directory);
+  }
+
+  @AfterAll
+  static void stopKafka() throws IOException {
+    kafka.close();
+  }
+
+  @BeforeEach
+  void start(@TempDir Path clusterFiles) throws Exception {
+    cluster = new SmallCluster(clusterFiles, 40, 0);
+    warehouse = new Warehouse();
+    sluice = new Sluice(files);
+    sluice.run(cluster.connection(), warehouse.connection(), Readings.connection(kafka));
+  }
+
+  @AfterEach
+  void stop() throws SQLException {
+    sluice.close();
+    cluster.close();
+    warehouse.close();
+  }
+
+  @Test
+  void givesTheRowsOfTheLocalEngineThroughRescalings() throws Exception {
+    Readings readings = new Readings(kafka, "r", 1);
+    sluice.run(readings.stream());
+    for (Twins twins : Twins.ALL) {
+      twins.createTables(warehouse);
+      sluice.run(twins.statements(2));
+    }
+    for (int tasks : List.of(5, 1, 3)) {
+      for (Twins twins : Twins.ALL) {
+        readings.send(500);
+        sluice.run("RESUME QUERY %s WITH (PARALLELISM=%d)".formatted(twins.name(), tasks));
+      }
+    }
+    readings.closeWindows();
+    for (Twins twins : Twins.ALL) {
+      twins.awaitSameRows(warehouse, sluice.connection(), readings.latestCti());
+    }
+  }
+
+  @Test
+  void beginsAtTheEndOfTheTopicAndIsReadThroughItsSink() throws Exception {
+    kafka.createTopic("plain", 2, Map.of());
+    kafka.createTopic("doubled", 1, Map.of());
+    kafka.send("plain", 0, "k", "{\"v\":1}");
+    sluice.run(
+        "CREATE STREAM plain (v BIGINT) " + topic("plain", ""),
+        "CREATE SINK doubling " + topic("doubled", ""),
+        "CREATE STREAM doubled (k STRING, v BIGINT) " + topic("doubled", ""),
+        ON_FLINK + "INSERT INTO doubling SELECT STREAM meta(key) AS k, 2 * v AS v FROM plain");
+    try (ResultSet rows = sluice.query("SELECT STREAM * FROM doubled")) {
+      kafka.send("plain", 0, "x", "{\"v\":2}");
+      kafka.send("plain", 1, "y", "{\"v\":3}");
+      assertThat(Results.take(rows, 2)).containsExactlyInAnyOrder("x|4", "y|6");
+
+      kafka.admin().createPartitions(Map.of("plain", NewPartitions.increaseTo(3))).all().get();
+      kafka.send("plain", 2, "z", "{\"v\":4}");
+      assertThat(Results.take(rows, 1)).containsExactly("z|8");
+    }
+  }
+
+  @Test
+  void waitsForAPartitionWithNoEventsUnlessItMayBeIdle() throws Exception {
+    kafka.createTopic("sparse", 3, Map.of());
+    String stream =
+        "CREATE OR REPLACE STREAM sparse (ts DATETIME) " + topic("sparse", ", TIMESTAMP='ts'%s");
+    createCounts(stream.formatted(""), "sparse");
+    kafka.send("sparse", 0, null, "{\"ts\":1000}", "{\"ts\":2000}", "{\"ts\":3600000}");
+    sluice.awaitStatus("sys.queries", "has had no event; with IDLE_TIMEOUT");
+    assertThat(warehouse.rows("counts")).isEmpty();
+
+    sluice.run(stream.formatted(", IDLE_TIMEOUT='1s'"));
+    eventually(() -> assertThat(warehouse.rows("counts")).containsExactly("600000|2"));
+
+    kafka.send("sparse", 1, null, "{\"ts\":3000}");
+    eventually(
+        () ->
+            assertThat(sluice.rows("SELECT kind, query_id FROM sys.errors"))
+                .containsExactly("late|q"));
+    assertThat(warehouse.rows("counts")).containsExactly("600000|2");
+  }
+
+  @Test
+  void judgesAnEventByTheCtiOfItsOwnPartition() throws Exception {
+    kafka.createTopic("skewed", 2, Map.of());
+    createCounts(
+        "CREATE STREAM skewed (ts DATETIME) " + topic("skewed", ", TIMESTAMP='ts'"), "skewed");
+    kafka.send("skewed", 0, null, "{\"ts\":700000}", "{\"ts\":1000}");
+    kafka.send("skewed", 1, null, "{\"ts\":2000}", "{\"ts\":700000}");
+    eventually(() -> assertThat(warehouse.rows("counts")).containsExactly("600000|1"));
+    eventually(
+        () ->
+            assertThat(sluice.rows("SELECT late FROM sys.queries WHERE id = 'q'"))
+                .containsExactly("1"));
+  }
+
+  @Test
+  void reportsRecordsThatKafkaDeletedDuringAPause() throws Exception {
+    kafka.createTopic("brief", 1, Map.of());
+    warehouse.run("CREATE TABLE seen (v BIGINT)");
+    sluice.run(
+        "CREATE STREAM brief (v BIGINT) " + topic("brief", ""),
+        "CREATE SINK seen WITH (TYPE='jdbc', CONF_KEY='warehouse', DATASOURCE='seen')",
+        ON_FLINK + "INSERT INTO seen SELECT STREAM v FROM brief");
+    kafka.send("brief", 0, null, "{\"v\":1}");
+    eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1"));
+    sluice.run("PAUSE QUERY q");
+    kafka.send("brief", 0, null, "{\"v\":2}", "{\"v\":3}", "{\"v\":4}");
+    kafka
+        .admin()
+        .deleteRecords(Map.of(new TopicPartition("brief", 0), RecordsToDelete.beforeOffset(3)))
+        .all()
+        .get();
+    sluice.run("RESUME QUERY q");
+    eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1", "4"));
+    sluice.awaitStatus("sys.errors", "deleted");
+  }
+
+  @Test
+  void runsTheExamplesOfTheManual() throws Exception {
+    for (String topic : List.of("readings", "peaks")) {
+      kafka.createTopic(topic, 2, Map.of());
+    }
+    sluice.run("DROP CONNECTION cluster", "DROP CONNECTION brokers");
+    String page =
+        Files.readString(Path.of("../docs/scale-out.md"))
+            .replace("kafka.example:9092", kafka.server())
+            .replace(
+                "http://flink.example:8081", cluster.flink().getRestAddress().join().toString())
+            .replace("/mnt/shared/sluice", cluster.stateDirectory().toString());
+    List<String> statements =
+        Pattern.compile("(?s)```sql flink\n(.*?)```")
+            .matcher(page)
+            .results()
+            .flatMap(fence -> SqlScript.split(fence.group(1)).stream())
+            .toList();
+    assertThat(statements).isNotEmpty();
+    for (String sql : statements) {
+      if (sql.startsWith("EXPLAIN")) {
+        assertThat(page).contains(String.join("\n", sluice.rows(sql)));
+      } else {
+        sluice.run(sql);
+      }
+    }
+  }
+
+  private void createCounts(String definition, String stream) throws SQLException {
+    warehouse.run("CREATE TABLE counts (ended BIGINT, n BIGINT)");
+    sluice.run(
+        definition,
+        "CREATE SINK counts WITH (TYPE='jdbc', CONF_KEY='warehouse', DATASOURCE='counts')",
+        ON_FLINK
+            + "INSERT INTO counts SELECT STREAM window_end AS ended, COUNT(*) AS n FROM"
+            + " TABLE(TUMBLE(TABLE "
+            + stream
+            + ", DESCRIPTOR(ts), INTERVAL '10' MINUTE)) GROUP BY window_start, window_end");
+  }
+
+  private static String topic(String name, String moreKeys) {
+    return "WITH (TYPE='kafka', CONF_KEY='brokers', DATASOURCE='%s'%s)".formatted(name, moreKeys);
+  }
+}

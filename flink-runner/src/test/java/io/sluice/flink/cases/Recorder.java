@@ -1,0 +1,119 @@
+package io.sluice.flink.cases;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.sluice.planner.catalog.StreamSchema;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Puts INSERT and ADVANCE statements on tapes. An engine of its own works out their values. */
+public final class Recorder implements AutoCloseable {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Pattern CREATE =
+      Pattern.compile("(?is)CREATE STREAM (\\S+?)\\s*\\(.*TYPE='memory'.*");
+  private static final Pattern INSERT = Pattern.compile("(?is)INSERT INTO ([^\\s(]+).*");
+  private static final Pattern ADVANCE = Pattern.compile("(?is)ADVANCE STREAM (\\S+) TO (.*)");
+
+  /** Time is for the job to judge. */
+  private static final Pattern TIME_KEYS =
+      Pattern.compile(
+          "(?i),\\s*((END_)?TIMESTAMP|EVENT_MODEL|CTI_\\w+|LATE_POLICY|IDLE_TIMEOUT|MAX_FUTURE)=[^,)]+");
+
+  private record Recording(Tape tape, ResultSet events) {}
+
+  private final String id = UUID.randomUUID().toString();
+  private final Connection connection = DriverManager.getConnection("jdbc:sluice:mem:" + id);
+  private final Map<String, Recording> streams = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public Recorder() throws SQLException {}
+
+  /** Gives what the gateway is to run in its place, if anything. */
+  public Optional<String> take(String sql) throws SQLException, IOException {
+    Matcher create = CREATE.matcher(sql);
+    Matcher insert = INSERT.matcher(sql);
+    Matcher advance = ADVANCE.matcher(sql);
+    if (insert.matches()) {
+      Recording stream = streams.get(insert.group(1));
+      List<String> documents = new ArrayList<>();
+      for (int left = update(sql); left > 0 && stream.events.next(); left--) {
+        documents.add(document(stream.events));
+      }
+      stream.tape.insert(documents);
+      return Optional.empty();
+    }
+    if (advance.matches()) {
+      advance(streams.get(advance.group(1)).tape, advance.group(2).strip());
+      return Optional.empty();
+    }
+    if (!create.matches()) {
+      return Optional.of(sql);
+    }
+    String tape = UUID.randomUUID().toString();
+    update(TIME_KEYS.matcher(sql).replaceAll(""));
+    streams.put(
+        create.group(1),
+        new Recording(
+            Tape.named(tape),
+            connection.createStatement().executeQuery("SELECT STREAM * FROM " + create.group(1))));
+    return Optional.of(sql.replace("TYPE='memory'", "TYPE='replay', DATASOURCE='" + tape + "'"));
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+
+  private int update(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      return statement.executeUpdate(sql);
+    }
+  }
+
+  private void advance(Tape tape, String time) throws SQLException {
+    if (time.equalsIgnoreCase("END")) {
+      tape.end();
+      return;
+    }
+    try (Statement statement = connection.createStatement();
+        ResultSet value = statement.executeQuery("SELECT " + time)) {
+      value.next();
+      tape.advance(value.getObject(1) instanceof Timestamp at ? at.getTime() : value.getLong(1));
+    }
+  }
+
+  private static String document(ResultSet event) throws SQLException, IOException {
+    ResultSetMetaData columns = event.getMetaData();
+    if (columns.getColumnLabel(1).equals(StreamSchema.DOCUMENT.name())) {
+      return event.getString(1);
+    }
+    Map<String, Object> fields = new LinkedHashMap<>();
+    for (int column = 1; column <= columns.getColumnCount(); column++) {
+      Object value = event.getObject(column);
+      if (value instanceof Timestamp time) {
+        value = time.toInstant().toString();
+      } else if (value != null
+          && Set.of(Types.ARRAY, Types.STRUCT).contains(columns.getColumnType(column))) {
+        value = new RawValue(event.getString(column));
+      }
+      fields.put(columns.getColumnLabel(column), value);
+    }
+    return JSON.writeValueAsString(fields);
+  }
+}

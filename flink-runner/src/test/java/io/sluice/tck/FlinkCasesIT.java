@@ -1,0 +1,66 @@
+package io.sluice.tck;
+
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import io.sluice.flink.SmallCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The window, join and pattern cases must give their rows on Flink too. */
+@Execution(ExecutionMode.CONCURRENT)
+class FlinkCasesIT {
+  private static final Path CASES = Path.of("../tck-tests/cases");
+  private static SmallCluster cluster;
+
+  @BeforeAll
+  static void start(@TempDir Path directory) throws Exception {
+    cluster = new SmallCluster(directory, 256, 0);
+  }
+
+  @AfterAll
+  static void stop() {
+    cluster.close();
+  }
+
+  static List<Arguments> cases() throws IOException, CaseFailure {
+    List<Arguments> cases = new ArrayList<>();
+    for (String folder : List.of("sql-windows", "data-windows", "time", "joins", "patterns")) {
+      for (Path file : CaseFiles.under(CASES.resolve(folder))) {
+        List<Block> blocks = CaseFiles.parse(file, "");
+        if (Pattern.compile(System.getProperty("case", "")).matcher(file.toString()).find()
+            && blocks.stream().anyMatch(block -> block.kind() == Block.Kind.OPEN)
+            && blocks.stream().noneMatch(block -> block.kind() == Block.Kind.PUBLISH)) {
+          cases.add(Arguments.of(file, 1));
+          cases.add(Arguments.of(file, 3));
+        }
+      }
+    }
+    return cases;
+  }
+
+  @ParameterizedTest(name = "{0} on {1}")
+  @MethodSource("cases")
+  void givesItsRows(Path file, int parallelism, @TempDir Path directory) {
+    assertThatCode(
+            () -> {
+              try (HostedCaseRun run = new HostedCaseRun(directory, cluster, parallelism)) {
+                for (Block block : CaseFiles.parse(file, "")) {
+                  run.perform(block);
+                }
+              }
+            })
+        .as("%s on %d", file, parallelism)
+        .doesNotThrowAnyException();
+  }
+}

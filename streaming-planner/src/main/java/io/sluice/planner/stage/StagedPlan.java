@@ -1,0 +1,72 @@
+package io.sluice.planner.stage;
+
+import com.google.common.hash.Hashing;
+import io.sluice.core.relational.LatestRowSpec;
+import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.Stage;
+import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * A plan as a cluster runs it.
+ *
+ * @param last the stage that gives the sink its rows
+ * @param sinkKey the columns by which the sink upserts and deletes; none if it appends
+ */
+public record StagedPlan(List<Field> columns, Stage last, List<Integer> sinkKey)
+    implements Serializable {
+
+  public static StagedPlan of(Plan plan, List<Integer> sinkKey) {
+    boolean keepsResult = plan.changing() && !sinkKey.isEmpty();
+    StageCutter.Above sink = StageCutter.Above.sink(keepsResult);
+    Stage last = StageCutter.cut(plan.root(), sink);
+    if (keepsResult && !keepsOrderOf(sinkKey, last)) {
+      last = StageCutter.cut(plan.through(new LatestRowSpec(plan.columns(), sinkKey)).root(), sink);
+    }
+    return new StagedPlan(plan.columns(), last, sinkKey);
+  }
+
+  /** Whether all the changes of one key come from one task, in the order of their causes. */
+  private static boolean keepsOrderOf(List<Integer> key, Stage last) {
+    return last.exchanges().stream()
+            .allMatch(exchange -> exchange.from().placement() == Stage.Placement.PARTITIONS)
+        && (last.placement() == Stage.Placement.ONE_TASK || StageCutter.hasKeyAmong(last, key));
+  }
+
+  /** As {@link Plan#explain}, with a line above each stage that says where it runs. */
+  public List<String> explain(int parallelism, Predicate<StreamSchema> hasPartitions) {
+    return Plan.explain(
+        new PlanNode.Exchange(last, sinkKey, false, false),
+        stage -> "Stage " + where(stage, parallelism, hasPartitions));
+  }
+
+  /** Equal for two plans only if one can take over the state of the other. */
+  public String fingerprint() {
+    List<String> lines =
+        Plan.explain(
+            new PlanNode.Exchange(last, sinkKey, false, false),
+            stage -> stage.placement() + stage.keyNames());
+    List<Integer> versions = new Plan(columns, last.root(), List.of(), false).stateVersions();
+    return Hashing.sha256()
+        .hashString("" + lines + columns + versions + sinkKey, StandardCharsets.UTF_8)
+        .toString();
+  }
+
+  private static String where(Stage stage, int parallelism, Predicate<StreamSchema> hasPartitions) {
+    String tasks = parallelism == 1 ? "on 1 task" : "on " + parallelism + " tasks";
+    return switch (stage.placement()) {
+      case PARTITIONS ->
+          hasPartitions.test(stage.root().scans().get(0).stream())
+              ? tasks + ", by partition"
+              : "on one task, as its source has no partitions";
+      case KEYS -> tasks + ", by " + stage.keyNames();
+      case ANYWHERE -> tasks;
+      case ONE_TASK -> "on one task, as it has no single key to be split by";
+    };
+  }
+}

@@ -1,0 +1,5 @@
+/** Cuts a plan into the stages that a cluster runs. */
+@NullMarked
+package io.sluice.planner.stage;
+
+import org.jspecify.annotations.NullMarked;
