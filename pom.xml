@@ -38,8 +38,9 @@
     <calcite.version>1.42.0</calcite.version>
     <slf4j.version>2.0.17</slf4j.version>
 
-    <!-- Tests are over before the optimising compiler or a concurrent collector pays off. -->
-    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.flags>
+    <!-- Tests are over before the optimising compiler or a concurrent collector pays off.
+         Without that compiler the code cache shrinks to 48 MiB, which the cases can fill. -->
+    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jvm.flags>
     <!-- A module with long tests takes two JVMs, so that both cores work. -->
     <test.forks>1</test.forks>
 
