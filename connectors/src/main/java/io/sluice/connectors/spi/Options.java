@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -125,6 +126,9 @@ public final class Options {
   private static SluiceException unknown(String key, Collection<? extends Option<?>> known) {
     List<String> names = known.stream().map(option -> option.name()).toList();
     String hint = Spelling.nearest(key, names).map(name -> "; the nearest is " + name).orElse("");
+    if (!names.isEmpty() && Spelling.similar(key, names).isEmpty()) {
+      hint += ", and the keys here are " + String.join(", ", new TreeSet<>(names));
+    }
     return invalid("Unknown key " + key + hint);
   }
 

@@ -186,8 +186,12 @@ public final class Catalog implements StreamCatalog {
         "The "
             + new ObjectName(kind, name)
             + " does not exist"
-            + Spelling.nearest(name, known)
+            + Spelling.similar(name, known)
                 .map(nearest -> "; the nearest name is '" + nearest + "'")
-                .orElse(""));
+                .orElse("; SHOW " + plural(kind) + " lists those that do"));
+  }
+
+  private static String plural(ObjectKind kind) {
+    return kind == ObjectKind.QUERY ? "QUERIES" : kind.name() + "S";
   }
 }

@@ -51,6 +51,10 @@ class MistakesTest {
           CREATE STREAM t () WITH (QOS=1                   | is never closed
           CREATE STREAM t (v INT w INT)                    | commas separate columns
           SELECT * FROM s WHERE v => 1                     | write >=
+          CREATE STREAM t () WITH (TOPIC='a')              | the keys here are .*DATASOURCE
+          SELECT * FROM ss                                 | the nearest name is 's'
+          SELECT * FROM orders                             | SHOW STREAMS lists those that do
+          DROP QUERY alerts                                | SHOW QUERIES lists
           CREATE STREAM t (v STRNG)                        | did you mean STRING?
           CREATE STREAM t (v JSON)                         | there are BOOLEAN, INT, BIGINT
           CREATE STREAM t (v INT PRIMARY KEY)              | only a name and a type
