@@ -84,7 +84,7 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
                 name -> schemas.computeIfAbsent(name, lookup::text));
     format.ifPresent(found -> found.define(use.apply(List.of())));
     return new SinkBinding(
-        new StreamBinding.Origin(
+        new Binding.Origin(
             type.name(),
             formatName,
             own,

@@ -2,7 +2,6 @@ package io.sluice.connectors;
 
 import io.sluice.connectors.convert.Names;
 import io.sluice.connectors.spi.Encoder;
-import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkRows;
 import io.sluice.connectors.spi.SinkType;
@@ -16,8 +15,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** A checked {@code CREATE SINK}, from which writers are opened. Immutable. */
-public final class SinkBinding {
+/** A checked {@code CREATE SINK}, from which writers are opened. */
+public final class SinkBinding extends Binding {
   private record Rows(List<Field> columns, List<Integer> keyColumns, Optional<Encoder> format)
       implements SinkRows {
     @Override
@@ -26,49 +25,19 @@ public final class SinkBinding {
     }
   }
 
-  private final StreamBinding.Origin origin;
   private final Sink sink;
   private final List<String> keyNames;
   private final Function<List<Field>, Optional<Encoder>> encoders;
 
   SinkBinding(
-      StreamBinding.Origin origin,
+      Origin origin,
       Sink sink,
       List<String> keyNames,
       Function<List<Field>, Optional<Encoder>> encoders) {
-    this.origin = origin;
+    super(origin);
     this.sink = sink;
     this.keyNames = keyNames;
     this.encoders = encoders;
-  }
-
-  /** The sink's own keys. */
-  public Options options() {
-    return origin.options();
-  }
-
-  /** The {@code TYPE}, given or not. */
-  public String type() {
-    return origin.type();
-  }
-
-  /** The name of the format, given or not; empty if the type has none. */
-  public String format() {
-    return origin.format();
-  }
-
-  /** The connection in the catalog that the sink depends on. */
-  public Optional<String> connection() {
-    return origin.connection();
-  }
-
-  /** The schemas in the catalog that the sink depends on. */
-  public List<String> schemas() {
-    return origin.schemas();
-  }
-
-  public Recipe recipe() {
-    return origin.recipe();
   }
 
   /** Whether the sink upserts and deletes, and so takes removals. */
@@ -77,7 +46,7 @@ public final class SinkBinding {
   }
 
   public boolean sendsErrors() {
-    return origin.options().get(SinkBinder.SEND_ERROR);
+    return options().get(SinkBinder.SEND_ERROR);
   }
 
   /**

@@ -71,7 +71,7 @@ final class StreamBinder {
         new Recipe(
             typeName, List.copyOf(declared), keys, connection.options().given(), schemas.texts());
     return new StreamBinding(
-        new StreamBinding.Origin(
+        new Binding.Origin(
             typeName,
             format.name(),
             own,

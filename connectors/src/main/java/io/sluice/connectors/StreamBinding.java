@@ -8,7 +8,6 @@ import io.sluice.connectors.decode.DecodeRequest;
 import io.sluice.connectors.decode.DecodingRules;
 import io.sluice.connectors.json.JsonFormat;
 import io.sluice.connectors.spi.Codec;
-import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Source;
@@ -29,18 +28,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A checked stream definition, from which sources and decoders are made. Immutable. */
-public final class StreamBinding {
-  /** What the definition names. */
-  record Origin(
-      String type,
-      String format,
-      Options options,
-      Optional<String> connection,
-      List<String> schemas,
-      Recipe recipe) {}
-
-  private final Origin origin;
+/** A checked stream definition, from which sources and decoders are made. */
+public final class StreamBinding extends Binding {
   private final DecodingRules rules;
   private final Optional<Source> source;
   private final Codec codec;
@@ -54,7 +43,7 @@ public final class StreamBinding {
       Optional<Source> source,
       Codec codec,
       int maxMessageSize) {
-    this.origin = origin;
+    super(origin);
     this.rules = rules;
     this.source = source;
     this.codec = codec;
@@ -75,35 +64,6 @@ public final class StreamBinding {
   /** What {@code meta(...)} can read. */
   public List<Field> metadata() {
     return source.map(Source::metadata).orElse(List.of());
-  }
-
-  /** The stream's own keys, the further ones included. */
-  public Options options() {
-    return origin.options();
-  }
-
-  /** The {@code TYPE}, given or not. */
-  public String type() {
-    return origin.type();
-  }
-
-  /** The name of the format, given or not. */
-  public String format() {
-    return origin.format();
-  }
-
-  /** The connection in the catalog that the stream depends on. */
-  public Optional<String> connection() {
-    return origin.connection();
-  }
-
-  /** The schemas in the catalog that the stream depends on. */
-  public List<String> schemas() {
-    return origin.schemas();
-  }
-
-  public Recipe recipe() {
-    return origin.recipe();
   }
 
   public Optional<Source> source() {

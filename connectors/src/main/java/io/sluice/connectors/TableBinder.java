@@ -61,7 +61,7 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
     CachePolicy policy = CachePolicy.of(file.options());
     return new TableBinding(
         file.columns(),
-        new StreamBinding.Origin(
+        new Binding.Origin(
             FILE,
             file.format(),
             file.options(),
@@ -95,7 +95,7 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
     CachePolicy policy = CachePolicy.of(options);
     return new TableBinding(
         columns,
-        new StreamBinding.Origin(
+        new Binding.Origin(
             type.name(),
             "",
             options,

@@ -1,54 +1,28 @@
 package io.sluice.connectors;
 
 import io.sluice.connectors.lookup.Lookup;
-import io.sluice.connectors.spi.Options;
 import io.sluice.core.spi.Field;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
-/** A checked {@code CREATE TABLE}, from which lookups are opened. Immutable. */
-public final class TableBinding {
+/** A checked {@code CREATE TABLE}, from which lookups are opened. */
+public final class TableBinding extends Binding {
   private final List<Field> columns;
-  private final StreamBinding.Origin origin;
   private final BiFunction<List<Integer>, Consumer<String>, Lookup> opener;
 
   TableBinding(
       List<Field> columns,
-      StreamBinding.Origin origin,
+      Origin origin,
       BiFunction<List<Integer>, Consumer<String>, Lookup> opener) {
+    super(origin);
     this.columns = List.copyOf(columns);
-    this.origin = origin;
     this.opener = opener;
   }
 
   /** At least one. */
   public List<Field> columns() {
     return columns;
-  }
-
-  /** The table's own keys. */
-  public Options options() {
-    return origin.options();
-  }
-
-  public String type() {
-    return origin.type();
-  }
-
-  /** The connection in the catalog that the table depends on. */
-  public Optional<String> connection() {
-    return origin.connection();
-  }
-
-  /** The schemas in the catalog that the table depends on. */
-  public List<String> schemas() {
-    return origin.schemas();
-  }
-
-  public Recipe recipe() {
-    return origin.recipe();
   }
 
   /**
