@@ -13,24 +13,18 @@ import io.sluice.gateway.catalog.ObjectName;
 import io.sluice.gateway.circuit.ViewRows;
 import io.sluice.gateway.engine.api.QueryStatus;
 import io.sluice.gateway.engine.api.ResultSink;
-import io.sluice.gateway.history.Place;
 import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.query.QueryRequest;
 import io.sluice.gateway.query.RunningQuery;
 import io.sluice.gateway.query.Steward;
 import io.sluice.planner.statement.ObjectKind;
-import java.util.Iterator;
-import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,46 +34,27 @@ import org.slf4j.LoggerFactory;
 final class DurableRun implements Steward, ResultSink {
   private static final Logger LOG = LoggerFactory.getLogger(DurableRun.class);
 
-  /** Saving may take at most one part in so many of its time. */
-  private static final int WORK_PER_SAVING = 10;
-
   private static final long POLL_MILLIS = 100;
-
-  /** Something to do on the query's task once it has worked through all entries up to a number. */
-  private record Visit<T>(long cut, Function<RunningQuery, T> action, CompletableFuture<T> result) {
-    void make(RunningQuery query) {
-      if (!result.isDone()) {
-        result.complete(action.apply(query));
-      }
-    }
-  }
 
   private final ObjectName name;
   private final String fingerprint;
-  private final Queue<Visit<?>> visits = new ConcurrentLinkedQueue<>();
-  private final AtomicBoolean saving = new AtomicBoolean();
+  private final Visits visits = new Visits();
+  private final Saver saver;
   private final Set<String> startWarnings = new CopyOnWriteArraySet<>();
   private final RunningQuery query;
   private final Outlet outlet;
-  private volatile @Nullable Checkpoints checkpoints;
   private volatile @Nullable SluiceException failure;
   private volatile @Nullable String warning;
-  private volatile @Nullable String savingFault;
   private volatile @Nullable ViewRows lastRows;
   private volatile boolean paused;
   private volatile boolean stopping;
-  private volatile long saveNoSoonerThan;
-
-  /**
-   * Since the last checkpoint. The wall clock can give rows while no place changes. Of the task.
-   */
-  private boolean gaveRows;
 
   DurableRun(
       CatalogEntry entry, Catalog catalog, Queries queries, Function<DurableRun, Outlet> outlets) {
     Durable definition = (Durable) entry.definition();
     this.name = entry.name();
     this.fingerprint = definition.blueprint().fingerprint();
+    this.saver = new Saver(name, fingerprint);
     this.paused = entry.paused();
     this.query =
         queries.create(
@@ -130,7 +105,7 @@ final class DurableRun implements Steward, ResultSink {
   }
 
   void keep(Checkpoints stored) {
-    checkpoints = stored;
+    saver.keep(stored);
   }
 
   void setPaused(boolean newPaused) {
@@ -148,11 +123,10 @@ final class DurableRun implements Steward, ResultSink {
    * after.
    */
   <T> CompletableFuture<T> visit(long cut, Function<RunningQuery, T> action) {
-    Visit<T> visit = new Visit<>(cut, action, new CompletableFuture<>());
-    visits.add(visit);
-    failure().ifPresent(this::failVisits);
+    CompletableFuture<T> result = visits.add(cut, action);
+    failure().ifPresent(visits::fail);
     query.wake();
-    return visit.result;
+    return result;
   }
 
   /**
@@ -172,6 +146,23 @@ final class DurableRun implements Steward, ResultSink {
     }
   }
 
+  /** Visits a view and waits for the result, on behalf of a query that starts from its state. */
+  <T> T consult(long cut, Function<RunningQuery, T> action) {
+    try {
+      return await(visit(cut, action))
+          .orElseThrow(
+              () ->
+                  new SluiceException(
+                      ErrorCode.SOURCE_UNAVAILABLE,
+                      "The materialized view '"
+                          + name.name()
+                          + "' is waiting for a lookup table; try again when that answers"));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped", e);
+    }
+  }
+
   /** A view's rows when it last stood between two entries. */
   Optional<ViewRows> lastRows() {
     return Optional.ofNullable(lastRows);
@@ -179,7 +170,7 @@ final class DurableRun implements Steward, ResultSink {
 
   /** Saves a checkpoint if one is worth its cost now. */
   void saveInTime() {
-    if (System.currentTimeMillis() >= saveNoSoonerThan && !saving.getAndSet(true)) {
+    if (saver.claimIfDue()) {
       var unused = save();
     }
   }
@@ -194,10 +185,7 @@ final class DurableRun implements Steward, ResultSink {
     failure = reason;
     query.close();
     release(reason);
-    Checkpoints stored = checkpoints;
-    if (stored != null) {
-      stored.close();
-    }
+    saver.close();
   }
 
   QueryStatus status() {
@@ -207,11 +195,7 @@ final class DurableRun implements Steward, ResultSink {
     if (error != null) {
       return running.with(QueryStatus.State.FAILED, error.getMessage());
     }
-    String problem =
-        trouble
-            .map(Outlet.Trouble::reason)
-            .or(() -> Optional.ofNullable(savingFault))
-            .orElse(running.problem());
+    String problem = trouble.map(Outlet.Trouble::reason).or(saver::fault).orElse(running.problem());
     if (paused) {
       return running.with(QueryStatus.State.PAUSED, problem);
     }
@@ -238,13 +222,7 @@ final class DurableRun implements Steward, ResultSink {
     if (name.kind() == ObjectKind.VIEW) {
       lastRows = query.circuit().rows();
     }
-    for (Iterator<Visit<?>> waiting = visits.iterator(); waiting.hasNext(); ) {
-      Visit<?> visit = waiting.next();
-      if (visit.cut <= complete) {
-        visit.make(query);
-        waiting.remove();
-      }
-    }
+    visits.make(complete, query);
   }
 
   @Override
@@ -265,7 +243,7 @@ final class DurableRun implements Steward, ResultSink {
   @Override
   public void rows(Batch batch) {
     warning = null;
-    gaveRows = true;
+    saver.noteRows();
     outlet.rows(batch);
   }
 
@@ -302,13 +280,7 @@ final class DurableRun implements Steward, ResultSink {
   private void release(SluiceException reason) {
     lastRows = null;
     outlet.close(reason);
-    failVisits(reason);
-  }
-
-  private void failVisits(SluiceException reason) {
-    for (Visit<?> visit; (visit = visits.poll()) != null; ) {
-      visit.result.completeExceptionally(reason);
-    }
+    visits.fail(reason);
   }
 
   /** A checkpoint counts only when the rows before it are safe, or a crash would lose them. */
@@ -318,42 +290,15 @@ final class DurableRun implements Steward, ResultSink {
         visit(
                 0,
                 current -> {
-                  Checkpoints stored = checkpoints;
-                  List<Place> places = current.places();
-                  long began = System.currentTimeMillis();
-                  List<byte[]> state =
-                      stored != null
-                              && (gaveRows || savingFault != null || stored.isOutdated(places))
-                          ? current.circuit().save()
-                          : null;
-                  gaveRows = false;
-                  long spent = System.currentTimeMillis() - began;
+                  Runnable writing = saver.capture(current);
                   outlet.afterRows(
                       () -> {
-                        if (stored != null && state != null) {
-                          write(stored, places, state, spent);
-                        }
-                        saving.set(false);
+                        writing.run();
                         done.complete(true);
                       });
                   return true;
                 })
             .exceptionally(failed -> done.complete(false));
     return done;
-  }
-
-  private void write(Checkpoints stored, List<Place> places, List<byte[]> state, long spent) {
-    long began = System.currentTimeMillis();
-    try {
-      stored.save(fingerprint, places, state);
-      savingFault = null;
-    } catch (SluiceException | OutOfMemoryError e) {
-      if (savingFault == null) {
-        LOG.warn("The {} cannot save a checkpoint, and will try again: {}", name, e.getMessage());
-      }
-      savingFault = "Its last checkpoint could not be saved: " + e.getMessage();
-    }
-    long now = System.currentTimeMillis();
-    saveNoSoonerThan = now + WORK_PER_SAVING * (spent + now - began);
   }
 }

@@ -166,22 +166,9 @@ public final class Durables implements Views {
   @Override
   public Watch follow(String name, ViewReader reader, Consumer<String> warnings) {
     DurableRun view = view(name);
-    try {
-      return view.await(
-              view.visit(
-                  ingest.logs().sequence().settled(),
-                  query -> ((Watchers) view.outlet()).add(reader, query.circuit().rows())))
-          .orElseThrow(
-              () ->
-                  new SluiceException(
-                      ErrorCode.SOURCE_UNAVAILABLE,
-                      "The materialized view '"
-                          + name
-                          + "' is waiting for a lookup table; try again when that answers"));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped", e);
-    }
+    return view.consult(
+        ingest.logs().sequence().settled(),
+        query -> ((Watchers) view.outlet()).add(reader, query.circuit().rows()));
   }
 
   public void saveCheckpoints() {

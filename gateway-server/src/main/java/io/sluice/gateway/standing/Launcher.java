@@ -110,7 +110,8 @@ final class Launcher {
     try {
       circuit.copyViews(
           (view, leaves) -> {
-            ViewState original = stateOf(view);
+            ViewState original =
+                views.apply(view).consult(ingest.logs().sequence().settled(), ViewState::new);
             IntStream.range(0, leaves.size())
                 .forEach(leaf -> copied.put(leaves.get(leaf), original.cursors.get(leaf)));
             return original.state;
@@ -131,23 +132,6 @@ final class Launcher {
       }
     } finally {
       copied.values().forEach(Cursor::close);
-    }
-  }
-
-  private ViewState stateOf(String name) {
-    DurableRun view = views.apply(name);
-    try {
-      return view.await(view.visit(ingest.logs().sequence().settled(), ViewState::new))
-          .orElseThrow(
-              () ->
-                  new SluiceException(
-                      ErrorCode.SOURCE_UNAVAILABLE,
-                      "The materialized view '"
-                          + name
-                          + "' that it reads is waiting for a lookup table"));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "Its start was interrupted", e);
     }
   }
 }
