@@ -110,10 +110,8 @@ class ShippedPlanTest {
   }
 
   private static Pipeline move(Pipeline from, Pipeline to) {
-    for (int operator = 0; operator < from.operators().size(); operator++) {
-      for (int shard = 0; shard < Operator.SHARDS; shard++) {
-        to.operators().get(operator).restore(shard, from.operators().get(operator).snapshot(shard));
-      }
+    for (int shard = 0; shard < Operator.SHARDS; shard++) {
+      to.restore(shard, from.snapshot(shard));
     }
     return to;
   }

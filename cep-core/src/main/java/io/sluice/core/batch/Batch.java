@@ -64,11 +64,7 @@ public final class Batch {
     return starts;
   }
 
-  /** When each event stops being alive; absent for points, which live one millisecond. */
-  public long @Nullable [] ends() {
-    return ends;
-  }
-
+  /** When an event stops being alive. A point lives for one millisecond. */
   public long end(int row) {
     return ends == null ? starts[row] + 1 : ends[row];
   }

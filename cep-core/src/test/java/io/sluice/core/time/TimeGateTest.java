@@ -223,8 +223,8 @@ class TimeGateTest {
   @Test
   void anEndEdgeClosesItsStartEdgeOnceAndNotBeforeTheCti() {
     TimeGate first = gate(EventModel.EDGE, LatePolicy.PASS, OFF);
-    assertThat(admit(first, 0, List.of(row(10, null, "a"), row(20, null, "b"))).batch().ends())
-        .containsOnly(Batch.OPEN);
+    Batch opened = admit(first, 0, List.of(row(10, null, "a"), row(20, null, "b"))).batch();
+    assertThat(List.of(opened.end(0), opened.end(1))).containsOnly(Batch.OPEN);
     TimeGate gate = gate(EventModel.EDGE, LatePolicy.PASS, OFF);
     gate.restore(first.snapshot());
     Admission admission =

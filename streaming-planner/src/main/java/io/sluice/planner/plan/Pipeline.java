@@ -52,11 +52,6 @@ public final class Pipeline {
     return List.copyOf(ports);
   }
 
-  /** In an order that is the same for every pipeline of the plan. */
-  public List<Operator> operators() {
-    return List.copyOf(operators);
-  }
-
   /** Gives the rows that need no stream. */
   public void start() {
     // Each before those that feed it.
