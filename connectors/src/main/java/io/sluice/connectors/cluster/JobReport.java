@@ -25,10 +25,6 @@ public record JobReport(
     STOPPED,
     FAILED,
     /** All its input has ended, and all its rows are written. */
-    FINISHED;
-
-    public boolean isOver() {
-      return this != STARTING && this != RUNNING;
-    }
+    FINISHED
   }
 }
