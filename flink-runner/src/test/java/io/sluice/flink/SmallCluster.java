@@ -1,5 +1,9 @@
 package io.sluice.flink;
 
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.io.Resources;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,6 +43,12 @@ public final class SmallCluster implements AutoCloseable {
                 .setNumSlotsPerTaskManager(slots)
                 .build());
     cluster.start();
+    // The REST API refuses requests until it has found the leader.
+    URL overview = cluster.getRestAddress().join().resolve("/overview").toURL();
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(() -> Resources.toByteArray(overview).length > 0);
   }
 
   /** Defines the connection {@code cluster}. */
