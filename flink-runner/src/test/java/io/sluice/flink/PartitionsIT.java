@@ -2,6 +2,7 @@ package io.sluice.flink;
 
 import static io.sluice.tck.outside.Sluice.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.planner.SqlScript;
 import io.sluice.tck.Results;
@@ -157,6 +158,42 @@ class PartitionsIT {
     sluice.run("RESUME QUERY q");
     eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1", "4"));
     sluice.awaitStatus("sys.errors", "deleted");
+  }
+
+  @Test
+  void goesOnWhereItLeftATopicThatItsStreamNamesAgain() throws Exception {
+    kafka.createTopic("former", 2, Map.of());
+    kafka.createTopic("latter", 1, Map.of());
+    warehouse.run("CREATE TABLE seen (v BIGINT)");
+    sluice.run(
+        "CREATE STREAM moved (v BIGINT) " + topic("former", ""),
+        "CREATE SINK seen WITH (TYPE='jdbc', CONF_KEY='warehouse', DATASOURCE='seen')",
+        ON_FLINK + "INSERT INTO seen SELECT STREAM v FROM moved");
+    kafka.send("former", 0, null, "{\"v\":1}");
+    eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1"));
+
+    kafka.send("latter", 0, null, "{\"v\":2}");
+    sluice.run("ALTER STREAM moved SET (DATASOURCE='latter')");
+    eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1", "2"));
+
+    kafka.send("former", 0, null, "{\"v\":3}");
+    sluice.run("ALTER STREAM moved SET (DATASOURCE='former')");
+    kafka.send("former", 1, null, "{\"v\":4}");
+    eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1", "2", "3", "4"));
+  }
+
+  @Test
+  void isPausedAfterItCouldNotBeResumed() throws Exception {
+    kafka.createTopic("gone", 1, Map.of());
+    createCounts("CREATE STREAM gone (ts DATETIME) " + topic("gone", ", TIMESTAMP='ts'"), "gone");
+    sluice.run("PAUSE QUERY q");
+    kafka.admin().deleteTopics(List.of("gone")).all().get();
+    eventually(() -> assertThat(kafka.admin().listTopics().names().get()).doesNotContain("gone"));
+
+    assertThatThrownBy(() -> sluice.run("RESUME QUERY q")).hasMessageContaining("no such topic");
+    sluice.run("PAUSE QUERY q");
+    assertThat(sluice.rows("SELECT state FROM sys.queries WHERE id = 'q'"))
+        .containsExactly("paused");
   }
 
   @Test

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -36,6 +37,9 @@ final class PartitionsReader extends PulsingReader<KafkaPartitionSplit> {
 
   /** The next offset of each of its partitions. */
   private final Map<Integer, AtomicLong> next = new ConcurrentHashMap<>();
+
+  /** Splits that it cannot read now. The enumerator would never hand them out again. */
+  private final List<KafkaPartitionSplit> parked = new ArrayList<>();
 
   private boolean settled;
 
@@ -67,6 +71,8 @@ final class PartitionsReader extends PulsingReader<KafkaPartitionSplit> {
           long start = start(split, first, ends.getOrDefault(split.getPartition(), first));
           next.put(split.getPartition(), new AtomicLong(start));
           readable.add(new KafkaPartitionSplit(split.getTopicPartition(), start));
+        } else {
+          parked.add(split);
         }
       }
       if (!readable.isEmpty()) {
@@ -115,7 +121,7 @@ final class PartitionsReader extends PulsingReader<KafkaPartitionSplit> {
 
   @Override
   public List<KafkaPartitionSplit> snapshotState(long checkpoint) {
-    return connector.snapshotState(checkpoint);
+    return Stream.concat(connector.snapshotState(checkpoint).stream(), parked.stream()).toList();
   }
 
   @Override

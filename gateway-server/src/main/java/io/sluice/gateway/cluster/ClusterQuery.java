@@ -156,7 +156,9 @@ final class ClusterQuery {
     if (away != null) {
       return Optional.of(running.with(QueryStatus.State.WAITING, away.getMessage()));
     }
-    if (now.entry.paused() && phase == JobRecord.Phase.STOPPED) {
+    // A submission that never arrived is remembered, in case it still does.
+    if (now.entry.paused()
+        && (phase == JobRecord.Phase.STOPPED || phase == JobRecord.Phase.SUBMITTING)) {
       return Optional.of(running.with(QueryStatus.State.PAUSED, null));
     }
     Optional<String> trouble =
