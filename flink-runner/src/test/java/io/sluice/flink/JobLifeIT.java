@@ -241,6 +241,23 @@ class JobLifeIT {
   }
 
   @Test
+  void deletesTheSavepointOfAPauseOnceAnotherIsNamed() throws Exception {
+    sluice.run(TOTALS.formatted(2));
+    awaitTotals("a|1", "b|2");
+    awaitState("running");
+    sluice.run("PAUSE QUERY q");
+    Path named = pauseSavepoints().get(0);
+    sluice.run("RESUME QUERY q WITH (SAVEPOINT='%s')".formatted(named));
+    append("a,10");
+    awaitTotals("a|11", "b|2");
+    sluice.run("PAUSE QUERY q");
+    assertThat(pauseSavepoints()).hasSize(2);
+
+    sluice.run("RESUME QUERY q WITH (SAVEPOINT='%s')".formatted(named));
+    eventually(() -> assertThat(pauseSavepoints()).containsExactly(named));
+  }
+
+  @Test
   void saysThatItLacksSlots() throws Exception {
     try (Statement create = sluice.connection().createStatement()) {
       create.execute(TOTALS.formatted(5));
@@ -305,6 +322,12 @@ class JobLifeIT {
         .mapToInt(AccessExecutionJobVertex::getParallelism)
         .max()
         .orElseThrow();
+  }
+
+  private List<Path> pauseSavepoints() throws IOException {
+    try (Stream<Path> all = Files.list(cluster.stateDirectory().resolve("savepoints"))) {
+      return all.toList();
+    }
   }
 
   private List<Path> savedStates() throws IOException {

@@ -2,6 +2,7 @@ package io.sluice.flink.client;
 
 import io.sluice.core.spi.SluiceException;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.util.ExceptionUtils;
@@ -15,7 +16,25 @@ final class Causes {
   private static final Pattern CLASS_NAMES =
       Pattern.compile("^(?:[\\w.$]+(?:Exception|Error|Throwable): )+");
 
+  private static final Pattern NO_STORAGE =
+      Pattern.compile(
+          "(?s).*Failed to create checkpoint storage.*?Caused by: (?:\\w+\\.)*([^\\n"
+              + "]*?)\\.?(?:\\. |\\r"
+              + "?\\n"
+              + "|$)");
+
   private Causes() {}
+
+  /** Why a job has failed, in the user's terms where Flink's are of no help. */
+  static String ofJob(String trace) {
+    if (trace.contains("Cannot map checkpoint/savepoint state")) {
+      return "The savepoint is one of another query";
+    }
+    Matcher storage = NO_STORAGE.matcher(trace);
+    return storage.lookingAt()
+        ? "The cluster cannot write to the connection's STATE_DIR (" + storage.group(1) + ")"
+        : of(trace);
+  }
 
   static String of(Throwable failure) {
     return of(ExceptionUtils.stringifyException(failure));

@@ -51,6 +51,7 @@ final class FlinkCluster implements JobCluster {
 
   @Override
   public void requireReachable() throws InterruptedException {
+    rest.requireOwnRelease();
     rest.requireFlink();
   }
 

@@ -5,7 +5,6 @@ import io.sluice.connectors.cluster.JobReport;
 import io.sluice.connectors.cluster.JobReport.Phase;
 import io.sluice.connectors.cluster.TaskReport;
 import io.sluice.flink.report.Reports;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -13,9 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.runtime.execution.ExecutionState;
-import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
 import org.apache.flink.runtime.rest.messages.JobMessageParameters;
@@ -29,11 +26,9 @@ import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters
 /** Puts a {@link JobReport} together from several of Flink's answers. */
 final class Observer {
   private final Rest rest;
-  private final Duration cacheLife;
 
   Observer(Rest rest) {
     this.rest = rest;
-    this.cacheLife = rest.client.getFlinkConfiguration().get(WebOptions.REFRESH_INTERVAL);
   }
 
   Optional<JobReport> observe(JobID job) throws InterruptedException {
@@ -48,7 +43,7 @@ final class Observer {
     }
     if (status.isGloballyTerminalState()) {
       // All answers but the status are cached, and an older checkpoint than the last is deleted.
-      Thread.sleep(cacheLife.toMillis());
+      Thread.sleep(rest.configuration().getRefreshInterval());
     }
     Optional<LatestCheckpoints> latest =
         rest.find(
@@ -79,7 +74,7 @@ final class Observer {
         };
     String problem =
         switch (phase) {
-          case FAILED -> failure(job);
+          case FAILED -> lastFailure(job).orElse("Its job has failed");
           case STOPPED -> "Its job was stopped on the cluster, and not by the gateway";
           default -> hindrance.orElse(null);
         };
@@ -132,6 +127,7 @@ final class Observer {
         .sum();
   }
 
+  /** Not from the job's result, which holds an exception that {@link Rest} cannot read. */
   private Optional<String> lastFailure(JobID job) throws InterruptedException {
     JobExceptionsMessageParameters parameters = new JobExceptionsMessageParameters();
     parameters.jobPathParameter.resolve(job);
@@ -139,19 +135,7 @@ final class Observer {
             rest.client.sendRequest(
                 JobExceptionsHeaders.getInstance(), parameters, EmptyRequestBody.getInstance()))
         .flatMap(history -> history.getExceptionHistory().getEntries().stream().findFirst())
-        .map(entry -> Causes.of(entry.getStacktrace()));
-  }
-
-  private String failure(JobID job) throws InterruptedException {
-    return rest.find(rest.client.requestJobResult(job))
-        .flatMap(JobResult::getSerializedThrowable)
-        .map(failure -> Causes.of(failure.getFullStringifiedStackTrace()))
-        .map(
-            cause ->
-                cause.contains("Cannot map checkpoint/savepoint state")
-                    ? "The savepoint is one of another query"
-                    : cause)
-        .orElse("Its job has failed");
+        .map(entry -> Causes.ofJob(entry.getStacktrace()));
   }
 
   private List<TaskReport> tasks(JobID job) throws InterruptedException {

@@ -11,16 +11,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.messages.FlinkJobNotFoundException;
+import org.apache.flink.runtime.rest.messages.DashboardConfiguration;
+import org.apache.flink.runtime.rest.messages.DashboardConfigurationHeaders;
+import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
+import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.util.RestClientException;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonParseException;
+import org.apache.flink.shaded.netty4.io.netty.handler.ssl.NotSslRecordException;
 import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.SerializedThrowable;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's REST client, with waits that end and failures that say what to do. */
 final class Rest implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  private static final String NOT_FLINK = "what answers there is not Flink's REST API";
 
   final RestClusterClient<String> client;
 
@@ -69,14 +80,52 @@ final class Rest implements AutoCloseable {
             "Flink at %s refuses: %s".formatted(url, Causes.of(e)),
             e);
       }
-      throw unavailable(Causes.of(e), e);
+      // The client looks for the class of a failure on the system class path, not in a plug-in.
+      if (ExceptionUtils.findThrowable(e, ClassNotFoundException.class)
+          .filter(absent -> SerializedThrowable.class.getName().equals(absent.getMessage()))
+          .isPresent()) {
+        throw new SluiceException(
+            ErrorCode.SOURCE_UNAVAILABLE,
+            "Flink at %s reports a failure; see the job manager's log".formatted(url),
+            e);
+      }
+      throw unavailable(explain(e), e);
+    }
+  }
+
+  private static String explain(ExecutionException failure) {
+    if (ExceptionUtils.findThrowable(failure, NotSslRecordException.class).isPresent()) {
+      return "it answers without TLS";
+    }
+    return ExceptionUtils.findThrowable(failure, JsonParseException.class).isPresent()
+        ? NOT_FLINK
+        : Causes.of(failure);
+  }
+
+  DashboardConfiguration configuration() throws InterruptedException {
+    return find(client.sendRequest(
+            DashboardConfigurationHeaders.getInstance(),
+            EmptyMessageParameters.getInstance(),
+            EmptyRequestBody.getInstance()))
+        .orElseThrow(() -> unavailable(NOT_FLINK, null));
+  }
+
+  /** A job is sent as serialized objects of Flink, which differ between its releases. */
+  void requireOwnRelease() throws InterruptedException {
+    String own = FlinkVersion.current().toString();
+    String version = configuration().getFlinkVersion();
+    if (!version.matches(Pattern.quote(own) + "(\\D.*)?")) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION,
+          "The cluster at %s runs Flink %s, and sluice-flink.jar is for Flink %s; use a cluster of that release"
+              .formatted(url, version, own));
     }
   }
 
   /** Throws unless it is a job manager that answers. */
   void requireFlink() throws InterruptedException {
     if (find(client.getClusterOverview()).isEmpty()) {
-      throw unavailable("what answers there is not Flink's REST API", null);
+      throw unavailable(NOT_FLINK, null);
     }
   }
 

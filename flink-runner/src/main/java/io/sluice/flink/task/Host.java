@@ -61,6 +61,7 @@ final class Host implements OperatorContext {
     this.sendsErrors = sendsErrors;
     this.reporter = new Reporter(context);
     this.connectors = job.limits().connectors(context.getUserCodeClassLoader());
+    JobDrivers.releaseWithJob(context);
   }
 
   void measure(LongSupplier state) {

@@ -62,6 +62,8 @@ public final class SluiceCommand {
             "showThreadName", "false",
             // It warns of each attempt to reconnect; the source or sink reports the outage once.
             "log.org.apache.kafka", "off",
+            // It logs each answer that it cannot read, whole; the query reports that once.
+            "log.org.apache.flink.runtime.rest.RestClient", "off",
             // It repeats the broker's warning for a refused message, with the whole payload.
             "log.org.apache.activemq.artemis.core.protocol.mqtt", "off")
         .forEach(

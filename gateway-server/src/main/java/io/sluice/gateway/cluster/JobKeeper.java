@@ -34,6 +34,12 @@ final class JobKeeper {
   private final JobWatch watch;
   private volatile @Nullable JobRecord record;
 
+  /** A query whose first start fails is not created, so there is nothing to resume. */
+  private boolean firstStart;
+
+  /** State that a named savepoint has replaced, which Flink knows nothing of. */
+  private Optional<JobCluster.Snapshot> replaced = Optional.empty();
+
   JobKeeper(
       long id, @Nullable JobRecord record, Clusters clusters, JobTable table, JobWatch watch) {
     this.id = id;
@@ -49,7 +55,8 @@ final class JobKeeper {
   }
 
   void follow(WantedJob wanted) throws InterruptedException {
-    if (record == null) {
+    firstStart = record == null;
+    if (firstStart) {
       save(wanted.begin(clusters.runner().orElseThrow()));
     }
     if (current().phase().mayHaveJob()) {
@@ -100,20 +107,32 @@ final class JobKeeper {
       Optional<JobReport> last = recordedCluster().observe(current().jobId());
       save(current().with(last.flatMap(JobReport::snapshot)).in(Phase.STOPPED));
     }
+    deleteReplaced();
     Optional<JobCluster.Snapshot> left = current().snapshot().filter(JobCluster.Snapshot::own);
     if (left.isPresent() && current().phase() != Phase.FINISHED) {
-      try {
-        recordedCluster().delete(left.get());
-      } catch (SluiceException e) {
-        LOG.warn(
-            "The state of the dropped query '{}' stays; delete {} by hand: {}",
-            current().query(),
-            left.get().path(),
-            e.getMessage());
-      }
+      delete(left.get());
     }
     table.delete(id);
     record = null;
+  }
+
+  private void deleteReplaced() throws InterruptedException {
+    if (replaced.isPresent() && !replaced.equals(current().snapshot())) {
+      delete(replaced.get());
+      replaced = Optional.empty();
+    }
+  }
+
+  private void delete(JobCluster.Snapshot snapshot) throws InterruptedException {
+    try {
+      recordedCluster().delete(snapshot);
+    } catch (SluiceException e) {
+      LOG.warn(
+          "State that the query '{}' no longer needs stays; delete {} by hand: {}",
+          current().query(),
+          snapshot.path(),
+          e.getMessage());
+    }
   }
 
   /** Finds the cluster that has the job, and notes what it says. */
@@ -164,6 +183,10 @@ final class JobKeeper {
       return false;
     }
     watch.take(report);
+    if (!current().named().isEmpty()
+        && (report.phase() == JobReport.Phase.RUNNING || report.snapshot().isPresent())) {
+      replaced = current().replacedByNamed();
+    }
     JobRecord seen =
         (report.phase() == JobReport.Phase.RUNNING ? current().with(current().origin()) : current())
             .with(report.snapshot());
@@ -177,6 +200,9 @@ final class JobKeeper {
           fail(requireNonNull(report.problem()));
         }
       }
+    }
+    if (report.snapshot().isPresent()) {
+      deleteReplaced();
     }
     return true;
   }
@@ -220,12 +246,10 @@ final class JobKeeper {
   }
 
   private void fail(@Nullable String reason) {
+    String origin = current().snapshot().map(JobCluster.Snapshot::path).orElse("the beginning");
     JobRecord failed =
         current()
-            .failed(
-                reason
-                    + ". A plain RESUME QUERY goes on from "
-                    + current().snapshot().map(JobCluster.Snapshot::path).orElse("the beginning"));
+            .failed(reason + (firstStart ? "" : ". A plain RESUME QUERY goes on from " + origin));
     LOG.error("The query '{}' has stopped: {}", failed.query(), failed.failure());
     save(failed);
   }

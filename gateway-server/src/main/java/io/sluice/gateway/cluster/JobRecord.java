@@ -112,6 +112,13 @@ record JobRecord(
     return named.isEmpty() ? snapshot : Optional.of(new JobCluster.Snapshot(named, false));
   }
 
+  /** Its own snapshot, unless that may be the one named, whose path has many spellings. */
+  Optional<JobCluster.Snapshot> replacedByNamed() {
+    return snapshot
+        .filter(JobCluster.Snapshot::own)
+        .filter(own -> !named.contains(own.path().substring(own.path().lastIndexOf('/') + 1)));
+  }
+
   /** A submission that may have arrived is repeated under its id, which Flink takes only once. */
   JobRecord submitting(WantedJob wanted) {
     String id = phase == Phase.SUBMITTING ? jobId : UUID.randomUUID().toString().replace("-", "");
