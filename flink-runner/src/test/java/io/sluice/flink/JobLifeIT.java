@@ -96,6 +96,8 @@ class JobLifeIT {
   void goesOnWithoutTheGatewayAndIsFoundAgain() throws Exception {
     sluice.run(TOTALS.formatted(2));
     String job = status("job");
+    assertThatThrownBy(() -> sluice.run("CANCEL QUERY 'q'"))
+        .hasMessageContaining("stops a client's query");
     assertThat(runningJobs()).containsExactly(job);
 
     sluice.close();

@@ -18,10 +18,8 @@ final class Causes {
 
   private static final Pattern NO_STORAGE =
       Pattern.compile(
-          "(?s).*Failed to create checkpoint storage.*?Caused by: (?:\\w+\\.)*([^\\n"
-              + "]*?)\\.?(?:\\. |\\r"
-              + "?\\n"
-              + "|$)");
+          "(?s).*Failed to create checkpoint storage.*?Caused by: (?:\\w+\\.)*(\\V*?)\\.?(?:\\."
+              + " |\\R|$)");
 
   private Causes() {}
 

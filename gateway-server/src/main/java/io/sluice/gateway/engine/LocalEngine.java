@@ -20,6 +20,7 @@ import io.sluice.gateway.engine.api.ResultSink;
 import io.sluice.gateway.engine.api.StatementShape;
 import io.sluice.gateway.engine.api.StreamDescription;
 import io.sluice.gateway.problem.LoggedProblem;
+import io.sluice.gateway.query.Queries;
 import io.sluice.gateway.query.QueryRequest;
 import io.sluice.gateway.settings.Setting;
 import io.sluice.gateway.settings.Settings;
@@ -247,6 +248,10 @@ public final class LocalEngine implements Engine {
     if (statement instanceof Statement.Advance advance) {
       writer.advance(advance, parameters, catalog.current());
     } else if (statement instanceof Statement.CancelQuery cancel) {
+      if (parts.clusterQueries.list().stream()
+          .anyMatch(query -> query.id().equalsIgnoreCase(cancel.id()))) {
+        throw Queries.notAClients(cancel.id(), caller);
+      }
       parts.queries.cancel(cancel.id(), caller);
     } else {
       Optional<SluiceException> lagging;

@@ -97,6 +97,16 @@ public final class Queries implements AutoCloseable {
         .toList();
   }
 
+  /** The answer to a CANCEL QUERY of a view or a standing query. */
+  public static SluiceException notAClients(String id, Caller caller) {
+    caller.require(Role.ADMIN, "stop a view or a standing query");
+    return new SluiceException(
+        ErrorCode.INVALID_QUERY,
+        "CANCEL QUERY stops a client's query, and '"
+            + id
+            + "' has no client; stop it with PAUSE QUERY or DROP");
+  }
+
   /** Stops a client's query, whose reader is told who did it. */
   public void cancel(String id, Caller caller) {
     ListedQuery query =
@@ -109,12 +119,7 @@ public final class Queries implements AutoCloseable {
                         ErrorCode.OBJECT_NOT_FOUND,
                         "No open query has the id '" + id + "'; SHOW QUERIES lists them"));
     if (query.status().user() == null) {
-      caller.require(Role.ADMIN, "stop a view or a standing query");
-      throw new SluiceException(
-          ErrorCode.INVALID_QUERY,
-          "CANCEL QUERY stops a client's query, and '"
-              + id
-              + "' has no client; stop it with PAUSE QUERY or DROP");
+      throw notAClients(id, caller);
     }
     if (!caller.name().equals(query.status().user())) {
       caller.require(Role.ADMIN, "cancel the query of another user");
