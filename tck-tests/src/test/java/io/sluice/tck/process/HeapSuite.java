@@ -76,7 +76,11 @@ class HeapSuite {
       assertThat(neighbour.get()).isPositive().isEqualTo(fed);
       connection.close();
       stopping.signal("TERM");
-      assertThat(stopping.awaitCleanExit(143)).hasSize(2);
+      assertThat(stopping.awaitCleanExit(143))
+          .containsExactly(
+              "Sluice is ready: " + url,
+              "Console: " + url.replace("jdbc:sluice", "http") + "/",
+              "Sluice has stopped");
     }
   }
 
