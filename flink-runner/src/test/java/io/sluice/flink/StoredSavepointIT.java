@@ -19,13 +19,17 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class StoredSavepointIT {
   private static final String BEFORE =
-      "{\"k\":\"a\",\"v\":1,\"ts\":1000}\n"
-          + "{\"k\":\"b\",\"v\":2,\"ts\":2000}\n"
-          + "{\"k\":\"a\",\"v\":4,\"ts\":11000}\n";
+      """
+      {"k":"a","v":1,"ts":1000}
+      {"k":"b","v":2,"ts":2000}
+      {"k":"a","v":4,"ts":11000}
+      """;
   private static final String AFTER =
-      "{\"k\":\"a\",\"v\":32,\"ts\":3000}\n"
-          + "{\"k\":\"a\",\"v\":8,\"ts\":12000}\n"
-          + "{\"k\":\"b\",\"v\":16,\"ts\":21000}\n";
+      """
+      {"k":"a","v":32,"ts":3000}
+      {"k":"a","v":8,"ts":12000}
+      {"k":"b","v":16,"ts":21000}
+      """;
 
   @ParameterizedTest
   @ValueSource(strings = "format-1")
