@@ -7,6 +7,7 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletionException;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
@@ -15,6 +16,7 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.util.ExceptionUtils;
 
 /** A Flink MiniCluster in the test's own JVM, whose REST API is on loopback. */
 public final class SmallCluster implements AutoCloseable {
@@ -67,6 +69,14 @@ public final class SmallCluster implements AutoCloseable {
 
   @Override
   public void close() {
-    cluster.closeAsync().join();
+    try {
+      cluster.closeAsync().join();
+    } catch (CompletionException e) {
+      // It has stopped all the same if a gateway went away before it read the answer to a deletion.
+      if (ExceptionUtils.findThrowableWithMessage(e, "Waiting for results to be accessed")
+          .isEmpty()) {
+        throw e;
+      }
+    }
   }
 }
