@@ -123,10 +123,9 @@ class ShellSuite {
   }
 
   private Child terminal() throws IOException {
-    ProcessBuilder builder =
-        new ProcessBuilder("script", "-qefc", "stty cols 200 rows 50; exec " + sql(), "/dev/null");
-    builder.environment().put("TERM", "xterm");
-    return new Child(builder);
+    return sh(
+        "TERM=xterm exec script -qefc \"stty cols 200 rows 50; exec %s\" /dev/null"
+            .formatted(sql()));
   }
 
   /** A JVM would go on ignoring SIGINT if this one was started in the background. */
