@@ -1,5 +1,7 @@
 package io.sluice.flink.cases;
 
+import static io.sluice.tck.Patience.await;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.sluice.planner.catalog.StreamSchema;
@@ -41,6 +43,7 @@ public final class Recorder implements AutoCloseable {
   private final String id = UUID.randomUUID().toString();
   private final Connection connection = DriverManager.getConnection("jdbc:sluice:mem:" + id);
   private final Map<String, Recording> streams = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private Optional<Tape> lastWritten = Optional.empty();
 
   public Recorder() throws SQLException {}
 
@@ -55,11 +58,11 @@ public final class Recorder implements AutoCloseable {
       for (int left = update(sql); left > 0 && stream.events.next(); left--) {
         documents.add(document(stream.events));
       }
-      stream.tape.insert(documents);
+      inTurn(stream.tape).insert(documents);
       return Optional.empty();
     }
     if (advance.matches()) {
-      advance(streams.get(advance.group(1)).tape, advance.group(2).strip());
+      advance(inTurn(streams.get(advance.group(1)).tape), advance.group(2).strip());
       return Optional.empty();
     }
     if (!create.matches()) {
@@ -78,6 +81,18 @@ public final class Recorder implements AutoCloseable {
   @Override
   public void close() throws SQLException {
     connection.close();
+  }
+
+  /**
+   * Ties go by arrival, and Flink reads its sources side by side. So the order of a case's
+   * statements holds only if the jobs are done with one stream before another is written.
+   */
+  private Tape inTurn(Tape next) {
+    lastWritten
+        .filter(last -> !last.equals(next))
+        .ifPresent(last -> await().alias("a checkpoint of each job").until(last::isProcessed));
+    lastWritten = Optional.of(next);
+    return next;
   }
 
   private int update(String sql) throws SQLException {

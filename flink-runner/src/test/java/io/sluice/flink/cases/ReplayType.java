@@ -15,6 +15,7 @@ import io.sluice.flink.source.Delivery;
 import io.sluice.flink.source.InputType;
 import io.sluice.flink.source.OffsetsSource;
 import io.sluice.flink.source.PulsingReader;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +29,7 @@ import org.apache.flink.core.io.InputStatus;
 /** {@code TYPE='replay'}: a stream that a job reads from the {@link Tape} in its DATASOURCE. */
 public final class ReplayType implements SourceType, InputType {
   private static final String POSITION = "position";
+  private static final String READER = "reader";
 
   @Override
   public String name() {
@@ -56,38 +58,46 @@ public final class ReplayType implements SourceType, InputType {
 
   @Override
   public Map<String, String> startOf(StreamBinding stream) {
-    return Map.of(POSITION, String.valueOf(Tape.named(stream.options().get(DATASOURCE)).length()));
+    Tape tape = Tape.named(stream.options().get(DATASOURCE));
+    return Map.of(
+        READER, String.valueOf(tape.addReader()), POSITION, String.valueOf(tape.length()));
   }
 
   @Override
   public OffsetsSource source(Job.Input input, Job.Limits limits) {
     return new Player(
         InputType.bind(input, limits).options().get(DATASOURCE),
+        Integer.parseInt(input.start().get(READER)),
         Integer.parseInt(input.start().get(POSITION)));
   }
 
   private static final class Player extends OffsetsSource {
     private static final long serialVersionUID = 1;
     private final String tape;
+    private final int reader;
     private final int start;
 
-    Player(String tape, int start) {
+    Player(String tape, int reader, int start) {
       this.tape = tape;
+      this.reader = reader;
       this.start = start;
     }
 
     @Override
     public SourceReader<Delivery, Offsets> createReader(SourceReaderContext context) {
-      return new Head(Tape.named(tape), start);
+      return new Head(Tape.named(tape), reader, start);
     }
   }
 
   private static final class Head extends PulsingReader<OffsetsSource.Offsets> {
     private final Tape tape;
+    private final int reader;
+    private final Map<Long, Integer> positionAtCheckpoint = new HashMap<>();
     private int position;
 
-    Head(Tape tape, int position) {
+    Head(Tape tape, int reader, int position) {
       this.tape = tape;
+      this.reader = reader;
       this.position = position;
     }
 
@@ -127,13 +137,23 @@ public final class ReplayType implements SourceType, InputType {
 
     @Override
     public List<OffsetsSource.Offsets> snapshotState(long checkpoint) {
+      positionAtCheckpoint.put(checkpoint, position);
       return List.of(new OffsetsSource.Offsets(Map.of(POSITION, String.valueOf(position))));
+    }
+
+    /** Its barrier has then passed every operator, and so has all that was read before it. */
+    @Override
+    public void notifyCheckpointComplete(long checkpoint) {
+      tape.confirm(reader, positionAtCheckpoint.remove(checkpoint));
     }
 
     @Override
     public void start() {}
 
+    /** At the end of a tape, Flink closes its reader only after a last checkpoint. */
     @Override
-    public void close() {}
+    public void close() {
+      tape.confirm(reader, Integer.MAX_VALUE);
+    }
   }
 }

@@ -23,6 +23,10 @@ public final class Tape {
   record End() implements Entry {}
 
   private final List<Entry> entries = new ArrayList<>();
+
+  /** For each reader, the number of entries that have passed through all operators of its job. */
+  private final List<Integer> processed = new ArrayList<>();
+
   private CompletableFuture<Void> growth = new CompletableFuture<>();
 
   private Tape() {}
@@ -45,6 +49,20 @@ public final class Tape {
 
   public void end() {
     add(new End());
+  }
+
+  /** Gives the number of a new reader, which begins at the end. */
+  synchronized int addReader() {
+    processed.add(entries.size());
+    return processed.size() - 1;
+  }
+
+  synchronized void confirm(int reader, int position) {
+    processed.set(reader, position);
+  }
+
+  synchronized boolean isProcessed() {
+    return processed.stream().allMatch(position -> position >= entries.size());
   }
 
   synchronized int length() {
