@@ -183,7 +183,12 @@ final class SelectRewriter {
       // Calcite's sessions are those of each group.
       List<SqlNode> partition =
           open.isSession()
-              ? groups.stream().map(this::groupedExpression).map(SqlNodes::copy).toList()
+              ? groups.stream()
+                  // Empty brackets group by nothing.
+                  .filter(group -> !SqlNodeList.isEmptyList(group))
+                  .map(this::groupedExpression)
+                  .map(SqlNodes::copy)
+                  .toList()
               : List.of();
       conditions.add(
           open.definition().opening(expressions.rewrite(open.call().operand(0)), partition));
