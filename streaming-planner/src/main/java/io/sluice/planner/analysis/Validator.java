@@ -30,6 +30,22 @@ final class Validator extends SqlValidatorImpl {
     }
   }
 
+  /** Calcite takes a STRUCT here for the row of a subquery. */
+  @Override
+  protected void validateWhereOrOn(SqlValidatorScope scope, SqlNode condition, String clause) {
+    try {
+      super.validateWhereOrOn(scope, condition, clause);
+    } catch (IllegalStateException e) {
+      if (!String.valueOf(e.getMessage()).endsWith("must return only one column")) {
+        throw e;
+      }
+    }
+    if (deriveType(scope, condition).isStruct()) {
+      throw SqlNodes.invalid(
+          condition, clause + " takes a condition, and this is a STRUCT; test one of its fields");
+    }
+  }
+
   /** Calcite's TIMESTAMPDIFF is an INT, which 25 days in milliseconds overflow. */
   @Override
   public RelDataType deriveType(SqlValidatorScope scope, SqlNode expression) {

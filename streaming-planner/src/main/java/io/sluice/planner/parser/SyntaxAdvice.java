@@ -4,6 +4,8 @@ import static io.sluice.planner.parser.generated.SluiceParserConstants.BACK_QUOT
 import static io.sluice.planner.parser.generated.SluiceParserConstants.IDENTIFIER;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.QUOTED_IDENTIFIER;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.QUOTED_STRING;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.SELECT;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.STREAM;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.UNSIGNED_INTEGER_LITERAL;
 
 import io.sluice.core.text.Spelling;
@@ -38,17 +40,18 @@ final class SyntaxAdvice {
           new Rule(
               " WITH \\( [^)@]*= \\S+ @ (?!\\S+ = )[^ ]",
               "put the whole value in single quotes, as in RETAIN='1d'"),
+          new Rule(" ([=<>]+|IN|EXISTS) @ SELECT ", "a query inside another goes in brackets"),
           new Rule("@ : :", "write CAST(value AS type)"),
           new Rule(" TOP @ 0", "in place of TOP, end the query with LIMIT"),
           new Rule(" EMIT @ CHANGES", "in place of EMIT CHANGES, write SELECT STREAM"),
-          new Rule(" (FROM|DISTINCT) @ I?R?STREAM ", "it goes right after SELECT"),
+          new Rule(" (FROM|DISTINCT|\\*) @ I?R?STREAM ", "it goes right after SELECT"),
           new Rule("( SELECT| I?R?STREAM) @ FROM", "before it, name the columns or write *"),
           new Rule(" , @ (FROM|WHERE|HAVING|LIMIT|\\w+ BY|\\)) ", "remove the comma before it"),
           new Rule(
               " WINDOW (TUMBLING|HOPPING|SESSION) @",
               "write a window as in GROUP BY TUMBLINGWINDOW(ss, 10); docs/windows.md has all"),
           new Rule(" INTERVAL ' @", "a unit follows the quotes, as in INTERVAL '10' SECOND"),
-          new Rule("@ ' =", "a key takes no quotes, as in WITH (TYPE='kafka')"),
+          new Rule(" [(,] @ ' =", "a key takes no quotes, as in WITH (TYPE='kafka')"),
           new Rule(
               "^START SHOW @",
               "SHOW takes STREAMS, TABLES, VIEWS, SINKS, QUERIES, CONNECTIONS, SCHEMAS or CREATE,"
@@ -84,14 +87,13 @@ final class SyntaxAdvice {
           "JOIN",
           "WITH",
           "VALUES",
-          "INTO",
           "BETWEEN",
           "INTERVAL",
           "DISTINCT");
 
   /** The word after one of these is meant as a name. */
   private static final Pattern BEFORE_NAME =
-      Pattern.compile("FROM|JOIN|INTO|AS|BY|WHERE|[.,]", Pattern.CASE_INSENSITIVE);
+      Pattern.compile("FROM|JOIN|INTO|AS|BY|WHERE|[.,(]", Pattern.CASE_INSENSITIVE);
 
   private SyntaxAdvice() {}
 
@@ -108,8 +110,7 @@ final class SyntaxAdvice {
   static Optional<String> mistypedKeyword(List<Token> tokens, int index) {
     for (int place = Math.max(1, index - 1); place <= index; place++) {
       String word = tokens.get(place).image;
-      if (tokens.get(place).kind == IDENTIFIER
-          && !BEFORE_NAME.matcher(tokens.get(place - 1).image).matches()) {
+      if (tokens.get(place).kind == IDENTIFIER && !isMeantAsName(tokens, place)) {
         Optional<String> keyword =
             KEYWORDS.stream().filter(each -> Spelling.isOneSlipFrom(word, each)).findFirst();
         if (keyword.isPresent()) {
@@ -118,6 +119,12 @@ final class SyntaxAdvice {
       }
     }
     return Optional.empty();
+  }
+
+  private static boolean isMeantAsName(List<Token> tokens, int place) {
+    boolean afterCommand =
+        place == 2 && tokens.get(1).kind == STREAM && tokens.get(0).kind != SELECT;
+    return afterCommand || BEFORE_NAME.matcher(tokens.get(place - 1).image).matches();
   }
 
   /** The tokens near the error, which follows {@code @}, with one sign for each kind of literal. */

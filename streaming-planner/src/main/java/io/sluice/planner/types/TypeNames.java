@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
@@ -89,7 +90,7 @@ public final class TypeNames {
   }
 
   private static String advice(String name) {
-    if (BY_NAME.containsKey(name.split(" ", 2)[0])) {
+    if (Stream.of(name.split(" ")).anyMatch(BY_NAME::containsKey)) {
       return "commas separate columns, and each has only a name and a type, with no constraint";
     }
     return Spelling.similar(name, BY_NAME.keySet())

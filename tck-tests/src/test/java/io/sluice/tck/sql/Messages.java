@@ -10,7 +10,17 @@ final class Messages {
           "\\b(java|org|com|io)\\.[a-z0-9]+\\.[a-zA-Z]|[a-z](Exception|Error)\\b|\\bSql[A-Z]|\\bRex[A-Z]|(^|:"
               + " )null\\b|cannot be planned|[Ii]nternal error|(?<!EXPR)\\$\\d");
 
+  private static final Pattern NO_ADVICE =
+      Pattern.compile(
+          "(did not expect [^;]*|ends too soon|; expected )$|illegal"
+              + " context|conformance|<[A-Z_]+>");
+
   private Messages() {}
+
+  /** Whether a syntax error says only what is wrong, or says it in the grammar's terms. */
+  static boolean lacksAdvice(SQLException failure) {
+    return "42601".equals(failure.getSQLState()) && NO_ADVICE.matcher(failure.getMessage()).find();
+  }
 
   static boolean isClean(String message) {
     return message != null && !message.isBlank() && !LEAK.matcher(message).find();

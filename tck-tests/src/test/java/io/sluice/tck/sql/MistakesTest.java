@@ -20,7 +20,37 @@ class MistakesTest {
           SELECT v FROM s GROUPBY v                        | should 'GROUPBY' be GROUP BY?
           SELECT STRAEM * FROM s                           | should 'STRAEM' be STREAM?
           SELECT STRAEM v FROM s                           | did you mean STREAM?
-          SELECT * FROM orders 5                           | did not expect '5'$
+          SELECT * FROM orders 5                           | did not expect '5'; expected something like ',' or 'AS' or 'WHERE' or the end$
+          SELECT * FROM                                    | ends too soon; expected a name$
+          SELECT * FROM s WHERE v >                        | ends too soon; expected a name or a value$
+          SELECT * FROM s WHERE v > AND v < 5              | column 27: did not expect 'AND'; expected a name or a value
+          SELECT * FROM s WHERE v 5                        | an operator or the end$
+          SELECT CASE WHEN v > 1 2 END FROM s              | an operator or ',' or 'THEN'$
+          SELECT * FROM s WHERE v BETWEEN 1                | as in v BETWEEN 1 AND 5
+          SELECT name 'n' FROM s                           | double quotes around an alias
+          SELECT * FROM (SNAPSHOT(TABLE s))                | put TABLE before
+          SELECT * FROM s WHERE v = SELECT 1               | goes in brackets
+          SELECT v FROM s ORDER BY v UNION SELECT 1        | expected something like
+          SELECT (1 ORDER BY 1)                            | at the end of a query
+          SELECT CURSOR(SELECT 1)                          | in plain brackets
+          SELECT SUM(v) OVER (ORDER BY v ROWS (SELECT 1) PRECEDING) FROM s | move it to FROM
+          SELECT * FROM s WHERE (name, v)                  | WHERE takes a condition, and this is a STRUCT
+          SELECT * FROM s a JOIN s b ON ROW(a.v > b.v)     | ON takes a condition, and this is a STRUCT
+          SELECT CAST(name AS VARCHAR(99999999999)) FROM s | this number is too large
+          SELECT * STREAM FROM s                           | right after SELECT
+          INSERT INTO s VALUE ('a', 1)                     | should 'VALUE' be VALUES
+          INSERT INTO s VALUES ('a' 1)                     | an operator or ',' or '\\)'$
+          INSERT INTO VALUES ('a', 1)                      | expected a name; to use a reserved word
+          ADVANCE s TO END                                 | write ADVANCE STREAM name TO
+          ADVANCE STREAM orders END                        | expected 'TO'$
+          PAUSE q                                          | write PAUSE QUERY
+          RESUME q                                         | write RESUME QUERY
+          CANCEL '7'                                       | as in CANCEL QUERY '7'
+          ~  s.v ~                                         | column 3: a statement starts with
+          CREATE STREAM t AS v                             | expected a query
+          CREATE STREAM t (v, w INT)                       | a type follows each column's name
+          CREATE STREAM t (v INT 5)                        | expected '\\(' or '\\)' or ','
+          CREATE STREAM t (v w STRING)                     | commas separate columns
           SELECT v, FROM s                                 | remove the comma
           SELECT STREAM FROM s                             | name the columns or write \\*
           SELECT * FROM s WHERE v == 1                     | a single =

@@ -21,7 +21,10 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Damaged SQL gives rows or a clean error. Only memory streams are ever read. */
+/**
+ * Damaged SQL gives rows or a clean error, with advice if it does not parse. Only memory streams
+ * are ever read.
+ */
 @ResourceLock(Fuzzing.PROCESSOR)
 class MutatedSqlTest {
   private static final int MUTANTS_OF_EACH = Fuzzing.rounds(3);
@@ -75,7 +78,7 @@ class MutatedSqlTest {
                 .limit(1)
                 .forEach(warning -> faults.add(mutant + "\n  warned " + warning));
           } catch (SQLException e) {
-            if (!Messages.isClean(e)) {
+            if (!Messages.isClean(e) || Messages.lacksAdvice(e)) {
               faults.add(mutant + "\n  " + e.getSQLState() + " " + e.getMessage());
             }
           }

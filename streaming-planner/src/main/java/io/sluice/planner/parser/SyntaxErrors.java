@@ -1,0 +1,158 @@
+package io.sluice.planner.parser;
+
+import static io.sluice.planner.parser.generated.SluiceParserConstants.*;
+
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.parser.generated.ParseException;
+import io.sluice.planner.parser.generated.Token;
+import io.sluice.planner.statement.SqlText;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** Turns the parser's failures into errors that give the place and say what to write there. */
+final class SyntaxErrors {
+  private static final Set<Integer> STATEMENT_STARTS =
+      Set.of(SELECT, CREATE, INSERT, ALTER, DROP, SHOW);
+
+  /** A statement that begins otherwise and is no query has been read as a bare value. */
+  private static final Set<Integer> QUERY_HOLDERS = Set.of(SELECT, WITH, VALUES, CREATE, EXPLAIN);
+
+  private final List<Token> tokens;
+  private final boolean secret;
+
+  SyntaxErrors(List<Token> tokens, boolean secret) {
+    this.tokens = tokens;
+    this.secret = secret;
+  }
+
+  SluiceException unexpectedToken(ParseException error, Token lastRead) {
+    // The parser looks ahead, and may give up at the operator before such a quote.
+    Token found =
+        tokens.stream()
+            .filter(SyntaxErrors::isLoneQuote)
+            .findFirst()
+            .orElse(error.currentToken == null ? lastRead : error.currentToken.next);
+    int stop = tokens.contains(found) ? tokens.indexOf(found) : tokens.size() - 1;
+    Expectation expected = Expectation.of(error, tokens, stop);
+    return knownCause(stop)
+        .or(() -> knownCause(expected.index()))
+        .orElseGet(() -> at(expected.index(), problem(expected.index()) + "; " + advice(expected)));
+  }
+
+  SluiceException refusedConstruct(CalciteContextException error) {
+    String problem =
+        String.valueOf(Objects.requireNonNullElse(error.getCause(), error).getMessage());
+    return problem.startsWith("Non-query") && !QUERY_HOLDERS.contains(tokens.get(0).kind)
+        ? at(0, notAStatement())
+        : SqlText.syntaxError(
+            new SqlParserPos(error.getPosLine(), error.getPosColumn()),
+            GrammarRefusals.restate(problem));
+  }
+
+  private Optional<SluiceException> knownCause(int index) {
+    return misplaced(index)
+        .or(() -> slip(index).map(advice -> problem(index) + "; " + advice))
+        .map(message -> at(index, message));
+  }
+
+  private Optional<String> misplaced(int index) {
+    Token found = tokens.get(index);
+    if (index == 0) {
+      return Optional.of(notAStatement());
+    }
+    if (isLoneQuote(found)) {
+      return Optional.of("this quote is never closed");
+    }
+    if (tokens.get(index - 1).kind == SEMICOLON) {
+      return Optional.of("send one statement at a time");
+    }
+    return switch (found.kind) {
+      case HINT_BEG ->
+          Optional.of(
+              "a hint goes right after SELECT, before STREAM, or right after a stream's name");
+      case UNNEST -> Optional.of("UNNEST stands in FROM, as in FROM s, UNNEST(items) AS item");
+      default -> Optional.empty();
+    };
+  }
+
+  /** Some commands are no reserved words: only the word after them tells them from a name. */
+  private String notAStatement() {
+    return switch (tokens.get(0).kind) {
+      case ADVANCE -> "write ADVANCE STREAM name TO, and then a time or END";
+      case PAUSE -> "write PAUSE QUERY and the name of a standing query";
+      case RESUME -> "write RESUME QUERY and the name of a standing query";
+      case CANCEL -> "write CANCEL QUERY and an id from SHOW QUERIES, as in CANCEL QUERY '7'";
+      default ->
+          "a statement starts with SELECT, WITH, VALUES, CREATE, ALTER, DROP, INSERT, ADVANCE,"
+              + " SHOW, DESCRIBE, EXPLAIN, PAUSE, RESUME or CANCEL";
+    };
+  }
+
+  private Optional<String> slip(int index) {
+    return (secret ? Optional.<String>empty() : SyntaxAdvice.mistypedKeyword(tokens, index))
+        .or(() -> SyntaxAdvice.at(tokens, index));
+  }
+
+  private String advice(Expectation expected) {
+    Token found = tokens.get(expected.index());
+    long open = count(LPAREN) - count(RPAREN);
+    if (open != 0) {
+      return open > 0 ? "a '(' is never closed" : "a ')' has no '('";
+    }
+    if (STATEMENT_STARTS.contains(found.kind) && expected.has(SEMICOLON)) {
+      return "if a new statement starts here, end the one before it with ';'";
+    }
+    if (lacksType(expected)) {
+      return "a type follows each column's name, as in (device STRING, temp FLOAT)";
+    }
+    if (expected.kinds().isEmpty()) {
+      return "docs/sql.md has the syntax";
+    }
+    boolean reserved = found.kind != IDENTIFIER && found.image.matches("[A-Za-z_]+");
+    return "expected "
+        + expected.inWords()
+        + (reserved && expected.has(IDENTIFIER)
+            ? "; to use a reserved word as a name, put it in double quotes"
+            : "");
+  }
+
+  /** To the grammar, a type is one more name. */
+  private boolean lacksType(Expectation expected) {
+    int index = expected.index();
+    return tokens.get(0).kind == CREATE
+        && expected.inWords().equals("a name")
+        && index > 2
+        && tokens.get(index - 1).kind == IDENTIFIER
+        && Set.of(LPAREN, COMMA).contains(tokens.get(index - 2).kind);
+  }
+
+  /** Quoted text may be a password. Near one, so may any word: a quote may have been left out. */
+  private String problem(int index) {
+    Token found = tokens.get(index);
+    if (found.kind == EOF) {
+      return "the statement ends too soon";
+    }
+    if (secret && !found.image.matches("[(),;=]")) {
+      return "did not expect this text";
+    }
+    return found.kind == QUOTED_STRING || found.kind == QUOTED_IDENTIFIER
+        ? "did not expect quoted text"
+        : "did not expect '" + found.image + "'";
+  }
+
+  private SluiceException at(int index, String message) {
+    return SqlText.syntaxError(Lexer.position(tokens.get(index)), message);
+  }
+
+  private long count(int kind) {
+    return tokens.stream().filter(token -> token.kind == kind).count();
+  }
+
+  private static boolean isLoneQuote(Token token) {
+    return token.kind == QUOTE || token.kind == DOUBLE_QUOTE;
+  }
+}
