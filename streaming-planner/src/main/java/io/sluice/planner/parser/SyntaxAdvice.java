@@ -93,7 +93,7 @@ final class SyntaxAdvice {
 
   /** The word after one of these is meant as a name. */
   private static final Pattern BEFORE_NAME =
-      Pattern.compile("FROM|JOIN|INTO|AS|BY|WHERE|[.,(]", Pattern.CASE_INSENSITIVE);
+      Pattern.compile("FROM|JOIN|INTO|AS|BY|WHERE|[.,]", Pattern.CASE_INSENSITIVE);
 
   private SyntaxAdvice() {}
 

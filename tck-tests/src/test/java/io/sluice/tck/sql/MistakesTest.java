@@ -19,6 +19,8 @@ class MistakesTest {
           SELECT * FROM s WHER v = 1                       | should 'WHER' be WHERE?
           SELECT v FROM s GROUPBY v                        | should 'GROUPBY' be GROUP BY?
           SELECT STRAEM * FROM s                           | should 'STRAEM' be STREAM?
+          SELECT * FROM (SELCT * FROM s)                   | should 'SELCT' be SELECT?
+          SELECT COUNT(DISTNCT v) FROM s                   | should 'DISTNCT' be DISTINCT?
           SELECT STRAEM v FROM s                           | did you mean STREAM?
           SELECT * FROM orders 5                           | did not expect '5'; expected something like ',' or 'AS' or 'WHERE' or the end$
           SELECT * FROM                                    | ends too soon; expected a name$
