@@ -222,7 +222,8 @@ public final class Planner {
           throw known;
         }
         if (cause instanceof CalciteContextException located) {
-          throw SqlText.error(ErrorCode.INVALID_QUERY, located);
+          throw SqlText.error(
+              ErrorCode.INVALID_QUERY, SqlText.positionOf(located), SqlText.problemOf(located));
         }
       }
       throw new SluiceException(

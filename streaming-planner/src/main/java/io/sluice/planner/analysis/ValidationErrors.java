@@ -6,12 +6,10 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Spelling;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.runtime.CalciteContextException;
-import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
  * Restates the validator's errors in Sluice's words, with advice where the cause is a known one.
@@ -24,7 +22,7 @@ final class ValidationErrors {
 
   static SluiceException restate(CalciteContextException error, List<StreamTable> tables) {
     String problem =
-        String.valueOf(Objects.requireNonNullElse(error.getCause(), error).getMessage())
+        SqlText.problemOf(error)
             // The aliases that the rewriter gave, and Calcite's spellings of types.
             .replaceAll("'\\$\\d+\\.", "'")
             .replace(" NOT NULL", "")
@@ -33,13 +31,12 @@ final class ValidationErrors {
             .replace("RECORDTYPE", "STRUCT")
             .replace("RecordType", "STRUCT");
     Matcher missing = MISSING_COLUMN.matcher(problem);
-    SqlParserPos position = new SqlParserPos(error.getPosLine(), error.getPosColumn());
     boolean quoted =
         missing.matches()
             && error.getEndPosColumn() - error.getPosColumn() == missing.group(1).length() + 1;
     return SqlText.error(
         ErrorCode.INVALID_QUERY,
-        position,
+        SqlText.positionOf(error),
         problem + (missing.matches() ? advice(missing.group(1), quoted, tables) : advice(problem)));
   }
 

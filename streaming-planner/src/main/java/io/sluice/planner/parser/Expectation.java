@@ -42,6 +42,10 @@ record Expectation(int index, Set<Integer> kinds) {
     return kinds.contains(kind);
   }
 
+  boolean isOnlyName() {
+    return inWords().equals(describe(IDENTIFIER));
+  }
+
   String inWords() {
     // A dot may follow any name, and is hardly ever what is missing.
     List<String> all =

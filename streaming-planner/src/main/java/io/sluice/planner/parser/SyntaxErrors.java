@@ -7,11 +7,9 @@ import io.sluice.planner.parser.generated.ParseException;
 import io.sluice.planner.parser.generated.Token;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.runtime.CalciteContextException;
-import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Turns the parser's failures into errors that give the place and say what to write there. */
 final class SyntaxErrors {
@@ -44,13 +42,10 @@ final class SyntaxErrors {
   }
 
   SluiceException refusedConstruct(CalciteContextException error) {
-    String problem =
-        String.valueOf(Objects.requireNonNullElse(error.getCause(), error).getMessage());
+    String problem = SqlText.problemOf(error);
     return problem.startsWith("Non-query") && !QUERY_HOLDERS.contains(tokens.get(0).kind)
         ? at(0, notAStatement())
-        : SqlText.syntaxError(
-            new SqlParserPos(error.getPosLine(), error.getPosColumn()),
-            GrammarRefusals.restate(problem));
+        : SqlText.syntaxError(SqlText.positionOf(error), GrammarRefusals.restate(problem));
   }
 
   private Optional<SluiceException> knownCause(int index) {
@@ -124,7 +119,7 @@ final class SyntaxErrors {
   private boolean lacksType(Expectation expected) {
     int index = expected.index();
     return tokens.get(0).kind == CREATE
-        && expected.inWords().equals("a name")
+        && expected.isOnlyName()
         && index > 2
         && tokens.get(index - 1).kind == IDENTIFIER
         && Set.of(LPAREN, COMMA).contains(tokens.get(index - 2).kind);

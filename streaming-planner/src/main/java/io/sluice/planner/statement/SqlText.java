@@ -43,13 +43,13 @@ public final class SqlText {
     return error(ErrorCode.UNSUPPORTED_QUERY, position, problem);
   }
 
-  /** Restates an error that Calcite has tied to a place in the text. */
-  public static SluiceException error(ErrorCode code, CalciteContextException error) {
-    Throwable cause = Objects.requireNonNullElse(error.getCause(), error);
-    return error(
-        code,
-        new SqlParserPos(error.getPosLine(), error.getPosColumn()),
-        String.valueOf(cause.getMessage()));
+  public static SqlParserPos positionOf(CalciteContextException error) {
+    return new SqlParserPos(error.getPosLine(), error.getPosColumn());
+  }
+
+  /** Calcite's message, without the place that it puts before it. */
+  public static String problemOf(CalciteContextException error) {
+    return String.valueOf(Objects.requireNonNullElse(error.getCause(), error).getMessage());
   }
 
   private static String place(SqlParserPos position) {
