@@ -22,6 +22,7 @@
     <module>cep-core</module>
     <module>streaming-planner</module>
     <module>connectors</module>
+    <module>engine</module>
     <module>driver</module>
     <module>gateway-server</module>
     <module>examples</module>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>connectors</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

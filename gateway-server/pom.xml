@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>gateway-server</artifactId>
-  <description>The catalog, running queries, the HTTP gateway and the command line</description>
+  <description>Sessions, login, the protocols, the console and the command line</description>
 
   <properties>
     <micrometer.version>1.16.9</micrometer.version>
@@ -29,6 +29,10 @@
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>connectors</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>engine</artifactId>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
@@ -73,10 +77,6 @@
     <dependency>
       <groupId>org.apache.calcite.avatica</groupId>
       <artifactId>avatica-server</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -19,7 +19,7 @@ public final class Benchmarks {
         refuse(name);
       }
     }
-    Launcher launcher = new Launcher(Cells.class, Scale.FULL, List.of());
+    Launcher launcher = new Launcher(CellRunner.class, Scale.FULL, List.of());
     for (Line line : lines) {
       line.report(launcher).forEach(System.out::println);
     }

@@ -22,7 +22,8 @@ class LinesTest {
   @Test
   @Timeout(900)
   void allCellsOfALineGiveTheSameRows() throws IOException, InterruptedException {
-    Launcher launcher = new Launcher(Cells.class, Scale.CHECK, List.of("-XX:TieredStopAtLevel=1"));
+    Launcher launcher =
+        new Launcher(CellRunner.class, Scale.CHECK, List.of("-XX:TieredStopAtLevel=1"));
     List<Line> lines = Lines.all().stream().flatMap(line -> line.parts().stream()).toList();
     Map<String, Set<String>> rows = new LinkedHashMap<>();
     for (ClassPath classPath : ClassPath.values()) {

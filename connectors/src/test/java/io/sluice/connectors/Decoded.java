@@ -2,11 +2,12 @@ package io.sluice.connectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.connectors.decode.BatchDecoder;
-import io.sluice.connectors.decode.DecodeRequest;
-import io.sluice.connectors.decode.DecodedBatch;
-import io.sluice.connectors.decode.FieldFault;
-import io.sluice.connectors.decode.Rejection;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.format.decode.BatchDecoder;
+import io.sluice.connectors.format.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.DecodedBatch;
+import io.sluice.connectors.format.decode.FieldFault;
+import io.sluice.connectors.format.decode.Rejection;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.spi.Field;

@@ -2,7 +2,8 @@ package io.sluice.connectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.connectors.decode.DecodeRequest;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.core.batch.FieldSelection;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

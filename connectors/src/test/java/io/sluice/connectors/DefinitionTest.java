@@ -3,6 +3,8 @@ package io.sluice.connectors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.connectors.binding.ConnectionDefinition;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.spi.Option;
 import io.sluice.core.spi.DataType;
 import java.io.IOException;

@@ -3,6 +3,8 @@ package io.sluice.connectors;
 import static io.sluice.connectors.Fixture.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.connectors.binding.SinkBinding;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.spi.SinkWriter;
 import io.sluice.core.spi.Bytes;

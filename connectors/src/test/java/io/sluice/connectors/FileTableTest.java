@@ -4,7 +4,7 @@ import static io.sluice.connectors.Fixture.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.connectors.lookup.Lookup;
+import io.sluice.connectors.table.lookup.Lookup;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.nio.file.Files;

@@ -3,6 +3,14 @@ package io.sluice.connectors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.connectors.binding.ConnectionDefinition;
+import io.sluice.connectors.binding.ConnectorSettings;
+import io.sluice.connectors.binding.Connectors;
+import io.sluice.connectors.binding.Definitions;
+import io.sluice.connectors.binding.SchemaDefinition;
+import io.sluice.connectors.binding.SinkBinding;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.binding.TableBinding;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.spi.SinkWriter;
 import io.sluice.core.spi.ErrorCode;

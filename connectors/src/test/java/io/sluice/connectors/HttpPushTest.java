@@ -2,7 +2,8 @@ package io.sluice.connectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.connectors.httppush.Delivery;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.source.httppush.Delivery;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

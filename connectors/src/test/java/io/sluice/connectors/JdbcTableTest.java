@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.sluice.connectors.lookup.Lookup;
-import io.sluice.connectors.lookup.Matches;
+import io.sluice.connectors.table.lookup.Lookup;
+import io.sluice.connectors.table.lookup.Matches;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;

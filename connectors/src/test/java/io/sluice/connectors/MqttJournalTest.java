@@ -5,6 +5,7 @@ import static io.sluice.connectors.Fixture.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SinkWriter;
 import io.sluice.core.spi.ErrorCode;

@@ -2,6 +2,7 @@ package io.sluice.connectors;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.CodedOutputStream;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;

@@ -2,7 +2,8 @@ package io.sluice.connectors;
 
 import static org.awaitility.Awaitility.await;
 
-import io.sluice.connectors.decode.DecodeRequest;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.SourceInstance;

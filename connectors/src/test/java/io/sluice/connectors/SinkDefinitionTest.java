@@ -3,6 +3,8 @@ package io.sluice.connectors;
 import static io.sluice.connectors.Fixture.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.connectors.binding.ConnectionDefinition;
+import io.sluice.connectors.binding.SinkBinding;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;

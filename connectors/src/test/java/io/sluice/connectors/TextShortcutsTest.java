@@ -2,7 +2,8 @@ package io.sluice.connectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.connectors.decode.BatchDecoder;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.support.Characters;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package io.sluice.connectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.connectors.binding.StreamBinding;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.zeromq.SocketType;

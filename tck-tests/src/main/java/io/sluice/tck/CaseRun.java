@@ -20,12 +20,12 @@ import org.eclipse.paho.client.mqttv3.MqttException;
 /** Performs the blocks of one case, and holds the result sets that it opened. */
 final class CaseRun implements AutoCloseable {
   private final Connection connection;
-  private final Publisher publisher;
+  private final CasePublisher publisher;
   private final Duration timeout;
   private final Duration moment;
   private final Map<String, OpenResult> results = new HashMap<>();
 
-  CaseRun(Connection connection, Publisher publisher, Duration timeout, Duration moment) {
+  CaseRun(Connection connection, CasePublisher publisher, Duration timeout, Duration moment) {
     this.connection = connection;
     this.publisher = publisher;
     this.timeout = timeout;

@@ -26,7 +26,7 @@ public record CaseRunner(String jdbcUrl, String brokerUrl, Duration timeout, Dur
   public void run(Path file) throws CaseFailure, InterruptedException {
     List<Block> blocks = CaseFiles.parse(file, brokerUrl);
     try (Connection connection = DriverManager.getConnection(jdbcUrl);
-        Publisher publisher = new Publisher(brokerUrl, timeout);
+        CasePublisher publisher = new CasePublisher(brokerUrl, timeout);
         CaseRun run = new CaseRun(connection, publisher, timeout, moment)) {
       for (Block block : blocks) {
         run.perform(block);

@@ -91,8 +91,8 @@ public final class TckCommand implements Callable<Integer> {
       files.addAll(found);
     }
     try (Connection connection = DriverManager.getConnection(jdbcUrl)) {
-      Catalog catalog = new Catalog(connection);
-      List<Catalog.Entry> existing = catalog.entries();
+      GatewayObjects catalog = new GatewayObjects(connection);
+      List<GatewayObjects.Entry> existing = catalog.entries();
       if (!existing.isEmpty()) {
         return refuse(
             "The catalog holds "
@@ -106,7 +106,8 @@ public final class TckCommand implements Callable<Integer> {
     }
   }
 
-  private int runAll(List<Path> files, Catalog catalog) throws SQLException, InterruptedException {
+  private int runAll(List<Path> files, GatewayObjects catalog)
+      throws SQLException, InterruptedException {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
     CaseRunner runner =
         new CaseRunner(

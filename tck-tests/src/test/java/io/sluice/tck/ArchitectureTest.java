@@ -40,7 +40,8 @@ class ArchitectureTest {
           connectors, connectors core
           driver,     driver jdbc
           jdbc,       driver jdbc
-          gateway,    gateway core planner connectors driver jdbc
+          engine,     engine core planner connectors
+          gateway,    gateway engine core planner connectors driver jdbc
           examples,   examples jdbc *.spi
           tck,        tck jdbc *.spi
           """)
@@ -64,7 +65,15 @@ class ArchitectureTest {
         .should()
         .resideInAnyPackage(
             Stream.of(
-                    "core", "planner", "connectors", "driver", "jdbc", "gateway", "examples", "tck")
+                    "core",
+                    "planner",
+                    "connectors",
+                    "engine",
+                    "driver",
+                    "jdbc",
+                    "gateway",
+                    "examples",
+                    "tck")
                 .map(name -> "io.sluice." + name + "..")
                 .toArray(String[]::new))
         .check(SLUICE);

@@ -1,11 +1,11 @@
 package io.sluice.tck;
 
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.broker.EmbeddedBroker;
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.UUID;

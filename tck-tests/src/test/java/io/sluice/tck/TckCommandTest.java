@@ -62,8 +62,8 @@ class TckCommandTest {
 
       assertThat(run()).isEqualTo(2);
       assertThat(output.toString()).contains("STREAM precious").doesNotContain("passed");
-      assertThat(new Catalog(connection).entries())
-          .containsExactly(new Catalog.Entry("STREAM", "precious"));
+      assertThat(new GatewayObjects(connection).entries())
+          .containsExactly(new GatewayObjects.Entry("STREAM", "precious"));
     }
   }
 

@@ -6,5 +6,5 @@ import java.util.Iterator;
 /** One way to compute a workload. */
 public interface Contender {
   /** Sets itself up, takes every block, ends the input and consumes every result. */
-  Checksum process(Iterator<Events> blocks) throws Exception;
+  Checksum process(Iterator<EventBlock> blocks) throws Exception;
 }

@@ -101,7 +101,7 @@ public final class EsperQuery implements AutoCloseable {
     runtime.destroy();
   }
 
-  static Checksum process(Workload workload, Iterator<Events> blocks)
+  static Checksum process(Workload workload, Iterator<EventBlock> blocks)
       throws EPCompileException, EPDeployException {
     try (EsperQuery query = new EsperQuery(workload)) {
       while (blocks.hasNext()) {
@@ -111,7 +111,7 @@ public final class EsperQuery implements AutoCloseable {
     }
   }
 
-  private void send(Events events) {
+  private void send(EventBlock events) {
     for (int index = 0; index < events.count; index++) {
       send(events.device[index], events.ts[index], events.temp[index], events.amount[index]);
     }

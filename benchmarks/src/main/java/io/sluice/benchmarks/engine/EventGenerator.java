@@ -9,7 +9,7 @@ import java.util.function.Supplier;
  * Seeded events, ten to a millisecond. Each has a string of its own, which has not computed its
  * hash. No device has two in one millisecond, because the engines differ on such ties.
  */
-public final class EventGenerator implements Supplier<Events> {
+public final class EventGenerator implements Supplier<EventBlock> {
   public static final int BLOCK_SIZE = 50_000;
   public static final int DEVICES = 10_000;
   public static final int EVENTS_PER_MILLISECOND = 10;
@@ -36,8 +36,8 @@ public final class EventGenerator implements Supplier<Events> {
   }
 
   @Override
-  public Events get() {
-    Events events = new Events(BLOCK_SIZE);
+  public EventBlock get() {
+    EventBlock events = new EventBlock(BLOCK_SIZE);
     for (int index = 0; index < BLOCK_SIZE; index++) {
       long time = START + made++ / EVENTS_PER_MILLISECOND;
       int device;

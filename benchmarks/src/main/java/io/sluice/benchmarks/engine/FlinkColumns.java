@@ -13,14 +13,14 @@ import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
 /** Shows Flink a block in place, so that it builds only the values that its query reads. */
 final class FlinkColumns
     implements BytesColumnVector, TimestampColumnVector, DoubleColumnVector, LongColumnVector {
-  private final Events events;
+  private final EventBlock events;
 
-  private FlinkColumns(Events events) {
+  private FlinkColumns(EventBlock events) {
     this.events = events;
   }
 
   /** The four columns differ in type, so one object can be them all. */
-  static ColumnarRowData of(Events events) {
+  static ColumnarRowData of(EventBlock events) {
     ColumnVector all = new FlinkColumns(events);
     return new ColumnarRowData(new VectorizedColumnBatch(new ColumnVector[] {all, all, all, all}));
   }

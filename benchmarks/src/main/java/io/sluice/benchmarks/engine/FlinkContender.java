@@ -22,7 +22,8 @@ record FlinkContender(Workload workload) implements Contender {
   private record Query(String columns, String sql, BiConsumer<RowData, Checksum> row) {}
 
   @Override
-  public Checksum process(Iterator<Events> blocks) throws InterruptedException, ExecutionException {
+  public Checksum process(Iterator<EventBlock> blocks)
+      throws InterruptedException, ExecutionException {
     Query query = query();
     Checksum rows = new Checksum();
     new FlinkJob(Map.of())
@@ -31,11 +32,11 @@ record FlinkContender(Workload workload) implements Contender {
     return rows;
   }
 
-  private static boolean emit(Iterator<Events> blocks, FlinkJob.Output output) {
+  private static boolean emit(Iterator<EventBlock> blocks, FlinkJob.Output output) {
     if (!blocks.hasNext()) {
       return false;
     }
-    Events events = blocks.next();
+    EventBlock events = blocks.next();
     ColumnarRowData row = FlinkColumns.of(events);
     for (int index = 0; index < events.count; index++) {
       if (index % EVENTS_PER_WATERMARK == 0) {

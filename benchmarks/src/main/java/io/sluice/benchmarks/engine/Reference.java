@@ -28,9 +28,9 @@ abstract class Reference implements Contender {
   void end() {}
 
   @Override
-  public Checksum process(Iterator<Events> blocks) {
+  public Checksum process(Iterator<EventBlock> blocks) {
     while (blocks.hasNext()) {
-      Events events = blocks.next();
+      EventBlock events = blocks.next();
       for (int index = 0; index < events.count; index++) {
         take(events.device[index], events.ts[index], events.temp[index], events.amount[index]);
       }

@@ -31,12 +31,12 @@ public final class SluiceQuery implements AutoCloseable {
     appender = connection.unwrap(SluiceConnection.class).appender("events");
   }
 
-  public void append(Events events) throws SQLException {
+  public void append(EventBlock events) throws SQLException {
     append(events, appender);
     reader.awaitIdle();
   }
 
-  public static void append(Events events, Appender appender) throws SQLException {
+  public static void append(EventBlock events, Appender appender) throws SQLException {
     String[] devices = events.device;
     long[] times = events.ts;
     double[] temps = events.temp;
@@ -64,7 +64,7 @@ public final class SluiceQuery implements AutoCloseable {
     }
   }
 
-  static Checksum process(Workload workload, Iterator<Events> blocks)
+  static Checksum process(Workload workload, Iterator<EventBlock> blocks)
       throws SQLException, ExecutionException, InterruptedException {
     try (SluiceQuery query = new SluiceQuery(workload, 1)) {
       while (blocks.hasNext()) {

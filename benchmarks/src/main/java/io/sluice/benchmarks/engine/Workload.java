@@ -88,7 +88,7 @@ public enum Workload {
 
   /** Measures a contender, and checks its rows against the reference's for the same events. */
   Measurement measure(Contender contender, Scale scale) throws Exception {
-    Meter<Events> meter =
+    Meter<EventBlock> meter =
         new Meter<>(
             scale,
             new Meter.Plan(filling(1), MEASURED_EVENTS, WARM_UP, MEASURED_TIME),

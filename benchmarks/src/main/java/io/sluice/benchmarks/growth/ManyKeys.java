@@ -1,7 +1,7 @@
 package io.sluice.benchmarks.growth;
 
+import io.sluice.benchmarks.engine.EventBlock;
 import io.sluice.benchmarks.engine.EventGenerator;
-import io.sluice.benchmarks.engine.Events;
 import io.sluice.benchmarks.engine.SluiceQuery;
 import io.sluice.benchmarks.engine.Workload;
 import io.sluice.benchmarks.harness.Checksum;
@@ -26,7 +26,7 @@ final class ManyKeys {
     try (SluiceQuery query = new SluiceQuery(Workload.TUMBLE, 1)) {
       long made = 0;
       while (made < (long) WINDOWS * devices) {
-        Events block = generator.get();
+        EventBlock block = generator.get();
         // Each window has devices of its own, with one event each.
         for (int index = 0; index < block.count; index++, made++) {
           block.device[index] = "device-" + made;

@@ -1,7 +1,7 @@
 package io.sluice.benchmarks.growth;
 
+import io.sluice.benchmarks.engine.EventBlock;
 import io.sluice.benchmarks.engine.EventGenerator;
-import io.sluice.benchmarks.engine.Events;
 import io.sluice.benchmarks.engine.SluiceQuery;
 import io.sluice.benchmarks.harness.Measurement;
 import io.sluice.benchmarks.harness.Scale;
@@ -91,7 +91,7 @@ final class ManyReaders implements AutoCloseable {
     return Usage.nanos(generator, events, this::appendAndRead);
   }
 
-  private void appendAndRead(Events block) throws SQLException {
+  private void appendAndRead(EventBlock block) throws SQLException {
     SluiceQuery.append(block, appender);
     appender.flush();
     for (int index = 0; index < block.count; index++) {

@@ -1,7 +1,7 @@
 package io.sluice.benchmarks.growth;
 
+import io.sluice.benchmarks.engine.EventBlock;
 import io.sluice.benchmarks.engine.EventGenerator;
-import io.sluice.benchmarks.engine.Events;
 import io.sluice.benchmarks.harness.Meter;
 import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
@@ -9,7 +9,7 @@ import java.sql.SQLException;
 /** What this process uses. */
 final class Usage {
   interface Work {
-    void take(Events block) throws SQLException;
+    void take(EventBlock block) throws SQLException;
   }
 
   private Usage() {}
@@ -26,7 +26,7 @@ final class Usage {
     long making = 0;
     for (long made = 0; made < events; made += EventGenerator.BLOCK_SIZE) {
       making -= ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-      Events block = generator.get();
+      EventBlock block = generator.get();
       making += ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
       work.take(block);
     }

@@ -1,8 +1,8 @@
 package io.sluice.benchmarks.json;
 
 import com.google.common.collect.AbstractIterator;
+import io.sluice.benchmarks.engine.EventBlock;
 import io.sluice.benchmarks.engine.EventGenerator;
-import io.sluice.benchmarks.engine.Events;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ public final class Messages implements Supplier<List<byte[]>> {
   private final List<Filling> fillings;
   private final Map<Double, String> numerals = new HashMap<>();
   private final StringBuilder text = new StringBuilder();
-  private Events events = generator.get();
+  private EventBlock events = generator.get();
   private int index;
   private long made;
 

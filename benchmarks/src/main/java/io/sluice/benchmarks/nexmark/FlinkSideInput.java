@@ -17,7 +17,7 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.LookupFunction;
 
-/** The {@link SideInput} as a lookup table on the heap. Flink finds it as a service. */
+/** The {@link SideTable} as a lookup table on the heap. Flink finds it as a service. */
 public final class FlinkSideInput implements DynamicTableSourceFactory, LookupTableSource {
   static final String NAME = "side-input";
 
@@ -29,7 +29,7 @@ public final class FlinkSideInput implements DynamicTableSourceFactory, LookupTa
 
     @Override
     public void open(FunctionContext context) {
-      SideInput.labels()
+      SideTable.labels()
           .forEach(
               (id, label) ->
                   rows.put(id, List.of(GenericRowData.of(id, StringData.fromString(label)))));

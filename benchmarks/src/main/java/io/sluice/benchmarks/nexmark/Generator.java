@@ -32,7 +32,7 @@ final class Generator {
   private static final List<String> CITIES =
       List.of("Tucson", "Fresno", "Nampa", "Eugene", "Spokane", "Laramie", "San Diego", "Salem");
 
-  private final Event.Kind kind;
+  private final AuctionEvent.Kind kind;
   private final int eventsPerSecond;
   private final SplittableRandom random;
   private final String letters;
@@ -42,7 +42,7 @@ final class Generator {
   private long auctions;
 
   /** Makes the events of one kind. They are the same each time, and no two share a string. */
-  Generator(Event.Kind kind, int eventsPerSecond) {
+  Generator(AuctionEvent.Kind kind, int eventsPerSecond) {
     this.kind = kind;
     this.eventsPerSecond = eventsPerSecond;
     random = new SplittableRandom(kind.name().hashCode());
@@ -55,12 +55,12 @@ final class Generator {
   }
 
   /** Those of its kind among the next {@code count} events. */
-  List<Event> next(int count) {
-    List<Event> events = new ArrayList<>();
+  List<AuctionEvent> next(int count) {
+    List<AuctionEvent> events = new ArrayList<>();
     for (long end = number + count; number < end; number++) {
-      Event.Kind next = kindAt(number % ROUND);
-      people += next == Event.Kind.PERSON ? 1 : 0;
-      auctions += next == Event.Kind.AUCTION ? 1 : 0;
+      AuctionEvent.Kind next = kindAt(number % ROUND);
+      people += next == AuctionEvent.Kind.PERSON ? 1 : 0;
+      auctions += next == AuctionEvent.Kind.AUCTION ? 1 : 0;
       if (next == kind) {
         events.add(
             switch (kind) {
@@ -78,15 +78,15 @@ final class Generator {
     return START + millisFor(number);
   }
 
-  private static Event.Kind kindAt(long place) {
+  private static AuctionEvent.Kind kindAt(long place) {
     if (place == 0) {
-      return Event.Kind.PERSON;
+      return AuctionEvent.Kind.PERSON;
     }
-    return place <= AUCTIONS_PER_ROUND ? Event.Kind.AUCTION : Event.Kind.BID;
+    return place <= AUCTIONS_PER_ROUND ? AuctionEvent.Kind.AUCTION : AuctionEvent.Kind.BID;
   }
 
-  private Event person(long ts) {
-    return new Event.Person(
+  private AuctionEvent person(long ts) {
+    return new AuctionEvent.Person(
         FIRST_ID + people - 1,
         text(4, 7) + " " + text(5, 8),
         text(3, 7) + "@" + text(3, 5) + ".example",
@@ -97,10 +97,10 @@ final class Generator {
         text(110, 160));
   }
 
-  private Event auction(long ts) {
+  private AuctionEvent auction(long ts) {
     long initialBid = price();
     long meanDuration = millisFor(OPEN_AUCTIONS * ROUND / AUCTIONS_PER_ROUND);
-    return new Event.Auction(
+    return new AuctionEvent.Auction(
         FIRST_ID + auctions - 1,
         text(3, 20),
         text(3, 100),
@@ -113,10 +113,10 @@ final class Generator {
         text(310, 470));
   }
 
-  private Event bid(long ts) {
+  private AuctionEvent bid(long ts) {
     int hot = HOT_CHANNELS.size();
     int channel = random.nextBoolean() ? random.nextInt(hot) : hot + random.nextInt(COLD_CHANNELS);
-    return new Event.Bid(
+    return new AuctionEvent.Bid(
         random.nextBoolean() ? hotId(auctions) : recentId(auctions, OPEN_AUCTIONS),
         // The hot bidder is not the hot seller.
         random.nextInt(4) > 0 ? hotId(people) + 1 : recentId(people, ACTIVE_PEOPLE),

@@ -34,7 +34,7 @@ public final class Nexmark implements Line {
   private static final AtomicBoolean JVM_IS_COLD = new AtomicBoolean(true);
 
   private interface Engine {
-    void run(Query query, Feed feed, NetRows net) throws Exception;
+    void run(Query query, QueryInput feed, NetChecksum net) throws Exception;
   }
 
   @Override
@@ -117,10 +117,10 @@ public final class Nexmark implements Line {
 
   private static Measurement measure(Engine engine, Query query, Scale scale) throws Exception {
     if (scale == Scale.CHECK) {
-      return new Measurement(0, pass(engine, query, new Feed(query, scale), scale));
+      return new Measurement(0, pass(engine, query, new QueryInput(query, scale), scale));
     }
     if (JVM_IS_COLD.getAndSet(false)) {
-      pass(engine, query, new Feed(query, scale), scale);
+      pass(engine, query, new QueryInput(query, scale), scale);
     }
     // What the last query held is not to be collected on this one's clock.
     System.gc();
@@ -129,7 +129,7 @@ public final class Nexmark implements Line {
     long nanos = 0;
     Set<String> rows = new TreeSet<>();
     for (long spent = 0; spent < LEAST_TIME.toNanos(); ) {
-      Feed feed = new Feed(query, scale);
+      QueryInput feed = new QueryInput(query, scale);
       rows.add(pass(engine, query, feed, scale));
       spent = WorkClock.nanos() - start;
       if (spent >= WARM_UP.toNanos()) {
@@ -140,8 +140,9 @@ public final class Nexmark implements Line {
     return new Measurement(1e9 * events / nanos, String.join(" and ", rows));
   }
 
-  private static String pass(Engine engine, Query query, Feed feed, Scale scale) throws Exception {
-    NetRows net = new NetRows(scale);
+  private static String pass(Engine engine, Query query, QueryInput feed, Scale scale)
+      throws Exception {
+    NetChecksum net = new NetChecksum(scale);
     engine.run(query, feed, net);
     if (net.rows() == 0) {
       throw new IllegalStateException(query + " has given no rows to compare");

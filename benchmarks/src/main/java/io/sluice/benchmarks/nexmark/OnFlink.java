@@ -47,15 +47,15 @@ final class OnFlink {
     }
   }
 
-  private static final class ReusedRow implements Event.Cells {
+  private static final class ReusedRow implements AuctionEvent.Cells {
     private final GenericRowData row;
     private int column;
 
-    ReusedRow(Event.Kind kind) {
+    ReusedRow(AuctionEvent.Kind kind) {
       row = new GenericRowData(kind.columns.split(",", -1).length);
     }
 
-    RowData of(Event event) {
+    RowData of(AuctionEvent event) {
       column = 0;
       try {
         event.writeTo(this);
@@ -66,27 +66,27 @@ final class OnFlink {
     }
 
     @Override
-    public Event.Cells number(long value) {
+    public AuctionEvent.Cells number(long value) {
       row.setField(column++, value);
       return this;
     }
 
     @Override
-    public Event.Cells time(long millis) {
+    public AuctionEvent.Cells time(long millis) {
       row.setField(column++, TimestampData.fromEpochMillis(millis));
       return this;
     }
 
     @Override
-    public Event.Cells text(String value) {
+    public AuctionEvent.Cells text(String value) {
       row.setField(column++, StringData.fromString(value));
       return this;
     }
   }
 
   private final Query query;
-  private final Feed feed;
-  private final NetRows net;
+  private final QueryInput feed;
+  private final NetChecksum net;
 
   /** Each input has a thread of its own, and they go through the blocks in step. */
   private final Phaser nextBlock;
@@ -94,7 +94,7 @@ final class OnFlink {
   /** A permit for each bid that a window of processing time has counted. */
   private final Semaphore counted = new Semaphore(0);
 
-  private OnFlink(Query query, Feed feed, NetRows net) {
+  private OnFlink(Query query, QueryInput feed, NetChecksum net) {
     this.query = query;
     this.feed = feed;
     this.net = net;
@@ -107,7 +107,7 @@ final class OnFlink {
         };
   }
 
-  static void run(Query query, Feed feed, NetRows net)
+  static void run(Query query, QueryInput feed, NetChecksum net)
       throws IOException, ExecutionException, InterruptedException {
     new OnFlink(query, feed, net).runJob();
   }
@@ -118,12 +118,12 @@ final class OnFlink {
         query.onProcessingTime()
             ? "rowtime AS PROCTIME()"
             : "WATERMARK FOR ts AS SOURCE_WATERMARK()";
-    for (Event.Kind kind : query.inputs) {
+    for (AuctionEvent.Kind kind : query.inputs) {
       job.table(kind.stream(), kind.columns + ", " + time, output -> emitBlock(kind, output));
     }
     job.tables().createTemporarySystemFunction(CountChar.NAME, CountCharFunction.class);
     job.tables()
-        .executeSql(SideInput.DECLARATION + " WITH ('connector'='" + FlinkSideInput.NAME + "')");
+        .executeSql(SideTable.DECLARATION + " WITH ('connector'='" + FlinkSideInput.NAME + "')");
     LogicalType[] types =
         job.tables().sqlQuery(query.sql()).getResolvedSchema().getColumnDataTypes().stream()
             .map(type -> type.getLogicalType())
@@ -131,7 +131,7 @@ final class OnFlink {
     job.run(query.sql(), query.comparesTotals() ? this::addTotal : row -> add(row, types));
   }
 
-  private boolean emitBlock(Event.Kind kind, FlinkJob.Output output) {
+  private boolean emitBlock(AuctionEvent.Kind kind, FlinkJob.Output output) {
     nextBlock.arriveAndAwaitAdvance();
     if (nextBlock.isTerminated()) {
       if (query.comparesTotals()) {
@@ -140,10 +140,10 @@ final class OnFlink {
       return false;
     }
     ReusedRow row = new ReusedRow(kind);
-    for (Event event : feed.block(kind)) {
+    for (AuctionEvent event : feed.block(kind)) {
       output.row(row.of(event));
     }
-    output.watermark(feed.time() - Feed.DELAY.toMillis() - 1);
+    output.watermark(feed.time() - QueryInput.DELAY.toMillis() - 1);
     return true;
   }
 

@@ -24,20 +24,21 @@ final class OnSluice {
   private static final long PAUSE_NANOS = 1_000_000;
   private static final int BLOCKS_AHEAD = 8;
 
-  private record AppendedCells(Event.Kind kind, Appender appender) implements Event.Cells {
+  private record AppendedCells(AuctionEvent.Kind kind, Appender appender)
+      implements AuctionEvent.Cells {
     @Override
-    public Event.Cells number(long value) throws SQLException {
+    public AuctionEvent.Cells number(long value) throws SQLException {
       appender.append(value);
       return this;
     }
 
     @Override
-    public Event.Cells time(long millis) throws SQLException {
+    public AuctionEvent.Cells time(long millis) throws SQLException {
       return number(millis);
     }
 
     @Override
-    public Event.Cells text(String value) throws SQLException {
+    public AuctionEvent.Cells text(String value) throws SQLException {
       appender.append(value);
       return this;
     }
@@ -57,7 +58,7 @@ final class OnSluice {
     return shared;
   }
 
-  static void run(Query query, Feed feed, NetRows net)
+  static void run(Query query, QueryInput feed, NetChecksum net)
       throws SQLException, IOException, ExecutionException, InterruptedException {
     Path sideInput = Files.createTempFile("side-input", ".csv");
     Connection connection = connection();
@@ -66,15 +67,15 @@ final class OnSluice {
       declare(query, sideInput, statement);
       // As a subquery it has the relational meaning, in which only rows that entered can leave.
       ResultSet rows = select.executeQuery("SELECT IRSTREAM * FROM (\n" + query.sql() + ")");
-      FutureTask<NetRows> reading = new FutureTask<>(() -> read(query, rows, net));
+      FutureTask<NetChecksum> reading = new FutureTask<>(() -> read(query, rows, net));
       Thread reader = new Thread(reading, "reader");
       reader.start();
       write(query, feed, connection.unwrap(SluiceConnection.class), reader);
-      for (Event.Kind kind : query.inputs) {
+      for (AuctionEvent.Kind kind : query.inputs) {
         statement.execute("ADVANCE STREAM " + kind.stream() + " TO END");
       }
       reading.get();
-      for (Event.Kind kind : query.inputs) {
+      for (AuctionEvent.Kind kind : query.inputs) {
         statement.execute("DROP STREAM " + kind.stream());
       }
       statement.execute("DROP TABLE IF EXISTS side_input");
@@ -88,28 +89,29 @@ final class OnSluice {
     String time =
         query.onProcessingTime()
             ? ""
-            : ", TIMESTAMP='ts', CTI_DELAY='" + Feed.DELAY.toMillis() + "ms'";
-    for (Event.Kind kind : query.inputs) {
+            : ", TIMESTAMP='ts', CTI_DELAY='" + QueryInput.DELAY.toMillis() + "ms'";
+    for (AuctionEvent.Kind kind : query.inputs) {
       statement.execute(
           "CREATE STREAM %s (%s) WITH (TYPE='memory'%s)"
               .formatted(kind.stream(), kind.columns, time));
     }
     if (query.readsSideInput()) {
       StringBuilder lines = new StringBuilder("id,label\n");
-      SideInput.labels().forEach((id, label) -> lines.append(id + "," + label + "\n"));
+      SideTable.labels().forEach((id, label) -> lines.append(id + "," + label + "\n"));
       Files.writeString(sideInput, lines);
       statement.execute(
-          SideInput.DECLARATION
+          SideTable.DECLARATION
               + " WITH (TYPE='file', DATASOURCE='"
               + sideInput.getFileName()
               + "')");
     }
   }
 
-  private static void write(Query query, Feed feed, SluiceConnection connection, Thread reader)
+  private static void write(
+      Query query, QueryInput feed, SluiceConnection connection, Thread reader)
       throws SQLException {
     List<AppendedCells> streams = new ArrayList<>();
-    for (Event.Kind kind : query.inputs) {
+    for (AuctionEvent.Kind kind : query.inputs) {
       streams.add(new AppendedCells(kind, connection.appender(kind.stream())));
     }
     for (int block = 1; feed.advance(); block++) {
@@ -126,14 +128,15 @@ final class OnSluice {
     }
   }
 
-  private static void append(List<Event> events, AppendedCells stream) throws SQLException {
-    for (Event event : events) {
+  private static void append(List<AuctionEvent> events, AppendedCells stream) throws SQLException {
+    for (AuctionEvent event : events) {
       event.writeTo(stream);
       stream.appender.endRow();
     }
   }
 
-  private static NetRows read(Query query, ResultSet rows, NetRows net) throws SQLException {
+  private static NetChecksum read(Query query, ResultSet rows, NetChecksum net)
+      throws SQLException {
     int[] types = new int[rows.getMetaData().getColumnCount()];
     for (int index = 0; index < types.length; index++) {
       types[index] = rows.getMetaData().getColumnType(index + 1);
@@ -150,7 +153,7 @@ final class OnSluice {
   }
 
   /** The first column is {@code _op}. */
-  private static void add(ResultSet row, int[] types, NetRows net) throws SQLException {
+  private static void add(ResultSet row, int[] types, NetChecksum net) throws SQLException {
     for (int column = 2; column <= types.length; column++) {
       switch (types[column - 1]) {
         case Types.VARCHAR -> net.add(row.getString(column));

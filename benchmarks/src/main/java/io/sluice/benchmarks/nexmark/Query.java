@@ -1,8 +1,8 @@
 package io.sluice.benchmarks.nexmark;
 
-import static io.sluice.benchmarks.nexmark.Event.Kind.AUCTION;
-import static io.sluice.benchmarks.nexmark.Event.Kind.BID;
-import static io.sluice.benchmarks.nexmark.Event.Kind.PERSON;
+import static io.sluice.benchmarks.nexmark.AuctionEvent.Kind.AUCTION;
+import static io.sluice.benchmarks.nexmark.AuctionEvent.Kind.BID;
+import static io.sluice.benchmarks.nexmark.AuctionEvent.Kind.PERSON;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -41,9 +41,9 @@ enum Query {
   final int events;
 
   @SuppressWarnings("ImmutableEnumChecker") // List.of
-  final List<Event.Kind> inputs;
+  final List<AuctionEvent.Kind> inputs;
 
-  Query(int thousands, Event.Kind... inputs) {
+  Query(int thousands, AuctionEvent.Kind... inputs) {
     this.events = thousands * 1_000;
     this.inputs = List.of(inputs);
   }

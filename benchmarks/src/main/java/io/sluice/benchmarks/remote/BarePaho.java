@@ -56,7 +56,7 @@ final class BarePaho implements Subscriber, AutoCloseable {
     this.onMessage = onMessage;
     client = new MqttClient(broker.url(), "bare", new MemoryPersistence());
     client.connect();
-    client.subscribe(Publisher.TOPIC, 1);
+    client.subscribe(SocketPublisher.TOPIC, 1);
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.sluice.benchmarks.remote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
-import io.sluice.benchmarks.engine.Events;
+import io.sluice.benchmarks.engine.EventBlock;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Format;
 import io.sluice.connectors.spi.FormatContext;
@@ -19,9 +19,9 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class EventsFormat implements Format {
   /** By the serial number of their first event, which is all that a message holds. */
-  private static final Map<Long, Events> BLOCKS = new ConcurrentHashMap<>();
+  private static final Map<Long, EventBlock> BLOCKS = new ConcurrentHashMap<>();
 
-  static Message message(long firstId, Events events) {
+  static Message message(long firstId, EventBlock events) {
     BLOCKS.put(firstId, events);
     return new Message(Longs.toByteArray(firstId), List.of());
   }
@@ -37,7 +37,7 @@ public final class EventsFormat implements Format {
   }
 
   private static void write(long firstId, RowWriter writer) {
-    Events events = requireNonNull(BLOCKS.remove(firstId));
+    EventBlock events = requireNonNull(BLOCKS.remove(firstId));
     int id = writer.field("id");
     int device = writer.field("device");
     int ts = writer.field("ts");

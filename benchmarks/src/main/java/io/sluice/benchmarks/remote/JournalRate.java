@@ -73,7 +73,7 @@ public final class JournalRate {
       Statement statement, String retain, Mosquitto broker, Readings readings) throws Exception {
     statement.execute(
         "CREATE STREAM s (%s) WITH (DATASOURCE='%s'%s)"
-            .formatted(Readings.COLUMNS, Publisher.TOPIC, retain));
+            .formatted(Readings.COLUMNS, SocketPublisher.TOPIC, retain));
     double rate;
     try (ResultSet rows = statement.executeQuery("SELECT STREAM * FROM s")) {
       rate = MqttLines.drain(broker, Subscriber.of(rows), readings);

@@ -70,7 +70,7 @@ public final class MqttLines {
   /** Messages a second, from the first of a backlog to its last. */
   static double drain(Mosquitto broker, Subscriber subscriber, Readings readings) throws Exception {
     long[] times =
-        subscriber.receive(readings, () -> Publisher.publishBacklog(broker.port(), readings));
+        subscriber.receive(readings, () -> SocketPublisher.publishBacklog(broker.port(), readings));
     return 1e9 * (times.length - 1) / Math.max(1, times[times.length - 1] - times[0]);
   }
 
@@ -81,7 +81,7 @@ public final class MqttLines {
           "CREATE CONNECTION broker WITH (TYPE='mqtt', SERVER='%s')".formatted(broker.url()));
       server.execute(
           "CREATE STREAM events (%s) WITH (DATASOURCE='%s', CONF_KEY='broker')"
-              .formatted(Readings.COLUMNS, Publisher.TOPIC));
+              .formatted(Readings.COLUMNS, SocketPublisher.TOPIC));
       try (ResultSet rows = server.query("SELECT STREAM * FROM events")) {
         return new Measurement(trial.run(broker, Subscriber.of(rows), scale), Measurement.CHECKED);
       }
@@ -108,7 +108,8 @@ public final class MqttLines {
     Readings readings = new Readings(scale == Scale.FULL ? BACKLOG : CHECKED_MESSAGES);
     if (scale == Scale.FULL) {
       Readings round = new Readings(WARM_UP_ROUND);
-      warmUp(() -> subscriber.receive(round, () -> Publisher.publishAll(broker.port(), round)));
+      warmUp(
+          () -> subscriber.receive(round, () -> SocketPublisher.publishAll(broker.port(), round)));
     }
     return drain(broker, subscriber, readings);
   }
@@ -118,7 +119,7 @@ public final class MqttLines {
       throws Exception {
     Readings readings =
         new Readings(scale == Scale.FULL ? RATE * MEASURED_SECONDS : CHECKED_MESSAGES);
-    try (Publisher publisher = new Publisher(broker.port())) {
+    try (SocketPublisher publisher = new SocketPublisher(broker.port())) {
       if (scale != Scale.FULL) {
         return percentile(delays(publisher, subscriber, readings, RATE));
       }
@@ -154,7 +155,7 @@ public final class MqttLines {
 
   /** The publisher keeps its pace, however far the subscriber is behind. */
   private static long[] delays(
-      Publisher publisher, Subscriber subscriber, Readings readings, int perSecond)
+      SocketPublisher publisher, Subscriber subscriber, Readings readings, int perSecond)
       throws Exception {
     long[] sent = new long[readings.payloads().size()];
     long[] received =

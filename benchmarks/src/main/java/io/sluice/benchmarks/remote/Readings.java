@@ -1,7 +1,7 @@
 package io.sluice.benchmarks.remote;
 
+import io.sluice.benchmarks.engine.EventBlock;
 import io.sluice.benchmarks.engine.EventGenerator;
-import io.sluice.benchmarks.engine.Events;
 import io.sluice.benchmarks.harness.Checksum;
 import io.sluice.benchmarks.json.Messages;
 import java.sql.ResultSet;
@@ -43,7 +43,7 @@ final class Readings {
     Checksum checksum = new Checksum();
     EventGenerator generator = new EventGenerator();
     for (int number = 0; number < payloads.size(); ) {
-      Events events = generator.get();
+      EventBlock events = generator.get();
       for (int index = 0; index < events.count && number < payloads.size(); index++) {
         checksum
             .add(number++)

@@ -2,7 +2,7 @@ package io.sluice.benchmarks.remote;
 
 import com.google.common.collect.Iterators;
 import com.google.common.reflect.Reflection;
-import io.sluice.benchmarks.engine.Events;
+import io.sluice.benchmarks.engine.EventBlock;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -35,14 +35,14 @@ final class StockAvatica implements AutoCloseable {
           Meta.CursorFactory.LIST,
           Meta.StatementType.SELECT);
 
-  private final Iterator<Events> blocks;
+  private final Iterator<EventBlock> blocks;
   private final Serialization serialization;
   private final HttpServer server;
-  private Events events;
+  private EventBlock events;
   private int index;
   private long id;
 
-  StockAvatica(Iterator<Events> blocks, Serialization serialization) {
+  StockAvatica(Iterator<EventBlock> blocks, Serialization serialization) {
     this.blocks = blocks;
     this.events = Objects.requireNonNull(Iterators.getNext(blocks, null));
     this.serialization = serialization;

@@ -1,7 +1,7 @@
 package io.sluice.benchmarks.remote;
 
+import io.sluice.benchmarks.engine.EventBlock;
 import io.sluice.benchmarks.engine.EventGenerator;
-import io.sluice.benchmarks.engine.Events;
 import io.sluice.benchmarks.harness.Cell;
 import io.sluice.benchmarks.harness.Checksum;
 import io.sluice.benchmarks.harness.ClassPath;
@@ -32,7 +32,7 @@ public final class WireLine {
           Duration.ofSeconds(2));
 
   private interface Wire {
-    Checksum carry(Iterator<Events> blocks) throws SQLException, InterruptedException;
+    Checksum carry(Iterator<EventBlock> blocks) throws SQLException, InterruptedException;
   }
 
   private WireLine() {}
@@ -52,14 +52,15 @@ public final class WireLine {
 
   private static Measurement measure(Wire wire, Scale scale)
       throws SQLException, InterruptedException {
-    Meter<Events> meter = new Meter<>(scale, PLAN, EventGenerator.BLOCK_SIZE, new EventGenerator());
+    Meter<EventBlock> meter =
+        new Meter<>(scale, PLAN, EventGenerator.BLOCK_SIZE, new EventGenerator());
     Checksum rows = wire.carry(meter);
     System.err.println("wire: " + meter + "; " + rows);
     rows.require(reference(meter.events()));
     return new Measurement(meter.rate(), Measurement.CHECKED);
   }
 
-  private static Checksum sluice(Iterator<Events> blocks)
+  private static Checksum sluice(Iterator<EventBlock> blocks)
       throws SQLException, InterruptedException {
     Checksum checksum = new Checksum();
     try (Server server = new Server()) {
@@ -70,7 +71,7 @@ public final class WireLine {
         SourceListener source = SuppliedSourceType.opened();
         long id = 0;
         while (blocks.hasNext()) {
-          Events events = blocks.next();
+          EventBlock events = blocks.next();
           source.onMessage(EventsFormat.message(id, events));
           id += events.count;
           read(rows, events.count, checksum);
@@ -82,7 +83,7 @@ public final class WireLine {
     return checksum;
   }
 
-  private static Checksum stock(Iterator<Events> blocks, Serialization serialization)
+  private static Checksum stock(Iterator<EventBlock> blocks, Serialization serialization)
       throws SQLException {
     Checksum checksum = new Checksum();
     try (StockAvatica server = new StockAvatica(blocks, serialization);
@@ -110,7 +111,7 @@ public final class WireLine {
     Checksum checksum = new Checksum();
     EventGenerator generator = new EventGenerator();
     for (long id = 0; id < count; ) {
-      Events events = generator.get();
+      EventBlock events = generator.get();
       for (int index = 0; index < events.count; index++) {
         checksum
             .add(id++)

@@ -14,9 +14,9 @@ class WorkloadTest {
   void aContenderThatGetsOneDeviceWrongFails(Workload workload) {
     Contender careless =
         blocks -> {
-          List<Events> all = new ArrayList<>();
+          List<EventBlock> all = new ArrayList<>();
           blocks.forEachRemaining(all::add);
-          Events first = all.get(0);
+          EventBlock first = all.get(0);
           for (int index = 0; index < first.count; index++) {
             if (first.device[index].equals("device-1")) {
               first.temp[index] = 99;

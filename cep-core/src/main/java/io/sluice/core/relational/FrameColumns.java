@@ -21,7 +21,7 @@ import java.util.List;
  * partition's aggregates until the frame's start has passed it.
  */
 final class FrameColumns implements OverColumns {
-  private final Frame frame;
+  private final OverFrame frame;
   private final int firstColumn;
   private final KeyTable keys;
   private final SlotLongs rowCounts = new SlotLongs();
@@ -34,7 +34,7 @@ final class FrameColumns implements OverColumns {
   private final SlotLongs partPositions = new SlotLongs();
 
   FrameColumns(
-      Frame frame,
+      OverFrame frame,
       List<AggregateCall> calls,
       List<Field> input,
       int firstColumn,
@@ -54,7 +54,7 @@ final class FrameColumns implements OverColumns {
   }
 
   private boolean isUnbounded() {
-    return frame.from() == Frame.UNBOUNDED;
+    return frame.from() == OverFrame.UNBOUNDED;
   }
 
   @Override

@@ -17,7 +17,7 @@ public sealed interface OverCall extends Serializable {
    * An aggregate over a frame. Over all preceding rows, {@code COUNT(*)} is ROW_NUMBER and {@link
    * AggregateKind#LAST_NON_NULL} is {@code latest}.
    */
-  record Aggregate(AggregateCall call, Frame frame) implements OverCall {
+  record Aggregate(AggregateCall call, OverFrame frame) implements OverCall {
     @Override
     public Field resultField(List<Field> input) {
       return new Field(call.explain(input) + " " + frame.explain(), call.resultType(input));

@@ -47,7 +47,7 @@ final class OverOperator extends PartitionedOperator {
     for (OverCall call : spec.calls()) {
       if (!(call instanceof OverCall.Aggregate aggregate)
           || !aggregate.frame().range()
-          || aggregate.frame().from() == Frame.UNBOUNDED) {
+          || aggregate.frame().from() == OverFrame.UNBOUNDED) {
         return spec.ttl();
       }
       longest = Math.max(longest, aggregate.frame().from());

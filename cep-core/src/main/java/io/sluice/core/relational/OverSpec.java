@@ -69,7 +69,7 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
                 call ->
                     call instanceof OverCall.Aggregate each && each.frame().equals(first.frame()))
         || first.frame().to() != 0
-        || first.frame().from() == Frame.UNBOUNDED) {
+        || first.frame().from() == OverFrame.UNBOUNDED) {
       return Optional.empty();
     }
     if (first.frame().range()) {

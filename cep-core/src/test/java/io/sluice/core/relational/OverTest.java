@@ -23,12 +23,12 @@ class OverTest {
     return IntStream.range(0, 60);
   }
 
-  private static Frame randomFrame(Random random, boolean boundedRange) {
+  private static OverFrame randomFrame(Random random, boolean boundedRange) {
     long to = random.nextInt(3) == 0 ? random.nextInt(4) : 0;
     boolean unbounded = !boundedRange && random.nextInt(4) == 0;
-    return new Frame(
+    return new OverFrame(
         boundedRange || random.nextInt(3) == 0,
-        unbounded ? Frame.UNBOUNDED : to + random.nextInt(12),
+        unbounded ? OverFrame.UNBOUNDED : to + random.nextInt(12),
         to);
   }
 
@@ -55,9 +55,9 @@ class OverTest {
     List<OverCall> calls = new ArrayList<>();
     // One frame that ends at the current row has an operator of its own.
     boolean oneFrame = seed >= 40;
-    Frame frame =
+    OverFrame frame =
         oneFrame
-            ? new Frame(seed % 2 == 0, random.nextInt(12), 0)
+            ? new OverFrame(seed % 2 == 0, random.nextInt(12), 0)
             : randomFrame(random, boundedRange);
     for (AggregateCall call : NaiveAggregates.randomCalls(random, true)) {
       frame = !oneFrame && random.nextInt(3) == 0 ? randomFrame(random, boundedRange) : frame;
@@ -118,7 +118,7 @@ class OverTest {
           : current.get(lag.defaultColumn());
     }
     OverCall.Aggregate aggregate = (OverCall.Aggregate) call;
-    Frame frame = aggregate.frame();
+    OverFrame frame = aggregate.frame();
     List<Event> inFrame = new ArrayList<>();
     for (int i = 0; i < history.size(); i++) {
       long distance = frame.range() ? current.start() - history.get(i).start() : position - i;

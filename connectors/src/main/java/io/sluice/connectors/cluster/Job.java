@@ -1,8 +1,8 @@
 package io.sluice.connectors.cluster;
 
-import io.sluice.connectors.ConnectorSettings;
-import io.sluice.connectors.Connectors;
-import io.sluice.connectors.Recipe;
+import io.sluice.connectors.binding.ConnectorSettings;
+import io.sluice.connectors.binding.Connectors;
+import io.sluice.connectors.binding.Recipe;
 import io.sluice.core.time.TimePolicy;
 import java.io.Serializable;
 import java.nio.file.Path;

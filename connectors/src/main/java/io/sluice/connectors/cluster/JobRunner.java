@@ -1,7 +1,7 @@
 package io.sluice.connectors.cluster;
 
-import io.sluice.connectors.FlinkConnection;
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.FlinkConnection;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.spi.Environment;
 import java.nio.file.Path;
 import java.util.List;

@@ -62,7 +62,7 @@ public final class HttpSinkType implements SinkType {
 
   @Override
   public void checkConnection(Options connection, Environment environment) {
-    Endpoint.authorization(connection, environment);
+    HttpEndpoint.authorization(connection, environment);
     if (Tls.isConfigured(connection)) {
       new Tls(connection, environment).newContext();
     }
@@ -74,8 +74,8 @@ public final class HttpSinkType implements SinkType {
     checkConnection(options, context.environment());
     URI url =
         parse(target(options)).orElseThrow(() -> options.refuse(TARGET, "it must be " + URL_FORM));
-    Endpoint endpoint =
-        new Endpoint(
+    HttpEndpoint endpoint =
+        new HttpEndpoint(
             url, mask(url.toString()), options.get(TIMEOUT), options, context.environment());
     return rows ->
         new PayloadWriter(rows.encoder(), new Poster(endpoint, rows.encoder().contentType()));

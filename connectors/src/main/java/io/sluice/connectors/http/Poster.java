@@ -34,7 +34,7 @@ final class Poster implements PayloadWriter.Outlet {
 
   private static final int SHOWN_OF_ANSWER = 200;
 
-  private final Endpoint endpoint;
+  private final HttpEndpoint endpoint;
   private final String contentType;
   private @Nullable HttpClient client;
 
@@ -43,7 +43,7 @@ final class Poster implements PayloadWriter.Outlet {
   private final List<byte[]> answered = new ArrayList<>();
   private final List<String> refusals = new ArrayList<>();
 
-  Poster(Endpoint endpoint, String contentType) {
+  Poster(HttpEndpoint endpoint, String contentType) {
     this.endpoint = endpoint;
     this.contentType = contentType;
   }

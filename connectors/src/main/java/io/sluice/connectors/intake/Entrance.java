@@ -1,6 +1,6 @@
 package io.sluice.connectors.intake;
 
-import io.sluice.connectors.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.spi.Field;

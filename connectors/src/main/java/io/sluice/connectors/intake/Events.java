@@ -1,7 +1,7 @@
 package io.sluice.connectors.intake;
 
-import io.sluice.connectors.decode.DecodedBatch;
-import io.sluice.connectors.decode.FieldFault;
+import io.sluice.connectors.format.decode.DecodedBatch;
+import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.connectors.spi.Position;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.time.Admission;

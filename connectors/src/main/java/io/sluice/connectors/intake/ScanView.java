@@ -1,6 +1,6 @@
 package io.sluice.connectors.intake;
 
-import io.sluice.connectors.decode.FieldFault;
+import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.FieldSelection;

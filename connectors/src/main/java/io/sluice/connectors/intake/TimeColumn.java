@@ -1,8 +1,8 @@
 package io.sluice.connectors.intake;
 
-import io.sluice.connectors.StreamBinding;
-import io.sluice.connectors.decode.DecodeRequest;
-import io.sluice.connectors.decode.FieldFault;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.format.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.LongColumn;

@@ -1,7 +1,7 @@
 package io.sluice.connectors.intake;
 
-import io.sluice.connectors.StreamBinding;
-import io.sluice.connectors.decode.DecodeRequest;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;

@@ -48,11 +48,11 @@ final class JdbcFailures {
             "The database %s is unavailable: %s".formatted(database, reason));
   }
 
-  static SluiceException ofReading(SQLException failure, Database database, TableName table) {
+  static SluiceException ofReading(SQLException failure, Database database, QualifiedName table) {
     return of(failure, database, table + " cannot be read from");
   }
 
-  static SluiceException ofWriting(SQLException failure, Database database, TableName table) {
+  static SluiceException ofWriting(SQLException failure, Database database, QualifiedName table) {
     return of(failure, database, table + " cannot be written in");
   }
 

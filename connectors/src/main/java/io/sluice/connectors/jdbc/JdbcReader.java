@@ -22,13 +22,13 @@ final class JdbcReader implements TableReader {
   private static final int FETCH_SIZE = 1000;
 
   private final Pools.Pool pool;
-  private final TableName name;
+  private final QualifiedName name;
   private final TableContext context;
   private final List<Integer> keyColumns;
   private final int timeoutSeconds;
   private volatile @Nullable TableLayout knownLayout;
 
-  JdbcReader(Pools.Pool pool, TableName name, TableContext context, List<Integer> keyColumns) {
+  JdbcReader(Pools.Pool pool, QualifiedName name, TableContext context, List<Integer> keyColumns) {
     this.pool = pool;
     this.name = name;
     this.context = context;

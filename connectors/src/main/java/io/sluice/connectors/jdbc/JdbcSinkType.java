@@ -36,7 +36,7 @@ public final class JdbcSinkType implements SinkType {
   @Override
   public Sink define(SinkContext context) {
     Options options = context.options();
-    TableName name = TableName.of(options);
+    QualifiedName name = QualifiedName.of(options);
     if (!Database.isNamedBy(context.connection())) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION,

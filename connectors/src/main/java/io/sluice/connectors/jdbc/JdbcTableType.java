@@ -27,7 +27,7 @@ public final class JdbcTableType implements TableType {
 
   @Override
   public Table define(TableContext context) {
-    TableName name = TableName.of(context.options());
+    QualifiedName name = QualifiedName.of(context.options());
     return keyColumns ->
         new JdbcReader(
             Pools.lease(context.connection(), context.environment(), context.plugins()),

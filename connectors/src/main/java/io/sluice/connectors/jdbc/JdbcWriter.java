@@ -27,7 +27,7 @@ final class JdbcWriter implements SinkWriter {
   private static final long IDLE_SECONDS = 5;
 
   private final Pools.Pool pool;
-  private final TableName name;
+  private final QualifiedName name;
   private final SinkRows rows;
   private final ZoneId zone;
   private final int timeoutSeconds;
@@ -44,7 +44,7 @@ final class JdbcWriter implements SinkWriter {
 
   private volatile @Nullable TableLayout knownLayout;
 
-  JdbcWriter(Pools.Pool pool, TableName name, SinkRows rows, ZoneId zone) {
+  JdbcWriter(Pools.Pool pool, QualifiedName name, SinkRows rows, ZoneId zone) {
     this.pool = pool;
     this.name = name;
     this.rows = rows;
@@ -103,7 +103,7 @@ final class JdbcWriter implements SinkWriter {
           layout = TableLayout.discover(session, name, rows.columns(), timeoutSeconds);
           knownLayout = layout;
         }
-        Parameters parameters = new Parameters(layout, rows.columns(), zone);
+        RowParameters parameters = new RowParameters(layout, rows.columns(), zone);
         commitIsolating(
             new TableEditor(session, parameters, rows.keyColumns(), timeoutSeconds), changes);
         session.close();

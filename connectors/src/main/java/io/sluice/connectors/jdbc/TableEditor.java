@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * not find: unlike each database's own statement it needs no unique index, and finds a NULL key.
  */
 record TableEditor(
-    Connection session, Parameters parameters, List<Integer> keyColumns, int timeoutSeconds) {
+    Connection session, RowParameters parameters, List<Integer> keyColumns, int timeoutSeconds) {
   /** Each batch has the whole timeout. */
   private static final int BATCH_ROWS = 500;
 

@@ -18,7 +18,7 @@ record TableLayout(String table, List<StoredColumn> columns) {
   record StoredColumn(String quotedName, StoredType type, int sqlType, String typeName) {}
 
   static TableLayout discover(
-      Connection session, TableName name, List<Field> declared, int timeoutSeconds)
+      Connection session, QualifiedName name, List<Field> declared, int timeoutSeconds)
       throws SQLException {
     String table = name.toSql(session.getMetaData());
     try (PreparedStatement statement =
@@ -35,7 +35,7 @@ record TableLayout(String table, List<StoredColumn> columns) {
           int index = indexOf(field.name(), names, name);
           columns.add(
               new StoredColumn(
-                  TableName.quote(names.get(index), session.getMetaData()),
+                  QualifiedName.quote(names.get(index), session.getMetaData()),
                   StoredType.of(stored, index + 1),
                   stored.getColumnType(index + 1),
                   stored.getColumnTypeName(index + 1)));
@@ -45,7 +45,7 @@ record TableLayout(String table, List<StoredColumn> columns) {
     }
   }
 
-  private static int indexOf(String wanted, List<String> names, TableName table) {
+  private static int indexOf(String wanted, List<String> names, QualifiedName table) {
     if (names.contains(wanted)) {
       return names.indexOf(wanted);
     }

@@ -2,7 +2,7 @@ package io.sluice.connectors.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.connectors.ConnectorSettings;
+import io.sluice.connectors.binding.ConnectorSettings;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.tls.Tls;

@@ -12,11 +12,11 @@ final class KeptSessions {
   private static final Logger LOG = LoggerFactory.getLogger(KeptSessions.class);
 
   /** By the stream's identity. */
-  private final Map<String, Subscription.Request> current = new ConcurrentHashMap<>();
+  private final Map<String, MqttSubscription.Request> current = new ConcurrentHashMap<>();
 
   /** Notes a stream's session, and removes the one that it had before its topic was changed. */
-  void use(String identity, Subscription.Request session) {
-    Subscription.Request earlier = current.put(identity, session);
+  void use(String identity, MqttSubscription.Request session) {
+    MqttSubscription.Request earlier = current.put(identity, session);
     if (earlier != null && !earlier.clientId().equals(session.clientId())) {
       try {
         remove(earlier);
@@ -26,13 +26,13 @@ final class KeptSessions {
     }
   }
 
-  void forget(String identity, Subscription.Request session) {
+  void forget(String identity, MqttSubscription.Request session) {
     current.remove(identity);
     remove(session);
   }
 
   // A broker discards the session of a client that asks for a clean one.
-  private static void remove(Subscription.Request session) {
+  private static void remove(MqttSubscription.Request session) {
     Broker broker = session.broker();
     try (BrokerLink link = new BrokerLink(broker, session.clientId(), new BrokerLink.Events() {})) {
       link.connect(broker.connectOptions());

@@ -46,6 +46,7 @@ public final class MqttSinkType implements SinkType {
     }
     int qos = options.get(MqttOptions.QOS).intValue();
     boolean retained = options.get(RETAINED);
-    return rows -> new PayloadWriter(rows.encoder(), new Publisher(broker, topic, qos, retained));
+    return rows ->
+        new PayloadWriter(rows.encoder(), new MqttPublisher(broker, topic, qos, retained));
   }
 }

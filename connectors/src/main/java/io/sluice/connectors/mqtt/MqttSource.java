@@ -27,7 +27,7 @@ record MqttSource(Broker broker, String filter, int qos, KeptSessions sessions) 
     String id = ClientIds.take(broker.clientId());
     try {
       return start(
-          new Subscription.Request(broker, id, filter, qos, false),
+          new MqttSubscription.Request(broker, id, filter, qos, false),
           listener,
           () -> ClientIds.release(id));
     } catch (RuntimeException e) {
@@ -38,7 +38,7 @@ record MqttSource(Broker broker, String filter, int qos, KeptSessions sessions) 
 
   @Override
   public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
-    Subscription.Request session = session(resumption.identity());
+    MqttSubscription.Request session = session(resumption.identity());
     sessions.use(resumption.identity(), session);
     return start(session, listener, () -> {});
   }
@@ -49,14 +49,14 @@ record MqttSource(Broker broker, String filter, int qos, KeptSessions sessions) 
   }
 
   // At QoS 2 Paho takes a message over from the broker before anyone could store it.
-  private Subscription.Request session(String identity) {
+  private MqttSubscription.Request session(String identity) {
     String id = ClientIds.stable(broker.clientId(), identity, filter);
-    return new Subscription.Request(broker, id, filter, Math.min(qos, 1), true);
+    return new MqttSubscription.Request(broker, id, filter, Math.min(qos, 1), true);
   }
 
   private SourceInstance start(
-      Subscription.Request request, SourceListener listener, Runnable afterwards) {
-    Subscription first = Subscription.open(request);
+      MqttSubscription.Request request, SourceListener listener, Runnable afterwards) {
+    MqttSubscription first = MqttSubscription.open(request);
     return SourceThread.start(
         "mqtt " + filter,
         listener,
@@ -69,8 +69,8 @@ record MqttSource(Broker broker, String filter, int qos, KeptSessions sessions) 
         });
   }
 
-  private Subscription reopen(Subscription.Request request) {
-    Subscription subscription = Subscription.open(request);
+  private MqttSubscription reopen(MqttSubscription.Request request) {
+    MqttSubscription subscription = MqttSubscription.open(request);
     // MQTT 3.1 does not say whether a session was kept.
     if (request.persistent() && !subscription.sessionWasKept() && !broker.speaksOldVersion()) {
       LOG.warn(

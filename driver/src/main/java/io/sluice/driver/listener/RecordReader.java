@@ -6,7 +6,7 @@ import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.result.JdbcObjects;
 import io.sluice.driver.value.Coercion;
-import io.sluice.driver.value.Readings;
+import io.sluice.driver.value.GetterValues;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
@@ -148,8 +148,8 @@ final class RecordReader {
       // A getter drops a fraction, as JDBC asks; a record must not do so unseen.
       if (whole
           && !(value instanceof Long)
-          && Readings.decimal(value, type).stripTrailingZeros().scale() > 0) {
-        throw Readings.cannotRead(value, type, "a whole number");
+          && GetterValues.decimal(value, type).stripTrailingZeros().scale() > 0) {
+        throw GetterValues.cannotRead(value, type, "a whole number");
       }
       return JdbcObjects.as(value, type, javaClass);
     };
@@ -177,6 +177,6 @@ final class RecordReader {
         return constant;
       }
     }
-    throw Readings.cannotRead(value, type, enumClass.getName());
+    throw GetterValues.cannotRead(value, type, enumClass.getName());
   }
 }

@@ -1,7 +1,7 @@
 package io.sluice.driver.result;
 
 import io.sluice.driver.error.SqlState;
-import io.sluice.driver.value.Readings;
+import io.sluice.driver.value.GetterValues;
 import io.sluice.driver.value.Temporals;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -35,17 +35,17 @@ import org.jspecify.annotations.Nullable;
 abstract class DerivedGetters extends LabelledGetters {
   @Override
   public byte getByte(int column) throws SQLException {
-    return (byte) Readings.narrow(getLong(column), Byte.SIZE);
+    return (byte) GetterValues.narrow(getLong(column), Byte.SIZE);
   }
 
   @Override
   public short getShort(int column) throws SQLException {
-    return (short) Readings.narrow(getLong(column), Short.SIZE);
+    return (short) GetterValues.narrow(getLong(column), Short.SIZE);
   }
 
   @Override
   public int getInt(int column) throws SQLException {
-    return (int) Readings.narrow(getLong(column), Integer.SIZE);
+    return (int) GetterValues.narrow(getLong(column), Integer.SIZE);
   }
 
   @Override
@@ -82,7 +82,7 @@ abstract class DerivedGetters extends LabelledGetters {
   @Override
   public @Nullable BigDecimal getBigDecimal(int column, int scale) throws SQLException {
     BigDecimal value = getBigDecimal(column);
-    return value == null ? null : Readings.rounded(value, scale);
+    return value == null ? null : GetterValues.rounded(value, scale);
   }
 
   /** Ignores the calendar, since a DATETIME is an instant. */

@@ -10,7 +10,7 @@ import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.TableName;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
-import io.sluice.driver.value.Readings;
+import io.sluice.driver.value.GetterValues;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -140,7 +140,7 @@ public final class FrameResultSet extends DerivedGetters {
     }
     return kinds[column - 1].isStoredAsLong()
         ? vector.longs()[row]
-        : Readings.wholeNumber(boxed(column), type(column));
+        : GetterValues.wholeNumber(boxed(column), type(column));
   }
 
   @Override
@@ -160,7 +160,7 @@ public final class FrameResultSet extends DerivedGetters {
     }
     return kind.isStoredAsLong()
         ? (double) vector.longs()[row]
-        : Readings.fraction(boxed(column), type(column));
+        : GetterValues.fraction(boxed(column), type(column));
   }
 
   @Override
@@ -171,7 +171,7 @@ public final class FrameResultSet extends DerivedGetters {
     }
     return kinds[column - 1].isStoredAsLong()
         ? vector.longs()[row] != 0
-        : Readings.bool(boxed(column), type(column));
+        : GetterValues.bool(boxed(column), type(column));
   }
 
   @Override
@@ -187,7 +187,7 @@ public final class FrameResultSet extends DerivedGetters {
     }
     return kinds[column - 1] == ValueKind.STRING
         ? (String) vector.objects()[row]
-        : Readings.text(boxed(column), type(column));
+        : GetterValues.text(boxed(column), type(column));
   }
 
   @Override

@@ -5,7 +5,7 @@ import io.sluice.driver.error.SqlState;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
-import io.sluice.driver.value.Readings;
+import io.sluice.driver.value.GetterValues;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -97,7 +97,7 @@ final class JdbcArray implements Array {
 
   @Override
   public String toString() {
-    return Readings.text(elements, ValueType.array(elementType));
+    return GetterValues.text(elements, ValueType.array(elementType));
   }
 
   private List<?> slice(long position, int count) throws SQLException {

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.value.Coercion;
+import io.sluice.driver.value.GetterValues;
 import io.sluice.driver.value.JavaTypes;
-import io.sluice.driver.value.Readings;
 import io.sluice.driver.value.Temporals;
 import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
@@ -40,40 +40,44 @@ public final class JdbcObjects {
   private static final Map<Class<?>, Reader> READERS = new HashMap<>();
 
   static {
-    READERS.put(String.class, Readings::text);
-    READERS.put(Boolean.class, Readings::bool);
-    READERS.put(Long.class, Readings::wholeNumber);
+    READERS.put(String.class, GetterValues::text);
+    READERS.put(Boolean.class, GetterValues::bool);
+    READERS.put(Long.class, GetterValues::wholeNumber);
     READERS.put(
         Integer.class,
-        (value, type) -> (int) Readings.narrow(Readings.wholeNumber(value, type), Integer.SIZE));
+        (value, type) ->
+            (int) GetterValues.narrow(GetterValues.wholeNumber(value, type), Integer.SIZE));
     READERS.put(
         Short.class,
-        (value, type) -> (short) Readings.narrow(Readings.wholeNumber(value, type), Short.SIZE));
+        (value, type) ->
+            (short) GetterValues.narrow(GetterValues.wholeNumber(value, type), Short.SIZE));
     READERS.put(
         Byte.class,
-        (value, type) -> (byte) Readings.narrow(Readings.wholeNumber(value, type), Byte.SIZE));
-    READERS.put(Double.class, Readings::fraction);
-    READERS.put(Float.class, (value, type) -> (float) Readings.fraction(value, type));
-    READERS.put(BigDecimal.class, Readings::decimal);
-    READERS.put(BigInteger.class, (value, type) -> Readings.decimal(value, type).toBigInteger());
-    READERS.put(byte[].class, Readings::bytes);
-    READERS.put(LocalDateTime.class, Readings::dateTime);
-    READERS.put(LocalDate.class, (value, type) -> Readings.dateTime(value, type).toLocalDate());
-    READERS.put(LocalTime.class, (value, type) -> Readings.dateTime(value, type).toLocalTime());
+        (value, type) ->
+            (byte) GetterValues.narrow(GetterValues.wholeNumber(value, type), Byte.SIZE));
+    READERS.put(Double.class, GetterValues::fraction);
+    READERS.put(Float.class, (value, type) -> (float) GetterValues.fraction(value, type));
+    READERS.put(BigDecimal.class, GetterValues::decimal);
+    READERS.put(
+        BigInteger.class, (value, type) -> GetterValues.decimal(value, type).toBigInteger());
+    READERS.put(byte[].class, GetterValues::bytes);
+    READERS.put(LocalDateTime.class, GetterValues::dateTime);
+    READERS.put(LocalDate.class, (value, type) -> GetterValues.dateTime(value, type).toLocalDate());
+    READERS.put(LocalTime.class, (value, type) -> GetterValues.dateTime(value, type).toLocalTime());
     READERS.put(Instant.class, JdbcObjects::instant);
     READERS.put(
         OffsetDateTime.class,
-        (value, type) -> Readings.dateTime(value, type).atOffset(ZoneOffset.UTC));
+        (value, type) -> GetterValues.dateTime(value, type).atOffset(ZoneOffset.UTC));
     READERS.put(
         ZonedDateTime.class,
-        (value, type) -> Readings.dateTime(value, type).atZone(ZoneOffset.UTC));
+        (value, type) -> GetterValues.dateTime(value, type).atZone(ZoneOffset.UTC));
     READERS.put(Timestamp.class, (value, type) -> Timestamp.from(instant(value, type)));
     READERS.put(
         Date.class,
-        (value, type) -> Temporals.sqlDate(Readings.dateTime(value, type).toLocalDate(), null));
+        (value, type) -> Temporals.sqlDate(GetterValues.dateTime(value, type).toLocalDate(), null));
     READERS.put(
         Time.class,
-        (value, type) -> Temporals.sqlTime(Readings.dateTime(value, type).toLocalTime(), null));
+        (value, type) -> Temporals.sqlTime(GetterValues.dateTime(value, type).toLocalTime(), null));
   }
 
   private JdbcObjects() {}
@@ -119,7 +123,7 @@ public final class JdbcObjects {
     Reader reader = READERS.get(boxed);
     Object read = reader != null ? reader.read(value, type) : natural(value, type);
     if (!boxed.isInstance(read)) {
-      throw Readings.cannotRead(value, type, wanted.getName());
+      throw GetterValues.cannotRead(value, type, wanted.getName());
     }
     return boxed.cast(read);
   }
@@ -127,6 +131,6 @@ public final class JdbcObjects {
   private static Instant instant(Object value, ValueType type) throws SQLException {
     return type.kind() == ValueKind.DATETIME
         ? Instant.ofEpochMilli((Long) value)
-        : Readings.dateTime(value, type).toInstant(ZoneOffset.UTC);
+        : GetterValues.dateTime(value, type).toInstant(ZoneOffset.UTC);
   }
 }

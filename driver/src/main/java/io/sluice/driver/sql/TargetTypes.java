@@ -7,8 +7,8 @@ import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Argument;
 import io.sluice.driver.result.JdbcObjects;
 import io.sluice.driver.value.Coercion;
+import io.sluice.driver.value.GetterValues;
 import io.sluice.driver.value.JavaTypes;
-import io.sluice.driver.value.Readings;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -52,7 +52,9 @@ final class TargetTypes {
   static @Nullable Object convert(@Nullable Object value, int sqlType, int scale)
       throws SQLException {
     Object converted = convert(value, sqlType);
-    return converted instanceof BigDecimal decimal ? Readings.rounded(decimal, scale) : converted;
+    return converted instanceof BigDecimal decimal
+        ? GetterValues.rounded(decimal, scale)
+        : converted;
   }
 
   /** Unlike a getter, it refuses to drop a fraction. */

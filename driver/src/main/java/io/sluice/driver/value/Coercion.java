@@ -103,10 +103,10 @@ public final class Coercion {
 
   private static @Nullable Long wholeNumber(Object value, int bits) throws SQLException {
     if (value instanceof Long || value instanceof Integer) {
-      return Readings.narrow(((Number) value).longValue(), bits);
+      return GetterValues.narrow(((Number) value).longValue(), bits);
     }
     return value instanceof Number
-        ? (Long) Readings.narrow(new BigDecimal(value.toString()).longValueExact(), bits)
+        ? (Long) GetterValues.narrow(new BigDecimal(value.toString()).longValueExact(), bits)
         : null;
   }
 

@@ -2,8 +2,8 @@ package io.sluice.flink.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.connectors.FlinkConnection;
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.FlinkConnection;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.cluster.JobCluster;
 import io.sluice.connectors.cluster.JobRunner;
 import io.sluice.connectors.spi.Environment;

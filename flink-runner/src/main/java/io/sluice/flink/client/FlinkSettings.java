@@ -1,6 +1,6 @@
 package io.sluice.flink.client;
 
-import io.sluice.connectors.FlinkConnection;
+import io.sluice.connectors.binding.FlinkConnection;
 import io.sluice.connectors.cluster.Job;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.core.operator.Operator;

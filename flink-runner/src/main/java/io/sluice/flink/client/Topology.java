@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.cluster.Job;
 import io.sluice.flink.exchange.Parcel;
-import io.sluice.flink.exchange.Route;
-import io.sluice.flink.source.Delivery;
+import io.sluice.flink.exchange.StageRoute;
 import io.sluice.flink.source.InputType;
+import io.sluice.flink.source.SourceRecord;
 import io.sluice.flink.task.EntranceOperator;
 import io.sluice.flink.task.OperatorMaker;
 import io.sluice.flink.task.SinkOperator;
@@ -75,7 +75,7 @@ final class Topology {
     String last =
         lay(
             new PlanNode.Exchange(plan.last(), plan.sinkKey(), false, false),
-            new Route(SINK, 0, sinkTasks, plan.sinkKey()));
+            new StageRoute(SINK, 0, sinkTasks, plan.sinkKey()));
     branches.forEach(this::addEntrance);
     stages.forEach(
         (name, spec) ->
@@ -100,7 +100,7 @@ final class Topology {
   }
 
   /** Notes the stage before an exchange and all before that, and gives the name of its operator. */
-  private String lay(PlanNode.Exchange exchange, Route route) {
+  private String lay(PlanNode.Exchange exchange, StageRoute route) {
     Stage stage = exchange.from();
     if (stage.placement() == Stage.Placement.PARTITIONS) {
       String stream = streamOf(stage);
@@ -117,7 +117,8 @@ final class Topology {
       PlanNode.Exchange input = inputs.get(port);
       ports
           .computeIfAbsent(
-              lay(input, new Route(name, port, tasks, input.key())), unused -> new ArrayList<>())
+              lay(input, new StageRoute(name, port, tasks, input.key())),
+              unused -> new ArrayList<>())
           .add(port);
     }
     feeders.put(name, List.copyOf(ports.keySet()));
@@ -137,7 +138,7 @@ final class Topology {
                 typeOf(stream).source(input, job.limits()),
                 WatermarkStrategy.noWatermarks(),
                 stream,
-                TypeInformation.of(Delivery.class))
+                TypeInformation.of(SourceRecord.class))
             .uid(uid("source " + stream))
             .setParallelism(tasks)
             .transform(
@@ -165,7 +166,7 @@ final class Topology {
   }
 
   private DataStream<Tuple2<Integer, byte[]>> rows(String from, String to) {
-    return requireNonNull(built.get(from)).getSideOutput(Route.tag(to));
+    return requireNonNull(built.get(from)).getSideOutput(StageRoute.tag(to));
   }
 
   /** With the plan's fingerprint in it, Flink refuses the savepoint of another query. */

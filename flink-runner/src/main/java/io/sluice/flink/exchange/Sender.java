@@ -23,7 +23,7 @@ import org.apache.flink.util.OutputTag;
  * barrier.
  */
 public final class Sender implements Receiver {
-  private final Route route;
+  private final StageRoute route;
   private final OutputTag<Tuple2<Integer, byte[]>> tag;
   private final Output<StreamRecord<Tuple2<Integer, byte[]>>> output;
   private final LongConsumer time;
@@ -34,7 +34,7 @@ public final class Sender implements Receiver {
    * {@code time} is told each CTI after the rows before it, and {@code Long.MAX_VALUE} at the end.
    */
   public Sender(
-      Route route,
+      StageRoute route,
       int ownTask,
       Output<StreamRecord<Tuple2<Integer, byte[]>>> output,
       LongConsumer time) {

@@ -1,11 +1,11 @@
 package io.sluice.flink.kafka;
 
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.cluster.Job;
 import io.sluice.connectors.kafka.KafkaSource;
 import io.sluice.connectors.kafka.TopicProbe;
-import io.sluice.flink.source.Delivery;
 import io.sluice.flink.source.InputType;
+import io.sluice.flink.source.SourceRecord;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.api.connector.source.Source;
@@ -39,7 +39,7 @@ public final class KafkaInputType implements InputType {
   }
 
   @Override
-  public Source<Delivery, ?, ?> source(Job.Input input, Job.Limits limits) {
+  public Source<SourceRecord, ?, ?> source(Job.Input input, Job.Limits limits) {
     try (TopicProbe probe = new TopicProbe(topicOf(InputType.bind(input, limits)))) {
       return new TopicSource(input, limits, probe.ends().size());
     }

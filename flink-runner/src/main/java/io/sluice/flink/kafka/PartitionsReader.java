@@ -2,14 +2,14 @@ package io.sluice.flink.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.kafka.KafkaSource;
 import io.sluice.connectors.kafka.TopicProbe;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.flink.source.Deliveries;
-import io.sluice.flink.source.Delivery;
 import io.sluice.flink.source.PulsingReader;
+import io.sluice.flink.source.SourceRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +100,7 @@ final class PartitionsReader extends PulsingReader<KafkaPartitionSplit> {
   }
 
   @Override
-  protected InputStatus read(ReaderOutput<Delivery> output) throws Exception {
+  protected InputStatus read(ReaderOutput<SourceRecord> output) throws Exception {
     InputStatus status;
     do {
       status = connector.pollNext(records);
@@ -115,7 +115,7 @@ final class PartitionsReader extends PulsingReader<KafkaPartitionSplit> {
   }
 
   @Override
-  protected Delivery.Pulse pulse() {
+  protected SourceRecord.Pulse pulse() {
     return watch.pulse(settled);
   }
 

@@ -1,9 +1,9 @@
 package io.sluice.flink.kafka;
 
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.cluster.Job;
-import io.sluice.flink.source.Delivery;
 import io.sluice.flink.source.InputType;
+import io.sluice.flink.source.SourceRecord;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param partitions how many the topic had when the job was submitted
  */
 record TopicSource(Job.Input input, Job.Limits limits, int partitions)
-    implements Source<Delivery, KafkaPartitionSplit, KafkaSourceEnumState> {
+    implements Source<SourceRecord, KafkaPartitionSplit, KafkaSourceEnumState> {
   private static final String DISCOVERY_MILLIS = "2000";
 
   @Override
@@ -49,7 +49,7 @@ record TopicSource(Job.Input input, Job.Limits limits, int partitions)
   }
 
   @Override
-  public SourceReader<Delivery, KafkaPartitionSplit> createReader(SourceReaderContext context)
+  public SourceReader<SourceRecord, KafkaPartitionSplit> createReader(SourceReaderContext context)
       throws Exception {
     StreamBinding stream = InputType.bind(input, limits);
     return new PartitionsReader(stream, connector(stream).createReader(context));

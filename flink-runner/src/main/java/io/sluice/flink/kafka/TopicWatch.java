@@ -4,7 +4,7 @@ import io.sluice.connectors.kafka.KafkaSource;
 import io.sluice.connectors.kafka.TopicProbe;
 import io.sluice.connectors.support.Daemons;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.flink.source.Delivery;
+import io.sluice.flink.source.SourceRecord;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -51,7 +51,7 @@ final class TopicWatch {
     thread.join();
   }
 
-  Delivery.Pulse pulse(boolean settled) {
+  SourceRecord.Pulse pulse(boolean settled) {
     Sight seen = sight;
     Set<Integer> quiet = new HashSet<>();
     long backlog = 0;
@@ -63,7 +63,7 @@ final class TopicWatch {
         backlog += Math.max(0, seen.ends.getOrDefault(partition.getKey(), 0L) - offset);
       }
     }
-    return new Delivery.Pulse(
+    return new SourceRecord.Pulse(
         Set.copyOf(next.keySet()),
         settled,
         quiet,

@@ -12,7 +12,7 @@ import org.apache.flink.api.connector.source.ReaderOutput;
 public final class Deliveries implements SourceListener {
   private static final long FULL_BYTES = 1 << 20;
 
-  private final List<Delivery> complete = new ArrayList<>();
+  private final List<SourceRecord> complete = new ArrayList<>();
   private List<Message> messages = new ArrayList<>();
   private int partition;
   private int count;
@@ -30,7 +30,7 @@ public final class Deliveries implements SourceListener {
     return count >= Batch.PREFERRED_SIZE || bytes >= FULL_BYTES;
   }
 
-  public void giveTo(ReaderOutput<Delivery> output) {
+  public void giveTo(ReaderOutput<SourceRecord> output) {
     seal();
     complete.forEach(output::collect);
     complete.clear();
@@ -47,7 +47,7 @@ public final class Deliveries implements SourceListener {
 
   @Override
   public void onRejected(String reason, Message message) {
-    complete.add(new Delivery.Rejected(reason, message));
+    complete.add(new SourceRecord.Rejected(reason, message));
     count++;
   }
 
@@ -67,7 +67,7 @@ public final class Deliveries implements SourceListener {
 
   private void seal() {
     if (!messages.isEmpty()) {
-      complete.add(new Delivery.Messages(partition, messages));
+      complete.add(new SourceRecord.Messages(partition, messages));
       messages = new ArrayList<>();
     }
   }

@@ -20,7 +20,7 @@ public final class FileInputType implements InputType {
   }
 
   @Override
-  public Source<Delivery, ?, ?> source(Job.Input input, Job.Limits limits) {
+  public Source<SourceRecord, ?, ?> source(Job.Input input, Job.Limits limits) {
     return new OfFiles(input, limits);
   }
 
@@ -36,7 +36,7 @@ public final class FileInputType implements InputType {
     }
 
     @Override
-    public SourceReader<Delivery, Offsets> createReader(SourceReaderContext context) {
+    public SourceReader<SourceRecord, Offsets> createReader(SourceReaderContext context) {
       return new FileReader(InputType.bind(input, limits));
     }
   }

@@ -1,12 +1,12 @@
 package io.sluice.flink.source;
 
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.flink.report.Failures;
+import io.sluice.flink.report.FailurePolicy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -52,12 +52,12 @@ final class FileReader extends PulsingReader<OffsetsSource.Offsets> implements S
   }
 
   @Override
-  protected InputStatus read(ReaderOutput<Delivery> output) throws Exception {
+  protected InputStatus read(ReaderOutput<SourceRecord> output) throws Exception {
     List<Arrival> taken;
     boolean last;
     synchronized (this) {
       if (inbox.isEmpty() && failure != null) {
-        throw Failures.of(failure);
+        throw FailurePolicy.of(failure);
       }
       taken = inbox;
       last = ended;
@@ -87,9 +87,9 @@ final class FileReader extends PulsingReader<OffsetsSource.Offsets> implements S
 
   /** A file that is not followed is never waited for, however long it takes to read. */
   @Override
-  protected synchronized Delivery.Pulse pulse() {
+  protected synchronized SourceRecord.Pulse pulse() {
     boolean quiet = inbox.isEmpty() && !stream.isFinite();
-    return new Delivery.Pulse(
+    return new SourceRecord.Pulse(
         ONE_PARTITION, true, quiet ? ONE_PARTITION : Set.of(), quiet, inbox.size(), null);
   }
 

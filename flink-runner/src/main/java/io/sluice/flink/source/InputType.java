@@ -1,6 +1,6 @@
 package io.sluice.flink.source;
 
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.cluster.Job;
 import io.sluice.connectors.cluster.JobRunner;
 import java.util.Map;
@@ -24,7 +24,7 @@ public interface InputType {
   }
 
   /** Called in the gateway, for each submission. */
-  Source<Delivery, ?, ?> source(Job.Input input, Job.Limits limits);
+  Source<SourceRecord, ?, ?> source(Job.Input input, Job.Limits limits);
 
   static Map<String, InputType> all() {
     return ServiceLoader.load(InputType.class, InputType.class.getClassLoader()).stream()

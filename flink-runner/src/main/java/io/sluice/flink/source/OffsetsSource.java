@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * the one split in its state.
  */
 public abstract class OffsetsSource
-    implements Source<Delivery, OffsetsSource.Offsets, OffsetsSource.Offsets> {
+    implements Source<SourceRecord, OffsetsSource.Offsets, OffsetsSource.Offsets> {
   private static final long serialVersionUID = 1;
 
   /** As in a {@link Resumption}. */

@@ -8,20 +8,21 @@ import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.InputStatus;
 
 /** A reader that says how it stands at a steady pace, whether or not there are messages. */
-public abstract class PulsingReader<S extends SourceSplit> implements SourceReader<Delivery, S> {
+public abstract class PulsingReader<S extends SourceSplit>
+    implements SourceReader<SourceRecord, S> {
   private static final long PULSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private long nextPulse = System.nanoTime();
 
   /** Gives what is at hand, and keeps nothing back that its splits count as read. */
-  protected abstract InputStatus read(ReaderOutput<Delivery> output) throws Exception;
+  protected abstract InputStatus read(ReaderOutput<SourceRecord> output) throws Exception;
 
   protected abstract CompletableFuture<Void> readable();
 
-  protected abstract Delivery.Pulse pulse();
+  protected abstract SourceRecord.Pulse pulse();
 
   @Override
-  public final InputStatus pollNext(ReaderOutput<Delivery> output) throws Exception {
+  public final InputStatus pollNext(ReaderOutput<SourceRecord> output) throws Exception {
     if (System.nanoTime() - nextPulse >= 0) {
       output.collect(pulse());
       nextPulse = System.nanoTime() + PULSE_NANOS;

@@ -3,12 +3,12 @@ package io.sluice.flink.task;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.cluster.Job;
 import io.sluice.connectors.cluster.TaskReport;
-import io.sluice.connectors.decode.BatchDecoder;
-import io.sluice.connectors.decode.DecodeRequest;
-import io.sluice.connectors.decode.DecodedBatch;
+import io.sluice.connectors.format.decode.BatchDecoder;
+import io.sluice.connectors.format.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.DecodedBatch;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.intake.ScanView;
@@ -18,10 +18,10 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.TimeGate;
-import io.sluice.flink.exchange.Route;
 import io.sluice.flink.exchange.Sender;
-import io.sluice.flink.report.Failures;
-import io.sluice.flink.source.Delivery;
+import io.sluice.flink.exchange.StageRoute;
+import io.sluice.flink.report.FailurePolicy;
+import io.sluice.flink.source.SourceRecord;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
@@ -48,14 +48,14 @@ import org.jspecify.annotations.Nullable;
  * gate, runs each scan's first stage, and gives the CTI as the watermark.
  */
 public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Integer, byte[]>>
-    implements OneInputStreamOperator<Delivery, Tuple2<Integer, byte[]>> {
+    implements OneInputStreamOperator<SourceRecord, Tuple2<Integer, byte[]>> {
   private static final long serialVersionUID = 1;
 
   private static final ListStateDescriptor<byte[]> GATES =
       new ListStateDescriptor<>("gates-1", BytePrimitiveArraySerializer.INSTANCE);
 
   /** A stage that scans the stream, with the exchange and the route that follow it. */
-  public record Branch(PlanNode.Exchange exchange, Route route) implements Serializable {
+  public record Branch(PlanNode.Exchange exchange, StageRoute route) implements Serializable {
     PlanNode.Scan scan() {
       return exchange.scans().get(0);
     }
@@ -138,14 +138,14 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
   }
 
   @Override
-  public void processElement(StreamRecord<Delivery> record) throws Exception {
-    Failures.guard(
+  public void processElement(StreamRecord<SourceRecord> record) throws Exception {
+    FailurePolicy.guard(
         () -> {
-          if (record.getValue() instanceof Delivery.Messages next) {
+          if (record.getValue() instanceof SourceRecord.Messages next) {
             take(next);
-          } else if (record.getValue() instanceof Delivery.Pulse pulse) {
+          } else if (record.getValue() instanceof SourceRecord.Pulse pulse) {
             take(pulse);
-          } else if (record.getValue() instanceof Delivery.Rejected rejected) {
+          } else if (record.getValue() instanceof SourceRecord.Rejected rejected) {
             reject(rejected.reason(), rejected.message());
           }
           passOn(gates.cti(), gates.isIdle());
@@ -169,7 +169,7 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
     super.close();
   }
 
-  private void take(Delivery.Messages next) {
+  private void take(SourceRecord.Messages next) {
     DecodedBatch decoded = decoder.decode(next.messages());
     decoded.rejections().forEach(rejection -> reject(rejection.reason(), rejection.message()));
     if (decoded.rows().size() == 0) {
@@ -190,7 +190,7 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
     }
   }
 
-  private void take(Delivery.Pulse pulse) {
+  private void take(SourceRecord.Pulse pulse) {
     gates.take(pulse, System.currentTimeMillis());
     host.reporter.backlog = pulse.backlog();
     host.reporter.trouble = pulse.outage();

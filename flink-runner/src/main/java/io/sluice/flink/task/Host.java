@@ -2,12 +2,12 @@ package io.sluice.flink.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.connectors.Connectors;
+import io.sluice.connectors.binding.Connectors;
 import io.sluice.connectors.cluster.Job;
 import io.sluice.connectors.intake.Problem;
-import io.sluice.connectors.lookup.Lookup;
-import io.sluice.connectors.lookup.Matches;
 import io.sluice.connectors.support.Backoff;
+import io.sluice.connectors.table.lookup.Lookup;
+import io.sluice.connectors.table.lookup.Matches;
 import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.ErrorCode;
@@ -15,7 +15,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Units;
 import io.sluice.flink.exchange.Parcel;
 import io.sluice.flink.exchange.ShardKeys;
-import io.sluice.flink.report.Failures;
+import io.sluice.flink.report.FailurePolicy;
 import io.sluice.flink.report.Reporter;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +91,7 @@ final class Host implements OperatorContext {
           reporter.trouble = null;
           return result;
         } catch (SluiceException e) {
-          if (!Failures.mayPass(e)) {
+          if (!FailurePolicy.mayPass(e)) {
             throw e;
           }
           reporter.trouble = "It waits for " + waitsFor + " and will reconnect: " + e.getMessage();

@@ -1,8 +1,8 @@
 package io.sluice.flink.task;
 
 import io.sluice.core.spi.SluiceException;
-import io.sluice.flink.report.Failures;
-import io.sluice.flink.source.Delivery;
+import io.sluice.flink.report.FailurePolicy;
+import io.sluice.flink.source.SourceRecord;
 import java.io.Serializable;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
@@ -12,7 +12,7 @@ import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 
 /** Makes an operator on its task. */
 public final class OperatorMaker extends AbstractStreamOperatorFactory<Tuple2<Integer, byte[]>>
-    implements OneInputStreamOperatorFactory<Delivery, Tuple2<Integer, byte[]>> {
+    implements OneInputStreamOperatorFactory<SourceRecord, Tuple2<Integer, byte[]>> {
   private static final long serialVersionUID = 1;
 
   /** All that an operator is made from. */
@@ -36,7 +36,7 @@ public final class OperatorMaker extends AbstractStreamOperatorFactory<Tuple2<In
     try {
       return (T) spec.create(parameters);
     } catch (SluiceException e) {
-      throw Failures.of(e);
+      throw FailurePolicy.of(e);
     }
   }
 

@@ -1,6 +1,6 @@
 package io.sluice.flink.task;
 
-import io.sluice.connectors.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.connectors.intake.Entrance;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.TimedStream;
@@ -10,7 +10,7 @@ import io.sluice.core.state.StateWriter;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
-import io.sluice.flink.source.Delivery;
+import io.sluice.flink.source.SourceRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -70,7 +70,7 @@ final class PartitionGates {
         admitted.cti());
   }
 
-  void take(Delivery.Pulse pulse, long now) {
+  void take(SourceRecord.Pulse pulse, long now) {
     for (int number : pulse.partitions()) {
       Partition partition = partition(number);
       partition.quietSince =

@@ -5,7 +5,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.flink.exchange.Parcel;
 import io.sluice.flink.exchange.ShardKeys;
-import io.sluice.flink.report.Failures;
+import io.sluice.flink.report.FailurePolicy;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -73,7 +73,7 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
 
   /** Runs a piece of work in the task's thread. */
   final void work(Runnable piece) throws Exception {
-    Failures.guard(
+    FailurePolicy.guard(
         () -> {
           piece.run();
           host.settle();

@@ -8,8 +8,8 @@ import io.sluice.core.batch.RowArrays;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.time.TimeGate;
 import io.sluice.flink.exchange.Parcel;
-import io.sluice.flink.exchange.Route;
 import io.sluice.flink.exchange.Sender;
+import io.sluice.flink.exchange.StageRoute;
 import io.sluice.planner.plan.Stage;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -34,7 +34,7 @@ public final class StageOperator extends ShardedOperator {
       Stage stage,
       List<List<Integer>> portsOfInput,
       int tasks,
-      Route route)
+      StageRoute route)
       implements OperatorMaker.Spec {
     @Override
     public Class<StageOperator> type() {

@@ -1,6 +1,6 @@
 package io.sluice.flink.cases;
 
-import io.sluice.connectors.StreamBinding;
+import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.cluster.Job;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
@@ -11,10 +11,10 @@ import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.spi.SourceType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.flink.source.Delivery;
 import io.sluice.flink.source.InputType;
 import io.sluice.flink.source.OffsetsSource;
 import io.sluice.flink.source.PulsingReader;
+import io.sluice.flink.source.SourceRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +84,7 @@ public final class ReplayType implements SourceType, InputType {
     }
 
     @Override
-    public SourceReader<Delivery, Offsets> createReader(SourceReaderContext context) {
+    public SourceReader<SourceRecord, Offsets> createReader(SourceReaderContext context) {
       return new Head(Tape.named(tape), reader, start);
     }
   }
@@ -102,7 +102,7 @@ public final class ReplayType implements SourceType, InputType {
     }
 
     @Override
-    protected InputStatus read(ReaderOutput<Delivery> output) {
+    protected InputStatus read(ReaderOutput<SourceRecord> output) {
       Tape.Entry entry = tape.at(position).orElse(null);
       if (entry == null) {
         return InputStatus.NOTHING_AVAILABLE;
@@ -112,7 +112,7 @@ public final class ReplayType implements SourceType, InputType {
       }
       position++;
       if (entry instanceof Tape.Insert insert) {
-        output.collect(new Delivery.Messages(0, insert.messages()));
+        output.collect(new SourceRecord.Messages(0, insert.messages()));
       } else if (entry instanceof Tape.Advance advance) {
         output.emitWatermark(new Watermark(advance.cti()));
       }
@@ -125,9 +125,9 @@ public final class ReplayType implements SourceType, InputType {
     }
 
     @Override
-    protected Delivery.Pulse pulse() {
+    protected SourceRecord.Pulse pulse() {
       boolean quiet = position == tape.length();
-      return new Delivery.Pulse(Set.of(0), true, quiet ? Set.of(0) : Set.of(), quiet, 0, null);
+      return new SourceRecord.Pulse(Set.of(0), true, quiet ? Set.of(0) : Set.of(), quiet, 0, null);
     }
 
     @Override

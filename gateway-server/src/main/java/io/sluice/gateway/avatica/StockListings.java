@@ -4,7 +4,7 @@ import io.sluice.driver.connector.Product;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.listing.Listing;
 import io.sluice.driver.protocol.Request;
-import io.sluice.gateway.engine.api.Engine;
+import io.sluice.engine.api.Engine;
 import io.sluice.gateway.listing.CatalogListings;
 import io.sluice.gateway.session.Sessions;
 import io.sluice.planner.Vocabulary;

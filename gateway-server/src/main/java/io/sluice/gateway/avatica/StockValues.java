@@ -6,8 +6,8 @@ import io.sluice.driver.frame.Frame;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Argument;
+import io.sluice.driver.value.GetterValues;
 import io.sluice.driver.value.JavaTypes;
-import io.sluice.driver.value.Readings;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -72,7 +72,7 @@ final class StockValues {
       return null;
     }
     if (StockTypes.isSentAsText(type)) {
-      return Readings.text(value, type);
+      return GetterValues.text(value, type);
     }
     return switch (type.kind()) {
       case TINYINT, SMALLINT, INTEGER, DATE, TIME -> ((Long) value).intValue();

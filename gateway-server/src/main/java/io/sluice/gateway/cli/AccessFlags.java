@@ -2,12 +2,12 @@ package io.sluice.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.http.Access;
 import io.sluice.gateway.http.ServerIdentity;
 import io.sluice.gateway.login.UserDirectory;
 import io.sluice.gateway.login.UsersFile;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;

@@ -3,13 +3,13 @@ package io.sluice.gateway.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.broker.EmbeddedBroker;
 import io.sluice.gateway.demo.Demo;
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
 import java.io.PrintWriter;
 import java.net.BindException;
 import java.sql.SQLException;

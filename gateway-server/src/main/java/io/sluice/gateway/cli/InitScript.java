@@ -2,7 +2,7 @@ package io.sluice.gateway.cli;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.engine.api.Engine;
+import io.sluice.engine.api.Engine;
 import io.sluice.planner.SqlScript;
 import io.sluice.planner.statement.Secrets;
 import java.io.IOException;

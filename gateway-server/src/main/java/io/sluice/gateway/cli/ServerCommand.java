@@ -3,14 +3,14 @@ package io.sluice.gateway.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.mqtt.MqttSourceType;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.avatica.Serialization;
 import io.sluice.gateway.broker.EmbeddedBroker;
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.http.Access;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
 import io.sluice.planner.WarmUp;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.sluice.gateway.cli;
 
 import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;

@@ -3,7 +3,7 @@ package io.sluice.gateway.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.driver.connector.Connector;
-import io.sluice.gateway.shell.Format;
+import io.sluice.gateway.shell.ResultFormat;
 import io.sluice.gateway.shell.Script;
 import io.sluice.gateway.shell.Shell;
 import io.sluice.gateway.shell.Target;
@@ -91,7 +91,7 @@ final class SqlCommand implements Callable<Integer> {
       names = {"--format", "--outputformat"},
       paramLabel = "FORMAT",
       description = "table, csv or json. Default: table.")
-  Format format = Format.TABLE;
+  ResultFormat format = ResultFormat.TABLE;
 
   @ArgGroup(multiplicity = "0..*")
   List<Input> inputs = new ArrayList<>();

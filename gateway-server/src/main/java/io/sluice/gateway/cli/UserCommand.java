@@ -2,7 +2,7 @@ package io.sluice.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.gateway.engine.api.Role;
+import io.sluice.engine.api.Role;
 import io.sluice.gateway.login.PasswordHash;
 import io.sluice.gateway.login.User;
 import io.sluice.gateway.login.UsersFile;

@@ -1,6 +1,6 @@
 package io.sluice.gateway.console;
 
-import io.sluice.gateway.engine.api.StreamDescription;
+import io.sluice.engine.api.StreamDescription;
 import io.sluice.gateway.wire.WireTypes;
 import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.statement.Statement;
@@ -15,7 +15,7 @@ record CatalogObject(
     StreamDescription.Kind kind,
     String name,
     String sqlName,
-    List<Column> columns,
+    List<ColumnDescription> columns,
     String remarks) {
   static CatalogObject of(StreamDescription object) {
     String prefix = object.schema().equals(Statement.USER_SCHEMA) ? "" : object.schema() + ".";
@@ -23,7 +23,7 @@ record CatalogObject(
         object.kind(),
         prefix + object.name(),
         prefix + SqlNames.quote(object.name()),
-        Column.of(WireTypes.toWire(object.columns())),
+        ColumnDescription.of(WireTypes.toWire(object.columns())),
         object.remarks());
   }
 }

@@ -2,12 +2,12 @@ package io.sluice.gateway.console;
 
 import static org.apache.commons.lang3.StringUtils.abbreviate;
 
-import io.sluice.gateway.engine.api.Caller;
-import io.sluice.gateway.engine.api.Engine;
-import io.sluice.gateway.engine.api.EngineStatus;
-import io.sluice.gateway.engine.api.QueryStatus;
-import io.sluice.gateway.engine.api.StreamStatus;
-import io.sluice.gateway.problem.LoggedProblem;
+import io.sluice.engine.api.Caller;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.api.EngineStatus;
+import io.sluice.engine.api.QueryStatus;
+import io.sluice.engine.api.StreamStatus;
+import io.sluice.engine.problem.LoggedProblem;
 import java.util.Comparator;
 import java.util.List;
 

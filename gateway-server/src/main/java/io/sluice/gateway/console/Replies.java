@@ -3,7 +3,7 @@ package io.sluice.gateway.console;
 import io.sluice.driver.frame.Frame;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Reply;
-import io.sluice.driver.value.Readings;
+import io.sluice.driver.value.GetterValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,8 @@ final class Replies {
           rows(page), page.warnings(), page.warningsLeftOut(), page.last(), page.failure());
     }
     if (reply instanceof Reply.Opened opened) {
-      return Map.of("columns", Column.of(opened.columns()), "continuous", opened.continuous());
+      return Map.of(
+          "columns", ColumnDescription.of(opened.columns()), "continuous", opened.continuous());
     }
     if (reply instanceof Reply.Counts counts) {
       return Map.of("count", counts.counts().get(0));
@@ -43,7 +44,7 @@ final class Replies {
         for (int column = 0; column < page.columns().size(); column++) {
           ValueType type = page.columns().get(column).type();
           Object value = frame.vectors().get(column).box(row, type.kind());
-          cells.add(value == null ? null : Readings.text(value, type));
+          cells.add(value == null ? null : GetterValues.text(value, type));
         }
         rows.add(cells);
       }

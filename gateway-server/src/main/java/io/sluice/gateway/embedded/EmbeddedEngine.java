@@ -1,12 +1,12 @@
 package io.sluice.gateway.embedded;
 
 import io.sluice.driver.protocol.Channel;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.avatica.AvaticaService;
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.session.CallService;
 import io.sluice.gateway.session.Sessions;
-import io.sluice.gateway.settings.Settings;
 
 /** An engine in this JVM, with the services that a gateway would run for it. */
 final class EmbeddedEngine implements AutoCloseable {

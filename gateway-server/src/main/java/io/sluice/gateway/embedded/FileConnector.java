@@ -3,7 +3,7 @@ package io.sluice.gateway.embedded;
 import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.Channel;
 import io.sluice.driver.url.ConnectionUrl;
-import io.sluice.gateway.settings.Setting;
+import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.wire.Failures;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -3,7 +3,7 @@ package io.sluice.gateway.embedded;
 import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.Channel;
 import io.sluice.driver.url.ConnectionUrl;
-import io.sluice.gateway.settings.Settings;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.sql.SQLException;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.sluice.gateway.http;
 
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,7 +4,7 @@ import io.sluice.driver.frame.Frame;
 import io.sluice.driver.protocol.CallCodec;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.ReplyCodec;
-import io.sluice.gateway.engine.api.Caller;
+import io.sluice.engine.api.Caller;
 import io.sluice.gateway.session.CallService;
 import java.net.ProtocolException;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,8 @@
 package io.sluice.gateway.http;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.sluice.engine.api.Caller;
 import io.sluice.gateway.console.ConsoleService;
-import io.sluice.gateway.engine.api.Caller;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.sluice.gateway.http;
 
+import io.sluice.engine.api.Caller;
 import io.sluice.gateway.console.PageFile;
-import io.sluice.gateway.engine.api.Caller;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

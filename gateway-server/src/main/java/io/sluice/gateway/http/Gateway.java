@@ -5,15 +5,15 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.driver.connector.Connector;
 import io.sluice.driver.protocol.Protocol;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.avatica.AvaticaService;
 import io.sluice.gateway.console.ConsoleService;
-import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.login.Logins;
 import io.sluice.gateway.metrics.Metrics;
 import io.sluice.gateway.session.CallService;
 import io.sluice.gateway.session.Sessions;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -78,7 +78,7 @@ public final class Gateway implements AutoCloseable {
         new Router(
             routes,
             List.of(page, pushes),
-            new Door(logins, new BrowserGuard(address, access.serverNames()), tls),
+            new RequestAuthenticator(logins, new BrowserGuard(address, access.serverNames()), tls),
             settings);
     this.listener = new Listener(address, router, access.tls());
   }

@@ -1,6 +1,6 @@
 package io.sluice.gateway.http;
 
-import io.sluice.gateway.engine.api.Caller;
+import io.sluice.engine.api.Caller;
 import io.sluice.gateway.metrics.Metrics;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CompletableFuture;

@@ -1,14 +1,14 @@
 package io.sluice.gateway.http;
 
-import io.sluice.connectors.httppush.Delivery;
-import io.sluice.connectors.httppush.HttpPushSourceType;
+import io.sluice.connectors.source.httppush.Delivery;
+import io.sluice.connectors.source.httppush.HttpPushSourceType;
 import io.sluice.connectors.support.Daemons;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.gateway.engine.api.Caller;
-import io.sluice.gateway.engine.api.Engine;
-import io.sluice.gateway.engine.api.Role;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
+import io.sluice.engine.api.Caller;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.api.Role;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.util.HashMap;
 import java.util.Map;

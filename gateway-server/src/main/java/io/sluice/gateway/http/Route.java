@@ -1,6 +1,6 @@
 package io.sluice.gateway.http;
 
-import io.sluice.gateway.engine.api.Caller;
+import io.sluice.engine.api.Caller;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import javax.servlet.http.HttpServletRequest;

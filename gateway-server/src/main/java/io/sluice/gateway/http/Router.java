@@ -3,9 +3,9 @@ package io.sluice.gateway.http;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.driver.protocol.Protocol;
-import io.sluice.gateway.engine.api.Caller;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
+import io.sluice.engine.api.Caller;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.io.IOException;
 import java.util.List;
@@ -41,14 +41,18 @@ final class Router extends AbstractHandler implements AvaticaHandler {
 
   private final Map<String, List<Route>> routes;
   private final List<Route> otherPaths;
-  private final Door door;
+  private final RequestAuthenticator door;
   private final Bodies bodies;
   private final String leaseMillis;
 
   /** Has a party for each request that is not answered yet, and one for the router itself. */
   private final Phaser unsent = new Phaser(1);
 
-  Router(Map<String, List<Route>> routes, List<Route> otherPaths, Door door, Settings settings) {
+  Router(
+      Map<String, List<Route>> routes,
+      List<Route> otherPaths,
+      RequestAuthenticator door,
+      Settings settings) {
     this.routes = routes;
     this.otherPaths = otherPaths;
     this.door = door;
@@ -101,14 +105,17 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     if (path.equals(LogOut.PATH) && request.getMethod().equals("GET")) {
       return Bodies.refuse(request, LogOut.answer(request));
     }
-    CompletableFuture<Door.Decision> decision = door.decide(request);
+    CompletableFuture<RequestAuthenticator.Decision> decision = door.decide(request);
     return decision.thenComposeAsync(
         made -> attempt(() -> route(made, path, request, response)),
         decision.isDone() ? Runnable::run : getServer().getThreadPool());
   }
 
   private CompletableFuture<Answer> route(
-      Door.Decision decision, String path, HttpServletRequest request, HttpServletResponse response)
+      RequestAuthenticator.Decision decision,
+      String path,
+      HttpServletRequest request,
+      HttpServletResponse response)
       throws IOException {
     Caller caller = decision.caller();
     if (caller == null) {

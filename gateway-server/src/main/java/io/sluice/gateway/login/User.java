@@ -1,6 +1,6 @@
 package io.sluice.gateway.login;
 
-import io.sluice.gateway.engine.api.Role;
+import io.sluice.engine.api.Role;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

@@ -1,6 +1,6 @@
 package io.sluice.gateway.login;
 
-import io.sluice.gateway.engine.api.Caller;
+import io.sluice.engine.api.Caller;
 
 /** What the check of a login found. */
 public sealed interface Verdict {

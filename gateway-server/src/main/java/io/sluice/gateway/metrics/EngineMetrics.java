@@ -1,8 +1,8 @@
 package io.sluice.gateway.metrics;
 
-import io.sluice.gateway.engine.api.EngineStatus;
-import io.sluice.gateway.engine.api.QueryStatus;
-import io.sluice.gateway.engine.api.StreamStatus;
+import io.sluice.engine.api.EngineStatus;
+import io.sluice.engine.api.QueryStatus;
+import io.sluice.engine.api.StreamStatus;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -17,7 +17,7 @@ final class EngineMetrics {
 
   private EngineMetrics() {}
 
-  static void read(EngineStatus status, Readings readings) {
+  static void read(EngineStatus status, MeterWriter readings) {
     status.streams().forEach(stream -> read(stream, readings.with("stream", stream.name())));
     for (QueryStatus query : status.queries()) {
       if (!OF_CLIENTS.contains(query.kind())) {
@@ -34,7 +34,7 @@ final class EngineMetrics {
     }
   }
 
-  private static void read(StreamStatus stream, Readings readings) {
+  private static void read(StreamStatus stream, MeterWriter readings) {
     for (StreamStatus.State state : StreamStatus.State.values()) {
       readings
           .with("state", state)
@@ -52,7 +52,7 @@ final class EngineMetrics {
     readTime("stream.cti.seconds", stream.cti(), readings);
   }
 
-  private static void read(QueryStatus query, Readings readings) {
+  private static void read(QueryStatus query, MeterWriter readings) {
     for (QueryStatus.State state : QueryStatus.State.values()) {
       readings
           .with("state", state)
@@ -69,7 +69,7 @@ final class EngineMetrics {
     readTime("query.cti.seconds", query.cti(), readings);
   }
 
-  private static void sum(List<QueryStatus.Counts> queries, Readings readings) {
+  private static void sum(List<QueryStatus.Counts> queries, MeterWriter readings) {
     readings.gauge("client.queries", "Open queries of clients", queries.size());
     readings.gauge(
         "client.query.state.bytes",
@@ -81,7 +81,7 @@ final class EngineMetrics {
         queries.stream().mapToDouble(QueryStatus.Counts::backlog).sum());
   }
 
-  private static void readTime(String name, @Nullable Long millis, Readings readings) {
+  private static void readTime(String name, @Nullable Long millis, MeterWriter readings) {
     if (millis != null) {
       readings.gauge(name, "The CTI, in seconds since the epoch", millis / 1000.0);
     }

@@ -9,7 +9,7 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.sluice.gateway.engine.api.Engine;
+import io.sluice.engine.api.Engine;
 import io.sluice.gateway.login.Logins;
 import io.sluice.gateway.session.Sessions;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class Metrics implements AutoCloseable {
     // A registry for each moment, so that what has been dropped leaves no series behind.
     PrometheusMeterRegistry now = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     try {
-      Readings readings = new Readings(now);
+      MeterWriter readings = new MeterWriter(now);
       readings.gauge("connections", "Open client connections", sessions.count());
       readings.counter(
           "logins.refused", "Requests with a wrong user or password", logins.refusedCount());

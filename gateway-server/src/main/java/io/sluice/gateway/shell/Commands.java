@@ -44,7 +44,7 @@ final class Commands extends SqlLine implements AutoCloseable {
   private @Nullable String failure;
   private @Nullable Path fileToRun;
 
-  Commands(Target target, Format format, Writer out) throws IOException {
+  Commands(Target target, ResultFormat format, Writer out) throws IOException {
     this.target = target;
     setOutputStream(
         WriterOutputStream.builder().setWriter(out).setCharset(StandardCharsets.UTF_8).get());
@@ -55,7 +55,7 @@ final class Commands extends SqlLine implements AutoCloseable {
     updateCommandHandlers(handlers);
 
     Map<String, OutputFormat> formats = new TreeMap<>(getOutputFormats());
-    formats.keySet().retainAll(Stream.of(Format.values()).map(Commands::nameOf).toList());
+    formats.keySet().retainAll(Stream.of(ResultFormat.values()).map(Commands::nameOf).toList());
     updateOutputFormats(formats);
 
     SqlLineOpts options = getOpts();
@@ -103,7 +103,7 @@ final class Commands extends SqlLine implements AutoCloseable {
   StatementRunner.Style style() {
     SqlLineOpts options = getOpts();
     return new StatementRunner.Style(
-        Format.valueOf(options.getOutputFormat().toUpperCase(Locale.ROOT)),
+        ResultFormat.valueOf(options.getOutputFormat().toUpperCase(Locale.ROOT)),
         Math.max(0, options.getRowLimit()),
         Math.max(0, options.getTimeout()));
   }
@@ -136,7 +136,7 @@ final class Commands extends SqlLine implements AutoCloseable {
     return requireNonNull(builtIn.get(name));
   }
 
-  private static String nameOf(Format format) {
+  private static String nameOf(ResultFormat format) {
     return format.name().toLowerCase(Locale.ROOT);
   }
 

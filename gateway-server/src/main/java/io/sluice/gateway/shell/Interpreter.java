@@ -19,13 +19,14 @@ final class Interpreter implements AutoCloseable {
   }
 
   private final Target target;
-  private final Format format;
+  private final ResultFormat format;
   private final Writer out;
   private final StatementRunner runner;
   private @Nullable Commands commands;
   private int nestedFiles;
 
-  Interpreter(Target target, Format format, Writer out, PrintWriter errors) throws SQLException {
+  Interpreter(Target target, ResultFormat format, Writer out, PrintWriter errors)
+      throws SQLException {
     this.target = target;
     this.format = format;
     this.out = out;

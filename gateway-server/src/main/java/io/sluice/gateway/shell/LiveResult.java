@@ -32,7 +32,7 @@ final class LiveResult {
   private boolean finished;
   private volatile @Nullable IOException writeFailure;
 
-  LiveResult(ResultSet rows, Runnable cancel, Format format, Writer out, PrintWriter errors)
+  LiveResult(ResultSet rows, Runnable cancel, ResultFormat format, Writer out, PrintWriter errors)
       throws SQLException, IOException {
     this.cancel = cancel;
     this.rows = rows;

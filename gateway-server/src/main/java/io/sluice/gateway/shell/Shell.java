@@ -14,11 +14,11 @@ public final class Shell {
   private static final int PIPE_CLOSED = 141;
 
   private final Target target;
-  private final Format format;
+  private final ResultFormat format;
   private final Writer out;
   private final PrintWriter errors;
 
-  public Shell(Target target, Format format, Writer out, PrintWriter errors) {
+  public Shell(Target target, ResultFormat format, Writer out, PrintWriter errors) {
     this.target = target;
     this.format = format;
     this.out = out;

@@ -25,7 +25,7 @@ final class StatementRunner implements AutoCloseable {
    * @param maxRows 0 for no limit
    * @param timeoutSeconds 0 for no limit
    */
-  record Style(Format format, int maxRows, int timeoutSeconds) {}
+  record Style(ResultFormat format, int maxRows, int timeoutSeconds) {}
 
   /** The rows that a statement gave, or else those that it wrote. */
   record Outcome(boolean gaveRows, long count) {}

@@ -14,7 +14,7 @@ import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Argument;
-import io.sluice.gateway.engine.api.Parameter;
+import io.sluice.engine.api.ParameterValue;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,11 +73,11 @@ public final class WireValues {
     return new Rows(frame.size(), columns);
   }
 
-  public static List<Parameter> toParameters(List<Argument> arguments) {
+  public static List<ParameterValue> toParameters(List<Argument> arguments) {
     return arguments.stream()
         .map(
             argument ->
-                new Parameter(
+                new ParameterValue(
                     WireTypes.toEngine(argument.type()),
                     rebox(argument.value(), argument.type(), WireValues::leafToEngine)))
         .toList();

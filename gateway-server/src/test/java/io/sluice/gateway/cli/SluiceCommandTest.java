@@ -2,11 +2,11 @@ package io.sluice.gateway.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.gateway.engine.api.Role;
+import io.sluice.engine.api.Role;
+import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.login.PasswordHash;
 import io.sluice.gateway.login.User;
 import io.sluice.gateway.login.UsersFile;
-import io.sluice.gateway.settings.Setting;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

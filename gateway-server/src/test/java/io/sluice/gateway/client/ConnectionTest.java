@@ -3,8 +3,8 @@ package io.sluice.gateway.client;
 import static io.sluice.gateway.client.Database.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.client.Database.Mode;
-import io.sluice.gateway.settings.Setting;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.DriverManager;

@@ -4,10 +4,10 @@ import static io.sluice.gateway.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.gateway.engine.LocalEngine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
 import io.sluice.jdbc.Appender;
 import io.sluice.jdbc.SluiceConnection;
 import java.sql.Connection;

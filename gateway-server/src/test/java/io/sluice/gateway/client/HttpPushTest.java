@@ -4,8 +4,8 @@ import static io.sluice.gateway.client.Database.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.driver.protocol.Protocol;
+import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.client.Database.Mode;
-import io.sluice.gateway.settings.Setting;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

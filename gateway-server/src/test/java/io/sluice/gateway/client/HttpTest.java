@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.client.Database.Mode;
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.Socket;

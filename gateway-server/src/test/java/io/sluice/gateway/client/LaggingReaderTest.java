@@ -3,7 +3,7 @@ package io.sluice.gateway.client;
 import static io.sluice.gateway.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.gateway.settings.Setting;
+import io.sluice.engine.settings.Setting;
 import java.sql.ResultSet;
 import java.util.List;
 import java.util.Map;

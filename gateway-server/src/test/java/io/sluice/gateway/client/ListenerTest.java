@@ -4,8 +4,8 @@ import static io.sluice.gateway.client.Database.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.client.Database.Mode;
-import io.sluice.gateway.settings.Setting;
 import io.sluice.jdbc.Appender;
 import io.sluice.jdbc.Event;
 import io.sluice.jdbc.RecordAppender;

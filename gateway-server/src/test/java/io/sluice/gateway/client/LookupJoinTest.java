@@ -2,7 +2,7 @@ package io.sluice.gateway.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.gateway.settings.Setting;
+import io.sluice.engine.settings.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;

@@ -3,8 +3,8 @@ package io.sluice.gateway.client;
 import static io.sluice.gateway.client.Database.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.client.Database.Mode;
-import io.sluice.gateway.settings.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -3,7 +3,7 @@ package io.sluice.gateway.client;
 import static io.sluice.gateway.client.Database.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.gateway.settings.Setting;
+import io.sluice.engine.settings.Setting;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;

@@ -6,7 +6,7 @@ import static io.sluice.gateway.client.Database.longs;
 import static io.sluice.gateway.client.Database.range;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.gateway.settings.Setting;
+import io.sluice.engine.settings.Setting;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;

@@ -9,8 +9,8 @@ import static io.sluice.gateway.client.Database.range;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.client.Database.Mode;
-import io.sluice.gateway.settings.Setting;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

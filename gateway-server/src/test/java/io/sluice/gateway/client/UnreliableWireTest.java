@@ -7,8 +7,8 @@ import static io.sluice.gateway.client.Database.outcome;
 import static io.sluice.gateway.client.Database.range;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.engine.settings.Setting;
 import io.sluice.gateway.client.Database.Mode;
-import io.sluice.gateway.settings.Setting;
 import io.sluice.jdbc.Appender;
 import io.sluice.jdbc.SluiceConnection;
 import java.sql.Connection;

@@ -2,11 +2,11 @@ package io.sluice.gateway.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.connectors.httppush.Delivery;
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
-import io.sluice.gateway.settings.Setting;
-import io.sluice.gateway.settings.Settings;
+import io.sluice.connectors.source.httppush.Delivery;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import java.lang.reflect.Proxy;
 import java.net.URI;
 import java.net.http.HttpClient;

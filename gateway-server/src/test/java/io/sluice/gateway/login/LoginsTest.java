@@ -2,7 +2,7 @@ package io.sluice.gateway.login;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.gateway.engine.api.Role;
+import io.sluice.engine.api.Role;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,10 +3,10 @@ package io.sluice.gateway.metrics;
 import static io.sluice.gateway.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

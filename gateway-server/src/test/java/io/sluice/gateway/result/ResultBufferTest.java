@@ -6,7 +6,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
-import io.sluice.gateway.settings.Settings;
+import io.sluice.engine.settings.Settings;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;

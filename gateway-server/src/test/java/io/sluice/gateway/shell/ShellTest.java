@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Settings;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -46,7 +46,7 @@ class ShellTest {
 
   @Test
   void csvKeepsEveryType() {
-    assertThat(run(Format.CSV, Script.of(ALL_TYPES))).isZero();
+    assertThat(run(ResultFormat.CSV, Script.of(ALL_TYPES))).isZero();
 
     assertThat(out.toString())
         .isEqualTo(
@@ -58,7 +58,7 @@ class ShellTest {
   @Test
   void csvDefusesTextThatWouldBeAFormula() {
     run(
-        Format.CSV,
+        ResultFormat.CSV,
         Script.of("SELECT '=1+1' AS \"=a\", '@x' b, '-2+3' c, ' +d' d, '-5' e, -5 f, '-' g"));
 
     assertThat(out.toString()).isEqualTo("'=a,b,c,d,e,f,g\r\n'=1+1,'@x,'-2+3,' +d,-5,-5,-\r\n");
@@ -66,7 +66,7 @@ class ShellTest {
 
   @Test
   void jsonKeepsEveryType() throws IOException {
-    assertThat(run(Format.JSON, Script.of(ALL_TYPES))).isZero();
+    assertThat(run(ResultFormat.JSON, Script.of(ALL_TYPES))).isZero();
 
     assertThat(json(out.toString()))
         .isEqualTo(
@@ -80,7 +80,7 @@ class ShellTest {
 
   @Test
   void jsonLosesNoRepeatedLabelAndStaysValidWithNaN() throws IOException {
-    run(Format.JSON, Script.of("SELECT 1 AS x, 2 AS x, CAST('NaN' AS DOUBLE) AS x0"));
+    run(ResultFormat.JSON, Script.of("SELECT 1 AS x, 2 AS x, CAST('NaN' AS DOUBLE) AS x0"));
 
     assertThat(json(out.toString())).isEqualTo(json("[{\"x\":1, \"x1\":2, \"x0\":\"NaN\"}]"));
   }
@@ -88,7 +88,7 @@ class ShellTest {
   @Test
   void aTableIsAlignedAndCommandsNoTerminal() {
     run(
-        Format.TABLE,
+        ResultFormat.TABLE,
         Script.of("SELECT '東京' city, 5 AS total, 'a\n\u001b' t, CAST(NULL AS INT) n"));
 
     assertThat(out.toString().lines().map(line -> line.replaceAll(" +", " ").replaceAll("-+", "-")))
@@ -104,7 +104,7 @@ class ShellTest {
 
   @ParameterizedTest
   @EnumSource
-  void rowsAndWarningsShowWhileTheResultIsOpen(Format format) throws Exception {
+  void rowsAndWarningsShowWhileTheResultIsOpen(ResultFormat format) throws Exception {
     try (Connection connection = DriverManager.getConnection(url);
         Statement statement = connection.createStatement()) {
       statement.execute("CREATE STREAM s (v BIGINT, t STRING) WITH (TYPE='memory')");
@@ -140,7 +140,7 @@ class ShellTest {
             .replace("\n", "\r\n");
     Path file = Files.writeString(folder.resolve("a.sql"), text, Charset.forName(charset));
 
-    assertThat(run(Format.CSV, Script.of(file))).as(errors.toString()).isZero();
+    assertThat(run(ResultFormat.CSV, Script.of(file))).as(errors.toString()).isZero();
     assertThat(out.toString()).isEqualTo("t\r\n\"a;é\\\"\r\n[\n]\n");
     assertThat(errors.toString()).isEmpty();
   }
@@ -151,7 +151,7 @@ class ShellTest {
     Path file =
         Files.writeString(folder.resolve("a.sql"), "SELECT 1 AS a;\n\n" + failing + "\nSELECT 2;");
 
-    assertThat(run(Format.CSV, Script.of(file), Script.of("SELECT 3"))).isEqualTo(1);
+    assertThat(run(ResultFormat.CSV, Script.of(file), Script.of("SELECT 3"))).isEqualTo(1);
     assertThat(out.toString()).isEqualTo("a\r\n1\r\n");
     assertThat(errors.toString())
         .hasLineCount(1)
@@ -164,7 +164,7 @@ class ShellTest {
     Path file =
         Files.writeString(folder.resolve("a b.sql"), "CREATE STREAM doors () WITH (TYPE='memory')");
 
-    assertThat(run(Format.TABLE, Script.of("!run '" + file + "'\n!tables\n!quit\nnonsense")))
+    assertThat(run(ResultFormat.TABLE, Script.of("!run '" + file + "'\n!tables\n!quit\nnonsense")))
         .as(errors.toString())
         .isZero();
     assertThat(out.toString()).contains("doors");
@@ -175,13 +175,13 @@ class ShellTest {
     Path file = folder.resolve("a.sql");
     Files.writeString(file, "!run '" + file + "'");
 
-    assertThat(run(Format.TABLE, Script.of(file))).isEqualTo(1);
+    assertThat(run(ResultFormat.TABLE, Script.of(file))).isEqualTo(1);
     assertThat(errors.toString()).contains("run itself");
   }
 
   @Test
   void afterARestartOneStatementFailsAndTheNextConnects() throws Exception {
-    StatementRunner.Style style = new StatementRunner.Style(Format.CSV, 0, 0);
+    StatementRunner.Style style = new StatementRunner.Style(ResultFormat.CSV, 0, 0);
     try (Engine engine = LocalEngine.start(Settings.DEFAULTS);
         Gateway first = Gateway.start(engine, Settings.DEFAULTS, "127.0.0.1", 0);
         StatementRunner runner =
@@ -197,7 +197,7 @@ class ShellTest {
     assertThat(out.toString()).isEqualTo("b\r\n2\r\n");
   }
 
-  private int run(Format format, Script... scripts) {
+  private int run(ResultFormat format, Script... scripts) {
     return new Shell(
             new Target(url), format, new BufferedWriter(out), new PrintWriter(errors, true))
         .run(List.of(scripts));

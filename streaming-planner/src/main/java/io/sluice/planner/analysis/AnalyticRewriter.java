@@ -1,10 +1,10 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
-import io.sluice.core.relational.Frame;
+import io.sluice.core.relational.OverFrame;
 import io.sluice.planner.finite.WindowFrame;
 import io.sluice.planner.function.AggregateOperator;
-import io.sluice.planner.function.OverOperator;
+import io.sluice.planner.function.OverMarker;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
@@ -38,10 +38,11 @@ final class AnalyticRewriter {
     }
     if (name.equals("LATEST") && (count == 1 || count == 2)) {
       AggregateOperator function = AggregateOperator.of(AggregateKind.LAST_NON_NULL);
-      OverOperator.Computation last =
+      OverMarker.Computation last =
           scope.isFinite()
-              ? new OverOperator.Framed(function, false, WindowFrame.ROWS_SO_FAR, false)
-              : new OverOperator.Aggregation(function, false, Frame.rows(Frame.UNBOUNDED), false);
+              ? new OverMarker.Framed(function, false, WindowFrame.ROWS_SO_FAR, false)
+              : new OverMarker.Aggregation(
+                  function, false, OverFrame.rows(OverFrame.UNBOUNDED), false);
       SqlNode latest = parts.rewriteAs(last, List.of(expressions.rewrite(call.operand(0))), true);
       return count == 1
           ? latest
@@ -83,7 +84,7 @@ final class AnalyticRewriter {
     List<SqlNode> values =
         count > 2 ? List.of(call.operand(0), call.operand(2)) : List.of(call.operand(0));
     return parts.rewriteAs(
-        new OverOperator.Lag(name.equals("LAG") ? offset : -offset, parts.ignoreNulls()),
+        new OverMarker.Lag(name.equals("LAG") ? offset : -offset, parts.ignoreNulls()),
         values.stream().map(expressions::rewrite).toList(),
         parts.over() == null);
   }
@@ -94,7 +95,7 @@ final class AnalyticRewriter {
         SqlLiterals.flag(parts.function().operand(0), "the first argument, ignoreNull,");
     SqlNode previous =
         parts.rewriteAs(
-            new OverOperator.Lag(1, ignoreNulls), List.of(expressions.rewrite(value)), true);
+            new OverMarker.Lag(1, ignoreNulls), List.of(expressions.rewrite(value)), true);
     SqlNode differs =
         SqlStdOperatorTable.IS_DISTINCT_FROM.createCall(
             position, expressions.rewrite(value), previous);

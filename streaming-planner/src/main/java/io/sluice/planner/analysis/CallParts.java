@@ -1,6 +1,6 @@
 package io.sluice.planner.analysis;
 
-import io.sluice.planner.function.OverOperator;
+import io.sluice.planner.function.OverMarker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -39,13 +39,13 @@ record CallParts(
 
   /** The one call that stands for a computation over these clauses. */
   SqlNode rewriteAs(
-      OverOperator.Computation computation, List<SqlNode> arguments, boolean beforeWhere) {
+      OverMarker.Computation computation, List<SqlNode> arguments, boolean beforeWhere) {
     SqlParserPos position = function.getParserPosition();
     List<SqlNode> operands = new ArrayList<>(arguments);
     operands.add(
         Objects.requireNonNullElse(
             expressions.condition(filter), SqlLiteral.createBoolean(true, position)));
-    List<OverOperator.Direction> directions = new ArrayList<>();
+    List<OverMarker.Direction> directions = new ArrayList<>();
     List<SqlWindow> window = window();
     window.forEach(
         part -> part.getPartitionList().forEach(key -> operands.add(expressions.rewrite(key))));
@@ -53,10 +53,10 @@ record CallParts(
       for (SqlNode written : part.getOrderList()) {
         SortKeySyntax key = SortKeySyntax.of(written);
         operands.add(expressions.rewrite(key.value()));
-        directions.add(new OverOperator.Direction(key.descending(), key.nullsFirst()));
+        directions.add(new OverMarker.Direction(key.descending(), key.nullsFirst()));
       }
     }
-    return new OverOperator(computation, arguments.size(), directions, beforeWhere, position)
+    return new OverMarker(computation, arguments.size(), directions, beforeWhere, position)
         .createCall(position, operands);
   }
 

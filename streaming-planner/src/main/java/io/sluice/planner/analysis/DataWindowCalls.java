@@ -1,7 +1,7 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.datawindow.DataWindow;
-import io.sluice.planner.function.DataWindowOperator;
+import io.sluice.planner.function.DataWindowMarker;
 import io.sluice.planner.statement.SqlText;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -60,7 +60,7 @@ final class DataWindowCalls {
     boolean keyed = grouped || name(first).endsWith("unique");
     requireArguments(first, keyed ? 1 : 0, Integer.MAX_VALUE);
     List<SqlNode> keys = keyed ? first.getOperandList() : List.of();
-    return new DataWindowOperator(id, shape(last), last.getParserPosition())
+    return new DataWindowMarker(id, shape(last), last.getParserPosition())
         .createCall(first.getParserPosition(), keys.stream().map(expressions::rewrite).toList());
   }
 

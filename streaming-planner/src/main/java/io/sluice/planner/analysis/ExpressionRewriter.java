@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.planner.function.ArgumentType;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Functions;
-import io.sluice.planner.function.Parameter;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
@@ -199,7 +199,7 @@ final class ExpressionRewriter extends SqlShuttle {
             && index == 0
             && (operator.getKind() == SqlKind.FLOOR || operator.getKind() == SqlKind.CEIL);
     if (!rounded
-        && BuiltInFunctions.parameter(operator, index) == Parameter.NUMBER
+        && BuiltInFunctions.parameter(operator, index) == ArgumentType.NUMBER
         && SqlUtil.isNullLiteral(operand, false)) {
       return UseOperator.argument(operand, DataType.BIGINT);
     }

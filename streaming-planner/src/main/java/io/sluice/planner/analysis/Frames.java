@@ -1,6 +1,6 @@
 package io.sluice.planner.analysis;
 
-import io.sluice.core.relational.Frame;
+import io.sluice.core.relational.OverFrame;
 import io.sluice.planner.finite.WindowFrame;
 import io.sluice.planner.statement.SqlText;
 import java.math.BigDecimal;
@@ -19,8 +19,8 @@ final class Frames {
   private Frames() {}
 
   /** Null if none is written. */
-  static @Nullable Frame onStream(List<SqlWindow> chain) {
-    Frame frame = null;
+  static @Nullable OverFrame onStream(List<SqlWindow> chain) {
+    OverFrame frame = null;
     for (SqlWindow window : chain) {
       if (!SqlWindow.isExcludeNoOthers(window.getExclude())) {
         throw SqlText.unsupported(
@@ -29,7 +29,7 @@ final class Frames {
       }
       if (window.getLowerBound() != null) {
         frame =
-            new Frame(
+            new OverFrame(
                 !window.isRows(),
                 distanceBack(window.getLowerBound(), window),
                 distanceBack(window.getUpperBound(), window));
@@ -69,7 +69,7 @@ final class Frames {
       return 0;
     }
     if (SqlWindow.isUnboundedPreceding(bound)) {
-      return Frame.UNBOUNDED;
+      return OverFrame.UNBOUNDED;
     }
     if (bound.getKind() != SqlKind.PRECEDING) {
       throw SqlText.unsupported(

@@ -51,7 +51,7 @@ final class FromRewriter {
   private final SourceNames known;
   private final Functions functions;
   private final Parameters parameters;
-  private final BiFunction<SqlNode, Place, Rewritten> queries;
+  private final BiFunction<SqlNode, QueryPosition, Rewritten> queries;
 
   private int nextId;
 
@@ -59,7 +59,7 @@ final class FromRewriter {
       SourceNames known,
       Functions functions,
       Parameters parameters,
-      BiFunction<SqlNode, Place, Rewritten> queries) {
+      BiFunction<SqlNode, QueryPosition, Rewritten> queries) {
     this.known = known;
     this.functions = functions;
     this.parameters = parameters;
@@ -203,7 +203,10 @@ final class FromRewriter {
     Rewritten rows =
         finiteSource(source, scope)
             .orElseGet(
-                () -> subquery(source, columnNames.isEmpty() ? Place.FROM : Place.ELSEWHERE));
+                () ->
+                    subquery(
+                        source,
+                        columnNames.isEmpty() ? QueryPosition.FROM : QueryPosition.ELSEWHERE));
     if (scope.isFinite()) {
       SetOperands.nameColumnsApart(rows.node());
     }
@@ -238,7 +241,7 @@ final class FromRewriter {
       Rewritten rows = scope.subquery(operand);
       return Optional.of(rows.as(SqlStdOperatorTable.LATERAL.createCall(position, rows.node())));
     }
-    Rewritten input = queries.apply(SqlNodes.selectAll(operand, position), Place.ELSEWHERE);
+    Rewritten input = queries.apply(SqlNodes.selectAll(operand, position), QueryPosition.ELSEWHERE);
     return Optional.of(
         source instanceof SqlPivot pivot
             ? Pivots.pivot(pivot, input, expressions(new FromScope()))
@@ -252,7 +255,7 @@ final class FromRewriter {
     return known.outsideWith(() -> source(query, alias, List.of(), scope));
   }
 
-  private Rewritten subquery(SqlNode source, Place place) {
+  private Rewritten subquery(SqlNode source, QueryPosition place) {
     SqlParserPos position = source.getParserPosition();
     if (source instanceof SqlIdentifier name) {
       return known
@@ -261,7 +264,8 @@ final class FromRewriter {
               item ->
                   new Rewritten(
                       new SqlIdentifier(item.alias(), position), item.names(), item.table()))
-          .orElseGet(() -> queries.apply(SqlNodes.selectAll(name, position), Place.ELSEWHERE));
+          .orElseGet(
+              () -> queries.apply(SqlNodes.selectAll(name, position), QueryPosition.ELSEWHERE));
     }
     if (!source.isA(SqlKind.QUERY)) {
       throw SqlText.unsupported(

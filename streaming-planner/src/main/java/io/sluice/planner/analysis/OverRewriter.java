@@ -5,7 +5,7 @@ import io.sluice.core.relational.Ranking;
 import io.sluice.planner.finite.WindowFunction;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Functions;
-import io.sluice.planner.function.OverOperator;
+import io.sluice.planner.function.OverMarker;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
 import java.util.Optional;
@@ -86,7 +86,7 @@ final class OverRewriter {
         && parts.filter() == null
         && parts.function().operandCount() == 0) {
       return Optional.of(
-          parts.rewriteAs(new OverOperator.Rank(Ranking.Kind.valueOf(name)), List.of(), false));
+          parts.rewriteAs(new OverMarker.Rank(Ranking.Kind.valueOf(name)), List.of(), false));
     }
     if (name.equals("LEAD")) {
       throw SqlText.unsupported(
@@ -136,9 +136,8 @@ final class OverRewriter {
       boolean inNumbers = Frames.hasNumericRange(window);
       return parts.rewriteAs(
           scope.isFinite()
-              ? new OverOperator.Framed(function, distinct, Frames.finite(window), inNumbers)
-              : new OverOperator.Aggregation(
-                  function, distinct, Frames.onStream(window), inNumbers),
+              ? new OverMarker.Framed(function, distinct, Frames.finite(window), inNumbers)
+              : new OverMarker.Aggregation(function, distinct, Frames.onStream(window), inNumbers),
           arguments,
           false);
     }
@@ -184,11 +183,11 @@ final class OverRewriter {
     long n = most == 0 ? 0 : SqlLiterals.count(call.operand(most - 1), 1, "the n of " + name);
     return name.equals("NTH_VALUE")
         ? parts.rewriteAs(
-            new OverOperator.Nth(n, parts.ignoreNulls(), Frames.finite(parts.window())),
+            new OverMarker.Nth(n, parts.ignoreNulls(), Frames.finite(parts.window())),
             List.of(expressions.rewrite(call.operand(0))),
             false)
         : parts.rewriteAs(
-            new OverOperator.Placing(
+            new OverMarker.Placing(
                 new WindowFunction.Place(WindowFunction.Place.Kind.valueOf(name), n)),
             List.of(),
             false);

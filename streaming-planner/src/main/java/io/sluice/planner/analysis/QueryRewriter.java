@@ -70,7 +70,8 @@ final class QueryRewriter {
   /** A derived stream's query is not {@code outermost}, as it is read by another. */
   SqlNode rewrite(SqlNode query, boolean outermost) {
     namesChanges = InnerChanges.areNamedIn(query);
-    SqlNode rewritten = query(query, outermost ? Place.OUTERMOST : Place.ELSEWHERE).node();
+    SqlNode rewritten =
+        query(query, outermost ? QueryPosition.OUTERMOST : QueryPosition.ELSEWHERE).node();
     starExpansions.forEach(Runnable::run);
     return rewritten;
   }
@@ -95,12 +96,12 @@ final class QueryRewriter {
 
   private Rewritten subquery(SqlNode query, FromScope around) {
     enclosing.push(around);
-    Rewritten rewritten = query(query, Place.ELSEWHERE);
+    Rewritten rewritten = query(query, QueryPosition.ELSEWHERE);
     enclosing.pop();
     return rewritten;
   }
 
-  private Rewritten query(SqlNode query, Place place) {
+  private Rewritten query(SqlNode query, QueryPosition place) {
     if (namesChanges
         && InnerChanges.areGivenBy(query instanceof SqlOrderBy ordered ? ordered.query : query)) {
       return changes(query);
@@ -117,7 +118,7 @@ final class QueryRewriter {
           "A stream that is derived from the _op of an IRSTREAM has no history; write SELECT"
               + " STREAM");
     }
-    Rewritten rows = asWritten(query, Place.OUTERMOST);
+    Rewritten rows = asWritten(query, QueryPosition.OUTERMOST);
     SqlSelect select = SqlNodes.selectAll(rows.node(), position);
     String name = ChangeSelectionSpec.OPERATION.name();
     select
@@ -132,7 +133,7 @@ final class QueryRewriter {
     return new Rewritten(select, Stream.concat(Stream.of(name), rows.names().stream()).toList());
   }
 
-  private Rewritten asWritten(SqlNode query, Place place) {
+  private Rewritten asWritten(SqlNode query, QueryPosition place) {
     SqlParserPos position = query.getParserPosition();
     if (query instanceof SqlSelect select) {
       return select(select, SqlNodeList.EMPTY, place);
@@ -158,13 +159,13 @@ final class QueryRewriter {
           List.of());
     }
     List<Rewritten> sides =
-        call.getOperandList().stream().map(side -> query(side, Place.ELSEWHERE)).toList();
+        call.getOperandList().stream().map(side -> query(side, QueryPosition.ELSEWHERE)).toList();
     return new Rewritten(
         call.getOperator().createCall(position, sides.stream().map(Rewritten::node).toList()),
         sides.get(0).names());
   }
 
-  private Rewritten ordered(SqlOrderBy ordered, Place place) {
+  private Rewritten ordered(SqlOrderBy ordered, QueryPosition place) {
     SqlParserPos position = ordered.getParserPosition();
     if (ordered.query instanceof SqlWith with) {
       // The order may read what the last SELECT reads.
@@ -201,7 +202,7 @@ final class QueryRewriter {
             parameters.bindCount(ordered.fetch)));
   }
 
-  private Rewritten with(SqlWith with, Place place) {
+  private Rewritten with(SqlWith with, QueryPosition place) {
     SqlNodeList items = new SqlNodeList(with.withList.getParserPosition());
     SqlNode main = with.body instanceof SqlOrderBy ordered ? ordered.query : with.body;
     Optional<Long> replay =
@@ -221,7 +222,9 @@ final class QueryRewriter {
               () ->
                   recurs
                       ? recursion(item)
-                      : query(item.query, item.columnList == null ? Place.FROM : Place.ELSEWHERE));
+                      : query(
+                          item.query,
+                          item.columnList == null ? QueryPosition.FROM : QueryPosition.ELSEWHERE));
       items.add(
           new SqlWithItem(
               item.getParserPosition(),
@@ -243,16 +246,16 @@ final class QueryRewriter {
   private Rewritten recursion(SqlWithItem item) {
     List<String> names =
         item.columnList == null
-            ? query(((SqlCall) item.query).operand(0), Place.ELSEWHERE).names()
+            ? query(((SqlCall) item.query).operand(0), QueryPosition.ELSEWHERE).names()
             : FromRewriter.names(item.columnList);
     known.enterWith(new FromScope.Item(item.name.getSimple(), null, names));
-    Rewritten union = query(item.query, Place.ELSEWHERE);
+    Rewritten union = query(item.query, QueryPosition.ELSEWHERE);
     known.leaveWith();
     SetOperands.widenText(((SqlCall) union.node()).operand(0));
     return union;
   }
 
-  private Rewritten select(SqlSelect select, SqlNodeList order, Place place) {
+  private Rewritten select(SqlSelect select, SqlNodeList order, QueryPosition place) {
     Optional<Long> replay = hints.read(select.getHints());
     FromScope scope = newScope();
     SqlNode from =
@@ -261,13 +264,13 @@ final class QueryRewriter {
             : known.replaying(replay, () -> sources.from(requireNonNull(select.getFrom()), scope));
     SelectRewriter clauses =
         new SelectRewriter(select, scope, functions, parameters, sources.newId());
-    boolean outermost = place == Place.OUTERMOST;
+    boolean outermost = place == QueryPosition.OUTERMOST;
     aggregatesOutermost |= outermost && clauses.hasAggregates();
     distinctUpdates |= outermost && scope.hasDataWindow() && select.isDistinct();
     // The fields of a schemaless stream are read through a subquery's *, though it shows only the
     // document.
     boolean passesFields =
-        place == Place.FROM
+        place == QueryPosition.FROM
             && scope.items().size() == 1
             && scope.items().get(0).isSchemaless()
             && clauses.passesFields();

@@ -6,7 +6,7 @@ import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
-import io.sluice.planner.function.OverOperator;
+import io.sluice.planner.function.OverMarker;
 import java.util.List;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -58,9 +58,9 @@ final class UngroupedColumns extends SqlShuttle {
         || call.getKind() == SqlKind.FILTER) {
       return call;
     }
-    if (operator instanceof OverOperator over
+    if (operator instanceof OverMarker over
         && over.isBeforeWhere()
-        && !(over.computation() instanceof OverOperator.Lag)
+        && !(over.computation() instanceof OverMarker.Lag)
         && inWindow) {
       // Whoever asks a window for the latest value does not mean that of its first row.
       return AggregateOperator.of(AggregateKind.LAST_VALUE)
@@ -68,7 +68,7 @@ final class UngroupedColumns extends SqlShuttle {
     }
     boolean readsEvent =
         operator instanceof FieldOperator
-            || (operator instanceof OverOperator over && over.isBeforeWhere());
+            || (operator instanceof OverMarker over && over.isBeforeWhere());
     return readsEvent && !containsAggregate(call) ? mark(call) : super.visit(call);
   }
 

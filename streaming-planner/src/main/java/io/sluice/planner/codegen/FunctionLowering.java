@@ -5,8 +5,8 @@ import static io.sluice.planner.codegen.RuntimeCalls.*;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.function.ArgumentType;
 import io.sluice.planner.function.BuiltInFunctions;
-import io.sluice.planner.function.Parameter;
 import io.sluice.planner.function.PluginOperator;
 import io.sluice.planner.runtime.Arithmetic;
 import io.sluice.planner.runtime.CalciteValues;
@@ -45,14 +45,14 @@ final class FunctionLowering {
     }
     if (!operands.isEmpty()
         && SluiceTypeFactory.isAny(operands.get(0).getType())
-        && BuiltInFunctions.parameter(operator, 0) == Parameter.NUMBER) {
+        && BuiltInFunctions.parameter(operator, 0) == ArgumentType.NUMBER) {
       return onEitherNumber(call, operands);
     }
     List<RexNode> arguments = new ArrayList<>();
     for (RexNode operand : operands) {
       arguments.add(convert(operand, BuiltInFunctions.parameter(operator, arguments.size())));
     }
-    if (arguments.size() == 2 && BuiltInFunctions.parameter(operator, 1) == Parameter.ELEMENT) {
+    if (arguments.size() == 2 && BuiltInFunctions.parameter(operator, 1) == ArgumentType.ELEMENT) {
       // The element and the array meet in the wider of their types.
       DataType element =
           BuiltInFunctions.commonElement(arguments.get(0).getType(), arguments.get(1).getType());
@@ -122,7 +122,7 @@ final class FunctionLowering {
         });
   }
 
-  private RexNode convert(RexNode operand, Parameter parameter) {
+  private RexNode convert(RexNode operand, ArgumentType parameter) {
     return switch (parameter) {
       case INTEGER, FLOAT, BIGINT -> casts.use(operand, parameter.type().orElseThrow());
       default -> operand;

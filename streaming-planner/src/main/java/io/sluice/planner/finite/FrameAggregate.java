@@ -51,7 +51,7 @@ final class FrameAggregate {
   }
 
   /** Takes the positions in order. The value is in row 0 of the result, which a row error lacks. */
-  @Nullable Column at(Partition partition, int position) {
+  @Nullable Column at(OverPartition partition, int position) {
     if (frame.exclusion() != WindowFrame.Exclusion.NO_OTHERS) {
       growing.clear(GROUP);
       partition

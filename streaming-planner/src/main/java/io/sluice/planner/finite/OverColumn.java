@@ -46,7 +46,7 @@ final class OverColumn implements FiniteRun.Held {
     return bytes + (aggregate == null ? 0 : aggregate.bytes());
   }
 
-  void compute(Partition partition) {
+  void compute(OverPartition partition) {
     if (aggregate != null) {
       aggregate(aggregate, partition);
     } else if (function instanceof WindowFunction.Lag lag) {
@@ -58,7 +58,7 @@ final class OverColumn implements FiniteRun.Held {
     }
   }
 
-  private void aggregate(FrameAggregate frames, Partition partition) {
+  private void aggregate(FrameAggregate frames, OverPartition partition) {
     for (int position = 0; position < partition.size(); position++) {
       Column result = frames.at(partition, position);
       if (result == null) {
@@ -70,7 +70,7 @@ final class OverColumn implements FiniteRun.Held {
     frames.clear();
   }
 
-  private void lag(WindowFunction.Lag lag, Partition partition) {
+  private void lag(WindowFunction.Lag lag, OverPartition partition) {
     Column source = columns[lag.column()];
     int[] counted =
         IntStream.range(0, partition.size())
@@ -93,7 +93,7 @@ final class OverColumn implements FiniteRun.Held {
     }
   }
 
-  private void nth(WindowFunction.Nth nth, Partition partition) {
+  private void nth(WindowFunction.Nth nth, OverPartition partition) {
     Column source = columns[nth.column()];
     for (int position = 0; position < partition.size(); position++) {
       context.checkAlive();
@@ -108,7 +108,7 @@ final class OverColumn implements FiniteRun.Held {
     }
   }
 
-  private void place(WindowFunction.Place place, Partition partition) {
+  private void place(WindowFunction.Place place, OverPartition partition) {
     int size = partition.size();
     long distinct = 0;
     for (int position = 0; position < size; position++) {

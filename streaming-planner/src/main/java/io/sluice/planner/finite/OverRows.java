@@ -62,7 +62,8 @@ public record OverRows(
     int from = 0;
     for (int to = 1; to <= sorted.length; to++) {
       if (to == sorted.length || partitions.compare(sorted[from], sorted[to]) != 0) {
-        Partition one = new Partition(rows, input, order, Arrays.copyOfRange(sorted, from, to));
+        OverPartition one =
+            new OverPartition(rows, input, order, Arrays.copyOfRange(sorted, from, to));
         columns.forEach(column -> column.compute(one));
         from = to;
       }

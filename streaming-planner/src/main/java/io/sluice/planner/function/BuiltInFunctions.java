@@ -88,7 +88,7 @@ public final class BuiltInFunctions {
           "CEILING",
           "CEIL");
 
-  /** By the name of the operator; see {@link Parameter} for the letters. */
+  /** By the name of the operator; see {@link ArgumentType} for the letters. */
   private static final Map<String, String> SIGNATURES =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -199,8 +199,8 @@ public final class BuiltInFunctions {
   }
 
   /** What an operator wants one of its arguments to be. */
-  public static Parameter parameter(SqlOperator operator, int index) {
-    return Parameter.of(SIGNATURES.getOrDefault(operator.getName(), "-"), index);
+  public static ArgumentType parameter(SqlOperator operator, int index) {
+    return ArgumentType.of(SIGNATURES.getOrDefault(operator.getName(), "-"), index);
   }
 
   /**

@@ -111,18 +111,19 @@ final class AggregateTranslator {
   /** The results of one window all have one time, so a window of a millisecond gathers them. */
   private Relation ofWindowResults() {
     List<PlannedAggregate> calls = calls(false);
-    Source.Planned rows = input.compute(inputs.columns());
+    RowSource.Planned rows = input.compute(inputs.columns());
     WindowSpec operator =
         new WindowAggregateSpec(new Window.Tumble(1, 0), rows.fields(), keys, specs(calls));
-    Map<Integer, Role> roles = Role.groups(keys.size());
+    Map<Integer, ColumnRole> roles = ColumnRole.groups(keys.size());
     roles.replaceAll(
         (key, group) ->
-            EnumSet.of(Role.TIME, Role.WINDOW_START, Role.WINDOW_END).contains(rows.role(key))
+            EnumSet.of(ColumnRole.TIME, ColumnRole.WINDOW_START, ColumnRole.WINDOW_END)
+                    .contains(rows.role(key))
                 ? rows.role(key)
                 : group);
     Relation results =
         Relation.of(
-            new Source.Planned(
+            new RowSource.Planned(
                 rows.feeding(operator), operator.outputFields(), roles, rows.traits()));
     return results.select(byKey(results, calls));
   }
@@ -143,7 +144,7 @@ final class AggregateTranslator {
       // along.
       inputs.addAll(Expressions.inputs(input.source().fields()));
     }
-    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    RowSource.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     // With no GROUP BY there is a row even for no events, which a relational group does not have.
     boolean total = options.kept() && groups.isEmpty() && !perEvent;
     boolean outlivesInput = total || (!outermost && groups.isEmpty() && rows.traits().changing());
@@ -162,11 +163,11 @@ final class AggregateTranslator {
         new GroupAggregateSpec(
             rows.fields(), keys, specs(calls), shape, rows.traits().changing(), removals, ttl);
     boolean changing = removals && (rows.traits().changing() || (!perEvent && !calls.isEmpty()));
-    Source.Planned grouped =
-        new Source.Planned(
+    RowSource.Planned grouped =
+        new RowSource.Planned(
             DataWindowTranslator.aggregate(rows.node(), operator),
             operator.outputFields(),
-            Role.groups(keys.size()),
+            ColumnRole.groups(keys.size()),
             rows.traits().resultsOf(null).points(changing));
     // Its first row removes the values of no events, which were never given.
     Relation results =

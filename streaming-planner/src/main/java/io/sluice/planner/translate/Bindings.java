@@ -52,7 +52,7 @@ final class Bindings {
 
   Relation rows(int binding) {
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             new PlanNode.Finite(new BoundRows(binding), List.of()),
             requireNonNull(fields.get(binding)),
             Map.of(),

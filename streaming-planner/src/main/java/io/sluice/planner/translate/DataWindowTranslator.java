@@ -4,7 +4,7 @@ import io.sluice.core.datawindow.DataWindow;
 import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.relational.GroupAggregateSpec;
 import io.sluice.core.relational.SlidingAggregateSpec;
-import io.sluice.planner.function.DataWindowOperator;
+import io.sluice.planner.function.DataWindowMarker;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.CalcSpec;
 import java.util.List;
@@ -17,21 +17,21 @@ final class DataWindowTranslator {
   private DataWindowTranslator() {}
 
   static boolean isDataWindow(RexNode condition) {
-    return condition instanceof RexCall call && call.getOperator() instanceof DataWindowOperator;
+    return condition instanceof RexCall call && call.getOperator() instanceof DataWindowMarker;
   }
 
   static Relation apply(Relation rows, RexCall call) {
-    DataWindowOperator operator = (DataWindowOperator) call.getOperator();
+    DataWindowMarker operator = (DataWindowMarker) call.getOperator();
     Relation input = WindowTranslator.close(rows);
     input.source().traits().refuseChanging(operator.position(), "a data window");
     OperatorInputs inputs = new OperatorInputs();
     DataWindow window =
         operator.window(inputs.addAll(call.getOperands().stream().map(input::resolve).toList()));
     List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
-    Source.Planned events = input.compute(inputs.columns());
+    RowSource.Planned events = input.compute(inputs.columns());
     // Its rows have the time of their update, which none of their columns holds.
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             events.feeding(new DataWindowSpec(window, events.fields())),
             events.fields(),
             Map.of(),

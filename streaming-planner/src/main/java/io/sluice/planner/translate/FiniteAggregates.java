@@ -54,7 +54,7 @@ final class FiniteAggregates {
   }
 
   private Relation distinct() {
-    Source.Planned rows = input.compute(inputs.columns());
+    RowSource.Planned rows = input.compute(inputs.columns());
     Relation distinct = Relation.of(FiniteNodes.through(rows, new DistinctRows(rows.fields())));
     return distinct.select(keys.stream().map(distinct.columns()::get).toList());
   }
@@ -66,7 +66,7 @@ final class FiniteAggregates {
             .map(call -> PlannedAggregate.of(call, input, inputs))
             .toList();
     List<AggregateCall> specs = calls.stream().map(PlannedAggregate::call).toList();
-    Source.Planned rows = input.compute(inputs.columns());
+    RowSource.Planned rows = input.compute(inputs.columns());
     if (specs.stream().anyMatch(AggregateCall::dependsOnOrder)
         && !FiniteNodes.isInOrder(rows.node())) {
       rows = FiniteNodes.through(rows, new SortRows(rows.fields(), List.of(), Long.MAX_VALUE));
@@ -76,7 +76,7 @@ final class FiniteAggregates {
             .map(set -> set.asList().stream().map(aggregate.getGroupSet()::indexOf).toList())
             .toList();
     Grouping operator = new Grouping(rows.fields(), keys, sets, specs);
-    Map<Integer, Role> roles = new HashMap<>();
+    Map<Integer, ColumnRole> roles = new HashMap<>();
     for (int key = 0; sets.size() == 1 && key < keys.size(); key++) {
       roles.put(key, rows.role(keys.get(key)));
     }
@@ -92,7 +92,7 @@ final class FiniteAggregates {
       }
     }
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             new PlanNode.Finite(operator, List.of(rows.node())),
             operator.outputFields(),
             roles,

@@ -29,14 +29,14 @@ final class FiniteNodes {
   private FiniteNodes() {}
 
   /** For an operator that leaves the columns and the times as they are. */
-  static Source.Planned through(Source.Planned rows, FiniteOperator operator) {
+  static RowSource.Planned through(RowSource.Planned rows, FiniteOperator operator) {
     return extend(rows, operator, rows.fields());
   }
 
   /** For an operator that adds columns, and perhaps has further inputs. */
-  static Source.Planned extend(
-      Source.Planned rows, FiniteOperator operator, List<Field> fields, PlanNode... more) {
-    return new Source.Planned(
+  static RowSource.Planned extend(
+      RowSource.Planned rows, FiniteOperator operator, List<Field> fields, PlanNode... more) {
+    return new RowSource.Planned(
         new PlanNode.Finite(
             operator, Stream.concat(Stream.of(rows.node()), Stream.of(more)).toList()),
         fields,
@@ -45,12 +45,12 @@ final class FiniteNodes {
   }
 
   /** For an operator whose rows are from either of two inputs with the same columns. */
-  static Source.Planned combine(
-      Source.Planned first, Source.Planned second, FiniteOperator operator) {
-    Map<Integer, Role> roles = new HashMap<>(first.roles());
+  static RowSource.Planned combine(
+      RowSource.Planned first, RowSource.Planned second, FiniteOperator operator) {
+    Map<Integer, ColumnRole> roles = new HashMap<>(first.roles());
     roles.keySet().removeIf(column -> first.role(column) != second.role(column));
     Traits traits = first.traits().union(second.traits());
-    return new Source.Planned(
+    return new RowSource.Planned(
         new PlanNode.Finite(operator, List.of(first.node(), second.node())),
         first.fields(),
         roles,
@@ -79,12 +79,12 @@ final class FiniteNodes {
         columns.set(index, written);
       }
     }
-    Source.Planned computed = rows.compute(inputs.columns());
+    RowSource.Planned computed = rows.compute(inputs.columns());
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             through(computed, new TimedByColumn(computed.fields(), instant)).node(),
             computed.fields(),
-            Map.of(inputs.add(time), Role.TIME),
+            Map.of(inputs.add(time), ColumnRole.TIME),
             computed.traits().resultsOf(null)),
         columns);
   }
@@ -104,10 +104,10 @@ final class FiniteNodes {
   }
 
   /** Whether the rows are made of events, so that their times mean something. */
-  static boolean hasEvents(Source source) {
-    return source instanceof Source.Planned planned
+  static boolean hasEvents(RowSource source) {
+    return source instanceof RowSource.Planned planned
         ? planned.node().scans().stream().anyMatch(scan -> isStream(scan.stream()))
-        : isStream(((Source.Unread) source).stream());
+        : isStream(((RowSource.Unread) source).stream());
   }
 
   /** Whether the rows may be as many as a stream's history has. */

@@ -4,7 +4,7 @@ import io.sluice.core.relational.SortKey;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.finite.OverRows;
 import io.sluice.planner.finite.WindowFunction;
-import io.sluice.planner.function.OverOperator;
+import io.sluice.planner.function.OverMarker;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.apache.calcite.util.Util;
 final class FiniteOver {
   /** The rows that a call sees, and their order. */
   private record Layout(
-      List<RexNode> partition, List<RexNode> order, List<OverOperator.Direction> directions) {}
+      List<RexNode> partition, List<RexNode> order, List<OverMarker.Direction> directions) {}
 
   private final OperatorInputs inputs = new OperatorInputs();
   private final List<WindowFunction> functions = new ArrayList<>();
@@ -40,11 +40,11 @@ final class FiniteOver {
     List<Integer> partition = inputs.addAll(layout.partition);
     List<SortKey> order = new ArrayList<>();
     for (RexNode key : layout.order) {
-      OverOperator.Direction direction = layout.directions.get(order.size());
+      OverMarker.Direction direction = layout.directions.get(order.size());
       order.add(new SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
     }
     List<RexNode> columns = inputs.carry(input.columns(), calls::contains);
-    Source.Planned rows = input.compute(inputs.columns());
+    RowSource.Planned rows = input.compute(inputs.columns());
     OverRows operator =
         new OverRows(
             rows.fields(),
@@ -65,9 +65,9 @@ final class FiniteOver {
   }
 
   private void add(RexCall call) {
-    OverOperator over = OverTranslator.operator(call);
+    OverMarker over = OverTranslator.operator(call);
     List<RexNode> arguments = over.arguments(call.getOperands());
-    if (over.computation() instanceof OverOperator.Framed framed) {
+    if (over.computation() instanceof OverMarker.Framed framed) {
       PlannedAggregate planned =
           PlannedAggregate.of(
               framed.function(),
@@ -83,35 +83,32 @@ final class FiniteOver {
         arguments.stream()
             .map(value -> inputs.add(Expressions.cast(value, call.getType())))
             .toList();
-    if (over.computation() instanceof OverOperator.Lag lag) {
+    if (over.computation() instanceof OverMarker.Lag lag) {
       Integer otherwise = columns.size() > 1 ? columns.get(1) : null;
       functions.add(
           new WindowFunction.Lag(columns.get(0), lag.offset(), otherwise, lag.ignoreNulls()));
-    } else if (over.computation() instanceof OverOperator.Nth nth) {
+    } else if (over.computation() instanceof OverMarker.Nth nth) {
       functions.add(
           new WindowFunction.Nth(columns.get(0), nth.position(), nth.ignoreNulls(), nth.frame()));
     } else {
-      functions.add(((OverOperator.Placing) over.computation()).function());
+      functions.add(((OverMarker.Placing) over.computation()).function());
     }
     results.add(UnaryOperator.identity());
   }
 
   private static Layout layout(RexCall call) {
-    OverOperator over = OverTranslator.operator(call);
+    OverMarker over = OverTranslator.operator(call);
     List<RexNode> partition = over.partition(call.getOperands());
     List<RexNode> order = over.order(call.getOperands());
     boolean measures =
-        (over.computation() instanceof OverOperator.Framed framed
-                && framed.frame().measuresValues())
-            || (over.computation() instanceof OverOperator.Nth nth && nth.frame().measuresValues());
+        (over.computation() instanceof OverMarker.Framed framed && framed.frame().measuresValues())
+            || (over.computation() instanceof OverMarker.Nth nth && nth.frame().measuresValues());
     if (!measures) {
       return new Layout(partition, order, over.directions());
     }
     if (order.isEmpty()) {
       return new Layout(
-          partition,
-          List.of(Expressions.ROWTIME),
-          List.of(new OverOperator.Direction(false, false)));
+          partition, List.of(Expressions.ROWTIME), List.of(new OverMarker.Direction(false, false)));
     }
     RexNode key = order.get(0);
     RelDataType type = key.getType();
@@ -124,7 +121,7 @@ final class FiniteOver {
           "a RANGE with a length needs an ORDER BY of one number or time");
     }
     boolean inNumbers =
-        !(over.computation() instanceof OverOperator.Framed framed) || framed.inNumbers();
+        !(over.computation() instanceof OverMarker.Framed framed) || framed.inNumbers();
     if (SqlTypeUtil.isDate(type) || (isAny && !inNumbers)) {
       key = Expressions.cast(key, Expressions.ROWTIME.getType());
     }

@@ -63,12 +63,12 @@ record FinitePairs(Join.Type type, @Nullable RexNode nearest, @Nullable RexCall 
     List<RexNode> leftColumns = left.inputs.addWhole(left.rows.columns(), used);
     List<RexNode> rightColumns =
         right.inputs.addWhole(right.rows.columns(), Expressions.after(used, width));
-    Source.Planned first = left.rows.compute(left.inputs.columns());
-    Source.Planned second = right.rows.compute(right.inputs.columns());
+    RowSource.Planned first = left.rows.compute(left.inputs.columns());
+    RowSource.Planned second = right.rows.compute(right.inputs.columns());
 
     boolean swap = partner == null && isBetterHeld(first.node(), second.node());
-    Source.Planned probe = swap ? second : first;
-    Source.Planned held = swap ? first : second;
+    RowSource.Planned probe = swap ? second : first;
+    RowSource.Planned held = swap ? first : second;
     List<RexNode> columns =
         Expressions.concat(
             RexUtil.shift(leftColumns, swap ? probe.fields().size() : 0),
@@ -131,15 +131,18 @@ record FinitePairs(Join.Type type, @Nullable RexNode nearest, @Nullable RexCall 
   }
 
   /** A pair has the later of its events' times; a table's rows have none. */
-  private static Source.Planned planned(
-      Join join, HashJoin.@Nullable Nearest partner, Source.Planned probe, Source.Planned held) {
+  private static RowSource.Planned planned(
+      Join join,
+      HashJoin.@Nullable Nearest partner,
+      RowSource.Planned probe,
+      RowSource.Planned held) {
     HashJoin.Time time = HashJoin.Time.LEFT;
     if (FiniteNodes.hasEvents(held)) {
       time = FiniteNodes.hasEvents(probe) ? HashJoin.Time.LATER : HashJoin.Time.RIGHT;
     }
     boolean ofHeld = time == HashJoin.Time.RIGHT;
-    Source.Planned timed = ofHeld ? held : probe;
-    Map<Integer, Role> roles = new HashMap<>();
+    RowSource.Planned timed = ofHeld ? held : probe;
+    Map<Integer, ColumnRole> roles = new HashMap<>();
     if (!(ofHeld ? join.type().padsLeftRows() : join.type().padsRightRows())) {
       timed
           .roles()
@@ -147,11 +150,11 @@ record FinitePairs(Join.Type type, @Nullable RexNode nearest, @Nullable RexCall 
               (column, role) -> roles.put(column + (ofHeld ? probe.fields().size() : 0), role));
     }
     if (time == HashJoin.Time.LATER) {
-      roles.values().removeIf(Role.TIME::equals);
+      roles.values().removeIf(ColumnRole.TIME::equals);
     }
     HashJoin operator =
         new HashJoin(join, partner, time, varies(probe.node()) && !varies(held.node()));
-    return new Source.Planned(
+    return new RowSource.Planned(
         new PlanNode.Finite(operator, List.of(probe.node(), held.node())),
         join.outputFields(),
         roles,

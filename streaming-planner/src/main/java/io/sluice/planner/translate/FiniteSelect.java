@@ -102,7 +102,7 @@ final class FiniteSelect {
     }
     if (DataWindowTranslator.isDataWindow(condition)) {
       Relation changes = DataWindowTranslator.apply(rows, (RexCall) condition);
-      Source.Planned source = (Source.Planned) changes.source();
+      RowSource.Planned source = (RowSource.Planned) changes.source();
       return Relation.of(
           FiniteNodes.through(source, new NetRows(source.fields())), changes.columns());
     }

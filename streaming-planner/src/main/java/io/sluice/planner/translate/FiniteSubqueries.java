@@ -96,13 +96,13 @@ final class FiniteSubqueries {
             .map(given::add)
             .toList();
     List<RexNode> columns = given.addWhole(left.columns(), needed);
-    Source.Planned rows = left.compute(given.columns());
+    RowSource.Planned rows = left.compute(given.columns());
     int binding = bindings.declare(Keys.fields(rows.fields(), arguments));
     ImmutableBitSet read = Expressions.after(needed, columns.size());
     Relation right =
         WindowTranslator.close(
             bindings.within(lateral, binding, () -> inputs.apply(lateral.getRight(), read)));
-    Source.Planned answers = right.compute(Expressions.onlyNeeded(right.columns(), read));
+    RowSource.Planned answers = right.compute(Expressions.onlyNeeded(right.columns(), read));
     LateralJoin operator =
         new LateralJoin(
             asking(binding, rows, arguments, Subquery.ALWAYS, answers),
@@ -144,8 +144,8 @@ final class FiniteSubqueries {
     List<Integer> arguments = read.stream().map(columnOf).toList();
     List<Integer> keys = answers.tested().stream().map(columnOf).toList();
     List<RexNode> columns = given.carry(input.columns(), call::equals);
-    Source.Planned rows = input.compute(given.columns());
-    Source.Planned answered =
+    RowSource.Planned rows = input.compute(given.columns());
+    RowSource.Planned answered =
         answers.joinTo(
             rows, asking(definition.binding(), rows, arguments, guardColumn, answers.rows()), keys);
     List<RexNode> all = Expressions.inputs(answered.fields());
@@ -158,10 +158,10 @@ final class FiniteSubqueries {
 
   private static Subquery asking(
       int binding,
-      Source.Planned rows,
+      RowSource.Planned rows,
       List<Integer> arguments,
       int guard,
-      Source.Planned answers) {
+      RowSource.Planned answers) {
     boolean repeatable = Set.of(binding).containsAll(BoundRows.readBy(answers.node()));
     return new Subquery(binding, rows.fields(), arguments, guard, repeatable);
   }

@@ -67,7 +67,7 @@ public final class FiniteTranslator {
       List<StreamSchema> streams,
       Function<StreamSchema, Algebra> derivedStreams) {
     RelNode root = query.root();
-    Source.Planned rows =
+    RowSource.Planned rows =
         new FiniteTranslator(derivedStreams).computed(root, columns, Translator.all(root));
     return new Plan(columns, rows.node(), streams, false);
   }
@@ -112,7 +112,7 @@ public final class FiniteTranslator {
   private Relation scan(StreamTable table, ImmutableBitSet needed) {
     Relation rows;
     if (table.stream().query() == null) {
-      rows = Relation.of(new Source.Unread(table.stream().replaying(0), table.columns(), true));
+      rows = Relation.of(new RowSource.Unread(table.stream().replaying(0), table.columns(), true));
     } else {
       RelNode query = derivedStreams.apply(table.stream()).root();
       rows = translate(query, needed.intersect(Translator.all(query)));
@@ -136,7 +136,7 @@ public final class FiniteTranslator {
     OperatorInputs inputs = new OperatorInputs();
     List<RexNode> columns = inputs.addWhole(input.columns(), needed);
     List<SortKey> keys = inputs.addOrder(input.columns(), order);
-    Source.Planned rows = input.compute(inputs.columns());
+    RowSource.Planned rows = input.compute(inputs.columns());
     if (!keys.isEmpty()) {
       rows =
           FiniteNodes.through(
@@ -148,10 +148,10 @@ public final class FiniteTranslator {
     return Relation.of(rows, columns);
   }
 
-  private Source.Planned setOperation(SetOp set, ImmutableBitSet needed) {
+  private RowSource.Planned setOperation(SetOp set, ImmutableBitSet needed) {
     List<Field> fields = SluiceTypeFactory.fields(set.getRowType());
     ImmutableBitSet read = set instanceof Union && set.all ? needed : Translator.all(set);
-    Source.Planned rows =
+    RowSource.Planned rows =
         set.getInputs().stream()
             .map(input -> computed(input, fields, read))
             .reduce(
@@ -166,13 +166,14 @@ public final class FiniteTranslator {
     return set.all ? rows : FiniteNodes.through(rows, new DistinctRows(fields));
   }
 
-  private Source.Planned recursion(RepeatUnion union) {
+  private RowSource.Planned recursion(RepeatUnion union) {
     List<Field> fields = SluiceTypeFactory.fields(union.getRowType());
-    Source.Planned seed = computed(union.getSeedRel().getInput(0), fields, Translator.all(union));
+    RowSource.Planned seed =
+        computed(union.getSeedRel().getInput(0), fields, Translator.all(union));
     String name = Util.last(requireNonNull(union.getTransientTable()).getQualifiedName());
     int binding = bindings.declare(fields);
     Integer hidden = recursions.put(name, binding);
-    Source.Planned step =
+    RowSource.Planned step =
         computed(union.getIterativeRel().getInput(0), fields, Translator.all(union));
     recursions.compute(name, (unused, own) -> hidden);
     return FiniteNodes.combine(seed, step, new Recursion(binding, fields, union.all));
@@ -191,7 +192,7 @@ public final class FiniteTranslator {
   }
 
   /** The rows with columns of the given types, which are NULL unless needed. */
-  private Source.Planned computed(RelNode rel, List<Field> fields, ImmutableBitSet needed) {
+  private RowSource.Planned computed(RelNode rel, List<Field> fields, ImmutableBitSet needed) {
     Relation rows = WindowTranslator.close(translate(rel, needed));
     return rows.compute(typed(Expressions.onlyNeeded(rows.columns(), needed), fields));
   }

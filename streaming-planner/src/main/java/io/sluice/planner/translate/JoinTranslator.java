@@ -75,7 +75,7 @@ final class JoinTranslator {
     long lag = Math.max(Math.abs(bounds.lower()), Math.abs(bounds.upper()));
     return sides.result(
         new IntervalJoinSpec(sides.join, bounds.lower(), bounds.upper()),
-        role -> role == Role.TIME ? Role.EARLIER_TIME : Role.NONE,
+        role -> role == ColumnRole.TIME ? ColumnRole.EARLIER_TIME : ColumnRole.NONE,
         left.source().traits().union(right.source().traits()).resultsOf(null).lagging(lag));
   }
 
@@ -93,20 +93,20 @@ final class JoinTranslator {
     return sides.result(
         new ChangingJoinSpec(
             sides.join, mode, Math.max(sides.left.ttl(stateTtl), sides.right.ttl(stateTtl))),
-        role -> Role.NONE,
+        role -> ColumnRole.NONE,
         inputs.resultsOf(null).points(inputs.changing() || type != Join.Type.INNER));
   }
 
   private static boolean isSameWindow(
       JoinPredicates.Equality equality, Relation left, Relation right) {
-    Role role = left.role(left.resolve(equality.left())).unlessNull();
+    ColumnRole role = left.role(left.resolve(equality.left())).unlessNull();
     Window window = left.source().traits().closedBy();
     Window other = right.source().traits().closedBy();
     return role == right.role(right.resolve(equality.right())).unlessNull()
         && left.source().traits().identifiesWindow(role)
         && other != null
         && (other.equals(window)
-            || (role == Role.WINDOW_END
+            || (role == ColumnRole.WINDOW_END
                 && !(window instanceof Window.Sliding)
                 && !(other instanceof Window.Sliding)));
   }
@@ -134,8 +134,8 @@ final class JoinTranslator {
    * The two inputs, computed. A column is computed before the join, since padding makes it NULL.
    */
   private final class Sides {
-    private final Source.Planned left;
-    private final Source.Planned right;
+    private final RowSource.Planned left;
+    private final RowSource.Planned right;
     private final List<RexNode> columns;
     private final Join join;
 
@@ -177,8 +177,8 @@ final class JoinTranslator {
               condition(Expressions.resolve(rest, columns), left.fields(), right.fields()));
     }
 
-    Relation result(OperatorSpec operator, UnaryOperator<Role> newRole, Traits traits) {
-      Map<Integer, Role> roles = new HashMap<>();
+    Relation result(OperatorSpec operator, UnaryOperator<ColumnRole> newRole, Traits traits) {
+      Map<Integer, ColumnRole> roles = new HashMap<>();
       left.roles()
           .forEach(
               (column, role) ->
@@ -193,7 +193,7 @@ final class JoinTranslator {
                       left.fields().size() + column,
                       type.padsLeftRows() ? newRole.apply(role).padded() : newRole.apply(role)));
       PlanNode node = new PlanNode.Step(operator, List.of(left.node(), right.node()));
-      return Relation.of(new Source.Planned(node, join.outputFields(), roles, traits), columns);
+      return Relation.of(new RowSource.Planned(node, join.outputFields(), roles, traits), columns);
     }
   }
 

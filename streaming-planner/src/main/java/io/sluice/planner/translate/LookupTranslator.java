@@ -23,7 +23,7 @@ final class LookupTranslator {
   private LookupTranslator() {}
 
   static boolean isTable(Relation relation) {
-    return relation.source() instanceof Source.Unread unread && unread.stream().isTable();
+    return relation.source() instanceof RowSource.Unread unread && unread.stream().isTable();
   }
 
   private static boolean isNullWhenPadded(RexNode column) {
@@ -40,7 +40,7 @@ final class LookupTranslator {
     boolean tableFirst = isTable(left) && !isTable(right);
     Relation stream = tableFirst ? right : left;
     Relation table = tableFirst ? left : right;
-    StreamSchema schema = ((Source.Unread) table.source()).stream();
+    StreamSchema schema = ((RowSource.Unread) table.source()).stream();
     boolean outer = tableFirst ? type.padsRightRows() : type.padsLeftRows();
     if ((tableFirst ? type.padsLeftRows() : type.padsRightRows())
         || (outer && !table.columns().stream().allMatch(LookupTranslator::isNullWhenPadded))) {
@@ -84,7 +84,7 @@ final class LookupTranslator {
     List<RexNode> streamColumns =
         inputs.addWhole(
             stream.columns(), tableFirst ? Expressions.after(used, left.columns().size()) : used);
-    Source.Planned rows = stream.compute(inputs.columns());
+    RowSource.Planned rows = stream.compute(inputs.columns());
     UnaryOperator<RexNode> inPair = expression -> RexUtil.shift(expression, rows.fields().size());
     List<RexNode> tableColumns = table.columns().stream().map(inPair).toList();
     List<RexNode> columns =
@@ -104,7 +104,8 @@ final class LookupTranslator {
             JoinTranslator.condition(conditions, rows.fields(), schema.columns()));
     LookupSpec lookup = new LookupSpec(schema.name(), join, rows.traits().changing());
     return Relation.of(
-        new Source.Planned(rows.feeding(lookup), join.outputFields(), rows.roles(), rows.traits()),
+        new RowSource.Planned(
+            rows.feeding(lookup), join.outputFields(), rows.roles(), rows.traits()),
         columns);
   }
 }

@@ -8,7 +8,7 @@ import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.function.MatchDefinition;
 import io.sluice.planner.function.MatchOperator;
-import io.sluice.planner.function.OverOperator;
+import io.sluice.planner.function.OverMarker;
 import io.sluice.planner.runtime.MatchProgram;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -151,7 +151,7 @@ final class MatchTranslator {
     List<RexNode> columns = measured.read(measures);
 
     Relation lagged = OverTranslator.apply(input.select(inputs.columns()), Map.of(), stateTtl);
-    Source.Planned rows = lagged.compute(lagged.columns());
+    RowSource.Planned rows = lagged.compute(lagged.columns());
     PatternSpec operator =
         new PatternSpec(
             rows.fields(),
@@ -163,14 +163,14 @@ final class MatchTranslator {
             shape.allRows(),
             List.copyOf(measured.terms),
             List.copyOf(measured.fields));
-    Map<Integer, Role> roles = new HashMap<>();
+    Map<Integer, ColumnRole> roles = new HashMap<>();
     for (int column = 0; column < measured.terms.size(); column++) {
       if (isTimeOfResult(measured.terms.get(column), rows)) {
-        roles.put(column, Role.TIME);
+        roles.put(column, ColumnRole.TIME);
       }
     }
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             rows.feeding(operator), operator.outputFields(), roles, rows.traits().resultsOf(null)),
         columns);
   }
@@ -178,8 +178,8 @@ final class MatchTranslator {
   private void checkInput() {
     Traits traits = input.source().traits();
     traits.refuseChanging(definition.position(), "MATCH_RECOGNIZE");
-    Role order = input.role(input.resolve(clause.getOperands().get(0)));
-    if (order != Role.TIME && !traits.identifiesWindow(order)) {
+    ColumnRole order = input.role(input.resolve(clause.getOperands().get(0)));
+    if (order != ColumnRole.TIME && !traits.identifiesWindow(order)) {
       throw SqlText.unsupported(
           definition.position(),
           "the ORDER BY of MATCH_RECOGNIZE must be " + WindowTranslator.timeAdvice(traits));
@@ -200,9 +200,8 @@ final class MatchTranslator {
     if (back == 0) {
       return inputs.add(resolved);
     }
-    OverOperator lag =
-        new OverOperator(
-            new OverOperator.Lag(back, false), 1, List.of(), false, definition.position());
+    OverMarker lag =
+        new OverMarker(new OverMarker.Lag(back, false), 1, List.of(), false, definition.position());
     return inputs.add(
         Expressions.REX.makeCall(
             SluiceTypeFactory.INSTANCE.toCalcite(SluiceTypeFactory.toSluice(value.getType())),
@@ -214,15 +213,15 @@ final class MatchTranslator {
     return new ExpressionText(input.source().fields()).of(input.resolve(value));
   }
 
-  private boolean isTimeOfResult(Term term, Source rows) {
+  private boolean isTimeOfResult(Term term, RowSource rows) {
     if (term instanceof Term.Current current) {
-      return rows.role(current.column()) == Role.TIME;
+      return rows.role(current.column()) == ColumnRole.TIME;
     }
     return term instanceof Term.Navigation last
         && !definition.shape().allRows()
         && !last.fromFirst()
         && last.offset() == 0
-        && rows.role(last.column()) == Role.TIME
+        && rows.role(last.column()) == ColumnRole.TIME
         && definition.shape().automaton().alwaysEndsIn(last.variables());
   }
 }

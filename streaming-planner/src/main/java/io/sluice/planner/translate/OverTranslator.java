@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.relational.DeduplicateSpec;
-import io.sluice.core.relational.Frame;
 import io.sluice.core.relational.OverCall;
+import io.sluice.core.relational.OverFrame;
 import io.sluice.core.relational.OverSpec;
 import io.sluice.core.relational.Ranking;
 import io.sluice.core.relational.SortKey;
@@ -14,7 +14,7 @@ import io.sluice.core.relational.WindowTopNSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.function.AggregateOperator;
-import io.sluice.planner.function.OverOperator;
+import io.sluice.planner.function.OverMarker;
 import io.sluice.planner.statement.SqlText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -39,15 +39,15 @@ final class OverTranslator {
   }
 
   static boolean isOver(RexNode expression) {
-    return expression instanceof RexCall call && call.getOperator() instanceof OverOperator;
+    return expression instanceof RexCall call && call.getOperator() instanceof OverMarker;
   }
 
   static boolean anyIn(List<RexNode> expressions) {
     return !Expressions.find(expressions, OverTranslator::isOver).isEmpty();
   }
 
-  static OverOperator operator(RexCall call) {
-    return (OverOperator) call.getOperator();
+  static OverMarker operator(RexCall call) {
+    return (OverMarker) call.getOperator();
   }
 
   /** The relation with no OVER left in its columns. The limits are by column. */
@@ -61,14 +61,14 @@ final class OverTranslator {
               expression -> isOver(expression) && !anyIn(((RexCall) expression).getOperands()));
       List<RexNode> order = operator(ready.get(0)).order(ready.get(0).getOperands());
       if (!order.isEmpty()
-          && result.role(order.get(0)) == Role.EARLIER_TIME
+          && result.role(order.get(0)) == ColumnRole.EARLIER_TIME
           && WindowTranslator.isTime(result, order.get(0))) {
         result = WindowTranslator.timedBy(result, order.get(0));
         continue;
       }
       List<RexCall> others =
           ready.stream()
-              .filter(call -> !(operator(call).computation() instanceof OverOperator.Rank))
+              .filter(call -> !(operator(call).computation() instanceof OverMarker.Rank))
               .toList();
       OverTranslator step = new OverTranslator(result, stateTtl);
       if (others.isEmpty()) {
@@ -100,7 +100,7 @@ final class OverTranslator {
     List<OverCall> specs = new ArrayList<>();
     List<UnaryOperator<RexNode>> results = new ArrayList<>();
     for (RexCall call : calls) {
-      OverOperator over = operator(call);
+      OverMarker over = operator(call);
       traits()
           .refuseChanging(over.position(), over.isBeforeWhere() ? "an analytic function" : "OVER");
       if (!isOrderedByTime(call, false)) {
@@ -110,7 +110,7 @@ final class OverTranslator {
                 + WindowTranslator.timeAdvice(traits()));
       }
       List<RexNode> arguments = over.arguments(call.getOperands());
-      if (over.computation() instanceof OverOperator.Aggregation aggregation) {
+      if (over.computation() instanceof OverMarker.Aggregation aggregation) {
         if (aggregation.inNumbers() && !traits().time().inMillis()) {
           throw SqlText.unsupported(
               over.position(),
@@ -130,7 +130,7 @@ final class OverTranslator {
         results.add(planned.result());
       } else {
         specs.add(
-            over.computation() instanceof OverOperator.Lag lag
+            over.computation() instanceof OverMarker.Lag lag
                 ? lag(lag, arguments, call.getType())
                 : rowNumber());
         results.add(UnaryOperator.identity());
@@ -138,11 +138,11 @@ final class OverTranslator {
     }
     List<Integer> partition = inputs.addAll(partition(calls.get(0)));
     List<RexNode> carried = inputs.carry(input.columns(), calls::contains);
-    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    RowSource.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     OverSpec operator = new OverSpec(rows.fields(), partition, specs, stateTtl);
     List<RexNode> outputs = Expressions.inputs(operator.outputFields());
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             rows.feeding(operator),
             operator.outputFields(),
             rows.roles(),
@@ -157,13 +157,13 @@ final class OverTranslator {
             }));
   }
 
-  private Frame defaultFrame(RexCall call) {
+  private OverFrame defaultFrame(RexCall call) {
     if (!operator(call).directions().isEmpty()) {
-      return Frame.range(Frame.UNBOUNDED);
+      return OverFrame.range(OverFrame.UNBOUNDED);
     }
     if (isWithinWindow(call)) {
       // All the results of a window have one time.
-      return Frame.range(0);
+      return OverFrame.range(0);
     }
     throw SqlText.unsupported(
         operator(call).position(),
@@ -171,7 +171,7 @@ final class OverTranslator {
             + " time column");
   }
 
-  private OverCall lag(OverOperator.Lag lag, List<RexNode> arguments, RelDataType type) {
+  private OverCall lag(OverMarker.Lag lag, List<RexNode> arguments, RelDataType type) {
     List<Integer> columns =
         arguments.stream().map(argument -> inputs.add(Expressions.cast(argument, type))).toList();
     return new OverCall.Lag(
@@ -183,12 +183,12 @@ final class OverTranslator {
 
   private static OverCall rowNumber() {
     return new OverCall.Aggregate(
-        AggregateOperator.COUNT.call(List.of(), false), Frame.rows(Frame.UNBOUNDED));
+        AggregateOperator.COUNT.call(List.of(), false), OverFrame.rows(OverFrame.UNBOUNDED));
   }
 
   private Relation rank(RexCall call, Demand.@Nullable RankLimit limit) {
-    OverOperator over = operator(call);
-    Ranking.Kind function = ((OverOperator.Rank) over.computation()).function();
+    OverMarker over = operator(call);
+    Ranking.Kind function = ((OverMarker.Rank) over.computation()).function();
     boolean withinWindow = isWithinWindow(call);
     boolean numbersEvents =
         function == Ranking.Kind.ROW_NUMBER && !traits().changing() && !withinWindow;
@@ -210,14 +210,14 @@ final class OverTranslator {
     List<Integer> partition = inputs.addAll(partition(call));
     List<SortKey> order = new ArrayList<>();
     for (RexNode key : deduplicates ? List.<RexNode>of() : over.order(call.getOperands())) {
-      OverOperator.Direction direction = over.directions().get(order.size());
+      OverMarker.Direction direction = over.directions().get(order.size());
       order.add(new SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
     }
     List<RexNode> carried = inputs.carry(input.columns(), call::equals);
-    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    RowSource.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     Ranking ranking =
         new Ranking(function, partition, order, limit == null ? Long.MAX_VALUE : limit.highest());
-    Source.Planned ranked;
+    RowSource.Planned ranked;
     if (deduplicates) {
       ranked =
           passing(
@@ -248,9 +248,9 @@ final class OverTranslator {
         ranked, Expressions.replace(carried, expression -> expression.equals(call) ? rank : null));
   }
 
-  private static Source.Planned passing(
-      Source.Planned rows, OperatorSpec operator, List<Field> fields, boolean changing) {
-    return new Source.Planned(
+  private static RowSource.Planned passing(
+      RowSource.Planned rows, OperatorSpec operator, List<Field> fields, boolean changing) {
+    return new RowSource.Planned(
         rows.feeding(operator),
         fields,
         changing ? Map.of() : rows.roles(),
@@ -259,14 +259,14 @@ final class OverTranslator {
 
   /** With no ORDER BY, a stream's own order is meant. */
   private boolean isOrderedByTime(RexCall call, boolean descending) {
-    OverOperator over = operator(call);
+    OverMarker over = operator(call);
     if (over.directions().isEmpty()) {
       return !descending;
     }
-    Role role = input.role(over.order(call.getOperands()).get(0));
+    ColumnRole role = input.role(over.order(call.getOperands()).get(0));
     return over.directions().size() == 1
         && over.directions().get(0).descending() == descending
-        && (role == Role.TIME || traits().identifiesWindow(role));
+        && (role == ColumnRole.TIME || traits().identifiesWindow(role));
   }
 
   private boolean isWithinWindow(RexCall call) {

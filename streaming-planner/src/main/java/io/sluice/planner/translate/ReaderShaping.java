@@ -33,7 +33,7 @@ final class ReaderShaping {
    * A LIMIT counts the rows that the reader gets, so it asks for this first; later calls only
    * compute.
    */
-  Source.Planned apply(Relation result) {
+  RowSource.Planned apply(Relation result) {
     Relation relation = WindowTranslator.close(result);
     if (applied) {
       return relation.compute(relation.columns());
@@ -42,10 +42,12 @@ final class ReaderShaping {
     // EMIT_EVERY goes by the groups of the last GROUP BY, whether or not their keys are selected.
     List<RexNode> keys =
         Expressions.inputs(relation.source().fields()).stream()
-            .filter(column -> query.emitEvery().isPresent() && relation.role(column) == Role.GROUP)
+            .filter(
+                column ->
+                    query.emitEvery().isPresent() && relation.role(column) == ColumnRole.GROUP)
             .toList();
     int width = relation.columns().size();
-    Source.Planned rows = relation.compute(Expressions.concat(relation.columns(), keys));
+    RowSource.Planned rows = relation.compute(Expressions.concat(relation.columns(), keys));
     if (query.distinctUpdates()) {
       rows = rows.through(new DistinctUpdatesSpec(rows.fields()));
     }

@@ -27,12 +27,15 @@ import org.jspecify.annotations.Nullable;
  * next operator takes.
  */
 record Relation(
-    Source source, List<RexNode> conditions, List<RexNode> columns, @Nullable OpenWindow window) {
-  static Relation of(Source source) {
+    RowSource source,
+    List<RexNode> conditions,
+    List<RexNode> columns,
+    @Nullable OpenWindow window) {
+  static Relation of(RowSource source) {
     return of(source, Expressions.inputs(source.fields()));
   }
 
-  static Relation of(Source source, List<RexNode> columns) {
+  static Relation of(RowSource source, List<RexNode> columns) {
     return new Relation(source, List.of(), columns, null);
   }
 
@@ -55,24 +58,24 @@ record Relation(
     return new Relation(source, conditions, columns, newWindow);
   }
 
-  Role role(RexNode expression) {
+  ColumnRole role(RexNode expression) {
     if (expression instanceof RexInputRef input) {
       return source.role(input.getIndex());
     }
     if (expression.isA(SqlKind.COALESCE)) {
       // The two sides of a full window join together always have the window's bound.
       List<RexNode> sides = ((RexCall) expression).getOperands();
-      Role first = role(sides.get(0)).unlessNull();
-      boolean isBound = first == Role.WINDOW_START || first == Role.WINDOW_END;
+      ColumnRole first = role(sides.get(0)).unlessNull();
+      boolean isBound = first == ColumnRole.WINDOW_START || first == ColumnRole.WINDOW_END;
       return isBound
               && Set.copyOf(sides).size() > 1
               && sides.stream().allMatch(side -> role(side).unlessNull() == first)
           ? first
-          : Role.NONE;
+          : ColumnRole.NONE;
     }
     return expression.equals(Expressions.ROWTIME) || isLastMillisecondOfWindow(expression)
-        ? Role.TIME
-        : Role.NONE;
+        ? ColumnRole.TIME
+        : ColumnRole.NONE;
   }
 
   private boolean isLastMillisecondOfWindow(RexNode expression) {
@@ -81,21 +84,21 @@ record Relation(
         && !(closedBy instanceof Window.Sliding)
         && expression instanceof RexCall call
         && call.isA(SqlKind.MINUS)
-        && role(call.getOperands().get(0)) == Role.WINDOW_END
+        && role(call.getOperands().get(0)) == ColumnRole.WINDOW_END
         && call.getOperands().get(1) instanceof RexLiteral amount
         && SqlTypeName.DAY_INTERVAL_TYPES.contains(amount.getTypeName())
         && Objects.equals(Literals.value(amount), 1L);
   }
 
   /** Plans the loop that applies the conditions and computes the given expressions. */
-  Source.Planned compute(List<RexNode> outputs) {
+  RowSource.Planned compute(List<RexNode> outputs) {
     ScanPruner.Result input = ScanPruner.prune(source, Expressions.concat(conditions, outputs));
     List<RexNode> tests = input.expressions().subList(0, conditions.size());
     List<RexNode> values =
         input.expressions().subList(conditions.size(), input.expressions().size());
     ExpressionText text = new ExpressionText(input.fields());
     List<Field> fields = new ArrayList<>();
-    Map<Integer, Role> roles = new HashMap<>();
+    Map<Integer, ColumnRole> roles = new HashMap<>();
     for (int column = 0; column < values.size(); column++) {
       fields.add(
           new Field(
@@ -108,6 +111,6 @@ record Relation(
             ? input.node()
             : new PlanNode.Step(
                 CalcCompiler.compile(input.fields(), tests, values), List.of(input.node()));
-    return new Source.Planned(node, List.copyOf(fields), roles, source.traits());
+    return new RowSource.Planned(node, List.copyOf(fields), roles, source.traits());
   }
 }

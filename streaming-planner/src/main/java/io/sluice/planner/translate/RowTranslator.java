@@ -109,13 +109,13 @@ final class RowTranslator {
 
   /** The relation with no rows, so that its query ends at once and opens no source. */
   static Relation emptied(Relation input) {
-    Source source = input.source();
-    Map<Integer, Role> roles =
+    RowSource source = input.source();
+    Map<Integer, ColumnRole> roles =
         IntStream.range(0, source.fields().size())
             .boxed()
             .collect(Collectors.toMap(column -> column, source::role));
     return new Relation(
-        new Source.Planned(
+        new RowSource.Planned(
             new PlanNode.Values(source.fields(), List.of()),
             source.fields(),
             roles,

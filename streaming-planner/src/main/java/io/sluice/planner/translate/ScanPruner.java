@@ -23,19 +23,19 @@ final class ScanPruner extends RexShuttle {
   /** A node, and the expressions as they read its columns. */
   record Result(PlanNode node, List<Field> fields, List<RexNode> expressions) {}
 
-  private final Source.Unread stream;
+  private final RowSource.Unread stream;
   private final List<ScanColumn> read = new ArrayList<>();
   private final Set<List<Integer>> paths = new HashSet<>();
 
-  private ScanPruner(Source.Unread stream) {
+  private ScanPruner(RowSource.Unread stream) {
     this.stream = stream;
   }
 
-  static Result prune(Source source, List<RexNode> expressions) {
-    if (source instanceof Source.Planned planned) {
+  static Result prune(RowSource source, List<RexNode> expressions) {
+    if (source instanceof RowSource.Planned planned) {
       return new Result(planned.node(), planned.fields(), expressions);
     }
-    Source.Unread unread = (Source.Unread) source;
+    RowSource.Unread unread = (RowSource.Unread) source;
     if (!unread.finite()) {
       refuseTable(unread.stream());
     }
@@ -45,7 +45,7 @@ final class ScanPruner extends RexShuttle {
     StreamSchema stream = pruner.stream.stream();
     return new Result(
         new PlanNode.Scan(stream, List.copyOf(pruner.read), new FieldSelection(pruner.paths)),
-        new Source.Unread(stream, pruner.read).fields(),
+        new RowSource.Unread(stream, pruner.read).fields(),
         renumbered);
   }
 

@@ -16,8 +16,8 @@ final class SortTranslator {
 
   static Relation sort(Relation input, List<RelFieldCollation> order) {
     Traits traits = input.source().traits();
-    Role first = input.role(input.columns().get(order.get(0).getFieldIndex()));
-    if ((first != Role.TIME && !traits.identifiesWindow(first))
+    ColumnRole first = input.role(input.columns().get(order.get(0).getFieldIndex()));
+    if ((first != ColumnRole.TIME && !traits.identifiesWindow(first))
         || order.get(0).getDirection().isDescending()
         || traits.changing()) {
       throw new SluiceException(
@@ -29,7 +29,7 @@ final class SortTranslator {
     OperatorInputs inputs = new OperatorInputs();
     List<SortKey> keys = inputs.addOrder(input.columns(), order);
     List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
-    Source.Planned rows = input.compute(inputs.columns()).eachEventOnce();
+    RowSource.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     // The rows of one time are ranked together, and all are kept.
     WindowTopNSpec sorted =
         new WindowTopNSpec(
@@ -40,7 +40,7 @@ final class SortTranslator {
                 Util.skip(keys),
                 Long.MAX_VALUE));
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             rows.feeding(sorted), sorted.outputFields(), rows.roles(), traits.points(false)),
         columns);
   }

@@ -21,7 +21,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  * @param tested the values of the outer row that are compared with them
  */
 record SubqueryAnswers(
-    SubqueryOperator.Definition definition, Source.Planned rows, List<RexNode> tested) {
+    SubqueryOperator.Definition definition, RowSource.Planned rows, List<RexNode> tested) {
   static SubqueryAnswers of(
       SubqueryOperator.Definition definition, List<RexNode> tested, Relation inner) {
     if (isMembership(definition)) {
@@ -35,7 +35,7 @@ record SubqueryAnswers(
           keys.stream().map(JoinKeys::left).toList());
     }
     List<RexNode> value = inner.columns().subList(0, 1);
-    Source.Planned rows =
+    RowSource.Planned rows =
         switch (definition.use()) {
           case SCALAR -> inner.compute(value);
           case EXISTS ->
@@ -53,7 +53,7 @@ record SubqueryAnswers(
   }
 
   /** Adds the answer's columns to each outer row, whose {@code keys} hold the tested values. */
-  Source.Planned joinTo(Source.Planned outer, Subquery subquery, List<Integer> keys) {
+  RowSource.Planned joinTo(RowSource.Planned outer, Subquery subquery, List<Integer> keys) {
     if (isMembership(definition)) {
       Membership operator = new Membership(subquery, keys);
       return FiniteNodes.extend(outer, operator, operator.outputFields(), rows.node());
@@ -89,7 +89,7 @@ record SubqueryAnswers(
             unknown));
   }
 
-  private static Source.Planned summary(Source.Planned rows, AggregateCall... calls) {
+  private static RowSource.Planned summary(RowSource.Planned rows, AggregateCall... calls) {
     Grouping all = new Grouping(rows.fields(), List.of(), List.of(List.of()), List.of(calls));
     return FiniteNodes.extend(rows, all, all.outputFields());
   }

@@ -79,7 +79,8 @@ final class TimeBounds {
     leftTime = first.column;
     rightTime = second.column;
     // An earlier time may be NULL, and then the condition itself must keep the row from joining.
-    if (left.role(first.column) == Role.TIME && right.role(second.column) == Role.TIME) {
+    if (left.role(first.column) == ColumnRole.TIME
+        && right.role(second.column) == ColumnRole.TIME) {
       conditions.add(condition);
     }
   }
@@ -121,7 +122,7 @@ final class TimeBounds {
   private static boolean isSameTime(@Nullable RexNode chosen, RexNode column, Relation side) {
     return chosen == null
         || chosen.equals(column)
-        || (side.role(chosen) == Role.TIME && side.role(column) == Role.TIME);
+        || (side.role(chosen) == ColumnRole.TIME && side.role(column) == ColumnRole.TIME);
   }
 
   private static @Nullable Shifted shifted(RexNode expression, Relation side) {
@@ -130,14 +131,14 @@ final class TimeBounds {
             || (use.isA(SqlKind.CAST) && SqlTypeUtil.isTimestamp(use.getType())))) {
       return shifted(use.getOperands().get(0), side);
     }
-    Role role = side.role(expression);
-    if (role == Role.TIME || role == Role.EARLIER_TIME) {
+    ColumnRole role = side.role(expression);
+    if (role == ColumnRole.TIME || role == ColumnRole.EARLIER_TIME) {
       boolean isInstant = SqlTypeUtil.isTimestamp(expression.getType());
       return isInstant || side.source().traits().time().inMillis()
           ? new Shifted(expression, 0)
           : null;
     }
-    if (role == Role.WINDOW_START || role == Role.WINDOW_END) {
+    if (role == ColumnRole.WINDOW_START || role == ColumnRole.WINDOW_END) {
       return bound(role, side.source().traits().closedBy());
     }
     if (!(expression instanceof RexCall call)
@@ -161,11 +162,11 @@ final class TimeBounds {
   }
 
   /** A window's results have the time of its last millisecond. */
-  private static @Nullable Shifted bound(Role role, @Nullable Window window) {
+  private static @Nullable Shifted bound(ColumnRole role, @Nullable Window window) {
     if (window == null || window instanceof Window.Sliding) {
       return null;
     }
-    if (role == Role.WINDOW_END) {
+    if (role == ColumnRole.WINDOW_END) {
       return new Shifted(Expressions.ROWTIME, 1);
     }
     return Traits.hasOneLength(window) && window instanceof Window.Fixed fixed && !fixed.isLocal()

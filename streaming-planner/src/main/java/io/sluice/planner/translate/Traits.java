@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param lifetimes whether it may hold interval or edge events
  * @param changing whether it may hold removals
  * @param closedBy the window whose results the rows are
- * @param lag how far before a row's start a column of {@link Role#EARLIER_TIME} may be
+ * @param lag how far before a row's start a column of {@link ColumnRole#EARLIER_TIME} may be
  */
 record Traits(
     StreamTime time, boolean lifetimes, boolean changing, @Nullable Window closedBy, long lag) {
@@ -53,9 +53,10 @@ record Traits(
   }
 
   /** Whether rows that agree in a column of this role are of one window, and so of one time. */
-  boolean identifiesWindow(Role role) {
+  boolean identifiesWindow(ColumnRole role) {
     return closedBy != null
-        && (role == Role.WINDOW_END || (role == Role.WINDOW_START && hasOneLength(closedBy)));
+        && (role == ColumnRole.WINDOW_END
+            || (role == ColumnRole.WINDOW_START && hasOneLength(closedBy)));
   }
 
   static boolean hasOneLength(Window window) {

@@ -80,7 +80,7 @@ public final class Translator {
       List<String> names,
       List<StreamSchema> streams,
       Function<StreamSchema, Algebra> derivedStreams) {
-    Source.Planned rows =
+    RowSource.Planned rows =
         whole(query, changes, kept, query.stateTtl().orElse(StateTtl.FOREVER), derivedStreams);
     List<Field> columns = new ArrayList<>();
     rows.fields().forEach(field -> columns.add(new Field(names.get(columns.size()), field.type())));
@@ -112,7 +112,7 @@ public final class Translator {
     return plan;
   }
 
-  private static Source.Planned whole(
+  private static RowSource.Planned whole(
       Algebra query,
       ChangeSelectionSpec changes,
       boolean kept,
@@ -162,7 +162,7 @@ public final class Translator {
   private Relation scan(StreamTable table, Demand demand) {
     Relation rows;
     if (table.stream().query() == null) {
-      rows = Relation.of(new Source.Unread(table.stream(), table.columns()));
+      rows = Relation.of(new RowSource.Unread(table.stream(), table.columns()));
     } else {
       Algebra query = derivedStreams.apply(table.stream());
       Translator inner =
@@ -188,7 +188,8 @@ public final class Translator {
       rows.add(row);
     }
     return Relation.of(
-        new Source.Planned(new PlanNode.Values(fields, rows), fields, Map.of(), Traits.CONSTANT));
+        new RowSource.Planned(
+            new PlanNode.Values(fields, rows), fields, Map.of(), Traits.CONSTANT));
   }
 
   /** A projection, together with the filter below it if there is one. */
@@ -235,12 +236,12 @@ public final class Translator {
     Algebra query =
         new Algebra(
             rel, Optional.empty(), Optional.empty(), marker.aggregates(), marker.distinctUpdates());
-    Source.Planned rows =
+    RowSource.Planned rows =
         whole(query, ChangeSelectionSpec.IRSTREAM, false, options.stateTtl, derivedStreams);
     List<Field> fields = new ArrayList<>(rows.fields());
     fields.add(0, ChangeSelectionSpec.OPERATION);
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             rows.through(ChangeSelectionSpec.IRSTREAM).feeding(new ChangesAsRowsSpec()),
             fields,
             Map.of(),

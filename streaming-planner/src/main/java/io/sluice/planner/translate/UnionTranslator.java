@@ -17,7 +17,7 @@ final class UnionTranslator {
 
   static Relation translate(
       Union union, Demand demand, BiFunction<RelNode, Demand, Relation> inputs) {
-    List<Source.Planned> branches = new ArrayList<>();
+    List<RowSource.Planned> branches = new ArrayList<>();
     for (RelNode branch : union.getInputs()) {
       Relation rows = WindowTranslator.close(inputs.apply(branch, Demand.inside(demand.needed())));
       List<RexNode> columns = new ArrayList<>();
@@ -28,8 +28,8 @@ final class UnionTranslator {
       }
       branches.add(rows.compute(columns));
     }
-    Source.Planned first = branches.get(0);
-    Map<Integer, Role> roles = new HashMap<>(first.roles());
+    RowSource.Planned first = branches.get(0);
+    Map<Integer, ColumnRole> roles = new HashMap<>(first.roles());
     roles
         .keySet()
         .removeIf(
@@ -37,12 +37,13 @@ final class UnionTranslator {
                 branches.stream().anyMatch(branch -> branch.role(column) != first.role(column)));
     PlanNode node =
         new PlanNode.Step(
-            new UnionSpec(branches.size()), branches.stream().map(Source.Planned::node).toList());
+            new UnionSpec(branches.size()),
+            branches.stream().map(RowSource.Planned::node).toList());
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             node,
             first.fields(),
             roles,
-            branches.stream().map(Source::traits).reduce(Traits::union).orElseThrow()));
+            branches.stream().map(RowSource::traits).reduce(Traits::union).orElseThrow()));
   }
 }

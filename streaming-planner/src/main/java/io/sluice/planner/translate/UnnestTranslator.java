@@ -75,13 +75,13 @@ final class UnnestTranslator {
     int column = inputs.add(input.resolve(array));
     List<RexNode> carried =
         inputs.carry(Expressions.onlyNeeded(input.columns(), needed), expression -> false);
-    Source.Planned rows = input.compute(inputs.columns());
+    RowSource.Planned rows = input.compute(inputs.columns());
     boolean spread = rows.fields().get(column).type().element().kind() == TypeKind.STRUCT;
     UnnestSpec operator =
         new UnnestSpec(rows.fields(), column, spread, unnest.withOrdinality, outer);
     List<RexNode> outputs = Expressions.inputs(operator.outputFields());
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             rows.feeding(operator), operator.outputFields(), rows.roles(), rows.traits()),
         Expressions.concat(carried, outputs.subList(rows.fields().size(), outputs.size())));
   }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Plans windows. */
 final class WindowTranslator {
   /** What a window's operator is fed. */
-  record Feed(Source.Planned events, Window window, int visible) {}
+  record Feed(RowSource.Planned events, Window window, int visible) {}
 
   private WindowTranslator() {}
 
@@ -125,11 +125,11 @@ final class WindowTranslator {
   }
 
   /** Every event with its values, and then whether it meets the conditions and has no row error. */
-  private static Source.Planned hiding(
+  private static RowSource.Planned hiding(
       Relation input, List<RexNode> conditions, List<RexNode> values) {
     OperatorInputs read = new OperatorInputs();
     List<RexNode> all = read.carry(Expressions.concat(conditions, values), expression -> false);
-    Source.Planned events = computeEvents(input, read.columns());
+    RowSource.Planned events = computeEvents(input, read.columns());
     List<RexNode> outputs = Util.skip(all, conditions.size());
     CalcSpec calc =
         CalcCompiler.compile(events.fields(), all.subList(0, conditions.size()), outputs);
@@ -138,19 +138,19 @@ final class WindowTranslator {
     outputs.forEach(
         value -> fields.add(new Field(text.of(value), calc.outputs().get(fields.size()))));
     fields.add(new Field("visible", DataType.BOOLEAN));
-    return new Source.Planned(
+    return new RowSource.Planned(
         events.feeding(new HidingCalcSpec(calc)), fields, Map.of(), events.traits());
   }
 
   /** The output of a window's operator, whose last two columns are the bounds. */
-  static Source.Planned results(Feed feed, WindowSpec operator) {
+  static RowSource.Planned results(Feed feed, WindowSpec operator) {
     int end = operator.outputFields().size() - 1;
-    Map<Integer, Role> roles =
-        Role.groups(
+    Map<Integer, ColumnRole> roles =
+        ColumnRole.groups(
             operator instanceof WindowAggregateSpec aggregate ? aggregate.keys().size() : 0);
-    roles.put(end - 1, Role.WINDOW_START);
-    roles.put(end, Role.WINDOW_END);
-    return new Source.Planned(
+    roles.put(end - 1, ColumnRole.WINDOW_START);
+    roles.put(end, ColumnRole.WINDOW_END);
+    return new RowSource.Planned(
         feed.events.feeding(operator),
         operator.outputFields(),
         roles,
@@ -172,10 +172,10 @@ final class WindowTranslator {
    * An end edge must meet the fate of its start edge, so the one field in which they differ is
    * NULL.
    */
-  private static Source.Planned computeEvents(Relation input, List<RexNode> columns) {
+  private static RowSource.Planned computeEvents(Relation input, List<RexNode> columns) {
     Function<RexNode, @Nullable RexNode> withoutEnd =
         expression ->
-            input.role(expression) == Role.EDGE_END
+            input.role(expression) == ColumnRole.EDGE_END
                 ? Expressions.REX.makeNullLiteral(expression.getType())
                 : null;
     return Relation.of(input.source())
@@ -200,14 +200,14 @@ final class WindowTranslator {
    * own.
    */
   static Relation timedBy(Relation input, RexNode time) {
-    Role role = input.role(time);
-    if (role == Role.TIME) {
+    ColumnRole role = input.role(time);
+    if (role == ColumnRole.TIME) {
       return input;
     }
     OperatorInputs inputs = new OperatorInputs();
     int column =
         inputs.add(
-            role == Role.EARLIER_TIME
+            role == ColumnRole.EARLIER_TIME
                 ? Expressions.REX.makeCall(
                     SqlStdOperatorTable.COALESCE,
                     Expressions.cast(time, Expressions.ROWTIME.getType()),
@@ -215,19 +215,19 @@ final class WindowTranslator {
                 : time);
     int timeColumn = inputs.add(time);
     List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
-    Source.Planned rows = input.compute(inputs.columns());
+    RowSource.Planned rows = input.compute(inputs.columns());
     OperatorSpec operator =
-        role == Role.EARLIER_TIME
+        role == ColumnRole.EARLIER_TIME
             ? new BackdateSpec(column, rows.traits().lag())
             : new RetimeSpec(
                 column,
-                role == Role.WINDOW_END ? RetimeSpec.Bound.END : RetimeSpec.Bound.START,
+                role == ColumnRole.WINDOW_END ? RetimeSpec.Bound.END : RetimeSpec.Bound.START,
                 requireNonNull(rows.traits().closedBy()));
     return Relation.of(
-        new Source.Planned(
+        new RowSource.Planned(
             rows.feeding(operator),
             rows.fields(),
-            Map.of(timeColumn, Role.TIME),
+            Map.of(timeColumn, ColumnRole.TIME),
             rows.traits().resultsOf(null)),
         columns);
   }

@@ -1,9 +1,9 @@
 package io.sluice.tck.jdbc;
 
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Settings;
 import io.sluice.tck.Results;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -31,7 +31,8 @@ class LauncherIT {
     write(checkout.resolve("bin/sluice"), Files.readString(Child.ROOT.resolve("bin/sluice")));
     write(checkout.resolve("pom.xml"), "");
     for (String module :
-        List.of("cep-core", "streaming-planner", "connectors", "driver", "gateway-server")) {
+        List.of(
+            "cep-core", "streaming-planner", "connectors", "engine", "driver", "gateway-server")) {
       write(checkout.resolve(module + "/pom.xml"), "");
       write(checkout.resolve(module + "/src/main/Source.java"), "");
     }

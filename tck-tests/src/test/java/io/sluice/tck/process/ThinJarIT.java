@@ -2,10 +2,10 @@ package io.sluice.tck.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.gateway.engine.LocalEngine;
-import io.sluice.gateway.engine.api.Engine;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.local.LocalEngine;
+import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.http.Gateway;
-import io.sluice.gateway.settings.Settings;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,0 @@
-/** The format whose payloads are not decoded. */
-@NullMarked
-package io.sluice.connectors.binary;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,14 @@
+package io.sluice.connectors.binding;
+
+import io.sluice.connectors.spi.Environment;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The gateway's settings, as sources and formats see them. */
+public record ConnectorSettings(
+    Optional<String> defaultMqttServer,
+    Optional<Path> configDirectory,
+    Optional<Path> filesDirectory,
+    int maxMessageSize,
+    int maxJsonNesting)
+    implements Environment {}

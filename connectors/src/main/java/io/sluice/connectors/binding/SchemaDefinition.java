@@ -1,0 +1,4 @@
+package io.sluice.connectors.binding;
+
+/** A checked {@code CREATE PROTOBUF SCHEMA}. */
+public record SchemaDefinition(String name, String text) {}

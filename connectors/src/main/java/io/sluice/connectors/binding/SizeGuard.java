@@ -1,0 +1,57 @@
+package io.sluice.connectors.binding;
+
+import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Source;
+import io.sluice.connectors.spi.SourceListener;
+import io.sluice.connectors.support.Payloads;
+import io.sluice.core.spi.SluiceException;
+import java.util.Map;
+
+/** Holds every source to the message size limit, and says where rejected input was found. */
+record SizeGuard(Source source, SourceListener listener, int limit) implements SourceListener {
+  @Override
+  public void onMessage(Message message) throws InterruptedException {
+    if (message.payload().length > limit) {
+      onRejected(Payloads.tooLarge(limit), message);
+    } else {
+      listener.onMessage(message);
+    }
+  }
+
+  @Override
+  public boolean offer(Message message) {
+    return message.payload().length <= limit && listener.offer(message);
+  }
+
+  @Override
+  public void onRejected(String reason, Message message) throws InterruptedException {
+    listener.onRejected(
+        source.locate(message).map(place -> place + ": " + reason).orElse(reason),
+        message.withPayload(Payloads.beginning(message.payload())));
+  }
+
+  @Override
+  public void onPartitions(Map<String, String> offsets) throws InterruptedException {
+    listener.onPartitions(offsets);
+  }
+
+  @Override
+  public void onDisconnected(String reason) throws InterruptedException {
+    listener.onDisconnected(reason);
+  }
+
+  @Override
+  public void onReconnected() throws InterruptedException {
+    listener.onReconnected();
+  }
+
+  @Override
+  public void onEnd() throws InterruptedException {
+    listener.onEnd();
+  }
+
+  @Override
+  public void onFailure(SluiceException failure) throws InterruptedException {
+    listener.onFailure(failure);
+  }
+}

@@ -1,0 +1,142 @@
+package io.sluice.connectors.binding;
+
+import io.sluice.connectors.convert.Names;
+import io.sluice.connectors.convert.Times;
+import io.sluice.connectors.format.decode.DecodingRules;
+import io.sluice.connectors.spi.Codec;
+import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.spi.Format;
+import io.sluice.connectors.spi.FormatContext;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.Source;
+import io.sluice.connectors.spi.SourceType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks one {@code CREATE STREAM} and finds its source, connection and format. */
+final class StreamBinder {
+  private final Plugins plugins;
+  private final Environment environment;
+  private final Definitions definitions;
+
+  StreamBinder(Plugins plugins, Environment environment, Definitions definitions) {
+    this.plugins = plugins;
+    this.environment = environment;
+    this.definitions = definitions;
+  }
+
+  StreamBinding bind(
+      List<Field> declared,
+      List<Map.Entry<String, String>> entries,
+      Collection<? extends Option<?>> furtherKeys) {
+    checkNames(declared);
+    Optional<SourceType> type = sourceType(StreamOptions.peek(entries, StreamOptions.ALL));
+    List<Option<?>> known = new ArrayList<>(StreamOptions.ALL);
+    known.addAll(Times.OPTIONS);
+    known.addAll(furtherKeys);
+    type.ifPresent(source -> known.addAll(source.streamOptions()));
+    FormatLookup formats = new FormatLookup(plugins.formats());
+    Options own = checkKeys(entries, type, known, formats.keys());
+
+    ConnectionLookup connections = new ConnectionLookup("stream", definitions, environment);
+    ConnectionLookup.Found connection =
+        type.map(source -> connections.find(source.name(), source.connectionOptions(), own))
+            .orElseGet(() -> new ConnectionLookup.Found(own, Optional.empty()));
+    Options options = own.over(connection.options());
+    Optional<Source> source = type.map(found -> found.define(options, environment));
+    Format format =
+        formats.find(options, type.map(found -> found.defaultFormat(options)).orElse("json"));
+    formats.checkKeys(format, own, known);
+
+    String typeName = type.map(SourceType::name).orElse(StreamOptions.MEMORY);
+    SchemaLookup schemas = new SchemaLookup(definitions, environment);
+    FormatContext context =
+        new FormatUse(
+            List.copyOf(declared), options, typeName.equals("file"), environment, schemas::text);
+    Codec codec = format.define(context);
+    List<Field> columns = List.copyOf(declared.isEmpty() ? codec.impliedColumns() : declared);
+    checkNames(columns);
+    Map<String, String> keys = own.given();
+    furtherKeys.forEach(key -> keys.remove(key.name()));
+    Recipe recipe =
+        new Recipe(
+            typeName, List.copyOf(declared), keys, connection.options().given(), schemas.texts());
+    return new StreamBinding(
+        new Binding.Origin(
+            typeName,
+            format.name(),
+            own,
+            connection.catalogName(),
+            schemas.usedFromCatalog(),
+            recipe),
+        new DecodingRules(columns, context.isStrict(), Set.of(), new Times(options)),
+        source,
+        codec,
+        environment.maxMessageSize());
+  }
+
+  private Optional<SourceType> sourceType(Options options) {
+    String name = options.get(StreamOptions.TYPE);
+    if (name.equalsIgnoreCase(StreamOptions.MEMORY)) {
+      return Optional.empty();
+    }
+    SourceType type = plugins.sources().get(name);
+    if (type == null) {
+      throw options.refuse(
+          StreamOptions.TYPE,
+          StreamOptions.oneOf(plugins.sources().keySet(), StreamOptions.MEMORY));
+    }
+    return Optional.of(type);
+  }
+
+  private static Options checkKeys(
+      List<Map.Entry<String, String>> entries,
+      Optional<SourceType> type,
+      List<Option<?>> known,
+      List<Option<?>> formatKeys) {
+    List<Option<?>> all = new ArrayList<>(known);
+    all.addAll(formatKeys);
+    return checkKeys(entries, all, type.map(SourceType::connectionOptions).orElse(List.of()));
+  }
+
+  static Options checkKeys(
+      List<Map.Entry<String, String>> entries,
+      List<Option<?>> all,
+      List<Option<?>> connectionKeys) {
+    for (Option<?> key : connectionKeys) {
+      if (entries.stream().anyMatch(entry -> key.isNamed(entry.getKey()))
+          && all.stream().noneMatch(other -> other.isNamed(key.name()))) {
+        throw new SluiceException(
+            ErrorCode.INVALID_DEFINITION,
+            "The key "
+                + key.name()
+                + " belongs to a connection; give it in CREATE CONNECTION, and name that with"
+                + " CONF_KEY");
+      }
+    }
+    return Options.of(entries, all);
+  }
+
+  static void checkNames(List<Field> fields) {
+    Set<String> names = new HashSet<>();
+    for (Field field : fields) {
+      if (!names.add(Names.fold(field.name()))) {
+        throw new SluiceException(
+            ErrorCode.INVALID_DEFINITION,
+            "Duplicate name "
+                + field.name()
+                + ": the names of fields must differ in more than case");
+      }
+      checkNames(field.type().fields());
+    }
+  }
+}

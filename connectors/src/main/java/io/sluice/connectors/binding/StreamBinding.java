@@ -1,0 +1,192 @@
+package io.sluice.connectors.binding;
+
+import io.sluice.connectors.convert.Converter;
+import io.sluice.connectors.convert.Converter.Demand;
+import io.sluice.connectors.convert.Mismatch;
+import io.sluice.connectors.format.decode.BatchDecoder;
+import io.sluice.connectors.format.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.DecodingRules;
+import io.sluice.connectors.format.json.JsonFormat;
+import io.sluice.connectors.spi.Codec;
+import io.sluice.connectors.spi.Resumption;
+import io.sluice.connectors.spi.RowWriter;
+import io.sluice.connectors.spi.Source;
+import io.sluice.connectors.spi.SourceInstance;
+import io.sluice.connectors.spi.SourceListener;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A checked stream definition, from which sources and decoders are made. */
+public final class StreamBinding extends Binding {
+  private final DecodingRules rules;
+  private final Optional<Source> source;
+  private final Codec codec;
+  private final int maxMessageSize;
+  private final Converter lossless;
+  private final Converter strict;
+
+  StreamBinding(
+      Origin origin,
+      DecodingRules rules,
+      Optional<Source> source,
+      Codec codec,
+      int maxMessageSize) {
+    super(origin);
+    this.rules = rules;
+    this.source = source;
+    this.codec = codec;
+    this.maxMessageSize = maxMessageSize;
+    this.lossless = new Converter(rules.times(), Set.of());
+    this.strict = new Converter(rules.times(), Set.of(Demand.PRESENT, Demand.SAME_KIND));
+  }
+
+  /** The declared columns, or those that the format implies; empty if schemaless. */
+  public List<Field> columns() {
+    return rules.columns();
+  }
+
+  public boolean isSchemaless() {
+    return rules.columns().isEmpty();
+  }
+
+  /** What {@code meta(...)} can read. */
+  public List<Field> metadata() {
+    return source.map(Source::metadata).orElse(List.of());
+  }
+
+  public Optional<Source> source() {
+    return source;
+  }
+
+  /** For messages that its source's type gives in another way than through {@link #open}. */
+  public SourceListener guard(SourceListener listener) {
+    return new SizeGuard(source.orElseThrow(), listener, maxMessageSize);
+  }
+
+  /** Whether the stream has no source, and so cannot be opened. */
+  public boolean isMemory() {
+    return source.isEmpty();
+  }
+
+  /** Whether each instance reads from the beginning and can wait for ever, as with a file. */
+  public boolean isHistorical() {
+    return source.map(Source::isHistorical).orElse(false);
+  }
+
+  /** Whether it is historical and ends by itself, as a file that is not followed does. */
+  public boolean isFinite() {
+    return isHistorical() && source.equals(source.map(Source::history));
+  }
+
+  public ZoneId zone() {
+    return rules.times().zone();
+  }
+
+  /** This stream with a column that strict validation lets be null, such as an edge's end. */
+  public StreamBinding withOptionalColumn(int column) {
+    Set<Integer> optional = new HashSet<>(rules.optionalColumns());
+    optional.add(column);
+    DecodingRules relaxed =
+        new DecodingRules(rules.columns(), rules.strict(), Set.copyOf(optional), rules.times());
+    return new StreamBinding(origin, relaxed, source, codec, maxMessageSize);
+  }
+
+  /**
+   * Converts a value of a class that {@link RowWriter} lists to the boxed form of the type, if
+   * nothing is lost. A STRUCT may also be a list in declared order. To DATETIME a number counts the
+   * stream's unit, so pass what is already a point in time as an {@link Instant}; likewise a {@link
+   * LocalDate} for a DATE and a {@link LocalTime} for a TIME.
+   *
+   * @throws SluiceException with {@code INVALID_VALUE}
+   */
+  public @Nullable Object convert(@Nullable Object value, DataType type) {
+    try {
+      return lossless.convert(value, type);
+    } catch (Mismatch mismatch) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe());
+    }
+  }
+
+  /** As {@link #convert}, but the error names the column, and a strict stream converts nothing. */
+  public @Nullable Object convertColumn(@Nullable Object value, int column) {
+    Field field = rules.columns().get(column);
+    boolean required = rules.strict() && !rules.optionalColumns().contains(column);
+    try {
+      return (required ? strict : lossless).convert(value, field.type());
+    } catch (Mismatch mismatch) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe(field.name()));
+    }
+  }
+
+  /** The DATETIME of a number in the stream's unit, as {@link #convert} gives it but unboxed. */
+  public long toDatetime(long number) {
+    try {
+      return rules.times().toDatetime(number);
+    } catch (Mismatch mismatch) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe());
+    }
+  }
+
+  /** Starts a source instance, as {@link Source#open} describes. */
+  public SourceInstance open(SourceListener listener) {
+    return start(source.orElseThrow(), listener);
+  }
+
+  /** Starts the one instance of a journalled stream, as {@link Source#resume} describes. */
+  public SourceInstance resume(SourceListener listener, Resumption resumption) {
+
+    return source.orElseThrow().resume(codec, guard(listener), resumption);
+  }
+
+  /** Removes what the outside keeps for a dropped stream, or logs a warning that it could not. */
+  public void forget(String identity) {
+    try {
+      source.ifPresent(dropped -> dropped.forget(identity));
+    } catch (SluiceException e) {
+      LoggerFactory.getLogger(StreamBinding.class).warn(e.getMessage());
+    }
+  }
+
+  /**
+   * Starts an instance of a historical source that ends with what is there now, even if the stream
+   * follows its file.
+   */
+  public SourceInstance openHistory(SourceListener listener) {
+    return start(source.orElseThrow().history(), listener);
+  }
+
+  private SourceInstance start(Source opened, SourceListener listener) {
+    return opened.open(codec, new SizeGuard(opened, listener, maxMessageSize));
+  }
+
+  /** Reads fields of a schemaless stream from its events' JSON text, whatever its format. */
+  public BatchDecoder newDocumentDecoder(List<String> names) {
+    return new BatchDecoder(
+        rules,
+        JsonFormat.DOCUMENTS,
+        List.of(),
+        message -> Optional.empty(),
+        DecodeRequest.schemaless(names, false, List.of()));
+  }
+
+  public BatchDecoder newDecoder(DecodeRequest request) {
+    return new BatchDecoder(
+        rules,
+        codec,
+        metadata(),
+        message -> source.flatMap(origin -> origin.locate(message)),
+        request);
+  }
+}

@@ -1,0 +1,124 @@
+package io.sluice.connectors.format.json;
+
+import io.sluice.connectors.spi.Splitter;
+import io.sluice.connectors.support.Characters;
+import java.io.IOException;
+
+/**
+ * Cuts a file into its events, whether it is JSON Lines, an array, or objects over several lines.
+ * It only follows brackets and leaves the checking to the decoder, because a parser cannot go on
+ * after a broken event.
+ */
+final class JsonSplitter {
+  private final Splitter.Input input;
+  private final Characters text;
+  private final int maxMessageSize;
+  private final StringBuilder event = new StringBuilder();
+
+  /** The white space that began the current line, and whether anything else has followed it. */
+  private int indent;
+
+  private boolean atLineStart = true;
+
+  JsonSplitter(Splitter.Input input, int maxMessageSize) throws IOException {
+    this.input = input;
+    this.text = new Characters(input.text());
+    this.maxMessageSize = maxMessageSize;
+  }
+
+  void split() throws IOException, InterruptedException {
+    long arrayLine = 0;
+    for (int next = text.peek(); next != Characters.END; next = text.peek()) {
+      long line = text.line();
+      boolean inArray = arrayLine > 0;
+      event.setLength(0);
+      if (next <= ' ' || next == ',') {
+        take();
+      } else if (next == (inArray ? ']' : '[')) {
+        arrayLine = inArray ? 0 : line;
+        take();
+      } else {
+        if (isOpener(next)) {
+          takeBrackets();
+        } else {
+          takeOther(inArray);
+        }
+        input.emit(event.toString(), line);
+      }
+    }
+    if (arrayLine > 0) {
+      input.reject("The file ends inside the array that begins here", "[", arrayLine);
+    }
+  }
+
+  /** Takes a value up to its closing bracket or, if it is broken, up to the next event. */
+  private void takeBrackets() throws IOException {
+    int firstIndent = indent;
+    int last = take();
+    boolean spread = text.peek() == '\n';
+    int depth = 1;
+    while (depth > 0 && text.peek() != Characters.END) {
+      if (atLineStart && isOpener(text.peek())) {
+        boolean valueMayFollow = last == ':' || last == ',' || last == '[';
+        if (!valueMayFollow || (!spread && indent <= firstIndent)) {
+          return;
+        }
+      }
+      int next = take();
+      if (next == '"') {
+        takeRestOfString();
+      } else if (isOpener(next)) {
+        depth++;
+      } else if (next == '}' || next == ']') {
+        depth--;
+      }
+      if (next > ' ') {
+        last = next;
+      }
+    }
+  }
+
+  private void takeOther(boolean inArray) throws IOException {
+    while (!atEndOfLine() && !(inArray && (text.peek() == ',' || text.peek() == ']'))) {
+      if (take() == '"') {
+        takeRestOfString();
+      }
+    }
+  }
+
+  private void takeRestOfString() throws IOException {
+    while (!atEndOfLine()) {
+      int next = take();
+      if (next == '"') {
+        return;
+      }
+      if (next == '\\' && !atEndOfLine()) {
+        take();
+      }
+    }
+  }
+
+  private boolean atEndOfLine() throws IOException {
+    return text.peek() == '\n' || text.peek() == Characters.END;
+  }
+
+  private int take() throws IOException {
+    int next = text.read();
+    if (next == '\n') {
+      indent = 0;
+      atLineStart = true;
+    } else if (next > ' ') {
+      atLineStart = false;
+    } else if (atLineStart) {
+      indent++;
+    }
+    if (event.length() <= maxMessageSize) {
+      event.append((char) next);
+    }
+    return next;
+  }
+
+  private static boolean isOpener(int character) {
+    return character == '{' || character == '[';
+  }
+}

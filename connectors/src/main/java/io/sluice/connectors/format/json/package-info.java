@@ -1,0 +1,5 @@
+/** The JSON format. */
+@NullMarked
+package io.sluice.connectors.format.json;
+
+import org.jspecify.annotations.NullMarked;

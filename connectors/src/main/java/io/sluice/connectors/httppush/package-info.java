@@ -1,5 +1,0 @@
-/** The source that is fed by POST requests to the gateway. */
-@NullMarked
-package io.sluice.connectors.httppush;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Finds the rows of lookup tables by key, and keeps them for a while. */
-@NullMarked
-package io.sluice.connectors.lookup;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,64 @@
+package io.sluice.connectors.table.lookup;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Asks its origin for the keys that it has not cached. */
+public final class KeyedLookup implements Lookup {
+  private final RowOrigin origin;
+  private final Supplier<RowIndex> newIndex;
+  private final Cache<List<Object>, Matches> cache;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  public KeyedLookup(
+      RowOrigin origin, List<Integer> keyColumns, CachePolicy policy, Consumer<String> warnings) {
+    this.origin = origin;
+    this.newIndex = () -> new RowIndex(keyColumns, policy.bytes(), warnings);
+    this.cache =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .expireAfterWrite(policy.timeToLive())
+            .maximumWeight(policy.bytes())
+            .weigher(Footprint::ofEntry)
+            .build();
+  }
+
+  @Override
+  public @Nullable Matches probe(List<? extends @Nullable Object> key) {
+    Optional<List<Object>> normal = LookupKeys.normalize(key);
+    return normal.isEmpty() ? Matches.NONE : cache.getIfPresent(normal.get());
+  }
+
+  @Override
+  public List<Matches> fetch(List<? extends List<? extends @Nullable Object>> keys)
+      throws InterruptedException {
+    List<Optional<List<Object>>> normal = keys.stream().map(LookupKeys::normalize).toList();
+    List<List<Object>> distinct = normal.stream().flatMap(Optional::stream).distinct().toList();
+    Map<List<Object>, Matches> found = new HashMap<>(cache.getAllPresent(distinct));
+    List<List<Object>> missing = distinct.stream().filter(key -> !found.containsKey(key)).toList();
+    if (!missing.isEmpty()) {
+      RowIndex index = newIndex.get();
+      origin.read(missing, index);
+      for (List<Object> key : missing) {
+        found.put(key, index.get(key));
+        cache.put(key, index.get(key));
+      }
+    }
+    return normal.stream().map(key -> key.map(found::get).orElse(Matches.NONE)).toList();
+  }
+
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      origin.close();
+    }
+  }
+}

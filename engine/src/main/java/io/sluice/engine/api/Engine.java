@@ -1,0 +1,73 @@
+package io.sluice.engine.api;
+
+import io.sluice.connectors.source.httppush.Delivery;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.Field;
+import io.sluice.engine.problem.LoggedProblem;
+import io.sluice.planner.Vocabulary;
+import java.util.List;
+
+/**
+ * Runs SQL against one catalog. Safe for many threads. A failure is a {@link
+ * io.sluice.core.spi.SluiceException}. Values are in the boxed form that {@link
+ * io.sluice.core.spi.TypeKind} gives for their type.
+ */
+public interface Engine extends AutoCloseable {
+  /** Checks a statement and tells what it takes and gives, without running it. */
+  StatementShape describe(String sql);
+
+  /**
+   * Runs a statement. One that gives rows returns once its sources are subscribed, and writes to
+   * the sink from then on; it may have written all of a finite result already.
+   *
+   * @param maxRows the result ends after this many rows; 0 for no limit
+   */
+  Outcome execute(String sql, List<ParameterValue> parameters, long maxRows, ResultSink sink);
+
+  /**
+   * Runs a statement that gives no rows once for each list of parameters: an INSERT all or none.
+   */
+  long[] executeBatch(String sql, List<List<ParameterValue>> parameterLists);
+
+  /**
+   * Starts a query for a listener. It is continuous with or without STREAM, and has no {@code _op}
+   * column: only under IRSTREAM are rows marked as removals.
+   */
+  Outcome.Result subscribe(String sql, ResultSink sink);
+
+  /**
+   * Gives the body of a POST to the streams that read its path. Waits while their queries are busy.
+   */
+  Delivery push(String path, byte[] body) throws InterruptedException;
+
+  /** The columns that {@link #append} takes for a memory stream. */
+  List<Field> appendColumns(String stream);
+
+  /**
+   * Feeds a memory stream, all rows or none, and takes over their arrays. Waits while the stream's
+   * queries are busy.
+   *
+   * @param columns what {@link #appendColumns} gave; refused if the stream has changed since
+   */
+  void append(String stream, List<Field> columns, Rows rows);
+
+  /**
+   * This engine for one user: it refuses what their role does not allow. Closing it does nothing.
+   */
+  Engine as(Caller caller);
+
+  /** Every stream, table and view, the system's included. */
+  List<StreamDescription> streams();
+
+  /** The keywords and functions of its SQL. */
+  Vocabulary vocabulary();
+
+  EngineStatus status();
+
+  /** The newest rows of {@code sys.errors} of each kind, newest first. No query is run for them. */
+  List<LoggedProblem> latestProblems();
+
+  /** Fails all running queries and releases their sources. */
+  @Override
+  void close();
+}

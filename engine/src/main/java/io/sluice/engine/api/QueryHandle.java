@@ -1,0 +1,11 @@
+package io.sluice.engine.api;
+
+/** The reader's hold on a running query. */
+public interface QueryHandle extends AutoCloseable {
+  /** Tells a query that waits for its reader that {@link ResultSink#isCrowded} may have changed. */
+  void resume();
+
+  /** Stops the query and releases its sources, without blocking. May be called again. */
+  @Override
+  void close();
+}

@@ -1,0 +1,29 @@
+package io.sluice.engine.api;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.memory.MemoryBudget;
+
+/**
+ * Takes a query's result. Called from the engine's threads, so no method may block. {@link #warn}
+ * may be called at the same time as any other method. What comes after the end or a failure is to
+ * be ignored.
+ */
+public interface ResultSink {
+  /** Takes the next rows. It may throw a {@code SluiceException}, which fails the query with it. */
+  void rows(Batch batch);
+
+  /** Whether so much is unread that a source which can wait, such as a file, should. */
+  boolean isCrowded();
+
+  /** Takes a warning for the reader. The engine caps their rate, but not their total. */
+  void warn(String message);
+
+  /** Called before any rows. A sink that keeps rows counts them in its query's account. */
+  default void countIn(MemoryBudget.Account account) {}
+
+  void end();
+
+  /** Ends the result with an error, which the reader sees after the rows given so far. */
+  void fail(SluiceException error);
+}

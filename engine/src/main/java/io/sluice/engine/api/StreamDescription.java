@@ -1,0 +1,22 @@
+package io.sluice.engine.api;
+
+import io.sluice.core.spi.Field;
+import java.util.List;
+
+/**
+ * A stream, table or view as database metadata lists it. Users' are in the schema {@code public}.
+ *
+ * @param remarks what it is, and what a plain SELECT sees of it
+ */
+public record StreamDescription(
+    Kind kind, String schema, String name, List<Field> columns, String remarks) {
+  /** What stands behind the name. */
+  public enum Kind {
+    STREAM,
+    DERIVED_STREAM,
+    LOOKUP_TABLE,
+    MATERIALIZED_VIEW,
+    SYSTEM_STREAM,
+    SYSTEM_TABLE
+  }
+}

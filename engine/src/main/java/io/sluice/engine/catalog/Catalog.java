@@ -1,0 +1,197 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Spelling;
+import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The catalog at one moment. Immutable, so a query is planned against one consistent state. */
+public final class Catalog implements StreamCatalog {
+  private final BaseStream errors;
+  private final NavigableMap<ObjectName, CatalogEntry> entries;
+
+  Catalog(BaseStream errors, Map<ObjectName, CatalogEntry> entries) {
+    this.errors = errors;
+    this.entries = new TreeMap<>(entries);
+  }
+
+  /** {@code sys.errors}. */
+  public BaseStream errors() {
+    return errors;
+  }
+
+  public Optional<CatalogEntry> find(ObjectName name) {
+    return Optional.ofNullable(entries.get(name));
+  }
+
+  public CatalogEntry require(ObjectName name) {
+    return find(name).orElseThrow(() -> missing(name.kind(), name.name()));
+  }
+
+  @Override
+  public StreamSchema require(List<String> name) {
+    if (name.size() == 1
+        || (name.size() == 2 && name.get(0).equalsIgnoreCase(Statement.USER_SCHEMA))) {
+      return require(ObjectName.stream(name.get(name.size() - 1))).schema();
+    }
+    if (name.size() == 2 && String.join(".", name).equalsIgnoreCase(errors.name())) {
+      return errors.schema();
+    }
+    return SystemTables.ALL.stream()
+        .filter(
+            table ->
+                name.size() == 2 && String.join(".", name).equalsIgnoreCase(table.displayName()))
+        .findFirst()
+        .orElseThrow(() -> missing(ObjectKind.STREAM, String.join(".", name)));
+  }
+
+  /** The stream behind a schema of this catalog, unless it is derived. */
+  public Optional<BaseStream> base(StreamSchema schema) {
+    if (schema.displayName().equals(errors.name())) {
+      return Optional.of(errors);
+    }
+    return schema.kind() == StreamSchema.Kind.STREAM
+            && require(ObjectName.stream(schema.name())).definition() instanceof BaseStream base
+        ? Optional.of(base)
+        : Optional.empty();
+  }
+
+  public Collection<CatalogEntry> entries() {
+    return Collections.unmodifiableCollection(entries.values());
+  }
+
+  public Set<Long> ids() {
+    return entries.values().stream().map(CatalogEntry::id).collect(Collectors.toSet());
+  }
+
+  /** The users' streams that have events of their own. */
+  public List<BaseStream> baseStreams() {
+    return entries.values().stream()
+        .map(CatalogEntry::definition)
+        .filter(BaseStream.class::isInstance)
+        .map(BaseStream.class::cast)
+        .toList();
+  }
+
+  /**
+   * The ids of the streams that have one journal for all. A file has one for each of its readers
+   * instead.
+   */
+  public Set<Long> journalledStreams() {
+    Set<ObjectName> read =
+        entries.values().stream()
+            .filter(entry -> !entry.runsOnCluster())
+            .flatMap(entry -> entry.pins().read().stream())
+            .collect(Collectors.toSet());
+    return baseStreams().stream()
+        .filter(stream -> !stream.binding().isHistorical())
+        .filter(
+            stream ->
+                stream.retain().isPresent() || read.contains(ObjectName.stream(stream.name())))
+        .map(BaseStream::id)
+        .collect(Collectors.toSet());
+  }
+
+  /** The views and standing queries that read a stream, directly or not. */
+  List<CatalogEntry> durableReaders(ObjectName stream) {
+    return entries.values().stream()
+        .filter(entry -> entry.isDurable() && entry.pins().read().contains(stream))
+        .toList();
+  }
+
+  /** In the order of their names. */
+  public List<CatalogEntry> list(ObjectKind kind) {
+    return entries.values().stream().filter(entry -> entry.name().kind() == kind).toList();
+  }
+
+  /** The users' streams among these, and all that those are derived from. */
+  public Set<ObjectName> lineage(List<StreamSchema> streams) {
+    Set<ObjectName> lineage = new HashSet<>();
+    Deque<ObjectName> open = new ArrayDeque<>(userStreams(streams));
+    while (!open.isEmpty()) {
+      ObjectName next = open.pop();
+      if (next.kind() == ObjectKind.STREAM && lineage.add(next)) {
+        open.addAll(require(next).uses());
+      }
+    }
+    return lineage;
+  }
+
+  static Set<ObjectName> userStreams(List<StreamSchema> streams) {
+    return streams.stream()
+        .filter(stream -> stream.schema().equals(Statement.USER_SCHEMA))
+        .map(stream -> ObjectName.stream(stream.name()))
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** All that uses the object, directly or not, each after whatever of these it uses. */
+  List<CatalogEntry> dependents(ObjectName name) {
+    List<CatalogEntry> found = new ArrayList<>();
+    addDependents(name, new HashSet<>(), found);
+    Collections.reverse(found);
+    return found;
+  }
+
+  Catalog with(CatalogEntry entry) {
+    Catalog changed = without(entry.name());
+    changed.entries.put(entry.name(), entry);
+    return changed;
+  }
+
+  Catalog without(ObjectName name) {
+    Catalog changed = new Catalog(errors, entries);
+    changed.entries.remove(name);
+    return changed;
+  }
+
+  private void addDependents(ObjectName name, Set<ObjectName> visited, List<CatalogEntry> found) {
+    for (CatalogEntry entry : entries.values()) {
+      if (entry.uses().contains(name) && visited.add(entry.name())) {
+        addDependents(entry.name(), visited, found);
+        found.add(entry);
+      }
+    }
+  }
+
+  private SluiceException missing(ObjectKind kind, String name) {
+    List<String> known =
+        name.contains(".") && kind == ObjectKind.STREAM
+            ? Stream.concat(
+                    SystemTables.ALL.stream().map(StreamSchema::displayName),
+                    Stream.of(errors.name()))
+                .toList()
+            : entries.keySet().stream()
+                .filter(other -> other.kind().namespace() == kind.namespace())
+                .map(ObjectName::name)
+                .toList();
+    return new SluiceException(
+        ErrorCode.OBJECT_NOT_FOUND,
+        "The "
+            + new ObjectName(kind, name)
+            + " does not exist"
+            + Spelling.similar(name, known)
+                .map(nearest -> "; the nearest name is '" + nearest + "'")
+                .orElse("; SHOW " + plural(kind) + " lists those that do"));
+  }
+
+  private static String plural(ObjectKind kind) {
+    return kind == ObjectKind.QUERY ? "QUERIES" : kind.name() + "S";
+  }
+}

@@ -1,0 +1,79 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.connectors.binding.ConnectionDefinition;
+import io.sluice.connectors.binding.SchemaDefinition;
+import io.sluice.connectors.binding.SinkBinding;
+import io.sluice.connectors.binding.TableBinding;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.Statement;
+import java.util.Set;
+
+/**
+ * One object of the catalog.
+ *
+ * @param id stays the same for as long as what is stored for it, such as history, does
+ * @param statement the CREATE that makes it, to make it again when what it uses changes
+ * @param sql that statement as {@code SHOW CREATE} gives it, with secrets masked
+ * @param uses the names that it looked for in the catalog, found or not
+ * @param definition a {@link BaseStream}, a {@link TableBinding}, a derived stream's {@link
+ *     StreamSchema}, a {@link Durable}, a {@link SinkBinding}, a {@link ConnectionDefinition}, a
+ *     {@link SchemaDefinition}, or {@link Broken}
+ */
+public record CatalogEntry(
+    long id,
+    ObjectName name,
+    Statement.Create statement,
+    String sql,
+    Set<ObjectName> uses,
+    Pins pins,
+    boolean paused,
+    Object definition) {
+
+  /** The definition, unless it is broken. */
+  public Object working() {
+    if (definition instanceof Broken broken) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION,
+          "The stored %s no longer works: %s. Mend that and restart, or replace or drop it"
+              .formatted(name, broken.reason()));
+    }
+    return definition;
+  }
+
+  /** The schema of an entry that can stand in FROM. */
+  public StreamSchema schema() {
+    if (name.kind() == ObjectKind.SINK) {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "The "
+              + name
+              + " takes only the rows of a standing query: write CREATE QUERY name AS INSERT INTO "
+              + name.name()
+              + " SELECT STREAM ...");
+    }
+    if (working() instanceof TableBinding table) {
+      return StreamSchema.table(name.name(), table.columns());
+    }
+    if (definition instanceof Durable view) {
+      return StreamSchema.view(name.name(), view.columns());
+    }
+    return definition instanceof BaseStream base ? base.schema() : (StreamSchema) definition;
+  }
+
+  /** Whether it is a view or a standing query. */
+  public boolean isDurable() {
+    return name.kind() == ObjectKind.VIEW || name.kind() == ObjectKind.QUERY;
+  }
+
+  /** Whether it is a standing query with {@code ENGINE='flink'}, working or not. */
+  public boolean runsOnCluster() {
+    return QueryKeys.runsOnCluster(statement);
+  }
+
+  CatalogEntry withPaused(boolean newPaused) {
+    return new CatalogEntry(id, name, statement, sql, uses, pins, newPaused, definition);
+  }
+}

@@ -1,0 +1,105 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.connectors.binding.Connectors;
+import io.sluice.connectors.binding.Definitions;
+import io.sluice.connectors.binding.SinkBinding;
+import io.sluice.connectors.cluster.JobRunner;
+import io.sluice.connectors.spi.Options;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.stage.StagedPlan;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks that a standing query can run on a cluster, and cuts its plan into stages. */
+final class ClusterDefiner {
+  /** What {@code flink-runner} reads, for a message while it is missing. */
+  private static final Set<String> REPLAYING_TYPES = Set.of("kafka", "file");
+
+  private final Connectors connectors;
+  private final Optional<JobRunner> runner;
+  private final boolean hasStore;
+
+  ClusterDefiner(Connectors connectors, Optional<JobRunner> runner, boolean hasStore) {
+    this.connectors = connectors;
+    this.runner = runner;
+    this.hasStore = hasStore;
+  }
+
+  /** The refusal names every obstacle, so that they are not met one by one. */
+  ClusterPlan define(
+      Plan plan, CatalogEntry target, Options options, Definitions definitions, Catalog catalog) {
+    List<String> obstacles = obstacles(plan, target, catalog);
+    if (runner.isEmpty()) {
+      obstacles.add(
+          "ENGINE='flink' needs the module flink-runner: build it with mvn -Pflink package, put"
+              + " sluice-flink.jar into plugins/ in --config-dir, and restart");
+    }
+    if (!hasStore) {
+      obstacles.add(
+          "A job on Flink outlives the gateway, which must remember it: start with --data-dir");
+    }
+    refuseAny(obstacles);
+    return new ClusterPlan(
+        stages(plan, target),
+        connectors.findCluster(options, definitions),
+        options.get(QueryKeys.PARALLELISM).intValue());
+  }
+
+  /** Needs no cluster. */
+  List<String> explain(Plan plan, CatalogEntry target, Options options, Catalog catalog) {
+    refuseAny(obstacles(plan, target, catalog));
+    return stages(plan, target)
+        .explain(
+            options.get(QueryKeys.PARALLELISM).intValue(),
+            stream -> !catalog.base(stream).orElseThrow().binding().isHistorical());
+  }
+
+  private static StagedPlan stages(Plan plan, CatalogEntry target) {
+    return StagedPlan.of(plan, ((SinkBinding) target.definition()).keyColumns(plan.columns()));
+  }
+
+  private List<String> obstacles(Plan plan, CatalogEntry target, Catalog catalog) {
+    Set<String> obstacles = new LinkedHashSet<>();
+    for (PlanNode.Scan scan : plan.scans()) {
+      obstacle(scan.stream(), catalog).ifPresent(obstacles::add);
+    }
+    if (!(target.definition() instanceof SinkBinding)) {
+      obstacles.add(
+          "A job on Flink cannot reach the memory "
+              + target.name()
+              + "; write to a sink with TYPE='kafka', and read its topic with a stream");
+    }
+    return new ArrayList<>(obstacles);
+  }
+
+  private Optional<String> obstacle(StreamSchema stream, Catalog catalog) {
+    String type = catalog.base(stream).map(base -> base.binding().type()).orElse("");
+    if (!runner.map(JobRunner::sourceTypes).orElse(REPLAYING_TYPES).contains(type)) {
+      return Optional.of(
+          "Flink reads Kafka and files, which it can replay after a failure, and '%s' is %s. Copy it to Kafka with a local standing query (CREATE QUERY copy AS INSERT INTO a_kafka_sink SELECT STREAM * FROM %s), and read a stream on that topic"
+              .formatted(
+                  stream.displayName(),
+                  type.isEmpty() ? "a materialized view" : "a stream of TYPE='" + type + "'",
+                  stream.displayName()));
+    }
+    return stream.replayMillis() == 0
+        ? Optional.empty()
+        : Optional.of(
+            "REPLAY reads the gateway's history, which Flink cannot reach; give the stream '"
+                + stream.displayName()
+                + "' START_OFFSET='earliest' instead");
+  }
+
+  private static void refuseAny(List<String> obstacles) {
+    if (!obstacles.isEmpty()) {
+      throw new SluiceException(ErrorCode.INVALID_DEFINITION, String.join(". ", obstacles));
+    }
+  }
+}

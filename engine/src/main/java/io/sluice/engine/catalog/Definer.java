@@ -1,0 +1,180 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.connectors.binding.ConnectionDefinition;
+import io.sluice.connectors.binding.Connectors;
+import io.sluice.connectors.binding.Definitions;
+import io.sluice.connectors.binding.SchemaDefinition;
+import io.sluice.connectors.binding.SinkBinding;
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.binding.TableBinding;
+import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.problem.ErrorLog;
+import io.sluice.planner.Planner;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.parser.SqlNames;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.statement.QuerySyntax;
+import io.sluice.planner.statement.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Checks a CREATE against a catalog, and makes the entry for it. */
+final class Definer {
+  private final Planner planner;
+  private final Connectors connectors;
+  private final DurableDefiner durables;
+
+  Definer(Planner planner, Connectors connectors, DurableDefiner durables) {
+    this.planner = planner;
+    this.connectors = connectors;
+    this.durables = durables;
+  }
+
+  BaseStream errorStream() {
+    List<Map.Entry<String, String>> options =
+        List.of(Map.entry("TYPE", "memory"), Map.entry("SHARED", "true"));
+    Definitions none = new CatalogLookups(name -> Optional.empty());
+    return StreamKeys.apply(
+        0,
+        ErrorLog.SCHEMA,
+        ErrorLog.NAME,
+        connectors.defineStream(ErrorLog.COLUMNS, options, StreamKeys.ALL, none),
+        new BaseStream.Origin(options, List.of()));
+  }
+
+  /** The pins are those of a view or a standing query that is being defined again. */
+  CatalogEntry define(long id, Statement.Create statement, Pins pins, Catalog catalog) {
+    if (statement instanceof Statement.CreateView view) {
+      return durables.view(id, view, pins, catalog);
+    }
+    if (statement instanceof Statement.CreateQuery query) {
+      return durables.query(id, query, pins, catalog);
+    }
+    ObjectName name = new ObjectName(statement.kind(), statement.name());
+    String quoted = SqlNames.quote(statement.name());
+    if (statement instanceof Statement.CreateStream stream) {
+      CatalogLookups lookups = new CatalogLookups(catalog::find);
+      StreamBinding binding =
+          connectors.defineStream(stream.columns(), stream.options(), StreamKeys.ALL, lookups);
+      String sql =
+          "CREATE STREAM %s (%s) WITH (%s)"
+              .formatted(quoted, SqlNames.columns(stream.columns()), binding.options());
+      return entry(
+          id,
+          name,
+          statement,
+          sql,
+          Set.copyOf(lookups.asked),
+          StreamKeys.apply(
+              id,
+              Statement.USER_SCHEMA,
+              stream.name(),
+              binding,
+              new BaseStream.Origin(
+                  StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found))));
+    }
+    if (statement instanceof Statement.CreateTable table) {
+      CatalogLookups lookups = new CatalogLookups(catalog::find);
+      TableBinding binding = connectors.defineTable(table.columns(), table.options(), lookups);
+      String sql =
+          "CREATE TABLE %s (%s) WITH (%s)"
+              .formatted(quoted, SqlNames.columns(table.columns()), binding.options());
+      return entry(id, name, statement, sql, Set.copyOf(lookups.asked), binding);
+    }
+    if (statement instanceof Statement.CreateDerivedStream derived) {
+      return derive(id, name, derived, catalog);
+    }
+    if (statement instanceof Statement.CreateSink sink) {
+      CatalogLookups lookups = new CatalogLookups(catalog::find);
+      SinkBinding binding = connectors.defineSink(sink.options(), lookups);
+      return entry(
+          id,
+          name,
+          statement,
+          "CREATE SINK %s WITH (%s)".formatted(quoted, binding.options()),
+          Set.copyOf(lookups.asked),
+          binding);
+    }
+    if (statement instanceof Statement.CreateConnection connection) {
+      ConnectionDefinition definition =
+          connectors.defineConnection(connection.name(), connection.options());
+      return entry(
+          id,
+          name,
+          statement,
+          "CREATE CONNECTION %s WITH (%s)".formatted(quoted, definition.options()),
+          Set.of(),
+          definition);
+    }
+    String text = ((Statement.CreateSchema) statement).protoText();
+    CatalogLookups imports = new CatalogLookups(catalog::find);
+    SchemaDefinition definition = connectors.defineSchema(statement.name(), text, imports);
+    return entry(
+        id,
+        name,
+        statement,
+        "CREATE PROTOBUF SCHEMA %s AS '%s'".formatted(quoted, text.replace("'", "''")),
+        Set.copyOf(imports.asked),
+        definition);
+  }
+
+  static void requireDistinctNames(ObjectName name, List<Field> columns) {
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Field column : columns) {
+      if (!seen.add(column.name())) {
+        throw refuse(
+            "The "
+                + name
+                + " would have two columns named '"
+                + column.name()
+                + "'; rename one with AS");
+      }
+    }
+  }
+
+  private static CatalogEntry entry(
+      long id,
+      ObjectName name,
+      Statement.Create statement,
+      String sql,
+      Set<ObjectName> uses,
+      Object definition) {
+    return new CatalogEntry(id, name, statement, sql, uses, Pins.NONE, false, definition);
+  }
+
+  private CatalogEntry derive(
+      long id, ObjectName name, Statement.CreateDerivedStream statement, Catalog catalog) {
+    QuerySyntax query = statement.query();
+    if (query.parameterCount() > 0) {
+      throw refuse("The query of a derived stream cannot have parameters");
+    }
+    if (query.changes() != ChangeSelectionSpec.ISTREAM) {
+      throw refuse(
+          "A derived stream passes on all its changes; write "
+              + query.changes()
+              + " in the query that reads it");
+    }
+    Plan plan = planner.planDerived(query, catalog);
+    if (catalog.lineage(plan.streams()).contains(name)) {
+      throw refuse("The " + name + " cannot be derived from itself");
+    }
+    requireDistinctNames(name, plan.columns());
+    return entry(
+        id,
+        name,
+        statement,
+        "CREATE STREAM " + SqlNames.quote(name.name()) + " AS " + query.text(),
+        Catalog.userStreams(plan.streams()),
+        StreamSchema.derived(name.name(), plan.columns(), query.text()));
+  }
+
+  private static SluiceException refuse(String problem) {
+    return new SluiceException(ErrorCode.INVALID_DEFINITION, problem);
+  }
+}

@@ -1,0 +1,244 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.connectors.binding.SinkBinding;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.operator.LimitSpec;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.relational.EmitEverySpec;
+import io.sluice.core.relational.GroupAggregateSpec;
+import io.sluice.core.relational.StateTtl;
+import io.sluice.core.relational.TopNSpec;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.circuit.Blueprint;
+import io.sluice.engine.journal.Retention;
+import io.sluice.planner.Planner;
+import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.parser.StatementText;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.QuerySyntax;
+import io.sluice.planner.statement.Statement;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks and plans the queries of views and standing queries. */
+final class DurableDefiner {
+  private static final Option<Retention> RETAIN =
+      StreamKeys.retain("How many closed windows' rows are kept, or how long.");
+
+  private final Planner planner;
+  private final ClusterDefiner clusters;
+
+  DurableDefiner(Planner planner, ClusterDefiner clusters) {
+    this.planner = planner;
+    this.clusters = clusters;
+  }
+
+  CatalogEntry view(long id, Statement.CreateView statement, Pins pins, Catalog catalog) {
+    ObjectName name = new ObjectName(statement.kind(), statement.name());
+    Options options = Options.of(statement.options(), List.of(RETAIN));
+    if (statement.query().changes() == ChangeSelectionSpec.RSTREAM) {
+      throw refuse(
+          "A materialized view keeps the rows that are in the result; write RSTREAM in the query"
+              + " that reads it");
+    }
+    Plan plan = planner.planRelation(withoutParameters(statement.query()), pins.over(catalog));
+    Definer.requireDistinctNames(name, plan.columns());
+    if (plan.operators().anyMatch(DurableDefiner::forgetsRows)) {
+      throw refuse(
+          "Under STATE_TTL a group is forgotten without its row leaving, so the view would have it"
+              + " twice; use a data window such as #time(1 hour) instead");
+    }
+    if (catalog.lineage(plan.streams()).contains(name)) {
+      throw refuse("The " + name + " cannot read itself");
+    }
+    Durable view =
+        new Durable(
+            blueprint(
+                id, name, plan, Optional.of(options.find(RETAIN).orElse(Retention.ALL)), catalog),
+            Optional.empty(),
+            Optional.empty());
+    return new CatalogEntry(
+        id,
+        name,
+        statement,
+        StatementText.of(statement),
+        Catalog.userStreams(plan.streams()),
+        pins(plan, List.of(), pins, catalog),
+        false,
+        view);
+  }
+
+  CatalogEntry query(long id, Statement.CreateQuery statement, Pins pins, Catalog catalog) {
+    ObjectName name = new ObjectName(statement.kind(), statement.name());
+    Options options = QueryKeys.ofCreate(statement);
+    CatalogEntry target = target(statement, catalog);
+    Plan plan = plan(statement, target, pins, catalog);
+    List<Field> written = List.of();
+    if (target.definition() instanceof BaseStream stream) {
+      requireNoLoop(name, plan, target.name(), catalog);
+      written =
+          TargetColumns.of(
+              pins.written().isEmpty() ? statement.columns() : pins.written(),
+              plan.columns(),
+              stream.schema());
+    }
+    Blueprint blueprint = blueprint(id, name, plan, Optional.empty(), catalog);
+    CatalogLookups lookups = new CatalogLookups(catalog::find);
+    Optional<ClusterPlan> cluster =
+        QueryKeys.runsOnCluster(statement)
+            ? Optional.of(clusters.define(plan, target, options, lookups, catalog))
+            : Optional.empty();
+    Set<ObjectName> uses = new HashSet<>(Catalog.userStreams(plan.streams()));
+    uses.add(target.name());
+    uses.addAll(lookups.asked);
+    return new CatalogEntry(
+        id,
+        name,
+        statement,
+        StatementText.of(statement),
+        Set.copyOf(uses),
+        pins(plan, written, pins, catalog),
+        false,
+        new Durable(blueprint, Optional.of(target.name()), cluster));
+  }
+
+  List<String> explain(Statement.CreateQuery statement, Pins pins, Catalog catalog) {
+    Options options = QueryKeys.ofCreate(statement);
+    CatalogEntry target = target(statement, catalog);
+    Plan plan = plan(statement, target, pins, catalog);
+    blueprint(
+        Blueprint.CLIENT,
+        new ObjectName(statement.kind(), statement.name()),
+        plan,
+        Optional.empty(),
+        catalog);
+    return QueryKeys.runsOnCluster(statement)
+        ? clusters.explain(plan, target, options, catalog)
+        : plan.explain();
+  }
+
+  private static CatalogEntry target(Statement.CreateQuery statement, Catalog catalog) {
+    return catalog
+        .find(ObjectName.stream(statement.target()))
+        .orElseGet(() -> catalog.require(new ObjectName(ObjectKind.SINK, statement.target())));
+  }
+
+  /** Gives the rows in the form that the target takes. */
+  private Plan plan(
+      Statement.CreateQuery statement, CatalogEntry target, Pins pins, Catalog catalog) {
+    QuerySyntax query = withoutParameters(statement.query());
+    Plan plan = planner.plan(query, List.of(), pins.over(catalog));
+    boolean keyed = target.working() instanceof SinkBinding sink && sink.isKeyed();
+    if (keyed && query.changes() != ChangeSelectionSpec.RSTREAM && !plan.has(EmitEverySpec.class)) {
+      plan = planner.planRelation(query, pins.over(catalog));
+    } else if (!keyed && query.changes() == ChangeSelectionSpec.IRSTREAM) {
+      plan = plan.withOperationColumn();
+    }
+    if (target.definition() instanceof SinkBinding sink) {
+      plan = named(plan, statement.columns());
+      sink.check(plan.columns());
+    } else if (!(target.definition() instanceof BaseStream stream && stream.binding().isMemory())) {
+      throw refuse(
+          "A standing query writes to a sink or to a stream with TYPE='memory', and the "
+              + target.name()
+              + " is neither");
+    }
+    return plan;
+  }
+
+  private static Blueprint blueprint(
+      long id, ObjectName name, Plan plan, Optional<Retention> kept, Catalog catalog) {
+    if (plan.scans().isEmpty()) {
+      throw refuse(
+          "The "
+              + name
+              + " would never change, as its query reads no stream; run it as a plain SELECT");
+    }
+    if (plan.operators()
+        .anyMatch(operator -> operator instanceof LimitSpec limit && limit.asked())) {
+      throw refuse(
+          "The "
+              + name
+              + " runs for ever, so its query cannot have a LIMIT; for the top rows write"
+              + " ROW_NUMBER() OVER (ORDER BY ...) <= n");
+    }
+    Map<String, Blueprint> views = new HashMap<>();
+    for (PlanNode.Scan scan : plan.scans()) {
+      if (scan.stream().kind() == StreamSchema.Kind.VIEW) {
+        views.put(
+            scan.stream().displayName(),
+            ((Durable) catalog.require(ObjectName.stream(scan.stream().name())).working())
+                .blueprint());
+      }
+    }
+    return new Blueprint(id, plan, plan.changing(), kept, Map.copyOf(views));
+  }
+
+  private static boolean forgetsRows(OperatorSpec operator) {
+    return (operator instanceof GroupAggregateSpec groups && groups.ttl() != StateTtl.FOREVER)
+        || (operator instanceof TopNSpec top && top.ttl() != StateTtl.FOREVER);
+  }
+
+  private static Pins pins(Plan plan, List<Field> written, Pins earlier, Catalog catalog) {
+    StreamCatalog pinned = earlier.over(catalog);
+    return Pins.of(
+        catalog.lineage(plan.streams()).stream()
+            .map(read -> pinned.require(List.of(read.name())))
+            .toList(),
+        written);
+  }
+
+  private static Plan named(Plan plan, List<String> names) {
+    if (!names.isEmpty() && names.size() != plan.columns().size()) {
+      throw refuse(
+          "The INSERT names %d columns, but its query gives %d"
+              .formatted(names.size(), plan.columns().size()));
+    }
+    return names.isEmpty() ? plan : plan.withNames(names);
+  }
+
+  private static void requireNoLoop(
+      ObjectName name, Plan plan, ObjectName target, Catalog catalog) {
+    Set<ObjectName> upstream = new HashSet<>(catalog.lineage(plan.streams()));
+    for (boolean grew = true; grew; ) {
+      grew = false;
+      for (CatalogEntry other : catalog.list(ObjectKind.QUERY)) {
+        if (!other.name().equals(name)
+            && other.definition() instanceof Durable query
+            && upstream.contains(query.target().orElseThrow())) {
+          grew |= upstream.addAll(other.pins().read());
+        }
+      }
+    }
+    if (upstream.contains(target)) {
+      throw refuse(
+          "The "
+              + name
+              + " would feed itself for ever in a loop, as what it reads comes from the "
+              + target
+              + " that it writes to");
+    }
+  }
+
+  private static QuerySyntax withoutParameters(QuerySyntax query) {
+    if (query.parameterCount() > 0) {
+      throw refuse("The query of a view or a standing query cannot have parameters");
+    }
+    return query;
+  }
+
+  private static SluiceException refuse(String problem) {
+    return new SluiceException(ErrorCode.INVALID_DEFINITION, problem);
+  }
+}

@@ -1,0 +1,53 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.catalog.StreamSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * The columns that the streams of a view or a standing query had when it was made. It keeps to
+ * them, so that a column added later changes neither its {@code *} nor its saved state.
+ */
+public record Pins(Map<String, List<String>> columns) {
+  static final Pins NONE = new Pins(Map.of());
+
+  /** Stands for the stream that a standing query writes to. No object can have this name. */
+  private static final String TARGET = "";
+
+  static Pins of(List<StreamSchema> read, List<Field> written) {
+    Map<String, List<String>> columns = new TreeMap<>();
+    read.forEach(
+        stream -> columns.put(stream.name(), stream.columns().stream().map(Field::name).toList()));
+    columns.put(TARGET, written.stream().map(Field::name).toList());
+    return new Pins(columns);
+  }
+
+  /** All that it reads, directly or not. */
+  public Set<ObjectName> read() {
+    return columns.keySet().stream()
+        .filter(name -> !name.equals(TARGET))
+        .map(ObjectName::stream)
+        .collect(Collectors.toSet());
+  }
+
+  /** The columns of a memory stream that it writes, in the order of its own. */
+  public List<String> written() {
+    return columns.getOrDefault(TARGET, List.of());
+  }
+
+  StreamCatalog over(StreamCatalog catalog) {
+    return name -> {
+      StreamSchema stream = catalog.require(name);
+      List<String> pinned = columns.get(stream.displayName());
+      return pinned == null || stream.kind() != StreamSchema.Kind.STREAM
+          ? stream
+          : stream.withColumns(
+              stream.columns().stream().filter(column -> pinned.contains(column.name())).toList());
+    };
+  }
+}

@@ -1,0 +1,207 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.intake.TimedStream;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.core.text.Spelling;
+import io.sluice.core.text.Units;
+import io.sluice.core.time.EventModel;
+import io.sluice.core.time.LatePolicy;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.engine.journal.Retention;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.StreamTime;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of {@code CREATE STREAM} that the engine reads, rather than a source or a format. */
+final class StreamKeys {
+  private static final Option<String> KEY =
+      Option.text("KEY", "Stored and shown; it has no effect on results.");
+  private static final Option<Boolean> SHARED =
+      Option.flag("SHARED", "Whether all queries read one source instance.").withDefault("false");
+  private static final Option<String> TIMESTAMP =
+      Option.text("TIMESTAMP", "The field that holds the event time.");
+  private static final Option<Long> CTI_FREQUENCY =
+      Option.number("CTI_FREQUENCY", 0, Long.MAX_VALUE, "Every how many events the CTI moves.")
+          .withDefault("1");
+  private static final Option<Duration> CTI_DELAY =
+      Option.duration("CTI_DELAY", "How far the CTI stays behind the events.").withDefault("0s");
+  private static final Option<LatePolicy> LATE_POLICY =
+      Option.choice("LATE_POLICY", LatePolicy.class, "What becomes of an event before the CTI.")
+          .withDefault("pass");
+  private static final Option<Long> MAX_FUTURE =
+      durationOrOff("MAX_FUTURE", "How far ahead of the wall clock an event may be.")
+          .withDefault("1m");
+
+  private static final Option<Long> IDLE_TIMEOUT =
+      durationOrOff("IDLE_TIMEOUT", "After how long with no event the CTI follows the wall clock.")
+          .withDefault("off");
+  private static final Option<EventModel> EVENT_MODEL =
+      Option.choice("EVENT_MODEL", EventModel.class, "How long an event is alive.")
+          .withDefault("point");
+  private static final Option<String> END_TIMESTAMP =
+      Option.text("END_TIMESTAMP", "The field that holds an event's end.");
+
+  private static final Option<Retention> RETAIN = retain("How much history is kept.");
+
+  /** They have no meaning on processing time. */
+  private static final List<Option<?>> EVENT_TIME_KEYS =
+      List.of(
+          CTI_FREQUENCY,
+          CTI_DELAY,
+          LATE_POLICY,
+          MAX_FUTURE,
+          IDLE_TIMEOUT,
+          EVENT_MODEL,
+          END_TIMESTAMP);
+
+  static final List<Option<?>> ALL =
+      Stream.concat(Stream.of(KEY, SHARED, RETAIN, TIMESTAMP), EVENT_TIME_KEYS.stream()).toList();
+
+  private StreamKeys() {}
+
+  static Option<Retention> retain(String description) {
+    return Option.of(
+        "RETAIN",
+        "a positive number of events, or a positive duration such as '10m' or '1d'",
+        Retention::parse,
+        description);
+  }
+
+  /** The keys that are left to a source and a format. */
+  static List<Map.Entry<String, String>> ofConnectors(List<Map.Entry<String, String>> options) {
+    return options.stream()
+        .filter(option -> ALL.stream().noneMatch(key -> key.isNamed(option.getKey())))
+        .toList();
+  }
+
+  static BaseStream apply(
+      long id, String schema, String name, StreamBinding binding, BaseStream.Origin origin) {
+    Options options = binding.options();
+    if (options.isGiven(RETAIN) && binding.isHistorical()) {
+      throw options.refuse(RETAIN, "a file is its own history, so leave the key out");
+    }
+    String timeField = timeField(TIMESTAMP, binding).orElse(null);
+    TimePolicy time = timeField == null ? processingTime(options) : eventTime(binding);
+    String endField = endField(binding, timeField);
+    return new BaseStream(
+        id,
+        StreamSchema.stream(
+            schema,
+            name,
+            binding.columns(),
+            binding.metadata(),
+            new StreamTime(
+                timeField,
+                endField,
+                time.eventModel(),
+                binding.zone(),
+                binding.toDatetime(1_000) == 1_000)),
+        TimedStream.forModel(binding, time, endField),
+        time,
+        options.get(SHARED),
+        options.find(RETAIN),
+        origin);
+  }
+
+  private static @Nullable String endField(StreamBinding binding, @Nullable String timeField) {
+    Options options = binding.options();
+    EventModel model = options.get(EVENT_MODEL);
+    Optional<String> end = timeField(END_TIMESTAMP, binding);
+    if (model == EventModel.POINT && end.isPresent()) {
+      throw options.refuse(
+          END_TIMESTAMP, "a point has no end, so it needs EVENT_MODEL='interval' or 'edge'");
+    }
+    if (model != EventModel.POINT && end.isEmpty()) {
+      throw options.refuse(
+          EVENT_MODEL, "it needs END_TIMESTAMP='column', the field that holds the end");
+    }
+    if (end.isPresent() && end.get().equalsIgnoreCase(timeField)) {
+      throw options.refuse(END_TIMESTAMP, "it must be another field than TIMESTAMP");
+    }
+    if (model == EventModel.EDGE && binding.isSchemaless()) {
+      throw options.refuse(
+          EVENT_MODEL,
+          "edges are matched column by column, so the stream must declare its columns");
+    }
+    return end.orElse(null);
+  }
+
+  private static TimePolicy processingTime(Options options) {
+    for (Option<?> key : EVENT_TIME_KEYS) {
+      // A key that only repeats its default changes nothing.
+      if (options.isGiven(key) && !options.find(key).equals(Options.of(List.of(), ALL).find(key))) {
+        throw options.refuse(
+            key, "it applies to event time, so the stream needs TIMESTAMP='column' too");
+      }
+    }
+    return TimePolicy.PROCESSING_TIME;
+  }
+
+  private static TimePolicy eventTime(StreamBinding binding) {
+    Options options = binding.options();
+    boolean live = !binding.isMemory() && !binding.isHistorical();
+    return new TimePolicy(
+        true,
+        options.get(CTI_FREQUENCY),
+        options.get(CTI_DELAY).toMillis(),
+        options.get(LATE_POLICY),
+        live || options.isGiven(MAX_FUTURE) ? options.get(MAX_FUTURE) : TimePolicy.OFF,
+        options.get(IDLE_TIMEOUT),
+        options.get(EVENT_MODEL));
+  }
+
+  /** The field that a key names, spelled as it is declared. */
+  private static Optional<String> timeField(Option<String> key, StreamBinding binding) {
+    Optional<String> named = binding.options().find(key);
+    if (named.isEmpty() || binding.isSchemaless()) {
+      return named;
+    }
+    List<String> names = binding.columns().stream().map(Field::name).toList();
+    Field column =
+        binding.columns().stream()
+            .filter(field -> field.name().equalsIgnoreCase(named.get()))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    binding
+                        .options()
+                        .refuse(
+                            key,
+                            "it must name a column; the nearest is "
+                                + Spelling.nearest(named.get(), names).orElseThrow()));
+    if (column.type().kind() != TypeKind.DATETIME && !column.type().kind().isInteger()) {
+      throw binding
+          .options()
+          .refuse(
+              key,
+              "it must name a DATETIME or BIGINT column, and "
+                  + column.name()
+                  + " is "
+                  + column.type());
+    }
+    return Optional.of(column.name());
+  }
+
+  private static Option<Long> durationOrOff(String name, String description) {
+    return Option.of(
+        name,
+        "'off' or a duration that is not negative, such as '30s'",
+        text ->
+            text.strip().equalsIgnoreCase("off")
+                ? Optional.of(TimePolicy.OFF)
+                : Units.DURATION.parse(text).stream()
+                    .filter(millis -> millis >= 0)
+                    .boxed()
+                    .findFirst(),
+        description);
+  }
+}

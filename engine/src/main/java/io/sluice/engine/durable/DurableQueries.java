@@ -1,0 +1,300 @@
+package io.sluice.engine.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.connectors.binding.SinkBinding;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.api.QueryStatus;
+import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.catalog.Broken;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.CatalogEntry;
+import io.sluice.engine.catalog.Durable;
+import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.ingest.History;
+import io.sluice.engine.ingest.Ingest;
+import io.sluice.engine.journal.Hold;
+import io.sluice.engine.journal.Journal;
+import io.sluice.engine.query.Queries;
+import io.sluice.engine.query.ViewReader;
+import io.sluice.engine.query.Views;
+import io.sluice.engine.scheduler.Workers;
+import io.sluice.engine.store.CheckpointTable;
+import io.sluice.engine.store.Store;
+import io.sluice.planner.statement.ObjectKind;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The views and standing queries that run in an engine, kept in step with its catalog. */
+public final class DurableQueries implements Views {
+  private static final Logger LOG = LoggerFactory.getLogger(DurableQueries.class);
+
+  /** How long a stopping engine waits for its sinks and last checkpoints. */
+  private static final Duration STOPPING_PATIENCE = Duration.ofSeconds(5);
+
+  /**
+   * An entry, and its run unless none could be made.
+   *
+   * @param holds keep the journals whole while it cannot run
+   */
+  private record Slot(
+      CatalogEntry entry,
+      Object target,
+      @Nullable DurableQuery run,
+      Optional<SluiceException> startFailure,
+      List<Hold> holds) {
+    void close(SluiceException cause) {
+      if (run != null) {
+        run.close(cause);
+      }
+      holds.forEach(Hold::close);
+    }
+  }
+
+  private final Workers workers;
+  private final Ingest ingest;
+  private final Queries queries;
+  private final DurableStarter launcher;
+  private final Map<ObjectName, Slot> slots = new ConcurrentSkipListMap<>();
+
+  public DurableQueries(Workers workers, Ingest ingest, Queries queries, Optional<Store> store) {
+    this.workers = workers;
+    this.ingest = ingest;
+    this.queries = queries;
+    this.launcher = new DurableStarter(ingest, store.map(CheckpointTable::new), this::view);
+  }
+
+  /** Stops those that the catalog no longer has. */
+  public synchronized void stopRemoved(Catalog catalog) {
+    Set<Long> ids = catalog.ids();
+    slots
+        .values()
+        .removeIf(
+            slot -> {
+              boolean gone = !ids.contains(slot.entry.id());
+              if (gone) {
+                slot.close(Queries.gone(slot.entry.name(), catalog));
+              }
+              return gone;
+            });
+  }
+
+  /** Starts those that are new, and gives the others their latest definitions. */
+  public synchronized void update(Catalog catalog) {
+    // A view has fewer inputs, direct or not, than whatever reads it, and must be running first.
+    for (CatalogEntry entry :
+        catalog.entries().stream()
+            .filter(each -> each.isDurable() && !each.runsOnCluster())
+            .sorted(Comparator.comparingInt(each -> each.pins().read().size()))
+            .toList()) {
+      Slot slot = slots.get(entry.name());
+      if (slot == null
+          || (slot.run == null
+              && entry.definition() instanceof Durable
+              && slot.entry.definition() instanceof Broken)) {
+        start(entry, catalog);
+      } else if (slot.run != null) {
+        adjust(slot, slot.run, entry, catalog);
+      }
+    }
+  }
+
+  /** Tries one again that has failed or waits for its sink. */
+  public synchronized void retry(CatalogEntry entry, Catalog catalog) {
+    DurableQuery run = requireNonNull(slots.get(entry.name())).run;
+    if (run == null || run.failure().isPresent()) {
+      start(entry, catalog);
+    } else if (run.outlet() instanceof Outbox outbox) {
+      outbox.retryNow();
+    }
+  }
+
+  public Optional<SluiceException> startFailure(CatalogEntry entry) {
+    return Optional.ofNullable(slots.get(entry.name()))
+        .filter(slot -> entry.isDurable())
+        .flatMap(Slot::startFailure);
+  }
+
+  /** None unless the name is that of a view or a standing query. */
+  public List<String> startWarnings(ObjectName name) {
+    Slot slot = slots.get(name);
+    return slot == null || slot.run == null ? List.of() : List.copyOf(slot.run.startWarnings());
+  }
+
+  public List<QueryStatus> list() {
+    return slots.values().stream()
+        .map(
+            slot ->
+                slot.run != null
+                    ? slot.run.status()
+                    : new QueryStatus(
+                        slot.entry.name().name(),
+                        DurableQuery.kindOf(slot.entry),
+                        QueryStatus.State.FAILED,
+                        null,
+                        slot.entry.sql(),
+                        0,
+                        QueryStatus.Counts.NONE,
+                        null,
+                        slot.startFailure.orElseThrow().getMessage()))
+        .toList();
+  }
+
+  /** For a query that was planned against this entry of the view. */
+  public ViewReading read(CatalogEntry view) {
+    DurableQuery run = running(view.name());
+    if (run.query().request().blueprint().id() != view.id()) {
+      throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + view.name() + " was replaced");
+    }
+    return new ViewReading(view.name().name(), run, ingest.logs().sequence());
+  }
+
+  @Override
+  public Watch follow(String name, ViewReader reader, Consumer<String> warnings) {
+    DurableQuery view = view(name);
+    return view.consult(
+        ingest.logs().sequence().settled(),
+        query -> ((Watchers) view.outlet()).add(reader, query.circuit().rows()));
+  }
+
+  public void saveCheckpoints() {
+    runs().forEach(DurableQuery::saveInTime);
+  }
+
+  /** Lets each write what it has and save where it is, so that nothing is written twice. */
+  public synchronized void close() {
+    CompletableFuture.allOf(
+            runs()
+                .filter(run -> run.outlet().trouble().isEmpty() && !run.query().isStuck())
+                .map(DurableQuery::stop)
+                .toArray(CompletableFuture<?>[]::new))
+        .exceptionally(failed -> null)
+        .completeOnTimeout(null, STOPPING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+    slots
+        .values()
+        .forEach(
+            slot ->
+                slot.close(
+                    new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping")));
+  }
+
+  private Stream<DurableQuery> runs() {
+    return slots.values().stream()
+        .map(Slot::run)
+        .filter(Objects::nonNull)
+        .filter(run -> run.failure().isEmpty());
+  }
+
+  private DurableQuery view(String name) {
+    return running(new ObjectName(ObjectKind.VIEW, name));
+  }
+
+  private DurableQuery running(ObjectName name) {
+    Slot slot = slots.get(name);
+    if (slot == null) { // It may be between its definition and its start.
+      synchronized (this) {
+        slot = slots.get(name);
+      }
+    }
+    if (slot == null) {
+      throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + name + " was dropped");
+    }
+    if (slot.run == null || slot.run.failure().isPresent()) {
+      SluiceException failure =
+          (slot.run == null ? slot.startFailure : slot.run.failure()).orElseThrow();
+      throw new SluiceException(
+          failure.code(), "The " + name + " has stopped: " + failure.getMessage(), failure);
+    }
+    return slot.run;
+  }
+
+  private void start(CatalogEntry entry, Catalog catalog) {
+    Slot old = slots.get(entry.name());
+    Slot slot;
+    try {
+      entry.working();
+      DurableQuery run =
+          new DurableQuery(entry, catalog, queries, made -> outlet(made, entry, catalog));
+      slot = new Slot(entry, target(entry, catalog), run, launcher.launch(run, entry), List.of());
+    } catch (SluiceException e) {
+      if (!(entry.definition() instanceof Broken)) {
+        LOG.error("The {} cannot start: {}", entry.name(), e.getMessage());
+      }
+      slot =
+          new Slot(
+              entry,
+              "",
+              null,
+              Optional.of(e),
+              catalog.baseStreams().stream()
+                  .filter(stream -> entry.pins().read().contains(ObjectName.stream(stream.name())))
+                  .flatMap(stream -> ingest.live(stream).history().stream())
+                  .map(History::log)
+                  .filter(Journal::isStored)
+                  .map(Journal::holdAll)
+                  .toList());
+    }
+    slots.put(entry.name(), slot);
+    if (old != null) {
+      old.close(
+          new SluiceException(
+              ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was started again"));
+    }
+  }
+
+  private void adjust(Slot slot, DurableQuery run, CatalogEntry entry, Catalog catalog) {
+    Object target = target(entry, catalog);
+    if (run.failure().isEmpty()
+        && run.outlet() instanceof Outbox outbox
+        && !target.equals(slot.target)) {
+      outbox.redirect(destination(entry, catalog));
+    }
+    run.query().useTablesOf(catalog);
+    run.setPaused(entry.paused());
+    slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure, List.of()));
+  }
+
+  private DurableOutput outlet(DurableQuery run, CatalogEntry entry, Catalog catalog) {
+    Durable definition = (Durable) entry.definition();
+    return definition.target().isEmpty()
+        ? new Watchers(workers, run::wake)
+        : new Outbox(
+            entry.name(),
+            definition.columns(),
+            destination(entry, catalog),
+            workers,
+            run::wake,
+            reason ->
+                run.query()
+                    .reportUnwritten(
+                        "The " + definition.target().get() + " refused a row: " + reason));
+  }
+
+  private TargetWriter destination(CatalogEntry entry, Catalog catalog) {
+    return target(entry, catalog) instanceof SinkBinding sink
+        ? new SinkTargetWriter(sink, ((Durable) entry.definition()).columns())
+        : new StreamTargetWriter(entry, (BaseStream) target(entry, catalog), ingest);
+  }
+
+  private static Object target(CatalogEntry entry, Catalog catalog) {
+    return ((Durable) entry.definition())
+        .target()
+        .map(name -> catalog.require(name).definition())
+        .orElse("");
+  }
+}

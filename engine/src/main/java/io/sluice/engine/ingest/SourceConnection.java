@@ -1,0 +1,260 @@
+package io.sluice.engine.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.spi.Resumption;
+import io.sluice.connectors.spi.SourceInstance;
+import io.sluice.connectors.spi.SourceListener;
+import io.sluice.connectors.support.Backoff;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The connection between one feed and its source. A memory stream's has nothing to connect. */
+final class SourceConnection {
+
+  /** One opening of the source. */
+  private final class Link {
+    final SourcePump pump;
+    final boolean resumed;
+    final CompletableFuture<Optional<SourceInstance>> source = new CompletableFuture<>();
+    final AtomicBoolean closed = new AtomicBoolean();
+
+    Link(boolean resumed) {
+      ingest.reserveSource(feed.stream());
+      this.resumed = resumed;
+      this.pump = new SourcePump(feed, ingest.workers(), resumed, failure -> failed(this, failure));
+    }
+
+    /** Its place among the open sources is free at once. */
+    Runnable release() {
+      if (!closed.getAndSet(true)) {
+        ingest.releaseSource();
+      }
+      return () -> {
+        pump.close();
+        source.join().ifPresent(SourceInstance::close);
+      };
+    }
+  }
+
+  private final Feed feed;
+  private final Ingest ingest;
+  private final AtomicBoolean tried = new AtomicBoolean();
+  private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
+
+  /** Held while the source is opened, which can take seconds. */
+  private final Object opening = new Object();
+
+  private volatile @Nullable Link link;
+
+  /**
+   * How to open the source again, once it is to be kept open. Each new one outdates the retries of
+   * the last.
+   */
+  private volatile @Nullable Upkeep upkeep;
+
+  private volatile boolean closed;
+
+  private static final class Upkeep {
+    final Optional<String> identity;
+    final Backoff pauses = new Backoff();
+
+    Upkeep(Optional<String> identity) {
+      this.identity = identity;
+    }
+  }
+
+  SourceConnection(Feed feed, Ingest ingest) {
+    this.feed = feed;
+    this.ingest = ingest;
+  }
+
+  Feed feed() {
+    return feed;
+  }
+
+  boolean isOpen() {
+    Link current = link;
+    return current != null && !current.closed.get();
+  }
+
+  int backlog() {
+    Link current = link;
+    return current == null ? 0 : current.pump.backlog();
+  }
+
+  /** Runs an action on the feed after the messages that have arrived so far. */
+  void inOrder(Consumer<Feed> action) {
+    Link current = link;
+    if (current == null || current.closed.get()) {
+      action.accept(feed);
+    } else {
+      current.pump.inOrder(() -> action.accept(feed));
+    }
+  }
+
+  /** Opens the source, unless that has been tried; {@link #awaitOpen} tells how it went. */
+  void open(BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
+    if (tried.get() || tried.getAndSet(true)) {
+      return;
+    }
+    try {
+      synchronized (opening) {
+        connect(false, how);
+      }
+      opened.complete(true);
+    } catch (SluiceException e) {
+      opened.completeExceptionally(e);
+    }
+  }
+
+  /** Returns once no later event can be missed, or the feed has warned that its source is away. */
+  void awaitOpen() {
+    try {
+      opened.join();
+    } catch (CompletionException e) {
+      throw (SluiceException) requireNonNull(e.getCause());
+    }
+  }
+
+  /** Keeps {@link #open} from opening a source that is about to be kept open. */
+  void leaveOpeningToUpkeep() {
+    tried.set(true);
+  }
+
+  /** From now on a source that fails is opened again, as it was opened before. */
+  void keepAsItIs() {
+    if (upkeep == null) {
+      upkeep = new Upkeep(Optional.empty());
+    }
+  }
+
+  /**
+   * Opens the source anew under the feed's definition, and again whenever that fails.
+   *
+   * @param identity given for a source that is to go on where it left off
+   * @return completes after the first attempt
+   */
+  CompletableFuture<?> keepOpen(Optional<String> identity) {
+    Upkeep wanted = new Upkeep(identity);
+    upkeep = wanted;
+    return CompletableFuture.runAsync(() -> reconnect(wanted), ingest.workers()::block);
+  }
+
+  /** Does not wait for the source. */
+  void close() {
+    closed = true;
+    Link current = link;
+    if (current != null) {
+      ingest.workers().cleanUp(current.release());
+    }
+  }
+
+  /** Waits until the source is closed, and leaves the feed as it is. */
+  void disconnect() {
+    upkeep = null;
+    synchronized (opening) {
+      Link current = link;
+      if (current != null) {
+        current.release().run();
+      }
+    }
+  }
+
+  private void reconnect(Upkeep wanted) {
+    synchronized (opening) {
+      try {
+        if (!closed && wanted.equals(upkeep)) {
+          connect(
+              wanted.identity.isPresent(),
+              (binding, pump) ->
+                  wanted.identity.isPresent()
+                      ? binding.resume(pump, new Resumption(wanted.identity.get(), feed.offsets()))
+                      : binding.open(pump));
+          inOrder(open -> open.setOutage(null));
+        }
+      } catch (SluiceException e) {
+        retry(wanted, e);
+      } finally {
+        opened.complete(true);
+      }
+    }
+  }
+
+  private void retry(Upkeep wanted, SluiceException failure) {
+    feed.setOutage(": " + failure.getMessage());
+    long delay = wanted.pauses.nextMillis();
+    var unused =
+        ingest
+            .workers()
+            .at(
+                System.currentTimeMillis() + delay,
+                () -> ingest.workers().block(() -> reconnect(wanted)));
+  }
+
+  private void connect(
+      boolean resumed, BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
+    if (feed.stream().binding().isMemory()) {
+      return;
+    }
+    Link old = link;
+    // A source that cannot go on where it left off overlaps with its successor, so as to leave no
+    // gap.
+    if (old != null && (old.resumed || old.closed.get() || !feed.offsets().isEmpty())) {
+      old.release().run();
+    }
+    try {
+      start(new Link(resumed), how);
+    } finally {
+      if (old != null) {
+        Runnable closeOld = old.release();
+        old.pump.inOrder(() -> ingest.workers().cleanUp(closeOld));
+      }
+    }
+  }
+
+  private void start(Link next, BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
+    Link old = link;
+    link = next;
+    feed.onRoom(
+        () -> {
+          next.pump.wake();
+          if (old != null && !old.pump.isClosed()) {
+            old.pump.wake();
+          }
+        });
+    try {
+      next.source.complete(Optional.of(how.apply(feed.stream().binding(), next.pump)));
+    } catch (RuntimeException | LinkageError e) {
+      next.source.complete(Optional.empty());
+      next.release().run();
+      throw e instanceof SluiceException known
+          ? known
+          : new SluiceException(
+              ErrorCode.SOURCE_UNAVAILABLE,
+              "The source of " + feed.stream().name() + " cannot be opened: " + e,
+              e);
+    }
+    if (closed) {
+      close();
+    }
+  }
+
+  private void failed(Link broken, SluiceException failure) {
+    Upkeep wanted = upkeep;
+    if (wanted == null) {
+      feed.fail(failure);
+    } else if (broken.equals(link)) {
+      ingest.workers().cleanUp(broken.release());
+      retry(wanted, failure);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package io.sluice.engine.ingest;
+
+import io.sluice.engine.api.StreamStatus;
+import java.util.Arrays;
+
+/** What one stream has received. */
+final class StreamCounts {
+  /** The rate is that of so many whole seconds before the current one. */
+  private static final int SECONDS = 5;
+
+  private final long[] perSecond = new long[SECONDS + 1];
+  private long second;
+  private long events;
+  private long rejected;
+  private long late;
+
+  synchronized void count(int newEvents, int newLate, long now) {
+    events += newEvents;
+    late += newLate;
+    perSecond[slot(now)] += newEvents;
+  }
+
+  synchronized void countRejected() {
+    rejected++;
+  }
+
+  synchronized StreamStatus.Counts read() {
+    int current = slot(System.currentTimeMillis());
+    return new StreamStatus.Counts(
+        events,
+        (double) (Arrays.stream(perSecond).sum() - perSecond[current]) / SECONDS,
+        rejected,
+        late);
+  }
+
+  private int slot(long now) {
+    long target = now / 1000;
+    for (second = Math.max(second, target - perSecond.length); second < target; ) {
+      perSecond[(int) (++second % perSecond.length)] = 0;
+    }
+    return (int) (second % perSecond.length);
+  }
+}

@@ -1,0 +1,123 @@
+package io.sluice.engine.ingest;
+
+import io.sluice.connectors.format.decode.DecodedBatch;
+import io.sluice.connectors.format.decode.Rejection;
+import io.sluice.connectors.intake.Events;
+import io.sluice.connectors.spi.Message;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.time.RowNotice;
+import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.scheduler.Workers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** What clients and standing queries send into one stream, in one order for all its instances. */
+public final class StreamWrites {
+  /** A writer of so many rows at once is after throughput, and not a quick return. */
+  private static final int BULK_ROWS = 1024;
+
+  private final LiveStream live;
+  private final Workers workers;
+
+  StreamWrites(LiveStream live, Workers workers) {
+    this.live = live;
+    this.workers = workers;
+  }
+
+  /** Feeds a memory stream rows of its declared columns, or refuses them all. */
+  public void insert(Rows rows) {
+    long bytes = rows.estimateBytes();
+    Runnable writing =
+        () ->
+            write(
+                Map.of(),
+                keeper -> refuseAny(keeper.check(rows)),
+                feed -> feed.publish(rows, bytes));
+    if (rows.size() >= BULK_ROWS) {
+      workers.relay(writing);
+    } else {
+      writing.run();
+    }
+  }
+
+  /** Feeds a schemaless memory stream JSON documents, or refuses them all. */
+  public void insert(BaseStream stream, List<Message> documents) {
+    Layout layout = new Layout(stream, List.of(), false);
+    DecodedBatch decoded = layout.newDecoder().decode(documents);
+    if (!decoded.rejections().isEmpty()) {
+      Rejection rejection = decoded.rejections().get(0);
+      throw LiveStream.refusal(documents.indexOf(rejection.message()), rejection.reason());
+    }
+    write(
+        Map.of(),
+        keeper -> refuseAny(keeper.check(Events.of(decoded), layout)),
+        feed -> feed.publish(new ArrayList<>(documents)));
+  }
+
+  /** As a source would: a bad row harms only itself, and the offsets are stored with the rest. */
+  public void deliver(Rows rows, Map<String, String> offsets) {
+    long bytes = rows.estimateBytes();
+    write(offsets, keeper -> {}, feed -> feed.publish(rows, bytes));
+  }
+
+  /** As {@link #deliver(Rows, Map)}, for a schemaless stream. */
+  public void deliver(List<Message> documents, Map<String, String> offsets) {
+    write(offsets, keeper -> {}, feed -> feed.publish(new ArrayList<>(documents)));
+  }
+
+  public void advance(BaseStream stream, long cti) {
+    if (stream.binding().isMemory()) {
+      live.beginHistory();
+    }
+    synchronized (this) {
+      keeperFirst().forEach(instance -> instance.inOrder(feed -> feed.advance(cti)));
+    }
+  }
+
+  public synchronized void end() {
+    keeperFirst()
+        .filter(instance -> !live.readsFileToItsEnd(instance))
+        .forEach(instance -> instance.inOrder(Feed::end));
+  }
+
+  /**
+   * Writes rows of a system stream. It waits for no reader, as its callers may be those readers.
+   */
+  void log(Rows rows) {
+    keeperFirst().forEach(instance -> instance.feed().publish(rows, rows.estimateBytes()));
+  }
+
+  private void write(Map<String, String> offsets, Consumer<Feed> check, Consumer<Feed> publish) {
+    History history = live.beginHistory();
+    live.instances().forEach(instance -> instance.feed().readers().awaitRoom());
+    synchronized (this) {
+      Feed keeper = history.supply().feed();
+      check.accept(keeper);
+      history.noteWrite();
+      if (!offsets.isEmpty()) {
+        keeper.note(offsets);
+      }
+      publish.accept(keeper);
+      for (SourceConnection instance : live.instances()) {
+        if (!instance.equals(history.supply())) {
+          publish.accept(instance.feed());
+        }
+      }
+    }
+  }
+
+  /** If the history cannot be written, no query is to see anything either. */
+  private Stream<SourceConnection> keeperFirst() {
+    return Stream.concat(live.history().map(History::supply).stream(), live.instances().stream())
+        .distinct();
+  }
+
+  private static void refuseAny(List<RowNotice> rejected) {
+    if (!rejected.isEmpty()) {
+      throw LiveStream.refusal(rejected.get(0).row(), rejected.get(0).reason());
+    }
+  }
+}

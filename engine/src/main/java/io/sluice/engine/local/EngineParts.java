@@ -1,0 +1,263 @@
+package io.sluice.engine.local;
+
+import io.sluice.connectors.binding.ConnectorSettings;
+import io.sluice.connectors.binding.Connectors;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.api.QueryStatus;
+import io.sluice.engine.api.StreamStatus;
+import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.catalog.Broken;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.CatalogEditor;
+import io.sluice.engine.catalog.CatalogEntry;
+import io.sluice.engine.cluster.ClusterQueries;
+import io.sluice.engine.cluster.Clusters;
+import io.sluice.engine.durable.DurableQueries;
+import io.sluice.engine.finite.FiniteQueries;
+import io.sluice.engine.ingest.Ingest;
+import io.sluice.engine.journal.Journals;
+import io.sluice.engine.query.Queries;
+import io.sluice.engine.scheduler.Workers;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
+import io.sluice.engine.snapshot.EngineSnapshots;
+import io.sluice.engine.store.Store;
+import io.sluice.planner.Planner;
+import io.sluice.planner.WarmUp;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.Statement;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The parts of one engine: it makes them in order, keeps them in step with the catalog, and stops
+ * them.
+ */
+final class EngineParts implements CatalogEditor.Machinery {
+  private static final Logger LOG = LoggerFactory.getLogger(EngineParts.class);
+  private static final long TRIMMING_MILLIS = 1000;
+
+  /** A broker that does not answer must not keep the engine from starting. */
+  private static final long SOURCE_PATIENCE_MILLIS = 2000;
+
+  final Settings settings;
+  final Planner planner;
+  final Connectors connectors;
+  final Workers workers = new Workers();
+  final CatalogEditor catalog;
+  final Ingest ingest;
+  final Queries queries;
+  final DurableQueries durables;
+  final ClusterQueries clusterQueries;
+  final FiniteQueries plainSelects;
+  private final Clusters clusters;
+  private final Optional<Store> store;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private volatile boolean hasLeftovers;
+
+  private EngineParts(Settings settings, Optional<Store> store) {
+    this.settings = settings;
+    this.store = store;
+    Optional<Path> config = directory(settings, Setting.CONFIG_DIR);
+    List<Path> jars = PluginLoader.jars(config);
+    ClassLoader plugins = PluginLoader.load(jars);
+    planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING));
+    ConnectorSettings environment =
+        new ConnectorSettings(
+            settings.text(Setting.MQTT),
+            config,
+            directory(settings, Setting.FILES_DIR),
+            (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE),
+            (int) settings.number(Setting.MAX_JSON_NESTING));
+    connectors = new Connectors(plugins, environment);
+    clusters = new Clusters(plugins, jars, environment, settings);
+    catalog = new CatalogEditor(planner, connectors, clusters.runner(), store, this);
+    ingest =
+        new Ingest(settings, workers, new Journals(store, settings), catalog.current().errors());
+
+    queries = new Queries(settings, workers, ingest);
+    durables = new DurableQueries(workers, ingest, queries, store);
+    clusterQueries = new ClusterQueries(clusters, workers, ingest, store);
+    plainSelects =
+        new FiniteQueries(
+            settings,
+            workers,
+            queries,
+            new EngineSnapshots(workers, ingest, durables, this::streams, this::queries),
+            ingest::write);
+  }
+
+  /** Returns once all that is stored runs again, though it may have yet to catch up. */
+  static EngineParts start(Settings settings) {
+    Optional<Store> store = settings.text(Setting.DATA_DIR).map(Path::of).map(Store::open);
+    EngineParts parts;
+    try {
+      parts = new EngineParts(settings, store);
+    } catch (RuntimeException | Error e) {
+      store.ifPresent(Store::close);
+      throw e;
+    }
+    try {
+      parts.recover();
+      return parts;
+    } catch (RuntimeException | Error e) {
+      parts.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void change(Catalog before, Catalog after, Runnable show) {
+    durables.stopRemoved(after);
+    Supplier<CompletableFuture<?>> openSources = ingest.update(after);
+    show.run();
+    Set<Long> ids = after.ids();
+    before.entries().stream()
+        .filter(entry -> !ids.contains(entry.id()))
+        .forEach(entry -> queries.failReadersOf(entry.name(), after));
+    try {
+      clusterQueries.update(after);
+      durables.update(after);
+      prune(after);
+    } finally {
+      openSources.get().join();
+    }
+  }
+
+  @Override
+  public void retry(CatalogEntry entry, Catalog now) {
+    if (entry.runsOnCluster()) {
+      entry.working();
+      clusterQueries.retry(entry);
+    } else {
+      durables.retry(entry, now);
+    }
+  }
+
+  @Override
+  public void goOnFrom(CatalogEntry entry, String savepoint) {
+    clusterQueries.goOnFrom(entry, savepoint);
+  }
+
+  @Override
+  public Optional<SluiceException> startFailure(CatalogEntry entry) {
+    return entry.runsOnCluster()
+        ? clusterQueries.startFailure(entry)
+        : durables.startFailure(entry);
+  }
+
+  @Override
+  public void endReadersOf(CatalogEntry replaced, Catalog now) {
+    queries.failReadersOf(replaced.name(), now);
+  }
+
+  List<StreamStatus> streams() {
+    return catalog.current().list(ObjectKind.STREAM).stream().map(this::statusOf).toList();
+  }
+
+  List<QueryStatus> queries() {
+    return Stream.of(durables.list(), clusterQueries.list(), queries.list())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  void close() {
+    if (!closed.getAndSet(true)) {
+      durables.close();
+      queries.close();
+      ingest.close();
+      workers.close();
+      clusters.close();
+      store.ifPresent(Store::close);
+    }
+  }
+
+  private void recover() {
+    Catalog stored = catalog.current();
+    for (CatalogEntry entry : stored.entries()) {
+      if (entry.definition() instanceof Broken broken) {
+        LOG.error(
+            "The stored {} no longer works, and is kept as it is: {}",
+            entry.name(),
+            broken.reason());
+      }
+    }
+    Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
+    clusterQueries.recover(stored);
+    durables.update(stored);
+    prune(stored);
+    openSources
+        .get()
+        .thenApply(unused -> true)
+        .completeOnTimeout(false, SOURCE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+        .join();
+    if (store.isPresent()) {
+      // Only now do all checkpoints hold the journals.
+      workers.repeat(TRIMMING_MILLIS, this::trim);
+      workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
+    }
+    workers.cleanUp(() -> WarmUp.run(planner));
+  }
+
+  /** The change is stored by now, so what cannot be deleted must not fail it. */
+  private void prune(Catalog now) {
+    try {
+      ingest.prune(now);
+    } catch (SluiceException e) {
+      LOG.warn("Journals that are no longer needed stay until the next start: {}", e.getMessage());
+    }
+  }
+
+  private void trim() {
+    try {
+      ingest.logs().trim();
+      hasLeftovers = false;
+    } catch (SluiceException e) {
+      if (!hasLeftovers && !closed.get()) {
+        LOG.warn("Old events cannot be deleted for now: {}", e.getMessage());
+      }
+      hasLeftovers = true;
+    }
+  }
+
+  private StreamStatus statusOf(CatalogEntry entry) {
+    if (entry.definition() instanceof BaseStream stream) {
+      return ingest.live(stream).status();
+    }
+    String problem = entry.definition() instanceof Broken broken ? broken.reason() : null;
+    return new StreamStatus(
+        entry.name().name(),
+        entry.statement() instanceof Statement.CreateDerivedStream ? "derived" : "unknown",
+        problem == null ? StreamStatus.State.IDLE : StreamStatus.State.FAILED,
+        0,
+        0,
+        StreamStatus.Counts.NONE,
+        null,
+        null,
+        false,
+        0,
+        problem);
+  }
+
+  private static Optional<Path> directory(Settings settings, Setting setting) {
+    Optional<Path> directory = settings.text(setting).map(Path::of);
+    if (directory.isPresent() && !Files.isDirectory(directory.get())) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          setting.flag() + " is '" + directory.get() + "', which is not a directory");
+    }
+    return directory;
+  }
+}

@@ -1,0 +1,322 @@
+package io.sluice.engine.local;
+
+import io.sluice.connectors.source.httppush.Delivery;
+import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.operator.ChangeSelectionSpec;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.api.Caller;
+import io.sluice.engine.api.Engine;
+import io.sluice.engine.api.EngineStatus;
+import io.sluice.engine.api.Outcome;
+import io.sluice.engine.api.ParameterValue;
+import io.sluice.engine.api.ResultSink;
+import io.sluice.engine.api.StatementShape;
+import io.sluice.engine.api.StreamDescription;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.CatalogEditor;
+import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.problem.LoggedProblem;
+import io.sluice.engine.query.Queries;
+import io.sluice.engine.query.QueryRequest;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
+import io.sluice.engine.snapshot.SeenFields;
+import io.sluice.planner.Planner;
+import io.sluice.planner.Vocabulary;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.statement.Constant;
+import io.sluice.planner.statement.QuerySyntax;
+import io.sluice.planner.statement.Statement;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+
+/** The engine that runs queries in this JVM, as one caller sees it. */
+public final class LocalEngine implements Engine {
+  private static final Outcome DONE = new Outcome.UpdateCount(0);
+
+  private final EngineParts parts;
+  private final Planner planner;
+  private final CatalogEditor catalog;
+  private final StreamWriter writer;
+  private final Caller caller;
+  private final boolean ownsParts;
+
+  private LocalEngine(EngineParts parts, Caller caller, boolean ownsParts) {
+    this.parts = parts;
+    this.planner = parts.planner;
+    this.catalog = parts.catalog;
+    this.writer = new StreamWriter(planner, parts.ingest);
+    this.caller = caller;
+    this.ownsParts = ownsParts;
+  }
+
+  public static LocalEngine start(Settings settings) {
+    try {
+      return new LocalEngine(EngineParts.start(settings), Caller.ANONYMOUS, true);
+    } catch (ServiceConfigurationError | LinkageError e) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION, "A plug-in cannot be loaded: " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public Engine as(Caller user) {
+    return new LocalEngine(parts, user, false);
+  }
+
+  @Override
+  public Vocabulary vocabulary() {
+    return planner.vocabulary();
+  }
+
+  @Override
+  public EngineStatus status() {
+    return new EngineStatus(parts.streams(), parts.queries());
+  }
+
+  @Override
+  public List<LoggedProblem> latestProblems() {
+    return parts.ingest.latestProblems();
+  }
+
+  @Override
+  public StatementShape describe(String sql) {
+    Statement statement = parse(sql);
+    Catalog now = catalog.current();
+    if (statement instanceof Statement.Query query) {
+      Planner.Shape shape = planner.describe(query.query(), now);
+      return new StatementShape(shape.parameters(), shape.columns(), shape.origins());
+    }
+    if (statement instanceof Statement.Explain explain) {
+      return new StatementShape(
+          planner.describe(explain.query(), now).parameters(),
+          ListingResult.plan(List.of()).columns());
+    }
+    if (statement instanceof Statement.Insert insert) {
+      return new StatementShape(writer.parameterTypes(insert, now), List.of());
+    }
+    return new StatementShape(
+        Collections.nCopies(statement.parameterCount(), DataType.DATETIME),
+        list(statement, now).map(ListingResult::columns).orElse(List.of()));
+  }
+
+  @Override
+  public Outcome execute(
+      String sql, List<ParameterValue> parameters, long maxRows, ResultSink sink) {
+    Statement statement = parse(sql);
+    List<Constant> values = bind(statement, parameters);
+    Catalog now = catalog.current();
+    if (statement instanceof Statement.Query query) {
+      Plan plan = plan(query.query(), values, now);
+      if (!query.query().continuous()) {
+        return parts.plainSelects.start(caller, sql, plan, maxRows, now, sink);
+      }
+      return startQuery(
+          sql,
+          query.query().changes() == ChangeSelectionSpec.IRSTREAM
+              ? plan.withOperationColumn()
+              : plan,
+          maxRows,
+          now,
+          sink);
+    }
+    if (statement instanceof Statement.Explain explain) {
+      return ListingResult.plan(plan(explain.query(), values, now).explain())
+          .writeTo(sink, maxRows);
+    }
+    if (statement instanceof Statement.Insert insert) {
+      writer.insert(insert, List.of(values), now);
+      return new Outcome.UpdateCount(insert.rows().size());
+    }
+    return list(statement, now)
+        .map(listing -> listing.writeTo(sink, maxRows))
+        .orElseGet(() -> change(statement, values));
+  }
+
+  @Override
+  public long[] executeBatch(String sql, List<List<ParameterValue>> parameterLists) {
+    Statement statement = parse(sql);
+    List<List<Constant>> values =
+        parameterLists.stream().map(parameters -> bind(statement, parameters)).toList();
+    if (statement instanceof Statement.Insert insert) {
+      writer.insert(insert, values, catalog.current());
+      return RowArrays.repeat(insert.rows().size(), values.size());
+    }
+    values.forEach(each -> change(statement, each));
+    return new long[values.size()];
+  }
+
+  @Override
+  public Outcome.Result subscribe(String sql, ResultSink sink) {
+    if (!(parse(sql) instanceof Statement.Query query)) {
+      throw new SluiceException(ErrorCode.INVALID_QUERY, "Only a SELECT can be subscribed to");
+    }
+    Catalog now = catalog.current();
+    return startQuery(
+        sql,
+        planner.plan(query.query(), bind(query, List.of()), now).withDistinctNames(),
+        0,
+        now,
+        sink);
+  }
+
+  @Override
+  public Delivery push(String path, byte[] body) throws InterruptedException {
+    Permissions.checkWrite(caller);
+    return parts.connectors.deliver(path, body);
+  }
+
+  @Override
+  public List<Field> appendColumns(String stream) {
+    Permissions.checkWrite(caller);
+    return StreamWriter.memoryStream(List.of(stream), catalog.current()).schema().visibleColumns();
+  }
+
+  @Override
+  public void append(String stream, List<Field> columns, Rows rows) {
+    Permissions.checkWrite(caller);
+    writer.append(StreamWriter.memoryStream(List.of(stream), catalog.current()), columns, rows);
+  }
+
+  @Override
+  public List<StreamDescription> streams() {
+    return Descriptions.of(catalog.current(), parts.ingest);
+  }
+
+  @Override
+  public void close() {
+    if (ownsParts) {
+      parts.close();
+    }
+  }
+
+  private Statement parse(String sql) {
+    if (sql.length() > parts.settings.number(Setting.MAX_SQL_SIZE)) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The SQL text is longer than "
+              + parts.settings.describe(Setting.MAX_SQL_SIZE)
+              + "; send many rows with a batch or an appender");
+    }
+    Statement statement = planner.parse(sql);
+    Permissions.check(caller, statement);
+    return statement;
+  }
+
+  private Outcome.Result startQuery(
+      String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
+    QueryRequest request =
+        QueryRequest.ofClient(parts.queries.newId(), caller, sql, plan, maxRows, now);
+    return new Outcome.Result(
+        plan.columns(),
+        parts.queries.start(request, sink, catalog::current, parts.durables),
+        !plan.streams().isEmpty(),
+        plan.origins());
+  }
+
+  private Optional<ListingResult> list(Statement statement, Catalog now) {
+    if (statement instanceof Statement.Show show) {
+      return Optional.of(ListingResult.objects(show.kind(), now));
+    }
+    if (statement instanceof Statement.ShowCreate show) {
+      return Optional.of(
+          ListingResult.definition(now.require(new ObjectName(show.kind(), show.name()))));
+    }
+    if (statement instanceof Statement.ExplainQuery explain) {
+      return Optional.of(ListingResult.plan(catalog.explain(explain)));
+    }
+    if (statement instanceof Statement.ExplainCreate explain) {
+      return Optional.of(ListingResult.plan(catalog.explain(explain)));
+    }
+    if (statement instanceof Statement.Describe describe) {
+      StreamSchema schema = now.require(describe.stream());
+      List<Field> seen =
+          schema.isSchemaless()
+              ? SeenFields.of(now.base(schema).orElseThrow(), parts.ingest)
+              : List.of();
+      return Optional.of(ListingResult.columns(seen.isEmpty() ? schema.visibleColumns() : seen));
+    }
+    return statement instanceof Statement.ShowQueries
+        ? Optional.of(ListingResult.queries(parts.queries()))
+        : Optional.empty();
+  }
+
+  private Outcome change(Statement statement, List<Constant> parameters) {
+    if (statement instanceof Statement.Advance advance) {
+      writer.advance(advance, parameters, catalog.current());
+    } else if (statement instanceof Statement.CancelQuery cancel) {
+      if (parts.clusterQueries.list().stream()
+          .anyMatch(query -> query.id().equalsIgnoreCase(cancel.id()))) {
+        throw Queries.notAClients(cancel.id(), caller);
+      }
+      parts.queries.cancel(cancel.id(), caller);
+    } else {
+      Optional<SluiceException> lagging;
+      try {
+        edit(statement);
+      } finally {
+        lagging = parts.clusterQueries.settle();
+      }
+      if (lagging.isPresent()) {
+        throw lagging.get();
+      }
+      return new Outcome.UpdateCount(0, startWarnings(statement));
+    }
+    return DONE;
+  }
+
+  private List<String> startWarnings(Statement statement) {
+    if (statement instanceof Statement.Create create) {
+      List<String> warnings =
+          parts.durables.startWarnings(new ObjectName(create.kind(), create.name()));
+      return warnings.isEmpty() && create instanceof Statement.CreateQuery
+          ? parts.clusterQueries.startWarnings(create.name())
+          : warnings;
+    }
+    return statement instanceof Statement.ResumeQuery resume
+        ? parts.clusterQueries.startWarnings(resume.query())
+        : List.of();
+  }
+
+  private void edit(Statement statement) {
+    if (statement instanceof Statement.Create create) {
+      catalog.create(create);
+    } else if (statement instanceof Statement.Alter alter) {
+      catalog.alter(alter);
+    } else if (statement instanceof Statement.Drop drop) {
+      catalog.drop(drop);
+    } else if (statement instanceof Statement.PauseQuery pause) {
+      catalog.pause(pause);
+    } else if (statement instanceof Statement.ResumeQuery resume) {
+      catalog.resume(resume);
+    } else {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY, "A statement that gives rows cannot be part of a batch");
+    }
+  }
+
+  private Plan plan(QuerySyntax query, List<Constant> values, Catalog now) {
+    return query.continuous()
+        ? planner.plan(query, values, now)
+        : planner.planFinite(query, values, now);
+  }
+
+  private static List<Constant> bind(Statement statement, List<ParameterValue> parameters) {
+    if (parameters.size() != statement.parameterCount()) {
+      throw new SluiceException(
+          ErrorCode.INVALID_PARAMETER,
+          "The statement has %d parameters, but %d values were given; set each on a PreparedStatement"
+              .formatted(statement.parameterCount(), parameters.size()));
+    }
+    return parameters.stream()
+        .map(parameter -> new Constant(parameter.type(), parameter.value()))
+        .toList();
+  }
+}

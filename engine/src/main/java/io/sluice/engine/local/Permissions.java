@@ -1,0 +1,35 @@
+package io.sluice.engine.local;
+
+import io.sluice.engine.api.Caller;
+import io.sluice.engine.api.Role;
+import io.sluice.planner.statement.Statement;
+
+/** Which role each statement takes. */
+final class Permissions {
+  private Permissions() {}
+
+  static void check(Caller caller, Statement statement) {
+    if (statement instanceof Statement.Insert || statement instanceof Statement.Advance) {
+      checkWrite(caller);
+    } else if (!isForAll(statement)) {
+      caller.require(Role.ADMIN, "create, change or drop anything");
+    }
+  }
+
+  static void checkWrite(Caller caller) {
+    caller.require(Role.WRITER, "write to a stream");
+  }
+
+  /** Whose query may be cancelled is checked when it has been found. */
+  private static boolean isForAll(Statement statement) {
+    return statement instanceof Statement.Query
+        || statement instanceof Statement.Explain
+        || statement instanceof Statement.ExplainQuery
+        || statement instanceof Statement.ExplainCreate
+        || statement instanceof Statement.Show
+        || statement instanceof Statement.ShowCreate
+        || statement instanceof Statement.ShowQueries
+        || statement instanceof Statement.Describe
+        || statement instanceof Statement.CancelQuery;
+  }
+}

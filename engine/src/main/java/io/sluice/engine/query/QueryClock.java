@@ -1,0 +1,177 @@
+package io.sluice.engine.query;
+
+import io.sluice.core.operator.Operator;
+import io.sluice.core.text.Units;
+import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.engine.ingest.Tap;
+import io.sluice.engine.scheduler.Workers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the CTI of each of a query's inputs. When the operators wait for a time, it asks the feeds
+ * to bring it, and warns the reader if it does not come. Called from the query's task alone.
+ */
+final class QueryClock {
+  /** The CTI of an input that has ended. */
+  static final long ENDED = Long.MAX_VALUE;
+
+  /**
+   * A slow sensor stalls its window after every event, so each warning waits longer than the last.
+   */
+  private static final int PATIENCE_GROWTH = 12;
+
+  private static final long LONGEST_PATIENCE = Duration.ofDays(1).toMillis();
+
+  private final List<Tap> inputs;
+  private final Workers workers;
+  private final Executor task;
+  private final Consumer<String> warnings;
+  private final Map<Tap, Long> ctis = new ConcurrentHashMap<>();
+  private final Map<Tap, Long> advancedAt = new HashMap<>();
+  private long patience;
+  private long deadline = Operator.NO_DEADLINE;
+  private long waitingSince;
+  private volatile @Nullable Future<?> check;
+  private volatile @Nullable Future<?> wallAlarm;
+
+  QueryClock(
+      List<Tap> inputs, Workers workers, long patience, Executor task, Consumer<String> warnings) {
+    this.inputs = inputs;
+    this.workers = workers;
+    this.patience = patience;
+    this.task = task;
+    this.warnings = warnings;
+  }
+
+  void advance(Tap input, long cti) {
+    if (cti != cti(input)) {
+      ctis.put(input, cti);
+      advancedAt.put(input, System.currentTimeMillis());
+    }
+  }
+
+  /** Null until all inputs have one. Safe on any thread. */
+  @Nullable Long lowestCti() {
+    long lowest = inputs.stream().mapToLong(this::reached).min().orElse(TimeGate.NO_CTI);
+    return lowest == TimeGate.NO_CTI || lowest == ENDED ? null : lowest;
+  }
+
+  /** The events that the query was not woken for. Safe on any thread. */
+  long skippedRows() {
+    return inputs.stream().mapToLong(input -> input.skipped(cti(input)).rows()).sum();
+  }
+
+  void waitFor(long cti) {
+    if (deadline == Operator.NO_DEADLINE) {
+      waitingSince = System.currentTimeMillis();
+    }
+    deadline = cti;
+    if (cti != Operator.NO_DEADLINE) {
+      inputs.stream().filter(input -> cti(input) < cti).forEach(input -> input.wakeAt(cti));
+      if (check == null) {
+        checkAt(System.currentTimeMillis() + patience);
+      }
+    }
+  }
+
+  /** Runs the action on the query's task at a time of the wall clock, unless one is due already. */
+  void wakeAtWallTime(long time, Runnable action) {
+    if (time != Operator.NO_DEADLINE && wallAlarm == null) {
+      wallAlarm =
+          workers.at(
+              time,
+              () ->
+                  task.execute(
+                      () -> {
+                        wallAlarm = null;
+                        action.run();
+                      }));
+    }
+  }
+
+  void stop() {
+    Stream.of(check, wallAlarm).filter(Objects::nonNull).forEach(alarm -> alarm.cancel(false));
+  }
+
+  private void checkAt(long time) {
+    check = workers.at(time, () -> task.execute(this::warnIfStalled));
+  }
+
+  private void warnIfStalled() {
+    check = null;
+    Optional<Tap> slowest =
+        inputs.stream()
+            .filter(input -> reached(input) < deadline && canStall(input))
+            .min(Comparator.comparingLong(this::reached));
+    if (deadline == Operator.NO_DEADLINE || slowest.isEmpty()) {
+      return;
+    }
+    long due = Math.max(waitingSince, lastMove(slowest.get())) + patience;
+    if (System.currentTimeMillis() < due) {
+      checkAt(due);
+      return;
+    }
+    warnings.accept(explain(slowest.get()));
+    patience = Math.min(patience * PATIENCE_GROWTH, LONGEST_PATIENCE);
+  }
+
+  /** The wall clock moves the others' CTI, once they have one. */
+  private boolean canStall(Tap input) {
+    TimePolicy time = input.stream().time();
+    return input.input().usesTime()
+        && time.eventTime()
+        && (time.idleTimeout() == TimePolicy.OFF || reached(input) == TimeGate.NO_CTI);
+  }
+
+  private String explain(Tap input) {
+    long frequency = input.stream().time().ctiFrequency();
+    String remedy =
+        frequency == 0
+            ? "With CTI_FREQUENCY=0 only ADVANCE STREAM moves it."
+            : (frequency == 1
+                    ? "Only a later event"
+                        + input
+                            .slowestPartition()
+                            .map(partition -> " in the partition " + partition)
+                            .orElse("")
+                        + " moves it"
+                    : "It moves only at every " + frequency + " events")
+                + "; IDLE_TIMEOUT on the stream would close windows when events stop.";
+    return "A window is waiting for the CTI of %s to reach %s, but for %s %s. %s"
+        .formatted(
+            input.stream().name(),
+            Instant.ofEpochMilli(deadline),
+            Units.DURATION.format(patience),
+            reached(input) == TimeGate.NO_CTI
+                ? "there has been no CTI"
+                : "it has stood at " + Instant.ofEpochMilli(reached(input)),
+            remedy);
+  }
+
+  private long lastMove(Tap input) {
+    return Math.max(advancedAt.getOrDefault(input, 0L), input.skipped(cti(input)).ctiAt());
+  }
+
+  /** Counts the CTIs that the operators had no need to hear of. */
+  private long reached(Tap input) {
+    return input.skipped(cti(input)).cti();
+  }
+
+  private long cti(Tap input) {
+    return ctis.getOrDefault(input, TimeGate.NO_CTI);
+  }
+}

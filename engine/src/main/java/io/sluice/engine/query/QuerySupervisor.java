@@ -1,0 +1,40 @@
+package io.sluice.engine.query;
+
+import io.sluice.connectors.intake.Problem;
+
+/** Looks after a query that has no client. Called on the query's task. */
+public interface QuerySupervisor {
+  /** That of a client's query. */
+  QuerySupervisor NONE = new QuerySupervisor() {};
+
+  /** Whether the query is to take no events for now. */
+  default boolean isPaused() {
+    return false;
+  }
+
+  /** Whether it waits for something outside, for which its streams should not. */
+  default boolean isWaiting() {
+    return false;
+  }
+
+  /**
+   * Called between two entries, when all rows so far have been given and the state can be saved.
+   *
+   * @param worked the number of the last entry that it has worked through in this run, or 0
+   * @param complete no entry up to this number is left for it
+   */
+  default void reached(long worked, long complete) {}
+
+  /** Told of every message or row that the query loses, on any thread. */
+  default void lost(Problem problem) {}
+
+  /** The rows that the steward has yet to write, which count as backlog. Safe on any thread. */
+  default long unwritten() {
+    return 0;
+  }
+
+  /** What the steward holds for the query, which counts as its state. */
+  default long heldBytes() {
+    return 0;
+  }
+}

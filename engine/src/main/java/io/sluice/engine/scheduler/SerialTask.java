@@ -1,0 +1,65 @@
+package io.sluice.engine.scheduler;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+
+/** Work that is done in steps on a shared pool, and holds no thread while there is none to do. */
+public final class SerialTask {
+  /** A task whose step took longer is kept off the threads of guests, who must not wait for it. */
+  private static final long QUICK_NANOS = 50_000_000;
+
+  private final Executor pool;
+  private final BooleanSupplier step;
+  private final boolean relays;
+
+  /** How often the task was woken since its current step began; 0 while it sleeps. */
+  private final AtomicInteger wakeUps = new AtomicInteger();
+
+  /** Whether its next step on the pool shows what a guest's work costs it. */
+  private volatile boolean onTrial;
+
+  /** Whether it has passed such a trial, and no step since has been slow. */
+  private volatile boolean quick;
+
+  /** The step says whether it has more to do, in which case it first lets others have a turn. */
+  SerialTask(Executor pool, BooleanSupplier step, boolean relays) {
+    this.pool = pool;
+    this.step = step;
+    this.relays = relays;
+  }
+
+  /** Makes sure that a step begins after this call. */
+  public void wake() {
+    if (wakeUps.getAndIncrement() == 0) {
+      Relay relay = Relay.openTo(pool);
+      if (relay == null) {
+        onTrial = false;
+        schedule();
+      } else if (relay.isOnGuest() && !quick) {
+        onTrial = true;
+        schedule();
+      } else {
+        relay.handTo(this);
+      }
+    }
+  }
+
+  void schedule() {
+    pool.execute(relays ? () -> Relay.onPool(pool, this::run) : this::run);
+  }
+
+  /** Whether the task sleeps after this step. */
+  boolean run() {
+    wakeUps.set(1);
+    long start = System.nanoTime();
+    boolean hasMore = step.getAsBoolean();
+    quick = (quick || onTrial) && System.nanoTime() - start < QUICK_NANOS;
+    onTrial = false;
+    boolean sleeps = !hasMore && wakeUps.compareAndSet(1, 0);
+    if (!sleeps) {
+      schedule();
+    }
+    return sleeps;
+  }
+}

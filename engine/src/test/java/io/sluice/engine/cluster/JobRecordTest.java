@@ -1,0 +1,40 @@
+package io.sluice.engine.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.connectors.cluster.JobCluster;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class JobRecordTest {
+  private static final JobRecord RECORD =
+      new JobRecord(
+          "q",
+          "plan",
+          Map.of("s", Map.of("t-0", "7")),
+          JobRecord.Phase.FAILED,
+          "id",
+          Map.of("URL", "u"),
+          "made",
+          Optional.of(new JobCluster.Snapshot("/a", true)),
+          "/b",
+          "why");
+
+  /** As a data directory of format 1 has it. */
+  private static final String STORED =
+      "010900000001710900000004706c616e080000000109000000017308000000010900000003742d3009000000"
+          + "013709000000064641494c4544090000000269640800000001090000000355524c0900000001750900000004"
+          + "6d6164650109000000022f610109000000022f620900000003776879";
+
+  @Test
+  void readsWhatFormat1Stored() {
+    assertThat(JobRecord.decode(HexFormat.of().parseHex(STORED))).isEqualTo(RECORD);
+  }
+
+  @Test
+  void readsWhatItWrites() {
+    assertThat(JobRecord.decode(RECORD.encode())).isEqualTo(RECORD);
+  }
+}

@@ -1,0 +1,35 @@
+package io.sluice.flink.source;
+
+import io.sluice.connectors.spi.Message;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a source gives the operator that is chained to it. It is never serialized. */
+public sealed interface SourceRecord {
+  /** Messages of one partition, in its order. */
+  record Messages(int partition, List<Message> messages) implements SourceRecord {}
+
+  /** Input that could not become a message. */
+  record Rejected(String reason, Message message) implements SourceRecord {}
+
+  /**
+   * How a reader stands. It comes several times a second.
+   *
+   * @param partitions those that it reads
+   * @param settled whether every partition has its reader, so that this one will get no more of
+   *     those that exist
+   * @param quiet those of its partitions that hold nothing unread
+   * @param streamQuiet whether no partition, of any reader, has had a message lately
+   * @param backlog how many messages it has yet to read
+   * @param outage why the outside cannot be reached
+   */
+  record Pulse(
+      Set<Integer> partitions,
+      boolean settled,
+      Set<Integer> quiet,
+      boolean streamQuiet,
+      long backlog,
+      @Nullable String outage)
+      implements SourceRecord {}
+}

@@ -1,5 +1,0 @@
-/** The definitions of streams, connections and schemas, and what depends on what. */
-@NullMarked
-package io.sluice.gateway.catalog;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The operators of one query, with the result that a view keeps, as state that can be saved. */
-@NullMarked
-package io.sluice.gateway.circuit;
-
-import org.jspecify.annotations.NullMarked;

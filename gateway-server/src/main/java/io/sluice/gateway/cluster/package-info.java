@@ -1,5 +1,0 @@
-/** Keeps the jobs of standing queries on a Flink cluster in step with the catalog. */
-@NullMarked
-package io.sluice.gateway.cluster;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the engine offers to the wire: statements in, rows and warnings out. */
-@NullMarked
-package io.sluice.gateway.engine.api;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Runs plain SELECTs, each on a snapshot of what it reads. */
-@NullMarked
-package io.sluice.gateway.finite;
-
-import org.jspecify.annotations.NullMarked;

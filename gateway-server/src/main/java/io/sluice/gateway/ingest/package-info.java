@@ -1,5 +1,0 @@
-/** Running sources: from their messages, through the time gate, to the queries that read them. */
-@NullMarked
-package io.sluice.gateway.ingest;
-
-import org.jspecify.annotations.NullMarked;

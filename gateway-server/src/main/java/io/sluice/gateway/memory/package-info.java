@@ -1,5 +1,0 @@
-/** The share of the heap that all queries may hold together. */
-@NullMarked
-package io.sluice.gateway.memory;
-
-import org.jspecify.annotations.NullMarked;

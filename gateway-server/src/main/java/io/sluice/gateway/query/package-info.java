@@ -1,5 +1,0 @@
-/** Running queries: their backlog, their operators and their end. */
-@NullMarked
-package io.sluice.gateway.query;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The engine's settings, which are flags of the server and properties of embedded URLs. */
-@NullMarked
-package io.sluice.gateway.settings;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,40 @@
+package io.sluice.planner.function;
+
+import io.sluice.core.datawindow.DataWindow;
+import io.sluice.core.spi.DataType;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlOperatorBinding;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/**
+ * A condition that stands for a data window, whose keys are its operands; see {@link
+ * WindowDefinition}.
+ */
+public final class DataWindowMarker extends ResolvedOperator {
+  private final Function<List<Integer>, DataWindow> shape;
+  private final SqlParserPos position;
+
+  /** The shape makes the window for the numbers of its key columns. */
+  public DataWindowMarker(
+      int id, Function<List<Integer>, DataWindow> shape, SqlParserPos position) {
+    super("DATA_WINDOW#" + id);
+    this.shape = shape;
+    this.position = position;
+  }
+
+  public DataWindow window(List<Integer> keys) {
+    return shape.apply(keys);
+  }
+
+  public SqlParserPos position() {
+    return position;
+  }
+
+  @Override
+  public RelDataType inferReturnType(SqlOperatorBinding binding) {
+    return SluiceTypeFactory.INSTANCE.toCalcite(DataType.BOOLEAN);
+  }
+}

@@ -1,0 +1,102 @@
+package io.sluice.planner.translate;
+
+import io.sluice.core.datawindow.DataWindowSpec;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.relational.SlidingAggregateSpec;
+import io.sluice.core.relational.StateTtl;
+import io.sluice.core.spi.Field;
+import io.sluice.core.time.EventModel;
+import io.sluice.core.time.SkipEndEdgesSpec;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.StreamTime;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.ScanColumn;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Rows that exist as batches: what a {@link Relation}'s expressions are computed from. */
+sealed interface RowSource {
+  List<Field> fields();
+
+  ColumnRole role(int column);
+
+  Traits traits();
+
+  /** The output of a plan node. Columns that {@code roles} lacks have none. */
+  record Planned(PlanNode node, List<Field> fields, Map<Integer, ColumnRole> roles, Traits traits)
+      implements RowSource {
+    @Override
+    public ColumnRole role(int column) {
+      return roles.getOrDefault(column, ColumnRole.NONE);
+    }
+
+    /** Feeds these rows to an operator that leaves their columns as they are. */
+    Planned through(OperatorSpec operator) {
+      return new Planned(feeding(operator), fields, roles, traits);
+    }
+
+    /** Without the end edges, which repeat their events. */
+    Planned eachEventOnce() {
+      return traits.lifetimes() ? through(new SkipEndEdgesSpec()) : this;
+    }
+
+    boolean hasDataWindow() {
+      return hasDataWindow(node);
+    }
+
+    /** The STATE_TTL for what is made of these rows: none, if a data window says when they go. */
+    long ttl(long asked) {
+      return traits.changing() && hasDataWindow() ? StateTtl.FOREVER : asked;
+    }
+
+    private static boolean hasDataWindow(PlanNode node) {
+      return node instanceof PlanNode.Step step
+          && (step.operator() instanceof DataWindowSpec
+              || step.operator() instanceof SlidingAggregateSpec
+              || step.inputs().stream().anyMatch(Planned::hasDataWindow));
+    }
+
+    PlanNode feeding(OperatorSpec operator) {
+      return new PlanNode.Step(operator, List.of(node));
+    }
+  }
+
+  /**
+   * A stream, for as long as it is not yet known which of its columns are read.
+   *
+   * @param finite whether its present rows are read, and not its changes
+   */
+  record Unread(StreamSchema stream, List<ScanColumn> columns, boolean finite)
+      implements RowSource {
+    Unread(StreamSchema stream, List<ScanColumn> columns) {
+      this(stream, columns, false);
+    }
+
+    @Override
+    public List<Field> fields() {
+      return columns.stream()
+          .map(column -> new Field(column.label(), column.field().type()))
+          .toList();
+    }
+
+    @Override
+    public ColumnRole role(int column) {
+      ScanColumn read = columns.get(column);
+      String name = read.origin() == ScanColumn.Origin.FIELD ? read.field().name() : "";
+      if (name.equalsIgnoreCase(stream.timeField())) {
+        return ColumnRole.TIME;
+      }
+      StreamTime time = traits().time();
+      return time.eventModel() == EventModel.EDGE && name.equalsIgnoreCase(time.endField())
+          ? ColumnRole.EDGE_END
+          : ColumnRole.NONE;
+    }
+
+    @Override
+    public Traits traits() {
+      Traits traits = Traits.of(Objects.requireNonNullElse(stream.time(), StreamTime.PROCESSING));
+      return stream.kind() == StreamSchema.Kind.VIEW && !finite ? traits.points(true) : traits;
+    }
+  }
+}
