@@ -1,0 +1,107 @@
+package io.sluice.tck.sql;
+
+import static io.sluice.tck.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.SoftAssertions.assertSoftly;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Goes on from a directory of format 1 whose journals are too short to rebuild any state from, to
+ * the rows that the release which wrote it gives. Its README says what it holds.
+ */
+class TrimmedDirectoryTest {
+  private static final Path STORED = Path.of("data-directories", "format-1-trimmed");
+
+  @TempDir Path root;
+  private Path directory;
+  private List<String> statements;
+
+  @BeforeEach
+  void copyWhatIsStored() throws IOException {
+    directory = Files.createDirectory(root.resolve("stored"));
+    try (InputStream packed = Files.newInputStream(STORED.resolve("sluice.db.gz"))) {
+      Files.copy(new GZIPInputStream(packed), directory.resolve("sluice.db"));
+    }
+    for (String file : List.of("places.csv", "whole.csv", "followed.csv")) {
+      Files.copy(STORED.resolve("files").resolve(file), root.resolve(file));
+    }
+    Files.write(
+        root.resolve("followed.csv"),
+        Files.readAllBytes(STORED.resolve("files/followed.more")),
+        StandardOpenOption.APPEND);
+    statements =
+        Files.readAllLines(STORED.resolve("after.sql")).stream()
+            .filter(line -> !line.startsWith("--"))
+            .toList();
+  }
+
+  @Test
+  void goesOnInOneRun() throws Exception {
+    try (Database database = open("1h")) {
+      run(database, 0, statements.size());
+      assertRowsOfTheRelease(database);
+    }
+  }
+
+  @Test
+  void goesOnThroughCrashesAndRestarts() throws Exception {
+    int quarter = statements.size() / 4;
+    try (Database database = open("1h")) {
+      directory = StoreFile.crashImage(directory, root.resolve("just-opened"));
+      assertThat(database.rows("SELECT id FROM sys.queries WHERE state = 'paused' AND backlog > 0"))
+          .containsExactlyInAnyOrder("paused", "paused_on_level3");
+    }
+    try (Database database = open("1h")) {
+      run(database, 0, quarter);
+    }
+    try (Database database = open("200ms")) {
+      run(database, quarter, 3 * quarter);
+      directory = StoreFile.crashImage(directory, root.resolve("busy"));
+    }
+    try (Database database = open("200ms")) {
+      run(database, 3 * quarter, statements.size());
+      assertRowsOfTheRelease(database);
+    }
+  }
+
+  private Database open(String checkpointInterval) throws SQLException {
+    return new Database(
+        directory, Map.of("filesDir", root, "checkpointInterval", checkpointInterval));
+  }
+
+  private void run(Database database, int from, int to) throws SQLException {
+    database.run(statements.subList(from, to).toArray(String[]::new));
+  }
+
+  private static void assertRowsOfTheRelease(Database database) throws Exception {
+    assertThat(database.rows("SELECT id, problem FROM sys.queries WHERE state = 'failed'"))
+        .isEmpty();
+    // A followed file has no end that a query could wait for.
+    await().until(() -> !database.rows("SELECT k FROM of_followed WHERE k = 'c'").isEmpty());
+    database.awaitRows("SELECT id FROM sys.queries WHERE backlog > 0");
+    Map<String, List<String>> expected = new LinkedHashMap<>();
+    Map<String, List<String>> actual = new LinkedHashMap<>();
+    for (String block : Files.readString(STORED.resolve("rows.txt")).split("\n\n", -1)) {
+      List<String> lines = block.lines().toList();
+      expected.put(lines.get(0), lines.subList(1, lines.size()));
+      actual.put(lines.get(0), database.rows(lines.get(0)).stream().sorted().toList());
+    }
+    assertSoftly(
+        softly ->
+            expected.forEach(
+                (sql, rows) -> softly.assertThat(actual.get(sql)).as(sql).isEqualTo(rows)));
+  }
+}
