@@ -13,7 +13,7 @@ public abstract class Binding {
       Options options,
       Optional<String> connection,
       List<String> schemas,
-      Recipe recipe) {}
+      BindingSpec spec) {}
 
   final Origin origin;
 
@@ -46,7 +46,7 @@ public abstract class Binding {
     return origin.schemas();
   }
 
-  public final Recipe recipe() {
-    return origin.recipe();
+  public final BindingSpec spec() {
+    return origin.spec();
   }
 }

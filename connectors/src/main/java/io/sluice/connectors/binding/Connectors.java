@@ -56,21 +56,21 @@ public final class Connectors {
   }
 
   /** Defines a stream again, but for the keys that its first definer read itself. */
-  public StreamBinding stream(Recipe recipe) {
-    return defineStream(recipe.columns(), recipe.entries(), List.of(), definitionsOf(recipe));
+  public StreamBinding stream(BindingSpec spec) {
+    return defineStream(spec.columns(), spec.entries(), List.of(), definitionsOf(spec));
   }
 
-  public TableBinding table(Recipe recipe) {
-    return defineTable(recipe.columns(), recipe.entries(), definitionsOf(recipe));
+  public TableBinding table(BindingSpec spec) {
+    return defineTable(spec.columns(), spec.entries(), definitionsOf(spec));
   }
 
-  public SinkBinding sink(Recipe recipe) {
-    return defineSink(recipe.entries(), definitionsOf(recipe));
+  public SinkBinding sink(BindingSpec spec) {
+    return defineSink(spec.entries(), definitionsOf(spec));
   }
 
-  private Definitions definitionsOf(Recipe recipe) {
-    String type = recipe.type();
-    return recipe.definitions(
+  private Definitions definitionsOf(BindingSpec spec) {
+    String type = spec.type();
+    return spec.definitions(
         Optional.ofNullable(plugins.sources().get(type))
             .map(SourceType::connectionOptions)
             .or(

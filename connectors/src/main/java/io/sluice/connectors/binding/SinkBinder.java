@@ -90,7 +90,7 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
             own,
             connection.catalogName(),
             lookup.usedFromCatalog(),
-            new Recipe(
+            new BindingSpec(
                 type.name(), List.of(), own.given(), connection.options().given(), lookup.texts())),
         sink,
         keyNames,

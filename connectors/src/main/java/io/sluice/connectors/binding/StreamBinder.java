@@ -67,8 +67,8 @@ final class StreamBinder {
     checkNames(columns);
     Map<String, String> keys = own.given();
     furtherKeys.forEach(key -> keys.remove(key.name()));
-    Recipe recipe =
-        new Recipe(
+    BindingSpec spec =
+        new BindingSpec(
             typeName, List.copyOf(declared), keys, connection.options().given(), schemas.texts());
     return new StreamBinding(
         new Binding.Origin(
@@ -77,7 +77,7 @@ final class StreamBinder {
             own,
             connection.catalogName(),
             schemas.usedFromCatalog(),
-            recipe),
+            spec),
         new DecodingRules(columns, context.isStrict(), Set.of(), new Times(options)),
         source,
         codec,

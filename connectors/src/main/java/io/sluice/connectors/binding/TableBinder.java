@@ -67,7 +67,7 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
             file.options(),
             file.connection(),
             file.schemas(),
-            file.recipe().withKeys(file.options())),
+            file.spec().withKeys(file.options())),
         (keyColumns, warnings) ->
             new LoadedLookup(new FileTableRows(file, keyColumns), keyColumns, policy, warnings));
   }
@@ -101,7 +101,8 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
             options,
             connection.map(ConnectionDefinition::name),
             List.of(),
-            new Recipe(type.name(), columns, options.given(), connectionOptions.given(), Map.of())),
+            new BindingSpec(
+                type.name(), columns, options.given(), connectionOptions.given(), Map.of())),
         (keyColumns, warnings) ->
             new KeyedLookup(
                 new ConvertedRows(table.open(keyColumns), columns, converter),

@@ -1,8 +1,8 @@
 package io.sluice.connectors.cluster;
 
+import io.sluice.connectors.binding.BindingSpec;
 import io.sluice.connectors.binding.ConnectorSettings;
 import io.sluice.connectors.binding.Connectors;
-import io.sluice.connectors.binding.Recipe;
 import io.sluice.core.time.TimePolicy;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -22,14 +22,14 @@ public record Job(
     Serializable plan,
     int parallelism,
     Map<String, Input> inputs,
-    Map<String, Recipe> tables,
+    Map<String, BindingSpec> tables,
     String sinkName,
-    Recipe sink,
+    BindingSpec sink,
     Limits limits)
     implements Serializable {
 
   /** A stream, and what {@link JobRunner#startOf} said of it when the query was made. */
-  public record Input(Recipe recipe, TimePolicy time, Map<String, String> start)
+  public record Input(BindingSpec spec, TimePolicy time, Map<String, String> start)
       implements Serializable {}
 
   /** The gateway's settings that hold on the cluster too. The directories are absolute. */

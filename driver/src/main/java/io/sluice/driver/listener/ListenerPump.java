@@ -4,8 +4,8 @@ import io.sluice.driver.error.SqlState;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
-import io.sluice.driver.session.Background;
 import io.sluice.driver.session.Cursor;
+import io.sluice.driver.session.DriverThreads;
 import io.sluice.driver.session.Execution;
 import io.sluice.driver.session.Session;
 import io.sluice.jdbc.Event;
@@ -39,7 +39,7 @@ public final class ListenerPump implements Subscription {
         Session.expect(execution.start(new Request.Subscribe(sql), 0), Reply.Opened.class);
     ListenerPump pump =
         new ListenerPump(session, new Cursor(execution, true), opened.columns(), listener);
-    Background.run(() -> pump.run(fetchSize));
+    DriverThreads.run(() -> pump.run(fetchSize));
     return pump;
   }
 

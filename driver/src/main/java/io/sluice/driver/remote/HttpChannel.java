@@ -8,7 +8,7 @@ import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.ReplyCodec;
 import io.sluice.driver.protocol.Wait;
-import io.sluice.driver.session.Background;
+import io.sluice.driver.session.DriverThreads;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -54,7 +54,7 @@ final class HttpChannel implements Channel {
     this.gateway = gateway;
     this.retryMillis = retryMillis;
     // A thread that reads from a socket does not notice an interrupt by itself.
-    this.interruptWatch = Background.every(INTERRUPT_CHECK_MILLIS, this::wakeInterruptedThreads);
+    this.interruptWatch = DriverThreads.every(INTERRUPT_CHECK_MILLIS, this::wakeInterruptedThreads);
   }
 
   @Override

@@ -55,7 +55,7 @@ public final class Session {
     this.channel = channel;
     this.networkTimeout =
         new NetworkTimeout(
-            channel.leaseMillis().isPresent(), reason -> close(reason, Background::run));
+            channel.leaseMillis().isPresent(), reason -> close(reason, DriverThreads::run));
   }
 
   /**
@@ -83,7 +83,7 @@ public final class Session {
         .ifPresent(
             lease ->
                 session.heartbeat =
-                    Background.every(Math.max(1, lease / HEARTBEATS_PER_LEASE), session::beat));
+                    DriverThreads.every(Math.max(1, lease / HEARTBEATS_PER_LEASE), session::beat));
     return session;
   }
 
@@ -248,7 +248,7 @@ public final class Session {
 
   private void beat() {
     if (beating.compareAndSet(false, true)) {
-      Background.run(
+      DriverThreads.run(
           () -> {
             try {
               // A lost reply must leave time for more heartbeats within the lease.

@@ -1,8 +1,8 @@
 package io.sluice.engine.cluster;
 
 import com.google.common.hash.Hashing;
+import io.sluice.connectors.binding.BindingSpec;
 import io.sluice.connectors.binding.FlinkConnection;
-import io.sluice.connectors.binding.Recipe;
 import io.sluice.connectors.binding.SinkBinding;
 import io.sluice.connectors.binding.TableBinding;
 import io.sluice.connectors.cluster.Job;
@@ -27,9 +27,9 @@ final class WantedJob {
   private final boolean paused;
   private final ClusterPlan plan;
   private final Map<String, BaseStream> streams = new TreeMap<>();
-  private final Map<String, Recipe> tables = new TreeMap<>();
+  private final Map<String, BindingSpec> tables = new TreeMap<>();
   private final String sinkName;
-  private final Recipe sink;
+  private final BindingSpec sink;
   private final String signature;
 
   WantedJob(CatalogEntry entry, Catalog catalog) {
@@ -50,10 +50,10 @@ final class WantedJob {
                 tables.put(
                     table,
                     ((TableBinding) catalog.require(ObjectName.stream(table)).definition())
-                        .recipe()));
+                        .spec()));
     CatalogEntry target = catalog.require(query.target().orElseThrow());
     sinkName = target.name().name();
-    sink = ((SinkBinding) target.definition()).recipe();
+    sink = ((SinkBinding) target.definition()).spec();
     List<Object> parts =
         List.of(
             plan.parallelism(),
@@ -108,7 +108,7 @@ final class WantedJob {
             inputs.put(
                 stream,
                 new Job.Input(
-                    definition.binding().recipe(),
+                    definition.binding().spec(),
                     definition.time(),
                     starts.getOrDefault(stream, Map.of()))));
     return inputs;

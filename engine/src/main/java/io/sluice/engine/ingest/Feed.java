@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.format.decode.DecodedBatch;
-import io.sluice.connectors.intake.Entrance;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.Problem;
+import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.Operator;
@@ -40,7 +40,7 @@ final class Feed {
 
   /** What a feed asks of its stream. */
   interface Owner {
-    Entrance newEntrance(BaseStream stream);
+    TimeAssigner newEntrance(BaseStream stream);
 
     /** Where to count, so that what several instances receive counts once. */
     StreamCounts counts();
@@ -66,7 +66,7 @@ final class Feed {
   private volatile Optional<String> slowestPartition = Optional.empty();
 
   /** Null when it must be read from the log, as after a failed write. */
-  private @Nullable Entrance entrance;
+  private @Nullable TimeAssigner entrance;
 
   /** Null when it must be made anew, which waits for events: queries often open in a crowd. */
   private @Nullable Layout layout;
@@ -164,7 +164,7 @@ final class Feed {
 
   /** Goes on under a definition that {@link BaseStream#continues} this one. */
   synchronized void redefine(BaseStream newStream) {
-    Entrance old = entrance;
+    TimeAssigner old = entrance;
     stream = newStream;
     if (old != null) {
       entrance = owner.newEntrance(newStream);
@@ -295,9 +295,9 @@ final class Feed {
     return current != null && current.log().isStored();
   }
 
-  private Entrance entrance() {
+  private TimeAssigner entrance() {
     if (entrance == null) {
-      Entrance made = owner.newEntrance(stream);
+      TimeAssigner made = owner.newEntrance(stream);
       if (recording != null) {
         recording.restore(made, stream);
       }

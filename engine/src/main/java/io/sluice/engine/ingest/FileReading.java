@@ -2,8 +2,8 @@ package io.sluice.engine.ingest;
 
 import com.google.common.collect.AbstractIterator;
 import io.sluice.connectors.binding.StreamBinding;
-import io.sluice.connectors.intake.Entrance;
 import io.sluice.connectors.intake.Problem;
+import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.ErrorCode;
@@ -127,7 +127,7 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
     public void awaitRoom() {}
 
     @Override
-    public Entrance newEntrance(BaseStream stream) {
+    public TimeAssigner newEntrance(BaseStream stream) {
       return ingest.newEntrance(stream);
     }
 

@@ -3,8 +3,8 @@ package io.sluice.engine.ingest;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
-import io.sluice.connectors.intake.Entrance;
 import io.sluice.connectors.intake.Problem;
+import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.BaseStream;
@@ -130,8 +130,8 @@ public final class Ingest implements ErrorLog {
     return workers;
   }
 
-  Entrance newEntrance(BaseStream stream) {
-    return new Entrance(stream.timed(), settings.number(Setting.MAX_QUERY_STATE));
+  TimeAssigner newEntrance(BaseStream stream) {
+    return new TimeAssigner(stream.timed(), settings.number(Setting.MAX_QUERY_STATE));
   }
 
   void reserveSource(BaseStream stream) {

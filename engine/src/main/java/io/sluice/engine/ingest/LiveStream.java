@@ -1,8 +1,8 @@
 package io.sluice.engine.ingest;
 
 import io.sluice.connectors.binding.StreamBinding;
-import io.sluice.connectors.intake.Entrance;
 import io.sluice.connectors.intake.Problem;
+import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
@@ -313,7 +313,7 @@ public final class LiveStream {
     }
 
     @Override
-    public Entrance newEntrance(BaseStream stream) {
+    public TimeAssigner newEntrance(BaseStream stream) {
       return ingest.newEntrance(stream);
     }
 

@@ -2,8 +2,8 @@ package io.sluice.engine.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.connectors.intake.Entrance;
 import io.sluice.connectors.intake.Events;
+import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.TimeGate;
@@ -93,7 +93,7 @@ final class Recording {
   }
 
   /** Makes a new entrance what the feed's was after the last entry. */
-  void restore(Entrance entrance, BaseStream stream) {
+  void restore(TimeAssigner entrance, BaseStream stream) {
     log.gate()
         .ifPresent(
             gate -> {

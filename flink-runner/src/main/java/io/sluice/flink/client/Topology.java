@@ -183,7 +183,7 @@ final class Topology {
   }
 
   private InputType typeOf(String stream) {
-    return requireNonNull(types.get(requireNonNull(job.inputs().get(stream)).recipe().type()));
+    return requireNonNull(types.get(requireNonNull(job.inputs().get(stream)).spec().type()));
   }
 
   private static String streamOf(Stage stage) {

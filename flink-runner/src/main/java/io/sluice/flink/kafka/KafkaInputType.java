@@ -2,8 +2,8 @@ package io.sluice.flink.kafka;
 
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.cluster.Job;
-import io.sluice.connectors.kafka.KafkaSource;
-import io.sluice.connectors.kafka.TopicProbe;
+import io.sluice.connectors.source.kafka.KafkaSource;
+import io.sluice.connectors.source.kafka.TopicProbe;
 import io.sluice.flink.source.InputType;
 import io.sluice.flink.source.SourceRecord;
 import java.util.Map;

@@ -3,8 +3,8 @@ package io.sluice.flink.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.binding.StreamBinding;
-import io.sluice.connectors.kafka.KafkaSource;
-import io.sluice.connectors.kafka.TopicProbe;
+import io.sluice.connectors.source.kafka.KafkaSource;
+import io.sluice.connectors.source.kafka.TopicProbe;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.flink.source.Deliveries;

@@ -1,7 +1,7 @@
 package io.sluice.flink.kafka;
 
-import io.sluice.connectors.kafka.KafkaSource;
-import io.sluice.connectors.kafka.TopicProbe;
+import io.sluice.connectors.source.kafka.KafkaSource;
+import io.sluice.connectors.source.kafka.TopicProbe;
 import io.sluice.connectors.support.Daemons;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.flink.source.SourceRecord;

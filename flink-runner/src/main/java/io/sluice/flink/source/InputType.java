@@ -33,6 +33,6 @@ public interface InputType {
   }
 
   static StreamBinding bind(Job.Input input, Job.Limits limits) {
-    return limits.connectors(InputType.class.getClassLoader()).stream(input.recipe());
+    return limits.connectors(InputType.class.getClassLoader()).stream(input.spec());
   }
 }

@@ -94,7 +94,7 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
     host = new Host(spec.job, spec.sendsErrors, getRuntimeContext(), output);
     Job.Input input = requireNonNull(spec.job.inputs().get(spec.stream));
     List<PlanNode.Scan> scans = spec.branches.stream().map(Branch::scan).toList();
-    StreamBinding binding = host.connectors.stream(input.recipe());
+    StreamBinding binding = host.connectors.stream(input.spec());
     // A scan keeps to the columns that the stream had when its query was made.
     StreamSchema schema = scans.get(0).stream().withColumns(binding.columns());
     List<String> timeFields = schema.timeFields();

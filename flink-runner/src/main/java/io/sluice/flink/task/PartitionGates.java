@@ -1,8 +1,8 @@
 package io.sluice.flink.task;
 
 import io.sluice.connectors.format.decode.DecodeRequest;
-import io.sluice.connectors.intake.Entrance;
 import io.sluice.connectors.intake.Events;
+import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.connectors.intake.TimedStream;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.state.StateReader;
@@ -45,10 +45,10 @@ final class PartitionGates {
   private record Saved(long checkpoint, byte[] gate) {}
 
   private static final class Partition {
-    final Entrance entrance;
+    final TimeAssigner entrance;
     long quietSince = NOT_QUIET;
 
-    Partition(Entrance entrance) {
+    Partition(TimeAssigner entrance) {
       this.entrance = entrance;
     }
   }
@@ -160,7 +160,7 @@ final class PartitionGates {
     return partitions.computeIfAbsent(
         number,
         unused -> {
-          Entrance entrance = new Entrance(stream, Host.MAX_STATE_BYTES / 2);
+          TimeAssigner entrance = new TimeAssigner(stream, Host.MAX_STATE_BYTES / 2);
           Saved saved = unclaimed.remove(number);
           if (saved != null) {
             entrance.gate().restore(saved.gate);

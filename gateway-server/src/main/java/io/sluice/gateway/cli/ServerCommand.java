@@ -2,7 +2,7 @@ package io.sluice.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.connectors.mqtt.MqttSourceType;
+import io.sluice.connectors.client.mqtt.MqttOptions;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.local.LocalEngine;
 import io.sluice.engine.settings.Setting;
@@ -67,7 +67,7 @@ final class ServerCommand implements Runnable {
       throw mistake(
           "--embedded-broker and --mqtt both set the default MQTT connection, so give only one");
     }
-    if (!given.text(Setting.MQTT).map(MqttSourceType::isServer).orElse(true)) {
+    if (!given.text(Setting.MQTT).map(MqttOptions::isServer).orElse(true)) {
       throw mistake(
           "--mqtt must be a broker's address such as tcp://host:1883, with no login in it");
     }

@@ -33,7 +33,7 @@ final class AvaticaRoute implements Route {
   }
 
   @Override
-  public CompletableFuture<Answer> answer(
+  public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     // The protocol lets a JSON request travel in a header.
     String header = request.getHeader("request");
@@ -57,14 +57,14 @@ final class AvaticaRoute implements Route {
         .thenApply(response -> encode(response, serialization));
   }
 
-  private static Answer encode(Service.Response response, Serialization serialization) {
+  private static HttpReply encode(Service.Response response, Serialization serialization) {
     // Stock clients read a failure only from a response with this status.
     int status =
         response instanceof Service.ErrorResponse
             ? HttpStatus.INTERNAL_SERVER_ERROR_500
             : HttpStatus.OK_200;
     try {
-      return new Answer(
+      return new HttpReply(
           status, serialization.contentType(), ByteBuffer.wrap(serialization.encode(response)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

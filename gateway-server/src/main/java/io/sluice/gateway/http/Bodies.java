@@ -38,8 +38,8 @@ final class Bodies {
   }
 
   /** Hands the whole body to the route, or else answers why not. */
-  CompletableFuture<Answer> read(
-      HttpServletRequest request, Function<byte[], CompletableFuture<Answer>> route)
+  CompletableFuture<HttpReply> read(
+      HttpServletRequest request, Function<byte[], CompletableFuture<HttpReply>> route)
       throws IOException {
     long declared = request.getContentLengthLong();
     if (declared > maxBytes) {
@@ -58,14 +58,14 @@ final class Bodies {
     if (!room.tryAcquire(share)) {
       return refuse(
           request,
-          Answer.text(
+          HttpReply.text(
               HttpStatus.SERVICE_UNAVAILABLE_503,
               "The gateway is busy with other large requests. Send it again in a moment"));
     }
     boolean handedOver = false;
     try {
       byte[] body = declared < 0 ? readRest(start, input) : IOUtils.toByteArray(input, declared);
-      CompletableFuture<Answer> answer =
+      CompletableFuture<HttpReply> answer =
           body.length > maxBytes ? tooLarge(request) : route.apply(body);
       handedOver = true;
       return answer.whenComplete((given, thrown) -> room.release(share));
@@ -80,9 +80,9 @@ final class Bodies {
    * Answers once the rest of the body has been thrown away, since a client that is still sending
    * would see a broken connection in place of the reason. No thread waits for the sender.
    */
-  static CompletableFuture<Answer> refuse(HttpServletRequest request, Answer refusal)
+  static CompletableFuture<HttpReply> refuse(HttpServletRequest request, HttpReply refusal)
       throws IOException {
-    CompletableFuture<Answer> answer = new CompletableFuture<>();
+    CompletableFuture<HttpReply> answer = new CompletableFuture<>();
     boolean waitsToBeAsked =
         Request.getBaseRequest(request).getHttpChannel().isExpecting100Continue();
     if (waitsToBeAsked || request.getInputStream().isFinished()) {
@@ -119,10 +119,10 @@ final class Bodies {
         .readNBytes(maxBytes + 1);
   }
 
-  private CompletableFuture<Answer> tooLarge(HttpServletRequest request) throws IOException {
+  private CompletableFuture<HttpReply> tooLarge(HttpServletRequest request) throws IOException {
     return refuse(
         request,
-        Answer.text(
+        HttpReply.text(
             HttpStatus.PAYLOAD_TOO_LARGE_413,
             "The request is larger than "
                 + settings.describe(Setting.MAX_REQUEST_SIZE)

@@ -29,7 +29,7 @@ final class CallRoute implements Route {
   }
 
   @Override
-  public CompletableFuture<Answer> answer(
+  public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     try {
       CompletableFuture<Reply> reply =
@@ -43,7 +43,7 @@ final class CallRoute implements Route {
                       () -> encode(late), isSmall(late) ? Runnable::run : executor));
     } catch (ProtocolException e) {
       return CompletableFuture.completedFuture(
-          Answer.text(
+          HttpReply.text(
               HttpStatus.BAD_REQUEST_400,
               "The gateway cannot read the driver's call: " + e.getMessage()));
     }
@@ -59,7 +59,7 @@ final class CallRoute implements Route {
     return rows <= FEW_ROWS;
   }
 
-  private static Answer encode(Reply reply) {
-    return new Answer(HttpStatus.OK_200, "application/octet-stream", ReplyCodec.encode(reply));
+  private static HttpReply encode(Reply reply) {
+    return new HttpReply(HttpStatus.OK_200, "application/octet-stream", ReplyCodec.encode(reply));
   }
 }

@@ -29,20 +29,20 @@ final class ConsoleCallRoute implements Route {
   }
 
   @Override
-  public CompletableFuture<Answer> answer(
+  public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     try {
       return console
           .answer(caller, body, executor)
           .thenApply(
               json ->
-                  new Answer(
+                  new HttpReply(
                       HttpStatus.OK_200, "application/json", ByteBuffer.wrap(json), HEADERS));
     } catch (IOException e) {
       String reason =
           e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
       return CompletableFuture.completedFuture(
-          Answer.text(
+          HttpReply.text(
               HttpStatus.BAD_REQUEST_400,
               "The gateway cannot read the console's call. Reload the page. The cause: " + reason));
     }

@@ -34,11 +34,13 @@ final class ConsoleFileRoute implements Route {
   }
 
   @Override
-  public CompletableFuture<Answer> answer(
+  public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     return CompletableFuture.completedFuture(
         PageFile.at(String.valueOf(request.getPathInfo()))
-            .map(file -> new Answer(HttpStatus.OK_200, file.contentType(), file.content(), HEADERS))
-            .orElseGet(Answer::notFound));
+            .map(
+                file ->
+                    new HttpReply(HttpStatus.OK_200, file.contentType(), file.content(), HEADERS))
+            .orElseGet(HttpReply::notFound));
   }
 }

@@ -22,9 +22,9 @@ final class LogOut {
     return NOBODY.equals(request.getHeader("Authorization"));
   }
 
-  static Answer answer(HttpServletRequest request) {
+  static HttpReply answer(HttpServletRequest request) {
     return isLoggedOut(request)
-        ? Answer.text(HttpStatus.OK_200, "Logged out")
-        : Answer.challenge("Log out with the console's button");
+        ? HttpReply.text(HttpStatus.OK_200, "Logged out")
+        : HttpReply.challenge("Log out with the console's button");
   }
 }

@@ -22,10 +22,10 @@ final class MetricsRoute implements Route {
   }
 
   @Override
-  public CompletableFuture<Answer> answer(
+  public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     return CompletableFuture.completedFuture(
-        new Answer(
+        new HttpReply(
             HttpStatus.OK_200,
             "text/plain; version=0.0.4; charset=utf-8",
             StandardCharsets.UTF_8.encode(metrics.scrape())));

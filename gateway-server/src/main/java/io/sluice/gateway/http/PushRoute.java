@@ -52,18 +52,18 @@ final class PushRoute implements Route, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Answer> answer(
+  public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     try {
       caller.require(Role.WRITER, "write to a stream");
     } catch (SluiceException e) {
       return CompletableFuture.completedFuture(
-          Answer.text(HttpStatus.FORBIDDEN_403, e.getMessage()));
+          HttpReply.text(HttpStatus.FORBIDDEN_403, e.getMessage()));
     }
     String encoding = request.getHeader("Content-Encoding");
     if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
       return CompletableFuture.completedFuture(
-          Answer.text(
+          HttpReply.text(
               HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "Send the body without a Content-Encoding"));
     }
     return enqueue(engine.as(caller), HttpPushSourceType.normalize(request.getPathInfo()), body);
@@ -74,12 +74,13 @@ final class PushRoute implements Route, AutoCloseable {
     threads.shutdownNow();
   }
 
-  private synchronized CompletableFuture<Answer> enqueue(Engine sender, String path, byte[] body) {
+  private synchronized CompletableFuture<HttpReply> enqueue(
+      Engine sender, String path, byte[] body) {
     Line line = lines.computeIfAbsent(path, unused -> new Line());
     if (line.requests == MAX_WAITING
         || line.bytes + body.length > settings.number(Setting.MAX_REQUEST_SIZE)) {
       return CompletableFuture.completedFuture(
-          Answer.text(
+          HttpReply.text(
               HttpStatus.SERVICE_UNAVAILABLE_503,
               "The queries that read "
                   + path
@@ -116,22 +117,22 @@ final class PushRoute implements Route, AutoCloseable {
     }
   }
 
-  private Answer answerTo(String path, Delivery.Kind kind, Optional<String> refusal) {
+  private HttpReply answerTo(String path, Delivery.Kind kind, Optional<String> refusal) {
     if (refusal.isPresent()) {
-      return Answer.text(
+      return HttpReply.text(
           HttpStatus.SERVICE_UNAVAILABLE_503,
           "The message is not on disk; send it again later. " + refusal.get());
     }
     return switch (kind) {
-      case ACCEPTED -> Answer.text(HttpStatus.OK_200, "ok");
+      case ACCEPTED -> HttpReply.text(HttpStatus.OK_200, "ok");
       case NO_LISTENER ->
-          Answer.text(
+          HttpReply.text(
               HttpStatus.NOT_FOUND_404,
               "No running query reads "
                   + path
                   + ". Start one on a stream with TYPE='httppush' and that DATASOURCE");
       case TOO_LARGE ->
-          Answer.text(
+          HttpReply.text(
               HttpStatus.PAYLOAD_TOO_LARGE_413,
               "The message is larger than "
                   + settings.describe(Setting.MAX_MESSAGE_SIZE)
@@ -139,9 +140,9 @@ final class PushRoute implements Route, AutoCloseable {
     };
   }
 
-  private Answer failure(Throwable thrown) {
+  private HttpReply failure(Throwable thrown) {
     return threads.isShutdown()
-        ? Answer.text(HttpStatus.SERVICE_UNAVAILABLE_503, "The gateway is stopping")
-        : Answer.text(HttpStatus.INTERNAL_SERVER_ERROR_500, Failures.of(thrown).message());
+        ? HttpReply.text(HttpStatus.SERVICE_UNAVAILABLE_503, "The gateway is stopping")
+        : HttpReply.text(HttpStatus.INTERNAL_SERVER_ERROR_500, Failures.of(thrown).message());
   }
 }

@@ -1,8 +1,8 @@
 package io.sluice.gateway.http;
 
 import io.sluice.engine.api.Caller;
+import io.sluice.gateway.login.LoginResult;
 import io.sluice.gateway.login.Logins;
-import io.sluice.gateway.login.Verdict;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import javax.servlet.http.HttpServletRequest;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides who a request is from, or why it is not let in, before its body is read. */
 final class RequestAuthenticator {
   /** Exactly one of the two is there. */
-  record Decision(@Nullable Caller caller, @Nullable Answer refusal) {}
+  record Decision(@Nullable Caller caller, @Nullable HttpReply refusal) {}
 
   private final Logins logins;
   private final BrowserGuard guard;
@@ -25,10 +25,10 @@ final class RequestAuthenticator {
   }
 
   /** Why even {@code /health} is refused, if it is. */
-  Optional<Answer> browserRefusal(HttpServletRequest request) {
+  Optional<HttpReply> browserRefusal(HttpServletRequest request) {
     return BrowserGuard.originRefusal(request)
         .or(() -> guard.hostRefusal(request.getServerName()).filter(any -> !logins.areRequired()))
-        .map(reason -> Answer.text(HttpStatus.FORBIDDEN_403, reason));
+        .map(reason -> HttpReply.text(HttpStatus.FORBIDDEN_403, reason));
   }
 
   CompletableFuture<Decision> decide(HttpServletRequest request) {
@@ -42,14 +42,14 @@ final class RequestAuthenticator {
         .check(
             LogOut.isLoggedOut(request) ? null : request.getHeader("Authorization"),
             request.getRemoteAddr())
-        .thenApply(verdict -> decide(verdict, request));
+        .thenApply(result -> decide(result, request));
   }
 
-  private static Decision decide(Verdict verdict, HttpServletRequest request) {
-    if (verdict instanceof Verdict.Admitted admitted) {
+  private static Decision decide(LoginResult result, HttpServletRequest request) {
+    if (result instanceof LoginResult.Admitted admitted) {
       return new Decision(admitted.caller(), null);
     }
-    return switch ((Verdict.Refused) verdict) {
+    return switch ((LoginResult.Refused) result) {
       case NO_LOGIN ->
           refuseLogin(request, "The gateway requires a login. Give a user and a password");
       case WRONG_LOGIN -> refuseLogin(request, "The user or the password is wrong");
@@ -68,10 +68,10 @@ final class RequestAuthenticator {
     return ConsoleCallRoute.PATH.equals(request.getPathInfo())
             && request.getHeader("Authorization") != null
         ? refuse(HttpStatus.UNAUTHORIZED_401, reason)
-        : new Decision(null, Answer.challenge(reason));
+        : new Decision(null, HttpReply.challenge(reason));
   }
 
   private static Decision refuse(int status, String reason) {
-    return new Decision(null, Answer.text(status, reason));
+    return new Decision(null, HttpReply.text(status, reason));
   }
 }

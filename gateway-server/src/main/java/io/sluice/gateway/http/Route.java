@@ -16,6 +16,6 @@ interface Route {
    * @param body the whole body, within the size limit
    * @param executor the server's threads, for the work that follows a wait
    */
-  CompletableFuture<Answer> answer(
+  CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor);
 }

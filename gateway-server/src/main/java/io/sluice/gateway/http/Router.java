@@ -71,7 +71,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
         attempt(() -> admit(path, request, response))
             .exceptionally(
                 thrown ->
-                    Answer.text(
+                    HttpReply.text(
                         HttpStatus.INTERNAL_SERVER_ERROR_500, Failures.of(thrown).message()))
             .thenAccept(ready -> send(ready, exchange, context));
   }
@@ -91,15 +91,15 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     }
   }
 
-  private CompletableFuture<Answer> admit(
+  private CompletableFuture<HttpReply> admit(
       String path, HttpServletRequest request, HttpServletResponse response) throws IOException {
-    Optional<Answer> refusal = door.browserRefusal(request);
+    Optional<HttpReply> refusal = door.browserRefusal(request);
     if (refusal.isPresent()) {
       return Bodies.refuse(request, refusal.get());
     }
     if (path.equals(HEALTH_PATH)) {
       return Set.of("GET", "HEAD").contains(request.getMethod())
-          ? CompletableFuture.completedFuture(Answer.text(HttpStatus.OK_200, "ok"))
+          ? CompletableFuture.completedFuture(HttpReply.text(HttpStatus.OK_200, "ok"))
           : refuseMethod("GET", request, response);
     }
     if (path.equals(LogOut.PATH) && request.getMethod().equals("GET")) {
@@ -111,7 +111,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
         decision.isDone() ? Runnable::run : getServer().getThreadPool());
   }
 
-  private CompletableFuture<Answer> route(
+  private CompletableFuture<HttpReply> route(
       RequestAuthenticator.Decision decision,
       String path,
       HttpServletRequest request,
@@ -134,10 +134,10 @@ final class Router extends AbstractHandler implements AvaticaHandler {
             candidates.stream().map(Route::method).collect(Collectors.joining(", ")),
             request,
             response)
-        : Bodies.refuse(request, Answer.notFound());
+        : Bodies.refuse(request, HttpReply.notFound());
   }
 
-  private void send(Answer answer, Request exchange, AsyncContext context) {
+  private void send(HttpReply answer, Request exchange, AsyncContext context) {
     var response = exchange.getResponse();
     response.setStatus(answer.status());
     response.setContentType(answer.contentType());
@@ -156,23 +156,24 @@ final class Router extends AbstractHandler implements AvaticaHandler {
                 }));
   }
 
-  private static CompletableFuture<Answer> refuseMethod(
+  private static CompletableFuture<HttpReply> refuseMethod(
       String allowed, HttpServletRequest request, HttpServletResponse response) throws IOException {
     response.setHeader("Allow", allowed);
     return Bodies.refuse(
         request,
-        Answer.text(
+        HttpReply.text(
             HttpStatus.METHOD_NOT_ALLOWED_405,
             "This path of the Sluice gateway takes only " + allowed));
   }
 
   /** A sender that breaks off is its own affair, and is not logged. */
-  private static CompletableFuture<Answer> attempt(IOSupplier<CompletableFuture<Answer>> step) {
+  private static CompletableFuture<HttpReply> attempt(
+      IOSupplier<CompletableFuture<HttpReply>> step) {
     try {
       return step.get();
     } catch (IOException e) {
       return CompletableFuture.completedFuture(
-          Answer.text(HttpStatus.REQUEST_TIMEOUT_408, "The request did not arrive whole"));
+          HttpReply.text(HttpStatus.REQUEST_TIMEOUT_408, "The request did not arrive whole"));
     } catch (RuntimeException | OutOfMemoryError e) {
       return CompletableFuture.failedFuture(e);
     }

@@ -53,15 +53,15 @@ public final class Logins implements AutoCloseable {
   }
 
   /** Answers without making the caller wait, and at once for a login that it has seen. */
-  public CompletableFuture<Verdict> check(@Nullable String authorization, String address) {
+  public CompletableFuture<LoginResult> check(@Nullable String authorization, String address) {
     Map<String, User> users = directory.current().orElse(null);
     if (users == null) {
-      return CompletableFuture.completedFuture(new Verdict.Admitted(Caller.ANONYMOUS));
+      return CompletableFuture.completedFuture(new LoginResult.Admitted(Caller.ANONYMOUS));
     }
     String login = decode(authorization);
     String[] parts = login.split(":", 2);
     if (parts.length < 2) {
-      return CompletableFuture.completedFuture(Verdict.Refused.NO_LOGIN);
+      return CompletableFuture.completedFuture(LoginResult.Refused.NO_LOGIN);
     }
     User user = users.get(parts[0]);
     if (users.isEmpty()) {
@@ -74,12 +74,12 @@ public final class Logins implements AutoCloseable {
         new Attempt(address, digest.hashString(login, StandardCharsets.UTF_8), stored);
     CompletableFuture<Boolean> matches = checked.get(attempt, key -> startCheck(key, parts[1]));
     if (matches == null) {
-      return CompletableFuture.completedFuture(Verdict.Refused.BUSY);
+      return CompletableFuture.completedFuture(LoginResult.Refused.BUSY);
     }
     return matches.thenApply(
         right ->
             right && user != null
-                ? new Verdict.Admitted(new Caller(user.name(), user.role()))
+                ? new LoginResult.Admitted(new Caller(user.name(), user.role()))
                 : refuse(user, address));
   }
 
@@ -100,7 +100,7 @@ public final class Logins implements AutoCloseable {
   }
 
   /** An unknown name is not logged, since it may be a password typed in the wrong place. */
-  private synchronized Verdict refuse(@Nullable User user, String address) {
+  private synchronized LoginResult refuse(@Nullable User user, String address) {
     long total = refused.incrementAndGet();
     if (System.nanoTime() - loggedAt >= LOG_PAUSE_NANOS) {
       loggedAt = System.nanoTime();
@@ -110,7 +110,7 @@ public final class Logins implements AutoCloseable {
           user == null ? "unknown user" : "wrong password for " + user.name(),
           total);
     }
-    return Verdict.Refused.WRONG_LOGIN;
+    return LoginResult.Refused.WRONG_LOGIN;
   }
 
   /** {@code name:password}, or nothing if the header holds no Basic login. */

@@ -21,16 +21,18 @@ class LoginsTest {
     file.put(new User("ann", Role.READER, PasswordHash.of("right", 1)));
     file.put(new User("slow", Role.READER, PasswordHash.of("right", 20_000)));
     try (Logins logins = new Logins(UserDirectory.of(file))) {
-      assertThat(logins.check(basic("ann:right"), "a").get()).isInstanceOf(Verdict.Admitted.class);
+      assertThat(logins.check(basic("ann:right"), "a").get())
+          .isInstanceOf(LoginResult.Admitted.class);
 
-      List<CompletableFuture<Verdict>> guesses = new ArrayList<>();
+      List<CompletableFuture<LoginResult>> guesses = new ArrayList<>();
       do {
         guesses.add(logins.check(basic("slow:" + guesses.size()), "a"));
-      } while (guesses.get(guesses.size() - 1).getNow(null) != Verdict.Refused.BUSY);
+      } while (guesses.get(guesses.size() - 1).getNow(null) != LoginResult.Refused.BUSY);
 
       assertThat(logins.check(basic("ann:right"), "a").getNow(null))
-          .isInstanceOf(Verdict.Admitted.class);
-      assertThat(logins.check(basic("ann:right"), "b").get()).isInstanceOf(Verdict.Admitted.class);
+          .isInstanceOf(LoginResult.Admitted.class);
+      assertThat(logins.check(basic("ann:right"), "b").get())
+          .isInstanceOf(LoginResult.Admitted.class);
       assertThat(guesses.get(guesses.size() - 2)).isNotDone();
     }
   }

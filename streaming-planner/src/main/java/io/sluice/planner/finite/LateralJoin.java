@@ -36,8 +36,9 @@ public record LateralJoin(Subquery subquery, List<Field> added, Kind kind)
 
   @Override
   public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
-    Answers<Batches> answers =
-        run.kept(this, () -> new Answers<>(subquery, inputs.get(1), run, Batches::new, this::add));
+    SubqueryCache<Batches> answers =
+        run.kept(
+            this, () -> new SubqueryCache<>(subquery, inputs.get(1), run, Batches::new, this::add));
     answers.restart();
     List<Batch> padding =
         kind == Kind.INNER ? List.of() : List.of(new Batch(RowBuffer.nulls(added), new long[1]));

@@ -37,8 +37,9 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
   @Override
   public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
     Supplier<Members> empty = () -> new Members(Keys.fields(subquery.input(), tested));
-    Answers<Members> answers =
-        run.kept(this, () -> new Answers<>(subquery, inputs.get(1), run, empty, Members::add));
+    SubqueryCache<Members> answers =
+        run.kept(
+            this, () -> new SubqueryCache<>(subquery, inputs.get(1), run, empty, Members::add));
     answers.restart();
     run.read(
         inputs.get(0),

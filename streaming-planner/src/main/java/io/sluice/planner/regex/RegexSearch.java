@@ -11,7 +11,7 @@ public final class RegexSearch {
   /** Longer texts are not held beyond their row. */
   private static final int LONGEST_REMEMBERED = 4096;
 
-  private final RationedText rationed = new RationedText();
+  private final ReadLimitedText limited = new ReadLimitedText();
   private Regex regex = Regex.of("");
   private @Nullable Matcher matcher;
 
@@ -58,7 +58,7 @@ public final class RegexSearch {
   private void use(String pattern) {
     if (!regex.pattern.pattern().equals(pattern)) {
       regex = Regex.of(pattern);
-      matcher = regex.plain == null ? null : regex.plain.pattern().matcher(rationed);
+      matcher = regex.plain == null ? null : regex.plain.pattern().matcher(limited);
       lastText = null;
     }
   }
@@ -71,14 +71,14 @@ public final class RegexSearch {
         return null;
       }
       try {
-        rationed.set(text);
+        limited.set(text);
         return matcher.find((int) Math.max(0, literalAt - plain.lead()))
             ? matcher.group(group)
             : null;
-      } catch (RationedText.Exhausted e) {
+      } catch (ReadLimitedText.Exhausted e) {
         return searchLinearly(text, group);
       } finally {
-        rationed.set("");
+        limited.set("");
       }
     }
     return searchLinearly(text, group);

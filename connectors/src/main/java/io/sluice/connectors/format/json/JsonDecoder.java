@@ -16,14 +16,14 @@ final class JsonDecoder implements Decoder {
   private final MessageParser.Factory parsers;
   private final JsonValues values;
   private final RowWriter writer;
-  private final Outline outline;
+  private final ShapeCache shapes;
   private @Nullable MessageParser current;
 
   JsonDecoder(MessageParser.Factory parsers, JsonValues values, RowWriter writer) {
     this.parsers = parsers;
     this.values = values;
     this.writer = writer;
-    this.outline = new Outline(writer);
+    this.shapes = new ShapeCache(writer);
   }
 
   @Override
@@ -71,9 +71,9 @@ final class JsonDecoder implements Decoder {
   private void readEvent(MessageParser parser) throws IOException {
     int start = parser.tokenEnd() - 1;
     writer.beginRow();
-    for (Outline.Member member = outline.first(parser);
+    for (ShapeCache.Member member = shapes.first(parser);
         member != null;
-        member = outline.after(member, parser)) {
+        member = shapes.after(member, parser)) {
       readField(parser, member.field());
     }
     if (writer.wantsDocument()) {

@@ -88,19 +88,19 @@ final class MessageParser extends UTF8StreamJsonParser {
   }
 
   /**
-   * The stencil of a member from the offset on, whose value is the current token and no container.
+   * The template of a member from the offset on, whose value is the current token and no container.
    */
-  Stencil traceUpToValue(int offset) {
+  MemberTemplate traceUpToValue(int offset) {
     byte[] text = Arrays.copyOfRange(_inputBuffer, offset, tokenStart());
-    return new Stencil(
+    return new MemberTemplate(
         text, new int[] {text.length, text.length}, _parsingContext.getNestingDepth(), true);
   }
 
   /**
-   * Skips the value that starts with the current token, and gives the stencil of its member from
+   * Skips the value that starts with the current token, and gives the template of its member from
    * the offset on, unless that member is longer than {@code mostBytes}.
    */
-  @Nullable Stencil skipTracing(int offset, int mostBytes) throws IOException {
+  @Nullable MemberTemplate skipTracing(int offset, int mostBytes) throws IOException {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     IntStream.Builder ends = IntStream.builder();
     int traced = offset;
@@ -123,7 +123,7 @@ final class MessageParser extends UTF8StreamJsonParser {
       return null;
     }
     text.write(_inputBuffer, traced, _inputPtr - traced);
-    return new Stencil(
+    return new MemberTemplate(
         text.toByteArray(),
         ends.add(text.size()).build().toArray(),
         _parsingContext.getNestingDepth(),
@@ -131,12 +131,12 @@ final class MessageParser extends UTF8StreamJsonParser {
   }
 
   /**
-   * Reads the next member of an object if it fits the stencil, and else nothing. Each value in it
+   * Reads the next member of an object if it fits the template, and else nothing. Each value in it
    * is checked as ever. If the member's own value is no container, that becomes the current token.
    */
-  boolean take(Stencil stencil) throws IOException {
+  boolean take(MemberTemplate template) throws IOException {
     int start = tokenEnd();
-    if (stencil.depth() == _parsingContext.getNestingDepth() && fill(stencil)) {
+    if (template.depth() == _parsingContext.getNestingDepth() && fill(template)) {
       _parsingContext.expectComma();
       return true;
     }
@@ -145,23 +145,23 @@ final class MessageParser extends UTF8StreamJsonParser {
     return false;
   }
 
-  private boolean fill(Stencil stencil) throws IOException {
-    int[] ends = stencil.ends();
+  private boolean fill(MemberTemplate template) throws IOException {
+    int[] ends = template.ends();
     int from = 0;
     for (int piece = 0; piece < ends.length - 1; piece++) {
-      if (!pass(stencil, from, ends[piece]) || !readScalar(stencil.isRead())) {
+      if (!pass(template, from, ends[piece]) || !readScalar(template.isRead())) {
         return false;
       }
       from = ends[piece];
     }
-    return from == ends[ends.length - 1] || pass(stencil, from, ends[ends.length - 1]);
+    return from == ends[ends.length - 1] || pass(template, from, ends[ends.length - 1]);
   }
 
-  /** Passes over a piece of the stencil, if the message goes on with that and more. */
-  private boolean pass(Stencil stencil, int from, int to) throws IOException {
+  /** Passes over a piece of the template, if the message goes on with that and more. */
+  private boolean pass(MemberTemplate template, int from, int to) throws IOException {
     int start = tokenEnd();
     _inputPtr = start + to - from;
-    return to - from < _inputEnd - start && stencil.matches(from, to, _inputBuffer, start);
+    return to - from < _inputEnd - start && template.matches(from, to, _inputBuffer, start);
   }
 
   /** False if what comes next does not begin as a string, number, boolean or null does. */

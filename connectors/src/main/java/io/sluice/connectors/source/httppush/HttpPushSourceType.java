@@ -31,7 +31,7 @@ public final class HttpPushSourceType implements SourceType {
   private static final Set<String> GATEWAY_PATHS =
       Set.of("/", "/console", "/frames", "/health", "/metrics");
 
-  private final ConcurrentMap<String, List<Recipient>> recipients = new ConcurrentHashMap<>();
+  private final ConcurrentMap<String, List<PushReceiver>> receivers = new ConcurrentHashMap<>();
 
   @Override
   public String name() {
@@ -60,9 +60,8 @@ public final class HttpPushSourceType implements SourceType {
     Delivery.Kind kind = Delivery.Kind.NO_LISTENER;
     CompletableFuture<Optional<String>> refusal =
         CompletableFuture.completedFuture(Optional.empty());
-    for (Recipient recipient : recipients.getOrDefault(normalized, List.of())) {
-      Delivery delivery =
-          recipient.give(tooLarge ? Payloads.tooLarge(maxMessageSize) : "", message);
+    for (PushReceiver receiver : receivers.getOrDefault(normalized, List.of())) {
+      Delivery delivery = receiver.give(tooLarge ? Payloads.tooLarge(maxMessageSize) : "", message);
       if (delivery.kind() == Delivery.Kind.ACCEPTED) {
         kind = delivery.kind();
         refusal =
@@ -93,36 +92,37 @@ public final class HttpPushSourceType implements SourceType {
 
     @Override
     public SourceInstance open(Codec codec, SourceListener listener) {
-      return start(new Recipient(false), listener);
+      return start(new PushReceiver(false), listener);
     }
 
     @Override
     public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
-      return start(new Recipient(true), listener);
+      return start(new PushReceiver(true), listener);
     }
 
-    private SourceInstance start(Recipient recipient, SourceListener listener) {
-      recipients.merge(
+    private SourceInstance start(PushReceiver receiver, SourceListener listener) {
+      receivers.merge(
           path,
-          List.of(recipient),
+          List.of(receiver),
           (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
       return SourceThread.start(
           "httppush " + path,
           listener,
           guarded -> {
             try {
-              recipient.deliverTo(guarded);
+              receiver.deliverTo(guarded);
             } finally {
-              remove(recipient);
+              remove(receiver);
             }
           });
     }
 
-    private void remove(Recipient recipient) {
-      recipients.computeIfPresent(
+    private void remove(PushReceiver receiver) {
+      receivers.computeIfPresent(
           path,
           (key, old) -> {
-            List<Recipient> rest = old.stream().filter(other -> !other.equals(recipient)).toList();
+            List<PushReceiver> rest =
+                old.stream().filter(other -> !other.equals(receiver)).toList();
             return rest.isEmpty() ? null : rest;
           });
     }

@@ -27,7 +27,7 @@ public final class KeyedLookup implements Lookup {
             .executor(Runnable::run)
             .expireAfterWrite(policy.timeToLive())
             .maximumWeight(policy.bytes())
-            .weigher(Footprint::ofEntry)
+            .weigher(MemoryEstimate::ofEntry)
             .build();
   }
 

@@ -53,7 +53,7 @@ public final class RowIndex {
       put(key.get(), found);
     }
     if (found.failure().isEmpty()) {
-      count(Footprint.of(row));
+      count(MemoryEstimate.of(row));
       found.rows().add(row);
     }
   }
@@ -68,7 +68,7 @@ public final class RowIndex {
     for (List<Object> key : keys) {
       Matches earlier = matches.remove(key);
       if (earlier != null) {
-        bytes -= Footprint.ofEntry(key, earlier);
+        bytes -= MemoryEstimate.ofEntry(key, earlier);
       }
     }
     wanted = new HashSet<>(keys)::contains;
@@ -85,7 +85,7 @@ public final class RowIndex {
   }
 
   private void put(List<Object> key, Matches found) {
-    count(Footprint.ofEntry(key, found));
+    count(MemoryEstimate.ofEntry(key, found));
     matches.put(key, found);
   }
 

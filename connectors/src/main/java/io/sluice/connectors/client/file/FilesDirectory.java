@@ -1,0 +1,86 @@
+package io.sluice.connectors.client.file;
+
+import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.SourceType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+
+/** The directory that files must stay inside, links included. */
+public record FilesDirectory(Path root) {
+  public static final Option<String> PATH =
+      Option.text("PATH", "The directory inside --files-dir that DATASOURCE starts from.")
+          .withDefault("");
+
+  public FilesDirectory {
+    root = root.toAbsolutePath().normalize();
+  }
+
+  public static FilesDirectory of(Options options, Environment environment) {
+    options.get(SourceType.DATASOURCE);
+    return new FilesDirectory(
+        environment
+            .filesDirectory()
+            .orElseThrow(
+                () ->
+                    options.refuse(
+                        SourceType.DATASOURCE,
+                        "files are read and written only inside --files-dir, which is not set;"
+                            + " start the server with it, or add filesDir to an embedded URL")));
+  }
+
+  /** The path that a definition names. */
+  public Path locate(Options options) {
+    Path path;
+    try {
+      path =
+          root.resolve(options.get(PATH)).resolve(options.get(SourceType.DATASOURCE)).normalize();
+    } catch (InvalidPathException e) {
+      throw options.refuse(SourceType.DATASOURCE, "it must be the path of a file");
+    }
+    if (!mayHold(path)) {
+      throw options.refuse(SourceType.DATASOURCE, "it is outside --files-dir, where files must be");
+    }
+    return path;
+  }
+
+  /** Whether the path is inside as far as can be told now, when it need not exist. */
+  private boolean mayHold(Path path) {
+    try {
+      return path.toRealPath().startsWith(root.toRealPath());
+    } catch (IOException notThere) {
+      Path parent = path.getParent();
+      return path.startsWith(root) && (path.equals(root) || parent == null || mayHold(parent));
+    }
+  }
+
+  /** The path without links, for a file that need not exist. Makes the directories on its way. */
+  public Path prepare(Path path) throws IOException {
+    Path parent = path.getParent();
+    if (Files.isSymbolicLink(path) && !Files.exists(path)) {
+      throw new IOException("it is a link to nothing, which might lead outside --files-dir");
+    }
+    if (parent == null || path.equals(root) || Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+      return resolve(path);
+    }
+    return resolve(Files.createDirectories(prepare(parent))).resolve(path.getFileName());
+  }
+
+  /** The path without links. */
+  public Path resolve(Path path) throws IOException {
+    Path real = path.toRealPath();
+    if (!real.startsWith(root.toRealPath())) {
+      throw new IOException("it leads outside --files-dir, where files must be");
+    }
+    return real;
+  }
+
+  /** The path as a user would write it. */
+  public String nameOf(Path path) {
+    return root.relativize(path).toString();
+  }
+}

@@ -1,0 +1,64 @@
+package io.sluice.connectors.client.jdbc;
+
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.SourceType;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+
+/** The name of an outside table: up to three parts, each plain or in double quotes. */
+public record QualifiedName(List<String> parts) {
+  private static final String PART = "[\\p{L}\\p{N}_$-]++|\"(?:[^\"\\p{Cntrl}]|\"\")++\"";
+  private static final Pattern ONE = Pattern.compile(PART);
+  private static final Pattern WHOLE =
+      Pattern.compile("(?:" + PART + ")(?:\\.(?:" + PART + ")){0,2}");
+
+  public static QualifiedName of(Options options) {
+    return parse(options.get(SourceType.DATASOURCE))
+        .orElseThrow(
+            () ->
+                options.refuse(
+                    SourceType.DATASOURCE,
+                    "it must name a table or view, as in 'machines' or 'plant.\"Old Machines\"'"));
+  }
+
+  private static Optional<QualifiedName> parse(String text) {
+    return Optional.of(text.strip())
+        .filter(WHOLE.asMatchPredicate())
+        .map(
+            name ->
+                new QualifiedName(ONE.matcher(name).results().map(part -> part.group()).toList()));
+  }
+
+  /** Every part is quoted, a plain one in the case that the database gives to plain names. */
+  String toSql(DatabaseMetaData database) throws SQLException {
+    StringJoiner sql = new StringJoiner(".");
+    for (String part : parts) {
+      String stored = part;
+      if (part.startsWith("\"")) {
+        stored = part.substring(1, part.length() - 1).replace("\"\"", "\"");
+      } else if (database.storesUpperCaseIdentifiers()) {
+        stored = part.toUpperCase(Locale.ROOT);
+      } else if (database.storesLowerCaseIdentifiers()) {
+        stored = part.toLowerCase(Locale.ROOT);
+      }
+      sql.add(quote(stored, database));
+    }
+    return sql.toString();
+  }
+
+  static String quote(String identifier, DatabaseMetaData database) throws SQLException {
+    String mark = database.getIdentifierQuoteString();
+    String quote = mark.isBlank() ? "\"" : mark;
+    return quote + identifier.replace(quote, quote + quote) + quote;
+  }
+
+  @Override
+  public String toString() {
+    return String.join(".", parts);
+  }
+}

@@ -1,6 +1,0 @@
-package io.sluice.connectors.file;
-
-import java.nio.charset.Charset;
-
-/** How a file is read as text. */
-record TextOptions(Charset encoding, long ignoredLines) {}

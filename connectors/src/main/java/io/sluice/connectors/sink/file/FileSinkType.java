@@ -1,0 +1,63 @@
+package io.sluice.connectors.sink.file;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.sluice.connectors.client.file.FileOptions;
+import io.sluice.connectors.client.file.FilesDirectory;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.Sink;
+import io.sluice.connectors.spi.SinkContext;
+import io.sluice.connectors.spi.SinkType;
+import io.sluice.connectors.support.PayloadWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** {@code TYPE='file'}: appends a line for each row to a file inside {@code --files-dir}. */
+public final class FileSinkType implements SinkType {
+
+  /** By real path, so that the queries that write one file take turns. */
+  private final LoadingCache<Path, Lock> locks =
+      Caffeine.newBuilder().weakValues().build(path -> new ReentrantLock());
+
+  @Override
+  public String name() {
+    return "file";
+  }
+
+  @Override
+  public List<Option<?>> sinkOptions() {
+    return List.of(FilesDirectory.PATH, FileOptions.FILE_TYPE);
+  }
+
+  @Override
+  public List<Option<?>> connectionOptions() {
+    return FileOptions.ALL;
+  }
+
+  @Override
+  public Optional<String> defaultFormat(Options options) {
+    return Optional.of(FileOptions.defaultFormat(options));
+  }
+
+  @Override
+  public Sink define(SinkContext context) {
+    Options options = context.options();
+    FilesDirectory directory = FilesDirectory.of(options, context.environment());
+    Path path = directory.locate(options);
+    if (Files.isDirectory(path) || options.get(DATASOURCE).endsWith("/")) {
+      throw options.refuse(DATASOURCE, "it is a directory, and a sink writes one file");
+    }
+    if (!options.get(FileOptions.ENCODING).equals(StandardCharsets.UTF_8)) {
+      throw options.refuse(FileOptions.ENCODING, "a sink writes UTF-8");
+    }
+    return rows ->
+        new PayloadWriter(
+            rows.encoder(), new FileAppender(directory, path, rows.encoder(), locks::get));
+  }
+}

@@ -1,0 +1,46 @@
+package io.sluice.connectors.source.file;
+
+import io.sluice.connectors.client.file.FileOptions;
+import io.sluice.connectors.client.file.FilesDirectory;
+import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.spi.Option;
+import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.Source;
+import io.sluice.connectors.spi.SourceType;
+import java.util.List;
+
+/** {@code TYPE='file'}: reads a file, or the files of a directory, inside {@code --files-dir}. */
+public final class FileSourceType implements SourceType {
+
+  @Override
+  public String name() {
+    return "file";
+  }
+
+  @Override
+  public List<Option<?>> streamOptions() {
+    return FileOptions.ALL;
+  }
+
+  @Override
+  public List<Option<?>> connectionOptions() {
+    return FileOptions.ALL;
+  }
+
+  @Override
+  public String defaultFormat(Options options) {
+    return FileOptions.defaultFormat(options);
+  }
+
+  @Override
+  public Source define(Options options, Environment environment) {
+    FilesDirectory directory = FilesDirectory.of(options, environment);
+    return new FileSource(
+        directory,
+        directory.locate(options),
+        options.get(FileOptions.FOLLOW),
+        new TextOptions(
+            options.get(FileOptions.ENCODING), options.get(FileOptions.IGNORE_START_LINES)),
+        environment);
+  }
+}
