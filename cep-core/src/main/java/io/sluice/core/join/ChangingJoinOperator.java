@@ -2,10 +2,10 @@ package io.sluice.core.join;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.UpdateMerge;
-import io.sluice.core.relational.StateTtl;
 import io.sluice.core.state.HeldRows;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotPool;

@@ -1,11 +1,11 @@
 package io.sluice.core.join;
 
+import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
-import io.sluice.core.relational.StateTtl;
 import io.sluice.core.spi.Field;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.sluice.engine.durable;
 
 import io.sluice.connectors.spi.Change;
-import io.sluice.core.relational.EmitEverySpec;
+import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.BaseStream;

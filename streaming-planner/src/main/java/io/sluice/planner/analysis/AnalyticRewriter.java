@@ -1,7 +1,7 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
-import io.sluice.core.relational.OverFrame;
+import io.sluice.core.over.OverFrame;
 import io.sluice.planner.finite.WindowFrame;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.OverMarker;

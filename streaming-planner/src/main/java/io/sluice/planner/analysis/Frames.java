@@ -1,6 +1,6 @@
 package io.sluice.planner.analysis;
 
-import io.sluice.core.relational.OverFrame;
+import io.sluice.core.over.OverFrame;
 import io.sluice.planner.finite.WindowFrame;
 import io.sluice.planner.statement.SqlText;
 import java.math.BigDecimal;

@@ -1,7 +1,7 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.ranking.Ranking;
 import io.sluice.planner.finite.WindowFunction;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Functions;

@@ -1,7 +1,7 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
-import io.sluice.core.relational.SortKey;
+import io.sluice.core.ranking.SortKey;
 import io.sluice.planner.finite.Mode;
 import io.sluice.planner.finite.OrderedCollect;
 import io.sluice.planner.finite.Percentile;

@@ -1,6 +1,6 @@
 package io.sluice.planner.finite;
 
-import io.sluice.core.relational.SortKey;
+import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.DataType;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Values;
-import io.sluice.core.relational.SortKey;
+import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.Field;
 import java.math.BigDecimal;
 import java.util.Arrays;

@@ -3,7 +3,7 @@ package io.sluice.planner.finite;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.relational.SortKey;
+import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import io.sluice.planner.plan.FiniteOperator;

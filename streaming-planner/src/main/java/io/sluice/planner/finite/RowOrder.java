@@ -2,7 +2,7 @@ package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.relational.SortKey;
+import io.sluice.core.ranking.SortKey;
 import java.util.Arrays;
 import java.util.List;
 

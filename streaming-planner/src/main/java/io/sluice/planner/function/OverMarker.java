@@ -1,7 +1,7 @@
 package io.sluice.planner.function;
 
-import io.sluice.core.relational.OverFrame;
-import io.sluice.core.relational.Ranking;
+import io.sluice.core.over.OverFrame;
+import io.sluice.core.ranking.Ranking;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.finite.WindowFrame;

@@ -1,17 +1,17 @@
 package io.sluice.planner.stage;
 
 import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.grouping.SlidingAggregateSpec;
 import io.sluice.core.join.ChangingJoinSpec;
+import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Sharding;
-import io.sluice.core.relational.EmitEverySpec;
-import io.sluice.core.relational.GroupAggregateSpec;
-import io.sluice.core.relational.LatestRowSpec;
-import io.sluice.core.relational.SlidingAggregateSpec;
-import io.sluice.core.relational.StateTtl;
-import io.sluice.core.relational.TopNSpec;
+import io.sluice.core.ranking.TopNSpec;
+import io.sluice.core.result.EmitEverySpec;
+import io.sluice.core.result.LatestRowSpec;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowRowsSpec;
 import io.sluice.core.window.WindowSpec;

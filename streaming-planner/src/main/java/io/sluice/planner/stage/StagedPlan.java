@@ -1,7 +1,7 @@
 package io.sluice.planner.stage;
 
 import com.google.common.hash.Hashing;
-import io.sluice.core.relational.LatestRowSpec;
+import io.sluice.core.result.LatestRowSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Plan;

@@ -1,10 +1,10 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
-import io.sluice.core.relational.GroupAggregateSpec;
-import io.sluice.core.relational.StateTtl;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.window.Window;

@@ -2,8 +2,8 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.datawindow.DataWindow;
 import io.sluice.core.datawindow.DataWindowSpec;
-import io.sluice.core.relational.GroupAggregateSpec;
-import io.sluice.core.relational.SlidingAggregateSpec;
+import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.grouping.SlidingAggregateSpec;
 import io.sluice.planner.function.DataWindowMarker;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.CalcSpec;

@@ -1,6 +1,6 @@
 package io.sluice.planner.translate;
 
-import io.sluice.core.relational.SortKey;
+import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.finite.OverRows;
 import io.sluice.planner.finite.WindowFunction;

@@ -1,6 +1,6 @@
 package io.sluice.planner.translate;
 
-import io.sluice.core.relational.StateTtl;
+import io.sluice.core.keyed.StateTtl;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.finite.NetRows;
 import io.sluice.planner.function.MatchDefinition;

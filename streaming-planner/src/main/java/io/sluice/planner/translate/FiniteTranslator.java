@@ -3,7 +3,7 @@ package io.sluice.planner.translate;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
-import io.sluice.core.relational.SortKey;
+import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;

@@ -1,14 +1,14 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.datawindow.DataWindowSpec;
+import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.grouping.SlidingAggregateSpec;
 import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
-import io.sluice.core.relational.GroupAggregateSpec;
-import io.sluice.core.relational.SlidingAggregateSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.window.Window;
 import io.sluice.planner.catalog.StreamSchema;

@@ -1,6 +1,6 @@
 package io.sluice.planner.translate;
 
-import io.sluice.core.relational.SortKey;
+import io.sluice.core.ranking.SortKey;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.operator.ChangeSelectionSpec;
-import io.sluice.core.relational.DistinctUpdatesSpec;
-import io.sluice.core.relational.EmitEverySpec;
+import io.sluice.core.result.DistinctUpdatesSpec;
+import io.sluice.core.result.EmitEverySpec;
 import io.sluice.planner.analysis.Algebra;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,9 +1,9 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.datawindow.DataWindowSpec;
+import io.sluice.core.grouping.SlidingAggregateSpec;
+import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.OperatorSpec;
-import io.sluice.core.relational.SlidingAggregateSpec;
-import io.sluice.core.relational.StateTtl;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import io.sluice.core.time.SkipEndEdgesSpec;

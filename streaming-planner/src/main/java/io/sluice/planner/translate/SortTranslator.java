@@ -1,8 +1,8 @@
 package io.sluice.planner.translate;
 
-import io.sluice.core.relational.Ranking;
-import io.sluice.core.relational.SortKey;
-import io.sluice.core.relational.WindowTopNSpec;
+import io.sluice.core.ranking.Ranking;
+import io.sluice.core.ranking.SortKey;
+import io.sluice.core.ranking.WindowTopNSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.util.List;

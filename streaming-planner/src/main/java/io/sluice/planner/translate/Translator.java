@@ -2,11 +2,11 @@ package io.sluice.planner.translate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
-import io.sluice.core.relational.EmitEverySpec;
-import io.sluice.core.relational.GroupAggregateSpec;
-import io.sluice.core.relational.StateTtl;
+import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;

@@ -1,6 +1,6 @@
 package io.sluice.planner.translate;
 
-import io.sluice.core.relational.UnionSpec;
+import io.sluice.core.union.UnionSpec;
 import io.sluice.planner.plan.PlanNode;
 import java.util.ArrayList;
 import java.util.HashMap;

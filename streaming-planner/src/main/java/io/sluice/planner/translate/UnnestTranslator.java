@@ -1,7 +1,7 @@
 package io.sluice.planner.translate;
 
-import io.sluice.core.relational.UnnestSpec;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.core.unnest.UnnestSpec;
 import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;

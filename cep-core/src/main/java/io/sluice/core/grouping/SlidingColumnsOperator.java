@@ -1,0 +1,127 @@
+package io.sluice.core.grouping;
+
+import io.sluice.core.aggregate.Slide;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.grouping.GroupAggregateSpec.Shape;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.Keys;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * Groups the events of a {@link Sliding} window where each event gives one row and there is no
+ * other. So it only computes the aggregates' columns, and shares all else with its input.
+ */
+public final class SlidingColumnsOperator extends SlidingAggregateOperator {
+  private final List<Field> results;
+
+  /** The newest held events, which have not given their rows as they may wait for their ties. */
+  private final List<Batch> arrived = new ArrayList<>();
+
+  /* Indexes of held events: the first that has not left, given its row, and entered its group. */
+  private int left;
+  private int given;
+  private int entered;
+
+  public SlidingColumnsOperator(
+      GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
+    super(grouping, sliding, context, output);
+    results = grouping.calls().stream().map(call -> call.resultField(grouping.input())).toList();
+  }
+
+  @Override
+  void arrive(Batch events) {
+    int[] entering = new int[events.size()];
+    keys.addAll(Keys.columns(events.rows(), grouping.keys()), 0, entering.length, entering);
+    groups.reserve(keys.limit() - 1);
+    if (arrived.isEmpty()) {
+      given = held.size();
+      entered = given;
+    }
+    held.append(events);
+    held.setGroups(held.size() - entering.length, entering);
+    arrived.add(events);
+    if (!sliding.isRange()) {
+      expire(Long.MIN_VALUE);
+    }
+  }
+
+  @Override
+  void expire(long time) {
+    arrived.forEach(this::give);
+    arrived.clear();
+    for (; left < held.size() && hasExpired(left, time); left++) {
+      groups.leave(held.group(left), held.columns(), held.slot(left));
+    }
+    dropLeft();
+  }
+
+  private void give(Batch events) {
+    int size = events.size();
+    ColumnBuilder[] computed = new ColumnBuilder[results.size()];
+    Arrays.setAll(computed, call -> new ColumnBuilder(results.get(call).type(), size));
+    BitSet failed = groups.slide(slideOver(size), computed);
+
+    List<Column> columns =
+        new ArrayList<>(grouping.shape() == Shape.PER_EVENT ? events.rows().columns() : List.of());
+    for (ColumnBuilder column : computed) {
+      columns.add(column.build());
+    }
+    Batch rows = events.withRows(new Rows(size, columns));
+    if (!failed.isEmpty()) {
+      failed.flip(0, size);
+      rows = rows.select(failed.stream().toArray(), failed.cardinality());
+    }
+    if (rows.size() > 0) {
+      buffer.give(rows);
+    }
+  }
+
+  /** Works out what each of the next events sees, and counts the window as moved. */
+  private Slide slideOver(int events) {
+    Slide slide = held.slide(left, entered, given, events);
+    int oldest = left;
+    int newest = entered;
+    for (int row = 0; row < events; row++) {
+      int event = given + row;
+      long start = held.start(event);
+      oldest = (int) Math.max(oldest, event + 1 - sliding.length());
+      while (hasExpired(oldest, start)) {
+        oldest++;
+      }
+      newest = Math.max(newest, event + 1);
+      while (sliding.isRange() && newest < held.size() && held.start(newest) == start) {
+        newest++;
+      }
+      slide.leaveUpTo()[row] = held.position(oldest);
+      slide.enterUpTo()[row] = held.position(newest);
+    }
+    left = oldest;
+    entered = newest;
+    given += events;
+    return slide;
+  }
+
+  /**
+   * An emptied group keeps its key until now, as an event that arrived may have found it. The
+   * events that left name those groups, so no sweep is needed, and no idle key is saved.
+   */
+  private void dropLeft() {
+    for (int index = 0; index < left; index++) {
+      int group = held.group(index);
+      if (groups.isEmpty(group) && keys.isInUse(group)) {
+        groups.clear(group);
+        keys.remove(group);
+      }
+    }
+    held.drop(left);
+    left = 0;
+  }
+}

@@ -1,0 +1,177 @@
+package io.sluice.core.over;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.keyed.PartitionedOperator;
+import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.order.Release;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.Keys;
+import io.sluice.core.state.RowQueues;
+import io.sluice.core.state.RowStore;
+import io.sluice.core.state.SlotLongs;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * Runs an {@link OverSpec} whose calls all look a few rows back, as those for a pattern's PREV do.
+ * It adds their columns to whole batches, and saves the same state as an {@link OverOperator}.
+ */
+final class LagOperator extends PartitionedOperator {
+  /** Each partition takes room for this many values at most, whether or not it has had them. */
+  private static final int LONGEST_OFFSET = 8;
+
+  private final List<Integer> partitionColumns;
+  private final List<LastValues> lags;
+
+  /** Rows are numbered in turn, as those of an {@link OverOperator} are. */
+  private long given;
+
+  /** The last values of each partition, in a ring. */
+  private static final class LastValues {
+    final OverCall.Lag lag;
+    final int length;
+    final DataType type;
+    final RowStore values;
+    final SlotLongs counts = new SlotLongs();
+
+    LastValues(OverCall.Lag lag, List<Field> input) {
+      this.lag = lag;
+      length = (int) lag.offset();
+      type = input.get(lag.column()).type();
+      values = new RowStore(List.of(input.get(lag.column())));
+    }
+
+    Column take(Column[] input, int[] partitions) {
+      ColumnBuilder result = new ColumnBuilder(type, partitions.length);
+      Column[] value = {input[lag.column()]};
+      for (int row = 0; row < partitions.length; row++) {
+        long count = counts.get(partitions[row]);
+        if (count >= length) {
+          result.copy(row, values.columns()[0], slot(partitions[row], count));
+        } else if (lag.defaultColumn() == OverCall.Lag.NO_DEFAULT) {
+          result.setNull(row);
+        } else {
+          result.copy(row, input[lag.defaultColumn()], row);
+        }
+        if (!lag.ignoreNulls() || !value[0].isNull(row)) {
+          append(partitions[row], value, row);
+        }
+      }
+      return result.build();
+    }
+
+    void append(int partition, Column[] value, int row) {
+      long count = counts.get(partition);
+      int slot = slot(partition, count);
+      if (count >= length) {
+        values.clear(slot);
+      }
+      values.set(slot, value, row);
+      counts.set(partition, count + 1);
+    }
+
+    /** Those of a partition's values, from the oldest on. */
+    int[] slots(int partition) {
+      long count = counts.get(partition);
+      return LongStream.range(Math.max(0, count - length), count)
+          .mapToInt(number -> slot(partition, number))
+          .toArray();
+    }
+
+    private int slot(int partition, long number) {
+      return length == 1 ? partition : partition * length + (int) (number % length);
+    }
+  }
+
+  LagOperator(OverSpec spec, OperatorContext context, Receiver output) {
+    super(
+        Release.REACHED,
+        spec.input(),
+        spec.partition(),
+        spec.ttl(),
+        spec.outputFields(),
+        context,
+        output);
+    partitionColumns = spec.partition();
+    lags =
+        spec.calls().stream()
+            .map(call -> new LastValues((OverCall.Lag) call, spec.input()))
+            .toList();
+  }
+
+  /** A TTL would end partitions in the middle of a batch. */
+  static boolean canRun(OverSpec spec) {
+    return spec.ttl() == StateTtl.FOREVER
+        && spec.calls().stream()
+            .allMatch(
+                call ->
+                    call instanceof OverCall.Lag lag
+                        && lag.offset() > 0
+                        && lag.offset() <= LONGEST_OFFSET);
+  }
+
+  @Override
+  protected void process(Batch batch, Column[] input, int from, int to) {
+    Batch events = batch.startsOnly(from, to);
+    Rows rows = events.rows();
+    int size = rows.size();
+    int[] slots = new int[size];
+    partitions.keys.addAll(Keys.columns(rows, partitionColumns), 0, size, slots);
+    List<Column> columns = new ArrayList<>(rows.columns());
+    for (LastValues lag : lags) {
+      columns.add(lag.take(rows.columnArray(), slots));
+    }
+    buffer.give(events.withRows(new Rows(size, columns)).withArrivalsFrom(given));
+    given += size;
+  }
+
+  @Override
+  protected long partitionBytes() {
+    long bytes = 0;
+    for (LastValues lag : lags) {
+      bytes += lag.values.bytes() + (long) Long.BYTES * lag.length * partitions.keys.size();
+    }
+    return bytes;
+  }
+
+  @Override
+  public void forget(int partition) {
+    for (LastValues lag : lags) {
+      Arrays.stream(lag.slots(partition)).forEach(lag.values::clear);
+      lag.counts.set(partition, 0);
+    }
+  }
+
+  /** As {@link RowQueues} does, with marks that nothing reads. */
+  @Override
+  public void writePartition(int partition, StateWriter state) {
+    for (LastValues lag : lags) {
+      int[] slots = lag.slots(partition);
+      state.writeInt(slots.length);
+      for (int slot : slots) {
+        state.writeValue(lag.values.box(slot));
+        state.writeLong(0);
+      }
+    }
+  }
+
+  @Override
+  public void readPartition(int partition, StateReader state) {
+    for (LastValues lag : lags) {
+      for (int left = state.readInt(); left > 0; left--) {
+        lag.append(partition, lag.values.unbox(state.readList()), 0);
+        state.readLong();
+      }
+    }
+  }
+}

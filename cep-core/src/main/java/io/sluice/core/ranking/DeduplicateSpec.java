@@ -1,0 +1,113 @@
+package io.sluice.core.ranking;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.keyed.PartitionedOperator;
+import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Sharding;
+import io.sluice.core.order.Release;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.Keys;
+import io.sluice.core.state.RowQueues;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.List;
+
+/**
+ * Keeps one row for each key. Input: events that only enter, taken in order of time once the CTI
+ * has reached them. Output: the input columns, as points at the event's start.
+ *
+ * @param keepLast if false, only the first event of each key is given. If true, every event is, in
+ *     one update with the removal of the row that it replaces.
+ * @param ttl see {@link StateTtl}; a duplicate also counts as a use of its key
+ */
+public record DeduplicateSpec(List<Field> input, List<Integer> keys, boolean keepLast, long ttl)
+    implements OperatorSpec {
+  public DeduplicateSpec {
+    input = List.copyOf(input);
+    keys = List.copyOf(keys);
+  }
+
+  @Override
+  public Operator create(OperatorContext context, Receiver output) {
+    return new Deduplicate(this, context, output);
+  }
+
+  @Override
+  public boolean usesTime() {
+    return true;
+  }
+
+  @Override
+  public Sharding sharding() {
+    return Sharding.by(input, keys);
+  }
+
+  @Override
+  public String explain() {
+    return "Deduplicate by "
+        + Keys.names(input, keys)
+        + (keepLast ? ", keep last" : ", keep first")
+        + StateTtl.explain(ttl);
+  }
+
+  private static final class Deduplicate extends PartitionedOperator {
+    private final DeduplicateSpec spec;
+    private final RowQueues lastRows;
+
+    Deduplicate(DeduplicateSpec spec, OperatorContext context, Receiver output) {
+      super(Release.REACHED, spec.input, spec.keys, spec.ttl, spec.input, context, output);
+      this.spec = spec;
+      lastRows = new RowQueues(spec.input);
+    }
+
+    @Override
+    protected void process(Batch batch, Column[] input, int from, int to) {
+      Column[] key = Keys.columns(batch.rows(), spec.keys);
+      for (int row = from; row < to; row++) {
+        long start = batch.starts()[row];
+        partitions.pass(start);
+        int known = partitions.keys.size();
+        int partition = partitions.use(key, row);
+        boolean first = partitions.keys.size() > known;
+        buffer.beginUpdate();
+        if (spec.keepLast) {
+          if (!first) {
+            buffer.nextRow(lastRows.columns(), lastRows.first(partition));
+            buffer.commit(start, true);
+            lastRows.clear(partition);
+          }
+          lastRows.append(partition, input, row, start);
+        }
+        if (first || spec.keepLast) {
+          buffer.nextRow(input, row);
+          buffer.commit(start);
+        }
+      }
+    }
+
+    @Override
+    protected long partitionBytes() {
+      return lastRows.bytes();
+    }
+
+    @Override
+    public void forget(int partition) {
+      lastRows.clear(partition);
+    }
+
+    @Override
+    public void writePartition(int partition, StateWriter state) {
+      lastRows.write(partition, state);
+    }
+
+    @Override
+    public void readPartition(int partition, StateReader state) {
+      lastRows.read(partition, state);
+    }
+  }
+}

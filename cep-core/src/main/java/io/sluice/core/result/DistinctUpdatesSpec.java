@@ -1,0 +1,58 @@
+package io.sluice.core.result;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.RowSelector;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.ValueKey;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Esper's DISTINCT: within one update, a row is given once as entering and once as leaving. Nothing
+ * is remembered from one update to the next.
+ */
+public record DistinctUpdatesSpec(List<Field> fields) implements OperatorSpec {
+  @Override
+  public Operator create(OperatorContext context, Receiver receiver) {
+    return new SingleInputOperator(receiver) {
+      private final RowSelector selector = new RowSelector();
+      private Set<ValueKey> given = new HashSet<>();
+
+      @Override
+      public void accept(Batch batch) {
+        int[] rows = new int[batch.size()];
+        int count = 0;
+        for (int row = 0; row < batch.size(); row++) {
+          if (!batch.continuesUpdate(row)) {
+            given = new HashSet<>();
+          }
+          if (given.add(
+              new ValueKey(List.of(batch.isRemoval(row), batch.rows().box(row, fields))))) {
+            rows[count++] = row;
+          }
+        }
+        if (count == 0) {
+          selector.skip(batch);
+        } else {
+          output.accept(selector.select(batch, rows, count, batch.rows().gather(rows, count)));
+        }
+      }
+    };
+  }
+
+  @Override
+  public boolean usesTime() {
+    return false;
+  }
+
+  @Override
+  public String explain() {
+    return "Distinct within each update";
+  }
+}

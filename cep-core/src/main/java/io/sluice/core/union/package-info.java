@@ -1,0 +1,5 @@
+/** UNION ALL of streams. */
+@NullMarked
+package io.sluice.core.union;
+
+import org.jspecify.annotations.NullMarked;
