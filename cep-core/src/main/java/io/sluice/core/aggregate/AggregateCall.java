@@ -2,9 +2,12 @@ package io.sluice.core.aggregate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.layout.ColumnLineage;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.RemovableAggregate;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.spi.UserAggregate;
@@ -66,6 +69,20 @@ public record AggregateCall(
       case USER -> requireNonNull(user).dependsOnOrder();
       default -> false;
     };
+  }
+
+  /** For a {@link StateDescriptor}. A plug-in's abilities decide what is kept of its events. */
+  public List<?> describe(List<ColumnLineage> input) {
+    return List.of(
+        user == null
+            ? kind
+            : List.of(user.name(), user instanceof RemovableAggregate, user.dependsOnOrder()),
+        distinct,
+        arguments.stream().map(input::get).toList());
+  }
+
+  public static List<?> describe(List<AggregateCall> calls, Lineage rows) {
+    return calls.stream().map(call -> call.describe(rows.columns())).toList();
   }
 
   /** The call as SQL spells it. */

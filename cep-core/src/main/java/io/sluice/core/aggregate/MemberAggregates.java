@@ -34,6 +34,9 @@ final class MemberAggregates extends GroupAggregates {
   private final Map<Integer, Member> members = new HashMap<>();
   private long memberBytes;
 
+  /** How many events a {@link QueuedAggregates} saved with no values. They leave first. */
+  private int unnamed;
+
   private record Member(int group, ValueKey arguments) {
     long bytes() {
       return BYTES_PER_MEMBER + ValueSizes.estimate(arguments.value());
@@ -62,7 +65,8 @@ final class MemberAggregates extends GroupAggregates {
 
   @Override
   public boolean remove(int group, Column[] columns, int row) {
-    return remove(memberOf(group, columns, row));
+    return (unnamed > 0 && remove(new Member(group, new ValueKey(null))))
+        || remove(memberOf(group, columns, row));
   }
 
   /** Of equal events, the oldest goes. */
@@ -76,6 +80,7 @@ final class MemberAggregates extends GroupAggregates {
       parts.remove(member);
     }
     memberBytes -= requireNonNull(members.remove(part)).bytes();
+    unnamed -= member.arguments.value() == null ? 1 : 0;
     rolling.remove(part);
     return true;
   }
@@ -84,6 +89,7 @@ final class MemberAggregates extends GroupAggregates {
     parts.computeIfAbsent(member, unused -> new ArrayDeque<>(1)).add(part);
     members.put(part, member);
     memberBytes += member.bytes();
+    unnamed += member.arguments.value() == null ? 1 : 0;
   }
 
   private Member memberOf(int group, Column[] columns, int row) {

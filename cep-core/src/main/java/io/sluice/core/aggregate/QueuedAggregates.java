@@ -10,12 +10,16 @@ import io.sluice.core.state.StateWriter;
 import java.util.List;
 
 /** Keeps a part for each event, where the event that leaves a group is always its oldest. */
-final class QueuedAggregates extends GroupAggregates {
+public final class QueuedAggregates extends GroupAggregates {
   private final RollingAggregates rolling;
 
-  QueuedAggregates(List<AggregateCall> calls, List<Field> input, OperatorContext context) {
+  public QueuedAggregates(List<AggregateCall> calls, List<Field> input, OperatorContext context) {
     super(calls.size(), context);
     rolling = new RollingAggregates(calls, input, RollingAggregates.Leaving.OLDEST_FIRST, context);
+  }
+
+  public RollingAggregates parts() {
+    return rolling;
   }
 
   @Override
@@ -51,10 +55,12 @@ final class QueuedAggregates extends GroupAggregates {
     return rolling.bytes(groupsInUse);
   }
 
+  /** As {@link MemberAggregates} does, with no values by which to know the events. */
   @Override
   public void write(int group, StateWriter state) {
     state.writeInt(rolling.size(group));
     for (int part = rolling.oldest(group); part != SlotPool.NONE; part = rolling.next(part)) {
+      state.writeValue(null);
       rolling.write(part, state);
     }
   }
@@ -63,6 +69,7 @@ final class QueuedAggregates extends GroupAggregates {
   public void read(int group, StateReader state) {
     reserve(group);
     for (int left = state.readInt(); left > 0; left--) {
+      state.readValue();
       rolling.read(group, state);
     }
   }

@@ -6,6 +6,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.Keys;
 import io.sluice.core.text.Units;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface DataWindow extends Serializable {
   /** The window as SQL spells it. */
   String explain(List<Field> input);
+
+  /** Its kind and its sizes, for the description of saved state. */
+  List<?> describe();
 
   /** The columns by whose values the window keeps its events apart. */
   default List<Integer> keys() {
@@ -33,6 +37,11 @@ public sealed interface DataWindow extends Serializable {
     public Length {
       requirePositive("length", size);
       keys = List.copyOf(keys);
+    }
+
+    @Override
+    public List<?> describe() {
+      return List.of("length", size);
     }
 
     @Override
@@ -57,6 +66,11 @@ public sealed interface DataWindow extends Serializable {
     }
 
     @Override
+    public List<?> describe() {
+      return List.of("firstunique");
+    }
+
+    @Override
     public String explain(List<Field> input) {
       return "firstunique" + Keys.names(input, keys);
     }
@@ -70,6 +84,11 @@ public sealed interface DataWindow extends Serializable {
     }
 
     @Override
+    public List<?> describe() {
+      return List.of("keepall");
+    }
+
+    @Override
     public String explain(List<Field> input) {
       return "keepall";
     }
@@ -79,6 +98,11 @@ public sealed interface DataWindow extends Serializable {
   record LengthBatch(long size) implements DataWindow {
     public LengthBatch {
       requirePositive("length_batch", size);
+    }
+
+    @Override
+    public List<?> describe() {
+      return List.of("length_batch", size);
     }
 
     @Override
@@ -97,6 +121,11 @@ public sealed interface DataWindow extends Serializable {
     }
 
     @Override
+    public List<?> describe() {
+      return List.of("time", millis);
+    }
+
+    @Override
     public String explain(List<Field> input) {
       return "time(" + Units.DURATION.format(millis) + ")";
     }
@@ -111,6 +140,11 @@ public sealed interface DataWindow extends Serializable {
   record TimeBatch(long millis, @Nullable Long reference) implements DataWindow {
     public TimeBatch {
       requirePositive("time_batch", millis);
+    }
+
+    @Override
+    public List<?> describe() {
+      return Arrays.asList("time_batch", millis, reference);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.sluice.core.datawindow;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -47,6 +49,20 @@ public record DataWindowSpec(DataWindow window, List<Field> input) implements Op
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return describe(inputs.get(0), window.keys());
+  }
+
+  /** For an operator that splits the window's events by other columns than its key. */
+  public Lineage describe(Lineage rows, List<Integer> shardKey) {
+    return StateDescriptor.of("data-window", 1, List.of(rows))
+        .with("columns", rows.columns())
+        .with("window", window.describe())
+        .with("key", window.keys(), shardKey)
+        .giving(input);
   }
 
   @Override

@@ -12,14 +12,11 @@ import io.sluice.core.batch.Rows;
 import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.SlotPool;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.IntPredicate;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Events that leave in the order in which they came, each with its start, its group and some of its
  * columns. They are named by their index from the oldest, and come and go many at a time.
  */
-final class EventRing {
+public final class EventRing {
   /** A ring of up to this capacity does not shrink, or each batch would make it grow again. */
   private static final int ROOMY = 8 * Batch.PREFERRED_SIZE;
 
@@ -47,16 +44,16 @@ final class EventRing {
     Arrays.setAll(columns, column -> new ColumnBuilder(fields.get(column).type(), 0).build());
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
   /** To read by {@link #slot} until the next append or drop. Those that are not kept are empty. */
-  Column[] columns() {
+  public Column[] columns() {
     return columns;
   }
 
-  int slot(int index) {
+  public int slot(int index) {
     return (head + index) & (starts.length - 1);
   }
 
@@ -79,11 +76,11 @@ final class EventRing {
         new int[rows]);
   }
 
-  long start(int index) {
+  public long start(int index) {
     return starts[slot(index)];
   }
 
-  int group(int index) {
+  public int group(int index) {
     return groups[slot(index)];
   }
 
@@ -140,30 +137,24 @@ final class EventRing {
     return objectBytes + size * (Long.BYTES + Integer.BYTES + (Long.BYTES + 1L) * kept.length);
   }
 
-  /** Writes the events whose groups {@code numbering} gives a number of 0 or more, under it. */
-  void write(StateWriter state, IntUnaryOperator numbering) {
-    for (int index = 0; index < size; index++) {
-      int number = numbering.applyAsInt(group(index));
-      if (number >= 0) {
-        List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(fields.size(), null));
-        for (int column : kept) {
-          values.set(column, columns[column].box(slot(index), fields.get(column).type()));
-        }
-        state.writeBoolean(true);
-        state.writeValue(values);
-        state.writeLong(start(index));
-        state.writeInt(number);
-      }
-    }
-    state.writeBoolean(false);
+  /** The indexes of the events whose groups pass the test. */
+  public int[] indexes(IntPredicate groupTest) {
+    return IntStream.range(0, size).filter(index -> groupTest.test(group(index))).toArray();
   }
 
-  /** Appends saved events, each to the group that {@code numbered} has for its number. */
-  void read(StateReader state, int[] numbered) {
-    while (state.readBoolean()) {
-      append(new Batch(Rows.of(fields, List.of(state.readList())), new long[] {state.readLong()}));
-      setGroup(size - 1, numbered[state.readInt()]);
+  /** An event's values, with NULL for those that are not kept. */
+  public List<@Nullable Object> box(int index) {
+    List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(fields.size(), null));
+    for (int column : kept) {
+      values.set(column, columns[column].box(slot(index), fields.get(column).type()));
     }
+    return values;
+  }
+
+  /** Appends one event, given as {@link #box} gives it. */
+  public void append(List<?> values, long start, int group) {
+    append(new Batch(Rows.of(fields, List.of(values)), new long[] {start}));
+    setGroup(size - 1, group);
   }
 
   /** Puts the events in order of time, ties as they are, after several shards have been read. */

@@ -2,6 +2,8 @@ package io.sluice.core.grouping;
 
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -79,6 +81,21 @@ public record GroupAggregateSpec(
   @Override
   public boolean usesTime() {
     return !inputRemovals && calls.stream().anyMatch(AggregateCall::dependsOnOrder);
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    boolean perEvent = shape == Shape.PER_EVENT;
+    boolean wholeRows = perEvent || calls.stream().anyMatch(AggregateCall::dependsOnOrder);
+    return StateDescriptor.of("grouping", 1, inputs)
+        .with("key", rows.columns(keys))
+        .with("aggregates", AggregateCall.describe(calls, rows))
+        .with("columns", wholeRows ? rows.columns() : List.of())
+        .with("form of result", shape)
+        .with("removals", inputRemovals, perEvent && outputRemovals)
+        .with("TTL", ttl)
+        .giving(outputFields());
   }
 
   @Override

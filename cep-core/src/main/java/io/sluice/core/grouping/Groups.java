@@ -16,22 +16,29 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** The events of each group, as their number and their aggregates. */
-final class Groups {
+public final class Groups {
   private final KeyTable keys;
   private final RepeatFilter errors;
-  private final GroupAggregates aggregates;
+  private GroupAggregates aggregates;
 
   /** The aggregates, if they can slide one at a time. */
-  private final @Nullable Aggregates sliding;
+  private @Nullable Aggregates sliding;
 
   private long[] sizes = new long[0];
 
   /** The aggregates report to {@code errors}. */
   Groups(KeyTable keys, GroupAggregates aggregates, RepeatFilter errors) {
     this.keys = keys;
-    this.aggregates = aggregates;
     this.errors = errors;
-    sliding = aggregates instanceof Aggregates plain && plain.slides() ? plain : null;
+    reset(aggregates);
+  }
+
+  /** Empties all the groups, and keeps their events in these aggregates from now on. */
+  public void reset(GroupAggregates empty) {
+    aggregates = empty;
+    sliding = empty instanceof Aggregates plain && plain.slides() ? plain : null;
+    sizes = new long[0];
+    reserve(keys.limit() - 1);
   }
 
   KeyTable keys() {
@@ -50,13 +57,13 @@ final class Groups {
     return sizes[group] == 0;
   }
 
-  void add(int group, Column[] input, int row) {
+  public void add(int group, Column[] input, int row) {
     aggregates.add(group, input, row);
     sizes[group]++;
   }
 
   /** Counts an event that the caller adds to the aggregates. */
-  void count(int group) {
+  public void count(int group) {
     sizes[group]++;
   }
 

@@ -3,35 +3,42 @@ package io.sluice.core.grouping;
 import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.RowArrays;
 import io.sluice.core.grouping.GroupAggregateSpec.Shape;
+import io.sluice.core.keyed.Partitions;
+import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.RepeatFilter;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.order.Release;
 import io.sluice.core.order.TimedOperator;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
-import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What the operators that group the events of a {@link Sliding} window share: their state. */
+/**
+ * The base of the operators that group the events of a {@link Sliding} window. It saves them as a
+ * data window would, and their groups as a {@link GroupAggregateOperator} behind that would.
+ */
 abstract class SlidingAggregateOperator extends TimedOperator {
   private static final int ONLY_SHARD = 0;
 
   /** Bounds what the ring holds beyond the window, yet spares most batches a copy. */
   private static final int MOST_AT_ONCE = 4 * Batch.PREFERRED_SIZE;
 
-  final GroupAggregateSpec grouping;
-  final Sliding sliding;
-  final KeyTable keys;
-  final Groups groups;
-  final EventRing held;
+  protected final GroupAggregateSpec grouping;
+  protected final Sliding sliding;
+  protected final KeyTable keys;
+  protected final Groups groups;
+  protected final EventRing held;
+  protected final RepeatFilter errors;
 
-  /** Whether the held events have come from snapshots, and are in order only within each. */
-  private boolean restored;
+  /** Whether events have been restored and {@link #completeRestore} is yet to be called. */
+  protected boolean restored;
 
   SlidingAggregateOperator(
       GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
@@ -45,7 +52,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
     this.grouping = grouping;
     this.sliding = sliding;
     keys = new KeyTable(Keys.fields(grouping.input(), grouping.keys()));
-    RepeatFilter errors = new RepeatFilter(context);
+    errors = new RepeatFilter(context);
     groups =
         new Groups(
             keys,
@@ -63,7 +70,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
   abstract void arrive(Batch events);
 
   /** As {@link #catchUp}: takes out the events that have expired. */
-  abstract void expire(long time);
+  protected abstract void expire(long time);
 
   /** When the event at an index of {@link #held} leaves by the clock, if events do. */
   final long expiry(int index) {
@@ -76,7 +83,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
 
   @Override
   protected final void process(Batch batch, Column[] input, int from, int to) {
-    orderRestored();
+    settle();
     for (int first = from; first < to; first += MOST_AT_ONCE) {
       Batch events = batch.startsOnly(first, Math.min(to, first + MOST_AT_ONCE));
       if (events.size() > 0) {
@@ -87,7 +94,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
 
   @Override
   protected final void catchUp(long time) {
-    orderRestored();
+    settle();
     expire(time);
   }
 
@@ -99,51 +106,115 @@ abstract class SlidingAggregateOperator extends TimedOperator {
 
   @Override
   protected final long ownDeadline() {
-    orderRestored();
+    settle();
     return held.size() == 0 || sliding.millis() == 0 ? NO_DEADLINE : expiry(0);
   }
 
   @Override
   protected final long ownBytes() {
+    settle();
     return keys.bytes() + groups.bytes() + held.bytes();
   }
 
   @Override
-  protected final void write(int shard, StateWriter state) {
-    int[] slots =
-        sliding.isSharded() ? keys.slotsInShard(shard) : keys.slots(group -> shard == ONLY_SHARD);
-    state.writeInt(slots.length);
-    for (int group : slots) {
-      state.writeValue(keys.box(group));
-      groups.write(group, state);
+  public List<Stateful> states() {
+    return List.of(new SavedGroups(), this);
+  }
+
+  /** A time window has one queue of events, and a length window one for each value of its key. */
+  @Override
+  protected void write(int shard, StateWriter state) {
+    int[] events =
+        sliding.isSharded()
+            ? held.indexes(group -> keys.shard(group) == shard)
+            : RowArrays.range(0, shard == ONLY_SHARD ? held.size() : 0);
+    if (sliding.millis() > 0) {
+      state.writeBoolean(events.length > 0);
+    } else {
+      state.writeInt(Math.min(events.length, 1));
     }
-    if (slots.length > 0) {
-      held.write(
-          state,
-          group ->
-              sliding.isSharded() && keys.shard(group) != shard
-                  ? SlotPool.NONE
-                  : Arrays.binarySearch(slots, group));
+    if (events.length == 0) {
+      return;
+    }
+    if (sliding.millis() == 0) {
+      state.writeValue(List.of());
+    }
+    state.writeInt(events.length);
+    for (int index : events) {
+      List<@Nullable Object> values = held.box(index);
+      List<@Nullable Object> key = keys.box(held.group(index));
+      for (int part = 0; part < key.size(); part++) {
+        int column = grouping.keys().get(part);
+        values.set(column, isReadLater(column) ? values.get(column) : key.get(part));
+      }
+      state.writeValue(values);
+      state.writeLong(expiry(index));
     }
   }
 
   @Override
-  protected final void read(StateReader state) {
-    int[] slots = new int[state.readInt()];
-    for (int number = 0; number < slots.length; number++) {
-      slots[number] = keys.add(state.readList());
-      groups.read(slots[number], state);
+  protected void read(StateReader state) {
+    if (!(sliding.millis() > 0
+        ? state.readBoolean()
+        : state.readInt() > 0 && state.readList().isEmpty())) {
+      return;
     }
-    if (slots.length > 0) {
-      held.read(state, slots);
-      restored = sliding.isSharded();
+    for (int left = state.readInt(); left > 0; left--) {
+      List<?> values = state.readList();
+      int group = keys.add(grouping.keys().stream().map(values::get).toList());
+      held.append(values, state.readLong() - sliding.millis(), group);
+    }
+    restored = true;
+  }
+
+  /** Called once all shards have been read. Events are in order only within each. */
+  protected void completeRestore() {
+    if (sliding.isSharded()) {
+      held.sort();
     }
   }
 
-  private void orderRestored() {
+  protected final void settle() {
     if (restored) {
       restored = false;
-      held.sort();
+      completeRestore();
+    }
+  }
+
+  /** The groups, in the layout of a {@link GroupAggregateOperator} for which no event waits. */
+  private final class SavedGroups implements Stateful, Partitions.State {
+    private final Partitions partitions = new Partitions(keys, StateTtl.FOREVER, this);
+
+    @Override
+    public byte[] snapshot(int shard) {
+      StateWriter state = new StateWriter();
+      state.writeLong(cti());
+      state.writeBoolean(false);
+      partitions.write(shard, state);
+      return state.toBytes();
+    }
+
+    @Override
+    public void restore(int shard, int version, byte[] saved) {
+      StateReader state = new StateReader(saved);
+      state.readLong();
+      state.readBoolean();
+      partitions.read(state);
+    }
+
+    @Override
+    public void forget(int group) {
+      groups.clear(group);
+    }
+
+    @Override
+    public void writePartition(int group, StateWriter state) {
+      groups.write(group, state);
+    }
+
+    @Override
+    public void readPartition(int group, StateReader state) {
+      groups.read(group, state);
     }
   }
 }

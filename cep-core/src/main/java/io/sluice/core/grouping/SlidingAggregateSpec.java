@@ -1,12 +1,15 @@
 package io.sluice.core.grouping;
 
 import io.sluice.core.datawindow.DataWindow;
+import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.grouping.GroupAggregateSpec.Shape;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
+import java.util.List;
 
 /**
  * A data window and the grouping of its rows, as one operator that gives what the two would. Since
@@ -54,6 +57,13 @@ public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec groupin
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    List<Integer> shardKey = sharded ? grouping.keys() : List.of();
+    return grouping.describe(
+        List.of(new DataWindowSpec(window, grouping.input()).describe(inputs.get(0), shardKey)));
   }
 
   @Override

@@ -19,7 +19,7 @@ import java.util.List;
  * Groups the events of a {@link Sliding} window where each event gives one row and there is no
  * other. So it only computes the aggregates' columns, and shares all else with its input.
  */
-public final class SlidingColumnsOperator extends SlidingAggregateOperator {
+public class SlidingColumnsOperator extends SlidingAggregateOperator {
   private final List<Field> results;
 
   /** The newest held events, which have not given their rows as they may wait for their ties. */
@@ -54,7 +54,7 @@ public final class SlidingColumnsOperator extends SlidingAggregateOperator {
   }
 
   @Override
-  void expire(long time) {
+  protected void expire(long time) {
     arrived.forEach(this::give);
     arrived.clear();
     for (; left < held.size() && hasExpired(left, time); left++) {

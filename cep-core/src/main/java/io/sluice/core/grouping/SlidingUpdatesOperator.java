@@ -50,7 +50,7 @@ final class SlidingUpdatesOperator extends SlidingAggregateOperator {
   }
 
   @Override
-  void expire(long time) {
+  protected void expire(long time) {
     expireAmong(held.size(), time);
     dropLeft();
   }

@@ -1,6 +1,7 @@
 package io.sluice.core.join;
 
 import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -50,6 +51,14 @@ public record ChangingJoinSpec(Join join, Mode mode, long ttl) implements Operat
   @Override
   public boolean usesTime() {
     return mode != Mode.IMMEDIATE;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return join.describe("join", inputs)
+        .with("order", mode)
+        .with("TTL", ttl)
+        .giving(outputFields());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sluice.core.join;
 
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -44,6 +45,13 @@ public record IntervalJoinSpec(Join join, long lower, long upper) implements Ope
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return join.describe("interval-join", inputs)
+        .with("bounds", lower, upper)
+        .giving(outputFields());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.sluice.core.join;
 
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
@@ -60,6 +62,14 @@ public record Join(
             List.of(leftKeys, rightKeys),
             Keys.names(left, leftKeys),
             Sharding.leading(type.padsRightRows() ? List.of() : left));
+  }
+
+  StateDescriptor.Builder describe(String kind, List<Lineage> inputs) {
+    return StateDescriptor.of(kind, 1, inputs)
+        .with("type", type)
+        .with("left columns", inputs.get(0).columns())
+        .with("right columns", inputs.get(1).columns())
+        .with("key", leftKeys, rightKeys);
   }
 
   String explain() {

@@ -4,12 +4,13 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
 
 /** What the joins share: two ports, a clock that is their lower CTI, and rows held by key. */
-abstract class JoinOperator implements Operator {
+abstract class JoinOperator implements Operator, Stateful {
   static final long NO_CTI = Long.MIN_VALUE;
 
   /** The CTI of an input that has ended. */
@@ -100,7 +101,7 @@ abstract class JoinOperator implements Operator {
   }
 
   @Override
-  public final void restore(int shard, byte[] saved) {
+  public final void restore(int shard, int version, byte[] saved) {
     StateReader state = new StateReader(saved);
     Arrays.setAll(ctis, port -> Math.max(ctis[port], state.readLong()));
     rows.read(state);

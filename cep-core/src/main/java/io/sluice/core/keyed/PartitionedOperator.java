@@ -5,6 +5,8 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.order.TimedOperator;
 import io.sluice.core.spi.Field;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
@@ -22,7 +24,7 @@ public abstract class PartitionedOperator extends TimedOperator implements Parti
       OperatorContext context,
       Receiver output) {
     super(release, input, keys, outputFields, context, output);
-    partitions = new Partitions(input, keys, ttl, this);
+    partitions = new Partitions(new KeyTable(Keys.fields(input, keys)), ttl, this);
   }
 
   /** Gives the rows that were held back until all of an update, or all ties, had been taken. */

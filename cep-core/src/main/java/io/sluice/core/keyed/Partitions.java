@@ -1,15 +1,12 @@
 package io.sluice.core.keyed;
 
 import io.sluice.core.batch.Column;
-import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
-import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.state.Timers;
 import java.util.BitSet;
-import java.util.List;
 
 /** The keys of an operator with no window, which expire as {@link StateTtl} says. */
 public final class Partitions {
@@ -37,8 +34,8 @@ public final class Partitions {
   private final BitSet timed = new BitSet();
   private long clock = Long.MIN_VALUE;
 
-  Partitions(List<Field> input, List<Integer> columns, long ttl, State owner) {
-    keys = new KeyTable(Keys.fields(input, columns));
+  public Partitions(KeyTable keys, long ttl, State owner) {
+    this.keys = keys;
     this.ttl = ttl;
     this.owner = owner;
   }
@@ -95,7 +92,7 @@ public final class Partitions {
     return keys.bytes() + (ttl == StateTtl.FOREVER ? 0 : BYTES_PER_TIMER * keys.size());
   }
 
-  void write(int shard, StateWriter state) {
+  public void write(int shard, StateWriter state) {
     state.writeLong(clock);
     int[] partitions = keys.slotsInShard(shard);
     state.writeInt(partitions.length);
@@ -106,7 +103,7 @@ public final class Partitions {
     }
   }
 
-  void read(StateReader state) {
+  public void read(StateReader state) {
     clock = Math.max(clock, state.readLong());
     for (int left = state.readInt(); left > 0; left--) {
       int partition = keys.add(state.readList());

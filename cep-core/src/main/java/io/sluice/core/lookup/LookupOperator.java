@@ -12,6 +12,7 @@ import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import java.util.ArrayDeque;
@@ -75,15 +76,8 @@ final class LookupOperator extends SingleInputOperator {
   }
 
   @Override
-  public byte[] snapshot(int shard) {
-    return pinned == null ? super.snapshot(shard) : pinned.snapshot(shard);
-  }
-
-  @Override
-  public void restore(int shard, byte[] state) {
-    if (pinned != null) {
-      pinned.restore(state);
-    }
+  public List<Stateful> states() {
+    return pinned == null ? List.of() : List.of(pinned);
   }
 
   private void inTurn(Runnable step) {

@@ -1,12 +1,18 @@
 package io.sluice.core.lookup;
 
 import io.sluice.core.join.Join;
+import io.sluice.core.layout.ColumnLineage;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
+import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Joins each row with what a table holds for its key at that moment. Output: the columns of {@code
@@ -26,6 +32,25 @@ public record LookupSpec(String table, Join join, boolean inputRemovals) impleme
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    List<ColumnLineage> key = rows.columns(join.leftKeys());
+    List<ColumnLineage> columns = new ArrayList<>(rows.columns());
+    for (Field field : join.right()) {
+      columns.add(
+          ColumnLineage.of(field.type(), table, key)
+              .part(field.type(), table + "." + field.name()));
+    }
+    return inputRemovals
+        ? StateDescriptor.of("lookup", 1, inputs)
+            .with("table", table)
+            .with("columns", columns)
+            .with("key", join.leftKeys(), join.rightKeys())
+            .giving(join.outputFields())
+        : rows.withColumns(columns);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.batch.Values;
 import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.ArrayDeque;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The answer that each row now in a changing result was joined with. Equal rows leave oldest first.
  */
-final class PinnedAnswers {
+final class PinnedAnswers implements Stateful {
   private static final long BYTES_PER_ROW = 160;
 
   private final Map<List<@Nullable Object>, Deque<LookupTable.Answer>> pins = new HashMap<>();
@@ -46,7 +47,8 @@ final class PinnedAnswers {
     return bytes;
   }
 
-  byte[] snapshot(int shard) {
+  @Override
+  public byte[] snapshot(int shard) {
     StateWriter state = new StateWriter();
     pins.forEach(
         (row, answers) -> {
@@ -63,7 +65,8 @@ final class PinnedAnswers {
     return state.toBytes();
   }
 
-  void restore(byte[] saved) {
+  @Override
+  public void restore(int shard, int version, byte[] saved) {
     StateReader state = new StateReader(saved);
     while (state.readBoolean()) {
       List<@Nullable Object> row = new ArrayList<>(state.readList());

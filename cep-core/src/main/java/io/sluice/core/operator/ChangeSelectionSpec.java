@@ -5,6 +5,8 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.RowSelector;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.layout.ColumnLineage;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
@@ -53,6 +55,16 @@ public enum ChangeSelectionSpec implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    List<ColumnLineage> columns = new ArrayList<>(rows.columns());
+    if (this == IRSTREAM) {
+      columns.add(0, ColumnLineage.of(OPERATION.type(), "#change"));
+    }
+    return rows.withColumns(columns);
   }
 
   @Override

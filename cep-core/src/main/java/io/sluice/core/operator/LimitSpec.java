@@ -2,7 +2,10 @@ package io.sluice.core.operator;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * Skips {@code offset} rows, gives the next {@code count}, and ends without waiting for more.
@@ -27,13 +30,20 @@ public record LimitSpec(long offset, long count, boolean asked) implements Opera
   }
 
   @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return StateDescriptor.of("limit", 1, inputs)
+        .with("bounds", offset, count)
+        .passing(inputs.get(0).columns());
+  }
+
+  @Override
   public String explain() {
     return "Limit "
         + (count == Long.MAX_VALUE ? "all" : count)
         + (offset == 0 ? "" : " after " + offset);
   }
 
-  private static final class Limit extends SingleInputOperator {
+  private static final class Limit extends SingleInputOperator implements Stateful {
     private long toSkip;
     private long toGive;
 
@@ -75,11 +85,11 @@ public record LimitSpec(long offset, long count, boolean asked) implements Opera
     public byte[] snapshot(int shard) {
       return shard == 0
           ? ByteBuffer.allocate(2 * Long.BYTES).putLong(toSkip).putLong(toGive).array()
-          : super.snapshot(shard);
+          : new byte[0];
     }
 
     @Override
-    public void restore(int shard, byte[] state) {
+    public void restore(int shard, int version, byte[] state) {
       if (shard == 0) {
         ByteBuffer counts = ByteBuffer.wrap(state);
         toSkip = counts.getLong();

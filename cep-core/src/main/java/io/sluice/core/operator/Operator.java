@@ -1,5 +1,7 @@
 package io.sluice.core.operator;
 
+import java.util.List;
+
 /** A step of a running query. It pushes what it makes to the {@link Receiver} it was made with. */
 public interface Operator {
   /** State is split by a stable hash of its key into this many shards. */
@@ -44,11 +46,8 @@ public interface Operator {
     return 0;
   }
 
-  /** The state of one shard. Called between batches; it changes nothing. */
-  default byte[] snapshot(int shard) {
-    return new byte[0];
+  /** One for each state that its spec declares, in that order. */
+  default List<Stateful> states() {
+    return this instanceof Stateful own ? List.of(own) : List.of();
   }
-
-  /** Takes over a snapshot. Called on a new operator, at most once for each shard. */
-  default void restore(int shard, byte[] state) {}
 }

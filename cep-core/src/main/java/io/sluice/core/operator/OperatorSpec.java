@@ -1,6 +1,8 @@
 package io.sluice.core.operator;
 
+import io.sluice.core.layout.Lineage;
 import java.io.Serializable;
+import java.util.List;
 
 /** An operator as plain, immutable data, so that a plan can be shipped to where it runs. */
 public interface OperatorSpec extends Serializable {
@@ -10,11 +12,11 @@ public interface OperatorSpec extends Serializable {
   boolean usesTime();
 
   /**
-   * Raised when the encoding of the operator's state changes, so that older state is not restored.
+   * Declares the state that its operator saves, if any, and traces the columns of its output. With
+   * no state it returns its input with the new columns; otherwise see {@link StateDescriptor#of}.
+   * Labels and display text must be no part of it.
    */
-  default int stateVersion() {
-    return 1;
-  }
+  Lineage describe(List<Lineage> inputs);
 
   default Sharding sharding() {
     return Sharding.WHOLE;

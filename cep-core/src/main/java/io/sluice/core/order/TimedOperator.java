@@ -6,6 +6,7 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -15,7 +16,7 @@ import java.util.List;
  * An operator that makes rows of its own and follows the CTI. This class puts the events in order
  * where the operator needs it, saves those that wait, and passes rows and time on.
  */
-public abstract class TimedOperator extends SingleInputOperator {
+public abstract class TimedOperator extends SingleInputOperator implements Stateful {
   protected final OutputBuffer buffer;
   private final Release release;
   private final TimeOrder waiting;
@@ -127,7 +128,7 @@ public abstract class TimedOperator extends SingleInputOperator {
   }
 
   @Override
-  public final void restore(int shard, byte[] saved) {
+  public final void restore(int shard, int version, byte[] saved) {
     StateReader state = new StateReader(saved);
     cti = Math.max(cti, state.readLong());
     waiting.read(state);

@@ -81,17 +81,20 @@ final class FrameColumns implements OverColumns {
       enter(partition, input, row, position);
     } else {
       waiting.append(partition, input, row, position);
-      for (int slot = waiting.first(partition);
-          position - waiting.mark(slot) >= frame.to();
-          slot = waiting.first(partition)) {
-        enter(partition, waiting.columns(), slot, waiting.mark(slot));
-        waiting.remove(partition, slot);
+      while (position - waiting.mark(waiting.first(partition)) >= frame.to()) {
+        enterOldestWaiting(partition);
       }
     }
     while (!rolling.isEmpty(partition)
         && position - partPositions.get(rolling.oldest(partition)) > frame.from()) {
       rolling.remove(rolling.oldest(partition));
     }
+  }
+
+  private void enterOldestWaiting(int partition) {
+    int slot = waiting.first(partition);
+    enter(partition, waiting.columns(), slot, waiting.mark(slot));
+    waiting.remove(partition, slot);
   }
 
   private void enter(int partition, Column[] input, int row, long position) {
@@ -117,6 +120,9 @@ final class FrameColumns implements OverColumns {
     }
   }
 
+  /**
+   * A frame's events are saved as rows if they are not yet in the aggregates, and else as parts.
+   */
   @Override
   public void writePartition(int partition, StateWriter state) {
     state.writeLong(rowCounts.get(partition));
@@ -136,6 +142,10 @@ final class FrameColumns implements OverColumns {
     totals.read(partition, state);
     for (int left = state.readInt(); left > 0; left--) {
       partPositions.set(rolling.read(partition, state), state.readLong());
+    }
+    // A SlidingFrameOperator saves rows that the frame's end has reached.
+    while (frame.to() == 0 && waiting.size(partition) > 0) {
+      enterOldestWaiting(partition);
     }
   }
 }

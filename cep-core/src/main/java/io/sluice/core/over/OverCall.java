@@ -2,6 +2,7 @@ package io.sluice.core.over;
 
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -13,6 +14,9 @@ public sealed interface OverCall extends Serializable {
   /** The column, named as SQL spells the call. */
   Field resultField(List<Field> input);
 
+  /** For the description of saved state. */
+  List<?> describe(Lineage rows);
+
   /**
    * An aggregate over a frame. Over all preceding rows, {@code COUNT(*)} is ROW_NUMBER and {@link
    * AggregateKind#LAST_NON_NULL} is {@code latest}.
@@ -21,6 +25,11 @@ public sealed interface OverCall extends Serializable {
     @Override
     public Field resultField(List<Field> input) {
       return new Field(call.explain(input) + " " + frame.explain(), call.resultType(input));
+    }
+
+    @Override
+    public List<?> describe(Lineage rows) {
+      return List.of(call.describe(rows.columns()), frame.range(), frame.from(), frame.to());
     }
   }
 
@@ -47,6 +56,11 @@ public sealed interface OverCall extends Serializable {
     public Field resultField(List<Field> input) {
       Field field = input.get(column);
       return new Field("LAG(" + field.name() + ", " + offset + ")", field.type());
+    }
+
+    @Override
+    public List<?> describe(Lineage rows) {
+      return List.of("lag", column, offset, defaultColumn, ignoreNulls);
     }
   }
 }

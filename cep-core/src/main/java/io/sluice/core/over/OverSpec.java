@@ -3,8 +3,9 @@ package io.sluice.core.over;
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.Sliding;
-import io.sluice.core.grouping.SlidingColumnsOperator;
 import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -51,7 +52,7 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
     }
     List<AggregateCall> aggregates =
         calls.stream().map(call -> ((OverCall.Aggregate) call).call()).toList();
-    return new SlidingColumnsOperator(
+    return new SlidingFrameOperator(
         new GroupAggregateSpec(
             input,
             partition,
@@ -89,10 +90,15 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
     return true;
   }
 
-  /** The sliding operator's state is not that of the general one. */
   @Override
-  public int stateVersion() {
-    return sliding().isPresent() ? 2 : 1;
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    return StateDescriptor.of("over", 1, inputs)
+        .with("columns", rows.columns())
+        .with("key", partition)
+        .with("functions", calls.stream().map(call -> call.describe(rows)).toList())
+        .with("TTL", ttl)
+        .giving(outputFields());
   }
 
   @Override

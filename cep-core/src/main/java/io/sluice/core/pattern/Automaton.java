@@ -1,5 +1,6 @@
 package io.sluice.core.pattern;
 
+import io.sluice.core.layout.CanonicalText;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -15,12 +16,16 @@ public final class Automaton implements Serializable {
 
   private static final long serialVersionUID = 1;
 
+  /** The pattern as SQL spells it. */
+  final String text;
+
   final int[] variables;
   final boolean[] excluded;
   final boolean[] accepts;
   final int[][] successors;
 
-  Automaton(int states) {
+  Automaton(int states, String text) {
+    this.text = text;
     variables = new int[states];
     excluded = new boolean[states];
     accepts = new boolean[states];
@@ -28,8 +33,22 @@ public final class Automaton implements Serializable {
   }
 
   /** Throws if the pattern is too large. */
-  public static Automaton of(RowPattern pattern) {
-    return new AutomatonCompiler().compile(pattern);
+  public static Automaton of(RowPattern pattern, List<String> names) {
+    return new AutomatonCompiler().compile(pattern, names);
+  }
+
+  /** Differs for automata in which the number of a state, which is saved, means something else. */
+  String digest() {
+    return CanonicalText.digest(
+        IntStream.range(0, accepts.length)
+            .mapToObj(
+                state ->
+                    List.of(
+                        variables[state],
+                        excluded[state],
+                        accepts[state],
+                        Arrays.stream(successors[state]).boxed().toList()))
+            .toList());
   }
 
   /** Whether every match has a last row, which is of one of these variables. */

@@ -37,9 +37,9 @@ final class AutomatonCompiler {
   private int elements;
   private int steps;
 
-  Automaton compile(RowPattern pattern) {
+  Automaton compile(RowPattern pattern, List<String> names) {
     int entry = write(pattern, false, ACCEPT);
-    Automaton automaton = new Automaton(rows.size() + 1);
+    Automaton automaton = new Automaton(rows.size() + 1, pattern.explain(names));
     link(automaton, Automaton.START, entry);
     for (Row row : rows) {
       automaton.variables[row.state] = row.variable;

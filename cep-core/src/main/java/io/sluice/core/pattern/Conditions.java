@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,13 +70,7 @@ final class Conditions {
     List<PatternSpec.Variable> variables = workspace.spec.variables();
     ofRow = new OfRow[variables.size()];
     ofMatch = new OfMatch[variables.size()];
-    List<Term> tracked =
-        variables.stream()
-            .flatMap(variable -> Stream.ofNullable(variable.condition()))
-            .filter(condition -> !condition.readsOnlyCurrentColumns())
-            .flatMap(condition -> condition.terms().stream())
-            .distinct()
-            .toList();
+    List<Term> tracked = workspace.spec.trackedTerms();
     tracker = new Tracker(tracked, workspace);
     for (int variable = 0; variable < variables.size(); variable++) {
       Formula condition = variables.get(variable).condition();

@@ -1,5 +1,9 @@
 package io.sluice.core.pattern;
 
+import io.sluice.core.layout.CanonicalText;
+import io.sluice.core.layout.ColumnLineage;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -8,8 +12,9 @@ import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +50,32 @@ public record PatternSpec(
     return true;
   }
 
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    List<ColumnLineage> output = new ArrayList<>();
+    for (Term measure : measures) {
+      output.add(
+          ColumnLineage.of(
+              outputFields.get(output.size()).type(),
+              "#" + CanonicalText.digest(measure.describe(rows))));
+    }
+    List<?> saved =
+        trackedTerms().stream()
+            .filter(term -> !(term instanceof Term.Current))
+            .map(term -> term.describe(rows))
+            .toList();
+    return StateDescriptor.of("pattern", 1, inputs)
+        .with("pattern", automaton.digest(), variables.stream().map(Variable::name).toList())
+        .with("columns", rows.columns())
+        .with("key", partition)
+        .with("terms of DEFINE", saved)
+        .with("AFTER MATCH", skip.target(), skip.variables())
+        .with("WITHIN", within)
+        .with("use of MATCH_NUMBER", numbersMatches())
+        .passing(output);
+  }
+
   /** Each copy holds its CTI back for its own rows, so no state can follow on the same shards. */
   @Override
   public Sharding sharding() {
@@ -53,8 +84,9 @@ public record PatternSpec(
 
   @Override
   public String explain() {
-    return "Match a pattern of "
-        + variables.stream().map(Variable::name).collect(Collectors.joining(", "))
+    return "Match the pattern ("
+        + automaton.text
+        + ")"
         + (partition.isEmpty() ? "" : " by " + Keys.names(input, partition))
         + (within == ANY_LENGTH ? "" : " within " + within + " ms")
         + (allRows ? ", all rows per match, " : ", one row per match, ")
@@ -63,6 +95,16 @@ public record PatternSpec(
 
   boolean numbersMatches() {
     return measures.contains(new Term.MatchNumber());
+  }
+
+  /** The terms of the conditions that read more than the current row, which attempts follow. */
+  List<Term> trackedTerms() {
+    return variables.stream()
+        .flatMap(variable -> Stream.ofNullable(variable.condition()))
+        .filter(condition -> !condition.readsOnlyCurrentColumns())
+        .flatMap(condition -> condition.terms().stream())
+        .distinct()
+        .toList();
   }
 
   /** The first time that is too late for a match that starts at this one. */

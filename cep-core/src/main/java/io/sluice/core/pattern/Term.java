@@ -1,6 +1,7 @@
 package io.sluice.core.pattern;
 
 import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.layout.Lineage;
 import java.io.Serializable;
 import java.util.List;
 
@@ -12,6 +13,17 @@ public sealed interface Term extends Serializable {
   /** Whether it sees the whole match, and not only the rows up to the current one. */
   default boolean isFinal() {
     return false;
+  }
+
+  /** What it reads, for the description of saved state. */
+  default List<?> describe(Lineage rows) {
+    if (this instanceof Navigation term) {
+      return List.of("row", term.variables, term.fromFirst, term.offset, term.column, isFinal());
+    }
+    if (this instanceof Aggregate term) {
+      return List.of(term.call.describe(term.arguments.describe(rows)), term.variables, isFinal());
+    }
+    return this instanceof Current term ? List.of("current", term.column) : List.of("match number");
   }
 
   /** A column of the current row, which for an empty match is the row at which it was found. */

@@ -4,6 +4,8 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.keyed.PartitionedOperator;
 import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -40,6 +42,17 @@ public record DeduplicateSpec(List<Field> input, List<Integer> keys, boolean kee
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    return StateDescriptor.of("deduplicate", 1, inputs)
+        .with("columns", rows.columns())
+        .with("key", rows.columns(keys))
+        .with("row to keep", keepLast)
+        .with("TTL", ttl)
+        .giving(input);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.sluice.core.ranking;
 
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
@@ -39,6 +41,18 @@ public record Ranking(Kind function, List<Integer> partition, List<SortKey> orde
     List<Field> fields = new ArrayList<>(input);
     fields.add(new Field("rank", DataType.BIGINT));
     return fields;
+  }
+
+  StateDescriptor.Builder describe(String kind, Lineage rows) {
+    return StateDescriptor.of(kind, 1, List.of(rows))
+        .with("columns", rows.columns())
+        .with("key", rows.columns(partition))
+        .with(
+            "order",
+            order.stream()
+                .map(key -> List.of(key.column(), key.descending(), key.nullsFirst()))
+                .toList())
+        .with("ranks", function, limit);
   }
 
   String explain(List<Field> input) {

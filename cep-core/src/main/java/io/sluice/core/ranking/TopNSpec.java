@@ -1,6 +1,7 @@
 package io.sluice.core.ranking;
 
 import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -38,6 +39,15 @@ public record TopNSpec(
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return ranking
+        .describe("top-n", inputs.get(0))
+        .with("removals", inputRemovals)
+        .with("TTL", ttl)
+        .giving(outputFields());
   }
 
   @Override

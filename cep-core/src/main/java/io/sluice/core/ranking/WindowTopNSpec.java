@@ -2,6 +2,7 @@ package io.sluice.core.ranking;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -38,6 +39,11 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return ranking.describe("window-top-n", inputs.get(0)).giving(outputFields());
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.sluice.core.result;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowSelector;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -49,6 +50,11 @@ public record DistinctUpdatesSpec(List<Field> fields) implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return inputs.get(0);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.sluice.core.result;
 
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -41,6 +43,16 @@ public record EmitEverySpec(long periodMillis, List<Integer> keyColumns, List<Fi
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    return StateDescriptor.of("emit-every", 1, inputs)
+        .with("columns", rows.columns())
+        .with("key", rows.columns(keyColumns))
+        .with("period", periodMillis)
+        .giving(fields);
   }
 
   @Override

@@ -3,14 +3,16 @@ package io.sluice.core.state;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes what a {@link StateWriter} wrote, in the same order. */
 public final class StateReader {
-  private final Iterator<byte[]> parts;
+  private final List<byte[]> parts;
+  private int nextPart;
   private ByteBuffer buffer;
 
   public StateReader(byte[] state) {
@@ -27,8 +30,7 @@ public final class StateReader {
 
   /** Reads what {@link StateWriter#toParts} gave. */
   public StateReader(List<byte[]> state) {
-    parts = state.iterator();
-    buffer = ByteBuffer.wrap(parts.next());
+    this(state, 1, ByteBuffer.wrap(state.get(0)));
     byte version = buffer.get();
     if (version != StateWriter.VERSION) {
       throw new SluiceException(
@@ -36,6 +38,12 @@ public final class StateReader {
           "The saved state has version %d, and this release reads version %d"
               .formatted(version, StateWriter.VERSION));
     }
+  }
+
+  private StateReader(List<byte[]> parts, int nextPart, ByteBuffer buffer) {
+    this.parts = parts;
+    this.nextPart = nextPart;
+    this.buffer = buffer;
   }
 
   public boolean readBoolean() {
@@ -87,7 +95,7 @@ public final class StateReader {
       case ValueTag.DOUBLE -> readDouble();
       case ValueTag.DECIMAL -> new BigDecimal(new BigInteger(readBytes()), readInt());
       case ValueTag.LATIN_1_TEXT -> new String(readBytes(), StandardCharsets.ISO_8859_1);
-      case ValueTag.TEXT -> readText();
+      case ValueTag.TEXT -> readChars();
       case ValueTag.BYTES -> Bytes.wrap(readBytes());
       case ValueTag.LIST -> readElements();
       case ValueTag.MAP -> readEntries();
@@ -100,14 +108,38 @@ public final class StateReader {
     return (List<?>) requireNonNull(readValue());
   }
 
+  public String readText() {
+    return (String) requireNonNull(readValue());
+  }
+
+  public DataType readType() {
+    TypeKind kind = TypeKind.valueOf(readText());
+    int precision = readInt();
+    int scale = readInt();
+    List<Field> fields = new ArrayList<>();
+    for (int left = readInt(); left > 0; left--) {
+      fields.add(new Field(readText(), readType()));
+    }
+    return new DataType(kind, precision, scale, fields);
+  }
+
+  public boolean isAtEnd() {
+    return !next().hasRemaining();
+  }
+
+  /** A reader of what is left, with which to look ahead. */
+  public StateReader copy() {
+    return new StateReader(parts, nextPart, buffer.duplicate());
+  }
+
   private ByteBuffer next() {
-    while (!buffer.hasRemaining() && parts.hasNext()) {
-      buffer = ByteBuffer.wrap(parts.next());
+    while (!buffer.hasRemaining() && nextPart < parts.size()) {
+      buffer = ByteBuffer.wrap(parts.get(nextPart++));
     }
     return buffer;
   }
 
-  private String readText() {
+  private String readChars() {
     char[] text = new char[readInt()];
     for (int i = 0; i < text.length; i++) {
       text[i] = next().getChar();

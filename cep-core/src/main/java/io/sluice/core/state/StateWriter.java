@@ -1,6 +1,8 @@
 package io.sluice.core.state;
 
 import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -58,6 +60,21 @@ public final class StateWriter {
     room(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes);
   }
 
+  public void writeText(String text) {
+    writeValue(text);
+  }
+
+  public void writeType(DataType type) {
+    writeText(type.kind().name());
+    writeInt(type.precision());
+    writeInt(type.scale());
+    writeInt(type.fields().size());
+    for (Field field : type.fields()) {
+      writeText(field.name());
+      writeType(field.type());
+    }
+  }
+
   /** Writes any value in the boxed form that {@link TypeKind} gives. */
   public void writeValue(@Nullable Object value) {
     if (value == null) {
@@ -76,7 +93,7 @@ public final class StateWriter {
       writeBytes(number.unscaledValue().toByteArray());
       writeInt(number.scale());
     } else if (value instanceof String text) {
-      writeText(text);
+      writeTagged(text);
     } else if (value instanceof Bytes bytes) {
       room(1).put(ValueTag.BYTES);
       writeBytes(bytes.toArray());
@@ -117,7 +134,7 @@ public final class StateWriter {
   }
 
   /** Not in UTF-8, which would replace half of a surrogate pair and change a key. */
-  private void writeText(String text) {
+  private void writeTagged(String text) {
     if (isLatin1(text)) {
       room(1).put(ValueTag.LATIN_1_TEXT);
       writeBytes(text.getBytes(StandardCharsets.ISO_8859_1));

@@ -2,6 +2,7 @@ package io.sluice.core.time;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -9,6 +10,7 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
 import io.sluice.core.text.Units;
+import java.util.List;
 
 /**
  * Makes rows points at the time in one of their columns, as when a joined pair is to count at the
@@ -41,6 +43,11 @@ public record BackdateSpec(int column, long lag) implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return inputs.get(0);
   }
 
   @Override

@@ -1,12 +1,14 @@
 package io.sluice.core.time;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** Leaves out end edges, for an operator that takes each event once and has no use for its end. */
@@ -28,6 +30,11 @@ public record SkipEndEdgesSpec() implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return inputs.get(0);
   }
 
   @Override

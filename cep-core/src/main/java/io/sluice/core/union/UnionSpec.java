@@ -1,14 +1,20 @@
 package io.sluice.core.union;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.layout.ColumnLineage;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * UNION ALL of the ports 0 to {@code inputs - 1}, which have the same columns. Rows pass at once.
@@ -26,6 +32,19 @@ public record UnionSpec(int inputs) implements OperatorSpec {
   }
 
   @Override
+  public Lineage describe(List<Lineage> branches) {
+    List<ColumnLineage> columns = new ArrayList<>();
+    for (ColumnLineage first : branches.get(0).columns()) {
+      List<ColumnLineage> merged = new ArrayList<>();
+      for (Lineage branch : branches) {
+        merged.add(branch.columns().get(columns.size()).part(first.type(), "#" + merged.size()));
+      }
+      columns.add(ColumnLineage.of(first.type(), "union", merged));
+    }
+    return StateDescriptor.of("union", 1, branches).passing(columns);
+  }
+
+  @Override
   public Sharding sharding() {
     return Sharding.any(column -> Sharding.NO_ORIGIN);
   }
@@ -35,7 +54,7 @@ public record UnionSpec(int inputs) implements OperatorSpec {
     return "UnionAll of " + inputs;
   }
 
-  private static final class Union implements Operator {
+  private static final class Union implements Operator, Stateful {
     private final Receiver output;
     private final Port[] ports;
 
@@ -61,7 +80,7 @@ public record UnionSpec(int inputs) implements OperatorSpec {
     }
 
     @Override
-    public void restore(int shard, byte[] saved) {
+    public void restore(int shard, int version, byte[] saved) {
       StateReader state = new StateReader(saved);
       for (Port port : ports) {
         port.cti = Math.max(port.cti, state.readLong());

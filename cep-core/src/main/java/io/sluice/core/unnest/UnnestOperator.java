@@ -8,6 +8,7 @@ import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -16,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an {@link UnnestSpec}. */
-final class UnnestOperator extends SingleInputOperator {
+final class UnnestOperator extends SingleInputOperator implements Stateful {
   private final UnnestSpec spec;
   private final OperatorContext context;
   private final List<Field> added;
@@ -130,7 +131,7 @@ final class UnnestOperator extends SingleInputOperator {
   }
 
   @Override
-  public void restore(int shard, byte[] state) {
+  public void restore(int shard, int version, byte[] state) {
     cti = Math.max(cti, new StateReader(state).readLong());
   }
 }

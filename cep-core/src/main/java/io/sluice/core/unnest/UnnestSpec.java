@@ -1,5 +1,8 @@
 package io.sluice.core.unnest;
 
+import io.sluice.core.layout.ColumnLineage;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -48,6 +51,20 @@ public record UnnestSpec(
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    List<ColumnLineage> columns = new ArrayList<>(rows.columns());
+    // The id tells apart two UNNESTs of one array.
+    ColumnLineage element = ColumnLineage.of(DataType.ANY, rows.id(), List.of(columns.get(column)));
+    for (Field added : outputFields().stream().skip(input.size()).toList()) {
+      columns.add(element.part(added.type(), "#" + (columns.size() - input.size())));
+    }
+    return StateDescriptor.of("unnest", 1, inputs)
+        .with("array", columns.get(column))
+        .passing(columns);
   }
 
   @Override

@@ -52,14 +52,29 @@ final class GroupTable {
     int[] groups = keys.slotsInShard(shard);
     state.writeInt(groups.length);
     for (int group : groups) {
-      state.writeValue(keys.box(group));
-      aggregates.write(group, state);
+      writeGroup(group, state);
     }
   }
 
   void read(StateReader state) {
     for (int left = state.readInt(); left > 0; left--) {
-      aggregates.read(keys.add(state.readList()), state);
+      readGroup(state);
+    }
+  }
+
+  void writeGroup(int group, StateWriter state) {
+    state.writeValue(keys.box(group));
+    aggregates.write(group, state);
+  }
+
+  /** If the table has the key already, the saved events count as later ones of its group. */
+  void readGroup(StateReader state) {
+    int unused = keys.size();
+    int group = keys.add(state.readList());
+    aggregates.read(unused, state);
+    if (group != unused) {
+      aggregates.merge(group, aggregates, unused);
+      aggregates.clear(unused);
     }
   }
 }

@@ -17,6 +17,7 @@ interface JoinedPanes {
 
   long bytes();
 
+  /** Writes each group of each pane: true, its last window, its key and its aggregates. */
   void write(int shard, StateWriter state);
 
   void read(StateReader state);

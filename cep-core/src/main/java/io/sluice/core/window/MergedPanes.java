@@ -54,16 +54,22 @@ final class MergedPanes implements JoinedPanes {
 
   @Override
   public void write(int shard, StateWriter state) {
-    state.writeLong(lastWindow);
-    total.write(shard, state);
+    for (int group : total.keys.slotsInShard(shard)) {
+      state.writeBoolean(true);
+      state.writeLong(lastWindow);
+      total.writeGroup(group, state);
+    }
+    state.writeBoolean(false);
   }
 
   @Override
   public void read(StateReader state) {
-    lastWindow = Math.max(lastWindow, state.readLong());
     if (isEmpty()) {
       total = newTable.get();
     }
-    total.read(state);
+    while (state.readBoolean()) {
+      lastWindow = state.readLong();
+      total.readGroup(state);
+    }
   }
 }

@@ -2,7 +2,6 @@ package io.sluice.core.window;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
@@ -41,18 +40,17 @@ final class PaneOperator extends WindowOperator {
   /** The next window to close, while any panes are joined. */
   private long nextWindow = Long.MIN_VALUE;
 
-  PaneOperator(WindowAggregateSpec spec, Grid grid, OperatorContext context, Receiver output) {
-    super(
-        spec,
-        spec.calls().stream().anyMatch(AggregateCall::dependsOnOrder)
-            ? Release.REACHED
-            : Release.AT_ONCE,
-        context,
-        output);
+  PaneOperator(
+      WindowAggregateSpec spec,
+      Grid grid,
+      JoinedPanes joined,
+      OperatorContext context,
+      Receiver output) {
+    super(spec, spec.takesAtOnce() ? Release.AT_ONCE : Release.REACHED, context, output);
     this.spec = spec;
     this.grid = grid;
     this.context = context;
-    joined = grid.slides() ? new SlidingPanes(spec, context) : new MergedPanes(spec, context);
+    this.joined = joined;
   }
 
   @Override

@@ -4,12 +4,13 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link RetimeSpec}. */
-final class RetimeOperator extends SingleInputOperator {
+final class RetimeOperator extends SingleInputOperator implements Stateful {
   private static final long UNKNOWN = -1;
 
   private final int column;
@@ -72,7 +73,7 @@ final class RetimeOperator extends SingleInputOperator {
   }
 
   @Override
-  public void restore(int shard, byte[] state) {
+  public void restore(int shard, int version, byte[] state) {
     latestStart = Math.max(latestStart, new StateReader(state).readLong());
   }
 }

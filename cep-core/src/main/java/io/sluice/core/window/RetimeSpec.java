@@ -1,5 +1,7 @@
 package io.sluice.core.window;
 
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -7,6 +9,7 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import java.util.List;
 
 /**
  * Makes the results of a window points at one of their bounds, so that a further window can be cut
@@ -47,6 +50,13 @@ public record RetimeSpec(int column, Bound bound, Window window) implements Oper
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return StateDescriptor.of("retime", 1, inputs)
+        .with("bound", bound)
+        .passing(inputs.get(0).columns());
   }
 
   /** It follows the rows only behind windows that have no key. */

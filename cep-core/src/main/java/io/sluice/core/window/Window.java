@@ -17,6 +17,9 @@ public sealed interface Window extends Serializable {
   /** The window as {@code EXPLAIN} shows it. */
   String explain();
 
+  /** Its kind and its sizes, for the description of saved state. */
+  List<?> describe();
+
   /**
    * Windows whose bounds do not depend on events. One of them starts at {@code offset} after the
    * epoch. If the size is whole days, all is measured on the clocks of {@code zone}, so that days
@@ -48,6 +51,11 @@ public sealed interface Window extends Serializable {
     }
 
     @Override
+    public List<?> describe() {
+      return List.of("tumble", size, alignment(this));
+    }
+
+    @Override
     public String explain() {
       return "TUMBLE(" + format(size) + explainAlignment(this) + ")";
     }
@@ -61,6 +69,11 @@ public sealed interface Window extends Serializable {
     }
 
     @Override
+    public List<?> describe() {
+      return List.of("hop", slide, size, alignment(this));
+    }
+
+    @Override
     public String explain() {
       return "HOP(" + format(size) + " every " + format(slide) + explainAlignment(this) + ")";
     }
@@ -71,6 +84,11 @@ public sealed interface Window extends Serializable {
     public Cumulate {
       requirePositive(step, "step");
       requirePositive(size, "size");
+    }
+
+    @Override
+    public List<?> describe() {
+      return List.of("cumulate", step, size, alignment(this));
     }
 
     @Override
@@ -105,6 +123,11 @@ public sealed interface Window extends Serializable {
     }
 
     @Override
+    public List<?> describe() {
+      return List.of("session", partition, gap, longest);
+    }
+
+    @Override
     public String explain() {
       return "SESSION(gap "
           + format(gap)
@@ -118,6 +141,11 @@ public sealed interface Window extends Serializable {
    * end. The CTI that is passed on may be one millisecond behind.
    */
   record Snapshot() implements Window {
+    @Override
+    public List<?> describe() {
+      return List.of("snapshot");
+    }
+
     @Override
     public String explain() {
       return "SNAPSHOT";
@@ -135,6 +163,11 @@ public sealed interface Window extends Serializable {
     }
 
     @Override
+    public List<?> describe() {
+      return List.of("sliding", size);
+    }
+
+    @Override
     public String explain() {
       return "SLIDING(" + format(size) + ")";
     }
@@ -149,6 +182,11 @@ public sealed interface Window extends Serializable {
     public Count {
       requirePositive(size, "size");
       requirePositive(every, "interval");
+    }
+
+    @Override
+    public List<?> describe() {
+      return List.of("count", size, every);
     }
 
     @Override
@@ -170,6 +208,10 @@ public sealed interface Window extends Serializable {
 
   private static String format(long duration) {
     return Units.DURATION.format(duration);
+  }
+
+  private static List<?> alignment(Fixed window) {
+    return List.of(window.offset(), window.isLocal() ? window.zone().getId() : "UTC");
   }
 
   private static String explainAlignment(Fixed window) {

@@ -1,6 +1,8 @@
 package io.sluice.core.window;
 
 import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -44,6 +46,16 @@ public record WindowAggregateSpec(
     return WindowOutput.withBounds(fields);
   }
 
+  /** Whether it keeps running values for stretches of time, and nothing for each event. */
+  boolean hasPanes() {
+    return window instanceof Window.Fixed && !lifetimes;
+  }
+
+  /** Whether no event waits for the CTI. */
+  boolean takesAtOnce() {
+    return hasPanes() && calls.stream().noneMatch(AggregateCall::dependsOnOrder);
+  }
+
   @Override
   public Operator create(OperatorContext context, Receiver output) {
     return WindowOperators.create(this, context, output);
@@ -61,6 +73,18 @@ public record WindowAggregateSpec(
   @Override
   public Sharding sharding() {
     return Sharding.by(input, shardColumns(), Sharding.picked(keys));
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    return StateDescriptor.of("window-aggregate", 1, inputs)
+        .with("window", window.describe())
+        .with("key", rows.columns(keys))
+        .with("aggregates", AggregateCall.describe(calls, rows))
+        .with("use of panes", hasPanes())
+        .with("columns", takesAtOnce() ? List.of() : rows.columns())
+        .giving(outputFields());
   }
 
   @Override

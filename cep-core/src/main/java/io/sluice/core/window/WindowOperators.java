@@ -12,8 +12,15 @@ final class WindowOperators {
     if (spec.window() instanceof Window.Fixed fixed) {
       Grid grid = new Grid(fixed);
       WindowOperator.checkWindowsPerEvent(grid.mostWindowsPerPoint(), spec, context);
-      return spec instanceof WindowAggregateSpec aggregate && !aggregate.lifetimes()
-          ? new PaneOperator(aggregate, grid, context, output)
+      return spec instanceof WindowAggregateSpec aggregate && aggregate.hasPanes()
+          ? new PaneOperator(
+              aggregate,
+              grid,
+              grid.slides()
+                  ? new SlidingPanes(aggregate, context)
+                  : new MergedPanes(aggregate, context),
+              context,
+              output)
           : new GridSweepOperator(spec, grid, context, output);
     }
     if (spec.window() instanceof Window.Session session) {

@@ -1,5 +1,7 @@
 package io.sluice.core.window;
 
+import io.sluice.core.layout.Lineage;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -45,6 +47,16 @@ public record WindowRowsSpec(
   @Override
   public Sharding sharding() {
     return Sharding.by(input, shardColumns);
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = inputs.get(0);
+    return StateDescriptor.of("window-rows", 1, inputs)
+        .with("window", window.describe())
+        .with("columns", rows.columns())
+        .with("key", shardColumns)
+        .giving(outputFields());
   }
 
   @Override

@@ -7,8 +7,11 @@ import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.harness.Step.Advance;
 import io.sluice.core.harness.Step.Event;
+import io.sluice.core.layout.ColumnLineage;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Stateful;
 import io.sluice.core.spi.Field;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -125,6 +128,26 @@ public final class Harness {
         : updates;
   }
 
+  /** Restores each state of one operator in another, with the shards in any order. */
+  public static void move(Operator from, Operator to, Random random) {
+    List<Integer> shards = new ArrayList<>(IntStream.range(0, Operator.SHARDS).boxed().toList());
+    Collections.shuffle(shards, random);
+    List<Stateful> saved = from.states();
+    List<Stateful> restored = to.states();
+    assertThat(restored).hasSameSizeAs(saved);
+    for (int state = 0; state < saved.size(); state++) {
+      for (int shard : shards) {
+        restored.get(state).restore(shard, 1, saved.get(state).snapshot(shard));
+      }
+    }
+  }
+
+  private Lineage describe() {
+    List<ColumnLineage> columns =
+        input.stream().map(field -> ColumnLineage.of(field.type(), field.name())).toList();
+    return spec.describe(Collections.nCopies(ports, new Lineage("s", columns)));
+  }
+
   public static Batch batch(List<Field> fields, List<Event> events) {
     boolean[] removals = new boolean[events.size()];
     boolean[] continuations = new boolean[events.size()];
@@ -221,10 +244,9 @@ public final class Harness {
     }
 
     void restore() {
-      List<Integer> shards = new ArrayList<>(IntStream.range(0, Operator.SHARDS).boxed().toList());
-      Collections.shuffle(shards, random);
       Operator restored = spec.create(recorder, recorder);
-      shards.forEach(shard -> restored.restore(shard, operator.snapshot(shard)));
+      move(operator, restored, random);
+      assertThat(restored.states()).as("declared states").hasSameSizeAs(describe().states());
       operator = restored;
     }
   }

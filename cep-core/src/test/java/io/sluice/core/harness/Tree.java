@@ -1,14 +1,15 @@
 package io.sluice.core.harness;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
+import io.sluice.core.operator.Stateful;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Operators that feed the ports of one more, as a single operator. With {@code broadcast}, the one
@@ -40,16 +41,10 @@ public record Tree(List<OperatorSpec> leaves, OperatorSpec root, boolean broadca
       }
 
       @Override
-      public byte[] snapshot(int shard) {
-        StateWriter state = new StateWriter();
-        all.forEach(operator -> state.writeBytes(operator.snapshot(shard)));
-        return state.toBytes();
-      }
-
-      @Override
-      public void restore(int shard, byte[] saved) {
-        StateReader state = new StateReader(saved);
-        all.forEach(operator -> operator.restore(shard, state.readBytes()));
+      public List<Stateful> states() {
+        return Stream.concat(Stream.of(last), all.stream().limit(leaves.size()))
+            .flatMap(operator -> operator.states().stream())
+            .toList();
       }
     };
   }
@@ -57,6 +52,11 @@ public record Tree(List<OperatorSpec> leaves, OperatorSpec root, boolean broadca
   @Override
   public boolean usesTime() {
     return true;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return root.describe(leaves.stream().map(leaf -> leaf.describe(inputs.subList(0, 1))).toList());
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.sluice.core.harness.Scripts;
 import io.sluice.core.harness.Step;
 import io.sluice.core.harness.Step.Advance;
 import io.sluice.core.harness.Step.Event;
+import io.sluice.core.layout.Derivation;
 import io.sluice.core.pattern.NaiveMatcher.Condition;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -105,7 +106,7 @@ class PatternTest {
         new PatternSpec(
             fields,
             List.of(Scripts.LOOSE, Scripts.KEY),
-            Automaton.of(some(A)),
+            Automaton.of(some(A), List.of("A")),
             List.of(new PatternSpec.Variable("A", null)),
             PAST_LAST_ROW,
             100,
@@ -201,7 +202,8 @@ class PatternTest {
     return new PatternSpec(
         INPUT,
         List.of(0),
-        Automaton.of(pattern),
+        Automaton.of(
+            pattern, IntStream.range(0, conditions.size()).mapToObj(i -> "V" + i).toList()),
         IntStream.range(0, conditions.size())
             .mapToObj(i -> new PatternSpec.Variable("V" + i, formula(conditions.get(i))))
             .toList(),
@@ -234,7 +236,8 @@ class PatternTest {
           }
           return count;
         };
-    return new Formula(condition.terms(), fields(condition.terms()), () -> loop, List.of());
+    return new Formula(
+        condition.terms(), fields(condition.terms()), () -> loop, List.of(), List.of());
   }
 
   private static Term sum(List<Integer> variables, boolean isFinal) {
@@ -247,7 +250,12 @@ class PatternTest {
     return new Term.Aggregate(
         variables,
         AggregateCall.of(AggregateKind.SUM, 0),
-        new Formula(List.of(CURRENT), value, () -> copy, value),
+        new Formula(
+            List.of(CURRENT),
+            value,
+            () -> copy,
+            value,
+            List.of(new Derivation(List.of(new Derivation.Node(Derivation.Action.COLUMN, "", 0))))),
         isFinal);
   }
 

@@ -36,9 +36,7 @@ class EmitEveryTest {
 
   private void restore() {
     Operator restored = SPEC.create(recorder, recorder);
-    for (int shard = 0; shard < Operator.SHARDS; shard++) {
-      restored.restore(shard, operator.snapshot(shard));
-    }
+    Harness.move(operator, restored, new Random(1));
     operator = restored;
   }
 

@@ -91,7 +91,7 @@ class UnnestAndUnionTest {
     assertThat(recorder.cti()).isEqualTo(7);
 
     Operator restored = new UnionSpec(2).create(recorder, recorder);
-    restored.restore(0, first.snapshot(0));
+    restored.states().get(0).restore(0, 1, first.states().get(0).snapshot(0));
     restored.input(1).finish();
     assertThat(recorder.cti()).isEqualTo(20);
     assertThat(recorder.finished()).isFalse();

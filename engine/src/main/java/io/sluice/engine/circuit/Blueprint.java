@@ -28,7 +28,7 @@ public record Blueprint(
   /** Equal for two blueprints only if one can take over the state of the other. */
   public String fingerprint() {
     StringBuilder text = new StringBuilder(String.join("\n", plan.explain()));
-    text.append(plan.columns()).append(plan.stateVersions());
+    text.append(plan.columns());
     new TreeMap<>(views).values().forEach(view -> text.append(view.fingerprint()));
     return Hashing.sha256().hashString(text, StandardCharsets.UTF_8).toString();
   }

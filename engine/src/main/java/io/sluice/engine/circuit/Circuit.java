@@ -172,7 +172,7 @@ public final class Circuit {
       port.ended = state.readBoolean();
     }
     if (!hasEnded()) {
-      pipeline.read(state);
+      pipeline.read(pipeline.layout(), state);
     }
     if (contents != null) {
       contents.read(state);

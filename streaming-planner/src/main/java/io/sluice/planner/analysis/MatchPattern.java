@@ -44,7 +44,7 @@ final class MatchPattern {
     }
     RowPattern pattern = pattern(match.getPattern());
     try {
-      automaton = Automaton.of(pattern);
+      automaton = Automaton.of(pattern, names);
     } catch (SluiceException e) {
       throw SqlText.error(e.code(), match.getPattern().getParserPosition(), e.getMessage());
     }

@@ -39,10 +39,11 @@ public final class CalcCompiler {
         outputs.stream().map(output -> SluiceTypeFactory.toSluice(output.getType())).toList(),
         List.copyOf(copied),
         RelOptUtil.InputFinder.bits(evaluated, null).toList(),
-        !conditions.isEmpty(),
         loop(new LoopWriter(inputs, true), conditions, computed),
         loop(new LoopWriter(inputs, false), conditions, computed),
         KeyTests.in(inputs, conditions),
+        Derivations.of(conditions),
+        Derivations.of(outputs),
         text);
   }
 

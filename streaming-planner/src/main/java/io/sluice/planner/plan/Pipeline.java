@@ -1,18 +1,27 @@
 package io.sluice.planner.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.join.ChangingJoinSpec;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.Stateful;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.KeyTest;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The operators of a plan, wired together. Single-threaded, as they are. */
@@ -26,6 +35,7 @@ public final class Pipeline {
   public record Input(
       PlanNode.Scan scan, Receiver receiver, boolean usesTime, List<KeyTest> keyTests) {}
 
+  private final PlanNode root;
   private final OperatorContext context;
   private final List<Operator> operators = new ArrayList<>();
   private final List<Input> inputs = new ArrayList<>();
@@ -37,8 +47,10 @@ public final class Pipeline {
   private final List<SharedClock> clocks = new ArrayList<>();
   private final BitSet scanReaders = new BitSet();
   private final List<Runnable> constants = new ArrayList<>();
+  private @Nullable StateLayout layout;
 
   public Pipeline(PlanNode root, OperatorContext context, Receiver output) {
+    this.root = root;
     this.context = context;
     wire(root, output, -1, false, null, List.of());
   }
@@ -105,39 +117,75 @@ public final class Pipeline {
     return bytes;
   }
 
-  /** Writes all state. Called between batches. */
-  public void write(StateWriter state) {
-    for (Operator operator : operators) {
-      for (int shard = 0; shard < Operator.SHARDS; shard++) {
-        state.writeBytes(operator.snapshot(shard));
-      }
+  /** What its state is, which must be stored beside what it writes. */
+  public StateLayout layout() {
+    if (layout == null) {
+      layout = StateLayout.of(root);
     }
-    clocks.forEach(clock -> clock.write(state));
+    return layout;
   }
 
-  /** Takes over what a pipeline of the same plan wrote, instead of being started. */
-  public void read(StateReader state) {
-    for (Operator operator : operators) {
+  /** Writes all state. Called between batches. */
+  public void write(StateWriter out) {
+    for (Stateful state : states().values()) {
       for (int shard = 0; shard < Operator.SHARDS; shard++) {
-        operator.restore(shard, state.readBytes());
+        out.writeBytes(state.snapshot(shard));
       }
     }
-    clocks.forEach(clock -> clock.read(state));
+  }
+
+  /** Takes over what a pipeline wrote, and is then not started. Throws if that does not fit. */
+  public void read(StateLayout saved, StateReader in) {
+    read(saved, 0, Operator.SHARDS, in);
   }
 
   /** The state of one shard, for a pipeline that runs as several copies. */
   public byte[] snapshot(int shard) {
-    StateWriter state = new StateWriter();
-    operators.forEach(operator -> state.writeBytes(operator.snapshot(shard)));
-    clocks.forEach(clock -> clock.write(state));
-    return state.toBytes();
+    StateWriter out = new StateWriter();
+    layout().writeVersions(out);
+    states().values().forEach(state -> out.writeBytes(state.snapshot(shard)));
+    return out.toBytes();
   }
 
-  /** Takes over a shard. All that one pipeline takes must have been saved at the same CTIs. */
-  public void restore(int shard, byte[] saved) {
-    StateReader state = new StateReader(saved);
-    operators.forEach(operator -> operator.restore(shard, state.readBytes()));
-    clocks.forEach(clock -> clock.read(state));
+  /**
+   * Takes over a shard from a pipeline whose layout had the same {@link StateLayout#digest}. All
+   * that one pipeline takes must have been saved at the same CTIs.
+   */
+  public void restore(int shard, byte[] snapshot) {
+    StateReader in = new StateReader(snapshot);
+    read(layout().readVersions(in), shard, shard + 1, in);
+  }
+
+  private void read(StateLayout saved, int fromShard, int toShard, StateReader in) {
+    Optional<String> misfit = layout().misfit(saved);
+    if (misfit.isPresent()) {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY, "The saved state does not fit the query: " + misfit.get());
+    }
+    Map<String, Stateful> states = states();
+    for (StateDescriptor descriptor : saved.states()) {
+      Stateful state = requireNonNull(states.get(descriptor.id()));
+      for (int shard = fromShard; shard < toShard; shard++) {
+        state.restore(shard, descriptor.version(), in.readBytes());
+      }
+    }
+  }
+
+  /** By id, in the order of the layout. */
+  private Map<String, Stateful> states() {
+    List<Stateful> all =
+        Stream.concat(
+                operators.stream().flatMap(operator -> operator.states().stream()), clocks.stream())
+            .toList();
+    List<StateDescriptor> declared = layout().states();
+    if (all.size() != declared.size()) {
+      throw new IllegalStateException(
+          "The operators have %d states, and their specs declare %d"
+              .formatted(all.size(), declared.size()));
+    }
+    Map<String, Stateful> byId = new LinkedHashMap<>();
+    all.forEach(state -> byId.put(declared.get(byId.size()).id(), state));
+    return byId;
   }
 
   private void wire(
@@ -152,10 +200,9 @@ public final class Pipeline {
       int index = operators.size();
       operators.add(operator);
       consumers.add(consumer);
-      boolean joinsDataWindows =
-          step.operator() instanceof ChangingJoinSpec join && join.usesTime();
+
       SharedClock below = clock;
-      if (below == null && joinsDataWindows) {
+      if (below == null && SharedClock.isNeededBy(step)) {
         below = new SharedClock();
         clocks.add(below);
       }

@@ -78,10 +78,6 @@ public record Plan(
     return operators().anyMatch(operator::isInstance);
   }
 
-  public List<Integer> stateVersions() {
-    return operators().map(OperatorSpec::stateVersion).toList();
-  }
-
   /** A view that an operator which uses time or order reads, directly or not. */
   public Optional<StreamSchema> viewReadInTime() {
     return nodes(root)

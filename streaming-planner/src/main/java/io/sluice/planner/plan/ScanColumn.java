@@ -1,5 +1,6 @@
 package io.sluice.planner.plan;
 
+import io.sluice.core.layout.ColumnLineage;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import java.io.Serializable;
@@ -29,5 +30,11 @@ public record ScanColumn(Origin origin, Field field) implements Serializable {
   /** The name in a query. */
   public String label() {
     return origin == Origin.METADATA ? "meta(" + field.name() + ")" : field.name();
+  }
+
+  ColumnLineage lineage() {
+    return ColumnLineage.of(
+        field.type(),
+        origin == Origin.FIELD ? field.name() : "#" + origin.name() + " " + field.name());
   }
 }

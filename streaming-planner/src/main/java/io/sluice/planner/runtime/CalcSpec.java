@@ -1,5 +1,7 @@
 package io.sluice.planner.runtime;
 
+import io.sluice.core.layout.Derivation;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -8,6 +10,7 @@ import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Filters rows and computes columns in one compiled loop.
@@ -15,16 +18,18 @@ import java.util.List;
  * @param copied for each output column, the input column that it is, or {@link #COMPUTED}
  * @param withNulls the loop for any batch
  * @param withoutNulls a faster loop for a batch that has no NULL in the columns {@code read}
+ * @param derivations one for each output column
  */
 public record CalcSpec(
     List<Field> inputs,
     List<DataType> outputs,
     List<Integer> copied,
     List<Integer> read,
-    boolean filters,
     ProgramSource withNulls,
     ProgramSource withoutNulls,
     List<KeyTest> keyTests,
+    List<Derivation> conditions,
+    List<Derivation> derivations,
     String explain)
     implements OperatorSpec {
   /** An input that only tells the sets of a ROLLUP apart, and is not shown with a row error. */
@@ -32,9 +37,13 @@ public record CalcSpec(
 
   public static final int COMPUTED = Sharding.NO_ORIGIN;
 
+  public boolean filters() {
+    return !conditions.isEmpty();
+  }
+
   /** Whether it gives every row, and only picks columns. */
   public boolean onlyCopies() {
-    return !filters && !copied.contains(COMPUTED);
+    return !filters() && !copied.contains(COMPUTED);
   }
 
   @Override
@@ -45,6 +54,17 @@ public record CalcSpec(
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> below) {
+    Lineage rows = below.get(0);
+    return rows.filteredBy(
+            conditions.stream().map(test -> test.of(rows.columns(), DataType.BOOLEAN)).toList())
+        .withColumns(
+            IntStream.range(0, outputs.size())
+                .mapToObj(column -> derivations.get(column).of(rows.columns(), outputs.get(column)))
+                .toList());
   }
 
   @Override

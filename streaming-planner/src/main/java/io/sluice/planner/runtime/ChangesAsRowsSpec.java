@@ -1,12 +1,14 @@
 package io.sluice.planner.runtime;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
+import java.util.List;
 
 /** Makes the rows that leave enter instead, once {@code _op} tells them apart. */
 public record ChangesAsRowsSpec() implements OperatorSpec {
@@ -23,6 +25,11 @@ public record ChangesAsRowsSpec() implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    return inputs.get(0);
   }
 
   @Override

@@ -5,12 +5,15 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.layout.ColumnLineage;
+import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.spi.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +37,14 @@ public record HidingCalcSpec(CalcSpec calc) implements OperatorSpec {
   @Override
   public boolean usesTime() {
     return false;
+  }
+
+  @Override
+  public Lineage describe(List<Lineage> inputs) {
+    Lineage rows = calc.describe(inputs);
+    List<ColumnLineage> columns = new ArrayList<>(rows.columns());
+    columns.add(ColumnLineage.of(DataType.BOOLEAN, "#visible"));
+    return rows.withColumns(columns);
   }
 
   @Override

@@ -51,9 +51,9 @@ public record StagedPlan(List<Field> columns, Stage last, List<Integer> sinkKey)
         Plan.explain(
             new PlanNode.Exchange(last, sinkKey, false, false),
             stage -> stage.placement() + stage.keyNames());
-    List<Integer> versions = new Plan(columns, last.root(), List.of(), false).stateVersions();
+
     return Hashing.sha256()
-        .hashString("" + lines + columns + versions + sinkKey, StandardCharsets.UTF_8)
+        .hashString("" + lines + columns + sinkKey, StandardCharsets.UTF_8)
         .toString();
   }
 

@@ -9,6 +9,7 @@ import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.function.MatchDefinition;
 import io.sluice.planner.function.MatchOperator;
 import io.sluice.planner.function.OverMarker;
+import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.MatchProgram;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -105,13 +106,15 @@ final class MatchTranslator {
 
     Formula formula(List<RexNode> conditions, List<RexNode> outputs) {
       ExpressionText text = new ExpressionText(fields);
+      CalcSpec calc = CalcCompiler.compile(List.copyOf(fields), conditions, outputs);
       return new Formula(
           List.copyOf(terms),
           List.copyOf(fields),
-          new MatchProgram(CalcCompiler.compile(List.copyOf(fields), conditions, outputs)),
+          new MatchProgram(calc),
           outputs.stream()
               .map(value -> new Field(text.of(value), SluiceTypeFactory.toSluice(value.getType())))
-              .toList());
+              .toList(),
+          calc.derivations());
     }
   }
 

@@ -1,0 +1,62 @@
+package io.sluice.planner.codegen;
+
+import io.sluice.core.layout.Derivation;
+import io.sluice.core.layout.Derivation.Action;
+import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+
+/** Gives the structure of expressions, which is the same for {@code v > 0} and {@code 0 < v}. */
+final class Derivations {
+  private static final Set<SqlKind> COMMUTATIVE =
+      EnumSet.of(
+          SqlKind.AND, SqlKind.OR, SqlKind.PLUS, SqlKind.TIMES, SqlKind.EQUALS, SqlKind.NOT_EQUALS);
+
+  private Derivations() {}
+
+  static List<Derivation> of(List<RexNode> expressions) {
+    List<Derivation> derivations = new ArrayList<>();
+    for (RexNode expression : expressions) {
+      List<Derivation.Node> nodes = new ArrayList<>();
+      add(expression, nodes);
+      derivations.add(new Derivation(nodes));
+    }
+    return derivations;
+  }
+
+  private static void add(RexNode expression, List<Derivation.Node> nodes) {
+    if (expression instanceof RexInputRef input) {
+      nodes.add(new Derivation.Node(Action.COLUMN, "", input.getIndex()));
+    } else if (expression instanceof RexCall call) {
+      boolean turned = call.isA(SqlKind.GREATER_THAN) || call.isA(SqlKind.GREATER_THAN_OR_EQUAL);
+      List<RexNode> operands = call.getOperands();
+      for (RexNode operand : turned ? List.of(operands.get(1), operands.get(0)) : operands) {
+        add(operand, nodes);
+      }
+      Action action = call.isA(COMMUTATIVE) ? Action.COMMUTATIVE_CALL : Action.CALL;
+      nodes.add(
+          call.getOperator() instanceof FieldOperator field
+              ? new Derivation.Node(Action.FIELD, field.field(), 1)
+              : new Derivation.Node(
+                  action, turned ? call.getKind().reverse().sql : name(call), operands.size()));
+    } else {
+      Object value = expression instanceof RexLiteral literal ? literal.getValue3() : null;
+      nodes.add(new Derivation.Node(Action.CALL, "literal " + value, 0));
+    }
+  }
+
+  private static String name(RexCall call) {
+    return call.getOperator().getName()
+        + (call.isA(SqlKind.CAST) || call.isA(SqlKind.SAFE_CAST)
+            ? " " + SluiceTypeFactory.toSluice(call.getType()).kind().name()
+            : "");
+  }
+}
