@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.LongColumn;
+import io.sluice.core.harness.Recorder;
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
@@ -25,6 +27,11 @@ class DistinctLongCountsTest {
     Random random = new Random(range);
     DistinctLongCounts counts = new DistinctLongCounts(0);
     counts.grow(2);
+    List<Field> input = List.of(new Field("n", DataType.BIGINT));
+    Accumulators twin =
+        new DistinctValues(
+            new AggregateCall(AggregateKind.COUNT, List.of(0), true), input, new Recorder(input));
+    twin.grow(1);
     List<long[]> parts = new ArrayList<>();
     for (int step = 0; step < 100 || !parts.isEmpty(); step++) {
       if (step < 100 && (parts.isEmpty() || random.nextInt(4) > 0)) {
@@ -39,6 +46,11 @@ class DistinctLongCountsTest {
       if (step % 10 == 0) {
         StateWriter state = new StateWriter();
         counts.write(TOTAL, state);
+        // Through its twin, which takes any value.
+        twin.read(0, new StateReader(state.toBytes()));
+        state = new StateWriter();
+        twin.write(0, state);
+        twin.clear(0);
         counts.clear(TOTAL);
         counts.read(TOTAL, new StateReader(state.toBytes()));
       }

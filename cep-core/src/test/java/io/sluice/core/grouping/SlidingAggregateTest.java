@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SlidingAggregateTest {
   static Stream<Arguments> cases() {
     return Stream.of(Shape.RELATIONAL, Shape.PER_GROUP, Shape.PER_EVENT)
-        .flatMap(shape -> IntStream.range(0, 24).mapToObj(seed -> Arguments.of(shape, seed)));
+        .flatMap(shape -> IntStream.range(0, 48).mapToObj(seed -> Arguments.of(shape, seed)));
   }
 
   @ParameterizedTest
@@ -50,7 +50,7 @@ class SlidingAggregateTest {
         new GroupAggregateSpec(
             Scripts.FIELDS,
             List.of(Scripts.KEY, Scripts.PART).subList(0, seed / 2 % 3),
-            NaiveAggregates.randomCalls(random, false)
+            NaiveAggregates.randomCalls(random, seed >= 24)
                 .subList(0, List.of(0, 1, 2, 6).get(random.nextInt(4))),
             shape,
             true,
@@ -59,11 +59,20 @@ class SlidingAggregateTest {
     List<Step> script =
         Scripts.events(random, List.of(EventModel.values()).get(random.nextInt(3)), 80);
 
-    Harness together = harness(new SlidingAggregateSpec(window, grouping), grouping);
-    Harness apart =
-        harness(
-            new Tree(List.of(new DataWindowSpec(window, Scripts.FIELDS)), grouping, false),
-            grouping);
+    OperatorSpec fused = new SlidingAggregateSpec(window, grouping);
+    OperatorSpec chained =
+        new Tree(List.of(new DataWindowSpec(window, Scripts.FIELDS)), grouping, false);
+    Sliding sliding =
+        window instanceof DataWindow.Time time
+            ? Sliding.time(time.millis(), false)
+            : Sliding.length(((DataWindow.Length) window).size());
+    Harness together =
+        harness(fused, grouping)
+            .withTwin(chained::create)
+            .withTwin(
+                (context, output) ->
+                    new SlidingUpdatesOperator(grouping, sliding, context, output));
+    Harness apart = harness(chained, grouping).withTwin(fused::create);
 
     assertThat(
             (timed ? together.runUntilEmpty(script) : together.runToEnd(script)).canonicalUpdates())

@@ -10,7 +10,9 @@ import io.sluice.core.harness.Step.Event;
 import io.sluice.core.layout.ColumnLineage;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Stateful;
 import io.sluice.core.spi.Field;
 import java.math.BigDecimal;
@@ -21,6 +23,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -41,6 +44,7 @@ public final class Harness {
   private final List<Field> input;
   private final List<Field> output;
   private boolean anyOrder;
+  private final List<BiFunction<OperatorContext, Receiver, Operator>> twins = new ArrayList<>();
 
   public Harness(OperatorSpec spec, List<Field> input, List<Field> output) {
     this(spec, 1, input, output);
@@ -52,6 +56,13 @@ public final class Harness {
     this.spec = spec;
     this.input = input;
     this.output = output;
+    twins.add(spec::create);
+  }
+
+  /** Lets each restore choose among the spec's operator and others that run the same logic. */
+  public Harness withTwin(BiFunction<OperatorContext, Receiver, Operator> twin) {
+    twins.add(twin);
+    return this;
   }
 
   /** Lets the order of the updates differ between the runs. */
@@ -244,7 +255,7 @@ public final class Harness {
     }
 
     void restore() {
-      Operator restored = spec.create(recorder, recorder);
+      Operator restored = twins.get(random.nextInt(twins.size())).apply(recorder, recorder);
       move(operator, restored, random);
       assertThat(restored.states()).as("declared states").hasSameSizeAs(describe().states());
       operator = restored;

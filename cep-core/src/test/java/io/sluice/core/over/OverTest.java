@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** OVER and deduplication against a naive recomputation. */
 class OverTest {
   static IntStream seeds() {
-    return IntStream.range(0, 60);
+    return IntStream.range(0, 100);
   }
 
   private static OverFrame randomFrame(Random random, boolean boundedRange) {
@@ -92,7 +92,9 @@ class OverTest {
           Harness.show(
               event.with(calls.stream().map(call -> naive(call, history, event)).toList())));
     }
-    Harness harness = new Harness(spec, spec.input(), spec.outputFields());
+    Harness harness =
+        new Harness(spec, spec.input(), spec.outputFields())
+            .withTwin((context, output) -> new OverOperator(spec, context, output));
     Recorder actual = seed % 4 < 2 ? harness.runUntilEmpty(script) : harness.runToEnd(script);
     assertThat(actual.events().stream().map(Harness::show)).as(spec.explain()).isEqualTo(expected);
     assertThat(actual.updates()).hasSameSizeAs(events);

@@ -96,6 +96,18 @@ class StateTest {
   }
 
   @Test
+  void typesSurviveTheirEncoding() {
+    DataType type =
+        DataType.struct(
+            List.of(
+                new Field("a, b", DataType.array(DataType.decimal(8, 2))),
+                new Field("c", DataType.ANY)));
+    StateWriter state = new StateWriter();
+    state.writeType(type);
+    assertThat(new StateReader(state.toBytes()).readType()).isEqualTo(type);
+  }
+
+  @Test
   void stateOfAnotherVersionIsRefused() {
     assertThatThrownBy(() -> new StateReader(new byte[] {99})).hasMessageContaining("version 99");
   }

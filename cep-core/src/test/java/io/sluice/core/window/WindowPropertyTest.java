@@ -152,6 +152,13 @@ class WindowPropertyTest {
             NaiveWindows.cut(spec.window(), script, afterLatest + 1).stream()
                 .filter(cut -> cut.closedAt() <= cti));
     Harness harness = new Harness(spec, spec.input(), spec.outputFields());
+    if (spec instanceof WindowAggregateSpec groups && groups.hasPanes()) {
+      // Panes that leave one by one can also run the windows whose panes leave together.
+      Grid grid = new Grid((Window.Fixed) spec.window());
+      harness.withTwin(
+          (context, output) ->
+              new PaneOperator(groups, grid, new SlidingPanes(groups, context), context, output));
+    }
     assertThat(harness.runToEnd(toEnd).updates().stream().map(shown))
         .as(spec.explain())
         .isEqualTo(all);
