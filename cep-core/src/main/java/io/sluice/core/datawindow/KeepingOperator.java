@@ -41,17 +41,11 @@ final class KeepingOperator extends DataWindowOperator {
 
   @Override
   protected void write(int shard, StateWriter state) {
-    int[] slots = seen.slotsInShard(shard);
-    state.writeInt(slots.length);
-    for (int slot : slots) {
-      state.writeValue(seen.box(slot));
-    }
+    seen.write(seen.slotsInShard(shard), state, slot -> {});
   }
 
   @Override
   protected void read(StateReader state) {
-    for (int left = state.readInt(); left > 0; left--) {
-      seen.add(state.readList());
-    }
+    seen.read(state, slot -> {});
   }
 }

@@ -40,18 +40,11 @@ final class LengthOperator extends DataWindowOperator {
 
   @Override
   protected void write(int shard, StateWriter state) {
-    int[] queues = keys.slotsInShard(shard);
-    state.writeInt(queues.length);
-    for (int queue : queues) {
-      state.writeValue(keys.box(queue));
-      held.write(queue, state);
-    }
+    keys.write(keys.slotsInShard(shard), state, queue -> held.write(queue, state));
   }
 
   @Override
   protected void read(StateReader state) {
-    for (int left = state.readInt(); left > 0; left--) {
-      held.read(keys.add(state.readList()), state);
-    }
+    keys.read(state, queue -> held.read(queue, state));
   }
 }

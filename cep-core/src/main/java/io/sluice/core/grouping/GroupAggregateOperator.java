@@ -12,8 +12,7 @@ import io.sluice.core.operator.RepeatFilter;
 import io.sluice.core.order.Release;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotPool;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
+import io.sluice.core.state.SlotState;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link GroupAggregateSpec}. */
@@ -111,22 +110,7 @@ final class GroupAggregateOperator extends PartitionedOperator {
   }
 
   @Override
-  protected long partitionBytes() {
-    return groups.bytes();
-  }
-
-  @Override
-  public void forget(int group) {
-    groups.clear(group);
-  }
-
-  @Override
-  public void writePartition(int group, StateWriter state) {
-    groups.write(group, state);
-  }
-
-  @Override
-  public void readPartition(int group, StateReader state) {
-    groups.read(group, state);
+  protected SlotState state() {
+    return groups;
   }
 }

@@ -9,6 +9,7 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.RepeatFilter;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.SlotPool;
+import io.sluice.core.state.SlotState;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
@@ -16,7 +17,7 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** The events of each group, as their number and their aggregates. */
-public final class Groups {
+public final class Groups implements SlotState {
   private final KeyTable keys;
   private final RepeatFilter errors;
   private GroupAggregates aggregates;
@@ -130,7 +131,8 @@ public final class Groups {
     }
   }
 
-  void clear(int group) {
+  @Override
+  public void clear(int group) {
     aggregates.clear(group);
     sizes[group] = 0;
   }
@@ -148,17 +150,19 @@ public final class Groups {
     return made;
   }
 
-  /** Besides the keys. */
-  long bytes() {
+  @Override
+  public long bytes() {
     return aggregates.bytes(keys.size()) + 2L * Long.BYTES * keys.size();
   }
 
-  void write(int group, StateWriter state) {
+  @Override
+  public void write(int group, StateWriter state) {
     state.writeLong(sizes[group]);
     aggregates.write(group, state);
   }
 
-  void read(int group, StateReader state) {
+  @Override
+  public void read(int group, StateReader state) {
     reserve(group);
     sizes[group] = state.readLong();
     aggregates.read(group, state);

@@ -182,8 +182,8 @@ abstract class SlidingAggregateOperator extends TimedOperator {
   }
 
   /** The groups, in the layout of a {@link GroupAggregateOperator} for which no event waits. */
-  private final class SavedGroups implements Stateful, Partitions.State {
-    private final Partitions partitions = new Partitions(keys, StateTtl.FOREVER, this);
+  private final class SavedGroups implements Stateful {
+    private final Partitions partitions = new Partitions(keys, StateTtl.FOREVER, () -> groups);
 
     @Override
     public byte[] snapshot(int shard) {
@@ -200,21 +200,6 @@ abstract class SlidingAggregateOperator extends TimedOperator {
       state.readLong();
       state.readBoolean();
       partitions.read(state);
-    }
-
-    @Override
-    public void forget(int group) {
-      groups.clear(group);
-    }
-
-    @Override
-    public void writePartition(int group, StateWriter state) {
-      groups.write(group, state);
-    }
-
-    @Override
-    public void readPartition(int group, StateReader state) {
-      groups.read(group, state);
     }
   }
 }

@@ -109,12 +109,13 @@ final class JoinRows {
 
   void write(int shard, StateWriter state) {
     int[] slots = Arrays.stream(keys.slotsInShard(shard)).filter(key -> !isIdle(key)).toArray();
-    state.writeInt(slots.length);
-    for (int key : slots) {
-      state.writeValue(keys.box(key));
-      sides[LEFT].write(key, state);
-      sides[RIGHT].write(key, state);
-    }
+    keys.write(
+        slots,
+        state,
+        key -> {
+          sides[LEFT].write(key, state);
+          sides[RIGHT].write(key, state);
+        });
   }
 
   void read(StateReader state) {

@@ -7,12 +7,13 @@ import io.sluice.core.order.TimedOperator;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
+import io.sluice.core.state.SlotState;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
 
 /** An operator whose state is all kept by partition. */
-public abstract class PartitionedOperator extends TimedOperator implements Partitions.State {
+public abstract class PartitionedOperator extends TimedOperator {
   protected final Partitions partitions;
 
   protected PartitionedOperator(
@@ -24,14 +25,13 @@ public abstract class PartitionedOperator extends TimedOperator implements Parti
       OperatorContext context,
       Receiver output) {
     super(release, input, keys, outputFields, context, output);
-    partitions = new Partitions(new KeyTable(Keys.fields(input, keys)), ttl, this);
+    partitions = new Partitions(new KeyTable(Keys.fields(input, keys)), ttl, this::state);
   }
 
   /** Gives the rows that were held back until all of an update, or all ties, had been taken. */
   protected void complete() {}
 
-  /** The heap that the partitions hold besides their keys. */
-  protected abstract long partitionBytes();
+  protected abstract SlotState state();
 
   @Override
   protected final void catchUp(long time) {
@@ -51,7 +51,7 @@ public abstract class PartitionedOperator extends TimedOperator implements Parti
 
   @Override
   protected final long ownBytes() {
-    return partitions.bytes() + partitionBytes();
+    return partitions.bytes() + state().bytes();
   }
 
   @Override

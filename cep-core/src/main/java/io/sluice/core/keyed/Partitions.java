@@ -3,29 +3,21 @@ package io.sluice.core.keyed;
 import io.sluice.core.batch.Column;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.SlotLongs;
+import io.sluice.core.state.SlotState;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.state.Timers;
 import java.util.BitSet;
+import java.util.function.Supplier;
 
 /** The keys of an operator with no window, which expire as {@link StateTtl} says. */
 public final class Partitions {
   private static final long BYTES_PER_TIMER = 4 * Long.BYTES;
   private static final long UNUSED = Long.MIN_VALUE;
 
-  /** What an operator keeps for each partition. */
-  public interface State {
-    /** Leaves the slot as if it had never been used. */
-    void forget(int partition);
-
-    void writePartition(int partition, StateWriter state);
-
-    void readPartition(int partition, StateReader state);
-  }
-
   public final KeyTable keys;
   private final long ttl;
-  private final State owner;
+  private final Supplier<SlotState> owner;
   private final SlotLongs lastUsed = new SlotLongs();
 
   /** A slot has at most one timer, which is set again when it fires too early. */
@@ -34,7 +26,7 @@ public final class Partitions {
   private final BitSet timed = new BitSet();
   private long clock = Long.MIN_VALUE;
 
-  public Partitions(KeyTable keys, long ttl, State owner) {
+  public Partitions(KeyTable keys, long ttl, Supplier<SlotState> owner) {
     this.keys = keys;
     this.ttl = ttl;
     this.owner = owner;
@@ -62,7 +54,7 @@ public final class Partitions {
   }
 
   public void remove(int partition) {
-    owner.forget(partition);
+    owner.get().clear(partition);
     keys.remove(partition);
     if (ttl != StateTtl.FOREVER) {
       lastUsed.set(partition, UNUSED);
@@ -94,24 +86,25 @@ public final class Partitions {
 
   public void write(int shard, StateWriter state) {
     state.writeLong(clock);
-    int[] partitions = keys.slotsInShard(shard);
-    state.writeInt(partitions.length);
-    for (int partition : partitions) {
-      state.writeValue(keys.box(partition));
-      state.writeLong(lastUsed.get(partition));
-      owner.writePartition(partition, state);
-    }
+    keys.write(
+        keys.slotsInShard(shard),
+        state,
+        partition -> {
+          state.writeLong(lastUsed.get(partition));
+          owner.get().write(partition, state);
+        });
   }
 
   public void read(StateReader state) {
     clock = Math.max(clock, state.readLong());
-    for (int left = state.readInt(); left > 0; left--) {
-      int partition = keys.add(state.readList());
-      long used = state.readLong();
-      if (ttl != StateTtl.FOREVER) {
-        markUsed(partition, used);
-      }
-      owner.readPartition(partition, state);
-    }
+    keys.read(
+        state,
+        partition -> {
+          long used = state.readLong();
+          if (ttl != StateTtl.FOREVER) {
+            markUsed(partition, used);
+          }
+          owner.get().read(partition, state);
+        });
   }
 }

@@ -11,6 +11,7 @@ import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.RowQueues;
 import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
+import io.sluice.core.state.SlotState;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
@@ -20,7 +21,7 @@ import java.util.List;
  * number in its partition. It waits until the frame's end reaches it, and is then a part of the
  * partition's aggregates until the frame's start has passed it.
  */
-final class FrameColumns implements OverColumns {
+final class FrameColumns implements OverColumns, SlotState {
   private final OverFrame frame;
   private final int firstColumn;
   private final KeyTable keys;
@@ -106,12 +107,17 @@ final class FrameColumns implements OverColumns {
   }
 
   @Override
+  public SlotState state() {
+    return this;
+  }
+
+  @Override
   public long bytes() {
     return waiting.bytes() + totals.bytes(keys.size()) + rolling.bytes(keys.size());
   }
 
   @Override
-  public void forget(int partition) {
+  public void clear(int partition) {
     rowCounts.set(partition, 0);
     waiting.clear(partition);
     totals.clear(partition);
@@ -124,7 +130,7 @@ final class FrameColumns implements OverColumns {
    * A frame's events are saved as rows if they are not yet in the aggregates, and else as parts.
    */
   @Override
-  public void writePartition(int partition, StateWriter state) {
+  public void write(int partition, StateWriter state) {
     state.writeLong(rowCounts.get(partition));
     waiting.write(partition, state);
     totals.write(partition, state);
@@ -136,7 +142,7 @@ final class FrameColumns implements OverColumns {
   }
 
   @Override
-  public void readPartition(int partition, StateReader state) {
+  public void read(int partition, StateReader state) {
     rowCounts.set(partition, state.readLong());
     waiting.read(partition, state);
     totals.read(partition, state);

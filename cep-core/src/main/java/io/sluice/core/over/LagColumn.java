@@ -5,8 +5,7 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.RowQueues;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
+import io.sluice.core.state.SlotState;
 import java.util.List;
 
 /** Runs an {@link OverCall.Lag}, on a queue of the last values of each partition. */
@@ -46,22 +45,7 @@ final class LagColumn implements OverColumns {
   }
 
   @Override
-  public long bytes() {
-    return earlier.bytes();
-  }
-
-  @Override
-  public void forget(int partition) {
-    earlier.clear(partition);
-  }
-
-  @Override
-  public void writePartition(int partition, StateWriter state) {
-    earlier.write(partition, state);
-  }
-
-  @Override
-  public void readPartition(int partition, StateReader state) {
-    earlier.read(partition, state);
+  public SlotState state() {
+    return earlier;
   }
 }

@@ -15,6 +15,7 @@ import io.sluice.core.state.Keys;
 import io.sluice.core.state.RowQueues;
 import io.sluice.core.state.RowStore;
 import io.sluice.core.state.SlotLongs;
+import io.sluice.core.state.SlotState;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
@@ -32,12 +33,13 @@ final class LagOperator extends PartitionedOperator {
 
   private final List<Integer> partitionColumns;
   private final List<LastValues> lags;
+  private final SlotState state;
 
   /** Rows are numbered in turn, as those of an {@link OverOperator} are. */
   private long given;
 
   /** The last values of each partition, in a ring. */
-  private static final class LastValues {
+  private final class LastValues implements SlotState {
     final OverCall.Lag lag;
     final int length;
     final DataType type;
@@ -88,6 +90,36 @@ final class LagOperator extends PartitionedOperator {
           .toArray();
     }
 
+    @Override
+    public long bytes() {
+      return values.bytes() + (long) Long.BYTES * length * partitions.keys.size();
+    }
+
+    @Override
+    public void clear(int partition) {
+      Arrays.stream(slots(partition)).forEach(values::clear);
+      counts.set(partition, 0);
+    }
+
+    /** As {@link RowQueues} does, with marks that nothing reads. */
+    @Override
+    public void write(int partition, StateWriter out) {
+      int[] slots = slots(partition);
+      out.writeInt(slots.length);
+      for (int slot : slots) {
+        out.writeValue(values.box(slot));
+        out.writeLong(0);
+      }
+    }
+
+    @Override
+    public void read(int partition, StateReader in) {
+      for (int left = in.readInt(); left > 0; left--) {
+        append(partition, values.unbox(in.readList()), 0);
+        in.readLong();
+      }
+    }
+
     private int slot(int partition, long number) {
       return length == 1 ? partition : partition * length + (int) (number % length);
     }
@@ -107,6 +139,7 @@ final class LagOperator extends PartitionedOperator {
         spec.calls().stream()
             .map(call -> new LastValues((OverCall.Lag) call, spec.input()))
             .toList();
+    state = new SlotState.All(lags);
   }
 
   /** A TTL would end partitions in the middle of a batch. */
@@ -136,42 +169,7 @@ final class LagOperator extends PartitionedOperator {
   }
 
   @Override
-  protected long partitionBytes() {
-    long bytes = 0;
-    for (LastValues lag : lags) {
-      bytes += lag.values.bytes() + (long) Long.BYTES * lag.length * partitions.keys.size();
-    }
-    return bytes;
-  }
-
-  @Override
-  public void forget(int partition) {
-    for (LastValues lag : lags) {
-      Arrays.stream(lag.slots(partition)).forEach(lag.values::clear);
-      lag.counts.set(partition, 0);
-    }
-  }
-
-  /** As {@link RowQueues} does, with marks that nothing reads. */
-  @Override
-  public void writePartition(int partition, StateWriter state) {
-    for (LastValues lag : lags) {
-      int[] slots = lag.slots(partition);
-      state.writeInt(slots.length);
-      for (int slot : slots) {
-        state.writeValue(lag.values.box(slot));
-        state.writeLong(0);
-      }
-    }
-  }
-
-  @Override
-  public void readPartition(int partition, StateReader state) {
-    for (LastValues lag : lags) {
-      for (int left = state.readInt(); left > 0; left--) {
-        lag.append(partition, lag.values.unbox(state.readList()), 0);
-        state.readLong();
-      }
-    }
+  protected SlotState state() {
+    return state;
   }
 }

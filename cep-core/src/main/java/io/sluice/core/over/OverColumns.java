@@ -1,16 +1,16 @@
 package io.sluice.core.over;
 
 import io.sluice.core.batch.Column;
-import io.sluice.core.keyed.Partitions;
 import io.sluice.core.operator.OutputBuffer;
+import io.sluice.core.state.SlotState;
 
 /** Makes some neighbouring result columns of an {@link OverSpec}. */
-interface OverColumns extends Partitions.State {
+interface OverColumns {
   /** Called for each of the events that start together, before any of them is given. */
   default void announce(int partition, Column[] input, int row, long start) {}
 
   /** Takes an event and sets its columns in the output's next row; false after a row error. */
   boolean give(int partition, Column[] input, int row, long start, OutputBuffer output);
 
-  long bytes();
+  SlotState state();
 }

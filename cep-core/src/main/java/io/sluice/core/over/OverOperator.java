@@ -10,16 +10,17 @@ import io.sluice.core.order.Release;
 import io.sluice.core.state.HeldRows;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
+import io.sluice.core.state.SlotState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Runs an {@link OverSpec}. */
 final class OverOperator extends PartitionedOperator {
   private final List<Integer> partitionColumns;
   private final boolean needsTies;
   private final OverColumns[] columns;
+  private final SlotState state;
   private final HeldRows<Column[]> ties = new HeldRows<>();
   private long current = Long.MIN_VALUE;
 
@@ -35,6 +36,7 @@ final class OverOperator extends PartitionedOperator {
     partitionColumns = spec.partition();
     needsTies = needsTies(spec);
     columns = columns(spec, partitions.keys, context);
+    state = new SlotState.All(Stream.of(columns).map(OverColumns::state).toList());
   }
 
   private static boolean needsTies(OverSpec spec) {
@@ -121,32 +123,7 @@ final class OverOperator extends PartitionedOperator {
   }
 
   @Override
-  protected long partitionBytes() {
-    long bytes = 0;
-    for (OverColumns each : columns) {
-      bytes += each.bytes();
-    }
-    return bytes;
-  }
-
-  @Override
-  public void forget(int partition) {
-    for (OverColumns each : columns) {
-      each.forget(partition);
-    }
-  }
-
-  @Override
-  public void writePartition(int partition, StateWriter state) {
-    for (OverColumns each : columns) {
-      each.writePartition(partition, state);
-    }
-  }
-
-  @Override
-  public void readPartition(int partition, StateReader state) {
-    for (OverColumns each : columns) {
-      each.readPartition(partition, state);
-    }
+  protected SlotState state() {
+    return state;
   }
 }

@@ -72,7 +72,7 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
         });
   }
 
-  /** As {@link FrameColumns#writePartition}: the count of rows, the rows, and then the parts. */
+  /** As {@link FrameColumns#write}: the count of rows, the rows, and then the parts. */
   private void writeFrame(int partition, List<Integer> events, StateWriter state) {
     state.writeLong(sliding.isRange() ? 0 : events.size());
     RollingAggregates parts = queued == null ? null : queued.parts();

@@ -129,11 +129,7 @@ final class PatternOperator extends TimedOperator {
   @Override
   protected void write(int shard, StateWriter state) {
     int[] saved = keys.slots(slot -> keys.shard(slot) == shard && !partitions.get(slot).isIdle());
-    state.writeInt(saved.length);
-    for (int slot : saved) {
-      state.writeValue(keys.box(slot));
-      search.write(partitions.get(slot), state);
-    }
+    keys.write(saved, state, slot -> search.write(partitions.get(slot), state));
   }
 
   @Override

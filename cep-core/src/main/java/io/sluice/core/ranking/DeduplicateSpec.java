@@ -15,8 +15,7 @@ import io.sluice.core.order.Release;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.RowQueues;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
+import io.sluice.core.state.SlotState;
 import java.util.List;
 
 /**
@@ -104,23 +103,8 @@ public record DeduplicateSpec(List<Field> input, List<Integer> keys, boolean kee
     }
 
     @Override
-    protected long partitionBytes() {
-      return lastRows.bytes();
-    }
-
-    @Override
-    public void forget(int partition) {
-      lastRows.clear(partition);
-    }
-
-    @Override
-    public void writePartition(int partition, StateWriter state) {
-      lastRows.write(partition, state);
-    }
-
-    @Override
-    public void readPartition(int partition, StateReader state) {
-      lastRows.read(partition, state);
+    protected SlotState state() {
+      return lastRows;
     }
   }
 }

@@ -9,6 +9,7 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.state.Keys;
+import io.sluice.core.state.SlotState;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ final class TopNOperator extends PartitionedOperator {
   private final TopNSpec spec;
   private final RankEntries entries;
   private final List<@Nullable RankedRows> rows = new ArrayList<>();
+  private final SlotState tops = new Tops();
   private final RankedRows.Changes giving = this::give;
 
   /** The partitions whose top the current update may have changed. */
@@ -117,22 +119,29 @@ final class TopNOperator extends PartitionedOperator {
   }
 
   @Override
-  protected long partitionBytes() {
-    return entries.bytes() + BYTES_PER_PARTITION * partitions.keys.size();
+  protected SlotState state() {
+    return tops;
   }
 
-  @Override
-  public void forget(int partition) {
-    requireNonNull(rows.set(partition, null)).forget();
-  }
+  private final class Tops implements SlotState {
+    @Override
+    public long bytes() {
+      return entries.bytes() + BYTES_PER_PARTITION * partitions.keys.size();
+    }
 
-  @Override
-  public void writePartition(int partition, StateWriter state) {
-    rowsOf(partition).write(state);
-  }
+    @Override
+    public void clear(int partition) {
+      requireNonNull(rows.set(partition, null)).forget();
+    }
 
-  @Override
-  public void readPartition(int partition, StateReader state) {
-    rowsOf(partition).read(state);
+    @Override
+    public void write(int partition, StateWriter state) {
+      rowsOf(partition).write(state);
+    }
+
+    @Override
+    public void read(int partition, StateReader state) {
+      rowsOf(partition).read(state);
+    }
   }
 }

@@ -16,8 +16,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.RowQueues;
 import io.sluice.core.state.SlotPool;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
+import io.sluice.core.state.SlotState;
 import java.util.List;
 
 /**
@@ -122,23 +121,8 @@ public record LatestRowSpec(List<Field> input, List<Integer> keys) implements Op
     }
 
     @Override
-    protected long partitionBytes() {
-      return present.bytes();
-    }
-
-    @Override
-    public void forget(int partition) {
-      present.clear(partition);
-    }
-
-    @Override
-    public void writePartition(int partition, StateWriter state) {
-      present.write(partition, state);
-    }
-
-    @Override
-    public void readPartition(int partition, StateReader state) {
-      present.read(partition, state);
+    protected SlotState state() {
+      return present;
     }
   }
 }

@@ -10,6 +10,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -120,6 +121,24 @@ public final class KeyTable {
   /** The slots in use that pass the test, in ascending order. */
   public int[] slots(IntPredicate test) {
     return IntStream.range(0, limit()).filter(slot -> isInUse(slot) && test.test(slot)).toArray();
+  }
+
+  /**
+   * Writes how many slots there are, and then each one's key, followed by what {@code rest} does.
+   */
+  public void write(int[] slots, StateWriter state, IntConsumer rest) {
+    state.writeInt(slots.length);
+    for (int slot : slots) {
+      state.writeValue(box(slot));
+      rest.accept(slot);
+    }
+  }
+
+  /** Adds the keys that {@link #write} wrote, and has {@code rest} read what follows each. */
+  public void read(StateReader state, IntConsumer rest) {
+    for (int left = state.readInt(); left > 0; left--) {
+      rest.accept(add(state.readList()));
+    }
   }
 
   public long bytes() {

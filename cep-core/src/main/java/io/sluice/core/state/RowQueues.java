@@ -5,7 +5,7 @@ import io.sluice.core.spi.Field;
 import java.util.List;
 
 /** Numbered lists of rows, in their order of entry. Each row has a slot, and a long as its mark. */
-public final class RowQueues {
+public final class RowQueues implements SlotState {
   private static final long BYTES_PER_ROW = Long.BYTES + 2 * Integer.BYTES;
 
   private final RowStore rows;
@@ -36,6 +36,7 @@ public final class RowQueues {
     pool.release(slot);
   }
 
+  @Override
   public void clear(int queue) {
     while (size(queue) > 0) {
       remove(queue, first(queue));
@@ -59,6 +60,7 @@ public final class RowQueues {
     return marks.get(slot);
   }
 
+  @Override
   public long bytes() {
     return rows.bytes() + BYTES_PER_ROW * pool.size();
   }
@@ -72,6 +74,7 @@ public final class RowQueues {
     return append(queue, rows.unbox(state.readList()), 0, state.readLong());
   }
 
+  @Override
   public void write(int queue, StateWriter state) {
     state.writeInt(size(queue));
     for (int slot = first(queue); slot != SlotPool.NONE; slot = next(slot)) {
@@ -79,6 +82,7 @@ public final class RowQueues {
     }
   }
 
+  @Override
   public void read(int queue, StateReader state) {
     for (int left = state.readInt(); left > 0; left--) {
       readRow(queue, state);

@@ -49,22 +49,11 @@ final class GroupTable {
   }
 
   void write(int shard, StateWriter state) {
-    int[] groups = keys.slotsInShard(shard);
-    state.writeInt(groups.length);
-    for (int group : groups) {
-      writeGroup(group, state);
-    }
+    keys.write(keys.slotsInShard(shard), state, group -> aggregates.write(group, state));
   }
 
   void read(StateReader state) {
-    for (int left = state.readInt(); left > 0; left--) {
-      readGroup(state);
-    }
-  }
-
-  void writeGroup(int group, StateWriter state) {
-    state.writeValue(keys.box(group));
-    aggregates.write(group, state);
+    keys.read(state, group -> aggregates.read(group, state));
   }
 
   /** If the table has the key already, the saved events count as later ones of its group. */

@@ -57,7 +57,8 @@ final class MergedPanes implements JoinedPanes {
     for (int group : total.keys.slotsInShard(shard)) {
       state.writeBoolean(true);
       state.writeLong(lastWindow);
-      total.writeGroup(group, state);
+      state.writeValue(total.keys.box(group));
+      total.aggregates.write(group, state);
     }
     state.writeBoolean(false);
   }
