@@ -1,14 +1,21 @@
 package io.sluice.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.google.common.io.MoreFiles;
+import io.sluice.tck.outside.Kafka;
 import io.sluice.tck.outside.Sluice;
-import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.util.FileUtils;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,6 +25,9 @@ import org.junit.jupiter.params.provider.ValueSource;
  * to write that of this release.
  */
 class StoredSavepointIT {
+  private static final Path STORED_JOBS = Path.of("savepoints", "format-1-every-operator");
+  private static final Path STORED_STATE = Path.of("target", "stored-state");
+
   private static final String BEFORE =
       """
       {"k":"a","v":1,"ts":1000}
@@ -54,11 +64,7 @@ class StoredSavepointIT {
       sluice.run("PAUSE QUERY q");
       if (System.getProperty("writeSavepoint") != null) {
         Path taken = MoreFiles.listFiles(cluster.stateDirectory().resolve("savepoints")).get(0);
-        FileUtils.copy(
-            org.apache.flink.core.fs.Path.fromLocalFile(taken.toFile()),
-            org.apache.flink.core.fs.Path.fromLocalFile(
-                new File(System.getProperty("writeSavepoint"))),
-            false);
+        copy(taken, Path.of(System.getProperty("writeSavepoint")));
       }
 
       warehouse.run("DELETE FROM totals");
@@ -69,5 +75,71 @@ class StoredSavepointIT {
               + "')");
       Sluice.eventually(() -> assertThat(warehouse.rows("totals")).containsExactly("a|13"));
     }
+  }
+
+  /** The README of the stored directory says what it holds. */
+  @Test
+  void everyOperatorGoesOnFromTheJobsOfADataDirectory(
+      @TempDir Path files, @TempDir Path clusterFiles, @TempDir Path brokerFiles) throws Exception {
+    List<String> events = copyStoredJobs(files);
+    try (Kafka kafka = new Kafka(brokerFiles);
+        SmallCluster cluster = new SmallCluster(clusterFiles, 3, 0);
+        Warehouse warehouse = new Warehouse();
+        Sluice sluice = new Sluice(files)) {
+      kafka.createTopic("events", 1, Map.of());
+      kafka.send("events", 0, null, events.toArray(String[]::new));
+      sluice.run(
+          orReplace(cluster.connection()),
+          orReplace(warehouse.connection()),
+          orReplace(Readings.connection(kafka)));
+      for (String block : Files.readString(STORED_JOBS.resolve("rows.txt")).split("\n\n", -1)) {
+        List<String> lines = block.lines().toList();
+        String target = lines.get(0);
+        String query = target.replace(".jsonl", "");
+        boolean isTable = query.equals(target);
+        if (isTable) {
+          warehouse.run("CREATE TABLE " + target + " (k VARCHAR PRIMARY KEY, total BIGINT)");
+        } else {
+          Files.createFile(files.resolve(target));
+        }
+        sluice.run("RESUME QUERY " + query + " WITH (PARALLELISM=3)");
+        ThrowingRunnable hasItsRows =
+            () ->
+                assertThat(isTable ? warehouse.rows(target) : sortedLines(files.resolve(target)))
+                    .as("%s", sluice.rows("SELECT id, state, problem FROM sys.queries"))
+                    .isEqualTo(lines.subList(1, lines.size()));
+        Sluice.eventually(hasItsRows);
+        sluice.run("PAUSE QUERY " + query);
+        assertThatCode(hasItsRows::run).doesNotThrowAnyException();
+      }
+    }
+  }
+
+  /** Gives all the events, which it has also put into the file that the jobs read. */
+  private static List<String> copyStoredJobs(Path files) throws IOException {
+    // Flink deletes the state that it has claimed, so it gets a copy.
+    FileUtils.deleteDirectory(STORED_STATE.toFile());
+    copy(STORED_JOBS.resolve("state"), STORED_STATE);
+    copy(STORED_JOBS.resolve("sluice.db"), files.resolve("data/sluice.db"));
+    copy(STORED_JOBS.resolve("places.csv"), files.resolve("places.csv"));
+    List<String> events = new ArrayList<>(Files.readAllLines(STORED_JOBS.resolve("before.jsonl")));
+    events.addAll(Files.readAllLines(STORED_JOBS.resolve("after.jsonl")));
+    Files.write(files.resolve("s.jsonl"), events);
+    return events;
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    FileUtils.copy(
+        org.apache.flink.core.fs.Path.fromLocalFile(from.toFile()),
+        org.apache.flink.core.fs.Path.fromLocalFile(to.toFile()),
+        false);
+  }
+
+  private static List<String> sortedLines(Path file) throws IOException {
+    return Files.readAllLines(file).stream().sorted().toList();
+  }
+
+  private static String orReplace(String create) {
+    return create.replace("CREATE", "CREATE OR REPLACE");
   }
 }
