@@ -22,6 +22,7 @@
     <module>cep-core</module>
     <module>streaming-planner</module>
     <module>connectors</module>
+    <module>storage</module>
     <module>engine</module>
     <module>driver</module>
     <module>gateway-server</module>
@@ -63,6 +64,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>connectors</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>storage</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

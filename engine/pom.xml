@@ -26,8 +26,8 @@
       <artifactId>connectors</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
+      <groupId>io.sluice</groupId>
+      <artifactId>storage</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

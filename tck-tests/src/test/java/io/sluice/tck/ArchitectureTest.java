@@ -40,7 +40,8 @@ class ArchitectureTest {
           connectors, connectors core
           driver,     driver jdbc
           jdbc,       driver jdbc
-          engine,     engine core planner connectors
+          storage,    storage core
+          engine,     engine core planner connectors storage
           gateway,    gateway engine core planner connectors driver jdbc
           examples,   examples jdbc *.spi
           tck,        tck jdbc *.spi
@@ -68,6 +69,7 @@ class ArchitectureTest {
                     "core",
                     "planner",
                     "connectors",
+                    "storage",
                     "engine",
                     "driver",
                     "jdbc",
@@ -111,6 +113,40 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAPackage("org.apache.calcite..")
                 .and(resideOutsideOfPackages("org.apache.calcite.avatica..")))
+        .check(SLUICE);
+  }
+
+  @Test
+  void theEngineHasNoHttpAndOnlyStorageKnowsTheDatabase() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("io.sluice.engine..", "io.sluice.storage..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.eclipse.jetty..", "org.apache.calcite..", "org.apache.hc..", "java.net.http..")
+        .check(SLUICE);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("io.sluice.storage.sqlite", "io.sluice.engine.format1")
+        .and()
+        .doNotHaveSimpleName("EngineParts")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.sluice.storage.sqlite", "org.sqlite..")
+        .check(SLUICE);
+  }
+
+  @Test
+  void onlyTheCodeThatOpensADirectoryKnowsTheOldFormat() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..format1")
+        .and()
+        .doNotHaveSimpleName("EngineParts")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..format1")
         .check(SLUICE);
   }
 

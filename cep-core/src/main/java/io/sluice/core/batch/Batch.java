@@ -1,6 +1,8 @@
 package io.sluice.core.batch;
 
+import io.sluice.core.spi.Field;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,40 @@ public final class Batch {
     arrivals = marks.arrivals;
     closedArrivals = marks.closedArrivals;
     endsMidUpdate = marks.endsMidUpdate;
+  }
+
+  /** The changes of several batches as one, with no lifetimes. Its last update is complete. */
+  public static Batch concat(List<Batch> parts, List<Field> fields) {
+    int size = parts.stream().mapToInt(Batch::size).sum();
+    if (parts.size() == 1 && (size == 0 || !parts.get(0).continuesUpdate(0))) {
+      return parts.get(0).withEndsMidUpdate(false);
+    }
+    List<ColumnBuilder> columns =
+        fields.stream().map(field -> new ColumnBuilder(field.type(), size)).toList();
+    long[] starts = new long[size];
+    long[] arrivals = new long[size];
+    boolean[] removals = new boolean[size];
+    boolean[] continuations = new boolean[size];
+    int next = 0;
+    boolean midUpdate = false;
+    for (Batch part : parts) {
+      for (int column = 0; column < columns.size(); column++) {
+        for (int row = 0; row < part.size(); row++) {
+          columns.get(column).copy(next + row, part.column(column), row);
+        }
+      }
+      for (int row = 0; row < part.size(); row++, next++) {
+        starts[next] = part.starts[row];
+        arrivals[next] = part.arrival(row);
+        removals[next] = part.isRemoval(row);
+        continuations[next] = part.continuesUpdate(row) && (row > 0 || midUpdate);
+      }
+      midUpdate = part.endsMidUpdate;
+    }
+    return new Batch(new Rows(size, columns.stream().map(ColumnBuilder::build).toList()), starts)
+        .withArrivals(arrivals)
+        .withRemovals(removals)
+        .withContinuations(continuations);
   }
 
   public int size() {

@@ -54,6 +54,22 @@ public final class BatchCodec {
         : batch;
   }
 
+  /** As {@link #write(Batch, StateWriter)}, with the marks of rows that leave and of updates. */
+  public static void writeChanges(Batch batch, StateWriter state) {
+    write(batch, state);
+    state.writeMarks(batch.removals(), batch.size());
+    state.writeMarks(batch.continuations(), batch.size());
+    state.writeBoolean(batch.endsMidUpdate());
+  }
+
+  public static Batch readChanges(StateReader state) {
+    Batch batch = read(state);
+    return batch
+        .withRemovals(state.readMarks(batch.size()))
+        .withContinuations(state.readMarks(batch.size()))
+        .withEndsMidUpdate(state.readBoolean());
+  }
+
   private static void write(Column column, int size, StateWriter state) {
     state.writeMarks(column.nulls(), size);
     if (column instanceof LongColumn longs) {

@@ -15,6 +15,7 @@ final class Alteration {
 
   static Statement.CreateStream apply(Statement.Alter alter, CatalogEntry entry) {
     if (!(entry.statement() instanceof Statement.CreateStream stream)) {
+      entry.working();
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION,
           "ALTER STREAM changes a stream with a source of its own; change the "

@@ -95,17 +95,21 @@ public final class Catalog implements StreamCatalog {
    * instead.
    */
   public Set<Long> journalledStreams() {
-    Set<ObjectName> read =
-        entries.values().stream()
-            .filter(entry -> !entry.runsOnCluster())
-            .flatMap(entry -> entry.pins().read().stream())
-            .collect(Collectors.toSet());
+    Set<ObjectName> read = readByDurables();
     return baseStreams().stream()
         .filter(stream -> !stream.binding().isHistorical())
         .filter(
             stream ->
                 stream.retain().isPresent() || read.contains(ObjectName.stream(stream.name())))
         .map(BaseStream::id)
+        .collect(Collectors.toSet());
+  }
+
+  /** All that the gateway's own views and standing queries read, directly or not. */
+  public Set<ObjectName> readByDurables() {
+    return entries.values().stream()
+        .filter(entry -> !entry.runsOnCluster())
+        .flatMap(entry -> entry.pins().read().stream())
         .collect(Collectors.toSet());
   }
 

@@ -5,10 +5,10 @@ import io.sluice.connectors.cluster.JobRunner;
 import io.sluice.connectors.spi.Options;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.engine.store.Store;
 import io.sluice.planner.Planner;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
+import io.sluice.storage.Storage;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,12 +46,12 @@ public final class CatalogEditor {
       Planner planner,
       Connectors connectors,
       Optional<JobRunner> runner,
-      Optional<Store> store,
+      Storage storage,
       Machinery machinery) {
     this.durables =
-        new DurableDefiner(planner, new ClusterDefiner(connectors, runner, store.isPresent()));
+        new DurableDefiner(planner, new ClusterDefiner(connectors, runner, storage.isDurable()));
     this.definer = new Definer(planner, connectors, durables);
-    this.stored = new StoredCatalog(store);
+    this.stored = new StoredCatalog(storage);
     this.lastId = stored.lastId();
     Catalog loaded = new Catalog(definer.errorStream(), Map.of());
     for (CatalogEntry entry : stored.load(planner)) {
@@ -95,7 +95,7 @@ public final class CatalogEditor {
 
   public synchronized void resume(Statement.ResumeQuery statement) {
     CatalogEntry entry = query(statement.query());
-    Statement.CreateQuery create = (Statement.CreateQuery) entry.statement();
+    Statement.CreateQuery create = statementOf(entry);
     Options options = QueryKeys.ofResume(create, statement.options());
     if (options.isGiven(QueryKeys.PARALLELISM)) {
       entry =
@@ -122,7 +122,7 @@ public final class CatalogEditor {
 
   public List<String> explain(Statement.ExplainQuery statement) {
     CatalogEntry entry = query(statement.query());
-    return durables.explain((Statement.CreateQuery) entry.statement(), entry.pins(), current);
+    return durables.explain(statementOf(entry), entry.pins(), current);
   }
 
   public synchronized void drop(Statement.Drop statement) {
@@ -152,6 +152,13 @@ public final class CatalogEditor {
     return current.require(new ObjectName(ObjectKind.QUERY, name));
   }
 
+  private static Statement.CreateQuery statementOf(CatalogEntry query) {
+    if (query.statement() instanceof Statement.Unparsed) {
+      query.working();
+    }
+    return (Statement.CreateQuery) query.statement();
+  }
+
   private void add(Statement.Create statement) {
     CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
     commit(withDependents(entry, false));
@@ -166,8 +173,10 @@ public final class CatalogEditor {
    * What is stored for the object stays wherever it still fits, so that a script can be run again.
    */
   private void replace(CatalogEntry existing, Statement.Create statement) {
-    if (QueryKeys.identity(existing.statement()).equals(QueryKeys.identity(statement))
-        && !isViewOfWholeFiles(existing)) {
+    // No text could equal one that does not parse, so any is taken as its repair.
+    if (existing.statement() instanceof Statement.Unparsed
+        || (QueryKeys.identity(existing.statement()).equals(QueryKeys.identity(statement))
+            && !isViewOfWholeFiles(existing))) {
       commit(withDependents(redefine(existing, statement, current), false));
       if (existing.isDurable()) {
         machinery.retry(current.require(existing.name()), current);
@@ -251,7 +260,7 @@ public final class CatalogEditor {
         definer.define(old.id(), statement, old.pins(), catalog).withPaused(old.paused());
     if (old.definition() instanceof Durable before
         && entry.definition() instanceof Durable after
-        && !before.fingerprint().equals(after.fingerprint())) {
+        && !before.runsAs(after)) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION,
           "its plan would change, and its state with it; drop it first");

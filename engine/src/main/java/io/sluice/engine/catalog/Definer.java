@@ -50,6 +50,9 @@ final class Definer {
 
   /** The pins are those of a view or a standing query that is being defined again. */
   CatalogEntry define(long id, Statement.Create statement, Pins pins, Catalog catalog) {
+    if (statement instanceof Statement.Unparsed unparsed) {
+      throw refuse("its text cannot be parsed: " + unparsed.reason());
+    }
     if (statement instanceof Statement.CreateView view) {
       return durables.view(id, view, pins, catalog);
     }

@@ -2,6 +2,8 @@ package io.sluice.engine.catalog;
 
 import io.sluice.core.spi.Field;
 import io.sluice.engine.circuit.Blueprint;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.StateLayout;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,9 +15,18 @@ import java.util.Optional;
  */
 public record Durable(
     Blueprint blueprint, Optional<ObjectName> target, Optional<ClusterPlan> cluster) {
-  /** Equal for two definitions only if one can take over the state of the other. */
-  String fingerprint() {
-    return blueprint.fingerprint() + cluster.map(plan -> plan.stages().fingerprint()).orElse("");
+  /** Whether a query that runs this definition also runs the other. It is never stored. */
+  boolean runsAs(Durable other) {
+    return description().equals(other.description());
+  }
+
+  private List<Object> description() {
+    Plan plan = blueprint.plan();
+    return List.of(
+        plan.explain(),
+        plan.columns(),
+        StateLayout.of(plan.root()),
+        cluster.map(job -> job.stages().sinkKey()));
   }
 
   public List<Field> columns() {

@@ -17,17 +17,13 @@ import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamCatalog;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.plan.Plan;
-import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -64,8 +60,7 @@ final class DurableDefiner {
     }
     Durable view =
         new Durable(
-            blueprint(
-                id, name, plan, Optional.of(options.find(RETAIN).orElse(Retention.ALL)), catalog),
+            blueprint(id, name, plan, Optional.of(options.find(RETAIN).orElse(Retention.ALL))),
             Optional.empty(),
             Optional.empty());
     return new CatalogEntry(
@@ -93,7 +88,7 @@ final class DurableDefiner {
               plan.columns(),
               stream.schema());
     }
-    Blueprint blueprint = blueprint(id, name, plan, Optional.empty(), catalog);
+    Blueprint blueprint = blueprint(id, name, plan, Optional.empty());
     CatalogLookups lookups = new CatalogLookups(catalog::find);
     Optional<ClusterPlan> cluster =
         QueryKeys.runsOnCluster(statement)
@@ -121,8 +116,7 @@ final class DurableDefiner {
         Blueprint.CLIENT,
         new ObjectName(statement.kind(), statement.name()),
         plan,
-        Optional.empty(),
-        catalog);
+        Optional.empty());
     return QueryKeys.runsOnCluster(statement)
         ? clusters.explain(plan, target, options, catalog)
         : plan.explain();
@@ -158,7 +152,7 @@ final class DurableDefiner {
   }
 
   private static Blueprint blueprint(
-      long id, ObjectName name, Plan plan, Optional<Retention> kept, Catalog catalog) {
+      long id, ObjectName name, Plan plan, Optional<Retention> kept) {
     if (plan.scans().isEmpty()) {
       throw refuse(
           "The "
@@ -173,16 +167,7 @@ final class DurableDefiner {
               + " runs for ever, so its query cannot have a LIMIT; for the top rows write"
               + " ROW_NUMBER() OVER (ORDER BY ...) <= n");
     }
-    Map<String, Blueprint> views = new HashMap<>();
-    for (PlanNode.Scan scan : plan.scans()) {
-      if (scan.stream().kind() == StreamSchema.Kind.VIEW) {
-        views.put(
-            scan.stream().displayName(),
-            ((Durable) catalog.require(ObjectName.stream(scan.stream().name())).working())
-                .blueprint());
-      }
-    }
-    return new Blueprint(id, plan, plan.changing(), kept, Map.copyOf(views));
+    return new Blueprint(id, plan, kept);
   }
 
   private static boolean forgetsRows(OperatorSpec operator) {

@@ -40,6 +40,9 @@ final class QueryKeys {
   }
 
   static boolean runsOnCluster(Statement.Create statement) {
+    if (statement instanceof Statement.Unparsed unparsed) {
+      return unparsed.onCluster();
+    }
     return statement instanceof Statement.CreateQuery query
         && Options.of(only(query, ENGINE::isNamed), List.of(ENGINE)).get(ENGINE) == Engine.FLINK;
   }

@@ -1,88 +1,111 @@
 package io.sluice.engine.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Sets;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.engine.store.CatalogTable;
-import io.sluice.engine.store.Store;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import io.sluice.planner.Planner;
 import io.sluice.planner.parser.StatementText;
+import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
-import java.util.Collections;
+import io.sluice.storage.KeyedRows;
+import io.sluice.storage.Storage;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-/** Keeps the catalog in the store, if there is one. */
+/**
+ * Keeps each object of the catalog as the SQL that creates it. Its kind and name stand beside that,
+ * so that one whose text no longer parses can still be listed, replaced and dropped.
+ */
 final class StoredCatalog {
-  private final Optional<CatalogTable> table;
+  private final KeyedRows rows;
 
-  StoredCatalog(Optional<Store> store) {
-    this.table = store.map(CatalogTable::new);
+  StoredCatalog(Storage storage) {
+    this.rows =
+        storage.rows("catalog", List.of("sql", "inputs", "paused", "kind", "name", "on_cluster"));
   }
 
+  /** The highest id that was ever stored, so that none is used twice. */
   long lastId() {
-    return table.map(CatalogTable::lastId).orElse(0L);
+    return rows.lastKey();
   }
 
   /** Every stored object, as one that has not been defined yet. */
   List<CatalogEntry> load(Planner planner) {
-    return table.stream()
-        .flatMap(rows -> rows.load().stream())
-        .map(row -> undefined(row, planner))
+    return rows.all().entrySet().stream()
+        .map(row -> undefined(row.getKey(), row.getValue(), planner))
         .toList();
   }
 
   /** Stores the difference in one commit. */
   void save(Catalog before, Catalog after) {
-    if (table.isPresent()) {
-      Set<CatalogEntry> unchanged = Collections.newSetFromMap(new IdentityHashMap<>());
-      unchanged.addAll(before.entries());
-      table
-          .get()
-          .change(
-              Sets.difference(before.ids(), after.ids()),
-              after.entries().stream()
-                  .filter(entry -> !unchanged.contains(entry))
-                  .map(
-                      entry ->
-                          new CatalogTable.Row(
-                              entry.id(),
-                              StatementText.of(entry.statement()),
-                              entry.pins().columns(),
-                              entry.paused()))
-                  .toList());
-    }
+    Set<CatalogEntry> unchanged = Sets.newIdentityHashSet();
+    unchanged.addAll(before.entries());
+    rows.change(
+        Sets.difference(before.ids(), after.ids()),
+        after.entries().stream()
+            .filter(entry -> !unchanged.contains(entry))
+            .collect(Collectors.toMap(CatalogEntry::id, StoredCatalog::row)));
   }
 
-  private static CatalogEntry undefined(CatalogTable.Row row, Planner planner) {
-    Statement.Create statement;
-    try {
-      statement = (Statement.Create) planner.parse(row.sql());
-    } catch (SluiceException | ClassCastException e) {
-      throw new SluiceException(
-          ErrorCode.STORAGE_FAILED,
-          "The stored definition with the id %d cannot be read: %s"
-              .formatted(row.id(), e.getMessage()),
-          e);
-    }
-    Pins pins = new Pins(row.inputs());
-    ObjectName name = new ObjectName(statement.kind(), statement.name());
+  private static List<Object> row(CatalogEntry entry) {
+    StateWriter inputs = new StateWriter();
+    inputs.writeValue(entry.pins().columns());
+    return List.of(
+        StatementText.of(entry.statement()),
+        inputs.toBytes(),
+        entry.paused() ? 1L : 0L,
+        entry.name().kind().name(),
+        entry.name().name(),
+        entry.runsOnCluster() ? 1L : 0L);
+  }
+
+  private static CatalogEntry undefined(long id, List<Object> row, Planner planner) {
+    Statement.Create statement = parse(row, planner);
+    Map<String, List<String>> inputs = new LinkedHashMap<>();
+    ((Map<?, ?>) requireNonNull(new StateReader((byte[]) row.get(1)).readValue()))
+        .forEach(
+            (name, columns) ->
+                inputs.put(
+                    (String) name, ((List<?>) columns).stream().map(String.class::cast).toList()));
+    Pins pins = new Pins(inputs);
     Set<ObjectName> uses = new HashSet<>(pins.read());
     if (statement instanceof Statement.CreateQuery query) {
       uses.add(ObjectName.stream(query.target()));
     }
     // Which of its keys are secret is known only once it has been defined.
     return new CatalogEntry(
-        row.id(),
-        name,
+        id,
+        new ObjectName(statement.kind(), statement.name()),
         statement,
         StatementText.withoutValues(statement),
         Set.copyOf(uses),
         pins,
-        row.paused(),
+        row.get(2).equals(1L),
         new Broken("it has not been loaded"));
+  }
+
+  private static Statement.Create parse(List<Object> row, Planner planner) {
+    String text = (String) row.get(0);
+    String reason = "it is no CREATE statement";
+    try {
+      if (planner.parse(text) instanceof Statement.Create create) {
+        return create;
+      }
+    } catch (SluiceException e) {
+      reason = e.getMessage();
+    }
+    return new Statement.Unparsed(
+        ObjectKind.valueOf((String) row.get(3)),
+        (String) row.get(4),
+        text,
+        row.get(5).equals(1L),
+        reason);
   }
 }

@@ -6,32 +6,31 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.time.TimeGate;
+import io.sluice.engine.journal.Retention;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.ScanColumn;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The operators of one query, from its streams to its result. Single-threaded.
  *
  * <p>That of a view or a standing query outlives the end of its input: if it uses time, the end
- * closes its windows and the next event begins afresh; if not, the end means nothing to it. It
- * reads another view through a circuit of its own, which starts as a copy of that view's. So all it
- * depends on is the journals, and a replay of those gives the same rows.
+ * closes its windows and the next event begins afresh; if not, the end means nothing to it. So all
+ * it depends on is its logs, and a replay of those gives the same rows.
  */
 public final class Circuit {
-  /**
-   * Where the events of one scan go.
-   *
-   * @param reader the id of the view or standing query whose own scan it is
-   */
-  public record Leaf(Pipeline.Input input, long reader) {}
 
   private final Blueprint blueprint;
   private final OperatorContext context;
@@ -39,12 +38,9 @@ public final class Circuit {
   private final @Nullable ViewContents contents;
   private final boolean usesTime;
   private final List<Port> ports = new ArrayList<>();
-  private final List<Copy> copies = new ArrayList<>();
-  private final List<Leaf> leaves = new ArrayList<>();
+  private final List<Pipeline.Input> inputs = new ArrayList<>();
   private Pipeline pipeline;
   private boolean started;
-
-  private record Copy(String view, Circuit circuit, Receiver port) {}
 
   public Circuit(Blueprint blueprint, OperatorContext context, Receiver output) {
     this.blueprint = blueprint;
@@ -53,36 +49,29 @@ public final class Circuit {
     this.contents =
         blueprint
             .kept()
-            .map(kept -> new ViewContents(blueprint.plan().columns(), blueprint.changing(), kept))
+            .map(
+                kept ->
+                    new ViewContents(blueprint.plan().columns(), blueprint.plan().changing(), kept))
             .orElse(null);
     this.pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
     this.usesTime = pipeline.inputs().stream().anyMatch(Pipeline.Input::usesTime);
     for (Pipeline.Input input : pipeline.inputs()) {
-      Blueprint view = blueprint.views().get(input.scan().stream().displayName());
-      Port port = new Port(input, view != null);
+      Port port = new Port(input);
       ports.add(port);
-      if (view == null) {
-        leaves.add(
-            new Leaf(
-                new Pipeline.Input(input.scan(), port, input.usesTime(), input.keyTests()),
-                blueprint.id()));
-      } else {
-        Circuit copy = new Circuit(view, context, port);
-        copies.add(new Copy(input.scan().stream().displayName(), copy, port));
-        leaves.addAll(copy.leaves);
-      }
+      inputs.add(new Pipeline.Input(input.scan(), port, input.usesTime(), input.keyTests()));
     }
   }
 
-  /** Its own and those of its copies of views, in the order of the plan. */
-  public List<Leaf> leaves() {
-    return List.copyOf(leaves);
+  /** One for each scan, in the order of the plan. */
+  public List<Pipeline.Input> inputs() {
+    return inputs;
   }
 
-  /** Gives each copy of a view the state of that view, and tells which leaves are that copy's. */
-  public void copyViews(BiFunction<String, List<Leaf>, List<byte[]>> states) {
-    copies.forEach(
-        copy -> copy.circuit.read(new StateReader(states.apply(copy.view, copy.circuit.leaves()))));
+  /** The columns of a scan whose rows a circuit keeps. */
+  public static Optional<List<Field>> keptColumns(Blueprint blueprint, PlanNode.Scan scan) {
+    return scan.stream().kind() == StreamSchema.Kind.VIEW && blueprint.keepsInputRows()
+        ? Optional.of(scan.columns().stream().map(ScanColumn::field).toList())
+        : Optional.empty();
   }
 
   /** Gives the rows that need no event, unless it has done so before it was saved. */
@@ -90,18 +79,12 @@ public final class Circuit {
     if (!started) {
       started = true;
       pipeline.start();
-      for (Copy copy : copies) {
-        copy.circuit.rows().asUpdate().forEachRemaining(copy.port::accept);
-        copy.port.advance(TimeGate.NO_CTI);
-      }
     }
   }
 
   /** Called after each piece of work: removes the rows that a view's retention has passed. */
   public void settle() {
-    for (Copy copy : copies) {
-      copy.circuit.settle();
-    }
+
     if (contents != null) {
       giveAll(contents::expire);
     }
@@ -113,14 +96,9 @@ public final class Circuit {
   }
 
   public long deadline() {
-    long lowest = hasEnded() ? Operator.NO_DEADLINE : pipeline.deadline();
-    for (Copy copy : copies) {
-      lowest = Math.min(lowest, copy.circuit.deadline());
-    }
-    return lowest;
+    return hasEnded() ? Operator.NO_DEADLINE : pipeline.deadline();
   }
 
-  /** Only a reader's own hints wait for the wall clock, so copies of views do not. */
   public long wallDeadline() {
     return hasEnded() ? Operator.NO_DEADLINE : pipeline.wallDeadline();
   }
@@ -133,51 +111,57 @@ public final class Circuit {
 
   public long stateBytes() {
     long bytes = pipeline.stateBytes() + (contents == null ? 0 : contents.bytes());
-    for (Copy copy : copies) {
-      bytes += copy.circuit.stateBytes();
+    for (Port port : ports) {
+      bytes += port.rows == null ? 0 : port.rows.bytes();
     }
     return bytes;
   }
 
+  public CircuitLayout layout() {
+    return CircuitLayout.of(blueprint, pipeline.layout());
+  }
+
   public List<byte[]> save() {
     StateWriter state = new StateWriter();
-    write(state);
-    return state.toParts();
-  }
-
-  /** Takes over what a circuit of the same fingerprint saved. Called on a new one. */
-  public void restore(List<byte[]> saved) {
-    read(new StateReader(saved));
-  }
-
-  private void write(StateWriter state) {
     state.writeBoolean(started);
     for (Port port : ports) {
+      state.writeValue(port.name);
       state.writeLong(port.cti);
       state.writeBoolean(port.ended);
     }
     if (!hasEnded()) {
       pipeline.write(state);
     }
-    if (contents != null) {
-      contents.write(state);
-    }
-    copies.forEach(copy -> copy.circuit.write(state));
+    keptRows(ports).forEach(rows -> rows.write(state));
+    return state.toParts();
   }
 
-  private void read(StateReader state) {
+  /** Takes over what a circuit saved whose layout fits this one's. Called on a new one. */
+  public void restore(CircuitLayout layout, List<byte[]> saved) {
+    StateReader state = new StateReader(saved);
     started = state.readBoolean();
-    for (Port port : ports) {
+    // Another plan may read its inputs in another order.
+    List<Port> inSavedOrder = new ArrayList<>();
+    while (inSavedOrder.size() < ports.size()) {
+      Object name = state.readValue();
+      Port port =
+          ports.stream()
+              .filter(each -> each.name.equals(name) && !inSavedOrder.contains(each))
+              .findFirst()
+              .orElseThrow();
       port.cti = state.readLong();
       port.ended = state.readBoolean();
+      inSavedOrder.add(port);
     }
     if (!hasEnded()) {
-      pipeline.read(pipeline.layout(), state);
+      pipeline.read(layout.operators(), state);
     }
-    if (contents != null) {
-      contents.read(state);
-    }
-    copies.forEach(copy -> copy.circuit.read(state));
+    keptRows(inSavedOrder).forEach(rows -> rows.read(state));
+  }
+
+  private Stream<ViewContents> keptRows(List<Port> ofPorts) {
+    return Stream.concat(Stream.ofNullable(contents), ofPorts.stream().map(port -> port.rows))
+        .filter(Objects::nonNull);
   }
 
   private boolean hasEnded() {
@@ -191,15 +175,20 @@ public final class Circuit {
 
   private void beginAfresh() {
     ports.forEach(Port::end);
-    if (contents != null && blueprint.changing()) {
+    if (contents != null && blueprint.plan().changing()) {
       giveAll(contents::drain);
     }
     pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
     for (int index = 0; index < ports.size(); index++) {
       ports.get(index).connect(pipeline.inputs().get(index).receiver());
     }
-    started = false;
-    start();
+    pipeline.start();
+    for (Port port : ports) {
+      if (port.rows != null) {
+        port.rows.snapshot().asUpdate().forEachRemaining(port.operator::accept);
+        port.operator.advance(TimeGate.NO_CTI);
+      }
+    }
   }
 
   private void giveAll(Supplier<@Nullable Batch> removals) {
@@ -211,15 +200,18 @@ public final class Circuit {
 
   /** One input, which stays the same when the operators are made anew. */
   private final class Port implements Receiver {
-    private final PlanNode.Scan scan;
-    private final boolean readsCopy;
+    private final String name;
+    private final @Nullable ViewContents rows;
     private Receiver operator;
     private long cti = TimeGate.NO_CTI;
     private boolean ended;
 
-    Port(Pipeline.Input input, boolean readsCopy) {
-      this.scan = input.scan();
-      this.readsCopy = readsCopy;
+    Port(Pipeline.Input input) {
+      this.name = input.scan().stream().displayName();
+      this.rows =
+          keptColumns(blueprint, input.scan())
+              .map(columns -> new ViewContents(columns, true, Retention.ALL))
+              .orElse(null);
       this.operator = input.receiver();
     }
 
@@ -228,7 +220,10 @@ public final class Circuit {
       if (ended) {
         beginAfresh();
       }
-      operator.accept(readsCopy ? ViewRows.scan(scan, batch) : batch);
+      if (rows != null) {
+        rows.apply(batch, unknown -> {});
+      }
+      operator.accept(batch);
     }
 
     @Override

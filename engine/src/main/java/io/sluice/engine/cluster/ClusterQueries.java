@@ -8,9 +8,8 @@ import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.problem.ErrorLog;
 import io.sluice.engine.scheduler.Workers;
-import io.sluice.engine.store.JobTable;
-import io.sluice.engine.store.Store;
 import io.sluice.planner.statement.ObjectKind;
+import io.sluice.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,24 +28,21 @@ public final class ClusterQueries {
   private final Clusters clusters;
   private final Workers workers;
   private final ErrorLog errors;
-  private final Optional<JobTable> table;
+  private final JobTable table;
   private final Map<Long, ClusterQuery> queries = new ConcurrentSkipListMap<>();
 
-  public ClusterQueries(
-      Clusters clusters, Workers workers, ErrorLog errors, Optional<Store> store) {
+  public ClusterQueries(Clusters clusters, Workers workers, ErrorLog errors, Storage storage) {
     this.clusters = clusters;
     this.workers = workers;
     this.errors = errors;
-    this.table = store.map(JobTable::new);
+    this.table = new JobTable(storage);
   }
 
   /** Waits for no cluster. */
   public synchronized void recover(Catalog catalog) {
-    if (table.isPresent()) {
-      table.get().load().forEach((id, data) -> restore(id, data, catalog));
-      follow(catalog, false);
-      workers.repeat(POLL_MILLIS, this::poll);
-    }
+    table.load().forEach((id, data) -> restore(id, data, catalog));
+    follow(catalog, false);
+    workers.repeat(POLL_MILLIS, this::poll);
   }
 
   /** Notes what a statement wants, for {@link #settle}. */
@@ -121,8 +117,7 @@ public final class ClusterQueries {
                         .failed(
                             "What was stored of its job is damaged. Cancel the job in Flink, and"
                                 + " drop the query or restore the data directory from a backup"));
-    queries.put(
-        id, new ClusterQuery(id, record.query(), record, clusters, table.orElseThrow(), errors));
+    queries.put(id, new ClusterQuery(id, record.query(), record, clusters, table, errors));
   }
 
   private void follow(Catalog catalog, boolean byStatement) {
@@ -138,8 +133,7 @@ public final class ClusterQueries {
         ClusterQuery query =
             queries.containsKey(entry.id())
                 ? of(entry)
-                : new ClusterQuery(
-                    entry.id(), entry.name().name(), null, clusters, table.orElseThrow(), errors);
+                : new ClusterQuery(entry.id(), entry.name().name(), null, clusters, table, errors);
         query.define(entry, catalog, byStatement);
         queries.put(entry.id(), query);
       }

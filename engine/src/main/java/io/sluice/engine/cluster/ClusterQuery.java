@@ -7,7 +7,6 @@ import io.sluice.engine.catalog.Broken;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.problem.ErrorLog;
-import io.sluice.engine.store.JobTable;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;

@@ -8,7 +8,6 @@ import io.sluice.connectors.cluster.JobReport;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.cluster.JobRecord.Phase;
-import io.sluice.engine.store.JobTable;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,49 +1,109 @@
 package io.sluice.engine.durable;
 
-import static java.util.Objects.requireNonNull;
-
+import io.sluice.core.batch.Batch;
+import io.sluice.core.state.BatchCodec;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.engine.circuit.CircuitLayout;
+import io.sluice.engine.journal.Hold;
+import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.LogPosition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * Where a view or a standing query is in its journals, and its state there.
  *
- * @param positions one for each leaf of the circuit
+ * @param inputs one for each input of the circuit, less the views whose rows it is to take afresh
+ * @param changes for a view, where the journal of its own changes ended, if it had one
  * @param state empty for a circuit that has seen nothing, which fits any plan
  */
-record Checkpoint(String fingerprint, List<Position> positions, List<byte[]> state) {
-  /** A place in the named log, or in none that is stored. */
-  record Position(String log, boolean stored, LogPosition place) {}
+public record Checkpoint(
+    CircuitLayout layout, List<Input> inputs, Optional<Mark> changes, List<byte[]> state) {
+  private static final int FORMAT = 2;
 
-  /** A part that describes it, and then those of the state. */
-  List<byte[]> encode() {
-    StateWriter writer = new StateWriter();
-    writer.writeValue(fingerprint);
-    writer.writeInt(positions.size());
-    for (Position position : positions) {
-      writer.writeValue(position.log);
-      writer.writeBoolean(position.stored);
-      writer.writeLong(position.place.after());
-      writer.writeLong(position.place.event());
+  /**
+   * A position in a journal.
+   *
+   * @param identity tells the journals apart that one view has had; empty for a stream's
+   * @param stored whether the journal outlives the process
+   */
+  public record Mark(String journal, String identity, boolean stored, LogPosition position) {
+    static Mark of(Hold hold, boolean ofView) {
+      Journal journal = hold.journal();
+      return new Mark(
+          journal.name(),
+          ofView ? journal.head().identity() : "",
+          journal.isStored(),
+          hold.position());
     }
-    return Stream.concat(Stream.of(writer.toBytes()), state.stream()).toList();
+
+    /** Nothing if it is in another journal, or that no longer reaches back to it. */
+    Optional<Hold> holdIn(Journal present) {
+      if (!stored) {
+        return Optional.of(present.holdLast(Long.MAX_VALUE));
+      }
+      return identity.isEmpty() || identity.equals(present.head().identity())
+          ? present.hold(position)
+          : Optional.empty();
+    }
+
+    void write(StateWriter state) {
+      state.writeText(journal);
+      state.writeText(identity);
+      state.writeBoolean(stored);
+      position.write(state);
+    }
+
+    static Mark read(StateReader state) {
+      return new Mark(
+          state.readText(), state.readText(), state.readBoolean(), LogPosition.read(state));
+    }
   }
 
-  static Checkpoint decode(List<byte[]> parts) {
-    StateReader reader = new StateReader(parts.get(0));
-    String fingerprint = (String) requireNonNull(reader.readValue());
-    List<Position> positions = new ArrayList<>();
-    for (int left = reader.readInt(); left > 0; left--) {
-      positions.add(
-          new Position(
-              (String) requireNonNull(reader.readValue()),
-              reader.readBoolean(),
-              new LogPosition(reader.readLong(), reader.readLong())));
+  /** Where an input is, and the rows of a view that come before that and are not yet taken. */
+  public record Input(Mark mark, List<Batch> firstRows) {}
+
+  /** The parts that describe it, and then those of the state. */
+  public List<byte[]> encode() {
+    StateWriter header = new StateWriter();
+    header.writeInt(FORMAT);
+    layout.write(header);
+    header.writeInt(inputs.size());
+    for (Input input : inputs) {
+      input.mark.write(header);
+      header.writeInt(input.firstRows.size());
+      input.firstRows.forEach(rows -> BatchCodec.writeChanges(rows, header));
     }
-    return new Checkpoint(fingerprint, positions, parts.subList(1, parts.size()));
+    header.writeBoolean(changes.isPresent());
+    changes.ifPresent(mark -> mark.write(header));
+    header.writeInt(state.size());
+    return Stream.concat(header.toParts().stream(), state.stream()).toList();
+  }
+
+  /** Nothing if it has another format. */
+  public static Optional<Checkpoint> decode(List<byte[]> parts) {
+    StateReader header = new StateReader(parts);
+    if (header.readInt() != FORMAT) {
+      return Optional.empty();
+    }
+    CircuitLayout layout = CircuitLayout.read(header);
+    List<Input> inputs = new ArrayList<>();
+    for (int left = header.readInt(); left > 0; left--) {
+      Mark mark = Mark.read(header);
+      inputs.add(
+          new Input(
+              mark,
+              Stream.generate(() -> BatchCodec.readChanges(header))
+                  .limit(header.readInt())
+                  .toList()));
+    }
+    Optional<Mark> changes =
+        header.readBoolean() ? Optional.of(Mark.read(header)) : Optional.empty();
+    return Optional.of(
+        new Checkpoint(
+            layout, inputs, changes, parts.subList(parts.size() - header.readInt(), parts.size())));
   }
 }

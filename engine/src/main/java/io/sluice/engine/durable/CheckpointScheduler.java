@@ -2,8 +2,10 @@ package io.sluice.engine.durable;
 
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.ObjectName;
-import io.sluice.engine.journal.LogPosition;
+import io.sluice.engine.journal.Hold;
+import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.query.RunningQuery;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,25 +21,17 @@ final class CheckpointScheduler {
   private static final int WORK_PER_SAVING = 10;
 
   private final ObjectName name;
-  private final String fingerprint;
+  private final Checkpoints checkpoints;
   private final AtomicBoolean saving = new AtomicBoolean();
-  private volatile @Nullable Checkpoints checkpoints;
   private volatile @Nullable String fault;
   private volatile long saveNoSoonerThan;
 
-  /**
-   * Since the last checkpoint. The wall clock can give rows while no place changes. Of the task.
-   */
+  /** Since the last checkpoint. The wall clock can give rows while no cursor moves. Of the task. */
   private boolean gaveRows;
 
-  CheckpointScheduler(ObjectName name, String fingerprint) {
+  CheckpointScheduler(ObjectName name, Checkpoints checkpoints) {
     this.name = name;
-    this.fingerprint = fingerprint;
-  }
-
-  /** Until this is called, as with no data directory, it saves nothing. */
-  void keep(Checkpoints stored) {
-    checkpoints = stored;
+    this.checkpoints = checkpoints;
   }
 
   void noteRows() {
@@ -54,35 +48,38 @@ final class CheckpointScheduler {
   }
 
   /** Takes the state, on the query's task, and returns the work of writing it. */
-  Runnable capture(RunningQuery query) {
-    Checkpoints stored = checkpoints;
-    List<LogPosition> places = query.places();
+  Runnable capture(RunningQuery query, DurableOutput output) {
+    List<Hold> holds = new ArrayList<>();
+    List<Checkpoint.Input> inputs = new ArrayList<>();
+    for (LogCursor cursor : query.cursors()) {
+      Hold hold = cursor.copyHold();
+      holds.add(hold);
+      inputs.add(
+          new Checkpoint.Input(
+              Checkpoint.Mark.of(hold, cursor.writer().stream() == null), List.of()));
+    }
+    Optional<Hold> changes = output.holdEnd();
+    changes.ifPresent(holds::add);
+    if (output.isRecovering() || !(gaveRows || fault != null || checkpoints.isOutdated(holds))) {
+      holds.forEach(Hold::close);
+      return () -> saving.set(false);
+    }
     long began = System.currentTimeMillis();
-    List<byte[]> state =
-        stored != null && (gaveRows || fault != null || stored.isOutdated(places))
-            ? query.circuit().save()
-            : null;
+    Checkpoint checkpoint =
+        new Checkpoint(
+            query.circuit().layout(),
+            inputs,
+            changes.map(hold -> Checkpoint.Mark.of(hold, true)),
+            query.circuit().save());
     gaveRows = false;
     long spent = System.currentTimeMillis() - began;
-    return () -> {
-      if (stored != null && state != null) {
-        write(stored, places, state, spent);
-      }
-      saving.set(false);
-    };
+    return () -> write(checkpoint, holds, spent);
   }
 
-  void close() {
-    Checkpoints stored = checkpoints;
-    if (stored != null) {
-      stored.close();
-    }
-  }
-
-  private void write(Checkpoints stored, List<LogPosition> places, List<byte[]> state, long spent) {
+  private void write(Checkpoint checkpoint, List<Hold> holds, long spent) {
     long began = System.currentTimeMillis();
     try {
-      stored.save(fingerprint, places, state);
+      checkpoints.save(checkpoint, holds);
       fault = null;
     } catch (SluiceException | OutOfMemoryError e) {
       if (fault == null) {
@@ -92,5 +89,6 @@ final class CheckpointScheduler {
     }
     long now = System.currentTimeMillis();
     saveNoSoonerThan = now + WORK_PER_SAVING * (spent + now - began);
+    saving.set(false);
   }
 }

@@ -1,19 +1,20 @@
 package io.sluice.engine.durable;
 
+import com.google.common.collect.Iterables;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.CatalogEntry;
+import io.sluice.engine.circuit.CircuitLayout;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
-import io.sluice.engine.journal.LogCursor;
 import io.sluice.engine.journal.LogPosition;
-import io.sluice.engine.store.CheckpointTable;
-import java.util.ArrayList;
+import io.sluice.storage.CheckpointStore;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,60 +22,63 @@ import org.slf4j.LoggerFactory;
  * The stored checkpoints of one view or standing query. It keeps the last two, and holds the
  * journals back to the older, so that one damaged checkpoint loses nothing. It keeps the first too,
  * from which all can be rebuilt while the journals reach back that far.
+ *
+ * <p>One thread at a time recovers or saves. Its own lock guards the holds.
  */
 final class Checkpoints implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
 
-  /** A checkpoint that can be used, and a cursor at each of its positions. */
-  record Found(Checkpoint checkpoint, List<LogCursor> cursors) {}
-
-  private final CheckpointTable table;
+  private final CheckpointStore store;
   private final CatalogEntry entry;
-  private final List<Journal> logs;
-  private final List<Hold> holds;
-
-  /** Held for a write to the disk, which the query's task must not wait for. */
-  private final Object writing = new Object();
-
   private long nextGeneration;
   private long lastGood;
-  private List<LogPosition> lastPlaces = List.of();
-  private boolean holdsAreAtLast;
+  private List<Hold> older = List.of();
+  private List<Hold> newer = List.of();
+  private boolean closed;
 
-  /** Holds all of the logs, one for each leaf of the circuit, until it knows better. */
-  Checkpoints(CheckpointTable table, CatalogEntry entry, List<Journal> logs) {
-    this.table = table;
+  Checkpoints(CheckpointStore store, CatalogEntry entry) {
+    this.store = store;
     this.entry = entry;
-    this.logs = logs;
-    this.holds = logs.stream().map(Journal::holdAll).toList();
   }
 
-  /** The newest checkpoint that can be used; nothing if there never was one. */
-  synchronized Optional<Found> recover(String fingerprint) {
-    List<Long> generations = table.generations(entry.id());
+  /**
+   * Opens the newest checkpoint that can be used; nothing if there never was one.
+   *
+   * @param open gives nothing if the journals no longer reach back to the checkpoint
+   */
+  <T> Optional<T> recover(CircuitLayout layout, Function<Checkpoint, Optional<T>> open) {
+    List<Long> generations = store.generations(entry.id());
     nextGeneration = generations.isEmpty() ? 0 : generations.get(0) + 1;
     Set<String> faults = new LinkedHashSet<>();
     for (long generation : generations) {
-      Checkpoint checkpoint =
-          table.load(entry.id(), generation).map(Checkpoint::decode).orElse(null);
-      if (checkpoint == null) {
-        faults.add("a checkpoint is damaged");
-      } else if (!checkpoint.state().isEmpty() && !checkpoint.fingerprint().equals(fingerprint)) {
-        faults.add("its checkpoints were made by another plan");
-      } else {
-        Optional<List<LogCursor>> cursors = cursorsAt(checkpoint.positions());
-        if (cursors.isPresent()) {
-          if (!faults.isEmpty()) {
-            LOG.warn(
-                "The {} is rebuilt from the journal, since {}",
-                entry.name(),
-                String.join(" and ", faults));
-          }
-          lastGood = generation;
-          lastPlaces = cursors.get().stream().map(LogCursor::place).toList();
-          return Optional.of(new Found(checkpoint, cursors.get()));
+      Optional<List<byte[]>> parts = store.load(entry.id(), generation);
+      Optional<Checkpoint> checkpoint = parts.flatMap(Checkpoint::decode);
+      Optional<String> misfit =
+          checkpoint
+              .filter(saved -> !saved.state().isEmpty())
+              .flatMap(saved -> layout.misfit(saved.layout()));
+      Optional<T> opened = checkpoint.filter(unused -> misfit.isEmpty()).flatMap(open);
+      if (opened.isPresent()) {
+        if (!faults.isEmpty()) {
+          LOG.warn(
+              "The {} is rebuilt from the journal, since {}",
+              entry.name(),
+              String.join(" and ", faults));
         }
-        faults.add("the journal no longer reaches back to an earlier one");
+        lastGood = generation;
+        return opened;
+      }
+      if (checkpoint.isEmpty()) {
+        faults.add(
+            parts.isEmpty()
+                ? "a checkpoint is damaged"
+                : "a checkpoint of an earlier release could not be migrated, for the reason in the"
+                    + " gateway's log");
+      } else {
+        faults.add(
+            misfit
+                .map(reason -> "its checkpoints were made by another plan (" + reason + ")")
+                .orElse("the journal no longer reaches back to an earlier one"));
       }
     }
     if (faults.isEmpty()) {
@@ -86,72 +90,47 @@ final class Checkpoints implements AutoCloseable {
             .formatted(String.join(" and ", faults)));
   }
 
-  /** Whether a checkpoint at these places would save anything, or free some of the journals. */
-  synchronized boolean isOutdated(List<LogPosition> places) {
-    return !holdsAreAtLast || !places.equals(lastPlaces);
+  /** Whether a checkpoint at these positions would save anything, or free some of the journals. */
+  synchronized boolean isOutdated(List<Hold> holds) {
+    return !marks(holds).equals(marks(newer)) || !marks(holds).equals(marks(older));
   }
 
-  void save(String fingerprint, List<LogPosition> places, List<byte[]> state) {
-    synchronized (writing) {
-      write(fingerprint, places, state);
+  /** Takes over the holds, which are at the checkpoint's positions, also if it throws. */
+  void save(Checkpoint checkpoint, List<Hold> holds) {
+    try {
+      holds.forEach(hold -> hold.journal().flush());
+      store.save(
+          entry.id(), nextGeneration, checkpoint.encode(), Set.copyOf(List.of(0L, lastGood)));
+    } catch (RuntimeException | Error e) {
+      holds.forEach(Hold::close);
+      throw e;
     }
+    lastGood = nextGeneration++;
+    hold(holds);
   }
 
-  private void write(String fingerprint, List<LogPosition> places, List<byte[]> state) {
-    List<Checkpoint.Position> positions =
-        IntStream.range(0, logs.size())
-            .mapToObj(
-                leaf ->
-                    new Checkpoint.Position(
-                        logs.get(leaf).name(), logs.get(leaf).isStored(), places.get(leaf)))
-            .toList();
-    table.save(
-        entry.id(),
-        nextGeneration,
-        new Checkpoint(fingerprint, positions, state).encode(),
-        lastGood);
-    saved(places);
+  /** Takes over the holds of the newest checkpoint, and frees those of the one before the last. */
+  synchronized void hold(List<Hold> holds) {
+    older.forEach(Hold::close);
+    older = newer.isEmpty() ? holds.stream().map(Hold::copy).toList() : newer;
+    newer = holds;
+    // A journal in memory is gone when the checkpoint is needed.
+    Iterables.concat(older, newer)
+        .forEach(
+            hold -> {
+              if (closed || !hold.journal().isStored()) {
+                hold.close();
+              }
+            });
   }
 
   @Override
-  public void close() {
-    holds.forEach(Hold::close);
+  public synchronized void close() {
+    closed = true;
+    Iterables.concat(older, newer).forEach(Hold::close);
   }
 
-  private synchronized void saved(List<LogPosition> places) {
-    List<LogPosition> older = lastPlaces.isEmpty() ? places : lastPlaces;
-    for (int leaf = 0; leaf < holds.size(); leaf++) {
-      if (logs.get(leaf).isStored()) {
-        holds.get(leaf).moveTo(older.get(leaf));
-      } else {
-        holds.get(leaf).close();
-      }
-    }
-    holdsAreAtLast = older.equals(places);
-    lastPlaces = places;
-    lastGood = nextGeneration++;
-  }
-
-  /** By the logs' names, since another plan may read them in another order. */
-  private Optional<List<LogCursor>> cursorsAt(List<Checkpoint.Position> positions) {
-    List<Checkpoint.Position> left = new ArrayList<>(positions);
-    List<LogCursor> cursors = new ArrayList<>();
-    for (Journal log : logs) {
-      Optional<Checkpoint.Position> position =
-          left.stream().filter(each -> each.log().equals(log.name())).findFirst();
-      position.ifPresent(left::remove);
-      position
-          .flatMap(
-              found ->
-                  found.stored()
-                      ? log.read(found.place()).filter(cursor -> log.reaches(found.place()))
-                      : Optional.of(log.readFrom(Long.MAX_VALUE)))
-          .ifPresent(cursors::add);
-    }
-    if (cursors.size() < logs.size()) {
-      cursors.forEach(LogCursor::close);
-      return Optional.empty();
-    }
-    return Optional.of(cursors);
+  private static List<Map.Entry<Journal, LogPosition>> marks(List<Hold> holds) {
+    return holds.stream().map(hold -> Map.entry(hold.journal(), hold.position())).toList();
   }
 }

@@ -1,45 +1,48 @@
 package io.sluice.engine.durable;
 
 import io.sluice.core.spi.SluiceException;
-import io.sluice.engine.query.RunningQuery;
 import java.util.Iterator;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Function;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 
-/** What other threads want done on a query's task, each at a cut of the journals. */
+/** What other threads want done on a query's task, each once the query has passed some entry. */
 final class CutActions {
-  private record Visit<T>(long cut, Function<RunningQuery, T> action, CompletableFuture<T> result) {
-    void make(RunningQuery query) {
+  private record Action<T>(long cut, Supplier<T> work, CompletableFuture<T> result) {
+    void run() {
       if (!result.isDone()) {
-        result.complete(action.apply(query));
+        result.complete(work.get());
       }
     }
   }
 
-  private final Queue<Visit<?>> waiting = new ConcurrentLinkedQueue<>();
+  private final Queue<Action<?>> waiting = new ConcurrentLinkedQueue<>();
 
-  <T> CompletableFuture<T> add(long cut, Function<RunningQuery, T> action) {
-    Visit<T> visit = new Visit<>(cut, action, new CompletableFuture<>());
-    waiting.add(visit);
-    return visit.result;
+  <T> CompletableFuture<T> add(long cut, Supplier<T> work) {
+    Action<T> action = new Action<>(cut, work, new CompletableFuture<>());
+    waiting.add(action);
+    return action.result;
   }
 
-  /** Called on the query's task, when no entry up to {@code complete} is left for it. */
-  void make(long complete, RunningQuery query) {
-    for (Iterator<Visit<?>> visits = waiting.iterator(); visits.hasNext(); ) {
-      Visit<?> visit = visits.next();
-      if (visit.cut <= complete) {
-        visit.make(query);
-        visits.remove();
+  /** Called on the query's task, between two entries. None runs before one with an earlier cut. */
+  void runDue(LongPredicate hasPassed) {
+    long unpassed = Long.MAX_VALUE;
+    for (Iterator<Action<?>> actions = waiting.iterator(); actions.hasNext(); ) {
+      Action<?> action = actions.next();
+      if (action.cut < unpassed && hasPassed.test(action.cut)) {
+        action.run();
+        actions.remove();
+      } else {
+        unpassed = Math.min(unpassed, action.cut);
       }
     }
   }
 
   void fail(SluiceException reason) {
-    for (Visit<?> visit; (visit = waiting.poll()) != null; ) {
-      visit.result.completeExceptionally(reason);
+    for (Action<?> action; (action = waiting.poll()) != null; ) {
+      action.result.completeExceptionally(reason);
     }
   }
 }

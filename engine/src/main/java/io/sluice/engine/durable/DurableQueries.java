@@ -12,16 +12,16 @@ import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
-import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
+import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.Retention;
 import io.sluice.engine.query.Queries;
-import io.sluice.engine.query.ViewReader;
+import io.sluice.engine.query.RunningQuery;
 import io.sluice.engine.query.Views;
 import io.sluice.engine.scheduler.Workers;
-import io.sluice.engine.store.CheckpointTable;
-import io.sluice.engine.store.Store;
+import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
 import java.time.Duration;
 import java.util.Comparator;
@@ -33,7 +33,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -68,14 +67,14 @@ public final class DurableQueries implements Views {
   private final Workers workers;
   private final Ingest ingest;
   private final Queries queries;
-  private final DurableStarter launcher;
+  private final Journals journals;
   private final Map<ObjectName, Slot> slots = new ConcurrentSkipListMap<>();
 
-  public DurableQueries(Workers workers, Ingest ingest, Queries queries, Optional<Store> store) {
+  public DurableQueries(Workers workers, Ingest ingest, Queries queries) {
     this.workers = workers;
     this.ingest = ingest;
     this.queries = queries;
-    this.launcher = new DurableStarter(ingest, store.map(CheckpointTable::new), this::view);
+    this.journals = ingest.journals();
   }
 
   /** Stops those that the catalog no longer has. */
@@ -88,21 +87,22 @@ public final class DurableQueries implements Views {
               boolean gone = !ids.contains(slot.entry.id());
               if (gone) {
                 slot.close(Queries.gone(slot.entry.name(), catalog));
+                changesOf(slot.entry).ifPresent(journals::close);
               }
               return gone;
             });
   }
 
-  /** Starts those that are new, and gives the others their latest definitions. */
-  public synchronized void update(Catalog catalog) {
-    // A view has fewer inputs, direct or not, than whatever reads it, and must be running first.
-    for (CatalogEntry entry :
-        catalog.entries().stream()
-            .filter(each -> each.isDurable() && !each.runsOnCluster())
-            .sorted(Comparator.comparingInt(each -> each.pins().read().size()))
-            .toList()) {
+  /**
+   * Starts those that are new, and gives the others their latest definitions.
+   *
+   * @param restarted the ids of those whose checkpoints have been replaced
+   */
+  public synchronized void update(Catalog catalog, Set<Long> restarted) {
+    for (CatalogEntry entry : inStartingOrder(catalog)) {
       Slot slot = slots.get(entry.name());
       if (slot == null
+          || restarted.contains(entry.id())
           || (slot.run == null
               && entry.definition() instanceof Durable
               && slot.entry.definition() instanceof Broken)) {
@@ -113,12 +113,34 @@ public final class DurableQueries implements Views {
     }
   }
 
-  /** Tries one again that has failed or waits for its sink. */
+  /** Deletes the checkpoints of those that are gone, and the changes of views that none reads. */
+  public synchronized void prune(Catalog catalog) {
+    Set<ObjectName> read = catalog.readByDurables();
+    for (Slot slot : slots.values()) {
+      Optional<Journal> journal = changesOf(slot.entry);
+      if (journal.isPresent() && !read.contains(slot.entry.name())) {
+        if (slot.run != null) {
+          slot.run.changes().dropJournal();
+        }
+        journals.close(journal.get());
+        journals.storage().deleteLog(journal.get().name());
+      }
+    }
+    journals.storage().checkpoints().retain(catalog.ids());
+  }
+
+  /** Tries one again that has failed or waits for its sink, and those that failed with it. */
   public synchronized void retry(CatalogEntry entry, Catalog catalog) {
     DurableQuery run = requireNonNull(slots.get(entry.name())).run;
     if (run == null || run.failure().isPresent()) {
       start(entry, catalog);
-    } else if (run.outlet() instanceof Outbox outbox) {
+      inStartingOrder(catalog).stream()
+          .filter(
+              reader ->
+                  reader.pins().read().contains(entry.name())
+                      && entry.name().kind() == ObjectKind.VIEW)
+          .forEach(reader -> start(reader, catalog));
+    } else if (run.output() instanceof Outbox outbox) {
       outbox.retryNow();
     }
   }
@@ -160,15 +182,18 @@ public final class DurableQueries implements Views {
     if (run.query().request().blueprint().id() != view.id()) {
       throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + view.name() + " was replaced");
     }
-    return new ViewReading(view.name().name(), run, ingest.logs().sequence());
+    return new ViewReading(view.name().name(), run, journals.sequence());
   }
 
   @Override
-  public Watch follow(String name, ViewReader reader, Consumer<String> warnings) {
-    DurableQuery view = view(name);
-    return view.consult(
-        ingest.logs().sequence().settled(),
-        query -> ((Watchers) view.outlet()).add(reader, query.circuit().rows()));
+  public void follow(RunningQuery reader, Pipeline.Input input) {
+    DurableQuery view = view(input.scan().stream().name());
+    view.whenCaughtUp(
+        () -> {
+          reader.attach(
+              view.changes().follow(reader, input, null), view.query().circuit().rows().asUpdate());
+          return true;
+        });
   }
 
   public void saveCheckpoints() {
@@ -179,7 +204,7 @@ public final class DurableQueries implements Views {
   public synchronized void close() {
     CompletableFuture.allOf(
             runs()
-                .filter(run -> run.outlet().trouble().isEmpty() && !run.query().isStuck())
+                .filter(run -> run.output().trouble().isEmpty() && !run.isStuck())
                 .map(DurableQuery::stop)
                 .toArray(CompletableFuture<?>[]::new))
         .exceptionally(failed -> null)
@@ -223,56 +248,93 @@ public final class DurableQueries implements Views {
     return slot.run;
   }
 
+  /** A view has fewer inputs, direct or not, than whatever reads it, and must be running first. */
+  private static List<CatalogEntry> inStartingOrder(Catalog catalog) {
+    return catalog.entries().stream()
+        .filter(each -> each.isDurable() && !each.runsOnCluster())
+        .sorted(Comparator.comparingInt(each -> each.pins().read().size()))
+        .toList();
+  }
+
   private void start(CatalogEntry entry, Catalog catalog) {
     Slot old = slots.get(entry.name());
-    Slot slot;
-    try {
-      entry.working();
-      DurableQuery run =
-          new DurableQuery(entry, catalog, queries, made -> outlet(made, entry, catalog));
-      slot = new Slot(entry, target(entry, catalog), run, launcher.launch(run, entry), List.of());
-    } catch (SluiceException e) {
-      if (!(entry.definition() instanceof Broken)) {
-        LOG.error("The {} cannot start: {}", entry.name(), e.getMessage());
-      }
-      slot =
-          new Slot(
-              entry,
-              "",
-              null,
-              Optional.of(e),
-              catalog.baseStreams().stream()
-                  .filter(stream -> entry.pins().read().contains(ObjectName.stream(stream.name())))
-                  .flatMap(stream -> ingest.live(stream).history().stream())
-                  .map(History::log)
-                  .filter(Journal::isStored)
-                  .map(Journal::holdAll)
-                  .toList());
+    if (entry.name().kind() == ObjectKind.VIEW && changesOf(entry).isEmpty()) {
+      openChanges(entry);
     }
-    slots.put(entry.name(), slot);
+    List<Hold> holds = holdJournals(entry, catalog);
     if (old != null) {
       old.close(
           new SluiceException(
               ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was started again"));
     }
+    DurableQuery run = null;
+    Optional<SluiceException> failure;
+    try {
+      entry.working();
+      run =
+          new DurableQuery(entry, catalog, queries, journals, made -> output(made, entry, catalog));
+      failure = new DurableStarter(run, entry, journals).start(ingest, this::view);
+    } catch (SluiceException e) {
+      if (!(entry.definition() instanceof Broken)) {
+        LOG.error("The {} cannot start: {}", entry.name(), e.getMessage());
+      }
+      failure = Optional.of(e);
+    }
+    if (failure.isEmpty()) {
+      holds.forEach(Hold::close);
+    }
+    slots.put(
+        entry.name(),
+        new Slot(entry, run == null ? "" : target(entry, catalog), run, failure, holds));
+  }
+
+  /** Opens the stored journal of a view's changes, if it has one that can be read. */
+  private void openChanges(CatalogEntry view) {
+    try {
+      Journal journal =
+          journals.open(String.valueOf(view.id()), view.name().name(), Retention.NONE, true);
+      if (!journal.isStored()) {
+        journals.close(journal);
+      }
+    } catch (SluiceException e) {
+      LOG.warn("The changes of the {} are begun anew: {}", view.name(), e.getMessage());
+    }
+  }
+
+  private Optional<Journal> changesOf(CatalogEntry entry) {
+    return journals.find(String.valueOf(entry.id()));
+  }
+
+  /** All of the stored journals that it reads or writes. */
+  private List<Hold> holdJournals(CatalogEntry entry, Catalog catalog) {
+    return Stream.concat(
+            Stream.of(entry),
+            entry.pins().read().stream().flatMap(name -> catalog.find(name).stream()))
+        .flatMap(
+            each ->
+                Stream.of(String.valueOf(each.id()), each.id() + "/" + entry.id())
+                    .flatMap(name -> journals.find(name).stream()))
+        .filter(Journal::isStored)
+        .map(Journal::holdAll)
+        .toList();
   }
 
   private void adjust(Slot slot, DurableQuery run, CatalogEntry entry, Catalog catalog) {
     Object target = target(entry, catalog);
     if (run.failure().isEmpty()
-        && run.outlet() instanceof Outbox outbox
+        && run.output() instanceof Outbox outbox
         && !target.equals(slot.target)) {
       outbox.redirect(destination(entry, catalog));
     }
     run.query().useTablesOf(catalog);
     run.setPaused(entry.paused());
-    slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure, List.of()));
+    slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure, slot.holds));
   }
 
-  private DurableOutput outlet(DurableQuery run, CatalogEntry entry, Catalog catalog) {
+  private DurableOutput output(DurableQuery run, CatalogEntry entry, Catalog catalog) {
     Durable definition = (Durable) entry.definition();
     return definition.target().isEmpty()
-        ? new Watchers(workers, run::wake)
+        ? new ChangeLog(run, entry.schema(), workers, journals.sequence())
         : new Outbox(
             entry.name(),
             definition.columns(),

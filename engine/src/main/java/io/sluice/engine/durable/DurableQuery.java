@@ -13,19 +13,25 @@ import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.ViewRows;
+import io.sluice.engine.ingest.History;
+import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.query.QuerySupervisor;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.planner.statement.ObjectKind;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,12 +43,16 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private static final long POLL_MILLIS = 100;
 
   private final ObjectName name;
-  private final String fingerprint;
-  private final CutActions visits = new CutActions();
-  private final CheckpointScheduler saver;
+  private final boolean stores;
+  private final CutActions actions = new CutActions();
+  private final Checkpoints checkpoints;
+  private final CheckpointScheduler scheduler;
+  private final Sequence sequence;
   private final Set<String> startWarnings = new CopyOnWriteArraySet<>();
   private final RunningQuery query;
-  private final DurableOutput outlet;
+  private final DurableOutput output;
+  private final List<History> histories = new CopyOnWriteArrayList<>();
+  private final List<DurableQuery> views = new CopyOnWriteArrayList<>();
   private volatile @Nullable SluiceException failure;
   private volatile @Nullable String warning;
   private volatile @Nullable ViewRows lastRows;
@@ -53,11 +63,14 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
       CatalogEntry entry,
       Catalog catalog,
       Queries queries,
-      Function<DurableQuery, DurableOutput> outlets) {
+      Journals journals,
+      Function<DurableQuery, DurableOutput> outputs) {
     Durable definition = (Durable) entry.definition();
     this.name = entry.name();
-    this.fingerprint = definition.blueprint().fingerprint();
-    this.saver = new CheckpointScheduler(name, fingerprint);
+    this.stores = journals.storage().isDurable();
+    this.checkpoints = new Checkpoints(journals.storage().checkpoints(), entry);
+    this.scheduler = new CheckpointScheduler(name, checkpoints);
+    this.sequence = journals.sequence();
     this.paused = entry.paused();
     this.query =
         queries.create(
@@ -72,8 +85,8 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
             this,
             this);
     try {
-      this.outlet = outlets.apply(this);
-      outlet.setPaused(paused);
+      this.output = outputs.apply(this);
+      output.setPaused(paused);
     } catch (RuntimeException e) {
       query.close();
       throw e;
@@ -90,12 +103,31 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     return query;
   }
 
-  DurableOutput outlet() {
-    return outlet;
+  DurableOutput output() {
+    return output;
   }
 
-  String fingerprint() {
-    return fingerprint;
+  ChangeLog changes() {
+    return (ChangeLog) output;
+  }
+
+  Checkpoints checkpoints() {
+    return checkpoints;
+  }
+
+  /** The histories of the streams that it reads, also through views. A live list. */
+  List<History> histories() {
+    return histories;
+  }
+
+  /** The views that it reads directly. A live list. */
+  List<DurableQuery> views() {
+    return views;
+  }
+
+  /** Whether it, or a view that it reads, waits for a lookup table that does not answer. */
+  boolean isStuck() {
+    return query.isStuck() || views.stream().anyMatch(DurableQuery::isStuck);
   }
 
   Optional<SluiceException> failure() {
@@ -107,13 +139,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     return startWarnings;
   }
 
-  void keep(Checkpoints stored) {
-    saver.keep(stored);
-  }
-
   void setPaused(boolean newPaused) {
     paused = newPaused;
-    outlet.setPaused(newPaused);
+    output.setPaused(newPaused);
     query.wake();
   }
 
@@ -122,25 +150,25 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   }
 
   /**
-   * Does something with the query once it has worked through all entries up to the cut, and none
+   * Does something on its task once it has worked through all entries up to the cut, and none
    * after.
    */
-  <T> CompletableFuture<T> visit(long cut, Function<RunningQuery, T> action) {
-    CompletableFuture<T> result = visits.add(cut, action);
-    failure().ifPresent(visits::fail);
+  <T> CompletableFuture<T> at(long cut, Supplier<T> action) {
+    CompletableFuture<T> result = actions.add(cut, action);
+    failure().ifPresent(actions::fail);
     query.wake();
     return result;
   }
 
   /**
-   * The result of a visit; nothing if the query waits for a lookup table, which may never answer.
+   * The result of an action; nothing if the query waits for a lookup table, which may never answer.
    */
-  <T> Optional<T> await(CompletableFuture<T> visit) throws InterruptedException {
+  <T> Optional<T> await(CompletableFuture<T> action) throws InterruptedException {
     while (true) {
       try {
-        return Optional.of(visit.get(POLL_MILLIS, TimeUnit.MILLISECONDS));
+        return Optional.of(action.get(POLL_MILLIS, TimeUnit.MILLISECONDS));
       } catch (TimeoutException e) {
-        if (query.isStuck() && visit.cancel(false)) {
+        if (isStuck() && action.cancel(false)) {
           return Optional.empty();
         }
       } catch (ExecutionException e) {
@@ -149,10 +177,10 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     }
   }
 
-  /** Visits a view and waits for the result, on behalf of a query that starts from its state. */
-  <T> T consult(long cut, Function<RunningQuery, T> action) {
+  /** Does something once a view has caught up, on behalf of a query that starts from its rows. */
+  <T> T whenCaughtUp(Supplier<T> action) {
     try {
-      return await(visit(cut, action))
+      return await(at(sequence.last(), action))
           .orElseThrow(
               () ->
                   new SluiceException(
@@ -173,8 +201,18 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   /** Saves a checkpoint if one is worth its cost now. */
   void saveInTime() {
-    if (saver.claimIfDue()) {
+    if (scheduler.claimIfDue()) {
       var unused = save();
+    }
+  }
+
+  /** Returns once it has a checkpoint of what it is now. */
+  void saveNow() {
+    var unused = save().join();
+    Optional<String> fault = scheduler.fault().or(() -> failure().map(Throwable::getMessage));
+    if (fault.isPresent()) {
+      throw new SluiceException(
+          ErrorCode.STORAGE_FAILED, "The " + name + " cannot be followed. " + fault.get());
     }
   }
 
@@ -188,18 +226,23 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     failure = reason;
     query.close();
     release(reason);
-    saver.close();
+    checkpoints.close();
   }
 
   QueryStatus status() {
     QueryStatus running = query.status();
+    for (DurableQuery view : views) {
+      if (view.isStuck()) {
+        running = running.with(QueryStatus.State.WAITING, view.status().problem());
+      }
+    }
     SluiceException error = failure;
-    Optional<DurableOutput.Trouble> trouble = outlet.trouble();
+    Optional<DurableOutput.Trouble> trouble = output.trouble();
     if (error != null) {
       return running.with(QueryStatus.State.FAILED, error.getMessage());
     }
     String problem =
-        trouble.map(DurableOutput.Trouble::reason).or(saver::fault).orElse(running.problem());
+        trouble.map(DurableOutput.Trouble::reason).or(scheduler::fault).orElse(running.problem());
     if (paused) {
       return running.with(QueryStatus.State.PAUSED, problem);
     }
@@ -217,43 +260,43 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   @Override
   public boolean isWaiting() {
-    return outlet.trouble().isPresent();
+    return output.trouble().isPresent();
   }
 
   @Override
-  public void reached(long worked, long complete) {
-    outlet.seal(worked);
+  public void reached(long worked) {
+    output.seal(worked);
     if (name.kind() == ObjectKind.VIEW) {
       lastRows = query.circuit().rows();
     }
-    visits.make(complete, query);
+    actions.runDue(query::hasPassed);
   }
 
   @Override
   public void lost(Problem problem) {
-    outlet.lost(problem);
+    output.lost(problem);
   }
 
   @Override
   public long unwritten() {
-    return outlet.unwritten();
+    return output.unwritten();
   }
 
   @Override
   public long heldBytes() {
-    return outlet.heldBytes();
+    return output.heldBytes();
   }
 
   @Override
   public void rows(Batch batch) {
     warning = null;
-    saver.noteRows();
-    outlet.rows(batch);
+    scheduler.noteRows();
+    output.rows(batch);
   }
 
   @Override
   public boolean isCrowded() {
-    return outlet.isCrowded();
+    return output.isCrowded();
   }
 
   /** With no reader, the latest since its last row stands in {@code sys.queries}. */
@@ -283,19 +326,19 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   private void release(SluiceException reason) {
     lastRows = null;
-    outlet.close(reason);
-    visits.fail(reason);
+    output.close(reason);
+    actions.fail(reason);
   }
 
   /** A checkpoint counts only when the rows before it are safe, or a crash would lose them. */
   private CompletableFuture<?> save() {
     CompletableFuture<Boolean> done = new CompletableFuture<>();
     var unused =
-        visit(
+        at(
                 0,
-                current -> {
-                  Runnable writing = saver.capture(current);
-                  outlet.afterRows(
+                () -> {
+                  Runnable writing = stores ? scheduler.capture(query, output) : () -> {};
+                  output.afterRows(
                       () -> {
                         writing.run();
                         done.complete(true);

@@ -1,96 +1,135 @@
 package io.sluice.engine.durable;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
-import io.sluice.engine.journal.LogCursor;
+import io.sluice.engine.journal.Hold;
+import io.sluice.engine.journal.Journal;
+import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.Retention;
+import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.query.RunningQuery;
-import io.sluice.engine.store.CheckpointTable;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
-/** Starts a view or a standing query: from its checkpoint if it has one, and otherwise anew. */
+/** Starts one view or standing query: from its checkpoint if it has one, and otherwise anew. */
 final class DurableStarter {
-  private final Ingest ingest;
-  private final Optional<CheckpointTable> table;
-  private final Function<String, DurableQuery> views;
+  /** Where an input begins, and the rows of a view that come before that. */
+  private record Start(Hold hold, Iterable<Batch> firstRows) {}
 
-  /** What a copy of a view starts from. */
-  private record ViewState(List<byte[]> state, List<LogCursor> cursors) {
-    ViewState(RunningQuery view) {
-      this(view.circuit().save(), view.copyCursors());
-    }
+  private final DurableQuery run;
+  private final CatalogEntry entry;
+  private final Journals journals;
+  private final Circuit circuit;
+  private final boolean isView;
+
+  // By the circuit's input.
+  private final IdentityHashMap<Pipeline.Input, History> histories = new IdentityHashMap<>();
+  private final IdentityHashMap<Pipeline.Input, DurableQuery> views = new IdentityHashMap<>();
+  private final IdentityHashMap<Pipeline.Input, Start> starts = new IdentityHashMap<>();
+
+  /** The run must have been made of the entry. */
+  DurableStarter(DurableQuery run, CatalogEntry entry, Journals journals) {
+    this.run = run;
+    this.entry = entry;
+    this.journals = journals;
+    this.circuit = run.query().circuit();
+    this.isView = entry.name().kind() == ObjectKind.VIEW;
   }
 
-  DurableStarter(
-      Ingest ingest, Optional<CheckpointTable> table, Function<String, DurableQuery> views) {
-    this.ingest = ingest;
-    this.table = table;
-    this.views = views;
-  }
-
-  /**
-   * The run must have been made of the entry. If it cannot be started it fails, and this says why.
-   */
-  Optional<SluiceException> launch(DurableQuery run, CatalogEntry entry) {
-    RunningQuery query = run.query();
-    List<LogCursor> cursors = new ArrayList<>();
+  /** If the run cannot be started it fails, and this says why. */
+  Optional<SluiceException> start(Ingest ingest, Function<String, DurableQuery> running) {
     try {
-      List<Circuit.Leaf> leaves = query.circuit().leaves();
-      List<History> journals =
-          leaves.stream()
-              .map(
-                  leaf ->
-                      ingest.live(query.request().streamOf(leaf.input())).journal(leaf.reader()))
-              .toList();
-      Optional<Checkpoints> checkpoints =
-          table.map(
-              stored ->
-                  new Checkpoints(stored, entry, journals.stream().map(History::log).toList()));
-      checkpoints.ifPresent(run::keep);
-      Optional<Checkpoints.Found> found =
-          checkpoints.flatMap(stored -> stored.recover(run.fingerprint()));
+      findInputs(ingest, running);
+      Optional<Checkpoint> found = run.checkpoints().recover(circuit.layout(), this::open);
+      found.ifPresent(this::restore);
+      for (Pipeline.Input input : circuit.inputs()) {
+        starts.computeIfAbsent(
+            input, views.containsKey(input) ? this::beginView : this::beginStream);
+      }
+      List<Hold> holds = new ArrayList<>();
+      if (isView) {
+        resumeChanges(found.flatMap(Checkpoint::changes)).ifPresent(holds::add);
+      }
+      holds.addAll(0, circuit.inputs().stream().map(input -> start(input).hold.copy()).toList());
       if (found.isPresent()) {
-        cursors.addAll(found.get().cursors());
-        restore(query.circuit(), found.get().checkpoint().state());
+        // The checkpoint before it may still be needed.
+        run.checkpoints().hold(holds.stream().map(hold -> hold.journal().holdAll()).toList());
+        run.checkpoints().hold(holds);
+      } else if (journals.storage().isDurable()) {
+        run.checkpoints().save(first(), holds);
       } else {
-        begin(query.circuit(), entry, journals, cursors, run.startWarnings()::add);
-        List<byte[]> state =
-            query.request().blueprint().views().isEmpty() ? List.of() : query.circuit().save();
-        checkpoints.ifPresent(
-            stored ->
-                stored.save(
-                    run.fingerprint(), cursors.stream().map(LogCursor::place).toList(), state));
+        holds.forEach(Hold::close);
       }
-      for (int leaf = 0; leaf < leaves.size(); leaf++) {
-        query.follow(leaves.get(leaf).input(), journals.get(leaf), cursors.get(leaf));
-      }
-      query.begin();
-      journals.stream()
-          .filter(journal -> journal.stream().binding().isHistorical())
-          .forEach(History::startReading);
+      follow();
       return Optional.empty();
     } catch (SluiceException e) {
-      cursors.forEach(LogCursor::close);
-      query.failNow(e);
+      release();
+      run.query().failNow(e);
       return Optional.of(e);
     }
   }
 
-  private static void restore(Circuit circuit, List<byte[]> state) {
+  private void findInputs(Ingest ingest, Function<String, DurableQuery> running) {
+    for (Pipeline.Input input : circuit.inputs()) {
+      StreamSchema schema = input.scan().stream();
+      Optional<BaseStream> stream = run.query().request().catalog().base(schema);
+      if (stream.isPresent()) {
+        History history = ingest.live(stream.get()).journal(entry.id());
+        histories.put(input, history);
+        run.histories().add(history);
+      } else {
+        DurableQuery view = running.apply(schema.name());
+        views.put(input, view);
+        run.views().add(view);
+        run.histories().addAll(view.histories());
+      }
+    }
+  }
+
+  /** Finds each input by its journal's name, since another plan may read them in another order. */
+  private Optional<Checkpoint> open(Checkpoint checkpoint) {
+    List<Checkpoint.Input> left = new ArrayList<>(checkpoint.inputs());
+    for (Pipeline.Input input : circuit.inputs()) {
+      DurableQuery view = views.get(input);
+      if (view != null && isView && checkpoint.state().isEmpty()) {
+        continue;
+      }
+      Optional<Journal> journal =
+          view == null ? Optional.of(history(input).journal()) : view.changes().journal();
+      Optional<Checkpoint.Input> saved =
+          left.stream()
+              .filter(each -> journal.map(Journal::name).equals(Optional.of(each.mark().journal())))
+              .findFirst();
+      Optional<Hold> hold = saved.flatMap(each -> each.mark().holdIn(journal.orElseThrow()));
+      if (hold.isEmpty()) {
+        release();
+        return Optional.empty();
+      }
+      left.remove(saved.get());
+      starts.put(input, new Start(hold.get(), saved.get().firstRows()));
+    }
+    return Optional.of(checkpoint);
+  }
+
+  private void restore(Checkpoint checkpoint) {
     try {
-      if (!state.isEmpty()) {
-        circuit.restore(state);
+      if (!checkpoint.state().isEmpty()) {
+        circuit.restore(checkpoint.layout(), checkpoint.state());
       }
     } catch (RuntimeException e) {
       throw new SluiceException(
@@ -101,38 +140,116 @@ final class DurableStarter {
   }
 
   /** A view starts from all history, and a standing query from now; REPLAY says otherwise. */
-  private void begin(
-      Circuit circuit,
-      CatalogEntry entry,
-      List<History> journals,
-      List<LogCursor> cursors,
-      Consumer<String> warnings) {
-    Map<Circuit.Leaf, LogCursor> copied = new HashMap<>();
-    try {
-      circuit.copyViews(
-          (view, leaves) -> {
-            ViewState original =
-                views.apply(view).consult(ingest.logs().sequence().settled(), ViewState::new);
-            IntStream.range(0, leaves.size())
-                .forEach(leaf -> copied.put(leaves.get(leaf), original.cursors.get(leaf)));
-            return original.state;
-          });
-      for (Circuit.Leaf leaf : circuit.leaves()) {
-        History journal = journals.get(cursors.size());
-        long replay = leaf.input().scan().stream().replayMillis();
-        LogCursor cursor = copied.remove(leaf);
-        long past = replay == 0 && entry.name().kind() == ObjectKind.VIEW ? Long.MAX_VALUE : replay;
-        cursors.add(cursor != null ? cursor : journal.log().readFrom(past));
-        if (cursor == null
-            && past > 0
-            && journal.log().lacks(past, journal.stream().retain().isEmpty())) {
-          warnings.accept(
+  private Start beginStream(Pipeline.Input input) {
+    History history = history(input);
+    long replay = input.scan().stream().replayMillis();
+    long past = replay == 0 && isView ? Long.MAX_VALUE : replay;
+    Hold hold = history.journal().holdLast(past);
+    if (past > 0 && history.journal().lacks(past, history.stream().retain().isEmpty())) {
+      run.startWarnings()
+          .add(
               "The %s starts from a partial history, as %s keeps only %s; to keep more from now on, give the stream a RETAIN"
-                  .formatted(entry.name(), journal.stream().name(), journal.coverage()));
-        }
-      }
-    } finally {
-      copied.values().forEach(LogCursor::close);
+                  .formatted(entry.name(), history.stream().name(), history.coverage()));
     }
+    return new Start(hold, List.of());
+  }
+
+  private Start beginView(Pipeline.Input input) {
+    DurableQuery view = requireNonNull(views.get(input));
+    Optional<Journal> kept = view.changes().journal();
+    Journal journal = kept.orElseGet(() -> newJournal(view.query().request()));
+    Start start =
+        view.whenCaughtUp(
+            () -> {
+              view.changes().keepIn(journal);
+              return new Start(journal.holdLast(0), view.query().circuit().rows()::asUpdate);
+            });
+    try {
+      if (kept.isEmpty()) {
+        // The journal is of use after a crash only with a checkpoint that has a position in it.
+        view.saveNow();
+      }
+    } catch (SluiceException e) {
+      start.hold.close();
+      throw e;
+    }
+    return start;
+  }
+
+  private Journal newJournal(QueryRequest view) {
+    Journal journal =
+        journals.open(String.valueOf(view.blueprint().id()), view.id(), Retention.NONE, false);
+    journal.store(null);
+    return journal;
+  }
+
+  /** A journal of its changes that does not reach back to the checkpoint is of no use. */
+  private Optional<Hold> resumeChanges(Optional<Checkpoint.Mark> mark) {
+    Optional<Hold> hold =
+        journals
+            .find(String.valueOf(entry.id()))
+            .flatMap(journal -> mark.flatMap(saved -> saved.holdIn(journal)));
+    try {
+      hold.ifPresent(run.changes()::resume);
+    } catch (SluiceException damaged) {
+      hold.ifPresent(Hold::close);
+      return Optional.empty();
+    }
+    // No later entry may come to carry the correction.
+    long number = journals.sequence().next();
+    var unused =
+        run.at(
+            number,
+            () -> {
+              run.changes().seal(number);
+              return true;
+            });
+    return hold;
+  }
+
+  /** A view can take the rows of other views afresh, but a standing query must not. */
+  private Checkpoint first() {
+    return new Checkpoint(
+        circuit.layout(),
+        circuit.inputs().stream()
+            .filter(input -> !isView || !views.containsKey(input))
+            .map(
+                input ->
+                    new Checkpoint.Input(
+                        Checkpoint.Mark.of(start(input).hold, views.containsKey(input)),
+                        ImmutableList.copyOf(start(input).firstRows)))
+            .toList(),
+        Optional.empty(),
+        List.of());
+  }
+
+  private void follow() {
+    RunningQuery query = run.query();
+    for (Pipeline.Input input : circuit.inputs()) {
+      Start start = start(input);
+      DurableQuery view = views.get(input);
+      if (view == null) {
+        query.attach(List.of(history(input).follow(query, query.readerOf(input), start.hold)));
+      } else {
+        query.attach(view.changes().follow(query, input, start.hold), start.firstRows.iterator());
+      }
+    }
+    query.begin();
+    histories.values().stream()
+        .filter(history -> history.stream().binding().isHistorical())
+        .forEach(History::startReading);
+  }
+
+  private void release() {
+    starts.values().forEach(start -> start.hold.close());
+    starts.clear();
+  }
+
+  private Start start(Pipeline.Input input) {
+    return requireNonNull(starts.get(input));
+  }
+
+  private History history(Pipeline.Input input) {
+    return requireNonNull(histories.get(input));
   }
 }

@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The outlet of a standing query: the rows that wait to be written, in order. What has gathered
+ * The output of a standing query: the rows that wait to be written, in order. What has gathered
  * during one write is the next. A write is tried until it succeeds, holding no thread in between.
  */
 final class Outbox implements DurableOutput {
@@ -54,7 +54,7 @@ final class Outbox implements DurableOutput {
   private final AtomicLong bytes = new AtomicLong();
   private final AtomicLong unwritten = new AtomicLong();
   private final Queue<TargetWriter> outdated = new ConcurrentLinkedQueue<>();
-  private volatile TargetWriter destination;
+  private volatile TargetWriter target;
   private volatile @Nullable Trouble trouble;
   private volatile long retryAt;
   private volatile boolean closed;
@@ -69,27 +69,27 @@ final class Outbox implements DurableOutput {
   private List<Batch> unsealed = new ArrayList<>();
   private long unsealedBytes;
 
-  /** Each row that the destination can never take is told to {@code refusals}. */
+  /** Each row that the target can never take is told to {@code refusals}. */
   Outbox(
       ObjectName query,
       List<Field> columns,
-      TargetWriter destination,
+      TargetWriter target,
       Workers workers,
       Runnable wake,
       Consumer<String> refusals) {
     this.query = query;
     this.columns = columns;
-    this.destination = destination;
+    this.target = target;
     this.workers = workers;
     this.wake = wake;
     this.refusals = refusals;
     this.writer = workers.serialBlocking(this::step);
   }
 
-  /** Sends what is waiting, and all later rows, to another destination. */
+  /** Sends what is waiting, and all later rows, to another target. */
   void redirect(TargetWriter next) {
-    TargetWriter old = destination;
-    destination = next;
+    TargetWriter old = target;
+    target = next;
     outdated.add(old);
     retryNow();
   }
@@ -111,7 +111,7 @@ final class Outbox implements DurableOutput {
   @Override
   public void seal(long entry) {
     if (!unsealed.isEmpty()) {
-      if (destination.has(entry)) {
+      if (target.has(entry)) {
         unsealed.forEach(batch -> unwritten.addAndGet(-batch.size()));
       } else {
         add(new Group(unsealed, entry, unsealedBytes));
@@ -134,7 +134,7 @@ final class Outbox implements DurableOutput {
   /** Rejected messages come whether or not the query runs, so of those only sys.errors has all. */
   @Override
   public void lost(Problem problem) {
-    if (destination.takesErrors()
+    if (target.takesErrors()
         && problem.kind() != Problem.Kind.LATE
         && (problem.kind() == Problem.Kind.ROW_ERROR || !isCrowded())) {
       addOrHoldBack(problem);
@@ -201,13 +201,13 @@ final class Outbox implements DurableOutput {
     }
     if (closed) {
       items.clear();
-      destination.close();
+      target.close();
       return false;
     }
     if (items.isEmpty() || System.currentTimeMillis() < retryAt) {
       return false;
     }
-    TargetWriter current = destination;
+    TargetWriter current = target;
     try {
       boolean writes = !(items.element() instanceof Action);
       for (int done = writeNext(current); done > 0; done--) {
@@ -220,8 +220,8 @@ final class Outbox implements DurableOutput {
       Thread.currentThread().interrupt();
       return false;
     } catch (RuntimeException | LinkageError e) {
-      // A new destination gets its own first try.
-      if (current.equals(destination)) {
+      // A new target gets its own first try.
+      if (current.equals(target)) {
         failed(e);
       }
     }

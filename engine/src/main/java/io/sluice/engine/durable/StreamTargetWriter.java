@@ -46,7 +46,7 @@ final class StreamTargetWriter implements TargetWriter {
         blueprint.plan().has(EmitEverySpec.class)
             ? -1
             : live.history()
-                .map(history -> history.log().head().offsets().get(writer))
+                .map(history -> history.journal().head().offsets().get(writer))
                 .map(Long::parseLong)
                 .orElse(-1L);
   }

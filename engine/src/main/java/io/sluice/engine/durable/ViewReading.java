@@ -19,7 +19,7 @@ public final class ViewReading {
   private final String name;
   private final DurableQuery view;
   private final Sequence sequence;
-  private @Nullable CompletableFuture<ViewRows> visit;
+  private @Nullable CompletableFuture<ViewRows> atCut;
 
   ViewReading(String name, DurableQuery view, Sequence sequence) {
     this.sequence = sequence;
@@ -29,26 +29,26 @@ public final class ViewReading {
 
   /** Waits until the files that the view reads to their ends have been read, or cannot be. */
   public void awaitFiles(Consumer<String> warnings) throws InterruptedException {
-    for (History journal : view.query().histories()) {
-      while (journal.stream().binding().isFinite()
-          && !journal.log().head().ended()
-          && journal.warnings().isEmpty()
+    for (History history : view.histories()) {
+      while (history.stream().binding().isFinite()
+          && !history.journal().head().ended()
+          && history.warnings().isEmpty()
           && view.failure().isEmpty()
-          && !view.query().isStuck()) {
+          && !view.isStuck()) {
         Thread.sleep(FILE_POLL_MILLIS);
       }
-      journal.warnings().forEach(warnings);
+      history.warnings().forEach(warnings);
     }
   }
 
   /** Asks for the rows as of the entries so far. Does not block. */
   public void cut() {
-    visit = view.visit(sequence.settled(), query -> query.circuit().rows());
+    atCut = view.at(sequence.last(), view.query().circuit()::rows);
   }
 
   /** A view that waits for a lookup table gives the rows that it has, with a warning. */
   public ViewRows await(Consumer<String> warnings) throws InterruptedException {
-    Optional<ViewRows> rows = view.await(requireNonNull(visit));
+    Optional<ViewRows> rows = view.await(requireNonNull(atCut));
     if (rows.isEmpty()) {
       warnings.accept(
           "The materialized view '"

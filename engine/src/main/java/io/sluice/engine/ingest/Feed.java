@@ -16,33 +16,40 @@ import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.journal.Arrival;
+import io.sluice.engine.journal.Entry;
+import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
+import io.sluice.engine.journal.Sequence;
+import io.sluice.engine.log.EventLog;
+import io.sluice.engine.log.LogCursor;
+import io.sluice.engine.log.LogReader;
+import io.sluice.engine.log.LogWriter;
+import io.sluice.engine.log.RowEvents;
+import io.sluice.engine.log.ScanReader;
 import io.sluice.engine.problem.FloodGuard;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
-import io.sluice.planner.plan.Pipeline;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One instance of a stream: it decodes each message once, passes the events through one time gate,
- * and hands them to its subscriptions in one order. A shared or journalled stream has one;
- * otherwise each query has its own. If it keeps history, nothing is handed on before it is
- * recorded, and a call that fails with {@code STORAGE_FAILED} has changed nothing.
+ * and appends them to its log. A shared or journalled stream has one; otherwise each query has its
+ * own. No query sees an event before the journal has it, and a call that fails with {@code
+ * STORAGE_FAILED} has changed nothing. Its own lock guards all that is not volatile.
  */
-final class Feed {
+final class Feed implements LogWriter {
   private static final long RETRY_MILLIS = 1000;
 
   /** What a feed asks of its stream. */
   interface Owner {
-    TimeAssigner newEntrance(BaseStream stream);
 
-    /** Where to count, so that what several instances receive counts once. */
+    /** The stream's counters. Only one of its instances gets those that are shown. */
     StreamCounts counts();
 
     void log(Problem problem);
@@ -50,23 +57,25 @@ final class Feed {
     void closed();
   }
 
+  private final Ingest ingest;
   private final Workers workers;
   private final Owner owner;
   private final FloodGuard errorRows;
   private final FeedAlarm alarm;
   private final SerialTask alarmSetter;
   private final AtomicLong wantedCti = new AtomicLong(Long.MAX_VALUE);
-  private final FeedReaders readers = new FeedReaders();
-  private final List<FeedSubscription> subscriptions = readers.subscriptions();
+  private final Sequence sequence;
+  private final EventLog log;
   private volatile BaseStream stream;
   private volatile @Nullable Recording recording;
+  private volatile FeedHealth health = FeedHealth.WELL;
   private volatile Runnable onRoom = () -> {};
 
   private volatile long cti = TimeGate.NO_CTI;
   private volatile Optional<String> slowestPartition = Optional.empty();
 
-  /** Null when it must be read from the log, as after a failed write. */
-  private @Nullable TimeAssigner entrance;
+  /** Null when it must be read from the journal, as after a failed write. */
+  private @Nullable TimeAssigner assigner;
 
   /** Null when it must be made anew, which waits for events: queries often open in a crowd. */
   private @Nullable Layout layout;
@@ -74,9 +83,12 @@ final class Feed {
   private @Nullable BatchDecoder decoder;
   private boolean closed;
 
-  Feed(BaseStream stream, Workers workers, Owner owner) {
+  Feed(BaseStream stream, Ingest ingest, Owner owner) {
     this.stream = stream;
-    this.workers = workers;
+    this.ingest = ingest;
+    this.workers = ingest.workers();
+    this.sequence = ingest.journals().sequence();
+    this.log = EventLog.ofStream(sequence, this);
     this.owner = owner;
     this.errorRows = new FloodGuard(workers, owner::log);
     this.alarm = new FeedAlarm(workers, this::ring);
@@ -88,100 +100,105 @@ final class Feed {
             });
   }
 
-  BaseStream stream() {
+  @Override
+  public BaseStream stream() {
     return stream;
   }
 
-  FeedReaders readers() {
-    return readers;
+  EventLog log() {
+    return log;
+  }
+
+  FeedHealth health() {
+    return health;
   }
 
   long cti() {
     return cti;
   }
 
-  Optional<String> slowestPartition() {
+  @Override
+  public Optional<String> slowestPartition() {
     return slowestPartition;
   }
 
   /** Where the source is to go on. */
   Map<String, String> offsets() {
     Recording current = recording;
-    return current == null ? Map.of() : current.log().head().offsets();
+    return current == null ? Map.of() : current.journal().head().offsets();
   }
 
-  /** Attaches a query's scans, all at one point of the stream; nothing if the feed has closed. */
-  synchronized Optional<List<FeedSubscription>> add(Reader reader, List<Pipeline.Input> inputs) {
-    if (closed) {
+  /**
+   * Lets a query's scans follow the log, all from one point; nothing if the feed has closed.
+   *
+   * @param from a position in the journal, for a single scan; null for the next event
+   */
+  synchronized Optional<List<LogCursor>> follow(
+      LogReader reader, List<ScanReader> scans, @Nullable Hold from) {
+    if (closed || (from != null && !log.journal().equals(Optional.of(from.journal())))) {
       return Optional.empty();
     }
-    List<FeedSubscription> added =
-        inputs.stream().map(input -> new FeedSubscription(this, reader, input)).toList();
-    subscriptions.addAll(added);
+    List<LogCursor> added = scans.stream().map(scan -> log.follow(reader, scan, from)).toList();
     rearrange();
-    readers.health().warnings(stream.name()).forEach(reader::warn);
+    health.warnings(stream.name()).forEach(reader::warn);
     return Optional.of(added);
   }
 
-  synchronized void remove(FeedSubscription subscription) {
-    if (subscriptions.remove(subscription)) {
-      readers.forgetIndex();
-      if (subscriptions.isEmpty() && recording == null) {
-        close();
-      } else if (stream.binding().isMemory()) {
-        resume();
-      } else {
-        rearrange();
-      }
+  @Override
+  public synchronized void readerLeft() {
+    // A memory stream's rows have all their columns anyway.
+    if (!stream.binding().isMemory() || log.cursors().isEmpty()) {
+      rearrange();
     }
   }
 
   /** Begins to keep history, which keeps the feed open; false if it has closed. */
-  synchronized boolean record(Recording newRecording) {
-    setRecording(closed ? null : newRecording);
-    rearrange();
+  synchronized boolean record(Journal journal) {
+    if (!closed) {
+      recording = new Recording(journal);
+      log.keepIn(journal);
+      rearrange();
+    }
     return !closed;
   }
 
-  synchronized void stopRecording() {
-    setRecording(null);
-    if (subscriptions.isEmpty()) {
-      close();
-    }
+  /** Fails the queries that read the journal. */
+  synchronized void stopRecording(SluiceException reason) {
+    recording = null;
+    log.dropJournal(reason);
     rearrange();
   }
 
-  /** Moves the log into the store or out of it, between two entries. */
+  /** Moves the journal into storage or out of it, between two entries. */
   synchronized void setStored(boolean stored) {
-    Journal log = requireNonNull(recording).log();
-    TimeGate gate = entrance().gate();
+    Journal journal = requireNonNull(recording).journal();
+    TimeGate gate = assigner().gate();
     if (stored) {
-      log.store(gate.snapshot());
+      journal.store(gate.snapshot());
     } else {
-      log.unstore();
+      journal.unstore();
     }
   }
 
   /** Goes on under a definition that {@link BaseStream#continues} this one. */
   synchronized void redefine(BaseStream newStream) {
-    TimeAssigner old = entrance;
+    TimeAssigner old = assigner;
     stream = newStream;
     if (old != null) {
-      entrance = owner.newEntrance(newStream);
-      entrance.gate().restore(old.gate().snapshot());
+      assigner = ingest.newTimeAssigner(newStream);
+      assigner.gate().restore(old.gate().snapshot());
     }
     rearrange();
     alarm.cancel();
-    readers.announce(cti);
+    log.readers().forEach(LogReader::wake);
   }
 
   /** Takes messages out of the list as it goes, and acknowledges them. */
   synchronized void publish(List<Message> messages) {
     while (!messages.isEmpty() && !closed) {
       int count = messages.size();
-      for (FeedSubscription subscription :
-          isStored() ? List.<FeedSubscription>of() : subscriptions) {
-        count = Math.min(count, subscription.unseen().messagesUntilCheck());
+      for (LogCursor cursor : isStored() ? List.<LogCursor>of() : log.cursors()) {
+        count = Math.min(count, cursor.scan().unseen().messagesUntilCheck());
       }
       List<Message> next = messages.subList(0, count);
       decode(List.copyOf(next));
@@ -193,7 +210,7 @@ final class Feed {
   /** Takes rows of the stream's declared columns. */
   synchronized void publish(Rows rows, long bytes) {
     Events events = RowEvents.of(rows, stream.schema().columns());
-    handOn(events, enter(events, bytes), bytes);
+    enter(events, bytes, () -> {});
   }
 
   /** Those of such rows that the gate would reject. Changes nothing. */
@@ -203,7 +220,7 @@ final class Feed {
 
   /** The events that the gate would reject, laid out as for no query. Changes nothing. */
   synchronized List<RowNotice> check(Events events, Layout eventLayout) {
-    return entrance().check(events, eventLayout.request());
+    return assigner().check(events, eventLayout.request());
   }
 
   /** Notes where a writer has come to, for the next entry of the log. */
@@ -218,40 +235,32 @@ final class Feed {
   }
 
   synchronized void setPartitions(Map<String, String> offsets) {
-    entrance().gate().setPartitions(offsets.keySet());
+    assigner().gate().setPartitions(offsets.keySet());
     note(offsets);
-    moveTo(entrance().gate().cti());
+    moveTo(assigner().gate().cti());
   }
 
   synchronized void advance(long newCti) {
-    entrance().gate().tick(System.currentTimeMillis());
-    moveTo(entrance().gate().advance(newCti));
+    assigner().gate().tick(System.currentTimeMillis());
+    moveTo(assigner().gate().advance(newCti));
   }
 
   /** Ends its queries. A feed that keeps history goes on afresh. */
   synchronized void end() {
     errorRows.flush();
-    long last = entrance().gate().end();
-    entrance = entrance().afresh();
-    TimeGate next = entrance.gate();
-    write(log -> log.record(last, true, next));
-    readers.announce(last);
+    long last = assigner().gate().end();
+    assigner = assigner().afresh();
+    appendCti(last, true);
     cti = TimeGate.NO_CTI;
-    subscriptions.forEach(subscription -> subscription.reader().end(subscription));
-    subscriptions.clear();
-    if (recording == null) {
-      close();
-    }
+    log.cursors().stream().filter(cursor -> !cursor.holds()).forEach(log::remove);
     rearrange();
   }
 
-  /** Fails the queries that it hands events to, and closes. */
+  /** Fails its queries, and closes. */
   synchronized void fail(SluiceException error) {
-    subscriptions.stream()
-        .map(FeedSubscription::reader)
-        .distinct()
-        .forEach(reader -> reader.fail(error));
-    setRecording(null);
+    log.readers().forEach(reader -> reader.fail(error));
+    log.cursors().forEach(log::remove);
+    recording = null;
     close();
   }
 
@@ -259,17 +268,18 @@ final class Feed {
    * Tells the readers that the source has lost its connection, and why; or, for null, has it back.
    */
   synchronized void setOutage(@Nullable String outage) {
-    readers.setHealth(new FeedHealth(outage, readers.health().storage()), stream.name());
-    if (entrance != null) {
-      entrance.gate().setConnected(outage == null, System.currentTimeMillis());
+    setHealth(new FeedHealth(outage, health.storage()));
+    if (assigner != null) {
+      assigner.gate().setConnected(outage == null, System.currentTimeMillis());
       if (outage == null) {
         // Makes the queries ask again for the time that they wait for.
-        readers.announce(cti);
+        log.readers().forEach(LogReader::wake);
       }
     }
   }
 
-  void wakeAt(long wanted) {
+  @Override
+  public void wakeAt(long wanted) {
     if (stream.time().eventTime() && stream.time().idleTimeout() == TimePolicy.OFF) {
       return;
     }
@@ -286,26 +296,27 @@ final class Feed {
     onRoom = action;
   }
 
-  void resume() {
+  @Override
+  public void resume() {
     onRoom.run();
   }
 
   private boolean isStored() {
     Recording current = recording;
-    return current != null && current.log().isStored();
+    return current != null && current.journal().isStored();
   }
 
-  private TimeAssigner entrance() {
-    if (entrance == null) {
-      TimeAssigner made = owner.newEntrance(stream);
+  private TimeAssigner assigner() {
+    if (assigner == null) {
+      TimeAssigner made = ingest.newTimeAssigner(stream);
       if (recording != null) {
         recording.restore(made, stream);
       }
-      made.gate().setConnected(readers.health().outage() == null, System.currentTimeMillis());
-      entrance = made;
+      made.gate().setConnected(health.outage() == null, System.currentTimeMillis());
+      assigner = made;
       cti = made.gate().cti();
     }
-    return entrance;
+    return assigner;
   }
 
   private void decode(List<Message> messages) {
@@ -321,82 +332,106 @@ final class Feed {
                   .ifPresent(position -> offsets.put(position.partition(), position.offset())));
       recording.note(offsets);
     }
-    Events events = Events.of(decoded);
-    long bytes = decoded.rows().estimateBytes();
-    Admission admitted = enter(events, bytes);
-    decoded.rejections().forEach(rejection -> reject(rejection.reason(), rejection.message()));
-    subscriptions.forEach(subscription -> subscription.unseen().saw(messages.size(), current));
-    handOn(events, admitted, bytes);
+    enter(
+        Events.of(decoded),
+        decoded.rows().estimateBytes(),
+        () -> {
+          decoded.rejections().forEach(each -> reject(each.reason(), each.message()));
+          log.cursors().forEach(cursor -> cursor.scan().unseen().saw(messages.size(), current));
+        });
   }
 
-  /** Passes events through the gate and into the log; null if there are none. */
-  private @Nullable Admission enter(Events events, long bytes) {
+  /**
+   * Passes events through the gate and into the log.
+   *
+   * @param notices warns the readers, once the events are safe and before they see any
+   */
+  private void enter(Events events, long bytes, Runnable notices) {
     if (closed || events.rows().size() == 0) {
-      return null;
-    }
-    long now = System.currentTimeMillis();
-    TimeGate gate = entrance().gate();
-    Admission admitted = entrance().admit(events, layout().request(), now);
-    write(log -> log.record(stream, layout(), events, admitted, gate, now, bytes));
-    cti = admitted.cti();
-    slowestPartition = gate.slowestPartition();
-    owner
-        .counts()
-        .count(events.rows().size() - admitted.rejected().size(), admitted.late().size(), now);
-    return admitted;
-  }
-
-  private void handOn(Events events, @Nullable Admission admitted, long bytes) {
-    if (admitted == null) {
+      notices.run();
       return;
     }
-    if (!admitted.rejected().isEmpty() || !admitted.late().isEmpty()) {
-      events.reportLost(stream.timed(), admitted, this::report);
-    }
-    long wanted = readers.offer(events, admitted, bytes);
+    long now = System.currentTimeMillis();
+    Layout current = layout();
+    Admission admitted = assigner().admit(events, current.request(), now);
+    Arrival arrival = current.arrival(events, admitted, now);
+    long wanted =
+        log.append(
+            () -> {
+              Entry entry = write(arrival, bytes, arrival.size() == events.rows().size());
+              slowestPartition = assigner().gate().slowestPartition();
+              owner
+                  .counts()
+                  .count(
+                      events.rows().size() - admitted.rejected().size(),
+                      admitted.late().size(),
+                      now);
+              notices.run();
+              if (arrival.size() < events.rows().size()) {
+                events.reportLost(stream.timed(), admitted, this::report);
+              }
+              return entry;
+            });
     if (wanted != Operator.NO_DEADLINE) {
       // These events may have changed when the wall clock will bring it.
       wakeAt(wanted);
     }
   }
 
-  private void write(Consumer<Recording> entry) {
-    if (recording == null) {
-      return;
+  private void appendCti(long newCti, boolean ends) {
+    log.append(() -> write(Arrival.ofCti(System.currentTimeMillis(), newCti, ends), 0, false));
+  }
+
+  /** Numbers an arrival, and puts it in the journal if there is one. */
+  private Entry write(Arrival arrival, long bytes, boolean whole) {
+    Entry kept = null;
+    if (recording != null) {
+      try {
+        kept = recording.record(layout().recorded(arrival), bytes, assigner().gate(), whole);
+      } catch (SluiceException e) {
+        assigner = null;
+        setHealth(new FeedHealth(health.outage(), e.getMessage()));
+        throw e;
+      }
+      if (health.storage() != null) {
+        setHealth(new FeedHealth(health.outage(), null));
+      }
     }
-    try {
-      entry.accept(recording);
-    } catch (SluiceException e) {
-      entrance = null;
-      readers.setHealth(new FeedHealth(readers.health().outage(), e.getMessage()), stream.name());
-      throw e;
-    }
-    if (readers.health().storage() != null) {
-      readers.setHealth(new FeedHealth(readers.health().outage(), null), stream.name());
+    cti = arrival.cti();
+    return kept == null
+        ? Entry.of(sequence.next(), 0, arrival, bytes)
+        : Entry.of(kept.number(), kept.endEvent(), arrival, bytes);
+  }
+
+  /** Warns the readers of what has changed. */
+  private void setHealth(FeedHealth newHealth) {
+    List<String> news = newHealth.news(health, stream.name());
+    health = newHealth;
+    for (String message : news) {
+      log.readers().forEach(reader -> reader.warn(message));
+      if (recording != null) {
+        FeedHealth.log(message);
+      }
     }
   }
 
-  private void setRecording(@Nullable Recording newRecording) {
-    recording = newRecording;
-    readers.setRecording(newRecording);
-  }
-
+  /** Follows a change in what is read or kept, and closes once nothing is. */
   private void rearrange() {
     layout = null;
     decoder = null;
-    readers.forgetIndex();
+    if (log.cursors().isEmpty() && recording == null) {
+      close();
+    }
     resume();
   }
 
   private Layout layout() {
     if (layout == null) {
-      Layout made =
+      layout =
           new Layout(
               stream,
-              subscriptions.stream().map(subscription -> subscription.input().scan()).toList(),
+              log.cursors().stream().map(cursor -> cursor.scan().input().scan()).toList(),
               recording != null);
-      subscriptions.forEach(subscription -> subscription.use(made));
-      layout = made;
     }
     return layout;
   }
@@ -406,12 +441,12 @@ final class Feed {
       owner.counts().countRejected();
     }
     errorRows.report(problem);
-    readers.notice(problem);
+    log.readers().forEach(reader -> reader.notice(problem));
   }
 
   private synchronized void setAlarm(long wanted) {
     if (!closed) {
-      alarm.set(entrance == null && isStored() ? 0 : entrance().gate().wallTimeOf(wanted));
+      alarm.set(assigner == null && isStored() ? 0 : assigner().gate().wallTimeOf(wanted));
     }
   }
 
@@ -427,7 +462,7 @@ final class Feed {
     alarm.cancel();
     try {
       if (!closed) {
-        moveTo(entrance().gate().tick(System.currentTimeMillis()));
+        moveTo(assigner().gate().tick(System.currentTimeMillis()));
       }
     } catch (SluiceException unwritten) {
       alarm.set(System.currentTimeMillis() + RETRY_MILLIS);
@@ -435,16 +470,12 @@ final class Feed {
   }
 
   private void moveTo(long newCti) {
-    TimeGate gate = entrance().gate();
-    write(log -> log.record(newCti, false, gate));
-    cti = newCti;
-    readers.announce(newCti);
+    appendCti(newCti, false);
   }
 
   private void close() {
     if (!closed) {
       closed = true;
-      subscriptions.clear();
       alarm.cancel();
       owner.closed();
       // Lets a source that waits for room run on until it is closed.

@@ -3,30 +3,26 @@ package io.sluice.engine.ingest;
 import com.google.common.collect.AbstractIterator;
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.intake.Problem;
-import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.core.batch.Batch;
-import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.BaseStream;
-import io.sluice.planner.plan.Pipeline;
+import io.sluice.engine.journal.Entry;
+import io.sluice.engine.log.LogCursor;
+import io.sluice.engine.log.LogReader;
+import io.sluice.engine.log.ScanReader;
 import io.sluice.planner.plan.PlanNode;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over a file stream as it is now. It reads only a little ahead of its user. */
 public final class FileReading extends AbstractIterator<Batch> implements AutoCloseable {
-  private static final int BATCHES_AHEAD = 2;
-
-  /** The next rows, a failure, or with neither the end. */
-  private record Part(@Nullable Batch batch, @Nullable SluiceException failure) {}
-
-  private final BlockingQueue<Part> parts = new LinkedBlockingQueue<>();
-  private final SourceConnection supply;
-  private final FeedSubscription subscription;
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final SourceConnection source;
+  private final LogCursor cursor;
+  private volatile @Nullable SluiceException failure;
 
   /** Rejected messages and rows with a bad value go to {@code problems}. */
   public FileReading(
@@ -35,72 +31,68 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
       Ingest ingest,
       Consumer<Problem> problems,
       Consumer<String> warnings) {
-    Host host = new Host(ingest, problems, warnings);
-    supply = new SourceConnection(new Feed(stream, ingest.workers(), host), ingest);
-    subscription =
-        supply
+    Host host = new Host(problems, warnings);
+    source = new SourceConnection(new Feed(stream, ingest, host), ingest);
+    cursor =
+        source
             .feed()
-            .add(host, List.of(new Pipeline.Input(scan, Receiver.NOBODY, false, List.of())))
+            .follow(host, List.of(new ScanReader(scan, stream, problems, warnings)), null)
             .orElseThrow()
             .get(0);
-    supply.open(StreamBinding::openHistory);
-    supply.awaitOpen();
+    source.open(StreamBinding::openHistory);
+    source.awaitOpen();
   }
 
   @Override
   public void close() {
-    subscription.close();
-    parts.add(
-        new Part(null, new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped")));
+    cursor.close();
+    stop(new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped"));
   }
 
   @Override
   protected @Nullable Batch computeNext() {
-    try {
-      Part part = parts.take();
-      subscription.resume();
-      if (part.failure != null) {
-        throw part.failure;
+    while (true) {
+      SluiceException error = failure;
+      Entry entry = cursor.peek();
+      if (entry == null && error != null) {
+        throw error;
+      } else if (entry == null) {
+        wakeUps.acquireUninterruptibly();
+      } else if (entry.arrival().ends()) {
+        return endOfData();
+      } else {
+        cursor.take();
+        Batch batch = cursor.scan().read(entry.arrival());
+        if (batch != null) {
+          return batch;
+        }
       }
-      return part.batch == null ? endOfData() : part.batch;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped", e);
     }
   }
 
-  private final class Host implements Reader, Feed.Owner {
+  private void stop(SluiceException error) {
+    failure = error;
+    wakeUps.release();
+  }
+
+  private final class Host implements LogReader, Feed.Owner {
     private final StreamCounts uncounted = new StreamCounts();
-    private final Ingest ingest;
     private final Consumer<Problem> problems;
     private final Consumer<String> warnings;
 
-    Host(Ingest ingest, Consumer<Problem> problems, Consumer<String> warnings) {
-      this.ingest = ingest;
+    Host(Consumer<Problem> problems, Consumer<String> warnings) {
       this.problems = problems;
       this.warnings = warnings;
     }
 
     @Override
-    public String id() {
-      return "";
-    }
-
-    @Override
-    public void deliver(FeedSubscription from, @Nullable Batch batch, long cti, long bytes) {
-      if (batch != null) {
-        parts.add(new Part(batch, null));
-      }
-    }
-
-    @Override
-    public void end(FeedSubscription from) {
-      parts.add(new Part(null, null));
+    public void wake() {
+      wakeUps.release();
     }
 
     @Override
     public void fail(SluiceException error) {
-      parts.add(new Part(null, error));
+      stop(error);
     }
 
     @Override
@@ -114,24 +106,6 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
     }
 
     @Override
-    public void report(Problem problem) {
-      problems.accept(problem);
-    }
-
-    @Override
-    public boolean hasRoom() {
-      return parts.size() < BATCHES_AHEAD;
-    }
-
-    @Override
-    public void awaitRoom() {}
-
-    @Override
-    public TimeAssigner newEntrance(BaseStream stream) {
-      return ingest.newEntrance(stream);
-    }
-
-    @Override
     public StreamCounts counts() {
       return uncounted;
     }
@@ -142,7 +116,7 @@ public final class FileReading extends AbstractIterator<Batch> implements AutoCl
 
     @Override
     public void closed() {
-      supply.close();
+      source.close();
     }
   }
 }

@@ -1,18 +1,23 @@
 package io.sluice.engine.ingest;
 
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
+import io.sluice.engine.log.LogCursor;
+import io.sluice.engine.log.LogReader;
+import io.sluice.engine.log.ScanReader;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/** What is kept of a stream: its log, and the instance that writes it. */
+/** What is kept of a stream: its journal, and the instance that writes it. */
 public final class History {
-  private final SourceConnection supply;
-  private final Recording recording;
+  private final SourceConnection connection;
+  private final Journal journal;
   private final Ingest ingest;
   private final AtomicBoolean begun = new AtomicBoolean();
   private volatile boolean journalled;
@@ -21,18 +26,18 @@ public final class History {
   /** The name by which the source remembers where it is, while it does. */
   private Optional<String> identity = Optional.empty();
 
-  History(SourceConnection supply, Recording recording, Ingest ingest) {
-    this.supply = supply;
-    this.recording = recording;
+  History(SourceConnection connection, Journal journal, Ingest ingest) {
+    this.connection = connection;
+    this.journal = journal;
     this.ingest = ingest;
   }
 
-  public Journal log() {
-    return recording.log();
+  public Journal journal() {
+    return journal;
   }
 
   public BaseStream stream() {
-    return supply.feed().stream();
+    return connection.feed().stream();
   }
 
   /** Whether it is all that queries read, and on disk if there is a store. */
@@ -42,40 +47,28 @@ public final class History {
 
   /** What it holds, as in "the last 10 events". */
   public String coverage() {
-    return log().lacks(Long.MAX_VALUE, false)
-        ? "the newest events that fit in " + ingest.logs().describeLimit()
-        : log().retention().toString();
+    return journal.lacks(Long.MAX_VALUE, false)
+        ? "the newest events that fit in " + ingest.journals().describeLimit()
+        : journal.retention().toString();
   }
 
   /** Why events may be missing from it right now. */
   public List<String> warnings() {
-    return supply.feed().readers().health().warnings(stream().name());
+    return connection.feed().health().warnings(stream().name());
   }
 
-  public void follow(Follower follower) {
-    recording.followers().add(follower);
-    warnings().forEach(follower::warn);
-  }
-
-  public void unfollow(Follower follower) {
-    recording.followers().remove(follower);
-    resume();
-  }
-
-  /** Says that a follower may have room again. */
-  public void resume() {
-    if (recording.relieve()) {
-      supply.feed().resume();
-    }
-  }
-
-  /** As {@link Tap#wakeAt}. */
-  public void wakeAt(long cti) {
-    supply.feed().wakeAt(cti);
-  }
-
-  public Optional<String> slowestPartition() {
-    return supply.feed().slowestPartition();
+  /** Lets a scan follow the stream from a position in the journal. */
+  public LogCursor follow(LogReader reader, ScanReader scan, Hold from) {
+    return connection
+        .feed()
+        .follow(reader, List.of(scan), from)
+        .orElseThrow(
+            () -> {
+              from.close();
+              return new SluiceException(
+                  ErrorCode.STREAM_DROPPED, "The history of " + stream().name() + " has ended");
+            })
+        .get(0);
   }
 
   /**
@@ -88,14 +81,14 @@ public final class History {
 
   /** Opens the source of a file's journal, unless the file has been read to its end. */
   public void startReading() {
-    if (!begun.getAndSet(true) && !(stream().binding().isFinite() && log().head().ended())) {
-      identity = Optional.of(log().head().identity());
-      supply.keepOpen(identity).join();
+    if (!begun.getAndSet(true) && !(stream().binding().isFinite() && journal.head().ended())) {
+      identity = Optional.of(journal.head().identity());
+      connection.keepOpen(identity).join();
     }
   }
 
-  SourceConnection supply() {
-    return supply;
+  SourceConnection connection() {
+    return connection;
   }
 
   /** Whether a client would miss it. */
@@ -114,55 +107,55 @@ public final class History {
    *
    * @return opens the source, if it must be opened anew
    */
-  Optional<Supplier<CompletableFuture<?>>> update(BaseStream stream, boolean journal) {
+  Optional<Supplier<CompletableFuture<?>>> update(BaseStream stream, boolean wanted) {
     BaseStream old = stream();
     Optional<String> oldIdentity = identity;
-    log().retain(stream.retention());
+    journal.retain(stream.retention());
     if (!stream.equals(old)) {
-      supply.feed().redefine(stream);
+      connection.feed().redefine(stream);
     }
-    if (journal != log().isStored() && ingest.logs().canStore() && !stream.isSystem()) {
-      supply.feed().setStored(journal);
+    if (wanted != journal.isStored()
+        && ingest.journals().storage().isDurable()
+        && !stream.isSystem()) {
+      connection.feed().setStored(wanted);
     }
-    journalled = journal;
-    identity = log().isStored() ? Optional.of(log().head().identity()) : Optional.empty();
-    if (supply.isOpen() && identity.equals(oldIdentity) && stream.origin().equals(old.origin())) {
+    journalled = wanted;
+    identity = journal.isStored() ? Optional.of(journal.head().identity()) : Optional.empty();
+    if (connection.isOpen()
+        && identity.equals(oldIdentity)
+        && stream.origin().equals(old.origin())) {
       return Optional.empty();
     }
     if (!stream.dataSource().equals(old.dataSource())) {
-      supply.disconnect();
-      log().forgetOffsets();
+      connection.disconnect();
+      journal.forgetOffsets();
     }
-    Optional<String> wanted = identity;
+    Optional<String> newIdentity = identity;
     return Optional.of(
         () ->
-            supply
-                .keepOpen(wanted)
+            connection
+                .keepOpen(newIdentity)
                 .thenRun(
                     () ->
                         oldIdentity
-                            .filter(unused -> wanted.isEmpty())
+                            .filter(unused -> newIdentity.isEmpty())
                             .ifPresent(old.binding()::forget)));
   }
 
-  /**
-   * Ends the history. Queries that the instance hands events to go on, unless its source is
-   * resumed.
-   */
+  /** Ends the history. Queries that do not read the journal go on, unless its source is resumed. */
   void close(SluiceException reason, boolean forGood) {
-    recording.followers().forEach(follower -> follower.fail(reason));
+
     Optional<String> session = identity;
     if (session.isEmpty()) {
-      supply.feed().stopRecording();
+      connection.feed().stopRecording(reason);
     } else {
-      supply.disconnect();
-      supply.feed().fail(reason);
+      connection.disconnect();
+      connection.feed().fail(reason);
       if (forGood) {
         ingest.workers().cleanUp(() -> stream().binding().forget(session.get()));
       }
     }
-    recording.followers().clear();
-    recording.relieve();
-    ingest.logs().close(log());
+
+    ingest.journals().close(journal);
   }
 }

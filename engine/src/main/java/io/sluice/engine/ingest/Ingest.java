@@ -31,18 +31,18 @@ import org.jspecify.annotations.Nullable;
 public final class Ingest implements ErrorLog {
   private final Settings settings;
   private final Workers workers;
-  private final Journals logs;
+  private final Journals journals;
 
   private final Map<Long, LiveStream> streams = new ConcurrentHashMap<>();
   private final LiveStream errors;
   private final LatestProblems latest = new LatestProblems();
   private final Semaphore sourcesLeft;
 
-  public Ingest(Settings settings, Workers workers, Journals logs, BaseStream errors) {
+  public Ingest(Settings settings, Workers workers, Journals journals, BaseStream errors) {
 
     this.settings = settings;
     this.workers = workers;
-    this.logs = logs;
+    this.journals = journals;
 
     this.sourcesLeft = new Semaphore((int) settings.number(Setting.MAX_SOURCE_INSTANCES));
     this.errors = new LiveStream(this, errors);
@@ -55,8 +55,8 @@ public final class Ingest implements ErrorLog {
         : streams.computeIfAbsent(stream.id(), unused -> new LiveStream(this, stream));
   }
 
-  public Journals logs() {
-    return logs;
+  public Journals journals() {
+    return journals;
   }
 
   /**
@@ -93,7 +93,7 @@ public final class Ingest implements ErrorLog {
         Sets.difference(
             catalog.baseStreams().stream().map(BaseStream::id).collect(Collectors.toSet()),
             catalog.journalledStreams());
-    logs.deleteUnless(
+    journals.deleteUnless(
         name -> {
           List<Long> owners = Stream.of(name.split("/")).map(Long::valueOf).toList();
           return ids.containsAll(owners)
@@ -130,7 +130,7 @@ public final class Ingest implements ErrorLog {
     return workers;
   }
 
-  TimeAssigner newEntrance(BaseStream stream) {
+  TimeAssigner newTimeAssigner(BaseStream stream) {
     return new TimeAssigner(stream.timed(), settings.number(Setting.MAX_QUERY_STATE));
   }
 

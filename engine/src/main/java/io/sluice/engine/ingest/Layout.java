@@ -1,32 +1,49 @@
 package io.sluice.engine.ingest;
 
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.Ints;
 import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.format.decode.DecodeRequest;
-import io.sluice.connectors.intake.ScanView;
+import io.sluice.connectors.format.decode.FieldFault;
+import io.sluice.connectors.intake.Events;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.time.Admission;
+import io.sluice.core.time.RowNotice;
 import io.sluice.engine.catalog.BaseStream;
-import io.sluice.planner.plan.Pipeline;
+import io.sluice.engine.journal.Arrival;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import io.sluice.planner.plan.ScanLayout;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The columns that one feed decodes: all that any of its queries reads, and the event time. */
 final class Layout {
   private final BaseStream stream;
-  private final ScanLayout columns;
   private final DecodeRequest request;
-  private final List<String> recordedLabels;
+  private final List<ScanColumn> recorded;
 
-  /** If the events are {@code recorded}, a later query may read anything of them. */
-  Layout(BaseStream stream, List<PlanNode.Scan> scans, boolean recorded) {
+  /** Those of its arrivals, which begin with the recorded ones, and where each is when decoded. */
+  private final List<ScanColumn> columns;
+
+  private final int[] decoded;
+
+  /** If the events are {@code journalled}, a later query may read anything of them. */
+  Layout(BaseStream stream, List<PlanNode.Scan> scans, boolean journalled) {
+    ScanLayout layout = ScanLayout.of(stream.schema(), scans, journalled);
     this.stream = stream;
-    this.columns = ScanLayout.of(stream.schema(), scans, recorded);
     this.request =
-        new DecodeRequest(
-            columns.selection(), columns.names(), columns.document(), columns.metadata());
-    this.recordedLabels =
-        recorded ? ScanColumn.all(stream.schema()).stream().map(Layout::label).toList() : List.of();
+        new DecodeRequest(layout.selection(), layout.names(), layout.document(), layout.metadata());
+    this.recorded = journalled ? ScanColumn.all(stream.schema()) : List.of();
+    this.columns =
+        Stream.concat(recorded.stream(), scans.stream().flatMap(scan -> scan.columns().stream()))
+            .distinct()
+            .toList();
+    this.decoded = columns.stream().mapToInt(layout::column).toArray();
   }
 
   DecodeRequest request() {
@@ -37,37 +54,43 @@ final class Layout {
     return stream.binding().newDecoder(request);
   }
 
-  /** Reads the fields of a schemaless stream from its recorded documents. */
-  BatchDecoder newDocumentDecoder() {
-    return stream.binding().newDocumentDecoder(request.names());
+  /** The events that at least one query may see. */
+  Arrival arrival(Events events, Admission admitted, long now) {
+    Batch all = admitted.batch();
+    List<Column> values = new ArrayList<>(decoded.length);
+    for (int column : decoded) {
+      values.add(all.column(column));
+    }
+    List<FieldFault> faults = new ArrayList<>(0);
+    for (FieldFault fault : events.faults()) {
+      List<Integer> path = new ArrayList<>(fault.path());
+      path.set(0, Ints.indexOf(decoded, path.get(0)));
+      if (path.get(0) >= 0) {
+        faults.add(new FieldFault(fault.row(), path, fault.reason()));
+      }
+    }
+    Arrival arrival =
+        new Arrival(
+            now,
+            columns,
+            all.withRows(new Rows(all.size(), values)),
+            faults,
+            admitted.late(),
+            admitted.cti(),
+            false,
+            faults.isEmpty() && admitted.late().isEmpty() ? null : events.payloads());
+    List<RowNotice> dropped = stream.time().dropsLate(false) ? admitted.late() : List.of();
+    if (admitted.rejected().isEmpty() && dropped.isEmpty()) {
+      return arrival;
+    }
+    BitSet seen = new BitSet();
+    seen.set(0, all.size());
+    Iterables.concat(admitted.rejected(), dropped).forEach(notice -> seen.clear(notice.row()));
+    return arrival.select(seen.stream().toArray());
   }
 
-  /** The columns that are recorded, of rows in this layout. */
-  Rows recorded(Rows rows) {
-    int width = rows.columns().size();
-    return width == recordedLabels.size()
-        ? rows
-        : new Rows(rows.size(), rows.columns().subList(width - recordedLabels.size(), width));
-  }
-
-  List<String> recordedLabels() {
-    return recordedLabels;
-  }
-
-  /** What a recorded column is found by. */
-  static String label(ScanColumn column) {
-    return column.label() + " " + column.field().type();
-  }
-
-  int column(ScanColumn column) {
-    return columns.column(column);
-  }
-
-  ScanView viewOf(Pipeline.Input input) {
-    return new ScanView(
-        stream.timed(),
-        columns.columnsOf(input.scan()),
-        input.scan().selection(),
-        input.usesTime());
+  /** What a journal keeps of one of its arrivals. */
+  Arrival recorded(Arrival arrival) {
+    return arrival.size() == 0 ? arrival : arrival.keeping(recorded);
   }
 }

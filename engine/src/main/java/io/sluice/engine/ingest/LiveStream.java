@@ -2,14 +2,16 @@ package io.sluice.engine.ingest;
 
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.intake.Problem;
-import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
 import io.sluice.engine.api.StreamStatus;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Retention;
-import io.sluice.planner.plan.Pipeline;
+import io.sluice.engine.log.LogCursor;
+import io.sluice.engine.log.LogReader;
+import io.sluice.engine.log.ScanReader;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -48,27 +50,28 @@ public final class LiveStream {
   }
 
   /**
-   * Attaches a query's scans of the stream, and returns once no later event can be missed. The
-   * subscriptions are handed over before that, so that the query can be closed meanwhile.
+   * Lets a query's scans follow the stream, and returns once no later event can be missed. The
+   * cursors are handed over before that, so that the query can be closed meanwhile.
    */
-  public void subscribe(
+  public void follow(
       BaseStream stream,
-      Reader reader,
-      List<Pipeline.Input> inputs,
-      Consumer<FeedSubscription> attached) {
+      LogReader reader,
+      String queryId,
+      List<ScanReader> scans,
+      Consumer<List<LogCursor>> attached) {
     SourceConnection instance;
-    Optional<List<FeedSubscription>> subscriptions;
+    Optional<List<LogCursor>> cursors;
     synchronized (this) {
       instance = shared(stream).orElse(null);
-      subscriptions = instance == null ? Optional.empty() : instance.feed().add(reader, inputs);
-      if (instance == null || subscriptions.isEmpty()) {
-        instance = newInstance(stream, stream.shared() ? null : reader.id());
+      cursors = instance == null ? Optional.empty() : instance.feed().follow(reader, scans, null);
+      if (instance == null || cursors.isEmpty()) {
+        instance = newInstance(stream, stream.shared() ? null : queryId);
         // Attached before it is listed, or an ADVANCE could end it while it is empty.
-        subscriptions = instance.feed().add(reader, inputs);
+        cursors = instance.feed().follow(reader, scans, null);
         instances.add(instance);
       }
     }
-    subscriptions.orElseThrow().forEach(attached);
+    attached.accept(cursors.orElseThrow());
     instance.open(StreamBinding::open);
     instance.awaitOpen();
   }
@@ -87,14 +90,14 @@ public final class LiveStream {
         kept = history == null ? keep(false) : history;
       }
     }
-    kept.supply().open(StreamBinding::open);
+    kept.connection().open(StreamBinding::open);
     try {
-      kept.supply().awaitOpen();
+      kept.connection().awaitOpen();
     } catch (SluiceException e) {
       endHistory(kept, e, true);
       throw e;
     }
-    kept.supply().keepAsItIs();
+    kept.connection().keepAsItIs();
     return kept;
   }
 
@@ -110,17 +113,15 @@ public final class LiveStream {
     return fileJournals.computeIfAbsent(
         reader,
         unused -> {
-          Recording recording =
-              new Recording(
-                  ingest
-                      .logs()
-                      .open(
-                          definition.id() + "/" + reader, definition.name(), Retention.NONE, true));
+          Journal journal =
+              ingest
+                  .journals()
+                  .open(definition.id() + "/" + reader, definition.name(), Retention.NONE, true);
           SourceConnection instance = newInstance(definition, null);
-          instance.feed().record(recording);
+          instance.feed().record(journal);
           instance.feed().setStored(true);
           instances.add(instance);
-          return new History(instance, recording, ingest);
+          return new History(instance, journal, ingest);
         });
   }
 
@@ -132,9 +133,7 @@ public final class LiveStream {
     BaseStream stream = definition;
     List<Feed> feeds = instances.stream().map(SourceConnection::feed).toList();
     Optional<FeedHealth> worst =
-        feeds.stream()
-            .map(feed -> feed.readers().health())
-            .max(Comparator.comparing(FeedHealth::state));
+        feeds.stream().map(feed -> feed.health()).max(Comparator.comparing(FeedHealth::state));
     long cti = feeds.stream().mapToLong(Feed::cti).max().orElse(TimeGate.NO_CTI);
     return new StreamStatus(
         stream.name(),
@@ -150,10 +149,10 @@ public final class LiveStream {
                             || instances.stream().anyMatch(SourceConnection::isOpen))
                 .orElse(StreamStatus.State.IDLE),
         (int) instances.stream().filter(SourceConnection::isOpen).count(),
-        feeds.stream().mapToInt(feed -> feed.readers().count()).sum(),
+        feeds.stream().mapToInt(feed -> (int) feed.log().readers().count()).sum(),
         counts.read(),
         cti == TimeGate.NO_CTI ? null : cti,
-        history().map(kept -> kept.log().size()).orElse(null),
+        history().map(kept -> kept.journal().size()).orElse(null),
         history().filter(History::isJournalled).isPresent() || !fileJournals.isEmpty(),
         instances.stream().mapToLong(SourceConnection::backlog).sum(),
         fault != null ? fault : worst.map(health -> health.problem(stream.name())).orElse(null));
@@ -172,7 +171,8 @@ public final class LiveStream {
 
   boolean readsFileToItsEnd(SourceConnection instance) {
     return definition.binding().isFinite()
-        && fileJournals.values().stream().anyMatch(journal -> journal.supply().equals(instance));
+        && fileJournals.values().stream()
+            .anyMatch(journal -> journal.connection().equals(instance));
   }
 
   /**
@@ -195,7 +195,7 @@ public final class LiveStream {
     boolean changed = !stream.equals(definition);
     definition = stream;
     if (changed) {
-      fileJournals.values().forEach(file -> file.supply().feed().redefine(stream));
+      fileJournals.values().forEach(file -> file.connection().feed().redefine(stream));
     }
     try {
       kept = history == null && journal ? keep(true) : history;
@@ -203,7 +203,7 @@ public final class LiveStream {
       if (kept == null || (!changed && journal == kept.isJournalled())) {
         return Optional.empty();
       }
-      if (!journal && !kept.isWanted() && kept.supply().feed().readers().count() == 0) {
+      if (!journal && !kept.isWanted() && kept.connection().feed().log().cursors().isEmpty()) {
         endHistory(
             kept,
             new SluiceException(
@@ -249,30 +249,29 @@ public final class LiveStream {
     }
   }
 
-  private History keep(boolean journal) {
-    if (fault != null && !journal) {
+  private History keep(boolean journalled) {
+    if (fault != null && !journalled) {
       throw new SluiceException(ErrorCode.STORAGE_FAILED, fault);
     }
-    Recording recording =
-        new Recording(
-            ingest
-                .logs()
-                .open(
-                    String.valueOf(definition.id()),
-                    definition.name(),
-                    definition.retention(),
-                    journal));
+    Journal journal =
+        ingest
+            .journals()
+            .open(
+                String.valueOf(definition.id()),
+                definition.name(),
+                definition.retention(),
+                journalled);
     SourceConnection instance =
-        definition.binding().isMemory() || recording.log().isStored()
+        definition.binding().isMemory() || journal.isStored()
             ? null
             : shared(definition).orElse(null);
-    if (instance == null || !instance.feed().record(recording)) {
+    if (instance == null || !instance.feed().record(journal)) {
       instance = newInstance(definition, null);
-      instance.feed().record(recording);
+      instance.feed().record(journal);
       instances.add(instance);
     }
-    History kept = new History(instance, recording, ingest);
-    if (journal) {
+    History kept = new History(instance, journal, ingest);
+    if (journalled) {
       instance.leaveOpeningToUpkeep();
     }
     history = kept;
@@ -283,18 +282,20 @@ public final class LiveStream {
   private Optional<SourceConnection> shared(BaseStream stream) {
     History kept = history;
     if (kept != null && kept.isJournalled()) {
-      return Optional.of(kept.supply());
+      return Optional.of(kept.connection());
     }
     // The history that an INSERT begins must not give later queries its CTI.
     return instances.stream()
         .filter(instance -> stream.shared() && instance.feed().stream().equals(stream))
         .filter(
             instance ->
-                !(kept != null && instance.equals(kept.supply()) && stream.binding().isMemory()))
+                !(kept != null
+                    && instance.equals(kept.connection())
+                    && stream.binding().isMemory()))
         .filter(
             instance ->
                 fileJournals.values().stream()
-                    .noneMatch(journal -> journal.supply().equals(instance)))
+                    .noneMatch(journal -> journal.connection().equals(instance)))
         .findFirst();
   }
 
@@ -309,12 +310,7 @@ public final class LiveStream {
 
     Owner(BaseStream stream, @Nullable String queryId) {
       this.queryId = queryId;
-      this.instance = new SourceConnection(new Feed(stream, ingest.workers(), this), ingest);
-    }
-
-    @Override
-    public TimeAssigner newEntrance(BaseStream stream) {
-      return ingest.newEntrance(stream);
+      this.instance = new SourceConnection(new Feed(stream, ingest, this), ingest);
     }
 
     @Override
@@ -322,7 +318,7 @@ public final class LiveStream {
       History kept = history;
       Iterator<SourceConnection> oldest = instances.iterator();
       SourceConnection leader =
-          kept != null ? kept.supply() : oldest.hasNext() ? oldest.next() : instance;
+          kept != null ? kept.connection() : oldest.hasNext() ? oldest.next() : instance;
       return leader.equals(instance) ? counts : uncounted;
     }
 
@@ -332,9 +328,9 @@ public final class LiveStream {
       History kept = history;
       boolean bystander =
           kept != null
-              && kept.supply().equals(instance)
+              && kept.connection().equals(instance)
               && !kept.isJournalled()
-              && instance.feed().readers().count() == 0
+              && instance.feed().log().cursors().isEmpty()
               && instances.size() > 1;
       if (!bystander) {
         ingest.write(problem, queryId);

@@ -181,7 +181,7 @@ final class SourcePump implements SourceListener {
 
   private boolean step() {
     synchronized (stepping) {
-      if (closed || System.currentTimeMillis() < retryAt || !feed.readers().haveRoom()) {
+      if (closed || System.currentTimeMillis() < retryAt || !feed.log().hasRoom()) {
         return false;
       }
       if (taken.isEmpty() && takenAction == null) {

@@ -92,9 +92,9 @@ public final class StreamWrites {
 
   private void write(Map<String, String> offsets, Consumer<Feed> check, Consumer<Feed> publish) {
     History history = live.beginHistory();
-    live.instances().forEach(instance -> instance.feed().readers().awaitRoom());
+    live.instances().forEach(instance -> instance.feed().log().awaitRoom());
     synchronized (this) {
-      Feed keeper = history.supply().feed();
+      Feed keeper = history.connection().feed();
       check.accept(keeper);
       history.noteWrite();
       if (!offsets.isEmpty()) {
@@ -102,7 +102,7 @@ public final class StreamWrites {
       }
       publish.accept(keeper);
       for (SourceConnection instance : live.instances()) {
-        if (!instance.equals(history.supply())) {
+        if (!instance.equals(history.connection())) {
           publish.accept(instance.feed());
         }
       }
@@ -111,7 +111,8 @@ public final class StreamWrites {
 
   /** If the history cannot be written, no query is to see anything either. */
   private Stream<SourceConnection> keeperFirst() {
-    return Stream.concat(live.history().map(History::supply).stream(), live.instances().stream())
+    return Stream.concat(
+            live.history().map(History::connection).stream(), live.instances().stream())
         .distinct();
   }
 

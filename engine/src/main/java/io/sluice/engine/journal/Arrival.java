@@ -2,43 +2,74 @@ package io.sluice.engine.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.time.RowNotice;
+import io.sluice.planner.plan.ScanColumn;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a stream's time gate let through at one moment: events, and then a CTI or the end. It holds
- * the gate's verdicts, so that reading it again gives the same rows whatever has changed since.
+ * the gate's verdicts, so that reading it again gives the same rows whatever has changed since. For
+ * a view it is the changes that one entry of its inputs caused.
  *
- * @param columns the name and type of each column of the batch
+ * @param columns those of the batch
  * @param batch null if there are no events
- * @param faults values that did not fit their fields, which are NULL in the batch
+ * @param faults values that did not fit, which are NULL in the batch; each path begins with the
+ *     number of one of its columns
  * @param late why the rows that the batch marks late are so
+ * @param payloads each row's message, to show in an error; a journal does not keep them
  */
 public record Arrival(
     long time,
-    List<String> columns,
+    List<ScanColumn> columns,
     @Nullable Batch batch,
-    List<Fault> faults,
+    List<FieldFault> faults,
     List<RowNotice> late,
     long cti,
-    boolean ends) {
-  /** A bad value. The path is as in {@link FieldSelection}. */
-  public record Fault(int row, List<Integer> path, String reason) {}
+    boolean ends,
+    @Nullable IntFunction<String> payloads) {
 
   public static Arrival ofCti(long time, long cti, boolean ends) {
-    return new Arrival(time, List.of(), null, List.of(), List.of(), cti, ends);
-  }
-
-  public boolean isOnlyCti() {
-    return batch == null && !ends;
+    return new Arrival(time, List.of(), null, List.of(), List.of(), cti, ends, null);
   }
 
   public int size() {
     return batch == null ? 0 : batch.size();
+  }
+
+  /** Where a column is in the batch, or -1. */
+  public int indexOf(ScanColumn column) {
+    for (int index = 0; index < columns.size(); index++) {
+      ScanColumn own = columns.get(index);
+      if (own.field().equals(column.field())
+          && (own.origin() == ScanColumn.Origin.METADATA)
+              == (column.origin() == ScanColumn.Origin.METADATA)) {
+        return index;
+      }
+    }
+    return -1;
+  }
+
+  /** Without its payloads, and with only its first columns, which are the given ones. */
+  public Arrival keeping(List<ScanColumn> first) {
+    Batch all = requireNonNull(batch);
+    return new Arrival(
+        time,
+        first,
+        all.withRows(new Rows(all.size(), all.rows().columns().subList(0, first.size()))),
+        faults.isEmpty()
+            ? faults
+            : faults.stream().filter(fault -> fault.path().get(0) < first.size()).toList(),
+        late,
+        cti,
+        ends,
+        null);
   }
 
   /** Only the given rows, which are in ascending order. */
@@ -46,21 +77,32 @@ public record Arrival(
     if (rows.length == size()) {
       return this;
     }
+    if (rows.length == 0) {
+      return ofCti(time, cti, ends);
+    }
+    List<FieldFault> keptFaults = new ArrayList<>();
+    for (FieldFault fault : faults) {
+      int row = Arrays.binarySearch(rows, fault.row());
+      if (row >= 0) {
+        keptFaults.add(new FieldFault(row, fault.path(), fault.reason()));
+      }
+    }
+    List<RowNotice> keptLate = new ArrayList<>();
+    for (RowNotice notice : late) {
+      int row = Arrays.binarySearch(rows, notice.row());
+      if (row >= 0) {
+        keptLate.add(new RowNotice(row, notice.explanation()));
+      }
+    }
+    IntFunction<String> all = payloads;
     return new Arrival(
         time,
         columns,
-        rows.length == 0 ? null : requireNonNull(batch).select(rows, rows.length),
-        faults.stream()
-            .filter(fault -> Arrays.binarySearch(rows, fault.row) >= 0)
-            .map(fault -> new Fault(Arrays.binarySearch(rows, fault.row), fault.path, fault.reason))
-            .toList(),
-        late.stream()
-            .filter(notice -> Arrays.binarySearch(rows, notice.row()) >= 0)
-            .map(
-                notice ->
-                    new RowNotice(Arrays.binarySearch(rows, notice.row()), notice.explanation()))
-            .toList(),
+        requireNonNull(batch).select(rows, rows.length),
+        keptFaults,
+        keptLate,
         cti,
-        ends);
+        ends,
+        all == null ? null : row -> all.apply(rows[row]));
   }
 }

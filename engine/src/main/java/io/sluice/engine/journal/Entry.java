@@ -1,24 +1,61 @@
 package io.sluice.engine.journal;
 
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
+import io.sluice.storage.LogRecord;
 
 /**
  * An arrival in a log.
  *
- * @param number its place among the entries of all logs
- * @param firstEvent how many events its log had before it
- * @param bytes an estimate of the memory that it holds
+ * @param number its place among the entries of all logs. A view's changes have the number of the
+ *     entry that caused them.
+ * @param endEvent how many events its journal has had, with these; 0 if no journal keeps it
  */
-public record Entry(long number, long firstEvent, Arrival arrival, long bytes) {
-  public long endEvent() {
-    return firstEvent + arrival.size();
+public record Entry(
+    @Override long number, @Override long endEvent, Arrival arrival, @Override long bytes)
+    implements LogRecord {
+  private static final long BYTES_PER_ENTRY = 256;
+  private static final long BYTES_PER_COLUMN = 64;
+
+  /** With an estimate of what the arrival's rows hold. */
+  public static Entry of(long number, long endEvent, Arrival arrival, long rowBytes) {
+    return new Entry(
+        number,
+        endEvent,
+        arrival,
+        BYTES_PER_ENTRY
+            + BYTES_PER_COLUMN * arrival.columns().size()
+            + (long) Long.BYTES * arrival.size()
+            + rowBytes);
   }
 
-  /** The arrival without the events before the given one. */
-  public Arrival from(long event) {
-    return event <= firstEvent
-        ? arrival
-        : arrival.select(
-            RowArrays.range((int) Math.min(event - firstEvent, arrival.size()), arrival.size()));
+  @Override
+  public long time() {
+    return arrival.time();
+  }
+
+  /** A later entry's CTI says all that a bare CTI does. */
+  @Override
+  public boolean isProvisional() {
+    return arrival.batch() == null && !arrival.ends();
+  }
+
+  public long firstEvent() {
+    return endEvent - arrival.size();
+  }
+
+  /** Without the events before the given one. */
+  public Entry from(long event) {
+    return event <= firstEvent()
+        ? this
+        : select(
+            RowArrays.range((int) Math.min(event - firstEvent(), arrival.size()), arrival.size()));
+  }
+
+  /** Only the given rows, which are in ascending order. It ends where this one does. */
+  public Entry select(int[] rows) {
+    Arrival some = arrival.select(rows);
+    Batch batch = some.batch();
+    return of(number, endEvent, some, batch == null ? 0 : batch.rows().estimateBytes());
   }
 }

@@ -1,27 +1,34 @@
 package io.sluice.engine.journal;
 
-import java.util.function.Consumer;
-
-/** Keeps a log from trimming what follows a place. */
+/** Keeps a journal from trimming what follows a position. Safe for many threads. */
 public final class Hold implements AutoCloseable {
-  private final Consumer<Hold> onClose;
-  private volatile LogPosition place;
+  private final Journal journal;
+  private volatile LogPosition position;
 
-  Hold(LogPosition place, Consumer<Hold> onClose) {
-    this.place = place;
-    this.onClose = onClose;
+  Hold(Journal journal, LogPosition position) {
+    this.journal = journal;
+    this.position = position;
   }
 
-  public LogPosition place() {
-    return place;
+  public Journal journal() {
+    return journal;
+  }
+
+  public LogPosition position() {
+    return position;
   }
 
   public void moveTo(LogPosition later) {
-    place = later;
+    position = later;
+  }
+
+  /** Another at the same position. */
+  public Hold copy() {
+    return journal.holdAt(position);
   }
 
   @Override
   public void close() {
-    onClose.accept(this);
+    journal.release(this);
   }
 }

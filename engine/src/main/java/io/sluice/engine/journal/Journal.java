@@ -1,89 +1,85 @@
 package io.sluice.engine.journal;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.engine.store.Checksums;
-import io.sluice.engine.store.JournalTable;
+import io.sluice.storage.Checksums;
+import io.sluice.storage.Log;
+import io.sluice.storage.MemoryLog;
+import io.sluice.storage.Storage;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The arrivals of one stream, in order. In memory it is all in its tail; once stored, the tail is a
- * cache. It keeps what its retention or a hold asks for. One thread at a time may append to it or
- * move it; any may read.
+ * The entries that a log keeps: those that its retention or a hold asks for. In memory they are all
+ * in its tail; once it is stored, the tail is a cache. One thread at a time may append to it or
+ * move it; any may read. Its own lock keeps the tail, the head and the holds in step.
  */
 public final class Journal {
   private static final long CACHED_BYTES = 2 << 20;
-  private static final long BYTES_PER_ENTRY = 256;
-  private static final long BYTES_PER_COLUMN = 64;
-  private static final int PAGE_ENTRIES = 64;
 
-  /** A time gate's snapshot from just after an entry. */
-  public static final class Gate {
-    public final long number;
-    public final byte[] state;
-
-    Gate(long number, byte[] state) {
-      this.number = number;
-      this.state = state;
-    }
-  }
-
-  private final Journals logs;
+  private final Journals journals;
   private final String name;
-  private final String stream;
+  private final String owner;
+  private final EntryCodec codec;
   private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
-  private final Tail tail;
-  private volatile @Nullable JournalTable table;
+
+  /** Held while entries are written behind. */
+  private final Object flushing = new Object();
+
+  private volatile MemoryLog<Entry> tail = new MemoryLog<>();
+  private volatile @Nullable Log<Entry> stored;
   private volatile Retention retention;
   private volatile Head head = Head.EMPTY;
-  private volatile @Nullable Gate gate;
+  private volatile Optional<Log.WriterState> gate = Optional.empty();
+  private volatile boolean closed;
 
   /** Entries up to this one are gone. */
   private volatile long trimmed;
 
-  /** The last entry that went for want of memory: where it ended, and when it arrived. */
+  /** The first entry that is to be stored and is not yet, and what all of those hold. */
+  private long firstUnflushed = Long.MAX_VALUE;
+
+  private volatile long unflushedBytes;
+
+  /** The last entry that went for want of memory. */
   private long shedEvents;
 
   private long shedTime;
 
-  Journal(Journals logs, String name, String stream, Retention retention) {
-    this.logs = logs;
+  /** The owner is the stream or view that errors name. */
+  Journal(Journals journals, String name, String owner, Retention retention) {
+    this.journals = journals;
     this.name = name;
-    this.stream = stream;
+    this.owner = owner;
+    this.codec = new EntryCodec(owner);
     this.retention = retention;
-    this.tail = new Tail(0);
   }
 
-  Journal(
-      Journals logs,
-      String name,
-      String stream,
-      Retention retention,
-      JournalTable table,
-      JournalTable.Saved saved) {
-    this.logs = logs;
-    this.name = name;
-    this.stream = stream;
-    this.retention = retention;
-    this.table = table;
-    this.head = EntryCodec.decodeHead(saved.head, stream);
-    this.trimmed = saved.trimmed;
-    this.tail = new Tail(head.end().after());
-    if (saved.gate != null) {
-      gate =
-          new Gate(
-              saved.gateNumber,
-              Checksums.unseal(saved.gate)
-                  .orElseThrow(() -> EntryCodec.damaged(stream, "the record of its CTI")));
+  /** Goes on from the stored log of its name, if there is one. */
+  void load() {
+    Log<Entry> log = journals.storage().log(name, codec);
+    Optional<Bytes> saved = log.head();
+    if (saved.isPresent()) {
+      head = codec.decodeHead(saved.get());
+      trimmed = log.trimmed();
+      tail.trim(head.end().after());
+      gate = log.writerState();
+      stored = log;
+      gate.ifPresent(this::unseal);
     }
   }
 
@@ -96,7 +92,7 @@ public final class Journal {
   }
 
   public boolean isStored() {
-    return table != null;
+    return stored != null;
   }
 
   public Retention retention() {
@@ -111,76 +107,112 @@ public final class Journal {
     }
   }
 
-  /** The last gate that came with an entry. The entries after it are kept. */
-  public Optional<Gate> gate() {
-    return Optional.ofNullable(gate);
+  /** Whether a time gate has come with an entry. The entries after the last such are kept. */
+  public boolean hasGate() {
+    return gate.isPresent();
+  }
+
+  /** Gives the last time gate that came with an entry, and then the entries after that. */
+  public void replayGate(Consumer<byte[]> state, Consumer<Entry> entries) {
+    gate.ifPresent(
+        last -> {
+          state.accept(unseal(last));
+          entriesAfter(last.number()).forEach(entries);
+        });
   }
 
   /**
-   * Adds an arrival, which is on disk when this returns if the log is stored.
+   * Numbers and adds an arrival, which is on disk when this returns if the journal is stored.
    *
    * @param bytes an estimate of what its rows hold
    * @param gateState the time gate after it, if that is to be kept
    */
-  public void append(
+  public Entry append(
       Arrival arrival, long bytes, Map<String, String> offsets, byte @Nullable [] gateState) {
-    JournalTable stored = table;
-    long weight =
-        BYTES_PER_ENTRY
-            + BYTES_PER_COLUMN * arrival.columns().size()
-            + bytes
-            + (long) Long.BYTES * arrival.size();
-    logs.sequence()
-        .next(
-            stored != null,
-            number -> {
-              Entry entry = new Entry(number, head.end().event(), arrival, weight);
-              Head newHead = head.after(entry, offsets);
-              if (stored != null) {
-                stored.append(
-                    name,
-                    0,
-                    List.of(EntryCodec.encode(entry)),
-                    EntryCodec.encode(newHead),
-                    number,
-                    sealed(gateState));
-              }
-              show(entry, newHead, gateState);
-            });
-    logs.fitInMemory();
+    Log<Entry> log = stored;
+    Entry added =
+        journals
+            .sequence()
+            .next(
+                log != null,
+                number -> {
+                  Entry entry = next(number, arrival, bytes);
+                  Head newHead = head.after(entry, offsets);
+                  if (log != null) {
+                    write(log, List.of(entry), newHead, gateState);
+                  }
+                  show(entry, newHead);
+                  return entry;
+                });
+    journals.fitInMemory();
+    return added;
+  }
+
+  /** Adds a view's changes, which reach the disk only with {@link #flush}. Does not block. */
+  public Entry appendBehind(long number, Arrival arrival, long bytes) {
+    Entry entry = next(number, arrival, bytes);
+    synchronized (this) {
+      if (stored != null) {
+        firstUnflushed = Math.min(firstUnflushed, number);
+        unflushedBytes = unflushedBytes + entry.bytes();
+      }
+      show(entry, head.after(entry, Map.of()));
+    }
+    journals.fitInMemory();
+    return entry;
+  }
+
+  public long unflushedBytes() {
+    return unflushedBytes;
+  }
+
+  /** Returns once all entries so far are on disk. */
+  public void flush() {
+    synchronized (flushing) {
+      List<Entry> entries;
+      Head end;
+      synchronized (this) {
+        entries = tail.allAfter(firstUnflushed - 1);
+        end = head;
+      }
+      if (!entries.isEmpty() && !closed) {
+        write(requireNonNull(stored), entries, end, null);
+        synchronized (this) {
+          unflushedBytes = unflushedBytes - entries.stream().mapToLong(Entry::bytes).sum();
+          firstUnflushed = end.end().after() + 1;
+        }
+      }
+    }
   }
 
   /** Forgets the offsets, which belong to a source that the stream no longer reads. */
   public synchronized void forgetOffsets() {
     head = new Head(head.end(), Map.of(), head.lastEnd(), head.identity());
-    if (table != null) {
-      table.append(name, 0, List.of(), EntryCodec.encode(head), 0, null);
+    if (stored != null) {
+      write(stored, List.of(), head, null);
     }
   }
 
-  /** Nothing if what follows the place is no longer all here. */
-  public synchronized Optional<Hold> hold(LogPosition place) {
-    if (place.after() < trimmed) {
-      return Optional.empty();
-    }
-    Hold hold = new Hold(place, holds::remove);
-    holds.add(hold);
-    return Optional.of(hold);
+  /** Nothing if what follows the position is no longer all here, or it lies beyond the end. */
+  public synchronized Optional<Hold> hold(LogPosition position) {
+    return position.after() < trimmed || position.event() > head.end().event()
+        ? Optional.empty()
+        : Optional.of(holdAt(position));
   }
 
-  /** Nothing if what follows the place is no longer all here. */
-  public Optional<LogCursor> read(LogPosition place) {
-    return hold(place).map(hold -> new LogCursor(this, hold));
+  /** Holds all that it has. */
+  public synchronized Hold holdAll() {
+    return holdAt(new LogPosition(trimmed, 0));
   }
 
-  /** Starts at the oldest retained event that is at most so old; for 0, after the newest. */
-  public LogCursor readFrom(long millis) {
+  /** Holds from the oldest retained event that is at most so old; for 0, from after the newest. */
+  public Hold holdLast(long millis) {
     Hold hold = holdAll();
     try {
       LogPosition end = head.end();
       hold.moveTo(
           millis == 0 ? end : start(retention.within(millis), end, System.currentTimeMillis()));
-      return new LogCursor(this, hold);
+      return hold;
     } catch (RuntimeException e) {
       hold.close();
       throw e;
@@ -190,11 +222,10 @@ public final class Journal {
   /** Does not wait for the disk. */
   public synchronized Slice slice() {
     Hold hold = holdAll();
-    if (table == null) {
+    if (stored == null) {
       hold.close();
     }
-    return new Slice(
-        this, hold, head.end(), retention, table == null ? List.copyOf(tail.following(0)) : null);
+    return new Slice(hold, head.end(), retention, stored == null ? tail.allAfter(0) : null);
   }
 
   /**
@@ -207,101 +238,104 @@ public final class Journal {
     if (shedEvents > firstRetained && shedTime >= earliest) {
       return true;
     }
+    OptionalLong oldest = tail.first(firstRetained, Long.MIN_VALUE);
     return unasked
         && firstRetained > 0
-        && (millis == Long.MAX_VALUE || oldestRetainedTime() >= earliest);
-  }
-
-  /** Whether the log goes as far as the place, as it does unless it was lost and begun again. */
-  public boolean reaches(LogPosition place) {
-    return place.event() <= head.end().event();
+        && (millis == Long.MAX_VALUE
+            || (oldest.isPresent() && oldest.equals(tail.first(firstRetained, earliest))));
   }
 
   /** How many events are retained. */
   public long size() {
-    try (LogCursor cursor = readFrom(Long.MAX_VALUE)) {
-      Entry first = cursor.peek();
-      return first == null
-          ? 0
-          : head.end().event() - Math.max(first.firstEvent(), cursor.place().event());
+    try (Hold hold = holdLast(Long.MAX_VALUE)) {
+      return entriesAfter(hold.position().after())
+          .findFirst()
+          .map(first -> head.end().event() - Math.max(first.firstEvent(), hold.position().event()))
+          .orElse(0L);
     }
   }
 
   /** Whether it should take no more until its readers have caught up. */
   public boolean isShortOfMemory() {
-    return table == null && logs.areHalfFull();
+    return stored == null && journals.areHalfFull();
   }
 
-  /**
-   * Writes it all to the store, if there is one, with the time gate as it is now, and goes on
-   * there.
-   */
-  public void store(byte[] gateState) {
-    JournalTable target = logs.table();
-    if (table == null && target != null) {
-      logs.sequence().still(() -> storeIn(target, new Gate(head.end().after(), gateState)));
+  /** Goes on in storage, if that is durable, under a new identity and with this time gate. */
+  public void store(byte @Nullable [] gateState) {
+    if (stored == null && journals.storage().isDurable()) {
+      journals.sequence().still(() -> enterStorage(gateState));
     }
   }
 
-  /** Goes on in memory with what is retained. The stored journal is then no log's. */
+  /** Goes on in memory with what is retained. The stored log is then no journal's. */
   public void unstore() {
-    if (table != null) {
-      List<Entry> kept = new ArrayList<>();
-      long from =
-          Math.min(start(retention, head.end(), System.currentTimeMillis()).after(), needed());
-      for (List<Entry> page = page(from);
-          !page.isEmpty();
-          page = page(page.get(page.size() - 1).number())) {
-        kept.addAll(page);
+    if (stored != null) {
+      MemoryLog<Entry> kept = new MemoryLog<>();
+      kept.trim(Math.min(unretained(), needed()));
+      entriesAfter(kept.trimmed()).forEach(kept::add);
+      synchronized (this) {
+        tail = kept;
+        trimmed = kept.trimmed();
+        stored = null;
+        gate = Optional.empty();
+        journals.addBytes(kept.bytes());
       }
-      leaveStore(from, kept);
     }
   }
 
-  SluiceException gapBefore(Entry entry) {
-    return EntryCodec.damaged(
-        stream,
-        "the events before "
-            + Instant.ofEpochMilli(entry.arrival().time())
-            + ", which are missing");
+  /** The entries up to the present end, read page by page. The caller must hold them. */
+  public Stream<Entry> entriesAfter(long number) {
+    long end = head.end().after();
+    LongFunction<List<Entry>> pages = after -> after >= end ? List.of() : page(after);
+    return Stream.iterate(
+            pages.apply(number),
+            page -> !page.isEmpty(),
+            page -> pages.apply(page.get(page.size() - 1).number()))
+        .flatMap(List::stream);
   }
 
-  /** Whether events after a place that was held have gone, for want of memory. */
-  boolean hasShed(LogPosition held) {
-    return held.after() < trimmed;
+  /** Throws unless the entry follows on from an event. */
+  public void checkNoGap(long event, Entry next) {
+    if (next.firstEvent() > event) {
+      throw codec.damaged(
+          "the events before " + Instant.ofEpochMilli(next.time()) + ", which are missing");
+    }
   }
 
-  /** The next entries, at least one if there is any. */
-  List<Entry> page(long after) {
-    JournalTable stored;
+  /** The next entries, at least one if there is any. Throws if they have gone. */
+  public List<Entry> page(long after) {
+    Log<Entry> log;
     synchronized (this) {
-      if (after >= tail.after()) {
-        return tail.following(after).stream().limit(PAGE_ENTRIES).toList();
+      if (after >= tail.trimmed()) {
+        return tail.after(after);
       }
-      stored = table;
+      log = stored;
     }
-    if (stored == null) {
+    if (log == null) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
           "The query fell so far behind %s that events which it had not read were dropped, as the history in memory passed %s; raise that, or run with a data directory"
-              .formatted(stream, logs.describeLimit()));
+              .formatted(owner, journals.describeLimit()));
     }
-    List<JournalTable.Row> rows = stored.after(name, after);
-    if (rows.isEmpty()) {
+    List<Entry> entries = log.after(after);
+    if (entries.isEmpty()) {
       throw new SluiceException(
           ErrorCode.STREAM_DROPPED,
-          "The history of " + stream + " was deleted while the query read it");
+          "The history of " + owner + " was deleted while the query read it");
     }
-    return rows.stream().map(row -> EntryCodec.decode(row, stream)).toList();
+    return entries;
   }
 
-  /** Where the events begin that a retention keeps, when the log ends at the given place. */
+  /** Whether entries after one that was held have gone, for want of memory. */
+  public boolean hasShed(long after) {
+    return after < trimmed;
+  }
+
+  /** Where the events begin that a retention keeps, when the journal ends at the given position. */
   LogPosition start(Retention kept, LogPosition end, long now) {
     long event = Math.max(0, end.event() - kept.events());
-    long earliest = kept.earliest(now);
-    JournalTable stored = table;
     OptionalLong first =
-        stored == null ? firstInTail(event, earliest) : stored.first(name, event, earliest);
+        Objects.<Log<Entry>>requireNonNullElse(stored, tail).first(event, kept.earliest(now));
     return first.isPresent() && first.getAsLong() <= end.after()
         ? new LogPosition(first.getAsLong() - 1, event)
         : end;
@@ -309,23 +343,21 @@ public final class Journal {
 
   /** Deletes what neither the retention nor a hold asks for. */
   void trim() {
-    JournalTable stored = table;
-    if (stored == null) {
-      trimTail();
-      return;
+    Log<Entry> log = stored;
+    trimTail();
+    if (log != null) {
+      long through = log.floor(Math.min(unretained(), needed()));
+      if (through > 0 && claim(through)) {
+        log.trim(through);
+      }
+      // A quiet stream would gather its CTIs for ever.
+      log.compact(Math.min(needed(), head.end().after() - 1));
     }
-    long unretained = start(retention, head.end(), System.currentTimeMillis()).after();
-    for (long through;
-        (through = stored.trimStep(name, Math.min(unretained, needed()))) > 0 && claim(through); ) {
-      stored.trim(name, through);
-    }
-    // A later entry's CTI says all that they do, and a quiet stream would gather them for ever.
-    stored.deleteCtis(name, Math.min(needed(), head.end().after() - 1));
   }
 
   /** What it holds that is not on disk too. */
-  synchronized long bytesInMemory() {
-    return table == null ? tail.bytes() : 0;
+  long bytesInMemory() {
+    return stored == null ? tail.bytes() : 0;
   }
 
   /** Drops its oldest entry although it is wanted; false if it has only one. */
@@ -335,70 +367,94 @@ public final class Journal {
       return false;
     }
     shedEvents = oldest.endEvent();
-    shedTime = oldest.arrival().time();
-    dropOldest();
+    shedTime = oldest.time();
+    drop(oldest);
     return true;
   }
 
-  private synchronized void show(Entry entry, Head newHead, byte @Nullable [] gateState) {
-    Entry last = tail.newest();
-    if (last != null && last.arrival().isOnlyCti() && table == null && last.number() <= needed()) {
-      logs.addBytes(-tail.removeNewest().bytes());
+  /** Returns once nothing more is written behind. */
+  void close() {
+    synchronized (flushing) {
+      closed = true;
+    }
+  }
+
+  synchronized Hold holdAt(LogPosition position) {
+    Hold hold = new Hold(this, position);
+    holds.add(hold);
+    return hold;
+  }
+
+  void release(Hold hold) {
+    holds.remove(hold);
+  }
+
+  private Entry next(long number, Arrival arrival, long bytes) {
+    return Entry.of(number, head.end().event() + arrival.size(), arrival, bytes);
+  }
+
+  private void write(Log<Entry> log, List<Entry> entries, Head end, byte @Nullable [] gateState) {
+    Optional<Log.WriterState> newGate =
+        Optional.ofNullable(gateState)
+            .map(
+                state -> new Log.WriterState(end.end().after(), Bytes.wrap(Checksums.seal(state))));
+    log.append(entries, codec.encode(end, entries), newGate);
+    if (newGate.isPresent()) {
+      gate = newGate;
+    }
+  }
+
+  private byte[] unseal(Log.WriterState saved) {
+    return codec.unseal(saved.state().toArray(), "the record of its CTI");
+  }
+
+  private synchronized void show(Entry entry, Head newHead) {
+    long before = bytesInMemory();
+    if (stored == null) {
+      tail.compact(needed());
     }
     tail.add(entry);
     head = newHead;
-    if (gateState != null) {
-      gate = new Gate(entry.number(), gateState);
-    }
-    if (table == null) {
-      logs.addBytes(entry.bytes());
-    }
+    journals.addBytes(bytesInMemory() - before);
     trimTail();
   }
 
   private synchronized void trimTail() {
     long needed = needed();
     long earliest = retention.earliest(System.currentTimeMillis());
-    for (Entry oldest; (oldest = tail.oldest()) != null; dropOldest()) {
+    for (Entry oldest; (oldest = tail.oldest()) != null; drop(oldest)) {
       boolean retained =
-          oldest.endEvent() > head.end().event() - retention.events()
-              && oldest.arrival().time() >= earliest;
-      if (table == null ? retained || oldest.number() > needed : tail.bytes() <= CACHED_BYTES) {
+          oldest.endEvent() > head.end().event() - retention.events() && oldest.time() >= earliest;
+      if (stored == null
+          ? retained || oldest.number() > needed
+          : tail.bytes() <= CACHED_BYTES || oldest.number() >= firstUnflushed) {
         return;
       }
     }
   }
 
-  private void dropOldest() {
-    Entry oldest = tail.removeOldest();
-    if (table == null) {
+  private void drop(Entry oldest) {
+    tail.trim(oldest.number());
+    if (stored == null) {
       trimmed = oldest.number();
-      logs.addBytes(-oldest.bytes());
+      journals.addBytes(-oldest.bytes());
     }
+  }
+
+  private long unretained() {
+    return start(retention, head.end(), System.currentTimeMillis()).after();
   }
 
   /** The entries after this one are needed, whatever the retention. */
   private long needed() {
-    long needed = table == null ? Long.MAX_VALUE : gateNumber();
+    long needed = gate.map(Log.WriterState::number).orElse(Long.MAX_VALUE);
     for (Hold hold : holds) {
-      needed = Math.min(needed, hold.place().after());
+      needed = Math.min(needed, hold.position().after());
     }
     return needed;
   }
 
-  private long oldestRetainedTime() {
-    return tail.following(0).stream()
-        .filter(entry -> entry.endEvent() > head.end().event() - retention.events())
-        .mapToLong(entry -> entry.arrival().time())
-        .findFirst()
-        .orElse(0);
-  }
-
-  private long gateNumber() {
-    Gate last = gate;
-    return last == null ? Long.MAX_VALUE : last.number;
-  }
-
+  /** Whether the entries up to this one may go. If so, nobody can hold them from now on. */
   private synchronized boolean claim(long through) {
     if (through > needed()) {
       return false;
@@ -407,44 +463,19 @@ public final class Journal {
     return true;
   }
 
-  /** Holds all that it has. */
-  public synchronized Hold holdAll() {
-    return hold(new LogPosition(trimmed, 0)).orElseThrow();
-  }
-
-  private synchronized OptionalLong firstInTail(long event, long earliest) {
-    return tail.following(0).stream()
-        .filter(entry -> entry.endEvent() > event && entry.arrival().time() >= earliest)
-        .mapToLong(Entry::number)
-        .findFirst();
-  }
-
-  private synchronized void storeIn(JournalTable target, Gate now) {
+  private synchronized void enterStorage(byte @Nullable [] gateState) {
+    Storage storage = journals.storage();
     Head named = new Head(head.end(), head.offsets(), head.lastEnd(), UUID.randomUUID().toString());
-    target.delete(name);
-    target.append(
-        name,
-        trimmed,
-        tail.following(0).stream().map(EntryCodec::encode).toList(),
-        EntryCodec.encode(named),
-        now.number,
-        sealed(now.state));
+    Log<Entry> log = storage.log(name, codec);
+    storage.deleteLog(name);
+    storage.atomically(
+        () -> {
+          log.append(List.of(), codec.encode(named, List.of()), Optional.empty());
+          log.trim(trimmed);
+          write(log, tail.allAfter(0), named, gateState);
+        });
     head = named;
-    gate = now;
-    logs.addBytes(-tail.bytes());
-    table = target;
-  }
-
-  private synchronized void leaveStore(long after, List<Entry> kept) {
-    tail.restart(after);
-    kept.forEach(tail::add);
-    trimmed = after;
-    table = null;
-    gate = null;
-    logs.addBytes(tail.bytes());
-  }
-
-  private static byte @Nullable [] sealed(byte @Nullable [] state) {
-    return state == null ? null : Checksums.seal(state);
+    journals.addBytes(-tail.bytes());
+    stored = log;
   }
 }

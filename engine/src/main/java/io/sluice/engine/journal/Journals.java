@@ -1,84 +1,77 @@
 package io.sluice.engine.journal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
-import io.sluice.engine.store.JournalTable;
-import io.sluice.engine.store.Store;
+import io.sluice.storage.Storage;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
-/** All logs of an engine, and the limit on the memory that they hold. */
+/** All journals of an engine, and the limit on the memory that they hold. */
 public final class Journals {
-  private final @Nullable JournalTable table;
+  private final Storage storage;
   private final Settings settings;
   private final long maxBytes;
   private final Sequence sequence;
-  private final Map<String, Journal> logs = new ConcurrentHashMap<>();
+  private final Map<String, Journal> open = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
 
-  public Journals(Optional<Store> store, Settings settings) {
-    this.table = store.map(JournalTable::new).orElse(null);
+  public Journals(Storage storage, Settings settings) {
+    this.storage = storage;
     this.settings = settings;
     this.maxBytes = settings.number(Setting.MAX_HISTORY_SIZE);
-    this.sequence = new Sequence(table == null ? 0 : table.lastNumber());
+    this.sequence = new Sequence(storage.lastNumber());
   }
 
   public Sequence sequence() {
     return sequence;
   }
 
-  /**
-   * Opens the stored journal of that name if it is wanted and there; else a new log in memory.
-   *
-   * @param stream the name for errors
-   */
-  public Journal open(String name, String stream, Retention retention, boolean journalled) {
-    Optional<JournalTable.Saved> saved =
-        journalled && table != null ? table.load(name) : Optional.empty();
-    Journal log =
-        saved
-            .map(found -> new Journal(this, name, stream, retention, requireNonNull(table), found))
-            .orElseGet(() -> new Journal(this, name, stream, retention));
-    logs.put(name, log);
-    return log;
+  public Storage storage() {
+    return storage;
   }
 
-  /** Stops counting and trimming a log that nothing is appended to any more. */
-  public void close(Journal log) {
-    if (logs.remove(log.name(), log)) {
+  /**
+   * Opens the stored journal of that name if it is wanted and there; else a new one in memory.
+   *
+   * @param owner the stream or view that errors name
+   */
+  public Journal open(String name, String owner, Retention retention, boolean wantsStored) {
+    Journal journal = new Journal(this, name, owner, retention);
+    if (wantsStored && storage.isDurable()) {
+      journal.load();
+    }
+    find(name).ifPresent(this::close);
+    open.put(name, journal);
+    return journal;
+  }
 
-      addBytes(-log.bytesInMemory());
+  public Optional<Journal> find(String name) {
+    return Optional.ofNullable(open.get(name));
+  }
+
+  /** Stops counting and trimming a journal that nothing is appended to any more. */
+  public void close(Journal journal) {
+    if (open.remove(journal.name(), journal)) {
+      journal.close();
+      addBytes(-journal.bytesInMemory());
     }
   }
 
   /** Deletes the stored journals whose names are not wanted. */
   public void deleteUnless(Predicate<String> wanted) {
-    if (table != null) {
-      table.names().stream().filter(wanted.negate()).forEach(table::delete);
-    }
+    storage.logNames().stream().filter(wanted.negate()).forEach(storage::deleteLog);
   }
 
   public void trim() {
-    logs.values().forEach(Journal::trim);
-  }
-
-  public boolean canStore() {
-    return table != null;
+    open.values().forEach(Journal::trim);
   }
 
   public String describeLimit() {
     return settings.describe(Setting.MAX_HISTORY_SIZE);
-  }
-
-  @Nullable JournalTable table() {
-    return table;
   }
 
   void addBytes(long change) {
@@ -89,12 +82,12 @@ public final class Journals {
     return bytes.get() > maxBytes / 2;
   }
 
-  /** The largest log gives up its oldest events. */
+  /** The largest journal gives up its oldest events. */
   void fitInMemory() {
     boolean shed = true;
     while (shed && bytes.get() > maxBytes) {
       shed =
-          logs.values().stream()
+          open.values().stream()
               .max(Comparator.comparingLong(Journal::bytesInMemory))
               .map(Journal::shed)
               .orElse(false);

@@ -1,75 +1,42 @@
 package io.sluice.engine.journal;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
 
-/** Puts the entries of all logs in one order, in which they also become visible. */
+/** Numbers the entries of all logs, so that a query on several takes them in one order. */
 public final class Sequence {
-  /** Held for a write to the disk, so that entries for memory do not wait for it. */
-  private final Object commit = new Object();
+  /** Held while a journal takes an entry. Those in memory do not wait for the disk's lock. */
+  private final Object disk = new Object();
 
-  private final List<Runnable> waiting = new ArrayList<>();
-  private long last;
-
-  /** The number of the entry that is being written, or 0. */
-  private long pending;
+  private final Object memory = new Object();
+  private final AtomicLong last;
 
   Sequence(long last) {
-    this.last = last;
+    this.last = new AtomicLong(last);
   }
 
-  /** All entries up to this number are visible. */
-  public synchronized long settled() {
-    return pending == 0 ? last : pending - 1;
+  /** Every entry whose append has returned has at most this number. */
+  public long last() {
+    return last.get();
   }
 
-  /** Runs the action once the entries up to the number are visible. */
-  public void whenSettled(long number, Runnable action) {
-    synchronized (this) {
-      if (settled() < number) {
-        waiting.add(action);
-        return;
-      }
-    }
-    action.run();
+  public long next() {
+    return last.incrementAndGet();
   }
 
-  /** Runs a short action while no log changes. */
+  /** Runs a short action while no stream's journal changes. */
   public void still(Runnable action) {
-    synchronized (commit) {
-      synchronized (this) {
+    synchronized (disk) {
+      synchronized (memory) {
         action.run();
       }
     }
   }
 
-  /** Gives the next number to an action that makes its entry visible, or throws. */
-  void next(boolean writesToDisk, LongConsumer append) {
-    if (!writesToDisk) {
-      synchronized (this) {
-        append.accept(++last);
-      }
-      return;
+  /** Gives the next number to an action that adds its entry to a journal, or throws. */
+  Entry next(boolean writesToDisk, LongFunction<Entry> append) {
+    synchronized (writesToDisk ? disk : memory) {
+      return append.apply(next());
     }
-    synchronized (commit) {
-      try {
-        append.accept(reserve());
-      } finally {
-        settle().forEach(Runnable::run);
-      }
-    }
-  }
-
-  private synchronized long reserve() {
-    pending = ++last;
-    return pending;
-  }
-
-  private synchronized List<Runnable> settle() {
-    pending = 0;
-    List<Runnable> due = List.copyOf(waiting);
-    waiting.clear();
-    return due;
   }
 }

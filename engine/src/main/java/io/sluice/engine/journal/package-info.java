@@ -1,4 +1,4 @@
-/** What streams have received, kept in memory or journalled in the store. */
+/** The entries that logs keep, in memory or in storage. */
 @NullMarked
 package io.sluice.engine.journal;
 

@@ -69,7 +69,7 @@ final class Descriptions {
             kept ->
                 "A plain SELECT sees "
                     + kept.coverage()
-                    + (kept.log().lacks(Long.MAX_VALUE, stream.retain().isEmpty())
+                    + (kept.journal().lacks(Long.MAX_VALUE, stream.retain().isEmpty())
                         ? "; that is partial, as earlier ones are lost."
                         : "."))
         .orElse(

@@ -15,6 +15,8 @@ import io.sluice.engine.cluster.ClusterQueries;
 import io.sluice.engine.cluster.Clusters;
 import io.sluice.engine.durable.DurableQueries;
 import io.sluice.engine.finite.FiniteQueries;
+import io.sluice.engine.format1.Format1Checkpoints;
+import io.sluice.engine.format1.Format1Tables;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.query.Queries;
@@ -22,11 +24,13 @@ import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.EngineSnapshots;
-import io.sluice.engine.store.Store;
 import io.sluice.planner.Planner;
 import io.sluice.planner.WarmUp;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
+import io.sluice.storage.MemoryStorage;
+import io.sluice.storage.Storage;
+import io.sluice.storage.sqlite.DataDirectory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -62,14 +66,16 @@ final class EngineParts implements CatalogEditor.Machinery {
   final ClusterQueries clusterQueries;
   final FiniteQueries plainSelects;
   private final Clusters clusters;
-  private final Optional<Store> store;
+  private final Storage storage;
+  private final Format1Checkpoints oldCheckpoints;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private volatile boolean hasLeftovers;
 
-  private EngineParts(Settings settings, Optional<Store> store) {
+  private EngineParts(Settings settings, Storage storage) {
     this.settings = settings;
-    this.store = store;
+    this.storage = storage;
+    this.oldCheckpoints = new Format1Checkpoints(storage);
     Optional<Path> config = directory(settings, Setting.CONFIG_DIR);
     List<Path> jars = PluginLoader.jars(config);
     ClassLoader plugins = PluginLoader.load(jars);
@@ -83,13 +89,13 @@ final class EngineParts implements CatalogEditor.Machinery {
             (int) settings.number(Setting.MAX_JSON_NESTING));
     connectors = new Connectors(plugins, environment);
     clusters = new Clusters(plugins, jars, environment, settings);
-    catalog = new CatalogEditor(planner, connectors, clusters.runner(), store, this);
+    catalog = new CatalogEditor(planner, connectors, clusters.runner(), storage, this);
     ingest =
-        new Ingest(settings, workers, new Journals(store, settings), catalog.current().errors());
+        new Ingest(settings, workers, new Journals(storage, settings), catalog.current().errors());
 
     queries = new Queries(settings, workers, ingest);
-    durables = new DurableQueries(workers, ingest, queries, store);
-    clusterQueries = new ClusterQueries(clusters, workers, ingest, store);
+    durables = new DurableQueries(workers, ingest, queries);
+    clusterQueries = new ClusterQueries(clusters, workers, ingest, storage);
     plainSelects =
         new FiniteQueries(
             settings,
@@ -101,12 +107,16 @@ final class EngineParts implements CatalogEditor.Machinery {
 
   /** Returns once all that is stored runs again, though it may have yet to catch up. */
   static EngineParts start(Settings settings) {
-    Optional<Store> store = settings.text(Setting.DATA_DIR).map(Path::of).map(Store::open);
+    Storage storage =
+        settings
+            .text(Setting.DATA_DIR)
+            .<Storage>map(path -> DataDirectory.open(Path.of(path), new Format1Tables()))
+            .orElseGet(MemoryStorage::new);
     EngineParts parts;
     try {
-      parts = new EngineParts(settings, store);
+      parts = new EngineParts(settings, storage);
     } catch (RuntimeException | Error e) {
-      store.ifPresent(Store::close);
+      storage.close();
       throw e;
     }
     try {
@@ -129,7 +139,7 @@ final class EngineParts implements CatalogEditor.Machinery {
         .forEach(entry -> queries.failReadersOf(entry.name(), after));
     try {
       clusterQueries.update(after);
-      durables.update(after);
+      updateDurables(after);
       prune(after);
     } finally {
       openSources.get().join();
@@ -180,7 +190,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       ingest.close();
       workers.close();
       clusters.close();
-      store.ifPresent(Store::close);
+      storage.close();
     }
   }
 
@@ -196,14 +206,14 @@ final class EngineParts implements CatalogEditor.Machinery {
     }
     Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
     clusterQueries.recover(stored);
-    durables.update(stored);
+    updateDurables(stored);
     prune(stored);
     openSources
         .get()
         .thenApply(unused -> true)
         .completeOnTimeout(false, SOURCE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
         .join();
-    if (store.isPresent()) {
+    if (storage.isDurable()) {
       // Only now do all checkpoints hold the journals.
       workers.repeat(TRIMMING_MILLIS, this::trim);
       workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
@@ -211,10 +221,15 @@ final class EngineParts implements CatalogEditor.Machinery {
     workers.cleanUp(() -> WarmUp.run(planner));
   }
 
+  private void updateDurables(Catalog now) {
+    durables.update(now, oldCheckpoints.migrate(now));
+  }
+
   /** The change is stored by now, so what cannot be deleted must not fail it. */
   private void prune(Catalog now) {
     try {
       ingest.prune(now);
+      durables.prune(now);
     } catch (SluiceException e) {
       LOG.warn("Journals that are no longer needed stay until the next start: {}", e.getMessage());
     }
@@ -222,7 +237,7 @@ final class EngineParts implements CatalogEditor.Machinery {
 
   private void trim() {
     try {
-      ingest.logs().trim();
+      ingest.journals().trim();
       hasLeftovers = false;
     } catch (SluiceException e) {
       if (!hasLeftovers && !closed.get()) {

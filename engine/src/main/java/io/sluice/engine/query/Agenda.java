@@ -2,31 +2,27 @@ package io.sluice.engine.query;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.TimeGate;
 import io.sluice.engine.api.ResultSink;
-import io.sluice.engine.ingest.Tap;
-import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Sequence;
-import java.util.Collections;
+import io.sluice.engine.log.LogCursor;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a query has yet to do, and which of that comes next: what feeds and views have put in its
- * mailbox, the entries of the logs that it follows, and the answers of its lookup tables.
+ * What a query has yet to do, and which of that comes next: the answers of its lookup tables, its
+ * alarms, the rows that its views had when it began, and the entries of its logs.
  */
 final class Agenda {
-  /** Only {@code sys.errors}, which cannot wait, or a stalled query builds up so much. */
-  private static final long LARGEST_BACKLOG =
-      Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
-
   /** The query's operators. Called on its task. */
   interface Worker {
-    void process(Tap from, @Nullable Batch batch, long cti);
+    void process(LogCursor from, @Nullable Batch batch, long cti);
 
-    void finish(Tap from);
+    void finish(LogCursor from);
 
     /** Called when a lookup table's answer has been taken. */
     void afterWork();
@@ -42,73 +38,63 @@ final class Agenda {
     /** While it replays history or takes the rows that a view had. */
     FOR_THE_PAST,
     /** It has no client, and its journals keep what it has not read. */
-    FOR_ITS_OUTLET
+    FOR_ITS_OUTPUT
   }
 
+  private record FirstRows(LogCursor cursor, Iterator<Batch> batches) {}
+
+  private record Failure(SluiceException error, long after) {}
+
   private final ResultSink sink;
-  private final QuerySupervisor steward;
+  private final QuerySupervisor supervisor;
   private final QueryLookups lookups;
   private final Sequence sequence;
   private final Patience patience;
   private final Worker worker;
   private final Runnable wake;
-  private final List<Tap> taps = new CopyOnWriteArrayList<>();
-  private final List<Views.Watch> watches = new CopyOnWriteArrayList<>();
-  private final Mailbox mailbox = new Mailbox(this::resumeInputs);
-  private final Followings followings;
-  private final AtomicLong rowsWaiting = new AtomicLong();
+  private final QueryInputs inputs;
+  private final Queue<Runnable> actions = new ConcurrentLinkedQueue<>();
+  private final Queue<FirstRows> firstRows = new ConcurrentLinkedQueue<>();
+  private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
+  private boolean begun;
   private volatile boolean stalled;
   private volatile boolean closed;
 
-  // Of the task.
-  private boolean begun;
-  private boolean mailboxFirst;
-  private Iterator<Runnable> past = Collections.emptyIterator();
-  private @Nullable SluiceException doom;
-  private long doomedAfter;
-
   Agenda(
       ResultSink sink,
-      QuerySupervisor steward,
+      QuerySupervisor supervisor,
       QueryLookups lookups,
       Sequence sequence,
       Patience patience,
       Worker worker,
       Runnable wake) {
     this.sink = sink;
-    this.steward = steward;
+    this.supervisor = supervisor;
     this.lookups = lookups;
     this.sequence = sequence;
     this.patience = patience;
     this.worker = worker;
     this.wake = wake;
-    this.followings = new Followings(sequence, wake, patience == Patience.FOR_ITS_OUTLET);
+    this.inputs = new QueryInputs(sequence, patience != Patience.FOR_ITS_OUTPUT);
   }
 
-  Followings followings() {
-    return followings;
+  QueryInputs inputs() {
+    return inputs;
   }
 
-  /** A live view. */
-  List<Tap> taps() {
-    return taps;
-  }
-
-  void attach(Tap tap) {
-    taps.add(tap);
+  /** Scans of one stream come together, so that none passes an entry before the others. */
+  void attach(List<LogCursor> cursors) {
+    inputs.cursors().addAll(cursors);
     if (closed) {
-      tap.close();
+      cursors.forEach(LogCursor::close);
     }
-    // Events may have come, and room been made, before this tap was there to be told.
-    tap.resume();
+    wake.run();
   }
 
-  void attach(Views.Watch watch) {
-    watches.add(watch);
-    if (closed) {
-      watch.close();
-    }
-    watch.resume();
+  /** The first rows are worked before any entry of the cursor. */
+  void attach(LogCursor cursor, Iterator<Batch> first) {
+    firstRows.add(new FirstRows(cursor, first));
+    attach(List.of(cursor));
   }
 
   /** No log is read before this work is done. */
@@ -121,71 +107,30 @@ final class Agenda {
   }
 
   void add(Runnable work) {
-    mailbox.add(work, 0);
+    actions.add(work);
     wake.run();
   }
 
-  /** Adds the work on some events, unless far too much is waiting. */
-  boolean offer(Runnable work, int rows, long bytes) {
-    if (mailbox.backlogBytes() >= LARGEST_BACKLOG) {
-      return false;
-    }
-    rowsWaiting.addAndGet(rows);
-    mailbox.add(
-        () -> {
-          work.run();
-          rowsWaiting.addAndGet(-rows);
-        },
-        bytes);
-    wake.run();
-    return true;
-  }
-
-  /** Adds work that is done at the pace of the reader, before anything that is added later. */
-  void addPast(Iterator<Runnable> work) {
-    add(() -> past = work);
-  }
-
-  /** Makes the query throw once it has worked through the events so far. */
+  /** Makes the query throw once it has worked through the entries so far, or cannot. */
   void failAfterEvents(SluiceException error) {
-    taps.forEach(Tap::catchUp);
-    long cut = sequence.settled();
-    add(
-        () -> {
-          if (followings.isEmpty()) {
-            throw error;
-          }
-          doomedAfter = doom == null ? cut : doomedAfter;
-          doom = doom == null ? error : doom;
-        });
+    failure.compareAndSet(null, new Failure(error, sequence.last()));
+    wake.run();
   }
 
-  /** Adds in the order in which events move, so that none is missed on its way. */
   long backlog() {
-    return rowsWaiting.get()
-        + followings.lag()
+    return inputs.backlog()
+        + firstRows.size()
         + (lookups.areWaiting() ? 1 : 0)
-        + steward.unwritten();
+        + supervisor.unwritten();
   }
 
-  boolean hasRoom() {
-    return mailbox.hasRoom();
-  }
-
-  void awaitRoom() {
-    mailbox.awaitRoom();
-  }
-
-  /** As {@link Followings#keepUp}. */
-  boolean keepsUp(Journal log, boolean prompt) {
-    return stalled || followings.keepUp(log, prompt);
+  boolean isStalled() {
+    return stalled;
   }
 
   void close() {
     closed = true;
-    mailbox.close();
-    taps.forEach(Tap::close);
-    watches.forEach(Views.Watch::close);
+    inputs.cursors().forEach(LogCursor::close);
   }
 
   /** Does the next thing, and says whether there was any. */
@@ -199,59 +144,66 @@ final class Agenda {
       }
       return answer != null;
     }
-    if (past.hasNext()) {
-      boolean crowded = sink.isCrowded();
-      setStalled(crowded);
-      if (!crowded) {
-        past.next().run();
-      }
-      return !crowded;
+    Runnable action = actions.poll();
+    if (action != null) {
+      action.run();
+      return true;
     }
-    if (followings.isEmpty() || !begun) {
-      return workMailbox();
+    if (!begun) {
+      return false;
     }
-    mailboxFirst = !mailboxFirst;
-    return mailboxFirst ? workMailbox() || workLogs() : workLogs() || workMailbox();
+    Failure due = failure.get();
+    long next = inputs.look();
+    // Only now, as a cursor is attached after its first rows.
+    FirstRows first = firstRows.peek();
+    boolean worked = first == null ? workLogs(next, due) : workFirstRows(first);
+    if (due != null && (stalled || (first == null && next > due.after))) {
+      throw due.error;
+    }
+    return worked;
   }
 
-  private boolean workMailbox() {
-    Runnable work = patience == Patience.ALWAYS && sink.isCrowded() ? null : mailbox.poll();
-    if (work != null) {
-      work.run();
+  private boolean workFirstRows(FirstRows first) {
+    if (!first.batches.hasNext()) {
+      firstRows.remove();
+      return true;
     }
-    return work != null;
+    boolean crowded = sink.isCrowded();
+    setStalled(crowded);
+    if (!crowded) {
+      worker.process(first.cursor, first.batches.next(), TimeGate.NO_CTI);
+    }
+    return !crowded;
   }
 
-  private boolean workLogs() {
-    boolean hasEntry = followings.look();
-    steward.reached(followings.worked(), followings.complete());
-    boolean hasClient = patience != Patience.FOR_ITS_OUTLET;
+  private boolean workLogs(long next, @Nullable Failure due) {
+    boolean blocked = inputs.isBlocked();
+    supervisor.reached(inputs.worked());
     boolean held =
-        steward.isPaused() || (sink.isCrowded() && (!hasClient || followings.isReplaying()));
-    if (doom != null && (held || followings.complete() >= doomedAfter)) {
-      throw doom;
+        supervisor.isPaused()
+            || (sink.isCrowded() && (patience != Patience.FOR_THE_PAST || inputs.isReplaying()));
+    setStalled(
+        blocked
+            || (held
+                && (patience == Patience.FOR_THE_PAST
+                    || supervisor.isPaused()
+                    || supervisor.isWaiting())));
+    if (blocked || held || (due != null && next > due.after)) {
+      return false;
     }
-    setStalled(held && (hasClient || steward.isPaused() || steward.isWaiting()));
-    if (hasEntry && !held) {
-      followings.work(worker);
-    } else if (!held) {
+    if (next == Long.MAX_VALUE) {
       worker.idle();
+      return false;
     }
-    return hasEntry && !held;
+    inputs.work(worker);
+    return true;
   }
 
   /** A query that waits for something outside does not hold its streams back. */
   private void setStalled(boolean isStalled) {
     if (stalled != isStalled) {
       stalled = isStalled;
-      followings.excuseLag();
-      mailbox.setStalled(isStalled);
-      resumeInputs();
+      inputs.cursors().forEach(LogCursor::excuseLag);
     }
-  }
-
-  private void resumeInputs() {
-    taps.forEach(Tap::resume);
-    watches.forEach(Views.Watch::resume);
   }
 }

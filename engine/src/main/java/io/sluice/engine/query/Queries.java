@@ -73,8 +73,8 @@ public final class Queries implements AutoCloseable {
   }
 
   /** An open query that has yet to be connected to its inputs, and begun. */
-  public RunningQuery create(QueryRequest request, ResultSink sink, QuerySupervisor steward) {
-    RunningQuery query = new RunningQuery(request, sink, steward, this);
+  public RunningQuery create(QueryRequest request, ResultSink sink, QuerySupervisor supervisor) {
+    RunningQuery query = new RunningQuery(request, sink, supervisor, this);
     try {
       register(query);
       return query;

@@ -1,10 +1,13 @@
 package io.sluice.engine.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.operator.Operator;
 import io.sluice.core.text.Units;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
-import io.sluice.engine.ingest.Tap;
+import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.scheduler.Workers;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -36,28 +40,32 @@ final class QueryClock {
 
   private static final long LONGEST_PATIENCE = Duration.ofDays(1).toMillis();
 
-  private final List<Tap> inputs;
+  private final List<LogCursor> inputs = new CopyOnWriteArrayList<>();
   private final Workers workers;
   private final Executor task;
   private final Consumer<String> warnings;
-  private final Map<Tap, Long> ctis = new ConcurrentHashMap<>();
-  private final Map<Tap, Long> advancedAt = new HashMap<>();
+  private final Map<LogCursor, Long> ctis = new ConcurrentHashMap<>();
+  private final Map<LogCursor, Long> advancedAt = new HashMap<>();
   private long patience;
   private long deadline = Operator.NO_DEADLINE;
   private long waitingSince;
   private volatile @Nullable Future<?> check;
   private volatile @Nullable Future<?> wallAlarm;
 
-  QueryClock(
-      List<Tap> inputs, Workers workers, long patience, Executor task, Consumer<String> warnings) {
-    this.inputs = inputs;
+  QueryClock(Workers workers, long patience, Executor task, Consumer<String> warnings) {
+
     this.workers = workers;
     this.patience = patience;
     this.task = task;
     this.warnings = warnings;
   }
 
-  void advance(Tap input, long cti) {
+  /** Safe on any thread. */
+  void watch(List<LogCursor> ofStreams) {
+    inputs.addAll(ofStreams);
+  }
+
+  void advance(LogCursor input, long cti) {
     if (cti != cti(input)) {
       ctis.put(input, cti);
       advancedAt.put(input, System.currentTimeMillis());
@@ -72,7 +80,7 @@ final class QueryClock {
 
   /** The events that the query was not woken for. Safe on any thread. */
   long skippedRows() {
-    return inputs.stream().mapToLong(input -> input.skipped(cti(input)).rows()).sum();
+    return inputs.stream().mapToLong(input -> input.skipped().rows()).sum();
   }
 
   void waitFor(long cti) {
@@ -81,7 +89,12 @@ final class QueryClock {
     }
     deadline = cti;
     if (cti != Operator.NO_DEADLINE) {
-      inputs.stream().filter(input -> cti(input) < cti).forEach(input -> input.wakeAt(cti));
+      for (LogCursor input : inputs) {
+        // While it is behind, the log may hold that CTI already.
+        if (cti(input) < cti && input.peek() == null) {
+          input.writer().wakeAt(cti);
+        }
+      }
       if (check == null) {
         checkAt(System.currentTimeMillis() + patience);
       }
@@ -113,7 +126,7 @@ final class QueryClock {
 
   private void warnIfStalled() {
     check = null;
-    Optional<Tap> slowest =
+    Optional<LogCursor> slowest =
         inputs.stream()
             .filter(input -> reached(input) < deadline && canStall(input))
             .min(Comparator.comparingLong(this::reached));
@@ -130,21 +143,22 @@ final class QueryClock {
   }
 
   /** The wall clock moves the others' CTI, once they have one. */
-  private boolean canStall(Tap input) {
-    TimePolicy time = input.stream().time();
-    return input.input().usesTime()
+  private boolean canStall(LogCursor input) {
+    TimePolicy time = streamOf(input).time();
+    return input.scan().input().usesTime()
         && time.eventTime()
         && (time.idleTimeout() == TimePolicy.OFF || reached(input) == TimeGate.NO_CTI);
   }
 
-  private String explain(Tap input) {
-    long frequency = input.stream().time().ctiFrequency();
+  private String explain(LogCursor input) {
+    long frequency = streamOf(input).time().ctiFrequency();
     String remedy =
         frequency == 0
             ? "With CTI_FREQUENCY=0 only ADVANCE STREAM moves it."
             : (frequency == 1
                     ? "Only a later event"
                         + input
+                            .writer()
                             .slowestPartition()
                             .map(partition -> " in the partition " + partition)
                             .orElse("")
@@ -153,7 +167,7 @@ final class QueryClock {
                 + "; IDLE_TIMEOUT on the stream would close windows when events stop.";
     return "A window is waiting for the CTI of %s to reach %s, but for %s %s. %s"
         .formatted(
-            input.stream().name(),
+            streamOf(input).name(),
             Instant.ofEpochMilli(deadline),
             Units.DURATION.format(patience),
             reached(input) == TimeGate.NO_CTI
@@ -162,16 +176,20 @@ final class QueryClock {
             remedy);
   }
 
-  private long lastMove(Tap input) {
-    return Math.max(advancedAt.getOrDefault(input, 0L), input.skipped(cti(input)).ctiAt());
+  private long lastMove(LogCursor input) {
+    return Math.max(advancedAt.getOrDefault(input, 0L), input.skipped().ctiAt());
   }
 
   /** Counts the CTIs that the operators had no need to hear of. */
-  private long reached(Tap input) {
-    return input.skipped(cti(input)).cti();
+  private long reached(LogCursor input) {
+    return Math.max(cti(input), input.skipped().cti());
   }
 
-  private long cti(Tap input) {
+  private static BaseStream streamOf(LogCursor input) {
+    return requireNonNull(input.writer().stream());
+  }
+
+  private long cti(LogCursor input) {
     return ctis.getOrDefault(input, TimeGate.NO_CTI);
   }
 }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 /** Counts the events that one query leaves out, and tells its reader and {@code sys.errors}. */
 public final class QueryProblems {
   private final Map<Problem.Kind, LongAdder> counts = new EnumMap<>(Problem.Kind.class);
-  private final Consumer<Problem> steward;
+  private final Consumer<Problem> supervisor;
   private final FloodGuard warnings;
   private final FloodGuard errorRows;
 
@@ -23,8 +23,8 @@ public final class QueryProblems {
   }
 
   QueryProblems(
-      Workers workers, ResultSink sink, Consumer<Problem> steward, Consumer<Problem> errorLog) {
-    this.steward = steward;
+      Workers workers, ResultSink sink, Consumer<Problem> supervisor, Consumer<Problem> errorLog) {
+    this.supervisor = supervisor;
     for (Problem.Kind kind : Problem.Kind.values()) {
       counts.put(kind, new LongAdder());
     }
@@ -34,16 +34,16 @@ public final class QueryProblems {
 
   /** For a problem that {@code sys.errors} has heard of. */
   void notice(Problem problem) {
-    steward.accept(problem);
+    supervisor.accept(problem);
     tell(problem);
   }
 
   public void report(Problem problem) {
-    steward.accept(problem);
+    supervisor.accept(problem);
     record(problem);
   }
 
-  /** For a problem that the steward has found itself. */
+  /** For a problem that the supervisor has found itself. */
   void record(Problem problem) {
     tell(problem);
     errorRows.report(problem);

@@ -3,11 +3,9 @@ package io.sluice.engine.query;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.QueryStatus;
-import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.Blueprint;
-import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.Plan;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -38,9 +36,5 @@ public record QueryRequest(
         Blueprint.ofClient(maxRows == 0 ? plan : plan.through(new LimitSpec(0, maxRows))),
         catalog,
         catalog.lineage(plan.streams()));
-  }
-
-  public BaseStream streamOf(Pipeline.Input input) {
-    return catalog.base(input.scan().stream()).orElseThrow();
   }
 }

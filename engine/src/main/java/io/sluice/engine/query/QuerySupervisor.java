@@ -21,19 +21,18 @@ public interface QuerySupervisor {
    * Called between two entries, when all rows so far have been given and the state can be saved.
    *
    * @param worked the number of the last entry that it has worked through in this run, or 0
-   * @param complete no entry up to this number is left for it
    */
-  default void reached(long worked, long complete) {}
+  default void reached(long worked) {}
 
   /** Told of every message or row that the query loses, on any thread. */
   default void lost(Problem problem) {}
 
-  /** The rows that the steward has yet to write, which count as backlog. Safe on any thread. */
+  /** The rows that it has yet to write, which count as backlog. Safe on any thread. */
   default long unwritten() {
     return 0;
   }
 
-  /** What the steward holds for the query, which counts as its state. */
+  /** What it holds for the query, which counts as its state. */
   default long heldBytes() {
     return 0;
   }

@@ -15,15 +15,10 @@ import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.Circuit;
-import io.sluice.engine.ingest.ArrivalReader;
-import io.sluice.engine.ingest.FeedSubscription;
-import io.sluice.engine.ingest.Follower;
-import io.sluice.engine.ingest.History;
-import io.sluice.engine.ingest.Reader;
-import io.sluice.engine.ingest.Tap;
-import io.sluice.engine.journal.Journal;
-import io.sluice.engine.journal.LogCursor;
-import io.sluice.engine.journal.LogPosition;
+import io.sluice.engine.circuit.ViewRows;
+import io.sluice.engine.log.LogCursor;
+import io.sluice.engine.log.LogReader;
+import io.sluice.engine.log.ScanReader;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
@@ -37,15 +32,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * One continuous query while it runs. Its operators are called only from the steps of its one task.
  */
-public final class RunningQuery implements Reader, Follower, QueryHandle, ListedQuery {
+public final class RunningQuery implements LogReader, QueryHandle, ListedQuery {
 
-  /** How many deliveries a query works through before other queries get a turn. */
-  private static final int DELIVERIES_PER_TURN = 16;
+  /** How many entries a query works through before other queries get a turn. */
+  private static final int ENTRIES_PER_TURN = 16;
 
   private final QueryRequest request;
   private final Queries queries;
   private final ResultSink sink;
-  private final QuerySupervisor steward;
+  private final QuerySupervisor supervisor;
   private final QueryProblems problems;
   private final SerialTask task;
   private final Agenda agenda;
@@ -62,11 +57,11 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   private final Work work = new Work();
   private volatile long stateBytes;
 
-  RunningQuery(QueryRequest request, ResultSink sink, QuerySupervisor steward, Queries queries) {
+  RunningQuery(QueryRequest request, ResultSink sink, QuerySupervisor supervisor, Queries queries) {
     this.request = request;
     this.queries = queries;
     this.sink = sink;
-    this.steward = steward;
+    this.supervisor = supervisor;
     this.task = queries.workers().serial(this::step);
     this.lookups =
         new QueryLookups(
@@ -83,33 +78,28 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
       throw e;
     }
     List<StreamSchema> inputs =
-        circuit.leaves().stream().map(leaf -> leaf.input().scan().stream()).toList();
+        circuit.inputs().stream().map(input -> input.scan().stream()).toList();
     List<String> names = inputs.stream().map(StreamSchema::displayName).distinct().toList();
     this.onlyStream = names.size() == 1 ? names.get(0) : null;
     this.agenda =
         new Agenda(
             sink,
-            steward,
+            supervisor,
             lookups,
-            queries.ingest().logs().sequence(),
+            queries.ingest().journals().sequence(),
             patience(request, inputs),
             work,
             task::wake);
     this.clock =
-        new QueryClock(
-            agenda.taps(),
-            queries.workers(),
-            queries.stallWarningMillis(),
-            agenda::add,
-            sink::warn);
+        new QueryClock(queries.workers(), queries.stallWarningMillis(), agenda::add, sink::warn);
     // A query on sys.errors that failed on its own errors would feed itself for ever.
     boolean readsErrors = names.contains(request.catalog().errors().name());
     this.problems =
         new QueryProblems(
             queries.workers(),
             sink,
-            steward::lost,
-            readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, id()));
+            supervisor::lost,
+            readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, request.id()));
   }
 
   public QueryRequest request() {
@@ -121,13 +111,25 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     return circuit;
   }
 
-  /** Feeds an input from a log. Called before {@link #begin}. */
-  public void follow(Pipeline.Input input, History history, LogCursor cursor) {
-    ArrivalReader reader =
-        new ArrivalReader(
-            request.streamOf(input), input.scan(), input.usesTime(), this::report, this::warn);
-    history.follow(this);
-    agenda.attach(agenda.followings().add(input, history, cursor, reader, this));
+  public ScanReader readerOf(Pipeline.Input input) {
+    return new ScanReader(
+        input,
+        request.catalog().base(input.scan().stream()).orElse(null),
+        problems::report,
+        this::warn);
+  }
+
+  /** Takes cursors of streams. */
+  public void attach(List<LogCursor> cursors) {
+    clock.watch(cursors);
+    agenda.attach(cursors);
+  }
+
+  /** Takes a cursor of a view's changes, and the rows that come before those. */
+  public void attach(LogCursor cursor, Iterator<Batch> firstRows) {
+    Pipeline.Input input = cursor.scan().input();
+    agenda.attach(
+        cursor, Iterators.transform(firstRows, rows -> ViewRows.scan(input.scan(), rows)));
   }
 
   public void begin() {
@@ -138,18 +140,18 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
         });
   }
 
-  /** Where it is in each log that it follows. */
-  public List<LogPosition> places() {
-    return agenda.followings().places();
+  /** In the order of the circuit's inputs, if it has no client. */
+  public List<LogCursor> cursors() {
+    return agenda.inputs().cursors();
   }
 
-  /** Cursors at its places. Called on its task. */
-  public List<LogCursor> copyCursors() {
-    return agenda.followings().copyCursors();
+  /** Whether no entry up to this number is left for it. Called on its task. */
+  public boolean hasPassed(long number) {
+    return agenda.inputs().havePassed(number);
   }
 
-  public List<History> histories() {
-    return agenda.followings().histories();
+  public long backlog() {
+    return agenda.backlog();
   }
 
   /** Whether it waits for a lookup table that does not answer. */
@@ -170,9 +172,9 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   @Override
   public QueryStatus status() {
     boolean stuck = lookups.areStuck();
-    long backlog = agenda.backlog();
+    long backlog = backlog();
     return new QueryStatus(
-        id(),
+        request.id(),
         request.kind(),
         stuck ? QueryStatus.State.WAITING : QueryStatus.State.RUNNING,
         request.user(),
@@ -188,21 +190,6 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
             backlog),
         clock.lowestCti(),
         stuck ? lookups.problem() : null);
-  }
-
-  @Override
-  public String id() {
-    return request.id();
-  }
-
-  @Override
-  public void deliver(FeedSubscription from, @Nullable Batch batch, long cti, long bytes) {
-    post(from.input(), batch, bytes, () -> work.process(from, batch, cti));
-  }
-
-  @Override
-  public void end(FeedSubscription from) {
-    agenda.add(() -> work.finish(from));
   }
 
   @Override
@@ -222,23 +209,13 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   }
 
   @Override
-  public void report(Problem problem) {
-    problems.report(problem);
+  public boolean isStalled() {
+    return agenda.isStalled();
   }
 
   @Override
-  public boolean hasRoom() {
-    return agenda.hasRoom();
-  }
-
-  @Override
-  public boolean keepsUp(Journal log) {
-    return agenda.keepsUp(log, request.kind() != QueryStatus.Kind.STANDING);
-  }
-
-  @Override
-  public void awaitRoom() {
-    agenda.awaitRoom();
+  public boolean isPrompt() {
+    return request.kind() != QueryStatus.Kind.STANDING;
   }
 
   @Override
@@ -268,28 +245,9 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     }
   }
 
-  void attach(FeedSubscription subscription) {
-    agenda.attach(subscription);
-    agenda.add(work::afterWork);
-  }
-
-  void attach(Views.Watch watch) {
-    agenda.attach(watch);
-  }
-
-  /** Takes the changes of a view. An empty batch only ends an update. */
-  void deliver(Pipeline.Input input, Batch batch) {
-    post(input, batch, batch.rows().estimateBytes(), () -> work.change(input, batch));
-  }
-
-  /** Takes the rows that a view has, at the pace of the reader. */
-  void deliverPast(Pipeline.Input input, Iterator<Batch> batches) {
-    agenda.addPast(Iterators.transform(batches, batch -> () -> work.change(input, batch)));
-  }
-
   private static Agenda.Patience patience(QueryRequest request, List<StreamSchema> inputs) {
     if (request.blueprint().id() != Blueprint.CLIENT) {
-      return Agenda.Patience.FOR_ITS_OUTLET;
+      return Agenda.Patience.FOR_ITS_OUTPUT;
     }
     return inputs.stream()
             .allMatch(
@@ -316,63 +274,41 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
     return true;
   }
 
-  private void post(Pipeline.Input input, @Nullable Batch batch, long bytes, Runnable action) {
-    if (!agenda.offer(action, batch == null ? 0 : batch.size(), bytes)) {
-      queries
-          .workers()
-          .cleanUp(
-              () ->
-                  failNow(
-                      new SluiceException(
-                          ErrorCode.LIMIT_EXCEEDED,
-                          "The query cannot keep up with " + input.scan().stream().displayName())));
-    }
-  }
-
   private boolean step() {
     try {
-      for (int turn = 0; turn < DELIVERIES_PER_TURN; turn++) {
+      for (int turn = 0; turn < ENTRIES_PER_TURN; turn++) {
         if (closed.get() || !agenda.workOnce()) {
           return false;
         }
       }
       return true;
     } catch (RuntimeException | Error e) {
-      failNow(QueryFailures.of(e, id(), request.sql()));
+      failNow(QueryFailures.of(e, request.id(), request.sql()));
     }
     return false;
   }
 
   private final class Work implements Agenda.Worker {
     @Override
-    public void process(Tap from, @Nullable Batch batch, long cti) {
-      Receiver receiver = from.input().receiver();
+    public void process(LogCursor from, @Nullable Batch batch, long cti) {
+      Receiver receiver = from.scan().input().receiver();
       if (batch != null) {
         rowsIn.addAndGet(batch.size());
         receiver.accept(batch);
       }
       // Even an unchanged CTI tells the operators that an update is complete.
-      receiver.advance(cti);
+      if (batch == null || !batch.endsMidUpdate()) {
+        receiver.advance(cti);
+      }
       clock.advance(from, cti);
       afterWork();
     }
 
-    void change(Pipeline.Input view, Batch batch) {
-      if (batch.size() > 0) {
-        rowsIn.addAndGet(batch.size());
-        view.receiver().accept(batch);
-      }
-      if (!batch.endsMidUpdate()) {
-        view.receiver().advance(TimeGate.NO_CTI);
-      }
-      afterWork();
-    }
-
     @Override
-    public void finish(Tap from) {
+    public void finish(LogCursor from) {
       clock.advance(
           from, request.blueprint().id() == Blueprint.CLIENT ? QueryClock.ENDED : TimeGate.NO_CTI);
-      from.input().receiver().finish();
+      from.scan().input().receiver().finish();
       afterWork();
     }
 
@@ -383,7 +319,12 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
 
     @Override
     public void idle() {
-      clock.waitFor(circuit.deadline());
+      long deadline = circuit.deadline();
+      // With several inputs, an entry of one could make a CTI matter that another has skipped.
+      if (circuit.inputs().size() == 1) {
+        cursors().forEach(cursor -> cursor.sleepUntil(deadline));
+      }
+      clock.waitFor(deadline);
     }
 
     @Override
@@ -398,7 +339,7 @@ public final class RunningQuery implements Reader, Follower, QueryHandle, Listed
   }
 
   private void checkState() {
-    stateBytes = circuit.stateBytes() + steward.heldBytes();
+    stateBytes = circuit.stateBytes() + supervisor.heldBytes();
     queries.checkState(stateBytes);
     queries.reportState(this, stateBytes);
   }

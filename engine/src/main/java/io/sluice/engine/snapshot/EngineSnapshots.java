@@ -106,19 +106,19 @@ public final class EngineSnapshots implements Snapshots {
     Map<String, Slice> slices = new LinkedHashMap<>();
 
     ingest
-        .logs()
+        .journals()
         .sequence()
         .still(
             () -> {
               views.values().forEach(ViewReading::cut);
-              histories.forEach((name, history) -> slices.put(name, history.log().slice()));
+              histories.forEach((name, history) -> slices.put(name, history.journal().slice()));
             });
     slices.forEach(
         (name, slice) -> {
           History history = requireNonNull(histories.get(name));
           cut.add(name, new HistoryRows(history.stream(), slice));
           history.warnings().forEach(warnings);
-          if (history.log().lacks(Long.MAX_VALUE, history.stream().retain().isEmpty())) {
+          if (history.journal().lacks(Long.MAX_VALUE, history.stream().retain().isEmpty())) {
             warnings.accept(
                 "The result is partial: the history of "
                     + name
@@ -144,7 +144,7 @@ public final class EngineSnapshots implements Snapshots {
               + history.stream().name()
               + " has just begun, so earlier events are not in it; with RETAIN it is kept from the"
               + " stream's creation");
-      while (history.log().head().end().event() == 0 && System.currentTimeMillis() < deadline) {
+      while (history.journal().head().end().event() == 0 && System.currentTimeMillis() < deadline) {
         Thread.sleep(POLL_MILLIS);
       }
     }

@@ -4,8 +4,8 @@ import com.google.common.collect.Streams;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.engine.catalog.BaseStream;
-import io.sluice.engine.ingest.ArrivalReader;
 import io.sluice.engine.journal.Slice;
+import io.sluice.engine.log.ScanReader;
 import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
 import java.util.Objects;
@@ -16,7 +16,7 @@ record HistoryRows(BaseStream stream, Slice slice) implements FixedRows {
   @Override
   public Iterator<Batch> read(
       PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
-    ArrivalReader reader = new ArrivalReader(stream, scan, false, problems, warnings);
+    ScanReader reader = new ScanReader(scan, stream, problems, warnings);
     return Streams.stream(slice)
         .map(reader::read)
         .filter(Objects::nonNull)

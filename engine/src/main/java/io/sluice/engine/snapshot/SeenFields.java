@@ -52,7 +52,7 @@ public final class SeenFields {
             : ingest
                 .live(stream)
                 .history()
-                .map(kept -> new HistoryRows(stream, kept.log().slice()));
+                .map(kept -> new HistoryRows(stream, kept.journal().slice()));
     Map<String, Set<DataType>> seen = new LinkedHashMap<>();
     history.ifPresent(
         found -> {

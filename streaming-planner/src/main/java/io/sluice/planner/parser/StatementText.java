@@ -12,11 +12,17 @@ public final class StatementText {
 
   /** With any secrets that it holds. */
   public static String of(Statement.Create statement) {
-    return write(statement, value -> value);
+    return statement instanceof Statement.Unparsed unparsed
+        ? unparsed.text()
+        : write(statement, value -> value);
   }
 
   /** With every key's value masked. */
   public static String withoutValues(Statement.Create statement) {
+    if (statement instanceof Statement.Unparsed unparsed) {
+      // Its values cannot be told from the rest, so all from the first of them on is masked.
+      return unparsed.text().replaceFirst("(?s)'.*", "'******' ...");
+    }
     return write(statement, value -> "******");
   }
 

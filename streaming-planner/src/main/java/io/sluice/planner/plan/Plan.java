@@ -74,6 +74,11 @@ public record Plan(
     return root.scans();
   }
 
+  /** In the order of a {@link Pipeline}'s inputs, equal ones too. */
+  public Stream<PlanNode.Scan> everyScan() {
+    return nodes(root).filter(PlanNode.Scan.class::isInstance).map(PlanNode.Scan.class::cast);
+  }
+
   public boolean has(Class<? extends OperatorSpec> operator) {
     return operators().anyMatch(operator::isInstance);
   }

@@ -124,6 +124,15 @@ public sealed interface Statement {
     }
   }
 
+  /** A stored CREATE that this release cannot parse, with what was stored beside its text. */
+  record Unparsed(ObjectKind kind, String name, String text, boolean onCluster, String reason)
+      implements Create {
+    @Override
+    public OnConflict onConflict() {
+      return OnConflict.FAIL;
+    }
+  }
+
   record Drop(ObjectKind kind, String name, boolean ifExists, boolean cascade)
       implements Statement {}
 

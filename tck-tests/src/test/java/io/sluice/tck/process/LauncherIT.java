@@ -32,7 +32,13 @@ class LauncherIT {
     write(checkout.resolve("pom.xml"), "");
     for (String module :
         List.of(
-            "cep-core", "streaming-planner", "connectors", "engine", "driver", "gateway-server")) {
+            "cep-core",
+            "streaming-planner",
+            "connectors",
+            "storage",
+            "engine",
+            "driver",
+            "gateway-server")) {
       write(checkout.resolve(module + "/pom.xml"), "");
       write(checkout.resolve(module + "/src/main/Source.java"), "");
     }

@@ -1,0 +1,246 @@
+package io.sluice.engine.durable;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.connectors.intake.Problem;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.TimeGate;
+import io.sluice.engine.circuit.RowDifference;
+import io.sluice.engine.journal.Arrival;
+import io.sluice.engine.journal.Hold;
+import io.sluice.engine.journal.Journal;
+import io.sluice.engine.journal.Sequence;
+import io.sluice.engine.log.EventLog;
+import io.sluice.engine.log.LogCursor;
+import io.sluice.engine.log.LogWriter;
+import io.sluice.engine.query.RunningQuery;
+import io.sluice.engine.scheduler.SerialTask;
+import io.sluice.engine.scheduler.Workers;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Pipeline;
+import io.sluice.planner.plan.ScanColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The output of a view: the log of its changes, with one entry for each entry of its inputs that
+ * caused any. While views or standing queries read it, it has a journal, which is written behind.
+ *
+ * <p>After a restart the view works through entries again whose changes the journal has. It may
+ * then give other rows, as a lookup table or the time may have changed, so the difference is added
+ * to the log as a correction. Its own lock keeps a change of journal out of an append.
+ */
+final class ChangeLog implements DurableOutput, LogWriter {
+  private static final long FLUSHED_BYTES = 1 << 20;
+  private static final long CROWDED_BYTES = 4 << 20;
+  private static final long RETRY_MILLIS = 1000;
+
+  private final DurableQuery view;
+  private final List<Field> fields;
+  private final List<ScanColumn> columns;
+  private final Workers workers;
+  private final Sequence sequence;
+  private final EventLog log;
+  private final SerialTask writer;
+  private final Queue<Runnable> actions = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean catchingUp = new AtomicBoolean();
+  private final List<Batch> unsealed = new ArrayList<>();
+  private volatile long unsealedBytes;
+  private volatile @Nullable Trouble trouble;
+  private volatile @Nullable SluiceException closed;
+
+  /** From the rows that the journal leads to, to those that the view has; null once corrected. */
+  private @Nullable RowDifference difference;
+
+  ChangeLog(DurableQuery view, StreamSchema schema, Workers workers, Sequence sequence) {
+    this.view = view;
+    this.fields = schema.columns();
+    this.columns = ScanColumn.all(schema);
+    this.workers = workers;
+    this.sequence = sequence;
+    this.log = EventLog.ofView(sequence, this);
+    this.writer = workers.serialBlocking(this::write);
+  }
+
+  Optional<Journal> journal() {
+    return log.journal();
+  }
+
+  /** Called between two entries. */
+  synchronized void keepIn(Journal journal) {
+    log.keepIn(journal);
+  }
+
+  /** Goes on in a journal, before the view begins from a checkpoint with this position in it. */
+  synchronized void resume(Hold checkpoint) {
+    RowDifference logged = new RowDifference(fields);
+    checkpoint
+        .journal()
+        .entriesAfter(checkpoint.position().after())
+        .forEach(entry -> logged.subtract(requireNonNull(entry.arrival().batch())));
+    difference = logged;
+    log.keepIn(checkpoint.journal());
+  }
+
+  synchronized void dropJournal() {
+    difference = null;
+    log.dropJournal(new SluiceException(ErrorCode.STREAM_DROPPED, "The query was dropped"));
+  }
+
+  /** As {@link EventLog#follow}. */
+  LogCursor follow(RunningQuery reader, Pipeline.Input input, @Nullable Hold from) {
+    LogCursor cursor = log.follow(reader, reader.readerOf(input), from);
+    SluiceException reason = closed;
+    if (reason != null) {
+      reader.fail(reason);
+    }
+    return cursor;
+  }
+
+  @Override
+  public void rows(Batch batch) {
+    if (log.journal().isPresent() || !log.cursors().isEmpty()) {
+      unsealed.add(batch);
+      unsealedBytes = unsealedBytes + Long.BYTES + batch.rows().estimateBytes();
+    }
+  }
+
+  @Override
+  public synchronized void seal(long entry) {
+    Journal journal = log.journal().orElse(null);
+    if (difference != null) {
+      if (entry <= requireNonNull(journal).head().end().after()) {
+        unsealed.forEach(difference::add);
+        unsealed.clear();
+      } else {
+        difference.toUpdate().ifPresent(correction -> unsealed.add(0, correction));
+        difference = null;
+      }
+    }
+    if (!unsealed.isEmpty()) {
+      Batch changes = Batch.concat(unsealed, fields);
+      if (changes.size() > 0) {
+        log.append(
+            entry,
+            new Arrival(
+                System.currentTimeMillis(),
+                columns,
+                changes,
+                List.of(),
+                List.of(),
+                TimeGate.NO_CTI,
+                false,
+                null),
+            changes.rows().estimateBytes());
+      }
+      unsealed.clear();
+      if (journal != null && journal.unflushedBytes() > FLUSHED_BYTES && trouble == null) {
+        writer.wake();
+      }
+    }
+    unsealedBytes = 0;
+  }
+
+  @Override
+  public boolean isCrowded() {
+    return !log.hasRoom()
+        || log.journal().filter(kept -> kept.unflushedBytes() > CROWDED_BYTES).isPresent();
+  }
+
+  @Override
+  public Optional<Hold> holdEnd() {
+    return log.journal().map(journal -> journal.holdLast(0));
+  }
+
+  @Override
+  public synchronized boolean isRecovering() {
+    return difference != null;
+  }
+
+  @Override
+  public void afterRows(Runnable action) {
+    actions.add(action);
+    writer.wake();
+  }
+
+  /** What the view loses, the views and standing queries that read it lose too. */
+  @Override
+  public void lost(Problem problem) {
+    log.cursors().stream()
+        .filter(LogCursor::holds)
+        .map(LogCursor::reader)
+        .distinct()
+        .forEach(reader -> reader.notice(problem));
+  }
+
+  @Override
+  public long heldBytes() {
+    return unsealedBytes;
+  }
+
+  @Override
+  public long unwritten() {
+    return unsealedBytes == 0 ? 0 : 1;
+  }
+
+  @Override
+  public Optional<Trouble> trouble() {
+    return Optional.ofNullable(trouble);
+  }
+
+  @Override
+  public void close(SluiceException reason) {
+    closed = reason;
+    log.readers().forEach(reader -> reader.fail(reason));
+  }
+
+  @Override
+  public void resume() {
+    view.wake();
+  }
+
+  @Override
+  public void catchUp() {
+    if (!catchingUp.getAndSet(true)) {
+      long cut = sequence.last();
+      var unused =
+          view.at(
+              cut,
+              () -> {
+                catchingUp.set(false);
+                log.completeThrough(cut);
+                return true;
+              });
+    }
+  }
+
+  @Override
+  public long backlog() {
+    return view.query().backlog();
+  }
+
+  private boolean write() {
+    try {
+      log.journal().ifPresent(Journal::flush);
+      trouble = null;
+    } catch (SluiceException e) {
+      trouble = new Trouble("Its changes cannot be stored: " + e.getMessage(), true);
+      if (closed == null) {
+        var unused = workers.at(System.currentTimeMillis() + RETRY_MILLIS, writer::wake);
+      }
+    }
+    view.wake();
+    for (Runnable action; (action = actions.poll()) != null; ) {
+      action.run();
+    }
+    return false;
+  }
+}

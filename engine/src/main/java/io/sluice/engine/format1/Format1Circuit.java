@@ -1,0 +1,143 @@
+package io.sluice.engine.format1;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.Durable;
+import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.circuit.Blueprint;
+import io.sluice.engine.circuit.Circuit;
+import io.sluice.engine.circuit.CircuitLayout;
+import io.sluice.engine.durable.Checkpoint;
+import io.sluice.engine.journal.LogPosition;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.format1.Format1Operators;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.StateLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * The state of a view or a standing query, read from a checkpoint of format 1. A query that read a
+ * view ran a copy of it, whose state came after its own.
+ */
+final class Format1Circuit {
+  /** A checkpoint of format 1. Its state is empty for a circuit that had seen nothing. */
+  record Saved(List<Checkpoint.Mark> marks, List<byte[]> state) {
+    static Saved decode(List<byte[]> parts) {
+      StateReader header = new StateReader(parts.get(0));
+      // A hash of the plan's display text, which says nothing about today's plan.
+      var unusedFingerprint = header.readValue();
+      List<Checkpoint.Mark> marks = new ArrayList<>();
+      for (int left = header.readInt(); left > 0; left--) {
+        marks.add(
+            new Checkpoint.Mark(
+                Format1Tables.text(header),
+                "",
+                header.readBoolean(),
+                new LogPosition(header.readLong(), header.readLong())));
+      }
+      return new Saved(marks, parts.subList(1, parts.size()));
+    }
+  }
+
+  private record Row(List<?> values, long time) {}
+
+  final Blueprint blueprint;
+
+  /** Those of its own scans of streams. */
+  final List<Checkpoint.Mark> marks = new ArrayList<>();
+
+  /** One for each scan of a view, in the order of the plan. */
+  final List<Format1Circuit> copies = new ArrayList<>();
+
+  final boolean started;
+  private final StateWriter state = new StateWriter();
+  private final StateLayout operators;
+  private final List<Row> rows = new ArrayList<>();
+
+  /** Reads its state, and takes its marks and those of its copies. */
+  Format1Circuit(
+      Blueprint blueprint, Catalog catalog, StateReader old, Iterator<Checkpoint.Mark> allMarks) {
+    this.blueprint = blueprint;
+    Plan plan = blueprint.plan();
+    started = old.readBoolean();
+    state.writeBoolean(started);
+    boolean ended = true;
+    for (PlanNode.Scan scan : plan.everyScan().toList()) {
+      state.writeValue(scan.stream().displayName());
+      state.writeLong(old.readLong());
+      boolean inputEnded = old.readBoolean();
+      state.writeBoolean(inputEnded);
+      ended &= inputEnded;
+    }
+    operators =
+        ended ? StateLayout.of(plan.root()) : Format1Operators.convert(plan.root(), old, state);
+    if (blueprint.kept().isPresent()) {
+      for (int left = old.readInt(); left > 0; left--) {
+        rows.add(new Row(old.readList(), old.readLong()));
+      }
+      write(rows, IntStream.range(0, plan.columns().size()).toArray());
+    }
+    for (PlanNode.Scan scan : plan.everyScan().toList()) {
+      if (scan.stream().kind() != StreamSchema.Kind.VIEW) {
+        marks.add(allMarks.next());
+        continue;
+      }
+      Durable view = (Durable) catalog.require(ObjectName.stream(scan.stream().name())).working();
+      Format1Circuit copy = new Format1Circuit(view.blueprint(), catalog, old, allMarks);
+      copies.add(copy);
+      Circuit.keptColumns(blueprint, scan)
+          .ifPresent(
+              columns ->
+                  write(
+                      started ? copy.rows : List.of(),
+                      columns.stream().mapToInt(view.columns()::indexOf).toArray()));
+    }
+  }
+
+  /** The number of the last entry that it has worked through. */
+  long position() {
+    return LongStream.concat(
+            marks.stream()
+                .filter(Checkpoint.Mark::stored)
+                .mapToLong(mark -> mark.position().after()),
+            copies.stream().mapToLong(Format1Circuit::position))
+        .max()
+        .orElse(0);
+  }
+
+  /** The rows of a view. */
+  Batch rows() {
+    return new Batch(
+        Rows.of(blueprint.plan().columns(), rows.stream().map(Row::values).toList()),
+        new long[rows.size()]);
+  }
+
+  Checkpoint toCheckpoint(List<Checkpoint.Input> ofViews, Optional<Checkpoint.Mark> changes) {
+    return new Checkpoint(
+        CircuitLayout.of(blueprint, operators),
+        Stream.concat(
+                marks.stream().map(mark -> new Checkpoint.Input(mark, List.of())), ofViews.stream())
+            .toList(),
+        changes,
+        state.toParts());
+  }
+
+  private void write(List<Row> kept, int[] columns) {
+    state.writeInt(kept.size());
+    for (Row row : kept) {
+      state.writeValue(Arrays.stream(columns).mapToObj(row.values::get).toList());
+      state.writeLong(row.time);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package io.sluice.engine.log;
+
+import io.sluice.connectors.intake.Problem;
+import io.sluice.core.spi.SluiceException;
+
+/** A query, as the logs that it follows see it. No method blocks, and any thread may call them. */
+public interface LogReader {
+  /** Says that one of its logs may have grown. */
+  void wake();
+
+  /** Whether it waits for something outside, for which its logs' writers should not. */
+  default boolean isStalled() {
+    return false;
+  }
+
+  /** Whether somebody waits for its rows, so that writers should wait for it. */
+  default boolean isPrompt() {
+    return true;
+  }
+
+  void warn(String message);
+
+  /** Tells of a problem that {@code sys.errors} has heard of. */
+  void notice(Problem problem);
+
+  /** Ends the query with an error, after the entries so far. */
+  void fail(SluiceException error);
+}

@@ -1,0 +1,98 @@
+package io.sluice.storage;
+
+import io.sluice.core.spi.Bytes;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A log in the heap, which also serves as the cache of a stored one. Guarded by itself. */
+public final class MemoryLog<E extends LogRecord> implements Log<E> {
+  private static final int PAGE_RECORDS = 64;
+
+  private final NavigableMap<Long, E> records = new TreeMap<>();
+  private Optional<Bytes> head = Optional.empty();
+  private Optional<WriterState> writerState = Optional.empty();
+  private long trimmed;
+  private long bytes;
+
+  @Override
+  public synchronized Optional<Bytes> head() {
+    return head;
+  }
+
+  @Override
+  public synchronized Optional<WriterState> writerState() {
+    return writerState;
+  }
+
+  @Override
+  public synchronized void append(List<E> added, Bytes newHead, Optional<WriterState> state) {
+    added.forEach(this::add);
+    head = Optional.of(newHead);
+    writerState = state.or(() -> writerState);
+  }
+
+  public synchronized void add(E record) {
+    records.put(record.number(), record);
+    bytes += record.bytes();
+  }
+
+  @Override
+  public synchronized List<E> after(long number) {
+    return records.tailMap(number, false).values().stream().limit(PAGE_RECORDS).toList();
+  }
+
+  public synchronized List<E> allAfter(long number) {
+    return List.copyOf(records.tailMap(number, false).values());
+  }
+
+  @Override
+  public synchronized OptionalLong first(long event, long time) {
+    return records.values().stream()
+        .filter(record -> record.endEvent() > event && record.time() >= time)
+        .mapToLong(LogRecord::number)
+        .findFirst();
+  }
+
+  @Override
+  public synchronized long floor(long number) {
+    return Objects.requireNonNullElse(records.floorKey(number), 0L);
+  }
+
+  @Override
+  public synchronized long trimmed() {
+    return trimmed;
+  }
+
+  @Override
+  public synchronized void trim(long through) {
+    while (!records.isEmpty() && records.firstKey() <= through) {
+      bytes -= records.pollFirstEntry().getValue().bytes();
+    }
+    trimmed = Math.max(trimmed, through);
+  }
+
+  /** Goes back only as far as the last record that is not provisional. */
+  @Override
+  public synchronized void compact(long through) {
+    for (Map.Entry<Long, E> last;
+        (last = records.floorEntry(through)) != null && last.getValue().isProvisional(); ) {
+      bytes -= last.getValue().bytes();
+      records.remove(last.getKey());
+    }
+  }
+
+  public synchronized @Nullable E oldest() {
+    return records.isEmpty() ? null : records.firstEntry().getValue();
+  }
+
+  /** An estimate of the heap that its records hold. */
+  public synchronized long bytes() {
+    return bytes;
+  }
+}

@@ -1,0 +1,99 @@
+package io.sluice.storage.sqlite;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection to the database, for one thread at a time. */
+public final class SqliteConnection {
+  private static final Logger LOG = LoggerFactory.getLogger(SqliteConnection.class);
+
+  /** Makes a value of the current row. */
+  @FunctionalInterface
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private final Connection connection;
+  private boolean inTransaction;
+
+  SqliteConnection(Connection connection) {
+    this.connection = connection;
+  }
+
+  public int update(String sql, @Nullable Object... arguments) throws SQLException {
+    try (PreparedStatement statement = prepare(sql, arguments)) {
+      return statement.executeUpdate();
+    }
+  }
+
+  public <T> List<T> rows(String sql, RowReader<T> reader, @Nullable Object... arguments)
+      throws SQLException {
+    return rowsWhile(sql, reader, unused -> true, arguments);
+  }
+
+  /** The rows up to and including the first that fails the test. */
+  <T> List<T> rowsWhile(
+      String sql, RowReader<T> reader, Predicate<T> wantsMore, @Nullable Object... arguments)
+      throws SQLException {
+    try (PreparedStatement statement = prepare(sql, arguments);
+        ResultSet rows = statement.executeQuery()) {
+      List<T> values = new ArrayList<>();
+      while ((values.isEmpty() || wantsMore.test(values.get(values.size() - 1))) && rows.next()) {
+        values.add(reader.read(rows));
+      }
+      return values;
+    }
+  }
+
+  /** The one value of a query; 0 for NULL. */
+  long number(String sql, @Nullable Object... arguments) throws SQLException {
+    return rows(sql, row -> row.getLong(1), arguments).get(0);
+  }
+
+  /** By statements, since after a full disk SQLite may have rolled back unknown to its driver. */
+  <T> T transaction(DataDirectory.Work<T> work) throws SQLException {
+    if (inTransaction) {
+      return work.run(this);
+    }
+    update("BEGIN IMMEDIATE");
+    inTransaction = true;
+    try {
+      T result = work.run(this);
+      update("COMMIT");
+      return result;
+    } catch (SQLException | RuntimeException | Error e) {
+      try {
+        update("ROLLBACK");
+      } catch (SQLException rolledBackAlready) {
+        e.addSuppressed(rolledBackAlready);
+      }
+      throw e;
+    } finally {
+      inTransaction = false;
+    }
+  }
+
+  void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      LOG.warn("The store did not close cleanly: {}", e.getMessage());
+    }
+  }
+
+  private PreparedStatement prepare(String sql, @Nullable Object... arguments) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    for (int index = 0; index < arguments.length; index++) {
+      statement.setObject(index + 1, arguments[index]);
+    }
+    return statement;
+  }
+}
