@@ -10,9 +10,16 @@
   </parent>
 
   <artifactId>cep-core</artifactId>
-  <description>Event batches, time, windows, aggregates and their state</description>
+  <description>Event batches, values, time, windows, aggregates and their state</description>
 
   <properties>
     <test.forks>2</test.forks>
   </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,6 +1,5 @@
 package io.sluice.connectors.binding;
 
-import io.sluice.connectors.convert.Names;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Format;
 import io.sluice.connectors.spi.FormatContext;
@@ -10,6 +9,7 @@ import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkContext;
 import io.sluice.connectors.spi.SinkType;
 import io.sluice.connectors.spi.WritableFormat;
+import io.sluice.core.convert.Names;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.Arrays;

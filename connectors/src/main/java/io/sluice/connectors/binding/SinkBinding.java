@@ -1,11 +1,11 @@
 package io.sluice.connectors.binding;
 
-import io.sluice.connectors.convert.Names;
 import io.sluice.connectors.spi.Encoder;
 import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkRows;
 import io.sluice.connectors.spi.SinkType;
 import io.sluice.connectors.spi.SinkWriter;
+import io.sluice.core.convert.Names;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;

@@ -1,7 +1,5 @@
 package io.sluice.connectors.binding;
 
-import io.sluice.connectors.convert.Names;
-import io.sluice.connectors.convert.Times;
 import io.sluice.connectors.format.decode.DecodingRules;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
@@ -11,6 +9,8 @@ import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceType;
+import io.sluice.connectors.support.TimeOptions;
+import io.sluice.core.convert.Names;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -41,7 +41,7 @@ final class StreamBinder {
     checkNames(declared);
     Optional<SourceType> type = sourceType(StreamOptions.peek(entries, StreamOptions.ALL));
     List<Option<?>> known = new ArrayList<>(StreamOptions.ALL);
-    known.addAll(Times.OPTIONS);
+    known.addAll(TimeOptions.ALL);
     known.addAll(furtherKeys);
     type.ifPresent(source -> known.addAll(source.streamOptions()));
     FormatLookup formats = new FormatLookup(plugins.formats());
@@ -78,7 +78,7 @@ final class StreamBinder {
             connection.catalogName(),
             schemas.usedFromCatalog(),
             spec),
-        new DecodingRules(columns, context.isStrict(), Set.of(), new Times(options)),
+        new DecodingRules(columns, context.isStrict(), Set.of(), TimeOptions.times(options)),
         source,
         codec,
         environment.maxMessageSize());

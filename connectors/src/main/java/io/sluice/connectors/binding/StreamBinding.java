@@ -1,8 +1,5 @@
 package io.sluice.connectors.binding;
 
-import io.sluice.connectors.convert.Converter;
-import io.sluice.connectors.convert.Converter.Demand;
-import io.sluice.connectors.convert.Mismatch;
 import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.connectors.format.decode.DecodingRules;
@@ -13,6 +10,9 @@ import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
+import io.sluice.core.convert.Converter;
+import io.sluice.core.convert.Converter.Demand;
+import io.sluice.core.convert.Mismatch;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;

@@ -1,7 +1,5 @@
 package io.sluice.connectors.binding;
 
-import io.sluice.connectors.convert.Converter;
-import io.sluice.connectors.convert.Times;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
@@ -9,10 +7,13 @@ import io.sluice.connectors.spi.SourceType;
 import io.sluice.connectors.spi.Table;
 import io.sluice.connectors.spi.TableContext;
 import io.sluice.connectors.spi.TableType;
+import io.sluice.connectors.support.TimeOptions;
 import io.sluice.connectors.table.lookup.CachePolicy;
 import io.sluice.connectors.table.lookup.ConvertedRows;
 import io.sluice.connectors.table.lookup.KeyedLookup;
 import io.sluice.connectors.table.lookup.LoadedLookup;
+import io.sluice.core.convert.Converter;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -78,7 +79,7 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
     List<Option<?>> known = new ArrayList<>(type.tableOptions());
     known.addAll(List.of(StreamOptions.TYPE, SourceType.DATASOURCE, StreamOptions.CONF_KEY));
     known.addAll(CachePolicy.OPTIONS);
-    known.addAll(Times.OPTIONS);
+    known.addAll(TimeOptions.ALL);
     Options options = StreamBinder.checkKeys(entries, known, type.connectionOptions());
     Optional<ConnectionDefinition> connection =
         type.connectionOptions().isEmpty()
@@ -86,7 +87,7 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
             : Optional.of(connection(type, options));
     Options connectionOptions =
         connection.map(ConnectionDefinition::options).orElse(Options.of(List.of(), List.of()));
-    Times times = new Times(options);
+    Times times = TimeOptions.times(options);
     Table table =
         type.define(
             new Context(

@@ -1,9 +1,9 @@
 package io.sluice.connectors.support;
 
-import io.sluice.connectors.convert.JsonText;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.spi.Encoder;
 import io.sluice.connectors.spi.SinkWriter;
+import io.sluice.core.convert.JsonText;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.util.ArrayList;

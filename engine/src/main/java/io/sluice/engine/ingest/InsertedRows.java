@@ -2,13 +2,13 @@ package io.sluice.engine.ingest;
 
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.convert.JsonText;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.planner.runtime.JsonText;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;

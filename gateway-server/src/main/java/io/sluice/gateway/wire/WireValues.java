@@ -1,12 +1,11 @@
 package io.sluice.gateway.wire;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.convert.JsonText;
 import io.sluice.core.spi.Bytes;
 import io.sluice.driver.frame.ColumnVector;
 import io.sluice.driver.frame.Frame;
@@ -15,7 +14,6 @@ import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Argument;
 import io.sluice.engine.api.ParameterValue;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * sides box differently.
  */
 public final class WireValues {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private WireValues() {}
 
@@ -123,11 +120,7 @@ public final class WireValues {
     if (value instanceof Bytes bytes) {
       return bytes.toArray();
     }
-    try {
-      return value instanceof List || value instanceof Map ? JSON.writeValueAsString(value) : value;
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return value instanceof List || value instanceof Map ? JsonText.of(value) : value;
   }
 
   private static Object leafToEngine(Object value) {

@@ -1,16 +1,14 @@
 package io.sluice.planner.analysis;
 
+import io.sluice.core.convert.PlainValues;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.statement.Constant;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
@@ -88,9 +86,6 @@ public final class InsertedValues {
     }
     DataType type = constant.type();
     return switch (type.kind()) {
-      case DATETIME -> Instant.ofEpochMilli((Long) value);
-      case DATE -> LocalDate.ofEpochDay((Long) value);
-      case TIME -> LocalTime.ofNanoOfDay(TimeUnit.MILLISECONDS.toNanos((Long) value));
       case ARRAY, STRUCT -> {
         List<@Nullable Object> members = new ArrayList<>();
         for (Object member : (List<?>) value) {
@@ -99,7 +94,7 @@ public final class InsertedValues {
         }
         yield members;
       }
-      default -> value;
+      default -> PlainValues.scalar(value, type);
     };
   }
 }

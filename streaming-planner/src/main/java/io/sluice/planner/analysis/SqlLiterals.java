@@ -2,10 +2,10 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.convert.Casts;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.planner.runtime.Casts;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.time.Duration;

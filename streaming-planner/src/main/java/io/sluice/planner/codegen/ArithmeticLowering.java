@@ -3,6 +3,7 @@ package io.sluice.planner.codegen;
 import static io.sluice.planner.codegen.RuntimeCalls.*;
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.convert.Narrowing;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.runtime.Arithmetic;
@@ -89,17 +90,13 @@ final class ArithmeticLowering {
     return type.getSqlTypeName() == SqlTypeName.BIGINT
         ? result
         : strict(
-            type,
-            Arithmetic.class,
-            "fit",
-            result,
-            calls.constant(SluiceTypeFactory.toSluice(type)));
+            type, Narrowing.class, "fit", result, calls.constant(SluiceTypeFactory.toSluice(type)));
   }
 
   RexNode fitDecimal(RexNode value, RelDataType type) {
     return strict(
         type,
-        Arithmetic.class,
+        Narrowing.class,
         "fitDecimal",
         value,
         calls.constant(SluiceTypeFactory.toSluice(type)));

@@ -2,10 +2,11 @@ package io.sluice.planner.codegen;
 
 import static io.sluice.planner.codegen.RuntimeCalls.*;
 
+import io.sluice.core.convert.Casts;
+import io.sluice.core.convert.Narrowing;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.runtime.Arithmetic;
-import io.sluice.planner.runtime.Casts;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Texts;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -81,7 +82,7 @@ final class CastLowering {
       return strict(target, Casts.class, "whole", value, calls.constant(to));
     }
     if (to.kind().isInteger() && !safe && from.kind().isInteger()) {
-      return strict(target, Arithmetic.class, "fit", value, calls.constant(to));
+      return strict(target, Narrowing.class, "fit", value, calls.constant(to));
     }
     if (from.kind().isInteger() && to.equals(DataType.decimal(19, 0))) {
       return strict(target, Arithmetic.class, "decimal", value);

@@ -2,9 +2,9 @@ package io.sluice.planner.codegen;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.convert.Narrowing;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
-import io.sluice.planner.runtime.Arithmetic;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
@@ -33,7 +33,7 @@ public final class Literals {
       case BOOLEAN -> literal.getValueAs(Boolean.class);
       case FLOAT -> literal.getValueAs(Double.class);
       case DECIMAL ->
-          Arithmetic.fitDecimal(requireNonNull(literal.getValueAs(BigDecimal.class)), type);
+          Narrowing.fitDecimal(requireNonNull(literal.getValueAs(BigDecimal.class)), type);
       case STRING -> literal.getValueAs(String.class);
       case BYTEA -> Bytes.wrap(requireNonNull(literal.getValueAs(byte[].class)));
       case DATE, TIME -> CalciteValues.box(literal.getValueAs(Integer.class));

@@ -1,5 +1,6 @@
 package io.sluice.planner.runtime;
 
+import io.sluice.core.convert.Narrowing;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -13,7 +14,7 @@ public final class Arithmetic {
   public static long plus(long left, long right) {
     long sum = left + right;
     if (((left ^ sum) & (right ^ sum)) < 0) {
-      throw overflow(left + " + " + right, DataType.BIGINT);
+      throw Narrowing.overflow(left + " + " + right, DataType.BIGINT);
     }
     return sum;
   }
@@ -21,7 +22,7 @@ public final class Arithmetic {
   public static long minus(long left, long right) {
     long difference = left - right;
     if (((left ^ right) & (left ^ difference)) < 0) {
-      throw overflow(left + " - " + right, DataType.BIGINT);
+      throw Narrowing.overflow(left + " - " + right, DataType.BIGINT);
     }
     return difference;
   }
@@ -29,7 +30,7 @@ public final class Arithmetic {
   public static long times(long left, long right) {
     long product = left * right;
     if (Math.multiplyHigh(left, right) != product >> 63) {
-      throw overflow(left + " * " + right, DataType.BIGINT);
+      throw Narrowing.overflow(left + " * " + right, DataType.BIGINT);
     }
     return product;
   }
@@ -83,58 +84,7 @@ public final class Arithmetic {
     }
     BigDecimal rounded =
         BigDecimal.valueOf(value).setScale((int) Math.max(digits, -20), RoundingMode.HALF_UP);
-    return wholePart(rounded, DataType.BIGINT);
-  }
-
-  /** Checks that a whole number is within a narrower type. */
-  public static long fit(long value, DataType type) {
-    boolean fits =
-        switch (type.kind()) {
-          case TINYINT -> value == (byte) value;
-          case SMALLINT -> value == (short) value;
-          case INTEGER -> value == (int) value;
-          default -> true;
-        };
-    if (!fits) {
-      throw overflow(value, type);
-    }
-    return value;
-  }
-
-  /** Rounds to a DECIMAL's scale and checks its precision. */
-  public static BigDecimal fitDecimal(BigDecimal value, DataType type) {
-    if (value.scale() == type.scale() && value.precision() <= type.precision()) {
-      return value;
-    }
-    // Judged before rounding too, since scaling 1e999999999 would take very long.
-    long wholeDigits = (long) value.precision() - value.scale();
-    if (value.signum() == 0 || wholeDigits < -type.scale()) {
-      return BigDecimal.ZERO.setScale(type.scale());
-    }
-    if (wholeDigits <= type.precision() - type.scale()) {
-      BigDecimal scaled = value.setScale(type.scale(), RoundingMode.HALF_UP);
-      if (scaled.precision() <= type.precision()) {
-        return scaled;
-      }
-    }
-    throw overflow(value, type);
-  }
-
-  /** Drops the fraction, as a cast to a whole-number type does. */
-  static long wholePart(BigDecimal value, DataType type) {
-    long wholeDigits = (long) value.precision() - value.scale();
-    if (value.signum() == 0 || wholeDigits <= 0) {
-      return 0;
-    }
-    if (wholeDigits > 19 || value.toBigInteger().bitLength() >= Long.SIZE) {
-      throw overflow(value, type);
-    }
-    return fit(value.longValue(), type);
-  }
-
-  static SluiceException overflow(Object value, DataType type) {
-    return new SluiceException(
-        ErrorCode.NUMERIC_OVERFLOW, "numeric overflow: " + value + " does not fit " + type);
+    return Narrowing.wholePart(rounded, DataType.BIGINT);
   }
 
   private static SluiceException divisionByZero() {

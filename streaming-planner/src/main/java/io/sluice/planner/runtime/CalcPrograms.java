@@ -4,6 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.convert.JsonText;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;

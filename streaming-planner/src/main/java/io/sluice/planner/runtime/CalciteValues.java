@@ -1,6 +1,7 @@
 package io.sluice.planner.runtime;
 
 import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.convert.Casts;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;

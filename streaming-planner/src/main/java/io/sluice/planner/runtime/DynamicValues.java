@@ -1,5 +1,8 @@
 package io.sluice.planner.runtime;
 
+import static io.sluice.core.convert.Casts.describe;
+
+import io.sluice.core.convert.Names;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.math.BigDecimal;
@@ -9,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Operations on ANY values, whose types are known only row by row. A misfit is a row error. */
 public final class DynamicValues {
-  private static final int MOST_TEXT_SHOWN = 60;
 
   private DynamicValues() {}
 
@@ -125,15 +127,7 @@ public final class DynamicValues {
     if (!(value instanceof Map<?, ?> object)) {
       throw misfit(describe(value) + " has no field '" + name + "'");
     }
-    if (object.containsKey(name)) {
-      return object.get(name);
-    }
-    for (Map.Entry<?, ?> entry : object.entrySet()) {
-      if (name.equalsIgnoreCase((String) entry.getKey())) {
-        return entry.getValue();
-      }
-    }
-    return null;
+    return Names.member(object, name);
   }
 
   /** {@code value[key]}, where the key is a name or a position. */
@@ -141,21 +135,6 @@ public final class DynamicValues {
     return key instanceof String name
         ? field(value, name)
         : Nested.element(toArray(value), toWhole(key));
-  }
-
-  static String describe(Object value) {
-    if (value instanceof String text) {
-      return "the text '"
-          + (text.length() > MOST_TEXT_SHOWN ? text.substring(0, MOST_TEXT_SHOWN) + "..." : text)
-          + "'";
-    }
-    if (value instanceof List) {
-      return "an array";
-    }
-    if (value instanceof Map) {
-      return "an object";
-    }
-    return (value instanceof Number ? "the number " : "the value ") + value;
   }
 
   private static BigDecimal exact(Number number) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.convert.Casts;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.result.EmitEverySpec;
@@ -17,7 +18,6 @@ import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.ChangesOperator;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
-import io.sluice.planner.runtime.Casts;
 import io.sluice.planner.runtime.ChangesAsRowsSpec;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.types.SluiceTypeFactory;

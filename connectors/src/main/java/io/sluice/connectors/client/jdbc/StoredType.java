@@ -1,7 +1,9 @@
 package io.sluice.connectors.client.jdbc;
 
 import io.sluice.connectors.spi.RowWriter;
+import io.sluice.core.convert.PlainValues;
 import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
 import java.sql.Array;
@@ -10,7 +12,6 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -121,8 +122,8 @@ public enum StoredType {
       case BINARY -> ((Bytes) value).toArray();
       case INSTANT -> Instant.ofEpochMilli((Long) value).atOffset(ZoneOffset.UTC);
       case LOCAL_TIMESTAMP -> LocalDateTime.ofInstant(Instant.ofEpochMilli((Long) value), zone);
-      case DATE -> LocalDate.ofEpochDay((Long) value);
-      case TIME -> LocalTime.MIDNIGHT.plus(Duration.ofMillis((Long) value));
+      case DATE -> PlainValues.scalar(value, DataType.DATE);
+      case TIME -> PlainValues.scalar(value, DataType.TIME);
       case ARRAY, OTHER -> value;
     };
   }

@@ -1,10 +1,11 @@
 package io.sluice.connectors.format.decode;
 
-import io.sluice.connectors.convert.Converter;
-import io.sluice.connectors.convert.Mismatch;
-import io.sluice.connectors.convert.Times;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.convert.Converter;
+import io.sluice.core.convert.Mismatch;
+import io.sluice.core.convert.Narrowing;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
@@ -88,7 +89,7 @@ final class ColumnSlot {
       case FLOAT -> builder.setDouble(row, (double) value);
       case DATETIME -> setDatetime(row, value);
       default -> {
-        if (Converter.fits(value, kind)) {
+        if (Narrowing.fits(value, kind)) {
           builder.setLong(row, value);
         } else {
           set(row, value, converter);

@@ -1,14 +1,14 @@
 package io.sluice.connectors.format.decode;
 
-import io.sluice.connectors.convert.Converter;
-import io.sluice.connectors.convert.Converter.Demand;
-import io.sluice.connectors.convert.JsonText;
 import io.sluice.connectors.format.decode.FieldIndex.Target;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.batch.Storage;
+import io.sluice.core.convert.Converter;
+import io.sluice.core.convert.Converter.Demand;
+import io.sluice.core.convert.JsonText;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;

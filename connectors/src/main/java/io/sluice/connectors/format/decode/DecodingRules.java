@@ -1,6 +1,6 @@
 package io.sluice.connectors.format.decode;
 
-import io.sluice.connectors.convert.Times;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.Field;
 import java.util.List;
 import java.util.Set;

@@ -2,8 +2,8 @@ package io.sluice.connectors.format.decode;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.connectors.convert.Names;
 import io.sluice.connectors.spi.RowWriter;
+import io.sluice.core.convert.Names;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.sluice.connectors.format.delimited;
 
-import io.sluice.connectors.convert.PlainValues;
 import io.sluice.connectors.spi.Encoder;
 import io.sluice.connectors.spi.FormatContext;
 import io.sluice.connectors.spi.SinkType;
+import io.sluice.core.convert.PlainValues;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;

@@ -1,10 +1,10 @@
 package io.sluice.connectors.format.delimited;
 
-import io.sluice.connectors.convert.Names;
-import io.sluice.connectors.convert.Times;
 import io.sluice.connectors.spi.FormatContext;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.support.TimeOptions;
+import io.sluice.core.convert.Names;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.HashMap;
@@ -70,7 +70,8 @@ record Dialect(
         context.declaredColumns().stream()
             .filter(
                 column ->
-                    column.type().equals(DataType.DATETIME) && Times.takesNumbersByDefault(options))
+                    column.type().equals(DataType.DATETIME)
+                        && TimeOptions.takesNumbersByDefault(options))
             .map(Field::name)
             .toList());
   }

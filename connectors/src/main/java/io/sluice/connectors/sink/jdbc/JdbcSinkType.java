@@ -3,12 +3,12 @@ package io.sluice.connectors.sink.jdbc;
 import io.sluice.connectors.client.jdbc.Database;
 import io.sluice.connectors.client.jdbc.Pools;
 import io.sluice.connectors.client.jdbc.QualifiedName;
-import io.sluice.connectors.convert.Times;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkContext;
 import io.sluice.connectors.spi.SinkType;
+import io.sluice.connectors.support.TimeOptions;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class JdbcSinkType implements SinkType {
 
   @Override
   public List<Option<?>> sinkOptions() {
-    return List.of(KEY, Times.ZONE);
+    return List.of(KEY, TimeOptions.ZONE);
   }
 
   @Override
@@ -52,6 +52,6 @@ public final class JdbcSinkType implements SinkType {
             Pools.lease(context.connection(), context.environment(), context.plugins()),
             name,
             rows,
-            options.get(Times.ZONE));
+            options.get(TimeOptions.ZONE));
   }
 }

@@ -2,8 +2,8 @@ package io.sluice.connectors.sink.jdbc;
 
 import io.sluice.connectors.client.jdbc.StoredType;
 import io.sluice.connectors.client.jdbc.TableLayout;
-import io.sluice.connectors.convert.PlainValues;
 import io.sluice.connectors.spi.Change;
+import io.sluice.core.convert.PlainValues;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.Field;
 import java.sql.PreparedStatement;

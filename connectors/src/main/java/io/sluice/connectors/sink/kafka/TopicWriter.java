@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.client.kafka.Cluster;
 import io.sluice.connectors.client.kafka.KafkaFailures;
-import io.sluice.connectors.convert.PlainValues;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.spi.SinkRows;
 import io.sluice.connectors.spi.SinkWriter;
 import io.sluice.connectors.support.Daemons;
 import io.sluice.connectors.support.PayloadWriter;
+import io.sluice.core.convert.PlainValues;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;

@@ -1,8 +1,8 @@
 package io.sluice.connectors.table.lookup;
 
-import io.sluice.connectors.convert.Converter;
-import io.sluice.connectors.convert.Mismatch;
 import io.sluice.connectors.spi.TableReader;
+import io.sluice.core.convert.Converter;
+import io.sluice.core.convert.Mismatch;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.List;

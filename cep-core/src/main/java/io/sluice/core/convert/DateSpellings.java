@@ -1,4 +1,4 @@
-package io.sluice.connectors.convert;
+package io.sluice.core.convert;
 
 import java.time.DateTimeException;
 import java.time.LocalDate;

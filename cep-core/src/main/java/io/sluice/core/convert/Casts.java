@@ -1,8 +1,7 @@
-package io.sluice.planner.runtime;
+package io.sluice.core.convert;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.batch.Values;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
@@ -22,7 +21,6 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** CAST between boxed values. Every cast goes by way of ANY, so each target is written once. */
 public final class Casts {
-  private static final long DAY_MILLIS = 86_400_000;
+  private static final int MOST_TEXT_SHOWN = 60;
   private static final DateTimeFormatter INSTANT_TEXT =
       new DateTimeFormatterBuilder()
           .parseCaseInsensitive()
@@ -78,7 +76,7 @@ public final class Casts {
   /** A FLOAT as a whole number, with nothing boxed unless it is huge or no number. */
   public static long whole(double value, DataType type) {
     return isSmall(value)
-        ? Arithmetic.fit((long) value, type)
+        ? Narrowing.fit((long) value, type)
         : (Long) requireNonNull(fromAny(value, type));
   }
 
@@ -93,29 +91,20 @@ public final class Casts {
 
   /** The value as it would come from JSON. */
   static @Nullable Object toAny(@Nullable Object value, DataType type) {
-    if (value == null) {
-      return null;
-    }
+    return PlainValues.map(value, type, Casts::scalarToAny);
+  }
+
+  /** A time leaves out seconds that are zero, which a sink's {@link PlainValues#text} keeps. */
+  private static Object scalarToAny(Object value, DataType type) {
     return switch (type.kind()) {
       case DECIMAL -> ((BigDecimal) value).doubleValue();
-      case BYTEA -> Base64.getEncoder().encodeToString(((Bytes) value).toArray());
-      case DATETIME -> Instant.ofEpochMilli((Long) value).toString();
-      case DATE -> LocalDate.ofEpochDay((Long) value).toString();
-      case TIME -> LocalTime.ofNanoOfDay(TimeUnit.MILLISECONDS.toNanos((Long) value)).toString();
-      case ARRAY -> ((List<?>) value).stream().map(item -> toAny(item, type.element())).toList();
-      case STRUCT -> {
-        Map<String, @Nullable Object> object = new LinkedHashMap<>();
-        for (int i = 0; i < type.fields().size(); i++) {
-          object.put(
-              type.fields().get(i).name(), toAny(((List<?>) value).get(i), memberType(type, i)));
-        }
-        yield object;
-      }
+      case BYTEA -> PlainValues.text(value);
+      case DATETIME, DATE, TIME -> PlainValues.scalar(value, type).toString();
       default -> value;
     };
   }
 
-  static @Nullable Object fromAny(@Nullable Object value, DataType type) {
+  public static @Nullable Object fromAny(@Nullable Object value, DataType type) {
     if (value == null) {
       return null;
     }
@@ -123,21 +112,18 @@ public final class Casts {
       return switch (type.kind()) {
         case ANY -> value;
         case BOOLEAN -> toBoolean(value);
-        case TINYINT, SMALLINT, INTEGER, BIGINT ->
-            value instanceof Long || (value instanceof Double real && isSmall(real))
-                ? Arithmetic.fit(((Number) value).longValue(), type)
-                : Arithmetic.wholePart(toDecimal(value), type);
+        case TINYINT, SMALLINT, INTEGER, BIGINT -> Narrowing.fit(toWhole(value, type), type);
         case FLOAT -> value instanceof Number number ? number.doubleValue() : parseFloat(value);
-        case DECIMAL -> Arithmetic.fitDecimal(toDecimal(value), type);
+        case DECIMAL -> Narrowing.fitDecimal(toDecimal(value), type);
         case STRING -> toText(value);
         case BYTEA ->
             value instanceof Bytes ? value : Bytes.wrap(Base64.getDecoder().decode((String) value));
         case DATETIME -> toInstant(value);
-        case DATE -> Math.floorDiv(toInstant(value), DAY_MILLIS);
+        case DATE -> Math.floorDiv(toInstant(value), Times.MILLIS_PER_DAY);
         case TIME ->
             value instanceof String text && text.indexOf('-') < 0
                 ? TimeUnit.NANOSECONDS.toMillis(LocalTime.parse(text.strip()).toNanoOfDay())
-                : Math.floorMod(toInstant(value), DAY_MILLIS);
+                : Math.floorMod(toInstant(value), Times.MILLIS_PER_DAY);
         case ARRAY ->
             ((List<?>) value).stream().map(item -> fromAny(item, type.element())).toList();
         case STRUCT -> toStruct(value, type);
@@ -147,7 +133,7 @@ public final class Casts {
         | DateTimeException
         | ArithmeticException e) {
       throw new SluiceException(
-          ErrorCode.INVALID_VALUE, DynamicValues.describe(value) + " cannot be read as " + type, e);
+          ErrorCode.INVALID_VALUE, describe(value) + " cannot be read as " + type, e);
     }
   }
 
@@ -163,7 +149,7 @@ public final class Casts {
       Object member =
           value instanceof List<?> list && list.size() == type.fields().size()
               ? list.get(members.size())
-              : DynamicValues.field((Map<?, ?>) value, field.name());
+              : Names.member((Map<?, ?>) value, field.name());
       members.add(fromAny(member, field.type()));
     }
     return members;
@@ -178,6 +164,12 @@ public final class Casts {
       case "false" -> false;
       default -> throw new IllegalArgumentException();
     };
+  }
+
+  private static long toWhole(Object value, DataType type) {
+    return value instanceof Long || (value instanceof Double real && isSmall(real))
+        ? ((Number) value).longValue()
+        : Narrowing.wholePart(toDecimal(value), type);
   }
 
   private static BigDecimal toDecimal(Object value) {
@@ -205,7 +197,7 @@ public final class Casts {
 
   private static String toText(Object value) {
     if (value instanceof List || value instanceof Map) {
-      return JsonText.of(value, DataType.ANY);
+      return JsonText.of(value);
     }
     return value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
   }
@@ -213,10 +205,10 @@ public final class Casts {
   private static long toInstant(Object value) {
     long millis =
         value instanceof Number
-            ? Arithmetic.wholePart(toDecimal(value), DataType.DATETIME)
+            ? Narrowing.wholePart(toDecimal(value), DataType.DATETIME)
             : parseInstant((String) value);
-    if (millis < Values.FIRST_INSTANT || millis > Values.LAST_INSTANT) {
-      throw Arithmetic.overflow(value, DataType.DATETIME);
+    if (!Times.isDatetime(millis)) {
+      throw Narrowing.overflow(value, DataType.DATETIME);
     }
     return millis;
   }
@@ -230,5 +222,21 @@ public final class Casts {
         .toInstant(
             Objects.requireNonNullElse(parsed.query(TemporalQueries.offset()), ZoneOffset.UTC))
         .toEpochMilli();
+  }
+
+  /** An ANY value, as a row error names it. */
+  public static String describe(Object value) {
+    if (value instanceof String text) {
+      return "the text '"
+          + (text.length() > MOST_TEXT_SHOWN ? text.substring(0, MOST_TEXT_SHOWN) + "..." : text)
+          + "'";
+    }
+    if (value instanceof List) {
+      return "an array";
+    }
+    if (value instanceof Map) {
+      return "an object";
+    }
+    return (value instanceof Number ? "the number " : "the value ") + value;
   }
 }

@@ -1,4 +1,4 @@
-package io.sluice.connectors.convert;
+package io.sluice.core.convert;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import io.sluice.core.spi.DataType;
@@ -7,7 +7,7 @@ import java.math.RoundingMode;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Conversions to the numeric types. */
+/** Conversions to the numeric types that lose no digit. */
 final class Numbers {
   private static final Pattern PUNCTUATED = Pattern.compile("[-+]?\\d++[,. ][\\d,. ]++");
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
@@ -64,12 +64,12 @@ final class Numbers {
       if (exact.scale() > 0) {
         throw Mismatch.because(value, "has a fraction, which " + type + " would lose");
       }
-      if (wholeDigits(exact) > LONG_DIGITS || exact.toBigInteger().bitLength() >= Long.SIZE) {
+      if (!Narrowing.fitsLong(exact)) {
         throw outOfRange(value, type);
       }
       number = exact.longValue();
     }
-    if (!Converter.fits(number, type.kind())) {
+    if (!Narrowing.fits(number, type.kind())) {
       throw outOfRange(value, type);
     }
     return number;
@@ -104,7 +104,7 @@ final class Numbers {
     if (exact.scale() > type.scale()) {
       throw Mismatch.because(value, "has more fraction digits than " + type + " keeps");
     }
-    if (exact.signum() != 0 && wholeDigits(exact) > type.precision() - type.scale()) {
+    if (exact.signum() != 0 && Narrowing.wholeDigits(exact) > type.precision() - type.scale()) {
       throw outOfRange(value, type);
     }
     return exact.setScale(type.scale(), RoundingMode.UNNECESSARY);
@@ -144,10 +144,6 @@ final class Numbers {
                 + "; write it as in 1234.5, or for delimited text set DECIMAL_SEPARATOR to ',' or"
                 + " '.'")
         : Mismatch.of(value, type);
-  }
-
-  static long wholeDigits(BigDecimal number) {
-    return (long) number.precision() - number.scale();
   }
 
   private static Mismatch outOfRange(Object value, DataType type) {

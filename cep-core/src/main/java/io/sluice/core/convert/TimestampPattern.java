@@ -1,4 +1,4 @@
-package io.sluice.connectors.convert;
+package io.sluice.core.convert;
 
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A {@code TIMESTAMP_FORMAT}: a Java pattern, read the way its writer meant it. */
-record TimestampPattern(String text, DateTimeFormatter formatter) {
+public record TimestampPattern(String text, DateTimeFormatter formatter) {
   private static final Pattern QUOTED = Pattern.compile("'[^']*'");
   private static final Pattern QUOTED_OR_MISLEADING = Pattern.compile("'[^']*'|[YyDT]");
   private static final Pattern TIME_OF_DAY = Pattern.compile("[HhKkmsS]");
@@ -25,7 +25,7 @@ record TimestampPattern(String text, DateTimeFormatter formatter) {
       ZonedDateTime.of(2024, 11, 23, 14, 35, 46, 0, ZoneOffset.UTC);
 
   /** Empty unless the pattern is valid and gives a whole date, and a whole time if any. */
-  static Optional<TimestampPattern> parse(String text) {
+  public static Optional<TimestampPattern> parse(String text) {
     String letters = QUOTED.matcher(text).replaceAll("");
     String pattern =
         QUOTED_OR_MISLEADING

@@ -1,7 +1,5 @@
-package io.sluice.connectors.convert;
+package io.sluice.core.convert;
 
-import io.sluice.connectors.spi.Option;
-import io.sluice.connectors.spi.Options;
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import java.math.BigDecimal;
@@ -14,7 +12,6 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Conversions to DATETIME, DATE and TIME, by one stream's format, unit and zone. */
 public final class Times {
-  private enum Unit {
+  /** What a number counts since 1970. */
+  public enum Unit {
     S(3),
     MS(0),
     US(-3),
@@ -35,27 +33,7 @@ public final class Times {
     }
   }
 
-  private static final Option<TimestampPattern> FORMAT =
-      Option.of(
-          "TIMESTAMP_FORMAT",
-          "a Java pattern with a whole date, such as 'dd/MM/yyyy HH:mm:ss'; the hour is HH, or hh"
-              + " together with a",
-          TimestampPattern::parse,
-          "How points in time are written as text.");
-  private static final Option<Unit> UNIT =
-      Option.choice("TIMESTAMP_UNIT", Unit.class, "The unit of points in time that are numbers.")
-          .withDefault("ms");
-  public static final Option<ZoneId> ZONE =
-      Option.of(
-              "TIME_ZONE",
-              "a zone such as 'Europe/Berlin', 'UTC' or '+05:30'",
-              Times::parseZone,
-              "The zone of text with no offset.")
-          .withDefault("UTC");
-
-  public static final List<Option<?>> OPTIONS = List.of(FORMAT, UNIT, ZONE);
-
-  private static final long MILLIS_PER_DAY = 86_400_000;
+  static final long MILLIS_PER_DAY = 86_400_000;
   private static final int MOST_DIGITS = 25;
 
   private final @Nullable TimestampPattern pattern;
@@ -63,16 +41,17 @@ public final class Times {
   private final boolean unitIsGiven;
   private final ZoneId zone;
 
-  public Times(Options options) {
-    pattern = options.find(FORMAT).orElse(null);
-    unit = options.get(UNIT);
-    unitIsGiven = options.isGiven(UNIT);
-    zone = options.get(ZONE);
+  /** Without a unit a number is milliseconds, but text of digits may also be a date. */
+  public Times(@Nullable TimestampPattern pattern, @Nullable Unit unit, ZoneId zone) {
+    this.pattern = pattern;
+    this.unit = unit == null ? Unit.MS : unit;
+    this.unitIsGiven = unit != null;
+    this.zone = zone;
   }
 
-  /** Whether no key says what a number in a DATETIME is. */
-  public static boolean takesNumbersByDefault(Options options) {
-    return !options.isGiven(UNIT) && !options.isGiven(FORMAT);
+  /** Whether the epoch milliseconds are within the years 0001 to 9999. */
+  public static boolean isDatetime(long millis) {
+    return millis >= Values.FIRST_INSTANT && millis <= Values.LAST_INSTANT;
   }
 
   public ZoneId zone() {
@@ -88,7 +67,7 @@ public final class Times {
           case US -> Math.floorDiv(number, 1_000);
           case NS -> Math.floorDiv(number, 1_000_000);
         };
-    if (millis < Values.FIRST_INSTANT || millis > Values.LAST_INSTANT) {
+    if (!isDatetime(millis)) {
       throw numberOutOfRange(number);
     }
     return millis;
@@ -191,7 +170,7 @@ public final class Times {
 
   private long fromExact(Object value) {
     BigDecimal number = Numbers.exact(value, DataType.DATETIME);
-    long digits = Numbers.wholeDigits(number);
+    long digits = Narrowing.wholeDigits(number);
     // Rounding a number with a huge exponent would take for ever.
     if (number.signum() == 0 || digits < -MOST_DIGITS) {
       return number.signum() < 0 ? -1 : 0;
@@ -221,18 +200,5 @@ public final class Times {
       throw Mismatch.because(value, "is outside the years 0001 to 9999");
     }
     return instant.toEpochMilli();
-  }
-
-  private static Optional<ZoneId> parseZone(String text) {
-    String id =
-        ZoneId.getAvailableZoneIds().stream()
-            .filter(text::equalsIgnoreCase)
-            .findFirst()
-            .orElse(text);
-    try {
-      return Optional.of(ZoneId.of(id));
-    } catch (DateTimeException e) {
-      return Optional.empty();
-    }
   }
 }

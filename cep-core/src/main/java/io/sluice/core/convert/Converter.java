@@ -1,6 +1,5 @@
-package io.sluice.connectors.convert;
+package io.sluice.core.convert;
 
-import io.sluice.connectors.spi.RowWriter;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -17,8 +16,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts the values that {@link RowWriter} lists to the boxed form of a type. Immutable. A value
- * that does not fit is a {@link Mismatch}.
+ * Converts what a format or a table has read to the boxed form of a type, if nothing is lost.
+ * Immutable. A value that does not fit is a {@link Mismatch}.
  */
 public final class Converter {
   /** What a converter asks of a value, beyond that nothing is lost. */
@@ -97,16 +96,6 @@ public final class Converter {
       faults.fault(List.copyOf(path), mismatch.describe(name));
       return null;
     }
-  }
-
-  /** Whether the kind is one of whole numbers that has room for this one. */
-  public static boolean fits(long number, TypeKind kind) {
-    return switch (kind) {
-      case TINYINT -> number == (byte) number;
-      case SMALLINT -> number == (short) number;
-      case INTEGER -> number == (int) number;
-      default -> kind == TypeKind.BIGINT;
-    };
   }
 
   private static boolean isOfKind(Object value, TypeKind kind) {
@@ -228,7 +217,7 @@ public final class Converter {
       return value.toString();
     }
     if (value instanceof Bytes || value instanceof byte[]) {
-      return Base64.getEncoder().encodeToString(toBytes(value).toArray());
+      return PlainValues.text(toBytes(value));
     }
     throw Mismatch.of(value, DataType.ANY);
   }

@@ -1,4 +1,4 @@
-package io.sluice.connectors.convert;
+package io.sluice.core.convert;
 
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;

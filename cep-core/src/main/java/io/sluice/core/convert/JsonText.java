@@ -1,9 +1,10 @@
-package io.sluice.connectors.convert;
+package io.sluice.core.convert;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.DataType;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -30,7 +31,13 @@ public final class JsonText {
 
   private JsonText() {}
 
-  public static String of(Object value) {
+  /** A boxed value as its cast to ANY is written. */
+  public static String of(@Nullable Object value, DataType type) {
+    return of(Casts.toAny(value, type));
+  }
+
+  /** A value that needs no type to be understood, as {@link PlainValues} gives them. */
+  public static String of(@Nullable Object value) {
     try {
       return write(generator -> writeValue(value, generator));
     } catch (IOException e) {

@@ -1,10 +1,10 @@
-package io.sluice.connectors.convert;
+package io.sluice.core.convert;
 
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The one meaning of "ignoring case" for the names of fields. */
+/** Finds fields by their names, ignoring case. */
 public final class Names {
   private Names() {}
 
@@ -13,7 +13,22 @@ public final class Names {
     return name.toLowerCase(Locale.ROOT);
   }
 
-  /** The value under the exact name, or else under the last key that differs only in case. */
+  /** As a query reads an object: by the exact name, or else the first key that differs in case. */
+  public static @Nullable Object member(Map<?, ?> object, String name) {
+    if (object.containsKey(name)) {
+      return object.get(name);
+    }
+    for (Map.Entry<?, ?> entry : object.entrySet()) {
+      if (name.equalsIgnoreCase((String) entry.getKey())) {
+        return entry.getValue();
+      }
+    }
+    return null;
+  }
+
+  /**
+   * As a decoder fills a column: by the exact name, or else the last key that differs only in case.
+   */
   static @Nullable Object lookUp(Map<?, ?> values, String name) {
     Object found = values.get(name);
     if (found != null || values.containsKey(name)) {
