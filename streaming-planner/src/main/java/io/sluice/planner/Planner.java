@@ -21,6 +21,7 @@ import io.sluice.planner.function.Functions;
 import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.statement.CalciteErrors;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.SqlText;
@@ -223,7 +224,9 @@ public final class Planner {
         }
         if (cause instanceof CalciteContextException located) {
           throw SqlText.error(
-              ErrorCode.INVALID_QUERY, SqlText.positionOf(located), SqlText.problemOf(located));
+              ErrorCode.INVALID_QUERY,
+              CalciteErrors.positionOf(located),
+              CalciteErrors.problemOf(located));
         }
       }
       throw new SluiceException(

@@ -12,9 +12,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -160,5 +165,44 @@ class ArchitectureTest {
         .haveNameMatching(
             "java\\.(sql\\..*|net\\..*|nio\\.(file|channels)\\..*|io\\.File.*|lang\\.Thread|util\\.Timer|util\\.concurrent\\..*(Executor|Pool).*)")
         .check(SLUICE);
+  }
+
+  @Test
+  void noMethodSearchesTheMessageOfAnException() {
+    // Cases check Sluice's own messages, and the generated parser is Calcite's code.
+    assertThat(SLUICE.that(resideOutsideOfPackages("io.sluice.tck..", "..generated..")))
+        .flatMap(JavaClass::getCodeUnits)
+        .filteredOn(method -> calls(method, Throwable.class, "get(Localized|Original)?Message"))
+        .isNotEmpty()
+        .noneMatch(
+            method ->
+                calls(method, String.class, "contains|(starts|ends)With|matches|indexOf|equals.*"));
+  }
+
+  /** Reads the sources, since not every module is on the class path. */
+  @Test
+  void noTwoClassesHaveOneName() throws IOException {
+    List<String> names = new ArrayList<>();
+    try (DirectoryStream<Path> modules =
+        Files.newDirectoryStream(
+            Path.of(".."), module -> Files.isDirectory(module.resolve("src/main/java")))) {
+      for (Path module : modules) {
+        try (Stream<Path> files = Files.walk(module.resolve("src/main/java"))) {
+          files
+              .map(file -> file.getFileName().toString())
+              .filter(name -> name.matches("[A-Z]\\w*\\.java"))
+              .forEach(names::add);
+        }
+      }
+    }
+
+    assertThat(names).isNotEmpty().doesNotHaveDuplicates();
+  }
+
+  private static boolean calls(JavaCodeUnit caller, Class<?> owner, String namePattern) {
+    return caller.getMethodCallsFromSelf().stream()
+        .anyMatch(
+            call ->
+                call.getName().matches(namePattern) && call.getTargetOwner().isAssignableTo(owner));
   }
 }

@@ -32,7 +32,7 @@ public final class Spelling {
         && distance(typed.toLowerCase(Locale.ROOT), known.toLowerCase(Locale.ROOT)) == 1;
   }
 
-  // The core has no dependencies, so this cannot come from a text library.
+  // One function is not worth a text library in the core.
   private static int distance(String from, String to) {
     int[] costs = IntStream.rangeClosed(0, to.length()).toArray();
     int[] earlier = costs;

@@ -96,15 +96,19 @@ public final class SluiceCommand {
                   .orElse("")
           : "An argument is not expected here, and is not repeated since it may be a password";
     }
-    String message = String.valueOf(mistake.getMessage());
+
     String commands = String.join(", ", command.getSubcommands().keySet());
     if (mistake instanceof UnmatchedArgumentException stray && !stray.isUnknownOption()) {
       return "There is no command '%s'; there are %s"
           .formatted(stray.getUnmatched().get(0), commands);
     }
-    return message.startsWith("Missing required subcommand")
-        ? "Name a command: " + commands
-        : message;
+    // Where no subcommand was named, any other mistake has a class or an argument of its own.
+    boolean lacksCommand =
+        !commands.isEmpty()
+            && mistake.getClass() == ParameterException.class
+            && mistake.getArgSpec() == null
+            && !command.getParseResult().hasSubcommand();
+    return lacksCommand ? "Name a command: " + commands : String.valueOf(mistake.getMessage());
   }
 
   private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)

@@ -3,8 +3,11 @@ package io.sluice.gateway.shell;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 
 /** One run of {@code sluice sql}. Only results go to {@code out}. */
 public final class Shell {
@@ -33,7 +36,7 @@ public final class Shell {
       errors.println("sluice: " + describe(e));
       return FAILED;
     } catch (IOException e) {
-      if ("Broken pipe".equals(e.getMessage())) {
+      if (isClosedPipe(e)) {
         return PIPE_CLOSED;
       }
       errors.println("sluice: Cannot write the output: " + e.getMessage());
@@ -66,6 +69,23 @@ public final class Shell {
         return FAILED;
       }
       throw e;
+    }
+  }
+
+  /**
+   * Java gives no error number, only the system's words for it, in the user's language. So a pipe
+   * is broken on purpose, to see whether it fails in the same way.
+   */
+  private static boolean isClosedPipe(IOException failure) {
+    try {
+      Pipe probe = Pipe.open();
+      probe.source().close();
+      try (Pipe.SinkChannel sink = probe.sink()) {
+        sink.write(ByteBuffer.allocate(1));
+      }
+      return false;
+    } catch (IOException closedPipe) {
+      return Objects.equals(failure.getMessage(), closedPipe.getMessage());
     }
   }
 }

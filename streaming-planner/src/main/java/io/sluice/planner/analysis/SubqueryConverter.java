@@ -16,6 +16,7 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.core.RepeatUnion;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -62,6 +63,8 @@ final class SubqueryConverter extends SqlToRelConverter {
   private final Set<Blackboard> grouped = new HashSet<>();
 
   private int nextBinding;
+  private int recursiveUnions;
+  private @Nullable SqlNode lastConverted;
 
   SubqueryConverter(
       SqlValidator validator, CalciteCatalogReader reader, RelOptCluster cluster, Config config) {
@@ -108,13 +111,27 @@ final class SubqueryConverter extends SqlToRelConverter {
     return super.createAggregate(board, groupSet, groupSets, calls);
   }
 
-  /** Calcite asserts that the types which it has validated are those which it finds now. */
+  @Override
+  protected RelRoot convertQueryRecursive(
+      SqlNode query, boolean top, @Nullable RelDataType targetRowType) {
+    RelRoot root = super.convertQueryRecursive(query, top, targetRowType);
+    if (query.getKind() == SqlKind.UNION && root.rel instanceof RepeatUnion) {
+      recursiveUnions++;
+    }
+    lastConverted = query;
+    return root;
+  }
+
+  /**
+   * Once the body is converted, Calcite asserts that its types are those which it has validated.
+   */
   @Override
   public RelRoot convertWith(SqlWith with, boolean top) {
+    int before = recursiveUnions;
     try {
       return super.convertWith(with, top);
     } catch (AssertionError e) {
-      if (String.valueOf(e.getMessage()).contains("RepeatUnion")) {
+      if (with.body.equals(lastConverted) && recursiveUnions > before) {
         throw SqlNodes.invalid(
             with,
             "a column of WITH RECURSIVE gets a wider type at each step; CAST it to one type on both"

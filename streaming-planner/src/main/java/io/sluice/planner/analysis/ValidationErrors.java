@@ -1,28 +1,28 @@
 package io.sluice.planner.analysis;
 
+import static io.sluice.planner.statement.CalciteErrors.ANY;
+import static org.apache.calcite.util.Static.RESOURCE;
+
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Spelling;
+import io.sluice.planner.statement.CalciteErrors;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.calcite.runtime.CalciteContextException;
 
 /**
  * Restates the validator's errors in Sluice's words, with advice where the cause is a known one.
  */
 final class ValidationErrors {
-  private static final Pattern MISSING_COLUMN =
-      Pattern.compile("Column '(.*)' not found in (any table|table '.*')");
 
   private ValidationErrors() {}
 
   static SluiceException restate(CalciteContextException error, List<StreamTable> tables) {
     String problem =
-        SqlText.problemOf(error)
+        CalciteErrors.problemOf(error)
             // The aliases that the rewriter gave, and Calcite's spellings of types.
             .replaceAll("'\\$\\d+\\.", "'")
             .replace(" NOT NULL", "")
@@ -30,24 +30,27 @@ final class ValidationErrors {
             .replace("'\n'", "', '")
             .replace("RECORDTYPE", "STRUCT")
             .replace("RecordType", "STRUCT");
-    Matcher missing = MISSING_COLUMN.matcher(problem);
-    boolean quoted =
-        missing.matches()
-            && error.getEndPosColumn() - error.getPosColumn() == missing.group(1).length() + 1;
+    Optional<String> missing =
+        CalciteErrors.match(problem, RESOURCE.columnNotFound(ANY))
+            .or(() -> CalciteErrors.match(problem, RESOURCE.columnNotFoundInTable(ANY, ANY)))
+            .map(arguments -> arguments.group(1));
+    int width = error.getEndPosColumn() - error.getPosColumn() + 1;
+    String advice =
+        missing
+            .map(column -> advice(column, /* quoted= */ width == column.length() + 2, tables))
+            .orElseGet(() -> advice(problem));
     return SqlText.error(
-        ErrorCode.INVALID_QUERY,
-        SqlText.positionOf(error),
-        problem + (missing.matches() ? advice(missing.group(1), quoted, tables) : advice(problem)));
+        ErrorCode.INVALID_QUERY, CalciteErrors.positionOf(error), problem + advice);
   }
 
   private static String advice(String problem) {
-    if (problem.matches("Column '.*' is ambiguous")) {
+    if (CalciteErrors.is(problem, RESOURCE.columnAmbiguous(ANY))) {
       return "; put its stream's name or alias before it";
     }
-    if (problem.endsWith("is not being grouped")) {
+    if (CalciteErrors.is(problem, RESOURCE.notGroupExpr(ANY))) {
       return "; add it to GROUP BY, or put it in an aggregate such as MAX or LAST_VALUE";
     }
-    return problem.equals("Aggregate expression is illegal in WHERE clause")
+    return CalciteErrors.is(problem, RESOURCE.aggregateIllegalInClause("WHERE"))
         ? "; filter on an aggregate with HAVING"
         : "";
   }

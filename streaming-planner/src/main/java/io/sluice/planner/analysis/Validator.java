@@ -1,19 +1,27 @@
 package io.sluice.planner.analysis;
 
+import static org.apache.calcite.util.Static.RESOURCE;
+
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.types.SluiceTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.runtime.Resources;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.validate.SqlValidatorException;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 
 /** Calcite's validator, for queries in which it sees each OVER as a scalar call. */
 final class Validator extends SqlValidatorImpl {
+  private static final class QualifyWithoutOver extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
   Validator(CalciteCatalogReader reader, Config config) {
     super(BuiltInFunctions.table(), reader, SluiceTypeFactory.INSTANCE, config);
   }
@@ -23,11 +31,19 @@ final class Validator extends SqlValidatorImpl {
   protected void validateQualifyClause(SqlSelect select) {
     try {
       super.validateQualifyClause(select);
-    } catch (CalciteContextException e) {
-      if (!String.valueOf(e.getMessage()).endsWith("must contain a window function")) {
-        throw e;
-      }
+    } catch (QualifyWithoutOver expected) {
+      // Every other check has passed.
     }
+  }
+
+  @Override
+  public CalciteContextException newValidationError(
+      SqlNode node, Resources.ExInst<SqlValidatorException> problem) {
+    // A resource's template is its identity, as Calcite does not show its key.
+    if (problem.raw().equals(RESOURCE.qualifyExpressionMustContainWindowFunction("").raw())) {
+      throw new QualifyWithoutOver();
+    }
+    return super.newValidationError(node, problem);
   }
 
   /** Calcite takes a STRUCT here for the row of a subquery. */
@@ -36,7 +52,8 @@ final class Validator extends SqlValidatorImpl {
     try {
       super.validateWhereOrOn(scope, condition, clause);
     } catch (IllegalStateException e) {
-      if (!String.valueOf(e.getMessage()).endsWith("must return only one column")) {
+      RelDataType type = getValidatedNodeTypeIfKnown(condition);
+      if (type == null || !type.isStruct()) {
         throw e;
       }
     }

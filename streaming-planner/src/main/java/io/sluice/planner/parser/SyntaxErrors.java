@@ -1,10 +1,12 @@
 package io.sluice.planner.parser;
 
 import static io.sluice.planner.parser.generated.SluiceParserConstants.*;
+import static org.apache.calcite.util.Static.RESOURCE;
 
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.parser.generated.ParseException;
 import io.sluice.planner.parser.generated.Token;
+import io.sluice.planner.statement.CalciteErrors;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
 import java.util.Optional;
@@ -42,10 +44,11 @@ final class SyntaxErrors {
   }
 
   SluiceException refusedConstruct(CalciteContextException error) {
-    String problem = SqlText.problemOf(error);
-    return problem.startsWith("Non-query") && !QUERY_HOLDERS.contains(tokens.get(0).kind)
+    String problem = CalciteErrors.problemOf(error);
+    return CalciteErrors.is(problem, RESOURCE.illegalNonQueryExpression())
+            && !QUERY_HOLDERS.contains(tokens.get(0).kind)
         ? at(0, notAStatement())
-        : SqlText.syntaxError(SqlText.positionOf(error), GrammarRefusals.restate(problem));
+        : SqlText.syntaxError(CalciteErrors.positionOf(error), GrammarRefusals.restate(problem));
   }
 
   private Optional<SluiceException> knownCause(int index) {

@@ -8,6 +8,7 @@ import io.sluice.core.spi.SluiceException;
 import java.io.Serializable;
 import java.util.List;
 import org.codehaus.commons.compiler.CompileException;
+import org.codehaus.commons.compiler.InternalCompilerException;
 import org.codehaus.janino.ClassBodyEvaluator;
 
 /** The Java text of a {@link RowProgram}'s class body, and the constants that it refers to. */
@@ -15,6 +16,9 @@ public record ProgramSource(String classBody, List<Object> constants) implements
   /** A dashboard repeats its queries, and a subquery starts its operators anew for each row. */
   private static final Cache<String, Class<?>> COMPILED =
       CacheBuilder.newBuilder().maximumSize(256).build();
+
+  /** No text this short comes near to 64 KB of bytecode. */
+  private static final int SURELY_FITTING_LENGTH = 16_000;
 
   RowProgram compile() {
     try {
@@ -48,8 +52,9 @@ public record ProgramSource(String classBody, List<Object> constants) implements
     }
   }
 
-  private static boolean isTooLarge(Throwable error) {
-    return Throwables.getCausalChain(error).stream()
-        .anyMatch(cause -> String.valueOf(cause.getMessage()).contains("grows beyond"));
+  /** Janino reports a method beyond the JVM's 64 KB with the same type as a fault of its own. */
+  private boolean isTooLarge(Throwable error) {
+    return classBody.length() > SURELY_FITTING_LENGTH
+        && Throwables.getRootCause(error) instanceof InternalCompilerException;
   }
 }

@@ -2,10 +2,8 @@ package io.sluice.planner.statement;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** The text of a statement, addressed by line and column as the parser and its errors do. */
@@ -41,15 +39,6 @@ public final class SqlText {
   /** Refuses a construct, with the reason and what to write instead. */
   public static SluiceException unsupported(SqlParserPos position, String problem) {
     return error(ErrorCode.UNSUPPORTED_QUERY, position, problem);
-  }
-
-  public static SqlParserPos positionOf(CalciteContextException error) {
-    return new SqlParserPos(error.getPosLine(), error.getPosColumn());
-  }
-
-  /** Calcite's message, without the place that it puts before it. */
-  public static String problemOf(CalciteContextException error) {
-    return String.valueOf(Objects.requireNonNullElse(error.getCause(), error).getMessage());
   }
 
   private static String place(SqlParserPos position) {

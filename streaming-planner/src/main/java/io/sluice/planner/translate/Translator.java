@@ -2,9 +2,9 @@ package io.sluice.planner.translate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.convert.Casts;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.keyed.StateTtl;
-import io.sluice.core.convert.Casts;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.result.EmitEverySpec;
