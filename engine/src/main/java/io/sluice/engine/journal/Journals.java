@@ -18,6 +18,7 @@ public final class Journals {
   private final Sequence sequence;
   private final Map<String, Journal> open = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
+  private boolean trims = true;
 
   public Journals(Storage storage, Settings settings) {
     this.storage = storage;
@@ -66,8 +67,15 @@ public final class Journals {
     storage.logNames().stream().filter(wanted.negate()).forEach(storage::deleteLog);
   }
 
-  public void trim() {
-    open.values().forEach(Journal::trim);
+  public synchronized void trim() {
+    if (trims) {
+      open.values().forEach(Journal::trim);
+    }
+  }
+
+  /** Returns once {@link #trim} deletes nothing any more. */
+  public synchronized void stopTrimming() {
+    trims = false;
   }
 
   public String describeLimit() {

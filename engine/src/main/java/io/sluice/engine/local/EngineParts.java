@@ -185,6 +185,8 @@ final class EngineParts implements CatalogEditor.Machinery {
 
   void close() {
     if (!closed.getAndSet(true)) {
+      // Queries that stop give up their holds, though their checkpoints still need the journals.
+      ingest.journals().stopTrimming();
       durables.close();
       queries.close();
       ingest.close();

@@ -1,17 +1,21 @@
 package io.sluice.tck.outside;
 
+import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.tck.Results;
 import io.sluice.tck.process.Child;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -25,6 +29,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,6 +50,11 @@ class CrashSuite {
               + " TIMESTAMP='ts', CTI_DELAY='50ms')",
           "CREATE MATERIALIZED VIEW totals AS SELECT k, COUNT(*) AS n, SUM(v) AS total FROM s GROUP"
               + " BY k",
+          "CREATE MATERIALIZED VIEW shares AS SELECT t.k, COUNT(*) AS n, MAX(total) AS total FROM"
+              + " (SELECT k FROM t GROUP BY k) t JOIN totals ON t.k = totals.k GROUP BY t.k",
+          "CREATE STREAM changes (op STRING, k BIGINT, n BIGINT) WITH (TYPE='memory', RETAIN='1d')",
+          "CREATE QUERY changing AS INSERT INTO changes SELECT IRSTREAM k, n FROM totals WHERE"
+              + " MOD(n, 10) = 0",
           "CREATE MATERIALIZED VIEW windows AS SELECT window_end, k, SUM(v) AS total FROM"
               + " TABLE(HOP(TABLE s, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '3' SECOND))"
               + " GROUP BY window_start, window_end, k",
@@ -55,7 +65,8 @@ class CrashSuite {
               + " MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES a.id AS first_id, c.id AS"
               + " last_id PATTERN (a b c) DEFINE b AS b.v > a.v, c AS c.v > b.v)");
 
-  private static final List<String> RESULTS = List.of("totals", "windows", "pairs", "rises");
+  private static final List<String> RESULTS =
+      List.of("totals", "windows", "pairs", "rises", "shares", "changes");
 
   @TempDir Path directory;
 
@@ -133,6 +144,48 @@ class CrashSuite {
       assertThat(gateway.process().errors()).isEmpty();
     } finally {
       senders.shutdownNow();
+    }
+  }
+
+  @Test
+  void killsDuringAMigrationLoseNothing() throws Exception {
+    Path stored = Path.of("data-directories", "format-1-trimmed");
+    Path data = Files.createDirectory(directory.resolve("data"));
+    try (InputStream packed = Files.newInputStream(stored.resolve("sluice.db.gz"))) {
+      Files.copy(new GZIPInputStream(packed), data.resolve("sluice.db"));
+    }
+    for (String file : List.of("places.csv", "whole.csv", "followed.csv")) {
+      Files.copy(stored.resolve("files").resolve(file), directory.resolve(file));
+    }
+    Files.write(
+        directory.resolve("followed.csv"),
+        Files.readAllBytes(stored.resolve("files/followed.more")),
+        StandardOpenOption.APPEND);
+    Random random = new Random(Long.getLong("fuzz.seed", 0));
+    try (GatewayProcess gateway = new GatewayProcess(directory, "")) {
+      for (int kill = 0; kill < 8; kill++) {
+        gateway.launch();
+        await()
+            .pollInterval(Duration.ofMillis(2))
+            .until(() -> Files.exists(data.resolve("sluice.db-wal")));
+        Thread.sleep(random.nextInt(40 << kill));
+      }
+      Connection connection = gateway.start();
+      run(
+          connection,
+          Files.readAllLines(stored.resolve("after.sql")).stream()
+              .filter(line -> !line.startsWith("--"))
+              .toList());
+      for (String block : Files.readString(stored.resolve("rows.txt")).split("\n\n", -1)) {
+        List<String> lines = block.lines().toList();
+        await()
+            .pollDelay(Duration.ZERO)
+            .untilAsserted(
+                () ->
+                    assertThat(rows(connection, lines.get(0)))
+                        .as(lines.get(0))
+                        .containsExactlyInAnyOrderElementsOf(lines.subList(1, lines.size())));
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
+import io.sluice.tck.Results;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -75,6 +76,40 @@ class TrimmedDirectoryTest {
       run(database, 3 * quarter, statements.size());
       assertRowsOfTheRelease(database);
     }
+  }
+
+  @Test
+  void aMigrationThatFailsAtAnyStepLosesNothing() throws Exception {
+    for (String step :
+        List.of(
+            "UPDATE ON journal WHEN new.name = '2'", "INSERT ON checkpoint WHEN new.owner > 60")) {
+      StoreFile.run(
+          directory,
+          "CREATE TRIGGER crash BEFORE "
+              + step
+              + " BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
+      Results.assertFails("08001", () -> open("1h").close()).hasMessageContaining("disk is full");
+      assertThat(StoreFile.number(directory, "PRAGMA user_version"))
+          .isEqualTo(step.contains("journal") ? 1 : 2);
+      StoreFile.run(directory, "DROP TRIGGER crash");
+    }
+    goesOnInOneRun();
+  }
+
+  @Test
+  void whatIsBrokenAtFirstIsMigratedOnceItWorks() throws Exception {
+    String edit =
+        "UPDATE catalog SET sql = replace(sql, '%s', '%s') WHERE sql LIKE 'CREATE QUERY paused"
+            + " AS%%' OR sql LIKE '%% over_by_count AS%%'";
+    StoreFile.run(directory, edit.formatted(" FROM ", " FROM FROM "));
+    try (Database database = open("20ms")) {
+      // Its backlog is the view's changes, which only its own copy of the view can give.
+      assertThat(database.rows("SELECT state FROM sys.queries WHERE id IN ('paused', 'level1')"))
+          .containsExactly("failed", "failed");
+      assertThat(database.rows("SELECT * FROM over_by_time")).isNotEmpty();
+    }
+    StoreFile.run(directory, edit.formatted(" FROM FROM ", " FROM "));
+    goesOnInOneRun();
   }
 
   private Database open(String checkpointInterval) throws SQLException {
