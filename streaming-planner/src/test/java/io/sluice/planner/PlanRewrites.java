@@ -33,6 +33,17 @@ public final class PlanRewrites {
         });
   }
 
+  /** With the events of a time window in the shards of their groups, as on a cluster. */
+  public static Plan sharded(Plan plan) {
+    return rewrite(
+        plan,
+        node ->
+            node instanceof PlanNode.Step step
+                    && step.operator() instanceof SlidingAggregateSpec both
+                ? new PlanNode.Step(both.shardedByGroup(), step.inputs())
+                : node);
+  }
+
   private static Plan rewrite(Plan plan, UnaryOperator<PlanNode> change) {
     return new Plan(plan.columns(), rewrite(plan.root(), change), plan.streams(), plan.changing());
   }

@@ -59,7 +59,7 @@ class SlidingAggregateTest {
     List<Step> script =
         Scripts.events(random, List.of(EventModel.values()).get(random.nextInt(3)), 80);
 
-    OperatorSpec fused = new SlidingAggregateSpec(window, grouping);
+    SlidingAggregateSpec fused = new SlidingAggregateSpec(window, grouping);
     OperatorSpec chained =
         new Tree(List.of(new DataWindowSpec(window, Scripts.FIELDS)), grouping, false);
     Sliding sliding =
@@ -79,6 +79,9 @@ class SlidingAggregateTest {
         .as("%s, %s", window, grouping.explain())
         .isEqualTo(
             (timed ? apart.runUntilEmpty(script) : apart.runToEnd(script)).canonicalUpdates());
+    assertThat(harness(fused.shardedByGroup(), grouping).run(script).canonicalUpdates())
+        .as("with its events in the shards of their groups")
+        .isEqualTo(apart.run(script).canonicalUpdates());
   }
 
   @Test

@@ -57,6 +57,9 @@ class Format1OperatorsTest {
 
   private static List<Plan> plansOf(Saved saved) {
     Plan plan = PlanHost.plan(saved.sql);
+    if (saved.sql.endsWith("-- sharded")) {
+      return List.of(PlanRewrites.sharded(plan));
+    }
     return List.of(plan, PlanRewrites.unfused(plan), PlanRewrites.padded(plan));
   }
 

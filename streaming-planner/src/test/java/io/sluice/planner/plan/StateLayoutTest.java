@@ -18,6 +18,7 @@ import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.planner.PlanHost;
 import io.sluice.planner.PlanRewrites;
+import io.sluice.planner.stage.StagedPlan;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -90,6 +91,21 @@ class StateLayoutTest {
         .hasValue(
             "the state of the operator grouping(s) has version 2, and this release reads up to"
                 + " version 1");
+  }
+
+  @Test
+  void aStageHasOnlyItsOwnStatesUnderTheirIdsInTheWholePlan() {
+    Plan plan =
+        PlanHost.plan(
+            "SELECT STREAM total, COUNT(*) FROM (SELECT k, SUM(v) AS total FROM s GROUP BY k,"
+                + " TUMBLINGWINDOW(ms, 70)) GROUP BY total");
+    List<StateDescriptor> all = StateLayout.of(plan.root()).states();
+    Stage last = StagedPlan.of(plan, List.of()).last();
+
+    assertThat(all).hasSize(2);
+    assertThat(StateLayout.of(last.root()).states()).containsExactly(all.get(0));
+    assertThat(StateLayout.of(last.exchanges().get(0).from().root()).states())
+        .containsExactly(all.get(1));
   }
 
   @Test
