@@ -79,6 +79,11 @@ public final class PlanHost implements OperatorContext, Receiver, LookupTable {
     return host.runFrom(event, pipeline);
   }
 
+  /** Those of the latest run, in their order. */
+  public List<String> rows() {
+    return List.copyOf(rows);
+  }
+
   public Pipeline newPipeline(Plan plan) {
     return new Pipeline(plan.root(), this, this);
   }

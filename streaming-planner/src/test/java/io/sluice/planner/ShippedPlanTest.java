@@ -9,9 +9,11 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A plan gives the same rows when it is sent elsewhere, with its state, in the middle of its input.
@@ -34,6 +36,38 @@ class ShippedPlanTest {
       assertThat(host.runFrom(moveAt, to))
           .as("moved before event %d", moveAt)
           .isEqualTo(PlanHost.rowsFrom(moveAt, plan));
+    }
+  }
+
+  /** These statistics round, so their last bits depend on the order in which parts are merged. */
+  @ParameterizedTest
+  @ValueSource(strings = {"s#groupwin(k)#length(7)", "s#length(20)", "s#time(200 msec)"})
+  void aRowLeavesWithTheValuesThatItEnteredWith(String window) {
+    Plan plan =
+        PlanHost.plan(
+            "SELECT IRSTREAM * FROM (SELECT k, COVAR_POP(x, v), REGR_SLOPE(x, w) FROM %s GROUP BY k)"
+                .formatted(window));
+    for (int moveAt = 20; moveAt < 50; moveAt += 3) {
+      PlanHost host = new PlanHost(plan);
+      Pipeline pipeline = host.runUntil(moveAt, plan);
+      List<String> changes = new ArrayList<>(host.rows());
+      // The second move finds the groups as the first one left them.
+      for (Plan next : List.of(plan, PlanRewrites.unfused(plan))) {
+        Pipeline from = pipeline;
+        pipeline = host.newPipeline(next);
+        for (int shard = 0; shard < Operator.SHARDS; shard++) {
+          pipeline.restore(shard, from.snapshot(shard));
+        }
+      }
+      changes.addAll(host.runFrom(moveAt, pipeline));
+
+      assertThat(
+              changes.stream()
+                  .filter(row -> row.startsWith("-"))
+                  .map(row -> "+" + row.substring(1))
+                  .toList())
+          .hasSizeGreaterThan(50)
+          .isSubsetOf(changes);
     }
   }
 

@@ -13,6 +13,8 @@ import io.sluice.core.order.Release;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.SlotState;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link GroupAggregateSpec}. */
@@ -39,7 +41,7 @@ final class GroupAggregateOperator extends PartitionedOperator {
     RepeatFilter errors = new RepeatFilter(context);
     GroupAggregates aggregates =
         GroupAggregates.of(spec.calls(), spec.input(), spec.inputRemovals(), errors);
-    groups = new Groups(partitions.keys, aggregates, errors);
+    groups = new Groups(spec, partitions.keys, aggregates, errors);
     running =
         RunningColumns.suits(spec) && aggregates instanceof Aggregates plain
             ? new RunningColumns(spec, groups, plain, context)
@@ -112,5 +114,17 @@ final class GroupAggregateOperator extends PartitionedOperator {
   @Override
   protected SlotState state() {
     return groups;
+  }
+
+  @Override
+  protected void write(int shard, StateWriter state) {
+    super.write(shard, state);
+    groups.given.write(shard, state);
+  }
+
+  @Override
+  protected void read(StateReader state) {
+    super.read(state);
+    groups.given.read(state);
   }
 }

@@ -119,7 +119,7 @@ final class GroupUpdates {
     touched[touchedCount++] = group;
     if (givesRemovals && !onlyChanges && hasRow(hadEvents)) {
       int row = buffer.nextRow(keys, group);
-      if (groups.resultsAgain(group, buffer.columns(), keys.length, row)) {
+      if (groups.given.take(group, buffer.columns(), keys.length, row)) {
         buffer.commit(time, true);
       }
     }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The events of each group, as their number and their aggregates. */
 public final class Groups implements SlotState {
+  final GivenResults given;
+
   private final KeyTable keys;
   private final RepeatFilter errors;
   private GroupAggregates aggregates;
@@ -28,9 +30,10 @@ public final class Groups implements SlotState {
   private long[] sizes = new long[0];
 
   /** The aggregates report to {@code errors}. */
-  Groups(KeyTable keys, GroupAggregates aggregates, RepeatFilter errors) {
+  Groups(GroupAggregateSpec spec, KeyTable keys, GroupAggregates aggregates, RepeatFilter errors) {
     this.keys = keys;
     this.errors = errors;
+    given = new GivenResults(spec, this);
     reset(aggregates);
   }
 
@@ -134,6 +137,7 @@ public final class Groups implements SlotState {
   @Override
   public void clear(int group) {
     aggregates.clear(group);
+    given.forget(group);
     sizes[group] = 0;
   }
 
@@ -152,7 +156,7 @@ public final class Groups implements SlotState {
 
   @Override
   public long bytes() {
-    return aggregates.bytes(keys.size()) + 2L * Long.BYTES * keys.size();
+    return aggregates.bytes(keys.size()) + given.bytes() + 2L * Long.BYTES * keys.size();
   }
 
   @Override

@@ -55,6 +55,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
     errors = new RepeatFilter(context);
     groups =
         new Groups(
+            grouping,
             keys,
             GroupAggregates.oldestLeavingFirst(grouping.calls(), grouping.input(), errors),
             errors);
@@ -191,6 +192,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
       state.writeLong(cti());
       state.writeBoolean(false);
       partitions.write(shard, state);
+      groups.given.write(shard, state);
       return state.toBytes();
     }
 
@@ -200,6 +202,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
       state.readLong();
       state.readBoolean();
       partitions.read(state);
+      groups.given.read(state);
     }
   }
 }

@@ -55,12 +55,12 @@ public abstract class PartitionedOperator extends TimedOperator {
   }
 
   @Override
-  protected final void write(int shard, StateWriter state) {
+  protected void write(int shard, StateWriter state) {
     partitions.write(shard, state);
   }
 
   @Override
-  protected final void read(StateReader state) {
+  protected void read(StateReader state) {
     partitions.read(state);
   }
 }

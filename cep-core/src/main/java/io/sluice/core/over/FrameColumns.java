@@ -82,8 +82,10 @@ final class FrameColumns implements OverColumns, SlotState {
       enter(partition, input, row, position);
     } else {
       waiting.append(partition, input, row, position);
-      while (position - waiting.mark(waiting.first(partition)) >= frame.to()) {
-        enterOldestWaiting(partition);
+      for (int slot = waiting.first(partition);
+          position - waiting.mark(slot) >= frame.to();
+          slot = waiting.first(partition)) {
+        enterWaiting(partition, slot);
       }
     }
     while (!rolling.isEmpty(partition)
@@ -92,8 +94,7 @@ final class FrameColumns implements OverColumns, SlotState {
     }
   }
 
-  private void enterOldestWaiting(int partition) {
-    int slot = waiting.first(partition);
+  private void enterWaiting(int partition, int slot) {
     enter(partition, waiting.columns(), slot, waiting.mark(slot));
     waiting.remove(partition, slot);
   }
@@ -151,7 +152,7 @@ final class FrameColumns implements OverColumns, SlotState {
     }
     // A SlidingFrameOperator saves rows that the frame's end has reached.
     while (frame.to() == 0 && waiting.size(partition) > 0) {
-      enterOldestWaiting(partition);
+      enterWaiting(partition, waiting.first(partition));
     }
   }
 }

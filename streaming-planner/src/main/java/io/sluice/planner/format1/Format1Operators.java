@@ -130,6 +130,7 @@ public final class Format1Operators {
         case "data-window" -> take(DataWindowSpec.class);
         case "grouping" -> {
           GroupAggregateSpec grouping = take(GroupAggregateSpec.class);
+          conversion = Format1Operators::withNoGivenResults;
           if (state.id().startsWith("grouping(data-window(")
               && Format1Sliding.holdsWindow(grouping, shards.get(0))) {
             states.next();
@@ -137,7 +138,9 @@ public final class Format1Operators {
             if (!window.input().equals(grouping.input())) {
               throw misfit("other columns than the operator " + state.id());
             }
-            shards.forEach(shard -> out.writeBytes(Format1Sliding.groups(grouping, shard)));
+            shards.forEach(
+                shard ->
+                    out.writeBytes(withNoGivenResults(Format1Sliding.groups(grouping, shard))));
             conversion = shard -> Format1Sliding.window(grouping, window.window(), shard);
           }
         }
@@ -145,6 +148,11 @@ public final class Format1Operators {
       }
       shards.stream().map(conversion).forEach(out::writeBytes);
     }
+  }
+
+  /** A grouping now ends with the results that its groups last gave, and this is a count of 0. */
+  private static byte[] withNoGivenResults(byte[] shard) {
+    return Arrays.copyOf(shard, shard.length + Integer.BYTES);
   }
 
   private <T extends OperatorSpec> T take(Class<T> type) {
