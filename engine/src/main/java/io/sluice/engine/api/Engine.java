@@ -5,6 +5,7 @@ import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
 import io.sluice.engine.problem.LoggedProblem;
 import io.sluice.planner.Vocabulary;
+import io.sluice.planner.statement.Constant;
 import java.util.List;
 
 /**
@@ -22,12 +23,12 @@ public interface Engine extends AutoCloseable {
    *
    * @param maxRows the result ends after this many rows; 0 for no limit
    */
-  Outcome execute(String sql, List<ParameterValue> parameters, long maxRows, ResultSink sink);
+  Outcome execute(String sql, List<Constant> parameters, long maxRows, ResultSink sink);
 
   /**
    * Runs a statement that gives no rows once for each list of parameters: an INSERT all or none.
    */
-  long[] executeBatch(String sql, List<List<ParameterValue>> parameterLists);
+  long[] executeBatch(String sql, List<List<Constant>> parameterLists);
 
   /**
    * Starts a query for a listener. It is continuous with or without STREAM, and has no {@code _op}

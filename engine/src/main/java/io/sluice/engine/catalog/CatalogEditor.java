@@ -300,17 +300,7 @@ public final class CatalogEditor {
                       .withPaused(entry.paused()));
           progress = true;
         } catch (SluiceException e) {
-          mended =
-              mended.with(
-                  new CatalogEntry(
-                      entry.id(),
-                      entry.name(),
-                      entry.statement(),
-                      entry.sql(),
-                      entry.uses(),
-                      entry.pins(),
-                      entry.paused(),
-                      new Broken(e.getMessage())));
+          mended = mended.with(entry.broken(e.getMessage()));
         }
       }
     }

@@ -73,6 +73,10 @@ public record CatalogEntry(
     return QueryKeys.runsOnCluster(statement);
   }
 
+  CatalogEntry broken(String reason) {
+    return new CatalogEntry(id, name, statement, sql, uses, pins, paused, new Broken(reason));
+  }
+
   CatalogEntry withPaused(boolean newPaused) {
     return new CatalogEntry(id, name, statement, sql, uses, pins, newPaused, definition);
   }

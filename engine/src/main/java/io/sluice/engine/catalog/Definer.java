@@ -3,7 +3,6 @@ package io.sluice.engine.catalog;
 import io.sluice.connectors.binding.ConnectionDefinition;
 import io.sluice.connectors.binding.Connectors;
 import io.sluice.connectors.binding.Definitions;
-import io.sluice.connectors.binding.SchemaDefinition;
 import io.sluice.connectors.binding.SinkBinding;
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.binding.TableBinding;
@@ -60,71 +59,44 @@ final class Definer {
       return durables.query(id, query, pins, catalog);
     }
     ObjectName name = new ObjectName(statement.kind(), statement.name());
-    String quoted = SqlNames.quote(statement.name());
-    if (statement instanceof Statement.CreateStream stream) {
-      CatalogLookups lookups = new CatalogLookups(catalog::find);
-      StreamBinding binding =
-          connectors.defineStream(stream.columns(), stream.options(), StreamKeys.ALL, lookups);
-      String sql =
-          "CREATE STREAM %s (%s) WITH (%s)"
-              .formatted(quoted, SqlNames.columns(stream.columns()), binding.options());
-      return entry(
-          id,
-          name,
-          statement,
-          sql,
-          Set.copyOf(lookups.asked),
-          StreamKeys.apply(
-              id,
-              Statement.USER_SCHEMA,
-              stream.name(),
-              binding,
-              new BaseStream.Origin(
-                  StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found))));
-    }
-    if (statement instanceof Statement.CreateTable table) {
-      CatalogLookups lookups = new CatalogLookups(catalog::find);
-      TableBinding binding = connectors.defineTable(table.columns(), table.options(), lookups);
-      String sql =
-          "CREATE TABLE %s (%s) WITH (%s)"
-              .formatted(quoted, SqlNames.columns(table.columns()), binding.options());
-      return entry(id, name, statement, sql, Set.copyOf(lookups.asked), binding);
-    }
     if (statement instanceof Statement.CreateDerivedStream derived) {
       return derive(id, name, derived, catalog);
     }
-    if (statement instanceof Statement.CreateSink sink) {
-      CatalogLookups lookups = new CatalogLookups(catalog::find);
+    String quoted = SqlNames.quote(statement.name());
+    CatalogLookups lookups = new CatalogLookups(catalog::find);
+    Object definition;
+    String sql;
+    if (statement instanceof Statement.CreateStream stream) {
+      StreamBinding binding =
+          connectors.defineStream(stream.columns(), stream.options(), StreamKeys.ALL, lookups);
+      BaseStream.Origin origin =
+          new BaseStream.Origin(
+              StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found));
+      definition = StreamKeys.apply(id, Statement.USER_SCHEMA, stream.name(), binding, origin);
+      sql =
+          "STREAM %s (%s) WITH (%s)"
+              .formatted(quoted, SqlNames.columns(stream.columns()), binding.options());
+    } else if (statement instanceof Statement.CreateTable table) {
+      TableBinding binding = connectors.defineTable(table.columns(), table.options(), lookups);
+      definition = binding;
+      sql =
+          "TABLE %s (%s) WITH (%s)"
+              .formatted(quoted, SqlNames.columns(table.columns()), binding.options());
+    } else if (statement instanceof Statement.CreateSink sink) {
       SinkBinding binding = connectors.defineSink(sink.options(), lookups);
-      return entry(
-          id,
-          name,
-          statement,
-          "CREATE SINK %s WITH (%s)".formatted(quoted, binding.options()),
-          Set.copyOf(lookups.asked),
-          binding);
+      definition = binding;
+      sql = "SINK %s WITH (%s)".formatted(quoted, binding.options());
+    } else if (statement instanceof Statement.CreateConnection create) {
+      ConnectionDefinition connection =
+          connectors.defineConnection(create.name(), create.options());
+      definition = connection;
+      sql = "CONNECTION %s WITH (%s)".formatted(quoted, connection.options());
+    } else {
+      String text = ((Statement.CreateSchema) statement).protoText();
+      definition = connectors.defineSchema(statement.name(), text, lookups);
+      sql = "PROTOBUF SCHEMA %s AS '%s'".formatted(quoted, text.replace("'", "''"));
     }
-    if (statement instanceof Statement.CreateConnection connection) {
-      ConnectionDefinition definition =
-          connectors.defineConnection(connection.name(), connection.options());
-      return entry(
-          id,
-          name,
-          statement,
-          "CREATE CONNECTION %s WITH (%s)".formatted(quoted, definition.options()),
-          Set.of(),
-          definition);
-    }
-    String text = ((Statement.CreateSchema) statement).protoText();
-    CatalogLookups imports = new CatalogLookups(catalog::find);
-    SchemaDefinition definition = connectors.defineSchema(statement.name(), text, imports);
-    return entry(
-        id,
-        name,
-        statement,
-        "CREATE PROTOBUF SCHEMA %s AS '%s'".formatted(quoted, text.replace("'", "''")),
-        Set.copyOf(imports.asked),
-        definition);
+    return entry(id, name, statement, "CREATE " + sql, Set.copyOf(lookups.asked), definition);
   }
 
   static void requireDistinctNames(ObjectName name, List<Field> columns) {

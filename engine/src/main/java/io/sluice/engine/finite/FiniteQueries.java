@@ -1,13 +1,13 @@
 package io.sluice.engine.finite;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.sluice.connectors.intake.Problem;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Outcome;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.problem.ErrorLog;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.QueryProblems;
 import io.sluice.engine.scheduler.Workers;
@@ -23,7 +23,6 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 
 /**
  * Starts plain SELECTs. Each has a thread, so the limit on open queries is that on threads. They
@@ -34,7 +33,7 @@ public final class FiniteQueries {
   private final Workers workers;
   private final Queries queries;
   private final Snapshots snapshots;
-  private final BiConsumer<Problem, String> errorLog;
+  private final ErrorLog errorLog;
   private final Semaphore turns =
       new Semaphore(Math.max(2, Runtime.getRuntime().availableProcessors()), true);
 
@@ -48,13 +47,8 @@ public final class FiniteQueries {
           new SynchronousQueue<>(),
           new ThreadFactoryBuilder().setNameFormat("sluice-select-%d").setDaemon(true).build());
 
-  /** The {@code errorLog} takes a problem and the id of its query. */
   public FiniteQueries(
-      Settings settings,
-      Workers workers,
-      Queries queries,
-      Snapshots snapshots,
-      BiConsumer<Problem, String> errorLog) {
+      Settings settings, Workers workers, Queries queries, Snapshots snapshots, ErrorLog errorLog) {
     this.settings = settings;
     this.workers = workers;
     this.queries = queries;
@@ -74,7 +68,7 @@ public final class FiniteQueries {
         new FiniteQuery(
             new FiniteQuery.Request(id, caller, sql, root),
             sink,
-            new QueryProblems(workers, sink, problem -> errorLog.accept(problem, id)),
+            new QueryProblems(workers, sink, problem -> {}, problem -> errorLog.write(problem, id)),
             new Turn(turns),
             settings,
             queries);

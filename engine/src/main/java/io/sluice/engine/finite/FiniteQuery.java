@@ -1,20 +1,19 @@
 package io.sluice.engine.finite;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterators;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
-import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
-import io.sluice.engine.api.QueryHandle;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
-import io.sluice.engine.query.ListedQuery;
+import io.sluice.engine.query.OpenQuery;
 import io.sluice.engine.query.Queries;
-import io.sluice.engine.query.QueryFailures;
 import io.sluice.engine.query.QueryProblems;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
@@ -23,38 +22,28 @@ import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import java.time.Duration;
 import java.util.Iterator;
-import java.util.List;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One plain SELECT while it runs. It is stopped by a flag, since an interrupt would close the files
  * that it shares with others.
  */
-final class FiniteQuery implements QueryHandle, ListedQuery {
-
+final class FiniteQuery extends OpenQuery {
   /** The share of the reader's buffer that is sure to be free while it is not crowded. */
   private static final int BATCHES_PER_BUFFER = 4;
 
   record Request(String id, Caller caller, String sql, PlanNode root) {}
 
   private final Request request;
-  private final ResultSink sink;
-  private final QueryProblems problems;
   private final Turn turn;
   private final Settings settings;
-  private final Queries queries;
   private final long maxStateBytes;
   private final long largestBatchBytes;
-  private final long started = System.currentTimeMillis();
-  private final AtomicBoolean stopped = new AtomicBoolean();
   private final Semaphore wakeUps = new Semaphore(0);
-  private final AtomicLong rowsIn = new AtomicLong();
   private final AtomicLong rowsOut = new AtomicLong();
-  private volatile long stateBytes;
+  private @Nullable FiniteRun run;
 
   FiniteQuery(
       Request request,
@@ -63,12 +52,10 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
       Turn turn,
       Settings settings,
       Queries queries) {
+    super(queries, sink, problems, request.root);
     this.request = request;
-    this.sink = sink;
-    this.problems = problems;
     this.turn = turn;
     this.settings = settings;
-    this.queries = queries;
     maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
     largestBatchBytes = settings.number(Setting.MAX_UNREAD_RESULTS) / BATCHES_PER_BUFFER;
   }
@@ -78,13 +65,16 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
     turn.take();
     try {
       try (snapshot) {
-        new Host(snapshot).run.read(request.root, this::give);
+        run = new FiniteRun(this, scan -> Iterators.transform(open(snapshot, scan), this::counted));
+        run.read(request.root, this::give);
+      } finally {
+        run = null;
       }
       if (stop()) {
         sink.end();
       }
     } catch (RuntimeException | Error e) {
-      failNow(QueryFailures.of(e, request.id, request.sql));
+      failFor(e, request.id, request.sql);
     } finally {
       turn.giveBack();
     }
@@ -117,31 +107,23 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
   }
 
   @Override
-  public void close() {
-    stop();
+  public void checkAlive() {
+    turn.share();
+    requireRunning();
+    stateBytes = requireNonNull(run).stateBytes();
+    if (stateBytes > maxStateBytes) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The rows that the query holds to sort, group or join have outgrown "
+              + settings.describe(Setting.MAX_QUERY_STATE)
+              + "; add a WHERE or a LIMIT, select fewer columns, or name the larger table first");
+    }
+    queries.reportState(this, stateBytes);
   }
 
   @Override
-  public ResultSink sink() {
-    return sink;
-  }
-
-  @Override
-  public void failNow(SluiceException error) {
-    if (stop()) {
-      sink.fail(error);
-    }
-  }
-
-  /** True for the one call that does. */
-  private boolean stop() {
-    if (!stopped.compareAndSet(false, true)) {
-      return false;
-    }
+  protected void release() {
     wakeUps.release();
-    problems.flush();
-    queries.remove(this);
-    return true;
   }
 
   private void give(Batch batch) {
@@ -151,7 +133,7 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
       give(batch.select(RowArrays.range(size / 2, size), size - size / 2));
       return;
     }
-    while (sink.isCrowded() && !stopped.get()) {
+    while (sink.isCrowded() && !isStopped()) {
       turn.giveBack();
       // A reader may make room before it has been given this query to resume.
       var unused = Uninterruptibles.tryAcquireUninterruptibly(wakeUps, Duration.ofSeconds(1));
@@ -161,65 +143,18 @@ final class FiniteQuery implements QueryHandle, ListedQuery {
     rowsOut.addAndGet(size);
   }
 
-  private final class Host implements OperatorContext {
-    final FiniteRun run;
-    private final @Nullable String onlyStream;
-
-    Host(Snapshot snapshot) {
-      run = new FiniteRun(this, scan -> Iterators.transform(open(snapshot, scan), this::counted));
-      List<String> streams =
-          request.root.scans().stream()
-              .map(scan -> scan.stream().displayName())
-              .distinct()
-              .toList();
-      onlyStream = streams.size() == 1 ? streams.get(0) : null;
+  /** A lookup table may keep it waiting for a database. */
+  private Iterator<Batch> open(Snapshot snapshot, PlanNode.Scan scan) {
+    turn.giveBack();
+    try {
+      return snapshot.read(scan);
+    } finally {
+      turn.take();
     }
+  }
 
-    /** A lookup table may keep it waiting for a database. */
-    private Iterator<Batch> open(Snapshot snapshot, PlanNode.Scan scan) {
-      turn.giveBack();
-      try {
-        return snapshot.read(scan);
-      } finally {
-        turn.take();
-      }
-    }
-
-    private Batch counted(Batch batch) {
-      rowsIn.addAndGet(batch.size());
-      return batch;
-    }
-
-    @Override
-    public void rowError(String reason, Supplier<String> row) {
-      problems.report(new Problem(Problem.Kind.ROW_ERROR, onlyStream, () -> reason, row));
-    }
-
-    @Override
-    public void checkAlive() {
-      turn.share();
-      if (stopped.get()) {
-        throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped");
-      }
-      stateBytes = run.stateBytes();
-      if (stateBytes > maxStateBytes) {
-        throw new SluiceException(
-            ErrorCode.LIMIT_EXCEEDED,
-            "The rows that the query holds to sort, group or join have outgrown "
-                + settings.describe(Setting.MAX_QUERY_STATE)
-                + "; add a WHERE or a LIMIT, select fewer columns, or name the larger table first");
-      }
-      queries.reportState(FiniteQuery.this, stateBytes);
-    }
-
-    @Override
-    public long maxWindowsPerEvent() {
-      return settings.number(Setting.MAX_WINDOWS_PER_EVENT);
-    }
-
-    @Override
-    public long maxPartialMatches() {
-      return settings.number(Setting.MAX_PARTIAL_MATCHES);
-    }
+  private Batch counted(Batch batch) {
+    rowsIn.addAndGet(batch.size());
+    return batch;
   }
 }

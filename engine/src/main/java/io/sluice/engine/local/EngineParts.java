@@ -23,7 +23,7 @@ import io.sluice.engine.query.Queries;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
-import io.sluice.engine.snapshot.EngineSnapshots;
+import io.sluice.engine.snapshot.Snapshots;
 import io.sluice.planner.Planner;
 import io.sluice.planner.WarmUp;
 import io.sluice.planner.statement.ObjectKind;
@@ -101,8 +101,8 @@ final class EngineParts implements CatalogEditor.Machinery {
             settings,
             workers,
             queries,
-            new EngineSnapshots(workers, ingest, durables, this::streams, this::queries),
-            ingest::write);
+            new Snapshots(workers, ingest, durables, this::streams, this::queries),
+            ingest);
   }
 
   /** Returns once all that is stored runs again, though it may have yet to catch up. */

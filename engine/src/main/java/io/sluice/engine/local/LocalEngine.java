@@ -12,7 +12,6 @@ import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.EngineStatus;
 import io.sluice.engine.api.Outcome;
-import io.sluice.engine.api.ParameterValue;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.api.StatementShape;
 import io.sluice.engine.api.StreamDescription;
@@ -108,8 +107,7 @@ public final class LocalEngine implements Engine {
   }
 
   @Override
-  public Outcome execute(
-      String sql, List<ParameterValue> parameters, long maxRows, ResultSink sink) {
+  public Outcome execute(String sql, List<Constant> parameters, long maxRows, ResultSink sink) {
     Statement statement = parse(sql);
     List<Constant> values = bind(statement, parameters);
     Catalog now = catalog.current();
@@ -141,7 +139,7 @@ public final class LocalEngine implements Engine {
   }
 
   @Override
-  public long[] executeBatch(String sql, List<List<ParameterValue>> parameterLists) {
+  public long[] executeBatch(String sql, List<List<Constant>> parameterLists) {
     Statement statement = parse(sql);
     List<List<Constant>> values =
         parameterLists.stream().map(parameters -> bind(statement, parameters)).toList();
@@ -308,15 +306,13 @@ public final class LocalEngine implements Engine {
         : planner.planFinite(query, values, now);
   }
 
-  private static List<Constant> bind(Statement statement, List<ParameterValue> parameters) {
+  private static List<Constant> bind(Statement statement, List<Constant> parameters) {
     if (parameters.size() != statement.parameterCount()) {
       throw new SluiceException(
           ErrorCode.INVALID_PARAMETER,
           "The statement has %d parameters, but %d values were given; set each on a PreparedStatement"
               .formatted(statement.parameterCount(), parameters.size()));
     }
-    return parameters.stream()
-        .map(parameter -> new Constant(parameter.type(), parameter.value()))
-        .toList();
+    return parameters;
   }
 }

@@ -28,11 +28,11 @@ public final class Queries implements AutoCloseable {
   private final Workers workers;
   private final Ingest ingest;
   private final long maxStateBytes;
-  private final long maxWindowsPerEvent;
-  private final long maxPartialMatches;
+  final long maxWindowsPerEvent;
+  final long maxPartialMatches;
   private final AtomicLong lastId = new AtomicLong();
-  private final Set<ListedQuery> running = new LinkedHashSet<>();
-  private final Map<ListedQuery, MemoryBudget.Holding> states = new ConcurrentHashMap<>();
+  private final Set<OpenQuery> running = new LinkedHashSet<>();
+  private final Map<OpenQuery, MemoryBudget.Holding> states = new ConcurrentHashMap<>();
   private final MemoryBudget memory;
   private boolean closed;
 
@@ -92,7 +92,7 @@ public final class Queries implements AutoCloseable {
   /** Those of clients. */
   public List<QueryStatus> list() {
     return snapshot().stream()
-        .map(ListedQuery::status)
+        .map(OpenQuery::status)
         .filter(query -> query.user() != null)
         .toList();
   }
@@ -109,7 +109,7 @@ public final class Queries implements AutoCloseable {
 
   /** Stops a client's query, whose reader is told who did it. */
   public void cancel(String id, Caller caller) {
-    ListedQuery query =
+    OpenQuery query =
         snapshot().stream()
             .filter(each -> each.status().id().equalsIgnoreCase(id))
             .findFirst()
@@ -159,16 +159,8 @@ public final class Queries implements AutoCloseable {
     return settings.number(Setting.STALL_WARNING);
   }
 
-  long maxWindowsPerEvent() {
-    return maxWindowsPerEvent;
-  }
-
-  long maxPartialMatches() {
-    return maxPartialMatches;
-  }
-
   /** Throws if one query may not hold so much. */
-  public void checkState(long bytes) {
+  void checkState(long bytes) {
     if (bytes > maxStateBytes) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
@@ -179,7 +171,7 @@ public final class Queries implements AutoCloseable {
   }
 
   /** Counts a query's state against the limit for all. It or a larger query may fail for that. */
-  public void reportState(ListedQuery query, long bytes) {
+  public void reportState(OpenQuery query, long bytes) {
     MemoryBudget.Holding state = states.get(query);
     if (state != null) {
       state.resize(bytes);
@@ -187,7 +179,7 @@ public final class Queries implements AutoCloseable {
     }
   }
 
-  public synchronized void remove(ListedQuery query) {
+  synchronized void remove(OpenQuery query) {
     running.remove(query);
     MemoryBudget.Holding state = states.remove(query);
     if (state != null) {
@@ -196,7 +188,7 @@ public final class Queries implements AutoCloseable {
   }
 
   /** Counts a query as open until it is removed, or refuses it if too many are. */
-  public synchronized void register(ListedQuery query) {
+  public synchronized void register(OpenQuery query) {
     if (closed) {
       throw stopping();
     }
@@ -209,10 +201,10 @@ public final class Queries implements AutoCloseable {
     running.add(query);
     MemoryBudget.Account account = memory.newAccount();
     states.put(query, account.hold(query::failNow));
-    query.sink().countIn(account);
+    query.sink.countIn(account);
   }
 
-  private synchronized List<ListedQuery> snapshot() {
+  private synchronized List<OpenQuery> snapshot() {
     return List.copyOf(running);
   }
 

@@ -18,11 +18,7 @@ public final class QueryProblems {
   private final FloodGuard warnings;
   private final FloodGuard errorRows;
 
-  public QueryProblems(Workers workers, ResultSink sink, Consumer<Problem> errorLog) {
-    this(workers, sink, problem -> {}, errorLog);
-  }
-
-  QueryProblems(
+  public QueryProblems(
       Workers workers, ResultSink sink, Consumer<Problem> supervisor, Consumer<Problem> errorLog) {
     this.supervisor = supervisor;
     for (Problem.Kind kind : Problem.Kind.values()) {

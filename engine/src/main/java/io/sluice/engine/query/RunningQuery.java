@@ -4,12 +4,9 @@ import com.google.common.collect.Iterators;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.LookupTable;
-import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
-import io.sluice.engine.api.QueryHandle;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.catalog.Catalog;
@@ -20,47 +17,40 @@ import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.ScanReader;
 import io.sluice.engine.scheduler.SerialTask;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One continuous query while it runs. Its operators are called only from the steps of its one task.
  */
-public final class RunningQuery implements LogReader, QueryHandle, ListedQuery {
+public final class RunningQuery extends OpenQuery implements LogReader {
 
   /** How many entries a query works through before other queries get a turn. */
   private static final int ENTRIES_PER_TURN = 16;
 
   private final QueryRequest request;
-  private final Queries queries;
-  private final ResultSink sink;
+
   private final QuerySupervisor supervisor;
-  private final QueryProblems problems;
+
   private final SerialTask task;
   private final Agenda agenda;
-  private final AtomicBoolean closed = new AtomicBoolean();
-  private final long started = System.currentTimeMillis();
-  private final AtomicLong rowsIn = new AtomicLong();
 
   private final QueryOutput output;
   private final Circuit circuit;
   private final QueryClock clock;
   private final QueryLookups lookups;
-  private final @Nullable String onlyStream;
 
   private final Work work = new Work();
-  private volatile long stateBytes;
 
   RunningQuery(QueryRequest request, ResultSink sink, QuerySupervisor supervisor, Queries queries) {
+    super(
+        queries,
+        sink,
+        problemsOf(request, sink, supervisor, queries),
+        request.blueprint().plan().root());
     this.request = request;
-    this.queries = queries;
-    this.sink = sink;
     this.supervisor = supervisor;
     this.task = queries.workers().serial(this::step);
     this.lookups =
@@ -72,34 +62,23 @@ public final class RunningQuery implements LogReader, QueryHandle, ListedQuery {
             sink::warn);
     this.output = new QueryOutput(sink, this::stop);
     try {
-      this.circuit = new Circuit(request.blueprint(), new Host(), output);
+      this.circuit = new Circuit(request.blueprint(), this, output);
     } catch (RuntimeException e) {
       lookups.close();
       throw e;
     }
-    List<StreamSchema> inputs =
-        circuit.inputs().stream().map(input -> input.scan().stream()).toList();
-    List<String> names = inputs.stream().map(StreamSchema::displayName).distinct().toList();
-    this.onlyStream = names.size() == 1 ? names.get(0) : null;
+
     this.agenda =
         new Agenda(
             sink,
             supervisor,
             lookups,
             queries.ingest().journals().sequence(),
-            patience(request, inputs),
+            patience(request),
             work,
             task::wake);
     this.clock =
         new QueryClock(queries.workers(), queries.stallWarningMillis(), agenda::add, sink::warn);
-    // A query on sys.errors that failed on its own errors would feed itself for ever.
-    boolean readsErrors = names.contains(request.catalog().errors().name());
-    this.problems =
-        new QueryProblems(
-            queries.workers(),
-            sink,
-            supervisor::lost,
-            readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, request.id()));
   }
 
   public QueryRequest request() {
@@ -229,61 +208,69 @@ public final class RunningQuery implements LogReader, QueryHandle, ListedQuery {
   }
 
   @Override
-  public void close() {
-    stop();
+  public void checkAlive() {
+    requireRunning();
+    checkState();
   }
 
   @Override
-  public ResultSink sink() {
-    return sink;
+  public LookupTable lookupTable(String name, List<Integer> keyColumns) {
+    return lookups.open(name, keyColumns);
   }
 
   @Override
-  public void failNow(SluiceException error) {
-    if (stop()) {
-      sink.fail(error);
-    }
+  protected void release() {
+    agenda.close();
+    clock.stop();
+    lookups.close();
   }
 
-  private static Agenda.Patience patience(QueryRequest request, List<StreamSchema> inputs) {
+  private static Agenda.Patience patience(QueryRequest request) {
     if (request.blueprint().id() != Blueprint.CLIENT) {
       return Agenda.Patience.FOR_ITS_OUTPUT;
     }
-    return inputs.stream()
+    return request
+            .blueprint()
+            .plan()
+            .everyScan()
             .allMatch(
-                input ->
+                scan ->
                     request
                         .catalog()
-                        .base(input)
+                        .base(scan.stream())
                         .filter(stream -> stream.binding().isHistorical())
                         .isPresent())
         ? Agenda.Patience.ALWAYS
         : Agenda.Patience.FOR_THE_PAST;
   }
 
-  /** Releases everything; true for the one call that does. */
-  private boolean stop() {
-    if (!closed.compareAndSet(false, true)) {
-      return false;
-    }
-    agenda.close();
-    clock.stop();
-    lookups.close();
-    problems.flush();
-    queries.remove(this);
-    return true;
+  private static QueryProblems problemsOf(
+      QueryRequest request, ResultSink sink, QuerySupervisor supervisor, Queries queries) {
+    // A query on sys.errors that failed on its own errors would feed itself for ever.
+    String errors = request.catalog().errors().name();
+    boolean readsErrors =
+        request
+            .blueprint()
+            .plan()
+            .everyScan()
+            .anyMatch(scan -> scan.stream().displayName().equals(errors));
+    return new QueryProblems(
+        queries.workers(),
+        sink,
+        supervisor::lost,
+        readsErrors ? unused -> {} : problem -> queries.ingest().write(problem, request.id()));
   }
 
   private boolean step() {
     try {
       for (int turn = 0; turn < ENTRIES_PER_TURN; turn++) {
-        if (closed.get() || !agenda.workOnce()) {
+        if (isStopped() || !agenda.workOnce()) {
           return false;
         }
       }
       return true;
     } catch (RuntimeException | Error e) {
-      failNow(QueryFailures.of(e, request.id(), request.sql()));
+      failFor(e, request.id(), request.sql());
     }
     return false;
   }
@@ -342,35 +329,5 @@ public final class RunningQuery implements LogReader, QueryHandle, ListedQuery {
     stateBytes = circuit.stateBytes() + supervisor.heldBytes();
     queries.checkState(stateBytes);
     queries.reportState(this, stateBytes);
-  }
-
-  private final class Host implements OperatorContext {
-    @Override
-    public void rowError(String reason, Supplier<String> row) {
-      problems.report(new Problem(Problem.Kind.ROW_ERROR, onlyStream, () -> reason, row));
-    }
-
-    @Override
-    public void checkAlive() {
-      if (closed.get()) {
-        throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped");
-      }
-      checkState();
-    }
-
-    @Override
-    public LookupTable lookupTable(String name, List<Integer> keyColumns) {
-      return lookups.open(name, keyColumns);
-    }
-
-    @Override
-    public long maxWindowsPerEvent() {
-      return queries.maxWindowsPerEvent();
-    }
-
-    @Override
-    public long maxPartialMatches() {
-      return queries.maxPartialMatches();
-    }
   }
 }

@@ -1,17 +1,50 @@
 package io.sluice.engine.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Batch;
+import io.sluice.engine.problem.FloodGuard;
+import io.sluice.engine.scheduler.Workers;
 import io.sluice.planner.plan.PlanNode;
 import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
-/** The rows of some streams, tables and views at one moment. */
-public interface Snapshot extends AutoCloseable {
+/**
+ * The inputs of one plain SELECT at one moment. It tells of each bad row once, however often that
+ * is read.
+ */
+public final class Snapshot implements AutoCloseable {
+  private final Consumer<String> warnings;
+  private final FloodGuard problems;
+  private final Map<String, FixedRows> inputs = new ConcurrentHashMap<>();
+  private final Set<PlanNode.Scan> readBefore = ConcurrentHashMap.newKeySet();
+
+  Snapshot(Workers workers, Consumer<String> warnings) {
+    this.warnings = warnings;
+    this.problems = new FloodGuard(workers, problem -> warnings.accept(problem.toWarning()));
+  }
+
+  void add(String name, FixedRows rows) {
+    inputs.put(name, rows);
+  }
+
   /**
    * The scan's columns, in arrival order and with each row's rowtime as its start. It gives the
    * same rows each time. Iterating may block.
    */
-  Iterator<Batch> read(PlanNode.Scan scan);
+  public Iterator<Batch> read(PlanNode.Scan scan) {
+    FixedRows rows = requireNonNull(inputs.get(scan.stream().displayName()));
+    return readBefore.add(scan)
+        ? rows.read(scan, problems::report, warnings)
+        : rows.read(scan, problem -> {}, warning -> {});
+  }
 
   @Override
-  void close();
+  public void close() {
+    problems.flush();
+    inputs.values().forEach(FixedRows::close);
+  }
 }

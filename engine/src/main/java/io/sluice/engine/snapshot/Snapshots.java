@@ -1,13 +1,164 @@
 package io.sluice.engine.snapshot;
 
-import io.sluice.engine.catalog.Catalog;
-import io.sluice.planner.plan.PlanNode;
-import java.util.List;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
 
-/** Gives plain SELECTs their input. */
-public interface Snapshots {
-  /** One consistent cut of all these scans. May wait for a few seconds. */
-  Snapshot take(List<PlanNode.Scan> scans, Catalog catalog, Consumer<String> warnings)
-      throws InterruptedException;
+import com.google.common.collect.Iterators;
+import io.sluice.connectors.binding.TableBinding;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
+import io.sluice.engine.api.QueryStatus;
+import io.sluice.engine.api.StreamStatus;
+import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.catalog.SystemTables;
+import io.sluice.engine.circuit.ViewRows;
+import io.sluice.engine.durable.DurableQueries;
+import io.sluice.engine.durable.ViewReading;
+import io.sluice.engine.ingest.History;
+import io.sluice.engine.ingest.Ingest;
+import io.sluice.engine.journal.Slice;
+import io.sluice.engine.scheduler.Workers;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.PlanNode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Takes snapshots of streams, views and tables. All streams and views of one are from one moment.
+ */
+public final class Snapshots {
+  private static final long FIRST_EVENT_PATIENCE_MILLIS = 2000;
+  private static final long POLL_MILLIS = 10;
+
+  private final Workers workers;
+  private final Ingest ingest;
+  private final DurableQueries durables;
+  private final Supplier<List<StreamStatus>> streams;
+  private final Supplier<List<QueryStatus>> queries;
+
+  public Snapshots(
+      Workers workers,
+      Ingest ingest,
+      DurableQueries durables,
+      Supplier<List<StreamStatus>> streams,
+      Supplier<List<QueryStatus>> queries) {
+    this.workers = workers;
+    this.ingest = ingest;
+    this.durables = durables;
+    this.streams = streams;
+    this.queries = queries;
+  }
+
+  /** May wait for a few seconds. */
+  public Snapshot take(List<PlanNode.Scan> scans, Catalog catalog, Consumer<String> warnings)
+      throws InterruptedException {
+    Map<String, StreamSchema> read = new LinkedHashMap<>();
+    scans.forEach(scan -> read.put(scan.stream().displayName(), scan.stream()));
+    Map<String, History> histories = new LinkedHashMap<>();
+    Map<String, ViewReading> views = new LinkedHashMap<>();
+    Snapshot snapshot = new Snapshot(workers, warnings);
+    for (StreamSchema schema : read.values()) {
+      String name = schema.displayName();
+      switch (schema.kind()) {
+        case VIEW -> {
+          ViewReading view = durables.read(catalog.require(ObjectName.stream(name)));
+          view.awaitFiles(warnings);
+          views.put(name, view);
+        }
+        case TABLE ->
+            snapshot.add(
+                name,
+                TableRows.fetch(
+                    name,
+                    (TableBinding) catalog.require(ObjectName.stream(name)).working(),
+                    warnings));
+        case SYSTEM_TABLE -> snapshot.add(name, systemRows(schema));
+        case STREAM -> {
+          BaseStream stream = catalog.base(schema).orElseThrow();
+          if (stream.binding().isHistorical()) {
+            snapshot.add(name, new FileStreamRows(stream, ingest));
+          } else {
+            histories.put(name, ingest.live(stream).beginHistory());
+          }
+        }
+      }
+    }
+    awaitFirstEvents(histories.values().stream().filter(History::ask).toList(), warnings);
+    try {
+      cutJournals(snapshot, histories, views, warnings);
+      return snapshot;
+    } catch (RuntimeException | InterruptedException e) {
+      snapshot.close();
+      throw e;
+    }
+  }
+
+  private void cutJournals(
+      Snapshot snapshot,
+      Map<String, History> histories,
+      Map<String, ViewReading> views,
+      Consumer<String> warnings)
+      throws InterruptedException {
+    Map<String, Slice> slices = new LinkedHashMap<>();
+
+    ingest
+        .journals()
+        .sequence()
+        .still(
+            () -> {
+              views.values().forEach(ViewReading::cut);
+              histories.forEach((name, history) -> slices.put(name, history.journal().slice()));
+            });
+    slices.forEach(
+        (name, slice) -> {
+          History history = requireNonNull(histories.get(name));
+          snapshot.add(name, new HistoryRows(history.stream(), slice));
+          history.warnings().forEach(warnings);
+          if (history.journal().lacks(Long.MAX_VALUE, history.stream().retain().isEmpty())) {
+            warnings.accept(
+                "The result is partial: the history of "
+                    + name
+                    + " has lost events, and keeps only "
+                    + history.coverage());
+          }
+        });
+    for (Map.Entry<String, ViewReading> reading : views.entrySet()) {
+      ViewRows rows = reading.getValue().await(warnings);
+      snapshot.add(
+          reading.getKey(),
+          (scan, problems, warn) ->
+              Iterators.transform(rows.iterator(), part -> ViewRows.scan(scan, part)));
+    }
+  }
+
+  private static void awaitFirstEvents(List<History> begun, Consumer<String> warnings)
+      throws InterruptedException {
+    long deadline = System.currentTimeMillis() + FIRST_EVENT_PATIENCE_MILLIS;
+    for (History history : begun) {
+      warnings.accept(
+          "The history of "
+              + history.stream().name()
+              + " has just begun, so earlier events are not in it; with RETAIN it is kept from the"
+              + " stream's creation");
+      while (history.journal().head().end().event() == 0 && System.currentTimeMillis() < deadline) {
+        Thread.sleep(POLL_MILLIS);
+      }
+    }
+  }
+
+  private FixedRows systemRows(StreamSchema table) {
+
+    Rows rows =
+        Rows.of(
+            table.columns(),
+            table.equals(SystemTables.STREAMS)
+                ? streams.get().stream().map(SystemTables::row).toList()
+                : queries.get().stream().map(SystemTables::row).toList());
+    return (scan, problems, warnings) ->
+        (rows.size() == 0 ? List.<Batch>of() : List.of(ViewRows.scan(scan, rows))).iterator();
+  }
 }

@@ -13,7 +13,7 @@ import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Argument;
-import io.sluice.engine.api.ParameterValue;
+import io.sluice.planner.statement.Constant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -70,11 +70,11 @@ public final class WireValues {
     return new Rows(frame.size(), columns);
   }
 
-  public static List<ParameterValue> toParameters(List<Argument> arguments) {
+  public static List<Constant> toParameters(List<Argument> arguments) {
     return arguments.stream()
         .map(
             argument ->
-                new ParameterValue(
+                new Constant(
                     WireTypes.toEngine(argument.type()),
                     rebox(argument.value(), argument.type(), WireValues::leafToEngine)))
         .toList();

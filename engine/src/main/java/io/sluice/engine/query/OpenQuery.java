@@ -1,0 +1,114 @@
+package io.sluice.engine.query;
+
+import io.sluice.connectors.intake.Problem;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.api.QueryHandle;
+import io.sluice.engine.api.QueryStatus;
+import io.sluice.engine.api.ResultSink;
+import io.sluice.planner.plan.PlanNode;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A query that counts as open, shows in {@code sys.queries} and can be cancelled. */
+public abstract class OpenQuery implements QueryHandle, OperatorContext {
+  private static final Logger LOG = LoggerFactory.getLogger(OpenQuery.class);
+
+  protected final Queries queries;
+  protected final ResultSink sink;
+  protected final QueryProblems problems;
+  protected final long started = System.currentTimeMillis();
+  protected final AtomicLong rowsIn = new AtomicLong();
+  protected volatile long stateBytes;
+
+  /** The stream that a row error comes from, unless the query reads several. */
+  protected final @Nullable String onlyStream;
+
+  private final AtomicBoolean stopped = new AtomicBoolean();
+
+  protected OpenQuery(Queries queries, ResultSink sink, QueryProblems problems, PlanNode root) {
+    this.queries = queries;
+    this.sink = sink;
+    this.problems = problems;
+    List<String> streams =
+        root.scans().stream().map(scan -> scan.stream().displayName()).distinct().toList();
+    this.onlyStream = streams.size() == 1 ? streams.get(0) : null;
+  }
+
+  public abstract QueryStatus status();
+
+  /** Frees what it holds, without blocking. Called once. */
+  protected abstract void release();
+
+  @Override
+  public final void close() {
+    stop();
+  }
+
+  /** Stops it without blocking, and gives its reader the error. */
+  public final void failNow(SluiceException error) {
+    if (stop()) {
+      sink.fail(error);
+    }
+  }
+
+  @Override
+  public final void rowError(String reason, Supplier<String> row) {
+    problems.report(new Problem(Problem.Kind.ROW_ERROR, onlyStream, () -> reason, row));
+  }
+
+  @Override
+  public final long maxWindowsPerEvent() {
+    return queries.maxWindowsPerEvent;
+  }
+
+  @Override
+  public final long maxPartialMatches() {
+    return queries.maxPartialMatches;
+  }
+
+  protected final boolean isStopped() {
+    return stopped.get();
+  }
+
+  /** True for the one call that does. */
+  protected final boolean stop() {
+    if (!stopped.compareAndSet(false, true)) {
+      return false;
+    }
+    release();
+    problems.flush();
+    queries.remove(this);
+    return true;
+  }
+
+  protected final void requireRunning() {
+    if (stopped.get()) {
+      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped");
+    }
+  }
+
+  /** Fails with what its work has thrown. A fault in Sluice itself is logged too. */
+  protected final void failFor(Throwable thrown, String id, String sql) {
+    if (thrown instanceof SluiceException known) {
+      failNow(known);
+    } else if (thrown instanceof OutOfMemoryError) {
+      failNow(
+          new SluiceException(
+              ErrorCode.LIMIT_EXCEEDED, "The gateway ran out of memory in this query", thrown));
+    } else {
+      LOG.error("Query {} failed: {}", id, sql, thrown);
+      failNow(
+          new SluiceException(
+              ErrorCode.INTERNAL_ERROR,
+              "The query failed on a fault in Sluice: " + thrown,
+              thrown));
+    }
+  }
+}
