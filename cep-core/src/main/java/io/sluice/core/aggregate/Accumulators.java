@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.batch.Storage;
+import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -42,7 +42,7 @@ abstract class Accumulators {
   private static boolean countsLongs(AggregateCall call, List<Field> input) {
     return call.kind() == AggregateKind.COUNT
         && call.arguments().size() == 1
-        && Storage.of(call.argumentType(input)) == Storage.LONG
+        && ColumnStorage.of(call.argumentType(input)) == ColumnStorage.LONG
         && call.argumentType(input).kind() != TypeKind.BOOLEAN;
   }
 
@@ -61,10 +61,10 @@ abstract class Accumulators {
       AggregateCall call, List<Field> input, OperatorContext context) {
     int argument = call.arguments().get(0);
     boolean greatest = call.kind() == AggregateKind.MAX;
-    Storage storage = Storage.of(call.argumentType(input));
-    return storage == Storage.OBJECT
+    ColumnStorage storage = ColumnStorage.of(call.argumentType(input));
+    return storage == ColumnStorage.OBJECT
         ? new ObjectExtremes(argument, greatest, call.explain(input), context)
-        : new PrimitiveExtremes(argument, greatest, storage == Storage.DOUBLE);
+        : new PrimitiveExtremes(argument, greatest, storage == ColumnStorage.DOUBLE);
   }
 
   abstract void grow(int capacity);

@@ -11,7 +11,7 @@ public final class ColumnBuilder {
   private static final double[] NO_DOUBLES = {};
   private static final Object[] NO_OBJECTS = {};
 
-  private final Storage storage;
+  private final ColumnStorage storage;
   private long[] longs = NO_LONGS;
   private double[] doubles = NO_DOUBLES;
   private @Nullable Object[] objects = NO_OBJECTS;
@@ -19,20 +19,20 @@ public final class ColumnBuilder {
   private int capacity;
 
   public ColumnBuilder(DataType type, int capacity) {
-    this.storage = Storage.of(type);
+    this.storage = ColumnStorage.of(type);
     resize(capacity);
   }
 
   /** Writes over an array that it is lent. */
   public ColumnBuilder(long[] values) {
-    storage = Storage.LONG;
+    storage = ColumnStorage.LONG;
     longs = values;
     capacity = values.length;
   }
 
   /** Writes over an array that it is lent. */
   public ColumnBuilder(double[] values) {
-    storage = Storage.DOUBLE;
+    storage = ColumnStorage.DOUBLE;
     doubles = values;
     capacity = values.length;
   }
@@ -64,7 +64,7 @@ public final class ColumnBuilder {
       nulls = new boolean[capacity];
     }
     nulls[row] = true;
-    if (storage == Storage.OBJECT) {
+    if (storage == ColumnStorage.OBJECT) {
       objects[row] = null;
     }
   }

@@ -4,7 +4,7 @@ import io.sluice.core.spi.DataType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A column with {@link Storage#DOUBLE}. */
+/** A column with {@link ColumnStorage#DOUBLE}. */
 public final class DoubleColumn extends Column {
   private final double[] values;
 

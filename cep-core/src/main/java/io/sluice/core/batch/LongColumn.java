@@ -5,7 +5,7 @@ import io.sluice.core.spi.TypeKind;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A column with {@link Storage#LONG}. */
+/** A column with {@link ColumnStorage#LONG}. */
 public final class LongColumn extends Column {
   private record Bounds(int size, long lowest, long highest, boolean ascending) {}
 

@@ -4,7 +4,7 @@ import io.sluice.core.spi.DataType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A column with {@link Storage#OBJECT}. A NULL row is both marked and null in the array. */
+/** A column with {@link ColumnStorage#OBJECT}. A NULL row is both marked and null in the array. */
 public final class ObjectColumn extends Column {
   private record Estimate(int size, long bytes) {}
 

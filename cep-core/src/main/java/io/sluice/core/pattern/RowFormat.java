@@ -2,11 +2,11 @@ package io.sluice.core.pattern;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.batch.Storage;
 import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -63,11 +63,12 @@ final class RowFormat {
       if (type.kind() == TypeKind.STRING && keyColumns.contains(column)) {
         homes[column] = Home.KEY;
         places[column] = keyColumns.indexOf(column);
-      } else if (Storage.of(type) == Storage.OBJECT) {
+      } else if (ColumnStorage.of(type) == ColumnStorage.OBJECT) {
         homes[column] = Home.OBJECT;
         places[column] = objects++;
       } else {
-        homes[column] = Storage.of(type) == Storage.LONG ? Home.LONG_CELL : Home.DOUBLE_CELL;
+        homes[column] =
+            ColumnStorage.of(type) == ColumnStorage.LONG ? Home.LONG_CELL : Home.DOUBLE_CELL;
         places[column] = cells++;
       }
     }

@@ -4,10 +4,10 @@ import static io.sluice.planner.codegen.RuntimeCalls.*;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
-import io.sluice.core.batch.Storage;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.ProgramSource;
@@ -130,7 +130,7 @@ final class LoopWriter {
   private static boolean isNumberOrNull(RexNode value) {
     return value.isA(SqlKind.CASE)
         && ((RexCall) value).getOperands().stream().anyMatch(RexLiteral::isNullLiteral)
-        && Storage.of(SluiceTypeFactory.toSluice(value.getType())) != Storage.OBJECT;
+        && ColumnStorage.of(SluiceTypeFactory.toSluice(value.getType())) != ColumnStorage.OBJECT;
   }
 
   /** Lets each branch of a CASE write its own result. */
@@ -209,9 +209,9 @@ final class LoopWriter {
   private Expression read(int column) {
     RelDataType type = inputRow.getFieldList().get(column).getType();
     Type javaType = TYPES.getJavaClass(notNull(type));
-    Storage storage = Storage.of(inputs.get(column).type());
+    ColumnStorage storage = ColumnStorage.of(inputs.get(column).type());
     Expression value = Expressions.arrayIndex(values(column, storage), ROW);
-    if (storage == Storage.OBJECT) {
+    if (storage == ColumnStorage.OBJECT) {
       return javaType == ByteString.class
           ? Expressions.call(CalciteValues.class, "toByteString", value)
           : Expressions.convert_(value, javaType);
@@ -231,7 +231,7 @@ final class LoopWriter {
         boxed);
   }
 
-  private ParameterExpression values(int column, Storage storage) {
+  private ParameterExpression values(int column, ColumnStorage storage) {
     return switch (storage) {
       case LONG -> values(column, long[].class, LongColumn.class);
       case DOUBLE -> values(column, double[].class, DoubleColumn.class);

@@ -1,6 +1,6 @@
 package io.sluice.planner.codegen;
 
-import io.sluice.core.batch.Storage;
+import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.PerProgram;
@@ -134,7 +134,7 @@ final class RuntimeCalls {
           strict(
               type,
               CalciteValues.class,
-              Storage.of(boxedType) == Storage.LONG ? "toLong" : "same",
+              ColumnStorage.of(boxedType) == ColumnStorage.LONG ? "toLong" : "same",
               boxed);
     };
   }

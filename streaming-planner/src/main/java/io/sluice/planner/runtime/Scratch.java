@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.batch.Storage;
+import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.spi.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -49,13 +49,13 @@ final class Scratch {
 
   /** What it builds must be copied. */
   ColumnBuilder builder(DataType type) {
-    Storage storage = Storage.of(type);
-    if (storage == Storage.LONG && longsLent < longs.length) {
+    ColumnStorage storage = ColumnStorage.of(type);
+    if (storage == ColumnStorage.LONG && longsLent < longs.length) {
       long[] values = requireNonNullElseGet(longs[longsLent], () -> new long[MOST_ROWS]);
       longs[longsLent++] = values;
       return new ColumnBuilder(values);
     }
-    if (storage == Storage.DOUBLE && doublesLent < doubles.length) {
+    if (storage == ColumnStorage.DOUBLE && doublesLent < doubles.length) {
       double[] values = requireNonNullElseGet(doubles[doublesLent], () -> new double[MOST_ROWS]);
       doubles[doublesLent++] = values;
       return new ColumnBuilder(values);

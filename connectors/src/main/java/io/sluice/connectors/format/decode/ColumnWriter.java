@@ -4,8 +4,8 @@ import io.sluice.connectors.format.decode.FieldIndex.Target;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.FieldSelection;
-import io.sluice.core.batch.Storage;
 import io.sluice.core.convert.Converter;
 import io.sluice.core.convert.Converter.Demand;
 import io.sluice.core.convert.JsonText;
@@ -129,13 +129,13 @@ final class ColumnWriter implements RowWriter {
 
   List<Column> buildColumns() {
     List<Column> built = new ArrayList<>();
-    Map<Storage, Column> unread = new EnumMap<>(Storage.class);
+    Map<ColumnStorage, Column> unread = new EnumMap<>(ColumnStorage.class);
     for (int column = 0; column < columns.size(); column++) {
       ColumnSlot slot = slotOfColumn[column];
       DataType type = columns.get(column).type();
       built.add(
           slot == null
-              ? unread.computeIfAbsent(Storage.of(type), storage -> allNull(type))
+              ? unread.computeIfAbsent(ColumnStorage.of(type), storage -> allNull(type))
               : slot.builder().build());
     }
     if (wantsDocument) {
