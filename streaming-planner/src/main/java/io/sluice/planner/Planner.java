@@ -192,7 +192,7 @@ public final class Planner {
     if (rel instanceof Project project && project.getInput() instanceof Values) {
       return ConstantEvaluator.evaluate(project.getProjects().get(0));
     }
-    throw SqlText.error(ErrorCode.INVALID_QUERY, position, "this must be a single value");
+    throw SqlText.invalid(position, "this must be a single value");
   }
 
   private QuerySyntax queryOf(StreamSchema derived) {
@@ -223,10 +223,8 @@ public final class Planner {
           throw known;
         }
         if (cause instanceof CalciteContextException located) {
-          throw SqlText.error(
-              ErrorCode.INVALID_QUERY,
-              CalciteErrors.positionOf(located),
-              CalciteErrors.problemOf(located));
+          throw SqlText.invalid(
+              CalciteErrors.positionOf(located), CalciteErrors.problemOf(located));
         }
       }
       throw new SluiceException(

@@ -14,43 +14,20 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The types of source, sink and table, and the formats, that a class loader offers. */
-final class Plugins {
-  private final Map<String, SourceType> sources;
-  private final Map<String, Format> formats;
-  private final Map<String, TableType> tables;
-  private final Map<String, SinkType> sinks;
-  private final ClassLoader loader;
+record Plugins(
+    Map<String, SourceType> sources,
+    Map<String, Format> formats,
+    Map<String, TableType> tables,
+    Map<String, SinkType> sinks,
+    ClassLoader loader) {
 
   Plugins(ClassLoader loader) {
-    sources = load(SourceType.class, SourceType::name, loader);
-    formats = load(Format.class, Format::name, loader);
-    tables = load(TableType.class, TableType::name, loader);
-    sinks = load(SinkType.class, SinkType::name, loader);
-    this.loader = loader;
-  }
-
-  ClassLoader loader() {
-    return loader;
-  }
-
-  /** By name, in any case. */
-  Map<String, TableType> tables() {
-    return tables;
-  }
-
-  /** By name, in any case. */
-  Map<String, SourceType> sources() {
-    return sources;
-  }
-
-  /** By name, in any case. */
-  Map<String, Format> formats() {
-    return formats;
-  }
-
-  /** By name, in any case. */
-  Map<String, SinkType> sinks() {
-    return sinks;
+    this(
+        load(SourceType.class, SourceType::name, loader),
+        load(Format.class, Format::name, loader),
+        load(TableType.class, TableType::name, loader),
+        load(SinkType.class, SinkType::name, loader),
+        loader);
   }
 
   private static <T> Map<String, T> load(

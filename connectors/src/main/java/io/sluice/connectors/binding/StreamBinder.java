@@ -21,18 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Checks one {@code CREATE STREAM} and finds its source, connection and format. */
-final class StreamBinder {
-  private final Plugins plugins;
-  private final Environment environment;
-  private final Definitions definitions;
-
-  StreamBinder(Plugins plugins, Environment environment, Definitions definitions) {
-    this.plugins = plugins;
-    this.environment = environment;
-    this.definitions = definitions;
-  }
+record StreamBinder(Plugins plugins, Environment environment, Definitions definitions) {
 
   StreamBinding bind(
       List<Field> declared,
@@ -45,7 +37,11 @@ final class StreamBinder {
     known.addAll(furtherKeys);
     type.ifPresent(source -> known.addAll(source.streamOptions()));
     FormatLookup formats = new FormatLookup(plugins.formats());
-    Options own = checkKeys(entries, type, known, formats.keys());
+    Options own =
+        checkKeys(
+            entries,
+            Stream.concat(known.stream(), formats.keys().stream()).toList(),
+            type.map(SourceType::connectionOptions).orElse(List.of()));
 
     ConnectionLookup connections = new ConnectionLookup("stream", definitions, environment);
     ConnectionLookup.Found connection =
@@ -96,16 +92,6 @@ final class StreamBinder {
           StreamOptions.oneOf(plugins.sources().keySet(), StreamOptions.MEMORY));
     }
     return Optional.of(type);
-  }
-
-  private static Options checkKeys(
-      List<Map.Entry<String, String>> entries,
-      Optional<SourceType> type,
-      List<Option<?>> known,
-      List<Option<?>> formatKeys) {
-    List<Option<?>> all = new ArrayList<>(known);
-    all.addAll(formatKeys);
-    return checkKeys(entries, all, type.map(SourceType::connectionOptions).orElse(List.of()));
   }
 
   static Options checkKeys(

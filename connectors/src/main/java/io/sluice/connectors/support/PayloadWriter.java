@@ -13,7 +13,7 @@ import java.util.Map;
 /** A writer for a sink that takes each row as one payload. */
 public final class PayloadWriter implements SinkWriter {
   /** The way to the outside. */
-  public interface Outlet extends AutoCloseable {
+  public interface Transport extends AutoCloseable {
     /** As {@link SinkWriter#write}, for at least one payload. */
     List<String> send(List<byte[]> payloads) throws InterruptedException;
 
@@ -22,11 +22,11 @@ public final class PayloadWriter implements SinkWriter {
   }
 
   private final Encoder encoder;
-  private final Outlet outlet;
+  private final Transport transport;
 
-  public PayloadWriter(Encoder encoder, Outlet outlet) {
+  public PayloadWriter(Encoder encoder, Transport transport) {
     this.encoder = encoder;
-    this.outlet = outlet;
+    this.transport = transport;
   }
 
   /** What stands for a row error, as in eKuiper. */
@@ -53,18 +53,18 @@ public final class PayloadWriter implements SinkWriter {
       }
     }
     if (!payloads.isEmpty()) {
-      refusals.addAll(outlet.send(payloads));
+      refusals.addAll(transport.send(payloads));
     }
     return refusals;
   }
 
   @Override
   public void writeError(String reason) throws InterruptedException {
-    requireTaken(outlet.send(List.of(error(reason))));
+    requireTaken(transport.send(List.of(error(reason))));
   }
 
   @Override
   public void close() {
-    outlet.close();
+    transport.close();
   }
 }

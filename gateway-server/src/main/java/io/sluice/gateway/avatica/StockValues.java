@@ -8,6 +8,7 @@ import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Argument;
 import io.sluice.driver.value.GetterValues;
 import io.sluice.driver.value.JavaTypes;
+import io.sluice.gateway.wire.WireValues;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +16,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import org.apache.calcite.avatica.ColumnMetaData.Rep;
 import org.apache.calcite.avatica.remote.TypedValue;
@@ -25,18 +27,7 @@ final class StockValues {
   private StockValues() {}
 
   static List<Object> rows(List<Frame> frames, List<NamedType> columns) {
-    List<Object> rows = new ArrayList<>();
-    for (Frame frame : frames) {
-      for (int row = frame.from(); row < frame.to(); row++) {
-        List<@Nullable Object> cells = new ArrayList<>(columns.size());
-        for (int column = 0; column < columns.size(); column++) {
-          ValueType type = columns.get(column).type();
-          cells.add(cell(frame.vectors().get(column).box(row, type.kind()), type));
-        }
-        rows.add(cells);
-      }
-    }
-    return rows;
+    return Collections.unmodifiableList(WireValues.toLists(frames, columns, StockValues::cell));
   }
 
   static List<Argument> arguments(
@@ -67,17 +58,17 @@ final class StockValues {
     return arguments;
   }
 
-  private static @Nullable Object cell(@Nullable Object value, ValueType type) {
-    if (value == null) {
-      return null;
-    }
+  private static Object cell(Object value, ValueType type) {
     if (StockTypes.isSentAsText(type)) {
       return GetterValues.text(value, type);
     }
     return switch (type.kind()) {
       case TINYINT, SMALLINT, INTEGER, DATE, TIME -> ((Long) value).intValue();
       case ARRAY ->
-          ((List<?>) value).stream().map(element -> cell(element, type.member(0))).toList();
+          ((List<?>) value)
+              .stream()
+                  .map(element -> element == null ? null : cell(element, type.member(0)))
+                  .toList();
       default -> value;
     };
   }

@@ -1,7 +1,5 @@
 package io.sluice.gateway.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.local.LocalEngine;
@@ -19,21 +17,16 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
     description = "Runs a broker, simulated sensors and the gateway, and prints a live query.",
     sortOptions = false,
     usageHelpWidth = 100)
-final class DemoCommand implements Callable<Integer> {
-  @Spec private @Nullable CommandSpec spec;
+final class DemoCommand extends Subcommand implements Callable<Integer> {
 
   @Option(
       names = "--seconds",
@@ -57,11 +50,11 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws SQLException, ExecutionException, InterruptedException {
-    CommandLine command = requireNonNull(spec).commandLine();
+
     if (seconds != null && seconds <= 0) {
-      throw new ParameterException(command, "--seconds is " + seconds + ", but must be 1 or more");
+      throw mistake("--seconds is " + seconds + ", but must be 1 or more");
     }
-    PrintWriter out = command.getOut();
+    PrintWriter out = out();
     try (StopSignal stop = new StopSignal()) {
       try (EmbeddedBroker broker = listen(brokerPort, EmbeddedBroker::start, out)) {
         serve(broker.url(), stop, out);

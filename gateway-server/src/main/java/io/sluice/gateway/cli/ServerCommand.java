@@ -1,7 +1,5 @@
 package io.sluice.gateway.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.connectors.client.mqtt.MqttOptions;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.local.LocalEngine;
@@ -18,10 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "server",
@@ -30,8 +25,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     abbreviateSynopsis = true,
     usageHelpWidth = 100)
-final class ServerCommand implements Runnable {
-  @Spec private @Nullable CommandSpec spec;
+final class ServerCommand extends Subcommand implements Runnable {
 
   @Option(
       names = "--port",
@@ -61,7 +55,7 @@ final class ServerCommand implements Runnable {
 
   @Override
   public void run() {
-    Settings given = SettingFlags.read(requireNonNull(spec));
+    Settings given = SettingFlags.read(spec());
     Access access = accessFlags.read(given);
     if (brokerPort != null && given.text(Setting.MQTT).isPresent()) {
       throw mistake(
@@ -75,7 +69,7 @@ final class ServerCommand implements Runnable {
 
     try (StopSignal stop = new StopSignal();
         EmbeddedBroker broker = brokerPort == null ? null : EmbeddedBroker.start(brokerPort)) {
-      PrintWriter out = requireNonNull(spec).commandLine().getOut();
+      PrintWriter out = out();
       Settings settings = broker == null ? given : given.with(Setting.MQTT, broker.url());
       try (Engine engine = LocalEngine.start(settings)) {
         script.ifPresent(statements -> statements.runOn(engine));
@@ -93,9 +87,5 @@ final class ServerCommand implements Runnable {
       }
       out.println("Sluice has stopped");
     }
-  }
-
-  private ParameterException mistake(String message) {
-    return new ParameterException(requireNonNull(spec).commandLine(), message);
   }
 }

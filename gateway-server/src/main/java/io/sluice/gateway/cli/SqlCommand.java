@@ -23,11 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "sql",
@@ -35,7 +32,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     abbreviateSynopsis = true,
     usageHelpWidth = 100)
-final class SqlCommand implements Callable<Integer> {
+final class SqlCommand extends Subcommand implements Callable<Integer> {
   private static final String PASSWORD_VARIABLE = "SLUICE_PASSWORD";
 
   /** One {@code -e} or {@code -f}. As a group, they keep their order. */
@@ -59,8 +56,6 @@ final class SqlCommand implements Callable<Integer> {
       return file.toString().equals("-") ? standardInput() : Script.of(file);
     }
   }
-
-  @Spec private @Nullable CommandSpec spec;
 
   @Parameters(arity = "0..1", paramLabel = "URL", description = "The same as --url.")
   @Nullable String positionalUrl;
@@ -148,9 +143,5 @@ final class SqlCommand implements Callable<Integer> {
 
   private static Script standardInput() {
     return Script.of("Standard input", System.in);
-  }
-
-  private ParameterException mistake(String message) {
-    return new ParameterException(requireNonNull(spec).commandLine(), message);
   }
 }

@@ -1,31 +1,24 @@
 package io.sluice.gateway.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.engine.api.Role;
 import io.sluice.gateway.login.PasswordHash;
 import io.sluice.gateway.login.User;
 import io.sluice.gateway.login.UsersFile;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "user",
     description = "Edits the users file. A running gateway follows it.",
     usageHelpWidth = 100)
-final class UserCommand {
-  @Spec private @Nullable CommandSpec spec;
+final class UserCommand extends Subcommand {
 
   @Option(
       names = "--config-dir",
@@ -103,13 +96,5 @@ final class UserCommand {
       throw mistake("Give the server's --config-dir, or name the file with --users");
     }
     return new UsersFile(configDirectory.resolve(UsersFile.NAME));
-  }
-
-  private PrintWriter out() {
-    return requireNonNull(spec).commandLine().getOut();
-  }
-
-  private ParameterException mistake(String message) {
-    return new ParameterException(requireNonNull(spec).commandLine(), message);
   }
 }

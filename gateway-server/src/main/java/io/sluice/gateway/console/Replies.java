@@ -1,10 +1,8 @@
 package io.sluice.gateway.console;
 
-import io.sluice.driver.frame.Frame;
-import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.value.GetterValues;
-import java.util.ArrayList;
+import io.sluice.gateway.wire.WireValues;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +22,11 @@ final class Replies {
   static Object of(Reply reply) {
     if (reply instanceof Reply.Page page) {
       return new Page(
-          rows(page), page.warnings(), page.warningsLeftOut(), page.last(), page.failure());
+          WireValues.toLists(page.frames(), page.columns(), GetterValues::text),
+          page.warnings(),
+          page.warningsLeftOut(),
+          page.last(),
+          page.failure());
     }
     if (reply instanceof Reply.Opened opened) {
       return Map.of(
@@ -34,21 +36,5 @@ final class Replies {
       return Map.of("count", counts.counts().get(0));
     }
     return reply instanceof Reply.Failure ? Map.of("failure", reply) : Map.of("pending", true);
-  }
-
-  private static List<List<@Nullable String>> rows(Reply.Page page) {
-    List<List<@Nullable String>> rows = new ArrayList<>();
-    for (Frame frame : page.frames()) {
-      for (int row = frame.from(); row < frame.to(); row++) {
-        List<@Nullable String> cells = new ArrayList<>(page.columns().size());
-        for (int column = 0; column < page.columns().size(); column++) {
-          ValueType type = page.columns().get(column).type();
-          Object value = frame.vectors().get(column).box(row, type.kind());
-          cells.add(value == null ? null : GetterValues.text(value, type));
-        }
-        rows.add(cells);
-      }
-    }
-    return rows;
   }
 }

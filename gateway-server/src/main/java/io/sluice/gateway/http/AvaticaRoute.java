@@ -28,11 +28,6 @@ final class AvaticaRoute implements Route {
   }
 
   @Override
-  public String method() {
-    return "POST";
-  }
-
-  @Override
   public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     // The protocol lets a JSON request travel in a header.

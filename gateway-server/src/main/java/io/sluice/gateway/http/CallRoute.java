@@ -24,11 +24,6 @@ final class CallRoute implements Route {
   }
 
   @Override
-  public String method() {
-    return "POST";
-  }
-
-  @Override
   public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     try {

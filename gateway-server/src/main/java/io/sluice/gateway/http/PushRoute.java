@@ -47,11 +47,6 @@ final class PushRoute implements Route, AutoCloseable {
   }
 
   @Override
-  public String method() {
-    return "POST";
-  }
-
-  @Override
   public CompletableFuture<HttpReply> answer(
       Caller caller, HttpServletRequest request, byte[] body, Executor executor) {
     try {

@@ -8,7 +8,9 @@ import javax.servlet.http.HttpServletRequest;
 /** Answers the requests to one path. */
 interface Route {
   /** The HTTP method that it serves. */
-  String method();
+  default String method() {
+    return "POST";
+  }
 
   /**
    * Answers without making the calling thread wait.

@@ -41,7 +41,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
 
   private final Map<String, List<Route>> routes;
   private final List<Route> otherPaths;
-  private final RequestAuthenticator door;
+  private final RequestAuthenticator authenticator;
   private final Bodies bodies;
   private final String leaseMillis;
 
@@ -51,11 +51,11 @@ final class Router extends AbstractHandler implements AvaticaHandler {
   Router(
       Map<String, List<Route>> routes,
       List<Route> otherPaths,
-      RequestAuthenticator door,
+      RequestAuthenticator authenticator,
       Settings settings) {
     this.routes = routes;
     this.otherPaths = otherPaths;
-    this.door = door;
+    this.authenticator = authenticator;
     this.bodies = new Bodies(settings);
     this.leaseMillis = Long.toString(settings.number(Setting.CLIENT_LEASE));
   }
@@ -93,7 +93,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
 
   private CompletableFuture<HttpReply> admit(
       String path, HttpServletRequest request, HttpServletResponse response) throws IOException {
-    Optional<HttpReply> refusal = door.browserRefusal(request);
+    Optional<HttpReply> refusal = authenticator.browserRefusal(request);
     if (refusal.isPresent()) {
       return Bodies.refuse(request, refusal.get());
     }
@@ -105,7 +105,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     if (path.equals(LogOut.PATH) && request.getMethod().equals("GET")) {
       return Bodies.refuse(request, LogOut.answer(request));
     }
-    CompletableFuture<RequestAuthenticator.Decision> decision = door.decide(request);
+    CompletableFuture<RequestAuthenticator.Decision> decision = authenticator.decide(request);
     return decision.thenComposeAsync(
         made -> attempt(() -> route(made, path, request, response)),
         decision.isDone() ? Runnable::run : getServer().getThreadPool());

@@ -17,6 +17,7 @@ import io.sluice.planner.statement.Constant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -125,5 +126,23 @@ public final class WireValues {
 
   private static Object leafToEngine(Object value) {
     return value instanceof byte[] bytes ? Bytes.wrap(bytes) : value;
+  }
+
+  /** The frames' rows as lists, with each value that is not NULL converted. */
+  public static <T> List<List<@Nullable T>> toLists(
+      List<Frame> frames, List<NamedType> columns, BiFunction<Object, ValueType, T> conversion) {
+    List<List<@Nullable T>> rows = new ArrayList<>();
+    for (Frame frame : frames) {
+      for (int row = frame.from(); row < frame.to(); row++) {
+        List<@Nullable T> cells = new ArrayList<>(columns.size());
+        for (int column = 0; column < columns.size(); column++) {
+          ValueType type = columns.get(column).type();
+          Object value = frame.vectors().get(column).box(row, type.kind());
+          cells.add(value == null ? null : conversion.apply(value, type));
+        }
+        rows.add(cells);
+      }
+    }
+    return rows;
   }
 }

@@ -3,7 +3,6 @@ package io.sluice.planner.analysis;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.function.ArgumentType;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
@@ -161,8 +160,7 @@ final class ExpressionRewriter extends SqlShuttle {
     }
     if (operator instanceof SqlUnresolvedFunction
         && !BuiltInFunctions.isBuiltIn(operator.getName())) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY,
+      throw SqlText.invalid(
           position,
           "there is no function '%s'; %s"
               .formatted(operator.getName(), functions.advice(operator.getName())));

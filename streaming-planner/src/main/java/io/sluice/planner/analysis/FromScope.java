@@ -1,7 +1,6 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.FieldOperator;
@@ -282,8 +281,7 @@ final class FromScope {
   SqlNode metadata(SqlCall call) {
     SqlParserPos position = call.getParserPosition();
     if (call.operandCount() != 1 || !(call.operand(0) instanceof SqlIdentifier key)) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY, position, "meta takes one name, as in meta(topic)");
+      throw SqlText.invalid(position, "meta takes one name, as in meta(topic)");
     }
     String label = "meta(" + Util.last(key.names) + ")";
     List<String> offered = new ArrayList<>();
@@ -296,8 +294,7 @@ final class FromScope {
         item.table().stream().metadata().forEach(field -> offered.add(field.name()));
       }
     }
-    throw SqlText.error(
-        ErrorCode.INVALID_QUERY,
+    throw SqlText.invalid(
         position,
         "there is no "
             + label

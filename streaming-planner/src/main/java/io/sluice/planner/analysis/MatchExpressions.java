@@ -22,7 +22,6 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.jspecify.annotations.Nullable;
@@ -219,11 +218,10 @@ final class MatchExpressions extends SqlShuttle {
             : SqlLiteral.createBoolean(true, call.getParserPosition()));
     named = null;
     inAggregate = false;
-    SqlLiteral quantifier = call.getFunctionQuantifier();
     return marker(
         new MatchOperator.Aggregation(
             function,
-            quantifier != null && quantifier.getValue() == SqlSelectKeyword.DISTINCT,
+            SqlNodes.isDistinct(call),
             onlyOne(inside, call, function.getName()).orElseGet(pattern::allVariables),
             isFinal),
         call,

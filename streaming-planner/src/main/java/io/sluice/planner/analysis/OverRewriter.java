@@ -14,10 +14,8 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
@@ -129,9 +127,8 @@ final class OverRewriter {
     } else {
       arguments = written.stream().map(expressions::rewrite).toList();
     }
-    SqlLiteral quantifier = call.getFunctionQuantifier();
     if (parts.over() != null) {
-      boolean distinct = quantifier != null && quantifier.getValue() == SqlSelectKeyword.DISTINCT;
+      boolean distinct = SqlNodes.isDistinct(call);
       List<SqlWindow> window = parts.window();
       boolean inNumbers = Frames.hasNumericRange(window);
       return parts.rewriteAs(
@@ -141,7 +138,8 @@ final class OverRewriter {
           arguments,
           false);
     }
-    SqlCall aggregate = function.createCall(quantifier, call.getParserPosition(), arguments);
+    SqlCall aggregate =
+        function.createCall(call.getFunctionQuantifier(), call.getParserPosition(), arguments);
     return parts.filter() == null
         ? aggregate
         : SqlStdOperatorTable.FILTER.createCall(

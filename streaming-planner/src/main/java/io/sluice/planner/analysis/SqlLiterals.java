@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.convert.Casts;
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -82,10 +81,8 @@ final class SqlLiterals {
               1, number.toValue(), ((SqlCall) node).operand(1), node.getParserPosition());
     }
     if (!(literal instanceof SqlIntervalLiteral interval)) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY,
-          node.getParserPosition(),
-          what + " must be a literal such as INTERVAL '10' SECOND");
+      throw SqlText.invalid(
+          node.getParserPosition(), what + " must be a literal such as INTERVAL '10' SECOND");
     }
     SqlIntervalLiteral.IntervalValue value =
         interval.getValueAs(SqlIntervalLiteral.IntervalValue.class);

@@ -2,7 +2,6 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.statement.SqlText;
@@ -12,9 +11,11 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
@@ -75,6 +76,11 @@ final class SqlNodes {
   }
 
   static SluiceException invalid(SqlNode at, String problem) {
-    return SqlText.error(ErrorCode.INVALID_QUERY, at.getParserPosition(), problem);
+    return SqlText.invalid(at.getParserPosition(), problem);
+  }
+
+  static boolean isDistinct(SqlCall aggregate) {
+    SqlLiteral quantifier = aggregate.getFunctionQuantifier();
+    return quantifier != null && quantifier.getValue() == SqlSelectKeyword.DISTINCT;
   }
 }

@@ -3,7 +3,6 @@ package io.sluice.planner.analysis;
 import static io.sluice.planner.statement.CalciteErrors.ANY;
 import static org.apache.calcite.util.Static.RESOURCE;
 
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Spelling;
@@ -39,8 +38,7 @@ final class ValidationErrors {
         missing
             .map(column -> advice(column, /* quoted= */ width == column.length() + 2, tables))
             .orElseGet(() -> advice(problem));
-    return SqlText.error(
-        ErrorCode.INVALID_QUERY, CalciteErrors.positionOf(error), problem + advice);
+    return SqlText.invalid(CalciteErrors.positionOf(error), problem + advice);
   }
 
   private static String advice(String problem) {

@@ -1,6 +1,5 @@
 package io.sluice.planner.analysis;
 
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.window.Window;
 import io.sluice.planner.function.WindowDefinition;
@@ -138,8 +137,7 @@ record WindowCall(
               .replace("data", "TABLE stream")
               .replace("timecol", "DESCRIPTOR(time column)")
               .replace(", offset", " [, offset]");
-      return SqlText.error(
-          ErrorCode.INVALID_QUERY, position, "write " + function + "(" + signature + ")");
+      return SqlText.invalid(position, "write " + function + "(" + signature + ")");
     }
   }
 }

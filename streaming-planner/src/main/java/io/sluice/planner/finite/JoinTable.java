@@ -124,12 +124,8 @@ final class JoinTable implements FiniteRun.Held {
   }
 
   private boolean canJoin(Column[] key, int row) {
-    for (Column column : key) {
-      if (column.isNull(row)) {
-        return false;
-      }
-    }
     return row != PADDING
+        && !Membership.hasNull(key, row)
         && (nearest == null || !rows.columns()[nearest.rightColumn()].isNull(row));
   }
 }

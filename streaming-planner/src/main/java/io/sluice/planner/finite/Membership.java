@@ -109,18 +109,18 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
       return true;
     }
 
-    private static boolean hasNull(Column[] columns, int row) {
-      for (Column column : columns) {
-        if (column.isNull(row)) {
-          return true;
-        }
-      }
-      return false;
-    }
-
     @Override
     public long bytes() {
       return rows.bytes();
     }
+  }
+
+  static boolean hasNull(Column[] columns, int row) {
+    for (Column column : columns) {
+      if (column.isNull(row)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

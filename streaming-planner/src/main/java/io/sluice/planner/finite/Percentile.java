@@ -4,11 +4,10 @@ import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.runtime.DynamicValues;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +31,7 @@ public final class Percentile extends SortedAggregate {
   @Override
   public DataType resultType(List<DataType> argumentTypes) {
     for (DataType type : argumentTypes.subList(interpolates ? 0 : 1, 2)) {
-      if (!type.kind().isInteger()
-          && !EnumSet.of(TypeKind.FLOAT, TypeKind.DECIMAL, TypeKind.ANY).contains(type.kind())) {
+      if (!DynamicValues.mayBeNumber(type)) {
         throw new SluiceException(
             ErrorCode.INVALID_QUERY, "a percentile takes numbers, not " + type + "; add a CAST");
       }

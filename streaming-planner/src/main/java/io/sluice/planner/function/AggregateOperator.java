@@ -2,7 +2,6 @@ package io.sluice.planner.function;
 
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.aggregate.AggregateKind;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.UserAggregate;
@@ -94,7 +93,7 @@ public final class AggregateOperator extends SqlAggFunction {
     if (user == null
         && arguments.size() != 1
         && !(arguments.isEmpty() && function == AggregateKind.COUNT)) {
-      throw SqlText.error(ErrorCode.INVALID_QUERY, position, getName() + " takes one argument");
+      throw SqlText.invalid(position, getName() + " takes one argument");
     }
     List<Field> input =
         arguments.stream().map(type -> new Field("", SluiceTypeFactory.toSluice(type))).toList();
@@ -102,7 +101,7 @@ public final class AggregateOperator extends SqlAggFunction {
       return SluiceTypeFactory.INSTANCE.toCalcite(
           call(IntStream.range(0, input.size()).boxed().toList(), false).resultType(input));
     } catch (SluiceException e) {
-      throw SqlText.error(ErrorCode.INVALID_QUERY, position, e.getMessage());
+      throw SqlText.invalid(position, e.getMessage());
     }
   }
 }

@@ -1,19 +1,16 @@
 package io.sluice.planner.function;
 
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.sql.SqlOperatorBinding;
 
 /** Inside a subquery, one of the values that it reads of the row around it. */
 public final class ArgumentOperator extends VaryingOperator {
   private final int binding;
   private final int index;
-  private final RelDataType type;
 
   public ArgumentOperator(int binding, int index, RelDataType type) {
-    super("ARGUMENT#" + binding + "#" + index);
+    super("ARGUMENT#" + binding + "#" + index, call -> type);
     this.binding = binding;
     this.index = index;
-    this.type = type;
   }
 
   public int binding() {
@@ -22,10 +19,5 @@ public final class ArgumentOperator extends VaryingOperator {
 
   public int index() {
     return index;
-  }
-
-  @Override
-  public RelDataType inferReturnType(SqlOperatorBinding call) {
-    return type;
   }
 }

@@ -1,10 +1,7 @@
 package io.sluice.planner.function;
 
 import io.sluice.core.spi.DataType;
-import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.sql.SqlOperatorBinding;
 
 /**
  * The WHERE of a SELECT that stands for the changes of an IRSTREAM in its FROM, and whose first
@@ -15,7 +12,7 @@ public final class ChangesOperator extends VaryingOperator {
   private final boolean distinctUpdates;
 
   public ChangesOperator(boolean aggregates, boolean distinctUpdates) {
-    super("CHANGES" + List.of(aggregates, distinctUpdates));
+    super("CHANGES" + List.of(aggregates, distinctUpdates), returning(DataType.BOOLEAN));
     this.aggregates = aggregates;
     this.distinctUpdates = distinctUpdates;
   }
@@ -26,10 +23,5 @@ public final class ChangesOperator extends VaryingOperator {
 
   public boolean distinctUpdates() {
     return distinctUpdates;
-  }
-
-  @Override
-  public RelDataType inferReturnType(SqlOperatorBinding binding) {
-    return SluiceTypeFactory.INSTANCE.toCalcite(DataType.BOOLEAN);
   }
 }

@@ -1,9 +1,6 @@
 package io.sluice.planner.function;
 
 import io.sluice.planner.statement.Constant;
-import io.sluice.planner.types.SluiceTypeFactory;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.sql.SqlOperatorBinding;
 
 /** A value that has no literal in SQL, such as a bound NaN or an empty array. */
 public final class ConstantOperator extends ResolvedOperator {
@@ -15,16 +12,11 @@ public final class ConstantOperator extends ResolvedOperator {
 
   /** Two constants of one query must differ in name. */
   public ConstantOperator(String name, Constant constant) {
-    super(name);
+    super(name, returning(constant.type()));
     this.constant = constant;
   }
 
   public Constant constant() {
     return constant;
-  }
-
-  @Override
-  public RelDataType inferReturnType(SqlOperatorBinding binding) {
-    return SluiceTypeFactory.INSTANCE.toCalcite(constant.type());
   }
 }

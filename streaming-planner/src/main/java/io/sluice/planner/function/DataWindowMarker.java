@@ -2,11 +2,8 @@ package io.sluice.planner.function;
 
 import io.sluice.core.datawindow.DataWindow;
 import io.sluice.core.spi.DataType;
-import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
 import java.util.function.Function;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
@@ -20,7 +17,7 @@ public final class DataWindowMarker extends ResolvedOperator {
   /** The shape makes the window for the numbers of its key columns. */
   public DataWindowMarker(
       int id, Function<List<Integer>, DataWindow> shape, SqlParserPos position) {
-    super("DATA_WINDOW#" + id);
+    super("DATA_WINDOW#" + id, returning(DataType.BOOLEAN));
     this.shape = shape;
     this.position = position;
   }
@@ -31,10 +28,5 @@ public final class DataWindowMarker extends ResolvedOperator {
 
   public SqlParserPos position() {
     return position;
-  }
-
-  @Override
-  public RelDataType inferReturnType(SqlOperatorBinding binding) {
-    return SluiceTypeFactory.INSTANCE.toCalcite(DataType.BOOLEAN);
   }
 }

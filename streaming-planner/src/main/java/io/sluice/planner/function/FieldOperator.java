@@ -1,6 +1,5 @@
 package io.sluice.planner.function;
 
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import org.apache.calcite.rel.type.RelDataType;
@@ -27,10 +26,8 @@ public final class FieldOperator extends ResolvedOperator {
   public RelDataTypeField in(RelDataType struct) {
     RelDataTypeField found = struct.isStruct() ? struct.getField(field, false, false) : null;
     if (found == null) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY,
-          position,
-          SluiceTypeFactory.toSluice(struct) + " has no field '" + field + "'");
+      throw SqlText.invalid(
+          position, SluiceTypeFactory.toSluice(struct) + " has no field '" + field + "'");
     }
     return found;
   }

@@ -1,6 +1,5 @@
 package io.sluice.planner.function;
 
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.DeclaredTypeSpec;
 import io.sluice.planner.types.TypeNames;
@@ -65,8 +64,7 @@ public final class JdbcEscapes {
         escape.getOperator().getName().replaceAll("^\\{fn |}$", "").toUpperCase(Locale.ROOT);
     List<Integer> counts = COUNTS.get(name);
     if (counts != null && !counts.contains(escape.operandCount())) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY,
+      throw SqlText.invalid(
           at,
           "the number of arguments of {fn %s} is %d, but must be %s"
               .formatted(

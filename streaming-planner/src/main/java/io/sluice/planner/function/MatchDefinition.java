@@ -3,7 +3,6 @@ package io.sluice.planner.function;
 import io.sluice.core.pattern.Automaton;
 import io.sluice.core.pattern.Skip;
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
@@ -53,8 +52,7 @@ public final class MatchDefinition extends ResolvedOperator {
     List<RelDataType> types = conditions(binding.collectOperandTypes());
     for (int variable = 0; variable < types.size(); variable++) {
       if (!SqlTypeUtil.isBoolean(types.get(variable))) {
-        throw SqlText.error(
-            ErrorCode.INVALID_QUERY,
+        throw SqlText.invalid(
             position,
             "the definition of %s must be of type BOOLEAN, but is %s"
                 .formatted(

@@ -1,8 +1,6 @@
 package io.sluice.planner.function;
 
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlVisitor;
 
@@ -14,7 +12,7 @@ public final class OuterReference extends ResolvedOperator {
   public static final OuterReference INSTANCE = new OuterReference();
 
   private OuterReference() {
-    super("OUTER");
+    super("OUTER", call -> call.getOperandType(0));
   }
 
   @Override
@@ -26,10 +24,5 @@ public final class OuterReference extends ResolvedOperator {
     if (!onlyExpressions) {
       super.acceptCall(visitor, call, false, handler);
     }
-  }
-
-  @Override
-  public RelDataType inferReturnType(SqlOperatorBinding binding) {
-    return binding.getOperandType(0);
   }
 }

@@ -3,7 +3,6 @@ package io.sluice.planner.function;
 import io.sluice.core.over.OverFrame;
 import io.sluice.core.ranking.Ranking;
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.finite.WindowFrame;
 import io.sluice.planner.finite.WindowFunction;
 import io.sluice.planner.statement.SqlText;
@@ -121,10 +120,7 @@ public final class OverMarker extends ResolvedOperator {
     }
     RelDataType common = SluiceTypeFactory.INSTANCE.leastRestrictive(arguments);
     if (common == null) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY,
-          position,
-          "the default of LAG or LEAD must have the type of its value");
+      throw SqlText.invalid(position, "the default of LAG or LEAD must have the type of its value");
     }
     return SluiceTypeFactory.INSTANCE.toCalcite(SluiceTypeFactory.toSluice(common));
   }

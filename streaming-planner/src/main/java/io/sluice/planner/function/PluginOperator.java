@@ -1,7 +1,6 @@
 package io.sluice.planner.function;
 
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -28,8 +27,7 @@ public final class PluginOperator extends ResolvedOperator {
   @Override
   public RelDataType inferReturnType(SqlOperatorBinding binding) {
     if (binding instanceof SqlCallBinding call && !fits(call)) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY,
+      throw SqlText.invalid(
           call.getCall().getParserPosition(),
           function.name() + " takes the arguments " + function.parameterTypes());
     }

@@ -1,27 +1,39 @@
 package io.sluice.planner.function;
 
+import io.sluice.core.spi.DataType;
+import io.sluice.planner.types.SluiceTypeFactory;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.jspecify.annotations.Nullable;
 
 /** An operator that the analyser puts into the tree itself, so that no name can reach it. */
 abstract class ResolvedOperator extends SqlFunction {
-  /** Calls are equal when their operands and these names are, ignoring case. */
+  /** For an operator that overrides {@link #inferReturnType}. */
   ResolvedOperator(String identity) {
+    this(identity, null);
+  }
+
+  /** Calls are equal when their operands and these names are, ignoring case. */
+  ResolvedOperator(String identity, @Nullable SqlReturnTypeInference type) {
     super(
         identity,
         SqlKind.OTHER_FUNCTION,
-        null,
+        type,
         null,
         OperandTypes.VARIADIC,
         SqlFunctionCategory.SYSTEM);
+  }
+
+  static SqlReturnTypeInference returning(DataType type) {
+    return binding -> SluiceTypeFactory.INSTANCE.toCalcite(type);
   }
 
   @Override
@@ -38,7 +50,4 @@ abstract class ResolvedOperator extends SqlFunction {
     validator.setValidatedNodeType(call, type);
     return type;
   }
-
-  @Override
-  public abstract RelDataType inferReturnType(SqlOperatorBinding binding);
 }

@@ -3,7 +3,6 @@ package io.sluice.planner.function;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.SqlOperatorBinding;
 
 /**
  * A subquery in an expression. The operands are the values that it tests, and then what it reads of
@@ -24,20 +23,13 @@ public final class SubqueryOperator extends VaryingOperator {
       int binding, RelNode query, Use use, SqlOperator comparison, int testedCount) {}
 
   private final Definition definition;
-  private final RelDataType type;
 
   public SubqueryOperator(Definition definition, RelDataType type) {
-    super("SUBQUERY#" + definition.binding);
+    super("SUBQUERY#" + definition.binding, call -> type);
     this.definition = definition;
-    this.type = type;
   }
 
   public Definition definition() {
     return definition;
-  }
-
-  @Override
-  public RelDataType inferReturnType(SqlOperatorBinding binding) {
-    return type;
   }
 }

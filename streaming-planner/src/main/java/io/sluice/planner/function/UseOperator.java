@@ -1,7 +1,6 @@
 package io.sluice.planner.function;
 
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.DeclaredTypeSpec;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -71,8 +70,7 @@ public final class UseOperator extends ResolvedOperator {
       return SluiceTypeFactory.INSTANCE.toCalcite(wanted);
     }
     if (checked && SluiceTypeFactory.toSluice(type).kind() != wanted.kind()) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY,
+      throw SqlText.invalid(
           position,
           "this must be of type " + wanted.kind() + ", but is " + SluiceTypeFactory.toSluice(type));
     }

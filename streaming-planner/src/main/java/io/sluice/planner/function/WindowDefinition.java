@@ -2,13 +2,10 @@ package io.sluice.planner.function;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.window.Window;
-import io.sluice.planner.types.SluiceTypeFactory;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
@@ -29,7 +26,7 @@ public final class WindowDefinition extends ResolvedOperator {
 
   /** The id tells apart the windows of one query. */
   public WindowDefinition(int id, Shape shape, boolean cutsInputs, SqlParserPos position) {
-    super("WINDOW#" + id);
+    super("WINDOW#" + id, returning(DataType.BOOLEAN));
     this.id = id;
     this.shape = shape;
     this.cutsInputs = cutsInputs;
@@ -56,10 +53,5 @@ public final class WindowDefinition extends ResolvedOperator {
 
   public SqlNode bound(boolean end) {
     return new WindowBound(id, end).createCall(position);
-  }
-
-  @Override
-  public RelDataType inferReturnType(SqlOperatorBinding binding) {
-    return SluiceTypeFactory.INSTANCE.toCalcite(DataType.BOOLEAN);
   }
 }

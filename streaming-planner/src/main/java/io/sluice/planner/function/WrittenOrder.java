@@ -1,9 +1,7 @@
 package io.sluice.planner.function;
 
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlOperatorBinding;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +12,7 @@ public final class WrittenOrder extends ResolvedOperator {
   private static final WrittenOrder INSTANCE = new WrittenOrder();
 
   private WrittenOrder() {
-    super("IN_WRITTEN_ORDER");
+    super("IN_WRITTEN_ORDER", call -> call.getOperandType(0));
   }
 
   public static @Nullable SqlNode keep(@Nullable SqlNode condition) {
@@ -22,10 +20,5 @@ public final class WrittenOrder extends ResolvedOperator {
             && (condition.getKind() == SqlKind.AND || condition.getKind() == SqlKind.NOT)
         ? INSTANCE.createCall(condition.getParserPosition(), condition)
         : condition;
-  }
-
-  @Override
-  public RelDataType inferReturnType(SqlOperatorBinding binding) {
-    return binding.getOperandType(0);
   }
 }

@@ -3,6 +3,7 @@ package io.sluice.planner.runtime;
 import static io.sluice.core.convert.Casts.describe;
 
 import io.sluice.core.convert.Names;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.math.BigDecimal;
@@ -145,5 +146,13 @@ public final class DynamicValues {
 
   private static SluiceException misfit(String problem) {
     return new SluiceException(ErrorCode.INVALID_VALUE, problem);
+  }
+
+  /** Whether the type is a numeric one, or ANY. */
+  public static boolean mayBeNumber(DataType type) {
+    return switch (type.kind()) {
+      case TINYINT, SMALLINT, INTEGER, BIGINT, FLOAT, DECIMAL, ANY -> true;
+      default -> false;
+    };
   }
 }

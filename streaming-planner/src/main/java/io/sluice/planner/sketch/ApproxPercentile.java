@@ -4,6 +4,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.UserAggregate;
+import io.sluice.planner.runtime.DynamicValues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,19 +22,11 @@ public record ApproxPercentile() implements UserAggregate<Distribution> {
 
   @Override
   public DataType resultType(List<DataType> argumentTypes) {
-    if (argumentTypes.size() != 2
-        || !argumentTypes.stream().allMatch(ApproxPercentile::isNumeric)) {
+    if (argumentTypes.size() != 2 || !argumentTypes.stream().allMatch(DynamicValues::mayBeNumber)) {
       throw new SluiceException(
           ErrorCode.INVALID_QUERY, name() + " takes a number and a fraction, not " + argumentTypes);
     }
     return DataType.FLOAT;
-  }
-
-  private static boolean isNumeric(DataType type) {
-    return switch (type.kind()) {
-      case TINYINT, SMALLINT, INTEGER, BIGINT, FLOAT, DECIMAL, ANY -> true;
-      default -> false;
-    };
   }
 
   @Override

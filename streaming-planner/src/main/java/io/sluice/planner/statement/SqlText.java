@@ -36,6 +36,10 @@ public final class SqlText {
         code, position.getLineNum() <= 0 ? problem : "At " + place(position) + ": " + problem);
   }
 
+  public static SluiceException invalid(SqlParserPos position, String problem) {
+    return error(ErrorCode.INVALID_QUERY, position, problem);
+  }
+
   /** Refuses a construct, with the reason and what to write instead. */
   public static SluiceException unsupported(SqlParserPos position, String problem) {
     return error(ErrorCode.UNSUPPORTED_QUERY, position, problem);

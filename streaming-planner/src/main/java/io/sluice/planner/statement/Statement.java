@@ -182,8 +182,7 @@ public sealed interface Statement {
     public void requireWidth(List<String> targets) {
       for (SqlNodeList row : rows) {
         if (row.size() != targets.size()) {
-          throw SqlText.error(
-              ErrorCode.INVALID_QUERY,
+          throw SqlText.invalid(
               row.getParserPosition(),
               "this row has %d values, but the INSERT takes %d: %s"
                   .formatted(row.size(), targets.size(), String.join(", ", targets)));

@@ -3,11 +3,9 @@ package io.sluice.planner.statistic;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.spi.TypeKind;
 import io.sluice.core.spi.UserAggregate;
-import java.util.EnumSet;
+import io.sluice.planner.runtime.DynamicValues;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** SQL's statistics of pairs {@code (y, x)}. */
@@ -21,15 +19,9 @@ public enum PairStatistic implements UserAggregate<Moments> {
   REGR_SLOPE,
   REGR_INTERCEPT;
 
-  private static final Set<TypeKind> FRACTIONS =
-      EnumSet.of(TypeKind.FLOAT, TypeKind.DECIMAL, TypeKind.ANY);
-
   @Override
   public DataType resultType(List<DataType> argumentTypes) {
-    if (argumentTypes.size() != 2
-        || !argumentTypes.stream()
-            .map(DataType::kind)
-            .allMatch(kind -> kind.isInteger() || FRACTIONS.contains(kind))) {
+    if (argumentTypes.size() != 2 || !argumentTypes.stream().allMatch(DynamicValues::mayBeNumber)) {
       throw new SluiceException(
           ErrorCode.INVALID_QUERY, name() + " takes two numbers, not " + argumentTypes);
     }

@@ -1,7 +1,6 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.ranking.SortKey;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.finite.OverRows;
 import io.sluice.planner.finite.WindowFunction;
 import io.sluice.planner.function.OverMarker;
@@ -115,10 +114,8 @@ final class FiniteOver {
     boolean isAny = SluiceTypeFactory.isAny(type);
     if (order.size() > 1
         || !(isAny || SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isDatetime(type))) {
-      throw SqlText.error(
-          ErrorCode.INVALID_QUERY,
-          over.position(),
-          "a RANGE with a length needs an ORDER BY of one number or time");
+      throw SqlText.invalid(
+          over.position(), "a RANGE with a length needs an ORDER BY of one number or time");
     }
     boolean inNumbers =
         !(over.computation() instanceof OverMarker.Framed framed) || framed.inNumbers();

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 /** Appends lines to a file. It opens the file for each write, so that it may be rotated. */
 record FileAppender(
     FilesDirectory directory, Path path, Encoder encoder, Function<Path, Lock> locks)
-    implements PayloadWriter.Outlet {
+    implements PayloadWriter.Transport {
   private static final Logger LOG = LoggerFactory.getLogger(FileAppender.class);
 
   @Override

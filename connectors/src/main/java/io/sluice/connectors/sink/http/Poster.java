@@ -26,7 +26,7 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Posts payloads one after another, so that they arrive in order. */
-final class Poster implements PayloadWriter.Outlet {
+final class Poster implements PayloadWriter.Transport {
   private static final Set<Integer> PASSING = Set.of(408, 425, 429);
 
   /** These say that no row would be taken, so dropping this one would mend nothing. */

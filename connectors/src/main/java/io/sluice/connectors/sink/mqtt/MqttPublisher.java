@@ -18,7 +18,7 @@ import org.eclipse.paho.client.mqttv3.MqttException;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes to one topic, many messages at a time. It connects when it first has to. */
-final class MqttPublisher implements PayloadWriter.Outlet {
+final class MqttPublisher implements PayloadWriter.Transport {
   private static final int WINDOW = 1_000;
 
   /** Brokers take only a few unfinished exchanges at QoS 2; Mosquitto takes 20. */

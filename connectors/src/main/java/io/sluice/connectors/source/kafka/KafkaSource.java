@@ -13,6 +13,7 @@ import io.sluice.connectors.support.Reconnector;
 import io.sluice.connectors.support.SourceThread;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
@@ -148,7 +149,7 @@ public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) i
     } catch (InterruptedException e) {
       first.close();
       Thread.currentThread().interrupt();
-      throw KafkaFailures.unavailable("read '" + topic + "'", cluster, e);
+      throw unreadable(e);
     } catch (RuntimeException e) {
       first.close();
       throw e;
@@ -157,5 +158,9 @@ public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) i
         "kafka " + topic,
         listener,
         guarded -> new Reconnector(() -> TopicReader.open(this, offsets)).run(first, guarded));
+  }
+
+  SluiceException unreadable(Exception failure) {
+    return KafkaFailures.unavailable("read '" + topic + "'", cluster, failure);
   }
 }

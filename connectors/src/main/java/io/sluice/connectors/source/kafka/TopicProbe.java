@@ -1,7 +1,6 @@
 package io.sluice.connectors.source.kafka;
 
 import io.sluice.connectors.client.kafka.Cluster;
-import io.sluice.connectors.client.kafka.KafkaFailures;
 import io.sluice.core.spi.SluiceException;
 import java.time.Duration;
 import java.util.List;
@@ -69,7 +68,7 @@ public final class TopicProbe implements AutoCloseable {
     try {
       return question.get();
     } catch (KafkaException e) {
-      throw KafkaFailures.unavailable("read '" + source.topic() + "'", source.cluster(), e);
+      throw source.unreadable(e);
     }
   }
 }

@@ -43,7 +43,7 @@ final class TopicReader implements Reconnector.Link {
         throw e;
       }
     } catch (KafkaException e) {
-      throw KafkaFailures.unavailable("read '" + source.topic() + "'", source.cluster(), e);
+      throw source.unreadable(e);
     }
   }
 
