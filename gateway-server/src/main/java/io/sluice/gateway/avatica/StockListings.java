@@ -19,7 +19,7 @@ import org.apache.calcite.avatica.remote.MetaDataOperation;
 import org.apache.calcite.avatica.remote.Service;
 
 /** Answers Avatica's requests for database metadata. */
-final class StockListings {
+record StockListings(Engine engine, Sessions sessions) {
   /**
    * Avatica has no request for these, so phoenixdb asks to resume a listing that it never began.
    */
@@ -30,14 +30,6 @@ final class StockListings {
           MetaDataOperation.GET_IMPORTED_KEYS,
           MetaDataOperation.GET_EXPORTED_KEYS,
           MetaDataOperation.GET_CROSS_REFERENCE);
-
-  private final Engine engine;
-  private final Sessions sessions;
-
-  StockListings(Engine engine, Sessions sessions) {
-    this.engine = engine;
-    this.sessions = sessions;
-  }
 
   /** The answer, if the request is for metadata. */
   Optional<Service.Response> answer(Service.Request request) {

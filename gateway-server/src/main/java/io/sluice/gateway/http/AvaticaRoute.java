@@ -20,12 +20,7 @@ import org.apache.calcite.avatica.remote.Service;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** Takes Avatica's requests, and answers each in the serialization that it came in. */
-final class AvaticaRoute implements Route {
-  private final Function<Caller, AvaticaService> services;
-
-  AvaticaRoute(Function<Caller, AvaticaService> services) {
-    this.services = services;
-  }
+record AvaticaRoute(Function<Caller, AvaticaService> services) implements Route {
 
   @Override
   public CompletableFuture<HttpReply> answer(

@@ -13,15 +13,9 @@ import javax.servlet.http.HttpServletRequest;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** Takes the calls of Sluice's driver. */
-final class CallRoute implements Route {
+record CallRoute(CallService calls) implements Route {
   /** So few rows are encoded sooner than another thread would wake. */
   private static final int FEW_ROWS = 256;
-
-  private final CallService calls;
-
-  CallRoute(CallService calls) {
-    this.calls = calls;
-  }
 
   @Override
   public CompletableFuture<HttpReply> answer(

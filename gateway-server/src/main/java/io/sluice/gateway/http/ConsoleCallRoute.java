@@ -12,16 +12,10 @@ import javax.servlet.http.HttpServletRequest;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** Takes the calls of the console's page. */
-final class ConsoleCallRoute implements Route {
+record ConsoleCallRoute(ConsoleService console) implements Route {
   static final String PATH = "/console";
 
   private static final Map<String, String> HEADERS = Map.of("X-Content-Type-Options", "nosniff");
-
-  private final ConsoleService console;
-
-  ConsoleCallRoute(ConsoleService console) {
-    this.console = console;
-  }
 
   @Override
   public CompletableFuture<HttpReply> answer(

@@ -9,12 +9,7 @@ import javax.servlet.http.HttpServletRequest;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** Gives Prometheus the metrics. */
-final class MetricsRoute implements Route {
-  private final Metrics metrics;
-
-  MetricsRoute(Metrics metrics) {
-    this.metrics = metrics;
-  }
+record MetricsRoute(Metrics metrics) implements Route {
 
   @Override
   public String method() {

@@ -17,16 +17,8 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Rewrites the functions that compare a row with its neighbours. eKuiper's need no OVER. */
-final class AnalyticRewriter {
+record AnalyticRewriter(ExpressionRewriter expressions, FromScope scope) {
   static final Set<String> NAMES = Set.of("LAG", "LATEST", "HAD_CHANGED", "CHANGED_COL");
-
-  private final ExpressionRewriter expressions;
-  private final FromScope scope;
-
-  AnalyticRewriter(ExpressionRewriter expressions, FromScope scope) {
-    this.expressions = expressions;
-    this.scope = scope;
-  }
 
   /** One of {@link #NAMES}. */
   SqlNode rewrite(String name, CallParts parts) {

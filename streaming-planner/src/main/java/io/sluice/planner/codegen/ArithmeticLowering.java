@@ -24,7 +24,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Arithmetic and comparison: exact on whole numbers, and checked row by row on ANY values. */
-final class ArithmeticLowering {
+record ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
   private static final Map<SqlKind, String> METHODS =
       Map.of(
           SqlKind.PLUS, "plus",
@@ -33,14 +33,6 @@ final class ArithmeticLowering {
           SqlKind.DIVIDE, "divide",
           SqlKind.MOD, "mod",
           SqlKind.MINUS_PREFIX, "negate");
-
-  private final RuntimeCalls calls;
-  private final CastLowering casts;
-
-  ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
-    this.calls = calls;
-    this.casts = casts;
-  }
 
   static boolean handles(RexCall call) {
     return METHODS.containsKey(call.getKind());

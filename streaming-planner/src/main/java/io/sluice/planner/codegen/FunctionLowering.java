@@ -27,16 +27,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 /**
  * Named functions: converts their arguments, and replaces those whose code in Calcite is unsafe.
  */
-final class FunctionLowering {
-  private final RuntimeCalls calls;
-  private final CastLowering casts;
-  private final ArithmeticLowering arithmetic;
-
-  FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLowering arithmetic) {
-    this.calls = calls;
-    this.casts = casts;
-    this.arithmetic = arithmetic;
-  }
+record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLowering arithmetic) {
 
   RexNode lower(RexCall call, List<RexNode> operands) {
     SqlOperator operator = call.getOperator();

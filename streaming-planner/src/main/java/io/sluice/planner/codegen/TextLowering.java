@@ -21,18 +21,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of Sluice's own text functions, which take the place of Calcite's functions. */
-final class TextLowering {
-  private final RuntimeCalls calls;
-  private final CastLowering casts;
-  private final RelDataType type;
-  private final List<RexNode> arguments;
-
-  TextLowering(RuntimeCalls calls, CastLowering casts, RelDataType type, List<RexNode> arguments) {
-    this.calls = calls;
-    this.casts = casts;
-    this.type = type;
-    this.arguments = arguments;
-  }
+record TextLowering(
+    RuntimeCalls calls, CastLowering casts, RelDataType type, List<RexNode> arguments) {
 
   /** Null if the function is none of these. */
   @Nullable RexNode lower(String name) {

@@ -26,25 +26,15 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the FROM of a plain SELECT: which sides are paired when, and where each condition goes. */
-final class FiniteJoins {
+record FiniteJoins(
+    BiFunction<RelNode, ImmutableBitSet, Relation> inputs,
+    Bindings bindings,
+    FiniteSubqueries subqueries) {
   /** One input of some inner joins, whose columns begin at {@code first} among all of theirs. */
   private record Table(RelNode rel, int first) {
     ImmutableBitSet columns() {
       return Translator.all(rel).shift(first);
     }
-  }
-
-  private final BiFunction<RelNode, ImmutableBitSet, Relation> inputs;
-  private final Bindings bindings;
-  private final FiniteSubqueries subqueries;
-
-  FiniteJoins(
-      BiFunction<RelNode, ImmutableBitSet, Relation> inputs,
-      Bindings bindings,
-      FiniteSubqueries subqueries) {
-    this.inputs = inputs;
-    this.bindings = bindings;
-    this.subqueries = subqueries;
   }
 
   /**

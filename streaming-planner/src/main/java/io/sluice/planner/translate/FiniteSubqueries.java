@@ -29,14 +29,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
 /** Plans the subqueries of a plain SELECT: those in expressions, and those after LATERAL. */
-final class FiniteSubqueries {
-  private final BiFunction<RelNode, ImmutableBitSet, Relation> inputs;
-  private final Bindings bindings;
-
-  FiniteSubqueries(BiFunction<RelNode, ImmutableBitSet, Relation> inputs, Bindings bindings) {
-    this.inputs = inputs;
-    this.bindings = bindings;
-  }
+record FiniteSubqueries(BiFunction<RelNode, ImmutableBitSet, Relation> inputs, Bindings bindings) {
 
   static boolean isSubquery(RexNode expression) {
     return expression instanceof RexCall call && call.getOperator() instanceof SubqueryOperator;

@@ -26,14 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Plans the joins of one FROM clause. Conditions from WHERE move into inner joins, since with
  * {@code FROM a, b} that is where the keys and the bounds of time are written.
  */
-final class FromTranslator {
-  private final BiFunction<RelNode, Demand, Relation> inputs;
-  private final long stateTtl;
-
-  FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTtl) {
-    this.inputs = inputs;
-    this.stateTtl = stateTtl;
-  }
+record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTtl) {
 
   static boolean isJoin(RelNode rel) {
     return (rel instanceof LogicalJoin join

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a cell as people and spreadsheets write it. */
-final class CellValues {
+record CellValues(Optional<Character> decimalSeparator) {
   private static final Set<String> NO_VALUE = Set.of("", "null", "na", "n/a", "#n/a", "\\n");
   private static final Pattern WHOLE = Pattern.compile("0|-?[1-9]\\d{0,18}");
   private static final Pattern FRACTION =
@@ -23,12 +23,6 @@ final class CellValues {
       Pattern.compile("[-+]?(\\d+|[1-9]\\d{0,2}([. ]\\d{3}){1,12})(,\\d+)?([eE][-+]?\\d+)?");
   private static final Pattern WITH_DECIMAL_POINT =
       Pattern.compile("[-+]?[1-9]\\d{0,2}([, ]\\d{3}){1,12}(\\.\\d+)?");
-
-  private final Optional<Character> decimalSeparator;
-
-  CellValues(Optional<Character> decimalSeparator) {
-    this.decimalSeparator = decimalSeparator;
-  }
 
   static boolean isNoValue(String text) {
     return NO_VALUE.contains(text.toLowerCase(Locale.ROOT));
