@@ -64,6 +64,7 @@ final class CheckpointScheduler {
       holds.forEach(Hold::close);
       return () -> saving.set(false);
     }
+    checkpoints.reserve(holds);
     long began = System.currentTimeMillis();
     Checkpoint checkpoint =
         new Checkpoint(

@@ -9,6 +9,7 @@ import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.LogPosition;
 import io.sluice.storage.CheckpointStore;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,9 @@ final class Checkpoints implements AutoCloseable {
   private List<Hold> older = List.of();
   private List<Hold> newer = List.of();
   private boolean closed;
+
+  /** Those of checkpoints that are yet to be written, and never are if the query is dropped. */
+  private final Set<Hold> pending = new HashSet<>();
 
   Checkpoints(CheckpointStore store, CatalogEntry entry) {
     this.store = store;
@@ -95,7 +99,15 @@ final class Checkpoints implements AutoCloseable {
     return !marks(holds).equals(marks(newer)) || !marks(holds).equals(marks(older));
   }
 
-  /** Takes over the holds, which are at the checkpoint's positions, also if it throws. */
+  /** Takes over the holds of a checkpoint that is to be saved. */
+  synchronized void reserve(List<Hold> holds) {
+    pending.addAll(holds);
+    if (closed) {
+      close();
+    }
+  }
+
+  /** The holds are at the checkpoint's positions. */
   void save(Checkpoint checkpoint, List<Hold> holds) {
     try {
       holds.forEach(hold -> hold.journal().flush());
@@ -104,6 +116,10 @@ final class Checkpoints implements AutoCloseable {
     } catch (RuntimeException | Error e) {
       holds.forEach(Hold::close);
       throw e;
+    } finally {
+      synchronized (this) {
+        holds.forEach(pending::remove);
+      }
     }
     lastGood = nextGeneration++;
     hold(holds);
@@ -127,7 +143,7 @@ final class Checkpoints implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    Iterables.concat(older, newer).forEach(Hold::close);
+    Iterables.concat(older, newer, pending).forEach(Hold::close);
   }
 
   private static List<Map.Entry<Journal, LogPosition>> marks(List<Hold> holds) {

@@ -179,8 +179,12 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   /** Does something once a view has caught up, on behalf of a query that starts from its rows. */
   <T> T whenCaughtUp(Supplier<T> action) {
+    return awaitOrRefuse(at(sequence.last(), action));
+  }
+
+  private <T> T awaitOrRefuse(CompletableFuture<T> action) {
     try {
-      return await(at(sequence.last(), action))
+      return await(action)
           .orElseThrow(
               () ->
                   new SluiceException(
@@ -208,7 +212,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   /** Returns once it has a checkpoint of what it is now. */
   void saveNow() {
-    var unused = save().join();
+    awaitOrRefuse(save());
     Optional<String> fault = scheduler.fault().or(() -> failure().map(Throwable::getMessage));
     if (fault.isPresent()) {
       throw new SluiceException(

@@ -92,7 +92,7 @@ final class QueryInputs {
   }
 
   /** Works through the entry that {@link #look} found, in each log that has it. */
-  void work(Agenda.Worker worker) {
+  void work(QueryScheduler.Worker worker) {
     worked = next;
     working = true;
     for (LogCursor cursor : looked) {

@@ -35,7 +35,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   private final QuerySupervisor supervisor;
 
   private final SerialTask task;
-  private final Agenda agenda;
+  private final QueryScheduler scheduler;
 
   private final QueryOutput output;
   private final Circuit circuit;
@@ -68,8 +68,8 @@ public final class RunningQuery extends OpenQuery implements LogReader {
       throw e;
     }
 
-    this.agenda =
-        new Agenda(
+    this.scheduler =
+        new QueryScheduler(
             sink,
             supervisor,
             lookups,
@@ -78,7 +78,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
             work,
             task::wake);
     this.clock =
-        new QueryClock(queries.workers(), queries.stallWarningMillis(), agenda::add, sink::warn);
+        new QueryClock(queries.workers(), queries.stallWarningMillis(), scheduler::add, sink::warn);
   }
 
   public QueryRequest request() {
@@ -101,18 +101,18 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   /** Takes cursors of streams. */
   public void attach(List<LogCursor> cursors) {
     clock.watch(cursors);
-    agenda.attach(cursors);
+    scheduler.attach(cursors);
   }
 
   /** Takes a cursor of a view's changes, and the rows that come before those. */
   public void attach(LogCursor cursor, Iterator<Batch> firstRows) {
     Pipeline.Input input = cursor.scan().input();
-    agenda.attach(
+    scheduler.attach(
         cursor, Iterators.transform(firstRows, rows -> ViewRows.scan(input.scan(), rows)));
   }
 
   public void begin() {
-    agenda.begin(
+    scheduler.begin(
         () -> {
           circuit.start();
           work.afterWork();
@@ -121,16 +121,16 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   /** In the order of the circuit's inputs, if it has no client. */
   public List<LogCursor> cursors() {
-    return agenda.inputs().cursors();
+    return scheduler.inputs().cursors();
   }
 
   /** Whether no entry up to this number is left for it. Called on its task. */
   public boolean hasPassed(long number) {
-    return agenda.inputs().havePassed(number);
+    return scheduler.inputs().havePassed(number);
   }
 
   public long backlog() {
-    return agenda.backlog();
+    return scheduler.backlog();
   }
 
   /** Whether it waits for a lookup table that does not answer. */
@@ -173,7 +173,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   @Override
   public void fail(SluiceException error) {
-    agenda.failAfterEvents(error);
+    scheduler.failAfterEvents(error);
     lookups.giveUp(error);
   }
 
@@ -189,7 +189,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   @Override
   public boolean isStalled() {
-    return agenda.isStalled();
+    return scheduler.isStalled();
   }
 
   @Override
@@ -220,14 +220,14 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   @Override
   protected void release() {
-    agenda.close();
+    scheduler.close();
     clock.stop();
     lookups.close();
   }
 
-  private static Agenda.Patience patience(QueryRequest request) {
+  private static QueryScheduler.Patience patience(QueryRequest request) {
     if (request.blueprint().id() != Blueprint.CLIENT) {
-      return Agenda.Patience.FOR_ITS_OUTPUT;
+      return QueryScheduler.Patience.FOR_ITS_OUTPUT;
     }
     return request
             .blueprint()
@@ -240,8 +240,8 @@ public final class RunningQuery extends OpenQuery implements LogReader {
                         .base(scan.stream())
                         .filter(stream -> stream.binding().isHistorical())
                         .isPresent())
-        ? Agenda.Patience.ALWAYS
-        : Agenda.Patience.FOR_THE_PAST;
+        ? QueryScheduler.Patience.ALWAYS
+        : QueryScheduler.Patience.FOR_THE_PAST;
   }
 
   private static QueryProblems problemsOf(
@@ -264,7 +264,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   private boolean step() {
     try {
       for (int turn = 0; turn < ENTRIES_PER_TURN; turn++) {
-        if (isStopped() || !agenda.workOnce()) {
+        if (isStopped() || !scheduler.workOnce()) {
           return false;
         }
       }
@@ -275,7 +275,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     return false;
   }
 
-  private final class Work implements Agenda.Worker {
+  private final class Work implements QueryScheduler.Worker {
     @Override
     public void process(LogCursor from, @Nullable Batch batch, long cti) {
       Receiver receiver = from.scan().input().receiver();

@@ -4,6 +4,8 @@ import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.tck.Results;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -149,6 +151,25 @@ class DataDirectoryTest {
       assertThat(database.rows("SELECT v FROM s")).containsExactly("9", "10");
       database.run("RESUME QUERY q");
       database.awaitRows("SELECT SUM(v) FROM copy", "55");
+      awaitEntries(2);
+    }
+  }
+
+  @Test
+  void aDroppedQueryWhoseCheckpointWaitedForItsSinkHoldsNothing() throws Exception {
+    int port;
+    try (ServerSocket gone = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = gone.getLocalPort();
+    }
+    try (Database database = new Database(data(), OFTEN)) {
+      database.run(
+          STREAM,
+          "CREATE SINK away WITH (TYPE='http', DATASOURCE='http://127.0.0.1:" + port + "/')",
+          "CREATE QUERY q AS INSERT INTO away SELECT STREAM v FROM s",
+          "INSERT INTO s VALUES (0)");
+      database.awaitRows("SELECT state FROM sys.queries WHERE id = 'q'", "waiting");
+      insertEach(database, 30);
+      database.run("DROP QUERY q");
       awaitEntries(2);
     }
   }

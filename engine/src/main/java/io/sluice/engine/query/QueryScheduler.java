@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What a query has yet to do, and which of that comes next: the answers of its lookup tables, its
  * alarms, the rows that its views had when it began, and the entries of its logs.
  */
-final class Agenda {
+final class QueryScheduler {
   /** The query's operators. Called on its task. */
   interface Worker {
     void process(LogCursor from, @Nullable Batch batch, long cti);
@@ -60,7 +60,7 @@ final class Agenda {
   private volatile boolean stalled;
   private volatile boolean closed;
 
-  Agenda(
+  QueryScheduler(
       ResultSink sink,
       QuerySupervisor supervisor,
       QueryLookups lookups,
