@@ -66,7 +66,10 @@ public final class JsonText {
 
   private static void writeValue(@Nullable Object value, JsonGenerator generator)
       throws IOException {
-    if (value instanceof Map<?, ?> map) {
+    // The usual scalars come first, since a failing test for an interface is slow.
+    if (value instanceof String || value instanceof Number) {
+      generator.writeObject(value);
+    } else if (value instanceof Map<?, ?> map) {
       generator.writeStartObject();
       for (Map.Entry<?, ?> entry : map.entrySet()) {
         generator.writeFieldName(String.valueOf(entry.getKey()));
