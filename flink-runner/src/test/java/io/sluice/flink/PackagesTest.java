@@ -1,5 +1,6 @@
 package io.sluice.flink;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -13,6 +14,19 @@ class PackagesTest {
         .matching("io.sluice.flink.(**)")
         .should()
         .beFreeOfCycles()
+        .check(new ClassFileImporter().importPath("target/classes"));
+  }
+
+  @Test
+  void onlyTheTopologyKnowsTheOldFormat() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..format1")
+        .and()
+        .doNotHaveSimpleName("Topology")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..format1")
         .check(new ClassFileImporter().importPath("target/classes"));
   }
 }

@@ -2,6 +2,7 @@ package io.sluice.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
 import io.sluice.tck.outside.Kafka;
@@ -13,6 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.util.FileUtils;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.Test;
@@ -112,6 +114,58 @@ class StoredSavepointIT {
         sluice.run("PAUSE QUERY " + query);
         assertThatCode(hasItsRows::run).doesNotThrowAnyException();
       }
+    }
+  }
+
+  @Test
+  void aSavepointOfFormat1StaysUntilThereIsALaterCheckpoint(
+      @TempDir Path files, @TempDir Path clusterFiles) throws Exception {
+    copyStoredJobs(files);
+    List<String> lines = Files.readAllLines(STORED_JOBS.resolve("rows.txt"));
+    List<String> rows = lines.subList(lines.indexOf("thinned") + 1, lines.indexOf("cancelled") - 1);
+    try (SmallCluster cluster = new SmallCluster(clusterFiles, 2, 0);
+        Warehouse warehouse = new Warehouse();
+        Sluice sluice = new Sluice(files)) {
+      warehouse.run("CREATE TABLE thinned (k VARCHAR PRIMARY KEY, total BIGINT)");
+      sluice.run(
+          orReplace(cluster.connection().replace("200ms", "1h")),
+          orReplace(warehouse.connection()),
+          "RESUME QUERY thinned");
+      String job = sluice.rows("SELECT job FROM sys.queries WHERE id = 'thinned'").get(0);
+      sluice.close();
+      cluster.flink().cancelJob(JobID.fromHexString(job)).join();
+      sluice.start();
+      sluice.awaitStatus("sys.queries WHERE id = 'thinned'", "stopped on the cluster");
+      assertThat(MoreFiles.listFiles(STORED_STATE.resolve("savepoints"))).hasSize(6);
+
+      sluice.run(orReplace(cluster.connection()), "RESUME QUERY thinned");
+
+      Sluice.eventually(() -> assertThat(warehouse.rows("thinned")).isEqualTo(rows));
+      Sluice.eventually(
+          () -> assertThat(MoreFiles.listFiles(STORED_STATE.resolve("savepoints"))).hasSize(5));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"k, v FROM s", "k, SUM(v) FROM s GROUP BY k"})
+  void aSavepointOfFormat1IsRefusedByOtherOperators(
+      String select, @TempDir Path files, @TempDir Path clusterFiles) throws Exception {
+    Files.writeString(files.resolve("s.jsonl"), BEFORE);
+    String savepoint = Path.of("savepoints", "format-1").toAbsolutePath().toString();
+    try (SmallCluster cluster = new SmallCluster(clusterFiles, 1, 0);
+        Sluice sluice = new Sluice(files)) {
+      sluice.run(
+          cluster.connection(),
+          "CREATE STREAM s (k STRING, v BIGINT, ts DATETIME) WITH (TYPE='file',"
+              + " DATASOURCE='s.jsonl', FOLLOW=true, TIMESTAMP='ts')",
+          "CREATE SINK log WITH (TYPE='file', DATASOURCE='log.jsonl')",
+          "CREATE QUERY q WITH (ENGINE='flink', CONF_KEY='cluster') AS INSERT INTO log SELECT"
+              + " STREAM "
+              + select,
+          "PAUSE QUERY q");
+
+      assertThatThrownBy(() -> sluice.run("RESUME QUERY q WITH (SAVEPOINT='" + savepoint + "')"))
+          .hasMessageContaining("another query");
     }
   }
 

@@ -113,7 +113,7 @@ public final class ClusterQueries {
         data.map(JobRecord::decode)
             .orElseGet(
                 () ->
-                    JobRecord.first(name, "", Map.of())
+                    JobRecord.first(name, Map.of())
                         .failed(
                             "What was stored of its job is damaged. Cancel the job in Flink, and"
                                 + " drop the query or restore the data directory from a backup"));

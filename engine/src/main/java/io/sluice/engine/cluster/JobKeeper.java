@@ -220,8 +220,11 @@ final class JobKeeper {
   }
 
   private void submit(WantedJob wanted) throws InterruptedException {
-    if (current().snapshot().isPresent() && !current().fingerprint().equals(wanted.fingerprint())) {
-      save(current().failed("Its state was saved by another plan; drop it and create it again"));
+    Optional<String> misfit = current().layout().flatMap(wanted.layout()::misfit);
+    if (current().snapshot().isPresent() && misfit.isPresent()) {
+      String reason =
+          "Its saved state no longer fits, as %s. Undo that, or drop it and create it again";
+      save(current().failed(reason.formatted(misfit.get())));
       return;
     }
     JobCluster cluster = clusters.of(wanted.connection());

@@ -1,10 +1,12 @@
 package io.sluice.engine.cluster;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.cluster.JobCluster;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.planner.plan.StateLayout;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * What the gateway remembers of a query's job. Each step is stored before it is taken, so that a
  * gateway that was killed in the middle of one finds out how it went.
  *
- * @param fingerprint of the plan, whose state no other plan can take over
+ * @param layout of the state in its snapshot, if that is known
  * @param starts for each stream, where reading began
  * @param connection the keys of the connection through which the job was submitted
  * @param signature of all that the job was made from; see {@link WantedJob}
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 record JobRecord(
     String query,
-    String fingerprint,
+    Optional<StateLayout> layout,
     Map<String, Map<String, String>> starts,
     Phase phase,
     String jobId,
@@ -36,6 +38,8 @@ record JobRecord(
     Optional<JobCluster.Snapshot> snapshot,
     String named,
     String failure) {
+
+  private static final int FORMAT = 2;
 
   /** Stored by name. */
   enum Phase {
@@ -54,35 +58,25 @@ record JobRecord(
     }
   }
 
-  static JobRecord first(
-      String query, String fingerprint, Map<String, Map<String, String>> starts) {
+  static JobRecord first(String query, Map<String, Map<String, String>> starts) {
     return new JobRecord(
-        query, fingerprint, starts, Phase.STOPPED, "", Map.of(), "", Optional.empty(), "", "");
+        query, Optional.empty(), starts, Phase.STOPPED, "", Map.of(), "", Optional.empty(), "", "");
   }
 
   JobRecord in(Phase next) {
     return new JobRecord(
-        query, fingerprint, starts, next, jobId, connection, signature, snapshot, named, "");
+        query, layout, starts, next, jobId, connection, signature, snapshot, named, "");
   }
 
   JobRecord failed(String reason) {
     return new JobRecord(
-        query,
-        fingerprint,
-        starts,
-        Phase.FAILED,
-        jobId,
-        connection,
-        signature,
-        snapshot,
-        "",
-        reason);
+        query, layout, starts, Phase.FAILED, jobId, connection, signature, snapshot, "", reason);
   }
 
   JobRecord with(Optional<JobCluster.Snapshot> later) {
     return new JobRecord(
         query,
-        fingerprint,
+        layout,
         starts,
         phase,
         jobId,
@@ -96,7 +90,7 @@ record JobRecord(
   JobRecord naming(String savepoint) {
     return new JobRecord(
         query,
-        fingerprint,
+        layout,
         starts,
         Phase.STOPPED,
         jobId,
@@ -124,7 +118,7 @@ record JobRecord(
     String id = phase == Phase.SUBMITTING ? jobId : UUID.randomUUID().toString().replace("-", "");
     return new JobRecord(
         query,
-        wanted.fingerprint(),
+        Optional.of(wanted.layout()),
         starts,
         Phase.SUBMITTING,
         id,
@@ -137,43 +131,42 @@ record JobRecord(
 
   byte[] encode() {
     StateWriter state = new StateWriter();
-    state.writeValue(query);
-    state.writeValue(fingerprint);
+    state.writeInt(FORMAT);
+    state.writeText(query);
+    state.writeBoolean(layout.isPresent());
+    layout.ifPresent(known -> known.write(state));
     state.writeValue(starts);
-    state.writeValue(phase.name());
-    state.writeValue(jobId);
+    state.writeText(phase.name());
+    state.writeText(jobId);
     state.writeValue(connection);
-    state.writeValue(signature);
+    state.writeText(signature);
     state.writeBoolean(snapshot.isPresent());
     snapshot.ifPresent(
         saved -> {
-          state.writeValue(saved.path());
+          state.writeText(saved.path());
           state.writeBoolean(saved.own());
         });
-    state.writeValue(named);
-    state.writeValue(failure);
+    state.writeText(named);
+    state.writeText(failure);
     return state.toBytes();
   }
 
   static JobRecord decode(byte[] bytes) {
     StateReader state = new StateReader(bytes);
+    checkState(state.readInt() == FORMAT, "A job record has an unknown format");
     return new JobRecord(
-        text(state),
-        text(state),
+        state.readText(),
+        state.readBoolean() ? Optional.of(StateLayout.read(state)) : Optional.empty(),
         map(state.readValue(), JobRecord::texts),
-        Phase.valueOf(text(state)),
-        text(state),
+        Phase.valueOf(state.readText()),
+        state.readText(),
         texts(state.readValue()),
-        text(state),
+        state.readText(),
         state.readBoolean()
-            ? Optional.of(new JobCluster.Snapshot(text(state), state.readBoolean()))
+            ? Optional.of(new JobCluster.Snapshot(state.readText(), state.readBoolean()))
             : Optional.empty(),
-        text(state),
-        text(state));
-  }
-
-  private static String text(StateReader state) {
-    return (String) requireNonNull(state.readValue());
+        state.readText(),
+        state.readText());
   }
 
   private static Map<String, String> texts(@Nullable Object stored) {

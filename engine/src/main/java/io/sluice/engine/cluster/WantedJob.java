@@ -16,6 +16,7 @@ import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.StateLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -72,8 +73,8 @@ final class WantedJob {
     return plan.connection();
   }
 
-  String fingerprint() {
-    return plan.stages().fingerprint();
+  StateLayout layout() {
+    return plan.stages().layout();
   }
 
   /** A job with another is stopped, and submitted anew with its state. */
@@ -86,7 +87,7 @@ final class WantedJob {
     Map<String, Map<String, String>> starts = new TreeMap<>();
     streams.forEach(
         (stream, definition) -> starts.put(stream, runner.startOf(definition.binding())));
-    return JobRecord.first(name, fingerprint(), starts);
+    return JobRecord.first(name, starts);
   }
 
   Job job(JobRecord record, Job.Limits limits) {

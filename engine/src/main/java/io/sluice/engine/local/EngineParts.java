@@ -13,9 +13,11 @@ import io.sluice.engine.catalog.CatalogEditor;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.cluster.ClusterQueries;
 import io.sluice.engine.cluster.Clusters;
+import io.sluice.engine.cluster.JobTable;
 import io.sluice.engine.durable.DurableQueries;
 import io.sluice.engine.finite.FiniteQueries;
 import io.sluice.engine.format1.Format1Checkpoints;
+import io.sluice.engine.format1.Format1Jobs;
 import io.sluice.engine.format1.Format1Tables;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Journals;
@@ -207,6 +209,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       }
     }
     Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
+    Format1Jobs.convert(new JobTable(storage), stored);
     clusterQueries.recover(stored);
     updateDurables(stored);
     prune(stored);

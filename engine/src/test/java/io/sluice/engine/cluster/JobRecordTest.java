@@ -3,7 +3,11 @@ package io.sluice.engine.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.connectors.cluster.JobCluster;
+import io.sluice.core.layout.StateDescriptor;
+import io.sluice.engine.format1.Format1Jobs;
+import io.sluice.planner.plan.StateLayout;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -12,7 +16,9 @@ class JobRecordTest {
   private static final JobRecord RECORD =
       new JobRecord(
           "q",
-          "plan",
+          Optional.of(
+              new StateLayout(
+                  List.of(new StateDescriptor("limit(s)", "limit", 1, Map.of("count", "2"))))),
           Map.of("s", Map.of("t-0", "7")),
           JobRecord.Phase.FAILED,
           "id",
@@ -30,7 +36,20 @@ class JobRecordTest {
 
   @Test
   void readsWhatFormat1Stored() {
-    assertThat(JobRecord.decode(HexFormat.of().parseHex(STORED))).isEqualTo(RECORD);
+    byte[] converted = Format1Jobs.convert(HexFormat.of().parseHex(STORED), RECORD.layout());
+
+    assertThat(JobRecord.decode(converted)).isEqualTo(RECORD);
+  }
+
+  @Test
+  void keepsTheJobOfAFormat1QueryThatIsBroken() {
+    byte[] converted = Format1Jobs.convert(HexFormat.of().parseHex(STORED), Optional.empty());
+
+    assertThat(JobRecord.decode(converted).layout()).isEmpty();
+    assertThat(JobRecord.decode(converted))
+        .usingRecursiveComparison()
+        .ignoringFields("layout")
+        .isEqualTo(RECORD);
   }
 
   @Test

@@ -26,7 +26,8 @@ final class Causes {
   /** Why a job has failed, in the user's terms where Flink's are of no help. */
   static String ofJob(String trace) {
     if (trace.contains("Cannot map checkpoint/savepoint state")) {
-      return "The savepoint is one of another query";
+      return "The savepoint is one of another query, with other streams, keys, aggregates, windows"
+          + " or patterns";
     }
     Matcher storage = NO_STORAGE.matcher(trace);
     return storage.lookingAt()

@@ -60,8 +60,7 @@ final class FlinkCluster implements JobCluster {
     ClassLoader loader = FlinkCluster.class.getClassLoader();
     StreamExecutionEnvironment environment =
         new StreamExecutionEnvironment(settings.ofJob(job), loader);
-    Topology.build(environment, job);
-    JobGraph graph = environment.getStreamGraph().getJobGraph(loader, JobID.fromHexString(id));
+    JobGraph graph = Topology.build(environment, job).getJobGraph(loader, JobID.fromHexString(id));
     jars.forEach(jar -> graph.addJar(new org.apache.flink.core.fs.Path(jar.toUri())));
     // A snapshot that Flink has claimed is deleted once there is a later one.
     from.ifPresent(

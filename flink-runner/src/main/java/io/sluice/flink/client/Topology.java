@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.connectors.cluster.Job;
 import io.sluice.flink.exchange.Parcel;
 import io.sluice.flink.exchange.StageRoute;
+import io.sluice.flink.format1.Format1Savepoints;
+import io.sluice.flink.format1.Format1Shards;
 import io.sluice.flink.source.InputType;
 import io.sluice.flink.source.SourceRecord;
 import io.sluice.flink.task.EntranceOperator;
@@ -30,6 +32,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.MultipleConnectedStreams;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.transformations.KeyedMultipleInputTransformation;
 
 /**
@@ -44,6 +47,7 @@ final class Topology {
 
   private final StreamExecutionEnvironment environment;
   private final Job job;
+  private final String layoutDigest;
   private final boolean sendsErrors;
   private final Map<String, InputType> types = InputType.all();
 
@@ -59,12 +63,16 @@ final class Topology {
   private Topology(StreamExecutionEnvironment environment, Job job) {
     this.environment = environment;
     this.job = job;
+    this.layoutDigest = ((StagedPlan) job.plan()).layout().digest();
     this.sendsErrors =
         job.limits().connectors(Topology.class.getClassLoader()).sink(job.sink()).sendsErrors();
   }
 
-  static void build(StreamExecutionEnvironment environment, Job job) {
+  static StreamGraph build(StreamExecutionEnvironment environment, Job job) {
     new Topology(environment, job).build((StagedPlan) job.plan());
+    StreamGraph graph = environment.getStreamGraph();
+    Format1Savepoints.allowIn(graph, environment.getConfiguration());
+    return graph;
   }
 
   private void build(StagedPlan plan) {
@@ -124,7 +132,14 @@ final class Topology {
     feeders.put(name, List.copyOf(ports.keySet()));
     stages.put(
         name,
-        new StageOperator.Spec(job, sendsErrors, stage, List.copyOf(ports.values()), tasks, route));
+        new StageOperator.Spec(
+            job,
+            sendsErrors,
+            stage,
+            List.copyOf(ports.values()),
+            tasks,
+            route,
+            new Format1Shards(stage, ports.size())));
     return name;
   }
 
@@ -169,9 +184,9 @@ final class Topology {
     return requireNonNull(built.get(from)).getSideOutput(StageRoute.tag(to));
   }
 
-  /** With the plan's fingerprint in it, Flink refuses the savepoint of another query. */
+  /** With the layout's digest in every uid, Flink refuses a savepoint that holds other state. */
   private String uid(String operator) {
-    return operator + " of " + ((StagedPlan) job.plan()).fingerprint();
+    return operator + " with layout " + layoutDigest;
   }
 
   private int tasksOf(Stage stage) {

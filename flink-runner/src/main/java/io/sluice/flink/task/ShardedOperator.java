@@ -28,12 +28,10 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 /** An operator that takes parcels, and whose state is one value for each shard of its task. */
 abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, byte[]>>
     implements MultipleInputStreamOperator<Tuple2<Integer, byte[]>> {
-  private static final ValueStateDescriptor<byte[]> SHARD =
-      new ValueStateDescriptor<>("shard-1", BytePrimitiveArraySerializer.INSTANCE);
-
   final Host host;
   final int task;
 
+  private final String stateName;
   private final int inputs;
   private final int[] shards;
 
@@ -41,6 +39,7 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
       StreamOperatorParameters<Tuple2<Integer, byte[]>> parameters,
       Job job,
       boolean sendsErrors,
+      String stateName,
       int inputs,
       int tasks) {
     super(parameters, inputs);
@@ -54,12 +53,13 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
     }
     this.host = new Host(job, sendsErrors, getRuntimeContext(), output);
     this.task = info.getIndexOfThisSubtask();
+    this.stateName = stateName;
     this.inputs = inputs;
     this.shards = ShardKeys.shardsOf(task, tasks);
   }
 
   /** Called once, before any input, with those of its shards that a checkpoint had. */
-  abstract void begin(Map<Integer, byte[]> saved);
+  abstract void begin(Map<Integer, byte[]> saved) throws Exception;
 
   abstract void take(int input, Parcel parcel);
 
@@ -72,7 +72,7 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
   abstract byte[] snapshot(int shard);
 
   /** Runs a piece of work in the task's thread. */
-  final void work(Runnable piece) throws Exception {
+  final void work(FailurePolicy.Work piece) throws Exception {
     FailurePolicy.guard(
         () -> {
           piece.run();
@@ -81,21 +81,26 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A timer ends with its task.
-  final void at(long epochMillis, Runnable piece) {
+  final void at(long epochMillis, FailurePolicy.Work piece) {
     processingTimeService.registerTimer(epochMillis, unused -> work(piece));
   }
 
-  @Override
-  public final void open() throws Exception {
+  /** Takes out those of its shards that a checkpoint had under this name. */
+  final Map<Integer, byte[]> takeSaved(String name) throws Exception {
     Map<Integer, byte[]> saved = new TreeMap<>();
     for (int shard : shards) {
-      ValueState<byte[]> state = stateOf(shard);
+      ValueState<byte[]> state = stateOf(name, shard);
       if (state.value() != null) {
         saved.put(shard, state.value());
         state.clear();
       }
     }
-    work(() -> begin(saved));
+    return saved;
+  }
+
+  @Override
+  public final void open() throws Exception {
+    work(() -> begin(takeSaved(stateName)));
   }
 
   @Override
@@ -106,7 +111,7 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
   @Override
   public final void snapshotState(StateSnapshotContext context) throws Exception {
     for (int shard : shards) {
-      stateOf(shard).update(snapshot(shard));
+      stateOf(stateName, shard).update(snapshot(shard));
     }
   }
 
@@ -119,18 +124,19 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
   @Override
   @SuppressWarnings("rawtypes") // As Flink declares it.
   public final List<Input> getInputs() {
-    return IntStream.range(0, inputs).<Input>mapToObj(Door::new).toList();
+    return IntStream.range(0, inputs).<Input>mapToObj(ParcelInput::new).toList();
   }
 
-  private ValueState<byte[]> stateOf(int shard) throws Exception {
+  private ValueState<byte[]> stateOf(String name, int shard) throws Exception {
     setCurrentKey(ShardKeys.of(shard));
-    return getPartitionedState(SHARD);
+    return getPartitionedState(
+        new ValueStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE));
   }
 
-  private final class Door implements Input<Tuple2<Integer, byte[]>> {
+  private final class ParcelInput implements Input<Tuple2<Integer, byte[]>> {
     private final int input;
 
-    Door(int input) {
+    ParcelInput(int input) {
       this.input = input;
     }
 

@@ -47,7 +47,7 @@ public final class SinkOperator extends ShardedOperator {
   private Map<Integer, List<Change>> saving = Map.of();
 
   private SinkOperator(StreamOperatorParameters<Tuple2<Integer, byte[]>> parameters, Spec spec) {
-    super(parameters, spec.job, false, 1, spec.tasks);
+    super(parameters, spec.job, false, "shard-1", 1, spec.tasks);
     this.spec = spec;
     this.writer = host.connectors.sink(spec.job.sink()).open(spec.columns);
     this.held = new HeldChanges(spec.key);

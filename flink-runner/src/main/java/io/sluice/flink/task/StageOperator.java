@@ -34,7 +34,8 @@ public final class StageOperator extends ShardedOperator {
       Stage stage,
       List<List<Integer>> portsOfInput,
       int tasks,
-      StageRoute route)
+      StageRoute route,
+      ShardUpgrade upgrade)
       implements OperatorMaker.Spec {
     @Override
     public Class<StageOperator> type() {
@@ -53,12 +54,14 @@ public final class StageOperator extends ShardedOperator {
   private boolean timerIsSet;
 
   private StageOperator(StreamOperatorParameters<Tuple2<Integer, byte[]>> parameters, Spec spec) {
-    super(parameters, spec.job, spec.sendsErrors, spec.portsOfInput.size(), spec.tasks);
+    super(parameters, spec.job, spec.sendsErrors, "shard-2", spec.portsOfInput.size(), spec.tasks);
     this.spec = spec;
   }
 
   @Override
-  void begin(Map<Integer, byte[]> saved) {
+  void begin(Map<Integer, byte[]> saved) throws Exception {
+    takeSaved(spec.upgrade.stateName())
+        .forEach((shard, state) -> saved.put(shard, spec.upgrade.convert(shard, state)));
     int inputs = spec.portsOfInput.size();
     Map<List<Long>, Map<Integer, byte[]>> byCtis = new HashMap<>();
     saved.forEach(

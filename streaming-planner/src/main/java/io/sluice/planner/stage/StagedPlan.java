@@ -1,16 +1,19 @@
 package io.sluice.planner.stage;
 
-import com.google.common.hash.Hashing;
+import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.result.LatestRowSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.Stage;
+import io.sluice.planner.plan.StateLayout;
 import java.io.Serializable;
-import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A plan as a cluster runs it.
@@ -45,16 +48,39 @@ public record StagedPlan(List<Field> columns, Stage last, List<Integer> sinkKey)
         stage -> "Stage " + where(stage, parallelism, hasPartitions));
   }
 
-  /** Equal for two plans only if one can take over the state of the other. */
-  public String fingerprint() {
-    List<String> lines =
-        Plan.explain(
-            new PlanNode.Exchange(last, sinkKey, false, false),
-            stage -> stage.placement() + stage.keyNames());
+  /** What a job saves: its place in each stream, its stages' state, and a keyed sink's changes. */
+  public StateLayout layout() {
+    List<StateDescriptor> states = new ArrayList<>();
+    last.root().scans().stream()
+        .map(scan -> "source(" + scan.stream().displayName() + ")")
+        .distinct()
+        .forEach(id -> states.add(new StateDescriptor(id, "source", 1, Map.of())));
+    int number = 0;
+    for (Stage stage : stagesWithState(last).toList()) {
+      number++;
+      for (StateDescriptor state : StateLayout.of(stage.root()).states()) {
+        String id = state.id() + " in stage " + number;
+        states.add(new StateDescriptor(id, state.kind(), state.version(), state.parts()));
+      }
+    }
+    if (!sinkKey.isEmpty()) {
+      states.addAll(
+          StateDescriptor.of("sink", 1, List.of())
+              .with("column types", columns.stream().map(Field::type).toList())
+              .with("key", sinkKey)
+              .giving(List.of())
+              .states());
+    }
+    return new StateLayout(states);
+  }
 
-    return Hashing.sha256()
-        .hashString("" + lines + columns + sinkKey, StandardCharsets.UTF_8)
-        .toString();
+  /** Each before those that feed it. */
+  private static Stream<Stage> stagesWithState(Stage stage) {
+    return stage.placement() == Stage.Placement.PARTITIONS
+        ? Stream.empty()
+        : Stream.concat(
+            Stream.of(stage),
+            stage.exchanges().stream().flatMap(input -> stagesWithState(input.from())));
   }
 
   private static String where(Stage stage, int parallelism, Predicate<StreamSchema> hasPartitions) {
