@@ -39,8 +39,11 @@ public final class Format1Jobs {
     in.readText();
     out.writeBoolean(layout.isPresent());
     layout.ifPresent(known -> known.write(out));
-    // The starts, the phase, the job's id, the connection and the signature.
-    copyValues(5, in, out);
+    // The starts, the phase, the job's id and the connection.
+    copyValues(4, in, out);
+    // With no signature, a job that still runs is stopped with a savepoint and gets the new jars.
+    in.readText();
+    out.writeText("");
     boolean hasSnapshot = in.readBoolean();
     out.writeBoolean(hasSnapshot);
     if (hasSnapshot) {

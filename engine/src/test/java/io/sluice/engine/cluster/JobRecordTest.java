@@ -13,20 +13,10 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class JobRecordTest {
-  private static final JobRecord RECORD =
-      new JobRecord(
-          "q",
-          Optional.of(
-              new StateLayout(
-                  List.of(new StateDescriptor("limit(s)", "limit", 1, Map.of("count", "2"))))),
-          Map.of("s", Map.of("t-0", "7")),
-          JobRecord.Phase.FAILED,
-          "id",
-          Map.of("URL", "u"),
-          "made",
-          Optional.of(new JobCluster.Snapshot("/a", true)),
-          "/b",
-          "why");
+  private static final Optional<StateLayout> LAYOUT =
+      Optional.of(
+          new StateLayout(
+              List.of(new StateDescriptor("limit(s)", "limit", 1, Map.of("count", "2")))));
 
   /** As a data directory of format 1 has it. */
   private static final String STORED =
@@ -35,25 +25,37 @@ class JobRecordTest {
           + "6d6164650109000000022f610109000000022f620900000003776879";
 
   @Test
-  void readsWhatFormat1Stored() {
-    byte[] converted = Format1Jobs.convert(HexFormat.of().parseHex(STORED), RECORD.layout());
+  void readsWhatFormat1StoredButForTheSignature() {
+    byte[] converted = Format1Jobs.convert(HexFormat.of().parseHex(STORED), LAYOUT);
 
-    assertThat(JobRecord.decode(converted)).isEqualTo(RECORD);
+    assertThat(JobRecord.decode(converted)).isEqualTo(record(LAYOUT, ""));
   }
 
   @Test
   void keepsTheJobOfAFormat1QueryThatIsBroken() {
     byte[] converted = Format1Jobs.convert(HexFormat.of().parseHex(STORED), Optional.empty());
 
-    assertThat(JobRecord.decode(converted).layout()).isEmpty();
-    assertThat(JobRecord.decode(converted))
-        .usingRecursiveComparison()
-        .ignoringFields("layout")
-        .isEqualTo(RECORD);
+    assertThat(JobRecord.decode(converted)).isEqualTo(record(Optional.empty(), ""));
   }
 
   @Test
   void readsWhatItWrites() {
-    assertThat(JobRecord.decode(RECORD.encode())).isEqualTo(RECORD);
+    JobRecord record = record(LAYOUT, "made");
+
+    assertThat(JobRecord.decode(record.encode())).isEqualTo(record);
+  }
+
+  private static JobRecord record(Optional<StateLayout> layout, String signature) {
+    return new JobRecord(
+        "q",
+        layout,
+        Map.of("s", Map.of("t-0", "7")),
+        JobRecord.Phase.FAILED,
+        "id",
+        Map.of("URL", "u"),
+        signature,
+        Optional.of(new JobCluster.Snapshot("/a", true)),
+        "/b",
+        "why");
   }
 }
