@@ -20,6 +20,28 @@ import java.util.Map;
  */
 abstract class Accumulators {
 
+  /** The cheapest way to the result after some events have left. */
+  enum Removal {
+    /**
+     * As SUBTRACT, and it reports no row errors itself, so that {@link Accumulators#slide} works.
+     */
+    SLIDE,
+    /** {@link Accumulators#subtract} works. */
+    SUBTRACT,
+    /** Totals of stretches of the events are kept, and a few of them are merged. */
+    MERGE_TOTALS,
+    /** A slot grows with the values in it, so a merge costs as much as adding them. */
+    MERGE_ALL
+  }
+
+  final int bytesPerSlot;
+  final Removal removal;
+
+  Accumulators(int bytesPerSlot, Removal removal) {
+    this.bytesPerSlot = bytesPerSlot;
+    this.removal = removal;
+  }
+
   static Accumulators of(AggregateCall call, List<Field> input, OperatorContext context) {
     if (call.distinct() && call.kind() != AggregateKind.MIN && call.kind() != AggregateKind.MAX) {
       return countsLongs(call, input)
@@ -69,20 +91,13 @@ abstract class Accumulators {
 
   abstract void grow(int capacity);
 
-  abstract int bytesPerSlot();
-
   /** What the slots hold outside the arrays. */
   long heapBytes() {
     return 0;
   }
 
   final long bytes(int slotsInUse) {
-    return (long) slotsInUse * bytesPerSlot() + heapBytes();
-  }
-
-  /** Whether a slot grows with the values in it, so that a merge costs as much as adding them. */
-  boolean keepsValues() {
-    return false;
+    return (long) slotsInUse * bytesPerSlot + heapBytes();
   }
 
   abstract void add(int slot, Column[] input, int row);
@@ -121,8 +136,8 @@ abstract class Accumulators {
   abstract void merge(int slot, Accumulators other, int otherSlot);
 
   /** Whether {@link #subtract} works. */
-  boolean subtracts() {
-    return false;
+  final boolean subtracts() {
+    return removal == Removal.SLIDE || removal == Removal.SUBTRACT;
   }
 
   /**
@@ -133,11 +148,6 @@ abstract class Accumulators {
     leaving.add(0, input, row);
     subtract(slot, leaving, 0);
     leaving.clear(0);
-  }
-
-  /** Whether {@link #slide} works: it subtracts, and reports no row errors itself. */
-  boolean slides() {
-    return false;
   }
 
   /** Moves a window and sets its rows, or notes why a row has no result. */

@@ -31,7 +31,7 @@ public final class Aggregates extends GroupAggregates {
     this.calls = new Accumulators[calls.size()];
     Arrays.setAll(this.calls, i -> Accumulators.of(calls.get(i), input, context));
     sibling = () -> new Aggregates(calls, input, context);
-    bytesPerSlot = Arrays.stream(this.calls).mapToInt(Accumulators::bytesPerSlot).sum();
+    bytesPerSlot = Arrays.stream(this.calls).mapToInt(call -> call.bytesPerSlot).sum();
   }
 
   boolean subtracts() {
@@ -87,7 +87,7 @@ public final class Aggregates extends GroupAggregates {
 
   /** Whether {@link #slide} works. */
   public boolean slides() {
-    return Arrays.stream(calls).allMatch(Accumulators::slides);
+    return Arrays.stream(calls).allMatch(call -> call.removal == Accumulators.Removal.SLIDE);
   }
 
   /** Moves a window one call at a time, and returns why any rows have no results. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** COLLECT. */
 final class CollectedValues extends Accumulators {
-  private static final long BYTES_PER_LIST = 48;
+  private static final int BYTES_PER_LIST = 48;
 
   private final int argument;
   private final DataType type;
@@ -21,6 +21,7 @@ final class CollectedValues extends Accumulators {
   private long bytes;
 
   CollectedValues(int argument, DataType type) {
+    super(BYTES_PER_LIST, Removal.MERGE_ALL);
     this.argument = argument;
     this.type = type;
   }
@@ -28,11 +29,6 @@ final class CollectedValues extends Accumulators {
   @Override
   void grow(int capacity) {
     lists.addAll(Collections.nCopies(capacity - lists.size(), null));
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return (int) BYTES_PER_LIST;
   }
 
   @Override
@@ -68,11 +64,6 @@ final class CollectedValues extends Accumulators {
     for (Object value : ((CollectedValues) other).valuesOf(otherSlot)) {
       append(slot, value);
     }
-  }
-
-  @Override
-  boolean keepsValues() {
-    return true;
   }
 
   @Override

@@ -13,17 +13,13 @@ final class Counts extends Accumulators {
   private long[] counts = new long[0];
 
   Counts(List<Integer> arguments) {
+    super(Long.BYTES, Removal.SLIDE);
     this.arguments = arguments.stream().mapToInt(Integer::intValue).toArray();
   }
 
   @Override
   void grow(int capacity) {
     counts = Arrays.copyOf(counts, capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return Long.BYTES;
   }
 
   @Override
@@ -83,16 +79,6 @@ final class Counts extends Accumulators {
   @Override
   void merge(int slot, Accumulators other, int otherSlot) {
     counts[slot] += ((Counts) other).counts[otherSlot];
-  }
-
-  @Override
-  boolean slides() {
-    return true;
-  }
-
-  @Override
-  boolean subtracts() {
-    return true;
   }
 
   @Override

@@ -24,6 +24,7 @@ final class DecimalSums extends Accumulators {
   private BigDecimal[] sums = new BigDecimal[0];
 
   DecimalSums(int argument, boolean average, DataType resultType) {
+    super(Long.BYTES + (int) ValueSizes.estimate(BigDecimal.ZERO), Removal.SUBTRACT);
     this.argument = argument;
     this.average = average;
     this.resultType = resultType;
@@ -34,11 +35,6 @@ final class DecimalSums extends Accumulators {
     sums = Arrays.copyOf(sums, capacity);
     Arrays.fill(sums, counts.length, capacity, BigDecimal.ZERO);
     counts = Arrays.copyOf(counts, capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return Long.BYTES + (int) ValueSizes.estimate(BigDecimal.ZERO);
   }
 
   @Override
@@ -53,11 +49,6 @@ final class DecimalSums extends Accumulators {
   void merge(int slot, Accumulators other, int otherSlot) {
     counts[slot] += ((DecimalSums) other).counts[otherSlot];
     sums[slot] = sums[slot].add(((DecimalSums) other).sums[otherSlot]);
-  }
-
-  @Override
-  boolean subtracts() {
-    return true;
   }
 
   @Override

@@ -26,6 +26,7 @@ final class DistinctLongCounts extends Accumulators {
   private long tableBytes;
 
   DistinctLongCounts(int argument) {
+    super(2 * Integer.BYTES, Removal.SUBTRACT);
     this.argument = argument;
   }
 
@@ -33,11 +34,6 @@ final class DistinctLongCounts extends Accumulators {
   void grow(int capacity) {
     tables = Arrays.copyOf(tables, capacity);
     sizes = Arrays.copyOf(sizes, capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return 2 * Integer.BYTES;
   }
 
   @Override
@@ -167,16 +163,6 @@ final class DistinctLongCounts extends Accumulators {
         enter(slot, pairs[place], pairs[place + 1]);
       }
     }
-  }
-
-  @Override
-  boolean keepsValues() {
-    return true;
-  }
-
-  @Override
-  boolean subtracts() {
-    return true;
   }
 
   @Override

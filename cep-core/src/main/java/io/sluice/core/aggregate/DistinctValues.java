@@ -36,25 +36,34 @@ final class DistinctValues extends Accumulators {
   private long entryBytes;
 
   DistinctValues(AggregateCall call, List<Field> input, OperatorContext context) {
+    this(call, input, plainForm(call, input, context), plainForm(call, input, context));
+  }
+
+  private DistinctValues(
+      AggregateCall call, List<Field> input, Accumulators plain, Accumulators leaving) {
+    super(
+        plain.bytesPerSlot + Long.BYTES, plain.subtracts() ? Removal.SUBTRACT : Removal.MERGE_ALL);
+    this.plain = plain;
+    this.leaving = leaving;
     arguments = call.arguments();
     argumentFields = Keys.fields(input, arguments);
-    AggregateCall plainCall =
-        new AggregateCall(
-            call.kind(), IntStream.range(0, arguments.size()).boxed().toList(), false, call.user());
-    plain = Accumulators.of(plainCall, argumentFields, context);
-    leaving = Accumulators.of(plainCall, argumentFields, context);
     leaving.grow(1);
+  }
+
+  /** The call with no DISTINCT, on an input that has only its arguments. */
+  private static Accumulators plainForm(
+      AggregateCall call, List<Field> input, OperatorContext context) {
+    List<Integer> all = IntStream.range(0, call.arguments().size()).boxed().toList();
+    return Accumulators.of(
+        new AggregateCall(call.kind(), all, false, call.user()),
+        Keys.fields(input, call.arguments()),
+        context);
   }
 
   @Override
   void grow(int capacity) {
     plain.grow(capacity);
     occurrences.addAll(Collections.nCopies(capacity - occurrences.size(), null));
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return plain.bytesPerSlot() + Long.BYTES;
   }
 
   @Override
@@ -131,16 +140,6 @@ final class DistinctValues extends Accumulators {
   @Override
   void merge(int slot, Accumulators other, int otherSlot) {
     ((DistinctValues) other).countsOf(otherSlot).forEach((key, n) -> count(slot, key, n[0]));
-  }
-
-  @Override
-  boolean keepsValues() {
-    return true;
-  }
-
-  @Override
-  boolean subtracts() {
-    return plain.subtracts();
   }
 
   @Override

@@ -19,6 +19,7 @@ final class EndValues extends Accumulators {
   private boolean[] present = new boolean[0];
 
   EndValues(int argument, Field field, AggregateKind kind) {
+    super(1, Removal.MERGE_TOTALS);
     this.argument = argument;
     last = kind == AggregateKind.LAST_VALUE || kind == AggregateKind.LAST_NON_NULL;
     skipsNulls = kind == AggregateKind.FIRST_NON_NULL || kind == AggregateKind.LAST_NON_NULL;
@@ -28,11 +29,6 @@ final class EndValues extends Accumulators {
   @Override
   void grow(int capacity) {
     present = Arrays.copyOf(present, capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return 1;
   }
 
   @Override

@@ -52,6 +52,7 @@ final class FloatSums extends Accumulators {
   private final Map<Integer, Spill> spills = new HashMap<>();
 
   FloatSums(int argument, boolean average) {
+    super(STRIDE * Double.BYTES, Removal.SLIDE);
     this.argument = argument;
     this.average = average;
   }
@@ -59,11 +60,6 @@ final class FloatSums extends Accumulators {
   @Override
   void grow(int capacity) {
     cells = Arrays.copyOf(cells, STRIDE * capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return STRIDE * Double.BYTES;
   }
 
   @Override
@@ -165,16 +161,6 @@ final class FloatSums extends Accumulators {
   @Override
   void merge(int slot, Accumulators other, int otherSlot) {
     combine(slot, (FloatSums) other, otherSlot, 1);
-  }
-
-  @Override
-  boolean slides() {
-    return true;
-  }
-
-  @Override
-  boolean subtracts() {
-    return true;
   }
 
   @Override

@@ -1,16 +1,23 @@
 package io.sluice.core.aggregate;
 
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
 
 /** The aggregates of groups whose events are named by their values when they enter and leave. */
-public abstract class GroupAggregates extends GroupResults {
+public abstract class GroupAggregates {
+  private final int callCount;
+  private final OperatorContext context;
+
   GroupAggregates(int callCount, OperatorContext context) {
-    super(callCount, context);
+    this.callCount = callCount;
+    this.context = context;
   }
 
   /** The cheapest kind that does what is needed. */
@@ -24,7 +31,9 @@ public abstract class GroupAggregates extends GroupResults {
   public static GroupAggregates oldestLeavingFirst(
       List<AggregateCall> calls, List<Field> input, OperatorContext context) {
     Aggregates plain = new Aggregates(calls, input, context);
-    return plain.subtracts() ? plain : new QueuedAggregates(calls, input, context);
+    return plain.subtracts()
+        ? plain
+        : new RollingAggregates(calls, input, RollingAggregates.Leaving.OLDEST_FIRST, context);
   }
 
   /** Makes room for every group up to this one. A new group stands for no events. */
@@ -34,6 +43,25 @@ public abstract class GroupAggregates extends GroupResults {
 
   /** Takes out an event with these values. Returns false if it is known that there is none. */
   public abstract boolean remove(int group, Column[] input, int row);
+
+  /**
+   * Sets the results in a row of the targets, from {@code firstColumn} on. If one fails, reports a
+   * row error with the group's key and returns false.
+   */
+  public final boolean results(
+      int group, KeyTable keys, ColumnBuilder[] targets, int firstColumn, int row) {
+    try {
+      for (int call = 0; call < callCount; call++) {
+        result(call, group, targets[firstColumn + call], row);
+      }
+      return true;
+    } catch (SluiceException e) {
+      context.rowError(e.getMessage(), keys.box(group)::toString);
+      return false;
+    }
+  }
+
+  abstract void result(int call, int group, ColumnBuilder target, int row);
 
   public abstract void clear(int group);
 

@@ -23,6 +23,7 @@ final class IntegerSums extends Accumulators {
   private long[] cells = new long[0];
 
   IntegerSums(int argument, boolean average) {
+    super(STRIDE * Long.BYTES, Removal.SLIDE);
     this.argument = argument;
     this.average = average;
   }
@@ -30,11 +31,6 @@ final class IntegerSums extends Accumulators {
   @Override
   void grow(int capacity) {
     cells = Arrays.copyOf(cells, STRIDE * capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return STRIDE * Long.BYTES;
   }
 
   @Override
@@ -85,16 +81,6 @@ final class IntegerSums extends Accumulators {
     cells[STRIDE * slot] += source[STRIDE * otherSlot];
     cells[STRIDE * slot + WRAPS] += source[STRIDE * otherSlot + WRAPS];
     addToSum(STRIDE * slot, source[STRIDE * otherSlot + LOW]);
-  }
-
-  @Override
-  boolean slides() {
-    return true;
-  }
-
-  @Override
-  boolean subtracts() {
-    return true;
   }
 
   @Override

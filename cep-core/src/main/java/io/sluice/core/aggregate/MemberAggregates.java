@@ -34,7 +34,7 @@ final class MemberAggregates extends GroupAggregates {
   private final Map<Integer, Member> members = new HashMap<>();
   private long memberBytes;
 
-  /** How many events a {@link QueuedAggregates} saved with no values. They leave first. */
+  /** How many events a {@link RollingAggregates} saved with no values. They leave first. */
   private int unnamed;
 
   private record Member(int group, ValueKey arguments) {
@@ -60,7 +60,7 @@ final class MemberAggregates extends GroupAggregates {
 
   @Override
   public void add(int group, Column[] columns, int row) {
-    register(memberOf(group, columns, row), rolling.add(group, columns, row));
+    register(memberOf(group, columns, row), rolling.addPart(group, columns, row));
   }
 
   @Override
@@ -81,7 +81,7 @@ final class MemberAggregates extends GroupAggregates {
     }
     memberBytes -= requireNonNull(members.remove(part)).bytes();
     unnamed -= member.arguments.value() == null ? 1 : 0;
-    rolling.remove(part);
+    rolling.removePart(part);
     return true;
   }
 
@@ -122,7 +122,7 @@ final class MemberAggregates extends GroupAggregates {
     state.writeInt(rolling.size(group));
     for (int part = rolling.oldest(group); part != SlotPool.NONE; part = rolling.next(part)) {
       state.writeValue(requireNonNull(members.get(part)).arguments().value());
-      rolling.write(part, state);
+      rolling.writePart(part, state);
     }
   }
 
@@ -130,7 +130,7 @@ final class MemberAggregates extends GroupAggregates {
   public void read(int group, StateReader state) {
     reserve(group);
     for (int left = state.readInt(); left > 0; left--) {
-      register(new Member(group, new ValueKey(state.readValue())), rolling.read(group, state));
+      register(new Member(group, new ValueKey(state.readValue())), rolling.readPart(group, state));
     }
   }
 }

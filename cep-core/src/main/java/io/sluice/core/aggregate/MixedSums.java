@@ -3,37 +3,18 @@ package io.sluice.core.aggregate;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.ObjectColumn;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
 
 /** SUM and AVG of a schemaless field, whose values are Longs and Doubles. */
-final class MixedSums extends Accumulators {
+final class MixedSums extends PairedSums<IntegerSums> {
   private final int argument;
   private final boolean average;
-  private final IntegerSums integers;
-  private final FloatSums floats;
+  private final IntegerSums integers = first;
+  private final FloatSums floats = second;
 
   MixedSums(int argument, boolean average) {
+    super(new IntegerSums(argument, average), new FloatSums(argument, average));
     this.argument = argument;
     this.average = average;
-    integers = new IntegerSums(argument, average);
-    floats = new FloatSums(argument, average);
-  }
-
-  @Override
-  void grow(int capacity) {
-    integers.grow(capacity);
-    floats.grow(capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return integers.bytesPerSlot() + floats.bytesPerSlot();
-  }
-
-  @Override
-  long heapBytes() {
-    return floats.heapBytes();
   }
 
   @Override
@@ -44,29 +25,6 @@ final class MixedSums extends Accumulators {
     } else if (value != null) {
       floats.add(slot, (Double) value);
     }
-  }
-
-  @Override
-  void merge(int slot, Accumulators other, int otherSlot) {
-    integers.merge(slot, ((MixedSums) other).integers, otherSlot);
-    floats.merge(slot, ((MixedSums) other).floats, otherSlot);
-  }
-
-  @Override
-  boolean subtracts() {
-    return true;
-  }
-
-  @Override
-  void subtract(int slot, Accumulators other, int otherSlot) {
-    integers.subtract(slot, ((MixedSums) other).integers, otherSlot);
-    floats.subtract(slot, ((MixedSums) other).floats, otherSlot);
-  }
-
-  @Override
-  void clear(int slot) {
-    integers.clear(slot);
-    floats.clear(slot);
   }
 
   @Override
@@ -89,17 +47,5 @@ final class MixedSums extends Accumulators {
         : BinaryFraction.of(integers.exactSum(slot), 0)
             .plus(floats.exactSum(slot))
             .dividedBy(divisor);
-  }
-
-  @Override
-  void write(int slot, StateWriter state) {
-    integers.write(slot, state);
-    floats.write(slot, state);
-  }
-
-  @Override
-  void read(int slot, StateReader state) {
-    integers.read(slot, state);
-    floats.read(slot, state);
   }
 }

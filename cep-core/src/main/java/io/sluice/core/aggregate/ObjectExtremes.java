@@ -24,6 +24,7 @@ final class ObjectExtremes extends Accumulators {
   private long bytes;
 
   ObjectExtremes(int argument, boolean greatest, String name, OperatorContext context) {
+    super(Long.BYTES, Removal.MERGE_TOTALS);
     this.argument = argument;
     this.direction = greatest ? 1 : -1;
     this.name = name;
@@ -33,11 +34,6 @@ final class ObjectExtremes extends Accumulators {
   @Override
   void grow(int capacity) {
     best = Arrays.copyOf(best, 2 * capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return Long.BYTES;
   }
 
   @Override

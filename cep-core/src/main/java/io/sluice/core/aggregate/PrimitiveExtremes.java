@@ -20,6 +20,7 @@ final class PrimitiveExtremes extends Accumulators {
   private boolean[] present = new boolean[0];
 
   PrimitiveExtremes(int argument, boolean greatest, boolean doubles) {
+    super(Long.BYTES + 1, Removal.MERGE_TOTALS);
     this.argument = argument;
     this.doubles = doubles;
     flip = greatest ? 0 : -1;
@@ -30,11 +31,6 @@ final class PrimitiveExtremes extends Accumulators {
     scores = Arrays.copyOf(scores, capacity);
     Arrays.fill(scores, present.length, capacity, Long.MIN_VALUE);
     present = Arrays.copyOf(present, capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return Long.BYTES + 1;
   }
 
   @Override

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * The aggregates of groups that are made of parts, which enter and leave. A part is one event, or
  * the events of a pane. Each call has a {@link Combiner}, so that no result needs a rescan.
  */
-public final class RollingAggregates extends GroupResults {
+public final class RollingAggregates extends GroupAggregates {
   private static final long BYTES_PER_LINK = 3 * Integer.BYTES;
 
   /** The order in which a group's parts leave. */
@@ -44,18 +44,17 @@ public final class RollingAggregates extends GroupResults {
   }
 
   private Combiner combiner(Accumulators own, Supplier<Accumulators> more, Leaving leaving) {
-    if (own.subtracts()) {
-      return new SubtractingCombiner(own, more.get());
-    }
-    if (own.keepsValues()) {
-      return new WalkingCombiner(own, more.get(), members);
-    }
-    return leaving == Leaving.OLDEST_FIRST
-        ? new TwoStackCombiner(own, more, members)
-        : new TreeCombiner(own, more.get());
+    return switch (own.removal) {
+      case SLIDE, SUBTRACT -> new SubtractingCombiner(own, more.get());
+      case MERGE_ALL -> new WalkingCombiner(own, more.get(), members);
+      case MERGE_TOTALS ->
+          leaving == Leaving.OLDEST_FIRST
+              ? new TwoStackCombiner(own, more, members)
+              : new TreeCombiner(own, more.get());
+    };
   }
 
-  /** Makes room for every group up to this one. */
+  @Override
   public void reserve(int group) {
     if (group >= groupCapacity) {
       groupCapacity = SlotPool.capacityFor(group);
@@ -65,21 +64,40 @@ public final class RollingAggregates extends GroupResults {
     }
   }
 
+  @Override
+  public void add(int group, Column[] input, int row) {
+    addPart(group, input, row);
+  }
+
+  /** Takes the event to be the group's oldest. */
+  @Override
+  public boolean remove(int group, Column[] input, int row) {
+    removePart(oldest(group));
+    return true;
+  }
+
+  @Override
+  public void clear(int group) {
+    while (!isEmpty(group)) {
+      removePart(oldest(group));
+    }
+  }
+
   /** Adds an event as the group's newest part, and returns that part. */
-  public int add(int group, Column[] input, int row) {
+  public int addPart(int group, Column[] input, int row) {
     int part = newPart();
     parts.add(part, input, row);
     return enter(group, part);
   }
 
   /** Adds the events of another's group as one part, and returns that part. */
-  public int add(int group, Aggregates other, int otherGroup) {
+  public int addPart(int group, Aggregates other, int otherGroup) {
     int part = newPart();
     parts.merge(part, other, otherGroup);
     return enter(group, part);
   }
 
-  public void remove(int part) {
+  public void removePart(int part) {
     for (Combiner combiner : combiners) {
       combiner.leave(groups[part], part);
     }
@@ -120,6 +138,7 @@ public final class RollingAggregates extends GroupResults {
     combiners[call].result(group, target, row);
   }
 
+  @Override
   public long bytes(int groupsInUse) {
     long bytes = parts.bytes(pool.size()) + BYTES_PER_LINK * (pool.size() + (long) groupsInUse);
     for (Combiner combiner : combiners) {
@@ -128,12 +147,31 @@ public final class RollingAggregates extends GroupResults {
     return bytes;
   }
 
-  public void write(int part, StateWriter state) {
+  /** As {@link MemberAggregates} does, with no values by which to know the events. */
+  @Override
+  public void write(int group, StateWriter state) {
+    state.writeInt(size(group));
+    for (int part = oldest(group); part != SlotPool.NONE; part = next(part)) {
+      state.writeValue(null);
+      writePart(part, state);
+    }
+  }
+
+  @Override
+  public void read(int group, StateReader state) {
+    reserve(group);
+    for (int left = state.readInt(); left > 0; left--) {
+      state.readValue();
+      readPart(group, state);
+    }
+  }
+
+  public void writePart(int part, StateWriter state) {
     parts.write(part, state);
   }
 
   /** Reads the group's next part, and returns it. */
-  public int read(int group, StateReader state) {
+  public int readPart(int group, StateReader state) {
     int part = newPart();
     parts.read(part, state);
     return enter(group, part);

@@ -33,6 +33,9 @@ final class UserStates<S> extends Accumulators {
 
   UserStates(
       UserAggregate<S> function, AggregateCall call, List<Field> input, OperatorContext context) {
+    super(
+        2 * Long.BYTES,
+        function instanceof RemovableAggregate ? Removal.SUBTRACT : Removal.MERGE_TOTALS);
     this.function = function;
     this.context = context;
     arguments = call.arguments();
@@ -44,11 +47,6 @@ final class UserStates<S> extends Accumulators {
   void grow(int capacity) {
     states.addAll(Collections.nCopies(capacity - states.size(), null));
     sizes = Arrays.copyOf(sizes, capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return 2 * Long.BYTES;
   }
 
   @Override
@@ -79,11 +77,6 @@ final class UserStates<S> extends Accumulators {
     if (later != null) {
       set(slot, guarded(() -> function.merge(stateOf(slot), later)));
     }
-  }
-
-  @Override
-  boolean subtracts() {
-    return function instanceof RemovableAggregate;
   }
 
   @Override

@@ -5,15 +5,13 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
-import io.sluice.core.state.StateReader;
-import io.sluice.core.state.StateWriter;
 import java.math.BigInteger;
 
 /**
  * Variance and standard deviation, from the exact sums of the values and of their squares. Nothing
  * is rounded before the two are subtracted, so a large mean costs no digits.
  */
-final class Variances extends Accumulators {
+final class Variances extends PairedSums<FloatSums> {
   /** Within this factor of 1, two doubles hold a square exactly. */
   private static final double ORDINARY = 0x1p400;
 
@@ -22,31 +20,14 @@ final class Variances extends Accumulators {
   private final int argument;
   private final boolean sample;
   private final boolean root;
-  private final FloatSums sums;
-  private final FloatSums squares;
+  private final FloatSums sums = first;
+  private final FloatSums squares = second;
 
   Variances(int argument, AggregateKind kind) {
+    super(new FloatSums(argument, false), new FloatSums(argument, false));
     this.argument = argument;
     sample = kind == AggregateKind.VAR_SAMP || kind == AggregateKind.STDDEV_SAMP;
     root = kind == AggregateKind.STDDEV_POP || kind == AggregateKind.STDDEV_SAMP;
-    sums = new FloatSums(argument, false);
-    squares = new FloatSums(argument, false);
-  }
-
-  @Override
-  void grow(int capacity) {
-    sums.grow(capacity);
-    squares.grow(capacity);
-  }
-
-  @Override
-  int bytesPerSlot() {
-    return sums.bytesPerSlot() + squares.bytesPerSlot();
-  }
-
-  @Override
-  long heapBytes() {
-    return sums.heapBytes() + squares.heapBytes();
   }
 
   @Override
@@ -90,29 +71,6 @@ final class Variances extends Accumulators {
   }
 
   @Override
-  void merge(int slot, Accumulators other, int otherSlot) {
-    sums.merge(slot, ((Variances) other).sums, otherSlot);
-    squares.merge(slot, ((Variances) other).squares, otherSlot);
-  }
-
-  @Override
-  boolean subtracts() {
-    return true;
-  }
-
-  @Override
-  void subtract(int slot, Accumulators other, int otherSlot) {
-    sums.subtract(slot, ((Variances) other).sums, otherSlot);
-    squares.subtract(slot, ((Variances) other).squares, otherSlot);
-  }
-
-  @Override
-  void clear(int slot) {
-    sums.clear(slot);
-    squares.clear(slot);
-  }
-
-  @Override
   void result(int slot, ColumnBuilder target, int row) {
     double count = (double) sums.count(slot);
     double degrees = sample ? count - 1 : count;
@@ -127,17 +85,5 @@ final class Variances extends Accumulators {
       target.setDouble(
           row, root ? spread.rootOfQuotient(count * degrees) : spread.dividedBy(count * degrees));
     }
-  }
-
-  @Override
-  void write(int slot, StateWriter state) {
-    sums.write(slot, state);
-    squares.write(slot, state);
-  }
-
-  @Override
-  void read(int slot, StateReader state) {
-    sums.read(slot, state);
-    squares.read(slot, state);
   }
 }

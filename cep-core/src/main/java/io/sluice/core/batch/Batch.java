@@ -55,8 +55,7 @@ public final class Batch {
     if (parts.size() == 1 && (size == 0 || !parts.get(0).continuesUpdate(0))) {
       return parts.get(0).withEndsMidUpdate(false);
     }
-    List<ColumnBuilder> columns =
-        fields.stream().map(field -> new ColumnBuilder(field.type(), size)).toList();
+    ColumnBuilder[] columns = ColumnBuilder.of(fields, size);
     long[] starts = new long[size];
     long[] arrivals = new long[size];
     boolean[] removals = new boolean[size];
@@ -64,9 +63,9 @@ public final class Batch {
     int next = 0;
     boolean midUpdate = false;
     for (Batch part : parts) {
-      for (int column = 0; column < columns.size(); column++) {
+      for (int column = 0; column < columns.length; column++) {
         for (int row = 0; row < part.size(); row++) {
-          columns.get(column).copy(next + row, part.column(column), row);
+          columns[column].copy(next + row, part.column(column), row);
         }
       }
       for (int row = 0; row < part.size(); row++, next++) {
@@ -77,7 +76,7 @@ public final class Batch {
       }
       midUpdate = part.endsMidUpdate;
     }
-    return new Batch(new Rows(size, columns.stream().map(ColumnBuilder::build).toList()), starts)
+    return new Batch(Rows.built(size, columns), starts)
         .withArrivals(arrivals)
         .withRemovals(removals)
         .withContinuations(continuations);

@@ -31,7 +31,7 @@ public abstract sealed class Column permits LongColumn, DoubleColumn, ObjectColu
   /** A column of the first {@code count} of the given rows. */
   public abstract Column gather(int[] rows, int count);
 
-  /** A column of a range of rows. */
+  /** A column of a range of rows. Any beyond the end of the arrays are blank. */
   public abstract Column slice(int from, int to);
 
   final boolean @Nullable [] sliceNulls(int from, int to) {

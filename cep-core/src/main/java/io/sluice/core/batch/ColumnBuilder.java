@@ -1,8 +1,10 @@
 package io.sluice.core.batch;
 
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one column, by row number and in any order. Each row must be set before it is built. */
@@ -35,6 +37,13 @@ public final class ColumnBuilder {
     storage = ColumnStorage.DOUBLE;
     doubles = values;
     capacity = values.length;
+  }
+
+  /** One for each field. */
+  public static ColumnBuilder[] of(List<Field> fields, int capacity) {
+    ColumnBuilder[] builders = new ColumnBuilder[fields.size()];
+    Arrays.setAll(builders, column -> new ColumnBuilder(fields.get(column).type(), capacity));
+    return builders;
   }
 
   /** Makes room for rows numbered below {@code rows}. */

@@ -3,6 +3,7 @@ package io.sluice.core.batch;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,15 +15,27 @@ public record Rows(int size, List<Column> columns) {
 
   /** Builds rows from values in the boxed form that {@link TypeKind} gives for each type. */
   public static Rows of(List<Field> fields, List<? extends List<? extends @Nullable Object>> rows) {
-    List<Column> columns = new ArrayList<>();
-    for (int column = 0; column < fields.size(); column++) {
-      ColumnBuilder builder = new ColumnBuilder(fields.get(column).type(), rows.size());
+    ColumnBuilder[] builders = ColumnBuilder.of(fields, rows.size());
+    for (int column = 0; column < builders.length; column++) {
       for (int row = 0; row < rows.size(); row++) {
-        builder.set(row, rows.get(row).get(column));
+        builders[column].set(row, rows.get(row).get(column));
       }
+    }
+    return built(rows.size(), builders);
+  }
+
+  /** The first rows of some builders, as {@link ColumnBuilder#build} gives them. */
+  public static Rows built(int size, ColumnBuilder... builders) {
+    List<Column> columns = new ArrayList<>(builders.length);
+    for (ColumnBuilder builder : builders) {
       columns.add(builder.build());
     }
-    return new Rows(rows.size(), columns);
+    return new Rows(size, columns);
+  }
+
+  /** One row of NULLs. */
+  public static Rows nulls(List<Field> fields) {
+    return of(fields, List.of(Collections.<@Nullable Object>nCopies(fields.size(), null)));
   }
 
   public Column column(int index) {
@@ -32,6 +45,13 @@ public record Rows(int size, List<Column> columns) {
   /** The columns in an array, which is quicker to read row by row. */
   public Column[] columnArray() {
     return columns.toArray(new Column[0]);
+  }
+
+  /** These columns, and then those of as many other rows. */
+  public Rows beside(Rows right) {
+    List<Column> both = new ArrayList<>(columns);
+    both.addAll(right.columns);
+    return new Rows(size, both);
   }
 
   /** The first {@code count} of the given rows. */

@@ -40,8 +40,7 @@ public final class EventRing {
   EventRing(List<Field> fields, IntPredicate keeps) {
     this.fields = fields;
     kept = IntStream.range(0, fields.size()).filter(keeps).toArray();
-    columns = new Column[fields.size()];
-    Arrays.setAll(columns, column -> new ColumnBuilder(fields.get(column).type(), 0).build());
+    columns = Rows.of(fields, List.of()).columnArray();
   }
 
   public int size() {

@@ -6,11 +6,9 @@ import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +28,7 @@ final class GivenResults {
 
   GivenResults(GroupAggregateSpec spec, Groups groups) {
     this.groups = groups;
-    fields = spec.calls().stream().map(call -> call.resultField(spec.input())).toList();
+    fields = spec.resultFields();
     needed =
         spec.outputRemovals()
             && spec.shape() != GroupAggregateSpec.Shape.PER_EVENT
@@ -81,10 +79,7 @@ final class GivenResults {
     if (restored.containsKey(group)) {
       return restored.get(group);
     }
-    ColumnBuilder[] results = new ColumnBuilder[fields.size()];
-    Arrays.setAll(results, call -> new ColumnBuilder(fields.get(call).type(), 1));
-    return groups.resultsAgain(group, results, 0, 0)
-        ? new Rows(1, Stream.of(results).map(ColumnBuilder::build).toList()).box(0, fields)
-        : null;
+    ColumnBuilder[] results = ColumnBuilder.of(fields, 1);
+    return groups.resultsAgain(group, results, 0, 0) ? Rows.built(1, results).box(0, fields) : null;
   }
 }

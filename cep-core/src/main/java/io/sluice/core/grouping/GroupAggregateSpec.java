@@ -68,8 +68,12 @@ public record GroupAggregateSpec(
   public List<Field> outputFields() {
     List<Field> fields =
         new ArrayList<>(shape == Shape.PER_EVENT ? input : Keys.fields(input, keys));
-    calls.forEach(call -> fields.add(call.resultField(input)));
+    fields.addAll(resultFields());
     return fields;
+  }
+
+  List<Field> resultFields() {
+    return calls.stream().map(call -> call.resultField(input)).toList();
   }
 
   @Override

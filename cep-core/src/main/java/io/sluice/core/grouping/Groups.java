@@ -2,7 +2,6 @@ package io.sluice.core.grouping;
 
 import io.sluice.core.aggregate.Aggregates;
 import io.sluice.core.aggregate.GroupAggregates;
-import io.sluice.core.aggregate.GroupResults;
 import io.sluice.core.aggregate.Slide;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
@@ -141,7 +140,7 @@ public final class Groups implements SlotState {
     sizes[group] = 0;
   }
 
-  /** As {@link GroupResults#results}. */
+  /** As {@link GroupAggregates#results}. */
   boolean results(int group, ColumnBuilder[] targets, int firstColumn, int row) {
     return aggregates.results(group, keys, targets, firstColumn, row);
   }

@@ -11,10 +11,9 @@ import io.sluice.core.batch.Rows;
 import io.sluice.core.grouping.GroupAggregateSpec.Shape;
 import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.Keys;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -28,6 +27,7 @@ final class RunningColumns {
   static final int MOST_EVENTS = Batch.PREFERRED_SIZE / 2;
 
   private final GroupAggregateSpec spec;
+  private final List<Field> resultFields;
   private final Groups groups;
   private final Aggregates aggregates;
   private final OperatorContext context;
@@ -35,6 +35,7 @@ final class RunningColumns {
   RunningColumns(
       GroupAggregateSpec spec, Groups groups, Aggregates aggregates, OperatorContext context) {
     this.spec = spec;
+    this.resultFields = spec.resultFields();
     this.groups = groups;
     this.aggregates = aggregates;
     this.context = context;
@@ -99,18 +100,10 @@ final class RunningColumns {
 
   private Rows values(RunningRows events, int[] groupOfRow) {
     int size = groupOfRow.length;
-    List<Column> columns = new ArrayList<>();
-    for (Column key : groups.keys().columns()) {
-      columns.add(key.gather(groupOfRow, size));
-    }
-    ColumnBuilder[] results = new ColumnBuilder[spec.calls().size()];
-    Arrays.setAll(
-        results, call -> new ColumnBuilder(spec.calls().get(call).resultType(spec.input()), size));
+    Rows keys = new Rows(groups.keys().limit(), List.of(groups.keys().columns()));
+    ColumnBuilder[] results = ColumnBuilder.of(resultFields, size);
     aggregates.addInTurn(events, results);
-    for (ColumnBuilder result : results) {
-      columns.add(result.build());
-    }
-    return new Rows(size, columns);
+    return keys.gather(groupOfRow, size).beside(Rows.built(size, results));
   }
 
   /** A previous row that fails has been reported when it was new. */

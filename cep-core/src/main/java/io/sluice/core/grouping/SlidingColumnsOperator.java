@@ -2,7 +2,6 @@ package io.sluice.core.grouping;
 
 import io.sluice.core.aggregate.Slide;
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.grouping.GroupAggregateSpec.Shape;
@@ -11,7 +10,6 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 
@@ -33,7 +31,7 @@ public class SlidingColumnsOperator extends SlidingAggregateOperator {
   public SlidingColumnsOperator(
       GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
     super(grouping, sliding, context, output);
-    results = grouping.calls().stream().map(call -> call.resultField(grouping.input())).toList();
+    results = grouping.resultFields();
   }
 
   @Override
@@ -65,16 +63,13 @@ public class SlidingColumnsOperator extends SlidingAggregateOperator {
 
   private void give(Batch events) {
     int size = events.size();
-    ColumnBuilder[] computed = new ColumnBuilder[results.size()];
-    Arrays.setAll(computed, call -> new ColumnBuilder(results.get(call).type(), size));
+    ColumnBuilder[] computed = ColumnBuilder.of(results, size);
     BitSet failed = groups.slide(slideOver(size), computed);
 
-    List<Column> columns =
-        new ArrayList<>(grouping.shape() == Shape.PER_EVENT ? events.rows().columns() : List.of());
-    for (ColumnBuilder column : computed) {
-      columns.add(column.build());
-    }
-    Batch rows = events.withRows(new Rows(size, columns));
+    Rows values = Rows.built(size, computed);
+    Batch rows =
+        events.withRows(
+            grouping.shape() == Shape.PER_EVENT ? events.rows().beside(values) : values);
     if (!failed.isEmpty()) {
       failed.flip(0, size);
       rows = rows.select(failed.stream().toArray(), failed.cardinality());

@@ -1,15 +1,12 @@
 package io.sluice.core.join;
 
-import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.LingeringKeys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.Function;
 
 /** The rows that a join holds of both inputs, under the keys that they share. */
@@ -98,9 +95,8 @@ final class JoinRows {
 
   /** The values of the first {@code count} of the given pairs. */
   Rows gather(int[] leftSlots, int[] rightSlots, int count) {
-    List<Column> columns = new ArrayList<>(sides[LEFT].values.gather(leftSlots, count));
-    columns.addAll(sides[RIGHT].values.gather(rightSlots, count));
-    return new Rows(count, columns);
+    Rows left = sides[LEFT].values.gather(leftSlots, count);
+    return left.beside(sides[RIGHT].values.gather(rightSlots, count));
   }
 
   long bytes() {

@@ -31,11 +31,6 @@ final class SideInput {
 
   /** A row with a NULL in its key joins nothing. */
   boolean joins(int row) {
-    for (int i = 0; hasNullKeys && i < key.length; i++) {
-      if (key[i].isNull(row)) {
-        return false;
-      }
-    }
-    return true;
+    return !hasNullKeys || !Keys.hasNull(key, row);
   }
 }

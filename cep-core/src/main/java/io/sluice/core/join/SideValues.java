@@ -9,7 +9,6 @@ import io.sluice.core.state.RowStore;
 import io.sluice.core.state.SlotPool;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ final class SideValues {
     storedColumns =
         IntStream.range(0, fields.size()).filter(column -> placesInKey[column] < 0).toArray();
     stored = new RowStore(storedFields());
-    stored.set(PADDING, stored.unbox(Collections.nCopies(storedColumns.length, null)), 0);
+    stored.set(PADDING, Rows.nulls(storedFields()).columnArray(), 0);
     paddingBytes = stored.bytes();
   }
 
@@ -84,7 +83,7 @@ final class SideValues {
   }
 
   /** All the columns of the first {@code count} of the given rows. */
-  List<Column> gather(int[] slots, int count) {
+  Rows gather(int[] slots, int count) {
     int[] keysOfRows = new int[storedColumns.length == placesInKey.length ? 0 : count];
     for (int i = 0; i < keysOfRows.length; i++) {
       keysOfRows[i] = keySlots[slots[i]];
@@ -97,11 +96,11 @@ final class SideValues {
               ? stored()[next++].gather(slots, count)
               : keys.columns()[place].gather(keysOfRows, count));
     }
-    return columns;
+    return new Rows(count, columns);
   }
 
   List<@Nullable Object> box(int slot) {
-    return new Rows(1, gather(new int[] {slot}, 1)).box(0, fields);
+    return gather(new int[] {slot}, 1).box(0, fields);
   }
 
   long bytes() {

@@ -3,7 +3,6 @@ package io.sluice.core.lookup;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.join.Join;
@@ -228,9 +227,7 @@ final class LookupOperator extends SingleInputOperator {
     Rows values(Batch batch) {
       Rows left =
           inStep && size() == batch.size() ? batch.rows() : batch.rows().gather(rows, size());
-      List<Column> columns = new ArrayList<>(left.columns());
-      columns.addAll(Rows.of(join.right(), matches).columns());
-      return new Rows(size(), columns);
+      return left.beside(Rows.of(join.right(), matches));
     }
   }
 }

@@ -5,7 +5,6 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -116,12 +115,8 @@ public final class OutputBuffer {
     if (size == 0) {
       return;
     }
-    List<Column> built = new ArrayList<>(columns.length);
-    for (ColumnBuilder column : columns) {
-      built.add(column.build());
-    }
     Batch batch =
-        new Batch(new Rows(size, built), starts)
+        new Batch(Rows.built(size, columns), starts)
             .withRemovals(anyRemoval ? removals : null)
             .withContinuations(anyContinuation ? continuations : null)
             .withEndsMidUpdate(midUpdate)
@@ -165,8 +160,7 @@ public final class OutputBuffer {
   private void grow() {
     int capacity = size == 0 ? lastSize : Math.min(4 * size, Batch.PREFERRED_SIZE);
     if (size == 0) {
-      columns = new ColumnBuilder[fields.size()];
-      Arrays.setAll(columns, i -> new ColumnBuilder(fields.get(i).type(), capacity));
+      columns = ColumnBuilder.of(fields, capacity);
     }
     for (ColumnBuilder column : columns) {
       column.ensureCapacity(capacity);

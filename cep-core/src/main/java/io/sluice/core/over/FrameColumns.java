@@ -72,7 +72,9 @@ final class FrameColumns implements OverColumns, SlotState {
       rowCounts.set(partition, number + 1);
       take(partition, input, row, number);
     }
-    return (isUnbounded() ? totals : rolling).results(partition, keys, output, firstColumn);
+    int next = output.nextRow();
+    return (isUnbounded() ? totals : rolling)
+        .results(partition, keys, output.columns(), firstColumn, next);
   }
 
   private void take(int partition, Column[] input, int row, long position) {
@@ -90,7 +92,7 @@ final class FrameColumns implements OverColumns, SlotState {
     }
     while (!rolling.isEmpty(partition)
         && position - partPositions.get(rolling.oldest(partition)) > frame.from()) {
-      rolling.remove(rolling.oldest(partition));
+      rolling.removePart(rolling.oldest(partition));
     }
   }
 
@@ -103,7 +105,7 @@ final class FrameColumns implements OverColumns, SlotState {
     if (isUnbounded()) {
       totals.add(partition, input, row);
     } else {
-      partPositions.set(rolling.add(partition, input, row), position);
+      partPositions.set(rolling.addPart(partition, input, row), position);
     }
   }
 
@@ -122,9 +124,7 @@ final class FrameColumns implements OverColumns, SlotState {
     rowCounts.set(partition, 0);
     waiting.clear(partition);
     totals.clear(partition);
-    while (!rolling.isEmpty(partition)) {
-      rolling.remove(rolling.oldest(partition));
-    }
+    rolling.clear(partition);
   }
 
   /**
@@ -137,7 +137,7 @@ final class FrameColumns implements OverColumns, SlotState {
     totals.write(partition, state);
     state.writeInt(rolling.size(partition));
     for (int part = rolling.oldest(partition); part != SlotPool.NONE; part = rolling.next(part)) {
-      rolling.write(part, state);
+      rolling.writePart(part, state);
       state.writeLong(partPositions.get(part));
     }
   }
@@ -148,7 +148,7 @@ final class FrameColumns implements OverColumns, SlotState {
     waiting.read(partition, state);
     totals.read(partition, state);
     for (int left = state.readInt(); left > 0; left--) {
-      partPositions.set(rolling.read(partition, state), state.readLong());
+      partPositions.set(rolling.readPart(partition, state), state.readLong());
     }
     // A SlidingFrameOperator saves rows that the frame's end has reached.
     while (frame.to() == 0 && waiting.size(partition) > 0) {

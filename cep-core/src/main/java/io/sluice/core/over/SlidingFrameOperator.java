@@ -1,7 +1,6 @@
 package io.sluice.core.over;
 
 import io.sluice.core.aggregate.GroupAggregates;
-import io.sluice.core.aggregate.QueuedAggregates;
 import io.sluice.core.aggregate.RollingAggregates;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.Sliding;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SlidingFrameOperator extends SlidingColumnsOperator {
   /** Absent while the values of all the events are known. */
-  private @Nullable QueuedAggregates queued;
+  private @Nullable RollingAggregates queued;
 
   /** How many events must leave until they are. */
   private int untilKnown;
@@ -75,7 +74,7 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
   /** As {@link FrameColumns#write}: the count of rows, the rows, and then the parts. */
   private void writeFrame(int partition, List<Integer> events, StateWriter state) {
     state.writeLong(sliding.isRange() ? 0 : events.size());
-    RollingAggregates parts = queued == null ? null : queued.parts();
+    RollingAggregates parts = queued;
     int part = SlotPool.NONE;
     if (parts != null) {
       state.writeInt(0);
@@ -86,7 +85,7 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
         state.writeValue(held.box(events.get(number)));
       } else {
         part = number == 0 ? parts.oldest(partition) : parts.next(part);
-        parts.write(part, state);
+        parts.writePart(part, state);
       }
       state.writeLong(sliding.isRange() ? held.start(events.get(number)) : number);
     }
@@ -107,9 +106,14 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
       }
       for (int left = state.readInt(); left > 0; left--) {
         if (queued == null) {
-          queued = new QueuedAggregates(grouping.calls(), grouping.input(), errors);
+          queued =
+              new RollingAggregates(
+                  grouping.calls(),
+                  grouping.input(),
+                  RollingAggregates.Leaving.OLDEST_FIRST,
+                  errors);
         }
-        queued.parts().read(partition, state);
+        queued.readPart(partition, state);
         held.append(
             Collections.nCopies(grouping.input().size(), null), state.readLong(), partition);
       }
@@ -126,9 +130,9 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
 
   /** Makes the aggregates anew, from the parts of a partition that has any, or else its rows. */
   private void aggregateHeld() {
-    QueuedAggregates saved = queued;
+    RollingAggregates saved = queued;
     BitSet hasParts = new BitSet();
-    Arrays.stream(keys.slots(partition -> saved != null && !saved.parts().isEmpty(partition)))
+    Arrays.stream(keys.slots(partition -> saved != null && !saved.isEmpty(partition)))
         .forEach(hasParts::set);
     groups.reset(
         saved != null

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.operator.OutputBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -144,9 +143,9 @@ final class Conditions {
     if (condition.numbers != null && condition.numbers.set(summary, partition, row)) {
       return condition.evaluation.run(condition.evaluation.withoutNulls, partition, row);
     }
-    OutputBuffer inputs = condition.evaluation.terms;
+    ColumnBuilder[] inputs = condition.evaluation.terms;
     for (int i = 0; i < condition.terms.length; i++) {
-      if (!tracker.value(condition.terms[i], summary, partition, row, variable, inputs, i)) {
+      if (!tracker.value(condition.terms[i], summary, partition, row, variable, inputs, i, 0)) {
         return false;
       }
     }

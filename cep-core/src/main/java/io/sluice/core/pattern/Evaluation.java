@@ -2,14 +2,14 @@ package io.sluice.core.pattern;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.operator.OutputBuffer;
+import io.sluice.core.state.Keys;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a formula on one row of terms. */
 final class Evaluation implements Program.Failures {
-  /** The caller sets each term in its next row, which is always row 0. */
-  final OutputBuffer terms;
+  /** The caller sets each term in row 0. */
+  final ColumnBuilder[] terms;
 
   private final Workspace workspace;
   private final Program.Loop loop;
@@ -24,27 +24,21 @@ final class Evaluation implements Program.Failures {
 
   Evaluation(Formula formula, Workspace workspace) {
     this.workspace = workspace;
-    terms = workspace.scratch(formula.inputs());
-    terms.nextRow();
+    terms = ColumnBuilder.of(formula.inputs(), 1);
     loop = formula.program().load();
     withNulls = new Column[formula.inputs().size()];
     withoutNulls = new Column[withNulls.length];
     for (int i = 0; i < withNulls.length; i++) {
-      withoutNulls[i] = terms.column(i).build();
-      terms.column(i).setNull(0);
-      withNulls[i] = terms.column(i).build();
+      withoutNulls[i] = terms[i].build();
+      terms[i].setNull(0);
+      withNulls[i] = terms[i].build();
     }
-    outputs = new ColumnBuilder[formula.outputs().size()];
-    Arrays.setAll(outputs, i -> new ColumnBuilder(formula.outputs().get(i).type(), 1));
+    outputs = ColumnBuilder.of(formula.outputs(), 1);
   }
 
   /** Whether the terms pass. A failure is reported with the given row. */
   boolean run(Partition partition, long row) {
-    boolean anyNull = false;
-    for (Column term : withNulls) {
-      anyNull |= term.isNull(0);
-    }
-    return run(anyNull ? withNulls : withoutNulls, partition, row);
+    return run(Keys.hasNull(withNulls, 0) ? withNulls : withoutNulls, partition, row);
   }
 
   /** As {@link #run(Partition, long)}, on one of the two views. */

@@ -123,10 +123,10 @@ final class MatchWriter {
 
   private void writeRow(
       Partition partition, long row, int variable, Tracker.Summary running, Tracker.Summary whole) {
-    buffer.nextRow();
+    int next = buffer.nextRow();
     for (int i = 0; i < isFinal.length; i++) {
       Tracker.Summary seen = isFinal[i] ? whole : running;
-      if (!measures.value(i, seen, partition, row, variable, buffer, i)) {
+      if (!measures.value(i, seen, partition, row, variable, buffer.columns(), i, next)) {
         return;
       }
     }

@@ -40,7 +40,7 @@ final class PatternOperator extends TimedOperator {
     this.spec = spec;
     keys = new KeyTable(Keys.fields(spec.input(), spec.partition()));
     lingering = new LingeringKeys(keys);
-    workspace = new Workspace(spec, keys, context, output);
+    workspace = new Workspace(spec, keys, context);
     partitions = new PartitionTable(workspace);
     search = new Search(workspace, buffer);
     expires = spec.within() != PatternSpec.ANY_LENGTH;

@@ -3,7 +3,6 @@ package io.sluice.core.pattern;
 import io.sluice.core.aggregate.Aggregates;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.RowArrays;
-import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
@@ -173,14 +172,19 @@ final class Tracker {
       Partition partition,
       long row,
       int variable,
-      OutputBuffer target,
-      int column) {
+      ColumnBuilder[] targets,
+      int column,
+      int targetRow) {
     Cell cell = cells[index];
+    ColumnBuilder values = targets[column];
     if (cell == null) {
-      return computed(index, summary, partition, target, column);
+      Total total = totalsByTerm[index];
+      if (total != null) {
+        return total.groups.results(summary.group, noKeys, targets, column, targetRow);
+      }
+      values.setLong(targetRow, partition.matchCount);
+      return true;
     }
-    int targetRow = target.nextRow();
-    ColumnBuilder values = target.column(column);
     long readRow = row;
     int readVariable = variable;
     if (cell.mark != Cell.CURRENT_ROW) {
@@ -193,18 +197,6 @@ final class Tracker {
       readVariable = (int) mark & ((1 << VARIABLE_BITS) - 1);
     }
     workspace.copy(partition, readRow, readVariable, cell.column, values, targetRow);
-    return true;
-  }
-
-  /** As {@link #value}, for an aggregate or the number of the match. */
-  private boolean computed(
-      int index, Summary summary, Partition partition, OutputBuffer target, int column) {
-    int targetRow = target.nextRow();
-    Total total = totalsByTerm[index];
-    if (total != null) {
-      return total.groups.results(summary.group, noKeys, target, column);
-    }
-    target.column(column).setLong(targetRow, partition.matchCount);
     return true;
   }
 
@@ -265,11 +257,10 @@ final class Tracker {
   }
 
   private boolean accumulate(Total total, int group, Partition partition, long row, int variable) {
-    OutputBuffer inputs = total.arguments.terms;
+    ColumnBuilder[] inputs = total.arguments.terms;
     List<Term> read = total.term.arguments().terms();
     for (int i = 0; i < read.size(); i++) {
-      workspace.copy(
-          partition, row, variable, ((Term.Current) read.get(i)).column(), inputs.column(i), 0);
+      workspace.copy(partition, row, variable, ((Term.Current) read.get(i)).column(), inputs[i], 0);
     }
     if (!total.arguments.run(partition, row)) {
       return false;

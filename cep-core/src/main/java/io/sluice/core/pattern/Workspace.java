@@ -2,9 +2,6 @@ package io.sluice.core.pattern;
 
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.OutputBuffer;
-import io.sluice.core.operator.Receiver;
-import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
 import java.util.HashSet;
 import java.util.List;
@@ -29,15 +26,13 @@ final class Workspace {
 
   private record Fault(int keySlot, long row, String reason) {}
 
-  private final Receiver output;
-
   /** Many attempts may fail on one row in the same way, which is one error. */
   private @Nullable Set<Fault> reported;
 
-  Workspace(PatternSpec spec, KeyTable keys, OperatorContext context, Receiver output) {
+  Workspace(PatternSpec spec, KeyTable keys, OperatorContext context) {
     this.spec = spec;
     this.context = context;
-    this.output = output;
+
     format = new RowFormat(spec.input(), spec.partition(), keys);
     numbersMatches = spec.numbersMatches();
   }
@@ -55,11 +50,6 @@ final class Workspace {
     } else {
       target.set(targetRow, variable == NO_VARIABLE ? null : spec.variables().get(variable).name());
     }
-  }
-
-  /** Room for one row that is written again and again, and never committed. */
-  OutputBuffer scratch(List<Field> fields) {
-    return new OutputBuffer(fields, context, output);
   }
 
   /** Called for each step, whose errors are new ones. */

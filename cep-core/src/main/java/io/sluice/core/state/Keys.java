@@ -69,6 +69,15 @@ public final class Keys {
     return true;
   }
 
+  public static boolean hasNull(Column[] key, int row) {
+    for (Column column : key) {
+      if (column.isNull(row)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Compares two values of one type, of which neither is NULL. */
   public static int compare(Column left, int leftRow, Column right, int rightRow) {
     if (left instanceof LongColumn longs) {

@@ -3,7 +3,6 @@ package io.sluice.core.state;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Column;
-import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.DoubleColumn;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
@@ -23,8 +22,8 @@ public final class RowStore {
 
   public RowStore(List<Field> fields) {
     this.fields = fields;
-    columns = new Column[fields.size()];
-    Arrays.setAll(columns, i -> new ColumnBuilder(fields.get(i).type(), 0).build());
+    // Empty columns that have marks for NULL, and so keep them as they grow.
+    columns = Rows.nulls(fields).slice(0, 0).columnArray();
   }
 
   /** The store's own columns, to read by slot. They must not leave the operator. */
@@ -88,18 +87,7 @@ public final class RowStore {
   }
 
   private void grow(int slots) {
-    for (int i = 0; i < columns.length; i++) {
-      boolean[] oldNulls = columns[i].nulls();
-      boolean[] nulls = oldNulls == null ? new boolean[slots] : Arrays.copyOf(oldNulls, slots);
-      if (columns[i] instanceof LongColumn longs) {
-        columns[i] = new LongColumn(Arrays.copyOf(longs.values(), slots), nulls);
-      } else if (columns[i] instanceof DoubleColumn doubles) {
-        columns[i] = new DoubleColumn(Arrays.copyOf(doubles.values(), slots), nulls);
-      } else {
-        columns[i] =
-            new ObjectColumn(Arrays.copyOf(((ObjectColumn) columns[i]).values(), slots), nulls);
-      }
-    }
+    Arrays.setAll(columns, i -> columns[i].slice(0, slots));
     capacity = slots;
   }
 }

@@ -1,7 +1,6 @@
 package io.sluice.core.unnest;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.Rows;
@@ -12,7 +11,6 @@ import io.sluice.core.operator.Stateful;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,26 +30,24 @@ final class UnnestOperator extends SingleInputOperator implements Stateful {
   private final class Part {
     final int[] sourceRows;
     final boolean[] continuations;
-    final List<ColumnBuilder> columns;
+    final ColumnBuilder[] columns;
     int size;
 
     Part(long wanted) {
       int capacity = (int) Math.min(wanted, Batch.PREFERRED_SIZE);
       sourceRows = new int[capacity];
       continuations = new boolean[capacity];
-      columns = added.stream().map(field -> new ColumnBuilder(field.type(), capacity)).toList();
+      columns = ColumnBuilder.of(added, capacity);
     }
 
     void add(int sourceRow, @Nullable Object element, @Nullable Long position) {
-      int values = columns.size() - (spec.ordinality() ? 1 : 0);
+      int values = columns.length - (spec.ordinality() ? 1 : 0);
       for (int i = 0; i < values; i++) {
-        columns
-            .get(i)
-            .set(
-                size, spec.spread() && element instanceof List<?> struct ? struct.get(i) : element);
+        columns[i].set(
+            size, spec.spread() && element instanceof List<?> struct ? struct.get(i) : element);
       }
       if (spec.ordinality()) {
-        columns.get(values).set(size, position);
+        columns[values].set(size, position);
       }
       sourceRows[size] = sourceRow;
       continuations[size++] = inUpdate;
@@ -59,12 +55,11 @@ final class UnnestOperator extends SingleInputOperator implements Stateful {
     }
 
     void give(Batch source, boolean midUpdate) {
-      List<Column> all = new ArrayList<>(source.rows().gather(sourceRows, size).columns());
-      columns.forEach(column -> all.add(column.build()));
+      Rows all = source.rows().gather(sourceRows, size).beside(Rows.built(size, columns));
       splitUpdate |= midUpdate;
       output.accept(
           source
-              .gather(sourceRows, size, new Rows(size, all))
+              .gather(sourceRows, size, all)
               .withContinuations(continuations)
               .withEndsMidUpdate(midUpdate));
       context.checkAlive();

@@ -33,12 +33,12 @@ final class RollingGroups implements WindowContent {
     for (int i = 0; i < key.length; i++) {
       key[i] = input[keyColumns[i]];
     }
-    return aggregates.add(listed(keys.add(key, row)), input, row);
+    return aggregates.addPart(listed(keys.add(key, row)), input, row);
   }
 
   /** Adds all the events of a pane's group under one handle. */
   int enter(GroupTable pane, int paneGroup) {
-    return aggregates.add(listed(keys.add(pane.keys, paneGroup)), pane.aggregates, paneGroup);
+    return aggregates.addPart(listed(keys.add(pane.keys, paneGroup)), pane.aggregates, paneGroup);
   }
 
   private int listed(int group) {
@@ -51,7 +51,7 @@ final class RollingGroups implements WindowContent {
   @Override
   public void leave(int handle) {
     int group = aggregates.groupOf(handle);
-    aggregates.remove(handle);
+    aggregates.removePart(handle);
     if (aggregates.isEmpty(group)) {
       live.remove(ALL, group);
       keys.remove(group);
@@ -78,11 +78,11 @@ final class RollingGroups implements WindowContent {
   @Override
   public void write(int handle, StateWriter state) {
     state.writeValue(keys.box(aggregates.groupOf(handle)));
-    aggregates.write(handle, state);
+    aggregates.writePart(handle, state);
   }
 
   @Override
   public int read(StateReader state) {
-    return aggregates.read(listed(keys.add(state.readList())), state);
+    return aggregates.readPart(listed(keys.add(state.readList())), state);
   }
 }

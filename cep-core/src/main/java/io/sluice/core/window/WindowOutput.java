@@ -1,6 +1,6 @@
 package io.sluice.core.window;
 
-import io.sluice.core.aggregate.GroupResults;
+import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.spi.DataType;
@@ -40,7 +40,7 @@ final class WindowOutput {
     buffer.beginUpdate();
   }
 
-  void giveGroup(KeyTable keys, GroupResults aggregates, int group) {
+  void giveGroup(KeyTable keys, GroupAggregates aggregates, int group) {
     int row = buffer.nextRow(keys.columnsAt(group), group);
     if (aggregates.results(group, keys, buffer.columns(), keys.columns().length, row)) {
       commit(row);

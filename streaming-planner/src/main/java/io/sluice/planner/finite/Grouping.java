@@ -109,7 +109,7 @@ public record Grouping(
           }
         }
         buffer.column(width + grouping.calls.size()).setLong(row, number);
-        if (aggregates.results(group, table, buffer, width)) {
+        if (aggregates.results(group, table, buffer.columns(), width, row)) {
           buffer.commit(starts[group]);
         }
       }

@@ -8,9 +8,7 @@ import io.sluice.core.join.Join;
 import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.state.Keys;
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +74,7 @@ final class JoinProbe {
   void finish() {
     if (join.type().padsRightRows()) {
       int[] alone = IntStream.range(1, table.rows().size()).filter(i -> !joined.get(i)).toArray();
-      Rows nulls = RowBuffer.nulls(join.left());
+      Rows nulls = Rows.nulls(join.left());
       table
           .rows()
           .give(
@@ -85,8 +83,7 @@ final class JoinProbe {
               right ->
                   output.accept(
                       right.withRows(
-                          beside(
-                              nulls.gather(new int[right.size()], right.size()), right.rows()))));
+                          nulls.gather(new int[right.size()], right.size()).beside(right.rows()))));
     }
   }
 
@@ -135,12 +132,6 @@ final class JoinProbe {
         starts[i] = right.starts()[i];
       }
     }
-    return new Batch(beside(left.rows().gather(pairs.left, pairs.count), right.rows()), starts);
-  }
-
-  static Rows beside(Rows left, Rows right) {
-    List<Column> columns = new ArrayList<>(left.columns());
-    columns.addAll(right.columns());
-    return new Rows(left.size(), columns);
+    return new Batch(left.rows().gather(pairs.left, pairs.count).beside(right.rows()), starts);
   }
 }

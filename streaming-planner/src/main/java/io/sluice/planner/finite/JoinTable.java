@@ -3,6 +3,7 @@ package io.sluice.planner.finite;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.ranking.SortKey;
@@ -41,7 +42,7 @@ final class JoinTable implements FiniteRun.Held {
 
   void fillOnce(PlanNode input, FiniteRun run) {
     if (rows.size() == 0) {
-      rows.add(new Batch(RowBuffer.nulls(join.right()), new long[1]));
+      rows.add(new Batch(Rows.nulls(join.right()), new long[1]));
       run.read(input, rows::add);
       index(run.context());
     }
@@ -125,7 +126,7 @@ final class JoinTable implements FiniteRun.Held {
 
   private boolean canJoin(Column[] key, int row) {
     return row != PADDING
-        && !Membership.hasNull(key, row)
+        && !Keys.hasNull(key, row)
         && (nearest == null || !rows.columns()[nearest.rightColumn()].isNull(row));
   }
 }

@@ -2,6 +2,7 @@ package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
@@ -41,7 +42,7 @@ public record LateralJoin(Subquery subquery, List<Field> added, Kind kind)
             this, () -> new SubqueryCache<>(subquery, inputs.get(1), run, Batches::new, this::add));
     answers.restart();
     List<Batch> padding =
-        kind == Kind.INNER ? List.of() : List.of(new Batch(RowBuffer.nulls(added), new long[1]));
+        kind == Kind.INNER ? List.of() : List.of(new Batch(Rows.nulls(added), new long[1]));
     OutputBuffer buffer = run.buffer(outputFields(), output);
     run.read(
         inputs.get(0),

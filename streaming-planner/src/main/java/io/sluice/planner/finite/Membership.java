@@ -53,9 +53,7 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
               run.context().checkAlive();
             }
           }
-          output.accept(
-              batch.withRows(
-                  JoinProbe.beside(batch.rows(), new Rows(batch.size(), List.of(found.build())))));
+          output.accept(batch.withRows(batch.rows().beside(Rows.built(batch.size(), found))));
         });
   }
 
@@ -82,14 +80,14 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
       Column[] columns = batch.rows().columnArray();
       for (int row = 0; row < batch.size(); row++) {
         int slot = rows.add(columns, row);
-        if (hasNull(columns, row)) {
+        if (Keys.hasNull(columns, row)) {
           withNulls.set(slot);
         }
       }
     }
 
     @Nullable Boolean test(Column[] key, int row) {
-      boolean partial = hasNull(key, row);
+      boolean partial = Keys.hasNull(key, row);
       if (!partial && rows.find(key, row) != SlotPool.NONE) {
         return true;
       }

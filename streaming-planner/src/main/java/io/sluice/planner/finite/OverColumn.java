@@ -20,15 +20,15 @@ final class OverColumn implements FiniteRun.Held {
   private final @Nullable FrameAggregate aggregate;
   private long bytes;
 
-  OverColumn(WindowFunction function, List<Field> input, RowBuffer rows, FiniteRun run) {
+  OverColumn(WindowFunction function, List<Field> input, RowBuffer rows, OperatorContext context) {
     this.function = function;
     columns = rows.columns();
-    context = run.context();
+    this.context = context;
     values = new ColumnBuilder(function.resultField(input).type(), rows.size());
     bytes = (long) Long.BYTES * rows.size();
     aggregate =
         function instanceof WindowFunction.Aggregate call
-            ? new FrameAggregate(call, input, columns, run)
+            ? new FrameAggregate(call, input, columns, context)
             : null;
   }
 

@@ -42,7 +42,9 @@ public record OverRows(
         () -> {
           run.read(inputs.get(0), rows::add);
           List<OverColumn> columns =
-              functions.stream().map(each -> new OverColumn(each, input, rows, run)).toList();
+              functions.stream()
+                  .map(each -> new OverColumn(each, input, rows, run.context()))
+                  .toList();
           run.holding(
               () -> columns.stream().mapToLong(OverColumn::bytes).sum(),
               () -> {
@@ -78,8 +80,7 @@ public record OverRows(
               .filter(row -> columns.stream().noneMatch(column -> column.hasFailed(row)))
               .toArray();
       Batch batch = rows.gather(part, part.length);
-      output.accept(
-          batch.withRows(JoinProbe.beside(batch.rows(), results.gather(part, part.length))));
+      output.accept(batch.withRows(batch.rows().beside(results.gather(part, part.length))));
     }
   }
 

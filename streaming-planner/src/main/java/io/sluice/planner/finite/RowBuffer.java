@@ -8,10 +8,8 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.RowStore;
 import io.sluice.planner.plan.FiniteRun;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Rows with their times, numbered from 0 as they were added. */
 final class RowBuffer implements FiniteRun.Held {
@@ -24,11 +22,6 @@ final class RowBuffer implements FiniteRun.Held {
 
   RowBuffer(List<Field> fields) {
     store = new RowStore(fields);
-  }
-
-  /** One row of NULLs. */
-  static Rows nulls(List<Field> fields) {
-    return Rows.of(fields, List.of(Collections.<@Nullable Object>nCopies(fields.size(), null)));
   }
 
   int size() {
