@@ -22,9 +22,7 @@ abstract class Accumulators {
 
   /** The cheapest way to the result after some events have left. */
   enum Removal {
-    /**
-     * As SUBTRACT, and it reports no row errors itself, so that {@link Accumulators#slide} works.
-     */
+    /** As SUBTRACT, and it reports no row errors itself, so it can slide. */
     SLIDE,
     /** {@link Accumulators#subtract} works. */
     SUBTRACT,

@@ -3,6 +3,7 @@ package io.sluice.core.batch;
 import io.sluice.core.spi.Field;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -248,6 +249,12 @@ public final class Batch {
     points.firstArrival = firstArrival + from;
     points.arrivals = whole || arrivals == null ? arrivals : Arrays.copyOfRange(arrivals, from, to);
     return points;
+  }
+
+  /** The rows that pass a test, which is asked about each once and in order. */
+  public Batch filter(IntPredicate test) {
+    int[] selected = IntStream.range(0, size()).filter(test).toArray();
+    return select(selected, selected.length);
   }
 
   /** The first {@code count} of the given rows, which are in ascending order. */

@@ -2,6 +2,9 @@ package io.sluice.core.batch;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
 /**
  * Selects rows from one batch after another, and keeps their updates apart also where an update
  * spans batches and loses its first rows. It must be shown every batch.
@@ -20,6 +23,16 @@ public final class RowSelector {
     }
     updateHasRow = continuesToEnd(batch, selected[count - 1] + 1);
     return result;
+  }
+
+  /** As {@link Batch#filter}. */
+  public Batch filter(Batch batch, IntPredicate test) {
+    int[] rows = IntStream.range(0, batch.size()).filter(test).toArray();
+    if (rows.length == 0) {
+      skip(batch);
+      return batch.select(rows, 0);
+    }
+    return select(batch, rows, rows.length, batch.rows().gather(rows, rows.length));
   }
 
   /** Takes note of a batch of which no row is selected. */

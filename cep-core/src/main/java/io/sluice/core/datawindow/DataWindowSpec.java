@@ -47,11 +47,6 @@ public record DataWindowSpec(DataWindow window, List<Field> input) implements Op
   }
 
   @Override
-  public boolean usesTime() {
-    return true;
-  }
-
-  @Override
   public Lineage describe(List<Lineage> inputs) {
     return describe(inputs.get(0), window.keys());
   }

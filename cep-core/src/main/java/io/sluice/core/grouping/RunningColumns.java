@@ -15,7 +15,6 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.Keys;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Gives the rows of {@link GroupUpdates} for events that enter and are each an update of their own.
@@ -117,10 +116,6 @@ final class RunningColumns {
                     failure.getMessage(), groups.keys().box(groupOfRow[row])::toString);
               }
             });
-    int[] kept =
-        IntStream.range(0, rows.size())
-            .filter(row -> !events.failures().containsKey(row))
-            .toArray();
-    return rows.select(kept, kept.length);
+    return rows.filter(row -> !events.failures().containsKey(row));
   }
 }

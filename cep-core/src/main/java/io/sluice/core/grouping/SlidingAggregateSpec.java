@@ -55,11 +55,6 @@ public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec groupin
   }
 
   @Override
-  public boolean usesTime() {
-    return true;
-  }
-
-  @Override
   public Lineage describe(List<Lineage> inputs) {
     List<Integer> shardKey = sharded ? grouping.keys() : List.of();
     return grouping.describe(

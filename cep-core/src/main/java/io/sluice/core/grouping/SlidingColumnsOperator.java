@@ -71,8 +71,7 @@ public class SlidingColumnsOperator extends SlidingAggregateOperator {
         events.withRows(
             grouping.shape() == Shape.PER_EVENT ? events.rows().beside(values) : values);
     if (!failed.isEmpty()) {
-      failed.flip(0, size);
-      rows = rows.select(failed.stream().toArray(), failed.cardinality());
+      rows = rows.filter(row -> !failed.get(row));
     }
     if (rows.size() > 0) {
       buffer.give(rows);

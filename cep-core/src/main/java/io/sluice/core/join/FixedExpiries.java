@@ -1,6 +1,7 @@
 package io.sluice.core.join;
 
 import io.sluice.core.state.DueSlots;
+import io.sluice.core.state.Expiries;
 import io.sluice.core.state.SlotPool;
 
 /** For rows that all go equally long after their start, and in no other way. Each is set once. */

@@ -43,11 +43,6 @@ public record IntervalJoinSpec(Join join, long lower, long upper) implements Ope
   }
 
   @Override
-  public boolean usesTime() {
-    return true;
-  }
-
-  @Override
   public Lineage describe(List<Lineage> inputs) {
     return join.describe("interval-join", inputs)
         .with("bounds", lower, upper)

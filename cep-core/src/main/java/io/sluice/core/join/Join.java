@@ -72,7 +72,7 @@ public record Join(
         .with("key", leftKeys, rightKeys);
   }
 
-  String explain() {
+  public String explain() {
     return type
         + (leftKeys.isEmpty()
             ? ""

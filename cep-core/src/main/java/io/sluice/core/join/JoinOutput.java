@@ -1,9 +1,9 @@
 package io.sluice.core.join;
 
-import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.operator.SingleInputOperator;
 import io.sluice.core.state.SlotPool;
 import java.util.Arrays;
 import java.util.List;
@@ -26,22 +26,8 @@ final class JoinOutput {
         new OutputBuffer(
             List.of(),
             context,
-            new Receiver() {
-              @Override
-              public void accept(Batch batch) {
-                output.accept(batch.withRows(rows.gather(leftSlots, rightSlots, batch.size())));
-              }
-
-              @Override
-              public void advance(long cti) {
-                output.advance(cti);
-              }
-
-              @Override
-              public void finish() {
-                output.finish();
-              }
-            });
+            SingleInputOperator.mapping(
+                output, batch -> batch.withRows(rows.gather(leftSlots, rightSlots, batch.size()))));
   }
 
   void givePair(int leftSlot, int rightSlot, long start, boolean removal) {

@@ -1,6 +1,7 @@
 package io.sluice.core.join;
 
 import io.sluice.core.batch.Rows;
+import io.sluice.core.state.Expiries;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.LingeringKeys;

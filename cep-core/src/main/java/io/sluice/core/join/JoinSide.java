@@ -3,6 +3,7 @@ package io.sluice.core.join;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
+import io.sluice.core.state.Expiries;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.StateReader;

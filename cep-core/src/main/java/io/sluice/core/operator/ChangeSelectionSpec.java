@@ -12,10 +12,9 @@ import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Picks which changes of a result a reader gets. */
-public enum ChangeSelectionSpec implements OperatorSpec {
+public enum ChangeSelectionSpec implements StatelessSpec {
   /** The rows that enter. */
   ISTREAM,
   /** The rows that leave, no longer marked so. */
@@ -26,35 +25,15 @@ public enum ChangeSelectionSpec implements OperatorSpec {
   public static final Field OPERATION = new Field("_op", DataType.STRING);
 
   @Override
-  public Operator create(OperatorContext context, Receiver receiver) {
-    return new SingleInputOperator(receiver) {
-      private final RowSelector selector = new RowSelector();
-
-      @Override
-      public void accept(Batch batch) {
-        if (ChangeSelectionSpec.this == IRSTREAM) {
-          output.accept(withOperations(batch));
-          return;
-        }
-        int[] rows =
-            IntStream.range(0, batch.size())
-                .filter(row -> batch.isRemoval(row) == (ChangeSelectionSpec.this == RSTREAM))
-                .toArray();
-        if (rows.length == 0) {
-          selector.skip(batch);
-        } else {
-          output.accept(
-              selector
-                  .select(batch, rows, rows.length, batch.rows().gather(rows, rows.length))
-                  .withRemovals(null));
-        }
-      }
-    };
-  }
-
-  @Override
-  public boolean usesTime() {
-    return false;
+  public Operator create(OperatorContext context, Receiver output) {
+    if (this == IRSTREAM) {
+      return SingleInputOperator.mapping(output, ChangeSelectionSpec::withOperations);
+    }
+    RowSelector selector = new RowSelector();
+    boolean leaving = this == RSTREAM;
+    return SingleInputOperator.mapping(
+        output,
+        batch -> selector.filter(batch, row -> batch.isRemoval(row) == leaving).withRemovals(null));
   }
 
   @Override

@@ -8,8 +8,10 @@ import java.util.List;
 public interface OperatorSpec extends Serializable {
   Operator create(OperatorContext context, Receiver output);
 
-  /** Whether the operator uses time or order, so that no late event may reach it. */
-  boolean usesTime();
+  /** Whether it uses time or order, so that no late event may reach it. Yes is the safe answer. */
+  default boolean usesTime() {
+    return true;
+  }
 
   /**
    * Declares the state that its operator saves, if any, and traces the columns of its output. With

@@ -1,21 +1,30 @@
 package io.sluice.core.operator;
 
 import io.sluice.core.batch.Batch;
+import java.util.function.Consumer;
 
 /** One input of an operator, or the end of a pipeline. Called from one thread at a time. */
 public interface Receiver {
   /** Ignores all. */
-  Receiver NOBODY =
-      new Receiver() {
-        @Override
-        public void accept(Batch batch) {}
+  Receiver NOBODY = untimed(batch -> {}, () -> {});
 
-        @Override
-        public void advance(long cti) {}
+  /** One to which time means nothing. */
+  static Receiver untimed(Consumer<Batch> rows, Runnable end) {
+    return new Receiver() {
+      @Override
+      public void accept(Batch batch) {
+        rows.accept(batch);
+      }
 
-        @Override
-        public void finish() {}
-      };
+      @Override
+      public void advance(long cti) {}
+
+      @Override
+      public void finish() {
+        end.run();
+      }
+    };
+  }
 
   /** Takes events. The batch is never empty, and none of its events starts before the last CTI. */
   void accept(Batch batch);

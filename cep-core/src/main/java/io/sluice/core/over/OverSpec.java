@@ -86,11 +86,6 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
   }
 
   @Override
-  public boolean usesTime() {
-    return true;
-  }
-
-  @Override
   public Lineage describe(List<Lineage> inputs) {
     Lineage rows = inputs.get(0);
     return StateDescriptor.of("over", 1, inputs)

@@ -46,11 +46,6 @@ public record PatternSpec(
   }
 
   @Override
-  public boolean usesTime() {
-    return true;
-  }
-
-  @Override
   public Lineage describe(List<Lineage> inputs) {
     Lineage rows = inputs.get(0);
     List<ColumnLineage> output = new ArrayList<>();

@@ -39,11 +39,6 @@ public record DeduplicateSpec(List<Field> input, List<Integer> keys, boolean kee
   }
 
   @Override
-  public boolean usesTime() {
-    return true;
-  }
-
-  @Override
   public Lineage describe(List<Lineage> inputs) {
     Lineage rows = inputs.get(0);
     return StateDescriptor.of("deduplicate", 1, inputs)

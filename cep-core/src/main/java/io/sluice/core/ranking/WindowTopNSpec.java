@@ -37,11 +37,6 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
   }
 
   @Override
-  public boolean usesTime() {
-    return true;
-  }
-
-  @Override
   public Lineage describe(List<Lineage> inputs) {
     return ranking.describe("window-top-n", inputs.get(0)).giving(outputFields());
   }

@@ -27,22 +27,18 @@ public record DistinctUpdatesSpec(List<Field> fields) implements OperatorSpec {
 
       @Override
       public void accept(Batch batch) {
-        int[] rows = new int[batch.size()];
-        int count = 0;
-        for (int row = 0; row < batch.size(); row++) {
-          if (!batch.continuesUpdate(row)) {
-            given = new HashSet<>();
-          }
-          if (given.add(
-              new ValueKey(List.of(batch.isRemoval(row), batch.rows().box(row, fields))))) {
-            rows[count++] = row;
-          }
+        Batch distinct = selector.filter(batch, row -> isNew(batch, row));
+        if (distinct.size() > 0) {
+          output.accept(distinct);
         }
-        if (count == 0) {
-          selector.skip(batch);
-        } else {
-          output.accept(selector.select(batch, rows, count, batch.rows().gather(rows, count)));
+      }
+
+      private boolean isNew(Batch batch, int row) {
+        if (!batch.continuesUpdate(row)) {
+          given = new HashSet<>();
         }
+        return given.add(
+            new ValueKey(List.of(batch.isRemoval(row), batch.rows().box(row, fields))));
       }
     };
   }

@@ -97,7 +97,7 @@ public record LatestRowSpec(List<Field> input, List<Integer> keys) implements Op
       boolean wasLatest = present.next(leaving) == SlotPool.NONE;
       present.remove(partition, leaving);
       if (wasLatest) {
-        buffer.nextRow(present.columns(), latest(partition));
+        buffer.nextRow(present.columns(), present.last(partition));
         buffer.commit(time);
       }
     }
@@ -110,14 +110,6 @@ public record LatestRowSpec(List<Field> input, List<Integer> keys) implements Op
         }
       }
       return present.first(partition);
-    }
-
-    private int latest(int partition) {
-      int slot = present.first(partition);
-      while (present.next(slot) != SlotPool.NONE) {
-        slot = present.next(slot);
-      }
-      return slot;
     }
 
     @Override

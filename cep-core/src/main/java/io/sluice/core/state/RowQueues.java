@@ -52,6 +52,10 @@ public final class RowQueues implements SlotState {
     return lists.first(queue);
   }
 
+  public int last(int queue) {
+    return lists.last(queue);
+  }
+
   public int next(int slot) {
     return lists.next(slot);
   }

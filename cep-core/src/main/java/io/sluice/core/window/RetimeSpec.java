@@ -48,11 +48,6 @@ public record RetimeSpec(int column, Bound bound, Window window) implements Oper
   }
 
   @Override
-  public boolean usesTime() {
-    return true;
-  }
-
-  @Override
   public Lineage describe(List<Lineage> inputs) {
     return StateDescriptor.of("retime", 1, inputs)
         .with("bound", bound)

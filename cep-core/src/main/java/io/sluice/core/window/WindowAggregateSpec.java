@@ -3,9 +3,6 @@ package io.sluice.core.window;
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.layout.StateDescriptor;
-import io.sluice.core.operator.Operator;
-import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
@@ -54,11 +51,6 @@ public record WindowAggregateSpec(
   /** Whether no event waits for the CTI. */
   boolean takesAtOnce() {
     return hasPanes() && calls.stream().noneMatch(AggregateCall::dependsOnOrder);
-  }
-
-  @Override
-  public Operator create(OperatorContext context, Receiver output) {
-    return WindowOperators.create(this, context, output);
   }
 
   /** Sessions that may share a group must share a shard. */

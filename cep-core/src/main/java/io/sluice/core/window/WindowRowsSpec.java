@@ -2,9 +2,6 @@ package io.sluice.core.window;
 
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.layout.StateDescriptor;
-import io.sluice.core.operator.Operator;
-import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.spi.Field;
 import java.util.List;
@@ -37,11 +34,6 @@ public record WindowRowsSpec(
   @Override
   public List<Field> outputFields() {
     return WindowOutput.withBounds(input);
-  }
-
-  @Override
-  public Operator create(OperatorContext context, Receiver output) {
-    return WindowOperators.create(this, context, output);
   }
 
   @Override

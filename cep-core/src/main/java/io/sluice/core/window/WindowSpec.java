@@ -1,6 +1,9 @@
 package io.sluice.core.window;
 
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.Field;
 import java.util.List;
 
@@ -36,7 +39,7 @@ public sealed interface WindowSpec extends OperatorSpec
   List<Integer> shardColumns();
 
   @Override
-  default boolean usesTime() {
-    return true;
+  default Operator create(OperatorContext context, Receiver output) {
+    return WindowOperators.create(this, context, output);
   }
 }

@@ -76,7 +76,6 @@ final class FrameAggregate {
   /** Makes ready for the next partition. */
   void clear() {
     aggregates.clear(GROUP);
-
     result = null;
     from = 0;
     to = 0;

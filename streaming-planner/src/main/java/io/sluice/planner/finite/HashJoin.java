@@ -2,7 +2,6 @@ package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.join.Join;
-import io.sluice.core.state.Keys;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
@@ -50,14 +49,7 @@ public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean 
   @Override
   public String explain() {
     return (nearest == null ? "Join " : "Join as of ")
-        + join.type()
-        + (join.leftKeys().isEmpty()
-            ? ""
-            : " on %s = %s"
-                .formatted(
-                    Keys.names(join.left(), join.leftKeys()),
-                    Keys.names(join.right(), join.rightKeys())))
-        + (join.condition() == null ? "" : " with a condition")
+        + join.explain()
         + ", holding the second input";
   }
 

@@ -15,20 +15,11 @@ public record LimitRows(long offset, long count) implements FiniteOperator {
   public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
     Enough enough = new Enough();
     Receiver rest =
-        new Receiver() {
-          @Override
-          public void accept(Batch batch) {
-            output.accept(batch);
-          }
-
-          @Override
-          public void advance(long cti) {}
-
-          @Override
-          public void finish() {
-            throw enough;
-          }
-        };
+        Receiver.untimed(
+            output,
+            () -> {
+              throw enough;
+            });
     try {
       run.read(inputs.get(0), spec().create(run.context(), rest).input(0)::accept);
     } catch (Enough thrown) {

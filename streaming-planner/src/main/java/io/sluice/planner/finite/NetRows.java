@@ -1,25 +1,21 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.ValueSizes;
+import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.spi.Field;
-import io.sluice.core.state.ValueKey;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.RowQueues;
+import io.sluice.core.state.SlotLists;
+import io.sluice.core.state.SlotPool;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The rows that have entered and not left by the end. Of equal ones, the oldest leaves first. */
 public record NetRows(List<Field> fields) implements FiniteOperator {
-  private static final long BYTES_PER_ROW = 200;
 
   @Override
   public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
@@ -42,53 +38,47 @@ public record NetRows(List<Field> fields) implements FiniteOperator {
     return true;
   }
 
-  private record Row(List<@Nullable Object> values, long start) {}
-
   private static final class Present implements FiniteRun.Held {
-    private final List<Field> fields;
-    private final Map<Long, Row> rows = new LinkedHashMap<>();
-    private final Map<ValueKey, Deque<Long>> numbers = new HashMap<>();
-    private long entered;
-    private long bytes;
+    private static final int ALL = 0;
+
+    private final RowQueues rows;
+    private final KeyTable distinct;
+
+    /** For each of the distinct rows, the slots of those that equal it. */
+    private final SlotLists equal = new SlotLists();
 
     Present(List<Field> fields) {
-      this.fields = fields;
+      rows = new RowQueues(fields);
+      distinct = new KeyTable(fields);
     }
 
     void change(Batch batch) {
+      Column[] columns = batch.rows().columnArray();
       for (int row = 0; row < batch.size(); row++) {
-        List<@Nullable Object> values = batch.rows().box(row, fields);
-        ValueKey key = new ValueKey(values);
-        Deque<Long> equal = numbers.computeIfAbsent(key, unused -> new ArrayDeque<>(1));
-        long size = BYTES_PER_ROW + ValueSizes.estimate(values);
+        int values = distinct.add(columns, row);
         if (batch.isRemoval(row)) {
-          rows.remove(equal.removeFirst());
-          bytes -= size;
+          rows.remove(ALL, equal.first(values));
+          equal.remove(values, equal.first(values));
         } else {
-          equal.add(entered);
-          rows.put(entered++, new Row(values, batch.starts()[row]));
-          bytes += size;
+          equal.append(values, rows.append(ALL, columns, row, batch.starts()[row]));
         }
-        if (equal.isEmpty()) {
-          numbers.remove(key);
+        if (equal.size(values) == 0) {
+          distinct.remove(values);
         }
       }
     }
 
     void give(OutputBuffer buffer) {
-      for (Row row : rows.values()) {
-        int next = buffer.nextRow();
-        for (int column = 0; column < fields.size(); column++) {
-          buffer.column(column).set(next, row.values.get(column));
-        }
-        buffer.commit(row.start);
+      for (int slot = rows.first(ALL); slot != SlotPool.NONE; slot = rows.next(slot)) {
+        buffer.nextRow(rows.columns(), slot);
+        buffer.commit(rows.mark(slot));
       }
       buffer.finish();
     }
 
     @Override
     public long bytes() {
-      return bytes;
+      return rows.bytes() + distinct.bytes();
     }
   }
 }

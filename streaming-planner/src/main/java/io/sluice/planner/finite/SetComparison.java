@@ -4,11 +4,11 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -21,27 +21,24 @@ public record SetComparison(List<Field> fields, boolean intersect, boolean all)
   @Override
   public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
     KeyTable others = new KeyTable(fields);
-    List<Long> counts = new ArrayList<>();
+    SlotLongs counts = new SlotLongs();
     run.holding(
-        () -> others.bytes() + (long) Long.BYTES * counts.size(),
+        () -> others.bytes() + (long) Long.BYTES * others.size(),
         () -> {
           run.read(inputs.get(1), batch -> count(batch, others, counts));
           run.read(inputs.get(0), batch -> output.accept(compare(batch, others, counts)));
         });
   }
 
-  private static void count(Batch batch, KeyTable others, List<Long> counts) {
+  private static void count(Batch batch, KeyTable others, SlotLongs counts) {
     Column[] columns = batch.rows().columnArray();
     for (int row = 0; row < batch.size(); row++) {
       int slot = others.add(columns, row);
-      if (slot == counts.size()) {
-        counts.add(0L);
-      }
       counts.set(slot, counts.get(slot) + 1);
     }
   }
 
-  private Batch compare(Batch batch, KeyTable others, List<Long> counts) {
+  private Batch compare(Batch batch, KeyTable others, SlotLongs counts) {
     Column[] columns = batch.rows().columnArray();
     int[] selected = new int[batch.size()];
     int count = 0;

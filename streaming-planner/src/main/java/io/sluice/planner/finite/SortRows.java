@@ -10,7 +10,6 @@ import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /**
  * Sorts by the keys, or with none by time, and gives the first {@code limit} rows. It holds not
@@ -63,11 +62,7 @@ public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
     private Batch contenders(Batch batch) {
       RowOrder order = new RowOrder(rows, sort.keys, false);
       Column[] columns = batch.rows().columnArray();
-      int[] better =
-          IntStream.range(0, batch.size())
-              .filter(row -> order.compare(columns, row, (int) sort.limit - 1) <= 0)
-              .toArray();
-      return batch.select(better, better.length);
+      return batch.filter(row -> order.compare(columns, row, (int) sort.limit - 1) <= 0);
     }
 
     void give(Consumer<Batch> output) {

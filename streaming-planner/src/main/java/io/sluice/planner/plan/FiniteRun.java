@@ -3,7 +3,6 @@ package io.sluice.planner.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OutputBuffer;
@@ -66,8 +65,7 @@ public final class FiniteRun {
     } else if (node instanceof PlanNode.Scan scan) {
       scan(scan, checked);
     } else if (node instanceof PlanNode.Values values) {
-      checked.accept(
-          new Batch(Rows.of(values.fields(), values.rows()), new long[values.rows().size()]));
+      checked.accept(values.batch());
     }
   }
 
@@ -113,7 +111,7 @@ public final class FiniteRun {
   }
 
   public OutputBuffer buffer(List<Field> fields, Consumer<Batch> output) {
-    return new OutputBuffer(fields, context, new Rest(output));
+    return new OutputBuffer(fields, context, Receiver.untimed(output, () -> {}));
   }
 
   private void scan(PlanNode.Scan scan, Consumer<Batch> output) {
@@ -132,7 +130,7 @@ public final class FiniteRun {
 
   /** History is not sorted by time, so a streaming operator gets no CTI before its last row. */
   private void feed(PlanNode.Step step, Consumer<Batch> output) {
-    Operator operator = step.operator().create(context, new Rest(output));
+    Operator operator = step.operator().create(context, Receiver.untimed(output, () -> {}));
     Receiver input = operator.input(0);
     holding(
         operator::stateBytes,
@@ -168,19 +166,5 @@ public final class FiniteRun {
               : new Batch(batch.rows(), batch.starts()).withArrivalsFrom(count));
       count += batch.size();
     }
-  }
-
-  /** The rest of the plan, to which time means nothing. */
-  private record Rest(Consumer<Batch> output) implements Receiver {
-    @Override
-    public void accept(Batch batch) {
-      output.accept(batch);
-    }
-
-    @Override
-    public void advance(long cti) {}
-
-    @Override
-    public void finish() {}
   }
 }

@@ -2,8 +2,6 @@ package io.sluice.planner.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Rows;
 import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
@@ -232,8 +230,7 @@ public final class Pipeline {
 
   private static void give(PlanNode.Values values, Receiver output) {
     if (!values.rows().isEmpty()) {
-      output.accept(
-          new Batch(Rows.of(values.fields(), values.rows()), new long[values.rows().size()]));
+      output.accept(values.batch());
     }
     output.finish();
   }

@@ -1,6 +1,8 @@
 package io.sluice.planner.plan;
 
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
@@ -30,7 +32,11 @@ public sealed interface PlanNode extends Serializable {
       implements PlanNode {}
 
   /** Rows that are known beforehand, and then the end. */
-  record Values(List<Field> fields, List<List<@Nullable Object>> rows) implements PlanNode {}
+  record Values(List<Field> fields, List<List<@Nullable Object>> rows) implements PlanNode {
+    Batch batch() {
+      return new Batch(Rows.of(fields, rows), new long[rows.size()]);
+    }
+  }
 
   /** An operator, with one node for each of its ports. */
   record Step(OperatorSpec operator, @Override List<PlanNode> inputs) implements PlanNode {}

@@ -4,9 +4,9 @@ import io.sluice.core.layout.Derivation;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
+import io.sluice.core.operator.StatelessSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.List;
@@ -31,7 +31,7 @@ public record CalcSpec(
     List<Derivation> conditions,
     List<Derivation> derivations,
     String explain)
-    implements OperatorSpec {
+    implements StatelessSpec {
   /** An input that only tells the sets of a ROLLUP apart, and is not shown with a row error. */
   public static final Field GROUPING_SET = new Field("GROUPING()", DataType.INTEGER);
 
@@ -49,11 +49,6 @@ public record CalcSpec(
   @Override
   public Operator create(OperatorContext context, Receiver output) {
     return new CalcOperator(this, context, output);
-  }
-
-  @Override
-  public boolean usesTime() {
-    return false;
   }
 
   @Override

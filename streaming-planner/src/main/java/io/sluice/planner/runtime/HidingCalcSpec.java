@@ -9,10 +9,10 @@ import io.sluice.core.layout.ColumnLineage;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.SingleInputOperator;
+import io.sluice.core.operator.StatelessSpec;
 import io.sluice.core.spi.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,21 +22,11 @@ import java.util.List;
  * As its {@link CalcSpec}, but leaves no row out: a last column is false where the row fails a
  * condition or cannot be computed. So a window that is cut first still counts it.
  */
-public record HidingCalcSpec(CalcSpec calc) implements OperatorSpec {
+public record HidingCalcSpec(CalcSpec calc) implements StatelessSpec {
   @Override
-  public Operator create(OperatorContext context, Receiver receiver) {
+  public Operator create(OperatorContext context, Receiver output) {
     CalcPrograms programs = new CalcPrograms(calc, context);
-    return new SingleInputOperator(receiver) {
-      @Override
-      public void accept(Batch batch) {
-        output.accept(batch.withRows(compute(programs, batch)));
-      }
-    };
-  }
-
-  @Override
-  public boolean usesTime() {
-    return false;
+    return SingleInputOperator.mapping(output, batch -> batch.withRows(compute(programs, batch)));
   }
 
   @Override

@@ -1,17 +1,15 @@
-package io.sluice.core.join;
+package io.sluice.core.state;
 
-import io.sluice.core.state.DueSlots;
-import io.sluice.core.state.SlotPool;
 import java.util.Arrays;
 
 /** Times that can be set again. Moving one later costs nothing until the earlier one is due. */
-final class MovingExpiries implements Expiries {
+public final class MovingExpiries implements Expiries {
 
   private final DueSlots timers = new DueSlots();
 
   /**
    * For each slot that ever had a time, that time and the time of the one timer that counts; any
-   * other timer is left from an earlier row.
+   * other timer is left from an earlier use.
    */
   private long[] times = {};
 
