@@ -112,13 +112,4 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
       return rows.bytes();
     }
   }
-
-  static boolean hasNull(Column[] columns, int row) {
-    for (Column column : columns) {
-      if (column.isNull(row)) {
-        return true;
-      }
-    }
-    return false;
-  }
 }

@@ -15,13 +15,15 @@ import java.util.List;
 /** Runs a {@link CalcSpec}. */
 final class CalcOperator extends SingleInputOperator {
   private final CalcSpec spec;
+  private final OperatorContext context;
   private final CalcPrograms programs;
   private final RowSelector selector = new RowSelector();
 
   CalcOperator(CalcSpec spec, OperatorContext context, Receiver output) {
     super(output);
     this.spec = spec;
-    this.programs = new CalcPrograms(spec, context);
+    this.context = context;
+    this.programs = new CalcPrograms(spec);
   }
 
   @Override
@@ -37,7 +39,7 @@ final class CalcOperator extends SingleInputOperator {
       }
     }
     int[] selected = scratch.rowNumbers();
-    int count = programs.run(batch.rows(), batch.starts(), computed, selected);
+    int count = programs.run(batch.rows(), batch.starts(), computed, selected, context);
     if (count == 0) {
       selector.skip(batch);
       return;

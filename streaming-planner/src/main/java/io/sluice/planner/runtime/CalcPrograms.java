@@ -1,5 +1,6 @@
 package io.sluice.planner.runtime;
 
+import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
@@ -12,27 +13,29 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The two compiled loops of a {@link CalcSpec}. A row that fails is reported and left out. */
+/** The two compiled loops of a {@link CalcSpec}. */
 final class CalcPrograms {
   private static final int MOST_TEXT_SHOWN = 1000;
 
   private final CalcSpec spec;
-  private final OperatorContext context;
+  private final int[] read;
   private final RowProgram withNulls;
   private @Nullable RowProgram withoutNulls;
   private long rowsSeen;
 
-  CalcPrograms(CalcSpec spec, OperatorContext context) {
+  CalcPrograms(CalcSpec spec) {
     this.spec = spec;
-    this.context = context;
+    this.read = Ints.toArray(spec.read());
     this.withNulls = spec.withNulls().compile();
   }
 
-  /** As {@link RowProgram#run}. */
-  int run(Rows rows, long[] starts, ColumnBuilder[] outputs, int[] selected) {
-    return programFor(rows)
+  /** As {@link RowProgram#run}. A row that fails is reported and left out. */
+  int run(
+      Rows rows, long[] starts, ColumnBuilder[] outputs, int[] selected, OperatorContext context) {
+    Column[] inputs = rows.columnArray();
+    return programFor(inputs, rows.size())
         .run(
-            rows.columns().toArray(new Column[0]),
+            inputs,
             starts,
             rows.size(),
             outputs,
@@ -41,13 +44,13 @@ final class CalcPrograms {
   }
 
   /** The second loop is compiled only for a query that is busy enough to gain from it. */
-  private RowProgram programFor(Rows rows) {
-    rowsSeen += rows.size();
+  RowProgram programFor(Column[] inputs, int size) {
+    rowsSeen += size;
     if (rowsSeen < Batch.PREFERRED_SIZE) {
       return withNulls;
     }
-    for (int column : spec.read()) {
-      if (rows.column(column).nulls() != null) {
+    for (int column : read) {
+      if (inputs[column].nulls() != null) {
         return withNulls;
       }
     }

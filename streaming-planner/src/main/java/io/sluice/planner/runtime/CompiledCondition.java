@@ -9,7 +9,8 @@ import java.util.regex.Matcher;
 public record CompiledCondition(CalcSpec filter) implements JoinCondition {
   @Override
   public Matcher create(OperatorContext context) {
-    CalcPrograms programs = new CalcPrograms(filter, context);
-    return (pairs, passed) -> programs.run(pairs, new long[0], new ColumnBuilder[0], passed);
+    CalcPrograms programs = new CalcPrograms(filter);
+    return (pairs, passed) ->
+        programs.run(pairs, new long[0], new ColumnBuilder[0], passed, context);
   }
 }

@@ -25,8 +25,9 @@ import java.util.List;
 public record HidingCalcSpec(CalcSpec calc) implements StatelessSpec {
   @Override
   public Operator create(OperatorContext context, Receiver output) {
-    CalcPrograms programs = new CalcPrograms(calc, context);
-    return SingleInputOperator.mapping(output, batch -> batch.withRows(compute(programs, batch)));
+    CalcPrograms programs = new CalcPrograms(calc);
+    return SingleInputOperator.mapping(
+        output, batch -> batch.withRows(compute(programs, batch, context)));
   }
 
   @Override
@@ -47,12 +48,12 @@ public record HidingCalcSpec(CalcSpec calc) implements StatelessSpec {
     return calc.explain() + ", hiding the other rows";
   }
 
-  private Rows compute(CalcPrograms programs, Batch batch) {
+  private Rows compute(CalcPrograms programs, Batch batch, OperatorContext context) {
     int size = batch.size();
     ColumnBuilder[] computed = new ColumnBuilder[calc.outputs().size()];
     Arrays.setAll(computed, column -> new ColumnBuilder(calc.outputs().get(column), size));
     int[] selected = new int[size];
-    int count = programs.run(batch.rows(), batch.starts(), computed, selected);
+    int count = programs.run(batch.rows(), batch.starts(), computed, selected, context);
     int[] places = new int[size];
     Arrays.fill(places, count);
     long[] visible = new long[size];

@@ -2,7 +2,6 @@ package io.sluice.planner.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.pattern.Program;
@@ -23,14 +22,12 @@ public record MatchProgram(CalcSpec calc) implements Program {
 
   private static final class Loaded implements Loop, RowProgram.Failures {
     private final CalcSpec calc;
-    private final RowProgram withNulls;
-    private @Nullable RowProgram withoutNulls;
+    private final CalcPrograms programs;
     private @Nullable Failures failures;
-    private long rowsSeen;
 
     Loaded(CalcSpec calc) {
       this.calc = calc;
-      withNulls = calc.withNulls().compile();
+      programs = new CalcPrograms(calc);
     }
 
     @Override
@@ -41,7 +38,8 @@ public record MatchProgram(CalcSpec calc) implements Program {
       if (this.failures != failures) {
         this.failures = failures;
       }
-      int count = programFor(inputs, size).run(inputs, NO_STARTS, size, outputs, selected, this);
+      int count =
+          programs.programFor(inputs, size).run(inputs, NO_STARTS, size, outputs, selected, this);
       for (int column = 0; column < outputs.length; column++) {
         int source = calc.copied().get(column);
         if (source != CalcSpec.COMPUTED) {
@@ -59,23 +57,6 @@ public record MatchProgram(CalcSpec calc) implements Program {
           .add(
               row,
               Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName()));
-    }
-
-    /** The second loop is compiled only for a query that is busy enough to gain from it. */
-    private RowProgram programFor(Column[] inputs, int size) {
-      for (Column input : inputs) {
-        if (input.nulls() != null) {
-          return withNulls;
-        }
-      }
-      if (withoutNulls == null) {
-        rowsSeen += size;
-        if (rowsSeen < Batch.PREFERRED_SIZE) {
-          return withNulls;
-        }
-        withoutNulls = calc.withoutNulls().compile();
-      }
-      return withoutNulls;
     }
   }
 }
