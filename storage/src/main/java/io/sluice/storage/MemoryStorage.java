@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Storage in the heap, for an engine with no data directory. Guarded by itself. */
@@ -39,7 +38,10 @@ public final class MemoryStorage implements Storage, CheckpointStore {
 
   @Override
   public synchronized List<String> logNames() {
-    return logs.keySet().stream().filter(name -> logs.get(name).head().isPresent()).toList();
+    return logs.entrySet().stream()
+        .filter(log -> log.getValue().head().isPresent())
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   @Override
@@ -90,11 +92,11 @@ public final class MemoryStorage implements Storage, CheckpointStore {
   }
 
   private static final class MemoryRows implements KeyedRows {
-    private final SortedMap<Long, List<Object>> rows = new TreeMap<>();
+    private final NavigableMap<Long, List<Object>> rows = new TreeMap<>();
     private long lastKey;
 
     @Override
-    public synchronized SortedMap<Long, List<Object>> all() {
+    public synchronized NavigableMap<Long, List<Object>> all() {
       return new TreeMap<>(rows);
     }
 

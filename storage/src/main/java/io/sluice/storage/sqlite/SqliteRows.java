@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -23,8 +23,8 @@ record SqliteRows(DataDirectory directory, String table, List<String> columns)
   }
 
   @Override
-  public SortedMap<Long, List<Object>> all() {
-    SortedMap<Long, List<Object>> rows = new TreeMap<>();
+  public NavigableMap<Long, List<Object>> all() {
+    NavigableMap<Long, List<Object>> rows = new TreeMap<>();
     directory
         .read(
             sql ->
