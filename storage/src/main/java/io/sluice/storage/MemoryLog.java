@@ -1,6 +1,8 @@
 package io.sluice.storage;
 
 import io.sluice.core.spi.Bytes;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -44,7 +46,13 @@ public final class MemoryLog<E extends LogRecord> implements Log<E> {
 
   @Override
   public synchronized List<E> after(long number) {
-    return records.tailMap(number, false).values().stream().limit(PAGE_RECORDS).toList();
+    List<E> page = new ArrayList<>();
+    // A stream of the tail map would count all of it first.
+    for (Iterator<E> later = records.tailMap(number, false).values().iterator();
+        later.hasNext() && page.size() < PAGE_RECORDS; ) {
+      page.add(later.next());
+    }
+    return page;
   }
 
   public synchronized List<E> allAfter(long number) {

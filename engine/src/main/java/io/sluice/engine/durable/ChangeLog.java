@@ -149,19 +149,24 @@ final class ChangeLog implements DurableOutput, LogWriter {
     unsealedBytes = 0;
   }
 
+  /** Readers with a journal do not keep a view from a cut, for which they may wait themselves. */
   @Override
   public boolean isCrowded() {
-    return !log.hasRoom()
+    return !(view.isAwaited() ? log.hasRoomInFlight() : log.hasRoom())
         || log.journal().filter(kept -> kept.unflushedBytes() > CROWDED_BYTES).isPresent();
   }
 
-  @Override
-  public Optional<Hold> holdEnd() {
+  EventLog log() {
+    return log;
+  }
+
+  /** Holds the end of its journal, if it has one. */
+  Optional<Hold> holdEnd() {
     return log.journal().map(journal -> journal.holdLast(0));
   }
 
-  @Override
-  public synchronized boolean isRecovering() {
+  /** Whether the view has yet to come to changes that were stored before a restart. */
+  synchronized boolean isRecovering() {
     return difference != null;
   }
 
@@ -205,6 +210,12 @@ final class ChangeLog implements DurableOutput, LogWriter {
   @Override
   public void resume() {
     view.wake();
+    view.query().cursors().forEach(LogCursor::offerRoom);
+  }
+
+  @Override
+  public boolean isStalled() {
+    return view.query().isStalled();
   }
 
   @Override

@@ -16,12 +16,18 @@ import java.util.stream.Stream;
 /**
  * Where a view or a standing query is in its journals, and its state there.
  *
- * @param inputs one for each input of the circuit, less the views whose rows it is to take afresh
+ * @param inputs one for each input of the circuit
  * @param changes for a view, where the journal of its own changes ended, if it had one
  * @param state empty for a circuit that has seen nothing, which fits any plan
+ * @param firstEntry the entry that the inputs' first rows count as, for a target that gets each row
+ *     once
  */
 public record Checkpoint(
-    CircuitLayout layout, List<Input> inputs, Optional<Mark> changes, List<byte[]> state) {
+    CircuitLayout layout,
+    List<Input> inputs,
+    Optional<Mark> changes,
+    List<byte[]> state,
+    long firstEntry) {
   private static final int FORMAT = 2;
 
   /**
@@ -80,6 +86,7 @@ public record Checkpoint(
     header.writeBoolean(changes.isPresent());
     changes.ifPresent(mark -> mark.write(header));
     header.writeInt(state.size());
+    header.writeLong(firstEntry);
     return Stream.concat(header.toParts().stream(), state.stream()).toList();
   }
 
@@ -104,6 +111,10 @@ public record Checkpoint(
         header.readBoolean() ? Optional.of(Mark.read(header)) : Optional.empty();
     return Optional.of(
         new Checkpoint(
-            layout, inputs, changes, parts.subList(parts.size() - header.readInt(), parts.size())));
+            layout,
+            inputs,
+            changes,
+            parts.subList(parts.size() - header.readInt(), parts.size()),
+            header.readLong()));
   }
 }

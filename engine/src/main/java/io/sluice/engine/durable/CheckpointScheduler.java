@@ -48,7 +48,7 @@ final class CheckpointScheduler {
   }
 
   /** Takes the state, on the query's task, and returns the work of writing it. */
-  Runnable capture(RunningQuery query, DurableOutput output) {
+  Runnable capture(RunningQuery query, Optional<ChangeLog> changeLog) {
     List<Hold> holds = new ArrayList<>();
     List<Checkpoint.Input> inputs = new ArrayList<>();
     for (LogCursor cursor : query.cursors()) {
@@ -58,9 +58,10 @@ final class CheckpointScheduler {
           new Checkpoint.Input(
               Checkpoint.Mark.of(hold, cursor.writer().stream() == null), List.of()));
     }
-    Optional<Hold> changes = output.holdEnd();
+    Optional<Hold> changes = changeLog.flatMap(ChangeLog::holdEnd);
     changes.ifPresent(holds::add);
-    if (output.isRecovering() || !(gaveRows || fault != null || checkpoints.isOutdated(holds))) {
+    if (changeLog.filter(ChangeLog::isRecovering).isPresent()
+        || !(gaveRows || fault != null || checkpoints.isOutdated(holds))) {
       holds.forEach(Hold::close);
       return () -> saving.set(false);
     }
@@ -71,7 +72,8 @@ final class CheckpointScheduler {
             query.circuit().layout(),
             inputs,
             changes.map(hold -> Checkpoint.Mark.of(hold, true)),
-            query.circuit().save());
+            query.circuit().save(),
+            0);
     gaveRows = false;
     long spent = System.currentTimeMillis() - began;
     return () -> write(checkpoint, holds, spent);

@@ -40,6 +40,10 @@ final class CutActions {
     }
   }
 
+  boolean isEmpty() {
+    return waiting.isEmpty();
+  }
+
   void fail(SluiceException reason) {
     for (Action<?> action; (action = waiting.poll()) != null; ) {
       action.result.completeExceptionally(reason);

@@ -3,7 +3,6 @@ package io.sluice.engine.durable;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.engine.journal.Hold;
 import java.util.Optional;
 
 /**
@@ -18,16 +17,6 @@ interface DurableOutput {
 
   /** Says that the rows so far are all that the entries up to this number give. */
   default void seal(long entry) {}
-
-  /** Holds the end of the journal that it keeps of its rows, if it keeps one. */
-  default Optional<Hold> holdEnd() {
-    return Optional.empty();
-  }
-
-  /** Whether it has had rows before a restart that the query has yet to come to. */
-  default boolean isRecovering() {
-    return false;
-  }
 
   /** Runs an action, on a thread that may wait for the disk, once all rows so far are safe. */
   void afterRows(Runnable action);

@@ -77,20 +77,18 @@ public final class DurableQueries implements Views {
     this.journals = ingest.journals();
   }
 
-  /** Stops those that the catalog no longer has. */
+  /** Stops those that the catalog no longer has, each before the views that it reads. */
   public synchronized void stopRemoved(Catalog catalog) {
     Set<Long> ids = catalog.ids();
-    slots
-        .values()
-        .removeIf(
-            slot -> {
-              boolean gone = !ids.contains(slot.entry.id());
-              if (gone) {
-                slot.close(Queries.gone(slot.entry.name(), catalog));
-                changesOf(slot.entry).ifPresent(journals::close);
-              }
-              return gone;
-            });
+    for (Slot slot :
+        slots.values().stream()
+            .filter(each -> !ids.contains(each.entry.id()))
+            .sorted(Comparator.comparingInt(each -> -each.entry.pins().read().size()))
+            .toList()) {
+      slot.close(Queries.gone(slot.entry.name(), catalog));
+      changesOf(slot.entry).ifPresent(journals::close);
+      slots.remove(slot.entry.name());
+    }
   }
 
   /**

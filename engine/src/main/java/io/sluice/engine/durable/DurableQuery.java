@@ -16,6 +16,7 @@ import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Sequence;
+import io.sluice.engine.log.LogReader;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.query.QuerySupervisor;
@@ -58,6 +59,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private volatile @Nullable ViewRows lastRows;
   private volatile boolean paused;
   private volatile boolean stopping;
+  private volatile long firstEntry;
 
   DurableQuery(
       CatalogEntry entry,
@@ -109,6 +111,16 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   ChangeLog changes() {
     return (ChangeLog) output;
+  }
+
+  /** Whether anything waits for it to come to a cut. */
+  boolean isAwaited() {
+    return !actions.isEmpty();
+  }
+
+  /** Says which entry the rows that it gives before any entry count as those of. */
+  void setFirstEntry(long number) {
+    firstEntry = number;
   }
 
   Checkpoints checkpoints() {
@@ -269,11 +281,21 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   @Override
   public void reached(long worked) {
-    output.seal(worked);
+    output.seal(worked == 0 ? firstEntry : worked);
     if (name.kind() == ObjectKind.VIEW) {
       lastRows = query.circuit().rows();
     }
     actions.runDue(query::hasPassed);
+  }
+
+  @Override
+  public boolean readersHaveRoom() {
+    return !(output instanceof ChangeLog changes) || changes.log().hasRoom();
+  }
+
+  @Override
+  public void stalled() {
+    changeLog().ifPresent(changes -> changes.log().readers().forEach(LogReader::wake));
   }
 
   @Override
@@ -328,6 +350,10 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
             error.code(), "The " + name + " has stopped: " + error.getMessage(), error));
   }
 
+  private Optional<ChangeLog> changeLog() {
+    return output instanceof ChangeLog changes ? Optional.of(changes) : Optional.empty();
+  }
+
   private void release(SluiceException reason) {
     lastRows = null;
     output.close(reason);
@@ -341,7 +367,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
         at(
                 0,
                 () -> {
-                  Runnable writing = stores ? scheduler.capture(query, output) : () -> {};
+                  Runnable writing = stores ? scheduler.capture(query, changeLog()) : () -> {};
                   output.afterRows(
                       () -> {
                         writing.run();

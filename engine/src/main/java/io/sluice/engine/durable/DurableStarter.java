@@ -106,9 +106,7 @@ final class DurableStarter {
     List<Checkpoint.Input> left = new ArrayList<>(checkpoint.inputs());
     for (Pipeline.Input input : circuit.inputs()) {
       DurableQuery view = views.get(input);
-      if (view != null && isView && checkpoint.state().isEmpty()) {
-        continue;
-      }
+
       Optional<Journal> journal =
           view == null ? Optional.of(history(input).journal()) : view.changes().journal();
       Optional<Checkpoint.Input> saved =
@@ -116,17 +114,20 @@ final class DurableStarter {
               .filter(each -> journal.map(Journal::name).equals(Optional.of(each.mark().journal())))
               .findFirst();
       Optional<Hold> hold = saved.flatMap(each -> each.mark().holdIn(journal.orElseThrow()));
-      if (hold.isEmpty()) {
+      if (hold.isPresent()) {
+        left.remove(saved.get());
+        starts.put(input, new Start(hold.get(), saved.get().firstRows()));
+      } else if (view == null || !isView || !checkpoint.state().isEmpty()) {
+        // A view that is rebuilt can take another's rows afresh, but a standing query must not.
         release();
         return Optional.empty();
       }
-      left.remove(saved.get());
-      starts.put(input, new Start(hold.get(), saved.get().firstRows()));
     }
     return Optional.of(checkpoint);
   }
 
   private void restore(Checkpoint checkpoint) {
+    run.setFirstEntry(checkpoint.firstEntry());
     try {
       if (!checkpoint.state().isEmpty()) {
         circuit.restore(checkpoint.layout(), checkpoint.state());
@@ -207,12 +208,10 @@ final class DurableStarter {
     return hold;
   }
 
-  /** A view can take the rows of other views afresh, but a standing query must not. */
   private Checkpoint first() {
     return new Checkpoint(
         circuit.layout(),
         circuit.inputs().stream()
-            .filter(input -> !isView || !views.containsKey(input))
             .map(
                 input ->
                     new Checkpoint.Input(
@@ -220,7 +219,8 @@ final class DurableStarter {
                         ImmutableList.copyOf(start(input).firstRows)))
             .toList(),
         Optional.empty(),
-        List.of());
+        List.of(),
+        0);
   }
 
   private void follow() {

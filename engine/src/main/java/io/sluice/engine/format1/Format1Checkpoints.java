@@ -1,7 +1,10 @@
 package io.sluice.engine.format1;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import io.sluice.core.state.StateReader;
+import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.Broken;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
@@ -9,7 +12,6 @@ import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.CircuitLayout;
-import io.sluice.engine.circuit.RowDifference;
 import io.sluice.engine.durable.Checkpoint;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.EntryCodec;
@@ -33,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,14 +46,20 @@ import org.slf4j.LoggerFactory;
  * Migrates the checkpoints of views and standing queries, each once its definition works.
  *
  * <p>Those who read a view had copies of it, each at a position of its own, and now follow the
- * journal of its changes. So the view goes on from the earliest of its own state and those copies,
- * and gives the changes since then again.
+ * journal of its changes. A reader first gets the difference between its copy's rows and the
+ * view's. One that is behind should get each change, so the view goes back to that copy and gives
+ * them again, unless it could then come to other rows than it has.
  */
 public final class Format1Checkpoints {
   private static final Logger LOG = LoggerFactory.getLogger(Format1Checkpoints.class);
 
   /** Of the journals that are made here. */
   private static final String IDENTITY = "format 1";
+
+  /** The functions of format 1 that give another value when a row is computed again. */
+  private static final Pattern VARYING =
+      Pattern.compile(
+          "(?i)\\b((RAND|RAND_INTEGER|NOW)\\s*\\(|(CURRENT_(TIMESTAMP|DATE|TIME)|LOCALTIME(STAMP)?)\\b)");
 
   private final Storage storage;
   private final CheckpointStore store;
@@ -152,34 +161,29 @@ public final class Format1Checkpoints {
     /** By id, the state that each goes on from. */
     private final Map<Long, Format1Circuit> chosen = new HashMap<>();
 
+    /** By a view's id, the copies of it in the states of its readers. */
+    private final ListMultimap<Long, Format1Circuit> copies = ArrayListMultimap.create();
+
     Pass(Catalog catalog, Set<ObjectName> read) {
       this.catalog = catalog;
       this.read = read;
     }
 
     void migrate(List<CatalogEntry> entries) {
-      Set<Long> ids = entries.stream().map(CatalogEntry::id).collect(Collectors.toSet());
       List<CatalogEntry> related = new ArrayList<>();
       for (CatalogEntry entry : entries) {
-        newest(entry)
-            .ifPresent(
-                own ->
-                    chosen.merge(
-                        entry.id(),
-                        own,
-                        (copy, unused) -> copy.position() < own.position() ? copy : own));
+        Optional<Format1Circuit> own = newest(entry);
+        boolean goesBack = own.isEmpty() || isRepeatable(entry);
+        // Of equal positions the first is taken, which is its own.
+        Stream.concat(
+                own.stream(),
+                copies.removeAll(entry.id()).stream().filter(copy -> goesBack && isReached(copy)))
+            .reduce(BinaryOperator.minBy(Comparator.comparingLong(Format1Circuit::position)))
+            .ifPresent(earliest -> chosen.put(entry.id(), earliest));
         Format1Circuit circuit = chosen.get(entry.id());
         if (circuit != null && (isRead(entry) || !circuit.copies.isEmpty())) {
           related.add(entry);
-          circuit.copies.stream()
-              .filter(copy -> ids.contains(copy.blueprint.id()))
-              .forEach(
-                  copy ->
-                      chosen.merge(
-                          copy.blueprint.id(),
-                          copy,
-                          BinaryOperator.minBy(
-                              Comparator.comparingLong(Format1Circuit::position))));
+          circuit.copies.forEach(copy -> copies.put(copy.blueprint.id(), copy));
         } else {
           // At once, so that not all states are in the heap together.
           write(entry);
@@ -187,6 +191,26 @@ public final class Format1Checkpoints {
         }
       }
       related.forEach(this::write);
+    }
+
+    /** Whether a view gives the same rows when it works through the same events again. */
+    private boolean isRepeatable(CatalogEntry view) {
+      return Stream.concat(Stream.of(view), view.pins().read().stream().map(catalog::require))
+          .noneMatch(
+              each ->
+                  each.name().kind() == ObjectKind.TABLE
+                      || (!(each.definition() instanceof BaseStream)
+                          && VARYING.matcher(each.sql()).find()));
+    }
+
+    /** Whether the journals still go back to it. */
+    private boolean isReached(Format1Circuit copy) {
+      return copy.allMarks()
+          .filter(Checkpoint.Mark::stored)
+          .allMatch(
+              mark ->
+                  mark.position().after()
+                      >= storage.log(mark.journal(), new EntryCodec("")).trimmed());
     }
 
     private Optional<Format1Circuit> newest(CatalogEntry entry) {
@@ -225,7 +249,11 @@ public final class Format1Checkpoints {
             circuit.copies.stream().map(copy -> input(circuit, copy)).toList();
         Optional<Checkpoint.Mark> changes =
             isRead(entry) ? Optional.of(beginJournal(entry, circuit.position())) : Optional.empty();
-        store.save(entry.id(), next, circuit.toCheckpoint(ofViews, changes).encode(), Set.of());
+        store.save(
+            entry.id(),
+            next,
+            circuit.toCheckpoint(ofViews, changes, firstEntry(circuit)).encode(),
+            Set.of());
       }
       first.ifPresent(
           checkpoint ->
@@ -251,7 +279,8 @@ public final class Format1Checkpoints {
                           .map(mark -> new Checkpoint.Input(mark, List.of()))
                           .toList(),
                       Optional.empty(),
-                      List.of()));
+                      List.of(),
+                      0));
     }
 
     /** Takes the marks of a circuit and its copies, and gives those of its own scans. */
@@ -268,20 +297,36 @@ public final class Format1Checkpoints {
     }
 
     /**
-     * A copy's rows may differ from the view's, by the time or by RAND(), so the reader first gets
-     * the difference. A standing query that is ahead stays there, lest it give rows twice.
+     * A standing query that is ahead of the view stays there, lest it give rows twice. A copy's
+     * rows may have other times or random values than the view's, which only a reader with state
+     * must hear.
      */
     private Checkpoint.Input input(Format1Circuit reader, Format1Circuit copy) {
-      Format1Circuit view = chosen.getOrDefault(copy.blueprint.id(), copy);
-      Format1Circuit from =
-          reader.blueprint.kept().isPresent() || view.position() == copy.position() ? view : copy;
-      RowDifference difference = new RowDifference(copy.blueprint.plan().columns());
-      difference.add(from.rows());
-      if (reader.started) {
-        difference.subtract(copy.rows());
-      }
+      Format1Circuit view = viewOf(copy);
+      boolean standing = reader.blueprint.kept().isEmpty();
+      Format1Circuit from = standing && copy.position() > view.position() ? copy : view;
+      boolean byTime =
+          standing
+              && !reader.hasOperatorState()
+              && (from.position() == copy.position() || !copy.blueprint.plan().changing());
       return new Checkpoint.Input(
-          mark(copy.blueprint.id(), from.position()), difference.toUpdate().stream().toList());
+          mark(copy.blueprint.id(), from.position()),
+          from.updateFrom(reader.started ? copy : null, byTime).stream().toList());
+    }
+
+    /** A difference that stands for a standing query's backlog counts as the last entry of that. */
+    private long firstEntry(Format1Circuit reader) {
+      return reader.copies.stream()
+          .filter(
+              copy ->
+                  reader.blueprint.kept().isEmpty() && copy.position() < viewOf(copy).position())
+          .mapToLong(copy -> viewOf(copy).position())
+          .max()
+          .orElse(0);
+    }
+
+    private Format1Circuit viewOf(Format1Circuit copy) {
+      return chosen.getOrDefault(copy.blueprint.id(), copy);
     }
 
     private Checkpoint.Mark beginJournal(CatalogEntry view, long position) {

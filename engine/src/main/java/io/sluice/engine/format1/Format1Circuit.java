@@ -1,5 +1,8 @@
 package io.sluice.engine.format1;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.state.StateReader;
@@ -10,6 +13,7 @@ import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.CircuitLayout;
+import io.sluice.engine.circuit.RowDifference;
 import io.sluice.engine.durable.Checkpoint;
 import io.sluice.engine.journal.LogPosition;
 import io.sluice.planner.catalog.StreamSchema;
@@ -23,8 +27,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of a view or a standing query, read from a checkpoint of format 1. A query that read a
@@ -107,30 +111,58 @@ final class Format1Circuit {
 
   /** The number of the last entry that it has worked through. */
   long position() {
-    return LongStream.concat(
-            marks.stream()
-                .filter(Checkpoint.Mark::stored)
-                .mapToLong(mark -> mark.position().after()),
-            copies.stream().mapToLong(Format1Circuit::position))
+    return allMarks()
+        .filter(Checkpoint.Mark::stored)
+        .mapToLong(mark -> mark.position().after())
         .max()
         .orElse(0);
   }
 
-  /** The rows of a view. */
-  Batch rows() {
-    return new Batch(
-        Rows.of(blueprint.plan().columns(), rows.stream().map(Row::values).toList()),
-        new long[rows.size()]);
+  /** Its marks and those of its copies. */
+  Stream<Checkpoint.Mark> allMarks() {
+    return Stream.concat(marks.stream(), copies.stream().flatMap(Format1Circuit::allMarks));
   }
 
-  Checkpoint toCheckpoint(List<Checkpoint.Input> ofViews, Optional<Checkpoint.Mark> changes) {
+  boolean hasOperatorState() {
+    return !operators.states().isEmpty();
+  }
+
+  /**
+   * The update that leads from the rows of another state of this view to those of this one.
+   *
+   * @param earlier null for no rows
+   * @param byTime whether rows of the same time are the same row, whatever their values
+   */
+  Optional<Batch> updateFrom(@Nullable Format1Circuit earlier, boolean byTime) {
+    List<Row> before = earlier == null ? List.of() : earlier.rows;
+    RowDifference difference = new RowDifference(blueprint.plan().columns());
+    difference.add(batchOf(byTime ? unmatched(rows, before) : rows));
+    // The rows that a view's RETAIN has removed were its oldest.
+    difference.subtract(batchOf(byTime ? unmatched(Lists.reverse(before), rows) : before));
+    return difference.toUpdate();
+  }
+
+  private static List<Row> unmatched(List<Row> some, List<Row> others) {
+    Multiset<Long> times = HashMultiset.create(Lists.transform(others, Row::time));
+    return some.stream().filter(row -> !times.remove(row.time)).toList();
+  }
+
+  private Batch batchOf(List<Row> some) {
+    return new Batch(
+        Rows.of(blueprint.plan().columns(), Lists.transform(some, Row::values)),
+        new long[some.size()]);
+  }
+
+  Checkpoint toCheckpoint(
+      List<Checkpoint.Input> ofViews, Optional<Checkpoint.Mark> changes, long firstEntry) {
     return new Checkpoint(
         CircuitLayout.of(blueprint, operators),
         Stream.concat(
                 marks.stream().map(mark -> new Checkpoint.Input(mark, List.of())), ofViews.stream())
             .toList(),
         changes,
-        state.toParts());
+        state.toParts(),
+        firstEntry);
   }
 
   private void write(List<Row> kept, int[] columns) {

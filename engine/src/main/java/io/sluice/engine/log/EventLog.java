@@ -135,6 +135,11 @@ public final class EventLog {
     return true;
   }
 
+  /** As {@link #hasRoom}, of the readers for whom no journal keeps what they have not read. */
+  public boolean hasRoomInFlight() {
+    return cursors.stream().allMatch(cursor -> cursor.holds() || cursor.askForRoom());
+  }
+
   public synchronized void awaitRoom() {
     try {
       while (!hasRoom()) {

@@ -110,6 +110,8 @@ public final class LogCursor implements AutoCloseable {
           || !(hold.journal().hasShed(after) || (ahead.isEmpty() && after < end().after()))) {
         return ahead.peek();
       }
+      // A skip would move the hold past what is about to be read.
+      wantedCti = AWAKE;
     }
     List<Entry> page = hold.journal().page(after);
     synchronized (this) {
@@ -270,12 +272,14 @@ public final class LogCursor implements AutoCloseable {
       return aheadBytes < AHEAD_BYTES || reader.isStalled();
     }
     long lag = lag();
-    return reader.isStalled()
-        || !((reader.isPrompt() && lag > allowedLag)
-            || (lag > MOST_LAG_IN_TIGHT_MEMORY && hold.journal().isShortOfMemory()));
+    boolean lags =
+        (reader.isPrompt() && lag > allowedLag)
+            || (lag > MOST_LAG_IN_TIGHT_MEMORY && hold.journal().isShortOfMemory());
+    return reader.isStalled() || (!lags && reader.readersHaveRoom());
   }
 
-  private void offerRoom() {
+  /** Resumes the writer if it waits for room, and there is some now. */
+  public void offerRoom() {
     if (writerWaits && hasRoom()) {
       writerWaits = false;
       log.roomMade();

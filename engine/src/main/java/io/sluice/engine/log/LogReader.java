@@ -18,6 +18,11 @@ public interface LogReader {
     return true;
   }
 
+  /** For a view, as {@link EventLog#hasRoom} of its changes: its readers hold its sources back. */
+  default boolean readersHaveRoom() {
+    return true;
+  }
+
   void warn(String message);
 
   /** Tells of a problem that {@code sys.errors} has heard of. */

@@ -23,6 +23,11 @@ public interface LogWriter {
   /** Asks for a call of {@link EventLog#completeThrough} for all entries so far. */
   default void catchUp() {}
 
+  /** Whether it waits for something outside. Its readers are woken when it begins to. */
+  default boolean isStalled() {
+    return false;
+  }
+
   /** What it has yet to work through itself. */
   default long backlog() {
     return 0;

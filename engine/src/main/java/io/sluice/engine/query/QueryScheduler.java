@@ -183,7 +183,7 @@ final class QueryScheduler {
         supervisor.isPaused()
             || (sink.isCrowded() && (patience != Patience.FOR_THE_PAST || inputs.isReplaying()));
     setStalled(
-        blocked
+        (blocked && inputs.cursors().stream().anyMatch(cursor -> cursor.writer().isStalled()))
             || (held
                 && (patience == Patience.FOR_THE_PAST
                     || supervisor.isPaused()
@@ -204,6 +204,9 @@ final class QueryScheduler {
     if (stalled != isStalled) {
       stalled = isStalled;
       inputs.cursors().forEach(LogCursor::excuseLag);
+      if (isStalled) {
+        supervisor.stalled();
+      }
     }
   }
 }

@@ -24,6 +24,14 @@ public interface QuerySupervisor {
    */
   default void reached(long worked) {}
 
+  /** As {@link LogReader#readersHaveRoom}. Safe on any thread. */
+  default boolean readersHaveRoom() {
+    return true;
+  }
+
+  /** Called when the query has begun to wait for something outside. */
+  default void stalled() {}
+
   /** Told of every message or row that the query loses, on any thread. */
   default void lost(Problem problem) {}
 

@@ -188,6 +188,11 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   }
 
   @Override
+  public boolean readersHaveRoom() {
+    return supervisor.readersHaveRoom();
+  }
+
+  @Override
   public boolean isStalled() {
     return scheduler.isStalled();
   }

@@ -4,6 +4,7 @@ import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.jdbc.Appender;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -146,6 +147,46 @@ class ViewChangesTest {
     }
     try (Database database = new Database(directory, Map.of())) {
       assertThat(database.rows("SELECT n FROM n")).containsExactly("20000");
+    }
+  }
+
+  @Test
+  void aViewThatWaitsForAnotherHoldsItsOwnStreamsBack() throws SQLException {
+    try (Database database = new Database(Map.of("maxHistorySize", "6MiB"))) {
+      database.run(
+          STREAM,
+          STREAM.replace(" s ", " t "),
+          "CREATE MATERIALIZED VIEW slow AS SELECT COUNT(*) AS n FROM t WHERE"
+              + " CHAR_LENGTH(UPPER(REPEAT('x', CAST(v AS INT)))) > 0",
+          "CREATE MATERIALIZED VIEW joined AS SELECT slow.n, g.c FROM slow JOIN (SELECT COUNT(*) AS"
+              + " c FROM s) g ON g.c > slow.n",
+          "INSERT INTO t VALUES (0, 500000)" + ", (0, 500000)".repeat(199));
+      append(database, 600_000, 1);
+      assertThat(database.rows("SELECT * FROM joined")).containsExactly("200|600000");
+    }
+  }
+
+  @Test
+  void aViewOnAViewThatWaitsForItsTableAtARestartWaitsWithIt() throws Exception {
+    Path directory = root.resolve("data");
+    Path table = Files.writeString(root.resolve("prices.csv"), "k,price\n1,10\n");
+    Map<String, ?> settings = Map.of("filesDir", root, "checkpointInterval", "1h");
+    try (Database database = new Database(directory, settings)) {
+      database.run(
+          STREAM,
+          "CREATE TABLE prices (k BIGINT, price BIGINT) WITH (TYPE='file', DATASOURCE='prices.csv',"
+              + " CACHE_TTL='0s')",
+          "CREATE MATERIALIZED VIEW billed AS SELECT s.v, price FROM s JOIN prices ON prices.k ="
+              + " s.k",
+          "CREATE MATERIALIZED VIEW dear AS SELECT * FROM billed WHERE price > 5");
+      Files.move(table, root.resolve("away"));
+      database.run("INSERT INTO s VALUES (1, 1)");
+      directory = StoreFile.crashImage(directory, root.resolve("crashed"));
+    }
+    try (Database database = new Database(directory, settings)) {
+      database.awaitRows("SELECT state FROM sys.queries WHERE kind = 'view'", "waiting", "waiting");
+      Files.move(root.resolve("away"), table);
+      database.awaitRows("SELECT * FROM dear", "1|10");
     }
   }
 

@@ -1,0 +1,45 @@
+package io.sluice.tck.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Goes on from a directory of format 1 in which the readers' copies differ from their views. */
+class LaggingReadersDirectoryTest {
+  private static final Path STORED = Path.of("data-directories", "format-1-lagging");
+
+  @TempDir Path root;
+
+  @Test
+  void viewsKeepTheirRowsAndQueriesGiveEachRowOnce() throws Exception {
+    Path directory = Files.createDirectory(root.resolve("data"));
+    Files.copy(STORED.resolve("sluice.db"), directory.resolve("sluice.db"));
+    Files.copy(STORED.resolve("f.json"), root.resolve("f.json"));
+    Files.writeString(root.resolve("p.csv"), "id,price\n1,99\n");
+    try (Database database = new Database(directory, Map.of("filesDir", root))) {
+      assertThat(database.rows("SELECT * FROM billed")).containsExactly("1|10", "2|10");
+      assertThat(database.rows("SELECT * FROM fv"))
+          .containsExactlyInAnyOrder("a|11", "b|2", "c|100");
+      assertThat(database.rows("SELECT * FROM fvv")).containsExactly("113");
+      database.run(
+          "RESUME QUERY q",
+          "RESUME QUERY q3",
+          "INSERT INTO s VALUES (3, 1)",
+          "INSERT INTO s2 VALUES (7)");
+      database.awaitRows("SELECT id FROM sys.queries WHERE backlog > 0 OR state = 'failed'");
+    }
+    assertThat(Files.readAllLines(root.resolve("o.json")))
+        .containsExactly(
+            "{\"n\":1,\"price\":10}", "{\"n\":2,\"price\":10}", "{\"n\":3,\"price\":99}");
+    assertThat(Files.readAllLines(root.resolve("o2.json")))
+        .singleElement()
+        .asString()
+        .startsWith("{\"n\":7,");
+    assertThat(Files.readAllLines(root.resolve("o3.json")))
+        .containsExactly("{\"k\":\"a\",\"total\":11}", "{\"k\":\"c\",\"total\":100}");
+  }
+}
