@@ -1,11 +1,15 @@
 package io.sluice.engine.catalog;
 
+import com.google.common.collect.Streams;
+import io.sluice.core.lookup.LookupSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.StateLayout;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A materialized view or a standing query: a query that runs with no client.
@@ -17,7 +21,21 @@ public record Durable(
     Blueprint blueprint, Optional<ObjectName> target, Optional<ClusterPlan> cluster) {
   /** Whether a query that runs this definition also runs the other. It is never stored. */
   boolean runsAs(Durable other) {
-    return description().equals(other.description());
+    // A running lookup reads a table's columns by position, so only more at the end can do no harm.
+    return description().equals(other.description())
+        && Streams.zip(
+                tableColumns(),
+                other.tableColumns(),
+                (before, after) -> Collections.indexOfSubList(after, before) == 0)
+            .allMatch(fits -> fits);
+  }
+
+  private Stream<List<Field>> tableColumns() {
+    return blueprint
+        .plan()
+        .operators()
+        .filter(LookupSpec.class::isInstance)
+        .map(lookup -> ((LookupSpec) lookup).join().right());
   }
 
   private List<Object> description() {

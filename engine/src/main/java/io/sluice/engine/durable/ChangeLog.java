@@ -128,18 +128,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
     if (!unsealed.isEmpty()) {
       Batch changes = Batch.concat(unsealed, fields);
       if (changes.size() > 0) {
-        log.append(
-            entry,
-            new Arrival(
-                System.currentTimeMillis(),
-                columns,
-                changes,
-                List.of(),
-                List.of(),
-                TimeGate.NO_CTI,
-                false,
-                null),
-            changes.rows().estimateBytes());
+        log.append(entry, arrivalOf(changes), changes.rows().estimateBytes());
       }
       unsealed.clear();
       if (journal != null && journal.unflushedBytes() > FLUSHED_BYTES && trouble == null) {
@@ -154,6 +143,18 @@ final class ChangeLog implements DurableOutput, LogWriter {
   public boolean isCrowded() {
     return !(view.isAwaited() ? log.hasRoomInFlight() : log.hasRoom())
         || log.journal().filter(kept -> kept.unflushedBytes() > CROWDED_BYTES).isPresent();
+  }
+
+  Arrival arrivalOf(Batch changes) {
+    return new Arrival(
+        System.currentTimeMillis(),
+        columns,
+        changes,
+        List.of(),
+        List.of(),
+        TimeGate.NO_CTI,
+        false,
+        null);
   }
 
   EventLog log() {

@@ -19,15 +19,9 @@ import java.util.stream.Stream;
  * @param inputs one for each input of the circuit
  * @param changes for a view, where the journal of its own changes ended, if it had one
  * @param state empty for a circuit that has seen nothing, which fits any plan
- * @param firstEntry the entry that the inputs' first rows count as, for a target that gets each row
- *     once
  */
 public record Checkpoint(
-    CircuitLayout layout,
-    List<Input> inputs,
-    Optional<Mark> changes,
-    List<byte[]> state,
-    long firstEntry) {
+    CircuitLayout layout, List<Input> inputs, Optional<Mark> changes, List<byte[]> state) {
   private static final int FORMAT = 2;
 
   /**
@@ -69,8 +63,17 @@ public record Checkpoint(
     }
   }
 
-  /** Where an input is, and the rows of a view that come before that and are not yet taken. */
-  public record Input(Mark mark, List<Batch> firstRows) {}
+  /**
+   * Where an input is, and what comes before that and is not yet taken.
+   *
+   * @param firstRows the rows that a view had when the query began
+   * @param queued changes of a view that count as the entry at the mark, and that no journal has
+   */
+  public record Input(Mark mark, List<Batch> firstRows, Optional<Batch> queued) {
+    public Input(Mark mark) {
+      this(mark, List.of(), Optional.empty());
+    }
+  }
 
   /** The parts that describe it, and then those of the state. */
   public List<byte[]> encode() {
@@ -82,11 +85,13 @@ public record Checkpoint(
       input.mark.write(header);
       header.writeInt(input.firstRows.size());
       input.firstRows.forEach(rows -> BatchCodec.writeChanges(rows, header));
+      header.writeBoolean(input.queued.isPresent());
+      input.queued.ifPresent(rows -> BatchCodec.writeChanges(rows, header));
     }
     header.writeBoolean(changes.isPresent());
     changes.ifPresent(mark -> mark.write(header));
     header.writeInt(state.size());
-    header.writeLong(firstEntry);
+
     return Stream.concat(header.toParts().stream(), state.stream()).toList();
   }
 
@@ -105,16 +110,15 @@ public record Checkpoint(
               mark,
               Stream.generate(() -> BatchCodec.readChanges(header))
                   .limit(header.readInt())
-                  .toList()));
+                  .toList(),
+              header.readBoolean()
+                  ? Optional.of(BatchCodec.readChanges(header))
+                  : Optional.empty()));
     }
     Optional<Mark> changes =
         header.readBoolean() ? Optional.of(Mark.read(header)) : Optional.empty();
     return Optional.of(
         new Checkpoint(
-            layout,
-            inputs,
-            changes,
-            parts.subList(parts.size() - header.readInt(), parts.size()),
-            header.readLong()));
+            layout, inputs, changes, parts.subList(parts.size() - header.readInt(), parts.size())));
   }
 }

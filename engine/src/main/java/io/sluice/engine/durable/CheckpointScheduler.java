@@ -56,7 +56,9 @@ final class CheckpointScheduler {
       holds.add(hold);
       inputs.add(
           new Checkpoint.Input(
-              Checkpoint.Mark.of(hold, cursor.writer().stream() == null), List.of()));
+              Checkpoint.Mark.of(hold, cursor.writer().stream() == null),
+              List.of(),
+              cursor.queued()));
     }
     Optional<Hold> changes = changeLog.flatMap(ChangeLog::holdEnd);
     changes.ifPresent(holds::add);
@@ -72,8 +74,7 @@ final class CheckpointScheduler {
             query.circuit().layout(),
             inputs,
             changes.map(hold -> Checkpoint.Mark.of(hold, true)),
-            query.circuit().save(),
-            0);
+            query.circuit().save());
     gaveRows = false;
     long spent = System.currentTimeMillis() - began;
     return () -> write(checkpoint, holds, spent);

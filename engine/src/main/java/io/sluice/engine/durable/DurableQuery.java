@@ -59,7 +59,6 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private volatile @Nullable ViewRows lastRows;
   private volatile boolean paused;
   private volatile boolean stopping;
-  private volatile long firstEntry;
 
   DurableQuery(
       CatalogEntry entry,
@@ -116,11 +115,6 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** Whether anything waits for it to come to a cut. */
   boolean isAwaited() {
     return !actions.isEmpty();
-  }
-
-  /** Says which entry the rows that it gives before any entry count as those of. */
-  void setFirstEntry(long number) {
-    firstEntry = number;
   }
 
   Checkpoints checkpoints() {
@@ -281,7 +275,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   @Override
   public void reached(long worked) {
-    output.seal(worked == 0 ? firstEntry : worked);
+    output.seal(worked);
     if (name.kind() == ObjectKind.VIEW) {
       lastRows = query.circuit().rows();
     }

@@ -15,6 +15,7 @@ import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
+import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.planner.catalog.StreamSchema;
@@ -29,7 +30,7 @@ import java.util.function.Function;
 /** Starts one view or standing query: from its checkpoint if it has one, and otherwise anew. */
 final class DurableStarter {
   /** Where an input begins, and the rows of a view that come before that. */
-  private record Start(Hold hold, Iterable<Batch> firstRows) {}
+  private record Start(Hold hold, Iterable<Batch> firstRows, Optional<Batch> queued) {}
 
   private final DurableQuery run;
   private final CatalogEntry entry;
@@ -116,7 +117,7 @@ final class DurableStarter {
       Optional<Hold> hold = saved.flatMap(each -> each.mark().holdIn(journal.orElseThrow()));
       if (hold.isPresent()) {
         left.remove(saved.get());
-        starts.put(input, new Start(hold.get(), saved.get().firstRows()));
+        starts.put(input, new Start(hold.get(), saved.get().firstRows(), saved.get().queued()));
       } else if (view == null || !isView || !checkpoint.state().isEmpty()) {
         // A view that is rebuilt can take another's rows afresh, but a standing query must not.
         release();
@@ -127,7 +128,7 @@ final class DurableStarter {
   }
 
   private void restore(Checkpoint checkpoint) {
-    run.setFirstEntry(checkpoint.firstEntry());
+
     try {
       if (!checkpoint.state().isEmpty()) {
         circuit.restore(checkpoint.layout(), checkpoint.state());
@@ -152,7 +153,7 @@ final class DurableStarter {
               "The %s starts from a partial history, as %s keeps only %s; to keep more from now on, give the stream a RETAIN"
                   .formatted(entry.name(), history.stream().name(), history.coverage()));
     }
-    return new Start(hold, List.of());
+    return new Start(hold, List.of(), Optional.empty());
   }
 
   private Start beginView(Pipeline.Input input) {
@@ -163,7 +164,8 @@ final class DurableStarter {
         view.whenCaughtUp(
             () -> {
               view.changes().keepIn(journal);
-              return new Start(journal.holdLast(0), view.query().circuit().rows()::asUpdate);
+              return new Start(
+                  journal.holdLast(0), view.query().circuit().rows()::asUpdate, Optional.empty());
             });
     try {
       if (kept.isEmpty()) {
@@ -216,11 +218,11 @@ final class DurableStarter {
                 input ->
                     new Checkpoint.Input(
                         Checkpoint.Mark.of(start(input).hold, views.containsKey(input)),
-                        ImmutableList.copyOf(start(input).firstRows)))
+                        ImmutableList.copyOf(start(input).firstRows),
+                        Optional.empty()))
             .toList(),
         Optional.empty(),
-        List.of(),
-        0);
+        List.of());
   }
 
   private void follow() {
@@ -231,7 +233,9 @@ final class DurableStarter {
       if (view == null) {
         query.attach(List.of(history(input).follow(query, query.readerOf(input), start.hold)));
       } else {
-        query.attach(view.changes().follow(query, input, start.hold), start.firstRows.iterator());
+        LogCursor cursor = view.changes().follow(query, input, start.hold);
+        start.queued.map(view.changes()::arrivalOf).ifPresent(cursor::queue);
+        query.attach(cursor, start.firstRows.iterator());
       }
     }
     query.begin();

@@ -59,7 +59,7 @@ public final class Format1Checkpoints {
   /** The functions of format 1 that give another value when a row is computed again. */
   private static final Pattern VARYING =
       Pattern.compile(
-          "(?i)\\b((RAND|RAND_INTEGER|NOW)\\s*\\(|(CURRENT_(TIMESTAMP|DATE|TIME)|LOCALTIME(STAMP)?)\\b)");
+          "(?i)\\b((RAND|RAND_INTEGER|NOW|CURDATE|CURTIME)\\s*\\(|(CURRENT_(TIMESTAMP|DATE|TIME)|LOCALTIME(STAMP)?)\\b)");
 
   private final Storage storage;
   private final CheckpointStore store;
@@ -249,11 +249,7 @@ public final class Format1Checkpoints {
             circuit.copies.stream().map(copy -> input(circuit, copy)).toList();
         Optional<Checkpoint.Mark> changes =
             isRead(entry) ? Optional.of(beginJournal(entry, circuit.position())) : Optional.empty();
-        store.save(
-            entry.id(),
-            next,
-            circuit.toCheckpoint(ofViews, changes, firstEntry(circuit)).encode(),
-            Set.of());
+        store.save(entry.id(), next, circuit.toCheckpoint(ofViews, changes).encode(), Set.of());
       }
       first.ifPresent(
           checkpoint ->
@@ -276,11 +272,10 @@ public final class Format1Checkpoints {
                   new Checkpoint(
                       CircuitLayout.of(blueprint, StateLayout.of(blueprint.plan().root())),
                       ownMarks(blueprint, saved.marks().iterator()).stream()
-                          .map(mark -> new Checkpoint.Input(mark, List.of()))
+                          .map(Checkpoint.Input::new)
                           .toList(),
                       Optional.empty(),
-                      List.of(),
-                      0));
+                      List.of()));
     }
 
     /** Takes the marks of a circuit and its copies, and gives those of its own scans. */
@@ -311,18 +306,8 @@ public final class Format1Checkpoints {
               && (from.position() == copy.position() || !copy.blueprint.plan().changing());
       return new Checkpoint.Input(
           mark(copy.blueprint.id(), from.position()),
-          from.updateFrom(reader.started ? copy : null, byTime).stream().toList());
-    }
-
-    /** A difference that stands for a standing query's backlog counts as the last entry of that. */
-    private long firstEntry(Format1Circuit reader) {
-      return reader.copies.stream()
-          .filter(
-              copy ->
-                  reader.blueprint.kept().isEmpty() && copy.position() < viewOf(copy).position())
-          .mapToLong(copy -> viewOf(copy).position())
-          .max()
-          .orElse(0);
+          reader.started ? List.of() : copy.updateFrom(null, false).stream().toList(),
+          from.updateFrom(copy, byTime));
     }
 
     private Format1Circuit viewOf(Format1Circuit copy) {

@@ -153,16 +153,12 @@ final class Format1Circuit {
         new long[some.size()]);
   }
 
-  Checkpoint toCheckpoint(
-      List<Checkpoint.Input> ofViews, Optional<Checkpoint.Mark> changes, long firstEntry) {
+  Checkpoint toCheckpoint(List<Checkpoint.Input> ofViews, Optional<Checkpoint.Mark> changes) {
     return new Checkpoint(
         CircuitLayout.of(blueprint, operators),
-        Stream.concat(
-                marks.stream().map(mark -> new Checkpoint.Input(mark, List.of())), ofViews.stream())
-            .toList(),
+        Stream.concat(marks.stream().map(Checkpoint.Input::new), ofViews.stream()).toList(),
         changes,
-        state.toParts(),
-        firstEntry);
+        state.toParts());
   }
 
   private void write(List<Row> kept, int[] columns) {

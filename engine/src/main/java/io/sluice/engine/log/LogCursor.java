@@ -2,16 +2,19 @@ package io.sluice.engine.log;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
+import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.LogPosition;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +69,7 @@ public final class LogCursor implements AutoCloseable {
   private volatile long allowedLag = Long.MAX_VALUE;
   private volatile boolean writerWaits;
   private boolean closed;
+  private Optional<Batch> queued = Optional.empty();
 
   LogCursor(EventLog log, LogReader reader, ScanReader scan, @Nullable Hold hold) {
     this.log = log;
@@ -92,6 +96,21 @@ public final class LogCursor implements AutoCloseable {
   /** A new hold where it is. */
   public Hold copyHold() {
     return requireNonNull(hold).copy();
+  }
+
+  /** Puts an arrival before all others, as the entry at its position. Called before it is read. */
+  public synchronized void queue(Arrival first) {
+    LogPosition position = requireNonNull(hold).position();
+    Entry entry = Entry.of(position.after(), position.event(), first, 0);
+    ahead.addFirst(entry);
+    aheadBytes = aheadBytes + entry.bytes();
+    aheadEvents += first.size();
+    queued = Optional.ofNullable(first.batch());
+  }
+
+  /** The rows that were queued, until they are taken. */
+  public synchronized Optional<Batch> queued() {
+    return queued;
   }
 
   /** Whether the entry was in the journal when the cursor was opened. */
@@ -135,6 +154,7 @@ public final class LogCursor implements AutoCloseable {
       aheadBytes = aheadBytes - entry.bytes();
       aheadEvents -= entry.arrival().size();
       skippedCti = TimeGate.NO_CTI;
+      queued = Optional.empty();
       if (hold != null) {
         hold.moveTo(LogPosition.behind(entry));
         allowedLag = Math.min(allowedLag, lag() + MOST_LAG);

@@ -25,6 +25,9 @@ class LaggingReadersDirectoryTest {
       assertThat(database.rows("SELECT * FROM fv"))
           .containsExactlyInAnyOrder("a|11", "b|2", "c|100");
       assertThat(database.rows("SELECT * FROM fvv")).containsExactly("113");
+    }
+    assertThat(root.resolve("o.json")).doesNotExist();
+    try (Database database = new Database(directory, Map.of("filesDir", root))) {
       database.run(
           "RESUME QUERY q",
           "RESUME QUERY q3",

@@ -191,6 +191,22 @@ class ViewChangesTest {
   }
 
   @Test
+  void aTableUnderAViewCanGainColumnsButNotMoveThem() throws Exception {
+    Files.writeString(root.resolve("p.csv"), "k,note,price,more\n1,5,10,7\n");
+    String table = "CREATE OR REPLACE TABLE p (%s) WITH (TYPE='file', DATASOURCE='p.csv')";
+    try (Database database = new Database(Map.of("filesDir", root))) {
+      database.run(
+          STREAM,
+          table.formatted("k BIGINT, price BIGINT, note BIGINT"),
+          "CREATE MATERIALIZED VIEW billed AS SELECT s.v, price FROM s JOIN p ON p.k = s.k",
+          table.formatted("k BIGINT, price BIGINT, note BIGINT, more BIGINT"));
+      database.assertRefused("2BP01", table.formatted("k BIGINT, price BIGINT"));
+      database.run("INSERT INTO s VALUES (1, 1)");
+      assertThat(database.rows("SELECT * FROM billed")).containsExactly("1|10");
+    }
+  }
+
+  @Test
   void aViewOnAViewThatHadToBeRebuiltIsRebuiltToo() throws SQLException {
     Path directory = root.resolve("data");
     try (Database database = new Database(directory, Map.of())) {
