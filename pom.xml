@@ -146,6 +146,18 @@
         <artifactId>h2</artifactId>
         <version>2.3.232</version>
       </dependency>
+      <!-- Kafka's version. -->
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.6-10</version>
+      </dependency>
+      <!-- Calcite's version. -->
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>33.4.8-jre</version>
+      </dependency>
       <dependency>
         <groupId>org.xerial</groupId>
         <artifactId>sqlite-jdbc</artifactId>

@@ -1,5 +1,6 @@
 package io.sluice.storage;
 
+import io.sluice.storage.segment.Segment;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -12,8 +13,15 @@ public interface CheckpointStore {
   /** Its parts; nothing if it is damaged or missing. */
   Optional<List<byte[]>> load(long owner, long generation);
 
-  /** Writes a checkpoint, and deletes the owner's others unless they are kept. */
-  void save(long owner, long generation, List<byte[]> parts, Set<Long> kept);
+  /** The segments that were saved with it, in their order. The caller closes each. */
+  List<Segment> segments(long owner, long generation);
+
+  /**
+   * Writes a checkpoint, and deletes the owner's others unless they are kept. It takes references
+   * of its own to the segments, which several checkpoints may share.
+   */
+  void save(
+      long owner, long generation, List<byte[]> parts, List<Segment> segments, Set<Long> kept);
 
   /** Deletes the checkpoints of all other owners. */
   void retain(Set<Long> owners);

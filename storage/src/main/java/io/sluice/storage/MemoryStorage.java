@@ -1,5 +1,9 @@
 package io.sluice.storage;
 
+import com.google.common.collect.Maps;
+import io.sluice.storage.disk.MemoryDisk;
+import io.sluice.storage.segment.Segment;
+import io.sluice.storage.segment.SegmentStore;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -8,12 +12,20 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Storage in the heap, for an engine with no data directory. Guarded by itself. */
 public final class MemoryStorage implements Storage, CheckpointStore {
   private final Map<String, KeyedRows> tables = new HashMap<>();
   private final Map<String, MemoryLog<?>> logs = new HashMap<>();
-  private final Map<Long, NavigableMap<Long, List<byte[]>>> checkpoints = new HashMap<>();
+  private final Map<Long, NavigableMap<Long, Saved>> checkpoints = new HashMap<>();
+  private final SegmentStore segments = new SegmentStore(new MemoryDisk());
+
+  private record Saved(List<byte[]> parts, List<Segment> segments) {
+    void release() {
+      segments.forEach(Segment::close);
+    }
+  }
 
   @Override
   public boolean isDurable() {
@@ -70,24 +82,44 @@ public final class MemoryStorage implements Storage, CheckpointStore {
 
   @Override
   public synchronized Optional<List<byte[]>> load(long owner, long generation) {
-    return Optional.ofNullable(of(owner).get(generation));
+    return Optional.ofNullable(of(owner).get(generation)).map(Saved::parts);
   }
 
   @Override
-  public synchronized void save(long owner, long generation, List<byte[]> parts, Set<Long> kept) {
-    of(owner).keySet().retainAll(kept);
-    of(owner).put(generation, parts);
+  public SegmentStore segments() {
+    return segments;
+  }
+
+  @Override
+  public synchronized List<Segment> segments(long owner, long generation) {
+    return Stream.ofNullable(of(owner).get(generation))
+        .flatMap(saved -> saved.segments.stream().map(Segment::retain))
+        .toList();
+  }
+
+  @Override
+  public synchronized void save(
+      long owner, long generation, List<byte[]> parts, List<Segment> held, Set<Long> kept) {
+    Saved saved = new Saved(parts, held.stream().map(Segment::retain).toList());
+    Map<Long, Saved> old =
+        Maps.filterKeys(of(owner), key -> key == generation || !kept.contains(key));
+    old.values().forEach(Saved::release);
+    old.clear();
+    of(owner).put(generation, saved);
   }
 
   @Override
   public synchronized void retain(Set<Long> owners) {
-    checkpoints.keySet().retainAll(owners);
+    Map<Long, NavigableMap<Long, Saved>> old =
+        Maps.filterKeys(checkpoints, key -> !owners.contains(key));
+    old.values().forEach(all -> all.values().forEach(Saved::release));
+    old.clear();
   }
 
   @Override
   public void close() {}
 
-  private NavigableMap<Long, List<byte[]>> of(long owner) {
+  private NavigableMap<Long, Saved> of(long owner) {
     return checkpoints.computeIfAbsent(owner, unused -> new TreeMap<>());
   }
 

@@ -1,5 +1,6 @@
 package io.sluice.storage;
 
+import io.sluice.storage.segment.SegmentStore;
 import java.util.List;
 
 /**
@@ -14,6 +15,8 @@ public interface Storage extends AutoCloseable {
   KeyedRows rows(String table, List<String> columns);
 
   CheckpointStore checkpoints();
+
+  SegmentStore segments();
 
   /** The log of that name, which exists from its first append on. */
   <E extends LogRecord> Log<E> log(String name, RecordCodec<E> codec);

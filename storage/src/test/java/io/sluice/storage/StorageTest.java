@@ -124,8 +124,8 @@ class StorageTest {
       CheckpointStore store = storage.checkpoints();
       for (long generation = 0; generation < 4; generation++) {
         List<byte[]> parts = List.of(new byte[] {(byte) generation}, new byte[0]);
-        store.save(1, generation, parts, Set.of(0L, 2L));
-        store.save(2, generation, parts, Set.of());
+        store.save(1, generation, parts, List.of(), Set.of(0L, 2L));
+        store.save(2, generation, parts, List.of(), Set.of());
       }
       assertThat(store.generations(1)).containsExactly(3L, 2L, 0L);
       assertThat(store.load(1, 2).orElseThrow()).containsExactly(new byte[] {2}, new byte[0]);
@@ -141,7 +141,7 @@ class StorageTest {
     try (Storage storage = open(true)) {
       Runnable writes =
           () -> {
-            storage.checkpoints().save(1, 0, List.of(new byte[1]), Set.of());
+            storage.checkpoints().save(1, 0, List.of(new byte[1]), List.of(), Set.of());
             throw new IllegalStateException("halfway");
           };
       assertThatThrownBy(() -> storage.atomically(writes)).hasMessage("halfway");

@@ -65,9 +65,7 @@ public final class Batch {
     boolean midUpdate = false;
     for (Batch part : parts) {
       for (int column = 0; column < columns.length; column++) {
-        for (int row = 0; row < part.size(); row++) {
-          columns[column].copy(next + row, part.column(column), row);
-        }
+        columns[column].copyAll(next, part.column(column), part.size());
       }
       for (int row = 0; row < part.size(); row++, next++) {
         starts[next] = part.starts[row];

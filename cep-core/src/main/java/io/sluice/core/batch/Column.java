@@ -16,6 +16,15 @@ public abstract sealed class Column permits LongColumn, DoubleColumn, ObjectColu
     this.nulls = nulls;
   }
 
+  /** So many NULLs. */
+  public static Column ofNulls(DataType type, int size) {
+    ColumnBuilder builder = new ColumnBuilder(type, size);
+    for (int row = 0; row < size; row++) {
+      builder.setNull(row);
+    }
+    return builder.build();
+  }
+
   /** Marks the rows that are NULL; absent when none is. */
   public final boolean @Nullable [] nulls() {
     return nulls;

@@ -107,6 +107,24 @@ public final class ColumnBuilder {
     clearNull(row);
   }
 
+  /** Copies the first {@code count} values of a column of the same storage, from a row on. */
+  public void copyAll(int firstRow, Column source, int count) {
+    if (source instanceof LongColumn numbers) {
+      System.arraycopy(numbers.values(), 0, longs, firstRow, count);
+    } else if (source instanceof DoubleColumn reals) {
+      System.arraycopy(reals.values(), 0, doubles, firstRow, count);
+    } else {
+      System.arraycopy(((ObjectColumn) source).values(), 0, objects, firstRow, count);
+    }
+    for (int row = 0; row < count && (nulls != null || source.nulls() != null); row++) {
+      if (source.isNull(row)) {
+        setNull(firstRow + row);
+      } else {
+        clearNull(firstRow + row);
+      }
+    }
+  }
+
   /** The column, on the builder's own arrays: rows that it covers must not be set again. */
   public Column build() {
     return switch (storage) {

@@ -1,5 +1,7 @@
 package io.sluice.core.batch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.spi.DataType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +10,14 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectColumn extends Column {
   private record Estimate(int size, long bytes) {}
 
-  private final @Nullable Object[] values;
+  private static final int[] NO_IDS = {};
+
+  /** Null for a column of ids in a dictionary, whose values are looked up at the first call. */
+  private final @Nullable Object @Nullable [] values;
+
+  private final @Nullable Object @Nullable [] dictionary;
+  private final int[] ids;
+  private volatile @Nullable ObjectColumn lookedUp;
 
   /** The last one, since every buffer that the column passes asks. Threads may race for it. */
   private @Nullable Estimate estimate;
@@ -16,6 +25,16 @@ public final class ObjectColumn extends Column {
   public ObjectColumn(@Nullable Object[] values, boolean @Nullable [] nulls) {
     super(nulls);
     this.values = values;
+    this.dictionary = null;
+    this.ids = NO_IDS;
+  }
+
+  /** Each row's value is the dictionary's at its id, which for a NULL row is null. */
+  public ObjectColumn(@Nullable Object[] dictionary, int[] ids, boolean @Nullable [] nulls) {
+    super(nulls);
+    this.values = null;
+    this.dictionary = dictionary;
+    this.ids = ids;
   }
 
   /** So many strings, none of them NULL, whose lengths add up to {@code length}. */
@@ -26,24 +45,43 @@ public final class ObjectColumn extends Column {
   }
 
   public @Nullable Object[] values() {
-    return values;
+    return values != null ? values : lookUp();
+  }
+
+  /** Null unless its rows are {@link #ids}. Many batches of a scan share one array. */
+  public @Nullable Object @Nullable [] dictionary() {
+    return dictionary;
+  }
+
+  public int[] ids() {
+    return ids;
   }
 
   @Override
   public @Nullable Object box(int row, DataType type) {
-    return values[row];
+    return dictionary != null ? dictionary[ids[row]] : values()[row];
   }
 
   @Override
   public Column slice(int from, int to) {
-    return new ObjectColumn(Arrays.copyOfRange(values, from, to), sliceNulls(from, to));
+    return dictionary != null && to <= ids.length
+        ? new ObjectColumn(dictionary, Arrays.copyOfRange(ids, from, to), sliceNulls(from, to))
+        : new ObjectColumn(Arrays.copyOfRange(values(), from, to), sliceNulls(from, to));
   }
 
   @Override
   public Column gather(int[] rows, int count) {
+    if (dictionary != null) {
+      int[] some = new int[count];
+      for (int i = 0; i < count; i++) {
+        some[i] = ids[rows[i]];
+      }
+      return new ObjectColumn(dictionary, some, RowArrays.gatherMarks(nulls(), rows, count));
+    }
+    @Nullable Object[] all = values();
     @Nullable Object[] gathered = new Object[count];
     for (int i = 0; i < count; i++) {
-      gathered[i] = values[rows[i]];
+      gathered[i] = all[rows[i]];
     }
     return new ObjectColumn(gathered, RowArrays.gatherMarks(nulls(), rows, count));
   }
@@ -56,9 +94,23 @@ public final class ObjectColumn extends Column {
     }
     long bytes = 0;
     for (int row = 0; row < size; row++) {
-      bytes += ValueSizes.estimate(values[row]);
+      bytes += ValueSizes.estimate(box(row, DataType.ANY));
     }
     estimate = new Estimate(size, bytes);
     return bytes;
+  }
+
+  private @Nullable Object[] lookUp() {
+    ObjectColumn plain = lookedUp;
+    if (plain == null) {
+      @Nullable Object[] entries = requireNonNull(dictionary);
+      @Nullable Object[] found = new Object[ids.length];
+      for (int row = 0; row < found.length; row++) {
+        found[row] = entries[ids[row]];
+      }
+      plain = new ObjectColumn(found, nulls());
+      lookedUp = plain;
+    }
+    return plain.values();
   }
 }

@@ -43,7 +43,8 @@ public final class RowArrays {
   }
 
   /** The marks of the given rows; absent when none of them is marked. */
-  static boolean @Nullable [] gatherMarks(boolean @Nullable [] marks, int[] rows, int count) {
+  public static boolean @Nullable [] gatherMarks(
+      boolean @Nullable [] marks, int[] rows, int count) {
     if (marks == null) {
       return null;
     }

@@ -33,6 +33,22 @@ public record Rows(int size, List<Column> columns) {
     return new Rows(size, columns);
   }
 
+  /** The rows of all parts, one after the other. */
+  public static Rows concat(List<Field> fields, List<Rows> parts) {
+    if (parts.size() == 1) {
+      return parts.get(0);
+    }
+    ColumnBuilder[] builders = ColumnBuilder.of(fields, parts.stream().mapToInt(Rows::size).sum());
+    int size = 0;
+    for (Rows part : parts) {
+      for (int column = 0; column < builders.length; column++) {
+        builders[column].copyAll(size, part.column(column), part.size);
+      }
+      size += part.size;
+    }
+    return built(size, builders);
+  }
+
   /** One row of NULLs. */
   public static Rows nulls(List<Field> fields) {
     return of(fields, List.of(Collections.<@Nullable Object>nCopies(fields.size(), null)));

@@ -112,7 +112,11 @@ final class Checkpoints implements AutoCloseable {
     try {
       holds.forEach(hold -> hold.journal().flush());
       store.save(
-          entry.id(), nextGeneration, checkpoint.encode(), Set.copyOf(List.of(0L, lastGood)));
+          entry.id(),
+          nextGeneration,
+          checkpoint.encode(),
+          List.of(),
+          Set.copyOf(List.of(0L, lastGood)));
     } catch (RuntimeException | Error e) {
       holds.forEach(Hold::close);
       throw e;

@@ -7,6 +7,8 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
+import io.sluice.core.scan.ScanFilter;
+import io.sluice.core.scan.Split;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
@@ -65,7 +67,10 @@ final class FiniteQuery extends OpenQuery {
     turn.take();
     try {
       try (snapshot) {
-        run = new FiniteRun(this, scan -> Iterators.transform(open(snapshot, scan), this::counted));
+        run =
+            new FiniteRun(
+                this,
+                scan -> Split.of(() -> Iterators.transform(open(snapshot, scan), this::counted)));
         run.read(request.root, this::give);
       } finally {
         run = null;
@@ -147,7 +152,7 @@ final class FiniteQuery extends OpenQuery {
   private Iterator<Batch> open(Snapshot snapshot, PlanNode.Scan scan) {
     turn.giveBack();
     try {
-      return snapshot.read(scan);
+      return snapshot.read(scan).read(ScanFilter.NONE, true);
     } finally {
       turn.take();
     }

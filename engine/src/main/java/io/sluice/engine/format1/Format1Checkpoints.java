@@ -249,7 +249,8 @@ public final class Format1Checkpoints {
             circuit.copies.stream().map(copy -> input(circuit, copy)).toList();
         Optional<Checkpoint.Mark> changes =
             isRead(entry) ? Optional.of(beginJournal(entry, circuit.position())) : Optional.empty();
-        store.save(entry.id(), next, circuit.toCheckpoint(ofViews, changes).encode(), Set.of());
+        store.save(
+            entry.id(), next, circuit.toCheckpoint(ofViews, changes).encode(), List.of(), Set.of());
       }
       first.ifPresent(
           checkpoint ->
@@ -257,6 +258,7 @@ public final class Format1Checkpoints {
                   entry.id(),
                   0,
                   checkpoint.encode(),
+                  List.of(),
                   circuit == null ? generations : Set.of(next)));
     }
 

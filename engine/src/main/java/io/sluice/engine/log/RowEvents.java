@@ -3,7 +3,6 @@ package io.sluice.engine.log;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Column;
-import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.convert.JsonText;
 import io.sluice.core.spi.DataType;
@@ -40,15 +39,7 @@ public final class RowEvents {
                 column ->
                     column < rows.columns().size()
                         ? rows.column(column)
-                        : nulls(fields.get(column).type(), rows.size()))
+                        : Column.ofNulls(fields.get(column).type(), rows.size()))
             .toList());
-  }
-
-  static Column nulls(DataType type, int size) {
-    ColumnBuilder builder = new ColumnBuilder(type, size);
-    for (int row = 0; row < size; row++) {
-      builder.setNull(row);
-    }
-    return builder.build();
   }
 }

@@ -99,7 +99,7 @@ public final class ScanReader {
       } else if (decoded != null && wanted.origin() == ScanColumn.Origin.FIELD) {
         read.add(decoded.column(documents().column(wanted)));
       } else {
-        read.add(RowEvents.nulls(wanted.field().type(), all.size()));
+        read.add(Column.ofNulls(wanted.field().type(), all.size()));
       }
     }
     Batch batch = all.withRows(new Rows(all.size(), read));

@@ -6,6 +6,7 @@ import com.google.common.collect.AbstractIterator;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
+import io.sluice.core.scan.Split;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.ingest.FileReading;
 import io.sluice.engine.ingest.Ingest;
@@ -30,7 +31,11 @@ final class FileStreamRows implements FixedRows {
   }
 
   @Override
-  public Iterator<Batch> read(
+  public Split read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
+    return Split.of(() -> pass(scan, problems, warnings));
+  }
+
+  private Iterator<Batch> pass(
       PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
     FileReading reading = new FileReading(stream, scan, ingest, problems, warnings);
     open.add(reading);

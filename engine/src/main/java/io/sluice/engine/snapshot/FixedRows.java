@@ -1,15 +1,14 @@
 package io.sluice.engine.snapshot;
 
 import io.sluice.connectors.intake.Problem;
-import io.sluice.core.batch.Batch;
+import io.sluice.core.scan.Split;
 import io.sluice.planner.plan.PlanNode;
-import java.util.Iterator;
 import java.util.function.Consumer;
 
 /** The rows of one stream, table or view in a snapshot. */
 interface FixedRows extends AutoCloseable {
   /** Rows that the scan cannot have go to {@code problems}. */
-  Iterator<Batch> read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings);
+  Split read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings);
 
   @Override
   default void close() {}

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.engine.catalog.BaseStream;
@@ -58,6 +59,7 @@ public final class SeenFields {
         found -> {
           try (FixedRows rows = found) {
             rows.read(scan, problem -> {}, warning -> {})
+                .read(ScanFilter.NONE, false)
                 .forEachRemaining(
                     batch -> {
                       for (int row = 0; row < batch.size(); row++) {

@@ -2,11 +2,10 @@ package io.sluice.engine.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.batch.Batch;
+import io.sluice.core.scan.Split;
 import io.sluice.engine.problem.FloodGuard;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.planner.plan.PlanNode;
-import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,7 +34,7 @@ public final class Snapshot implements AutoCloseable {
    * The scan's columns, in arrival order and with each row's rowtime as its start. It gives the
    * same rows each time. Iterating may block.
    */
-  public Iterator<Batch> read(PlanNode.Scan scan) {
+  public Split read(PlanNode.Scan scan) {
     FixedRows rows = requireNonNull(inputs.get(scan.stream().displayName()));
     return readBefore.add(scan)
         ? rows.read(scan, problems::report, warnings)

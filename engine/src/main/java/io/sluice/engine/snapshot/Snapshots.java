@@ -6,6 +6,7 @@ import com.google.common.collect.Iterators;
 import io.sluice.connectors.binding.TableBinding;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.scan.Split;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.StreamStatus;
 import io.sluice.engine.catalog.BaseStream;
@@ -131,7 +132,8 @@ public final class Snapshots {
       snapshot.add(
           reading.getKey(),
           (scan, problems, warn) ->
-              Iterators.transform(rows.iterator(), part -> ViewRows.scan(scan, part)));
+              Split.of(
+                  () -> Iterators.transform(rows.iterator(), part -> ViewRows.scan(scan, part))));
     }
   }
 
@@ -159,6 +161,7 @@ public final class Snapshots {
                 ? streams.get().stream().map(SystemTables::row).toList()
                 : queries.get().stream().map(SystemTables::row).toList());
     return (scan, problems, warnings) ->
-        (rows.size() == 0 ? List.<Batch>of() : List.of(ViewRows.scan(scan, rows))).iterator();
+        Split.of(
+            (rows.size() == 0 ? List.<Batch>of() : List.of(ViewRows.scan(scan, rows)))::iterator);
   }
 }

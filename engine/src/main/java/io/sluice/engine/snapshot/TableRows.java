@@ -7,12 +7,12 @@ import io.sluice.connectors.table.lookup.Lookup;
 import io.sluice.connectors.table.lookup.Matches;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.scan.Split;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.planner.plan.PlanNode;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +20,13 @@ import org.jspecify.annotations.Nullable;
 /** The rows of a lookup table, as it was when the query began. */
 record TableRows(List<Field> columns, List<List<@Nullable Object>> rows) implements FixedRows {
   @Override
-  public Iterator<Batch> read(
-      PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
+  public Split read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
 
-    return Lists.partition(rows, Batch.PREFERRED_SIZE).stream()
-        .map(part -> ViewRows.scan(scan, Rows.of(columns, part)))
-        .iterator();
+    return Split.of(
+        () ->
+            Lists.partition(rows, Batch.PREFERRED_SIZE).stream()
+                .map(part -> ViewRows.scan(scan, Rows.of(columns, part)))
+                .iterator());
   }
 
   static TableRows fetch(String name, TableBinding table, Consumer<String> warnings)

@@ -1,5 +1,6 @@
 package io.sluice.storage.sqlite;
 
+import com.google.common.collect.Iterables;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.storage.CheckpointStore;
@@ -8,6 +9,9 @@ import io.sluice.storage.Log;
 import io.sluice.storage.LogRecord;
 import io.sluice.storage.RecordCodec;
 import io.sluice.storage.Storage;
+import io.sluice.storage.disk.DirectoryDisk;
+import io.sluice.storage.disk.Disk;
+import io.sluice.storage.segment.SegmentStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,6 +44,9 @@ public final class DataDirectory implements Storage {
   private final DirectoryLock lock;
   private final SqliteConnection writer;
   private final SqliteConnection reader;
+  private final Disk disk;
+  private final SegmentStore segments;
+  private final SegmentTable segmentTable;
 
   private DataDirectory(
       Path directory, DirectoryLock lock, SqliteConnection writer, SqliteConnection reader) {
@@ -47,6 +54,9 @@ public final class DataDirectory implements Storage {
     this.lock = lock;
     this.writer = writer;
     this.reader = reader;
+    this.disk = new DirectoryDisk(directory);
+    this.segments = new SegmentStore(disk);
+    this.segmentTable = new SegmentTable(segments);
   }
 
   /** Makes the directory and the database if they are missing. */
@@ -70,6 +80,7 @@ public final class DataDirectory implements Storage {
       if (version < FORMAT_VERSION) {
         writer.transaction(sql -> opened.create(version > 0 ? migration : null));
       }
+      opened.segmentTable.recover(writer);
       lock.mark();
       return opened;
     } catch (SQLException | IOException | RuntimeException e) {
@@ -91,7 +102,12 @@ public final class DataDirectory implements Storage {
 
   @Override
   public CheckpointStore checkpoints() {
-    return new SqliteCheckpoints(this);
+    return new SqliteCheckpoints(this, segmentTable);
+  }
+
+  @Override
+  public SegmentStore segments() {
+    return segments;
   }
 
   @Override
@@ -140,6 +156,8 @@ public final class DataDirectory implements Storage {
     synchronized (writer) {
       writer.close();
     }
+    segments.close();
+    disk.close();
     lock.close();
   }
 
@@ -197,7 +215,7 @@ public final class DataDirectory implements Storage {
     if (migration != null) {
       migration.setAside(writer);
     }
-    for (String statement : SqliteLog.SCHEMA) {
+    for (String statement : Iterables.concat(SqliteLog.SCHEMA, SegmentTable.SCHEMA)) {
       writer.update(statement);
     }
     writer.update(SqliteCheckpoints.SCHEMA);

@@ -2,13 +2,14 @@ package io.sluice.storage.sqlite;
 
 import io.sluice.storage.CheckpointStore;
 import io.sluice.storage.Checksums;
+import io.sluice.storage.segment.Segment;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** Checkpoints as rows of the database, one for each part. */
-record SqliteCheckpoints(DataDirectory directory) implements CheckpointStore {
+record SqliteCheckpoints(DataDirectory directory, SegmentTable table) implements CheckpointStore {
   static final String SCHEMA =
       """
       CREATE TABLE IF NOT EXISTS checkpoint (
@@ -38,12 +39,22 @@ record SqliteCheckpoints(DataDirectory directory) implements CheckpointStore {
   }
 
   @Override
-  public void save(long owner, long generation, List<byte[]> parts, Set<Long> kept) {
+  public List<Segment> segments(long owner, long generation) {
+    return directory.write(sql -> table.of(sql, holder(owner, generation)));
+  }
+
+  @Override
+  public void save(
+      long owner, long generation, List<byte[]> parts, List<Segment> segments, Set<Long> kept) {
     directory.write(
         sql -> {
+          delete(sql, owner, generation);
+          for (int place = 0; place < segments.size(); place++) {
+            table.add(sql, holder(owner, generation), place, segments.get(place));
+          }
           for (long old : generations(sql, owner)) {
-            if (old == generation || !kept.contains(old)) {
-              sql.update("DELETE FROM checkpoint WHERE owner = ? AND generation = ?", owner, old);
+            if (!kept.contains(old)) {
+              delete(sql, owner, old);
             }
           }
           int left = parts.size();
@@ -65,9 +76,24 @@ record SqliteCheckpoints(DataDirectory directory) implements CheckpointStore {
         directory.read(
             sql -> sql.rows("SELECT DISTINCT owner FROM checkpoint", row -> row.getLong(1)))) {
       if (!owners.contains(owner)) {
-        directory.write(sql -> sql.update("DELETE FROM checkpoint WHERE owner = ?", owner));
+        directory.write(
+            sql -> {
+              for (long generation : generations(sql, owner)) {
+                delete(sql, owner, generation);
+              }
+              return true;
+            });
       }
     }
+  }
+
+  private void delete(SqliteConnection sql, long owner, long generation) throws SQLException {
+    sql.update("DELETE FROM checkpoint WHERE owner = ? AND generation = ?", owner, generation);
+    table.removeAll(sql, holder(owner, generation));
+  }
+
+  private static String holder(long owner, long generation) {
+    return "checkpoint " + owner + " " + generation;
   }
 
   private static List<Long> generations(SqliteConnection sql, long owner) throws SQLException {

@@ -1,11 +1,15 @@
 package io.sluice.storage.sqlite;
 
+import io.sluice.core.spi.Bytes;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,6 +26,8 @@ public final class SqliteConnection {
   }
 
   private final Connection connection;
+  private final List<Runnable> afterCommit = new ArrayList<>();
+  private final Deque<Runnable> afterRollback = new ArrayDeque<>();
   private boolean inTransaction;
 
   SqliteConnection(Connection connection) {
@@ -68,6 +74,8 @@ public final class SqliteConnection {
     try {
       T result = work.run(this);
       update("COMMIT");
+      afterRollback.clear();
+      afterCommit.forEach(Runnable::run);
       return result;
     } catch (SQLException | RuntimeException | Error e) {
       try {
@@ -75,10 +83,27 @@ public final class SqliteConnection {
       } catch (SQLException rolledBackAlready) {
         e.addSuppressed(rolledBackAlready);
       }
+      afterRollback.forEach(Runnable::run);
       throw e;
     } finally {
+      afterCommit.clear();
+      afterRollback.clear();
       inTransaction = false;
     }
+  }
+
+  void afterCommit(Runnable action) {
+    afterCommit.add(action);
+  }
+
+  /** Such actions run in reverse order. */
+  void afterRollback(Runnable action) {
+    afterRollback.push(action);
+  }
+
+  /** None for NULL. */
+  public static Bytes bytes(ResultSet row, int column) throws SQLException {
+    return Bytes.wrap(Objects.requireNonNullElse(row.getBytes(column), new byte[0]));
   }
 
   void close() {

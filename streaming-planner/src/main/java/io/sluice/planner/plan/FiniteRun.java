@@ -7,6 +7,8 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.scan.ScanFilter;
+import io.sluice.core.scan.Split;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import io.sluice.planner.catalog.StreamTime;
@@ -31,7 +33,7 @@ public final class FiniteRun {
   }
 
   private final OperatorContext context;
-  private final Function<PlanNode.Scan, Iterator<Batch>> tables;
+  private final Function<PlanNode.Scan, Split> tables;
   private final long started = System.currentTimeMillis();
   private final Deque<Held> inUse = new ArrayDeque<>();
   private final IdentityHashMap<FiniteOperator, Held> kept = new IdentityHashMap<>();
@@ -39,7 +41,7 @@ public final class FiniteRun {
   private final Map<PlanNode.Scan, Long> clocks = new HashMap<>();
 
   /** The {@code tables} give the same rows each time that they are asked for one scan. */
-  public FiniteRun(OperatorContext context, Function<PlanNode.Scan, Iterator<Batch>> tables) {
+  public FiniteRun(OperatorContext context, Function<PlanNode.Scan, Split> tables) {
     this.context = context;
     this.tables = tables;
   }
@@ -118,7 +120,8 @@ public final class FiniteRun {
     StreamTime time = scan.stream().time();
     long clock = time != null && time.field() == null ? started : Long.MIN_VALUE;
     int past = time != null && time.eventModel() == EventModel.EDGE ? 1 : 0;
-    for (Iterator<Batch> batches = tables.apply(scan); batches.hasNext(); ) {
+    for (Iterator<Batch> batches = tables.apply(scan).read(ScanFilter.NONE, true);
+        batches.hasNext(); ) {
       Batch batch = batches.next();
       for (int row = 0; row < batch.size(); row++) {
         clock = Math.max(clock, batch.starts()[row] + past);

@@ -7,6 +7,8 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.StatelessSpec;
+import io.sluice.core.scan.ColumnTest;
+import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.List;
@@ -39,6 +41,12 @@ public record CalcSpec(
 
   public boolean filters() {
     return !conditions.isEmpty();
+  }
+
+  /** Tests of its input columns that every row which it gives, or reports, has passed. */
+  public ScanFilter scanFilter(OperatorContext context) {
+    return new ScanFilter(
+        keyTests.stream().map(test -> ColumnTest.among(test.column(), test.keys())).toList());
   }
 
   /** Whether it gives every row, and only picks columns. */

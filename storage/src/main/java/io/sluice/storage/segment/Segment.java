@@ -1,0 +1,168 @@
+package io.sluice.storage.segment;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.scan.ColumnStatistics;
+import io.sluice.core.scan.ColumnTest;
+import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.StateReader;
+import io.sluice.storage.Checksums;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows in a Parquet file, which never changes. What is wrong with the file is an error with {@code
+ * STORAGE_FAILED}, and never another value. Safe for many threads.
+ *
+ * <p>Whoever makes or loads a segment has one reference to it, and closes it once for that and once
+ * for each {@link #retain}.
+ */
+public final class Segment implements AutoCloseable {
+  private static final long BYTES_PER_PAGE = 160;
+
+  private record Part(SegmentFile file, String kind, int column) {}
+
+  private final SegmentFile file;
+  private final Bytes summary;
+  private final int rows;
+  private final int pageRows;
+  private final long fileBytes;
+  private final List<Field> fields = new ArrayList<>();
+  private final List<Optional<ColumnStatistics>> statistics = new ArrayList<>();
+  private final List<Block> chunks = new ArrayList<>();
+  private final List<Block> attachments = new ArrayList<>();
+  private final Bytes label;
+
+  /** Reads the summary that {@link SegmentStore#write} made. */
+  Segment(SegmentFile file, Bytes summary) {
+    this.file = file;
+    this.summary = summary;
+    StateReader state =
+        new StateReader(
+            Checksums.unseal(summary.toArray())
+                .orElseThrow(() -> file.damaged("has a damaged summary in the database")));
+    rows = state.readInt();
+    pageRows = state.readInt();
+    for (int left = state.readInt(); left > 0; left--) {
+      fields.add(new Field(state.readText(), state.readType()));
+      statistics.add(Chunk.readStatistics(state));
+      chunks.add(Block.read(state));
+    }
+    for (int left = state.readInt(); left > 0; left--) {
+      attachments.add(Block.read(state));
+    }
+    label = Bytes.wrap(state.readBytes());
+    fileBytes = state.readLong();
+  }
+
+  public SegmentFile file() {
+    return file;
+  }
+
+  /** All that is known of it without its file, to be stored with the file's name. */
+  public Bytes summary() {
+    return summary;
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  /** The rows of each page but the last. */
+  public int pageRows() {
+    return pageRows;
+  }
+
+  public long fileBytes() {
+    return fileBytes;
+  }
+
+  public List<Field> fields() {
+    return Collections.unmodifiableList(fields);
+  }
+
+  public Bytes label() {
+    return label;
+  }
+
+  /** Does not read the file. */
+  public Optional<ColumnStatistics> statistics(int column) {
+    return statistics.get(column);
+  }
+
+  public Optional<ColumnStatistics> statistics(int column, int page) {
+    return chunk(column).pages().get(page).statistics();
+  }
+
+  /** False if the column's statistics or its dictionary show that no row passes. */
+  public boolean mayPass(int column, ColumnTest test) {
+    return statistics(column).map(test::mayPass).orElse(true) && reader(column).mayPass(test);
+  }
+
+  /** Of a page's rows the first {@code count} that are selected, or for null all. */
+  public Column readPage(int column, int page, int @Nullable [] selected, int count) {
+    return reader(column).read(page, Math.min(pageRows, rows - page * pageRows), selected, count);
+  }
+
+  /** A range of one column's rows. */
+  public Column read(int column, int from, int to) {
+    List<Rows> parts = new ArrayList<>();
+    for (int page = from / pageRows; page * pageRows < to; page++) {
+      int first = page * pageRows;
+      int size = Math.min(pageRows, rows - first);
+      parts.add(
+          new Rows(size, List.of(readPage(column, page, null, 0)))
+              .slice(Math.max(0, from - first), Math.min(size, to - first)));
+    }
+    return Rows.concat(List.of(fields.get(column)), parts).column(0);
+  }
+
+  /** What {@code parse} makes of an attachment, which is kept while the cache has room. */
+  public <T> T attachment(int index, Function<byte[], T> parse, ToLongFunction<T> bytes) {
+    return file.store()
+        .cached(
+            new Part(file, "attachment", index),
+            () -> {
+              byte[] padded = file.read(attachments.get(index));
+              return parse.apply(Arrays.copyOf(padded, padded.length - PageDecoder.PADDING));
+            },
+            bytes);
+  }
+
+  @CanIgnoreReturnValue
+  public Segment retain() {
+    file.retain();
+    return this;
+  }
+
+  @Override
+  public void close() {
+    file.release();
+  }
+
+  private Chunk chunk(int column) {
+    return file.store()
+        .cached(
+            new Part(file, "chunk", column),
+            () ->
+                Chunk.read(
+                    fields.get(column).type(), new StateReader(file.read(chunks.get(column)))),
+            chunk -> BYTES_PER_PAGE * chunk.pages().size());
+  }
+
+  private ChunkReader reader(int column) {
+    return file.store()
+        .cached(
+            new Part(file, "reader", column),
+            () -> new ChunkReader(file, chunk(column)),
+            reader -> reader.bytes() + BYTES_PER_PAGE * (1 + rows / pageRows));
+  }
+}

@@ -1,0 +1,208 @@
+package io.sluice.storage.segment;
+
+import com.google.common.collect.Iterators;
+import com.google.common.primitives.ImmutableIntArray;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.scan.ColumnStatistics;
+import io.sluice.core.scan.ColumnTest;
+import io.sluice.core.scan.CompositeSplit;
+import io.sluice.core.scan.ScanFilter;
+import io.sluice.core.scan.Split;
+import io.sluice.core.spi.DataType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some columns of a segment, as splits that are cut into pages.
+ *
+ * @param types one for each column of the scan
+ * @param places where each is in the segment, or {@link #ABSENT} if it is all NULL
+ * @param timePlace the column with the rows' times, or {@link #ABSENT} if those are 0
+ */
+public record SegmentScan(
+    Segment segment, List<DataType> types, ImmutableIntArray places, int timePlace) {
+  public static final int ABSENT = -1;
+
+  /** Never written to. */
+  private static final long[] NO_TIMES = new long[2 * Batch.PREFERRED_SIZE];
+
+  /** A range of the rows. */
+  public Split split(int from, int to) {
+    return from / segment.pageRows() == (to - 1) / segment.pageRows()
+        ? new PageSplit(this, from, to)
+        : new Pages(this, from, to);
+  }
+
+  /** False if the segment's statistics show that no row passes. Does not read the file. */
+  public boolean mayPass(ScanFilter filter) {
+    return filter.mayPass(this::statistics);
+  }
+
+  private Optional<ColumnStatistics> statistics(int column) {
+    return place(column) == ABSENT
+        ? absent(column, segment.rows())
+        : segment.statistics(place(column));
+  }
+
+  private Optional<ColumnStatistics> statistics(int column, int page) {
+    return place(column) == ABSENT
+        ? absent(column, rowsOf(page))
+        : segment.statistics(place(column), page);
+  }
+
+  private static Optional<ColumnStatistics> absent(int column, int rows) {
+    return column == Split.ROWTIME
+        ? Optional.empty()
+        : Optional.of(new ColumnStatistics(rows, null, null));
+  }
+
+  private int place(int column) {
+    return column == Split.ROWTIME ? timePlace : places.get(column);
+  }
+
+  private int rowsOf(int page) {
+    return Math.min(segment.pageRows(), segment.rows() - page * segment.pageRows());
+  }
+
+  private static final class Pages extends CompositeSplit {
+    private final SegmentScan scan;
+    private final int from;
+    private final int to;
+
+    Pages(SegmentScan scan, int from, int to) {
+      this.scan = scan;
+      this.from = from;
+      this.to = to;
+    }
+
+    @Override
+    public OptionalLong rows() {
+      return OptionalLong.of(to - from);
+    }
+
+    @Override
+    public Optional<ColumnStatistics> statistics(int column) {
+      return to - from == scan.segment.rows() ? scan.statistics(column) : Optional.empty();
+    }
+
+    @Override
+    protected List<Split> partsPassing(ScanFilter filter) {
+      List<Split> pages = new ArrayList<>();
+      int size = scan.segment.pageRows();
+      for (int page = from / size; page * size < to; page++) {
+        int number = page;
+        if (filter.mayPass(column -> scan.statistics(column, number))) {
+          pages.add(
+              new PageSplit(scan, Math.max(from, page * size), Math.min(to, (page + 1) * size)));
+        }
+      }
+      for (ColumnTest test : pages.size() > 1 ? filter.tests() : List.<ColumnTest>of()) {
+        int place = scan.place(test.column());
+        if (place != ABSENT && !scan.segment.mayPass(place, test)) {
+          return List.of();
+        }
+      }
+      return pages;
+    }
+  }
+
+  private record PageSplit(SegmentScan scan, int from, int to) implements Split {
+    @Override
+    public OptionalLong rows() {
+      return OptionalLong.of(to - from);
+    }
+
+    @Override
+    public Optional<ColumnStatistics> statistics(int column) {
+      return to - from == scan.rowsOf(page()) ? scan.statistics(column, page()) : Optional.empty();
+    }
+
+    @Override
+    public Iterator<Batch> read(ScanFilter filter, boolean timed) {
+      PageRead read = new PageRead(scan, page());
+      int first = page() * scan.segment.pageRows();
+      if (!read.select(filter, from - first, to - first)) {
+        return Collections.emptyIterator();
+      }
+      List<Column> columns = new ArrayList<>(scan.types.size());
+      for (int column = 0; column < scan.types.size(); column++) {
+        columns.add(read.selected(column));
+      }
+      long[] starts =
+          (timed && scan.timePlace != ABSENT) || read.count > NO_TIMES.length
+              ? ((LongColumn) read.selected(ROWTIME)).values()
+              : NO_TIMES;
+      return Iterators.singletonIterator(new Batch(new Rows(read.count, columns), starts));
+    }
+
+    private int page() {
+      return from / scan.segment.pageRows();
+    }
+  }
+
+  /** Decodes the tested columns first, and the others only if a row is left. */
+  private static final class PageRead {
+    private final SegmentScan scan;
+    private final int page;
+    private final int rows;
+    private final Map<Integer, Column> whole = new HashMap<>();
+    private int @Nullable [] selected;
+    private int count;
+
+    PageRead(SegmentScan scan, int page) {
+      this.scan = scan;
+      this.page = page;
+      this.rows = scan.rowsOf(page);
+      this.count = rows;
+    }
+
+    boolean select(ScanFilter filter, int from, int to) {
+      // A test that both bounds pass leaves few rows out, if any, and the query tests them anyway.
+      ScanFilter useful =
+          new ScanFilter(filter.tests().stream().filter(test -> !passesBounds(test)).toList());
+      if (to - from < rows || !useful.tests().isEmpty()) {
+        int[] numbers = RowArrays.range(from, to);
+        count = useful.select(this::whole, numbers);
+        selected = count < rows ? numbers : null;
+      }
+      return count > 0;
+    }
+
+    Column selected(int column) {
+      int place = scan.place(column);
+      if (selected == null) {
+        return whole(column);
+      }
+      return place == ABSENT || whole.containsKey(place)
+          ? whole(column).gather(selected, count)
+          : scan.segment.readPage(place, page, selected, count);
+    }
+
+    private boolean passesBounds(ColumnTest test) {
+      return scan.statistics(test.column(), page)
+          .filter(known -> test.isRange() && test.mayPass(known.min()) && test.mayPass(known.max()))
+          .isPresent();
+    }
+
+    private Column whole(int column) {
+      if (scan.place(column) != ABSENT) {
+        return whole.computeIfAbsent(
+            scan.place(column), place -> scan.segment.readPage(place, page, null, 0));
+      }
+      return column == Split.ROWTIME
+          ? new LongColumn(new long[rows], null)
+          : Column.ofNulls(scan.types.get(column), rows);
+    }
+  }
+}
