@@ -13,6 +13,7 @@
   <description>Sluice beside its peers</description>
 
   <properties>
+    <duckdb.version>1.5.6.0</duckdb.version>
     <esper.version>9.0.0</esper.version>
     <flink.version>2.3.0</flink.version>
     <maven.install.skip>true</maven.install.skip>
@@ -35,6 +36,12 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+    </dependency>
+
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>${duckdb.version}</version>
     </dependency>
 
     <!-- Esper is GPL-2.0. Nothing of this module is shipped. -->

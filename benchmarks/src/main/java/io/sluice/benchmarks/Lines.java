@@ -3,6 +3,7 @@ package io.sluice.benchmarks;
 import io.sluice.benchmarks.engine.Workload;
 import io.sluice.benchmarks.growth.Growth;
 import io.sluice.benchmarks.harness.Line;
+import io.sluice.benchmarks.history.HistoryLines;
 import io.sluice.benchmarks.json.JsonLines;
 import io.sluice.benchmarks.nexmark.Nexmark;
 import io.sluice.benchmarks.remote.MqttLines;
@@ -24,6 +25,7 @@ final class Lines {
     lines.addAll(MqttLines.all());
     lines.add(new Nexmark());
     lines.addAll(Growth.lines());
+    lines.addAll(HistoryLines.all());
     return lines;
   }
 

@@ -2,13 +2,11 @@ package io.sluice.benchmarks.growth;
 
 import io.sluice.benchmarks.engine.SluiceQuery;
 import io.sluice.benchmarks.engine.Workload;
-import io.sluice.benchmarks.harness.ClassPath;
-import io.sluice.benchmarks.harness.Launcher;
 import io.sluice.benchmarks.harness.Measurement;
 import io.sluice.benchmarks.harness.Scale;
+import io.sluice.benchmarks.harness.ScratchDirectory;
+import io.sluice.benchmarks.harness.ServerProcess;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -19,18 +17,19 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Starts the server's jar, and times it by the wall clock: until it says that it is ready, and from
- * then until a client has connected, made a stream, and read the first row of {@code tumble}.
+ * Starts the server's jar on a new data directory, and times it by the wall clock: until it says
+ * that it is ready, and from then until a client has connected, made a stream, and read the first
+ * row of {@code tumble}.
  */
 final class StartUp {
-  private static final String READY = "Sluice is ready: ";
+
   private static final int RUNS = 3;
 
   private record Times(double ready, double firstRow) {}
 
   private StartUp() {}
 
-  static Measurement measure(Scale scale) throws IOException, SQLException, InterruptedException {
+  static Measurement measure(Scale scale) throws IOException, SQLException {
     // The first run is to load the client's classes.
     List<Times> runs = new ArrayList<>(List.of(run()));
     if (scale == Scale.FULL) {
@@ -47,24 +46,12 @@ final class StartUp {
     return runs.stream().map(figure).sorted().toList().get(runs.size() / 2);
   }
 
-  private static Times run() throws IOException, SQLException, InterruptedException {
-    Path jar = ClassPath.target().resolve("../../gateway-server/target/sluice-server.jar");
-    long start = System.nanoTime();
-    Process server =
-        new ProcessBuilder(Launcher.java(), "-jar", jar.toString(), "server", "--port", "0")
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
-    try {
-      String line = server.inputReader(StandardCharsets.UTF_8).readLine();
+  private static Times run() throws IOException, SQLException {
+    try (ScratchDirectory data = new ScratchDirectory();
+        ServerProcess server =
+            new ServerProcess(List.of(), List.of("--data-dir", data.path().toString()))) {
       long ready = System.nanoTime();
-      if (line == null || !line.startsWith(READY)) {
-        throw new IllegalStateException("The gateway did not start, and said: " + line);
-      }
-      long row = timeOfFirstRow(line.substring(READY.length()));
-      return new Times((ready - start) / 1e9, (row - ready) / 1e9);
-    } finally {
-      server.destroy();
-      server.waitFor();
+      return new Times(server.secondsUntilReady(), (timeOfFirstRow(server.url()) - ready) / 1e9);
     }
   }
 

@@ -27,6 +27,10 @@ public final class Checksum {
     row = 0;
   }
 
+  public boolean isEmpty() {
+    return rows == 0;
+  }
+
   /** Throws unless it has the reference's rows. */
   public void require(Checksum reference) {
     if (rows != reference.rows || sum != reference.sum) {

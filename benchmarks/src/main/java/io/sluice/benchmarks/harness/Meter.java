@@ -34,7 +34,7 @@ public final class Meter<B> implements Iterator<B> {
   /** The share of a stretch below which the compiler counts as quiet. */
   private static final double QUIET = 0.05;
 
-  private record Reading(long events, long nanos, long compilerNanos) {
+  private record Reading(long events, long nanos, long wallNanos, long compilerNanos) {
     double compilerShareSince(Reading earlier) {
       return (double) (compilerNanos - earlier.compilerNanos) / (nanos - earlier.nanos);
     }
@@ -73,6 +73,7 @@ public final class Meter<B> implements Iterator<B> {
         new Reading(
             events,
             processNanos() - makingNanos,
+            System.nanoTime() - makingNanos,
             TimeUnit.MILLISECONDS.toNanos(
                 ManagementFactory.getCompilationMXBean().getTotalCompilationTime()));
     if (start == null) {
@@ -110,6 +111,13 @@ public final class Meter<B> implements Iterator<B> {
     Reading from = requireNonNull(start);
     Reading to = requireNonNull(end);
     return 1e9 * (to.events - from.events) / Math.max(1, to.nanos - from.nanos);
+  }
+
+  /** As {@link #rate}, by the wall clock. */
+  public double wallRate() {
+    Reading from = requireNonNull(start);
+    Reading to = requireNonNull(end);
+    return 1e9 * (to.events - from.events) / Math.max(1, to.wallNanos - from.wallNanos);
   }
 
   @Override

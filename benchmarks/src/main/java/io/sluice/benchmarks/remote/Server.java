@@ -10,19 +10,25 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** A gateway with default settings in this JVM, and a connection to it over loopback. */
-final class Server implements AutoCloseable {
+/** A gateway in this JVM, and a connection to it over loopback. */
+public final class Server implements AutoCloseable {
   static final String LOOPBACK = "127.0.0.1";
 
-  private final Engine engine = LocalEngine.start(Settings.DEFAULTS);
-  private final Gateway gateway = Gateway.start(engine, Settings.DEFAULTS, LOOPBACK, 0);
+  private final Engine engine;
+  private final Gateway gateway;
   private final Connection connection;
 
   Server() throws SQLException {
+    this(Settings.DEFAULTS);
+  }
+
+  public Server(Settings settings) throws SQLException {
+    engine = LocalEngine.start(settings);
+    gateway = Gateway.start(engine, settings, LOOPBACK, 0);
     connection = DriverManager.getConnection(gateway.jdbcUrl());
   }
 
-  Connection connection() {
+  public Connection connection() {
     return connection;
   }
 
