@@ -48,6 +48,7 @@ final class Fixture implements Definitions {
                 Optional.ofNullable(mqttServer),
                 Optional.ofNullable(directory),
                 Optional.ofNullable(directory),
+                Optional.empty(),
                 MAX_MESSAGE_SIZE,
                 MAX_JSON_NESTING));
   }

@@ -9,6 +9,7 @@ public record ConnectorSettings(
     Optional<String> defaultMqttServer,
     Optional<Path> configDirectory,
     Optional<Path> filesDirectory,
+    Optional<Path> dataDirectory,
     int maxMessageSize,
     int maxJsonNesting)
     implements Environment {}

@@ -49,6 +49,7 @@ public record Job(
               Optional.empty(),
               Optional.ofNullable(configDirectory).map(Path::of),
               Optional.ofNullable(filesDirectory).map(Path::of),
+              Optional.empty(),
               maxMessageSize,
               maxJsonNesting));
     }

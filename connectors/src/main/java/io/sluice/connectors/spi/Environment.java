@@ -13,6 +13,14 @@ public interface Environment {
   /** The directory that sources of files must stay inside. */
   Optional<Path> filesDirectory();
 
+  /**
+   * Where the gateway stores. Files must stay out of it, also where it is inside {@link
+   * #filesDirectory}.
+   */
+  default Optional<Path> dataDirectory() {
+    return Optional.empty();
+  }
+
   /** In bytes. The gateway rejects a larger message itself, so a source need only not hoard it. */
   int maxMessageSize();
 

@@ -43,7 +43,8 @@ final class ClusterDefiner {
     }
     if (!hasStore) {
       obstacles.add(
-          "A job on Flink outlives the gateway, which must remember it: start with --data-dir");
+          "A job on Flink outlives the gateway, which must remember it: start it with --data-dir,"
+              + " not --in-memory");
     }
     refuseAny(obstacles);
     return new ClusterPlan(

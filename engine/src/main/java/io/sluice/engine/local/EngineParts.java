@@ -87,6 +87,7 @@ final class EngineParts implements CatalogEditor.Machinery {
             settings.text(Setting.MQTT),
             config,
             directory(settings, Setting.FILES_DIR),
+            settings.text(Setting.DATA_DIR).map(Path::of),
             (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE),
             (int) settings.number(Setting.MAX_JSON_NESTING));
     connectors = new Connectors(plugins, environment);

@@ -12,10 +12,7 @@ import org.jspecify.annotations.Nullable;
 public enum Setting {
   MQTT(Form.TEXT, null, "The broker of the default MQTT connection, as tcp://host:port."),
   CONFIG_DIR(Form.TEXT, null, "Holds users, mqtt_source.yaml, schemas/ and plugins/."),
-  DATA_DIR(
-      Form.TEXT,
-      null,
-      "Holds the catalog, journals and checkpoints. With none, nothing is stored."),
+  DATA_DIR(Form.TEXT, null, "Holds the catalog, journals and checkpoints."),
   FILES_DIR(Form.TEXT, null, "The only directory that file sources and sinks may use."),
   MAX_MESSAGE_SIZE(Form.SIZE, "16MiB", "The largest message that a source takes."),
   MAX_JSON_NESTING(Form.COUNT, "200", "The deepest nesting in a JSON message."),

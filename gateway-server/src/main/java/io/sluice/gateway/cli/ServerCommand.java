@@ -2,7 +2,6 @@ package io.sluice.gateway.cli;
 
 import io.sluice.connectors.client.mqtt.MqttOptions;
 import io.sluice.engine.api.Engine;
-import io.sluice.engine.local.LocalEngine;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.avatica.Serialization;
@@ -36,6 +35,8 @@ final class ServerCommand extends Subcommand implements Runnable {
 
   @Mixin AccessFlags accessFlags = new AccessFlags();
 
+  @Mixin StorageFlags storageFlags = new StorageFlags();
+
   @Option(
       names = "--embedded-broker",
       paramLabel = "PORT",
@@ -55,7 +56,7 @@ final class ServerCommand extends Subcommand implements Runnable {
 
   @Override
   public void run() {
-    Settings given = SettingFlags.read(spec());
+    Settings given = storageFlags.applyTo(SettingFlags.read(spec()), spec().commandLine());
     Access access = accessFlags.read(given);
     if (brokerPort != null && given.text(Setting.MQTT).isPresent()) {
       throw mistake(
@@ -71,7 +72,7 @@ final class ServerCommand extends Subcommand implements Runnable {
         EmbeddedBroker broker = brokerPort == null ? null : EmbeddedBroker.start(brokerPort)) {
       PrintWriter out = out();
       Settings settings = broker == null ? given : given.with(Setting.MQTT, broker.url());
-      try (Engine engine = LocalEngine.start(settings)) {
+      try (Engine engine = StorageFlags.startEngine(settings)) {
         script.ifPresent(statements -> statements.runOn(engine));
         try (Gateway gateway = Gateway.start(engine, settings, accessFlags.host, port, access)) {
           // Ready means that a first query is answered promptly.
@@ -82,6 +83,7 @@ final class ServerCommand extends Subcommand implements Runnable {
           }
           out.println("Sluice is ready: " + gateway.jdbcUrl());
           out.println("Console: " + gateway.consoleUrl());
+          out.println(StorageFlags.describe(settings));
           stop.requested().join();
         }
       }

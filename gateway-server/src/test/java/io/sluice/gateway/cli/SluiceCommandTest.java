@@ -53,6 +53,7 @@ class SluiceCommandTest {
           user add ann --role boss --users unused            | 'boss'
           server --port 0 --host=                            | --host is empty
           server --port 0 --embedded-broker 0 --mqtt unused  | give only one
+          server --port 0 --data-dir unused --in-memory      | --in-memory stores nothing, so give only one
           demo --port 0 --broker-port 0 --seconds 0          | --seconds is 0
           """)
   void aMistakeGetsOneLine(String arguments, String message) {
@@ -76,9 +77,18 @@ class SluiceCommandTest {
   @ValueSource(strings = {"--port %d", "--port 0 --embedded-broker %d"})
   void aTakenPortIsNamed(String flags) throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      assertThat(run(("server " + flags.formatted(taken.getLocalPort())).split(" "))).isEqualTo(1);
+      assertThat(run(("server --in-memory " + flags.formatted(taken.getLocalPort())).split(" ")))
+          .isEqualTo(1);
       assertOneErrorLine(Integer.toString(taken.getLocalPort()));
     }
+  }
+
+  @Test
+  void aDataDirectoryThatCannotBeMadeNamesBothFlags() throws IOException {
+    Path data = Files.createFile(folder.resolve("file")).resolve("data");
+
+    assertThat(run("server", "--port", "0", "--data-dir", data.toString())).isEqualTo(1);
+    assertOneErrorLine(data.toString(), "--data-dir", "--in-memory");
   }
 
   @Test
@@ -166,7 +176,7 @@ class SluiceCommandTest {
   }
 
   private int serveWith(Path init) {
-    return run("server", "--port", "0", "--init", init.toString());
+    return run("server", "--port", "0", "--in-memory", "--init", init.toString());
   }
 
   private int run(String... arguments) {

@@ -81,7 +81,8 @@ class ConsoleDemoSuite {
       page.screenshot("lost");
       try (Child server =
           Child.sluice(
-              directory, "server --stall-warning 1s --port " + URI.create(address).getPort())) {
+              directory,
+              "server --in-memory --stall-warning 1s --port " + URI.create(address).getPort())) {
         server.awaitJdbcUrl();
         page.awaitText("#connection", "Connected");
         page.awaitText("#result-error", "run it again", "restarted");

@@ -41,7 +41,8 @@ class ConsoleLoginSuite {
     editUsers("add wes --role writer");
     server =
         Child.sluice(
-            directory, "server --port 0 --users users --tls-cert cert.pem --tls-key key.pem");
+            directory,
+            "server --in-memory --port 0 --users users --tls-cert cert.pem --tls-key key.pem");
     address = server.awaitOutput("(?<=Console: )https://\\S+/");
     admin =
         DriverManager.getConnection(

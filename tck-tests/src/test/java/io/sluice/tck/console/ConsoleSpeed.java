@@ -41,7 +41,7 @@ class ConsoleSpeed {
 
   @Test
   void typeWhileTenThousandRowsASecondArrive(@TempDir Path directory) throws Exception {
-    try (Child server = Child.sluice(directory, "server --port 0");
+    try (Child server = Child.sluice(directory, "server --in-memory --port 0");
         Browser page = new Browser()) {
       page.open(server.awaitOutput("http://\\S+/"));
       page.run(Flood.STREAM + "; SELECT STREAM * FROM flood");

@@ -44,7 +44,7 @@ class ConsoleSuite {
 
   @BeforeAll
   static void start(@TempDir Path directory) throws Exception {
-    server = Child.sluice(directory, "server --port 0");
+    server = Child.sluice(directory, "server --in-memory --port 0");
     page = new Browser();
     jdbcUrl = server.awaitJdbcUrl();
     address = server.awaitOutput("(?<=Console: )http://\\S+/");

@@ -50,7 +50,8 @@ class HeapSuite {
                 "-jar",
                 Child.SERVER_JAR.toString(),
                 "server",
-                "--port=0"));
+                "--port=0",
+                "--in-memory"));
     url = server.awaitJdbcUrl();
     connection = DriverManager.getConnection(url);
     run("CREATE STREAM s (v BIGINT, t STRING) WITH (TYPE='memory')");
@@ -80,6 +81,7 @@ class HeapSuite {
           .containsExactly(
               "Sluice is ready: " + url,
               "Console: " + url.replace("jdbc:sluice", "http") + "/",
+              "In memory: nothing is stored",
               "Sluice has stopped");
     }
   }

@@ -46,7 +46,7 @@ class ServerIT {
 
   @Test
   void theThinJarAloneReadsATopicThroughTheServerJar() throws Exception {
-    try (Child server = Child.sluice(directory, "server --port 0 --embedded-broker 0");
+    try (Child server = Child.sluice(directory, "server --port 0 --embedded-broker 0 --in-memory");
         SimulatedSensors sensors =
             SimulatedSensors.start(server.awaitBrokerUrl(), Throwable::printStackTrace);
         Child client =
@@ -54,7 +54,31 @@ class ServerIT {
                 directory, List.of(Child.DRIVER_JAR), "FirstQuery", server.awaitJdbcUrl())) {
       assertThat(client.awaitCleanExit(0)).hasSize(5).allMatch(line -> line.startsWith("boiler "));
       assertThat(server.errors()).isEmpty();
+      assertThat(server.output()).contains("In memory: nothing is stored");
       assertThat(directory).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void storesInTheWorkingDirectoryUnlessToldOtherwise() throws Exception {
+    Path data = directory.toRealPath().resolve("sluice-data");
+    try (Child server = Child.sluice(directory, "server --port 0");
+        Connection connection = DriverManager.getConnection(server.awaitJdbcUrl());
+        Statement statement = connection.createStatement()) {
+      assertThat(server.awaitOutput("Data directory: .*(?=\\R)")).endsWith(": " + data);
+      statement.execute("CREATE STREAM s (v BIGINT) WITH (TYPE='memory', RETAIN='30d')");
+      statement.execute("INSERT INTO s VALUES (7)");
+
+      try (Child second = Child.sluice(directory, "server --port 0")) {
+        assertThat(second.awaitExit()).isOne();
+        assertThat(second.errors())
+            .hasLineCount(1)
+            .contains(data.toString(), "in use", "--data-dir", "--in-memory");
+      }
+    }
+    try (Child server = Child.sluice(directory, "server --port 0");
+        Connection connection = DriverManager.getConnection(server.awaitJdbcUrl())) {
+      assertThat(firstColumn(connection, "SELECT v FROM s")).containsExactly("7");
     }
   }
 
@@ -197,6 +221,7 @@ class ServerIT {
             "server",
             "--port",
             "0",
+            "--in-memory",
             "--embedded-broker",
             "0");
     try (Child server = Child.java(directory, arguments);

@@ -26,7 +26,7 @@ class ShellSuite {
 
   @BeforeAll
   static void startServer(@TempDir Path directory) throws IOException {
-    server = Child.sluice(directory, "server --port 0");
+    server = Child.sluice(directory, "server --in-memory --port 0");
     url = server.awaitJdbcUrl();
   }
 

@@ -9,12 +9,16 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Optional;
 
-/** The directory that files must stay inside, links included. */
-public record FilesDirectory(Path root) {
+/** The directory that files must stay inside, links included, less a data directory within it. */
+public record FilesDirectory(Path root, Optional<Path> dataDirectory) {
   public static final Option<String> PATH =
       Option.text("PATH", "The directory inside --files-dir that DATASOURCE starts from.")
           .withDefault("");
+
+  private static final String IN_DATA_DIRECTORY =
+      "it is in the data directory, which holds only the gateway's own files";
 
   public FilesDirectory {
     root = root.toAbsolutePath().normalize();
@@ -30,7 +34,8 @@ public record FilesDirectory(Path root) {
                     options.refuse(
                         SourceType.DATASOURCE,
                         "files are read and written only inside --files-dir, which is not set;"
-                            + " start the server with it, or add filesDir to an embedded URL")));
+                            + " start the server with it, or add filesDir to an embedded URL")),
+        environment.dataDirectory());
   }
 
   /** The path that a definition names. */
@@ -45,7 +50,27 @@ public record FilesDirectory(Path root) {
     if (!mayHold(path)) {
       throw options.refuse(SourceType.DATASOURCE, "it is outside --files-dir, where files must be");
     }
+    if (isInDataDirectory(path)) {
+      throw options.refuse(SourceType.DATASOURCE, IN_DATA_DIRECTORY);
+    }
     return path;
+  }
+
+  /**
+   * For a path that need not exist. A root that is itself in the data directory was put there on
+   * purpose.
+   */
+  private boolean isInDataDirectory(Path path) {
+    if (dataDirectory.isEmpty()) {
+      return false;
+    }
+    try {
+      Path data = dataDirectory.get().toRealPath();
+      return path.toRealPath().startsWith(data) && !root.toRealPath().startsWith(data);
+    } catch (IOException notThere) {
+      Path parent = path.getParent();
+      return parent != null && isInDataDirectory(parent);
+    }
   }
 
   /** Whether the path is inside as far as can be told now, when it need not exist. */
@@ -75,6 +100,9 @@ public record FilesDirectory(Path root) {
     Path real = path.toRealPath();
     if (!real.startsWith(root.toRealPath())) {
       throw new IOException("it leads outside --files-dir, where files must be");
+    }
+    if (isInDataDirectory(real)) {
+      throw new IOException(IN_DATA_DIRECTORY);
     }
     return real;
   }

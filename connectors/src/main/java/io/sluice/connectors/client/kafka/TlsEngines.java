@@ -55,7 +55,8 @@ public final class TlsEngines implements SslEngineFactory {
     context =
         new Tls(
                 Options.of(keys, Tls.OPTIONS),
-                new ConnectorSettings(Optional.empty(), directory, Optional.empty(), 0, 0))
+                new ConnectorSettings(
+                    Optional.empty(), directory, Optional.empty(), Optional.empty(), 0, 0))
             .newContext();
   }
 
