@@ -52,7 +52,7 @@ public final class PlanHost implements OperatorContext, Receiver, LookupTable {
   }
 
   public static Plan plan(String sql) {
-    StreamTime time = new StreamTime("ts", null, EventModel.POINT, ZoneOffset.UTC, true);
+    StreamTime time = new StreamTime("ts", null, EventModel.POINT, ZoneOffset.UTC, true, true);
     return PLANNER.plan(
         ((Statement.Query) PLANNER.parse(sql)).query(),
         List.of(),

@@ -54,6 +54,11 @@ public final class Times {
     return millis >= Values.FIRST_INSTANT && millis <= Values.LAST_INSTANT;
   }
 
+  /** Whether it reads a value as the same instant that a CAST does, where both take it. */
+  public boolean agreesWithCasts() {
+    return pattern == null && unit == Unit.MS && zone.normalized().equals(ZoneOffset.UTC);
+  }
+
   public ZoneId zone() {
     return zone;
   }

@@ -24,6 +24,11 @@ public interface OperatorContext {
     return Long.MAX_VALUE;
   }
 
+  /** What this run of a plan that is kept has in place of parameters, literals and the time. */
+  default List<Object> runValues() {
+    return List.of();
+  }
+
   /** Opens a lookup table, to be asked by the given columns, for as long as the query runs. */
   default LookupTable lookupTable(String name, List<Integer> keyColumns) {
     throw new SluiceException(

@@ -59,7 +59,7 @@ public record ColumnStatistics(long nulls, @Nullable Object min, @Nullable Objec
   }
 
   /** Whether two values can be ordered with no conversion that could fail. */
-  static boolean areAlike(@Nullable Object left, @Nullable Object right) {
+  public static boolean areAlike(@Nullable Object left, @Nullable Object right) {
     return left instanceof Number
         ? right instanceof Number && !isNaN(left) && !isNaN(right)
         : left != null && right != null && left.getClass() == right.getClass();

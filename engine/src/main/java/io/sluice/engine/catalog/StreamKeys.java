@@ -104,7 +104,10 @@ final class StreamKeys {
                 endField,
                 time.eventModel(),
                 binding.zone(),
-                binding.toDatetime(1_000) == 1_000)),
+                binding.toDatetime(1_000) == 1_000,
+                binding.readsTimesAsCasts()
+                    && time.latePolicy() != LatePolicy.ADJUST
+                    && time.eventModel() == EventModel.POINT)),
         TimedStream.forModel(binding, time, endField),
         time,
         options.get(SHARED),

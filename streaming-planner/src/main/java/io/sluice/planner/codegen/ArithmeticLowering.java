@@ -125,7 +125,7 @@ record ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
   }
 
   /** The type to compare in, where Calcite's code would not get there by itself. */
-  private static @Nullable DataType commonType(DataType left, DataType right) {
+  static @Nullable DataType commonType(DataType left, DataType right) {
     if (left.kind() == TypeKind.ANY || right.kind() == TypeKind.ANY) {
       DataType other = left.kind() == TypeKind.ANY ? right : left;
       return switch (other.kind()) {

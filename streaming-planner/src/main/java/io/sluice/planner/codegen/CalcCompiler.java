@@ -5,6 +5,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.ProgramSource;
+import io.sluice.planner.runtime.ScanConditions;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the operator for a filter and a projection. */
 public final class CalcCompiler {
@@ -21,6 +23,20 @@ public final class CalcCompiler {
 
   public static CalcSpec compile(
       List<Field> inputs, List<RexNode> conditions, List<RexNode> outputs) {
+    return compile(inputs, conditions, outputs, ScanConditions.NONE);
+  }
+
+  /** What the conditions let a scan skip; see {@link ScanConditions} for the time column. */
+  public static ScanConditions scanConditions(
+      List<RexNode> conditions, @Nullable Integer timeColumn) {
+    return new ScanConditions(new ColumnConditions(true).allOf(conditions), timeColumn);
+  }
+
+  public static CalcSpec compile(
+      List<Field> inputs,
+      List<RexNode> conditions,
+      List<RexNode> outputs,
+      ScanConditions skipping) {
     List<Integer> copied = new ArrayList<>();
     Map<Integer, RexNode> computed = new LinkedHashMap<>();
     for (RexNode output : outputs) {
@@ -41,7 +57,8 @@ public final class CalcCompiler {
         RelOptUtil.InputFinder.bits(evaluated, null).toList(),
         loop(new LoopWriter(inputs, true), conditions, computed),
         loop(new LoopWriter(inputs, false), conditions, computed),
-        KeyTests.in(inputs, conditions),
+        KeyTests.in(conditions),
+        skipping,
         Derivations.of(conditions),
         Derivations.of(outputs),
         text);

@@ -5,6 +5,7 @@ import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.ColumnOrigin;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.runtime.CalcSpec;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -139,6 +140,13 @@ public record Plan(
               + (values.rows().size() == 1 ? " row" : " rows"));
     }
     node.inputs().forEach(input -> explain(input, indent + "  ", stages, lines));
+    if (node instanceof PlanNode.Step step
+        && step.operator() instanceof CalcSpec calc
+        && !calc.scanConditions().isEmpty()) {
+      int scan = lines.size() - 1;
+      lines.set(
+          scan, lines.get(scan) + ", reading only " + calc.scanConditions().explain(calc.inputs()));
+    }
   }
 
   private static String timeOf(StreamSchema stream) {

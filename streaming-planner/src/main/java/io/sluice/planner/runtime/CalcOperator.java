@@ -23,7 +23,7 @@ final class CalcOperator extends SingleInputOperator {
     super(output);
     this.spec = spec;
     this.context = context;
-    this.programs = new CalcPrograms(spec);
+    this.programs = new CalcPrograms(spec, context.runValues());
   }
 
   @Override

@@ -18,15 +18,17 @@ final class CalcPrograms {
   private static final int MOST_TEXT_SHOWN = 1000;
 
   private final CalcSpec spec;
+  private final List<Object> runValues;
   private final int[] read;
   private final RowProgram withNulls;
   private @Nullable RowProgram withoutNulls;
   private long rowsSeen;
 
-  CalcPrograms(CalcSpec spec) {
+  CalcPrograms(CalcSpec spec, List<Object> runValues) {
     this.spec = spec;
+    this.runValues = runValues;
     this.read = Ints.toArray(spec.read());
-    this.withNulls = spec.withNulls().compile();
+    this.withNulls = spec.withNulls().compile(runValues);
   }
 
   /** As {@link RowProgram#run}. A row that fails is reported and left out. */
@@ -55,7 +57,7 @@ final class CalcPrograms {
       }
     }
     if (withoutNulls == null) {
-      withoutNulls = spec.withoutNulls().compile();
+      withoutNulls = spec.withoutNulls().compile(runValues);
     }
     return withoutNulls;
   }

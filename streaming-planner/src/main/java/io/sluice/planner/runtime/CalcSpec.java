@@ -7,7 +7,6 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.operator.StatelessSpec;
-import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -30,6 +29,7 @@ public record CalcSpec(
     ProgramSource withNulls,
     ProgramSource withoutNulls,
     List<KeyTest> keyTests,
+    ScanConditions scanConditions,
     List<Derivation> conditions,
     List<Derivation> derivations,
     String explain)
@@ -43,10 +43,11 @@ public record CalcSpec(
     return !conditions.isEmpty();
   }
 
-  /** Tests of its input columns that every row which it gives, or reports, has passed. */
+  /** Tests of its scan's columns. A row that fails one makes no difference to the query's rows. */
   public ScanFilter scanFilter(OperatorContext context) {
-    return new ScanFilter(
-        keyTests.stream().map(test -> ColumnTest.among(test.column(), test.keys())).toList());
+    return scanConditions.isEmpty()
+        ? ScanFilter.NONE
+        : scanConditions.toFilter(context.runValues());
   }
 
   /** Whether it gives every row, and only picks columns. */

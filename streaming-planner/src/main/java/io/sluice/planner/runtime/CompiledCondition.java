@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 public record CompiledCondition(CalcSpec filter) implements JoinCondition {
   @Override
   public Matcher create(OperatorContext context) {
-    CalcPrograms programs = new CalcPrograms(filter);
+    CalcPrograms programs = new CalcPrograms(filter, context.runValues());
     return (pairs, passed) ->
         programs.run(pairs, new long[0], new ColumnBuilder[0], passed, context);
   }

@@ -25,7 +25,7 @@ import java.util.List;
 public record HidingCalcSpec(CalcSpec calc) implements StatelessSpec {
   @Override
   public Operator create(OperatorContext context, Receiver output) {
-    CalcPrograms programs = new CalcPrograms(calc);
+    CalcPrograms programs = new CalcPrograms(calc, context.runValues());
     return SingleInputOperator.mapping(
         output, batch -> batch.withRows(compute(programs, batch, context)));
   }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.pattern.Program;
+import io.sluice.gateway.wire.Failures;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,7 @@ public record MatchProgram(CalcSpec calc) implements Program {
 
     Loaded(CalcSpec calc) {
       this.calc = calc;
-      programs = new CalcPrograms(calc);
+      programs = new CalcPrograms(calc, List.of());
     }
 
     @Override

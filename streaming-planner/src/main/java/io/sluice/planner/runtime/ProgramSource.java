@@ -20,7 +20,7 @@ public record ProgramSource(String classBody, List<Object> constants) implements
   /** No text this short comes near to 64 KB of bytecode. */
   private static final int SURELY_FITTING_LENGTH = 16_000;
 
-  RowProgram compile() {
+  RowProgram compile(List<Object> runValues) {
     try {
       Class<?> compiled = COMPILED.getIfPresent(classBody);
       if (compiled == null) {
@@ -34,9 +34,11 @@ public record ProgramSource(String classBody, List<Object> constants) implements
       RowProgram program = (RowProgram) compiled.getConstructor().newInstance();
       program.constants = constants.toArray();
       for (int i = 0; i < program.constants.length; i++) {
-        if (program.constants[i] instanceof PerProgram own) {
-          program.constants[i] = own.create();
-        }
+        Object constant = program.constants[i];
+        program.constants[i] =
+            constant instanceof PerProgram own
+                ? own.create()
+                : RunValue.resolve(constant, runValues);
       }
       return program;
     } catch (CompileException | ReflectiveOperationException | RuntimeException e) {

@@ -6,7 +6,6 @@ import io.sluice.core.spi.SluiceException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
@@ -26,10 +25,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the FROM of a plain SELECT: which sides are paired when, and where each condition goes. */
-record FiniteJoins(
-    BiFunction<RelNode, ImmutableBitSet, Relation> inputs,
-    Bindings bindings,
-    FiniteSubqueries subqueries) {
+record FiniteJoins(FiniteInputs inputs, Bindings bindings, FiniteSubqueries subqueries) {
   /** One input of some inner joins, whose columns begin at {@code first} among all of theirs. */
   private record Table(RelNode rel, int first) {
     ImmutableBitSet columns() {
@@ -43,7 +39,11 @@ record FiniteJoins(
    * @param window the opening of an eKuiper window around the join, within which events pair
    */
   Relation translate(
-      RelNode from, List<RexNode> where, ImmutableBitSet needed, @Nullable RexCall window) {
+      RelNode from,
+      List<RexNode> where,
+      ImmutableBitSet needed,
+      Pushdown pushed,
+      @Nullable RexCall window) {
     List<Table> tables = new ArrayList<>();
     List<RexNode> conditions = new ArrayList<>();
     flatten(from, 0, tables, conditions);
@@ -52,7 +52,7 @@ record FiniteJoins(
     List<RexNode> correlated = take(conditions, one -> Bindings.anyIn(List.of(one)));
     ImmutableBitSet used =
         needed.union(Expressions.inputsOf(Expressions.concat(asking, correlated)));
-    Relation rows = innerJoins(from, tables, conditions, used, window);
+    Relation rows = innerJoins(from, tables, conditions, used, pushed.and(conditions), window);
     rows = bindings.join(rows.select(Expressions.onlyNeeded(rows.columns(), used)), correlated);
     for (RexNode condition : asking) {
       rows = subqueries.filter(rows, condition);
@@ -76,18 +76,23 @@ record FiniteJoins(
       List<Table> tables,
       List<RexNode> conditions,
       ImmutableBitSet needed,
+      Pushdown pushed,
       @Nullable RexCall window) {
+    if (tables.size() == 1) {
+      return table(tables.get(0), conditions, needed, pushed, window);
+    }
+    Pushdown all = pushed.acrossEqualities(conditions);
     Table first = tables.remove(0);
     ImmutableBitSet joined = first.columns();
     List<RexNode> nulls =
         Expressions.onlyNeeded(
             Expressions.REX.identityProjects(from.getRowType()), ImmutableBitSet.of());
-    Relation rows = table(first, conditions, needed, window);
+    Relation rows = table(first, conditions, needed, all.of(first.columns()), window);
     rows = rows.select(placed(nulls, first, rows.columns()));
     while (!tables.isEmpty()) {
       Table next = nextTable(tables, joined, conditions);
       tables.remove(next);
-      Relation right = table(next, conditions, needed, window);
+      Relation right = table(next, conditions, needed, all.of(next.columns()), window);
       joined = joined.union(next.columns());
       List<RexNode> pair =
           placed(
@@ -123,7 +128,11 @@ record FiniteJoins(
 
   /** Takes out the conditions that read only this table, and applies them. */
   private Relation table(
-      Table table, List<RexNode> conditions, ImmutableBitSet needed, @Nullable RexCall window) {
+      Table table,
+      List<RexNode> conditions,
+      ImmutableBitSet needed,
+      Pushdown pushed,
+      @Nullable RexCall window) {
     List<RexNode> own =
         new ArrayList<>(RexUtil.shift(takeWithin(conditions, table.columns()), -table.first));
     ImmutableBitSet used =
@@ -133,13 +142,14 @@ record FiniteJoins(
             .shift(-table.first);
     RelNode rel = table.rel;
     if (!(rel instanceof BiRel join) || rel instanceof RepeatUnion) {
-      return FiniteSelect.filter(inputs.apply(rel, used.union(Expressions.inputsOf(own))), own);
+      return FiniteSelect.filter(
+          inputs.translate(rel, used.union(Expressions.inputsOf(own)), pushed), own);
     }
     Join.Type type = typeOf(join);
     List<RexNode> onLeft =
         type.padsRightRows() ? List.of() : takeWithin(own, Translator.all(join.getLeft()));
     return FiniteSelect.filter(
-        otherJoin(join, type, onLeft, used.union(Expressions.inputsOf(own)), window), own);
+        otherJoin(join, type, onLeft, used.union(Expressions.inputsOf(own)), pushed, window), own);
   }
 
   /** An outer, ASOF or LATERAL join. */
@@ -148,20 +158,44 @@ record FiniteJoins(
       Join.Type type,
       List<RexNode> onLeft,
       ImmutableBitSet needed,
+      Pushdown pushed,
       @Nullable RexCall window) {
     ImmutableBitSet leftColumns = Translator.all(join.getLeft());
     if (join instanceof Correlate lateral) {
       ImmutableBitSet read = needed.intersect(leftColumns).union(lateral.getRequiredColumns());
-      return subqueries.lateral(lateral, translate(join.getLeft(), onLeft, read, window), needed);
+      return subqueries.lateral(
+          lateral, translate(join.getLeft(), onLeft, read, pushed.of(leftColumns), window), needed);
     }
     List<RexNode> conditions =
         conditionsOf(((org.apache.calcite.rel.core.Join) join).getCondition());
     RexNode nearest = join instanceof AsofJoin asof ? asof.getMatchCondition() : null;
     ImmutableBitSet used = needed.union(RelOptUtil.InputFinder.bits(conditions, nearest));
-    Relation left = translate(join.getLeft(), onLeft, used.intersect(leftColumns), window);
+    ImmutableBitSet rightColumns = Translator.all(join).except(leftColumns);
+    Pushdown fromLeft =
+        type.padsRightRows() ? pushed.rejectingNulls(leftColumns) : pushed.of(leftColumns);
+    // An ASOF join would take another partner in place of one that is left out.
+    Pushdown fromRight = nearest == null ? pushed.rejectingNulls(rightColumns) : Pushdown.NONE;
+    Pushdown matched =
+        fromLeft.and(fromRight.conditions()).and(conditions).acrossEqualities(conditions);
+    // A row that is kept with no partner need not meet the join's conditions.
+    Pushdown toLeft =
+        type.padsLeftRows()
+            ? fromRight.acrossEqualities(conditions).and(fromLeft.conditions())
+            : matched;
+    Pushdown toRight =
+        type.padsRightRows()
+            ? fromLeft.acrossEqualities(conditions).and(fromRight.conditions())
+            : matched;
+    Relation left =
+        translate(
+            join.getLeft(), onLeft, used.intersect(leftColumns), toLeft.of(leftColumns), window);
     Relation right =
         translate(
-            join.getRight(), List.of(), Expressions.after(used, width(join.getLeft())), window);
+            join.getRight(),
+            List.of(),
+            Expressions.after(used, width(join.getLeft())),
+            toRight.of(rightColumns),
+            window);
     return withSubqueries(new FinitePairs(type, nearest, window), left, right, conditions, needed);
   }
 

@@ -1,5 +1,6 @@
 package io.sluice.planner.translate;
 
+import com.google.common.collect.Lists;
 import io.sluice.core.keyed.StateTtl;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.finite.NetRows;
@@ -9,7 +10,6 @@ import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiFunction;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rex.RexCall;
@@ -19,13 +19,12 @@ import org.apache.calcite.util.ImmutableBitSet;
 
 /** Plans the FROM, the WHERE and the select list of a plain SELECT. */
 final class FiniteSelect {
-  private final BiFunction<RelNode, ImmutableBitSet, Relation> inputs;
+  private final FiniteInputs inputs;
   private final Bindings bindings;
   private final FiniteSubqueries subqueries;
   private final FiniteJoins joins;
 
-  /** The {@code inputs} translate a relation of which some columns are needed. */
-  FiniteSelect(BiFunction<RelNode, ImmutableBitSet, Relation> inputs, Bindings bindings) {
+  FiniteSelect(FiniteInputs inputs, Bindings bindings) {
     this.inputs = inputs;
     this.bindings = bindings;
     subqueries = new FiniteSubqueries(inputs, bindings);
@@ -33,7 +32,8 @@ final class FiniteSelect {
   }
 
   /** A projection, together with the filter below it if there is one. */
-  Relation select(RelNode below, List<? extends RexNode> projects, ImmutableBitSet needed) {
+  Relation select(
+      RelNode below, List<? extends RexNode> projects, ImmutableBitSet needed, Pushdown pushed) {
     List<RexNode> outputs = bindings.prepare(Expressions.onlyNeeded(projects, needed));
     List<RexNode> conditions =
         below instanceof Filter filter
@@ -58,10 +58,19 @@ final class FiniteSelect {
     List<RexNode> rest = new ArrayList<>(conditions);
     rest.removeAll(early);
     int lateCount = rest.size();
+    Pushdown beforeRest =
+        analytic.isEmpty()
+            ? beforeConditions(
+                rest, beforeOver(outputs, pushed.through(bindings.prepare(List.copyOf(projects)))))
+            : Pushdown.NONE;
     rest.addAll(outputs);
     Relation rows =
         joins.translate(
-            from, early, Expressions.inputsOf(rest), FromTranslator.cutting(conditions));
+            from,
+            early,
+            Expressions.inputsOf(rest),
+            beforeRest,
+            FromTranslator.cutting(conditions));
     return apply(rows, rest, lateCount, analytic);
   }
 
@@ -72,6 +81,30 @@ final class FiniteSelect {
       rows = RowTranslator.filter(rows, condition);
     }
     return rows;
+  }
+
+  /** An OVER must see all rows of a partition, or none. */
+  private static Pushdown beforeOver(List<RexNode> expressions, Pushdown after) {
+    Pushdown pushed = after;
+    for (RexCall call : Expressions.find(expressions, OverTranslator::isOver)) {
+      pushed =
+          beforeOver(
+              call.getOperands(),
+              pushed.onKeys(OverTranslator.operator(call).partition(call.getOperands())));
+    }
+    return pushed;
+  }
+
+  private static Pushdown beforeConditions(List<RexNode> conditions, Pushdown after) {
+    Pushdown pushed = after;
+    for (RexNode condition : Lists.reverse(conditions)) {
+      if (WindowTranslator.isOpening(condition)) {
+        pushed = pushed.beforeWindow((RexCall) condition);
+      } else {
+        pushed = FromTranslator.isPlain(condition) ? pushed.and(List.of(condition)) : Pushdown.NONE;
+      }
+    }
+    return pushed;
   }
 
   /** The expressions are some conditions and then the outputs. */
@@ -113,7 +146,7 @@ final class FiniteSelect {
     return MatchTranslator.translate(
         demand ->
             FiniteNodes.timedBy(
-                inputs.apply(from, demand.needed()),
+                inputs.translate(from, demand.needed()),
                 clause.getOperands().get(0),
                 ((MatchDefinition) clause.getOperator()).position()),
         clause,

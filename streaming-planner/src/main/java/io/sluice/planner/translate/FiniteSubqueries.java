@@ -13,10 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexCall;
@@ -29,7 +27,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
 /** Plans the subqueries of a plain SELECT: those in expressions, and those after LATERAL. */
-record FiniteSubqueries(BiFunction<RelNode, ImmutableBitSet, Relation> inputs, Bindings bindings) {
+record FiniteSubqueries(FiniteInputs inputs, Bindings bindings) {
 
   static boolean isSubquery(RexNode expression) {
     return expression instanceof RexCall call && call.getOperator() instanceof SubqueryOperator;
@@ -94,7 +92,7 @@ record FiniteSubqueries(BiFunction<RelNode, ImmutableBitSet, Relation> inputs, B
     ImmutableBitSet read = Expressions.after(needed, columns.size());
     Relation right =
         WindowTranslator.close(
-            bindings.within(lateral, binding, () -> inputs.apply(lateral.getRight(), read)));
+            bindings.within(lateral, binding, () -> inputs.translate(lateral.getRight(), read)));
     RowSource.Planned answers = right.compute(Expressions.onlyNeeded(right.columns(), read));
     LateralJoin operator =
         new LateralJoin(
@@ -121,7 +119,7 @@ record FiniteSubqueries(BiFunction<RelNode, ImmutableBitSet, Relation> inputs, B
             .toList());
     Relation inner =
         WindowTranslator.close(
-            inputs.apply(
+            inputs.translate(
                 definition.query(),
                 definition.use() == SubqueryOperator.Use.EXISTS
                     ? ImmutableBitSet.of()

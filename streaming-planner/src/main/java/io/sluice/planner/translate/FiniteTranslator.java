@@ -39,6 +39,7 @@ import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Uncollect;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -68,61 +69,88 @@ public final class FiniteTranslator {
       Function<StreamSchema, Algebra> derivedStreams) {
     RelNode root = query.root();
     RowSource.Planned rows =
-        new FiniteTranslator(derivedStreams).computed(root, columns, Translator.all(root));
+        new FiniteTranslator(derivedStreams)
+            .computed(root, columns, Translator.all(root), Pushdown.NONE);
     return new Plan(columns, rows.node(), streams, false);
   }
 
-  private Relation translate(RelNode rel, ImmutableBitSet needed) {
+  private Relation translate(RelNode rel, ImmutableBitSet needed, Pushdown pushed) {
     if (rel instanceof TableScan scan) {
       StreamTable table = scan.getTable().unwrap(StreamTable.class);
-      return table == null ? latestRows(scan) : scan(table, needed);
+      return table == null ? latestRows(scan) : scan(table, needed, pushed);
     }
     if (rel instanceof Values values) {
       return Translator.values(values.getRowType(), values.getTuples());
     }
     if (rel instanceof Project project) {
-      return selects.select(project.getInput(), project.getProjects(), needed);
+      return selects.select(project.getInput(), project.getProjects(), needed, pushed);
     }
     if (rel instanceof Filter || rel instanceof Join || rel instanceof Correlate) {
-      return selects.select(rel, Expressions.REX.identityProjects(rel.getRowType()), needed);
+      return selects.select(
+          rel, Expressions.REX.identityProjects(rel.getRowType()), needed, pushed);
     }
     if (rel instanceof Aggregate aggregate) {
       return FiniteAggregates.translate(
           aggregate,
-          translate(aggregate.getInput(), ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate))));
+          translate(
+              aggregate.getInput(),
+              ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate)),
+              beforeGrouping(aggregate, pushed)));
     }
     if (rel instanceof Sort sort) {
-      return sort(sort, needed);
+      return sort(sort, needed, pushed);
     }
     if (rel instanceof SetOp set) {
-      return Relation.of(setOperation(set, needed));
+      return Relation.of(setOperation(set, needed, pushed.withoutTimes()));
     }
     if (rel instanceof RepeatUnion recursion) {
       return Relation.of(recursion(recursion));
     }
     if (rel instanceof Uncollect unnest) {
       return UnnestTranslator.ofFirstColumn(
-          unnest, translate(unnest.getInput(), ImmutableBitSet.of(0)));
+          unnest, translate(unnest.getInput(), ImmutableBitSet.of(0), Pushdown.NONE));
     }
     throw new SluiceException(
         ErrorCode.UNSUPPORTED_QUERY,
         rel.getRelTypeName().replace("Logical", "") + " is not supported in a plain SELECT");
   }
 
-  private Relation scan(StreamTable table, ImmutableBitSet needed) {
+  /** Those of the conditions that are on keys which every grouping set has. */
+  private static Pushdown beforeGrouping(Aggregate aggregate, Pushdown pushed) {
+    List<RexNode> keys =
+        aggregate.getGroupSet().asList().stream()
+            .<RexNode>map(key -> RexInputRef.of(key, aggregate.getInput().getRowType()))
+            .toList();
+    ImmutableBitSet.Builder shared = ImmutableBitSet.builder();
+    aggregate.getGroupSets().stream()
+        .reduce(aggregate.getGroupSet(), ImmutableBitSet::intersect)
+        .forEachInt(key -> shared.set(aggregate.getGroupSet().indexOf(key)));
+    return pushed.on(shared.build()).through(keys);
+  }
+
+  private Relation scan(StreamTable table, ImmutableBitSet needed, Pushdown above) {
+    RowSource.Unread unread =
+        new RowSource.Unread(table.stream().replaying(0), table.columns(), true, List.of());
+    Pushdown pushed =
+        above.through(
+            Expressions.concat(Expressions.inputs(unread.fields()), List.of(Expressions.ROWTIME)));
     Relation rows;
     if (table.stream().query() == null) {
-      rows = Relation.of(new RowSource.Unread(table.stream().replaying(0), table.columns(), true));
+      rows = Relation.of(unread.skipping(pushed.at(unread)));
     } else {
       RelNode query = derivedStreams.apply(table.stream()).root();
-      rows = translate(query, needed.intersect(Translator.all(query)));
+      rows =
+          translate(
+              query,
+              needed.intersect(Translator.all(query)),
+              pushed.through(typed(query, unread.fields())));
     }
     return table.hasRowtime()
         ? rows.select(Expressions.concat(rows.columns(), List.of(Expressions.ROWTIME)))
         : rows;
   }
 
-  private Relation sort(Sort sort, ImmutableBitSet needed) {
+  private Relation sort(Sort sort, ImmutableBitSet needed, Pushdown pushed) {
     long offset = Translator.count(sort.offset, 0);
     long count = Translator.count(sort.fetch, Long.MAX_VALUE);
     if (count == 0) {
@@ -132,7 +160,9 @@ public final class FiniteTranslator {
     Relation input =
         WindowTranslator.close(
             translate(
-                sort.getInput(), needed.union(ImmutableBitSet.of(RelCollations.ordinals(order)))));
+                sort.getInput(),
+                needed.union(ImmutableBitSet.of(RelCollations.ordinals(order))),
+                sort.offset == null && sort.fetch == null ? pushed : Pushdown.NONE));
     OperatorInputs inputs = new OperatorInputs();
     List<RexNode> columns = inputs.addWhole(input.columns(), needed);
     List<SortKey> keys = inputs.addOrder(input.columns(), order);
@@ -148,12 +178,12 @@ public final class FiniteTranslator {
     return Relation.of(rows, columns);
   }
 
-  private RowSource.Planned setOperation(SetOp set, ImmutableBitSet needed) {
+  private RowSource.Planned setOperation(SetOp set, ImmutableBitSet needed, Pushdown pushed) {
     List<Field> fields = SluiceTypeFactory.fields(set.getRowType());
     ImmutableBitSet read = set instanceof Union && set.all ? needed : Translator.all(set);
     RowSource.Planned rows =
         set.getInputs().stream()
-            .map(input -> computed(input, fields, read))
+            .map(input -> computed(input, fields, read, pushed))
             .reduce(
                 (first, second) ->
                     FiniteNodes.combine(
@@ -169,12 +199,12 @@ public final class FiniteTranslator {
   private RowSource.Planned recursion(RepeatUnion union) {
     List<Field> fields = SluiceTypeFactory.fields(union.getRowType());
     RowSource.Planned seed =
-        computed(union.getSeedRel().getInput(0), fields, Translator.all(union));
+        computed(union.getSeedRel().getInput(0), fields, Translator.all(union), Pushdown.NONE);
     String name = Util.last(requireNonNull(union.getTransientTable()).getQualifiedName());
     int binding = bindings.declare(fields);
     Integer hidden = recursions.put(name, binding);
     RowSource.Planned step =
-        computed(union.getIterativeRel().getInput(0), fields, Translator.all(union));
+        computed(union.getIterativeRel().getInput(0), fields, Translator.all(union), Pushdown.NONE);
     recursions.compute(name, (unused, own) -> hidden);
     return FiniteNodes.combine(seed, step, new Recursion(binding, fields, union.all));
   }
@@ -192,9 +222,15 @@ public final class FiniteTranslator {
   }
 
   /** The rows with columns of the given types, which are NULL unless needed. */
-  private RowSource.Planned computed(RelNode rel, List<Field> fields, ImmutableBitSet needed) {
-    Relation rows = WindowTranslator.close(translate(rel, needed));
+  private RowSource.Planned computed(
+      RelNode rel, List<Field> fields, ImmutableBitSet needed, Pushdown pushed) {
+    Relation rows =
+        WindowTranslator.close(translate(rel, needed, pushed.through(typed(rel, fields))));
     return rows.compute(typed(Expressions.onlyNeeded(rows.columns(), needed), fields));
+  }
+
+  private static List<RexNode> typed(RelNode rel, List<Field> fields) {
+    return typed(List.copyOf(Expressions.REX.identityProjects(rel.getRowType())), fields);
   }
 
   private static List<RexNode> typed(List<RexNode> columns, List<Field> fields) {

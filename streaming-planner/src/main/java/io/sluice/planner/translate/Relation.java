@@ -1,11 +1,16 @@
 package io.sluice.planner.translate;
 
+import com.google.common.collect.Iterables;
 import io.sluice.core.spi.Field;
 import io.sluice.core.window.Window;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
+import io.sluice.planner.codegen.Fallibility;
 import io.sluice.planner.codegen.Literals;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.runtime.ScanConditions;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +24,7 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,10 +98,23 @@ record Relation(
 
   /** Plans the loop that applies the conditions and computes the given expressions. */
   RowSource.Planned compute(List<RexNode> outputs) {
-    ScanPruner.Result input = ScanPruner.prune(source, Expressions.concat(conditions, outputs));
-    List<RexNode> tests = input.expressions().subList(0, conditions.size());
-    List<RexNode> values =
-        input.expressions().subList(conditions.size(), input.expressions().size());
+    List<RexNode> pushed =
+        source instanceof RowSource.Unread unread
+            ? new ArrayList<>(unread.pushed())
+            : new ArrayList<>();
+    pushed.removeAll(conditions);
+    List<RexNode> tested =
+        Expressions.concat(conditions, pushed.stream().filter(Fallibility::cannotFail).toList());
+    pushed.removeAll(tested);
+    ScanPruner.Result input =
+        ScanPruner.prune(source, Expressions.concat(Expressions.concat(tested, pushed), outputs));
+    List<RexNode> asked = input.expressions().subList(0, tested.size() + pushed.size());
+    List<RexNode> tests = asked.subList(0, tested.size());
+    List<RexNode> values = Util.skip(input.expressions(), asked.size());
+    ScanConditions skipping =
+        source instanceof RowSource.Unread unread && unread.finite()
+            ? CalcCompiler.scanConditions(asked, timeColumn(unread.stream(), input.fields()))
+            : ScanConditions.NONE;
     ExpressionText text = new ExpressionText(input.fields());
     List<Field> fields = new ArrayList<>();
     Map<Integer, ColumnRole> roles = new HashMap<>();
@@ -107,10 +126,21 @@ record Relation(
       roles.put(column, role(outputs.get(column)));
     }
     PlanNode node =
-        tests.isEmpty() && values.equals(Expressions.inputs(input.fields()))
+        tests.isEmpty() && skipping.isEmpty() && values.equals(Expressions.inputs(input.fields()))
             ? input.node()
             : new PlanNode.Step(
-                CalcCompiler.compile(input.fields(), tests, values), List.of(input.node()));
+                CalcCompiler.compile(input.fields(), tests, values, skipping),
+                List.of(input.node()));
     return new RowSource.Planned(node, List.copyOf(fields), roles, source.traits());
+  }
+
+  /** See {@link ScanConditions#timeColumn}. */
+  private static @Nullable Integer timeColumn(StreamSchema stream, List<Field> read) {
+    StreamTime time = stream.time();
+    if (time == null || !time.readAsCast() || !stream.isSchemaless()) {
+      return null;
+    }
+    int column = Iterables.indexOf(read, field -> field.name().equals(time.field()));
+    return column < 0 ? null : column;
   }
 }

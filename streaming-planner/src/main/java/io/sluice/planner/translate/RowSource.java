@@ -14,6 +14,7 @@ import io.sluice.planner.plan.ScanColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.calcite.rex.RexNode;
 
 /** Rows that exist as batches: what a {@link Relation}'s expressions are computed from. */
 sealed interface RowSource {
@@ -66,11 +67,16 @@ sealed interface RowSource {
    * A stream, for as long as it is not yet known which of its columns are read.
    *
    * @param finite whether its present rows are read, and not its changes
+   * @param pushed see {@link Pushdown}
    */
-  record Unread(StreamSchema stream, List<ScanColumn> columns, boolean finite)
+  record Unread(StreamSchema stream, List<ScanColumn> columns, boolean finite, List<RexNode> pushed)
       implements RowSource {
     Unread(StreamSchema stream, List<ScanColumn> columns) {
-      this(stream, columns, false);
+      this(stream, columns, false, List.of());
+    }
+
+    Unread skipping(List<RexNode> conditions) {
+      return new Unread(stream, columns, finite, conditions);
     }
 
     @Override

@@ -33,6 +33,6 @@ class ProgramSourceTest {
 
   private static ErrorCode failureOf(String statements) {
     ProgramSource source = new ProgramSource(BODY.formatted(statements), List.of());
-    return assertThrows(SluiceException.class, source::compile).code();
+    return assertThrows(SluiceException.class, () -> source.compile(List.of())).code();
   }
 }
