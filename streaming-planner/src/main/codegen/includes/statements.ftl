@@ -164,6 +164,8 @@ Statement QueryControlStatement() :
 |   <RESUME> <QUERY> name = OwnName() entries = Options() {
         return new Statement.ResumeQuery(name, entries);
     }
+|   <BACKUP> <TO> <QUOTED_STRING>
+    { return new Statement.BackUp(SqlParserUtil.parseString(token.image)); }
 |   <CANCEL> <QUERY>
     ( <QUOTED_STRING> { name = SqlParserUtil.parseString(token.image); } | name = Name() )
     { return new Statement.CancelQuery(name); }

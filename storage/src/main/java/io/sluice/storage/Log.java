@@ -3,7 +3,6 @@ package io.sluice.storage;
 import io.sluice.core.spi.Bytes;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** Records in the order of their numbers, added at one end and deleted at the other. */
 public interface Log<E extends LogRecord> {
@@ -11,28 +10,32 @@ public interface Log<E extends LogRecord> {
   /** A writer's state just after the record with this number. */
   record WriterState(long number, Bytes state) {}
 
+  /** A record's number, and how many events came before it. */
+  record Place(long number, long firstEvent) {}
+
+  /** The records up to a number are gone, and the note is what their owner still knows of them. */
+  record Trim(long through, Bytes note) {
+    public static final Trim NONE = new Trim(0, Bytes.wrap(new byte[0]));
+  }
+
   /** What the last append said of the log's end; nothing before the first. */
   Optional<Bytes> head();
 
   /** The last that came with an append. */
   Optional<WriterState> writerState();
 
+  /** Waits until earlier appends hold little enough memory, or throws. It may write to the disk. */
+  default void makeRoom() {}
+
   void append(List<E> records, Bytes head, Optional<WriterState> writerState);
 
-  /** The next few records, and at least one if there is any. */
-  List<E> after(long number);
+  /** Its records as they are now. The caller closes them. */
+  LogContents<E> contents();
 
-  /** The number of the first record that holds this event or a later one, and is not older. */
-  OptionalLong first(long event, long time);
+  Trim trimmed();
 
-  /** The highest number of a record that is not above this one, or 0. */
-  long floor(long number);
-
-  /** The records up to this number are gone. */
-  long trimmed();
-
-  /** Deletes the records up to the number. */
-  void trim(long through);
+  /** Deletes records. After a crash the last few may be back, unless an append has followed. */
+  void trim(Trim trim);
 
   /** May delete provisional records up to the number. */
   void compact(long through);

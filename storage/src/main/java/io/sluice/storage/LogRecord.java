@@ -8,6 +8,9 @@ public interface LogRecord {
   /** How many events the log has had, with these. */
   long endEvent();
 
+  /** How many it had before these. */
+  long firstEvent();
+
   /** When it arrived, in epoch milliseconds. */
   long time();
 

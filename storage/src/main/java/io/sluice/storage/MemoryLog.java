@@ -6,9 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +17,7 @@ public final class MemoryLog<E extends LogRecord> implements Log<E> {
   private final NavigableMap<Long, E> records = new TreeMap<>();
   private Optional<Bytes> head = Optional.empty();
   private Optional<WriterState> writerState = Optional.empty();
-  private long trimmed;
+  private Trim trimmed = Trim.NONE;
   private long bytes;
 
   @Override
@@ -45,6 +43,11 @@ public final class MemoryLog<E extends LogRecord> implements Log<E> {
   }
 
   @Override
+  public synchronized LogContents<E> contents() {
+    return new LogContents<>(trimmed, List.of(), allAfter(0), () -> {});
+  }
+
+  /** As {@link LogContents#after}, with no copy of all. */
   public synchronized List<E> after(long number) {
     List<E> page = new ArrayList<>();
     // A stream of the tail map would count all of it first.
@@ -59,30 +62,34 @@ public final class MemoryLog<E extends LogRecord> implements Log<E> {
     return List.copyOf(records.tailMap(number, false).values());
   }
 
-  @Override
-  public synchronized OptionalLong first(long event, long time) {
-    return records.values().stream()
-        .filter(record -> record.endEvent() > event && record.time() >= time)
-        .mapToLong(LogRecord::number)
-        .findFirst();
+  public synchronized Optional<Place> first(long event, long time) {
+    return first(records.values(), event, time);
   }
 
   @Override
-  public synchronized long floor(long number) {
-    return Objects.requireNonNullElse(records.floorKey(number), 0L);
-  }
-
-  @Override
-  public synchronized long trimmed() {
+  public synchronized Trim trimmed() {
     return trimmed;
   }
 
   @Override
-  public synchronized void trim(long through) {
-    while (!records.isEmpty() && records.firstKey() <= through) {
+  public synchronized void trim(Trim trim) {
+    while (!records.isEmpty() && records.firstKey() <= trim.through()) {
       bytes -= records.pollFirstEntry().getValue().bytes();
     }
-    trimmed = Math.max(trimmed, through);
+    trimmed = trim.through() >= trimmed.through() ? trim : trimmed;
+  }
+
+  public void trim(long through) {
+    trim(new Trim(through, Trim.NONE.note()));
+  }
+
+  static Optional<Place> first(Iterable<? extends LogRecord> records, long event, long time) {
+    for (LogRecord record : records) {
+      if (record.endEvent() > event && record.time() >= time) {
+        return Optional.of(new Place(record.number(), record.firstEvent()));
+      }
+    }
+    return Optional.empty();
   }
 
   /** Goes back only as far as the last record that is not provisional. */

@@ -1,9 +1,12 @@
 package io.sluice.storage;
 
 import com.google.common.collect.Maps;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.storage.disk.MemoryDisk;
 import io.sluice.storage.segment.Segment;
 import io.sluice.storage.segment.SegmentStore;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -64,9 +67,24 @@ public final class MemoryStorage implements Storage, CheckpointStore {
   @Override
   public synchronized long lastNumber() {
     return logs.values().stream()
-        .mapToLong(log -> Math.max(log.trimmed(), log.floor(Long.MAX_VALUE)))
+        .mapToLong(log -> Math.max(log.trimmed().through(), log.contents().floor(Long.MAX_VALUE)))
         .max()
         .orElse(0);
+  }
+
+  @Override
+  public synchronized long trimmed(String name) {
+    return logs.getOrDefault(name, new MemoryLog<>()).trimmed().through();
+  }
+
+  @Override
+  public void maintain() {}
+
+  @Override
+  public void backUp(Path target) {
+    throw new SluiceException(
+        ErrorCode.UNSUPPORTED_QUERY,
+        "There is nothing to back up, as this engine stores nothing; run it with a data directory");
   }
 
   /** No crash leaves a part of them behind. */

@@ -1,6 +1,7 @@
 package io.sluice.storage;
 
 import io.sluice.storage.segment.SegmentStore;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -18,17 +19,29 @@ public interface Storage extends AutoCloseable {
 
   SegmentStore segments();
 
-  /** The log of that name, which exists from its first append on. */
+  /** The log of that name, which exists from its first append on. It keeps the last codec given. */
   <E extends LogRecord> Log<E> log(String name, RecordCodec<E> codec);
 
   List<String> logNames();
 
   void deleteLog(String name);
 
+  /** The records of that log up to this number are gone. */
+  long trimmed(String name);
+
+  /** Called about once a second: compacts logs, and gives back the space of what is trimmed. */
+  void maintain();
+
+  /** Copies all that it holds at one moment into a new or empty directory, named with no links. */
+  void backUp(Path target);
+
   /** No log has had a record with a higher number. */
   long lastNumber();
 
-  /** Makes several writes one. Reads need not see them until it returns. */
+  /**
+   * Makes several writes of rows, checkpoints and new logs one. Reads need not see them until it
+   * returns.
+   */
   void atomically(Runnable writes);
 
   @Override

@@ -1,19 +1,19 @@
 package io.sluice.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
+import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.storage.segment.Segment;
+import io.sluice.storage.segment.SegmentContent;
 import io.sluice.storage.sqlite.DataDirectory;
-import io.sluice.storage.sqlite.Migration;
-import io.sluice.storage.sqlite.SqliteConnection;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,88 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Both kinds of storage keep the same contract. */
 class StorageTest {
-  private record Note(
-      @Override long number, @Override long endEvent, @Override long time, String text)
-      implements LogRecord {
-    @Override
-    public boolean isProvisional() {
-      return false;
-    }
-
-    @Override
-    public long bytes() {
-      return text.length();
-    }
-  }
-
-  private static final class NoteCodec implements RecordCodec<Note> {
-    @Override
-    public byte[] encode(Note note) {
-      return note.text.getBytes(UTF_8);
-    }
-
-    @Override
-    public Note decode(long number, long endEvent, long time, byte[] data) {
-      return new Note(number, endEvent, time, new String(data, UTF_8));
-    }
-  }
-
-  private static final class NoMigration implements Migration {
-    @Override
-    public void setAside(SqliteConnection sql) {
-      throw new AssertionError("The directory is new");
-    }
-
-    @Override
-    public void fill(SqliteConnection sql, Storage storage) {
-      setAside(sql);
-    }
-  }
-
   @TempDir Path directory;
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aLogIsAListThatIsTrimmedAtItsStart(boolean durable) {
-    Random random = new Random(1);
-    try (Storage storage = open(durable)) {
-      Log<Note> log = storage.log("a", new NoteCodec());
-      Log<Note> other = storage.log("b", new NoteCodec());
-      assertThat(log.head()).isEmpty();
-      List<Note> expected = new ArrayList<>();
-      long number = 0;
-      for (int step = 1; step <= 150; step++) {
-        number += 1 + random.nextInt(3);
-        Note note = new Note(number, 2L * step, step / 3, "x".repeat(random.nextInt(9000)));
-        Bytes head = Bytes.wrap(new byte[] {(byte) step});
-        log.append(List.of(note), head, Optional.empty());
-        other.append(List.of(new Note(number, 0, 0, "")), head, Optional.empty());
-        expected.add(note);
-        long some = random.nextLong(number);
-        if (step % 40 == 0) {
-          log.trim(some);
-          expected.removeIf(each -> each.number <= some);
-          assertThat(log.trimmed()).isGreaterThanOrEqualTo(some);
-        }
-        List<Note> following = expected.stream().filter(each -> each.number > some).toList();
-        assertThat(following).startsWith(log.after(some).toArray(Note[]::new));
-        assertThat(log.floor(some))
-            .isEqualTo(
-                expected.stream().mapToLong(Note::number).filter(n -> n <= some).max().orElse(0));
-        assertThat(log.first(some, some / 5))
-            .isEqualTo(
-                expected.stream()
-                    .filter(each -> each.endEvent > some && each.time >= some / 5)
-                    .mapToLong(Note::number)
-                    .findFirst());
-        assertThat(log.head()).contains(head);
-      }
-      storage.deleteLog("b");
-      log.trim(number);
-      assertThat(storage.logNames()).containsExactly("a");
-      assertThat(storage.lastNumber()).isEqualTo(number);
-    }
-  }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
@@ -136,6 +55,27 @@ class StorageTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSegmentStaysForAsLongAsACheckpointOrAReaderHasIt(boolean durable) {
+    List<Field> fields = List.of(new Field("v", DataType.BIGINT));
+    SegmentContent content =
+        new SegmentContent(
+            fields, Rows.of(fields, List.of(List.of(7L))), 8, Bytes.wrap(new byte[0]), List.of());
+    try (Storage storage = open(durable)) {
+      CheckpointStore store = storage.checkpoints();
+      try (Segment segment = storage.segments().write("v", content)) {
+        store.save(1, 0, List.of(new byte[1]), List.of(segment), Set.of());
+        store.save(1, 1, List.of(new byte[1]), List.of(segment), Set.of());
+      }
+      Segment read = store.segments(1, 1).get(0);
+      store.retain(Set.of());
+      assertThat(read.readLongs(0, 0, 1)).containsExactly(7);
+      read.close();
+      assertThatThrownBy(() -> read.readLongs(0, 0, 1)).hasMessageContaining("cannot be read");
+    }
+  }
+
   @Test
   void writesThatAreMadeOneFailAsOne() {
     try (Storage storage = open(true)) {
@@ -150,6 +90,8 @@ class StorageTest {
   }
 
   private Storage open(boolean durable) {
-    return durable ? DataDirectory.open(directory, new NoMigration()) : new MemoryStorage();
+    return durable
+        ? DataDirectory.open(directory, (sql, storage) -> fail("The directory is new"))
+        : new MemoryStorage();
   }
 }

@@ -23,6 +23,9 @@ public record ColumnStatistics(long nulls, @Nullable Object min, @Nullable Objec
 
   /** Of a range of rows; nothing if its values have no short bounds of one kind. */
   public static Optional<ColumnStatistics> of(Column column, DataType type, int from, int to) {
+    if (column instanceof LongColumn longs && longs.isKnownToAscend(to) && from < to) {
+      return bounded(0, column.box(from, type), column.box(to - 1, type));
+    }
     int least = -1;
     int greatest = -1;
     int nulls = 0;

@@ -23,6 +23,8 @@ public enum ErrorCode {
   /** The data directory cannot be read or written. */
   STORAGE_FAILED("58031"),
   STREAM_DROPPED("55000"),
+  /** The answer depends on events that a history has lost: "snapshot too old". */
+  HISTORY_LOST("72000"),
   LIMIT_EXCEEDED("54000"),
   READER_TOO_SLOW("53000"),
   QUERY_CANCELLED("57014"),

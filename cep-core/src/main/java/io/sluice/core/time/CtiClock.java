@@ -2,9 +2,6 @@ package io.sluice.core.time;
 
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import io.sluice.core.text.Units;
-import java.time.Instant;
-import java.util.function.Supplier;
 
 /** The CTI, and all that moves it: events, explicit CTIs and the wall clock. */
 final class CtiClock {
@@ -121,21 +118,16 @@ final class CtiClock {
         : latestEvent - policy.ctiDelay();
   }
 
-  /** Why a time is before the CTI as it is now, and what would have helped. */
-  Supplier<String> explainLate(long time) {
-    long passed = cti;
-    boolean byAdvance = time < explicit;
+  /** Why a time is before the CTI as it is now. */
+  Lateness explainLate(long time) {
     boolean byEvents = time < fromEvents;
-    long delay = policy.ctiDelay() + (byEvents ? fromEvents : cti) - time;
-    return () -> {
-      String remedy = "CTI_DELAY='" + Units.DURATION.format(delay) + "' would have kept it";
-      String cause = byEvents ? remedy : "IDLE_TIMEOUT moved it there, and " + remedy;
-      return "The event at %s is late, as the CTI is at %s; %s"
-          .formatted(
-              Instant.ofEpochMilli(time),
-              Instant.ofEpochMilli(passed),
-              byAdvance ? "ADVANCE STREAM has passed it" : cause);
-    };
+    return new Lateness(
+        time,
+        cti,
+        policy.ctiDelay() + (byEvents ? fromEvents : cti) - time,
+        time < explicit
+            ? Lateness.Cause.ADVANCE
+            : byEvents ? Lateness.Cause.EVENTS : Lateness.Cause.IDLE_TIMEOUT);
   }
 
   void write(StateWriter state) {

@@ -9,6 +9,7 @@ import io.sluice.driver.protocol.Wait;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +17,18 @@ import org.jspecify.annotations.Nullable;
 public final class Execution {
   private final Session session;
   private final Wait wait;
-  private final long serial;
+  private final AtomicLong serials;
+
+  /** Taken after the statement, which another thread may have used just before. */
+  private volatile long serial;
 
   /** The borrowed statement; absent before the start, and once it is returned or closed. */
   private final AtomicReference<@Nullable Integer> statement = new AtomicReference<>();
 
-  Execution(Session session, Wait wait, long serial) {
+  Execution(Session session, Wait wait, AtomicLong serials) {
     this.session = session;
     this.wait = wait;
-    this.serial = serial;
+    this.serials = serials;
   }
 
   /**
@@ -40,6 +44,7 @@ public final class Execution {
     Reply reply;
     try {
       int borrowed = session.borrowStatement(wait);
+      serial = serials.incrementAndGet();
       statement.set(borrowed);
       reply = session.send(borrowed, serial, request, wait);
     } catch (SQLException e) {

@@ -112,7 +112,7 @@ public final class Session {
 
   /** Prepares for one call, which another thread may cancel. */
   public Execution begin() throws SQLException {
-    return new Execution(this, register(), serials.incrementAndGet());
+    return new Execution(this, register(), serials);
   }
 
   /** Makes a call that opens no result. */

@@ -1,9 +1,9 @@
 package io.sluice.engine.cluster;
 
 import com.google.common.collect.Maps;
-import io.sluice.storage.Checksums;
 import io.sluice.storage.KeyedRows;
 import io.sluice.storage.Storage;
+import io.sluice.storage.disk.Checksums;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

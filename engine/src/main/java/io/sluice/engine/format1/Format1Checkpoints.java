@@ -207,10 +207,7 @@ public final class Format1Checkpoints {
     private boolean isReached(Format1Circuit copy) {
       return copy.allMarks()
           .filter(Checkpoint.Mark::stored)
-          .allMatch(
-              mark ->
-                  mark.position().after()
-                      >= storage.log(mark.journal(), new EntryCodec("")).trimmed());
+          .allMatch(mark -> mark.position().after() >= storage.trimmed(mark.journal()));
     }
 
     private Optional<Format1Circuit> newest(CatalogEntry entry) {
@@ -318,14 +315,15 @@ public final class Format1Checkpoints {
 
     private Checkpoint.Mark beginJournal(CatalogEntry view, long position) {
       Checkpoint.Mark mark = mark(view.id(), position);
-      EntryCodec codec = new EntryCodec(view.name().name());
+      EntryCodec codec = new EntryCodec(view.name().name(), mark.journal());
       Log<Entry> log = storage.log(mark.journal(), codec);
+      log.trim(new Log.Trim(position, Log.Trim.NONE.note()));
       log.append(
           List.of(),
           codec.encode(
               new Head(mark.position(), Map.of(), new LogPosition(0, 0), IDENTITY), List.of()),
           Optional.empty());
-      log.trim(position);
+
       return mark;
     }
 

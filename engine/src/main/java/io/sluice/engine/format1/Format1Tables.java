@@ -2,39 +2,40 @@ package io.sluice.engine.format1;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.state.BatchCodec;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.time.RowNotice;
+import io.sluice.core.time.TimeGate;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.EntryCodec;
 import io.sluice.engine.journal.Head;
+import io.sluice.engine.journal.LatestTimes;
 import io.sluice.engine.journal.LogPosition;
 import io.sluice.planner.plan.ScanColumn;
-import io.sluice.storage.Checksums;
 import io.sluice.storage.Log;
-import io.sluice.storage.LogRecord;
-import io.sluice.storage.RecordCodec;
 import io.sluice.storage.Storage;
+import io.sluice.storage.disk.Checksums;
 import io.sluice.storage.sqlite.Migration;
 import io.sluice.storage.sqlite.SqliteConnection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Rewrites the catalog and the journals. Checkpoints need plans, and so are migrated later. */
 public final class Format1Tables implements Migration {
-  private static final int PAGE_ENTRIES = 16;
+  private static final int PAGE_ENTRIES = 1024;
+  private static final int PAGE_BYTES = 2 << 20;
 
   /** How every stored definition began. */
   private static final Pattern CREATE =
@@ -42,66 +43,29 @@ public final class Format1Tables implements Migration {
           "CREATE (?:MATERIALIZED |PROTOBUF )?(STREAM|TABLE|VIEW|SINK|QUERY|CONNECTION|SCHEMA)"
               + " (?:\"((?:[^\"]|\"\")*+)\"|(\\w+))");
 
-  private record Row(long number, long endEvent, long time, boolean onlyCti, Bytes data) {}
+  private record Row(long number, long endEvent, long time, Bytes data) {}
 
-  /** An entry in its new stored form, or in its old one if that is damaged. */
-  private record Stored(Row row, Bytes data) implements LogRecord {
-    @Override
-    public long number() {
-      return row.number;
-    }
-
-    @Override
-    public long endEvent() {
-      return row.endEvent;
-    }
-
-    @Override
-    public long time() {
-      return row.time;
-    }
-
-    @Override
-    public boolean isProvisional() {
-      return row.onlyCti;
-    }
-
-    @Override
-    public long bytes() {
-      return data.length();
-    }
-  }
-
-  private static final class Verbatim implements RecordCodec<Stored> {
-    @Override
-    public byte[] encode(Stored record) {
-      return record.data.toArray();
-    }
-
-    @Override
-    public Stored decode(long number, long endEvent, long time, byte[] data) {
-      return new Stored(new Row(number, endEvent, time, false, Bytes.wrap(data)), Bytes.wrap(data));
-    }
-  }
+  private record OldJournal(String name, long trimmed, Bytes head, String owner) {}
 
   @Override
-  public void setAside(SqliteConnection sql) throws SQLException {
-    sql.update("DROP INDEX cti_by_journal");
-    sql.update("DROP INDEX entry_by_journal");
-    sql.update("ALTER TABLE entry RENAME TO old_entry");
-    sql.update("CREATE INDEX old_entry_by_journal ON old_entry (journal, number)");
-  }
-
-  @Override
-  public void fill(SqliteConnection sql, Storage storage) throws SQLException {
+  public void run(SqliteConnection sql, Storage storage) throws SQLException {
     sql.update("ALTER TABLE job RENAME COLUMN owner TO id");
     nameDefinitions(sql);
-    for (Map.Entry<String, Bytes> journal :
+    for (OldJournal journal :
         sql.rows(
-            "SELECT name, head FROM journal", row -> Map.entry(row.getString(1), bytes(row, 2)))) {
-      copy(journal.getKey(), journal.getValue(), sql, storage);
+            "SELECT name, trimmed, head, coalesce((SELECT c.name FROM catalog c WHERE c.id ="
+                + " CAST(j.name AS INTEGER)), '') FROM journal j",
+            row ->
+                new OldJournal(
+                    row.getString(1),
+                    row.getLong(2),
+                    SqliteConnection.bytes(row, 3),
+                    row.getString(4)))) {
+      copy(journal, sql, storage);
     }
-    sql.update("DROP TABLE old_entry");
+    for (String table : List.of("entry", "journal", "gate")) {
+      sql.update("DROP TABLE " + table);
+    }
   }
 
   private static void nameDefinitions(SqliteConnection sql) throws SQLException {
@@ -128,49 +92,64 @@ public final class Format1Tables implements Migration {
   }
 
   /** What is damaged stays so, and fails only those who read it. */
-  private static void copy(String name, Bytes oldHead, SqliteConnection sql, Storage storage)
+  private static void copy(OldJournal journal, SqliteConnection sql, Storage storage)
       throws SQLException {
-    EntryCodec codec = new EntryCodec(name);
-    Log<Stored> log = storage.log(name, new Verbatim());
+    EntryCodec codec = new EntryCodec(journal.owner, journal.name);
+    Log<Entry> log = storage.log(journal.name, codec);
     Map<String, ScanColumn> columns = new HashMap<>();
-    for (boolean more = true; more; ) {
-      List<Row> rows =
-          sql.rows(
-              "SELECT number, end_event, arrived_at, only_cti, data FROM old_entry WHERE journal ="
-                  + " ? ORDER BY number LIMIT ?",
-              row ->
-                  new Row(
-                      row.getLong(1),
-                      row.getLong(2),
-                      row.getLong(3),
-                      row.getBoolean(4),
-                      bytes(row, 5)),
-              name,
-              PAGE_ENTRIES);
-      more = !rows.isEmpty();
-      if (more) {
-        // First, so that the new entries take the room of the old.
-        sql.update(
-            "DELETE FROM old_entry WHERE journal = ? AND number <= ?",
-            name,
-            rows.get(rows.size() - 1).number);
-      }
-      List<Stored> page = new ArrayList<>();
+    LatestTimes latest = LatestTimes.NONE;
+    long events = -1;
+    for (List<Row> rows = page(journal, 0, sql);
+        !rows.isEmpty();
+        rows = page(journal, Iterables.getLast(rows).number, sql)) {
+      List<Entry> entries = new ArrayList<>();
       for (Row row : rows) {
-        page.add(
-            new Stored(
-                row,
-                unseal(row.data)
-                    .map(state -> Bytes.wrap(codec.encode(entry(row, state, columns))))
-                    .orElse(row.data)));
+        Optional<StateReader> state = unseal(row.data);
+        Entry entry =
+            state.isPresent()
+                ? entry(row, state.get(), columns)
+                : beforeGap(row, events < 0 ? row.endEvent - 1 : events);
+        entries.add(entry);
+        events = entry.endEvent();
+        latest =
+            journal.trimmed > 0 ? latest.plus(entry.arrival(), entry.arrival().size()) : latest;
       }
-      log.append(
-          page,
-          more
-              ? oldHead
-              : unseal(oldHead).map(state -> codec.encode(head(state), List.of())).orElse(oldHead),
-          Optional.empty());
+      log.makeRoom();
+      log.append(entries, journal.head, Optional.empty());
     }
+    // It does not say how late the events were that it has lost, so those that it has stand in.
+    log.trim(new Log.Trim(journal.trimmed, latest.encode()));
+    log.append(
+        List.of(),
+        unseal(journal.head)
+            .map(state -> codec.encode(head(state), List.of()))
+            .orElse(journal.head),
+        sql
+            .rows(
+                "SELECT number, state FROM gate WHERE journal = ?",
+                row -> new Log.WriterState(row.getLong(1), SqliteConnection.bytes(row, 2)),
+                journal.name)
+            .stream()
+            .findFirst());
+  }
+
+  private static List<Row> page(OldJournal journal, long after, SqliteConnection sql)
+      throws SQLException {
+    AtomicLong bytes = new AtomicLong();
+    return sql.rowsWhile(
+        "SELECT number, end_event, arrived_at, data FROM entry WHERE journal = ? AND number > ?"
+            + " ORDER BY number LIMIT ?",
+        row ->
+            new Row(row.getLong(1), row.getLong(2), row.getLong(3), SqliteConnection.bytes(row, 4)),
+        row -> bytes.addAndGet(row.data.length()) < PAGE_BYTES,
+        journal.name,
+        after,
+        PAGE_ENTRIES);
+  }
+
+  /** Stands for a damaged entry: it has no events, so the next one shows that they are missing. */
+  private static Entry beforeGap(Row row, long events) {
+    return Entry.of(row.number, events, Arrival.ofCti(row.time, TimeGate.NO_CTI, false), 0);
   }
 
   private static Entry entry(Row row, StateReader state, Map<String, ScanColumn> known) {
@@ -195,11 +174,10 @@ public final class Format1Tables implements Migration {
       String reason = text(state);
       late.add(new RowNotice(lateRow, () -> reason));
     }
-    return new Entry(
+    return Entry.of(
         row.number,
         row.endEvent,
-        new Arrival(row.time, columns, batch, faults, late, cti, ends, null),
-        0);
+        new Arrival(row.time, columns, batch, faults, late, cti, ends, null));
   }
 
   private static Head head(StateReader state) {
@@ -216,9 +194,5 @@ public final class Format1Tables implements Migration {
 
   private static Optional<StateReader> unseal(Bytes sealed) {
     return Checksums.unseal(sealed.toArray()).map(StateReader::new);
-  }
-
-  private static Bytes bytes(ResultSet row, int column) throws SQLException {
-    return Bytes.wrap(Objects.requireNonNullElse(row.getBytes(column), new byte[0]));
   }
 }

@@ -2,15 +2,26 @@ package io.sluice.engine.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.time.RowNotice;
 import io.sluice.planner.plan.ScanColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,12 +50,75 @@ public record Arrival(
     return new Arrival(time, List.of(), null, List.of(), List.of(), cti, ends, null);
   }
 
+  /** The events of several that have the same columns or none, as one with no time or CTI. */
+  static Arrival concat(List<Arrival> all) {
+    List<Arrival> parts = all.stream().filter(part -> part.size() > 0).toList();
+    if (parts.isEmpty()) {
+      return ofCti(0, 0, false);
+    }
+    List<ScanColumn> columns = parts.get(0).columns;
+    List<Batch> batches = parts.stream().map(part -> requireNonNull(part.batch)).toList();
+    Batch batch = Batch.concat(batches, Lists.transform(columns, ScanColumn::field));
+    if (batches.stream().anyMatch(Batch::hasLifetimes)) {
+      batch =
+          batch
+              .withEnds(each(batches, part -> part::end))
+              .withClosedArrivals(each(batches, part -> part::closedArrival));
+    }
+    List<FieldFault> faults = new ArrayList<>();
+    List<RowNotice> late = new ArrayList<>();
+    int first = 0;
+    for (Arrival part : parts) {
+      for (FieldFault fault : part.faults) {
+        faults.add(new FieldFault(first + fault.row(), fault.path(), fault.reason()));
+      }
+      for (RowNotice notice : part.late) {
+        late.add(new RowNotice(first + notice.row(), notice.explanation()));
+      }
+      first += part.size();
+    }
+    faults.sort(Comparator.comparingInt(FieldFault::row));
+    return new Arrival(0, columns, batch, faults, late, 0, false, null);
+  }
+
+  /** Those of a range of rows, numbered from its first. They are in the order of their rows. */
+  static List<FieldFault> faultsIn(List<FieldFault> all, int from, int to) {
+    return in(all, FieldFault::row, from, to)
+        .map(fault -> new FieldFault(fault.row() - from, fault.path(), fault.reason()))
+        .toList();
+  }
+
+  /** As {@link #faultsIn}. */
+  static List<RowNotice> lateIn(List<RowNotice> all, int from, int to) {
+    return in(all, RowNotice::row, from, to)
+        .map(notice -> new RowNotice(notice.row() - from, notice.explanation()))
+        .toList();
+  }
+
   public int size() {
     return batch == null ? 0 : batch.size();
   }
 
+  /**
+   * The starts of its events; as one of its columns if they are, which may know that it ascends.
+   */
+  public Column times() {
+    Batch all = requireNonNull(batch);
+    for (Column column : all.rows().columns()) {
+      if (column instanceof LongColumn times && times.values() == all.starts()) {
+        return times;
+      }
+    }
+    return new LongColumn(all.starts(), null);
+  }
+
   /** Where a column is in the batch, or -1. */
   public int indexOf(ScanColumn column) {
+    return indexOf(column, columns);
+  }
+
+  /** Where a scan finds a column among those of some events, or -1. */
+  public static int indexOf(ScanColumn column, List<ScanColumn> columns) {
     for (int index = 0; index < columns.size(); index++) {
       ScanColumn own = columns.get(index);
       if (own.field().equals(column.field())
@@ -104,5 +178,56 @@ public record Arrival(
         cti,
         ends,
         all == null ? null : row -> all.apply(rows[row]));
+  }
+
+  /** A range of the rows, each with the marks that it has. */
+  Arrival slice(int from, int to) {
+    if (from == to || to - from == size()) {
+      return from == to ? ofCti(time, cti, ends) : this;
+    }
+    Batch all = requireNonNull(batch);
+    return new Arrival(
+        time,
+        columns,
+        all.gather(RowArrays.range(from, to), to - from, all.rows().slice(from, to)),
+        faultsIn(faults, from, to),
+        lateIn(late, from, to),
+        cti,
+        ends,
+        null);
+  }
+
+  Arrival at(long newTime, long newCti, boolean newEnds) {
+    return new Arrival(newTime, columns, batch, faults, late, newCti, newEnds, payloads);
+  }
+
+  /** With another batch of as many rows, in which it marks the late ones. */
+  Arrival with(Batch newBatch, List<RowNotice> newLate) {
+    boolean[] marks = new boolean[newLate.isEmpty() ? 0 : newBatch.size()];
+    newLate.forEach(notice -> marks[notice.row()] = true);
+    return new Arrival(
+        time,
+        columns,
+        newBatch.withLate(newLate.isEmpty() ? null : marks),
+        faults,
+        newLate,
+        cti,
+        ends,
+        payloads);
+  }
+
+  private static long[] each(List<Batch> parts, Function<Batch, IntToLongFunction> value) {
+    return parts.stream()
+        .flatMapToLong(part -> IntStream.range(0, part.size()).mapToLong(value.apply(part)))
+        .toArray();
+  }
+
+  private static <T> Stream<T> in(List<T> all, ToIntFunction<T> row, int from, int to) {
+    // No notice is at half a row, so the search gives where the range begins.
+    int first =
+        -1
+            - Collections.binarySearch(
+                Lists.transform(all, each -> (double) row.applyAsInt(each)), from - 0.5);
+    return all.subList(first, all.size()).stream().takeWhile(each -> row.applyAsInt(each) < to);
   }
 }

@@ -29,6 +29,11 @@ public record Entry(
             + rowBytes);
   }
 
+  public static Entry of(long number, long endEvent, Arrival arrival) {
+    Batch batch = arrival.batch();
+    return of(number, endEvent, arrival, batch == null ? 0 : batch.rows().estimateBytes());
+  }
+
   @Override
   public long time() {
     return arrival.time();
@@ -40,6 +45,7 @@ public record Entry(
     return arrival.batch() == null && !arrival.ends();
   }
 
+  @Override
   public long firstEvent() {
     return endEvent - arrival.size();
   }
@@ -54,8 +60,6 @@ public record Entry(
 
   /** Only the given rows, which are in ascending order. It ends where this one does. */
   public Entry select(int[] rows) {
-    Arrival some = arrival.select(rows);
-    Batch batch = some.batch();
-    return of(number, endEvent, some, batch == null ? 0 : batch.rows().estimateBytes());
+    return of(number, endEvent, arrival.select(rows));
   }
 }

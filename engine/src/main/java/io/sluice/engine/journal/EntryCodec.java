@@ -2,6 +2,8 @@ package io.sluice.engine.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.Bytes;
@@ -13,9 +15,11 @@ import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.time.RowNotice;
 import io.sluice.planner.plan.ScanColumn;
-import io.sluice.storage.Checksums;
+import io.sluice.storage.LogSegment;
 import io.sluice.storage.RecordCodec;
-import java.time.Instant;
+import io.sluice.storage.disk.Checksums;
+import io.sluice.storage.segment.Segment;
+import io.sluice.storage.segment.SegmentStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,21 +33,26 @@ import java.util.concurrent.CopyOnWriteArrayList;
  */
 public final class EntryCodec implements RecordCodec<Entry> {
   private final String owner;
+  private final String folder;
 
   /** By id. Only the journal's writer adds to it. */
   private final List<ScanColumn> columns = new CopyOnWriteArrayList<>();
 
   private final Map<List<ScanColumn>, List<Long>> ids = new ConcurrentHashMap<>();
 
-  /** The owner is the stream or view that errors name. */
-  public EntryCodec(String owner) {
+  /** The owner is the stream or view that errors name, and the name is that of its log. */
+  public EntryCodec(String owner, String name) {
     this.owner = owner;
+    this.folder = owner + "-" + name;
   }
 
   @Override
   public byte[] encode(Entry entry) {
     Arrival arrival = entry.arrival();
     StateWriter state = new StateWriter();
+    state.writeLong(entry.number());
+    state.writeLong(entry.endEvent());
+    state.writeLong(entry.time());
     state.writeLong(arrival.cti());
     state.writeBoolean(arrival.ends());
     state.writeValue(idsOf(arrival.columns()));
@@ -51,51 +60,41 @@ public final class EntryCodec implements RecordCodec<Entry> {
     state.writeBoolean(batch != null);
     if (batch != null) {
       BatchCodec.writeChanges(batch, state);
+      Notices.writeFaults(arrival.faults(), state);
+      Notices.writeLate(arrival.late(), batch.starts(), batch.size(), batch.size(), state);
     }
-    state.writeInt(arrival.faults().size());
-    for (FieldFault fault : arrival.faults()) {
-      state.writeInt(fault.row());
-      state.writeValue(fault.path().stream().map(Integer::longValue).toList());
-      state.writeText(fault.reason());
-    }
-    state.writeInt(arrival.late().size());
-    for (RowNotice late : arrival.late()) {
-      state.writeInt(late.row());
-      state.writeText(late.reason());
-    }
-
-    return Checksums.seal(state.toBytes());
+    return state.toBytes();
   }
 
   @Override
-  public Entry decode(long number, long endEvent, long time, byte[] data) {
-    StateReader state =
-        new StateReader(unseal(data, "the events that arrived at " + Instant.ofEpochMilli(time)));
-    long cti = state.readLong();
-    boolean ends = state.readBoolean();
-    List<ScanColumn> own =
-        state.readList().stream().map(id -> columns.get(((Long) id).intValue())).toList();
-    Batch batch = state.readBoolean() ? BatchCodec.readChanges(state) : null;
-    List<FieldFault> faults = new ArrayList<>();
-    for (int left = state.readInt(); left > 0; left--) {
-      faults.add(
-          new FieldFault(
-              state.readInt(),
-              state.readList().stream().map(step -> ((Long) step).intValue()).toList(),
-              state.readText()));
-    }
-    List<RowNotice> late = new ArrayList<>();
-    for (int left = state.readInt(); left > 0; left--) {
-      int row = state.readInt();
-      String reason = state.readText();
-      late.add(new RowNotice(row, () -> reason));
-    }
+  public List<Entry> decode(Bytes head, List<byte[]> records) {
+    var unused = decodeHead(head);
+    return records.stream().map(record -> decode(new StateReader(record))).toList();
+  }
 
-    return new Entry(
-        number,
-        endEvent,
-        new Arrival(time, own, batch, faults, late, cti, ends, null),
-        data.length);
+  @Override
+  public List<LogSegment<Entry>> pack(List<Entry> entries, SegmentStore store) {
+    return write(Lists.transform(runs(entries), EntryRun::of), store);
+  }
+
+  @Override
+  public List<LogSegment<Entry>> merge(
+      List<LogSegment<Entry>> parts, long provisional, SegmentStore store) {
+    List<List<EntryRun>> runs = new ArrayList<>();
+    RunBreaks breaks = new RunBreaks();
+    for (LogSegment<Entry> part : parts) {
+      EntryRun run = ((EntrySegment) part).toRun();
+      if (breaks.before(run.firstEvent(), run.events())) {
+        runs.add(new ArrayList<>());
+      }
+      Iterables.getLast(runs).add(run);
+    }
+    return write(Lists.transform(runs, run -> EntryRun.concat(run, provisional)), store);
+  }
+
+  @Override
+  public LogSegment<Entry> open(Segment segment) {
+    return new EntrySegment(segment);
   }
 
   /** The head that goes with these entries, whose columns get ids if they have none. */
@@ -107,15 +106,11 @@ public final class EntryCodec implements RecordCodec<Entry> {
     head.lastEnd().write(state);
     state.writeText(head.identity());
     state.writeInt(columns.size());
-    for (ScanColumn column : columns) {
-      state.writeText(column.origin().name());
-      state.writeText(column.field().name());
-      state.writeType(column.field().type());
-    }
+    columns.forEach(column -> write(column, state));
     return Bytes.wrap(Checksums.seal(state.toBytes()));
   }
 
-  /** Called first, and once: it learns the ids. */
+  /** Called before any entry is encoded: it learns the ids. */
   Head decodeHead(Bytes sealed) {
     StateReader state = new StateReader(unseal(sealed.toArray(), "the record of where it ends"));
     LogPosition end = LogPosition.read(state);
@@ -123,13 +118,93 @@ public final class EntryCodec implements RecordCodec<Entry> {
     ((Map<?, ?>) requireNonNull(state.readValue()))
         .forEach((partition, offset) -> offsets.put((String) partition, (String) offset));
     Head head = new Head(end, offsets, LogPosition.read(state), state.readText());
-    for (int left = state.readInt(); left > 0; left--) {
-      columns.add(
-          new ScanColumn(
-              ScanColumn.Origin.valueOf(state.readText()),
-              new Field(state.readText(), state.readType())));
+    for (int id = 0, count = state.readInt(); id < count; id++) {
+      ScanColumn column = readColumn(state);
+      if (id == columns.size()) {
+        columns.add(column);
+      }
     }
     return head;
+  }
+
+  static void write(ScanColumn column, StateWriter state) {
+    state.writeText(column.origin().name());
+    state.writeText(column.field().name());
+    state.writeType(column.field().type());
+  }
+
+  static ScanColumn readColumn(StateReader state) {
+    return new ScanColumn(
+        ScanColumn.Origin.valueOf(state.readText()), new Field(state.readText(), state.readType()));
+  }
+
+  private Entry decode(StateReader state) {
+    long number = state.readLong();
+    long endEvent = state.readLong();
+    long time = state.readLong();
+    long cti = state.readLong();
+    boolean ends = state.readBoolean();
+    List<ScanColumn> own =
+        state.readList().stream().map(id -> columns.get(((Long) id).intValue())).toList();
+    if (!state.readBoolean()) {
+      return Entry.of(number, endEvent, Arrival.ofCti(time, cti, ends));
+    }
+    Batch batch = BatchCodec.readChanges(state);
+    List<FieldFault> faults = Notices.readFaults(state);
+    List<RowNotice> late =
+        Notices.late(Notices.readSurprises(state), 0, batch.starts(), batch.size(), batch.size());
+    return Entry.of(number, endEvent, new Arrival(time, own, batch, faults, late, cti, ends, null));
+  }
+
+  /** Cuts entries into what each segment is to have. A full one takes a small rest too. */
+  private static List<List<Entry>> runs(List<Entry> entries) {
+    List<List<Entry>> runs = new ArrayList<>();
+    RunBreaks breaks = new RunBreaks();
+    double rest = entries.stream().mapToDouble(EntryCodec::share).sum();
+    double filled = 0;
+    for (Entry entry : entries) {
+      if (breaks.before(entry.firstEvent(), entry.arrival()) || (filled >= 1 && rest > 0.25)) {
+        runs.add(new ArrayList<>());
+        filled = 0;
+      }
+      Iterables.getLast(runs).add(entry);
+      filled += share(entry);
+      rest -= share(entry);
+    }
+    return runs;
+  }
+
+  /** How much of a segment it fills. */
+  private static double share(Entry entry) {
+    return Math.max(
+        (double) entry.arrival().size() / LogSegment.FULL_SIZE,
+        (double) entry.bytes() / LogSegment.FULL_BYTES);
+  }
+
+  private List<LogSegment<Entry>> write(List<EntryRun> runs, SegmentStore store) {
+    List<LogSegment<Entry>> written = new ArrayList<>();
+    try {
+      runs.forEach(run -> written.add(open(store.write(folder, run.toContent()))));
+      return written;
+    } catch (RuntimeException | Error e) {
+      written.forEach(each -> each.segment().close());
+      throw e;
+    }
+  }
+
+  /** Finds where a segment must end: at other columns, or where events are missing. */
+  private static final class RunBreaks {
+    private List<ScanColumn> columns = List.of();
+    private long endEvent = -1;
+
+    boolean before(long firstEvent, Arrival events) {
+      boolean breaks =
+          firstEvent != endEvent
+              || (events.size() > 0 && !columns.isEmpty() && !columns.equals(events.columns()));
+      columns = events.size() > 0 ? events.columns() : breaks ? List.of() : columns;
+      endEvent = firstEvent + events.size();
+      return breaks;
+    }
   }
 
   private List<Long> idsOf(List<ScanColumn> wanted) {

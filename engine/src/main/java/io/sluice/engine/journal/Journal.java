@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.storage.Checksums;
 import io.sluice.storage.Log;
+import io.sluice.storage.LogContents;
 import io.sluice.storage.MemoryLog;
 import io.sluice.storage.Storage;
+import io.sluice.storage.disk.Checksums;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -50,6 +50,9 @@ public final class Journal {
   /** Entries up to this one are gone. */
   private volatile long trimmed;
 
+  /** Of the events that are gone, while it is in memory. */
+  private LatestTimes gone = LatestTimes.NONE;
+
   /** The first entry that is to be stored and is not yet, and what all of those hold. */
   private long firstUnflushed = Long.MAX_VALUE;
 
@@ -65,7 +68,7 @@ public final class Journal {
     this.journals = journals;
     this.name = name;
     this.owner = owner;
-    this.codec = new EntryCodec(owner);
+    this.codec = new EntryCodec(owner, name);
     this.retention = retention;
   }
 
@@ -75,7 +78,7 @@ public final class Journal {
     Optional<Bytes> saved = log.head();
     if (saved.isPresent()) {
       head = codec.decodeHead(saved.get());
-      trimmed = log.trimmed();
+      trimmed = log.trimmed().through();
       tail.trim(head.end().after());
       gate = log.writerState();
       stored = log;
@@ -103,6 +106,10 @@ public final class Journal {
   public void retain(Retention newRetention) {
     if (!newRetention.equals(retention)) {
       trim();
+      if (stored != null) {
+        // Only an append makes a trim outlast a crash.
+        journals.sequence().still(this::writeHead);
+      }
       retention = newRetention;
     }
   }
@@ -130,6 +137,9 @@ public final class Journal {
   public Entry append(
       Arrival arrival, long bytes, Map<String, String> offsets, byte @Nullable [] gateState) {
     Log<Entry> log = stored;
+    if (log != null) {
+      log.makeRoom();
+    }
     Entry added =
         journals
             .sequence()
@@ -176,6 +186,7 @@ public final class Journal {
         end = head;
       }
       if (!entries.isEmpty() && !closed) {
+        requireNonNull(stored).makeRoom();
         write(requireNonNull(stored), entries, end, null);
         synchronized (this) {
           unflushedBytes = unflushedBytes - entries.stream().mapToLong(Entry::bytes).sum();
@@ -188,9 +199,7 @@ public final class Journal {
   /** Forgets the offsets, which belong to a source that the stream no longer reads. */
   public synchronized void forgetOffsets() {
     head = new Head(head.end(), Map.of(), head.lastEnd(), head.identity());
-    if (stored != null) {
-      write(stored, List.of(), head, null);
-    }
+    writeHead();
   }
 
   /** Nothing if what follows the position is no longer all here, or it lies beyond the end. */
@@ -221,11 +230,8 @@ public final class Journal {
 
   /** Does not wait for the disk. */
   public synchronized Slice slice() {
-    Hold hold = holdAll();
-    if (stored == null) {
-      hold.close();
-    }
-    return new Slice(hold, head.end(), retention, stored == null ? tail.allAfter(0) : null);
+    LogContents<Entry> log = Objects.requireNonNullElse(stored, tail).contents();
+    return new Slice(this, log, stored == null ? gone : LatestTimes.decode(log.trimmed().note()));
   }
 
   /**
@@ -238,21 +244,20 @@ public final class Journal {
     if (shedEvents > firstRetained && shedTime >= earliest) {
       return true;
     }
-    OptionalLong oldest = tail.first(firstRetained, Long.MIN_VALUE);
-    return unasked
-        && firstRetained > 0
-        && (millis == Long.MAX_VALUE
-            || (oldest.isPresent() && oldest.equals(tail.first(firstRetained, earliest))));
+    if (!unasked || firstRetained == 0 || millis == Long.MAX_VALUE) {
+      return unasked && firstRetained > 0;
+    }
+    Optional<Log.Place> oldest = first(firstRetained, Long.MIN_VALUE);
+    return oldest.isPresent() && oldest.equals(first(firstRetained, earliest));
   }
 
   /** How many events are retained. */
   public long size() {
-    try (Hold hold = holdLast(Long.MAX_VALUE)) {
-      return entriesAfter(hold.position().after())
-          .findFirst()
-          .map(first -> head.end().event() - Math.max(first.firstEvent(), hold.position().event()))
-          .orElse(0L);
-    }
+    LogPosition end = head.end();
+    long event = Math.max(0, end.event() - retention.events());
+    return first(event, retention.earliest(System.currentTimeMillis()))
+        .map(first -> Math.max(0, end.event() - Math.max(event, first.firstEvent())))
+        .orElse(0L);
   }
 
   /** Whether it should take no more until its readers have caught up. */
@@ -269,13 +274,17 @@ public final class Journal {
 
   /** Goes on in memory with what is retained. The stored log is then no journal's. */
   public void unstore() {
-    if (stored != null) {
+    Log<Entry> log = stored;
+    if (log != null) {
+      trim();
       MemoryLog<Entry> kept = new MemoryLog<>();
-      kept.trim(Math.min(unretained(), needed()));
-      entriesAfter(kept.trimmed()).forEach(kept::add);
+      Log.Trim start = log.trimmed();
+      kept.trim(start.through());
+      entriesAfter(start.through()).forEach(kept::add);
       synchronized (this) {
         tail = kept;
-        trimmed = kept.trimmed();
+        trimmed = start.through();
+        gone = LatestTimes.decode(start.note());
         stored = null;
         gate = Optional.empty();
         journals.addBytes(kept.bytes());
@@ -296,17 +305,14 @@ public final class Journal {
 
   /** Throws unless the entry follows on from an event. */
   public void checkNoGap(long event, Entry next) {
-    if (next.firstEvent() > event) {
-      throw codec.damaged(
-          "the events before " + Instant.ofEpochMilli(next.time()) + ", which are missing");
-    }
+    checkNoGap(event, next.firstEvent(), next.time());
   }
 
   /** The next entries, at least one if there is any. Throws if they have gone. */
   public List<Entry> page(long after) {
     Log<Entry> log;
     synchronized (this) {
-      if (after >= tail.trimmed()) {
+      if (after >= tail.trimmed().through()) {
         return tail.after(after);
       }
       log = stored;
@@ -317,7 +323,10 @@ public final class Journal {
           "The query fell so far behind %s that events which it had not read were dropped, as the history in memory passed %s; raise that, or run with a data directory"
               .formatted(owner, journals.describeLimit()));
     }
-    List<Entry> entries = log.after(after);
+    List<Entry> entries;
+    try (LogContents<Entry> contents = log.contents()) {
+      entries = contents.after(after);
+    }
     if (entries.isEmpty()) {
       throw new SluiceException(
           ErrorCode.STREAM_DROPPED,
@@ -334,11 +343,17 @@ public final class Journal {
   /** Where the events begin that a retention keeps, when the journal ends at the given position. */
   LogPosition start(Retention kept, LogPosition end, long now) {
     long event = Math.max(0, end.event() - kept.events());
-    OptionalLong first =
-        Objects.<Log<Entry>>requireNonNullElse(stored, tail).first(event, kept.earliest(now));
-    return first.isPresent() && first.getAsLong() <= end.after()
-        ? new LogPosition(first.getAsLong() - 1, event)
-        : end;
+    return first(event, kept.earliest(now))
+        .filter(first -> first.number() <= end.after())
+        .map(first -> new LogPosition(first.number() - 1, event))
+        .orElse(end);
+  }
+
+  void checkNoGap(long event, long nextEvent, long time) {
+    if (nextEvent > event) {
+      throw codec.damaged(
+          "the events before " + Instant.ofEpochMilli(time) + ", which are missing");
+    }
   }
 
   /** Deletes what neither the retention nor a hold asks for. */
@@ -346,9 +361,11 @@ public final class Journal {
     Log<Entry> log = stored;
     trimTail();
     if (log != null) {
-      long through = log.floor(Math.min(unretained(), needed()));
-      if (through > 0 && claim(through)) {
-        log.trim(through);
+      try (LogContents<Entry> contents = log.contents()) {
+        long through = contents.floor(Math.min(unretained(), needed()));
+        if (through > 0 && claim(through)) {
+          log.trim(new Log.Trim(through, goneThrough(through, contents).encode()));
+        }
       }
       // A quiet stream would gather its CTIs for ever.
       log.compact(Math.min(needed(), head.end().after() - 1));
@@ -387,6 +404,35 @@ public final class Journal {
 
   void release(Hold hold) {
     holds.remove(hold);
+  }
+
+  private Optional<Log.Place> first(long event, long time) {
+    Log<Entry> log = stored;
+    if (log == null) {
+      return tail.first(event, time);
+    }
+    try (LogContents<Entry> contents = log.contents()) {
+      return contents.first(event, time);
+    }
+  }
+
+  private LatestTimes goneThrough(long number, LogContents<Entry> log) {
+    if (!isQueried()) {
+      return LatestTimes.NONE;
+    }
+    long event = log.eventsThrough(number);
+    return LatestTimes.decode(log.trimmed().note()).plus(log, event);
+  }
+
+  /** That of a view or a file is only followed. */
+  private boolean isQueried() {
+    return !retention.equals(Retention.NONE);
+  }
+
+  private synchronized void writeHead() {
+    if (stored != null) {
+      write(stored, List.of(), head, null);
+    }
   }
 
   private Entry next(long number, Arrival arrival, long bytes) {
@@ -437,6 +483,7 @@ public final class Journal {
     tail.trim(oldest.number());
     if (stored == null) {
       trimmed = oldest.number();
+      gone = isQueried() ? gone.plus(oldest.arrival(), oldest.arrival().size()) : gone;
       journals.addBytes(-oldest.bytes());
     }
   }
@@ -466,14 +513,10 @@ public final class Journal {
   private synchronized void enterStorage(byte @Nullable [] gateState) {
     Storage storage = journals.storage();
     Head named = new Head(head.end(), head.offsets(), head.lastEnd(), UUID.randomUUID().toString());
-    Log<Entry> log = storage.log(name, codec);
     storage.deleteLog(name);
-    storage.atomically(
-        () -> {
-          log.append(List.of(), codec.encode(named, List.of()), Optional.empty());
-          log.trim(trimmed);
-          write(log, tail.allAfter(0), named, gateState);
-        });
+    Log<Entry> log = storage.log(name, codec);
+    log.trim(new Log.Trim(trimmed, gone.encode()));
+    write(log, tail.allAfter(0), named, gateState);
     head = named;
     journals.addBytes(-tail.bytes());
     stored = log;

@@ -69,7 +69,11 @@ public final class Journals {
 
   public synchronized void trim() {
     if (trims) {
-      open.values().forEach(Journal::trim);
+      try {
+        open.values().forEach(Journal::trim);
+      } finally {
+        storage.maintain();
+      }
     }
   }
 

@@ -1,14 +1,18 @@
 package io.sluice.engine.journal;
 
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongFunction;
 
 /** Numbers the entries of all logs, so that a query on several takes them in one order. */
 public final class Sequence {
-  /** Held while a journal takes an entry. Those in memory do not wait for the disk's lock. */
-  private final Object disk = new Object();
+  /** Shared by the stored journals that are taking an entry, so that one commit serves them all. */
+  private final ReadWriteLock disk = new ReentrantReadWriteLock();
 
+  /** Held while a journal in memory takes one. */
   private final Object memory = new Object();
+
   private final AtomicLong last;
 
   Sequence(long last) {
@@ -26,17 +30,28 @@ public final class Sequence {
 
   /** Runs a short action while no stream's journal changes. */
   public void still(Runnable action) {
-    synchronized (disk) {
+    disk.writeLock().lock();
+    try {
       synchronized (memory) {
         action.run();
       }
+    } finally {
+      disk.writeLock().unlock();
     }
   }
 
   /** Gives the next number to an action that adds its entry to a journal, or throws. */
   Entry next(boolean writesToDisk, LongFunction<Entry> append) {
-    synchronized (writesToDisk ? disk : memory) {
+    if (!writesToDisk) {
+      synchronized (memory) {
+        return append.apply(next());
+      }
+    }
+    disk.readLock().lock();
+    try {
       return append.apply(next());
+    } finally {
+      disk.readLock().unlock();
     }
   }
 }

@@ -1,46 +1,93 @@
 package io.sluice.engine.journal;
 
-import java.util.Iterator;
+import com.google.common.base.Suppliers;
+import io.sluice.storage.LogContents;
+import io.sluice.storage.LogSegment;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** The retained events of a journal at one moment, which stay readable until it is closed. */
-public final class Slice implements Iterable<Arrival>, AutoCloseable {
-  private final Hold hold;
-  private final LogPosition end;
-  private final Retention retention;
-  private final long takenAt = System.currentTimeMillis();
+public final class Slice implements AutoCloseable {
+  /** A range of a segment's rows. */
+  public record Stored(EntrySegment segment, int from, int to) {}
 
-  /** The entries themselves, for a journal in memory, which could not hold them for long. */
-  private final @Nullable List<Entry> entries;
+  private final Journal journal;
+  private final LogContents<Entry> log;
+  private final LatestTimes gone;
+  private final long end;
+  private final Supplier<Long> first;
 
-  Slice(Hold hold, LogPosition end, Retention retention, @Nullable List<Entry> entries) {
-    this.hold = hold;
-    this.end = end;
-    this.retention = retention;
-    this.entries = entries;
+  Slice(Journal journal, LogContents<Entry> log, LatestTimes gone) {
+    long earliest = journal.retention().earliest(System.currentTimeMillis());
+    this.journal = journal;
+    this.log = log;
+    this.gone = gone;
+    this.end = journal.head().end().event();
+    long event = Math.max(0, end - journal.retention().events());
+    // It may have to read a segment, which the journal's lock must not wait for.
+    this.first =
+        Suppliers.memoize(
+            () ->
+                log.first(event, earliest)
+                    .map(place -> Math.min(end, Math.max(event, place.firstEvent())))
+                    .orElse(end));
   }
 
-  /** Only the arrivals that have events. */
-  @Override
-  public Iterator<Arrival> iterator() {
-    Journal journal = hold.journal();
-    long earliest = retention.earliest(takenAt);
-    AtomicLong expected = new AtomicLong(Long.MAX_VALUE);
-    return (entries != null
-            ? entries.stream()
-            : journal.entriesAfter(journal.start(retention, end, takenAt).after()))
-        .takeWhile(entry -> entry.number() <= end.after())
-        .peek(entry -> journal.checkNoGap(expected.getAndSet(entry.endEvent()), entry))
-        .filter(entry -> entry.time() >= earliest)
-        .map(entry -> entry.from(end.event() - retention.events()).arrival())
-        .filter(arrival -> arrival.size() > 0)
-        .iterator();
+  /** How many events the journal had before these. */
+  public long firstEvent() {
+    return first.get();
+  }
+
+  public long size() {
+    return end - firstEvent();
+  }
+
+  /** Of the events before these. */
+  public LatestTimes latestBefore() {
+    return gone.plus(log, firstEvent());
+  }
+
+  /** The older events. Throws if any of all its events is missing. */
+  public List<Stored> segments() {
+    List<Stored> parts = new ArrayList<>(log.segments().size());
+    long next = firstEvent();
+    for (LogSegment<Entry> each : log.segments()) {
+      LogSegment.Extent extent = each.extent();
+      long last = Math.min(end, extent.endEvent());
+      if (last > next) {
+        EntrySegment segment = (EntrySegment) each;
+        journal.checkNoGap(next, extent.firstEvent(), segment.firstTime());
+        parts.add(
+            new Stored(
+                segment, (int) (next - extent.firstEvent()), (int) (last - extent.firstEvent())));
+        next = last;
+      }
+    }
+    for (Entry entry : log.fresh()) {
+      if (Math.min(end, entry.endEvent()) > next) {
+        journal.checkNoGap(next, entry);
+        next = entry.endEvent();
+      }
+    }
+    journal.checkNoGap(next, end, System.currentTimeMillis());
+    return parts;
+  }
+
+  /** The events after those of the segments. */
+  public List<Arrival> fresh() {
+    long from = firstEvent();
+    List<Arrival> arrivals = new ArrayList<>(log.fresh().size());
+    for (Entry entry : log.fresh()) {
+      if (entry.endEvent() > from && entry.endEvent() <= end && entry.arrival().size() > 0) {
+        arrivals.add(entry.from(from).arrival());
+      }
+    }
+    return arrivals;
   }
 
   @Override
   public void close() {
-    hold.close();
+    log.close();
   }
 }

@@ -2,6 +2,7 @@ package io.sluice.engine.local;
 
 import io.sluice.connectors.binding.ConnectorSettings;
 import io.sluice.connectors.binding.Connectors;
+import io.sluice.connectors.client.file.FilesDirectory;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.QueryStatus;
@@ -33,7 +34,9 @@ import io.sluice.planner.statement.Statement;
 import io.sluice.storage.MemoryStorage;
 import io.sluice.storage.Storage;
 import io.sluice.storage.sqlite.DataDirectory;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -184,6 +187,27 @@ final class EngineParts implements CatalogEditor.Machinery {
     return Stream.of(durables.list(), clusterQueries.list(), queries.list())
         .flatMap(List::stream)
         .toList();
+  }
+
+  void backUp(String name) {
+    FilesDirectory files =
+        new FilesDirectory(
+            directory(settings, Setting.FILES_DIR)
+                .orElseThrow(
+                    () ->
+                        new SluiceException(
+                            ErrorCode.NOT_PERMITTED,
+                            "A backup is written only inside --files-dir, which is not set; start"
+                                + " the server with it, or add filesDir to an embedded URL")),
+            settings.text(Setting.DATA_DIR).map(Path::of));
+    try {
+      storage.backUp(files.prepare(name));
+    } catch (IOException | InvalidPathException e) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          "No backup can be written to '%s': %s".formatted(name, e.getMessage()),
+          e);
+    }
   }
 
   void close() {

@@ -249,6 +249,8 @@ public final class LocalEngine implements Engine {
   private Outcome change(Statement statement, List<Constant> parameters) {
     if (statement instanceof Statement.Advance advance) {
       writer.advance(advance, parameters, catalog.current());
+    } else if (statement instanceof Statement.BackUp backup) {
+      parts.backUp(backup.directory());
     } else if (statement instanceof Statement.CancelQuery cancel) {
       if (parts.clusterQueries.list().stream()
           .anyMatch(query -> query.id().equalsIgnoreCase(cancel.id()))) {

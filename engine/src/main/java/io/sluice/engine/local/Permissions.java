@@ -12,7 +12,11 @@ final class Permissions {
     if (statement instanceof Statement.Insert || statement instanceof Statement.Advance) {
       checkWrite(caller);
     } else if (!isForAll(statement)) {
-      caller.require(Role.ADMIN, "create, change or drop anything");
+      caller.require(
+          Role.ADMIN,
+          statement instanceof Statement.BackUp
+              ? "make a backup"
+              : "create, change or drop anything");
     }
   }
 

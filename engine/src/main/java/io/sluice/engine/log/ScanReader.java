@@ -52,11 +52,19 @@ public final class ScanReader {
       @Nullable BaseStream stream,
       Consumer<Problem> problems,
       Consumer<String> warnings) {
+    this(input, stream, problems, new UnseenFields(input.scan(), warnings));
+  }
+
+  private ScanReader(
+      Pipeline.Input input,
+      @Nullable BaseStream stream,
+      Consumer<Problem> problems,
+      UnseenFields unseen) {
     this.input = input;
     this.columns = input.scan().columns();
     this.stream = stream;
     this.problems = problems;
-    this.unseen = new UnseenFields(input.scan(), warnings);
+    this.unseen = unseen;
     this.places = new int[columns.size()];
   }
 
@@ -67,6 +75,25 @@ public final class ScanReader {
       Consumer<Problem> problems,
       Consumer<String> warnings) {
     this(new Pipeline.Input(scan, Receiver.NOBODY, false, List.of()), stream, problems, warnings);
+  }
+
+  /** One for another thread. */
+  public ScanReader copy() {
+    return new ScanReader(input, stream, problems, unseen);
+  }
+
+  /**
+   * Where each of the scan's columns is among those of events that arrived at a time, or -1. Safe
+   * on any thread.
+   */
+  public int[] placesIn(List<ScanColumn> kept, long time) {
+    int[] found = columns.stream().mapToInt(column -> Arrival.indexOf(column, kept)).toArray();
+    for (int column = 0; column < found.length; column++) {
+      if (found[column] < 0 && !schema().isSchemaless()) {
+        requireAddedLater(columns.get(column), kept, time);
+      }
+    }
+    return found;
   }
 
   public Pipeline.Input input() {
@@ -84,7 +111,8 @@ public final class ScanReader {
       return null;
     }
     if (known.isEmpty() || !known.equals(arrival.columns())) {
-      locate(arrival);
+      places = placesIn(arrival.columns(), arrival.time());
+      known = arrival.columns();
     }
     List<FieldFault> faults =
         arrival.faults().isEmpty()
@@ -121,20 +149,10 @@ public final class ScanReader {
     return kept.isEmpty() ? null : batch.select(kept.stream().toArray(), kept.cardinality());
   }
 
-  private void locate(Arrival arrival) {
-    places = columns.stream().mapToInt(arrival::indexOf).toArray();
-    for (int column = 0; column < places.length; column++) {
-      if (places[column] < 0 && !schema().isSchemaless()) {
-        requireAddedLater(columns.get(column), arrival);
-      }
-    }
-    known = arrival.columns();
-  }
-
   /** Only a column that was added after an event came is NULL in it. */
-  private void requireAddedLater(ScanColumn missing, Arrival arrival) {
+  private void requireAddedLater(ScanColumn missing, List<ScanColumn> stored, long time) {
     List<Field> declared = stream == null ? schema().columns() : stream.schema().columns();
-    for (ScanColumn kept : arrival.columns()) {
+    for (ScanColumn kept : stored) {
       if (kept.label().equals(missing.label())
           || (missing.origin() == ScanColumn.Origin.FIELD
               && kept.origin() == ScanColumn.Origin.FIELD
@@ -145,7 +163,7 @@ public final class ScanReader {
                 .formatted(
                     missing.field(),
                     schema().displayName(),
-                    Instant.ofEpochMilli(arrival.time()),
+                    Instant.ofEpochMilli(time),
                     kept.field()));
       }
     }

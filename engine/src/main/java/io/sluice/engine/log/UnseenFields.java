@@ -40,10 +40,14 @@ public final class UnseenFields {
 
   public synchronized void saw(int messages, BatchDecoder decoder) {
     decoder.columnsNotInHeader().forEach(this::notInHeader);
-    if (names.isEmpty()) {
-      return;
+    if (!names.isEmpty()) {
+      saw(messages, decoder.seenNames());
     }
-    names.removeAll(decoder.seenNames());
+  }
+
+  /** The names are those of the scan's that the messages have. */
+  public synchronized void saw(int messages, Set<String> seen) {
+    names.removeAll(seen);
     messagesSeen += messages;
     if (messagesSeen >= MESSAGES_BEFORE_DOUBT) {
       for (String name : names) {

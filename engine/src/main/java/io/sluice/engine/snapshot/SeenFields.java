@@ -7,14 +7,20 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.scan.ScanFilter;
+import io.sluice.core.scan.Split;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
+import io.sluice.engine.journal.DocumentShape;
+import io.sluice.engine.journal.Slice;
+import io.sluice.engine.log.ScanReader;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,32 +53,53 @@ public final class SeenFields {
     PlanNode.Scan scan =
         new PlanNode.Scan(
             stream.schema(), ScanColumn.all(stream.schema()).subList(0, 1), FieldSelection.ALL);
-    Optional<FixedRows> history =
-        stream.binding().isHistorical()
-            ? Optional.of(new FileStreamRows(stream, ingest))
-            : ingest
-                .live(stream)
-                .history()
-                .map(kept -> new HistoryRows(stream, kept.journal().slice()));
     Map<String, Set<DataType>> seen = new LinkedHashMap<>();
-    history.ifPresent(
-        found -> {
-          try (FixedRows rows = found) {
-            rows.read(scan, problem -> {}, warning -> {})
-                .read(ScanFilter.NONE, false)
-                .forEachRemaining(
-                    batch -> {
-                      for (int row = 0; row < batch.size(); row++) {
-                        note(
-                            Objects.toString(batch.column(0).box(row, DataType.STRING), "{}"),
-                            seen);
-                      }
-                    });
-          }
-        });
+    if (stream.binding().isHistorical()) {
+      try (FixedRows rows = new FileStreamRows(stream, ingest)) {
+        note(rows.read(scan, problem -> {}, warning -> {}), seen);
+      }
+    } else {
+      ingest.live(stream).history().ifPresent(history -> note(history, scan, seen));
+    }
     return seen.entrySet().stream()
         .map(field -> new Field(field.getKey(), common(field.getValue())))
         .toList();
+  }
+
+  /** A whole segment knows its fields. */
+  private static void note(History history, PlanNode.Scan scan, Map<String, Set<DataType>> seen) {
+    ScanReader reader = new ScanReader(scan, history.stream(), problem -> {}, warning -> {});
+    SegmentSplits segments = new SegmentSplits(history.stream(), reader);
+    try (Slice slice = history.journal().slice()) {
+      for (Slice.Stored rows : slice.segments()) {
+        Optional<DocumentShape> shape = rows.segment().layout().documents();
+        if (rows.from() == 0 && shape.filter(DocumentShape::complete).isPresent()) {
+          shape.get().members().forEach(member -> note(member.name(), member.types(), seen));
+        } else if (seen.size() < MOST_FIELDS) {
+          List<Split> splits = new ArrayList<>();
+          segments.add(rows, ScanFilter.NONE, splits);
+          splits.forEach(split -> note(split, seen));
+        }
+      }
+      FreshSplit.of(slice.fresh(), reader).forEach(split -> note(split, seen));
+    }
+  }
+
+  private static void note(Split documents, Map<String, Set<DataType>> seen) {
+    documents
+        .read(ScanFilter.NONE, false)
+        .forEachRemaining(
+            batch -> {
+              for (int row = 0; row < batch.size(); row++) {
+                note(Objects.toString(batch.column(0).box(row, DataType.STRING), "{}"), seen);
+              }
+            });
+  }
+
+  private static void note(String name, Set<DataType> types, Map<String, Set<DataType>> seen) {
+    if (seen.size() < MOST_FIELDS || seen.containsKey(name)) {
+      seen.computeIfAbsent(name, unused -> new HashSet<>()).addAll(types);
+    }
   }
 
   private static void note(String document, Map<String, Set<DataType>> seen) {
@@ -80,27 +107,14 @@ public final class SeenFields {
       parser.nextToken();
       for (String name; (name = parser.nextFieldName()) != null; parser.skipChildren()) {
         JsonToken value = parser.nextToken();
-        Set<DataType> types =
-            seen.size() < MOST_FIELDS
-                ? seen.computeIfAbsent(name, unused -> new HashSet<>())
-                : seen.get(name);
-        if (types != null && value != JsonToken.VALUE_NULL) {
-          types.add(typeOf(value));
-        }
+        note(
+            name,
+            value == JsonToken.VALUE_NULL ? Set.of() : Set.of(DocumentShape.typeOf(value)),
+            seen);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static DataType typeOf(JsonToken value) {
-    return switch (value) {
-      case VALUE_NUMBER_INT -> DataType.BIGINT;
-      case VALUE_NUMBER_FLOAT -> DataType.FLOAT;
-      case VALUE_TRUE, VALUE_FALSE -> DataType.BOOLEAN;
-      case VALUE_STRING -> DataType.STRING;
-      default -> DataType.ANY;
-    };
   }
 
   private static DataType common(Set<DataType> types) {

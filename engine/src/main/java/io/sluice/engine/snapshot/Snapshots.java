@@ -21,10 +21,12 @@ import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Slice;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.plan.PlanNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -106,26 +108,23 @@ public final class Snapshots {
       throws InterruptedException {
     Map<String, Slice> slices = new LinkedHashMap<>();
 
-    ingest
-        .journals()
-        .sequence()
-        .still(
-            () -> {
-              views.values().forEach(ViewReading::cut);
-              histories.forEach((name, history) -> slices.put(name, history.journal().slice()));
-            });
+    Runnable cut =
+        () -> {
+          views.values().forEach(ViewReading::cut);
+          histories.forEach((name, history) -> slices.put(name, history.journal().slice()));
+        };
+    // One input is from one moment anyway, and need not wait for the disk.
+    if (views.size() + histories.size() > 1) {
+      ingest.journals().sequence().still(cut);
+    } else {
+      cut.run();
+    }
     slices.forEach(
         (name, slice) -> {
           History history = requireNonNull(histories.get(name));
-          snapshot.add(name, new HistoryRows(history.stream(), slice));
+          snapshot.add(
+              name, new HistoryRows(history.stream(), slice, loss(history, slice, warnings)));
           history.warnings().forEach(warnings);
-          if (history.journal().lacks(Long.MAX_VALUE, history.stream().retain().isEmpty())) {
-            warnings.accept(
-                "The result is partial: the history of "
-                    + name
-                    + " has lost events, and keeps only "
-                    + history.coverage());
-          }
         });
     for (Map.Entry<String, ViewReading> reading : views.entrySet()) {
       ViewRows rows = reading.getValue().await(warnings);
@@ -135,6 +134,31 @@ public final class Snapshots {
               Split.of(
                   () -> Iterators.transform(rows.iterator(), part -> ViewRows.scan(scan, part))));
     }
+  }
+
+  /** The error for a query that needs events which have gone though nobody said that they may. */
+  private static Optional<String> loss(History history, Slice slice, Consumer<String> warnings) {
+    BaseStream stream = history.stream();
+    if (!history.journal().lacks(Long.MAX_VALUE, stream.retain().isEmpty())
+        || slice.firstEvent() == 0) {
+      return Optional.empty();
+    }
+    if (stream.isSystem()) {
+      warnings.accept(
+          "The result is partial: " + stream.name() + " keeps only " + history.coverage());
+      return Optional.empty();
+    }
+    boolean shed = history.journal().lacks(Long.MAX_VALUE, false);
+    return Optional.of(
+        "The answer depends on events that %s has lost, as it keeps only %s. %s, run ALTER STREAM %s SET (RETAIN=%s); or ask only for later times, or for some rows with LIMIT"
+            .formatted(
+                stream.name(),
+                history.coverage(),
+                shed
+                    ? "A data directory has room for more. To go on with what is kept"
+                    : "To keep more from now on, and to go on with what is kept",
+                SqlNames.quote(stream.schema().name()),
+                shed ? Math.max(1, slice.size() / 2) : "'7d'"));
   }
 
   private static void awaitFirstEvents(List<History> begun, Consumer<String> warnings)

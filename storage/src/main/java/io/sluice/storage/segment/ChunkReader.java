@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the pages of one column. Safe for many threads. */
 final class ChunkReader {
   private final SegmentFile file;
-  private final Chunk chunk;
+  private final ChunkIndex chunk;
   private final ValueForm form;
 
   /** With a NULL after its entries. */
   private final @Nullable Column dictionary;
 
-  ChunkReader(SegmentFile file, Chunk chunk) {
+  ChunkReader(SegmentFile file, ChunkIndex chunk) {
     this.file = file;
     this.chunk = chunk;
     this.form = chunk.form();
-    Block block = chunk.dictionary();
+    FileBlock block = chunk.dictionary();
     if (block == null) {
       dictionary = null;
     } else {
@@ -50,7 +50,7 @@ final class ChunkReader {
 
   /** Of a page's rows the first {@code count} that are selected, or for null all. */
   Column read(int page, int rows, int @Nullable [] selected, int count) {
-    Chunk.Page stored = chunk.pages().get(page);
+    ChunkIndex.Page stored = chunk.pages().get(page);
     byte[] bytes = file.read(stored.block());
     boolean[] nulls = stored.nulls() == 0 ? null : nulls(bytes, rows);
     PageDecoder decoder = new PageDecoder(bytes, stored.block().prefix());

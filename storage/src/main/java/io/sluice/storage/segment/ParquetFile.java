@@ -7,6 +7,8 @@ import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Column;
 import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.storage.disk.Checksums;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -64,7 +66,7 @@ final class ParquetFile {
     return pays(compressed.length, raw.length) ? compressed : raw;
   }
 
-  Chunk add(Field field, Column column) {
+  ChunkIndex add(Field field, Column column) {
     int[] present =
         column.nulls() == null
             ? null
@@ -76,9 +78,10 @@ final class ParquetFile {
                 field.type(), column.gather(present, present.length), present.length, pageRows);
     long start = file.size();
     rawBytes = 0;
-    Block dictionary = chosen.encoding() == Encoding.RLE_DICTIONARY ? addDictionary(chosen) : null;
+    FileBlock dictionary =
+        chosen.encoding() == Encoding.RLE_DICTIONARY ? addDictionary(chosen) : null;
     long firstPage = file.size();
-    List<Chunk.Page> pages = new ArrayList<>();
+    List<ChunkIndex.Page> pages = new ArrayList<>();
     for (int from = 0, value = 0, untried = 0; from < rows; from += pageRows) {
       int to = Math.min(rows, from + pageRows);
       int nulls =
@@ -95,18 +98,18 @@ final class ParquetFile {
                           to - from, nulls, to - from, chosen.encoding(), levels.length, 0)
                       .setIs_compressed(stored != raw)));
       pages.add(
-          new Chunk.Page(
+          new ChunkIndex.Page(
               addBlock(levels, stored, raw),
               nulls,
               ColumnStatistics.of(column, field.type(), from, to)));
       value += to - from - nulls;
     }
     describe(field, chosen, start, firstPage);
-    return new Chunk(chosen.form(), chosen.encoding(), dictionary, chosen.entries(), pages);
+    return new ChunkIndex(chosen.form(), chosen.encoding(), dictionary, chosen.entries(), pages);
   }
 
   /** Bytes that other programs skip. */
-  Block attach(byte[] raw) {
+  FileBlock attach(byte[] raw) {
     return addBlock(NOTHING, smallest(raw), raw);
   }
 
@@ -116,7 +119,11 @@ final class ParquetFile {
     int start = file.size();
     try {
       Util.writeFileMetaData(
-          new FileMetaData(2, schema, rows, List.of(new RowGroup(chunks, bytes, rows)))
+          new FileMetaData(
+                  2,
+                  schema,
+                  rows,
+                  rows == 0 ? List.of() : List.of(new RowGroup(chunks, bytes, rows)))
               .setCreated_by("sluice version 2.0.0"),
           file);
     } catch (IOException e) {
@@ -128,7 +135,7 @@ final class ParquetFile {
   }
 
   /** Parquet has no way to leave a dictionary uncompressed. */
-  private Block addDictionary(ChunkEncoding chosen) {
+  private FileBlock addDictionary(ChunkEncoding chosen) {
     byte[] raw = chosen.dictionary().toArray();
     byte[] stored = Zstd.compress(raw, ZSTD_LEVEL);
     writeHeader(
@@ -147,15 +154,15 @@ final class ParquetFile {
     rawBytes += file.size() - start + header.uncompressed_page_size;
   }
 
-  private Block addBlock(byte[] prefix, byte[] stored, byte[] raw) {
+  private FileBlock addBlock(byte[] prefix, byte[] stored, byte[] raw) {
     byte[] bytes = com.google.common.primitives.Bytes.concat(prefix, stored);
-    Block block =
-        new Block(
+    FileBlock block =
+        new FileBlock(
             file.size(),
             bytes.length,
             prefix.length,
             stored == raw ? -1 : raw.length,
-            Block.checksum(bytes, bytes.length));
+            Checksums.of(bytes, 0, bytes.length));
     file.writeBytes(bytes);
     return block;
   }
@@ -192,7 +199,14 @@ final class ParquetFile {
           element
               .setType(Type.INT64)
               .setConverted_type(ConvertedType.DECIMAL)
-              .setPrecision(DECIMAL_DIGITS)
+              .setPrecision(
+                  form.type().kind() == TypeKind.DECIMAL ? form.type().precision() : DECIMAL_DIGITS)
+              .setScale(form.scale());
+      case WIDE_DECIMAL ->
+          element
+              .setType(Type.BYTE_ARRAY)
+              .setConverted_type(ConvertedType.DECIMAL)
+              .setPrecision(form.type().precision())
               .setScale(form.scale());
       case TEXT -> element.setType(Type.BYTE_ARRAY).setConverted_type(ConvertedType.UTF8);
       case BYTES, SERIALIZED -> element.setType(Type.BYTE_ARRAY);

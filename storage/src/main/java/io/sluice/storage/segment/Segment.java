@@ -2,19 +2,22 @@ package io.sluice.storage.segment;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
-import io.sluice.storage.Checksums;
+import io.sluice.storage.disk.Checksums;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +40,8 @@ public final class Segment implements AutoCloseable {
   private final long fileBytes;
   private final List<Field> fields = new ArrayList<>();
   private final List<Optional<ColumnStatistics>> statistics = new ArrayList<>();
-  private final List<Block> chunks = new ArrayList<>();
-  private final List<Block> attachments = new ArrayList<>();
+  private final List<FileBlock> chunks = new ArrayList<>();
+  private final List<FileBlock> attachments = new ArrayList<>();
   private final Bytes label;
 
   /** Reads the summary that {@link SegmentStore#write} made. */
@@ -53,11 +56,11 @@ public final class Segment implements AutoCloseable {
     pageRows = state.readInt();
     for (int left = state.readInt(); left > 0; left--) {
       fields.add(new Field(state.readText(), state.readType()));
-      statistics.add(Chunk.readStatistics(state));
-      chunks.add(Block.read(state));
+      statistics.add(ChunkIndex.readStatistics(state));
+      chunks.add(FileBlock.read(state));
     }
     for (int left = state.readInt(); left > 0; left--) {
-      attachments.add(Block.read(state));
+      attachments.add(FileBlock.read(state));
     }
     label = Bytes.wrap(state.readBytes());
     fileBytes = state.readLong();
@@ -109,20 +112,29 @@ public final class Segment implements AutoCloseable {
 
   /** Of a page's rows the first {@code count} that are selected, or for null all. */
   public Column readPage(int column, int page, int @Nullable [] selected, int count) {
-    return reader(column).read(page, Math.min(pageRows, rows - page * pageRows), selected, count);
+    return reader(column).read(page, rowsOf(page), selected, count);
+  }
+
+  /** As {@link #readPage}, for a column of any type whose values are all {@code Long}s. */
+  public LongColumn readLongs(int column, int page, int @Nullable [] selected, int count) {
+    ChunkReader reader =
+        file.store()
+            .cached(
+                new Part(file, "longs", column),
+                () -> new ChunkReader(file, chunk(column).as(DataType.BIGINT)),
+                this::bytesOf);
+    return (LongColumn) reader.read(page, rowsOf(page), selected, count);
   }
 
   /** A range of one column's rows. */
   public Column read(int column, int from, int to) {
-    List<Rows> parts = new ArrayList<>();
-    for (int page = from / pageRows; page * pageRows < to; page++) {
-      int first = page * pageRows;
-      int size = Math.min(pageRows, rows - first);
-      parts.add(
-          new Rows(size, List.of(readPage(column, page, null, 0)))
-              .slice(Math.max(0, from - first), Math.min(size, to - first)));
-    }
-    return Rows.concat(List.of(fields.get(column)), parts).column(0);
+    return read(fields.get(column), from, to, page -> readPage(column, page, null, 0));
+  }
+
+  /** As {@link #read(int, int, int)}, for a column whose values are all {@code Long}s. */
+  public long[] readLongs(int column, int from, int to) {
+    Field field = new Field("", DataType.BIGINT);
+    return ((LongColumn) read(field, from, to, page -> readLongs(column, page, null, 0))).values();
   }
 
   /** What {@code parse} makes of an attachment, which is kept while the cache has room. */
@@ -148,12 +160,31 @@ public final class Segment implements AutoCloseable {
     file.release();
   }
 
-  private Chunk chunk(int column) {
+  int rowsOf(int page) {
+    return Math.min(pageRows, rows - page * pageRows);
+  }
+
+  private Column read(Field field, int from, int to, IntFunction<Column> pages) {
+    List<Rows> parts = new ArrayList<>();
+    for (int page = from / pageRows; page * pageRows < to; page++) {
+      int first = page * pageRows;
+      parts.add(
+          new Rows(rowsOf(page), List.of(pages.apply(page)))
+              .slice(Math.max(0, from - first), Math.min(rowsOf(page), to - first)));
+    }
+    return Rows.concat(List.of(field), parts).column(0);
+  }
+
+  private long bytesOf(ChunkReader reader) {
+    return reader.bytes() + BYTES_PER_PAGE * (1 + rows / pageRows);
+  }
+
+  private ChunkIndex chunk(int column) {
     return file.store()
         .cached(
             new Part(file, "chunk", column),
             () ->
-                Chunk.read(
+                ChunkIndex.read(
                     fields.get(column).type(), new StateReader(file.read(chunks.get(column)))),
             chunk -> BYTES_PER_PAGE * chunk.pages().size());
   }
@@ -163,6 +194,6 @@ public final class Segment implements AutoCloseable {
         .cached(
             new Part(file, "reader", column),
             () -> new ChunkReader(file, chunk(column)),
-            reader -> reader.bytes() + BYTES_PER_PAGE * (1 + rows / pageRows));
+            this::bytesOf);
   }
 }

@@ -3,6 +3,7 @@ package io.sluice.storage.segment;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.storage.disk.Checksums;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Objects;
@@ -44,7 +45,7 @@ public final class SegmentFile {
   }
 
   /** The block's prefix, its decompressed rest, and padding. */
-  byte[] read(Block block) {
+  byte[] read(FileBlock block) {
     byte[] stored = new byte[block.length() + PageDecoder.PADDING];
     try {
       store.disk().read(name, block.offset(), stored, block.length());
@@ -53,7 +54,7 @@ public final class SegmentFile {
     } catch (IOException e) {
       throw damaged("cannot be read (" + e + ")");
     }
-    if (Block.checksum(stored, block.length()) != block.checksum()) {
+    if (Checksums.of(stored, 0, block.length()) != block.checksum()) {
       throw damaged("is damaged at byte " + block.offset());
     }
     if (block.rawLength() < 0) {

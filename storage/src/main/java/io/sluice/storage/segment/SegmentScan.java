@@ -4,6 +4,7 @@ import com.google.common.collect.Iterators;
 import com.google.common.primitives.ImmutableIntArray;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
@@ -57,7 +58,7 @@ public record SegmentScan(
 
   private Optional<ColumnStatistics> statistics(int column, int page) {
     return place(column) == ABSENT
-        ? absent(column, rowsOf(page))
+        ? absent(column, segment.rowsOf(page))
         : segment.statistics(place(column), page);
   }
 
@@ -69,10 +70,6 @@ public record SegmentScan(
 
   private int place(int column) {
     return column == Split.ROWTIME ? timePlace : places.get(column);
-  }
-
-  private int rowsOf(int page) {
-    return Math.min(segment.pageRows(), segment.rows() - page * segment.pageRows());
   }
 
   private static final class Pages extends CompositeSplit {
@@ -125,7 +122,9 @@ public record SegmentScan(
 
     @Override
     public Optional<ColumnStatistics> statistics(int column) {
-      return to - from == scan.rowsOf(page()) ? scan.statistics(column, page()) : Optional.empty();
+      return to - from == scan.segment.rowsOf(page())
+          ? scan.statistics(column, page())
+          : Optional.empty();
     }
 
     @Override
@@ -163,7 +162,7 @@ public record SegmentScan(
     PageRead(SegmentScan scan, int page) {
       this.scan = scan;
       this.page = page;
-      this.rows = scan.rowsOf(page);
+      this.rows = scan.segment.rowsOf(page);
       this.count = rows;
     }
 
@@ -180,13 +179,11 @@ public record SegmentScan(
     }
 
     Column selected(int column) {
-      int place = scan.place(column);
-      if (selected == null) {
-        return whole(column);
-      }
-      return place == ABSENT || whole.containsKey(place)
-          ? whole(column).gather(selected, count)
-          : scan.segment.readPage(place, page, selected, count);
+      return selected == null
+          ? whole(column)
+          : whole.containsKey(key(column))
+              ? whole(column).gather(selected, count)
+              : read(column, selected, count);
     }
 
     private boolean passesBounds(ColumnTest test) {
@@ -196,13 +193,29 @@ public record SegmentScan(
     }
 
     private Column whole(int column) {
-      if (scan.place(column) != ABSENT) {
-        return whole.computeIfAbsent(
-            scan.place(column), place -> scan.segment.readPage(place, page, null, 0));
+      return whole.computeIfAbsent(key(column), unused -> read(column, null, rows));
+    }
+
+    /** The times are mostly a column of the scan too. */
+    private int key(int column) {
+      int same = column == Split.ROWTIME ? scan.places.indexOf(scan.timePlace) : -1;
+      return same >= 0
+              && scan.timePlace != ABSENT
+              && ColumnStorage.of(scan.types.get(same)) == ColumnStorage.LONG
+          ? same
+          : column;
+    }
+
+    private Column read(int column, int @Nullable [] some, int size) {
+      int place = scan.place(column);
+      if (column == Split.ROWTIME) {
+        return place == ABSENT
+            ? new LongColumn(new long[size], null)
+            : scan.segment.readLongs(place, page, some, size);
       }
-      return column == Split.ROWTIME
-          ? new LongColumn(new long[rows], null)
-          : Column.ofNulls(scan.types.get(column), rows);
+      return place == ABSENT
+          ? Column.ofNulls(scan.types.get(column), size)
+          : scan.segment.readPage(place, page, some, size);
     }
   }
 }

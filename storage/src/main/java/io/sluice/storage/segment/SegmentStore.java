@@ -11,7 +11,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.StateWriter;
-import io.sluice.storage.Checksums;
+import io.sluice.storage.disk.Checksums;
 import io.sluice.storage.disk.Disk;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
@@ -82,7 +82,7 @@ public final class SegmentStore implements AutoCloseable {
   /** The folder is named after the owner, so that people can find its files. */
   public Segment write(String owner, SegmentContent content) {
     ParquetFile parquet = new ParquetFile(content.rows().size(), content.pageRows());
-    List<Chunk> chunks = new ArrayList<>();
+    List<ChunkIndex> chunks = new ArrayList<>();
     for (Field field : content.fields()) {
       chunks.add(parquet.add(field, content.rows().column(chunks.size())));
     }
@@ -93,7 +93,7 @@ public final class SegmentStore implements AutoCloseable {
     for (int column = 0; column < chunks.size(); column++) {
       summary.writeText(content.fields().get(column).name());
       summary.writeType(content.fields().get(column).type());
-      Chunk.write(chunks.get(column).statistics(), summary);
+      ChunkIndex.write(chunks.get(column).statistics(), summary);
       StateWriter index = new StateWriter();
       chunks.get(column).write(index);
       parquet.attach(index.toBytes()).write(summary);

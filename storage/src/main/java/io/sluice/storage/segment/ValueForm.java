@@ -15,6 +15,7 @@ import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +42,8 @@ record ValueForm(DataType type, Physical physical, int scale, boolean boxesWhole
     /** A double that is a short decimal, as its digits. */
     SCALED,
     DECIMAL,
+    /** The digits of a DECIMAL that may have over 18, as bytes. */
+    WIDE_DECIMAL,
     TEXT,
     BYTES,
     /** Any value, as a {@link StateWriter} writes it. */
@@ -137,6 +140,9 @@ record ValueForm(DataType type, Physical physical, int scale, boolean boxesWhole
 
   /** Equal only for values that come back the same: a String or {@link Bytes}. */
   Object toKey(Object value) {
+    if (physical == Physical.WIDE_DECIMAL) {
+      return Bytes.wrap(((BigDecimal) value).unscaledValue().toByteArray());
+    }
     if (physical != Physical.SERIALIZED) {
       return value;
     }
@@ -154,11 +160,21 @@ record ValueForm(DataType type, Physical physical, int scale, boolean boxesWhole
       return new String(bytes, from, length, UTF_8);
     }
     byte[] own = Arrays.copyOfRange(bytes, from, from + length);
-    return physical == Physical.BYTES ? Bytes.wrap(own) : new StateReader(own).readValue();
+    return switch (physical) {
+      case BYTES -> Bytes.wrap(own);
+      case WIDE_DECIMAL -> new BigDecimal(new BigInteger(own), scale);
+      default -> new StateReader(own).readValue();
+    };
   }
 
   private static Physical physical(DataType type, List<@Nullable Object> values) {
-    Physical first = values.isEmpty() ? Physical.TEXT : physical(type, values.get(0));
+    Physical first =
+        switch (type.kind()) {
+          case DECIMAL -> physical(type, BigDecimal.valueOf(0, type.scale()));
+          case BYTEA -> Physical.BYTES;
+          case STRING -> Physical.TEXT;
+          default -> values.isEmpty() ? Physical.SERIALIZED : physical(type, values.get(0));
+        };
     for (Object value : values) {
       if (physical(type, value) != first) {
         return Physical.SERIALIZED;
@@ -178,8 +194,8 @@ record ValueForm(DataType type, Physical physical, int scale, boolean boxesWhole
       return Physical.BOOLEAN;
     } else if (value instanceof BigDecimal decimal
         && decimal.scale() == type.scale()
-        && Math.max(decimal.precision(), decimal.scale()) <= MOST_DIGITS) {
-      return Physical.DECIMAL;
+        && decimal.precision() <= type.precision()) {
+      return type.precision() <= MOST_DIGITS ? Physical.DECIMAL : Physical.WIDE_DECIMAL;
     }
     return value instanceof Bytes ? Physical.BYTES : Physical.SERIALIZED;
   }

@@ -71,7 +71,7 @@ final class DirectoryLock implements AutoCloseable {
   }
 
   /** Only for its owner, since the catalog holds passwords. */
-  private static Path create(Path directory) throws IOException {
+  static Path create(Path directory) throws IOException {
     if (Files.isDirectory(directory)) {
       return directory;
     }

@@ -4,13 +4,10 @@ import io.sluice.storage.Storage;
 import java.sql.SQLException;
 
 /**
- * Rewrites the tables of an older format. Both steps are in one transaction, so a directory is in
- * the old format or the new one whenever the process dies.
+ * Rewrites the tables of an older format, once the new ones are there. It is one transaction, so a
+ * directory is in the old format or the new one whenever the process dies.
  */
+@FunctionalInterface
 public interface Migration {
-  /** Renames the old tables that are in the way of the new ones. */
-  void setAside(SqliteConnection sql) throws SQLException;
-
-  /** Fills the new tables, and drops those that were set aside. */
-  void fill(SqliteConnection sql, Storage storage) throws SQLException;
+  void run(SqliteConnection sql, Storage storage) throws SQLException;
 }

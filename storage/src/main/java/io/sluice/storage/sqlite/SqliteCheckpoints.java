@@ -1,7 +1,7 @@
 package io.sluice.storage.sqlite;
 
 import io.sluice.storage.CheckpointStore;
-import io.sluice.storage.Checksums;
+import io.sluice.storage.disk.Checksums;
 import io.sluice.storage.segment.Segment;
 import java.sql.SQLException;
 import java.util.List;
@@ -40,7 +40,7 @@ record SqliteCheckpoints(DataDirectory directory, SegmentTable table) implements
 
   @Override
   public List<Segment> segments(long owner, long generation) {
-    return directory.write(sql -> table.of(sql, holder(owner, generation)));
+    return directory.readOwnWrites(sql -> table.of(sql, holder(owner, generation)));
   }
 
   @Override

@@ -30,6 +30,11 @@ public final class SqliteConnection {
   private final Deque<Runnable> afterRollback = new ArrayDeque<>();
   private boolean inTransaction;
 
+  /**
+   * Why an inner part of the transaction failed. SQLite may have ended it, so nothing may follow.
+   */
+  private @Nullable SQLException aborted;
+
   SqliteConnection(Connection connection) {
     this.connection = connection;
   }
@@ -46,7 +51,7 @@ public final class SqliteConnection {
   }
 
   /** The rows up to and including the first that fails the test. */
-  <T> List<T> rowsWhile(
+  public <T> List<T> rowsWhile(
       String sql, RowReader<T> reader, Predicate<T> wantsMore, @Nullable Object... arguments)
       throws SQLException {
     try (PreparedStatement statement = prepare(sql, arguments);
@@ -67,7 +72,12 @@ public final class SqliteConnection {
   /** By statements, since after a full disk SQLite may have rolled back unknown to its driver. */
   <T> T transaction(DataDirectory.Work<T> work) throws SQLException {
     if (inTransaction) {
-      return work.run(this);
+      try {
+        return work.run(this);
+      } catch (SQLException e) {
+        aborted = e;
+        throw e;
+      }
     }
     update("BEGIN IMMEDIATE");
     inTransaction = true;
@@ -78,6 +88,7 @@ public final class SqliteConnection {
       afterCommit.forEach(Runnable::run);
       return result;
     } catch (SQLException | RuntimeException | Error e) {
+      aborted = null;
       try {
         update("ROLLBACK");
       } catch (SQLException rolledBackAlready) {
@@ -115,6 +126,9 @@ public final class SqliteConnection {
   }
 
   private PreparedStatement prepare(String sql, @Nullable Object... arguments) throws SQLException {
+    if (aborted != null) {
+      throw new SQLException(aborted.getMessage(), aborted);
+    }
     PreparedStatement statement = connection.prepareStatement(sql);
     for (int index = 0; index < arguments.length; index++) {
       statement.setObject(index + 1, arguments[index]);

@@ -81,12 +81,13 @@ final class SyntaxErrors {
   private String notAStatement() {
     return switch (tokens.get(0).kind) {
       case ADVANCE -> "write ADVANCE STREAM name TO, and then a time or END";
+      case BACKUP -> "write BACKUP TO and a directory inside --files-dir, as in BACKUP TO 'monday'";
       case PAUSE -> "write PAUSE QUERY and the name of a standing query";
       case RESUME -> "write RESUME QUERY and the name of a standing query";
       case CANCEL -> "write CANCEL QUERY and an id from SHOW QUERIES, as in CANCEL QUERY '7'";
       default ->
           "a statement starts with SELECT, WITH, VALUES, CREATE, ALTER, DROP, INSERT, ADVANCE,"
-              + " SHOW, DESCRIBE, EXPLAIN, PAUSE, RESUME or CANCEL";
+              + " SHOW, DESCRIBE, EXPLAIN, PAUSE, RESUME, CANCEL or BACKUP";
     };
   }
 

@@ -146,6 +146,9 @@ public sealed interface Statement {
 
   record CancelQuery(String id) implements Statement {}
 
+  /** The directory is as it was written. */
+  record BackUp(String directory) implements Statement {}
+
   record Show(ObjectKind kind) implements Statement {}
 
   record ShowCreate(ObjectKind kind, String name) implements Statement {}

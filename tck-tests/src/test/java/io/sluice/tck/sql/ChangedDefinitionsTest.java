@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.tck.Results;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -133,10 +134,9 @@ class ChangedDefinitionsTest {
         database.run("INSERT INTO s VALUES " + row);
       }
       await()
-          .until(
-              () ->
-                  StoreFile.number(directory, "SELECT count(*) FROM entry WHERE NOT only_cti")
-                      == 1);
+          .atMost(Duration.ofMinutes(2))
+          .pollInterval(Duration.ofMillis(300))
+          .until(() -> StoreFile.count(directory, entry -> !entry.isProvisional()) == 1);
     }
   }
 

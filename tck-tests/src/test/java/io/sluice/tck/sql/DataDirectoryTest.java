@@ -3,6 +3,7 @@ package io.sluice.tck.sql;
 import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
 import io.sluice.tck.Results;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -10,9 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -81,11 +82,11 @@ class DataDirectoryTest {
     }
     new Database(data(), settings).close();
     assertThat(Files.readAllLines(root.resolve("out.json"))).containsExactly("{\"n\":1}");
-    assertThat(StoreFile.number(data(), "SELECT count(*) FROM journal")).isOne();
+    assertThat(StoreFile.number(data(), "SELECT count(*) FROM log")).isOne();
   }
 
   @Test
-  void theCtiAndOpenEdgesSurvive() throws SQLException {
+  void theCtiAndOpenEdgesSurvive() throws Exception {
     try (Database database = new Database(data(), Map.of())) {
       database.run(
           "CREATE STREAM e (k STRING, ts DATETIME, until DATETIME) WITH (TYPE='memory',"
@@ -108,7 +109,7 @@ class DataDirectoryTest {
   }
 
   @Test
-  void aWindowOnProcessingTimeClosesAfterARestart() throws SQLException {
+  void aWindowOnProcessingTimeClosesAfterARestart() throws Exception {
     try (Database database = new Database(data(), Map.of())) {
       database.run(
           STREAM,
@@ -139,7 +140,7 @@ class DataDirectoryTest {
   }
 
   @Test
-  void theJournalIsTrimmedOnceRetentionAndCheckpointsHavePassed() throws SQLException {
+  void theJournalIsTrimmedOnceRetentionAndCheckpointsHavePassed() throws Exception {
     try (Database database = new Database(data(), OFTEN)) {
       database.run(
           STREAM,
@@ -175,7 +176,7 @@ class DataDirectoryTest {
   }
 
   @Test
-  void historyMovesToTheStoreForAViewAndBackWithoutIt() throws SQLException {
+  void historyMovesToTheStoreForAViewAndBackWithoutIt() throws Exception {
     try (Database database = new Database(data(), Map.of())) {
       database.run(
           "CREATE STREAM s (v BIGINT) WITH (TYPE='memory')",
@@ -187,12 +188,12 @@ class DataDirectoryTest {
       assertThat(database.rows("SELECT v FROM total")).containsExactly("3");
       database.run("DROP MATERIALIZED VIEW total", "INSERT INTO s VALUES (4)");
       assertThat(database.rows("SELECT v FROM s")).containsExactly("1", "2", "4");
-      assertThat(StoreFile.number(data(), "SELECT count(*) FROM entry")).isZero();
+      assertThat(StoreFile.entries(data())).isEmpty();
     }
   }
 
   @Test
-  void oneDamagedCheckpointLosesNothingAndAllDamagedSaysSo() throws SQLException {
+  void oneDamagedCheckpointLosesNothingAndAllDamagedSaysSo() throws Exception {
     try (Database database = new Database(data(), OFTEN)) {
       database.run(STREAM, VIEW);
       insertEach(database, 10);
@@ -219,7 +220,7 @@ class DataDirectoryTest {
   }
 
   @Test
-  void aCheckpointOfAnotherPlanIsRebuiltFromTheJournal() throws SQLException {
+  void aCheckpointOfAnotherPlanIsRebuiltFromTheJournal() throws Exception {
     try (Database database = new Database(data(), Map.of())) {
       database.run("CREATE STREAM s (v BIGINT) WITH (TYPE='memory', RETAIN='1h')", VIEW);
       insertEach(database, 3);
@@ -232,7 +233,7 @@ class DataDirectoryTest {
   }
 
   @Test
-  void aDamagedJournalIsNamedAndHarmsNoOtherStream() throws SQLException {
+  void aDamagedJournalIsNamedAndHarmsNoOtherStream() throws Exception {
     try (Database database = new Database(data(), Map.of())) {
       database.run(
           STREAM,
@@ -241,11 +242,12 @@ class DataDirectoryTest {
           "INSERT INTO s VALUES (1)",
           "INSERT INTO t VALUES (2)");
     }
-    StoreFile.run(data(), "UPDATE entry SET data = substr(data, 2) WHERE journal = '1'");
-    StoreFile.run(data(), "UPDATE journal SET head = x'01' WHERE name = '3'");
+    Path segment = StoreFile.segments(data()).get(0);
+    Files.write(segment, new byte[(int) Files.size(segment)]);
+    StoreFile.run(data(), "UPDATE log SET state = x'01' WHERE name = '3'");
     try (Database database = new Database(data(), Map.of())) {
       Results.assertFails("58031", () -> database.rows("SELECT v FROM s"))
-          .hasMessageContaining("journal of s is damaged");
+          .hasMessageContainingAll("segments/s-1/", "is damaged", "backup");
       database
           .assertRefused("58031", "INSERT INTO u VALUES (1)")
           .hasMessageContaining("journal of u is damaged");
@@ -255,7 +257,7 @@ class DataDirectoryTest {
   }
 
   @Test
-  void aStateOfManyPartsIsRestored() throws SQLException {
+  void aStateOfManyPartsIsRestored() throws Exception {
     String summary = "SELECT COUNT(*), SUM(n), MAX(CHAR_LENGTH(k)), COUNT(DISTINCT k) FROM keyed";
     try (Database database = new Database(data(), Map.of())) {
       database.run(
@@ -277,12 +279,14 @@ class DataDirectoryTest {
   }
 
   @Test
-  void missingEventsAreNoticed() throws SQLException {
-    try (Database database = new Database(data(), Map.of())) {
-      database.run(STREAM.replace("=2", "=9"));
-      insertEach(database, 3);
+  void missingEventsAreNoticed() throws Exception {
+    for (int life = 0; life < 3; life++) {
+      try (Database database = new Database(data(), Map.of())) {
+        database.run(STREAM.replace("CREATE", "CREATE OR REPLACE").replace("=2", "=9"));
+        insertEach(database, 1);
+      }
     }
-    StoreFile.run(data(), "DELETE FROM entry WHERE end_event = 2");
+    StoreFile.run(data(), "DELETE FROM segment_use WHERE file LIKE '%2.parquet'");
     try (Database database = new Database(data(), Map.of())) {
       for (String sql : List.of("SELECT v FROM s", "SELECT STREAM v FROM s /*+ REPLAY('1h') */")) {
         Results.assertFails("58031", () -> database.rows(sql)).hasMessageContaining("missing");
@@ -291,47 +295,31 @@ class DataDirectoryTest {
   }
 
   @Test
-  void aQuietStreamDoesNotGatherItsCtis() throws SQLException {
-    try (Database database = new Database(data(), Map.of())) {
-      database.run(
-          "CREATE STREAM s (ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', RETAIN=5)",
-          "INSERT INTO s VALUES (1)");
-      for (int cti = 1000; cti < 1010; cti++) {
-        database.run("ADVANCE STREAM s TO " + cti);
-      }
-      awaitEntries(2);
-      assertThat(
-              database.rows(
-                  "SELECT STREAM COUNT(*) FROM s /*+ REPLAY('1h') */ GROUP BY TUMBLINGWINDOW(ss, 1)"
-                      + " LIMIT 1"))
-          .containsExactly("1");
-    }
-  }
-
-  @Test
-  void aFailedWriteChangesNothing() throws SQLException {
+  void aFailedWriteChangesNothing() throws Exception {
     try (Database database = new Database(data(), Map.of())) {
       database.run(
           "CREATE STREAM s (v BIGINT, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts',"
               + " LATE_POLICY='drop')",
           VIEW,
           "INSERT INTO s VALUES (1, 1000)");
+    }
+    try (Database database = new Database(data(), Map.of())) {
       ResultSet live = database.query("SELECT STREAM v FROM s");
-      for (String table : List.of("entry", "catalog")) {
-        StoreFile.run(
-            data(),
-            "CREATE TRIGGER full_"
-                + table
-                + " BEFORE INSERT ON "
-                + table
-                + " BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
-      }
+      // The file is opened at the first write.
+      Path wal = Collections.max(MoreFiles.listFiles(data().resolve("wal")));
+      Files.move(wal, root.resolve("aside"));
+      Files.createDirectory(wal);
+      StoreFile.run(
+          data(),
+          "CREATE TRIGGER disk_full BEFORE INSERT ON catalog BEGIN SELECT RAISE(ABORT, 'disk is"
+              + " full'); END");
       database
           .assertRefused("58031", "INSERT INTO s VALUES (2, 9000)")
-          .hasMessageContaining("disk is full");
+          .hasMessageContainingAll("cannot be written", "Is a directory");
       database.assertRefused("58031", "CREATE STREAM t () WITH (TYPE='memory')");
       assertThat(database.rows("SELECT name, state FROM sys.streams")).containsExactly("s|blocked");
-      StoreFile.run(data(), "DROP TRIGGER full_entry");
+      Files.delete(wal);
+      Files.move(root.resolve("aside"), wal);
       database.run("INSERT INTO s VALUES (4, 2000)");
       assertThat(Results.take(live, 1)).containsExactly("4");
       assertThat(database.rows("SELECT v, state FROM total, sys.streams"))
@@ -369,6 +357,48 @@ class DataDirectoryTest {
   }
 
   @Test
+  void aBackupOfARunningEngineOpensWithAllThatHadReturned() throws Exception {
+    Path files = Files.createDirectory(root.resolve("files"));
+    try (Database database = new Database(data(), Map.of("filesDir", files))) {
+      database.run(STREAM.replace("=2", "='1d'"), VIEW);
+      insertEach(database, 1100);
+      database.run("BACKUP TO 'nightly/monday'", "INSERT INTO s VALUES (1)");
+      database.assertRefused("42710", "BACKUP TO 'nightly'").hasMessageContaining("new or empty");
+      database.assertRefused("22000", "BACKUP TO '../out'").hasMessageContaining("--files-dir");
+      database.assertRefused("42601", "BACKUP monday").hasMessageContaining("BACKUP TO");
+    }
+    try (Database database =
+        new Database(files.resolve("nightly/monday"), Map.of("filesDir", root))) {
+      assertThat(database.rows("SELECT COUNT(*), SUM(s.v), MAX(total.v) FROM s, total"))
+          .containsExactly("1100|605550|605550");
+      database
+          .assertRefused("22000", "BACKUP TO 'files/nightly/monday/segments/x'")
+          .hasMessageContaining("the data directory");
+    }
+    try (Database database = new Database(data(), Map.of())) {
+      database.assertRefused("42501", "BACKUP TO 'x'").hasMessageContaining("--files-dir");
+    }
+    try (Database database = new Database(Map.of("filesDir", files))) {
+      database.assertRefused("42809", "BACKUP TO 'x'").hasMessageContaining("stores nothing");
+    }
+  }
+
+  @Test
+  void aDatabaseWithoutItsFilesIsRefusedAndSoAreFilesWithoutIt() throws Exception {
+    Path copy = Files.createDirectory(root.resolve("copy"));
+    try (Database database = new Database(data(), Map.of())) {
+      database.run(STREAM, "INSERT INTO s VALUES (1)");
+      StoreFile.run(data(), "VACUUM INTO '" + copy.resolve("sluice.db") + "'");
+    }
+    assertRefused(copy, "VACUUM INTO", "BACKUP TO");
+    Files.move(data().resolve("sluice.db"), root.resolve("aside"));
+    assertRefused(data(), "sluice.db is missing");
+    Files.copy(copy.resolve("sluice.db"), data().resolve("sluice.db"));
+    assertRefused(data(), "VACUUM INTO");
+    assertThat(StoreFile.segments(data())).hasSize(1);
+  }
+
+  @Test
   void aDirectoryThatCannotBeUsedIsRefused() throws Exception {
     try (Database first = new Database(data(), Map.of());
         Database second = new Database(data().resolve("."), Map.of())) {
@@ -394,13 +424,11 @@ class DataDirectoryTest {
   private void awaitEntries(long count) {
     await()
         .atMost(Duration.ofMinutes(2))
-        .untilAsserted(
-            () ->
-                assertThat(StoreFile.number(data(), "SELECT count(*) FROM entry"))
-                    .isEqualTo(count));
+        .pollInterval(Duration.ofMillis(300))
+        .untilAsserted(() -> assertThat(StoreFile.count(data(), entry -> true)).isEqualTo(count));
   }
 
-  private static void insertEach(Database database, int last) throws SQLException {
+  private static void insertEach(Database database, int last) throws Exception {
     for (int v = 1; v <= last; v++) {
       database.run("INSERT INTO s VALUES (" + v + ")");
     }

@@ -44,11 +44,9 @@ class HistoryTest {
       append(database, "r", 0, 10);
       assertThat(database.warningsOf("SELECT COUNT(*) FROM s")).isEmpty();
       append(database, "s", 10_000, 10_001);
-      assertThat(database.rows("SELECT COUNT(*), MIN(v) FROM s")).containsExactly("10000|1");
-      assertThat(database.warningsOf("SELECT COUNT(*) FROM s"))
-          .singleElement()
-          .asString()
-          .contains("partial", "10,000");
+      Results.assertFails("72000", () -> database.rows("SELECT COUNT(*) FROM s"))
+          .hasMessageContainingAll("10,000", "ALTER STREAM s SET (RETAIN=");
+      assertThat(database.rows("SELECT v FROM s LIMIT 2")).containsExactly("1", "2");
       assertThat(database.warningsOf("SELECT STREAM v FROM s /*+ REPLAY('1h') */ LIMIT 1"))
           .singleElement()
           .asString()
@@ -96,10 +94,8 @@ class HistoryTest {
       }
       assertThat(database.rows("SELECT n FROM counted")).containsExactly("50000");
       assertThat(database.rows("SELECT v FROM small")).containsExactly("1");
-      assertThat(database.warningsOf("SELECT MAX(v) FROM large"))
-          .singleElement()
-          .asString()
-          .contains("partial", "--max-history-size");
+      Results.assertFails("72000", () -> database.rows("SELECT MIN(v) FROM large"))
+          .hasMessageContainingAll("--max-history-size", "data directory", "ALTER STREAM large");
       database.awaitRows(
           "SELECT state FROM sys.queries WHERE id = 'q' AND problem LIKE '%--max-history-size%'",
           "failed");

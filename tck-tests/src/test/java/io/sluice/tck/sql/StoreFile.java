@@ -2,6 +2,16 @@ package io.sluice.tck.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.sluice.engine.format1.Format1Tables;
+import io.sluice.engine.journal.Entry;
+import io.sluice.engine.journal.Journal;
+import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.Retention;
+import io.sluice.engine.settings.Settings;
+import io.sluice.storage.Storage;
+import io.sluice.storage.sqlite.DataDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +20,14 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A data directory's database, as an operator's tools or a fault would reach it. */
 final class StoreFile {
@@ -33,8 +51,65 @@ final class StoreFile {
 
   /** What a crash at this moment would leave: all that is committed, and no more. */
   static Path crashImage(Path directory, Path copy) throws IOException, SQLException {
-    run(directory, "VACUUM INTO '" + Files.createDirectory(copy).resolve("sluice.db") + "'");
+    try (Connection connection = open(directory);
+        Statement lock = connection.createStatement()) {
+      // While the database cannot change, no file goes that it names.
+      lock.execute("BEGIN IMMEDIATE");
+      run(directory, "VACUUM INTO '" + Files.createDirectory(copy).resolve("sluice.db") + "'");
+      List<String> files = new ArrayList<>();
+      try (ResultSet segments = lock.executeQuery("SELECT file FROM segment")) {
+        while (segments.next()) {
+          files.add(segments.getString(1));
+        }
+      }
+      for (long file = number(directory, "SELECT first_file FROM wal");
+          Files.exists(directory.resolve(walFile(file)));
+          file++) {
+        files.add(walFile(file));
+      }
+      for (String file : files) {
+        byte[] content;
+        do {
+          content = Files.readAllBytes(directory.resolve(file));
+        } while (!Arrays.equals(content, Files.readAllBytes(directory.resolve(file))));
+        Files.createDirectories(copy.resolve(file).getParent());
+        Files.write(copy.resolve(file), content);
+      }
+      lock.execute("ROLLBACK");
+    }
     return copy;
+  }
+
+  /** The entries of each journal that a crash at this moment would leave. */
+  static Map<String, List<Entry>> entries(Path directory) throws IOException, SQLException {
+    Path copy = Files.createTempDirectory("sluice-entries");
+    Map<String, List<Entry>> entries = new HashMap<>();
+    try (Storage storage =
+        DataDirectory.open(crashImage(directory, copy.resolve("data")), new Format1Tables())) {
+      Journals journals = new Journals(storage, Settings.DEFAULTS);
+      for (String name : storage.logNames()) {
+        Journal journal = journals.open(name, name, Retention.ALL, true);
+        entries.put(name, journal.entriesAfter(journal.holdAll().position().after()).toList());
+      }
+    } finally {
+      MoreFiles.deleteRecursively(copy, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+    return entries;
+  }
+
+  static long count(Path directory, Predicate<Entry> which) throws IOException, SQLException {
+    return entries(directory).values().stream().flatMap(List::stream).filter(which).count();
+  }
+
+  /** The files of all segments. */
+  static List<Path> segments(Path directory) throws IOException {
+    try (Stream<Path> files = Files.walk(directory)) {
+      return files.filter(file -> file.toString().endsWith(".parquet")).sorted().toList();
+    }
+  }
+
+  private static String walFile(long number) {
+    return String.format(Locale.ROOT, "wal/%09d.wal", number);
   }
 
   private static Connection open(Path directory) throws SQLException {

@@ -80,9 +80,14 @@ class TrimmedDirectoryTest {
 
   @Test
   void aMigrationThatFailsAtAnyStepLosesNothing() throws Exception {
+    // It fails last of all, with the events written to their new files.
+    StoreFile.run(directory, "ALTER TABLE gate RENAME TO gates");
+    StoreFile.run(directory, "CREATE VIEW gate AS SELECT * FROM gates");
+    Results.assertFails("08001", () -> open("1h").close()).hasMessageContaining("DROP VIEW");
+    StoreFile.run(directory, "DROP VIEW gate");
+    StoreFile.run(directory, "ALTER TABLE gates RENAME TO gate");
     for (String step :
-        List.of(
-            "UPDATE ON journal WHEN new.name = '2'", "INSERT ON checkpoint WHEN new.owner > 60")) {
+        List.of("UPDATE ON catalog WHEN new.id = 2", "INSERT ON checkpoint WHEN new.owner > 60")) {
       StoreFile.run(
           directory,
           "CREATE TRIGGER crash BEFORE "
@@ -90,7 +95,7 @@ class TrimmedDirectoryTest {
               + " BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
       Results.assertFails("08001", () -> open("1h").close()).hasMessageContaining("disk is full");
       assertThat(StoreFile.number(directory, "PRAGMA user_version"))
-          .isEqualTo(step.contains("journal") ? 1 : 2);
+          .isEqualTo(step.contains("catalog") ? 1 : 2);
       StoreFile.run(directory, "DROP TRIGGER crash");
     }
     goesOnInOneRun();

@@ -94,12 +94,7 @@ class ViewChangesTest {
       // Enough for the changes to be stored with no checkpoint.
       append(database, 60_000, 40_000);
       assertSameRows(database, "drawn", "above", 40_000);
-      await()
-          .until(
-              () ->
-                  StoreFile.number(
-                          root.resolve("data"), "SELECT count(*) FROM entry WHERE journal = '2'")
-                      > 0);
+      await().until(() -> !StoreFile.entries(root.resolve("data")).get("2").isEmpty());
       directory = StoreFile.crashImage(directory, root.resolve("crashed"));
     }
     try (Database database = new Database(directory, Map.of())) {
@@ -125,8 +120,7 @@ class ViewChangesTest {
       database.awaitRows(
           "SELECT COUNT(*), COUNT(DISTINCT v), MAX(v) FROM target", "300|300|300000");
       database.run("DROP QUERY q");
-      assertThat(StoreFile.number(directory, "SELECT count(*) FROM journal WHERE name = '2'"))
-          .isZero();
+      assertThat(StoreFile.number(directory, "SELECT count(*) FROM log WHERE name = '2'")).isZero();
     }
   }
 

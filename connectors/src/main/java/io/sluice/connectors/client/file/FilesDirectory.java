@@ -83,6 +83,15 @@ public record FilesDirectory(Path root, Optional<Path> dataDirectory) {
     }
   }
 
+  /** As {@link #prepare(Path)}, for a path as a user has written it. */
+  public Path prepare(String name) throws IOException {
+    Path path = root.resolve(name).normalize();
+    if (!mayHold(path)) {
+      throw new IOException("it is outside --files-dir, where files must be");
+    }
+    return prepare(path);
+  }
+
   /** The path without links, for a file that need not exist. Makes the directories on its way. */
   public Path prepare(Path path) throws IOException {
     Path parent = path.getParent();

@@ -14,21 +14,25 @@ import org.jspecify.annotations.Nullable;
  * The pages of one column of a segment. It says what Parquet's footer and page headers do, under a
  * checksum, which those lack.
  */
-record Chunk(
-    ValueForm form, Encoding encoding, @Nullable Block dictionary, int entries, List<Page> pages) {
+record ChunkIndex(
+    ValueForm form,
+    Encoding encoding,
+    @Nullable FileBlock dictionary,
+    int entries,
+    List<Page> pages) {
   /** The prefix of its block says which rows are NULL. */
-  record Page(Block block, int nulls, Optional<ColumnStatistics> statistics) {}
+  record Page(FileBlock block, int nulls, Optional<ColumnStatistics> statistics) {}
 
-  static Chunk read(DataType type, StateReader state) {
+  static ChunkIndex read(DataType type, StateReader state) {
     ValueForm form = ValueForm.read(type, state);
     Encoding encoding = Encoding.valueOf(state.readText());
-    Block dictionary = encoding == Encoding.RLE_DICTIONARY ? Block.read(state) : null;
+    FileBlock dictionary = encoding == Encoding.RLE_DICTIONARY ? FileBlock.read(state) : null;
     int entries = state.readInt();
     List<Page> pages = new ArrayList<>();
     for (int left = state.readInt(); left > 0; left--) {
-      pages.add(new Page(Block.read(state), state.readInt(), readStatistics(state)));
+      pages.add(new Page(FileBlock.read(state), state.readInt(), readStatistics(state)));
     }
-    return new Chunk(form, encoding, dictionary, entries, pages);
+    return new ChunkIndex(form, encoding, dictionary, entries, pages);
   }
 
   static Optional<ColumnStatistics> readStatistics(StateReader state) {
@@ -60,6 +64,16 @@ record Chunk(
       state.writeInt(page.nulls);
       write(page.statistics, state);
     }
+  }
+
+  /** To be read as another type that its form fits. */
+  ChunkIndex as(DataType type) {
+    return new ChunkIndex(
+        new ValueForm(type, form.physical(), form.scale(), false),
+        encoding,
+        dictionary,
+        entries,
+        pages);
   }
 
   Optional<ColumnStatistics> statistics() {

@@ -1,4 +1,4 @@
-package io.sluice.storage;
+package io.sluice.storage.disk;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -13,7 +13,7 @@ public final class Checksums {
   public static byte[] seal(byte[] bytes) {
     return ByteBuffer.allocate(bytes.length + Integer.BYTES)
         .put(bytes)
-        .putInt(of(bytes, bytes.length))
+        .putInt(of(bytes, 0, bytes.length))
         .array();
   }
 
@@ -23,14 +23,14 @@ public final class Checksums {
       return Optional.empty();
     }
     int length = sealed.length - Integer.BYTES;
-    return ByteBuffer.wrap(sealed).getInt(length) == of(sealed, length)
+    return ByteBuffer.wrap(sealed).getInt(length) == of(sealed, 0, length)
         ? Optional.of(Arrays.copyOf(sealed, length))
         : Optional.empty();
   }
 
-  private static int of(byte[] bytes, int length) {
+  public static int of(byte[] bytes, int from, int length) {
     CRC32C checksum = new CRC32C();
-    checksum.update(bytes, 0, length);
+    checksum.update(bytes, from, length);
     return (int) checksum.getValue();
   }
 }

@@ -1,0 +1,246 @@
+package io.sluice.engine.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import io.sluice.connectors.format.decode.FieldFault;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.time.RowNotice;
+import io.sluice.planner.plan.ScanColumn;
+import io.sluice.storage.Log;
+import io.sluice.storage.LogSegment;
+import io.sluice.storage.segment.Segment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Entries of a journal in a segment, which has a row for each event. Safe for many threads. */
+public final class EntrySegment implements LogSegment<Entry> {
+  private static final int TABLE = 0;
+  private static final int FAULTS = 1;
+  private static final int LATE = 2;
+  private static final int PAGE_ENTRIES = 1024;
+  private static final long BYTES_PER_NOTICE = 250;
+  private static final Interner<EventColumns> LAYOUTS = Interners.newWeakInterner();
+
+  private final Segment segment;
+  private final Extent extent;
+  private final long firstTime;
+  private final long firstEndEvent;
+  private final long firstArrival;
+  private final EventColumns layout;
+
+  EntrySegment(Segment segment) {
+    StateReader label = new StateReader(segment.label().toArray());
+    this.segment = segment;
+    this.extent =
+        new Extent(
+            label.readLong(),
+            label.readLong(),
+            label.readLong(),
+            label.readLong(),
+            label.readLong(),
+            label.readInt(),
+            label.readLong());
+    this.firstTime = label.readLong();
+    this.firstEndEvent = label.readLong();
+    this.firstArrival = label.readLong();
+    this.layout = LAYOUTS.intern(EventColumns.read(label));
+  }
+
+  @Override
+  public Segment segment() {
+    return segment;
+  }
+
+  @Override
+  public Extent extent() {
+    return extent;
+  }
+
+  /** Equal ones are the same object. */
+  public EventColumns layout() {
+    return layout;
+  }
+
+  /** When its first entry arrived. */
+  public long firstTime() {
+    return firstTime;
+  }
+
+  @Override
+  public List<Entry> after(long number) {
+    EntryTable table = table();
+    int first = table.after(number);
+    int from = firstRow(table, first);
+    int pageEnd = (from / segment.pageRows() + 1) * segment.pageRows();
+    int end = first + 1;
+    while (end < Math.min(table.size(), first + PAGE_ENTRIES)
+        && firstRow(table, end + 1) <= pageEnd) {
+      end++;
+    }
+    Arrival events = events(from, firstRow(table, end));
+    List<Entry> entries = new ArrayList<>();
+    for (int entry = first; entry < end; entry++) {
+      Arrival own =
+          events
+              .slice(firstRow(table, entry) - from, firstRow(table, entry + 1) - from)
+              .at(table.times()[entry], table.ctis()[entry], table.ends()[entry] != 0);
+      entries.add(Entry.of(table.numbers()[entry], table.endEvents()[entry], own));
+    }
+    return entries;
+  }
+
+  @Override
+  public Optional<Log.Place> first(long after, long event, long time) {
+    if (after < extent.firstNumber() && event < firstEndEvent && time <= firstTime) {
+      return Optional.of(new Log.Place(extent.firstNumber(), extent.firstEvent()));
+    }
+    EntryTable table = table();
+    for (int entry = table.after(after); entry < table.size(); entry++) {
+      if (table.endEvents()[entry] > event && table.times()[entry] >= time) {
+        return Optional.of(
+            new Log.Place(table.numbers()[entry], extent.firstEvent() + firstRow(table, entry)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public long floor(long number) {
+    EntryTable table = table();
+    int next = table.after(number);
+    return next == 0 ? 0 : table.numbers()[next - 1];
+  }
+
+  /** Those of a range of rows, numbered from its first. */
+  public List<FieldFault> faults(int from, int to) {
+    return layout.faulty().isEmpty()
+        ? List.of()
+        : Arrival.faultsIn(
+            segment.attachment(
+                FAULTS,
+                bytes -> Notices.readFaults(new StateReader(bytes)),
+                all -> BYTES_PER_NOTICE * all.size()),
+            from,
+            to);
+  }
+
+  /**
+   * Some events of a range of rows, none marked late, with NULL in the columns that are not wanted.
+   *
+   * @param selected counted from {@code from}
+   * @param fields of documents, by their places, to be given as further columns
+   */
+  public Arrival read(
+      int from, int to, int[] selected, Set<ScanColumn> wanted, Map<ScanColumn, Integer> fields) {
+    int size = selected.length;
+    IntFunction<Column> stored =
+        place -> {
+          Column all = segment.read(place, from, to);
+          return size == to - from ? all : all.gather(selected, size);
+        };
+    List<ScanColumn> columns = new ArrayList<>(layout.columns());
+    List<Column> values = new ArrayList<>();
+    for (ScanColumn column : layout.columns()) {
+      int place = layout.places().get(values.size());
+      if (!wanted.contains(column)) {
+        values.add(Column.ofNulls(column.field().type(), size));
+      } else if (column.origin() == ScanColumn.Origin.DOCUMENT) {
+        List<Column> parts = IntStream.range(0, place).mapToObj(stored).toList();
+        values.add(DocumentTemplate.fill(stored.apply(place), parts, size));
+      } else {
+        values.add(stored.apply(place));
+      }
+    }
+    fields.forEach(
+        (field, place) -> {
+          columns.add(field);
+          values.add(place < 0 ? Column.ofNulls(DataType.ANY, size) : stored.apply(place));
+        });
+    Arrival some =
+        new Arrival(
+                firstTime, columns, marks(from, to), faults(from, to), List.of(), 0, false, null)
+            .select(selected);
+    return some.with(requireNonNull(some.batch()).withRows(new Rows(size, values)), List.of());
+  }
+
+  /** The entries again, for a merge. */
+  EntryRun toRun() {
+    return new EntryRun(table(), extent.firstEvent(), events(0, segment.rows()));
+  }
+
+  private Arrival events(int from, int to) {
+    if (from == to) {
+      return Arrival.ofCti(firstTime, 0, false);
+    }
+    Arrival events =
+        read(from, to, RowArrays.range(0, to - from), Set.copyOf(layout.columns()), Map.of());
+    NavigableMap<Integer, Optional<Object>> surprises =
+        segment.attachment(
+            LATE,
+            bytes -> Notices.readSurprises(new StateReader(bytes)),
+            all -> BYTES_PER_NOTICE * all.size());
+    if (surprises.isEmpty()) {
+      return events;
+    }
+    int first = from - from % segment.pageRows();
+    long[] starts = segment.readLongs(layout.timePlace(), first, to);
+    List<RowNotice> late = Notices.late(surprises, first, starts, to - first, segment.pageRows());
+    return events.with(
+        requireNonNull(events.batch()), Arrival.lateIn(late, from - first, to - first));
+  }
+
+  /** A batch with no columns. */
+  private Batch marks(int from, int to) {
+    Function<EventColumns.Mark, Optional<long[]>> mark =
+        which ->
+            Optional.ofNullable(layout.marks().get(which))
+                .map(place -> segment.readLongs(place, from, to));
+    Batch batch =
+        new Batch(new Rows(to - from, List.of()), segment.readLongs(layout.timePlace(), from, to))
+            .withArrivalsFrom(firstArrival + from)
+            .withEnds(mark.apply(EventColumns.Mark.END).orElse(null))
+            .withClosedArrivals(mark.apply(EventColumns.Mark.CLOSES).orElse(null))
+            .withRemovals(
+                mark.apply(EventColumns.Mark.REMOVAL).map(EntrySegment::flags).orElse(null))
+            .withContinuations(
+                mark.apply(EventColumns.Mark.CONTINUES).map(EntrySegment::flags).orElse(null));
+    return mark.apply(EventColumns.Mark.ARRIVAL).map(batch::withArrivals).orElse(batch);
+  }
+
+  private static boolean[] flags(long[] values) {
+    boolean[] flags = new boolean[values.length];
+    for (int row = 0; row < flags.length; row++) {
+      flags[row] = values[row] != 0;
+    }
+    return flags;
+  }
+
+  private int firstRow(EntryTable table, int entry) {
+    return entry == 0 ? 0 : (int) (table.endEvents()[entry - 1] - extent.firstEvent());
+  }
+
+  private EntryTable table() {
+    return segment.attachment(
+        TABLE,
+        bytes ->
+            EntryTable.decode(
+                bytes,
+                extent.firstEvent(),
+                () -> segment.readLongs(layout.timePlace(), 0, segment.rows())),
+        EntryTable::bytes);
+  }
+}
