@@ -110,6 +110,13 @@ abstract class Accumulators {
     }
   }
 
+  /** Adds a range of rows to one slot. The common aggregates keep it in registers meanwhile. */
+  void addRun(int slot, Column[] input, int from, int to) {
+    for (int row = from; row < to; row++) {
+      add(slot, input, row);
+    }
+  }
+
   /** Adds the events and sets their rows. The counts have a loop of their own, as for addAll. */
   void addInTurn(RunningRows events, ColumnBuilder target) {
     for (int event = 0; event < events.count(); event++) {

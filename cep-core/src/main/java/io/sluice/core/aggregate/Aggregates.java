@@ -62,6 +62,20 @@ public final class Aggregates extends GroupAggregates {
     }
   }
 
+  /** Adds a range of rows to one group. */
+  public void addRun(int group, Column[] input, int from, int to) {
+    for (Accumulators call : calls) {
+      call.addRun(group, input, from, to);
+    }
+  }
+
+  /** Adds so many rows that count, where each call is a plain COUNT. */
+  public void addCount(int group, long rows) {
+    for (Accumulators call : calls) {
+      ((Counts) call).add(group, rows);
+    }
+  }
+
   /** Adds the events, and sets their rows in a column for each call. */
   public void addInTurn(RunningRows events, ColumnBuilder[] targets) {
     for (int call = 0; call < calls.length; call++) {

@@ -6,6 +6,7 @@ import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** COUNT: the rows in which no argument is NULL. */
 final class Counts extends Accumulators {
@@ -31,14 +32,31 @@ final class Counts extends Accumulators {
 
   @Override
   void addAll(int[] slots, Column[] input, int from, int to) {
-    if (hasNulls(input)) {
-      super.addAll(slots, input, from, to);
-      return;
-    }
     long[] totals = counts;
-    for (int i = 0; i < to - from; i++) {
-      totals[slots[i]]++;
+    boolean[] skipped = skipped(input, from, to);
+    if (skipped == null) {
+      for (int i = 0; i < to - from; i++) {
+        totals[slots[i]]++;
+      }
+    } else {
+      for (int row = from; row < to; row++) {
+        totals[slots[row - from]] += skipped[row] ? 0 : 1;
+      }
     }
+  }
+
+  @Override
+  void addRun(int slot, Column[] input, int from, int to) {
+    boolean[] skipped = skipped(input, from, to);
+    int count = to - from;
+    for (int row = from; skipped != null && row < to; row++) {
+      count -= skipped[row] ? 1 : 0;
+    }
+    counts[slot] += count;
+  }
+
+  void add(int slot, long rows) {
+    counts[slot] += rows;
   }
 
   @Override
@@ -67,13 +85,21 @@ final class Counts extends Accumulators {
     return true;
   }
 
-  private boolean hasNulls(Column[] input) {
+  /** Marks those rows of a range that do not count; absent if no argument has a NULL. */
+  private boolean @Nullable [] skipped(Column[] input, int from, int to) {
+    boolean[] skipped = null;
     for (int argument : arguments) {
-      if (input[argument].nulls() != null) {
-        return true;
+      boolean[] nulls = input[argument].nulls();
+      if (skipped == null) {
+        skipped = nulls;
+      } else if (nulls != null) {
+        skipped = Arrays.copyOf(skipped, to);
+        for (int row = from; row < to; row++) {
+          skipped[row] |= nulls[row];
+        }
       }
     }
-    return false;
+    return skipped;
   }
 
   @Override

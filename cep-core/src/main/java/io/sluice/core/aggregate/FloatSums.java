@@ -87,6 +87,37 @@ final class FloatSums extends Accumulators {
   }
 
   @Override
+  void addRun(int slot, Column[] input, int from, int to) {
+    DoubleColumn column = (DoubleColumn) input[argument];
+    double[] values = column.values();
+    boolean[] nulls = column.nulls();
+    double high = 0;
+    double low = 0;
+    double lost = 0;
+    int count = to - from;
+    for (int row = from; row < to; row++) {
+      if (nulls != null && nulls[row]) {
+        count--;
+        continue;
+      }
+      double sum = high + values[row];
+      double error = lostIn(sum, high, values[row]);
+      double errors = low + error;
+      lost += Math.abs(lostIn(errors, low, error));
+      high = sum;
+      low = errors;
+    }
+    // A value that is not finite, or an overflow, has made it NaN.
+    if (lost == 0 && Math.abs(high) < HUGE && Math.abs(low) < HUGE) {
+      cells[STRIDE * slot] += count;
+      addToSum(slot, high);
+      addToSum(slot, low);
+    } else {
+      super.addRun(slot, input, from, to);
+    }
+  }
+
+  @Override
   void remove(int slot, Column[] input, int row, Accumulators leaving) {
     DoubleColumn column = (DoubleColumn) input[argument];
     if (!column.isNull(row) && Math.abs(column.values()[row]) < HUGE) {
@@ -120,11 +151,16 @@ final class FloatSums extends Accumulators {
     }
   }
 
-  /** Returns exactly what rounding lost (Knuth's two-sum). */
+  /** Returns what rounding lost. */
   private double addTo(int cell, double value) {
     double before = cells[cell];
     double sum = before + value;
     cells[cell] = sum;
+    return lostIn(sum, before, value);
+  }
+
+  /** Exactly what rounding took from the sum of two values (Knuth's two-sum). */
+  private static double lostIn(double sum, double before, double value) {
     double added = sum - before;
     return (before - (sum - added)) + (value - added);
   }

@@ -53,6 +53,27 @@ final class IntegerSums extends Accumulators {
   }
 
   @Override
+  void addRun(int slot, Column[] input, int from, int to) {
+    LongColumn column = (LongColumn) input[argument];
+    if (column.nulls() == null) {
+      long[] values = column.values();
+      long sum = 0;
+      long beyondInt = 0;
+      for (int row = from; row < to; row++) {
+        sum += values[row];
+        beyondInt |= values[row] - Integer.MIN_VALUE;
+      }
+      // As many ints as an array has cannot overflow a long.
+      if (beyondInt >>> Integer.SIZE == 0) {
+        cells[STRIDE * slot] += to - from;
+        addToSum(STRIDE * slot, sum);
+        return;
+      }
+    }
+    super.addRun(slot, input, from, to);
+  }
+
+  @Override
   void remove(int slot, Column[] input, int row, Accumulators leaving) {
     LongColumn column = (LongColumn) input[argument];
     if (!column.isNull(row)) {

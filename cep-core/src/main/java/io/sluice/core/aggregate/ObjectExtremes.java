@@ -43,7 +43,7 @@ final class ObjectExtremes extends Accumulators {
 
   @Override
   void add(int slot, Column[] input, int row) {
-    offer(slot, ((ObjectColumn) input[argument]).values()[row]);
+    offer(slot, ((ObjectColumn) input[argument]).get(row));
   }
 
   private void offer(int slot, @Nullable Object value) {

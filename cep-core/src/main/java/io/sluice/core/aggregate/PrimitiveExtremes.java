@@ -47,19 +47,48 @@ final class PrimitiveExtremes extends Accumulators {
 
   @Override
   void addAll(int[] slots, Column[] input, int from, int to) {
-    if (input[argument].nulls() != null) {
-      super.addAll(slots, input, from, to);
-    } else if (input[argument] instanceof DoubleColumn reals) {
+    boolean[] nulls = input[argument].nulls();
+    if (input[argument] instanceof DoubleColumn reals) {
       double[] values = reals.values();
       for (int row = from; row < to; row++) {
-        keep(slots[row - from], ordered(values[row]));
+        if (nulls == null || !nulls[row]) {
+          keep(slots[row - from], ordered(values[row]));
+        }
       }
     } else {
       long[] values = ((LongColumn) input[argument]).values();
       for (int row = from; row < to; row++) {
-        keep(slots[row - from], values[row]);
+        if (nulls == null || !nulls[row]) {
+          keep(slots[row - from], values[row]);
+        }
       }
     }
+  }
+
+  @Override
+  void addRun(int slot, Column[] input, int from, int to) {
+    boolean[] nulls = input[argument].nulls();
+    long best = scores[slot];
+    boolean any = present[slot];
+    if (input[argument] instanceof DoubleColumn reals) {
+      double[] values = reals.values();
+      for (int row = from; row < to; row++) {
+        if (nulls == null || !nulls[row]) {
+          best = Math.max(best, ordered(values[row]) ^ flip);
+          any = true;
+        }
+      }
+    } else {
+      long[] values = ((LongColumn) input[argument]).values();
+      for (int row = from; row < to; row++) {
+        if (nulls == null || !nulls[row]) {
+          best = Math.max(best, values[row] ^ flip);
+          any = true;
+        }
+      }
+    }
+    scores[slot] = best;
+    present[slot] = any;
   }
 
   private void keep(int slot, long ordered) {

@@ -102,7 +102,7 @@ public final class ColumnBuilder {
     } else if (source instanceof DoubleColumn reals) {
       doubles[row] = reals.values()[sourceRow];
     } else {
-      objects[row] = ((ObjectColumn) source).values()[sourceRow];
+      objects[row] = ((ObjectColumn) source).get(sourceRow);
     }
     clearNull(row);
   }

@@ -48,6 +48,11 @@ public final class ObjectColumn extends Column {
     return values != null ? values : lookUp();
   }
 
+  /** One row's value, for which a column of ids need not look up all of them. */
+  public @Nullable Object get(int row) {
+    return dictionary != null ? dictionary[ids[row]] : values()[row];
+  }
+
   /** Null unless its rows are {@link #ids}. Many batches of a scan share one array. */
   public @Nullable Object @Nullable [] dictionary() {
     return dictionary;
@@ -59,7 +64,7 @@ public final class ObjectColumn extends Column {
 
   @Override
   public @Nullable Object box(int row, DataType type) {
-    return dictionary != null ? dictionary[ids[row]] : values()[row];
+    return get(row);
   }
 
   @Override

@@ -55,6 +55,11 @@ public final class ColumnTest {
     return column;
   }
 
+  /** The greatest value that passes, if the values of its kind have one. */
+  public @Nullable Object high() {
+    return high;
+  }
+
   /** Whether all values between two that pass do so too. */
   public boolean isRange() {
     return keys.size() <= 1;

@@ -28,7 +28,7 @@ public final class KeyTable {
 
   private final RowStore keys;
   private final Column[] stored;
-  private final SlotPool pool = new SlotPool();
+  private final SlotPool pool;
 
   /** For a key of one column that may hold text. */
   private final @Nullable ShortTexts texts;
@@ -60,9 +60,24 @@ public final class KeyTable {
 
   private KeyTable(List<Field> keyFields, boolean compact) {
     this.compact = compact;
+    pool = new SlotPool();
     keys = new RowStore(keyFields);
     stored = keys.columns();
     texts = keyFields.size() == 1 && mayBeText(keyFields.get(0).type()) ? new ShortTexts() : null;
+  }
+
+  private KeyTable(KeyTable shared) {
+    compact = shared.compact;
+    pool = shared.pool;
+    keys = shared.keys;
+    stored = shared.stored;
+    texts = shared.texts == null ? null : shared.texts.reader();
+    entries = shared.entries;
+  }
+
+  /** For one more thread to {@link #find} keys in a table that is not compact, and is complete. */
+  public KeyTable reader() {
+    return new KeyTable(this);
   }
 
   private static boolean mayBeText(DataType type) {
@@ -179,6 +194,8 @@ public final class KeyTable {
       Arrays.fill(slots, 0, to - from, add(key, from));
     } else if (texts != null && to - from > 1) {
       addTexts(texts, key, from, to, slots);
+    } else if (key.length == 1 && key[0] instanceof LongColumn numbers && numbers.nulls() == null) {
+      addNumbers(numbers.values(), key, from, to, slots);
     } else {
       for (int row = from; row < to; row++) {
         slots[row - from] = lookUp(key, row, true);
@@ -222,6 +239,17 @@ public final class KeyTable {
     }
   }
 
+  /** Times that are cut to a minute or an hour come in long runs, which need one look-up each. */
+  private void addNumbers(long[] values, Column[] key, int from, int to, int[] slots) {
+    for (int row = from; row < to; ) {
+      long value = values[row];
+      int slot = lookUpNumber(value, key, row, true);
+      do {
+        slots[row++ - from] = slot;
+      } while (row < to && values[row] == value);
+    }
+  }
+
   /** Packing has a loop of its own, so that the processor overlaps the cache misses in each. */
   private void addTexts(ShortTexts inHand, Column[] key, int from, int to, int[] slots) {
     ShortTexts packed = new ShortTexts();
@@ -241,7 +269,7 @@ public final class KeyTable {
   private int lookUp(Column[] key, int row, boolean adds) {
     ShortTexts packer = texts;
     if (packer != null) {
-      if (((ObjectColumn) key[0]).values()[row] instanceof String text && packer.pack(text)) {
+      if (((ObjectColumn) key[0]).get(row) instanceof String text && packer.pack(text)) {
         return lookUpText(packer, key, row, adds);
       }
     } else if (key.length == 1 && key[0] instanceof LongColumn numbers && !numbers.isNull(row)) {

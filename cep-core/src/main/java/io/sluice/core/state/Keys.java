@@ -42,7 +42,7 @@ public final class Keys {
     return (int) ((Integer.toUnsignedLong(hash(key, row)) * Operator.SHARDS) >>> Integer.SIZE);
   }
 
-  static int hash(Column[] key, int row) {
+  public static int hash(Column[] key, int row) {
     int hash = 0;
     for (Column column : key) {
       hash = mix(31 * hash + hash(column, row));
@@ -86,8 +86,7 @@ public final class Keys {
     return left instanceof DoubleColumn doubles
         ? Values.compareDoubles(
             doubles.values()[leftRow], ((DoubleColumn) right).values()[rightRow])
-        : Values.compare(
-            ((ObjectColumn) left).values()[leftRow], ((ObjectColumn) right).values()[rightRow]);
+        : Values.compare(((ObjectColumn) left).get(leftRow), ((ObjectColumn) right).get(rightRow));
   }
 
   private static int hash(Column column, int row) {
@@ -98,13 +97,13 @@ public final class Keys {
       return Values.hashLong(longs.values()[row]);
     }
     return column instanceof ObjectColumn objects
-        ? Values.hash(objects.values()[row])
+        ? Values.hash(objects.get(row))
         : Values.hashDouble(((DoubleColumn) column).values()[row]);
   }
 
   private static boolean equal(Column left, int leftRow, Column right, int rightRow) {
     if (left instanceof ObjectColumn objects) {
-      return Values.equal(objects.values()[leftRow], ((ObjectColumn) right).values()[rightRow]);
+      return Values.equal(objects.get(leftRow), ((ObjectColumn) right).get(rightRow));
     }
     if (left.isNull(leftRow) || right.isNull(rightRow)) {
       return left.isNull(leftRow) && right.isNull(rightRow);

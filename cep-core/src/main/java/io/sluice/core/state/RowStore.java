@@ -44,7 +44,7 @@ public final class RowStore {
       } else if (target instanceof DoubleColumn doubles) {
         doubles.values()[slot] = ((DoubleColumn) source[i]).values()[row];
       } else {
-        Object value = ((ObjectColumn) source[i]).values()[row];
+        Object value = ((ObjectColumn) source[i]).get(row);
         ((ObjectColumn) target).values()[slot] = value;
         bytes += ValueSizes.estimate(value);
       }

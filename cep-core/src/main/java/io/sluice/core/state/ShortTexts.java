@@ -22,6 +22,13 @@ final class ShortTexts {
   private long ends;
   private long middle;
 
+  /** The same slots with another hand, for another thread to read. */
+  ShortTexts reader() {
+    ShortTexts reader = new ShortTexts();
+    reader.words = words;
+    return reader;
+  }
+
   /** Takes the text in hand, unless it is too long or has a character that needs two bytes. */
   boolean pack(String text) {
     int length = text.length();

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Numbers the windows whose bounds do not depend on events, in the order of their ends. A period
  * begins every {@code slide}, and holds windows that share its start and end {@code step} apart.
  */
-final class Grid {
+public final class Grid {
 
   private final long slide;
   private final long size;
@@ -20,7 +20,7 @@ final class Grid {
   private final long offset;
   private final @Nullable ZoneRules zone;
 
-  Grid(Window.Fixed window) {
+  public Grid(Window.Fixed window) {
     size = window.size();
     slide = window instanceof Window.Hop hop ? hop.slide() : size;
     step = window instanceof Window.Cumulate cumulate ? cumulate.step() : size;
@@ -47,17 +47,17 @@ final class Grid {
             && (start(window) != start(window - 1) || end(window) != end(window - 1)));
   }
 
-  long start(long window) {
+  public long start(long window) {
     return toInstant(periodStart(window));
   }
 
-  long end(long window) {
+  public long end(long window) {
     long length = Math.min(size, (Math.floorMod(window, stepsPerPeriod) + 1) * step);
     return toInstant(periodStart(window) + length);
   }
 
   /** The first window that ends after the time. */
-  long firstEndingAfter(long time) {
+  public long firstEndingAfter(long time) {
     long sinceOffset = toLocal(time) - offset;
     long period = Math.floorDiv(sinceOffset - size, slide) + 1;
     return period * stepsPerPeriod + Math.max(0, sinceOffset - period * slide) / step;

@@ -1,6 +1,5 @@
 package io.sluice.engine.finite;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
@@ -18,11 +17,6 @@ import io.sluice.planner.finite.LimitRows;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Starts plain SELECTs. Each has a thread, so the limit on open queries is that on threads. They
@@ -34,18 +28,8 @@ public final class FiniteQueries {
   private final Queries queries;
   private final Snapshots snapshots;
   private final ErrorLog errorLog;
-  private final Semaphore turns =
-      new Semaphore(Math.max(2, Runtime.getRuntime().availableProcessors()), true);
-
-  /** Its threads end when idle, so it needs no closing. */
-  private final Executor threads =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          5,
-          TimeUnit.SECONDS,
-          new SynchronousQueue<>(),
-          new ThreadFactoryBuilder().setNameFormat("sluice-select-%d").setDaemon(true).build());
+  private final Turns turns = new Turns();
+  private final SpillFolder spill;
 
   public FiniteQueries(
       Settings settings, Workers workers, Queries queries, Snapshots snapshots, ErrorLog errorLog) {
@@ -54,6 +38,7 @@ public final class FiniteQueries {
     this.queries = queries;
     this.snapshots = snapshots;
     this.errorLog = errorLog;
+    spill = new SpillFolder(settings);
   }
 
   /** Returns once the query has its snapshot. A limit of 0 rows is none. */
@@ -69,13 +54,14 @@ public final class FiniteQueries {
             new FiniteQuery.Request(id, caller, sql, root),
             sink,
             new QueryProblems(workers, sink, problem -> {}, problem -> errorLog.write(problem, id)),
-            new Turn(turns),
+            turns,
+            spill,
             settings,
             queries);
     queries.register(query);
     try {
       Snapshot snapshot = snapshots.take(root.scans(), catalog, sink::warn);
-      threads.execute(() -> query.run(snapshot));
+      turns.start(() -> query.run(snapshot));
     } catch (InterruptedException e) {
       query.close();
       Thread.currentThread().interrupt();

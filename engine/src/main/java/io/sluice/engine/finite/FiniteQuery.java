@@ -2,12 +2,10 @@ package io.sluice.engine.finite;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterators;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
-import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -20,43 +18,55 @@ import io.sluice.engine.query.QueryProblems;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.Snapshot;
+import io.sluice.planner.plan.FiniteHost;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.TemporaryFile;
 import java.time.Duration;
-import java.util.Iterator;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One plain SELECT while it runs. It is stopped by a flag, since an interrupt would close the files
  * that it shares with others.
  */
-final class FiniteQuery extends OpenQuery {
+final class FiniteQuery extends OpenQuery implements FiniteHost {
   /** The share of the reader's buffer that is sure to be free while it is not crowded. */
   private static final int BATCHES_PER_BUFFER = 4;
+
+  /** What a query may hold however much the others do, since with less it would barely move. */
+  private static final long SMALLEST_ALLOWANCE = 256 << 10;
 
   record Request(String id, Caller caller, String sql, PlanNode root) {}
 
   private final Request request;
+  private final Turns turns;
   private final Turn turn;
+  private final SpillFolder spill;
   private final Settings settings;
   private final long maxStateBytes;
   private final long largestBatchBytes;
   private final Semaphore wakeUps = new Semaphore(0);
   private final AtomicLong rowsOut = new AtomicLong();
+  private final AtomicLong bytesAhead = new AtomicLong();
+  private @Nullable Snapshot inputs;
   private @Nullable FiniteRun run;
 
   FiniteQuery(
       Request request,
       ResultSink sink,
       QueryProblems problems,
-      Turn turn,
+      Turns turns,
+      SpillFolder spill,
       Settings settings,
       Queries queries) {
     super(queries, sink, problems, request.root);
     this.request = request;
-    this.turn = turn;
+    this.turns = turns;
+    this.turn = turns.newTurn();
+    this.spill = spill;
     this.settings = settings;
     maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
     largestBatchBytes = settings.number(Setting.MAX_UNREAD_RESULTS) / BATCHES_PER_BUFFER;
@@ -67,13 +77,12 @@ final class FiniteQuery extends OpenQuery {
     turn.take();
     try {
       try (snapshot) {
-        run =
-            new FiniteRun(
-                this,
-                scan -> Split.of(() -> Iterators.transform(open(snapshot, scan), this::counted)));
+        inputs = snapshot;
+        run = new FiniteRun(this, request.root);
         run.read(request.root, this::give);
       } finally {
         run = null;
+        inputs = null;
       }
       if (stop()) {
         sink.end();
@@ -115,15 +124,67 @@ final class FiniteQuery extends OpenQuery {
   public void checkAlive() {
     turn.share();
     requireRunning();
-    stateBytes = requireNonNull(run).stateBytes();
-    if (stateBytes > maxStateBytes) {
+    FiniteRun running = requireNonNull(run);
+    stateBytes = running.stateBytes() + bytesAhead.get();
+    if (stateBytes > maxStateBytes && running.residentBytes() > maxStateBytes) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
-          "The rows that the query holds to sort, group or join have outgrown "
+          "What the query holds and cannot spill to disk has outgrown "
               + settings.describe(Setting.MAX_QUERY_STATE)
-              + "; add a WHERE or a LIMIT, select fewer columns, or name the larger table first");
+              + "; add a WHERE, select fewer columns, or write a subquery as a join");
     }
     queries.reportState(this, stateBytes);
+  }
+
+  @Override
+  public Split split(PlanNode.Scan scan) {
+    return requireNonNull(inputs).read(scan);
+  }
+
+  @Override
+  public TemporaryFile newTemporaryFile() {
+    return spill.newFile();
+  }
+
+  @Override
+  public int helpers() {
+    return turns.count() - 1;
+  }
+
+  @Override
+  public boolean tryHelp(Runnable work) {
+    return turns.tryStart(work);
+  }
+
+  @Override
+  public boolean isContended() {
+    return turns.isContended();
+  }
+
+  @Override
+  public <T> T waitFor(Supplier<T> work) {
+    turn.giveBack();
+    try {
+      return work.get();
+    } finally {
+      turn.take();
+    }
+  }
+
+  @Override
+  public void countRows(long rows) {
+    rowsIn.addAndGet(rows);
+  }
+
+  @Override
+  public void countReadAhead(long bytes) {
+    bytesAhead.addAndGet(bytes);
+  }
+
+  /** A third of the room is left for the queries that come later, and for unread results. */
+  @Override
+  public long memoryAllowance() {
+    return Math.min(maxStateBytes, Math.max(SMALLEST_ALLOWANCE, queries.roomFor(this) / 3 * 2));
   }
 
   @Override
@@ -146,20 +207,5 @@ final class FiniteQuery extends OpenQuery {
     }
     sink.rows(new Batch(batch.rows(), batch.starts()));
     rowsOut.addAndGet(size);
-  }
-
-  /** A lookup table may keep it waiting for a database. */
-  private Iterator<Batch> open(Snapshot snapshot, PlanNode.Scan scan) {
-    turn.giveBack();
-    try {
-      return snapshot.read(scan).read(ScanFilter.NONE, true);
-    } finally {
-      turn.take();
-    }
-  }
-
-  private Batch counted(Batch batch) {
-    rowsIn.addAndGet(batch.size());
-    return batch;
   }
 }

@@ -108,6 +108,11 @@ public final class MemoryBudget {
       }
     }
 
+    /** How large it can be before any query is evicted, given what the others hold now. */
+    public long room() {
+      return limit - total.get() + bytes;
+    }
+
     /** To be called after it has grown, with no lock held: any query may be evicted, this too. */
     public void makeRoom() {
       enforce();

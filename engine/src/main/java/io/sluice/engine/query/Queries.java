@@ -179,6 +179,12 @@ public final class Queries implements AutoCloseable {
     }
   }
 
+  /** How much state a query can have within the limit for all. */
+  public long roomFor(OpenQuery query) {
+    MemoryBudget.Holding state = states.get(query);
+    return state == null ? 0 : state.room();
+  }
+
   synchronized void remove(OpenQuery query) {
     running.remove(query);
     MemoryBudget.Holding state = states.remove(query);

@@ -4,91 +4,128 @@ import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.aggregate.Aggregates;
 import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.aggregate.RollingAggregates;
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
+import io.sluice.planner.spill.PagedRows;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An aggregate of a frame that moves through one partition after another. */
-final class FrameAggregate {
+final class FrameAggregate implements OverColumn {
   private static final int GROUP = 0;
 
   private final WindowFrame frame;
-  private final Column[] columns;
   private final OperatorContext context;
-
   private final GroupAggregates aggregates;
   private final KeyTable noKeys = new KeyTable(List.of());
   private final ColumnBuilder[] scratch;
+  private final PagedRows.Cursor leaving;
+  private final PagedRows.Cursor entering;
 
+  /**
+   * The aggregate of the rows from one position up to the other, in row 0, unless it was a row
+   * error.
+   */
   private @Nullable Column result;
-  private int from;
-  private int to;
-  private long resultBytes;
+
+  private long from;
+  private long to;
+
+  /** The bounds of the last frame, of which the end may be before the start. */
+  private long start;
+
+  private long end;
 
   FrameAggregate(
       WindowFunction.Aggregate function,
       List<Field> input,
-      Column[] columns,
+      PagedRows rows,
       OperatorContext context) {
-    this.columns = columns;
     frame = function.frame();
     this.context = context;
     List<AggregateCall> calls = List.of(function.call());
-    // A frame that excludes rows is added up anew for each row.
-    boolean rolls = frame.from() != null && frame.exclusion() == WindowFrame.Exclusion.NO_OTHERS;
-    aggregates =
-        rolls
-            ? new RollingAggregates(calls, input, RollingAggregates.Leaving.OLDEST_FIRST, context)
-            : new Aggregates(calls, input, context);
+    if (frame.from() == null || frame.exclusion() != WindowFrame.Exclusion.NO_OTHERS) {
+      // A frame that excludes rows is added up anew for each row.
+      aggregates = new Aggregates(calls, input, context);
+    } else if (function.call().user() == null) {
+      aggregates = GroupAggregates.oldestLeavingFirst(calls, input, context);
+    } else {
+      // A function that reports a bad value must not be given it again when it leaves.
+      aggregates =
+          new RollingAggregates(calls, input, RollingAggregates.Leaving.OLDEST_FIRST, context);
+    }
     aggregates.reserve(GROUP);
     scratch = ColumnBuilder.of(List.of(function.resultField(input)), 1);
+    leaving = rows.newCursor();
+    entering = rows.newCursor();
   }
 
-  /** Takes the positions in order. The value is in row 0 of the result, which a row error lacks. */
-  @Nullable Column at(OverPartition partition, int position) {
+  @Override
+  public void begin(OverPartition partition) {
+    aggregates.clear(GROUP);
+    result = null;
+    from = partition.first();
+    to = from;
+    start = from;
+    end = from;
+  }
+
+  @Override
+  public boolean compute(OverPartition partition, ColumnBuilder values, int row) {
+    start = partition.frameStart(frame, start);
+    end = partition.frameEnd(frame, end);
     if (frame.exclusion() != WindowFrame.Exclusion.NO_OTHERS) {
-      aggregates.clear(GROUP);
-      partition
-          .members(frame, position)
-          .forEach(member -> aggregates.add(GROUP, columns, partition.row(member)));
-      return compute();
+      addAnew(partition);
+    } else if (result == null || start != from || Math.max(start, end) != to) {
+      move();
     }
-    int start = partition.frameStart(frame, position);
-    int end = Math.max(start, partition.frameEnd(frame, position));
-    if (result != null && start == from && end == to) {
-      return result;
+    if (result != null) {
+      values.copy(row, result, 0);
     }
+    return result != null;
+  }
+
+  @Override
+  public long bytes() {
+    return aggregates.bytes(1);
+  }
+
+  private void addAnew(OverPartition partition) {
+    context.checkAlive();
+    aggregates.clear(GROUP);
+    for (long other = start; other < end; other++) {
+      if (!partition.excludes(frame, other)) {
+        add(other);
+      }
+    }
+    computeResult();
+  }
+
+  private void move() {
     for (; from < Math.min(start, to); from++) {
-      aggregates.remove(GROUP, columns, partition.row(from));
+      int row = leaving.seek(from);
+      aggregates.remove(GROUP, leaving.columns(), row);
     }
     from = start;
     for (to = Math.max(to, start); to < end; to++) {
-      aggregates.add(GROUP, columns, partition.row(to));
+      add(to);
     }
-    return compute();
+    computeResult();
   }
 
-  /** Makes ready for the next partition. */
-  void clear() {
-    aggregates.clear(GROUP);
-    result = null;
-    from = 0;
-    to = 0;
+  private void add(long position) {
+    int row = entering.seek(position);
+    aggregates.add(GROUP, entering.columns(), row);
+    if (position % Batch.PREFERRED_SIZE == 0) {
+      context.checkAlive();
+    }
   }
 
-  long bytes() {
-    return aggregates.bytes(1) + resultBytes;
-  }
-
-  private @Nullable Column compute() {
-    context.checkAlive();
+  private void computeResult() {
     result = aggregates.results(GROUP, noKeys, scratch, 0, 0) ? scratch[0].build() : null;
-    resultBytes += result instanceof ObjectColumn ? result.estimateBytes(1) : 0;
-    return result;
   }
 }

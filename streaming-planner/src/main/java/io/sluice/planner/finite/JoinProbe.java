@@ -1,13 +1,16 @@
 package io.sluice.planner.finite;
 
+
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.state.KeyCache;
 import io.sluice.core.state.Keys;
+import io.sluice.core.state.SlotPool;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -37,6 +40,11 @@ final class JoinProbe {
   private final OperatorContext context;
   private final Consumer<Batch> output;
   private final JoinCondition.@Nullable Matcher condition;
+  private final KeyCache finder;
+
+  /** Whether a left row has at most one partner, which its key alone finds. */
+  private final boolean looksUp;
+
   private final Pairs candidates = new Pairs();
   private final Pairs results = new Pairs();
   private final int[] passed = RowArrays.range(0, PAIRS_AT_ONCE);
@@ -51,14 +59,24 @@ final class JoinProbe {
     this.table = table;
     this.context = context;
     this.output = output;
+    finder = table.newFinder();
+    looksUp =
+        table.mostPartners() <= 1
+            && spec.nearest() == null
+            && join.condition() == null
+            && !join.type().padsRightRows();
     this.condition = join.condition() == null ? null : join.condition().create(context);
   }
 
   void join(Batch left) {
-    Column[] key = Keys.columns(left.rows(), join.leftKeys());
+    int[] slots = finder.find(Keys.columns(left.rows(), join.leftKeys()), left.size());
+    if (looksUp) {
+      lookUp(left, slots);
+      return;
+    }
     unsettled = 0;
     for (int row = 0; row < left.size(); row++) {
-      JoinTable.Range partners = table.partners(left, key, row);
+      JoinTable.Range partners = table.partners(left, row, slots[row]);
       for (int position = partners.from(); position < partners.to(); position++) {
         if (candidates.add(row, table.rowAt(position))) {
           test(left);
@@ -73,18 +91,31 @@ final class JoinProbe {
   /** Gives the table's rows that found no partner, if the join keeps them. */
   void finish() {
     if (join.type().padsRightRows()) {
-      int[] alone = IntStream.range(1, table.rows().size()).filter(i -> !joined.get(i)).toArray();
+      int[] alone = IntStream.range(1, table.size()).filter(i -> !joined.get(i)).toArray();
       Rows nulls = Rows.nulls(join.left());
       table
-          .rows()
-          .give(
-              alone,
-              alone.length,
+          .read(alone)
+          .forEachRemaining(
               right ->
                   output.accept(
                       right.withRows(
                           nulls.gather(new int[right.size()], right.size()).beside(right.rows()))));
     }
+  }
+
+  /** Where every row is kept, the left columns pass with no copy. */
+  private void lookUp(Batch left, int[] slots) {
+    int[] kept = new int[left.size()];
+    int count = 0;
+    boolean pads = join.type().padsLeftRows();
+    for (int row = 0; row < left.size(); row++) {
+      int slot = slots[row];
+      if (slot != SlotPool.NONE || pads) {
+        kept[count] = row;
+        slots[count++] = slot == SlotPool.NONE ? JoinTable.PADDING : table.onlyRow(slot);
+      }
+    }
+    output.accept(pair(count == left.size() ? left : gather(left, kept, count), slots));
   }
 
   private void test(Batch left) {
@@ -124,14 +155,26 @@ final class JoinProbe {
   }
 
   private Batch gather(Batch left, Pairs pairs) {
-    Batch right = table.rows().gather(pairs.right, pairs.count);
-    long[] starts = RowArrays.gather(left.starts(), pairs.left, pairs.count);
-    for (int i = 0; time != HashJoin.Time.LEFT && i < pairs.count; i++) {
-      if (pairs.right[i] != JoinTable.PADDING
-          && (time == HashJoin.Time.RIGHT || right.starts()[i] > starts[i])) {
-        starts[i] = right.starts()[i];
+    return pair(gather(left, pairs.left, pairs.count), pairs.right);
+  }
+
+  private static Batch gather(Batch left, int[] rows, int count) {
+    return new Batch(left.rows().gather(rows, count), RowArrays.gather(left.starts(), rows, count));
+  }
+
+  /** Puts each row's partner beside it. */
+  private Batch pair(Batch left, int[] partners) {
+    long[] starts = left.starts();
+    if (time != HashJoin.Time.LEFT) {
+      starts = Arrays.copyOf(starts, left.size());
+      long[] times = table.times();
+      for (int row = 0; row < starts.length; row++) {
+        if (partners[row] != JoinTable.PADDING
+            && (time == HashJoin.Time.RIGHT || times[partners[row]] > starts[row])) {
+          starts[row] = times[partners[row]];
+        }
       }
     }
-    return new Batch(left.rows().gather(pairs.left, pairs.count).beside(right.rows()), starts);
+    return new Batch(left.rows().beside(table.gather(partners, left.size())), starts);
   }
 }

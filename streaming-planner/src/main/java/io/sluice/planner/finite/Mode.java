@@ -1,5 +1,7 @@
 package io.sluice.planner.finite;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import java.util.Comparator;
@@ -7,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** MODE: the most frequent value, and of several such the least. */
-public final class Mode extends SortedAggregate {
+public final class Mode extends SortedAggregate implements OrderStatistic {
   private static final long serialVersionUID = 1;
 
   @Override
@@ -29,14 +31,33 @@ public final class Mode extends SortedAggregate {
   @Nullable Object ofSorted(List<List<?>> rows) {
     Object mode = null;
     int most = 0;
-    int from = 0;
-    for (int row = 0; row < rows.size(); row++) {
-      from = Values.equal(rows.get(from), rows.get(row)) ? from : row;
-      if (row - from + 1 > most) {
-        most = row - from + 1;
-        mode = rows.get(row).get(0);
+    List<?> current = List.of();
+    int count = 0;
+    for (List<?> row : rows) {
+      if (count == 0 || !Values.equal(current.get(0), row.get(0))) {
+        current = row;
+        count = 0;
+      }
+      if (++count > most) {
+        most = count;
+        mode = row.get(0);
       }
     }
     return mode;
+  }
+
+  @Override
+  public boolean isDescending() {
+    return false;
+  }
+
+  @Override
+  public boolean takes(Object value) {
+    return true;
+  }
+
+  @Override
+  public List<?> summary(List<List<?>> sorted) {
+    return List.of(requireNonNull(ofSorted(sorted)));
   }
 }

@@ -4,135 +4,164 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
-import io.sluice.planner.plan.FiniteRun;
-import java.util.BitSet;
+import io.sluice.planner.spill.PagedRows;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** The values of one {@link WindowFunction}, by the numbers of the rows in their buffer. */
-final class OverColumn implements FiniteRun.Held {
-  private final WindowFunction function;
-  private final Column[] columns;
-  private final OperatorContext context;
-  private final ColumnBuilder values;
-  private final BitSet failed = new BitSet();
-  private final @Nullable FrameAggregate aggregate;
-  private long bytes;
-
-  OverColumn(WindowFunction function, List<Field> input, RowBuffer rows, OperatorContext context) {
-    this.function = function;
-    columns = rows.columns();
-    this.context = context;
-    values = new ColumnBuilder(function.resultField(input).type(), rows.size());
-    bytes = (long) Long.BYTES * rows.size();
-    aggregate =
-        function instanceof WindowFunction.Aggregate call
-            ? new FrameAggregate(call, input, columns, context)
-            : null;
-  }
-
-  Column values() {
-    return values.build();
-  }
-
-  /** Whether the row's value was a row error. */
-  boolean hasFailed(int row) {
-    return failed.get(row);
-  }
-
-  @Override
-  public long bytes() {
-    return bytes + (aggregate == null ? 0 : aggregate.bytes());
-  }
-
-  void compute(OverPartition partition) {
-    if (aggregate != null) {
-      aggregate(aggregate, partition);
-    } else if (function instanceof WindowFunction.Lag lag) {
-      lag(lag, partition);
-    } else if (function instanceof WindowFunction.Nth nth) {
-      nth(nth, partition);
-    } else if (function instanceof WindowFunction.Place place) {
-      place(place, partition);
+/** Computes one {@link WindowFunction} for each row of one partition after another, in order. */
+interface OverColumn {
+  static OverColumn of(
+      WindowFunction function, List<Field> input, PagedRows rows, OperatorContext context) {
+    if (function instanceof WindowFunction.Aggregate aggregate) {
+      return new FrameAggregate(aggregate, input, rows, context);
     }
-  }
-
-  private void aggregate(FrameAggregate frames, OverPartition partition) {
-    for (int position = 0; position < partition.size(); position++) {
-      Column result = frames.at(partition, position);
-      if (result == null) {
-        failed.set(partition.row(position));
-      } else {
-        values.copy(partition.row(position), result, 0);
-      }
+    if (function instanceof WindowFunction.Lag lag) {
+      return new Lagged(lag, rows);
     }
-    frames.clear();
+    return function instanceof WindowFunction.Nth nth
+        ? new NthValue(nth, rows, context)
+        : new Placed((WindowFunction.Place) function);
   }
 
-  private void lag(WindowFunction.Lag lag, OverPartition partition) {
-    Column source = columns[lag.column()];
-    int[] counted =
-        IntStream.range(0, partition.size())
-            .filter(
-                at -> !lag.ignoreNulls() || lag.offset() == 0 || !source.isNull(partition.row(at)))
-            .toArray();
-    int before = 0;
-    for (int position = 0; position < partition.size(); position++) {
-      int row = partition.row(position);
-      boolean counts = before < counted.length && counted[before] == position;
+  /** Called before the first row of each partition. */
+  default void begin(OverPartition partition) {}
+
+  /** Sets the value of the current row, unless that is a row error. */
+  boolean compute(OverPartition partition, ColumnBuilder values, int row);
+
+  default long bytes() {
+    return 0;
+  }
+
+  /** LAG and LEAD. */
+  final class Lagged implements OverColumn {
+    private final WindowFunction.Lag lag;
+    private final PagedRows.Cursor here;
+    private final PagedRows.Cursor there;
+
+    /** How many rows that count are before the current one, and how many before {@link #next}. */
+    private long before;
+
+    private long passed;
+    private long next;
+
+    Lagged(WindowFunction.Lag lag, PagedRows rows) {
+      this.lag = lag;
+      here = rows.newCursor();
+      there = rows.newCursor();
+    }
+
+    @Override
+    public void begin(OverPartition partition) {
+      before = 0;
+      passed = 0;
+      next = partition.first();
+    }
+
+    @Override
+    public boolean compute(OverPartition partition, ColumnBuilder values, int row) {
+      boolean counts = counts(here, partition.position());
       long wanted = before - lag.offset() - (lag.offset() < 0 && !counts ? 1 : 0);
-      if (wanted >= 0 && wanted < counted.length) {
-        values.copy(row, source, partition.row(counted[(int) wanted]));
-      } else if (lag.otherwise() != null) {
-        values.copy(row, columns[lag.otherwise()], row);
-      } else {
-        values.setNull(row);
-      }
       before += counts ? 1 : 0;
-    }
-  }
-
-  private void nth(WindowFunction.Nth nth, OverPartition partition) {
-    Column source = columns[nth.column()];
-    for (int position = 0; position < partition.size(); position++) {
-      context.checkAlive();
-      int row = partition.row(position);
-      partition
-          .members(nth.frame(), position)
-          .map(partition::row)
-          .filter(other -> !nth.ignoreNulls() || !source.isNull(other))
-          .skip(nth.position() - 1)
-          .findFirst()
-          .ifPresentOrElse(other -> values.copy(row, source, other), () -> values.setNull(row));
-    }
-  }
-
-  private void place(WindowFunction.Place place, OverPartition partition) {
-    int size = partition.size();
-    long distinct = 0;
-    for (int position = 0; position < size; position++) {
-      int row = partition.row(position);
-      int ahead = partition.firstPeer(position);
-      distinct += ahead == position ? 1 : 0;
-      switch (place.kind()) {
-        case ROW_NUMBER -> values.setLong(row, position + 1L);
-        case RANK -> values.setLong(row, ahead + 1L);
-        case DENSE_RANK -> values.setLong(row, distinct);
-        case PERCENT_RANK -> values.setDouble(row, size == 1 ? 0 : ahead / (size - 1.0));
-        case CUME_DIST -> values.setDouble(row, partition.afterPeers(position) / (double) size);
-        case NTILE -> values.setLong(row, tile(position, size, place.tiles()));
+      for (; wanted >= 0 && next < partition.end(); next++) {
+        if (counts(there, next)) {
+          if (passed == wanted) {
+            int found = there.seek(next);
+            values.copy(row, there.columns()[lag.column()], found);
+            return true;
+          }
+          passed++;
+        }
       }
+      if (lag.otherwise() == null) {
+        values.setNull(row);
+      } else {
+        int own = here.seek(partition.position());
+        values.copy(row, here.columns()[lag.otherwise()], own);
+      }
+      return true;
+    }
+
+    private boolean counts(PagedRows.Cursor cursor, long position) {
+      if (!lag.ignoreNulls() || lag.offset() == 0) {
+        return true;
+      }
+      int row = cursor.seek(position);
+      return !cursor.columns()[lag.column()].isNull(row);
     }
   }
 
-  /** The first tiles take one more row each, for as long as the remainder lasts. */
-  private static long tile(int position, int size, long tiles) {
-    long small = size / tiles;
-    long inLargeTiles = (size % tiles) * (small + 1);
-    return 1
-        + (position < inLargeTiles
-            ? position / (small + 1)
-            : size % tiles + (position - inLargeTiles) / small);
+  /** NTH_VALUE. */
+  final class NthValue implements OverColumn {
+    private final WindowFunction.Nth nth;
+    private final PagedRows.Cursor cursor;
+    private final OperatorContext context;
+    private long from;
+    private long to;
+
+    NthValue(WindowFunction.Nth nth, PagedRows rows, OperatorContext context) {
+      this.nth = nth;
+      this.context = context;
+      cursor = rows.newCursor();
+    }
+
+    @Override
+    public void begin(OverPartition partition) {
+      from = partition.first();
+      to = from;
+    }
+
+    @Override
+    public boolean compute(OverPartition partition, ColumnBuilder values, int row) {
+      context.checkAlive();
+      from = partition.frameStart(nth.frame(), from);
+      to = partition.frameEnd(nth.frame(), to);
+      boolean allCount =
+          !nth.ignoreNulls() && nth.frame().exclusion() == WindowFrame.Exclusion.NO_OTHERS;
+      long passed = allCount ? Math.min(nth.position() - 1, Math.max(0, to - from)) : 0;
+      for (long other = from + passed; other < to; other++) {
+        int found = cursor.seek(other);
+        Column source = cursor.columns()[nth.column()];
+        if (!partition.excludes(nth.frame(), other)
+            && !(nth.ignoreNulls() && source.isNull(found))
+            && ++passed == nth.position()) {
+          values.copy(row, source, found);
+          return true;
+        }
+      }
+      values.setNull(row);
+      return true;
+    }
+  }
+
+  /** ROW_NUMBER and its kin. */
+  record Placed(WindowFunction.Place place) implements OverColumn {
+    @Override
+    public boolean compute(OverPartition partition, ColumnBuilder values, int row) {
+      long first = partition.first();
+      long size = partition.end() - first;
+      switch (place.kind()) {
+        case ROW_NUMBER -> values.setLong(row, partition.position() - first + 1);
+        case RANK -> values.setLong(row, partition.firstPeer() - first + 1);
+        case DENSE_RANK -> values.setLong(row, partition.peerGroups());
+        case PERCENT_RANK ->
+            values.setDouble(
+                row,
+                size == 1 ? 0 : (double) (partition.firstPeer() - first) / (double) (size - 1));
+        case CUME_DIST ->
+            values.setDouble(row, (double) (partition.afterPeers() - first) / (double) size);
+        case NTILE -> values.setLong(row, tile(partition.position() - first, size, place.tiles()));
+      }
+      return true;
+    }
+
+    /** The first tiles take one more row each, for as long as the remainder lasts. */
+    private static long tile(long position, long size, long tiles) {
+      long small = size / tiles;
+      long inLargeTiles = (size % tiles) * (small + 1);
+      return 1
+          + (position < inLargeTiles
+              ? position / (small + 1)
+              : size % tiles + (position - inLargeTiles) / small);
+    }
   }
 }

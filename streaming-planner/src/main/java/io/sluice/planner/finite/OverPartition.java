@@ -1,113 +1,126 @@
 package io.sluice.planner.finite;
 
-import io.sluice.core.batch.Values;
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Longs;
 import io.sluice.core.ranking.SortKey;
-import io.sluice.core.spi.Field;
+import io.sluice.planner.spill.PagedRows;
 import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** The rows of one partition of an OVER, by their positions in its order. */
+/** The rows of one partition of an OVER, and the current one. Positions count the rows of all. */
 final class OverPartition {
-  private final RowBuffer buffer;
-  private final List<Field> fields;
+  private final PagedRows.Cursor cursor;
   private final List<SortKey> order;
-  private final int[] rows;
-  private final int[] firstPeer;
-  private final int[] afterPeers;
+  private long first;
+  private long end;
+  private long position;
+  private long firstPeer;
 
-  OverPartition(RowBuffer buffer, List<Field> fields, List<SortKey> order, int[] rows) {
-    this.buffer = buffer;
-    this.fields = fields;
+  /** Not above the position until it has been asked for. */
+  private long afterPeers;
+
+  private long peerGroups;
+
+  OverPartition(PagedRows rows, List<SortKey> order) {
+    cursor = rows.newCursor();
     this.order = order;
-    this.rows = rows;
-    firstPeer = new int[rows.length];
-    afterPeers = new int[rows.length];
-    RowOrder peers = new RowOrder(buffer, order, false);
-    int from = 0;
-    for (int to = 1; to <= rows.length; to++) {
-      if (to == rows.length || peers.compare(rows[from], rows[to]) != 0) {
-        Arrays.fill(firstPeer, from, to, from);
-        Arrays.fill(afterPeers, from, to, to);
-        from = to;
-      }
+  }
+
+  void begin(long from, long to) {
+    first = from;
+    end = to;
+    afterPeers = from;
+    peerGroups = 0;
+  }
+
+  void moveTo(long next) {
+    position = next;
+  }
+
+  long first() {
+    return first;
+  }
+
+  long end() {
+    return end;
+  }
+
+  long position() {
+    return position;
+  }
+
+  /** The first position that sorts like the current row. */
+  long firstPeer() {
+    findPeers();
+    return firstPeer;
+  }
+
+  long afterPeers() {
+    findPeers();
+    return afterPeers;
+  }
+
+  /** How many different places in the order there are, up to the current row. */
+  long peerGroups() {
+    findPeers();
+    return peerGroups;
+  }
+
+  /**
+   * Where the current row's frame begins. Neither this nor its end goes back from one row to the
+   * next.
+   *
+   * @param earliest a position of the partition that is not after it
+   */
+  long frameStart(WindowFrame frame, long earliest) {
+    return frame.from() == null ? first : bound(frame.range(), frame.from(), earliest, false);
+  }
+
+  /** The position after the frame, which is empty if that is not after its start. */
+  long frameEnd(WindowFrame frame, long earliest) {
+    return frame.to() == null ? end : bound(frame.range(), frame.to(), earliest, true);
+  }
+
+  /** Whether EXCLUDE takes a row out of the current row's frame. */
+  boolean excludes(WindowFrame frame, long other) {
+    return switch (frame.exclusion()) {
+      case NO_OTHERS -> false;
+      case CURRENT_ROW -> other == position;
+      case GROUP -> isPeer(other);
+      case TIES -> other != position && isPeer(other);
+    };
+  }
+
+  private boolean isPeer(long other) {
+    return other >= firstPeer() && other < afterPeers;
+  }
+
+  private void findPeers() {
+    while (afterPeers <= position) {
+      firstPeer = afterPeers;
+      afterPeers = cursor.endOfRun(firstPeer, end, order);
+      peerGroups++;
     }
   }
 
-  int size() {
-    return rows.length;
-  }
-
-  /** The number in the buffer. */
-  int row(int position) {
-    return rows[position];
-  }
-
-  /** The first position that sorts alike. */
-  int firstPeer(int position) {
-    return firstPeer[position];
-  }
-
-  int afterPeers(int position) {
-    return afterPeers[position];
-  }
-
-  /** Where a row's frame begins. Neither this nor its end goes back from one row to the next. */
-  int frameStart(WindowFrame frame, int position) {
-    return frame.from() == null ? 0 : bound(frame.range(), frame.from(), position, false);
-  }
-
-  /** The position after a row's frame, which is empty if that is not after its start. */
-  int frameEnd(WindowFrame frame, int position) {
-    return frame.to() == null ? size() : bound(frame.range(), frame.to(), position, true);
-  }
-
-  /** The positions of a row's frame, without those that it excludes. */
-  IntStream members(WindowFrame frame, int position) {
-    return IntStream.range(frameStart(frame, position), frameEnd(frame, position))
-        .filter(
-            other ->
-                switch (frame.exclusion()) {
-                  case NO_OTHERS -> true;
-                  case CURRENT_ROW -> other != position;
-                  case GROUP -> firstPeer[other] != firstPeer[position];
-                  case TIES -> other == position || firstPeer[other] != firstPeer[position];
-                });
-  }
-
-  private int bound(boolean range, BigDecimal distance, int position, boolean isEnd) {
+  private long bound(boolean range, BigDecimal distance, long earliest, boolean isEnd) {
     if (!range) {
-      return (int) Math.max(0, Math.min(size(), position + distance.longValue() + (isEnd ? 1 : 0)));
+      return Longs.constrainToRange(
+          LongMath.saturatedAdd(position + (isEnd ? 1 : 0), distance.longValue()), first, end);
     }
-    Object value = distance.signum() == 0 ? null : key(position);
+    Object value = distance.signum() == 0 ? null : cursor.box(position, order.get(0).column());
     if (value == null) {
-      return isEnd ? afterPeers[position] : firstPeer[position];
+      return isEnd ? afterPeers() : firstPeer();
     }
     SortKey key = order.get(0);
     Object wanted = plus((Number) value, key.descending() ? distance.negate() : distance);
-    int low = 0;
-    int high = size();
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      Object other = key(middle);
-      int side =
-          other == null
-              ? (key.nullsFirst() ? -1 : 1)
-              : Values.compare(other, wanted) * (key.descending() ? -1 : 1);
-      if (side < 0 || (side == 0 && isEnd)) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
-
-  private @Nullable Object key(int position) {
-    int column = order.get(0).column();
-    return buffer.columns()[column].box(rows[position], fields.get(column).type());
+    return PagedRows.search(
+        earliest,
+        end,
+        other -> {
+          int side = key.compare(cursor.box(other, key.column()), wanted);
+          return side < 0 || (side == 0 && isEnd);
+        });
   }
 
   private static Number plus(Number value, BigDecimal distance) {

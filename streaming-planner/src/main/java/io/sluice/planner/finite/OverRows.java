@@ -1,19 +1,22 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Rows;
-import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.core.scan.ColumnTest;
+import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
-import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
-import java.util.Arrays;
+import io.sluice.planner.scan.RowStream;
+import io.sluice.planner.scan.SerialStream;
+import io.sluice.planner.spill.ExternalSort;
+import io.sluice.planner.spill.PagedRows;
+import io.sluice.planner.spill.Positions;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -27,7 +30,17 @@ public record OverRows(
     List<SortKey> order,
     boolean byTime,
     List<WindowFunction> functions)
-    implements FiniteOperator {
+    implements StreamOperator {
+  /** For more, a sort is quicker than a heap for each partition. */
+  private static final int MOST_LEADING_ROWS = 10_000;
+
+  /** The functions that need no row after the current one. */
+  private static final Set<WindowFunction.Place.Kind> RANKS =
+      Set.of(
+          WindowFunction.Place.Kind.ROW_NUMBER,
+          WindowFunction.Place.Kind.RANK,
+          WindowFunction.Place.Kind.DENSE_RANK);
+
   public List<Field> outputFields() {
     return Stream.concat(
             input.stream(), functions.stream().map(function -> function.resultField(input)))
@@ -35,53 +48,100 @@ public record OverRows(
   }
 
   @Override
-  public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
-    RowBuffer rows = new RowBuffer(input);
+  public void open(
+      List<PlanNode> inputs, FiniteRun run, ScanFilter wanted, Consumer<RowStream> reader) {
+    reader.accept(
+        new SerialStream(
+            run.context(), output -> run(inputs.get(0), run, rowsWanted(wanted), output)));
+  }
+
+  /** Sorts by partition and order, computes the functions, and sorts back. */
+  private void run(PlanNode source, FiniteRun run, long leading, Consumer<Batch> output) {
+    List<Field> numbered = Positions.beside(input);
+    List<SortKey> keys =
+        Stream.concat(partitionKeys().stream(), fullOrder(numbered).stream()).toList();
+    try (ExternalSort sorted = new ExternalSort(run, numbered, keys, Long.MAX_VALUE);
+        ExternalSort asTheyCame = Positions.newSort(run, outputFields())) {
+      Positions positions = new Positions();
+      Consumer<Batch> toSort = batch -> sorted.add(positions.number(batch));
+      if (leading > MOST_LEADING_ROWS) {
+        run.read(source, toSort);
+      } else {
+        LeadingRows.Spec spec =
+            new LeadingRows.Spec(input, partition, fullOrder(input), (int) Math.max(1, leading));
+        try (LeadingRows leaders = new LeadingRows(run, spec, toSort)) {
+          run.read(source, leaders);
+          leaders.flush();
+        }
+      }
+      try (PagedRows rows = PagedRows.of(run, numbered, sorted)) {
+        compute(rows, run, asTheyCame::add);
+      }
+      asTheyCame.give(batch -> output.accept(Positions.drop(batch)));
+    }
+  }
+
+  /**
+   * How many of a partition's first rows can pass a filter on their ROW_NUMBER. Leaving out later
+   * rows changes no rank of these, and any later row that stays still fails.
+   */
+  private long rowsWanted(ScanFilter filter) {
+    long most = Long.MAX_VALUE;
+    if (functions.stream()
+        .allMatch(
+            function ->
+                function instanceof WindowFunction.Place place && RANKS.contains(place.kind()))) {
+      for (ColumnTest test : filter.tests()) {
+        if (test.column() >= input.size()
+            && functions.get(test.column() - input.size()) instanceof WindowFunction.Place place
+            && place.kind() == WindowFunction.Place.Kind.ROW_NUMBER
+            && test.high() instanceof Number high
+            && !Double.isNaN(high.doubleValue())) {
+          most = Math.min(most, (long) high.doubleValue());
+        }
+      }
+    }
+    return most;
+  }
+
+  /** Gives the rows with the functions' values, and then their positions. */
+  private void compute(PagedRows rows, FiniteRun run, Consumer<Batch> output) {
+    List<OverColumn> columns =
+        functions.stream().map(each -> OverColumn.of(each, input, rows, run.context())).toList();
+    OverOutput results = new OverOutput(rows, outputFields(), columns, run, output);
+    List<SortKey> partitionKeys = partitionKeys();
+    PagedRows.Cursor cursor = rows.newCursor();
+    OverPartition current = new OverPartition(rows, order);
     run.holding(
-        rows,
+        () -> columns.stream().mapToLong(OverColumn::bytes).sum(),
         () -> {
-          run.read(inputs.get(0), rows::add);
-          List<OverColumn> columns =
-              functions.stream()
-                  .map(each -> new OverColumn(each, input, rows, run.context()))
-                  .toList();
-          run.holding(
-              () -> columns.stream().mapToLong(OverColumn::bytes).sum(),
-              () -> {
-                compute(rows, columns, run.context());
-                give(rows, columns, output);
-              });
+          for (long position = 0; position < rows.size(); position++) {
+            if (position == current.end()) {
+              current.begin(position, cursor.endOfRun(position, rows.size(), partitionKeys));
+              columns.forEach(column -> column.begin(current));
+            }
+            current.moveTo(position);
+            results.add(current);
+          }
+          results.finish();
         });
   }
 
-  private void compute(RowBuffer rows, List<OverColumn> columns, OperatorContext context) {
-    List<SortKey> keys =
-        partition.stream().map(column -> new SortKey(column, false, false)).toList();
-    int[] sorted =
-        new RowOrder(rows, Stream.concat(keys.stream(), order.stream()).toList(), byTime)
-            .sorted(context);
-    RowOrder partitions = new RowOrder(rows, keys, false);
-    int from = 0;
-    for (int to = 1; to <= sorted.length; to++) {
-      if (to == sorted.length || partitions.compare(sorted[from], sorted[to]) != 0) {
-        OverPartition one =
-            new OverPartition(rows, input, order, Arrays.copyOfRange(sorted, from, to));
-        columns.forEach(column -> column.compute(one));
-        from = to;
-      }
-    }
+  private List<SortKey> partitionKeys() {
+    return partition.stream().map(column -> new SortKey(column, false, false)).toList();
   }
 
-  private static void give(RowBuffer rows, List<OverColumn> columns, Consumer<Batch> output) {
-    Rows results = new Rows(rows.size(), columns.stream().map(OverColumn::values).toList());
-    for (int from = 0; from < rows.size(); from += Batch.PREFERRED_SIZE) {
-      int[] part =
-          IntStream.range(from, Math.min(rows.size(), from + Batch.PREFERRED_SIZE))
-              .filter(row -> columns.stream().noneMatch(column -> column.hasFailed(row)))
-              .toArray();
-      Batch batch = rows.gather(part, part.length);
-      output.accept(batch.withRows(batch.rows().beside(results.gather(part, part.length))));
-    }
+  /** For rows whose time comes after the given fields. */
+  private List<SortKey> fullOrder(List<Field> fields) {
+    return byTime
+        ? Stream.concat(order.stream(), Stream.of(new SortKey(fields.size(), false, false)))
+            .toList()
+        : order;
+  }
+
+  @Override
+  public boolean usesTime() {
+    return byTime;
   }
 
   @Override

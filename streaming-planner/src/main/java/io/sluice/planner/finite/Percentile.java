@@ -1,5 +1,7 @@
 package io.sluice.planner.finite;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
@@ -12,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** PERCENTILE_CONT, which {@code interpolates}, and PERCENTILE_DISC: of a value and a fraction. */
-public final class Percentile extends SortedAggregate {
+public final class Percentile extends SortedAggregate implements OrderStatistic {
   private static final long serialVersionUID = 1;
 
   private final boolean interpolates;
@@ -41,7 +43,7 @@ public final class Percentile extends SortedAggregate {
 
   @Override
   public Kept add(Kept state, List<Object> arguments) {
-    if (interpolates && !(arguments.get(0) instanceof Number)) {
+    if (!takes(arguments.get(0))) {
       throw new SluiceException(ErrorCode.INVALID_VALUE, arguments.get(0) + " is not a number");
     }
     return super.add(state, arguments);
@@ -59,14 +61,13 @@ public final class Percentile extends SortedAggregate {
       return null;
     }
     Object given = rows.get(0).get(1);
-    double fraction = given instanceof Number number ? number.doubleValue() : Double.NaN;
-    if (!(fraction >= 0 && fraction <= 1)) {
+    if (!isFraction(given)) {
       throw new SluiceException(
           ErrorCode.INVALID_VALUE, "the fraction must be from 0 to 1, not " + given);
     }
     // In decimals, since 0.07 * 100 is above 7 in floats.
     BigDecimal place =
-        BigDecimal.valueOf(fraction)
+        BigDecimal.valueOf(((Number) given).doubleValue())
             .multiply(BigDecimal.valueOf(rows.size() - (interpolates ? 1L : 0L)));
     int above = place.setScale(0, RoundingMode.CEILING).intValue();
     if (!interpolates) {
@@ -75,5 +76,29 @@ public final class Percentile extends SortedAggregate {
     double low = ((Number) rows.get(place.intValue()).get(0)).doubleValue();
     double high = ((Number) rows.get(above).get(0)).doubleValue();
     return low == high ? low : low + (high - low) * place.remainder(BigDecimal.ONE).doubleValue();
+  }
+
+  @Override
+  public boolean isDescending() {
+    return descending;
+  }
+
+  @Override
+  public boolean takes(Object value) {
+    return !interpolates || value instanceof Number;
+  }
+
+  /** With a bad fraction the row fails as the group would, whatever its value. */
+  @Override
+  public List<?> summary(List<List<?>> sorted) {
+    List<?> first = sorted.get(0);
+    if (isFraction(first.get(1))) {
+      return List.of(requireNonNull(ofSorted(sorted)), first.get(1));
+    }
+    return interpolates ? List.of(0.0, first.get(1)) : first;
+  }
+
+  private static boolean isFraction(Object value) {
+    return value instanceof Number number && number.doubleValue() >= 0 && number.doubleValue() <= 1;
   }
 }

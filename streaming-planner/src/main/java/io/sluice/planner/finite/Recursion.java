@@ -16,7 +16,7 @@ public record Recursion(int binding, List<Field> fields, boolean all) implements
     Batches latest = new Batches();
     Consumer<Batch> taker =
         batch -> {
-          Batch fresh = all ? batch : DistinctRows.unseen(batch, seen);
+          Batch fresh = all ? batch : unseen(batch, seen);
           latest.add(fresh);
           output.accept(fresh);
         };
@@ -32,8 +32,22 @@ public record Recursion(int binding, List<Field> fields, boolean all) implements
         });
   }
 
+  /** Its second input may need the times of the rows that either has given. */
+  @Override
+  public boolean usesTime() {
+    return true;
+  }
+
   @Override
   public String explain() {
     return "Repeat the second input on the latest rows" + (all ? "" : ", distinct");
+  }
+
+  /** The rows that are not in the table yet, and now are. */
+  private static Batch unseen(Batch batch, KeyTable seen) {
+    int known = seen.size();
+    int[] slots = new int[batch.size()];
+    seen.addAll(batch.rows().columnArray(), 0, batch.size(), slots);
+    return Deduplicator.firstOfEach(batch, slots, known);
   }
 }

@@ -2,30 +2,41 @@ package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
-import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.batch.LongColumn;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.scan.BestFirstRead;
+import io.sluice.planner.scan.RowStream;
+import io.sluice.planner.scan.ScanStream;
+import io.sluice.planner.spill.ExternalSort;
+import io.sluice.planner.spill.Positions;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Sorts by the keys, or with none by time, and gives the first {@code limit} rows. It holds not
- * many more than those.
+ * many more than those, and reads only the splits of a scan that may have some.
  */
 public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
     implements FiniteOperator {
   @Override
   public void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output) {
-    Best best = new Best(this, run.context());
-    run.holding(
-        best,
-        () -> {
-          run.read(inputs.get(0), best::add);
-          best.give(output);
-        });
+    try (Sorter sorter = new Sorter(this, run)) {
+      run.open(inputs.get(0), ScanFilter.NONE, sorter::read);
+      sorter.give(output);
+    }
+  }
+
+  @Override
+  public boolean usesTime() {
+    return keys.isEmpty();
   }
 
   @Override
@@ -35,46 +46,68 @@ public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
         + (limit == Long.MAX_VALUE ? "" : ", keeping " + limit);
   }
 
-  private static final class Best implements FiniteRun.Held {
-    private final SortRows sort;
-    private final OperatorContext context;
-    private RowBuffer rows;
+  private static final class Sorter implements BestFirstRead.Ranker, AutoCloseable {
+    private final SortRows spec;
+    private final FiniteRun run;
+    private ExternalSort sort;
 
-    /** Whether the buffer begins with the best rows so far, in order. */
-    private boolean full;
+    /** Whether the rows come out of order, so that their positions must break ties. */
+    private boolean numbered;
 
-    Best(SortRows sort, OperatorContext context) {
-      this.sort = sort;
-      this.context = context;
-      rows = new RowBuffer(sort.fields);
+    Sorter(SortRows spec, FiniteRun run) {
+      this.spec = spec;
+      this.run = run;
+      List<SortKey> keys = spec.keys.isEmpty() ? List.of(afterFields()) : spec.keys;
+      sort = new ExternalSort(run, spec.fields, keys, spec.limit);
     }
 
-    void add(Batch batch) {
-      rows.add(full ? contenders(batch) : batch);
-      if (rows.size() / 2 > sort.limit) {
-        RowBuffer fewer = new RowBuffer(sort.fields);
-        give(fewer::add);
-        rows = fewer;
-        full = true;
+    void read(RowStream rows) {
+      if (rows instanceof ScanStream scan && spec.limit < Long.MAX_VALUE && !spec.keys.isEmpty()) {
+        SortKey first = spec.keys.get(0);
+        OptionalInt column = scan.origin(first.column());
+        if (column.isPresent()) {
+          sort.close();
+          List<SortKey> keys = Stream.concat(spec.keys.stream(), Stream.of(afterFields())).toList();
+          sort = new ExternalSort(run, Positions.beside(spec.fields), keys, spec.limit);
+          numbered = true;
+          new BestFirstRead(scan, column.getAsInt(), first, this).read();
+          return;
+        }
       }
-    }
-
-    private Batch contenders(Batch batch) {
-      RowOrder order = new RowOrder(rows, sort.keys, false);
-      Column[] columns = batch.rows().columnArray();
-      return batch.filter(row -> order.compare(columns, row, (int) sort.limit - 1) <= 0);
+      rows.read(sort::add);
     }
 
     void give(Consumer<Batch> output) {
-      rows.give(
-          new RowOrder(rows, sort.keys, sort.keys.isEmpty()).sorted(context),
-          (int) Math.min(sort.limit, rows.size()),
-          output);
+      sort.give(numbered ? batch -> output.accept(Positions.drop(batch)) : output);
     }
 
     @Override
-    public long bytes() {
-      return rows.bytes();
+    public void add(Batch batch, long first) {
+      sort.add(Positions.number(batch, first));
+    }
+
+    @Override
+    public Optional<BestFirstRead.Bound> bound(boolean exact) {
+      Column[] last = sort.bound(exact);
+      if (last == null) {
+        return Optional.empty();
+      }
+      int column = spec.keys.get(0).column();
+      long position = ((LongColumn) last[spec.fields.size()]).values()[0];
+      return Optional.of(
+          new BestFirstRead.Bound(
+              last[column].box(0, spec.fields.get(column).type()),
+              spec.keys.size() == 1 ? position : Long.MAX_VALUE));
+    }
+
+    @Override
+    public void close() {
+      sort.close();
+    }
+
+    /** The position of a row that has one, and otherwise its time. */
+    private SortKey afterFields() {
+      return new SortKey(spec.fields.size(), false, false);
     }
   }
 }

@@ -1,6 +1,9 @@
 package io.sluice.planner.plan;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.scan.ScanFilter;
+import io.sluice.planner.scan.RowStream;
+import io.sluice.planner.scan.SerialStream;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Consumer;
@@ -9,6 +12,22 @@ import java.util.function.Consumer;
 public interface FiniteOperator extends Serializable {
   /** Gives all its rows, in batches that are not empty. It may be called many times in one run. */
   void run(List<PlanNode> inputs, FiniteRun run, Consumer<Batch> output);
+
+  /**
+   * Lends its rows to a reader, which reads them at most once. An operator that works on each batch
+   * of its first input by itself does so as a step of that input's stream.
+   *
+   * @param wanted rows that fail it may be left out
+   */
+  default void open(
+      List<PlanNode> inputs, FiniteRun run, ScanFilter wanted, Consumer<RowStream> reader) {
+    reader.accept(new SerialStream(run.context(), output -> run(inputs, run, output)));
+  }
+
+  /** Whether it needs the times of its inputs' rows even if nothing needs those of its own. */
+  default boolean usesTime() {
+    return false;
+  }
 
   /** One line for {@code EXPLAIN}. */
   String explain();

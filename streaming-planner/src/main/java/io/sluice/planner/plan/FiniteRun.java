@@ -2,73 +2,70 @@ package io.sluice.planner.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Operator;
-import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import io.sluice.planner.catalog.StreamTime;
-import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.Deque;
+import io.sluice.planner.runtime.CalcSpec;
+import io.sluice.planner.scan.RowStream;
+import io.sluice.planner.scan.ScanStream;
+import io.sluice.planner.scan.SerialStream;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** One run of a plain SELECT's plan, on the caller's thread. */
+/** One run of a plain SELECT's plan. Only the query's own thread may call it. */
 public final class FiniteRun {
+  /**
+   * However much the others hold, an operator may hold one part in so many of the query's memory.
+   */
+  private static final int SMALLEST_SHARE = 16;
+
   /** Something that counts as the query's state. */
   public interface Held {
     long bytes();
+
+    /** Whether it goes to disk when it is too large. */
+    default boolean spills() {
+      return false;
+    }
   }
 
-  private final OperatorContext context;
-  private final Function<PlanNode.Scan, Split> tables;
+  private final FiniteHost host;
   private final long started = System.currentTimeMillis();
-  private final Deque<Held> inUse = new ArrayDeque<>();
+  private final Set<PlanNode> timed = Sets.newIdentityHashSet();
+  private final List<Held> inUse = new ArrayList<>();
   private final IdentityHashMap<FiniteOperator, Held> kept = new IdentityHashMap<>();
   private final Map<Integer, List<Batch>> bound = new HashMap<>();
   private final Map<PlanNode.Scan, Long> clocks = new HashMap<>();
 
-  /** The {@code tables} give the same rows each time that they are asked for one scan. */
-  public FiniteRun(OperatorContext context, Function<PlanNode.Scan, Split> tables) {
-    this.context = context;
-    this.tables = tables;
+  /** The times of the root's rows may be anything. */
+  public FiniteRun(FiniteHost host, PlanNode root) {
+    this.host = host;
+    findTimed(root, false);
   }
 
-  public OperatorContext context() {
-    return context;
+  public FiniteHost context() {
+    return host;
   }
 
-  /** Gives all the rows of a node. An exception from the output stops the reading. */
+  /** Gives all the rows of a node, as {@link RowStream#read} does. */
   public void read(PlanNode node, Consumer<Batch> output) {
-    Consumer<Batch> checked =
-        batch -> {
-          context.checkAlive();
-          if (batch.size() > 0) {
-            output.accept(batch);
-          }
-        };
-    context.checkAlive();
-    if (node instanceof PlanNode.Finite finite) {
-      finite.operator().run(finite.inputs(), this, checked);
-    } else if (node instanceof PlanNode.Step step) {
-      feed(step, checked);
-    } else if (node instanceof PlanNode.Scan scan) {
-      scan(scan, checked);
-    } else if (node instanceof PlanNode.Values values) {
-      checked.accept(values.batch());
-    }
+    open(node, ScanFilter.NONE, rows -> rows.read(output));
   }
 
   /** As {@link #read(PlanNode, Consumer)}, while a binding stands for the given rows. */
@@ -81,17 +78,51 @@ public final class FiniteRun {
     }
   }
 
+  /** As {@link FiniteOperator#open}, for any node. */
+  public void open(PlanNode node, ScanFilter wanted, Consumer<RowStream> reader) {
+    host.checkAlive();
+    if (node instanceof PlanNode.Finite finite) {
+      finite.operator().open(finite.inputs(), this, wanted, reader);
+    } else if (node instanceof PlanNode.Step step && step.operator() instanceof CalcSpec calc) {
+      open(
+          step.inputs().get(0),
+          calc.scanFilter(host),
+          rows -> reader.accept(rows.through(new CalcStep(calc))));
+    } else if (node instanceof PlanNode.Step step) {
+      reader.accept(new SerialStream(host, output -> feed(step, output)));
+    } else if (node instanceof PlanNode.Scan scan) {
+      reader.accept(new ScanStream(host, host.split(scan), wanted, isTimed(scan), List.of()));
+    } else {
+      reader.accept(
+          new SerialStream(host, output -> output.accept(((PlanNode.Values) node).batch())));
+    }
+  }
+
+  /** Whether anything needs the times of a node's rows. If not, they may be anything. */
+  public boolean isTimed(PlanNode node) {
+    return timed.contains(node);
+  }
+
   public List<Batch> boundRows(int binding) {
     return requireNonNull(bound.get(binding));
   }
 
+  /** Counts something as state until it is released. */
+  public void hold(Held state) {
+    inUse.add(state);
+  }
+
+  public void release(Held state) {
+    inUse.remove(state);
+  }
+
   /** Counts something as state for as long as the work takes. */
   public void holding(Held state, Runnable work) {
-    inUse.push(state);
+    hold(state);
     try {
       work.run();
     } finally {
-      inUse.pop();
+      release(state);
     }
   }
 
@@ -101,10 +132,33 @@ public final class FiniteRun {
     return (T) kept.computeIfAbsent(owner, unused -> maker.get());
   }
 
+  /**
+   * Whether something that is held has outgrown its share: half of what the rest of the query
+   * leaves. The other half is for arrays that grow, and for the operators after it.
+   */
+  public boolean mustSpill(Held state) {
+    long own = state.bytes();
+    long allowance = host.memoryAllowance();
+    return own > allowance / SMALLEST_SHARE && own > (allowance - (stateBytes() - own)) / 2;
+  }
+
   public long stateBytes() {
+    return bytes(true);
+  }
+
+  /** The state that cannot go to disk. */
+  public long residentBytes() {
+    return bytes(false);
+  }
+
+  public OutputBuffer buffer(List<Field> fields, Consumer<Batch> output) {
+    return new OutputBuffer(fields, host, Receiver.untimed(output, () -> {}));
+  }
+
+  private long bytes(boolean spillingToo) {
     long bytes = 0;
     for (Held state : inUse) {
-      bytes += state.bytes();
+      bytes += spillingToo || !state.spills() ? state.bytes() : 0;
     }
     for (Held state : kept.values()) {
       bytes += state.bytes();
@@ -112,28 +166,24 @@ public final class FiniteRun {
     return bytes;
   }
 
-  public OutputBuffer buffer(List<Field> fields, Consumer<Batch> output) {
-    return new OutputBuffer(fields, context, Receiver.untimed(output, () -> {}));
+  private void findTimed(PlanNode node, boolean wanted) {
+    if (wanted) {
+      timed.add(node);
+    }
+    boolean below = wanted || usesTime(node);
+    node.inputs().forEach(input -> findTimed(input, below));
   }
 
-  private void scan(PlanNode.Scan scan, Consumer<Batch> output) {
-    StreamTime time = scan.stream().time();
-    long clock = time != null && time.field() == null ? started : Long.MIN_VALUE;
-    int past = time != null && time.eventModel() == EventModel.EDGE ? 1 : 0;
-    for (Iterator<Batch> batches = tables.apply(scan).read(ScanFilter.NONE, true);
-        batches.hasNext(); ) {
-      Batch batch = batches.next();
-      for (int row = 0; row < batch.size(); row++) {
-        clock = Math.max(clock, batch.starts()[row] + past);
-      }
-      output.accept(batch);
+  private static boolean usesTime(PlanNode node) {
+    if (node instanceof PlanNode.Step step) {
+      return !(step.operator() instanceof CalcSpec calc) || new CalcStep(calc).usesTime();
     }
-    clocks.put(scan, clock);
+    return node instanceof PlanNode.Finite finite && finite.operator().usesTime();
   }
 
   /** History is not sorted by time, so a streaming operator gets no CTI before its last row. */
   private void feed(PlanNode.Step step, Consumer<Batch> output) {
-    Operator operator = step.operator().create(context, Receiver.untimed(output, () -> {}));
+    Operator operator = step.operator().create(host, Receiver.untimed(output, () -> {}));
     Receiver input = operator.input(0);
     holding(
         operator::stateBytes,
@@ -141,15 +191,44 @@ public final class FiniteRun {
           if (step.operator().usesTime()) {
             read(step.inputs().get(0), new Arrivals(input));
             step.scans().stream()
-                .map(clocks::get)
-                .filter(Objects::nonNull)
-                .max(Comparator.naturalOrder())
+                .mapToLong(scan -> clocks.computeIfAbsent(scan, this::clock))
+                .max()
                 .ifPresent(input::advance);
           } else {
             read(step.inputs().get(0), input::accept);
           }
           input.finish();
         });
+  }
+
+  /** The time that a stream has reached, also by rows that a filter has skipped. */
+  private long clock(PlanNode.Scan scan) {
+    StreamTime time = scan.stream().time();
+    long latest = latestTime(host.split(scan));
+    boolean past = latest > Long.MIN_VALUE && time != null && time.eventModel() == EventModel.EDGE;
+    return Math.max(
+        past ? latest + 1 : latest,
+        time != null && time.field() == null ? started : Long.MIN_VALUE);
+  }
+
+  private long latestTime(Split split) {
+    if (split.statistics(Split.ROWTIME).map(ColumnStatistics::max).orElse(null)
+        instanceof Long max) {
+      return max;
+    }
+    Optional<List<Split>> parts = split.parts(ScanFilter.NONE);
+    if (parts.isPresent()) {
+      return parts.get().stream().mapToLong(this::latestTime).max().orElse(Long.MIN_VALUE);
+    }
+    long latest = Long.MIN_VALUE;
+    for (Iterator<Batch> batches = split.read(ScanFilter.NONE, true); batches.hasNext(); ) {
+      host.checkAlive();
+      Batch batch = batches.next();
+      for (int row = 0; row < batch.size(); row++) {
+        latest = Math.max(latest, batch.starts()[row]);
+      }
+    }
+    return latest;
   }
 
   /** Makes each row an event of its own, numbered as it comes. Edges keep their numbers. */

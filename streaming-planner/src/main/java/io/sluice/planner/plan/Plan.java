@@ -142,6 +142,7 @@ public record Plan(
     node.inputs().forEach(input -> explain(input, indent + "  ", stages, lines));
     if (node instanceof PlanNode.Step step
         && step.operator() instanceof CalcSpec calc
+        && step.inputs().get(0) instanceof PlanNode.Scan
         && !calc.scanConditions().isEmpty()) {
       int scan = lines.size() - 1;
       lines.set(

@@ -43,7 +43,7 @@ public record CalcSpec(
     return !conditions.isEmpty();
   }
 
-  /** Tests of its scan's columns. A row that fails one makes no difference to the query's rows. */
+  /** Tests of its input's columns. A row that fails one makes no difference to the query's rows. */
   public ScanFilter scanFilter(OperatorContext context) {
     return scanConditions.isEmpty()
         ? ScanFilter.NONE

@@ -1,9 +1,11 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.window.WindowAggregateSpec;
 import io.sluice.planner.finite.DistinctRows;
 import io.sluice.planner.finite.Grouping;
 import io.sluice.planner.finite.SortRows;
+import io.sluice.planner.finite.TumblingGroups;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.plan.PlanNode;
 import java.math.BigDecimal;
@@ -43,14 +45,36 @@ final class FiniteAggregates {
                 .allMatch(call -> call.getAggregation() instanceof AggregateOperator);
     Optional<Relation> inWindow =
         simple ? AggregateTranslator.insideWindow(aggregate, input) : Optional.empty();
-    return inWindow.orElseGet(
-        () -> {
-          FiniteAggregates translator =
-              new FiniteAggregates(aggregate, WindowTranslator.close(input));
-          return simple && aggregate.getAggCallList().isEmpty() && aggregate.getGroupCount() > 0
-              ? translator.distinct()
-              : translator.group();
-        });
+    return inWindow
+        .map(FiniteAggregates::asGrouping)
+        .orElseGet(
+            () -> {
+              FiniteAggregates translator =
+                  new FiniteAggregates(aggregate, WindowTranslator.close(input));
+              return simple && aggregate.getAggCallList().isEmpty() && aggregate.getGroupCount() > 0
+                  ? translator.distinct()
+                  : translator.group();
+            });
+  }
+
+  /** The results of tumbling windows, from a grouping in place of the streaming operator. */
+  private static Relation asGrouping(Relation results) {
+    if (!(results.source() instanceof RowSource.Planned rows
+        && rows.node() instanceof PlanNode.Step step
+        && step.operator() instanceof WindowAggregateSpec spec
+        && TumblingGroups.canRun(spec))) {
+      return results;
+    }
+    PlanNode events = step.inputs().get(0);
+    if (spec.calls().stream().anyMatch(AggregateCall::dependsOnOrder)) {
+      events =
+          new PlanNode.Finite(
+              new SortRows(spec.input(), List.of(), Long.MAX_VALUE), List.of(events));
+    }
+    PlanNode grouped = new PlanNode.Finite(new TumblingGroups(spec), List.of(events));
+    return Relation.of(
+        new RowSource.Planned(grouped, rows.fields(), rows.roles(), rows.traits()),
+        results.columns());
   }
 
   private Relation distinct() {

@@ -10,6 +10,7 @@ import io.sluice.planner.finite.Grouping;
 import io.sluice.planner.finite.LimitRows;
 import io.sluice.planner.finite.SortRows;
 import io.sluice.planner.finite.TimedByColumn;
+import io.sluice.planner.finite.TumblingGroups;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
@@ -96,6 +97,7 @@ final class FiniteNodes {
     }
     if (node instanceof PlanNode.Finite finite) {
       return finite.operator() instanceof SortRows
+          || finite.operator() instanceof TumblingGroups
           || (finite.operator().keepsOrder() && isInOrder(finite.inputs().get(0)));
     }
     return !(node instanceof PlanNode.Step step)
@@ -118,6 +120,7 @@ final class FiniteNodes {
     boolean shrinks =
         (node instanceof PlanNode.Finite finite
                 && (finite.operator() instanceof Grouping
+                    || finite.operator() instanceof TumblingGroups
                     || finite.operator() instanceof DistinctRows
                     || finite.operator() instanceof LimitRows))
             || (node instanceof PlanNode.Step step

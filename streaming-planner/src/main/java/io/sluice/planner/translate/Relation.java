@@ -9,6 +9,7 @@ import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.codegen.Fallibility;
 import io.sluice.planner.codegen.Literals;
+import io.sluice.planner.finite.OverRows;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.ScanConditions;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -111,10 +112,7 @@ record Relation(
     List<RexNode> asked = input.expressions().subList(0, tested.size() + pushed.size());
     List<RexNode> tests = asked.subList(0, tested.size());
     List<RexNode> values = Util.skip(input.expressions(), asked.size());
-    ScanConditions skipping =
-        source instanceof RowSource.Unread unread && unread.finite()
-            ? CalcCompiler.scanConditions(asked, timeColumn(unread.stream(), input.fields()))
-            : ScanConditions.NONE;
+    ScanConditions skipping = skipping(asked, input.fields());
     ExpressionText text = new ExpressionText(input.fields());
     List<Field> fields = new ArrayList<>();
     Map<Integer, ColumnRole> roles = new HashMap<>();
@@ -132,6 +130,18 @@ record Relation(
                 CalcCompiler.compile(input.fields(), tests, values, skipping),
                 List.of(input.node()));
     return new RowSource.Planned(node, List.copyOf(fields), roles, source.traits());
+  }
+
+  /** What the source may leave out. An OVER can leave out rows by their ROW_NUMBER. */
+  private ScanConditions skipping(List<RexNode> asked, List<Field> read) {
+    if (source instanceof RowSource.Unread unread && unread.finite()) {
+      return CalcCompiler.scanConditions(asked, timeColumn(unread.stream(), read));
+    }
+    return source instanceof RowSource.Planned planned
+            && planned.node() instanceof PlanNode.Finite finite
+            && finite.operator() instanceof OverRows
+        ? CalcCompiler.scanConditions(asked, null)
+        : ScanConditions.NONE;
   }
 
   /** See {@link ScanConditions#timeColumn}. */

@@ -106,14 +106,9 @@ class PlainSelectTest {
 
       for (String sql :
           List.of(
-              "SELECT v FROM s ORDER BY v",
-              "SELECT v, COUNT(*) FROM s GROUP BY v",
-              "SELECT DISTINCT v FROM s",
-              "SELECT COUNT(*) FROM s a JOIN s b USING (v)",
               "SELECT 1 IN (SELECT v FROM s)",
-              "SELECT v FROM s EXCEPT ALL SELECT v FROM s",
-              "SELECT MEDIAN(v) FROM s",
-              "SELECT SUM(v) OVER () FROM s")) {
+              "SELECT CARDINALITY(COLLECT(v)) FROM s",
+              "SELECT (SELECT COUNT(*) FROM s WHERE v = w) FROM (VALUES (1), (2)) t(w)")) {
         assertFails("54000", () -> database.rows(sql)).hasMessageContaining("--max-query-state");
       }
     }

@@ -1,0 +1,125 @@
+package io.sluice.planner.finite;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.state.Keys;
+import io.sluice.planner.plan.FiniteRun;
+import io.sluice.planner.scan.MergingSink;
+import io.sluice.planner.scan.RowStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Aggregates one input into the groups of one or more grouping sets. */
+final class HashAggregation implements MergingSink, AutoCloseable {
+  /** Other threads go on summing up rows while that leaves at most one group for so many. */
+  private static final int ROWS_PER_GROUP = 4;
+
+  /** A stage, and the columns of the input that it takes. */
+  private record Side(List<Integer> columns, BatchStage stage) {}
+
+  private final List<GroupLayout> layouts;
+  private final List<SpillingGroups> sets = new ArrayList<>();
+  private final List<Side> sides = new ArrayList<>();
+  private volatile boolean wantsPartials;
+
+  HashAggregation(FiniteRun run, List<GroupLayout> layouts) {
+    this.layouts = layouts;
+    wantsPartials = layouts.stream().allMatch(GroupLayout::mergesExactly);
+    for (GroupLayout layout : layouts) {
+      SpillingGroups groups = new SpillingGroups(run, layout);
+      sets.add(groups);
+      for (int call = 0; call < layout.calls().size(); call++) {
+        if (layout.route(call) != GroupLayout.Route.DIRECT) {
+          sides.add(new Side(layout.stageColumns(call), newStage(run, layout, call, groups)));
+        }
+      }
+    }
+  }
+
+  /** Reads all the rows, or of a scan those that its statistics do not answer for. */
+  void read(RowStream rows) {
+    Optional<StatisticsRead> shortcut =
+        layouts.size() == 1
+            ? StatisticsRead.of(rows, layouts.get(0), sets.get(0))
+            : Optional.empty();
+    shortcut.ifPresentOrElse(reader -> reader.read(this), () -> rows.read(this));
+  }
+
+  /** Gives the keys and then the results of one set, after the last row. */
+  void give(int set, Consumer<Batch> output) {
+    for (Side side : sides) {
+      side.stage.finish();
+      side.stage.close();
+    }
+    sides.clear();
+    try (SpillingGroups groups = sets.get(set)) {
+      groups.give(output);
+    }
+  }
+
+  @Override
+  public void accept(Batch batch) {
+    for (SpillingGroups set : sets) {
+      set.change(groups -> groups.add(batch));
+    }
+    for (Side side : sides) {
+      side.stage.add(
+          new Batch(
+              new Rows(batch.size(), List.of(Keys.columns(batch.rows(), side.columns))),
+              batch.starts()));
+    }
+  }
+
+  @Override
+  public Optional<Partial> newPartial(OperatorContext context) {
+    return wantsPartials ? Optional.of(new PartialGroups(context)) : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    sides.forEach(side -> side.stage.close());
+    sets.forEach(SpillingGroups::close);
+  }
+
+  private static BatchStage newStage(
+      FiniteRun run, GroupLayout layout, int call, SpillingGroups groups) {
+    Consumer<Batch> output = batch -> groups.change(held -> held.addTo(call, batch));
+    return layout.route(call) == GroupLayout.Route.DISTINCT
+        ? new Deduplicator(run, layout.stageOutput(call), output)
+        : new OrderStatistics(run, layout, call, output);
+  }
+
+  private final class PartialGroups implements Partial {
+    private final List<HashGroups> own;
+    private long rows;
+
+    PartialGroups(OperatorContext context) {
+      own = layouts.stream().map(layout -> new HashGroups(layout, context)).toList();
+    }
+
+    @Override
+    public void add(Batch batch) {
+      own.forEach(groups -> groups.add(batch));
+      rows += batch.size();
+    }
+
+    @Override
+    public long bytes() {
+      return own.stream().mapToLong(HashGroups::bytes).sum();
+    }
+
+    @Override
+    public void merge() {
+      for (int set = 0; set < own.size(); set++) {
+        HashGroups later = own.get(set);
+        sets.get(set).change(groups -> groups.merge(later));
+        if (rows >= Batch.PREFERRED_SIZE && later.size() > rows / ROWS_PER_GROUP) {
+          wantsPartials = false;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.sluice.planner.plan;
+
+import com.google.common.collect.Iterables;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.layout.Derivation;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.scan.Split;
+import io.sluice.planner.function.RowtimeOperator;
+import io.sluice.planner.runtime.CalcSpec;
+import io.sluice.planner.scan.RowStep;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+
+/** A filter and projection as a step of a plain SELECT. */
+public record CalcStep(CalcSpec calc) implements RowStep {
+  @Override
+  public Consumer<Batch> create(OperatorContext context, Consumer<Batch> output) {
+    return calc.create(context, Receiver.untimed(output, () -> {})).input(0)::accept;
+  }
+
+  @Override
+  public OptionalInt origin(int column) {
+    if (column == Split.ROWTIME || isRowtime(calc.derivations().get(column).nodes())) {
+      return OptionalInt.of(Split.ROWTIME);
+    }
+    int copied = calc.copied().get(column);
+    return copied == CalcSpec.COMPUTED ? OptionalInt.empty() : OptionalInt.of(copied);
+  }
+
+  @Override
+  public boolean keepsAllRows() {
+    return !calc.filters()
+        && IntStream.range(0, calc.outputs().size()).allMatch(column -> origin(column).isPresent());
+  }
+
+  /** A generator with a seed gives its numbers in the order of the rows. */
+  @Override
+  public boolean isParallel() {
+    return !calls(SqlStdOperatorTable.RAND) && !calls(SqlStdOperatorTable.RAND_INTEGER);
+  }
+
+  boolean usesTime() {
+    return calls(RowtimeOperator.INSTANCE);
+  }
+
+  private boolean calls(SqlOperator operator) {
+    for (Derivation expression : Iterables.concat(calc.conditions(), calc.derivations())) {
+      for (Derivation.Node node : expression.nodes()) {
+        if (isCall(node, operator)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean isRowtime(List<Derivation.Node> nodes) {
+    return nodes.size() == 1 && isCall(nodes.get(0), RowtimeOperator.INSTANCE);
+  }
+
+  private static boolean isCall(Derivation.Node node, SqlOperator operator) {
+    return node.action() == Derivation.Action.CALL && node.name().equals(operator.getName());
+  }
+}

@@ -1,0 +1,193 @@
+package io.sluice.planner.scan;
+
+import com.google.common.collect.Iterators;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.scan.Split;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reading of a {@link ScanStream}. The query's thread takes the splits in order, a morsel at a
+ * time, while helpers read later morsels ahead. A helper never waits: it leaves when enough has
+ * been read ahead or another query wants its processor, and is called again when there is room.
+ *
+ * <p>Its monitor guards all fields that change.
+ */
+final class ParallelRead {
+  /** Read before any helper is called, so that a small query pays no hand-over. */
+  private static final long ROWS_ALONE = 1 << 16;
+
+  private static final long FEWEST_ROWS = 1 << 12;
+  private static final long MOST_ROWS = 1 << 18;
+  private static final long FEWEST_BYTES = 1 << 16;
+  private static final long MOST_BYTES = 1 << 21;
+  private static final int MORSELS_PER_THREAD = 2;
+
+  /** Of the query's memory, one part in so many may be read ahead. */
+  private static final int SHARE_OF_MEMORY = 8;
+
+  private final ScanStream stream;
+  private final ScanHost host;
+  private final Consumer<Batch> output;
+  private final LeafSplits leaves;
+  private final Deque<Morsel> ahead = new ArrayDeque<>();
+
+  /** Those of them that have been read, with the bytes that they count as. */
+  private final Map<Morsel, Long> ready = new HashMap<>();
+
+  private int mostAhead;
+  private long morselBytes;
+  private long morselRows = ROWS_ALONE;
+  private long bytesAhead;
+  private int helpers;
+
+  ParallelRead(ScanStream stream, List<Split> parts, Consumer<Batch> output) {
+    this.stream = stream;
+    this.host = stream.host();
+    this.output = output;
+    leaves = new LeafSplits(parts, stream.filter());
+  }
+
+  void read() {
+    Consumer<Batch> steps = stream.chain(host, output);
+    take().deliver(steps);
+    try {
+      for (Morsel next = next(); next != null; next = next()) {
+        callHelpers();
+        host.checkAlive();
+        next.deliver(steps);
+      }
+    } finally {
+      dismissHelpers();
+    }
+  }
+
+  /** The morsel whose turn it is. While a helper has that, this thread reads a later one. */
+  private @Nullable Morsel next() {
+    while (true) {
+      Morsel later;
+      synchronized (this) {
+        if (ahead.isEmpty()) {
+          return leaves.hasMore() ? take() : null;
+        }
+        Long bytes = ready.remove(ahead.getFirst());
+        if (bytes != null) {
+          count(-bytes);
+          return ahead.removeFirst();
+        }
+        later = takeAhead();
+        if (later == null) {
+          awaitHelper();
+          continue;
+        }
+      }
+      readAhead(later);
+    }
+  }
+
+  private synchronized void callHelpers() {
+    if (!leaves.hasMore()) {
+      return;
+    }
+    if (mostAhead == 0) {
+      long bytes = host.memoryAllowance() / SHARE_OF_MEMORY;
+      mostAhead = (int) Math.min(MORSELS_PER_THREAD * (host.helpers() + 1L), bytes / FEWEST_BYTES);
+      morselBytes = Math.min(MOST_BYTES, bytes / Math.max(1, mostAhead));
+    }
+    while (helpers < host.helpers() && hasRoom() && host.tryHelp(this::help)) {
+      helpers++;
+    }
+  }
+
+  private void help() {
+    try {
+      for (Morsel morsel = takeAhead();
+          morsel != null;
+          morsel = host.isContended() ? null : takeAhead()) {
+        readAhead(morsel);
+      }
+    } finally {
+      synchronized (this) {
+        helpers--;
+        notifyAll();
+      }
+    }
+  }
+
+  private void readAhead(Morsel morsel) {
+    long bytes = 0;
+    try {
+      morsel.readAhead(stream, output, morselBytes());
+      bytes = morsel.bytes();
+    } finally {
+      finish(morsel, bytes);
+    }
+  }
+
+  private synchronized long morselBytes() {
+    return morselBytes;
+  }
+
+  /**
+   * A morsel that outgrows its bytes leaves its rest to the query's thread, so the next is smaller.
+   */
+  private synchronized void finish(Morsel morsel, long bytes) {
+    ready.put(morsel, bytes);
+    count(bytes);
+    if (bytes > morselBytes) {
+      morselRows = Math.max(FEWEST_ROWS, morselRows / 2);
+    } else if (bytes < morselBytes / 4) {
+      morselRows = Math.min(MOST_ROWS, morselRows * 2);
+    }
+    notifyAll();
+  }
+
+  private synchronized @Nullable Morsel takeAhead() {
+    if (!hasRoom() || !leaves.hasMore()) {
+      return null;
+    }
+    Morsel morsel = take();
+    ahead.addLast(morsel);
+    return morsel;
+  }
+
+  private boolean hasRoom() {
+    return ahead.size() < mostAhead && bytesAhead < mostAhead * morselBytes;
+  }
+
+  private synchronized Morsel take() {
+    return new Morsel(
+        host,
+        Iterators.concat(Iterators.transform(leaves.take(morselRows).iterator(), stream::batches)));
+  }
+
+  /** Returns once no helper reads, since the query may then close what they read. */
+  private synchronized void dismissHelpers() {
+    mostAhead = 0;
+    ahead.forEach(Morsel::abandon);
+    while (helpers > 0) {
+      awaitHelper();
+    }
+    count(-bytesAhead);
+  }
+
+  private void count(long bytes) {
+    bytesAhead += bytes;
+    host.countReadAhead(bytes);
+  }
+
+  /** Lets go of the monitor until a helper has finished a morsel or left. */
+  @SuppressWarnings("WaitNotInLoop") // Both callers loop.
+  private void awaitHelper() {
+    try {
+      wait();
+    } catch (InterruptedException e) {
+      // A query is stopped by a flag, and a helper's morsel ends soon.
+    }
+  }
+}
