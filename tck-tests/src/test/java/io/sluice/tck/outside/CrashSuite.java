@@ -4,6 +4,8 @@ import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.jdbc.Appender;
+import io.sluice.jdbc.SluiceConnection;
 import io.sluice.tck.Results;
 import io.sluice.tck.process.Child;
 import java.io.InputStream;
@@ -26,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -41,6 +44,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class CrashSuite {
   private static final int KILLS = 20;
   private static final int ROWS_PER_INSERT = 10;
+  private static final int ROWS_PER_APPEND = 1000;
+  private static final long RETAINED = 100_000;
 
   private static final List<String> DEFINITIONS =
       List.of(
@@ -148,6 +153,56 @@ class CrashSuite {
   }
 
   @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void killsDuringCompactionRetentionAndBackupLoseNothing() throws Exception {
+    Random random = new Random(Long.getLong("fuzz.seed", 0));
+    ExecutorService clients = Executors.newCachedThreadPool();
+    AtomicInteger backups = new AtomicInteger();
+    try (GatewayProcess gateway = new GatewayProcess(directory, "--checkpoint-interval 200ms")) {
+      Connection connection = gateway.start();
+      run(
+          connection,
+          List.of(
+              "CREATE STREAM bulk (id BIGINT, k STRING) WITH (TYPE='memory', RETAIN=%d)"
+                  .formatted(RETAINED),
+              "CREATE MATERIALIZED VIEW blocks AS SELECT id / 10 AS block, COUNT(*) AS n FROM bulk"
+                  + " GROUP BY id / 10"));
+      for (int kill = 0; kill < 10; kill++) {
+        AtomicLong acknowledged = new AtomicLong(wholeEvents(connection));
+        Connection doomed = connection;
+        String url = connection.getMetaData().getURL();
+        Future<?> load = clients.submit(() -> appendUntilKilled(doomed, acknowledged));
+        Future<?> copies = clients.submit(() -> backUpUntilKilled(url, backups));
+        Thread.sleep(1000 + random.nextInt(3000));
+        gateway.close();
+        load.get();
+        copies.get();
+        connection = gateway.start();
+        assertThat(wholeEvents(connection))
+            .isBetween(acknowledged.get(), acknowledged.get() + ROWS_PER_APPEND);
+      }
+      assertThat(wholeEvents(connection)).isGreaterThan(2 * RETAINED);
+      assertThat(gateway.process().errors()).isEmpty();
+    } finally {
+      clients.shutdownNow();
+    }
+    int whole = 0;
+    for (int backup = 1; backup <= backups.get(); backup++) {
+      Path copy = directory.resolve("backup-" + backup);
+      if (Files.exists(copy.resolve("sluice.db"))) {
+        try (Connection restored = DriverManager.getConnection("jdbc:sluice:file:" + copy)) {
+          assertThat(wholeEvents(restored) % ROWS_PER_APPEND).isZero();
+          whole++;
+        }
+      } else if (Files.exists(copy.resolve("sluice.db.unfinished"))) {
+        assertThatThrownBy(() -> DriverManager.getConnection("jdbc:sluice:file:" + copy))
+            .hasMessageContaining("cut short");
+      }
+    }
+    assertThat(whole).isPositive();
+  }
+
+  @Test
   void killsDuringAMigrationLoseNothing() throws Exception {
     Path stored = Path.of("data-directories", "format-1-trimmed");
     Path data = Files.createDirectory(directory.resolve("data"));
@@ -205,6 +260,8 @@ class CrashSuite {
               "CREATE STREAM p (id BIGINT) WITH (TYPE='httppush', DATASOURCE='/ids')",
               "CREATE MATERIALIZED VIEW ids AS SELECT id FROM s UNION ALL SELECT id FROM m UNION"
                   + " ALL SELECT id FROM p",
+              "CREATE STREAM padding (text STRING) WITH (TYPE='memory', RETAIN=1)",
+              "INSERT INTO padding VALUES (REPEAT('x', 40000))",
               "INSERT INTO s VALUES (1)"));
       assertThat(gateway.post("/ids", "{\"id\":2}")).isEqualTo(200);
       for (boolean killed : List.of(false, true)) {
@@ -215,7 +272,10 @@ class CrashSuite {
             .hasMessageContainingAll("data directory", "cannot be written");
         assertThat(gateway.post("/ids", "{\"id\":-2}")).isEqualTo(503);
         mosquitto.publish("ids", List.of("{\"id\":" + (killed ? 4 : 3) + "}"));
-        awaitRows(connection, "SELECT DISTINCT state FROM sys.streams", "blocked");
+        awaitRows(
+            connection,
+            "SELECT DISTINCT state FROM sys.streams WHERE name <> 'padding'",
+            "blocked");
         assertThat(rows(connection, "SELECT COUNT(*) FROM ids"))
             .containsExactly(killed ? "3" : "2");
         assertThat(gateway.process().errors()).contains("The journal of m cannot be written");
@@ -298,6 +358,51 @@ class CrashSuite {
       }
     } catch (SQLException e) {
       assertThat(e.getSQLState()).as(e.getMessage()).startsWith("08");
+    }
+  }
+
+  /** How many events there have been, once the history and the view are seen to agree on it. */
+  private static long wholeEvents(Connection connection) throws SQLException {
+    long events =
+        Long.parseLong(rows(connection, "SELECT COALESCE(MAX(id) + 1, 0) FROM bulk").get(0));
+    long kept = Math.min(events, RETAINED);
+    assertThat(
+            rows(
+                connection,
+                "SELECT COUNT(DISTINCT id), COUNT(*), COALESCE(MIN(id), 0) FROM bulk WHERE k = 'k'"
+                    + " || MOD(id, 7)"))
+        .containsExactly(kept + "|" + kept + "|" + (events - kept));
+    assertThat(rows(connection, "SELECT COUNT(*), COUNT(*) FILTER (WHERE n = 10) FROM blocks"))
+        .containsExactly(events / 10 + "|" + events / 10);
+    return events;
+  }
+
+  private static void appendUntilKilled(Connection connection, AtomicLong acknowledged) {
+    try (connection) {
+      while (true) {
+        try (Appender appender = connection.unwrap(SluiceConnection.class).appender("bulk")) {
+          for (long id = acknowledged.get(); id < acknowledged.get() + ROWS_PER_APPEND; id++) {
+            appender.append(id).append("k" + id % 7).endRow();
+          }
+        }
+        acknowledged.addAndGet(ROWS_PER_APPEND);
+      }
+    } catch (SQLException e) {
+      assertThat(e.getSQLState()).as(e.getMessage()).startsWith("08");
+    }
+  }
+
+  private static Void backUpUntilKilled(String url, AtomicInteger backups)
+      throws InterruptedException {
+    try (Connection connection =
+        DriverManager.getConnection(url.split("\\?")[0] + "?retryTimeout=200ms")) {
+      while (true) {
+        run(connection, List.of("BACKUP TO 'backup-" + backups.incrementAndGet() + "'"));
+        Thread.sleep(400);
+      }
+    } catch (SQLException e) {
+      assertThat(e.getSQLState()).as(e.getMessage()).startsWith("08");
+      return null;
     }
   }
 
