@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.gateway.broker.EmbeddedBroker;
 import io.sluice.jdbc.Appender;
+import io.sluice.tck.Results;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
