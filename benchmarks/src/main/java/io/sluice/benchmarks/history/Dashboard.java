@@ -1,10 +1,10 @@
 package io.sluice.benchmarks.history;
 
-import static io.sluice.benchmarks.history.ValueKind.MEAN;
-import static io.sluice.benchmarks.history.ValueKind.REAL;
-import static io.sluice.benchmarks.history.ValueKind.TEXT;
-import static io.sluice.benchmarks.history.ValueKind.TIME;
-import static io.sluice.benchmarks.history.ValueKind.WHOLE;
+import static io.sluice.benchmarks.history.ResultColumnKind.MEAN;
+import static io.sluice.benchmarks.history.ResultColumnKind.REAL;
+import static io.sluice.benchmarks.history.ResultColumnKind.TEXT;
+import static io.sluice.benchmarks.history.ResultColumnKind.TIME;
+import static io.sluice.benchmarks.history.ResultColumnKind.WHOLE;
 
 import java.util.List;
 import java.util.function.Function;
@@ -17,7 +17,8 @@ final class Dashboard {
 
   private static final String READINGS =
       "SELECT ts, device, site, status, temperature, humidity, rssi FROM readings";
-  private static final List<ValueKind> READING = List.of(TIME, TEXT, TEXT, TEXT, REAL, REAL, WHOLE);
+  private static final List<ResultColumnKind> READING =
+      List.of(TIME, TEXT, TEXT, TEXT, REAL, REAL, WHOLE);
 
   static final DashboardQuery EVERYTHING = unordered("everything", READING, given -> READINGS);
 
@@ -113,12 +114,12 @@ final class Dashboard {
   private Dashboard() {}
 
   private static DashboardQuery ordered(
-      String name, List<ValueKind> columns, Function<Parameters, String> text) {
+      String name, List<ResultColumnKind> columns, Function<QueryLiterals, String> text) {
     return new DashboardQuery(name, true, columns, text);
   }
 
   private static DashboardQuery unordered(
-      String name, List<ValueKind> columns, Function<Parameters, String> text) {
+      String name, List<ResultColumnKind> columns, Function<QueryLiterals, String> text) {
     return new DashboardQuery(name, false, columns, text);
   }
 }

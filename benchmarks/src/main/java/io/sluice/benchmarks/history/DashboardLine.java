@@ -32,12 +32,12 @@ final class DashboardLine extends BesideDuckDb {
     List<QueryTimer.Timing> timings = new ArrayList<>();
     try (ScratchDirectory directory = new ScratchDirectory()) {
       setup.fill(directory.path(), events);
-      try (Database database = setup.open(directory.path())) {
-        QueryTimer timer = new QueryTimer(database.connection(), events, scale);
+      try (FleetStore store = setup.open(directory.path())) {
+        QueryTimer timer = new QueryTimer(store.connection(), events, scale);
         timer.warmUp(Dashboard.QUERIES);
         for (DashboardQuery query : Dashboard.QUERIES) {
           timings.add(timer.time(query));
-          rows.add(query.rows(database.connection(), events));
+          rows.add(query.rows(store.connection(), events));
         }
       }
     }

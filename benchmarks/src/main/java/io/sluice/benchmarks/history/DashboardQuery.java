@@ -14,7 +14,10 @@ import java.util.function.Function;
  * @param ordered whether the order of its rows counts
  */
 record DashboardQuery(
-    String name, boolean ordered, List<ValueKind> columns, Function<Parameters, String> text) {
+    String name,
+    boolean ordered,
+    List<ResultColumnKind> columns,
+    Function<QueryLiterals, String> text) {
   private static final int CHECKED_RUNS = 3;
 
   /** Runs one of its texts, and reads every value of every row. */
@@ -33,10 +36,10 @@ record DashboardQuery(
 
   /** The count and checksum of the rows of its first runs, on a history of so many events. */
   String rows(Connection connection, long events) throws SQLException {
-    Parameters parameters = new Parameters(events);
+    QueryLiterals literals = new QueryLiterals(events);
     Checksum checksum = new Checksum();
     for (int run = 0; run < CHECKED_RUNS; run++) {
-      run(connection, text.apply(parameters), checksum);
+      run(connection, text.apply(literals), checksum);
     }
     if (checksum.isEmpty()) {
       throw new IllegalStateException(name + " gives no rows, so there is nothing to compare");

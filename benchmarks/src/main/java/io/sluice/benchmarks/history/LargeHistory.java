@@ -27,29 +27,29 @@ final class LargeHistory {
     long events = Size.events(scale) * (scale == Scale.FULL ? 20 : 1);
     Fleet fleet = new Fleet();
     try (ScratchDirectory directory = new ScratchDirectory()) {
-      try (Database database = Setup.TYPED.open(directory.path())) {
-        database.createReadings();
-        database.createViews();
-        database.load(fleet, events, BATCH);
+      try (FleetStore store = Setup.TYPED.open(directory.path())) {
+        store.createReadings();
+        store.createViews();
+        store.load(fleet, events, BATCH);
         // Jitter leaves a few minutes of the slowest devices empty.
         while (fleet.deviceMinutes() < events / Fleet.READINGS_PER_DEVICE_MINUTE) {
-          database.load(fleet, BATCH, BATCH);
+          store.load(fleet, BATCH, BATCH);
         }
       }
       double afterStop;
       try (ServerProcess server = start(directory.path())) {
         afterStop = server.secondsUntilReady();
-        try (Database database = connect(server)) {
-          database.load(fleet, events / 100, BATCH);
+        try (FleetStore store = connect(server)) {
+          store.load(fleet, events / 100, BATCH);
         }
         server.kill();
       }
       try (ServerProcess server = start(directory.path());
-          Database database = connect(server)) {
+          FleetStore store = connect(server)) {
         long ready = System.nanoTime();
-        Dashboard.VIEW_KEY.rows(database.connection(), events);
+        Dashboard.VIEW_KEY.rows(store.connection(), events);
         double untilView = (System.nanoTime() - ready) / 1e9;
-        database.completeViews(fleet);
+        store.completeViews(fleet);
         return new Measurement(
             List.of(afterStop, server.secondsUntilReady(), server.secondsUntilReady() + untilView),
             "%d events and %d rows of the view, as sent"
@@ -64,7 +64,7 @@ final class LargeHistory {
         List.of("--data-dir", directory.toString()));
   }
 
-  private static Database connect(ServerProcess server) throws SQLException {
-    return new SluiceDatabase(DriverManager.getConnection(server.url()), true);
+  private static FleetStore connect(ServerProcess server) throws SQLException {
+    return new SluiceStore(DriverManager.getConnection(server.url()), true);
   }
 }

@@ -27,7 +27,7 @@ final class LoadLine extends BesideDuckDb {
   }
 
   static LoadLine bulk(String name, Setup sluice) {
-    return new LoadLine(name, sluice, 1, Database.BULK);
+    return new LoadLine(name, sluice, 1, FleetStore.BULK);
   }
 
   static LoadLine trickle(String name, Setup sluice) {
@@ -42,11 +42,11 @@ final class LoadLine extends BesideDuckDb {
       long wallStart;
       long making;
       double bytesWhileOpen;
-      try (Database database = setup.open(directory.path())) {
-        database.createReadings();
+      try (FleetStore store = setup.open(directory.path())) {
+        store.createReadings();
         cpuStart = Meter.processNanos();
         wallStart = System.nanoTime();
-        making = database.load(new Fleet(), events, perCommit);
+        making = store.load(new Fleet(), events, perCommit);
         bytesWhileOpen = directory.bytes();
       }
       double cpuSeconds = (Meter.processNanos() - cpuStart - making) / 1e9;
@@ -54,9 +54,9 @@ final class LoadLine extends BesideDuckDb {
       double bytes = directory.bytes();
 
       Checksum rows = new Checksum();
-      try (Database database = setup.open(directory.path())) {
+      try (FleetStore store = setup.open(directory.path())) {
         DashboardQuery query = Dashboard.EVERYTHING;
-        query.run(database.connection(), query.text().apply(new Parameters(events)), rows);
+        query.run(store.connection(), query.text().apply(new QueryLiterals(events)), rows);
       }
       return new Measurement(
           List.of(

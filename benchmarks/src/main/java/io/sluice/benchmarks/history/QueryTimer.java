@@ -25,12 +25,12 @@ final class QueryTimer {
 
   private final Connection connection;
   private final Scale scale;
-  private final Parameters parameters;
+  private final QueryLiterals literals;
 
   QueryTimer(Connection connection, long events, Scale scale) {
     this.connection = connection;
     this.scale = scale;
-    parameters = new Parameters(events);
+    literals = new QueryLiterals(events);
   }
 
   /** Runs the queries in turn, so that the code that they share is compiled for all of them. */
@@ -40,14 +40,14 @@ final class QueryTimer {
       for (DashboardQuery query : rounds.next()) {
         long start = System.nanoTime();
         do {
-          query.run(connection, query.text().apply(parameters), new Checksum());
+          query.run(connection, query.text().apply(literals), new Checksum());
         } while (System.nanoTime() - start < TURN_NANOS);
       }
     }
   }
 
   Timing time(DashboardQuery query) throws SQLException {
-    Meter<String> texts = new Meter<>(scale, ONE_QUERY, 1, () -> query.text().apply(parameters));
+    Meter<String> texts = new Meter<>(scale, ONE_QUERY, 1, () -> query.text().apply(literals));
     Checksum checksum = new Checksum();
     while (texts.hasNext()) {
       query.run(connection, texts.next(), checksum);

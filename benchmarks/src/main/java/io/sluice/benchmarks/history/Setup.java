@@ -17,27 +17,27 @@ enum Setup {
   REMOTE,
   DUCKDB;
 
-  Database open(Path directory) throws SQLException {
+  FleetStore open(Path directory) throws SQLException {
     return switch (this) {
       case TYPED, SCHEMALESS ->
-          new SluiceDatabase(
+          new SluiceStore(
               DriverManager.getConnection("jdbc:sluice:file:" + directory), this == TYPED);
       case REMOTE -> {
         Server server = new Server(Settings.DEFAULTS.with(Setting.DATA_DIR, directory.toString()));
-        yield new SluiceDatabase(server.connection(), true, server::close);
+        yield new SluiceStore(server.connection(), true, server::close);
       }
-      case DUCKDB -> new DuckDatabase(directory);
+      case DUCKDB -> new DuckDbStore(directory);
     };
   }
 
   /** Stores so many readings and their views in an empty directory, and closes it. */
   void fill(Path directory, long events) throws SQLException {
-    try (Database database = open(directory)) {
+    try (FleetStore store = open(directory)) {
       Fleet fleet = new Fleet();
-      database.createReadings();
-      database.createViews();
-      database.load(fleet, events, Database.BULK);
-      database.completeViews(fleet);
+      store.createReadings();
+      store.createViews();
+      store.load(fleet, events, FleetStore.BULK);
+      store.completeViews(fleet);
     }
   }
 }

@@ -34,8 +34,8 @@ final class TenfoldLine extends BesideDuckDb {
         ScratchDirectory longHistory = new ScratchDirectory()) {
       setup.fill(shortHistory.path(), events);
       setup.fill(longHistory.path(), 10 * events);
-      try (Database usual = setup.open(shortHistory.path());
-          Database tenfold = setup.open(longHistory.path())) {
+      try (FleetStore usual = setup.open(shortHistory.path());
+          FleetStore tenfold = setup.open(longHistory.path())) {
         QueryTimer onUsual = new QueryTimer(usual.connection(), events, scale);
         QueryTimer onTenfold = new QueryTimer(tenfold.connection(), 10 * events, scale);
         onUsual.warmUp(QUERIES);

@@ -10,8 +10,8 @@ import java.sql.Statement;
 import java.util.List;
 
 /** The readings as a stream with history, typed or schemaless, under materialized views. */
-final class SluiceDatabase implements Database {
-  /** What closing the database closes. */
+final class SluiceStore implements FleetStore {
+  /** What closing the store closes. */
   interface Owner {
     void close() throws SQLException;
   }
@@ -24,13 +24,13 @@ final class SluiceDatabase implements Database {
   private final boolean typed;
   private final Owner owner;
 
-  SluiceDatabase(Connection connection, boolean typed, Owner owner) {
+  SluiceStore(Connection connection, boolean typed, Owner owner) {
     this.connection = connection;
     this.typed = typed;
     this.owner = owner;
   }
 
-  SluiceDatabase(Connection connection, boolean typed) {
+  SluiceStore(Connection connection, boolean typed) {
     this(connection, typed, connection::close);
   }
 

@@ -10,7 +10,7 @@ import java.util.List;
  * An open engine that stores the fleet's {@code readings}, and its views {@code by_minute} and
  * {@code by_device}.
  */
-interface Database extends AutoCloseable {
+interface FleetStore extends AutoCloseable {
   /** The events in one commit of a bulk load. */
   int BULK = 250_000;
 

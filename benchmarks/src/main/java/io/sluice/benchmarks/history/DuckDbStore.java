@@ -10,10 +10,10 @@ import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
 /** The readings as a table in a DuckDB file, and the views as tables with primary keys. */
-final class DuckDatabase implements Database {
+final class DuckDbStore implements FleetStore {
   private final Connection connection;
 
-  DuckDatabase(Path directory) throws SQLException {
+  DuckDbStore(Path directory) throws SQLException {
     connection = DriverManager.getConnection("jdbc:duckdb:" + directory.resolve("fleet.duckdb"));
   }
 

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.SplittableRandom;
 
 /** Seeded SQL literals that change from one run of a query to the next, as a dashboard's do. */
-final class Parameters {
+final class QueryLiterals {
   private static final DateTimeFormatter FORMAT =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -18,7 +18,7 @@ final class Parameters {
   private final long end;
 
   /** For a history of so many events. */
-  Parameters(long events) {
+  QueryLiterals(long events) {
     end = Fleet.timeAfter(events);
   }
 

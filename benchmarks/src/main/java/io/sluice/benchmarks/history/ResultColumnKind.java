@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.sql.Timestamp;
 
 /** How a column of a result is read, so that equal values of both engines have equal hashes. */
-enum ValueKind {
+enum ResultColumnKind {
   /** A timestamp, or the epoch milliseconds of a schemaless field. */
   TIME,
   TEXT,
