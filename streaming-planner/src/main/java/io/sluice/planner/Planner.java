@@ -31,6 +31,7 @@ import io.sluice.planner.translate.Translator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Values;
@@ -90,12 +91,27 @@ public final class Planner {
     return plan(query, true, query.changes(), parameters, catalog);
   }
 
-  /** Plans a plain SELECT, for a {@link FiniteRun}. */
-  public Plan planFinite(QuerySyntax query, List<Constant> parameters, StreamCatalog catalog) {
+  /**
+   * Plans a plain SELECT, for a {@link FiniteRun}.
+   *
+   * @param sizes about how many rows a stream, view or table has; negative if that is unknown
+   */
+  public Plan planFinite(
+      QuerySyntax query,
+      List<Constant> parameters,
+      StreamCatalog catalog,
+      ToLongFunction<StreamSchema> sizes) {
+    return planFinite(query, Parameters.of(parameters), catalog, sizes);
+  }
+
+  Plan planFinite(
+      QuerySyntax query,
+      Parameters parameters,
+      StreamCatalog catalog,
+      ToLongFunction<StreamSchema> sizes) {
     return guarded(
         () -> {
-          Analyzer analyzer =
-              Analyzer.finite(query.tree(), Parameters.of(parameters), catalog, functions);
+          Analyzer analyzer = Analyzer.finite(query.tree(), parameters, catalog, functions);
           return FiniteTranslator.plan(
                   analyzer.toAlgebra(),
                   analyzer.columns(),
@@ -103,7 +119,9 @@ public final class Planner {
                   derived ->
                       Analyzer.finite(
                               queryOf(derived).tree(), Parameters.of(List.of()), catalog, functions)
-                          .toAlgebra())
+                          .toAlgebra(),
+                  parameters.now(),
+                  sizes)
               .withOrigins(analyzer.origins());
         });
   }
@@ -209,7 +227,7 @@ public final class Planner {
   /**
    * Calcite reports bad SQL in many ways, some of them assertions, and wraps what it did not throw.
    */
-  private static <T> T guarded(Supplier<T> work) {
+  static <T> T guarded(Supplier<T> work) {
     try {
       return work.get();
     } catch (StackOverflowError e) {

@@ -47,7 +47,8 @@ public final class WarmUp {
         ((Statement.Query) planner.parse("SELECT k, COUNT(*) FROM s GROUP BY k ORDER BY 2 LIMIT 1"))
             .query(),
         List.of(),
-        unused -> stream);
+        unused -> stream,
+        unused -> 0);
     planner.values(
         (Statement.Insert) planner.parse("INSERT INTO s VALUES (UPPER('a'))"), List.of());
   }

@@ -81,7 +81,8 @@ class PushdownTest {
         PLANNER.planFinite(
             ((Statement.Query) PLANNER.parse("SELECT COUNT(*) FROM " + from)).query(),
             List.of(),
-            PushdownTest::stream);
+            PushdownTest::stream,
+            unused -> 0);
     assertThat(
             plan.explain().stream()
                 .filter(line -> line.strip().startsWith("Scan"))

@@ -22,6 +22,11 @@ public final class ViewRows implements Iterable<Rows> {
     this.version = version;
   }
 
+  /** No less than it has, as some may have left. */
+  public long size() {
+    return rows.size();
+  }
+
   /** The batch for a scan of the view. */
   public static Batch scan(PlanNode.Scan scan, Batch all) {
     return all.withRows(

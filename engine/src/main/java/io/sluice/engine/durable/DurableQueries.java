@@ -12,6 +12,7 @@ import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
@@ -172,6 +173,14 @@ public final class DurableQueries implements Views {
                         null,
                         slot.startFailure.orElseThrow().getMessage()))
         .toList();
+  }
+
+  /** About how many rows a view has. */
+  public long rowCount(ObjectName view) {
+    Slot slot = slots.get(view);
+    return slot == null || slot.run == null
+        ? 0
+        : slot.run.lastRows().map(ViewRows::size).orElse(0L);
   }
 
   /** For a query that was planned against this entry of the view. */

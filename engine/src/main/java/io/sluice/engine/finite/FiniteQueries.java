@@ -43,7 +43,13 @@ public final class FiniteQueries {
 
   /** Returns once the query has its snapshot. A limit of 0 rows is none. */
   public Outcome.Result start(
-      Caller caller, String sql, Plan plan, long maxRows, Catalog catalog, ResultSink sink) {
+      Caller caller,
+      String sql,
+      Plan plan,
+      List<Object> runValues,
+      long maxRows,
+      Catalog catalog,
+      ResultSink sink) {
     String id = queries.newId();
     PlanNode root =
         maxRows == 0
@@ -51,7 +57,7 @@ public final class FiniteQueries {
             : new PlanNode.Finite(new LimitRows(0, maxRows), List.of(plan.root()));
     FiniteQuery query =
         new FiniteQuery(
-            new FiniteQuery.Request(id, caller, sql, root),
+            new FiniteQuery.Request(id, caller, sql, root, runValues),
             sink,
             new QueryProblems(workers, sink, problem -> {}, problem -> errorLog.write(problem, id)),
             turns,

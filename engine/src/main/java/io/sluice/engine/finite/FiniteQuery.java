@@ -23,6 +23,7 @@ import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.TemporaryFile;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -39,7 +40,7 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
   /** What a query may hold however much the others do, since with less it would barely move. */
   private static final long SMALLEST_ALLOWANCE = 256 << 10;
 
-  record Request(String id, Caller caller, String sql, PlanNode root) {}
+  record Request(String id, Caller caller, String sql, PlanNode root, List<Object> runValues) {}
 
   private final Request request;
   private final Turns turns;
@@ -113,6 +114,11 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
             0),
         null,
         null);
+  }
+
+  @Override
+  public List<Object> runValues() {
+    return request.runValues;
   }
 
   @Override

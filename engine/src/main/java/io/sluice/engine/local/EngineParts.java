@@ -70,6 +70,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   final DurableQueries durables;
   final ClusterQueries clusterQueries;
   final FiniteQueries plainSelects;
+  final PlanCaches plans;
   private final Clusters clusters;
   private final Storage storage;
   private final Format1Checkpoints oldCheckpoints;
@@ -101,6 +102,7 @@ final class EngineParts implements CatalogEditor.Machinery {
 
     queries = new Queries(settings, workers, ingest);
     durables = new DurableQueries(workers, ingest, queries);
+    plans = new PlanCaches(planner, new InputSizes(ingest, durables));
     clusterQueries = new ClusterQueries(clusters, workers, ingest, storage);
     plainSelects =
         new FiniteQueries(

@@ -24,6 +24,7 @@ import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.SeenFields;
+import io.sluice.planner.PlanCache;
 import io.sluice.planner.Planner;
 import io.sluice.planner.Vocabulary;
 import io.sluice.planner.catalog.StreamSchema;
@@ -87,11 +88,15 @@ public final class LocalEngine implements Engine {
 
   @Override
   public StatementShape describe(String sql) {
-    Statement statement = parse(sql);
     Catalog now = catalog.current();
+    PlanCache plans = parts.plans.of(now);
+    Optional<Planner.Shape> known = plans.findShape(sql);
+    if (known.isPresent()) {
+      return shapeOf(known.get());
+    }
+    Statement statement = parse(sql);
     if (statement instanceof Statement.Query query) {
-      Planner.Shape shape = planner.describe(query.query(), now);
-      return new StatementShape(shape.parameters(), shape.columns(), shape.origins());
+      return shapeOf(plans.describe(sql, query));
     }
     if (statement instanceof Statement.Explain explain) {
       return new StatementShape(
@@ -108,14 +113,21 @@ public final class LocalEngine implements Engine {
 
   @Override
   public Outcome execute(String sql, List<Constant> parameters, long maxRows, ResultSink sink) {
+    checkLength(sql);
+    Catalog now = catalog.current();
+    PlanCache plans = parts.plans.of(now);
+    Optional<PlanCache.Bound> kept = plans.find(sql, parameters);
+    if (kept.isPresent()) {
+      Permissions.check(caller, kept.get().statement());
+      return startSelect(sql, kept.get(), maxRows, now, sink);
+    }
     Statement statement = parse(sql);
     List<Constant> values = bind(statement, parameters);
-    Catalog now = catalog.current();
     if (statement instanceof Statement.Query query) {
-      Plan plan = plan(query.query(), values, now);
       if (!query.query().continuous()) {
-        return parts.plainSelects.start(caller, sql, plan, maxRows, now, sink);
+        return startSelect(sql, plans.plan(sql, query, values), maxRows, now, sink);
       }
+      Plan plan = planner.plan(query.query(), values, now);
       return startQuery(
           sql,
           query.query().changes() == ChangeSelectionSpec.IRSTREAM
@@ -196,6 +208,13 @@ public final class LocalEngine implements Engine {
   }
 
   private Statement parse(String sql) {
+    checkLength(sql);
+    Statement statement = planner.parse(sql);
+    Permissions.check(caller, statement);
+    return statement;
+  }
+
+  private void checkLength(String sql) {
     if (sql.length() > parts.settings.number(Setting.MAX_SQL_SIZE)) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
@@ -203,9 +222,16 @@ public final class LocalEngine implements Engine {
               + parts.settings.describe(Setting.MAX_SQL_SIZE)
               + "; send many rows with a batch or an appender");
     }
-    Statement statement = planner.parse(sql);
-    Permissions.check(caller, statement);
-    return statement;
+  }
+
+  private static StatementShape shapeOf(Planner.Shape query) {
+    return new StatementShape(query.parameters(), query.columns(), query.origins());
+  }
+
+  private Outcome.Result startSelect(
+      String sql, PlanCache.Bound select, long maxRows, Catalog now, ResultSink sink) {
+    return parts.plainSelects.start(
+        caller, sql, select.plan(), select.runValues(), maxRows, now, sink);
   }
 
   private Outcome.Result startQuery(
@@ -305,7 +331,7 @@ public final class LocalEngine implements Engine {
   private Plan plan(QuerySyntax query, List<Constant> values, Catalog now) {
     return query.continuous()
         ? planner.plan(query, values, now)
-        : planner.planFinite(query, values, now);
+        : planner.planFinite(query, values, now, parts.plans.sizes(now));
   }
 
   private static List<Constant> bind(Statement statement, List<Constant> parameters) {

@@ -90,6 +90,10 @@ final class ExpressionRewriter extends SqlShuttle {
 
   @Override
   public SqlNode visit(SqlLiteral literal) {
+    Optional<SqlNode> lifted = parameters.lift(literal);
+    if (lifted.isPresent()) {
+      return lifted.get();
+    }
     return SqlLiterals.instant(literal)
         .<SqlNode>map(
             millis ->

@@ -4,29 +4,70 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.function.ConstantOperator;
+import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
 
 /** What stands in for each {@code ?} of a query. */
 public final class Parameters {
   /** Leaves them open, for Calcite to tell their types. */
-  static final Parameters OPEN = new Parameters(null);
+  static final Parameters OPEN = new Parameters(null, null, Map.of());
 
   private final @Nullable List<Constant> values;
 
-  private Parameters(@Nullable List<Constant> values) {
+  private final @Nullable Placeholders placeholders;
+
+  /** By the identity of the node. */
+  private final Map<SqlNode, Integer> lifted;
+
+  private Parameters(
+      @Nullable List<Constant> values,
+      @Nullable Placeholders placeholders,
+      Map<SqlNode, Integer> lifted) {
     this.values = values;
+    this.placeholders = placeholders;
+    this.lifted = lifted;
   }
 
   /** Each is planned as the constant that it is bound to, and keeps that value's type. */
   public static Parameters of(List<Constant> values) {
-    return new Parameters(values);
+    return new Parameters(values, null, Map.of());
+  }
+
+  /**
+   * As {@link #of}, with placeholders for the time, for the parameters that follow it, and for some
+   * nodes. A parameter that is text must be among those to get one.
+   */
+  public static Parameters lifting(
+      List<Constant> values, Placeholders placeholders, Map<SqlNode, Integer> nodes) {
+    return new Parameters(values, placeholders, nodes);
+  }
+
+  /** The one current time of a plain SELECT. */
+  public SqlOperator now() {
+    String name = "CURRENT_TIMESTAMP";
+    return placeholders == null
+        ? new ConstantOperator(name, new Constant(DataType.DATETIME, System.currentTimeMillis()))
+        : placeholders.operator(Placeholders.NOW, name);
+  }
+
+  Optional<SqlNode> lift(SqlLiteral literal) {
+    Integer index = lifted.get(literal);
+    return index == null || placeholders == null
+        ? Optional.empty()
+        : Optional.of(
+            placeholders
+                .operator(index, "literal#" + index)
+                .createCall(literal.getParserPosition()));
   }
 
   SqlNode bind(SqlDynamicParam parameter) {
@@ -37,6 +78,12 @@ public final class Parameters {
     Constant constant = values.get(parameter.getIndex());
     if (constant.value() == null && constant.type().kind() != TypeKind.ANY) {
       return SqlLiteral.createNull(position);
+    }
+    int index = parameter.getIndex() + 1;
+    if (placeholders != null
+        && placeholders.has(index)
+        && (lifted.containsKey(parameter) || !(constant.value() instanceof String))) {
+      return placeholders.operator(index, "?" + index).createCall(position);
     }
     // As a literal, text is read as whatever it is compared with, a time for instance.
     return constant.value() instanceof String text

@@ -9,10 +9,12 @@ import io.sluice.core.scan.Split;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.runtime.ColumnCondition;
 import io.sluice.planner.runtime.ColumnCondition.Comparison.Side;
+import io.sluice.planner.runtime.RunValue;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -175,6 +177,10 @@ record ColumnConditions(boolean computes) {
     if (!(computes ? ConstantEvaluator.isConstant(value) : value instanceof RexLiteral)
         || SluiceTypeFactory.isAny(value.getType())) {
       return null;
+    }
+    Placeholders.Placeholder placeholder = Placeholders.in(value);
+    if (placeholder != null) {
+      return new RunValue(placeholder.valueOf(value));
     }
     try {
       return ConstantEvaluator.evaluate(value).value();

@@ -8,8 +8,11 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.function.Placeholders;
+import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.calcite.rex.RexCall;
@@ -20,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes expressions that read no column, with the same code that a query would run. */
 public final class ConstantEvaluator implements OperatorContext, Receiver {
-  private final DataType type;
-  private @Nullable Object value;
+  private final List<DataType> types;
+  private final List<@Nullable Object> values = new ArrayList<>();
 
-  private ConstantEvaluator(DataType type) {
-    this.type = type;
+  private ConstantEvaluator(List<DataType> types) {
+    this.types = types;
   }
 
   /** Whether the expression has the same value for every row at every time. */
@@ -39,21 +42,32 @@ public final class ConstantEvaluator implements OperatorContext, Receiver {
   }
 
   public static Constant evaluate(RexNode expression) {
-    ConstantEvaluator result =
-        new ConstantEvaluator(SluiceTypeFactory.toSluice(expression.getType()));
-    if (expression instanceof RexLiteral literal && result.type.kind() != TypeKind.ANY) {
-      return new Constant(result.type, Literals.value(literal));
+    DataType type = SluiceTypeFactory.toSluice(expression.getType());
+    if (expression instanceof RexLiteral literal && type.kind() != TypeKind.ANY) {
+      return new Constant(type, Literals.value(literal));
     }
-    CalcCompiler.compile(List.of(), List.of(), List.of(expression))
-        .create(result, result)
-        .input(0)
-        .accept(new Batch(new Rows(1, List.of()), new long[1]));
-    return new Constant(result.type, result.value);
+    CalcSpec program =
+        CalcCompiler.compile(List.of(), List.of(), List.of(Placeholders.pin(expression)));
+    return new Constant(type, evaluate(program, List.of()).get(0));
+  }
+
+  /** The outputs for one row of inputs. */
+  static List<@Nullable Object> evaluate(CalcSpec program, List<@Nullable Object> inputs) {
+    ConstantEvaluator result = new ConstantEvaluator(program.outputs());
+    if (program.onlyCopies()) {
+      program.copied().forEach(input -> result.values.add(inputs.get(input)));
+    } else {
+      program
+          .create(result, result)
+          .input(0)
+          .accept(new Batch(Rows.of(program.inputs(), List.of(inputs)), new long[1]));
+    }
+    return result.values;
   }
 
   @Override
   public void accept(Batch batch) {
-    value = batch.column(0).box(0, type);
+    types.forEach(type -> values.add(batch.column(values.size()).box(0, type)));
   }
 
   @Override

@@ -10,12 +10,14 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
+import io.sluice.planner.runtime.RunValue;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -81,6 +83,10 @@ final class ExpressionLowering {
 
   ExpressionLowering(List<RelDataType> inputTypes) {
     this.inputTypes = inputTypes;
+  }
+
+  Set<String> declarations() {
+    return calls.declarations();
   }
 
   List<Object> constants() {
@@ -153,6 +159,10 @@ final class ExpressionLowering {
     if (operator instanceof ConstantOperator bound) {
       return casts.constant(bound.constant().value(), type);
     }
+    Placeholders.Placeholder placeholder = isRunValue(call) ? Placeholders.in(call) : null;
+    if (placeholder != null) {
+      return calls.runValue(new RunValue(placeholder.valueOf(call)), type);
+    }
     if (operator instanceof RowtimeOperator) {
       return rowtime();
     }
@@ -199,6 +209,19 @@ final class ExpressionLowering {
       case ARRAY_VALUE_CONSTRUCTOR, ROW -> list(type, operands);
       default -> functions.lower(call, operands);
     };
+  }
+
+  /**
+   * Whether it can be computed once for a run. What is typed ANY may be lowered to another type.
+   */
+  private static boolean isRunValue(RexCall call) {
+    RelDataType type = call.getType();
+    return call.getOperator() instanceof Placeholders.Placeholder
+        || ((SqlTypeUtil.isNumeric(type)
+                || SqlTypeUtil.isDatetime(type)
+                || SqlTypeUtil.isString(type)
+                || SqlTypeUtil.isBoolean(type))
+            && ConstantEvaluator.isConstant(call));
   }
 
   /** Keeps a text out of the code, so that queries which differ only in it share one class. */

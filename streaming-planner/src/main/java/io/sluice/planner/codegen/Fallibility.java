@@ -4,6 +4,7 @@ import static io.sluice.planner.types.SluiceTypeFactory.toSluice;
 
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.function.ConstantOperator;
+import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
@@ -32,6 +33,7 @@ public final class Fallibility {
 
   private static boolean isTotal(RexCall call) {
     if (call.getOperator() instanceof ConstantOperator
+        || call.getOperator() instanceof Placeholders.Placeholder
         || call.getOperator() instanceof WrittenOrder) {
       return true;
     }
@@ -47,6 +49,7 @@ public final class Fallibility {
     }
     if (ColumnConditions.isCast(call)) {
       return call.getOperands().get(0) instanceof RexLiteral
+          || (Placeholders.in(call) != null && ConstantEvaluator.isConstant(call))
           || !ColumnConditions.withoutExactCasts(call).equals(call)
           || (SqlTypeUtil.isNumeric(types.get(0))
               && toSluice(call.getType()).kind() == TypeKind.FLOAT)

@@ -175,6 +175,7 @@ final class LoopWriter {
   }
 
   ProgramSource source() {
+    prologue.addAll(lowering.declarations());
     return new ProgramSource(
         CLASS_BODY.formatted(fields, String.join("\n", prologue), body), lowering.constants());
   }

@@ -2,15 +2,19 @@ package io.sluice.planner.codegen;
 
 import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.PerProgram;
+import io.sluice.planner.runtime.RunValue;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.calcite.adapter.enumerable.CallImplementor;
@@ -44,6 +48,28 @@ final class RuntimeCalls {
       Expressions.parameter(Object[].class, "constants");
 
   private final List<Object> constants = new ArrayList<>();
+  private final Set<String> declarations = new LinkedHashSet<>();
+
+  /** Statements that must come before the loop. */
+  Set<String> declarations() {
+    return declarations;
+  }
+
+  /** A value that is never NULL. It is unboxed once, before the loop. */
+  RexNode runValue(RunValue value, RelDataType type) {
+    Type javaType = TYPES.getJavaClass(notNull(type));
+    Expression boxed = Expressions.arrayIndex(CONSTANTS, Expressions.constant(indexOf(value)));
+    ParameterExpression local = Expressions.parameter(javaType, "run" + indexOf(value));
+    DataType boxedType = SluiceTypeFactory.toSluice(type);
+    declarations.add(
+        Expressions.toString(
+            Expressions.declare(
+                Modifier.FINAL,
+                local,
+                castTo(
+                    Expressions.call(CalciteValues.class, unboxing(boxedType), boxed), javaType))));
+    return inline(local.name, notNull(type), NullPolicy.NONE, List.of(), operands -> local);
+  }
 
   List<Object> constants() {
     return List.copyOf(constants);
@@ -51,10 +77,7 @@ final class RuntimeCalls {
 
   /** A serializable object, typed ANY. */
   RexNode constant(Object value) {
-    if (!constants.contains(value)) {
-      constants.add(value);
-    }
-    int index = constants.indexOf(value);
+    int index = indexOf(value);
     return inline(
         "constant" + index,
         notNull(type(DataType.ANY)),
@@ -125,18 +148,25 @@ final class RuntimeCalls {
   /** The reverse of {@link #box}. */
   static RexNode unbox(RexNode boxed, RelDataType type) {
     DataType boxedType = SluiceTypeFactory.toSluice(type);
-    return switch (boxedType.kind()) {
-      case ANY -> boxed;
-      case BOOLEAN -> strict(type, CalciteValues.class, "toBoolean", boxed);
-      case FLOAT -> strict(type, CalciteValues.class, "toDouble", boxed);
-      case BYTEA -> strict(type, CalciteValues.class, "toByteString", boxed);
-      default ->
-          strict(
-              type,
-              CalciteValues.class,
-              ColumnStorage.of(boxedType) == ColumnStorage.LONG ? "toLong" : "same",
-              boxed);
+    return boxedType.kind() == TypeKind.ANY
+        ? boxed
+        : strict(type, CalciteValues.class, unboxing(boxedType), boxed);
+  }
+
+  private static String unboxing(DataType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> "toBoolean";
+      case FLOAT -> "toDouble";
+      case BYTEA -> "toByteString";
+      default -> ColumnStorage.of(type) == ColumnStorage.LONG ? "toLong" : "same";
     };
+  }
+
+  private int indexOf(Object constant) {
+    if (!constants.contains(constant)) {
+      constants.add(constant);
+    }
+    return constants.indexOf(constant);
   }
 
   static RelDataType type(DataType type) {

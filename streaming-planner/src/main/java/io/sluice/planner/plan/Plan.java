@@ -106,6 +106,10 @@ public record Plan(
     return lines;
   }
 
+  public long nodeCount() {
+    return nodes(root).count();
+  }
+
   public Stream<OperatorSpec> operators() {
     return nodes(root)
         .filter(PlanNode.Step.class::isInstance)

@@ -15,7 +15,7 @@ import org.codehaus.janino.ClassBodyEvaluator;
 public record ProgramSource(String classBody, List<Object> constants) implements Serializable {
   /** A dashboard repeats its queries, and a subquery starts its operators anew for each row. */
   private static final Cache<String, Class<?>> COMPILED =
-      CacheBuilder.newBuilder().maximumSize(256).build();
+      CacheBuilder.newBuilder().maximumSize(1024).build();
 
   /** No text this short comes near to 64 KB of bytecode. */
   private static final int SURELY_FITTING_LENGTH = 16_000;

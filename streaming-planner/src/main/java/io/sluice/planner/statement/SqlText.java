@@ -23,7 +23,11 @@ public final class SqlText {
 
   /** The text from one character to another, both included. */
   public String between(int line, int column, int endLine, int endColumn) {
-    return sql.substring(lineStarts[line - 1] + column - 1, lineStarts[endLine - 1] + endColumn);
+    return sql.substring(offset(line, column), offset(endLine, endColumn) + 1);
+  }
+
+  public int offset(int line, int column) {
+    return lineStarts[line - 1] + column - 1;
   }
 
   public static SluiceException syntaxError(SqlParserPos position, String problem) {

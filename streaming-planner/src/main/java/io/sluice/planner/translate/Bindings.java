@@ -3,14 +3,11 @@ package io.sluice.planner.translate;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.join.Join;
-import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.finite.BoundRows;
 import io.sluice.planner.function.ArgumentOperator;
-import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.SubqueryOperator;
 import io.sluice.planner.plan.PlanNode;
-import io.sluice.planner.statement.Constant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +20,7 @@ import org.apache.calcite.rex.RexCorrelVariable;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlAbstractTimeFunction;
 import org.apache.calcite.sql.fun.SqlCurrentDateFunction;
 
@@ -33,13 +31,14 @@ final class Bindings {
 
   private final Map<Integer, List<Field>> fields = new HashMap<>();
   private final Map<CorrelationId, Correlation> correlations = new HashMap<>();
-  private final RexNode now =
-      Expressions.REX.makeCall(
-          new ConstantOperator(
-              "CURRENT_TIMESTAMP", new Constant(DataType.DATETIME, System.currentTimeMillis())));
+  private final RexNode now;
 
   /** Negative, as the others are those of {@link SubqueryOperator}s. */
   private int lastDeclared;
+
+  Bindings(SqlOperator now) {
+    this.now = Expressions.REX.makeCall(now);
+  }
 
   int declare(List<Field> columns) {
     define(--lastDeclared, columns);
@@ -131,7 +130,7 @@ final class Bindings {
             .collect(Collectors.partitioningBy(condition -> anyIn(List.of(condition))));
     List<RexNode> later = requireNonNull(waits.get(true));
     Relation paired =
-        new FinitePairs(Join.Type.INNER, null, null)
+        new FinitePairs(Join.Type.INNER, null, null, FinitePairs.Smaller.UNKNOWN)
             .join(
                 rows.select(inputs.columns()),
                 rows(binding),

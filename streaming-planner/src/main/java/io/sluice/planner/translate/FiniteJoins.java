@@ -3,6 +3,7 @@ package io.sluice.planner.translate;
 import io.sluice.core.join.Join;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.codegen.Fallibility;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,10 +23,12 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the FROM of a plain SELECT: which sides are paired when, and where each condition goes. */
-record FiniteJoins(FiniteInputs inputs, Bindings bindings, FiniteSubqueries subqueries) {
+record FiniteJoins(
+    FiniteInputs inputs, Bindings bindings, FiniteSubqueries subqueries, RowEstimates estimates) {
   /** One input of some inner joins, whose columns begin at {@code first} among all of theirs. */
   private record Table(RelNode rel, int first) {
     ImmutableBitSet columns() {
@@ -47,7 +50,8 @@ record FiniteJoins(FiniteInputs inputs, Bindings bindings, FiniteSubqueries subq
     List<Table> tables = new ArrayList<>();
     List<RexNode> conditions = new ArrayList<>();
     flatten(from, 0, tables, conditions);
-    conditions.addAll(where);
+    conditions.addAll(
+        tables.size() > 1 || Bindings.anyIn(where) ? withCommonFactors(where) : where);
     List<RexNode> asking = take(conditions, one -> FiniteSubqueries.anyIn(List.of(one)));
     List<RexNode> correlated = take(conditions, one -> Bindings.anyIn(List.of(one)));
     ImmutableBitSet used =
@@ -70,7 +74,6 @@ record FiniteJoins(FiniteInputs inputs, Bindings bindings, FiniteSubqueries subq
     }
   }
 
-  /** Joins next a table that an equality ties to those before, so as to avoid a cross product. */
   private Relation innerJoins(
       RelNode from,
       List<Table> tables,
@@ -82,16 +85,27 @@ record FiniteJoins(FiniteInputs inputs, Bindings bindings, FiniteSubqueries subq
       return table(tables.get(0), conditions, needed, pushed, window);
     }
     Pushdown all = pushed.acrossEqualities(conditions);
-    Table first = tables.remove(0);
+    boolean bySize = estimates.decide(tables.stream().map(Table::rel).toList());
+    List<Table> ordered =
+        JoinOrder.of(
+                tables.stream()
+                    .map(
+                        table ->
+                            new JoinOrder.Input(
+                                table.columns(), bySize ? estimates.of(table.rel) : 1))
+                    .toList(),
+                conditions)
+            .stream()
+            .map(tables::get)
+            .toList();
+    Table first = ordered.get(0);
     ImmutableBitSet joined = first.columns();
     List<RexNode> nulls =
         Expressions.onlyNeeded(
             Expressions.REX.identityProjects(from.getRowType()), ImmutableBitSet.of());
     Relation rows = table(first, conditions, needed, all.of(first.columns()), window);
     rows = rows.select(placed(nulls, first, rows.columns()));
-    while (!tables.isEmpty()) {
-      Table next = nextTable(tables, joined, conditions);
-      tables.remove(next);
+    for (Table next : Util.skip(ordered)) {
       Relation right = table(next, conditions, needed, all.of(next.columns()), window);
       joined = joined.union(next.columns());
       List<RexNode> pair =
@@ -104,26 +118,35 @@ record FiniteJoins(FiniteInputs inputs, Bindings bindings, FiniteSubqueries subq
           Expressions.onlyNeeded(
               pair, needed.union(Expressions.inputsOf(conditions)).intersect(joined));
       rows =
-          new FinitePairs(Join.Type.INNER, null, window)
+          new FinitePairs(
+                  Join.Type.INNER,
+                  null,
+                  window,
+                  bySize ? FinitePairs.Smaller.RIGHT : FinitePairs.Smaller.UNKNOWN)
               .join(rows, right, now, Expressions.inputsOf(kept));
       rows = rows.select(Expressions.resolve(kept, rows.columns()));
     }
     return rows;
   }
 
-  private static Table nextTable(
-      List<Table> tables, ImmutableBitSet joined, List<RexNode> conditions) {
-    for (Table table : tables) {
-      for (RexNode condition : conditions) {
-        ImmutableBitSet read = Expressions.inputsOf(List.of(condition));
-        if (condition.isA(SqlKind.EQUALS)
-            && read.intersects(joined)
-            && joined.union(table.columns()).contains(read)) {
-          return table;
-        }
+  /**
+   * With the factors that all branches of an OR share put before it, where a join can take them as
+   * its keys. The OR stays whole, and only a factor that needs no guard moves ahead.
+   */
+  private static List<RexNode> withCommonFactors(List<RexNode> conditions) {
+    List<RexNode> all = new ArrayList<>();
+    for (RexNode condition : conditions) {
+      if (condition.isA(SqlKind.OR) && RexUtil.isDeterministic(condition)) {
+        RelOptUtil.conjunctions(RexUtil.pullFactors(Expressions.REX, condition)).stream()
+            .filter(factor -> !factor.isA(SqlKind.OR) && !conditions.contains(factor))
+            .filter(
+                factor ->
+                    Fallibility.cannotFail(factor) || !EqualColumns.in(List.of(factor)).isEmpty())
+            .forEach(all::add);
       }
+      all.add(condition);
     }
-    return tables.get(0);
+    return all;
   }
 
   /** Takes out the conditions that read only this table, and applies them. */
@@ -196,7 +219,8 @@ record FiniteJoins(FiniteInputs inputs, Bindings bindings, FiniteSubqueries subq
             Expressions.after(used, width(join.getLeft())),
             toRight.of(rightColumns),
             window);
-    return withSubqueries(new FinitePairs(type, nearest, window), left, right, conditions, needed);
+    return withSubqueries(
+        new FinitePairs(type, nearest, window, smaller(join)), left, right, conditions, needed);
   }
 
   /** A subquery or an argument in the condition becomes a column of the side that it reads. */
@@ -248,7 +272,16 @@ record FiniteJoins(FiniteInputs inputs, Bindings bindings, FiniteSubqueries subq
   private List<RexNode> conditionsOf(RexNode condition) {
     List<RexNode> conditions = bindings.prepare(RowTranslator.conjuncts(condition));
     FromTranslator.refuseOverIn(conditions);
-    return conditions.stream().filter(one -> !one.isAlwaysTrue()).toList();
+    return withCommonFactors(conditions.stream().filter(one -> !one.isAlwaysTrue()).toList());
+  }
+
+  private FinitePairs.Smaller smaller(BiRel join) {
+    if (!estimates.decide(join.getInputs())) {
+      return FinitePairs.Smaller.UNKNOWN;
+    }
+    return estimates.of(join.getLeft()) < estimates.of(join.getRight())
+        ? FinitePairs.Smaller.LEFT
+        : FinitePairs.Smaller.RIGHT;
   }
 
   private static Join.Type typeOf(BiRel rel) {

@@ -25,7 +25,15 @@ import org.jspecify.annotations.Nullable;
  * @param nearest the MATCH_CONDITION of an ASOF JOIN
  * @param window the opening of an eKuiper window, within which events pair
  */
-record FinitePairs(Join.Type type, @Nullable RexNode nearest, @Nullable RexCall window) {
+record FinitePairs(
+    Join.Type type, @Nullable RexNode nearest, @Nullable RexCall window, Smaller smaller) {
+  /** The side that is thought to have fewer rows. */
+  enum Smaller {
+    LEFT,
+    RIGHT,
+    UNKNOWN
+  }
+
   /** One input while it is planned. */
   private static final class Side {
     final Relation rows;
@@ -112,10 +120,13 @@ record FinitePairs(Join.Type type, @Nullable RexNode nearest, @Nullable RexCall 
   }
 
   /** What stays the same is worth holding, and a history may be too large to hold. */
-  private static boolean isBetterHeld(PlanNode one, PlanNode other) {
-    return varies(one) == varies(other)
-        ? FiniteNodes.isLarge(other) && !FiniteNodes.isLarge(one)
-        : varies(other);
+  private boolean isBetterHeld(PlanNode left, PlanNode right) {
+    if (varies(left) != varies(right)) {
+      return varies(right);
+    }
+    return smaller == Smaller.UNKNOWN
+        ? FiniteNodes.isLarge(right) && !FiniteNodes.isLarge(left)
+        : smaller == Smaller.LEFT;
   }
 
   private static boolean varies(PlanNode node) {

@@ -5,11 +5,13 @@ import io.sluice.core.keyed.StateTtl;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.finite.NetRows;
 import io.sluice.planner.function.MatchDefinition;
+import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rex.RexCall;
@@ -21,14 +23,16 @@ import org.apache.calcite.util.ImmutableBitSet;
 final class FiniteSelect {
   private final FiniteInputs inputs;
   private final Bindings bindings;
+  private final RowEstimates estimates;
   private final FiniteSubqueries subqueries;
   private final FiniteJoins joins;
 
-  FiniteSelect(FiniteInputs inputs, Bindings bindings) {
+  FiniteSelect(FiniteInputs inputs, Bindings bindings, RowEstimates estimates) {
+    this.estimates = estimates;
     this.inputs = inputs;
     this.bindings = bindings;
     subqueries = new FiniteSubqueries(inputs, bindings);
-    joins = new FiniteJoins(inputs, bindings, subqueries);
+    joins = new FiniteJoins(inputs, bindings, subqueries, estimates);
   }
 
   /** A projection, together with the filter below it if there is one. */
@@ -45,7 +49,13 @@ final class FiniteSelect {
           RexUtil.createStructType(SluiceTypeFactory.INSTANCE, outputs), List.of());
     }
     if (MatchTranslator.isMatch(conditions)) {
-      return match(from, (RexCall) conditions.get(0), outputs);
+      // A pattern's programs are given no run values.
+      return estimates.ignored(
+          () ->
+              match(
+                  from,
+                  (RexCall) Placeholders.pin(conditions.get(0)),
+                  outputs.stream().map(Placeholders::pin).toList()));
     }
     RowTranslator.refuseOverIn(conditions);
     List<RexCall> analytic = RowTranslator.analyticCalls(Expressions.concat(conditions, outputs));
@@ -64,13 +74,18 @@ final class FiniteSelect {
                 rest, beforeOver(outputs, pushed.through(bindings.prepare(List.copyOf(projects)))))
             : Pushdown.NONE;
     rest.addAll(outputs);
+    Supplier<Relation> joining =
+        () ->
+            joins.translate(
+                from,
+                early,
+                Expressions.inputsOf(rest),
+                beforeRest,
+                FromTranslator.cutting(conditions));
     Relation rows =
-        joins.translate(
-            from,
-            early,
-            Expressions.inputsOf(rest),
-            beforeRest,
-            FromTranslator.cutting(conditions));
+        conditions.stream().anyMatch(WindowTranslator::isOpening)
+            ? estimates.ignored(joining)
+            : joining.get();
     return apply(rows, rest, lateCount, analytic);
   }
 

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelCollations;
@@ -42,6 +43,7 @@ import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
@@ -51,14 +53,19 @@ import org.apache.calcite.util.Util;
  */
 public final class FiniteTranslator {
   private final Function<StreamSchema, Algebra> derivedStreams;
-  private final Bindings bindings = new Bindings();
-  private final FiniteSelect selects = new FiniteSelect(this::translate, bindings);
+  private final Bindings bindings;
+  private final FiniteSelect selects;
 
   /** The latest rows of each WITH RECURSIVE that is being planned, by its name. */
   private final Map<String, Integer> recursions = new HashMap<>();
 
-  private FiniteTranslator(Function<StreamSchema, Algebra> derivedStreams) {
+  private FiniteTranslator(
+      Function<StreamSchema, Algebra> derivedStreams,
+      SqlOperator now,
+      ToLongFunction<StreamSchema> sizes) {
     this.derivedStreams = derivedStreams;
+    bindings = new Bindings(now);
+    selects = new FiniteSelect(this::translate, bindings, new RowEstimates(derivedStreams, sizes));
   }
 
   /** The {@code derivedStreams} give the algebra of a derived stream's query, as a plain SELECT. */
@@ -66,10 +73,12 @@ public final class FiniteTranslator {
       Algebra query,
       List<Field> columns,
       List<StreamSchema> streams,
-      Function<StreamSchema, Algebra> derivedStreams) {
+      Function<StreamSchema, Algebra> derivedStreams,
+      SqlOperator now,
+      ToLongFunction<StreamSchema> sizes) {
     RelNode root = query.root();
     RowSource.Planned rows =
-        new FiniteTranslator(derivedStreams)
+        new FiniteTranslator(derivedStreams, now, sizes)
             .computed(root, columns, Translator.all(root), Pushdown.NONE);
     return new Plan(columns, rows.node(), streams, false);
   }

@@ -1,0 +1,30 @@
+package io.sluice.engine.local;
+
+import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.durable.DurableQueries;
+import io.sluice.engine.ingest.Ingest;
+import io.sluice.planner.catalog.StreamSchema;
+
+/** Tells the planner about how many rows a plain SELECT would read, without reading any. */
+record InputSizes(Ingest ingest, DurableQueries durables) {
+  /** Negative for a file or a lookup table, whose rows are not counted. */
+  long of(StreamSchema stream, Catalog catalog) {
+    return switch (stream.kind()) {
+      case STREAM ->
+          catalog
+              .base(stream)
+              .filter(base -> !base.binding().isHistorical())
+              .map(this::events)
+              .orElse(-1L);
+      case VIEW -> durables.rowCount(ObjectName.stream(stream.name()));
+      case SYSTEM_TABLE -> 0;
+      case TABLE -> -1;
+    };
+  }
+
+  private long events(BaseStream stream) {
+    return ingest.live(stream).history().map(history -> history.journal().size()).orElse(0L);
+  }
+}
