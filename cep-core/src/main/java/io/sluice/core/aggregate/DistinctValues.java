@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.ValueSizes;
+import io.sluice.core.batch.Values;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.Keys;
@@ -79,19 +79,10 @@ final class DistinctValues extends Accumulators {
       if (value == null) {
         return;
       }
-      values[i] = wholeAsLong(value, argumentFields.get(i).type());
+      values[i] =
+          argumentFields.get(i).type().kind() == TypeKind.ANY ? Values.wholeAsLong(value) : value;
     }
     count(slot, new ValueKey(values.length == 1 ? values[0] : List.of(values)), 1);
-  }
-
-  /** ANY has two spellings of a whole number, and a result must not depend on which came first. */
-  private static Object wholeAsLong(Object value, DataType type) {
-    return type.kind() == TypeKind.ANY
-            && value instanceof Double real
-            && Math.abs(real) < 0x1p63
-            && real == Math.rint(real)
-        ? (Object) real.longValue()
-        : value;
   }
 
   private void count(int slot, ValueKey key, long change) {

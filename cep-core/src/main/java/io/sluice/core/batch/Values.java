@@ -86,6 +86,15 @@ public final class Values {
     return Objects.hashCode(value);
   }
 
+  /**
+   * ANY has two spellings of a whole number, and a DISTINCT must not depend on which came first.
+   */
+  public static Object wholeAsLong(Object value) {
+    return value instanceof Double real && Math.abs(real) < 0x1p63 && real == Math.rint(real)
+        ? (Object) real.longValue()
+        : value;
+  }
+
   public static int hashDouble(double value) {
     return hashLong(Double.doubleToLongBits(value + 0.0));
   }

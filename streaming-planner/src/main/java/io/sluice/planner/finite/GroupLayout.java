@@ -47,13 +47,7 @@ record GroupLayout(
     if (!call.distinct()) {
       return call.user() instanceof OrderStatistic ? Route.SORTED : Route.DIRECT;
     }
-    // Of 1 and 1.0 in an ANY column, a stage would pass on whichever came first.
-    boolean anySpelling =
-        call.kind() == AggregateKind.COUNT
-            || call.arguments().stream()
-                .noneMatch(column -> input.get(column).type().kind() == TypeKind.ANY);
-    return anySpelling
-            && !call.dependsOnOrder()
+    return !call.dependsOnOrder()
             && call.kind() != AggregateKind.MIN
             && call.kind() != AggregateKind.MAX
         ? Route.DISTINCT

@@ -1,8 +1,14 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.batch.Values;
 import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.Keys;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.scan.MergingSink;
@@ -88,8 +94,28 @@ final class HashAggregation implements MergingSink, AutoCloseable {
       FiniteRun run, GroupLayout layout, int call, SpillingGroups groups) {
     Consumer<Batch> output = batch -> groups.change(held -> held.addTo(call, batch));
     return layout.route(call) == GroupLayout.Route.DISTINCT
-        ? new Deduplicator(run, layout.stageOutput(call), output)
+        ? new Deduplicator(
+            run,
+            layout.stageOutput(call),
+            batch -> output.accept(inOneSpelling(batch, layout, call)))
         : new OrderStatistics(run, layout, call, output);
+  }
+
+  /** The rows of a call's stage, with each whole number among its ANY arguments as a Long. */
+  private static Batch inOneSpelling(Batch batch, GroupLayout layout, int call) {
+    List<Field> fields = layout.stageOutput(call);
+    List<Column> columns = new ArrayList<>(batch.rows().columns());
+    for (int column = layout.keys().size(); column < fields.size(); column++) {
+      if (fields.get(column).type().kind() == TypeKind.ANY) {
+        ColumnBuilder values = new ColumnBuilder(DataType.ANY, batch.size());
+        for (int row = 0; row < batch.size(); row++) {
+          Object value = columns.get(column).box(row, DataType.ANY);
+          values.set(row, value == null ? null : Values.wholeAsLong(value));
+        }
+        columns.set(column, values.build());
+      }
+    }
+    return batch.withRows(new Rows(batch.size(), columns));
   }
 
   private final class PartialGroups implements Partial {
