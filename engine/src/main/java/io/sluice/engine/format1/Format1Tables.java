@@ -2,7 +2,6 @@ package io.sluice.engine.format1;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.Bytes;
@@ -101,7 +100,7 @@ public final class Format1Tables implements Migration {
     long events = -1;
     for (List<Row> rows = page(journal, 0, sql);
         !rows.isEmpty();
-        rows = page(journal, Iterables.getLast(rows).number, sql)) {
+        rows = page(journal, rows.get(rows.size() - 1).number, sql)) {
       List<Entry> entries = new ArrayList<>();
       for (Row row : rows) {
         Optional<StateReader> state = unseal(row.data);

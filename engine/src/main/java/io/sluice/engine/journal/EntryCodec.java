@@ -2,7 +2,6 @@ package io.sluice.engine.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
@@ -87,7 +86,7 @@ public final class EntryCodec implements RecordCodec<Entry> {
       if (breaks.before(run.firstEvent(), run.events())) {
         runs.add(new ArrayList<>());
       }
-      Iterables.getLast(runs).add(run);
+      runs.get(runs.size() - 1).add(run);
     }
     return write(Lists.transform(runs, run -> EntryRun.concat(run, provisional)), store);
   }
@@ -167,7 +166,7 @@ public final class EntryCodec implements RecordCodec<Entry> {
         runs.add(new ArrayList<>());
         filled = 0;
       }
-      Iterables.getLast(runs).add(entry);
+      runs.get(runs.size() - 1).add(entry);
       filled += share(entry);
       rest -= share(entry);
     }

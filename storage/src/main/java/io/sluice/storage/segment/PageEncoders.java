@@ -17,6 +17,7 @@ import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
 import org.jspecify.annotations.Nullable;
 
 /** Parquet's encodings of a range of values. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is allocated here, at its full size.
 final class PageEncoders {
   private static final int DELTA_BLOCK = 1024;
   private static final int DELTA_MINIBLOCKS = 8;

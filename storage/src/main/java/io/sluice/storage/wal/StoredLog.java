@@ -2,7 +2,6 @@ package io.sluice.storage.wal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -131,7 +130,7 @@ final class StoredLog<E extends LogRecord> implements Log<E> {
       }
       LogState next =
           before.next(
-              records.isEmpty() ? 0 : Iterables.getLast(records).number(), head, writerState);
+              records.isEmpty() ? 0 : records.get(records.size() - 1).number(), head, writerState);
       commit(next, encode(records));
       synchronized (this) {
         state = next.after(state);
@@ -330,7 +329,7 @@ final class StoredLog<E extends LogRecord> implements Log<E> {
       old = segments;
       segments = next;
       if (!next.all().isEmpty()) {
-        removeThrough(Iterables.getLast(next.all()).extent().lastNumber());
+        removeThrough(next.all().get(next.all().size() - 1).extent().lastNumber());
       }
     }
     old.release();
