@@ -10,6 +10,7 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.storage.segment.SegmentScan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -40,27 +41,51 @@ final class DocumentShredder {
   private static final int LEAST_PATHS = 16;
   private static final int CHARACTERS_PER_PATH = 4;
   private static final int DEEPEST = 8;
-  private static final int NO_COLUMN = -1;
+  private static final int NO_COLUMN = SegmentScan.ABSENT;
 
   private static final class Node {
     final String path;
+    final int number;
     final Map<String, Node> members = new LinkedHashMap<>();
     final Set<JsonToken> tokens = EnumSet.noneOf(JsonToken.class);
     int column = NO_COLUMN;
+    int keysColumn = NO_COLUMN;
     int lastRow = -1;
     char style = DocumentTemplate.PLAIN;
 
-    /** Whether its column has all that a decoder would make of it. */
+    /** Whether its columns have all that a decoder would make of it, if its members' do. */
     boolean plain = true;
 
-    Node(String path) {
+    Node(String path, int number) {
       this.path = path;
+      this.number = number;
+    }
+
+    List<DocumentShape.Member> describeMembers() {
+      return members.entrySet().stream()
+          .map(each -> each.getValue().describe(each.getKey()))
+          .toList();
+    }
+
+    DocumentShape.Member describe(String name) {
+      List<DocumentShape.Member> inner = describeMembers();
+      boolean exact = plain && inner.stream().allMatch(DocumentShape.Member::exact);
+      return new DocumentShape.Member(
+          name,
+          column,
+          keysColumn,
+          exact ? inner : List.of(),
+          exact,
+          tokens.stream()
+              .filter(token -> token != JsonToken.VALUE_NULL)
+              .map(DocumentShape::typeOf)
+              .collect(Collectors.toSet()));
     }
   }
 
   private final int size;
   private final int mostPaths;
-  private final Node root = new Node("");
+  private final Node root = new Node("", 0);
   private final List<Field> fields = new ArrayList<>();
   private final List<@Nullable Object[]> values = new ArrayList<>();
   private final ColumnBuilder templates;
@@ -87,20 +112,7 @@ final class DocumentShredder {
   }
 
   DocumentShape shape() {
-    List<DocumentShape.Member> members = new ArrayList<>();
-    root.members.forEach(
-        (name, node) ->
-            members.add(
-                new DocumentShape.Member(
-                    name,
-                    node.plain && node.column != NO_COLUMN
-                        ? node.column
-                        : DocumentShape.IN_DOCUMENT,
-                    node.tokens.stream()
-                        .filter(token -> token != JsonToken.VALUE_NULL)
-                        .map(DocumentShape::typeOf)
-                        .collect(Collectors.toSet()))));
-    return new DocumentShape(fields.size(), members, complete);
+    return new DocumentShape(root.describeMembers(), complete);
   }
 
   /** Gives the columns of the values, and then the templates. */
@@ -139,31 +151,43 @@ final class DocumentShredder {
   }
 
   private void readObject(JsonParser parser, Node object, int depth) throws IOException {
+    StringBuilder keys = new StringBuilder();
     for (String name; (name = parser.nextFieldName()) != null; ) {
       JsonToken token = parser.nextToken();
       Node node = member(object, name);
-      if (node == null || node.lastRow == row) {
+      if (node == null) {
+        parser.skipChildren();
+        continue;
+      }
+      if (node.lastRow == row) {
+        node.plain = false;
         parser.skipChildren();
       } else if (token == JsonToken.START_OBJECT && depth < DEEPEST) {
         readObject(parser, node, depth + 1);
       } else {
+        node.plain &= token.isScalarValue();
         readValue(parser, token, node);
       }
-      if (node != null) {
-        node.plain &= node.lastRow != row && token.isScalarValue();
-        node.lastRow = row;
-        node.tokens.add(token);
-      }
+      node.lastRow = row;
+      node.tokens.add(token);
+      keys.append((char) (DocumentShape.FIRST_KEY + node.number));
+    }
+    if (depth > 1) {
+      object.keysColumn =
+          object.keysColumn == NO_COLUMN ? addColumn("_keys " + object.path) : object.keysColumn;
+      values.get(object.keysColumn)[row] = known.computeIfAbsent(keys.toString(), same -> same);
     }
   }
 
   private @Nullable Node member(Node object, String name) {
     Node node = object.members.get(name);
     if (node == null && paths < mostPaths) {
-      node = new Node(object.equals(root) ? name : object.path + "." + name);
+      node = new Node(object.equals(root) ? name : object.path + "." + name, object.members.size());
       object.members.put(name, node);
       paths++;
-    } else if (node == null && object.equals(root)) {
+    } else if (node == null && !object.equals(root)) {
+      object.plain = false;
+    } else if (node == null) {
       complete = false;
       // Its values would be read under another spelling.
       root.members.forEach((other, each) -> each.plain &= !name.equalsIgnoreCase(other));
@@ -221,12 +245,16 @@ final class DocumentShredder {
 
   private int set(Node node, @Nullable Object value) {
     if (node.column == NO_COLUMN) {
-      node.column = fields.size();
-      fields.add(new Field(node.path, DataType.ANY));
-      values.add(new Object[size]);
+      node.column = addColumn(node.path);
     }
     values.get(node.column)[row] = value;
     return node.column;
+  }
+
+  private int addColumn(String name) {
+    fields.add(new Field(name, DataType.ANY));
+    values.add(new Object[size]);
+    return fields.size() - 1;
   }
 
   private void cut(int column, int start, String written, char style) {

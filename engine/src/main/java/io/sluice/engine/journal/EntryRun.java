@@ -99,10 +99,12 @@ record EntryRun(EntryTable table, long firstEvent, Arrival events) {
           DocumentShredder shredder = new DocumentShredder(values, batch.size());
           shredder.columns(this::add);
           documents = Optional.of(shredder.shape());
+          places.add(columns.size() - 1);
         } else {
-          add(new Field(column.label(), column.field().type()), values);
+          places.add(columns.size());
+          StructColumns.flatten(
+              new Field(column.label(), column.field().type()), values, batch.size(), this::add);
         }
-        places.add(columns.size() - 1);
       }
       int timePlace =
           IntStream.range(0, columns.size())

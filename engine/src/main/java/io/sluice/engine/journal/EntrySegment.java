@@ -7,9 +7,9 @@ import com.google.common.collect.Interners;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.spi.DataType;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.time.RowNotice;
 import io.sluice.planner.plan.ScanColumn;
@@ -18,13 +18,12 @@ import io.sluice.storage.LogSegment;
 import io.sluice.storage.segment.Segment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Entries of a journal in a segment, which has a row for each event. Safe for many threads. */
 public final class EntrySegment implements LogSegment<Entry> {
@@ -142,10 +141,11 @@ public final class EntrySegment implements LogSegment<Entry> {
    * Some events of a range of rows, none marked late, with NULL in the columns that are not wanted.
    *
    * @param selected counted from {@code from}
-   * @param fields of documents, by their places, to be given as further columns
+   * @param wanted by the numbers of its own columns
+   * @param fields of documents, to be given as further columns; none needs the documents' text
    */
   public Arrival read(
-      int from, int to, int[] selected, Set<ScanColumn> wanted, Map<ScanColumn, Integer> fields) {
+      int from, int to, int[] selected, FieldSelection wanted, List<ScanColumn> fields) {
     int size = selected.length;
     IntFunction<Column> stored =
         place -> {
@@ -156,20 +156,31 @@ public final class EntrySegment implements LogSegment<Entry> {
     List<Column> values = new ArrayList<>();
     for (ScanColumn column : layout.columns()) {
       int place = layout.places().get(values.size());
-      if (!wanted.contains(column)) {
+      int number = values.size();
+      if (!wanted.reads(List.of(number))) {
         values.add(Column.ofNulls(column.field().type(), size));
       } else if (column.origin() == ScanColumn.Origin.DOCUMENT) {
         List<Column> parts = IntStream.range(0, place).mapToObj(stored).toList();
         values.add(DocumentTemplate.fill(stored.apply(place), parts, size));
       } else {
-        values.add(stored.apply(place));
+        values.add(
+            StructColumns.assemble(
+                column.field().type(),
+                place,
+                stored,
+                size,
+                path -> wanted.reads(Stream.concat(Stream.of(number), path.stream()).toList())));
       }
     }
-    fields.forEach(
-        (field, place) -> {
-          columns.add(field);
-          values.add(place < 0 ? Column.ofNulls(DataType.ANY, size) : stored.apply(place));
-        });
+    for (ScanColumn field : fields) {
+      columns.add(field);
+      values.add(
+          layout
+              .documents()
+              .flatMap(shape -> shape.find(field.label()))
+              .orElseThrow()
+              .read(stored, size));
+    }
     Arrival some =
         new Arrival(
                 firstTime, columns, marks(from, to), faults(from, to), List.of(), 0, false, null)
@@ -186,8 +197,7 @@ public final class EntrySegment implements LogSegment<Entry> {
     if (from == to) {
       return Arrival.ofCti(firstTime, 0, false);
     }
-    Arrival events =
-        read(from, to, RowArrays.range(0, to - from), Set.copyOf(layout.columns()), Map.of());
+    Arrival events = read(from, to, RowArrays.range(0, to - from), FieldSelection.ALL, List.of());
     NavigableMap<Integer, Optional<Object>> surprises =
         segment.attachment(
             LATE,

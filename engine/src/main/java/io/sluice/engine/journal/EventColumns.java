@@ -15,7 +15,8 @@ import java.util.Set;
  * Where the parts of events are among the columns of a segment. Most segments of a journal have an
  * equal one.
  *
- * @param places one for each of the columns; for the document, that of its templates
+ * @param places one for each of the columns; for the document that of its templates, and for a
+ *     STRUCT the first of its own
  * @param marks the places of those that some event has
  * @param faulty the columns in which some value did not fit
  */

@@ -6,6 +6,7 @@ import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.scan.ColumnStatistics;
@@ -13,6 +14,7 @@ import io.sluice.core.scan.CompositeSplit;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.core.time.LatePolicy;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Arrival;
@@ -30,22 +32,22 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Makes the splits of one scan for the segments of a history. Most pages are read straight into the
  * scan's columns. The others are made events again and go through a {@link ScanReader}: those with
- * faults or lifetimes, and all if the scan needs a document.
+ * faults or lifetimes, and all if the scan needs a document, an object or a STRUCT.
  */
 final class SegmentSplits {
   /** Where the scan's columns are in the segments of one layout. */
-  private record Places(ImmutableIntArray stored, BitSet inDocument, Set<Integer> faulty) {}
+  private record Places(ImmutableIntArray stored, BitSet composite, Set<Integer> faulty) {}
 
   private final BaseStream stream;
   private final ScanReader reader;
@@ -84,7 +86,7 @@ final class SegmentSplits {
     Places found = places.computeIfAbsent(segment.layout(), unused -> locate(segment));
     SegmentScan scan =
         new SegmentScan(segment.segment(), types, found.stored, segment.layout().timePlace());
-    if (found.inDocument.isEmpty() && found.faulty.isEmpty() && !segment.layout().hasLifetimes()) {
+    if (found.composite.isEmpty() && found.faulty.isEmpty() && !segment.layout().hasLifetimes()) {
       if (scan.mayPass(filter)) {
         splits.add(scan.split(rows.from(), rows.to()));
       }
@@ -98,20 +100,22 @@ final class SegmentSplits {
     int[] stored = reader.placesIn(layout.columns(), segment.firstTime());
     Set<Integer> faulty =
         Set.copyOf(Sets.intersection(layout.faulty(), Set.copyOf(Ints.asList(stored))));
-    BitSet inDocument = new BitSet();
+    BitSet composite = new BitSet();
     for (int column = 0; column < stored.length; column++) {
       ScanColumn wanted = columns.get(column);
-      if (wanted.origin() == ScanColumn.Origin.DOCUMENT || isAdjusted(wanted)) {
-        stored[column] = DocumentShape.IN_DOCUMENT;
+      if (wanted.origin() == ScanColumn.Origin.DOCUMENT
+          || isAdjusted(wanted)
+          || wanted.field().type().kind() == TypeKind.STRUCT) {
+        stored[column] = DocumentShape.COMPOSITE;
       } else if (wanted.origin() == ScanColumn.Origin.FIELD && layout.documents().isPresent()) {
         stored[column] = layout.documents().get().place(wanted.label());
       } else if (stored[column] >= 0) {
         stored[column] = layout.places().get(stored[column]);
       }
-      inDocument.set(column, stored[column] == DocumentShape.IN_DOCUMENT);
+      composite.set(column, stored[column] == DocumentShape.COMPOSITE);
       stored[column] = Math.max(stored[column], SegmentScan.ABSENT);
     }
-    return new Places(ImmutableIntArray.copyOf(stored), inDocument, faulty);
+    return new Places(ImmutableIntArray.copyOf(stored), composite, faulty);
   }
 
   /** A document keeps the time that it came with. */
@@ -122,7 +126,7 @@ final class SegmentSplits {
   }
 
   private static boolean isStored(int column, Places found) {
-    return column == Split.ROWTIME || !found.inDocument.get(column);
+    return column == Split.ROWTIME || !found.composite.get(column);
   }
 
   private static ScanFilter onStored(ScanFilter filter, Places found) {
@@ -162,7 +166,7 @@ final class SegmentSplits {
       for (int from = rows.from(), to; from < rows.to(); from = to) {
         to = Math.min(rows.to(), (from / size + 1) * size);
         boolean plain =
-            found.inDocument.isEmpty()
+            found.composite.isEmpty()
                 && !segment.layout().hasLifetimes()
                 && segment.faults(from, to).stream()
                     .noneMatch(fault -> found.faulty.contains(fault.path().get(0)));
@@ -222,18 +226,34 @@ final class SegmentSplits {
 
     private Arrival events(int[] selected) {
       EventColumns layout = rows.segment().layout();
-      Set<ScanColumn> wanted = new HashSet<>();
-      Map<ScanColumn, Integer> fields = new LinkedHashMap<>();
-      for (int column = 0; column < columns.size(); column++) {
-        int index = Arrival.indexOf(columns.get(column), layout.columns());
-        if (index >= 0 || found.inDocument.get(column)) {
-          // The document is the first column.
-          wanted.add(layout.columns().get(Math.max(0, index)));
+      Set<List<Integer>> wanted = new HashSet<>();
+      List<ScanColumn> fields = new ArrayList<>();
+      for (ScanColumn column : columns) {
+        int index = Arrival.indexOf(column, layout.columns());
+        if (index >= 0) {
+          wanted.addAll(pathsIn(column, index));
         } else if (layout.documents().isPresent()) {
-          fields.put(columns.get(column), found.stored.get(column));
+          if (isAdjusted(column) || layout.documents().get().find(column.label()).isEmpty()) {
+            // The document is the first column.
+            wanted.add(List.of(0));
+          } else {
+            fields.add(column);
+          }
         }
       }
-      return rows.segment().read(rows.from(), rows.to(), selected, wanted, fields);
+      return rows.segment()
+          .read(rows.from(), rows.to(), selected, new FieldSelection(wanted), fields);
+    }
+
+    /** What the scan reads of a column, as paths from its number among the stored ones. */
+    private List<List<Integer>> pathsIn(ScanColumn column, int index) {
+      int declared = reader.input().scan().stream().columns().indexOf(column.field());
+      List<List<Integer>> paths =
+          reader.input().scan().selection().paths().stream()
+              .filter(path -> !path.isEmpty() && path.get(0) == declared)
+              .map(path -> Stream.concat(Stream.of(index), path.stream().skip(1)).toList())
+              .toList();
+      return paths.isEmpty() ? List.of(List.of(index)) : paths;
     }
   }
 }

@@ -37,6 +37,14 @@ class StoredHistoryTest {
           "{\"x\":1.5}",
           "99999999999999999999");
 
+  private static final List<String> NESTED =
+      List.of(
+          "{\"t\":20.5,\"at\":{\"x\":1,\"y\":null}}",
+          "{\"at\":{},\"T\":3,\"t\":\"\\u0041\"}",
+          "{\"at\":7}",
+          "null",
+          "5");
+
   @TempDir Path directory;
 
   @Test
@@ -49,7 +57,7 @@ class StoredHistoryTest {
       StringJoiner insert = new StringJoiner(", ", "INSERT INTO s VALUES ", "");
       for (int row = 0; row < 60; row++) {
         insert.add(
-            "('{\"ts\":%d, \"n\":%s, \"%s\":%s,\"only\":%s,\"life%d\":\"k%d\"}')"
+            "('{\"ts\":%d, \"n\":%s, \"%s\":%s,\"only\":%s,\"life%d\":\"k%d\",\"data\":%s}')"
                 .formatted(
                     1000 * (60 * life + row) + random.nextInt(3000),
                     random.nextBoolean() ? random.nextInt(50) : random.nextInt(500) / 10.0 + "",
@@ -57,7 +65,8 @@ class StoredHistoryTest {
                     VALUES.get(random.nextInt(VALUES.size())),
                     only,
                     life,
-                    row % 3));
+                    row % 3,
+                    NESTED.get(random.nextInt(NESTED.size()))));
       }
       inserts.add(insert.toString());
     }
@@ -67,6 +76,8 @@ class StoredHistoryTest {
         "SELECT * FROM s",
         "DESCRIBE s",
         "SELECT rowtime, ts, n, mixed, \"only\", LIFE1, misspelt FROM s",
+        "SELECT data, data.t, data.at FROM s",
+        "SELECT data.at.x FROM s WHERE n > 10",
         "SELECT MIXED.x, mixed[1] FROM s",
         "SELECT * FROM s WHERE life2 = 'k1' AND n > 20",
         "SELECT life3, COUNT(*), COUNT(mixed), SUM(n), MAX(ts) FROM s GROUP BY life3 ORDER BY 1",
@@ -75,6 +86,20 @@ class StoredHistoryTest {
         "SELECT STREAM n, life1 FROM s /*+ REPLAY('1h') */ LIMIT 220",
         "SELECT STREAM COUNT(*) FROM s /*+ REPLAY('1h') */ GROUP BY TUMBLINGWINDOW(ss, 20) LIMIT"
             + " 9");
+  }
+
+  @Test
+  void structsComeBackWholeOrInPart() throws SQLException {
+    assertSameAnswers(
+        "CREATE OR REPLACE STREAM s (p STRUCT(a FLOAT, q STRUCT(b STRING, c ARRAY(BIGINT)), d"
+            + " BOOLEAN), v BIGINT) WITH (TYPE='memory', RETAIN='1h')",
+        List.of(
+            "INSERT INTO s VALUES (ROW(1.5, ROW('x', ARRAY[1, 2]), true), 1), (NULL, 2)",
+            "INSERT INTO s VALUES (ROW(NULL, NULL, false), 3), (ROW(2, ROW(NULL, NULL), NULL), 4)"),
+        "SELECT * FROM s",
+        "SELECT p.d, p.q.b, p.q IS NULL, v FROM s WHERE v > 0",
+        "SELECT COUNT(p), MAX(p.a) FROM s",
+        "SELECT STREAM * FROM s /*+ REPLAY('1h') */ LIMIT 4");
   }
 
   @Test
