@@ -36,7 +36,7 @@ final class LoadLine extends BesideDuckDb {
 
   @Override
   Measurement measure(Setup setup, Scale scale) throws IOException, SQLException {
-    long events = Size.events(scale) / divisor;
+    long events = Size.events(scale) / divisor / (scale == Scale.CHECK ? 5 : 1);
     try (ScratchDirectory directory = new ScratchDirectory()) {
       long cpuStart;
       long wallStart;

@@ -19,6 +19,9 @@ final class TenfoldLine extends BesideDuckDb {
   private static final double MOST_GROWTH = 1.5;
   private static final int TURNS = 3;
 
+  /** Just over a minute, which is all that these queries need. */
+  private static final long CHECKED_EVENTS = 5_000;
+
   private record Turn(double usual, double tenfold) {}
 
   TenfoldLine(String name) {
@@ -27,7 +30,7 @@ final class TenfoldLine extends BesideDuckDb {
 
   @Override
   Measurement measure(Setup setup, Scale scale) throws IOException, SQLException {
-    long events = Size.events(scale);
+    long events = scale == Scale.CHECK ? CHECKED_EVENTS : Size.events(scale);
     List<Double> values = new ArrayList<>();
     List<String> rows = new ArrayList<>();
     try (ScratchDirectory shortHistory = new ScratchDirectory();
