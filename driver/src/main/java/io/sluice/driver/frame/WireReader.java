@@ -20,6 +20,10 @@ public final class WireReader {
     this.buffer = ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN);
   }
 
+  public boolean hasMore() {
+    return buffer.hasRemaining();
+  }
+
   public int readByte() throws ProtocolException {
     return require(1).get() & 0xff;
   }

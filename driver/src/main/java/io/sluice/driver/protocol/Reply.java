@@ -45,9 +45,19 @@ public sealed interface Reply {
    *
    * @param continuous whether it follows streams, rather than ending by itself
    * @param tables one for each column of a SELECT, and otherwise none
+   * @param whole what the first fetch would give, if that is the last page and was ready
    */
-  record Opened(List<NamedType> columns, boolean continuous, List<TableName> tables)
-      implements Reply {}
+  record Opened(
+      List<NamedType> columns, boolean continuous, List<TableName> tables, @Nullable Page whole)
+      implements Reply {
+    public Opened(List<NamedType> columns, boolean continuous, List<TableName> tables) {
+      this(columns, continuous, tables, null);
+    }
+
+    public Opened with(Page page) {
+      return new Opened(columns, continuous, tables, page);
+    }
+  }
 
   /**
    * The rows and warnings from the offsets that were asked for.

@@ -9,6 +9,7 @@ import io.sluice.driver.frame.WireWriter;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 
 /** Encodes replies. */
 public final class ReplyCodec {
@@ -44,6 +45,8 @@ public final class ReplyCodec {
       TypeCodec.writeColumns(out, opened.columns());
       out.writeBoolean(opened.continuous());
       writeTables(out, opened.tables());
+      // An older driver does not read so far, and fetches the page.
+      Optional.ofNullable(opened.whole()).ifPresent(page -> writePage(out, page));
     } else {
       out.writeByte(PENDING);
     }
@@ -60,7 +63,12 @@ public final class ReplyCodec {
           new Reply.Shape(
               in.readList(() -> TypeCodec.read(in)), TypeCodec.readColumns(in), readTables(in));
       case COUNTS -> new Reply.Counts(in.readList(in::readLong), in.readList(in::readString));
-      case OPENED -> new Reply.Opened(TypeCodec.readColumns(in), in.readBoolean(), readTables(in));
+      case OPENED ->
+          new Reply.Opened(
+              TypeCodec.readColumns(in),
+              in.readBoolean(),
+              readTables(in),
+              in.hasMore() ? readPage(in) : null);
       case PENDING -> new Reply.Pending();
       default -> throw new ProtocolException("reply " + tag + " is unknown");
     };

@@ -38,6 +38,16 @@ public final class Cursor implements FrameSource {
     this.continuous = continuous;
   }
 
+  /** For a reader that takes frames. */
+  public static Cursor of(Execution execution, Reply.Opened opened) {
+    Cursor cursor = new Cursor(execution, opened.continuous());
+    Reply.Page whole = opened.whole();
+    if (whole != null) {
+      cursor.frames = cursor.take(whole, 0).frames().iterator();
+    }
+    return cursor;
+  }
+
   @Override
   public boolean isContinuous() {
     return continuous;
@@ -64,6 +74,10 @@ public final class Cursor implements FrameSource {
         execution.fetch(
             new Request.Fetch(
                 offset, fetchSize == 0 ? Integer.MAX_VALUE : fetchSize, warningOffset, midUpdate));
+    return take(page, warningOffset);
+  }
+
+  private Reply.Page take(Reply.Page page, long warningOffset) {
     warnings.add(warningOffset, page);
     for (Frame frame : page.frames()) {
       offset += frame.size();

@@ -199,11 +199,7 @@ class JdbcStatement extends StatementOptions implements ResultOwner {
     if (reply instanceof Reply.Opened opened) {
       result =
           new FrameResultSet(
-              opened.columns(),
-              opened.tables(),
-              new Cursor(started, opened.continuous()),
-              this,
-              fetchSize);
+              opened.columns(), opened.tables(), Cursor.of(started, opened), this, fetchSize);
       return true;
     }
     Reply.Counts counts = Session.expect(reply, Reply.Counts.class);

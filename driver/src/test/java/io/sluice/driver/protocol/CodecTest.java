@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -97,6 +98,17 @@ class CodecTest {
     assertThatThrownBy(
             () -> CallCodec.decode(Arrays.copyOf(message, random.nextInt(message.length))))
         .isInstanceOf(ProtocolException.class);
+  }
+
+  @Test
+  void theReplyThatOpensAResultMayHaveAllOfItAtItsEnd() throws Exception {
+    Reply.Opened bare = new Reply.Opened(List.of(), false, List.of());
+    Reply.Opened whole =
+        bare.with(new Reply.Page(List.of(), List.of(), false, List.of("w"), 0, true, null));
+    for (Reply.Opened opened : List.of(bare, whole)) {
+      assertThat(ReplyCodec.decode(bytes(ReplyCodec.encode(opened)))).isEqualTo(opened);
+    }
+    assertThat(bytes(ReplyCodec.encode(whole))).startsWith(bytes(ReplyCodec.encode(bare)));
   }
 
   private static List<Object> rowsOf(Frame frame, List<NamedType> columns) {

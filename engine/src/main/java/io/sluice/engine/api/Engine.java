@@ -7,6 +7,7 @@ import io.sluice.engine.problem.LoggedProblem;
 import io.sluice.planner.Vocabulary;
 import io.sluice.planner.statement.Constant;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Runs SQL against one catalog. Safe for many threads. A failure is a {@link
@@ -24,6 +25,9 @@ public interface Engine extends AutoCloseable {
    * @param maxRows the result ends after this many rows; 0 for no limit
    */
   Outcome execute(String sql, List<Constant> parameters, long maxRows, ResultSink sink);
+
+  /** The statement, if a thread that must not be held up can start it. */
+  Optional<ReadySelect> findReady(String sql, List<Constant> parameters);
 
   /**
    * Runs a statement that gives no rows once for each list of parameters: an INSERT all or none.

@@ -175,6 +175,11 @@ public final class DurableQueries implements Views {
         .toList();
   }
 
+  public boolean isCaughtUp(ObjectName view) {
+    Slot slot = slots.get(view);
+    return slot != null && slot.run != null && slot.run.isCaughtUp();
+  }
+
   /** About how many rows a view has. */
   public long rowCount(ObjectName view) {
     Slot slot = slots.get(view);

@@ -136,6 +136,16 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     return query.isStuck() || views.stream().anyMatch(DurableQuery::isStuck);
   }
 
+  /**
+   * Whether it and the views that it reads have no entries to work through and no files to read.
+   */
+  boolean isCaughtUp() {
+    return query.backlog() == 0
+        && !isStuck()
+        && histories.stream().noneMatch(history -> history.stream().binding().isFinite())
+        && views.stream().allMatch(DurableQuery::isCaughtUp);
+  }
+
   Optional<SluiceException> failure() {
     return Optional.ofNullable(failure);
   }

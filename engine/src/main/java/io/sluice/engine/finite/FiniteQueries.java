@@ -1,5 +1,6 @@
 package io.sluice.engine.finite;
 
+import com.google.common.collect.MapMaker;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
@@ -13,16 +14,26 @@ import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.Snapshot;
 import io.sluice.engine.snapshot.Snapshots;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.finite.LimitRows;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Starts plain SELECTs. Each has a thread, so the limit on open queries is that on threads. They
  * take turns to compute, and one that waits for its reader needs no turn.
  */
 public final class FiniteQueries {
+  /** A plan whose last run took less gets a {@link TrialRun}. */
+  private static final long QUICK_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
+
+  /** By identity, for as long as the cache of plans has them. */
+  private final Set<Plan> quick = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
   private final Settings settings;
   private final Workers workers;
   private final Queries queries;
@@ -39,6 +50,11 @@ public final class FiniteQueries {
     this.snapshots = snapshots;
     this.errorLog = errorLog;
     spill = new SpillFolder(settings);
+  }
+
+  /** Whether {@link #start} would return at once. */
+  public boolean isReady(Plan plan, Catalog catalog) {
+    return snapshots.areAtHand(plan.scans(), catalog);
   }
 
   /** Returns once the query has its snapshot. A limit of 0 rows is none. */
@@ -67,7 +83,10 @@ public final class FiniteQueries {
     queries.register(query);
     try {
       Snapshot snapshot = snapshots.take(root.scans(), catalog, sink::warn);
-      turns.start(() -> query.run(snapshot));
+      if (!(quick.contains(plan) && query.tryRun(snapshot))) {
+        quick.remove(plan);
+        turns.start(() -> runAndTime(query, snapshot, plan, catalog));
+      }
     } catch (InterruptedException e) {
       query.close();
       Thread.currentThread().interrupt();
@@ -77,5 +96,20 @@ public final class FiniteQueries {
       throw e;
     }
     return new Outcome.Result(plan.columns(), query, false, plan.origins());
+  }
+
+  private void runAndTime(FiniteQuery query, Snapshot snapshot, Plan plan, Catalog catalog) {
+    long start = System.nanoTime();
+    query.run(snapshot);
+    if (System.nanoTime() - start < QUICK_NANOS
+        && plan.scans().stream().allMatch(scan -> isLocal(scan.stream(), catalog))) {
+      quick.add(plan);
+    }
+  }
+
+  /** A lookup table or a file may keep its reader waiting. */
+  private static boolean isLocal(StreamSchema input, Catalog catalog) {
+    return !input.isTable()
+        && catalog.base(input).filter(stream -> stream.binding().isHistorical()).isEmpty();
   }
 }

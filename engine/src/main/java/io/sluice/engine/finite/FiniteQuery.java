@@ -24,6 +24,7 @@ import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.TemporaryFile;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -71,6 +72,20 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
     this.settings = settings;
     maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
     largestBatchBytes = settings.number(Setting.MAX_UNREAD_RESULTS) / BATCHES_PER_BUFFER;
+  }
+
+  /** Gives the whole result and closes the snapshot, or does nothing: see {@link TrialRun}. */
+  boolean tryRun(Snapshot snapshot) {
+    Optional<List<Batch>> result =
+        new TrialRun(this, snapshot, request.root, largestBatchBytes).attempt();
+    if (result.isPresent()) {
+      snapshot.close();
+      result.get().forEach(batch -> sink.rows(new Batch(batch.rows(), batch.starts())));
+      if (stop()) {
+        sink.end();
+      }
+    }
+    return result.isPresent();
   }
 
   /** Gives the whole result, and closes the snapshot. */

@@ -87,6 +87,11 @@ public final class History {
     }
   }
 
+  /** Whether it can be read with no wait for its source or its first event. */
+  public boolean isAtHand() {
+    return begun.get() && !stream().binding().isHistorical() && connection.hasOpened();
+  }
+
   SourceConnection connection() {
     return connection;
   }

@@ -86,6 +86,11 @@ final class SourceConnection {
     return current != null && !current.closed.get();
   }
 
+  /** Whether the first attempt to open the source is over. */
+  boolean hasOpened() {
+    return tried.get() && opened.isDone();
+  }
+
   int backlog() {
     Link current = link;
     return current == null ? 0 : current.pump.backlog();

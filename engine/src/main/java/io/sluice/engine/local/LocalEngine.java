@@ -12,6 +12,7 @@ import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.EngineStatus;
 import io.sluice.engine.api.Outcome;
+import io.sluice.engine.api.ReadySelect;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.api.StatementShape;
 import io.sluice.engine.api.StreamDescription;
@@ -113,19 +114,16 @@ public final class LocalEngine implements Engine {
 
   @Override
   public Outcome execute(String sql, List<Constant> parameters, long maxRows, ResultSink sink) {
-    checkLength(sql);
     Catalog now = catalog.current();
-    PlanCache plans = parts.plans.of(now);
-    Optional<PlanCache.Bound> kept = plans.find(sql, parameters);
+    Optional<PlanCache.Bound> kept = keptPlan(sql, parameters, now);
     if (kept.isPresent()) {
-      Permissions.check(caller, kept.get().statement());
       return startSelect(sql, kept.get(), maxRows, now, sink);
     }
     Statement statement = parse(sql);
     List<Constant> values = bind(statement, parameters);
     if (statement instanceof Statement.Query query) {
       if (!query.query().continuous()) {
-        return startSelect(sql, plans.plan(sql, query, values), maxRows, now, sink);
+        return startSelect(sql, parts.plans.of(now).plan(sql, query, values), maxRows, now, sink);
       }
       Plan plan = planner.plan(query.query(), values, now);
       return startQuery(
@@ -148,6 +146,14 @@ public final class LocalEngine implements Engine {
     return list(statement, now)
         .map(listing -> listing.writeTo(sink, maxRows))
         .orElseGet(() -> change(statement, values));
+  }
+
+  @Override
+  public Optional<ReadySelect> findReady(String sql, List<Constant> parameters) {
+    Catalog now = catalog.current();
+    return keptPlan(sql, parameters, now)
+        .filter(select -> parts.plainSelects.isReady(select.plan(), now))
+        .map(select -> (maxRows, sink) -> startSelect(sql, select, maxRows, now, sink));
   }
 
   @Override
@@ -212,6 +218,13 @@ public final class LocalEngine implements Engine {
     Statement statement = planner.parse(sql);
     Permissions.check(caller, statement);
     return statement;
+  }
+
+  private Optional<PlanCache.Bound> keptPlan(String sql, List<Constant> parameters, Catalog now) {
+    checkLength(sql);
+    Optional<PlanCache.Bound> kept = parts.plans.of(now).find(sql, parameters);
+    kept.ifPresent(select -> Permissions.check(caller, select.statement()));
+    return kept;
   }
 
   private void checkLength(String sql) {

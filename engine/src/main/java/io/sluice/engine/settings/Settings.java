@@ -1,8 +1,11 @@
 package io.sluice.engine.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Units;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -14,8 +17,18 @@ public final class Settings {
 
   private final Map<Setting, String> given;
 
+  /** Read once, as each query asks for several. */
+  private final Map<Setting, Long> numbers = new EnumMap<>(Setting.class);
+
   private Settings(Map<Setting, String> given) {
     this.given = Map.copyOf(given);
+    for (Setting setting : Setting.values()) {
+      if (setting.form() != Setting.Form.TEXT) {
+        text(setting)
+            .ifPresent(
+                value -> parse(setting, value).ifPresent(number -> numbers.put(setting, number)));
+      }
+    }
   }
 
   public Settings with(Setting setting, String value) {
@@ -36,7 +49,7 @@ public final class Settings {
 
   /** A count, a size in bytes or a duration in milliseconds, for a setting that has a value. */
   public long number(Setting setting) {
-    return parse(setting, text(setting).orElseThrow()).orElseThrow();
+    return requireNonNull(numbers.get(setting));
   }
 
   /** Names a limit for an error message, as in {@code 64MiB (--max-unread-results)}. */

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * The inputs of one plain SELECT at one moment. It tells of each bad row once, however often that
@@ -39,6 +40,19 @@ public final class Snapshot implements AutoCloseable {
     return readBefore.add(scan)
         ? rows.read(scan, problems::report, warnings)
         : rows.read(scan, problem -> {}, warning -> {});
+  }
+
+  /** As {@link #read}, but it throws in place of a warning, and does not count as a reading. */
+  public Split readUnlessFaulty(PlanNode.Scan scan, Supplier<RuntimeException> fault) {
+    return requireNonNull(inputs.get(scan.stream().displayName()))
+        .read(
+            scan,
+            problem -> {
+              throw fault.get();
+            },
+            warning -> {
+              throw fault.get();
+            });
   }
 
   @Override

@@ -56,6 +56,25 @@ public final class Snapshots {
     this.queries = queries;
   }
 
+  /** Whether {@link #take} would wait for nothing. For several inputs it may wait for the disk. */
+  public boolean areAtHand(List<PlanNode.Scan> scans, Catalog catalog) {
+    return scans.stream().allMatch(scan -> scan.stream().equals(scans.get(0).stream()))
+        && (scans.isEmpty() || isAtHand(scans.get(0).stream(), catalog));
+  }
+
+  private boolean isAtHand(StreamSchema input, Catalog catalog) {
+    return switch (input.kind()) {
+      case VIEW -> durables.isCaughtUp(ObjectName.stream(input.name()));
+      case STREAM ->
+          catalog
+              .base(input)
+              .flatMap(stream -> ingest.live(stream).history())
+              .filter(History::isAtHand)
+              .isPresent();
+      case TABLE, SYSTEM_TABLE -> false;
+    };
+  }
+
   /** May wait for a few seconds. */
   public Snapshot take(List<PlanNode.Scan> scans, Catalog catalog, Consumer<String> warnings)
       throws InterruptedException {
@@ -117,7 +136,7 @@ public final class Snapshots {
     if (views.size() + histories.size() > 1) {
       ingest.journals().sequence().still(cut);
     } else {
-      cut.run();
+      workers.relay(cut);
     }
     slices.forEach(
         (name, slice) -> {

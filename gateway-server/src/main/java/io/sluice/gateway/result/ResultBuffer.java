@@ -17,6 +17,7 @@ import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -173,6 +174,14 @@ public final class ResultBuffer implements ResultSink {
         .thenApplyAsync(woken -> stopWaiting(fetch), executor);
   }
 
+  /** The one page of a result that ends within a time, with at most so many rows. */
+  public CompletableFuture<Optional<Reply.Page>> whole(int maxRows, long waitMillis) {
+    return finished
+        .copy()
+        .completeOnTimeout(false, waitMillis, TimeUnit.MILLISECONDS)
+        .thenApply(unused -> lastPage(maxRows));
+  }
+
   /**
    * Whether there was room. An empty buffer has room for any batch, and an ended one ignores it.
    */
@@ -196,6 +205,15 @@ public final class ResultBuffer implements ResultSink {
     }
     endsMidUpdate = false;
     return true;
+  }
+
+  private synchronized Optional<Reply.Page> lastPage(int maxRows) {
+    return ended
+            && unread.endOffset() <= maxRows
+            && read(new Request.Fetch(0, maxRows, 0)) instanceof Reply.Page page
+            && page.last()
+        ? Optional.of(page)
+        : Optional.empty();
   }
 
   private synchronized Reply stopWaiting(Request.Fetch fetch) {

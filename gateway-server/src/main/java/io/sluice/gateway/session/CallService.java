@@ -13,6 +13,8 @@ import io.sluice.driver.protocol.Request;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.Outcome;
+import io.sluice.engine.api.ReadySelect;
+import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.api.StatementShape;
 import io.sluice.gateway.listing.CatalogListings;
 import io.sluice.gateway.result.ResultBuffer;
@@ -20,6 +22,7 @@ import io.sluice.gateway.wire.Failures;
 import io.sluice.gateway.wire.WireTypes;
 import io.sluice.gateway.wire.WireValues;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -35,6 +38,11 @@ public final class CallService implements AutoCloseable {
   private static final int MAX_WAITING = 10_000;
 
   private static final long IDLE_WORKER_SECONDS = 5;
+
+  /** A result that is this small and ends this soon goes with the reply that opens it. */
+  private static final int FEW_ROWS = 256;
+
+  private static final int SOON_MILLIS = 5;
 
   private final Engine engine;
   private final Sessions sessions;
@@ -66,13 +74,18 @@ public final class CallService implements AutoCloseable {
       return onStatement(
           call, statement -> fetch(statement, call.serial(), fetch, pollMillis, executor));
     }
-    return onStatement(call, statement -> start(statement, call.serial(), call.request()))
-        .completeOnTimeout(new Reply.Pending(), pollMillis, TimeUnit.MILLISECONDS);
+    return onStatement(
+        call,
+        statement ->
+            start(statement, call.serial(), call.request())
+                .completeOnTimeout(new Reply.Pending(), pollMillis, TimeUnit.MILLISECONDS)
+                .thenCompose(reply -> withWholeResult(reply, statement, call.serial())));
   }
 
   /**
    * Answers a call from this JVM. An append runs on the caller's thread, which is faster but cannot
-   * be cancelled, and a fetch waits for as long as it takes.
+   * be cancelled, and so does the start of a SELECT that is ready. A call waits for as long as it
+   * takes.
    */
   public CompletableFuture<Reply> answerInPlace(Call call) {
     if (call.request() instanceof Request.Fetch fetch) {
@@ -81,10 +94,7 @@ public final class CallService implements AutoCloseable {
           statement ->
               fetch(statement, call.serial(), fetch, ResultBuffer.UNTIL_NEWS, Runnable::run));
     }
-    return call.request() instanceof Request.Append
-        ? onStatement(
-            call, statement -> start(statement, call.serial(), call.request(), Runnable::run))
-        : answer(call, Runnable::run);
+    return onStatement(call, statement -> startInPlace(statement, call.serial(), call.request()));
   }
 
   /** Starts any request but a fetch. The future never fails. */
@@ -111,6 +121,38 @@ public final class CallService implements AutoCloseable {
     return statement.runOnce(serial, () -> run(statement, serial, request), executor);
   }
 
+  private CompletableFuture<Reply> startInPlace(
+      ClientStatement statement, long serial, Request request) {
+    if (request instanceof Request.Execute execute) {
+      Optional<ReadySelect> ready =
+          engine.findReady(execute.sql(), WireValues.toParameters(execute.arguments()));
+      if (ready.isPresent()) {
+        return statement.runOnce(
+            serial,
+            () ->
+                execute(
+                    statement,
+                    serial,
+                    execute,
+                    buffer -> ready.get().start(execute.maxRows(), buffer)),
+            Runnable::run);
+      }
+    }
+    return start(
+        statement, serial, request, request instanceof Request.Append ? Runnable::run : workers);
+  }
+
+  /** Saves the round trip of a fetch. */
+  private static CompletableFuture<Reply> withWholeResult(
+      Reply reply, ClientStatement statement, long serial) {
+    return reply instanceof Reply.Opened opened && !opened.continuous()
+        ? statement
+            .result(serial)
+            .whole(FEW_ROWS, SOON_MILLIS)
+            .thenApply(page -> page.map(opened::with).orElse(opened))
+        : CompletableFuture.completedFuture(reply);
+  }
+
   private CompletableFuture<Reply> onStatement(
       Call call, Function<ClientStatement, CompletableFuture<Reply>> action) {
     try {
@@ -131,7 +173,16 @@ public final class CallService implements AutoCloseable {
       return counted(statement, append.frame().size());
     }
     if (request instanceof Request.Execute execute) {
-      return execute(statement, serial, execute);
+      return execute(
+          statement,
+          serial,
+          execute,
+          buffer ->
+              engine.execute(
+                  execute.sql(),
+                  WireValues.toParameters(execute.arguments()),
+                  execute.maxRows(),
+                  buffer));
     }
     if (request instanceof Request.Subscribe subscribe) {
       ResultBuffer buffer = statement.newResult(serial);
@@ -161,12 +212,14 @@ public final class CallService implements AutoCloseable {
         List.of());
   }
 
-  private Reply execute(ClientStatement statement, long serial, Request.Execute execute) {
+  private static Reply execute(
+      ClientStatement statement,
+      long serial,
+      Request.Execute execute,
+      Function<ResultSink, Outcome> starting) {
     long startedAt = System.nanoTime();
     ResultBuffer buffer = statement.newResult(serial);
-    Outcome outcome =
-        engine.execute(
-            execute.sql(), WireValues.toParameters(execute.arguments()), execute.maxRows(), buffer);
+    Outcome outcome = starting.apply(buffer);
     if (outcome instanceof Outcome.UpdateCount update) {
       return new Reply.Counts(counted(statement, update.count()).counts(), update.warnings());
     }

@@ -107,6 +107,20 @@ class PlanCacheTest {
     }
   }
 
+  /** A plan that has been quick is tried on the caller's thread first. */
+  @Test
+  void aQuickQueryMayTurnOutLargeOrFaulty() throws SQLException {
+    String sql =
+        "SELECT 1000 / (a.id - 100), b.k FROM typed a, typed b, typed c WHERE a.id BETWEEN %d AND"
+            + " %d AND b.id < %d AND c.id < %3$d";
+    for (String other : List.of(sql.formatted(99, 101, 2), sql.formatted(1, 4, EVENTS))) {
+      for (int run = 0; run < 50; run++) {
+        assertThat(database.rows(sql.formatted(run, run, 1))).hasSize(1);
+      }
+      assertAgrees(other);
+    }
+  }
+
   @Test
   void eachRunHasItsOwnTime() throws SQLException {
     for (String rest :
