@@ -66,12 +66,9 @@ Statement CreateStatement() :
             entries.addAll(moreEntries);
             statement = new Statement.CreateView(name, onConflict, entries, query);
         }
-    |   <VIEW> {
-            statement = null;
-            if (true) {
-                throw SqlText.syntaxError(getPos(), "write CREATE MATERIALIZED VIEW to keep a query's"
-                    + " result, or CREATE STREAM name AS SELECT to give a query a name");
-            }
+    |   <VIEW> onConflict = IfNotExists(onConflict) name = OwnName()
+        [ AddColumnNames(targetColumns) ] <AS> query = WholeQuery() {
+            statement = new Statement.CreatePlainView(name, onConflict, targetColumns, query);
         }
     |   <SINK> onConflict = IfNotExists(onConflict) name = OwnName() entries = Options() {
             statement = new Statement.CreateSink(name, onConflict, entries);
@@ -188,7 +185,8 @@ ObjectKind KindOfObject() : {}
 {
     <STREAM> { return ObjectKind.STREAM; }
 |   <TABLE> { return ObjectKind.TABLE; }
-|   [ <MATERIALIZED> ] <VIEW> { return ObjectKind.VIEW; }
+|   <MATERIALIZED> <VIEW> { return ObjectKind.VIEW; }
+|   <VIEW> { return ObjectKind.PLAIN_VIEW; }
 |   <SINK> { return ObjectKind.SINK; }
 |   <QUERY> { return ObjectKind.QUERY; }
 |   <CONNECTION> { return ObjectKind.CONNECTION; }
@@ -205,7 +203,8 @@ Statement ShowStatement() :
     (
         <STREAMS> { return new Statement.Show(ObjectKind.STREAM); }
     |   <TABLES> { return new Statement.Show(ObjectKind.TABLE); }
-    |   [ <MATERIALIZED> ] <VIEWS> { return new Statement.Show(ObjectKind.VIEW); }
+    |   <MATERIALIZED> <VIEWS> { return new Statement.Show(ObjectKind.VIEW); }
+    |   <VIEWS> { return new Statement.Show(ObjectKind.PLAIN_VIEW); }
     |   <SINKS> { return new Statement.Show(ObjectKind.SINK); }
     |   <CONNECTIONS> { return new Statement.Show(ObjectKind.CONNECTION); }
     |   [ <PROTOBUF> ] <SCHEMAS> { return new Statement.Show(ObjectKind.SCHEMA); }

@@ -88,7 +88,8 @@ public final class Planner {
   }
 
   public Plan plan(QuerySyntax query, List<Constant> parameters, StreamCatalog catalog) {
-    return plan(query, true, query.changes(), parameters, catalog);
+    return PlainViews.naming(
+        catalog, known -> plan(query, true, query.changes(), parameters, known));
   }
 
   /**
@@ -128,7 +129,8 @@ public final class Planner {
 
   /** Checks the query of a derived stream, which has the meaning of a subquery. */
   public Plan planDerived(QuerySyntax query, StreamCatalog catalog) {
-    return plan(query, false, query.changes(), List.of(), catalog);
+    return PlainViews.naming(
+        catalog, known -> plan(query, false, query.changes(), List.of(), known));
   }
 
   /**
@@ -136,7 +138,8 @@ public final class Planner {
    * that it gave.
    */
   public Plan planRelation(QuerySyntax query, StreamCatalog catalog) {
-    return plan(query, false, ChangeSelectionSpec.IRSTREAM, List.of(), catalog);
+    return PlainViews.naming(
+        catalog, known -> plan(query, false, ChangeSelectionSpec.IRSTREAM, List.of(), known));
   }
 
   /** The values of each row of an INSERT, as {@link InsertedValues} gives them. */

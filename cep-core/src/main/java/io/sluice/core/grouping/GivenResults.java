@@ -63,16 +63,27 @@ final class GivenResults {
   }
 
   void read(StateReader state) {
-    groups
-        .keys()
-        .read(
-            state,
-            group -> {
-              if (state.readValue() instanceof List<?> saved && needed) {
-                restored.put(group, saved);
-                bytes += ValueSizes.estimate(saved);
-              }
-            });
+    groups.keys().read(state, group -> restore(group, state));
+  }
+
+  /** Writes nothing unless it is needed. */
+  void writeOne(int group, StateWriter state) {
+    if (needed) {
+      state.writeValue(of(group));
+    }
+  }
+
+  void readOne(int group, StateReader state) {
+    if (!state.isAtEnd()) {
+      restore(group, state);
+    }
+  }
+
+  private void restore(int group, StateReader state) {
+    if (state.readValue() instanceof List<?> saved && needed) {
+      restored.put(group, saved);
+      bytes += ValueSizes.estimate(saved);
+    }
   }
 
   private @Nullable List<?> of(int group) {

@@ -1,5 +1,7 @@
 package io.sluice.core.grouping;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.aggregate.Aggregates;
 import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.batch.Batch;
@@ -18,7 +20,7 @@ import io.sluice.core.state.StateWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link GroupAggregateSpec}. */
-final class GroupAggregateOperator extends PartitionedOperator {
+final class GroupAggregateOperator extends PartitionedOperator implements GroupCache {
   /** Fewer events are not worth a batch of their own. */
   private static final int FEWEST_BY_COLUMN = 8;
 
@@ -27,6 +29,8 @@ final class GroupAggregateOperator extends PartitionedOperator {
   private final GroupUpdates updates;
   private final @Nullable RunningColumns running;
   private final boolean ordered;
+  private final OperatorContext context;
+  private @Nullable GroupEviction eviction;
 
   GroupAggregateOperator(GroupAggregateSpec spec, OperatorContext context, Receiver output) {
     super(
@@ -38,6 +42,7 @@ final class GroupAggregateOperator extends PartitionedOperator {
         context,
         output);
     this.spec = spec;
+    this.context = context;
     RepeatFilter errors = new RepeatFilter(context);
     GroupAggregates aggregates =
         GroupAggregates.of(spec.calls(), spec.input(), spec.inputRemovals(), errors);
@@ -59,7 +64,62 @@ final class GroupAggregateOperator extends PartitionedOperator {
   }
 
   @Override
+  public GroupAggregateSpec spec() {
+    return spec;
+  }
+
+  @Override
+  public void evictTo(GroupStore store) {
+    eviction = new GroupEviction(store, partitions, groups);
+  }
+
+  @Override
+  public void shrinkTo(long bytes) {
+    if (!updates.isUnderWay()) {
+      requireNonNull(eviction).shrinkTo(bytes);
+    }
+  }
+
+  @Override
+  public void evictIdle(long bytes) {
+    if (!updates.isUnderWay()) {
+      requireNonNull(eviction).evictIdle(bytes);
+    }
+  }
+
+  @Override
+  public void expire() {
+    requireNonNull(eviction).expire();
+  }
+
+  @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
+    int first = from;
+    if (eviction != null) {
+      Column[] key = Keys.columns(batch.rows(), spec.keys());
+      for (int row = from; row < to; row++) {
+        if (!eviction.load(key, row, batch.isRemoval(row))) {
+          processLoaded(batch, input, first, row);
+          leaveOut(batch, row);
+          first = row + 1;
+        }
+      }
+    }
+    processLoaded(batch, input, first, to);
+  }
+
+  private void leaveOut(Batch batch, int row) {
+    if (!batch.continuesUpdate(row)) {
+      complete();
+    }
+    if (!batch.isRemoval(row)) {
+      context.late(
+          "its group is older than the view's RETAIN",
+          () -> batch.rows().box(row, spec.input()).toString());
+    }
+  }
+
+  private void processLoaded(Batch batch, Column[] input, int from, int to) {
     if (running != null && to - from >= FEWEST_BY_COLUMN && isEachAnUpdate(batch, from, to)) {
       complete();
       for (int first = from; first < to; first += RunningColumns.MOST_EVENTS) {

@@ -72,6 +72,14 @@ public record GroupAggregateSpec(
     return fields;
   }
 
+  /**
+   * Whether its operator works as a {@link GroupCache}. A TTL needs every group's timer in the
+   * heap.
+   */
+  public boolean canEvict() {
+    return !keys.isEmpty() && ttl == StateTtl.FOREVER;
+  }
+
   List<Field> resultFields() {
     return calls.stream().map(call -> call.resultField(input)).toList();
   }

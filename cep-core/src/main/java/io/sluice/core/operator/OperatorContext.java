@@ -10,6 +10,11 @@ public interface OperatorContext {
   /** Reports a row that is left out of the result; the query goes on. */
   void rowError(String reason, Supplier<String> row);
 
+  /** Reports an event that is left out because it came too late; the query goes on. */
+  default void late(String reason, Supplier<String> row) {
+    rowError(reason, row);
+  }
+
   /**
    * Throws if the query has been stopped or its state is over the limit. An operator calls it now
    * and then in any loop that can run for much longer than its input batch is.

@@ -60,6 +60,11 @@ public final class ColumnTest {
     return high;
   }
 
+  /** The one value of its kind that passes, or null if there are more. */
+  public @Nullable Object onlyValue() {
+    return Values.equal(low, high) ? low : null;
+  }
+
   /** Whether all values between two that pass do so too. */
   public boolean isRange() {
     return keys.size() <= 1;

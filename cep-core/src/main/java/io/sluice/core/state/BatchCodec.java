@@ -22,9 +22,7 @@ public final class BatchCodec {
 
   public static void write(Batch batch, StateWriter state) {
     int size = batch.size();
-    state.writeInt(size);
-    state.writeInt(batch.rows().columns().size());
-    batch.rows().columns().forEach(column -> write(column, size, state));
+    writeRows(batch.rows(), state);
     state.writeLongs(batch.starts(), size);
     state.writeMarks(batch.late(), size);
     boolean consecutive = batch.hasConsecutiveArrivals();
@@ -37,14 +35,25 @@ public final class BatchCodec {
     }
   }
 
-  public static Batch read(StateReader state) {
+  public static void writeRows(Rows rows, StateWriter state) {
+    state.writeInt(rows.size());
+    state.writeInt(rows.columns().size());
+    rows.columns().forEach(column -> write(column, rows.size(), state));
+  }
+
+  public static Rows readRows(StateReader state) {
     int size = state.readInt();
     List<Column> columns = new ArrayList<>();
     for (int left = state.readInt(); left > 0; left--) {
       columns.add(readColumn(size, state));
     }
-    Batch batch =
-        new Batch(new Rows(size, columns), state.readLongs(size)).withLate(state.readMarks(size));
+    return new Rows(size, columns);
+  }
+
+  public static Batch read(StateReader state) {
+    Rows rows = readRows(state);
+    int size = rows.size();
+    Batch batch = new Batch(rows, state.readLongs(size)).withLate(state.readMarks(size));
     batch =
         state.readBoolean()
             ? batch.withArrivalsFrom(state.readLong())

@@ -89,7 +89,8 @@ public final class Keys {
         : Values.compare(((ObjectColumn) left).get(leftRow), ((ObjectColumn) right).get(rightRow));
   }
 
-  private static int hash(Column column, int row) {
+  /** Of one value. It is the same in every JVM. */
+  public static int hash(Column column, int row) {
     if (column.isNull(row)) {
       return NULL_HASH;
     }

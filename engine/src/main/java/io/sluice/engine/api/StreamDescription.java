@@ -16,6 +16,7 @@ public record StreamDescription(
     DERIVED_STREAM,
     LOOKUP_TABLE,
     MATERIALIZED_VIEW,
+    VIEW,
     SYSTEM_STREAM,
     SYSTEM_TABLE
   }

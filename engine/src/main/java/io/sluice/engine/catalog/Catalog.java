@@ -114,7 +114,7 @@ public final class Catalog implements StreamCatalog {
   }
 
   /** The views and standing queries that read a stream, directly or not. */
-  List<CatalogEntry> durableReaders(ObjectName stream) {
+  public List<CatalogEntry> durableReaders(ObjectName stream) {
     return entries.values().stream()
         .filter(entry -> entry.isDurable() && entry.pins().read().contains(stream))
         .toList();
@@ -122,7 +122,7 @@ public final class Catalog implements StreamCatalog {
 
   /** In the order of their names. */
   public List<CatalogEntry> list(ObjectKind kind) {
-    return entries.values().stream().filter(entry -> entry.name().kind() == kind).toList();
+    return entries.values().stream().filter(entry -> kind.covers(entry.name().kind())).toList();
   }
 
   /** The users' streams among these, and all that those are derived from. */
@@ -196,6 +196,10 @@ public final class Catalog implements StreamCatalog {
   }
 
   private static String plural(ObjectKind kind) {
-    return kind == ObjectKind.QUERY ? "QUERIES" : kind.name() + "S";
+    return switch (kind) {
+      case QUERY -> "QUERIES";
+      case PLAIN_VIEW -> "VIEWS";
+      default -> kind.name() + "S";
+    };
   }
 }

@@ -9,6 +9,7 @@ import io.sluice.planner.Planner;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import io.sluice.storage.Storage;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -130,7 +131,9 @@ public final class CatalogEditor {
     if (statement.ifExists() && current.find(name).isEmpty()) {
       return;
     }
-    requireKind(current.require(name), name);
+    if (!name.kind().covers(current.require(name).name().kind())) {
+      requireKind(current.require(name), name);
+    }
     List<ObjectName> dependents =
         current.dependents(name).stream().map(CatalogEntry::name).toList();
     if (!dependents.isEmpty() && !statement.cascade()) {
@@ -160,7 +163,7 @@ public final class CatalogEditor {
   }
 
   private void add(Statement.Create statement) {
-    CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
+    CatalogEntry entry = defineAnew(statement);
     commit(withDependents(entry, false));
     Optional<SluiceException> failure = machinery.startFailure(entry);
     if (failure.isPresent()) {
@@ -183,7 +186,7 @@ public final class CatalogEditor {
       }
       return;
     }
-    CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
+    CatalogEntry entry = defineAnew(statement);
     if (existing.definition() instanceof BaseStream before
         && entry.definition() instanceof BaseStream after
         && (current.journalledStreams().contains(existing.id())
@@ -208,7 +211,15 @@ public final class CatalogEditor {
     commit(
         withDependents(
             entry,
-            entry.name().kind() == ObjectKind.STREAM || entry.name().kind() == ObjectKind.VIEW));
+            EnumSet.of(ObjectKind.STREAM, ObjectKind.VIEW, ObjectKind.PLAIN_VIEW)
+                .contains(entry.name().kind())));
+  }
+
+  /** An earlier release took any RETAIN, so only a view that is new is refused for one. */
+  private CatalogEntry defineAnew(Statement.Create statement) {
+    CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
+    DurableDefiner.requireUsableRetain(entry);
+    return entry;
   }
 
   /** Kafka is to a job what the journal is to a local query. */

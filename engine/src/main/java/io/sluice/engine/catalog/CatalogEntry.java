@@ -7,6 +7,9 @@ import io.sluice.connectors.binding.TableBinding;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.ViewSchema;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.ResultTrace;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.util.Set;
@@ -58,7 +61,11 @@ public record CatalogEntry(
       return StreamSchema.table(name.name(), table.columns());
     }
     if (definition instanceof Durable view) {
-      return StreamSchema.view(name.name(), view.columns());
+      Plan plan = view.blueprint().plan();
+      return StreamSchema.view(
+          name.name(),
+          view.columns(),
+          new ViewSchema(ResultTrace.key(plan), plan.time(), plan.changing(), false));
     }
     return definition instanceof BaseStream base ? base.schema() : (StreamSchema) definition;
   }

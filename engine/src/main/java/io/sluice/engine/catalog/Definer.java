@@ -14,6 +14,7 @@ import io.sluice.engine.problem.ErrorLog;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.parser.SqlNames;
+import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
@@ -61,6 +62,9 @@ final class Definer {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
     if (statement instanceof Statement.CreateDerivedStream derived) {
       return derive(id, name, derived, catalog);
+    }
+    if (statement instanceof Statement.CreatePlainView view) {
+      return plainView(id, name, view, catalog);
     }
     String quoted = SqlNames.quote(statement.name());
     CatalogLookups lookups = new CatalogLookups(catalog::find);
@@ -147,6 +151,48 @@ final class Definer {
         "CREATE STREAM " + SqlNames.quote(name.name()) + " AS " + query.text(),
         Catalog.userStreams(plan.streams()),
         StreamSchema.derived(name.name(), plan.columns(), query.text()));
+  }
+
+  private CatalogEntry plainView(
+      long id, ObjectName name, Statement.CreatePlainView statement, Catalog catalog) {
+    QuerySyntax query = statement.query();
+    if (query.parameterCount() > 0) {
+      throw refuse("The query of a view cannot have parameters");
+    }
+    if (query.continuous()) {
+      throw refuse(
+          "A view names a plain SELECT, which has no STREAM and no data window; write CREATE STREAM"
+              + " name AS SELECT to name a continuous query, or CREATE MATERIALIZED VIEW to keep"
+              + " its result");
+    }
+    Plan plan = planner.planFinite(query, List.of(), catalog, input -> 0);
+    if (catalog.lineage(plan.streams()).contains(name)) {
+      throw refuse("The " + name + " cannot read itself");
+    }
+    String text = query.text();
+    if (!statement.columns().isEmpty()) {
+      if (statement.columns().size() != plan.columns().size()) {
+        throw refuse(
+            "The %s names %d columns, but its query gives %d"
+                .formatted(name, statement.columns().size(), plan.columns().size()));
+      }
+      plan = plan.withNames(statement.columns());
+      // The text may end in a comment.
+      text =
+          "SELECT * FROM ("
+              + text
+              + "\n) AS "
+              + SqlNames.quote(name.name())
+              + StatementText.columns(statement.columns());
+    }
+    requireDistinctNames(name, plan.columns());
+    return entry(
+        id,
+        name,
+        statement,
+        StatementText.of(statement),
+        Catalog.userStreams(plan.streams()),
+        StreamSchema.plainView(name.name(), plan.columns(), text));
   }
 
   private static SluiceException refuse(String problem) {

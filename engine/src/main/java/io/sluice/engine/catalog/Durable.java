@@ -5,6 +5,7 @@ import io.sluice.core.lookup.LookupSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.StateLayout;
 import java.util.Collections;
 import java.util.List;
@@ -45,6 +46,19 @@ public record Durable(
         plan.columns(),
         StateLayout.of(plan.root()),
         cluster.map(job -> job.stages().sinkKey()));
+  }
+
+  /** Whether it cuts windows from a view, or is a view that may pass another's time on. */
+  public boolean usesTimeOfViews() {
+    return blueprint
+        .plan()
+        .everyScan()
+        .map(PlanNode.Scan::stream)
+        .anyMatch(
+            read ->
+                read.view() != null
+                    && (!read.isRelation()
+                        || (target.isEmpty() && !blueprint.plan().time().columns().isEmpty())));
   }
 
   public List<Field> columns() {

@@ -14,6 +14,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.circuit.Blueprint;
+import io.sluice.engine.circuit.ViewLayout;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamCatalog;
@@ -30,7 +31,7 @@ import java.util.Set;
 /** Checks and plans the queries of views and standing queries. */
 final class DurableDefiner {
   private static final Option<Retention> RETAIN =
-      StreamKeys.retain("How many closed windows' rows are kept, or how long.");
+      StreamKeys.retain("How many rows are kept, or how long.");
 
   private final Planner planner;
   private final ClusterDefiner clusters;
@@ -72,6 +73,20 @@ final class DurableDefiner {
         pins(plan, List.of(), pins, catalog),
         false,
         view);
+  }
+
+  static void requireUsableRetain(CatalogEntry entry) {
+    if (!(entry.definition() instanceof Durable view)
+        || view.blueprint().kept().isEmpty()
+        || ViewLayout.of(view.blueprint()).retention().equals(view.blueprint().kept().get())) {
+      return;
+    }
+    throw refuse(
+        view.blueprint().plan().time().columns().isEmpty()
+            ? "RETAIN needs a time by which rows grow old, and the rows of the %s enter and leave with none. Group by FLOOR(time TO MINUTE) or by a window, and select that; or bound its input with a data window such as #time(1 day)"
+                .formatted(entry.name())
+            : "The rows of the %s change, so they have no order in which to be counted; give RETAIN a duration such as '1d'"
+                .formatted(entry.name()));
   }
 
   CatalogEntry query(long id, Statement.CreateQuery statement, Pins pins, Catalog catalog) {

@@ -10,7 +10,7 @@ import java.util.Optional;
  *
  * @param id that of its view or standing query; {@link #CLIENT} for a query that ends with its
  *     input
- * @param kept for a view, how much of a result that only grows it keeps
+ * @param kept for a view, its RETAIN, of which {@link ViewLayout} says what applies
  */
 public record Blueprint(long id, Plan plan, Optional<Retention> kept) {
   public static final long CLIENT = 0;

@@ -10,16 +10,16 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.time.TimeGate;
-import io.sluice.engine.journal.Retention;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
+import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,28 +31,38 @@ import org.jspecify.annotations.Nullable;
  * it depends on is its logs, and a replay of those gives the same rows.
  */
 public final class Circuit {
+  /**
+   * One piece of work gives about so many expired rows at most, as they are all in the heap at
+   * once.
+   */
+  private static final int MOST_EXPIRED_AT_ONCE = 1 << 16;
 
   private final Blueprint blueprint;
   private final OperatorContext context;
   private final Receiver output;
-  private final @Nullable ViewContents contents;
+  private final CircuitTables tables;
+  private final BooleanSupplier isRead;
   private final boolean usesTime;
   private final List<Port> ports = new ArrayList<>();
   private final List<Pipeline.Input> inputs = new ArrayList<>();
+  private @Nullable ViewContents contents;
   private Pipeline pipeline;
   private boolean started;
+  private long resultCti = TimeGate.NO_CTI;
+  private boolean hasNewEnd;
 
-  public Circuit(Blueprint blueprint, OperatorContext context, Receiver output) {
+  /** {@code isRead} says whether the output needs the rows that leave a view by its retention. */
+  public Circuit(
+      Blueprint blueprint,
+      OperatorContext context,
+      Receiver output,
+      CircuitTables tables,
+      BooleanSupplier isRead) {
     this.blueprint = blueprint;
     this.context = context;
     this.output = output;
-    this.contents =
-        blueprint
-            .kept()
-            .map(
-                kept ->
-                    new ViewContents(blueprint.plan().columns(), blueprint.plan().changing(), kept))
-            .orElse(null);
+    this.tables = tables;
+    this.isRead = isRead;
     this.pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
     this.usesTime = pipeline.inputs().stream().anyMatch(Pipeline.Input::usesTime);
     for (Pipeline.Input input : pipeline.inputs()) {
@@ -60,6 +70,7 @@ public final class Circuit {
       ports.add(port);
       inputs.add(new Pipeline.Input(input.scan(), port, input.usesTime(), input.keyTests()));
     }
+    openTables(ports, Map.of());
   }
 
   /** One for each scan, in the order of the plan. */
@@ -69,7 +80,7 @@ public final class Circuit {
 
   /** The columns of a scan whose rows a circuit keeps. */
   public static Optional<List<Field>> keptColumns(Blueprint blueprint, PlanNode.Scan scan) {
-    return scan.stream().kind() == StreamSchema.Kind.VIEW && blueprint.keepsInputRows()
+    return scan.stream().isRelation() && blueprint.keepsInputRows()
         ? Optional.of(scan.columns().stream().map(ScanColumn::field).toList())
         : Optional.empty();
   }
@@ -79,24 +90,65 @@ public final class Circuit {
     if (!started) {
       started = true;
       pipeline.start();
+    } else if (!blueprint.plan().time().columns().isEmpty()) {
+      // The result's time is not saved, and follows from that of the inputs.
+      ports.stream().filter(port -> !port.ended).forEach(port -> port.operator.advance(port.cti));
     }
   }
 
-  /** Called after each piece of work: removes the rows that a view's retention has passed. */
+  /**
+   * Called after each piece of work: removes what a view's retention has passed, and frees heap.
+   */
   public void settle() {
-
     if (contents != null) {
-      giveAll(contents::expire);
+      if (contents.horizon.advance()) {
+        tables.expireGroups();
+      }
+      expireRows(contents);
     }
+    tables.shrinkGroups();
+    tables.maintain();
   }
 
-  /** The rows of a view. */
+  /** Whether more rows have expired than {@link #settle} has given so far. */
+  public boolean hasExpiredRows() {
+    return contents != null && contents.hasExpiredRows();
+  }
+
+  public CircuitTables tables() {
+    return tables;
+  }
+
+  /** The rows of a view, for the caller to close. */
   public ViewRows rows() {
-    return requireNonNull(contents).snapshot();
+    return new ViewRows(requireNonNull(contents).snapshot(), time(), isAtEnd());
   }
 
-  public long deadline() {
-    return hasEnded() ? Operator.NO_DEADLINE : pipeline.deadline();
+  /** The CTI that a view's time columns follow, if it has any. It begins anew after an end. */
+  public long time() {
+    if (blueprint.plan().time().columns().isEmpty() || isAtEnd()) {
+      return TimeGate.NO_CTI;
+    }
+    if (usesTime) {
+      return resultCti;
+    }
+    long lowest = Long.MAX_VALUE;
+    for (Port port : ports) {
+      lowest = port.atEnd ? lowest : Math.min(lowest, port.ctiSinceEnd);
+    }
+    return lowest;
+  }
+
+  /** Whether all its inputs have come to an end since the last call. */
+  public boolean takeEnd() {
+    boolean had = hasNewEnd;
+    hasNewEnd = false;
+    return had;
+  }
+
+  /** The lowest CTI of its inputs that it waits for, when a reader waits for one of its result. */
+  public long deadline(long wanted) {
+    return hasEnded() ? Operator.NO_DEADLINE : pipeline.deadline(wanted);
   }
 
   public long wallDeadline() {
@@ -110,34 +162,38 @@ public final class Circuit {
   }
 
   public long stateBytes() {
-    long bytes = pipeline.stateBytes() + (contents == null ? 0 : contents.bytes());
-    for (Port port : ports) {
-      bytes += port.rows == null ? 0 : port.rows.bytes();
-    }
-    return bytes;
+    return pipeline.stateBytes() + tables.bytes();
   }
 
   public CircuitLayout layout() {
     return CircuitLayout.of(blueprint, pipeline.layout());
   }
 
-  public List<byte[]> save() {
+  /**
+   * Puts snapshots of its tables into a map, for the caller to close, and gives the rest of its
+   * state.
+   */
+  public List<byte[]> save(Map<String, TableSnapshot> savedTables) {
+    savedTables.putAll(tables.checkpoint());
     StateWriter state = new StateWriter();
     state.writeBoolean(started);
     for (Port port : ports) {
       state.writeValue(port.name);
       state.writeLong(port.cti);
       state.writeBoolean(port.ended);
+      state.writeLong(port.ctiSinceEnd);
+      state.writeBoolean(port.atEnd);
     }
     if (!hasEnded()) {
       pipeline.write(state);
     }
-    keptRows(ports).forEach(rows -> rows.write(state));
+    keptRows(ports).forEach(rows -> rows.horizon.write(state));
     return state.toParts();
   }
 
   /** Takes over what a circuit saved whose layout fits this one's. Called on a new one. */
-  public void restore(CircuitLayout layout, List<byte[]> saved) {
+  public void restore(
+      CircuitLayout layout, List<byte[]> saved, Map<String, TableSnapshot> savedTables) {
     StateReader state = new StateReader(saved);
     started = state.readBoolean();
     // Another plan may read its inputs in another order.
@@ -151,12 +207,60 @@ public final class Circuit {
               .orElseThrow();
       port.cti = state.readLong();
       port.ended = state.readBoolean();
+      port.ctiSinceEnd = state.readLong();
+      port.atEnd = state.readBoolean();
       inSavedOrder.add(port);
     }
     if (!hasEnded()) {
       pipeline.read(layout.operators(), state);
     }
-    keptRows(inSavedOrder).forEach(rows -> rows.read(state));
+    openTables(inSavedOrder, savedTables);
+    keptRows(inSavedOrder).forEach(rows -> rows.horizon.read(state));
+  }
+
+  private void openTables(List<Port> inSavedOrder, Map<String, TableSnapshot> saved) {
+    if (blueprint.kept().isPresent()) {
+      contents = open(CircuitTables.ROWS, ViewLayout.of(blueprint), saved.get(CircuitTables.ROWS));
+    }
+    for (Port port : ports) {
+      if (port.copy != null) {
+        port.rows =
+            open(
+                CircuitTables.ofInput(ports.indexOf(port)),
+                port.copy,
+                saved.get(CircuitTables.ofInput(inSavedOrder.indexOf(port))));
+      }
+    }
+    if (blueprint.id() != Blueprint.CLIENT) {
+      tables.storeGroups(pipeline, contents, saved);
+    }
+  }
+
+  private ViewContents open(String id, ViewLayout layout, @Nullable TableSnapshot saved) {
+    return new ViewContents(layout, tables.open(id, layout.table(), saved));
+  }
+
+  private void expireRows(ViewContents view) {
+    if (view.hasExpiredRows() && !isRead.getAsBoolean()) {
+      view.dropExpired();
+    }
+    for (int given = 0; given < MOST_EXPIRED_AT_ONCE && view.hasExpiredRows(); ) {
+      Batch gone = view.takeExpired();
+      given += gone.size();
+      giveRemovals(gone);
+    }
+  }
+
+  private boolean isAtEnd() {
+    if (usesTime) {
+      return hasEnded();
+    }
+    for (Port port : ports) {
+      if (!port.atEnd) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private Stream<ViewContents> keptRows(List<Port> ofPorts) {
@@ -176,23 +280,30 @@ public final class Circuit {
   private void beginAfresh() {
     ports.forEach(Port::end);
     if (contents != null && blueprint.plan().changing()) {
-      giveAll(contents::drain);
+      if (isRead.getAsBoolean()) {
+        contents.giveAll(true, this::giveRemovals);
+      }
+      contents.clear();
     }
+    resultCti = TimeGate.NO_CTI;
     pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
+    if (blueprint.id() != Blueprint.CLIENT) {
+      tables.storeGroups(pipeline, contents, Map.of());
+    }
     for (int index = 0; index < ports.size(); index++) {
       ports.get(index).connect(pipeline.inputs().get(index).receiver());
     }
     pipeline.start();
     for (Port port : ports) {
       if (port.rows != null) {
-        port.rows.snapshot().asUpdate().forEachRemaining(port.operator::accept);
+        port.rows.giveAll(false, port.operator::accept);
         port.operator.advance(TimeGate.NO_CTI);
       }
     }
   }
 
-  private void giveAll(Supplier<@Nullable Batch> removals) {
-    for (Batch batch; (batch = removals.get()) != null; ) {
+  private void giveRemovals(Batch batch) {
+    if (batch.size() > 0) {
       output.accept(batch);
       output.advance(TimeGate.NO_CTI);
     }
@@ -201,17 +312,21 @@ public final class Circuit {
   /** One input, which stays the same when the operators are made anew. */
   private final class Port implements Receiver {
     private final String name;
-    private final @Nullable ViewContents rows;
+    private final boolean isRelation;
+    private final @Nullable ViewLayout copy;
+    private @Nullable ViewContents rows;
     private Receiver operator;
     private long cti = TimeGate.NO_CTI;
     private boolean ended;
 
+    // The input's own time and end, also where the operators hear nothing of an end.
+    private long ctiSinceEnd = TimeGate.NO_CTI;
+    private boolean atEnd;
+
     Port(Pipeline.Input input) {
       this.name = input.scan().stream().displayName();
-      this.rows =
-          keptColumns(blueprint, input.scan())
-              .map(columns -> new ViewContents(columns, true, Retention.ALL))
-              .orElse(null);
+      this.isRelation = input.scan().stream().isRelation();
+      this.copy = keptColumns(blueprint, input.scan()).map(ViewLayout::ofCopy).orElse(null);
       this.operator = input.receiver();
     }
 
@@ -220,6 +335,7 @@ public final class Circuit {
       if (ended) {
         beginAfresh();
       }
+      atEnd = false;
       if (rows != null) {
         rows.apply(batch, unknown -> {});
       }
@@ -228,6 +344,8 @@ public final class Circuit {
 
     @Override
     public void advance(long newCti) {
+      ctiSinceEnd = Math.max(ctiSinceEnd, newCti);
+      atEnd &= newCti == TimeGate.NO_CTI;
       if (!ended) {
         // After an end that meant nothing, the stream's time begins again.
         cti = Math.max(cti, newCti);
@@ -237,7 +355,10 @@ public final class Circuit {
 
     @Override
     public void finish() {
-      if (usesTime || blueprint.id() == Blueprint.CLIENT) {
+      ctiSinceEnd = TimeGate.NO_CTI;
+      atEnd = true;
+      hasNewEnd |= !usesTime && isAtEnd();
+      if (!isRelation && (usesTime || blueprint.id() == Blueprint.CLIENT)) {
         end();
       }
     }
@@ -263,20 +384,26 @@ public final class Circuit {
         output.accept(batch);
         return;
       }
-      contents.apply(
-          batch,
-          row ->
-              context.rowError(
-                  "A row left the view's query with other values than it entered with, so it stays"
-                      + " in the view; take values that change by themselves, such as the current"
-                      + " time, out of the query",
-                  row::toString));
-      output.accept(batch.withEnds(null).withClosedArrivals(null).withLate(null));
+      Batch changes =
+          contents.apply(
+              batch,
+              row ->
+                  context.rowError(
+                      "A row left the view's query with other values than it entered with, so it"
+                          + " stays in the view; take values that change by themselves, such as the"
+                          + " current time, out of the query",
+                      row::toString));
+      changes = changes.withEnds(null).withClosedArrivals(null).withLate(null);
+      // To a reader that cuts windows, a removal with no arrival is one by the retention.
+      boolean mayBeTakenForExpiry =
+          changes.removals() != null && !blueprint.plan().time().columns().isEmpty();
+      output.accept(mayBeTakenForExpiry ? changes.withArrivalsFrom(0) : changes);
     }
 
-    /** The rows of a view have no time, so its readers learn only that an update is complete. */
+    /** A view passes its time on between entries, so here only that an update is complete. */
     @Override
     public void advance(long cti) {
+      resultCti = Math.max(resultCti, cti);
       output.advance(contents == null ? cti : TimeGate.NO_CTI);
     }
 
@@ -285,6 +412,7 @@ public final class Circuit {
       if (blueprint.id() == Blueprint.CLIENT) {
         output.finish();
       } else {
+        hasNewEnd = true;
         output.advance(TimeGate.NO_CTI);
       }
     }

@@ -2,14 +2,19 @@ package io.sluice.engine.durable;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
+import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
+import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.RowDifference;
 import io.sluice.engine.journal.Arrival;
+import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Sequence;
@@ -19,20 +24,26 @@ import io.sluice.engine.log.LogWriter;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
+import io.sluice.planner.catalog.ResultTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.ScanColumn;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The output of a view: the log of its changes, with one entry for each entry of its inputs that
- * caused any. While views or standing queries read it, it has a journal, which is written behind.
+ * caused any or moved its time. While views or standing queries read it, it has a journal, which is
+ * written behind.
  *
  * <p>After a restart the view works through entries again whose changes the journal has. It may
  * then give other rows, as a lookup table or the time may have changed, so the difference is added
@@ -53,6 +64,11 @@ final class ChangeLog implements DurableOutput, LogWriter {
   private final Queue<Runnable> actions = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean catchingUp = new AtomicBoolean();
   private final List<Batch> unsealed = new ArrayList<>();
+  private final NavigableSet<Long> wantedCtis = new ConcurrentSkipListSet<>();
+  private final ResultTime time;
+  private volatile boolean durablesNeedTime;
+  private long givenCti = TimeGate.NO_CTI;
+  private long lastSealed;
   private volatile long unsealedBytes;
   private volatile @Nullable Trouble trouble;
   private volatile @Nullable SluiceException closed;
@@ -60,10 +76,15 @@ final class ChangeLog implements DurableOutput, LogWriter {
   /** From the rows that the journal leads to, to those that the view has; null once corrected. */
   private @Nullable RowDifference difference;
 
+  /** The entries of the journal that are not yet in the difference. */
+  private PeekingIterator<Entry> logged =
+      Iterators.peekingIterator(Collections.<Entry>emptyIterator());
+
   ChangeLog(DurableQuery view, StreamSchema schema, Workers workers, Sequence sequence) {
     this.view = view;
     this.fields = schema.columns();
     this.columns = ScanColumn.all(schema);
+    this.time = requireNonNull(schema.view()).time();
     this.workers = workers;
     this.sequence = sequence;
     this.log = EventLog.ofView(sequence, this);
@@ -81,13 +102,14 @@ final class ChangeLog implements DurableOutput, LogWriter {
 
   /** Goes on in a journal, before the view begins from a checkpoint with this position in it. */
   synchronized void resume(Hold checkpoint) {
-    RowDifference logged = new RowDifference(fields);
-    checkpoint
-        .journal()
-        .entriesAfter(checkpoint.position().after())
-        .forEach(entry -> logged.subtract(requireNonNull(entry.arrival().batch())));
-    difference = logged;
-    log.keepIn(checkpoint.journal());
+    Journal journal = checkpoint.journal();
+    long after = checkpoint.position().after();
+    // A journal that is damaged must throw now, while it can still be begun anew.
+    journal.entriesAfter(after).forEach(entry -> {});
+    logged = Iterators.peekingIterator(journal.entriesAfter(after).iterator());
+    difference = new RowDifference(fields);
+    lastSealed = journal.head().end().after();
+    log.keepIn(journal);
   }
 
   synchronized void dropJournal() {
@@ -105,9 +127,43 @@ final class ChangeLog implements DurableOutput, LogWriter {
     return cursor;
   }
 
+  boolean isRead() {
+    return log.journal().isPresent() || !log.cursors().isEmpty();
+  }
+
+  /**
+   * Says whether a view or a standing query uses the view's time, before any of them is started.
+   */
+  void setDurablesNeedTime(boolean need) {
+    durablesNeedTime = need;
+  }
+
+  /** Whether a reader needs entries that have only a time or an end. */
+  boolean passesTimeOn() {
+    return !time.columns().isEmpty()
+        && (durablesNeedTime
+            || log.cursors().stream()
+                .anyMatch(cursor -> !cursor.scan().input().scan().stream().isRelation()));
+  }
+
+  long wantedCti() {
+    return Objects.requireNonNullElse(wantedCtis.ceiling(Long.MIN_VALUE), Operator.NO_DEADLINE);
+  }
+
+  /**
+   * The view asks its own inputs in turn, since the wall clock moves a stream's time only on
+   * demand.
+   */
+  @Override
+  public void wakeAt(long cti) {
+    if (!time.columns().isEmpty() && wantedCtis.add(cti)) {
+      view.wake();
+    }
+  }
+
   @Override
   public void rows(Batch batch) {
-    if (log.journal().isPresent() || !log.cursors().isEmpty()) {
+    if (isRead()) {
       unsealed.add(batch);
       unsealedBytes = unsealedBytes + Long.BYTES + batch.rows().estimateBytes();
     }
@@ -117,25 +173,61 @@ final class ChangeLog implements DurableOutput, LogWriter {
   public synchronized void seal(long entry) {
     Journal journal = log.journal().orElse(null);
     if (difference != null) {
-      if (entry <= requireNonNull(journal).head().end().after()) {
-        unsealed.forEach(difference::add);
-        unsealed.clear();
-      } else {
-        difference.toUpdate().ifPresent(correction -> unsealed.add(0, correction));
-        difference = null;
-      }
+      recover(entry, difference, requireNonNull(journal));
     }
-    if (!unsealed.isEmpty()) {
-      Batch changes = Batch.concat(unsealed, fields);
-      if (changes.size() > 0) {
-        log.append(entry, arrivalOf(changes), changes.rows().estimateBytes());
-      }
-      unsealed.clear();
-      if (journal != null && journal.unflushedBytes() > FLUSHED_BYTES && trouble == null) {
-        writer.wake();
-      }
-    }
+    Circuit circuit = view.query().circuit();
+    boolean ends = circuit.takeEnd();
+    Batch changes = unsealed.isEmpty() ? null : Batch.concat(unsealed, fields);
+    unsealed.clear();
     unsealedBytes = 0;
+    boolean hasRows = changes != null && changes.size() > 0;
+    boolean mayTellTime = entry > lastSealed && passesTimeOn();
+    lastSealed = Math.max(lastSealed, entry);
+    if (!hasRows && !mayTellTime) {
+      return;
+    }
+    long cti = circuit.time();
+    boolean isWanted = wantedCti() <= cti;
+    if (changes != null && hasRows) {
+      log.append(
+          entry, arrivalOf(changes, cti, ends && mayTellTime), changes.rows().estimateBytes());
+    } else if (ends || isWanted || time.differs(cti, givenCti)) {
+      log.append(entry, Arrival.ofCti(System.currentTimeMillis(), cti, ends), 0);
+    } else {
+      return;
+    }
+    givenCti = ends ? TimeGate.NO_CTI : cti;
+    if (isWanted) {
+      wantedCtis.headSet(cti, true).clear();
+    }
+    if (journal != null && journal.unflushedBytes() > FLUSHED_BYTES && trouble == null) {
+      writer.wake();
+    }
+  }
+
+  /**
+   * Compares the view with its journal entry by entry, so that only what differs is in the heap.
+   */
+  private void recover(long entry, RowDifference rest, Journal journal) {
+    List<Batch> own = List.copyOf(unsealed);
+    unsealed.clear();
+    while (logged.hasNext() && logged.peek().number() <= entry) {
+      Entry next = logged.next();
+      Optional.ofNullable(next.arrival().batch()).ifPresent(rest::subtract);
+      if (next.number() < entry && view.query().circuit().hasExpiredRows()) {
+        // It was an entry of the view's own, for rows that had expired.
+        view.query().circuit().settle();
+        unsealed.forEach(rest::add);
+        unsealed.clear();
+      }
+    }
+    if (entry <= journal.head().end().after()) {
+      own.forEach(rest::add);
+    } else {
+      rest.toUpdate().ifPresent(unsealed::add);
+      unsealed.addAll(own);
+      difference = null;
+    }
   }
 
   /** Readers with a journal do not keep a view from a cut, for which they may wait themselves. */
@@ -145,16 +237,9 @@ final class ChangeLog implements DurableOutput, LogWriter {
         || log.journal().filter(kept -> kept.unflushedBytes() > CROWDED_BYTES).isPresent();
   }
 
-  Arrival arrivalOf(Batch changes) {
+  Arrival arrivalOf(Batch changes, long cti, boolean ends) {
     return new Arrival(
-        System.currentTimeMillis(),
-        columns,
-        changes,
-        List.of(),
-        List.of(),
-        TimeGate.NO_CTI,
-        false,
-        null);
+        System.currentTimeMillis(), columns, changes, List.of(), List.of(), cti, ends, null);
   }
 
   EventLog log() {

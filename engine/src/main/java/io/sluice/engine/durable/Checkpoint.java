@@ -1,16 +1,27 @@
 package io.sluice.engine.durable;
 
+import com.google.common.collect.Iterables;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.state.BatchCodec;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.circuit.CircuitLayout;
+import io.sluice.engine.circuit.CircuitTables;
+import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.LogPosition;
+import io.sluice.storage.Storage;
+import io.sluice.storage.table.SavedSegments;
+import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -19,9 +30,15 @@ import java.util.stream.Stream;
  * @param inputs one for each input of the circuit
  * @param changes for a view, where the journal of its own changes ended, if it had one
  * @param state empty for a circuit that has seen nothing, which fits any plan
+ * @param tables those of the state, by their ids. They and the first rows are closed with it.
  */
 public record Checkpoint(
-    CircuitLayout layout, List<Input> inputs, Optional<Mark> changes, List<byte[]> state) {
+    CircuitLayout layout,
+    List<Input> inputs,
+    Optional<Mark> changes,
+    List<byte[]> state,
+    Map<String, TableSnapshot> tables)
+    implements AutoCloseable {
   private static final int FORMAT = 2;
 
   /**
@@ -69,56 +86,150 @@ public record Checkpoint(
    * @param firstRows the rows that a view had when the query began
    * @param queued changes of a view that count as the entry at the mark, and that no journal has
    */
-  public record Input(Mark mark, List<Batch> firstRows, Optional<Batch> queued) {
+  public record Input(Mark mark, Optional<ViewRows> firstRows, Optional<Batch> queued) {
     public Input(Mark mark) {
-      this(mark, List.of(), Optional.empty());
+      this(mark, Optional.empty(), Optional.empty());
     }
   }
 
+  /** Whether some parts have the format of this release. */
+  public static boolean isCurrent(List<byte[]> parts) {
+    return new StateReader(parts).readInt() == FORMAT;
+  }
+
+  /** Where the inputs of a current one are. It reads no segment. */
+  static List<Mark> marks(List<byte[]> parts) {
+    StateReader header = new StateReader(parts);
+    var unusedFormat = header.readInt();
+    return readMarks(header);
+  }
+
+  /**
+   * Writes it to storage, with its segments, and deletes the owner's others unless they are kept.
+   */
+  public void save(Storage storage, CatalogEntry owner, long generation, Set<Long> kept) {
+    try (SavedSegments segments =
+        new SavedSegments(
+            storage.segments(), CircuitTables.folder(owner.name().name(), owner.id()), List.of())) {
+      List<byte[]> parts = encode(segments);
+      storage.checkpoints().save(owner.id(), generation, parts, segments.all(), kept);
+    }
+  }
+
+  /** Reads the parts of a current one. Throws if a segment that it needs now is damaged. */
+  static Checkpoint load(Storage storage, CatalogEntry owner, long generation, List<byte[]> parts) {
+    List<TableSnapshot> opened = new ArrayList<>();
+    try (SavedSegments segments =
+        new SavedSegments(
+            storage.segments(),
+            CircuitTables.folder(owner.name().name(), owner.id()),
+            storage.checkpoints().segments(owner.id(), generation))) {
+      StateReader header = new StateReader(parts);
+      return decode(
+          parts,
+          header,
+          () -> {
+            opened.add(TableSnapshot.read(header, segments));
+            return Iterables.getLast(opened);
+          });
+    } catch (RuntimeException e) {
+      opened.forEach(TableSnapshot::close);
+      throw e;
+    }
+  }
+
+  /** Whether the first rows of an input keep files of their view. */
+  boolean startsFromSegments() {
+    return inputs.stream()
+        .flatMap(input -> input.firstRows.stream())
+        .anyMatch(rows -> rows.table().hasSegments());
+  }
+
+  /** As it would be if its places in the journals of its views were lost. */
+  Checkpoint withoutFirstRows() {
+    return new Checkpoint(
+        layout,
+        inputs.stream()
+            .map(
+                input ->
+                    input.firstRows.isEmpty()
+                        ? input
+                        : new Input(new Mark("", "", true, input.mark.position)))
+            .toList(),
+        changes,
+        state,
+        tables);
+  }
+
+  @Override
+  public void close() {
+    inputs.forEach(input -> input.firstRows.ifPresent(ViewRows::close));
+    tables.values().forEach(TableSnapshot::close);
+  }
+
   /** The parts that describe it, and then those of the state. */
-  public List<byte[]> encode() {
+  private List<byte[]> encode(SavedSegments segments) {
     StateWriter header = new StateWriter();
     header.writeInt(FORMAT);
-    layout.write(header);
     header.writeInt(inputs.size());
+    inputs.forEach(input -> input.mark.write(header));
+    layout.write(header);
     for (Input input : inputs) {
-      input.mark.write(header);
-      header.writeInt(input.firstRows.size());
-      input.firstRows.forEach(rows -> BatchCodec.writeChanges(rows, header));
+      header.writeBoolean(input.firstRows.isPresent());
+      input.firstRows.ifPresent(
+          rows -> {
+            rows.table().write(header, segments);
+            header.writeLong(rows.cti());
+            header.writeBoolean(rows.ended());
+          });
       header.writeBoolean(input.queued.isPresent());
       input.queued.ifPresent(rows -> BatchCodec.writeChanges(rows, header));
     }
     header.writeBoolean(changes.isPresent());
     changes.ifPresent(mark -> mark.write(header));
+    header.writeInt(tables.size());
+    tables.forEach(
+        (id, table) -> {
+          header.writeText(id);
+          table.write(header, segments);
+        });
     header.writeInt(state.size());
-
     return Stream.concat(header.toParts().stream(), state.stream()).toList();
   }
 
-  /** Nothing if it has another format. */
-  public static Optional<Checkpoint> decode(List<byte[]> parts) {
-    StateReader header = new StateReader(parts);
-    if (header.readInt() != FORMAT) {
-      return Optional.empty();
-    }
+  private static Checkpoint decode(
+      List<byte[]> parts, StateReader header, Supplier<TableSnapshot> nextTable) {
+    var unusedFormat = header.readInt();
+    List<Mark> marks = readMarks(header);
     CircuitLayout layout = CircuitLayout.read(header);
     List<Input> inputs = new ArrayList<>();
-    for (int left = header.readInt(); left > 0; left--) {
-      Mark mark = Mark.read(header);
+    for (Mark mark : marks) {
       inputs.add(
           new Input(
               mark,
-              Stream.generate(() -> BatchCodec.readChanges(header))
-                  .limit(header.readInt())
-                  .toList(),
+              header.readBoolean()
+                  ? Optional.of(
+                      new ViewRows(nextTable.get(), header.readLong(), header.readBoolean()))
+                  : Optional.empty(),
               header.readBoolean()
                   ? Optional.of(BatchCodec.readChanges(header))
                   : Optional.empty()));
     }
     Optional<Mark> changes =
         header.readBoolean() ? Optional.of(Mark.read(header)) : Optional.empty();
-    return Optional.of(
-        new Checkpoint(
-            layout, inputs, changes, parts.subList(parts.size() - header.readInt(), parts.size())));
+    Map<String, TableSnapshot> tables = new HashMap<>();
+    for (int left = header.readInt(); left > 0; left--) {
+      tables.put(header.readText(), nextTable.get());
+    }
+    return new Checkpoint(
+        layout,
+        inputs,
+        changes,
+        parts.subList(parts.size() - header.readInt(), parts.size()),
+        tables);
+  }
+
+  private static List<Mark> readMarks(StateReader header) {
+    return Stream.generate(() -> Mark.read(header)).limit(header.readInt()).toList();
   }
 }

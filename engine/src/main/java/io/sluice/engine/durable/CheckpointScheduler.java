@@ -5,8 +5,11 @@ import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.query.RunningQuery;
+import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +60,7 @@ final class CheckpointScheduler {
       inputs.add(
           new Checkpoint.Input(
               Checkpoint.Mark.of(hold, cursor.writer().stream() == null),
-              List.of(),
+              Optional.empty(),
               cursor.queued()));
     }
     Optional<Hold> changes = changeLog.flatMap(ChangeLog::holdEnd);
@@ -67,14 +70,23 @@ final class CheckpointScheduler {
       holds.forEach(Hold::close);
       return () -> saving.set(false);
     }
-    checkpoints.reserve(holds);
     long began = System.currentTimeMillis();
-    Checkpoint checkpoint =
-        new Checkpoint(
-            query.circuit().layout(),
-            inputs,
-            changes.map(hold -> Checkpoint.Mark.of(hold, true)),
-            query.circuit().save());
+    Map<String, TableSnapshot> tables = new HashMap<>();
+    Checkpoint checkpoint;
+    try {
+      checkpoint =
+          new Checkpoint(
+              query.circuit().layout(),
+              inputs,
+              changes.map(hold -> Checkpoint.Mark.of(hold, true)),
+              query.circuit().save(tables),
+              tables);
+    } catch (RuntimeException | Error e) {
+      holds.forEach(Hold::close);
+      tables.values().forEach(TableSnapshot::close);
+      throw e;
+    }
+    checkpoints.reserve(checkpoint, holds);
     gaveRows = false;
     long spent = System.currentTimeMillis() - began;
     return () -> write(checkpoint, holds, spent);

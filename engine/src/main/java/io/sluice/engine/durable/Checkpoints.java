@@ -1,21 +1,28 @@
 package io.sluice.engine.durable;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.TimeGate;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.circuit.CircuitLayout;
+import io.sluice.engine.circuit.CircuitTables;
+import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.LogPosition;
 import io.sluice.storage.CheckpointStore;
+import io.sluice.storage.Storage;
+import io.sluice.storage.table.TableSnapshot;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +36,7 @@ import org.slf4j.LoggerFactory;
 final class Checkpoints implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
 
+  private final Storage storage;
   private final CheckpointStore store;
   private final CatalogEntry entry;
   private long nextGeneration;
@@ -37,32 +45,38 @@ final class Checkpoints implements AutoCloseable {
   private List<Hold> newer = List.of();
   private boolean closed;
 
+  /** False once the first checkpoint is known to keep no segments of the views that it reads. */
+  private boolean firstMayKeepSegments = true;
+
   /** Those of checkpoints that are yet to be written, and never are if the query is dropped. */
   private final Set<Hold> pending = new HashSet<>();
 
-  Checkpoints(CheckpointStore store, CatalogEntry entry) {
-    this.store = store;
+  /** Those checkpoints themselves. */
+  private final Set<Checkpoint> unwritten = Sets.newIdentityHashSet();
+
+  Checkpoints(Storage storage, CatalogEntry entry) {
+    this.storage = storage;
+    this.store = storage.checkpoints();
     this.entry = entry;
   }
 
   /**
-   * Opens the newest checkpoint that can be used; nothing if there never was one.
+   * The newest checkpoint that can be used, for the caller to close; nothing if there never was
+   * one.
    *
-   * @param open gives nothing if the journals no longer reach back to the checkpoint
+   * @param open is false if the journals no longer reach back to the checkpoint
    */
-  <T> Optional<T> recover(CircuitLayout layout, Function<Checkpoint, Optional<T>> open) {
+  Optional<Checkpoint> recover(CircuitLayout layout, Predicate<Checkpoint> open) {
     List<Long> generations = store.generations(entry.id());
     nextGeneration = generations.isEmpty() ? 0 : generations.get(0) + 1;
     Set<String> faults = new LinkedHashSet<>();
     for (long generation : generations) {
-      Optional<List<byte[]>> parts = store.load(entry.id(), generation);
-      Optional<Checkpoint> checkpoint = parts.flatMap(Checkpoint::decode);
+      Optional<Checkpoint> checkpoint = load(generation, faults::add);
       Optional<String> misfit =
           checkpoint
               .filter(saved -> !saved.state().isEmpty())
               .flatMap(saved -> layout.misfit(saved.layout()));
-      Optional<T> opened = checkpoint.filter(unused -> misfit.isEmpty()).flatMap(open);
-      if (opened.isPresent()) {
+      if (checkpoint.isPresent() && misfit.isEmpty() && open.test(checkpoint.get())) {
         if (!faults.isEmpty()) {
           LOG.warn(
               "The {} is rebuilt from the journal, since {}",
@@ -70,15 +84,10 @@ final class Checkpoints implements AutoCloseable {
               String.join(" and ", faults));
         }
         lastGood = generation;
-        return opened;
+        return checkpoint;
       }
-      if (checkpoint.isEmpty()) {
-        faults.add(
-            parts.isEmpty()
-                ? "a checkpoint is damaged"
-                : "a checkpoint of an earlier release could not be migrated, for the reason in the"
-                    + " gateway's log");
-      } else {
+      if (checkpoint.isPresent()) {
+        checkpoint.get().close();
         faults.add(
             misfit
                 .map(reason -> "its checkpoints were made by another plan (" + reason + ")")
@@ -94,29 +103,60 @@ final class Checkpoints implements AutoCloseable {
             .formatted(String.join(" and ", faults)));
   }
 
+  /**
+   * The rows of a view in the newest checkpoint that has some and fits, for the caller to close.
+   */
+  Optional<ViewRows> savedRows(CircuitLayout layout) {
+    for (long generation : store.generations(entry.id())) {
+      try (Checkpoint checkpoint = load(generation, fault -> {}).orElse(null)) {
+        TableSnapshot rows =
+            checkpoint == null || layout.misfit(checkpoint.layout()).isPresent()
+                ? null
+                : checkpoint.tables().get(CircuitTables.ROWS);
+        if (rows != null) {
+          return Optional.of(new ViewRows(rows.copy(), TimeGate.NO_CTI, false));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Where the newest checkpoint that can be read is in its journals. */
+  List<Checkpoint.Mark> savedMarks() {
+    return store.generations(entry.id()).stream()
+        .flatMap(generation -> store.load(entry.id(), generation).stream())
+        .filter(Checkpoint::isCurrent)
+        .findFirst()
+        .map(Checkpoint::marks)
+        .orElse(List.of());
+  }
+
   /** Whether a checkpoint at these positions would save anything, or free some of the journals. */
   synchronized boolean isOutdated(List<Hold> holds) {
     return !marks(holds).equals(marks(newer)) || !marks(holds).equals(marks(older));
   }
 
-  /** Takes over the holds of a checkpoint that is to be saved. */
-  synchronized void reserve(List<Hold> holds) {
+  /** Takes over a checkpoint that is to be saved, and its holds. */
+  synchronized void reserve(Checkpoint checkpoint, List<Hold> holds) {
+    unwritten.add(checkpoint);
     pending.addAll(holds);
     if (closed) {
       close();
     }
   }
 
-  /** The holds are at the checkpoint's positions. */
+  /**
+   * Saves one that is reserved, unless the query has been closed. The holds are at its positions.
+   */
   void save(Checkpoint checkpoint, List<Hold> holds) {
-    try {
+    synchronized (this) {
+      if (!unwritten.remove(checkpoint)) {
+        return;
+      }
+    }
+    try (checkpoint) {
       holds.forEach(hold -> hold.journal().flush());
-      store.save(
-          entry.id(),
-          nextGeneration,
-          checkpoint.encode(),
-          List.of(),
-          Set.copyOf(List.of(0L, lastGood)));
+      checkpoint.save(storage, entry, nextGeneration, Set.copyOf(List.of(0L, lastGood)));
     } catch (RuntimeException | Error e) {
       holds.forEach(Hold::close);
       throw e;
@@ -125,8 +165,12 @@ final class Checkpoints implements AutoCloseable {
         holds.forEach(pending::remove);
       }
     }
+    long before = lastGood;
     lastGood = nextGeneration++;
     hold(holds);
+    if (before > 0 && firstMayKeepSegments) {
+      releaseFirstRows(Set.of(before, lastGood));
+    }
   }
 
   /** Takes over the holds of the newest checkpoint, and frees those of the one before the last. */
@@ -148,6 +192,36 @@ final class Checkpoints implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     Iterables.concat(older, newer, pending).forEach(Hold::close);
+    unwritten.forEach(Checkpoint::close);
+    unwritten.clear();
+  }
+
+  /** With two later checkpoints, the first must not keep for ever what the views had then. */
+  private void releaseFirstRows(Set<Long> later) {
+    try (Checkpoint first = load(0, fault -> {}).orElse(null)) {
+      if (first != null && first.startsFromSegments()) {
+        first.withoutFirstRows().save(storage, entry, 0, later);
+      }
+    }
+    firstMayKeepSegments = false;
+  }
+
+  private Optional<Checkpoint> load(long generation, Consumer<String> faults) {
+    Optional<List<byte[]>> parts = store.load(entry.id(), generation);
+    if (parts.isEmpty()) {
+      faults.accept("a checkpoint is damaged");
+    } else if (!Checkpoint.isCurrent(parts.get())) {
+      faults.accept(
+          "a checkpoint of an earlier release could not be migrated, for the reason in the"
+              + " gateway's log");
+    } else {
+      try {
+        return Optional.of(Checkpoint.load(storage, entry, generation, parts.get()));
+      } catch (SluiceException e) {
+        faults.accept("a checkpoint is damaged (" + e.getMessage() + ")");
+      }
+    }
+    return Optional.empty();
   }
 
   private static List<Map.Entry<Journal, LogPosition>> marks(List<Hold> holds) {

@@ -5,23 +5,29 @@ import java.util.Iterator;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 
 /** What other threads want done on a query's task, each once the query has passed some entry. */
 final class CutActions {
-  private record Action<T>(long cut, Supplier<T> work, CompletableFuture<T> result) {
+  private record Action<T>(
+      long cut, Supplier<T> work, Consumer<T> discard, CompletableFuture<T> result) {
     void run() {
       if (!result.isDone()) {
-        result.complete(work.get());
+        T value = work.get();
+        if (!result.complete(value)) {
+          discard.accept(value);
+        }
       }
     }
   }
 
   private final Queue<Action<?>> waiting = new ConcurrentLinkedQueue<>();
 
-  <T> CompletableFuture<T> add(long cut, Supplier<T> work) {
-    Action<T> action = new Action<>(cut, work, new CompletableFuture<>());
+  /** A value that comes when its result has been cancelled goes to {@code discard}. */
+  <T> CompletableFuture<T> add(long cut, Supplier<T> work, Consumer<T> discard) {
+    Action<T> action = new Action<>(cut, work, discard, new CompletableFuture<>());
     waiting.add(action);
     return action.result;
   }

@@ -22,10 +22,15 @@ import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.engine.query.Views;
 import io.sluice.engine.scheduler.Workers;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
+import io.sluice.storage.table.TablePart;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -57,6 +62,10 @@ public final class DurableQueries implements Views {
       @Nullable DurableQuery run,
       Optional<SluiceException> startFailure,
       List<Hold> holds) {
+    Optional<SluiceException> failure() {
+      return run == null ? startFailure : run.failure();
+    }
+
     void close(SluiceException cause) {
       if (run != null) {
         run.close(cause);
@@ -71,7 +80,19 @@ public final class DurableQueries implements Views {
   private final Journals journals;
   private final Map<ObjectName, Slot> slots = new ConcurrentSkipListMap<>();
 
-  public DurableQueries(Workers workers, Ingest ingest, Queries queries) {
+  private final Settings settings;
+
+  // Guarded by this.
+  private final Map<Long, StoppedView> stopped = new HashMap<>();
+
+  /** The views whose {@link StoppedView} has been told where their present run is. */
+  private final Set<Long> located = new HashSet<>();
+
+  /** Null while the catalog changes, and once the engine is stopping. */
+  private @Nullable Catalog current;
+
+  public DurableQueries(Settings settings, Workers workers, Ingest ingest, Queries queries) {
+    this.settings = settings;
     this.workers = workers;
     this.ingest = ingest;
     this.queries = queries;
@@ -81,6 +102,9 @@ public final class DurableQueries implements Views {
   /** Stops those that the catalog no longer has, each before the views that it reads. */
   public synchronized void stopRemoved(Catalog catalog) {
     Set<Long> ids = catalog.ids();
+    current = null;
+    stopped.keySet().retainAll(ids);
+    located.retainAll(ids);
     for (Slot slot :
         slots.values().stream()
             .filter(each -> !ids.contains(each.entry.id()))
@@ -108,6 +132,38 @@ public final class DurableQueries implements Views {
         start(entry, catalog);
       } else if (slot.run != null) {
         adjust(slot, slot.run, entry, catalog);
+      }
+    }
+    current = catalog;
+  }
+
+  /**
+   * Tries the views again that have stopped, and lets go of the journals that one has held too
+   * long.
+   */
+  public synchronized void retryStoppedViews() {
+    Catalog catalog = current;
+    if (catalog == null) {
+      return;
+    }
+    for (CatalogEntry entry : inStartingOrder(catalog)) {
+      Slot slot = requireNonNull(slots.get(entry.name()));
+      if (entry.name().kind() != ObjectKind.VIEW) {
+        continue;
+      }
+      if (slot.failure().isEmpty()) {
+        stopped.computeIfPresent(entry.id(), (id, view) -> view.hasRecovered() ? null : view);
+        continue;
+      }
+      StoppedView view = stopped.computeIfAbsent(entry.id(), id -> new StoppedView());
+      if (!located.contains(entry.id())) {
+        view.locate(new Checkpoints(journals.storage(), entry).savedMarks(), slot.holds);
+        located.add(entry.id());
+      }
+      if (view.exceeds(settings.number(Setting.MAX_STOPPED_BACKLOG), journals)) {
+        abandon(slot);
+      } else if (slot.run != null && !readsStoppedView(entry) && view.claimRetry()) {
+        retry(entry, catalog);
       }
     }
   }
@@ -183,14 +239,15 @@ public final class DurableQueries implements Views {
   /** About how many rows a view has. */
   public long rowCount(ObjectName view) {
     Slot slot = slots.get(view);
-    return slot == null || slot.run == null
-        ? 0
-        : slot.run.lastRows().map(ViewRows::size).orElse(0L);
+    try (ViewRows rows =
+        slot == null || slot.run == null ? null : slot.run.lastRows().orElse(null)) {
+      return rows == null ? 0 : rows.table().parts().stream().mapToLong(TablePart::size).sum();
+    }
   }
 
   /** For a query that was planned against this entry of the view. */
   public ViewReading read(CatalogEntry view) {
-    DurableQuery run = running(view.name());
+    DurableQuery run = runOf(view.name(), true);
     if (run.query().request().blueprint().id() != view.id()) {
       throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + view.name() + " was replaced");
     }
@@ -202,8 +259,7 @@ public final class DurableQueries implements Views {
     DurableQuery view = view(input.scan().stream().name());
     view.whenCaughtUp(
         () -> {
-          reader.attach(
-              view.changes().follow(reader, input, null), view.query().circuit().rows().asUpdate());
+          reader.attach(view.changes().follow(reader, input, null), view.rowsForReader());
           return true;
         });
   }
@@ -214,6 +270,7 @@ public final class DurableQueries implements Views {
 
   /** Lets each write what it has and save where it is, so that nothing is written twice. */
   public synchronized void close() {
+    current = null;
     CompletableFuture.allOf(
             runs()
                 .filter(run -> run.output().trouble().isEmpty() && !run.isStuck())
@@ -238,12 +295,33 @@ public final class DurableQueries implements Views {
   }
 
   private DurableQuery view(String name) {
-    return running(new ObjectName(ObjectKind.VIEW, name));
+    return runOf(new ObjectName(ObjectKind.VIEW, name), false);
   }
 
-  private DurableQuery running(ObjectName name) {
+  private boolean readsStoppedView(CatalogEntry entry) {
+    return entry.pins().read().stream()
+        .map(slots::get)
+        .anyMatch(read -> read != null && read.failure().isPresent());
+  }
+
+  private void abandon(Slot slot) {
+    SluiceException cause = slot.failure().orElseThrow();
+    String note =
+        "It has since fallen more events behind than "
+            + settings.describe(Setting.MAX_STOPPED_BACKLOG)
+            + ", and holds the journals no longer. CREATE OR REPLACE by the same text goes on only"
+            + " while the streams' RETAIN has those events; else drop it and create it again";
+    LOG.error("The {} had stopped. {}", slot.entry.name(), note);
+    slot.holds.forEach(Hold::close);
+    if (slot.run != null) {
+      slot.run.abandon(new SluiceException(cause.code(), cause.getMessage() + ". " + note, cause));
+    }
+  }
+
+  private DurableQuery runOf(ObjectName name, boolean mayHaveStopped) {
     Slot slot = slots.get(name);
-    if (slot == null) { // It may be between its definition and its start.
+    if (slot == null || slot.failure().isPresent()) {
+      // It may be between its definition and its start, or between two runs.
       synchronized (this) {
         slot = slots.get(name);
       }
@@ -251,9 +329,8 @@ public final class DurableQueries implements Views {
     if (slot == null) {
       throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + name + " was dropped");
     }
-    if (slot.run == null || slot.run.failure().isPresent()) {
-      SluiceException failure =
-          (slot.run == null ? slot.startFailure : slot.run.failure()).orElseThrow();
+    if (slot.run == null || (slot.failure().isPresent() && !mayHaveStopped)) {
+      SluiceException failure = slot.failure().orElseThrow();
       throw new SluiceException(
           failure.code(), "The " + name + " has stopped: " + failure.getMessage(), failure);
     }
@@ -270,6 +347,7 @@ public final class DurableQueries implements Views {
 
   private void start(CatalogEntry entry, Catalog catalog) {
     Slot old = slots.get(entry.name());
+    located.remove(entry.id());
     if (entry.name().kind() == ObjectKind.VIEW && changesOf(entry).isEmpty()) {
       openChanges(entry);
     }
@@ -285,6 +363,7 @@ public final class DurableQueries implements Views {
       entry.working();
       run =
           new DurableQuery(entry, catalog, queries, journals, made -> output(made, entry, catalog));
+      tellOfReaders(run, entry, catalog);
       failure = new DurableStarter(run, entry, journals).start(ingest, this::view);
     } catch (SluiceException e) {
       if (!(entry.definition() instanceof Broken)) {
@@ -340,7 +419,21 @@ public final class DurableQueries implements Views {
     }
     run.query().useTablesOf(catalog);
     run.setPaused(entry.paused());
+    tellOfReaders(run, entry, catalog);
     slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure, slot.holds));
+  }
+
+  /**
+   * A reader that has a time of its own may have it from the view, and a broken one may be mended.
+   */
+  private static void tellOfReaders(DurableQuery run, CatalogEntry entry, Catalog catalog) {
+    if (run.output() instanceof ChangeLog changes) {
+      changes.setDurablesNeedTime(
+          catalog.durableReaders(entry.name()).stream()
+              .anyMatch(
+                  reader ->
+                      !(reader.definition() instanceof Durable query) || query.usesTimeOfViews()));
+    }
   }
 
   private DurableOutput output(DurableQuery run, CatalogEntry entry, Catalog catalog) {

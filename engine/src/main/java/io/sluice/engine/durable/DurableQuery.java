@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
+import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.QueryStatus;
@@ -31,6 +32,7 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -56,9 +58,17 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private final List<DurableQuery> views = new CopyOnWriteArrayList<>();
   private volatile @Nullable SluiceException failure;
   private volatile @Nullable String warning;
-  private volatile @Nullable ViewRows lastRows;
+
   private volatile boolean paused;
   private volatile boolean stopping;
+
+  // Guarded by this.
+  private @Nullable ViewRows lastRows;
+  private boolean closed;
+
+  // Of the query's task.
+  private long firstRowsEntry = Long.MIN_VALUE;
+  private long expiryEntry;
 
   DurableQuery(
       CatalogEntry entry,
@@ -69,7 +79,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     Durable definition = (Durable) entry.definition();
     this.name = entry.name();
     this.stores = journals.storage().isDurable();
-    this.checkpoints = new Checkpoints(journals.storage().checkpoints(), entry);
+    this.checkpoints = new Checkpoints(journals.storage(), entry);
     this.scheduler = new CheckpointScheduler(name, checkpoints);
     this.sequence = journals.sequence();
     this.paused = entry.paused();
@@ -131,9 +141,21 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     return views;
   }
 
-  /** Whether it, or a view that it reads, waits for a lookup table that does not answer. */
+  /** Whether it, or a view that it reads, waits for something that may never come. */
   boolean isStuck() {
-    return query.isStuck() || views.stream().anyMatch(DurableQuery::isStuck);
+    return obstacle().isPresent();
+  }
+
+  /** What that is, as in "it is waiting for a lookup table". */
+  Optional<String> obstacle() {
+    return query.isStuck()
+        ? Optional.of("a lookup table")
+        : query
+            .circuit()
+            .tables()
+            .fault()
+            .map(reason -> "the disk (" + reason + ")")
+            .or(() -> views.stream().flatMap(view -> view.obstacle().stream()).findFirst());
   }
 
   /**
@@ -170,15 +192,30 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
    * after.
    */
   <T> CompletableFuture<T> at(long cut, Supplier<T> action) {
-    CompletableFuture<T> result = actions.add(cut, action);
+    return at(cut, action, value -> {});
+  }
+
+  /** A view's rows at a cut, for the caller to close unless it cancels the result in time. */
+  CompletableFuture<ViewRows> rowsAt(long cut) {
+    return at(cut, query.circuit()::rows, ViewRows::close);
+  }
+
+  /** A view's rows and time, for a query that goes on with its changes. Called on its task. */
+  ViewRows rowsForReader() {
+    if (changes().passesTimeOn()) {
+      query.catchUpWithTime();
+    }
+    return query.circuit().rows();
+  }
+
+  private <T> CompletableFuture<T> at(long cut, Supplier<T> action, Consumer<T> discard) {
+    CompletableFuture<T> result = actions.add(cut, action, discard);
     failure().ifPresent(actions::fail);
     query.wake();
     return result;
   }
 
-  /**
-   * The result of an action; nothing if the query waits for a lookup table, which may never answer.
-   */
+  /** The result of an action; nothing if the query is stuck. */
   <T> Optional<T> await(CompletableFuture<T> action) throws InterruptedException {
     while (true) {
       try {
@@ -207,16 +244,38 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                       ErrorCode.SOURCE_UNAVAILABLE,
                       "The materialized view '"
                           + name.name()
-                          + "' is waiting for a lookup table; try again when that answers"));
+                          + "' is waiting for "
+                          + obstacle().orElse("a lookup table")
+                          + "; try again when that answers"));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped", e);
     }
   }
 
-  /** A view's rows when it last stood between two entries. */
-  Optional<ViewRows> lastRows() {
-    return Optional.ofNullable(lastRows);
+  /** A view's rows when it last stood between two entries, for the caller to close. */
+  synchronized Optional<ViewRows> lastRows() {
+    return Optional.ofNullable(lastRows).map(ViewRows::copy);
+  }
+
+  /** Takes over the rows that a view is to show if it cannot go on. */
+  void keep(ViewRows rows) {
+    ViewRows spare = rows;
+    synchronized (this) {
+      if (!closed) {
+        spare = lastRows;
+        lastRows = rows;
+      }
+    }
+    if (spare != null) {
+      spare.close();
+    }
+  }
+
+  /** Lets the journals go that a view which has stopped was holding. */
+  void abandon(SluiceException reason) {
+    failure = reason;
+    checkpoints.close();
   }
 
   /** Saves a checkpoint if one is worth its cost now. */
@@ -247,6 +306,13 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     query.close();
     release(reason);
     checkpoints.close();
+    synchronized (this) {
+      closed = true;
+      if (lastRows != null) {
+        lastRows.close();
+        lastRows = null;
+      }
+    }
   }
 
   QueryStatus status() {
@@ -257,7 +323,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
       }
     }
     SluiceException error = failure;
-    Optional<DurableOutput.Trouble> trouble = output.trouble();
+    Optional<DurableOutput.Trouble> trouble = trouble();
     if (error != null) {
       return running.with(QueryStatus.State.FAILED, error.getMessage());
     }
@@ -280,16 +346,45 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   @Override
   public boolean isWaiting() {
-    return output.trouble().isPresent();
+    return trouble().isPresent();
   }
 
   @Override
   public void reached(long worked) {
     output.seal(worked);
     if (name.kind() == ObjectKind.VIEW) {
-      lastRows = query.circuit().rows();
+      keep(query.circuit().rows());
+      if (query.circuit().hasExpiredRows() && !changes().isRecovering()) {
+        expireMore(worked);
+        return;
+      }
     }
     actions.runDue(query::hasPassed);
+  }
+
+  /**
+   * Rows so far get a number below every entry's, so that they are written before more are made.
+   */
+  @Override
+  public void takesFirstRows() {
+    if (output instanceof Outbox) {
+      output.seal(++firstRowsEntry);
+    }
+  }
+
+  @Override
+  public boolean isRead() {
+    return !(output instanceof ChangeLog changes) || changes.isRead();
+  }
+
+  @Override
+  public boolean passesTimeOn() {
+    return output instanceof ChangeLog changes && changes.passesTimeOn();
+  }
+
+  @Override
+  public long wantedCti() {
+    return output instanceof ChangeLog changes ? changes.wantedCti() : Operator.NO_DEADLINE;
   }
 
   @Override
@@ -326,7 +421,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   @Override
   public boolean isCrowded() {
-    return output.isCrowded();
+    return output.isCrowded() || query.circuit().tables().isCrowded();
   }
 
   /** With no reader, the latest since its last row stands in {@code sys.queries}. */
@@ -354,12 +449,42 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
             error.code(), "The " + name + " has stopped: " + error.getMessage(), error));
   }
 
+  /**
+   * Gives the rows that were too many to leave with the entry that ended their time, in entries of
+   * its own.
+   */
+  private void expireMore(long worked) {
+    if (expiryEntry <= worked) {
+      expiryEntry = sequence.next();
+    }
+    if (!output.isCrowded() && query.hasPassed(expiryEntry)) {
+      query.circuit().settle();
+      output.seal(expiryEntry);
+      expiryEntry = 0;
+      query.wake();
+    }
+  }
+
+  private Optional<DurableOutput.Trouble> trouble() {
+    return output
+        .trouble()
+        .or(
+            () ->
+                query
+                    .circuit()
+                    .tables()
+                    .fault()
+                    .map(
+                        reason ->
+                            new DurableOutput.Trouble(
+                                "Its rows cannot be stored: " + reason, true)));
+  }
+
   private Optional<ChangeLog> changeLog() {
     return output instanceof ChangeLog changes ? Optional.of(changes) : Optional.empty();
   }
 
   private void release(SluiceException reason) {
-    lastRows = null;
     output.close(reason);
     actions.fail(reason);
   }

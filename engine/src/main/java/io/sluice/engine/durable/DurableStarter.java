@@ -2,13 +2,14 @@ package io.sluice.engine.durable;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.TimeGate;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.circuit.Circuit;
+import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
@@ -24,13 +25,19 @@ import io.sluice.planner.statement.ObjectKind;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
 /** Starts one view or standing query: from its checkpoint if it has one, and otherwise anew. */
 final class DurableStarter {
   /** Where an input begins, and the rows of a view that come before that. */
-  private record Start(Hold hold, Iterable<Batch> firstRows, Optional<Batch> queued) {}
+  private record Start(Hold hold, Optional<ViewRows> firstRows, Optional<Batch> queued) {
+    void close() {
+      hold.close();
+      firstRows.ifPresent(ViewRows::close);
+    }
+  }
 
   private final DurableQuery run;
   private final CatalogEntry entry;
@@ -72,7 +79,9 @@ final class DurableStarter {
         run.checkpoints().hold(holds.stream().map(hold -> hold.journal().holdAll()).toList());
         run.checkpoints().hold(holds);
       } else if (journals.storage().isDurable()) {
-        run.checkpoints().save(first(), holds);
+        Checkpoint first = first();
+        run.checkpoints().reserve(first, holds);
+        run.checkpoints().save(first, holds);
       } else {
         holds.forEach(Hold::close);
       }
@@ -81,7 +90,18 @@ final class DurableStarter {
     } catch (SluiceException e) {
       release();
       run.query().failNow(e);
+      if (isView) {
+        keepSavedRows();
+      }
       return Optional.of(e);
+    }
+  }
+
+  private void keepSavedRows() {
+    try {
+      run.checkpoints().savedRows(circuit.layout()).ifPresent(run::keep);
+    } catch (SluiceException unreadable) {
+      // Its readers get the reason for which it could not start.
     }
   }
 
@@ -103,7 +123,7 @@ final class DurableStarter {
   }
 
   /** Finds each input by its journal's name, since another plan may read them in another order. */
-  private Optional<Checkpoint> open(Checkpoint checkpoint) {
+  private boolean open(Checkpoint checkpoint) {
     List<Checkpoint.Input> left = new ArrayList<>(checkpoint.inputs());
     for (Pipeline.Input input : circuit.inputs()) {
       DurableQuery view = views.get(input);
@@ -117,21 +137,27 @@ final class DurableStarter {
       Optional<Hold> hold = saved.flatMap(each -> each.mark().holdIn(journal.orElseThrow()));
       if (hold.isPresent()) {
         left.remove(saved.get());
-        starts.put(input, new Start(hold.get(), saved.get().firstRows(), saved.get().queued()));
+        starts.put(
+            input,
+            new Start(
+                hold.get(), saved.get().firstRows().map(ViewRows::copy), saved.get().queued()));
       } else if (view == null || !isView || !checkpoint.state().isEmpty()) {
         // A view that is rebuilt can take another's rows afresh, but a standing query must not.
         release();
-        return Optional.empty();
+        return false;
       }
     }
-    return Optional.of(checkpoint);
+    return true;
   }
 
+  /** Closes the checkpoint. */
   private void restore(Checkpoint checkpoint) {
-
-    try {
+    try (checkpoint) {
       if (!checkpoint.state().isEmpty()) {
-        circuit.restore(checkpoint.layout(), checkpoint.state());
+        circuit.restore(checkpoint.layout(), checkpoint.state(), checkpoint.tables());
+        if (isView) {
+          run.keep(circuit.rows());
+        }
       }
     } catch (RuntimeException e) {
       throw new SluiceException(
@@ -153,7 +179,7 @@ final class DurableStarter {
               "The %s starts from a partial history, as %s keeps only %s; to keep more from now on, give the stream a RETAIN"
                   .formatted(entry.name(), history.stream().name(), history.coverage()));
     }
-    return new Start(hold, List.of(), Optional.empty());
+    return new Start(hold, Optional.empty(), Optional.empty());
   }
 
   private Start beginView(Pipeline.Input input) {
@@ -165,7 +191,7 @@ final class DurableStarter {
             () -> {
               view.changes().keepIn(journal);
               return new Start(
-                  journal.holdLast(0), view.query().circuit().rows()::asUpdate, Optional.empty());
+                  journal.holdLast(0), Optional.of(view.rowsForReader()), Optional.empty());
             });
     try {
       if (kept.isEmpty()) {
@@ -173,7 +199,7 @@ final class DurableStarter {
         view.saveNow();
       }
     } catch (SluiceException e) {
-      start.hold.close();
+      start.close();
       throw e;
     }
     return start;
@@ -218,11 +244,12 @@ final class DurableStarter {
                 input ->
                     new Checkpoint.Input(
                         Checkpoint.Mark.of(start(input).hold, views.containsKey(input)),
-                        ImmutableList.copyOf(start(input).firstRows),
+                        start(input).firstRows.map(ViewRows::copy),
                         Optional.empty()))
             .toList(),
         Optional.empty(),
-        List.of());
+        List.of(),
+        Map.of());
   }
 
   private void follow() {
@@ -234,8 +261,11 @@ final class DurableStarter {
         query.attach(List.of(history(input).follow(query, query.readerOf(input), start.hold)));
       } else {
         LogCursor cursor = view.changes().follow(query, input, start.hold);
-        start.queued.map(view.changes()::arrivalOf).ifPresent(cursor::queue);
-        query.attach(cursor, start.firstRows.iterator());
+        start
+            .queued
+            .map(rows -> view.changes().arrivalOf(rows, TimeGate.NO_CTI, false))
+            .ifPresent(cursor::queue);
+        query.attach(cursor, start.firstRows.orElse(null));
       }
     }
     query.begin();
@@ -245,7 +275,7 @@ final class DurableStarter {
   }
 
   private void release() {
-    starts.values().forEach(start -> start.hold.close());
+    starts.values().forEach(Start::close);
     starts.clear();
   }
 

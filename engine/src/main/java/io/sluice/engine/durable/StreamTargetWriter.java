@@ -44,11 +44,11 @@ final class StreamTargetWriter implements TargetWriter {
     // What the wall clock gives is not given again in the same place.
     this.writtenBefore =
         blueprint.plan().has(EmitEverySpec.class)
-            ? -1
+            ? Long.MIN_VALUE
             : live.history()
                 .map(history -> history.journal().head().offsets().get(writer))
                 .map(Long::parseLong)
-                .orElse(-1L);
+                .orElse(Long.MIN_VALUE);
   }
 
   @Override

@@ -13,13 +13,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A view's rows at one cut of the journals, which the view may have yet to reach. */
-public final class ViewReading {
+public final class ViewReading implements AutoCloseable {
   private static final long FILE_POLL_MILLIS = 10;
 
   private final String name;
   private final DurableQuery view;
   private final Sequence sequence;
   private @Nullable CompletableFuture<ViewRows> atCut;
+  private @Nullable ViewRows lastRows;
 
   ViewReading(String name, DurableQuery view, Sequence sequence) {
     this.sequence = sequence;
@@ -43,22 +44,41 @@ public final class ViewReading {
 
   /** Asks for the rows as of the entries so far. Does not block. */
   public void cut() {
-    atCut = view.at(sequence.last(), view.query().circuit()::rows);
+    atCut = view.rowsAt(sequence.last());
   }
 
-  /** A view that waits for a lookup table gives the rows that it has, with a warning. */
+  /**
+   * Valid until this is closed. A view that is stuck or has stopped gives what it has, with a
+   * warning.
+   */
   public ViewRows await(Consumer<String> warnings) throws InterruptedException {
-    Optional<ViewRows> rows = view.await(requireNonNull(atCut));
-    if (rows.isEmpty()) {
-      warnings.accept(
-          "The materialized view '"
-              + name
-              + "' lacks the latest events, as it is waiting for a lookup table");
+    String cause;
+    try {
+      Optional<ViewRows> rows = view.await(requireNonNull(atCut));
+      if (rows.isPresent()) {
+        return rows.get();
+      }
+      cause = "is waiting for " + view.obstacle().orElse("a lookup table");
+    } catch (SluiceException e) {
+      cause = "has stopped: " + view.failure().orElse(e).getMessage();
     }
-    return rows.or(view::lastRows)
-        .orElseThrow(
-            () ->
-                new SluiceException(
-                    ErrorCode.STREAM_DROPPED, "The materialized view '" + name + "' has stopped"));
+    lastRows = view.lastRows().orElse(null);
+    if (lastRows == null) {
+      throw new SluiceException(
+          view.failure().map(SluiceException::code).orElse(ErrorCode.STREAM_DROPPED),
+          "The materialized view '" + name + "' " + cause);
+    }
+    warnings.accept("The materialized view '" + name + "' lacks the latest events, as it " + cause);
+    return lastRows;
+  }
+
+  @Override
+  public void close() {
+    if (atCut != null && !atCut.cancel(false)) {
+      var unused = atCut.thenAccept(ViewRows::close);
+    }
+    if (lastRows != null) {
+      lastRows.close();
+    }
   }
 }

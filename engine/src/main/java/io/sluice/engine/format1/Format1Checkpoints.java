@@ -101,7 +101,7 @@ public final class Format1Checkpoints {
     return Lists.reverse(generations).stream()
         .flatMap(generation -> store.load(id, generation).stream())
         .findFirst()
-        .filter(parts -> Checkpoint.decode(parts).isEmpty())
+        .filter(parts -> !Checkpoint.isCurrent(parts))
         .isPresent();
   }
 
@@ -150,7 +150,7 @@ public final class Format1Checkpoints {
   private Stream<Format1Circuit.Saved> saved(CatalogEntry entry) {
     return store.generations(entry.id()).stream()
         .flatMap(generation -> store.load(entry.id(), generation).stream())
-        .filter(parts -> Checkpoint.decode(parts).isEmpty())
+        .filter(parts -> !Checkpoint.isCurrent(parts))
         .map(Format1Circuit.Saved::decode);
   }
 
@@ -246,17 +246,11 @@ public final class Format1Checkpoints {
             circuit.copies.stream().map(copy -> input(circuit, copy)).toList();
         Optional<Checkpoint.Mark> changes =
             isRead(entry) ? Optional.of(beginJournal(entry, circuit.position())) : Optional.empty();
-        store.save(
-            entry.id(), next, circuit.toCheckpoint(ofViews, changes).encode(), List.of(), Set.of());
+        circuit.toCheckpoint(ofViews, changes).save(storage, entry, next, Set.of());
       }
       first.ifPresent(
           checkpoint ->
-              store.save(
-                  entry.id(),
-                  0,
-                  checkpoint.encode(),
-                  List.of(),
-                  circuit == null ? generations : Set.of(next)));
+              checkpoint.save(storage, entry, 0, circuit == null ? generations : Set.of(next)));
     }
 
     /** Where it began in its streams, to be rebuilt from. A standing query on a view cannot be. */
@@ -274,7 +268,8 @@ public final class Format1Checkpoints {
                           .map(Checkpoint.Input::new)
                           .toList(),
                       Optional.empty(),
-                      List.of()));
+                      List.of(),
+                      Map.of()));
     }
 
     /** Takes the marks of a circuit and its copies, and gives those of its own scans. */
@@ -305,7 +300,7 @@ public final class Format1Checkpoints {
               && (from.position() == copy.position() || !copy.blueprint.plan().changing());
       return new Checkpoint.Input(
           mark(copy.blueprint.id(), from.position()),
-          reader.started ? List.of() : copy.updateFrom(null, false).stream().toList(),
+          reader.started ? Optional.empty() : Optional.of(copy.firstRows()),
           from.updateFrom(copy, byTime));
     }
 

@@ -1,5 +1,7 @@
 package io.sluice.engine.format1;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
@@ -7,13 +9,17 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.time.TimeGate;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.CircuitLayout;
+import io.sluice.engine.circuit.CircuitTables;
 import io.sluice.engine.circuit.RowDifference;
+import io.sluice.engine.circuit.ViewLayout;
+import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.durable.Checkpoint;
 import io.sluice.engine.journal.LogPosition;
 import io.sluice.planner.catalog.StreamSchema;
@@ -21,14 +27,16 @@ import io.sluice.planner.format1.Format1Operators;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.StateLayout;
+import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The state of a view or a standing query, read from a checkpoint of format 1. A query that read a
@@ -68,6 +76,7 @@ final class Format1Circuit {
   private final StateWriter state = new StateWriter();
   private final StateLayout operators;
   private final List<Row> rows = new ArrayList<>();
+  private final Map<String, TableSnapshot> tables = new HashMap<>();
 
   /** Reads its state, and takes its marks and those of its copies. */
   Format1Circuit(
@@ -79,9 +88,13 @@ final class Format1Circuit {
     boolean ended = true;
     for (PlanNode.Scan scan : plan.everyScan().toList()) {
       state.writeValue(scan.stream().displayName());
-      state.writeLong(old.readLong());
+      long cti = old.readLong();
       boolean inputEnded = old.readBoolean();
-      state.writeBoolean(inputEnded);
+      // Once for the operators, and once as the input's own.
+      for (int copy = 0; copy < 2; copy++) {
+        state.writeLong(cti);
+        state.writeBoolean(inputEnded);
+      }
       ended &= inputEnded;
     }
     operators =
@@ -90,9 +103,14 @@ final class Format1Circuit {
       for (int left = old.readInt(); left > 0; left--) {
         rows.add(new Row(old.readList(), old.readLong()));
       }
-      write(rows, IntStream.range(0, plan.columns().size()).toArray());
+      write(
+          CircuitTables.ROWS,
+          ViewLayout.of(blueprint),
+          rows,
+          IntStream.range(0, plan.columns().size()).toArray());
     }
     for (PlanNode.Scan scan : plan.everyScan().toList()) {
+      String id = CircuitTables.ofInput(marks.size() + copies.size());
       if (scan.stream().kind() != StreamSchema.Kind.VIEW) {
         marks.add(allMarks.next());
         continue;
@@ -104,6 +122,8 @@ final class Format1Circuit {
           .ifPresent(
               columns ->
                   write(
+                      id,
+                      ViewLayout.ofCopy(columns),
                       started ? copy.rows : List.of(),
                       columns.stream().mapToInt(view.columns()::indexOf).toArray()));
     }
@@ -130,11 +150,10 @@ final class Format1Circuit {
   /**
    * The update that leads from the rows of another state of this view to those of this one.
    *
-   * @param earlier null for no rows
    * @param byTime whether rows of the same time are the same row, whatever their values
    */
-  Optional<Batch> updateFrom(@Nullable Format1Circuit earlier, boolean byTime) {
-    List<Row> before = earlier == null ? List.of() : earlier.rows;
+  Optional<Batch> updateFrom(Format1Circuit earlier, boolean byTime) {
+    List<Row> before = earlier.rows;
     RowDifference difference = new RowDifference(blueprint.plan().columns());
     difference.add(batchOf(byTime ? unmatched(rows, before) : rows));
     // The rows that a view's RETAIN has removed were its oldest.
@@ -158,14 +177,23 @@ final class Format1Circuit {
         CircuitLayout.of(blueprint, operators),
         Stream.concat(marks.stream().map(Checkpoint.Input::new), ofViews.stream()).toList(),
         changes,
-        state.toParts());
+        state.toParts(),
+        tables);
   }
 
-  private void write(List<Row> kept, int[] columns) {
-    state.writeInt(kept.size());
-    for (Row row : kept) {
-      state.writeValue(Arrays.stream(columns).mapToObj(row.values::get).toList());
-      state.writeLong(row.time);
-    }
+  /** Its rows, for a reader that has yet to begin. */
+  ViewRows firstRows() {
+    return new ViewRows(requireNonNull(tables.get(CircuitTables.ROWS)), TimeGate.NO_CTI, false);
+  }
+
+  /** The tables have no segments, so nothing needs to close them. */
+  private void write(String id, ViewLayout layout, List<Row> kept, int[] columns) {
+    Rows values =
+        Rows.of(
+            layout.columns(),
+            Lists.transform(
+                kept, row -> Arrays.stream(columns).mapToObj(row.values::get).toList()));
+    tables.put(
+        id, layout.save(new Batch(values, kept.stream().mapToLong(Row::time).toArray()), state));
   }
 }

@@ -24,6 +24,9 @@ final class Descriptions {
       Object definition = entry.definition();
       if (definition instanceof BaseStream stream) {
         all.add(describe(Kind.STREAM, stream.schema(), "A stream. " + history(stream, ingest)));
+      } else if (definition instanceof StreamSchema view
+          && view.kind() == StreamSchema.Kind.PLAIN_VIEW) {
+        all.add(describe(Kind.VIEW, view, "A view. A SELECT runs its query."));
       } else if (definition instanceof StreamSchema derived) {
         all.add(
             describe(

@@ -101,7 +101,7 @@ final class EngineParts implements CatalogEditor.Machinery {
         new Ingest(settings, workers, new Journals(storage, settings), catalog.current().errors());
 
     queries = new Queries(settings, workers, ingest);
-    durables = new DurableQueries(workers, ingest, queries);
+    durables = new DurableQueries(settings, workers, ingest, queries);
     plans = new PlanCaches(planner, new InputSizes(ingest, durables));
     clusterQueries = new ClusterQueries(clusters, workers, ingest, storage);
     plainSelects =
@@ -249,6 +249,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       // Only now do all checkpoints hold the journals.
       workers.repeat(TRIMMING_MILLIS, this::trim);
       workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
+      workers.repeat(TRIMMING_MILLIS, durables::retryStoppedViews);
     }
     workers.cleanUp(() -> WarmUp.run(planner));
   }

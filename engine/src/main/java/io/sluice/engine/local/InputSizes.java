@@ -20,7 +20,7 @@ record InputSizes(Ingest ingest, DurableQueries durables) {
               .orElse(-1L);
       case VIEW -> durables.rowCount(ObjectName.stream(stream.name()));
       case SYSTEM_TABLE -> 0;
-      case TABLE -> -1;
+      case PLAIN_VIEW, TABLE -> -1;
     };
   }
 

@@ -136,6 +136,9 @@ final class StreamWriter {
     if (schema.kind() == StreamSchema.Kind.VIEW) {
       return "a materialized view, whose rows come from its query,";
     }
+    if (schema.kind() == StreamSchema.Kind.PLAIN_VIEW) {
+      return "a view, whose rows come from its query,";
+    }
     return schema.query() == null
         ? "a system " + (schema.kind() == StreamSchema.Kind.STREAM ? "stream" : "table")
         : "a derived stream, whose events come from another,";

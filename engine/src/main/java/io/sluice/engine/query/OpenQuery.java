@@ -64,6 +64,11 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
   }
 
   @Override
+  public final void late(String reason, Supplier<String> row) {
+    problems.report(new Problem(Problem.Kind.LATE, onlyStream, () -> reason, row));
+  }
+
+  @Override
   public final long maxWindowsPerEvent() {
     return queries.maxWindowsPerEvent;
   }

@@ -14,6 +14,8 @@ import io.sluice.engine.memory.MemoryBudget;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
+import io.sluice.storage.Storage;
+import io.sluice.storage.table.TableStore;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,7 @@ public final class Queries implements AutoCloseable {
   private final Set<OpenQuery> running = new LinkedHashSet<>();
   private final Map<OpenQuery, MemoryBudget.Holding> states = new ConcurrentHashMap<>();
   private final MemoryBudget memory;
+  private final TableStore tables;
   private boolean closed;
 
   public Queries(Settings settings, Workers workers, Ingest ingest) {
@@ -42,6 +45,14 @@ public final class Queries implements AutoCloseable {
     this.ingest = ingest;
     this.memory = new MemoryBudget(settings);
     this.maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
+    Storage storage = ingest.journals().storage();
+    this.tables =
+        new TableStore(
+            storage.segments(),
+            !storage.isDurable(),
+            maxStateBytes,
+            settings.number(Setting.MAX_QUERY_MEMORY),
+            workers::block);
     this.maxWindowsPerEvent = settings.number(Setting.MAX_WINDOWS_PER_EVENT);
     this.maxPartialMatches = settings.number(Setting.MAX_PARTIAL_MATCHES);
   }
@@ -145,6 +156,11 @@ public final class Queries implements AutoCloseable {
       closed = true;
     }
     snapshot().forEach(query -> query.failNow(stopping()));
+    tables.close();
+  }
+
+  TableStore tables() {
+    return tables;
   }
 
   Workers workers() {

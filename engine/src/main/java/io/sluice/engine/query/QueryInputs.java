@@ -102,14 +102,21 @@ final class QueryInputs {
         Arrival arrival = requireNonNull(entry).arrival();
         worker.process(cursor, cursor.scan().read(arrival), arrival.cti());
         if (arrival.ends() && !(hasClient && cursor.isPast(worked))) {
-          if (hasClient) {
-            cursor.close();
-          }
-          worker.finish(cursor);
+          end(cursor, worker);
         }
       }
     }
     working = false;
+  }
+
+  /** A client that reads a view's rows as they enter and leave goes on, as the view does. */
+  void end(LogCursor cursor, QueryScheduler.Worker worker) {
+    if (!hasClient) {
+      worker.finish(cursor);
+    } else if (!cursor.scan().input().scan().stream().isRelation()) {
+      cursor.close();
+      worker.finish(cursor);
+    }
   }
 
   private boolean sharesLogWithNext(LogCursor cursor) {

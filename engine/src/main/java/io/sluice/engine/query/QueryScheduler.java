@@ -2,8 +2,8 @@ package io.sluice.engine.query;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.TimeGate;
 import io.sluice.engine.api.ResultSink;
+import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.log.LogCursor;
 import java.util.Iterator;
@@ -41,7 +41,7 @@ final class QueryScheduler {
     FOR_ITS_OUTPUT
   }
 
-  private record FirstRows(LogCursor cursor, Iterator<Batch> batches) {}
+  private record FirstRows(LogCursor cursor, ViewRows rows, Iterator<ViewRows.Step> steps) {}
 
   private record Failure(SluiceException error, long after) {}
 
@@ -86,14 +86,15 @@ final class QueryScheduler {
   void attach(List<LogCursor> cursors) {
     inputs.cursors().addAll(cursors);
     if (closed) {
-      cursors.forEach(LogCursor::close);
+      close();
     }
     wake.run();
   }
 
-  /** The first rows are worked before any entry of the cursor. */
-  void attach(LogCursor cursor, Iterator<Batch> first) {
-    firstRows.add(new FirstRows(cursor, first));
+  /** The first rows are worked before any entry of the cursor, and then closed. */
+  void attach(LogCursor cursor, ViewRows first, boolean oneUpdate) {
+    firstRows.add(
+        new FirstRows(cursor, first, first.steps(cursor.scan().input().scan(), oneUpdate)));
     attach(List.of(cursor));
   }
 
@@ -131,6 +132,7 @@ final class QueryScheduler {
   void close() {
     closed = true;
     inputs.cursors().forEach(LogCursor::close);
+    firstRows.forEach(first -> first.rows.close());
   }
 
   /** Does the next thing, and says whether there was any. */
@@ -164,14 +166,19 @@ final class QueryScheduler {
   }
 
   private boolean workFirstRows(FirstRows first) {
-    if (!first.batches.hasNext()) {
-      firstRows.remove();
+    if (!first.steps.hasNext()) {
+      firstRows.remove().rows.close();
       return true;
     }
     boolean crowded = sink.isCrowded();
     setStalled(crowded);
     if (!crowded) {
-      worker.process(first.cursor, first.batches.next(), TimeGate.NO_CTI);
+      supervisor.takesFirstRows();
+      ViewRows.Step step = first.steps.next();
+      worker.process(first.cursor, step.batch(), step.cti());
+      if (step.ends()) {
+        inputs.end(first.cursor, worker);
+      }
     }
     return !crowded;
   }

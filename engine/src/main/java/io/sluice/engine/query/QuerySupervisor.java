@@ -1,6 +1,7 @@
 package io.sluice.engine.query;
 
 import io.sluice.connectors.intake.Problem;
+import io.sluice.core.operator.Operator;
 
 /** Looks after a query that has no client. Called on the query's task. */
 public interface QuerySupervisor {
@@ -23,6 +24,24 @@ public interface QuerySupervisor {
    * @param worked the number of the last entry that it has worked through in this run, or 0
    */
   default void reached(long worked) {}
+
+  /** Called before each batch of the rows that its views had when it began. */
+  default void takesFirstRows() {}
+
+  /** Whether anything reads the changes of a view. */
+  default boolean isRead() {
+    return true;
+  }
+
+  /** Whether a reader needs each step of a view's time, so that none may be skipped. */
+  default boolean passesTimeOn() {
+    return false;
+  }
+
+  /** The lowest CTI of a view that a reader waits for. */
+  default long wantedCti() {
+    return Operator.NO_DEADLINE;
+  }
 
   /** As {@link LogReader#readersHaveRoom}. Safe on any thread. */
   default boolean readersHaveRoom() {

@@ -1,9 +1,9 @@
 package io.sluice.engine.query;
 
-import com.google.common.collect.Iterators;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.LookupTable;
+import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
@@ -12,14 +12,15 @@ import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.Circuit;
+import io.sluice.engine.circuit.CircuitTables;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.ScanReader;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.planner.plan.Pipeline;
-import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   private final QueryLookups lookups;
 
   private final Work work = new Work();
+  private final List<LogCursor> ofViews = new CopyOnWriteArrayList<>();
 
   RunningQuery(QueryRequest request, ResultSink sink, QuerySupervisor supervisor, Queries queries) {
     super(
@@ -62,7 +64,16 @@ public final class RunningQuery extends OpenQuery implements LogReader {
             sink::warn);
     this.output = new QueryOutput(sink, this::stop);
     try {
-      this.circuit = new Circuit(request.blueprint(), this, output);
+      this.circuit =
+          new Circuit(
+              request.blueprint(),
+              this,
+              output,
+              new CircuitTables(
+                  queries.tables(),
+                  CircuitTables.folder(request.id(), request.blueprint().id()),
+                  this::maintainTables),
+              supervisor::isRead);
     } catch (RuntimeException e) {
       lookups.close();
       throw e;
@@ -104,11 +115,27 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     scheduler.attach(cursors);
   }
 
-  /** Takes a cursor of a view's changes, and the rows that come before those. */
-  public void attach(LogCursor cursor, Iterator<Batch> firstRows) {
-    Pipeline.Input input = cursor.scan().input();
-    scheduler.attach(
-        cursor, Iterators.transform(firstRows, rows -> ViewRows.scan(input.scan(), rows)));
+  /** Takes a cursor of a view's changes, and the rows that come before those, which it closes. */
+  public void attach(LogCursor cursor, @Nullable ViewRows firstRows) {
+    ofViews.add(cursor);
+    if (firstRows == null) {
+      scheduler.attach(List.of(cursor));
+    } else {
+      // Nobody sees a view before it has them all, and one update would be in the heap whole.
+      scheduler.attach(cursor, firstRows, request.kind() != QueryStatus.Kind.VIEW);
+    }
+  }
+
+  /**
+   * Takes the time of the entries that went by while it slept. Called on its task, between entries.
+   */
+  public void catchUpWithTime() {
+    for (LogCursor cursor : cursors()) {
+      cursor.sleepUntil(TimeGate.NO_CTI);
+      if (cursor.skipped().cti() != TimeGate.NO_CTI) {
+        work.process(cursor, null, cursor.skipped().cti());
+      }
+    }
   }
 
   public void begin() {
@@ -228,6 +255,15 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     scheduler.close();
     clock.stop();
     lookups.close();
+    task.wake();
+  }
+
+  private void maintainTables() {
+    scheduler.add(
+        () -> {
+          circuit.tables().maintain();
+          checkState();
+        });
   }
 
   private static QueryScheduler.Patience patience(QueryRequest request) {
@@ -267,6 +303,10 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   }
 
   private boolean step() {
+    if (isStopped()) {
+      circuit.tables().close();
+      return false;
+    }
     try {
       for (int turn = 0; turn < ENTRIES_PER_TURN; turn++) {
         if (isStopped() || !scheduler.workOnce()) {
@@ -311,12 +351,15 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
     @Override
     public void idle() {
-      long deadline = circuit.deadline();
+      long deadline = circuit.deadline(supervisor.wantedCti());
       // With several inputs, an entry of one could make a CTI matter that another has skipped.
-      if (circuit.inputs().size() == 1) {
+      if (circuit.inputs().size() == 1 && !supervisor.passesTimeOn()) {
         cursors().forEach(cursor -> cursor.sleepUntil(deadline));
       }
       clock.waitFor(deadline);
+      if (deadline != Operator.NO_DEADLINE) {
+        ofViews.forEach(cursor -> cursor.writer().wakeAt(deadline));
+      }
     }
 
     @Override
@@ -325,7 +368,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
         circuit.settle();
       }
       checkState();
-      clock.waitFor(circuit.deadline());
+      clock.waitFor(circuit.deadline(supervisor.wantedCti()));
       clock.wakeAtWallTime(circuit.wallDeadline(), this::onWallClock);
     }
   }

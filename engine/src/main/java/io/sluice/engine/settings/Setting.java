@@ -32,6 +32,8 @@ public enum Setting {
       "The state and unread results of all queries; by default 55 percent of the heap."),
   MAX_SPILL_SIZE(
       Form.SIZE, "32GiB", "What all plain SELECTs together keep on disk to sort, group or join."),
+  MAX_STOPPED_BACKLOG(
+      Form.COUNT, "100000000", "How many events a journal keeps for a view that has stopped."),
   MAX_WINDOWS_PER_EVENT(Form.COUNT, "100000", "How many windows one event may fall into."),
   MAX_PARTIAL_MATCHES(Form.COUNT, "100000", "How many partial matches a pattern has for one key."),
   MAX_OPEN_QUERIES(Form.COUNT, "10000", "How many queries may run at once."),

@@ -6,6 +6,8 @@ import io.sluice.core.scan.Split;
 import io.sluice.engine.problem.FloodGuard;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.planner.plan.PlanNode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,9 +24,15 @@ public final class Snapshot implements AutoCloseable {
   private final Map<String, FixedRows> inputs = new ConcurrentHashMap<>();
   private final Set<PlanNode.Scan> readBefore = ConcurrentHashMap.newKeySet();
 
+  private final List<Runnable> closers = new ArrayList<>();
+
   Snapshot(Workers workers, Consumer<String> warnings) {
     this.warnings = warnings;
     this.problems = new FloodGuard(workers, problem -> warnings.accept(problem.toWarning()));
+  }
+
+  void closeWith(Runnable action) {
+    closers.add(action);
   }
 
   void add(String name, FixedRows rows) {
@@ -59,5 +67,6 @@ public final class Snapshot implements AutoCloseable {
   public void close() {
     problems.flush();
     inputs.values().forEach(FixedRows::close);
+    closers.forEach(Runnable::run);
   }
 }

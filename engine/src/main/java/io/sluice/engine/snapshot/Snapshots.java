@@ -2,7 +2,6 @@ package io.sluice.engine.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterators;
 import io.sluice.connectors.binding.TableBinding;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
@@ -90,6 +89,7 @@ public final class Snapshots {
           ViewReading view = durables.read(catalog.require(ObjectName.stream(name)));
           view.awaitFiles(warnings);
           views.put(name, view);
+          snapshot.closeWith(view::close);
         }
         case TABLE ->
             snapshot.add(
@@ -147,11 +147,7 @@ public final class Snapshots {
         });
     for (Map.Entry<String, ViewReading> reading : views.entrySet()) {
       ViewRows rows = reading.getValue().await(warnings);
-      snapshot.add(
-          reading.getKey(),
-          (scan, problems, warn) ->
-              Split.of(
-                  () -> Iterators.transform(rows.iterator(), part -> ViewRows.scan(scan, part))));
+      snapshot.add(reading.getKey(), (scan, problems, warn) -> rows.split(scan));
     }
   }
 

@@ -130,7 +130,10 @@ public final class CatalogListings {
     if (!stream.schema().equals(Statement.USER_SCHEMA)) {
       return SYSTEM_TABLE;
     }
-    return stream.kind() == StreamDescription.Kind.MATERIALIZED_VIEW ? VIEW : TABLE;
+    return stream.kind() == StreamDescription.Kind.MATERIALIZED_VIEW
+            || stream.kind() == StreamDescription.Kind.VIEW
+        ? VIEW
+        : TABLE;
   }
 
   private boolean hasRowtime(StreamDescription stream) {
@@ -140,7 +143,7 @@ public final class CatalogListings {
     return switch (stream.kind()) {
       case STREAM, SYSTEM_STREAM -> true;
       case DERIVED_STREAM -> keepsTime(stream);
-      case LOOKUP_TABLE, MATERIALIZED_VIEW, SYSTEM_TABLE -> false;
+      case LOOKUP_TABLE, MATERIALIZED_VIEW, VIEW, SYSTEM_TABLE -> false;
     };
   }
 

@@ -5,6 +5,7 @@ const KINDS = {
   stream: { name: "stream", select: "SELECT STREAM" },
   derived_stream: { name: "derived", select: "SELECT STREAM" },
   materialized_view: { name: "view", select: "SELECT IRSTREAM" },
+  view: { name: "plain view", select: "SELECT" },
   lookup_table: { name: "table", select: "SELECT" },
   system_stream: { name: "system", select: "SELECT STREAM" },
   system_table: { name: "system", select: "SELECT" },

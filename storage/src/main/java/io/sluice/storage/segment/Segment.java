@@ -160,7 +160,7 @@ public final class Segment implements AutoCloseable {
     file.release();
   }
 
-  int rowsOf(int page) {
+  public int rowsOf(int page) {
     return Math.min(pageRows, rows - page * pageRows);
   }
 

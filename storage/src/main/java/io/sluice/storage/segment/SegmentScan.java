@@ -15,6 +15,8 @@ import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import io.sluice.core.spi.DataType;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -30,13 +32,24 @@ import org.jspecify.annotations.Nullable;
  * @param types one for each column of the scan
  * @param places where each is in the segment, or {@link #ABSENT} if it is all NULL
  * @param timePlace the column with the rows' times, or {@link #ABSENT} if those are 0
+ * @param removed rows that are left out. Nobody changes it.
  */
 public record SegmentScan(
-    Segment segment, List<DataType> types, ImmutableIntArray places, int timePlace) {
+    Segment segment,
+    List<DataType> types,
+    ImmutableIntArray places,
+    int timePlace,
+    BitSet removed) {
   public static final int ABSENT = -1;
 
   /** Never written to. */
   private static final long[] NO_TIMES = new long[2 * Batch.PREFERRED_SIZE];
+
+  /** Of all its rows. */
+  public SegmentScan(
+      Segment segment, List<DataType> types, ImmutableIntArray places, int timePlace) {
+    this(segment, types, places, timePlace, new BitSet(0));
+  }
 
   /** A range of the rows. */
   public Split split(int from, int to) {
@@ -68,6 +81,15 @@ public record SegmentScan(
         : Optional.of(new ColumnStatistics(rows, null, null));
   }
 
+  private int presentIn(int from, int to) {
+    return to - from - (hasAll(from, to) ? 0 : removed.get(from, to).cardinality());
+  }
+
+  private boolean hasAll(int from, int to) {
+    int first = removed.nextSetBit(from);
+    return first < 0 || first >= to;
+  }
+
   private int place(int column) {
     return column == Split.ROWTIME ? timePlace : places.get(column);
   }
@@ -85,12 +107,14 @@ public record SegmentScan(
 
     @Override
     public OptionalLong rows() {
-      return OptionalLong.of(to - from);
+      return OptionalLong.of(scan.presentIn(from, to));
     }
 
     @Override
     public Optional<ColumnStatistics> statistics(int column) {
-      return to - from == scan.segment.rows() ? scan.statistics(column) : Optional.empty();
+      return to - from == scan.segment.rows() && scan.removed.isEmpty()
+          ? scan.statistics(column)
+          : Optional.empty();
     }
 
     @Override
@@ -117,12 +141,12 @@ public record SegmentScan(
   private record PageSplit(SegmentScan scan, int from, int to) implements Split {
     @Override
     public OptionalLong rows() {
-      return OptionalLong.of(to - from);
+      return OptionalLong.of(scan.presentIn(from, to));
     }
 
     @Override
     public Optional<ColumnStatistics> statistics(int column) {
-      return to - from == scan.segment.rowsOf(page())
+      return to - from == scan.segment.rowsOf(page()) && scan.hasAll(from, to)
           ? scan.statistics(column, page())
           : Optional.empty();
     }
@@ -170,8 +194,10 @@ public record SegmentScan(
       // A test that both bounds pass leaves few rows out, if any, and the query tests them anyway.
       ScanFilter useful =
           new ScanFilter(filter.tests().stream().filter(test -> !passesBounds(test)).toList());
-      if (to - from < rows || !useful.tests().isEmpty()) {
-        int[] numbers = RowArrays.range(from, to);
+      int first = page * scan.segment.pageRows();
+      boolean hasAll = scan.hasAll(first + from, first + to);
+      if (to - from < rows || !hasAll || !useful.tests().isEmpty()) {
+        int[] numbers = hasAll ? RowArrays.range(from, to) : present(first, from, to);
         count = useful.select(this::whole, numbers);
         selected = count < rows ? numbers : null;
       }
@@ -184,6 +210,16 @@ public record SegmentScan(
           : whole.containsKey(key(column))
               ? whole(column).gather(selected, count)
               : read(column, selected, count);
+    }
+
+    private int[] present(int first, int from, int to) {
+      int[] numbers = new int[to - from];
+      int size = 0;
+      for (int row = from; row < to; row++) {
+        numbers[size] = row;
+        size += scan.removed.get(first + row) ? 0 : 1;
+      }
+      return Arrays.copyOf(numbers, size);
     }
 
     private boolean passesBounds(ColumnTest test) {

@@ -174,7 +174,8 @@ final class FromRewriter {
         && columnNames.isEmpty()) {
       StreamTable table = known.table(name);
       if (table.stream().query() != null
-          && table.stream().columns().contains(StreamSchema.DOCUMENT)) {
+          && (table.stream().kind() == StreamSchema.Kind.PLAIN_VIEW
+              || table.stream().columns().contains(StreamSchema.DOCUMENT))) {
         return inlined(table.stream().query(), alias, scope);
       }
       scope.add(new FromScope.Item(alias, table, List.of()));
@@ -248,7 +249,10 @@ final class FromRewriter {
             : Pivots.unpivot((SqlUnpivot) source, input));
   }
 
-  /** Which fields a derived stream passes on of a schemaless one depends on who reads it. */
+  /**
+   * A plain view is a subquery. So is a derived stream that passes on a schemaless one, whose
+   * fields depend on who reads it.
+   */
   private SqlNode inlined(String derivedQuery, String alias, FromScope scope) {
     SqlNode query =
         ((Statement.Query) StatementParser.parse(derivedQuery, Long.MAX_VALUE)).query().tree();

@@ -1,5 +1,7 @@
 package io.sluice.planner.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.statement.Statement;
@@ -15,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param columns empty if the stream is schemaless
  * @param metadata what {@code meta(...)} can read
  * @param time null for all but a stream
- * @param query the text of a derived stream's query
+ * @param query the text of the query of a derived stream or a plain view
  * @param replayMillis how much of its history the query starts from, or 0
+ * @param view null for all but a materialized view
  */
 public record StreamSchema(
     Kind kind,
@@ -26,7 +29,8 @@ public record StreamSchema(
     List<Field> metadata,
     @Nullable StreamTime time,
     @Nullable String query,
-    long replayMillis)
+    long replayMillis,
+    @Nullable ViewSchema view)
     implements Serializable {
 
   /** What stands behind the name. */
@@ -36,6 +40,8 @@ public record StreamSchema(
     TABLE,
     /** A materialized view, whose rows enter and leave. */
     VIEW,
+    /** A name for a query, which stands in its place. */
+    PLAIN_VIEW,
     /**
      * Rows that the engine makes up when they are read, and that no continuous query can follow.
      */
@@ -48,7 +54,7 @@ public record StreamSchema(
   /** A stream with events of its own. */
   public static StreamSchema stream(
       String schema, String name, List<Field> columns, List<Field> metadata, StreamTime time) {
-    return new StreamSchema(Kind.STREAM, schema, name, columns, metadata, time, null, 0);
+    return new StreamSchema(Kind.STREAM, schema, name, columns, metadata, time, null, 0, null);
   }
 
   public static StreamSchema derived(String name, List<Field> columns, String query) {
@@ -60,32 +66,51 @@ public record StreamSchema(
         List.of(),
         StreamTime.PROCESSING,
         query,
-        0);
+        0,
+        null);
   }
 
   public static StreamSchema table(String name, List<Field> columns) {
     return new StreamSchema(
-        Kind.TABLE, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0);
+        Kind.TABLE, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0, null);
   }
 
-  public static StreamSchema view(String name, List<Field> columns) {
+  public static StreamSchema view(String name, List<Field> columns, ViewSchema view) {
     return new StreamSchema(
-        Kind.VIEW, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0);
+        Kind.VIEW, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0, view);
+  }
+
+  public static StreamSchema plainView(String name, List<Field> columns, String query) {
+    return new StreamSchema(
+        Kind.PLAIN_VIEW, Statement.USER_SCHEMA, name, columns, List.of(), null, query, 0, null);
   }
 
   public static StreamSchema systemTable(String schema, String name, List<Field> columns) {
-    return new StreamSchema(Kind.SYSTEM_TABLE, schema, name, columns, List.of(), null, null, 0);
+    return new StreamSchema(
+        Kind.SYSTEM_TABLE, schema, name, columns, List.of(), null, null, 0, null);
   }
 
   /** This stream for a query that starts from so much history. Only streams have any. */
   public StreamSchema replaying(long millis) {
-    return kind == Kind.STREAM
-        ? new StreamSchema(kind, schema, name, columns, metadata, time, query, millis)
+    return kind == Kind.STREAM || kind == Kind.PLAIN_VIEW
+        ? new StreamSchema(kind, schema, name, columns, metadata, time, query, millis, view)
         : this;
   }
 
   public StreamSchema withColumns(List<Field> newColumns) {
-    return new StreamSchema(kind, schema, name, newColumns, metadata, time, query, replayMillis);
+    return new StreamSchema(
+        kind, schema, name, newColumns, metadata, time, query, replayMillis, view);
+  }
+
+  /** This materialized view for a query that cuts a window from it. */
+  public StreamSchema inTime() {
+    ViewSchema own = requireNonNull(view);
+    return view(name, columns, new ViewSchema(own.key(), own.time(), own.changing(), true));
+  }
+
+  /** Whether it is a materialized view whose rows enter and leave for its reader, with no time. */
+  public boolean isRelation() {
+    return view != null && !view.inTime();
   }
 
   /** Whether it is a lookup table. */

@@ -43,18 +43,20 @@ public final class StatementText {
       return "CREATE MATERIALIZED VIEW %s%s AS %s"
           .formatted(name, with(view.options(), value -> value), view.query().text());
     }
+    if (statement instanceof Statement.CreatePlainView view) {
+      return "CREATE VIEW %s%s AS %s".formatted(name, columns(view.columns()), view.query().text());
+    }
     if (statement instanceof Statement.CreateSink sink) {
       return "CREATE SINK " + name + with(sink.options(), values);
     }
     if (statement instanceof Statement.CreateQuery query) {
-      String columns =
-          query.columns().stream().map(SqlNames::quote).collect(Collectors.joining(", "));
+
       return "CREATE QUERY %s%s AS INSERT INTO %s%s %s"
           .formatted(
               name,
               with(query.options(), value -> value),
               SqlNames.quote(query.target()),
-              columns.isEmpty() ? "" : " (" + columns + ")",
+              columns(query.columns()),
               query.query().text());
     }
     if (statement instanceof Statement.CreateConnection connection) {
@@ -62,6 +64,13 @@ public final class StatementText {
     }
     return "CREATE PROTOBUF SCHEMA %s AS %s"
         .formatted(name, literal(((Statement.CreateSchema) statement).protoText()));
+  }
+
+  /** The names in parentheses after a space; nothing for none. */
+  public static String columns(List<String> names) {
+    return names.isEmpty()
+        ? ""
+        : names.stream().map(SqlNames::quote).collect(Collectors.joining(", ", " (", ")"));
   }
 
   private static String with(

@@ -71,13 +71,17 @@ public final class Pipeline {
 
   /** The lowest CTI of the inputs that any operator waits for. */
   public long deadline() {
+    return deadline(Operator.NO_DEADLINE);
+  }
+
+  /** As {@link #deadline()}, when a reader of the output waits for a CTI too. */
+  public long deadline(long outputCti) {
     // An operator comes after the one that it feeds, and may pass the CTI on with a delay.
     long[] wanted = new long[operators.size()];
-    long lowest = Operator.NO_DEADLINE;
+    long lowest = operators.isEmpty() ? outputCti : Operator.NO_DEADLINE;
     for (int index = 0; index < wanted.length; index++) {
       Operator operator = operators.get(index);
-      long downstream =
-          consumers.get(index) < 0 ? Operator.NO_DEADLINE : wanted[consumers.get(index)];
+      long downstream = consumers.get(index) < 0 ? outputCti : wanted[consumers.get(index)];
       wanted[index] =
           Math.min(
               operator.deadline(),
@@ -170,7 +174,7 @@ public final class Pipeline {
   }
 
   /** By id, in the order of the layout. */
-  private Map<String, Stateful> states() {
+  public Map<String, Stateful> states() {
     List<Stateful> all =
         Stream.concat(
                 operators.stream().flatMap(operator -> operator.states().stream()), clocks.stream())

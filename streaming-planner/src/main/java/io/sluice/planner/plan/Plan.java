@@ -4,6 +4,7 @@ import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.ColumnOrigin;
+import io.sluice.planner.catalog.ResultTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.runtime.CalcSpec;
 import java.io.Serializable;
@@ -29,14 +30,25 @@ public record Plan(
     PlanNode root,
     List<StreamSchema> streams,
     boolean changing,
-    List<ColumnOrigin> origins)
+    List<ColumnOrigin> origins,
+    ResultTime time)
     implements Serializable {
   public Plan(List<Field> columns, PlanNode root, List<StreamSchema> streams, boolean changing) {
-    this(columns, root, streams, changing, Collections.nCopies(columns.size(), ColumnOrigin.NONE));
+    this(
+        columns,
+        root,
+        streams,
+        changing,
+        Collections.nCopies(columns.size(), ColumnOrigin.NONE),
+        ResultTime.NONE);
+  }
+
+  public Plan withTime(ResultTime known) {
+    return new Plan(columns, root, streams, changing, origins, known);
   }
 
   public Plan withOrigins(List<ColumnOrigin> known) {
-    return new Plan(columns, root, streams, changing, known);
+    return new Plan(columns, root, streams, changing, known, time);
   }
 
   /** This plan for a reader that knows columns only by name: a repeated {@code x} is {@code x0}. */
@@ -52,7 +64,8 @@ public record Plan(
         root,
         streams,
         changing,
-        origins);
+        origins,
+        time);
   }
 
   /** This plan as IRSTREAM gives it to a reader that sees no marks on rows. */
@@ -62,13 +75,14 @@ public record Plan(
         new PlanNode.Step(ChangeSelectionSpec.IRSTREAM, List.of(root)),
         streams,
         false,
-        Stream.concat(Stream.of(ColumnOrigin.NONE), origins.stream()).toList());
+        Stream.concat(Stream.of(ColumnOrigin.NONE), origins.stream()).toList(),
+        ResultTime.NONE);
   }
 
   /** This plan with one more operator, which leaves the columns as they are. */
   public Plan through(OperatorSpec operator) {
     return new Plan(
-        columns, new PlanNode.Step(operator, List.of(root)), streams, changing, origins);
+        columns, new PlanNode.Step(operator, List.of(root)), streams, changing, origins, time);
   }
 
   public List<PlanNode.Scan> scans() {
@@ -84,13 +98,16 @@ public record Plan(
     return operators().anyMatch(operator::isInstance);
   }
 
-  /** A view that an operator which uses time or order reads, directly or not. */
+  /**
+   * A view that an operator which uses time or order reads, directly or not, with no window cut
+   * from it.
+   */
   public Optional<StreamSchema> viewReadInTime() {
     return nodes(root)
         .filter(node -> node instanceof PlanNode.Step step && step.operator().usesTime())
         .flatMap(node -> node.scans().stream())
         .map(PlanNode.Scan::stream)
-        .filter(stream -> stream.kind() == StreamSchema.Kind.VIEW)
+        .filter(StreamSchema::isRelation)
         .findFirst();
   }
 

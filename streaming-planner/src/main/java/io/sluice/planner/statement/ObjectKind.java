@@ -6,7 +6,9 @@ import java.util.Locale;
 public enum ObjectKind {
   STREAM,
   TABLE,
+  /** A materialized view. Catalogs store this name. */
   VIEW,
+  PLAIN_VIEW,
   SINK,
   QUERY,
   CONNECTION,
@@ -14,11 +16,22 @@ public enum ObjectKind {
 
   /** All that can follow FROM or INTO shares its names. */
   public ObjectKind namespace() {
-    return this == TABLE || this == VIEW || this == SINK ? STREAM : this;
+    return this == TABLE || this == VIEW || this == PLAIN_VIEW || this == SINK ? STREAM : this;
+  }
+
+  /**
+   * Whether a SHOW or a DROP of this kind reaches an object of that one: VIEW reaches both kinds.
+   */
+  public boolean covers(ObjectKind other) {
+    return this == other || (this == PLAIN_VIEW && other == VIEW);
   }
 
   /** The word for the kind in a message. */
   public String noun() {
-    return this == VIEW ? "materialized view" : name().toLowerCase(Locale.ROOT);
+    return switch (this) {
+      case VIEW -> "materialized view";
+      case PLAIN_VIEW -> "view";
+      default -> name().toLowerCase(Locale.ROOT);
+    };
   }
 }

@@ -81,6 +81,16 @@ public sealed interface Statement {
     }
   }
 
+  /** With no columns named, it has those of its query. */
+  record CreatePlainView(
+      String name, OnConflict onConflict, List<String> columns, QuerySyntax query)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.PLAIN_VIEW;
+    }
+  }
+
   record CreateSink(String name, OnConflict onConflict, List<Map.Entry<String, String>> options)
       implements Create {
     @Override

@@ -168,7 +168,8 @@ final class AggregateTranslator {
             DataWindowTranslator.aggregate(rows.node(), operator),
             operator.outputFields(),
             ColumnRole.groups(keys.size()),
-            rows.traits().resultsOf(null).points(changing));
+            rows.traits().resultsOf(null).points(changing),
+            TimeColumns.among(input, inputs.columns().subList(0, keys.size())));
     // Its first row removes the values of no events, which were never given.
     Relation results =
         Relation.of(

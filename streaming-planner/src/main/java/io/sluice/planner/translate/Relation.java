@@ -129,7 +129,8 @@ record Relation(
             : new PlanNode.Step(
                 CalcCompiler.compile(input.fields(), tests, values, skipping),
                 List.of(input.node()));
-    return new RowSource.Planned(node, List.copyOf(fields), roles, source.traits());
+    return new RowSource.Planned(
+        node, List.copyOf(fields), roles, source.traits(), TimeColumns.among(this, outputs));
   }
 
   /** What the source may leave out. An OVER can leave out rows by their ROW_NUMBER. */

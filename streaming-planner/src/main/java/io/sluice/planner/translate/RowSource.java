@@ -7,14 +7,17 @@ import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import io.sluice.core.time.SkipEndEdgesSpec;
+import io.sluice.core.window.ColumnTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.StreamTime;
+import io.sluice.planner.catalog.ViewSchema;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /** Rows that exist as batches: what a {@link Relation}'s expressions are computed from. */
 sealed interface RowSource {
@@ -22,11 +25,28 @@ sealed interface RowSource {
 
   ColumnRole role(int column);
 
+  /** How a column follows the time, where its role does not say so. */
+  @Nullable ColumnTime time(int column);
+
   Traits traits();
 
   /** The output of a plan node. Columns that {@code roles} lacks have none. */
-  record Planned(PlanNode node, List<Field> fields, Map<Integer, ColumnRole> roles, Traits traits)
+  record Planned(
+      PlanNode node,
+      List<Field> fields,
+      Map<Integer, ColumnRole> roles,
+      Traits traits,
+      Map<Integer, ColumnTime> times)
       implements RowSource {
+    Planned(PlanNode node, List<Field> fields, Map<Integer, ColumnRole> roles, Traits traits) {
+      this(node, fields, roles, traits, Map.of());
+    }
+
+    @Override
+    public @Nullable ColumnTime time(int column) {
+      return times.get(column);
+    }
+
     @Override
     public ColumnRole role(int column) {
       return roles.getOrDefault(column, ColumnRole.NONE);
@@ -34,7 +54,7 @@ sealed interface RowSource {
 
     /** Feeds these rows to an operator that leaves their columns as they are. */
     Planned through(OperatorSpec operator) {
-      return new Planned(feeding(operator), fields, roles, traits);
+      return new Planned(feeding(operator), fields, roles, traits, times);
     }
 
     /** Without the end edges, which repeat their events. */
@@ -100,9 +120,22 @@ sealed interface RowSource {
     }
 
     @Override
+    public @Nullable ColumnTime time(int column) {
+      ViewSchema view = stream.view();
+      return view == null
+          ? null
+          : view.time().columns().get(stream.columns().indexOf(columns.get(column).field()));
+    }
+
+    @Override
     public Traits traits() {
-      Traits traits = Traits.of(Objects.requireNonNullElse(stream.time(), StreamTime.PROCESSING));
-      return stream.kind() == StreamSchema.Kind.VIEW && !finite ? traits.points(true) : traits;
+      ViewSchema view = stream.view();
+      if (view == null) {
+        return Traits.of(Objects.requireNonNullElse(stream.time(), StreamTime.PROCESSING));
+      }
+      return Traits.of(
+              new StreamTime(null, null, EventModel.POINT, view.time().zone(), true, false))
+          .points(!finite);
     }
   }
 }

@@ -13,6 +13,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.StreamTable;
+import io.sluice.planner.catalog.ResultTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.ChangesOperator;
@@ -87,10 +88,11 @@ public final class Translator {
 
     Plan plan =
         new Plan(
-            List.copyOf(columns),
-            rows.node(),
-            streams,
-            changes == ChangeSelectionSpec.IRSTREAM && rows.traits().changing());
+                List.copyOf(columns),
+                rows.node(),
+                streams,
+                changes == ChangeSelectionSpec.IRSTREAM && rows.traits().changing())
+            .withTime(new ResultTime(rows.times(), rows.traits().time().zone()));
     if (plan.has(EmitEverySpec.class)
         && !plan.has(GroupAggregateSpec.class)
         && plan.scans().stream().anyMatch(scan -> scan.stream().kind() == StreamSchema.Kind.VIEW)) {
@@ -106,8 +108,9 @@ public final class Translator {
                   ErrorCode.UNSUPPORTED_QUERY,
                   "The rows of the materialized view "
                       + view.name()
-                      + " have no time, so they cannot go into a window, or be joined to one; read"
-                      + " its stream instead, or join it to a stream with no window");
+                      + " enter and leave, so they cannot be joined to a window or put in order of"
+                      + " time; cut a window from its time column first, read its stream instead,"
+                      + " or join it to a stream with no window");
             });
     return plan;
   }

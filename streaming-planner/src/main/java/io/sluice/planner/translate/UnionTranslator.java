@@ -1,6 +1,7 @@
 package io.sluice.planner.translate;
 
 import io.sluice.core.union.UnionSpec;
+import io.sluice.core.window.ColumnTime;
 import io.sluice.planner.plan.PlanNode;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +36,8 @@ final class UnionTranslator {
         .removeIf(
             column ->
                 branches.stream().anyMatch(branch -> branch.role(column) != first.role(column)));
+    Map<Integer, ColumnTime> times = new HashMap<>(first.times());
+    branches.forEach(branch -> times.entrySet().retainAll(branch.times().entrySet()));
     PlanNode node =
         new PlanNode.Step(
             new UnionSpec(branches.size()),
@@ -44,6 +47,7 @@ final class UnionTranslator {
             node,
             first.fields(),
             roles,
-            branches.stream().map(RowSource::traits).reduce(Traits::union).orElseThrow()));
+            branches.stream().map(RowSource::traits).reduce(Traits::union).orElseThrow(),
+            times));
   }
 }

@@ -6,11 +6,14 @@ import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.BackdateSpec;
+import io.sluice.core.window.ColumnTime;
 import io.sluice.core.window.RetimeSpec;
+import io.sluice.core.window.ViewEventsSpec;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowAggregateSpec;
 import io.sluice.core.window.WindowRowsSpec;
 import io.sluice.core.window.WindowSpec;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.function.WindowBound;
@@ -23,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -44,6 +48,11 @@ final class WindowTranslator {
   static Relation open(Relation rows, RexCall opening) {
     WindowDefinition definition = (WindowDefinition) opening.getOperator();
     Relation input = close(rows);
+    if (input.source() instanceof RowSource.Unread view
+        && view.stream().isRelation()
+        && !view.finite()) {
+      input = asEvents(input, view, input.resolve(opening.getOperands().get(0)), definition);
+    }
     Traits traits = input.source().traits();
     traits.refuseChanging(definition.position(), "a window");
     RexNode time = input.resolve(opening.getOperands().get(0));
@@ -53,6 +62,54 @@ final class WindowTranslator {
     input = timedBy(input, time);
     List<RexNode> partition = opening.getOperands().stream().skip(1).map(input::resolve).toList();
     return input.in(new OpenWindow(definition, partition, List.of()));
+  }
+
+  /** The rows of a materialized view as points at the time that an expression over them holds. */
+  private static Relation asEvents(
+      Relation input, RowSource.Unread view, RexNode time, WindowDefinition window) {
+    ColumnTime follows =
+        TimeColumns.of(input, time)
+            .orElseThrow(
+                () ->
+                    SqlText.unsupported(
+                        window.position(), "a window needs " + timeAdvice(view.stream())));
+    OperatorInputs inputs = new OperatorInputs();
+    int column = inputs.add(time);
+    List<RexNode> columns =
+        input.columns().stream()
+            .map(
+                each ->
+                    each.equals(time)
+                        ? new RexInputRef(column, time.getType())
+                        : inputs.carry(List.of(each), expression -> false).get(0))
+            .toList();
+    RowSource.Planned rows =
+        Relation.of(new RowSource.Unread(view.stream().inTime(), view.columns()))
+            .where(input.conditions())
+            .compute(inputs.columns());
+    OperatorSpec operator =
+        new ViewEventsSpec(
+            rows.fields(), column, follows, requireNonNull(view.stream().view()).changing());
+    return Relation.of(
+        new RowSource.Planned(
+            rows.feeding(operator),
+            rows.fields(),
+            Map.of(column, ColumnRole.TIME),
+            rows.traits().points(false)),
+        columns);
+  }
+
+  private static String timeAdvice(StreamSchema view) {
+    List<String> names =
+        requireNonNull(view.view()).time().columns().keySet().stream()
+            .sorted()
+            .map(column -> view.columns().get(column).name())
+            .toList();
+    return names.isEmpty()
+        ? "a time, and the materialized view %s has none; let it select its stream's time, a FLOOR of that by which it groups, or a bound of its window"
+            .formatted(view.name())
+        : "the time of the materialized view %s, which is %s, as in TUMBLE(TABLE %s, DESCRIPTOR(%s), ...)"
+            .formatted(view.name(), String.join(" or ", names), view.name(), names.get(0));
   }
 
   /** Names the columns that are a relation's time. */

@@ -129,15 +129,22 @@ class ViewChangesTest {
     Path directory = root.resolve("data");
     try (Database database = new Database(directory, Map.of("maxQueryState", "1MiB"))) {
       database.run(
-          STREAM, TOTALS, "CREATE MATERIALIZED VIEW n AS SELECT COUNT(*) AS n FROM totals");
+          STREAM,
+          // Groups go to the disk, but the rows of a data window do not.
+          TOTALS.replace("FROM s", "FROM s#length(20000)"),
+          "CREATE MATERIALIZED VIEW n AS SELECT COUNT(*) AS n FROM totals");
       append(database, 20_000, 20_000);
       database.awaitRows(
           "SELECT id FROM sys.queries WHERE state = 'failed' AND problem LIKE '%max-query-state%'"
               + " ORDER BY id",
           "n", "totals");
       database
-          .assertRefused("54000", "SELECT * FROM n")
+          .assertRefused("54000", "SELECT STREAM * FROM n")
           .hasMessageContaining("'totals' has stopped");
+      assertThat(database.warningsOf("SELECT * FROM n"))
+          .singleElement()
+          .asString()
+          .contains("'totals' has stopped");
     }
     try (Database database = new Database(directory, Map.of())) {
       assertThat(database.rows("SELECT n FROM n")).containsExactly("20000");

@@ -1,0 +1,175 @@
+package io.sluice.engine.circuit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.grouping.GroupCache;
+import io.sluice.core.operator.Operator;
+import io.sluice.planner.plan.Pipeline;
+import io.sluice.storage.table.Compactor;
+import io.sluice.storage.table.SortLayout;
+import io.sluice.storage.table.SortedTable;
+import io.sluice.storage.table.TableSnapshot;
+import io.sluice.storage.table.TableStore;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables of one view or standing query, by their ids: its rows, its copies of other views, and
+ * its evicted groups. Called on the query's task, except where it says.
+ */
+public final class CircuitTables {
+  /** The id of a view's own rows. */
+  public static final String ROWS = "rows";
+
+  /** The groups in the heap may take as much as so many of a table's buffers. */
+  private static final int BUFFERS_FOR_GROUPS = 4;
+
+  private record Table(SortedTable rows, Compactor compactor) {}
+
+  private record Grouping(
+      GroupCache cache, StoredGroups stored, Operator operator, Compactor compactor) {}
+
+  private final TableStore store;
+  private final String owner;
+  private final Runnable wake;
+  private final Map<String, Table> tables = new LinkedHashMap<>();
+  private final List<Grouping> groupings = new ArrayList<>();
+  private volatile boolean crowded;
+  private volatile @Nullable String fault;
+
+  /** From any thread, {@code wake} asks for a call of {@link #maintain}. */
+  public CircuitTables(TableStore store, String owner, Runnable wake) {
+    this.store = store;
+    this.owner = owner;
+    this.wake = wake;
+  }
+
+  /** The folder of the segments of a view or a standing query. */
+  public static String folder(String name, long id) {
+    return name + "-" + id;
+  }
+
+  /** The id of the copy that a query keeps of the view at one of its inputs. */
+  public static String ofInput(int input) {
+    return "input " + input;
+  }
+
+  /** Takes over the work that other threads have done, and hands them more. */
+  public void maintain() {
+    boolean full = false;
+    String reason = null;
+    for (Table table : tables.values()) {
+      table.compactor.maintain();
+      if (table.compactor.isCrowded()) {
+        full = true;
+        reason = table.compactor.fault().orElse(reason);
+      }
+    }
+    crowded = full;
+    fault = reason;
+  }
+
+  /** Whether the query should take no more until it is woken. Safe on any thread. */
+  public boolean isCrowded() {
+    return crowded;
+  }
+
+  /** Why it is crowded, if that is because the disk fails. Safe on any thread. */
+  public Optional<String> fault() {
+    return Optional.ofNullable(fault);
+  }
+
+  public void close() {
+    tables.values().forEach(table -> table.compactor.close());
+    tables.clear();
+    groupings.clear();
+  }
+
+  /** Opens a table in place of any of that id, with the saved rows if there are some. */
+  SortedTable open(String id, SortLayout layout, @Nullable TableSnapshot saved) {
+    if (saved != null && layout.time() != saved.layout().time()) {
+      throw new IllegalStateException("the table of its " + id + " had another time");
+    }
+    SortedTable rows =
+        saved == null ? new SortedTable(layout, store) : SortedTable.restore(saved, store);
+    Table old = tables.put(id, new Table(rows, new Compactor(rows, store, owner, wake)));
+    if (old != null) {
+      old.compactor.close();
+    }
+    return rows;
+  }
+
+  /** Gives each grouping of a new pipeline its table. */
+  void storeGroups(
+      Pipeline pipeline, @Nullable ViewContents view, Map<String, TableSnapshot> saved) {
+    groupings.clear();
+    pipeline
+        .states()
+        .forEach(
+            (id, state) -> {
+              if (state instanceof GroupCache cache && cache.spec().canEvict()) {
+                StoredGroups.Expiry expiry = view == null ? null : expiry(view, cache.spec());
+                StoredGroups stored =
+                    new StoredGroups(
+                        open(id, StoredGroups.layout(cache.spec(), expiry), saved.get(id)), expiry);
+                cache.evictTo(stored);
+                groupings.add(
+                    new Grouping(
+                        cache, stored, (Operator) state, requireNonNull(tables.get(id)).compactor));
+              }
+            });
+  }
+
+  /** Called when the view's horizon has moved. */
+  void expireGroups() {
+    for (Grouping grouping : groupings) {
+      if (grouping.stored.expire()) {
+        grouping.cache.expire();
+      }
+    }
+  }
+
+  void shrinkGroups() {
+    for (Grouping grouping : groupings) {
+      if (grouping.operator.stateBytes() > Compactor.SMALL_BYTES) {
+        grouping.compactor.countAsLarge();
+      }
+      grouping.cache.shrinkTo(BUFFERS_FOR_GROUPS * store.bufferBytes() / groupings.size());
+    }
+  }
+
+  /** Moves what has not changed since the last checkpoint out of the way of later ones. */
+  Map<String, TableSnapshot> checkpoint() {
+    groupings.forEach(grouping -> grouping.cache.evictIdle(Compactor.SMALL_BYTES));
+    Map<String, TableSnapshot> snapshots = new LinkedHashMap<>();
+    tables.forEach(
+        (id, table) -> {
+          table.compactor.noteCheckpoint();
+          snapshots.put(id, table.rows.snapshot());
+        });
+    return snapshots;
+  }
+
+  long bytes() {
+    long bytes = 0;
+    for (Table table : tables.values()) {
+      bytes += table.rows.bytes();
+    }
+    return bytes;
+  }
+
+  /** Equal groupings in the branches of a UNION may differ in what becomes of their keys. */
+  @SuppressWarnings("ReferenceEquality")
+  private static StoredGroups.@Nullable Expiry expiry(ViewContents view, GroupAggregateSpec spec) {
+    return view.layout.groupings().stream()
+        .filter(grouping -> view.layout.retention().hasAge() && grouping.spec() == spec)
+        .map(grouping -> new StoredGroups.Expiry(view.horizon, grouping))
+        .findAny()
+        .orElse(null);
+  }
+}

@@ -1,0 +1,68 @@
+package io.sluice.engine.circuit;
+
+import com.google.common.math.LongMath;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import io.sluice.engine.journal.Retention;
+
+/** How far the retention of a view has come. Its measure is a time, or else a number of rows. */
+final class Horizon {
+  private static final long NONE = Long.MIN_VALUE;
+
+  private final Retention retention;
+  private long latest = NONE;
+
+  /** It moves only between pieces of work, so that all operators see one. */
+  private long passed = NONE;
+
+  Horizon(Retention retention) {
+    this.retention = retention;
+  }
+
+  /** What is at or before this has expired. */
+  long passed() {
+    return passed;
+  }
+
+  boolean hasPassed(Column times, int row) {
+    return passed != NONE && !times.isNull(row) && ((LongColumn) times).values()[row] <= passed;
+  }
+
+  void see(Column times, int row) {
+    if (!times.isNull(row)) {
+      latest = Math.max(latest, ((LongColumn) times).values()[row]);
+    }
+  }
+
+  /** The measure of a row that only enters. It never falls, so rows leave as they entered. */
+  long enter(long time) {
+    latest = retention.hasAge() ? Math.max(latest, time) : Math.max(latest, 0) + 1;
+    return latest;
+  }
+
+  /** Catches up with what it has seen, and says whether it has moved. */
+  boolean advance() {
+    long before = passed;
+    if (latest != NONE && !retention.equals(Retention.ALL)) {
+      passed =
+          LongMath.saturatedSubtract(
+              latest, retention.hasAge() ? retention.millis() : retention.events());
+    }
+    return passed != before;
+  }
+
+  void reset() {
+    latest = NONE;
+    passed = NONE;
+  }
+
+  void write(StateWriter state) {
+    state.writeLong(latest);
+  }
+
+  void read(StateReader state) {
+    latest = state.readLong();
+  }
+}

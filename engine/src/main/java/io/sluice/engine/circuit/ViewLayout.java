@@ -1,0 +1,115 @@
+package io.sluice.engine.circuit;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.StateWriter;
+import io.sluice.engine.journal.Retention;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.ResultTrace;
+import io.sluice.storage.table.SortLayout;
+import io.sluice.storage.table.SortedTable;
+import io.sluice.storage.table.TableSnapshot;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * How the rows of a view are kept in a table.
+ *
+ * @param table has the columns, and may have one more, for a row's place in the order of entry
+ * @param retention what of its RETAIN applies
+ * @param changing whether rows are looked for by their values, and expire by a column of their own
+ * @param groupings those whose groups hold its time
+ */
+public record ViewLayout(
+    List<Field> columns,
+    SortLayout table,
+    Retention retention,
+    boolean changing,
+    List<ResultTrace.TimedGrouping> groupings) {
+  private static final int PAGE_ROWS = 1024;
+  private static final Field ENTERED = new Field("_entered", DataType.BIGINT);
+
+  public static ViewLayout of(Blueprint view) {
+    Plan plan = view.plan();
+    Retention asked = view.kept().orElseThrow();
+    Optional<Integer> time = plan.time().finest();
+    List<ResultTrace.TimedGrouping> groupings =
+        time.map(column -> ResultTrace.groupings(plan, column)).orElse(List.of());
+    List<Integer> key =
+        Stream.concat(
+                ResultTrace.key(plan).stream()
+                    .filter(column -> !plan.time().columns().containsKey(column)),
+                time.stream())
+            .toList();
+    boolean expires = asked.hasAge() && time.isPresent();
+    if (plan.changing() || (expires && !groupings.isEmpty())) {
+      return new ViewLayout(
+          plan.columns(),
+          searched(plan.columns(), key, time.orElse(SortLayout.NO_TIME)),
+          expires ? asked : Retention.ALL,
+          true,
+          groupings);
+    }
+    int entered = plan.columns().size();
+    boolean hasKey = key.size() > time.stream().count();
+    return new ViewLayout(
+        plan.columns(),
+        new SortLayout(
+            Stream.concat(plan.columns().stream(), Stream.of(ENTERED)).toList(),
+            hasKey ? key : List.of(),
+            hasKey ? key : List.of(entered),
+            hasKey && time.isEmpty() && asked.equals(Retention.ALL) ? SortLayout.NO_TIME : entered,
+            PAGE_ROWS),
+        asked,
+        false,
+        groupings);
+  }
+
+  /** For the copy that a query keeps of some columns of a view. */
+  public static ViewLayout ofCopy(List<Field> columns) {
+    // A table needs a column.
+    return new ViewLayout(
+        columns,
+        searched(columns.isEmpty() ? List.of(ENTERED) : columns, List.of(), SortLayout.NO_TIME),
+        Retention.ALL,
+        true,
+        List.of());
+  }
+
+  /** A table of just these rows, for a migration. It writes what goes with that. */
+  public TableSnapshot save(Batch rows, StateWriter state) {
+    Horizon horizon = new Horizon(retention);
+    Rows stored = stored(rows, horizon);
+    horizon.write(state);
+    return SortedTable.snapshotOf(table, stored);
+  }
+
+  /** Changes as rows of the table. They move the horizon. */
+  Rows stored(Batch changes, Horizon horizon) {
+    int size = changes.size();
+    if (changing && retention.hasAge()) {
+      for (int row = 0; row < size; row++) {
+        horizon.see(changes.column(table.time()), row);
+      }
+    }
+    if (table.fields().size() == columns.size()) {
+      return changes.rows();
+    }
+    long[] entered = new long[size];
+    for (int row = 0; row < size && !changing; row++) {
+      entered[row] = horizon.enter(changes.starts()[row]);
+    }
+    return changes.rows().beside(new Rows(size, List.of(new LongColumn(entered, null))));
+  }
+
+  private static SortLayout searched(List<Field> fields, List<Integer> key, int time) {
+    List<Integer> order =
+        Stream.concat(key.stream(), IntStream.range(0, fields.size()).boxed()).distinct().toList();
+    return new SortLayout(fields, key.isEmpty() ? List.of(0) : key, order, time, PAGE_ROWS);
+  }
+}

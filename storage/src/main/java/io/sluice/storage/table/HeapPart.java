@@ -1,0 +1,129 @@
+package io.sluice.storage.table;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.primitives.Ints;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.scan.ScanFilter;
+import io.sluice.core.scan.Split;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link HeapRows} at one moment. Its owner goes on writing to the arrays, but not where that
+ * shows.
+ */
+final class HeapPart implements TablePart {
+  private static final int ROWS_PER_BATCH = 2 * Batch.PREFERRED_SIZE;
+
+  /** Never written to. */
+  private static final long[] NO_TIMES = new long[ROWS_PER_BATCH];
+
+  private final Rows all;
+  private final int[] removedAt;
+  private final int removals;
+  private final int[] firstHashes;
+
+  /**
+   * Takes the arrays as they are.
+   *
+   * @param removedAt for each row, how many removals there had been with its own, or 0
+   * @param firstHashes for each row, the hash of the first column of the table's order
+   */
+  HeapPart(Rows all, int[] removedAt, int removals, int[] firstHashes) {
+    this.all = all;
+    this.removedAt = removedAt;
+    this.removals = removals;
+    this.firstHashes = firstHashes;
+  }
+
+  @Override
+  public int size() {
+    return all.size() - removals;
+  }
+
+  @Override
+  public long earliest(int column) {
+    return Arrays.stream(positions())
+        .mapToLong(row -> SortLayout.timeAt(all.column(column), row))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  @Override
+  public Rows read(List<Integer> columns) {
+    return only(columns).gather(positions(), size());
+  }
+
+  @Override
+  public int[] positions() {
+    return IntStream.range(0, all.size()).filter(this::isPresent).toArray();
+  }
+
+  /** With {@code firstHash}, only the rows that have it. */
+  Split split(List<Integer> columns, OptionalInt firstHash) {
+    Rows rows = only(columns);
+    return new Split() {
+      @Override
+      public Iterator<Batch> read(ScanFilter filter, boolean timed) {
+        return new AbstractIterator<>() {
+          private int from;
+
+          @Override
+          protected @Nullable Batch computeNext() {
+            while (from < rows.size()) {
+              int to = Math.min(rows.size(), from + ROWS_PER_BATCH);
+              int[] selected = candidates(from, to, firstHash);
+              from = to;
+              int count =
+                  filter.select(
+                      column ->
+                          column == ROWTIME
+                              ? new LongColumn(new long[rows.size()], null)
+                              : rows.column(column),
+                      selected);
+              if (count > 0) {
+                return new Batch(rows.gather(selected, count), NO_TIMES);
+              }
+            }
+            return endOfData();
+          }
+        };
+      }
+
+      @Override
+      public OptionalLong rows() {
+        return firstHash.isEmpty() ? OptionalLong.of(size()) : OptionalLong.empty();
+      }
+    };
+  }
+
+  private int[] candidates(int from, int to, OptionalInt firstHash) {
+    boolean any = firstHash.isEmpty();
+    int hash = firstHash.orElse(0);
+    int[] rows = new int[any ? to - from : 0];
+    int count = 0;
+    for (int row = from; row < to; row++) {
+      if ((any || firstHashes[row] == hash) && isPresent(row)) {
+        rows = Ints.ensureCapacity(rows, count + 1, count);
+        rows[count++] = row;
+      }
+    }
+    return count == rows.length ? rows : Arrays.copyOf(rows, count);
+  }
+
+  private boolean isPresent(int row) {
+    int stamp = removedAt[row];
+    return stamp == 0 || stamp > removals;
+  }
+
+  private Rows only(List<Integer> columns) {
+    return new Rows(all.size(), columns.stream().map(all::column).toList());
+  }
+}

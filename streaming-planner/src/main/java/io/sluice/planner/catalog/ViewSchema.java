@@ -1,0 +1,14 @@
+package io.sluice.planner.catalog;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * What a query knows of a materialized view, besides its columns.
+ *
+ * @param key the columns by which its query groups or partitions
+ * @param changing whether rows leave it other than by its retention
+ * @param inTime whether a window is cut from it, so that the query takes its rows as events
+ */
+public record ViewSchema(List<Integer> key, ResultTime time, boolean changing, boolean inTime)
+    implements Serializable {}
