@@ -70,7 +70,7 @@ public final class Snapshots {
               .flatMap(stream -> ingest.live(stream).history())
               .filter(History::isAtHand)
               .isPresent();
-      case TABLE, SYSTEM_TABLE -> false;
+      case TABLE, SYSTEM_TABLE, PLAIN_VIEW -> false;
     };
   }
 
