@@ -89,8 +89,10 @@ final class FloatSums extends Accumulators {
   @Override
   void addRun(int slot, Column[] input, int from, int to) {
     DoubleColumn column = (DoubleColumn) input[argument];
-    double[] values = column.values();
-    boolean[] nulls = column.nulls();
+    addRun(slot, column.values(), column.nulls(), from, to);
+  }
+
+  void addRun(int slot, double[] values, boolean @Nullable [] nulls, int from, int to) {
     double high = 0;
     double low = 0;
     double lost = 0;
@@ -112,8 +114,12 @@ final class FloatSums extends Accumulators {
       cells[STRIDE * slot] += count;
       addToSum(slot, high);
       addToSum(slot, low);
-    } else {
-      super.addRun(slot, input, from, to);
+      return;
+    }
+    for (int row = from; row < to; row++) {
+      if (nulls == null || !nulls[row]) {
+        add(slot, values[row]);
+      }
     }
   }
 

@@ -46,6 +46,38 @@ final class ObjectExtremes extends Accumulators {
     offer(slot, ((ObjectColumn) input[argument]).get(row));
   }
 
+  @Override
+  void addAll(int[] slots, Column[] input, int from, int to) {
+    ObjectColumn values = (ObjectColumn) input[argument];
+    for (int row = from; row < to; row++) {
+      Object value = values.get(row);
+      if (!surelyLoses(value, best[2 * slots[row - from]])) {
+        offer(slots[row - from], value);
+      }
+    }
+  }
+
+  @Override
+  void addRun(int slot, Column[] input, int from, int to) {
+    ObjectColumn values = (ObjectColumn) input[argument];
+    for (int row = from; row < to; row++) {
+      Object value = values.get(row);
+      if (!surelyLoses(value, best[2 * slot])) {
+        offer(slot, value);
+      }
+    }
+  }
+
+  /** The usual case, decided with no call. */
+  private boolean surelyLoses(@Nullable Object value, @Nullable Object number) {
+    if (value instanceof Double real && number instanceof Double rival) {
+      return direction > 0 ? real <= rival : real >= rival;
+    }
+    return value instanceof Long whole
+        && number instanceof Long rival
+        && (direction > 0 ? whole <= rival : whole >= rival);
+  }
+
   private void offer(int slot, @Nullable Object value) {
     int cell = 2 * slot + (value instanceof Number ? 0 : 1);
     if (value != null && (best[cell] == null || beats(value, best[cell]))) {

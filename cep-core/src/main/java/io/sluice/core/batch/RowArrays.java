@@ -5,7 +5,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Operations on the arrays that hold one entry for each row. */
 public final class RowArrays {
+  private static final long[] ZEROS = new long[4 * Batch.PREFERRED_SIZE];
+
   private RowArrays() {}
+
+  /** At least so many, which nobody may write to: the times of rows that need none. */
+  public static long[] zeros(int size) {
+    return size <= ZEROS.length ? ZEROS : new long[size];
+  }
 
   public static long[] repeat(long value, int size) {
     long[] values = new long[size];
@@ -16,7 +23,9 @@ public final class RowArrays {
   /** The row numbers from {@code from} up to {@code to}. */
   public static int[] range(int from, int to) {
     int[] rows = new int[to - from];
-    Arrays.setAll(rows, i -> from + i);
+    for (int i = 0; i < rows.length; i++) {
+      rows[i] = from + i;
+    }
     return rows;
   }
 

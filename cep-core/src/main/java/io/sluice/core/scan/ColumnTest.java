@@ -12,6 +12,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.WeakHashMap;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,9 @@ public final class ColumnTest {
 
   /** Empty if any value between the bounds may pass. */
   private final NavigableSet<Object> keys = new TreeSet<>(Values.ORDER);
+
+  /** If there is one, it alone says which values other than NULL are left out. */
+  private @Nullable Predicate<Object> unwanted;
 
   private final Map<@Nullable Object[], boolean[]> verdicts =
       Collections.synchronizedMap(new WeakHashMap<>());
@@ -50,6 +54,13 @@ public final class ColumnTest {
     return test;
   }
 
+  /** For a column of text or whole numbers. It is as safe for many threads as the predicate is. */
+  public static ColumnTest unless(int column, Predicate<Object> unwanted) {
+    ColumnTest test = new ColumnTest(column, null, null);
+    test.unwanted = unwanted;
+    return test;
+  }
+
   /** One of the scan's columns, or {@link Split#ROWTIME}. */
   public int column() {
     return column;
@@ -67,11 +78,11 @@ public final class ColumnTest {
 
   /** Whether all values between two that pass do so too. */
   public boolean isRange() {
-    return keys.size() <= 1;
+    return keys.size() <= 1 && unwanted == null;
   }
 
   public boolean mayPass(@Nullable Object value) {
-    return value != null && mayPass(value, value);
+    return value != null && (unwanted == null ? mayPass(value, value) : !unwanted.test(value));
   }
 
   public boolean mayPass(ColumnStatistics values) {
@@ -82,9 +93,14 @@ public final class ColumnTest {
   public int select(Column values, int[] rows, int count) {
     int kept = values.nulls() == null ? count : keep(rows, count, row -> !values.isNull(row));
     if (values instanceof ObjectColumn objects) {
+      // A predicate serves one split, too few rows to pay for judging a large dictionary.
       return objects.dictionary() == null
-          ? keep(rows, kept, row -> mayPass(objects.values()[row]))
+              || (unwanted != null && objects.dictionary().length > count)
+          ? keep(rows, kept, row -> mayPass(objects.get(row)))
           : selectByDictionary(objects, rows, kept);
+    }
+    if (values instanceof LongColumn longs && unwanted != null) {
+      return keep(rows, kept, row -> mayPass(longs.values()[row]));
     }
     if (values instanceof LongColumn longs) {
       kept = select(longs.values(), rows, kept);

@@ -1,6 +1,7 @@
 package io.sluice.core.scan;
 
 import io.sluice.core.batch.Column;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -9,6 +10,8 @@ import java.util.stream.Stream;
 /** Tests that every row of a query's result has passed. A scan may skip the rows that fail one. */
 public record ScanFilter(List<ColumnTest> tests) {
   public static final ScanFilter NONE = new ScanFilter(List.of());
+
+  private static final int SAMPLE = 32;
 
   public ScanFilter and(ColumnTest test) {
     return new ScanFilter(Stream.concat(tests.stream(), Stream.of(test)).toList());
@@ -30,8 +33,19 @@ public record ScanFilter(List<ColumnTest> tests) {
     int count = rows.length;
     for (int index = 0; index < tests.size() && count > 0; index++) {
       ColumnTest test = tests.get(index);
-      count = test.select(columns.apply(test.column()), rows, count);
+      Column values = columns.apply(test.column());
+      count = passesMost(test, values, rows, count) ? count : test.select(values, rows, count);
     }
     return count;
+  }
+
+  /** Copying the many rows that pass would cost more than the few others cost the query. */
+  private static boolean passesMost(ColumnTest test, Column values, int[] rows, int count) {
+    if (count < SAMPLE * SAMPLE) {
+      return false;
+    }
+    int[] sample = new int[SAMPLE];
+    Arrays.setAll(sample, index -> rows[index * (count / SAMPLE) + index % 7]);
+    return test.select(values, sample, SAMPLE) > SAMPLE / 2;
   }
 }

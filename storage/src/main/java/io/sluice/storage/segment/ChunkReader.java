@@ -6,6 +6,7 @@ import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.scan.ColumnTest;
+import java.util.function.IntConsumer;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
@@ -26,15 +27,8 @@ final class ChunkReader {
     if (block == null) {
       dictionary = null;
     } else {
-      boolean[] nulls = new boolean[chunk.entries() + 1];
-      nulls[chunk.entries()] = true;
-      dictionary =
-          decode(
-              new PageDecoder(file.read(block), 0),
-              Encoding.PLAIN,
-              nulls.length,
-              chunk.entries(),
-              nulls);
+      Gaps last = new Gaps(chunk.entries() + 1, new int[] {chunk.entries()}, 1);
+      dictionary = decode(new PageDecoder(file.read(block), 0), Encoding.PLAIN, last, null, 0);
     }
   }
 
@@ -51,37 +45,50 @@ final class ChunkReader {
   /** Of a page's rows the first {@code count} that are selected, or for null all. */
   Column read(int page, int rows, int @Nullable [] selected, int count) {
     ChunkIndex.Page stored = chunk.pages().get(page);
-    byte[] bytes = file.read(stored.block());
-    boolean[] nulls = stored.nulls() == 0 ? null : nulls(bytes, rows);
+    PageBuffers buffers = PageBuffers.ofThisThread();
+    byte[] bytes = file.read(stored.block(), buffers);
+    Gaps gaps = new Gaps(rows, buffers.nullRows(stored.nulls()), stored.nulls());
+    if (gaps.count > 0) {
+      new PageDecoder(bytes, 0).nullRows(gaps.nullRows, rows);
+    }
     PageDecoder decoder = new PageDecoder(bytes, stored.block().prefix());
-    int present = rows - stored.nulls();
     if (dictionary == null) {
-      Column all = decode(decoder, chunk.encoding(), rows, present, nulls);
-      return selected == null ? all : all.gather(selected, count);
+      return decode(decoder, chunk.encoding(), gaps, selected, count);
     }
-    int[] ids = new int[rows];
-    decoder.ids(ids, present);
-    for (int row = rows - 1; nulls != null && row >= 0; row--) {
-      ids[row] = nulls[row] ? chunk.entries() : ids[--present];
-    }
+    // A column of objects keeps its ids.
+    boolean keepsIds = dictionary instanceof ObjectColumn;
+    int[] ids = keepsIds && selected == null ? new int[rows] : buffers.ids(rows);
+    decoder.ids(ids, gaps.present());
+    gaps.spread(ids, row -> ids[row] = chunk.entries());
     if (selected == null) {
-      return lookUp(dictionary, ids, nulls);
+      return lookUp(dictionary, ids, rows, gaps.marks());
     }
-    int[] some = new int[count];
+    int[] some = keepsIds ? new int[count] : buffers.selectedIds(count);
     for (int index = 0; index < count; index++) {
       some[index] = ids[selected[index]];
     }
-    return lookUp(dictionary, some, RowArrays.gatherMarks(nulls, selected, count));
+    return lookUp(dictionary, some, count, gaps.count == 0 ? null : nullsAmong(some, count));
   }
 
-  private static Column lookUp(Column entries, int[] ids, boolean @Nullable [] nulls) {
+  private boolean @Nullable [] nullsAmong(int[] ids, int count) {
+    boolean[] nulls = null;
+    for (int index = 0; index < count; index++) {
+      if (ids[index] == chunk.entries()) {
+        nulls = nulls == null ? new boolean[count] : nulls;
+        nulls[index] = true;
+      }
+    }
+    return nulls;
+  }
+
+  private static Column lookUp(Column entries, int[] ids, int count, boolean @Nullable [] nulls) {
     if (entries instanceof LongColumn longs) {
-      return new LongColumn(RowArrays.gather(longs.values(), ids, ids.length), nulls);
+      return new LongColumn(RowArrays.gather(longs.values(), ids, count), nulls);
     }
     if (entries instanceof DoubleColumn doubles) {
       double[] known = doubles.values();
-      double[] values = new double[ids.length];
-      for (int row = 0; row < ids.length; row++) {
+      double[] values = new double[count];
+      for (int row = 0; row < count; row++) {
         values[row] = known[ids[row]];
       }
       return new DoubleColumn(values, nulls);
@@ -90,34 +97,67 @@ final class ChunkReader {
   }
 
   private Column decode(
-      PageDecoder decoder, Encoding encoding, int rows, int present, boolean @Nullable [] nulls) {
+      PageDecoder decoder, Encoding encoding, Gaps gaps, int @Nullable [] selected, int count) {
+    boolean[] nulls = gaps.marks();
+    int present = gaps.present();
     if (!form.isNumeric()) {
-      @Nullable Object[] values = new Object[rows];
-      for (int row = 0; row < rows; row++) {
+      @Nullable Object[] values = new Object[gaps.rows];
+      for (int row = 0; row < values.length; row++) {
         values[row] = nulls != null && nulls[row] ? null : decoder.next(form);
       }
-      return new ObjectColumn(values, nulls);
+      Column all = new ObjectColumn(values, nulls);
+      return selected == null ? all : all.gather(selected, count);
     }
-    long[] numbers = new long[rows];
+    long[] numbers =
+        selected == null ? new long[gaps.rows] : PageBuffers.ofThisThread().numbers(gaps.rows);
     switch (encoding) {
       case RLE -> decoder.booleans(numbers, present);
       case DELTA_BINARY_PACKED -> decoder.deltas(numbers, present);
       case BYTE_STREAM_SPLIT -> decoder.byteStreams(numbers, present);
       default -> decoder.plain(numbers, present);
     }
-    for (int row = rows - 1, left = present; nulls != null && row >= 0; row--) {
-      numbers[row] = nulls[row] ? 0 : numbers[--left];
-    }
-    return form.fromNumbers(numbers, nulls);
+    gaps.spread(numbers, row -> numbers[row] = 0);
+    return selected == null
+        ? form.fromNumbers(numbers, nulls)
+        : form.fromNumbers(
+            RowArrays.gather(numbers, selected, count),
+            RowArrays.gatherMarks(nulls, selected, count));
   }
 
-  private static boolean[] nulls(byte[] bytes, int rows) {
-    int[] levels = new int[rows];
-    new PageDecoder(bytes, 0).hybrid(levels, rows, 1);
-    boolean[] nulls = new boolean[rows];
-    for (int row = 0; row < rows; row++) {
-      nulls[row] = levels[row] == 0;
+  /** Which rows of a page are NULL, and so have no stored value. */
+  private static final class Gaps {
+    private final int rows;
+    private final int[] nullRows;
+    private final int count;
+
+    Gaps(int rows, int[] nullRows, int count) {
+      this.rows = rows;
+      this.nullRows = nullRows;
+      this.count = count;
     }
-    return nulls;
+
+    int present() {
+      return rows - count;
+    }
+
+    boolean @Nullable [] marks() {
+      if (count == 0) {
+        return null;
+      }
+      boolean[] marks = new boolean[rows];
+      for (int gap = 0; gap < count; gap++) {
+        marks[nullRows[gap]] = true;
+      }
+      return marks;
+    }
+
+    /** Moves the stored values at the start of an array to their rows, and has the gaps filled. */
+    void spread(Object values, IntConsumer fill) {
+      for (int gap = count - 1, end = rows; gap >= 0; end = nullRows[gap--]) {
+        int row = nullRows[gap];
+        System.arraycopy(values, row - gap, values, row + 1, end - row - 1);
+        fill.accept(row);
+      }
+    }
   }
 }

@@ -58,6 +58,28 @@ final class PageDecoder {
     }
   }
 
+  /** Reads the levels of so many rows, and writes the numbers of those that are NULL. */
+  void nullRows(int[] target, int rows) {
+    int found = 0;
+    for (int next = 0; next < rows; ) {
+      int header = (int) varint();
+      if ((header & 1) == 0) {
+        int end = Math.min(rows, next + (header >>> 1));
+        for (int row = (bytes[position++] & 1) == 0 ? next : end; row < end; row++) {
+          target[found++] = row;
+        }
+        next = end;
+        continue;
+      }
+      for (int left = header >>> 1; left > 0; left--, next += Byte.SIZE) {
+        int inPage = (1 << Math.max(0, Math.min(Byte.SIZE, rows - next))) - 1;
+        for (int bits = ~bytes[position++] & inPage; bits != 0; bits &= bits - 1) {
+          target[found++] = next + Integer.numberOfTrailingZeros(bits);
+        }
+      }
+    }
+  }
+
   void deltas(long[] target, int count) {
     int block = (int) varint();
     int miniblocks = (int) varint();
@@ -81,6 +103,7 @@ final class PageDecoder {
   }
 
   void byteStreams(long[] target, int count) {
+    Arrays.fill(target, 0, count, 0);
     for (int stream = 0; stream < Long.BYTES; stream++, position += count) {
       for (int index = 0; index < count; index++) {
         target[index] |= (bytes[position + index] & 0xffL) << (Byte.SIZE * stream);

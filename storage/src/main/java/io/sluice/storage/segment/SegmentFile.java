@@ -46,7 +46,12 @@ public final class SegmentFile {
 
   /** The block's prefix, its decompressed rest, and padding. */
   byte[] read(FileBlock block) {
-    byte[] stored = new byte[block.length() + PageDecoder.PADDING];
+    return read(block, new PageBuffers());
+  }
+
+  /** The same in one of the buffers, which may be longer. */
+  byte[] read(FileBlock block, PageBuffers buffers) {
+    byte[] stored = buffers.stored(block.length() + PageDecoder.PADDING);
     try {
       store.disk().read(name, block.offset(), stored, block.length());
     } catch (EOFException e) {
@@ -61,7 +66,7 @@ public final class SegmentFile {
       return stored;
     }
     int prefix = block.prefix();
-    byte[] raw = new byte[prefix + block.rawLength() + PageDecoder.PADDING];
+    byte[] raw = buffers.raw(prefix + block.rawLength() + PageDecoder.PADDING);
     System.arraycopy(stored, 0, raw, 0, prefix);
     ZstdDecompressCtx context =
         Objects.requireNonNullElseGet(IDLE_CONTEXTS.poll(), ZstdDecompressCtx::new);

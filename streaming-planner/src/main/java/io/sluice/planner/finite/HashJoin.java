@@ -111,7 +111,7 @@ public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean 
       return table.mostPartners() <= MOST_PARTNERS_IN_PARALLEL
           && (spec.join.condition() == null
               || (spec.join.condition() instanceof CompiledCondition compiled
-                  && new CalcStep(compiled.filter()).isParallel()));
+                  && CalcStep.isRepeatable(compiled.filter())));
     }
   }
 }

@@ -29,6 +29,11 @@ public record NetRows(List<Field> fields) implements FiniteOperator {
   }
 
   @Override
+  public boolean usesTime() {
+    return true;
+  }
+
+  @Override
   public String explain() {
     return "Keep the rows that have not left";
   }

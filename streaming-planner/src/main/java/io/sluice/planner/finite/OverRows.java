@@ -13,6 +13,7 @@ import io.sluice.planner.scan.SerialStream;
 import io.sluice.planner.spill.ExternalSort;
 import io.sluice.planner.spill.PagedRows;
 import io.sluice.planner.spill.Positions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -58,20 +59,19 @@ public record OverRows(
   /** Sorts by partition and order, computes the functions, and sorts back. */
   private void run(PlanNode source, FiniteRun run, long leading, Consumer<Batch> output) {
     List<Field> numbered = Positions.beside(input);
-    List<SortKey> keys =
-        Stream.concat(partitionKeys().stream(), fullOrder(numbered).stream()).toList();
+    List<SortKey> keys = new ArrayList<>(partitionKeys());
+    keys.addAll(fullOrder(numbered));
+    keys.add(new SortKey(input.size(), false, false));
     try (ExternalSort sorted = new ExternalSort(run, numbered, keys, Long.MAX_VALUE);
         ExternalSort asTheyCame = Positions.newSort(run, outputFields())) {
-      Positions positions = new Positions();
-      Consumer<Batch> toSort = batch -> sorted.add(positions.number(batch));
       if (leading > MOST_LEADING_ROWS) {
-        run.read(source, toSort);
+        Positions positions = new Positions();
+        run.read(source, batch -> sorted.add(positions.number(batch)));
       } else {
         LeadingRows.Spec spec =
             new LeadingRows.Spec(input, partition, fullOrder(input), (int) Math.max(1, leading));
-        try (LeadingRows leaders = new LeadingRows(run, spec, toSort)) {
-          run.read(source, leaders);
-          leaders.flush();
+        try (LeadingRows leaders = new LeadingRows(run, spec, sorted::add)) {
+          run.open(source, ScanFilter.NONE, leaders::read);
         }
       }
       try (PagedRows rows = PagedRows.of(run, numbered, sorted)) {

@@ -4,6 +4,8 @@ import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
@@ -16,9 +18,11 @@ import io.sluice.core.state.RowStore;
 import io.sluice.core.state.SlotPool;
 import io.sluice.planner.spill.RowBuffer;
 import io.sluice.planner.spill.RowOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** For each partition a heap of its first rows, with the last of them on top. */
 final class PartitionLeaders {
@@ -39,7 +43,7 @@ final class PartitionLeaders {
   private long[] positions = new long[0];
 
   private int stored;
-  private long seen;
+  private ColumnBuilder @Nullable [] asked;
 
   PartitionLeaders(LeadingRows.Spec spec) {
     this.spec = spec;
@@ -49,7 +53,8 @@ final class PartitionLeaders {
     rows = new RowStore(RowBuffer.withTime(spec.fields()));
   }
 
-  void add(Batch batch) {
+  /** The positions of the rows count up from {@code first}. */
+  void add(Batch batch, long first) {
     int size = batch.size();
     int[] slots = cache.add(Keys.columns(batch.rows(), spec.partition()), size);
     reserve();
@@ -62,14 +67,36 @@ final class PartitionLeaders {
       if (row < 0 || row >= size) {
         break;
       }
-      offer(slots[row], columns, row, seen + row);
+      offer(slots[row], columns, row, first + row);
     }
-    seen += size;
   }
 
+  /**
+   * Whether the partition of a key of one column has all its rows, and they all sort before the
+   * value.
+   */
+  boolean isSettled(@Nullable Object key, @Nullable Object value) {
+    if (asked == null) {
+      asked = ColumnBuilder.of(Keys.fields(spec.fields(), spec.partition()), 1);
+    }
+    asked[0].set(0, key);
+    int partition = partitions.find(new Column[] {asked[0].build()}, 0);
+    if (partition == SlotPool.NONE || sizes[partition] < spec.count()) {
+      return false;
+    }
+    SortKey first = spec.order().get(0);
+    Object last =
+        rows.columns()[first.column()].box(
+            heaps[partition][0], spec.fields().get(first.column()).type());
+    return first.compare(last, value) < 0;
+  }
+
+  /** Gives the rows in the order of their positions, and with those. */
   void give(Consumer<Batch> output) {
     int[] order = RowArrays.stableOrder(positions, stored);
-    Rows all = new Rows(stored, List.of(rows.columns()));
+    List<Column> columns = new ArrayList<>(List.of(rows.columns()));
+    columns.add(spec.fields().size(), new LongColumn(positions, null));
+    Rows all = new Rows(stored, columns);
     for (int from = 0; from < stored; from += Batch.PREFERRED_SIZE) {
       int[] part = Arrays.copyOfRange(order, from, Math.min(stored, from + Batch.PREFERRED_SIZE));
       output.accept(RowBuffer.batchOf(all.gather(part, part.length)));

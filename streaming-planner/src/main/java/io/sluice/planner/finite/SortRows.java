@@ -4,6 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.plan.FiniteOperator;
@@ -51,8 +52,10 @@ public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
     private final FiniteRun run;
     private ExternalSort sort;
 
-    /** Whether the rows come out of order, so that their positions must break ties. */
-    private boolean numbered;
+    /**
+     * The scan's column that is the first key, if the rows come out of order and have positions.
+     */
+    private OptionalInt scanColumn = OptionalInt.empty();
 
     Sorter(SortRows spec, FiniteRun run) {
       this.spec = spec;
@@ -64,13 +67,13 @@ public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
     void read(RowStream rows) {
       if (rows instanceof ScanStream scan && spec.limit < Long.MAX_VALUE && !spec.keys.isEmpty()) {
         SortKey first = spec.keys.get(0);
-        OptionalInt column = scan.origin(first.column());
-        if (column.isPresent()) {
+        scanColumn = scan.origin(first.column());
+        if (scanColumn.isPresent()) {
           sort.close();
           List<SortKey> keys = Stream.concat(spec.keys.stream(), Stream.of(afterFields())).toList();
           sort = new ExternalSort(run, Positions.beside(spec.fields), keys, spec.limit);
-          numbered = true;
-          new BestFirstRead(scan, column.getAsInt(), first, this).read();
+
+          new BestFirstRead(scan, scanColumn.getAsInt(), first, this).read();
           return;
         }
       }
@@ -78,7 +81,7 @@ public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
     }
 
     void give(Consumer<Batch> output) {
-      sort.give(numbered ? batch -> output.accept(Positions.drop(batch)) : output);
+      sort.give(scanColumn.isPresent() ? batch -> output.accept(Positions.drop(batch)) : output);
     }
 
     @Override
@@ -87,17 +90,29 @@ public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
     }
 
     @Override
-    public Optional<BestFirstRead.Bound> bound(boolean exact) {
-      Column[] last = sort.bound(exact);
+    public Optional<ScanFilter> narrow(ScanFilter filter, BestFirstRead.Candidate candidate) {
+      // A split with no count may stand for events that were lost, and fail if it is read.
+      Column[] last = sort.bound(candidate.split().rows().isEmpty());
       if (last == null) {
+        return Optional.of(filter);
+      }
+      SortKey key = spec.keys.get(0);
+      Object bound = last[key.column()].box(0, spec.fields.get(key.column()).type());
+      int order = key.compare(candidate.best(), bound);
+      long position = ((LongColumn) last[spec.fields.size()]).values()[0];
+      if (order > 0 || (order == 0 && spec.keys.size() == 1 && candidate.from() > position)) {
         return Optional.empty();
       }
-      int column = spec.keys.get(0).column();
-      long position = ((LongColumn) last[spec.fields.size()]).values()[0];
+      // A test leaves out NULLs, so there is none where they come first.
+      if (bound == null || key.nullsFirst()) {
+        return Optional.of(filter);
+      }
+      int column = scanColumn.orElseThrow();
       return Optional.of(
-          new BestFirstRead.Bound(
-              last[column].box(0, spec.fields.get(column).type()),
-              spec.keys.size() == 1 ? position : Long.MAX_VALUE));
+          filter.and(
+              key.descending()
+                  ? ColumnTest.between(column, bound, null)
+                  : ColumnTest.between(column, null, bound)));
     }
 
     @Override

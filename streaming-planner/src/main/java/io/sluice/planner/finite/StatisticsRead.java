@@ -8,7 +8,6 @@ import io.sluice.core.aggregate.Aggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.Values;
 import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.CompositeSplit;
@@ -148,16 +147,14 @@ final class StatisticsRead {
   private boolean isBeaten(Split split, HashGroups groups) {
     List<ColumnStatistics> bounds = requireNonNull(statistics(split));
     for (int call = 0; call < columns.length; call++) {
-      if (isCount(layout.calls().get(call))
-          || ColumnStorage.of(argument(call).type()) != ColumnStorage.LONG) {
+      if (isCount(layout.calls().get(call))) {
         return false;
       }
       ColumnBuilder[] result = {new ColumnBuilder(argument(call).type(), 1)};
       groups.call(call).results(0, new KeyTable(List.of()), result, 0, 0);
       Object best = result[0].build().box(0, argument(call).type());
       Object rival = extreme(call, bounds.get(call));
-      if (best == null
-          || rival == null
+      if (!(best instanceof Long && rival instanceof Long)
           || direction(layout.calls().get(call)) * Values.compare(rival, best) > 0) {
         return false;
       }

@@ -16,11 +16,14 @@ import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
-/** A filter and projection as a step of a plain SELECT. */
-public record CalcStep(CalcSpec calc) implements RowStep {
+/**
+ * A filter and projection as a step of a plain SELECT. Only if it is {@code timed} do its rows keep
+ * their times and marks.
+ */
+public record CalcStep(CalcSpec calc, boolean timed) implements RowStep {
   @Override
   public Consumer<Batch> create(OperatorContext context, Consumer<Batch> output) {
-    return calc.create(context, Receiver.untimed(output, () -> {})).input(0)::accept;
+    return calc.create(timed, context, Receiver.untimed(output, () -> {})).input(0)::accept;
   }
 
   @Override
@@ -38,17 +41,21 @@ public record CalcStep(CalcSpec calc) implements RowStep {
         && IntStream.range(0, calc.outputs().size()).allMatch(column -> origin(column).isPresent());
   }
 
-  /** A generator with a seed gives its numbers in the order of the rows. */
   @Override
   public boolean isParallel() {
-    return !calls(SqlStdOperatorTable.RAND) && !calls(SqlStdOperatorTable.RAND_INTEGER);
+    return isRepeatable(calc);
   }
 
-  boolean usesTime() {
-    return calls(RowtimeOperator.INSTANCE);
+  /** False if it draws random numbers, which with a seed come in the order of the rows. */
+  public static boolean isRepeatable(CalcSpec calc) {
+    return !calls(calc, SqlStdOperatorTable.RAND) && !calls(calc, SqlStdOperatorTable.RAND_INTEGER);
   }
 
-  private boolean calls(SqlOperator operator) {
+  static boolean usesTime(CalcSpec calc) {
+    return calls(calc, RowtimeOperator.INSTANCE);
+  }
+
+  private static boolean calls(CalcSpec calc, SqlOperator operator) {
     for (Derivation expression : Iterables.concat(calc.conditions(), calc.derivations())) {
       for (Derivation.Node node : expression.nodes()) {
         if (isCall(node, operator)) {

@@ -24,7 +24,9 @@ public interface FiniteOperator extends Serializable {
     reader.accept(new SerialStream(run.context(), output -> run(inputs, run, output)));
   }
 
-  /** Whether it needs the times of its inputs' rows even if nothing needs those of its own. */
+  /**
+   * Whether it needs the times or marks of its inputs' rows even if nothing needs those of its own.
+   */
   default boolean usesTime() {
     return false;
   }

@@ -87,7 +87,7 @@ public final class FiniteRun {
       open(
           step.inputs().get(0),
           calc.scanFilter(host),
-          rows -> reader.accept(rows.through(new CalcStep(calc))));
+          rows -> reader.accept(rows.through(new CalcStep(calc, isTimed(step)))));
     } else if (node instanceof PlanNode.Step step) {
       reader.accept(new SerialStream(host, output -> feed(step, output)));
     } else if (node instanceof PlanNode.Scan scan) {
@@ -176,7 +176,7 @@ public final class FiniteRun {
 
   private static boolean usesTime(PlanNode node) {
     if (node instanceof PlanNode.Step step) {
-      return !(step.operator() instanceof CalcSpec calc) || new CalcStep(calc).usesTime();
+      return !(step.operator() instanceof CalcSpec calc) || CalcStep.usesTime(calc);
     }
     return node instanceof PlanNode.Finite finite && finite.operator().usesTime();
   }

@@ -3,6 +3,7 @@ package io.sluice.planner.runtime;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.RowSelector;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.OperatorContext;
@@ -19,8 +20,12 @@ final class CalcOperator extends SingleInputOperator {
   private final CalcPrograms programs;
   private final RowSelector selector = new RowSelector();
 
-  CalcOperator(CalcSpec spec, OperatorContext context, Receiver output) {
+  /** Whether its batches need their times and marks, and not just their values. */
+  private final boolean timed;
+
+  CalcOperator(CalcSpec spec, boolean timed, OperatorContext context, Receiver output) {
     super(output);
+    this.timed = timed;
     this.spec = spec;
     this.context = context;
     this.programs = new CalcPrograms(spec, context.runValues());
@@ -58,6 +63,10 @@ final class CalcOperator extends SingleInputOperator {
         columns.add(spec.filters() || count < batch.size() ? values.slice(0, count) : values);
       }
     }
-    output.accept(selector.select(batch, selected, count, new Rows(count, columns)));
+    Rows rows = new Rows(count, columns);
+    output.accept(
+        timed
+            ? selector.select(batch, selected, count, rows)
+            : new Batch(rows, RowArrays.zeros(count)));
   }
 }

@@ -57,7 +57,12 @@ public record CalcSpec(
 
   @Override
   public Operator create(OperatorContext context, Receiver output) {
-    return new CalcOperator(this, context, output);
+    return create(true, context, output);
+  }
+
+  /** Unless it is {@code timed}, its batches have only their values. */
+  public Operator create(boolean timed, OperatorContext context, Receiver output) {
+    return new CalcOperator(this, timed, context, output);
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.sluice.planner.scan;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.ranking.SortKey;
 import io.sluice.core.scan.ColumnStatistics;
-import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import java.util.List;
@@ -13,19 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a scan for its first rows in some order. It takes the splits with the best statistics
- * first, and stops at the first that cannot beat the rows so far.
+ * first.
  */
 public final class BestFirstRead {
   /** Each split has at least so many positions for its rows. */
   private static final long POSITIONS_PER_LEAF = 1L << 32;
 
   /**
-   * The last of the rows that are wanted so far.
+   * A split that has yet to be read. Its rows have positions from one number up to the other.
    *
-   * @param value what it has in the first key
-   * @param position only a row before this one can win with the same value
+   * @param best if it is {@code known}, no row has a value in the first key that sorts before it
    */
-  public record Bound(@Nullable Object value, long position) {}
+  public record Candidate(Split split, long from, long to, boolean known, @Nullable Object best) {}
 
   /** Keeps the first rows. */
   public interface Ranker {
@@ -33,15 +31,11 @@ public final class BestFirstRead {
     void add(Batch batch, long first);
 
     /**
-     * Nothing while it has too few rows.
-     *
-     * @param exact whether it must be that of all rows so far, and not just of some
+     * The filter for a split whose best value is known; nothing if neither it nor a worse one
+     * matters.
      */
-    Optional<Bound> bound(boolean exact);
+    Optional<ScanFilter> narrow(ScanFilter filter, Candidate candidate);
   }
-
-  /** The {@code best} value counts only if it is {@code known}. */
-  private record Candidate(Split split, long from, long to, boolean known, @Nullable Object best) {}
 
   private final ScanStream stream;
   private final int column;
@@ -63,22 +57,19 @@ public final class BestFirstRead {
     offer(stream.split(), 0, Long.MAX_VALUE);
     for (Candidate next = queue.poll(); next != null; next = queue.poll()) {
       stream.host().checkAlive();
-      // A split with no count may stand for events that were lost, and fail if it is read.
-      Bound bound = ranker.bound(next.known && next.split.rows().isEmpty()).orElse(null);
-      if (bound != null && next.known && !mayBeat(next, bound)) {
+      Optional<ScanFilter> filter =
+          next.known ? ranker.narrow(stream.filter(), next) : Optional.of(stream.filter());
+      if (filter.isEmpty()) {
         return;
       }
-      visit(next, bound);
+      visit(next, filter.get());
     }
   }
 
-  private void visit(Candidate candidate, @Nullable Bound bound) {
-    // With no bound, since each part is judged when its turn comes.
-    List<Split> parts = candidate.split.parts(stream.filter()).orElse(null);
-    if (parts != null && parts.isEmpty()) {
-      return;
-    }
-    long each = parts == null ? 0 : (candidate.to - candidate.from) / parts.size();
+  private void visit(Candidate candidate, ScanFilter filter) {
+    Split split = candidate.split;
+    List<Split> parts = split.parts(filter).orElse(null);
+    long each = parts == null ? 0 : (candidate.to - candidate.from) / Math.max(1, parts.size());
     if (parts != null && each >= POSITIONS_PER_LEAF) {
       for (int part = 0; part < parts.size(); part++) {
         offer(parts.get(part), candidate.from + part * each, candidate.from + (part + 1) * each);
@@ -86,26 +77,15 @@ public final class BestFirstRead {
       return;
     }
     position = candidate.from;
+    // Uncut, since the ranker's tests are for this thread alone.
+    Split whole = parts == null ? split : split::read;
     stream
-        .over(candidate.split, bound == null ? stream.filter() : within(bound))
+        .over(whole, filter)
         .read(
             batch -> {
               ranker.add(batch, position);
               position += batch.size();
             });
-  }
-
-  /** A test leaves out NULLs, so there is none where they come first. */
-  private ScanFilter within(Bound bound) {
-    if (bound.value == null || key.nullsFirst()) {
-      return stream.filter();
-    }
-    return stream
-        .filter()
-        .and(
-            key.descending()
-                ? ColumnTest.between(column, bound.value, null)
-                : ColumnTest.between(column, null, bound.value));
   }
 
   private void offer(Split split, long from, long to) {
@@ -115,11 +95,6 @@ public final class BestFirstRead {
       best = key.descending() ? values.max() : values.min();
     }
     queue.add(new Candidate(split, from, to, values != null, best));
-  }
-
-  private boolean mayBeat(Candidate candidate, Bound bound) {
-    int order = key.compare(candidate.best, bound.value);
-    return order < 0 || (order == 0 && candidate.from < bound.position);
   }
 
   private int compare(Candidate left, Candidate right) {

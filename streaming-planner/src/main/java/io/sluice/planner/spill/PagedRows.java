@@ -23,9 +23,15 @@ import org.jspecify.annotations.Nullable;
 public final class PagedRows extends SpillingState {
   private static final int CACHED_PAGES = 8;
 
-  private record Page(long first, Batch batch, Column[] columns) {
+  private static final class Page {
+    final long first;
+    final Batch batch;
+    final Column[] columns;
+
     Page(long first, Batch batch) {
-      this(first, batch, batch.rows().columnArray());
+      this.first = first;
+      this.batch = batch;
+      columns = batch.rows().columnArray();
     }
   }
 

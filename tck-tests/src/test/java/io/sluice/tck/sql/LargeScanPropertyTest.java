@@ -38,6 +38,12 @@ class LargeScanPropertyTest {
                     .formatted(random.where(), random.order(), random.oneOf("1", "20", "9000")),
                 "SELECT id FROM s ORDER BY rowtime%s LIMIT 5 OFFSET 2"
                     .formatted(random.oneOf("", " DESC")),
+                "SELECT id FROM s%s QUALIFY ROW_NUMBER() OVER (PARTITION BY %s ORDER BY ts%s) <= %d"
+                    .formatted(
+                        random.where(),
+                        random.oneOf("t", "a", "k"),
+                        random.oneOf("", " DESC", " DESC, x"),
+                        1 + seed % 2),
                 "SELECT COUNT(*), COUNT(%s), MIN(%s), MAX(%s) FROM s"
                     .formatted(random.column(), random.column(), random.column()),
                 "SELECT %s, COUNT(t), AVG(x), SUM(k), MAX(%s) FROM s%s GROUP BY 1"
