@@ -58,6 +58,11 @@ public final class ObjectColumn extends Column {
     return dictionary;
   }
 
+  /** The dictionary if it has one, and otherwise the values. */
+  public @Nullable Object[] entries() {
+    return dictionary != null ? dictionary : values();
+  }
+
   public int[] ids() {
     return ids;
   }

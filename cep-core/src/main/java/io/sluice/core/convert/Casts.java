@@ -80,6 +80,20 @@ public final class Casts {
         : (Long) requireNonNull(fromAny(value, type));
   }
 
+  /** An ANY as a DATETIME, with nothing boxed. */
+  public static long instant(Object value) {
+    return value instanceof Long millis && Times.isDatetime(millis)
+        ? millis
+        : (Long) requireNonNull(fromAny(value, DataType.DATETIME));
+  }
+
+  /** An ANY as a FLOAT, with nothing boxed. */
+  public static double real(Object value) {
+    return value instanceof Number number
+        ? number.doubleValue()
+        : (Double) requireNonNull(fromAny(value, DataType.FLOAT));
+  }
+
   private static boolean isSmall(double value) {
     return Math.abs(value) < 0x1p53;
   }
@@ -204,9 +218,7 @@ public final class Casts {
 
   private static long toInstant(Object value) {
     long millis =
-        value instanceof Number
-            ? Narrowing.wholePart(toDecimal(value), DataType.DATETIME)
-            : parseInstant((String) value);
+        value instanceof Number ? toWhole(value, DataType.DATETIME) : parseInstant((String) value);
     if (!Times.isDatetime(millis)) {
       throw Narrowing.overflow(value, DataType.DATETIME);
     }

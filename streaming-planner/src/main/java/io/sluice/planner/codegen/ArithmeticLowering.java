@@ -102,6 +102,11 @@ record ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
     if (common == null) {
       return retyped(bool, operator, List.of(left, right));
     }
+    if (leftType.kind() == TypeKind.ANY
+        && (rightType.kind().isInteger() || rightType.kind() == TypeKind.FLOAT)) {
+      String method = rightType.kind().isInteger() ? "compareToWhole" : "compareToFloat";
+      return sign(operator, strict(type(DataType.FLOAT), DynamicValues.class, method, left, right));
+    }
     List<RexNode> operands = List.of(casts.use(left, common), casts.use(right, common));
     if (common.kind() != TypeKind.ANY) {
       return retyped(bool, operator, operands);
@@ -112,10 +117,21 @@ record ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
           ? equal
           : retyped(bool, SqlStdOperatorTable.NOT, List.of(equal));
     }
-    RexNode order =
+    return sign(
+        operator,
         strict(
-            type(DataType.FLOAT), DynamicValues.class, "compare", operands.get(0), operands.get(1));
-    return retyped(bool, operator, List.of(order, casts.constant(0.0, type(DataType.FLOAT))));
+            type(DataType.FLOAT),
+            DynamicValues.class,
+            "compare",
+            operands.get(0),
+            operands.get(1)));
+  }
+
+  private RexNode sign(SqlOperator operator, RexNode order) {
+    return retyped(
+        type(DataType.BOOLEAN),
+        operator,
+        List.of(order, casts.constant(0.0, type(DataType.FLOAT))));
   }
 
   /** A call of Calcite's that is NULL only when an operand is. */

@@ -11,10 +11,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the operator for a filter and a projection. */
@@ -38,25 +44,32 @@ public final class CalcCompiler {
       List<RexNode> outputs,
       ScanConditions skipping) {
     List<Integer> copied = new ArrayList<>();
+    List<Integer> sources = new ArrayList<>();
+    List<Integer> numbers = new ArrayList<>();
     Map<Integer, RexNode> computed = new LinkedHashMap<>();
+    List<RexNode> evaluated = new ArrayList<>(conditions);
     for (RexNode output : outputs) {
+      copied.add(output instanceof RexInputRef input ? input.getIndex() : CalcSpec.COMPUTED);
       if (output instanceof RexInputRef input) {
-        copied.add(input.getIndex());
+        sources.add(input.getIndex());
+      } else if (isAnyTimesOne(output)) {
+        numbers.add(((RexInputRef) ((RexCall) output).getOperands().get(0)).getIndex());
+        sources.add(Util.last(numbers));
       } else {
-        computed.put(copied.size(), output);
-        copied.add(CalcSpec.COMPUTED);
+        computed.put(sources.size(), output);
+        sources.add(CalcSpec.COMPUTED);
+        evaluated.add(output);
       }
     }
-    List<RexNode> evaluated = new ArrayList<>(conditions);
-    evaluated.addAll(computed.values());
     String text = explain(inputs, conditions, outputs);
     return new CalcSpec(
         inputs,
         outputs.stream().map(output -> SluiceTypeFactory.toSluice(output.getType())).toList(),
         List.copyOf(copied),
+        List.copyOf(sources),
         RelOptUtil.InputFinder.bits(evaluated, null).toList(),
-        loop(new LoopWriter(inputs, true), conditions, computed),
-        loop(new LoopWriter(inputs, false), conditions, computed),
+        loop(new LoopWriter(inputs, true), conditions, numbers, computed),
+        loop(new LoopWriter(inputs, false), conditions, numbers, computed),
         KeyTests.in(conditions),
         skipping,
         Derivations.of(conditions),
@@ -64,10 +77,26 @@ public final class CalcCompiler {
         text);
   }
 
+  /** How an aggregate asks for a number. It changes no value, so a dictionary can stay as it is. */
+  private static boolean isAnyTimesOne(RexNode output) {
+    return output instanceof RexCall product
+        && product.isA(SqlKind.TIMES)
+        && SluiceTypeFactory.isAny(product.getType())
+        && product.getOperands().get(0) instanceof RexInputRef input
+        && SluiceTypeFactory.isAny(input.getType())
+        && product.getOperands().get(1) instanceof RexLiteral factor
+        && SqlTypeUtil.isIntType(factor.getType())
+        && Objects.equals(Literals.value(factor), 1L);
+  }
+
   private static ProgramSource loop(
-      LoopWriter writer, List<RexNode> conditions, Map<Integer, RexNode> computed) {
+      LoopWriter writer,
+      List<RexNode> conditions,
+      List<Integer> numbers,
+      Map<Integer, RexNode> computed) {
     try {
       conditions.forEach(writer::require);
+      numbers.forEach(writer::requireNumber);
       writer.compute(computed);
       return writer.source();
     } catch (SluiceException e) {

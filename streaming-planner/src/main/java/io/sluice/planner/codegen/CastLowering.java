@@ -84,6 +84,17 @@ final class CastLowering {
     if (to.kind().isInteger() && !safe && from.kind().isInteger()) {
       return strict(target, Narrowing.class, "fit", value, calls.constant(to));
     }
+    if (from.kind() == TypeKind.ANY
+        && !safe
+        && (to.kind() == TypeKind.DATETIME || to.kind() == TypeKind.FLOAT)) {
+      return strict(target, Casts.class, to.kind() == TypeKind.FLOAT ? "real" : "instant", value);
+    }
+    if (to.kind() == TypeKind.ANY
+        && (from.kind().isInteger()
+            || from.kind() == TypeKind.FLOAT
+            || from.kind() == TypeKind.STRING)) {
+      return box(value);
+    }
     if (from.kind().isInteger() && to.equals(DataType.decimal(19, 0))) {
       return strict(target, Arithmetic.class, "decimal", value);
     }

@@ -40,6 +40,7 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.NlsString;
@@ -94,6 +95,8 @@ final class ExpressionLowering {
   }
 
   RexNode condition(RexNode expression) {
+    // The types of the inputs may have changed.
+    lowered.clear();
     return casts.use(lower(expression), DataType.BOOLEAN);
   }
 
@@ -181,7 +184,8 @@ final class ExpressionLowering {
         return membership.get();
       }
     }
-    List<RexNode> operands = call.getOperands().stream().map(this::lower).toList();
+    List<RexNode> operands =
+        call.getOperands().stream().map(operand -> lower(asCompared(operand, call))).toList();
     if (operator instanceof WrittenOrder) {
       return operands.get(0);
     }
@@ -222,6 +226,23 @@ final class ExpressionLowering {
                 || SqlTypeUtil.isString(type)
                 || SqlTypeUtil.isBoolean(type))
             && ConstantEvaluator.isConstant(call));
+  }
+
+  /** An ANY is compared with a decimal as with a FLOAT, which a constant can be from the start. */
+  private static RexNode asCompared(RexNode operand, RexCall call) {
+    if (!call.isA(SqlKind.BINARY_COMPARISON)
+        || call.isA(SqlKind.IS_DISTINCT_FROM)
+        || call.isA(SqlKind.IS_NOT_DISTINCT_FROM)) {
+      return operand;
+    }
+    RexNode typed = ColumnConditions.typed(operand);
+    return SqlTypeUtil.isDecimal(typed.getType())
+            && call.getOperands().stream()
+                .anyMatch(
+                    other ->
+                        other instanceof RexInputRef && SluiceTypeFactory.isAny(other.getType()))
+        ? REX.makeAbstractCast(SqlParserPos.ZERO, type(DataType.FLOAT), typed, false)
+        : operand;
   }
 
   /** Keeps a text out of the code, so that queries which differ only in it share one class. */

@@ -10,6 +10,7 @@ import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.runtime.CalciteValues;
+import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.ProgramSource;
 import io.sluice.planner.runtime.RowProgram;
 import io.sluice.planner.types.SluiceConformance;
@@ -37,6 +38,8 @@ import org.apache.calcite.linq4j.tree.ParameterExpression;
 import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.linq4j.tree.Shuttle;
 import org.apache.calcite.linq4j.tree.Types;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -47,6 +50,7 @@ import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,8 +83,11 @@ final class LoopWriter {
   private static final ParameterExpression PASSES = Expressions.parameter(boolean.class, "passes");
 
   private final List<Field> inputs;
-  private final RelDataType inputRow;
   private final ExpressionLowering lowering;
+
+  /** A column is no longer nullable once a condition has left its NULLs out. */
+  private final List<RelDataType> types = new ArrayList<>();
+
   private final StringBuilder fields = new StringBuilder();
   private final Set<String> prologue = new LinkedHashSet<>();
   private final StringBuilder body = new StringBuilder("boolean passes;\n");
@@ -88,13 +95,8 @@ final class LoopWriter {
 
   LoopWriter(List<Field> inputs, boolean nullable) {
     this.inputs = inputs;
-    List<RelDataType> types =
-        inputs.stream()
-            .map(input -> TYPES.enforceTypeWithNullability(type(input.type()), nullable))
-            .toList();
-    this.inputRow =
-        TYPES.createStructType(
-            types, IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toList());
+    inputs.forEach(
+        input -> types.add(TYPES.enforceTypeWithNullability(type(input.type()), nullable)));
     this.lowering = new ExpressionLowering(types);
   }
 
@@ -104,8 +106,26 @@ final class LoopWriter {
 
   /** Conditions are tested in order, and none after the first that is not true. */
   void require(RexNode condition) {
+    // Calcite's code boxes a number that may be NULL.
+    for (int column : RelOptUtil.InputFinder.bits(condition)) {
+      if (types.get(column).isNullable()
+          && ColumnStorage.of(inputs.get(column).type()) != ColumnStorage.OBJECT
+          && Fallibility.cannotFail(condition)
+          && Strong.isNotTrue(condition, ImmutableBitSet.of(column))) {
+        body.append("if (%s.isNull(row)) continue;\n".formatted(column(column).name));
+        types.set(column, notNull(types.get(column)));
+      }
+    }
     test(lowering.condition(condition));
     body.append("if (!passes) continue;\n");
+  }
+
+  /** Makes it a row error if an ANY column has anything but a number or NULL. */
+  void requireNumber(int column) {
+    body.append(
+        Expressions.toString(
+            Expressions.statement(
+                Expressions.call(DynamicValues.class, "checkNumber", read(column)))));
   }
 
   /** Computes the expressions into the output columns that they are mapped to. */
@@ -182,6 +202,9 @@ final class LoopWriter {
 
   private List<Expression> translate(List<RexNode> expressions, BlockBuilder block) {
     // RexProgramBuilder would simplify, and so undo the guards that lowering has added.
+    RelDataType inputRow =
+        TYPES.createStructType(
+            List.copyOf(types), IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toList());
     List<RexNode> all = new ArrayList<>(REX.identityProjects(inputRow));
     List<RexLocalRef> results = new ArrayList<>();
     for (RexNode expression : expressions) {
@@ -208,10 +231,12 @@ final class LoopWriter {
   }
 
   private Expression read(int column) {
-    RelDataType type = inputRow.getFieldList().get(column).getType();
+    RelDataType type = types.get(column);
     Type javaType = TYPES.getJavaClass(notNull(type));
     ColumnStorage storage = ColumnStorage.of(inputs.get(column).type());
-    Expression value = Expressions.arrayIndex(values(column, storage), ROW);
+    Expression value =
+        Expressions.arrayIndex(
+            values(column, storage), storage == ColumnStorage.OBJECT ? entry(column) : ROW);
     if (storage == ColumnStorage.OBJECT) {
       return javaType == ByteString.class
           ? Expressions.call(CalciteValues.class, "toByteString", value)
@@ -224,12 +249,27 @@ final class LoopWriter {
     if (!type.isNullable()) {
       return value;
     }
-    prologue.add("final %s column%d = inputs[%2$d];".formatted(Column.class.getName(), column));
+
     Expression boxed = Expressions.box(value);
     return Expressions.condition(
-        Expressions.call(Expressions.parameter(Column.class, "column" + column), "isNull", ROW),
+        Expressions.call(column(column), "isNull", ROW),
         Expressions.constant(null, boxed.getType()),
         boxed);
+  }
+
+  private ParameterExpression column(int column) {
+    prologue.add("final %s column%d = inputs[%2$d];".formatted(Column.class.getName(), column));
+    return Expressions.parameter(Column.class, "column" + column);
+  }
+
+  /** Where the row's value is among the {@link ObjectColumn#entries}. */
+  private Expression entry(int column) {
+    prologue.add(
+        "final int[] ids%2$d = ((%s) inputs[%d]).dictionary() == null ? null : ((%1$s) inputs[%2$d]).ids();"
+            .formatted(ObjectColumn.class.getName(), column));
+    ParameterExpression ids = Expressions.parameter(int[].class, "ids" + column);
+    return Expressions.condition(
+        Expressions.equal(ids, Expressions.constant(null)), ROW, Expressions.arrayIndex(ids, ROW));
   }
 
   private ParameterExpression values(int column, ColumnStorage storage) {
@@ -242,8 +282,12 @@ final class LoopWriter {
 
   private ParameterExpression values(int column, Class<?> array, Class<? extends Column> holder) {
     prologue.add(
-        "final %s values%d = ((%s) inputs[%2$d]).values();"
-            .formatted(array.getTypeName(), column, holder.getName()));
+        "final %s values%d = ((%s) inputs[%2$d]).%4$s();"
+            .formatted(
+                array.getTypeName(),
+                column,
+                holder.getName(),
+                holder == ObjectColumn.class ? "entries" : "values"));
     return Expressions.parameter(array, "values" + column);
   }
 

@@ -37,7 +37,7 @@ final class CalcOperator extends SingleInputOperator {
     Scratch scratch = Scratch.forRows(batch.size());
     ColumnBuilder[] computed = new ColumnBuilder[width];
     for (int column = 0; column < width; column++) {
-      if (spec.copied().get(column) == CalcSpec.COMPUTED) {
+      if (spec.sources().get(column) == CalcSpec.COMPUTED) {
         DataType type = spec.outputs().get(column);
         computed[column] =
             spec.filters() ? scratch.builder(type) : new ColumnBuilder(type, batch.size());
@@ -51,7 +51,7 @@ final class CalcOperator extends SingleInputOperator {
     }
     List<Column> columns = new ArrayList<>(width);
     for (int column = 0; column < width; column++) {
-      int source = spec.copied().get(column);
+      int source = spec.sources().get(column);
       if (source != CalcSpec.COMPUTED) {
         columns.add(
             count < batch.size()

@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
  * Filters rows and computes columns in one compiled loop.
  *
  * @param copied for each output column, the input column that it is, or {@link #COMPUTED}
+ * @param sources as {@code copied}, but also for an output that is an input which the loop only
+ *     checks
  * @param withNulls the loop for any batch
  * @param withoutNulls a faster loop for a batch that has no NULL in the columns {@code read}
  * @param derivations one for each output column
@@ -25,6 +27,7 @@ public record CalcSpec(
     List<Field> inputs,
     List<DataType> outputs,
     List<Integer> copied,
+    List<Integer> sources,
     List<Integer> read,
     ProgramSource withNulls,
     ProgramSource withoutNulls,

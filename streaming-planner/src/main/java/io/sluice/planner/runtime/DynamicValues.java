@@ -41,7 +41,29 @@ public final class DynamicValues {
     throw misfit("cannot compare " + describe(left) + " with " + describe(right));
   }
 
+  /** As {@link #compare}, with nothing boxed in the usual cases. */
+  public static double compareToWhole(Object left, long right) {
+    if (left instanceof Long whole) {
+      return Long.compare(whole, right);
+    }
+    return left instanceof Double real && real != (double) right
+        ? real - (double) right
+        : compare(left, right);
+  }
+
+  public static double compareToFloat(Object left, double right) {
+    if (left instanceof Double real) {
+      return real == right ? 0 : real - right;
+    }
+    return left instanceof Long whole && (double) whole != right
+        ? (double) whole - right
+        : compare(left, right);
+  }
+
   public static boolean equal(Object left, Object right) {
+    if (left instanceof String a && right instanceof String b) {
+      return a.equals(b);
+    }
     if ((left instanceof List && right instanceof List)
         || (left instanceof Map && right instanceof Map)) {
       return left.equals(right);
@@ -59,6 +81,12 @@ public final class DynamicValues {
       return number;
     }
     throw misfit(describe(value) + " is not a number");
+  }
+
+  public static void checkNumber(@Nullable Object value) {
+    if (value != null) {
+      number(value);
+    }
   }
 
   public static double toFloat(Object value) {

@@ -62,7 +62,7 @@ public record HidingCalcSpec(CalcSpec calc) implements StatelessSpec {
       visible[selected[place]] = 1;
     }
     List<Column> columns = new ArrayList<>();
-    for (int source : calc.copied()) {
+    for (int source : calc.sources()) {
       ColumnBuilder values = computed[columns.size()];
       if (count < size) {
         values.setNull(count);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.pattern.Program;
+import io.sluice.gateway.wire.Failures;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ public record MatchProgram(CalcSpec calc) implements Program {
       int count =
           programs.programFor(inputs, size).run(inputs, NO_STARTS, size, outputs, selected, this);
       for (int column = 0; column < outputs.length; column++) {
-        int source = calc.copied().get(column);
+        int source = calc.sources().get(column);
         if (source != CalcSpec.COMPUTED) {
           for (int row = 0; row < count; row++) {
             outputs[column].copy(row, inputs[source], selected[row]);
