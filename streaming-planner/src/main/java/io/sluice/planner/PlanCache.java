@@ -62,6 +62,9 @@ public final class PlanCache {
   /** A plan for one run. */
   public record Bound(Statement.Query statement, Plan plan, List<Object> runValues) {}
 
+  /** What a query takes and gives. */
+  public record Described(Statement.Query statement, Planner.Shape shape) {}
+
   /**
    * What the last plan of a frame took as arguments.
    *
@@ -95,10 +98,10 @@ public final class PlanCache {
           .maximumWeight(CAPACITY)
           .<Key, Entry>weigher((key, entry) -> entry.weight)
           .build();
-  private final Cache<String, Planner.Shape> shapes =
+  private final Cache<String, Described> shapes =
       CacheBuilder.newBuilder()
           .maximumWeight(CAPACITY)
-          .<String, Planner.Shape>weigher((sql, shape) -> OPERATOR_WEIGHT + sql.length())
+          .<String, Described>weigher((sql, shape) -> OPERATOR_WEIGHT + sql.length())
           .build();
 
   /** The catalog must never change. */
@@ -143,13 +146,13 @@ public final class PlanCache {
   }
 
   /** What {@link #describe} has given for this text. A tool may prepare a query for each run. */
-  public Optional<Planner.Shape> findShape(String sql) {
+  public Optional<Described> findShape(String sql) {
     return Optional.ofNullable(shapes.getIfPresent(sql));
   }
 
   public Planner.Shape describe(String sql, Statement.Query statement) {
     Planner.Shape shape = planner.describe(statement.query(), catalog);
-    shapes.put(sql, shape);
+    shapes.put(sql, new Described(statement, shape));
     return shape;
   }
 

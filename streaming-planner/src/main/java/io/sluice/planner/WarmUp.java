@@ -43,12 +43,9 @@ public final class WarmUp {
         WHERE v > 0 GROUP BY window_end, k\
         """;
     planner.plan(((Statement.Query) planner.parse(sql)).query(), List.of(), unused -> stream);
-    planner.planFinite(
-        ((Statement.Query) planner.parse("SELECT k, COUNT(*) FROM s GROUP BY k ORDER BY 2 LIMIT 1"))
-            .query(),
-        List.of(),
-        unused -> stream,
-        unused -> 0);
+    String select = "SELECT k, COUNT(*) FROM s WHERE v > 0 GROUP BY k ORDER BY 2 LIMIT 1";
+    new PlanCache(planner, unused -> stream, unused -> 0)
+        .plan(select, (Statement.Query) planner.parse(select), List.of());
     planner.values(
         (Statement.Insert) planner.parse("INSERT INTO s VALUES (UPPER('a'))"), List.of());
   }

@@ -1,5 +1,7 @@
 package io.sluice.engine.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.intake.TimedStream;
 import io.sluice.connectors.spi.SourceType;
@@ -11,7 +13,6 @@ import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.statement.Statement;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -63,7 +64,7 @@ public record BaseStream(
   public boolean continues(BaseStream earlier) {
     List<Field> before = earlier.schema.columns();
     return binding.type().equals(earlier.binding.type())
-        && Objects.equals(schema.time(), earlier.schema.time())
+        && requireNonNull(schema.time()).continues(requireNonNull(earlier.schema.time()))
         && schema.isSchemaless() == earlier.schema.isSchemaless()
         && schema.columns().stream().limit(before.size()).toList().equals(before);
   }

@@ -105,9 +105,7 @@ final class StreamKeys {
                 time.eventModel(),
                 binding.zone(),
                 binding.toDatetime(1_000) == 1_000,
-                binding.readsTimesAsCasts()
-                    && time.latePolicy() != LatePolicy.ADJUST
-                    && time.eventModel() == EventModel.POINT)),
+                binding.readsTimesAsCasts() && time.eventModel() == EventModel.POINT)),
         TimedStream.forModel(binding, time, endField),
         time,
         options.get(SHARED),

@@ -91,9 +91,10 @@ public final class LocalEngine implements Engine {
   public StatementShape describe(String sql) {
     Catalog now = catalog.current();
     PlanCache plans = parts.plans.of(now);
-    Optional<Planner.Shape> known = plans.findShape(sql);
+    Optional<PlanCache.Described> known = plans.findShape(sql);
     if (known.isPresent()) {
-      return shapeOf(known.get());
+      Permissions.check(caller, known.get().statement());
+      return shapeOf(known.get().shape());
     }
     Statement statement = parse(sql);
     if (statement instanceof Statement.Query query) {

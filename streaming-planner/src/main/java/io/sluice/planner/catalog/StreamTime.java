@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param endField the field that holds the end of an interval or edge event
  * @param zone where its days begin
  * @param inMillis whether a number in {@code field} counts milliseconds
- * @param readAsCast whether every event starts at what a CAST of {@code field} to DATETIME gives,
- *     if that gives anything
+ * @param readAsCast whether no event starts before what a CAST of {@code field} to DATETIME gives.
+ *     A late one may start later.
  */
 public record StreamTime(
     @Nullable String field,
@@ -26,4 +26,12 @@ public record StreamTime(
     implements Serializable {
   public static final StreamTime PROCESSING =
       new StreamTime(null, null, EventModel.POINT, ZoneOffset.UTC, true, false);
+
+  /**
+   * Whether events keep their times from one definition to the other. Their spelling may change.
+   */
+  public boolean continues(StreamTime earlier) {
+    return new StreamTime(field, endField, eventModel, zone, inMillis, earlier.readAsCast)
+        .equals(earlier);
+  }
 }

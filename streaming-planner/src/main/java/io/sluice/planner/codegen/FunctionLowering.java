@@ -13,21 +13,30 @@ import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named functions: converts their arguments, and replaces those whose code in Calcite is unsafe.
  */
 record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLowering arithmetic) {
+
+  private static final Set<TimeUnitRange> FIXED_UNITS =
+      EnumSet.of(TimeUnitRange.SECOND, TimeUnitRange.MINUTE, TimeUnitRange.HOUR, TimeUnitRange.DAY);
 
   RexNode lower(RexCall call, List<RexNode> operands) {
     SqlOperator operator = call.getOperator();
@@ -81,6 +90,7 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
                   : null;
           case "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "LOCALTIME" ->
               casts.cast(strict(type(DataType.DATETIME), CalciteValues.class, "now"), type, false);
+          case "FLOOR", "CEIL" -> rounded(name.equals("FLOOR") ? "floorTo" : "ceilTo", arguments);
           case "UNIX_SECONDS" ->
               strict(
                   type,
@@ -111,6 +121,25 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
               unbox(REX.makeCall(type(DataType.ANY), call.getOperator(), arguments), type);
           default -> new TextLowering(calls, casts, type, arguments).lower(name);
         });
+  }
+
+  /**
+   * Calcite's code gets a unit's length from a new BigDecimal on every row. Null if it is no such
+   * call.
+   */
+  private static @Nullable RexNode rounded(String method, List<RexNode> arguments) {
+    return arguments.size() == 2
+            && SqlTypeUtil.isTimestamp(arguments.get(0).getType())
+            && arguments.get(1) instanceof RexLiteral literal
+            && literal.getValue() instanceof TimeUnitRange unit
+            && FIXED_UNITS.contains(unit)
+        ? strict(
+            type(DataType.DATETIME),
+            Arithmetic.class,
+            method,
+            arguments.get(0),
+            REX.makeBigintLiteral(BigDecimal.valueOf(unit.startUnit.multiplier.longValue())))
+        : null;
   }
 
   private RexNode convert(RexNode operand, ArgumentType parameter) {

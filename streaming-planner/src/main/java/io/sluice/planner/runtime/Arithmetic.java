@@ -77,6 +77,14 @@ public final class Arithmetic {
     return Math.floorDiv(millis, 1000);
   }
 
+  public static long floorTo(long millis, long unit) {
+    return millis - Math.floorMod(millis, unit);
+  }
+
+  public static long ceilTo(long millis, long unit) {
+    return millis + Math.floorMod(-millis, unit);
+  }
+
   /** ROUND to tens, hundreds and so on. */
   public static long round(long value, long digits) {
     if (digits >= 0) {

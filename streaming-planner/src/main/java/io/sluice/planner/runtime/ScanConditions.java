@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param byColumn by the scan's column, or {@link Split#ROWTIME}; in written order
  * @param timeColumn a schemaless field that is read as the event's time just as a CAST reads it. It
- *     may hold text, which has no useful order, so bounds on it become bounds on ROWTIME.
+ *     may hold text, which has no useful order, so its lower bound is put on ROWTIME. Its upper
+ *     bound is not, as LATE_POLICY may have moved an event on.
  */
 public record ScanConditions(Map<Integer, ColumnCondition> byColumn, @Nullable Integer timeColumn)
     implements Serializable {
@@ -51,17 +52,16 @@ public record ScanConditions(Map<Integer, ColumnCondition> byColumn, @Nullable I
     byColumn.forEach(
         (column, condition) -> {
           ValueRange range = condition.range(runValues);
-          boolean isTime = column.equals(timeColumn) && range.isOfNumbers();
-          ranges.merge(
-              isTime ? Split.ROWTIME : column,
-              isTime ? instants(range) : range,
-              ValueRange::intersect);
+          boolean startsLater = column.equals(timeColumn) && range.low() instanceof Number;
+          if (startsLater) {
+            ranges.merge(
+                Split.ROWTIME, ValueRange.between(floor(range.low()), null), ValueRange::intersect);
+          }
+          if (!startsLater || range.high() != null) {
+            ranges.merge(column, range, ValueRange::intersect);
+          }
         });
     return ranges;
-  }
-
-  private static ValueRange instants(ValueRange numbers) {
-    return ValueRange.between(floor(numbers.low()), floor(numbers.high()));
   }
 
   private static @Nullable Long floor(@Nullable Object number) {

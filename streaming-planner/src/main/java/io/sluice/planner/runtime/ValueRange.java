@@ -78,10 +78,6 @@ public record ValueRange(@Nullable Object low, @Nullable Object high, List<Objec
     return common.isEmpty() ? both : among(common);
   }
 
-  boolean isOfNumbers() {
-    return someBound() instanceof Number;
-  }
-
   ColumnTest toTest(int column) {
     return keys.isEmpty() ? ColumnTest.between(column, low, high) : ColumnTest.among(column, keys);
   }

@@ -50,8 +50,7 @@ record FiniteJoins(
     List<Table> tables = new ArrayList<>();
     List<RexNode> conditions = new ArrayList<>();
     flatten(from, 0, tables, conditions);
-    conditions.addAll(
-        tables.size() > 1 || Bindings.anyIn(where) ? withCommonFactors(where) : where);
+    conditions.addAll(tables.size() > 1 ? withCommonFactors(where) : where);
     List<RexNode> asking = take(conditions, one -> FiniteSubqueries.anyIn(List.of(one)));
     List<RexNode> correlated = take(conditions, one -> Bindings.anyIn(List.of(one)));
     ImmutableBitSet used =

@@ -7,8 +7,11 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,6 +49,57 @@ class PlainSelectPropertyTest {
               .as("%s%s", data, sql)
               .isEqualTo(Results.rest(h2.executeQuery(sql)));
         }
+      }
+    }
+  }
+
+  /** The table c is large enough for joins to be ordered by size. */
+  @Test
+  void reorderedJoinsAgreeWithH2() throws SQLException {
+    Random random = Fuzzing.random(0);
+    try (Database sluice = new Database();
+        Connection reference = DriverManager.getConnection("jdbc:h2:mem:");
+        Statement h2 = reference.createStatement()) {
+      List<String> tables = Arrays.asList("a", "b", "c");
+      for (String table : tables) {
+        String columns = table + " (k BIGINT, x BIGINT, y INT)";
+        String insert =
+            Stream.generate(() -> rows(random))
+                .limit(table.equals("c") ? 300 : 3)
+                .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", ""));
+        sluice.run("CREATE STREAM " + columns + " WITH (TYPE='memory', RETAIN=10000)", insert);
+        h2.execute("CREATE TABLE " + columns);
+        h2.execute(insert);
+      }
+      Function<String, String> column =
+          table -> table + "." + List.of("k", "x", "y").get(random.nextInt(3));
+      Supplier<String> test =
+          () ->
+              column.apply(tables.get(random.nextInt(3)))
+                  + List.of(" = ", " < ", " >= ").get(random.nextInt(3))
+                  + random.nextInt(5);
+      Supplier<String> join =
+          () -> List.of("JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN").get(random.nextInt(4));
+      for (int round = 0; round < Fuzzing.rounds(12); round++) {
+        Collections.shuffle(tables, random);
+        String key =
+            column.apply(tables.get(random.nextInt(2))) + " = " + column.apply(tables.get(2));
+        String sql =
+            "SELECT COUNT(*), SUM(a.x), SUM(b.y), SUM(c.k) FROM %s %s %s ON %s = %s %s %s ON (%s AND %s) OR (%s AND %s) WHERE %s"
+                .formatted(
+                    tables.get(0),
+                    join.get(),
+                    tables.get(1),
+                    column.apply(tables.get(0)),
+                    column.apply(tables.get(1)),
+                    join.get(),
+                    tables.get(2),
+                    key,
+                    test.get(),
+                    test.get(),
+                    key,
+                    test.get());
+        assertThat(sluice.rows(sql)).as(sql).isEqualTo(Results.rest(h2.executeQuery(sql)));
       }
     }
   }

@@ -16,6 +16,26 @@ class PrunedScanPropertyTest {
   private static final int EVENTS = 20_000;
 
   @Test
+  void anEventThatWasMovedOnIsFoundByItsOwnTime(@TempDir Path directory) throws SQLException {
+    try (Database database = new Database(directory, Map.of())) {
+      database.run(
+          "CREATE STREAM s () WITH (TYPE='memory', TIMESTAMP='ts', LATE_POLICY='adjust',"
+              + " RETAIN=100)",
+          "INSERT INTO s VALUES ('{\"ts\": 9000000}')",
+          "INSERT INTO s VALUES ('{\"ts\": 5}')",
+          "ALTER STREAM s SET (LATE_POLICY='pass')");
+    }
+    try (Database database = new Database(directory, Map.of())) {
+      assertThat(database.rows("SELECT ts FROM s WHERE ts BETWEEN 1 AND 9")).containsExactly("5");
+      database.run(
+          "ALTER STREAM s SET (TIMESTAMP_FORMAT='yyyy-dd-MM')",
+          "INSERT INTO s VALUES ('{\"ts\": \"2024-12-01\"}')");
+      assertThat(database.rows("SELECT ts FROM s WHERE ts >= DATE '2024-06-01'"))
+          .containsExactly("2024-12-01");
+    }
+  }
+
+  @Test
   void prunedScansAgreeWithFullOnes(@TempDir Path directory) throws SQLException {
     try (Database database = new Database(directory, Map.of())) {
       RandomFilters.load(database, Fuzzing.random(0), EVENTS);
