@@ -9,6 +9,7 @@ import io.sluice.core.spi.SluiceException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Morsel implements OperatorContext {
   private static final long BYTES_PER_EFFECT = 200;
+
+  /** The query's own thread may be the reader, and must soon notice that it has been stopped. */
+  private static final long LONGEST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   private final ScanHost host;
   private final Iterator<Batch> batches;
@@ -32,14 +36,22 @@ final class Morsel implements OperatorContext {
     this.batches = batches;
   }
 
-  /** Reads until it holds more than so many bytes. Throws nothing. */
-  void readAhead(ScanStream stream, Consumer<Batch> output, long mostBytes) {
+  /**
+   * Reads until it holds more than so many bytes or has taken long. Throws nothing.
+   *
+   * @return whether it has read all
+   */
+  boolean readAhead(ScanStream stream, Consumer<Batch> output, long mostBytes) {
     try {
       partial = output instanceof MergingSink sink ? sink.newPartial(this).orElse(null) : null;
       Consumer<Batch> steps =
           stream.chain(this, partial == null ? batch -> keep(batch, output) : partial::add);
-      while (bytes() <= mostBytes && batches.hasNext()) {
+      long began = System.nanoTime();
+      while (batches.hasNext()) {
         steps.accept(batches.next());
+        if (bytes() > mostBytes || System.nanoTime() - began > LONGEST_NANOS) {
+          return false;
+        }
       }
     } catch (RuntimeException | Error e) {
       effects.add(
@@ -47,6 +59,7 @@ final class Morsel implements OperatorContext {
             throw e;
           });
     }
+    return true;
   }
 
   /** On the query's thread: has what was put off happen, and gives the steps what was not read. */

@@ -120,12 +120,11 @@ final class ParallelRead {
   }
 
   private void readAhead(Morsel morsel) {
-    long bytes = 0;
+    boolean whole = false;
     try {
-      morsel.readAhead(stream, output, morselBytes());
-      bytes = morsel.bytes();
+      whole = morsel.readAhead(stream, output, morselBytes());
     } finally {
-      finish(morsel, bytes);
+      finish(morsel, whole);
     }
   }
 
@@ -134,12 +133,13 @@ final class ParallelRead {
   }
 
   /**
-   * A morsel that outgrows its bytes leaves its rest to the query's thread, so the next is smaller.
+   * A morsel that was not read whole leaves its rest to the query's thread, so the next is smaller.
    */
-  private synchronized void finish(Morsel morsel, long bytes) {
+  private synchronized void finish(Morsel morsel, boolean whole) {
+    long bytes = morsel.bytes();
     ready.put(morsel, bytes);
     count(bytes);
-    if (bytes > morselBytes) {
+    if (!whole) {
       morselRows = Math.max(FEWEST_ROWS, morselRows / 2);
     } else if (bytes < morselBytes / 4) {
       morselRows = Math.min(MOST_ROWS, morselRows * 2);
