@@ -251,8 +251,14 @@ public final class Batch {
 
   /** The rows that pass a test, which is asked about each once and in order. */
   public Batch filter(IntPredicate test) {
-    int[] selected = IntStream.range(0, size()).filter(test).toArray();
-    return select(selected, selected.length);
+    int[] selected = new int[size()];
+    int count = 0;
+    for (int row = 0; row < selected.length; row++) {
+      if (test.test(row)) {
+        selected[count++] = row;
+      }
+    }
+    return select(selected, count);
   }
 
   /** The first {@code count} of the given rows, which are in ascending order. */

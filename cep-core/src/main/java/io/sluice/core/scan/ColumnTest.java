@@ -123,6 +123,7 @@ public final class ColumnTest {
         && (high == null || Values.compare(least, high) <= 0);
   }
 
+  @SuppressWarnings("ShortCircuitBoolean") // A branch would often be guessed wrong.
   private int select(long[] values, int[] rows, int count) {
     long least = low instanceof Long exact ? exact : (long) Math.floor(lowest());
     long greatest = high instanceof Long exact ? exact : (long) Math.ceil(highest());
@@ -135,6 +136,7 @@ public final class ColumnTest {
     return kept;
   }
 
+  @SuppressWarnings("ShortCircuitBoolean") // A branch would often be guessed wrong.
   private int select(double[] values, int[] rows, int count) {
     double least = lowest();
     double greatest = highest();

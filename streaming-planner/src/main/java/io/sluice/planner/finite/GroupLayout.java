@@ -7,6 +7,7 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.Keys;
+import io.sluice.planner.statistic.ArgExtreme;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,7 +30,9 @@ record GroupLayout(
     /** Through a {@link Deduplicator}. */
     DISTINCT,
     /** Through {@link OrderStatistics}. */
-    SORTED
+    SORTED,
+    /** Through {@link ExtremeRows}. */
+    EXTREME
   }
 
   List<Field> keyFields() {
@@ -44,6 +47,9 @@ record GroupLayout(
 
   Route route(int number) {
     AggregateCall call = calls.get(number);
+    if (call.user() instanceof ArgExtreme) {
+      return Route.EXTREME;
+    }
     if (!call.distinct()) {
       return call.user() instanceof OrderStatistic ? Route.SORTED : Route.DIRECT;
     }

@@ -14,17 +14,28 @@ import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.scan.MergingSink;
 import io.sluice.planner.scan.RowStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Aggregates one input into the groups of one or more grouping sets. */
 final class HashAggregation implements MergingSink, AutoCloseable {
   /** Other threads go on summing up rows while that leaves at most one group for so many. */
   private static final int ROWS_PER_GROUP = 4;
 
-  /** A stage, and the columns of the input that it takes. */
-  private record Side(List<Integer> columns, BatchStage stage) {}
+  /** A stage, and the columns of the input that it takes: so many keys, and then the arguments. */
+  private record Side(List<Integer> columns, int keyCount, BatchStage stage) {
+    /** Each of these aggregates skips a row with a NULL argument. */
+    void add(Batch input) {
+      Column[] taken = Keys.columns(input.rows(), columns);
+      Column[] arguments = Arrays.copyOfRange(taken, keyCount, taken.length);
+      Batch rows = new Batch(new Rows(input.size(), List.of(taken)), input.starts());
+      boolean complete = Stream.of(arguments).allMatch(column -> column.nulls() == null);
+      stage.add(complete ? rows : rows.filter(row -> !Keys.hasNull(arguments, row)));
+    }
+  }
 
   private final List<GroupLayout> layouts;
   private final List<SpillingGroups> sets = new ArrayList<>();
@@ -39,7 +50,11 @@ final class HashAggregation implements MergingSink, AutoCloseable {
       sets.add(groups);
       for (int call = 0; call < layout.calls().size(); call++) {
         if (layout.route(call) != GroupLayout.Route.DIRECT) {
-          sides.add(new Side(layout.stageColumns(call), newStage(run, layout, call, groups)));
+          sides.add(
+              new Side(
+                  layout.stageColumns(call),
+                  layout.keys().size(),
+                  newStage(run, layout, call, groups)));
         }
       }
     }
@@ -72,10 +87,7 @@ final class HashAggregation implements MergingSink, AutoCloseable {
       set.change(groups -> groups.add(batch));
     }
     for (Side side : sides) {
-      side.stage.add(
-          new Batch(
-              new Rows(batch.size(), List.of(Keys.columns(batch.rows(), side.columns))),
-              batch.starts()));
+      side.add(batch);
     }
   }
 
@@ -93,12 +105,16 @@ final class HashAggregation implements MergingSink, AutoCloseable {
   private static BatchStage newStage(
       FiniteRun run, GroupLayout layout, int call, SpillingGroups groups) {
     Consumer<Batch> output = batch -> groups.change(held -> held.addTo(call, batch));
-    return layout.route(call) == GroupLayout.Route.DISTINCT
-        ? new Deduplicator(
-            run,
-            layout.stageOutput(call),
-            batch -> output.accept(inOneSpelling(batch, layout, call)))
-        : new OrderStatistics(run, layout, call, output);
+    return switch (layout.route(call)) {
+      case DISTINCT ->
+          new Deduplicator(
+              run,
+              layout.stageOutput(call),
+              batch -> output.accept(inOneSpelling(batch, layout, call)));
+      case SORTED -> new OrderStatistics(run, layout, call, output);
+      case EXTREME -> new ExtremeRows(run, layout, call, output);
+      case DIRECT -> throw new IllegalArgumentException("The call has no stage");
+    };
   }
 
   /** The rows of a call's stage, with each whole number among its ANY arguments as a Long. */

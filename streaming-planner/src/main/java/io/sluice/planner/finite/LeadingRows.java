@@ -108,7 +108,8 @@ final class LeadingRows extends SpillingState implements MergingSink, BestFirstR
     return true;
   }
 
-  private void flush() {
+  /** Gives the rows that it has, and forgets them. */
+  void flush() {
     leaders.give(output);
     leaders = new PartitionLeaders(spec);
   }

@@ -3,7 +3,6 @@ package io.sluice.planner.finite;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.ranking.SortKey;
@@ -55,10 +54,7 @@ final class OrderStatistics implements BatchStage {
 
   @Override
   public void add(Batch batch) {
-    Column[] arguments =
-        batch.rows().columns().subList(keys.size(), fields.size()).toArray(new Column[0]);
-    boolean complete = Stream.of(arguments).allMatch(column -> column.nulls() == null);
-    Batch rows = complete ? batch : batch.filter(row -> !Keys.hasNull(arguments, row));
+    Batch rows = batch;
     if (fields.get(keys.size()).type().kind() == TypeKind.ANY) {
       ObjectColumn values = (ObjectColumn) rows.column(keys.size());
       IntPredicate taken = row -> function.takes(requireNonNull(values.get(row)));

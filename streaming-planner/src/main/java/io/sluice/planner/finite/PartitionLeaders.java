@@ -6,7 +6,6 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.LongColumn;
-import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.ranking.SortKey;
@@ -116,15 +115,11 @@ final class PartitionLeaders {
     int row = from;
     while (row >= 0
         && row < size
-        && hasCode(values, row)
+        && RowOrder.hasCode(values, row)
         && RowOrder.code(key, values, row) > worst[slots[row]]) {
       row += step;
     }
     return row;
-  }
-
-  private static boolean hasCode(Column values, int row) {
-    return !(values instanceof ObjectColumn) && !values.isNull(row);
   }
 
   private void offer(int partition, Column[] columns, int row, long position) {
@@ -148,7 +143,8 @@ final class PartitionLeaders {
       SortKey key = spec.order().get(0);
       Column values = rows.columns()[key.column()];
       int last = heaps[partition][0];
-      worst[partition] = hasCode(values, last) ? RowOrder.code(key, values, last) : Long.MAX_VALUE;
+      worst[partition] =
+          RowOrder.hasCode(values, last) ? RowOrder.code(key, values, last) : Long.MAX_VALUE;
     }
   }
 

@@ -61,6 +61,10 @@ public final class RowOrder {
     return 0;
   }
 
+  public static boolean hasCode(Column values, int row) {
+    return !(values instanceof ObjectColumn) && !values.isNull(row);
+  }
+
   /** A number that sorts as a value of a long or a double column does. */
   public static long code(SortKey key, Column values, int row) {
     long code;

@@ -21,23 +21,29 @@ final class RunMerge extends AbstractIterator<Batch> {
     int row;
     int size;
 
+    /** The {@link RowOrder#code} of the row's first key, if it has one. */
+    boolean coded;
+
+    long code;
+
     Head(int run, Iterator<Batch> blocks) {
       this.run = run;
       this.blocks = blocks;
     }
 
     /** Moves to the next row, if there is one. */
-    boolean advance() {
-      if (++row < size) {
-        return true;
+    boolean advance(SortKey first) {
+      if (++row >= size) {
+        if (!blocks.hasNext()) {
+          return false;
+        }
+        Batch block = blocks.next();
+        columns = RowBuffer.columnsOf(block);
+        size = block.size();
+        row = 0;
       }
-      if (!blocks.hasNext()) {
-        return false;
-      }
-      Batch block = blocks.next();
-      columns = RowBuffer.columnsOf(block);
-      size = block.size();
-      row = 0;
+      coded = RowOrder.hasCode(columns[first.column()], row);
+      code = coded ? RowOrder.code(first, columns[first.column()], row) : 0;
       return true;
     }
   }
@@ -55,7 +61,7 @@ final class RunMerge extends AbstractIterator<Batch> {
     for (int run = 0; run < runs.size(); run++) {
       batchRows = Math.min(batchRows, runs.get(run).rowsPerBlock());
       Head head = new Head(run, runs.get(run).iterator());
-      if (head.advance()) {
+      if (head.advance(keys.get(0))) {
         waiting.add(head);
       }
     }
@@ -79,7 +85,7 @@ final class RunMerge extends AbstractIterator<Batch> {
           columns[column].copy(size, first.columns[column], first.row);
         }
         size++;
-        more = first.advance();
+        more = first.advance(keys.get(0));
       } while (more && size < most && (second == null || compare(first, second) < 0));
       if (more) {
         waiting.add(first);
@@ -90,6 +96,9 @@ final class RunMerge extends AbstractIterator<Batch> {
   }
 
   private int compare(Head left, Head right) {
+    if (left.coded && right.coded && left.code != right.code) {
+      return Long.compare(left.code, right.code);
+    }
     int order = RowOrder.compare(keys, left.columns, left.row, right.columns, right.row);
     return order != 0 ? order : Integer.compare(left.run, right.run);
   }

@@ -79,4 +79,8 @@ public enum ArgExtreme implements UserAggregate<List<?>> {
   public long estimateBytes(List<?> state) {
     return ValueSizes.estimate(state);
   }
+
+  public boolean takesGreatest() {
+    return direction > 0;
+  }
 }

@@ -62,6 +62,8 @@ class SpillTest {
           List.of(
               "MEDIAN(a)",
               "MODE(k)",
+              "ARG_MIN(k, a)",
+              "ARG_MAX(x, b)",
               "PERCENTILE_DISC(0.9) WITHIN GROUP (ORDER BY x DESC)",
               "COUNT(DISTINCT a)",
               "AVG(DISTINCT k)")) {
