@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 record GroupLayout(
     List<Field> input, List<Integer> keys, List<AggregateCall> calls, boolean timed) {
   /**
-   * How the rows reach an aggregate. Where that would hold or box all of a group's values, a stage that
-   * can spill reduces them first.
+   * How the rows reach an aggregate. Where that would hold or box all of a group's values, a stage
+   * that can spill reduces them first.
    */
   enum Route {
     DIRECT,
