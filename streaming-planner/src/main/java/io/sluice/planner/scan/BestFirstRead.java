@@ -78,7 +78,7 @@ public final class BestFirstRead {
     }
     position = candidate.from;
     // Uncut, since the ranker's tests are for this thread alone.
-    Split whole = parts == null ? split : split::read;
+    Split whole = parts == null ? split : Split.of(() -> split.read(filter, stream.timed()));
     stream
         .over(whole, filter)
         .read(

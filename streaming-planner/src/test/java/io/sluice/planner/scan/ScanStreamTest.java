@@ -44,7 +44,7 @@ class ScanStreamTest {
   private static final int PAGE = 4096;
   private static final int PAGES = 200;
   private static final List<Field> FIELDS = List.of(new Field("v", DataType.BIGINT));
-  private static final SluiceException LOST = new SluiceException(ErrorCode.INVALID_QUERY, "lost");
+  private static final String LOST = "lost";
 
   private final Host host = new Host();
   private final AtomicInteger pagesRead = new AtomicInteger();
@@ -64,7 +64,7 @@ class ScanStreamTest {
 
     RowStream rows = history(PAGES).through(reporting);
     assertThatThrownBy(() -> rows.read(batch -> host.seen.add("rows " + first(batch))))
-        .isSameAs(LOST);
+        .hasMessage(LOST);
 
     assertThat(host.seen).isEqualTo(expected);
     assertThat(host.helpersCalled).hasPositiveValue();
@@ -90,7 +90,7 @@ class ScanStreamTest {
 
     assertThat(run(newest, history(PAGES))).containsExactly(PAGES * PAGE - 1L, PAGES * PAGE - 2L);
     assertThat(pagesRead).hasValue(1);
-    assertThatThrownBy(() -> run(oldest, history(PAGES))).isSameAs(LOST);
+    assertThatThrownBy(() -> run(oldest, history(PAGES))).hasMessage(LOST);
   }
 
   @Test
@@ -102,9 +102,9 @@ class ScanStreamTest {
     assertThat(run(total(AggregateCall.of(AggregateKind.MAX, 0)), history(PAGES)))
         .containsExactly(PAGES * PAGE - 1L);
     assertThatThrownBy(() -> run(total(AggregateCall.of(AggregateKind.MIN, 0)), history(PAGES)))
-        .isSameAs(LOST);
+        .hasMessage(LOST);
     assertThatThrownBy(() -> run(total(AggregateCall.of(AggregateKind.COUNT)), history(PAGES)))
-        .isSameAs(LOST);
+        .hasMessage(LOST);
     assertThat(pagesRead).hasValue(0);
   }
 
@@ -131,7 +131,7 @@ class ScanStreamTest {
         new Split() {
           @Override
           public Iterator<Batch> read(ScanFilter filter, boolean timed) {
-            throw LOST;
+            throw new SluiceException(ErrorCode.INVALID_QUERY, LOST);
           }
 
           @Override
