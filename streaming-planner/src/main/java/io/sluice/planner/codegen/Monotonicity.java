@@ -63,12 +63,20 @@ final class Monotonicity {
     steps.removeIf(SluiceTypeFactory::isAny);
     long unit = type.kind() == TypeKind.DATE ? Duration.ofDays(1).toMillis() : 1;
     boolean ofTime = steps.stream().anyMatch(SqlTypeUtil::isDatetime);
+    // The compiled code would wrap a number that the column cannot hold.
+    long largest =
+        switch (type.kind()) {
+          case TINYINT -> Byte.MAX_VALUE;
+          case SMALLINT -> Short.MAX_VALUE;
+          case INTEGER -> Integer.MAX_VALUE;
+          default -> Long.MAX_VALUE;
+        };
     return new MonotoneFunction(
         writer.source(),
         type,
         toSluice(function.getType()),
-        ofTime ? Values.FIRST_INSTANT / unit : Long.MIN_VALUE,
-        ofTime ? Values.LAST_INSTANT / unit : Long.MAX_VALUE,
+        Math.max(-largest - 1, ofTime ? Values.FIRST_INSTANT / unit : Long.MIN_VALUE),
+        Math.min(largest, ofTime ? Values.LAST_INSTANT / unit : Long.MAX_VALUE),
         SqlTypeUtil.isIntType(steps.get(0)) || SqlTypeUtil.isDatetime(steps.get(0)));
   }
 
