@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes the pages of one column. Safe for many threads. */
 final class ChunkReader {
+  /** If fewer than one row in so many is selected, only their ids are decoded. */
+  private static final int ROWS_PER_SPARSE_ROW = 8;
+
   private final SegmentFile file;
   private final ChunkIndex chunk;
   private final ValueForm form;
@@ -42,7 +45,7 @@ final class ChunkReader {
     return dictionary == null || test.select(dictionary, RowArrays.range(0, entries), entries) > 0;
   }
 
-  /** Of a page's rows the first {@code count} that are selected, or for null all. */
+  /** Of a page's rows the first {@code count} that are selected, in order, or for null all. */
   Column read(int page, int rows, int @Nullable [] selected, int count) {
     ChunkIndex.Page stored = chunk.pages().get(page);
     PageBuffers buffers = PageBuffers.ofThisThread();
@@ -57,17 +60,33 @@ final class ChunkReader {
     }
     // A column of objects keeps its ids.
     boolean keepsIds = dictionary instanceof ObjectColumn;
-    int[] ids = keepsIds && selected == null ? new int[rows] : buffers.ids(rows);
-    decoder.ids(ids, gaps.present());
-    gaps.spread(ids, row -> ids[row] = chunk.entries());
     if (selected == null) {
-      return lookUp(dictionary, ids, rows, gaps.marks());
+      return lookUp(
+          dictionary,
+          ids(decoder, gaps, keepsIds ? new int[rows] : buffers.ids(rows)),
+          rows,
+          gaps.marks());
     }
     int[] some = keepsIds ? new int[count] : buffers.selectedIds(count);
-    for (int index = 0; index < count; index++) {
-      some[index] = ids[selected[index]];
+    if (count < rows / ROWS_PER_SPARSE_ROW) {
+      gaps.placesOf(selected, count, some);
+      decoder.idsAt(some, count);
+      for (int index = 0; index < count; index++) {
+        some[index] = some[index] < 0 ? chunk.entries() : some[index];
+      }
+    } else {
+      int[] ids = ids(decoder, gaps, buffers.ids(rows));
+      for (int index = 0; index < count; index++) {
+        some[index] = ids[selected[index]];
+      }
     }
     return lookUp(dictionary, some, count, gaps.count == 0 ? null : nullsAmong(some, count));
+  }
+
+  private int[] ids(PageDecoder decoder, Gaps gaps, int[] target) {
+    decoder.ids(target, gaps.present());
+    gaps.spread(target, row -> target[row] = chunk.entries());
+    return target;
   }
 
   private boolean @Nullable [] nullsAmong(int[] ids, int count) {
@@ -149,6 +168,18 @@ final class ChunkReader {
         marks[nullRows[gap]] = true;
       }
       return marks;
+    }
+
+    /** Writes where each of some ascending rows is among the stored values, or -1 if it is NULL. */
+    void placesOf(int[] selected, int size, int[] places) {
+      int before = 0;
+      for (int index = 0; index < size; index++) {
+        while (before < count && nullRows[before] < selected[index]) {
+          before++;
+        }
+        places[index] =
+            before < count && nullRows[before] == selected[index] ? -1 : selected[index] - before;
+      }
     }
 
     /** Moves the stored values at the start of an array to their rows, and has the gaps filled. */

@@ -2,7 +2,7 @@ package io.sluice.storage.segment;
 
 /**
  * The arrays that a thread uses again for each page that it decodes. New ones would come from
- * memory that is in no cache, which costs more than the decoding. They hold anything when they are
+ * memory that is in no cache, which costs more than the decoding.
  * lent.
  */
 final class PageBuffers {
@@ -13,6 +13,7 @@ final class PageBuffers {
   private byte[] raw = new byte[0];
   private int[] ids = new int[0];
   private int[] selectedIds = new int[0];
+  private int[] rowNumbers = new int[0];
   private int[] nullRows = new int[0];
   private long[] numbers = new long[0];
 
@@ -44,6 +45,15 @@ final class PageBuffers {
   int[] selectedIds(int count) {
     selectedIds = selectedIds.length < count ? new int[count] : selectedIds;
     return selectedIds;
+  }
+
+  /** Exactly the numbers from 0 up to the count. */
+  int[] rowNumbers(int count) {
+    rowNumbers = rowNumbers.length == count ? rowNumbers : new int[count];
+    for (int row = 0; row < count; row++) {
+      rowNumbers[row] = row;
+    }
+    return rowNumbers;
   }
 
   int[] nullRows(int count) {

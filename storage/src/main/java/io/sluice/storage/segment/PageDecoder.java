@@ -31,6 +31,33 @@ final class PageDecoder {
     hybrid(target, count, bytes[position++]);
   }
 
+  /**
+   * Replaces each of some ascending places with the id there, and skips those that are negative.
+   */
+  void idsAt(int[] places, int count) {
+    int width = bytes[position++];
+    int mask = (1 << width) - 1;
+    int first = 0;
+    int end = 0;
+    int start = 0;
+    boolean packed = false;
+    for (int index = 0; index < count; index++) {
+      int place = places[index];
+      while (place >= end) {
+        int header = (int) varint();
+        packed = (header & 1) != 0;
+        first = end;
+        end += packed ? (header >>> 1) * Byte.SIZE : header >>> 1;
+        start = position;
+        position += packed ? (header >>> 1) * width : (width + 7) / Byte.SIZE;
+      }
+      if (place >= 0) {
+        int bit = packed ? (place - first) * width : 0;
+        places[index] = (int) (word(start + (bit >>> 3)) >>> (bit & 7)) & mask;
+      }
+    }
+  }
+
   void booleans(long[] target, int count) {
     position += Integer.BYTES;
     int[] bits = new int[count];

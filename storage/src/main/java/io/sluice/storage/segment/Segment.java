@@ -110,7 +110,7 @@ public final class Segment implements AutoCloseable {
     return statistics(column).map(test::mayPass).orElse(true) && reader(column).mayPass(test);
   }
 
-  /** Of a page's rows the first {@code count} that are selected, or for null all. */
+  /** Of a page's rows the first {@code count} that are selected, in order, or for null all. */
   public Column readPage(int column, int page, int @Nullable [] selected, int count) {
     return reader(column).read(page, rowsOf(page), selected, count);
   }

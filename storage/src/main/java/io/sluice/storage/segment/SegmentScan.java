@@ -179,7 +179,10 @@ public record SegmentScan(
     private final SegmentScan scan;
     private final int page;
     private final int rows;
-    private final Map<Integer, Column> whole = new HashMap<>();
+
+    /** What has been decoded, for the rows that are still selected. */
+    private final Map<Integer, Column> decoded = new HashMap<>();
+
     private int @Nullable [] selected;
     private int count;
 
@@ -191,25 +194,38 @@ public record SegmentScan(
     }
 
     boolean select(ScanFilter filter, int from, int to) {
-      // A test that both bounds pass leaves few rows out, if any, and the query tests them anyway.
-      ScanFilter useful =
-          new ScanFilter(filter.tests().stream().filter(test -> !passesBounds(test)).toList());
       int first = page * scan.segment.pageRows();
-      boolean hasAll = scan.hasAll(first + from, first + to);
-      if (to - from < rows || !hasAll || !useful.tests().isEmpty()) {
-        int[] numbers = hasAll ? RowArrays.range(from, to) : present(first, from, to);
-        count = useful.select(this::whole, numbers);
-        selected = count < rows ? numbers : null;
+      if (!scan.hasAll(first + from, first + to)) {
+        int[] present = present(first, from, to);
+        keep(present, present.length);
+      } else if (to - from < rows) {
+        keep(RowArrays.range(from, to), to - from);
+      }
+      for (ColumnTest test : filter.tests()) {
+        // A test that both bounds pass leaves few rows out, if any, and the query tests them
+        // anyway.
+        if (count > 0 && !passesBounds(test)) {
+          int[] places = PageBuffers.ofThisThread().rowNumbers(count);
+          keep(places, new ScanFilter(List.of(test)).select(this::selected, places));
+        }
       }
       return count > 0;
     }
 
     Column selected(int column) {
-      return selected == null
-          ? whole(column)
-          : whole.containsKey(key(column))
-              ? whole(column).gather(selected, count)
-              : read(column, selected, count);
+      return decoded.computeIfAbsent(key(column), unused -> read(column, selected, count));
+    }
+
+    /** Keeps the first so many of the given places among the selected rows. */
+    private void keep(int[] places, int kept) {
+      if (kept < count) {
+        int[] before = selected;
+        int[] after = new int[kept];
+        Arrays.setAll(after, index -> before == null ? places[index] : before[places[index]]);
+        decoded.replaceAll((column, values) -> values.gather(places, kept));
+        selected = after;
+        count = kept;
+      }
     }
 
     private int[] present(int first, int from, int to) {
@@ -226,10 +242,6 @@ public record SegmentScan(
       return scan.statistics(test.column(), page)
           .filter(known -> test.isRange() && test.mayPass(known.min()) && test.mayPass(known.max()))
           .isPresent();
-    }
-
-    private Column whole(int column) {
-      return whole.computeIfAbsent(key(column), unused -> read(column, null, rows));
     }
 
     /** The times are mostly a column of the scan too. */
