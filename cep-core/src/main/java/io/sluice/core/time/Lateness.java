@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * @param delay the CTI_DELAY that would have kept it
  */
 public record Lateness(long time, long cti, long delay, Cause cause) implements Supplier<String> {
-  /** What moved the CTI past it. Stored by ordinal. */
+  /** What moved the CTI past it. Stored by name. */
   public enum Cause {
     EVENTS,
     IDLE_TIMEOUT,

@@ -1,7 +1,5 @@
 package io.sluice.engine.journal;
 
-import com.google.common.collect.Iterators;
-import com.google.common.collect.PeekingIterator;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -49,13 +47,13 @@ final class Notices {
    */
   static void writeLate(
       List<RowNotice> late, long[] starts, int size, int pageRows, StateWriter state) {
-    PeekingIterator<RowNotice> notices = Iterators.peekingIterator(late.iterator());
+    int next = 0;
     Expectation expectation = new Expectation();
     for (int row = 0; row < size && !late.isEmpty(); row++) {
       expectation = row % pageRows == 0 ? new Expectation() : expectation;
       Supplier<String> actual = null;
-      while (notices.hasNext() && notices.peek().row() == row) {
-        actual = notices.next().explanation();
+      while (next < late.size() && late.get(next).row() == row) {
+        actual = late.get(next++).explanation();
       }
       if (!Objects.equals(expectation.of(starts[row]), actual)) {
         state.writeInt(row);
@@ -65,7 +63,7 @@ final class Notices {
                     starts[row] - known.time(),
                     known.cti() - known.time(),
                     known.delay(),
-                    (long) known.cause().ordinal())
+                    known.cause().name())
                 : actual == null ? null : actual.get());
       }
       expectation.pass(starts[row], actual);
@@ -89,16 +87,16 @@ final class Notices {
       long[] starts,
       int size,
       int pageRows) {
-    PeekingIterator<Map.Entry<Integer, Optional<Object>>> written =
-        Iterators.peekingIterator(surprises.subMap(first, first + size).entrySet().iterator());
+    Map.Entry<Integer, Optional<Object>> written = surprises.ceilingEntry(first);
     List<RowNotice> late = new ArrayList<>();
     Expectation expectation = new Expectation();
-    for (int row = written.hasNext() ? 0 : size; row < size; row++) {
+    for (int row = written != null ? 0 : size; row < size; row++) {
       expectation = row % pageRows == 0 ? new Expectation() : expectation;
-      Supplier<String> actual =
-          written.hasNext() && written.peek().getKey() == first + row
-              ? explanation(written.next().getValue().orElse(null), starts[row])
-              : expectation.of(starts[row]);
+      Supplier<String> actual = expectation.of(starts[row]);
+      if (written != null && written.getKey() == first + row) {
+        actual = explanation(written.getValue().orElse(null), starts[row]);
+        written = surprises.higherEntry(first + row);
+      }
       if (actual != null) {
         late.add(new RowNotice(row, actual));
       }
@@ -114,7 +112,7 @@ final class Notices {
           time,
           time + (Long) parts.get(1),
           (Long) parts.get(2),
-          Lateness.Cause.values()[((Long) parts.get(3)).intValue()]);
+          Lateness.Cause.valueOf((String) parts.get(3)));
     }
     return written == null ? null : written::toString;
   }

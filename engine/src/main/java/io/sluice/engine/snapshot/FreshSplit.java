@@ -2,17 +2,13 @@ package io.sluice.engine.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.AbstractIterator;
-import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
-import com.google.common.collect.PeekingIterator;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.log.ScanReader;
@@ -20,14 +16,12 @@ import io.sluice.planner.plan.ScanColumn;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /** Events of a history that are in the heap, as they arrived. */
 record FreshSplit(List<Arrival> arrivals, int size, ScanReader reader) implements Split {
-  private static final int FULL_SIZE = 8 * Batch.PREFERRED_SIZE;
+  private static final int FULL_SIZE = 2 * Batch.PREFERRED_SIZE;
 
   /** Smaller batches are joined, as each costs a query much more than a row. */
   private static final int SMALL_BATCH = 256;
@@ -47,35 +41,19 @@ record FreshSplit(List<Arrival> arrivals, int size, ScanReader reader) implement
   @Override
   public Iterator<Batch> read(ScanFilter filter, boolean timed) {
     ScanReader own = reader.copy();
-    PeekingIterator<Batch> batches =
-        Iterators.peekingIterator(
-            Iterators.filter(
-                Iterators.transform(arrivals.iterator(), own::read), Objects::nonNull));
-    List<Field> fields = Lists.transform(columns(), ScanColumn::field);
-    return new AbstractIterator<>() {
-      @Override
-      protected @Nullable Batch computeNext() {
-        if (!batches.hasNext()) {
-          return endOfData();
-        }
-        List<Batch> small = new ArrayList<>();
-        for (int rows = 0; rows < Batch.PREFERRED_SIZE - SMALL_BATCH && isSmall(); ) {
-          rows += batches.peek().size();
-          small.add(batches.next());
-        }
-        if (small.isEmpty()) {
-          return batches.next().withLate(null);
-        }
-        Batch all = Batch.concat(small, fields);
-        return new Batch(all.rows(), all.starts());
+    List<Batch> batches = new ArrayList<>();
+    List<Batch> small = new ArrayList<>();
+    for (Arrival arrival : arrivals) {
+      Batch batch = own.read(arrival);
+      if (batch != null && batch.size() < SMALL_BATCH && !batch.hasLifetimes()) {
+        small.add(batch);
+      } else if (batch != null) {
+        join(small, batches);
+        batches.add(batch.withLate(null));
       }
-
-      private boolean isSmall() {
-        return batches.hasNext()
-            && batches.peek().size() < SMALL_BATCH
-            && !batches.peek().hasLifetimes();
-      }
-    };
+    }
+    join(small, batches);
+    return batches.iterator();
   }
 
   @Override
@@ -108,6 +86,14 @@ record FreshSplit(List<Arrival> arrivals, int size, ScanReader reader) implement
                       .flatMap(before::plus));
     }
     return all;
+  }
+
+  private void join(List<Batch> small, List<Batch> output) {
+    if (!small.isEmpty()) {
+      Batch all = Batch.concat(small, Lists.transform(columns(), ScanColumn::field));
+      output.add(new Batch(all.rows(), all.starts()));
+      small.clear();
+    }
   }
 
   private List<ScanColumn> columns() {
