@@ -3,7 +3,6 @@ package io.sluice.storage.segment;
 /**
  * The arrays that a thread uses again for each page that it decodes. New ones would come from
  * memory that is in no cache, which costs more than the decoding.
- * lent.
  */
 final class PageBuffers {
   private static final int MOST_BYTES_KEPT = 1 << 18;

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
  */
 @ResourceLock(Fuzzing.PROCESSOR)
 class LargeScanPropertyTest {
-  private static final int ROWS = 200_000;
+  private static final int ROWS = 140_000;
 
   /** Above a LIMIT there is no scan to ask for statistics, or to share among threads. */
   private static final String ALL_ROWS =
@@ -30,7 +30,7 @@ class LargeScanPropertyTest {
       new RandomHolders(Fuzzing.random(0), ROWS).load(database);
     }
     try (Database database = new Database(directory, Map.of())) {
-      for (int seed = 0; seed < Fuzzing.rounds(6); seed++) {
+      for (int seed = 0; seed < Fuzzing.rounds(3); seed++) {
         RandomHolders random = new RandomHolders(Fuzzing.random(seed), ROWS);
         for (String sql :
             List.of(

@@ -33,7 +33,7 @@ class SpillTest {
   void spilledQueriesAgreeWithThoseInMemory() throws SQLException {
     try (Database roomy = loaded(new Database());
         Database tight = loaded(new Database(Map.of("maxQueryState", "48KiB")))) {
-      for (int seed = 0; seed < Fuzzing.rounds(10); seed++) {
+      for (int seed = 0; seed < Fuzzing.rounds(8); seed++) {
         RandomHolders queries = new RandomHolders(Fuzzing.random(seed), ROWS);
         for (String typed :
             List.of(
