@@ -49,7 +49,8 @@ final class ColumnOrder {
   long hash(Column[] values, int row) {
     long hash = 0;
     for (int column : columns) {
-      hash = (hash ^ (hash >>> 29) ^ Keys.hash(values[column], row)) * 0x9E3779B97F4A7C15L;
+      hash = (hash ^ Keys.hash(values[column], row)) * 0x9E3779B97F4A7C15L;
+      hash ^= hash >>> 32;
     }
     return hash;
   }
@@ -64,24 +65,8 @@ final class ColumnOrder {
 
   /** Sorts row numbers, and keeps ties as they are. Runs that are in order cost one pass. */
   void sort(Column[] values, int[] rows) {
-    sort(column -> values[column], values, rows, new int[rows.length / 2 + 1], 0, rows.length);
-  }
-
-  private void sort(
-      IntFunction<Column> same, Column[] values, int[] rows, int[] spare, int from, int to) {
-    if (to - from < 2) {
-      return;
-    }
-    int middle = (from + to) >>> 1;
-    sort(same, values, rows, spare, from, middle);
-    sort(same, values, rows, spare, middle, to);
-    if (compare(same, rows[middle - 1], values, rows[middle]) <= 0) {
-      return;
-    }
-    System.arraycopy(rows, from, spare, 0, middle - from);
-    for (int left = 0, right = middle, next = from; left < middle - from; next++) {
-      boolean takesLeft = right == to || compare(same, spare[left], values, rows[right]) <= 0;
-      rows[next] = takesLeft ? spare[left++] : rows[right++];
-    }
+    new RowSort(
+            this, Arrays.stream(columns).mapToObj(column -> values[column]).toList(), values, rows)
+        .run();
   }
 }

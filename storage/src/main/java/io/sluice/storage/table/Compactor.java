@@ -41,7 +41,6 @@ public final class Compactor implements AutoCloseable {
   private int mergesDue;
   private boolean mayMerge = true;
   private boolean isLarge;
-  private long removalsAtCheckpoint;
 
   // Each is done when the pause after a failure is over.
   private CompletableFuture<?> flushPause = CompletableFuture.completedFuture(true);
@@ -92,15 +91,14 @@ public final class Compactor implements AutoCloseable {
 
   /** Flushes the rows that later checkpoints would write again unchanged. */
   public void noteCheckpoint() {
-    long replaced = table.removalsInHeap() - removalsAtCheckpoint;
-    removalsAtCheckpoint = table.removalsInHeap();
     HeapRows fresh = table.fresh();
     if (table.sealed() == null
         && fresh.bytes() - fresh.removedBytes() > SMALL_BYTES
-        && 2 * replaced < fresh.size()) {
+        && fresh.isMostlyAtRest()) {
       table.seal();
       maintain();
     }
+    fresh.noteCheckpoint();
   }
 
   /** Whether the table should take no more rows until the next wake. */
@@ -127,9 +125,14 @@ public final class Compactor implements AutoCloseable {
     table.close();
   }
 
+  /**
+   * Rows that are replaced all the time stay for as long as they fit, as they are found sooner
+   * there.
+   */
   private boolean isFull() {
-    return table.fresh().bytes() > store.bufferBytes()
-        || table.fresh().size() >= Rewrite.SEGMENT_ROWS;
+    HeapRows fresh = table.fresh();
+    return fresh.bytes() - fresh.removedBytes() > store.bufferBytes()
+        || (fresh.size() >= Rewrite.SEGMENT_ROWS && !fresh.isSearched());
   }
 
   private void beginNext() {

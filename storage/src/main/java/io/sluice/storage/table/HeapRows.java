@@ -30,6 +30,11 @@ final class HeapRows extends RowRun {
   private int removals;
   private long removedBytes;
 
+  // The rows that it had at the last checkpoint, and what has become of them and the later ones.
+  private int oldLimit;
+  private int oldRowsLeft;
+  private long recentRemovals;
+
   // A hash table of the first `indexed` rows, which holds their positions plus one.
   private int[] buckets = {};
   private int[] chains = {};
@@ -92,7 +97,7 @@ final class HeapRows extends RowRun {
       return NONE;
     }
     index();
-    int hash = Long.hashCode(order.hash(values, row));
+    int hash = (int) order.hash(values, row);
     int bucket = hash & (buckets.length - 1);
     for (int previous = NONE, at = buckets[bucket] - 1; at != NONE; at = chains[at] - 1) {
       if (isPresent(at)) {
@@ -117,7 +122,28 @@ final class HeapRows extends RowRun {
         copy.add(rows.columns(), position);
       }
     }
+    if (isSearched()) {
+      copy.index();
+    }
+    copy.oldLimit = oldRowsLeft;
+    copy.oldRowsLeft = oldRowsLeft;
+    copy.recentRemovals = recentRemovals;
     return copy;
+  }
+
+  /** Whether most rows have stayed since the last checkpoint, or few are replaced at all. */
+  boolean isMostlyAtRest() {
+    return 2 * oldRowsLeft > size() || 2 * recentRemovals < size();
+  }
+
+  boolean isSearched() {
+    return indexed > 0;
+  }
+
+  void noteCheckpoint() {
+    oldLimit = limit;
+    oldRowsLeft = size();
+    recentRemovals = 0;
   }
 
   @Override
@@ -134,6 +160,8 @@ final class HeapRows extends RowRun {
   void remove(int position) {
     removedAt[position] = ++removals;
     removedBytes += sizes[position];
+    oldRowsLeft -= position < oldLimit ? 1 : 0;
+    recentRemovals++;
   }
 
   @Override
@@ -177,7 +205,7 @@ final class HeapRows extends RowRun {
       }
     }
     for (; indexed < limit; indexed++) {
-      hashes[indexed] = Long.hashCode(order.hash(rows.columns(), indexed));
+      hashes[indexed] = (int) order.hash(rows.columns(), indexed);
       link(indexed);
     }
   }

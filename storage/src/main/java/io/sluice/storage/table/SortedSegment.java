@@ -1,7 +1,5 @@
 package io.sluice.storage.table;
 
-import com.google.common.hash.BloomFilter;
-import com.google.common.hash.Funnels;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
@@ -15,10 +13,6 @@ import io.sluice.core.state.StateWriter;
 import io.sluice.storage.segment.Segment;
 import io.sluice.storage.segment.SegmentContent;
 import io.sluice.storage.segment.SegmentStore;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -37,11 +31,7 @@ import org.jspecify.annotations.Nullable;
  * #retain}.
  */
 final class SortedSegment implements AutoCloseable {
-  /** Filters are read in pieces, so that one that has left the cache costs little. */
-  private static final int KEYS_PER_FILTER = 4096;
 
-  private static final double FALSE_POSITIVES = 0.005;
-  private static final int BYTES_PER_FILTER = KEYS_PER_FILTER * 3 / 2;
   private static final int PAGE_BYTES = 128 << 10;
   private static final int SAMPLES_FOR_MEDIAN = 63;
 
@@ -99,7 +89,7 @@ final class SortedSegment implements AutoCloseable {
 
     label.writeLong(bytes);
     label.writeInt(attachments.size() - 1);
-    writeRange(layout.acrossSegments(), columns, rows.size(), label);
+    writeRange(layout, columns, rows.size(), label);
     return new SortedSegment(
         store.write(
             owner,
@@ -170,12 +160,10 @@ final class SortedSegment implements AutoCloseable {
   /** False if no row has a key with this hash. */
   boolean mayHave(long keyHash) {
     return filters == 0
-        || segment
-            .attachment(
-                1 + filterOf(keyHash, filters),
-                SortedSegment::readFilter,
-                filter -> BYTES_PER_FILTER)
-            .mightContain(keyHash);
+        || KeyFilter.mayHave(
+            segment.attachment(
+                1 + KeyFilter.of(keyHash, filters), filter -> filter, filter -> filter.length),
+            keyHash);
   }
 
   /** The last page that begins before a row in the table's order, or else the first. */
@@ -216,16 +204,22 @@ final class SortedSegment implements AutoCloseable {
     removalFile = file;
   }
 
-  private static void writeRange(ColumnOrder order, Column[] columns, int size, StateWriter label) {
+  private static void writeRange(SortLayout layout, Column[] columns, int size, StateWriter label) {
     int lowest = 0;
-    int highest = 0;
-    for (int row = 1; row < size; row++) {
-      if (order.compare(columns, row, columns, highest) > 0) {
-        highest = row;
-      } else if (order.compare(columns, row, columns, lowest) < 0) {
-        lowest = row;
+    int highest = size - 1;
+    if (layout.time() != SortLayout.NO_TIME) {
+      // Rows of one time are in order already.
+      ColumnOrder byTime = new ColumnOrder(layout.fields(), List.of(layout.time()));
+      highest = 0;
+      for (int row = 1; row < size; row++) {
+        if (byTime.compare(columns, row, columns, highest) >= 0) {
+          highest = row;
+        } else if (byTime.compare(columns, row, columns, lowest) < 0) {
+          lowest = row;
+        }
       }
     }
+    ColumnOrder order = layout.acrossSegments();
     int[] sample = new SplittableRandom(size).ints(SAMPLES_FOR_MEDIAN, 0, size).toArray();
     order.sort(columns, sample);
     for (int row : List.of(lowest, sample[sample.length / 2], highest)) {
@@ -233,39 +227,15 @@ final class SortedSegment implements AutoCloseable {
     }
   }
 
+  /** In small pieces, so that one that has left the cache costs little to read again. */
   private static List<Bytes> filtersOf(ColumnOrder key, Column[] columns, int size) {
-    int count = (size - 1) / KEYS_PER_FILTER + 1;
-    List<BloomFilter<Long>> filters =
-        Stream.generate(
-                () -> BloomFilter.create(Funnels.longFunnel(), size / count + 1, FALSE_POSITIVES))
-            .limit(count)
-            .toList();
+    int count = (size - 1) / KeyFilter.KEYS + 1;
+    List<byte[]> filters =
+        Stream.generate(() -> KeyFilter.create(size / count)).limit(count).toList();
     for (int row = 0; row < size; row++) {
       long hash = key.hash(columns, row);
-      filters.get(filterOf(hash, count)).put(hash);
+      KeyFilter.add(filters.get(KeyFilter.of(hash, count)), hash);
     }
-    return filters.stream().map(SortedSegment::bytesOf).toList();
-  }
-
-  private static int filterOf(long keyHash, int filters) {
-    return (int) (((keyHash >>> Integer.SIZE) * filters) >>> Integer.SIZE);
-  }
-
-  private static Bytes bytesOf(BloomFilter<Long> filter) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try {
-      filter.writeTo(bytes);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return Bytes.wrap(bytes.toByteArray());
-  }
-
-  private static BloomFilter<Long> readFilter(byte[] bytes) {
-    try {
-      return BloomFilter.readFrom(new ByteArrayInputStream(bytes), Funnels.longFunnel());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return filters.stream().map(Bytes::wrap).toList();
   }
 }

@@ -42,7 +42,6 @@ public final class SortedTable implements AutoCloseable {
   /** No row in a segment has an earlier time. */
   private long earliestInSegments = Long.MAX_VALUE;
 
-  private long removalsInHeap;
   private boolean hasSparseSegment;
 
   public SortedTable(SortLayout layout, TableStore store) {
@@ -176,11 +175,6 @@ public final class SortedTable implements AutoCloseable {
     return segments;
   }
 
-  /** How many rows have been removed while they were fresh. */
-  long removalsInHeap() {
-    return removalsInHeap;
-  }
-
   /** Whether removals may have left a segment sparse since the last call. */
   boolean takeSparseness() {
     boolean had = hasSparseSegment;
@@ -214,7 +208,7 @@ public final class SortedTable implements AutoCloseable {
 
   private boolean remove(Column[] values, int row, ObjIntConsumer<RowRun> found) {
     if (removeFrom(fresh, fresh.find(values, row), found)) {
-      removalsInHeap++;
+
       compactFresh();
       return true;
     }

@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ObjectColumn;
 import io.sluice.storage.segment.Segment;
 import io.sluice.storage.segment.SegmentFile;
 import io.sluice.storage.segment.SegmentStore;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
  * What the tables of one engine share: segments, heap, threads and a cache. Safe for many threads.
  */
 public final class TableStore implements AutoCloseable {
-  private static final long MOST_BUFFERED_BYTES = 16 << 20;
+  private static final long MOST_BUFFERED_BYTES = 64 << 20;
   private static final long MOST_SEGMENT_BYTES = 12 << 20;
   private static final long HEAP_PER_REWRITE = 512 << 20;
   private static final int BYTES_PER_PAGE = 200;
@@ -118,7 +119,12 @@ public final class TableStore implements AutoCloseable {
     }
     Column values = segment.readPage(column, page, null, 0);
     int rows = segment.rowsOf(page);
-    pages.put(key, new CachedPage(values, values.estimateBytes(rows)));
+    // The entries of a dictionary are counted where that is cached.
+    boolean hasOwnObjects = values instanceof ObjectColumn objects && objects.dictionary() == null;
+    pages.put(
+        key,
+        new CachedPage(
+            values, hasOwnObjects ? values.estimateBytes(rows) : (long) Long.BYTES * rows));
     return values;
   }
 }

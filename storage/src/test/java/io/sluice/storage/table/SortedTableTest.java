@@ -3,7 +3,9 @@ package io.sluice.storage.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.scan.ScanFilter;
@@ -17,12 +19,17 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,6 +126,76 @@ class SortedTableTest {
       int depth = index.candidates(new Object[] {"k" + random.nextInt(), 0L, 0L}).size();
       assertThat(depth).isLessThan(16);
     }
+  }
+
+  @Test
+  void rowsSortAsTheirValuesDo() {
+    Random random = new Random(6);
+    List<String> pieces =
+        List.of(
+            "",
+            "\0",
+            "a",
+            "b",
+            "abcdefg",
+            "\u00fd",
+            "\u00fe",
+            "\u00ff",
+            "\u0416",
+            "\uffff",
+            "\ud83d\ude00",
+            "\ud83d\ude01");
+    List<@Nullable Long> numbers = Arrays.asList(null, Long.MIN_VALUE, -1L, 0L, 7L);
+    for (int round = 0; round < 500; round++) {
+      String prefix = pieces.get(random.nextInt(pieces.size()));
+      int variety = 1 + random.nextInt(pieces.size());
+      List<List<@Nullable Object>> rows = new ArrayList<>();
+      for (int row = random.nextInt(40); row >= 0; row--) {
+        String text =
+            prefix
+                + random
+                    .ints(random.nextInt(4), 0, variety)
+                    .mapToObj(pieces::get)
+                    .collect(Collectors.joining());
+        rows.add(
+            Arrays.asList(
+                random.nextInt(9) == 0 ? null : text,
+                numbers.get(random.nextInt(numbers.size())),
+                (long) row % 3));
+      }
+      List<Integer> columns = new ArrayList<>(ALL);
+      Collections.shuffle(columns, random);
+      ColumnOrder order = new ColumnOrder(FIELDS, columns.subList(0, 1 + random.nextInt(3)));
+      Column[] values = Rows.of(FIELDS, rows).columnArray();
+      int[] sorted = RowArrays.range(0, rows.size());
+      order.sort(values, sorted);
+      assertThat(Ints.asList(sorted))
+          .isEqualTo(
+              IntStream.range(0, rows.size())
+                  .boxed()
+                  .sorted(Comparator.comparing(row -> order.box(values, row), ColumnOrder::compare))
+                  .toList());
+    }
+  }
+
+  @Test
+  void aFilterKnowsItsKeysAndFewOthers() {
+    ColumnOrder key = BY_TIME.byKey();
+    LongUnaryOperator hash =
+        row -> key.hash(columns(Arrays.asList("device-" + row % 2000, row / 2000 * 60_000, 0L)), 0);
+    byte[] filter = KeyFilter.create(KeyFilter.KEYS);
+    LongStream.range(0, KeyFilter.KEYS).map(hash).forEach(known -> KeyFilter.add(filter, known));
+    assertThat(
+            LongStream.range(0, KeyFilter.KEYS)
+                .map(hash)
+                .allMatch(known -> KeyFilter.mayHave(filter, known)))
+        .isTrue();
+    assertThat(
+            LongStream.range(5000, 25_000)
+                .map(hash)
+                .filter(other -> KeyFilter.mayHave(filter, other))
+                .count())
+        .isLessThan(200);
   }
 
   private void expire(long through, boolean taken, List<List<@Nullable Object>> model) {
