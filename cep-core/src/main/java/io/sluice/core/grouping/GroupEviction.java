@@ -74,11 +74,11 @@ final class GroupEviction {
     if (hasExpired && VISITS_PER_EVENT * (events - eventsAtExpiry) >= keys.size()) {
       forgetExpired();
     }
-    if (bytes() > Math.max(bytes, bytesLeft + bytes / 2)) {
+    if (bytes() > Math.max(bytes, bytesLeft + bytes / 4)) {
       int[] all = keys.slots(group -> true);
       long[] uses = Arrays.stream(all).mapToLong(this::usedAt).sorted().toArray();
-      // Enough of them that half the room is free, if all are of one size.
-      int kept = (int) ((double) all.length * bytes / 2 / bytes());
+      // Enough of them that a quarter of the room is free, if all are of one size.
+      int kept = (int) ((double) all.length * (bytes - bytes / 4) / bytes());
       for (int group : all) {
         if (usedAt(group) <= uses[all.length - 1 - kept]) {
           evict(group, usedAt(group) > eventsAtShrinking ? LARGE_STATE : Integer.MAX_VALUE);

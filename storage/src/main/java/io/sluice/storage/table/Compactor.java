@@ -27,6 +27,9 @@ public final class Compactor implements AutoCloseable {
   /** So many merges may go before the next flush, which is enough for them to keep up. */
   private static final int MERGES_PER_FLUSH = 4;
 
+  /** A burst that is larger than so many buffers is written before the table takes more. */
+  private static final int MOST_BUFFERS_SEALED = 3;
+
   private static final Duration FLUSH_RETRY = Duration.ofSeconds(1);
   private static final Duration MERGE_RETRY = Duration.ofMinutes(1);
 
@@ -103,7 +106,8 @@ public final class Compactor implements AutoCloseable {
 
   /** Whether the table should take no more rows until the next wake. */
   public boolean isCrowded() {
-    return table.sealed() != null && isFull();
+    HeapRows sealed = table.sealed();
+    return sealed != null && (isFull() || sealed.bytes() > MOST_BUFFERS_SEALED * store.bufferBytes());
   }
 
   /** Why rows cannot be flushed. It goes on trying. Safe on any thread. */
