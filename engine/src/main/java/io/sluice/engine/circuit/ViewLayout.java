@@ -31,7 +31,12 @@ public record ViewLayout(
     Retention retention,
     boolean changing,
     List<ResultTrace.TimedGrouping> groupings) {
+  /** An update of any key may read a page. */
   private static final int PAGE_ROWS = 1024;
+
+  /** Old times seldom change, and are read in ranges. */
+  private static final int TIMED_PAGE_ROWS = 4096;
+
   private static final Field ENTERED = new Field("_entered", DataType.BIGINT);
 
   public static ViewLayout of(Blueprint view) {
@@ -64,7 +69,7 @@ public record ViewLayout(
             hasKey ? key : List.of(),
             hasKey ? key : List.of(entered),
             hasKey && time.isEmpty() && asked.equals(Retention.ALL) ? SortLayout.NO_TIME : entered,
-            PAGE_ROWS),
+            hasKey && time.isEmpty() ? PAGE_ROWS : TIMED_PAGE_ROWS),
         asked,
         false,
         groupings);
@@ -110,6 +115,11 @@ public record ViewLayout(
   private static SortLayout searched(List<Field> fields, List<Integer> key, int time) {
     List<Integer> order =
         Stream.concat(key.stream(), IntStream.range(0, fields.size()).boxed()).distinct().toList();
-    return new SortLayout(fields, key.isEmpty() ? List.of(0) : key, order, time, PAGE_ROWS);
+    return new SortLayout(
+        fields,
+        key.isEmpty() ? List.of(0) : key,
+        order,
+        time,
+        time == SortLayout.NO_TIME ? PAGE_ROWS : TIMED_PAGE_ROWS);
   }
 }

@@ -19,7 +19,6 @@ import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -92,7 +91,7 @@ public record ViewRows(TableSnapshot table, long cti, boolean ended) implements 
   }
 
   private Iterator<Step> inOrderOfTime(List<Integer> columns, int timeColumn) {
-    Map<TablePart, Long> earliest = new IdentityHashMap<>();
+    IdentityHashMap<TablePart, Long> earliest = new IdentityHashMap<>();
     List<TablePart> parts = new ArrayList<>(table.parts());
     parts.forEach(part -> earliest.put(part, part.earliest(timeColumn)));
     parts.sort(Comparator.comparing(earliest::get));

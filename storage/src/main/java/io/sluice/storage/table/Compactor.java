@@ -107,7 +107,8 @@ public final class Compactor implements AutoCloseable {
   /** Whether the table should take no more rows until the next wake. */
   public boolean isCrowded() {
     HeapRows sealed = table.sealed();
-    return sealed != null && (isFull() || sealed.bytes() > MOST_BUFFERS_SEALED * store.bufferBytes());
+    return sealed != null
+        && (isFull() || sealed.bytes() > MOST_BUFFERS_SEALED * store.bufferBytes());
   }
 
   /** Why rows cannot be flushed. It goes on trying. Safe on any thread. */

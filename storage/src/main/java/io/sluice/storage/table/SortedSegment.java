@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SortedSegment implements AutoCloseable {
 
-  private static final int PAGE_BYTES = 128 << 10;
+  private static final int PAGE_BYTES = 512 << 10;
   private static final int SAMPLES_FOR_MEDIAN = 63;
 
   /** A checkpoint lists so many removed rows itself. More go to a file, which later ones share. */

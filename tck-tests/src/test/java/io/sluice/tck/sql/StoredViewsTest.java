@@ -353,6 +353,31 @@ class StoredViewsTest {
     }
   }
 
+  @Test
+  void aPlainViewIsStoredAndListedAsAView() throws SQLException {
+    Path directory = root.resolve("data");
+    try (Database database = new Database(directory, Map.of())) {
+      database.run(
+          STREAM,
+          "CREATE VIEW z (name, n, highest) AS " + TOTALS,
+          "CREATE MATERIALIZED VIEW a AS SELECT name, n FROM z",
+          "INSERT INTO s VALUES ('a', 5, 1)");
+    }
+    try (Database database = new Database(directory, Map.of())) {
+      database.run("INSERT INTO s VALUES ('a', 4, 2)");
+      assertThat(database.rows("SELECT a.n, highest FROM a JOIN z USING (name)"))
+          .containsExactly("2|5");
+      assertThat(
+              Results.rows(
+                  database
+                      .connection()
+                      .getMetaData()
+                      .getTables(null, null, null, new String[] {"VIEW"}),
+                  "TABLE_NAME"))
+          .containsExactly("a", "z");
+    }
+  }
+
   private static String windows(String input, String time, String unit) {
     return "SELECT k, window_start AS t, SUM(v) AS v FROM TABLE(TUMBLE(%s, DESCRIPTOR(%s), INTERVAL '1' %s)) GROUP BY k, window_start, window_end"
         .formatted(input.startsWith("(") ? input : "TABLE " + input, time, unit);
