@@ -211,8 +211,8 @@ final class ChangeLog implements DurableOutput, LogWriter {
   private void recover(long entry, RowDifference rest, Journal journal) {
     List<Batch> own = List.copyOf(unsealed);
     unsealed.clear();
-    while (logged.hasNext() && logged.peek().number() <= entry) {
-      Entry next = logged.next();
+    while (logged.hasNext() && requireNonNull(logged.peek()).number() <= entry) {
+      Entry next = requireNonNull(logged.next());
       Optional.ofNullable(next.arrival().batch()).ifPresent(rest::subtract);
       if (next.number() < entry && view.query().circuit().hasExpiredRows()) {
         // It was an entry of the view's own, for rows that had expired.

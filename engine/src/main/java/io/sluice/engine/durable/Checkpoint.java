@@ -1,6 +1,5 @@
 package io.sluice.engine.durable;
 
-import com.google.common.collect.Iterables;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.state.BatchCodec;
 import io.sluice.core.state.StateReader;
@@ -129,8 +128,9 @@ public record Checkpoint(
           parts,
           header,
           () -> {
-            opened.add(TableSnapshot.read(header, segments));
-            return Iterables.getLast(opened);
+            TableSnapshot table = TableSnapshot.read(header, segments);
+            opened.add(table);
+            return table;
           });
     } catch (RuntimeException e) {
       opened.forEach(TableSnapshot::close);

@@ -99,6 +99,7 @@ public final class Snapshots {
                     (TableBinding) catalog.require(ObjectName.stream(name)).working(),
                     warnings));
         case SYSTEM_TABLE -> snapshot.add(name, systemRows(schema));
+        case PLAIN_VIEW -> throw new IllegalStateException("A plain view is never scanned");
         case STREAM -> {
           BaseStream stream = catalog.base(schema).orElseThrow();
           if (stream.binding().isHistorical()) {
