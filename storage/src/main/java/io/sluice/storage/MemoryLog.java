@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A log in the heap, which also serves as the cache of a stored one. Guarded by itself. */
+/** A log in the heap. Guarded by itself. */
 public final class MemoryLog<E extends LogRecord> implements Log<E> {
   private static final int PAGE_RECORDS = 64;
 

@@ -135,6 +135,13 @@ public final class LiveStream {
     Optional<FeedHealth> worst =
         feeds.stream().map(feed -> feed.health()).max(Comparator.comparing(FeedHealth::state));
     long cti = feeds.stream().mapToLong(Feed::cti).max().orElse(TimeGate.NO_CTI);
+    Long retained = null;
+    String problem = fault;
+    try {
+      retained = history().map(kept -> kept.journal().size()).orElse(null);
+    } catch (SluiceException damaged) {
+      problem = damaged.getMessage();
+    }
     return new StreamStatus(
         stream.name(),
         stream.binding().type(),
@@ -152,10 +159,12 @@ public final class LiveStream {
         feeds.stream().mapToInt(feed -> (int) feed.log().readers().count()).sum(),
         counts.read(),
         cti == TimeGate.NO_CTI ? null : cti,
-        history().map(kept -> kept.journal().size()).orElse(null),
+        retained,
         history().filter(History::isJournalled).isPresent() || !fileJournals.isEmpty(),
         instances.stream().mapToLong(SourceConnection::backlog).sum(),
-        fault != null ? fault : worst.map(health -> health.problem(stream.name())).orElse(null));
+        problem != null
+            ? problem
+            : worst.map(health -> health.problem(stream.name())).orElse(null));
   }
 
   /** The error for an INSERT that fails whole because of one row, counted from 0. */

@@ -46,6 +46,9 @@ public record Arrival(
     boolean ends,
     @Nullable IntFunction<String> payloads) {
 
+  private static final long BYTES_PER_LATE_ROW = 64;
+  private static final long BYTES_PER_FAULT = 160;
+
   public static Arrival ofCti(long time, long cti, boolean ends) {
     return new Arrival(time, List.of(), null, List.of(), List.of(), cti, ends, null);
   }
@@ -93,6 +96,15 @@ public record Arrival(
     return in(all, RowNotice::row, from, to)
         .map(notice -> new RowNotice(notice.row() - from, notice.explanation()))
         .toList();
+  }
+
+  /** An estimate of the heap that its faults and late notices hold. */
+  long noticeBytes() {
+    long bytes = BYTES_PER_LATE_ROW * late.size();
+    for (FieldFault fault : faults) {
+      bytes += BYTES_PER_FAULT + fault.reason().length();
+    }
+    return bytes;
   }
 
   public int size() {

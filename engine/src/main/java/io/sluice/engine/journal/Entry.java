@@ -26,6 +26,7 @@ public record Entry(
         BYTES_PER_ENTRY
             + BYTES_PER_COLUMN * arrival.columns().size()
             + (long) Long.BYTES * arrival.size()
+            + arrival.noticeBytes()
             + rowBytes);
   }
 

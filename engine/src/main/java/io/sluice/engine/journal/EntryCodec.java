@@ -60,7 +60,7 @@ public final class EntryCodec implements RecordCodec<Entry> {
     if (batch != null) {
       BatchCodec.writeChanges(batch, state);
       Notices.writeFaults(arrival.faults(), state);
-      Notices.writeLate(arrival.late(), batch.starts(), batch.size(), batch.size(), state);
+      Notices.writeLate(arrival.late(), batch.starts(), batch.size(), state);
     }
     return state.toBytes();
   }
@@ -150,8 +150,7 @@ public final class EntryCodec implements RecordCodec<Entry> {
     }
     Batch batch = BatchCodec.readChanges(state);
     List<FieldFault> faults = Notices.readFaults(state);
-    List<RowNotice> late =
-        Notices.late(Notices.readSurprises(state), 0, batch.starts(), batch.size(), batch.size());
+    List<RowNotice> late = Notices.readLate(state, batch.starts(), batch.size());
     return Entry.of(number, endEvent, new Arrival(time, own, batch, faults, late, cti, ends, null));
   }
 

@@ -14,6 +14,7 @@ import io.sluice.core.state.StateWriter;
 import io.sluice.planner.plan.ScanColumn;
 import io.sluice.storage.segment.SegmentContent;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -60,24 +61,31 @@ record EntryRun(EntryTable table, long firstEvent, Arrival events) {
     label.writeLong(firstEvent + batch.size());
     label.writeLong(Longs.max(table.times()));
     label.writeInt(table.size());
-    label.writeLong(batch.rows().estimateBytes());
+    label.writeLong(batch.rows().estimateBytes() + events.noticeBytes());
     label.writeLong(table.times()[0]);
     label.writeLong(table.endEvents()[0]);
     label.writeLong(batch.size() == 0 ? 0 : batch.arrival(0));
+    label.writeBoolean(!events.late().isEmpty());
     packing.addAll(events).write(label);
-    StateWriter faults = new StateWriter();
-    Notices.writeFaults(events.faults(), faults);
-    StateWriter late = new StateWriter();
-    Notices.writeLate(events.late(), batch.starts(), batch.size(), PAGE_ROWS, late);
+    List<Bytes> attachments = new ArrayList<>(List.of(table.encode(firstEvent, batch.starts())));
+    boolean hasNotices = !events.faults().isEmpty() || !events.late().isEmpty();
+    for (int from = 0; hasNotices && from < batch.size(); from += PAGE_ROWS) {
+      int to = Math.min(batch.size(), from + PAGE_ROWS);
+      StateWriter notices = new StateWriter();
+      Notices.writeFaults(Arrival.faultsIn(events.faults(), from, to), notices);
+      Notices.writeLate(
+          Arrival.lateIn(events.late(), from, to),
+          Arrays.copyOfRange(batch.starts(), from, to),
+          to - from,
+          notices);
+      attachments.add(Bytes.wrap(notices.toBytes()));
+    }
     return new SegmentContent(
         packing.fields,
         new Rows(batch.size(), packing.columns),
         PAGE_ROWS,
         Bytes.wrap(label.toBytes()),
-        List.of(
-            table.encode(firstEvent, batch.starts()),
-            Bytes.wrap(faults.toBytes()),
-            Bytes.wrap(late.toBytes())));
+        attachments);
   }
 
   private static final class Packing {

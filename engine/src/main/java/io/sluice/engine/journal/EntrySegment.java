@@ -18,8 +18,8 @@ import io.sluice.storage.LogSegment;
 import io.sluice.storage.segment.Segment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -27,18 +27,21 @@ import java.util.stream.Stream;
 
 /** Entries of a journal in a segment, which has a row for each event. Safe for many threads. */
 public final class EntrySegment implements LogSegment<Entry> {
+  /** The first attachment. If it has any faults or late rows, one for each page follows. */
   private static final int TABLE = 0;
-  private static final int FAULTS = 1;
-  private static final int LATE = 2;
+
   private static final int PAGE_ENTRIES = 1024;
   private static final long BYTES_PER_NOTICE = 250;
   private static final Interner<EventColumns> LAYOUTS = Interners.newWeakInterner();
+
+  private record PageNotices(List<FieldFault> faults, List<RowNotice> late) {}
 
   private final Segment segment;
   private final Extent extent;
   private final long firstTime;
   private final long firstEndEvent;
   private final long firstArrival;
+  private final boolean hasLate;
   private final EventColumns layout;
 
   EntrySegment(Segment segment) {
@@ -56,6 +59,7 @@ public final class EntrySegment implements LogSegment<Entry> {
     this.firstTime = label.readLong();
     this.firstEndEvent = label.readLong();
     this.firstArrival = label.readLong();
+    this.hasLate = label.readBoolean();
     this.layout = LAYOUTS.intern(EventColumns.read(label));
   }
 
@@ -128,13 +132,8 @@ public final class EntrySegment implements LogSegment<Entry> {
   public List<FieldFault> faults(int from, int to) {
     return layout.faulty().isEmpty()
         ? List.of()
-        : Arrival.faultsIn(
-            segment.attachment(
-                FAULTS,
-                bytes -> Notices.readFaults(new StateReader(bytes)),
-                all -> BYTES_PER_NOTICE * all.size()),
-            from,
-            to);
+        : notices(
+            from, to, (page, first) -> Arrival.faultsIn(page.faults, from - first, to - first));
   }
 
   /**
@@ -183,7 +182,16 @@ public final class EntrySegment implements LogSegment<Entry> {
     }
     Arrival some =
         new Arrival(
-                firstTime, columns, marks(from, to), faults(from, to), List.of(), 0, false, null)
+                firstTime,
+                columns,
+                marks(from, to),
+                layout.faulty().stream().anyMatch(column -> wanted.reads(List.of(column)))
+                    ? faults(from, to)
+                    : List.of(),
+                List.of(),
+                0,
+                false,
+                null)
             .select(selected);
     return some.with(requireNonNull(some.batch()).withRows(new Rows(size, values)), List.of());
   }
@@ -198,19 +206,33 @@ public final class EntrySegment implements LogSegment<Entry> {
       return Arrival.ofCti(firstTime, 0, false);
     }
     Arrival events = read(from, to, RowArrays.range(0, to - from), FieldSelection.ALL, List.of());
-    NavigableMap<Integer, Optional<Object>> surprises =
-        segment.attachment(
-            LATE,
-            bytes -> Notices.readSurprises(new StateReader(bytes)),
-            all -> BYTES_PER_NOTICE * all.size());
-    if (surprises.isEmpty()) {
+    if (!hasLate) {
       return events;
     }
-    int first = from - from % segment.pageRows();
-    long[] starts = segment.readLongs(layout.timePlace(), first, to);
-    List<RowNotice> late = Notices.late(surprises, first, starts, to - first, segment.pageRows());
     return events.with(
-        requireNonNull(events.batch()), Arrival.lateIn(late, from - first, to - first));
+        requireNonNull(events.batch()),
+        notices(from, to, (page, first) -> Arrival.lateIn(page.late, from - first, to - first)));
+  }
+
+  /** What {@code pick} takes of each page of a range, given the page's first row. */
+  private <T> List<T> notices(int from, int to, BiFunction<PageNotices, Integer, List<T>> pick) {
+    List<T> all = new ArrayList<>();
+    for (int page = from / segment.pageRows(); page * segment.pageRows() < to; page++) {
+      int number = page;
+      PageNotices notices =
+          segment.attachment(
+              TABLE + 1 + page,
+              bytes -> {
+                StateReader state = new StateReader(bytes);
+                long[] starts = segment.readLongs(layout.timePlace(), number, null, 0).values();
+                return new PageNotices(
+                    Notices.readFaults(state),
+                    Notices.readLate(state, starts, segment.rowsOf(number)));
+              },
+              read -> BYTES_PER_NOTICE * (read.faults.size() + read.late.size()));
+      all.addAll(pick.apply(notices, page * segment.pageRows()));
+    }
+    return all;
   }
 
   /** A batch with no columns. */

@@ -22,14 +22,17 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The entries that a log keeps: those that its retention or a hold asks for. In memory they are all
- * in its tail; once it is stored, the tail is a cache. One thread at a time may append to it or
- * move it; any may read. Its own lock keeps the tail, the head and the holds in step.
+ * in its tail; once it is stored, the tail has only those that are yet to be written. One thread at
+ * a time may append to it or move it; any may read. Its own lock keeps the tail, the head and the
+ * holds in step.
  */
 public final class Journal {
-  private static final long CACHED_BYTES = 2 << 20;
+  private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
 
   private final Journals journals;
   private final String name;
@@ -105,10 +108,15 @@ public final class Journal {
   /** What the old retention has passed does not come back. */
   public void retain(Retention newRetention) {
     if (!newRetention.equals(retention)) {
-      trim();
-      if (stored != null) {
-        // Only an append makes a trim outlast a crash.
-        journals.sequence().still(this::writeHead);
+      try {
+        trim();
+        if (stored != null) {
+          // Only an append makes a trim outlast a crash.
+          journals.sequence().still(this::writeHead);
+        }
+      } catch (SluiceException e) {
+        // A shorter retention may be what gets past the damage, or frees the disk.
+        LOG.warn("Events of {} that had passed may be retained again: {}", owner, e.getMessage());
       }
       retention = newRetention;
     }
@@ -197,9 +205,16 @@ public final class Journal {
   }
 
   /** Forgets the offsets, which belong to a source that the stream no longer reads. */
-  public synchronized void forgetOffsets() {
-    head = new Head(head.end(), Map.of(), head.lastEnd(), head.identity());
-    writeHead();
+  public void forgetOffsets() {
+    journals
+        .sequence()
+        .still(
+            () -> {
+              synchronized (this) {
+                head = new Head(head.end(), Map.of(), head.lastEnd(), head.identity());
+                writeHead();
+              }
+            });
   }
 
   /** Nothing if what follows the position is no longer all here, or it lies beyond the end. */
@@ -473,7 +488,7 @@ public final class Journal {
           oldest.endEvent() > head.end().event() - retention.events() && oldest.time() >= earliest;
       if (stored == null
           ? retained || oldest.number() > needed
-          : tail.bytes() <= CACHED_BYTES || oldest.number() >= firstUnflushed) {
+          : oldest.number() >= firstUnflushed) {
         return;
       }
     }

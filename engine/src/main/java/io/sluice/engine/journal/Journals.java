@@ -1,5 +1,6 @@
 package io.sluice.engine.journal;
 
+import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.storage.Storage;
@@ -67,13 +68,22 @@ public final class Journals {
     storage.logNames().stream().filter(wanted.negate()).forEach(storage::deleteLog);
   }
 
+  /** One that fails keeps no other from being trimmed. */
   public synchronized void trim() {
-    if (trims) {
+    if (!trims) {
+      return;
+    }
+    SluiceException failure = null;
+    for (Journal journal : open.values()) {
       try {
-        open.values().forEach(Journal::trim);
-      } finally {
-        storage.maintain();
+        journal.trim();
+      } catch (SluiceException e) {
+        failure = e;
       }
+    }
+    storage.maintain();
+    if (failure != null) {
+      throw failure;
     }
   }
 

@@ -7,11 +7,7 @@ import io.sluice.core.time.Lateness;
 import io.sluice.core.time.RowNotice;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,14 +39,13 @@ final class Notices {
 
   /**
    * With jitter half of all rows are late, and nearly all as a CTI that follows the events would
-   * make them. Only the others are written. The expectation begins afresh with each page.
+   * make them. Only the others are written.
    */
-  static void writeLate(
-      List<RowNotice> late, long[] starts, int size, int pageRows, StateWriter state) {
+  static void writeLate(List<RowNotice> late, long[] starts, int size, StateWriter state) {
     int next = 0;
     Expectation expectation = new Expectation();
     for (int row = 0; row < size && !late.isEmpty(); row++) {
-      expectation = row % pageRows == 0 ? new Expectation() : expectation;
+
       Supplier<String> actual = null;
       while (next < late.size() && late.get(next).row() == row) {
         actual = late.get(next++).explanation();
@@ -71,31 +66,15 @@ final class Notices {
     state.writeInt(-1);
   }
 
-  /** The rows that were written, with what was said of each. */
-  static NavigableMap<Integer, Optional<Object>> readSurprises(StateReader state) {
-    NavigableMap<Integer, Optional<Object>> surprises = new TreeMap<>();
-    for (int row; (row = state.readInt()) >= 0; ) {
-      surprises.put(row, Optional.ofNullable(state.readValue()));
-    }
-    return surprises;
-  }
-
-  /** The late ones among rows from the first of a page on, numbered from that one. */
-  static List<RowNotice> late(
-      NavigableMap<Integer, Optional<Object>> surprises,
-      int first,
-      long[] starts,
-      int size,
-      int pageRows) {
-    Map.Entry<Integer, Optional<Object>> written = surprises.ceilingEntry(first);
+  static List<RowNotice> readLate(StateReader state, long[] starts, int size) {
     List<RowNotice> late = new ArrayList<>();
     Expectation expectation = new Expectation();
-    for (int row = written != null ? 0 : size; row < size; row++) {
-      expectation = row % pageRows == 0 ? new Expectation() : expectation;
+    int written = state.readInt();
+    for (int row = written < 0 ? size : written; row < size; row++) {
       Supplier<String> actual = expectation.of(starts[row]);
-      if (written != null && written.getKey() == first + row) {
-        actual = explanation(written.getValue().orElse(null), starts[row]);
-        written = surprises.higherEntry(first + row);
+      if (row == written) {
+        actual = explanation(state.readValue(), starts[row]);
+        written = state.readInt();
       }
       if (actual != null) {
         late.add(new RowNotice(row, actual));

@@ -27,7 +27,12 @@ record HistoryRows(BaseStream stream, Slice slice, Optional<String> loss) implem
     List<Slice.Stored> stored = slice.segments();
     List<Split> rest = new ArrayList<>(FreshSplit.of(slice.fresh(), reader));
     // It comes last, so that a LIMIT which the kept events fill never reaches it.
-    loss.ifPresent(error -> rest.add(new LostEvents(stream, scan, slice.latestBefore(), error)));
+    if (loss.isPresent()) {
+      List<Split> oldest = new ArrayList<>();
+      stored.stream().limit(1).forEach(rows -> segments.add(rows, ScanFilter.NONE, oldest));
+      oldest.addAll(rest);
+      rest.add(new LostEvents(stream, scan, slice.latestBefore(), oldest, loss.get()));
+    }
     stored.stream().findFirst().ifPresent(segments::warnOfUnseenFields);
     return new CompositeSplit() {
       @Override
@@ -45,10 +50,5 @@ record HistoryRows(BaseStream stream, Slice slice, Optional<String> loss) implem
             : super.rows();
       }
     };
-  }
-
-  @Override
-  public void close() {
-    slice.close();
   }
 }

@@ -3,8 +3,10 @@ package io.sluice.engine.snapshot;
 import com.google.common.math.LongMath;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.scan.ColumnStatistics;
+import io.sluice.core.scan.CompositeSplit;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
@@ -14,12 +16,16 @@ import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 
 /**
  * The events that a history no longer has. A query that cannot rule them out by their times fails.
+ *
+ * @param kept the oldest of the events that it has
  */
-record LostEvents(BaseStream stream, PlanNode.Scan scan, LatestTimes latest, String error)
+record LostEvents(
+    BaseStream stream, PlanNode.Scan scan, LatestTimes latest, List<Split> kept, String error)
     implements Split {
   /** A count of any unit of time that is a whole number of milliseconds. */
   private static final long MILLION = 1_000_000;
@@ -47,7 +53,7 @@ record LostEvents(BaseStream stream, PlanNode.Scan scan, LatestTimes latest, Str
           ? upTo(latest.rowtime(), 0)
           : upTo(latest.columns().getOrDefault(read.label(), Long.MIN_VALUE), 1);
     }
-    if (!isTime || !(kind == TypeKind.ANY || kind.isInteger())) {
+    if (!isTime || !(kind.isInteger() || (kind == TypeKind.ANY && countsTime(column)))) {
       return Optional.empty();
     }
     long millisPerMillion = stream.binding().toDatetime(MILLION);
@@ -56,6 +62,12 @@ record LostEvents(BaseStream stream, PlanNode.Scan scan, LatestTimes latest, Str
             ? Math.floorDiv(latest.rowtime(), millisPerMillion / MILLION)
             : LongMath.saturatedMultiply(latest.rowtime() + 1, MILLION / millisPerMillion) - 1,
         0);
+  }
+
+  /** Times that are text have another order. The kept events tell how the senders write them. */
+  private boolean countsTime(int column) {
+    Iterator<Batch> oldest = CompositeSplit.of(kept).read(ScanFilter.NONE, false);
+    return oldest.hasNext() && oldest.next().column(column).box(0, DataType.ANY) instanceof Long;
   }
 
   private static Optional<ColumnStatistics> upTo(long time, long nulls) {

@@ -132,6 +132,7 @@ public final class Snapshots {
         () -> {
           views.values().forEach(ViewReading::cut);
           histories.forEach((name, history) -> slices.put(name, history.journal().slice()));
+          slices.values().forEach(slice -> snapshot.closeWith(slice::close));
         };
     // One input is from one moment anyway, and need not wait for the disk.
     if (views.size() + histories.size() > 1) {
@@ -166,7 +167,7 @@ public final class Snapshots {
     }
     boolean shed = history.journal().lacks(Long.MAX_VALUE, false);
     return Optional.of(
-        "The answer depends on events that %s has lost, as it keeps only %s. %s, run ALTER STREAM %s SET (RETAIN=%s); or ask only for later times, or for some rows with LIMIT"
+        "The answer depends on events that %s has lost, as it keeps only %s. %s, run ALTER STREAM %s SET (RETAIN=%s); or ask only for later times, as by ROWTIME, or for some rows with LIMIT"
             .formatted(
                 stream.name(),
                 history.coverage(),

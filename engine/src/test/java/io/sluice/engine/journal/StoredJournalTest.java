@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.fail;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.settings.Settings;
 import io.sluice.storage.Storage;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -223,6 +225,33 @@ class StoredJournalTest {
     Files.write(wal, bytes);
     assertThatThrownBy(() -> open(root.resolve("copy")))
         .hasMessageContainingAll(".wal is damaged", "backup");
+  }
+
+  @Test
+  void aMissingLastFileOfTheWriteAheadLogIsRefused() throws IOException {
+    Model quiet = new Model("1", Retention.ALL, new Random(SEED));
+    Model busy = new Model("2", Retention.ALL, new Random(SEED));
+    try (Storage storage = open(root.resolve("live"))) {
+      Journals journals = new Journals(storage, Settings.DEFAULTS);
+      quiet.append(journal(journals, quiet), 1);
+      busy.append(journal(journals, busy), 3000);
+      journals.trim();
+      storage.backUp(root.resolve("copy"));
+    }
+    List<Path> files = MoreFiles.listFiles(root.resolve("copy/wal"));
+    assertThat(files).hasSize(2);
+    Files.delete(Collections.max(files));
+    assertThatThrownBy(() -> open(root.resolve("copy"))).hasMessageContaining("2.wal is missing");
+  }
+
+  @Test
+  void faultsCountAsMemory() {
+    Arrival clean = new RandomArrivals(new Random(SEED)).next(1);
+    FieldFault fault = new FieldFault(0, List.of(0), "x".repeat(1000));
+    Arrival faulty =
+        new Arrival(
+            0, clean.columns(), clean.batch(), List.of(fault), clean.late(), 0, false, null);
+    assertThat(Entry.of(1, 1, faulty).bytes()).isGreaterThan(Entry.of(1, 1, clean).bytes() + 1000);
   }
 
   private static boolean isIn(Thread thread, String type) {

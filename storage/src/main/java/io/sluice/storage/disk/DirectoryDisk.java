@@ -127,8 +127,9 @@ public final class DirectoryDisk implements Disk {
     Path file = root.resolve(name);
     Files.deleteIfExists(file);
     synchronized (this) {
-      // Succeeds only for an empty folder.
-      var unused = requireNonNull(file.getParent()).toFile().delete();
+      Path folder = requireNonNull(file.getParent());
+      // Succeeds only for an empty one.
+      var unused = !Files.isSymbolicLink(folder) && folder.toFile().delete();
     }
   }
 

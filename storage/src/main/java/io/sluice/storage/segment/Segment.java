@@ -10,15 +10,16 @@ import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import io.sluice.storage.disk.Checksums;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,39 +32,72 @@ import org.jspecify.annotations.Nullable;
 public final class Segment implements AutoCloseable {
   private static final long BYTES_PER_PAGE = 160;
 
+  private record Described(Field field, Optional<ColumnStatistics> statistics, FileBlock chunk) {}
+
   private record Part(SegmentFile file, String kind, int column) {}
 
   private final SegmentFile file;
-  private final Bytes summary;
+
   private final int rows;
   private final int pageRows;
   private final long fileBytes;
-  private final List<Field> fields = new ArrayList<>();
-  private final List<Optional<ColumnStatistics>> statistics = new ArrayList<>();
-  private final List<FileBlock> chunks = new ArrayList<>();
+  private final int checksum;
+
+  /** Each column's {@link Described}, parsed at its first use: a history has many wide segments. */
+  private final List<byte[]> columns = new ArrayList<>();
+
+  private final @Nullable Described[] described;
   private final List<FileBlock> attachments = new ArrayList<>();
   private final Bytes label;
 
-  /** Reads the summary that {@link SegmentStore#write} made. */
+  /** Reads what {@link #summary} gave. */
   Segment(SegmentFile file, Bytes summary) {
-    this.file = file;
-    this.summary = summary;
     StateReader state =
         new StateReader(
             Checksums.unseal(summary.toArray())
                 .orElseThrow(() -> file.damaged("has a damaged summary in the database")));
+    this.file = file;
     rows = state.readInt();
     pageRows = state.readInt();
     for (int left = state.readInt(); left > 0; left--) {
-      fields.add(new Field(state.readText(), state.readType()));
-      statistics.add(ChunkIndex.readStatistics(state));
-      chunks.add(FileBlock.read(state));
+      columns.add(state.readBytes());
     }
     for (int left = state.readInt(); left > 0; left--) {
       attachments.add(FileBlock.read(state));
     }
     label = Bytes.wrap(state.readBytes());
     fileBytes = state.readLong();
+    checksum = state.readInt();
+    described = new Described[columns.size()];
+  }
+
+  /** Writes the file. */
+  Segment(SegmentContent content, Function<byte[], SegmentFile> create) {
+    rows = content.rows().size();
+    pageRows = content.pageRows();
+    label = content.label();
+    ParquetFile parquet = new ParquetFile(rows, pageRows);
+    List<ChunkIndex> chunks = new ArrayList<>();
+    for (Field field : content.fields()) {
+      chunks.add(parquet.add(field, content.rows().column(chunks.size())));
+    }
+    for (Field field : content.fields()) {
+      ChunkIndex chunk = chunks.get(columns.size());
+      StateWriter index = new StateWriter();
+      chunk.write(index);
+      StateWriter column = new StateWriter();
+      column.writeText(field.name());
+      column.writeType(field.type());
+      ChunkIndex.write(chunk.statistics(), column);
+      parquet.attach(index.toBytes()).write(column);
+      columns.add(column.toBytes());
+    }
+    content.attachments().forEach(bytes -> attachments.add(parquet.attach(bytes.toArray())));
+    byte[] bytes = parquet.finish();
+    fileBytes = bytes.length;
+    checksum = Checksums.of(bytes, 0, bytes.length);
+    described = new Described[columns.size()];
+    file = create.apply(bytes);
   }
 
   public SegmentFile file() {
@@ -72,7 +106,23 @@ public final class Segment implements AutoCloseable {
 
   /** All that is known of it without its file, to be stored with the file's name. */
   public Bytes summary() {
-    return summary;
+    StateWriter state = new StateWriter();
+    state.writeInt(rows);
+    state.writeInt(pageRows);
+    state.writeInt(columns.size());
+    columns.forEach(state::writeBytes);
+    state.writeInt(attachments.size());
+    attachments.forEach(block -> block.write(state));
+    state.writeBytes(label.toArray());
+    state.writeLong(fileBytes);
+    state.writeInt(checksum);
+    return Bytes.wrap(Checksums.seal(state.toBytes()));
+  }
+
+  /** All of its file, for a copy. Throws if any byte has changed. */
+  public byte[] content() {
+    int length = Math.toIntExact(fileBytes);
+    return Arrays.copyOf(file.read(new FileBlock(0, length, 0, -1, checksum)), length);
   }
 
   public int rows() {
@@ -89,7 +139,7 @@ public final class Segment implements AutoCloseable {
   }
 
   public List<Field> fields() {
-    return Collections.unmodifiableList(fields);
+    return IntStream.range(0, columns.size()).mapToObj(column -> describe(column).field).toList();
   }
 
   public Bytes label() {
@@ -98,7 +148,7 @@ public final class Segment implements AutoCloseable {
 
   /** Does not read the file. */
   public Optional<ColumnStatistics> statistics(int column) {
-    return statistics.get(column);
+    return describe(column).statistics;
   }
 
   public Optional<ColumnStatistics> statistics(int column, int page) {
@@ -128,7 +178,7 @@ public final class Segment implements AutoCloseable {
 
   /** A range of one column's rows. */
   public Column read(int column, int from, int to) {
-    return read(fields.get(column), from, to, page -> readPage(column, page, null, 0));
+    return read(describe(column).field, from, to, page -> readPage(column, page, null, 0));
   }
 
   /** As {@link #read(int, int, int)}, for a column whose values are all {@code Long}s. */
@@ -175,6 +225,21 @@ public final class Segment implements AutoCloseable {
     return Rows.concat(List.of(field), parts).column(0);
   }
 
+  /** Threads may race for it. */
+  private Described describe(int column) {
+    Described known = described[column];
+    if (known == null) {
+      StateReader state = new StateReader(columns.get(column));
+      known =
+          new Described(
+              new Field(state.readText(), state.readType()),
+              ChunkIndex.readStatistics(state),
+              FileBlock.read(state));
+      described[column] = known;
+    }
+    return known;
+  }
+
   private long bytesOf(ChunkReader reader) {
     return reader.bytes() + BYTES_PER_PAGE * (1 + rows / pageRows);
   }
@@ -185,7 +250,8 @@ public final class Segment implements AutoCloseable {
             new Part(file, "chunk", column),
             () ->
                 ChunkIndex.read(
-                    fields.get(column).type(), new StateReader(file.read(chunks.get(column)))),
+                    describe(column).field.type(),
+                    new StateReader(file.read(describe(column).chunk))),
             chunk -> BYTES_PER_PAGE * chunk.pages().size());
   }
 

@@ -60,7 +60,7 @@ public final class SegmentFile {
       throw damaged("cannot be read (" + e + ")");
     }
     if (Checksums.of(stored, 0, block.length()) != block.checksum()) {
-      throw damaged("is damaged at byte " + block.offset());
+      throw damaged("is damaged in its bytes from " + block.offset() + " on");
     }
     if (block.rawLength() < 0) {
       return stored;

@@ -8,14 +8,10 @@ import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.state.StateWriter;
-import io.sluice.storage.disk.Checksums;
 import io.sluice.storage.disk.Disk;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -81,29 +77,7 @@ public final class SegmentStore implements AutoCloseable {
 
   /** The folder is named after the owner, so that people can find its files. */
   public Segment write(String owner, SegmentContent content) {
-    ParquetFile parquet = new ParquetFile(content.rows().size(), content.pageRows());
-    List<ChunkIndex> chunks = new ArrayList<>();
-    for (Field field : content.fields()) {
-      chunks.add(parquet.add(field, content.rows().column(chunks.size())));
-    }
-    StateWriter summary = new StateWriter();
-    summary.writeInt(content.rows().size());
-    summary.writeInt(content.pageRows());
-    summary.writeInt(chunks.size());
-    for (int column = 0; column < chunks.size(); column++) {
-      summary.writeText(content.fields().get(column).name());
-      summary.writeType(content.fields().get(column).type());
-      ChunkIndex.write(chunks.get(column).statistics(), summary);
-      StateWriter index = new StateWriter();
-      chunks.get(column).write(index);
-      parquet.attach(index.toBytes()).write(summary);
-    }
-    summary.writeInt(content.attachments().size());
-    content.attachments().forEach(bytes -> parquet.attach(bytes.toArray()).write(summary));
-    summary.writeBytes(content.label().toArray());
-    byte[] bytes = parquet.finish();
-    summary.writeLong(bytes.length);
-    return new Segment(create(owner, bytes), Bytes.wrap(Checksums.seal(summary.toBytes())));
+    return new Segment(content, bytes -> create(owner, bytes));
   }
 
   /** Deletes nothing from now on, as another engine may have the directory. */

@@ -6,7 +6,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.storage.disk.DirectoryDisk;
 import io.sluice.storage.disk.Disk;
-import io.sluice.storage.segment.SegmentFile;
+import io.sluice.storage.segment.Segment;
 import io.sluice.storage.wal.StoredLogs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,18 +20,18 @@ import java.util.List;
  * Copies an open data directory as a crash at one moment would leave it. The database gets its name
  * last, so a copy that was cut short does not open.
  */
-record Backup(DataDirectory directory, Disk disk, SegmentTable table, StoredLogs logs) {
+record Backup(DataDirectory directory, SegmentTable table, StoredLogs logs) {
   private static final String UNFINISHED = DataDirectory.FILE + ".unfinished";
 
   void to(Path target) throws IOException {
-    List<SegmentFile> files = new ArrayList<>();
+    List<Segment> segments = new ArrayList<>();
     try (Disk copy = new DirectoryDisk(DirectoryLock.create(target))) {
       logs.copyWal(
           copy,
           markWal ->
               directory.readOwnWrites(
                   sql -> {
-                    files.addAll(table.all());
+                    segments.addAll(table.all(sql));
                     markWal.run();
                     try {
                       return sql.update(
@@ -43,10 +43,8 @@ record Backup(DataDirectory directory, Disk disk, SegmentTable table, StoredLogs
                           e);
                     }
                   }));
-      for (SegmentFile file : files) {
-        byte[] content = new byte[Math.toIntExact(disk.size(file.name()))];
-        disk.read(file.name(), 0, content, content.length);
-        copy.create(file.name(), content);
+      for (Segment segment : segments) {
+        copy.create(segment.file().name(), segment.content());
       }
       DirectoryDisk.sync(target.resolve(UNFINISHED));
       Files.move(
@@ -62,7 +60,7 @@ record Backup(DataDirectory directory, Disk disk, SegmentTable table, StoredLogs
       }
       throw e;
     } finally {
-      files.forEach(SegmentFile::release);
+      segments.forEach(Segment::close);
     }
   }
 

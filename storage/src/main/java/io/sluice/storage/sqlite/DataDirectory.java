@@ -106,6 +106,9 @@ public final class DataDirectory implements Storage {
       requireDatabase(directory, disk, lock);
       writer = connect(directory);
       long version = check(writer, directory);
+      if (version == 0 && StoredLogs.hasData(disk)) {
+        throw lostDatabase(directory, "empty");
+      }
       reader = connect(directory);
       DataDirectory opened = new DataDirectory(directory, disk, lock, writer, reader);
       if (version < FORMAT_VERSION) {
@@ -189,7 +192,7 @@ public final class DataDirectory implements Storage {
         throw new SluiceException(
             ErrorCode.INVALID_VALUE, "A backup cannot be inside the data directory; name another");
       }
-      new Backup(this, disk, segmentTable, logs).to(target);
+      new Backup(this, segmentTable, logs).to(target);
     } catch (IOException e) {
       throw new SluiceException(
           ErrorCode.STORAGE_FAILED, "The backup has failed, and nothing is kept of it: " + e, e);
@@ -261,14 +264,16 @@ public final class DataDirectory implements Storage {
           ErrorCode.STORAGE_FAILED,
           "%s is a backup that was cut short; restore another".formatted(directory));
     }
-    if (Files.exists(file)
-        ? Files.size(file) == 0 && (lock.isMarked() || StoredLogs.hasData(disk))
-        : StoredLogs.hasData(disk)) {
-      throw new SluiceException(
-          ErrorCode.STORAGE_FAILED,
-          "%s is %s, though the directory has held data; restore that from a backup, or delete all of it to begin with nothing"
-              .formatted(file, Files.exists(file) ? "empty" : "missing"));
+    if (Files.exists(file) ? Files.size(file) == 0 && lock.isMarked() : StoredLogs.hasData(disk)) {
+      throw lostDatabase(directory, Files.exists(file) ? "empty" : "missing");
     }
+  }
+
+  private static SluiceException lostDatabase(Path directory, String how) {
+    return new SluiceException(
+        ErrorCode.STORAGE_FAILED,
+        "%s is %s, though the directory has held data; restore that from a backup, or delete all of it to begin with nothing"
+            .formatted(directory.resolve(FILE), how));
   }
 
   private static SqliteConnection connect(Path directory) throws SQLException {

@@ -42,27 +42,34 @@ final class SegmentTable {
 
   /** Each with a new reference. */
   List<Segment> of(SqliteConnection sql, String holder) throws SQLException {
+    return load(
+        sql,
+        "SELECT file, summary FROM segment_use JOIN segment USING (file) WHERE holder = ? ORDER BY"
+            + " place",
+        holder);
+  }
+
+  /** Each with a new reference. */
+  List<Segment> all(SqliteConnection sql) throws SQLException {
+    return load(sql, "SELECT file, summary FROM segment");
+  }
+
+  private List<Segment> load(SqliteConnection sql, String query, Object... arguments)
+      throws SQLException {
     List<Segment> segments = new ArrayList<>();
     try {
       sql.rows(
-          "SELECT file, summary FROM segment_use JOIN segment USING (file) WHERE holder = ? ORDER"
-              + " BY place",
+          query,
           row ->
               segments.add(
                   store.load(
                       requireNonNull(files.get(row.getString(1))), SqliteConnection.bytes(row, 2))),
-          holder);
+          arguments);
       return segments;
     } catch (SQLException | RuntimeException e) {
       segments.forEach(Segment::close);
       throw e;
     }
-  }
-
-  /** Each with a new reference. */
-  List<SegmentFile> all() {
-    files.values().forEach(SegmentFile::retain);
-    return List.copyOf(files.values());
   }
 
   void add(SqliteConnection sql, String holder, long place, Segment segment) throws SQLException {

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * it.
  */
 final class SegmentList<E extends LogRecord> {
-  /** Fewer are not worth a merge. */
+  /** Fewer are not worth a merge, unless they nearly fill a segment. */
   private static final int LEAST_MERGED = 6;
 
   /** In a log that is trimmed a merge makes at most this share of it, so that space comes back. */
@@ -80,7 +80,8 @@ final class SegmentList<E extends LogRecord> {
       size += next.size();
       bytes += next.heapBytes();
     }
-    return segments.size() - first < LEAST_MERGED
+    boolean nearlyFull = size > LogSegment.FULL_SIZE / 2 || bytes > LogSegment.FULL_BYTES / 2;
+    return segments.size() - first < (nearlyFull ? LEAST_MERGED / 2 : LEAST_MERGED)
         ? List.of()
         : segments.subList(first, segments.size());
   }

@@ -90,11 +90,13 @@ final class StoredLog<E extends LogRecord> implements Log<E> {
             head()
                 .map(head -> newCodec.decode(head, List.copyOf(undecoded.values())))
                 .orElse(List.of());
-        setSegments(new SegmentList<>(stored.stream().map(newCodec::open).toList()));
+        SegmentList<E> opened = new SegmentList<>(stored.stream().map(newCodec::open).toList());
         synchronized (this) {
           codec = newCodec;
           undecoded.clear();
           decoded.forEach(this::add);
+          // Last, as it takes out the fresh records that a segment has too.
+          setSegments(opened);
         }
       } finally {
         stored.forEach(Segment::close);

@@ -274,11 +274,11 @@ public final class StoredLogs {
     }
     steps.add(() -> flushLargest(CROWDED_BYTES));
     steps.add(() -> releaseWal(wholeWal));
-    RuntimeException failure = null;
+    Throwable failure = null;
     for (Runnable step : steps) {
       try {
         exclusively(step);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | OutOfMemoryError e) {
         failure = e;
       }
     }

@@ -1,7 +1,5 @@
 package io.sluice.storage.wal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.storage.disk.Disk;
@@ -17,6 +15,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,6 +31,9 @@ final class WriteAheadLog {
 
   /** A file grows by this much at a time, since a write that makes it longer costs two. */
   private static final int GROWTH = 32 << 10;
+
+  /** The last record of a file that another follows, so that a missing one is noticed. */
+  private static final byte[] NEXT_FILE = {};
 
   private static final class Commit {
     final long log;
@@ -68,33 +70,39 @@ final class WriteAheadLog {
   /** Gives each record with the number of its file. */
   synchronized void recover(long first, ObjLongConsumer<byte[]> records) throws IOException {
     NavigableSet<Long> files = WalFile.numbers(disk);
-    if (!files.contains(first) || files.tailSet(first).size() != files.last() - first + 1) {
-      throw new SluiceException(
-          ErrorCode.STORAGE_FAILED,
-          "%s or a later file is missing, so the data directory is not whole. A copy of sluice.db alone, as VACUUM INTO makes it, has no events and no rows of views; restore a copy that BACKUP TO has made"
-              .formatted(disk.describe(WalFile.name(first))));
-    }
-    long tornFile = 0;
-    for (long number : files.tailSet(first)) {
+    AtomicBoolean goesOn = new AtomicBoolean(true);
+    for (long next = first; goesOn.getAndSet(false); next++) {
+      long number = next;
+      if (!files.remove(number)) {
+        throw new SluiceException(
+            ErrorCode.STORAGE_FAILED,
+            "%s is missing, so the data directory is not whole. A copy of sluice.db alone, as VACUUM INTO makes it, has no events and no rows of views; restore a copy that BACKUP TO has made"
+                .formatted(disk.describe(WalFile.name(number))));
+      }
       WalFile file = new WalFile(disk, number);
-      int end = file.replay(record -> records.accept(record, number));
-      // A crash can tear only the last commit.
-      if (tornFile > 0 && end > 0) {
-        throw damaged(tornFile);
-      }
+      int end =
+          file.replay(
+              record -> {
+                goesOn.set(record.length == 0);
+                if (record.length > 0) {
+                  records.accept(record, number);
+                }
+              });
       ends.put(number, (long) end);
-      if (!file.isBlankFrom(end)) {
-        if (tornFile > 0 || file.hasFrameFrom(end)) {
-          throw damaged(number);
-        }
-        tornFile = number;
+      // A crash can tear only the last commit.
+      torn = !file.isBlankFrom(end);
+      if (torn && file.hasFrameFrom(end)) {
+        throw damaged();
       }
     }
-    if (tornFile > 0) {
-      disk.truncate(WalFile.name(tornFile), requireNonNull(ends.get(tornFile)));
+    for (long later : files.tailSet(first)) {
+      if (disk.size(WalFile.name(later)) > 0) {
+        throw damaged();
+      }
     }
     allocated = disk.size(WalFile.name(ends.lastKey()));
-    for (long number : files.headSet(first)) {
+    mend();
+    for (long number : files) {
       disk.delete(WalFile.name(number));
     }
   }
@@ -122,8 +130,8 @@ final class WriteAheadLog {
       return last;
     }
     try {
-      mend();
       disk.create(WalFile.name(last + 1), new byte[0]);
+      append(List.of(NEXT_FILE), 0);
     } catch (IOException e) {
       LOG.debug("The write-ahead log goes on in its file", e);
       return last;
@@ -191,10 +199,16 @@ final class WriteAheadLog {
       throw new ClosedChannelException();
     }
     long file = roll(FULL_FILE);
+    append(records, GROWTH);
+    return file;
+  }
+
+  private void append(List<byte[]> records, int growth) throws IOException {
     mend();
+    long file = ends.lastKey();
     long position = ends.lastEntry().getValue();
     int length = WalFile.frameLength(records);
-    int size = position + length <= allocated ? length : Math.max(length, GROWTH);
+    int size = position + length <= allocated ? length : Math.max(length, growth);
     try {
       disk.write(WalFile.name(file), position, WalFile.frame(file, position, records, size));
     } catch (IOException e) {
@@ -209,7 +223,6 @@ final class WriteAheadLog {
     }
     ends.put(file, position + length);
     allocated = Math.max(allocated, position + size);
-    return file;
   }
 
   private void mend() throws IOException {
@@ -228,7 +241,8 @@ final class WriteAheadLog {
         cause);
   }
 
-  private SluiceException damaged(long file) {
+  private SluiceException damaged() {
+    long file = ends.lastKey();
     return new SluiceException(
         ErrorCode.STORAGE_FAILED,
         "%s is damaged at byte %d, and later events depend on those there; restore the data directory from a backup"

@@ -257,6 +257,28 @@ class DataDirectoryTest {
   }
 
   @Test
+  void aDamagedSegmentFailsABackupAndHoldsUpNoRetention() throws Exception {
+    try (Database database = new Database(data(), Map.of())) {
+      database.run(STREAM, STREAM.replace(" s ", " t "), "INSERT INTO t VALUES (1)");
+      insertEach(database, 3);
+    }
+    Files.write(StoreFile.segments(data()).get(0), new byte[9]);
+    Path wal = Files.move(data().resolve("wal"), root.resolve("elsewhere"));
+    Files.createSymbolicLink(data().resolve("wal"), wal);
+    try (Database database = new Database(data(), Map.of("filesDir", root))) {
+      database.assertRefused("58031", "BACKUP TO 'copy'").hasMessageContaining("segments/s-1");
+      assertThat(root.resolve("copy")).isEmptyDirectory();
+      assertThat(database.rows("SELECT name FROM sys.streams WHERE problem LIKE '%cut short%'"))
+          .containsExactly("s");
+      database.run("INSERT INTO t VALUES (2), (3)");
+      await().atMost(Duration.ofMinutes(2)).until(() -> StoreFile.segments(data()).size() == 1);
+      database.run("INSERT INTO s VALUES (4)", "ALTER STREAM s SET (RETAIN=1)");
+      assertThat(database.rows("SELECT v FROM s")).containsExactly("4");
+    }
+    assertThat(data().resolve("wal")).isSymbolicLink();
+  }
+
+  @Test
   void aStateOfManyPartsIsRestored() throws Exception {
     String summary = "SELECT COUNT(*), SUM(n), MAX(CHAR_LENGTH(k)), COUNT(DISTINCT k) FROM keyed";
     try (Database database = new Database(data(), Map.of())) {
@@ -393,6 +415,9 @@ class DataDirectoryTest {
     assertRefused(copy, "VACUUM INTO", "BACKUP TO");
     Files.move(data().resolve("sluice.db"), root.resolve("aside"));
     assertRefused(data(), "sluice.db is missing");
+    StoreFile.run(data(), "PRAGMA journal_mode = WAL");
+    assertRefused(data(), "sluice.db is empty");
+    Files.delete(data().resolve("sluice.db"));
     Files.copy(copy.resolve("sluice.db"), data().resolve("sluice.db"));
     assertRefused(data(), "VACUUM INTO");
     assertThat(StoreFile.segments(data())).hasSize(1);

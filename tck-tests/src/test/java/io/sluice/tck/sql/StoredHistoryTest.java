@@ -168,6 +168,20 @@ class StoredHistoryTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"%d", "\"2001-01-01T00:00:%02dZ\""})
+  void theNewestSchemalessEventIsNotGivenIfALostOneMayBeNewer(String time) throws SQLException {
+    try (Database database = new Database()) {
+      database.run("CREATE STREAM s () WITH (TYPE='memory', TIMESTAMP='ts')");
+      try (Appender appender = database.appender("s")) {
+        for (int event = 0; event <= 10_000; event++) {
+          appender.append("{\"ts\":" + time.formatted(event == 0 ? 59 : 1) + "}").endRow();
+        }
+      }
+      Results.assertFails("72000", () -> database.rows("SELECT * FROM s ORDER BY ts DESC LIMIT 1"));
+    }
+  }
+
   private static void assertOnlyCompleteAnswers(Database database) throws SQLException {
     for (String sql :
         List.of(
