@@ -1,6 +1,5 @@
 package io.sluice.planner.finite;
 
-
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
