@@ -2,9 +2,9 @@ package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.over.OverFrame;
-import io.sluice.planner.finite.WindowFrame;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.OverMarker;
+import io.sluice.planner.over.WindowFrame;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.sql.SqlCall;

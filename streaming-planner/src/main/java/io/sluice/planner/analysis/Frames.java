@@ -1,7 +1,7 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.over.OverFrame;
-import io.sluice.planner.finite.WindowFrame;
+import io.sluice.planner.over.WindowFrame;
 import io.sluice.planner.statement.SqlText;
 import java.math.BigDecimal;
 import java.util.List;

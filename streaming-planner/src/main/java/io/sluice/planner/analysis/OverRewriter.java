@@ -2,10 +2,10 @@ package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.ranking.Ranking;
-import io.sluice.planner.finite.WindowFunction;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.OverMarker;
+import io.sluice.planner.over.WindowFunction;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
 import java.util.Optional;

@@ -10,6 +10,8 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
+import io.sluice.planner.over.WindowFrame;
+import io.sluice.planner.over.WindowFunction;
 import io.sluice.planner.spill.PagedRows;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

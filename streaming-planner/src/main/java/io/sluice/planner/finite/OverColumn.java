@@ -4,6 +4,8 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
+import io.sluice.planner.over.WindowFrame;
+import io.sluice.planner.over.WindowFunction;
 import io.sluice.planner.spill.PagedRows;
 import java.util.List;
 

@@ -3,6 +3,7 @@ package io.sluice.planner.finite;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.planner.over.WindowFrame;
 import io.sluice.planner.spill.PagedRows;
 import java.math.BigDecimal;
 import java.util.List;

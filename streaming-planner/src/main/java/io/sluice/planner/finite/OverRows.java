@@ -6,6 +6,7 @@ import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
+import io.sluice.planner.over.WindowFunction;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.scan.RowStream;

@@ -2,8 +2,8 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.ranking.SortKey;
 import io.sluice.planner.finite.OverRows;
-import io.sluice.planner.finite.WindowFunction;
 import io.sluice.planner.function.OverMarker;
+import io.sluice.planner.over.WindowFunction;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.sluice.planner.finite;
+package io.sluice.planner.over;
 
 import java.io.Serializable;
 import java.math.BigDecimal;

@@ -1,4 +1,4 @@
-package io.sluice.planner.finite;
+package io.sluice.planner.over;
 
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.spi.DataType;
@@ -7,7 +7,7 @@ import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One function of an {@link OverRows}. */
+/** One function with OVER in a plain SELECT. */
 public sealed interface WindowFunction extends Serializable {
   Field resultField(List<Field> input);
 
