@@ -217,8 +217,11 @@ class HistoryTest {
       database.run("CREATE STREAM s (v BIGINT) WITH (TYPE='memory', RETAIN=2)", view);
       ResultSet follower = database.query("SELECT STREAM v FROM v WHERE v < 0");
       append(database, "s", 0, 5000);
-      database.assertRefused("54000", "SELECT * FROM v").hasMessageContaining("--max-query-state");
       Results.assertFails("54000", follower::next);
+      assertThat(database.warningsOf("SELECT * FROM v"))
+          .singleElement()
+          .asString()
+          .contains("has stopped", "--max-query-state");
       database.run(view);
       assertThat(database.rows("SELECT * FROM v")).containsExactly("4998", "4999");
     }

@@ -255,7 +255,7 @@ final class RandomFilters {
   }
 
   private long whole(int id) {
-    return id / 8 - size / 20;
+    return id / 8L - size / 20;
   }
 
   private String key(int id) {
