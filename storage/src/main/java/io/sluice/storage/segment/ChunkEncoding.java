@@ -26,6 +26,7 @@ record ChunkEncoding(
     ValueForm form, Encoding encoding, Pages pages, Bytes dictionary, int entries) {
   private static final Bytes NO_DICTIONARY = Bytes.wrap(new byte[0]);
   private static final int MOST_NUMBERS_IN_DICTIONARY = 1 << 16;
+  private static final int MOST_PAGES_IN_DICTIONARY = 16;
 
   /** Encodes a range of the values. */
   @FunctionalInterface
@@ -69,7 +70,7 @@ record ChunkEncoding(
             DataType.BIGINT,
             new LongColumn(numbers, null),
             ids,
-            (int) Math.min(useful, Math.min(size / 2, MOST_NUMBERS_IN_DICTIONARY)));
+            (int) Math.min(useful, Math.min(trial.mostEntries(), MOST_NUMBERS_IN_DICTIONARY)));
     if (table == null) {
       return direct;
     }
@@ -96,7 +97,7 @@ record ChunkEncoding(
     Object[] keys = new Object[size];
     Arrays.setAll(keys, row -> form.toKey(requireNonNull(values[row])));
     int[] ids = new int[size];
-    KeyTable table = distinct(DataType.ANY, new ObjectColumn(keys, null), ids, size / 2);
+    KeyTable table = distinct(DataType.ANY, new ObjectColumn(keys, null), ids, trial.mostEntries());
     if (table == null || size == 0) {
       return direct(form, Encoding.PLAIN, (from, to) -> PageEncoders.plain(keys, from, to));
     }
@@ -143,6 +144,11 @@ record ChunkEncoding(
   }
 
   private record Trial(int size, int pageRows) {
+    /** Whoever reads one page decodes the whole dictionary, so small pages get a small one. */
+    int mostEntries() {
+      return (int) Math.min(size / 2, (long) MOST_PAGES_IN_DICTIONARY * pageRows);
+    }
+
     /** An estimate, from a page in the middle. */
     long bytes(ChunkEncoding candidate) {
       int rows = Math.min(size, pageRows);

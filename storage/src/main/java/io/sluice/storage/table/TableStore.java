@@ -5,9 +5,11 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.ValueSizes;
 import io.sluice.storage.segment.Segment;
 import io.sluice.storage.segment.SegmentFile;
 import io.sluice.storage.segment.SegmentStore;
+import java.util.BitSet;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -117,14 +119,24 @@ public final class TableStore implements AutoCloseable {
     if (known != null) {
       return known.values;
     }
-    Column values = segment.readPage(column, page, null, 0);
-    int rows = segment.rowsOf(page);
-    // The entries of a dictionary are counted where that is cached.
-    boolean hasOwnObjects = values instanceof ObjectColumn objects && objects.dictionary() == null;
-    pages.put(
-        key,
-        new CachedPage(
-            values, hasOwnObjects ? values.estimateBytes(rows) : (long) Long.BYTES * rows));
-    return values;
+    CachedPage read = standalone(segment.readPage(column, page, null, 0), segment.rowsOf(page));
+    pages.put(key, read);
+    return read.values;
+  }
+
+  /** A page of ids would keep its whole dictionary, long after that has left its own cache. */
+  private static CachedPage standalone(Column values, int rows) {
+    if (!(values instanceof ObjectColumn objects) || objects.dictionary() == null) {
+      return new CachedPage(values, values.estimateBytes(rows));
+    }
+    long bytes = (long) Integer.BYTES * rows;
+    BitSet counted = new BitSet();
+    for (int row = 0; row < rows; row++) {
+      if (!counted.get(objects.ids()[row])) {
+        counted.set(objects.ids()[row]);
+        bytes += ValueSizes.estimate(objects.get(row));
+      }
+    }
+    return new CachedPage(new ObjectColumn(objects.values(), objects.nulls()), bytes);
   }
 }

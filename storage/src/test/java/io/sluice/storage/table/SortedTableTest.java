@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.HashMultiset;
 import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.scan.ColumnTest;
@@ -125,6 +126,25 @@ class SortedTableTest {
     for (int probe = 0; probe < 100; probe++) {
       int depth = index.candidates(new Object[] {"k" + random.nextInt(), 0L, 0L}).size();
       assertThat(depth).isLessThan(16);
+    }
+  }
+
+  @Test
+  void aCachedPageKeepsNoDictionaryAndSmallPagesHaveNoLargeOne() {
+    for (int keys : List.of(4, 500)) {
+      List<List<?>> rows = new ArrayList<>();
+      for (long row = 0; row < 2000; row++) {
+        rows.add(List.of("k" + row % keys, 0L, row));
+      }
+      try (SortedSegment sorted =
+          SortedSegment.write(BY_KEY, Rows.of(FIELDS, rows), segments, "t")) {
+        ObjectColumn read = (ObjectColumn) sorted.segment.readPage(0, 0, null, 0);
+        ObjectColumn cached = (ObjectColumn) store.page(sorted.segment, 0, 0);
+
+        assertThat(read.dictionary() != null).isEqualTo(keys == 4);
+        assertThat(cached.dictionary()).isNull();
+        assertThat(cached.get(3)).isEqualTo("k3");
+      }
     }
   }
 
