@@ -7,6 +7,7 @@ import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.OuterReference;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statement.Statement;
 import io.sluice.planner.types.DeclaredTypeSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -213,7 +214,9 @@ final class FromScope {
   /** Splits {@code a.b.c} into a column, which Calcite resolves, and the fields read from it. */
   SqlNode resolve(SqlIdentifier name) {
     if (name.isStar()) {
-      return name.clone(name.getParserPosition());
+      return isQualifiedBySchema(name.names)
+          ? name.getComponent(1, name.names.size())
+          : name.clone(name.getParserPosition());
     }
     if (outer != null && isOuterName(name, outer)) {
       SqlNode column = outer.resolve(name);
@@ -335,8 +338,11 @@ final class FromScope {
     return names.size() > 2
         && item(names.get(0)).isEmpty()
         && item(names.get(1))
-            .map(Item::table)
-            .filter(table -> table.stream().schema().equalsIgnoreCase(names.get(0)))
+            // A plain view has become a subquery, which has no table.
+            .map(
+                item ->
+                    item.table() == null ? Statement.USER_SCHEMA : item.table().stream().schema())
+            .filter(names.get(0)::equalsIgnoreCase)
             .isPresent();
   }
 }
