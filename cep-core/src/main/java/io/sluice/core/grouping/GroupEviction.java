@@ -48,13 +48,13 @@ final class GroupEviction {
     store.noteUse(key, row);
     int group = keys.find(key, row);
     if (group == SlotPool.NONE) {
-      byte[] saved = store.isEmpty() ? null : store.take(key, row);
+      GroupStore.Group saved = store.isEmpty() ? null : store.take(key, row);
       if (saved == null && removal) {
         return true;
       }
-      group = keys.add(key, row);
+      group = saved == null ? keys.add(key, row) : keys.add(saved.key());
       if (saved != null) {
-        StateReader state = new StateReader(saved);
+        StateReader state = new StateReader(saved.state().toArray());
         groups.read(group, state);
         groups.given.readOne(group, state);
       }

@@ -2,6 +2,7 @@ package io.sluice.engine.catalog;
 
 import com.google.common.collect.Streams;
 import io.sluice.core.lookup.LookupSpec;
+import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.Field;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.planner.plan.Plan;
@@ -59,6 +60,13 @@ public record Durable(
                 read.view() != null
                     && (!read.isRelation()
                         || (target.isEmpty() && !blueprint.plan().time().columns().isEmpty())));
+  }
+
+  /**
+   * Whether a replay gives each row with the same entry, as it does unless the wall clock gives it.
+   */
+  public boolean isRepeatable() {
+    return !blueprint.plan().has(EmitEverySpec.class);
   }
 
   public List<Field> columns() {

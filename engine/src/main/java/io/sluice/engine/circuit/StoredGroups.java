@@ -72,8 +72,11 @@ final class StoredGroups implements GroupStore {
   }
 
   @Override
-  public byte @Nullable [] take(Column[] key, int row) {
-    return table.take(key, row, key.length) instanceof Bytes state ? state.toArray() : null;
+  public @Nullable Group take(Column[] key, int row) {
+    List<@Nullable Object> taken = table.take(key, row);
+    return !taken.isEmpty() && taken.get(key.length) instanceof Bytes state
+        ? new Group(taken.subList(0, key.length), state)
+        : null;
   }
 
   @Override

@@ -108,12 +108,14 @@ public record ViewRows(TableSnapshot table, long cti, boolean ended) implements 
                   : Long.MAX_VALUE;
           return (from, to) -> {
             long next = Math.min(later, to < order.length ? times[order[to]] : Long.MAX_VALUE);
+            // A view that has ended has no CTI, though its time has passed all its rows.
+            long passed = ended && next != Long.MAX_VALUE ? next : cti;
             // The results of a window have the time just before its end.
             return new Step(
                 new Batch(
                     rows.gather(Arrays.copyOfRange(order, from, to), to - from),
                     new long[to - from]),
-                Math.min(cti, LongMath.saturatedSubtract(next, 1)),
+                Math.min(passed, LongMath.saturatedSubtract(next, 1)),
                 false);
           };
         });

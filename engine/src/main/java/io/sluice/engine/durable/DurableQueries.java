@@ -364,6 +364,9 @@ public final class DurableQueries implements Views {
       run =
           new DurableQuery(entry, catalog, queries, journals, made -> output(made, entry, catalog));
       tellOfReaders(run, entry, catalog);
+      if (old != null && old.run != null) {
+        skipWrittenRows(run, old.run, entry);
+      }
       failure = new DurableStarter(run, entry, journals).start(ingest, this::view);
     } catch (SluiceException e) {
       if (!(entry.definition() instanceof Broken)) {
@@ -377,6 +380,16 @@ public final class DurableQueries implements Views {
     slots.put(
         entry.name(),
         new Slot(entry, run == null ? "" : target(entry, catalog), run, failure, holds));
+  }
+
+  /** A standing query goes back to its checkpoint each time that a view which it reads is tried. */
+  private void skipWrittenRows(DurableQuery run, DurableQuery earlier, CatalogEntry entry) {
+    if (journals.storage().isDurable()
+        && ((Durable) entry.definition()).isRepeatable()
+        && run.output() instanceof Outbox outbox
+        && earlier.output() instanceof Outbox before) {
+      outbox.goOnFrom(before);
+    }
   }
 
   /** Opens the stored journal of a view's changes, if it has one that can be read. */

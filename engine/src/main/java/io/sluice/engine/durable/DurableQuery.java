@@ -13,9 +13,11 @@ import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.Retention;
 import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.log.LogReader;
 import io.sluice.engine.query.Queries;
@@ -139,6 +141,13 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** The views that it reads directly. A live list. */
   List<DurableQuery> views() {
     return views;
+  }
+
+  /** Whether rows leave a view by its RETAIN, or by that of a view whose rows it follows. */
+  boolean dropsOldRows() {
+    Blueprint blueprint = query.request().blueprint();
+    return !blueprint.kept().orElseThrow().equals(Retention.ALL)
+        || (blueprint.plan().changing() && views.stream().anyMatch(DurableQuery::dropsOldRows));
   }
 
   /** Whether it, or a view that it reads, waits for something that may never come. */

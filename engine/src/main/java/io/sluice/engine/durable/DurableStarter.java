@@ -141,13 +141,20 @@ final class DurableStarter {
             input,
             new Start(
                 hold.get(), saved.get().firstRows().map(ViewRows::copy), saved.get().queued()));
-      } else if (view == null || !isView || !checkpoint.state().isEmpty()) {
-        // A view that is rebuilt can take another's rows afresh, but a standing query must not.
+      } else if (view == null || !checkpoint.state().isEmpty() || !canTakeAfresh(input, view)) {
         release();
         return false;
       }
     }
     return true;
+  }
+
+  /**
+   * A view that is rebuilt can take another's rows afresh, unless its windows have counted rows
+   * that are gone there. A standing query would write its rows again.
+   */
+  private boolean canTakeAfresh(Pipeline.Input input, DurableQuery view) {
+    return isView && (input.scan().stream().isRelation() || !view.dropsOldRows());
   }
 
   /** Closes the checkpoint. */

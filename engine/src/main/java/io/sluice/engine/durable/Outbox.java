@@ -58,6 +58,11 @@ final class Outbox implements DurableOutput {
   private volatile @Nullable Trouble trouble;
   private volatile long retryAt;
   private volatile boolean closed;
+
+  /** The last entry whose rows an earlier run of the query has written, and the last of any run. */
+  private volatile long writtenBefore = Long.MIN_VALUE;
+
+  private volatile long written = Long.MIN_VALUE;
   private final Backoff pauses = new Backoff();
 
   // Guarded by this.
@@ -94,6 +99,12 @@ final class Outbox implements DurableOutput {
     retryNow();
   }
 
+  /** Skips the rows that an earlier run has written. Called before this one gives any. */
+  void goOnFrom(Outbox earlier) {
+    writtenBefore = earlier.written;
+    written = writtenBefore;
+  }
+
   void retryNow() {
     retryAt = 0;
     writer.wake();
@@ -111,7 +122,7 @@ final class Outbox implements DurableOutput {
   @Override
   public void seal(long entry) {
     if (!unsealed.isEmpty()) {
-      if (target.has(entry)) {
+      if (entry <= writtenBefore || target.has(entry)) {
         unsealed.forEach(batch -> unwritten.addAndGet(-batch.size()));
       } else {
         add(new Group(unsealed, entry, unsealedBytes));
@@ -255,6 +266,7 @@ final class Outbox implements DurableOutput {
       groups++;
     }
     current.write(changes, entry).forEach(refusals);
+    written = entry;
     unwritten.addAndGet(-changes.size());
     return groups;
   }

@@ -1,14 +1,12 @@
 package io.sluice.engine.durable;
 
 import io.sluice.connectors.spi.Change;
-import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.TargetColumns;
-import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.ingest.InsertedRows;
 import io.sluice.engine.ingest.LiveStream;
@@ -34,21 +32,20 @@ final class StreamTargetWriter implements TargetWriter {
   private final long writtenBefore;
 
   StreamTargetWriter(CatalogEntry query, BaseStream stream, Ingest ingest) {
-    Blueprint blueprint = ((Durable) query.definition()).blueprint();
+    Durable definition = (Durable) query.definition();
     LiveStream live = ingest.live(stream);
     this.writes = live.writes();
     this.rows = new InsertedRows(stream, TargetColumns.of(query.pins().written(), stream.schema()));
-    this.columns = blueprint.plan().columns();
+    this.columns = definition.columns();
     this.writer = "query " + query.id();
     this.schemaless = stream.schema().isSchemaless();
-    // What the wall clock gives is not given again in the same place.
     this.writtenBefore =
-        blueprint.plan().has(EmitEverySpec.class)
-            ? Long.MIN_VALUE
-            : live.history()
+        definition.isRepeatable()
+            ? live.history()
                 .map(history -> history.journal().head().offsets().get(writer))
                 .map(Long::parseLong)
-                .orElse(Long.MIN_VALUE);
+                .orElse(Long.MIN_VALUE)
+            : Long.MIN_VALUE;
   }
 
   @Override

@@ -88,20 +88,25 @@ public final class SortedTable implements AutoCloseable {
     return remove(values, row, (run, position) -> {});
   }
 
-  /** As {@link #remove}, and gives the row's value in one column; null if there is no such row. */
-  public @Nullable Object take(Column[] values, int row, int column) {
-    @Nullable Object[] taken = {null};
-    DataType type = layout.fields().get(column).type();
+  /**
+   * As {@link #remove}, and gives the row's values, of which there are none if it has no such row.
+   */
+  public List<@Nullable Object> take(Column[] values, int row) {
+    List<@Nullable Object> taken = new ArrayList<>();
     remove(
         values,
         row,
-        (run, position) ->
-            taken[0] =
+        (run, position) -> {
+          for (int column = 0; column < layout.fields().size(); column++) {
+            DataType type = layout.fields().get(column).type();
+            taken.add(
                 run instanceof HeapRows heap
                     ? heap.columns()[column].box(position, type)
                     : run.page(column, position / run.pageRows())
                         .box(position % run.pageRows(), type));
-    return taken[0];
+          }
+        });
+    return taken;
   }
 
   /** False if no row has this time or an earlier one. */

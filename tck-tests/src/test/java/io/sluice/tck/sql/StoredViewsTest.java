@@ -235,13 +235,20 @@ class StoredViewsTest {
   @Test
   void aStoppedViewKeepsItsRowsAndGoesOnByItself() throws Exception {
     Path directory = root.resolve("data");
-    Map<String, ?> settings = Map.of("maxQueryState", "2MiB");
+    Path sink = root.resolve("counts.json");
+    Map<String, ?> settings =
+        Map.of("maxQueryState", "2MiB", "checkpointInterval", "1h", "filesDir", root);
     try (Database database = new Database(directory, settings)) {
       database.run(STREAM, "CREATE MATERIALIZED VIEW totals AS " + TOTALS);
       append(database, 8000, 8000, Fuzzing.random(5));
       assertThat(database.rows("SELECT SUM(n) FROM totals")).containsExactly("8000");
     }
     try (Database database = new Database(directory, settings)) {
+      database.run(
+          "CREATE SINK counts WITH (TYPE='file', DATASOURCE='counts.json')",
+          "CREATE QUERY q AS INSERT INTO counts SELECT STREAM n FROM totals WHERE k = 'a'",
+          "INSERT INTO s VALUES ('a', 1, " + time + ")");
+      await().until(() -> Files.exists(sink) && Files.size(sink) > 0);
       Map<Path, byte[]> files = new HashMap<>();
       for (Path file : segmentsOf(directory, "totals")) {
         files.put(file, Files.readAllBytes(file));
@@ -252,8 +259,12 @@ class StoredViewsTest {
       for (Map.Entry<Path, byte[]> file : files.entrySet()) {
         Files.write(file.getKey(), file.getValue());
       }
-      database.awaitRows("SELECT SUM(n) FROM totals", "9000");
+      database.awaitRows("SELECT SUM(n) FROM totals", "9001");
+      database.run("INSERT INTO s VALUES ('a', 1, " + time + ")");
+      await().until(() -> Files.readString(sink).contains("2"));
     }
+    // Its reader went back to a checkpoint too, but repeats nothing.
+    assertThat(Files.readAllLines(sink)).containsExactly("{\"n\":1}", "{\"n\":2}");
   }
 
   @Test
@@ -279,6 +290,62 @@ class StoredViewsTest {
     try (Database database = new Database(directory, Map.of())) {
       assertThat(database.rows("SELECT k FROM latest")).containsExactly("first");
       assertThat(database.warningsOf("SELECT k FROM latest"))
+          .singleElement()
+          .asString()
+          .contains("has stopped", "no longer reaches back");
+    }
+  }
+
+  @Test
+  void aGroupComesBackWithTheSpellingOfItsKey() throws SQLException {
+    try (Database database = new Database(Map.of("maxQueryState", "2MiB"))) {
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW v AS SELECT k, CAST(d AS STRING) AS d, COUNT(*) AS n FROM"
+              + " (SELECT k, v * 0e0 AS d FROM s) GROUP BY k, d",
+          "INSERT INTO s VALUES ('a', -1, 0)");
+      append(database, 7000, 1_000_000, Fuzzing.random(8));
+      database.run("INSERT INTO s VALUES ('a', 1, " + time + ")");
+
+      assertThat(database.rows("SELECT d, n FROM v WHERE k = 'a'")).containsExactly("-0.0|2");
+    }
+  }
+
+  @Test
+  void windowsOverAViewThatHasEndedCloseOnTheWay() throws SQLException {
+    try (Database database = new Database(root.resolve("data"), Map.of("maxQueryState", "2MiB"))) {
+      database.run(STREAM, "CREATE MATERIALIZED VIEW events AS SELECT k, v, ts FROM s");
+      append(database, 20_000, 1_000_000, Fuzzing.random(9));
+      database.run(
+          "ADVANCE STREAM s TO END",
+          "CREATE MATERIALIZED VIEW minutes AS " + windows("events", "ts", "MINUTE"));
+
+      check(database, List.of(new View("minutes", "", windows("s", "ts", "MINUTE"))));
+    }
+  }
+
+  @Test
+  void aRollupIsNotRebuiltFromAViewThatHasDroppedRows() throws Exception {
+    Path directory = root.resolve("data");
+    try (Database database = new Database(directory, Map.of("checkpointInterval", "10ms"))) {
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW minutes WITH (RETAIN='5m') AS " + WINDOWS,
+          "CREATE MATERIALIZED VIEW passed AS SELECT * FROM minutes",
+          "CREATE MATERIALIZED VIEW hours AS " + windows("passed", "t", "HOUR"),
+          "INSERT INTO s VALUES ('a', 1, 0)",
+          "INSERT INTO s VALUES ('a', 2, 7200000)",
+          "INSERT INTO s VALUES ('a', 3, 7260000)");
+      assertThat(database.rows("SELECT v FROM hours")).containsExactly("1");
+    }
+    // The view is rebuilt, and begins another journal of its changes.
+    StoreFile.run(
+        directory, "UPDATE checkpoint SET data = x'00' WHERE owner = 2 AND generation > 0");
+
+    try (Database database = new Database(directory, Map.of())) {
+      assertThat(database.rows("SELECT v FROM passed")).containsExactly("2");
+      assertThat(database.rows("SELECT v FROM hours")).containsExactly("1");
+      assertThat(database.warningsOf("SELECT v FROM hours"))
           .singleElement()
           .asString()
           .contains("has stopped", "no longer reaches back");
