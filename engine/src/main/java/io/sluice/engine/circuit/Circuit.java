@@ -3,6 +3,7 @@ package io.sluice.engine.circuit;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -43,6 +44,7 @@ public final class Circuit {
   private final CircuitTables tables;
   private final BooleanSupplier isRead;
   private final boolean usesTime;
+  private final boolean groupsByTime;
   private final List<Port> ports = new ArrayList<>();
   private final List<Pipeline.Input> inputs = new ArrayList<>();
   private @Nullable ViewContents contents;
@@ -65,6 +67,9 @@ public final class Circuit {
     this.isRead = isRead;
     this.pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
     this.usesTime = pipeline.inputs().stream().anyMatch(Pipeline.Input::usesTime);
+    this.groupsByTime =
+        !blueprint.plan().time().columns().isEmpty()
+            && blueprint.plan().has(GroupAggregateSpec.class);
     for (Pipeline.Input input : pipeline.inputs()) {
       Port port = new Port(input);
       ports.add(port);
@@ -394,10 +399,10 @@ public final class Circuit {
                           + " current time, out of the query",
                       row::toString));
       changes = changes.withEnds(null).withClosedArrivals(null).withLate(null);
-      // To a reader that cuts windows, a removal with no arrival is one by the retention.
-      boolean mayBeTakenForExpiry =
-          changes.removals() != null && !blueprint.plan().time().columns().isEmpty();
-      output.accept(mayBeTakenForExpiry ? changes.withArrivalsFrom(0) : changes);
+      // To a reader that cuts windows, a removal with no arrival is one by a retention. A view that
+      // only filters another passes that on.
+      output.accept(
+          changes.removals() != null && groupsByTime ? changes.withArrivalsFrom(0) : changes);
     }
 
     /** A view passes its time on between entries, so here only that an update is complete. */

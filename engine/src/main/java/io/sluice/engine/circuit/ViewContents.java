@@ -63,9 +63,7 @@ final class ViewContents {
   /** Removes some of the rows that the retention has passed, and gives them. There may be none. */
   Batch takeExpired() {
     Batch gone = leaving(table.takeThrough(horizon.passed()));
-    return layout.changing()
-        ? gone.withArrivals(RowArrays.repeat(Batch.NO_ARRIVAL, gone.size()))
-        : gone;
+    return gone.withArrivals(RowArrays.repeat(Batch.NO_ARRIVAL, gone.size()));
   }
 
   /** Gives all rows in batches, as leaving or as one update in which they enter. */
