@@ -33,6 +33,8 @@ public final class ComparedLiterals {
           SqlKind.IS_FALSE,
           SqlKind.IS_NOT_TRUE,
           SqlKind.IS_NOT_FALSE);
+  private static final Set<SqlKind> SETS =
+      EnumSet.of(SqlKind.GROUPING_SETS, SqlKind.ROLLUP, SqlKind.CUBE);
   private static final Set<String> TIME_TYPES = Set.of("TIMESTAMP", "DATETIME", "DATE");
   private static final Set<String> TIME_FUNCTIONS = Set.of("TIMESTAMP_MILLIS", "TIMESTAMP_SECONDS");
 
@@ -53,7 +55,9 @@ public final class ComparedLiterals {
     if (node instanceof SqlSelect select) {
       query(select.getFrom());
       condition(select.getWhere());
-      condition(select.getHaving());
+      if (!hasSets(select.getGroup())) {
+        condition(select.getHaving());
+      }
     } else if (node instanceof SqlJoin join) {
       query(join.getLeft());
       query(join.getRight());
@@ -111,6 +115,15 @@ public final class ComparedLiterals {
         value(call.operand(0));
       }
     }
+  }
+
+  /** There a comparison in HAVING may be a key, which is NULL in the sets that lack it. */
+  private static boolean hasSets(@Nullable SqlNode groups) {
+    if (groups instanceof SqlNodeList list) {
+      return list.stream().anyMatch(ComparedLiterals::hasSets);
+    }
+    return groups instanceof SqlCall call
+        && (call.isA(SETS) || call.getOperandList().stream().anyMatch(ComparedLiterals::hasSets));
   }
 
   private static boolean hasName(@Nullable SqlNode node) {

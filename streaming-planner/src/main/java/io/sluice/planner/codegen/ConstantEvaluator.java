@@ -8,6 +8,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.statement.Constant;
@@ -46,8 +47,11 @@ public final class ConstantEvaluator implements OperatorContext, Receiver {
     if (expression instanceof RexLiteral literal && type.kind() != TypeKind.ANY) {
       return new Constant(type, Literals.value(literal));
     }
-    CalcSpec program =
-        CalcCompiler.compile(List.of(), List.of(), List.of(Placeholders.pin(expression)));
+    RexNode pinned = Placeholders.pin(expression);
+    if (pinned instanceof RexCall call && call.getOperator() instanceof ConstantOperator bound) {
+      return bound.constant();
+    }
+    CalcSpec program = CalcCompiler.compile(List.of(), List.of(), List.of(pinned));
     return new Constant(type, evaluate(program, List.of()).get(0));
   }
 

@@ -22,8 +22,8 @@ import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -44,6 +44,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.NlsString;
+import org.apache.calcite.util.Util;
 
 /**
  * Rewrites a validated expression into one for which Calcite generates the right code. Left alone,
@@ -94,10 +95,21 @@ final class ExpressionLowering {
     return calls.constants();
   }
 
+  /** What is TRUE just where the expression is. */
   RexNode condition(RexNode expression) {
     // The types of the inputs may have changed.
     lowered.clear();
-    return casts.use(lower(expression), DataType.BOOLEAN);
+    RexNode test = casts.use(lower(expression), DataType.BOOLEAN);
+    if (!(expression.isA(SqlKind.OR) && test.isA(SqlKind.CASE))) {
+      return test;
+    }
+    // Where NULL is as good as FALSE, the last branch of a short circuit needs only its own
+    // operand.
+    List<RexNode> branches = new ArrayList<>(((RexCall) test).getOperands());
+    RexNode last = lower(Util.last(((RexCall) expression).getOperands()));
+    branches.set(
+        branches.size() - 1, REX.makeCall(SqlStdOperatorTable.IS_TRUE, booleans(List.of(last))));
+    return REX.makeCall(notNull(test.getType()), SqlStdOperatorTable.CASE, branches);
   }
 
   /** The expression as a value of the type that it was validated to have. */
@@ -297,26 +309,51 @@ final class ExpressionLowering {
     }
     RexNode tested = ((RexCall) alternatives.get(0)).getOperands().get(0);
     DataType type = SluiceTypeFactory.toSluice(tested.getType());
-    Set<Object> values = new HashSet<>();
+    List<RexNode> keys = new ArrayList<>();
     for (RexNode alternative : alternatives) {
       if (!(alternative instanceof RexCall equals
           && equals.isA(SqlKind.EQUALS)
-          && equals.getOperands().get(0).equals(tested)
-          && equals.getOperands().get(1) instanceof RexLiteral literal
-          && type.kind() != TypeKind.ANY
-          && SluiceTypeFactory.toSluice(literal.getType()).equals(type)
-          && !literal.isNull())) {
+          && equals.getOperands().get(0).equals(tested))) {
         return Optional.empty();
       }
-      values.add(requireNonNull(Literals.value(literal)));
+      keys.add(
+          ColumnConditions.withoutExactCasts(ColumnConditions.typed(equals.getOperands().get(1))));
+    }
+    if (!keys.stream().allMatch(key -> isKey(key, type))) {
+      return Optional.empty();
+    }
+    Set<Object> values = new LinkedHashSet<>();
+    keys.forEach(key -> values.add(requireNonNull(ConstantEvaluator.evaluate(key).value())));
+    // With values of two kinds, every row that is not found at once is an error.
+    if (values.stream().map(Object::getClass).distinct().count() > 1) {
+      return Optional.empty();
     }
     return Optional.of(
         strict(
             type(DataType.BOOLEAN),
-            Nested.class,
+            type.kind() == TypeKind.ANY ? DynamicValues.class : Nested.class,
             "contains",
             calls.constant(values),
             box(value(tested))));
+  }
+
+  /** Whether it is a literal or a parameter that is boxed as the tested values are. */
+  private static boolean isKey(RexNode key, DataType tested) {
+    DataType type = SluiceTypeFactory.toSluice(key.getType());
+    if (key instanceof RexLiteral literal && tested.kind() != TypeKind.ANY && type.equals(tested)) {
+      return !literal.isNull();
+    }
+    boolean given =
+        key instanceof RexCall call
+            ? call.getOperator() instanceof Placeholders.Placeholder
+                || (call.getOperator() instanceof ConstantOperator bound
+                    && bound.constant().value() != null)
+            : key instanceof RexLiteral literal && !literal.isNull();
+    boolean dynamic = tested.kind() == TypeKind.ANY;
+    return given
+        && (type.kind().isInteger()
+            ? dynamic || tested.kind().isInteger()
+            : type.kind() == TypeKind.STRING && (dynamic || type.equals(tested)));
   }
 
   private RexNode choice(RelDataType type, List<RexNode> operands) {

@@ -24,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
@@ -78,6 +79,11 @@ final class LoopWriter {
         return count;
       }
       """;
+
+  /**
+   * In operands. Up to here a CASE is left to Calcite, which shares subexpressions among branches.
+   */
+  private static final int LONGEST_CASE = 129;
 
   private static final ParameterExpression COUNT = Expressions.parameter(int.class, "count");
   private static final ParameterExpression PASSES = Expressions.parameter(boolean.class, "passes");
@@ -137,8 +143,8 @@ final class LoopWriter {
               "final %s output%d = outputs[%2$d];"
                   .formatted(ColumnBuilder.class.getName(), column));
           RexNode value = lowering.value(expression);
-          if (isNumberOrNull(value)) {
-            choose(column, ((RexCall) value).getOperands());
+          if (isNumberOrNull(value) || isLongCase(value)) {
+            choose(value, result -> writeBranch(column, result));
           } else {
             together.put(column, value);
           }
@@ -153,16 +159,22 @@ final class LoopWriter {
         && ColumnStorage.of(SluiceTypeFactory.toSluice(value.getType())) != ColumnStorage.OBJECT;
   }
 
-  /** Lets each branch of a CASE write its own result. */
-  private void choose(int column, List<RexNode> branches) {
+  /** Calcite nests each branch in the one before, which takes it cubic time. */
+  private static boolean isLongCase(RexNode value) {
+    return value.isA(SqlKind.CASE) && ((RexCall) value).getOperands().size() > LONGEST_CASE;
+  }
+
+  /** Lets each branch of a CASE deliver its own result. */
+  private void choose(RexNode choice, Consumer<RexNode> delivery) {
+    List<RexNode> branches = ((RexCall) choice).getOperands();
     body.append("do {\n");
     for (int when = 0; when < branches.size() - 1; when += 2) {
       test(branches.get(when));
       body.append("if (passes) {\n");
-      writeBranch(column, branches.get(when + 1));
+      delivery.accept(branches.get(when + 1));
       body.append("break;\n}\n");
     }
-    writeBranch(column, branches.get(branches.size() - 1));
+    delivery.accept(branches.get(branches.size() - 1));
     body.append("} while (false);\n");
   }
 
@@ -175,6 +187,10 @@ final class LoopWriter {
   }
 
   private void test(RexNode lowered) {
+    if (isLongCase(lowered)) {
+      choose(lowered, this::test);
+      return;
+    }
     BlockBuilder block = new BlockBuilder();
     RexNode isTrue = REX.makeCall(SqlStdOperatorTable.IS_TRUE, lowered);
     block.add(

@@ -9,6 +9,7 @@ import io.sluice.core.spi.SluiceException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Operations on ANY values, whose types are known only row by row. A misfit is a row error. */
@@ -69,6 +70,14 @@ public final class DynamicValues {
       return left.equals(right);
     }
     return compare(left, right) == 0;
+  }
+
+  /** As {@link #equal} with each key in turn. The keys are all whole numbers or all texts. */
+  public static boolean contains(Set<?> keys, Object value) {
+    if (value instanceof Double real && keys.contains(real.longValue())) {
+      return compare(real, real.longValue()) == 0;
+    }
+    return keys.contains(value) || equal(value, keys.iterator().next());
   }
 
   /** Whether a number takes part in arithmetic as a BIGINT rather than as a FLOAT. */

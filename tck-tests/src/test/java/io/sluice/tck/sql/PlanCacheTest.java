@@ -10,8 +10,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -73,6 +76,7 @@ class PlanCacheTest {
           , (SELECT 1 AS one) WHERE one = %s; 1 | 2
           , (SELECT * FROM (SELECT 1 AS one) WHERE one = %s); 1 | 2 | 1
           GROUP BY id, v > %1$s HAVING v > %1$s; 1 | 2
+          GROUP BY id, v, ROLLUP(v > %1$s) HAVING v > %1$s; 1 | 2
           WHERE v > 1 LIMIT %s;               1 | 2
           """)
   void oddLiteralsAgree(String form, String literals) {
@@ -105,6 +109,41 @@ class PlanCacheTest {
       assertAgrees("SELECT ?, id FROM typed WHERE k >= ? AND v > 6 / ? LIMIT ?", values);
       assertAgrees("SELECT id FROM loose WHERE (? IS NULL OR k > ?) AND ? > 2 AND v < ?", values);
     }
+  }
+
+  @Test
+  void longListsAgreeWithRanges() {
+    int length = 1000;
+    String marks = "id IN (" + String.join(", ", Collections.nCopies(length, "?")) + ")";
+    for (String stream : List.of("typed", "loose")) {
+      String select = "SELECT id FROM " + stream + " WHERE ";
+      for (int first : List.of(50, 70)) {
+        Object[] keys = IntStream.range(first, first + length).boxed().toArray();
+        assertThat(outcome(select + "NOT " + marks, keys))
+            .isEqualTo(outcome(select + "id < ?", new Object[] {first}));
+      }
+    }
+    assertThat(outcome("SELECT id FROM loose WHERE v IN (-2, -1, 0, 1, 2, 3, 4, 5)", new Object[0]))
+        .isEqualTo(
+            outcome(
+                "SELECT id FROM loose WHERE v IN (-2, -1, 0, 1) OR NOT v NOT IN (2, 3, 4, 5)",
+                new Object[0]));
+  }
+
+  @Test
+  void longChoicesKeepTheirOrder() throws SQLException {
+    String choice =
+        IntStream.range(0, 70)
+            .mapToObj("WHEN id <= %d THEN 'up to %1$d'"::formatted)
+            .collect(Collectors.joining(" ", "CASE ", " END"));
+    String alternatives =
+        IntStream.range(0, 70)
+            .mapToObj("1000 / (id + 1 - %d) = 1000"::formatted)
+            .collect(Collectors.joining(" OR "));
+    assertThat(database.rows("SELECT " + choice + " FROM typed WHERE id IN (5, 69, 70)"))
+        .containsExactly("up to 5", "up to 69", "null");
+    assertThat(database.rows("SELECT COUNT(*) FROM typed WHERE " + alternatives))
+        .containsExactly("70");
   }
 
   /** A plan that has been quick is tried on the caller's thread first. */
