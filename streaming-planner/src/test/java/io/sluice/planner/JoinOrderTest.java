@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The shapes of joins in a plain SELECT. The first scan is the one that is not held. */
 class JoinOrderTest {
@@ -38,6 +39,8 @@ class JoinOrderTest {
           lines l, orders o, sellers s WHERE l.ref = o.id AND l.v = s.id AND s.v = 1; lines sellers orders
           lines l, kinds k, orders o WHERE l.ref = o.id;                  lines orders kinds
           buyers b, orders o, lines l, sellers s, zones z WHERE b.id = o.ref AND o.id = l.ref AND l.v = s.id AND b.zone = s.zone AND s.zone = z.id AND s.v = 1; lines sellers orders buyers zones
+          zones z JOIN kinds k ON z.v < k.v JOIN lines l ON l.v > k.id;   lines kinds zones
+          zones z JOIN kinds k ON z.v < k.v JOIN lines l ON l.v > k.id AND l.zone IS NOT DISTINCT FROM z.id; lines zones kinds
           buyers b LEFT JOIN orders o ON b.id = o.ref;                    orders buyers
           (SELECT * FROM zones ORDER BY v) z JOIN lines l ON z.id = l.zone; zones lines
           """)
@@ -55,6 +58,19 @@ class JoinOrderTest {
     assertThat(lines)
         .anyMatch(line -> line.contains("on (ref) = (id)"))
         .anyMatch(line -> line.endsWith("reading only v in (1, 2)"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "lines l LEFT JOIN orders o ON l.ref IS NOT DISTINCT FROM o.id",
+        "lines l, orders o WHERE l.ref = o.id OR (o.id IS NULL AND l.ref IS NULL)",
+        "lines l, orders o WHERE (l.ref + 1 = o.id AND l.v = 1) OR (o.v = 2 AND l.ref + 1 = o.id)",
+        "orders o WHERE EXISTS (SELECT * FROM lines WHERE (v = 1 AND ref = o.id) OR (v = 2 AND ref"
+            + " = o.id))"
+      })
+  void findsAKey(String from) {
+    assertThat(plan(from).explain()).anyMatch(line -> line.matches(".*Join (INNER|LEFT) on .*"));
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.sluice.planner.codegen;
 import static io.sluice.planner.types.SluiceTypeFactory.toSluice;
 
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.function.ArgumentOperator;
 import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.WrittenOrder;
@@ -33,6 +34,7 @@ public final class Fallibility {
 
   private static boolean isTotal(RexCall call) {
     if (call.getOperator() instanceof ConstantOperator
+        || call.getOperator() instanceof ArgumentOperator
         || call.getOperator() instanceof Placeholders.Placeholder
         || call.getOperator() instanceof WrittenOrder) {
       return true;

@@ -57,6 +57,14 @@ final class FiniteAggregates {
             });
   }
 
+  static boolean dependsOnOrder(Aggregate aggregate) {
+    return aggregate.getAggCallList().stream()
+        .anyMatch(
+            call ->
+                call.getAggregation() instanceof AggregateOperator function
+                    && function.call(call.getArgList(), false).dependsOnOrder());
+  }
+
   /** The results of tumbling windows, from a grouping in place of the streaming operator. */
   private static Relation asGrouping(Relation results) {
     if (!(results.source() instanceof RowSource.Planned rows

@@ -50,7 +50,8 @@ record FiniteJoins(
     List<Table> tables = new ArrayList<>();
     List<RexNode> conditions = new ArrayList<>();
     flatten(from, 0, tables, conditions);
-    conditions.addAll(tables.size() > 1 ? withCommonFactors(where) : where);
+    conditions.addAll(
+        tables.size() > 1 || Bindings.anyIn(where) ? withCommonFactors(where) : where);
     List<RexNode> asking = take(conditions, one -> FiniteSubqueries.anyIn(List.of(one)));
     List<RexNode> correlated = take(conditions, one -> Bindings.anyIn(List.of(one)));
     ImmutableBitSet used =
@@ -136,11 +137,15 @@ record FiniteJoins(
     List<RexNode> all = new ArrayList<>();
     for (RexNode condition : conditions) {
       if (condition.isA(SqlKind.OR) && RexUtil.isDeterministic(condition)) {
+        RexNode leading =
+            RowTranslator.conjuncts(((RexCall) condition).getOperands().get(0)).get(0);
         RelOptUtil.conjunctions(RexUtil.pullFactors(Expressions.REX, condition)).stream()
             .filter(factor -> !factor.isA(SqlKind.OR) && !conditions.contains(factor))
             .filter(
                 factor ->
-                    Fallibility.cannotFail(factor) || !EqualColumns.in(List.of(factor)).isEmpty())
+                    factor.equals(leading)
+                        || Fallibility.cannotFail(factor)
+                        || !EqualColumns.in(List.of(factor)).isEmpty())
             .forEach(all::add);
       }
       all.add(condition);

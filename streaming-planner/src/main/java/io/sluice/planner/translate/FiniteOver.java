@@ -34,6 +34,15 @@ final class FiniteOver {
         .plan(input, layout, ready.stream().filter(call -> layout(call).equals(layout)).toList());
   }
 
+  /** Whether an OVER in the expressions names no order, and so takes its rows as they come. */
+  static boolean dependOnOrder(List<RexNode> expressions) {
+    return Expressions.find(expressions, OverTranslator::isOver).stream()
+        .anyMatch(
+            call ->
+                OverTranslator.operator(call).directions().isEmpty()
+                    || dependOnOrder(call.getOperands()));
+  }
+
   private Relation plan(Relation input, Layout layout, List<RexCall> calls) {
     calls.forEach(this::add);
     List<Integer> partition = inputs.addAll(layout.partition);

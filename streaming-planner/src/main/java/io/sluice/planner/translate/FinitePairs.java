@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
@@ -60,10 +61,20 @@ record FinitePairs(
     List<RexNode> rest = new ArrayList<>(predicates.onPairs());
     for (JoinPredicates.Equality equality : predicates.equalities()) {
       rest.remove(equality.whole());
-      JoinKeys keys =
-          JoinKeys.of(left.rows.resolve(equality.left()), right.rows.resolve(equality.right()));
-      left.keys.add(left.inputs.add(keys.left()));
-      right.keys.add(right.inputs.add(keys.right()));
+      add(
+          JoinKeys.ofFinite(
+              left.rows.resolve(equality.left()), right.rows.resolve(equality.right())),
+          left,
+          right);
+    }
+    for (RexNode condition : rest) {
+      Optional.ofNullable(NullSafeEquality.in(condition))
+          .flatMap(predicates::across)
+          .ifPresent(
+              equality ->
+                  keysOf(equality, left, right)
+                      .withNulls()
+                      .forEach(keys -> add(keys, left, right)));
     }
     HashJoin.Nearest partner =
         nearest == null ? null : nearest(predicates.across(nearest).orElseThrow(), left, right);
@@ -107,11 +118,19 @@ record FinitePairs(
     return side;
   }
 
+  private static void add(JoinKeys keys, Side left, Side right) {
+    left.keys.add(left.inputs.add(keys.left()));
+    right.keys.add(right.inputs.add(keys.right()));
+  }
+
+  private static JoinKeys keysOf(RexCall comparison, Side left, Side right) {
+    return JoinKeys.ofFinite(
+        left.rows.resolve(comparison.getOperands().get(0)),
+        right.rows.resolve(comparison.getOperands().get(1)));
+  }
+
   private static HashJoin.Nearest nearest(RexCall comparison, Side left, Side right) {
-    JoinKeys values =
-        JoinKeys.of(
-            left.rows.resolve(comparison.getOperands().get(0)),
-            right.rows.resolve(comparison.getOperands().get(1)));
+    JoinKeys values = keysOf(comparison, left, right);
     return new HashJoin.Nearest(
         left.inputs.add(values.left()),
         right.inputs.add(values.right()),

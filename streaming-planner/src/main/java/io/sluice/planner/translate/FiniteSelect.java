@@ -50,7 +50,8 @@ final class FiniteSelect {
     }
     if (MatchTranslator.isMatch(conditions)) {
       // A pattern's programs are given no run values.
-      return estimates.ignored(
+      return estimates.ignoredIf(
+          true,
           () ->
               match(
                   from,
@@ -83,9 +84,10 @@ final class FiniteSelect {
                 beforeRest,
                 FromTranslator.cutting(conditions));
     Relation rows =
-        conditions.stream().anyMatch(WindowTranslator::isOpening)
-            ? estimates.ignored(joining)
-            : joining.get();
+        estimates.ignoredIf(
+            conditions.stream().anyMatch(WindowTranslator::isOpening)
+                || FiniteOver.dependOnOrder(rest),
+            joining);
     return apply(rows, rest, lateCount, analytic);
   }
 

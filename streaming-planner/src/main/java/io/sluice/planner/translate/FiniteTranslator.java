@@ -54,6 +54,7 @@ import org.apache.calcite.util.Util;
 public final class FiniteTranslator {
   private final Function<StreamSchema, Algebra> derivedStreams;
   private final Bindings bindings;
+  private final RowEstimates estimates;
   private final FiniteSelect selects;
 
   /** The latest rows of each WITH RECURSIVE that is being planned, by its name. */
@@ -65,7 +66,8 @@ public final class FiniteTranslator {
       ToLongFunction<StreamSchema> sizes) {
     this.derivedStreams = derivedStreams;
     bindings = new Bindings(now);
-    selects = new FiniteSelect(this::translate, bindings, new RowEstimates(derivedStreams, sizes));
+    estimates = new RowEstimates(derivedStreams, sizes);
+    selects = new FiniteSelect(this::translate, bindings, estimates);
   }
 
   /** The {@code derivedStreams} give the algebra of a derived stream's query, as a plain SELECT. */
@@ -101,10 +103,13 @@ public final class FiniteTranslator {
     if (rel instanceof Aggregate aggregate) {
       return FiniteAggregates.translate(
           aggregate,
-          translate(
-              aggregate.getInput(),
-              ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate)),
-              beforeGrouping(aggregate, pushed)));
+          estimates.ignoredIf(
+              FiniteAggregates.dependsOnOrder(aggregate),
+              () ->
+                  translate(
+                      aggregate.getInput(),
+                      ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate)),
+                      beforeGrouping(aggregate, pushed))));
     }
     if (rel instanceof Sort sort) {
       return sort(sort, needed, pushed);

@@ -1,8 +1,12 @@
 package io.sluice.planner.translate;
 
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -24,6 +28,43 @@ record JoinKeys(RexNode left, RexNode right) {
     return new JoinKeys(
         Expressions.cast(comparable(left, right), type),
         Expressions.cast(comparable(right, left), type));
+  }
+
+  /**
+   * As {@link #of}, but an ANY beside a DATE or TIME is read as {@code =} reads it, and not only in
+   * one spelling. A continuous join cannot do so, as the types of its keys are in its checkpoints.
+   */
+  static JoinKeys ofFinite(RexNode left, RexNode right) {
+    List<TypeKind> kinds =
+        Stream.of(left, right)
+            .map(side -> SluiceTypeFactory.toSluice(side.getType()).kind())
+            .toList();
+    if (!kinds.contains(TypeKind.ANY)
+        || !(kinds.contains(TypeKind.DATE) || kinds.contains(TypeKind.TIME))) {
+      return of(left, right);
+    }
+    RelDataType type =
+        SluiceTypeFactory.INSTANCE.toCalcite(
+            kinds.contains(TypeKind.DATE) ? DataType.DATETIME : DataType.TIME);
+    return new JoinKeys(left, right).map(side -> Expressions.cast(side, type));
+  }
+
+  /** Keys that are equal where these are, and where both are NULL. None for a nested type. */
+  List<JoinKeys> withNulls() {
+    DataType type = SluiceTypeFactory.toSluice(left.getType());
+    if (type.kind() == TypeKind.ARRAY || type.kind() == TypeKind.STRUCT) {
+      return List.of();
+    }
+    RexBuilder rex = Expressions.REX;
+    RelDataType common = SluiceTypeFactory.INSTANCE.toCalcite(type);
+    RexNode filler = type.kind() == TypeKind.ANY ? Expressions.ONE : rex.makeZeroLiteral(common);
+    return List.of(
+        map(key -> rex.makeCall(SqlStdOperatorTable.IS_NULL, key)),
+        map(key -> rex.makeCall(common, SqlStdOperatorTable.COALESCE, List.of(key, filler))));
+  }
+
+  private JoinKeys map(UnaryOperator<RexNode> function) {
+    return new JoinKeys(function.apply(left), function.apply(right));
   }
 
   /** An ANY value of another kind than the other side's would quietly equal nothing. */

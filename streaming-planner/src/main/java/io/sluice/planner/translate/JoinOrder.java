@@ -12,7 +12,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 /**
  * Orders the inputs of some inner joins. The largest comes first, as it is the one that is not
  * held. Then, each time, comes the one that leaves the fewest rows, among those that an equality
- * ties to the ones before. Among equals the written order holds.
+ * ties to the ones before, or else any other condition. Among equals the written order holds.
  */
 final class JoinOrder {
   /**
@@ -68,16 +68,20 @@ final class JoinOrder {
   /** How many partners each row so far will have. */
   private double growth(Input input, ImmutableBitSet joined) {
     return conditions.stream()
-        .filter(condition -> condition.isA(SqlKind.EQUALS))
-        .map(JoinOrder::read)
-        .filter(
-            read ->
-                read.intersects(joined)
-                    && read.intersects(input.columns)
-                    && joined.union(input.columns).contains(read))
-        .mapToDouble(read -> filtered(input) / distinctKeys(read))
+        .filter(condition -> ties(read(condition), input, joined))
+        .mapToDouble(
+            condition ->
+                condition.isA(SqlKind.EQUALS) || NullSafeEquality.in(condition) != null
+                    ? filtered(input) / distinctKeys(read(condition))
+                    : Double.MAX_VALUE)
         .min()
         .orElse(Double.POSITIVE_INFINITY);
+  }
+
+  private static boolean ties(ImmutableBitSet read, Input input, ImmutableBitSet joined) {
+    return read.intersects(joined)
+        && read.intersects(input.columns)
+        && joined.union(input.columns).contains(read);
   }
 
   /** Takes the key to be unique in the smallest input that has it. */

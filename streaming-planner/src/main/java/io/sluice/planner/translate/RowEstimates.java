@@ -29,7 +29,7 @@ final class RowEstimates {
   private final Function<StreamSchema, Algebra> derivedStreams;
   private final ToLongFunction<StreamSchema> sizes;
   private final IdentityHashMap<RelNode, Double> known = new IdentityHashMap<>();
-  private int ignoring;
+  private boolean ignoring;
 
   RowEstimates(Function<StreamSchema, Algebra> derivedStreams, ToLongFunction<StreamSchema> sizes) {
     this.derivedStreams = derivedStreams;
@@ -37,19 +37,20 @@ final class RowEstimates {
   }
 
   /**
-   * Plans the input of a window or a pattern. That takes its zone and its time column from a join's
-   * first side, which therefore must not depend on sizes.
+   * Plans an input whose joins may have to stay as written. A window or a pattern takes its zone
+   * and its time column from a join's first side, and rows of one time come in that side's order.
    */
-  Relation ignored(Supplier<Relation> planning) {
-    ignoring++;
+  Relation ignoredIf(boolean asWritten, Supplier<Relation> planning) {
+    boolean before = ignoring;
+    ignoring |= asWritten;
     Relation rows = planning.get();
-    ignoring--;
+    ignoring = before;
     return rows;
   }
 
   /** Whether the inputs of a join are to be ordered by size. The order of a sorted one is kept. */
   boolean decide(List<RelNode> inputs) {
-    return ignoring == 0
+    return !ignoring
         && inputs.stream().noneMatch(RowEstimates::isSorted)
         && inputs.stream().mapToDouble(this::of).max().orElse(0) >= FEWEST_TO_REORDER;
   }

@@ -27,7 +27,7 @@ record SubqueryAnswers(
     if (isMembership(definition)) {
       List<JoinKeys> keys =
           IntStream.range(0, tested.size())
-              .mapToObj(key -> JoinKeys.of(tested.get(key), inner.columns().get(key)))
+              .mapToObj(key -> JoinKeys.ofFinite(tested.get(key), inner.columns().get(key)))
               .toList();
       return new SubqueryAnswers(
           definition,

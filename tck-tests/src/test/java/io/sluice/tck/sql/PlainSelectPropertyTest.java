@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.ResourceLock;
@@ -101,6 +102,28 @@ class PlainSelectPropertyTest {
                     test.get());
         assertThat(sluice.rows(sql)).as(sql).isEqualTo(Results.rest(h2.executeQuery(sql)));
       }
+      String sql =
+          "SELECT COUNT(*), SUM(a.y), SUM(c.y) FROM a LEFT JOIN c ON a.k IS NOT DISTINCT FROM c.y"
+              + " AND (a.x = c.x OR (a.x IS NULL AND c.x IS NULL))";
+      assertThat(sluice.rows(sql)).isEqualTo(Results.rest(h2.executeQuery(sql)));
+    }
+  }
+
+  @Test
+  void theSizesOfAJoinsSidesChangeNoUnnamedOrder() throws SQLException {
+    try (Database database = new Database()) {
+      database.run(
+          "CREATE STREAM few (k INT) WITH (TYPE='memory', RETAIN=9)",
+          "CREATE STREAM many (k INT) WITH (TYPE='memory', RETAIN=9999)",
+          "INSERT INTO few VALUES (3), (1), (2)",
+          IntStream.range(0, 1000)
+              .mapToObj(k -> "(" + k + ")")
+              .collect(Collectors.joining(", ", "INSERT INTO many VALUES ", "")));
+      String from = " FROM few JOIN many USING (k)";
+      assertThat(database.rows("SELECT FIRST_VALUE(k), LAST_VALUE(k)" + from))
+          .containsExactly("3|2");
+      assertThat(database.rows("SELECT k, LAG(k, 1, 0) OVER ()" + from))
+          .containsExactly("3|0", "1|3", "2|1");
     }
   }
 
