@@ -223,6 +223,13 @@ public final class Circuit {
     keptRows(inSavedOrder).forEach(rows -> rows.horizon.read(state));
   }
 
+  /** Frees its files and its heap, as a view that has stopped may stay listed for a long time. */
+  public void close() {
+    tables.close();
+    pipeline.release();
+    ports.forEach(port -> port.connect(output));
+  }
+
   private void openTables(List<Port> inSavedOrder, Map<String, TableSnapshot> saved) {
     if (blueprint.kept().isPresent()) {
       contents = open(CircuitTables.ROWS, ViewLayout.of(blueprint), saved.get(CircuitTables.ROWS));

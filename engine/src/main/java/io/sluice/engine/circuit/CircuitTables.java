@@ -84,7 +84,7 @@ public final class CircuitTables {
     return Optional.ofNullable(fault);
   }
 
-  public void close() {
+  void close() {
     tables.values().forEach(table -> table.compactor.close());
     tables.clear();
     groupings.clear();

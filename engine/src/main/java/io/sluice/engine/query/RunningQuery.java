@@ -304,7 +304,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   private boolean step() {
     if (isStopped()) {
-      circuit.tables().close();
+      circuit.close();
       return false;
     }
     try {

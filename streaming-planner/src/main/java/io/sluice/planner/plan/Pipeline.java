@@ -119,6 +119,11 @@ public final class Pipeline {
     return bytes;
   }
 
+  /** Lets go of its operators. Only {@link #layout} may be called from then on. */
+  public void release() {
+    Stream.of(operators, inputs, ports, clocks, constants).forEach(List::clear);
+  }
+
   /** What its state is, which must be stored beside what it writes. */
   public StateLayout layout() {
     if (layout == null) {
