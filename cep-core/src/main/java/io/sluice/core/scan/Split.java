@@ -33,6 +33,11 @@ public interface Split {
     return OptionalLong.empty();
   }
 
+  /** Whether its rows are gone, so that reading fails unless the filter rules them out. */
+  default boolean isLost() {
+    return false;
+  }
+
   /** Exact for its rows, if they are known without reading them. */
   default Optional<ColumnStatistics> statistics(int column) {
     return Optional.empty();

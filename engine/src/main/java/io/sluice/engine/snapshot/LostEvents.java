@@ -39,6 +39,11 @@ record LostEvents(
   }
 
   @Override
+  public boolean isLost() {
+    return true;
+  }
+
+  @Override
   public Optional<ColumnStatistics> statistics(int column) {
     if (column == ROWTIME) {
       return upTo(latest.rowtime(), 0);

@@ -21,6 +21,7 @@ final class FrameAggregate implements OverColumn {
   private static final int GROUP = 0;
 
   private final WindowFrame frame;
+  private final FrameBounds bounds;
   private final OperatorContext context;
   private final GroupAggregates aggregates;
   private final KeyTable noKeys = new KeyTable(List.of());
@@ -37,17 +38,13 @@ final class FrameAggregate implements OverColumn {
   private long from;
   private long to;
 
-  /** The bounds of the last frame, of which the end may be before the start. */
-  private long start;
-
-  private long end;
-
   FrameAggregate(
       WindowFunction.Aggregate function,
       List<Field> input,
       PagedRows rows,
       OperatorContext context) {
     frame = function.frame();
+    bounds = new FrameBounds(frame, rows);
     this.context = context;
     List<AggregateCall> calls = List.of(function.call());
     if (frame.from() == null || frame.exclusion() != WindowFrame.Exclusion.NO_OTHERS) {
@@ -72,18 +69,18 @@ final class FrameAggregate implements OverColumn {
     result = null;
     from = partition.first();
     to = from;
-    start = from;
-    end = from;
+    bounds.begin(partition);
   }
 
   @Override
   public boolean compute(OverPartition partition, ColumnBuilder values, int row) {
-    start = partition.frameStart(frame, start);
-    end = partition.frameEnd(frame, end);
+    bounds.follow(partition);
+    long start = bounds.start();
+    long end = bounds.end();
     if (frame.exclusion() != WindowFrame.Exclusion.NO_OTHERS) {
-      addAnew(partition);
+      addAnew(partition, start, end);
     } else if (result == null || start != from || Math.max(start, end) != to) {
-      move();
+      move(start, end);
     }
     if (result != null) {
       values.copy(row, result, 0);
@@ -96,7 +93,7 @@ final class FrameAggregate implements OverColumn {
     return aggregates.bytes(1);
   }
 
-  private void addAnew(OverPartition partition) {
+  private void addAnew(OverPartition partition, long start, long end) {
     context.checkAlive();
     aggregates.clear(GROUP);
     for (long other = start; other < end; other++) {
@@ -107,7 +104,7 @@ final class FrameAggregate implements OverColumn {
     computeResult();
   }
 
-  private void move() {
+  private void move(long start, long end) {
     for (; from < Math.min(start, to); from++) {
       int row = leaving.seek(from);
       aggregates.remove(GROUP, leaving.columns(), row);

@@ -25,6 +25,9 @@ final class HashAggregation implements MergingSink, AutoCloseable {
   /** Other threads go on summing up rows while that leaves at most one group for so many. */
   private static final int ROWS_PER_GROUP = 4;
 
+  /** Another thread makes the groups of a whole batch for each grouping set before it can stop. */
+  private static final long MEMORY_PER_FURTHER_SET = 8 << 20;
+
   /** A stage, and the columns of the input that it takes: so many keys, and then the arguments. */
   private record Side(List<Integer> columns, int keyCount, BatchStage stage) {
     /** Each of these aggregates skips a row with a NULL argument. */
@@ -44,7 +47,9 @@ final class HashAggregation implements MergingSink, AutoCloseable {
 
   HashAggregation(FiniteRun run, List<GroupLayout> layouts) {
     this.layouts = layouts;
-    wantsPartials = layouts.stream().allMatch(GroupLayout::mergesExactly);
+    wantsPartials =
+        layouts.stream().allMatch(GroupLayout::mergesExactly)
+            && (layouts.size() - 1) * MEMORY_PER_FURTHER_SET <= run.context().memoryAllowance();
     for (GroupLayout layout : layouts) {
       SpillingGroups groups = new SpillingGroups(run, layout);
       sets.add(groups);

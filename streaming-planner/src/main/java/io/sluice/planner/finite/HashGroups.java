@@ -82,9 +82,9 @@ final class HashGroups {
     }
   }
 
-  /** Sets the keys in the buffer's next row, and returns that. */
-  int nextRow(int group, OutputBuffer buffer) {
-    return buffer.nextRow(table.columns(), group);
+  /** To read by group. */
+  Column[] keys() {
+    return table.columns();
   }
 
   /** Sets the results after the keys, unless one is a row error. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.ObjectColumn;
-import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
@@ -12,6 +11,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.Keys;
 import io.sluice.planner.plan.FiniteRun;
+import io.sluice.planner.spill.BoundedOutput;
 import io.sluice.planner.spill.ExternalSort;
 import io.sluice.planner.spill.PagedRows;
 import java.util.AbstractList;
@@ -69,7 +69,7 @@ final class OrderStatistics implements BatchStage {
   public void finish() {
     try (PagedRows sorted = PagedRows.of(run, fields, sort)) {
       PagedRows.Cursor cursor = sorted.newCursor();
-      OutputBuffer buffer = run.buffer(outputFields, output);
+      BoundedOutput buffer = new BoundedOutput(run, outputFields, output);
       for (long from = 0, to; from < sorted.size(); from = to) {
         to = cursor.endOfRun(from, sorted.size(), keys);
         List<?> summary = function.summary(arguments(cursor, from, to));
@@ -83,7 +83,7 @@ final class OrderStatistics implements BatchStage {
                       ? cursor.box(from, column)
                       : summary.get(column - keys.size()));
         }
-        buffer.commit(0);
+        buffer.commit(row, 0);
       }
       buffer.finish();
     }

@@ -1,6 +1,6 @@
 package io.sluice.planner.finite;
 
-import io.sluice.core.batch.Column;
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.Field;
@@ -84,54 +84,71 @@ interface OverColumn {
     }
 
     private boolean counts(PagedRows.Cursor cursor, long position) {
-      if (!lag.ignoreNulls() || lag.offset() == 0) {
-        return true;
-      }
-      int row = cursor.seek(position);
-      return !cursor.columns()[lag.column()].isNull(row);
+      return !lag.ignoreNulls() || lag.offset() == 0 || !cursor.isNull(position, lag.column());
     }
   }
 
   /** NTH_VALUE. */
   final class NthValue implements OverColumn {
     private final WindowFunction.Nth nth;
+    private final FrameBounds bounds;
+    private final PagedRows.Cursor leaving;
     private final PagedRows.Cursor cursor;
     private final OperatorContext context;
+
+    /** So many rows count from one position up to the other. It goes no further than the nth. */
+    private long counted;
+
     private long from;
     private long to;
 
     NthValue(WindowFunction.Nth nth, PagedRows rows, OperatorContext context) {
       this.nth = nth;
       this.context = context;
+      bounds = new FrameBounds(nth.frame(), rows);
+      leaving = rows.newCursor();
       cursor = rows.newCursor();
     }
 
     @Override
     public void begin(OverPartition partition) {
-      from = partition.first();
-      to = from;
+      bounds.begin(partition);
+      restart();
     }
 
     @Override
     public boolean compute(OverPartition partition, ColumnBuilder values, int row) {
-      context.checkAlive();
-      from = partition.frameStart(nth.frame(), from);
-      to = partition.frameEnd(nth.frame(), to);
-      boolean allCount =
-          !nth.ignoreNulls() && nth.frame().exclusion() == WindowFrame.Exclusion.NO_OTHERS;
-      long passed = allCount ? Math.min(nth.position() - 1, Math.max(0, to - from)) : 0;
-      for (long other = from + passed; other < to; other++) {
-        int found = cursor.seek(other);
-        Column source = cursor.columns()[nth.column()];
-        if (!partition.excludes(nth.frame(), other)
-            && !(nth.ignoreNulls() && source.isNull(found))
-            && ++passed == nth.position()) {
-          values.copy(row, source, found);
-          return true;
+      bounds.follow(partition);
+      if (nth.frame().exclusion() != WindowFrame.Exclusion.NO_OTHERS || bounds.start() >= to) {
+        restart();
+      }
+      for (; from < bounds.start(); from++) {
+        counted -= counts(partition, leaving, from) ? 1 : 0;
+      }
+      for (; counted < nth.position() && to < bounds.end(); to++) {
+        counted += counts(partition, cursor, to) ? 1 : 0;
+        if (to % Batch.PREFERRED_SIZE == 0) {
+          context.checkAlive();
         }
       }
-      values.setNull(row);
+      if (counted == nth.position()) {
+        int found = cursor.seek(to - 1);
+        values.copy(row, cursor.columns()[nth.column()], found);
+      } else {
+        values.setNull(row);
+      }
       return true;
+    }
+
+    private void restart() {
+      counted = 0;
+      from = bounds.start();
+      to = from;
+    }
+
+    private boolean counts(OverPartition partition, PagedRows.Cursor rows, long position) {
+      return !partition.excludes(nth.frame(), position)
+          && !(nth.ignoreNulls() && rows.isNull(position, nth.column()));
     }
   }
 

@@ -1,31 +1,20 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.ColumnStorage;
-import io.sluice.core.batch.ValueSizes;
-import io.sluice.core.operator.OutputBuffer;
-import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.plan.FiniteRun;
+import io.sluice.planner.spill.BoundedOutput;
 import io.sluice.planner.spill.PagedRows;
 import io.sluice.planner.spill.Positions;
-import io.sluice.planner.spill.SpillFile;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** Writes each row of an OVER with the values of its functions, and then its position. */
 final class OverOutput {
   private final PagedRows.Cursor cursor;
   private final List<OverColumn> functions;
   private final int width;
-  private final OutputBuffer buffer;
-  private final long mostBytes;
-
-  /** The columns whose values may be large, such as the arrays of COLLECT. */
-  private final int[] objects;
-
-  private long bytes;
+  private final BoundedOutput buffer;
 
   OverOutput(
       PagedRows rows,
@@ -36,12 +25,7 @@ final class OverOutput {
     this.functions = functions;
     cursor = rows.newCursor();
     width = fields.size() - functions.size();
-    buffer = run.buffer(Positions.beside(fields), output);
-    mostBytes = SpillFile.blockBytes(run);
-    objects =
-        IntStream.range(width, fields.size())
-            .filter(column -> ColumnStorage.of(fields.get(column).type()) == ColumnStorage.OBJECT)
-            .toArray();
+    buffer = new BoundedOutput(run, Positions.beside(fields), output);
   }
 
   /** Adds the partition's current row, unless one of its values is a row error. */
@@ -59,14 +43,7 @@ final class OverOutput {
       buffer.column(column).copy(row, cursor.columns()[column], source);
     }
     buffer.column(width + functions.size()).copy(row, cursor.columns()[width], source);
-    for (int column : objects) {
-      bytes += ValueSizes.estimate(buffer.column(column).build().box(row, DataType.ANY));
-    }
-    buffer.commit(cursor.batch().starts()[source]);
-    if (bytes > mostBytes) {
-      buffer.advance(Long.MIN_VALUE);
-      bytes = 0;
-    }
+    buffer.commit(row, cursor.batch().starts()[source]);
   }
 
   void finish() {

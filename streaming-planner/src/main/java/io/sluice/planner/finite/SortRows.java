@@ -91,8 +91,8 @@ public record SortRows(List<Field> fields, List<SortKey> keys, long limit)
 
     @Override
     public Optional<ScanFilter> narrow(ScanFilter filter, BestFirstRead.Candidate candidate) {
-      // A split with no count may stand for events that were lost, and fail if it is read.
-      Column[] last = sort.bound(candidate.split().rows().isEmpty());
+
+      Column[] last = sort.bound(candidate.split().isLost());
       if (last == null) {
         return Optional.of(filter);
       }

@@ -12,6 +12,7 @@ import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.plan.FiniteRun;
+import io.sluice.planner.spill.BoundedOutput;
 import io.sluice.planner.spill.ExternalSort;
 import io.sluice.planner.spill.HashPartitions;
 import io.sluice.planner.spill.Positions;
@@ -116,7 +117,7 @@ final class SpillingGroups extends SpillingState {
     List<Field> fields = layout.outputFields();
     OutputBuffer buffer = run.buffer(numbered ? Positions.beside(fields) : fields, output);
     for (int group = 0; group < groups.size(); group++) {
-      int row = groups.nextRow(group, buffer);
+      int row = buffer.nextRow(groups.keys(), group);
       if (numbered) {
         buffer.column(fields.size()).setLong(row, position(group));
       }
@@ -134,20 +135,12 @@ final class SpillingGroups extends SpillingState {
     if (saved == null) {
       saved = new HashPartitions(run, fields, IntStream.range(0, width).boxed().toList(), level);
     }
-    OutputBuffer buffer = run.buffer(fields, saved::add);
-    long most = HashPartitions.COUNT * SpillFile.blockBytes(run) / 4;
-    long buffered = 0;
+    BoundedOutput buffer = new BoundedOutput(run, fields, saved::add);
     for (int group = 0; group < groups.size(); group++) {
-      int row = groups.nextRow(group, buffer);
-      Bytes state = groups.save(group);
-      buffer.column(width).setObject(row, state);
+      int row = buffer.nextRow(groups.keys(), group);
+      buffer.column(width).setObject(row, groups.save(group));
       buffer.column(width + 1).setLong(row, position(group));
-      buffer.commit(groups.start(group));
-      buffered += state.length();
-      if (buffered > most) {
-        buffer.advance(Long.MIN_VALUE);
-        buffered = 0;
-      }
+      buffer.commit(row, groups.start(group));
     }
     buffer.finish();
     groupsSaved += groups.size();

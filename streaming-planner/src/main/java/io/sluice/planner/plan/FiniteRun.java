@@ -30,10 +30,8 @@ import java.util.function.Supplier;
 
 /** One run of a plain SELECT's plan. Only the query's own thread may call it. */
 public final class FiniteRun {
-  /**
-   * However much the others hold, an operator may hold one part in so many of the query's memory.
-   */
-  private static final int SMALLEST_SHARE = 16;
+  private static final int FEWEST_SHARES = 16;
+  private static final int SHARES_PER_HOLDER = 4;
 
   /** Something that counts as the query's state. */
   public interface Held {
@@ -138,8 +136,15 @@ public final class FiniteRun {
    */
   public boolean mustSpill(Held state) {
     long own = state.bytes();
-    long allowance = host.memoryAllowance();
-    return own > allowance / SMALLEST_SHARE && own > (allowance - (stateBytes() - own)) / 2;
+    return own > smallestShare() && own > (host.memoryAllowance() - (stateBytes() - own)) / 2;
+  }
+
+  /**
+   * What an operator may hold however much the others do. Together these are a small part of the
+   * query's memory, also where it has hundreds.
+   */
+  public long smallestShare() {
+    return host.memoryAllowance() / Math.max(FEWEST_SHARES, SHARES_PER_HOLDER * inUse.size());
   }
 
   public long stateBytes() {

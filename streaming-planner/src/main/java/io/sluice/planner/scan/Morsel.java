@@ -29,6 +29,7 @@ final class Morsel implements OperatorContext {
   private final List<Runnable> effects = new ArrayList<>();
   private MergingSink.@Nullable Partial partial;
   private long rowBytes;
+  private int rowErrors;
   private volatile boolean abandoned;
 
   Morsel(ScanHost host, Iterator<Batch> batches) {
@@ -48,7 +49,11 @@ final class Morsel implements OperatorContext {
           stream.chain(this, partial == null ? batch -> keep(batch, output) : partial::add);
       long began = System.nanoTime();
       while (batches.hasNext()) {
-        steps.accept(batches.next());
+        Batch batch = batches.next();
+        int errorsBefore = rowErrors;
+        steps.accept(batch);
+        // A row error is described later, from the batch that it keeps alive.
+        rowBytes += rowErrors > errorsBefore ? bytesOf(batch) : 0;
         if (bytes() > mostBytes || System.nanoTime() - began > LONGEST_NANOS) {
           return false;
         }
@@ -88,6 +93,7 @@ final class Morsel implements OperatorContext {
   @Override
   public void rowError(String reason, Supplier<String> row) {
     effects.add(() -> host.rowError(reason, row));
+    rowErrors++;
   }
 
   @Override
@@ -109,10 +115,15 @@ final class Morsel implements OperatorContext {
 
   private void keep(Batch batch, Consumer<Batch> output) {
     effects.add(() -> output.accept(batch));
-    rowBytes += (long) Long.BYTES * batch.size();
+    rowBytes += bytesOf(batch);
+  }
+
+  private static long bytesOf(Batch batch) {
+    long bytes = (long) Long.BYTES * batch.size();
     for (Column column : batch.rows().columns()) {
       boolean shared = column instanceof ObjectColumn objects && objects.dictionary() != null;
-      rowBytes += shared ? (long) Long.BYTES * batch.size() : column.estimateBytes(batch.size());
+      bytes += shared ? (long) Long.BYTES * batch.size() : column.estimateBytes(batch.size());
     }
+    return bytes;
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.planner.scan;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.Iterators;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.scan.Split;
@@ -46,6 +47,9 @@ final class ParallelRead {
   private long bytesAhead;
   private int helpers;
 
+  /** What has stopped a helper outside a morsel's own work, and may have lost rows. */
+  private @Nullable Throwable failure;
+
   ParallelRead(ScanStream stream, List<Split> parts, Consumer<Batch> output) {
     this.stream = stream;
     this.host = stream.host();
@@ -72,6 +76,9 @@ final class ParallelRead {
     while (true) {
       Morsel later;
       synchronized (this) {
+        if (failure != null) {
+          Throwables.throwIfUnchecked(failure);
+        }
         if (ahead.isEmpty()) {
           return leaves.hasMore() ? take() : null;
         }
@@ -111,6 +118,8 @@ final class ParallelRead {
           morsel = host.isContended() ? null : takeAhead()) {
         readAhead(morsel);
       }
+    } catch (RuntimeException | Error e) {
+      fail(e);
     } finally {
       synchronized (this) {
         helpers--;
@@ -120,12 +129,11 @@ final class ParallelRead {
   }
 
   private void readAhead(Morsel morsel) {
-    boolean whole = false;
-    try {
-      whole = morsel.readAhead(stream, output, morselBytes());
-    } finally {
-      finish(morsel, whole);
-    }
+    finish(morsel, morsel.readAhead(stream, output, morselBytes()));
+  }
+
+  private synchronized void fail(Throwable cause) {
+    failure = cause;
   }
 
   private synchronized long morselBytes() {
@@ -151,9 +159,15 @@ final class ParallelRead {
     if (!hasRoom() || !leaves.hasMore()) {
       return null;
     }
-    Morsel morsel = take();
-    ahead.addLast(morsel);
-    return morsel;
+    try {
+      Morsel morsel = take();
+      ahead.addLast(morsel);
+      return morsel;
+    } catch (RuntimeException | Error e) {
+      // Noted before the monitor is free, as the query would go on without the leaves.
+      fail(e);
+      throw e;
+    }
   }
 
   private boolean hasRoom() {

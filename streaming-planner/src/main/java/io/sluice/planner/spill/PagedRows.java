@@ -165,6 +165,11 @@ public final class PagedRows extends SpillingState {
       return page.batch;
     }
 
+    public boolean isNull(long row, int column) {
+      int inPage = seek(row);
+      return page.columns[column].isNull(inPage);
+    }
+
     public @Nullable Object box(long row, int column) {
       int inPage = seek(row);
       return page.columns[column].box(inPage, fields.get(column).type());

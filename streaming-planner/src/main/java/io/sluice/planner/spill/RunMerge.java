@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges sorted runs. Of rows that sort alike, those of an earlier run come first. */
 final class RunMerge extends AbstractIterator<Batch> {
+  /** A batch keeps the values of its blocks alive, so it ends when it has begun so many. */
+  private static final int BLOCKS_PER_BATCH = 8;
+
   private static final class Head {
     final int run;
     final Iterator<Batch> blocks;
@@ -51,7 +54,7 @@ final class RunMerge extends AbstractIterator<Batch> {
   private final List<Field> fields;
   private final List<SortKey> keys;
   private final PriorityQueue<Head> waiting = new PriorityQueue<>(this::compare);
-  private int batchRows = Batch.PREFERRED_SIZE;
+
   private long wanted;
 
   RunMerge(List<Field> fields, List<SortKey> keys, List<SpillFile> runs, long limit) {
@@ -59,7 +62,7 @@ final class RunMerge extends AbstractIterator<Batch> {
     this.keys = keys;
     wanted = limit;
     for (int run = 0; run < runs.size(); run++) {
-      batchRows = Math.min(batchRows, runs.get(run).rowsPerBlock());
+
       Head head = new Head(run, runs.get(run).iterator());
       if (head.advance(keys.get(0))) {
         waiting.add(head);
@@ -72,9 +75,10 @@ final class RunMerge extends AbstractIterator<Batch> {
     if (waiting.isEmpty() || wanted == 0) {
       return endOfData();
     }
-    int most = (int) Math.min(batchRows, wanted);
+    int most = (int) Math.min(Batch.PREFERRED_SIZE, wanted);
     ColumnBuilder[] columns = ColumnBuilder.of(fields, most);
     int size = 0;
+    int blocks = 0;
     while (size < most && !waiting.isEmpty()) {
       Head first = waiting.remove();
       Head second = waiting.peek();
@@ -86,6 +90,9 @@ final class RunMerge extends AbstractIterator<Batch> {
         }
         size++;
         more = first.advance(keys.get(0));
+        if (more && first.row == 0 && ++blocks == BLOCKS_PER_BATCH) {
+          most = size;
+        }
       } while (more && size < most && (second == null || compare(first, second) < 0));
       if (more) {
         waiting.add(first);

@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.ObjectColumn;
+import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.BatchCodec;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.TemporaryFile;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -20,19 +24,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows with their times in a temporary file, in blocks. All are added before any is read. */
 public final class SpillFile implements Iterable<Batch>, AutoCloseable {
-  /** So many blocks fit in the query's memory. */
-  private static final int BLOCKS_IN_MEMORY = 512;
-
   private static final long FEWEST_BYTES = 2 << 10;
   private static final long MOST_BYTES = 256 << 10;
 
   private final FiniteRun run;
   private final List<Field> fields;
   private final long blockBytes;
-  private final List<Rows> pending = new ArrayList<>();
+
+  /** The rows that wait for a block to fill, copied so as to keep no batch or dictionary alive. */
+  private ColumnBuilder[] pending;
+
+  private int pendingRows;
   private @Nullable TemporaryFile file;
   private long pendingBytes;
-  private long totalBytes;
+
   private long rows;
   private int blocks;
 
@@ -45,23 +50,29 @@ public final class SpillFile implements Iterable<Batch>, AutoCloseable {
     this.run = run;
     this.fields = RowBuffer.withTime(fields);
     blockBytes = blockBytes(run);
+    pending = ColumnBuilder.of(this.fields, 0);
   }
 
-  /** About what a block takes in memory. */
+  /** About what a block takes in memory. Hash partitions fill one each at a time. */
   public static long blockBytes(FiniteRun run) {
     return Longs.constrainToRange(
-        run.context().memoryAllowance() / BLOCKS_IN_MEMORY, FEWEST_BYTES, MOST_BYTES);
+        run.smallestShare() / HashPartitions.COUNT, FEWEST_BYTES, MOST_BYTES);
   }
 
   public void add(Batch batch) {
     Rows all = new Rows(batch.size(), List.of(RowBuffer.columnsOf(batch)));
-    long rowBytes = 1 + all.estimateBytes() / Math.max(1, all.size());
-    for (int from = 0, count; from < all.size(); from += count) {
-      count = (int) Math.min(all.size() - from, 1 + (blockBytes - pendingBytes) / rowBytes);
-      pending.add(all.slice(from, from + count));
-      pendingBytes += count * rowBytes;
-      totalBytes += count * rowBytes;
-      rows += count;
+    long[] sizes = sizesOfRows(all);
+    for (int from = 0, to = 0; from < all.size(); from = to) {
+      while (to < all.size() && pendingBytes < blockBytes) {
+        pendingBytes += sizes[to++];
+      }
+      Rows part = all.slice(from, to);
+      for (int column = 0; column < pending.length; column++) {
+        pending[column].ensureCapacity(pendingRows + part.size());
+        pending[column].copyAll(pendingRows, part.column(column), part.size());
+      }
+      pendingRows += part.size();
+      rows += part.size();
       if (pendingBytes >= blockBytes) {
         flush();
       }
@@ -74,14 +85,13 @@ public final class SpillFile implements Iterable<Batch>, AutoCloseable {
 
   /** Writes the rows that wait for a block to fill. */
   public void flush() {
-    if (pending.isEmpty()) {
+    if (pendingRows == 0) {
       return;
     }
     StateWriter writer = new StateWriter();
-    BatchCodec.write(RowBuffer.batchOf(Rows.concat(fields, pending)), writer);
+    BatchCodec.write(RowBuffer.batchOf(Rows.built(pendingRows, pending)), writer);
     byte[] bytes = writer.toBytes();
-    pending.clear();
-    pendingBytes = 0;
+    dropPending();
     if (file == null) {
       file = run.context().newTemporaryFile();
     }
@@ -102,16 +112,10 @@ public final class SpillFile implements Iterable<Batch>, AutoCloseable {
 
   @Override
   public void close() {
-    pending.clear();
+    dropPending();
     if (file != null) {
       file.close();
     }
-  }
-
-  int rowsPerBlock() {
-    return (int)
-        Longs.constrainToRange(
-            blockBytes * rows / Math.max(1, totalBytes), 1, Batch.PREFERRED_SIZE);
   }
 
   int blockOf(long row) {
@@ -127,5 +131,24 @@ public final class SpillFile implements Iterable<Batch>, AutoCloseable {
     run.context().checkAlive();
     int length = (int) (offsets[block + 1] - offsets[block]);
     return BatchCodec.read(new StateReader(requireNonNull(file).read(offsets[block], length)));
+  }
+
+  private void dropPending() {
+    pending = ColumnBuilder.of(fields, 0);
+    pendingRows = 0;
+    pendingBytes = 0;
+  }
+
+  /** A few rows may be far larger than the others, and a sort may bring those together. */
+  private static long[] sizesOfRows(Rows rows) {
+    long[] bytes = RowArrays.repeat((long) Long.BYTES * rows.columns().size(), rows.size());
+    for (Column column : rows.columns()) {
+      if (column instanceof ObjectColumn objects) {
+        for (int row = 0; row < bytes.length; row++) {
+          bytes[row] += ValueSizes.estimate(objects.get(row));
+        }
+      }
+    }
+    return bytes;
   }
 }

@@ -3,11 +3,13 @@ package io.sluice.planner.scan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.ranking.SortKey;
 import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.CompositeSplit;
@@ -20,22 +22,15 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.finite.Grouping;
 import io.sluice.planner.finite.LimitRows;
 import io.sluice.planner.finite.SortRows;
-import io.sluice.planner.finite.StreamOperator;
-import io.sluice.planner.plan.FiniteHost;
 import io.sluice.planner.plan.FiniteOperator;
-import io.sluice.planner.plan.FiniteRun;
-import io.sluice.planner.plan.PlanNode;
-import io.sluice.planner.plan.TemporaryFile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -46,7 +41,7 @@ class ScanStreamTest {
   private static final List<Field> FIELDS = List.of(new Field("v", DataType.BIGINT));
   private static final String LOST = "lost";
 
-  private final Host host = new Host();
+  private final RecordingHost host = new RecordingHost();
   private final AtomicInteger pagesRead = new AtomicInteger();
 
   @Test
@@ -68,6 +63,63 @@ class ScanStreamTest {
 
     assertThat(host.seen).isEqualTo(expected);
     assertThat(host.helpersCalled).hasPositiveValue();
+    assertThat(host.bytesAhead).hasValue(0);
+  }
+
+  @Test
+  void batchesThatOnlyRowErrorsKeepCountAsReadAhead() {
+    RowStep failing = (context, output) -> batch -> context.rowError("bad", batch::toString);
+    AtomicInteger mostAhead = new AtomicInteger();
+    RowStep watching =
+        (context, output) ->
+            batch -> {
+              mostAhead.accumulateAndGet(pagesRead.get() - host.seen.size(), Math::max);
+              output.accept(batch);
+            };
+
+    whole().through(watching).through(failing).read(batch -> {});
+
+    assertThat(host.seen).hasSize(PAGES);
+    assertThat(mostAhead).hasValueLessThan(32);
+  }
+
+  @Test
+  void aHelperThatRunsOutOfMemoryBetweenMorselsFailsTheQuery() {
+    Thread query = Thread.currentThread();
+    CountDownLatch failed = new CountDownLatch(1);
+    MergingSink sink =
+        new MergingSink() {
+          @Override
+          public void accept(Batch batch) {
+            if (host.helpersCalled.get() > 0) {
+              Uninterruptibles.awaitUninterruptibly(failed);
+            }
+          }
+
+          @Override
+          public Optional<Partial> newPartial(OperatorContext context) {
+            if (Thread.currentThread().equals(query)) {
+
+              return Optional.empty();
+            }
+            return Optional.of(
+                new Partial() {
+                  @Override
+                  public void add(Batch batch) {}
+
+                  @Override
+                  public long bytes() {
+                    failed.countDown();
+                    throw new OutOfMemoryError("in a helper");
+                  }
+
+                  @Override
+                  public void merge() {}
+                });
+          }
+        };
+
+    assertThatThrownBy(() -> whole().read(sink)).hasMessage("in a helper");
     assertThat(host.bytesAhead).hasValue(0);
   }
 
@@ -95,9 +147,8 @@ class ScanStreamTest {
 
   @Test
   void statisticsAnswerUnlessLostRowsMayMatter() {
-    ScanStream whole = history(PAGES).over(CompositeSplit.of(pages(PAGES)), ScanFilter.NONE);
 
-    assertThat(run(total(AggregateCall.of(AggregateKind.COUNT)), whole))
+    assertThat(run(total(AggregateCall.of(AggregateKind.COUNT)), whole()))
         .containsExactly((long) PAGES * PAGE);
     assertThat(run(total(AggregateCall.of(AggregateKind.MAX, 0)), history(PAGES)))
         .containsExactly(PAGES * PAGE - 1L);
@@ -113,16 +164,18 @@ class ScanStreamTest {
   }
 
   private List<Long> run(FiniteOperator operator, ScanStream input) {
-    PlanNode root =
-        new PlanNode.Finite(operator, List.of(new PlanNode.Finite(new Lending(input), List.of())));
     List<Long> values = new ArrayList<>();
-    new FiniteRun(host, root)
-        .read(
-            root,
-            batch ->
-                Arrays.stream(((LongColumn) batch.column(0)).values(), 0, batch.size())
-                    .forEach(values::add));
+    host.run(
+        operator,
+        input,
+        batch ->
+            Arrays.stream(((LongColumn) batch.column(0)).values(), 0, batch.size())
+                .forEach(values::add));
     return values;
+  }
+
+  private ScanStream whole() {
+    return history(PAGES).over(CompositeSplit.of(pages(PAGES)), ScanFilter.NONE);
   }
 
   /** The numbers from 0 up, and a split that stands for lost ones below 0. */
@@ -132,6 +185,11 @@ class ScanStreamTest {
           @Override
           public Iterator<Batch> read(ScanFilter filter, boolean timed) {
             throw new SluiceException(ErrorCode.INVALID_QUERY, LOST);
+          }
+
+          @Override
+          public boolean isLost() {
+            return true;
           }
 
           @Override
@@ -170,83 +228,6 @@ class ScanStreamTest {
     @Override
     public Optional<ColumnStatistics> statistics(int column) {
       return Optional.of(new ColumnStatistics(0, first, first + PAGE - 1));
-    }
-  }
-
-  private record Lending(ScanStream rows) implements StreamOperator {
-    @Override
-    public void open(
-        List<PlanNode> inputs, FiniteRun run, ScanFilter wanted, Consumer<RowStream> reader) {
-      reader.accept(rows);
-    }
-
-    @Override
-    public String explain() {
-      return "Rows of a test";
-    }
-  }
-
-  private static final class Host implements FiniteHost {
-    final List<String> seen = new ArrayList<>();
-    final AtomicInteger helpersCalled = new AtomicInteger();
-    final AtomicLong bytesAhead = new AtomicLong();
-
-    @Override
-    public Split split(PlanNode.Scan scan) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public TemporaryFile newTemporaryFile() {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public int helpers() {
-      return 3;
-    }
-
-    @Override
-    public boolean tryHelp(Runnable work) {
-      helpersCalled.incrementAndGet();
-      new Thread(work).start();
-      return true;
-    }
-
-    @Override
-    public boolean isContended() {
-      return false;
-    }
-
-    @Override
-    public <T> T waitFor(Supplier<T> work) {
-      return work.get();
-    }
-
-    @Override
-    public void countRows(long rows) {}
-
-    @Override
-    public void countReadAhead(long bytes) {
-      bytesAhead.addAndGet(bytes);
-    }
-
-    @Override
-    public long memoryAllowance() {
-      return 8 << 20;
-    }
-
-    @Override
-    public void rowError(String reason, Supplier<String> row) {
-      seen.add(reason);
-    }
-
-    @Override
-    public void checkAlive() {}
-
-    @Override
-    public long maxWindowsPerEvent() {
-      return 1;
     }
   }
 }

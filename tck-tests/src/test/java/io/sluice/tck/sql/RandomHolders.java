@@ -150,7 +150,7 @@ final class RandomHolders {
                         random.nextInt(rows / 2),
                         oneOf("", " IGNORE NULLS"))
                 + window,
-            oneOf("SUM(x)", "COUNT(t)", "MAX(t)", "NTH_VALUE(x, 3)")
+            oneOf("SUM(x)", "COUNT(t)", "MAX(t)", "NTH_VALUE(x, 3)", "NTH_VALUE(t, 2) IGNORE NULLS")
                 + window
                 + oneOf(
                     "",

@@ -110,6 +110,12 @@ class SpillTest {
       for (ResultSet result : waiting) {
         assertThat(Results.rest(result)).isEqualTo(expected.subList(1, ROWS));
       }
+      // So do the many operators of one query.
+      assertThat(
+              database.rows(
+                  "SELECT COUNT(*) FROM (SELECT COUNT(*) FROM s WHERE id < 1000 GROUP BY id,"
+                      + " CUBE(ts, k, t, x, a, b))"))
+          .containsExactly("64000");
     }
   }
 
