@@ -374,12 +374,11 @@ public final class DurableQueries implements Views {
       }
       failure = Optional.of(e);
     }
-    if (failure.isEmpty()) {
-      holds.forEach(Hold::close);
-    }
+    List<Hold> kept = failure.isEmpty() ? List.of() : neededBy(entry, holds);
+    holds.stream().filter(hold -> !kept.contains(hold)).forEach(Hold::close);
     slots.put(
         entry.name(),
-        new Slot(entry, run == null ? "" : target(entry, catalog), run, failure, holds));
+        new Slot(entry, run == null ? "" : target(entry, catalog), run, failure, kept));
   }
 
   /** A standing query goes back to its checkpoint each time that a view which it reads is tried. */
@@ -421,6 +420,27 @@ public final class DurableQueries implements Views {
         .filter(Journal::isStored)
         .map(Journal::holdAll)
         .toList();
+  }
+
+  /**
+   * Those on its own changes and on the journals that its checkpoint is in. It must not hold the
+   * streams below a view, which would take the bound off that view's backlog.
+   */
+  private List<Hold> neededBy(CatalogEntry entry, List<Hold> holds) {
+    Set<String> names = new HashSet<>();
+    try {
+      new Checkpoints(journals.storage(), entry)
+          .savedMarks()
+          .forEach(mark -> names.add(mark.journal()));
+    } catch (SluiceException unreadable) {
+      return holds;
+    }
+    // A checkpoint that is yet to be migrated has its places in those streams.
+    if (names.isEmpty()) {
+      return holds;
+    }
+    names.add(String.valueOf(entry.id()));
+    return holds.stream().filter(hold -> names.contains(hold.journal().name())).toList();
   }
 
   private void adjust(Slot slot, DurableQuery run, CatalogEntry entry, Catalog catalog) {

@@ -274,6 +274,8 @@ class StoredViewsTest {
       database.run(
           STREAM.replace("'1d'", "1"),
           "CREATE MATERIALIZED VIEW latest AS SELECT k, v FROM s#unique(k)",
+          "CREATE STREAM copy (k STRING) WITH (TYPE='memory')",
+          "CREATE QUERY q AS INSERT INTO copy SELECT STREAM k FROM latest",
           "INSERT INTO s VALUES ('first', 1, 0)");
       assertThat(database.rows("SELECT k FROM latest")).containsExactly("first");
     }
@@ -283,16 +285,18 @@ class StoredViewsTest {
       database.awaitRows(
           "SELECT id FROM sys.queries WHERE problem LIKE '%max-query-state%max-stopped-backlog%'",
           "latest");
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .until(() -> StoreFile.count(directory, entry -> entry.firstEvent() < 1000) == 0);
+      awaitTrimmed(directory, 1000);
     }
-    try (Database database = new Database(directory, Map.of())) {
+    try (Database database = new Database(directory, Map.of("maxStoppedBacklog", 2000))) {
       assertThat(database.rows("SELECT k FROM latest")).containsExactly("first");
       assertThat(database.warningsOf("SELECT k FROM latest"))
           .singleElement()
           .asString()
           .contains("has stopped", "no longer reaches back");
+
+      // Nor does its reader, which cannot start without it.
+      append(database, 1500, 1_000_000, Fuzzing.random(6));
+      awaitTrimmed(directory, 4000);
     }
   }
 
@@ -443,6 +447,16 @@ class StoredViewsTest {
                   "TABLE_NAME"))
           .containsExactly("a", "z");
     }
+  }
+
+  /** Waits until the journal of the first stream has lost so many events. */
+  private static void awaitTrimmed(Path directory, long events) {
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () ->
+                StoreFile.entries(directory).getOrDefault("1", List.of()).stream()
+                    .allMatch(entry -> entry.firstEvent() >= events));
   }
 
   private static String windows(String input, String time, String unit) {
