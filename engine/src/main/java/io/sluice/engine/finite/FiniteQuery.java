@@ -21,7 +21,7 @@ import io.sluice.engine.snapshot.Snapshot;
 import io.sluice.planner.plan.FiniteHost;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
-import io.sluice.planner.plan.TemporaryFile;
+import io.sluice.planner.spill.TemporaryFile;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
-import io.sluice.planner.plan.TemporaryFile;
+import io.sluice.planner.spill.TemporaryFile;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

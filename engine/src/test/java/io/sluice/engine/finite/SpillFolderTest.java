@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
-import io.sluice.planner.plan.TemporaryFile;
+import io.sluice.planner.spill.TemporaryFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.sluice.planner.finite;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.planner.plan.FiniteRun;
+import io.sluice.planner.spill.HeldState;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Batches that are held as they came. */
-final class Batches implements FiniteRun.Held {
+final class Batches implements HeldState {
   private static final long BYTES_PER_BATCH = 200;
 
   private List<Batch> batches = new ArrayList<>();

@@ -57,7 +57,9 @@ public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean 
       if (table != null) {
         probe(table, inputs.get(0), run, reader);
       } else {
-        reader.accept(new SerialStream(run.context(), output -> held.join(inputs.get(0), output)));
+        reader.accept(
+            new SerialStream(
+                run.context(), output -> held.join(left -> run.read(inputs.get(0), left), output)));
       }
     }
   }

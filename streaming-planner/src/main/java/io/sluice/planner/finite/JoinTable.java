@@ -14,7 +14,7 @@ import io.sluice.core.state.KeyCache;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotPool;
-import io.sluice.planner.plan.FiniteRun;
+import io.sluice.planner.spill.HeldState;
 import io.sluice.planner.spill.RowBuffer;
 import io.sluice.planner.spill.RowOrder;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * The right input of a {@link HashJoin}, with the rows of each key side by side. Once it is
  * complete, many threads may read it.
  */
-final class JoinTable implements FiniteRun.Held {
+final class JoinTable implements HeldState {
   /** The number of the row of NULLs, which stands for a missing partner. */
   static final int PADDING = 0;
 

@@ -11,6 +11,7 @@ import io.sluice.core.state.Keys;
 import io.sluice.core.state.SlotPool;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.spill.HeldState;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -68,7 +69,7 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
     return true;
   }
 
-  private static final class Members implements FiniteRun.Held {
+  private static final class Members implements HeldState {
     private final KeyTable rows;
     private final BitSet withNulls = new BitSet();
 

@@ -11,6 +11,7 @@ import io.sluice.core.state.SlotPool;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.spill.HeldState;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -43,7 +44,7 @@ public record NetRows(List<Field> fields) implements FiniteOperator {
     return true;
   }
 
-  private static final class Present implements FiniteRun.Held {
+  private static final class Present implements HeldState {
     private static final int ALL = 0;
 
     private final RowQueues rows;

@@ -11,7 +11,6 @@ import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.ranking.SortKey;
 import io.sluice.planner.plan.FiniteRun;
-import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.spill.ExternalSort;
 import io.sluice.planner.spill.HashPartitions;
 import io.sluice.planner.spill.Positions;
@@ -90,13 +89,16 @@ final class SpilledJoin extends SpillingState {
     return table;
   }
 
-  /** Joins the left input to right rows that have gone to disk. */
-  void join(PlanNode input, Consumer<Batch> output) {
+  /**
+   * Joins the left rows, which the {@code input} gives to the consumer that it gets, to right rows
+   * that have gone to disk.
+   */
+  void join(Consumer<Consumer<Batch>> input, Consumer<Batch> output) {
     try (HashPartitions left = partitions(true, 0);
         ExternalSort pairs =
             new ExternalSort(run, numbered.join().outputFields(), order(), Long.MAX_VALUE)) {
       Positions positions = new Positions();
-      run.read(input, batch -> left.add(positions.number(batch)));
+      input.accept(batch -> left.add(positions.number(batch)));
       joinPartitions(left, requireNonNull(right), 0, pairs::add);
       pairs.give(batch -> output.accept(settle(batch)));
     }

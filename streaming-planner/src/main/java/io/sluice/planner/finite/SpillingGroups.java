@@ -11,11 +11,11 @@ import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
-import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.spill.BoundedOutput;
 import io.sluice.planner.spill.ExternalSort;
 import io.sluice.planner.spill.HashPartitions;
 import io.sluice.planner.spill.Positions;
+import io.sluice.planner.spill.SpillContext;
 import io.sluice.planner.spill.SpillFile;
 import io.sluice.planner.spill.SpillingState;
 import java.util.List;
@@ -45,11 +45,11 @@ final class SpillingGroups extends SpillingState {
   private long groupsSaved;
   private @Nullable HashPartitions saved;
 
-  SpillingGroups(FiniteRun run, GroupLayout layout) {
+  SpillingGroups(SpillContext run, GroupLayout layout) {
     this(run, layout, 0, !layout.keys().isEmpty());
   }
 
-  private SpillingGroups(FiniteRun run, GroupLayout layout, int level, boolean canSplit) {
+  private SpillingGroups(SpillContext run, GroupLayout layout, int level, boolean canSplit) {
     super(run);
     this.layout = layout;
     this.level = level;

@@ -6,6 +6,7 @@ import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.state.Keys;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.spill.HeldState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A subquery's recent answers, by their arguments. */
-final class SubqueryCache<T extends FiniteRun.Held> implements FiniteRun.Held {
+final class SubqueryCache<T extends HeldState> implements HeldState {
   private static final long MOST_BYTES = 1 << 20;
   private static final long BYTES_PER_ANSWER = 100;
 

@@ -5,18 +5,19 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Sets;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Operator;
-import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
-import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
 import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.scan.RowStream;
 import io.sluice.planner.scan.ScanStream;
 import io.sluice.planner.scan.SerialStream;
+import io.sluice.planner.spill.HeldState;
+import io.sluice.planner.spill.SpillContext;
+import io.sluice.planner.spill.TemporaryFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -29,25 +30,15 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** One run of a plain SELECT's plan. Only the query's own thread may call it. */
-public final class FiniteRun {
+public final class FiniteRun implements SpillContext {
   private static final int FEWEST_SHARES = 16;
   private static final int SHARES_PER_HOLDER = 4;
-
-  /** Something that counts as the query's state. */
-  public interface Held {
-    long bytes();
-
-    /** Whether it goes to disk when it is too large. */
-    default boolean spills() {
-      return false;
-    }
-  }
 
   private final FiniteHost host;
   private final long started = System.currentTimeMillis();
   private final Set<PlanNode> timed = Sets.newIdentityHashSet();
-  private final List<Held> inUse = new ArrayList<>();
-  private final IdentityHashMap<FiniteOperator, Held> kept = new IdentityHashMap<>();
+  private final List<HeldState> inUse = new ArrayList<>();
+  private final IdentityHashMap<FiniteOperator, HeldState> kept = new IdentityHashMap<>();
   private final Map<Integer, List<Batch>> bound = new HashMap<>();
   private final Map<PlanNode.Scan, Long> clocks = new HashMap<>();
 
@@ -57,6 +48,7 @@ public final class FiniteRun {
     findTimed(root, false);
   }
 
+  @Override
   public FiniteHost context() {
     return host;
   }
@@ -105,17 +97,18 @@ public final class FiniteRun {
     return requireNonNull(bound.get(binding));
   }
 
-  /** Counts something as state until it is released. */
-  public void hold(Held state) {
+  @Override
+  public void hold(HeldState state) {
     inUse.add(state);
   }
 
-  public void release(Held state) {
+  @Override
+  public void release(HeldState state) {
     inUse.remove(state);
   }
 
   /** Counts something as state for as long as the work takes. */
-  public void holding(Held state, Runnable work) {
+  public void holding(HeldState state, Runnable work) {
     hold(state);
     try {
       work.run();
@@ -126,23 +119,22 @@ public final class FiniteRun {
 
   /** What an operator keeps from one call to the next, made at the first. */
   @SuppressWarnings("unchecked") // An operator always keeps the same kind of thing.
-  public <T extends Held> T kept(FiniteOperator owner, Supplier<T> maker) {
+  public <T extends HeldState> T kept(FiniteOperator owner, Supplier<T> maker) {
     return (T) kept.computeIfAbsent(owner, unused -> maker.get());
   }
 
   /**
-   * Whether something that is held has outgrown its share: half of what the rest of the query
-   * leaves. The other half is for arrays that grow, and for the operators after it.
+   * A share is half of what the rest of the query leaves. The other half is for arrays that grow,
+   * and for the operators after it.
    */
-  public boolean mustSpill(Held state) {
+  @Override
+  public boolean mustSpill(HeldState state) {
     long own = state.bytes();
     return own > smallestShare() && own > (host.memoryAllowance() - (stateBytes() - own)) / 2;
   }
 
-  /**
-   * What an operator may hold however much the others do. Together these are a small part of the
-   * query's memory, also where it has hundreds.
-   */
+  /** Together these are a small part of the query's memory, also where it has hundreds. */
+  @Override
   public long smallestShare() {
     return host.memoryAllowance() / Math.max(FEWEST_SHARES, SHARES_PER_HOLDER * inUse.size());
   }
@@ -156,16 +148,17 @@ public final class FiniteRun {
     return bytes(false);
   }
 
-  public OutputBuffer buffer(List<Field> fields, Consumer<Batch> output) {
-    return new OutputBuffer(fields, host, Receiver.untimed(output, () -> {}));
+  @Override
+  public TemporaryFile newTemporaryFile() {
+    return host.newTemporaryFile();
   }
 
   private long bytes(boolean spillingToo) {
     long bytes = 0;
-    for (Held state : inUse) {
+    for (HeldState state : inUse) {
       bytes += spillingToo || !state.spills() ? state.bytes() : 0;
     }
-    for (Held state : kept.values()) {
+    for (HeldState state : kept.values()) {
       bytes += state.bytes();
     }
     return bytes;
@@ -186,23 +179,26 @@ public final class FiniteRun {
     return node instanceof PlanNode.Finite finite && finite.operator().usesTime();
   }
 
-  /** History is not sorted by time, so a streaming operator gets no CTI before its last row. */
   private void feed(PlanNode.Step step, Consumer<Batch> output) {
     Operator operator = step.operator().create(host, Receiver.untimed(output, () -> {}));
     Receiver input = operator.input(0);
+    HeldState state = operator::stateBytes;
     holding(
-        operator::stateBytes,
+        state,
         () -> {
-          if (step.operator().usesTime()) {
-            read(step.inputs().get(0), new Arrivals(input));
-            step.scans().stream()
-                .mapToLong(scan -> clocks.computeIfAbsent(scan, this::clock))
-                .max()
-                .ifPresent(input::advance);
-          } else {
+          if (!step.operator().usesTime()) {
             read(step.inputs().get(0), input::accept);
+            input.finish();
+            return;
           }
-          input.finish();
+          try (TimedInput events = new TimedInput(this, step.operator(), input, state)) {
+            read(step.inputs().get(0), events::add);
+            events.finish(
+                step.scans().stream()
+                    .mapToLong(scan -> clocks.computeIfAbsent(scan, this::clock))
+                    .max()
+                    .orElse(Long.MIN_VALUE));
+          }
         });
   }
 
@@ -234,24 +230,5 @@ public final class FiniteRun {
       }
     }
     return latest;
-  }
-
-  /** Makes each row an event of its own, numbered as it comes. Edges keep their numbers. */
-  private static final class Arrivals implements Consumer<Batch> {
-    private final Receiver input;
-    private long count;
-
-    Arrivals(Receiver input) {
-      this.input = input;
-    }
-
-    @Override
-    public void accept(Batch batch) {
-      input.accept(
-          batch.hasLifetimes()
-              ? batch
-              : new Batch(batch.rows(), batch.starts()).withArrivalsFrom(count));
-      count += batch.size();
-    }
   }
 }

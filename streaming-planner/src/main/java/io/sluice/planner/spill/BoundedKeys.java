@@ -5,7 +5,6 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyCache;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
-import io.sluice.planner.plan.FiniteRun;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -22,7 +21,7 @@ public final class BoundedKeys extends SpillingState {
   private boolean full;
 
   /** The key is a batch's first columns. Its user holds {@code bytesPerKey} more for each. */
-  public BoundedKeys(FiniteRun run, List<Field> fields, int bytesPerKey) {
+  public BoundedKeys(SpillContext run, List<Field> fields, int bytesPerKey) {
     super(run);
     this.fields = fields;
     this.bytesPerKey = bytesPerKey;

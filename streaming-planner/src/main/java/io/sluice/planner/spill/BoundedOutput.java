@@ -8,7 +8,6 @@ import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.operator.OutputBuffer;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
-import io.sluice.planner.plan.FiniteRun;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -25,7 +24,7 @@ public final class BoundedOutput {
   private final long mostBytes;
   private long bytes;
 
-  public BoundedOutput(FiniteRun run, List<Field> fields, Consumer<Batch> output) {
+  public BoundedOutput(SpillContext run, List<Field> fields, Consumer<Batch> output) {
     buffer = run.buffer(fields, output);
     objects =
         IntStream.range(0, fields.size())

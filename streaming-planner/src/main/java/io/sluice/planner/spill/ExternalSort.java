@@ -5,7 +5,6 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.Field;
-import io.sluice.planner.plan.FiniteRun;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -34,7 +33,7 @@ public final class ExternalSort extends SpillingState {
   private Column @Nullable [] bound;
 
   /** The keys may name the time, as {@link RowBuffer#columnsOf} places it. */
-  public ExternalSort(FiniteRun run, List<Field> fields, List<SortKey> keys, long limit) {
+  public ExternalSort(SpillContext run, List<Field> fields, List<SortKey> keys, long limit) {
     super(run);
     this.fields = fields;
     this.keys = keys;

@@ -6,7 +6,6 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
-import io.sluice.planner.plan.FiniteRun;
 import java.util.Arrays;
 import java.util.List;
 
@@ -24,7 +23,7 @@ public final class HashPartitions implements AutoCloseable {
   /**
    * Those of one {@code level} part keys alike, and the next level parts each partition further.
    */
-  public HashPartitions(FiniteRun run, List<Field> fields, List<Integer> keys, int level) {
+  public HashPartitions(SpillContext run, List<Field> fields, List<Integer> keys, int level) {
     this.keys = keys;
     this.level = level;
     Arrays.setAll(files, unused -> new SpillFile(run, fields));

@@ -7,7 +7,6 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.Field;
-import io.sluice.planner.plan.FiniteRun;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -46,7 +45,7 @@ public final class PagedRows extends SpillingState {
   private long bytes;
 
   /** Takes the rows of a sort, and closes that. */
-  public static PagedRows of(FiniteRun run, List<Field> fields, ExternalSort sort) {
+  public static PagedRows of(SpillContext run, List<Field> fields, ExternalSort sort) {
     PagedRows rows = new PagedRows(run, fields);
     try (sort) {
       sort.give(rows::add);
@@ -60,7 +59,7 @@ public final class PagedRows extends SpillingState {
     }
   }
 
-  private PagedRows(FiniteRun run, List<Field> fields) {
+  private PagedRows(SpillContext run, List<Field> fields) {
     super(run);
     this.fields = fields;
   }

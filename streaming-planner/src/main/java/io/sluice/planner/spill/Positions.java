@@ -7,7 +7,6 @@ import io.sluice.core.batch.Rows;
 import io.sluice.core.ranking.SortKey;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
-import io.sluice.planner.plan.FiniteRun;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +23,7 @@ public final class Positions {
   }
 
   /** A sort of rows that have these fields and then a position. */
-  public static ExternalSort newSort(FiniteRun run, List<Field> fields) {
+  public static ExternalSort newSort(SpillContext run, List<Field> fields) {
     return new ExternalSort(
         run, beside(fields), List.of(new SortKey(fields.size(), false, false)), Long.MAX_VALUE);
   }

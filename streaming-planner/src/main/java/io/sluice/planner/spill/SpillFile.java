@@ -14,8 +14,6 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.BatchCodec;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import io.sluice.planner.plan.FiniteRun;
-import io.sluice.planner.plan.TemporaryFile;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -27,7 +25,7 @@ public final class SpillFile implements Iterable<Batch>, AutoCloseable {
   private static final long FEWEST_BYTES = 2 << 10;
   private static final long MOST_BYTES = 256 << 10;
 
-  private final FiniteRun run;
+  private final SpillContext run;
   private final List<Field> fields;
   private final long blockBytes;
 
@@ -46,7 +44,7 @@ public final class SpillFile implements Iterable<Batch>, AutoCloseable {
 
   private long[] firstRows = new long[2];
 
-  public SpillFile(FiniteRun run, List<Field> fields) {
+  public SpillFile(SpillContext run, List<Field> fields) {
     this.run = run;
     this.fields = RowBuffer.withTime(fields);
     blockBytes = blockBytes(run);
@@ -54,7 +52,7 @@ public final class SpillFile implements Iterable<Batch>, AutoCloseable {
   }
 
   /** About what a block takes in memory. Hash partitions fill one each at a time. */
-  public static long blockBytes(FiniteRun run) {
+  public static long blockBytes(SpillContext run) {
     return Longs.constrainToRange(
         run.smallestShare() / HashPartitions.COUNT, FEWEST_BYTES, MOST_BYTES);
   }
@@ -93,7 +91,7 @@ public final class SpillFile implements Iterable<Batch>, AutoCloseable {
     byte[] bytes = writer.toBytes();
     dropPending();
     if (file == null) {
-      file = run.context().newTemporaryFile();
+      file = run.newTemporaryFile();
     }
     file.append(bytes);
     if (++blocks == offsets.length) {

@@ -1,12 +1,10 @@
 package io.sluice.planner.spill;
 
-import io.sluice.planner.plan.FiniteRun;
-
 /** Counts as the query's state until it is closed, and goes to disk before it is too large. */
-public abstract class SpillingState implements FiniteRun.Held, AutoCloseable {
-  protected final FiniteRun run;
+public abstract class SpillingState implements HeldState, AutoCloseable {
+  protected final SpillContext run;
 
-  protected SpillingState(FiniteRun run) {
+  protected SpillingState(SpillContext run) {
     this.run = run;
     run.hold(this);
   }

@@ -10,7 +10,7 @@ import io.sluice.planner.plan.FiniteHost;
 import io.sluice.planner.plan.FiniteOperator;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
-import io.sluice.planner.plan.TemporaryFile;
+import io.sluice.planner.spill.TemporaryFile;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

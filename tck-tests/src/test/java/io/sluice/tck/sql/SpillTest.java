@@ -24,6 +24,21 @@ class SpillTest {
   private static final int ROWS = 6000;
   private static final String SORT = "SELECT * FROM s ORDER BY x";
 
+  private static final List<String> WINDOWS =
+      List.of(
+          "SELECT window_start, t, SUM(x), LAST_VALUE(id) FROM TABLE(HOP(TABLE s, DESCRIPTOR(ts),"
+              + " INTERVAL '2' SECOND, INTERVAL '4' SECOND)) GROUP BY window_start, window_end, t",
+          "SELECT window_end, k, COUNT(*) FROM TABLE(CUMULATE(TABLE s, DESCRIPTOR(ts), INTERVAL '2'"
+              + " SECOND, INTERVAL '4' SECOND)) GROUP BY window_start, window_end, k",
+          "SELECT window_start, window_end, t, MAX(x) FROM TABLE(SESSION(TABLE s PARTITION BY t,"
+              + " DESCRIPTOR(ts), INTERVAL '9' SECOND)) GROUP BY window_start, window_end, t",
+          "SELECT window_start, id FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(id), INTERVAL '0.05'"
+              + " SECOND))");
+
+  private static List<String> sorted(List<String> rows) {
+    return rows.stream().sorted().toList();
+  }
+
   private static Database loaded(Database database) throws SQLException {
     new RandomHolders(Fuzzing.random(0), ROWS).load(database);
     return database;
@@ -51,6 +66,9 @@ class SpillTest {
         assertThat((seed % 2 == 0 ? tight : roomy).rows(numbered + "n <= " + most))
             .as(numbered + most)
             .isEqualTo(roomy.rows(numbered + "n * n <= " + most * most));
+      }
+      for (String sql : WINDOWS) {
+        assertThat(sorted(tight.rows(sql))).as(sql).isEqualTo(sorted(roomy.rows(sql)));
       }
     }
   }

@@ -1,4 +1,4 @@
-package io.sluice.planner.plan;
+package io.sluice.planner.spill;
 
 /**
  * Bytes on disk for one thread, which are gone once it is closed. A failure is a {@link
