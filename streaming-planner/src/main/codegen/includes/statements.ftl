@@ -39,6 +39,7 @@ Statement CreateStatement() :
     final Statement statement;
     final String name;
     final List<Field> columns;
+    final List<ComputedSyntax> computed = new ArrayList<ComputedSyntax>();
     final List<Map.Entry<String, String>> entries;
     final List<Map.Entry<String, String>> moreEntries;
     final String target;
@@ -50,15 +51,20 @@ Statement CreateStatement() :
     (
         <STREAM> onConflict = IfNotExists(onConflict) name = OwnName()
         (
-            columns = FieldList() entries = Options() {
-                statement = new Statement.CreateStream(name, onConflict, columns, entries);
+            columns = StreamColumns(computed) entries = Options() {
+                statement = new Statement.CreateStream(name, onConflict, columns, computed, entries);
             }
-        |   <AS> query = WholeQuery() {
-                statement = new Statement.CreateDerivedStream(name, onConflict, query);
+        |   entries = Options() <AS> query = WholeQuery() {
+                statement = new Statement.CreateDerivedStream(name, onConflict, entries, query);
             }
         )
     |   <TABLE> onConflict = IfNotExists(onConflict) name = OwnName()
-        columns = FieldList() entries = Options() {
+        columns = StreamColumns(computed) entries = Options() {
+            if (!computed.isEmpty()) {
+                throw SqlText.syntaxError(
+                    computed.get(0).expression().getParserPosition(),
+                    "only a stream has computed columns; compute this in a view of the table");
+            }
             statement = new Statement.CreateTable(name, onConflict, columns, entries);
         }
     |   <MATERIALIZED> <VIEW> onConflict = IfNotExists(onConflict) name = OwnName()
@@ -90,6 +96,38 @@ Statement CreateStatement() :
         }
     )
     { return statement; }
+}
+
+List<Field> StreamColumns(List<ComputedSyntax> computed) :
+{
+    final List<Field> fields = new ArrayList<Field>();
+}
+{
+    <LPAREN>
+    [
+        AddStreamColumn(fields, computed)
+        ( LOOKAHEAD(2) <COMMA> AddStreamColumn(fields, computed) )* [ <COMMA> ]
+    ]
+    <RPAREN>
+    { return fields; }
+}
+
+void AddStreamColumn(List<Field> fields, List<ComputedSyntax> computed) :
+{
+    final String name;
+    final Token first;
+    final SqlNode expression;
+}
+{
+    LOOKAHEAD({ getToken(2).kind == AS }) name = Name() <AS> { first = getToken(1); }
+    expression = Expression(ExprContext.ACCEPT_SUB_QUERY) {
+        if (nDynamicParams > 0) {
+            throw SqlText.syntaxError(getPos(), "a computed column cannot have parameters");
+        }
+        computed.add(
+            new ComputedSyntax(name, fields.size() + computed.size(), expression, textFrom(first)));
+    }
+|   AddField(fields)
 }
 
 Statement.OnConflict IfNotExists(Statement.OnConflict otherwise) : {}
@@ -143,12 +181,13 @@ Statement AlterStatement() :
 {
     final String name;
     final List<Field> columns = new ArrayList<Field>();
+    final List<ComputedSyntax> computed = new ArrayList<ComputedSyntax>();
     final List<Map.Entry<String, String>> entries = new ArrayList<Map.Entry<String, String>>();
 }
 {
     <ALTER> <STREAM> name = OwnName()
-    ( <ADD> [ <COLUMN> ] AddField(columns) | <SET> AddOptions(entries) )
-    { return new Statement.Alter(name, columns, entries); }
+    ( <ADD> [ <COLUMN> ] AddStreamColumn(columns, computed) | <SET> AddOptions(entries) )
+    { return new Statement.Alter(name, columns, computed, entries); }
 }
 
 Statement QueryControlStatement() :

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
+import io.sluice.core.convert.Times;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
@@ -14,6 +15,7 @@ import io.sluice.planner.analysis.Analyzer;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.analysis.Parameters;
 import io.sluice.planner.catalog.ColumnOrigin;
+import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
@@ -22,10 +24,12 @@ import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.CalciteErrors;
+import io.sluice.planner.statement.ComputedSyntax;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
+import io.sluice.planner.translate.ComputedColumns;
 import io.sluice.planner.translate.FiniteTranslator;
 import io.sluice.planner.translate.Translator;
 import java.util.ArrayList;
@@ -142,6 +146,29 @@ public final class Planner {
         catalog, known -> plan(query, false, ChangeSelectionSpec.IRSTREAM, List.of(), known));
   }
 
+  /**
+   * A stream with its computed columns, each of which may read those before it.
+   *
+   * @param declaresColumns if not, they follow the document or the columns that its format implies
+   */
+  public StreamSchema compute(
+      StreamSchema stream, List<ComputedSyntax> columns, boolean declaresColumns, Times times) {
+    List<ComputedColumn> defined = new ArrayList<>();
+    for (ComputedSyntax column : columns) {
+      StreamSchema before = stream.withComputed(List.copyOf(defined));
+      int position = declaresColumns ? column.position() : before.visibleColumns().size();
+      try {
+        defined.add(guarded(() -> define(column, position, before, times)));
+      } catch (SluiceException e) {
+        throw new SluiceException(
+            ErrorCode.INVALID_DEFINITION,
+            "The computed column " + column.name() + " is refused: " + e.getMessage(),
+            e);
+      }
+    }
+    return stream.withComputed(List.copyOf(defined));
+  }
+
   /** The values of each row of an INSERT, as {@link InsertedValues} gives them. */
   public List<List<@Nullable Object>> values(Statement.Insert insert, List<Constant> parameters) {
     InsertedValues values =
@@ -184,25 +211,42 @@ public final class Planner {
         });
   }
 
-  private Constant evaluate(SqlNode expression, List<Constant> parameters) {
+  private static SqlSelect selectOf(SqlNode expression, @Nullable SqlNode from) {
     SqlParserPos position = expression.getParserPosition();
-    SqlSelect select =
-        new SqlSelect(
-            position,
-            null,
-            SqlNodeList.of(
-                SqlStdOperatorTable.AS.createCall(
-                    position, expression, new SqlIdentifier("value", position))),
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null);
+    SqlNode item =
+        SqlStdOperatorTable.AS.createCall(
+            position, expression, new SqlIdentifier("value", position));
+    return new SqlSelect(
+        position,
+        null,
+        SqlNodeList.of(item),
+        from,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
+
+  private ComputedColumn define(
+      ComputedSyntax column, int position, StreamSchema stream, Times times) {
+    SqlNode from = new SqlIdentifier(stream.name(), SqlParserPos.ZERO);
+    Analyzer analyzer =
+        new Analyzer(
+            selectOf(column.expression(), from),
+            false,
+            Parameters.of(List.of()),
+            name -> stream,
+            functions);
+    return ComputedColumns.define(column, position, analyzer.toAlgebra().root(), times);
+  }
+
+  private Constant evaluate(SqlNode expression, List<Constant> parameters) {
+    SqlSelect select = selectOf(expression, null);
     RelNode rel =
         new Analyzer(select, false, Parameters.of(parameters), NO_STREAMS, functions)
             .toAlgebra()
@@ -213,7 +257,7 @@ public final class Planner {
     if (rel instanceof Project project && project.getInput() instanceof Values) {
       return ConstantEvaluator.evaluate(project.getProjects().get(0));
     }
-    throw SqlText.invalid(position, "this must be a single value");
+    throw SqlText.invalid(expression.getParserPosition(), "this must be a single value");
   }
 
   private QuerySyntax queryOf(StreamSchema derived) {

@@ -63,6 +63,13 @@ public record Rows(int size, List<Column> columns) {
     return columns.toArray(new Column[0]);
   }
 
+  /** These rows with other values in one column. */
+  public Rows with(int index, Column column) {
+    List<Column> changed = new ArrayList<>(columns);
+    changed.set(index, column);
+    return new Rows(size, changed);
+  }
+
   /** These columns, and then those of as many other rows. */
   public Rows beside(Rows right) {
     List<Column> both = new ArrayList<>(columns);

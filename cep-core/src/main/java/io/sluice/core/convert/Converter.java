@@ -31,12 +31,14 @@ public final class Converter {
   }
 
   private final Times times;
+  private final Set<Demand> demands;
   private final boolean present;
   private final boolean sameKind;
   private final boolean namedFields;
 
   public Converter(Times times, Set<Demand> demands) {
     this.times = times;
+    this.demands = demands;
     this.present = demands.contains(Demand.PRESENT);
     this.sameKind = demands.contains(Demand.SAME_KIND);
     this.namedFields = demands.contains(Demand.NAMED_FIELDS);
@@ -220,5 +222,10 @@ public final class Converter {
       return PlainValues.text(toBytes(value));
     }
     throw Mismatch.of(value, DataType.ANY);
+  }
+
+  /** This converter for the second pass through a repeated hour. */
+  public Converter later() {
+    return new Converter(times.later(), demands);
   }
 }

@@ -2,6 +2,7 @@ package io.sluice.core.convert;
 
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -17,8 +18,15 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Conversions to DATETIME, DATE and TIME, by one stream's format, unit and zone. */
-public final class Times {
+/**
+ * Conversions to DATETIME, DATE and TIME, by one stream's format, unit and zone.
+ *
+ * @param givenUnit without one a number is milliseconds, but text of digits may also be a date
+ * @param readsLater whether a local time that the zone's clocks show twice is the later instant
+ */
+public record Times(
+    @Nullable TimestampPattern pattern, @Nullable Unit givenUnit, ZoneId zone, boolean readsLater)
+    implements Serializable {
   /** What a number counts since 1970. */
   public enum Unit {
     S(3),
@@ -36,17 +44,13 @@ public final class Times {
   static final long MILLIS_PER_DAY = 86_400_000;
   private static final int MOST_DIGITS = 25;
 
-  private final @Nullable TimestampPattern pattern;
-  private final Unit unit;
-  private final boolean unitIsGiven;
-  private final ZoneId zone;
+  public Times(@Nullable TimestampPattern pattern, @Nullable Unit givenUnit, ZoneId zone) {
+    this(pattern, givenUnit, zone, false);
+  }
 
-  /** Without a unit a number is milliseconds, but text of digits may also be a date. */
-  public Times(@Nullable TimestampPattern pattern, @Nullable Unit unit, ZoneId zone) {
-    this.pattern = pattern;
-    this.unit = unit == null ? Unit.MS : unit;
-    this.unitIsGiven = unit != null;
-    this.zone = zone;
+  /** These rules for the second pass through a repeated hour. */
+  public Times later() {
+    return new Times(pattern, givenUnit, zone, true);
   }
 
   /** Whether the epoch milliseconds are within the years 0001 to 9999. */
@@ -56,17 +60,23 @@ public final class Times {
 
   /** Whether it reads a value as the same instant that a CAST does, where both take it. */
   public boolean agreesWithCasts() {
-    return pattern == null && unit == Unit.MS && zone.normalized().equals(ZoneOffset.UTC);
+    return pattern == null && unit() == Unit.MS && zone.normalized().equals(ZoneOffset.UTC);
   }
 
-  public ZoneId zone() {
-    return zone;
+  /** A time as a number in the stream's unit, rounded down. */
+  public long toNumber(long millis) {
+    return switch (unit()) {
+      case S -> Math.floorDiv(millis, 1_000);
+      case MS -> millis;
+      case US -> millis * 1_000;
+      case NS -> millis * 1_000_000;
+    };
   }
 
   /** The DATETIME of a number in the stream's unit. */
   public long toDatetime(long number) {
     long millis =
-        switch (unit) {
+        switch (unit()) {
           case S -> TimeUnit.SECONDS.toMillis(number);
           case MS -> number;
           case US -> Math.floorDiv(number, 1_000);
@@ -78,7 +88,8 @@ public final class Times {
     return millis;
   }
 
-  long toDatetime(Object value) {
+  /** The DATETIME of a number, a text or a {@code java.time} value. */
+  public long toDatetime(Object value) {
     if (Numbers.isPrimitiveInteger(value)) {
       return toDatetime(((Number) value).longValue());
     }
@@ -87,8 +98,8 @@ public final class Times {
     }
     if (value instanceof String text) {
       String stripped = text.strip();
-      if (Numbers.isNumeral(stripped) && (pattern == null || unitIsGiven)) {
-        if (!unitIsGiven && DateSpellings.isDateAsNumber(stripped)) {
+      if (Numbers.isNumeral(stripped) && (pattern == null || givenUnit != null)) {
+        if (givenUnit == null && DateSpellings.isDateAsNumber(stripped)) {
           throw Mismatch.because(
               value,
               "may be a date or a count since 1970; write it as in 2024-03-02 14:05:10, or set"
@@ -96,13 +107,13 @@ public final class Times {
         }
         return fromExact(value);
       }
-      return inRange(read(stripped).toInstant(), value);
+      return inRange(instantOf(read(stripped)), value);
     }
     if (value instanceof Instant instant) {
       return inRange(instant, value);
     }
     if (value instanceof LocalDateTime local) {
-      return inRange(local.atZone(zone).toInstant(), value);
+      return inRange(instantOf(local.atZone(zone)), value);
     }
     if (value instanceof LocalDate date) {
       return inRange(date.atStartOfDay(zone).toInstant(), value);
@@ -141,6 +152,14 @@ public final class Times {
     return TimeUnit.NANOSECONDS.toMillis(
         time.orElseThrow(() -> Mismatch.because(value, "is not a TIME such as 14:05:10"))
             .toNanoOfDay());
+  }
+
+  private Unit unit() {
+    return givenUnit == null ? Unit.MS : givenUnit;
+  }
+
+  private Instant instantOf(ZonedDateTime time) {
+    return (readsLater ? time.withLaterOffsetAtOverlap() : time).toInstant();
   }
 
   private boolean fits(TimestampPattern candidate, String text) {
@@ -184,7 +203,7 @@ public final class Times {
       throw numberOutOfRange(value);
     }
     double millis =
-        number.scaleByPowerOfTen(unit.powerOfTen).setScale(0, RoundingMode.FLOOR).doubleValue();
+        number.scaleByPowerOfTen(unit().powerOfTen).setScale(0, RoundingMode.FLOOR).doubleValue();
     if (millis < (double) Values.FIRST_INSTANT || millis > (double) Values.LAST_INSTANT) {
       throw numberOutOfRange(value);
     }
@@ -195,7 +214,7 @@ public final class Times {
     return Mismatch.because(
         value,
         "is outside the years 0001 to 9999 with TIMESTAMP_UNIT='"
-            + unit.name().toLowerCase(Locale.ROOT)
+            + unit().name().toLowerCase(Locale.ROOT)
             + "'");
   }
 

@@ -1,5 +1,6 @@
 package io.sluice.core.convert;
 
+import java.io.Serializable;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -17,7 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A {@code TIMESTAMP_FORMAT}: a Java pattern, read the way its writer meant it. */
-public record TimestampPattern(String text, DateTimeFormatter formatter) {
+public record TimestampPattern(String text, DateTimeFormatter formatter) implements Serializable {
   private static final Pattern QUOTED = Pattern.compile("'[^']*'");
   private static final Pattern QUOTED_OR_MISLEADING = Pattern.compile("'[^']*'|[YyDT]");
   private static final Pattern TIME_OF_DAY = Pattern.compile("[HhKkmsS]");
@@ -53,10 +54,25 @@ public record TimestampPattern(String text, DateTimeFormatter formatter) {
     TemporalAccessor parsed = formatter.parse(value);
     LocalTime time = parsed.query(TemporalQueries.localTime());
     ZoneId zone = parsed.query(TemporalQueries.zone());
-    return ZonedDateTime.ofLocal(
-        LocalDate.from(parsed).atTime(time == null ? LocalTime.MIDNIGHT : time),
-        zone == null ? defaultZone : zone,
-        parsed.query(TemporalQueries.offset()));
+    ZoneOffset offset = parsed.query(TemporalQueries.offset());
+    ZonedDateTime read =
+        ZonedDateTime.ofLocal(
+            LocalDate.from(parsed).atTime(time == null ? LocalTime.MIDNIGHT : time),
+            zone == null ? defaultZone : zone,
+            offset);
+    // A written offset leaves no choice in a repeated hour.
+    return offset == null ? read : read.withFixedOffsetZone();
+  }
+
+  /** A formatter cannot be serialized, so the pattern is parsed again. */
+  Object writeReplace() {
+    return new Written(text);
+  }
+
+  private record Written(String text) implements Serializable {
+    Object readResolve() {
+      return parse(text).orElseThrow();
+    }
   }
 
   // To Java, Y is the year of the week, y needs an era, D is the day of the year and T is an error.

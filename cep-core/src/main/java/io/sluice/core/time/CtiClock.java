@@ -36,6 +36,10 @@ final class CtiClock {
     return cti;
   }
 
+  long latestEvent() {
+    return latestEvent;
+  }
+
   /** Counts an event, with which the source as a whole has {@code reached} a time, or NONE. */
   void countEvent(long time, long reached) {
     latestEvent = Math.max(latestEvent, time);

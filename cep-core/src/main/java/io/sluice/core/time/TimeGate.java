@@ -166,6 +166,18 @@ public final class TimeGate {
     return next;
   }
 
+  /** The latest time that an event has had, or {@link #NO_CTI}. */
+  long latestEvent() {
+    return clock.latestEvent();
+  }
+
+  /** A gate on which events can be tried out. */
+  TimeGate copy() {
+    TimeGate copy = afresh();
+    copy.restore(snapshot());
+    return copy;
+  }
+
   /** An estimate of the heap that the open edges hold. */
   public long stateBytes() {
     return edges.bytes();

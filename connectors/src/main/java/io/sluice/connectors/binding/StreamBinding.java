@@ -13,6 +13,7 @@ import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.convert.Converter;
 import io.sluice.core.convert.Converter.Demand;
 import io.sluice.core.convert.Mismatch;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
@@ -20,7 +21,6 @@ import io.sluice.core.spi.SluiceException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -90,8 +90,16 @@ public final class StreamBinding extends Binding {
     return isHistorical() && source.equals(source.map(Source::history));
   }
 
-  public ZoneId zone() {
-    return rules.times().zone();
+  public Times times() {
+    return rules.times();
+  }
+
+  /** This stream for the second pass through a repeated hour. */
+  public StreamBinding readingLater() {
+    DecodingRules later =
+        new DecodingRules(
+            rules.columns(), rules.strict(), rules.optionalColumns(), rules.times().later());
+    return new StreamBinding(origin, later, source, codec, maxMessageSize);
   }
 
   /** This stream with a column that strict validation lets be null, such as an edge's end. */

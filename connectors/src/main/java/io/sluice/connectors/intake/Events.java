@@ -9,21 +9,25 @@ import io.sluice.core.time.RowNotice;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decoded events on their way to the time gate.
  *
+ * @param later see {@link DecodedBatch#later}
  * @param payloads for each row, the text to show in an error
  * @param partitions for each row, the part of its source that it came from
  */
 public record Events(
     Rows rows,
+    @Nullable Rows later,
     List<FieldFault> faults,
     IntFunction<String> payloads,
     IntFunction<String> partitions) {
   public static Events of(DecodedBatch decoded) {
     return new Events(
         decoded.rows(),
+        decoded.later(),
         decoded.faults(),
         row -> Problem.show(decoded.rowMessages().get(row).payload()),
         row -> decoded.rowMessages().get(row).position().map(Position::partition).orElse(""));

@@ -1,26 +1,39 @@
 package io.sluice.connectors.intake;
 
+import com.google.common.collect.Lists;
 import io.sluice.connectors.format.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.EdgeRules;
 import io.sluice.core.time.LatePolicy;
+import io.sluice.core.time.RepeatedHourResolver;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
-import java.util.ArrayList;
+import io.sluice.core.time.TimeValues;
+import io.sluice.core.time.TimedRows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's time gate, with the reading of the fields that it judges events by. */
 public final class TimeAssigner {
+  private static final long[] NO_STARTS = {};
+
   private final TimedStream stream;
   private final List<String> timeFields;
   private final TimeGate gate;
+
+  /** The time fields, as they are placed for the request that was last used. */
+  private List<TimeField> fields = List.of();
+
+  private @Nullable DecodeRequest placedFor;
 
   public TimeAssigner(TimedStream stream, long maxEdgeBytes) {
     this.stream = stream;
@@ -54,43 +67,81 @@ public final class TimeAssigner {
 
   /** The rows that {@link #admit} would reject. Changes nothing. */
   public List<RowNotice> check(Events events, DecodeRequest request) {
-    Times times = new Times(events, request);
-    return times.explain(
-        gate.check(events.rows(), times.starts(), times.ends(), System.currentTimeMillis()));
+    long now = System.currentTimeMillis();
+    Map<Integer, String> unreadable = new HashMap<>();
+    return RowNotice.explained(
+        read(events, request, now, unreadable).checkAt(gate, now), unreadable);
   }
 
   public Admission admit(Events events, DecodeRequest request, long now) {
-    Times times = new Times(events, request);
+    Map<Integer, String> unreadable = new HashMap<>();
     Admission admitted =
-        gate.admit(events.rows(), times.starts(), times.ends(), events.partitions(), now);
+        read(events, request, now, unreadable).admitAt(gate, events.partitions(), now);
     Batch batch = admitted.batch();
     // An end edge starts where it closes its event, but must keep saying which event that is.
     if (stream.time().latePolicy() == LatePolicy.ADJUST && !stream.hasEdges()) {
-      batch = batch.withRows(times.columns.get(0).moveTo(batch.rows(), batch.starts()));
+      batch = batch.withRows(fields.get(0).moveTo(batch.rows(), batch.starts()));
     }
     return new Admission(
-        batch, times.explain(admitted.rejected()), admitted.late(), admitted.cti());
+        batch,
+        RowNotice.explained(admitted.rejected(), unreadable),
+        admitted.late(),
+        admitted.cti());
   }
 
-  /** The start and the end of some events, as far as the stream has them. */
-  private final class Times {
-    private final List<TimeColumn> columns = new ArrayList<>();
-    private final Map<Integer, String> unreadable = new HashMap<>();
+  /** Gives the events their times, and notes why any has none. */
+  private TimedRows read(
+      Events events, DecodeRequest request, long now, Map<Integer, String> unreadable) {
+    if (!request.equals(placedFor)) {
+      fields = timeFields.stream().map(name -> new TimeField(stream, request, name)).toList();
+      placedFor = request;
+    }
+    TimedRows earlier = new TimedRows(events.rows(), null, null);
+    if (fields.isEmpty()) {
+      // Only on a live source does the time of arrival say when something happened.
+      return events.later() == null
+              || stream.binding().isMemory()
+              || stream.binding().isHistorical()
+          ? earlier
+          : new RepeatedHourResolver(earlier, new TimedRows(events.later(), null, null))
+              .nearestTo(now);
+    }
+    Reading first = new Reading(events.rows(), events.faults(), false, unreadable);
+    if (events.later() == null && !first.hasRepeatedText) {
+      return first.timed;
+    }
+    Rows laterRows = Objects.requireNonNullElse(events.later(), events.rows());
+    int edgeEnd =
+        stream.hasEdges()
+            ? Lists.transform(stream.binding().columns(), Field::name).indexOf(timeFields.get(1))
+            : -1;
+    return new RepeatedHourResolver(
+            first.timed, new Reading(laterRows, events.faults(), true, unreadable).timed)
+        .resolve(gate, edgeEnd, events.partitions(), now);
+  }
 
-    Times(Events events, DecodeRequest request) {
-      for (String field : timeFields) {
-        TimeColumn column = new TimeColumn(stream, request, field, events);
-        column.unreadable().forEach(unreadable::putIfAbsent);
-        columns.add(column);
-      }
+  /** The starts and ends of some events, with each repeated local time as one of its instants. */
+  private final class Reading {
+    private final TimedRows timed;
+    private boolean hasRepeatedText;
+
+    Reading(Rows rows, List<FieldFault> faults, boolean later, Map<Integer, String> unreadable) {
+      LongColumn starts = take(fields.get(0).read(rows, faults, NO_STARTS, unreadable), later);
+      LongColumn ends =
+          fields.size() < 2
+              ? null
+              : take(fields.get(1).read(rows, faults, starts.values(), unreadable), later);
+      timed = new TimedRows(rows, withoutUnreadable(starts, unreadable), ends);
+    }
+
+    private LongColumn take(TimeValues values, boolean later) {
+      hasRepeatedText |= values.hasLater();
+      return later ? values.later() : values.millis();
     }
 
     /** NULL in a row whose end is unreadable too, which would otherwise pass for a start edge. */
-    @Nullable LongColumn starts() {
-      if (columns.isEmpty()) {
-        return null;
-      }
-      LongColumn starts = columns.get(0).millis();
+    private static LongColumn withoutUnreadable(
+        LongColumn starts, Map<Integer, String> unreadable) {
       if (unreadable.isEmpty()) {
         return starts;
       }
@@ -98,24 +149,6 @@ public final class TimeAssigner {
           starts.nulls() == null ? new boolean[starts.values().length] : starts.nulls().clone();
       unreadable.keySet().forEach(row -> nulls[row] = true);
       return new LongColumn(starts.values(), nulls);
-    }
-
-    @Nullable LongColumn ends() {
-      return columns.size() < 2 ? null : columns.get(1).millis();
-    }
-
-    /** The gate sees only that a time is missing; the field may tell why. */
-    List<RowNotice> explain(List<RowNotice> rejected) {
-      if (unreadable.isEmpty()) {
-        return rejected;
-      }
-      return rejected.stream()
-          .map(
-              notice -> {
-                String reason = unreadable.get(notice.row());
-                return reason == null ? notice : new RowNotice(notice.row(), () -> reason);
-              })
-          .toList();
     }
   }
 }

@@ -5,17 +5,24 @@ import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
+import io.sluice.core.time.TimeFormula;
 import io.sluice.core.time.TimePolicy;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A stream as its time gate sees it.
  *
  * @param timeFields those that hold an event's start and its end, as far as it has them
+ * @param formulas by name, for those of them that are computed
  */
 public record TimedStream(
-    String name, StreamBinding binding, TimePolicy time, List<String> timeFields) {
+    String name,
+    StreamBinding binding,
+    TimePolicy time,
+    List<String> timeFields,
+    Map<String, TimeFormula> formulas) {
 
   /** A start edge has no end, so in a stream of edges that field may be missing. */
   public static StreamBinding forModel(
@@ -30,14 +37,10 @@ public record TimedStream(
     return time.eventModel() == EventModel.EDGE;
   }
 
-  /** Where a field is in the rows that a decoder makes for the request. */
-  int field(DecodeRequest request, String field) {
+  /** The columns that a decoder makes for the request, before any document and metadata. */
+  List<Field> fields(DecodeRequest request) {
     return binding.isSchemaless()
-        ? request.names().indexOf(field)
-        : binding.columns().stream().map(Field::name).toList().indexOf(field);
-  }
-
-  DataType fieldType(int field) {
-    return binding.isSchemaless() ? DataType.ANY : binding.columns().get(field).type();
+        ? request.names().stream().map(name -> new Field(name, DataType.ANY)).toList()
+        : binding.columns();
   }
 }

@@ -2,14 +2,21 @@ package io.sluice.engine.api;
 
 import io.sluice.core.spi.Field;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A stream, table or view as database metadata lists it. Users' are in the schema {@code public}.
  *
+ * @param expressions those of the computed columns, by their names
  * @param remarks what it is, and what a plain SELECT sees of it
  */
 public record StreamDescription(
-    Kind kind, String schema, String name, List<Field> columns, String remarks) {
+    Kind kind,
+    String schema,
+    String name,
+    List<Field> columns,
+    Map<String, String> expressions,
+    String remarks) {
   /** What stands behind the name. */
   public enum Kind {
     STREAM,

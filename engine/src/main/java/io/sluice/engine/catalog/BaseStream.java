@@ -7,6 +7,7 @@ import io.sluice.connectors.intake.TimedStream;
 import io.sluice.connectors.spi.SourceType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
+import io.sluice.core.time.TimeFormula;
 import io.sluice.core.time.TimePolicy;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.catalog.StreamSchema;
@@ -35,7 +36,11 @@ public record BaseStream(
   public record Origin(List<Map.Entry<String, String>> keys, List<Object> definitions) {}
 
   public TimedStream timed() {
-    return new TimedStream(name(), binding, time, schema.timeFields());
+    return new TimedStream(name(), binding, time, schema.timeFields(), schema.timeFormulas());
+  }
+
+  BaseStream withSchema(StreamSchema newSchema) {
+    return new BaseStream(id, newSchema, binding, time, shared, retain, origin);
   }
 
   public boolean hasEdges() {
@@ -65,7 +70,17 @@ public record BaseStream(
     List<Field> before = earlier.schema.columns();
     return binding.type().equals(earlier.binding.type())
         && requireNonNull(schema.time()).continues(requireNonNull(earlier.schema.time()))
+        && computesTimeAs(earlier)
         && schema.isSchemaless() == earlier.schema.isSchemaless()
         && schema.columns().stream().limit(before.size()).toList().equals(before);
+  }
+
+  private boolean computesTimeAs(BaseStream earlier) {
+    Map<String, TimeFormula> own = schema.timeFormulas();
+    Map<String, TimeFormula> others = earlier.schema.timeFormulas();
+    return own.keySet().equals(others.keySet())
+        && own.entrySet().stream()
+            .allMatch(
+                each -> each.getValue().computesAs(requireNonNull(others.get(each.getKey()))));
   }
 }

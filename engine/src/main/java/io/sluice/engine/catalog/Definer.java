@@ -12,10 +12,12 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.problem.ErrorLog;
 import io.sluice.planner.Planner;
+import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.statement.ComputedSyntax;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
 import java.util.List;
@@ -45,6 +47,7 @@ final class Definer {
         ErrorLog.SCHEMA,
         ErrorLog.NAME,
         connectors.defineStream(ErrorLog.COLUMNS, options, StreamKeys.ALL, none),
+        List.of(),
         new BaseStream.Origin(options, List.of()));
   }
 
@@ -76,10 +79,17 @@ final class Definer {
       BaseStream.Origin origin =
           new BaseStream.Origin(
               StreamKeys.ofConnectors(stream.options()), List.copyOf(lookups.found));
-      definition = StreamKeys.apply(id, Statement.USER_SCHEMA, stream.name(), binding, origin);
+      List<String> computed = stream.computed().stream().map(ComputedSyntax::name).toList();
+      definition =
+          withComputed(
+              name,
+              stream,
+              StreamKeys.apply(
+                  id, Statement.USER_SCHEMA, stream.name(), binding, computed, origin));
       sql =
           "STREAM %s (%s) WITH (%s)"
-              .formatted(quoted, SqlNames.columns(stream.columns()), binding.options());
+              .formatted(
+                  quoted, SqlNames.columns(stream.columns(), stream.computed()), binding.options());
     } else if (statement instanceof Statement.CreateTable table) {
       TableBinding binding = connectors.defineTable(table.columns(), table.options(), lookups);
       definition = binding;
@@ -125,6 +135,31 @@ final class Definer {
       Set<ObjectName> uses,
       Object definition) {
     return new CatalogEntry(id, name, statement, sql, uses, Pins.NONE, false, definition);
+  }
+
+  private BaseStream withComputed(
+      ObjectName name, Statement.CreateStream statement, BaseStream stream) {
+    StreamSchema schema =
+        planner.compute(
+            stream.schema(),
+            statement.computed(),
+            !statement.columns().isEmpty(),
+            stream.binding().times());
+    if (schema.computed().isEmpty()) {
+      return stream;
+    }
+    requireDistinctNames(name, schema.visibleColumns());
+    for (ComputedColumn column : schema.computed()) {
+      // A schemaless stream takes any name for a field of its messages.
+      for (Field read : column.reads()) {
+        if (schema.computedColumn(read.name()).isPresent()) {
+          throw refuse(
+              "The computed column %s is refused: it reads %s, which is not a field or a computed column before it; give one of them another name"
+                  .formatted(column.field().name(), read.name()));
+        }
+      }
+    }
+    return stream.withSchema(schema);
   }
 
   private CatalogEntry derive(

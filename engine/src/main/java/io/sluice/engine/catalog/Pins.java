@@ -1,6 +1,7 @@
 package io.sluice.engine.catalog;
 
 import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The columns that the streams of a view or a standing query had when it was made. It keeps to
@@ -22,7 +24,14 @@ public record Pins(Map<String, List<String>> columns) {
   static Pins of(List<StreamSchema> read, List<Field> written) {
     Map<String, List<String>> columns = new TreeMap<>();
     read.forEach(
-        stream -> columns.put(stream.name(), stream.columns().stream().map(Field::name).toList()));
+        stream ->
+            columns.put(
+                stream.name(),
+                Stream.concat(
+                        stream.columns().stream(),
+                        stream.computed().stream().map(ComputedColumn::field))
+                    .map(Field::name)
+                    .toList()));
     columns.put(TARGET, written.stream().map(Field::name).toList());
     return new Pins(columns);
   }
@@ -46,8 +55,15 @@ public record Pins(Map<String, List<String>> columns) {
       List<String> pinned = columns.get(stream.displayName());
       return pinned == null || stream.kind() != StreamSchema.Kind.STREAM
           ? stream
-          : stream.withColumns(
-              stream.columns().stream().filter(column -> pinned.contains(column.name())).toList());
+          : stream
+              .withColumns(
+                  stream.columns().stream()
+                      .filter(column -> pinned.contains(column.name()))
+                      .toList())
+              .withComputed(
+                  stream.computed().stream()
+                      .filter(column -> pinned.contains(column.field().name()))
+                      .toList());
     };
   }
 }

@@ -4,7 +4,9 @@ import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.intake.TimedStream;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.core.convert.FieldPath;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.text.Spelling;
 import io.sluice.core.text.Units;
@@ -83,15 +85,21 @@ final class StreamKeys {
         .toList();
   }
 
+  /** The time may be one of the {@code computed} columns, which the caller then adds. */
   static BaseStream apply(
-      long id, String schema, String name, StreamBinding binding, BaseStream.Origin origin) {
+      long id,
+      String schema,
+      String name,
+      StreamBinding binding,
+      List<String> computed,
+      BaseStream.Origin origin) {
     Options options = binding.options();
     if (options.isGiven(RETAIN) && binding.isHistorical()) {
       throw options.refuse(RETAIN, "a file is its own history, so leave the key out");
     }
-    String timeField = timeField(TIMESTAMP, binding).orElse(null);
+    String timeField = timeField(TIMESTAMP, binding, computed).orElse(null);
     TimePolicy time = timeField == null ? processingTime(options) : eventTime(binding);
-    String endField = endField(binding, timeField);
+    String endField = endField(binding, timeField, computed);
     return new BaseStream(
         id,
         StreamSchema.stream(
@@ -103,7 +111,7 @@ final class StreamKeys {
                 timeField,
                 endField,
                 time.eventModel(),
-                binding.zone(),
+                binding.times().zone(),
                 binding.toDatetime(1_000) == 1_000,
                 binding.readsTimesAsCasts() && time.eventModel() == EventModel.POINT)),
         TimedStream.forModel(binding, time, endField),
@@ -113,10 +121,11 @@ final class StreamKeys {
         origin);
   }
 
-  private static @Nullable String endField(StreamBinding binding, @Nullable String timeField) {
+  private static @Nullable String endField(
+      StreamBinding binding, @Nullable String timeField, List<String> computed) {
     Options options = binding.options();
     EventModel model = options.get(EVENT_MODEL);
-    Optional<String> end = timeField(END_TIMESTAMP, binding);
+    Optional<String> end = timeField(END_TIMESTAMP, binding, computed);
     if (model == EventModel.POINT && end.isPresent()) {
       throw options.refuse(
           END_TIMESTAMP, "a point has no end, so it needs EVENT_MODEL='interval' or 'edge'");
@@ -132,6 +141,14 @@ final class StreamKeys {
       throw options.refuse(
           EVENT_MODEL,
           "edges are matched column by column, so the stream must declare its columns");
+    }
+    List<String> declared = binding.columns().stream().map(Field::name).toList();
+    if (model == EventModel.EDGE
+        && !(declared.contains(timeField) && declared.contains(end.get()))) {
+      throw options.refuse(
+          EVENT_MODEL,
+          "edges are matched column by column, so TIMESTAMP and END_TIMESTAMP cannot be nested or"
+              + " computed");
     }
     return end.orElse(null);
   }
@@ -161,35 +178,42 @@ final class StreamKeys {
   }
 
   /** The field that a key names, spelled as it is declared. */
-  private static Optional<String> timeField(Option<String> key, StreamBinding binding) {
-    Optional<String> named = binding.options().find(key);
-    if (named.isEmpty() || binding.isSchemaless()) {
-      return named;
+  private static Optional<String> timeField(
+      Option<String> key, StreamBinding binding, List<String> computed) {
+    Options options = binding.options();
+    Optional<String> named = options.find(key);
+    Optional<String> formula =
+        named.flatMap(name -> computed.stream().filter(name::equalsIgnoreCase).findFirst());
+    if (named.isEmpty() || formula.isPresent() || binding.isSchemaless()) {
+      return formula.or(() -> named);
     }
-    List<String> names = binding.columns().stream().map(Field::name).toList();
-    Field column =
-        binding.columns().stream()
-            .filter(field -> field.name().equalsIgnoreCase(named.get()))
-            .findFirst()
+    FieldPath path =
+        FieldPath.find(binding.columns(), named.get())
             .orElseThrow(
                 () ->
-                    binding
-                        .options()
-                        .refuse(
-                            key,
-                            "it must name a column; the nearest is "
-                                + Spelling.nearest(named.get(), names).orElseThrow()));
-    if (column.type().kind() != TypeKind.DATETIME && !column.type().kind().isInteger()) {
-      throw binding
-          .options()
-          .refuse(
-              key,
-              "it must name a DATETIME or BIGINT column, and "
-                  + column.name()
-                  + " is "
-                  + column.type());
+                    noSuchColumn(
+                        key,
+                        options,
+                        Stream.concat(
+                                FieldPath.allNames(binding.columns()).stream(), computed.stream())
+                            .toList()));
+    TypeKind kind = path.type().kind();
+    if (kind != TypeKind.DATETIME
+        && !kind.isInteger()
+        && !(kind == TypeKind.ANY && path.isNested())) {
+      throw options.refuse(
+          key,
+          "it must name a DATETIME or BIGINT column, and " + path.name() + " is " + path.type());
     }
-    return Optional.of(column.name());
+    return Optional.of(path.name());
+  }
+
+  private static SluiceException noSuchColumn(
+      Option<String> key, Options options, List<String> names) {
+    return options.refuse(
+        key,
+        "it must name a column; the nearest is "
+            + Spelling.nearest(options.get(key), names).orElseThrow());
   }
 
   private static Option<Long> durationOrOff(String name, String description) {

@@ -15,10 +15,10 @@ import java.util.stream.Collectors;
 public final class TargetColumns {
   private TargetColumns() {}
 
-  /** The named columns; with no names, all. */
+  /** The named columns; with no names, all that are not computed. */
   public static List<Field> of(List<String> names, StreamSchema stream) {
     if (names.isEmpty()) {
-      return stream.visibleColumns();
+      return stream.storedColumns();
     }
     List<Field> targets = new ArrayList<>();
     for (String name : names) {
@@ -26,8 +26,14 @@ public final class TargetColumns {
         throw new SluiceException(
             ErrorCode.INVALID_QUERY, "The INSERT names the column '" + name + "' twice");
       }
+      if (stream.computedColumn(name).isPresent()) {
+        throw new SluiceException(
+            ErrorCode.INVALID_QUERY,
+            "The column '%s' of %s is computed, so an INSERT cannot set it; leave it out"
+                .formatted(name, stream.name()));
+      }
       targets.add(
-          stream.visibleColumns().stream()
+          stream.storedColumns().stream()
               .filter(column -> column.name().equalsIgnoreCase(name))
               .findFirst()
               .orElseGet(() -> undeclared(name, stream)));

@@ -60,7 +60,14 @@ final class StreamTargetWriter implements TargetWriter {
     if (schemaless) {
       writes.deliver(convert(changes, rows::document, refusals), offsets);
     } else {
-      writes.deliver(rows.of(convert(changes, rows::row, refusals)), offsets);
+      List<List<@Nullable Object>> given = new ArrayList<>();
+      Function<List<@Nullable Object>, List<@Nullable Object>> conversion =
+          values -> {
+            List<@Nullable Object> row = rows.row(values);
+            given.add(values);
+            return row;
+          };
+      writes.deliver(rows.events(given, convert(changes, conversion, refusals)), offsets);
     }
     return refusals;
   }

@@ -8,7 +8,6 @@ import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.connectors.spi.Message;
-import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.Admission;
@@ -27,6 +26,7 @@ import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.LogWriter;
 import io.sluice.engine.log.RowEvents;
 import io.sluice.engine.log.ScanReader;
+import io.sluice.engine.log.SentRows;
 import io.sluice.engine.problem.FloodGuard;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
@@ -208,13 +208,13 @@ final class Feed implements LogWriter {
   }
 
   /** Takes rows of the stream's declared columns. */
-  synchronized void publish(Rows rows, long bytes) {
+  synchronized void publish(SentRows rows, long bytes) {
     Events events = RowEvents.of(rows, stream.schema().columns());
     enter(events, bytes, () -> {});
   }
 
   /** Those of such rows that the gate would reject. Changes nothing. */
-  synchronized List<RowNotice> check(Rows rows) {
+  synchronized List<RowNotice> check(SentRows rows) {
     return check(RowEvents.of(rows, stream.schema().columns()), layout());
   }
 

@@ -7,6 +7,7 @@ import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.time.RowNotice;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.log.SentRows;
 import io.sluice.engine.scheduler.Workers;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,15 +29,15 @@ public final class StreamWrites {
   }
 
   /** Feeds a memory stream rows of its declared columns, or refuses them all. */
-  public void insert(Rows rows) {
-    long bytes = rows.estimateBytes();
+  public void insert(SentRows rows) {
+    long bytes = rows.rows().estimateBytes();
     Runnable writing =
         () ->
             write(
                 Map.of(),
                 keeper -> refuseAny(keeper.check(rows)),
                 feed -> feed.publish(rows, bytes));
-    if (rows.size() >= BULK_ROWS) {
+    if (rows.rows().size() >= BULK_ROWS) {
       workers.relay(writing);
     } else {
       writing.run();
@@ -58,12 +59,12 @@ public final class StreamWrites {
   }
 
   /** As a source would: a bad row harms only itself, and the offsets are stored with the rest. */
-  public void deliver(Rows rows, Map<String, String> offsets) {
-    long bytes = rows.estimateBytes();
+  public void deliver(SentRows rows, Map<String, String> offsets) {
+    long bytes = rows.rows().estimateBytes();
     write(offsets, keeper -> {}, feed -> feed.publish(rows, bytes));
   }
 
-  /** As {@link #deliver(Rows, Map)}, for a schemaless stream. */
+  /** As {@link #deliver(SentRows, Map)}, for a schemaless stream. */
   public void deliver(List<Message> documents, Map<String, String> offsets) {
     write(offsets, keeper -> {}, feed -> feed.publish(new ArrayList<>(documents)));
   }
@@ -87,7 +88,9 @@ public final class StreamWrites {
    * Writes rows of a system stream. It waits for no reader, as its callers may be those readers.
    */
   void log(Rows rows) {
-    keeperFirst().forEach(instance -> instance.feed().publish(rows, rows.estimateBytes()));
+    keeperFirst()
+        .forEach(
+            instance -> instance.feed().publish(new SentRows(rows, null), rows.estimateBytes()));
   }
 
   private void write(Map<String, String> offsets, Consumer<Feed> check, Consumer<Feed> publish) {

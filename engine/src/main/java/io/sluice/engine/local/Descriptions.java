@@ -9,10 +9,12 @@ import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.SystemTables;
 import io.sluice.engine.ingest.Ingest;
+import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Describes the catalog's streams, tables and views for database metadata. */
 final class Descriptions {
@@ -83,6 +85,12 @@ final class Descriptions {
 
   private static StreamDescription describe(Kind kind, StreamSchema schema, String remarks) {
     return new StreamDescription(
-        kind, schema.schema(), schema.name(), schema.visibleColumns(), remarks);
+        kind,
+        schema.schema(),
+        schema.name(),
+        schema.visibleColumns(),
+        schema.computed().stream()
+            .collect(Collectors.toMap(column -> column.field().name(), ComputedColumn::text)),
+        remarks);
   }
 }

@@ -28,6 +28,7 @@ import io.sluice.engine.snapshot.SeenFields;
 import io.sluice.planner.PlanCache;
 import io.sluice.planner.Planner;
 import io.sluice.planner.Vocabulary;
+import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.Constant;
@@ -37,6 +38,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
+import java.util.stream.Stream;
 
 /** The engine that runs queries in this JVM, as one caller sees it. */
 public final class LocalEngine implements Engine {
@@ -193,7 +195,7 @@ public final class LocalEngine implements Engine {
   @Override
   public List<Field> appendColumns(String stream) {
     Permissions.checkWrite(caller);
-    return StreamWriter.memoryStream(List.of(stream), catalog.current()).schema().visibleColumns();
+    return StreamWriter.memoryStream(List.of(stream), catalog.current()).schema().storedColumns();
   }
 
   @Override
@@ -279,7 +281,12 @@ public final class LocalEngine implements Engine {
           schema.isSchemaless()
               ? SeenFields.of(now.base(schema).orElseThrow(), parts.ingest)
               : List.of();
-      return Optional.of(ListingResult.columns(seen.isEmpty() ? schema.visibleColumns() : seen));
+      Stream<Field> all =
+          Stream.concat(
+              seen.stream().filter(field -> schema.computedColumn(field.name()).isEmpty()),
+              schema.computed().stream().map(ComputedColumn::field));
+      return Optional.of(
+          ListingResult.columns(seen.isEmpty() ? schema.visibleColumns() : all.toList()));
     }
     return statement instanceof Statement.ShowQueries
         ? Optional.of(ListingResult.queries(parts.queries()))

@@ -12,6 +12,7 @@ import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.ingest.InsertedRows;
 import io.sluice.engine.ingest.LiveStream;
 import io.sluice.engine.ingest.StreamWrites;
+import io.sluice.engine.log.SentRows;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.statement.Constant;
@@ -56,13 +57,14 @@ final class StreamWriter {
     if (stream.schema().isSchemaless()) {
       writes.insert(stream, eachRow(rows, conversion::document));
     } else {
-      writes.insert(conversion.of(eachRow(rows, conversion::row)));
+      List<List<@Nullable Object>> converted = eachRow(rows, conversion::row);
+      writes.insert(conversion.events(rows, converted));
     }
   }
 
   void append(BaseStream stream, List<Field> columns, Rows rows) {
     // An appender leaves NULL in the columns that were added after it was made.
-    List<Field> now = stream.schema().visibleColumns();
+    List<Field> now = stream.schema().storedColumns();
     if (!now.subList(0, Math.min(now.size(), columns.size())).equals(columns)) {
       throw new SluiceException(
           ErrorCode.STREAM_DROPPED,
@@ -79,7 +81,7 @@ final class StreamWriter {
           .insert(stream, eachRow(documents, new InsertedRows(stream, columns)::document));
     } else {
       AppendedRows.check(stream, rows);
-      ingest.live(stream).writes().insert(rows);
+      ingest.live(stream).writes().insert(new SentRows(rows, null));
     }
   }
 

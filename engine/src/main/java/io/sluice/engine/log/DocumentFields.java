@@ -5,8 +5,7 @@ import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.connectors.format.decode.DecodedBatch;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.connectors.format.decode.Rejection;
-import io.sluice.connectors.intake.Events;
-import io.sluice.connectors.intake.TimeColumn;
+import io.sluice.connectors.intake.TimeField;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
@@ -24,14 +23,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the fields that a scan of a schemaless stream wants from its events' kept documents. */
 final class DocumentFields {
-  private final BaseStream stream;
+
   private final ScanLayout layout;
   private final BatchDecoder decoder;
 
+  /** The time field, if a late event is to have its adjusted time there. */
+  private final @Nullable TimeField adjusted;
+
   DocumentFields(BaseStream stream, PlanNode.Scan scan) {
-    this.stream = stream;
+
     this.layout = ScanLayout.of(stream.schema(), List.of(scan), false);
     this.decoder = stream.binding().newDocumentDecoder(layout.names());
+    String timeField = stream.schema().timeField();
+    this.adjusted =
+        timeField != null
+                && stream.time().latePolicy() == LatePolicy.ADJUST
+                && stream.schema().computedColumn(timeField).isEmpty()
+            ? new TimeField(
+                stream.timed(),
+                DecodeRequest.schemaless(layout.names(), false, List.of()),
+                timeField)
+            : null;
   }
 
   /** Where a field is in the decoded rows. */
@@ -57,15 +69,7 @@ final class DocumentFields {
     }
     unseen.saw(messages.size(), decoder);
     faults.addAll(decoded.faults());
-    String timeField = stream.schema().timeField();
-    return timeField != null && stream.time().latePolicy() == LatePolicy.ADJUST
-        ? new TimeColumn(
-                stream.timed(),
-                DecodeRequest.schemaless(layout.names(), false, List.of()),
-                timeField,
-                Events.of(decoded))
-            .moveTo(decoded.rows(), all.starts())
-        : decoded.rows();
+    return adjusted == null ? decoded.rows() : adjusted.moveTo(decoded.rows(), all.starts());
   }
 
   private static Message message(@Nullable Object document) {

@@ -17,8 +17,13 @@ public final class RowEvents {
 
   /** Of rows that are made to {@link #fit} the fields. */
   public static Events of(Rows given, List<Field> fields) {
-    Rows rows = fit(given, fields);
-    return new Events(rows, List.of(), row -> show(rows, row, fields), row -> "");
+    return of(new SentRows(given, null), fields);
+  }
+
+  public static Events of(SentRows sent, List<Field> fields) {
+    Rows rows = fit(sent.rows(), fields);
+    Rows later = sent.later() == null ? null : fit(sent.later(), fields);
+    return new Events(rows, later, List.of(), row -> show(rows, row, fields), row -> "");
   }
 
   static String show(Rows rows, int row, List<Field> fields) {

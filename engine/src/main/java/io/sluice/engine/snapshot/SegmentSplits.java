@@ -9,6 +9,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.RowArrays;
+import io.sluice.core.convert.FieldPath;
 import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.CompositeSplit;
 import io.sluice.core.scan.ScanFilter;
@@ -120,9 +121,12 @@ final class SegmentSplits {
 
   /** A document keeps the time that it came with. */
   private boolean isAdjusted(ScanColumn column) {
+    String time = stream.schema().timeField();
     return stream.schema().isSchemaless()
         && stream.time().latePolicy() == LatePolicy.ADJUST
-        && column.label().equalsIgnoreCase(stream.schema().timeField());
+        && time != null
+        && (column.label().equalsIgnoreCase(time)
+            || column.label().equalsIgnoreCase(FieldPath.split(time).get(0)));
   }
 
   private static boolean isStored(int column, Places found) {

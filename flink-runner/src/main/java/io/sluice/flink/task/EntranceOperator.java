@@ -103,7 +103,8 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
             spec.stream,
             TimedStream.forModel(binding, input.time(), Iterables.get(timeFields, 1, null)),
             input.time(),
-            timeFields);
+            timeFields,
+            schema.timeFormulas());
     ScanLayout layout = ScanLayout.of(schema, scans, false);
     request =
         new DecodeRequest(layout.selection(), layout.names(), layout.document(), layout.metadata());

@@ -102,13 +102,15 @@ public final class CatalogListings {
         .mapToObj(
             index -> {
               ValueType type = received.apply(columns.get(index).type());
+              String expression = stream.expressions().get(columns.get(index).name());
               return column(Listing.COLUMNS, stream, columns.get(index).name(), type)
                   .with("TYPE_NAME", type.jdbcName())
                   .with("NULLABLE", DatabaseMetaData.columnNullable)
                   .with("ORDINAL_POSITION", index + 1)
                   .with("IS_NULLABLE", "YES")
                   .with("IS_AUTOINCREMENT", "NO")
-                  .with("IS_GENERATEDCOLUMN", "NO");
+                  .with("COLUMN_DEF", expression)
+                  .with("IS_GENERATEDCOLUMN", expression == null ? "NO" : "YES");
             });
   }
 

@@ -2,6 +2,7 @@ package io.sluice.planner.analysis;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.ScanColumn;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -39,7 +40,7 @@ public final class StreamTable extends AbstractTable {
         : stream.name() + " replaying " + stream.replayMillis();
   }
 
-  /** The table's columns, except for a last one, {@link #ROWTIME}, if it has that. */
+  /** The table's columns, except for the computed ones and {@link #ROWTIME}, which is its last. */
   public List<ScanColumn> columns() {
     return List.copyOf(columns);
   }
@@ -70,7 +71,8 @@ public final class StreamTable extends AbstractTable {
   }
 
   private boolean declares(String name) {
-    return columns.stream().anyMatch(column -> column.label().equalsIgnoreCase(name));
+    return columns.stream().anyMatch(column -> column.label().equalsIgnoreCase(name))
+        || stream.computedColumn(name).isPresent();
   }
 
   private List<Field> fields() {
@@ -79,6 +81,6 @@ public final class StreamTable extends AbstractTable {
     if (hasRowtime()) {
       fields.add(new Field(ROWTIME, DataType.DATETIME));
     }
-    return fields;
+    return stream.amongComputed(fields, ComputedColumn::field);
   }
 }

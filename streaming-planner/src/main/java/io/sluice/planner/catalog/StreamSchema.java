@@ -4,17 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.core.time.TimeFormula;
 import io.sluice.planner.statement.Statement;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A stream, a table or a materialized view, as a query sees it.
  *
- * @param columns empty if the stream is schemaless
+ * @param columns without the computed ones; empty if the stream is schemaless
  * @param metadata what {@code meta(...)} can read
  * @param time null for all but a stream
  * @param query the text of the query of a derived stream or a plain view
@@ -30,7 +36,8 @@ public record StreamSchema(
     @Nullable StreamTime time,
     @Nullable String query,
     long replayMillis,
-    @Nullable ViewSchema view)
+    @Nullable ViewSchema view,
+    List<ComputedColumn> computed)
     implements Serializable {
 
   /** What stands behind the name. */
@@ -54,7 +61,8 @@ public record StreamSchema(
   /** A stream with events of its own. */
   public static StreamSchema stream(
       String schema, String name, List<Field> columns, List<Field> metadata, StreamTime time) {
-    return new StreamSchema(Kind.STREAM, schema, name, columns, metadata, time, null, 0, null);
+    return new StreamSchema(
+        Kind.STREAM, schema, name, columns, metadata, time, null, 0, null, List.of());
   }
 
   public static StreamSchema derived(String name, List<Field> columns, String query) {
@@ -67,39 +75,64 @@ public record StreamSchema(
         StreamTime.PROCESSING,
         query,
         0,
-        null);
+        null,
+        List.of());
   }
 
   public static StreamSchema table(String name, List<Field> columns) {
     return new StreamSchema(
-        Kind.TABLE, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0, null);
+        Kind.TABLE,
+        Statement.USER_SCHEMA,
+        name,
+        columns,
+        List.of(),
+        null,
+        null,
+        0,
+        null,
+        List.of());
   }
 
   public static StreamSchema view(String name, List<Field> columns, ViewSchema view) {
     return new StreamSchema(
-        Kind.VIEW, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0, view);
+        Kind.VIEW, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0, view, List.of());
   }
 
   public static StreamSchema plainView(String name, List<Field> columns, String query) {
     return new StreamSchema(
-        Kind.PLAIN_VIEW, Statement.USER_SCHEMA, name, columns, List.of(), null, query, 0, null);
+        Kind.PLAIN_VIEW,
+        Statement.USER_SCHEMA,
+        name,
+        columns,
+        List.of(),
+        null,
+        query,
+        0,
+        null,
+        List.of());
   }
 
   public static StreamSchema systemTable(String schema, String name, List<Field> columns) {
     return new StreamSchema(
-        Kind.SYSTEM_TABLE, schema, name, columns, List.of(), null, null, 0, null);
+        Kind.SYSTEM_TABLE, schema, name, columns, List.of(), null, null, 0, null, List.of());
   }
 
   /** This stream for a query that starts from so much history. Only streams have any. */
   public StreamSchema replaying(long millis) {
     return kind == Kind.STREAM || kind == Kind.PLAIN_VIEW
-        ? new StreamSchema(kind, schema, name, columns, metadata, time, query, millis, view)
+        ? new StreamSchema(
+            kind, schema, name, columns, metadata, time, query, millis, view, computed)
         : this;
   }
 
   public StreamSchema withColumns(List<Field> newColumns) {
     return new StreamSchema(
-        kind, schema, name, newColumns, metadata, time, query, replayMillis, view);
+        kind, schema, name, newColumns, metadata, time, query, replayMillis, view, computed);
+  }
+
+  public StreamSchema withComputed(List<ComputedColumn> newComputed) {
+    return new StreamSchema(
+        kind, schema, name, columns, metadata, time, query, replayMillis, view, newComputed);
   }
 
   /** This materialized view for a query that cuts a window from it. */
@@ -134,9 +167,44 @@ public record StreamSchema(
         : Stream.of(time.field(), time.endField()).filter(Objects::nonNull).toList();
   }
 
+  /** By name, the expressions of those {@link #timeFields} that are computed. */
+  public Map<String, TimeFormula> timeFormulas() {
+    Map<String, TimeFormula> formulas = new HashMap<>();
+    for (ComputedColumn column : computed) {
+      TimeFormula formula = column.formula();
+      if (formula != null) {
+        formulas.put(column.field().name(), formula);
+      }
+    }
+    return formulas;
+  }
+
+  /** The columns that an event is sent and stored with. */
+  public List<Field> storedColumns() {
+    return isSchemaless() ? List.of(DOCUMENT) : columns;
+  }
+
   /** The columns that {@code *} gives. */
   public List<Field> visibleColumns() {
-    return isSchemaless() ? List.of(DOCUMENT) : columns;
+    return computed.isEmpty()
+        ? storedColumns()
+        : amongComputed(storedColumns(), ComputedColumn::field);
+  }
+
+  /** A list that begins with the stored columns, with each computed one put in its place. */
+  public <T> List<T> amongComputed(List<T> stored, Function<ComputedColumn, T> element) {
+    List<T> all = new ArrayList<>(stored);
+    int visible = storedColumns().size();
+    for (ComputedColumn column : computed) {
+      all.add(Math.min(column.position(), visible++), element.apply(column));
+    }
+    return all;
+  }
+
+  public Optional<ComputedColumn> computedColumn(String columnName) {
+    return computed.stream()
+        .filter(column -> column.field().name().equalsIgnoreCase(columnName))
+        .findFirst();
   }
 
   /** The name that users know it by. */

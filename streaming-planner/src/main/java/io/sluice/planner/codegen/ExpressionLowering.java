@@ -11,10 +11,12 @@ import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Placeholders;
+import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.function.WrittenOrder;
+import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
 import io.sluice.planner.runtime.RunValue;
@@ -203,6 +205,14 @@ final class ExpressionLowering {
     }
     if (operator instanceof FieldOperator field) {
       return field(operands.get(0), field);
+    }
+    if (operator instanceof ReadTimeOperator read) {
+      return RuntimeCalls.strict(
+          type,
+          CalciteValues.class,
+          "readTime",
+          calls.constant(read.times()),
+          RuntimeCalls.box(operands.get(0)));
     }
     if (operator instanceof UseOperator) {
       return casts.use(operands.get(0), SluiceTypeFactory.toSluice(type));

@@ -4,9 +4,10 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.parser.generated.SluiceParserConstants;
+import io.sluice.planner.statement.ComputedSyntax;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
 
@@ -37,9 +38,15 @@ public final class SqlNames {
   }
 
   public static String columns(List<Field> fields) {
-    return fields.stream()
-        .map(field -> field(field.name()) + " " + type(field.type()))
-        .collect(Collectors.joining(", "));
+    return columns(fields, List.of());
+  }
+
+  public static String columns(List<Field> fields, List<ComputedSyntax> computed) {
+    List<String> all = new ArrayList<>();
+    fields.forEach(field -> all.add(field(field.name()) + " " + type(field.type())));
+    computed.forEach(
+        column -> all.add(column.position(), field(column.name()) + " AS " + column.text()));
+    return String.join(", ", all);
   }
 
   private static String type(DataType type) {

@@ -30,10 +30,14 @@ public final class StatementText {
     String name = SqlNames.quote(statement.name());
     if (statement instanceof Statement.CreateStream stream) {
       return "CREATE STREAM %s (%s)%s"
-          .formatted(name, SqlNames.columns(stream.columns()), with(stream.options(), values));
+          .formatted(
+              name,
+              SqlNames.columns(stream.columns(), stream.computed()),
+              with(stream.options(), values));
     }
     if (statement instanceof Statement.CreateDerivedStream derived) {
-      return "CREATE STREAM %s AS %s".formatted(name, derived.query().text());
+      return "CREATE STREAM %s%s AS %s"
+          .formatted(name, with(derived.options(), value -> value), derived.query().text());
     }
     if (statement instanceof Statement.CreateTable table) {
       return "CREATE TABLE %s (%s)%s"

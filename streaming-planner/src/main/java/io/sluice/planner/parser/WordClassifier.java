@@ -85,6 +85,12 @@ final class WordClassifier {
    */
   private int namesOnlyDepth = Integer.MAX_VALUE;
 
+  /** How many brackets are open around the expression of a computed column, while one is read. */
+  private int computedDepth = -1;
+
+  /** Whether the query or the values of a CREATE or an INSERT have begun. */
+  private boolean pastNameLists;
+
   private WordClassifier(List<Token> tokens) {
     this.tokens = tokens;
   }
@@ -104,20 +110,31 @@ final class WordClassifier {
 
   private void classify(int index) {
     Token token = tokens.get(index);
-    if (WORD.matcher(token.image).matches() && isName(index)) {
+    if (beginsComputedColumn(index)) {
+      computedDepth = open.size();
+      namesOnlyDepth = Integer.MAX_VALUE;
+    } else if (WORD.matcher(token.image).matches() && isName(index)) {
       token.kind = IDENTIFIER;
     }
+    pastNameLists |=
+        open.isEmpty() && (token.kind == AS || token.kind == VALUES || token.kind == SELECT);
     switch (token.kind) {
       case BACKTICK_NAME -> token.kind = BACK_QUOTED_IDENTIFIER;
       case LAMBDA -> token.kind = DOT;
       case CASE -> open.push("CASE");
+      case COMMA -> {
+        if (open.size() == computedDepth) {
+          namesOnlyDepth = computedDepth;
+          computedDepth = -1;
+        }
+      }
       case ADD, SET -> {
-        if (kind(0) == ALTER && kind(index - 1) != STREAM) {
+        if (kind(0) == ALTER && kind(index - 1) != STREAM && computedDepth < 0) {
           namesOnlyDepth = 0;
         }
       }
       case LPAREN, LBRACKET, LBRACE_FN, LBRACE_D, LBRACE_T, LBRACE_TS, LBRACE -> {
-        if (open.isEmpty() && startsNameList(index)) {
+        if (open.isEmpty() && startsNameList()) {
           namesOnlyDepth = 1;
         }
         open.push(word(index - 1) + "(");
@@ -129,6 +146,7 @@ final class WordClassifier {
       }
       case RPAREN, RBRACKET, RBRACE, END -> {
         open.poll();
+        computedDepth = open.size() < computedDepth ? -1 : computedDepth;
         if (open.size() < namesOnlyDepth) {
           namesOnlyDepth = Integer.MAX_VALUE;
         }
@@ -140,6 +158,16 @@ final class WordClassifier {
       }
       default -> {}
     }
+  }
+
+  /** Whether it is the AS after the name of a column, in a CREATE or after ALTER's ADD. */
+  private boolean beginsComputedColumn(int index) {
+    int before = kind(index - 2);
+    return kind(index) == AS
+        && open.size() == namesOnlyDepth
+        && (kind(0) == ALTER
+            ? open.isEmpty() && kind(index - 1) != COLUMN && (before == ADD || before == COLUMN)
+            : kind(0) == CREATE && !pastNameLists && (before == LPAREN || before == COMMA));
   }
 
   private boolean isName(int index) {
@@ -197,12 +225,8 @@ final class WordClassifier {
   }
 
   /** Whether an outermost bracket opens the columns or options of a CREATE or an INSERT. */
-  private boolean startsNameList(int index) {
-    if (kind(0) != CREATE && kind(0) != INSERT) {
-      return false;
-    }
-    return tokens.subList(0, index).stream()
-        .noneMatch(token -> token.kind == AS || token.kind == VALUES || token.kind == SELECT);
+  private boolean startsNameList() {
+    return (kind(0) == CREATE || kind(0) == INSERT) && !pastNameLists;
   }
 
   private boolean endsOperand(int index) {

@@ -18,13 +18,20 @@ public record ScanColumn(Origin origin, Field field) implements Serializable {
     METADATA
   }
 
-  /** The visible columns of a stream, and then its metadata. */
+  /** The stored columns of a stream, and then its metadata. */
   public static List<ScanColumn> all(StreamSchema stream) {
     Origin origin = stream.isSchemaless() ? Origin.DOCUMENT : Origin.FIELD;
     return Stream.concat(
-            stream.visibleColumns().stream().map(field -> new ScanColumn(origin, field)),
+            stream.storedColumns().stream().map(field -> new ScanColumn(origin, field)),
             stream.metadata().stream().map(field -> new ScanColumn(Origin.METADATA, field)))
         .toList();
+  }
+
+  /** The names of those that have the origin. */
+  public static Stream<String> names(List<ScanColumn> columns, Origin origin) {
+    return columns.stream()
+        .filter(column -> column.origin == origin)
+        .map(column -> column.field.name());
   }
 
   /** The name in a query. */

@@ -3,8 +3,10 @@ package io.sluice.planner.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.convert.FieldPath;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
+import io.sluice.core.time.TimeFormula;
 import io.sluice.planner.catalog.StreamSchema;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,23 +32,32 @@ public record ScanLayout(
                 whole ? ScanColumn.all(stream).stream() : Stream.empty(),
                 scans.stream().flatMap(scan -> scan.columns().stream()))
             .toList();
-    List<String> metadata = names(columns, ScanColumn.Origin.METADATA).distinct().toList();
+    List<TimeFormula.Inputs> times =
+        stream.timeFields().stream().map(name -> inputsOfTime(stream, name)).toList();
+    List<String> metadata =
+        Stream.concat(
+                ScanColumn.names(columns, ScanColumn.Origin.METADATA),
+                times.stream().flatMap(time -> time.metadata().stream()))
+            .distinct()
+            .toList();
     if (stream.isSchemaless()) {
       return new ScanLayout(
           stream,
           FieldSelection.ALL,
-          Stream.concat(stream.timeFields().stream(), names(columns, ScanColumn.Origin.FIELD))
+          Stream.concat(
+                  times.stream().flatMap(time -> time.fields().stream()),
+                  ScanColumn.names(columns, ScanColumn.Origin.FIELD))
               .distinct()
               .toList(),
-          names(columns, ScanColumn.Origin.DOCUMENT).findAny().isPresent(),
+          ScanColumn.names(columns, ScanColumn.Origin.DOCUMENT).findAny().isPresent()
+              || times.stream().anyMatch(TimeFormula.Inputs::document),
           metadata);
     }
     // An end edge is matched by all its fields.
     boolean all = whole || requireNonNull(stream.time()).eventModel() == EventModel.EDGE;
     FieldSelection selection =
         Stream.concat(
-                stream.timeFields().stream()
-                    .map(name -> FieldSelection.of(List.of(declared(stream, name)))),
+                times.stream().map(TimeFormula.Inputs::selection),
                 scans.stream().map(PlanNode.Scan::selection))
             .reduce(all ? FieldSelection.ALL : FieldSelection.NONE, FieldSelection::union);
     return new ScanLayout(stream, selection, List.of(), false, metadata);
@@ -66,13 +77,21 @@ public record ScanLayout(
     };
   }
 
-  private static int declared(StreamSchema stream, String name) {
-    return stream.columns().stream().map(Field::name).toList().indexOf(name);
+  private static TimeFormula.Inputs inputsOfTime(StreamSchema stream, String name) {
+    TimeFormula formula = stream.timeFormulas().get(name);
+    if (formula != null) {
+      return formula.inputs();
+    }
+    return new TimeFormula.Inputs(
+        List.of(name, FieldPath.split(name).get(0)),
+        false,
+        List.of(),
+        FieldPath.find(stream.columns(), name)
+            .map(path -> FieldSelection.of(path.indexes()))
+            .orElse(FieldSelection.NONE));
   }
 
-  private static Stream<String> names(List<ScanColumn> columns, ScanColumn.Origin origin) {
-    return columns.stream()
-        .filter(column -> column.origin() == origin)
-        .map(column -> column.field().name());
+  private static int declared(StreamSchema stream, String name) {
+    return stream.columns().stream().map(Field::name).toList().indexOf(name);
   }
 }

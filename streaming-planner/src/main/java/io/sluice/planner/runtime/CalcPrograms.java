@@ -62,7 +62,7 @@ final class CalcPrograms {
     return withoutNulls;
   }
 
-  private static String reason(RuntimeException failure) {
+  static String reason(RuntimeException failure) {
     String message = failure.getMessage();
     if (message == null) {
       return "an argument is outside what its function takes";

@@ -2,6 +2,8 @@ package io.sluice.planner.runtime;
 
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.convert.Casts;
+import io.sluice.core.convert.Mismatch;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;
@@ -71,6 +73,14 @@ public final class CalciteValues {
 
   public static long now() {
     return System.currentTimeMillis();
+  }
+
+  public static long readTime(Times times, Object value) {
+    try {
+      return times.toDatetime(value);
+    } catch (Mismatch mismatch) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe());
+    }
   }
 
   /** Calls a user's function, and holds its result to the type that it declares. */

@@ -41,6 +41,7 @@ public sealed interface Statement {
       String name,
       OnConflict onConflict,
       List<Field> columns,
+      List<ComputedSyntax> computed,
       List<Map.Entry<String, String>> options)
       implements Create {
     @Override
@@ -49,7 +50,11 @@ public sealed interface Statement {
     }
   }
 
-  record CreateDerivedStream(String name, OnConflict onConflict, QuerySyntax query)
+  record CreateDerivedStream(
+      String name,
+      OnConflict onConflict,
+      List<Map.Entry<String, String>> options,
+      QuerySyntax query)
       implements Create {
     @Override
     public ObjectKind kind() {
@@ -147,7 +152,11 @@ public sealed interface Statement {
       implements Statement {}
 
   /** An ALTER STREAM, with the columns that it adds and the keys that it sets. */
-  record Alter(String stream, List<Field> columns, List<Map.Entry<String, String>> options)
+  record Alter(
+      String stream,
+      List<Field> columns,
+      List<ComputedSyntax> computed,
+      List<Map.Entry<String, String>> options)
       implements Statement {}
 
   record PauseQuery(String query) implements Statement {}

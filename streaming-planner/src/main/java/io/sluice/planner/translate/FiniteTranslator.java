@@ -143,22 +143,19 @@ public final class FiniteTranslator {
   }
 
   private Relation scan(StreamTable table, ImmutableBitSet needed, Pushdown above) {
+    TableColumns columns = TableColumns.of(table);
     RowSource.Unread unread =
-        new RowSource.Unread(table.stream().replaying(0), table.columns(), true, List.of());
-    Pushdown pushed =
-        above.through(
-            Expressions.concat(Expressions.inputs(unread.fields()), List.of(Expressions.ROWTIME)));
-    Relation rows;
+        new RowSource.Unread(table.stream().replaying(0), columns.scanned(), true, List.of());
+    Pushdown pushed = above.through(columns.expressions());
     if (table.stream().query() == null) {
-      rows = Relation.of(unread.skipping(pushed.at(unread)));
-    } else {
-      RelNode query = derivedStreams.apply(table.stream()).root();
-      rows =
-          translate(
-              query,
-              needed.intersect(Translator.all(query)),
-              pushed.through(typed(query, unread.fields())));
+      return Relation.of(unread.skipping(pushed.at(unread)), columns.expressions());
     }
+    RelNode query = derivedStreams.apply(table.stream()).root();
+    Relation rows =
+        translate(
+            query,
+            needed.intersect(Translator.all(query)),
+            pushed.through(typed(query, unread.fields())));
     return table.hasRowtime()
         ? rows.select(Expressions.concat(rows.columns(), List.of(Expressions.ROWTIME)))
         : rows;

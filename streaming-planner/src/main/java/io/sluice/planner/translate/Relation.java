@@ -10,6 +10,7 @@ import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.codegen.Fallibility;
 import io.sluice.planner.codegen.Literals;
 import io.sluice.planner.finite.OverRows;
+import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.ScanConditions;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -80,9 +81,30 @@ record Relation(
           ? first
           : ColumnRole.NONE;
     }
-    return expression.equals(Expressions.ROWTIME) || isLastMillisecondOfWindow(expression)
+    return expression.equals(Expressions.ROWTIME)
+            || isLastMillisecondOfWindow(expression)
+            || isNestedTime(expression)
         ? ColumnRole.TIME
         : ColumnRole.NONE;
+  }
+
+  private boolean isNestedTime(RexNode expression) {
+    if (!(source instanceof RowSource.Unread unread)) {
+      return false;
+    }
+    StringBuilder path = new StringBuilder();
+    RexNode inner = expression;
+    while (inner instanceof RexCall call && call.getOperator() instanceof FieldOperator field) {
+      path.insert(0, "." + field.field());
+      inner = call.getOperands().get(0);
+    }
+    if (!(inner instanceof RexInputRef column)) {
+      return false;
+    }
+    String name = unread.columns().get(column.getIndex()).label() + path;
+    return name.equalsIgnoreCase(unread.stream().timeField())
+        && unread.stream().visibleColumns().stream()
+            .noneMatch(own -> own.name().equalsIgnoreCase(name));
   }
 
   private boolean isLastMillisecondOfWindow(RexNode expression) {

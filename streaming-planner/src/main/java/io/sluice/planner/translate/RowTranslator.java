@@ -81,14 +81,7 @@ final class RowTranslator {
 
   /** A row is computed again when it leaves, and must then be known by its values. */
   private static void refuseUnrepeatable(List<RexNode> expressions) {
-    List<RexCall> calls =
-        Expressions.find(
-            expressions,
-            expression ->
-                expression instanceof RexCall call
-                    && (!call.getOperator().isDeterministic()
-                        || call.getOperator() instanceof SqlAbstractTimeFunction
-                        || call.getOperator() instanceof SqlCurrentDateFunction));
+    List<RexCall> calls = Expressions.find(expressions, RowTranslator::isUnrepeatable);
     if (!calls.isEmpty()) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
@@ -96,6 +89,14 @@ final class RowTranslator {
               + " would give another value when a row leaves than when it entered; compute it"
               + " before the window, in a derived stream, or in the outermost SELECT");
     }
+  }
+
+  /** Whether it is a call that may give another value for the same row. */
+  static boolean isUnrepeatable(RexNode expression) {
+    return expression instanceof RexCall call
+        && (!call.getOperator().isDeterministic()
+            || call.getOperator() instanceof SqlAbstractTimeFunction
+            || call.getOperator() instanceof SqlCurrentDateFunction);
   }
 
   /** The calls that see rows before WHERE does. */

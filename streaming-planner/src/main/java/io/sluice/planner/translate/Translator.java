@@ -163,17 +163,16 @@ public final class Translator {
   }
 
   private Relation scan(StreamTable table, Demand demand) {
-    Relation rows;
     if (table.stream().query() == null) {
-      rows = Relation.of(new RowSource.Unread(table.stream(), table.columns()));
-    } else {
-      Algebra query = derivedStreams.apply(table.stream());
-      Translator inner =
-          new Translator(query.stateTtl().orElse(options.stateTtl), reader, derivedStreams);
-      rows =
-          inner.translate(
-              query.root(), Demand.inside(demand.needed().intersect(all(query.root()))));
+      TableColumns columns = TableColumns.of(table);
+      return Relation.of(
+          new RowSource.Unread(table.stream(), columns.scanned()), columns.expressions());
     }
+    Algebra query = derivedStreams.apply(table.stream());
+    Translator inner =
+        new Translator(query.stateTtl().orElse(options.stateTtl), reader, derivedStreams);
+    Relation rows =
+        inner.translate(query.root(), Demand.inside(demand.needed().intersect(all(query.root()))));
     return table.hasRowtime()
         ? rows.select(Expressions.concat(rows.columns(), List.of(Expressions.ROWTIME)))
         : rows;

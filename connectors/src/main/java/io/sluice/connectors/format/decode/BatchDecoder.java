@@ -89,7 +89,8 @@ public final class BatchDecoder {
     for (int index : requestedMetadata) {
       columns.add(metadataColumn(index, rowMessages));
     }
-    return new DecodedBatch(new Rows(rowMessages.size(), columns), rowMessages, rejections, faults);
+    Rows rows = new Rows(rowMessages.size(), columns);
+    return new DecodedBatch(rows, writer.laterReading(rows), rowMessages, rejections, faults);
   }
 
   private String locate(String reason, Message message) {

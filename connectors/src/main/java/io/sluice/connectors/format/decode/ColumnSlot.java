@@ -1,16 +1,20 @@
 package io.sluice.connectors.format.decode;
 
+import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.convert.Converter;
 import io.sluice.core.convert.Mismatch;
 import io.sluice.core.convert.Narrowing;
+import io.sluice.core.convert.RepeatedHours;
 import io.sluice.core.convert.Times;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One column that is being read: its builder, and what the current row has put in it. */
@@ -27,6 +31,11 @@ final class ColumnSlot {
   private final List<Problem> problems = new ArrayList<>();
   private final Converter.FaultSink faults = (at, reason) -> problems.add(new Problem(at, reason));
 
+  private final RepeatedHours repeatedHours;
+
+  /** By row, the other reading of each value that has a local time which the clocks show twice. */
+  private final Map<Integer, @Nullable Object> later = new HashMap<>();
+
   private ColumnBuilder builder;
   private boolean filled;
   private boolean filledExactly;
@@ -39,6 +48,7 @@ final class ColumnSlot {
     this.readType = prune(field.type(), path, selection);
     this.required = required;
     this.times = times;
+    this.repeatedHours = new RepeatedHours(times.zone());
     this.builder = new ColumnBuilder(field.type(), 0);
   }
 
@@ -60,6 +70,27 @@ final class ColumnSlot {
 
   void beginBatch(int capacity) {
     builder = new ColumnBuilder(field.type(), capacity);
+    later.clear();
+  }
+
+  /**
+   * The built column with the later instant for each repeated local time; itself if it has none.
+   */
+  Column laterReading(Column built, int size) {
+    if (later.isEmpty()) {
+      return built;
+    }
+    ColumnBuilder values = new ColumnBuilder(field.type(), size);
+    values.copyAll(0, built, size);
+    later.forEach(values::set);
+    return values.build();
+  }
+
+  /** Forgets a range of rows, both ends included, which will be written again. */
+  void takeBack(int from, int to) {
+    for (int row = from; row <= to && !later.isEmpty(); row++) {
+      later.remove(row);
+    }
   }
 
   void beginRow() {
@@ -70,12 +101,13 @@ final class ColumnSlot {
   }
 
   /** Whether a value under such a name replaces what the row holds, which is then forgotten. */
-  boolean claim(boolean exact) {
+  boolean claim(int row, boolean exact) {
     if (filled) {
       if (filledExactly && !exact) {
         return false;
       }
       problems.clear();
+      later.remove(row);
     }
     filled = true;
     filledExactly = exact;
@@ -112,7 +144,15 @@ final class ColumnSlot {
     } else if (kind == TypeKind.STRING && value instanceof String) {
       builder.setObject(row, value);
     } else {
-      builder.set(row, converter.convertParts(value, field.name(), field.type(), path, faults));
+      Object converted = converter.convertParts(value, field.name(), field.type(), path, faults);
+      builder.set(row, converted);
+      if (repeatedHours.areIn(converted, field.type())) {
+        later.put(
+            row,
+            converter
+                .later()
+                .convertParts(value, field.name(), field.type(), path, (at, reason) -> {}));
+      }
     }
   }
 

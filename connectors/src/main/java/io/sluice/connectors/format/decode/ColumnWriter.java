@@ -6,6 +6,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.convert.Converter;
 import io.sluice.core.convert.Converter.Demand;
 import io.sluice.core.convert.JsonText;
@@ -19,6 +20,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +117,9 @@ final class ColumnWriter implements RowWriter {
   }
 
   void takeBackMessage() {
+    for (ColumnSlot slot : slots) {
+      slot.takeBack(firstRowOfMessage, row);
+    }
     row = firstRowOfMessage;
     faults.clear();
   }
@@ -142,6 +147,20 @@ final class ColumnWriter implements RowWriter {
       built.add(documents.build());
     }
     return built;
+  }
+
+  /** The built rows with the later instant for each repeated local time; null if they have none. */
+  @Nullable Rows laterReading(Rows built) {
+    Rows later = null;
+    for (int column = 0; column < slotOfColumn.length; column++) {
+      ColumnSlot slot = slotOfColumn[column];
+      Column own = built.column(column);
+      Column other = slot == null ? own : slot.laterReading(own, row);
+      if (!other.equals(own)) {
+        later = Objects.requireNonNullElse(later, built).with(column, other);
+      }
+    }
+    return later;
   }
 
   @Override
@@ -206,7 +225,7 @@ final class ColumnWriter implements RowWriter {
   public void setLong(int field, long value) {
     for (Target target = index.target(field); target != null; target = target.next()) {
       ColumnSlot slot = target.slot();
-      if (slot.claim(target.exact())) {
+      if (slot.claim(row, target.exact())) {
         slot.setLong(row, value, typed);
       }
     }
@@ -216,7 +235,7 @@ final class ColumnWriter implements RowWriter {
   public void setDouble(int field, double value) {
     for (Target target = index.target(field); target != null; target = target.next()) {
       ColumnSlot slot = target.slot();
-      if (slot.claim(target.exact())) {
+      if (slot.claim(row, target.exact())) {
         slot.setDouble(row, value, typed);
       }
     }
@@ -261,7 +280,7 @@ final class ColumnWriter implements RowWriter {
   private void set(int field, @Nullable Object value, Converter converter) {
     for (Target target = index.target(field); target != null; target = target.next()) {
       ColumnSlot slot = target.slot();
-      if (slot.claim(target.exact())) {
+      if (slot.claim(row, target.exact())) {
         slot.set(row, value, converter);
       }
     }
