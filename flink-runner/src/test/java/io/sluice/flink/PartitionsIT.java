@@ -108,7 +108,7 @@ class PartitionsIT {
     kafka.createTopic("sparse", 3, Map.of());
     String stream =
         "CREATE OR REPLACE STREAM sparse (ts DATETIME) " + topic("sparse", ", TIMESTAMP='ts'%s");
-    createCounts(stream.formatted(""), "sparse");
+    createCounts(stream.formatted(", IDLE_TIMEOUT='off'"), "sparse");
     kafka.send("sparse", 0, null, "{\"ts\":1000}", "{\"ts\":2000}", "{\"ts\":3600000}");
     sluice.awaitStatus("sys.queries", "has had no event; with IDLE_TIMEOUT");
     assertThat(warehouse.rows("counts")).isEmpty();

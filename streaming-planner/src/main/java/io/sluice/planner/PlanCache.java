@@ -9,6 +9,7 @@ import com.google.common.primitives.Ints;
 import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.planner.analysis.ComparedLiterals;
 import io.sluice.planner.analysis.LiteralForm;
 import io.sluice.planner.analysis.Parameters;
@@ -225,7 +226,7 @@ public final class PlanCache {
   private static List<@Nullable Argument> arguments(
       QueryText text, List<Constant> parameters, Lifting lifting) {
     List<@Nullable Argument> arguments = new ArrayList<>();
-    arguments.add(argument(new Constant(DataType.DATETIME, System.currentTimeMillis())));
+    arguments.add(argument(new Constant(DataType.DATETIME, WallClock.SYSTEM.millis())));
     for (int index = 0; index < parameters.size(); index++) {
       arguments.add(lifting.freeParameters.get(index) ? argument(parameters.get(index)) : null);
     }

@@ -38,7 +38,10 @@ public interface Operator {
     return NO_DEADLINE;
   }
 
-  /** Tells the wall time. Called between batches, and never after the input has ended. */
+  /**
+   * Tells the wall time, perhaps before the deadline. Called between batches, and never after the
+   * input has ended.
+   */
   default void onWallClock(long now) {}
 
   /** An estimate of the heap that the state holds. Asked after every batch, so it must be cheap. */

@@ -65,7 +65,8 @@ final class EmitEveryOperator extends TimedOperator {
     if (keys.size() == 0) {
       return;
     }
-    if (periodEnd == UNKNOWN) {
+    // A period that has yet to begin is from before the clock was set back.
+    if (periodEnd == UNKNOWN || now < periodEnd - spec.periodMillis()) {
       periodEnd = now - now % spec.periodMillis() + spec.periodMillis();
     } else if (now >= periodEnd) {
       givePeriod();

@@ -2,8 +2,10 @@ package io.sluice.core.time;
 
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** The CTI, and all that moves it: events, explicit CTIs and the wall clock. */
+/** The CTI, and all that moves it: events, explicit CTIs and the passing of time. */
 final class CtiClock {
   static final long NONE = Long.MIN_VALUE;
   static final long NEVER = Long.MAX_VALUE;
@@ -13,19 +15,38 @@ final class CtiClock {
 
   private final TimePolicy policy;
   private final PartitionTimes partitions;
+  private final FutureEvents future = new FutureEvents();
   private long cti = NONE;
   private long fromEvents = NONE;
   private long explicit = NONE;
   private long latestEvent = NONE;
   private long eventsSinceCti;
-  private boolean connected = true;
 
-  /** The wall time from which the CTI follows the wall clock's pace. */
-  private long idleFrom = NEVER;
+  /**
+   * Of the batch that is being counted: its latest event that is not from the future, and if any
+   * is.
+   */
+  private long latestOfBatch = NONE;
+
+  private boolean batchIsAhead;
+
+  private boolean connected = true;
+  private long awaySince;
+
+  /**
+   * The monotonic time since which the source has been caught up and has given nothing, or NEVER.
+   */
+  private long quietSince = NEVER;
+
+  /** The monotonic time up to which the CTI has followed the clock's pace. */
+  private long pacedUntil = NONE;
+
+  /** The wall time of the last tick while it was idle and had no time to go on from. */
+  private long tickedWithoutCti = NONE;
 
   CtiClock(TimePolicy policy) {
     this.policy = policy;
-    this.partitions = new PartitionTimes(policy.idleTimeout());
+    this.partitions = new PartitionTimes(policy.silence());
   }
 
   PartitionTimes partitions() {
@@ -37,15 +58,53 @@ final class CtiClock {
   }
 
   long latestEvent() {
-    return latestEvent;
+    // Events from the future count only as far as their time has come.
+    return policy.live() ? Math.max(latestEvent, fromEvents) : latestEvent;
+  }
+
+  /** Counts an event of a partition, or with null, of a source that has none. */
+  void count(@Nullable String partition, long time, Moment now) {
+    long counted = time;
+    if (policy.live() && time > now.wall()) {
+      future.add(time);
+      if (time > now.wall() + FutureEvents.GRACE_MILLIS) {
+        batchIsAhead = true;
+        countEvent(NONE, partition == null ? NONE : partitions.countAhead(partition, now));
+        return;
+      }
+      counted = now.wall();
+    }
+    countEvent(
+        counted,
+        partition == null ? counted : partitions.count(partition, counted, now.monotonic()));
+  }
+
+  /** Called after the events of a batch have been counted. */
+  void endBatch(Moment now) {
+    if (latestOfBatch != NONE) {
+      future.yieldTo(latestOfBatch, now);
+    }
+    if (batchIsAhead) {
+      releaseFuture(now);
+    }
+    latestOfBatch = NONE;
+    batchIsAhead = false;
+    restartQuiet(now);
   }
 
   /** Counts an event, with which the source as a whole has {@code reached} a time, or NONE. */
-  void countEvent(long time, long reached) {
+  private void countEvent(long time, long reached) {
     latestEvent = Math.max(latestEvent, time);
-    if (++eventsSinceCti >= policy.ctiFrequency() && policy.ctiFrequency() > 0 && reached != NONE) {
+    latestOfBatch = Math.max(latestOfBatch, time);
+    if (++eventsSinceCti >= policy.ctiFrequency() && reached != NONE) {
       eventsSinceCti = 0;
-      fromEvents = Math.max(fromEvents, reached - policy.ctiDelay());
+      reach(reached);
+    }
+  }
+
+  private void reach(long time) {
+    if (time != NONE && policy.ctiFrequency() > 0) {
+      fromEvents = Math.max(fromEvents, time - policy.ctiDelay());
       cti = Math.max(cti, fromEvents);
     }
   }
@@ -76,43 +135,136 @@ final class CtiClock {
   }
 
   void passLatest() {
-    long latest = Math.max(latestEvent, explicit);
+    long latest = Math.max(Math.max(latestEvent, future.latest()), explicit);
     cti = latest == NONE ? cti : Math.max(cti, latest + 1);
   }
 
-  void tick(long now) {
+  /** Takes over a CTI that the same events have led to before. */
+  void resumeAt(long reached) {
+    cti = Math.max(cti, reached);
+  }
+
+  /** Lets all count that the passing of time does to the CTI. */
+  void tick(Moment now) {
+    if (policy.eventTime() && connected) {
+      reach(partitions.reachedBySilence(now.monotonic()));
+      keepPace(now);
+      releaseFuture(now);
+      if (idleBase() == NONE && now.monotonic() >= idleFrom()) {
+        tickedWithoutCti = now.wall();
+      }
+    } else {
+      keepPace(now);
+    }
+  }
+
+  /** Moves the CTI with the clock, on processing time and after the idle timeout. */
+  void keepPace(Moment now) {
     if (!policy.eventTime()) {
-      cti = Math.max(cti, now);
-    } else if (now > idleFrom) {
-      cti = idleBase() == NONE ? NONE : idleBase() + (now - idleFrom);
-      idleFrom = now;
+      cti = Math.max(cti, now.wall());
+    } else if (now.monotonic() > idleFrom()) {
+      cti = idleBase() == NONE ? NONE : idleBase() + (now.monotonic() - idleFrom());
+      pacedUntil = now.monotonic();
     }
   }
 
-  void restartIdleTimeout(long now) {
-    idleFrom =
-        connected && policy.idleTimeout() != TimePolicy.OFF ? now + policy.idleTimeout() : NEVER;
-  }
-
-  void setConnected(boolean nowConnected, long now) {
-    if (connected != nowConnected || idleFrom == NEVER) {
-      tick(now);
-      connected = nowConnected;
+  void setConnected(boolean nowConnected, Moment now) {
+    if (connected == nowConnected && quietSince != NEVER) {
+      return;
+    }
+    keepPace(now);
+    if (connected && !nowConnected) {
+      awaySince = now.monotonic();
+    } else if (!connected
+        && nowConnected
+        && now.monotonic() - awaySince >= FutureEvents.GRACE_MILLIS) {
+      // A source that is held back for a moment, again and again, must not make these wait for
+      // ever.
       partitions.restartSilence();
-      restartIdleTimeout(now);
+      future.restart();
+    }
+    connected = nowConnected;
+    restartQuiet(now);
+  }
+
+  void setBehind(Set<String> names, Moment now) {
+    boolean wasBehind = partitions.isAnyBehind();
+    partitions.setBehind(names, now.monotonic());
+    if (wasBehind || partitions.isAnyBehind()) {
+      restartQuiet(now);
     }
   }
 
-  long wallTimeOf(long wanted) {
-    if (wanted == NEVER || !policy.eventTime()) {
-      return wanted;
-    }
+  /** The monotonic time from which the other inputs of a query need not wait for it, or NEVER. */
+  long silentAt() {
+    return policy.live() || idleBase() == NONE ? afterQuiet(policy.silence()) : NEVER;
+  }
+
+  /** Whether {@link #dueAt} can be anything but NEVER for a CTI that it has not reached. */
+  boolean dependsOnClock() {
+    return !policy.eventTime()
+        || policy.idleTimeout() != TimePolicy.OFF
+        || isAwaited(future.latest())
+        || isAwaited(partitions.furthest());
+  }
+
+  long dueAt(long wanted, Moment now) {
     if (wanted <= cti) {
-      return 0;
+      return now.monotonic();
     }
-    return idleFrom == NEVER || idleBase() == NONE
-        ? NEVER
-        : idleFrom + Math.max(1, wanted - idleBase());
+    if (wanted > 2 * FARTHEST) {
+      return NEVER;
+    }
+    if (!policy.eventTime()) {
+      return now.monotonicOf(wanted);
+    }
+    if (!connected) {
+      return NEVER;
+    }
+    if (isAwaited(partitions.reachedBySilence(now.monotonic()))) {
+      return now.monotonic();
+    }
+    long time = wanted + policy.ctiDelay();
+    long due = Math.min(idleDueAt(wanted, now), partitions.nextSilence(time, now.monotonic()));
+    return isAwaited(future.latest()) && partitions.limit() >= Math.min(time, future.latest())
+        ? Math.min(due, future.dueAt(time, now))
+        : due;
+  }
+
+  private long idleDueAt(long wanted, Moment now) {
+    if (idleFrom() == NEVER) {
+      return NEVER;
+    }
+    if (idleBase() != NONE) {
+      return idleFrom() + Math.max(1, wanted - idleBase());
+    }
+    // The CTI stays as it is, but the tick tells the time to a query that has other inputs.
+    long wall = wanted + policy.idleLag();
+    return wall <= tickedWithoutCti ? NEVER : Math.max(idleFrom(), now.monotonicOf(wall));
+  }
+
+  /** Whether the CTI would move if the source reached a time. */
+  private boolean isAwaited(long time) {
+    return time != NONE && policy.ctiFrequency() > 0 && time - policy.ctiDelay() > cti;
+  }
+
+  private void releaseFuture(Moment now) {
+    if (isAwaited(future.latest())) {
+      reach(Math.min(future.reached(now), partitions.limit()));
+    }
+  }
+
+  private void restartQuiet(Moment now) {
+    quietSince = connected && !partitions.isAnyBehind() ? now.monotonic() : NEVER;
+  }
+
+  /** The monotonic time from which the CTI is yet to follow the clock's pace. */
+  private long idleFrom() {
+    return Math.max(pacedUntil, afterQuiet(policy.idleTimeout()));
+  }
+
+  private long afterQuiet(long millis) {
+    return quietSince == NEVER || millis == TimePolicy.OFF ? NEVER : quietSince + millis;
   }
 
   /** Events too few for a first CTI count as if the latest had made one. */
@@ -150,5 +302,14 @@ final class CtiClock {
     latestEvent = state.readLong();
     eventsSinceCti = state.readLong();
     partitions.read(state);
+  }
+
+  /** Comes last in a snapshot, as those of the first release lack it. */
+  void writeFuture(StateWriter state) {
+    state.writeLong(future.latest());
+  }
+
+  void readFuture(StateReader state) {
+    future.add(state.isAtEnd() ? NONE : state.readLong());
   }
 }

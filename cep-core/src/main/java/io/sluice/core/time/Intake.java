@@ -22,10 +22,11 @@ final class Intake {
   private final Rows rows;
   private final long[] timestamps;
   private final boolean ascending;
+  private final boolean inRuns;
   private final @Nullable LongColumn sentEnds;
   private final long firstArrival;
   private final @Nullable IntFunction<String> partitions;
-  private final long now;
+  private final Moment now;
   private final long[] starts;
   private final long[] ends;
   private final long[] closedArrivals;
@@ -40,7 +41,7 @@ final class Intake {
       @Nullable LongColumn sentEnds,
       long firstArrival,
       @Nullable IntFunction<String> partitions,
-      long now) {
+      Moment now) {
     this.partitions = partitions;
     this.now = now;
     this.policy = policy;
@@ -49,6 +50,12 @@ final class Intake {
     this.rows = rows;
     this.timestamps = timestamps.values();
     this.ascending = timestamps.isKnownToAscend(rows.size());
+    this.inRuns =
+        policy.eventModel() == EventModel.POINT
+            && partitions == null
+            && policy.ctiFrequency() == 1
+            && (!policy.live()
+                || timestamps.isAllWithin(rows.size(), -CtiClock.FARTHEST, now.wall()));
     this.sentEnds = sentEnds;
     this.firstArrival = firstArrival;
     boolean hasEdges = policy.eventModel() == EventModel.EDGE;
@@ -63,7 +70,7 @@ final class Intake {
   /** Takes a range of rows, none of which is rejected. */
   void take(int from, int to) {
     EventModel model = policy.eventModel();
-    boolean inRuns = model == EventModel.POINT && partitions == null && policy.ctiFrequency() == 1;
+
     for (int row = from; row < to; row++) {
       if (inRuns && timestamps[row] >= clock.cti()) {
         row = clock.countWhileOnTime(timestamps, ascending, row, to) - 1;
@@ -113,9 +120,7 @@ final class Intake {
   }
 
   private void count(int row, long time) {
-    clock.countEvent(
-        time,
-        partitions == null ? time : clock.partitions().count(partitions.apply(row), time, now));
+    clock.count(partitions == null ? null : partitions.apply(row), time, now);
   }
 
   List<RowNotice> late() {

@@ -12,19 +12,25 @@ import java.util.Set;
 
 /**
  * How far each partition of a source has come. Events are in order only within a partition, so the
- * CTI follows the slowest one, unless that has been silent for the idle timeout.
+ * CTI follows the slowest one, unless that has been silent for a while with nothing left to read.
+ * All times of silence are monotonic.
  */
 final class PartitionTimes {
   private static final class Partition {
     long latest = CtiClock.NONE;
     long heardAt = CtiClock.NEVER;
+
+    /** The wall time at which it last gave an event from the future, and so had no old backlog. */
+    long aheadAt = CtiClock.NONE;
+
+    boolean behind;
   }
 
-  private final long idleTimeout;
+  private final long silence;
   private final Map<String, Partition> partitions = new LinkedHashMap<>();
 
-  PartitionTimes(long idleTimeout) {
-    this.idleTimeout = idleTimeout;
+  PartitionTimes(long silence) {
+    this.silence = silence;
   }
 
   boolean isEmpty() {
@@ -40,20 +46,92 @@ final class PartitionTimes {
     names.forEach(name -> partitions.computeIfAbsent(name, unused -> new Partition()));
   }
 
+  /** Names those that hold unread messages. The silence of the others counts from now at most. */
+  void setBehind(Set<String> names, long now) {
+    partitions.forEach(
+        (name, partition) -> {
+          if (partition.behind) {
+            partition.heardAt = now;
+          }
+          partition.behind = names.contains(name);
+        });
+  }
+
+  boolean isAnyBehind() {
+    return partitions.values().stream().anyMatch(partition -> partition.behind);
+  }
+
   /** Notes an event, and gives the time that all partitions have reached, or {@code NONE}. */
   long count(String name, long time, long now) {
     Partition own = partitions.computeIfAbsent(name, unused -> new Partition());
     own.latest = Math.max(own.latest, time);
     own.heardAt = now;
-    long lowest = own.latest;
+    return Math.min(own.latest, reached(now));
+  }
+
+  /** As {@link #count}, for an event from the future: it takes its partition up to the others. */
+  long countAhead(String name, Moment now) {
+    long reached = count(name, furthest(), now.monotonic());
+    requireNonNull(partitions.get(name)).aheadAt = now.wall();
+    return reached;
+  }
+
+  /** How far the partitions that hold unread messages let the wall clock move the source's time. */
+  long limit() {
+    return partitions.values().stream()
+        .filter(partition -> partition.behind)
+        .mapToLong(partition -> Math.max(partition.latest, partition.aheadAt))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  /** The time that they have reached if any is passed over for its silence, or else NONE. */
+  long reachedBySilence(long now) {
+    return partitions.size() > 1
+            && partitions.values().stream().anyMatch(partition -> silentAt(partition, now) <= now)
+        ? reached(now)
+        : CtiClock.NONE;
+  }
+
+  /**
+   * When the next of those that have not reached a time falls silent, if another has reached it.
+   */
+  long nextSilence(long time, long now) {
+    return furthest() < time
+        ? CtiClock.NEVER
+        : partitions.values().stream()
+            .filter(partition -> partition.latest < time)
+            .mapToLong(partition -> silentAt(partition, now))
+            .filter(silent -> silent > now)
+            .min()
+            .orElse(CtiClock.NEVER);
+  }
+
+  /** That of the slowest partition, or while all are silent, of the one that is furthest. */
+  private long reached(long now) {
+    long lowest = Long.MAX_VALUE;
     for (Partition partition : partitions.values()) {
-      // Silence counts from the first event of any partition, also after a restore.
-      partition.heardAt = Math.min(partition.heardAt, now);
-      if (now - partition.heardAt < idleTimeout) {
+      if (now < silentAt(partition, now)) {
         lowest = Math.min(lowest, partition.latest);
       }
     }
-    return lowest;
+    return lowest == Long.MAX_VALUE ? furthest() : lowest;
+  }
+
+  long furthest() {
+    long highest = CtiClock.NONE;
+    for (Partition partition : partitions.values()) {
+      highest = Math.max(highest, partition.latest);
+    }
+    return highest;
+  }
+
+  private long silentAt(Partition partition, long now) {
+    // Silence counts from when it is first asked about, also after a restore.
+    partition.heardAt = Math.min(partition.heardAt, now);
+    return partition.behind || silence == TimePolicy.OFF
+        ? CtiClock.NEVER
+        : partition.heardAt + silence;
   }
 
   /** The partition that holds the others back, if one does. */

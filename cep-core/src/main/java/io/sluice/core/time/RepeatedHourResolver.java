@@ -67,7 +67,7 @@ public final class RepeatedHourResolver {
    *
    * @param edgeEnd the column that holds the end of an edge, or -1
    */
-  public TimedRows resolve(TimeGate gate, int edgeEnd, IntFunction<String> partitions, long now) {
+  public TimedRows resolve(TimeGate gate, int edgeEnd, IntFunction<String> partitions, Moment now) {
     TimeGate trial = gate.copy();
     int from = 0;
     for (int row = ambiguous.nextSetBit(0); row >= 0; row = ambiguous.nextSetBit(row + 1)) {
@@ -93,7 +93,7 @@ public final class RepeatedHourResolver {
   }
 
   /** An end edge repeats the times of its start edge, however the stream has moved on since. */
-  private void matchStartEdge(int row, int edgeEnd, TimeGate trial, long now) {
+  private void matchStartEdge(int row, int edgeEnd, TimeGate trial, Moment now) {
     for (long reading : new long[] {EARLIER, LATER}) {
       if (!result().slice(row, row + 1).checkAt(trial, now).isEmpty()) {
         chosen.keySet().stream()

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The entrance of one source: gives each row its lifetime, judges it late or not, and keeps the
- * CTI. The wall clock is always an argument, {@code now}, in epoch milliseconds. Not thread-safe.
+ * CTI. The time is always an argument, {@code now}. Not thread-safe.
  *
  * <p>The values of the rows are never changed. A start edge has the end {@link Batch#OPEN}. An end
  * edge is a point at the time at which it closes its event, and names that event in {@link
@@ -26,7 +26,7 @@ public final class TimeGate {
   /** The CTI before there is one. */
   public static final long NO_CTI = CtiClock.NONE;
 
-  /** What {@link #wallTimeOf} gives for a CTI that the wall clock alone will not bring. */
+  /** The time of what the clock alone will not bring. */
   public static final long NEVER = CtiClock.NEVER;
 
   private final TimePolicy policy;
@@ -53,9 +53,9 @@ public final class TimeGate {
    * @param ends the rows' END_TIMESTAMP; not read for points
    */
   public List<RowNotice> check(
-      Rows rows, @Nullable LongColumn timestamps, @Nullable LongColumn ends, long now) {
+      Rows rows, @Nullable LongColumn timestamps, @Nullable LongColumn ends, Moment now) {
     return policy.eventTime()
-        ? rejections.find(rows, requireNonNull(timestamps), ends, now)
+        ? rejections.find(rows, requireNonNull(timestamps), ends, now.latest())
         : List.of();
   }
 
@@ -68,8 +68,8 @@ public final class TimeGate {
       @Nullable LongColumn timestamps,
       @Nullable LongColumn ends,
       IntFunction<String> partitions,
-      long now) {
-    clock.tick(now);
+      Moment now) {
+    clock.keepPace(now);
     long firstArrival = arrivals;
     arrivals += rows.size();
     if (!policy.eventTime()) {
@@ -95,7 +95,7 @@ public final class TimeGate {
     }
     intake.take(from, rows.size());
     if (rejected.size() < rows.size()) {
-      clock.restartIdleTimeout(now);
+      clock.endBatch(now);
     }
     return new Admission(intake.batch(), rejected, intake.late(), cti());
   }
@@ -109,25 +109,49 @@ public final class TimeGate {
     return cti();
   }
 
-  /** Lets the wall clock move the CTI, on processing time and when idle. Returns the CTI. */
-  public long tick(long now) {
+  /** Takes over a CTI that the events which it has been given again had led to. */
+  public void resumeAt(long cti) {
+    clock.resumeAt(cti);
+  }
+
+  /** Lets the clock move the CTI, as on processing time and when idle. Returns the CTI. */
+  public long tick(Moment now) {
     clock.tick(now);
     return cti();
   }
 
   /**
-   * The wall time at which {@link #tick} will give at least the wanted CTI if nothing else happens,
-   * which may be past; or {@link #NEVER}. Ask again after any other call that changes the gate.
+   * The monotonic time at which to {@link #tick} next on the way to a CTI, which may be past; or
+   * {@link #NEVER}. Ask again after any other call that changes the gate.
    */
-  public long wallTimeOf(long wantedCti) {
-    return clock.wallTimeOf(wantedCti);
+  public long dueAt(long wantedCti, Moment now) {
+    return clock.dueAt(wantedCti, now);
+  }
+
+  /** Whether a tick may move the CTI before the next event. */
+  public boolean dependsOnClock() {
+    return clock.dependsOnClock();
   }
 
   /**
-   * Says whether the source is connected, as it is at first. Idle time does not count while it is
-   * not, and the timeout starts anew when it is back, or when this is first called after a restore.
+   * The monotonic time from which the source is silent, so that the other inputs of a query need
+   * not wait for it; or {@link #NEVER}.
    */
-  public void setConnected(boolean connected, long now) {
+  public long silentAt() {
+    return clock.silentAt();
+  }
+
+  /** Names the partitions that hold unread messages. Until none does, the source is not idle. */
+  public void setBehind(Set<String> partitions, Moment now) {
+    clock.setBehind(partitions, now);
+  }
+
+  /**
+   * Says whether the source is connected and being read, as it is at first. Idle time does not
+   * count while it is not, and the timeout starts anew when it is back, or when this is first
+   * called after a restore.
+   */
+  public void setConnected(boolean connected, Moment now) {
     clock.setConnected(connected, now);
   }
 
@@ -188,6 +212,7 @@ public final class TimeGate {
     state.writeLong(arrivals);
     clock.write(state);
     edges.write(state);
+    clock.writeFuture(state);
     return state.toBytes();
   }
 
@@ -197,5 +222,6 @@ public final class TimeGate {
     arrivals = state.readLong();
     clock.read(state);
     edges.read(state);
+    clock.readFuture(state);
   }
 }

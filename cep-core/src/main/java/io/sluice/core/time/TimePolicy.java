@@ -12,6 +12,9 @@ import java.io.Serializable;
  * @param maxFuture how far ahead of the wall clock an event may be, or {@link #OFF}
  * @param idleTimeout after how long with no event the CTI follows the wall clock's pace, or {@link
  *     #OFF}
+ * @param live whether events come as they happen, so that none moves the CTI past the wall clock
+ * @param silence after how long with no event a partition, or the stream as one of a query's
+ *     inputs, follows the others; or {@link #OFF}
  */
 public record TimePolicy(
     boolean eventTime,
@@ -20,12 +23,40 @@ public record TimePolicy(
     LatePolicy latePolicy,
     long maxFuture,
     long idleTimeout,
-    EventModel eventModel)
+    EventModel eventModel,
+    boolean live,
+    long silence)
     implements Serializable {
   public static final long OFF = Long.MAX_VALUE;
 
   public static final TimePolicy PROCESSING_TIME =
       new TimePolicy(false, 1, 0, LatePolicy.PASS, OFF, OFF, EventModel.POINT);
+
+  /** For events that do not come from a live source. */
+  public TimePolicy(
+      boolean eventTime,
+      long ctiFrequency,
+      long ctiDelay,
+      LatePolicy latePolicy,
+      long maxFuture,
+      long idleTimeout,
+      EventModel eventModel) {
+    this(
+        eventTime,
+        ctiFrequency,
+        ctiDelay,
+        latePolicy,
+        maxFuture,
+        idleTimeout,
+        eventModel,
+        false,
+        idleTimeout);
+  }
+
+  /** How far behind the wall clock the CTI is taken to be, if it is idle before its first event. */
+  long idleLag() {
+    return idleTimeout + ctiDelay;
+  }
 
   /** Whether a query must drop the rows that an {@link Admission} marks late. */
   public boolean dropsLate(boolean queryUsesTime) {

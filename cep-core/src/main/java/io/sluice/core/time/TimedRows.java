@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param ends null for points
  */
 public record TimedRows(Rows rows, @Nullable LongColumn starts, @Nullable LongColumn ends) {
-  public List<RowNotice> checkAt(TimeGate gate, long now) {
+  public List<RowNotice> checkAt(TimeGate gate, Moment now) {
     return gate.check(rows, starts, ends, now);
   }
 
-  public Admission admitAt(TimeGate gate, IntFunction<String> partitions, long now) {
+  public Admission admitAt(TimeGate gate, IntFunction<String> partitions, Moment now) {
     return gate.admit(rows, starts, ends, partitions, now);
   }
 

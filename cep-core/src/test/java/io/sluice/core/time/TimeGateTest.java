@@ -1,5 +1,6 @@
 package io.sluice.core.time;
 
+import static io.sluice.core.time.Moment.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.batch.Batch;
@@ -59,7 +60,7 @@ class TimeGateTest {
 
   private static long admit(TimeGate gate, String partition, int time, long now) {
     Rows rows = Rows.of(FIELDS, List.of(row(time, null, "")));
-    return gate.admit(rows, (LongColumn) rows.column(0), null, unused -> partition, now).cti();
+    return gate.admit(rows, (LongColumn) rows.column(0), null, unused -> partition, at(now)).cti();
   }
 
   private static List<Object> row(Integer start, Integer end, String job) {
@@ -74,9 +75,9 @@ class TimeGateTest {
     LongColumn starts = (LongColumn) rows.column(0);
     LongColumn ends = (LongColumn) rows.column(1);
     byte[] before = gate.snapshot();
-    List<RowNotice> checked = gate.check(rows, starts, ends, now);
+    List<RowNotice> checked = gate.check(rows, starts, ends, at(now));
     assertThat(gate.snapshot()).isEqualTo(before);
-    Admission admission = gate.admit(rows, starts, ends, unused -> "", now);
+    Admission admission = gate.admit(rows, starts, ends, unused -> "", at(now));
     assertThat(notices(admission.rejected())).isEqualTo(notices(checked));
     assertThat(admission.batch().rows()).isSameAs(rows);
     assertThat(rows.box(0, FIELDS)).isEqualTo(values.get(0));
@@ -177,31 +178,31 @@ class TimeGateTest {
   @Test
   void processingTimeNeverGoesBack() {
     TimeGate gate = new TimeGate(TimePolicy.PROCESSING_TIME, EdgeRules.NONE);
-    assertThat(gate.tick(500)).isEqualTo(500);
+    assertThat(gate.tick(at(500))).isEqualTo(500);
     assertThat(admitPoints(gate, 400, null, 1).batch().starts()).containsExactly(500, 500);
     assertThat(admitPoints(gate, 600, 1).cti()).isEqualTo(600);
-    assertThat(gate.wallTimeOf(900)).isEqualTo(900);
+    assertThat(gate.dueAt(900, at(0))).isEqualTo(900);
   }
 
   @Test
   void anIdleCtiFollowsTheWallClockWhileConnected() {
     TimeGate gate = gate(EventModel.POINT, LatePolicy.PASS, 500);
-    assertThat(gate.tick(9000)).isEqualTo(TimeGate.NO_CTI);
-    assertThat(gate.wallTimeOf(1000)).isEqualTo(TimeGate.NEVER);
+    assertThat(gate.tick(at(9000))).isEqualTo(TimeGate.NO_CTI);
+    assertThat(gate.dueAt(1000, at(0))).isEqualTo(TimeGate.NEVER);
     admitPoints(gate, 10_000, 200);
-    assertThat(gate.wallTimeOf(1000)).isEqualTo(11_300);
-    assertThat(gate.tick(10_500)).isEqualTo(200);
-    assertThat(gate.tick(10_600)).isEqualTo(300);
-    gate.setConnected(false, 10_700);
-    assertThat(gate.tick(20_000)).isEqualTo(400);
-    assertThat(gate.wallTimeOf(1000)).isEqualTo(TimeGate.NEVER);
-    gate.setConnected(true, 20_000);
-    assertThat(gate.wallTimeOf(1000)).isEqualTo(21_100);
+    assertThat(gate.dueAt(1000, at(0))).isEqualTo(11_300);
+    assertThat(gate.tick(at(10_500))).isEqualTo(200);
+    assertThat(gate.tick(at(10_600))).isEqualTo(300);
+    gate.setConnected(false, at(10_700));
+    assertThat(gate.tick(at(20_000))).isEqualTo(400);
+    assertThat(gate.dueAt(1000, at(0))).isEqualTo(TimeGate.NEVER);
+    gate.setConnected(true, at(20_000));
+    assertThat(gate.dueAt(1000, at(0))).isEqualTo(21_100);
     assertThat(notices(admitPoints(gate, 21_100, 999).late()))
         .singleElement()
         .asString()
         .contains("IDLE_TIMEOUT");
-    assertThat(gate.tick(21_600)).isEqualTo(1000);
+    assertThat(gate.tick(at(21_600))).isEqualTo(1000);
   }
 
   @Test

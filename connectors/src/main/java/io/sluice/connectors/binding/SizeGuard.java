@@ -6,6 +6,7 @@ import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.SluiceException;
 import java.util.Map;
+import java.util.Set;
 
 /** Holds every source to the message size limit, and says where rejected input was found. */
 record SizeGuard(Source source, SourceListener listener, int limit) implements SourceListener {
@@ -33,6 +34,11 @@ record SizeGuard(Source source, SourceListener listener, int limit) implements S
   @Override
   public void onPartitions(Map<String, String> offsets) throws InterruptedException {
     listener.onPartitions(offsets);
+  }
+
+  @Override
+  public void onBacklog(Set<String> partitions) throws InterruptedException {
+    listener.onBacklog(partitions);
   }
 
   @Override

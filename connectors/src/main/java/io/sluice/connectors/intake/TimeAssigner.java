@@ -10,6 +10,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.EdgeRules;
 import io.sluice.core.time.LatePolicy;
+import io.sluice.core.time.Moment;
 import io.sluice.core.time.RepeatedHourResolver;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
@@ -66,14 +67,13 @@ public final class TimeAssigner {
   }
 
   /** The rows that {@link #admit} would reject. Changes nothing. */
-  public List<RowNotice> check(Events events, DecodeRequest request) {
-    long now = System.currentTimeMillis();
+  public List<RowNotice> check(Events events, DecodeRequest request, Moment now) {
     Map<Integer, String> unreadable = new HashMap<>();
     return RowNotice.explained(
         read(events, request, now, unreadable).checkAt(gate, now), unreadable);
   }
 
-  public Admission admit(Events events, DecodeRequest request, long now) {
+  public Admission admit(Events events, DecodeRequest request, Moment now) {
     Map<Integer, String> unreadable = new HashMap<>();
     Admission admitted =
         read(events, request, now, unreadable).admitAt(gate, events.partitions(), now);
@@ -91,7 +91,7 @@ public final class TimeAssigner {
 
   /** Gives the events their times, and notes why any has none. */
   private TimedRows read(
-      Events events, DecodeRequest request, long now, Map<Integer, String> unreadable) {
+      Events events, DecodeRequest request, Moment now, Map<Integer, String> unreadable) {
     if (!request.equals(placedFor)) {
       fields = timeFields.stream().map(name -> new TimeField(stream, request, name)).toList();
       placedFor = request;
@@ -104,7 +104,7 @@ public final class TimeAssigner {
               || stream.binding().isHistorical()
           ? earlier
           : new RepeatedHourResolver(earlier, new TimedRows(events.later(), null, null))
-              .nearestTo(now);
+              .nearestTo(now.wall());
     }
     Reading first = new Reading(events.rows(), events.faults(), false, unreadable);
     if (events.later() == null && !first.hasRepeatedText) {

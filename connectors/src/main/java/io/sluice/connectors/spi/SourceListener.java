@@ -2,6 +2,7 @@ package io.sluice.connectors.spi;
 
 import io.sluice.core.spi.SluiceException;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Takes what a source instance gives, one call at a time. A call may block to slow the source down,
@@ -29,6 +30,12 @@ public interface SourceListener {
    * are added.
    */
   default void onPartitions(Map<String, String> offsets) throws InterruptedException {}
+
+  /**
+   * Names the partitions that hold messages which have not been given yet, or may do so. Time waits
+   * for these, however long they are silent. Called when they change, a few times a second at most.
+   */
+  default void onBacklog(Set<String> partitions) throws InterruptedException {}
 
   /** The source lost its connection and is trying to get it back. */
   void onDisconnected(String reason) throws InterruptedException;

@@ -6,6 +6,7 @@ import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.util.Map;
+import java.util.Set;
 
 /** The daemon thread from which a source instance calls its listener. */
 public final class SourceThread implements SourceInstance {
@@ -93,6 +94,11 @@ public final class SourceThread implements SourceInstance {
     @Override
     public void onPartitions(Map<String, String> offsets) throws InterruptedException {
       open().onPartitions(offsets);
+    }
+
+    @Override
+    public void onBacklog(Set<String> partitions) throws InterruptedException {
+      open().onBacklog(partitions);
     }
 
     @Override

@@ -41,7 +41,7 @@ final class StreamKeys {
           .withDefault("pass");
   private static final Option<Long> MAX_FUTURE =
       durationOrOff("MAX_FUTURE", "How far ahead of the wall clock an event may be.")
-          .withDefault("1m");
+          .withDefault("1d");
 
   private static final Option<Long> IDLE_TIMEOUT =
       durationOrOff("IDLE_TIMEOUT", "After how long with no event the CTI follows the wall clock.")
@@ -53,6 +53,9 @@ final class StreamKeys {
       Option.text("END_TIMESTAMP", "The field that holds an event's end.");
 
   private static final Option<Retention> RETAIN = retain("How much history is kept.");
+
+  /** How long a live partition or input is waited for, unless IDLE_TIMEOUT says. */
+  private static final long SILENCE_MILLIS = 10_000;
 
   /** They have no meaning on processing time. */
   private static final List<Option<?>> EVENT_TIME_KEYS =
@@ -155,8 +158,12 @@ final class StreamKeys {
 
   private static TimePolicy processingTime(Options options) {
     for (Option<?> key : EVENT_TIME_KEYS) {
-      // A key that only repeats its default changes nothing.
-      if (options.isGiven(key) && !options.find(key).equals(Options.of(List.of(), ALL).find(key))) {
+      // A key that only repeats its default, or that of the first release, changes nothing.
+      boolean repeats =
+          key.equals(MAX_FUTURE) && options.get(MAX_FUTURE) == Duration.ofMinutes(1).toMillis();
+      if (options.isGiven(key)
+          && !repeats
+          && !options.find(key).equals(Options.of(List.of(), ALL).find(key))) {
         throw options.refuse(
             key, "it applies to event time, so the stream needs TIMESTAMP='column' too");
       }
@@ -174,7 +181,17 @@ final class StreamKeys {
         options.get(LATE_POLICY),
         live || options.isGiven(MAX_FUTURE) ? options.get(MAX_FUTURE) : TimePolicy.OFF,
         options.get(IDLE_TIMEOUT),
-        options.get(EVENT_MODEL));
+        options.get(EVENT_MODEL),
+        live,
+        silence(binding, live));
+  }
+
+  private static long silence(StreamBinding binding, boolean live) {
+    Options options = binding.options();
+    if (binding.isFinite() || options.get(CTI_FREQUENCY) == 0) {
+      return TimePolicy.OFF;
+    }
+    return live && !options.isGiven(IDLE_TIMEOUT) ? SILENCE_MILLIS : options.get(IDLE_TIMEOUT);
   }
 
   /** The field that a key names, spelled as it is declared. */

@@ -10,7 +10,11 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.time.InputCtis;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.WallClock;
+import io.sluice.engine.journal.Arrival;
+import io.sluice.engine.journal.Retention;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
@@ -47,6 +51,8 @@ public final class Circuit {
   private final boolean groupsByTime;
   private final List<Port> ports = new ArrayList<>();
   private final List<Pipeline.Input> inputs = new ArrayList<>();
+  private final InputCtis ctis = new InputCtis();
+  private final boolean isLive;
   private @Nullable ViewContents contents;
   private Pipeline pipeline;
   private boolean started;
@@ -59,7 +65,8 @@ public final class Circuit {
       OperatorContext context,
       Receiver output,
       CircuitTables tables,
-      BooleanSupplier isRead) {
+      BooleanSupplier isRead,
+      ScanTimes scanTimes) {
     this.blueprint = blueprint;
     this.context = context;
     this.output = output;
@@ -71,10 +78,15 @@ public final class Circuit {
         !blueprint.plan().time().columns().isEmpty()
             && blueprint.plan().has(GroupAggregateSpec.class);
     for (Pipeline.Input input : pipeline.inputs()) {
-      Port port = new Port(input);
+      // Rows that enter and leave have no time that another input could follow.
+      InputCtis peers = input.scan().stream().isRelation() ? new InputCtis() : ctis;
+      Port port = new Port(input, peers.add(scanTimes.policyOf(input.scan())));
       ports.add(port);
       inputs.add(new Pipeline.Input(input.scan(), port, input.usesTime(), input.keyTests()));
     }
+    this.isLive =
+        blueprint.kept().filter(Retention::hasAge).isPresent()
+            && inputs.stream().anyMatch(input -> scanTimes.isLive(input.scan()));
     openTables(ports, Map.of());
   }
 
@@ -144,6 +156,39 @@ public final class Circuit {
     return lowest;
   }
 
+  /**
+   * Takes what an entry says of an input's source, before any input is given the entry's events.
+   */
+  public void hear(Pipeline.Input input, Arrival arrival) {
+    InputCtis.Input time = ((Port) input.receiver()).time;
+    time.setSilent(arrival.leavesSilent(time.isSilent()), arrival.time());
+    limitRetentionTo(arrival.time());
+  }
+
+  /** Whether it has several inputs with a time, so that one which is silent follows the others. */
+  public boolean hasPeers() {
+    return ctis.size() > 1;
+  }
+
+  public boolean isSilent(Pipeline.Input input) {
+    return ((Port) input.receiver()).time.isSilent();
+  }
+
+  /** Whether all its inputs are silent. */
+  public boolean isSilent() {
+    return ctis.areSilent();
+  }
+
+  /** The CTI that an input has from the others, if that is beyond its own. */
+  public long followedCti(Pipeline.Input input) {
+    return ((Port) input.receiver()).time.followed();
+  }
+
+  /** As {@link InputCtis#lead}. */
+  public long lead() {
+    return ctis.lead();
+  }
+
   /** Whether all its inputs have come to an end since the last call. */
   public boolean takeEnd() {
     boolean had = hasNewEnd;
@@ -188,6 +233,7 @@ public final class Circuit {
       state.writeBoolean(port.ended);
       state.writeLong(port.ctiSinceEnd);
       state.writeBoolean(port.atEnd);
+      port.time.write(state);
     }
     if (!hasEnded()) {
       pipeline.write(state);
@@ -214,6 +260,7 @@ public final class Circuit {
       port.ended = state.readBoolean();
       port.ctiSinceEnd = state.readLong();
       port.atEnd = state.readBoolean();
+      port.time.read(state);
       inSavedOrder.add(port);
     }
     if (!hasEnded()) {
@@ -233,6 +280,7 @@ public final class Circuit {
   private void openTables(List<Port> inSavedOrder, Map<String, TableSnapshot> saved) {
     if (blueprint.kept().isPresent()) {
       contents = open(CircuitTables.ROWS, ViewLayout.of(blueprint), saved.get(CircuitTables.ROWS));
+      limitRetentionTo(WallClock.SYSTEM.millis());
     }
     for (Port port : ports) {
       if (port.copy != null) {
@@ -245,6 +293,12 @@ public final class Circuit {
     }
     if (blueprint.id() != Blueprint.CLIENT) {
       tables.storeGroups(pipeline, contents, saved);
+    }
+  }
+
+  private void limitRetentionTo(long wallTime) {
+    if (isLive && contents != null) {
+      contents.horizon.limitTo(wallTime);
     }
   }
 
@@ -325,6 +379,7 @@ public final class Circuit {
   private final class Port implements Receiver {
     private final String name;
     private final boolean isRelation;
+    private final InputCtis.Input time;
     private final @Nullable ViewLayout copy;
     private @Nullable ViewContents rows;
     private Receiver operator;
@@ -335,7 +390,8 @@ public final class Circuit {
     private long ctiSinceEnd = TimeGate.NO_CTI;
     private boolean atEnd;
 
-    Port(Pipeline.Input input) {
+    Port(Pipeline.Input input, InputCtis.Input time) {
+      this.time = time;
       this.name = input.scan().stream().displayName();
       this.isRelation = input.scan().stream().isRelation();
       this.copy = keptColumns(blueprint, input.scan()).map(ViewLayout::ofCopy).orElse(null);
@@ -356,6 +412,11 @@ public final class Circuit {
 
     @Override
     public void advance(long newCti) {
+      time.advance(newCti);
+      moveTo(newCti);
+    }
+
+    void moveTo(long newCti) {
       ctiSinceEnd = Math.max(ctiSinceEnd, newCti);
       atEnd &= newCti == TimeGate.NO_CTI;
       if (!ended) {
@@ -367,6 +428,7 @@ public final class Circuit {
 
     @Override
     public void finish() {
+      time.end();
       ctiSinceEnd = TimeGate.NO_CTI;
       atEnd = true;
       hasNewEnd |= !usesTime && isAtEnd();

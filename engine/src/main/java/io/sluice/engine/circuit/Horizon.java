@@ -17,6 +17,9 @@ final class Horizon {
   /** It moves only between pieces of work, so that all operators see one. */
   private long passed = NONE;
 
+  /** The wall time of the rows that it sees now, if their times are the wall clock's. */
+  private long present = Long.MAX_VALUE;
+
   Horizon(Retention retention) {
     this.retention = retention;
   }
@@ -30,15 +33,21 @@ final class Horizon {
     return passed != NONE && !times.isNull(row) && ((LongColumn) times).values()[row] <= passed;
   }
 
+  /** From now on a time after this one counts as this one, so that a fast clock expires nothing. */
+  void limitTo(long wallTime) {
+    present = wallTime;
+  }
+
   void see(Column times, int row) {
     if (!times.isNull(row)) {
-      latest = Math.max(latest, ((LongColumn) times).values()[row]);
+      latest = Math.max(latest, Math.min(((LongColumn) times).values()[row], present));
     }
   }
 
   /** The measure of a row that only enters. It never falls, so rows leave as they entered. */
   long enter(long time) {
-    latest = retention.hasAge() ? Math.max(latest, time) : Math.max(latest, 0) + 1;
+    latest =
+        retention.hasAge() ? Math.max(latest, Math.min(time, present)) : Math.max(latest, 0) + 1;
     return latest;
   }
 
@@ -49,6 +58,10 @@ final class Horizon {
       passed =
           LongMath.saturatedSubtract(
               latest, retention.hasAge() ? retention.millis() : retention.events());
+      if (retention.hasAge() && present != Long.MAX_VALUE) {
+        // Only after a step of the wall clock is this the lower one.
+        passed = Math.min(passed, retention.earliest());
+      }
     }
     return passed != before;
   }

@@ -2,6 +2,7 @@ package io.sluice.engine.cluster;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.catalog.Broken;
 import io.sluice.engine.catalog.Catalog;
@@ -24,7 +25,7 @@ final class ClusterQuery {
   private final String name;
   private final JobKeeper keeper;
   private final JobWatch watch;
-  private final long started = System.currentTimeMillis();
+  private final long started = WallClock.SYSTEM.millis();
   private final ReentrantLock working = new ReentrantLock();
 
   /** Whether a statement has changed what is wanted, and has yet to hear how that went. */

@@ -32,6 +32,9 @@ final class JobWatch {
           Optional.empty(),
           List.of());
 
+  /** Idle tasks report none, so it stays as it was while all are idle. */
+  private volatile long cti = TimeGate.NO_CTI;
+
   JobWatch(Consumer<Problem> errors) {
     this.errors = errors;
   }
@@ -45,6 +48,11 @@ final class JobWatch {
     if (!now.isEmpty()) {
       told = now;
     }
+    report.tasks().stream()
+        .mapToLong(TaskReport::cti)
+        .filter(each -> each != TaskReport.NO_INPUT)
+        .min()
+        .ifPresent(lowest -> cti = lowest);
     last = report;
   }
 
@@ -91,8 +99,8 @@ final class JobWatch {
   }
 
   @Nullable Long cti() {
-    long lowest = last.tasks().stream().mapToLong(TaskReport::cti).min().orElse(TimeGate.NO_CTI);
-    return lowest == TimeGate.NO_CTI || lowest == TaskReport.NO_INPUT ? null : lowest;
+    long lowest = cti;
+    return lowest == TimeGate.NO_CTI || last.tasks().isEmpty() ? null : lowest;
   }
 
   private static Optional<String> first(

@@ -11,6 +11,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.RowDifference;
 import io.sluice.engine.journal.Arrival;
@@ -69,6 +70,8 @@ final class ChangeLog implements DurableOutput, LogWriter {
   private volatile boolean durablesNeedTime;
   private long givenCti = TimeGate.NO_CTI;
   private long lastSealed;
+  private boolean givenSilent;
+  private final AtomicBoolean repeatsSilence = new AtomicBoolean();
   private volatile long unsealedBytes;
   private volatile @Nullable Trouble trouble;
   private volatile @Nullable SluiceException closed;
@@ -109,6 +112,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
     logged = Iterators.peekingIterator(journal.entriesAfter(after).iterator());
     difference = new RowDifference(fields);
     lastSealed = journal.head().end().after();
+    givenSilent = journal.head().silent();
     log.keepIn(journal);
   }
 
@@ -161,6 +165,13 @@ final class ChangeLog implements DurableOutput, LogWriter {
     }
   }
 
+  /** A view is silent while all its inputs are. */
+  @Override
+  public void repeatSilence() {
+    repeatsSilence.set(true);
+    view.query().cursors().forEach(cursor -> cursor.writer().repeatSilence());
+  }
+
   @Override
   public void rows(Batch batch) {
     if (isRead()) {
@@ -188,14 +199,20 @@ final class ChangeLog implements DurableOutput, LogWriter {
     }
     long cti = circuit.time();
     boolean isWanted = wantedCti() <= cti;
+    boolean silent = mayTellTime ? circuit.isSilent() : givenSilent;
+    boolean wasSilent = givenSilent && !(mayTellTime && repeatsSilence.getAndSet(false) && silent);
     if (changes != null && hasRows) {
       log.append(
-          entry, arrivalOf(changes, cti, ends && mayTellTime), changes.rows().estimateBytes());
-    } else if (ends || isWanted || time.differs(cti, givenCti)) {
-      log.append(entry, Arrival.ofCti(System.currentTimeMillis(), cti, ends), 0);
+          entry,
+          arrivalOf(changes, cti, ends && mayTellTime).telling(silent, wasSilent),
+          changes.rows().estimateBytes());
+    } else if (ends || isWanted || silent != wasSilent || time.differs(cti, givenCti)) {
+      log.append(
+          entry, Arrival.ofCti(WallClock.SYSTEM.millis(), cti, ends).telling(silent, wasSilent), 0);
     } else {
       return;
     }
+    givenSilent = silent && !ends;
     givenCti = ends ? TimeGate.NO_CTI : cti;
     if (isWanted) {
       wantedCtis.headSet(cti, true).clear();
@@ -239,7 +256,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
 
   Arrival arrivalOf(Batch changes, long cti, boolean ends) {
     return new Arrival(
-        System.currentTimeMillis(), columns, changes, List.of(), List.of(), cti, ends, null);
+        WallClock.SYSTEM.millis(), columns, changes, List.of(), List.of(), cti, ends, null);
   }
 
   EventLog log() {
@@ -331,7 +348,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
     } catch (SluiceException e) {
       trouble = new Trouble("Its changes cannot be stored: " + e.getMessage(), true);
       if (closed == null) {
-        var unused = workers.at(System.currentTimeMillis() + RETRY_MILLIS, writer::wake);
+        var unused = workers.after(RETRY_MILLIS, writer::wake);
       }
     }
     view.wake();

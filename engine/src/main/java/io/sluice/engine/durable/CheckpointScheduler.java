@@ -1,6 +1,7 @@
 package io.sluice.engine.durable;
 
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.log.LogCursor;
@@ -27,7 +28,7 @@ final class CheckpointScheduler {
   private final Checkpoints checkpoints;
   private final AtomicBoolean saving = new AtomicBoolean();
   private volatile @Nullable String fault;
-  private volatile long saveNoSoonerThan;
+  private volatile long saveNoSoonerThan = Long.MIN_VALUE;
 
   /** Since the last checkpoint. The wall clock can give rows while no cursor moves. Of the task. */
   private boolean gaveRows;
@@ -47,7 +48,7 @@ final class CheckpointScheduler {
 
   /** Whether one is worth its cost now. If so, no other is until that one has been written. */
   boolean claimIfDue() {
-    return System.currentTimeMillis() >= saveNoSoonerThan && !saving.getAndSet(true);
+    return WallClock.SYSTEM.monotonic() >= saveNoSoonerThan && !saving.getAndSet(true);
   }
 
   /** Takes the state, on the query's task, and returns the work of writing it. */
@@ -70,7 +71,7 @@ final class CheckpointScheduler {
       holds.forEach(Hold::close);
       return () -> saving.set(false);
     }
-    long began = System.currentTimeMillis();
+    long began = WallClock.SYSTEM.monotonic();
     Map<String, TableSnapshot> tables = new HashMap<>();
     Checkpoint checkpoint;
     try {
@@ -88,12 +89,12 @@ final class CheckpointScheduler {
     }
     checkpoints.reserve(checkpoint, holds);
     gaveRows = false;
-    long spent = System.currentTimeMillis() - began;
+    long spent = WallClock.SYSTEM.monotonic() - began;
     return () -> write(checkpoint, holds, spent);
   }
 
   private void write(Checkpoint checkpoint, List<Hold> holds, long spent) {
-    long began = System.currentTimeMillis();
+    long began = WallClock.SYSTEM.monotonic();
     try {
       checkpoints.save(checkpoint, holds);
       fault = null;
@@ -103,7 +104,7 @@ final class CheckpointScheduler {
       }
       fault = "Its last checkpoint could not be saved: " + e.getMessage();
     }
-    long now = System.currentTimeMillis();
+    long now = WallClock.SYSTEM.monotonic();
     saveNoSoonerThan = now + WORK_PER_SAVING * (spent + now - began);
     saving.set(false);
   }

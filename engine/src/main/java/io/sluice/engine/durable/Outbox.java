@@ -7,6 +7,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
@@ -56,7 +57,7 @@ final class Outbox implements DurableOutput {
   private final Queue<TargetWriter> outdated = new ConcurrentLinkedQueue<>();
   private volatile TargetWriter target;
   private volatile @Nullable Trouble trouble;
-  private volatile long retryAt;
+  private volatile long retryAt = Long.MIN_VALUE;
   private volatile boolean closed;
 
   /** The last entry whose rows an earlier run of the query has written, and the last of any run. */
@@ -106,7 +107,7 @@ final class Outbox implements DurableOutput {
   }
 
   void retryNow() {
-    retryAt = 0;
+    retryAt = Long.MIN_VALUE;
     writer.wake();
   }
 
@@ -215,7 +216,7 @@ final class Outbox implements DurableOutput {
       target.close();
       return false;
     }
-    if (items.isEmpty() || System.currentTimeMillis() < retryAt) {
+    if (items.isEmpty() || WallClock.SYSTEM.monotonic() < retryAt) {
       return false;
     }
     TargetWriter current = target;
@@ -296,9 +297,9 @@ final class Outbox implements DurableOutput {
     if (before == null || before.retried() != retried) {
       LOG.warn("The {} cannot write. {}", query, now.reason());
     }
-    retryAt = retried ? System.currentTimeMillis() + pauses.nextMillis() : Long.MAX_VALUE;
+    retryAt = retried ? WallClock.SYSTEM.monotonic() + pauses.nextMillis() : Long.MAX_VALUE;
     if (retried) {
-      var unused = workers.at(retryAt, this::retryNow);
+      var unused = workers.after(retryAt - WallClock.SYSTEM.monotonic(), this::retryNow);
     }
   }
 }

@@ -316,7 +316,8 @@ public final class Format1Checkpoints {
       log.append(
           List.of(),
           codec.encode(
-              new Head(mark.position(), Map.of(), new LogPosition(0, 0), IDENTITY), List.of()),
+              new Head(mark.position(), Map.of(), new LogPosition(0, 0), IDENTITY, false),
+              List.of()),
           Optional.empty());
 
       return mark;

@@ -9,7 +9,9 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.time.InputCtis;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.TimePolicy;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
@@ -95,6 +97,12 @@ final class Format1Circuit {
         state.writeLong(cti);
         state.writeBoolean(inputEnded);
       }
+      InputCtis.Input time = new InputCtis().add(TimePolicy.PROCESSING_TIME);
+      time.advance(cti);
+      if (inputEnded) {
+        time.end();
+      }
+      time.write(state);
       ended &= inputEnded;
     }
     operators =

@@ -184,7 +184,8 @@ public final class Format1Tables implements Migration {
     Map<String, String> offsets = new HashMap<>();
     ((Map<?, ?>) requireNonNull(state.readValue()))
         .forEach((partition, offset) -> offsets.put((String) partition, (String) offset));
-    return new Head(end, offsets, new LogPosition(state.readLong(), state.readLong()), text(state));
+    return new Head(
+        end, offsets, new LogPosition(state.readLong(), state.readLong()), text(state), false);
   }
 
   static String text(StateReader state) {

@@ -11,6 +11,7 @@ import io.sluice.connectors.spi.Message;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.Admission;
+import io.sluice.core.time.Moment;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
@@ -34,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +74,12 @@ final class Feed implements LogWriter {
   private volatile Runnable onRoom = () -> {};
 
   private volatile long cti = TimeGate.NO_CTI;
+  private volatile boolean dependsOnClock = true;
+
+  /** Whether the log has last said that the source is silent, and whether it is to say so again. */
+  private volatile boolean silent;
+
+  private volatile boolean repeatsSilence;
   private volatile Optional<String> slowestPartition = Optional.empty();
 
   /** Null when it must be read from the journal, as after a failed write. */
@@ -83,6 +91,17 @@ final class Feed implements LogWriter {
   private @Nullable BatchDecoder decoder;
   private boolean closed;
 
+  /** Whether the source has been opened, and whether its messages wait for room or for the disk. */
+  private boolean opened;
+
+  private boolean heldBack;
+
+  /** The partitions that hold unread messages. */
+  private Set<String> behind = Set.of();
+
+  /** The lowest CTI that has been asked for and not brought. */
+  private long awaitedCti = Operator.NO_DEADLINE;
+
   Feed(BaseStream stream, Ingest ingest, Owner owner) {
     this.stream = stream;
     this.ingest = ingest;
@@ -90,6 +109,7 @@ final class Feed implements LogWriter {
     this.sequence = ingest.journals().sequence();
     this.log = EventLog.ofStream(sequence, this);
     this.owner = owner;
+    this.opened = stream.binding().isMemory();
     this.errorRows = new FloodGuard(workers, owner::log);
     this.alarm = new FeedAlarm(workers, this::ring);
     this.alarmSetter =
@@ -141,6 +161,7 @@ final class Feed implements LogWriter {
     List<LogCursor> added = scans.stream().map(scan -> log.follow(reader, scan, from)).toList();
     rearrange();
     health.warnings(stream.name()).forEach(reader::warn);
+    lookSoon();
     return Optional.of(added);
   }
 
@@ -158,6 +179,13 @@ final class Feed implements LogWriter {
       recording = new Recording(journal);
       log.keepIn(journal);
       rearrange();
+      if (journal.head().silent()) {
+        // What was sent since has yet to be read, and no other stream's entry may overtake this
+        // news.
+        silent = true;
+        tick();
+      }
+      lookSoon();
     }
     return !closed;
   }
@@ -187,9 +215,11 @@ final class Feed implements LogWriter {
     if (old != null) {
       assigner = ingest.newTimeAssigner(newStream);
       assigner.gate().restore(old.gate().snapshot());
+      tellGate();
     }
     rearrange();
-    alarm.cancel();
+    dependsOnClock = true;
+    lookSoon();
     log.readers().forEach(LogReader::wake);
   }
 
@@ -220,7 +250,7 @@ final class Feed implements LogWriter {
 
   /** The events that the gate would reject, laid out as for no query. Changes nothing. */
   synchronized List<RowNotice> check(Events events, Layout eventLayout) {
-    return assigner().check(events, eventLayout.request());
+    return assigner().check(events, eventLayout.request(), workers.now());
   }
 
   /** Notes where a writer has come to, for the next entry of the log. */
@@ -241,7 +271,7 @@ final class Feed implements LogWriter {
   }
 
   synchronized void advance(long newCti) {
-    assigner().gate().tick(System.currentTimeMillis());
+    assigner().gate().tick(workers.now());
     moveTo(assigner().gate().advance(newCti));
   }
 
@@ -250,10 +280,12 @@ final class Feed implements LogWriter {
     errorRows.flush();
     long last = assigner().gate().end();
     assigner = assigner().afresh();
+    tellGate();
     appendCti(last, true);
     cti = TimeGate.NO_CTI;
     log.cursors().stream().filter(cursor -> !cursor.holds()).forEach(log::remove);
     rearrange();
+    lookSoon();
   }
 
   /** Fails its queries, and closes. */
@@ -269,18 +301,37 @@ final class Feed implements LogWriter {
    */
   synchronized void setOutage(@Nullable String outage) {
     setHealth(new FeedHealth(outage, health.storage()));
-    if (assigner != null) {
-      assigner.gate().setConnected(outage == null, System.currentTimeMillis());
-      if (outage == null) {
-        // Makes the queries ask again for the time that they wait for.
-        log.readers().forEach(LogReader::wake);
-      }
+    sourceChanged();
+  }
+
+  /** Idle time counts from here at the earliest. */
+  synchronized void sourceOpened() {
+    opened = true;
+    sourceChanged();
+  }
+
+  synchronized void setHeldBack(boolean held) {
+    heldBack = held;
+    sourceChanged();
+  }
+
+  /** Names the partitions that hold unread messages. */
+  synchronized void setBehind(Set<String> partitions) {
+    behind = partitions;
+    sourceChanged();
+  }
+
+  @Override
+  public void repeatSilence() {
+    if (silent) {
+      repeatsSilence = true;
+      alarmSetter.wake();
     }
   }
 
   @Override
   public void wakeAt(long wanted) {
-    if (stream.time().eventTime() && stream.time().idleTimeout() == TimePolicy.OFF) {
+    if (!dependsOnClock) {
       return;
     }
     if (!isStored()) {
@@ -312,11 +363,30 @@ final class Feed implements LogWriter {
       if (recording != null) {
         recording.restore(made, stream);
       }
-      made.gate().setConnected(health.outage() == null, System.currentTimeMillis());
       assigner = made;
+      tellGate();
       cti = made.gate().cti();
     }
     return assigner;
+  }
+
+  /** Tells the gate how the source stands. */
+  private void tellGate() {
+    if (assigner != null) {
+      Moment now = workers.now();
+      assigner.gate().setBehind(behind, now);
+      assigner.gate().setConnected(opened && !heldBack && health.outage() == null, now);
+    }
+  }
+
+  private void sourceChanged() {
+    tellGate();
+    if (silent) {
+      // At once, so that queries wait for this source again before another's next entry.
+      tick();
+    } else {
+      lookSoon();
+    }
   }
 
   private void decode(List<Message> messages) {
@@ -351,10 +421,10 @@ final class Feed implements LogWriter {
       notices.run();
       return;
     }
-    long now = System.currentTimeMillis();
+    Moment now = workers.now();
     Layout current = layout();
     Admission admitted = assigner().admit(events, current.request(), now);
-    Arrival arrival = current.arrival(events, admitted, now);
+    Arrival arrival = current.arrival(events, admitted, now.wall());
     long wanted =
         log.append(
             () -> {
@@ -362,16 +432,16 @@ final class Feed implements LogWriter {
               slowestPartition = assigner().gate().slowestPartition();
               owner
                   .counts()
-                  .count(
-                      events.rows().size() - admitted.rejected().size(),
-                      admitted.late().size(),
-                      now);
+                  .count(events.rows().size() - admitted.rejected().size(), admitted.late().size());
               notices.run();
               if (arrival.size() < events.rows().size()) {
                 events.reportLost(stream.timed(), admitted, this::report);
               }
               return entry;
             });
+    if (stream.time().silence() != TimePolicy.OFF) {
+      alarm.set(silent ? TimeGate.NEVER : assigner().gate().silentAt(), now);
+    }
     if (wanted != Operator.NO_DEADLINE) {
       // These events may have changed when the wall clock will bring it.
       wakeAt(wanted);
@@ -379,11 +449,14 @@ final class Feed implements LogWriter {
   }
 
   private void appendCti(long newCti, boolean ends) {
-    log.append(() -> write(Arrival.ofCti(System.currentTimeMillis(), newCti, ends), 0, false));
+    log.append(() -> write(Arrival.ofCti(workers.now().wall(), newCti, ends), 0, false));
   }
 
   /** Numbers an arrival, and puts it in the journal if there is one. */
-  private Entry write(Arrival arrival, long bytes, boolean whole) {
+  private Entry write(Arrival admitted, long bytes, boolean whole) {
+    boolean nowSilent = isSilent(workers.now());
+    boolean repeats = repeatsSilence;
+    Arrival arrival = admitted.telling(nowSilent, silent && !(repeats && nowSilent));
     Entry kept = null;
     if (recording != null) {
       try {
@@ -398,6 +471,14 @@ final class Feed implements LogWriter {
       }
     }
     cti = arrival.cti();
+    dependsOnClock = assigner().gate().dependsOnClock();
+    silent = arrival.leavesSilent(silent);
+    if (awaitedCti <= cti) {
+      awaitedCti = Operator.NO_DEADLINE;
+    }
+    if (repeats) {
+      repeatsSilence = false;
+    }
     return kept == null
         ? Entry.of(sequence.next(), 0, arrival, bytes)
         : Entry.of(kept.number(), kept.endEvent(), arrival, bytes);
@@ -444,10 +525,33 @@ final class Feed implements LogWriter {
     log.readers().forEach(reader -> reader.notice(problem));
   }
 
+  private boolean isSilent(Moment now) {
+    return now.monotonic() >= assigner().gate().silentAt();
+  }
+
   private synchronized void setAlarm(long wanted) {
+    awaitedCti = Math.min(awaitedCti, wanted);
     if (!closed) {
-      alarm.set(assigner == null && isStored() ? 0 : assigner().gate().wallTimeOf(wanted));
+      Moment now = workers.now();
+      // A stored gate is read on a thread that may wait.
+      alarm.set(assigner == null && isStored() ? now.monotonic() : dueAt(now), now);
     }
+  }
+
+  /** Sets the alarm anew after a change, if the clock has anything to do. */
+  private void lookSoon() {
+    if (awaitedCti != Operator.NO_DEADLINE || stream.time().silence() != TimePolicy.OFF) {
+      setAlarm(Operator.NO_DEADLINE);
+    }
+  }
+
+  /** The monotonic time at which the log is to get an entry for the clock's sake. */
+  private long dueAt(Moment now) {
+    if (silent && (repeatsSilence || !isSilent(now))) {
+      return now.monotonic();
+    }
+    TimeGate gate = assigner().gate();
+    return Math.min(gate.dueAt(awaitedCti, now), silent ? TimeGate.NEVER : gate.silentAt());
   }
 
   private void ring() {
@@ -460,12 +564,16 @@ final class Feed implements LogWriter {
 
   private synchronized void tick() {
     alarm.cancel();
+    Moment now = workers.now();
     try {
-      if (!closed) {
-        moveTo(assigner().gate().tick(System.currentTimeMillis()));
+      if (!closed && dueAt(now) <= now.monotonic()) {
+        moveTo(assigner().gate().tick(now));
+        // The entry has woken the readers, which ask again for what they still wait for.
+        awaitedCti = Operator.NO_DEADLINE;
       }
+      setAlarm(Operator.NO_DEADLINE);
     } catch (SluiceException unwritten) {
-      alarm.set(System.currentTimeMillis() + RETRY_MILLIS);
+      alarm.set(now.monotonic() + RETRY_MILLIS, now);
     }
   }
 

@@ -1,11 +1,14 @@
 package io.sluice.engine.ingest;
 
+import io.sluice.core.time.Moment;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.scheduler.Workers;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/** Wakes a feed when the wall clock is to move its CTI. Guarded by the feed. */
+/** Wakes a feed when the clock is to move its CTI, or to make it silent. Guarded by the feed. */
 final class FeedAlarm {
+
   private final Workers workers;
   private final Runnable tick;
   private @Nullable Future<?> alarm;
@@ -16,12 +19,14 @@ final class FeedAlarm {
     this.tick = tick;
   }
 
-  /** Does nothing if it is set for an earlier time. */
-  void set(long wallTime) {
-    if (wallTime < time) {
+  /**
+   * Takes a monotonic time, and may ring before it. Does nothing if it is set for an earlier one.
+   */
+  void set(long due, Moment now) {
+    if (due < time) {
       cancel();
-      time = wallTime;
-      alarm = workers.at(wallTime, tick);
+      time = Math.min(due, now.monotonic() + WallClock.LONGEST_ALARM_MILLIS);
+      alarm = workers.after(time - now.monotonic(), tick);
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.connectors.intake.TimeAssigner;
+import io.sluice.core.time.Moment;
 import io.sluice.core.time.TimeGate;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Arrival;
@@ -65,11 +66,16 @@ final class Recording {
     DecodeRequest request = new Layout(stream, List.of(), false).request();
     journal.replayGate(
         assigner.gate()::restore,
-        entry ->
-            assigner.admit(
-                RowEvents.of(
-                    requireNonNull(entry.arrival().batch()).rows(), stream.schema().columns()),
-                request,
-                entry.time()));
+        entry -> {
+          // The entry knows what the clock did, so the gate is kept from judging that again.
+          Moment then = new Moment(entry.time(), 0, Long.MAX_VALUE / 2);
+          assigner.gate().setConnected(false, then);
+          assigner.admit(
+              RowEvents.of(
+                  requireNonNull(entry.arrival().batch()).rows(), stream.schema().columns()),
+              request,
+              then);
+          assigner.gate().resumeAt(entry.arrival().cti());
+        });
   }
 }

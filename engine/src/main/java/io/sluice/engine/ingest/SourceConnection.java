@@ -198,11 +198,7 @@ final class SourceConnection {
     feed.setOutage(": " + failure.getMessage());
     long delay = wanted.pauses.nextMillis();
     var unused =
-        ingest
-            .workers()
-            .at(
-                System.currentTimeMillis() + delay,
-                () -> ingest.workers().block(() -> reconnect(wanted)));
+        ingest.workers().after(delay, () -> ingest.workers().block(() -> reconnect(wanted)));
   }
 
   private void connect(
@@ -238,6 +234,7 @@ final class SourceConnection {
         });
     try {
       next.source.complete(Optional.of(how.apply(feed.stream().binding(), next.pump)));
+      next.pump.inOrder(feed::sourceOpened);
     } catch (RuntimeException | LinkageError e) {
       next.source.complete(Optional.empty());
       next.release().run();

@@ -5,6 +5,7 @@ import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
 import java.util.ArrayDeque;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -47,7 +49,8 @@ final class SourcePump implements SourceListener {
 
   private final List<Message> taken = new ArrayList<>();
   private @Nullable Runnable takenAction;
-  private long retryAt;
+  private long retryAt = Long.MIN_VALUE;
+  private boolean heldBack;
   private volatile boolean closed;
 
   /**
@@ -103,6 +106,11 @@ final class SourcePump implements SourceListener {
     if (resumed && !stored.await(5, TimeUnit.SECONDS)) {
       LOG.debug("The offsets of {} are not stored yet", feed.stream().name());
     }
+  }
+
+  @Override
+  public void onBacklog(Set<String> partitions) {
+    inOrder(() -> feed.setBehind(partitions));
   }
 
   @Override
@@ -181,7 +189,11 @@ final class SourcePump implements SourceListener {
 
   private boolean step() {
     synchronized (stepping) {
-      if (closed || System.currentTimeMillis() < retryAt || !feed.log().hasRoom()) {
+      if (closed) {
+        return false;
+      }
+      if (WallClock.SYSTEM.monotonic() < retryAt || !feed.log().hasRoom()) {
+        setHeldBack(heldBack || backlog() > 0);
         return false;
       }
       if (taken.isEmpty() && takenAction == null) {
@@ -205,8 +217,17 @@ final class SourcePump implements SourceListener {
       }
       taken.clear();
       takenAction = null;
+      setHeldBack(false);
     }
     return backlog() > 0;
+  }
+
+  /** The time in which messages wait here is no silence of the source. */
+  private void setHeldBack(boolean held) {
+    if (heldBack != held) {
+      heldBack = held;
+      feed.setHeldBack(held);
+    }
   }
 
   /** Keeps what no sender takes back, to try it again. */
@@ -215,8 +236,9 @@ final class SourcePump implements SourceListener {
     if (taken.isEmpty() && takenAction == null) {
       return backlog() > 0;
     }
-    retryAt = System.currentTimeMillis() + RETRY_MILLIS;
-    var unused = workers.at(retryAt + RETRY_MILLIS / 10, task::wake);
+    setHeldBack(true);
+    retryAt = WallClock.SYSTEM.monotonic() + RETRY_MILLIS;
+    var unused = workers.after(RETRY_MILLIS + RETRY_MILLIS / 10, task::wake);
     return false;
   }
 

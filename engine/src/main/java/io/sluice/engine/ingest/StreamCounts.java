@@ -1,5 +1,6 @@
 package io.sluice.engine.ingest;
 
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.api.StreamStatus;
 import java.util.Arrays;
 
@@ -9,15 +10,15 @@ final class StreamCounts {
   private static final int SECONDS = 5;
 
   private final long[] perSecond = new long[SECONDS + 1];
-  private long second;
+  private long second = Long.MIN_VALUE;
   private long events;
   private long rejected;
   private long late;
 
-  synchronized void count(int newEvents, int newLate, long now) {
+  synchronized void count(int newEvents, int newLate) {
     events += newEvents;
     late += newLate;
-    perSecond[slot(now)] += newEvents;
+    perSecond[slot()] += newEvents;
   }
 
   synchronized void countRejected() {
@@ -25,7 +26,7 @@ final class StreamCounts {
   }
 
   synchronized StreamStatus.Counts read() {
-    int current = slot(System.currentTimeMillis());
+    int current = slot();
     return new StreamStatus.Counts(
         events,
         (double) (Arrays.stream(perSecond).sum() - perSecond[current]) / SECONDS,
@@ -33,11 +34,11 @@ final class StreamCounts {
         late);
   }
 
-  private int slot(long now) {
-    long target = now / 1000;
+  private int slot() {
+    long target = Math.floorDiv(WallClock.SYSTEM.monotonic(), 1000);
     for (second = Math.max(second, target - perSecond.length); second < target; ) {
-      perSecond[(int) (++second % perSecond.length)] = 0;
+      perSecond[Math.floorMod(++second, perSecond.length)] = 0;
     }
-    return (int) (second % perSecond.length);
+    return Math.floorMod(second, perSecond.length);
   }
 }

@@ -43,14 +43,31 @@ public record Arrival(
     List<FieldFault> faults,
     List<RowNotice> late,
     long cti,
-    boolean ends,
+    Signal signal,
     @Nullable IntFunction<String> payloads) {
 
   private static final long BYTES_PER_LATE_ROW = 64;
   private static final long BYTES_PER_FAULT = 160;
 
+  /** One that says no more of its source than whether it ends. */
+  public Arrival(
+      long time,
+      List<ScanColumn> columns,
+      @Nullable Batch batch,
+      List<FieldFault> faults,
+      List<RowNotice> late,
+      long cti,
+      boolean ends,
+      @Nullable IntFunction<String> payloads) {
+    this(time, columns, batch, faults, late, cti, Signal.endIf(ends), payloads);
+  }
+
   public static Arrival ofCti(long time, long cti, boolean ends) {
-    return new Arrival(time, List.of(), null, List.of(), List.of(), cti, ends, null);
+    return ofCti(time, cti, Signal.endIf(ends));
+  }
+
+  public static Arrival ofCti(long time, long cti, Signal signal) {
+    return new Arrival(time, List.of(), null, List.of(), List.of(), cti, signal, null);
   }
 
   /** The events of several that have the same columns or none, as one with no time or CTI. */
@@ -107,6 +124,24 @@ public record Arrival(
     return bytes;
   }
 
+  public boolean ends() {
+    return signal == Signal.END;
+  }
+
+  /** Whether its source is silent after it. */
+  public boolean leavesSilent(boolean wasSilent) {
+    return signal == Signal.SILENT || (wasSilent && signal == Signal.NONE);
+  }
+
+  /**
+   * With the signal that tells a reader whether its source is silent, if the reader must be told.
+   */
+  public Arrival telling(boolean silent, boolean wasSilent) {
+    return signal != Signal.NONE || silent == wasSilent
+        ? this
+        : at(time, cti, silent ? Signal.SILENT : Signal.BUSY);
+  }
+
   public int size() {
     return batch == null ? 0 : batch.size();
   }
@@ -154,7 +189,7 @@ public record Arrival(
             : faults.stream().filter(fault -> fault.path().get(0) < first.size()).toList(),
         late,
         cti,
-        ends,
+        signal,
         null);
   }
 
@@ -164,7 +199,7 @@ public record Arrival(
       return this;
     }
     if (rows.length == 0) {
-      return ofCti(time, cti, ends);
+      return ofCti(time, cti, signal);
     }
     List<FieldFault> keptFaults = new ArrayList<>();
     for (FieldFault fault : faults) {
@@ -188,14 +223,14 @@ public record Arrival(
         keptFaults,
         keptLate,
         cti,
-        ends,
+        signal,
         all == null ? null : row -> all.apply(rows[row]));
   }
 
   /** A range of the rows, each with the marks that it has. */
   Arrival slice(int from, int to) {
     if (from == to || to - from == size()) {
-      return from == to ? ofCti(time, cti, ends) : this;
+      return from == to ? ofCti(time, cti, signal) : this;
     }
     Batch all = requireNonNull(batch);
     return new Arrival(
@@ -205,12 +240,12 @@ public record Arrival(
         faultsIn(faults, from, to),
         lateIn(late, from, to),
         cti,
-        ends,
+        signal,
         null);
   }
 
-  Arrival at(long newTime, long newCti, boolean newEnds) {
-    return new Arrival(newTime, columns, batch, faults, late, newCti, newEnds, payloads);
+  Arrival at(long newTime, long newCti, Signal newSignal) {
+    return new Arrival(newTime, columns, batch, faults, late, newCti, newSignal, payloads);
   }
 
   /** With another batch of as many rows, in which it marks the late ones. */
@@ -224,7 +259,7 @@ public record Arrival(
         faults,
         newLate,
         cti,
-        ends,
+        signal,
         payloads);
   }
 

@@ -53,7 +53,7 @@ public final class EntryCodec implements RecordCodec<Entry> {
     state.writeLong(entry.endEvent());
     state.writeLong(entry.time());
     state.writeLong(arrival.cti());
-    state.writeBoolean(arrival.ends());
+    state.writeInt(arrival.signal().code);
     state.writeValue(idsOf(arrival.columns()));
     Batch batch = arrival.batch();
     state.writeBoolean(batch != null);
@@ -104,6 +104,7 @@ public final class EntryCodec implements RecordCodec<Entry> {
     state.writeValue(head.offsets());
     head.lastEnd().write(state);
     state.writeText(head.identity());
+    state.writeBoolean(head.silent());
     state.writeInt(columns.size());
     columns.forEach(column -> write(column, state));
     return Bytes.wrap(Checksums.seal(state.toBytes()));
@@ -116,7 +117,8 @@ public final class EntryCodec implements RecordCodec<Entry> {
     Map<String, String> offsets = new HashMap<>();
     ((Map<?, ?>) requireNonNull(state.readValue()))
         .forEach((partition, offset) -> offsets.put((String) partition, (String) offset));
-    Head head = new Head(end, offsets, LogPosition.read(state), state.readText());
+    Head head =
+        new Head(end, offsets, LogPosition.read(state), state.readText(), state.readBoolean());
     for (int id = 0, count = state.readInt(); id < count; id++) {
       ScanColumn column = readColumn(state);
       if (id == columns.size()) {
@@ -142,16 +144,17 @@ public final class EntryCodec implements RecordCodec<Entry> {
     long endEvent = state.readLong();
     long time = state.readLong();
     long cti = state.readLong();
-    boolean ends = state.readBoolean();
+    Signal signal = Signal.of(state.readInt());
     List<ScanColumn> own =
         state.readList().stream().map(id -> columns.get(((Long) id).intValue())).toList();
     if (!state.readBoolean()) {
-      return Entry.of(number, endEvent, Arrival.ofCti(time, cti, ends));
+      return Entry.of(number, endEvent, Arrival.ofCti(time, cti, signal));
     }
     Batch batch = BatchCodec.readChanges(state);
     List<FieldFault> faults = Notices.readFaults(state);
     List<RowNotice> late = Notices.readLate(state, batch.starts(), batch.size());
-    return Entry.of(number, endEvent, new Arrival(time, own, batch, faults, late, cti, ends, null));
+    return Entry.of(
+        number, endEvent, new Arrival(time, own, batch, faults, late, cti, signal, null));
   }
 
   /** Cuts entries into what each segment is to have. A full one takes a small rest too. */

@@ -100,7 +100,7 @@ public final class EntrySegment implements LogSegment<Entry> {
       Arrival own =
           events
               .slice(firstRow(table, entry) - from, firstRow(table, entry + 1) - from)
-              .at(table.times()[entry], table.ctis()[entry], table.ends()[entry] != 0);
+              .at(table.times()[entry], table.ctis()[entry], Signal.of(table.signals()[entry]));
       entries.add(Entry.of(table.numbers()[entry], table.endEvents()[entry], own));
     }
     return entries;

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  * each series is stored as small differences.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record EntryTable(long[] numbers, long[] endEvents, long[] times, long[] ctis, long[] ends) {
+record EntryTable(long[] numbers, long[] endEvents, long[] times, long[] ctis, long[] signals) {
   /** Fewer entries are not worth reading the events' times for. */
   private static final int LEAST_RELATIVE = 256;
 
@@ -31,7 +31,7 @@ record EntryTable(long[] numbers, long[] endEvents, long[] times, long[] ctis, l
         entries.stream().mapToLong(Entry::endEvent).toArray(),
         entries.stream().mapToLong(Entry::time).toArray(),
         entries.stream().mapToLong(entry -> entry.arrival().cti()).toArray(),
-        entries.stream().mapToLong(entry -> entry.arrival().ends() ? 1 : 0).toArray());
+        entries.stream().mapToLong(entry -> entry.arrival().signal().code).toArray());
   }
 
   static EntryTable concat(List<EntryTable> parts) {
@@ -76,9 +76,7 @@ record EntryTable(long[] numbers, long[] endEvents, long[] times, long[] ctis, l
     return found < 0 ? -found - 1 : found + 1;
   }
 
-  /**
-   * Less the entries up to a number that have no events and end nothing, but for the outer ones.
-   */
+  /** Less the entries up to a number that have no events and no signal, but for the outer ones. */
   EntryTable withoutProvisional(long through) {
     int[] kept =
         IntStream.range(0, size())
@@ -87,7 +85,7 @@ record EntryTable(long[] numbers, long[] endEvents, long[] times, long[] ctis, l
                     entry == 0
                         || entry == size() - 1
                         || numbers[entry] > through
-                        || ends[entry] != 0
+                        || signals[entry] != Signal.NONE.code
                         || endEvents[entry] > endEvents[entry - 1])
             .toArray();
     return each(series -> RowArrays.gather(series(series), kept, kept.length));
@@ -118,7 +116,7 @@ record EntryTable(long[] numbers, long[] endEvents, long[] times, long[] ctis, l
   }
 
   private long[] series(int index) {
-    return List.of(numbers, endEvents, times, ctis, ends).get(index);
+    return List.of(numbers, endEvents, times, ctis, signals).get(index);
   }
 
   private static EntryTable each(IntFunction<long[]> series) {

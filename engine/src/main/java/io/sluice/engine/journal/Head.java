@@ -10,10 +10,16 @@ import java.util.Map;
  *     stream, what was last stored
  * @param lastEnd the place after the last entry that ended the input, or the log's beginning
  * @param identity the name by which sources know the log, new each time that it is stored
+ * @param silent whether its entries have last said that the source is silent
  */
 public record Head(
-    LogPosition end, Map<String, String> offsets, LogPosition lastEnd, String identity) {
-  static final Head EMPTY = new Head(new LogPosition(0, 0), Map.of(), new LogPosition(0, 0), "");
+    LogPosition end,
+    Map<String, String> offsets,
+    LogPosition lastEnd,
+    String identity,
+    boolean silent) {
+  static final Head EMPTY =
+      new Head(new LogPosition(0, 0), Map.of(), new LogPosition(0, 0), "", false);
 
   /** Whether no event has come since the input ended. */
   public boolean ended() {
@@ -30,6 +36,7 @@ public record Head(
         LogPosition.behind(entry),
         merged,
         entry.arrival().ends() ? LogPosition.behind(entry) : lastEnd,
-        identity);
+        identity,
+        entry.arrival().leavesSilent(silent));
   }
 }

@@ -211,7 +211,8 @@ public final class Journal {
         .still(
             () -> {
               synchronized (this) {
-                head = new Head(head.end(), Map.of(), head.lastEnd(), head.identity());
+                head =
+                    new Head(head.end(), Map.of(), head.lastEnd(), head.identity(), head.silent());
                 writeHead();
               }
             });
@@ -234,8 +235,7 @@ public final class Journal {
     Hold hold = holdAll();
     try {
       LogPosition end = head.end();
-      hold.moveTo(
-          millis == 0 ? end : start(retention.within(millis), end, System.currentTimeMillis()));
+      hold.moveTo(millis == 0 ? end : start(retention.within(millis), end));
       return hold;
     } catch (RuntimeException e) {
       hold.close();
@@ -254,7 +254,7 @@ public final class Journal {
    * retention has passed them, if that is {@code unasked} for.
    */
   public synchronized boolean lacks(long millis, boolean unasked) {
-    long earliest = retention.within(millis).earliest(System.currentTimeMillis());
+    long earliest = retention.within(millis).earliest();
     long firstRetained = Math.max(0, head.end().event() - retention.events());
     if (shedEvents > firstRetained && shedTime >= earliest) {
       return true;
@@ -270,7 +270,7 @@ public final class Journal {
   public long size() {
     LogPosition end = head.end();
     long event = Math.max(0, end.event() - retention.events());
-    return first(event, retention.earliest(System.currentTimeMillis()))
+    return first(event, retention.earliest())
         .map(first -> Math.max(0, end.event() - Math.max(event, first.firstEvent())))
         .orElse(0L);
   }
@@ -356,9 +356,9 @@ public final class Journal {
   }
 
   /** Where the events begin that a retention keeps, when the journal ends at the given position. */
-  LogPosition start(Retention kept, LogPosition end, long now) {
+  LogPosition start(Retention kept, LogPosition end) {
     long event = Math.max(0, end.event() - kept.events());
-    return first(event, kept.earliest(now))
+    return first(event, kept.earliest())
         .filter(first -> first.number() <= end.after())
         .map(first -> new LogPosition(first.number() - 1, event))
         .orElse(end);
@@ -482,7 +482,7 @@ public final class Journal {
 
   private synchronized void trimTail() {
     long needed = needed();
-    long earliest = retention.earliest(System.currentTimeMillis());
+    long earliest = retention.earliest();
     for (Entry oldest; (oldest = tail.oldest()) != null; drop(oldest)) {
       boolean retained =
           oldest.endEvent() > head.end().event() - retention.events() && oldest.time() >= earliest;
@@ -504,7 +504,7 @@ public final class Journal {
   }
 
   private long unretained() {
-    return start(retention, head.end(), System.currentTimeMillis()).after();
+    return start(retention, head.end()).after();
   }
 
   /** The entries after this one are needed, whatever the retention. */
@@ -527,7 +527,13 @@ public final class Journal {
 
   private synchronized void enterStorage(byte @Nullable [] gateState) {
     Storage storage = journals.storage();
-    Head named = new Head(head.end(), head.offsets(), head.lastEnd(), UUID.randomUUID().toString());
+    Head named =
+        new Head(
+            head.end(),
+            head.offsets(),
+            head.lastEnd(),
+            UUID.randomUUID().toString(),
+            head.silent());
     storage.deleteLog(name);
     Log<Entry> log = storage.log(name, codec);
     log.trim(new Log.Trim(trimmed, gone.encode()));

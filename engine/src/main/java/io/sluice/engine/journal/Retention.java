@@ -1,6 +1,7 @@
 package io.sluice.engine.journal;
 
 import io.sluice.core.text.Units;
+import io.sluice.core.time.WallClock;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -36,9 +37,9 @@ public record Retention(long events, long millis) {
     return millis != ANY;
   }
 
-  /** The earliest time that is kept, when the latest is the given one. */
-  public long earliest(long latest) {
-    return millis == ANY ? Long.MIN_VALUE : latest - millis;
+  /** The earliest time of arrival that is kept now. A step of the clock makes nothing older. */
+  public long earliest() {
+    return millis == ANY ? Long.MIN_VALUE : WallClock.SYSTEM.ago(millis);
   }
 
   /** As in "the last 10 events". */

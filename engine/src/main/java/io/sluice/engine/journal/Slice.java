@@ -1,6 +1,7 @@
 package io.sluice.engine.journal;
 
 import com.google.common.base.Suppliers;
+import io.sluice.core.time.WallClock;
 import io.sluice.storage.LogContents;
 import io.sluice.storage.LogSegment;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ public final class Slice implements AutoCloseable {
   private final Supplier<Long> first;
 
   Slice(Journal journal, LogContents<Entry> log, LatestTimes gone) {
-    long earliest = journal.retention().earliest(System.currentTimeMillis());
+    long earliest = journal.retention().earliest();
     this.journal = journal;
     this.log = log;
     this.gone = gone;
@@ -70,7 +71,7 @@ public final class Slice implements AutoCloseable {
         next = entry.endEvent();
       }
     }
-    journal.checkNoGap(next, end, System.currentTimeMillis());
+    journal.checkNoGap(next, end, WallClock.SYSTEM.millis());
     return parts;
   }
 

@@ -7,10 +7,12 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.LogPosition;
+import io.sluice.engine.journal.Signal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -42,7 +44,7 @@ public final class LogCursor implements AutoCloseable {
    * What went by without waking the query, because its filter had no use for it.
    *
    * @param cti the highest since the last entry that it took
-   * @param ctiAt when that was reached, in epoch milliseconds
+   * @param ctiAt when that was reached, on the monotonic clock
    */
   public record Skipped(long rows, long cti, long ctiAt) {}
 
@@ -65,7 +67,7 @@ public final class LogCursor implements AutoCloseable {
   private long wantedCti = AWAKE;
   private long skippedRows;
   private long skippedCti = TimeGate.NO_CTI;
-  private long skippedCtiAt;
+  private long skippedCtiAt = Long.MIN_VALUE;
   private volatile long allowedLag = Long.MAX_VALUE;
   private volatile boolean writerWaits;
   private boolean closed;
@@ -246,7 +248,10 @@ public final class LogCursor implements AutoCloseable {
               : lastNumber >= previous && aheadBytes < AHEAD_BYTES && !reader.isStalled();
       if (takes && !closed && entry.number() > lastNumber) {
         skippedRows += picks == null ? 0 : entry.arrival().size() - picks.length;
-        if (picks != null && picks.length == 0 && entry.arrival().cti() < wantedCti) {
+        if (picks != null
+            && picks.length == 0
+            && entry.arrival().cti() < wantedCti
+            && entry.arrival().signal() == Signal.NONE) {
           skip(entry);
           return wantedCti;
         }
@@ -279,7 +284,7 @@ public final class LogCursor implements AutoCloseable {
     lastEvent = entry.endEvent();
     if (entry.arrival().cti() > skippedCti) {
       skippedCti = entry.arrival().cti();
-      skippedCtiAt = entry.time();
+      skippedCtiAt = WallClock.SYSTEM.monotonic();
     }
     if (hold != null) {
       hold.moveTo(LogPosition.behind(entry));

@@ -20,6 +20,9 @@ public interface LogWriter {
   /** Asks for an entry with this CTI as soon as the wall clock brings it. */
   default void wakeAt(long cti) {}
 
+  /** Asks for an entry that says that the source is silent, if it is, for a reader that is new. */
+  default void repeatSilence() {}
+
   /** Asks for a call of {@link EventLog#completeThrough} for all entries so far. */
   default void catchUp() {}
 

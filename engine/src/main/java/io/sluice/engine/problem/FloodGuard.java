@@ -53,7 +53,7 @@ public final class FloodGuard {
       return true;
     }
     if (withheld.isEmpty()) {
-      workers.at(System.currentTimeMillis() + SECOND, this::flush);
+      workers.after(SECOND, this::flush);
     }
     withheld.merge(new Source(problem.kind(), problem.stream()), 1L, Long::sum);
     return false;

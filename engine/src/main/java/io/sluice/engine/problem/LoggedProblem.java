@@ -1,6 +1,7 @@
 package io.sluice.engine.problem;
 
 import io.sluice.connectors.intake.Problem;
+import io.sluice.core.time.WallClock;
 import org.jspecify.annotations.Nullable;
 
 /** A row of {@code sys.errors}. */
@@ -13,7 +14,7 @@ public record LoggedProblem(
     @Nullable String payload) {
   public static LoggedProblem now(Problem problem, @Nullable String queryId) {
     return new LoggedProblem(
-        System.currentTimeMillis(),
+        WallClock.SYSTEM.millis(),
         problem.kind(),
         problem.stream(),
         queryId,

@@ -4,6 +4,7 @@ import io.sluice.connectors.intake.Problem;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.api.QueryHandle;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
@@ -23,7 +24,7 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
   protected final Queries queries;
   protected final ResultSink sink;
   protected final QueryProblems problems;
-  protected final long started = System.currentTimeMillis();
+  protected final long started = WallClock.SYSTEM.millis();
   protected final AtomicLong rowsIn = new AtomicLong();
   protected volatile long stateBytes;
 

@@ -2,11 +2,15 @@ package io.sluice.engine.query;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Longs;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.text.Units;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.scheduler.Workers;
 import java.time.Duration;
@@ -41,10 +45,12 @@ final class QueryClock {
   private static final long LONGEST_PATIENCE = Duration.ofDays(1).toMillis();
 
   private final List<LogCursor> inputs = new CopyOnWriteArrayList<>();
+  private final Circuit circuit;
   private final Workers workers;
   private final Executor task;
   private final Consumer<String> warnings;
   private final Map<LogCursor, Long> ctis = new ConcurrentHashMap<>();
+  private final Map<LogCursor, Long> followed = new ConcurrentHashMap<>();
   private final Map<LogCursor, Long> advancedAt = new HashMap<>();
   private long patience;
   private long deadline = Operator.NO_DEADLINE;
@@ -52,7 +58,9 @@ final class QueryClock {
   private volatile @Nullable Future<?> check;
   private volatile @Nullable Future<?> wallAlarm;
 
-  QueryClock(Workers workers, long patience, Executor task, Consumer<String> warnings) {
+  QueryClock(
+      Circuit circuit, Workers workers, long patience, Executor task, Consumer<String> warnings) {
+    this.circuit = circuit;
 
     this.workers = workers;
     this.patience = patience;
@@ -68,7 +76,17 @@ final class QueryClock {
   void advance(LogCursor input, long cti) {
     if (cti != cti(input)) {
       ctis.put(input, cti);
-      advancedAt.put(input, System.currentTimeMillis());
+      advancedAt.put(input, WallClock.SYSTEM.monotonic());
+    }
+    if (circuit.hasPeers()) {
+      for (LogCursor each : inputs) {
+        long taken = circuit.followedCti(each.scan().input());
+        if (taken == TimeGate.NO_CTI) {
+          followed.remove(each);
+        } else if (!Objects.equals(followed.put(each, taken), taken)) {
+          advancedAt.put(each, WallClock.SYSTEM.monotonic());
+        }
+      }
     }
   }
 
@@ -85,23 +103,30 @@ final class QueryClock {
 
   void waitFor(long cti) {
     if (deadline == Operator.NO_DEADLINE) {
-      waitingSince = System.currentTimeMillis();
+      waitingSince = WallClock.SYSTEM.monotonic();
     }
     deadline = cti;
     if (cti != Operator.NO_DEADLINE) {
       for (LogCursor input : inputs) {
         // While it is behind, the log may hold that CTI already.
-        if (cti(input) < cti && input.peek() == null) {
-          input.writer().wakeAt(cti);
+        if (cti(input) < wantedOf(input) && input.peek() == null) {
+          input.writer().wakeAt(wantedOf(input));
         }
       }
       if (check == null) {
-        checkAt(System.currentTimeMillis() + patience);
+        checkAfter(patience);
       }
     }
   }
 
-  /** Runs the action on the query's task at a time of the wall clock, unless one is due already. */
+  /**
+   * The deadline, or once an input has that, what it must reach for the silent ones to have it too.
+   */
+  long wantedOf(LogCursor input) {
+    return cti(input) < deadline ? deadline : LongMath.saturatedAdd(deadline, circuit.lead());
+  }
+
+  /** Runs the action on the query's task by a time of the wall clock, unless one is due already. */
   void wakeAtWallTime(long time, Runnable action) {
     if (time != Operator.NO_DEADLINE && wallAlarm == null) {
       wallAlarm =
@@ -120,8 +145,8 @@ final class QueryClock {
     Stream.of(check, wallAlarm).filter(Objects::nonNull).forEach(alarm -> alarm.cancel(false));
   }
 
-  private void checkAt(long time) {
-    check = workers.at(time, () -> task.execute(this::warnIfStalled));
+  private void checkAfter(long millis) {
+    check = workers.after(millis, () -> task.execute(this::warnIfStalled));
   }
 
   private void warnIfStalled() {
@@ -133,9 +158,13 @@ final class QueryClock {
     if (deadline == Operator.NO_DEADLINE || slowest.isEmpty()) {
       return;
     }
-    long due = Math.max(waitingSince, lastMove(slowest.get())) + patience;
-    if (System.currentTimeMillis() < due) {
-      checkAt(due);
+    long left =
+        Math.max(waitingSince, lastMove(slowest.get()))
+            + patience
+            + silenceOf(slowest.get())
+            - WallClock.SYSTEM.monotonic();
+    if (left > 0) {
+      checkAfter(left);
       return;
     }
     warnings.accept(explain(slowest.get()));
@@ -148,6 +177,17 @@ final class QueryClock {
     return input.scan().input().usesTime()
         && time.eventTime()
         && (time.idleTimeout() == TimePolicy.OFF || reached(input) == TimeGate.NO_CTI);
+  }
+
+  /**
+   * How long it takes until the others go on without an input, or without one of its partitions.
+   */
+  private long silenceOf(LogCursor input) {
+    long silence = streamOf(input).time().silence();
+    return silence != TimePolicy.OFF
+            && (circuit.hasPeers() || input.writer().slowestPartition().isPresent())
+        ? silence
+        : 0;
   }
 
   private String explain(LogCursor input) {
@@ -177,12 +217,13 @@ final class QueryClock {
   }
 
   private long lastMove(LogCursor input) {
-    return Math.max(advancedAt.getOrDefault(input, 0L), input.skipped().ctiAt());
+    return Math.max(advancedAt.getOrDefault(input, Long.MIN_VALUE), input.skipped().ctiAt());
   }
 
-  /** Counts the CTIs that the operators had no need to hear of. */
+  /** Counts the CTIs that the operators had no need to hear of, and those of the other inputs. */
   private long reached(LogCursor input) {
-    return Math.max(cti(input), input.skipped().cti());
+    return Longs.max(
+        cti(input), input.skipped().cti(), followed.getOrDefault(input, TimeGate.NO_CTI));
   }
 
   private static BaseStream streamOf(LogCursor input) {

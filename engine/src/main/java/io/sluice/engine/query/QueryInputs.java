@@ -63,12 +63,13 @@ final class QueryInputs {
   }
 
   /** Whether the entry that {@link #look} found must wait for another log. */
-  boolean isBlocked() {
+  boolean isBlocked(QueryScheduler.Worker worker) {
     if (next != Long.MAX_VALUE && looked.length > 1) {
       for (LogCursor cursor : looked) {
-        // A log hands an entry to its cursors one by one, so a client waits for that too.
+        // A log hands an entry to its cursors one by one, so a client waits for that too. And a
+        // view that was silent may be about to say otherwise.
         if (!isNext(cursor.peek())
-            && (!hasClient || sharesLogWithNext(cursor))
+            && (!hasClient || sharesLogWithNext(cursor) || worker.isSilent(cursor))
             && !cursor.hasPassed(next)) {
           return true;
         }
@@ -95,6 +96,12 @@ final class QueryInputs {
   void work(QueryScheduler.Worker worker) {
     worked = next;
     working = true;
+    for (LogCursor cursor : looked) {
+      Entry entry = cursor.peek();
+      if (isNext(entry)) {
+        worker.hear(cursor, requireNonNull(entry).arrival());
+      }
+    }
     for (LogCursor cursor : looked) {
       Entry entry = cursor.peek();
       if (isNext(entry)) {

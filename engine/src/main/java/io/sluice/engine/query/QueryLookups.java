@@ -168,18 +168,17 @@ final class QueryLookups {
 
     void start() {
       pending.add(this);
-      long now = System.currentTimeMillis();
+
       alarms.add(
-          workers.at(
-              now + USUAL_FETCH_MILLIS,
+          workers.after(
+              USUAL_FETCH_MILLIS,
               () -> {
                 slow = true;
                 wake.run();
               }));
       alarms.add(
-          workers.at(
-              now + patience,
-              () -> warn("has not answered for " + Units.DURATION.format(patience))));
+          workers.after(
+              patience, () -> warn("has not answered for " + Units.DURATION.format(patience))));
       workers.callOutside(this::attempt);
     }
 
@@ -205,9 +204,7 @@ final class QueryLookups {
         } else if (e instanceof SluiceException known
             && known.code() == ErrorCode.SOURCE_UNAVAILABLE) {
           warn("cannot be reached, and is tried again (" + known.getMessage() + ")");
-          workers.at(
-              System.currentTimeMillis() + pauses.nextMillis(),
-              () -> workers.callOutside(this::attempt));
+          workers.after(pauses.nextMillis(), () -> workers.callOutside(this::attempt));
         } else {
           finish(
               () -> {

@@ -4,6 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.circuit.ViewRows;
+import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.log.LogCursor;
 import java.util.Iterator;
@@ -20,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 final class QueryScheduler {
   /** The query's operators. Called on its task. */
   interface Worker {
+    /** Called for each log that has an entry, before the entry is processed in any. */
+    void hear(LogCursor from, Arrival arrival);
+
+    /** Whether an input follows the others. */
+    boolean isSilent(LogCursor input);
+
     void process(LogCursor from, @Nullable Batch batch, long cti);
 
     void finish(LogCursor from);
@@ -184,7 +191,7 @@ final class QueryScheduler {
   }
 
   private boolean workLogs(long next, @Nullable Failure due) {
-    boolean blocked = inputs.isBlocked();
+    boolean blocked = inputs.isBlocked(worker);
     supervisor.reached(inputs.worked());
     boolean held =
         supervisor.isPaused()

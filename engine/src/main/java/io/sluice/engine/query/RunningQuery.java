@@ -7,6 +7,7 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.catalog.Catalog;
@@ -14,6 +15,7 @@ import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.CircuitTables;
 import io.sluice.engine.circuit.ViewRows;
+import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.ScanReader;
@@ -73,7 +75,8 @@ public final class RunningQuery extends OpenQuery implements LogReader {
                   queries.tables(),
                   CircuitTables.folder(request.id(), request.blueprint().id()),
                   this::maintainTables),
-              supervisor::isRead);
+              supervisor::isRead,
+              new CatalogScanTimes(request.catalog()));
     } catch (RuntimeException e) {
       lookups.close();
       throw e;
@@ -89,7 +92,8 @@ public final class RunningQuery extends OpenQuery implements LogReader {
             work,
             task::wake);
     this.clock =
-        new QueryClock(queries.workers(), queries.stallWarningMillis(), scheduler::add, sink::warn);
+        new QueryClock(
+            circuit, queries.workers(), queries.stallWarningMillis(), scheduler::add, sink::warn);
   }
 
   public QueryRequest request() {
@@ -113,6 +117,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   public void attach(List<LogCursor> cursors) {
     clock.watch(cursors);
     scheduler.attach(cursors);
+    cursors.forEach(this::askForSilence);
   }
 
   /** Takes a cursor of a view's changes, and the rows that come before those, which it closes. */
@@ -124,6 +129,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
       // Nobody sees a view before it has them all, and one update would be in the heap whole.
       scheduler.attach(cursor, firstRows, request.kind() != QueryStatus.Kind.VIEW);
     }
+    askForSilence(cursor);
   }
 
   /**
@@ -258,6 +264,13 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     task.wake();
   }
 
+  /** Its log may have said before the cursor's time that it is silent. */
+  private void askForSilence(LogCursor cursor) {
+    if (circuit.hasPeers()) {
+      cursor.writer().repeatSilence();
+    }
+  }
+
   private void maintainTables() {
     scheduler.add(
         () -> {
@@ -322,6 +335,16 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   private final class Work implements QueryScheduler.Worker {
     @Override
+    public void hear(LogCursor from, Arrival arrival) {
+      circuit.hear(from.scan().input(), arrival);
+    }
+
+    @Override
+    public boolean isSilent(LogCursor input) {
+      return circuit.isSilent(input.scan().input());
+    }
+
+    @Override
     public void process(LogCursor from, @Nullable Batch batch, long cti) {
       Receiver receiver = from.scan().input().receiver();
       if (batch != null) {
@@ -345,7 +368,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     }
 
     private void onWallClock() {
-      circuit.onWallClock(System.currentTimeMillis());
+      circuit.onWallClock(WallClock.SYSTEM.millis());
       afterWork();
     }
 
@@ -358,7 +381,9 @@ public final class RunningQuery extends OpenQuery implements LogReader {
       }
       clock.waitFor(deadline);
       if (deadline != Operator.NO_DEADLINE) {
-        ofViews.forEach(cursor -> cursor.writer().wakeAt(deadline));
+        for (LogCursor cursor : ofViews) {
+          cursor.writer().wakeAt(clock.wantedOf(cursor));
+        }
       }
     }
 

@@ -1,6 +1,8 @@
 package io.sluice.engine.scheduler;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.sluice.core.time.Moment;
+import io.sluice.core.time.WallClock;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -17,6 +19,14 @@ public final class Workers implements AutoCloseable {
   private static final int CLOSING_THREADS = 4;
   private static final int WAITING_THREADS = 32;
   private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
+  private static final long HEARTBEAT_MILLIS = 250;
+
+  /** When the timer last ran, and for how long the process had stood still before that. */
+  private record Heartbeat(long at, long paused) {
+    long running(long monotonic) {
+      return Math.min(monotonic, at + 2 * HEARTBEAT_MILLIS) - paused;
+    }
+  }
 
   private final ExecutorService computing =
       pool("sluice-worker-%d", Math.max(2, Runtime.getRuntime().availableProcessors()));
@@ -41,8 +51,22 @@ public final class Workers implements AutoCloseable {
       new ScheduledThreadPoolExecutor(
           1, daemons("sluice-timer-%d"), new ThreadPoolExecutor.DiscardPolicy());
 
+  private volatile Heartbeat heartbeat = new Heartbeat(WallClock.SYSTEM.monotonic(), 0);
+
   public Workers() {
     timer.setRemoveOnCancelPolicy(true);
+    var unused =
+        timer.scheduleWithFixedDelay(
+            this::beat, HEARTBEAT_MILLIS, HEARTBEAT_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * The time for a stream's gate. Its monotonic part leaves out the time in which the process stood
+   * still, as what a source sent meanwhile has yet to be read.
+   */
+  public Moment now() {
+    Moment now = WallClock.SYSTEM.now();
+    return new Moment(now.wall(), heartbeat.running(now.monotonic()), now.latest());
   }
 
   /** A task whose steps run on the shared pool, never two at once. A step must not block. */
@@ -85,8 +109,8 @@ public final class Workers implements AutoCloseable {
   /** Runs an action that may wait, again and again, with a pause before each time. */
   public void repeat(long pauseMillis, Runnable action) {
     var unused =
-        at(
-            System.currentTimeMillis() + pauseMillis,
+        after(
+            pauseMillis,
             () ->
                 block(
                     () -> {
@@ -98,10 +122,18 @@ public final class Workers implements AutoCloseable {
                     }));
   }
 
-  /** Runs a short action at a time of the wall clock, or soon if that has passed. */
+  /**
+   * Runs a short action by a time of the wall clock. That may step, so it may run early, to look
+   * again.
+   */
   public Future<?> at(long epochMillis, Runnable action) {
-    return timer.schedule(
-        action, Math.max(1, epochMillis - System.currentTimeMillis()), TimeUnit.MILLISECONDS);
+    return after(
+        Math.min(epochMillis - WallClock.SYSTEM.millis(), WallClock.LONGEST_ALARM_MILLIS), action);
+  }
+
+  /** Runs a short action after a delay on the monotonic clock, or soon if that is not positive. */
+  public Future<?> after(long millis, Runnable action) {
+    return timer.schedule(action, Math.max(1, millis), TimeUnit.MILLISECONDS);
   }
 
   /** Runs an action that may block for a while, such as a disconnect from a broker. */
@@ -126,6 +158,12 @@ public final class Workers implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private void beat() {
+    // Reading the wall clock makes a step's probation begin.
+    long monotonic = WallClock.SYSTEM.now().monotonic();
+    heartbeat = new Heartbeat(monotonic, monotonic - heartbeat.running(monotonic));
   }
 
   private static ExecutorService pool(String names, int size) {

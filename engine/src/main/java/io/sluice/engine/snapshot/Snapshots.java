@@ -6,6 +6,7 @@ import io.sluice.connectors.binding.TableBinding;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.scan.Split;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.StreamStatus;
 import io.sluice.engine.catalog.BaseStream;
@@ -180,14 +181,15 @@ public final class Snapshots {
 
   private static void awaitFirstEvents(List<History> begun, Consumer<String> warnings)
       throws InterruptedException {
-    long deadline = System.currentTimeMillis() + FIRST_EVENT_PATIENCE_MILLIS;
+    long deadline = WallClock.SYSTEM.monotonic() + FIRST_EVENT_PATIENCE_MILLIS;
     for (History history : begun) {
       warnings.accept(
           "The history of "
               + history.stream().name()
               + " has just begun, so earlier events are not in it; with RETAIN it is kept from the"
               + " stream's creation");
-      while (history.journal().head().end().event() == 0 && System.currentTimeMillis() < deadline) {
+      while (history.journal().head().end().event() == 0
+          && WallClock.SYSTEM.monotonic() < deadline) {
         Thread.sleep(POLL_MILLIS);
       }
     }

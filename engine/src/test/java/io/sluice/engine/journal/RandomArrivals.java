@@ -67,7 +67,8 @@ final class RandomArrivals {
     Arrival arrival = entry.arrival();
     List<Object> parts =
         new ArrayList<>(
-            List.of(entry.number(), entry.endEvent(), entry.time(), arrival.cti(), arrival.ends()));
+            List.of(
+                entry.number(), entry.endEvent(), entry.time(), arrival.cti(), arrival.signal()));
     Batch batch = arrival.batch();
     for (int row = 0; row < arrival.size(); row++) {
       parts.add(batch.rows().box(row, Lists.transform(arrival.columns(), ScanColumn::field)));
@@ -96,7 +97,12 @@ final class RandomArrivals {
 
   Arrival next(int size) {
     if (size == 0) {
-      return Arrival.ofCti(time, cti += random.nextInt(9), random.nextInt(5) == 0);
+      return Arrival.ofCti(
+          time,
+          cti += random.nextInt(9),
+          random.nextInt(4) == 0
+              ? List.of(Signal.values()).get(random.nextInt(Signal.values().length))
+              : Signal.NONE);
     }
     if (!schemaless && random.nextInt(200) == 0) {
       columns.add(

@@ -3,6 +3,7 @@ package io.sluice.flink.client;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.cluster.Job;
+import io.sluice.core.time.TimePolicy;
 import io.sluice.flink.exchange.Parcel;
 import io.sluice.flink.exchange.StageRoute;
 import io.sluice.flink.format1.Format1Savepoints;
@@ -120,14 +121,17 @@ final class Topology {
     String name = "stage " + ++stagesNamed;
     int tasks = tasksOf(stage);
     Map<String, List<Integer>> ports = new LinkedHashMap<>();
+    Map<String, TimePolicy> policies = new LinkedHashMap<>();
     List<PlanNode.Exchange> inputs = stage.exchanges();
     for (int port = 0; port < inputs.size(); port++) {
       PlanNode.Exchange input = inputs.get(port);
-      ports
-          .computeIfAbsent(
-              lay(input, new StageRoute(name, port, tasks, input.key())),
-              unused -> new ArrayList<>())
-          .add(port);
+      String feeder = lay(input, new StageRoute(name, port, tasks, input.key()));
+      ports.computeIfAbsent(feeder, unused -> new ArrayList<>()).add(port);
+      policies.put(
+          feeder,
+          input.from().placement() == Stage.Placement.PARTITIONS
+              ? requireNonNull(job.inputs().get(streamOf(input.from()))).time()
+              : TimePolicy.PROCESSING_TIME);
     }
     feeders.put(name, List.copyOf(ports.keySet()));
     stages.put(
@@ -137,6 +141,7 @@ final class Topology {
             sendsErrors,
             stage,
             List.copyOf(ports.values()),
+            List.copyOf(policies.values()),
             tasks,
             route,
             new Format1Shards(stage, ports.size())));

@@ -18,6 +18,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.WallClock;
 import io.sluice.flink.exchange.Sender;
 import io.sluice.flink.exchange.StageRoute;
 import io.sluice.flink.report.FailurePolicy;
@@ -177,7 +178,7 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
       return;
     }
     Events events = Events.of(decoded);
-    Admission admitted = gates.admit(next.partition(), events, request, System.currentTimeMillis());
+    Admission admitted = gates.admit(next.partition(), events, request, WallClock.SYSTEM.now());
     events.reportLost(stream, admitted, host::lost);
     setIdle(false);
     for (Reading reading : readings) {
@@ -192,7 +193,7 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
   }
 
   private void take(SourceRecord.Pulse pulse) {
-    gates.take(pulse, System.currentTimeMillis());
+    gates.take(pulse, WallClock.SYSTEM.now());
     host.reporter.backlog = pulse.backlog();
     host.reporter.trouble = pulse.outage();
     if (usesTime) {

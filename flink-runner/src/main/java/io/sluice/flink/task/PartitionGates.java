@@ -8,8 +8,10 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.time.Admission;
+import io.sluice.core.time.Moment;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
+import io.sluice.core.time.WallClock;
 import io.sluice.flink.source.SourceRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,6 +34,9 @@ final class PartitionGates {
 
   private static final long NOT_QUIET = Long.MAX_VALUE;
 
+  /** After a longer gap the task has stood still, and its partitions may have filled meanwhile. */
+  private static final long LONGEST_PULSE_GAP_MILLIS = 1000;
+
   private final TimedStream stream;
   private final Map<Integer, Partition> partitions = new TreeMap<>();
 
@@ -39,7 +44,7 @@ final class PartitionGates {
   private final Map<Integer, Saved> unclaimed = new HashMap<>();
 
   private boolean settled;
-  private long lastPulse;
+  private Moment lastPulse = WallClock.SYSTEM.now();
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Saved(long checkpoint, byte[] gate) {}
@@ -57,7 +62,7 @@ final class PartitionGates {
     this.stream = stream;
   }
 
-  Admission admit(int number, Events events, DecodeRequest request, long now) {
+  Admission admit(int number, Events events, DecodeRequest request, Moment now) {
     Partition partition = partition(number);
     // Only the time that pulses vouch for is idle time; the rest may have been back-pressure.
     partitions.values().forEach(each -> each.entrance.gate().setConnected(false, lastPulse));
@@ -70,15 +75,17 @@ final class PartitionGates {
         admitted.cti());
   }
 
-  void take(SourceRecord.Pulse pulse, long now) {
+  void take(SourceRecord.Pulse pulse, Moment now) {
+    boolean unbroken = now.monotonic() - lastPulse.monotonic() <= LONGEST_PULSE_GAP_MILLIS;
+    boolean streamQuiet = unbroken && pulse.streamQuiet();
     for (int number : pulse.partitions()) {
       Partition partition = partition(number);
-      partition.quietSince =
-          pulse.quiet().contains(number) ? Math.min(partition.quietSince, now) : NOT_QUIET;
-      partition
-          .entrance
-          .gate()
-          .setConnected(pulse.streamQuiet(), pulse.streamQuiet() ? now : lastPulse);
+      if (!pulse.quiet().contains(number)) {
+        partition.quietSince = NOT_QUIET;
+      } else if (partition.quietSince == NOT_QUIET || !(unbroken || isIdle(partition))) {
+        partition.quietSince = now.monotonic();
+      }
+      partition.entrance.gate().setConnected(streamQuiet, streamQuiet ? now : lastPulse);
       partition.entrance.gate().tick(now);
     }
     lastPulse = now;
@@ -121,7 +128,7 @@ final class PartitionGates {
     return partitions.entrySet().stream()
         .filter(entry -> entry.getValue().entrance.gate().cti() == TimeGate.NO_CTI)
         .filter(entry -> entry.getValue().quietSince != NOT_QUIET)
-        .filter(entry -> stream.time().idleTimeout() == TimePolicy.OFF)
+        .filter(entry -> stream.time().silence() == TimePolicy.OFF)
         .map(Map.Entry::getKey)
         .findFirst();
   }
@@ -171,7 +178,7 @@ final class PartitionGates {
 
   private boolean isIdle(Partition partition) {
     return partition.quietSince != NOT_QUIET
-        && lastPulse - partition.quietSince >= stream.time().idleTimeout();
+        && lastPulse.monotonic() - partition.quietSince >= stream.time().silence();
   }
 
   private Stream<TimeGate> gates() {

@@ -66,6 +66,9 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
   /** {@code Long.MAX_VALUE} is the end of that input. */
   abstract void advance(int input, long cti);
 
+  /** Says whether all partitions of an input's stream are silent. */
+  void setIdle(int input, boolean idle) {}
+
   /** Called before the barrier is passed on, and so before {@link #snapshot}. */
   abstract void prepare(long checkpoint);
 
@@ -81,8 +84,10 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A timer ends with its task.
-  final void at(long epochMillis, FailurePolicy.Work piece) {
-    processingTimeService.registerTimer(epochMillis, unused -> work(piece));
+  final void after(long millis, FailurePolicy.Work piece) {
+    processingTimeService.registerTimer(
+        processingTimeService.getCurrentProcessingTime() + Math.max(0, millis),
+        unused -> work(piece));
   }
 
   /** Takes out those of its shards that a checkpoint had under this name. */
@@ -150,9 +155,10 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
       work(() -> advance(input, mark.getTimestamp()));
     }
 
-    /** Idleness is among the partitions of one stream. Other streams still wait for its CTI. */
     @Override
-    public void processWatermarkStatus(WatermarkStatus status) {}
+    public void processWatermarkStatus(WatermarkStatus status) throws Exception {
+      work(() -> setIdle(input, status.isIdle()));
+    }
 
     @Override
     public void processLatencyMarker(LatencyMarker marker) {}

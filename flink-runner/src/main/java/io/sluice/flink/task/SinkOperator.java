@@ -112,7 +112,7 @@ public final class SinkOperator extends ShardedOperator {
 
   private void gather(Batch batch) {
     if (gathered.isEmpty()) {
-      at(System.currentTimeMillis() + GATHERING_MILLIS, this::writeGathered);
+      after(GATHERING_MILLIS, this::writeGathered);
     }
     for (int row = 0; row < batch.size(); row++) {
       gathered.add(change(batch, row));

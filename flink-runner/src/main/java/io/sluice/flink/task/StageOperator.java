@@ -6,7 +6,10 @@ import com.google.common.primitives.Longs;
 import io.sluice.connectors.cluster.Job;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.operator.Operator;
+import io.sluice.core.time.InputCtis;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.core.time.WallClock;
 import io.sluice.flink.exchange.Parcel;
 import io.sluice.flink.exchange.Sender;
 import io.sluice.flink.exchange.StageRoute;
@@ -26,13 +29,15 @@ import org.jspecify.annotations.Nullable;
 /** Runs one stage of a plan on the shards of its task. Watermarks are its CTIs. */
 public final class StageOperator extends ShardedOperator {
   /**
-   * For each of the operator's inputs, {@code portsOfInput} has the stage's ports that it feeds.
+   * For each of the operator's inputs, {@code portsOfInput} has the stage's ports that it feeds,
+   * and {@code policies} the rules of its stream if it comes straight from one.
    */
   public record Spec(
       Job job,
       boolean sendsErrors,
       Stage stage,
       List<List<Integer>> portsOfInput,
+      List<TimePolicy> policies,
       int tasks,
       StageRoute route,
       ShardUpgrade upgrade)
@@ -48,14 +53,21 @@ public final class StageOperator extends ShardedOperator {
     }
   }
 
+  /** How often the inputs are moved while they follow the wall clock. */
+  private static final long FOLLOWING_MILLIS = 100;
+
   private final Spec spec;
+  private final InputCtis ctis = new InputCtis();
+  private final List<InputCtis.Input> times;
   private @Nullable StageRun run;
   private long watermark = TimeGate.NO_CTI;
   private boolean timerIsSet;
+  private boolean followingTimerIsSet;
 
   private StageOperator(StreamOperatorParameters<Tuple2<Integer, byte[]>> parameters, Spec spec) {
     super(parameters, spec.job, spec.sendsErrors, "shard-2", spec.portsOfInput.size(), spec.tasks);
     this.spec = spec;
+    this.times = spec.policies.stream().map(ctis::add).toList();
   }
 
   @Override
@@ -78,6 +90,9 @@ public final class StageOperator extends ShardedOperator {
         (ctis, shards) ->
             caughtUp(shards, Longs.toArray(ctis), furthest).forEach(restored::restore));
     run = restored;
+    for (int input = 0; input < inputs; input++) {
+      times.get(input).advance(furthest[input]);
+    }
     host.measure(restored.pipeline::stateBytes);
     if (saved.isEmpty()) {
       restored.pipeline.start();
@@ -110,7 +125,18 @@ public final class StageOperator extends ShardedOperator {
   @Override
   void advance(int input, long cti) {
     run().advance(input, cti);
-    watchWallClock();
+    if (cti == Long.MAX_VALUE) {
+      times.get(input).end();
+    } else {
+      times.get(input).advance(cti);
+    }
+    moveSilentInputs();
+  }
+
+  @Override
+  void setIdle(int input, boolean idle) {
+    times.get(input).setSilent(idle && times.get(input).mayFollow(), WallClock.SYSTEM.millis());
+    moveSilentInputs();
   }
 
   @Override
@@ -135,16 +161,35 @@ public final class StageOperator extends ShardedOperator {
     }
   }
 
+  private void moveSilentInputs() {
+    for (int input = 0; input < times.size(); input++) {
+      if (times.get(input).follow()) {
+        run().advance(input, times.get(input).followed());
+      }
+    }
+    watchWallClock();
+    if (ctis.followWallClock() && !followingTimerIsSet) {
+      followingTimerIsSet = true;
+      after(
+          FOLLOWING_MILLIS,
+          () -> {
+            followingTimerIsSet = false;
+            times.forEach(time -> time.setSilent(time.isSilent(), WallClock.SYSTEM.millis()));
+            moveSilentInputs();
+          });
+    }
+  }
+
   private void watchWallClock() {
     long due = run().pipeline.wallDeadline();
     if (due != Operator.NO_DEADLINE && !timerIsSet) {
       timerIsSet = true;
-      at(
-          due,
+      after(
+          Math.min(due - WallClock.SYSTEM.millis(), WallClock.LONGEST_ALARM_MILLIS),
           () -> {
             timerIsSet = false;
             if (!run().hasEnded()) {
-              run().pipeline.onWallClock(System.currentTimeMillis());
+              run().pipeline.onWallClock(WallClock.SYSTEM.millis());
               watchWallClock();
             }
           });

@@ -2,6 +2,7 @@ package io.sluice.gateway.console;
 
 import static org.apache.commons.lang3.StringUtils.abbreviate;
 
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.EngineStatus;
@@ -33,7 +34,7 @@ record Overview(
     Comparator<QueryStatus> ownFirst =
         Comparator.comparing(query -> !caller.name().equals(query.user()));
     return new Overview(
-        System.currentTimeMillis(),
+        WallClock.SYSTEM.millis(),
         caller,
         hasUsers,
         status.streams(),

@@ -3,6 +3,7 @@ package io.sluice.planner.analysis;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.core.time.WallClock;
 import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.statement.Constant;
@@ -56,7 +57,7 @@ public final class Parameters {
   public SqlOperator now() {
     String name = "CURRENT_TIMESTAMP";
     return placeholders == null
-        ? new ConstantOperator(name, new Constant(DataType.DATETIME, System.currentTimeMillis()))
+        ? new ConstantOperator(name, new Constant(DataType.DATETIME, WallClock.SYSTEM.millis()))
         : placeholders.operator(Placeholders.NOW, name);
   }
 

@@ -10,6 +10,7 @@ import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import io.sluice.core.time.EventModel;
+import io.sluice.core.time.WallClock;
 import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.scan.RowStream;
@@ -35,7 +36,7 @@ public final class FiniteRun implements SpillContext {
   private static final int SHARES_PER_HOLDER = 4;
 
   private final FiniteHost host;
-  private final long started = System.currentTimeMillis();
+  private final long started = WallClock.SYSTEM.millis();
   private final Set<PlanNode> timed = Sets.newIdentityHashSet();
   private final List<HeldState> inUse = new ArrayList<>();
   private final IdentityHashMap<FiniteOperator, HeldState> kept = new IdentityHashMap<>();

@@ -105,7 +105,7 @@ public final class Pipeline {
   /** Tells the operators that wait for the wall clock what time it is. */
   public void onWallClock(long now) {
     for (Operator operator : operators) {
-      if (operator.wallDeadline() <= now) {
+      if (operator.wallDeadline() != Operator.NO_DEADLINE) {
         operator.onWallClock(now);
       }
     }

@@ -8,6 +8,7 @@ import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -72,7 +73,7 @@ public final class CalciteValues {
   }
 
   public static long now() {
-    return System.currentTimeMillis();
+    return WallClock.SYSTEM.millis();
   }
 
   public static long readTime(Times times, Object value) {

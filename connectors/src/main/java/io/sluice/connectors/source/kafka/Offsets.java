@@ -57,7 +57,7 @@ final class Offsets {
     }
   }
 
-  private String name(int partition) {
+  String name(int partition) {
     return topic + "-" + partition;
   }
 }

@@ -7,8 +7,11 @@ import io.sluice.connectors.client.kafka.KafkaFailures;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Reconnector;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -22,9 +25,14 @@ final class TopicReader implements Reconnector.Link {
   /** How often to look for new partitions, and at a quiet topic whether its brokers are there. */
   static final Duration CHECK_PERIOD = Duration.ofSeconds(2);
 
+  /** How often the listener may hear of a change in the backlog. Each time ends a batch. */
+  private static final Duration BACKLOG_PERIOD = Duration.ofMillis(250);
+
   private final KafkaSource source;
   private final Offsets offsets;
   private final KafkaConsumer<byte[], byte[]> consumer;
+  private Set<String> behind = Set.of();
+  private long nextBacklogCheck = System.nanoTime();
 
   private TopicReader(KafkaSource source, Offsets offsets) {
     this.source = source;
@@ -50,6 +58,8 @@ final class TopicReader implements Reconnector.Link {
   @Override
   public String deliverTo(SourceListener listener) throws InterruptedException {
     try {
+      offsets.announceTo(listener);
+      tellBacklog(consumer.assignment(), listener);
       while (true) {
         offsets.announceTo(listener);
         boolean quiet = true;
@@ -80,12 +90,15 @@ final class TopicReader implements Reconnector.Link {
   private boolean poll(SourceListener listener) throws InterruptedException {
     ConsumerRecords<byte[], byte[]> records;
     try {
-      records = consumer.poll(CHECK_PERIOD);
+      records = consumer.poll(BACKLOG_PERIOD);
     } catch (OffsetOutOfRangeException e) {
       for (Map.Entry<TopicPartition, Long> lost : e.offsetOutOfRangePartitions().entrySet()) {
         skipGap(lost.getKey(), lost.getValue(), listener);
       }
       return true;
+    }
+    if (System.nanoTime() - nextBacklogCheck >= 0) {
+      tellBacklog(unread(records), listener);
     }
     for (ConsumerRecord<byte[], byte[]> record : records) {
       KafkaSource.deliver(
@@ -96,6 +109,30 @@ final class TopicReader implements Reconnector.Link {
           listener);
     }
     return !records.isEmpty();
+  }
+
+  /** The partitions that have these records or further ones, or of which that is not known. */
+  private Set<TopicPartition> unread(ConsumerRecords<?, ?> records) {
+    Set<TopicPartition> unread = new HashSet<>(records.partitions());
+    for (TopicPartition partition : consumer.assignment()) {
+      if (consumer.currentLag(partition).orElse(1) > 0) {
+        unread.add(partition);
+      }
+    }
+    return unread;
+  }
+
+  private void tellBacklog(Set<TopicPartition> unread, SourceListener listener)
+      throws InterruptedException {
+    Set<String> names =
+        unread.stream()
+            .map(partition -> offsets.name(partition.partition()))
+            .collect(Collectors.toSet());
+    nextBacklogCheck = System.nanoTime() + BACKLOG_PERIOD.toNanos();
+    if (!names.equals(behind)) {
+      behind = names;
+      listener.onBacklog(names);
+    }
   }
 
   private void skipGap(TopicPartition partition, long wanted, SourceListener listener)

@@ -1,0 +1,37 @@
+package io.sluice.engine.journal;
+
+/** What an entry says of its source, besides events and a CTI. Stored by its code. */
+public enum Signal {
+  NONE(0),
+
+  /** The input has ended. Its time begins afresh with the next event. */
+  END(1),
+
+  /**
+   * The source is connected and caught up, and has given nothing for a while. The other inputs of a
+   * query do not wait for it, until it says {@link #BUSY}.
+   */
+  SILENT(2),
+
+  /** The source is no longer known to be silent: it has events, or is away. */
+  BUSY(3);
+
+  final int code;
+
+  Signal(int code) {
+    this.code = code;
+  }
+
+  public static Signal endIf(boolean ends) {
+    return ends ? END : NONE;
+  }
+
+  static Signal of(long code) {
+    for (Signal signal : values()) {
+      if (signal.code == code) {
+        return signal;
+      }
+    }
+    throw new IllegalArgumentException("No signal has the code " + code);
+  }
+}
