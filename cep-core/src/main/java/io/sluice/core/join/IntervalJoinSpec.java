@@ -26,7 +26,7 @@ import java.util.List;
  */
 public record IntervalJoinSpec(Join join, long lower, long upper) implements OperatorSpec {
   /** Beyond the distance of any two times, and far from overflow when added to one. */
-  private static final long UNBOUNDED = 1L << 60;
+  public static final long UNBOUNDED = 1L << 60;
 
   public IntervalJoinSpec {
     lower = Math.max(-UNBOUNDED, Math.min(lower, UNBOUNDED));

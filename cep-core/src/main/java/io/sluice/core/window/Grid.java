@@ -64,7 +64,7 @@ public final class Grid {
   }
 
   /** The last window that starts at or before the time. */
-  long lastStartingBy(long time) {
+  public long lastStartingBy(long time) {
     return (Math.floorDiv(toLocal(time) - offset, slide) + 1) * stepsPerPeriod - 1;
   }
 

@@ -18,6 +18,7 @@ import io.sluice.engine.journal.Retention;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
+import io.sluice.planner.plan.WholeWindows;
 import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,6 +94,13 @@ public final class Circuit {
   /** One for each scan, in the order of the plan. */
   public List<Pipeline.Input> inputs() {
     return inputs;
+  }
+
+  /**
+   * It numbers the inputs as {@link #inputs} does, and has no bounds once time has begun afresh.
+   */
+  public WholeWindows wholeWindows() {
+    return pipeline.wholeWindows();
   }
 
   /** The columns of a scan whose rows a circuit keeps. */

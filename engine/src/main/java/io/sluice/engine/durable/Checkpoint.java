@@ -11,6 +11,7 @@ import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.LogPosition;
+import io.sluice.planner.plan.ReplayBounds;
 import io.sluice.storage.Storage;
 import io.sluice.storage.table.SavedSegments;
 import io.sluice.storage.table.TableSnapshot;
@@ -85,7 +86,12 @@ public record Checkpoint(
    * @param firstRows the rows that a view had when the query began
    * @param queued changes of a view that count as the entry at the mark, and that no journal has
    */
-  public record Input(Mark mark, Optional<ViewRows> firstRows, Optional<Batch> queued) {
+  public record Input(
+      Mark mark, Optional<ViewRows> firstRows, Optional<Batch> queued, ReplayBounds replay) {
+    public Input(Mark mark, Optional<ViewRows> firstRows, Optional<Batch> queued) {
+      this(mark, firstRows, queued, ReplayBounds.NONE);
+    }
+
     public Input(Mark mark) {
       this(mark, Optional.empty(), Optional.empty());
     }
@@ -184,6 +190,7 @@ public record Checkpoint(
           });
       header.writeBoolean(input.queued.isPresent());
       input.queued.ifPresent(rows -> BatchCodec.writeChanges(rows, header));
+      input.replay.write(header);
     }
     header.writeBoolean(changes.isPresent());
     changes.ifPresent(mark -> mark.write(header));
@@ -211,9 +218,8 @@ public record Checkpoint(
                   ? Optional.of(
                       new ViewRows(nextTable.get(), header.readLong(), header.readBoolean()))
                   : Optional.empty(),
-              header.readBoolean()
-                  ? Optional.of(BatchCodec.readChanges(header))
-                  : Optional.empty()));
+              header.readBoolean() ? Optional.of(BatchCodec.readChanges(header)) : Optional.empty(),
+              ReplayBounds.read(header)));
     }
     Optional<Mark> changes =
         header.readBoolean() ? Optional.of(Mark.read(header)) : Optional.empty();

@@ -62,7 +62,11 @@ final class CheckpointScheduler {
           new Checkpoint.Input(
               Checkpoint.Mark.of(hold, cursor.writer().stream() == null),
               Optional.empty(),
-              cursor.queued()));
+              cursor.queued(),
+              query
+                  .circuit()
+                  .wholeWindows()
+                  .bounds(query.circuit().inputs().indexOf(cursor.scan().input()))));
     }
     Optional<Hold> changes = changeLog.flatMap(ChangeLog::holdEnd);
     changes.ifPresent(holds::add);

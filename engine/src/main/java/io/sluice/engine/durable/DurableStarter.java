@@ -2,6 +2,7 @@ package io.sluice.engine.durable;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -18,6 +19,7 @@ import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.query.QueryRequest;
+import io.sluice.engine.query.Replay;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
@@ -65,6 +67,9 @@ final class DurableStarter {
       findInputs(ingest, running);
       Optional<Checkpoint> found = run.checkpoints().recover(circuit.layout(), this::open);
       found.ifPresent(this::restore);
+      if (found.isEmpty()) {
+        beginReplays();
+      }
       for (Pipeline.Input input : circuit.inputs()) {
         starts.computeIfAbsent(
             input, views.containsKey(input) ? this::beginView : this::beginStream);
@@ -141,6 +146,7 @@ final class DurableStarter {
             input,
             new Start(
                 hold.get(), saved.get().firstRows().map(ViewRows::copy), saved.get().queued()));
+        circuit.wholeWindows().setBounds(circuit.inputs().indexOf(input), saved.get().replay());
       } else if (view == null || !checkpoint.state().isEmpty() || !canTakeAfresh(input, view)) {
         release();
         return false;
@@ -174,11 +180,19 @@ final class DurableStarter {
     }
   }
 
-  /** A view starts from all history, and a standing query from now; REPLAY says otherwise. */
+  private void beginReplays() {
+    Map<Pipeline.Input, History> replayed =
+        Maps.filterKeys(histories, input -> input.scan().stream().replayMillis() > 0);
+    Replay.begin(circuit, replayed, true, run.startWarnings()::add)
+        .forEach(
+            (input, hold) ->
+                starts.put(input, new Start(hold, Optional.empty(), Optional.empty())));
+  }
+
+  /** With no REPLAY, a view starts from all history, and a standing query from now. */
   private Start beginStream(Pipeline.Input input) {
     History history = history(input);
-    long replay = input.scan().stream().replayMillis();
-    long past = replay == 0 && isView ? Long.MAX_VALUE : replay;
+    long past = isView ? Long.MAX_VALUE : 0;
     Hold hold = history.journal().holdLast(past);
     if (past > 0 && history.journal().lacks(past, history.stream().retain().isEmpty())) {
       run.startWarnings()
@@ -252,7 +266,8 @@ final class DurableStarter {
                     new Checkpoint.Input(
                         Checkpoint.Mark.of(start(input).hold, views.containsKey(input)),
                         start(input).firstRows.map(ViewRows::copy),
-                        Optional.empty()))
+                        Optional.empty(),
+                        circuit.wholeWindows().bounds(circuit.inputs().indexOf(input))))
             .toList(),
         Optional.empty(),
         List.of(),

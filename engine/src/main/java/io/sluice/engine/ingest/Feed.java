@@ -137,6 +137,11 @@ final class Feed implements LogWriter {
     return cti;
   }
 
+  /** As {@link #cti}, but after a restart it reads the journal for it. */
+  synchronized long currentCti() {
+    return assigner().gate().cti();
+  }
+
   @Override
   public Optional<String> slowestPartition() {
     return slowestPartition;

@@ -2,12 +2,14 @@ package io.sluice.engine.ingest;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.ScanReader;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +21,7 @@ public final class History {
   private final SourceConnection connection;
   private final Journal journal;
   private final Ingest ingest;
+  private final Optional<Instant> begunLateAt;
   private final AtomicBoolean begun = new AtomicBoolean();
   private volatile boolean journalled;
   private volatile boolean asked;
@@ -30,6 +33,13 @@ public final class History {
     this.connection = connection;
     this.journal = journal;
     this.ingest = ingest;
+    BaseStream stream = connection.feed().stream();
+    boolean missedEvents =
+        stream.retain().isEmpty()
+            && !stream.binding().isMemory()
+            && journal.head().end().after() == 0;
+    this.begunLateAt =
+        Optional.of(Instant.ofEpochMilli(WallClock.SYSTEM.millis())).filter(unused -> missedEvents);
   }
 
   public Journal journal() {
@@ -50,6 +60,16 @@ public final class History {
     return journal.lacks(Long.MAX_VALUE, false)
         ? "the newest events that fit in " + ingest.journals().describeLimit()
         : journal.retention().toString();
+  }
+
+  /** When it began, if the stream's source had events before that which nothing kept. */
+  public Optional<Instant> begunLateAt() {
+    return begunLateAt;
+  }
+
+  /** That of its last entry. */
+  public long cti() {
+    return connection.feed().currentCti();
   }
 
   /** Why events may be missing from it right now. */

@@ -243,6 +243,21 @@ public final class Journal {
     }
   }
 
+  /** The position just before an event that is held, or the end. */
+  public LogPosition positionOf(long event) {
+    return first(event, Long.MIN_VALUE)
+        .map(first -> new LogPosition(first.number() - 1, event))
+        .orElse(head.end());
+  }
+
+  /** How many events come before a position that is held. */
+  public long nextEvent(LogPosition position) {
+    return entriesAfter(position.after())
+        .findFirst()
+        .map(entry -> Math.max(position.event(), entry.firstEvent()))
+        .orElse(position.event());
+  }
+
   /** Does not wait for the disk. */
   public synchronized Slice slice() {
     LogContents<Entry> log = Objects.requireNonNullElse(stored, tail).contents();

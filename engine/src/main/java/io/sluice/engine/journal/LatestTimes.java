@@ -18,14 +18,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 
 /**
  * How late some events were at most, in their own time and in each DATETIME column. A journal keeps
  * this of those that it has lost, so that a query for later ones is known to be complete.
+ *
+ * @param aliveUntil the latest end of an event; an open edge counts as a point
  */
-public record LatestTimes(long rowtime, Map<String, Long> columns) {
-  public static final LatestTimes NONE = new LatestTimes(Long.MIN_VALUE, Map.of());
+public record LatestTimes(long rowtime, long aliveUntil, Map<String, Long> columns) {
+  public static final LatestTimes NONE = new LatestTimes(Long.MIN_VALUE, Long.MIN_VALUE, Map.of());
 
   static LatestTimes decode(Bytes note) {
     if (note.length() == 0) {
@@ -35,13 +39,14 @@ public record LatestTimes(long rowtime, Map<String, Long> columns) {
     Map<String, Long> columns = new HashMap<>();
     ((Map<?, ?>) requireNonNull(state.readValue()))
         .forEach((name, time) -> columns.put((String) name, (Long) time));
-    return new LatestTimes(state.readLong(), columns);
+    return new LatestTimes(state.readLong(), state.readLong(), columns);
   }
 
   public Bytes encode() {
     StateWriter state = new StateWriter();
     state.writeValue(columns);
     state.writeLong(rowtime);
+    state.writeLong(aliveUntil);
     return Bytes.wrap(state.toBytes());
   }
 
@@ -55,6 +60,9 @@ public record LatestTimes(long rowtime, Map<String, Long> columns) {
     return plus(
         arrival.columns(),
         latest(arrival.times(), rows),
+        batch.hasLifetimes()
+            ? IntStream.range(0, rows).mapToLong(batch::end).max().orElseThrow()
+            : Long.MIN_VALUE,
         column -> latest(batch.column(column), rows));
   }
 
@@ -71,6 +79,7 @@ public record LatestTimes(long rowtime, Map<String, Long> columns) {
               : all.plus(
                   layout.columns(),
                   latest(segment, layout.timePlace(), rows),
+                  layout.hasLifetimes() ? latest(segment, endPlace(layout), rows) : Long.MIN_VALUE,
                   column -> latest(segment, layout.places().get(column), rows));
     }
     for (Entry entry : log.fresh()) {
@@ -80,14 +89,26 @@ public record LatestTimes(long rowtime, Map<String, Long> columns) {
     return all;
   }
 
-  private LatestTimes plus(List<ScanColumn> all, long start, IntToLongFunction latest) {
+  /** The latest end among some stored events, by the statistics of their columns. */
+  static long aliveUntil(EventColumns layout, IntFunction<Optional<ColumnStatistics>> statistics) {
+    return layout.hasLifetimes()
+        ? latest(statistics.apply(endPlace(layout)))
+        : latest(statistics.apply(layout.timePlace())) + 1;
+  }
+
+  private static int endPlace(EventColumns layout) {
+    return requireNonNull(layout.marks().get(EventColumns.Mark.END));
+  }
+
+  private LatestTimes plus(List<ScanColumn> all, long start, long end, IntToLongFunction latest) {
     Map<String, Long> merged = new HashMap<>(columns);
     for (int column = 0; column < all.size(); column++) {
       if (all.get(column).field().type().kind() == TypeKind.DATETIME) {
         merged.merge(all.get(column).label(), latest.applyAsLong(column), Math::max);
       }
     }
-    return new LatestTimes(Math.max(rowtime, start), merged);
+    long until = Math.max(start + 1, end == Batch.OPEN ? start : end);
+    return new LatestTimes(Math.max(rowtime, start), Math.max(aliveUntil, until), merged);
   }
 
   private static long latest(Segment segment, int place, int rows) {

@@ -1,12 +1,15 @@
 package io.sluice.engine.journal;
 
 import com.google.common.base.Suppliers;
+import io.sluice.core.batch.Batch;
 import io.sluice.core.time.WallClock;
 import io.sluice.storage.LogContents;
 import io.sluice.storage.LogSegment;
+import io.sluice.storage.segment.Segment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** The retained events of a journal at one moment, which stay readable until it is closed. */
 public final class Slice implements AutoCloseable {
@@ -47,6 +50,37 @@ public final class Slice implements AutoCloseable {
   /** Of the events before these. */
   public LatestTimes latestBefore() {
     return gone.plus(log, firstEvent());
+  }
+
+  /**
+   * An event of a range such that none before it in the range is alive at a time or later. It is
+   * less than a page or a batch before the first that is, and the range's end if none is.
+   */
+  public long firstAliveFrom(long time, long from, long to) {
+    for (LogSegment<Entry> each : log.segments()) {
+      Segment segment = each.segment();
+      EventColumns layout = ((EntrySegment) each).layout();
+      LogSegment.Extent extent = each.extent();
+      if (extent.endEvent() > from && LatestTimes.aliveUntil(layout, segment::statistics) > time) {
+        for (int row = 0; row < segment.rows(); row += segment.pageRows()) {
+          int page = row / segment.pageRows();
+          long first = extent.firstEvent() + row;
+          if (first + segment.rowsOf(page) > from
+              && LatestTimes.aliveUntil(layout, place -> segment.statistics(place, page)) > time) {
+            return Math.min(to, Math.max(from, first));
+          }
+        }
+      }
+    }
+    for (Entry entry : log.fresh()) {
+      Batch batch = entry.arrival().batch();
+      if (batch != null
+          && entry.endEvent() > from
+          && IntStream.range(0, batch.size()).anyMatch(row -> batch.end(row) > time)) {
+        return Math.min(to, Math.max(from, entry.firstEvent()));
+      }
+    }
+    return to;
   }
 
   /** The older events. Throws if any of all its events is missing. */

@@ -1,10 +1,11 @@
 package io.sluice.engine.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
-import io.sluice.engine.journal.LogPosition;
 import io.sluice.engine.log.ScanReader;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
@@ -20,6 +21,7 @@ final class ClientInputs {
   /** Returns once no later event can be missed. */
   static void connect(RunningQuery query, Ingest ingest, Views views) {
     Map<BaseStream, List<ScanReader>> live = new LinkedHashMap<>();
+    Map<Pipeline.Input, History> replayed = new LinkedHashMap<>();
     List<Pipeline.Input> ofViews = new ArrayList<>();
     for (Pipeline.Input input : query.circuit().inputs()) {
       StreamSchema schema = input.scan().stream();
@@ -27,12 +29,13 @@ final class ClientInputs {
       if (stream == null) {
         ofViews.add(input);
       } else if (schema.replayMillis() > 0 && !stream.binding().isHistorical()) {
-        // Before the query begins, so that the streams interleave as they did.
-        replay(query, input, ingest.live(stream).beginHistory());
+        replayed.put(input, ingest.live(stream).beginHistory());
       } else {
         live.computeIfAbsent(stream, unused -> new ArrayList<>()).add(query.readerOf(input));
       }
     }
+    // Before the query begins, so that the streams interleave as they did.
+    replay(query, replayed);
     query.begin();
     live.forEach(
         (stream, scans) ->
@@ -40,27 +43,17 @@ final class ClientInputs {
     ofViews.forEach(input -> views.follow(query, input));
   }
 
-  private static void replay(RunningQuery query, Pipeline.Input input, History history) {
-    String name = history.stream().name();
-    long millis = input.scan().stream().replayMillis();
-    if (history.ask()) {
-      query.warn(
-          "There is nothing to replay, as the history of "
-              + name
-              + " has just begun; with RETAIN it is kept from the stream's creation");
+  private static void replay(RunningQuery query, Map<Pipeline.Input, History> replayed) {
+    Map<Pipeline.Input, Hold> holds = Replay.begin(query.circuit(), replayed, false, query::warn);
+    try {
+      replayed.forEach(
+          (input, history) ->
+              query.attach(
+                  List.of(
+                      history.follow(
+                          query, query.readerOf(input), requireNonNull(holds.remove(input))))));
+    } finally {
+      holds.values().forEach(Hold::close);
     }
-    Hold from = history.journal().holdLast(millis);
-    if (history.journal().lacks(millis, history.stream().retain().isEmpty())) {
-      query.warn("The replay is partial, as " + name + " keeps only " + history.coverage());
-    }
-    LogPosition lastEnd = history.journal().head().lastEnd();
-    if (input.usesTime() && from.position().after() < lastEnd.after()) {
-      query.warn(
-          "The replay starts after the last ADVANCE STREAM "
-              + name
-              + " TO END, since time began afresh there");
-      from.moveTo(lastEnd);
-    }
-    query.attach(List.of(history.follow(query, query.readerOf(input), from)));
   }
 }

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Knows the usual slips and the habits of other dialects, and what to write in their place. */
 final class SyntaxAdvice {
@@ -59,9 +60,6 @@ final class SyntaxAdvice {
           new Rule(CREATE + "@", "CREATE takes " + KINDS),
           new Rule("^START DROP @", "DROP takes " + KINDS),
           new Rule(
-              CREATE + "STREAM (IF NOT EXISTS )?\\S+ @ WITH",
-              "list the columns in brackets before it, or write () to take any field"),
-          new Rule(
               CREATE + "[^(]* @ - ", "put a name with a hyphen in double quotes, or write _ in it"),
           new Rule(
               CREATE + "QUERY \\S+ AS @ SELECT|^START INSERT INTO [^@]*@ SELECT",
@@ -99,11 +97,29 @@ final class SyntaxAdvice {
 
   /** What to do about the token at the index. It repeats nothing of the statement. */
   static Optional<String> at(List<Token> tokens, int index) {
+    if (lacksColumns(tokens, index)) {
+      return Optional.of(
+          "list the columns in brackets before WITH, or write () to take any field; a derived"
+              + " stream goes on with AS SELECT");
+    }
     String shape = shape(tokens, index);
     return RULES.stream()
         .filter(rule -> rule.shape().matcher(shape).find())
         .map(Rule::advice)
         .findFirst();
+  }
+
+  /**
+   * Whether a CREATE STREAM ends after keys that follow its name, which may be many tokens back.
+   */
+  private static boolean lacksColumns(List<Token> tokens, int index) {
+    String before =
+        tokens.subList(0, index).stream()
+            .map(token -> token.image)
+            .collect(Collectors.joining(" "));
+    return tokens.get(index).image.matches(";?")
+        && tokens.stream().noneMatch(token -> token.image.equalsIgnoreCase("AS"))
+        && before.matches("(?is)CREATE (OR REPLACE )?STREAM (IF NOT EXISTS )?[^(]+ WITH \\(.*\\)");
   }
 
   /** A mistyped keyword often passes for an alias, so that the parser stops only after it. */

@@ -45,6 +45,7 @@ public final class Pipeline {
   private final List<SharedClock> clocks = new ArrayList<>();
   private final BitSet scanReaders = new BitSet();
   private final List<Runnable> constants = new ArrayList<>();
+  private final WholeWindows wholeWindows = new WholeWindows();
   private @Nullable StateLayout layout;
 
   public Pipeline(PlanNode root, OperatorContext context, Receiver output) {
@@ -55,6 +56,10 @@ public final class Pipeline {
 
   public List<Input> inputs() {
     return List.copyOf(inputs);
+  }
+
+  public WholeWindows wholeWindows() {
+    return wholeWindows;
   }
 
   /** Of a {@link Stage}: where the rows of each of its exchanges go. */
@@ -203,7 +208,7 @@ public final class Pipeline {
       @Nullable SharedClock clock,
       List<KeyTest> keyTests) {
     if (node instanceof PlanNode.Step step) {
-      Operator operator = step.operator().create(context, output);
+      Operator operator = wholeWindows.create(step, consumer, context, output);
       int index = operators.size();
       operators.add(operator);
       consumers.add(consumer);
@@ -227,6 +232,7 @@ public final class Pipeline {
       }
     } else if (node instanceof PlanNode.Scan scan) {
       inputs.add(new Input(scan, clock == null ? output : clock.join(output), usesTime, keyTests));
+      wholeWindows.addInput(consumer);
       if (consumer >= 0) {
         scanReaders.set(consumer);
       }
