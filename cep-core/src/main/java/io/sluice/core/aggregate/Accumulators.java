@@ -13,6 +13,7 @@ import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The running values of one aggregate call, one for each slot. A slot that is new or cleared stands
@@ -31,6 +32,9 @@ abstract class Accumulators {
     /** A slot grows with the values in it, so a merge costs as much as adding them. */
     MERGE_ALL
   }
+
+  /** The time of an event that counts in its order of entry. */
+  static final long NO_TIME = Long.MIN_VALUE;
 
   final int bytesPerSlot;
   final Removal removal;
@@ -97,6 +101,9 @@ abstract class Accumulators {
   final long bytes(int slotsInUse) {
     return (long) slotsInUse * bytesPerSlot + heapBytes();
   }
+
+  /** See {@link GroupAggregates#useTimes}. */
+  void useTimes(long @Nullable [] times) {}
 
   abstract void add(int slot, Column[] input, int row);
 

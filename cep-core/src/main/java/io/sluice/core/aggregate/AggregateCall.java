@@ -62,7 +62,7 @@ public record AggregateCall(
     return new Field(explain(input), resultType(input));
   }
 
-  /** Whether events must be added in order of time. */
+  /** Whether the order of its events matters. */
   public boolean dependsOnOrder() {
     return switch (kind) {
       case FIRST_VALUE, LAST_VALUE, FIRST_NON_NULL, LAST_NON_NULL, COLLECT -> true;

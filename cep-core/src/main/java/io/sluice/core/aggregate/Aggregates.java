@@ -55,6 +55,13 @@ public final class Aggregates extends GroupAggregates {
     }
   }
 
+  @Override
+  public void useTimes(long @Nullable [] times) {
+    for (Accumulators call : calls) {
+      call.useTimes(times);
+    }
+  }
+
   /** Adds a range of rows, each to the group at {@code row - from}. */
   public void addAll(int[] groups, Column[] input, int from, int to) {
     for (Accumulators call : calls) {

@@ -8,17 +8,28 @@ import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** COLLECT. */
 final class CollectedValues extends Accumulators {
   private static final int BYTES_PER_LIST = 48;
 
+  private static final int BYTES_PER_ENTRY = 24;
+
+  private record Entry(Object value, long time) {
+    long bytes() {
+      return BYTES_PER_ENTRY + ValueSizes.estimate(value);
+    }
+  }
+
   private final int argument;
   private final DataType type;
-  private final List<@Nullable List<Object>> lists = new ArrayList<>();
+  private final List<@Nullable List<Entry>> lists = new ArrayList<>();
   private long bytes;
+  private long @Nullable [] rowTimes;
 
   CollectedValues(int argument, DataType type) {
     super(BYTES_PER_LIST, Removal.MERGE_ALL);
@@ -37,55 +48,81 @@ final class CollectedValues extends Accumulators {
   }
 
   @Override
-  void add(int slot, Column[] input, int row) {
-    append(slot, input[argument].box(row, type));
+  void useTimes(long @Nullable [] times) {
+    rowTimes = times;
   }
 
-  private void append(int slot, @Nullable Object value) {
-    if (value == null) {
-      return;
+  @Override
+  void add(int slot, Column[] input, int row) {
+    Object value = input[argument].box(row, type);
+    if (value != null) {
+      append(slot, new Entry(value, rowTimes == null ? NO_TIME : rowTimes[row]));
     }
-    List<Object> list = lists.get(slot);
+  }
+
+  private void append(int slot, Entry entry) {
+    List<Entry> list = lists.get(slot);
     if (list == null) {
       list = new ArrayList<>(1);
       lists.set(slot, list);
     }
-    list.add(value);
-    bytes += ValueSizes.estimate(value);
+    list.add(entry);
+    bytes += entry.bytes();
   }
 
-  private List<Object> valuesOf(int slot) {
-    List<Object> list = lists.get(slot);
+  private List<Entry> entriesOf(int slot) {
+    List<Entry> list = lists.get(slot);
     return list == null ? List.of() : list;
   }
 
   @Override
   void merge(int slot, Accumulators other, int otherSlot) {
-    for (Object value : ((CollectedValues) other).valuesOf(otherSlot)) {
-      append(slot, value);
+    for (Entry entry : ((CollectedValues) other).entriesOf(otherSlot)) {
+      append(slot, entry);
     }
   }
 
   @Override
   void clear(int slot) {
-    for (Object value : valuesOf(slot)) {
-      bytes -= ValueSizes.estimate(value);
+    for (Entry entry : entriesOf(slot)) {
+      bytes -= entry.bytes();
     }
     lists.set(slot, null);
   }
 
   @Override
   void result(int slot, ColumnBuilder target, int row) {
-    target.setObject(row, Collections.unmodifiableList(new ArrayList<>(valuesOf(slot))));
+    target.setObject(
+        row,
+        entriesOf(slot).stream()
+            .sorted(Comparator.comparingLong(Entry::time))
+            .map(Entry::value)
+            .toList());
   }
 
+  /** The values; and if they have times, a NULL and those. */
   @Override
   void write(int slot, StateWriter state) {
-    state.writeValue(valuesOf(slot));
+    List<Entry> entries = entriesOf(slot);
+    List<@Nullable Object> saved = new ArrayList<>();
+    entries.forEach(entry -> saved.add(entry.value));
+    if (entries.stream().anyMatch(entry -> entry.time != NO_TIME)) {
+      saved.add(null);
+      entries.forEach(entry -> saved.add(entry.time));
+    }
+    state.writeValue(saved);
   }
 
   @Override
   void read(int slot, StateReader state) {
-    state.readList().forEach(value -> append(slot, value));
+    List<?> saved = state.readList();
+    int count = (int) saved.stream().takeWhile(Objects::nonNull).count();
+    for (int index = 0; index < count; index++) {
+      append(
+          slot,
+          new Entry(
+              saved.get(index),
+              count == saved.size() ? NO_TIME : (Long) saved.get(count + 1 + index)));
+    }
   }
 }

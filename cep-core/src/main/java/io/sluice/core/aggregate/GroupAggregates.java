@@ -9,6 +9,7 @@ import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The aggregates of groups whose events are named by their values when they enter and leave. */
 public abstract class GroupAggregates {
@@ -38,6 +39,12 @@ public abstract class GroupAggregates {
 
   /** Makes room for every group up to this one. A new group stands for no events. */
   public abstract void reserve(int group);
+
+  /**
+   * Tells the times of the rows that are added next, so that FIRST_VALUE, LAST_VALUE and COLLECT
+   * put a late event in its place. With none, events count in the order in which they are added.
+   */
+  public void useTimes(long @Nullable [] times) {}
 
   public abstract void add(int group, Column[] input, int row);
 

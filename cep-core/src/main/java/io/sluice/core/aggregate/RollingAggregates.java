@@ -11,6 +11,7 @@ import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The aggregates of groups that are made of parts, which enter and leave. A part is one event, or
@@ -67,6 +68,11 @@ public final class RollingAggregates extends GroupAggregates {
   @Override
   public void add(int group, Column[] input, int row) {
     addPart(group, input, row);
+  }
+
+  @Override
+  public void useTimes(long @Nullable [] times) {
+    parts.useTimes(times);
   }
 
   /** Takes the event to be the group's oldest. */

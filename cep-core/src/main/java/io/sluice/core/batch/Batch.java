@@ -4,6 +4,7 @@ import io.sluice.core.spi.Field;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ public final class Batch {
   private final long[] starts;
   private long @Nullable [] ends;
   private boolean @Nullable [] removals;
-  private boolean @Nullable [] late;
+  private @Nullable LateMark @Nullable [] late;
   private boolean @Nullable [] continuations;
   private long firstArrival;
   private long @Nullable [] arrivals;
@@ -113,8 +114,22 @@ public final class Batch {
   }
 
   /** Marks the events that came before the CTI; absent when none did. */
-  public boolean @Nullable [] late() {
+  public @Nullable LateMark @Nullable [] late() {
     return late;
+  }
+
+  public @Nullable LateMark lateMark(int row) {
+    return late == null ? null : late[row];
+  }
+
+  public boolean isLate(int row) {
+    return lateMark(row) != null;
+  }
+
+  /** The stream's time when an event is due: its start, or for a late one the CTI that it met. */
+  public long dueAt(int row) {
+    LateMark mark = lateMark(row);
+    return mark == null ? starts[row] : mark.cti();
   }
 
   /**
@@ -193,10 +208,60 @@ public final class Batch {
     return copy;
   }
 
-  public Batch withLate(boolean @Nullable [] newLate) {
+  public Batch withLate(@Nullable LateMark @Nullable [] newLate) {
     Batch copy = withRows(rows);
     copy.late = newLate;
     return copy;
+  }
+
+  /** Marks the events that start before a CTI. An end edge closes its event there instead. */
+  public Batch behind(long cti) {
+    int first = 0;
+    while (first < size() && starts[first] >= cti) {
+      first++;
+    }
+    if (first == size()) {
+      return this;
+    }
+    long[] newStarts = closedArrivals == null ? starts : starts.clone();
+    @Nullable LateMark[] marks = late == null ? new LateMark[size()] : late.clone();
+    for (int row = first; row < size(); row++) {
+      LateMark mark = marks[row];
+      if (isEndEdge(row)) {
+        newStarts[row] = Math.max(starts[row], cti);
+      } else if (dueAt(row) < cti) {
+        marks[row] = new LateMark(cti, mark == null ? null : mark.report());
+      }
+    }
+    return withStarts(newStarts).withLate(marks);
+  }
+
+  /** For an operator that holds the CTI back: judges late events by the one that it passes on. */
+  public Batch withLateCtis(LongUnaryOperator passedOn) {
+    if (late == null) {
+      return this;
+    }
+    @Nullable LateMark[] marks = new LateMark[size()];
+    boolean any = false;
+    for (int row = 0; row < marks.length; row++) {
+      LateMark mark = late[row];
+      long cti = mark == null ? Long.MIN_VALUE : passedOn.applyAsLong(mark.cti());
+      if (mark != null && starts[row] < cti) {
+        marks[row] = new LateMark(cti, mark.report());
+        any = true;
+      }
+    }
+    return withLate(any ? marks : null);
+  }
+
+  /** With each late event moved to the CTI that it met, and so late no more. */
+  public Batch asArrived() {
+    if (late == null) {
+      return this;
+    }
+    long[] times = new long[size()];
+    Arrays.setAll(times, this::dueAt);
+    return withStarts(times).withLate(null);
   }
 
   public Batch withContinuations(boolean @Nullable [] newContinuations) {
@@ -244,6 +309,7 @@ public final class Batch {
         whole
             ? new Batch(rows, starts)
             : new Batch(rows.slice(from, to), Arrays.copyOfRange(starts, from, to));
+    points.late = whole || late == null ? late : Arrays.copyOfRange(late, from, to);
     points.firstArrival = firstArrival + from;
     points.arrivals = whole || arrivals == null ? arrivals : Arrays.copyOfRange(arrivals, from, to);
     return points;
@@ -281,7 +347,7 @@ public final class Batch {
     Batch result = new Batch(newRows, RowArrays.gather(starts, selected, count));
     result.ends = ends == null ? null : RowArrays.gather(ends, selected, count);
     result.removals = RowArrays.gatherMarks(removals, selected, count);
-    result.late = RowArrays.gatherMarks(late, selected, count);
+    result.late = gatherLate(selected, count);
     result.continuations = RowArrays.gatherMarks(continuations, selected, count);
     result.closedArrivals =
         closedArrivals == null ? null : RowArrays.gather(closedArrivals, selected, count);
@@ -291,6 +357,17 @@ public final class Batch {
       result.arrivals[i] = arrival(selected[i]);
     }
     return result;
+  }
+
+  private @Nullable LateMark @Nullable [] gatherLate(int[] selected, int count) {
+    @Nullable LateMark[] marks = null;
+    for (int i = 0; late != null && i < count; i++) {
+      if (late[selected[i]] != null) {
+        marks = marks == null ? new LateMark[count] : marks;
+        marks[i] = late[selected[i]];
+      }
+    }
+    return marks;
   }
 
   /** A row still continues an update only if no row left out before it began a new one. */

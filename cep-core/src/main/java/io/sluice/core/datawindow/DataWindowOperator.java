@@ -20,20 +20,37 @@ abstract class DataWindowOperator extends TimedOperator {
   private final List<Integer> keyColumns;
 
   DataWindowOperator(DataWindowSpec spec, OperatorContext context, Receiver output) {
-    super(Release.REACHED, spec.input(), spec.window().keys(), spec.input(), context, output);
+    this(spec, spec.window().keys(), context, output);
+  }
+
+  DataWindowOperator(
+      DataWindowSpec spec, List<Integer> shardKey, OperatorContext context, Receiver output) {
+    super(Release.REACHED, spec.input(), shardKey, spec.input(), context, output);
     keyColumns = spec.window().keys();
   }
 
-  /** Takes the event in a row; {@code key} holds the window's key columns. */
-  abstract void arrive(Column[] input, Column[] key, int row, long start, long arrival);
+  /** Takes the event in a row when it is due; {@code key} holds the window's key columns. */
+  abstract void arrive(Batch batch, Column[] input, Column[] key, int row);
+
+  /** Whether it is too late for a late event to enter. */
+  boolean refuses(Batch batch, Column[] key, int row) {
+    return false;
+  }
+
+  @Override
+  protected final boolean judgesLateEvents() {
+    return true;
+  }
 
   @Override
   protected final void process(Batch batch, Column[] input, int from, int to) {
     Column[] key = Keys.columns(batch.rows(), keyColumns);
-    long[] starts = batch.starts();
+
     for (int row = from; row < to; row++) {
-      if (!batch.isEndEdge(row)) {
-        arrive(input, key, row, starts[row], batch.arrival(row));
+      if (batch.isLate(row) && refuses(batch, key, row)) {
+        lose(batch, row);
+      } else if (!batch.isEndEdge(row)) {
+        arrive(batch, input, key, row);
       }
     }
   }
@@ -47,9 +64,12 @@ abstract class DataWindowOperator extends TimedOperator {
   }
 
   final void evictOldest(RowQueues held, int queue, long time) {
-    int oldest = held.first(queue);
-    buffer.nextRow(held.columns(), oldest);
+    evict(held, queue, held.first(queue), time);
+  }
+
+  final void evict(RowQueues held, int queue, int slot, long time) {
+    buffer.nextRow(held.columns(), slot);
     buffer.commit(time, true);
-    held.remove(queue, oldest);
+    held.remove(queue, slot);
   }
 }

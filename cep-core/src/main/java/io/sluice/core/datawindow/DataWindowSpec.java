@@ -13,10 +13,11 @@ import java.util.List;
 
 /**
  * A data window. Input: events with the columns {@code input}, which only enter, taken in order of
- * time once the CTI has reached them; end edges are skipped. Output: the same columns, as updates
- * whose removals come first, both kinds in event order. Each row is a point at the time of its
- * update, so a query that reads an event's own time must carry it in a column. At the end of the
- * input, the window keeps what it holds.
+ * time once the CTI has reached them; end edges are skipped. A late one enters when it comes,
+ * unless it has expired or is older than the event that {@code unique} has for its key. Output: the
+ * same columns, as updates whose removals come first, both kinds in event order. Each row is a
+ * point at the time of its update, so a query that reads an event's own time must carry it in a
+ * column. At the end of the input, the window keeps what it holds.
  *
  * <p>The {@link Batch#arrival} of a row is that of the event that caused its update, or {@link
  * Batch#NO_ARRIVAL} if the clock did.
@@ -25,17 +26,24 @@ import java.util.List;
  * FIRST_VALUE} does, the window's key columns must be among its input.
  */
 public record DataWindowSpec(DataWindow window, List<Field> input) implements OperatorSpec {
+  public static final int VERSION = 1;
+
   public DataWindowSpec {
     input = List.copyOf(input);
   }
 
   @Override
   public Operator create(OperatorContext context, Receiver output) {
+    return create(List.of(), context, output);
+  }
+
+  /** A time window may split its events by some columns, though it has no key. */
+  public Operator create(List<Integer> shardKey, OperatorContext context, Receiver output) {
     if (window instanceof DataWindow.Length length) {
       return new LengthOperator(this, length.size(), context, output);
     }
     if (window instanceof DataWindow.Time time) {
-      return new TimeOperator(this, time.millis(), context, output);
+      return new TimeOperator(this, time.millis(), shardKey, context, output);
     }
     if (window instanceof DataWindow.LengthBatch batch) {
       return new LengthBatchOperator(this, batch.size(), context, output);
@@ -53,7 +61,7 @@ public record DataWindowSpec(DataWindow window, List<Field> input) implements Op
 
   /** For an operator that splits the window's events by other columns than its key. */
   public Lineage describe(Lineage rows, List<Integer> shardKey) {
-    return StateDescriptor.of("data-window", 1, List.of(rows))
+    return StateDescriptor.of("data-window", VERSION, List.of(rows))
         .with("columns", rows.columns())
         .with("window", window.describe())
         .with("key", window.keys(), shardKey)

@@ -1,5 +1,6 @@
 package io.sluice.core.datawindow;
 
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -23,15 +24,15 @@ final class KeepingOperator extends DataWindowOperator {
   }
 
   @Override
-  void arrive(Column[] input, Column[] key, int row, long start, long arrival) {
+  void arrive(Batch batch, Column[] input, Column[] key, int row) {
     if (onlyFirst) {
       if (seen.find(key, row) != SlotPool.NONE) {
         return;
       }
       seen.add(key, row);
     }
-    buffer.beginUpdate(arrival);
-    giveEntering(input, row, start);
+    buffer.beginUpdate(batch.arrival(row));
+    giveEntering(input, row, batch.dueAt(row));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sluice.core.datawindow;
 
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -14,9 +15,10 @@ final class LengthBatchOperator extends BatchOperator {
   }
 
   @Override
-  void arrive(Column[] input, Column[] key, int row, long start, long arrival) {
+  void arrive(Batch batch, Column[] input, Column[] key, int row) {
+    long start = batch.dueAt(row);
     if (collect(input, row, start) == size) {
-      release(start, arrival);
+      release(start, batch.arrival(row));
     }
   }
 }

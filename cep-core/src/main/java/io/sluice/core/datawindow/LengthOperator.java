@@ -1,11 +1,13 @@
 package io.sluice.core.datawindow;
 
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.RowQueues;
+import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 
@@ -23,14 +25,21 @@ final class LengthOperator extends DataWindowOperator {
   }
 
   @Override
-  void arrive(Column[] input, Column[] key, int row, long start, long arrival) {
+  boolean refuses(Batch batch, Column[] key, int row) {
+    int queue = size == 1 && key.length > 0 ? keys.find(key, row) : SlotPool.NONE;
+    return queue != SlotPool.NONE && batch.starts()[row] < held.mark(held.first(queue));
+  }
+
+  @Override
+  void arrive(Batch batch, Column[] input, Column[] key, int row) {
+    long time = batch.dueAt(row);
     int queue = keys.add(key, row);
-    buffer.beginUpdate(arrival);
+    buffer.beginUpdate(batch.arrival(row));
     if (held.size(queue) == size) {
-      evictOldest(held, queue, start);
+      evictOldest(held, queue, time);
     }
-    held.append(queue, input, row, start);
-    giveEntering(input, row, start);
+    held.append(queue, input, row, batch.starts()[row]);
+    giveEntering(input, row, time);
   }
 
   @Override

@@ -27,7 +27,13 @@ final class TimeBatchOperator extends BatchOperator {
   }
 
   @Override
-  void arrive(Column[] input, Column[] key, int row, long start, long arrival) {
+  boolean refuses(Batch batch, Column[] key, int row) {
+    return batch.dueAt(row) - batch.starts()[row] >= millis;
+  }
+
+  @Override
+  void arrive(Batch batch, Column[] input, Column[] key, int row) {
+    long start = batch.dueAt(row);
     catchUp(start);
     if (offset == UNANCHORED) {
       offset = Math.floorMod(start, millis);

@@ -24,8 +24,10 @@ final class GroupAggregateOperator extends PartitionedOperator implements GroupC
   /** Fewer events are not worth a batch of their own. */
   private static final int FEWEST_BY_COLUMN = 8;
 
+  final Groups groups;
+
   private final GroupAggregateSpec spec;
-  private final Groups groups;
+
   private final GroupUpdates updates;
   private final @Nullable RunningColumns running;
   private final boolean ordered;
@@ -93,7 +95,13 @@ final class GroupAggregateOperator extends PartitionedOperator implements GroupC
   }
 
   @Override
+  protected boolean judgesLateEvents() {
+    return ordered;
+  }
+
+  @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
+    groups.useTimes(ordered ? batch.starts() : null);
     int first = from;
     if (eviction != null) {
       Column[] key = Keys.columns(batch.rows(), spec.keys());
@@ -120,7 +128,10 @@ final class GroupAggregateOperator extends PartitionedOperator implements GroupC
   }
 
   private void processLoaded(Batch batch, Column[] input, int from, int to) {
-    if (running != null && to - from >= FEWEST_BY_COLUMN && isEachAnUpdate(batch, from, to)) {
+    if (running != null
+        && batch.late() == null
+        && to - from >= FEWEST_BY_COLUMN
+        && isEachAnUpdate(batch, from, to)) {
       complete();
       for (int first = from; first < to; first += RunningColumns.MOST_EVENTS) {
         int end = Math.min(to, first + RunningColumns.MOST_EVENTS);
@@ -145,11 +156,11 @@ final class GroupAggregateOperator extends PartitionedOperator implements GroupC
 
   private void processByRow(Batch batch, Column[] input, int from, int to) {
     Column[] key = Keys.columns(batch.rows(), spec.keys());
-    long[] starts = batch.starts();
     for (int row = from; row < to; row++) {
       if (!updates.isUnderWay() || !batch.continuesUpdate(row)) {
-        catchUp(starts[row]);
-        updates.begin(ordered ? starts[row] : Math.max(starts[row], cti()), batch.arrival(row));
+        long time = batch.dueAt(row);
+        catchUp(time);
+        updates.begin(ordered ? time : Math.max(time, cti()), batch.arrival(row));
       }
       if (batch.isRemoval(row)) {
         leave(key, input, row);

@@ -20,7 +20,8 @@ import java.util.List;
  * the CTI). The columns depend on the shape.
  *
  * <p>If a call depends on order and the input only enters, events are taken in order of time once
- * the CTI has reached them. With removals, their order is that of the input.
+ * the CTI has reached them, and a late one counts at its own time. With removals, their order is
+ * that of the input.
  *
  * @param inputRemovals whether the input may hold removals
  * @param outputRemovals whether the removal rows are wanted; leaving them out halves the work

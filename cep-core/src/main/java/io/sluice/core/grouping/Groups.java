@@ -60,6 +60,10 @@ public final class Groups implements SlotState {
     return sizes[group] == 0;
   }
 
+  void useTimes(long @Nullable [] times) {
+    aggregates.useTimes(times);
+  }
+
   public void add(int group, Column[] input, int row) {
     aggregates.add(group, input, row);
     sizes[group]++;

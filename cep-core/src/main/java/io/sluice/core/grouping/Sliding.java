@@ -5,23 +5,17 @@ package io.sluice.core.grouping;
  *
  * @param length how many events it holds at most
  * @param millis how long an event stays, or 0 if the clock takes none out
- * @param isRange whether events that start together see each other
  * @param isSharded whether the state of the groups is spread over the shards
  */
-public record Sliding(long length, long millis, boolean isRange, boolean isSharded) {
+public record Sliding(long length, long millis, boolean isSharded) {
   /** Longer than any two times are apart, yet it overflows none. */
   private static final long FOR_EVER = 1L << 60;
 
   public static Sliding length(long events) {
-    return new Sliding(events, 0, false, false);
+    return new Sliding(events, 0, false);
   }
 
   static Sliding time(long millis, boolean isSharded) {
-    return new Sliding(Long.MAX_VALUE, Math.min(millis, FOR_EVER), false, isSharded);
-  }
-
-  /** {@code RANGE millis PRECEDING}, which includes an event of just that age. */
-  public static Sliding range(long millis) {
-    return new Sliding(Long.MAX_VALUE, Math.min(millis, FOR_EVER) + 1, true, true);
+    return new Sliding(Long.MAX_VALUE, Math.min(millis, FOR_EVER), isSharded);
   }
 }

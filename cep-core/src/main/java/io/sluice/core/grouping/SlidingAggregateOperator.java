@@ -4,6 +4,7 @@ import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.grouping.GroupAggregateSpec.Shape;
 import io.sluice.core.keyed.Partitions;
 import io.sluice.core.keyed.StateTtl;
@@ -17,7 +18,9 @@ import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,10 +43,12 @@ abstract class SlidingAggregateOperator extends TimedOperator {
   /** Whether events have been restored and {@link #completeRestore} is yet to be called. */
   protected boolean restored;
 
+  private boolean restoredOutOfOrder;
+
   SlidingAggregateOperator(
       GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
     super(
-        sliding.isRange() ? Release.PASSED : Release.REACHED,
+        Release.REACHED,
         grouping.input(),
         sliding.isSharded() ? grouping.keys() : List.of(),
         grouping.outputFields(),
@@ -68,7 +73,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
   }
 
   /** Takes events in order of time, which are no edges. */
-  abstract void arrive(Batch events);
+  protected abstract void arrive(Batch events);
 
   /** As {@link #catchUp}: takes out the events that have expired. */
   protected abstract void expire(long time);
@@ -122,6 +127,32 @@ abstract class SlidingAggregateOperator extends TimedOperator {
     return List.of(new SavedGroups(), this);
   }
 
+  /** Whether it has been restored with late events, which it cannot take out of a time window. */
+  final boolean wasGivenLateEvents() {
+    return restoredOutOfOrder || restoredLateEvents();
+  }
+
+  /** The events in the window, with NULL in the columns that are never read again. */
+  final Batch heldEvents() {
+    settle();
+    long[] starts = new long[held.size()];
+    Arrays.setAll(starts, held::start);
+    return new Batch(
+        Rows.of(
+            grouping.input(), IntStream.range(0, held.size()).mapToObj(this::valuesOf).toList()),
+        starts);
+  }
+
+  private List<@Nullable Object> valuesOf(int index) {
+    List<@Nullable Object> values = held.box(index);
+    List<@Nullable Object> key = keys.box(held.group(index));
+    for (int part = 0; part < key.size(); part++) {
+      int column = grouping.keys().get(part);
+      values.set(column, isReadLater(column) ? values.get(column) : key.get(part));
+    }
+    return values;
+  }
+
   /** A time window has one queue of events, and a length window one for each value of its key. */
   @Override
   protected void write(int shard, StateWriter state) {
@@ -142,13 +173,7 @@ abstract class SlidingAggregateOperator extends TimedOperator {
     }
     state.writeInt(events.length);
     for (int index : events) {
-      List<@Nullable Object> values = held.box(index);
-      List<@Nullable Object> key = keys.box(held.group(index));
-      for (int part = 0; part < key.size(); part++) {
-        int column = grouping.keys().get(part);
-        values.set(column, isReadLater(column) ? values.get(column) : key.get(part));
-      }
-      state.writeValue(values);
+      state.writeValue(valuesOf(index));
       state.writeLong(expiry(index));
     }
   }
@@ -160,17 +185,21 @@ abstract class SlidingAggregateOperator extends TimedOperator {
         : state.readInt() > 0 && state.readList().isEmpty())) {
       return;
     }
+    long latest = Long.MIN_VALUE;
     for (int left = state.readInt(); left > 0; left--) {
       List<?> values = state.readList();
       int group = keys.add(grouping.keys().stream().map(values::get).toList());
-      held.append(values, state.readLong() - sliding.millis(), group);
+      long start = state.readLong() - sliding.millis();
+      restoredOutOfOrder |= start < latest;
+      latest = start;
+      held.append(values, start, group);
     }
     restored = true;
   }
 
   /** Called once all shards have been read. Events are in order only within each. */
   protected void completeRestore() {
-    if (sliding.isSharded()) {
+    if (sliding.isSharded() && !restoredOutOfOrder) {
       held.sort();
     }
   }

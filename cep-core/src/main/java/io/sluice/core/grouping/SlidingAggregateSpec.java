@@ -37,6 +37,16 @@ public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec groupin
 
   @Override
   public Operator create(OperatorContext context, Receiver output) {
+    return window instanceof DataWindow.Time
+        ? new TimeAggregateOperator(this, context, output)
+        : createFused(context, output);
+  }
+
+  List<Integer> shardKey() {
+    return sharded ? grouping.keys() : List.of();
+  }
+
+  SlidingAggregateOperator createFused(OperatorContext context, Receiver output) {
     Sliding sliding =
         window instanceof DataWindow.Time time
             ? Sliding.time(time.millis(), sharded)
@@ -56,9 +66,9 @@ public record SlidingAggregateSpec(DataWindow window, GroupAggregateSpec groupin
 
   @Override
   public Lineage describe(List<Lineage> inputs) {
-    List<Integer> shardKey = sharded ? grouping.keys() : List.of();
+
     return grouping.describe(
-        List.of(new DataWindowSpec(window, grouping.input()).describe(inputs.get(0), shardKey)));
+        List.of(new DataWindowSpec(window, grouping.input()).describe(inputs.get(0), shardKey())));
   }
 
   @Override

@@ -9,7 +9,6 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
@@ -20,13 +19,8 @@ import java.util.List;
 public class SlidingColumnsOperator extends SlidingAggregateOperator {
   private final List<Field> results;
 
-  /** The newest held events, which have not given their rows as they may wait for their ties. */
-  private final List<Batch> arrived = new ArrayList<>();
-
-  /* Indexes of held events: the first that has not left, given its row, and entered its group. */
+  /** The index of the first held event that has not left. */
   private int left;
-  private int given;
-  private int entered;
 
   public SlidingColumnsOperator(
       GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
@@ -35,26 +29,20 @@ public class SlidingColumnsOperator extends SlidingAggregateOperator {
   }
 
   @Override
-  void arrive(Batch events) {
+  protected void arrive(Batch events) {
     int[] entering = new int[events.size()];
     keys.addAll(Keys.columns(events.rows(), grouping.keys()), 0, entering.length, entering);
     groups.reserve(keys.limit() - 1);
-    if (arrived.isEmpty()) {
-      given = held.size();
-      entered = given;
-    }
+
     held.append(events);
     held.setGroups(held.size() - entering.length, entering);
-    arrived.add(events);
-    if (!sliding.isRange()) {
-      expire(Long.MIN_VALUE);
-    }
+    give(events);
+    expire(Long.MIN_VALUE);
   }
 
   @Override
   protected void expire(long time) {
-    arrived.forEach(this::give);
-    arrived.clear();
+
     for (; left < held.size() && hasExpired(left, time); left++) {
       groups.leave(held.group(left), held.columns(), held.slot(left));
     }
@@ -78,28 +66,24 @@ public class SlidingColumnsOperator extends SlidingAggregateOperator {
     }
   }
 
-  /** Works out what each of the next events sees, and counts the window as moved. */
+  /** Works out what each of the newest events sees, and counts the window as moved. */
   private Slide slideOver(int events) {
-    Slide slide = held.slide(left, entered, given, events);
+    int first = held.size() - events;
+    Slide slide = held.slide(left, first, first, events);
     int oldest = left;
-    int newest = entered;
     for (int row = 0; row < events; row++) {
-      int event = given + row;
+      int event = first + row;
       long start = held.start(event);
       oldest = (int) Math.max(oldest, event + 1 - sliding.length());
       while (hasExpired(oldest, start)) {
         oldest++;
       }
-      newest = Math.max(newest, event + 1);
-      while (sliding.isRange() && newest < held.size() && held.start(newest) == start) {
-        newest++;
-      }
+
       slide.leaveUpTo()[row] = held.position(oldest);
-      slide.enterUpTo()[row] = held.position(newest);
+      slide.enterUpTo()[row] = held.position(event + 1);
     }
     left = oldest;
-    entered = newest;
-    given += events;
+
     return slide;
   }
 

@@ -29,7 +29,7 @@ final class SlidingUpdatesOperator extends SlidingAggregateOperator {
   }
 
   @Override
-  void arrive(Batch events) {
+  protected void arrive(Batch events) {
     Column[] input = events.rows().columnArray();
     Column[] key = Keys.columns(events.rows(), grouping.keys());
     long[] starts = events.starts();

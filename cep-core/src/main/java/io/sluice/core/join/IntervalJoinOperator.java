@@ -14,6 +14,7 @@ final class IntervalJoinOperator extends JoinOperator {
   private final long[] latest;
   private final boolean hasCondition;
   private final Pairs pairs;
+  private final OperatorContext context;
 
   IntervalJoinOperator(IntervalJoinSpec spec, OperatorContext context, Receiver output) {
     super(
@@ -26,6 +27,7 @@ final class IntervalJoinOperator extends JoinOperator {
     earliest = new long[] {spec.lower(), -spec.upper()};
     latest = new long[] {spec.upper(), -spec.lower()};
     JoinCondition condition = spec.join().condition();
+    this.context = context;
     hasCondition = condition != null;
     pairs = new Pairs(rows, condition == null ? null : condition.create(context), context);
   }
@@ -40,6 +42,11 @@ final class IntervalJoinOperator extends JoinOperator {
         continue;
       }
       long start = batch.starts()[row];
+      // A partner is let go once the clock has passed the last time at which this could start.
+      if (batch.isLate(row) && start < cti(JoinRows.other(port))) {
+        context.late(batch, row, own.fields);
+        continue;
+      }
       int keySlot = rows.keySlot(input, row);
       int slot =
           own.add(keySlot, own.lists.lastBefore(keySlot, start + 1), input.stored, row, start);

@@ -14,8 +14,8 @@ import java.util.List;
  * Pairs the events for which {@code right.start - left.start} is within {@code [lower, upper]}, in
  * milliseconds; {@code Long.MIN_VALUE} and {@code Long.MAX_VALUE} leave a side open. With {@code
  * [0, 0]} it joins the results of equal windows. Inputs: events that only enter; end edges are
- * skipped. Output: the left columns and then the right ones, as rows that only enter, each an
- * update of its own.
+ * skipped, and late ones lost if both CTIs have passed them. Output: the left columns and then the
+ * right ones, as rows that only enter, each an update of its own.
  *
  * <p>A pair is given as soon as both its events have come, as a point at the later start. So the
  * rows do not depend on how the inputs interleave, and only their order does. The place of padded

@@ -4,11 +4,16 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.state.Expiries;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.MovingExpiries;
+import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.SlotState;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.function.IntConsumer;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of an operator with no window, which expire as {@link StateTtl} says. */
 public final class Partitions {
@@ -18,12 +23,25 @@ public final class Partitions {
   private final long ttl;
   private final Supplier<SlotState> owner;
   private final MovingExpiries expiries = new MovingExpiries();
+  private final SlotLongs used = new SlotLongs();
   private long clock = Long.MIN_VALUE;
+  private @Nullable IdleKeys idle;
+  private IntConsumer onRemoval = partition -> {};
 
   public Partitions(KeyTable keys, long ttl, Supplier<SlotState> owner) {
     this.keys = keys;
     this.ttl = ttl;
     this.owner = owner;
+  }
+
+  /** Keeps partitions that have expired for as long as they hold few events together. */
+  public void keepIdle(IntUnaryOperator eventsOf) {
+    idle = new IdleKeys(eventsOf);
+  }
+
+  /** Sets what to do just before a partition is removed. */
+  public void onRemoval(IntConsumer action) {
+    onRemoval = action;
   }
 
   /** The slot of the row's partition, which is made if need be and counts as used now. */
@@ -34,12 +52,17 @@ public final class Partitions {
   /** Counts the partition as used now, and returns it. */
   public int use(int partition) {
     if (ttl != StateTtl.FOREVER) {
+      used.set(partition, clock);
       expiries.set(partition, clock + ttl);
+      if (idle != null) {
+        idle.remove(partition);
+      }
     }
     return partition;
   }
 
   public void remove(int partition) {
+    onRemoval.accept(partition);
     owner.get().clear(partition);
     keys.remove(partition);
     expiries.set(partition, Expiries.NEVER);
@@ -49,11 +72,25 @@ public final class Partitions {
   public void pass(long time) {
     clock = Math.max(clock, time);
     for (int due = expiries.poll(clock); due != SlotPool.NONE; due = expiries.poll(clock)) {
-      remove(due);
+      expire(due);
+    }
+  }
+
+  private void expire(int partition) {
+    if (idle == null) {
+      remove(partition);
+      return;
+    }
+    idle.add(partition);
+    for (int oldest = idle.surplus(); oldest != SlotPool.NONE; oldest = idle.surplus()) {
+      idle.remove(oldest);
+      remove(oldest);
     }
   }
 
   long deadline() {
+    // Those that were idle when they were saved are due at once.
+    pass(clock);
     return expiries.earliest();
   }
 
@@ -61,27 +98,34 @@ public final class Partitions {
     return keys.bytes() + (ttl == StateTtl.FOREVER ? 0 : BYTES_PER_TIMER * keys.size());
   }
 
-  public void write(int shard, StateWriter state) {
+  /** Returns the partitions, in the order in which {@link #read} gives them. */
+  public int[] write(int shard, StateWriter state) {
+    int[] slots = keys.slotsInShard(shard);
     state.writeLong(clock);
     keys.write(
-        keys.slotsInShard(shard),
+        slots,
         state,
         partition -> {
-          state.writeLong(ttl == StateTtl.FOREVER ? 0 : expiries.get(partition) - ttl);
+          state.writeLong(used.get(partition));
           owner.get().write(partition, state);
         });
+    return slots;
   }
 
-  public void read(StateReader state) {
+  public int[] read(StateReader state) {
+    IntStream.Builder slots = IntStream.builder();
     clock = Math.max(clock, state.readLong());
     keys.read(
         state,
         partition -> {
-          long used = state.readLong();
+          long time = state.readLong();
           if (ttl != StateTtl.FOREVER) {
-            expiries.set(partition, used + ttl);
+            used.set(partition, time);
+            expiries.set(partition, time + ttl);
           }
           owner.get().read(partition, state);
+          slots.add(partition);
         });
+    return slots.build().toArray();
   }
 }

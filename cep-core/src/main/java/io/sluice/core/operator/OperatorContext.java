@@ -1,7 +1,13 @@
 package io.sluice.core.operator;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Units;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -13,6 +19,24 @@ public interface OperatorContext {
   /** Reports an event that is left out because it came too late; the query goes on. */
   default void late(String reason, Supplier<String> row) {
     rowError(reason, row);
+  }
+
+  /** Reports a row with a {@link LateMark}, which is missing from some or all of the result. */
+  default void late(Batch batch, int row, List<Field> fields) {
+    Runnable report = requireNonNull(batch.lateMark(row)).report();
+    if (report != null) {
+      report.run();
+      return;
+    }
+    long time = batch.starts()[row];
+    long cti = batch.dueAt(row);
+    late(
+        "The event at %s is late, as the CTI is at %s; a CTI_DELAY longer by %s would have kept it"
+            .formatted(
+                Instant.ofEpochMilli(time),
+                Instant.ofEpochMilli(cti),
+                Units.DURATION.format(cti - time)),
+        () -> batch.rows().box(row, fields).toString());
   }
 
   /**

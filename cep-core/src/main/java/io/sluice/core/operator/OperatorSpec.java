@@ -8,7 +8,9 @@ import java.util.List;
 public interface OperatorSpec extends Serializable {
   Operator create(OperatorContext context, Receiver output);
 
-  /** Whether it uses time or order, so that no late event may reach it. Yes is the safe answer. */
+  /**
+   * Whether it uses time or order, so that late events must come marked. Yes is the safe answer.
+   */
   default boolean usesTime() {
     return true;
   }

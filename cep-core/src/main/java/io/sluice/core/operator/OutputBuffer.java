@@ -3,10 +3,12 @@ package io.sluice.core.operator;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.LateMark;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.Field;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects the rows that an operator makes, and passes them on in batches of at most {@link
@@ -23,6 +25,8 @@ public final class OutputBuffer {
   private boolean[] removals = new boolean[0];
   private boolean[] continuations = new boolean[0];
   private long[] causes = new long[0];
+  private @Nullable LateMark @Nullable [] late;
+  private LateMark behind = new LateMark(Long.MIN_VALUE);
   private long cause;
   private boolean hasCauses;
   private boolean anyRemoval;
@@ -53,6 +57,16 @@ public final class OutputBuffer {
     beginUpdate();
     cause = arrival;
     hasCauses = true;
+  }
+
+  /** From now on, rows that start before this mark's CTI get the mark. */
+  public void markLate(LateMark mark) {
+    behind = mark.cti() >= behind.cti() ? mark : behind;
+  }
+
+  /** The CTI before which rows are marked late. */
+  public long lateBefore() {
+    return behind.cti();
   }
 
   public int nextRow() {
@@ -95,6 +109,10 @@ public final class OutputBuffer {
     if (hasCauses) {
       causes[size] = cause;
     }
+    if (start < behind.cti()) {
+      late = late == null ? new LateMark[starts.length] : late;
+      late[size] = behind;
+    }
     anyRemoval |= removal;
     anyContinuation |= inUpdate;
     inUpdate = true;
@@ -119,6 +137,7 @@ public final class OutputBuffer {
         new Batch(Rows.built(size, columns), starts)
             .withRemovals(anyRemoval ? removals : null)
             .withContinuations(anyContinuation ? continuations : null)
+            .withLate(late)
             .withEndsMidUpdate(midUpdate)
             .withArrivalsFrom(given);
     if (hasCauses) {
@@ -135,6 +154,7 @@ public final class OutputBuffer {
     removals = new boolean[0];
     continuations = new boolean[0];
     causes = new long[0];
+    late = null;
     output.accept(batch);
   }
 
@@ -168,6 +188,7 @@ public final class OutputBuffer {
     starts = Arrays.copyOf(starts, capacity);
     removals = Arrays.copyOf(removals, capacity);
     continuations = Arrays.copyOf(continuations, capacity);
+    late = late == null ? null : Arrays.copyOf(late, capacity);
     if (hasCauses) {
       causes = Arrays.copyOf(causes, capacity);
     }

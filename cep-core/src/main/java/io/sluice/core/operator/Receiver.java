@@ -26,7 +26,10 @@ public interface Receiver {
     };
   }
 
-  /** Takes events. The batch is never empty, and none of its events starts before the last CTI. */
+  /**
+   * Takes events. The batch is never empty. If an operator from here on uses time, an event that
+   * starts before the last CTI has a {@link LateMark}.
+   */
   void accept(Batch batch);
 
   /** Says that every event that starts before {@code cti} has been given. It never goes back. */

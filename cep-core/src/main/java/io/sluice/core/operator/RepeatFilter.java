@@ -23,6 +23,11 @@ public final class RepeatFilter implements OperatorContext {
   }
 
   @Override
+  public void late(String reason, Supplier<String> row) {
+    context.late(reason, row);
+  }
+
+  @Override
   public void checkAlive() {
     context.checkAlive();
   }

@@ -9,14 +9,16 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
 
 /**
- * Holds events and releases them by their start, ties in the order in which they came. Batches are
- * kept whole as sorted runs and merged on the way out, so ordered input is never copied.
+ * Holds events and releases them by their start, ties in the order in which they came. A late one
+ * has its place at the CTI that it met. Batches are kept whole as sorted runs and merged on the way
+ * out, so ordered input is never copied.
  */
 final class TimeOrder {
   private static final long BYTES_PER_RUN = 256;
@@ -27,23 +29,29 @@ final class TimeOrder {
     void process(Batch batch, Column[] input, int from, int to);
   }
 
-  private static final class Run {
+  private final class Run {
     /** With a row's position, this orders the events that start together. */
     final long number;
 
     Batch batch;
     Column[] columns;
+    long[] times;
     int position;
     long bytes;
 
     Run(long number, Batch batch) {
       this.number = number;
-      this.batch = batch;
-      columns = batch.rows().columnArray();
+      hold(batch);
+    }
+
+    void hold(Batch events) {
+      batch = events;
+      columns = events.rows().columnArray();
+      times = timesOf(events);
     }
 
     long head() {
-      return batch.starts()[position];
+      return times[position];
     }
 
     boolean continuesUpdateAt(long start) {
@@ -53,6 +61,10 @@ final class TimeOrder {
 
   private final List<Field> fields;
   private final List<Integer> shardColumns;
+
+  /** How far before its CTI a late event has its place. */
+  private final long lead;
+
   private final PriorityQueue<Run> runs =
       new PriorityQueue<>(
           (a, b) ->
@@ -65,8 +77,10 @@ final class TimeOrder {
 
   private long eventsAdded;
   private long bytes;
+  private boolean readLate;
 
-  TimeOrder(List<Field> fields, List<Integer> shardColumns) {
+  TimeOrder(List<Field> fields, List<Integer> shardColumns, Release release) {
+    lead = release == Release.PASSED ? 1 : 0;
     this.fields = fields;
     this.shardColumns = shardColumns;
   }
@@ -91,7 +105,7 @@ final class TimeOrder {
       long until =
           rival == null ? time : Math.min(time, rival.head() - (rival.number < run.number ? 1 : 0));
       int from = run.position;
-      run.position = firstAfter(until, run.batch.starts(), from, run.batch.size());
+      run.position = firstAfter(until, run.times, from, run.batch.size());
       consumer.process(run.batch, run.columns, from, run.position);
       putBack(run, time);
     }
@@ -163,6 +177,10 @@ final class TimeOrder {
     return bytes;
   }
 
+  boolean hasReadLateEvents() {
+    return readLate;
+  }
+
   void write(int shard, StateWriter state) {
     for (Run run : runs) {
       Batch batch = run.batch;
@@ -170,7 +188,7 @@ final class TimeOrder {
       for (int row = run.position; row < batch.size(); row++) {
         if (Keys.shard(key, row) == shard) {
           state.writeBoolean(true);
-          state.writeLong(run.number + row);
+          state.writeLong(batch.isLate(row) ? ~(run.number + row) : run.number + row);
           state.writeValue(batch.rows().box(row, fields));
           state.writeLong(batch.starts()[row]);
           state.writeLong(batch.end(row));
@@ -178,6 +196,9 @@ final class TimeOrder {
           state.writeLong(batch.closedArrival(row));
           state.writeBoolean(batch.continuesUpdate(row));
           state.writeBoolean(batch.isRemoval(row));
+          if (batch.isLate(row)) {
+            state.writeLong(batch.dueAt(row));
+          }
         }
       }
     }
@@ -194,6 +215,11 @@ final class TimeOrder {
               .withClosedArrivals(new long[] {state.readLong()})
               .withContinuations(new boolean[] {state.readBoolean()})
               .withRemovals(new boolean[] {state.readBoolean()});
+      if (number < 0) {
+        readLate = true;
+        number = ~number;
+        event = event.behind(state.readLong());
+      }
       Run run = new Run(number, event);
       runs.add(run);
       unmeasured.add(run);
@@ -203,16 +229,24 @@ final class TimeOrder {
 
   /** So that a few events that wait do not keep a whole batch alive. */
   private void dropReleased(Run run) {
-    run.batch = gather(run.batch, RowArrays.range(run.position, run.batch.size()));
-    run.columns = run.batch.rows().columnArray();
+    run.hold(gather(run.batch, RowArrays.range(run.position, run.batch.size())));
     run.position = 0;
     bytes -= run.bytes;
     run.bytes = 0;
     unmeasured.add(run);
   }
 
-  private static Batch sorted(Batch batch) {
-    long[] starts = batch.starts();
+  private long[] timesOf(Batch batch) {
+    if (batch.late() == null) {
+      return batch.starts();
+    }
+    long[] times = new long[batch.size()];
+    Arrays.setAll(times, row -> batch.isLate(row) ? batch.dueAt(row) - lead : batch.starts()[row]);
+    return times;
+  }
+
+  private Batch sorted(Batch batch) {
+    long[] starts = timesOf(batch);
     for (int row = 1; row < batch.size(); row++) {
       if (starts[row] < starts[row - 1]) {
         return gather(batch, RowArrays.stableOrder(starts, batch.size()));

@@ -20,6 +20,8 @@ public abstract class TimedOperator extends SingleInputOperator implements State
   protected final OutputBuffer buffer;
   private final Release release;
   private final TimeOrder waiting;
+  private final List<Field> inputFields;
+  private final OperatorContext host;
   private long cti = Long.MIN_VALUE;
 
   /**
@@ -35,7 +37,9 @@ public abstract class TimedOperator extends SingleInputOperator implements State
       Receiver output) {
     super(output);
     this.release = release;
-    waiting = new TimeOrder(input, shardColumns);
+    inputFields = input;
+    host = context;
+    waiting = new TimeOrder(input, shardColumns, release);
     buffer = new OutputBuffer(outputFields, context, output);
   }
 
@@ -47,6 +51,19 @@ public abstract class TimedOperator extends SingleInputOperator implements State
    * be the same as last time, and is {@code Long.MIN_VALUE} until there is one.
    */
   protected void catchUp(long time) {}
+
+  /**
+   * Whether {@link #process} gets late events as they are, each when it is {@link Batch#dueAt due},
+   * and decides on them. Otherwise they are moved to that time.
+   */
+  protected boolean judgesLateEvents() {
+    return false;
+  }
+
+  /** Reports a late event that is missing from some or all of the result. */
+  protected final void lose(Batch batch, int row) {
+    host.late(batch, row, inputFields);
+  }
 
   /** Called when all the events have been taken and the input has ended. */
   protected void end() {
@@ -72,12 +89,18 @@ public abstract class TimedOperator extends SingleInputOperator implements State
 
   protected void read(StateReader state) {}
 
+  /** Whether any of the events that were waiting when it was saved is late. */
+  protected final boolean restoredLateEvents() {
+    return waiting.hasReadLateEvents();
+  }
+
   protected final long cti() {
     return cti;
   }
 
   @Override
-  public final void accept(Batch batch) {
+  public final void accept(Batch events) {
+    Batch batch = judgesLateEvents() ? events : events.asArrived();
     if (release == Release.AT_ONCE) {
       process(batch, batch.rows().columnArray(), 0, batch.size());
     } else {

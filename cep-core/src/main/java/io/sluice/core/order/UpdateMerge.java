@@ -31,13 +31,14 @@ public final class UpdateMerge {
    */
   public UpdateMerge(
       List<List<Field>> fields, List<List<Integer>> shardColumns, boolean sameStream) {
-    Arrays.setAll(inputs, port -> new TimeOrder(fields.get(port), shardColumns.get(port)));
+    Arrays.setAll(
+        inputs, port -> new TimeOrder(fields.get(port), shardColumns.get(port), Release.REACHED));
     this.sameStream = sameStream;
   }
 
   public void add(int port, Batch batch) {
     inputs[port].numberAfter(inputs[1 - port]);
-    inputs[port].add(batch);
+    inputs[port].add(batch.asArrived());
   }
 
   /** The time of the earliest update, or {@link Operator#NO_DEADLINE}. */

@@ -110,6 +110,11 @@ final class FrameColumns implements OverColumns, SlotState {
   }
 
   @Override
+  public int events(int partition) {
+    return waiting.size(partition) + rolling.size(partition);
+  }
+
+  @Override
   public SlotState state() {
     return this;
   }

@@ -4,7 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.keyed.PartitionedOperator;
+import io.sluice.core.keyed.ClockedOperator;
 import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -27,7 +27,7 @@ import java.util.stream.LongStream;
  * Runs an {@link OverSpec} whose calls all look a few rows back, as those for a pattern's PREV do.
  * It adds their columns to whole batches, and saves the same state as an {@link OverOperator}.
  */
-final class LagOperator extends PartitionedOperator {
+final class LagOperator extends ClockedOperator {
   /** Each partition takes room for this many values at most, whether or not it has had them. */
   private static final int LONGEST_OFFSET = 8;
 
@@ -156,10 +156,26 @@ final class LagOperator extends PartitionedOperator {
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
     Batch events = batch.startsOnly(from, to);
+    int[] slots = new int[events.size()];
+    partitions.keys.addAll(Keys.columns(events.rows(), partitionColumns), 0, slots.length, slots);
+    int[] inOrder = new int[slots.length];
+    int size = 0;
+    for (int row = 0; row < slots.length; row++) {
+      if (clocks.advance(slots[row], events.starts()[row]) || !events.isLate(row)) {
+        slots[size] = slots[row];
+        inOrder[size++] = row;
+      } else {
+        lose(events, row);
+      }
+    }
+    if (size > 0) {
+      give(events.select(inOrder, size), size == slots.length ? slots : Arrays.copyOf(slots, size));
+    }
+  }
+
+  private void give(Batch events, int[] slots) {
     Rows rows = events.rows();
     int size = rows.size();
-    int[] slots = new int[size];
-    partitions.keys.addAll(Keys.columns(rows, partitionColumns), 0, size, slots);
     List<Column> columns = new ArrayList<>(rows.columns());
     for (LastValues lag : lags) {
       columns.add(lag.take(rows.columnArray(), slots));

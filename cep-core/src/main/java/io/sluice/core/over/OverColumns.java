@@ -12,5 +12,10 @@ interface OverColumns {
   /** Takes an event and sets its columns in the output's next row; false after a row error. */
   boolean give(int partition, Column[] input, int row, long start, OutputBuffer output);
 
+  /** How many of a partition's events it holds for a frame. */
+  default int events(int partition) {
+    return 0;
+  }
+
   SlotState state();
 }

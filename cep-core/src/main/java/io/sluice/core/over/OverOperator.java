@@ -3,22 +3,29 @@ package io.sluice.core.over;
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
-import io.sluice.core.keyed.PartitionedOperator;
+import io.sluice.core.batch.LateMark;
+import io.sluice.core.keyed.ClockedOperator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.state.HeldRows;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
+import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.SlotState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Runs an {@link OverSpec}. */
-final class OverOperator extends PartitionedOperator {
+final class OverOperator extends ClockedOperator {
   private final List<Integer> partitionColumns;
   private final boolean needsTies;
+
+  /** The longest frame, if all are bounded ranges. */
+  private final OptionalLong reach;
+
   private final OverColumns[] columns;
   private final SlotState state;
   private final HeldRows<Column[]> ties = new HeldRows<>();
@@ -29,7 +36,7 @@ final class OverOperator extends PartitionedOperator {
         needsTies(spec) ? Release.PASSED : Release.REACHED,
         spec.input(),
         spec.partition(),
-        ttl(spec),
+        reach(spec).stream().map(millis -> millis + 1).findAny().orElse(spec.ttl()),
         spec.outputFields(),
         context,
         output);
@@ -37,6 +44,11 @@ final class OverOperator extends PartitionedOperator {
     needsTies = needsTies(spec);
     columns = columns(spec, partitions.keys, context);
     state = new SlotState.All(Stream.of(columns).map(OverColumns::state).toList());
+    reach = reach(spec);
+    if (reach.isPresent()) {
+      partitions.keepIdle(
+          partition -> Stream.of(columns).mapToInt(each -> each.events(partition)).sum());
+    }
   }
 
   private static boolean needsTies(OverSpec spec) {
@@ -45,17 +57,17 @@ final class OverOperator extends PartitionedOperator {
             call -> call instanceof OverCall.Aggregate aggregate && aggregate.frame().range());
   }
 
-  private static long ttl(OverSpec spec) {
+  private static OptionalLong reach(OverSpec spec) {
     long longest = 0;
     for (OverCall call : spec.calls()) {
       if (!(call instanceof OverCall.Aggregate aggregate)
           || !aggregate.frame().range()
           || aggregate.frame().from() == OverFrame.UNBOUNDED) {
-        return spec.ttl();
+        return OptionalLong.empty();
       }
       longest = Math.max(longest, aggregate.frame().from());
     }
-    return longest + 1;
+    return OptionalLong.of(longest);
   }
 
   /** Neighbouring calls with the same frame share it. */
@@ -86,11 +98,21 @@ final class OverOperator extends PartitionedOperator {
   protected void process(Batch batch, Column[] input, int from, int to) {
     Column[] key = Keys.columns(batch.rows(), partitionColumns);
     for (int row = from; row < to; row++) {
-      if (batch.starts()[row] != current) {
-        catchUp(batch.starts()[row]);
-        current = batch.starts()[row];
+      LateMark late = batch.lateMark(row);
+      long start = batch.starts()[row];
+      if (start != current || late != null) {
+        catchUp(batch.dueAt(row));
+        current = start;
+      }
+      if (late != null) {
+        if (!isInOrder(partitions.keys.find(key, row), start)) {
+          lose(batch, row);
+          continue;
+        }
+        buffer.markLate(late);
       }
       int partition = partitions.use(key, row);
+      clocks.set(partition, start);
       if (needsTies) {
         for (OverColumns each : columns) {
           each.announce(partition, input, row, current);
@@ -100,6 +122,14 @@ final class OverOperator extends PartitionedOperator {
         give(partition, input, row);
       }
     }
+  }
+
+  /** Whether a late event changes no row that has been given, and has all of its frames. */
+  private boolean isInOrder(int partition, long start) {
+    if (partition == SlotPool.NONE) {
+      return reach.isEmpty() || start - reach.getAsLong() > forgotten();
+    }
+    return needsTies ? start > clocks.get(partition) : start >= clocks.get(partition);
   }
 
   @Override

@@ -22,10 +22,10 @@ import java.util.stream.Collectors;
  * {@code OVER (PARTITION BY ... ORDER BY time)}. Input: events that only enter, taken in order of
  * time once the CTI has reached them, or passed them if any frame is a RANGE. Output: for each
  * event, as a point at its start and an update of its own, the input columns and then one for each
- * call.
+ * call. A late event is taken at once if it is in order for its partition.
  *
- * @param ttl see {@link StateTtl}. If every call has a bounded RANGE, a partition goes as soon as
- *     its frames are empty, and this is not used.
+ * @param ttl see {@link StateTtl}. If every call has a bounded RANGE, a partition may go once its
+ *     frames are empty, and this is not used.
  */
 public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall> calls, long ttl)
     implements OperatorSpec {
@@ -66,7 +66,7 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
         output);
   }
 
-  /** The one window that all the frames are, if the events of all partitions leave it in order. */
+  /** The one window that all the frames are, if events leave it as they entered, late ones too. */
   private Optional<Sliding> sliding() {
     if (!(calls.get(0) instanceof OverCall.Aggregate first)
         || !calls.stream()
@@ -77,10 +77,8 @@ public record OverSpec(List<Field> input, List<Integer> partition, List<OverCall
         || first.frame().from() == OverFrame.UNBOUNDED) {
       return Optional.empty();
     }
-    if (first.frame().range()) {
-      return Optional.of(Sliding.range(first.frame().from()));
-    }
-    return partition.isEmpty() && ttl == StateTtl.FOREVER
+
+    return !first.frame().range() && partition.isEmpty() && ttl == StateTtl.FOREVER
         ? Optional.of(Sliding.length(first.frame().from() + 1))
         : Optional.empty();
   }

@@ -2,6 +2,7 @@ package io.sluice.core.over;
 
 import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.aggregate.RollingAggregates;
+import io.sluice.core.batch.Batch;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.Sliding;
 import io.sluice.core.grouping.SlidingColumnsOperator;
@@ -31,6 +32,8 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
   /** How many events must leave until they are. */
   private int untilKnown;
 
+  private long latest = Long.MIN_VALUE;
+
   SlidingFrameOperator(
       GroupAggregateSpec grouping, Sliding sliding, OperatorContext context, Receiver output) {
     super(grouping, sliding, context, output);
@@ -39,6 +42,29 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
   @Override
   public List<Stateful> states() {
     return List.of(this);
+  }
+
+  @Override
+  protected boolean judgesLateEvents() {
+    return true;
+  }
+
+  @Override
+  protected void arrive(Batch events) {
+    Batch inOrder = events.late() == null ? events : events.filter(row -> isInOrder(events, row));
+    if (inOrder.size() > 0) {
+      latest = inOrder.starts()[inOrder.size() - 1];
+      super.arrive(inOrder);
+    }
+  }
+
+  private boolean isInOrder(Batch events, int row) {
+    if (events.isLate(row) && events.starts()[row] < latest) {
+      lose(events, row);
+      return false;
+    }
+    latest = events.starts()[row];
+    return true;
   }
 
   @Override
@@ -69,11 +95,13 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
           state.writeLong(held.start(events.get(events.size() - 1)));
           writeFrame(partition, events, state);
         });
+    partitions.keySet().forEach(partition -> state.writeLong(latest));
+    state.writeLong(Long.MIN_VALUE);
   }
 
   /** As {@link FrameColumns#write}: the count of rows, the rows, and then the parts. */
   private void writeFrame(int partition, List<Integer> events, StateWriter state) {
-    state.writeLong(sliding.isRange() ? 0 : events.size());
+    state.writeLong(events.size());
     RollingAggregates parts = queued;
     int part = SlotPool.NONE;
     if (parts != null) {
@@ -87,7 +115,7 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
         part = number == 0 ? parts.oldest(partition) : parts.next(part);
         parts.writePart(part, state);
       }
-      state.writeLong(sliding.isRange() ? held.start(events.get(number)) : number);
+      state.writeLong(number);
     }
     if (parts == null) {
       state.writeInt(0);
@@ -118,6 +146,8 @@ final class SlidingFrameOperator extends SlidingColumnsOperator {
             Collections.nCopies(grouping.input().size(), null), state.readLong(), partition);
       }
       restored = true;
+      // There is one partition at most.
+      latest = state.isAtEnd() ? cti() : state.readLong();
     }
   }
 

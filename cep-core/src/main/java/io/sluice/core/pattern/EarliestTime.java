@@ -7,13 +7,15 @@ import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
 /**
- * Finds the slot with the earliest time, where a slot's time only ever grows. So each has one timer
- * at most, which is put right when it comes to the top.
+ * Finds the slot with the earliest time. A slot's time mostly grows, and its timer is put right
+ * only when it comes to the top.
  */
 final class EarliestTime {
   private final IntToLongFunction timeOf;
   private final DueSlots timers = new DueSlots();
-  private boolean[] timed = {};
+
+  /** The time of the one timer that counts for each slot, or {@link Operator#NO_DEADLINE}. */
+  private long[] timed = {};
 
   /** The function gives {@link Operator#NO_DEADLINE} for a slot that has no time. */
   EarliestTime(IntToLongFunction timeOf) {
@@ -22,22 +24,35 @@ final class EarliestTime {
 
   /** Called when the slot may have got a time. */
   void watch(int slot) {
-    if (slot >= timed.length) {
-      timed = Arrays.copyOf(timed, SlotPool.capacityFor(slot));
+    if (slot >= timed.length || timed[slot] == Operator.NO_DEADLINE) {
+      watchAnew(slot);
     }
-    if (!timed[slot]) {
-      long time = timeOf.applyAsLong(slot);
-      if (time != Operator.NO_DEADLINE) {
-        timed[slot] = true;
-        timers.add(time, slot);
-      }
+  }
+
+  /** Called when the slot's time may also have fallen. */
+  void watchAnew(int slot) {
+    if (slot >= timed.length) {
+      int known = timed.length;
+      timed = Arrays.copyOf(timed, SlotPool.capacityFor(slot));
+      Arrays.fill(timed, known, timed.length, Operator.NO_DEADLINE);
+    }
+    long time = timeOf.applyAsLong(slot);
+    if (time < timed[slot]) {
+      timed[slot] = time;
+      timers.add(time, slot);
     }
   }
 
   /** The earliest time if it is at most {@code bound}, and otherwise one above the bound. */
   long earliest(long bound) {
-    while (timers.isDue(bound) && timeOf.applyAsLong(timers.peek()) != timers.earliest()) {
-      watch(poll());
+    while (timers.isDue(bound)) {
+      if (timed[timers.peek()] != timers.earliest()) {
+        timers.poll();
+      } else if (timeOf.applyAsLong(timers.peek()) != timers.earliest()) {
+        watch(poll());
+      } else {
+        break;
+      }
     }
     return timers.earliest();
   }
@@ -52,7 +67,7 @@ final class EarliestTime {
 
   private int poll() {
     int slot = timers.poll();
-    timed[slot] = false;
+    timed[slot] = Operator.NO_DEADLINE;
     return slot;
   }
 }

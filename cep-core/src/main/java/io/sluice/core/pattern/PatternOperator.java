@@ -1,7 +1,9 @@
 package io.sluice.core.pattern;
 
+import com.google.common.math.LongMath;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LateMark;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.batch.Values;
 import io.sluice.core.operator.OperatorContext;
@@ -11,6 +13,7 @@ import io.sluice.core.order.TimedOperator;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.LingeringKeys;
+import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -19,7 +22,12 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 
-/** Runs a {@link PatternSpec}. It holds the CTI back to the earliest row that it may yet give. */
+/**
+ * Runs a {@link PatternSpec}. It holds the CTI back to the earliest row that it may yet give.
+ *
+ * <p>A key whose last event was late has a clock that lags the stream's by as much, and its partial
+ * matches run out by that clock.
+ */
 final class PatternOperator extends TimedOperator {
   /** Rows are taken in rounds whose state stays in the processor's nearest cache. */
   private static final int ROUND = 128;
@@ -34,6 +42,9 @@ final class PatternOperator extends TimedOperator {
   private final EarliestTime expiries = new EarliestTime(this::expiryOf);
   private final EarliestTime heldRows = new EarliestTime(this::heldRowOf);
   private final int[] slots = new int[ROUND];
+  private final RecentKeys recent;
+  private final SlotLongs lags = new SlotLongs();
+  private boolean anyLag;
 
   PatternOperator(PatternSpec spec, OperatorContext context, Receiver output) {
     super(Release.REACHED, spec.input(), spec.partition(), spec.outputFields(), context, output);
@@ -43,14 +54,23 @@ final class PatternOperator extends TimedOperator {
     workspace = new Workspace(spec, keys, context);
     partitions = new PartitionTable(workspace);
     search = new Search(workspace, buffer);
+    recent = new RecentKeys(spec.input(), spec.partition());
     expires = spec.within() != PatternSpec.ANY_LENGTH;
   }
 
   @Override
+  protected boolean judgesLateEvents() {
+    return true;
+  }
+
+  @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
-    int size = to - from;
-    Rows rows = batch.rows().slice(from, to);
-    long[] times = from == 0 ? batch.starts() : Arrays.copyOfRange(batch.starts(), from, to);
+    Batch all = batch.startsOnly(from, to);
+    Batch events = recent.inOrder(all, row -> lose(all, row));
+    anyLag |= events.late() != null;
+    int size = events.size();
+    Rows rows = events.rows();
+    long[] times = events.starts();
     Column[] columns = rows.columnArray();
     Column[] key = Keys.columns(rows, spec.partition());
     search.prepare(columns, size);
@@ -59,7 +79,7 @@ final class PatternOperator extends TimedOperator {
       lookUp(key, first, count);
       partitions.fetch(slots, count);
       workspace.format.pack(columns, times, first, count);
-      takeRound(times, first, count);
+      takeRound(events, first, count);
     }
     workspace.format.dropPacked();
     sweep();
@@ -79,17 +99,35 @@ final class PatternOperator extends TimedOperator {
     partitions.reserve(keys.limit());
   }
 
-  private void takeRound(long[] times, int first, int count) {
+  private void takeRound(Batch events, int first, int count) {
     for (int i = 0; i < count; i++) {
       if (expires) {
-        expireUpTo(times[first + i]);
+        expireUpTo(events.dueAt(first + i));
       }
       if (slots[i] != SlotPool.NONE) {
+        if (anyLag) {
+          setClock(slots[i], events.starts()[first + i], events.dueAt(first + i));
+        }
         Partition partition = partitions.open(slots[i]);
         search.take(partition, partition.append(i), first + i);
         changed(partition);
       }
     }
+  }
+
+  /**
+   * Moves a key's own clock to the start of its next event, which comes at a time of the stream.
+   */
+  private void setClock(int slot, long start, long time) {
+    if (start < time) {
+      buffer.markLate(new LateMark(Math.min(time, heldRows.earliest(time))));
+    }
+    while (expires
+        && lags.get(slot) > 0
+        && spec.expiry(partitions.get(slot).earliestStart()) <= start) {
+      expire(slot, expiryOf(slot));
+    }
+    lags.set(slot, time - start);
   }
 
   @Override
@@ -107,7 +145,7 @@ final class PatternOperator extends TimedOperator {
 
   @Override
   protected long outputCti() {
-    return Math.min(cti(), heldRows.earliest(cti()));
+    return Math.min(cti(), Math.max(buffer.lateBefore(), heldRows.earliest(cti())));
   }
 
   /** Time alone frees a held row only at this operator's own deadline. */
@@ -123,25 +161,45 @@ final class PatternOperator extends TimedOperator {
 
   @Override
   protected long ownBytes() {
-    return keys.bytes() + keys.size() * partitions.bytesPerKey() + workspace.bytes + search.bytes();
+    return keys.bytes()
+        + keys.size() * partitions.bytesPerKey()
+        + workspace.bytes
+        + search.bytes()
+        + recent.bytes();
   }
 
   @Override
   protected void write(int shard, StateWriter state) {
     int[] saved = keys.slots(slot -> keys.shard(slot) == shard && !partitions.get(slot).isIdle());
     keys.write(saved, state, slot -> search.write(partitions.get(slot), state));
+    Arrays.stream(saved).forEach(slot -> state.writeLong(lags.get(slot)));
+    state.writeLong(buffer.lateBefore());
+    recent.write(shard, state);
   }
 
   @Override
   protected void read(StateReader state) {
-    for (int left = state.readInt(); left > 0; left--) {
+    int[] saved = new int[state.readInt()];
+    for (int index = 0; index < saved.length; index++) {
       int slot = keys.add(state.readList());
+      saved[index] = slot;
       lingering.note(slot);
       partitions.reserve(keys.limit());
       Partition partition = partitions.open(slot);
       search.read(partition, state);
       changed(partition);
     }
+    if (state.isAtEnd()) {
+      // Format 1 has no clocks of keys.
+      recent.forgetThrough(cti());
+      return;
+    }
+    for (int slot : saved) {
+      lags.set(slot, state.readLong());
+      anyLag |= lags.get(slot) > 0;
+    }
+    buffer.markLate(new LateMark(state.readLong()));
+    recent.read(state);
   }
 
   private void expireUpTo(long time) {
@@ -175,7 +233,7 @@ final class PatternOperator extends TimedOperator {
 
   private void expire(int slot, long time) {
     Partition partition = partitions.open(slot);
-    search.expire(partition, time);
+    search.expire(partition, time == NO_DEADLINE ? time : time - lags.get(slot));
     changed(partition);
   }
 
@@ -184,10 +242,18 @@ final class PatternOperator extends TimedOperator {
     boolean holdsRows = spec.allRows() || partition.hasWaitingMatch();
     partitions.put(partition);
     if (expires) {
-      expiries.watch(slot);
+      watch(expiries, slot);
     }
     if (holdsRows) {
-      heldRows.watch(slot);
+      watch(heldRows, slot);
+    }
+  }
+
+  private void watch(EarliestTime times, int slot) {
+    if (anyLag) {
+      times.watchAnew(slot);
+    } else {
+      times.watch(slot);
     }
   }
 
@@ -199,7 +265,7 @@ final class PatternOperator extends TimedOperator {
   }
 
   private long expiryOf(int slot) {
-    return spec.expiry(partitions.get(slot).earliestStart());
+    return LongMath.saturatedAdd(spec.expiry(partitions.get(slot).earliestStart()), lags.get(slot));
   }
 
   private long heldRowOf(int slot) {

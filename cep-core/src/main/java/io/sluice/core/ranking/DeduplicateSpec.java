@@ -2,7 +2,8 @@ package io.sluice.core.ranking;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
-import io.sluice.core.keyed.PartitionedOperator;
+import io.sluice.core.batch.LateMark;
+import io.sluice.core.keyed.ClockedOperator;
 import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.layout.StateDescriptor;
@@ -20,7 +21,8 @@ import java.util.List;
 
 /**
  * Keeps one row for each key. Input: events that only enter, taken in order of time once the CTI
- * has reached them. Output: the input columns, as points at the event's start.
+ * has reached them. A late one is lost if it is older than its key's row. Output: the input
+ * columns, as points at the event's start, or with {@code keepLast} at the time when it is due.
  *
  * @param keepLast if false, only the first event of each key is given. If true, every event is, in
  *     one update with the removal of the row that it replaces.
@@ -62,7 +64,7 @@ public record DeduplicateSpec(List<Field> input, List<Integer> keys, boolean kee
         + StateTtl.explain(ttl);
   }
 
-  private static final class Deduplicate extends PartitionedOperator {
+  private static final class Deduplicate extends ClockedOperator {
     private final DeduplicateSpec spec;
     private final RowQueues lastRows;
 
@@ -77,22 +79,32 @@ public record DeduplicateSpec(List<Field> input, List<Integer> keys, boolean kee
       Column[] key = Keys.columns(batch.rows(), spec.keys);
       for (int row = from; row < to; row++) {
         long start = batch.starts()[row];
-        partitions.pass(start);
+        long time = spec.keepLast ? batch.dueAt(row) : start;
+        partitions.pass(batch.dueAt(row));
         int known = partitions.keys.size();
         int partition = partitions.use(key, row);
         boolean first = partitions.keys.size() > known;
+        LateMark late = batch.lateMark(row);
+        if (late != null) {
+          if (start < clocks.get(partition)) {
+            lose(batch, row);
+            continue;
+          }
+          buffer.markLate(late);
+        }
         buffer.beginUpdate();
         if (spec.keepLast) {
           if (!first) {
             buffer.nextRow(lastRows.columns(), lastRows.first(partition));
-            buffer.commit(start, true);
+            buffer.commit(time, true);
             lastRows.clear(partition);
           }
           lastRows.append(partition, input, row, start);
         }
         if (first || spec.keepLast) {
+          clocks.set(partition, start);
           buffer.nextRow(input, row);
-          buffer.commit(start);
+          buffer.commit(time);
         }
       }
     }

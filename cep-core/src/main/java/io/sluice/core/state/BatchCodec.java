@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a batch of events, as a time gate gives them, and reads it back. */
+/** Writes a batch of events, less its late marks, and reads it back. */
 public final class BatchCodec {
   private static final int LONGS = 0;
   private static final int DOUBLES = 1;
@@ -24,7 +24,8 @@ public final class BatchCodec {
     int size = batch.size();
     writeRows(batch.rows(), state);
     state.writeLongs(batch.starts(), size);
-    state.writeMarks(batch.late(), size);
+    // Format 1 has marks of late rows here, which say no more than its notices do.
+    state.writeMarks(null, size);
     boolean consecutive = batch.hasConsecutiveArrivals();
     state.writeBoolean(consecutive);
     state.writeLongs(each(consecutive ? 1 : size, batch::arrival), consecutive ? 1 : size);
@@ -53,7 +54,8 @@ public final class BatchCodec {
   public static Batch read(StateReader state) {
     Rows rows = readRows(state);
     int size = rows.size();
-    Batch batch = new Batch(rows, state.readLongs(size)).withLate(state.readMarks(size));
+    Batch batch = new Batch(rows, state.readLongs(size));
+    var unused = state.readMarks(size);
     batch =
         state.readBoolean()
             ? batch.withArrivalsFrom(state.readLong())

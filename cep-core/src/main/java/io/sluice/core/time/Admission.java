@@ -6,10 +6,10 @@ import java.util.List;
 /**
  * What the gate made of some rows.
  *
- * @param batch all the rows, with their lifetimes, late marks and arrival numbers
+ * @param batch all the rows, with their lifetimes and arrival numbers
  * @param rejected the rows that no query may see, in ascending order
- * @param late the rows that the batch marks late, in ascending order; see {@link
- *     TimePolicy#dropsLate}. An event whose start was adjusted is not among them.
+ * @param late the late rows, in ascending order. An event whose start was adjusted is not among
+ *     them.
  * @param cti the CTI after the last row, or {@link TimeGate#NO_CTI}
  */
 public record Admission(Batch batch, List<RowNotice> rejected, List<RowNotice> late, long cti) {}

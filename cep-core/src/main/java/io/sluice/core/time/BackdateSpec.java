@@ -22,12 +22,19 @@ public record BackdateSpec(int column, long lag) implements StatelessSpec {
     return new SingleInputOperator(receiver) {
       @Override
       public void accept(Batch batch) {
-        output.accept(batch.withStarts(((LongColumn) batch.column(column)).values()));
+        output.accept(
+            batch
+                .withStarts(((LongColumn) batch.column(column)).values())
+                .withLateCtis(this::heldBack));
       }
 
       @Override
       public void advance(long cti) {
-        output.advance(cti < Long.MIN_VALUE + lag ? Long.MIN_VALUE : cti - lag);
+        output.advance(heldBack(cti));
+      }
+
+      private long heldBack(long cti) {
+        return cti < Long.MIN_VALUE + lag ? Long.MIN_VALUE : cti - lag;
       }
 
       @Override

@@ -128,12 +128,10 @@ final class Intake {
   }
 
   Batch batch() {
-    boolean[] marks = new boolean[late.isEmpty() ? 0 : rows.size()];
-    late.forEach(notice -> marks[notice.row()] = true);
+
     return new Batch(rows, starts)
         .withEnds(ends.length == 0 ? null : ends)
         .withClosedArrivals(closedArrivals.length == 0 ? null : closedArrivals)
-        .withLate(late.isEmpty() ? null : marks)
         .withArrivalsFrom(firstArrival);
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The values of the rows are never changed. A start edge has the end {@link Batch#OPEN}. An end
  * edge is a point at the time at which it closes its event, and names that event in {@link
- * Batch#closedArrival}; it is marked late only if every query has dropped its start edge.
+ * Batch#closedArrival}; it is late only if every query has dropped its start edge.
  */
 public final class TimeGate {
   /** The CTI before there is one. */

@@ -58,8 +58,8 @@ public record TimePolicy(
     return idleTimeout + ctiDelay;
   }
 
-  /** Whether a query must drop the rows that an {@link Admission} marks late. */
-  public boolean dropsLate(boolean queryUsesTime) {
-    return queryUsesTime || latePolicy != LatePolicy.PASS;
+  /** Whether no query sees the rows that an {@link Admission} has as late. */
+  public boolean dropsLate() {
+    return latePolicy != LatePolicy.PASS;
   }
 }

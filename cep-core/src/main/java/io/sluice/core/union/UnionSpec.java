@@ -112,8 +112,17 @@ public record UnionSpec(int inputs) implements OperatorSpec {
       }
 
       @Override
-      public void accept(Batch batch) {
+      public void accept(Batch events) {
+        Batch batch = events.withLateCtis(this::lowestCtiWith);
         output.accept(batch.hasLifetimes() ? renumber(batch) : batch);
+      }
+
+      private long lowestCtiWith(long own) {
+        long lowest = own;
+        for (Port port : ports) {
+          lowest = port.number == number || port.ended ? lowest : Math.min(lowest, port.cti);
+        }
+        return lowest;
       }
 
       /** An end edge names its start edge by arrival, so inputs must not share those numbers. */

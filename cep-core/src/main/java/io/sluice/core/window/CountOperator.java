@@ -24,6 +24,11 @@ final class CountOperator extends WindowOperator {
   }
 
   @Override
+  protected boolean judgesLateEvents() {
+    return false;
+  }
+
+  @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
     for (int row = from; row < to; row++) {
       if (batch.isEndEdge(row)) {

@@ -40,12 +40,12 @@ final class GridSweepOperator extends WindowOperator {
   protected void process(Batch batch, Column[] input, int from, int to) {
     for (int row = from; row < to; row++) {
       long start = batch.starts()[row];
-      catchUp(start);
+      catchUp(batch.dueAt(row));
       if (batch.isEndEdge(row)) {
         lifetimes.close(batch, row);
-      } else if (isVisible(input, row)) {
+      } else if (isVisible(input, row) && (!batch.isLate(row) || isInOpenWindow(batch, row))) {
         if (events.size() == 0) {
-          moveTo(grid.firstEndingAfter(start));
+          moveTo(grid.firstEndingAfter(batch.dueAt(row)));
         }
         if (batch.end(row) != Batch.OPEN && batch.end(row) > start + 1) {
           checkWindowsPerEvent(grid.lastStartingBy(batch.end(row) - 1) - window + 1, spec, context);
@@ -53,6 +53,16 @@ final class GridSweepOperator extends WindowOperator {
         lifetimes.enter(batch, input, row, true);
       }
     }
+  }
+
+  /** Reports the late event if it is in any that has closed. */
+  private boolean isInOpenWindow(Batch batch, int row) {
+    long first = grid.firstEndingAfter(batch.starts()[row]);
+    long open = grid.firstEndingAfter(batch.dueAt(row));
+    if (first < open && grid.start(first) < batch.end(row)) {
+      lose(batch, row);
+    }
+    return grid.start(open) < batch.end(row);
   }
 
   @Override

@@ -24,10 +24,12 @@ final class GroupTable {
   }
 
   /** Adds a range of rows; {@code groups} is scratch space for as many. */
-  void add(Column[] key, Column[] input, int from, int to, int[] groups) {
+  void add(Column[] key, Column[] input, long[] times, int from, int to, int[] groups) {
     keys.addAll(key, from, to, groups);
     aggregates.reserve(keys.size() - 1);
+    aggregates.useTimes(times);
     aggregates.addAll(groups, input, from, to);
+    aggregates.useTimes(null);
   }
 
   void merge(GroupTable later) {

@@ -5,7 +5,10 @@ import io.sluice.core.state.StateWriter;
 
 /** The complete panes that make up the window that closes next. */
 interface JoinedPanes {
-  /** Takes over the next pane in time, which is in the windows up to {@code lastWindow}. */
+  /**
+   * Takes over the next pane in time, or one of late events, which is in the windows up to {@code
+   * lastWindow}.
+   */
   void add(GroupTable pane, long lastWindow);
 
   void give(WindowOutput output);

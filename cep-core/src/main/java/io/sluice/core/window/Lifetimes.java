@@ -34,8 +34,9 @@ final class Lifetimes {
   }
 
   void enter(Batch batch, Column[] input, int row, boolean visible) {
-    latest = batch.starts()[row];
-    track(events.enter(latest, input, row, visible), batch.end(row), batch.arrival(row));
+    long start = batch.starts()[row];
+    latest = Math.max(latest, start);
+    track(events.enter(start, input, row, visible), batch.end(row), batch.arrival(row));
   }
 
   private void track(int event, long end, long arrival) {

@@ -6,8 +6,15 @@ import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 
-/** The events that a moving window holds, oldest first. Only the visible ones are its content. */
+/**
+ * The events that a moving window holds, oldest first. Only the visible ones are its content, which
+ * must let them leave in any order if any come late.
+ */
 final class LiveEvents {
   private static final int ALL = 0;
   private static final long BYTES_PER_EVENT = 3 * Long.BYTES;
@@ -17,6 +24,13 @@ final class LiveEvents {
   private final SlotLists order = new SlotLists();
   private final SlotLongs starts = new SlotLongs();
   private final SlotLongs handles = new SlotLongs();
+
+  /**
+   * How many events have entered since the first that was out of order, and the earliest of them.
+   */
+  private int unsorted;
+
+  private long earliestUnsorted = Long.MAX_VALUE;
 
   LiveEvents(WindowContent content) {
     this.content = content;
@@ -28,14 +42,48 @@ final class LiveEvents {
   }
 
   private int enter(long start, int handle) {
+    boolean inOrder = unsorted == 0 && (size() == 0 || start >= start(order.last(ALL)));
     int event = pool.take();
     order.append(ALL, event);
     starts.set(event, start);
     handles.set(event, handle);
+    if (!inOrder) {
+      unsorted++;
+      earliestUnsorted = Math.min(earliestUnsorted, start);
+    }
     return event;
   }
 
+  /** Puts late events in their places, once for all that have entered since anything was asked. */
+  private void sort() {
+    if (unsorted == 0) {
+      return;
+    }
+    List<Integer> moved = new ArrayList<>();
+    for (int event = order.last(ALL);
+        event != SlotPool.NONE && (moved.size() < unsorted || start(event) > earliestUnsorted);
+        event = order.previous(event)) {
+      moved.add(event);
+    }
+    Collections.reverse(moved);
+    moved.sort(Comparator.comparingLong(this::start));
+    for (int event : moved) {
+      order.remove(ALL, event);
+      order.append(ALL, event);
+      if (content.dependsOnOrder() && handle(event) != SlotPool.NONE) {
+        StateWriter state = new StateWriter();
+        content.write(handle(event), state);
+        int again = content.read(new StateReader(state.toBytes()));
+        content.leave(handle(event));
+        handles.set(event, again);
+      }
+    }
+    unsorted = 0;
+    earliestUnsorted = Long.MAX_VALUE;
+  }
+
   void leave(int event) {
+    sort();
     if (handle(event) != SlotPool.NONE) {
       content.leave(handle(event));
     }
@@ -48,6 +96,7 @@ final class LiveEvents {
   }
 
   int oldest() {
+    sort();
     return order.first(ALL);
   }
 
@@ -65,6 +114,7 @@ final class LiveEvents {
   }
 
   void give(WindowOutput output) {
+    sort();
     content.give(output);
   }
 

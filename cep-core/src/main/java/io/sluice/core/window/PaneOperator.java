@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Aggregates points in fixed windows. A pane is a stretch of time whose events are all in the same
  * windows. An event is added to its pane's table alone, and a pane joins the others when its first
- * window closes.
+ * window closes. A late event whose first window has closed goes to a pane of its own, which is
+ * only in the open ones.
  */
 final class PaneOperator extends WindowOperator {
   private static final long BYTES_PER_PANE = 600;
@@ -30,6 +31,10 @@ final class PaneOperator extends WindowOperator {
   private final Grid grid;
   private final OperatorContext context;
   private final NavigableMap<Long, Pane> filling = new TreeMap<>();
+
+  /** The panes of such late events, by their first window and then by their last. */
+  private final NavigableMap<Long, NavigableMap<Long, GroupTable>> reopened = new TreeMap<>();
+
   private final JoinedPanes joined;
   private int[] scratch = new int[0];
   private long fillingBytes;
@@ -60,22 +65,63 @@ final class PaneOperator extends WindowOperator {
     if (scratch.length < to - from) {
       scratch = new int[to - from];
     }
+    boolean anyLate = batch.late() != null;
     int row = from;
     while (row < to) {
       int first = row++;
-      Pane pane = isVisible(input, first) ? paneAt(starts[first]) : null;
+      if (!isVisible(input, first)) {
+        continue;
+      }
+      if (batch.isLate(first)
+          && grid.end(grid.firstEndingAfter(starts[first])) <= batch.dueAt(first)) {
+        addToOpenWindows(batch, key, input, first);
+        continue;
+      }
+      Pane pane = paneAt(starts[first]);
       if (pane != null) {
+        long closesAt = grid.end(pane.firstWindow);
         while (row < to
             && starts[row] >= pane.from
             && starts[row] < pane.to
-            && isVisible(input, row)) {
+            && isVisible(input, row)
+            && (!anyLate || batch.dueAt(row) < closesAt)) {
           row++;
         }
-        fillingBytes -= pane.groups.bytes();
-        pane.groups.add(key, input, first, row, scratch);
-        fillingBytes += pane.groups.bytes();
+        fill(pane.groups, key, input, starts, first, row);
       }
     }
+  }
+
+  private void fill(
+      GroupTable groups, Column[] key, Column[] input, long[] starts, int from, int to) {
+    fillingBytes -= groups.bytes();
+    groups.add(key, input, starts, from, to, scratch);
+    fillingBytes += groups.bytes();
+  }
+
+  private void addToOpenWindows(Batch batch, Column[] key, Column[] input, int row) {
+    long start = batch.starts()[row];
+    long last = grid.lastStartingBy(start);
+    if (grid.firstEndingAfter(start) > last) {
+      return;
+    }
+    lose(batch, row);
+    long open = grid.firstEndingAfter(batch.dueAt(row));
+    if (open <= last) {
+      fill(reopened(open, last), key, input, batch.starts(), row, row + 1);
+    }
+  }
+
+  private GroupTable reopened(long firstWindow, long lastWindow) {
+    return reopened
+        .computeIfAbsent(firstWindow, unused -> new TreeMap<>())
+        .computeIfAbsent(
+            lastWindow,
+            unused -> {
+              GroupTable groups = new GroupTable(spec, context);
+              fillingBytes += BYTES_PER_PANE;
+              return groups;
+            });
   }
 
   /** Absent for a time between windows. */
@@ -103,6 +149,14 @@ final class PaneOperator extends WindowOperator {
   protected void catchUp(long time) {
     while (hasEvents() && ownDeadline() <= time) {
       long window = dueWindow();
+      NavigableMap<Long, GroupTable> late = reopened.remove(window);
+      if (late != null) {
+        late.forEach(
+            (lastWindow, groups) -> {
+              fillingBytes -= BYTES_PER_PANE + groups.bytes();
+              joined.add(groups, lastWindow);
+            });
+      }
       while (!filling.isEmpty() && filling.firstEntry().getValue().firstWindow <= window) {
         Pane pane = filling.pollFirstEntry().getValue();
         fillingBytes -= pane.groups.bytes();
@@ -119,11 +173,16 @@ final class PaneOperator extends WindowOperator {
   }
 
   private boolean hasEvents() {
-    return !joined.isEmpty() || !filling.isEmpty();
+    return !joined.isEmpty() || !filling.isEmpty() || !reopened.isEmpty();
   }
 
   private long dueWindow() {
-    return joined.isEmpty() ? filling.firstEntry().getValue().firstWindow : nextWindow;
+    if (!joined.isEmpty()) {
+      return nextWindow;
+    }
+    return Math.min(
+        filling.isEmpty() ? Long.MAX_VALUE : filling.firstEntry().getValue().firstWindow,
+        reopened.isEmpty() ? Long.MAX_VALUE : reopened.firstKey());
   }
 
   @Override
@@ -145,6 +204,14 @@ final class PaneOperator extends WindowOperator {
       state.writeLong(pane.from);
       pane.groups.write(shard, state);
     }
+    reopened.forEach(
+        (firstWindow, panes) ->
+            panes.forEach(
+                (lastWindow, groups) -> {
+                  state.writeLong(firstWindow);
+                  state.writeLong(lastWindow);
+                  groups.write(shard, state);
+                }));
   }
 
   @Override
@@ -152,10 +219,16 @@ final class PaneOperator extends WindowOperator {
     nextWindow = Math.max(nextWindow, state.readLong());
     joined.read(state);
     for (int left = state.readInt(); left > 0; left--) {
-      GroupTable groups = requireNonNull(paneAt(state.readLong())).groups;
-      fillingBytes -= groups.bytes();
-      groups.read(state);
-      fillingBytes += groups.bytes();
+      read(requireNonNull(paneAt(state.readLong())).groups, state);
     }
+    while (!state.isAtEnd()) {
+      read(reopened(state.readLong(), state.readLong()), state);
+    }
+  }
+
+  private void read(GroupTable groups, StateReader state) {
+    fillingBytes -= groups.bytes();
+    groups.read(state);
+    fillingBytes += groups.bytes();
   }
 }

@@ -40,18 +40,19 @@ final class RetimeOperator extends SingleInputOperator implements Stateful {
   public void accept(Batch batch) {
     long[] starts = ((LongColumn) batch.column(column)).values();
     latestStart = starts[batch.size() - 1];
-    output.accept(batch.withStarts(starts));
+    output.accept(batch.withStarts(starts).withLateCtis(this::heldBack));
   }
 
   @Override
   public void advance(long cti) {
-    if (cti == Long.MIN_VALUE) {
-      output.advance(cti);
-    } else if (grid != null) {
-      output.advance(grid.start(grid.firstEndingAfter(cti)));
-    } else {
-      output.advance(lag == UNKNOWN ? latestStart : cti - lag);
+    output.advance(cti == Long.MIN_VALUE ? cti : heldBack(cti));
+  }
+
+  private long heldBack(long cti) {
+    if (grid != null) {
+      return grid.start(grid.firstEndingAfter(cti));
     }
+    return lag == UNKNOWN ? latestStart : cti - lag;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sluice.core.window;
 
+import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.aggregate.RollingAggregates;
 import io.sluice.core.batch.Column;
 import io.sluice.core.operator.OperatorContext;
@@ -18,12 +19,14 @@ final class RollingGroups implements WindowContent {
   private final Column[] key;
   private final KeyTable keys;
   private final RollingAggregates aggregates;
+  private final boolean dependsOnOrder;
   private final SlotLists live = new SlotLists();
 
   RollingGroups(
       WindowAggregateSpec spec, RollingAggregates.Leaving leaving, OperatorContext context) {
     keyColumns = spec.keys().stream().mapToInt(Integer::intValue).toArray();
     key = new Column[keyColumns.length];
+    dependsOnOrder = spec.calls().stream().anyMatch(AggregateCall::dependsOnOrder);
     keys = new KeyTable(Keys.fields(spec.input(), spec.keys()));
     aggregates = new RollingAggregates(spec.calls(), spec.input(), leaving, context);
   }
@@ -46,6 +49,11 @@ final class RollingGroups implements WindowContent {
       live.append(ALL, group);
     }
     return group;
+  }
+
+  @Override
+  public boolean dependsOnOrder() {
+    return dependsOnOrder;
   }
 
   @Override

@@ -28,6 +28,11 @@ final class RollingRows implements WindowContent {
   }
 
   @Override
+  public boolean dependsOnOrder() {
+    return true;
+  }
+
+  @Override
   public void leave(int handle) {
     rows.remove(ALL, handle);
   }

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** The visible events of the open sessions. */
 interface SessionContent {
-  void add(int session, Column[] input, int row);
+  void add(int session, Column[] input, long[] starts, int row);
 
   /** Gives the rows of sessions that have the same bounds, and forgets them. */
   void close(List<Integer> sessions, WindowOutput output);

@@ -29,7 +29,7 @@ final class SessionGroups implements SessionContent {
   }
 
   @Override
-  public void add(int session, Column[] input, int row) {
+  public void add(int session, Column[] input, long[] starts, int row) {
     for (int i = 0; i < key.length; i++) {
       key[i] = input[keyColumns[i]];
     }
@@ -39,6 +39,7 @@ final class SessionGroups implements SessionContent {
       groups.append(session, group);
       aggregates.reserve(group);
     }
+    aggregates.useTimes(starts);
     aggregates.add(group, input, row);
   }
 

@@ -23,13 +23,17 @@ final class SlidingOperator extends WindowOperator {
     super(spec, Release.PASSED, context, output);
     this.size = size;
     events =
-        new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.OLDEST_FIRST, context));
+        new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.IN_ANY_ORDER, context));
   }
 
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
     for (int row = from; row < to; row++) {
       if (batch.isEndEdge(row)) {
+        continue;
+      }
+      if (batch.isLate(row)) {
+        takeLate(batch, input, row);
         continue;
       }
       if (batch.starts()[row] != current) {
@@ -40,6 +44,15 @@ final class SlidingOperator extends WindowOperator {
       if (isVisible(input, row)) {
         events.enter(current, input, row, true);
       }
+    }
+  }
+
+  /** Its own window has closed, but it counts in later ones. */
+  private void takeLate(Batch batch, Column[] input, int row) {
+    catchUp(batch.dueAt(row));
+    lose(batch, row);
+    if (batch.starts()[row] + size >= batch.dueAt(row) && isVisible(input, row)) {
+      events.enter(batch.starts()[row], input, row, true);
     }
   }
 

@@ -8,10 +8,14 @@ import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 
 /** Panes that leave one by one, as in hopping windows. Each group of a pane is one part. */
 final class SlidingPanes implements JoinedPanes {
-  private final RollingGroups groups;
+  private final Supplier<RollingGroups> inAnyOrder;
+  private RollingGroups groups;
+  private boolean leavesInAnyOrder;
 
   /** The parts that leave after each window, oldest first. */
   private final NavigableMap<Long, Integer> listsByLastWindow = new TreeMap<>();
@@ -21,14 +25,28 @@ final class SlidingPanes implements JoinedPanes {
 
   SlidingPanes(WindowAggregateSpec spec, OperatorContext context) {
     groups = new RollingGroups(spec, RollingAggregates.Leaving.OLDEST_FIRST, context);
+    inAnyOrder = () -> new RollingGroups(spec, RollingAggregates.Leaving.IN_ANY_ORDER, context);
   }
 
   @Override
   public void add(GroupTable pane, long lastWindow) {
+    if (!leavesInAnyOrder && !isEmpty() && lastWindow < listsByLastWindow.lastKey()) {
+      allowAnyOrder();
+    }
     int list = listFor(lastWindow);
     for (int group = 0; group < pane.keys.size(); group++) {
       parts.append(list, groups.enter(pane, group));
     }
+  }
+
+  /** A pane of late events leaves before some that entered earlier, which costs more. */
+  private void allowAnyOrder() {
+    StateWriter state = new StateWriter();
+    write(part -> true, state);
+    dropThrough(Long.MAX_VALUE);
+    groups = inAnyOrder.get();
+    leavesInAnyOrder = true;
+    read(new StateReader(state.toParts()));
   }
 
   private int listFor(long lastWindow) {
@@ -65,10 +83,14 @@ final class SlidingPanes implements JoinedPanes {
 
   @Override
   public void write(int shard, StateWriter state) {
+    write(part -> groups.shard(part) == shard, state);
+  }
+
+  private void write(IntPredicate wanted, StateWriter state) {
     listsByLastWindow.forEach(
         (lastWindow, list) -> {
           for (int part = parts.first(list); part != SlotPool.NONE; part = parts.next(part)) {
-            if (groups.shard(part) == shard) {
+            if (wanted.test(part)) {
               state.writeBoolean(true);
               state.writeLong(lastWindow);
               groups.write(part, state);

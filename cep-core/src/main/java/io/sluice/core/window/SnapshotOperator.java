@@ -3,6 +3,7 @@ package io.sluice.core.window;
 import io.sluice.core.aggregate.RollingAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LateMark;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
@@ -26,10 +27,18 @@ final class SnapshotOperator extends WindowOperator {
   protected void process(Batch batch, Column[] input, int from, int to) {
     for (int row = from; row < to; row++) {
       long start = batch.starts()[row];
-      catchUp(start);
+      catchUp(batch.dueAt(row));
       if (batch.isEndEdge(row)) {
         lifetimes.close(batch, row);
-      } else {
+        continue;
+      }
+      if (batch.isLate(row)) {
+        buffer.markLate(new LateMark(Math.max(batch.dueAt(row) - 1, windowStart)));
+        if (start < windowStart) {
+          lose(batch, row);
+        }
+      }
+      if (batch.end(row) > windowStart) {
         cut(start);
         lifetimes.enter(batch, input, row, isVisible(input, row));
       }

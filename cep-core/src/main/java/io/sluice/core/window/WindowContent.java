@@ -15,8 +15,11 @@ interface WindowContent {
         : new RollingRows(spec.input(), spec.shardColumns());
   }
 
-  /** Adds an event that is later than those before it, and returns its handle. */
+  /** Adds an event after those before it, and returns its handle. */
   int enter(Column[] input, int row);
+
+  /** Whether what it gives depends on the order in which events entered. */
+  boolean dependsOnOrder();
 
   void leave(int handle);
 

@@ -20,6 +20,11 @@ abstract class WindowOperator extends TimedOperator {
     visible = spec.visible();
   }
 
+  @Override
+  protected boolean judgesLateEvents() {
+    return true;
+  }
+
   static void checkWindowsPerEvent(long windows, WindowSpec spec, OperatorContext context) {
     if (windows > context.maxWindowsPerEvent()) {
       throw new SluiceException(

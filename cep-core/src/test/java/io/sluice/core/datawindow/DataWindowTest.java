@@ -156,4 +156,40 @@ class DataWindowTest {
     assertThatThrownBy(() -> new DataWindow.LengthBatch(0))
         .hasMessage("The size of a length_batch window must be greater than 0, not 0");
   }
+
+  static IntStream lateSeeds() {
+    return IntStream.range(0, 3 * NaiveDataWindow.KINDS);
+  }
+
+  @ParameterizedTest
+  @MethodSource("lateSeeds")
+  void aLateEventEntersAsItComes(int seed) {
+    Random random = new Random(seed * 7919L);
+    DataWindow window = NaiveDataWindow.random(seed % NaiveDataWindow.KINDS, random);
+    List<Step> script = new ArrayList<>(Scripts.lateEvents(random, EventModel.POINT, 60));
+    List<Scripts.Sent> sent = Scripts.whenDue(script);
+    List<Event> events = sent.stream().map(Scripts.Sent::event).toList();
+    long until = Scripts.lastCti(script) + 20;
+    script.add(new Step.Advance(until));
+    List<List<String>> expected = new ArrayList<>();
+    for (NaiveDataWindow.Update update :
+        NaiveDataWindow.updates(
+            window, events, sent.stream().map(Scripts.Sent::due).toList(), until)) {
+      expected.add(
+          Stream.concat(
+                  update.leaving().stream()
+                      .map(event -> events.get(event).at(update.time()).asRemoval()),
+                  update.entering().stream().map(event -> events.get(event).at(update.time())))
+              .map(Harness::show)
+              .toList());
+    }
+
+    Recorder actual =
+        new Harness(new DataWindowSpec(window, Scripts.FIELDS), Scripts.FIELDS, Scripts.FIELDS)
+            .run(script);
+
+    assertThat(actual.updates().stream().map(update -> update.stream().map(Harness::show).toList()))
+        .as("%s", window)
+        .isEqualTo(expected);
+  }
 }

@@ -82,6 +82,15 @@ class SlidingAggregateTest {
     assertThat(harness(fused.shardedByGroup(), grouping).run(script).canonicalUpdates())
         .as("with its events in the shards of their groups")
         .isEqualTo(apart.run(script).canonicalUpdates());
+
+    List<Step> late = Scripts.lateEvents(random, EventModel.POINT, 80);
+    List<List<String>> expected = harness(chained, grouping).run(late).canonicalUpdates();
+    assertThat(harness(fused, grouping).run(late).canonicalUpdates())
+        .as("with late events")
+        .isEqualTo(expected);
+    assertThat(harness(fused.shardedByGroup(), grouping).run(late).canonicalUpdates())
+        .as("with late events, in shards")
+        .isEqualTo(expected);
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.sluice.core.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.LateMark;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.harness.Step.Advance;
@@ -22,6 +23,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -44,6 +46,7 @@ public final class Harness {
   private final List<Field> input;
   private final List<Field> output;
   private boolean anyOrder;
+  private long residue;
   private final List<BiFunction<OperatorContext, Receiver, Operator>> twins = new ArrayList<>();
 
   public Harness(OperatorSpec spec, List<Field> input, List<Field> output) {
@@ -68,6 +71,14 @@ public final class Harness {
   /** Lets the order of the updates differ between the runs. */
   public Harness inAnyOrder() {
     anyOrder = true;
+    return this;
+  }
+
+  /**
+   * For an operator that remembers its idle keys in case of late events, in so many bytes at most.
+   */
+  public Harness keepingIdleKeys(long bytes) {
+    residue = bytes;
     return this;
   }
 
@@ -118,7 +129,7 @@ public final class Harness {
       }
       assertThat(run.recorder.finished()).isEqualTo(ends);
       if (empties) {
-        assertThat(run.operator.stateBytes()).as("state left, %s", mode).isZero();
+        assertThat(run.operator.stateBytes()).as("state left, %s", mode).isBetween(0L, residue);
         assertThat(run.operator.deadline()).isEqualTo(Operator.NO_DEADLINE);
       }
       if (first == null) {
@@ -127,6 +138,9 @@ public final class Harness {
       assertThat(comparable(run.recorder))
           .as("%s of %s", mode, spec.explain())
           .isEqualTo(comparable(first));
+      assertThat(run.recorder.marked())
+          .as("late rows, %s", mode)
+          .containsExactlyInAnyOrderElementsOf(first.marked());
       assertThat(run.recorder.errors()).containsExactlyInAnyOrderElementsOf(first.errors());
     }
     return first;
@@ -226,9 +240,12 @@ public final class Harness {
     /** A batch carries only its last CTI, and none in the middle of an update. */
     void send(List<? extends Step> steps, boolean midUpdate) {
       List<Event> events = new ArrayList<>();
+      List<LateMark> marks = new ArrayList<>();
       for (Step step : steps) {
         if (step instanceof Event event) {
+          long cti = heldCti == null ? ctis[port] : heldCti.cti();
           events.add(event);
+          marks.add(event.start() < cti ? new LateMark(cti) : null);
         } else {
           heldCti = (Advance) step;
         }
@@ -236,7 +253,14 @@ public final class Harness {
       if (!events.isEmpty()) {
         operator
             .input(port)
-            .accept(batch(input, events).withArrivalsFrom(arrivals).withEndsMidUpdate(midUpdate));
+            .accept(
+                batch(input, events)
+                    .withLate(
+                        marks.stream().allMatch(Objects::isNull)
+                            ? null
+                            : marks.toArray(LateMark[]::new))
+                    .withArrivalsFrom(arrivals)
+                    .withEndsMidUpdate(midUpdate));
         arrivals += events.size();
       }
       if (heldCti != null && !midUpdate) {

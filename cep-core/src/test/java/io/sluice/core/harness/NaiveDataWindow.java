@@ -23,6 +23,8 @@ public final class NaiveDataWindow {
   private final List<Integer> collected = new ArrayList<>();
   private final List<Update> updates = new ArrayList<>();
 
+  private long firstEntry = Long.MAX_VALUE;
+
   private NaiveDataWindow(DataWindow window, List<Event> events) {
     this.window = window;
     this.events = events;
@@ -48,11 +50,17 @@ public final class NaiveDataWindow {
 
   /** The updates up to a time, for events in order of time. */
   public static List<Update> updates(DataWindow window, List<Event> events, long until) {
+    return updates(window, events, events.stream().map(Event::start).toList(), until);
+  }
+
+  /** For events that come at the given times, which are after their starts if they are late. */
+  public static List<Update> updates(
+      DataWindow window, List<Event> events, List<Long> times, long until) {
     NaiveDataWindow model = new NaiveDataWindow(window, events);
     int next = 0;
-    for (long time = events.get(0).start(); time <= until; time++) {
+    for (long time = times.get(0); time <= until; time++) {
       model.tick(time);
-      for (; next < events.size() && events.get(next).start() == time; next++) {
+      for (; next < events.size() && times.get(next) == time; next++) {
         model.arrive(time, next);
       }
     }
@@ -65,7 +73,7 @@ public final class NaiveDataWindow {
           held.stream().filter(event -> events.get(event).start() + span.millis() == time).toList();
       change(time, CLOCK, old, List.of());
     } else if (window instanceof DataWindow.TimeBatch batch) {
-      long anchor = batch.reference() == null ? events.get(0).start() : batch.reference();
+      long anchor = batch.reference() == null ? firstEntry : batch.reference();
       if ((time - anchor) % batch.millis() == 0) {
         release(time, CLOCK);
       }
@@ -76,6 +84,17 @@ public final class NaiveDataWindow {
     List<Object> key = events.get(event).get(window.keys());
     List<Integer> sameKey =
         held.stream().filter(other -> events.get(other).get(window.keys()).equals(key)).toList();
+    long age = time - events.get(event).start();
+    if ((window instanceof DataWindow.Time span && age >= span.millis())
+        || (window instanceof DataWindow.TimeBatch period && age >= period.millis())
+        || (window instanceof DataWindow.Length unique
+            && unique.size() == 1
+            && !key.isEmpty()
+            && sameKey.stream()
+                .anyMatch(other -> events.get(other).start() > events.get(event).start()))) {
+      return;
+    }
+    firstEntry = Math.min(firstEntry, time);
     if (window instanceof DataWindow.Length length) {
       change(
           time, event, sameKey.subList(0, sameKey.size() < length.size() ? 0 : 1), List.of(event));

@@ -18,6 +18,7 @@ public final class Recorder implements Receiver, OperatorContext {
   private final List<Field> fields;
   private final List<Event> events = new ArrayList<>();
   private final List<String> errors = new ArrayList<>();
+  private final List<String> marked = new ArrayList<>();
   private long cti = Long.MIN_VALUE;
   private boolean finished;
 
@@ -32,7 +33,10 @@ public final class Recorder implements Receiver, OperatorContext {
     assertThat(batch.rows().columns()).hasSameSizeAs(fields);
     for (int row = 0; row < batch.size(); row++) {
       long start = batch.starts()[row];
-      if (start < cti) {
+      if (batch.isLate(row)) {
+        marked.add(start + " behind " + batch.dueAt(row));
+      }
+      if (batch.dueAt(row) < cti) {
         throw new AssertionError("A row at " + start + " came after the CTI " + cti);
       }
       events.add(
@@ -99,6 +103,11 @@ public final class Recorder implements Receiver, OperatorContext {
 
   public List<String> errors() {
     return errors;
+  }
+
+  /** The times of the rows that it has given as late. */
+  public List<String> marked() {
+    return marked;
   }
 
   public long cti() {

@@ -92,6 +92,56 @@ public final class Scripts {
     return script;
   }
 
+  /** As {@link #events}, with jitter, one key whose clock is slow, and uploads of old events. */
+  public static List<Step> lateEvents(Random random, EventModel model, int count) {
+    List<Step> script = new ArrayList<>(events(random, model, count));
+    int skew = random.nextInt(30);
+    for (int index = 0; index < script.size(); index++) {
+      if (script.get(index) instanceof Event event && event.closes() == Batch.NO_ARRIVAL) {
+        long lag =
+            ("k0".equals(event.get(KEY)) ? skew : 0)
+                + (random.nextInt(3) == 0 ? random.nextInt(6) : 0)
+                + (random.nextInt(15) == 0 ? random.nextInt(80) : 0);
+        script.set(
+            index,
+            event
+                .at(event.start() - lag)
+                .endingAt(event.end() == Batch.OPEN ? Batch.OPEN : event.end() - lag));
+      }
+    }
+    return script;
+  }
+
+  /** An event, and the CTI that it met. */
+  public record Sent(Event event, long cti) {
+    public boolean isLate() {
+      return event.start() < cti;
+    }
+
+    public long due() {
+      return Math.max(event.start(), cti);
+    }
+  }
+
+  /** The events of a script with one input, in order of arrival. */
+  public static List<Sent> sent(List<Step> script) {
+    List<Sent> sent = new ArrayList<>();
+    long cti = Long.MIN_VALUE;
+    for (Step step : script) {
+      if (step instanceof Event event) {
+        sent.add(new Sent(event, cti));
+      } else {
+        cti = ((Advance) step).cti();
+      }
+    }
+    return sent;
+  }
+
+  /** The events in order of time, but for the late ones, which are where they came. */
+  public static List<Sent> whenDue(List<Step> script) {
+    return sent(script).stream().sorted(Comparator.comparingLong(Sent::due)).toList();
+  }
+
   /** Updates of a changing result: rows enter, and rows that are in it may be removed. */
   public static List<List<Event>> updates(Random random, boolean removals, int count) {
     List<List<Event>> updates = new ArrayList<>();

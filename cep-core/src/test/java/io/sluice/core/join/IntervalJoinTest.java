@@ -37,10 +37,16 @@ class IntervalJoinTest {
     long lower = seed % 5 == 0 ? 0 : random.nextInt(50) - 35L;
     long upper = seed % 5 == 0 ? 0 : lower + random.nextInt(40);
     EventModel model = List.of(EventModel.values()).get(seed % 3);
-    List<Step> leftScript = Scripts.events(random, model, 70);
-    List<Step> rightScript = Scripts.events(random, model, 70);
-    List<Event> left = starts(leftScript);
-    List<Event> right = starts(rightScript);
+    List<Step> script =
+        seed % 4 == 1
+            ? interleave(
+                random,
+                Scripts.lateEvents(random, model, 70),
+                Scripts.lateEvents(random, model, 70))
+            : interleave(
+                random, Scripts.events(random, model, 70), Scripts.events(random, model, 70));
+    List<Event> left = starts(script, 0);
+    List<Event> right = starts(script, 1);
     NestedLoops naive = new NestedLoops(join, left, right);
     List<Event> expected =
         naive
@@ -52,7 +58,7 @@ class IntervalJoinTest {
             .stream()
             .map(naive::row)
             .toList();
-    List<Step> script = interleave(random, leftScript, rightScript);
+
     IntervalJoinSpec spec = new IntervalJoinSpec(join, lower, upper);
     Harness harness = new Harness(spec, 2, Scripts.FIELDS, spec.outputFields());
     if (join.type() != Join.Type.INNER) {
@@ -62,10 +68,24 @@ class IntervalJoinTest {
     assertThat(Harness.canonical(actual.events())).isEqualTo(Harness.canonical(expected));
   }
 
-  private static List<Event> starts(List<Step> script) {
-    return Scripts.inArrivalOrder(script).stream()
-        .filter(event -> event.closes() == Batch.NO_ARRIVAL)
-        .toList();
+  /** The events of a port, less its end edges and those that both CTIs had passed. */
+  private static List<Event> starts(List<Step> script, int wanted) {
+    List<Event> events = new ArrayList<>();
+    long[] ctis = {Long.MIN_VALUE, Long.MIN_VALUE};
+    int port = 0;
+    for (Step step : script) {
+      if (step instanceof Step.Port next) {
+        port = next.number();
+      } else if (step instanceof Step.Advance advance) {
+        ctis[port] = advance.cti();
+      } else if (step instanceof Event event
+          && port == wanted
+          && event.closes() == Batch.NO_ARRIVAL
+          && event.start() >= Math.min(ctis[0], ctis[1])) {
+        events.add(event);
+      }
+    }
+    return events;
   }
 
   private static List<Step> interleave(Random random, List<Step> left, List<Step> right) {

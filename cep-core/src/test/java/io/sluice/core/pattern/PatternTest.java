@@ -12,16 +12,19 @@ import io.sluice.core.harness.Step;
 import io.sluice.core.harness.Step.Advance;
 import io.sluice.core.harness.Step.Event;
 import io.sluice.core.layout.Derivation;
+import io.sluice.core.operator.Operator;
 import io.sluice.core.pattern.NaiveMatcher.Condition;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +32,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PatternTest {
+  /** Room for the clocks of a hundred keys. */
+  private static final long IDLE_BYTES = 100 * 160;
+
   static final int VALUE = 1;
 
   private static final int ID = 2;
@@ -72,6 +78,49 @@ class PatternTest {
             measures(random));
     // With many keys, most steps repeat what another key has shown, and some fill the cache.
     assertAgrees(spec, pattern, conditions, script(random, seed % 40 == 0 ? 100 : 3));
+
+    // With WITHIN a key's lag is steady, or its matches could run out before its events come.
+    int jitter = spec.within() == PatternSpec.ANY_LENGTH ? 5 : 1;
+    List<Step> skewed = new ArrayList<>();
+    for (long time = 0; time < 60; time++) {
+      int key = random.nextInt(3);
+      skewed.add(new Advance(time));
+      skewed.add(
+          Event.point(
+              time - 9L * key - random.nextInt(jitter), "k" + key, (long) random.nextInt(4), time));
+    }
+    assertAgrees(spec, pattern, conditions, skewed);
+  }
+
+  @Test
+  void keysThatNeverReturnDoNotPileUp() {
+    PatternSpec spec = spec(A, List.of(ANY_ROW), PAST_LAST_ROW, 10, false, FIRST_AND_LAST);
+    Recorder recorder = new Recorder(spec.outputFields());
+    Operator operator = spec.create(recorder, recorder);
+    long most = 0;
+    for (long first = 0; first < 140_000; first += 1000) {
+      operator
+          .input(0)
+          .accept(
+              Harness.batch(
+                  INPUT,
+                  LongStream.range(first, first + 1000)
+                      .mapToObj(id -> Event.point(id, "k" + id, 0L, id))
+                      .toList()));
+      operator.input(0).advance(first + 1000);
+      most = Math.max(most, operator.stateBytes());
+    }
+    operator
+        .input(0)
+        .accept(
+            Harness.batch(
+                    INPUT,
+                    List.of(Event.point(4, "k5", 0L, 1L), Event.point(139_000, "k6", 0L, 2L)))
+                .behind(140_000));
+
+    assertThat(most).isLessThan(8 << 20);
+    assertThat(recorder.errors()).singleElement().asString().contains("is late", "k5");
+    assertThat(recorder.rows()).hasSize(140_001);
   }
 
   /** Such matches outgrow the shapes that keys share, and take them up again when they end. */
@@ -124,7 +173,12 @@ class PatternTest {
                   .flatMap(List::stream)
                   .toList()));
     }
-    assertThat(Harness.canonical(new Harness(spec, fields, fields).runUntilEmpty(events).events()))
+    assertThat(
+            Harness.canonical(
+                new Harness(spec, fields, fields)
+                    .keepingIdleKeys(IDLE_BYTES)
+                    .runUntilEmpty(events)
+                    .events()))
         .isEqualTo(Harness.canonical(events));
   }
 
@@ -132,10 +186,13 @@ class PatternTest {
       PatternSpec spec, RowPattern pattern, List<Condition> conditions, List<Step> script) {
 
     List<List<String>> expected = new ArrayList<>();
-    script.stream()
-        .filter(Event.class::isInstance)
-        .map(Event.class::cast)
-        .sorted(Comparator.comparingLong(Event::start))
+    Map<String, Long> clocks = new HashMap<>();
+    Scripts.whenDue(script).stream()
+        .map(Scripts.Sent::event)
+        .filter(
+            event ->
+                clocks.merge(String.valueOf(event.get(0)), event.start(), Math::max)
+                    == event.start())
         .collect(Collectors.groupingBy(event -> String.valueOf(event.get(0))))
         .values()
         .forEach(
@@ -189,7 +246,7 @@ class PatternTest {
   }
 
   private static Harness harness(PatternSpec spec) {
-    return new Harness(spec, INPUT, spec.outputFields());
+    return new Harness(spec, INPUT, spec.outputFields()).keepingIdleKeys(IDLE_BYTES);
   }
 
   private static PatternSpec spec(

@@ -2,6 +2,7 @@ package io.sluice.core.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.harness.Harness;
 import io.sluice.core.harness.NaiveAggregates;
 import io.sluice.core.harness.Scripts;
@@ -21,9 +22,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every window, in both forms and with random aggregates, against a naive recomputation. */
+/**
+ * Every window, in both forms and with random aggregates, against a naive recomputation. Every
+ * other script has late events.
+ */
 class WindowPropertyTest {
-  private static final int SEEDS = 4;
+  private static final int SEEDS = 8;
 
   enum Kind {
     TUMBLE,
@@ -82,13 +86,15 @@ class WindowPropertyTest {
             kind.random(random),
             Scripts.FIELDS,
             randomColumns(random),
-            NaiveAggregates.randomCalls(random, random.nextBoolean()),
+            NaiveAggregates.randomCalls(random, random.nextBoolean()).stream()
+                .filter(call -> seed % 2 == 0 || !takesLateEventsAsTheyCome(call))
+                .toList(),
             random.nextBoolean() ? Scripts.VISIBLE : WindowSpec.ALL_VISIBLE,
             model != EventModel.POINT);
     check(
         spec,
         model,
-        Scripts.events(random, model, 70),
+        script(kind, model, seed, random, 70),
         Harness::canonical,
         cut ->
             Scripts.groups(visible(spec, cut), spec.keys()).entrySet().stream()
@@ -112,12 +118,24 @@ class WindowPropertyTest {
     check(
         spec,
         model,
-        Scripts.events(random, model, 40),
+        script(kind, model, seed, random, 40),
         update -> update.stream().map(Harness::show).toList(),
         cut ->
             visible(spec, cut).stream()
                 .map(event -> event.at(cut.time()).with(List.of(cut.start(), cut.end())))
                 .toList());
+  }
+
+  /** The reference knows the end of an edge too early to cut snapshots as a late start does. */
+  private static List<Step> script(
+      Kind kind, EventModel model, int seed, Random random, int count) {
+    return seed % 2 == 0 || (kind == Kind.SNAPSHOT && model == EventModel.EDGE)
+        ? Scripts.events(random, model, count)
+        : Scripts.lateEvents(random, model, count);
+  }
+
+  private static boolean takesLateEventsAsTheyCome(AggregateCall call) {
+    return call.dependsOnOrder() && (call.distinct() || call.user() != null);
   }
 
   private static List<Event> visible(WindowSpec spec, Cut cut) {

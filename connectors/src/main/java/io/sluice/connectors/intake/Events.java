@@ -42,7 +42,7 @@ public record Events(
     for (RowNotice notice : admitted.rejected()) {
       problems.accept(problem(Problem.Kind.REJECTED, stream.name(), notice));
     }
-    if (stream.time().dropsLate(false)) {
+    if (stream.time().dropsLate()) {
       for (RowNotice notice : admitted.late()) {
         problems.accept(problem(Problem.Kind.LATE, stream.name(), notice));
       }

@@ -7,7 +7,6 @@ import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.RowNotice;
-import io.sluice.core.time.TimePolicy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -47,8 +46,11 @@ public final class ScanView {
     return all.withRows(new Rows(all.size(), read));
   }
 
-  /** As {@link #project}, without the dropped rows; null if none is left. */
-  public @Nullable Batch keep(Batch all, BitSet dropped) {
+  /** As {@link #project}, with late marks and without the dropped rows; null if none is left. */
+  public @Nullable Batch keep(Admission admitted, BitSet dropped) {
+    Batch all =
+        RowNotice.markLate(
+            admitted.batch(), usesTime ? admitted.late() : List.of(), notice -> null);
     if (dropped.isEmpty()) {
       return project(all);
     }
@@ -63,14 +65,8 @@ public final class ScanView {
     }
     BitSet dropped = new BitSet();
     admitted.rejected().forEach(notice -> dropped.set(notice.row()));
-    TimePolicy time = stream.time();
-    if (time.dropsLate(usesTime)) {
-      for (RowNotice late : admitted.late()) {
-        dropped.set(late.row());
-        if (!time.dropsLate(false)) {
-          problems.accept(events.problem(Problem.Kind.LATE, stream.name(), late));
-        }
-      }
+    if (stream.time().dropsLate()) {
+      admitted.late().forEach(notice -> dropped.set(notice.row()));
     }
     for (FieldFault fault : events.faults()) {
       if (!dropped.get(fault.row()) && reads(fault.path())) {

@@ -79,7 +79,7 @@ final class Layout {
             admitted.cti(),
             false,
             faults.isEmpty() && admitted.late().isEmpty() ? null : events.payloads());
-    List<RowNotice> dropped = stream.time().dropsLate(false) ? admitted.late() : List.of();
+    List<RowNotice> dropped = stream.time().dropsLate() ? admitted.late() : List.of();
     if (admitted.rejected().isEmpty() && dropped.isEmpty()) {
       return arrival;
     }

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param batch null if there are no events
  * @param faults values that did not fit, which are NULL in the batch; each path begins with the
  *     number of one of its columns
- * @param late why the rows that the batch marks late are so
+ * @param late the late rows, and why they are
  * @param payloads each row's message, to show in an error; a journal does not keep them
  */
 public record Arrival(
@@ -248,19 +248,9 @@ public record Arrival(
     return new Arrival(newTime, columns, batch, faults, late, newCti, newSignal, payloads);
   }
 
-  /** With another batch of as many rows, in which it marks the late ones. */
+  /** With another batch of as many rows, and the late ones of those. */
   Arrival with(Batch newBatch, List<RowNotice> newLate) {
-    boolean[] marks = new boolean[newLate.isEmpty() ? 0 : newBatch.size()];
-    newLate.forEach(notice -> marks[notice.row()] = true);
-    return new Arrival(
-        time,
-        columns,
-        newBatch.withLate(newLate.isEmpty() ? null : marks),
-        faults,
-        newLate,
-        cti,
-        signal,
-        payloads);
+    return new Arrival(time, columns, newBatch, faults, newLate, cti, signal, payloads);
   }
 
   private static long[] each(List<Batch> parts, Function<Batch, IntToLongFunction> value) {

@@ -5,7 +5,6 @@ import com.google.common.collect.SetMultimap;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.spi.DataType;
-import io.sluice.core.time.RowNotice;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.ScanColumn;
@@ -127,7 +126,7 @@ final class KeyIndex {
           (key, table) -> {
             table.pick(batch.column(arrival.indexOf(key.column)), batch.size(), key.keyClass);
             for (Picks picks : table.members) {
-              picked[picks.member] = withLost(picks.take(), arrival, cursors.get(picks.member));
+              picked[picks.member] = withLost(picks.take(), arrival);
             }
           });
     }
@@ -135,14 +134,13 @@ final class KeyIndex {
   }
 
   /** A query reports the events that it loses, whatever its filter would make of them. */
-  private static int[] withLost(int[] picks, Arrival arrival, LogCursor cursor) {
-    List<RowNotice> late = cursor.scan().input().usesTime() ? arrival.late() : List.of();
-    if (late.isEmpty() && arrival.faults().isEmpty()) {
+  private static int[] withLost(int[] picks, Arrival arrival) {
+    if (arrival.faults().isEmpty()) {
       return picks;
     }
     BitSet rows = new BitSet();
     Arrays.stream(picks).forEach(rows::set);
-    late.forEach(notice -> rows.set(notice.row()));
+
     arrival.faults().forEach(fault -> rows.set(fault.row()));
     return rows.stream().toArray();
   }

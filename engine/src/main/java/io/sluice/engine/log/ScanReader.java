@@ -44,8 +44,8 @@ public final class ScanReader {
   private @Nullable DocumentFields documents;
 
   /**
-   * The stream is null for a view. Events that the scan loses, for a bad value or because it uses
-   * time, go to {@code problems}.
+   * The stream is null for a view. Events that the scan loses, for a bad value or because they are
+   * late, go to {@code problems}.
    */
   public ScanReader(
       Pipeline.Input input,
@@ -143,10 +143,22 @@ public final class ScanReader {
             row ->
                 RowEvents.show(
                     batch.rows(), row, columns.stream().map(ScanColumn::field).toList()));
-    late.forEach(notice -> drop(kept, notice.row(), Problem.Kind.LATE, notice::reason, payloads));
+    Batch marked =
+        RowNotice.markLate(
+            batch,
+            late,
+            notice -> () -> report(notice.row(), Problem.Kind.LATE, notice::reason, payloads));
+    for (RowNotice notice : late) {
+      if (!marked.isLate(notice.row())) {
+        drop(kept, notice.row(), Problem.Kind.LATE, notice::reason, payloads);
+      }
+    }
     faults.forEach(
         fault -> drop(kept, fault.row(), Problem.Kind.ROW_ERROR, fault::reason, payloads));
-    return kept.isEmpty() ? null : batch.select(kept.stream().toArray(), kept.cardinality());
+    if (kept.cardinality() == all.size()) {
+      return marked;
+    }
+    return kept.isEmpty() ? null : marked.select(kept.stream().toArray(), kept.cardinality());
   }
 
   /** Only a column that was added after an event came is NULL in it. */
@@ -204,8 +216,13 @@ public final class ScanReader {
       IntFunction<String> payloads) {
     if (kept.get(row)) {
       kept.clear(row);
-      problems.accept(new Problem(kind, schema().displayName(), reason, () -> payloads.apply(row)));
+      report(row, kind, reason, payloads);
     }
+  }
+
+  private void report(
+      int row, Problem.Kind kind, Supplier<String> reason, IntFunction<String> payloads) {
+    problems.accept(new Problem(kind, schema().displayName(), reason, () -> payloads.apply(row)));
   }
 
   private StreamSchema schema() {

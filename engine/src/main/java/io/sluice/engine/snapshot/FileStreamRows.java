@@ -51,7 +51,7 @@ final class FileStreamRows implements FixedRows {
           reading.close();
           return endOfData();
         }
-        Batch batch = requireNonNull(reading.next()).withLate(null);
+        Batch batch = requireNonNull(reading.next());
         int count = (int) Math.min(batch.size(), length - given);
         given += count;
         return count == batch.size() ? batch : batch.select(RowArrays.range(0, count), count);

@@ -49,7 +49,7 @@ record FreshSplit(List<Arrival> arrivals, int size, ScanReader reader) implement
         small.add(batch);
       } else if (batch != null) {
         join(small, batches);
-        batches.add(batch.withLate(null));
+        batches.add(batch);
       }
     }
     join(small, batches);

@@ -75,11 +75,7 @@ final class RandomArrivals {
       parts.add(
           List.of(
               batch.starts()[row], batch.end(row), batch.arrival(row), batch.closedArrival(row)));
-      parts.add(
-          List.of(
-              batch.isRemoval(row),
-              batch.continuesUpdate(row),
-              batch.late() != null && batch.late()[row]));
+      parts.add(List.of(batch.isRemoval(row), batch.continuesUpdate(row)));
     }
     arrival.faults().forEach(parts::add);
     arrival
@@ -140,7 +136,6 @@ final class RandomArrivals {
     }
     Batch batch =
         new Batch(Rows.of(Lists.transform(columns, ScanColumn::field), rows), starts)
-            .withLate(late.isEmpty() ? null : marks)
             .withContinuations(continuations)
             .withRemovals(random.nextInt(50) == 0 ? marks : null)
             .withArrivalsFrom(arrivals += random.nextInt(50) / 49);

@@ -1,6 +1,7 @@
 package io.sluice.flink.exchange;
 
 import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.LateMark;
 import io.sluice.core.state.BatchCodec;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -36,6 +37,7 @@ public record Parcel(int port, List<Batch> batches, @Nullable String error) {
       BatchCodec.write(batch, bytes);
       bytes.writeMarks(batch.removals(), batch.size());
       bytes.writeMarks(batch.continuations(), batch.size());
+      writeLate(batch, bytes);
     }
     bytes.writeValue(error);
     return new StreamRecord<>(Tuple2.of(key, bytes.toBytes()));
@@ -51,8 +53,28 @@ public record Parcel(int port, List<Batch> batches, @Nullable String error) {
           batch
               .withRemovals(bytes.readMarks(batch.size()))
               .withContinuations(bytes.readMarks(batch.size()))
+              .withLate(readLate(batch, bytes))
               .withEndsMidUpdate(left > 1));
     }
     return new Parcel(port, batches, (String) bytes.readValue());
+  }
+
+  private static void writeLate(Batch batch, StateWriter bytes) {
+    bytes.writeBoolean(batch.late() != null);
+    for (int row = 0; batch.late() != null && row < batch.size(); row++) {
+      bytes.writeLong(batch.dueAt(row) - batch.starts()[row]);
+    }
+  }
+
+  private static @Nullable LateMark @Nullable [] readLate(Batch batch, StateReader bytes) {
+    if (!bytes.readBoolean()) {
+      return null;
+    }
+    @Nullable LateMark[] marks = new LateMark[batch.size()];
+    for (int row = 0; row < marks.length; row++) {
+      long lag = bytes.readLong();
+      marks[row] = lag == 0 ? null : new LateMark(batch.starts()[row] + lag);
+    }
+    return marks;
   }
 }

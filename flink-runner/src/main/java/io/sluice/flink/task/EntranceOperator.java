@@ -182,8 +182,7 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
     events.reportLost(stream, admitted, host::lost);
     setIdle(false);
     for (Reading reading : readings) {
-      Batch batch =
-          reading.view.keep(admitted.batch(), reading.view.dropped(events, admitted, host::lost));
+      Batch batch = reading.view.keep(admitted, reading.view.dropped(events, admitted, host::lost));
       if (batch != null) {
         host.reporter.rowsIn += batch.size();
         reading.stage.accept(batch);

@@ -111,8 +111,17 @@ final class Host implements OperatorContext {
 
   @Override
   public void rowError(String reason, Supplier<String> row) {
+    report(Problem.Kind.ROW_ERROR, reason, row);
+  }
+
+  @Override
+  public void late(String reason, Supplier<String> row) {
+    report(Problem.Kind.LATE, reason, row);
+  }
+
+  private void report(Problem.Kind kind, String reason, Supplier<String> row) {
     String onlyStream = job.inputs().size() == 1 ? job.inputs().keySet().iterator().next() : null;
-    lost(new Problem(Problem.Kind.ROW_ERROR, onlyStream, () -> reason, () -> row.get()));
+    lost(new Problem(kind, onlyStream, () -> reason, () -> row.get()));
   }
 
   @Override

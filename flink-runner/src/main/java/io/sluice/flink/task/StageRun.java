@@ -3,7 +3,7 @@ package io.sluice.flink.task;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import io.sluice.flink.exchange.LateFilter;
+import io.sluice.flink.exchange.LateMarker;
 import io.sluice.flink.exchange.Parcel;
 import io.sluice.flink.exchange.WindowJoiner;
 import io.sluice.planner.plan.Pipeline;
@@ -36,8 +36,7 @@ final class StageRun {
         joiners.add(new WindowJoiner(port));
         port = joiners.get(joiners.size() - 1);
       } else if (exchange.usesTime() && exchange.from().placement() == Stage.Placement.PARTITIONS) {
-        String stream = exchange.scans().get(0).stream().displayName();
-        port = new LateFilter(stream, ctis[inputOf(ports.size())], port, host::lost);
+        port = new LateMarker(ctis[inputOf(ports.size())], port);
       }
       ports.add(port);
     }

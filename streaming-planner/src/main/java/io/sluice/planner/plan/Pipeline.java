@@ -27,7 +27,8 @@ public final class Pipeline {
   /**
    * Where one scan's events go.
    *
-   * @param usesTime whether an operator after it uses time or order, so that late events must not
+   * @param usesTime whether an operator after it uses time or order, so that late events must be
+   *     marked
    * @param keyTests each tells of events that need not be given to the receiver
    */
   public record Input(
