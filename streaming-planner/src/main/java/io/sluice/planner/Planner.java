@@ -20,6 +20,7 @@ import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.Plan;
@@ -135,6 +136,17 @@ public final class Planner {
   public Plan planDerived(QuerySyntax query, StreamCatalog catalog) {
     return PlainViews.naming(
         catalog, known -> plan(query, false, query.changes(), List.of(), known));
+  }
+
+  /**
+   * Checks that a derived stream can have the time that it declares, as only a reader plans that.
+   */
+  public void checkDerivedTime(StreamSchema derived, StreamCatalog catalog) {
+    String sql = "SELECT STREAM * FROM " + SqlNames.quote(derived.name());
+    var unused =
+        planDerived(
+            ((Statement.Query) parse(sql)).query(),
+            name -> name.equals(List.of(derived.name())) ? derived : catalog.require(name));
   }
 
   /**

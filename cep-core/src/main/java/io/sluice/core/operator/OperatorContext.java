@@ -45,6 +45,11 @@ public interface OperatorContext {
    */
   void checkAlive();
 
+  /** The wall time at which the input that is being worked on came to the gateway or the job. */
+  default long arrivalTime() {
+    return System.currentTimeMillis();
+  }
+
   /** How many windows one event may fall into; the setting is {@code --max-windows-per-event}. */
   long maxWindowsPerEvent();
 

@@ -85,6 +85,11 @@ public final class StreamBinding extends Binding {
     return source.map(Source::isHistorical).orElse(false);
   }
 
+  /** Whether its events come as they happen. */
+  public boolean isLive() {
+    return !isMemory() && !isHistorical();
+  }
+
   /** Whether it is historical and ends by itself, as a file that is not followed does. */
   public boolean isFinite() {
     return isHistorical() && source.equals(source.map(Source::history));

@@ -99,9 +99,7 @@ public final class TimeAssigner {
     TimedRows earlier = new TimedRows(events.rows(), null, null);
     if (fields.isEmpty()) {
       // Only on a live source does the time of arrival say when something happened.
-      return events.later() == null
-              || stream.binding().isMemory()
-              || stream.binding().isHistorical()
+      return events.later() == null || !stream.binding().isLive()
           ? earlier
           : new RepeatedHourResolver(earlier, new TimedRows(events.later(), null, null))
               .nearestTo(now.wall());

@@ -179,13 +179,22 @@ final class Definer {
       throw refuse("The " + name + " cannot be derived from itself");
     }
     requireDistinctNames(name, plan.columns());
+    StreamSchema schema = StreamSchema.derived(name.name(), plan.columns(), query.text());
+    if (!statement.options().isEmpty()) {
+      boolean live =
+          plan.scans().stream()
+              .flatMap(scan -> catalog.base(scan.stream()).stream())
+              .anyMatch(base -> base.binding().isLive());
+      schema = StreamKeys.applyToDerived(schema, statement.options(), plan.time().zone(), live);
+      planner.checkDerivedTime(schema, catalog);
+    }
     return entry(
         id,
         name,
         statement,
-        "CREATE STREAM " + SqlNames.quote(name.name()) + " AS " + query.text(),
+        StatementText.of(statement),
         Catalog.userStreams(plan.streams()),
-        StreamSchema.derived(name.name(), plan.columns(), query.text()));
+        schema);
   }
 
   private CatalogEntry plainView(

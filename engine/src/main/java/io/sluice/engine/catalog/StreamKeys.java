@@ -1,10 +1,13 @@
 package io.sluice.engine.catalog;
 
+import com.google.common.collect.Iterables;
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.intake.TimedStream;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.support.TimeOptions;
 import io.sluice.core.convert.FieldPath;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
@@ -13,10 +16,13 @@ import io.sluice.core.text.Units;
 import io.sluice.core.time.EventModel;
 import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.TimePolicy;
+import io.sluice.core.time.TimeValues;
 import io.sluice.engine.journal.Retention;
+import io.sluice.planner.catalog.DerivedTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.StreamTime;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,6 +77,12 @@ final class StreamKeys {
   static final List<Option<?>> ALL =
       Stream.concat(Stream.of(KEY, SHARED, RETAIN, TIMESTAMP), EVENT_TIME_KEYS.stream()).toList();
 
+  private static final List<Option<?>> OF_DERIVED =
+      Stream.concat(
+              Stream.of(TIMESTAMP, CTI_FREQUENCY, CTI_DELAY, LATE_POLICY, MAX_FUTURE, IDLE_TIMEOUT),
+              TimeOptions.ALL.stream())
+          .toList();
+
   private StreamKeys() {}
 
   static Option<Retention> retain(String description) {
@@ -124,6 +136,40 @@ final class StreamKeys {
         origin);
   }
 
+  /**
+   * A derived stream with the time that its keys give it.
+   *
+   * @param zone that of its input
+   * @param live whether a source that it reads is
+   */
+  static StreamSchema applyToDerived(
+      StreamSchema stream, List<Map.Entry<String, String>> keys, ZoneId zone, boolean live) {
+    Options options = Options.of(keys, OF_DERIVED);
+    if (!options.isGiven(TIMESTAMP)) {
+      throw options.refuse(
+          TIMESTAMP,
+          "the keys of a derived stream give it a time of its own, so it needs TIMESTAMP='column'");
+    }
+    List<String> names = stream.columns().stream().map(Field::name).toList();
+    int column = Iterables.indexOf(names, options.get(TIMESTAMP)::equalsIgnoreCase);
+    if (column < 0) {
+      throw options.refuse(
+          TIMESTAMP, "it must name a column of the query, which has " + String.join(", ", names));
+    }
+    Field field = stream.columns().get(column);
+    if (!TimeValues.canRead(field.type())) {
+      throw options.refuse(
+          TIMESTAMP,
+          "it must name a DATETIME, a number or text, and " + field.name() + " is " + field.type());
+    }
+    Times given = TimeOptions.times(options);
+    Times times =
+        options.isGiven(TimeOptions.ZONE)
+            ? given
+            : new Times(given.pattern(), given.givenUnit(), zone);
+    return stream.timedBy(column, new DerivedTime(eventTime(options, live, TimePolicy.OFF), times));
+  }
+
   private static @Nullable String endField(
       StreamBinding binding, @Nullable String timeField, List<String> computed) {
     Options options = binding.options();
@@ -172,8 +218,11 @@ final class StreamKeys {
   }
 
   private static TimePolicy eventTime(StreamBinding binding) {
-    Options options = binding.options();
-    boolean live = !binding.isMemory() && !binding.isHistorical();
+    boolean live = binding.isLive();
+    return eventTime(binding.options(), live, silence(binding, live));
+  }
+
+  private static TimePolicy eventTime(Options options, boolean live, long silence) {
     return new TimePolicy(
         true,
         options.get(CTI_FREQUENCY),
@@ -183,7 +232,7 @@ final class StreamKeys {
         options.get(IDLE_TIMEOUT),
         options.get(EVENT_MODEL),
         live,
-        silence(binding, live));
+        silence);
   }
 
   private static long silence(StreamBinding binding, boolean live) {

@@ -218,7 +218,11 @@ public final class Replay implements AutoCloseable {
       if (slice.firstEvent() > epoch) {
         long lost = lostUntil(slice);
         complete = Math.max(complete, lost);
-        if (lost > needed) {
+        if (windows.isRetimed(number)) {
+          warnings.accept(
+              "The replay leaves out the windows that began before its first row, as %s may have lost events of theirs; it keeps only %s"
+                  .formatted(name(), history.coverage()));
+        } else if (lost > needed) {
           warnings.accept(
               "The replay leaves out the windows that began before %s, as %s has lost events of theirs; it keeps only %s"
                   .formatted(Instant.ofEpochMilli(lost), name(), history.coverage()));

@@ -34,6 +34,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   private static final int ENTRIES_PER_TURN = 16;
 
   private final QueryRequest request;
+  private long arrivalTime = TimeGate.NO_CTI;
 
   private final QuerySupervisor supervisor;
 
@@ -94,6 +95,11 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     this.clock =
         new QueryClock(
             circuit, queries.workers(), queries.stallWarningMillis(), scheduler::add, sink::warn);
+  }
+
+  @Override
+  public long arrivalTime() {
+    return arrivalTime;
   }
 
   public QueryRequest request() {
@@ -336,6 +342,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   private final class Work implements QueryScheduler.Worker {
     @Override
     public void hear(LogCursor from, Arrival arrival) {
+      arrivalTime = arrival.time();
       circuit.hear(from.scan().input(), arrival);
     }
 

@@ -175,7 +175,8 @@ final class FromRewriter {
       StreamTable table = known.table(name);
       if (table.stream().query() != null
           && (table.stream().kind() == StreamSchema.Kind.PLAIN_VIEW
-              || table.stream().columns().contains(StreamSchema.DOCUMENT))) {
+              || (table.stream().columns().contains(StreamSchema.DOCUMENT)
+                  && table.stream().derivedTime() == null))) {
         return inlined(table.stream().query(), alias, scope);
       }
       scope.add(new FromScope.Item(alias, table, List.of()));

@@ -2,8 +2,10 @@ package io.sluice.planner.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.core.time.EventModel;
 import io.sluice.core.time.TimeFormula;
 import io.sluice.planner.statement.Statement;
 import java.io.Serializable;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param query the text of the query of a derived stream or a plain view
  * @param replayMillis how much of its history the query starts from, or 0
  * @param view null for all but a materialized view
+ * @param derivedTime null for all but a derived stream with a TIMESTAMP
  */
 public record StreamSchema(
     Kind kind,
@@ -37,7 +40,8 @@ public record StreamSchema(
     @Nullable String query,
     long replayMillis,
     @Nullable ViewSchema view,
-    List<ComputedColumn> computed)
+    List<ComputedColumn> computed,
+    @Nullable DerivedTime derivedTime)
     implements Serializable {
 
   /** What stands behind the name. */
@@ -62,7 +66,7 @@ public record StreamSchema(
   public static StreamSchema stream(
       String schema, String name, List<Field> columns, List<Field> metadata, StreamTime time) {
     return new StreamSchema(
-        Kind.STREAM, schema, name, columns, metadata, time, null, 0, null, List.of());
+        Kind.STREAM, schema, name, columns, metadata, time, null, 0, null, List.of(), null);
   }
 
   public static StreamSchema derived(String name, List<Field> columns, String query) {
@@ -76,7 +80,8 @@ public record StreamSchema(
         query,
         0,
         null,
-        List.of());
+        List.of(),
+        null);
   }
 
   public static StreamSchema table(String name, List<Field> columns) {
@@ -90,12 +95,23 @@ public record StreamSchema(
         null,
         0,
         null,
-        List.of());
+        List.of(),
+        null);
   }
 
   public static StreamSchema view(String name, List<Field> columns, ViewSchema view) {
     return new StreamSchema(
-        Kind.VIEW, Statement.USER_SCHEMA, name, columns, List.of(), null, null, 0, view, List.of());
+        Kind.VIEW,
+        Statement.USER_SCHEMA,
+        name,
+        columns,
+        List.of(),
+        null,
+        null,
+        0,
+        view,
+        List.of(),
+        null);
   }
 
   public static StreamSchema plainView(String name, List<Field> columns, String query) {
@@ -109,30 +125,79 @@ public record StreamSchema(
         query,
         0,
         null,
-        List.of());
+        List.of(),
+        null);
   }
 
   public static StreamSchema systemTable(String schema, String name, List<Field> columns) {
     return new StreamSchema(
-        Kind.SYSTEM_TABLE, schema, name, columns, List.of(), null, null, 0, null, List.of());
+        Kind.SYSTEM_TABLE, schema, name, columns, List.of(), null, null, 0, null, List.of(), null);
   }
 
   /** This stream for a query that starts from so much history. Only streams have any. */
   public StreamSchema replaying(long millis) {
     return kind == Kind.STREAM || kind == Kind.PLAIN_VIEW
         ? new StreamSchema(
-            kind, schema, name, columns, metadata, time, query, millis, view, computed)
+            kind, schema, name, columns, metadata, time, query, millis, view, computed, derivedTime)
         : this;
   }
 
   public StreamSchema withColumns(List<Field> newColumns) {
     return new StreamSchema(
-        kind, schema, name, newColumns, metadata, time, query, replayMillis, view, computed);
+        kind,
+        schema,
+        name,
+        newColumns,
+        metadata,
+        time,
+        query,
+        replayMillis,
+        view,
+        computed,
+        derivedTime);
   }
 
   public StreamSchema withComputed(List<ComputedColumn> newComputed) {
     return new StreamSchema(
-        kind, schema, name, columns, metadata, time, query, replayMillis, view, newComputed);
+        kind,
+        schema,
+        name,
+        columns,
+        metadata,
+        time,
+        query,
+        replayMillis,
+        view,
+        newComputed,
+        derivedTime);
+  }
+
+  /** This derived stream with a time of its own. */
+  public StreamSchema timedBy(int column, DerivedTime own) {
+    List<Field> typed = new ArrayList<>(columns);
+    Field selected = columns.get(column);
+    typed.set(column, new Field(selected.name(), DerivedTime.typeOf(selected.type())));
+    Times times = own.times();
+    StreamTime ownTime =
+        new StreamTime(
+            selected.name(),
+            null,
+            EventModel.POINT,
+            times.zone(),
+            times.toNumber(1) == 1,
+            times.agreesWithCasts());
+    return new StreamSchema(
+        kind,
+        schema,
+        name,
+        List.copyOf(typed),
+        metadata,
+        ownTime,
+        query,
+        replayMillis,
+        view,
+        computed,
+        own);
   }
 
   /** This materialized view for a query that cuts a window from it. */

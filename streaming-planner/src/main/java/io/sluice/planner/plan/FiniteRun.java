@@ -26,6 +26,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -42,6 +43,7 @@ public final class FiniteRun implements SpillContext {
   private final IdentityHashMap<FiniteOperator, HeldState> kept = new IdentityHashMap<>();
   private final Map<Integer, List<Batch>> bound = new HashMap<>();
   private final Map<PlanNode.Scan, Long> clocks = new HashMap<>();
+  private final IdentityHashMap<FiniteOperator, Long> ownClocks = new IdentityHashMap<>();
 
   /** The times of the root's rows may be anything. */
   public FiniteRun(FiniteHost host, PlanNode root) {
@@ -96,6 +98,11 @@ public final class FiniteRun implements SpillContext {
 
   public List<Batch> boundRows(int binding) {
     return requireNonNull(bound.get(binding));
+  }
+
+  /** Says what time the rows of an operator have reached, which is not that of its input. */
+  public void setClock(FiniteOperator operator, long time) {
+    ownClocks.put(operator, time);
   }
 
   @Override
@@ -194,13 +201,19 @@ public final class FiniteRun implements SpillContext {
           }
           try (TimedInput events = new TimedInput(this, step.operator(), input, state)) {
             read(step.inputs().get(0), events::add);
-            events.finish(
-                step.scans().stream()
-                    .mapToLong(scan -> clocks.computeIfAbsent(scan, this::clock))
-                    .max()
-                    .orElse(Long.MIN_VALUE));
+            events.finish(clockOf(step).orElse(Long.MIN_VALUE));
           }
         });
+  }
+
+  private OptionalLong clockOf(PlanNode node) {
+    if (node instanceof PlanNode.Scan scan) {
+      return OptionalLong.of(clocks.computeIfAbsent(scan, this::clock));
+    }
+    Long own = node instanceof PlanNode.Finite finite ? ownClocks.get(finite.operator()) : null;
+    return own != null
+        ? OptionalLong.of(own)
+        : node.inputs().stream().flatMapToLong(input -> clockOf(input).stream()).max();
   }
 
   /** The time that a stream has reached, also by rows that a filter has skipped. */

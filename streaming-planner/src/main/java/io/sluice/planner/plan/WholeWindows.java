@@ -10,6 +10,8 @@ import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.time.EventTimeAssigner;
+import io.sluice.core.time.EventTimeSpec;
 import io.sluice.core.window.Grid;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowSpec;
@@ -34,6 +36,21 @@ public final class WholeWindows {
   /** Whether a window is cut from the input. */
   public boolean isWindowed(int input) {
     return inputs.get(input).topWindow() != null;
+  }
+
+  /**
+   * Whether the input's windows go by the time of a derived stream, which its history does not
+   * know.
+   */
+  public boolean isRetimed(int input) {
+    for (Node node = inputs.get(input);
+        node != null && node.topWindow() != null;
+        node = node.consumer) {
+      if (node.spec instanceof EventTimeSpec) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether both inputs go into one window, and so must begin at one time. */
@@ -66,7 +83,8 @@ public final class WholeWindows {
     boolean replays =
         node.spec instanceof WindowSpec
             && step.scans().stream().anyMatch(scan -> scan.stream().replayMillis() > 0);
-    return step.operator().create(context, replays ? new Filter(node, output) : output);
+    node.operator = step.operator().create(context, replays ? new Filter(node, output) : output);
+    return node.operator;
   }
 
   void addInput(int consumer) {
@@ -100,6 +118,7 @@ public final class WholeWindows {
     private final @Nullable OperatorSpec spec;
     private final @Nullable Node consumer;
     private final List<Node> below = new ArrayList<>();
+    private @Nullable Operator operator;
     private ReplayBounds bounds = ReplayBounds.NONE;
 
     /** Just after the latest result that its window has dropped for being partial. */
@@ -127,6 +146,10 @@ public final class WholeWindows {
       if (spec instanceof WindowSpec window) {
         return startOf(window.window(), time);
       }
+      if (spec instanceof EventTimeSpec) {
+        // Any event may have rows of any time.
+        return ALL;
+      }
       return spec instanceof IntervalJoinSpec join ? time - reachOf(join) : time;
     }
 
@@ -152,11 +175,19 @@ public final class WholeWindows {
                 : window.window() instanceof Window.Sliding sliding ? sliding.size() : 0;
         return Math.max(time + length, droppedUntil);
       }
+      if (operator instanceof EventTimeAssigner derived) {
+        return derived.pastEarlierEvents();
+      }
       return spec instanceof IntervalJoinSpec join ? time + reachOf(join) : time;
     }
 
     long askedFrom() {
-      return below.stream().mapToLong(Node::askedFrom).max().orElse(bounds.askedFrom());
+      long asked = below.stream().mapToLong(Node::askedFrom).max().orElse(bounds.askedFrom());
+      if (operator instanceof EventTimeAssigner derived) {
+        // The windows that are asked for are those that close once its input has come so far.
+        return derived.inputTime() >= asked ? ALL : Long.MAX_VALUE;
+      }
+      return asked;
     }
   }
 

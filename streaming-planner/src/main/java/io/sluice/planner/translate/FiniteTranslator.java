@@ -151,11 +151,15 @@ public final class FiniteTranslator {
       return Relation.of(unread.skipping(pushed.at(unread)), columns.expressions());
     }
     RelNode query = derivedStreams.apply(table.stream()).root();
+    ImmutableBitSet read =
+        DerivedTimeTranslator.needed(table.stream(), needed.intersect(Translator.all(query)));
+    // A row that is left out early could not move the stream's own time.
+    Pushdown below =
+        table.stream().derivedTime() == null
+            ? pushed.through(typed(query, unread.fields()))
+            : Pushdown.NONE;
     Relation rows =
-        translate(
-            query,
-            needed.intersect(Translator.all(query)),
-            pushed.through(typed(query, unread.fields())));
+        DerivedTimeTranslator.apply(table.stream(), translate(query, read, below), read, true);
     return table.hasRowtime()
         ? rows.select(Expressions.concat(rows.columns(), List.of(Expressions.ROWTIME)))
         : rows;

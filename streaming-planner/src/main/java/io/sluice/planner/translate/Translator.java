@@ -171,8 +171,11 @@ public final class Translator {
     Algebra query = derivedStreams.apply(table.stream());
     Translator inner =
         new Translator(query.stateTtl().orElse(options.stateTtl), reader, derivedStreams);
+    ImmutableBitSet needed =
+        DerivedTimeTranslator.needed(table.stream(), demand.needed().intersect(all(query.root())));
     Relation rows =
-        inner.translate(query.root(), Demand.inside(demand.needed().intersect(all(query.root()))));
+        DerivedTimeTranslator.apply(
+            table.stream(), inner.translate(query.root(), Demand.inside(needed)), needed, false);
     return table.hasRowtime()
         ? rows.select(Expressions.concat(rows.columns(), List.of(Expressions.ROWTIME)))
         : rows;
