@@ -36,6 +36,16 @@ public record LogContents<E extends LogRecord>(
     return first(number, -1, Long.MIN_VALUE).map(Log.Place::firstEvent).orElse(Long.MAX_VALUE);
   }
 
+  /** The time of its last record, or the latest in its last segment. */
+  public Optional<Long> latestTime() {
+    if (!fresh.isEmpty()) {
+      return Optional.of(fresh.get(fresh.size() - 1).time());
+    }
+    return segments.isEmpty()
+        ? Optional.empty()
+        : Optional.of(segments.get(segments.size() - 1).extent().latestTime());
+  }
+
   /** The highest number of a record that is not above this one, or 0. */
   public long floor(long number) {
     long floor = 0;

@@ -41,6 +41,9 @@ final class CtiClock {
   /** The monotonic time up to which the CTI has followed the clock's pace. */
   private long pacedUntil = NONE;
 
+  /** Whether the last events were in step with the wall clock. */
+  private boolean eventsAreCurrent;
+
   /** The wall time of the last tick while it was idle and had no time to go on from. */
   private long tickedWithoutCti = NONE;
 
@@ -81,6 +84,7 @@ final class CtiClock {
 
   /** Called after the events of a batch have been counted. */
   void endBatch(Moment now) {
+    eventsAreCurrent = !batchIsAhead && FutureEvents.isCurrent(latestOfBatch, now);
     if (latestOfBatch != NONE) {
       future.yieldTo(latestOfBatch, now);
     }
@@ -161,7 +165,15 @@ final class CtiClock {
   /** Moves the CTI with the clock, on processing time and after the idle timeout. */
   void keepPace(Moment now) {
     if (!policy.eventTime()) {
+      // After the clock was set back, time must not stand still until it has caught up.
+      if (isAhead(now, FutureEvents.GRACE_MILLIS) && pacedUntil != NONE) {
+        int slowness = slowness(now);
+        cti +=
+            Math.max(
+                0, Math.floorDiv(now.monotonic(), slowness) - Math.floorDiv(pacedUntil, slowness));
+      }
       cti = Math.max(cti, now.wall());
+      pacedUntil = Math.max(pacedUntil, now.monotonic());
     } else if (now.monotonic() > idleFrom()) {
       cti = idleBase() == NONE ? NONE : idleBase() + (now.monotonic() - idleFrom());
       pacedUntil = now.monotonic();
@@ -216,7 +228,12 @@ final class CtiClock {
       return NEVER;
     }
     if (!policy.eventTime()) {
-      return now.monotonicOf(wanted);
+      if (!isAhead(now, FutureEvents.GRACE_MILLIS)) {
+        return now.monotonicOf(wanted);
+      }
+      return pacedUntil == NONE
+          ? now.monotonic()
+          : Math.min(now.monotonicOf(wanted), pacedUntil + slowness(now) * (wanted - cti));
     }
     if (!connected) {
       return NEVER;
@@ -241,6 +258,26 @@ final class CtiClock {
     // The CTI stays as it is, but the tick tells the time to a query that has other inputs.
     long wall = wanted + policy.idleLag();
     return wall <= tickedWithoutCti ? NEVER : Math.max(idleFrom(), now.monotonicOf(wall));
+  }
+
+  /**
+   * How far the CTI is ahead of a wall clock that was set back, if too far to wait for it; or 0.
+   */
+  long strandedBy(Moment now) {
+    return (!policy.eventTime() || (policy.live() && eventsAreCurrent))
+            && isAhead(now, WallClock.PROBATION_MILLIS)
+        ? cti - now.wall()
+        : 0;
+  }
+
+  /** An explicit CTI may be anywhere. */
+  private boolean isAhead(Moment now, long millis) {
+    return cti > now.wall() + millis - policy.ctiDelay() && explicit <= now.wall();
+  }
+
+  /** At half its pace, processing time lets a clock that is not far behind catch up. */
+  private int slowness(Moment now) {
+    return isAhead(now, WallClock.PROBATION_MILLIS) ? 1 : 2;
   }
 
   /** Whether the CTI would move if the source reached a time. */

@@ -20,6 +20,10 @@ final class FutureEvents {
   /** How close to the wall clock the other events have come. */
   private long leastLag = Long.MAX_VALUE;
 
+  static boolean isCurrent(long time, Moment now) {
+    return time >= now.wall() - CURRENT_MILLIS;
+  }
+
   long latest() {
     return latest;
   }
@@ -31,7 +35,7 @@ final class FutureEvents {
   /** Leaves the CTI to the other events while they are current, or are a backlog that shrinks. */
   void yieldTo(long time, Moment now) {
     long lag = now.wall() - time;
-    if (lag <= CURRENT_MILLIS || lag < leastLag - GRACE_MILLIS) {
+    if (isCurrent(time, now) || lag < leastLag - GRACE_MILLIS) {
       leastLag = lag;
       heldUntil = now.monotonic() + GRACE_MILLIS;
     }

@@ -128,6 +128,14 @@ public final class TimeGate {
     return clock.dueAt(wantedCti, now);
   }
 
+  /**
+   * How far the CTI is ahead of a wall clock that has been set back, if that is too far to wait for
+   * the clock; otherwise 0. Only a gate {@link #afresh} has the right time again.
+   */
+  public long strandedBy(Moment now) {
+    return clock.strandedBy(now);
+  }
+
   /** Whether a tick may move the CTI before the next event. */
   public boolean dependsOnClock() {
     return clock.dependsOnClock();

@@ -1,6 +1,11 @@
 package io.sluice.engine.circuit;
 
+import io.sluice.core.datawindow.DataWindowSpec;
+import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.over.OverSpec;
+import io.sluice.core.ranking.DeduplicateSpec;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.plan.Plan;
 import java.util.Optional;
@@ -17,6 +22,22 @@ public record Blueprint(long id, Plan plan, Optional<Retention> kept) {
 
   public static Blueprint ofClient(Plan plan) {
     return new Blueprint(CLIENT, plan, Optional.empty());
+  }
+
+  /**
+   * Whether the end of its input, or a new beginning of time, costs it more than its open windows.
+   */
+  public boolean losesStateAtEnd() {
+    return plan.operators().anyMatch(OperatorSpec::usesTime)
+        && (plan.changing()
+            || plan.operators()
+                .anyMatch(
+                    spec ->
+                        spec instanceof OverSpec
+                            || spec instanceof DeduplicateSpec
+                            || spec instanceof DataWindowSpec
+                            || spec instanceof GroupAggregateSpec
+                            || spec instanceof LimitSpec));
   }
 
   /**

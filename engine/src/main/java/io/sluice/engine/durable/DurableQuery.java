@@ -402,6 +402,16 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   }
 
   @Override
+  public boolean readersCanBeginAfresh() {
+    return changeLog().stream()
+        .flatMap(changes -> changes.log().cursors().stream())
+        .allMatch(
+            cursor ->
+                cursor.scan().input().scan().stream().isRelation()
+                    || cursor.reader().canBeginAfresh());
+  }
+
+  @Override
   public void stalled() {
     changeLog().ifPresent(changes -> changes.log().readers().forEach(LogReader::wake));
   }

@@ -10,17 +10,20 @@ import io.sluice.connectors.intake.TimeAssigner;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.Units;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.Moment;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Sequence;
+import io.sluice.engine.journal.Signal;
 import io.sluice.engine.log.EventLog;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.log.LogReader;
@@ -64,6 +67,7 @@ final class Feed implements LogWriter {
   private final Owner owner;
   private final FloodGuard errorRows;
   private final FeedAlarm alarm;
+  private final CatchUp catchUp = new CatchUp();
   private final SerialTask alarmSetter;
   private final AtomicLong wantedCti = new AtomicLong(Long.MAX_VALUE);
   private final Sequence sequence;
@@ -75,6 +79,7 @@ final class Feed implements LogWriter {
 
   private volatile long cti = TimeGate.NO_CTI;
   private volatile boolean dependsOnClock = true;
+  private volatile boolean caughtUp;
 
   /** Whether the log has last said that the source is silent, and whether it is to say so again. */
   private volatile boolean silent;
@@ -96,6 +101,14 @@ final class Feed implements LogWriter {
 
   private boolean heldBack;
 
+  /**
+   * The monotonic time before which a CTI that is far ahead is left as it is, as the clock may be
+   * wrong.
+   */
+  private long resetsFrom;
+
+  private boolean warnedOfStranding;
+
   /** The partitions that hold unread messages. */
   private Set<String> behind = Set.of();
 
@@ -110,6 +123,8 @@ final class Feed implements LogWriter {
     this.log = EventLog.ofStream(sequence, this);
     this.owner = owner;
     this.opened = stream.binding().isMemory();
+    this.caughtUp = opened;
+    this.resetsFrom = workers.now().monotonic() + WallClock.PROBATION_MILLIS;
     this.errorRows = new FloodGuard(workers, owner::log);
     this.alarm = new FeedAlarm(workers, this::ring);
     this.alarmSetter =
@@ -140,6 +155,11 @@ final class Feed implements LogWriter {
   /** As {@link #cti}, but after a restart it reads the journal for it. */
   synchronized long currentCti() {
     return assigner().gate().cti();
+  }
+
+  /** Whether the source is connected, and has given what gathered while it was not. */
+  boolean isCaughtUp() {
+    return caughtUp;
   }
 
   @Override
@@ -283,11 +303,7 @@ final class Feed implements LogWriter {
   /** Ends its queries. A feed that keeps history goes on afresh. */
   synchronized void end() {
     errorRows.flush();
-    long last = assigner().gate().end();
-    assigner = assigner().afresh();
-    tellGate();
-    appendCti(last, true);
-    cti = TimeGate.NO_CTI;
+    beginAfresh(Signal.END);
     log.cursors().stream().filter(cursor -> !cursor.holds()).forEach(log::remove);
     rearrange();
     lookSoon();
@@ -305,6 +321,11 @@ final class Feed implements LogWriter {
    * Tells the readers that the source has lost its connection, and why; or, for null, has it back.
    */
   synchronized void setOutage(@Nullable String outage) {
+    if (outage != null) {
+      behind = Set.of();
+    } else if (health.outage() != null) {
+      expectBacklog();
+    }
     setHealth(new FeedHealth(outage, health.storage()));
     sourceChanged();
   }
@@ -312,17 +333,22 @@ final class Feed implements LogWriter {
   /** Idle time counts from here at the earliest. */
   synchronized void sourceOpened() {
     opened = true;
+    if (isStored() && requireNonNull(recording).journal().head().end().event() > 0) {
+      expectBacklog();
+    }
     sourceChanged();
   }
 
   synchronized void setHeldBack(boolean held) {
     heldBack = held;
+    catchUp.waited(workers.now());
     sourceChanged();
   }
 
   /** Names the partitions that hold unread messages. */
   synchronized void setBehind(Set<String> partitions) {
     behind = partitions;
+    catchUp.setBehind(partitions);
     sourceChanged();
   }
 
@@ -377,11 +403,60 @@ final class Feed implements LogWriter {
 
   /** Tells the gate how the source stands. */
   private void tellGate() {
+    caughtUp = opened && health.outage() == null && !catchUp.isActive();
     if (assigner != null) {
       Moment now = workers.now();
       assigner.gate().setBehind(behind, now);
-      assigner.gate().setConnected(opened && !heldBack && health.outage() == null, now);
+      assigner.gate().setConnected(caughtUp && !heldBack, now);
     }
+  }
+
+  private void expectBacklog() {
+    if (!stream.binding().isHistorical()) {
+      catchUp.begin(behind, workers.now());
+    }
+  }
+
+  private long catchUpEndsAt() {
+    return heldBack ? TimeGate.NEVER : catchUp.endsAt();
+  }
+
+  /**
+   * Begins time afresh if the wall clock has been set far back, unless a reader would lose by that.
+   */
+  private void resetIfStranded(Moment now) {
+    long lead = now.monotonic() < resetsFrom ? 0 : assigner().gate().strandedBy(now);
+    if (lead == 0) {
+      return;
+    }
+    String cause =
+        "The wall clock was set back, and is %s behind the time of %s"
+            .formatted(Units.DURATION.format(lead - lead % 1000), stream.name());
+    resetsFrom = now.monotonic() + WallClock.PROBATION_MILLIS;
+    if (log.readers().allMatch(LogReader::canBeginAfresh)) {
+      String reason = cause + ", which begins afresh";
+      FeedHealth.log(reason);
+      log.readers().forEach(reader -> reader.beforeReset(reason));
+      beginAfresh(Signal.RESET);
+    } else if (!warnedOfStranding) {
+      warnedOfStranding = true;
+      String warning =
+          cause
+              + ". ADVANCE STREAM "
+              + stream.name()
+              + " TO END begins it afresh, and clears the queries that use it";
+      FeedHealth.log(warning);
+      log.readers().forEach(reader -> reader.warn(warning));
+    }
+  }
+
+  private void beginAfresh(Signal signal) {
+    long last = assigner().gate().end();
+    assigner = assigner().afresh();
+    tellGate();
+    appendCti(last, signal);
+    cti = TimeGate.NO_CTI;
+    warnedOfStranding = false;
   }
 
   private void sourceChanged() {
@@ -427,6 +502,7 @@ final class Feed implements LogWriter {
       return;
     }
     Moment now = workers.now();
+    resetIfStranded(now);
     Layout current = layout();
     Admission admitted = assigner().admit(events, current.request(), now);
     Arrival arrival = current.arrival(events, admitted, now.wall());
@@ -444,6 +520,9 @@ final class Feed implements LogWriter {
               }
               return entry;
             });
+    if (catchUp.isActive()) {
+      catchUp.saw(stream.time().eventTime(), cti, now);
+    }
     if (stream.time().silence() != TimePolicy.OFF) {
       alarm.set(silent ? TimeGate.NEVER : assigner().gate().silentAt(), now);
     }
@@ -453,8 +532,8 @@ final class Feed implements LogWriter {
     }
   }
 
-  private void appendCti(long newCti, boolean ends) {
-    log.append(() -> write(Arrival.ofCti(workers.now().wall(), newCti, ends), 0, false));
+  private void appendCti(long newCti, Signal signal) {
+    log.append(() -> write(Arrival.ofCti(workers.now().wall(), newCti, signal), 0, false));
   }
 
   /** Numbers an arrival, and puts it in the journal if there is one. */
@@ -539,13 +618,17 @@ final class Feed implements LogWriter {
     if (!closed) {
       Moment now = workers.now();
       // A stored gate is read on a thread that may wait.
-      alarm.set(assigner == null && isStored() ? now.monotonic() : dueAt(now), now);
+      alarm.set(
+          assigner == null && isStored() ? now.monotonic() : Math.min(dueAt(now), catchUpEndsAt()),
+          now);
     }
   }
 
   /** Sets the alarm anew after a change, if the clock has anything to do. */
   private void lookSoon() {
-    if (awaitedCti != Operator.NO_DEADLINE || stream.time().silence() != TimePolicy.OFF) {
+    if (awaitedCti != Operator.NO_DEADLINE
+        || catchUp.isActive()
+        || stream.time().silence() != TimePolicy.OFF) {
       setAlarm(Operator.NO_DEADLINE);
     }
   }
@@ -570,7 +653,14 @@ final class Feed implements LogWriter {
   private synchronized void tick() {
     alarm.cancel();
     Moment now = workers.now();
+    if (catchUpEndsAt() <= now.monotonic()) {
+      catchUp.end();
+      tellGate();
+    }
     try {
+      if (!closed) {
+        resetIfStranded(now);
+      }
       if (!closed && dueAt(now) <= now.monotonic()) {
         moveTo(assigner().gate().tick(now));
         // The entry has woken the readers, which ask again for what they still wait for.
@@ -583,7 +673,7 @@ final class Feed implements LogWriter {
   }
 
   private void moveTo(long newCti) {
-    appendCti(newCti, false);
+    appendCti(newCti, Signal.NONE);
   }
 
   private void close() {

@@ -77,6 +77,11 @@ public final class History {
     return connection.feed().health().warnings(stream().name());
   }
 
+  /** Whether its source is connected, and has given what gathered while it was not. */
+  public boolean isCaughtUp() {
+    return stream().binding().isHistorical() || connection.feed().isCaughtUp();
+  }
+
   /** Lets a scan follow the stream from a position in the journal. */
   public LogCursor follow(LogReader reader, ScanReader scan, Hold from) {
     return connection

@@ -125,7 +125,7 @@ public record Arrival(
   }
 
   public boolean ends() {
-    return signal == Signal.END;
+    return signal == Signal.END || signal == Signal.RESET;
   }
 
   /** Whether its source is silent after it. */

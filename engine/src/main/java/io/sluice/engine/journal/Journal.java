@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.storage.Log;
 import io.sluice.storage.LogContents;
 import io.sluice.storage.MemoryLog;
@@ -61,6 +62,13 @@ public final class Journal {
 
   private volatile long unflushedBytes;
 
+  /**
+   * Wall time less monotonic time, if no time had passed between its last entry and its loading.
+   */
+  private long loadedOffset = Long.MAX_VALUE;
+
+  private long loadedAt;
+
   /** The last entry that went for want of memory. */
   private long shedEvents;
 
@@ -86,6 +94,10 @@ public final class Journal {
       gate = log.writerState();
       stored = log;
       gate.ifPresent(this::unseal);
+      try (LogContents<Entry> contents = log.contents()) {
+        loadedAt = WallClock.SYSTEM.monotonic();
+        contents.latestTime().ifPresent(time -> loadedOffset = time - loadedAt);
+      }
     }
   }
 
@@ -109,7 +121,7 @@ public final class Journal {
   public void retain(Retention newRetention) {
     if (!newRetention.equals(retention)) {
       try {
-        trim();
+        trim(retention.earliest());
         if (stored != null) {
           // Only an append makes a trim outlast a crash.
           journals.sequence().still(this::writeHead);
@@ -235,7 +247,8 @@ public final class Journal {
     Hold hold = holdAll();
     try {
       LogPosition end = head.end();
-      hold.moveTo(millis == 0 ? end : start(retention.within(millis), end));
+      hold.moveTo(
+          millis == 0 ? end : start(retention.events(), retention.within(millis).earliest(), end));
       return hold;
     } catch (RuntimeException e) {
       hold.close();
@@ -306,7 +319,7 @@ public final class Journal {
   public void unstore() {
     Log<Entry> log = stored;
     if (log != null) {
-      trim();
+      trim(retention.earliest());
       MemoryLog<Entry> kept = new MemoryLog<>();
       Log.Trim start = log.trimmed();
       kept.trim(start.through());
@@ -371,9 +384,9 @@ public final class Journal {
   }
 
   /** Where the events begin that a retention keeps, when the journal ends at the given position. */
-  LogPosition start(Retention kept, LogPosition end) {
-    long event = Math.max(0, end.event() - kept.events());
-    return first(event, kept.earliest())
+  private LogPosition start(long events, long earliest, LogPosition end) {
+    long event = Math.max(0, end.event() - events);
+    return first(event, earliest)
         .filter(first -> first.number() <= end.after())
         .map(first -> new LogPosition(first.number() - 1, event))
         .orElse(end);
@@ -388,11 +401,25 @@ public final class Journal {
 
   /** Deletes what neither the retention nor a hold asks for. */
   void trim() {
+    // A clock that is wrong at the start looks like a long downtime, so that hides events and
+    // deletes none.
+    long now = WallClock.SYSTEM.monotonic();
+    boolean mistrusts =
+        loadedOffset != Long.MAX_VALUE && retention.hasAge() && now - loadedAt < retention.millis();
+    trim(
+        Math.min(
+            retention.earliest(),
+            mistrusts ? now + loadedOffset - retention.millis() : Long.MAX_VALUE));
+  }
+
+  private void trim(long earliest) {
     Log<Entry> log = stored;
     trimTail();
     if (log != null) {
       try (LogContents<Entry> contents = log.contents()) {
-        long through = contents.floor(Math.min(unretained(), needed()));
+        long through =
+            contents.floor(
+                Math.min(start(retention.events(), earliest, head.end()).after(), needed()));
         if (through > 0 && claim(through)) {
           log.trim(new Log.Trim(through, goneThrough(through, contents).encode()));
         }
@@ -516,10 +543,6 @@ public final class Journal {
       gone = isQueried() ? gone.plus(oldest.arrival(), oldest.arrival().size()) : gone;
       journals.addBytes(-oldest.bytes());
     }
-  }
-
-  private long unretained() {
-    return start(retention, head.end()).after();
   }
 
   /** The entries after this one are needed, whatever the retention. */

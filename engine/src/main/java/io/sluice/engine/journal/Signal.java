@@ -14,7 +14,10 @@ public enum Signal {
   SILENT(2),
 
   /** The source is no longer known to be silent: it has events, or is away. */
-  BUSY(3);
+  BUSY(3),
+
+  /** As {@link #END}, because the wall clock was set back. A client that uses no time reads on. */
+  RESET(4);
 
   final int code;
 

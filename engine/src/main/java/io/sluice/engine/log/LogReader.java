@@ -23,6 +23,16 @@ public interface LogReader {
     return true;
   }
 
+  /**
+   * Whether it, and all that read it, would lose no more than open windows if time began afresh.
+   */
+  default boolean canBeginAfresh() {
+    return true;
+  }
+
+  /** Says that the stream's time is about to begin afresh, and why. */
+  default void beforeReset(String reason) {}
+
   void warn(String message);
 
   /** Tells of a problem that {@code sys.errors} has heard of. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Sequence;
+import io.sluice.engine.journal.Signal;
 import io.sluice.engine.log.LogCursor;
 import java.util.Arrays;
 import java.util.List;
@@ -108,7 +109,8 @@ final class QueryInputs {
         cursor.take();
         Arrival arrival = requireNonNull(entry).arrival();
         worker.process(cursor, cursor.scan().read(arrival), arrival.cti());
-        if (arrival.ends() && !(hasClient && cursor.isPast(worked))) {
+        if (arrival.ends()
+            && !(hasClient && (cursor.isPast(worked) || arrival.signal() == Signal.RESET))) {
           end(cursor, worker);
         }
       }

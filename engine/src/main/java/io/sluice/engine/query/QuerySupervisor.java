@@ -48,6 +48,11 @@ public interface QuerySupervisor {
     return true;
   }
 
+  /** As {@link LogReader#canBeginAfresh}, of those that read a view's time. Safe on any thread. */
+  default boolean readersCanBeginAfresh() {
+    return true;
+  }
+
   /** Called when the query has begun to wait for something outside. */
   default void stalled() {}
 

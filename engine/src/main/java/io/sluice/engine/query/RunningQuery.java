@@ -5,6 +5,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.WallClock;
@@ -234,6 +235,23 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   @Override
   public boolean isStalled() {
     return scheduler.isStalled();
+  }
+
+  @Override
+  public boolean canBeginAfresh() {
+    Blueprint blueprint = request.blueprint();
+    return blueprint.id() == Blueprint.CLIENT
+        || (!blueprint.losesStateAtEnd() && supervisor.readersCanBeginAfresh());
+  }
+
+  @Override
+  public void beforeReset(String reason) {
+    if (request.blueprint().id() == Blueprint.CLIENT
+        && circuit.inputs().stream().anyMatch(Pipeline.Input::usesTime)) {
+      fail(new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, reason + "; run the query again"));
+    } else {
+      warn(reason);
+    }
   }
 
   @Override

@@ -48,6 +48,20 @@ public final class ProbeSource implements SourceType {
       return OPEN.get(topic).size();
     }
 
+    /** A further stream {@code name (v BIGINT)} on a topic of its own. */
+    Probe beside(String name, String keys) throws SQLException {
+      Probe probe = new Probe(database, UUID.randomUUID().toString());
+      OPEN.put(probe.topic, new CopyOnWriteArrayList<>());
+      database.run(
+          "CREATE STREAM %s (v BIGINT) WITH (TYPE='probe', DATASOURCE='%s', %s)"
+              .formatted(name, probe.topic, keys));
+      return probe;
+    }
+
+    List<SourceListener> listeners() {
+      return OPEN.get(topic);
+    }
+
     void send(String... payloads) throws InterruptedException {
       for (SourceListener listener : OPEN.get(topic)) {
         for (String payload : payloads) {

@@ -17,6 +17,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 
@@ -32,6 +33,7 @@ final class TopicReader implements Reconnector.Link {
   private final Offsets offsets;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private Set<String> behind = Set.of();
+  private Set<Integer> leaderless = Set.of();
   private long nextBacklogCheck = System.nanoTime();
 
   private TopicReader(KafkaSource source, Offsets offsets) {
@@ -72,6 +74,11 @@ final class TopicReader implements Reconnector.Link {
           consumer.endOffsets(consumer.assignment(), Cluster.TIMEOUT);
         }
         assignAll();
+        leaderless =
+            consumer.partitionsFor(source.topic(), Cluster.TIMEOUT).stream()
+                .filter(info -> info.leader() == null || info.leader().isEmpty())
+                .map(PartitionInfo::partition)
+                .collect(Collectors.toSet());
       }
     } catch (InterruptException e) {
       throw new InterruptedException();
@@ -97,8 +104,10 @@ final class TopicReader implements Reconnector.Link {
       }
       return true;
     }
-    if (System.nanoTime() - nextBacklogCheck >= 0) {
-      tellBacklog(unread(records), listener);
+    // After the reader was held up, these records may be a backlog of partitions that seemed
+    // silent.
+    if (System.nanoTime() - nextBacklogCheck >= CHECK_PERIOD.toNanos() / 2) {
+      tellBacklog(unread(records.partitions()), listener);
     }
     for (ConsumerRecord<byte[], byte[]> record : records) {
       KafkaSource.deliver(
@@ -108,14 +117,20 @@ final class TopicReader implements Reconnector.Link {
               .withPosition(offsets.move(record.partition(), record.offset() + 1)),
           listener);
     }
+    if (System.nanoTime() - nextBacklogCheck >= 0) {
+      tellBacklog(unread(Set.of()), listener);
+    }
     return !records.isEmpty();
   }
 
-  /** The partitions that have these records or further ones, or of which that is not known. */
-  private Set<TopicPartition> unread(ConsumerRecords<?, ?> records) {
-    Set<TopicPartition> unread = new HashSet<>(records.partitions());
+  /**
+   * The given partitions, those that have further records, and those of which that is not known.
+   */
+  private Set<TopicPartition> unread(Set<TopicPartition> polled) {
+    Set<TopicPartition> unread = new HashSet<>(polled);
     for (TopicPartition partition : consumer.assignment()) {
-      if (consumer.currentLag(partition).orElse(1) > 0) {
+      if (leaderless.contains(partition.partition())
+          || consumer.currentLag(partition).orElse(1) > 0) {
         unread.add(partition);
       }
     }
