@@ -125,6 +125,33 @@ class PartitionsIT {
   }
 
   @Test
+  void aSilentPartitionAndASilentSideOfAJoinFollowTheOthers() throws Exception {
+    kafka.createTopic("alarms", 2, Map.of());
+    kafka.createTopic("answers", 1, Map.of());
+    warehouse.run("CREATE TABLE missed (id BIGINT)");
+    sluice.run(
+        "CREATE STREAM alarms (id BIGINT, ts DATETIME) " + topic("alarms", ", TIMESTAMP='ts'"),
+        "CREATE STREAM answers (id BIGINT, who STRING, ts DATETIME) "
+            + topic("answers", ", TIMESTAMP='ts'"),
+        "CREATE SINK missed WITH (TYPE='jdbc', CONF_KEY='warehouse', DATASOURCE='missed')",
+        ON_FLINK
+            + "INSERT INTO missed SELECT STREAM a.id FROM alarms a LEFT JOIN answers b ON a.id ="
+            + " b.id AND b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' MINUTE WHERE b.id IS NULL");
+    warehouse.run("CREATE TABLE lonely (id BIGINT)");
+    String counts =
+        "(SELECT id, window_start, window_end FROM TABLE(TUMBLE(TABLE %s, DESCRIPTOR(ts), INTERVAL"
+            + " '1' MINUTE)) GROUP BY id, %s window_start, window_end)";
+    sluice.run(
+        "CREATE SINK lonely WITH (TYPE='jdbc', CONF_KEY='warehouse', DATASOURCE='lonely')",
+        ON_FLINK.replace(" q ", " staged ")
+            + "INSERT INTO lonely SELECT STREAM a.id FROM %s a LEFT JOIN %s b ON a.id = b.id AND a.window_start = b.window_start AND a.window_end = b.window_end"
+                .formatted(counts.formatted("alarms", ""), counts.formatted("answers", "who,")));
+    kafka.send("alarms", 0, null, "{\"id\":1,\"ts\":1000}", "{\"id\":2,\"ts\":3600000}");
+    eventually(() -> assertThat(warehouse.rows("missed")).containsExactly("1"));
+    eventually(() -> assertThat(warehouse.rows("lonely")).containsExactly("1"));
+  }
+
+  @Test
   void judgesAnEventByTheCtiOfItsOwnPartition() throws Exception {
     kafka.createTopic("skewed", 2, Map.of());
     createCounts(

@@ -310,6 +310,15 @@ public final class Circuit {
     }
   }
 
+  private void moveSilentInputs() {
+    for (int index = 0; hasPeers() && index < ports.size(); index++) {
+      Port port = ports.get(index);
+      if (port.time.follow()) {
+        port.moveTo(port.time.followed());
+      }
+    }
+  }
+
   private ViewContents open(String id, ViewLayout layout, @Nullable TableSnapshot saved) {
     return new ViewContents(layout, tables.open(id, layout.table(), saved));
   }
@@ -415,13 +424,14 @@ public final class Circuit {
       if (rows != null) {
         rows.apply(batch, unknown -> {});
       }
-      operator.accept(batch);
+      operator.accept(time.followed() == TimeGate.NO_CTI ? batch : batch.behind(time.followed()));
     }
 
     @Override
     public void advance(long newCti) {
       time.advance(newCti);
       moveTo(newCti);
+      moveSilentInputs();
     }
 
     void moveTo(long newCti) {
@@ -443,6 +453,7 @@ public final class Circuit {
       if (!isRelation && (usesTime || blueprint.id() == Blueprint.CLIENT)) {
         end();
       }
+      moveSilentInputs();
     }
 
     void end() {

@@ -158,6 +158,7 @@ final class SourcePump implements SourceListener {
   void close() {
     synchronized (stepping) {
       closed = true;
+      setHeldBack(false);
     }
     synchronized (this) {
       inbox.clear();

@@ -121,17 +121,19 @@ final class Topology {
     String name = "stage " + ++stagesNamed;
     int tasks = tasksOf(stage);
     Map<String, List<Integer>> ports = new LinkedHashMap<>();
-    Map<String, TimePolicy> policies = new LinkedHashMap<>();
+    Map<String, StageOperator.Feeder> before = new LinkedHashMap<>();
     List<PlanNode.Exchange> inputs = stage.exchanges();
     for (int port = 0; port < inputs.size(); port++) {
       PlanNode.Exchange input = inputs.get(port);
       String feeder = lay(input, new StageRoute(name, port, tasks, input.key()));
       ports.computeIfAbsent(feeder, unused -> new ArrayList<>()).add(port);
-      policies.put(
+      before.put(
           feeder,
-          input.from().placement() == Stage.Placement.PARTITIONS
-              ? requireNonNull(job.inputs().get(streamOf(input.from()))).time()
-              : TimePolicy.PROCESSING_TIME);
+          new StageOperator.Feeder(
+              input.from().placement() == Stage.Placement.PARTITIONS
+                  ? requireNonNull(job.inputs().get(streamOf(input.from()))).time()
+                  : TimePolicy.PROCESSING_TIME,
+              tasksOf(input.from())));
     }
     feeders.put(name, List.copyOf(ports.keySet()));
     stages.put(
@@ -141,7 +143,8 @@ final class Topology {
             sendsErrors,
             stage,
             List.copyOf(ports.values()),
-            List.copyOf(policies.values()),
+            List.copyOf(before.values()),
+            !route.operator().equals(SINK),
             tasks,
             route,
             new Format1Shards(stage, ports.size())));

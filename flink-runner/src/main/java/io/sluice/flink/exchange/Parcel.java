@@ -17,8 +17,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one Flink record holds: whole updates for one port of one task, or an error for the sink.
  * The record is a key of {@link ShardKeys} and these bytes. None is ever in a checkpoint.
+ *
+ * @param silence 1 if its sender's inputs have all fallen silent, -1 if that is over, and otherwise
+ *     0
  */
-public record Parcel(int port, List<Batch> batches, @Nullable String error) {
+public record Parcel(int port, List<Batch> batches, @Nullable String error, int silence) {
   public static final TypeInformation<Tuple2<Integer, byte[]>> TYPE =
       Types.TUPLE(Types.INT, Types.PRIMITIVE_ARRAY(Types.BYTE));
 
@@ -26,7 +29,7 @@ public record Parcel(int port, List<Batch> batches, @Nullable String error) {
   public static final OutputTag<Tuple2<Integer, byte[]>> ERRORS = new OutputTag<>("errors", TYPE);
 
   public static Parcel ofError(String error) {
-    return new Parcel(0, List.of(), error);
+    return new Parcel(0, List.of(), error, 0);
   }
 
   public StreamRecord<Tuple2<Integer, byte[]>> toRecord(int key) {
@@ -40,6 +43,7 @@ public record Parcel(int port, List<Batch> batches, @Nullable String error) {
       writeLate(batch, bytes);
     }
     bytes.writeValue(error);
+    bytes.writeInt(silence);
     return new StreamRecord<>(Tuple2.of(key, bytes.toBytes()));
   }
 
@@ -56,7 +60,7 @@ public record Parcel(int port, List<Batch> batches, @Nullable String error) {
               .withLate(readLate(batch, bytes))
               .withEndsMidUpdate(left > 1));
     }
-    return new Parcel(port, batches, (String) bytes.readValue());
+    return new Parcel(port, batches, (String) bytes.readValue(), bytes.readInt());
   }
 
   private static void writeLate(Batch batch, StateWriter bytes) {

@@ -73,6 +73,17 @@ public final class Sender implements Receiver {
     advance(Long.MAX_VALUE);
   }
 
+  /**
+   * Tells every task of the next stage. Flink's own idleness would let one sender's watermark
+   * overtake the rows of another.
+   */
+  public void tellSilence(boolean silent) {
+    Parcel parcel = new Parcel(route.port(), List.of(), null, silent ? 1 : -1);
+    for (int task = 0; task < route.tasks(); task++) {
+      output.collect(tag, parcel.toRecord(ShardKeys.ofTask(task, route.tasks())));
+    }
+  }
+
   private void split(Batch batch) {
     Column[] key = Keys.columns(batch.rows(), route.key());
     for (int row = 0; row < batch.size(); row++) {
@@ -84,7 +95,7 @@ public final class Sender implements Receiver {
   private void send() {
     for (Lane lane : lanes) {
       if (!lane.held.isEmpty()) {
-        output.collect(tag, new Parcel(route.port(), lane.held, null).toRecord(lane.key));
+        output.collect(tag, new Parcel(route.port(), lane.held, null, 0).toRecord(lane.key));
         lane.held.clear();
       }
     }

@@ -14,6 +14,7 @@ import io.sluice.flink.exchange.Parcel;
 import io.sluice.flink.exchange.Sender;
 import io.sluice.flink.exchange.StageRoute;
 import io.sluice.planner.plan.Stage;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -29,15 +30,15 @@ import org.jspecify.annotations.Nullable;
 /** Runs one stage of a plan on the shards of its task. Watermarks are its CTIs. */
 public final class StageOperator extends ShardedOperator {
   /**
-   * For each of the operator's inputs, {@code portsOfInput} has the stage's ports that it feeds,
-   * and {@code policies} the rules of its stream if it comes straight from one.
+   * For each of the operator's inputs, {@code portsOfInput} has the stage's ports that it feeds.
    */
   public record Spec(
       Job job,
       boolean sendsErrors,
       Stage stage,
       List<List<Integer>> portsOfInput,
-      List<TimePolicy> policies,
+      List<Feeder> feeders,
+      boolean feedsStage,
       int tasks,
       StageRoute route,
       ShardUpgrade upgrade)
@@ -53,12 +54,22 @@ public final class StageOperator extends ShardedOperator {
     }
   }
 
+  /**
+   * The operator before an input.
+   *
+   * @param policy the rules of its stream if it is an entrance; a stage has no delay and no timeout
+   */
+  public record Feeder(TimePolicy policy, int tasks) implements Serializable {}
+
   /** How often the inputs are moved while they follow the wall clock. */
   private static final long FOLLOWING_MILLIS = 100;
 
   private final Spec spec;
   private final InputCtis ctis = new InputCtis();
   private final List<InputCtis.Input> times;
+  private final int[] silentSenders;
+  private final Sender silenceSender;
+  private boolean toldSilence;
   private @Nullable StageRun run;
   private long watermark = TimeGate.NO_CTI;
   private boolean timerIsSet;
@@ -67,7 +78,9 @@ public final class StageOperator extends ShardedOperator {
   private StageOperator(StreamOperatorParameters<Tuple2<Integer, byte[]>> parameters, Spec spec) {
     super(parameters, spec.job, spec.sendsErrors, "shard-2", spec.portsOfInput.size(), spec.tasks);
     this.spec = spec;
-    this.times = spec.policies.stream().map(ctis::add).toList();
+    this.times = spec.feeders.stream().map(feeder -> ctis.add(feeder.policy)).toList();
+    this.silentSenders = new int[times.size()];
+    this.silenceSender = new Sender(spec.route, task, output, unused -> {});
   }
 
   @Override
@@ -118,8 +131,13 @@ public final class StageOperator extends ShardedOperator {
 
   @Override
   void take(int input, Parcel parcel) {
-    run().take(input, parcel);
-    watchWallClock();
+    if (parcel.silence() == 0) {
+      run().take(input, parcel);
+      watchWallClock();
+    } else {
+      silentSenders[input] += parcel.silence();
+      setSilent(input, silentSenders[input] == spec.feeders.get(input).tasks);
+    }
   }
 
   @Override
@@ -135,7 +153,11 @@ public final class StageOperator extends ShardedOperator {
 
   @Override
   void setIdle(int input, boolean idle) {
-    times.get(input).setSilent(idle && times.get(input).mayFollow(), WallClock.SYSTEM.millis());
+    setSilent(input, idle && times.get(input).mayFollow());
+  }
+
+  private void setSilent(int input, boolean silent) {
+    times.get(input).setSilent(silent, WallClock.SYSTEM.millis());
     moveSilentInputs();
   }
 
@@ -166,6 +188,10 @@ public final class StageOperator extends ShardedOperator {
       if (times.get(input).follow()) {
         run().advance(input, times.get(input).followed());
       }
+    }
+    if (spec.feedsStage && toldSilence != ctis.areSilent()) {
+      toldSilence = !toldSilence;
+      silenceSender.tellSilence(toldSilence);
     }
     watchWallClock();
     if (ctis.followWallClock() && !followingTimerIsSet) {

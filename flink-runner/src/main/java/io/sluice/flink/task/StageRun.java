@@ -35,7 +35,10 @@ final class StageRun {
       if (exchange.joinsWindows()) {
         joiners.add(new WindowJoiner(port));
         port = joiners.get(joiners.size() - 1);
-      } else if (exchange.usesTime() && exchange.from().placement() == Stage.Placement.PARTITIONS) {
+      }
+      // The CTI may have gone on without a silent partition, or without one of several inputs.
+      if (exchange.usesTime()
+          && (ctis.length > 1 || exchange.from().placement() == Stage.Placement.PARTITIONS)) {
         port = new LateMarker(ctis[inputOf(ports.size())], port);
       }
       ports.add(port);

@@ -185,6 +185,16 @@ class KafkaSuite {
   }
 
   @Test
+  void anEmptyPartitionHoldsNoWindowForLong() throws Exception {
+    kafka.createTopic("sparse", 3, Map.of());
+    createStream("s", "sparse", ", TIMESTAMP='n'");
+    sluice.run(
+        "CREATE MATERIALIZED VIEW v AS SELECT count(*) AS c FROM s GROUP BY TUMBLINGWINDOW(ss, 1)");
+    kafka.send("sparse", 0, null, event(100), event(200), event(5000));
+    eventually(() -> assertThat(sluice.rows("SELECT c FROM v")).containsExactly("2"));
+  }
+
+  @Test
   void aKeyedSinkWritesUpdatesAndTombstonesAndLeavesOutWhatIsTooLarge() throws Exception {
     kafka.createTopic(
         "state", 1, Map.of("cleanup.policy", "compact", "max.message.bytes", "50000"));

@@ -1,0 +1,160 @@
+package io.sluice.tck.sql;
+
+import static io.sluice.tck.Results.take;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Position;
+import io.sluice.connectors.spi.SourceListener;
+import io.sluice.tck.sql.ProbeSource.Probe;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Fast clocks and silence on live sources. The events' time is their column {@code v}. */
+class LiveTimeTest {
+  private static final long HOUR = 3_600_000;
+  private static final String TIMED = "TIMESTAMP='v'";
+  private static final String BRIEF = TIMED + ", IDLE_TIMEOUT='50ms'";
+
+  /** The events of {@code s} with none of {@code t} in the next hour, which no test waits for. */
+  private static final String UNANSWERED =
+      "s.v FROM s LEFT JOIN t ON t.rowtime BETWEEN s.rowtime AND s.rowtime + INTERVAL '1' HOUR"
+          + " WHERE t.v IS NULL";
+
+  @TempDir Path directory;
+
+  private static void send(Probe probe, long... times) throws InterruptedException {
+    for (long time : times) {
+      probe.send("{\"v\":" + time + "}");
+    }
+  }
+
+  @Test
+  void aFastClockClosesNoWindowAndExpiresNoRow() throws Exception {
+    try (Probe probe = Probe.start(directory, TIMED + ", LATE_POLICY='drop'", Map.of())) {
+      Database database = probe.database();
+      database.run(
+          "CREATE MATERIALIZED VIEW recent WITH (RETAIN='1h') AS SELECT v, rowtime AS t FROM s");
+      long now = System.currentTimeMillis();
+      send(probe, now, now + 20 * HOUR, now + HOUR * 25, now + 20 * HOUR + 1);
+      database.awaitRows("SELECT COUNT(*) FROM recent", "3");
+      assertThat(
+              database.rows(
+                  "SELECT rejected, late, cti < NOW() + INTERVAL '1' SECOND FROM sys.streams WHERE"
+                      + " name = 's'"))
+          .containsExactly("1|0|true");
+    }
+  }
+
+  @Test
+  void aSilentInputFollowsTheOtherAlsoForALaterQuery() throws Exception {
+    try (Probe s = Probe.start(directory, TIMED, Map.of())) {
+      Probe t = s.beside("t", BRIEF + ", SHARED=true");
+      ResultSet first = s.database().query("SELECT STREAM " + UNANSWERED);
+      send(t, 5);
+      send(s, 0, 10, 2 * HOUR);
+      assertThat(take(first, 1)).containsExactly("10");
+
+      ResultSet later = s.database().query("SELECT STREAM " + UNANSWERED);
+      send(s, 4 * HOUR, 6 * HOUR);
+      assertThat(take(later, 1)).containsExactly("" + 4 * HOUR);
+    }
+  }
+
+  @Test
+  void aSilentInputKeepsItsOwnDelay() throws Exception {
+    try (Probe s = Probe.start(directory, TIMED, Map.of())) {
+      Probe t = s.beside("t", BRIEF + ", CTI_DELAY='10h'");
+      ResultSet result = s.database().query("SELECT STREAM " + UNANSWERED);
+      send(s, 0, 5 * HOUR, 7 * HOUR, 12 * HOUR);
+      assertThat(take(result, 1)).containsExactly("0");
+      send(t, 5 * HOUR + 1);
+      s.database().awaitRows("SELECT events FROM sys.streams WHERE name = 't'", "1");
+      send(s, 30 * HOUR);
+      assertThat(take(result, 1)).containsExactly("" + 7 * HOUR);
+    }
+  }
+
+  @Test
+  void aViewIsSilentWhileItsStreamIs() throws Exception {
+    try (Probe s = Probe.start(directory, TIMED, Map.of())) {
+      s.beside("t", BRIEF);
+      String hours =
+          "(SELECT window_start, window_end, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE %s,"
+              + " DESCRIPTOR(ts), INTERVAL '1' HOUR)) GROUP BY window_start, window_end)";
+      s.database()
+          .run(
+              "CREATE MATERIALIZED VIEW own AS SELECT v, rowtime AS ts FROM s",
+              "CREATE MATERIALIZED VIEW other AS SELECT v, rowtime AS ts FROM t",
+              "CREATE MATERIALIZED VIEW hours AS SELECT a.n FROM %s a LEFT JOIN %s b ON a.window_start = b.window_start AND a.window_end = b.window_end"
+                  .formatted(hours.formatted("own"), hours.formatted("other")));
+      send(s, 0, 10, 2 * HOUR);
+      s.database().awaitRows("SELECT n FROM hours", "2");
+    }
+  }
+
+  @Test
+  void idleTimeoutWorksBeforeAFirstEvent() throws Exception {
+    try (Database database = new Database()) {
+      database.run(
+          "CREATE STREAM s (v BIGINT) WITH (TYPE='memory', " + BRIEF + ")",
+          "CREATE STREAM t (v BIGINT) WITH (TYPE='memory', " + BRIEF + ")");
+      ResultSet result =
+          database.query("SELECT STREAM " + UNANSWERED.replace("'1' HOUR", "'0.05' SECOND"));
+      database.run("INSERT INTO s VALUES (1000)");
+      assertThat(take(result, 1)).containsExactly("1000");
+    }
+  }
+
+  @Test
+  void aRestartForgetsNeitherASilenceNorThatItMayBeOver() throws Exception {
+    Path data = directory.resolve("data");
+    Path crashed;
+    try (Database database = new Database(data, Map.of())) {
+      database.run(
+          "CREATE STREAM s (v BIGINT) WITH (TYPE='memory', " + TIMED + ")",
+          "CREATE STREAM t (v BIGINT) WITH (TYPE='memory', " + BRIEF + ")",
+          "CREATE MATERIALIZED VIEW missed AS SELECT " + UNANSWERED,
+          "INSERT INTO s VALUES (0), (" + 2 * HOUR + ")");
+      database.awaitRows("SELECT v FROM missed", "0");
+      crashed = StoreFile.crashImage(data, directory.resolve("crashed"));
+      database.run("ALTER STREAM t SET (IDLE_TIMEOUT='1h')");
+    }
+    try (Database database = new Database(crashed, Map.of())) {
+      assertThat(database.rows("SELECT v FROM missed")).containsExactly("0");
+    }
+    try (Database database = new Database(data, Map.of())) {
+      database.run("INSERT INTO s VALUES (" + 9 * HOUR + ")");
+      assertThat(database.rows("SELECT v FROM missed")).containsExactly("0");
+    }
+  }
+
+  @Test
+  void anEmptyPartitionHoldsNoWindowOnceItIsCaughtUp() throws Exception {
+    try (Probe probe = Probe.start(directory, BRIEF, Map.of())) {
+      ResultSet counts =
+          probe
+              .database()
+              .query("SELECT STREAM COUNT(*) FROM s GROUP BY TUMBLE(rowtime, INTERVAL '1' HOUR)");
+      SourceListener source = probe.listeners().get(0);
+      source.onPartitions(Map.of("a", "0", "b", "0", "empty", "0"));
+      source.onBacklog(Set.of("b"));
+      source.onMessage(in("a", 0));
+      source.onMessage(in("a", 2 * HOUR));
+      source.onMessage(in("b", 5));
+      source.onBacklog(Set.of());
+      assertThat(take(counts, 1)).containsExactly("2");
+    }
+  }
+
+  private static Message in(String partition, long time) {
+    return new Message(("{\"v\":" + time + "}").getBytes(StandardCharsets.UTF_8), List.of())
+        .withPosition(new Position(partition, "1"));
+  }
+}
