@@ -1,6 +1,5 @@
 package io.sluice.core.pattern;
 
-import com.google.common.math.LongMath;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.LateMark;
@@ -265,7 +264,9 @@ final class PatternOperator extends TimedOperator {
   }
 
   private long expiryOf(int slot) {
-    return LongMath.saturatedAdd(spec.expiry(partitions.get(slot).earliestStart()), lags.get(slot));
+    long expiry = spec.expiry(partitions.get(slot).earliestStart());
+    long lag = lags.get(slot);
+    return lag > 0 && expiry > Long.MAX_VALUE - lag ? Long.MAX_VALUE : expiry + lag;
   }
 
   private long heldRowOf(int slot) {
