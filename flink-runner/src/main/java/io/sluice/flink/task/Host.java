@@ -13,6 +13,7 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Units;
+import io.sluice.core.time.WallClock;
 import io.sluice.flink.exchange.Parcel;
 import io.sluice.flink.exchange.ShardKeys;
 import io.sluice.flink.report.FailurePolicy;
@@ -122,6 +123,11 @@ final class Host implements OperatorContext {
   private void report(Problem.Kind kind, String reason, Supplier<String> row) {
     String onlyStream = job.inputs().size() == 1 ? job.inputs().keySet().iterator().next() : null;
     lost(new Problem(kind, onlyStream, () -> reason, () -> row.get()));
+  }
+
+  @Override
+  public long arrivalTime() {
+    return WallClock.SYSTEM.millis();
   }
 
   @Override
