@@ -15,6 +15,7 @@ import java.util.BitSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an {@link EventTimeSpec}. Its wall clock is when its input arrived, so that reading a
@@ -180,15 +181,15 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
       lost.set(notice.row());
       context.rowError(reason(notice), shown(all, notice));
     }
-    Function<RowNotice, Runnable> reports =
+    Function<RowNotice, @Nullable Runnable> reports =
         notice -> () -> context.late(reason(notice), shown(all, notice));
     if (spec.policy().dropsLate()) {
       for (RowNotice notice : admitted.late()) {
         lost.set(notice.row());
-        reports.apply(notice).run();
+        context.late(reason(notice), shown(all, notice));
       }
     }
-    return RowNotice.markLate(all, admitted.late(), reports::apply).filter(row -> !lost.get(row));
+    return RowNotice.markLate(all, admitted.late(), reports).filter(row -> !lost.get(row));
   }
 
   private String reason(RowNotice notice) {

@@ -1,6 +1,5 @@
 package io.sluice.connectors.intake;
 
-import com.google.common.collect.Lists;
 import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
@@ -111,7 +110,10 @@ public final class TimeAssigner {
     Rows laterRows = Objects.requireNonNullElse(events.later(), events.rows());
     int edgeEnd =
         stream.hasEdges()
-            ? Lists.transform(stream.binding().columns(), Field::name).indexOf(timeFields.get(1))
+            ? stream.binding().columns().stream()
+                .map(Field::name)
+                .toList()
+                .indexOf(timeFields.get(1))
             : -1;
     return new RepeatedHourResolver(
             first.timed, new Reading(laterRows, events.faults(), true, unreadable).timed)
