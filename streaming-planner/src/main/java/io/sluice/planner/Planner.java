@@ -30,6 +30,7 @@ import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
+import io.sluice.planner.translate.ClockMarking;
 import io.sluice.planner.translate.ComputedColumns;
 import io.sluice.planner.translate.FiniteTranslator;
 import io.sluice.planner.translate.Translator;
@@ -37,6 +38,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Values;
@@ -94,7 +96,8 @@ public final class Planner {
 
   public Plan plan(QuerySyntax query, List<Constant> parameters, StreamCatalog catalog) {
     return PlainViews.naming(
-        catalog, known -> plan(query, true, query.changes(), parameters, known));
+        catalog,
+        known -> plan(query, true, query.changes(), parameters, known, UnaryOperator.identity()));
   }
 
   /**
@@ -135,7 +138,8 @@ public final class Planner {
   /** Checks the query of a derived stream, which has the meaning of a subquery. */
   public Plan planDerived(QuerySyntax query, StreamCatalog catalog) {
     return PlainViews.naming(
-        catalog, known -> plan(query, false, query.changes(), List.of(), known));
+        catalog,
+        known -> plan(query, false, query.changes(), List.of(), known, UnaryOperator.identity()));
   }
 
   /**
@@ -155,7 +159,24 @@ public final class Planner {
    */
   public Plan planRelation(QuerySyntax query, StreamCatalog catalog) {
     return PlainViews.naming(
-        catalog, known -> plan(query, false, ChangeSelectionSpec.IRSTREAM, List.of(), known));
+        catalog,
+        known ->
+            plan(
+                query,
+                false,
+                ChangeSelectionSpec.IRSTREAM,
+                List.of(),
+                known,
+                UnaryOperator.identity()));
+  }
+
+  /** As {@link #planRelation}, for a materialized view, in which NOW() is kept true. */
+  public Plan planView(QuerySyntax query, StreamCatalog catalog) {
+    return PlainViews.naming(
+        catalog,
+        known ->
+            plan(
+                query, false, ChangeSelectionSpec.IRSTREAM, List.of(), known, ClockMarking::apply));
   }
 
   /**
@@ -200,12 +221,13 @@ public final class Planner {
       boolean outermost,
       ChangeSelectionSpec changes,
       List<Constant> parameters,
-      StreamCatalog catalog) {
+      StreamCatalog catalog,
+      UnaryOperator<Algebra> rewrite) {
     return guarded(
         () -> {
           Analyzer analyzer =
               new Analyzer(query.tree(), outermost, Parameters.of(parameters), catalog, functions);
-          Algebra algebra = analyzer.toAlgebra();
+          Algebra algebra = rewrite.apply(analyzer.toAlgebra());
           if (!outermost && algebra.emitEvery().isPresent()) {
             throw new SluiceException(
                 ErrorCode.INVALID_DEFINITION,
@@ -218,7 +240,7 @@ public final class Planner {
                   !outermost && changes == ChangeSelectionSpec.IRSTREAM,
                   names,
                   analyzer.streams(),
-                  derived -> algebraOf(derived, catalog))
+                  derived -> rewrite.apply(algebraOf(derived, catalog)))
               .withOrigins(analyzer.origins());
         });
   }

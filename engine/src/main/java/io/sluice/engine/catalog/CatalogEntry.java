@@ -12,6 +12,7 @@ import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.ResultTrace;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -78,6 +79,17 @@ public record CatalogEntry(
   /** Whether it is a standing query with {@code ENGINE='flink'}, working or not. */
   public boolean runsOnCluster() {
     return QueryKeys.runsOnCluster(statement);
+  }
+
+  /** For a view whose query means what it did in the first release, and would not today. */
+  public Optional<String> staleClockWarning() {
+    return name.kind() == ObjectKind.VIEW && pins.staleClock()
+        ? Optional.of(
+            "The "
+                + name
+                + " was made by the first release, so it reads NOW() once for each row and its rows"
+                + " go stale. Drop it and create it again to have NOW() kept true")
+        : Optional.empty();
   }
 
   CatalogEntry broken(String reason) {

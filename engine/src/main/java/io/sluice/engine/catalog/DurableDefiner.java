@@ -20,6 +20,7 @@ import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.StateLayout;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
@@ -49,7 +50,12 @@ final class DurableDefiner {
           "A materialized view keeps the rows that are in the result; write RSTREAM in the query"
               + " that reads it");
     }
-    Plan plan = planner.planRelation(withoutParameters(statement.query()), pins.over(catalog));
+    QuerySyntax query = withoutParameters(statement.query());
+    boolean staleClock = pins.staleClock() && testsClock(query, pins.over(catalog));
+    Plan plan =
+        staleClock
+            ? planner.planRelation(query, pins.over(catalog))
+            : planner.planView(query, pins.over(catalog));
     Definer.requireDistinctNames(name, plan.columns());
     if (plan.operators().anyMatch(DurableDefiner::forgetsRows)) {
       throw refuse(
@@ -64,15 +70,28 @@ final class DurableDefiner {
             blueprint(id, name, plan, Optional.of(options.find(RETAIN).orElse(Retention.ALL))),
             Optional.empty(),
             Optional.empty());
+    Pins pinned = pins(plan, List.of(), pins, catalog);
     return new CatalogEntry(
         id,
         name,
         statement,
         StatementText.of(statement),
         Catalog.userStreams(plan.streams()),
-        pins(plan, List.of(), pins, catalog),
+        staleClock ? pinned.withStaleClock() : pinned,
         false,
         view);
+  }
+
+  /**
+   * Whether a new view with this query would hold other state to keep NOW() true, or be refused.
+   */
+  private boolean testsClock(QuerySyntax query, StreamCatalog catalog) {
+    try {
+      return !StateLayout.of(planner.planView(query, catalog).root())
+          .equals(StateLayout.of(planner.planRelation(query, catalog).root()));
+    } catch (SluiceException refused) {
+      return true;
+    }
   }
 
   static void requireUsableRetain(CatalogEntry entry) {

@@ -14,9 +14,12 @@ import java.util.stream.Stream;
 /**
  * The columns that the streams of a view or a standing query had when it was made. It keeps to
  * them, so that a column added later changes neither its {@code *} nor its saved state.
+ *
+ * @param staleClock whether it reads NOW() once for each row, as the first release did. Its saved
+ *     state has not the rows that would be needed to keep that true.
  */
-public record Pins(Map<String, List<String>> columns) {
-  static final Pins NONE = new Pins(Map.of());
+public record Pins(Map<String, List<String>> columns, boolean staleClock) {
+  static final Pins NONE = new Pins(Map.of(), false);
 
   /** Stands for the stream that a standing query writes to. No object can have this name. */
   private static final String TARGET = "";
@@ -33,7 +36,11 @@ public record Pins(Map<String, List<String>> columns) {
                     .map(Field::name)
                     .toList()));
     columns.put(TARGET, written.stream().map(Field::name).toList());
-    return new Pins(columns);
+    return new Pins(columns, false);
+  }
+
+  Pins withStaleClock() {
+    return new Pins(columns, true);
   }
 
   /** All that it reads, directly or not. */

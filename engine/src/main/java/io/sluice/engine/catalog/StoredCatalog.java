@@ -57,6 +57,7 @@ final class StoredCatalog {
   private static List<Object> row(CatalogEntry entry) {
     StateWriter inputs = new StateWriter();
     inputs.writeValue(entry.pins().columns());
+    inputs.writeBoolean(entry.pins().staleClock());
     return List.of(
         StatementText.of(entry.statement()),
         inputs.toBytes(),
@@ -69,12 +70,14 @@ final class StoredCatalog {
   private static CatalogEntry undefined(long id, List<Object> row, Planner planner) {
     Statement.Create statement = parse(row, planner);
     Map<String, List<String>> inputs = new LinkedHashMap<>();
-    ((Map<?, ?>) requireNonNull(new StateReader((byte[]) row.get(1)).readValue()))
+    StateReader saved = new StateReader((byte[]) row.get(1));
+    ((Map<?, ?>) requireNonNull(saved.readValue()))
         .forEach(
             (name, columns) ->
                 inputs.put(
                     (String) name, ((List<?>) columns).stream().map(String.class::cast).toList()));
-    Pins pins = new Pins(inputs);
+    // Format 1 ends before the flag.
+    Pins pins = new Pins(inputs, saved.isAtEnd() || saved.readBoolean());
     Set<ObjectName> uses = new HashSet<>(pins.read());
     if (statement instanceof Statement.CreateQuery query) {
       uses.add(ObjectName.stream(query.target()));

@@ -6,6 +6,7 @@ import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.over.OverSpec;
 import io.sluice.core.ranking.DeduplicateSpec;
+import io.sluice.core.temporal.TemporalFilterSpec;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.plan.Plan;
 import java.util.Optional;
@@ -19,6 +20,11 @@ import java.util.Optional;
  */
 public record Blueprint(long id, Plan plan, Optional<Retention> kept) {
   public static final long CLIENT = 0;
+
+  /** Whether the wall clock moves rows in and out of it, also when its input has ended. */
+  public boolean followsClock() {
+    return plan.has(TemporalFilterSpec.class);
+  }
 
   public static Blueprint ofClient(Plan plan) {
     return new Blueprint(CLIENT, plan, Optional.empty());

@@ -50,6 +50,7 @@ public final class Circuit {
   private final BooleanSupplier isRead;
   private final boolean usesTime;
   private final boolean groupsByTime;
+  private final boolean followsClock;
   private final List<Port> ports = new ArrayList<>();
   private final List<Pipeline.Input> inputs = new ArrayList<>();
   private final InputCtis ctis = new InputCtis();
@@ -59,6 +60,7 @@ public final class Circuit {
   private boolean started;
   private long resultCti = TimeGate.NO_CTI;
   private boolean hasNewEnd;
+  private long wallTime = WallClock.SYSTEM.millis();
 
   /** {@code isRead} says whether the output needs the rows that leave a view by its retention. */
   public Circuit(
@@ -73,6 +75,7 @@ public final class Circuit {
     this.output = output;
     this.tables = tables;
     this.isRead = isRead;
+    this.followsClock = blueprint.followsClock();
     this.pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
     this.usesTime = pipeline.inputs().stream().anyMatch(Pipeline.Input::usesTime);
     this.groupsByTime =
@@ -114,7 +117,7 @@ public final class Circuit {
   public void start() {
     if (!started) {
       started = true;
-      pipeline.start();
+      startPipeline();
     } else if (!blueprint.plan().time().columns().isEmpty()) {
       // The result's time is not saved, and follows from that of the inputs.
       ports.stream().filter(port -> !port.ended).forEach(port -> port.operator.advance(port.cti));
@@ -209,12 +212,17 @@ public final class Circuit {
     return hasEnded() ? Operator.NO_DEADLINE : pipeline.deadline(wanted);
   }
 
+  public boolean followsClock() {
+    return followsClock;
+  }
+
   public long wallDeadline() {
-    return hasEnded() ? Operator.NO_DEADLINE : pipeline.wallDeadline();
+    return isOver() ? Operator.NO_DEADLINE : pipeline.wallDeadline();
   }
 
   public void onWallClock(long now) {
-    if (!hasEnded()) {
+    wallTime = now;
+    if (!isOver()) {
       pipeline.onWallClock(now);
     }
   }
@@ -243,7 +251,7 @@ public final class Circuit {
       state.writeBoolean(port.atEnd);
       port.time.write(state);
     }
-    if (!hasEnded()) {
+    if (!isOver()) {
       pipeline.write(state);
     }
     keptRows(ports).forEach(rows -> rows.horizon.write(state));
@@ -271,7 +279,7 @@ public final class Circuit {
       port.time.read(state);
       inSavedOrder.add(port);
     }
-    if (!hasEnded()) {
+    if (!isOver()) {
       pipeline.read(layout.operators(), state);
     }
     openTables(inSavedOrder, savedTables);
@@ -360,6 +368,16 @@ public final class Circuit {
     return !ports.isEmpty();
   }
 
+  /** Whether its operators will give no more rows. */
+  private boolean isOver() {
+    return hasEnded() && !followsClock;
+  }
+
+  private void startPipeline() {
+    pipeline.onWallClock(wallTime);
+    pipeline.start();
+  }
+
   private void beginAfresh() {
     ports.forEach(Port::end);
     if (contents != null && blueprint.plan().changing()) {
@@ -376,7 +394,7 @@ public final class Circuit {
     for (int index = 0; index < ports.size(); index++) {
       ports.get(index).connect(pipeline.inputs().get(index).receiver());
     }
-    pipeline.start();
+    startPipeline();
     for (Port port : ports) {
       if (port.rows != null) {
         port.rows.giveAll(false, port.operator::accept);
@@ -460,6 +478,8 @@ public final class Circuit {
       if (!ended) {
         ended = true;
         operator.finish();
+        // The end does not pass a temporal filter.
+        hasNewEnd |= followsClock && hasEnded();
       }
     }
 

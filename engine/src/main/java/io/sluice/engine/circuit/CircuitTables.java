@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.GroupCache;
 import io.sluice.core.operator.Operator;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.TimedTable;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.storage.table.Compactor;
 import io.sluice.storage.table.SortLayout;
@@ -16,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,8 @@ public final class CircuitTables {
 
   /** The groups in the heap may take as much as so many of a table's buffers. */
   private static final int BUFFERS_FOR_GROUPS = 4;
+
+  private static final int TIMED_PAGE_ROWS = 1024;
 
   private record Table(SortedTable rows, Compactor compactor) {}
 
@@ -104,7 +109,7 @@ public final class CircuitTables {
     return rows;
   }
 
-  /** Gives each grouping of a new pipeline its table. */
+  /** Gives each grouping and temporal filter of a new pipeline its tables. */
   void storeGroups(
       Pipeline pipeline, @Nullable ViewContents view, Map<String, TableSnapshot> saved) {
     groupings.clear();
@@ -112,7 +117,11 @@ public final class CircuitTables {
         .states()
         .forEach(
             (id, state) -> {
-              if (state instanceof GroupCache cache && cache.spec().canEvict()) {
+              if (state instanceof TimedTable.User user) {
+                user.openTables(
+                    (name, fields) ->
+                        open(id + " " + name, byTime(fields), saved.get(id + " " + name)));
+              } else if (state instanceof GroupCache cache && cache.spec().canEvict()) {
                 StoredGroups.Expiry expiry = view == null ? null : expiry(view, cache.spec());
                 StoredGroups stored =
                     new StoredGroups(
@@ -161,6 +170,14 @@ public final class CircuitTables {
       bytes += table.rows.bytes();
     }
     return bytes;
+  }
+
+  /** Rows leave by their time, and are looked for by all their values. */
+  private static SortLayout byTime(List<Field> fields) {
+    int time = fields.size() - 1;
+    List<Integer> order =
+        IntStream.concat(IntStream.of(time), IntStream.range(0, time)).boxed().toList();
+    return new SortLayout(fields, List.of(time), order, time, TIMED_PAGE_ROWS);
   }
 
   /** Equal groupings in the branches of a UNION may differ in what becomes of their keys. */

@@ -8,6 +8,7 @@ import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.storage.table.SortedTable;
 import io.sluice.storage.table.TableSnapshot;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -39,6 +40,9 @@ final class ViewContents {
   Batch apply(Batch all, Consumer<List<@Nullable Object>> unknown) {
     Batch batch = layout.changing() && layout.retention().hasAge() ? unexpired(all) : all;
     Column[] values = layout.stored(batch, horizon).columnArray();
+    if (!layout.stamps().isEmpty() && batch.removals() != null) {
+      return applyStamped(batch, values, unknown);
+    }
     for (int row = 0; row < batch.size(); row++) {
       if (!batch.isRemoval(row)) {
         table.add(values, row);
@@ -84,6 +88,26 @@ final class ViewContents {
   void clear() {
     table.clear();
     horizon.reset();
+  }
+
+  /** A row leaves with the stamps that it entered with. */
+  private Batch applyStamped(
+      Batch batch, Column[] values, Consumer<List<@Nullable Object>> unknown) {
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    for (int row = 0; row < batch.size(); row++) {
+      List<@Nullable Object> given = batch.rows().box(row, layout.columns());
+      List<@Nullable Object> kept = given;
+      if (batch.isRemoval(row)) {
+        kept = table.take(values, row);
+      } else {
+        table.add(values, row);
+      }
+      if (kept.isEmpty()) {
+        unknown.accept(given);
+      }
+      rows.add(kept.isEmpty() ? given : kept);
+    }
+    return batch.withRows(Rows.of(layout.columns(), rows));
   }
 
   private Batch unexpired(Batch batch) {

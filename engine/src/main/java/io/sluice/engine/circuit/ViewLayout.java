@@ -24,13 +24,15 @@ import java.util.stream.Stream;
  * @param retention what of its RETAIN applies
  * @param changing whether rows are looked for by their values, and expire by a column of their own
  * @param groupings those whose groups hold its time
+ * @param stamps the columns that hold when a row entered, and so differ in its removal
  */
 public record ViewLayout(
     List<Field> columns,
     SortLayout table,
     Retention retention,
     boolean changing,
-    List<ResultTrace.TimedGrouping> groupings) {
+    List<ResultTrace.TimedGrouping> groupings,
+    List<Integer> stamps) {
   /** An update of any key may read a page. */
   private static final int PAGE_ROWS = 1024;
 
@@ -53,12 +55,14 @@ public record ViewLayout(
             .toList();
     boolean expires = asked.hasAge() && time.isPresent();
     if (plan.changing() || (expires && !groupings.isEmpty())) {
+      List<Integer> stamps = ResultTrace.stamps(plan);
       return new ViewLayout(
           plan.columns(),
-          searched(plan.columns(), key, time.orElse(SortLayout.NO_TIME)),
+          searched(plan.columns(), stamps, key, time.orElse(SortLayout.NO_TIME)),
           expires ? asked : Retention.ALL,
           true,
-          groupings);
+          groupings,
+          stamps);
     }
     int entered = plan.columns().size();
     boolean hasKey = key.size() > time.stream().count();
@@ -72,17 +76,18 @@ public record ViewLayout(
             hasKey && time.isEmpty() ? PAGE_ROWS : TIMED_PAGE_ROWS),
         asked,
         false,
-        groupings);
+        groupings,
+        List.of());
   }
 
   /** For the copy that a query keeps of some columns of a view. */
   public static ViewLayout ofCopy(List<Field> columns) {
-    // A table needs a column.
     return new ViewLayout(
         columns,
-        searched(columns.isEmpty() ? List.of(ENTERED) : columns, List.of(), SortLayout.NO_TIME),
+        searched(columns, List.of(), List.of(), SortLayout.NO_TIME),
         Retention.ALL,
         true,
+        List.of(),
         List.of());
   }
 
@@ -112,12 +117,21 @@ public record ViewLayout(
     return changes.rows().beside(new Rows(size, List.of(new LongColumn(entered, null))));
   }
 
-  private static SortLayout searched(List<Field> fields, List<Integer> key, int time) {
+  private static SortLayout searched(
+      List<Field> columns, List<Integer> stamps, List<Integer> key, int time) {
+    // A table needs a column to search by.
+    List<Field> fields =
+        columns.size() > stamps.size()
+            ? columns
+            : Stream.concat(columns.stream(), Stream.of(ENTERED)).toList();
     List<Integer> order =
-        Stream.concat(key.stream(), IntStream.range(0, fields.size()).boxed()).distinct().toList();
+        Stream.concat(key.stream(), IntStream.range(0, fields.size()).boxed())
+            .filter(column -> !stamps.contains(column))
+            .distinct()
+            .toList();
     return new SortLayout(
         fields,
-        key.isEmpty() ? List.of(0) : key,
+        key.isEmpty() ? order.subList(0, 1) : key,
         order,
         time,
         time == SortLayout.NO_TIME ? PAGE_ROWS : TIMED_PAGE_ROWS);

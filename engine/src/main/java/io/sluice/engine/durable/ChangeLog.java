@@ -72,6 +72,8 @@ final class ChangeLog implements DurableOutput, LogWriter {
   private long lastSealed;
   private boolean givenSilent;
   private final AtomicBoolean repeatsSilence = new AtomicBoolean();
+  private long lastCompleted;
+  private long storedTime = Long.MIN_VALUE;
   private volatile long unsealedBytes;
   private volatile @Nullable Trouble trouble;
   private volatile @Nullable SluiceException closed;
@@ -108,7 +110,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
     Journal journal = checkpoint.journal();
     long after = checkpoint.position().after();
     // A journal that is damaged must throw now, while it can still be begun anew.
-    journal.entriesAfter(after).forEach(entry -> {});
+    journal.entriesAfter(after).forEach(entry -> storedTime = entry.time());
     logged = Iterators.peekingIterator(journal.entriesAfter(after).iterator());
     difference = new RowDifference(fields);
     lastSealed = journal.head().end().after();
@@ -244,6 +246,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
       rest.toUpdate().ifPresent(unsealed::add);
       unsealed.addAll(own);
       difference = null;
+      view.wake();
     }
   }
 
@@ -266,6 +269,16 @@ final class ChangeLog implements DurableOutput, LogWriter {
   /** Holds the end of its journal, if it has one. */
   Optional<Hold> holdEnd() {
     return log.journal().map(journal -> journal.holdLast(0));
+  }
+
+  /** When the last of the changes that were stored before a restart was given. */
+  synchronized long storedTime() {
+    return storedTime;
+  }
+
+  /** No later entry may have this number or a lower one. */
+  synchronized long lastNumber() {
+    return Math.max(lastSealed, lastCompleted);
   }
 
   /** Whether the view has yet to come to changes that were stored before a restart. */
@@ -330,6 +343,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
               cut,
               () -> {
                 catchingUp.set(false);
+                lastCompleted = Math.max(lastCompleted, cut);
                 log.completeThrough(cut);
                 return true;
               });

@@ -479,6 +479,7 @@ public final class DurableQueries implements Views {
             destination(entry, catalog),
             workers,
             run::wake,
+            run::storeClockChanges,
             reason ->
                 run.query()
                     .reportUnwritten(

@@ -1,5 +1,6 @@
 package io.sluice.engine.durable;
 
+import static io.sluice.tck.Patience.await;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.intake.Problem;
@@ -16,6 +17,7 @@ import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
+import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
 import io.sluice.engine.journal.Sequence;
@@ -37,6 +39,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,6 +59,8 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private final Set<String> startWarnings = new CopyOnWriteArraySet<>();
   private final RunningQuery query;
   private final DurableOutput output;
+  private final @Nullable ClockTicker ticker;
+  private final Optional<String> caveat;
   private final List<History> histories = new CopyOnWriteArrayList<>();
   private final List<DurableQuery> views = new CopyOnWriteArrayList<>();
   private volatile @Nullable SluiceException failure;
@@ -97,6 +102,11 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                 Set.of()),
             this,
             this);
+    this.ticker =
+        definition.blueprint().followsClock()
+            ? new ClockTicker(this, queries.workers(), sequence)
+            : null;
+    this.caveat = entry.staleClockWarning();
     try {
       this.output = outputs.apply(this);
       output.setPaused(paused);
@@ -126,7 +136,39 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   /** Whether anything waits for it to come to a cut. */
   boolean isAwaited() {
-    return !actions.isEmpty();
+    return !actions.isEmpty() || (ticker != null && ticker.isAwaited());
+  }
+
+  /** What each reader of a view should know. */
+  Optional<String> caveat() {
+    return caveat;
+  }
+
+  /** It and the views that it reads, directly or not, as far as the wall clock moves their rows. */
+  Stream<DurableQuery> clockFollowers() {
+    return Stream.concat(
+            views.stream().flatMap(DurableQuery::clockFollowers),
+            ticker == null ? Stream.empty() : Stream.of(this))
+        .distinct();
+  }
+
+  /** Of one that follows the clock: completes once an entry has each change that is due by now. */
+  CompletableFuture<Boolean> tick() {
+    ClockTicker own = requireNonNull(ticker);
+    CompletableFuture<Boolean> result = own.request();
+    failure().ifPresent(own::close);
+    query.wake();
+    return result;
+  }
+
+  /**
+   * Stores the changes that the clock has had a part in, before they go outside. A replay would
+   * give others, and so might never take back a row that a sink has. It waits for the disk.
+   */
+  void storeClockChanges() {
+    if (stores) {
+      clockFollowers().forEach(view -> view.changes().journal().ifPresent(Journal::flush));
+    }
   }
 
   Checkpoints checkpoints() {
@@ -345,7 +387,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
         trouble
             .map(each -> each.retried() ? QueryStatus.State.WAITING : QueryStatus.State.FAILED)
             .orElse(running.state()),
-        problem == null ? warning : problem);
+        problem == null ? caveat.orElse(warning) : problem);
   }
 
   @Override
@@ -359,7 +401,8 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   }
 
   @Override
-  public void reached(long worked) {
+  public void reached(long workedInput) {
+    long worked = ticker == null ? workedInput : Math.max(workedInput, ticker.lastEntry());
     output.seal(worked);
     if (name.kind() == ObjectKind.VIEW) {
       keep(query.circuit().rows());
@@ -368,7 +411,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
         return;
       }
     }
-    actions.runDue(query::hasPassed);
+    if (ticker == null || !ticker.tick()) {
+      actions.runDue(query::hasPassed);
+    }
   }
 
   /**
@@ -506,6 +551,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private void release(SluiceException reason) {
     output.close(reason);
     actions.fail(reason);
+    if (ticker != null) {
+      ticker.close(reason);
+    }
   }
 
   /** A checkpoint counts only when the rows before it are safe, or a crash would lose them. */

@@ -49,6 +49,7 @@ final class Outbox implements DurableOutput {
   private final List<Field> columns;
   private final Workers workers;
   private final Runnable wake;
+  private final Runnable beforeWrite;
   private final Consumer<String> refusals;
   private final SerialTask writer;
   private final Queue<Item> items = new ConcurrentLinkedQueue<>();
@@ -82,12 +83,14 @@ final class Outbox implements DurableOutput {
       TargetWriter target,
       Workers workers,
       Runnable wake,
+      Runnable beforeWrite,
       Consumer<String> refusals) {
     this.query = query;
     this.columns = columns;
     this.target = target;
     this.workers = workers;
     this.wake = wake;
+    this.beforeWrite = beforeWrite;
     this.refusals = refusals;
     this.writer = workers.serialBlocking(this::step);
   }
@@ -266,6 +269,7 @@ final class Outbox implements DurableOutput {
       entry = group.entry;
       groups++;
     }
+    beforeWrite.run();
     current.write(changes, entry).forEach(refusals);
     written = entry;
     unwritten.addAndGet(-changes.size());

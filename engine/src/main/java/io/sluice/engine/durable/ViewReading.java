@@ -42,6 +42,20 @@ public final class ViewReading implements AutoCloseable {
     }
   }
 
+  /**
+   * Waits until the clock has moved the rows of the view and of those that it reads. What keeps one
+   * from that is told when its rows are awaited.
+   */
+  public void awaitClock() throws InterruptedException {
+    for (DurableQuery follower : view.clockFollowers().toList()) {
+      try {
+        follower.await(follower.tick());
+      } catch (SluiceException stopped) {
+        return;
+      }
+    }
+  }
+
   /** Asks for the rows as of the entries so far. Does not block. */
   public void cut() {
     atCut = view.rowsAt(sequence.last());
@@ -52,6 +66,7 @@ public final class ViewReading implements AutoCloseable {
    * warning.
    */
   public ViewRows await(Consumer<String> warnings) throws InterruptedException {
+    view.caveat().ifPresent(warnings);
     String cause;
     try {
       Optional<ViewRows> rows = view.await(requireNonNull(atCut));

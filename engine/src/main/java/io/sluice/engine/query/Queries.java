@@ -163,7 +163,7 @@ public final class Queries implements AutoCloseable {
     return tables;
   }
 
-  Workers workers() {
+  public Workers workers() {
     return workers;
   }
 

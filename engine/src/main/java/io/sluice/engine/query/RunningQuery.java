@@ -151,6 +151,17 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     }
   }
 
+  /** Lets its operators give what is due by a time. Called on its task, between entries. */
+  public void onWallClock(long now) {
+    circuit.onWallClock(now);
+    work.afterWork();
+  }
+
+  /** Runs a short action on its task, between entries. */
+  public void execute(Runnable action) {
+    scheduler.add(action);
+  }
+
   public void begin() {
     scheduler.begin(
         () -> {
@@ -393,8 +404,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     }
 
     private void onWallClock() {
-      circuit.onWallClock(WallClock.SYSTEM.millis());
-      afterWork();
+      RunningQuery.this.onWallClock(WallClock.SYSTEM.millis());
     }
 
     @Override
@@ -419,7 +429,10 @@ public final class RunningQuery extends OpenQuery implements LogReader {
       }
       checkState();
       clock.waitFor(circuit.deadline(supervisor.wantedCti()));
-      clock.wakeAtWallTime(circuit.wallDeadline(), this::onWallClock);
+      // The rows of a view need the number of an entry, so its supervisor tells it the time.
+      if (!circuit.followsClock()) {
+        clock.wakeAtWallTime(circuit.wallDeadline(), this::onWallClock);
+      }
     }
   }
 

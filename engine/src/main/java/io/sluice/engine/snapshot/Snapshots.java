@@ -113,6 +113,9 @@ public final class Snapshots {
     }
     awaitFirstEvents(histories.values().stream().filter(History::ask).toList(), warnings);
     try {
+      for (ViewReading view : views.values()) {
+        view.awaitClock();
+      }
       cutJournals(snapshot, histories, views, warnings);
       return snapshot;
     } catch (RuntimeException | InterruptedException e) {

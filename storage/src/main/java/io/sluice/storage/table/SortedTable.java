@@ -3,8 +3,10 @@ package io.sluice.storage.table;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
+import io.sluice.core.state.TimedTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A bag of rows. New ones gather in the heap until a {@link Compactor} moves them to segments. A
  * row is removed by a mark on its position, so a scan merges nothing. For one thread at a time.
  */
-public final class SortedTable implements AutoCloseable {
+public final class SortedTable implements TimedTable, AutoCloseable {
   /** The heap's rows are copied once the removed ones are the greater part, and hold this much. */
   private static final long LEAST_WASTE = 16 << 10;
 
@@ -76,6 +78,7 @@ public final class SortedTable implements AutoCloseable {
     return table;
   }
 
+  @Override
   public void add(Column[] values, int row) {
     fresh.add(values, row);
   }
@@ -84,6 +87,7 @@ public final class SortedTable implements AutoCloseable {
    * Removes one row that is equal in the columns of the order, if there is one. It may read the
    * disk.
    */
+  @Override
   public boolean remove(Column[] values, int row) {
     return remove(values, row, (run, position) -> {});
   }
@@ -111,11 +115,24 @@ public final class SortedTable implements AutoCloseable {
 
   /** False if no row has this time or an earlier one. */
   public boolean mayHaveThrough(long time) {
-    return Math.min(earliestInSegments, fresh.earliest()) <= time
-        || (sealed != null && sealed.earliest() <= time);
+    return earliest() <= time;
+  }
+
+  @Override
+  public long earliest() {
+    long inHeap = Math.min(fresh.earliest(), sealed == null ? Long.MAX_VALUE : sealed.earliest());
+    return Math.min(earliestInSegments, inHeap);
+  }
+
+  @Override
+  public void forEach(Consumer<Rows> action) {
+    try (TableSnapshot rows = snapshot()) {
+      rows.parts().forEach(part -> action.accept(part.read(layout.allColumns())));
+    }
   }
 
   /** Removes all rows up to a time. Whole segments go unread. */
+  @Override
   public void dropThrough(long time) {
     if (mayHaveThrough(time)) {
       if (earliestInSegments <= time) {
@@ -126,6 +143,7 @@ public final class SortedTable implements AutoCloseable {
   }
 
   /** Removes about a batch of the rows up to a time, the oldest runs first, and gives them. */
+  @Override
   public Rows takeThrough(long time) {
     ExpiredRows gone = new ExpiredRows(layout, true);
     expire(time, gone);

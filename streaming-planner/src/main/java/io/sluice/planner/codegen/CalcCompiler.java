@@ -43,6 +43,7 @@ public final class CalcCompiler {
       List<RexNode> conditions,
       List<RexNode> outputs,
       ScanConditions skipping) {
+    ClockCompiler.requireOnlyStamps(inputs, conditions, outputs);
     List<Integer> copied = new ArrayList<>();
     List<Integer> sources = new ArrayList<>();
     List<Integer> numbers = new ArrayList<>();

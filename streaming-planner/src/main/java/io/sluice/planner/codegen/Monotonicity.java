@@ -133,7 +133,7 @@ final class Monotonicity {
         : SqlTypeUtil.isIntType(value) && SqlTypeUtil.isIntType(amount);
   }
 
-  private static boolean isOrdered(RelDataType type) {
+  static boolean isOrdered(RelDataType type) {
     return SqlTypeUtil.isNumeric(type) || SqlTypeUtil.isTimestamp(type) || SqlTypeUtil.isDate(type);
   }
 
@@ -143,7 +143,7 @@ final class Monotonicity {
         && units.contains(unit);
   }
 
-  private static boolean isCall(RexNode expression, String name) {
+  static boolean isCall(RexNode expression, String name) {
     return expression instanceof RexCall call
         && !(call.getOperator() instanceof PluginOperator)
         && call.getOperator().getName().equals(name);

@@ -2,6 +2,7 @@ package io.sluice.planner.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
@@ -108,13 +109,9 @@ public final class Pipeline {
     return earliest;
   }
 
-  /** Tells the operators that wait for the wall clock what time it is. */
+  /** Tells the operators what time it is, each before the one that it feeds. */
   public void onWallClock(long now) {
-    for (Operator operator : operators) {
-      if (operator.wallDeadline() != Operator.NO_DEADLINE) {
-        operator.onWallClock(now);
-      }
-    }
+    Lists.reverse(operators).forEach(operator -> operator.onWallClock(now));
   }
 
   public long stateBytes() {

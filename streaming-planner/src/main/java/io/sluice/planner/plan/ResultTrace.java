@@ -3,8 +3,10 @@ package io.sluice.planner.plan;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.layout.Derivation;
 import io.sluice.core.operator.Sharding;
+import io.sluice.core.temporal.TemporalFilterSpec;
 import io.sluice.core.union.UnionSpec;
 import io.sluice.planner.catalog.ViewSchema;
+import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.runtime.CalcSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +44,21 @@ public final class ResultTrace {
     return found;
   }
 
+  /** The columns that its last loop computes from the current time alone. */
+  public static List<Integer> stamps(Plan plan) {
+    return plan.root() instanceof PlanNode.Step step && step.operator() instanceof CalcSpec calc
+        ? IntStream.range(0, plan.columns().size())
+            .filter(column -> isStamp(calc.derivations().get(column)))
+            .boxed()
+            .toList()
+        : List.of();
+  }
+
+  private static boolean isStamp(Derivation value) {
+    return value.nodes().stream().noneMatch(part -> part.action() == Derivation.Action.COLUMN)
+        && value.nodes().stream().anyMatch(part -> ClockOperator.NAMES.contains(part.name()));
+  }
+
   private static boolean isKey(PlanNode node, int column) {
     if (node instanceof PlanNode.Scan scan) {
       ViewSchema view = scan.stream().view();
@@ -76,7 +93,8 @@ public final class ResultTrace {
                       source.number(),
                       exact && calc.copied().get(column) != CalcSpec.COMPUTED,
                       found));
-    } else if (step.operator() instanceof UnionSpec) {
+    } else if (step.operator() instanceof UnionSpec
+        || step.operator() instanceof TemporalFilterSpec) {
       step.inputs().forEach(input -> addGroupings(input, column, exact, found));
     } else if (step.operator() instanceof GroupAggregateSpec grouping) {
       int origin = grouping.sharding().origins().applyAsInt(column);

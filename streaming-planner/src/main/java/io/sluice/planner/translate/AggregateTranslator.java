@@ -73,7 +73,7 @@ final class AggregateTranslator {
     }
     AggregateTranslator fused = new AggregateTranslator(aggregate, input);
     List<PlannedAggregate> calls = fused.calls(false);
-    return fused.canRunInside(window)
+    return fused.canRunInside(window.withoutClock())
         ? Optional.of(fused.inWindow(window, calls))
         : Optional.empty();
   }
@@ -95,7 +95,8 @@ final class AggregateTranslator {
   }
 
   private Relation inWindow(OpenWindow window, List<PlannedAggregate> calls) {
-    WindowTranslator.Feed feed = WindowTranslator.feed(input, window, window.conditions(), inputs);
+    WindowTranslator.Feed feed =
+        WindowTranslator.feed(input, window, window.withoutClock().conditions(), inputs);
     WindowSpec operator =
         new WindowAggregateSpec(
             feed.window(),
@@ -105,7 +106,9 @@ final class AggregateTranslator {
             feed.visible(),
             feed.events().traits().lifetimes());
     Relation results = Relation.of(WindowTranslator.results(feed, operator));
-    return results.select(WindowTranslator.withBounds(byKey(results, calls), results));
+    return ClockTranslator.filter(
+        results.select(WindowTranslator.withBounds(byKey(results, calls), results)),
+        WindowTranslator.withBounds(window.onClock(), results));
   }
 
   /** The results of one window all have one time, so a window of a millisecond gathers them. */

@@ -6,6 +6,7 @@ import io.sluice.core.join.Join;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.finite.BoundRows;
 import io.sluice.planner.function.ArgumentOperator;
+import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.function.SubqueryOperator;
 import io.sluice.planner.plan.PlanNode;
 import java.util.HashMap;
@@ -21,8 +22,6 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.fun.SqlAbstractTimeFunction;
-import org.apache.calcite.sql.fun.SqlCurrentDateFunction;
 
 /** What the expressions of a plain SELECT read from outside their own rows. */
 final class Bindings {
@@ -80,10 +79,8 @@ final class Bindings {
             return Expressions.REX.makeCall(
                 new ArgumentOperator(outer.binding, index, access.getType()));
           }
-          return expression instanceof RexCall call
-                  && (call.getOperator() instanceof SqlAbstractTimeFunction
-                      || call.getOperator() instanceof SqlCurrentDateFunction)
-              ? Expressions.cast(now, call.getType())
+          return ClockOperator.isCurrentTime(expression)
+              ? Expressions.cast(now, expression.getType())
               : null;
         });
   }

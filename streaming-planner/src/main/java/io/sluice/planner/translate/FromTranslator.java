@@ -1,10 +1,12 @@
 package io.sluice.planner.translate;
 
+import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.join.Join;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.window.Window;
 import io.sluice.planner.function.WindowDefinition;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -84,16 +86,43 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
       return below.select(projects.stream().map(below::resolve).toList());
     }
     LogicalJoin join = (LogicalJoin) rel;
+    List<RexNode> own = RowTranslator.conjuncts(join.getCondition());
     return join.getJoinType() == JoinRelType.INNER
-        ? join(join, conditions, needed, window)
-        : filter(join(join, List.of(), used, window), conditions);
+        ? innerJoin(join, Expressions.concat(own, conditions), needed, window)
+        : filter(join(join, own, used, window), conditions);
+  }
+
+  /**
+   * Conditions on the wall clock come after a join that lets its rows go, as it needs sides that
+   * only enter. One that would keep them for ever gets them on its sides.
+   */
+  private Relation innerJoin(
+      LogicalJoin join,
+      List<RexNode> conditions,
+      ImmutableBitSet needed,
+      @Nullable RexCall window) {
+    List<RexNode> after = ClockTranslator.among(conditions);
+    ImmutableBitSet used = needed.union(Expressions.inputsOf(after));
+    Relation rows = join(join, ClockTranslator.without(conditions), used, window);
+    if (!after.isEmpty()
+        && rows.source() instanceof RowSource.Planned planned
+        && planned.node() instanceof PlanNode.Step step
+        && step.operator() instanceof ChangingJoinSpec spec
+        && !spec.usesTime()) {
+      after =
+          new JoinPredicates(after, join.getLeft().getRowType().getFieldCount(), Join.Type.INNER)
+              .onPairs();
+      List<RexNode> before = new ArrayList<>(conditions);
+      before.removeAll(after);
+      rows = join(join, before, needed.union(Expressions.inputsOf(after)), window);
+    }
+    return filter(rows, after);
   }
 
   private Relation join(
-      LogicalJoin join, List<RexNode> more, ImmutableBitSet needed, @Nullable RexCall window) {
+      LogicalJoin join, List<RexNode> all, ImmutableBitSet needed, @Nullable RexCall window) {
     Join.Type type = Join.Type.valueOf(join.getJoinType().name());
-    List<RexNode> conditions = new ArrayList<>(RowTranslator.conjuncts(join.getCondition()));
-    conditions.addAll(more);
+    List<RexNode> conditions = new ArrayList<>(all);
     conditions.removeIf(RexNode::isAlwaysTrue);
     refuseOverIn(conditions);
     int leftWidth = join.getLeft().getRowType().getFieldCount();

@@ -18,6 +18,15 @@ record OpenWindow(WindowDefinition definition, List<RexNode> partition, List<Rex
     return new OpenWindow(definition, partition, Expressions.concat(conditions, more));
   }
 
+  /** The conditions on the wall clock, which read only the bounds and wait for the results. */
+  List<RexNode> onClock() {
+    return ClockTranslator.among(conditions);
+  }
+
+  OpenWindow withoutClock() {
+    return new OpenWindow(definition, partition, ClockTranslator.without(conditions));
+  }
+
   boolean filtersByBounds() {
     return !Expressions.find(conditions, Expressions::isBound).isEmpty();
   }

@@ -47,7 +47,7 @@ final class ReaderShaping {
                     query.emitEvery().isPresent() && relation.role(column) == ColumnRole.GROUP)
             .toList();
     int width = relation.columns().size();
-    RowSource.Planned rows = relation.compute(Expressions.concat(relation.columns(), keys));
+    RowSource.Planned rows = relation.computeResult(Expressions.concat(relation.columns(), keys));
     if (query.distinctUpdates()) {
       rows = rows.through(new DistinctUpdatesSpec(rows.fields()));
     }

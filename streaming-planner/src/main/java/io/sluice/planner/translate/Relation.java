@@ -121,6 +121,12 @@ record Relation(
 
   /** Plans the loop that applies the conditions and computes the given expressions. */
   RowSource.Planned compute(List<RexNode> outputs) {
+    ClockTranslator.refuseInnerStamps(source, outputs);
+    return computeResult(outputs);
+  }
+
+  /** As {@link #compute}, for the last loop of a query. */
+  RowSource.Planned computeResult(List<RexNode> outputs) {
     List<RexNode> pushed =
         source instanceof RowSource.Unread unread
             ? new ArrayList<>(unread.pushed())

@@ -3,6 +3,7 @@ package io.sluice.planner.translate;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
@@ -15,9 +16,8 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.fun.SqlAbstractTimeFunction;
-import org.apache.calcite.sql.fun.SqlCurrentDateFunction;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 
 /** Applies filters and projections to a relation's recipe. */
 final class RowTranslator {
@@ -38,12 +38,9 @@ final class RowTranslator {
    * The conditions and then the projects, both over the input's columns, as one SELECT has them.
    */
   static Relation select(
-      Relation input,
-      List<RexNode> conditions,
-      List<RexNode> projects,
-      Demand demand,
-      long stateTtl) {
-    refuseOverIn(conditions);
+      Relation input, List<RexNode> written, List<RexNode> projects, Demand demand, long stateTtl) {
+    refuseOverIn(written);
+    List<RexNode> conditions = ClockTranslator.gathered(input, written);
     List<RexNode> all = Expressions.concat(conditions, projects);
     List<RexCall> early = analyticCalls(all);
     Relation rows =
@@ -62,7 +59,14 @@ final class RowTranslator {
       // A window would otherwise carry, and so read, columns that nothing after it uses.
       ImmutableBitSet stillUsed = Expressions.inputsOf(all.subList(index, all.size()));
       rows = filter(rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));
+      if (WindowTranslator.isOpening(conditions.get(index))) {
+        // A condition on the wall clock may close the window, and only columns are then resolved.
+        List<RexCall> bounds = Expressions.find(all, Expressions::isBound);
+        all = Expressions.readAppended(all, bounds, rows.columns().size());
+        rows = rows.select(Expressions.concat(rows.columns(), List.copyOf(bounds)));
+      }
     }
+    ClockTranslator.refuseRandomAbove(rows.source(), Util.skip(all, conditions.size()));
     if (rows.source().traits().changing() && demand.place() == Demand.Place.INSIDE) {
       refuseUnrepeatable(all);
     }
@@ -94,9 +98,7 @@ final class RowTranslator {
   /** Whether it is a call that may give another value for the same row. */
   static boolean isUnrepeatable(RexNode expression) {
     return expression instanceof RexCall call
-        && (!call.getOperator().isDeterministic()
-            || call.getOperator() instanceof SqlAbstractTimeFunction
-            || call.getOperator() instanceof SqlCurrentDateFunction);
+        && (!call.getOperator().isDeterministic() || ClockOperator.isCurrentTime(call));
   }
 
   /** The calls that see rows before WHERE does. */
@@ -134,6 +136,9 @@ final class RowTranslator {
       return DataWindowTranslator.apply(input, (RexCall) condition);
     }
     RexNode resolved = input.resolve(condition);
+    if (ClockOperator.isIn(resolved)) {
+      return ClockTranslator.filter(input, conjuncts(resolved));
+    }
     if (!ConstantEvaluator.isConstant(resolved)) {
       return input.where(List.of(resolved));
     }
@@ -146,7 +151,7 @@ final class RowTranslator {
       Relation input, List<RexNode> projects, Demand demand, long stateTtl) {
     return settled(
         OverTranslator.apply(
-            input.select(projects.stream().map(input::resolve).toList()),
+            ClockTranslator.flagged(input.select(projects.stream().map(input::resolve).toList())),
             demand.limits(),
             stateTtl));
   }

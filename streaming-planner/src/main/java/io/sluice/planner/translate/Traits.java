@@ -70,8 +70,9 @@ record Traits(
           position,
           what
               + " needs rows that only enter, but its input is a result that changes (a data"
-              + " window, a materialized view, top-n, or GROUP BY or an outer join with no time"
-              + " window); make that input with TUMBLE, HOP or an interval join");
+              + " window, a materialized view, a condition on NOW(), top-n, or GROUP BY or an outer"
+              + " join with no time window); make that input with TUMBLE, HOP or an interval join,"
+              + " and test NOW() afterwards");
     }
   }
 }

@@ -83,6 +83,7 @@ public final class Translator {
       Function<StreamSchema, Algebra> derivedStreams) {
     RowSource.Planned rows =
         whole(query, changes, kept, query.stateTtl().orElse(StateTtl.FOREVER), derivedStreams);
+    ClockTranslator.refuseOrderAbove(rows.node());
     List<Field> columns = new ArrayList<>();
     rows.fields().forEach(field -> columns.add(new Field(names.get(columns.size()), field.type())));
 

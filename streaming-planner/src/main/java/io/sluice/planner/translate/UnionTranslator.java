@@ -2,15 +2,18 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.union.UnionSpec;
 import io.sluice.core.window.ColumnTime;
+import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.plan.PlanNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** Plans UNION ALL. */
 final class UnionTranslator {
@@ -18,7 +21,7 @@ final class UnionTranslator {
 
   static Relation translate(
       Union union, Demand demand, BiFunction<RelNode, Demand, Relation> inputs) {
-    List<RowSource.Planned> branches = new ArrayList<>();
+    List<Relation> recipes = new ArrayList<>();
     for (RelNode branch : union.getInputs()) {
       Relation rows = WindowTranslator.close(inputs.apply(branch, Demand.inside(demand.needed())));
       List<RexNode> columns = new ArrayList<>();
@@ -27,8 +30,24 @@ final class UnionTranslator {
             Expressions.cast(
                 column, union.getRowType().getFieldList().get(columns.size()).getType()));
       }
-      branches.add(rows.compute(columns));
+      recipes.add(rows.select(columns));
     }
+    // A stamp that all branches share is left for later, where a condition can keep it true.
+    List<RexNode> own = recipes.get(0).columns();
+    ImmutableBitSet held =
+        ImmutableBitSet.of(
+            IntStream.range(0, own.size())
+                .filter(
+                    column ->
+                        !ClockOperator.isStamp(own.get(column))
+                            || recipes.stream()
+                                .anyMatch(
+                                    rows -> !rows.columns().get(column).equals(own.get(column))))
+                .toArray());
+    List<RowSource.Planned> branches =
+        recipes.stream()
+            .map(rows -> rows.compute(Expressions.onlyNeeded(rows.columns(), held)))
+            .toList();
     RowSource.Planned first = branches.get(0);
     Map<Integer, ColumnRole> roles = new HashMap<>(first.roles());
     roles
@@ -48,6 +67,13 @@ final class UnionTranslator {
             first.fields(),
             roles,
             branches.stream().map(RowSource::traits).reduce(Traits::union).orElseThrow(),
-            times));
+            times),
+        IntStream.range(0, own.size())
+            .mapToObj(
+                column ->
+                    held.get(column)
+                        ? Expressions.input(column, first.fields().get(column).type())
+                        : own.get(column))
+            .toList());
   }
 }

@@ -132,6 +132,9 @@ final class WindowTranslator {
     if (window == null) {
       return input;
     }
+    if (!window.onClock().isEmpty()) {
+      return ClockTranslator.filterClosed(input.in(window.withoutClock()), window.onClock());
+    }
     List<RexNode> later = window.filtersByBounds() ? window.conditions() : List.of();
     OperatorInputs inputs = new OperatorInputs();
     List<RexNode> carried =

@@ -1,0 +1,129 @@
+package io.sluice.tck.sql;
+
+import static io.sluice.tck.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.jdbc.Appender;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** NOW() in views, under the real clock. Events are dated so that they flip in a moment. */
+class TemporalViewsTest {
+  private static final String STREAM =
+      "CREATE STREAM s (k STRING, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', RETAIN='1d')";
+  private static final String RECENT =
+      "CREATE MATERIALIZED VIEW recent AS SELECT k, ts FROM s WHERE ts > NOW() - INTERVAL '5'"
+          + " MINUTE";
+  private static final String COUNTS =
+      "CREATE MATERIALIZED VIEW counts AS SELECT COUNT(*) AS n FROM recent";
+  private static final long SPAN = Duration.ofMinutes(5).toMillis();
+
+  @TempDir Path root;
+
+  @Test
+  void readersFollowTheClockWithNoEventAndNoSelect() throws Exception {
+    try (Database database = new Database()) {
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW silent AS SELECT k, NOW() AS noticed FROM s GROUP BY k"
+              + " HAVING MAX(ts) <= NOW() - INTERVAL '5' MINUTE");
+      try (ResultSet changes =
+          database.query("SELECT IRSTREAM k, UNIX_MILLIS(noticed) FROM silent")) {
+        long flip = insert(database, "a", 100);
+        assertThat(changes.next()).isTrue();
+        long noticed = changes.getLong(3);
+        assertThat(noticed).isGreaterThanOrEqualTo(flip);
+        insert(database, "a", SPAN);
+        assertThat(changes.next()).isTrue();
+        assertThat(changes.getLong(3)).isEqualTo(noticed);
+      }
+      assertThat(database.rows("SELECT * FROM silent")).isEmpty();
+    }
+  }
+
+  @Test
+  void aSelectIsTrueAtItsMomentAlsoThroughAnotherView() throws Exception {
+    try (Database database = new Database()) {
+      database.run(STREAM, RECENT, COUNTS);
+      database.rows("SELECT n FROM counts");
+      long first = System.currentTimeMillis() + 100;
+      int count = 200;
+      try (Appender rows = database.appender("s")) {
+        for (int row = 0; row < count; row++) {
+          rows.append("a").append(Instant.ofEpochMilli(first + row - SPAN)).endRow();
+        }
+      }
+      for (long left = count; left > 0; ) {
+        long before = System.currentTimeMillis();
+        left = Long.parseLong(database.rows("SELECT n FROM counts").get(0));
+        long after = System.currentTimeMillis();
+        assertThat(left)
+            .isBetween(
+                Math.min(count, first + count - 1 - after),
+                Math.max(0, first + count - 1 - before));
+      }
+    }
+  }
+
+  @Test
+  void aCrashNeitherKeepsARowNorGivesAChangeTwice() throws Exception {
+    Path directory = root.resolve("data");
+    long flip;
+    try (Database database = new Database(directory, Map.of())) {
+      database.run(
+          STREAM,
+          RECENT,
+          COUNTS,
+          "CREATE STREAM log (op STRING, k STRING) WITH (TYPE='memory', RETAIN='1d')",
+          "CREATE QUERY q AS INSERT INTO log SELECT IRSTREAM k FROM recent");
+      insert(database, "gone", 300);
+      database.awaitRows("SELECT COUNT(*) FROM recent", "0");
+      flip = insert(database, "going", 300);
+      insert(database, "stays", SPAN);
+      database.awaitRows("SELECT COUNT(*) FROM log WHERE k = 'stays'", "1");
+      directory = StoreFile.crashImage(directory, root.resolve("crashed"));
+    }
+    await().pollInterval(Duration.ofMillis(10)).until(() -> System.currentTimeMillis() >= flip);
+    try (Database database = new Database(directory, Map.of())) {
+      assertThat(database.rows("SELECT n FROM counts")).containsExactly("1");
+      assertThat(database.rows("SELECT k FROM recent")).containsExactly("stays");
+      insert(database, "last", SPAN);
+      database.awaitRows("SELECT COUNT(*) FROM log WHERE k = 'last'", "1");
+      // On a slow machine a row may be too old to enter at all.
+      assertThat(database.rows("SELECT k FROM log GROUP BY k HAVING COUNT(*) <> 2"))
+          .containsExactlyInAnyOrder("stays", "last");
+    }
+  }
+
+  @Test
+  void closedWindowsLeaveAfterTheEndOfTheInputAndARestart() throws Exception {
+    Path directory = root.resolve("data");
+    try (Database database = new Database(directory, Map.of())) {
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW v AS SELECT k, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE s,"
+              + " DESCRIPTOR(ts), INTERVAL '0.1' SECOND)) WHERE window_end > NOW() - INTERVAL '5'"
+              + " MINUTE GROUP BY k, window_start, window_end");
+      insert(database, "going", 200);
+      insert(database, "stays", SPAN);
+      database.run("ADVANCE STREAM s TO END");
+      assertThat(database.rows("SELECT * FROM v")).contains("stays|1");
+    }
+    try (Database database = new Database(directory, Map.of())) {
+      database.awaitRows("SELECT * FROM v", "stays|1");
+    }
+  }
+
+  /** Inserts an event that is five minutes old in so many milliseconds, and gives that moment. */
+  private static long insert(Database database, String key, long millis) throws SQLException {
+    long flip = System.currentTimeMillis() + millis;
+    database.run("INSERT INTO s VALUES ('%s', %d)".formatted(key, flip - SPAN));
+    return flip;
+  }
+}
