@@ -124,7 +124,7 @@ class ReplayPropertyTest {
 
   private static String sums(String window) {
     return "SELECT UNIX_MILLIS(window_start) AS a, UNIX_MILLIS(window_end) AS b, SUM(v) AS total"
-               + " FROM TABLE("
+        + " FROM TABLE("
         + window
         + ") GROUP BY window_start, window_end";
   }
