@@ -1,6 +1,5 @@
 package io.sluice.engine.durable;
 
-import static io.sluice.tck.Patience.await;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.intake.Problem;
