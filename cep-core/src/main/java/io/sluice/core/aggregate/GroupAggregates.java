@@ -57,14 +57,23 @@ public abstract class GroupAggregates {
    */
   public final boolean results(
       int group, KeyTable keys, ColumnBuilder[] targets, int firstColumn, int row) {
+    SluiceException failure = setResults(group, targets, firstColumn, row);
+    if (failure != null) {
+      context.rowError(failure.getMessage(), keys.box(group)::toString);
+    }
+    return failure == null;
+  }
+
+  /** As {@link #results}, but returns why one fails. */
+  public final @Nullable SluiceException setResults(
+      int group, ColumnBuilder[] targets, int firstColumn, int row) {
     try {
       for (int call = 0; call < callCount; call++) {
         result(call, group, targets[firstColumn + call], row);
       }
-      return true;
+      return null;
     } catch (SluiceException e) {
-      context.rowError(e.getMessage(), keys.box(group)::toString);
-      return false;
+      return e;
     }
   }
 

@@ -68,6 +68,15 @@ public final class Grid {
     return (Math.floorDiv(toLocal(time) - offset, slide) + 1) * stepsPerPeriod - 1;
   }
 
+  /** The start of the stretch of time around this one whose events are all in the same windows. */
+  long paneStart(long time) {
+    return Math.max(end(firstEndingAfter(time) - 1), start(lastStartingBy(time)));
+  }
+
+  long paneEnd(long time) {
+    return Math.min(end(firstEndingAfter(time)), start(lastStartingBy(time) + 1));
+  }
+
   private long periodStart(long window) {
     return Math.floorDiv(window, stepsPerPeriod) * slide + offset;
   }

@@ -1,5 +1,7 @@
 package io.sluice.core.window;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.aggregate.RollingAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
@@ -20,16 +22,21 @@ final class GridSweepOperator extends WindowOperator {
   private final LiveEvents events;
   private final Lifetimes lifetimes;
 
+  /** How long after its end a window that gives its events still gives a late one. */
+  private final long reach;
+
   /** The next window to close, and its end, while there are events. */
   private long window = Long.MIN_VALUE;
 
   private long windowEnd;
 
-  GridSweepOperator(WindowSpec spec, Grid grid, OperatorContext context, Receiver output) {
+  GridSweepOperator(
+      WindowSpec spec, Grid grid, long reach, OperatorContext context, Receiver output) {
     super(spec, Release.REACHED, context, output);
 
     this.spec = spec;
     this.grid = grid;
+    this.reach = reach;
     this.context = context;
     events =
         new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.IN_ANY_ORDER, context));
@@ -43,7 +50,8 @@ final class GridSweepOperator extends WindowOperator {
       catchUp(batch.dueAt(row));
       if (batch.isEndEdge(row)) {
         lifetimes.close(batch, row);
-      } else if (isVisible(input, row) && (!batch.isLate(row) || isInOpenWindow(batch, row))) {
+      } else if (isVisible(input, row)
+          && (!batch.isLate(row) || isInOpenWindow(batch, input, row))) {
         if (events.size() == 0) {
           moveTo(grid.firstEndingAfter(batch.dueAt(row)));
         }
@@ -55,12 +63,22 @@ final class GridSweepOperator extends WindowOperator {
     }
   }
 
-  /** Reports the late event if it is in any that has closed. */
-  private boolean isInOpenWindow(Batch batch, int row) {
+  /** Gives the late event in the closed windows within reach, and reports it if it is in others. */
+  private boolean isInOpenWindow(Batch batch, Column[] input, int row) {
     long first = grid.firstEndingAfter(batch.starts()[row]);
+    long reached = grid.firstEndingAfter(batch.dueAt(row) - reach);
     long open = grid.firstEndingAfter(batch.dueAt(row));
-    if (first < open && grid.start(first) < batch.end(row)) {
+    if (first < reached && grid.start(first) < batch.end(row)) {
       lose(batch, row);
+    }
+    buffer.markLate(requireNonNull(batch.lateMark(row)));
+    for (long closed = Math.max(first, reached);
+        closed < open && grid.start(closed) < batch.end(row);
+        closed++) {
+      if (grid.exists(closed)) {
+        results.begin(grid.start(closed), grid.end(closed));
+        results.giveEvent(input, row);
+      }
     }
     return grid.start(open) < batch.end(row);
   }

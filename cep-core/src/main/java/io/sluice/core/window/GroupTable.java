@@ -51,7 +51,11 @@ final class GroupTable {
   }
 
   void write(int shard, StateWriter state) {
-    keys.write(keys.slotsInShard(shard), state, group -> aggregates.write(group, state));
+    write(keys.slotsInShard(shard), state);
+  }
+
+  void write(int[] groups, StateWriter state) {
+    keys.write(groups, state, group -> aggregates.write(group, state));
   }
 
   void read(StateReader state) {

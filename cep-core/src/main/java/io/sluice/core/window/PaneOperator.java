@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * window closes. A late event whose first window has closed goes to a pane of its own, which is
  * only in the open ones.
  */
-final class PaneOperator extends WindowOperator {
+final class PaneOperator extends WindowOperator implements WindowTable.User {
   private static final long BYTES_PER_PANE = 600;
   private static final int MOST_GROUPS_EXPECTED = 1 << 14;
 
@@ -36,6 +36,7 @@ final class PaneOperator extends WindowOperator {
   private final NavigableMap<Long, NavigableMap<Long, GroupTable>> reopened = new TreeMap<>();
 
   private final JoinedPanes joined;
+  private final @Nullable PaneCorrections corrections;
   private int[] scratch = new int[0];
   private long fillingBytes;
 
@@ -49,13 +50,33 @@ final class PaneOperator extends WindowOperator {
       WindowAggregateSpec spec,
       Grid grid,
       JoinedPanes joined,
+      @Nullable PaneCorrections corrections,
       OperatorContext context,
       Receiver output) {
-    super(spec, spec.takesAtOnce() ? Release.AT_ONCE : Release.REACHED, context, output);
+    super(
+        spec,
+        spec.takesAtOnce() ? Release.AT_ONCE : Release.REACHED,
+        context,
+        corrections == null ? output : corrections.before(output));
     this.spec = spec;
     this.grid = grid;
     this.context = context;
     this.joined = joined;
+    this.corrections = corrections;
+  }
+
+  @Override
+  public void openTables(WindowTable.Opener opener) {
+    if (corrections != null) {
+      corrections.openTables(opener, cti());
+    }
+  }
+
+  @Override
+  public void flush() {
+    if (corrections != null) {
+      corrections.flush();
+    }
   }
 
   @Override
@@ -74,7 +95,7 @@ final class PaneOperator extends WindowOperator {
       }
       if (batch.isLate(first)
           && grid.end(grid.firstEndingAfter(starts[first])) <= batch.dueAt(first)) {
-        addToOpenWindows(batch, key, input, first);
+        takeLate(batch, key, input, first);
         continue;
       }
       Pane pane = paneAt(starts[first]);
@@ -99,13 +120,19 @@ final class PaneOperator extends WindowOperator {
     fillingBytes += groups.bytes();
   }
 
-  private void addToOpenWindows(Batch batch, Column[] key, Column[] input, int row) {
+  /** For an event whose first window has closed. */
+  private void takeLate(Batch batch, Column[] key, Column[] input, int row) {
     long start = batch.starts()[row];
     long last = grid.lastStartingBy(start);
     if (grid.firstEndingAfter(start) > last) {
       return;
     }
-    lose(batch, row);
+    if (corrections != null) {
+      catchUp(batch.dueAt(row));
+    }
+    if (corrections == null || !corrections.correct(batch, key, input, row, buffer)) {
+      lose(batch, row);
+    }
     long open = grid.firstEndingAfter(batch.dueAt(row));
     if (open <= last) {
       fill(reopened(open, last), key, input, batch.starts(), row, row + 1);
@@ -135,9 +162,8 @@ final class PaneOperator extends WindowOperator {
     if (first > last) {
       return null;
     }
-    long from = Math.max(grid.end(first - 1), grid.start(last));
-    long to = Math.min(grid.end(first), grid.start(last + 1));
-    Pane pane = new Pane(from, to, first, last, new GroupTable(spec, context));
+    long from = grid.paneStart(time);
+    Pane pane = new Pane(from, grid.paneEnd(time), first, last, new GroupTable(spec, context));
     // Only the one pane that follows, so that many small ones cannot hold much that is not counted.
     pane.groups.reserve(expectedGroups);
     expectedGroups = 0;
@@ -161,6 +187,9 @@ final class PaneOperator extends WindowOperator {
         Pane pane = filling.pollFirstEntry().getValue();
         fillingBytes -= pane.groups.bytes();
         expectedGroups = Math.min(pane.groups.keys.size(), MOST_GROUPS_EXPECTED);
+        if (corrections != null) {
+          corrections.close(pane.from, pane.groups);
+        }
         joined.add(pane.groups, pane.lastWindow);
       }
       if (grid.exists(window)) {

@@ -21,7 +21,12 @@ public record ViewEventsSpec(List<Field> input, int column, ColumnTime time, boo
     implements OperatorSpec {
   @Override
   public Operator create(OperatorContext context, Receiver output) {
-    return new ViewEventsOperator(this, context, output);
+    return new ViewEventsOperator(this, false, context, output);
+  }
+
+  /** An operator that passes the changes of rows which the time has passed on, marked late. */
+  public Operator createCorrecting(OperatorContext context, Receiver output) {
+    return new ViewEventsOperator(this, true, context, output);
   }
 
   @Override

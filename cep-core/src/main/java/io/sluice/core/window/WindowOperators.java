@@ -8,7 +8,7 @@ import io.sluice.core.operator.Receiver;
 final class WindowOperators {
   private WindowOperators() {}
 
-  static Operator create(WindowSpec spec, OperatorContext context, Receiver output) {
+  static Operator create(WindowSpec spec, long reach, OperatorContext context, Receiver output) {
     if (spec.window() instanceof Window.Fixed fixed) {
       Grid grid = new Grid(fixed);
       WindowOperator.checkWindowsPerEvent(grid.mostWindowsPerPoint(), spec, context);
@@ -19,9 +19,10 @@ final class WindowOperators {
               grid.slides()
                   ? new SlidingPanes(aggregate, context)
                   : new MergedPanes(aggregate, context),
+              reach > 0 ? new PaneCorrections(aggregate, grid, reach, context) : null,
               context,
               output)
-          : new GridSweepOperator(spec, grid, context, output);
+          : new GridSweepOperator(spec, grid, reach, context, output);
     }
     if (spec.window() instanceof Window.Session session) {
       return new SessionOperator(spec, session, context, output);

@@ -40,6 +40,22 @@ public sealed interface WindowSpec extends OperatorSpec
 
   @Override
   default Operator create(OperatorContext context, Receiver output) {
-    return WindowOperators.create(this, context, output);
+    return createCorrecting(0, context, output);
+  }
+
+  /** Whether a late event can change the rows of windows that have closed. */
+  default boolean canCorrect() {
+    return this instanceof WindowAggregateSpec aggregate
+        ? aggregate.hasPanes()
+        : window() instanceof Window.Fixed;
+  }
+
+  /**
+   * If it {@link #canCorrect}: an operator that does so until the CTI is {@code reach} past a
+   * window's end. Such rows, which leave and enter, are marked late. It may be a {@link
+   * WindowTable.User}.
+   */
+  default Operator createCorrecting(long reach, OperatorContext context, Receiver output) {
+    return WindowOperators.create(this, reach, context, output);
   }
 }

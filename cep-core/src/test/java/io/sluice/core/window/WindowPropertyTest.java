@@ -175,7 +175,8 @@ class WindowPropertyTest {
       Grid grid = new Grid((Window.Fixed) spec.window());
       harness.withTwin(
           (context, output) ->
-              new PaneOperator(groups, grid, new SlidingPanes(groups, context), context, output));
+              new PaneOperator(
+                  groups, grid, new SlidingPanes(groups, context), null, context, output));
     }
     assertThat(harness.runToEnd(toEnd).updates().stream().map(shown))
         .as(spec.explain())

@@ -66,7 +66,11 @@ public record CatalogEntry(
       return StreamSchema.view(
           name.name(),
           view.columns(),
-          new ViewSchema(ResultTrace.key(plan), plan.time(), plan.changing(), false));
+          new ViewSchema(
+              ResultTrace.key(plan),
+              plan.time(),
+              plan.changing() || view.blueprint().corrections().changesResult(),
+              false));
     }
     return definition instanceof BaseStream base ? base.schema() : (StreamSchema) definition;
   }

@@ -19,11 +19,13 @@ import io.sluice.engine.journal.Retention;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.parser.StatementText;
+import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.StateLayout;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +35,14 @@ import java.util.Set;
 final class DurableDefiner {
   private static final Option<Retention> RETAIN =
       StreamKeys.retain("How many rows are kept, or how long.");
+
+  private static final Option<Duration> CORRECT_FOR =
+      Option.duration(
+              "CORRECT_FOR", "How long after its end a window is corrected for late events.")
+          .withDefault("7d");
+
+  /** Longer than any two times are apart, yet it overflows none. */
+  private static final long LONGEST_CORRECTION = 1L << 58;
 
   private final Planner planner;
   private final ClusterDefiner clusters;
@@ -44,7 +54,7 @@ final class DurableDefiner {
 
   CatalogEntry view(long id, Statement.CreateView statement, Pins pins, Catalog catalog) {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
-    Options options = Options.of(statement.options(), List.of(RETAIN));
+    Options options = Options.of(statement.options(), List.of(RETAIN, CORRECT_FOR));
     if (statement.query().changes() == ChangeSelectionSpec.RSTREAM) {
       throw refuse(
           "A materialized view keeps the rows that are in the result; write RSTREAM in the query"
@@ -65,9 +75,10 @@ final class DurableDefiner {
     if (catalog.lineage(plan.streams()).contains(name)) {
       throw refuse("The " + name + " cannot read itself");
     }
+    Retention retention = options.find(RETAIN).orElse(Retention.ALL);
     Durable view =
         new Durable(
-            blueprint(id, name, plan, Optional.of(options.find(RETAIN).orElse(Retention.ALL))),
+            blueprint(id, name, plan, Optional.of(retention), correctFor(options, retention, plan)),
             Optional.empty(),
             Optional.empty());
     Pins pinned = pins(plan, List.of(), pins, catalog);
@@ -122,7 +133,7 @@ final class DurableDefiner {
               plan.columns(),
               stream.schema());
     }
-    Blueprint blueprint = blueprint(id, name, plan, Optional.empty());
+    Blueprint blueprint = blueprint(id, name, plan, Optional.empty(), 0);
     CatalogLookups lookups = new CatalogLookups(catalog::find);
     Optional<ClusterPlan> cluster =
         QueryKeys.runsOnCluster(statement)
@@ -150,7 +161,8 @@ final class DurableDefiner {
         Blueprint.CLIENT,
         new ObjectName(statement.kind(), statement.name()),
         plan,
-        Optional.empty());
+        Optional.empty(),
+        0);
     return QueryKeys.runsOnCluster(statement)
         ? clusters.explain(plan, target, options, catalog)
         : plan.explain();
@@ -186,7 +198,7 @@ final class DurableDefiner {
   }
 
   private static Blueprint blueprint(
-      long id, ObjectName name, Plan plan, Optional<Retention> kept) {
+      long id, ObjectName name, Plan plan, Optional<Retention> kept, long correctFor) {
     if (plan.scans().isEmpty()) {
       throw refuse(
           "The "
@@ -201,7 +213,30 @@ final class DurableDefiner {
               + " runs for ever, so its query cannot have a LIMIT; for the top rows write"
               + " ROW_NUMBER() OVER (ORDER BY ...) <= n");
     }
-    return new Blueprint(id, plan, kept);
+    return new Blueprint(id, plan, kept, correctFor);
+  }
+
+  /** No window is corrected whose rows have left the view. */
+  private static long correctFor(Options options, Retention retention, Plan plan) {
+    long asked = Math.min(options.get(CORRECT_FOR).toMillis(), LONGEST_CORRECTION);
+    boolean counted = !retention.hasAge() && !retention.equals(Retention.ALL);
+    if (asked < 0) {
+      throw options.refuse(CORRECT_FOR, "it cannot be negative; with '0s' no window is corrected");
+    }
+    if (asked > 0 && options.isGiven(CORRECT_FOR) && counted) {
+      throw options.refuse(
+          CORRECT_FOR,
+          "a RETAIN that counts rows keeps them as they entered; give RETAIN a duration such as"
+              + " '30d'");
+    }
+    if (asked > 0 && options.isGiven(CORRECT_FOR) && !Corrections.of(plan, asked).changesResult()) {
+      throw options.refuse(
+          CORRECT_FOR,
+          "it applies to TUMBLE, HOP or CUMULATE over points on event time, where nothing follows"
+              + " but filters, projections with no RAND(), UNION ALL, and further such windows or"
+              + " their top-n or joins");
+    }
+    return counted ? 0 : retention.hasAge() ? Math.min(asked, retention.millis()) : asked;
   }
 
   private static boolean forgetsRows(OperatorSpec operator) {

@@ -8,6 +8,7 @@ import io.sluice.core.over.OverSpec;
 import io.sluice.core.ranking.DeduplicateSpec;
 import io.sluice.core.temporal.TemporalFilterSpec;
 import io.sluice.engine.journal.Retention;
+import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Plan;
 import java.util.Optional;
 
@@ -17,8 +18,9 @@ import java.util.Optional;
  * @param id that of its view or standing query; {@link #CLIENT} for a query that ends with its
  *     input
  * @param kept for a view, its RETAIN, of which {@link ViewLayout} says what applies
+ * @param correctFor how long after its end a window of a view is corrected; otherwise 0
  */
-public record Blueprint(long id, Plan plan, Optional<Retention> kept) {
+public record Blueprint(long id, Plan plan, Optional<Retention> kept, long correctFor) {
   public static final long CLIENT = 0;
 
   /** Whether the wall clock moves rows in and out of it, also when its input has ended. */
@@ -27,7 +29,7 @@ public record Blueprint(long id, Plan plan, Optional<Retention> kept) {
   }
 
   public static Blueprint ofClient(Plan plan) {
-    return new Blueprint(CLIENT, plan, Optional.empty());
+    return new Blueprint(CLIENT, plan, Optional.empty(), 0);
   }
 
   /**
@@ -44,6 +46,10 @@ public record Blueprint(long id, Plan plan, Optional<Retention> kept) {
                             || spec instanceof DataWindowSpec
                             || spec instanceof GroupAggregateSpec
                             || spec instanceof LimitSpec));
+  }
+
+  public Corrections corrections() {
+    return Corrections.of(plan, correctFor);
   }
 
   /**

@@ -15,6 +15,7 @@ import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.WallClock;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Retention;
+import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
@@ -44,6 +45,7 @@ public final class Circuit {
   private static final int MOST_EXPIRED_AT_ONCE = 1 << 16;
 
   private final Blueprint blueprint;
+  private final Corrections corrections;
   private final OperatorContext context;
   private final Receiver output;
   private final CircuitTables tables;
@@ -71,12 +73,13 @@ public final class Circuit {
       BooleanSupplier isRead,
       ScanTimes scanTimes) {
     this.blueprint = blueprint;
+    this.corrections = blueprint.corrections();
     this.context = context;
     this.output = output;
     this.tables = tables;
     this.isRead = isRead;
     this.followsClock = blueprint.followsClock();
-    this.pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
+    this.pipeline = new Pipeline(blueprint.plan().root(), corrections, context, new Result());
     this.usesTime = pipeline.inputs().stream().anyMatch(Pipeline.Input::usesTime);
     this.groupsByTime =
         !blueprint.plan().time().columns().isEmpty()
@@ -307,8 +310,15 @@ public final class Circuit {
                 saved.get(CircuitTables.ofInput(inSavedOrder.indexOf(port))));
       }
     }
+    openOperatorTables(saved);
+  }
+
+  private void openOperatorTables(Map<String, TableSnapshot> saved) {
     if (blueprint.id() != Blueprint.CLIENT) {
       tables.storeGroups(pipeline, contents, saved);
+    }
+    if (!corrections.isEmpty()) {
+      tables.storeWindows(pipeline, saved);
     }
   }
 
@@ -387,10 +397,8 @@ public final class Circuit {
       contents.clear();
     }
     resultCti = TimeGate.NO_CTI;
-    pipeline = new Pipeline(blueprint.plan().root(), context, new Result());
-    if (blueprint.id() != Blueprint.CLIENT) {
-      tables.storeGroups(pipeline, contents, Map.of());
-    }
+    pipeline = new Pipeline(blueprint.plan().root(), corrections, context, new Result());
+    openOperatorTables(Map.of());
     for (int index = 0; index < ports.size(); index++) {
       ports.get(index).connect(pipeline.inputs().get(index).receiver());
     }

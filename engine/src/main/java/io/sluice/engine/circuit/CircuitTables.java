@@ -7,6 +7,7 @@ import io.sluice.core.grouping.GroupCache;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.TimedTable;
+import io.sluice.core.window.WindowTable;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.storage.table.Compactor;
 import io.sluice.storage.table.SortLayout;
@@ -44,6 +45,7 @@ public final class CircuitTables {
   private final Runnable wake;
   private final Map<String, Table> tables = new LinkedHashMap<>();
   private final List<Grouping> groupings = new ArrayList<>();
+  private final List<WindowTable.User> windows = new ArrayList<>();
   private volatile boolean crowded;
   private volatile @Nullable String fault;
 
@@ -93,6 +95,7 @@ public final class CircuitTables {
     tables.values().forEach(table -> table.compactor.close());
     tables.clear();
     groupings.clear();
+    windows.clear();
   }
 
   /** Opens a table in place of any of that id, with the saved rows if there are some. */
@@ -134,6 +137,27 @@ public final class CircuitTables {
             });
   }
 
+  /** Gives each window of a new pipeline the tables from which it is corrected. */
+  void storeWindows(Pipeline pipeline, Map<String, TableSnapshot> saved) {
+    windows.clear();
+    pipeline
+        .states()
+        .forEach(
+            (id, state) -> {
+              if (state instanceof WindowTable.User user) {
+                user.openTables(
+                    (name, fields, identifying) ->
+                        new StoredWindows(
+                            open(
+                                id + " " + name,
+                                StoredWindows.layout(fields, identifying),
+                                saved.get(id + " " + name)),
+                            fields));
+                windows.add(user);
+              }
+            });
+  }
+
   /** Called when the view's horizon has moved. */
   void expireGroups() {
     for (Grouping grouping : groupings) {
@@ -155,6 +179,7 @@ public final class CircuitTables {
   /** Moves what has not changed since the last checkpoint out of the way of later ones. */
   Map<String, TableSnapshot> checkpoint() {
     groupings.forEach(grouping -> grouping.cache.evictIdle(Compactor.SMALL_BYTES));
+    windows.forEach(WindowTable.User::flush);
     Map<String, TableSnapshot> snapshots = new LinkedHashMap<>();
     tables.forEach(
         (id, table) -> {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.storage.table.SortedTable;
@@ -38,7 +39,7 @@ final class ViewContents {
    * @param unknown is given the rows that leave without having entered
    */
   Batch apply(Batch all, Consumer<List<@Nullable Object>> unknown) {
-    Batch batch = layout.changing() && layout.retention().hasAge() ? unexpired(all) : all;
+    Batch batch = layout.isSearched() && layout.retention().hasAge() ? unexpired(all) : all;
     Column[] values = layout.stored(batch, horizon).columnArray();
     if (!layout.stamps().isEmpty() && batch.removals() != null) {
       return applyStamped(batch, values, unknown);
@@ -111,7 +112,10 @@ final class ViewContents {
   }
 
   private Batch unexpired(Batch batch) {
-    Column times = batch.column(layout.table().time());
+    Column times =
+        layout.corrected()
+            ? new LongColumn(batch.starts(), null)
+            : batch.column(layout.table().time());
     for (int row = 0; row < batch.size(); row++) {
       if (horizon.hasPassed(times, row)) {
         return batch.filter(each -> !horizon.hasPassed(times, each));

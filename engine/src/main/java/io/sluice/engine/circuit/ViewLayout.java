@@ -23,6 +23,8 @@ import java.util.stream.Stream;
  * @param table has the columns, and may have one more, for a row's place in the order of entry
  * @param retention what of its RETAIN applies
  * @param changing whether rows are looked for by their values, and expire by a column of their own
+ * @param corrected whether rows that otherwise only enter may be replaced. They are then kept by
+ *     their own times, and not in the order of entry.
  * @param groupings those whose groups hold its time
  * @param stamps the columns that hold when a row entered, and so differ in its removal
  */
@@ -31,6 +33,7 @@ public record ViewLayout(
     SortLayout table,
     Retention retention,
     boolean changing,
+    boolean corrected,
     List<ResultTrace.TimedGrouping> groupings,
     List<Integer> stamps) {
   /** An update of any key may read a page. */
@@ -61,23 +64,28 @@ public record ViewLayout(
           searched(plan.columns(), stamps, key, time.orElse(SortLayout.NO_TIME)),
           expires ? asked : Retention.ALL,
           true,
+          false,
           groupings,
           stamps);
     }
     int entered = plan.columns().size();
     boolean hasKey = key.size() > time.stream().count();
+    boolean corrected = view.corrections().changesResult();
+    List<Integer> stamps = corrected ? ResultTrace.stamps(plan) : List.of();
+    List<Integer> order = hasKey ? key : List.of(entered);
     return new ViewLayout(
         plan.columns(),
         new SortLayout(
             Stream.concat(plan.columns().stream(), Stream.of(ENTERED)).toList(),
             hasKey ? key : List.of(),
-            hasKey ? key : List.of(entered),
+            corrected ? withTheRest(order, entered + 1, stamps) : order,
             hasKey && time.isEmpty() && asked.equals(Retention.ALL) ? SortLayout.NO_TIME : entered,
             hasKey && time.isEmpty() ? PAGE_ROWS : TIMED_PAGE_ROWS),
         asked,
         false,
+        corrected,
         groupings,
-        List.of());
+        stamps);
   }
 
   /** For the copy that a query keeps of some columns of a view. */
@@ -87,8 +95,14 @@ public record ViewLayout(
         searched(columns, List.of(), List.of(), SortLayout.NO_TIME),
         Retention.ALL,
         true,
+        false,
         List.of(),
         List.of());
+  }
+
+  /** Whether rows leave other than by the retention. */
+  boolean isSearched() {
+    return changing || corrected;
   }
 
   /** A table of just these rows, for a migration. It writes what goes with that. */
@@ -112,7 +126,8 @@ public record ViewLayout(
     }
     long[] entered = new long[size];
     for (int row = 0; row < size && !changing; row++) {
-      entered[row] = horizon.enter(changes.starts()[row]);
+      long place = horizon.enter(changes.starts()[row]);
+      entered[row] = corrected ? changes.starts()[row] : place;
     }
     return changes.rows().beside(new Rows(size, List.of(new LongColumn(entered, null))));
   }
@@ -124,16 +139,20 @@ public record ViewLayout(
         columns.size() > stamps.size()
             ? columns
             : Stream.concat(columns.stream(), Stream.of(ENTERED)).toList();
-    List<Integer> order =
-        Stream.concat(key.stream(), IntStream.range(0, fields.size()).boxed())
-            .filter(column -> !stamps.contains(column))
-            .distinct()
-            .toList();
+    List<Integer> order = withTheRest(key, fields.size(), stamps);
     return new SortLayout(
         fields,
         key.isEmpty() ? order.subList(0, 1) : key,
         order,
         time,
         time == SortLayout.NO_TIME ? PAGE_ROWS : TIMED_PAGE_ROWS);
+  }
+
+  /** The columns by which a row is told from all others. */
+  private static List<Integer> withTheRest(List<Integer> key, int columns, List<Integer> stamps) {
+    return Stream.concat(key.stream(), IntStream.range(0, columns).boxed())
+        .filter(column -> !stamps.contains(column))
+        .distinct()
+        .toList();
   }
 }

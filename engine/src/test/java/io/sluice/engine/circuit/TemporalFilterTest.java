@@ -269,7 +269,7 @@ class TemporalFilterTest {
 
     private Circuit create() {
       return new Circuit(
-          new Blueprint(1, plan, Optional.of(Retention.ALL)),
+          new Blueprint(1, plan, Optional.of(Retention.ALL), 0),
           this,
           Receiver.untimed(this::follow, () -> {}),
           new CircuitTables(tables, "v", () -> {}),

@@ -36,6 +36,7 @@ public final class Pipeline {
       PlanNode.Scan scan, Receiver receiver, boolean usesTime, List<KeyTest> keyTests) {}
 
   private final PlanNode root;
+  private final Corrections corrections;
   private final OperatorContext context;
   private final List<Operator> operators = new ArrayList<>();
   private final List<Input> inputs = new ArrayList<>();
@@ -51,6 +52,13 @@ public final class Pipeline {
   private @Nullable StateLayout layout;
 
   public Pipeline(PlanNode root, OperatorContext context, Receiver output) {
+    this(root, Corrections.NONE, context, output);
+  }
+
+  /** The host must open the tables of each state that is a {@link WindowTable.User}. */
+  public Pipeline(
+      PlanNode root, Corrections corrections, OperatorContext context, Receiver output) {
+    this.corrections = corrections;
     this.root = root;
     this.context = context;
     wire(root, output, -1, false, null, List.of());
@@ -206,7 +214,7 @@ public final class Pipeline {
       @Nullable SharedClock clock,
       List<KeyTest> keyTests) {
     if (node instanceof PlanNode.Step step) {
-      Operator operator = wholeWindows.create(step, consumer, context, output);
+      Operator operator = wholeWindows.create(step, consumer, corrections, context, output);
       int index = operators.size();
       operators.add(operator);
       consumers.add(consumer);

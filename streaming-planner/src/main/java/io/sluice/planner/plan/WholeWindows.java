@@ -77,13 +77,18 @@ public final class WholeWindows {
    *
    * @param consumer the number of the operator that it feeds, or -1
    */
-  Operator create(PlanNode.Step step, int consumer, OperatorContext context, Receiver output) {
+  Operator create(
+      PlanNode.Step step,
+      int consumer,
+      Corrections corrections,
+      OperatorContext context,
+      Receiver output) {
     Node node = new Node(step.operator(), consumer);
     steps.add(node);
     boolean replays =
         node.spec instanceof WindowSpec
             && step.scans().stream().anyMatch(scan -> scan.stream().replayMillis() > 0);
-    node.operator = step.operator().create(context, replays ? new Filter(node, output) : output);
+    node.operator = corrections.create(step, context, replays ? new Filter(node, output) : output);
     return node.operator;
   }
 

@@ -1,0 +1,194 @@
+package io.sluice.planner.plan;
+
+import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.join.IntervalJoinSpec;
+import io.sluice.core.layout.Derivation;
+import io.sluice.core.operator.Operator;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.ranking.WindowTopNSpec;
+import io.sluice.core.time.EventTimeSpec;
+import io.sluice.core.union.UnionSpec;
+import io.sluice.core.unnest.UnnestSpec;
+import io.sluice.core.window.RecomputingOperator;
+import io.sluice.core.window.RetimeSpec;
+import io.sluice.core.window.ViewEventsSpec;
+import io.sluice.core.window.Window;
+import io.sluice.core.window.WindowAggregateSpec;
+import io.sluice.core.window.WindowSpec;
+import io.sluice.planner.function.ClockOperator;
+import io.sluice.planner.runtime.CalcSpec;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which operators of a plan correct their closed windows for late rows. One does so only if all
+ * between it and the view can take its rows back. A window on a view follows that view's
+ * corrections in any case, for as long as it is open.
+ */
+public final class Corrections {
+  /** For a plan whose windows are not cut from views, or that keeps no tables. */
+  public static final Corrections NONE = new Corrections(null, List.of(), 0);
+
+  private static final Window.Fixed INSTANT = new Window.Tumble(1, 0);
+
+  /** What an operator's consumer can do with rows that leave. */
+  private enum Demand {
+    NOTHING,
+    /** Take them out of windows that are still open. */
+    WHILE_OPEN,
+    ALWAYS
+  }
+
+  private final long reach;
+  private final @Nullable PlanNode root;
+
+  /** The columns of the result by which the view does not look for a row. */
+  private final List<Integer> stamps;
+
+  private final IdentityHashMap<PlanNode, BiFunction<OperatorContext, Receiver, Operator>> special =
+      new IdentityHashMap<>();
+  private boolean changesResult;
+
+  private Corrections(@Nullable PlanNode root, List<Integer> stamps, long reach) {
+    this.root = root;
+    this.stamps = stamps;
+    this.reach = reach;
+  }
+
+  /** A window is corrected until the CTI is {@code reach} past its end. It is 0 except in views. */
+  public static Corrections of(Plan plan, long reach) {
+    Corrections corrections = new Corrections(plan.root(), ResultTrace.stamps(plan), reach);
+    corrections.changesResult =
+        corrections.plan(plan.root(), reach > 0 ? Demand.ALWAYS : Demand.NOTHING);
+    return corrections;
+  }
+
+  public boolean isEmpty() {
+    return special.isEmpty();
+  }
+
+  /** Whether the result's rows may be replaced, or enter after their time. */
+  public boolean changesResult() {
+    return changesResult;
+  }
+
+  Operator create(PlanNode.Step step, OperatorContext context, Receiver output) {
+    return special.getOrDefault(step, step.operator()::create).apply(context, output);
+  }
+
+  /** Returns whether the node gives corrections. */
+  private boolean plan(PlanNode node, Demand demand) {
+    if (!(node instanceof PlanNode.Step step)) {
+      return false;
+    }
+    OperatorSpec spec = step.operator();
+    if (spec instanceof ViewEventsSpec view && view.changing() && demand != Demand.NOTHING) {
+      special.put(step, view::createCorrecting);
+      return true;
+    }
+    if (passesCorrectionsOn(step)) {
+      return planInputs(step, demand);
+    }
+    boolean corrects = demand == Demand.ALWAYS;
+    Optional<RecomputingOperator.Shape> shape = shapeOf(spec);
+    Demand below = shape.isEmpty() ? Demand.NOTHING : corrects ? Demand.ALWAYS : Demand.WHILE_OPEN;
+    if (planInputs(step, below)) {
+      special.put(
+          step,
+          (context, output) ->
+              new RecomputingOperator(shape.orElseThrow(), corrects ? reach : 0, context, output));
+      return corrects;
+    }
+    if (corrects && spec instanceof WindowSpec window && window.canCorrect() && mayBeLate(step)) {
+      special.put(step, (context, output) -> window.createCorrecting(reach, context, output));
+      return true;
+    }
+    return false;
+  }
+
+  private boolean planInputs(PlanNode.Step step, Demand demand) {
+    boolean any = false;
+    for (PlanNode input : step.inputs()) {
+      any |= plan(input, demand);
+    }
+    return any;
+  }
+
+  /** A row must leave with the values that it entered with. */
+  @SuppressWarnings("ReferenceEquality")
+  private boolean passesCorrectionsOn(PlanNode.Step step) {
+    OperatorSpec spec = step.operator();
+    if (spec instanceof CalcSpec calc) {
+      return CalcStep.isRepeatable(calc) && !readsClock(calc, step == root ? stamps : List.of());
+    }
+    return spec instanceof UnionSpec
+        || spec instanceof UnnestSpec
+        || (spec instanceof RetimeSpec retime && retime.window() instanceof Window.Fixed);
+  }
+
+  private static boolean readsClock(CalcSpec calc, List<Integer> except) {
+    return Stream.concat(
+            calc.conditions().stream(),
+            IntStream.range(0, calc.outputs().size())
+                .filter(column -> !except.contains(column))
+                .mapToObj(calc.derivations()::get))
+        .flatMap(expression -> expression.nodes().stream())
+        .anyMatch(
+            part ->
+                part.action() == Derivation.Action.CALL
+                    && ClockOperator.NAMES.contains(part.name()));
+  }
+
+  private static Optional<RecomputingOperator.Shape> shapeOf(OperatorSpec spec) {
+    if (spec instanceof WindowSpec window && window.canCorrect() && !dependsOnOrderOfTies(window)) {
+      return Optional.of(
+          new RecomputingOperator.Shape(
+              spec,
+              (Window.Fixed) window.window(),
+              List.of(window.input()),
+              window.outputFields()));
+    }
+    if (spec instanceof WindowTopNSpec top) {
+      return Optional.of(
+          new RecomputingOperator.Shape(spec, INSTANT, List.of(top.input()), top.outputFields()));
+    }
+    if (spec instanceof IntervalJoinSpec join && join.lower() == 0 && join.upper() == 0) {
+      return Optional.of(
+          new RecomputingOperator.Shape(
+              spec,
+              INSTANT,
+              List.of(join.join().left(), join.join().right()),
+              join.outputFields()));
+    }
+    return Optional.empty();
+  }
+
+  /** The rows of one window all have one time, and storage does not keep their order. */
+  private static boolean dependsOnOrderOfTies(WindowSpec spec) {
+    return spec instanceof WindowAggregateSpec aggregate
+        && aggregate.window().equals(INSTANT)
+        && aggregate.calls().stream().anyMatch(AggregateCall::dependsOnOrder);
+  }
+
+  /** Nothing is late on processing time, nor among the results of a window. */
+  private static boolean mayBeLate(PlanNode.Step window) {
+    return window.inputs().stream().anyMatch(Corrections::givesLateRows);
+  }
+
+  private static boolean givesLateRows(PlanNode node) {
+    if (node instanceof PlanNode.Scan scan) {
+      return scan.stream().timeField() != null || scan.stream().view() != null;
+    }
+    return node instanceof PlanNode.Step step
+        && !(step.operator() instanceof WindowSpec)
+        && (step.operator() instanceof EventTimeSpec
+            || step.inputs().stream().anyMatch(Corrections::givesLateRows));
+  }
+}
