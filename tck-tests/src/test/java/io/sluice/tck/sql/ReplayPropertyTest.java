@@ -3,6 +3,7 @@ package io.sluice.tck.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import io.sluice.jdbc.Appender;
 import io.sluice.tck.Results;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -84,6 +85,25 @@ class ReplayPropertyTest {
           .isEqualTo(expected(db, query, Long.MIN_VALUE, times.get(29)));
       assertThat(db.rows("SELECT * FROM cut ORDER BY 2"))
           .isEqualTo(expected(db, query, times.get(27) + 1, times.get(29)));
+    }
+  }
+
+  @Test
+  void findsTheBeginningOfAWindowInSegments(@TempDir Path directory) throws Exception {
+    try (Database db = new Database(directory, Map.of())) {
+      db.run(stream("s", 100_000));
+      try (Appender appender = db.appender("s")) {
+        for (long time = 0; time < 35_000; time++) {
+          appender.append(1L).append(time).endRow();
+        }
+      }
+    }
+    try (Database db = new Database(directory, Map.of())) {
+      ResultSet replay =
+          db.query(replaying(QUERIES.get(0)).replaceFirst("SELECT", "SELECT STREAM"));
+      db.run("INSERT INTO s VALUES (1, 39999), (1, 40000)");
+      assertThat(Results.take(replay, 1)).containsExactly("30000|40000|5001");
+      assertThat(db.count("rows_in")).isLessThan(15_000);
     }
   }
 
