@@ -98,7 +98,7 @@ public final class Scripts {
     int skew = random.nextInt(30);
     for (int index = 0; index < script.size(); index++) {
       if (script.get(index) instanceof Event event && event.closes() == Batch.NO_ARRIVAL) {
-        long lag =
+        int lag =
             ("k0".equals(event.get(KEY)) ? skew : 0)
                 + (random.nextInt(3) == 0 ? random.nextInt(6) : 0)
                 + (random.nextInt(15) == 0 ? random.nextInt(80) : 0);

@@ -23,7 +23,7 @@ final class NaiveWindows {
   private NaiveWindows() {}
 
   static List<Cut> cut(Window window, List<Step> script, long endOfOpenEdges) {
-    Map<Event, Long> ctis = new IdentityHashMap<>();
+    IdentityHashMap<Event, Long> ctis = new IdentityHashMap<>();
     List<Event> arrived = lifetimes(script, endOfOpenEdges, ctis);
     List<Event> events = arrived.stream().sorted(Comparator.comparingLong(Event::start)).toList();
     List<Event> whenDue =
@@ -80,9 +80,9 @@ final class NaiveWindows {
   }
 
   /** A late event counts from the last bound that the CTI had reached. */
-  private static List<Cut> snapshots(List<Event> whenDue, Map<Event, Long> ctis) {
+  private static List<Cut> snapshots(List<Event> whenDue, IdentityHashMap<Event, Long> ctis) {
     NavigableSet<Long> bounds = new TreeSet<>();
-    Map<Event, Long> counted = new IdentityHashMap<>();
+    IdentityHashMap<Event, Long> counted = new IdentityHashMap<>();
     for (Event event : whenDue) {
       long from =
           Math.max(
@@ -116,7 +116,7 @@ final class NaiveWindows {
 
   /** Leaves out the late events that would change a closed session, or be in one. */
   private static List<Event> inOpenSessions(
-      Window.Session window, List<Event> whenDue, Map<Event, Long> ctis) {
+      Window.Session window, List<Event> whenDue, IdentityHashMap<Event, Long> ctis) {
     List<Event> taken = new ArrayList<>();
     long shortest = Math.min(window.gap(), window.longest());
     for (Event event : whenDue) {
@@ -163,7 +163,7 @@ final class NaiveWindows {
 
   /** The events as they came, each edge with the end that it gets. Notes the CTI that each met. */
   private static List<Event> lifetimes(
-      List<Step> script, long endOfOpenEdges, Map<Event, Long> ctis) {
+      List<Step> script, long endOfOpenEdges, IdentityHashMap<Event, Long> ctis) {
     List<Event> sent = Scripts.inArrivalOrder(script);
     List<Event> events = new ArrayList<>(sent);
     events.replaceAll(event -> event.end() == Batch.OPEN ? event.endingAt(endOfOpenEdges) : event);

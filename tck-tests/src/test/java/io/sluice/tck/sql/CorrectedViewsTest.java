@@ -1,5 +1,6 @@
 package io.sluice.tck.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
@@ -7,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
+import io.sluice.gateway.broker.EmbeddedBroker;
 import io.sluice.jdbc.Appender;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -16,10 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.eclipse.paho.client.mqttv3.MqttClient;
+import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Views of fixed windows equal their plain SELECTs, whenever their events came. */
@@ -117,6 +122,38 @@ class CorrectedViewsTest {
         directory =
             life == 0 ? directory : StoreFile.crashImage(directory, root.resolve("crash-" + life));
       }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"200, 0, 0", "0, 5000, 0", "0, 0, 3600000"})
+  void aRollupOfAFleetCountsEveryReading(int jitter, long fast, long upload) throws Exception {
+    Random random = Fuzzing.random(jitter);
+    try (EmbeddedBroker broker = EmbeddedBroker.start(0);
+        Database database = new Database(Map.of("mqtt", broker.url()));
+        MqttClient devices = new MqttClient(broker.url(), "devices", new MemoryPersistence())) {
+      database.run(
+          "CREATE STREAM s (k BIGINT, ts DATETIME) WITH (DATASOURCE='fleet', TIMESTAMP='ts')",
+          "CREATE MATERIALIZED VIEW minutes AS " + grouped(MINUTE, "COUNT(*) AS n"));
+      devices.connect();
+      // The readings lie on both sides of a minute's end, which has passed.
+      long first = System.currentTimeMillis() / 60_000 * 60_000 - 124_500;
+      for (int reading = 0; reading < 900; reading++) {
+        int device = reading % 100;
+        long time =
+            first
+                + 10L * reading
+                + random.nextInt(1 + jitter)
+                + (device == 0 ? fast : 0)
+                - (reading >= 100 ? upload : 0);
+        devices.publish(
+            "fleet", "{\"k\":%d,\"ts\":%d}".formatted(device, time).getBytes(UTF_8), 0, false);
+      }
+      database.awaitRows("SELECT events FROM sys.streams WHERE name = 's'", "900");
+      devices.disconnect();
+      database.run("ADVANCE STREAM s TO " + (first + 120_000));
+
+      assertThat(database.rows("SELECT SUM(n) FROM minutes")).containsExactly("900");
     }
   }
 
