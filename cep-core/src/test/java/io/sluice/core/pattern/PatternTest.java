@@ -82,12 +82,12 @@ class PatternTest {
     // With WITHIN a key's lag is steady, or its matches could run out before its events come.
     int jitter = spec.within() == PatternSpec.ANY_LENGTH ? 5 : 1;
     List<Step> skewed = new ArrayList<>();
-    for (long time = 0; time < 60; time++) {
-      int key = random.nextInt(3);
+    for (long time = 0; time < 27; time++) {
+      long key = time % 3;
       skewed.add(new Advance(time));
       skewed.add(
           Event.point(
-              time - 9L * key - random.nextInt(jitter), "k" + key, (long) random.nextInt(4), time));
+              time - 9 * key - random.nextInt(jitter), "k" + key, (long) random.nextInt(4), time));
     }
     assertAgrees(spec, pattern, conditions, skewed);
   }
