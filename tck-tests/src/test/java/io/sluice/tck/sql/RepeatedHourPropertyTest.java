@@ -29,9 +29,9 @@ class RepeatedHourPropertyTest {
       long latest = Long.MIN_VALUE;
       long now = CHANGE - random.nextInt(100) * MINUTE;
       for (int event = 0; event < 40; event++) {
-        now += random.nextInt(3) * 5 * MINUTE;
+        now += random.nextInt(3) * 5L * MINUTE;
         ZonedDateTime sent =
-            Instant.ofEpochMilli(now - random.nextInt(8) * 5 * MINUTE).atZone(BERLIN);
+            Instant.ofEpochMilli(now - random.nextInt(8) * 5L * MINUTE).atZone(BERLIN);
         boolean hasOffset = random.nextInt(6) == 0;
         long time = hasOffset ? sent.toInstant().toEpochMilli() : nearer(sent, latest);
         texts.add(
