@@ -60,6 +60,7 @@ public final class Circuit {
   private @Nullable ViewContents contents;
   private Pipeline pipeline;
   private boolean started;
+  private boolean restored;
   private long resultCti = TimeGate.NO_CTI;
   private boolean hasNewEnd;
   private long wallTime = WallClock.SYSTEM.millis();
@@ -230,6 +231,11 @@ public final class Circuit {
     }
   }
 
+  /** Whether it has gone on from saved state. */
+  public boolean isRestored() {
+    return restored;
+  }
+
   public long stateBytes() {
     return pipeline.stateBytes() + tables.bytes();
   }
@@ -266,6 +272,7 @@ public final class Circuit {
       CircuitLayout layout, List<byte[]> saved, Map<String, TableSnapshot> savedTables) {
     StateReader state = new StateReader(saved);
     started = state.readBoolean();
+    restored = true;
     // Another plan may read its inputs in another order.
     List<Port> inSavedOrder = new ArrayList<>();
     while (inSavedOrder.size() < ports.size()) {

@@ -2,6 +2,7 @@ package io.sluice.engine.durable;
 
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.WallClock;
+import io.sluice.engine.ingest.History;
 import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.scheduler.Workers;
 import java.util.concurrent.CompletableFuture;
@@ -97,6 +98,13 @@ final class ClockTicker {
   private boolean tickToPresent(long due) {
     long request = lastRequest.get();
     long now = WallClock.SYSTEM.millis();
+    if (waitsForSource()) {
+      // The next tick must come after the backlog.
+      nextEntry = 0;
+      requests.runDue(asked -> asked <= request);
+      wakeAt(Long.MAX_VALUE, now);
+      return false;
+    }
     if (told != UNTOLD && told <= now && told < due) {
       if (told < Math.min(now, due - 1)) {
         told = Math.min(now, due - 1);
@@ -124,6 +132,12 @@ final class ClockTicker {
     lastEntry = nextEntry;
     give(now);
     return true;
+  }
+
+  /** An outage must not look like silent devices. A view that is new needs a first time, though. */
+  private boolean waitsForSource() {
+    return (told != UNTOLD || view.query().circuit().isRestored())
+        && !view.histories().stream().allMatch(History::isCaughtUp);
   }
 
   private void give(long time) {

@@ -153,6 +153,27 @@ class LiveTimeTest {
     }
   }
 
+  @Test
+  void nowStandsStillUntilTheBacklogHasBeenRead() throws Exception {
+    try (Probe probe = Probe.start(directory, TIMED, Map.of())) {
+      Database database = probe.database();
+      database.run("CREATE MATERIALIZED VIEW due AS SELECT v FROM s WHERE v < UNIX_MILLIS(NOW())");
+      SourceListener source = probe.listeners().get(0);
+      source.onDisconnected("unplugged");
+      database.awaitRows("SELECT state FROM sys.streams WHERE name = 's'", "reconnecting");
+      // The view has looked at its source once it has answered.
+      database.rows("SELECT v FROM due");
+      source.onPartitions(Map.of("a", "0"));
+      source.onBacklog(Set.of("a"));
+      source.onReconnected();
+      source.onMessage(in("a", System.currentTimeMillis()));
+      database.awaitRows("SELECT COUNT(*) FROM s", "1");
+      assertThat(database.rows("SELECT v FROM due")).isEmpty();
+      source.onBacklog(Set.of());
+      database.awaitRows("SELECT COUNT(*) FROM due", "1");
+    }
+  }
+
   private static Message in(String partition, long time) {
     return new Message(("{\"v\":" + time + "}").getBytes(StandardCharsets.UTF_8), List.of())
         .withPosition(new Position(partition, "1"));
