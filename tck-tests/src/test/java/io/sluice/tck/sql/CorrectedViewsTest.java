@@ -252,7 +252,7 @@ class CorrectedViewsTest {
         boolean crowded = row > 900;
         time += random.nextInt(crowded ? 100 : 1500);
         long key = random.nextInt(crowded ? 900 : 12);
-        long lag =
+        int lag =
             random.nextInt(400)
                 + (key == 1 ? 130_000 : 0)
                 + (random.nextInt(20) == 0 ? random.nextInt(2_400_000) : 0);
