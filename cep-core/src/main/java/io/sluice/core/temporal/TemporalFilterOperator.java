@@ -117,7 +117,7 @@ final class TemporalFilterOperator extends SingleInputOperator
   public byte[] snapshot(int shard) {
     StateWriter state = new StateWriter();
     if (shard == 0) {
-      state.writeLong(cti);
+
       state.writeLong(now);
       state.writeLong(before);
       margin.write(state);
@@ -129,7 +129,7 @@ final class TemporalFilterOperator extends SingleInputOperator
   public void restore(int shard, int version, byte[] saved) {
     if (shard == 0) {
       StateReader state = new StateReader(saved);
-      cti = state.readLong();
+
       now = state.readLong();
       before = state.readLong();
       margin.read(state);

@@ -21,11 +21,13 @@ import java.util.stream.Stream;
  * view, whose host tells it the time before any row, and gives it {@link TimedTable}s. The clock
  * outlasts the input, so its output never ends.
  *
+ * @param inputChanges whether rows leave its input, other than by a correction
  * @param flags the BOOLEAN columns that follow the input's in the output
  * @param tests the structure of the condition or the flags, over the input and then the time
  */
 public record TemporalFilterSpec(
     List<Field> input,
+    boolean inputChanges,
     ClockCondition condition,
     List<Field> flags,
     List<Derivation> tests,

@@ -10,6 +10,7 @@ import io.sluice.core.temporal.TemporalFilterSpec;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
 import java.util.Optional;
 
 /**
@@ -46,6 +47,22 @@ public record Blueprint(long id, Plan plan, Optional<Retention> kept, long corre
                             || spec instanceof DataWindowSpec
                             || spec instanceof GroupAggregateSpec
                             || spec instanceof LimitSpec));
+  }
+
+  /**
+   * How many of its last operators outlast the end of its input. Rows that only enter, such as
+   * closed windows, are kept then, and so are a temporal filter on them and all that follows it.
+   */
+  int lastingOperators() {
+    int count = 1;
+    for (PlanNode node = plan.root();
+        node instanceof PlanNode.Step step && step.inputs().size() == 1;
+        node = step.inputs().get(0), count++) {
+      if (step.operator() instanceof TemporalFilterSpec filter && !filter.inputChanges()) {
+        return count;
+      }
+    }
+    return 0;
   }
 
   public Corrections corrections() {

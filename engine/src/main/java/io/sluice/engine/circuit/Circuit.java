@@ -2,6 +2,7 @@ package io.sluice.engine.circuit;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.operator.Operator;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -397,15 +399,23 @@ public final class Circuit {
 
   private void beginAfresh() {
     ports.forEach(Port::end);
-    if (contents != null && blueprint.plan().changing()) {
+    int lasting = blueprint.lastingOperators();
+    if (contents != null && blueprint.plan().changing() && lasting == 0) {
       if (isRead.getAsBoolean()) {
         contents.giveAll(true, this::giveRemovals);
       }
       contents.clear();
     }
     resultCti = TimeGate.NO_CTI;
+    Map<String, TableSnapshot> all = lasting == 0 ? Map.of() : tables.checkpoint();
+    Pipeline ended = pipeline;
     pipeline = new Pipeline(blueprint.plan().root(), corrections, context, new Result());
-    openOperatorTables(Map.of());
+    try {
+      Set<String> states = pipeline.takeOver(ended, lasting);
+      openOperatorTables(Maps.filterKeys(all, table -> CircuitTables.isOfAny(table, states)));
+    } finally {
+      all.values().forEach(TableSnapshot::close);
+    }
     for (int index = 0; index < ports.size(); index++) {
       ports.get(index).connect(pipeline.inputs().get(index).receiver());
     }

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,11 @@ public final class CircuitTables {
   /** The id of the copy that a query keeps of the view at one of its inputs. */
   public static String ofInput(int input) {
     return "input " + input;
+  }
+
+  /** Whether a table belongs to one of the states with these ids. */
+  static boolean isOfAny(String table, Set<String> states) {
+    return states.stream().anyMatch(id -> table.equals(id) || table.startsWith(id + " "));
   }
 
   /** Takes over the work that other threads have done, and hands them more. */

@@ -18,13 +18,14 @@ public final class ClockCompiler {
 
   /** The expressions read the time as the column that follows the inputs. */
   public static TemporalFilterSpec compile(
-      List<Field> inputs, List<RexNode> conditions, List<RexNode> flags) {
+      List<Field> inputs, boolean changing, List<RexNode> conditions, List<RexNode> flags) {
     List<Field> read = TemporalFilterSpec.withTime(inputs);
     List<RexNode> tests = Stream.concat(conditions.stream(), flags.stream()).toList();
     CalcSpec calc = CalcCompiler.compile(read, conditions, flags);
     ExpressionText text = new ExpressionText(read);
     return new TemporalFilterSpec(
         inputs,
+        changing,
         new CompiledClockCondition(calc, ClockThresholds.of(read, tests)),
         flags.stream().map(flag -> new Field(text.of(flag), DataType.BOOLEAN)).toList(),
         Derivations.of(tests),

@@ -8,6 +8,7 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.ranking.WindowTopNSpec;
+import io.sluice.core.temporal.TemporalFilterSpec;
 import io.sluice.core.time.EventTimeSpec;
 import io.sluice.core.union.UnionSpec;
 import io.sluice.core.unnest.UnnestSpec;
@@ -65,8 +66,7 @@ public final class Corrections {
   /** A window is corrected until the CTI is {@code reach} past its end. It is 0 except in views. */
   public static Corrections of(Plan plan, long reach) {
     Corrections corrections = new Corrections(plan.root(), ResultTrace.stamps(plan), reach);
-    corrections.changesResult =
-        corrections.plan(plan.root(), reach > 0 ? Demand.ALWAYS : Demand.NOTHING);
+    corrections.planTakenBack(plan.root());
     return corrections;
   }
 
@@ -83,6 +83,13 @@ public final class Corrections {
     return special.getOrDefault(step, step.operator()::create).apply(context, output);
   }
 
+  /** For a node whose consumer can take any row back. */
+  private void planTakenBack(PlanNode node) {
+    if (plan(node, reach > 0 ? Demand.ALWAYS : Demand.NOTHING)) {
+      changesResult = true;
+    }
+  }
+
   /** Returns whether the node gives corrections. */
   private boolean plan(PlanNode node, Demand demand) {
     if (!(node instanceof PlanNode.Step step)) {
@@ -92,6 +99,11 @@ public final class Corrections {
     if (spec instanceof ViewEventsSpec view && view.changing() && demand != Demand.NOTHING) {
       special.put(step, view::createCorrecting);
       return true;
+    }
+    if (spec instanceof TemporalFilterSpec) {
+      // All that follows it is planned for rows that leave.
+      planTakenBack(step.inputs().get(0));
+      return false;
     }
     if (passesCorrectionsOn(step)) {
       return planInputs(step, demand);

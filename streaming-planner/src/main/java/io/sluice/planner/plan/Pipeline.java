@@ -20,6 +20,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,9 @@ public final class Pipeline {
   private final WholeWindows wholeWindows = new WholeWindows();
   private @Nullable StateLayout layout;
 
+  /** How many of the first operators go on from another pipeline, and so are not started. */
+  private int takenOver;
+
   public Pipeline(PlanNode root, OperatorContext context, Receiver output) {
     this(root, Corrections.NONE, context, output);
   }
@@ -80,8 +85,29 @@ public final class Pipeline {
   /** Gives the rows that need no stream. */
   public void start() {
     // Each before those that feed it.
-    operators.forEach(Operator::start);
+    operators.subList(takenOver, operators.size()).forEach(Operator::start);
     constants.forEach(Runnable::run);
+  }
+
+  /**
+   * Takes over, from a pipeline of the same plan whose input has ended, the state of the last so
+   * many operators, which are in one line.
+   *
+   * @return the ids of those states
+   */
+  public Set<String> takeOver(Pipeline ended, int count) {
+    takenOver = count;
+    int stateCount =
+        operators.subList(0, count).stream().mapToInt(each -> each.states().size()).sum();
+    List<Stateful> from = List.copyOf(ended.states().values());
+    List<Stateful> to = List.copyOf(states().values());
+    List<StateDescriptor> taken = layout().states().subList(0, stateCount);
+    for (int index = 0; index < stateCount; index++) {
+      for (int shard = 0; shard < Operator.SHARDS; shard++) {
+        to.get(index).restore(shard, taken.get(index).version(), from.get(index).snapshot(shard));
+      }
+    }
+    return taken.stream().map(StateDescriptor::id).collect(Collectors.toSet());
   }
 
   /** The lowest CTI of the inputs that any operator waits for. */

@@ -151,6 +151,7 @@ final class ClockTranslator {
     TemporalFilterSpec operator =
         ClockCompiler.compile(
             rows.fields(),
+            rows.traits().changing(),
             tests.subList(0, conditions.size()),
             Util.skip(tests, conditions.size()));
     return Relation.of(

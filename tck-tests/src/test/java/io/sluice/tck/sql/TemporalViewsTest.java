@@ -4,12 +4,17 @@ import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.jdbc.Appender;
+import io.sluice.tck.Results;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -117,6 +122,33 @@ class TemporalViewsTest {
     }
     try (Database database = new Database(directory, Map.of())) {
       database.awaitRows("SELECT * FROM v", "stays|1");
+    }
+  }
+
+  @Test
+  void aKeyedTableLosesTheRowsThatTheClockTakes() throws Exception {
+    String url = "jdbc:h2:mem:" + UUID.randomUUID();
+    try (Connection outside = DriverManager.getConnection(url, "sa", "");
+        Statement table = outside.createStatement();
+        Database database = new Database()) {
+      table.execute("CREATE TABLE totals (n BIGINT PRIMARY KEY)");
+      database.run(
+          STREAM,
+          RECENT,
+          COUNTS,
+          "CREATE CONNECTION db WITH (TYPE='jdbc', URL='" + url + "', USERNAME='sa')",
+          "CREATE SINK totals WITH (TYPE='jdbc', CONF_KEY='db', DATASOURCE='totals', KEY='n')",
+          "CREATE QUERY q AS INSERT INTO totals SELECT STREAM n FROM counts");
+      insert(database, "going", 200);
+      insert(database, "stays", SPAN);
+      insert(database, "too", SPAN);
+      await()
+          .atMost(Duration.ofMinutes(2))
+          .pollDelay(Duration.ofMillis(200))
+          .untilAsserted(
+              () ->
+                  assertThat(Results.rest(table.executeQuery("SELECT n FROM totals")))
+                      .containsExactly("2"));
     }
   }
 
