@@ -23,6 +23,9 @@ final class ClockTicker {
   /** Alarms do not notice a step of the wall clock, so it is looked at this often. */
   private static final long LOOK_MILLIS = 500;
 
+  /** After a restart, a reader waits so long for the sources to connect and give their backlog. */
+  private static final long RESTART_PATIENCE_MILLIS = 5000;
+
   private static final long UNTOLD = Long.MIN_VALUE;
 
   private final DurableQuery view;
@@ -30,7 +33,9 @@ final class ClockTicker {
   private final Sequence sequence;
   private final CutActions requests = new CutActions();
   private final AtomicLong lastRequest = new AtomicLong();
+  private final long startedAt = WallClock.SYSTEM.monotonic();
   private volatile @Nullable Future<?> alarm;
+  private boolean standsStill;
   private long alarmAt;
   private long told = UNTOLD;
   private long lastTickAt;
@@ -50,9 +55,12 @@ final class ClockTicker {
     this.sequence = sequence;
   }
 
-  /** Completes once an entry has each change that is due by now. Safe on any thread. */
+  /**
+   * Completes once an entry has each change that is due by now, or with false if its clock waits
+   * for a source. Safe on any thread.
+   */
   CompletableFuture<Boolean> request() {
-    return requests.add(lastRequest.incrementAndGet(), () -> true, unused -> {});
+    return requests.add(lastRequest.incrementAndGet(), () -> !standsStill, unused -> {});
   }
 
   /** Safe on any thread. */
@@ -98,11 +106,14 @@ final class ClockTicker {
   private boolean tickToPresent(long due) {
     long request = lastRequest.get();
     long now = WallClock.SYSTEM.millis();
-    if (waitsForSource()) {
+    standsStill = waitsForSource();
+    if (standsStill) {
       // The next tick must come after the backlog.
       nextEntry = 0;
-      requests.runDue(asked -> asked <= request);
-      wakeAt(Long.MAX_VALUE, now);
+      if (told != UNTOLD || WallClock.SYSTEM.monotonic() - startedAt > RESTART_PATIENCE_MILLIS) {
+        requests.runDue(asked -> asked <= request);
+      }
+      wakeAt(isAwaited() ? now + PACE_MILLIS : Long.MAX_VALUE, now);
       return false;
     }
     if (told != UNTOLD && told <= now && told < due) {

@@ -151,7 +151,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
         .distinct();
   }
 
-  /** Of one that follows the clock: completes once an entry has each change that is due by now. */
+  /** Of one that follows the clock: as {@link ClockTicker#request}. */
   CompletableFuture<Boolean> tick() {
     ClockTicker own = requireNonNull(ticker);
     CompletableFuture<Boolean> result = own.request();

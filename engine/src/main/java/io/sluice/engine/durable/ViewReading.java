@@ -46,10 +46,16 @@ public final class ViewReading implements AutoCloseable {
    * Waits until the clock has moved the rows of the view and of those that it reads. What keeps one
    * from that is told when its rows are awaited.
    */
-  public void awaitClock() throws InterruptedException {
+  public void awaitClock(Consumer<String> warnings) throws InterruptedException {
     for (DurableQuery follower : view.clockFollowers().toList()) {
       try {
-        follower.await(follower.tick());
+        if (!follower.await(follower.tick()).orElse(true)) {
+          warnings.accept(
+              "NOW() stands still in the materialized view '"
+                  + follower.query().request().id()
+                  + "', as a source is away or its backlog is being read; its rows are those of an"
+                  + " earlier time");
+        }
       } catch (SluiceException stopped) {
         return;
       }

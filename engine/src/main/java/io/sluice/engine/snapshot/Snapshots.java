@@ -114,7 +114,7 @@ public final class Snapshots {
     awaitFirstEvents(histories.values().stream().filter(History::ask).toList(), warnings);
     try {
       for (ViewReading view : views.values()) {
-        view.awaitClock();
+        view.awaitClock(warnings);
       }
       cutJournals(snapshot, histories, views, warnings);
       return snapshot;

@@ -169,6 +169,8 @@ class LiveTimeTest {
       source.onMessage(in("a", System.currentTimeMillis()));
       database.awaitRows("SELECT COUNT(*) FROM s", "1");
       assertThat(database.rows("SELECT v FROM due")).isEmpty();
+      assertThat(database.warningsOf("SELECT v FROM due"))
+          .anyMatch(text -> text.contains("stands still"));
       source.onBacklog(Set.of());
       database.awaitRows("SELECT COUNT(*) FROM due", "1");
     }
