@@ -8,6 +8,7 @@ import io.sluice.jdbc.Appender;
 import io.sluice.jdbc.SluiceConnection;
 import io.sluice.tck.Results;
 import io.sluice.tck.process.Child;
+import io.sluice.tck.sql.ReleaseRows;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -226,20 +227,20 @@ class CrashSuite {
         Thread.sleep(random.nextInt(40 << kill));
       }
       Connection connection = gateway.start();
+      run(connection, Files.readAllLines(stored.resolve("strict.sql")));
       run(
           connection,
           Files.readAllLines(stored.resolve("after.sql")).stream()
               .filter(line -> !line.startsWith("--"))
               .toList());
-      for (String block : Files.readString(stored.resolve("rows.txt")).split("\n\n", -1)) {
-        List<String> lines = block.lines().toList();
+      for (var expected : ReleaseRows.read(stored.resolve("rows-strict.txt")).entrySet()) {
         await()
             .pollDelay(Duration.ZERO)
             .untilAsserted(
                 () ->
-                    assertThat(rows(connection, lines.get(0)))
-                        .as(lines.get(0))
-                        .containsExactlyInAnyOrderElementsOf(lines.subList(1, lines.size())));
+                    assertThat(rows(connection, expected.getKey()))
+                        .as(expected.getKey())
+                        .containsExactlyInAnyOrderElementsOf(expected.getValue()));
       }
     }
   }

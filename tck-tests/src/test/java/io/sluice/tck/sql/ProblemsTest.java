@@ -47,7 +47,7 @@ class ProblemsTest {
           .containsExactly("row_error", "s", id);
       assertThat(errors.getString("reason")).contains("division by zero");
 
-      database.run("INSERT INTO s VALUES (777, 1000), (5, 6000)", "ADVANCE STREAM s TO END");
+      database.run("INSERT INTO s VALUES (777, -1000), (5, 6000)", "ADVANCE STREAM s TO END");
       assertThat(errors.next()).isTrue();
       assertThat(texts(errors, "kind", "stream_name", "query_id")).containsExactly("late", "s", id);
       assertThat(errors.getString("payload")).contains("777");
@@ -86,7 +86,7 @@ class ProblemsTest {
       try (Appender appender = database.appender("s")) {
         for (int i = 0; i < flood; i++) {
           appender.append(0).append(5000L).endRow();
-          appender.append(1).append(1000L).endRow();
+          appender.append(1).append(-1000L).endRow();
         }
         appender.append(2).append(5000L).endRow();
       }
@@ -133,7 +133,7 @@ class ProblemsTest {
     assertThat(sumWithDelay("1s", warnings)).containsExactly("10");
     assertThat(warnings).singleElement().asString().contains("CTI_DELAY='3500ms'");
 
-    assertThat(sumWithDelay("3500ms", warnings)).containsExactly("15");
+    assertThat(sumWithDelay("3500ms", warnings)).containsExactly("5", "10");
     assertThat(warnings).hasSize(1);
   }
 
@@ -176,7 +176,7 @@ class ProblemsTest {
     try (Database database = new Database()) {
       database.run(TIMED.formatted(", CTI_DELAY='" + delay + "'"));
       ResultSet result = database.query(WINDOWED);
-      database.run("INSERT INTO s VALUES (1, 5000), (2, 1500)", "ADVANCE STREAM s TO END");
+      database.run("INSERT INTO s VALUES (1, 13000), (2, 9500)", "ADVANCE STREAM s TO END");
       List<String> rows = rest(result);
       warnings.addAll(warnings(result));
       return rows;

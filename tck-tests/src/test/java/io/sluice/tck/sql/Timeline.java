@@ -61,6 +61,11 @@ final class Timeline {
     return arrivals;
   }
 
+  /** The events that are not late, as they came. */
+  List<Event> onTime() {
+    return arrivals.stream().filter(ordered::contains).toList();
+  }
+
   /** The events that are not late, by time and then by arrival. */
   List<Event> ordered() {
     return ordered;

@@ -2,7 +2,6 @@ package io.sluice.tck.sql;
 
 import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import io.sluice.tck.Results;
 import java.io.IOException;
@@ -11,9 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -44,9 +43,7 @@ class TrimmedDirectoryTest {
         Files.readAllBytes(STORED.resolve("files/followed.more")),
         StandardOpenOption.APPEND);
     statements =
-        Files.readAllLines(STORED.resolve("after.sql")).stream()
-            .filter(line -> !line.startsWith("--"))
-            .toList();
+        Stream.concat(script("strict.sql").stream(), script("after.sql").stream()).toList();
   }
 
   @Test
@@ -54,6 +51,20 @@ class TrimmedDirectoryTest {
     try (Database database = open("1h")) {
       run(database, 0, statements.size());
       assertRowsOfTheRelease(database);
+    }
+  }
+
+  /** Those queries give other rows under the strict policy that the release gave late events to. */
+  @Test
+  void whatTookLateEventsGoesOnTakingThem() throws Exception {
+    Map<String, List<String>> expected = ReleaseRows.read(STORED.resolve("rows.txt"));
+    expected.entrySet().removeAll(ReleaseRows.read(STORED.resolve("rows-strict.txt")).entrySet());
+    // It also reads a view that uses time, and so dropped them.
+    expected.remove("SELECT * FROM two_views");
+    assertThat(expected).hasSizeGreaterThan(10);
+    try (Database database = open("1h")) {
+      database.run(script("after.sql").toArray(String[]::new));
+      assertRows(database, expected);
     }
   }
 
@@ -127,21 +138,19 @@ class TrimmedDirectoryTest {
   }
 
   private static void assertRowsOfTheRelease(Database database) throws Exception {
-    assertThat(database.rows("SELECT id, problem FROM sys.queries WHERE state = 'failed'"))
-        .isEmpty();
+    assertRows(database, ReleaseRows.read(STORED.resolve("rows-strict.txt")));
+  }
+
+  private static void assertRows(Database database, Map<String, List<String>> expected)
+      throws SQLException {
     // A followed file has no end that a query could wait for.
     await().until(() -> !database.rows("SELECT k FROM of_followed WHERE k = 'c'").isEmpty());
-    database.awaitRows("SELECT id FROM sys.queries WHERE backlog > 0");
-    Map<String, List<String>> expected = new LinkedHashMap<>();
-    Map<String, List<String>> actual = new LinkedHashMap<>();
-    for (String block : Files.readString(STORED.resolve("rows.txt")).split("\n\n", -1)) {
-      List<String> lines = block.lines().toList();
-      expected.put(lines.get(0), lines.subList(1, lines.size()));
-      actual.put(lines.get(0), database.rows(lines.get(0)).stream().sorted().toList());
-    }
-    assertSoftly(
-        softly ->
-            expected.forEach(
-                (sql, rows) -> softly.assertThat(actual.get(sql)).as(sql).isEqualTo(rows)));
+    ReleaseRows.assertGivenBy(database, expected);
+  }
+
+  private static List<String> script(String file) throws IOException {
+    return Files.readAllLines(STORED.resolve(file)).stream()
+        .filter(line -> !line.startsWith("--"))
+        .toList();
   }
 }

@@ -24,7 +24,10 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every spelling of a window gives what a naive recomputation gives, whatever the disorder. */
+/**
+ * Every spelling of a window gives what a naive recomputation gives, whatever the disorder. Late
+ * events are dropped.
+ */
 @ResourceLock(Fuzzing.PROCESSOR)
 class WindowPropertyTest {
   private static final long NEVER = 1_000_000;
@@ -116,7 +119,7 @@ class WindowPropertyTest {
         SELECT IRSTREAM id, n FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v, id) AS n FROM s)
         WHERE n <= 3\
         """,
-        Timeline.byKey(timeline.arrivals()).stream().flatMap(WindowPropertyTest::lowestThree));
+        Timeline.byKey(timeline.onTime()).stream().flatMap(WindowPropertyTest::lowestThree));
     expect(
         """
         SELECT STREAM id, n FROM (
@@ -132,7 +135,7 @@ class WindowPropertyTest {
   @MethodSource("seeds")
   void nestedAndUnwindowedGroups(long seed) throws SQLException {
     begin(seed + 900);
-    List<Event> all = timeline.arrivals();
+    List<Event> all = timeline.onTime();
     expect(
         "SELECT STREAM k, COUNT(*), SUM(v) FROM s GROUP BY k",
         Timeline.byKey(all).stream()
@@ -278,7 +281,7 @@ class WindowPropertyTest {
     List<String> faults = new ArrayList<>();
     try (Database database = new Database()) {
       database.run(
-          "CREATE STREAM s (%s) WITH (TYPE='memory', TIMESTAMP='ts', CTI_DELAY='%ds')"
+          "CREATE STREAM s (%s) WITH (TYPE='memory', TIMESTAMP='ts', CTI_DELAY='%ds', LATE_POLICY='drop')"
               .formatted(columns, timeline.delay()));
       Map<String, ResultSet> results = new LinkedHashMap<>();
       for (String sql : expectations.keySet()) {
