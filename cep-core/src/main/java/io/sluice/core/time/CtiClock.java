@@ -41,15 +41,15 @@ final class CtiClock {
   /** The monotonic time up to which the CTI has followed the clock's pace. */
   private long pacedUntil = NONE;
 
-  /** Whether the last events were in step with the wall clock. */
-  private boolean eventsAreCurrent;
+  /** The latest event of the last batch if that was in step with the wall clock, or else NONE. */
+  private long currentEvent = NONE;
 
   /** The wall time of the last tick while it was idle and had no time to go on from. */
   private long tickedWithoutCti = NONE;
 
   CtiClock(TimePolicy policy) {
     this.policy = policy;
-    this.partitions = new PartitionTimes(policy.silence());
+    this.partitions = new PartitionTimes(policy);
   }
 
   PartitionTimes partitions() {
@@ -77,14 +77,13 @@ final class CtiClock {
       }
       counted = now.wall();
     }
-    countEvent(
-        counted,
-        partition == null ? counted : partitions.count(partition, counted, now.monotonic()));
+    countEvent(counted, partition == null ? counted : partitions.count(partition, counted, now));
   }
 
   /** Called after the events of a batch have been counted. */
   void endBatch(Moment now) {
-    eventsAreCurrent = !batchIsAhead && FutureEvents.isCurrent(latestOfBatch, now);
+    currentEvent =
+        !batchIsAhead && FutureEvents.isCurrent(latestOfBatch, now) ? latestOfBatch : NONE;
     if (latestOfBatch != NONE) {
       future.yieldTo(latestOfBatch, now);
     }
@@ -151,7 +150,7 @@ final class CtiClock {
   /** Lets all count that the passing of time does to the CTI. */
   void tick(Moment now) {
     if (policy.eventTime() && connected) {
-      reach(partitions.reachedBySilence(now.monotonic()));
+      reach(partitions.reachedBySilence(now));
       keepPace(now);
       releaseFuture(now);
       if (idleBase() == NONE && now.monotonic() >= idleFrom()) {
@@ -238,11 +237,11 @@ final class CtiClock {
     if (!connected) {
       return NEVER;
     }
-    if (isAwaited(partitions.reachedBySilence(now.monotonic()))) {
+    long time = wanted + policy.ctiDelay();
+    if (isAwaited(time) && partitions.reachedBySilence(now) >= time) {
       return now.monotonic();
     }
-    long time = wanted + policy.ctiDelay();
-    long due = Math.min(idleDueAt(wanted, now), partitions.nextSilence(time, now.monotonic()));
+    long due = Math.min(idleDueAt(wanted, now), partitions.nextSilence(time, now));
     return isAwaited(future.latest()) && partitions.limit() >= Math.min(time, future.latest())
         ? Math.min(due, future.dueAt(time, now))
         : due;
@@ -256,23 +255,33 @@ final class CtiClock {
       return idleFrom() + Math.max(1, wanted - idleBase());
     }
     // The CTI stays as it is, but the tick tells the time to a query that has other inputs.
-    long wall = wanted + policy.idleLag();
-    return wall <= tickedWithoutCti ? NEVER : Math.max(idleFrom(), now.monotonicOf(wall));
+    return wanted <= toldUntil()
+        ? NEVER
+        : Math.max(idleFrom(), now.monotonicOf(wanted + policy.idleLag()));
+  }
+
+  /** The CTI that its ticks have stood for while it has none of its own, or NONE. */
+  long toldUntil() {
+    return idleBase() == NONE && tickedWithoutCti != NONE
+        ? tickedWithoutCti - policy.idleLag()
+        : NONE;
   }
 
   /**
    * How far the CTI is ahead of a wall clock that was set back, if too far to wait for it; or 0.
    */
   long strandedBy(Moment now) {
-    return (!policy.eventTime() || (policy.live() && eventsAreCurrent))
+    // An event from before the step says nothing of where the next ones are.
+    boolean eventsWentBack = currentEvent != NONE && currentEvent <= now.wall();
+    return (!policy.eventTime() || (policy.live() && eventsWentBack))
             && isAhead(now, WallClock.PROBATION_MILLIS)
         ? cti - now.wall()
         : 0;
   }
 
-  /** An explicit CTI may be anywhere. */
+  /** An explicit CTI may be anywhere, and an earlier CTI_DELAY may have been shorter. */
   private boolean isAhead(Moment now, long millis) {
-    return cti > now.wall() + millis - policy.ctiDelay() && explicit <= now.wall();
+    return cti > now.wall() + millis - Math.min(0, policy.ctiDelay()) && explicit <= now.wall();
   }
 
   /** At half its pace, processing time lets a clock that is not far behind catch up. */
@@ -291,7 +300,7 @@ final class CtiClock {
     }
   }
 
-  private void restartQuiet(Moment now) {
+  void restartQuiet(Moment now) {
     quietSince = connected && !partitions.isAnyBehind() ? now.monotonic() : NEVER;
   }
 
@@ -348,5 +357,18 @@ final class CtiClock {
 
   void readFuture(StateReader state) {
     future.add(state.isAtEnd() ? NONE : state.readLong());
+  }
+
+  /** What times silence and waiting, for a clock that goes on where it was after a restore. */
+  void writeTimers(StateWriter state) {
+    state.writeLong(quietSince);
+    state.writeLong(pacedUntil);
+    future.writeTimers(state);
+  }
+
+  void readTimers(StateReader state) {
+    quietSince = state.readLong();
+    pacedUntil = state.readLong();
+    future.readTimers(state);
   }
 }

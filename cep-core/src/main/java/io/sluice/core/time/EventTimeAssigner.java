@@ -30,6 +30,7 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
   private long now = NONE;
   private long firstTime = NONE;
   private long inputTime = NONE;
+  private long followed = NONE;
 
   EventTimeAssigner(EventTimeSpec spec, OperatorContext context, Receiver output) {
     super(output);
@@ -41,6 +42,37 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
   /** The latest time that it has given a row, or {@link TimeGate#NO_CTI}. */
   public long latestTime() {
     return gate.latestEvent();
+  }
+
+  public TimePolicy policy() {
+    return spec.policy();
+  }
+
+  /** The CTI that its own rows have led to. */
+  public long cti() {
+    return gate.cti();
+  }
+
+  /** The CTI that it has had from the other inputs of its query, or {@link TimeGate#NO_CTI}. */
+  public long followed() {
+    return followed;
+  }
+
+  public boolean hasEnded() {
+    return inputTime == CtiClock.FARTHEST;
+  }
+
+  /** Whether the other inputs of its query need not wait for it. */
+  public boolean isSilent(boolean sourcesAreSilent) {
+    return spec.policy().idleTimeout() == TimePolicy.OFF
+        ? sourcesAreSilent && spec.policy().silence() != TimePolicy.OFF
+        : gate.silentAt() <= now;
+  }
+
+  /** Goes on to a CTI of the other inputs of its query. */
+  public void follow(long cti) {
+    followed = Math.max(followed, cti);
+    output.advance(Math.max(gate.cti(), followed));
   }
 
   /** How far its input has come, in the time of that input. */
@@ -84,7 +116,7 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
     if (time != NONE && gate.dependsOnClock()) {
       gate.tick(moveClockTo(time));
     }
-    output.advance(gate.cti());
+    output.advance(Math.max(gate.cti(), followed));
   }
 
   @Override
@@ -95,9 +127,13 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
 
   @Override
   public long inputCtiFor(long outputCti) {
-    return spec.arrivesAtStart() && now != NONE && gate.dependsOnClock()
-        ? gate.dueAt(outputCti, Moment.at(now))
-        : NO_DEADLINE;
+    if (!spec.arrivesAtStart()
+        || !gate.dependsOnClock()
+        || outputCti <= Math.max(gate.cti(), followed)) {
+      return NO_DEADLINE;
+    }
+    // Any first CTI of its input starts its clock.
+    return now == NONE ? 0 : gate.dueAt(outputCti, Moment.at(now));
   }
 
   /** It is never split, so one shard has all its state. */
@@ -108,7 +144,9 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
       state.writeLong(now);
       state.writeLong(firstTime);
       state.writeLong(inputTime);
+      state.writeLong(followed);
       state.writeBytes(gate.snapshot());
+      gate.writeTimers(state);
     }
     return state.toBytes();
   }
@@ -120,15 +158,16 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
       now = state.readLong();
       firstTime = state.readLong();
       inputTime = state.readLong();
+      followed = state.readLong();
       gate.restore(state.readBytes());
-      if (now != NONE) {
-        // The idle timeout starts anew.
-        gate.setConnected(true, Moment.at(now));
-      }
+      gate.readTimers(state);
     }
   }
 
   private Moment moveClockTo(long time) {
+    if (now == NONE) {
+      gate.setConnected(true, Moment.at(time));
+    }
     now = Math.max(now, time);
     return Moment.at(now);
   }
@@ -157,6 +196,7 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
           new RepeatedHourResolver(timed, new TimedRows(rows, values.later(), null))
               .resolve(gate, -1, row -> "", moment);
     }
+    boolean hasFollowed = followed > gate.cti();
     Admission admitted = timed.admitAt(gate, row -> "", moment);
     Batch all = admitted.batch();
     // A column of another type is not passed on: the stream's readers get the start in its place.
@@ -167,7 +207,7 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
     Batch kept = withoutLost(all, admitted, values);
     if (kept.size() > 0) {
       firstTime = firstTime == NONE ? kept.starts()[0] : firstTime;
-      output.accept(kept);
+      output.accept(hasFollowed ? kept.behind(followed) : kept);
     }
   }
 

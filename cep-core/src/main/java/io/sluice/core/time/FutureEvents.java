@@ -1,5 +1,8 @@
 package io.sluice.core.time;
 
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+
 /**
  * The events of a live source that are ahead of the wall clock. They wait for their time: the other
  * events move the CTI meanwhile, and only if those stay away does it follow the wall clock up to
@@ -57,6 +60,16 @@ final class FutureEvents {
   /** The monotonic time at which they reach a time, or all have had theirs. */
   long dueAt(long time, Moment now) {
     return Math.max(heldUntil(now), now.monotonicOf(Math.min(time, latest) + GRACE_MILLIS));
+  }
+
+  void writeTimers(StateWriter state) {
+    state.writeLong(heldUntil);
+    state.writeLong(leastLag);
+  }
+
+  void readTimers(StateReader state) {
+    heldUntil = state.readLong();
+    leastLag = state.readLong();
   }
 
   private long heldUntil(Moment now) {

@@ -27,20 +27,32 @@ public final class InputCtis {
   public boolean areSilent() {
     boolean any = false;
     for (Input input : inputs) {
-      if (!input.silent && !input.ended) {
+      if (!input.isSilent() && !input.ended) {
         return false;
       }
-      any |= input.silent;
+      any |= input.isSilent();
     }
     return any;
+  }
+
+  /** Whether no source gives events, which includes those whose CTI is the wall clock. */
+  public boolean areQuiet() {
+    return inputs.stream().allMatch(input -> input.quiet || input.ended)
+        && inputs.stream().anyMatch(input -> input.quiet);
+  }
+
+  /** The wall time of the last news of any input. */
+  public long heardAt() {
+    return inputs.stream().mapToLong(input -> input.heardAt).max().orElse(0);
   }
 
   /** How far beyond a CTI the other inputs may have to go, until all that are silent have it. */
   public long lead() {
     long lead = 0;
     for (Input input : inputs) {
-      for (int other = 0; input.silent && other < inputs.size(); other++) {
-        lead = Math.max(lead, input.lagBehind(inputs.get(other)));
+      for (int other = 0; input.isSilent() && other < inputs.size(); other++) {
+        Input peer = inputs.get(other);
+        lead = Math.max(lead, Math.max(input.lagBehind(peer), input.graceFor(peer)));
       }
     }
     return lead;
@@ -59,18 +71,24 @@ public final class InputCtis {
     private final TimePolicy policy;
     private long own = TimeGate.NO_CTI;
     private long followed = TimeGate.NO_CTI;
-    private boolean silent;
+    private boolean quiet;
     private boolean ended;
 
-    /** The wall time at which it was last known to be silent. */
-    private long silentAt;
+    /** The wall time at which it was last known to be silent, or not to be. */
+    private long heardAt;
 
     private Input(TimePolicy policy) {
       this.policy = policy;
     }
 
+    /** Whether its source has last said that it is silent. */
+    public boolean isQuiet() {
+      return quiet;
+    }
+
+    /** Whether it follows the others. Live processing time has no need to. */
     public boolean isSilent() {
-      return silent;
+      return quiet && (policy.eventTime() || !policy.live());
     }
 
     /**
@@ -81,8 +99,15 @@ public final class InputCtis {
     }
 
     public void setSilent(boolean nowSilent, long wallTime) {
-      silent = nowSilent;
-      silentAt = nowSilent ? wallTime : 0;
+      quiet = nowSilent;
+      heardAt = wallTime;
+    }
+
+    /** Takes the CTIs of a derived stream, which keeps them itself. */
+    public void mirror(EventTimeAssigner derived) {
+      own = derived.cti();
+      followed = derived.followed();
+      ended = derived.hasEnded();
     }
 
     /** Takes a CTI of its own. */
@@ -94,7 +119,7 @@ public final class InputCtis {
     public void end() {
       own = TimeGate.NO_CTI;
       followed = TimeGate.NO_CTI;
-      silent = false;
+      quiet = false;
       ended = true;
     }
 
@@ -105,7 +130,7 @@ public final class InputCtis {
 
     /** Catches up with the others if it is silent, and says whether that has moved it. */
     public boolean follow() {
-      if (!silent || inputs.size() < 2) {
+      if (!isSilent() || ended || inputs.size() < 2) {
         return false;
       }
       boolean byWallClock = followWallClock();
@@ -113,10 +138,10 @@ public final class InputCtis {
       long furthest = TimeGate.NO_CTI;
       for (Input other : inputs) {
         long cti =
-            byWallClock && other.isIdle() ? other.silentAt - other.policy.idleLag() : other.own;
-        cti = cti == TimeGate.NO_CTI ? cti : cti - lagBehind(other);
+            byWallClock && other.isIdle() ? other.heardAt - other.policy.idleLag() : other.own;
+        cti = cti == TimeGate.NO_CTI ? cti : Math.min(cti - lagBehind(other), limitBy(other));
         furthest = Math.max(furthest, cti);
-        if (!other.silent && !other.ended) {
+        if (!other.isSilent() && !other.ended) {
           slowest = Math.min(slowest, cti);
         }
       }
@@ -129,21 +154,34 @@ public final class InputCtis {
     public void write(StateWriter state) {
       state.writeLong(own);
       state.writeLong(followed);
-      state.writeBoolean(silent);
+      state.writeBoolean(quiet);
       state.writeBoolean(ended);
-      state.writeLong(silentAt);
+      state.writeLong(heardAt);
     }
 
     public void read(StateReader state) {
       own = state.readLong();
       followed = state.readLong();
-      silent = state.readBoolean();
+      quiet = state.readBoolean();
       ended = state.readBoolean();
-      silentAt = state.readLong();
+      heardAt = state.readLong();
     }
 
     private boolean isIdle() {
-      return silent && policy.idleTimeout() != TimePolicy.OFF;
+      return quiet && policy.idleTimeout() != TimePolicy.OFF;
+    }
+
+    /** Its next event may be on its way, and must not be late for another's that was quicker. */
+    private long limitBy(Input other) {
+      long grace = graceFor(other);
+      return grace > 0 && other.own <= other.heardAt + grace
+          ? other.heardAt - grace
+          : Long.MAX_VALUE;
+    }
+
+    /** Only the events of live sources race each other. */
+    private long graceFor(Input other) {
+      return policy.live() && other.policy.live() ? FutureEvents.GRACE_MILLIS : 0;
     }
 
     /** Its own CTI_DELAY holds also while it follows. */

@@ -27,10 +27,12 @@ final class PartitionTimes {
   }
 
   private final long silence;
+  private final boolean live;
   private final Map<String, Partition> partitions = new LinkedHashMap<>();
 
-  PartitionTimes(long silence) {
-    this.silence = silence;
+  PartitionTimes(TimePolicy policy) {
+    this.silence = policy.silence();
+    this.live = policy.live();
   }
 
   boolean isEmpty() {
@@ -62,16 +64,16 @@ final class PartitionTimes {
   }
 
   /** Notes an event, and gives the time that all partitions have reached, or {@code NONE}. */
-  long count(String name, long time, long now) {
+  long count(String name, long time, Moment now) {
     Partition own = partitions.computeIfAbsent(name, unused -> new Partition());
     own.latest = Math.max(own.latest, time);
-    own.heardAt = now;
+    own.heardAt = now.monotonic();
     return Math.min(own.latest, reached(now));
   }
 
   /** As {@link #count}, for an event from the future: it takes its partition up to the others. */
   long countAhead(String name, Moment now) {
-    long reached = count(name, furthest(), now.monotonic());
+    long reached = count(name, furthest(), now);
     requireNonNull(partitions.get(name)).aheadAt = now.wall();
     return reached;
   }
@@ -86,36 +88,48 @@ final class PartitionTimes {
   }
 
   /** The time that they have reached if any is passed over for its silence, or else NONE. */
-  long reachedBySilence(long now) {
+  long reachedBySilence(Moment now) {
     return partitions.size() > 1
-            && partitions.values().stream().anyMatch(partition -> silentAt(partition, now) <= now)
+            && partitions.values().stream().anyMatch(partition -> isSilent(partition, now))
         ? reached(now)
         : CtiClock.NONE;
   }
 
   /**
-   * When the next of those that have not reached a time falls silent, if another has reached it.
+   * When the next of those that have not reached a time is passed over, if another has reached it.
    */
-  long nextSilence(long time, long now) {
+  long nextSilence(long time, Moment now) {
+    long arrived = live ? now.monotonicOf(time + FutureEvents.GRACE_MILLIS) : Long.MIN_VALUE;
     return furthest() < time
         ? CtiClock.NEVER
         : partitions.values().stream()
             .filter(partition -> partition.latest < time)
-            .mapToLong(partition -> silentAt(partition, now))
-            .filter(silent -> silent > now)
+            .mapToLong(partition -> Math.max(arrived, silentAt(partition, now.monotonic())))
+            .filter(passed -> passed > now.monotonic())
             .min()
             .orElse(CtiClock.NEVER);
   }
 
-  /** That of the slowest partition, or while all are silent, of the one that is furthest. */
-  private long reached(long now) {
+  /**
+   * That of the slowest partition. One that is silent is as far as the furthest, but for an event
+   * that may be on its way.
+   */
+  private long reached(Moment now) {
+    long arrived = live ? now.wall() - FutureEvents.GRACE_MILLIS : Long.MAX_VALUE;
     long lowest = Long.MAX_VALUE;
+    long highest = CtiClock.NONE;
     for (Partition partition : partitions.values()) {
-      if (now < silentAt(partition, now)) {
-        lowest = Math.min(lowest, partition.latest);
-      }
+      lowest =
+          Math.min(
+              lowest,
+              isSilent(partition, now) ? Math.max(partition.latest, arrived) : partition.latest);
+      highest = Math.max(highest, partition.latest);
     }
-    return lowest == Long.MAX_VALUE ? furthest() : lowest;
+    return Math.min(lowest, highest);
+  }
+
+  private boolean isSilent(Partition partition, Moment now) {
+    return silentAt(partition, now.monotonic()) <= now.monotonic();
   }
 
   long furthest() {

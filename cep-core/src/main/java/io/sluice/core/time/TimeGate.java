@@ -73,6 +73,7 @@ public final class TimeGate {
     long firstArrival = arrivals;
     arrivals += rows.size();
     if (!policy.eventTime()) {
+      clock.restartQuiet(now);
       Batch batch = new Batch(rows, RowArrays.repeat(cti(), rows.size()));
       return new Admission(batch.withArrivalsFrom(firstArrival), List.of(), List.of(), cti());
     }
@@ -134,6 +135,14 @@ public final class TimeGate {
    */
   public long strandedBy(Moment now) {
     return clock.strandedBy(now);
+  }
+
+  /**
+   * While it is idle before its first event, the CTI that its ticks have stood for; else {@link
+   * #NO_CTI}. Nothing is due for that, though it may be for a later one.
+   */
+  public long toldUntil() {
+    return clock.toldUntil();
   }
 
   /** Whether a tick may move the CTI before the next event. */
@@ -201,6 +210,15 @@ public final class TimeGate {
   /** The latest time that an event has had, or {@link #NO_CTI}. */
   long latestEvent() {
     return clock.latestEvent();
+  }
+
+  /** What a snapshot leaves out, since the monotonic clock of one run means nothing in the next. */
+  void writeTimers(StateWriter state) {
+    clock.writeTimers(state);
+  }
+
+  void readTimers(StateReader state) {
+    clock.readTimers(state);
   }
 
   /** A gate on which events can be tried out. */

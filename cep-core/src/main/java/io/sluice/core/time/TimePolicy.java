@@ -32,6 +32,13 @@ public record TimePolicy(
   public static final TimePolicy PROCESSING_TIME =
       new TimePolicy(false, 1, 0, LatePolicy.PASS, OFF, OFF, EventModel.POINT);
 
+  /**
+   * Processing time on a live source, whose silence tells of that of the streams derived from it.
+   */
+  public static TimePolicy liveProcessingTime(long silence) {
+    return new TimePolicy(false, 1, 0, LatePolicy.PASS, OFF, OFF, EventModel.POINT, true, silence);
+  }
+
   /** For events that do not come from a live source. */
   public TimePolicy(
       boolean eventTime,

@@ -2,6 +2,7 @@ package io.sluice.core.time;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class InputCtisTest {
@@ -32,13 +33,14 @@ class InputCtisTest {
     InputCtis.Input fast = add(0, TimePolicy.OFF);
     InputCtis.Input silent = add(30, TimePolicy.OFF);
     fast.advance(900);
-    silent.setSilent(true, 0);
+    List.of(slow, fast).forEach(input -> input.setSilent(false, 50_000));
+    silent.setSilent(true, 50_000);
     assertThat(follow(silent)).isEqualTo(TimeGate.NO_CTI);
     slow.advance(100);
     assertThat(follow(silent)).isEqualTo(70);
-    assertThat(ctis.lead()).isEqualTo(30);
-    slow.setSilent(true, 0);
-    fast.setSilent(true, 0);
+    assertThat(ctis.lead()).isEqualTo(FutureEvents.GRACE_MILLIS);
+    slow.setSilent(true, 50_000);
+    fast.setSilent(true, 50_000);
     assertThat(follow(slow)).isEqualTo(900);
     assertThat(follow(silent)).isEqualTo(870);
   }
@@ -56,5 +58,17 @@ class InputCtisTest {
     alarms.setSilent(true, 50_000);
     assertThat(follow(alarms)).isEqualTo(49_000);
     assertThat(follow(answers)).isEqualTo(49_000);
+  }
+
+  @Test
+  void aSilentInputLeavesTimeForAnEventThatIsOnItsWay() {
+    InputCtis.Input busy = add(0, TimePolicy.OFF);
+    InputCtis.Input rare = add(0, TimePolicy.OFF);
+    rare.setSilent(true, 10_000);
+    busy.setSilent(false, 50_000);
+    busy.advance(49_990);
+    assertThat(follow(rare)).isEqualTo(49_000);
+    busy.setSilent(true, 60_000);
+    assertThat(follow(rare)).isEqualTo(49_990);
   }
 }

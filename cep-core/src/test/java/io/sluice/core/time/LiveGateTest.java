@@ -24,11 +24,15 @@ class LiveGateTest {
   private static final List<Field> FIELDS = List.of(new Field("ts", DataType.DATETIME));
 
   private static TimeGate live(long idleTimeout) {
+    return live(idleTimeout, 0);
+  }
+
+  private static TimeGate live(long idleTimeout, long delay) {
     return new TimeGate(
         new TimePolicy(
             true,
             1,
-            0,
+            delay,
             LatePolicy.PASS,
             DAY,
             idleTimeout,
@@ -160,9 +164,33 @@ class LiveGateTest {
     TimeGate gate = live(OFF);
     admit(gate, "", at(T), T);
     Moment back = new Moment(T - DAY, T, T);
+    assertThat(gate.strandedBy(back)).isZero();
     admit(gate, "", back, T);
     assertThat(gate.strandedBy(back)).isZero();
     admit(gate, "", back, T - DAY);
     assertThat(gate.strandedBy(back)).isEqualTo(DAY);
+  }
+
+  @Test
+  void aLongerDelayOrAnAdvanceToThePresentIsNoStepOfTheClock() {
+    TimeGate prompt = live(OFF);
+    admit(prompt, "", at(T), T);
+    TimeGate altered = live(OFF, 300_000);
+    altered.restore(prompt.snapshot());
+    admit(altered, "", at(T + 500), T + 500);
+    assertThat(altered.strandedBy(at(T + 500))).isZero();
+    altered.advance(T + 400);
+    assertThat(altered.strandedBy(at(T + 500))).isZero();
+  }
+
+  @Test
+  void aSilentPartitionHasTimeForAnEventThatIsOnItsWay() {
+    TimeGate gate = live(OFF);
+    gate.setPartitions(Set.of("busy", "rare"));
+    admit(gate, "busy", at(T), T);
+    long now = T + 20_000;
+    assertThat(admit(gate, "busy", at(now), now).cti()).isEqualTo(now - 1000);
+    assertThat(await(gate, now - 500, now)).isEqualTo(now + 500);
+    assertThat(admit(gate, "rare", at(now + 500), now - 50).late()).isEmpty();
   }
 }

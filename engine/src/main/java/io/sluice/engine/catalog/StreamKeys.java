@@ -113,7 +113,7 @@ final class StreamKeys {
       throw options.refuse(RETAIN, "a file is its own history, so leave the key out");
     }
     String timeField = timeField(TIMESTAMP, binding, computed).orElse(null);
-    TimePolicy time = timeField == null ? processingTime(options) : eventTime(binding);
+    TimePolicy time = timeField == null ? processingTime(binding) : eventTime(binding);
     String endField = endField(binding, timeField, computed);
     return new BaseStream(
         id,
@@ -167,7 +167,8 @@ final class StreamKeys {
         options.isGiven(TimeOptions.ZONE)
             ? given
             : new Times(given.pattern(), given.givenUnit(), zone);
-    return stream.timedBy(column, new DerivedTime(eventTime(options, live, TimePolicy.OFF), times));
+    return stream.timedBy(
+        column, new DerivedTime(eventTime(options, live, silence(options, live)), times));
   }
 
   private static @Nullable String endField(
@@ -202,7 +203,8 @@ final class StreamKeys {
     return end.orElse(null);
   }
 
-  private static TimePolicy processingTime(Options options) {
+  private static TimePolicy processingTime(StreamBinding binding) {
+    Options options = binding.options();
     for (Option<?> key : EVENT_TIME_KEYS) {
       // A key that only repeats its default, or that of the first release, changes nothing.
       boolean repeats =
@@ -214,12 +216,17 @@ final class StreamKeys {
             key, "it applies to event time, so the stream needs TIMESTAMP='column' too");
       }
     }
-    return TimePolicy.PROCESSING_TIME;
+    return binding.isLive()
+        ? TimePolicy.liveProcessingTime(SILENCE_MILLIS)
+        : TimePolicy.PROCESSING_TIME;
   }
 
   private static TimePolicy eventTime(StreamBinding binding) {
     boolean live = binding.isLive();
-    return eventTime(binding.options(), live, silence(binding, live));
+    return eventTime(
+        binding.options(),
+        live,
+        binding.isFinite() ? TimePolicy.OFF : silence(binding.options(), live));
   }
 
   private static TimePolicy eventTime(Options options, boolean live, long silence) {
@@ -235,9 +242,8 @@ final class StreamKeys {
         silence);
   }
 
-  private static long silence(StreamBinding binding, boolean live) {
-    Options options = binding.options();
-    if (binding.isFinite() || options.get(CTI_FREQUENCY) == 0) {
+  private static long silence(Options options, boolean live) {
+    if (options.get(CTI_FREQUENCY) == 0) {
       return TimePolicy.OFF;
     }
     return live && !options.isGiven(IDLE_TIMEOUT) ? SILENCE_MILLIS : options.get(IDLE_TIMEOUT);

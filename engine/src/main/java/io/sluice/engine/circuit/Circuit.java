@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -57,13 +58,14 @@ public final class Circuit {
   private final boolean followsClock;
   private final List<Port> ports = new ArrayList<>();
   private final List<Pipeline.Input> inputs = new ArrayList<>();
-  private final InputCtis ctis = new InputCtis();
+  private final Peers peers;
   private final boolean isLive;
   private @Nullable ViewContents contents;
   private Pipeline pipeline;
   private boolean started;
   private boolean restored;
   private long resultCti = TimeGate.NO_CTI;
+  private long wantedCti = Operator.NO_DEADLINE;
   private boolean hasNewEnd;
   private long wallTime = WallClock.SYSTEM.millis();
 
@@ -87,10 +89,12 @@ public final class Circuit {
     this.groupsByTime =
         !blueprint.plan().time().columns().isEmpty()
             && blueprint.plan().has(GroupAggregateSpec.class);
+    this.peers = new Peers(pipeline);
     for (Pipeline.Input input : pipeline.inputs()) {
       // Rows that enter and leave have no time that another input could follow.
-      InputCtis peers = input.scan().stream().isRelation() ? new InputCtis() : ctis;
-      Port port = new Port(input, peers.add(scanTimes.policyOf(input.scan())));
+      InputCtis group =
+          input.scan().stream().isRelation() ? new InputCtis() : peers.of(ports.size());
+      Port port = new Port(input, group.add(scanTimes.policyOf(input.scan())));
       ports.add(port);
       inputs.add(new Pipeline.Input(input.scan(), port, input.usesTime(), input.keyTests()));
     }
@@ -178,13 +182,29 @@ public final class Circuit {
    */
   public void hear(Pipeline.Input input, Arrival arrival) {
     InputCtis.Input time = ((Port) input.receiver()).time;
-    time.setSilent(arrival.leavesSilent(time.isSilent()), arrival.time());
+    time.setSilent(arrival.leavesSilent(time.isQuiet()), arrival.time());
     limitRetentionTo(arrival.time());
   }
 
   /** Whether it has several inputs with a time, so that one which is silent follows the others. */
   public boolean hasPeers() {
-    return ctis.size() > 1;
+    return peers.exist();
+  }
+
+  /** Whether its rows can depend on when each entry came, also one that has no event for it. */
+  public boolean readsArrivalTimes() {
+    return peers.hasDerived();
+  }
+
+  /**
+   * The CTI that is wanted of an input if a derived stream replaces its time, so that the deadline
+   * of the others says nothing of it.
+   */
+  public OptionalLong ownDeadline(Pipeline.Input input) {
+    int index = peers.hasDerived() ? ports.indexOf((Port) input.receiver()) : -1;
+    return index >= 0 && peers.isRetimed(index) && !hasEnded()
+        ? OptionalLong.of(pipeline.deadlineOf(index, wantedCti))
+        : OptionalLong.empty();
   }
 
   public boolean isSilent(Pipeline.Input input) {
@@ -193,7 +213,7 @@ public final class Circuit {
 
   /** Whether all its inputs are silent. */
   public boolean isSilent() {
-    return ctis.areSilent();
+    return peers.ofResult().areSilent();
   }
 
   /** The CTI that an input has from the others, if that is beyond its own. */
@@ -203,7 +223,7 @@ public final class Circuit {
 
   /** As {@link InputCtis#lead}. */
   public long lead() {
-    return ctis.lead();
+    return peers.lead();
   }
 
   /** Whether all its inputs have come to an end since the last call. */
@@ -215,6 +235,7 @@ public final class Circuit {
 
   /** The lowest CTI of its inputs that it waits for, when a reader waits for one of its result. */
   public long deadline(long wanted) {
+    wantedCti = wanted;
     return hasEnded() ? Operator.NO_DEADLINE : pipeline.deadline(wanted);
   }
 
@@ -302,6 +323,7 @@ public final class Circuit {
   public void close() {
     tables.close();
     pipeline.release();
+    peers.connect(pipeline);
     ports.forEach(port -> port.connect(output));
   }
 
@@ -337,11 +359,19 @@ public final class Circuit {
     }
   }
 
-  private void moveSilentInputs() {
-    for (int index = 0; hasPeers() && index < ports.size(); index++) {
-      Port port = ports.get(index);
-      if (port.time.follow()) {
-        port.moveTo(port.time.followed());
+  /**
+   * Lets the silent inputs catch up. A derived stream may also move once a lookup table has
+   * answered.
+   */
+  public void moveSilentInputs() {
+    // One that moves may move a derived stream that reads it.
+    for (boolean again = hasPeers() || peers.hasDerived(); again; again &= peers.hasDerived()) {
+      again = peers.moveDerived();
+      for (Port port : ports) {
+        if (port.time.follow()) {
+          port.moveTo(port.time.followed());
+          again = true;
+        }
       }
     }
   }
@@ -410,6 +440,7 @@ public final class Circuit {
     Map<String, TableSnapshot> all = lasting == 0 ? Map.of() : tables.checkpoint();
     Pipeline ended = pipeline;
     pipeline = new Pipeline(blueprint.plan().root(), corrections, context, new Result());
+    peers.connect(pipeline);
     try {
       Set<String> states = pipeline.takeOver(ended, lasting);
       openOperatorTables(Maps.filterKeys(all, table -> CircuitTables.isOfAny(table, states)));

@@ -78,6 +78,7 @@ final class Feed implements LogWriter {
   private volatile Runnable onRoom = () -> {};
 
   private volatile long cti = TimeGate.NO_CTI;
+  private volatile long toldUntil = TimeGate.NO_CTI;
   private volatile boolean dependsOnClock = true;
   private volatile boolean caughtUp;
 
@@ -244,6 +245,7 @@ final class Feed implements LogWriter {
     }
     rearrange();
     dependsOnClock = true;
+    toldUntil = TimeGate.NO_CTI;
     lookSoon();
     log.readers().forEach(LogReader::wake);
   }
@@ -362,7 +364,7 @@ final class Feed implements LogWriter {
 
   @Override
   public void wakeAt(long wanted) {
-    if (!dependsOnClock) {
+    if (!dependsOnClock || wanted <= toldUntil) {
       return;
     }
     if (!isStored()) {
@@ -556,8 +558,9 @@ final class Feed implements LogWriter {
     }
     cti = arrival.cti();
     dependsOnClock = assigner().gate().dependsOnClock();
+    toldUntil = assigner().gate().toldUntil();
     silent = arrival.leavesSilent(silent);
-    if (awaitedCti <= cti) {
+    if (awaitedCti <= Math.max(cti, toldUntil)) {
       awaitedCti = Operator.NO_DEADLINE;
     }
     if (repeats) {
@@ -614,7 +617,12 @@ final class Feed implements LogWriter {
   }
 
   private synchronized void setAlarm(long wanted) {
-    awaitedCti = Math.min(awaitedCti, wanted);
+    if (wanted > toldUntil) {
+      awaitedCti = Math.min(awaitedCti, wanted);
+    } else {
+      // It would never be due, and may have hidden a later one, which they ask for again.
+      log.readers().forEach(LogReader::wake);
+    }
     if (!closed) {
       Moment now = workers.now();
       // A stored gate is read on a thread that may wait.

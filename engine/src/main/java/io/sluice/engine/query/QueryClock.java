@@ -109,8 +109,9 @@ final class QueryClock {
     if (cti != Operator.NO_DEADLINE) {
       for (LogCursor input : inputs) {
         // While it is behind, the log may hold that CTI already.
-        if (cti(input) < wantedOf(input) && input.peek() == null) {
-          input.writer().wakeAt(wantedOf(input));
+        long wanted = wantedOf(input);
+        if (cti(input) < wanted && wanted != Operator.NO_DEADLINE && input.peek() == null) {
+          input.writer().wakeAt(wanted);
         }
       }
       if (check == null) {
@@ -123,7 +124,8 @@ final class QueryClock {
    * The deadline, or once an input has that, what it must reach for the silent ones to have it too.
    */
   long wantedOf(LogCursor input) {
-    return cti(input) < deadline ? deadline : LongMath.saturatedAdd(deadline, circuit.lead());
+    long wanted = circuit.ownDeadline(input.scan().input()).orElse(deadline);
+    return cti(input) < wanted ? wanted : LongMath.saturatedAdd(wanted, circuit.lead());
   }
 
   /** Runs the action on the query's task by a time of the wall clock, unless one is due already. */

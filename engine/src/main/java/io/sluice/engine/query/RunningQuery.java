@@ -384,6 +384,10 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     public void process(LogCursor from, @Nullable Batch batch, long cti) {
       Receiver receiver = from.scan().input().receiver();
       if (batch != null) {
+        if (arrivalTime == TimeGate.NO_CTI) {
+          // The rows that a view had come in no entry.
+          arrivalTime = WallClock.SYSTEM.millis();
+        }
         rowsIn.addAndGet(batch.size());
         receiver.accept(batch);
       }
@@ -411,19 +415,28 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     public void idle() {
       long deadline = circuit.deadline(supervisor.wantedCti());
       // With several inputs, an entry of one could make a CTI matter that another has skipped.
-      if (circuit.inputs().size() == 1 && !supervisor.passesTimeOn()) {
+      // And a replay skips none, so it must not matter to one that may be replayed.
+      if (circuit.inputs().size() == 1
+          && !supervisor.passesTimeOn()
+          && !(circuit.readsArrivalTimes() && request.blueprint().id() != Blueprint.CLIENT)) {
         cursors().forEach(cursor -> cursor.sleepUntil(deadline));
       }
       clock.waitFor(deadline);
       if (deadline != Operator.NO_DEADLINE) {
         for (LogCursor cursor : ofViews) {
-          cursor.writer().wakeAt(clock.wantedOf(cursor));
+          long wanted = clock.wantedOf(cursor);
+          if (wanted != Operator.NO_DEADLINE) {
+            cursor.writer().wakeAt(wanted);
+          }
         }
       }
     }
 
     @Override
     public void afterWork() {
+      if (circuit.readsArrivalTimes() && !lookups.areWaiting()) {
+        circuit.moveSilentInputs();
+      }
       if (!lookups.areWaiting()) {
         circuit.settle();
       }

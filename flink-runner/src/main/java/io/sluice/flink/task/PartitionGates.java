@@ -177,7 +177,8 @@ final class PartitionGates {
   }
 
   private boolean isIdle(Partition partition) {
-    return partition.quietSince != NOT_QUIET
+    return stream.time().eventTime()
+        && partition.quietSince != NOT_QUIET
         && lastPulse.monotonic() - partition.quietSince >= stream.time().silence();
   }
 

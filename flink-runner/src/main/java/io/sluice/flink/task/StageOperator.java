@@ -147,6 +147,7 @@ public final class StageOperator extends ShardedOperator {
       times.get(input).end();
     } else {
       times.get(input).advance(cti);
+      times.get(input).setSilent(times.get(input).isQuiet(), WallClock.SYSTEM.millis());
     }
     moveSilentInputs();
   }

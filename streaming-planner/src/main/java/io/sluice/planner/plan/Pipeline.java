@@ -12,10 +12,10 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.time.EventTimeAssigner;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.KeyTest;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +37,13 @@ public final class Pipeline {
   public record Input(
       PlanNode.Scan scan, Receiver receiver, boolean usesTime, List<KeyTest> keyTests) {}
 
+  /** A derived stream with a time of its own, and the range of {@link #inputs} that it reads. */
+  public record Derived(EventTimeAssigner assigner, int fromInput, int toInput) {
+    public boolean reads(int input) {
+      return input >= fromInput && input < toInput;
+    }
+  }
+
   private final PlanNode root;
   private final Corrections corrections;
   private final OperatorContext context;
@@ -48,7 +55,11 @@ public final class Pipeline {
   private final List<Integer> consumers = new ArrayList<>();
 
   private final List<SharedClock> clocks = new ArrayList<>();
-  private final BitSet scanReaders = new BitSet();
+  private final List<Derived> derived = new ArrayList<>();
+
+  /** For each input, the place of the operator that it feeds, or -1. */
+  private final List<Integer> scanReaders = new ArrayList<>();
+
   private final List<Runnable> constants = new ArrayList<>();
   private final WholeWindows wholeWindows = new WholeWindows();
   private @Nullable StateLayout layout;
@@ -71,6 +82,11 @@ public final class Pipeline {
 
   public List<Input> inputs() {
     return List.copyOf(inputs);
+  }
+
+  /** Each comes before those that read it. */
+  public List<Derived> derived() {
+    return List.copyOf(derived);
   }
 
   public WholeWindows wholeWindows() {
@@ -117,9 +133,23 @@ public final class Pipeline {
 
   /** As {@link #deadline()}, when a reader of the output waits for a CTI too. */
   public long deadline(long outputCti) {
+    long[] wanted = wantedCtis(outputCti);
+    long lowest = operators.isEmpty() ? outputCti : Operator.NO_DEADLINE;
+    for (int reader : scanReaders) {
+      lowest = reader < 0 ? lowest : Math.min(lowest, wanted[reader]);
+    }
+    return lowest;
+  }
+
+  /** As {@link #deadline(long)}, for one input that feeds an operator. */
+  public long deadlineOf(int input, long outputCti) {
+    return wantedCtis(outputCti)[scanReaders.get(input)];
+  }
+
+  /** For each operator, the CTI of its inputs that it or one after it waits for. */
+  private long[] wantedCtis(long outputCti) {
     // An operator comes after the one that it feeds, and may pass the CTI on with a delay.
     long[] wanted = new long[operators.size()];
-    long lowest = operators.isEmpty() ? outputCti : Operator.NO_DEADLINE;
     for (int index = 0; index < wanted.length; index++) {
       Operator operator = operators.get(index);
       long downstream = consumers.get(index) < 0 ? outputCti : wanted[consumers.get(index)];
@@ -127,11 +157,8 @@ public final class Pipeline {
           Math.min(
               operator.deadline(),
               downstream == Operator.NO_DEADLINE ? downstream : operator.inputCtiFor(downstream));
-      if (scanReaders.get(index)) {
-        lowest = Math.min(lowest, wanted[index]);
-      }
     }
-    return lowest;
+    return wanted;
   }
 
   /** The earliest time of the wall clock that any operator waits for. */
@@ -158,7 +185,8 @@ public final class Pipeline {
 
   /** Lets go of its operators. Only {@link #layout} may be called from then on. */
   public void release() {
-    Stream.of(operators, inputs, ports, clocks, constants).forEach(List::clear);
+    Stream.of(operators, derived, scanReaders, inputs, ports, clocks, constants)
+        .forEach(List::clear);
   }
 
   /** What its state is, which must be stored beside what it writes. */
@@ -245,6 +273,7 @@ public final class Pipeline {
       operators.add(operator);
       consumers.add(consumer);
 
+      int firstInput = inputs.size();
       SharedClock below = clock;
       if (below == null && SharedClock.isNeededBy(step)) {
         below = new SharedClock();
@@ -262,12 +291,13 @@ public final class Pipeline {
                 ? filter.keyTests()
                 : List.of());
       }
+      if (operator instanceof EventTimeAssigner assigner) {
+        derived.add(new Derived(assigner, firstInput, inputs.size()));
+      }
     } else if (node instanceof PlanNode.Scan scan) {
       inputs.add(new Input(scan, clock == null ? output : clock.join(output), usesTime, keyTests));
       wholeWindows.addInput(consumer);
-      if (consumer >= 0) {
-        scanReaders.set(consumer);
-      }
+      scanReaders.add(consumer);
     } else if (node instanceof PlanNode.Exchange) {
       ports.add(clock == null ? output : clock.join(output));
     } else if (node instanceof PlanNode.Values values) {

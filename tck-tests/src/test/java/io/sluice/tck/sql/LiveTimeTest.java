@@ -58,6 +58,7 @@ class LiveTimeTest {
       Probe t = s.beside("t", BRIEF + ", SHARED=true");
       ResultSet first = s.database().query("SELECT STREAM " + UNANSWERED);
       send(t, 5);
+      s.database().awaitRows("SELECT events FROM sys.streams WHERE name = 't'", "1");
       send(s, 0, 10, 2 * HOUR);
       assertThat(take(first, 1)).containsExactly("10");
 
@@ -78,6 +79,56 @@ class LiveTimeTest {
       s.database().awaitRows("SELECT events FROM sys.streams WHERE name = 't'", "1");
       send(s, 30 * HOUR);
       assertThat(take(result, 1)).containsExactly("" + 7 * HOUR);
+    }
+  }
+
+  @Test
+  void aSilentDerivedStreamFollowsTheOtherInputAlsoAfterACrash() throws Exception {
+    Path data = directory.resolve("data");
+    Path crashed;
+    try (Database database = new Database(data, Map.of())) {
+      database.run(
+          "CREATE STREAM s (v BIGINT) WITH (TYPE='memory', " + TIMED + ")",
+          "CREATE STREAM raw (v BIGINT) WITH (TYPE='memory')",
+          "CREATE STREAM t WITH (" + BRIEF + ") AS SELECT STREAM v FROM raw",
+          "CREATE MATERIALIZED VIEW missed AS SELECT " + UNANSWERED,
+          "INSERT INTO s VALUES (0), (" + 2 * HOUR + ")");
+      database.awaitRows("SELECT v FROM missed", "0");
+      database.run("INSERT INTO raw VALUES (5)");
+      crashed = StoreFile.crashImage(data, directory.resolve("crashed"));
+    }
+    for (Path each : List.of(data, crashed)) {
+      try (Database database = new Database(each, Map.of())) {
+        assertThat(database.rows("SELECT v FROM missed")).containsExactly("0");
+        assertThat(database.rows("SELECT COUNT(*) FROM raw")).containsExactly("1");
+      }
+    }
+  }
+
+  @Test
+  void aDerivedStreamIsSilentWhileItsSourceIs() throws Exception {
+    try (Probe s = Probe.start(directory, TIMED, Map.of())) {
+      Probe raw = s.beside("raw", BRIEF);
+      s.database().run("CREATE STREAM t WITH (" + TIMED + ") AS SELECT STREAM v FROM raw");
+      ResultSet result = s.database().query("SELECT STREAM " + UNANSWERED);
+      send(raw, 5);
+      s.database().awaitRows("SELECT events FROM sys.streams WHERE name = 'raw'", "1");
+      send(s, 0, 10, 2 * HOUR);
+      assertThat(take(result, 1)).containsExactly("10");
+    }
+  }
+
+  @Test
+  void theIdleTimeoutOfADerivedStreamWorksInAJoin() throws Exception {
+    try (Database database = new Database()) {
+      database.run(
+          "CREATE STREAM s (v BIGINT) WITH (TYPE='memory', " + TIMED + ")",
+          "CREATE STREAM raw (v BIGINT) WITH (TYPE='memory')",
+          "CREATE STREAM t WITH (" + BRIEF + ") AS SELECT STREAM v FROM raw");
+      ResultSet result =
+          database.query("SELECT STREAM " + UNANSWERED.replace("'1' HOUR", "'0.05' SECOND"));
+      database.run("INSERT INTO raw VALUES (990)", "INSERT INTO s VALUES (1000), (5000)");
+      assertThat(take(result, 1)).containsExactly("1000");
     }
   }
 
@@ -179,5 +230,38 @@ class LiveTimeTest {
   private static Message in(String partition, long time) {
     return new Message(("{\"v\":" + time + "}").getBytes(StandardCharsets.UTF_8), List.of())
         .withPosition(new Position(partition, "1"));
+  }
+
+  @Test
+  void theRowsThatAViewAlreadyHasAreNotFromTheFuture() throws Exception {
+    try (Database database = new Database()) {
+      database.run(
+          "CREATE STREAM s (v BIGINT) WITH (TYPE='memory', " + TIMED + ")",
+          "CREATE MATERIALIZED VIEW own AS SELECT v, rowtime AS ts FROM s",
+          "INSERT INTO s VALUES (5), (" + 2 * HOUR + ")",
+          "CREATE STREAM d WITH (TIMESTAMP='v', MAX_FUTURE='1h') AS SELECT STREAM MAX(v) AS v"
+              + " FROM TABLE(TUMBLE(TABLE own, DESCRIPTOR(ts), INTERVAL '1' HOUR))"
+              + " GROUP BY window_start, window_end",
+          "CREATE MATERIALIZED VIEW peaks AS SELECT v FROM d");
+      assertThat(database.rows("SELECT v FROM peaks")).containsExactly("5");
+    }
+  }
+
+  @Test
+  void aQueryThatWaitsInThePastDoesNotKeepTheClockFromAnother() throws Exception {
+    try (Probe raw = Probe.start(directory, BRIEF, Map.of())) {
+      Database database = raw.database();
+      String soon = UNANSWERED.replace("'1' HOUR", "'0.5' SECOND");
+      database.run(
+          "CREATE STREAM t (v BIGINT) WITH (TYPE='memory', " + BRIEF + ")",
+          "CREATE STREAM old (v BIGINT) WITH (TYPE='memory', " + TIMED + ")",
+          "CREATE STREAM alarms WITH (" + TIMED + ") AS SELECT STREAM v FROM s",
+          "CREATE MATERIALIZED VIEW waits AS SELECT " + soon.replace("FROM s", "FROM old s"),
+          "CREATE MATERIALIZED VIEW missed AS SELECT " + soon.replace("FROM s", "FROM alarms s"),
+          "INSERT INTO old VALUES (0), (1000)");
+      database.awaitRows("SELECT v FROM waits", "0");
+      send(raw, System.currentTimeMillis());
+      database.awaitRows("SELECT COUNT(*) FROM missed", "1");
+    }
   }
 }
