@@ -7,6 +7,7 @@ import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.journal.Signal;
 import io.sluice.engine.log.LogCursor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -97,22 +98,23 @@ final class QueryInputs {
   void work(QueryScheduler.Worker worker) {
     worked = next;
     working = true;
+    List<ScannedEntry> scans = new ArrayList<>(looked.length);
     for (LogCursor cursor : looked) {
       Entry entry = cursor.peek();
       if (isNext(entry)) {
-        worker.hear(cursor, requireNonNull(entry).arrival());
+        Arrival arrival = requireNonNull(entry).arrival();
+        worker.hear(cursor, arrival);
+        cursor.take();
+        scans.add(new ScannedEntry(cursor, arrival));
       }
     }
-    for (LogCursor cursor : looked) {
-      Entry entry = cursor.peek();
-      if (isNext(entry)) {
-        cursor.take();
-        Arrival arrival = requireNonNull(entry).arrival();
-        worker.process(cursor, cursor.scan().read(arrival), arrival.cti());
-        if (arrival.ends()
-            && !(hasClient && (cursor.isPast(worked) || arrival.signal() == Signal.RESET))) {
-          end(cursor, worker);
-        }
+    ScannedEntry.giveInStep(scans, worker);
+    for (ScannedEntry scan : scans) {
+      scan.giveRest(worker);
+      if (scan.arrival.ends()
+          && !(hasClient
+              && (scan.cursor.isPast(worked) || scan.arrival.signal() == Signal.RESET))) {
+        end(scan.cursor, worker);
       }
     }
     working = false;
