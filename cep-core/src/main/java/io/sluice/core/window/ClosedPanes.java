@@ -6,8 +6,10 @@ import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,9 @@ final class ClosedPanes {
   /** A node is here or in storage, never in both. The least recently used is first. */
   private final Map<Place, GroupTable> loaded = new LinkedHashMap<>(16, 0.75f, true);
 
+  /** The nodes that have been used since the last trim. */
+  private final Set<Place> inUse = new HashSet<>();
+
   private long bytes;
 
   ClosedPanes(Supplier<GroupTable> newTable, StoredBytes stored) {
@@ -52,6 +57,7 @@ final class ClosedPanes {
       Place place = new Place(pane, nodeOf(hash, depth));
       GroupTable groups = loaded.get(place);
       if (groups != null) {
+        inUse.add(place);
         return groups;
       }
       StateReader state = stored.take(place.node, pane);
@@ -74,8 +80,12 @@ final class ClosedPanes {
     bytes += groups.bytes();
   }
 
+  /**
+   * Keeps what the last event has used however large it is, as the next of an upload needs it too.
+   */
   void trim() {
     shrinkTo(MOST_BYTES_IN_HEAP);
+    inUse.clear();
   }
 
   void flush() {
@@ -89,6 +99,7 @@ final class ClosedPanes {
 
   private GroupTable hold(Place place, GroupTable groups) {
     loaded.put(place, groups);
+    inUse.add(place);
     bytes += BYTES_PER_NODE + groups.bytes();
     return groups;
   }
@@ -97,6 +108,9 @@ final class ClosedPanes {
     for (var oldest = loaded.entrySet().iterator(); bytes > most && oldest.hasNext(); ) {
       Map.Entry<Place, GroupTable> entry = oldest.next();
       GroupTable groups = entry.getValue();
+      if (inUse.contains(entry.getKey()) && groups.keys.size() <= MOST_GROUPS_IN_NODE) {
+        continue;
+      }
       bytes -= BYTES_PER_NODE + groups.bytes();
       store(entry.getKey(), groups, RowArrays.range(0, groups.keys.size()));
       oldest.remove();

@@ -2,6 +2,8 @@ package io.sluice.core.window;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.aggregate.RollingAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
@@ -39,7 +41,7 @@ final class PaneCorrections {
   private @Nullable ClosedPanes panes;
   private @Nullable StoredBytes own;
 
-  /** Only for aggregates that may round otherwise when their parts are merged again. */
+  /** Only for aggregates that may give another result when their parts are merged again. */
   private @Nullable StoredEvents given;
 
   /** No earlier window can be corrected, as it began before its panes were kept. */
@@ -135,7 +137,13 @@ final class PaneCorrections {
   }
 
   private boolean keepsRows() {
-    return spec.calls().stream().anyMatch(call -> call.user() != null);
+    return spec.calls().stream()
+        .anyMatch(
+            call ->
+                call.user() != null
+                    || (call.distinct()
+                        && call.dependsOnOrder()
+                        && call.kind() != AggregateKind.COLLECT));
   }
 
   private ClosedPanes panes() {
@@ -156,6 +164,16 @@ final class PaneCorrections {
   /** Makes a key's rows in some windows that overlap. */
   private void compute(Column[] key, int row, long from, long to, BiConsumer<Long, List<?>> rows) {
     List<Part> parts = from <= to ? partsOf(key, row, grid.start(from), grid.end(to)) : List.of();
+    if (parts.size() == 1) {
+      // A copy would cost as much as a DISTINCT has values, for each event.
+      Part part = parts.get(0);
+      for (long window = Math.max(from, part.firstWindow);
+          window <= Math.min(to, part.lastWindow);
+          window++) {
+        give(part, part.groups.aggregates, part.group, window, rows);
+      }
+      return;
+    }
     int oldest = 0;
     int next = 0;
     for (long window = from; window <= to && oldest < parts.size(); window++) {
@@ -165,8 +183,8 @@ final class PaneCorrections {
       for (; oldest < next && parts.get(oldest).lastWindow < window; oldest++) {
         rolling.removePart(rolling.oldest(0));
       }
-      if (oldest < next && grid.exists(window)) {
-        give(parts.get(oldest), window, rows);
+      if (oldest < next) {
+        give(parts.get(oldest), rolling, 0, window, rows);
       }
     }
     rolling.clear(0);
@@ -185,10 +203,18 @@ final class PaneCorrections {
     return parts;
   }
 
-  private void give(Part part, long window, BiConsumer<Long, List<?>> rows) {
+  private void give(
+      Part part,
+      GroupAggregates aggregates,
+      int group,
+      long window,
+      BiConsumer<Long, List<?>> rows) {
+    if (!grid.exists(window)) {
+      return;
+    }
     List<@Nullable Object> values = new ArrayList<>(part.groups.keys.box(part.group));
     ColumnBuilder[] computed = ColumnBuilder.of(results, 1);
-    SluiceException failure = rolling.setResults(0, computed, 0, 0);
+    SluiceException failure = aggregates.setResults(group, computed, 0, 0);
     if (failure != null) {
       errors.rowError(failure.getMessage(), values::toString);
     } else {

@@ -7,6 +7,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.LateMark;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.RowSelector;
+import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -43,9 +44,15 @@ public final class RecomputingOperator implements Operator, Stateful, WindowTabl
    * @param window each of its results has the last time of one of these, and depends on the rows in
    *     that alone
    * @param inputs the columns at each port
+   * @param selects whether its results begin with rows of its one input, and a row that it has left
+   *     out is never needed again. Only those that it has selected are then stored.
    */
   public record Shape(
-      OperatorSpec spec, Window.Fixed window, List<List<Field>> inputs, List<Field> output) {}
+      OperatorSpec spec,
+      Window.Fixed window,
+      List<List<Field>> inputs,
+      List<Field> output,
+      boolean selects) {}
 
   private final Shape shape;
   private final Grid grid;
@@ -208,7 +215,7 @@ public final class RecomputingOperator implements Operator, Stateful, WindowTabl
                 amend(port, marked, rows, row);
                 return false;
               }
-              return inputs.get(port).change(rows, row, false);
+              return shape.selects || inputs.get(port).change(rows, row, false);
             })
         .withRemovals(null)
         .withEndsMidUpdate(false);
@@ -281,6 +288,7 @@ public final class RecomputingOperator implements Operator, Stateful, WindowTabl
             context,
             Receiver.untimed(
                 results -> {
+                  storeSelected(results);
                   for (int row = 0; row < results.size(); row++) {
                     if (results.starts()[row] == time) {
                       correction.wanted(time, results.rows().box(row, shape.output));
@@ -290,6 +298,9 @@ public final class RecomputingOperator implements Operator, Stateful, WindowTabl
                 () -> {}));
     for (int port = 0; port < inputs.size(); port++) {
       Batch rows = inputs.get(port).find(hash, grid.start(window), time + 1);
+      if (shape.selects) {
+        inputs.get(port).changeAll(rows, true);
+      }
       if (rows.size() > 0) {
         fresh.input(port).accept(rows);
       }
@@ -299,12 +310,20 @@ public final class RecomputingOperator implements Operator, Stateful, WindowTabl
     }
   }
 
+  private void storeSelected(Batch results) {
+    if (shape.selects) {
+      List<Column> columns = results.rows().columns().subList(0, shape.inputs.get(0).size());
+      inputs.get(0).changeAll(results.withRows(new Rows(results.size(), columns)), false);
+    }
+  }
+
   /** Holds back the results of stale keys. */
   private final class LiveOutput implements Receiver {
     private final RowSelector selector = new RowSelector();
 
     @Override
     public void accept(Batch batch) {
+      storeSelected(batch);
       Batch right = batch;
       if (!stale.isEmpty()) {
         Column[] rows = given().rowsOf(batch);

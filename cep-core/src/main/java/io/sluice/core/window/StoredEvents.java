@@ -55,6 +55,13 @@ final class StoredEvents {
     return true;
   }
 
+  void changeAll(Batch events, boolean removal) {
+    Column[] rows = rowsOf(events);
+    for (int row = 0; row < events.size(); row++) {
+      change(rows, row, removal);
+    }
+  }
+
   /** A receiver that keeps the table up to date with what it passes on. */
   static Receiver recording(Supplier<StoredEvents> table, Receiver output) {
     return SingleInputOperator.mapping(

@@ -17,6 +17,7 @@ import io.sluice.core.window.RetimeSpec;
 import io.sluice.core.window.ViewEventsSpec;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowAggregateSpec;
+import io.sluice.core.window.WindowRowsSpec;
 import io.sluice.core.window.WindowSpec;
 import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.runtime.CalcSpec;
@@ -109,13 +110,14 @@ public final class Corrections {
       return planInputs(step, demand);
     }
     boolean corrects = demand == Demand.ALWAYS;
-    Optional<RecomputingOperator.Shape> shape = shapeOf(spec);
-    Demand below = shape.isEmpty() ? Demand.NOTHING : corrects ? Demand.ALWAYS : Demand.WHILE_OPEN;
+    Demand below =
+        shapeOf(step).isEmpty() ? Demand.NOTHING : corrects ? Demand.ALWAYS : Demand.WHILE_OPEN;
     if (planInputs(step, below)) {
+      RecomputingOperator.Shape shape = shapeOf(step).orElseThrow();
       special.put(
           step,
           (context, output) ->
-              new RecomputingOperator(shape.orElseThrow(), corrects ? reach : 0, context, output));
+              new RecomputingOperator(shape, corrects ? reach : 0, context, output));
       return corrects;
     }
     if (corrects && spec instanceof WindowSpec window && window.canCorrect() && mayBeLate(step)) {
@@ -158,18 +160,21 @@ public final class Corrections {
                     && ClockOperator.NAMES.contains(part.name()));
   }
 
-  private static Optional<RecomputingOperator.Shape> shapeOf(OperatorSpec spec) {
+  private Optional<RecomputingOperator.Shape> shapeOf(PlanNode.Step step) {
+    OperatorSpec spec = step.operator();
     if (spec instanceof WindowSpec window && window.canCorrect() && !dependsOnOrderOfTies(window)) {
       return Optional.of(
           new RecomputingOperator.Shape(
               spec,
               (Window.Fixed) window.window(),
               List.of(window.input()),
-              window.outputFields()));
+              window.outputFields(),
+              false));
     }
     if (spec instanceof WindowTopNSpec top) {
       return Optional.of(
-          new RecomputingOperator.Shape(spec, INSTANT, List.of(top.input()), top.outputFields()));
+          new RecomputingOperator.Shape(
+              spec, INSTANT, List.of(top.input()), top.outputFields(), takesNoRemovals(step)));
     }
     if (spec instanceof IntervalJoinSpec join && join.lower() == 0 && join.upper() == 0) {
       return Optional.of(
@@ -177,9 +182,22 @@ public final class Corrections {
               spec,
               INSTANT,
               List.of(join.join().left(), join.join().right()),
-              join.outputFields()));
+              join.outputFields(),
+              false));
     }
     return Optional.empty();
+  }
+
+  /** Whether the corrections that have been planned below a step only add rows. */
+  private boolean takesNoRemovals(PlanNode.Step step) {
+    for (PlanNode node : step.inputs()) {
+      if (node instanceof PlanNode.Step input
+          && ((special.containsKey(input) && !(input.operator() instanceof WindowRowsSpec))
+              || !takesNoRemovals(input))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The rows of one window all have one time, and storage does not keep their order. */

@@ -51,7 +51,8 @@ class CorrectedViewsTest {
                           "HOP("
                               + FEW
                               + ", DESCRIPTOR(ts), INTERVAL '1' MINUTE, INTERVAL '4' MINUTE)",
-                          "MIN(v), AVG(v), FIRST_VALUE(v), COUNT(DISTINCT MOD(v, 7))")
+                          "MIN(v), AVG(v), FIRST_VALUE(v), COUNT(DISTINCT MOD(v, 7)),"
+                              + " COLLECT(DISTINCT MOD(v, 50))")
                       + " HAVING COUNT(*) <> 3"))
           .put(
               "so_far",
@@ -69,6 +70,11 @@ class CorrectedViewsTest {
               List.of(
                   "SELECT * FROM (%s) QUALIFY ROW_NUMBER() OVER (PARTITION BY t ORDER BY v DESC) <= 2"
                       .formatted(MINUTES)))
+          .put(
+              "highest",
+              List.of(
+                  "SELECT k, v, window_start FROM TABLE(%s) QUALIFY ROW_NUMBER() OVER (PARTITION BY window_start, window_end, MOD(k, 3) ORDER BY v) <= 2"
+                      .formatted(MINUTE)))
           .put(
               "pairs",
               List.of(
@@ -212,6 +218,27 @@ class CorrectedViewsTest {
       }
       assertThat(database.rows("SELECT late FROM sys.queries WHERE kind = 'continuous'"))
           .containsExactly("1");
+    }
+  }
+
+  @Test
+  void aTopOfEventsStoresOnlyTheTop() throws SQLException {
+    try (Database database = new Database()) {
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW top AS SELECT v FROM TABLE(%s) QUALIFY ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER BY v DESC) = 1"
+              .formatted(MINUTE));
+      for (long upload = 0; upload < 2; upload++) {
+        try (Appender appender = database.appender("s")) {
+          for (long row = 0; row < 5000; row++) {
+            appender.append(1L).append(5000 * upload + row).append(row).endRow();
+          }
+        }
+        database.run("ADVANCE STREAM s TO 60000");
+      }
+
+      assertThat(database.rows("SELECT * FROM top")).containsExactly("9999");
+      assertThat(database.count("state_bytes")).isLessThan(100_000);
     }
   }
 
