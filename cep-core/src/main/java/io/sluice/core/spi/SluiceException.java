@@ -3,7 +3,7 @@ package io.sluice.core.spi;
 import org.jspecify.annotations.Nullable;
 
 /** A failure whose message is written for the user: it names the cause and what to do next. */
-public final class SluiceException extends RuntimeException {
+public class SluiceException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final ErrorCode code;

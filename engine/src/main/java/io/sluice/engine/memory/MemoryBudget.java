@@ -1,6 +1,5 @@
 package io.sluice.engine.memory;
 
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
@@ -30,6 +29,11 @@ public final class MemoryBudget {
     return new Account();
   }
 
+  /** How many more bytes all queries together may hold. */
+  public long room() {
+    return limit - total.get();
+  }
+
   private void enforce() {
     while (total.get() > limit && evictLargest()) {
       // One may not be enough.
@@ -54,10 +58,10 @@ public final class MemoryBudget {
       evicted.forEach(Holding::close);
     }
     SluiceException error =
-        new SluiceException(
-            ErrorCode.LIMIT_EXCEEDED,
+        new EvictedException(
             "The state and unread results of all queries passed %s, and this query was stopped as the largest, with %,d KiB. Read faster, keep less state, run fewer queries, or give the gateway more heap"
-                .formatted(settings.describe(Setting.MAX_QUERY_MEMORY), largest >> 10));
+                .formatted(settings.describe(Setting.MAX_QUERY_MEMORY), largest >> 10),
+            largest);
     evicted.forEach(holding -> holding.evict.accept(error));
     return !evicted.isEmpty();
   }

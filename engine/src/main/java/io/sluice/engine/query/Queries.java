@@ -159,6 +159,11 @@ public final class Queries implements AutoCloseable {
     tables.close();
   }
 
+  /** How much a new query could hold before any is evicted. */
+  public long room() {
+    return memory.room();
+  }
+
   TableStore tables() {
     return tables;
   }
