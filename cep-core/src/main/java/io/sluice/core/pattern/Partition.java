@@ -108,7 +108,6 @@ final class Partition extends RowRing {
   /** Only a query that reads the count has one kept, which keeps the key for ever. */
   void countMatches(long count) {
     if (workspace.numbersMatches) {
-      workspace.keysWithCounts += matchCount == 0 && count > 0 ? 1 : 0;
       matchCount += count;
     }
   }

@@ -67,6 +67,11 @@ final class PartitionTable {
     fetched = sum;
   }
 
+  /** Whether the partition is as a new one. */
+  boolean isUnused(int slot) {
+    return digests[slot] == 0;
+  }
+
   /** The partition, to read until the next is asked for. */
   Partition get(int slot) {
     int digest = digests[slot];
@@ -104,6 +109,9 @@ final class PartitionTable {
       large[slot] = partition;
       small = new Partition(workspace);
       small.cells = cells;
+    }
+    if (digests[slot] == LARGE && partition.isIdle()) {
+      remove(slot);
     }
   }
 

@@ -11,7 +11,6 @@ import io.sluice.core.order.Release;
 import io.sluice.core.order.TimedOperator;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
-import io.sluice.core.state.LingeringKeys;
 import io.sluice.core.state.SlotLongs;
 import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
@@ -33,7 +32,6 @@ final class PatternOperator extends TimedOperator {
 
   private final PatternSpec spec;
   private final KeyTable keys;
-  private final LingeringKeys lingering;
   private final Workspace workspace;
   private final PartitionTable partitions;
   private final Search search;
@@ -49,11 +47,10 @@ final class PatternOperator extends TimedOperator {
     super(Release.REACHED, spec.input(), spec.partition(), spec.outputFields(), context, output);
     this.spec = spec;
     keys = new KeyTable(Keys.fields(spec.input(), spec.partition()));
-    lingering = new LingeringKeys(keys);
     workspace = new Workspace(spec, keys, context);
     partitions = new PartitionTable(workspace);
     search = new Search(workspace, buffer);
-    recent = new RecentKeys(spec.input(), spec.partition());
+    recent = new RecentKeys(keys, partitions);
     expires = spec.within() != PatternSpec.ANY_LENGTH;
   }
 
@@ -64,8 +61,7 @@ final class PatternOperator extends TimedOperator {
 
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
-    Batch all = batch.startsOnly(from, to);
-    Batch events = recent.inOrder(all, row -> lose(all, row));
+    Batch events = batch.startsOnly(from, to);
     anyLag |= events.late() != null;
     int size = events.size();
     Rows rows = events.rows();
@@ -73,29 +69,17 @@ final class PatternOperator extends TimedOperator {
     Column[] columns = rows.columnArray();
     Column[] key = Keys.columns(rows, spec.partition());
     search.prepare(columns, size);
-    for (int first = 0; first < size; first += ROUND) {
-      int count = Math.min(ROUND, size - first);
-      lookUp(key, first, count);
+    for (int first = 0, count; first < size; first += count) {
+      count = Math.min(Math.min(ROUND, size - first), recent.room());
+      keys.addAll(key, first, first + count, slots);
+      partitions.reserve(keys.limit());
+      recent.advance(events, first, slots, count);
       partitions.fetch(slots, count);
       workspace.format.pack(columns, times, first, count);
       takeRound(events, first, count);
+      recent.forgetIfFull();
     }
     workspace.format.dropPacked();
-    sweep();
-  }
-
-  /** A row that can start no match gets a slot only if its key has one. */
-  private void lookUp(Column[] key, int first, int count) {
-    if (search.mayStartAnywhere) {
-      keys.addAll(key, first, first + count, slots);
-    } else {
-      for (int i = 0; i < count; i++) {
-        slots[i] =
-            search.mayStartAt(first + i) ? keys.add(key, first + i) : keys.find(key, first + i);
-      }
-    }
-    lingering.note(slots, count);
-    partitions.reserve(keys.limit());
   }
 
   private void takeRound(Batch events, int first, int count) {
@@ -103,7 +87,11 @@ final class PatternOperator extends TimedOperator {
       if (expires) {
         expireUpTo(events.dueAt(first + i));
       }
-      if (slots[i] != SlotPool.NONE) {
+      if (slots[i] == SlotPool.NONE) {
+        lose(events, first + i);
+      } else if (search.mayStartAnywhere
+          || !partitions.isUnused(slots[i])
+          || search.mayStartAt(first + i)) {
         if (anyLag) {
           setClock(slots[i], events.starts()[first + i], events.dueAt(first + i));
         }
@@ -132,7 +120,6 @@ final class PatternOperator extends TimedOperator {
   @Override
   protected void catchUp(long time) {
     expireUpTo(time);
-    sweep();
   }
 
   @Override
@@ -182,7 +169,6 @@ final class PatternOperator extends TimedOperator {
     for (int index = 0; index < saved.length; index++) {
       int slot = keys.add(state.readList());
       saved[index] = slot;
-      lingering.note(slot);
       partitions.reserve(keys.limit());
       Partition partition = partitions.open(slot);
       search.read(partition, state);
@@ -254,13 +240,6 @@ final class PatternOperator extends TimedOperator {
     } else {
       times.watch(slot);
     }
-  }
-
-  private void sweep() {
-    lingering.sweep(
-        workspace.rowsHeld + workspace.keysWithCounts,
-        slot -> partitions.get(slot).isIdle(),
-        partitions::remove);
   }
 
   private long expiryOf(int slot) {

@@ -1,73 +1,79 @@
 package io.sluice.core.pattern;
 
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
 import io.sluice.core.keyed.KeyClocks;
-import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
-import io.sluice.core.state.Keys;
+import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.List;
-import java.util.function.IntConsumer;
 
 /**
- * The clocks of the keys that have had events lately, also of those with no partial match. Once
- * they are many, the half that has been silent longest is forgotten, and a late event of an unknown
- * key must be later than all of those.
+ * The clocks of a pattern's keys. It keeps keys with no partial match in the table too. Once those
+ * are many, the ones that have been silent longest are forgotten, and a late event of an unknown
+ * key must be later than all of them.
  */
 final class RecentKeys {
-  private static final int MOST_KEYS = 1 << 16;
+  private static final int IDLE_KEYS_KEPT = 1 << 15;
 
-  private final List<Integer> columns;
   private final KeyTable keys;
+  private final PartitionTable partitions;
   private final KeyClocks clocks = new KeyClocks();
 
   /** The stream's time at each key's last event, if that was late. */
   private final KeyClocks heard = new KeyClocks();
 
-  private final int[] slots = new int[256];
   private long forgotten = Long.MIN_VALUE;
 
-  RecentKeys(List<Field> input, List<Integer> columns) {
-    this.columns = columns;
-    keys = new KeyTable(Keys.fields(input, columns));
+  /** The size of the table at which keys are next forgotten. */
+  private int limit = 2 * IDLE_KEYS_KEPT;
+
+  RecentKeys(KeyTable keys, PartitionTable partitions) {
+    this.keys = keys;
+    this.partitions = partitions;
   }
 
-  /** The events that are in order for their keys. The rows of the others go to {@code lost}. */
-  Batch inOrder(Batch events, IntConsumer lost) {
-    Column[] key = Keys.columns(events.rows(), columns);
-    BitSet refused = new BitSet(0);
-    for (int first = 0, count; first < events.size(); first += count) {
-      // Keys are forgotten at the same event whatever the size of the batch.
-      count =
-          Math.max(
-              1, Math.min(Math.min(slots.length, events.size() - first), MOST_KEYS - keys.size()));
-      keys.addAll(key, first, first + count, slots);
-      for (int row = first; row < first + count; row++) {
-        int slot = slots[row - first];
-        if (!events.isLate(row)) {
-          clocks.set(slot, events.starts()[row]);
-        } else if (!takeLate(slot, events.starts()[row], events.dueAt(row))) {
-          refused.set(row);
-          lost.accept(row);
-        }
-      }
-      if (keys.size() >= MOST_KEYS) {
-        forgetHalf();
+  /**
+   * How many events may be taken before {@link #forgetIfFull}, so that keys are forgotten at the
+   * same event whatever the sizes of batches.
+   */
+  int room() {
+    return Math.max(1, limit - keys.size());
+  }
+
+  /** Moves the keys' clocks, and takes away the slot of each event that is behind its key's. */
+  void advance(Batch events, int first, int[] slots, int count) {
+    long[] starts = events.starts();
+    for (int i = 0; i < count; i++) {
+      int row = first + i;
+      if (!events.isLate(row)) {
+        clocks.set(slots[i], starts[row]);
+      } else if (!takeLate(slots[i], starts[row], events.dueAt(row))) {
+        slots[i] = SlotPool.NONE;
       }
     }
-    return refused.isEmpty() ? events : events.filter(row -> !refused.get(row));
+  }
+
+  void forgetIfFull() {
+    if (keys.size() < limit) {
+      return;
+    }
+    int[] idle = keys.slots(slot -> partitions.get(slot).isIdle());
+    if (idle.length > IDLE_KEYS_KEPT) {
+      long[] times = Arrays.stream(idle).mapToLong(this::lastHeard).sorted().toArray();
+      long through = times[idle.length - IDLE_KEYS_KEPT - 1];
+      Arrays.stream(idle).filter(slot -> lastHeard(slot) <= through).forEach(this::forget);
+    }
+    limit = 2 * Math.max(IDLE_KEYS_KEPT, keys.size());
   }
 
   long bytes() {
-    return keys.bytes() + 2L * Long.BYTES * keys.size();
+    return 2L * Long.BYTES * keys.size();
   }
 
   void write(int shard, StateWriter state) {
     state.writeLong(forgotten);
+    state.writeInt(limit);
     keys.write(
         keys.slotsInShard(shard),
         state,
@@ -79,12 +85,14 @@ final class RecentKeys {
 
   void read(StateReader state) {
     forgetThrough(state.readLong());
+    limit = Math.max(limit, state.readInt());
     keys.read(
         state,
         slot -> {
           clocks.set(slot, state.readLong());
           heard.set(slot, state.readLong());
         });
+    partitions.reserve(keys.limit());
   }
 
   /** Says that an unknown key may have had any event up to this time. */
@@ -100,17 +108,12 @@ final class RecentKeys {
     return clocks.advance(slot, start);
   }
 
-  private void forgetHalf() {
-    int[] all = keys.slots(slot -> true);
-    long median = Arrays.stream(all).mapToLong(this::lastHeard).sorted().toArray()[all.length / 2];
-    for (int slot : all) {
-      if (lastHeard(slot) <= median) {
-        forgetThrough(clocks.get(slot));
-        clocks.clear(slot);
-        heard.clear(slot);
-        keys.remove(slot);
-      }
-    }
+  private void forget(int slot) {
+    forgetThrough(clocks.get(slot));
+    clocks.clear(slot);
+    heard.clear(slot);
+    keys.remove(slot);
+    partitions.remove(slot);
   }
 
   private long lastHeard(int slot) {

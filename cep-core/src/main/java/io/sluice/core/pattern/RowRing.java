@@ -94,7 +94,6 @@ class RowRing {
           objectWidth);
       workspace.bytes += cells[at + format.objectBytes()];
     }
-    workspace.rowsHeld++;
     return row;
   }
 
@@ -107,7 +106,6 @@ class RowRing {
     }
     firstRow += count;
     size -= count;
-    workspace.rowsHeld -= count;
     if (mask >= KEPT_CAPACITY && size < mask / 4) {
       resize(Math.max(LEAST_CAPACITY, SlotPool.capacityFor(size)));
     }

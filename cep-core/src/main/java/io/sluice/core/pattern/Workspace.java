@@ -18,11 +18,8 @@ final class Workspace {
   final Trace trace = new Trace();
   final boolean numbersMatches;
 
-  /** Totals over all partitions, which keep them up to date. */
+  /** The total over all partitions, which keep it up to date. */
   long bytes;
-
-  long rowsHeld;
-  long keysWithCounts;
 
   private record Fault(int keySlot, long row, String reason) {}
 

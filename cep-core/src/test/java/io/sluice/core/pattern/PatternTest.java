@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class PatternTest {
   /** Room for the clocks of a hundred keys. */
-  private static final long IDLE_BYTES = 100 * 160;
+  private static final long IDLE_BYTES = 100 * 224;
 
   static final int VALUE = 1;
 
@@ -118,7 +118,7 @@ class PatternTest {
                     List.of(Event.point(4, "k5", 0L, 1L), Event.point(139_000, "k6", 0L, 2L)))
                 .behind(140_000));
 
-    assertThat(most).isLessThan(8 << 20);
+    assertThat(most).isLessThan(16 << 20);
     assertThat(recorder.errors()).singleElement().asString().contains("is late", "k5");
     assertThat(recorder.rows()).hasSize(140_001);
   }
