@@ -22,6 +22,12 @@ public final class HistoryLines {
         LoadLine.trickle("history-trickle", Setup.TYPED),
         new TenfoldLine("history-tenfold"),
         new Growth(
+            "history-corrections",
+            Cell.sluice(scale -> CorrectionCost.measure(scale)),
+            List.of(
+                new Growth.Bound("time with corrections, for readings that are in time", 1.1),
+                new Growth.Bound("time with corrections, if 1% are an hour late", 2))),
+        new Growth(
             "history-large",
             new Cell(
                 "Sluice",

@@ -48,29 +48,42 @@ final class SluiceStore implements FleetStore {
 
   @Override
   public void createViews() throws SQLException {
+    createByMinute("");
+    execute("CREATE MATERIALIZED VIEW by_device AS " + Dashboard.BY_DEVICE);
+  }
+
+  void createByMinute(String options) throws SQLException {
     execute(
         """
-        CREATE MATERIALIZED VIEW by_minute AS
+        CREATE MATERIALIZED VIEW by_minute %s AS
         SELECT window_start AS bucket, device, COUNT(*) AS n,
                AVG(temperature) AS mean, MAX(temperature) AS peak
         FROM TABLE(TUMBLE(TABLE readings, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
         GROUP BY window_start, window_end, device
-        """);
-    execute("CREATE MATERIALIZED VIEW by_device AS " + Dashboard.BY_DEVICE);
+        """
+            .formatted(options));
   }
 
   @Override
   public void completeViews(Fleet fleet) throws SQLException {
-    execute("ADVANCE STREAM readings TO " + (Fleet.timeAfter(fleet.events()) + 2 * Fleet.MINUTE));
+    closeWindows(fleet);
     requireCounts(fleet);
+  }
+
+  void closeWindows(Fleet fleet) throws SQLException {
+    execute("ADVANCE STREAM readings TO " + (Fleet.timeAfter(fleet.events()) + 2 * Fleet.MINUTE));
   }
 
   /** Waits for the views to catch up, and throws unless they and the history have all readings. */
   void requireCounts(Fleet fleet) throws SQLException {
     require("SELECT COUNT(*) FROM readings", fleet.events());
+    requireMinutes(fleet);
+    require("SELECT SUM(n) FROM by_device", fleet.events());
+  }
+
+  void requireMinutes(Fleet fleet) throws SQLException {
     require("SELECT COUNT(*) FROM by_minute", fleet.deviceMinutes());
     require("SELECT SUM(n) FROM by_minute", fleet.events());
-    require("SELECT SUM(n) FROM by_device", fleet.events());
   }
 
   private void require(String sql, long expected) throws SQLException {
