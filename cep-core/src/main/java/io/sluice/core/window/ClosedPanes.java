@@ -125,11 +125,11 @@ final class ClosedPanes {
       stored.put(place.node, place.pane, state);
       return;
     }
-    Column[] keys = groups.keys.columns();
     long[] children = new long[slots.length];
-    Arrays.setAll(
-        children,
-        index -> (nodeOf(Keys.hash(keys, slots[index]), depth + 1) << Integer.SIZE) | slots[index]);
+    for (int index = 0; index < slots.length; index++) {
+      int hash = Keys.hash(groups.keys.columnsAt(slots[index]), slots[index]);
+      children[index] = (nodeOf(hash, depth + 1) << Integer.SIZE) | slots[index];
+    }
     Arrays.sort(children);
     for (int from = 0, to = 0; from < children.length; from = to) {
       long node = children[from] >> Integer.SIZE;

@@ -44,10 +44,10 @@ final class PaneCorrections {
   /** Only for aggregates that may give another result when their parts are merged again. */
   private @Nullable StoredEvents given;
 
-  /** No earlier window can be corrected, as it began before its panes were kept. */
+  /**
+   * No earlier window can be corrected, as not all its panes are kept, however far it reaches now.
+   */
   private long firstWhole = Long.MIN_VALUE;
-
-  private long dropped = Long.MIN_VALUE;
 
   PaneCorrections(WindowAggregateSpec spec, Grid grid, long reach, OperatorContext context) {
     this.spec = spec;
@@ -95,9 +95,10 @@ final class PaneCorrections {
   /** Takes a pane as its first window closes, and forgets those that are out of reach by then. */
   void close(long paneStart, GroupTable groups) {
     panes().put(paneStart, groups);
-    long needed = grid.start(grid.firstEndingAfter(paneStart - reach));
-    if (needed > dropped) {
-      dropped = needed;
+    long first = grid.firstEndingAfter(paneStart - reach);
+    if (first > firstWhole) {
+      firstWhole = first;
+      long needed = grid.start(first);
       panes().dropThrough(needed - 1);
       if (given != null) {
         given.dropThrough(needed - 1);

@@ -257,6 +257,7 @@ public final class RecomputingOperator implements Operator, Stateful, WindowTabl
       long unneeded = grid.start(grid.firstEndingAfter(cti - reach)) - 1;
       inputs.forEach(input -> input.dropThrough(unneeded));
       given().dropThrough(unneeded);
+      Arrays.setAll(storedFrom, port -> Math.max(storedFrom[port], unneeded + 1));
     }
   }
 

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Views of fixed windows equal their plain SELECTs, whenever their events came. */
 @ResourceLock(Fuzzing.PROCESSOR)
@@ -160,6 +161,34 @@ class CorrectedViewsTest {
       database.run("ADVANCE STREAM s TO " + (first + 120_000));
 
       assertThat(database.rows("SELECT SUM(n) FROM minutes")).containsExactly("900");
+    }
+  }
+
+  /** A pane of so many groups is stored in pieces, and short texts are packed. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'d' || k",
+        "REPEAT('device', 9) || k",
+        "k",
+        "k / 4e0",
+        "CAST(k AS DECIMAL(9, 2))"
+      })
+  void aLateEventFindsItsRowAmongManyKeysOfAnyType(String key) throws SQLException {
+    String query =
+        grouped(tumble("(SELECT " + key + " AS k, ts FROM s)", "ts", 1), "COUNT(*) AS n");
+    try (Database database = new Database()) {
+      database.run(STREAM, "CREATE MATERIALIZED VIEW minutes AS " + query);
+      for (long ts : List.of(0L, 60_000L, 1L)) {
+        try (Appender appender = database.appender("s")) {
+          for (long device = 0; device < 10_000; device++) {
+            appender.append(device).append(0L).append(ts).endRow();
+          }
+        }
+      }
+
+      assertThat(database.rows("SELECT n, COUNT(*) FROM minutes GROUP BY n"))
+          .containsExactly("2|10000");
     }
   }
 
