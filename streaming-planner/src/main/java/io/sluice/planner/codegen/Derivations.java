@@ -9,6 +9,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -47,8 +48,11 @@ final class Derivations {
               ? new Derivation.Node(Action.FIELD, field.field(), 1)
               : new Derivation.Node(
                   action, turned ? call.getKind().reverse().sql : name(call), operands.size()));
+    } else if (expression instanceof RexFieldAccess access) {
+      add(access.getReferenceExpr(), nodes);
+      nodes.add(new Derivation.Node(Action.FIELD, access.getField().getName(), 1));
     } else {
-      Object value = expression instanceof RexLiteral literal ? literal.getValue3() : null;
+      Object value = expression instanceof RexLiteral literal ? literal.getValue3() : expression;
       nodes.add(new Derivation.Node(Action.CALL, "literal " + value, 0));
     }
   }
@@ -56,7 +60,7 @@ final class Derivations {
   private static String name(RexCall call) {
     return call.getOperator().getName()
         + (call.isA(SqlKind.CAST) || call.isA(SqlKind.SAFE_CAST)
-            ? " " + SluiceTypeFactory.toSluice(call.getType()).kind().name()
+            ? " " + SluiceTypeFactory.toSluice(call.getType())
             : "");
   }
 }
