@@ -1,6 +1,7 @@
 package io.sluice.gateway.http;
 
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.avatica.server.HttpServer;
 import org.eclipse.jetty.server.DetectorConnectionFactory;
@@ -35,7 +36,10 @@ final class Listener extends HttpServer {
     ServerConnector connector = super.getServerConnector();
     connector.setHost(address.getAddress().getHostAddress());
     connector.setAcceptQueueSize(ACCEPT_QUEUE);
-    HttpConnectionFactory http = connector.getConnectionFactory(HttpConnectionFactory.class);
+    HttpConnectionFactory http =
+        StrictConnection.factory(
+            connector.getConnectionFactory(HttpConnectionFactory.class).getHttpConfiguration());
+    connector.setConnectionFactories(List.of(http));
     // The cache ignores case, and would take one login for another on a shared socket.
     http.getHttpConfiguration().setHeaderCacheSize(0);
     tls.ifPresent(

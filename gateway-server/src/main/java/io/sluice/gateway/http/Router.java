@@ -68,7 +68,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     context.setTimeout(0);
     unsent.register();
     var unused =
-        attempt(() -> admit(path, request, response))
+        attempt(request, () -> admit(path, request, response))
             .exceptionally(
                 thrown ->
                     HttpReply.text(
@@ -107,7 +107,7 @@ final class Router extends AbstractHandler implements AvaticaHandler {
     }
     CompletableFuture<RequestAuthenticator.Decision> decision = authenticator.decide(request);
     return decision.thenComposeAsync(
-        made -> attempt(() -> route(made, path, request, response)),
+        made -> attempt(request, () -> route(made, path, request, response)),
         decision.isDone() ? Runnable::run : getServer().getThreadPool());
   }
 
@@ -168,12 +168,17 @@ final class Router extends AbstractHandler implements AvaticaHandler {
 
   /** A sender that breaks off is its own affair, and is not logged. */
   private static CompletableFuture<HttpReply> attempt(
-      IOSupplier<CompletableFuture<HttpReply>> step) {
+      HttpServletRequest request, IOSupplier<CompletableFuture<HttpReply>> step) {
     try {
       return step.get();
     } catch (IOException e) {
       return CompletableFuture.completedFuture(
-          HttpReply.text(HttpStatus.REQUEST_TIMEOUT_408, "The request did not arrive whole"));
+          StrictConnection.bodyFault(request)
+              .map(fault -> HttpReply.text(HttpStatus.BAD_REQUEST_400, fault))
+              .orElseGet(
+                  () ->
+                      HttpReply.text(
+                          HttpStatus.REQUEST_TIMEOUT_408, "The request did not arrive whole")));
     } catch (RuntimeException | OutOfMemoryError e) {
       return CompletableFuture.failedFuture(e);
     }
