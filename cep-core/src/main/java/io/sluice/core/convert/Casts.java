@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 /** CAST between boxed values. Every cast goes by way of ANY, so each target is written once. */
 public final class Casts {
   private static final int MOST_TEXT_SHOWN = 60;
+
+  /** Parsing takes quadratic time. */
+  private static final int LONGEST_NUMBER = 10_000;
+
   private static final DateTimeFormatter INSTANT_TEXT =
       new DateTimeFormatterBuilder()
           .parseCaseInsensitive()
@@ -197,7 +201,16 @@ public final class Casts {
       // From here on a double's shortest text is no longer the whole number that it holds.
       return new BigDecimal(number);
     }
-    return new BigDecimal(value instanceof Number ? value.toString() : ((String) value).strip());
+    String text = value instanceof Number ? value.toString() : ((String) value).strip();
+    if (text.length() > LONGEST_NUMBER) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          describe(text)
+              + " is too long for a number, which has at most "
+              + LONGEST_NUMBER
+              + " characters");
+    }
+    return new BigDecimal(text);
   }
 
   private static double parseFloat(Object value) {

@@ -93,6 +93,10 @@ final class ExpressionLowering {
     return calls.declarations();
   }
 
+  boolean makesValues() {
+    return calls.makesValues();
+  }
+
   List<Object> constants() {
     return calls.constants();
   }
@@ -221,7 +225,11 @@ final class ExpressionLowering {
       return arithmetic.arithmetic(call, operands);
     }
     return switch (call.getKind()) {
-      case CAST, SAFE_CAST -> cast(call, operands);
+      case CAST, SAFE_CAST ->
+          RuntimeCalls.canBeLarge(operands.get(0).getType())
+                  && !operands.get(0).isA(SqlKind.LITERAL)
+              ? calls.made(cast(call, operands))
+              : cast(call, operands);
       case AND, OR -> shortCircuit(operator, booleans(operands));
       case NOT -> retyped(type, operator, booleans(operands));
       case IS_TRUE, IS_FALSE, IS_NOT_TRUE, IS_NOT_FALSE ->
@@ -232,8 +240,8 @@ final class ExpressionLowering {
       case CASE -> choice(type, operands);
       case COALESCE -> coalesce(type, operands);
       case ITEM -> item(operands.get(0), operands.get(1));
-      case ARRAY_VALUE_CONSTRUCTOR, ROW -> list(type, operands);
-      default -> functions.lower(call, operands);
+      case ARRAY_VALUE_CONSTRUCTOR, ROW -> calls.made(list(type, operands));
+      default -> calls.made(functions.lower(call, operands));
     };
   }
 

@@ -73,7 +73,8 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
   }
 
   private RexNode apply(RexCall call, List<RexNode> arguments) {
-    return replace(call, arguments).orElseGet(() -> calcites(call, arguments));
+    List<RexNode> bounded = new ArgumentBounds(calls, arguments).of(call);
+    return replace(call, bounded).orElseGet(() -> calcites(call, bounded));
   }
 
   private Optional<RexNode> replace(RexCall call, List<RexNode> arguments) {
@@ -107,6 +108,7 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
                   arguments.size() > 1
                       ? casts.use(arguments.get(1), DataType.BOOLEAN)
                       : REX.makeLiteral(true));
+          case "ARRAY_DISTINCT" -> strict(type, Nested.class, "distinct", arguments.get(0));
           case "ARRAY_REVERSE" -> strict(type, Nested.class, "reversed", arguments.get(0));
           case "ARRAY_APPEND", "ARRAY_PREPEND" ->
               lenient(

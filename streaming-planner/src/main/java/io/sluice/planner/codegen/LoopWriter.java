@@ -69,6 +69,7 @@ final class LoopWriter {
         %s
         int count = 0;
         for (int row = 0; row < size; row++) {
+          %s
           try {
             %s
             selected[count++] = row;
@@ -98,6 +99,7 @@ final class LoopWriter {
   private final Set<String> prologue = new LinkedHashSet<>();
   private final StringBuilder body = new StringBuilder("boolean passes;\n");
   private final Map<Type, ParameterExpression> helpers = new HashMap<>();
+  private boolean readsObjects;
 
   LoopWriter(List<Field> inputs, boolean nullable) {
     this.inputs = inputs;
@@ -212,8 +214,11 @@ final class LoopWriter {
 
   ProgramSource source() {
     prologue.addAll(lowering.declarations());
+    // A loop over numbers alone is quick, and a yield point would keep it from being unrolled.
+    String yieldPoint = readsObjects || lowering.makesValues() ? "if (!goesOn(row)) break;" : "";
     return new ProgramSource(
-        CLASS_BODY.formatted(fields, String.join("\n", prologue), body), lowering.constants());
+        CLASS_BODY.formatted(fields, String.join("\n", prologue), yieldPoint, body),
+        lowering.constants());
   }
 
   private List<Expression> translate(List<RexNode> expressions, BlockBuilder block) {
@@ -254,6 +259,7 @@ final class LoopWriter {
         Expressions.arrayIndex(
             values(column, storage), storage == ColumnStorage.OBJECT ? entry(column) : ROW);
     if (storage == ColumnStorage.OBJECT) {
+      readsObjects = true;
       return javaType == ByteString.class
           ? Expressions.call(CalciteValues.class, "toByteString", value)
           : Expressions.convert_(value, javaType);

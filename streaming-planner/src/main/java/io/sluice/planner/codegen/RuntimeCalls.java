@@ -5,6 +5,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.PerProgram;
+import io.sluice.planner.runtime.RowProgram;
 import io.sluice.planner.runtime.RunValue;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.lang.reflect.Method;
@@ -27,6 +28,8 @@ import org.apache.calcite.linq4j.tree.ParameterExpression;
 import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.FunctionParameter;
 import org.apache.calcite.schema.ImplementableFunction;
@@ -35,6 +38,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
 
 /** Makes expressions that call Sluice's own runtime, and collects the constants that they need. */
@@ -47,8 +51,12 @@ final class RuntimeCalls {
   private static final ParameterExpression CONSTANTS =
       Expressions.parameter(Object[].class, "constants");
 
+  private static final ParameterExpression PROGRAM =
+      Expressions.parameter(RowProgram.class, "this");
+
   private final List<Object> constants = new ArrayList<>();
   private final Set<String> declarations = new LinkedHashSet<>();
+  private boolean makesValues;
 
   /** Statements that must come before the loop. */
   Set<String> declarations() {
@@ -84,6 +92,46 @@ final class RuntimeCalls {
         NullPolicy.NONE,
         List.of(),
         operands -> Expressions.arrayIndex(CONSTANTS, Expressions.constant(index)));
+  }
+
+  /** Whether any code calls {@link RowProgram#made}. */
+  boolean makesValues() {
+    return makesValues;
+  }
+
+  /** The result of a call, which counts towards its row's memory if it can be large. */
+  RexNode made(RexNode value) {
+    return value instanceof RexCall && !SluiceTypeFactory.isAny(value.getType())
+        ? copied(value, 0, 1)
+        : value;
+  }
+
+  /** An argument that its function copies so many times. Each position counts by itself. */
+  RexNode copied(RexNode value, int position, int times) {
+    if (!canBeLarge(value.getType()) || RexLiteral.isNullLiteral(value)) {
+      return value;
+    }
+    makesValues = true;
+    return inline(
+        "made " + position + " " + times,
+        value.getType(),
+        NullPolicy.NONE,
+        List.of(value),
+        operands ->
+            Expressions.convert_(
+                Expressions.call(
+                    PROGRAM,
+                    method(RowProgram.class, "made"),
+                    operands.get(0),
+                    Expressions.constant(times)),
+                operands.get(0).getType()));
+  }
+
+  static boolean canBeLarge(RelDataType type) {
+    return SqlTypeUtil.isString(type)
+        || SqlTypeUtil.isArray(type)
+        || type.isStruct()
+        || SluiceTypeFactory.isAny(type);
   }
 
   static RexNode rowtime() {

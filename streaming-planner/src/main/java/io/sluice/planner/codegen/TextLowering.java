@@ -7,6 +7,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.planner.regex.Regex;
 import io.sluice.planner.regex.RegexSearch;
 import io.sluice.planner.runtime.InstantFormat;
+import io.sluice.planner.runtime.TextEdits;
 import io.sluice.planner.runtime.TextMatching;
 import io.sluice.planner.runtime.Texts;
 import java.math.BigDecimal;
@@ -27,7 +28,7 @@ record TextLowering(
   /** Null if the function is none of these. */
   @Nullable RexNode lower(String name) {
     if (arguments.stream().anyMatch(argument -> SqlTypeUtil.isBinary(argument.getType()))) {
-      return null;
+      return lowerForBytes(name);
     }
     return switch (name) {
       case "CHAR_LENGTH", "CHARACTER_LENGTH" -> call("length", text(0));
@@ -65,6 +66,11 @@ record TextLowering(
               REX.makeCall(SqlStdOperatorTable.ROW, arguments),
               "format",
               List.of(casts.use(arguments.get(0), DataType.DATETIME), text(1)));
+      case "UPPER", "LOWER" -> edit("inCase", text(0), REX.makeLiteral(name.equals("UPPER")));
+      case "REPLACE" -> edit("replace", text(0), text(1), text(2));
+      case "TRANSLATE3" -> edit("translate", text(0), text(1), text(2));
+      case "SPLIT" -> edit("split", text(0), arguments.size() > 1 ? text(1) : REX.makeLiteral(","));
+      case "SPLIT_PART" -> edit("splitPart", text(0), text(1), number(2));
       case "SPLIT_INDEX" -> call("part", text(0), text(1), number(2));
       case "LIKE", "ILIKE" ->
           strict(
@@ -82,6 +88,31 @@ record TextLowering(
       case "REGEXP_REPLACE" -> regex("replace", text(2));
       default -> null;
     };
+  }
+
+  private @Nullable RexNode lowerForBytes(String name) {
+    if (name.equals("POSITION")) {
+      return call(
+          "position",
+          asLatin1(0),
+          asLatin1(1),
+          arguments.size() > 2 ? number(2) : REX.makeExactLiteral(BigDecimal.ONE));
+    }
+    return name.equals("SPLIT") && arguments.size() == 2
+        ? edit("splitBytes", asLatin1(0), asLatin1(1))
+        : null;
+  }
+
+  private RexNode asLatin1(int index) {
+    return strict(
+        RuntimeCalls.type(DataType.STRING),
+        TextEdits.class,
+        "latin1",
+        casts.use(arguments.get(index), DataType.BYTEA));
+  }
+
+  private RexNode edit(String method, RexNode... operands) {
+    return strict(type, TextEdits.class, method, operands);
   }
 
   private RexNode call(String method, RexNode... operands) {

@@ -1,5 +1,7 @@
 package io.sluice.planner.regex;
 
+import io.sluice.core.batch.RowMemory;
+import io.sluice.core.text.TextSearch;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
@@ -50,9 +52,20 @@ public final class RegexSearch {
   public String replace(String text, String pattern, String replacement) {
     use(pattern);
     PlainPattern plain = regex.plain;
-    return plain != null && !text.contains(plain.literal())
+    return plain != null && TextSearch.indexOf(text, plain.literal(), 0) < 0
         ? text
-        : regex.pattern.matcher(text).replaceAll(replacement);
+        : regex.match(text, text.length(), linear -> replaceAll(linear, replacement));
+  }
+
+  private static String replaceAll(com.google.re2j.Matcher linear, String replacement) {
+    long references = replacement.chars().filter(character -> character == '$').count();
+    StringBuilder replaced = new StringBuilder();
+    while (linear.find()) {
+      RowMemory.reserve(
+          replaced.length() + replacement.length() + references * (linear.end() - linear.start()));
+      linear.appendReplacement(replaced, replacement);
+    }
+    return linear.appendTail(replaced).toString();
   }
 
   private void use(String pattern) {
@@ -66,7 +79,7 @@ public final class RegexSearch {
   private @Nullable String search(String text, int group) {
     PlainPattern plain = regex.plain;
     if (plain != null && matcher != null) {
-      int literalAt = text.indexOf(plain.literal());
+      int literalAt = TextSearch.indexOf(text, plain.literal(), 0);
       if (literalAt < 0) {
         return null;
       }
@@ -85,7 +98,7 @@ public final class RegexSearch {
   }
 
   private @Nullable String searchLinearly(String text, int group) {
-    com.google.re2j.Matcher linear = regex.pattern.matcher(text);
-    return linear.find() ? linear.group(group) : null;
+    return regex.<@Nullable String>match(
+        text, 1, linear -> linear.find() ? linear.group(group) : null);
   }
 }

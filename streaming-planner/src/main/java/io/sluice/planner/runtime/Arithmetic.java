@@ -9,6 +9,8 @@ import java.math.RoundingMode;
 
 /** Exact arithmetic: a result that does not fit is an error, never a wrapped number. */
 public final class Arithmetic {
+  private static final int MOST_PLACES = 1000;
+
   private Arithmetic() {}
 
   public static long plus(long left, long right) {
@@ -83,6 +85,11 @@ public final class Arithmetic {
 
   public static long ceilTo(long millis, long unit) {
     return millis + Math.floorMod(-millis, unit);
+  }
+
+  /** The places to round to. More would change no number, and cost a power of ten with as many. */
+  public static int places(int wanted) {
+    return Math.max(-MOST_PLACES, Math.min(wanted, MOST_PLACES));
   }
 
   /** ROUND to tens, hundreds and so on. */

@@ -29,25 +29,45 @@ final class CalcOperator extends SingleInputOperator {
     this.spec = spec;
     this.context = context;
     this.programs = new CalcPrograms(spec, context.runValues());
+    programs.allowEarlyStops();
   }
 
   @Override
   public void accept(Batch batch) {
+    int done = compute(batch);
+    // Large values go on in pieces, each of which is given twice the rows that the last one took.
+    for (int from = done; from < batch.size(); from += done) {
+      context.checkAlive();
+      done = compute(piece(batch, from, (int) Math.min(batch.size(), from + 2L * done)));
+    }
+  }
+
+  private static Batch piece(Batch batch, int from, int to) {
+    int[] rows = RowArrays.range(from, to);
+    return batch
+        .gather(rows, rows.length, batch.rows().gather(rows, rows.length))
+        .withEndsMidUpdate(to < batch.size() ? batch.continuesUpdate(to) : batch.endsMidUpdate());
+  }
+
+  /** Gives the results of some first rows, and returns how many rows those were. */
+  private int compute(Batch given) {
     int width = spec.outputs().size();
-    Scratch scratch = Scratch.forRows(batch.size());
+    Scratch scratch = Scratch.forRows(given.size());
     ColumnBuilder[] computed = new ColumnBuilder[width];
     for (int column = 0; column < width; column++) {
       if (spec.sources().get(column) == CalcSpec.COMPUTED) {
         DataType type = spec.outputs().get(column);
         computed[column] =
-            spec.filters() ? scratch.builder(type) : new ColumnBuilder(type, batch.size());
+            spec.filters() ? scratch.builder(type) : new ColumnBuilder(type, given.size());
       }
     }
     int[] selected = scratch.rowNumbers();
-    int count = programs.run(batch.rows(), batch.starts(), computed, selected, context);
+    int count = programs.run(given.rows(), given.starts(), computed, selected, context);
+    int done = programs.rowsDone();
+    Batch batch = done < given.size() ? piece(given, 0, done) : given;
     if (count == 0) {
       selector.skip(batch);
-      return;
+      return done;
     }
     List<Column> columns = new ArrayList<>(width);
     for (int column = 0; column < width; column++) {
@@ -60,7 +80,7 @@ final class CalcOperator extends SingleInputOperator {
       } else {
         // A result may wait long for its reader, so it must not hold arrays made for all rows.
         Column values = computed[column].build();
-        columns.add(spec.filters() || count < batch.size() ? values.slice(0, count) : values);
+        columns.add(spec.filters() || count < given.size() ? values.slice(0, count) : values);
       }
     }
     Rows rows = new Rows(count, columns);
@@ -68,5 +88,6 @@ final class CalcOperator extends SingleInputOperator {
         timed
             ? selector.select(batch, selected, count, rows)
             : new Batch(rows, RowArrays.zeros(count)));
+    return done;
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
+import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.convert.JsonText;
 import io.sluice.core.operator.OperatorContext;
@@ -23,26 +24,52 @@ final class CalcPrograms {
   private final RowProgram withNulls;
   private @Nullable RowProgram withoutNulls;
   private long rowsSeen;
+  private boolean mayStopEarly;
+  private int rowsDone;
 
   CalcPrograms(CalcSpec spec, List<Object> runValues) {
     this.spec = spec;
     this.runValues = runValues;
     this.read = Ints.toArray(spec.read());
-    this.withNulls = spec.withNulls().compile(runValues);
+    this.withNulls = compile(spec.withNulls());
   }
 
   /** As {@link RowProgram#run}. A row that fails is reported and left out. */
   int run(
       Rows rows, long[] starts, ColumnBuilder[] outputs, int[] selected, OperatorContext context) {
     Column[] inputs = rows.columnArray();
-    return programFor(inputs, rows.size())
-        .run(
+    RowProgram program = programFor(inputs, rows.size());
+    program.mayStopEarly = mayStopEarly;
+    int count =
+        program.run(
             inputs,
             starts,
             rows.size(),
             outputs,
             selected,
             (row, failure) -> context.rowError(reason(failure), () -> describe(rows, row)));
+    rowsDone = Math.min(program.rowsDone, rows.size());
+    return count;
+  }
+
+  /** Lets a run end once its results are large. The caller goes on from {@link #rowsDone}. */
+  void allowEarlyStops() {
+    mayStopEarly = true;
+  }
+
+  /** How many rows the last run went through. */
+  int rowsDone() {
+    return rowsDone;
+  }
+
+  private RowProgram compile(ProgramSource source) {
+    RowProgram program = source.compile(runValues);
+    for (int column = 0; column < spec.outputs().size(); column++) {
+      program.keepsValues |=
+          spec.sources().get(column) == CalcSpec.COMPUTED
+              && ColumnStorage.of(spec.outputs().get(column)) == ColumnStorage.OBJECT;
+    }
+    return program;
   }
 
   /** The second loop is compiled only for a query that is busy enough to gain from it. */
@@ -57,7 +84,7 @@ final class CalcPrograms {
       }
     }
     if (withoutNulls == null) {
-      withoutNulls = spec.withoutNulls().compile(runValues);
+      withoutNulls = compile(spec.withoutNulls());
     }
     return withoutNulls;
   }

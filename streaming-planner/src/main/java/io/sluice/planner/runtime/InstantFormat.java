@@ -1,5 +1,7 @@
 package io.sluice.planner.runtime;
 
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -10,6 +12,8 @@ import java.util.Locale;
  * the one before.
  */
 public final class InstantFormat {
+  private static final int LONGEST_PATTERN = 1000;
+
   private String pattern = "";
   private DateTimeFormatter formatter = DateTimeFormatter.ofPattern(pattern);
   private String text = "";
@@ -27,9 +31,23 @@ public final class InstantFormat {
     return text;
   }
 
+  /**
+   * A formatter takes many times the memory of its pattern, and a stack as deep as its brackets.
+   */
+  public static String checked(String pattern) {
+    if (pattern.length() > LONGEST_PATTERN) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "the pattern of a time is longer than " + LONGEST_PATTERN + " characters");
+    }
+    return pattern;
+  }
+
   private void formatAnew(long millis, String wanted) {
     DateTimeFormatter next =
-        pattern.equals(wanted) ? formatter : DateTimeFormatter.ofPattern(wanted, Locale.ENGLISH);
+        pattern.equals(wanted)
+            ? formatter
+            : DateTimeFormatter.ofPattern(checked(wanted), Locale.ENGLISH);
     String formatted = next.format(Instant.ofEpochMilli(millis).atZone(ZoneOffset.UTC));
     // One instance keeps its hash, which makes it a cheap key.
     text = formatted.equals(text) ? text : formatted;

@@ -1,11 +1,17 @@
 package io.sluice.planner.runtime;
 
+import io.sluice.core.batch.RowMemory;
+import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.batch.Values;
+import io.sluice.core.state.ValueKey;
+import io.sluice.core.work.YieldPoint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +25,41 @@ public final class Nested {
 
   /** NULL counts as the least value. */
   public static List<?> sorted(List<?> members, boolean ascending) {
-    Comparator<@Nullable Object> order = Comparator.nullsFirst(Values.ORDER);
+    YieldPoint point = YieldPoint.current();
+    Comparator<@Nullable Object> order =
+        (left, right) -> {
+          point.pass();
+          return Values.compare(left, right);
+        };
     return members.stream().sorted(ascending ? order : order.reversed()).toList();
+  }
+
+  /** The first of each value. */
+  public static List<?> distinct(List<?> members) {
+    YieldPoint point = YieldPoint.current();
+    Set<ValueKey> seen = new HashSet<>();
+    List<@Nullable Object> firsts = new ArrayList<>();
+    for (Object member : members) {
+      point.pass();
+      if (seen.add(new ValueKey(member))) {
+        firsts.add(member);
+      }
+    }
+    return firsts;
+  }
+
+  /** The members, if there is room for a text of them with a separator after each. */
+  public static @Nullable List<?> joinable(
+      @Nullable List<?> members, @Nullable Object separator, @Nullable Object forNull) {
+    if (members != null) {
+      long nulls = members.stream().filter(Objects::isNull).count();
+      RowMemory.reserve(members.size() * length(separator) + nulls * length(forNull));
+    }
+    return members;
+  }
+
+  private static long length(@Nullable Object value) {
+    return value instanceof String text ? text.length() : ValueSizes.estimate(value);
   }
 
   public static List<?> reversed(List<?> members) {

@@ -3,13 +3,17 @@ package io.sluice.planner.runtime;
 import com.google.re2j.Pattern;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.work.YieldPoint;
 import io.sluice.planner.regex.Regex;
+import io.sluice.planner.regex.RegexSize;
 
 /**
  * LIKE and SIMILAR TO. Calcite's own backtrack without bound, so that one row could hold a shared
  * thread for hours; these take time in proportion to text times pattern.
  */
 public final class TextMatching {
+  private static final int STEPS_BETWEEN_YIELDS = 1 << 16;
+
   private TextMatching() {}
 
   /** The escape is empty when there is none. */
@@ -22,6 +26,7 @@ public final class TextMatching {
     // Where to go on after a mismatch: only the latest % ever needs to take more.
     int retryText = -1;
     int retryPattern = -1;
+    long steps = 0;
     while (textAt < text.length() || patternAt < pattern.length()) {
       if (patternAt < pattern.length()) {
         boolean escaped = !escape.isEmpty() && pattern.startsWith(escape, patternAt);
@@ -46,6 +51,11 @@ public final class TextMatching {
       if (retryText < 0 || retryText == text.length()) {
         return false;
       }
+      steps += textAt - retryText + 1;
+      if (steps > STEPS_BETWEEN_YIELDS) {
+        steps = 0;
+        YieldPoint.current().pass();
+      }
       retryText += Character.charCount(text.codePointAt(retryText));
       textAt = retryText;
       patternAt = retryPattern;
@@ -55,6 +65,7 @@ public final class TextMatching {
 
   /** SIMILAR TO, which is a regular expression with LIKE's two wildcards. */
   public static boolean similar(String text, String pattern, String escape) {
+    RegexSize.checkLength(pattern);
     StringBuilder regex = new StringBuilder("(?s)");
     boolean inClass = false;
     for (int i = 0; i < pattern.length(); i++) {

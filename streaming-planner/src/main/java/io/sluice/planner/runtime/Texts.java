@@ -1,7 +1,9 @@
 package io.sluice.planner.runtime;
 
+import io.sluice.core.batch.RowMemory;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.text.TextSearch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,8 @@ public final class Texts {
     if (from < 1) {
       throw invalid("a search starts at position 1 or later, not at " + from);
     }
-    int found = from - 1 > length(text) ? -1 : text.indexOf(part, offset(text, from - 1L));
+    int found =
+        from - 1 > length(text) ? -1 : TextSearch.indexOf(text, part, offset(text, from - 1L));
     return found < 0 ? 0 : text.codePointCount(0, found) + 1;
   }
 
@@ -70,6 +73,7 @@ public final class Texts {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED, "the text would be longer than " + LONGEST + " characters");
     }
+    RowMemory.reserve((long) times * text.length());
     return text.repeat(Math.max(times, 0));
   }
 
@@ -92,11 +96,7 @@ public final class Texts {
 
   /** An empty separator is found nowhere. */
   private static int find(String text, String separator, int from) {
-    return switch (separator.length()) {
-      case 0 -> -1;
-      case 1 -> text.indexOf(separator.charAt(0), from);
-      default -> text.indexOf(separator, from);
-    };
+    return separator.isEmpty() ? -1 : TextSearch.indexOf(text, separator, from);
   }
 
   /**

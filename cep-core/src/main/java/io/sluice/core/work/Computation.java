@@ -1,0 +1,67 @@
+package io.sluice.core.work;
+
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+
+/**
+ * The work of one query, statement or stream, on whatever threads it runs. Any thread may stop it.
+ */
+public final class Computation {
+  /** For work that must not be left half done. */
+  public static final Computation UNSTOPPABLE = new Computation();
+
+  /**
+   * Unwinds stopped work. It is an error so that no handler of a row's failure takes it for one.
+   */
+  public static final class Stopped extends Error {
+    private static final long serialVersionUID = 1;
+
+    Stopped() {
+      super("The work was stopped", null, false, false);
+    }
+  }
+
+  final LongConsumer memory;
+  private volatile boolean stopped;
+
+  public Computation() {
+    this(bytes -> {});
+  }
+
+  /**
+   * One whose large values are counted.
+   *
+   * @param memory is told how many bytes more or fewer its expressions hold, and may stop it
+   */
+  public Computation(LongConsumer memory) {
+    this.memory = memory;
+  }
+
+  /** Makes each of its threads throw {@link Stopped} at the next {@link YieldPoint}. */
+  public void stop() {
+    stopped = true;
+  }
+
+  public boolean isStopped() {
+    return stopped;
+  }
+
+  /** Does some of its work on this thread. */
+  public <T> T call(Supplier<T> work) {
+    YieldPoint point = YieldPoint.current();
+    Computation outer = point.enter(this);
+    try {
+      return work.get();
+    } finally {
+      point.enter(outer);
+    }
+  }
+
+  public void run(Runnable work) {
+    call(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+}
