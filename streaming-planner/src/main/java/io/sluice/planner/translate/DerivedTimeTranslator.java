@@ -7,6 +7,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.EventTimeSpec;
+import io.sluice.core.time.LatePolicy;
 import io.sluice.core.time.TimePolicy;
 import io.sluice.planner.catalog.DerivedTime;
 import io.sluice.planner.catalog.StreamSchema;
@@ -43,13 +44,18 @@ final class DerivedTimeTranslator {
     traits.refuseChanging(SqlParserPos.ZERO, "A derived stream with a TIMESTAMP");
     OperatorInputs inputs = new OperatorInputs();
     RexNode selected = closed.columns().get(place);
-    int column = inputs.add(selected);
     List<RexNode> columns =
         new ArrayList<>(
             inputs.carry(
                 Expressions.onlyNeeded(closed.columns(), needed.clear(place)),
                 expression -> false));
-    RowSource.Planned rows = closed.compute(inputs.columns()).eachEventOnce();
+    // A time that is adjusted must not move the other columns that read the same value.
+    List<RexNode> carried = new ArrayList<>(inputs.columns());
+    if (time.policy().latePolicy() == LatePolicy.ADJUST || !carried.contains(selected)) {
+      carried.add(selected);
+    }
+    int column = carried.lastIndexOf(selected);
+    RowSource.Planned rows = closed.compute(carried).eachEventOnce();
     boolean arrivesAtStart =
         rows.node().scans().stream()
                 .allMatch(scan -> scan.stream().time() != null && scan.stream().timeField() == null)
