@@ -106,7 +106,8 @@ final class ClockThresholds {
   }
 
   private void addComparison(RexCall call, Piece left, Piece right) {
-    int slope = sum(left.slope, -right.slope);
+    // CONTAINS and OVERLAPS compare the ends of a period, which are one for an instant.
+    int slope = left.equals(right) ? 0 : sum(left.slope, -right.slope);
     if (slope == 0) {
       return;
     }
