@@ -2,12 +2,16 @@ package io.sluice.planner;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.convert.Times;
 import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.EventModel;
+import io.sluice.core.time.LatePolicy;
+import io.sluice.core.time.TimePolicy;
+import io.sluice.planner.catalog.DerivedTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.plan.Pipeline;
@@ -27,7 +31,8 @@ import java.util.function.Supplier;
 
 /**
  * Runs plans on seeded events and collects their rows. The streams {@code s} and {@code t} have
- * columns and {@code loose} has none; the table {@code places} changes at every event.
+ * columns and {@code loose} has none; {@code retimed} is derived from {@code s} and has {@code v}
+ * as its time; the table {@code places} changes at every event.
  */
 public final class PlanHost implements OperatorContext, Receiver, LookupTable {
   public static final int EVENTS = 90;
@@ -52,17 +57,37 @@ public final class PlanHost implements OperatorContext, Receiver, LookupTable {
   }
 
   public static Plan plan(String sql) {
+    return PLANNER.plan(((Statement.Query) PLANNER.parse(sql)).query(), List.of(), PlanHost::find);
+  }
+
+  /** The plan of a materialized view. Its temporal filters need tables that this host lacks. */
+  public static Plan planView(String sql) {
+    return PLANNER.planView(((Statement.Query) PLANNER.parse(sql)).query(), PlanHost::find);
+  }
+
+  private static StreamSchema find(List<String> path) {
+    String name = path.get(path.size() - 1);
     StreamTime time = new StreamTime("ts", null, EventModel.POINT, ZoneOffset.UTC, true, true);
-    return PLANNER.plan(
-        ((Statement.Query) PLANNER.parse(sql)).query(),
-        List.of(),
-        path -> {
-          String name = path.get(path.size() - 1);
-          return name.equals("places")
-              ? StreamSchema.table(name, PLACES)
-              : StreamSchema.stream(
-                  "public", name, name.equals("loose") ? List.of() : COLUMNS, List.of(), time);
-        });
+    return switch (name) {
+      case "places" -> StreamSchema.table(name, PLACES);
+      case "retimed" ->
+          StreamSchema.derived(name, COLUMNS, "SELECT STREAM * FROM s")
+              .timedBy(
+                  1,
+                  new DerivedTime(
+                      new TimePolicy(
+                          true,
+                          1,
+                          0,
+                          LatePolicy.PASS,
+                          TimePolicy.OFF,
+                          TimePolicy.OFF,
+                          EventModel.POINT),
+                      new Times(null, null, ZoneOffset.UTC)));
+      default ->
+          StreamSchema.stream(
+              "public", name, name.equals("loose") ? List.of() : COLUMNS, List.of(), time);
+    };
   }
 
   /** Queries that together have every stateful operator, and each of its fast paths. */

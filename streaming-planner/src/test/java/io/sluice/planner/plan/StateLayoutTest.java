@@ -33,6 +33,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StateLayoutTest {
   private static final int SAVED_AT = 41;
 
+  /** Views with a temporal filter or a derived time, whose clocks {@link PlanHost} does not run. */
+  private static final List<String> VIEWS =
+      List.of(
+          "SELECT k, AVG(x) FROM s WHERE ts > NOW() - INTERVAL '5' MINUTE GROUP BY k",
+          "SELECT k, NOW() FROM s GROUP BY k HAVING MAX(ts) < NOW() - INTERVAL '1' MINUTE",
+          "SELECT k, COUNT(*) FILTER (WHERE v > UNIX_SECONDS(NOW()) - 300) FROM s GROUP BY k",
+          "SELECT k, SUM(w) FROM retimed GROUP BY k, TUMBLINGWINDOW(ms, 70)");
+
   @ParameterizedTest
   @MethodSource("io.sluice.planner.PlanHost#statefulQueries")
   void statelessOperatorsAndFastPathsMayComeAndGo(String sql) {
@@ -141,14 +149,16 @@ class StateLayoutTest {
   @Test
   void layoutsAreThoseThatWereReleased() throws IOException {
     StringBuilder text = new StringBuilder();
-    for (String sql : PlanHost.statefulQueries()) {
-      text.append(sql).append('\n');
-      for (StateDescriptor state : StateLayout.of(PlanHost.plan(sql).root()).states()) {
-        text.append("  %s %s\n".formatted(state.id(), state.parts()));
-      }
-    }
-
+    PlanHost.statefulQueries().forEach(sql -> describe(sql, PlanHost.plan(sql), text));
+    VIEWS.forEach(sql -> describe(sql, PlanHost.planView(sql), text));
     assertThat(getClass().getResourceAsStream("layouts.txt")).hasContent(text.toString());
+  }
+
+  private static void describe(String sql, Plan plan, StringBuilder text) {
+    text.append(sql).append('\n');
+    for (StateDescriptor state : StateLayout.of(plan.root()).states()) {
+      text.append("  %s %s\n".formatted(state.id(), state.parts()));
+    }
   }
 
   @ParameterizedTest
