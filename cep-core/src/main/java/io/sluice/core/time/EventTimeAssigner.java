@@ -69,6 +69,14 @@ public final class EventTimeAssigner extends SingleInputOperator implements Stat
         : gate.silentAt() <= now;
   }
 
+  /** Leaves the time since its last input out of its silence, as a source was away meanwhile. */
+  public void resumeAt(long wallTime) {
+    if (now != NONE) {
+      gate.setConnected(false, Moment.at(now));
+      gate.setConnected(true, moveClockTo(wallTime));
+    }
+  }
+
   /** Goes on to a CTI of the other inputs of its query. */
   public void follow(long cti) {
     followed = Math.max(followed, cti);

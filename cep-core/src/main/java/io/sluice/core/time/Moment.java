@@ -17,4 +17,9 @@ public record Moment(long wall, long monotonic, long latest) {
   public long monotonicOf(long wallTime) {
     return monotonic + (wallTime - wall);
   }
+
+  /** How far the wall clock is ahead of the monotonic one. */
+  public long offset() {
+    return wall - monotonic;
+  }
 }

@@ -183,6 +183,9 @@ public final class Circuit {
   public void hear(Pipeline.Input input, Arrival arrival) {
     InputCtis.Input time = ((Port) input.receiver()).time;
     time.setSilent(arrival.leavesSilent(time.isQuiet()), arrival.time());
+    if (arrival.signal().interrupts()) {
+      peers.resumeAt(ports.indexOf((Port) input.receiver()), arrival.time());
+    }
     limitRetentionTo(arrival.time());
   }
 

@@ -50,6 +50,13 @@ final class Peers {
     return !of(input).equals(ofResult());
   }
 
+  /** Tells the derived streams that read an input that its source was away until a time. */
+  void resumeAt(int input, long wallTime) {
+    derived.stream()
+        .filter(each -> each.reads(input))
+        .forEach(each -> each.assigner().resumeAt(wallTime));
+  }
+
   /** Whether any input has another to follow. */
   boolean exist() {
     for (InputCtis group : groups) {

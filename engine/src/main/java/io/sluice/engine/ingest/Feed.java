@@ -50,6 +50,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Feed implements LogWriter {
   private static final long RETRY_MILLIS = 1000;
+  private static final long CLOCK_DRIFT_MILLIS = 1000;
 
   /** What a feed asks of its stream. */
   interface Owner {
@@ -110,6 +111,12 @@ final class Feed implements LogWriter {
 
   private boolean warnedOfStranding;
 
+  /** Whether the source has been away or held back at any time since the last entry. */
+  private boolean wasAway;
+
+  /** How far the wall clock was ahead of the monotonic one at the last entry. */
+  private long clockOffset;
+
   /** The partitions that hold unread messages. */
   private Set<String> behind = Set.of();
 
@@ -126,6 +133,7 @@ final class Feed implements LogWriter {
     this.opened = stream.binding().isMemory();
     this.caughtUp = opened;
     this.resetsFrom = workers.now().monotonic() + WallClock.PROBATION_MILLIS;
+    this.clockOffset = workers.now().offset();
     this.errorRows = new FloodGuard(workers, owner::log);
     this.alarm = new FeedAlarm(workers, this::ring);
     this.alarmSetter =
@@ -204,6 +212,7 @@ final class Feed implements LogWriter {
     if (!closed) {
       recording = new Recording(journal);
       log.keepIn(journal);
+      wasAway |= journal.head().end().after() > 0;
       rearrange();
       if (journal.head().silent()) {
         // What was sent since has yet to be read, and no other stream's entry may overtake this
@@ -406,11 +415,26 @@ final class Feed implements LogWriter {
   /** Tells the gate how the source stands. */
   private void tellGate() {
     caughtUp = opened && health.outage() == null && !catchUp.isActive();
+    wasAway |= opened && isAway();
     if (assigner != null) {
       Moment now = workers.now();
       assigner.gate().setBehind(behind, now);
-      assigner.gate().setConnected(caughtUp && !heldBack, now);
+      assigner.gate().setConnected(!isAway(), now);
     }
+  }
+
+  private boolean isAway() {
+    return !caughtUp || heldBack;
+  }
+
+  /** Processing time goes on through an outage, so the streams derived from it must be told. */
+  private Signal interruption(Moment now) {
+    // The clocks part when the gateway is suspended, or the wall clock steps.
+    boolean stoodStill = Math.abs(now.offset() - clockOffset) > CLOCK_DRIFT_MILLIS;
+    if (stream.time().eventTime() || !(wasAway || isAway() || stoodStill)) {
+      return Signal.NONE;
+    }
+    return isAway() && !silent ? Signal.AWAY : Signal.INTERRUPTED;
   }
 
   private void expectBacklog() {
@@ -540,9 +564,11 @@ final class Feed implements LogWriter {
 
   /** Numbers an arrival, and puts it in the journal if there is one. */
   private Entry write(Arrival admitted, long bytes, boolean whole) {
-    boolean nowSilent = isSilent(workers.now());
+    Moment now = workers.now();
+    boolean nowSilent = isSilent(now);
     boolean repeats = repeatsSilence;
-    Arrival arrival = admitted.telling(nowSilent, silent && !(repeats && nowSilent));
+    Arrival arrival =
+        admitted.saying(interruption(now)).telling(nowSilent, silent && !(repeats && nowSilent));
     Entry kept = null;
     if (recording != null) {
       try {
@@ -556,6 +582,8 @@ final class Feed implements LogWriter {
         setHealth(new FeedHealth(health.outage(), null));
       }
     }
+    wasAway = isAway();
+    clockOffset = now.offset();
     cti = arrival.cti();
     dependsOnClock = assigner().gate().dependsOnClock();
     toldUntil = assigner().gate().toldUntil();

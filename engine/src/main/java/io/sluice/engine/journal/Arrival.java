@@ -137,9 +137,12 @@ public record Arrival(
    * With the signal that tells a reader whether its source is silent, if the reader must be told.
    */
   public Arrival telling(boolean silent, boolean wasSilent) {
-    return signal != Signal.NONE || silent == wasSilent
-        ? this
-        : at(time, cti, silent ? Signal.SILENT : Signal.BUSY);
+    return silent == wasSilent ? this : saying(silent ? Signal.SILENT : Signal.BUSY);
+  }
+
+  /** With a signal, unless it has one already. */
+  public Arrival saying(Signal news) {
+    return signal == Signal.NONE && news != Signal.NONE ? at(time, cti, news) : this;
   }
 
   public int size() {

@@ -43,7 +43,7 @@ public record Entry(
   /** A later entry's CTI says all that a bare CTI does. */
   @Override
   public boolean isProvisional() {
-    return arrival.batch() == null && arrival.signal() == Signal.NONE;
+    return arrival.batch() == null && arrival.signal().isRepeated();
   }
 
   @Override

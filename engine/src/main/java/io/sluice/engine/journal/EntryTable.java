@@ -85,7 +85,7 @@ record EntryTable(long[] numbers, long[] endEvents, long[] times, long[] ctis, l
                     entry == 0
                         || entry == size() - 1
                         || numbers[entry] > through
-                        || signals[entry] != Signal.NONE.code
+                        || !Signal.of(signals[entry]).isRepeated()
                         || endEvents[entry] > endEvents[entry - 1])
             .toArray();
     return each(series -> RowArrays.gather(series(series), kept, kept.length));

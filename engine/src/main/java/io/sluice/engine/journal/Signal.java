@@ -17,7 +17,16 @@ public enum Signal {
   BUSY(3),
 
   /** As {@link #END}, because the wall clock was set back. A client that uses no time reads on. */
-  RESET(4);
+  RESET(4),
+
+  /**
+   * As {@link #BUSY}, on processing time: the time since the last entry was no silence, as the
+   * source or the gateway was away for some of it, or a backlog is being read.
+   */
+  INTERRUPTED(5),
+
+  /** As {@link #INTERRUPTED}, and the next entry will say so too, as the source is still away. */
+  AWAY(6);
 
   final int code;
 
@@ -27,6 +36,15 @@ public enum Signal {
 
   public static Signal endIf(boolean ends) {
     return ends ? END : NONE;
+  }
+
+  public boolean interrupts() {
+    return this == INTERRUPTED || this == AWAY;
+  }
+
+  /** Whether the next entry says all that it does. */
+  boolean isRepeated() {
+    return this == NONE || this == AWAY;
   }
 
   static Signal of(long code) {

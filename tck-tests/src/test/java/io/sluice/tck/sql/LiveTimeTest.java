@@ -2,6 +2,7 @@ package io.sluice.tck.sql;
 
 import static io.sluice.tck.Results.take;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Position;
@@ -10,6 +11,7 @@ import io.sluice.tck.sql.ProbeSource.Probe;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.ResultSet;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -225,6 +227,54 @@ class LiveTimeTest {
       source.onBacklog(Set.of());
       database.awaitRows("SELECT COUNT(*) FROM due", "1");
     }
+  }
+
+  @Test
+  void anOutageIsNoSilenceForADerivedStream() throws Exception {
+    try (Probe probe = Probe.start(directory, "RETAIN='1d'", Map.of())) {
+      Database database = probe.database();
+      database.run(
+          "CREATE STREAM d WITH (" + BRIEF + ") AS SELECT STREAM v FROM s",
+          "CREATE MATERIALIZED VIEW hours WITH (CORRECT_FOR='0s') AS SELECT COUNT(*) AS n FROM d"
+              + " GROUP BY TUMBLE(rowtime, INTERVAL '1' HOUR)");
+      SourceListener source = probe.listeners().get(0);
+      source.onDisconnected("unplugged");
+      database.awaitRows("SELECT state FROM sys.streams WHERE name = 's'", "reconnecting");
+      send(probe, HOUR - 1);
+      outlast(200);
+      source.onBacklog(Set.of("a"));
+      source.onReconnected();
+      send(probe, HOUR - 1);
+      source.onBacklog(Set.of());
+      // Only the silence after the backlog closes the window.
+      database.awaitRows("SELECT n FROM hours", "2");
+    }
+  }
+
+  @Test
+  void downtimeIsNoSilenceForADerivedStream() throws Exception {
+    long downtime = 1000;
+    long began;
+    try (Database database = new Database(directory, Map.of())) {
+      database.run(
+          "CREATE STREAM raw (v BIGINT) WITH (TYPE='memory')",
+          "CREATE STREAM d WITH (%s, LATE_POLICY='adjust') AS SELECT STREAM v FROM raw"
+              .formatted(BRIEF),
+          "CREATE MATERIALIZED VIEW moved AS SELECT MAX(v) AS v FROM d");
+      began = System.currentTimeMillis();
+      database.run("INSERT INTO raw VALUES (0)");
+    }
+    outlast(downtime);
+    try (Database database = new Database(directory, Map.of())) {
+      database.run("INSERT INTO raw VALUES (0)");
+      long uptime = System.currentTimeMillis() - began - downtime;
+      assertThat(Long.parseLong(database.rows("SELECT v FROM moved").get(0)))
+          .isLessThanOrEqualTo(uptime);
+    }
+  }
+
+  private static void outlast(long millis) {
+    await().pollDelay(Duration.ofMillis(millis)).until(() -> true);
   }
 
   private static Message in(String partition, long time) {
