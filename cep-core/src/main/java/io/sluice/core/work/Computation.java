@@ -1,5 +1,6 @@
 package io.sluice.core.work;
 
+import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
@@ -22,6 +23,7 @@ public final class Computation {
   }
 
   final LongConsumer memory;
+  private final Computation[] parents;
   private volatile boolean stopped;
 
   public Computation() {
@@ -34,7 +36,12 @@ public final class Computation {
    * @param memory is told how many bytes more or fewer its expressions hold, and may stop it
    */
   public Computation(LongConsumer memory) {
+    this(memory, List.of());
+  }
+
+  private Computation(LongConsumer memory, List<Computation> parents) {
     this.memory = memory;
+    this.parents = parents.toArray(Computation[]::new);
   }
 
   /** Makes each of its threads throw {@link Stopped} at the next {@link YieldPoint}. */
@@ -43,6 +50,11 @@ public final class Computation {
   }
 
   public boolean isStopped() {
+    for (Computation parent : parents) {
+      if (parent.isStopped()) {
+        return true;
+      }
+    }
     return stopped;
   }
 
@@ -55,6 +67,11 @@ public final class Computation {
     } finally {
       point.enter(outer);
     }
+  }
+
+  /** As {@link #run}, but stopping the computation that the thread is in stops the work too. */
+  public void runWithin(Runnable work) {
+    new Computation(memory, List.of(this, YieldPoint.current().computation())).run(work);
   }
 
   public void run(Runnable work) {

@@ -48,6 +48,10 @@ public final class YieldPoint {
     pause = action;
   }
 
+  Computation computation() {
+    return computation;
+  }
+
   /** Returns the computation that the thread was in. */
   Computation enter(Computation next) {
     count(0);

@@ -10,6 +10,7 @@ import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.problem.ErrorLog;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.QueryProblems;
+import io.sluice.engine.scheduler.Lane;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.Snapshot;
@@ -24,8 +25,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Starts plain SELECTs. Each has a thread, so the limit on open queries is that on threads. They
- * take turns to compute, and one that waits for its reader needs no turn.
+ * Starts plain SELECTs. Each that has begun has a thread, so the limit on open queries is that on
+ * threads. They take turns to compute, and one that waits for its reader needs no turn.
  */
 public final class FiniteQueries {
   /** A plan whose last run took less gets a {@link TrialRun}. */
@@ -39,7 +40,7 @@ public final class FiniteQueries {
   private final Queries queries;
   private final Snapshots snapshots;
   private final ErrorLog errorLog;
-  private final Turns turns = new Turns();
+  private final Trials trials;
   private final SpillFolder spill;
 
   public FiniteQueries(
@@ -50,6 +51,7 @@ public final class FiniteQueries {
     this.snapshots = snapshots;
     this.errorLog = errorLog;
     spill = new SpillFolder(settings);
+    trials = new Trials(workers);
   }
 
   /** Whether {@link #start} would return at once. */
@@ -76,16 +78,15 @@ public final class FiniteQueries {
             new FiniteQuery.Request(id, caller, sql, root, runValues),
             sink,
             new QueryProblems(workers, sink, problem -> {}, problem -> errorLog.write(problem, id)),
-            turns,
             spill,
             settings,
             queries);
-    queries.register(query);
     try {
+      queries.register(query);
       Snapshot snapshot = snapshots.take(root.scans(), catalog, sink::warn);
-      if (!(quick.contains(plan) && query.tryRun(snapshot))) {
+      if (!(quick.contains(plan) && query.tryRun(snapshot, trials))) {
         quick.remove(plan);
-        turns.start(() -> runAndTime(query, snapshot, plan, catalog));
+        workers.selecting().start(turn -> runAndTime(query, snapshot, turn, plan, catalog));
       }
     } catch (InterruptedException e) {
       query.close();
@@ -98,9 +99,10 @@ public final class FiniteQueries {
     return new Outcome.Result(plan.columns(), query, false, plan.origins());
   }
 
-  private void runAndTime(FiniteQuery query, Snapshot snapshot, Plan plan, Catalog catalog) {
+  private void runAndTime(
+      FiniteQuery query, Snapshot snapshot, Lane.Turn turn, Plan plan, Catalog catalog) {
     long start = System.nanoTime();
-    query.run(snapshot);
+    query.run(snapshot, turn);
     if (System.nanoTime() - start < QUICK_NANOS
         && plan.scans().stream().allMatch(scan -> isLocal(scan.stream(), catalog))) {
       quick.add(plan);

@@ -12,9 +12,11 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
+import io.sluice.engine.memory.MemoryBudget;
 import io.sluice.engine.query.OpenQuery;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.QueryProblems;
+import io.sluice.engine.scheduler.Lane;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.Snapshot;
@@ -44,8 +46,7 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
   record Request(String id, Caller caller, String sql, PlanNode root, List<Object> runValues) {}
 
   private final Request request;
-  private final Turns turns;
-  private final Turn turn;
+  private final Lane lane;
   private final SpillFolder spill;
   private final Settings settings;
   private final long maxStateBytes;
@@ -55,19 +56,19 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
   private final AtomicLong bytesAhead = new AtomicLong();
   private @Nullable Snapshot inputs;
   private @Nullable FiniteRun run;
+  private Lane.@Nullable Turn turn;
+  private long inputBytes;
 
   FiniteQuery(
       Request request,
       ResultSink sink,
       QueryProblems problems,
-      Turns turns,
       SpillFolder spill,
       Settings settings,
       Queries queries) {
-    super(queries, sink, problems, request.root);
+    super(queries, sink, problems, request.root, MemoryBudget.Rank.CLIENT_QUERY);
     this.request = request;
-    this.turns = turns;
-    this.turn = turns.newTurn();
+    this.lane = queries.workers().selecting();
     this.spill = spill;
     this.settings = settings;
     maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
@@ -75,9 +76,9 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
   }
 
   /** Gives the whole result and closes the snapshot, or does nothing: see {@link TrialRun}. */
-  boolean tryRun(Snapshot snapshot) {
+  boolean tryRun(Snapshot snapshot, Trials trials) {
     Optional<List<Batch>> result =
-        new TrialRun(this, snapshot, request.root, largestBatchBytes).attempt();
+        trials.attempt(new TrialRun(this, snapshot, request.root, largestBatchBytes));
     if (result.isPresent()) {
       snapshot.close();
       result.get().forEach(batch -> sink.rows(new Batch(batch.rows(), batch.starts())));
@@ -89,25 +90,29 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
   }
 
   /** Gives the whole result, and closes the snapshot. */
-  void run(Snapshot snapshot) {
-    turn.take();
+  void run(Snapshot snapshot, Lane.Turn own) {
+    turn = own;
     try {
-      try (snapshot) {
-        inputs = snapshot;
-        run = new FiniteRun(this, request.root);
-        run.read(request.root, this::give);
-      } finally {
-        run = null;
-        inputs = null;
-      }
-      if (stop()) {
+      if (compute(() -> read(snapshot))) {
         sink.end();
       }
     } catch (RuntimeException | Error e) {
       failFor(e, request.id, request.sql);
-    } finally {
-      turn.giveBack();
     }
+  }
+
+  /** Whether it came to the end before anything else stopped it. */
+  private boolean read(Snapshot snapshot) {
+    try (snapshot) {
+      inputs = snapshot;
+      inputBytes = snapshot.bytes();
+      run = new FiniteRun(this, request.root);
+      run.read(request.root, this::give);
+    } finally {
+      run = null;
+      inputs = null;
+    }
+    return stop();
   }
 
   @Override
@@ -143,7 +148,7 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
 
   @Override
   public void checkAlive() {
-    turn.share();
+
     requireRunning();
     FiniteRun running = requireNonNull(run);
     stateBytes = running.stateBytes() + bytesAhead.get();
@@ -154,7 +159,7 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
               + settings.describe(Setting.MAX_QUERY_STATE)
               + "; add a WHERE, select fewer columns, or write a subquery as a join");
     }
-    queries.reportState(this, stateBytes);
+    memory.report(stateBytes, inputBytes);
   }
 
   @Override
@@ -169,27 +174,22 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
 
   @Override
   public int helpers() {
-    return turns.count() - 1;
+    return lane.width() - 1;
   }
 
   @Override
   public boolean tryHelp(Runnable work) {
-    return turns.tryStart(work);
+    return lane.tryExecute(work);
   }
 
   @Override
   public boolean isContended() {
-    return turns.isContended();
+    return lane.isContended();
   }
 
   @Override
   public <T> T waitFor(Supplier<T> work) {
-    turn.giveBack();
-    try {
-      return work.get();
-    } finally {
-      turn.take();
-    }
+    return requireNonNull(turn).without(work);
   }
 
   @Override
@@ -202,10 +202,16 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
     bytesAhead.addAndGet(bytes);
   }
 
+  @Override
+  public void countValues(long bytes) {
+    memory.countValues(bytes);
+  }
+
   /** A third of the room is left for the queries that come later, and for unread results. */
   @Override
   public long memoryAllowance() {
-    return Math.min(maxStateBytes, Math.max(SMALLEST_ALLOWANCE, queries.roomFor(this) / 3 * 2));
+    return Math.min(
+        maxStateBytes, Math.max(SMALLEST_ALLOWANCE, (memory.room() - inputBytes) / 3 * 2));
   }
 
   @Override
@@ -221,10 +227,9 @@ final class FiniteQuery extends OpenQuery implements FiniteHost {
       return;
     }
     while (sink.isCrowded() && !isStopped()) {
-      turn.giveBack();
       // A reader may make room before it has been given this query to resume.
-      var unused = Uninterruptibles.tryAcquireUninterruptibly(wakeUps, Duration.ofSeconds(1));
-      turn.take();
+      var unused =
+          waitFor(() -> Uninterruptibles.tryAcquireUninterruptibly(wakeUps, Duration.ofSeconds(1)));
     }
     sink.rows(new Batch(batch.rows(), batch.starts()));
     rowsOut.addAndGet(size);

@@ -2,6 +2,7 @@ package io.sluice.engine.finite;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.scan.Split;
+import io.sluice.core.work.Computation;
 import io.sluice.engine.snapshot.Snapshot;
 import io.sluice.planner.plan.FiniteHost;
 import io.sluice.planner.plan.FiniteRun;
@@ -39,6 +40,7 @@ final class TrialRun implements FiniteHost {
   private final long mostBytes;
   private final long started = System.nanoTime();
   private final List<Batch> result = new ArrayList<>();
+  private final Computation computation = new Computation(largeValues -> stop());
   private long resultBytes;
   private boolean givenUp;
 
@@ -56,7 +58,7 @@ final class TrialRun implements FiniteHost {
    */
   Optional<List<Batch>> attempt() {
     try {
-      run.read(root, this::keep);
+      computation.run(() -> run.read(root, this::keep));
       return givenUp ? Optional.empty() : Optional.of(result);
     } catch (RuntimeException | Error e) {
       return Optional.empty();
@@ -65,7 +67,7 @@ final class TrialRun implements FiniteHost {
 
   @Override
   public void checkAlive() {
-    if (System.nanoTime() - started > LONGEST_NANOS || run.stateBytes() + resultBytes > mostBytes) {
+    if (isOverdue() || run.stateBytes() + resultBytes > mostBytes) {
       throw giveUp();
     }
   }
@@ -130,6 +132,21 @@ final class TrialRun implements FiniteHost {
 
   @Override
   public void countReadAhead(long bytes) {}
+
+  /** For any thread. */
+  void stopIfOverdue() {
+    if (isOverdue()) {
+      stop();
+    }
+  }
+
+  private void stop() {
+    computation.stop();
+  }
+
+  private boolean isOverdue() {
+    return System.nanoTime() - started > LONGEST_NANOS;
+  }
 
   private void keep(Batch batch) {
     result.add(batch);

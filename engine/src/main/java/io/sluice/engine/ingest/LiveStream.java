@@ -247,6 +247,11 @@ public final class LiveStream {
 
   /** Ends all history; {@code forGood} unless the engine is only stopping. */
   void close(SluiceException reason, boolean forGood) {
+    if (!definition.schema().timeFormulas().isEmpty()) {
+      // A feed's lock is held while a time is computed, which may take for ever.
+      writes.stopComputing();
+      instances.forEach(SourceConnection::stopComputing);
+    }
     history().ifPresent(kept -> endHistory(kept, reason, forGood));
     fileJournals.values().forEach(journal -> journal.close(reason, forGood));
   }

@@ -96,6 +96,14 @@ final class SourceConnection {
     return current == null ? 0 : current.pump.backlog();
   }
 
+  /** As {@link SourcePump#stopComputing}. */
+  void stopComputing() {
+    Link current = link;
+    if (current != null) {
+      current.pump.stopComputing();
+    }
+  }
+
   /** Runs an action on the feed after the messages that have arrived so far. */
   void inOrder(Consumer<Feed> action) {
     Link current = link;

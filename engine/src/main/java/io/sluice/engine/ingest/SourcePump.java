@@ -6,6 +6,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.WallClock;
+import io.sluice.core.work.Computation;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
 import java.util.ArrayDeque;
@@ -52,6 +53,7 @@ final class SourcePump implements SourceListener {
   private long retryAt = Long.MIN_VALUE;
   private boolean heldBack;
   private volatile boolean closed;
+  private volatile Computation publishing = new Computation();
 
   /**
    * A {@code resumed} source loses nothing while it is away, and its feed may wait for the disk.
@@ -147,7 +149,20 @@ final class SourcePump implements SourceListener {
   }
 
   void wake() {
+    Computation current = publishing;
+    // The last reader, which is leaving, would wait for the feed's lock.
+    if (feed.log().cursors().isEmpty()
+        && feed.log().journal().isEmpty()
+        && !feed.stream().schema().timeFormulas().isEmpty()) {
+      current.stop();
+    }
     task.wake();
+  }
+
+  /** Gives up the messages in hand, which stay unacknowledged, and takes no more. */
+  void stopComputing() {
+    closed = true;
+    publishing.stop();
   }
 
   synchronized int backlog() {
@@ -190,6 +205,7 @@ final class SourcePump implements SourceListener {
 
   private boolean step() {
     synchronized (stepping) {
+      publishing = new Computation();
       if (closed) {
         return false;
       }
@@ -201,10 +217,13 @@ final class SourcePump implements SourceListener {
         takenAction = take();
       }
       try {
-        feed.publish(taken);
+        publishing.run(() -> feed.publish(taken));
         if (takenAction != null) {
           takenAction.run();
         }
+      } catch (Computation.Stopped unwanted) {
+        taken.clear();
+        return true;
       } catch (RuntimeException | Error e) {
         if (e instanceof SluiceException unwritten
             && unwritten.code() == ErrorCode.STORAGE_FAILED) {

@@ -6,6 +6,7 @@ import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.time.RowNotice;
+import io.sluice.core.work.Computation;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.log.SentRows;
 import io.sluice.engine.scheduler.Workers;
@@ -22,6 +23,7 @@ public final class StreamWrites {
 
   private final LiveStream live;
   private final Workers workers;
+  private final Computation computation = new Computation();
 
   StreamWrites(LiveStream live, Workers workers) {
     this.live = live;
@@ -98,18 +100,27 @@ public final class StreamWrites {
     live.instances().forEach(instance -> instance.feed().log().awaitRoom());
     synchronized (this) {
       Feed keeper = history.connection().feed();
-      check.accept(keeper);
+      computation.runWithin(() -> check.accept(keeper));
       history.noteWrite();
       if (!offsets.isEmpty()) {
         keeper.note(offsets);
       }
-      publish.accept(keeper);
-      for (SourceConnection instance : live.instances()) {
-        if (!instance.equals(history.connection())) {
-          publish.accept(instance.feed());
-        }
-      }
+      // From here on a cancelled statement goes on, or only some instances would have its rows.
+      computation.run(
+          () -> {
+            publish.accept(keeper);
+            for (SourceConnection instance : live.instances()) {
+              if (!instance.equals(history.connection())) {
+                publish.accept(instance.feed());
+              }
+            }
+          });
     }
+  }
+
+  /** Fails the writes that are computing a time, as the stream is going away. */
+  void stopComputing() {
+    computation.stop();
   }
 
   /** If the history cannot be written, no query is to see anything either. */

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.work.YieldPoint;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Hold;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * room.
  */
 public final class EventLog {
+  private static final long STOP_CHECK_MILLIS = 200;
+
   private final Sequence sequence;
   private final LogWriter writer;
   private final Set<LogReader> waiting = ConcurrentHashMap.newKeySet();
@@ -143,7 +146,8 @@ public final class EventLog {
   public synchronized void awaitRoom() {
     try {
       while (!hasRoom()) {
-        wait();
+        wait(STOP_CHECK_MILLIS);
+        YieldPoint.current().pass();
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -211,6 +211,7 @@ public final class LogCursor implements AutoCloseable {
       }
       closed = true;
       ahead.clear();
+      aheadBytes = 0;
     }
     if (hold != null) {
       hold.close();
@@ -223,12 +224,28 @@ public final class LogCursor implements AutoCloseable {
     return reader;
   }
 
+  public synchronized boolean isOpen() {
+    return !closed;
+  }
+
+  public boolean holdsWriterBack() {
+    return writerWaits && isOpen();
+  }
+
+  /** The heap that its unread entries keep. All cursors of a log share the usual few. */
+  public long heldBytes() {
+    long bytes = aheadBytes;
+    long usual = Math.min(bytes, AHEAD_BYTES);
+    return bytes == 0 ? 0 : bytes - usual + usual / Math.max(1, log.cursors().size());
+  }
+
   /** Whether the log may grow. If not, its writer is resumed when it may. */
   boolean askForRoom() {
     if (hasRoom()) {
       return true;
     }
     writerWaits = true;
+    reader.holdsWriterBack();
     return hasRoom();
   }
 
@@ -265,6 +282,8 @@ public final class LogCursor implements AutoCloseable {
           new SluiceException(
               ErrorCode.LIMIT_EXCEEDED,
               "The query cannot keep up with " + scan.input().scan().stream().displayName()));
+    } else if (aheadBytes > AHEAD_BYTES) {
+      reader.queueGrew();
     }
     reader.wake();
     return Operator.NO_DEADLINE;
@@ -294,11 +313,13 @@ public final class LogCursor implements AutoCloseable {
   /** A query that starts far behind in a journal may stay so, as long as it gains. */
   private boolean hasRoom() {
     if (hold == null) {
-      return aheadBytes < AHEAD_BYTES || reader.isStalled();
+      return aheadBytes < AHEAD_BYTES
+          || reader.isStalled()
+          || (reader.isOverdue() && aheadBytes < MOST_BYTES / 2);
     }
     long lag = lag();
     boolean lags =
-        (reader.isPrompt() && lag > allowedLag)
+        (reader.isPrompt() && lag > allowedLag && !reader.isOverdue())
             || (lag > MOST_LAG_IN_TIGHT_MEMORY && hold.journal().isShortOfMemory());
     return reader.isStalled() || (!lags && reader.readersHaveRoom());
   }

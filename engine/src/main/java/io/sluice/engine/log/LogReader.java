@@ -13,6 +13,17 @@ public interface LogReader {
     return false;
   }
 
+  /** Whether it has been on one entry for so long that events should queue up, and not wait. */
+  default boolean isOverdue() {
+    return false;
+  }
+
+  /** Says that a writer has found no room. */
+  default void holdsWriterBack() {}
+
+  /** Says that more than the usual has queued up for it. The caller holds locks. */
+  default void queueGrew() {}
+
   /** Whether somebody waits for its rows, so that writers should wait for it. */
   default boolean isPrompt() {
     return true;

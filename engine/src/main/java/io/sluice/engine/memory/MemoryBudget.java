@@ -3,22 +3,46 @@ package io.sluice.engine.memory;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the state and the unread results of all queries, and fails the largest query while the
- * sum is over the limit. Safe for many threads.
+ * Adds up what all queries hold. While the sum is over the limit, it evicts the largest holding of
+ * the first {@link Rank} that holds much. Safe for many threads.
  */
 public final class MemoryBudget {
+  /**
+   * A rank that holds less than one part in so many of the limit is passed over. Its queries are
+   * not the cause, and a reader that keeps up always has a few rows in flight.
+   */
+  private static final int SPARED_SHARE = 16;
+
+  /** What is held, in the order in which it is given up. */
+  public enum Rank {
+    /** Rows of lookup tables that can be fetched again. They are dropped, and no query fails. */
+    CACHE(""),
+    UNREAD_ROWS("the one with the most unread rows"),
+    CLIENT_QUERY("the largest of the clients' queries"),
+    DURABLE_QUERY("the largest view or standing query");
+
+    private final String victim;
+
+    Rank(String victim) {
+      this.victim = victim;
+    }
+  }
+
   private final Settings settings;
   private final long limit;
   private final AtomicLong total = new AtomicLong();
-  private final Set<Account> accounts = ConcurrentHashMap.newKeySet();
+  private final Set<Holding> all = ConcurrentHashMap.newKeySet();
 
   public MemoryBudget(Settings settings) {
     this.settings = settings;
@@ -34,39 +58,50 @@ public final class MemoryBudget {
     return limit - total.get();
   }
 
-  private void enforce() {
-    while (total.get() > limit && evictLargest()) {
+  /** To be called after a holding has grown, with no lock held: any query may be evicted. */
+  public void makeRoom() {
+    while (room() < 0 && evictOne()) {
       // One may not be enough.
     }
   }
 
-  private boolean evictLargest() {
-    List<Holding> evicted = List.of();
-    long largest = 0;
+  private boolean evictOne() {
+    Holding victim;
+    List<Holding> evicted;
+    long bytes;
     synchronized (this) {
-      if (total.get() <= limit) {
+      victim = room() < 0 ? victim() : null;
+      if (victim == null) {
         return false;
       }
-      for (Account account : accounts) {
-        List<Holding> holdings = List.copyOf(account.holdings);
-        long bytes = holdings.stream().mapToLong(holding -> holding.bytes).sum();
-        if (bytes > largest) {
-          largest = bytes;
-          evicted = holdings;
-        }
-      }
-      evicted.forEach(Holding::close);
+      evicted = victim.rank == Rank.CACHE ? List.of(victim) : List.copyOf(victim.account.holdings);
+      bytes = evicted.stream().mapToLong(holding -> holding.bytes).sum();
+      evicted.forEach(victim.rank == Rank.CACHE ? cache -> cache.resize(0) : Holding::close);
     }
     SluiceException error =
         new EvictedException(
-            "The state and unread results of all queries passed %s, and this query was stopped as the largest, with %,d KiB. Read faster, keep less state, run fewer queries, or give the gateway more heap"
-                .formatted(settings.describe(Setting.MAX_QUERY_MEMORY), largest >> 10),
-            largest);
+            "What all queries hold passed %s, and this query was stopped as %s, with %,d KiB. Read faster, keep less state, run fewer queries, or give the gateway more heap"
+                .formatted(
+                    settings.describe(Setting.MAX_QUERY_MEMORY), victim.rank.victim, bytes >> 10),
+            bytes);
     evicted.forEach(holding -> holding.evict.accept(error));
-    return !evicted.isEmpty();
+    return true;
   }
 
-  /** What one query holds. Its results may outlast it. */
+  private @Nullable Holding victim() {
+    for (Rank rank : Rank.values()) {
+      List<Holding> ranked = all.stream().filter(holding -> holding.rank == rank).toList();
+      long spared = rank == Rank.CACHE ? 0 : limit / SPARED_SHARE;
+      if (ranked.stream().mapToLong(holding -> holding.bytes).sum() > spared) {
+        return Collections.max(ranked, Comparator.comparingLong(holding -> holding.bytes));
+      }
+    }
+    return null;
+  }
+
+  /**
+   * What one query holds, all of which goes if the query is evicted. Its results may outlast it.
+   */
   public final class Account {
     private final List<Holding> holdings = new CopyOnWriteArrayList<>();
 
@@ -77,30 +112,25 @@ public final class MemoryBudget {
      *
      * @param evict frees it without blocking, and tells the reader why
      */
-    public synchronized Holding hold(Consumer<SluiceException> evict) {
-      Holding holding = new Holding(this, evict);
+    public Holding hold(Rank rank, Consumer<SluiceException> evict) {
+      Holding holding = new Holding(this, rank, evict);
       holdings.add(holding);
-      accounts.add(this);
+      all.add(holding);
       return holding;
-    }
-
-    private synchronized void release(Holding holding) {
-      holdings.remove(holding);
-      if (holdings.isEmpty()) {
-        accounts.remove(this);
-      }
     }
   }
 
-  /** A query's state, or its unread results. */
+  /** A query's state, its caches, or its unread results. */
   public final class Holding implements AutoCloseable {
     private final Account account;
+    private final Rank rank;
     private final Consumer<SluiceException> evict;
     private volatile long bytes;
     private boolean closed;
 
-    private Holding(Account account, Consumer<SluiceException> evict) {
+    private Holding(Account account, Rank rank, Consumer<SluiceException> evict) {
       this.account = account;
+      this.rank = rank;
       this.evict = evict;
     }
 
@@ -114,19 +144,20 @@ public final class MemoryBudget {
 
     /** How large it can be before any query is evicted, given what the others hold now. */
     public long room() {
-      return limit - total.get() + bytes;
+      return MemoryBudget.this.room() + bytes;
     }
 
-    /** To be called after it has grown, with no lock held: any query may be evicted, this too. */
+    /** As {@link MemoryBudget#makeRoom}. */
     public void makeRoom() {
-      enforce();
+      MemoryBudget.this.makeRoom();
     }
 
     @Override
     public synchronized void close() {
       resize(0);
       closed = true;
-      account.release(this);
+      account.holdings.remove(this);
+      all.remove(this);
     }
   }
 }

@@ -5,11 +5,16 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.WallClock;
+import io.sluice.core.work.Computation;
+import io.sluice.core.work.YieldPoint;
 import io.sluice.engine.api.QueryHandle;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
+import io.sluice.engine.memory.MemoryBudget;
 import io.sluice.planner.plan.PlanNode;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -31,21 +36,38 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
   /** The stream that a row error comes from, unless the query reads several. */
   protected final @Nullable String onlyStream;
 
+  protected final QueryMemory memory;
+  private final Computation computation;
   private final AtomicBoolean stopped = new AtomicBoolean();
 
-  protected OpenQuery(Queries queries, ResultSink sink, QueryProblems problems, PlanNode root) {
+  /** Completed once it has been stopped and its work has unwound. */
+  private final CompletableFuture<Boolean> idle = new CompletableFuture<>();
+
+  private volatile @Nullable Thread worker;
+
+  protected OpenQuery(
+      Queries queries,
+      ResultSink sink,
+      QueryProblems problems,
+      PlanNode root,
+      MemoryBudget.Rank rank) {
     this.queries = queries;
     this.sink = sink;
     this.problems = problems;
     List<String> streams =
         root.scans().stream().map(scan -> scan.stream().displayName()).distinct().toList();
     this.onlyStream = streams.size() == 1 ? streams.get(0) : null;
+    this.memory = new QueryMemory(queries.memory(), rank, this);
+    this.computation = new Computation(memory::countValues);
   }
 
   public abstract QueryStatus status();
 
   /** Frees what it holds, without blocking. Called once. */
   protected abstract void release();
+
+  /** Frees what it can fetch again, without blocking. */
+  void dropCaches() {}
 
   @Override
   public final void close() {
@@ -88,13 +110,47 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
     if (!stopped.compareAndSet(false, true)) {
       return false;
     }
+    Thread busy = worker;
+    boolean unwinds = busy != null && !busy.equals(Thread.currentThread());
+    computation.stop();
+    memory.close();
+    queries.stopped(this);
     release();
     problems.flush();
-    queries.remove(this);
+    if (!unwinds) {
+      leave();
+    }
     return true;
   }
 
+  /** Does work that ends soon after the query is stopped. It stays listed until then. */
+  protected final <T> T compute(Supplier<T> work) {
+    worker = Thread.currentThread();
+    try {
+      return computation.call(work);
+    } finally {
+      worker = null;
+      if (isStopped()) {
+        leave();
+      }
+    }
+  }
+
+  /** Gives a query that was stopped a moment to unwind. */
+  final void awaitIdle() {
+    var unused = idle.copy().completeOnTimeout(false, 1, TimeUnit.SECONDS).join();
+  }
+
+  private void leave() {
+    queries.remove(this);
+    idle.complete(true);
+  }
+
+  /** Also waits here if it has been computing for long while others wait. */
   protected final void requireRunning() {
+    if (Thread.currentThread().equals(worker)) {
+      YieldPoint.current().pass();
+    }
     if (stopped.get()) {
       throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped");
     }
@@ -102,7 +158,9 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
 
   /** Fails with what its work has thrown. A fault in Sluice itself is logged too. */
   protected final void failFor(Throwable thrown, String id, String sql) {
-    if (thrown instanceof SluiceException known) {
+    if (thrown instanceof Computation.Stopped) {
+      failNow(new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped"));
+    } else if (thrown instanceof SluiceException known) {
       failNow(known);
     } else if (thrown instanceof OutOfMemoryError) {
       failNow(

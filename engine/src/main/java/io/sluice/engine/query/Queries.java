@@ -11,16 +11,16 @@ import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.memory.MemoryBudget;
+import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.storage.Storage;
 import io.sluice.storage.table.TableStore;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -34,8 +34,10 @@ public final class Queries implements AutoCloseable {
   final long maxPartialMatches;
   private final AtomicLong lastId = new AtomicLong();
   private final Set<OpenQuery> running = new LinkedHashSet<>();
-  private final Map<OpenQuery, MemoryBudget.Holding> states = new ConcurrentHashMap<>();
+  private final Set<OpenQuery> stopping = new HashSet<>();
+
   private final MemoryBudget memory;
+  private final SerialTask evictor;
   private final TableStore tables;
   private boolean closed;
 
@@ -44,6 +46,12 @@ public final class Queries implements AutoCloseable {
     this.workers = workers;
     this.ingest = ingest;
     this.memory = new MemoryBudget(settings);
+    this.evictor =
+        workers.serialBlocking(
+            () -> {
+              memory.makeRoom();
+              return false;
+            });
     this.maxStateBytes = settings.number(Setting.MAX_QUERY_STATE);
     Storage storage = ingest.journals().storage();
     this.tables =
@@ -52,7 +60,7 @@ public final class Queries implements AutoCloseable {
             !storage.isDurable(),
             maxStateBytes,
             settings.number(Setting.MAX_QUERY_MEMORY),
-            workers::block);
+            workers::merge);
     this.maxWindowsPerEvent = settings.number(Setting.MAX_WINDOWS_PER_EVENT);
     this.maxPartialMatches = settings.number(Setting.MAX_PARTIAL_MATCHES);
   }
@@ -139,6 +147,7 @@ public final class Queries implements AutoCloseable {
         new SluiceException(
             ErrorCode.QUERY_CANCELLED,
             "The query was cancelled by " + caller.name() + " with CANCEL QUERY"));
+    query.awaitIdle();
   }
 
   /** Ends the queries on a stream that was dropped or replaced, after the rows they have so far. */
@@ -191,27 +200,27 @@ public final class Queries implements AutoCloseable {
     }
   }
 
-  /** Counts a query's state against the limit for all. It or a larger query may fail for that. */
-  public void reportState(OpenQuery query, long bytes) {
-    MemoryBudget.Holding state = states.get(query);
-    if (state != null) {
-      state.resize(bytes);
-      state.makeRoom();
+  MemoryBudget memory() {
+    return memory;
+  }
+
+  /** Has another thread evict what is over the limit for all, so the caller may hold a lock. */
+  void makeRoomSoon() {
+    if (memory.room() < 0) {
+      evictor.wake();
     }
   }
 
-  /** How much state a query can have within the limit for all. */
-  public long roomFor(OpenQuery query) {
-    MemoryBudget.Holding state = states.get(query);
-    return state == null ? 0 : state.room();
+  /** A stopped query no longer counts as open, and is listed until it is removed. */
+  synchronized void stopped(OpenQuery query) {
+    if (running.contains(query)) {
+      stopping.add(query);
+    }
   }
 
   synchronized void remove(OpenQuery query) {
     running.remove(query);
-    MemoryBudget.Holding state = states.remove(query);
-    if (state != null) {
-      state.close();
-    }
+    stopping.remove(query);
   }
 
   /** Counts a query as open until it is removed, or refuses it if too many are. */
@@ -219,16 +228,14 @@ public final class Queries implements AutoCloseable {
     if (closed) {
       throw stopping();
     }
-    if (running.size() >= settings.number(Setting.MAX_OPEN_QUERIES)) {
+    if (running.size() - stopping.size() >= settings.number(Setting.MAX_OPEN_QUERIES)) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
           settings.describe(Setting.MAX_OPEN_QUERIES)
               + " queries are open already; close some result sets");
     }
     running.add(query);
-    MemoryBudget.Account account = memory.newAccount();
-    states.put(query, account.hold(query::failNow));
-    query.sink.countIn(account);
+    query.sink.countIn(query.memory.account());
   }
 
   private synchronized List<OpenQuery> snapshot() {

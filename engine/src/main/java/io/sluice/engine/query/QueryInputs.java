@@ -48,6 +48,15 @@ final class QueryInputs {
         + (working ? 1 : 0);
   }
 
+  /** As {@link LogCursor#heldBytes}. Safe on any thread. */
+  long heldBytes() {
+    long bytes = 0;
+    for (LogCursor cursor : cursors) {
+      bytes += cursor.heldBytes();
+    }
+    return bytes;
+  }
+
   /** The number of the next entry, or {@code Long.MAX_VALUE} if there is none. */
   long look() {
     // An entry numbered during the search may have overtaken one in a log that was searched.

@@ -35,16 +35,24 @@ final class QueryLookups {
   private final Workers workers;
   private final long patience;
   private final Runnable wake;
+  private final Runnable cachesChanged;
   private final Consumer<String> warnings;
   private final List<Opened> opened = new CopyOnWriteArrayList<>();
   private final Set<Fetch> pending = ConcurrentHashMap.newKeySet();
   private final Queue<Runnable> answers = new ConcurrentLinkedQueue<>();
   private volatile @Nullable SluiceException doom;
   private volatile boolean closed;
+  private volatile long loadedBytes;
   private volatile @Nullable String problem;
 
   QueryLookups(
-      Catalog catalog, Workers workers, long patience, Runnable wake, Consumer<String> warnings) {
+      Catalog catalog,
+      Workers workers,
+      long patience,
+      Runnable wake,
+      Consumer<String> warnings,
+      Runnable cachesChanged) {
+    this.cachesChanged = cachesChanged;
     this.catalog = catalog;
     this.workers = workers;
     this.patience = patience;
@@ -97,6 +105,19 @@ final class QueryLookups {
   void giveUp(SluiceException error) {
     doom = error;
     wake.run();
+  }
+
+  /** As of the last fetch. */
+  long loadedBytes() {
+    return loadedBytes;
+  }
+
+  long cachedBytes() {
+    return opened.stream().mapToLong(table -> table.lookup.cachedBytes()).sum();
+  }
+
+  void dropCaches() {
+    opened.forEach(table -> table.lookup.dropCache());
   }
 
   void close() {
@@ -194,6 +215,8 @@ final class QueryLookups {
         if (warned.getAndSet(true)) {
           warnings.accept("The table " + table + " answers again");
         }
+        loadedBytes = opened.stream().mapToLong(each -> each.lookup.loadedBytes()).sum();
+        cachesChanged.run();
         finish(() -> then.accept(fetched));
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();

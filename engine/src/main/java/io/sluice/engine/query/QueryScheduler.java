@@ -132,6 +132,11 @@ final class QueryScheduler {
         + supervisor.unwritten();
   }
 
+  /** Whether its sources need not wait for it for ever. */
+  boolean canFallBehind() {
+    return patience != Patience.ALWAYS;
+  }
+
   boolean isStalled() {
     return stalled;
   }

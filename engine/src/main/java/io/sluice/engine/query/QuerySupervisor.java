@@ -53,7 +53,7 @@ public interface QuerySupervisor {
     return true;
   }
 
-  /** Called when the query has begun to wait for something outside. */
+  /** Called when the query has begun to wait for something outside. Safe on any thread. */
   default void stalled() {}
 
   /** Told of every message or row that the query loses, on any thread. */

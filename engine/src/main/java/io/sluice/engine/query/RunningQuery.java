@@ -9,6 +9,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.WallClock;
+import io.sluice.core.unnest.UnnestSpec;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.catalog.Catalog;
@@ -20,10 +21,14 @@ import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.ScanReader;
+import io.sluice.engine.memory.MemoryBudget;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.planner.plan.Pipeline;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.runtime.CalcSpec;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +38,8 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   /** How many entries a query works through before other queries get a turn. */
   private static final int ENTRIES_PER_TURN = 16;
+
+  private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   private final QueryRequest request;
   private long arrivalTime = TimeGate.NO_CTI;
@@ -46,6 +53,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   private final Circuit circuit;
   private final QueryClock clock;
   private final QueryLookups lookups;
+  private final Overrun overrun;
 
   private final Work work = new Work();
   private final List<LogCursor> ofViews = new CopyOnWriteArrayList<>();
@@ -55,17 +63,25 @@ public final class RunningQuery extends OpenQuery implements LogReader {
         queries,
         sink,
         problemsOf(request, sink, supervisor, queries),
-        request.blueprint().plan().root());
+        request.blueprint().plan().root(),
+        request.blueprint().id() == Blueprint.CLIENT
+            ? MemoryBudget.Rank.CLIENT_QUERY
+            : MemoryBudget.Rank.DURABLE_QUERY);
     this.request = request;
     this.supervisor = supervisor;
     this.task = queries.workers().serial(this::step);
+    if (mayRunAway(request.blueprint().plan())) {
+      task.keepOnPool();
+    }
+    this.overrun = new Overrun(queries.workers(), this::cursors, this::excuseLag, this::failNow);
     this.lookups =
         new QueryLookups(
             request.catalog(),
             queries.workers(),
             queries.stallWarningMillis(),
             task::wake,
-            sink::warn);
+            sink::warn,
+            this::countCaches);
     this.output = new QueryOutput(sink, this::stop);
     try {
       this.circuit =
@@ -80,6 +96,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
               supervisor::isRead,
               new CatalogScanTimes(request.catalog()));
     } catch (RuntimeException e) {
+      memory.close();
       lookups.close();
       throw e;
     }
@@ -226,6 +243,32 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   public void fail(SluiceException error) {
     scheduler.failAfterEvents(error);
     lookups.giveUp(error);
+    if (error.code() == ErrorCode.STREAM_DROPPED || error.code() == ErrorCode.LIMIT_EXCEEDED) {
+      overrun.failIfStuck(error);
+    }
+  }
+
+  @Override
+  public void holdsWriterBack() {
+    if (scheduler.canFallBehind()) {
+      overrun.watch();
+    }
+  }
+
+  @Override
+  public boolean isOverdue() {
+    return overrun.isOverdue();
+  }
+
+  @Override
+  public void queueGrew() {
+    memory.setQueued(scheduler.inputs().heldBytes());
+    queries.makeRoomSoon();
+  }
+
+  @Override
+  void dropCaches() {
+    lookups.dropCaches();
   }
 
   @Override
@@ -245,7 +288,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   @Override
   public boolean isStalled() {
-    return scheduler.isStalled();
+    return scheduler.isStalled() || overrun.isStuck();
   }
 
   @Override
@@ -356,16 +399,47 @@ public final class RunningQuery extends OpenQuery implements LogReader {
       return false;
     }
     try {
-      for (int turn = 0; turn < ENTRIES_PER_TURN; turn++) {
-        if (isStopped() || !scheduler.workOnce()) {
-          return false;
-        }
-      }
-      return true;
+      return compute(this::workForATurn);
     } catch (RuntimeException | Error e) {
       failFor(e, request.id(), request.sql());
     }
     return false;
+  }
+
+  private boolean workForATurn() {
+    long began = System.nanoTime();
+    try {
+      for (int turn = 0; turn < ENTRIES_PER_TURN; turn++) {
+        overrun.begin();
+        if (isStopped() || !scheduler.workOnce()) {
+          return false;
+        }
+        if (System.nanoTime() - began > TURN_NANOS) {
+          break;
+        }
+      }
+      return true;
+    } finally {
+      overrun.end();
+    }
+  }
+
+  private void excuseLag() {
+    cursors().forEach(LogCursor::excuseLag);
+    supervisor.stalled();
+  }
+
+  private void countCaches() {
+    memory.setCached(lookups.cachedBytes());
+  }
+
+  /** Whether one small event can keep it busy for long, however quick it has been so far. */
+  private static boolean mayRunAway(Plan plan) {
+    return plan.operators()
+        .anyMatch(
+            operator ->
+                operator instanceof UnnestSpec
+                    || (operator instanceof CalcSpec calc && calc.mayRunLong()));
   }
 
   private final class Work implements QueryScheduler.Worker {
@@ -452,6 +526,6 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   private void checkState() {
     stateBytes = circuit.stateBytes() + supervisor.heldBytes();
     queries.checkState(stateBytes);
-    queries.reportState(this, stateBytes);
+    memory.report(stateBytes + lookups.loadedBytes(), scheduler.inputs().heldBytes());
   }
 }

@@ -22,11 +22,18 @@ public final class SerialTask {
   /** Whether it has passed such a trial, and no step since has been slow. */
   private volatile boolean quick;
 
+  private boolean visitsGuests = true;
+
   /** The step says whether it has more to do, in which case it first lets others have a turn. */
   SerialTask(Executor pool, BooleanSupplier step, boolean relays) {
     this.pool = pool;
     this.step = step;
     this.relays = relays;
+  }
+
+  /** Keeps it off the threads of guests for good. Called before it is first woken. */
+  public void keepOnPool() {
+    visitsGuests = false;
   }
 
   /** Makes sure that a step begins after this call. */
@@ -37,7 +44,7 @@ public final class SerialTask {
         onTrial = false;
         schedule();
       } else if (relay.isOnGuest() && !quick) {
-        onTrial = true;
+        onTrial = visitsGuests;
         schedule();
       } else {
         relay.handTo(this);

@@ -4,6 +4,8 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.sluice.core.time.Moment;
 import io.sluice.core.time.WallClock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -13,13 +15,18 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** An engine's few threads. They are daemons, so that an embedded engine keeps no JVM alive. */
 public final class Workers implements AutoCloseable {
+  private static final int PROCESSORS = Math.max(2, Runtime.getRuntime().availableProcessors());
+  private static final long SLICE_MILLIS = 20;
+  private static final long WRITER_SLICE_MILLIS = 50;
   private static final int CLOSING_THREADS = 4;
   private static final int WAITING_THREADS = 32;
   private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
   private static final long HEARTBEAT_MILLIS = 250;
+  private static final long IDLE_SECONDS = 5;
 
   /** When the timer last ran, and for how long the process had stood still before that. */
   private record Heartbeat(long at, long paused) {
@@ -28,24 +35,26 @@ public final class Workers implements AutoCloseable {
     }
   }
 
-  private final ExecutorService computing =
-      pool("sluice-worker-%d", Math.max(2, Runtime.getRuntime().availableProcessors()));
+  private final List<ExecutorService> laneThreads = new ArrayList<>();
+  private final ScheduledThreadPoolExecutor watchdog =
+      new ScheduledThreadPoolExecutor(
+          1, daemons("sluice-watchdog-%d"), new ThreadPoolExecutor.DiscardPolicy());
+
+  /** Its tasks come with their threads. */
+  private final Lane slow = new Lane(PROCESSORS, SLICE_MILLIS, null, Runnable::run, watchdog);
+
+  private final Lane computing = lane("sluice-worker-%d", PROCESSORS, SLICE_MILLIS, slow);
+
+  /** Never interrupted, as that would close the files that a SELECT shares with others. */
+  private final Lane selecting =
+      new Lane(PROCESSORS, SLICE_MILLIS, slow, onDemand("sluice-select-%d"), watchdog);
+
+  private final Lane blocking =
+      lane("sluice-writer-%d", WAITING_THREADS, WRITER_SLICE_MILLIS, null);
+  private final Lane alarms = lane("sluice-alarm-%d", 1, SLICE_MILLIS, null);
+  private final ExecutorService merging = pool("sluice-merger-%d", PROCESSORS);
   private final ExecutorService closing = pool("sluice-closer-%d", CLOSING_THREADS);
   private final ExecutorService waiting = pool("sluice-lookup-%d", WAITING_THREADS);
-
-  /**
-   * Needs no bound of its own: each journal, view and standing query has one piece of work at a
-   * time.
-   */
-  private final ExecutorService blocking =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          5,
-          TimeUnit.SECONDS,
-          new SynchronousQueue<>(),
-          daemons("sluice-writer-%d"),
-          new ThreadPoolExecutor.DiscardPolicy());
 
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(
@@ -55,6 +64,8 @@ public final class Workers implements AutoCloseable {
 
   public Workers() {
     timer.setRemoveOnCancelPolicy(true);
+    watchdog.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
+    watchdog.allowCoreThreadTimeOut(true);
     var unused =
         timer.scheduleWithFixedDelay(
             this::beat, HEARTBEAT_MILLIS, HEARTBEAT_MILLIS, TimeUnit.MILLISECONDS);
@@ -106,6 +117,16 @@ public final class Workers implements AutoCloseable {
     blocking.execute(action);
   }
 
+  /** Runs a flush or a merge of a view's table. */
+  public void merge(Runnable action) {
+    merging.execute(action);
+  }
+
+  /** Where plain SELECTs run. */
+  public Lane selecting() {
+    return selecting;
+  }
+
   /** Runs an action that may wait, again and again, with a pause before each time. */
   public void repeat(long pauseMillis, Runnable action) {
     var unused =
@@ -133,7 +154,7 @@ public final class Workers implements AutoCloseable {
 
   /** Runs a short action after a delay on the monotonic clock, or soon if that is not positive. */
   public Future<?> after(long millis, Runnable action) {
-    return timer.schedule(action, Math.max(1, millis), TimeUnit.MILLISECONDS);
+    return timer.schedule(() -> alarms.execute(action), Math.max(1, millis), TimeUnit.MILLISECONDS);
   }
 
   /** Runs an action that may block for a while, such as a disconnect from a broker. */
@@ -149,9 +170,10 @@ public final class Workers implements AutoCloseable {
   @Override
   public void close() {
     waiting.shutdownNow();
-    blocking.shutdownNow();
+    merging.shutdownNow();
     timer.shutdownNow();
-    computing.shutdownNow();
+    laneThreads.forEach(ExecutorService::shutdownNow);
+    watchdog.shutdownNow();
     closing.shutdown();
     try {
       closing.awaitTermination(CLOSING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
@@ -164,6 +186,24 @@ public final class Workers implements AutoCloseable {
     // Reading the wall clock makes a step's probation begin.
     long monotonic = WallClock.SYSTEM.now().monotonic();
     heartbeat = new Heartbeat(monotonic, monotonic - heartbeat.running(monotonic));
+  }
+
+  private Lane lane(String names, int width, long sliceMillis, @Nullable Lane overdue) {
+    ExecutorService threads = onDemand(names);
+    laneThreads.add(threads);
+    return new Lane(width, sliceMillis, overdue, threads, watchdog);
+  }
+
+  /** Its threads end when idle. */
+  private static ExecutorService onDemand(String names) {
+    return new ThreadPoolExecutor(
+        0,
+        Integer.MAX_VALUE,
+        IDLE_SECONDS,
+        TimeUnit.SECONDS,
+        new SynchronousQueue<>(),
+        daemons(names),
+        new ThreadPoolExecutor.DiscardPolicy());
   }
 
   private static ExecutorService pool(String names, int size) {

@@ -10,6 +10,11 @@ interface FixedRows extends AutoCloseable {
   /** Rows that the scan cannot have go to {@code problems}. */
   Split read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings);
 
+  /** The heap that it holds for this query alone. */
+  default long bytes() {
+    return 0;
+  }
+
   @Override
   default void close() {}
 }

@@ -63,6 +63,11 @@ public final class Snapshot implements AutoCloseable {
             });
   }
 
+  /** The heap that it holds for this query alone. */
+  public long bytes() {
+    return inputs.values().stream().mapToLong(FixedRows::bytes).sum();
+  }
+
   @Override
   public void close() {
     problems.flush();

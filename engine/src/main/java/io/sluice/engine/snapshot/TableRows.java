@@ -18,7 +18,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a lookup table, as it was when the query began. */
-record TableRows(List<Field> columns, List<List<@Nullable Object>> rows) implements FixedRows {
+record TableRows(List<Field> columns, List<List<@Nullable Object>> rows, @Override long bytes)
+    implements FixedRows {
   @Override
   public Split read(PlanNode.Scan scan, Consumer<Problem> problems, Consumer<String> warnings) {
 
@@ -41,7 +42,8 @@ record TableRows(List<Field> columns, List<List<@Nullable Object>> rows) impleme
                 throw new SluiceException(
                     ErrorCode.INVALID_VALUE, "The table " + name + " cannot be read: " + reason);
               });
-      return new TableRows(table.columns(), all.rows());
+      return new TableRows(
+          table.columns(), all.rows(), lookup.cachedBytes() + lookup.loadedBytes());
     }
   }
 }

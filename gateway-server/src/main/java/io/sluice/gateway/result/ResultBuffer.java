@@ -76,7 +76,7 @@ public final class ResultBuffer implements ResultSink {
   @Override
   public synchronized void countIn(MemoryBudget.Account account) {
     if (!discarded) {
-      memory = account.hold(error -> discard(Failures.of(error)));
+      memory = account.hold(MemoryBudget.Rank.UNREAD_ROWS, error -> discard(Failures.of(error)));
     }
   }
 

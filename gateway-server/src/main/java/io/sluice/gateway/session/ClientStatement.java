@@ -2,6 +2,7 @@ package io.sluice.gateway.session;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.work.Computation;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.gateway.result.ResultBuffer;
@@ -26,6 +27,7 @@ public final class ClientStatement {
   private CompletableFuture<Reply> reply = CompletableFuture.completedFuture(REPLACED);
   private @Nullable ResultBuffer result;
   private Reply.@Nullable Failure closed;
+  private Computation computation = new Computation();
 
   ClientStatement(ClientSession session) {
     this.session = session;
@@ -55,6 +57,7 @@ public final class ClientStatement {
   /** Starts the work, unless this serial has been seen, and gives its reply either way. */
   CompletableFuture<Reply> runOnce(long callSerial, Supplier<Reply> work, Executor executor) {
     CompletableFuture<Reply> started = new CompletableFuture<>();
+    Computation stoppable = new Computation();
     ResultBuffer previous;
     synchronized (this) {
       if (closed != null || callSerial < serial) {
@@ -65,6 +68,7 @@ public final class ClientStatement {
       }
       serial = callSerial;
       reply = started;
+      computation = stoppable;
       previous = result;
       result = null;
     }
@@ -74,7 +78,8 @@ public final class ClientStatement {
     // A call that was cancelled while it waited its turn is not run.
     var unused =
         CompletableFuture.completedFuture(work)
-            .thenApplyAsync(pending -> started.isDone() ? started.join() : pending.get(), executor)
+            .thenApplyAsync(
+                pending -> started.isDone() ? started.join() : stoppable.call(pending), executor)
             .exceptionally(Failures::of)
             .thenAccept(started::complete);
     return started.copy();
@@ -112,11 +117,14 @@ public final class ClientStatement {
 
   void close(Reply.Failure reason) {
     CompletableFuture<Reply> running;
+    Computation work;
     synchronized (this) {
       closed = reason;
       running = reply;
+      work = computation;
     }
     running.complete(reason);
+    work.stop();
     discardResult(reason);
   }
 }

@@ -2,6 +2,7 @@ package io.sluice.gateway.wire;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.work.Computation;
 import io.sluice.driver.protocol.Reply;
 import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
@@ -21,6 +22,9 @@ public final class Failures {
             : thrown;
     if (cause instanceof SluiceException known) {
       return of(known.code(), known.getMessage());
+    }
+    if (cause instanceof Computation.Stopped) {
+      return of(ErrorCode.QUERY_CANCELLED, "The statement was stopped, or its stream was dropped");
     }
     LOG.error("A request failed", cause);
     return of(

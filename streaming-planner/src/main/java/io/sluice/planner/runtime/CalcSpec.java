@@ -11,7 +11,9 @@ import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Filters rows and computes columns in one compiled loop.
@@ -42,6 +44,9 @@ public record CalcSpec(
 
   public static final int COMPUTED = Sharding.NO_ORIGIN;
 
+  private static final Pattern NOT_LINEAR =
+      Pattern.compile("REPEAT|PAD|REPLACE|TRANSLATE|REGEXP|LIKE|SIMILAR|POSITION|SPLIT|JSON");
+
   public boolean filters() {
     return !conditions.isEmpty();
   }
@@ -51,6 +56,15 @@ public record CalcSpec(
     return scanConditions.isEmpty()
         ? ScanFilter.NONE
         : scanConditions.toFilter(context.runValues());
+  }
+
+  /** Whether a row may take far longer than its size suggests. */
+  public boolean mayRunLong() {
+    return Stream.concat(conditions.stream(), derivations.stream())
+        .flatMap(expression -> expression.nodes().stream())
+        .anyMatch(
+            node ->
+                node.action() == Derivation.Action.CALL && NOT_LINEAR.matcher(node.name()).find());
   }
 
   /** Whether it gives every row, and only picks columns. */

@@ -4,8 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
+import io.sluice.core.work.YieldPoint;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -24,17 +23,34 @@ final class Morsel implements OperatorContext {
   /** The query's own thread may be the reader, and must soon notice that it has been stopped. */
   private static final long LONGEST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+  /**
+   * One batch may take it beyond its share by so much, which is about what a batch of events has.
+   */
+  private static final long OVERDRAFT_BYTES = 16 << 20;
+
+  /** The steps have made too much of one batch for it to be put off. */
+  private static final class Overdrawn extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Overdrawn() {
+      super(null, null, false, false);
+    }
+  }
+
   private final ScanHost host;
-  private final Iterator<Batch> batches;
+  private final Iterable<Batch> source;
+  private Iterator<Batch> batches;
   private final List<Runnable> effects = new ArrayList<>();
   private MergingSink.@Nullable Partial partial;
   private long rowBytes;
   private int rowErrors;
-  private volatile boolean abandoned;
+  private long rowsRead;
+  private long hardLimit;
 
-  Morsel(ScanHost host, Iterator<Batch> batches) {
+  Morsel(ScanHost host, Iterable<Batch> source) {
     this.host = host;
-    this.batches = batches;
+    this.source = source;
+    this.batches = source.iterator();
   }
 
   /**
@@ -43,6 +59,7 @@ final class Morsel implements OperatorContext {
    * @return whether it has read all
    */
   boolean readAhead(ScanStream stream, Consumer<Batch> output, long mostBytes) {
+    hardLimit = mostBytes + OVERDRAFT_BYTES;
     try {
       partial = output instanceof MergingSink sink ? sink.newPartial(this).orElse(null) : null;
       Consumer<Batch> steps =
@@ -50,6 +67,7 @@ final class Morsel implements OperatorContext {
       long began = System.nanoTime();
       while (batches.hasNext()) {
         Batch batch = batches.next();
+        rowsRead += batch.size();
         int errorsBefore = rowErrors;
         steps.accept(batch);
         // A row error is described later, from the batch that it keeps alive.
@@ -58,6 +76,13 @@ final class Morsel implements OperatorContext {
           return false;
         }
       }
+    } catch (Overdrawn e) {
+      host.countRows(-rowsRead);
+      effects.clear();
+      partial = null;
+      rowBytes = 0;
+      batches = source.iterator();
+      return false;
     } catch (RuntimeException | Error e) {
       effects.add(
           () -> {
@@ -81,11 +106,6 @@ final class Morsel implements OperatorContext {
     batches.forEachRemaining(steps);
   }
 
-  /** For any thread. */
-  void abandon() {
-    abandoned = true;
-  }
-
   long bytes() {
     return rowBytes + BYTES_PER_EFFECT * effects.size() + (partial == null ? 0 : partial.bytes());
   }
@@ -98,8 +118,9 @@ final class Morsel implements OperatorContext {
 
   @Override
   public void checkAlive() {
-    if (abandoned) {
-      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped");
+    YieldPoint.current().pass();
+    if (bytes() > hardLimit) {
+      throw new Overdrawn();
     }
   }
 

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import com.google.common.collect.Iterators;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.scan.Split;
+import io.sluice.core.work.Computation;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -28,6 +29,7 @@ final class ParallelRead {
   private static final long FEWEST_BYTES = 1 << 16;
   private static final long MOST_BYTES = 1 << 21;
   private static final int MORSELS_PER_THREAD = 2;
+  private static final long STOP_CHECK_MILLIS = 100;
 
   /** Of the query's memory, one part in so many may be read ahead. */
   private static final int SHARE_OF_MEMORY = 8;
@@ -36,6 +38,7 @@ final class ParallelRead {
   private final ScanHost host;
   private final Consumer<Batch> output;
   private final LeafSplits leaves;
+  private final Computation helping;
   private final Deque<Morsel> ahead = new ArrayDeque<>();
 
   /** Those of them that have been read, with the bytes that they count as. */
@@ -55,6 +58,7 @@ final class ParallelRead {
     this.host = stream.host();
     this.output = output;
     leaves = new LeafSplits(parts, stream.filter());
+    helping = new Computation(host::countValues);
   }
 
   void read() {
@@ -90,10 +94,13 @@ final class ParallelRead {
         later = takeAhead();
         if (later == null) {
           awaitHelper();
-          continue;
         }
       }
-      readAhead(later);
+      if (later == null) {
+        host.checkAlive();
+      } else {
+        readAhead(later);
+      }
     }
   }
 
@@ -106,7 +113,7 @@ final class ParallelRead {
       mostAhead = (int) Math.min(MORSELS_PER_THREAD * (host.helpers() + 1L), bytes / FEWEST_BYTES);
       morselBytes = Math.min(MOST_BYTES, bytes / Math.max(1, mostAhead));
     }
-    while (helpers < host.helpers() && hasRoom() && host.tryHelp(this::help)) {
+    while (helpers < host.helpers() && hasRoom() && host.tryHelp(() -> helping.run(this::help))) {
       helpers++;
     }
   }
@@ -175,15 +182,15 @@ final class ParallelRead {
   }
 
   private synchronized Morsel take() {
+    List<Split> splits = leaves.take(morselRows);
     return new Morsel(
-        host,
-        Iterators.concat(Iterators.transform(leaves.take(morselRows).iterator(), stream::batches)));
+        host, () -> Iterators.concat(Iterators.transform(splits.iterator(), stream::batches)));
   }
 
   /** Returns once no helper reads, since the query may then close what they read. */
   private synchronized void dismissHelpers() {
     mostAhead = 0;
-    ahead.forEach(Morsel::abandon);
+    helping.stop();
     while (helpers > 0) {
       awaitHelper();
     }
@@ -195,11 +202,11 @@ final class ParallelRead {
     host.countReadAhead(bytes);
   }
 
-  /** Lets go of the monitor until a helper has finished a morsel or left. */
+  /** Lets go of the monitor until a helper has finished a morsel or left, or for a moment. */
   @SuppressWarnings("WaitNotInLoop") // Both callers loop.
   private void awaitHelper() {
     try {
-      wait();
+      wait(STOP_CHECK_MILLIS);
     } catch (InterruptedException e) {
       // A query is stopped by a flag, and a helper's morsel ends soon.
     }

@@ -26,6 +26,9 @@ public interface ScanHost extends OperatorContext {
   /** Counts the bytes that were read ahead, or for a negative number given on. For any thread. */
   void countReadAhead(long bytes);
 
+  /** Counts the bytes that a helper's expressions hold more or less. For any thread. */
+  default void countValues(long bytes) {}
+
   /** How many bytes the query should hold at most, given what all others hold now. */
   long memoryAllowance();
 }

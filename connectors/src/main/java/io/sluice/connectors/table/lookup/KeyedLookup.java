@@ -17,6 +17,7 @@ public final class KeyedLookup implements Lookup {
   private final Supplier<RowIndex> newIndex;
   private final Cache<List<Object>, Matches> cache;
   private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile long cachedBytes;
 
   public KeyedLookup(
       RowOrigin origin, List<Integer> keyColumns, CachePolicy policy, Consumer<String> warnings) {
@@ -51,8 +52,20 @@ public final class KeyedLookup implements Lookup {
         found.put(key, index.get(key));
         cache.put(key, index.get(key));
       }
+      cachedBytes = cache.policy().eviction().orElseThrow().weightedSize().orElseThrow();
     }
     return normal.stream().map(key -> key.map(found::get).orElse(Matches.NONE)).toList();
+  }
+
+  @Override
+  public long cachedBytes() {
+    return cachedBytes;
+  }
+
+  @Override
+  public void dropCache() {
+    cachedBytes = 0;
+    cache.invalidateAll();
   }
 
   @Override

@@ -46,6 +46,12 @@ public final class LoadedLookup implements Lookup {
     return keys.stream().map(rows::get).toList();
   }
 
+  @Override
+  public long loadedBytes() {
+    Loaded rows = loaded;
+    return rows == null ? 0 : rows.index().bytes();
+  }
+
   private @Nullable Loaded fresh() {
     Loaded rows = loaded;
     return rows != null && System.nanoTime() - rows.nanoTime() < nanosToLive ? rows : null;

@@ -21,6 +21,19 @@ public interface Lookup extends AutoCloseable {
   List<Matches> fetch(List<? extends List<? extends @Nullable Object>> keys)
       throws InterruptedException;
 
+  /** The heap that its rows hold and that {@link #dropCache} would free. Never blocks. */
+  default long cachedBytes() {
+    return 0;
+  }
+
+  /** The heap that its rows hold and that it cannot do without. Never blocks. */
+  default long loadedBytes() {
+    return 0;
+  }
+
+  /** Forgets the rows that it can fetch again by key. */
+  default void dropCache() {}
+
   /** Never blocks. May be called twice, and during a fetch, which may then fail. */
   @Override
   void close();

@@ -84,6 +84,10 @@ public final class RowIndex {
     return matches.getOrDefault(key, Matches.NONE);
   }
 
+  long bytes() {
+    return bytes;
+  }
+
   private void put(List<Object> key, Matches found) {
     count(MemoryEstimate.ofEntry(key, found));
     matches.put(key, found);
