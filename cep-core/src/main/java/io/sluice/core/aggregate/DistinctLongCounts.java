@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.LongColumn;
-import io.sluice.core.batch.Values;
+import io.sluice.core.state.SecretHash;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
@@ -114,7 +114,7 @@ final class DistinctLongCounts extends Accumulators {
   }
 
   private static int home(long[] table, long value) {
-    return (Values.hashLong(value) << 1) & (table.length - 1);
+    return (SecretHash.ofNumber(value) << 1) & (table.length - 1);
   }
 
   private static boolean holds(int length, int values) {

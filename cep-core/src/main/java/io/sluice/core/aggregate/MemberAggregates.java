@@ -37,7 +37,15 @@ final class MemberAggregates extends GroupAggregates {
   /** How many events a {@link RollingAggregates} saved with no values. They leave first. */
   private int unnamed;
 
-  private record Member(int group, ValueKey arguments) {
+  private record Member(int group, ValueKey arguments) implements Comparable<Member> {
+    /** For the map, when hashes collide. */
+    @Override
+    public int compareTo(Member other) {
+      return group == other.group
+          ? arguments.compareTo(other.arguments)
+          : Integer.compare(group, other.group);
+    }
+
     long bytes() {
       return BYTES_PER_MEMBER + ValueSizes.estimate(arguments.value());
     }

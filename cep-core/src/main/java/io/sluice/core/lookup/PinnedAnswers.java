@@ -5,6 +5,7 @@ import io.sluice.core.batch.Values;
 import io.sluice.core.operator.LookupTable;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.Stateful;
+import io.sluice.core.state.RowKey;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.ArrayDeque;
@@ -21,23 +22,23 @@ import org.jspecify.annotations.Nullable;
 final class PinnedAnswers implements Stateful {
   private static final long BYTES_PER_ROW = 160;
 
-  private final Map<List<@Nullable Object>, Deque<LookupTable.Answer>> pins = new HashMap<>();
+  private final Map<RowKey, Deque<LookupTable.Answer>> pins = new HashMap<>();
   private long bytes;
 
   void pin(List<@Nullable Object> row, LookupTable.Answer answer) {
-    pins.computeIfAbsent(row, unused -> new ArrayDeque<>(1)).add(answer);
+    pins.computeIfAbsent(new RowKey(row), unused -> new ArrayDeque<>(1)).add(answer);
     bytes += estimate(row, answer);
   }
 
   /** Null for a row that never entered. */
   LookupTable.@Nullable Answer release(List<@Nullable Object> row) {
-    Deque<LookupTable.Answer> answers = pins.get(row);
+    Deque<LookupTable.Answer> answers = pins.get(new RowKey(row));
     if (answers == null) {
       return null;
     }
     LookupTable.Answer answer = answers.remove();
     if (answers.isEmpty()) {
-      pins.remove(row);
+      pins.remove(new RowKey(row));
     }
     bytes -= estimate(row, answer);
     return answer;
@@ -51,7 +52,8 @@ final class PinnedAnswers implements Stateful {
   public byte[] snapshot(int shard) {
     StateWriter state = new StateWriter();
     pins.forEach(
-        (row, answers) -> {
+        (key, answers) -> {
+          List<?> row = key.values();
           if (Math.floorMod(Values.hash(row), Operator.SHARDS) == shard) {
             for (LookupTable.Answer answer : answers) {
               state.writeBoolean(true);

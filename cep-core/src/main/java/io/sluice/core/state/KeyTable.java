@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each distinct key a slot, by which arrays of state are indexed. Slots count up from 0, and
- * those of removed keys are used again. Open addressing with linear probing, at most half full.
+ * those of removed keys are used again. Open addressing with linear probing, at most half full. No
+ * slot depends on a hash, so results are the same in every process.
  */
 public final class KeyTable {
   private static final long BYTES_PER_KEY = 2 * Long.BYTES + Integer.BYTES + 1;
@@ -46,6 +47,9 @@ public final class KeyTable {
 
   private int unpacked = NONE;
 
+  /** Whether keys have collided, so that it no longer takes their quick hashes. */
+  private boolean hardened;
+
   public KeyTable(List<Field> keyFields) {
     this(keyFields, false);
   }
@@ -73,6 +77,7 @@ public final class KeyTable {
     stored = shared.stored;
     texts = shared.texts == null ? null : shared.texts.reader();
     entries = shared.entries;
+    hardened = shared.hardened;
   }
 
   /** For one more thread to {@link #find} keys in a table that is not compact, and is complete. */
@@ -177,7 +182,9 @@ public final class KeyTable {
   /** Adds a key of another table of the same fields without hashing it again. */
   public int add(KeyTable other, int otherSlot) {
     if (texts == null || !texts.take(requireNonNull(other.texts), otherSlot)) {
-      return lookUp(other.hashes[otherSlot], other.stored, otherSlot, true);
+      int hash =
+          hardened == other.hardened ? other.hashes[otherSlot] : hash(other.stored, otherSlot);
+      return lookUp(hash, other.stored, otherSlot, true);
     }
     int slot = lookUpText(texts, other.stored, otherSlot, false);
     return slot != NONE ? slot : lookUpText(texts, other.columnsAt(otherSlot), otherSlot, true);
@@ -261,7 +268,7 @@ public final class KeyTable {
         slots[row - from] =
             inHand.take(packed, row - first)
                 ? lookUpText(inHand, key, row, true)
-                : lookUp(Keys.hash(key, row), key, row, true);
+                : lookUp(hash(key, row), key, row, true);
       }
     }
   }
@@ -275,7 +282,7 @@ public final class KeyTable {
     } else if (key.length == 1 && key[0] instanceof LongColumn numbers && !numbers.isNull(row)) {
       return lookUpNumber(numbers.values()[row], key, row, adds);
     }
-    return lookUp(Keys.hash(key, row), key, row, adds);
+    return lookUp(hash(key, row), key, row, adds);
   }
 
   private int lookUpText(ShortTexts inHand, Column[] key, int row, boolean adds) {
@@ -295,7 +302,7 @@ public final class KeyTable {
   }
 
   private int lookUpNumber(long number, Column[] key, int row, boolean adds) {
-    int hash = Keys.hashOfOne(number);
+    int hash = SecretHash.ofNumber(number);
     LongColumn numbers = (LongColumn) stored[0];
     int mask = entries.length - 1;
     for (int position = hash & mask; entries[position] != 0; position = (position + 1) & mask) {
@@ -311,13 +318,42 @@ public final class KeyTable {
 
   private int lookUp(int hash, Column[] key, int row, boolean adds) {
     int mask = entries.length - 1;
+    int collisions = 0;
     for (int position = hash & mask; entries[position] != 0; position = (position + 1) & mask) {
-      int slot = slotIn(entries[position]);
-      if (hashIn(entries[position]) == hash && Keys.equal(key, row, columnsAt(slot), slot)) {
-        return slot;
+      if (hashIn(entries[position]) == hash) {
+        int slot = slotIn(entries[position]);
+        if (Keys.equal(key, row, columnsAt(slot), slot)) {
+          return slot;
+        }
+        collisions++;
       }
     }
-    return adds ? insert(hash, key, row) : NONE;
+    int slot = adds ? insert(hash, key, row) : NONE;
+    if (adds && collisions >= SecretHash.MOST_COLLISIONS && !hardened) {
+      harden();
+    }
+    return slot;
+  }
+
+  private int hash(Column[] key, int row) {
+    return hardened ? SecretHash.of(key, row) : SecretHash.quick(key, row);
+  }
+
+  private void harden() {
+    hardened = true;
+    entries = new long[entries.length];
+    for (int slot = 0; slot < limit(); slot++) {
+      if (isInUse(slot)) {
+        if (texts == null || !texts.has(slot)) {
+          hashes[slot] = hash(stored, slot);
+        }
+        enter(slot);
+      }
+    }
+  }
+
+  private void enter(int slot) {
+    place(((long) hashes[slot] << Integer.SIZE) | (slot + 1L));
   }
 
   private int insert(int hash, Column[] key, int row) {
@@ -331,7 +367,7 @@ public final class KeyTable {
     reserve(slot + 1);
     hashes[slot] = hash;
     shards[slot] = SHARD_UNKNOWN;
-    place(((long) hash << Integer.SIZE) | (slot + 1L));
+    enter(slot);
     return slot;
   }
 

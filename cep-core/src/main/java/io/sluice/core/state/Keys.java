@@ -38,21 +38,17 @@ public final class Keys {
 
   /** The shard that holds the state of a key. A key of no columns is in shard 0. */
   public static int shard(Column[] key, int row) {
-    // The high bits, since tables use the low ones and may hold the keys of few shards.
+
     return (int) ((Integer.toUnsignedLong(hash(key, row)) * Operator.SHARDS) >>> Integer.SIZE);
   }
 
+  /** The same in every JVM. Keys can be chosen to collide, so tables use {@link SecretHash}. */
   public static int hash(Column[] key, int row) {
     int hash = 0;
     for (Column column : key) {
       hash = mix(31 * hash + hash(column, row));
     }
     return hash;
-  }
-
-  /** The hash of a key that is one whole number. */
-  static int hashOfOne(long number) {
-    return mix(Values.hashLong(number));
   }
 
   private static int mix(int hash) {

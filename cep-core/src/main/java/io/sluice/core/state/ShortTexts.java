@@ -1,6 +1,5 @@
 package io.sluice.core.state;
 
-import io.sluice.core.batch.Values;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,6 @@ final class ShortTexts {
 
   private static final int LONGEST = 15;
   private static final long HIGH_BYTES = 0xFF00FF00FF00FF00L;
-  private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
 
   /** Two for each slot. The second is 0 where the slot holds no short text. */
   private long[] words = new long[0];
@@ -74,8 +72,11 @@ final class ShortTexts {
 
   /** Of the text in hand. */
   int hash() {
-    long mixed = (ends ^ (ends >>> 29)) * ODD_MULTIPLIER + middle;
-    return Values.hashLong(mixed);
+    return SecretHash.ofPair(ends, middle);
+  }
+
+  boolean has(int slot) {
+    return words[2 * slot + 1] != 0;
   }
 
   /** Whether the slot holds the text in hand. */

@@ -10,7 +10,13 @@ import java.util.Map;
 
 /** What must leave and enter to make the rows that were given the right ones. */
 final class Correction {
-  private record Row(long time, ValueKey values) {}
+  private record Row(long time, ValueKey values) implements Comparable<Row> {
+    /** For the map, when hashes collide. */
+    @Override
+    public int compareTo(Row other) {
+      return time == other.time ? values.compareTo(other.values) : Long.compare(time, other.time);
+    }
+  }
 
   /** How often each row must enter; negative for how often it must leave. */
   private final Map<Row, Integer> counts = new LinkedHashMap<>();

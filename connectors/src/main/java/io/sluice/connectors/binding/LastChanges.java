@@ -3,18 +3,18 @@ package io.sluice.connectors.binding;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.spi.SinkRows;
 import io.sluice.connectors.spi.SinkWriter;
+import io.sluice.core.state.RowKey;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Gives a keyed sink only the last change of each key, so that an update is one upsert. */
 record LastChanges(SinkRows rows, SinkWriter writer) implements SinkWriter {
   @Override
   public List<String> write(List<Change> changes) throws InterruptedException {
-    Map<List<@Nullable Object>, Change> last = new LinkedHashMap<>();
+    Map<RowKey, Change> last = new LinkedHashMap<>();
     for (Change change : changes) {
-      List<@Nullable Object> key = rows.key(change);
+      RowKey key = new RowKey(rows.key(change));
       last.remove(key);
       last.put(key, change);
     }

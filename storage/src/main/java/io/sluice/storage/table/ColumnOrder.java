@@ -45,6 +45,15 @@ final class ColumnOrder {
     return 0;
   }
 
+  /** The columns that it compares. */
+  Column[] pick(Column[] values) {
+    Column[] picked = new Column[columns.length];
+    for (int index = 0; index < picked.length; index++) {
+      picked[index] = values[columns[index]];
+    }
+    return picked;
+  }
+
   /** The same in every JVM, since filters of these hashes are stored. */
   long hash(Column[] values, int row) {
     long hash = 0;

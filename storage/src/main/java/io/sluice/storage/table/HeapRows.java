@@ -5,6 +5,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.RowStore;
+import io.sluice.core.state.SecretHash;
 import io.sluice.core.state.SlotPool;
 import java.util.Arrays;
 import java.util.List;
@@ -40,6 +41,9 @@ final class HeapRows extends RowRun {
   private int[] chains = {};
   private int[] hashes = {};
   private int indexed;
+
+  /** Whether rows have collided, so that it no longer takes their quick hashes. */
+  private boolean hardened;
 
   HeapRows(SortLayout layout) {
     this.layout = layout;
@@ -97,12 +101,19 @@ final class HeapRows extends RowRun {
       return NONE;
     }
     index();
-    int hash = (int) order.hash(values, row);
+    int hash = hash(order.pick(values), row);
+    int collisions = 0;
     int bucket = hash & (buckets.length - 1);
     for (int previous = NONE, at = buckets[bucket] - 1; at != NONE; at = chains[at] - 1) {
       if (isPresent(at)) {
-        if (hashes[at] == hash && order.compare(rows.columns(), at, values, row) == 0) {
-          return at;
+        if (hashes[at] == hash) {
+          if (order.compare(rows.columns(), at, values, row) == 0) {
+            return at;
+          }
+          if (++collisions >= SecretHash.MOST_COLLISIONS && !hardened) {
+            harden();
+            return find(values, row);
+          }
         }
         previous = at;
       } else if (previous == NONE) {
@@ -117,6 +128,7 @@ final class HeapRows extends RowRun {
   /** The same rows, without the room of those that are gone. */
   HeapRows compacted() {
     HeapRows copy = new HeapRows(layout);
+    copy.hardened = hardened;
     for (int position = 0; position < limit; position++) {
       if (isPresent(position)) {
         copy.add(rows.columns(), position);
@@ -204,10 +216,23 @@ final class HeapRows extends RowRun {
         link(position);
       }
     }
-    for (; indexed < limit; indexed++) {
-      hashes[indexed] = (int) order.hash(rows.columns(), indexed);
-      link(indexed);
+    if (indexed < limit) {
+      Column[] key = order.pick(rows.columns());
+      for (; indexed < limit; indexed++) {
+        hashes[indexed] = hash(key, indexed);
+        link(indexed);
+      }
     }
+  }
+
+  private int hash(Column[] key, int row) {
+    return hardened ? SecretHash.of(key, row) : SecretHash.quick(key, row);
+  }
+
+  private void harden() {
+    hardened = true;
+    indexed = 0;
+    Arrays.fill(buckets, 0);
   }
 
   private void link(int position) {

@@ -4,6 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.state.Keys;
+import io.sluice.core.state.RowKey;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.spill.HeldState;
@@ -25,7 +26,7 @@ final class SubqueryCache<T extends HeldState> implements HeldState {
   private final FiniteRun run;
   private final Supplier<T> empty;
   private final BiConsumer<T, Batch> adder;
-  private final Map<List<@Nullable Object>, T> known = new HashMap<>();
+  private final Map<RowKey, T> known = new HashMap<>();
   private long bytes;
 
   SubqueryCache(
@@ -53,7 +54,7 @@ final class SubqueryCache<T extends HeldState> implements HeldState {
     for (int column : subquery.arguments()) {
       arguments.add(batch.column(column).box(row, subquery.input().get(column).type()));
     }
-    T answer = known.get(arguments);
+    T answer = known.get(new RowKey(arguments));
     return answer == null ? ask(arguments) : answer;
   }
 
@@ -72,7 +73,7 @@ final class SubqueryCache<T extends HeldState> implements HeldState {
     run.holding(
         answer,
         () -> run.read(plan, subquery.binding(), bound, batch -> adder.accept(answer, batch)));
-    known.put(arguments, answer);
+    known.put(new RowKey(arguments), answer);
     bytes += BYTES_PER_ANSWER + ValueSizes.estimate(arguments) + answer.bytes();
     return answer;
   }

@@ -6,6 +6,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
+import io.sluice.core.state.SecretHash;
 import java.util.Arrays;
 import java.util.List;
 
@@ -34,7 +35,7 @@ public final class HashPartitions implements AutoCloseable {
     int[][] rows = new int[COUNT][batch.size() / COUNT + 1];
     int[] counts = new int[COUNT];
     for (int row = 0; row < batch.size(); row++) {
-      int hash = Keys.hash(key, row);
+      int hash = SecretHash.of(key, row);
       int part = partitionOf(hash);
       if (counts[part] == 0 && files[part].rows() == 0) {
         firstHashes[part] = hash;

@@ -11,7 +11,7 @@ final class MemoryEstimate {
 
   private MemoryEstimate() {}
 
-  static int ofEntry(List<Object> key, Matches matches) {
+  static int ofEntry(List<?> key, Matches matches) {
     long bytes = ENTRY + of(key) + of(matches.rows()) + of(matches.failure().orElse(null));
     return (int) Math.min(bytes, Integer.MAX_VALUE);
   }

@@ -2,14 +2,16 @@ package io.sluice.connectors.table.lookup;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.state.RowKey;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one reading of a table, by key. Filled by one thread, and then only read. */
@@ -20,7 +22,7 @@ public final class RowIndex {
   private final List<Integer> keyColumns;
   private final long limit;
   private final Consumer<String> warnings;
-  private final Map<List<Object>, Matches> matches = new HashMap<>();
+  private final Map<RowKey, Matches> matches = new HashMap<>();
   private Predicate<List<Object>> wanted = key -> true;
   private long bytes;
 
@@ -47,7 +49,7 @@ public final class RowIndex {
       fail(key.get(), faults.get(0).reason());
       return;
     }
-    Matches found = matches.get(key.get());
+    Matches found = matches.get(new RowKey(key.get()));
     if (found == null) {
       found = new Matches(new ArrayList<>(1), Optional.empty());
       put(key.get(), found);
@@ -66,12 +68,13 @@ public final class RowIndex {
   /** Forgets what these keys have, and from now on takes rows only for them. */
   void restrictTo(List<List<Object>> keys) {
     for (List<Object> key : keys) {
-      Matches earlier = matches.remove(key);
+      Matches earlier = matches.remove(new RowKey(key));
       if (earlier != null) {
         bytes -= MemoryEstimate.ofEntry(key, earlier);
       }
     }
-    wanted = new HashSet<>(keys)::contains;
+    Set<RowKey> only = keys.stream().map(RowKey::new).collect(Collectors.toSet());
+    wanted = key -> only.contains(new RowKey(key));
   }
 
   void fail(List<Object> key, String reason) {
@@ -81,7 +84,7 @@ public final class RowIndex {
   }
 
   Matches get(List<Object> key) {
-    return matches.getOrDefault(key, Matches.NONE);
+    return matches.getOrDefault(new RowKey(key), Matches.NONE);
   }
 
   long bytes() {
@@ -90,7 +93,7 @@ public final class RowIndex {
 
   private void put(List<Object> key, Matches found) {
     count(MemoryEstimate.ofEntry(key, found));
-    matches.put(key, found);
+    matches.put(new RowKey(key), found);
   }
 
   private void count(long more) {
