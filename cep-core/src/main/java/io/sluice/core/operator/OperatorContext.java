@@ -45,6 +45,11 @@ public interface OperatorContext {
    */
   void checkAlive();
 
+  /** The one that all operators of the query share. */
+  default BatchLimit batchLimit() {
+    return new BatchLimit();
+  }
+
   /** The wall time at which the input that is being worked on came to the gateway or the job. */
   default long arrivalTime() {
     return System.currentTimeMillis();

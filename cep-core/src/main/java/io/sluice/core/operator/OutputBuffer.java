@@ -19,6 +19,7 @@ public final class OutputBuffer {
   private final List<Field> fields;
   private final OperatorContext context;
   private final Receiver output;
+  private final BatchLimit limit;
 
   private ColumnBuilder[] columns = new ColumnBuilder[0];
   private long[] starts = new long[0];
@@ -42,6 +43,7 @@ public final class OutputBuffer {
     this.fields = fields;
     this.context = context;
     this.output = output;
+    this.limit = context.batchLimit();
   }
 
   /** Makes the next row the first of an update; rows otherwise continue the current one. */
@@ -70,7 +72,7 @@ public final class OutputBuffer {
   }
 
   public int nextRow() {
-    if (size == Batch.PREFERRED_SIZE) {
+    if (size >= limit.rows) {
       flush(inUpdate);
       context.checkAlive();
     }

@@ -33,6 +33,11 @@ public final class RepeatFilter implements OperatorContext {
   }
 
   @Override
+  public BatchLimit batchLimit() {
+    return context.batchLimit();
+  }
+
+  @Override
   public long maxWindowsPerEvent() {
     return context.maxWindowsPerEvent();
   }

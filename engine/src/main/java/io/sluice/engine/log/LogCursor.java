@@ -232,11 +232,17 @@ public final class LogCursor implements AutoCloseable {
     return writerWaits && isOpen();
   }
 
-  /** The heap that its unread entries keep. All cursors of a log share the usual few. */
+  /**
+   * The heap that it keeps because writers have not waited for it. What they do wait for is little,
+   * and shared by all readers of the stream.
+   */
   public long heldBytes() {
-    long bytes = aheadBytes;
-    long usual = Math.min(bytes, AHEAD_BYTES);
-    return bytes == 0 ? 0 : bytes - usual + usual / Math.max(1, log.cursors().size());
+    if (aheadBytes <= AHEAD_BYTES || hold != null) {
+      return 0;
+    }
+    synchronized (this) {
+      return ahead.isEmpty() ? 0 : Math.max(0, aheadBytes - AHEAD_BYTES - ahead.getLast().bytes());
+    }
   }
 
   /** Whether the log may grow. If not, its writer is resumed when it may. */

@@ -1,6 +1,7 @@
 package io.sluice.engine.query;
 
 import io.sluice.connectors.intake.Problem;
+import io.sluice.core.operator.BatchLimit;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -38,6 +39,7 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
 
   protected final QueryMemory memory;
   private final Computation computation;
+  private final BatchLimit batchLimit = new BatchLimit();
   private final AtomicBoolean stopped = new AtomicBoolean();
 
   /** Completed once it has been stopped and its work has unwound. */
@@ -89,6 +91,11 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
   @Override
   public final void late(String reason, Supplier<String> row) {
     problems.report(new Problem(Problem.Kind.LATE, onlyStream, () -> reason, row));
+  }
+
+  @Override
+  public final BatchLimit batchLimit() {
+    return batchLimit;
   }
 
   @Override

@@ -141,4 +141,35 @@ class LookupJoinTest {
     assertThat(Database.longs(rows)).containsExactly(1L);
     assertThat(rows.getWarnings().getMessage()).contains("'one' is not a number");
   }
+
+  @Test
+  void theRowsOfATableCountAgainstTheLimitForAllQueries() throws Exception {
+    Files.writeString(
+        files.resolve("large.csv"), "id,name\n" + ("1," + "x".repeat(1000) + "\n").repeat(1000));
+    try (Database small =
+        new Database(
+            Database.Mode.EMBEDDED,
+            Map.of(Setting.FILES_DIR, files.toString(), Setting.MAX_QUERY_MEMORY, "1MiB"))) {
+      small.run(
+          "CREATE TABLE large (id INT, name STRING) WITH (TYPE='file', DATASOURCE='large.csv')");
+      ResultSet joined = small.query("SELECT STREAM v FROM s JOIN large ON v = id");
+      small.run("INSERT INTO s VALUES (2)");
+
+      Database.assertFails("54000", joined::next).hasMessageContaining("--max-query-memory");
+    }
+  }
+
+  @Test
+  void soDoTheEventsThatWaitForATable() throws Exception {
+    try (Database small =
+        new Database(
+            Database.Mode.EMBEDDED,
+            Map.of(Setting.FILES_DIR, files.toString(), Setting.MAX_QUERY_MEMORY, "4MiB"))) {
+      small.run("CREATE TABLE absent (id BIGINT) WITH (TYPE='file', DATASOURCE='absent.csv')");
+      ResultSet stalled = small.query("SELECT STREAM v FROM s JOIN absent ON v = id");
+      small.feed(0, 1_000_000);
+
+      Database.assertFails("54000", stalled::next).hasMessageContaining("--max-query-memory");
+    }
+  }
 }

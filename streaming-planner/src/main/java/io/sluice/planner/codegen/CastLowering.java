@@ -2,6 +2,7 @@ package io.sluice.planner.codegen;
 
 import static io.sluice.planner.codegen.RuntimeCalls.*;
 
+import io.sluice.core.batch.RowMemory;
 import io.sluice.core.convert.Casts;
 import io.sluice.core.convert.Narrowing;
 import io.sluice.core.spi.DataType;
@@ -54,7 +55,7 @@ final class CastLowering {
               "left",
               whole,
               REX.makeExactLiteral(BigDecimal.valueOf(target.getPrecision())))
-          : calciteCast(whole, target, safe);
+          : padded(whole, target, safe);
     }
     if (from.equals(to)
         && TYPES.getJavaClass(notNull(source)).equals(TYPES.getJavaClass(notNull(target)))) {
@@ -147,6 +148,11 @@ final class CastLowering {
   private RexNode fold(RexLiteral literal, DataType from, RelDataType target) {
     return constant(
         Casts.cast(Literals.value(literal), from, SluiceTypeFactory.toSluice(target)), target);
+  }
+
+  private RexNode padded(RexNode value, RelDataType target, boolean safe) {
+    RowMemory.check(target.getPrecision());
+    return calls.made(calciteCast(value, target, safe));
   }
 
   private static RexNode calciteCast(RexNode value, RelDataType target, boolean safe) {

@@ -11,6 +11,7 @@ import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.DynamicValues;
+import io.sluice.planner.runtime.JsonReads;
 import io.sluice.planner.runtime.ProgramSource;
 import io.sluice.planner.runtime.RowProgram;
 import io.sluice.planner.types.SluiceConformance;
@@ -361,7 +362,10 @@ final class LoopWriter {
     ParameterExpression helper = Expressions.parameter(type, "helper" + helpers.size());
     fields.append(
         "private final %s %s = new %1$s();\n"
-            .formatted(Types.toClass(type).getCanonicalName(), helper.name));
+            .formatted(
+                (type == JsonReads.class.getSuperclass() ? JsonReads.class : Types.toClass(type))
+                    .getCanonicalName(),
+                helper.name));
     return helper;
   }
 }

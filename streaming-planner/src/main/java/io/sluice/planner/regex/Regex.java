@@ -32,6 +32,7 @@ public final class Regex {
 
   private Regex(String regex) {
     steps = RegexSize.of(regex);
+    CaseFolding.check(regex);
     pattern = Pattern.compile(regex);
     plain = PlainPattern.of(regex).orElse(null);
   }

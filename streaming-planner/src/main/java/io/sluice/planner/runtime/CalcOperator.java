@@ -6,6 +6,7 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.RowSelector;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.operator.BatchLimit;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
@@ -15,6 +16,8 @@ import java.util.List;
 
 /** Runs a {@link CalcSpec}. */
 final class CalcOperator extends SingleInputOperator {
+  private static final long LARGE_ROW_BYTES = BatchLimit.BYTES / Batch.PREFERRED_SIZE;
+
   private final CalcSpec spec;
   private final OperatorContext context;
   private final CalcPrograms programs;
@@ -84,6 +87,9 @@ final class CalcOperator extends SingleInputOperator {
       }
     }
     Rows rows = new Rows(count, columns);
+    if (programs.keptBytes() > count * LARGE_ROW_BYTES) {
+      context.batchLimit().fit(count, rows.estimateBytes());
+    }
     output.accept(
         timed
             ? selector.select(batch, selected, count, rows)

@@ -26,6 +26,7 @@ final class CalcPrograms {
   private long rowsSeen;
   private boolean mayStopEarly;
   private int rowsDone;
+  private long keptBytes;
 
   CalcPrograms(CalcSpec spec, List<Object> runValues) {
     this.spec = spec;
@@ -49,6 +50,7 @@ final class CalcPrograms {
             selected,
             (row, failure) -> context.rowError(reason(failure), () -> describe(rows, row)));
     rowsDone = Math.min(program.rowsDone, rows.size());
+    keptBytes = program.keptBytes();
     return count;
   }
 
@@ -60,6 +62,11 @@ final class CalcPrograms {
   /** How many rows the last run went through. */
   int rowsDone() {
     return rowsDone;
+  }
+
+  /** The most that the results of the last run can hold. */
+  long keptBytes() {
+    return keptBytes;
   }
 
   private RowProgram compile(ProgramSource source) {
@@ -95,8 +102,8 @@ final class CalcPrograms {
       return "an argument is outside what its function takes";
     }
     // Calcite's JSON functions quote their internal state.
-    return message.replaceFirst(
-        "(?s)'JsonPathContext\\{.*", "the text is not JSON, or lacks that path");
+    return shortened(message)
+        .replaceFirst("(?s)'JsonPathContext\\{.*", "the text is not JSON, or lacks that path");
   }
 
   private String describe(Rows rows, int row) {
@@ -109,7 +116,10 @@ final class CalcPrograms {
         values.add(rows.column(column).box(row, field.type()));
       }
     }
-    String text = JsonText.of(values, DataType.struct(fields));
+    return shortened(JsonText.of(values, DataType.struct(fields)));
+  }
+
+  static String shortened(String text) {
     return text.length() > MOST_TEXT_SHOWN ? text.substring(0, MOST_TEXT_SHOWN) + "..." : text;
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.pattern.Program;
+import io.sluice.gateway.wire.Failures;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,9 @@ public record MatchProgram(CalcSpec calc) implements Program {
       requireNonNull(failures)
           .add(
               row,
-              Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName()));
+              CalcPrograms.shortened(
+                  Objects.requireNonNullElse(
+                      failure.getMessage(), failure.getClass().getSimpleName())));
     }
   }
 }

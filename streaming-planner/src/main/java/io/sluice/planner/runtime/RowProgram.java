@@ -4,6 +4,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.RowMemory;
 import io.sluice.core.batch.ValueSizes;
+import io.sluice.core.operator.BatchLimit;
 import io.sluice.core.work.YieldPoint;
 import java.util.List;
 import org.apache.calcite.avatica.util.ByteString;
@@ -13,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 public abstract class RowProgram {
   /** Values that cannot be written in Java source, such as compiled patterns. */
   protected Object[] constants = {};
-
-  /** A run that may be cut short ends once its results hold so much. */
-  private static final long BATCH_BYTES = 4 << 20;
 
   /** Whether its outputs keep the values that it makes. */
   boolean keepsValues;
@@ -63,7 +61,7 @@ public abstract class RowProgram {
     if (countedBytes > 0) {
       count(keptBytes);
     }
-    if (mayStopEarly && keptBytes > BATCH_BYTES) {
+    if (mayStopEarly && keptBytes > BatchLimit.BYTES) {
       rowsDone = row;
       return false;
     }
@@ -87,6 +85,11 @@ public abstract class RowProgram {
               * (value instanceof ByteString bytes ? bytes.length() : ValueSizes.estimate(value)));
     }
     return value;
+  }
+
+  /** The most that the results of the last run can hold. */
+  long keptBytes() {
+    return keepsValues ? keptBytes + rowBytes : 0;
   }
 
   private void add(long bytes) {

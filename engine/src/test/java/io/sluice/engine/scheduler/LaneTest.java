@@ -1,0 +1,69 @@
+package io.sluice.engine.scheduler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.sluice.core.work.Computation;
+import io.sluice.core.work.YieldPoint;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class LaneTest {
+  private final Workers workers = new Workers();
+  private final Lane lane = workers.selecting();
+
+  @AfterEach
+  void close() {
+    workers.close();
+  }
+
+  @Test
+  void tasksThatNeverYieldKeepNoOtherFromRunning() throws InterruptedException {
+    CountDownLatch started = new CountDownLatch(3 * lane.width());
+    for (int task = 0; task < 3 * lane.width(); task++) {
+      lane.execute(
+          () -> {
+            started.countDown();
+            Uninterruptibles.awaitUninterruptibly(started);
+          });
+    }
+
+    assertThat(started.await(1, TimeUnit.MINUTES)).isTrue();
+  }
+
+  @Test
+  void longTasksAllGetOnAndAllStop() throws InterruptedException {
+    int tasks = 3 * lane.width();
+    Computation computation = new Computation();
+    CountDownLatch gotOn = new CountDownLatch(tasks);
+    CountDownLatch stopped = new CountDownLatch(tasks);
+    for (int task = 0; task < tasks; task++) {
+      lane.execute(
+          () -> {
+            try {
+              computation.run(() -> passUntilStopped(gotOn));
+            } catch (Computation.Stopped e) {
+              stopped.countDown();
+            }
+          });
+    }
+
+    assertThat(gotOn.await(1, TimeUnit.MINUTES)).isTrue();
+    computation.stop();
+    assertThat(stopped.await(1, TimeUnit.MINUTES)).isTrue();
+  }
+
+  /** Counts down once it has had several slices. */
+  private static void passUntilStopped(CountDownLatch gotOn) {
+    for (int round = 1; ; round++) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
+      YieldPoint.current().pass();
+      if (round == 100) {
+        gotOn.countDown();
+      }
+    }
+  }
+}
