@@ -185,9 +185,14 @@ Statement AlterStatement() :
     final List<Map.Entry<String, String>> entries = new ArrayList<Map.Entry<String, String>>();
 }
 {
-    <ALTER> <STREAM> name = OwnName()
-    ( <ADD> [ <COLUMN> ] AddStreamColumn(columns, computed) | <SET> AddOptions(entries) )
-    { return new Statement.Alter(name, columns, computed, entries); }
+    <ALTER>
+    (
+        <STREAM> name = OwnName()
+        ( <ADD> [ <COLUMN> ] AddStreamColumn(columns, computed) | <SET> AddOptions(entries) )
+        { return new Statement.Alter(ObjectKind.STREAM, name, columns, computed, entries); }
+    |   <MATERIALIZED> <VIEW> name = OwnName() <SET> AddOptions(entries)
+        { return new Statement.Alter(ObjectKind.VIEW, name, columns, computed, entries); }
+    )
 }
 
 Statement QueryControlStatement() :

@@ -66,6 +66,15 @@ class ChangedPlanIT {
   }
 
   @Test
+  void isReplacedWithItsStateWhileItRuns() throws Exception {
+    sluice.run(
+        "RESUME QUERY q", QUERY.replace("STREAM low, high", "STREAM low * 100 AS low, high"));
+    append("x,9,5000\n");
+
+    awaitLog("low,high", "2,3", "100,9");
+  }
+
+  @Test
   void refusesAnotherPatternAndKeepsItsState() throws Exception {
     restartWith("(a b)", "(a{3} b{5})");
 
@@ -87,12 +96,12 @@ class ChangedPlanIT {
     }
     String resume = "RESUME QUERY q WITH (SAVEPOINT='" + savepoint + "')";
 
-    sluice.run(QUERY.replace("(a b)", "(a{3} b{5})"), "PAUSE QUERY q");
+    sluice.run("DROP QUERY q", QUERY.replace("(a b)", "(a{3} b{5})"), "PAUSE QUERY q");
     assertThatThrownBy(() -> sluice.run(resume))
         .hasMessageContainingAll("another query", "pattern");
 
     // Its own job sees none of the events so far, so only the savepoint has the start of the match.
-    sluice.run(QUERY.replace("v > 0", "5 < v"), "PAUSE QUERY q");
+    sluice.run("DROP QUERY q", QUERY.replace("v > 0", "5 < v"), "PAUSE QUERY q");
     append("x,7,4000\n");
     sluice.run(resume);
     awaitLog("low,high", "2,3", "1,7");

@@ -222,7 +222,11 @@ class JobLifeIT {
     assertThatThrownBy(() -> sluice.run(resume.formatted(savepoint)))
         .hasMessageContaining("PAUSE QUERY first");
 
-    sluice.run(TOTALS.formatted(2).replace("CREATE", "CREATE OR REPLACE").replace("SUM", "COUNT"));
+    String counts =
+        TOTALS.formatted(2).replace("CREATE", "CREATE OR REPLACE").replace("SUM", "COUNT");
+    assertThatThrownBy(() -> sluice.run(counts))
+        .hasMessageContainingAll("aggregates", "DROP QUERY q");
+    sluice.run("DROP QUERY q", counts);
     awaitTotals("a|1", "b|1");
     sluice.run("PAUSE QUERY q");
     assertThatThrownBy(() -> sluice.run(resume.formatted(savepoint)))
@@ -233,7 +237,7 @@ class JobLifeIT {
     sluice.run("RESUME QUERY q");
     awaitTotals("a|2", "b|1");
 
-    sluice.run(TOTALS.formatted(3).replace("CREATE", "CREATE OR REPLACE"), "PAUSE QUERY q");
+    sluice.run("DROP QUERY q", TOTALS.formatted(3), "PAUSE QUERY q");
     warehouse.run("DELETE FROM totals");
     sluice.run(resume.formatted(savepoint));
     awaitTotals("a|11");

@@ -41,6 +41,10 @@ public record QueryStatus(
     return new QueryStatus(id, kind, newState, user, sql, started, counts, cti, newProblem, job);
   }
 
+  public QueryStatus withSql(String newSql) {
+    return new QueryStatus(id, kind, state, user, newSql, started, counts, cti, problem, job);
+  }
+
   /** Who a query runs for. */
   public enum Kind {
     /** A client's continuous query. */

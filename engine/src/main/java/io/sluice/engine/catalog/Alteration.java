@@ -5,24 +5,31 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.statement.ComputedSyntax;
+import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Turns an ALTER STREAM into the CREATE that would have made the stream so. */
+/** Turns an ALTER into the CREATE that would have made the stream or the view so. */
 final class Alteration {
   private Alteration() {}
 
-  static Statement.CreateStream apply(Statement.Alter alter, CatalogEntry entry) {
+  static Statement.Create apply(Statement.Alter alter, CatalogEntry entry) {
+    if (alter.kind() == ObjectKind.VIEW && entry.statement() instanceof Statement.CreateView view) {
+      return new Statement.CreateView(
+          view.name(), view.onConflict(), options(view.options(), alter), view.query());
+    }
     if (!(entry.statement() instanceof Statement.CreateStream stream)) {
       entry.working();
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION,
           "ALTER STREAM changes a stream with a source of its own; change the "
               + entry.name()
-              + " with CREATE OR REPLACE");
+              + " with "
+              + (entry.name().kind() == ObjectKind.VIEW ? "ALTER MATERIALIZED VIEW or " : "")
+              + "CREATE OR REPLACE");
     }
     List<Field> columns = new ArrayList<>(stream.columns());
     for (Field added : alter.columns()) {
@@ -42,18 +49,24 @@ final class Alteration {
       requireNew(added.name(), stream, entry);
       computed.add(added.at(columns.size() + computed.size()));
     }
-    List<Map.Entry<String, String>> options = new ArrayList<>(stream.options());
-    alter
-        .options()
-        .forEach(
-            set -> options.removeIf(old -> Option.text(set.getKey(), "").isNamed(old.getKey())));
-    options.addAll(alter.options());
+
     return new Statement.CreateStream(
         stream.name(),
         stream.onConflict(),
         List.copyOf(columns),
         List.copyOf(computed),
-        List.copyOf(options));
+        options(stream.options(), alter));
+  }
+
+  private static List<Map.Entry<String, String>> options(
+      List<Map.Entry<String, String>> earlier, Statement.Alter alter) {
+    List<Map.Entry<String, String>> options = new ArrayList<>(earlier);
+    alter
+        .options()
+        .forEach(
+            set -> options.removeIf(old -> Option.text(set.getKey(), "").isNamed(old.getKey())));
+    options.addAll(alter.options());
+    return List.copyOf(options);
   }
 
   private static void requireNew(String name, Statement.CreateStream stream, CatalogEntry entry) {

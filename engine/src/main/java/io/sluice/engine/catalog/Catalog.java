@@ -14,7 +14,6 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -27,9 +26,34 @@ public final class Catalog implements StreamCatalog {
   private final BaseStream errors;
   private final NavigableMap<ObjectName, CatalogEntry> entries;
 
-  Catalog(BaseStream errors, Map<ObjectName, CatalogEntry> entries) {
+  /** Views that are being built to replace those of their names. They are never stored. */
+  private final List<CatalogEntry> successors;
+
+  Catalog(BaseStream errors) {
+    this(errors, new TreeMap<>(), List.of());
+  }
+
+  private Catalog(
+      BaseStream errors,
+      NavigableMap<ObjectName, CatalogEntry> entries,
+      List<CatalogEntry> successors) {
     this.errors = errors;
-    this.entries = new TreeMap<>(entries);
+    this.entries = entries;
+    this.successors = successors;
+  }
+
+  /**
+   * Only these objects and what they use, for a query that must not keep all others in the heap.
+   */
+  public Catalog restrictedTo(Set<ObjectName> names) {
+    NavigableMap<ObjectName, CatalogEntry> kept = new TreeMap<>();
+    for (Deque<ObjectName> open = new ArrayDeque<>(names); !open.isEmpty(); ) {
+      CatalogEntry entry = entries.get(open.pop());
+      if (entry != null && kept.put(entry.name(), entry) == null) {
+        open.addAll(entry.uses());
+      }
+    }
+    return new Catalog(errors, kept, List.of());
   }
 
   /** {@code sys.errors}. */
@@ -77,8 +101,17 @@ public final class Catalog implements StreamCatalog {
     return Collections.unmodifiableCollection(entries.values());
   }
 
+  public List<CatalogEntry> successors() {
+    return successors;
+  }
+
+  /** The views and standing queries that run in the gateway, and the successors. */
+  public Stream<CatalogEntry> localDurables() {
+    return withSuccessors().filter(entry -> entry.isDurable() && !entry.runsOnCluster());
+  }
+
   public Set<Long> ids() {
-    return entries.values().stream().map(CatalogEntry::id).collect(Collectors.toSet());
+    return withSuccessors().map(CatalogEntry::id).collect(Collectors.toSet());
   }
 
   /** The users' streams that have events of their own. */
@@ -107,8 +140,7 @@ public final class Catalog implements StreamCatalog {
 
   /** All that the gateway's own views and standing queries read, directly or not. */
   public Set<ObjectName> readByDurables() {
-    return entries.values().stream()
-        .filter(entry -> !entry.runsOnCluster())
+    return localDurables()
         .flatMap(entry -> entry.pins().read().stream())
         .collect(Collectors.toSet());
   }
@@ -159,10 +191,25 @@ public final class Catalog implements StreamCatalog {
     return changed;
   }
 
+  /** A successor goes with any change of its view, or of what it reads. */
   Catalog without(ObjectName name) {
-    Catalog changed = new Catalog(errors, entries);
+    Catalog changed =
+        new Catalog(
+            errors,
+            new TreeMap<>(entries),
+            successors.stream()
+                .filter(next -> !next.name().equals(name) && !next.pins().read().contains(name))
+                .toList());
     changed.entries.remove(name);
     return changed;
+  }
+
+  Catalog withSuccessors(List<CatalogEntry> all) {
+    return new Catalog(errors, entries, List.copyOf(all));
+  }
+
+  private Stream<CatalogEntry> withSuccessors() {
+    return Stream.concat(entries.values().stream(), successors.stream());
   }
 
   private void addDependents(ObjectName name, Set<ObjectName> visited, List<CatalogEntry> found) {

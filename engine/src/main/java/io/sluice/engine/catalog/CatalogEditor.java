@@ -9,16 +9,33 @@ import io.sluice.planner.Planner;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import io.sluice.storage.Storage;
-import java.util.EnumSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Changes the catalog, one statement at a time, and each wholly or not at all. */
 public final class CatalogEditor {
   /** What runs under the catalog's definitions. */
   public interface Machinery {
+    KeptState keptState();
+
+    /**
+     * Stores what must be there before a change is, so that a crash between the two loses nothing.
+     */
+    void prepare(Catalog before, Catalog after);
+
+    /**
+     * Stops standing queries where they stand, and runs the commit that starts them again. Throws
+     * before that if one would lose anything.
+     */
+    void handOver(List<Handover> queries, Catalog before, Catalog after, Runnable commit);
+
+    /** Returns once a successor has caught up, and throws if it fails or is removed first. */
+    void awaitBuilt(CatalogEntry successor);
+
     /** Follows a change that has been stored, and calls {@code show} when statements may see it. */
     void change(Catalog before, Catalog after, Runnable show);
 
@@ -31,7 +48,7 @@ public final class CatalogEditor {
     /** Why a view or a standing query could not be started, the last time that was tried. */
     Optional<SluiceException> startFailure(CatalogEntry entry);
 
-    /** Ends the clients' queries on a stream that goes on under another definition. */
+    /** Ends the clients' queries on a stream or view that goes on under another definition. */
     void endReadersOf(CatalogEntry replaced, Catalog now);
   }
 
@@ -54,7 +71,7 @@ public final class CatalogEditor {
     this.definer = new Definer(planner, connectors, durables);
     this.stored = new StoredCatalog(storage);
     this.lastId = stored.lastId();
-    Catalog loaded = new Catalog(definer.errorStream(), Map.of());
+    Catalog loaded = new Catalog(definer.errorStream());
     for (CatalogEntry entry : stored.load(planner)) {
       loaded = loaded.with(entry);
     }
@@ -66,28 +83,31 @@ public final class CatalogEditor {
     return current;
   }
 
-  public synchronized void create(Statement.Create statement) {
+  public void create(Statement.Create statement) {
     ObjectName name = new ObjectName(statement.kind(), statement.name());
-    CatalogEntry existing = current.find(name).orElse(null);
-    if (existing == null) {
-      add(statement);
-      return;
-    }
-    requireKind(existing, name);
-    if (statement.onConflict() == Statement.OnConflict.FAIL) {
-      throw new SluiceException(
-          ErrorCode.OBJECT_EXISTS,
-          "The " + existing.name() + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
+    synchronized (this) {
+      CatalogEntry existing = current.find(name).orElse(null);
+      if (existing == null) {
+        add(statement);
+        return;
+      }
+      requireKind(existing, name);
+      if (statement.onConflict() == Statement.OnConflict.FAIL) {
+        throw new SluiceException(
+            ErrorCode.OBJECT_EXISTS,
+            "The " + existing.name() + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
+      }
     }
     if (statement.onConflict() == Statement.OnConflict.REPLACE) {
-      replace(existing, statement);
+      replace(name, existing -> statement, false);
     }
   }
 
-  public synchronized void alter(Statement.Alter statement) {
-    CatalogEntry existing = current.require(ObjectName.stream(statement.stream()));
-    commit(
-        withDependents(redefine(existing, Alteration.apply(statement, existing), current), false));
+  public void alter(Statement.Alter statement) {
+    replace(
+        new ObjectName(statement.kind(), statement.name()),
+        existing -> Alteration.apply(statement, existing),
+        true);
   }
 
   public synchronized void pause(Statement.PauseQuery statement) {
@@ -100,9 +120,10 @@ public final class CatalogEditor {
     Options options = QueryKeys.ofResume(create, statement.options());
     if (options.isGiven(QueryKeys.PARALLELISM)) {
       entry =
-          redefine(
-              entry,
+          definer.define(
+              entry.id(),
               QueryKeys.withParallelism(create, options.get(QueryKeys.PARALLELISM)),
+              entry.pins(),
               current);
     }
     if (options.isGiven(QueryKeys.SAVEPOINT)) {
@@ -163,8 +184,11 @@ public final class CatalogEditor {
   }
 
   private void add(Statement.Create statement) {
-    CatalogEntry entry = defineAnew(statement);
-    commit(withDependents(entry, false));
+    CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
+    DurableDefiner.requireUsableRetain(entry);
+    Replacement added = replacement(false);
+    added.planDependents(entry);
+    commit(added);
     Optional<SluiceException> failure = machinery.startFailure(entry);
     if (failure.isPresent()) {
       commit(current.without(entry.name()));
@@ -172,128 +196,77 @@ public final class CatalogEditor {
     }
   }
 
-  /**
-   * What is stored for the object stays wherever it still fits, so that a script can be run again.
-   */
-  private void replace(CatalogEntry existing, Statement.Create statement) {
-    // No text could equal one that does not parse, so any is taken as its repair.
-    if (existing.statement() instanceof Statement.Unparsed
-        || (QueryKeys.identity(existing.statement()).equals(QueryKeys.identity(statement))
-            && !isViewOfWholeFiles(existing))) {
-      commit(withDependents(redefine(existing, statement, current), false));
-      if (existing.isDurable()) {
-        machinery.retry(current.require(existing.name()), current);
+  /** Views are rebuilt beside the old ones, with no lock held, and then take their places. */
+  private void replace(
+      ObjectName name, Function<CatalogEntry, Statement.Create> edit, boolean alters) {
+    List<CatalogEntry> successors = new ArrayList<>();
+    try {
+      while (!tryReplace(name, edit, alters, successors)) {
+        successors.forEach(machinery::awaitBuilt);
       }
-      return;
+    } finally {
+      removeSuccessors(successors);
     }
-    CatalogEntry entry = defineAnew(statement);
-    if (existing.definition() instanceof BaseStream before
-        && entry.definition() instanceof BaseStream after
-        && (current.journalledStreams().contains(existing.id())
-            || isTopicOfAJob(existing.name(), before))
-        && after.dataSource().equals(before.dataSource())) {
-      if (after.continues(before)) {
-        commit(withDependents(redefine(existing, statement, current), false));
+  }
+
+  /** False if it has added to the successors, which must be built before it is tried again. */
+  private synchronized boolean tryReplace(
+      ObjectName name,
+      Function<CatalogEntry, Statement.Create> edit,
+      boolean alters,
+      List<CatalogEntry> successors) {
+    CatalogEntry existing = current.require(name);
+    if (!alters || name.kind() == ObjectKind.VIEW) {
+      requireKind(existing, name);
+    }
+    Statement.Create statement = edit.apply(existing);
+    Replacement replacement = replacement(alters);
+    replacement.plan(existing, statement);
+    List<CatalogEntry> toBuild = except(replacement.toBuildFirst(), successors);
+    if (!toBuild.isEmpty()) {
+      successors.addAll(toBuild);
+      commit(
+          current.withSuccessors(
+              Stream.concat(except(current.successors(), toBuild).stream(), toBuild.stream())
+                  .toList()));
+      // History may have lost events before they took their places in it.
+      toBuild.forEach(replacement::requireRebuildable);
+      return false;
+    }
+    commit(replacement);
+    CatalogEntry entry = current.require(name);
+    if (entry.id() == existing.id()) {
+      if (!alters && endsReaders(existing, entry)) {
         machinery.endReadersOf(existing, current);
-        return;
       }
-      if (before.continues(after)) {
-        throw new SluiceException(
-            ErrorCode.OBJECT_IN_USE,
-            "The %s has more columns now, and to replace it would empty its journal; declare them all, write IF NOT EXISTS, or drop it first"
-                    .formatted(existing.name())
-                + current.durableReaders(existing.name()).stream()
-                    .map(reader -> ". The " + reader.name() + " reads it")
-                    .findFirst()
-                    .orElse(""));
+      if (entry.isDurable()) {
+        machinery.retry(entry, current);
       }
     }
-    commit(
-        withDependents(
-            entry,
-            EnumSet.of(ObjectKind.STREAM, ObjectKind.VIEW, ObjectKind.PLAIN_VIEW)
-                .contains(entry.name().kind())));
+    return true;
   }
 
-  /** An earlier release took any RETAIN, so only a view that is new is refused for one. */
-  private CatalogEntry defineAnew(Statement.Create statement) {
-    CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
-    DurableDefiner.requireUsableRetain(entry);
-    return entry;
+  private static List<CatalogEntry> except(List<CatalogEntry> some, List<CatalogEntry> others) {
+    return some.stream()
+        .filter(entry -> others.stream().noneMatch(other -> other.id() == entry.id()))
+        .toList();
   }
 
-  /** Kafka is to a job what the journal is to a local query. */
-  private boolean isTopicOfAJob(ObjectName name, BaseStream stream) {
-    return !stream.binding().isHistorical()
-        && current.durableReaders(name).stream().anyMatch(CatalogEntry::runsOnCluster);
+  private static boolean endsReaders(CatalogEntry before, CatalogEntry after) {
+    return before.definition() instanceof Durable was && after.definition() instanceof Durable now
+        ? !was.columns().equals(now.columns())
+        : !Replacement.isSameText(before, after.statement());
   }
 
-  /** Such a view loses nothing by reading its files again, and they may have changed. */
-  private boolean isViewOfWholeFiles(CatalogEntry entry) {
-    return entry.name().kind() == ObjectKind.VIEW
-        && entry.definition() instanceof Durable
-        && current.dependents(entry.name()).isEmpty()
-        && entry.pins().read().stream()
-            .map(name -> current.require(name).definition())
-            .allMatch(read -> !(read instanceof BaseStream stream) || stream.binding().isFinite());
-  }
-
-  /** With {@code newEvents}, the views and standing queries that read the entry begin anew. */
-  private Catalog withDependents(CatalogEntry entry, boolean newEvents) {
-    Catalog changed = current.with(entry);
-    for (CatalogEntry dependent : current.dependents(entry.name())) {
-      try {
-        if (dependent.isDurable() && newEvents && dependent.pins().read().contains(entry.name())) {
-          changed =
-              changed.with(
-                  definer
-                      .define(++lastId, dependent.statement(), Pins.NONE, changed)
-                      .withPaused(dependent.paused()));
-        } else {
-          changed = changed.with(redefine(dependent, dependent.statement(), changed));
-        }
-      } catch (SluiceException e) {
-        if (!(dependent.definition() instanceof Broken)) {
-          throw new SluiceException(
-              ErrorCode.OBJECT_IN_USE,
-              "The %s uses the %s and would no longer work: %s"
-                  .formatted(dependent.name(), entry.name(), e.getMessage()),
-              e);
-        }
-      }
+  private synchronized void removeSuccessors(List<CatalogEntry> unwanted) {
+    List<CatalogEntry> left = except(current.successors(), unwanted);
+    if (left.size() < current.successors().size()) {
+      commit(current.withSuccessors(left));
     }
-    return changed;
   }
 
-  /** Defines an object again, to go on with what is stored for it. */
-  private CatalogEntry redefine(CatalogEntry old, Statement.Create statement, Catalog catalog) {
-    CatalogEntry entry =
-        definer.define(old.id(), statement, old.pins(), catalog).withPaused(old.paused());
-    if (old.definition() instanceof Durable before
-        && entry.definition() instanceof Durable after
-        && !before.runsAs(after)) {
-      throw new SluiceException(
-          ErrorCode.INVALID_DEFINITION,
-          "its plan would change, and its state with it; drop it first");
-    }
-    if (old.definition() instanceof BaseStream before
-        && entry.definition() instanceof BaseStream after
-        && (!after.continues(before)
-            || (after.binding().isHistorical()
-                && !after.origin().keys().equals(before.origin().keys())))) {
-      Optional<String> keeper =
-          current.durableReaders(old.name()).stream()
-              .findFirst()
-              .map(reader -> "the " + reader.name() + " has read")
-              .or(() -> before.retain().map(unused -> "its RETAIN keeps"));
-      if (keeper.isPresent()) {
-        throw new SluiceException(
-            ErrorCode.OBJECT_IN_USE,
-            "The %s cannot change its source, its time or its columns so, as the events that %s would no longer fit; CREATE OR REPLACE STREAM begins it anew"
-                .formatted(old.name(), keeper.get()));
-      }
-    }
-    return entry;
+  private Replacement replacement(boolean alters) {
+    return new Replacement(definer, machinery.keptState(), () -> ++lastId, current, alters);
   }
 
   /** Defines every broken object that can be, which may take others first. */
@@ -318,9 +291,18 @@ public final class CatalogEditor {
     return mended;
   }
 
+  private void commit(Replacement replacement) {
+    machinery.handOver(
+        replacement.handovers(),
+        current,
+        replacement.catalog(),
+        () -> commit(replacement.catalog()));
+  }
+
   private void commit(Catalog changed) {
     Catalog before = current;
     Catalog after = mend(changed);
+    machinery.prepare(before, after);
     stored.save(before, after);
     machinery.change(before, after, () -> current = after);
   }

@@ -8,10 +8,12 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.ViewSchema;
+import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.ResultTrace;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
@@ -94,6 +96,19 @@ public record CatalogEntry(
                 + " was made by the first release, so it reads NOW() once for each row and its rows"
                 + " go stale. Drop it and create it again to have NOW() kept true")
         : Optional.empty();
+  }
+
+  /** The error for an edit by which it would lose something, with the DROP that allows that. */
+  public SluiceException refuseLoss(String loss, Catalog catalog) {
+    return new SluiceException(
+        ErrorCode.OBJECT_IN_USE,
+        "The %s %s; or to discard what it has, first run DROP %s %s%s"
+            .formatted(
+                name,
+                loss,
+                name.kind().noun().toUpperCase(Locale.ROOT),
+                SqlNames.quote(name.name()),
+                catalog.dependents(name).isEmpty() ? "" : " CASCADE"));
   }
 
   CatalogEntry broken(String reason) {

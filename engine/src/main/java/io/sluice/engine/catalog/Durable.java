@@ -5,12 +5,14 @@ import io.sluice.core.lookup.LookupSpec;
 import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.Field;
 import io.sluice.engine.circuit.Blueprint;
-import io.sluice.planner.plan.Plan;
+import io.sluice.engine.circuit.CircuitLayout;
+import io.sluice.planner.plan.PlanMeaning;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.StateLayout;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -21,15 +23,50 @@ import java.util.stream.Stream;
  */
 public record Durable(
     Blueprint blueprint, Optional<ObjectName> target, Optional<ClusterPlan> cluster) {
-  /** Whether a query that runs this definition also runs the other. It is never stored. */
-  boolean runsAs(Durable other) {
-    // A running lookup reads a table's columns by position, so only more at the end can do no harm.
-    return description().equals(other.description())
-        && Streams.zip(
-                tableColumns(),
-                other.tableColumns(),
-                (before, after) -> Collections.indexOfSubList(after, before) == 0)
-            .allMatch(fits -> fits);
+  /** Whether the two give the same rows, whatever they call their columns. */
+  boolean meansTheSameAs(Durable other) {
+    return PlanMeaning.of(blueprint.plan()).equals(PlanMeaning.of(other.blueprint.plan()))
+        && canGoOnFrom(other);
+  }
+
+  /** Whether it can take over all the state of an earlier definition that has the same inputs. */
+  public boolean canGoOnFrom(Durable earlier) {
+    return misfit(earlier).isEmpty();
+  }
+
+  /** Why it cannot. */
+  public Optional<String> misfit(Durable earlier) {
+    Optional<String> misfit =
+        cluster.isPresent() && earlier.cluster.isPresent()
+            ? cluster.get().stages().layout().misfit(earlier.cluster.get().stages().layout())
+            : Optional.empty();
+    return misfit
+        .or(() -> layout().misfit(earlier.layout()))
+        .or(
+            () ->
+                PlanMeaning.ofRetractableState(blueprint.plan())
+                        .equals(PlanMeaning.ofRetractableState(earlier.blueprint.plan()))
+                    ? Optional.empty()
+                    : Optional.of(
+                        "rows that it holds would leave with other values than they entered with"));
+  }
+
+  /** A running lookup reads a table's columns by position, so only more at the end do no harm. */
+  boolean readsTablesAs(Durable running) {
+    return Streams.zip(
+            running.tableColumns(),
+            tableColumns(),
+            (before, after) -> Collections.indexOfSubList(after, before) == 0)
+        .allMatch(fits -> fits);
+  }
+
+  public CircuitLayout layout() {
+    return CircuitLayout.of(blueprint, StateLayout.of(blueprint.plan().root()));
+  }
+
+  /** The streams and views that it scans. */
+  public Set<ObjectName> inputs() {
+    return Catalog.userStreams(blueprint.plan().everyScan().map(PlanNode.Scan::stream).toList());
   }
 
   private Stream<List<Field>> tableColumns() {
@@ -38,15 +75,6 @@ public record Durable(
         .operators()
         .filter(LookupSpec.class::isInstance)
         .map(lookup -> ((LookupSpec) lookup).join().right());
-  }
-
-  private List<Object> description() {
-    Plan plan = blueprint.plan();
-    return List.of(
-        plan.explain(),
-        plan.columns(),
-        StateLayout.of(plan.root()),
-        cluster.map(job -> job.stages().sinkKey()));
   }
 
   /** Whether it cuts windows from a view, or is a view that may pass another's time on. */

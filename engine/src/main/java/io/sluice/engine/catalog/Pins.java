@@ -1,5 +1,6 @@
 package io.sluice.engine.catalog;
 
+import com.google.common.collect.Maps;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamCatalog;
@@ -41,6 +42,10 @@ public record Pins(Map<String, List<String>> columns, boolean staleClock) {
 
   Pins withStaleClock() {
     return new Pins(columns, true);
+  }
+
+  Pins withoutTarget() {
+    return new Pins(Maps.filterKeys(columns, name -> !name.equals(TARGET)), staleClock);
   }
 
   /** All that it reads, directly or not. */

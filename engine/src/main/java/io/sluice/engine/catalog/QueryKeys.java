@@ -4,7 +4,6 @@ import io.sluice.connectors.binding.FlinkConnection;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.core.operator.Operator;
-import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,21 +47,10 @@ final class QueryKeys {
   }
 
   static Statement.CreateQuery withParallelism(Statement.CreateQuery query, long parallelism) {
-    List<Map.Entry<String, String>> options = new ArrayList<>(only(query, QueryKeys::shapesState));
+    List<Map.Entry<String, String>> options =
+        new ArrayList<>(only(query, key -> !PARALLELISM.isNamed(key)));
     options.add(Map.entry(PARALLELISM.name(), String.valueOf(parallelism)));
     return query.withOptions(options);
-  }
-
-  /** Equal for two statements if the object of one can go on as that of the other. */
-  static String identity(Statement.Create statement) {
-    return StatementText.of(
-        statement instanceof Statement.CreateQuery query
-            ? query.withOptions(only(query, QueryKeys::shapesState))
-            : statement);
-  }
-
-  private static boolean shapesState(String key) {
-    return !PARALLELISM.isNamed(key);
   }
 
   private static List<Map.Entry<String, String>> only(

@@ -2,10 +2,14 @@ package io.sluice.engine.circuit;
 
 import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.grouping.SlidingAggregateSpec;
+import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.over.OverSpec;
 import io.sluice.core.ranking.DeduplicateSpec;
+import io.sluice.core.ranking.TopNSpec;
+import io.sluice.core.result.LatestRowSpec;
 import io.sluice.core.temporal.TemporalFilterSpec;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.plan.Corrections;
@@ -34,7 +38,8 @@ public record Blueprint(long id, Plan plan, Optional<Retention> kept, long corre
   }
 
   /**
-   * Whether the end of its input, or a new beginning of time, costs it more than its open windows.
+   * Whether the end of its operators' input, or a new beginning of time, would cost it more than
+   * its open windows.
    */
   public boolean losesStateAtEnd() {
     return plan.operators().anyMatch(OperatorSpec::usesTime)
@@ -42,11 +47,31 @@ public record Blueprint(long id, Plan plan, Optional<Retention> kept, long corre
             || plan.operators()
                 .anyMatch(
                     spec ->
-                        spec instanceof OverSpec
-                            || spec instanceof DeduplicateSpec
-                            || spec instanceof DataWindowSpec
+                        remembersEvents(spec)
                             || spec instanceof GroupAggregateSpec
+                            || spec instanceof TopNSpec
+                            || spec instanceof ChangingJoinSpec
                             || spec instanceof LimitSpec));
+  }
+
+  /** Whether its operators hear of ADVANCE ... TO END only as a CTI, and so keep their state. */
+  boolean outlastsEnds() {
+    return id != CLIENT
+        && losesStateAtEnd()
+        && (lastingOperators() == 0 || plan.operators().anyMatch(Blueprint::remembersEvents));
+  }
+
+  private static boolean remembersEvents(OperatorSpec spec) {
+    return spec instanceof OverSpec
+        || spec instanceof DeduplicateSpec
+        || spec instanceof DataWindowSpec
+        || spec instanceof SlidingAggregateSpec
+        || spec instanceof LatestRowSpec;
+  }
+
+  /** With the same operators. */
+  Blueprint withOptionsOf(Blueprint other) {
+    return new Blueprint(id, plan, other.kept, other.correctFor);
   }
 
   /**

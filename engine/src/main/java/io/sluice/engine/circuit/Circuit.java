@@ -8,6 +8,7 @@ import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
@@ -15,7 +16,7 @@ import io.sluice.core.time.InputCtis;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.WallClock;
 import io.sluice.engine.journal.Arrival;
-import io.sluice.engine.journal.Retention;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
@@ -23,6 +24,8 @@ import io.sluice.planner.plan.ScanColumn;
 import io.sluice.planner.plan.WholeWindows;
 import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,9 +39,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The operators of one query, from its streams to its result. Single-threaded.
  *
- * <p>That of a view or a standing query outlives the end of its input: if it uses time, the end
- * closes its windows and the next event begins afresh; if not, the end means nothing to it. So all
- * it depends on is its logs, and a replay of those gives the same rows.
+ * <p>That of a view or a standing query outlives the end of its input. The end closes its windows,
+ * and if it has no other state, the next event begins afresh. So all it depends on is its logs, and
+ * a replay of those gives the same rows.
  */
 public final class Circuit {
   /**
@@ -47,8 +50,6 @@ public final class Circuit {
    */
   private static final int MOST_EXPIRED_AT_ONCE = 1 << 16;
 
-  private final Blueprint blueprint;
-  private final Corrections corrections;
   private final OperatorContext context;
   private final Receiver output;
   private final CircuitTables tables;
@@ -60,13 +61,20 @@ public final class Circuit {
   private final List<Pipeline.Input> inputs = new ArrayList<>();
   private final Peers peers;
   private final boolean isLive;
-  private @Nullable ViewContents contents;
+  private final boolean outlastsEnds;
+  private volatile Blueprint blueprint;
+  private Corrections corrections;
+  private volatile @Nullable ViewContents contents;
   private Pipeline pipeline;
   private boolean started;
   private boolean restored;
   private long resultCti = TimeGate.NO_CTI;
   private long wantedCti = Operator.NO_DEADLINE;
   private boolean hasNewEnd;
+
+  /** Just after the latest event so far, if it outlasts ends. */
+  private long pastAllEvents = TimeGate.NO_CTI;
+
   private long wallTime = WallClock.SYSTEM.millis();
 
   /** {@code isRead} says whether the output needs the rows that leave a view by its retention. */
@@ -84,6 +92,7 @@ public final class Circuit {
     this.tables = tables;
     this.isRead = isRead;
     this.followsClock = blueprint.followsClock();
+    this.outlastsEnds = blueprint.outlastsEnds();
     this.pipeline = new Pipeline(blueprint.plan().root(), corrections, context, new Result());
     this.usesTime = pipeline.inputs().stream().anyMatch(Pipeline.Input::usesTime);
     this.groupsByTime =
@@ -94,14 +103,50 @@ public final class Circuit {
       // Rows that enter and leave have no time that another input could follow.
       InputCtis group =
           input.scan().stream().isRelation() ? new InputCtis() : peers.of(ports.size());
-      Port port = new Port(input, group.add(scanTimes.policyOf(input.scan())));
+      Port port =
+          new Port(
+              input,
+              group.add(scanTimes.policyOf(input.scan())),
+              outlastsEnds && !scanTimes.isFinite(input.scan()));
       ports.add(port);
       inputs.add(new Pipeline.Input(input.scan(), port, input.usesTime(), input.keyTests()));
     }
-    this.isLive =
-        blueprint.kept().filter(Retention::hasAge).isPresent()
-            && inputs.stream().anyMatch(input -> scanTimes.isLive(input.scan()));
+    this.isLive = inputs.stream().anyMatch(input -> scanTimes.isLive(input.scan()));
     openTables(ports, Map.of());
+  }
+
+  /** Safe on any thread. */
+  public Blueprint blueprint() {
+    return blueprint;
+  }
+
+  /** Goes on, with all its state, under the RETAIN and CORRECT_FOR of a view whose layout fits. */
+  public void takeOptionsOf(Blueprint other) {
+    Map<String, TableSnapshot> saved = new HashMap<>();
+    try {
+      List<byte[]> state = save(saved);
+      WholeWindows windows = pipeline.wholeWindows();
+      blueprint = blueprint.withOptionsOf(other);
+      corrections = blueprint.corrections();
+      pipeline = new Pipeline(blueprint.plan().root(), corrections, context, new Result());
+      peers.connect(pipeline);
+      for (int index = 0; index < ports.size(); index++) {
+        ports.get(index).operator = pipeline.inputs().get(index).receiver();
+        pipeline.wholeWindows().setBounds(index, windows.bounds(index));
+      }
+      restore(layout(), state, saved);
+      pipeline.onWallClock(wallTime);
+      start();
+      moveHorizon();
+    } finally {
+      saved.values().forEach(TableSnapshot::close);
+    }
+  }
+
+  /** The time just after the last that a view's retention has passed. Safe on any thread. */
+  public long expiredUntil() {
+    ViewContents view = contents;
+    return view == null ? Long.MIN_VALUE : view.horizon.expiredUntil();
   }
 
   /** One for each scan, in the order of the plan. */
@@ -138,10 +183,8 @@ public final class Circuit {
    * Called after each piece of work: removes what a view's retention has passed, and frees heap.
    */
   public void settle() {
+    moveHorizon();
     if (contents != null) {
-      if (contents.horizon.advance()) {
-        tables.expireGroups();
-      }
       expireRows(contents);
     }
     tables.shrinkGroups();
@@ -290,6 +333,7 @@ public final class Circuit {
       pipeline.write(state);
     }
     keptRows(ports).forEach(rows -> rows.horizon.write(state));
+    state.writeLong(pastAllEvents);
     return state.toParts();
   }
 
@@ -320,6 +364,8 @@ public final class Circuit {
     }
     openTables(inSavedOrder, savedTables);
     keptRows(inSavedOrder).forEach(rows -> rows.horizon.read(state));
+    // A migrated state ends before this.
+    pastAllEvents = state.isAtEnd() ? TimeGate.NO_CTI : state.readLong();
   }
 
   /** Frees its files and its heap, as a view that has stopped may stay listed for a long time. */
@@ -353,6 +399,12 @@ public final class Circuit {
     }
     if (!corrections.isEmpty()) {
       tables.storeWindows(pipeline, saved);
+    }
+  }
+
+  private void moveHorizon() {
+    if (contents != null && contents.horizon.advance()) {
+      tables.expireGroups();
     }
   }
 
@@ -395,11 +447,11 @@ public final class Circuit {
   }
 
   private boolean isAtEnd() {
-    if (usesTime) {
+    if (usesTime && !outlastsEnds) {
       return hasEnded();
     }
     for (Port port : ports) {
-      if (!port.atEnd) {
+      if (!port.atEnd && !(outlastsEnds && port.isRelation)) {
         return false;
       }
     }
@@ -462,6 +514,29 @@ public final class Circuit {
     }
   }
 
+  /** An input that has ended holds up no other, and once all have, no window stays open. */
+  private void moveEndedInputs() {
+    List<Port> timed = ports.stream().filter(port -> !port.isRelation).toList();
+    OptionalLong slowest =
+        timed.stream().filter(port -> !port.atEnd).mapToLong(port -> port.cti).min();
+    timed.stream()
+        .filter(port -> port.atEnd)
+        .forEach(port -> port.moveOperatorTo(slowest.orElse(pastAllEvents)));
+    if (slowest.isEmpty()) {
+      WindowCloser.closeAll(
+          pipeline,
+          cti ->
+              timed.stream()
+                  .filter(port -> !peers.isRetimed(ports.indexOf(port)))
+                  .forEach(port -> port.moveOperatorTo(cti)));
+      if (blueprint.plan().has(EmitEverySpec.class)) {
+        // The first call begins its period, if rows have only just come, and the second ends it.
+        pipeline.onWallClock(wallTime);
+        pipeline.onWallClock(pipeline.wallDeadline());
+      }
+    }
+  }
+
   private void giveRemovals(Batch batch) {
     if (batch.size() > 0) {
       output.accept(batch);
@@ -471,9 +546,14 @@ public final class Circuit {
 
   /** One input, which stays the same when the operators are made anew. */
   private final class Port implements Receiver {
+    private final StreamSchema stream;
     private final String name;
     private final boolean isRelation;
     private final InputCtis.Input time;
+
+    /** Whether its operators hear of its end only as a CTI. */
+    private final boolean staysOpen;
+
     private final @Nullable ViewLayout copy;
     private @Nullable ViewContents rows;
     private Receiver operator;
@@ -484,10 +564,12 @@ public final class Circuit {
     private long ctiSinceEnd = TimeGate.NO_CTI;
     private boolean atEnd;
 
-    Port(Pipeline.Input input, InputCtis.Input time) {
+    Port(Pipeline.Input input, InputCtis.Input time, boolean staysOpen) {
       this.time = time;
-      this.name = input.scan().stream().displayName();
-      this.isRelation = input.scan().stream().isRelation();
+      this.staysOpen = staysOpen;
+      this.stream = input.scan().stream();
+      this.name = stream.displayName();
+      this.isRelation = stream.isRelation();
       this.copy = keptColumns(blueprint, input.scan()).map(ViewLayout::ofCopy).orElse(null);
       this.operator = input.receiver();
     }
@@ -501,19 +583,43 @@ public final class Circuit {
       if (rows != null) {
         rows.apply(batch, unknown -> {});
       }
-      operator.accept(time.followed() == TimeGate.NO_CTI ? batch : batch.behind(time.followed()));
+      if (outlastsEnds && !isRelation) {
+        for (int row = 0; row < batch.size(); row++) {
+          pastAllEvents = Math.max(pastAllEvents, batch.starts()[row] + 1);
+        }
+      }
+      if (staysOpen && stream.view() == null && cti > ctiSinceEnd) {
+        // After an end its operators are ahead of the stream. Processing time is never late.
+        operator.accept(
+            stream.timeField() == null
+                ? batch.withStarts(
+                    Arrays.stream(batch.starts()).map(start -> Math.max(start, cti)).toArray())
+                : batch.behind(cti));
+      } else {
+        operator.accept(time.followed() == TimeGate.NO_CTI ? batch : batch.behind(time.followed()));
+      }
     }
 
     @Override
     public void advance(long newCti) {
       time.advance(newCti);
       moveTo(newCti);
+      if (outlastsEnds
+          && !atEnd
+          && ports.size() > 1
+          && ports.stream().anyMatch(port -> port.atEnd)) {
+        moveEndedInputs();
+      }
       moveSilentInputs();
     }
 
     void moveTo(long newCti) {
       ctiSinceEnd = Math.max(ctiSinceEnd, newCti);
       atEnd &= newCti == TimeGate.NO_CTI;
+      moveOperatorTo(newCti);
+    }
+
+    void moveOperatorTo(long newCti) {
       if (!ended) {
         // After an end that meant nothing, the stream's time begins again.
         cti = Math.max(cti, newCti);
@@ -526,9 +632,12 @@ public final class Circuit {
       time.end();
       ctiSinceEnd = TimeGate.NO_CTI;
       atEnd = true;
-      hasNewEnd |= !usesTime && isAtEnd();
-      if (!isRelation && (usesTime || blueprint.id() == Blueprint.CLIENT)) {
+      hasNewEnd |= (!usesTime || outlastsEnds) && isAtEnd();
+      if (!isRelation && !staysOpen && (usesTime || blueprint.id() == Blueprint.CLIENT)) {
         end();
+      }
+      if (outlastsEnds) {
+        moveEndedInputs();
       }
       moveSilentInputs();
     }

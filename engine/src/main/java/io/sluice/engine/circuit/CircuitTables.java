@@ -215,7 +215,7 @@ public final class CircuitTables {
   @SuppressWarnings("ReferenceEquality")
   private static StoredGroups.@Nullable Expiry expiry(ViewContents view, GroupAggregateSpec spec) {
     return view.layout.groupings().stream()
-        .filter(grouping -> view.layout.retention().hasAge() && grouping.spec() == spec)
+        .filter(grouping -> grouping.spec() == spec)
         .map(grouping -> new StoredGroups.Expiry(view.horizon, grouping))
         .findAny()
         .orElse(null);

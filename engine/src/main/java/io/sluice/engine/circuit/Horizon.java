@@ -12,16 +12,29 @@ final class Horizon {
   private static final long NONE = Long.MIN_VALUE;
 
   private final Retention retention;
+  private final boolean byTime;
   private long latest = NONE;
 
   /** It moves only between pieces of work, so that all operators see one. */
-  private long passed = NONE;
+  private volatile long passed = NONE;
+
+  /** What had passed when it was saved, perhaps under a shorter retention. That stays expired. */
+  private long floor = NONE;
 
   /** The wall time of the rows that it sees now, if their times are the wall clock's. */
   private long present = Long.MAX_VALUE;
 
-  Horizon(Retention retention) {
+  Horizon(Retention retention, boolean byTime) {
     this.retention = retention;
+    this.byTime = byTime;
+  }
+
+  /** The time just after that of the last row that may have expired. Safe on any thread. */
+  long expiredUntil() {
+    if (byTime) {
+      return passed == NONE ? NONE : passed + 1;
+    }
+    return passed > 0 ? Long.MAX_VALUE : NONE;
   }
 
   /** What is at or before this has expired. */
@@ -46,8 +59,7 @@ final class Horizon {
 
   /** The measure of a row that only enters. It never falls, so rows leave as they entered. */
   long enter(long time) {
-    latest =
-        retention.hasAge() ? Math.max(latest, Math.min(time, present)) : Math.max(latest, 0) + 1;
+    latest = byTime ? Math.max(latest, Math.min(time, present)) : Math.max(latest, 0) + 1;
     return latest;
   }
 
@@ -55,13 +67,14 @@ final class Horizon {
   boolean advance() {
     long before = passed;
     if (latest != NONE && !retention.equals(Retention.ALL)) {
-      passed =
+      long next =
           LongMath.saturatedSubtract(
               latest, retention.hasAge() ? retention.millis() : retention.events());
       if (retention.hasAge() && present != Long.MAX_VALUE) {
         // Only after a step of the wall clock is this the lower one.
-        passed = Math.min(passed, retention.earliest());
+        next = Math.min(next, retention.earliest());
       }
+      passed = Math.max(floor, next);
     }
     return passed != before;
   }
@@ -69,13 +82,17 @@ final class Horizon {
   void reset() {
     latest = NONE;
     passed = NONE;
+    floor = NONE;
   }
 
   void write(StateWriter state) {
     state.writeLong(latest);
+    state.writeLong(passed);
   }
 
   void read(StateReader state) {
     latest = state.readLong();
+    floor = state.readLong();
+    passed = floor;
   }
 }

@@ -10,4 +10,7 @@ public interface ScanTimes {
 
   /** Whether its times are those of the wall clock: a live source's, or processing time. */
   boolean isLive(PlanNode.Scan scan);
+
+  /** Whether its end is that of a file, after which nothing comes. */
+  boolean isFinite(PlanNode.Scan scan);
 }

@@ -25,7 +25,7 @@ final class ViewContents {
 
   ViewContents(ViewLayout layout, SortedTable table) {
     this.layout = layout;
-    this.horizon = new Horizon(layout.retention());
+    this.horizon = layout.newHorizon();
     this.table = table;
   }
 
@@ -39,7 +39,7 @@ final class ViewContents {
    * @param unknown is given the rows that leave without having entered
    */
   Batch apply(Batch all, Consumer<List<@Nullable Object>> unknown) {
-    Batch batch = layout.isSearched() && layout.retention().hasAge() ? unexpired(all) : all;
+    Batch batch = layout.isSearched() && horizon.passed() != Long.MIN_VALUE ? unexpired(all) : all;
     Column[] values = layout.stored(batch, horizon).columnArray();
     if (!layout.stamps().isEmpty() && batch.removals() != null) {
       return applyStamped(batch, values, unknown);

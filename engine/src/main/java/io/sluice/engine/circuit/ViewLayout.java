@@ -100,6 +100,24 @@ public record ViewLayout(
         List.of());
   }
 
+  /** Whether it can go on with the table and the horizon of a view that had other options. */
+  public boolean fits(ViewLayout earlier) {
+    boolean keepsMeasure =
+        isSearched()
+            || retention.equals(Retention.ALL)
+            || (retention.hasAge() == earlier.retention.hasAge()
+                && !earlier.retention.equals(Retention.ALL));
+    return keepsMeasure
+        && changing == earlier.changing
+        && corrected == earlier.corrected
+        && table.order().equals(earlier.table.order())
+        && table.time() == earlier.table.time();
+  }
+
+  Horizon newHorizon() {
+    return new Horizon(retention, retention.hasAge() || isSearched());
+  }
+
   /** Whether rows leave other than by the retention. */
   boolean isSearched() {
     return changing || corrected;
@@ -107,7 +125,7 @@ public record ViewLayout(
 
   /** A table of just these rows, for a migration. It writes what goes with that. */
   public TableSnapshot save(Batch rows, StateWriter state) {
-    Horizon horizon = new Horizon(retention);
+    Horizon horizon = newHorizon();
     Rows stored = stored(rows, horizon);
     horizon.write(state);
     return SortedTable.snapshotOf(table, stored);
@@ -116,7 +134,7 @@ public record ViewLayout(
   /** Changes as rows of the table. They move the horizon. */
   Rows stored(Batch changes, Horizon horizon) {
     int size = changes.size();
-    if (changing && retention.hasAge()) {
+    if (changing && table.time() != SortLayout.NO_TIME) {
       for (int row = 0; row < size; row++) {
         horizon.see(changes.column(table.time()), row);
       }

@@ -46,6 +46,10 @@ public record ViewRows(TableSnapshot table, long cti, boolean ended) implements 
     return new ViewRows(table.copy(), cti, ended);
   }
 
+  public long size() {
+    return table.parts().stream().mapToLong(TablePart::size).sum();
+  }
+
   /** For a plain SELECT. */
   public Split split(PlanNode.Scan scan) {
     return table.split(columnsOf(scan));

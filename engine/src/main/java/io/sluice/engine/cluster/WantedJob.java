@@ -15,6 +15,7 @@ import io.sluice.engine.catalog.ClusterPlan;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanMeaning;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.StateLayout;
 import java.nio.charset.StandardCharsets;
@@ -57,6 +58,8 @@ final class WantedJob {
     sink = ((SinkBinding) target.definition()).spec();
     List<Object> parts =
         List.of(
+            PlanMeaning.of(whole),
+            whole.columns(),
             plan.parallelism(),
             plan.connection().options().given(),
             inputs(Map.of()),

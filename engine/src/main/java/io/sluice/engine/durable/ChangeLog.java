@@ -56,8 +56,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
   private static final long RETRY_MILLIS = 1000;
 
   private final DurableQuery view;
-  private final List<Field> fields;
-  private final List<ScanColumn> columns;
+
   private final Workers workers;
   private final Sequence sequence;
   private final EventLog log;
@@ -67,6 +66,8 @@ final class ChangeLog implements DurableOutput, LogWriter {
   private final List<Batch> unsealed = new ArrayList<>();
   private final NavigableSet<Long> wantedCtis = new ConcurrentSkipListSet<>();
   private final ResultTime time;
+  private List<Field> fields;
+  private List<ScanColumn> columns;
   private volatile boolean durablesNeedTime;
   private long givenCti = TimeGate.NO_CTI;
   private long lastSealed;
@@ -94,6 +95,12 @@ final class ChangeLog implements DurableOutput, LogWriter {
     this.sequence = sequence;
     this.log = EventLog.ofView(sequence, this);
     this.writer = workers.serialBlocking(this::write);
+  }
+
+  /** Called between two entries. Its columns get other names only while no journal has them. */
+  synchronized void rename(StreamSchema schema) {
+    fields = schema.columns();
+    columns = ScanColumn.all(schema);
   }
 
   Optional<Journal> journal() {

@@ -31,21 +31,46 @@ import java.util.stream.Stream;
  * @param changes for a view, where the journal of its own changes ended, if it had one
  * @param state empty for a circuit that has seen nothing, which fits any plan
  * @param tables those of the state, by their ids. They and the first rows are closed with it.
+ * @param givenThrough the last entry whose rows an earlier definition of a standing query has given
+ * @param isDraft whether it was saved before the query began, and so lacks the inputs that are new
  */
 public record Checkpoint(
     CircuitLayout layout,
     List<Input> inputs,
     Optional<Mark> changes,
     List<byte[]> state,
-    Map<String, TableSnapshot> tables)
+    Map<String, TableSnapshot> tables,
+    long givenThrough,
+    boolean isDraft)
     implements AutoCloseable {
   private static final int FORMAT = 2;
+
+  public Checkpoint(
+      CircuitLayout layout,
+      List<Input> inputs,
+      Optional<Mark> changes,
+      List<byte[]> state,
+      Map<String, TableSnapshot> tables) {
+    this(layout, inputs, changes, state, tables, 0, false);
+  }
+
+  /** For a query that is to begin with no state, at these places in those inputs that have one. */
+  static Checkpoint draft(CircuitLayout layout, List<Mark> marks, long givenThrough) {
+    return new Checkpoint(
+        layout,
+        marks.stream().map(Input::new).toList(),
+        Optional.empty(),
+        List.of(),
+        Map.of(),
+        givenThrough,
+        true);
+  }
 
   /**
    * A position in a journal.
    *
    * @param identity tells the journals apart that one view has had; empty for a stream's
-   * @param stored whether the journal outlives the process
+   * @param stored whether the journal lasts as long as the checkpoint
    */
   public record Mark(String journal, String identity, boolean stored, LogPosition position) {
     static Mark of(Hold hold, boolean ofView) {
@@ -53,7 +78,7 @@ public record Checkpoint(
       return new Mark(
           journal.name(),
           ofView ? journal.head().identity() : "",
-          journal.isStored(),
+          journal.lastsAsCheckpointsDo(),
           hold.position());
     }
 
@@ -164,7 +189,9 @@ public record Checkpoint(
             .toList(),
         changes,
         state,
-        tables);
+        tables,
+        givenThrough,
+        isDraft);
   }
 
   @Override
@@ -200,6 +227,8 @@ public record Checkpoint(
           header.writeText(id);
           table.write(header, segments);
         });
+    header.writeLong(givenThrough);
+    header.writeBoolean(isDraft);
     header.writeInt(state.size());
     return Stream.concat(header.toParts().stream(), state.stream()).toList();
   }
@@ -227,12 +256,16 @@ public record Checkpoint(
     for (int left = header.readInt(); left > 0; left--) {
       tables.put(header.readText(), nextTable.get());
     }
+    long givenThrough = header.readLong();
+    boolean isDraft = header.readBoolean();
     return new Checkpoint(
         layout,
         inputs,
         changes,
         parts.subList(parts.size() - header.readInt(), parts.size()),
-        tables);
+        tables,
+        givenThrough,
+        isDraft);
   }
 
   private static List<Mark> readMarks(StateReader header) {

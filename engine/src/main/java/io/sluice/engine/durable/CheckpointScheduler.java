@@ -52,7 +52,7 @@ final class CheckpointScheduler {
   }
 
   /** Takes the state, on the query's task, and returns the work of writing it. */
-  Runnable capture(RunningQuery query, Optional<ChangeLog> changeLog) {
+  Runnable capture(RunningQuery query, Optional<ChangeLog> changeLog, long givenThrough) {
     List<Hold> holds = new ArrayList<>();
     List<Checkpoint.Input> inputs = new ArrayList<>();
     for (LogCursor cursor : query.cursors()) {
@@ -85,7 +85,9 @@ final class CheckpointScheduler {
               inputs,
               changes.map(hold -> Checkpoint.Mark.of(hold, true)),
               query.circuit().save(tables),
-              tables);
+              tables,
+              givenThrough,
+              false);
     } catch (RuntimeException | Error e) {
       holds.forEach(Hold::close);
       tables.values().forEach(TableSnapshot::close);

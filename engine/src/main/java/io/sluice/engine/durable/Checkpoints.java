@@ -31,6 +31,8 @@ import org.slf4j.LoggerFactory;
  * journals back to the older, so that one damaged checkpoint loses nothing. It keeps the first too,
  * from which all can be rebuilt while the journals reach back that far.
  *
+ * <p>With no data directory there is only the first, and another while a query is handed over.
+ *
  * <p>One thread at a time recovers or saves. Its own lock guards the holds.
  */
 final class Checkpoints implements AutoCloseable {
@@ -39,6 +41,10 @@ final class Checkpoints implements AutoCloseable {
   private final Storage storage;
   private final CheckpointStore store;
   private final CatalogEntry entry;
+
+  /** Held while one is written. */
+  private final Object writing = new Object();
+
   private long nextGeneration;
   private long lastGood;
   private List<Hold> older = List.of();
@@ -61,8 +67,7 @@ final class Checkpoints implements AutoCloseable {
   }
 
   /**
-   * The newest checkpoint that can be used, for the caller to close; nothing if there never was
-   * one.
+   * The newest checkpoint that can be used, for the caller to close; nothing if all are missing.
    *
    * @param open is false if the journals no longer reach back to the checkpoint
    */
@@ -97,10 +102,37 @@ final class Checkpoints implements AutoCloseable {
     if (faults.isEmpty()) {
       return Optional.empty();
     }
-    throw new SluiceException(
-        ErrorCode.STORAGE_FAILED,
-        "Its state cannot be restored, since %s. Restore the data directory from a backup, or drop it and create it again"
-            .formatted(String.join(" and ", faults)));
+    throw new SluiceException(ErrorCode.STORAGE_FAILED, unrestorable(String.join(" and ", faults)));
+  }
+
+  String unrestorable(String reason) {
+    return "Its state cannot be restored, since %s. %s it and create it again"
+        .formatted(
+            reason,
+            storage.isDurable() ? "Restore the data directory from a backup, or DROP" : "DROP");
+  }
+
+  /** Where it began, or last went on with no state. None if that checkpoint cannot be read. */
+  List<Checkpoint.Mark> firstMarks() {
+    return store
+        .load(entry.id(), 0)
+        .filter(Checkpoint::isCurrent)
+        .map(Checkpoint::marks)
+        .orElse(List.of());
+  }
+
+  /** Saves one as the first, in the place of all others. */
+  void beginAt(Checkpoint first) {
+    synchronized (writing) {
+      first.save(storage, entry, 0, Set.of());
+    }
+    lastGood = 0;
+    nextGeneration = 1;
+  }
+
+  /** With no data directory, frees the one that a query was handed over with. */
+  void keepOnlyFirst() {
+    load(0, fault -> {}).ifPresent(this::beginAt);
   }
 
   /**
@@ -149,11 +181,18 @@ final class Checkpoints implements AutoCloseable {
    * Saves one that is reserved, unless the query has been closed. The holds are at its positions.
    */
   void save(Checkpoint checkpoint, List<Hold> holds) {
-    synchronized (this) {
-      if (!unwritten.remove(checkpoint)) {
-        return;
+    synchronized (writing) {
+      boolean wanted;
+      synchronized (this) {
+        wanted = unwritten.remove(checkpoint);
+      }
+      if (wanted) {
+        write(checkpoint, holds);
       }
     }
+  }
+
+  private void write(Checkpoint checkpoint, List<Hold> holds) {
     try (checkpoint) {
       holds.forEach(hold -> hold.journal().flush());
       checkpoint.save(storage, entry, nextGeneration, Set.copyOf(List.of(0L, lastGood)));

@@ -18,6 +18,17 @@ interface DurableOutput {
   /** Says that the rows so far are all that the entries up to this number give. */
   default void seal(long entry) {}
 
+  /**
+   * Leaves out the rows of the entries up to one, which an earlier definition has given. Called
+   * before it gets any. If it begins {@code anew}, it forgets what an earlier run has written.
+   */
+  default void skipThrough(long entry, boolean anew) {}
+
+  /** As it was told by {@link #skipThrough}. */
+  default long skippedThrough() {
+    return 0;
+  }
+
   /** Runs an action, on a thread that may wait for the disk, once all rows so far are safe. */
   void afterRows(Runnable action);
 

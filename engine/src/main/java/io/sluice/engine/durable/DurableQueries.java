@@ -2,6 +2,7 @@ package io.sluice.engine.durable;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import io.sluice.connectors.binding.SinkBinding;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -11,6 +12,8 @@ import io.sluice.engine.catalog.Broken;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
+import io.sluice.engine.catalog.Handover;
+import io.sluice.engine.catalog.KeptState;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.Ingest;
@@ -18,6 +21,7 @@ import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
+import io.sluice.engine.memory.EvictedException;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.engine.query.Views;
@@ -26,8 +30,7 @@ import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
-import io.sluice.storage.table.TablePart;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,8 +40,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,9 +52,6 @@ import org.slf4j.LoggerFactory;
 /** The views and standing queries that run in an engine, kept in step with its catalog. */
 public final class DurableQueries implements Views {
   private static final Logger LOG = LoggerFactory.getLogger(DurableQueries.class);
-
-  /** How long a stopping engine waits for its sinks and last checkpoints. */
-  private static final Duration STOPPING_PATIENCE = Duration.ofSeconds(5);
 
   /**
    * An entry, and its run unless none could be made.
@@ -80,13 +82,22 @@ public final class DurableQueries implements Views {
   private final Journals journals;
   private final Map<ObjectName, Slot> slots = new ConcurrentSkipListMap<>();
 
+  /** By id, the views that are being built to replace others. */
+  private final Map<Long, Slot> successors = new ConcurrentHashMap<>();
+
   private final Settings settings;
 
   // Guarded by this.
-  private final Map<Long, StoppedView> stopped = new HashMap<>();
+  private final Map<Long, StoppedQuery> stopped = new HashMap<>();
 
-  /** The views whose {@link StoppedView} has been told where their present run is. */
+  /** The views whose {@link StoppedQuery} has been told where their present run is. */
   private final Set<Long> located = new HashSet<>();
+
+  /** The standing queries that are to be started again by the next update, by id. */
+  private final Set<Long> handedOver = new HashSet<>();
+
+  /** The views whose time a view or a standing query uses. */
+  private Set<ObjectName> timed = Set.of();
 
   /** Null while the catalog changes, and once the engine is stopping. */
   private @Nullable Catalog current;
@@ -99,12 +110,92 @@ public final class DurableQueries implements Views {
     this.journals = ingest.journals();
   }
 
+  public KeptState keptState() {
+    return new KeptStateFinder(ingest, this::findRun);
+  }
+
+  /** Gives each new one a checkpoint before it is stored, so that a missing one is a damage. */
+  public void prepare(Catalog before, Catalog after) {
+    Set<Long> known = before.ids();
+    after
+        .localDurables()
+        .filter(entry -> !known.contains(entry.id()))
+        .filter(entry -> journals.storage().checkpoints().generations(entry.id()).isEmpty())
+        .forEach(
+            entry ->
+                new Checkpoints(journals.storage(), entry)
+                    .beginAt(
+                        Checkpoint.draft(((Durable) entry.definition()).layout(), List.of(), 0)));
+  }
+
+  /** Stops standing queries where they stand, and has the commit start them again. */
+  public synchronized void handOver(
+      List<Handover> all, Catalog before, Catalog after, Runnable commit) {
+    List<SuspendedQuery> suspended = new ArrayList<>();
+    try {
+      for (Handover each : all) {
+        CatalogEntry old = each.before();
+        SuspendedQuery query =
+            new SuspendedQuery(
+                each, before, after, journals, findRun(old.name()), holdJournals(old, before));
+        suspended.add(query);
+        query.suspend(new HistoryCoverage(old, before, journals, this::findRun));
+      }
+      for (int index = 0; index < all.size(); index++) {
+        handedOver.add(all.get(index).before().id());
+        suspended.get(index).store();
+      }
+      commit.run();
+    } finally {
+      if (!handedOver.isEmpty() && current != null) {
+        update(current, Set.of());
+      }
+      suspended.forEach(SuspendedQuery::close);
+    }
+  }
+
+  /** Returns once a successor has caught up, and throws if it fails or is removed first. */
+  public void awaitBuilt(CatalogEntry successor) {
+    Slot slot = successors.get(successor.id());
+    try {
+      if (slot != null && slot.run != null) {
+        try (ViewReading reading =
+            new ViewReading(successor.name().name(), slot.run, journals.sequence())) {
+          reading.awaitFiles(warning -> {});
+        }
+        // The second time is for what came during the first.
+        slot.run.whenCaughtUp(() -> true);
+        slot.run.whenCaughtUp(() -> true);
+      } else if (slot != null) {
+        throw slot.startFailure.orElseThrow();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The statement was cancelled", e);
+    } catch (SluiceException e) {
+      throw new SluiceException(
+          e.code(),
+          "The %s stays as it was, since the new one could not be built: %s"
+              .formatted(successor.name(), e.getMessage()),
+          e);
+    }
+  }
+
   /** Stops those that the catalog no longer has, each before the views that it reads. */
   public synchronized void stopRemoved(Catalog catalog) {
     Set<Long> ids = catalog.ids();
     current = null;
     stopped.keySet().retainAll(ids);
     located.retainAll(ids);
+    for (Slot slot : List.copyOf(successors.values())) {
+      if (!ids.contains(slot.entry.id())) {
+        slot.close(
+            new SluiceException(
+                ErrorCode.STREAM_DROPPED,
+                "another statement has changed the view or what it reads"));
+        successors.remove(slot.entry.id());
+      }
+    }
     for (Slot slot :
         slots.values().stream()
             .filter(each -> !ids.contains(each.entry.id()))
@@ -122,10 +213,23 @@ public final class DurableQueries implements Views {
    * @param restarted the ids of those whose checkpoints have been replaced
    */
   public synchronized void update(Catalog catalog, Set<Long> restarted) {
+    // A reader that has a time of its own may have it from the view, and a broken one may be
+    // mended.
+    timed =
+        catalog
+            .localDurables()
+            .filter(
+                reader ->
+                    !(reader.definition() instanceof Durable query) || query.usesTimeOfViews())
+            .flatMap(reader -> reader.pins().read().stream())
+            .collect(Collectors.toSet());
     for (CatalogEntry entry : inStartingOrder(catalog)) {
+      Optional.ofNullable(successors.remove(entry.id()))
+          .ifPresent(built -> slots.put(entry.name(), built));
       Slot slot = slots.get(entry.name());
       if (slot == null
           || restarted.contains(entry.id())
+          || handedOver.contains(entry.id())
           || (slot.run == null
               && entry.definition() instanceof Durable
               && slot.entry.definition() instanceof Broken)) {
@@ -134,35 +238,47 @@ public final class DurableQueries implements Views {
         adjust(slot, slot.run, entry, catalog);
       }
     }
+    for (CatalogEntry entry : catalog.successors()) {
+      successors.computeIfAbsent(entry.id(), id -> open(entry, catalog, null));
+    }
+    handedOver.clear();
     current = catalog;
   }
 
   /**
-   * Tries the views again that have stopped, and lets go of the journals that one has held too
-   * long.
+   * Tries the views again that have stopped, and the standing queries that were stopped for others'
+   * sake. Lets go of the journals that a view has held too long.
    */
-  public synchronized void retryStoppedViews() {
+  public synchronized void retryStopped() {
     Catalog catalog = current;
-    if (catalog == null) {
+    if (catalog == null
+        || (stopped.isEmpty()
+            && slots.values().stream().allMatch(slot -> slot.failure().isEmpty()))) {
       return;
     }
     for (CatalogEntry entry : inStartingOrder(catalog)) {
       Slot slot = requireNonNull(slots.get(entry.name()));
-      if (entry.name().kind() != ObjectKind.VIEW) {
-        continue;
-      }
-      if (slot.failure().isEmpty()) {
+      SluiceException failure = slot.failure().orElse(null);
+      if (failure == null) {
         stopped.computeIfPresent(entry.id(), (id, view) -> view.hasRecovered() ? null : view);
         continue;
       }
-      StoppedView view = stopped.computeIfAbsent(entry.id(), id -> new StoppedView());
+      boolean isView = entry.name().kind() == ObjectKind.VIEW;
+      // With no checkpoint, a try would work through all history again.
+      if (!(failure instanceof EvictedException || (isView && journals.storage().isDurable()))) {
+        continue;
+      }
+      StoppedQuery query = stopped.computeIfAbsent(entry.id(), id -> new StoppedQuery());
       if (!located.contains(entry.id())) {
-        view.locate(new Checkpoints(journals.storage(), entry).savedMarks(), slot.holds);
+        query.locate(new Checkpoints(journals.storage(), entry).savedMarks(), slot.holds);
         located.add(entry.id());
       }
-      if (view.exceeds(settings.number(Setting.MAX_STOPPED_BACKLOG), journals)) {
+      if (isView && query.exceeds(settings.number(Setting.MAX_STOPPED_BACKLOG), journals)) {
         abandon(slot);
-      } else if (slot.run != null && !readsStoppedView(entry) && view.claimRetry()) {
+      } else if (slot.run != null
+          && !readsStoppedView(entry)
+          && (!(failure instanceof EvictedException evicted) || queries.room() >= evicted.bytes())
+          && query.claimRetry()) {
         retry(entry, catalog);
       }
     }
@@ -217,7 +333,7 @@ public final class DurableQueries implements Views {
         .map(
             slot ->
                 slot.run != null
-                    ? slot.run.status()
+                    ? withRebuilding(slot, slot.run.status())
                     : new QueryStatus(
                         slot.entry.name().name(),
                         DurableQuery.kindOf(slot.entry),
@@ -231,6 +347,20 @@ public final class DurableQueries implements Views {
         .toList();
   }
 
+  private QueryStatus withRebuilding(Slot slot, QueryStatus status) {
+    for (Slot next : successors.values()) {
+      if (next.run != null
+          && next.entry.name().equals(slot.entry.name())
+          && status.problem() == null) {
+        return status.with(
+            status.state(),
+            "It is being rebuilt for a new definition, which is %d events behind"
+                .formatted(next.run.query().backlog()));
+      }
+    }
+    return status;
+  }
+
   public boolean isCaughtUp(ObjectName view) {
     Slot slot = slots.get(view);
     return slot != null && slot.run != null && slot.run.isCaughtUp();
@@ -241,7 +371,7 @@ public final class DurableQueries implements Views {
     Slot slot = slots.get(view);
     try (ViewRows rows =
         slot == null || slot.run == null ? null : slot.run.lastRows().orElse(null)) {
-      return rows == null ? 0 : rows.table().parts().stream().mapToLong(TablePart::size).sum();
+      return rows == null ? 0 : rows.size();
     }
   }
 
@@ -277,10 +407,9 @@ public final class DurableQueries implements Views {
                 .map(DurableQuery::stop)
                 .toArray(CompletableFuture<?>[]::new))
         .exceptionally(failed -> null)
-        .completeOnTimeout(null, STOPPING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .completeOnTimeout(null, DurableQuery.PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .join();
-    slots
-        .values()
+    Iterables.concat(successors.values(), slots.values())
         .forEach(
             slot ->
                 slot.close(
@@ -292,6 +421,10 @@ public final class DurableQueries implements Views {
         .map(Slot::run)
         .filter(Objects::nonNull)
         .filter(run -> run.failure().isEmpty());
+  }
+
+  private Optional<DurableQuery> findRun(ObjectName name) {
+    return Optional.ofNullable(slots.get(name)).map(Slot::run);
   }
 
   private DurableQuery view(String name) {
@@ -346,8 +479,14 @@ public final class DurableQueries implements Views {
   }
 
   private void start(CatalogEntry entry, Catalog catalog) {
-    Slot old = slots.get(entry.name());
     located.remove(entry.id());
+    slots.put(entry.name(), open(entry, catalog, slots.get(entry.name())));
+  }
+
+  /** Closes the old one. A view that cannot be started keeps its rows. */
+  private Slot open(CatalogEntry entry, Catalog catalog, @Nullable Slot old) {
+    Optional<ViewRows> lastRows =
+        Optional.ofNullable(old).map(Slot::run).flatMap(DurableQuery::lastRows);
     if (entry.name().kind() == ObjectKind.VIEW && changesOf(entry).isEmpty()) {
       openChanges(entry);
     }
@@ -363,7 +502,7 @@ public final class DurableQueries implements Views {
       entry.working();
       run =
           new DurableQuery(entry, catalog, queries, journals, made -> output(made, entry, catalog));
-      tellOfReaders(run, entry, catalog);
+      tellOfReaders(run, entry);
       if (old != null && old.run != null) {
         skipWrittenRows(run, old.run, entry);
       }
@@ -374,17 +513,16 @@ public final class DurableQueries implements Views {
       }
       failure = Optional.of(e);
     }
-    List<Hold> kept = failure.isEmpty() ? List.of() : neededBy(entry, holds);
+    List<Hold> kept =
+        failure.isEmpty() || !journals.storage().isDurable() ? List.of() : neededBy(entry, holds);
     holds.stream().filter(hold -> !kept.contains(hold)).forEach(Hold::close);
-    slots.put(
-        entry.name(),
-        new Slot(entry, run == null ? "" : target(entry, catalog), run, failure, kept));
+    lastRows.ifPresent(run != null && failure.isPresent() ? run::keep : ViewRows::close);
+    return new Slot(entry, run == null ? "" : target(entry, catalog), run, failure, kept);
   }
 
   /** A standing query goes back to its checkpoint each time that a view which it reads is tried. */
   private void skipWrittenRows(DurableQuery run, DurableQuery earlier, CatalogEntry entry) {
-    if (journals.storage().isDurable()
-        && ((Durable) entry.definition()).isRepeatable()
+    if (((Durable) entry.definition()).isRepeatable()
         && run.output() instanceof Outbox outbox
         && earlier.output() instanceof Outbox before) {
       outbox.goOnFrom(before);
@@ -408,7 +546,7 @@ public final class DurableQueries implements Views {
     return journals.find(String.valueOf(entry.id()));
   }
 
-  /** All of the stored journals that it reads or writes. */
+  /** All of the journals that it reads or writes. */
   private List<Hold> holdJournals(CatalogEntry entry, Catalog catalog) {
     return Stream.concat(
             Stream.of(entry),
@@ -417,7 +555,7 @@ public final class DurableQueries implements Views {
             each ->
                 Stream.of(String.valueOf(each.id()), each.id() + "/" + entry.id())
                     .flatMap(name -> journals.find(name).stream()))
-        .filter(Journal::isStored)
+        .filter(Journal::lastsAsCheckpointsDo)
         .map(Journal::holdAll)
         .toList();
   }
@@ -451,21 +589,17 @@ public final class DurableQueries implements Views {
       outbox.redirect(destination(entry, catalog));
     }
     run.query().useTablesOf(catalog);
+    if (!entry.sql().equals(slot.entry.sql())) {
+      run.redefine(entry);
+    }
     run.setPaused(entry.paused());
-    tellOfReaders(run, entry, catalog);
+    tellOfReaders(run, entry);
     slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure, slot.holds));
   }
 
-  /**
-   * A reader that has a time of its own may have it from the view, and a broken one may be mended.
-   */
-  private static void tellOfReaders(DurableQuery run, CatalogEntry entry, Catalog catalog) {
+  private void tellOfReaders(DurableQuery run, CatalogEntry entry) {
     if (run.output() instanceof ChangeLog changes) {
-      changes.setDurablesNeedTime(
-          catalog.durableReaders(entry.name()).stream()
-              .anyMatch(
-                  reader ->
-                      !(reader.definition() instanceof Durable query) || query.usesTimeOfViews()));
+      changes.setDurablesNeedTime(timed.contains(entry.name()));
     }
   }
 

@@ -14,6 +14,7 @@ import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.Blueprint;
+import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.journal.Journal;
@@ -26,6 +27,7 @@ import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.query.QuerySupervisor;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.planner.statement.ObjectKind;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -49,6 +51,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   private static final long POLL_MILLIS = 100;
 
+  /** How long an edit, or an engine that is stopping, waits for its sink and its checkpoint. */
+  static final Duration PATIENCE = Duration.ofSeconds(5);
+
   private final ObjectName name;
   private final boolean stores;
   private final CutActions actions = new CutActions();
@@ -64,7 +69,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private final List<DurableQuery> views = new CopyOnWriteArrayList<>();
   private volatile @Nullable SluiceException failure;
   private volatile @Nullable String warning;
+  private volatile @Nullable String startProblem;
 
+  private volatile String sql;
   private volatile boolean paused;
   private volatile boolean stopping;
 
@@ -89,6 +96,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     this.scheduler = new CheckpointScheduler(name, checkpoints);
     this.sequence = journals.sequence();
     this.paused = entry.paused();
+    this.sql = entry.sql();
     this.query =
         queries.create(
             new QueryRequest(
@@ -97,7 +105,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                 null,
                 entry.sql(),
                 definition.blueprint(),
-                catalog,
+                catalog.restrictedTo(entry.uses()),
                 Set.of()),
             this,
             this);
@@ -186,9 +194,50 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   /** Whether rows leave a view by its RETAIN, or by that of a view whose rows it follows. */
   boolean dropsOldRows() {
-    Blueprint blueprint = query.request().blueprint();
+    Blueprint blueprint = query.circuit().blueprint();
     return !blueprint.kept().orElseThrow().equals(Retention.ALL)
         || (blueprint.plan().changing() && views.stream().anyMatch(DurableQuery::dropsOldRows));
+  }
+
+  /** The time just after that of the last row that such a RETAIN has taken from it. */
+  long expiredUntil() {
+    Circuit circuit = query.circuit();
+    return views.stream()
+        .filter(view -> circuit.blueprint().plan().changing())
+        .mapToLong(DurableQuery::expiredUntil)
+        .reduce(circuit.expiredUntil(), Math::max);
+  }
+
+  /** Takes a definition that means the same, and may have other options and names. */
+  void redefine(CatalogEntry entry) {
+    sql = entry.sql();
+    Blueprint next = ((Durable) entry.definition()).blueprint();
+    if (output instanceof ChangeLog changes && failure == null) {
+      CompletableFuture<?> done =
+          at(
+              0,
+              () -> {
+                Circuit circuit = query.circuit();
+                if (!next.kept().equals(circuit.blueprint().kept())
+                    || next.correctFor() != circuit.blueprint().correctFor()) {
+                  circuit.takeOptionsOf(next);
+                  scheduler.noteRows();
+                  query.wake();
+                }
+                changes.rename(entry.schema());
+                return true;
+              });
+      awaitBriefly(done);
+    }
+  }
+
+  /** Whether an action has been done in the time that an edit waits. If not, it stays due. */
+  boolean awaitBriefly(CompletableFuture<?> action) {
+    return !isStuck()
+        && action
+            .handle((value, failed) -> failed == null)
+            .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+            .join();
   }
 
   /** Whether it, or a view that it reads, waits for something that may never come. */
@@ -225,6 +274,13 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** What whoever created it should know of its start. */
   Set<String> startWarnings() {
     return startWarnings;
+  }
+
+  /** For a start that nobody may have asked for, so the log and its status say it too. */
+  void warnOfStart(String message) {
+    LOG.warn("{}", message);
+    startWarnings.add(message);
+    startProblem = message;
   }
 
   void setPaused(boolean newPaused) {
@@ -331,13 +387,13 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** Saves a checkpoint if one is worth its cost now. */
   void saveInTime() {
     if (scheduler.claimIfDue()) {
-      var unused = save();
+      var unused = save(stores);
     }
   }
 
   /** Returns once it has a checkpoint of what it is now. */
   void saveNow() {
-    awaitOrRefuse(save());
+    awaitOrRefuse(save(stores));
     Optional<String> fault = scheduler.fault().or(() -> failure().map(Throwable::getMessage));
     if (fault.isPresent()) {
       throw new SluiceException(
@@ -348,7 +404,29 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** Takes no more events, and saves where it is. */
   CompletableFuture<?> stop() {
     stopping = true;
-    return save();
+    return save(stores);
+  }
+
+  /**
+   * As {@link #stop}, also with no data directory. Says whether its newest checkpoint is now where
+   * it stands, with all its rows written.
+   */
+  boolean suspend() {
+    stopping = true;
+    return failure == null
+        && output.trouble().isEmpty()
+        && awaitBriefly(save(true))
+        && failure == null
+        && scheduler.fault().isEmpty();
+  }
+
+  /** Goes on after {@link #suspend}. */
+  void goOn() {
+    if (!stores) {
+      checkpoints.keepOnlyFirst();
+    }
+    stopping = false;
+    query.wake();
   }
 
   void close(SluiceException reason) {
@@ -366,7 +444,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   }
 
   QueryStatus status() {
-    QueryStatus running = query.status();
+    QueryStatus running = query.status().withSql(sql);
     for (DurableQuery view : views) {
       if (view.isStuck()) {
         running = running.with(QueryStatus.State.WAITING, view.status().problem());
@@ -386,7 +464,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
         trouble
             .map(each -> each.retried() ? QueryStatus.State.WAITING : QueryStatus.State.FAILED)
             .orElse(running.state()),
-        problem == null ? caveat.orElse(warning) : problem);
+        problem == null ? caveat.orElse(warning == null ? startProblem : warning) : problem);
   }
 
   @Override
@@ -556,13 +634,20 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   }
 
   /** A checkpoint counts only when the rows before it are safe, or a crash would lose them. */
-  private CompletableFuture<?> save() {
+  private CompletableFuture<?> save(boolean withState) {
     CompletableFuture<Boolean> done = new CompletableFuture<>();
     var unused =
         at(
                 0,
                 () -> {
-                  Runnable writing = stores ? scheduler.capture(query, changeLog()) : () -> {};
+                  if (withState && !stores) {
+                    // The last one that it saved is gone.
+                    scheduler.noteRows();
+                  }
+                  Runnable writing =
+                      withState
+                          ? scheduler.capture(query, changeLog(), output.skippedThrough())
+                          : () -> {};
                   output.afterRows(
                       () -> {
                         writing.run();

@@ -17,6 +17,7 @@ import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
+import io.sluice.engine.journal.Slice;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.query.Replay;
@@ -31,7 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Starts one view or standing query: from its checkpoint if it has one, and otherwise anew. */
+/** Starts one view or standing query from its checkpoint, which for a new one is a draft. */
 final class DurableStarter {
   /** Where an input begins, and the rows of a view that come before that. */
   private record Start(Hold hold, Optional<ViewRows> firstRows, Optional<Batch> queued) {
@@ -65,11 +66,9 @@ final class DurableStarter {
   Optional<SluiceException> start(Ingest ingest, Function<String, DurableQuery> running) {
     try {
       findInputs(ingest, running);
-      Optional<Checkpoint> found = run.checkpoints().recover(circuit.layout(), this::open);
+      Optional<Checkpoint> found = recover();
       found.ifPresent(this::restore);
-      if (found.isEmpty()) {
-        beginReplays();
-      }
+      beginReplays();
       for (Pipeline.Input input : circuit.inputs()) {
         starts.computeIfAbsent(
             input, views.containsKey(input) ? this::beginView : this::beginStream);
@@ -79,16 +78,28 @@ final class DurableStarter {
         resumeChanges(found.flatMap(Checkpoint::changes)).ifPresent(holds::add);
       }
       holds.addAll(0, circuit.inputs().stream().map(input -> start(input).hold.copy()).toList());
-      if (found.isPresent()) {
+      long givenThrough = found.map(Checkpoint::givenThrough).orElse(0L);
+      boolean begins = found.map(Checkpoint::isDraft).orElse(true);
+      run.output().skipThrough(givenThrough, found.isPresent() && begins);
+      if (!journals.storage().isDurable()) {
+        holds.forEach(Hold::close);
+        try (Checkpoint first = first(givenThrough)) {
+          if (begins) {
+            run.checkpoints().beginAt(first.withoutFirstRows());
+          } else {
+            run.checkpoints().keepOnlyFirst();
+          }
+        }
+      } else if (begins) {
+        run.checkpoints().hold(holds);
+        holds.forEach(hold -> hold.journal().flush());
+        try (Checkpoint first = first(givenThrough)) {
+          run.checkpoints().beginAt(first);
+        }
+      } else {
         // The checkpoint before it may still be needed.
         run.checkpoints().hold(holds.stream().map(hold -> hold.journal().holdAll()).toList());
         run.checkpoints().hold(holds);
-      } else if (journals.storage().isDurable()) {
-        Checkpoint first = first();
-        run.checkpoints().reserve(first, holds);
-        run.checkpoints().save(first, holds);
-      } else {
-        holds.forEach(Hold::close);
       }
       follow();
       return Optional.empty();
@@ -99,6 +110,44 @@ final class DurableStarter {
         keepSavedRows();
       }
       return Optional.of(e);
+    }
+  }
+
+  /** Nothing for one that must begin anew, and loses nothing more by that. */
+  private Optional<Checkpoint> recover() {
+    Optional<Checkpoint> found;
+    try {
+      found = run.checkpoints().recover(circuit.layout(), this::open);
+    } catch (SluiceException e) {
+      if (isView || journals.storage().isDurable()) {
+        throw e;
+      }
+      run.warnOfStart(
+          "The "
+              + entry.name()
+              + " begins from now: its state went when it failed, and history no longer has all its"
+              + " events");
+      return Optional.empty();
+    }
+    if (found.isEmpty()) {
+      if (!isView || !circuit.inputs().stream().allMatch(this::hasAllItsPast)) {
+        throw new SluiceException(
+            ErrorCode.STORAGE_FAILED,
+            run.checkpoints().unrestorable("its checkpoints are missing"));
+      }
+      run.warnOfStart(
+          "The " + entry.name() + " was rebuilt from history, since its checkpoints were missing");
+    }
+    return found;
+  }
+
+  private boolean hasAllItsPast(Pipeline.Input input) {
+    DurableQuery view = views.get(input);
+    if (view != null) {
+      return canTakeAfresh(input, view);
+    }
+    try (Slice retained = history(input).journal().slice()) {
+      return retained.firstEvent() == 0;
     }
   }
 
@@ -140,8 +189,13 @@ final class DurableStarter {
               .filter(each -> journal.map(Journal::name).equals(Optional.of(each.mark().journal())))
               .findFirst();
       Optional<Hold> hold = saved.flatMap(each -> each.mark().holdIn(journal.orElseThrow()));
+      if (saved.isEmpty() && checkpoint.isDraft()) {
+        continue;
+      }
       if (hold.isPresent()) {
-        left.remove(saved.get());
+        if (!checkpoint.isDraft()) {
+          left.remove(saved.get());
+        }
         starts.put(
             input,
             new Start(
@@ -182,7 +236,9 @@ final class DurableStarter {
 
   private void beginReplays() {
     Map<Pipeline.Input, History> replayed =
-        Maps.filterKeys(histories, input -> input.scan().stream().replayMillis() > 0);
+        Maps.filterKeys(
+            histories,
+            input -> input.scan().stream().replayMillis() > 0 && !starts.containsKey(input));
     Replay.begin(circuit, replayed, true, run.startWarnings()::add)
         .forEach(
             (input, hold) ->
@@ -257,7 +313,7 @@ final class DurableStarter {
     return hold;
   }
 
-  private Checkpoint first() {
+  private Checkpoint first(long givenThrough) {
     return new Checkpoint(
         circuit.layout(),
         circuit.inputs().stream()
@@ -271,7 +327,9 @@ final class DurableStarter {
             .toList(),
         Optional.empty(),
         List.of(),
-        Map.of());
+        Map.of(),
+        givenThrough,
+        false);
   }
 
   private void follow() {

@@ -65,6 +65,8 @@ final class Outbox implements DurableOutput {
   private volatile long writtenBefore = Long.MIN_VALUE;
 
   private volatile long written = Long.MIN_VALUE;
+  private volatile long skippedThrough;
+
   private final Backoff pauses = new Backoff();
 
   // Guarded by this.
@@ -109,6 +111,25 @@ final class Outbox implements DurableOutput {
     written = writtenBefore;
   }
 
+  /** The last entry that any run of the query has written rows of, or has skipped. */
+  long givenThrough() {
+    return Math.max(written, skippedThrough);
+  }
+
+  @Override
+  public void skipThrough(long entry, boolean anew) {
+    skippedThrough = entry;
+    if (anew) {
+      writtenBefore = Long.MIN_VALUE;
+      written = Long.MIN_VALUE;
+    }
+  }
+
+  @Override
+  public long skippedThrough() {
+    return skippedThrough;
+  }
+
   void retryNow() {
     retryAt = Long.MIN_VALUE;
     writer.wake();
@@ -126,7 +147,8 @@ final class Outbox implements DurableOutput {
   @Override
   public void seal(long entry) {
     if (!unsealed.isEmpty()) {
-      if (entry <= writtenBefore || target.has(entry)) {
+      // The first rows of a view have numbers below those of all entries.
+      if (entry <= writtenBefore || (entry > 0 && entry <= skippedThrough) || target.has(entry)) {
         unsealed.forEach(batch -> unwritten.addAndGet(-batch.size()));
       } else {
         add(new Group(unsealed, entry, unsealedBytes));

@@ -113,6 +113,11 @@ public final class Journal {
     return stored != null;
   }
 
+  /** With no data directory, checkpoints end with the process too. */
+  public boolean lastsAsCheckpointsDo() {
+    return isStored() || !journals.storage().isDurable();
+  }
+
   public Retention retention() {
     return retention;
   }
@@ -296,9 +301,14 @@ public final class Journal {
 
   /** How many events are retained. */
   public long size() {
+    return sizeUnder(retention);
+  }
+
+  /** How many of those another retention would keep too. */
+  public long sizeUnder(Retention other) {
     LogPosition end = head.end();
-    long event = Math.max(0, end.event() - retention.events());
-    return first(event, retention.earliest())
+    long event = Math.max(0, end.event() - Math.min(retention.events(), other.events()));
+    return first(event, retention.within(other.millis()).earliest())
         .map(first -> Math.max(0, end.event() - Math.max(event, first.firstEvent())))
         .orElse(0L);
   }

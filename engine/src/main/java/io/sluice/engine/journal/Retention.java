@@ -33,6 +33,11 @@ public record Retention(long events, long millis) {
     return new Retention(events, Math.min(millis, newMillis));
   }
 
+  /** Whether it keeps all that the other does. */
+  public boolean covers(Retention other) {
+    return events >= other.events && millis >= other.millis;
+  }
+
   public boolean hasAge() {
     return millis != ANY;
   }

@@ -12,6 +12,8 @@ import io.sluice.engine.catalog.Broken;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEditor;
 import io.sluice.engine.catalog.CatalogEntry;
+import io.sluice.engine.catalog.Handover;
+import io.sluice.engine.catalog.KeptState;
 import io.sluice.engine.cluster.ClusterQueries;
 import io.sluice.engine.cluster.Clusters;
 import io.sluice.engine.cluster.JobTable;
@@ -137,6 +139,30 @@ final class EngineParts implements CatalogEditor.Machinery {
   }
 
   @Override
+  public KeptState keptState() {
+    return durables.keptState();
+  }
+
+  @Override
+  public void prepare(Catalog before, Catalog after) {
+    durables.prepare(before, after);
+  }
+
+  @Override
+  public void handOver(List<Handover> all, Catalog before, Catalog after, Runnable commit) {
+    if (all.isEmpty()) {
+      commit.run();
+    } else {
+      durables.handOver(all, before, after, commit);
+    }
+  }
+
+  @Override
+  public void awaitBuilt(CatalogEntry successor) {
+    durables.awaitBuilt(successor);
+  }
+
+  @Override
   public void change(Catalog before, Catalog after, Runnable show) {
     durables.stopRemoved(after);
     Supplier<CompletableFuture<?>> openSources = ingest.update(after);
@@ -249,8 +275,8 @@ final class EngineParts implements CatalogEditor.Machinery {
       // Only now do all checkpoints hold the journals.
       workers.repeat(TRIMMING_MILLIS, this::trim);
       workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
-      workers.repeat(TRIMMING_MILLIS, durables::retryStoppedViews);
     }
+    workers.repeat(TRIMMING_MILLIS, durables::retryStopped);
     workers.cleanUp(() -> WarmUp.run(planner));
   }
 

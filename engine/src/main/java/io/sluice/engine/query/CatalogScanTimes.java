@@ -30,4 +30,9 @@ record CatalogScanTimes(Catalog catalog) implements ScanTimes {
                                 && view.blueprint().plan().everyScan().anyMatch(this::isLive))
                     .isPresent());
   }
+
+  @Override
+  public boolean isFinite(PlanNode.Scan scan) {
+    return catalog.base(scan.stream()).filter(stream -> stream.binding().isFinite()).isPresent();
+  }
 }

@@ -34,7 +34,7 @@ public record QueryRequest(
         caller.name(),
         sql,
         Blueprint.ofClient(maxRows == 0 ? plan : plan.through(new LimitSpec(0, maxRows))),
-        catalog,
+        catalog.restrictedTo(catalog.lineage(plan.streams())),
         catalog.lineage(plan.streams()));
   }
 }

@@ -196,6 +196,11 @@ class TemporalFilterTest {
 
   private static final class UntimedScans implements ScanTimes {
     @Override
+    public boolean isFinite(PlanNode.Scan scan) {
+      return false;
+    }
+
+    @Override
     public TimePolicy policyOf(PlanNode.Scan scan) {
       return TimePolicy.PROCESSING_TIME;
     }

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Stateful;
 import io.sluice.core.spi.ErrorCode;
@@ -16,11 +17,14 @@ import io.sluice.core.time.EventTimeAssigner;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.KeyTest;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +52,7 @@ public final class Pipeline {
   private final Corrections corrections;
   private final OperatorContext context;
   private final List<Operator> operators = new ArrayList<>();
+  private final List<OperatorSpec> specs = new ArrayList<>();
   private final List<Input> inputs = new ArrayList<>();
   private final List<Receiver> ports = new ArrayList<>();
 
@@ -133,7 +138,7 @@ public final class Pipeline {
 
   /** As {@link #deadline()}, when a reader of the output waits for a CTI too. */
   public long deadline(long outputCti) {
-    long[] wanted = wantedCtis(outputCti);
+    long[] wanted = wantedCtis(outputCti, spec -> true);
     long lowest = operators.isEmpty() ? outputCti : Operator.NO_DEADLINE;
     for (int reader : scanReaders) {
       lowest = reader < 0 ? lowest : Math.min(lowest, wanted[reader]);
@@ -143,11 +148,18 @@ public final class Pipeline {
 
   /** As {@link #deadline(long)}, for one input that feeds an operator. */
   public long deadlineOf(int input, long outputCti) {
-    return wantedCtis(outputCti)[scanReaders.get(input)];
+    return wantedCtis(outputCti, spec -> true)[scanReaders.get(input)];
+  }
+
+  /** A CTI by which the next of these operators has had its deadline, if any has one. */
+  public OptionalLong nextDeadline(Predicate<OperatorSpec> kinds) {
+    return Arrays.stream(wantedCtis(Operator.NO_DEADLINE, kinds))
+        .filter(cti -> cti != Operator.NO_DEADLINE)
+        .max();
   }
 
   /** For each operator, the CTI of its inputs that it or one after it waits for. */
-  private long[] wantedCtis(long outputCti) {
+  private long[] wantedCtis(long outputCti, Predicate<OperatorSpec> kinds) {
     // An operator comes after the one that it feeds, and may pass the CTI on with a delay.
     long[] wanted = new long[operators.size()];
     for (int index = 0; index < wanted.length; index++) {
@@ -155,7 +167,7 @@ public final class Pipeline {
       long downstream = consumers.get(index) < 0 ? outputCti : wanted[consumers.get(index)];
       wanted[index] =
           Math.min(
-              operator.deadline(),
+              kinds.test(specs.get(index)) ? operator.deadline() : Operator.NO_DEADLINE,
               downstream == Operator.NO_DEADLINE ? downstream : operator.inputCtiFor(downstream));
     }
     return wanted;
@@ -271,6 +283,7 @@ public final class Pipeline {
       Operator operator = wholeWindows.create(step, consumer, corrections, context, output);
       int index = operators.size();
       operators.add(operator);
+      specs.add(step.operator());
       consumers.add(consumer);
 
       int firstInput = inputs.size();

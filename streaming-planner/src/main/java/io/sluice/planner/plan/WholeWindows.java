@@ -97,7 +97,7 @@ public final class WholeWindows {
   }
 
   /** The start of the earliest window that has its results at a time or later. */
-  private static long startOf(Window window, long time) {
+  static long startOf(Window window, long time) {
     if (window instanceof Window.Fixed fixed) {
       Grid grid = new Grid(fixed);
       return Math.min(time, grid.start(grid.firstEndingAfter(time)));

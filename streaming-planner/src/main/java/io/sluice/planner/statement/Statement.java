@@ -151,9 +151,13 @@ public sealed interface Statement {
   record Drop(ObjectKind kind, String name, boolean ifExists, boolean cascade)
       implements Statement {}
 
-  /** An ALTER STREAM, with the columns that it adds and the keys that it sets. */
+  /**
+   * An ALTER of a stream or a materialized view, with the columns that it adds and the keys that it
+   * sets.
+   */
   record Alter(
-      String stream,
+      ObjectKind kind,
+      String name,
       List<Field> columns,
       List<ComputedSyntax> computed,
       List<Map.Entry<String, String>> options)

@@ -37,8 +37,7 @@ class ComputedColumnsTest {
   }
 
   @Test
-  void outlastARestartAndChangeOnlyWhereNothingDependsOnThem(@TempDir Path directory)
-      throws SQLException {
+  void outlastARestartAndChangeOnlyWhereNothingIsLost(@TempDir Path directory) throws SQLException {
     try (Database db = new Database(directory, Map.of())) {
       db.run(
           STREAM.formatted("sec * 1000", "v * 2"),
@@ -49,15 +48,14 @@ class ComputedColumnsTest {
     try (Database db = new Database(directory, Map.of())) {
       db.run(STREAM.formatted("sec*1000", "v * 2"), "INSERT INTO s VALUES (11, 4)");
       assertThat(db.rows("SELECT * FROM sums")).containsExactly("6");
-      assertThatThrownBy(() -> db.run(STREAM.formatted("sec * 1000", "v * 3")))
-          .hasMessageContaining("sums");
+      db.run(STREAM.formatted("sec * 1000", "v * 3"));
+      assertThat(db.rows("SELECT * FROM sums")).containsExactly("9");
       assertThatThrownBy(() -> db.run("ALTER STREAM s SET (TIMESTAMP='sec')"))
           .hasMessageContaining("its time");
-      db.run("DROP MATERIALIZED VIEW sums", STREAM.formatted("sec * 1000", "v * 3"));
+
       assertThat(db.rows("SELECT twice FROM s WHERE ts >= TIMESTAMP '1970-01-01 00:00:02'"))
           .containsExactly("6", "12");
-      db.run(STREAM.formatted("sec", "v * 3"));
-      assertThat(db.rows("SELECT v FROM s")).isEmpty();
+      db.assertRefused("2BP01", STREAM.formatted("sec", "v * 3")).hasMessageContaining("3 events");
     }
   }
 }

@@ -223,6 +223,11 @@ class HistoryTest {
           .asString()
           .contains("has stopped", "--max-query-state");
       database.run(view);
+      assertThat(database.warningsOf("SELECT * FROM v"))
+          .singleElement()
+          .asString()
+          .contains("has stopped");
+      database.run("DROP VIEW v", view);
       assertThat(database.rows("SELECT * FROM v")).containsExactly("4998", "4999");
     }
   }

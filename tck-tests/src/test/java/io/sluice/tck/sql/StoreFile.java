@@ -62,18 +62,20 @@ final class StoreFile {
           files.add(segments.getString(1));
         }
       }
+      for (String file : files) {
+        copyAtRest(directory.resolve(file), copy.resolve(file));
+      }
+      // The log may begin its next file meanwhile, which a crash then leaves empty.
       for (long file = number(directory, "SELECT first_file FROM wal");
           Files.exists(directory.resolve(walFile(file)));
           file++) {
-        files.add(walFile(file));
-      }
-      for (String file : files) {
-        byte[] content;
-        do {
-          content = Files.readAllBytes(directory.resolve(file));
-        } while (!Arrays.equals(content, Files.readAllBytes(directory.resolve(file))));
-        Files.createDirectories(copy.resolve(file).getParent());
-        Files.write(copy.resolve(file), content);
+        Path next = directory.resolve(walFile(file + 1));
+        boolean wasLast = !Files.exists(next);
+        copyAtRest(directory.resolve(walFile(file)), copy.resolve(walFile(file)));
+        if (wasLast && Files.exists(next)) {
+          Files.createFile(copy.resolve(walFile(file + 1)));
+          break;
+        }
       }
       lock.execute("ROLLBACK");
     }
@@ -106,6 +108,15 @@ final class StoreFile {
     try (Stream<Path> files = Files.walk(directory)) {
       return files.filter(file -> file.toString().endsWith(".parquet")).sorted().toList();
     }
+  }
+
+  private static void copyAtRest(Path file, Path copy) throws IOException {
+    byte[] content;
+    do {
+      content = Files.readAllBytes(file);
+    } while (!Arrays.equals(content, Files.readAllBytes(file)));
+    Files.createDirectories(copy.getParent());
+    Files.write(copy, content);
   }
 
   private static String walFile(long number) {

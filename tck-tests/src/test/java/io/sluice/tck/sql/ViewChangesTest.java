@@ -225,7 +225,7 @@ class ViewChangesTest {
   }
 
   @Test
-  void aViewThatBeginsAfreshAfterAnEndKeepsTheRowsOfTheViewThatItReads() throws SQLException {
+  void aViewKeepsItsRowsAndThoseOfAnotherThroughAnEndAndARestart() throws SQLException {
     Path directory = root.resolve("data");
     try (Database database = new Database(directory, Map.of())) {
       database.run(
@@ -241,7 +241,7 @@ class ViewChangesTest {
     }
     try (Database database = new Database(directory, Map.of())) {
       database.run("INSERT INTO t VALUES (8, 8)", "INSERT INTO s VALUES (2, 2)");
-      database.awaitRows("SELECT * FROM united ORDER BY k", "1|3", "2|2", "8|8");
+      database.awaitRows("SELECT * FROM united ORDER BY k", "1|3", "2|2", "7|7", "8|8");
     }
   }
 

@@ -8,8 +8,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** When a view that has stopped is tried again, and how much of the journals it holds meanwhile. */
-final class StoppedView {
+/**
+ * When a view or standing query that has stopped is tried again, and how much of the journals it
+ * holds meanwhile.
+ */
+final class StoppedQuery {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 

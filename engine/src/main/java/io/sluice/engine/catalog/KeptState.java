@@ -1,0 +1,16 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.engine.journal.Retention;
+import java.util.Optional;
+
+/** What is kept for the objects of a catalog, as far as an edit must know that it loses nothing. */
+public interface KeptState {
+  /** How many events of a stream's history a retention would not keep. */
+  long eventsBeyond(BaseStream stream, Retention retention);
+
+  /** Whether a view has rows that a retention would not keep. */
+  boolean hasRowsBeyond(CatalogEntry view, Retention retention);
+
+  /** Why a view could not get its rows and its state again from what its inputs still have. */
+  Optional<String> whyNotRebuildable(CatalogEntry view, Catalog catalog);
+}

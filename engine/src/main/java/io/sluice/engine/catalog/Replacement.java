@@ -1,0 +1,320 @@
+package io.sluice.engine.catalog;
+
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.circuit.ViewLayout;
+import io.sluice.engine.journal.Retention;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.parser.StatementText;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.planner.statement.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+
+/**
+ * What a CREATE OR REPLACE or an ALTER makes of an object and of all that uses it. An object keeps
+ * its id where it can go on with what is stored for it. Only DROP discards, so an edit that would
+ * lose events or rows is refused.
+ */
+final class Replacement {
+  private final Definer definer;
+  private final KeptState kept;
+  private final LongSupplier newIds;
+  private final Catalog before;
+  private final boolean alters;
+  private final List<CatalogEntry> rebuilt = new ArrayList<>();
+  private final List<Handover> handovers = new ArrayList<>();
+  private Catalog after;
+
+  /** An ALTER may shorten a RETAIN, which a script that is run again must not. */
+  Replacement(
+      Definer definer, KeptState kept, LongSupplier newIds, Catalog before, boolean alters) {
+    this.definer = definer;
+    this.kept = kept;
+    this.newIds = newIds;
+    this.before = before;
+    this.alters = alters;
+    this.after = before;
+  }
+
+  /** Throws if the statement is refused. */
+  void plan(CatalogEntry existing, Statement.Create statement) {
+    planDependents(follow(existing, statement, true));
+  }
+
+  /** Also a new object has some, if they have looked for its name and gone on without it. */
+  void planDependents(CatalogEntry changed) {
+    after = after.with(changed);
+    for (CatalogEntry dependent : before.dependents(changed.name())) {
+      try {
+        after = after.with(follow(dependent, dependent.statement(), false));
+      } catch (SluiceException e) {
+        if (e.code() == ErrorCode.OBJECT_IN_USE) {
+          throw e;
+        }
+        if (!(dependent.definition() instanceof Broken)) {
+          throw new SluiceException(
+              ErrorCode.OBJECT_IN_USE,
+              "The %s uses the %s and would no longer work: %s"
+                  .formatted(dependent.name(), changed.name(), e.getMessage()),
+              e);
+        }
+      }
+    }
+  }
+
+  Catalog catalog() {
+    return after;
+  }
+
+  /** The standing queries in the gateway that must be started again. */
+  List<Handover> handovers() {
+    return handovers;
+  }
+
+  /** The new views that can be built while the old ones are still read. */
+  List<CatalogEntry> toBuildFirst() {
+    return rebuilt.stream()
+        .filter(view -> view.pins().read().stream().allMatch(this::isReadAsBefore))
+        .toList();
+  }
+
+  private boolean isReadAsBefore(ObjectName name) {
+    CatalogEntry now = after.require(name);
+    CatalogEntry earlier = before.require(name);
+    if (now.definition() instanceof Durable) {
+      return now.id() == earlier.id();
+    }
+    return now.definition() instanceof StreamSchema
+        || now.definition().equals(earlier.definition());
+  }
+
+  private CatalogEntry follow(CatalogEntry old, Statement.Create statement, boolean isNamed) {
+    // What does not work cannot be compared, so any text is taken as its repair.
+    if (old.definition() instanceof Broken) {
+      return define(old, old.id(), statement, pinsFor(old, statement));
+    }
+    if (old.definition() instanceof BaseStream stream) {
+      return followStream(old, stream, statement, isNamed);
+    }
+    if (!(old.definition() instanceof Durable running)) {
+      return define(
+          old, isSameText(old, statement) ? old.id() : newIds.getAsLong(), statement, Pins.NONE);
+    }
+    return old.name().kind() == ObjectKind.VIEW
+        ? followView(old, running, statement, isNamed)
+        : followQuery(old, running, statement, isNamed);
+  }
+
+  private CatalogEntry followStream(
+      CatalogEntry old, BaseStream was, Statement.Create statement, boolean isNamed) {
+    CatalogEntry entry = define(old, old.id(), statement, Pins.NONE);
+    Optional<CatalogEntry> reader = before.durableReaders(old.name()).stream().findFirst();
+    if (entry.definition() instanceof BaseStream now
+        && now.continues(was)
+        && (!now.binding().isHistorical() || now.origin().keys().equals(was.origin().keys()))) {
+      boolean endsJournal = was.retain().isPresent() && now.retain().isEmpty() && reader.isEmpty();
+      long lost =
+          alters || !isNamed
+              ? 0
+              : kept.eventsBeyond(was, endsJournal ? Retention.NONE : now.retention());
+      if (lost > 0) {
+        throw refuse(
+            old,
+            "would lose %s of its history, as it now keeps %s. Give it that RETAIN, or shorten that with ALTER STREAM ... SET (RETAIN=...)"
+                .formatted(events(lost), was.retention()));
+      }
+      return entry;
+    }
+    long events = kept.eventsBeyond(was, Retention.NONE);
+    boolean staysItself = alters || !isNamed;
+    if (events > 0 || (staysItself && reader.isPresent())) {
+      throw refuse(
+          old,
+          "cannot change its source, its time or its columns so, as %s would no longer fit. Keep those, and add columns at the end"
+              .formatted(
+                  (events > 0 ? "the " + events(events) + " in its journal" : "the events")
+                      + reader.map(each -> " that the " + each.name() + " has read").orElse("")));
+    }
+    return staysItself && was.retain().isEmpty()
+        ? entry
+        : define(old, newIds.getAsLong(), statement, Pins.NONE);
+  }
+
+  private CatalogEntry followView(
+      CatalogEntry old, Durable running, Statement.Create statement, boolean isNamed) {
+    Optional<CatalogEntry> same =
+        tryPinned(old, statement)
+            .filter(
+                entry ->
+                    !(isNamed && !alters && isOfWholeFiles(old)) && goesOn(old, running, entry));
+    CatalogEntry entry = same.orElseGet(() -> successorOf(old, statement));
+    Retention retention = durable(entry).blueprint().kept().orElseThrow();
+    Retention earlier = running.blueprint().kept().orElseThrow();
+    // The first release took any RETAIN, so a view that keeps its own is not refused for it.
+    if (same.isEmpty() || !retention.equals(earlier)) {
+      DurableDefiner.requireUsableRetain(entry);
+    }
+    if (!alters && !retention.covers(earlier) && kept.hasRowsBeyond(old, retention)) {
+      throw refuse(
+          old,
+          "would lose rows by a shorter RETAIN. Keep that as it is, or shorten it with ALTER"
+              + " MATERIALIZED VIEW ... SET (RETAIN=...)");
+    }
+    if (same.isEmpty()) {
+      requireRebuildable(entry);
+      rebuilt.add(entry);
+    }
+    return entry;
+  }
+
+  /** A successor that runs holds all that it needs, whatever history has lost since. */
+  void requireRebuildable(CatalogEntry view) {
+    CatalogEntry old = before.require(view.name());
+    Optional<String> obstacle =
+        before.successors().stream().anyMatch(next -> next.id() == view.id())
+            ? Optional.empty()
+            : kept.whyNotRebuildable(old, before);
+    if (obstacle.isPresent()) {
+      throw refuse(
+          old,
+          "would have to be rebuilt, and would lose rows by that, as %s. Create the new view under another name"
+              .formatted(obstacle.get()));
+    }
+  }
+
+  private boolean goesOn(CatalogEntry old, Durable running, CatalogEntry entry) {
+    Durable view = durable(entry);
+    if (!hasSameInputs(running) || !view.meansTheSameAs(running)) {
+      return false;
+    }
+    requireSameTables(running, view);
+    // The journal of its changes has the names of its columns.
+    return ViewLayout.of(view.blueprint()).fits(ViewLayout.of(running.blueprint()))
+        && (view.columns().equals(running.columns())
+            || before.durableReaders(old.name()).isEmpty());
+  }
+
+  /** With the id of one that has been built for this very definition. */
+  private CatalogEntry successorOf(CatalogEntry old, Statement.Create statement) {
+    Optional<CatalogEntry> built =
+        before.successors().stream().filter(next -> next.name().equals(old.name())).findAny();
+    CatalogEntry entry =
+        define(old, built.map(CatalogEntry::id).orElseGet(newIds::getAsLong), statement, Pins.NONE);
+    if (built.isPresent()
+        && !(isSameText(built.get(), statement)
+            && durable(entry).meansTheSameAs(durable(built.get())))) {
+      throw new SluiceException(
+          ErrorCode.OBJECT_IN_USE,
+          "The " + old.name() + " is being rebuilt for another statement; wait for that to end");
+    }
+    return entry;
+  }
+
+  private CatalogEntry followQuery(
+      CatalogEntry old, Durable running, Statement.Create statement, boolean isNamed) {
+    Optional<CatalogEntry> pinned = tryPinned(old, statement);
+    boolean sameInputs = hasSameInputs(running);
+    boolean sameRows =
+        sameInputs && pinned.filter(entry -> durable(entry).meansTheSameAs(running)).isPresent();
+    Pins pins = sameRows || (!isNamed && pinned.isPresent()) ? pinsFor(old, statement) : Pins.NONE;
+    CatalogEntry entry = define(old, old.id(), statement, pins);
+    Durable query = durable(entry);
+    Optional<String> misfit =
+        sameInputs && query.inputs().equals(running.inputs())
+            ? query.misfit(running)
+            : Optional.of("it has other inputs now");
+    if (old.runsOnCluster() != entry.runsOnCluster()) {
+      throw refuse(
+          old, "would lose its place in its streams, and its state, on another ENGINE. Keep that");
+    }
+    if (entry.runsOnCluster()) {
+      if (misfit.isPresent()) {
+        throw refuse(
+            old,
+            "would lose its place in its streams, and its state, as %s. Keep that"
+                .formatted(misfit.get()));
+      }
+      return entry;
+    }
+    if (sameRows
+        && query.readsTablesAs(running)
+        && query.columns().equals(running.columns())
+        && query.target().equals(running.target())
+        && entry.pins().written().equals(old.pins().written())) {
+      return entry;
+    }
+    // It takes the rows of views anew, which a memory stream would skip as written under its id.
+    if (misfit.isPresent()
+        && query.inputs().stream().anyMatch(input -> after.require(input).isDurable())) {
+      entry = define(old, newIds.getAsLong(), statement, pins);
+    }
+    handovers.add(new Handover(old, entry, misfit));
+    return entry;
+  }
+
+  private static void requireSameTables(Durable running, Durable next) {
+    if (!next.readsTablesAs(running)) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION,
+          "it reads the table's columns by their places, so add new ones at the end, or drop it"
+              + " first");
+    }
+  }
+
+  /** Nothing if the statement names a column that the object was made without. */
+  private Optional<CatalogEntry> tryPinned(CatalogEntry old, Statement.Create statement) {
+    try {
+      return Optional.of(define(old, old.id(), statement, pinsFor(old, statement)));
+    } catch (SluiceException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static Pins pinsFor(CatalogEntry old, Statement.Create statement) {
+    return old.statement() instanceof Statement.CreateQuery was
+            && statement instanceof Statement.CreateQuery now
+            && !(was.target().equalsIgnoreCase(now.target()) && was.columns().equals(now.columns()))
+        ? old.pins().withoutTarget()
+        : old.pins();
+  }
+
+  private boolean hasSameInputs(Durable running) {
+    return running.inputs().stream()
+        .allMatch(input -> after.require(input).id() == before.require(input).id());
+  }
+
+  /** Such a view loses nothing by reading its files again, and they may have changed. */
+  private boolean isOfWholeFiles(CatalogEntry view) {
+    return before.dependents(view.name()).isEmpty()
+        && view.pins().read().stream()
+            .map(name -> before.require(name).definition())
+            .allMatch(
+                read ->
+                    !(read instanceof Durable)
+                        && (!(read instanceof BaseStream stream) || stream.binding().isFinite()));
+  }
+
+  private CatalogEntry define(CatalogEntry old, long id, Statement.Create statement, Pins pins) {
+    return definer.define(id, statement, pins, after).withPaused(old.paused());
+  }
+
+  private SluiceException refuse(CatalogEntry old, String loss) {
+    return old.refuseLoss(loss, before);
+  }
+
+  static boolean isSameText(CatalogEntry old, Statement.Create statement) {
+    return StatementText.of(old.statement()).equals(StatementText.of(statement));
+  }
+
+  private static Durable durable(CatalogEntry entry) {
+    return (Durable) entry.definition();
+  }
+
+  private static String events(long count) {
+    return count == 1 ? "1 event" : String.format(Locale.ROOT, "%,d events", count);
+  }
+}

@@ -1,0 +1,118 @@
+package io.sluice.engine.durable;
+
+import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.time.TimeGate;
+import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.CatalogEntry;
+import io.sluice.engine.catalog.Durable;
+import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.circuit.Blueprint;
+import io.sluice.engine.circuit.ViewLayout;
+import io.sluice.engine.circuit.ViewRows;
+import io.sluice.engine.journal.Journal;
+import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.Slice;
+import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Lookback;
+import io.sluice.planner.plan.ResultTrace;
+import io.sluice.planner.plan.WholeWindows;
+import io.sluice.planner.statement.ObjectKind;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Tells whether history could give a view or a standing query its rows and its state again. */
+final class HistoryCoverage {
+
+  private final Blueprint blueprint;
+  private final Catalog catalog;
+  private final Journals journals;
+  private final Function<ObjectName, Optional<DurableQuery>> views;
+  private final List<Checkpoint.Mark> origins;
+
+  HistoryCoverage(
+      CatalogEntry entry,
+      Catalog catalog,
+      Journals journals,
+      Function<ObjectName, Optional<DurableQuery>> views) {
+
+    this.blueprint = ((Durable) entry.definition()).blueprint();
+    this.catalog = catalog;
+    this.journals = journals;
+    this.views = views;
+    this.origins = new Checkpoints(journals.storage(), entry).firstMarks();
+  }
+
+  /** What a view lacks, whose rows these are. */
+  Optional<String> gapBefore(ViewRows rows) {
+    long cti = rows.cti();
+    if (cti == TimeGate.NO_CTI) {
+      return gapBefore(WholeWindows.ALL);
+    }
+    int column = blueprint.plan().time().finest().orElseThrow();
+    // A window's row may be known by its end, which is no time of its events.
+    return gapBefore(Math.min(cti, earliest(rows, column)) - 1);
+  }
+
+  /** What is lacking for all rows of a time or later; with {@link WholeWindows#ALL}, for all. */
+  Optional<String> gapBefore(long time) {
+    List<GroupAggregateSpec> timed =
+        blueprint.kept().isEmpty()
+            ? List.of()
+            : ViewLayout.of(blueprint).groupings().stream()
+                .map(ResultTrace.TimedGrouping::spec)
+                .toList();
+    long needed = Lookback.neededFrom(blueprint.plan().root(), time, timed::contains);
+    return blueprint.plan().scans().stream()
+        .flatMap(scan -> gapIn(scan.stream(), needed).stream())
+        .findFirst();
+  }
+
+  static long earliest(ViewRows rows, int column) {
+    return rows.table().parts().stream()
+        .filter(part -> part.size() > 0)
+        .mapToLong(part -> part.earliest(column))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  private Optional<String> gapIn(StreamSchema input, long needed) {
+    Optional<BaseStream> stream = catalog.base(input);
+    if (stream.isEmpty()) {
+      ObjectName view = new ObjectName(ObjectKind.VIEW, input.name());
+      boolean whole =
+          views
+              .apply(view)
+              .filter(run -> input.isRelation() || run.expiredUntil() <= needed)
+              .isPresent();
+      return whole
+          ? Optional.empty()
+          : Optional.of("the " + view + " no longer has all that it was made from");
+    }
+    Optional<Journal> journal = journals.find(String.valueOf(stream.get().id()));
+    // A file is its own history.
+    return stream.get().binding().isHistorical()
+            || journal.filter(kept -> reaches(kept, needed)).isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "the stream '%s' no longer has all the events that it was made from, but only %s"
+                .formatted(stream.get().name(), stream.get().retention()));
+  }
+
+  private boolean reaches(Journal journal, long needed) {
+    long origin =
+        origins.stream()
+            .filter(mark -> mark.journal().equals(journal.name()))
+            .mapToLong(mark -> mark.position().event())
+            .min()
+            .orElse(0);
+    try (Slice retained = journal.slice()) {
+      // After an end, times say nothing of the order of events.
+      return retained.firstEvent() <= origin
+          || (needed != WholeWindows.ALL
+              && journal.head().lastEnd().after() == 0
+              && retained.latestBefore().aliveUntil() <= needed);
+    }
+  }
+}

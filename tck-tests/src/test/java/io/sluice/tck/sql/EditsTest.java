@@ -1,0 +1,324 @@
+package io.sluice.tck.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.tck.Results;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Only DROP discards: an edit keeps what is stored, or is refused. */
+public class EditsTest {
+  private static final CountDownLatch NAMES_ANSWER = new CountDownLatch(1);
+
+  private static final String STREAM =
+      "CREATE OR REPLACE STREAM s (k STRING, v BIGINT, ts DATETIME) WITH (TYPE='memory',"
+          + " TIMESTAMP='ts', RETAIN=%s)";
+  private static final String TENS =
+      "SELECT window_start AS w, %s FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '10'"
+          + " SECOND)) GROUP BY window_start, window_end";
+  private static final String OUT =
+      "CREATE STREAM o (label STRING, v BIGINT) WITH (TYPE='memory', RETAIN='1d')";
+
+  @TempDir Path root;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          SELECT k, AVG(v) AS m FROM s WHERE v > 0 GROUP BY k | select x.K, avg(x.v) m from S x where 0 < x.v /* note */ group by 1 | true
+          SELECT k, v + 1 AS w FROM s WHERE k <> 'z' AND v < 9 | SELECT k, 1 + v AS more FROM (SELECT * FROM s) WHERE v < 9 AND k <> 'z' | true
+          SELECT k, v FROM s#unique(k) | SELECT STREAM k, v AS latest FROM s#UNIQUE(K) | true
+          SELECT k, SUM(v) AS n FROM s GROUP BY k | SELECT k, SUM(v * 2) AS n FROM s GROUP BY k | false
+          SELECT k, v FROM s WHERE k <> 'z' | SELECT k, v FROM s WHERE k <> 'Z' | false
+          SELECT MIN(v) AS a, MAX(v) AS b FROM s | SELECT MAX(v) AS a, MIN(v) AS b FROM s | false
+          SELECT CAST(v / 3e0 AS DECIMAL(9, 1)) * 1e0 AS x FROM s | SELECT CAST(v / 3e0 AS DECIMAL(9, 2)) * 1e0 AS x FROM s | false
+          SELECT a.v FROM s a LEFT JOIN s b ON a.k = b.k AND a.v < b.v | SELECT a.v FROM s a LEFT JOIN s b ON a.k = b.k AND a.v <= b.v | false
+          SELECT * FROM s MATCH_RECOGNIZE (ORDER BY ts MEASURES a.v AS x PATTERN (a) DEFINE a AS v > 0) | SELECT * FROM s MATCH_RECOGNIZE (ORDER BY ts MEASURES a.v AS x PATTERN (a) DEFINE a AS v > 1) | false
+          """)
+  void aViewKeepsItsRowsUnderAnySpellingOfItsMeaning(String first, String second, boolean same)
+      throws SQLException {
+    try (Database database = new Database()) {
+      database.run(STREAM.formatted(1), view("m", "", first));
+      insert(database, 1000, 2000, 3000);
+      List<String> rows = database.rows("SELECT * FROM m");
+
+      if (same) {
+        database.run(view("m", "", second));
+        assertThat(database.rows("SELECT \"sql\" FROM sys.queries WHERE id = 'm'"))
+            .singleElement()
+            .asString()
+            .endsWith(second);
+      } else {
+        database
+            .assertRefused("2BP01", view("m", "", second))
+            .hasMessageContainingAll("'s'", "DROP MATERIALIZED VIEW m");
+      }
+      assertThat(database.rows("SELECT * FROM m"))
+          .isNotEmpty()
+          .containsExactlyInAnyOrderElementsOf(rows);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void otherOptionsDisturbNoReaderAndBringBackNoPartOfAWindow(boolean stored) throws SQLException {
+    try (Database database = open(stored)) {
+      database.run(
+          STREAM.formatted(1),
+          view("m", "", TENS.formatted("COUNT(*) AS n")),
+          view("total", "", "SELECT SUM(n) AS n FROM m"));
+      ResultSet reader =
+          database.query("SELECT STREAM n FROM m WHERE w >= TIMESTAMP '1970-01-01 00:01:00'");
+      insert(database, 1000, 2000, 11_000, 41_000, 51_000, 61_000);
+
+      database
+          .assertRefused("2BP01", view("m", "WITH (RETAIN='30s')", TENS.formatted("COUNT(*) AS n")))
+          .hasMessageContainingAll("ALTER MATERIALIZED VIEW", "DROP MATERIALIZED VIEW m CASCADE");
+      database.run("ALTER MATERIALIZED VIEW m SET (RETAIN='30s')");
+      assertThat(database.rows("SELECT n FROM total")).containsExactly("2");
+      database.run("ALTER MATERIALIZED VIEW m SET (RETAIN='1d')");
+      insert(database, 3000, 42_000, 62_000, 200_000);
+
+      assertThat(database.rows("SELECT n FROM m ORDER BY w")).containsExactly("2", "1", "2");
+      assertThat(database.rows("SELECT n FROM total")).containsExactly("5");
+      assertThat(Results.take(reader, 1)).containsExactly("2");
+    }
+  }
+
+  @Test
+  void aRenamedColumnIsReadByItsNewName() throws SQLException {
+    try (Database database = new Database()) {
+      database.run(STREAM.formatted(1), view("m", "", "SELECT k, SUM(v) AS n FROM s GROUP BY k"));
+      insert(database, 1000, 2000);
+      database.run(view("m", "", "SELECT k, SUM(v) AS total FROM s GROUP BY k"));
+      ResultSet reader = database.query("SELECT STREAM total FROM m");
+      insert(database, 4000);
+
+      assertThat(Results.take(reader, 2)).containsExactly("3", "7");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aViewIsRebuiltFromAHistoryThatIsOnlyAsLongAsItsRows(boolean stored) throws SQLException {
+    try (Database database = open(stored)) {
+      database.run(
+          STREAM.formatted(5), view("m", "WITH (RETAIN='20s')", TENS.formatted("SUM(v) AS n")));
+      insert(database, 1000, 11_000, 21_000, 31_000, 41_000, 51_000, 61_000);
+      database.run(view("m", "WITH (RETAIN='20s')", TENS.formatted("-SUM(v) AS n")));
+
+      assertThat(database.rows("SELECT n FROM m ORDER BY w")).containsExactly("-41", "-51");
+    }
+  }
+
+  @Test
+  void theOldViewIsReadAndKeptUpWhileTheNewOneIsBuilt() throws Exception {
+    String url = "jdbc:h2:mem:" + UUID.randomUUID();
+    Map<String, String> patient = Map.of("stallWarning", "1h");
+    ExecutorService editor = Executors.newSingleThreadExecutor();
+    try (Connection outside = DriverManager.getConnection(url, "sa", "");
+        Statement setup = outside.createStatement();
+        Database database = new Database(root.resolve("data"), patient);
+        Database other = new Database(root.resolve("data"), patient)) {
+      setup.execute(
+          "CREATE ALIAS slow_name FOR '%s.slowName'; CREATE VIEW names AS SELECT 'a' AS k, slow_name() AS name"
+              .formatted(EditsTest.class.getName()));
+      database.run(
+          STREAM.formatted(100),
+          "CREATE CONNECTION db WITH (TYPE='jdbc', URL='"
+              + url
+              + "', USERNAME='sa', QUERY_TIMEOUT='1h')",
+          "CREATE TABLE names (k STRING, name STRING) WITH (TYPE='jdbc', CONF_KEY='db',"
+              + " DATASOURCE='names')",
+          view("m", "", "SELECT k, SUM(v) AS n FROM s GROUP BY k"),
+          view("twice", "", "SELECT 2 * n AS n FROM m"));
+      insert(database, 1000);
+
+      Future<?> edit =
+          editor.submit(
+              () -> {
+                other.run(
+                    view(
+                        "m",
+                        "",
+                        "SELECT name AS k, SUM(v + 1) AS n FROM s JOIN names ON s.k = names.k GROUP"
+                            + " BY name"));
+                return true;
+              });
+      database.awaitRows("SELECT id FROM sys.queries WHERE problem LIKE '%being rebuilt%'", "m");
+      insert(database, 2000);
+      database.run("CREATE STREAM unrelated () WITH (TYPE='memory')");
+      assertThat(database.rows("SELECT * FROM m")).containsExactly("a|3");
+      try (Database crashed =
+          new Database(
+              StoreFile.crashImage(root.resolve("data"), root.resolve("image")), Map.of())) {
+        assertThat(crashed.rows("SELECT * FROM twice")).containsExactly("6");
+      }
+
+      NAMES_ANSWER.countDown();
+      edit.get();
+      assertThat(database.rows("SELECT * FROM m")).containsExactly("Ada|5");
+      assertThat(database.rows("SELECT * FROM twice")).containsExactly("10");
+    } finally {
+      editor.shutdownNow();
+    }
+  }
+
+  @Test
+  void aRebuildThatFailsLeavesTheViewAsItWas() throws SQLException {
+    try (Database database = new Database(Map.of("maxQueryState", "64KiB"))) {
+      database.run(STREAM.formatted(100), view("m", "", "SELECT SUM(v) AS n FROM s"));
+      insert(database, 1000, 2000);
+      database
+          .assertRefused(
+              "54000", view("m", "", "SELECT REPEAT(k, 100000) || v AS n FROM s#keepall"))
+          .hasMessageContainingAll("stays as it was", "--max-query-state");
+      insert(database, 4000);
+
+      assertThat(database.rows("SELECT * FROM m")).containsExactly("7");
+      assertThat(database.rows("SELECT id, problem FROM sys.queries WHERE kind = 'view'"))
+          .containsExactly("m|null");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPausedQueryKeepsItsBacklogBeyondTheRetention(boolean stored) throws SQLException {
+    try (Database database = open(stored)) {
+      database.run(STREAM.formatted(1), OUT, query("SELECT STREAM 'old', v FROM s"));
+      insert(database, 1000);
+      database.awaitRows("SELECT * FROM o", "old|1");
+      database.run("PAUSE QUERY q");
+      insert(database, 2000, 3000, 11_000);
+      database.run(query("SELECT STREAM k, v FROM s"));
+      database.run(
+          query("SELECT STREAM 'sum', SUM(v) FROM s GROUP BY TUMBLINGWINDOW(ss, 10)"),
+          "RESUME QUERY q");
+
+      database.awaitRows("SELECT * FROM o", "old|1", "sum|5");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void stateThatDoesNotFitIsMadeAgainOrTheEditIsRefused(boolean stored) throws SQLException {
+    try (Database database = open(stored)) {
+      String running = "SELECT STREAM k, %s(v) OVER (ORDER BY ts ROWS UNBOUNDED PRECEDING) FROM s";
+      database.run(STREAM.formatted(3), OUT, query(running.formatted("MAX")));
+      insert(database, 1000, 2000);
+      database.awaitRows("SELECT v FROM o", "1", "2");
+      database.run(query(running.formatted("SUM")));
+      insert(database, 4000, 8000);
+      database.awaitRows("SELECT v FROM o", "1", "2", "7", "15");
+
+      database
+          .assertRefused("2BP01", query(running.formatted("COUNT")))
+          .hasMessageContainingAll("its state", "DROP QUERY q");
+      insert(database, 16_000);
+      database.awaitRows("SELECT v FROM o", "1", "2", "7", "15", "31");
+    }
+  }
+
+  @Test
+  void rowsThatAreYetToLeaveAreNotTakenOutUnderAnotherFilter() throws SQLException {
+    try (Database database = new Database()) {
+      String sum = "SELECT STREAM 'sum', SUM(v) FROM s#length(2) WHERE v > %d";
+      database.run(STREAM.formatted(100), OUT, query(sum.formatted(1)));
+      insert(database, 1000, 2000);
+      database.awaitRows("SELECT MAX(v) FROM o", "2");
+      database.run(query(sum.formatted(0)));
+      insert(database, 4000);
+
+      database.awaitRows("SELECT MAX(v) FROM o", "6");
+    }
+  }
+
+  @Test
+  void aStreamKeepsItsEventsUnlessAlterShortensItsRetention() throws SQLException {
+    try (Database database = new Database()) {
+      database.run(STREAM.formatted(10));
+      insert(database, 1000, 2000, 3000);
+      for (String edit :
+          List.of(
+              STREAM.formatted(2),
+              STREAM.replace(", RETAIN=%s", ""),
+              STREAM.formatted(10).replace("v BIGINT", "v FLOAT"),
+              "CREATE OR REPLACE STREAM s AS SELECT STREAM kind FROM sys.errors",
+              "ALTER STREAM s SET (TIMESTAMP='v')")) {
+        database.assertRefused("2BP01", edit).hasMessageContainingAll("event", "DROP STREAM s");
+      }
+      database.run(STREAM.formatted(3), "ALTER STREAM s SET (RETAIN=2)");
+
+      assertThat(database.rows("SELECT v FROM s")).containsExactly("2", "3");
+    }
+  }
+
+  @Test
+  void missingCheckpointsAreToldOf() throws SQLException {
+    try (Database database = open(true)) {
+      database.run(
+          STREAM.formatted(1),
+          OUT,
+          view("short", "", "SELECT SUM(v) AS n FROM s"),
+          view("whole", "", "SELECT SUM(v) AS n FROM o"),
+          query("SELECT STREAM k, v FROM s"));
+      insert(database, 1000, 2000);
+      database.awaitRows("SELECT * FROM whole", "3");
+    }
+    StoreFile.run(root.resolve("data"), "DELETE FROM checkpoint");
+
+    try (Database database = open(true)) {
+      assertThat(
+              database.rows(
+                  "SELECT id, state FROM sys.queries WHERE problem LIKE '%checkpoints % missing%'"
+                      + " ORDER BY id"))
+          .containsExactly("q|failed", "short|failed", "whole|running");
+      assertThat(database.rows("SELECT * FROM whole")).containsExactly("3");
+      Results.assertFails("58031", () -> database.rows("SELECT * FROM short"))
+          .hasMessageContaining("missing");
+    }
+  }
+
+  /** H2 calls this for the one row of its table. */
+  public static String slowName() throws InterruptedException {
+    NAMES_ANSWER.await();
+    return "Ada";
+  }
+
+  private Database open(boolean stored) throws SQLException {
+    return stored ? new Database(root.resolve("data"), Map.of()) : new Database();
+  }
+
+  private static String view(String name, String options, String query) {
+    return "CREATE OR REPLACE MATERIALIZED VIEW %s %s AS %s".formatted(name, options, query);
+  }
+
+  private static String query(String select) {
+    return "CREATE OR REPLACE QUERY q AS INSERT INTO o " + select;
+  }
+
+  /** The value of each event is its time in seconds. */
+  private static void insert(Database database, long... times) throws SQLException {
+    for (long time : times) {
+      database.run("INSERT INTO s VALUES ('a', %d, %d)".formatted(time / 1000, time));
+    }
+  }
+}
