@@ -28,6 +28,8 @@ public final class ClockMarking extends RelHomogeneousShuttle {
         }
       };
 
+  private final StampInlining stamps = new StampInlining();
+
   private ClockMarking() {}
 
   public static Algebra apply(Algebra query) {
@@ -42,7 +44,7 @@ public final class ClockMarking extends RelHomogeneousShuttle {
   @Override
   public RelNode visit(RelNode rel) {
     RelNode marked = super.visit(rel).accept(CALLS);
-    return marked instanceof LogicalJoin join ? withOwnConditions(join) : marked;
+    return stamps.apply(marked instanceof LogicalJoin join ? withOwnConditions(join) : marked);
   }
 
   /**

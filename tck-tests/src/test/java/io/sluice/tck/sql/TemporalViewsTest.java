@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -122,6 +123,30 @@ class TemporalViewsTest {
     }
     try (Database database = new Database(directory, Map.of())) {
       database.awaitRows("SELECT * FROM v", "stays|1");
+    }
+  }
+
+  @Test
+  void aCutoffFromASubqueryMovesAlsoPastAJoin() throws Exception {
+    String cutoff = "(SELECT k, NOW() - INTERVAL '5' MINUTE AS cutoff FROM s WHERE k <> 'alone') c";
+    List<String> queries =
+        List.of(
+            "SELECT s.k FROM s JOIN " + cutoff + " ON s.k = c.k WHERE ts > cutoff",
+            "SELECT s.k FROM s JOIN " + cutoff + " ON s.k = c.k AND ts > cutoff",
+            "SELECT k FROM (SELECT s.k, ts > cutoff AS fresh FROM s LEFT JOIN "
+                + cutoff
+                + " ON s.k = c.k) WHERE fresh");
+    try (Database database = new Database()) {
+      database.run(STREAM);
+      for (String query : queries) {
+        database.run("CREATE MATERIALIZED VIEW v" + queries.indexOf(query) + " AS " + query);
+      }
+      insert(database, "going", 200);
+      insert(database, "stays", SPAN);
+      insert(database, "alone", SPAN);
+      for (int view = 0; view < queries.size(); view++) {
+        database.awaitRows("SELECT k FROM v" + view, "stays");
+      }
     }
   }
 
