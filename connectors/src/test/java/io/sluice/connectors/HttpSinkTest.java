@@ -69,10 +69,7 @@ class HttpSinkTest {
     endpoint.statuses.addAll(List.of(200, 400, status));
     try (SinkWriter writer = writer()) {
       assertFails(
-          ErrorCode.SOURCE_UNAVAILABLE,
-          () -> writer.write(ROWS),
-          "answered " + status,
-          "key=******");
+          ErrorCode.SOURCE_UNAVAILABLE, () -> writer.write(ROWS), "/****** answered " + status);
       assertThat(writer.write(ROWS))
           .singleElement()
           .asString()

@@ -50,7 +50,7 @@ class SinkDefinitionTest {
           TYPE=jdbc CONF_KEY=db DATASOURCE=t KEY=n,,t       | each once
           TYPE=kafka DATASOURCE=a/b                         | one Kafka topic
           TYPE=http DATASOURCE=ftp://127.0.0.1/a            | must be a URL
-          TYPE=http DATASOURCE=http://ann:hush@127.0.0.1/a  | 'http://******@127.0.0.1/a'
+          TYPE=http DATASOURCE=http://ann:hush@127.0.0.1/a  | 'http://******@127.0.0.1/******'
           """)
   void aBadSinkIsRefused(String options, String words) {
     assertRefused(() -> fixture.sink(options.split(" ")), words);

@@ -12,4 +12,8 @@ public record ConnectorSettings(
     Optional<Path> dataDirectory,
     int maxMessageSize,
     int maxJsonNesting)
-    implements Environment {}
+    implements Environment {
+  static final ConnectorSettings NONE =
+      new ConnectorSettings(
+          Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), 0, 0);
+}

@@ -34,7 +34,8 @@ public final class Connectors {
    * Checks a {@code CREATE STREAM}.
    *
    * @param declared empty for {@code ()}
-   * @param furtherKeys the caller's own, to be read from {@link StreamBinding#options()}
+   * @param furtherKeys the caller's own, to be read from {@link StreamBinding#options()}. Any user
+   *     may see them.
    */
   public StreamBinding defineStream(
       List<Field> declared,
@@ -107,19 +108,19 @@ public final class Connectors {
     SourceType type = plugins.sources().get(head.get(StreamOptions.TYPE));
     if (type != null) {
       Options options = connectionOptions(entries, type.connectionOptions());
-      type.checkConnection(options, settings);
+      check(options, () -> type.checkConnection(options, settings));
       return new ConnectionDefinition(name, type.name(), options);
     }
     TableType tableType = plugins.tables().get(head.get(StreamOptions.TYPE));
     if (tableType != null) {
       Options options = connectionOptions(entries, tableType.connectionOptions());
-      tableType.checkConnection(options, settings, plugins.loader());
+      check(options, () -> tableType.checkConnection(options, settings, plugins.loader()));
       return new ConnectionDefinition(name, tableType.name(), options);
     }
     SinkType sinkType = plugins.sinks().get(head.get(StreamOptions.TYPE));
     if (sinkType != null) {
       Options options = connectionOptions(entries, sinkType.connectionOptions());
-      sinkType.checkConnection(options, settings);
+      check(options, () -> sinkType.checkConnection(options, settings));
       return new ConnectionDefinition(name, sinkType.name(), options);
     }
     if (head.get(StreamOptions.TYPE).equalsIgnoreCase(FlinkConnection.TYPE)) {
@@ -131,6 +132,10 @@ public final class Connectors {
     types.addAll(plugins.tables().keySet());
     types.addAll(plugins.sinks().keySet());
     throw head.refuse(StreamOptions.TYPE, StreamOptions.oneOf(types));
+  }
+
+  private void check(Options connection, Runnable check) {
+    new Redactor(connection, settings).checking(check);
   }
 
   static Options connectionOptions(List<Map.Entry<String, String>> entries, List<Option<?>> keys) {

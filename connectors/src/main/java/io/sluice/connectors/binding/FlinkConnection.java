@@ -27,6 +27,7 @@ public record FlinkConnection(Options options) {
               "the address of the job manager's REST API, as in 'http://host:8081'",
               FlinkConnection::parseUrl,
               "The job manager's REST API.")
+          .address()
           .alsoNamed("SERVER", "REST_URL")
           .withDefault("http://127.0.0.1:8081");
   private static final Option<String> STATE_DIR =
@@ -36,13 +37,14 @@ public record FlinkConnection(Options options) {
                   + " cluster can reach.")
           .where(
               text -> text.matches("(?i)([a-z][\\w+.-]*:)?/.*"),
-              "an absolute path or a URL, as in '/mnt/shared/sluice' or 's3://bucket/sluice'");
+              "an absolute path or a URL, as in '/mnt/shared/sluice' or 's3://bucket/sluice'")
+          .address();
   private static final Option<Duration> CHECKPOINT_INTERVAL =
       Option.duration("CHECKPOINT_INTERVAL", "The pause between checkpoints.")
           .where(pause -> pause.toMillis() >= 10, "a duration of at least '10ms'")
           .withDefault("2s");
   public static final Option<String> FLINK_CONF_DIR =
-      Option.text("FLINK_CONF_DIR", "A directory with Flink's own config.yaml.");
+      Option.text("FLINK_CONF_DIR", "A directory with Flink's own config.yaml.").visible();
 
   static final List<Option<?>> OPTIONS =
       List.of(URL, STATE_DIR, CHECKPOINT_INTERVAL, FLINK_CONF_DIR);
@@ -64,6 +66,11 @@ public record FlinkConnection(Options options) {
 
   public Duration checkpointInterval() {
     return options.get(CHECKPOINT_INTERVAL);
+  }
+
+  /** A message of the cluster, with no more of this connection than readers may see. */
+  public String redact(String message) {
+    return new Redactor(options, ConnectorSettings.NONE).redact(message);
   }
 
   private static Optional<URI> parseUrl(String text) {

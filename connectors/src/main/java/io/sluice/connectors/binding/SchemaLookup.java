@@ -1,6 +1,7 @@
 package io.sluice.connectors.binding;
 
 import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.support.ConfigFiles;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
@@ -61,9 +62,16 @@ final class SchemaLookup {
           files
               .filter(path -> path.getFileName().toString().equalsIgnoreCase(name + ".proto"))
               .min(Comparator.naturalOrder());
-      return file.isEmpty()
-          ? Optional.empty()
-          : Optional.of(new String(Files.readAllBytes(file.get()), StandardCharsets.UTF_8));
+      if (file.isEmpty()) {
+        return Optional.empty();
+      }
+      Optional<String> objection =
+          ConfigFiles.privateFiles(environment)
+              .objectionToRows(file.get().toAbsolutePath(), directory.get());
+      if (objection.isPresent()) {
+        throw new IOException(objection.get());
+      }
+      return Optional.of(new String(Files.readAllBytes(file.get()), StandardCharsets.UTF_8));
     } catch (IOException e) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION, "The schema " + name + " cannot be read: " + e, e);

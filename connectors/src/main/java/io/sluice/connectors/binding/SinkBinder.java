@@ -43,7 +43,7 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
     SinkType type = type(StreamOptions.peek(entries, List.of(StreamOptions.TYPE)));
     FormatLookup formats = new FormatLookup(plugins.formats());
     List<Option<?>> known = new ArrayList<>(type.sinkOptions());
-    // After the type's own, which may mask more of a key that every sink has.
+    // After the type's own, which say how much is shown of a key that every sink has.
     known.addAll(COMMON);
     Options own =
         StreamBinder.checkKeys(
@@ -55,8 +55,9 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
         new ConnectionLookup("sink", definitions, environment)
             .find(type.name(), type.connectionOptions(), own);
     Options options = own.over(connection.options());
-    Sink sink =
-        type.define(new Context(options, connection.options(), environment, plugins.loader()));
+    Redactor redactor = new Redactor(options, environment);
+    Context context = new Context(options, connection.options(), environment, plugins.loader());
+    Sink sink = new RedactedSink(redactor.defining(() -> type.define(context)), redactor);
 
     boolean toFile = type.name().equals("file");
     Optional<WritableFormat> format =
@@ -82,7 +83,7 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
                 toFile,
                 environment,
                 name -> schemas.computeIfAbsent(name, lookup::text));
-    format.ifPresent(found -> found.define(use.apply(List.of())));
+    format.ifPresent(found -> redactor.checking(() -> found.define(use.apply(List.of()))));
     return new SinkBinding(
         new Binding.Origin(
             type.name(),

@@ -32,10 +32,13 @@ record StreamBinder(Plugins plugins, Environment environment, Definitions defini
       Collection<? extends Option<?>> furtherKeys) {
     checkNames(declared);
     Optional<SourceType> type = sourceType(StreamOptions.peek(entries, StreamOptions.ALL));
-    List<Option<?>> known = new ArrayList<>(StreamOptions.ALL);
+    List<Option<?>> known =
+        new ArrayList<>(
+            type.map(SourceType::streamOptions).orElse(List.of(SourceType.DATASOURCE.visible())));
+    // After the type's own, which say how much is shown of a key that every stream has.
+    known.addAll(StreamOptions.ALL);
     known.addAll(TimeOptions.ALL);
-    known.addAll(furtherKeys);
-    type.ifPresent(source -> known.addAll(source.streamOptions()));
+    furtherKeys.forEach(key -> known.add(key.visible()));
     FormatLookup formats = new FormatLookup(plugins.formats());
     Options own =
         checkKeys(
@@ -48,7 +51,9 @@ record StreamBinder(Plugins plugins, Environment environment, Definitions defini
         type.map(source -> connections.find(source.name(), source.connectionOptions(), own))
             .orElseGet(() -> new ConnectionLookup.Found(own, Optional.empty()));
     Options options = own.over(connection.options());
-    Optional<Source> source = type.map(found -> found.define(options, environment));
+    Redactor redactor = new Redactor(options, environment);
+    Optional<Source> source =
+        type.map(found -> redactor.defining(() -> found.define(options, environment)));
     Format format =
         formats.find(options, type.map(found -> found.defaultFormat(options)).orElse("json"));
     formats.checkKeys(format, own, known);
@@ -58,7 +63,7 @@ record StreamBinder(Plugins plugins, Environment environment, Definitions defini
     FormatContext context =
         new FormatUse(
             List.copyOf(declared), options, typeName.equals("file"), environment, schemas::text);
-    Codec codec = format.define(context);
+    Codec codec = redactor.defining(() -> format.define(context));
     List<Field> columns = List.copyOf(declared.isEmpty() ? codec.impliedColumns() : declared);
     checkNames(columns);
     Map<String, String> keys = own.given();
@@ -77,7 +82,8 @@ record StreamBinder(Plugins plugins, Environment environment, Definitions defini
         new DecodingRules(columns, context.isStrict(), Set.of(), TimeOptions.times(options)),
         source,
         codec,
-        environment.maxMessageSize());
+        environment.maxMessageSize(),
+        redactor);
   }
 
   private Optional<SourceType> sourceType(Options options) {

@@ -34,6 +34,7 @@ public final class StreamBinding extends Binding {
   private final Optional<Source> source;
   private final Codec codec;
   private final int maxMessageSize;
+  private final Redactor redactor;
   private final Converter lossless;
   private final Converter strict;
 
@@ -42,12 +43,14 @@ public final class StreamBinding extends Binding {
       DecodingRules rules,
       Optional<Source> source,
       Codec codec,
-      int maxMessageSize) {
+      int maxMessageSize,
+      Redactor redactor) {
     super(origin);
     this.rules = rules;
     this.source = source;
     this.codec = codec;
     this.maxMessageSize = maxMessageSize;
+    this.redactor = redactor;
     this.lossless = new Converter(rules.times(), Set.of());
     this.strict = new Converter(rules.times(), Set.of(Demand.PRESENT, Demand.SAME_KIND));
   }
@@ -72,7 +75,7 @@ public final class StreamBinding extends Binding {
 
   /** For messages that its source's type gives in another way than through {@link #open}. */
   public SourceListener guard(SourceListener listener) {
-    return new SizeGuard(source.orElseThrow(), listener, maxMessageSize);
+    return new SourceGuard(source.orElseThrow(), listener, maxMessageSize, redactor);
   }
 
   /** Whether the stream has no source, and so cannot be opened. */
@@ -104,7 +107,7 @@ public final class StreamBinding extends Binding {
     DecodingRules later =
         new DecodingRules(
             rules.columns(), rules.strict(), rules.optionalColumns(), rules.times().later());
-    return new StreamBinding(origin, later, source, codec, maxMessageSize);
+    return new StreamBinding(origin, later, source, codec, maxMessageSize, redactor);
   }
 
   /** This stream with a column that strict validation lets be null, such as an edge's end. */
@@ -113,7 +116,7 @@ public final class StreamBinding extends Binding {
     optional.add(column);
     DecodingRules relaxed =
         new DecodingRules(rules.columns(), rules.strict(), Set.copyOf(optional), rules.times());
-    return new StreamBinding(origin, relaxed, source, codec, maxMessageSize);
+    return new StreamBinding(origin, relaxed, source, codec, maxMessageSize, redactor);
   }
 
   /**
@@ -165,7 +168,7 @@ public final class StreamBinding extends Binding {
   /** Starts the one instance of a journalled stream, as {@link Source#resume} describes. */
   public SourceInstance resume(SourceListener listener, Resumption resumption) {
 
-    return source.orElseThrow().resume(codec, guard(listener), resumption);
+    return redactor.running(() -> source.orElseThrow().resume(codec, guard(listener), resumption));
   }
 
   /** Removes what the outside keeps for a dropped stream, or logs a warning that it could not. */
@@ -186,7 +189,8 @@ public final class StreamBinding extends Binding {
   }
 
   private SourceInstance start(Source opened, SourceListener listener) {
-    return opened.open(codec, new SizeGuard(opened, listener, maxMessageSize));
+    return redactor.running(
+        () -> opened.open(codec, new SourceGuard(opened, listener, maxMessageSize, redactor)));
   }
 
   /** Reads fields of a schemaless stream from its events' JSON text, whatever its format. */
@@ -204,7 +208,7 @@ public final class StreamBinding extends Binding {
         rules,
         codec,
         metadata(),
-        message -> source.flatMap(origin -> origin.locate(message)),
+        message -> source.flatMap(origin -> origin.locate(message)).map(redactor::redactPlace),
         request);
   }
 }

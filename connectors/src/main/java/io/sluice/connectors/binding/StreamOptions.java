@@ -16,13 +16,16 @@ final class StreamOptions {
   static final String CUSTOM = "custom";
   static final String DEFAULT_CONNECTION = "default";
 
-  static final Option<String> TYPE = Option.text("TYPE", "The kind of source.").withDefault("mqtt");
-  static final Option<String> FORMAT = Option.text("FORMAT", "How payloads are encoded.");
+  static final Option<String> TYPE =
+      Option.text("TYPE", "The kind of source.").visible().withDefault("mqtt");
+  static final Option<String> FORMAT = Option.text("FORMAT", "How payloads are encoded.").visible();
   static final Option<Boolean> STRICT_VALIDATION =
       Option.flag("STRICT_VALIDATION", "Whether a message must match the columns exactly.")
           .withDefault("false");
   static final Option<String> CONF_KEY =
-      Option.text("CONF_KEY", "The name of a connection.").withDefault(DEFAULT_CONNECTION);
+      Option.text("CONF_KEY", "The name of a connection.")
+          .visible()
+          .withDefault(DEFAULT_CONNECTION);
 
   static final List<Option<?>> ALL =
       List.of(TYPE, SourceType.DATASOURCE, FORMAT, Format.SCHEMAID, STRICT_VALIDATION, CONF_KEY);

@@ -38,7 +38,7 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
       implements TableContext {}
 
   TableBinding bind(List<Field> declared, List<Map.Entry<String, String>> entries) {
-    Option<String> typeKey = Option.text("TYPE", "The kind of table.");
+    Option<String> typeKey = Option.text("TYPE", "The kind of table.").visible();
     Options head = StreamOptions.peek(entries, List.of(typeKey));
     String name = head.find(typeKey).orElse("");
     if (name.equalsIgnoreCase(FILE)) {
@@ -88,10 +88,11 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
     Options connectionOptions =
         connection.map(ConnectionDefinition::options).orElse(Options.of(List.of(), List.of()));
     Times times = TimeOptions.times(options);
-    Table table =
-        type.define(
-            new Context(
-                columns, options, connectionOptions, times.zone(), environment, plugins.loader()));
+    Redactor redactor = new Redactor(options.over(connectionOptions), environment);
+    Context context =
+        new Context(
+            columns, options, connectionOptions, times.zone(), environment, plugins.loader());
+    Table table = new RedactedTable(redactor.defining(() -> type.define(context)), redactor);
     Converter converter = new Converter(times, Set.of());
     CachePolicy policy = CachePolicy.of(options);
     return new TableBinding(

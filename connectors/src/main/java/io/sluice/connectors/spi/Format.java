@@ -9,7 +9,7 @@ import java.util.ServiceLoader;
  */
 public interface Format {
   Option<String> SCHEMAID =
-      Option.text("SCHEMAID", "It names a protobuf schema.Message or a custom format.");
+      Option.text("SCHEMAID", "It names a protobuf schema.Message or a custom format.").visible();
 
   /** The name, which is matched ignoring case. */
   String name();

@@ -1,5 +1,6 @@
 package io.sluice.connectors.spi;
 
+import io.sluice.connectors.secret.Addresses;
 import io.sluice.core.text.Units;
 import java.time.Duration;
 import java.util.List;
@@ -15,11 +16,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * A key of a {@code WITH (...)} list: its name, type, default and description, declared once.
  *
+ * <p>Only an admin sees its value, unless it is a flag, a choice or a duration, or is declared
+ * {@link #visible} or an {@link #address}. The rest is masked in errors too.
+ *
  * @param <T> the type of its value
  */
 public final class Option<T> {
-  private static final String MASK = "******";
+  private static final String MASK = Addresses.MASK;
   private static final Pattern PASSWORD_IN_URL = Pattern.compile("^(\\w+://[^/:@]*:).*@");
+
+  /** How much of a value those see who are not admins. */
+  private enum Exposure {
+    NONE,
+    HOST,
+    AS_ADMINS
+  }
+
+  private record Masking(UnaryOperator<String> forAdmins, Exposure forReaders) {
+    static final Masking DEFAULT = new Masking(Option::maskLogin, Exposure.NONE);
+    static final Masking SECRET = new Masking(text -> MASK, Exposure.NONE);
+  }
 
   private final String name;
   private final List<String> otherNames;
@@ -27,7 +43,7 @@ public final class Option<T> {
   private final Function<String, Optional<T>> parser;
   private final String description;
   private final @Nullable String defaultText;
-  private final UnaryOperator<String> masking;
+  private final Masking masking;
 
   private Option(
       String name,
@@ -36,7 +52,7 @@ public final class Option<T> {
       Function<String, Optional<T>> parser,
       String description,
       @Nullable String defaultText,
-      UnaryOperator<String> masking) {
+      Masking masking) {
     this.name = name;
     this.otherNames = otherNames;
     this.requirement = requirement;
@@ -54,7 +70,7 @@ public final class Option<T> {
    */
   public static <T> Option<T> of(
       String name, String requirement, Function<String, Optional<T>> parser, String description) {
-    return new Option<>(name, List.of(), requirement, parser, description, null, Option::maskLogin);
+    return new Option<>(name, List.of(), requirement, parser, description, null, Masking.DEFAULT);
   }
 
   public static Option<String> text(String name, String description) {
@@ -63,11 +79,12 @@ public final class Option<T> {
 
   /** Text that is masked wherever it is shown. */
   public static Option<String> secret(String name, String description) {
-    return new Option<>(name, List.of(), "text", Optional::of, description, null, text -> MASK);
+    return new Option<>(name, List.of(), "text", Optional::of, description, null, Masking.SECRET);
   }
 
   public static Option<Boolean> flag(String name, String description) {
-    return of(name, "true or false", text -> match(text, List.of(true, false)), description);
+    return of(name, "true or false", text -> match(text, List.of(true, false)), description)
+        .visible();
   }
 
   /** One of an enum's constants, in any case. */
@@ -78,7 +95,7 @@ public final class Option<T> {
         constants.stream()
             .map(constant -> constant.toString().toLowerCase(Locale.ROOT))
             .collect(Collectors.joining(", ", "one of ", ""));
-    return of(name, requirement, text -> match(text, constants), description);
+    return of(name, requirement, text -> match(text, constants), description).visible();
   }
 
   public static Option<Long> number(String name, long least, long most, String description) {
@@ -98,10 +115,11 @@ public final class Option<T> {
   /** A duration such as {@code 500ms}, which may be negative. */
   public static Option<Duration> duration(String name, String description) {
     return of(
-        name,
-        "a duration such as '500ms', '5s', '10m', '2h' or '1d'",
-        text -> Units.DURATION.parse(text).stream().mapToObj(Duration::ofMillis).findFirst(),
-        description);
+            name,
+            "a duration such as '500ms', '5s', '10m', '2h' or '1d'",
+            text -> Units.DURATION.parse(text).stream().mapToObj(Duration::ofMillis).findFirst(),
+            description)
+        .visible();
   }
 
   /** This option with a default, written as a user would write it. */
@@ -121,10 +139,21 @@ public final class Option<T> {
         masking);
   }
 
-  /** This option for text that may hold a secret, which the function hides wherever it is shown. */
+  /** This option for text that may hold a secret, which the function hides from admins too. */
   public Option<T> maskedBy(UnaryOperator<String> hideSecrets) {
-    return new Option<>(
-        name, otherNames, requirement, parser, description, defaultText, hideSecrets);
+    return with(new Masking(hideSecrets, masking.forReaders()));
+  }
+
+  /** This option for a value that any user may see. */
+  public Option<T> visible() {
+    return with(new Masking(masking.forAdmins(), Exposure.AS_ADMINS));
+  }
+
+  /**
+   * This option for a URL or a {@code host:port}, of which any user may see the scheme and host.
+   */
+  public Option<T> address() {
+    return with(new Masking(masking.forAdmins(), Exposure.HOST));
   }
 
   /** This option under further names. It is shown under its first. */
@@ -163,7 +192,19 @@ public final class Option<T> {
   }
 
   String show(String text) {
-    return masking.apply(text);
+    return masking.forAdmins().apply(text);
+  }
+
+  String showToReaders(String text) {
+    return switch (masking.forReaders()) {
+      case NONE -> MASK;
+      case HOST -> Addresses.mask(text);
+      case AS_ADMINS -> show(text);
+    };
+  }
+
+  private Option<T> with(Masking other) {
+    return new Option<>(name, otherNames, requirement, parser, description, defaultText, other);
   }
 
   private static String maskLogin(String text) {

@@ -69,9 +69,10 @@ public final class Options {
    * @param reason says what is required, as in "it must name a column"
    */
   public SluiceException refuse(Option<?> option, String reason) {
-    return text(option)
-        .or(option::defaultText)
-        .map(text -> refusal(option, text, reason))
+    // The key as it was declared for this list says how much of it may be shown.
+    return givenFor(option)
+        .or(() -> option.defaultText().map(text -> new Given(option, text)))
+        .map(entry -> refusal(entry.option(), entry.text(), reason))
         .orElseGet(() -> invalid("The key " + option.name() + " is missing: " + reason));
   }
 
@@ -96,6 +97,13 @@ public final class Options {
         .toList();
   }
 
+  /** As {@link #shown}, with no more than a user who is not an admin may see. */
+  public List<Map.Entry<String, String>> shownToReaders() {
+    return given.stream()
+        .map(entry -> Map.entry(entry.option().name(), entry.option().showToReaders(entry.text())))
+        .toList();
+  }
+
   /** The list as SQL spells it, without the brackets and with secrets masked. */
   @Override
   public String toString() {
@@ -105,10 +113,11 @@ public final class Options {
   }
 
   private Optional<String> text(Option<?> option) {
-    return given.stream()
-        .filter(entry -> entry.option().isNamed(option.name()))
-        .map(Given::text)
-        .findFirst();
+    return givenFor(option).map(Given::text);
+  }
+
+  private Optional<Given> givenFor(Option<?> option) {
+    return given.stream().filter(entry -> entry.option().isNamed(option.name())).findFirst();
   }
 
   private static <T> T parse(Option<T> option, String text) {
@@ -117,8 +126,9 @@ public final class Options {
         .orElseThrow(() -> refusal(option, text, "it must be " + option.requirement()));
   }
 
+  // Readers see this too, as the reason why a stored definition no longer works.
   private static SluiceException refusal(Option<?> option, String text, String reason) {
-    String shown = STRAY_PASSWORD.matcher(option.show(text)).replaceFirst("$1$2******");
+    String shown = STRAY_PASSWORD.matcher(option.showToReaders(text)).replaceFirst("$1$2******");
     return invalid(option.name() + "='" + shown + "' is refused: " + reason);
   }
 

@@ -11,11 +11,15 @@ import java.util.ServiceLoader;
  * SluiceException}.
  */
 public interface SinkType {
+  /**
+   * Readers see only the scheme and host of it, unless the type lists {@code DATASOURCE.visible()}.
+   */
   Option<String> DATASOURCE =
-      Option.text("DATASOURCE", "It names the topic, table, file or URL to write to.");
+      Option.text("DATASOURCE", "It names the topic, table, file or URL to write to.").address();
 
   /** A type that can replace and delete rows lists this among its keys. */
-  Option<String> KEY = Option.text("KEY", "The columns that identify a row, between commas.");
+  Option<String> KEY =
+      Option.text("KEY", "The columns that identify a row, between commas.").visible();
 
   /** The name, which is matched ignoring case. */
   String name();

@@ -9,8 +9,11 @@ import java.util.ServiceLoader;
  * called from any thread. It refuses a definition by throwing a {@link SluiceException}.
  */
 public interface SourceType {
+  /**
+   * Readers see only the scheme and host of it, unless the type lists {@code DATASOURCE.visible()}.
+   */
   Option<String> DATASOURCE =
-      Option.text("DATASOURCE", "It names the topic, file or URL path to read.");
+      Option.text("DATASOURCE", "It names the topic, file or URL path to read.").address();
 
   /** The name, which is matched ignoring case. */
   String name();

@@ -1,5 +1,6 @@
 package io.sluice.connectors.support;
 
+import io.sluice.connectors.secret.PrivateFiles;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
@@ -23,13 +24,23 @@ public final class ConfigFiles {
       return Optional.empty();
     }
     try {
-      Path file = environment.configDirectory().orElse(Path.of("")).resolve(name.get());
+      Path base = environment.configDirectory().orElse(Path.of(""));
+      Path file = base.resolve(name.get());
+      Optional<String> objection = privateFiles(environment).objection(file.toAbsolutePath(), base);
+      if (objection.isPresent()) {
+        throw options.refuse(option, objection.get());
+      }
       if (!Files.isRegularFile(file) || Files.size(file) > LARGEST) {
         throw options.refuse(option, "there is no small file at " + file.toAbsolutePath());
       }
+      PrivateFiles.addCredential(file);
       return Optional.of(Files.readString(file));
     } catch (IOException | InvalidPathException e) {
       throw options.refuse(option, "it cannot be read as text: " + e);
     }
+  }
+
+  public static PrivateFiles privateFiles(Environment environment) {
+    return new PrivateFiles(environment.dataDirectory(), environment.configDirectory());
   }
 }

@@ -3,6 +3,8 @@ package io.sluice.connectors.support;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,7 +13,7 @@ public final class Login {
   public static final Option<String> USERNAME = Option.text("USERNAME", "The user to log in as.");
   public static final Option<String> PASSWORD = Option.secret("PASSWORD", "The user's password.");
   public static final Option<String> PASSWORD_FILE =
-      Option.text("PASSWORD_FILE", "A file that holds the password.");
+      Option.text("PASSWORD_FILE", "A file that holds the password.").visible();
 
   public static final List<Option<?>> OPTIONS = List.of(USERNAME, PASSWORD, PASSWORD_FILE);
 
@@ -25,5 +27,11 @@ public final class Login {
     return ConfigFiles.read(PASSWORD_FILE, options, environment)
         .map(text -> text.lines().findFirst().orElse(""))
         .or(() -> options.find(PASSWORD));
+  }
+
+  /** The login as HTTP Basic sends it. */
+  public static String basic(String user, String password) {
+    return Base64.getEncoder()
+        .encodeToString((user + ":" + password).getBytes(StandardCharsets.UTF_8));
   }
 }

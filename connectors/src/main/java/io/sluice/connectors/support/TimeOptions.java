@@ -13,11 +13,12 @@ import java.util.Optional;
 public final class TimeOptions {
   private static final Option<TimestampPattern> FORMAT =
       Option.of(
-          "TIMESTAMP_FORMAT",
-          "a Java pattern with a whole date, such as 'dd/MM/yyyy HH:mm:ss'; the hour is HH, or hh"
-              + " together with a",
-          TimestampPattern::parse,
-          "How points in time are written as text.");
+              "TIMESTAMP_FORMAT",
+              "a Java pattern with a whole date, such as 'dd/MM/yyyy HH:mm:ss'; the hour is HH, or"
+                  + " hh together with a",
+              TimestampPattern::parse,
+              "How points in time are written as text.")
+          .visible();
   private static final Option<Times.Unit> UNIT =
       Option.choice(
               "TIMESTAMP_UNIT", Times.Unit.class, "The unit of points in time that are numbers.")
@@ -28,6 +29,7 @@ public final class TimeOptions {
               "a zone such as 'Europe/Berlin', 'UTC' or '+05:30'",
               TimeOptions::parseZone,
               "The zone of text with no offset.")
+          .visible()
           .withDefault("UTC");
   public static final List<Option<?>> ALL = List.of(FORMAT, UNIT, ZONE);
 

@@ -26,11 +26,12 @@ import org.jspecify.annotations.Nullable;
 /** The keys that set up TLS, under eKuiper's names, and the context that they describe. */
 public final class Tls {
   private static final Option<String> ROOT_CA_PATH =
-      Option.text("ROOT_CA_PATH", "A PEM file of the certificates to trust.");
+      Option.text("ROOT_CA_PATH", "A PEM file of the certificates to trust.").visible();
   private static final Option<String> CERTIFICATION_PATH =
-      Option.text("CERTIFICATION_PATH", "It names a PEM file of the client's certificate chain.");
+      Option.text("CERTIFICATION_PATH", "It names a PEM file of the client's certificate chain.")
+          .visible();
   private static final Option<String> PRIVATE_KEY_PATH =
-      Option.text("PRIVATE_KEY_PATH", "It names a PEM file of the client's private key.");
+      Option.text("PRIVATE_KEY_PATH", "It names a PEM file of the client's private key.").visible();
   private static final Option<Boolean> INSECURE_SKIP_VERIFY =
       Option.flag("INSECURE_SKIP_VERIFY", "Whether to trust any server.").withDefault("false");
 

@@ -8,10 +8,9 @@ import io.sluice.engine.api.Outcome;
 import io.sluice.engine.api.QueryHandle;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
-import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.SystemTables;
-import io.sluice.planner.statement.ObjectKind;
+import io.sluice.engine.visibility.Visibility;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +26,16 @@ record ListingResult(List<Field> columns, List<? extends List<? extends @Nullabl
         public void close() {}
       };
 
-  static ListingResult objects(ObjectKind kind, Catalog catalog) {
+  static ListingResult objects(List<CatalogEntry> entries, Visibility visibility) {
     return new ListingResult(
         texts("name", "definition"),
-        catalog.list(kind).stream()
-            .map(entry -> List.of(entry.name().name(), entry.sql()))
+        entries.stream()
+            .map(entry -> List.of(entry.name().name(), visibility.definition(entry)))
             .toList());
   }
 
-  static ListingResult definition(CatalogEntry entry) {
-    return new ListingResult(texts("definition"), List.of(List.of(entry.sql())));
+  static ListingResult definition(String sql) {
+    return new ListingResult(texts("definition"), List.of(List.of(sql)));
   }
 
   static ListingResult columns(List<Field> columns) {

@@ -25,6 +25,7 @@ import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.SeenFields;
+import io.sluice.engine.visibility.Visibility;
 import io.sluice.planner.PlanCache;
 import io.sluice.planner.Planner;
 import io.sluice.planner.Vocabulary;
@@ -49,20 +50,24 @@ public final class LocalEngine implements Engine {
   private final CatalogEditor catalog;
   private final StreamWriter writer;
   private final Caller caller;
+  private final Visibility visibility;
   private final boolean ownsParts;
 
-  private LocalEngine(EngineParts parts, Caller caller, boolean ownsParts) {
+  private LocalEngine(EngineParts parts, Caller caller, Visibility visibility, boolean ownsParts) {
     this.parts = parts;
     this.planner = parts.planner;
     this.catalog = parts.catalog;
     this.writer = new StreamWriter(planner, parts.ingest);
     this.caller = caller;
+    this.visibility = visibility;
     this.ownsParts = ownsParts;
   }
 
   public static LocalEngine start(Settings settings) {
     try {
-      return new LocalEngine(EngineParts.start(settings), Caller.ANONYMOUS, true);
+      EngineParts parts = EngineParts.start(settings);
+      return new LocalEngine(
+          parts, Caller.ANONYMOUS, new Visibility(Caller.ANONYMOUS, parts::queries), true);
     } catch (ServiceConfigurationError | LinkageError e) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION, "A plug-in cannot be loaded: " + e.getMessage(), e);
@@ -71,7 +76,7 @@ public final class LocalEngine implements Engine {
 
   @Override
   public Engine as(Caller user) {
-    return new LocalEngine(parts, user, false);
+    return new LocalEngine(parts, user, visibility.of(user), false);
   }
 
   @Override
@@ -81,12 +86,12 @@ public final class LocalEngine implements Engine {
 
   @Override
   public EngineStatus status() {
-    return new EngineStatus(parts.streams(), parts.queries());
+    return new EngineStatus(parts.streams(), visibility.queries(catalog.current()));
   }
 
   @Override
   public List<LoggedProblem> latestProblems() {
-    return parts.ingest.latestProblems();
+    return visibility.problems(parts.ingest.latestProblems());
   }
 
   @Override
@@ -246,11 +251,19 @@ public final class LocalEngine implements Engine {
 
   private Outcome.Result startSelect(
       String sql, PlanCache.Bound select, long maxRows, Catalog now, ResultSink sink) {
-    return parts.plainSelects.start(
-        caller, sql, select.plan(), select.runValues(), maxRows, now, sink);
+    return visibility.start(
+        select.plan(),
+        now,
+        plan ->
+            parts.plainSelects.start(caller, sql, plan, select.runValues(), maxRows, now, sink));
   }
 
   private Outcome.Result startQuery(
+      String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
+    return visibility.start(plan, now, visible -> openQuery(sql, visible, maxRows, now, sink));
+  }
+
+  private Outcome.Result openQuery(
       String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
     QueryRequest request =
         QueryRequest.ofClient(parts.queries.newId(), caller, sql, plan, maxRows, now);
@@ -263,11 +276,12 @@ public final class LocalEngine implements Engine {
 
   private Optional<ListingResult> list(Statement statement, Catalog now) {
     if (statement instanceof Statement.Show show) {
-      return Optional.of(ListingResult.objects(show.kind(), now));
+      return Optional.of(ListingResult.objects(now.list(show.kind()), visibility));
     }
     if (statement instanceof Statement.ShowCreate show) {
       return Optional.of(
-          ListingResult.definition(now.require(new ObjectName(show.kind(), show.name()))));
+          ListingResult.definition(
+              visibility.definition(now.require(new ObjectName(show.kind(), show.name())))));
     }
     if (statement instanceof Statement.ExplainQuery explain) {
       return Optional.of(ListingResult.plan(catalog.explain(explain)));
@@ -289,7 +303,7 @@ public final class LocalEngine implements Engine {
           ListingResult.columns(seen.isEmpty() ? schema.visibleColumns() : all.toList()));
     }
     return statement instanceof Statement.ShowQueries
-        ? Optional.of(ListingResult.queries(parts.queries()))
+        ? Optional.of(ListingResult.queries(visibility.queries(now)))
         : Optional.empty();
   }
 

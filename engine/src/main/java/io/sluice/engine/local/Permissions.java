@@ -11,6 +11,8 @@ final class Permissions {
   static void check(Caller caller, Statement statement) {
     if (statement instanceof Statement.Insert || statement instanceof Statement.Advance) {
       checkWrite(caller);
+    } else if (statement instanceof Statement.ExplainQuery) {
+      caller.require(Role.ADMIN, "see what a standing query selects");
     } else if (!isForAll(statement)) {
       caller.require(
           Role.ADMIN,
@@ -28,7 +30,6 @@ final class Permissions {
   private static boolean isForAll(Statement statement) {
     return statement instanceof Statement.Query
         || statement instanceof Statement.Explain
-        || statement instanceof Statement.ExplainQuery
         || statement instanceof Statement.ExplainCreate
         || statement instanceof Statement.Show
         || statement instanceof Statement.ShowCreate

@@ -15,7 +15,9 @@ import java.util.List;
 /** {@code TYPE='counter'} gives the JSON messages {@code {"n":1}}, {@code {"n":2}} and so on. */
 public final class CounterSource implements SourceType {
   private static final Option<Long> UP_TO =
-      Option.number("UP_TO", 1, Integer.MAX_VALUE, "It is the last number.").withDefault("10");
+      Option.number("UP_TO", 1, Integer.MAX_VALUE, "It is the last number.")
+          .visible()
+          .withDefault("10");
 
   @Override
   public String name() {

@@ -2,6 +2,7 @@ package io.sluice.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.secret.PrivateFiles;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.http.Access;
@@ -68,6 +69,9 @@ final class AccessFlags {
   Access read(Settings settings) {
     if ((certificate == null) != (key == null)) {
       throw mistake("--tls-cert and --tls-key go together");
+    }
+    if (key != null) {
+      PrivateFiles.addCredential(key);
     }
     UserDirectory users = users(settings);
     boolean anonymous = users.current().isEmpty();

@@ -1,5 +1,6 @@
 package io.sluice.gateway.cli;
 
+import io.sluice.connectors.secret.PrivateFiles;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Engine;
@@ -19,6 +20,7 @@ record InitScript(Path file, List<String> statements) {
   private static final int QUOTED_LENGTH = 40;
 
   static InitScript read(Path file) {
+    PrivateFiles.addOwn(file);
     try {
       return new InitScript(
           file, SqlScript.split(Files.readString(file).replaceFirst("^\uFEFF", "")));

@@ -1,5 +1,6 @@
 package io.sluice.gateway.login;
 
+import io.sluice.connectors.secret.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -31,6 +32,9 @@ public final class UserDirectory {
 
   private UserDirectory(@Nullable UsersFile file) {
     this.file = file;
+    if (file != null) {
+      PrivateFiles.addOwn(file.path());
+    }
   }
 
   /** Of a file that must be there and have no fault. */

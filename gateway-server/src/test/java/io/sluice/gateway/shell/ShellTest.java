@@ -206,4 +206,16 @@ class ShellTest {
   private static JsonNode json(String text) throws IOException {
     return new ObjectMapper().readTree(text);
   }
+
+  @Test
+  void theHistoryKeepsNoDefinitionWithASecretAddress(@TempDir Path home) throws IOException {
+    SafeHistory history = new SafeHistory(home.resolve("history"));
+    List<String> kept =
+        List.of(
+            "CREATE SINK k WITH (TYPE='http', DATASOURCE='https://host');",
+            "SELECT * FROM hits WHERE url = 'https://host/page';");
+    kept.forEach(history::add);
+    history.add("create sink k with (TYPE='http', DATASOURCE='https://host/T01/B02/xyz');");
+    assertThat(history).extracting(entry -> entry.line()).containsExactlyElementsOf(kept);
+  }
 }

@@ -26,6 +26,8 @@ record Backup(DataDirectory directory, SegmentTable table, StoredLogs logs) {
   void to(Path target) throws IOException {
     List<Segment> segments = new ArrayList<>();
     try (Disk copy = new DirectoryDisk(DirectoryLock.create(target))) {
+      // By this file a data directory is known, so that no definition opens a backup.
+      copy.create(DirectoryLock.FILE, new byte[0]);
       logs.copyWal(
           copy,
           markWal ->

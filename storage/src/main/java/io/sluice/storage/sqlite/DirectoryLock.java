@@ -15,6 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Keeps a second engine off a data directory. The system frees it when the process dies. */
 final class DirectoryLock implements AutoCloseable {
+  static final String FILE = "sluice.lock";
+
   /** Closing any channel to the file would free this process's lock, so none may open a second. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
@@ -85,7 +87,7 @@ final class DirectoryLock implements AutoCloseable {
   private static DirectoryLock lock(Path directory, Path given) throws IOException {
     FileChannel file =
         FileChannel.open(
-            directory.resolve("sluice.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            directory.resolve(FILE), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (file.tryLock() == null) {
       file.close();
       throw inUse(given);

@@ -37,10 +37,12 @@ public final class FileOptions {
               "a character set such as 'UTF-8', 'UTF-16' or 'windows-1252'",
               FileOptions::parseCharset,
               "The character set of the text.")
+          .visible()
           .withDefault("UTF-8");
 
   public static final Option<Long> IGNORE_START_LINES =
       Option.number("IGNORE_START_LINES", 0, Long.MAX_VALUE, "How many lines to skip.")
+          .visible()
           .withDefault("0");
 
   public static final List<Option<?>> ALL =

@@ -1,9 +1,11 @@
 package io.sluice.connectors.client.file;
 
+import io.sluice.connectors.secret.PrivateFiles;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.SourceType;
+import io.sluice.connectors.support.ConfigFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -11,17 +13,19 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** The directory that files must stay inside, links included, less a data directory within it. */
-public record FilesDirectory(Path root, Optional<Path> dataDirectory) {
+/** The directory that files must stay inside, links included, less the gateway's own files. */
+public record FilesDirectory(Path root, PrivateFiles privateFiles) {
   public static final Option<String> PATH =
       Option.text("PATH", "The directory inside --files-dir that DATASOURCE starts from.")
+          .visible()
           .withDefault("");
-
-  private static final String IN_DATA_DIRECTORY =
-      "it is in the data directory, which holds only the gateway's own files";
 
   public FilesDirectory {
     root = root.toAbsolutePath().normalize();
+  }
+
+  public FilesDirectory(Path root, Optional<Path> dataDirectory) {
+    this(root, new PrivateFiles(dataDirectory, Optional.empty()));
   }
 
   public static FilesDirectory of(Options options, Environment environment) {
@@ -35,7 +39,7 @@ public record FilesDirectory(Path root, Optional<Path> dataDirectory) {
                         SourceType.DATASOURCE,
                         "files are read and written only inside --files-dir, which is not set;"
                             + " start the server with it, or add filesDir to an embedded URL")),
-        environment.dataDirectory());
+        ConfigFiles.privateFiles(environment));
   }
 
   /** The path that a definition names. */
@@ -50,26 +54,17 @@ public record FilesDirectory(Path root, Optional<Path> dataDirectory) {
     if (!mayHold(path)) {
       throw options.refuse(SourceType.DATASOURCE, "it is outside --files-dir, where files must be");
     }
-    if (isInDataDirectory(path)) {
-      throw options.refuse(SourceType.DATASOURCE, IN_DATA_DIRECTORY);
+    Optional<String> objection = privateFiles.objectionToRows(path, root);
+    if (objection.isPresent()) {
+      throw options.refuse(SourceType.DATASOURCE, objection.get());
     }
     return path;
   }
 
-  /**
-   * For a path that need not exist. A root that is itself in the data directory was put there on
-   * purpose.
-   */
-  private boolean isInDataDirectory(Path path) {
-    if (dataDirectory.isEmpty()) {
-      return false;
-    }
-    try {
-      Path data = dataDirectory.get().toRealPath();
-      return path.toRealPath().startsWith(data) && !root.toRealPath().startsWith(data);
-    } catch (IOException notThere) {
-      Path parent = path.getParent();
-      return parent != null && isInDataDirectory(parent);
+  private void requireNotPrivate(Path path) throws IOException {
+    Optional<String> objection = privateFiles.objectionToRows(path, root);
+    if (objection.isPresent()) {
+      throw new IOException(objection.get());
     }
   }
 
@@ -101,6 +96,7 @@ public record FilesDirectory(Path root, Optional<Path> dataDirectory) {
     if (parent == null || path.equals(root) || Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
       return resolve(path);
     }
+    requireNotPrivate(path);
     return resolve(Files.createDirectories(prepare(parent))).resolve(path.getFileName());
   }
 
@@ -110,9 +106,7 @@ public record FilesDirectory(Path root, Optional<Path> dataDirectory) {
     if (!real.startsWith(root.toRealPath())) {
       throw new IOException("it leads outside --files-dir, where files must be");
     }
-    if (isInDataDirectory(real)) {
-      throw new IOException(IN_DATA_DIRECTORY);
-    }
+    requireNotPrivate(real);
     return real;
   }
 

@@ -2,18 +2,25 @@ package io.sluice.connectors.client.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.secret.Addresses;
+import io.sluice.connectors.secret.PrivateFiles;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.support.ConfigFiles;
 import io.sluice.connectors.support.Login;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -27,12 +34,16 @@ import org.jspecify.annotations.Nullable;
 public final class Database implements DataSource {
   static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
 
+  private static final String NOT_AUTHORIZED = "28000";
+
   private static final Option<String> URL =
       Option.text("URL", "It is the database's JDBC URL.")
           .where(url -> url.startsWith("jdbc:"), "a JDBC URL such as 'jdbc:postgresql://host/name'")
-          .maskedBy(JdbcUrls::mask);
+          .maskedBy(JdbcUrls::mask)
+          .address();
   private static final Option<Long> POOL_SIZE =
       Option.number("POOL_SIZE", 1, 1000, "The most sessions to keep at the database.")
+          .visible()
           .withDefault("4");
   private static final Option<Duration> QUERY_TIMEOUT =
       Option.duration("QUERY_TIMEOUT", "How long one statement may take.")
@@ -48,7 +59,11 @@ public final class Database implements DataSource {
   private final Driver driver;
   private final Optional<String> password;
 
-  private Database(Options options, Driver driver, Optional<String> password) {
+  private final PrivateFiles privateFiles;
+
+  private Database(
+      Options options, Driver driver, Optional<String> password, PrivateFiles privateFiles) {
+    this.privateFiles = privateFiles;
     this.options = options;
     this.driver = driver;
     this.password = password;
@@ -60,12 +75,21 @@ public final class Database implements DataSource {
 
   /** Checks the definition, and opens nothing. */
   public static Database of(Options options, Environment environment, ClassLoader plugins) {
-    Optional<String> objection = JdbcUrls.objection(options.get(URL));
+    PrivateFiles privateFiles = ConfigFiles.privateFiles(environment);
+    Optional<String> objection =
+        JdbcUrls.objection(options.get(URL))
+            .or(() -> objectionToPaths(options.get(URL), privateFiles));
     if (objection.isPresent()) {
       throw options.refuse(URL, objection.get());
     }
     Optional<String> password = Login.password(options, environment);
-    return new Database(options, findDriver(options, plugins), password);
+    return new Database(options, findDriver(options, plugins), password, privateFiles);
+  }
+
+  private static Optional<String> objectionToPaths(String url, PrivateFiles privateFiles) {
+    return JdbcUrls.paths(url).stream()
+        .flatMap(path -> privateFiles.objection(path, Path.of("").toAbsolutePath()).stream())
+        .findFirst();
   }
 
   // DriverManager hides the drivers that its caller's class loader cannot see.
@@ -100,11 +124,11 @@ public final class Database implements DataSource {
     String url = options.get(URL);
     String text =
         Objects.requireNonNullElse(failure.getMessage(), failure.toString())
-            .replace(url, JdbcUrls.mask(url));
+            .replace(url, toString());
     List<String> secrets = new ArrayList<>(JdbcUrls.passwords(url));
     password.filter(secret -> !secret.isEmpty()).ifPresent(secrets::add);
     for (String secret : secrets) {
-      text = text.replace(secret, JdbcUrls.MASK);
+      text = text.replace(secret, Addresses.MASK);
     }
     return text.lines().findFirst().orElse("");
   }
@@ -124,11 +148,39 @@ public final class Database implements DataSource {
     }
     // The pool logs what is thrown here, causes included.
     try {
-      return requireNonNull(driver.connect(url, properties), "The driver does not accept the URL");
+      // A link may have been made since the definition was checked.
+      refuseIf(objectionToPaths(url, privateFiles));
+      Connection session =
+          requireNonNull(driver.connect(url, properties), "The driver does not accept the URL");
+      try {
+        if (url.toLowerCase(Locale.ROOT).contains(":sqlite:")) {
+          refuseIf(objectionToSqlite(session));
+        }
+        return session;
+      } catch (SQLException e) {
+        session.close();
+        throw e;
+      }
     } catch (SQLException e) {
       throw new SQLException(describe(e), e.getSQLState());
     } catch (RuntimeException | LinkageError e) {
       throw new SQLException(describe(e));
+    }
+  }
+
+  /** SQLite itself tells a gateway's database, under any name and any spelling of the URL. */
+  private static Optional<String> objectionToSqlite(Connection session) throws SQLException {
+    try (Statement statement = session.createStatement();
+        ResultSet id = statement.executeQuery("PRAGMA application_id")) {
+      return id.next() && id.getInt(1) == PrivateFiles.APPLICATION_ID
+          ? Optional.of(PrivateFiles.IN_DATA_DIRECTORY)
+          : Optional.empty();
+    }
+  }
+
+  private static void refuseIf(Optional<String> objection) throws SQLException {
+    if (objection.isPresent()) {
+      throw new SQLException("Sluice does not open it, as " + objection.get(), NOT_AUTHORIZED);
     }
   }
 
@@ -170,6 +222,6 @@ public final class Database implements DataSource {
 
   @Override
   public String toString() {
-    return JdbcUrls.mask(options.get(URL));
+    return Addresses.mask(options.get(URL));
   }
 }

@@ -1,13 +1,18 @@
 package io.sluice.connectors.client.jdbc;
 
+import io.sluice.connectors.secret.Addresses;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the passwords in JDBC URLs, and the forms by which a URL would make a driver run code. */
+/** Finds the passwords and paths in JDBC URLs, and the forms that would make a driver run code. */
 final class JdbcUrls {
-  static final String MASK = "******";
 
   private static final String SECRET_NAME =
       "[\\w.-]{0,60}(?:password|passwd|pwd|secret|token)\\w{0,60} *= *";
@@ -37,12 +42,17 @@ final class JdbcUrls {
           "^jdbc:(calcite|avatica|sluice:(?!//)|sqlite::resource:|h2:.*(\\\\|;.*\\())|[:@](ldaps?|rmi|jndi):",
           Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
+  private static final Pattern BEFORE_PATH = Pattern.compile("[:=@(,]\\s*+(?://localhost(?=/))?");
+  private static final List<String> AFTER_PATH = List.of("\\z", "\\?", ";", "[?;&#,)!]");
+  private static final Pattern IN_MEMORY = Pattern.compile("(?i)^jdbc:\\w+:mem(?:ory)?:[^;?]*");
+  private static final int LONGEST_PATH = 4_096;
+
   private JdbcUrls() {}
 
   static String mask(String url) {
     String masked = url;
     for (Pattern password : PASSWORDS) {
-      masked = password.matcher(masked).replaceAll("$1" + MASK);
+      masked = password.matcher(masked).replaceAll("$1" + Addresses.MASK);
     }
     return masked;
   }
@@ -72,5 +82,28 @@ final class JdbcUrls {
                 part
                     + " may load a class, run a script or touch a file, which SQL may not do;"
                     + " remove it");
+  }
+
+  /** Whatever a driver might take for a path. Each has its own syntax, so this errs on more. */
+  static Set<Path> paths(String url) {
+    Set<Path> paths = new LinkedHashSet<>();
+    for (String spelling : List.of(url, Addresses.decode(url))) {
+      String text = IN_MEMORY.matcher(spelling).replaceFirst("");
+      for (Matcher start = BEFORE_PATH.matcher(text); start.find(); ) {
+        String rest =
+            text.substring(start.end(), Math.min(text.length(), start.end() + LONGEST_PATH));
+        AFTER_PATH.forEach(end -> path(rest.split(end, 2)[0].strip()).ifPresent(paths::add));
+      }
+    }
+    return paths;
+  }
+
+  private static Optional<Path> path(String text) {
+    try {
+      String home = System.getProperty("user.home");
+      return Optional.of(Path.of(text.startsWith("~") ? home + text.substring(1) : text));
+    } catch (InvalidPathException e) {
+      return Optional.empty();
+    }
   }
 }

@@ -44,6 +44,7 @@ public record Cluster(Options options, Environment environment) {
               "brokers with commas between them, as in 'one:9092,two:9092'; for TLS add TLS=true",
               Cluster::parseServers,
               "The brokers to start from.")
+          .visible()
           .alsoNamed("SERVERS", "BROKERS", "BOOTSTRAP_SERVERS")
           .withDefault("127.0.0.1:" + STANDARD_PORT);
   private static final Option<Boolean> TLS = Option.flag("TLS", "Whether the brokers speak TLS.");
@@ -56,6 +57,7 @@ public record Cluster(Options options, Environment environment) {
                       .filter(text.strip().replace('_', '-')::equalsIgnoreCase)
                       .findFirst(),
               "How the password is checked.")
+          .visible()
           .withDefault(PLAIN);
 
   public static final Option<Start> START_OFFSET =

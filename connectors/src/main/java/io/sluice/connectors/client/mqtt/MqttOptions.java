@@ -25,17 +25,19 @@ public final class MqttOptions {
 
   static final Option<String> SERVER =
       Option.of(
-          "SERVER",
-          "a broker's address such as 'tcp://host:1883' or 'ssl://host:8883'; a login goes in"
-              + " USERNAME and PASSWORD",
-          MqttOptions::parseServer,
-          "The broker.");
+              "SERVER",
+              "a broker's address such as 'tcp://host:1883' or 'ssl://host:8883'; a login goes in"
+                  + " USERNAME and PASSWORD",
+              MqttOptions::parseServer,
+              "The broker.")
+          .address();
   public static final Option<Long> QOS =
-      Option.number("QOS", 0, 2, "The quality of service.").withDefault("1");
+      Option.number("QOS", 0, 2, "The quality of service.").visible().withDefault("1");
   static final Option<String> CLIENT_ID =
       Option.text("CLIENT_ID", "The client's name at the broker.");
   static final Option<String> PROTOCOL_VERSION =
       Option.text("PROTOCOL_VERSION", "The version of MQTT.")
+          .visible()
           .where(Set.of("3.1", "3.1.1")::contains, "3.1.1 or 3.1")
           .withDefault("3.1.1");
   static final Option<Duration> KEEP_ALIVE =

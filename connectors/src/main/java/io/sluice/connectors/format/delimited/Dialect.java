@@ -37,18 +37,21 @@ record Dialect(
 
   private static final Option<Character> DELIMITER =
       Option.of(
-          "DELIMITER",
-          "one character other than a quote or a line break, or '\\t' for a tab",
-          Dialect::parseDelimiter,
-          "What separates the values of a row.");
+              "DELIMITER",
+              "one character other than a quote or a line break, or '\\t' for a tab",
+              Dialect::parseDelimiter,
+              "What separates the values of a row.")
+          .visible();
   private static final Option<Boolean> HEADER =
       Option.flag("HEADER", "Whether the first row names the columns.");
   private static final Option<Character> DECIMAL_SEPARATOR =
       Option.of(
-          "DECIMAL_SEPARATOR",
-          "'.' or ','",
-          text -> Optional.of(text).filter(Set.of(".", ",")::contains).map(sign -> sign.charAt(0)),
-          "The sign before a fraction; the other one may then group thousands.");
+              "DECIMAL_SEPARATOR",
+              "'.' or ','",
+              text ->
+                  Optional.of(text).filter(Set.of(".", ",")::contains).map(sign -> sign.charAt(0)),
+              "The sign before a fraction; the other one may then group thousands.")
+          .visible();
 
   private static final Option<Boolean> ESCAPE_FORMULAS =
       Option.flag("ESCAPE_FORMULAS", "Whether text that looks like a formula has a ' before it.");

@@ -32,7 +32,7 @@ public final class FileSinkType implements SinkType {
 
   @Override
   public List<Option<?>> sinkOptions() {
-    return List.of(FilesDirectory.PATH, FileOptions.FILE_TYPE);
+    return List.of(DATASOURCE.visible(), FilesDirectory.PATH, FileOptions.FILE_TYPE);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sluice.connectors.sink.http;
 
+import io.sluice.connectors.secret.Addresses;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.support.Login;
@@ -7,25 +8,17 @@ import io.sluice.connectors.tls.Tls;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.Optional;
 
-/**
- * How to reach and log in to a URL.
- *
- * @param shown the URL without its secrets
- */
-record HttpEndpoint(
-    URI url, String shown, Duration timeout, Options options, Environment environment) {
+/** How to reach and log in to a URL. */
+record HttpEndpoint(URI url, Duration timeout, Options options, Environment environment) {
   /** Basic for a user; a password with no user is a bearer token. */
   static Optional<String> authorization(Options options, Environment environment) {
     Optional<String> password = Login.password(options, environment);
     Optional<String> user = options.find(Login.USERNAME);
     if (user.isPresent()) {
-      byte[] login = (user.get() + ":" + password.orElse("")).getBytes(StandardCharsets.UTF_8);
-      return Optional.of("Basic " + Base64.getEncoder().encodeToString(login));
+      return Optional.of("Basic " + Login.basic(user.get(), password.orElse("")));
     }
     if (password.isPresent() && !password.get().matches("[!-~]+")) {
       throw options.refuse(
@@ -55,6 +48,6 @@ record HttpEndpoint(
 
   @Override
   public String toString() {
-    return shown;
+    return Addresses.mask(url.toString());
   }
 }

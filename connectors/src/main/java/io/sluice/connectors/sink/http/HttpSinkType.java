@@ -35,7 +35,8 @@ public final class HttpSinkType implements SinkType {
           .where(
               text -> parse(text).filter(url -> url.getRawQuery() == null).isPresent(),
               URL_FORM + ", and parameters in DATASOURCE")
-          .maskedBy(HttpSinkType::mask);
+          .maskedBy(HttpSinkType::mask)
+          .address();
   private static final Option<Duration> TIMEOUT =
       Option.duration("TIMEOUT", "How long one request may take.")
           .where(
@@ -75,8 +76,7 @@ public final class HttpSinkType implements SinkType {
     URI url =
         parse(target(options)).orElseThrow(() -> options.refuse(TARGET, "it must be " + URL_FORM));
     HttpEndpoint endpoint =
-        new HttpEndpoint(
-            url, mask(url.toString()), options.get(TIMEOUT), options, context.environment());
+        new HttpEndpoint(url, options.get(TIMEOUT), options, context.environment());
     return rows ->
         new PayloadWriter(rows.encoder(), new Poster(endpoint, rows.encoder().contentType()));
   }
@@ -94,7 +94,7 @@ public final class HttpSinkType implements SinkType {
       return base + "/" + given.replaceFirst("^/", "");
     }
     if (!(given + "/").startsWith(base + "/") && !given.startsWith(base + "?")) {
-      throw options.refuse(TARGET, "it must be a path under the connection's URL, " + base);
+      throw options.refuse(TARGET, "it must be a path under the connection's URL");
     }
     return given;
   }

@@ -81,6 +81,10 @@ final class Poster implements PayloadWriter.Transport {
       return;
     }
     String text = body.toString(StandardCharsets.UTF_8).replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
+    if (body.size() == SHOWN_OF_ANSWER) {
+      // A secret that the server repeats would not be recognised by a part of it.
+      text = text.replaceFirst("[\\p{L}\\p{N}%]*$", "...");
+    }
     String answer = endpoint + " answered " + status + (text.isEmpty() ? "" : " (" + text + ")");
     if (status >= 500 || PASSING.contains(status)) {
       throw new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, answer);

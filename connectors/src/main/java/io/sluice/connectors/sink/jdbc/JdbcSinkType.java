@@ -23,7 +23,7 @@ public final class JdbcSinkType implements SinkType {
 
   @Override
   public List<Option<?>> sinkOptions() {
-    return List.of(KEY, TimeOptions.ZONE);
+    return List.of(DATASOURCE.visible(), KEY, TimeOptions.ZONE);
   }
 
   @Override

@@ -18,7 +18,7 @@ public final class KafkaSinkType implements SinkType {
 
   @Override
   public List<Option<?>> sinkOptions() {
-    return List.of(KEY);
+    return List.of(DATASOURCE.visible(), KEY);
   }
 
   @Override

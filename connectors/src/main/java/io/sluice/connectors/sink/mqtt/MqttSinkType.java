@@ -24,7 +24,7 @@ public final class MqttSinkType implements SinkType {
 
   @Override
   public List<Option<?>> sinkOptions() {
-    return List.of(MqttOptions.QOS, RETAINED);
+    return List.of(DATASOURCE.visible(), MqttOptions.QOS, RETAINED);
   }
 
   @Override

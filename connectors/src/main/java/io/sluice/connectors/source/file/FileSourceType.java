@@ -8,6 +8,7 @@ import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceType;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** {@code TYPE='file'}: reads a file, or the files of a directory, inside {@code --files-dir}. */
 public final class FileSourceType implements SourceType {
@@ -19,7 +20,7 @@ public final class FileSourceType implements SourceType {
 
   @Override
   public List<Option<?>> streamOptions() {
-    return FileOptions.ALL;
+    return Stream.concat(Stream.of(DATASOURCE.visible()), FileOptions.ALL.stream()).toList();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.sluice.connectors.source.file;
 
 import io.sluice.connectors.client.file.FilesDirectory;
+import io.sluice.connectors.secret.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -37,6 +38,14 @@ final class GrowingFile extends InputStream {
     }
     this.identity = attributes.fileKey();
     this.channel = FileChannel.open(real, LinkOption.NOFOLLOW_LINKS);
+    try {
+      if (PrivateFiles.isDatabase(channel)) {
+        throw new IOException(PrivateFiles.IN_DATA_DIRECTORY);
+      }
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
   }
 
   long bytesRead() {

@@ -3,6 +3,7 @@ package io.sluice.connectors.source.httppush;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.Source;
@@ -36,6 +37,12 @@ public final class HttpPushSourceType implements SourceType {
   @Override
   public String name() {
     return "httppush";
+  }
+
+  /** The path is no secret: a sender needs a login, and meta(topic) gives it to any reader. */
+  @Override
+  public List<Option<?>> streamOptions() {
+    return List.of(DATASOURCE.visible());
   }
 
   @Override

@@ -18,7 +18,7 @@ public final class KafkaSourceType implements SourceType {
 
   @Override
   public List<Option<?>> streamOptions() {
-    return List.of(Cluster.START_OFFSET);
+    return List.of(DATASOURCE.visible(), Cluster.START_OFFSET);
   }
 
   @Override

@@ -22,7 +22,7 @@ public final class MqttSourceType implements SourceType {
 
   @Override
   public List<Option<?>> streamOptions() {
-    return List.of(MqttOptions.QOS);
+    return List.of(DATASOURCE.visible(), MqttOptions.QOS);
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 public final class ZmqSourceType implements SourceType {
   private static final Option<String> SERVER =
       Option.text("SERVER", "It names the ZeroMQ publisher, as 'tcp://host:5563'.")
+          .address()
           .where(
               text -> text.matches("tcp://([\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}"),
               "a publisher's address such as 'tcp://host:5563'");
@@ -30,7 +31,7 @@ public final class ZmqSourceType implements SourceType {
 
   @Override
   public List<Option<?>> streamOptions() {
-    return List.of(SERVER);
+    return List.of(DATASOURCE.visible(), SERVER);
   }
 
   @Override

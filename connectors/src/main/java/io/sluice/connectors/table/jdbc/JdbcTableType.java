@@ -6,6 +6,7 @@ import io.sluice.connectors.client.jdbc.QualifiedName;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.SourceType;
 import io.sluice.connectors.spi.Table;
 import io.sluice.connectors.spi.TableContext;
 import io.sluice.connectors.spi.TableType;
@@ -16,6 +17,11 @@ public final class JdbcTableType implements TableType {
   @Override
   public String name() {
     return "jdbc";
+  }
+
+  @Override
+  public List<Option<?>> tableOptions() {
+    return List.of(SourceType.DATASOURCE.visible());
   }
 
   @Override

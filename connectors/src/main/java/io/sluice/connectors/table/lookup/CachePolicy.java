@@ -23,6 +23,7 @@ public record CachePolicy(Duration timeToLive, long bytes) {
               "a size such as '64MiB'",
               text -> Units.SIZE.parse(text).stream().filter(size -> size > 0).boxed().findFirst(),
               "The memory that one join may use for the table's rows.")
+          .visible()
           .withDefault("64MiB");
 
   public static final List<Option<?>> OPTIONS = List.of(CACHE_TTL, CACHE_SIZE);

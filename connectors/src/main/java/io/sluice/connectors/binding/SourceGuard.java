@@ -8,8 +8,12 @@ import io.sluice.core.spi.SluiceException;
 import java.util.Map;
 import java.util.Set;
 
-/** Holds every source to the message size limit, and says where rejected input was found. */
-record SizeGuard(Source source, SourceListener listener, int limit) implements SourceListener {
+/**
+ * Holds every source to the message size limit, says where rejected input was found, and redacts
+ * its errors.
+ */
+record SourceGuard(Source source, SourceListener listener, int limit, Redactor redactor)
+    implements SourceListener {
   @Override
   public void onMessage(Message message) throws InterruptedException {
     if (message.payload().length > limit) {
@@ -27,7 +31,7 @@ record SizeGuard(Source source, SourceListener listener, int limit) implements S
   @Override
   public void onRejected(String reason, Message message) throws InterruptedException {
     listener.onRejected(
-        source.locate(message).map(place -> place + ": " + reason).orElse(reason),
+        redactor.redact(source.locate(message).map(place -> place + ": " + reason).orElse(reason)),
         message.withPayload(Payloads.beginning(message.payload())));
   }
 
@@ -43,7 +47,7 @@ record SizeGuard(Source source, SourceListener listener, int limit) implements S
 
   @Override
   public void onDisconnected(String reason) throws InterruptedException {
-    listener.onDisconnected(reason);
+    listener.onDisconnected(redactor.redact(reason));
   }
 
   @Override
@@ -58,6 +62,6 @@ record SizeGuard(Source source, SourceListener listener, int limit) implements S
 
   @Override
   public void onFailure(SluiceException failure) throws InterruptedException {
-    listener.onFailure(failure);
+    listener.onFailure(redactor.redact(failure));
   }
 }

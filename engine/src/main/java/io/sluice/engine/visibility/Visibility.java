@@ -1,0 +1,163 @@
+package io.sluice.engine.visibility;
+
+import com.google.common.base.Suppliers;
+import io.sluice.connectors.secret.Addresses;
+import io.sluice.engine.api.Caller;
+import io.sluice.engine.api.Outcome;
+import io.sluice.engine.api.QueryStatus;
+import io.sluice.engine.api.Role;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.CatalogEntry;
+import io.sluice.engine.catalog.ClusterPlan;
+import io.sluice.engine.catalog.Durable;
+import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.catalog.SystemTables;
+import io.sluice.engine.problem.ErrorLog;
+import io.sluice.engine.problem.LoggedProblem;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.statement.ObjectKind;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one user sees. An admin sees all but passwords. Anyone else sees only the keys that allow
+ * it, and neither the queries of others nor their errors.
+ */
+public final class Visibility {
+  private final Caller caller;
+  private final QueryOwners owners;
+  private final Supplier<List<QueryStatus>> allQueries;
+
+  public Visibility(Caller caller, Supplier<List<QueryStatus>> allQueries) {
+    this(caller, new QueryOwners(), allQueries);
+  }
+
+  private Visibility(Caller caller, QueryOwners owners, Supplier<List<QueryStatus>> allQueries) {
+    this.caller = caller;
+    this.owners = owners;
+    this.allQueries = allQueries;
+  }
+
+  public Visibility of(Caller other) {
+    return new Visibility(other, owners, allQueries);
+  }
+
+  public String definition(CatalogEntry entry) {
+    return seesAll() ? entry.sql() : MaskedDefinitions.of(entry);
+  }
+
+  /** The user's own, and the views and standing queries. */
+  public List<QueryStatus> queries(Catalog catalog) {
+    return seesAll()
+        ? allQueries.get()
+        : allQueries.get().stream()
+            .filter(query -> query.user() == null || caller.name().equals(query.user()))
+            .map(
+                query -> query.kind() == QueryStatus.Kind.STANDING ? masked(query, catalog) : query)
+            .toList();
+  }
+
+  public List<LoggedProblem> problems(List<LoggedProblem> all) {
+    return seesAll()
+        ? all
+        : all.stream().filter(problem -> seesErrorsOf(problem.queryId())).toList();
+  }
+
+  /**
+   * Starts a query of the user. The rows of the system tables that are not theirs are gone before
+   * any of its expressions can get at them, also below a plain view or a derived stream.
+   */
+  public Outcome.Result start(Plan plan, Catalog catalog, Function<Plan, Outcome.Result> starter) {
+    if (seesAll()) {
+      return starter.apply(plan);
+    }
+    Outcome.Result result =
+        starter.apply(
+            plan.scans().stream().anyMatch(Visibility::isSystem) ? restrict(plan, catalog) : plan);
+    owners.add(result, caller.name());
+    return result;
+  }
+
+  private boolean seesAll() {
+    return caller.role().includes(Role.ADMIN);
+  }
+
+  /**
+   * The id of a client's query is a number. Any other is the name of a view or a standing query.
+   */
+  private boolean seesErrorsOf(@Nullable String id) {
+    return id == null
+        || !id.chars().allMatch(Character::isDigit)
+        || owners.isOwner(caller.name(), id);
+  }
+
+  private Plan restrict(Plan plan, Catalog catalog) {
+    PlanNode root =
+        restrict(plan.root(), Suppliers.memoize(() -> queries(catalog)), new IdentityHashMap<>());
+    return new Plan(
+        plan.columns(), root, plan.streams(), plan.changing(), plan.origins(), plan.time());
+  }
+
+  /** A node that several others read stays one node. */
+  private PlanNode restrict(
+      PlanNode node,
+      Supplier<List<QueryStatus>> queries,
+      IdentityHashMap<PlanNode, PlanNode> done) {
+    PlanNode known = done.get(node);
+    if (known != null) {
+      return known;
+    }
+    PlanNode restricted = node;
+    List<PlanNode> inputs =
+        node.inputs().stream().map(input -> restrict(input, queries, done)).toList();
+    if (node instanceof PlanNode.Step step) {
+      restricted = new PlanNode.Step(step.operator(), inputs);
+    } else if (node instanceof PlanNode.Finite finite) {
+      restricted = new PlanNode.Finite(finite.operator(), inputs);
+    } else if (node instanceof PlanNode.Scan scan && isSystem(scan)) {
+      if (scan.stream().name().equals(ErrorLog.NAME)) {
+        restricted = ErrorFilterSpec.over(scan, this::seesErrorsOf);
+      } else if (scan.stream().name().equals(SystemTables.QUERIES.name())) {
+        restricted = new PlanNode.Finite(new ListedQueries(scan, queries), List.of());
+      }
+    }
+    done.put(node, restricted);
+    return restricted;
+  }
+
+  private static boolean isSystem(PlanNode.Scan scan) {
+    return scan.stream().schema().equals(ErrorLog.SCHEMA);
+  }
+
+  private static QueryStatus masked(QueryStatus query, Catalog catalog) {
+    Optional<CatalogEntry> entry = catalog.find(new ObjectName(ObjectKind.QUERY, query.id()));
+    String problem = query.problem();
+    return new QueryStatus(
+        query.id(),
+        query.kind(),
+        query.state(),
+        null,
+        entry.map(MaskedDefinitions::of).orElse(Addresses.MASK),
+        query.started(),
+        query.counts(),
+        query.cti(),
+        problem == null
+            ? null
+            : clusterOf(entry)
+                .map(cluster -> cluster.connection().redact(problem))
+                .orElseGet(() -> Addresses.maskAll(problem)),
+        query.job());
+  }
+
+  /** Only admins see its messages whole, since they need the paths of savepoints in them. */
+  private static Optional<ClusterPlan> clusterOf(Optional<CatalogEntry> query) {
+    return query.flatMap(
+        entry ->
+            entry.definition() instanceof Durable durable ? durable.cluster() : Optional.empty());
+  }
+}
