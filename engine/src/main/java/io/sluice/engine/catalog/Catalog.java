@@ -1,5 +1,6 @@
 package io.sluice.engine.catalog;
 
+import com.google.common.base.Suppliers;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Spelling;
@@ -18,6 +19,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -28,6 +30,16 @@ public final class Catalog implements StreamCatalog {
 
   /** Views that are being built to replace those of their names. They are never stored. */
   private final List<CatalogEntry> successors;
+
+  // Each part of the engine asks for these at each change.
+  private final Supplier<Set<Long>> ids =
+      Suppliers.memoize(() -> withSuccessors().map(CatalogEntry::id).collect(Collectors.toSet()));
+  private final Supplier<Set<ObjectName>> readByDurables =
+      Suppliers.memoize(
+          () ->
+              localDurables()
+                  .flatMap(entry -> entry.pins().read().stream())
+                  .collect(Collectors.toSet()));
 
   Catalog(BaseStream errors) {
     this(errors, new TreeMap<>(), List.of());
@@ -111,7 +123,7 @@ public final class Catalog implements StreamCatalog {
   }
 
   public Set<Long> ids() {
-    return withSuccessors().map(CatalogEntry::id).collect(Collectors.toSet());
+    return ids.get();
   }
 
   /** The users' streams that have events of their own. */
@@ -140,9 +152,7 @@ public final class Catalog implements StreamCatalog {
 
   /** All that the gateway's own views and standing queries read, directly or not. */
   public Set<ObjectName> readByDurables() {
-    return localDurables()
-        .flatMap(entry -> entry.pins().read().stream())
-        .collect(Collectors.toSet());
+    return readByDurables.get();
   }
 
   /** The views and standing queries that read a stream, directly or not. */

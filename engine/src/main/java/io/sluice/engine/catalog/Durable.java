@@ -79,15 +79,17 @@ public record Durable(
 
   /** Whether it cuts windows from a view, or is a view that may pass another's time on. */
   public boolean usesTimeOfViews() {
-    return blueprint
-        .plan()
-        .everyScan()
-        .map(PlanNode.Scan::stream)
-        .anyMatch(
-            read ->
-                read.view() != null
-                    && (!read.isRelation()
-                        || (target.isEmpty() && !blueprint.plan().time().columns().isEmpty())));
+    return blueprint.plan().streams().stream()
+            .anyMatch(named -> named.view() != null || named.query() != null)
+        && blueprint
+            .plan()
+            .everyScan()
+            .map(PlanNode.Scan::stream)
+            .anyMatch(
+                read ->
+                    read.view() != null
+                        && (!read.isRelation()
+                            || (target.isEmpty() && !blueprint.plan().time().columns().isEmpty())));
   }
 
   /**

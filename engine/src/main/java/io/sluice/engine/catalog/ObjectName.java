@@ -23,9 +23,11 @@ public record ObjectName(ObjectKind kind, String name) implements Comparable<Obj
 
   @Override
   public int hashCode() {
-    return name.codePoints()
-        .map(letter -> Character.toLowerCase(Character.toUpperCase(letter)))
-        .reduce(kind.namespace().name().hashCode(), (hash, letter) -> 31 * hash + letter);
+    int hash = kind.namespace().name().hashCode();
+    for (int at = 0; at < name.length(); at = name.offsetByCodePoints(at, 1)) {
+      hash = 31 * hash + Character.toLowerCase(Character.toUpperCase(name.codePointAt(at)));
+    }
+    return hash;
   }
 
   @Override

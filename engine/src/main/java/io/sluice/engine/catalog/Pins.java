@@ -16,14 +16,25 @@ import java.util.stream.Stream;
  * The columns that the streams of a view or a standing query had when it was made. It keeps to
  * them, so that a column added later changes neither its {@code *} nor its saved state.
  *
+ * @param read all that it reads, directly or not
  * @param staleClock whether it reads NOW() once for each row, as the first release did. Its saved
  *     state has not the rows that would be needed to keep that true.
  */
-public record Pins(Map<String, List<String>> columns, boolean staleClock) {
+public record Pins(Map<String, List<String>> columns, Set<ObjectName> read, boolean staleClock) {
   static final Pins NONE = new Pins(Map.of(), false);
 
   /** Stands for the stream that a standing query writes to. No object can have this name. */
   private static final String TARGET = "";
+
+  Pins(Map<String, List<String>> columns, boolean staleClock) {
+    this(
+        columns,
+        columns.keySet().stream()
+            .filter(name -> !name.equals(TARGET))
+            .map(ObjectName::stream)
+            .collect(Collectors.toUnmodifiableSet()),
+        staleClock);
+  }
 
   static Pins of(List<StreamSchema> read, List<Field> written) {
     Map<String, List<String>> columns = new TreeMap<>();
@@ -46,14 +57,6 @@ public record Pins(Map<String, List<String>> columns, boolean staleClock) {
 
   Pins withoutTarget() {
     return new Pins(Maps.filterKeys(columns, name -> !name.equals(TARGET)), staleClock);
-  }
-
-  /** All that it reads, directly or not. */
-  public Set<ObjectName> read() {
-    return columns.keySet().stream()
-        .filter(name -> !name.equals(TARGET))
-        .map(ObjectName::stream)
-        .collect(Collectors.toSet());
   }
 
   /** The columns of a memory stream that it writes, in the order of its own. */

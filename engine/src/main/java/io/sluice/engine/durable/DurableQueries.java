@@ -581,19 +581,24 @@ public final class DurableQueries implements Views {
     return holds.stream().filter(hold -> names.contains(hold.journal().name())).toList();
   }
 
+  /** An entry is made anew whenever anything that it uses is. */
+  @SuppressWarnings("ReferenceEquality")
   private void adjust(Slot slot, DurableQuery run, CatalogEntry entry, Catalog catalog) {
+    tellOfReaders(run, entry);
+    if (entry == slot.entry) {
+      return;
+    }
     Object target = target(entry, catalog);
     if (run.failure().isEmpty()
         && run.output() instanceof Outbox outbox
         && !target.equals(slot.target)) {
       outbox.redirect(destination(entry, catalog));
     }
-    run.query().useTablesOf(catalog);
+    run.query().useTablesOf(catalog.restrictedTo(entry.uses()));
     if (!entry.sql().equals(slot.entry.sql())) {
       run.redefine(entry);
     }
     run.setPaused(entry.paused());
-    tellOfReaders(run, entry);
     slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure, slot.holds));
   }
 
