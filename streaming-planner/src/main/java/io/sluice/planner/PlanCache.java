@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.WallClock;
 import io.sluice.planner.analysis.ComparedLiterals;
@@ -134,8 +135,12 @@ public final class PlanCache {
       kept =
           sql.length() > LONGEST_SQL
               ? Optional.empty()
-              : Planner.guarded(() -> lift(sql, statement, parameters));
+              : Planner.guarded(
+                  statement.query().tree(), catalog, () -> lift(sql, statement, parameters));
     } catch (SluiceException e) {
+      if (e.code() == ErrorCode.LIMIT_EXCEEDED) {
+        throw e;
+      }
       kept = Optional.empty();
     }
     return kept.orElseGet(

@@ -10,20 +10,25 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.work.Computation;
 import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.Analyzer;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.analysis.Parameters;
+import io.sluice.planner.analysis.QuerySize;
 import io.sluice.planner.catalog.ColumnOrigin;
 import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.limit.Planning;
+import io.sluice.planner.limit.PlanningLimit;
 import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.CalciteErrors;
 import io.sluice.planner.statement.ComputedSyntax;
 import io.sluice.planner.statement.Constant;
@@ -49,6 +54,7 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Parses and plans SQL. Safe for many threads. Every failure is a {@link SluiceException}. */
@@ -77,11 +83,13 @@ public final class Planner {
   }
 
   public Statement parse(String sql) {
-    return guarded(() -> StatementParser.parse(sql, maxNesting));
+    return guarded(sql, () -> StatementParser.parse(sql, maxNesting));
   }
 
   public Shape describe(QuerySyntax query, StreamCatalog catalog) {
     return guarded(
+        query.tree(),
+        catalog,
         () -> {
           Analyzer analyzer = Analyzer.withOpenParameters(query, catalog, functions);
           List<Field> columns = new ArrayList<>(analyzer.columns());
@@ -119,18 +127,24 @@ public final class Planner {
       StreamCatalog catalog,
       ToLongFunction<StreamSchema> sizes) {
     return guarded(
+        query.tree(),
+        catalog,
         () -> {
           Analyzer analyzer = Analyzer.finite(query.tree(), parameters, catalog, functions);
-          return FiniteTranslator.plan(
-                  analyzer.toAlgebra(),
-                  analyzer.columns(),
-                  analyzer.streams(),
-                  derived ->
-                      Analyzer.finite(
-                              queryOf(derived).tree(), Parameters.of(List.of()), catalog, functions)
-                          .toAlgebra(),
-                  parameters.now(),
-                  sizes)
+          return shallow(
+                  FiniteTranslator.plan(
+                      analyzer.toAlgebra(),
+                      analyzer.columns(),
+                      analyzer.streams(),
+                      derived ->
+                          Analyzer.finite(
+                                  queryOf(derived).tree(),
+                                  Parameters.of(List.of()),
+                                  catalog,
+                                  functions)
+                              .toAlgebra(),
+                      parameters.now(),
+                      sizes))
               .withOrigins(analyzer.origins());
         });
   }
@@ -191,7 +205,11 @@ public final class Planner {
       StreamSchema before = stream.withComputed(List.copyOf(defined));
       int position = declaresColumns ? column.position() : before.visibleColumns().size();
       try {
-        defined.add(guarded(() -> define(column, position, before, times)));
+        defined.add(
+            guarded(
+                column.expression(),
+                name -> before,
+                () -> define(column, position, before, times)));
       } catch (SluiceException e) {
         throw new SluiceException(
             ErrorCode.INVALID_DEFINITION,
@@ -206,14 +224,14 @@ public final class Planner {
   public List<List<@Nullable Object>> values(Statement.Insert insert, List<Constant> parameters) {
     InsertedValues values =
         new InsertedValues(parameters, expression -> evaluate(expression, parameters));
-    return guarded(() -> insert.rows().stream().map(values::of).toList());
+    return guarded(insert, () -> insert.rows().stream().map(values::of).toList());
   }
 
   /** The time that an ADVANCE goes to, as {@link InsertedValues} gives it. */
   public @Nullable Object time(Statement.Advance advance, List<Constant> parameters) {
     InsertedValues values =
         new InsertedValues(parameters, expression -> evaluate(expression, parameters));
-    return guarded(() -> values.of(List.of(requireNonNull(advance.time())))).get(0);
+    return guarded(advance, () -> values.of(List.of(requireNonNull(advance.time())))).get(0);
   }
 
   private Plan plan(
@@ -224,6 +242,8 @@ public final class Planner {
       StreamCatalog catalog,
       UnaryOperator<Algebra> rewrite) {
     return guarded(
+        query.tree(),
+        catalog,
         () -> {
           Analyzer analyzer =
               new Analyzer(query.tree(), outermost, Parameters.of(parameters), catalog, functions);
@@ -234,15 +254,26 @@ public final class Planner {
                 "EMIT_EVERY is for a reader, so write it in the query that reads this one");
           }
           List<String> names = analyzer.columns().stream().map(Field::name).toList();
-          return Translator.plan(
-                  algebra,
-                  changes,
-                  !outermost && changes == ChangeSelectionSpec.IRSTREAM,
-                  names,
-                  analyzer.streams(),
-                  derived -> rewrite.apply(algebraOf(derived, catalog)))
+          return shallow(
+                  Translator.plan(
+                      algebra,
+                      changes,
+                      !outermost && changes == ChangeSelectionSpec.IRSTREAM,
+                      names,
+                      analyzer.streams(),
+                      derived -> rewrite.apply(algebraOf(derived, catalog))))
               .withOrigins(analyzer.origins());
         });
+  }
+
+  /** A row passes through each operator in a call, on the stack of an ordinary thread. */
+  private static Plan shallow(Plan plan) {
+    List<PlanNode> level = List.of(plan.root());
+    for (int depth = 0; !level.isEmpty(); depth++) {
+      PlanningLimit.PLAN_DEPTH.check(depth);
+      level = level.stream().flatMap(node -> node.inputs().stream()).toList();
+    }
+    return plan;
   }
 
   private static SqlSelect selectOf(SqlNode expression, @Nullable SqlNode from) {
@@ -280,6 +311,7 @@ public final class Planner {
   }
 
   private Constant evaluate(SqlNode expression, List<Constant> parameters) {
+    QuerySize.admit(expression, NO_STREAMS);
     SqlSelect select = selectOf(expression, null);
     RelNode rel =
         new Analyzer(select, false, Parameters.of(parameters), NO_STREAMS, functions)
@@ -305,19 +337,30 @@ public final class Planner {
         .toAlgebra();
   }
 
+  /** As below, for a tree that must be within the limits. */
+  static <T> T guarded(SqlNode tree, StreamCatalog catalog, Supplier<T> work) {
+    return guarded(
+        tree,
+        () -> {
+          QuerySize.admit(tree, catalog);
+          return work.get();
+        });
+  }
+
   /**
    * Calcite reports bad SQL in many ways, some of them assertions, and wraps what it did not throw.
    */
-  static <T> T guarded(Supplier<T> work) {
+  private static <T> T guarded(Object subject, Supplier<T> work) {
     try {
-      return work.get();
-    } catch (StackOverflowError e) {
-      throw new SluiceException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "The SQL is nested too deeply to plan; shorten its longest chain of operators, for"
-              + " instance with IN");
+      return Planning.run(subject, work);
     } catch (RuntimeException | AssertionError e) {
-      for (Throwable cause : Throwables.getCausalChain(e)) {
+      List<Throwable> causes = Throwables.getCausalChain(e);
+      Throwables.throwIfInstanceOf(Util.last(causes), Computation.Stopped.class);
+      // The outermost of nested calls has it done again on a deeper stack.
+      if (Util.last(causes) instanceof StackOverflowError overflow) {
+        throw overflow;
+      }
+      for (Throwable cause : causes) {
         if (cause instanceof SluiceException known) {
           throw known;
         }
@@ -328,7 +371,7 @@ public final class Planner {
       }
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
-          "The query cannot be planned: " + Throwables.getRootCause(e).getMessage(),
+          "The query cannot be planned: " + Util.last(causes).getMessage(),
           e);
     }
   }

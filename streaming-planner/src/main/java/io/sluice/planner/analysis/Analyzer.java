@@ -125,7 +125,9 @@ public final class Analyzer {
   }
 
   public List<Field> columns() {
-    return SluiceTypeFactory.fields(validator.getValidatedNodeType(validated));
+    return SluiceTypeFactory.fields(validator.getValidatedNodeType(validated)).stream()
+        .map(RepeatedLabels::asWritten)
+        .toList();
   }
 
   /** One for each of the {@link #columns}. */

@@ -2,8 +2,11 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.function.OuterReference;
+import io.sluice.planner.function.SharedOperands;
+import io.sluice.planner.function.SubqueryOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
@@ -11,10 +14,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlCall;
@@ -54,8 +59,29 @@ final class Convertlets implements SqlRexConvertletTable {
           "WEEK",
           Duration.ofDays(7).toNanos());
 
+  private final Set<RexNode> converted = Sets.newIdentityHashSet();
+
   @Override
   public @Nullable SqlRexConvertlet get(SqlCall call) {
+    SqlRexConvertlet convertlet = convertletOf(call);
+    return convertlet == null
+        ? null
+        : (context, same) -> {
+          RexNode result = convertlet.convertCall(context, same);
+          if (call.getKind() != SqlKind.AND && call.getKind() != SqlKind.OR) {
+            result = SharedOperands.share(context.getRexBuilder(), result, this::isOperand);
+          }
+          converted.add(result);
+          return result;
+        };
+  }
+
+  private boolean isOperand(RexNode part) {
+    return converted.contains(part)
+        || (part instanceof RexCall call && call.getOperator() instanceof SubqueryOperator);
+  }
+
+  private static @Nullable SqlRexConvertlet convertletOf(SqlCall call) {
     SqlRexConvertlet standard = StandardConvertletTable.INSTANCE.get(call);
     if (call.getKind() == SqlKind.COALESCE || call.getKind() == SqlKind.ITEM) {
       return Convertlets::asWritten;

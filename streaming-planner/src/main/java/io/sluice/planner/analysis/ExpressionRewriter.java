@@ -8,6 +8,7 @@ import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.UseOperator;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -114,6 +115,7 @@ final class ExpressionRewriter extends SqlShuttle {
 
   @Override
   public SqlNode visit(SqlCall call) {
+    Planning.check();
     SqlParserPos position = call.getParserPosition();
     if (call.isA(SqlKind.QUERY)) {
       return scope.subquery(call).node();

@@ -42,7 +42,8 @@ final class SelectRewriter {
     this.expressions =
         new ExpressionRewriter(scope, functions, parameters, select.getWindowList(), window);
 
-    select.getSelectList().forEach(item -> items.add(item(item)));
+    RepeatedLabels labels = new RepeatedLabels();
+    select.getSelectList().forEach(item -> items.add(labels.apart(item(item))));
     written.stream()
         .filter(group -> window == null || !group.equals(window.call()))
         .map(expressions::rewrite)

@@ -1,5 +1,6 @@
 package io.sluice.planner.analysis;
 
+import com.google.common.collect.Lists;
 import io.sluice.planner.function.JdbcEscapes;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -30,6 +31,12 @@ final class Shorthands {
   private static final Set<SqlKind> CLAUSES =
       EnumSet.of(SqlKind.WITHIN_GROUP, SqlKind.FILTER, SqlKind.OVER);
 
+  /**
+   * Calcite compares each argument of GREATEST with every other, and has all of CONCAT in one
+   * method.
+   */
+  private static final int MOST_ARGUMENTS = 32;
+
   private Shorthands() {}
 
   /** The call in its longer form, if it has one. Its operands are not yet rewritten. */
@@ -44,8 +51,24 @@ final class Shorthands {
     return switch (SqlNodes.functionName(function)) {
       case "DATE_TRUNC" -> call.isA(CLAUSES) ? Optional.empty() : Optional.of(truncation(call));
       case "LISTAGG", "STRING_AGG" -> Optional.of(joinedText(call, function, finite));
+      case "GREATEST", "LEAST", "CONCAT" ->
+          call.operandCount() > MOST_ARGUMENTS
+              ? Optional.of(nested(call, call.getOperandList()))
+              : Optional.empty();
       default -> Optional.empty();
     };
+  }
+
+  /** An associative function, with three arguments at most in each call. */
+  private static SqlNode nested(SqlCall call, List<SqlNode> arguments) {
+    return arguments.size() == 1
+        ? arguments.get(0)
+        : call.getOperator()
+            .createCall(
+                call.getParserPosition(),
+                Lists.partition(arguments, (arguments.size() + 2) / 3).stream()
+                    .map(some -> nested(call, some))
+                    .toList());
   }
 
   private static SqlNode joinedText(SqlCall call, SqlCall function, boolean finite) {

@@ -3,6 +3,7 @@ package io.sluice.planner.analysis;
 import com.google.common.collect.ImmutableList;
 import io.sluice.planner.function.ArgumentOperator;
 import io.sluice.planner.function.SubqueryOperator;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -81,6 +82,7 @@ final class SubqueryConverter extends SqlToRelConverter {
 
   @Override
   protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard board) {
+    Planning.count(1);
     if (node instanceof SqlIdentifier name) {
       return open.isEmpty() ? null : argument(name, board);
     }

@@ -3,18 +3,26 @@ package io.sluice.planner.analysis;
 import static org.apache.calcite.util.Static.RESOURCE;
 
 import io.sluice.planner.function.BuiltInFunctions;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.IdentityHashMap;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.runtime.Resources;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.validate.SelectNamespace;
+import org.apache.calcite.sql.validate.SqlMonotonicity;
 import org.apache.calcite.sql.validate.SqlValidatorException;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.jspecify.annotations.Nullable;
 
 /** Calcite's validator, for queries in which it sees each OVER as a scalar call. */
 final class Validator extends SqlValidatorImpl {
@@ -22,8 +30,38 @@ final class Validator extends SqlValidatorImpl {
     private static final long serialVersionUID = 1;
   }
 
+  private final IdentityHashMap<SqlNodeList, Boolean> aggregating = new IdentityHashMap<>();
+
   Validator(CalciteCatalogReader reader, Config config) {
     super(BuiltInFunctions.table(), reader, SluiceTypeFactory.INSTANCE, config);
+  }
+
+  /** Calcite asks for each item of the select list, and each time searches them all. */
+  @Override
+  public boolean isAggregate(SqlSelect select) {
+    return select.getGroup() != null
+        || select.getHaving() != null
+        || aggregating.computeIfAbsent(select.getSelectList(), unused -> super.isAggregate(select));
+  }
+
+  /**
+   * Nothing here uses monotonicity, for which Calcite follows every path through the subqueries.
+   */
+  @Override
+  protected SelectNamespace createSelectNamespace(SqlSelect select, SqlNode enclosing) {
+    return new SelectNamespace(this, select, enclosing) {
+      @Override
+      public SqlMonotonicity getMonotonicity(String column) {
+        return SqlMonotonicity.NOT_MONOTONIC;
+      }
+    };
+  }
+
+  /** Calcite asks this of every name that it visits. */
+  @Override
+  public @Nullable SqlCall makeNullaryCall(SqlIdentifier name) {
+    Planning.check();
+    return super.makeNullaryCall(name);
   }
 
   /** The last of Calcite's checks is for an OVER of its own kind. */
@@ -66,6 +104,7 @@ final class Validator extends SqlValidatorImpl {
   /** Calcite's TIMESTAMPDIFF is an INT, which 25 days in milliseconds overflow. */
   @Override
   public RelDataType deriveType(SqlValidatorScope scope, SqlNode expression) {
+    Planning.check();
     RelDataType type = super.deriveType(scope, expression);
     if (expression.getKind() == SqlKind.TIMESTAMP_DIFF) {
       type =

@@ -1,8 +1,10 @@
 package io.sluice.planner.codegen;
 
+import com.google.common.base.Suppliers;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.ProgramSource;
 import io.sluice.planner.runtime.ScanConditions;
@@ -12,7 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -25,6 +28,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the operator for a filter and a projection. */
 public final class CalcCompiler {
+  /** The nodes of a program that may fit in one method. */
+  private static final int MOST_NODES_IN_A_LOOP = 600;
+
+  /**
+   * The names and signs of Java that come to the 8,000 bytes beyond which the JIT leaves a method.
+   */
+  private static final int MOST_TOKENS_IN_A_LOOP = 8_000;
+
+  /** Each loop is a class to compile when the query starts, so further programs share fragments. */
+  private static final int MOST_LOOPS = 300;
+
+  private static final Pattern TOKEN = Pattern.compile("\"[^\"]*\"|[\\w.$]+|\\S");
+
   private CalcCompiler() {}
 
   public static CalcSpec compile(
@@ -43,6 +59,25 @@ public final class CalcCompiler {
       List<RexNode> conditions,
       List<RexNode> outputs,
       ScanConditions skipping) {
+    return compile(
+        inputs,
+        conditions,
+        outputs,
+        skipping,
+        Planning.countProgram() <= MOST_LOOPS ? MOST_NODES_IN_A_LOOP : 0);
+  }
+
+  /** For one run on one row. Fragments have the code for most such expressions compiled already. */
+  static CalcSpec compileConstant(RexNode expression) {
+    return compile(List.of(), List.of(), List.of(expression), ScanConditions.NONE, 0);
+  }
+
+  private static CalcSpec compile(
+      List<Field> inputs,
+      List<RexNode> conditions,
+      List<RexNode> outputs,
+      ScanConditions skipping,
+      int mostNodesInALoop) {
     ClockCompiler.requireOnlyStamps(inputs, conditions, outputs);
     List<Integer> copied = new ArrayList<>();
     List<Integer> sources = new ArrayList<>();
@@ -62,6 +97,29 @@ public final class CalcCompiler {
         evaluated.add(output);
       }
     }
+    Planning.count((outputs.size() + evaluated.stream().mapToLong(RexNode::nodeCount).sum()) / 2);
+    Supplier<ProgramSource> fragmented =
+        Suppliers.memoize(() -> FragmentedLoop.write(inputs, conditions, numbers, computed));
+    boolean small =
+        numbers.size() + evaluated.stream().mapToLong(ExpressionLowering::size).sum()
+            <= mostNodesInALoop;
+    List<ProgramSource> loops = new ArrayList<>();
+    try {
+      for (boolean nullable : List.of(true, false)) {
+        ProgramSource loop =
+            small ? loop(new LoopWriter(inputs, nullable), conditions, numbers, computed) : null;
+        loops.add(loop != null && fitsTheJit(loop) ? loop : fragmented.get());
+      }
+    } catch (SluiceException e) {
+      throw e;
+    } catch (RuntimeException | AssertionError e) {
+      // Calcite's validator lets some arguments through for which its library has no method.
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "A function does not take arguments of the types that it is given here; add a CAST: "
+              + new ExpressionText(inputs).of(evaluated, ", "),
+          e);
+    }
     String text = explain(inputs, conditions, outputs);
     return new CalcSpec(
         inputs,
@@ -69,8 +127,8 @@ public final class CalcCompiler {
         List.copyOf(copied),
         List.copyOf(sources),
         RelOptUtil.InputFinder.bits(evaluated, null).toList(),
-        loop(new LoopWriter(inputs, true), conditions, numbers, computed),
-        loop(new LoopWriter(inputs, false), conditions, numbers, computed),
+        loops.get(0),
+        loops.get(1),
         KeyTests.in(conditions),
         skipping,
         Derivations.of(conditions),
@@ -95,23 +153,16 @@ public final class CalcCompiler {
       List<RexNode> conditions,
       List<Integer> numbers,
       Map<Integer, RexNode> computed) {
-    try {
-      conditions.forEach(writer::require);
-      numbers.forEach(writer::requireNumber);
-      writer.compute(computed);
-      return writer.source();
-    } catch (SluiceException e) {
-      throw e;
-    } catch (RuntimeException | AssertionError e) {
-      // Calcite's validator lets some arguments through for which its library has no method.
-      ExpressionText text = new ExpressionText(writer.inputs());
-      throw new SluiceException(
-          ErrorCode.INVALID_QUERY,
-          "A function does not take arguments of the types that it is given here; add a CAST: "
-              + text.of(
-                  Stream.concat(conditions.stream(), computed.values().stream()).toList(), ", "),
-          e);
-    }
+    conditions.forEach(writer::require);
+    numbers.forEach(writer::requireNumber);
+    writer.compute(computed);
+    return writer.source();
+  }
+
+  private static boolean fitsTheJit(ProgramSource loop) {
+    String code = loop.classBody();
+    return code.length() <= MOST_TOKENS_IN_A_LOOP
+        || TOKEN.matcher(code).results().count() <= MOST_TOKENS_IN_A_LOOP;
   }
 
   private static String explain(

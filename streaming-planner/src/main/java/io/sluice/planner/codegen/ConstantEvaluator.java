@@ -37,9 +37,12 @@ public final class ConstantEvaluator implements OperatorContext, Receiver {
       return expression instanceof RexLiteral;
     }
     SqlOperator operator = call.getOperator();
-    return operator.isDeterministic()
-        && !operator.isDynamicFunction()
-        && call.getOperands().stream().allMatch(ConstantEvaluator::isConstant);
+    boolean constant = operator.isDeterministic() && !operator.isDynamicFunction();
+    // From the right, as a long chain of operators is deep on its left.
+    for (int index = call.operandCount() - 1; constant && index >= 0; index--) {
+      constant = isConstant(call.getOperands().get(index));
+    }
+    return constant;
   }
 
   public static Constant evaluate(RexNode expression) {
@@ -51,7 +54,7 @@ public final class ConstantEvaluator implements OperatorContext, Receiver {
     if (pinned instanceof RexCall call && call.getOperator() instanceof ConstantOperator bound) {
       return bound.constant();
     }
-    CalcSpec program = CalcCompiler.compile(List.of(), List.of(), List.of(pinned));
+    CalcSpec program = CalcCompiler.compileConstant(pinned);
     return new Constant(type, evaluate(program, List.of()).get(0));
   }
 

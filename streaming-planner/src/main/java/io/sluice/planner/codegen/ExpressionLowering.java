@@ -8,14 +8,19 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.fragment.ChoiceSpec;
+import io.sluice.planner.fragment.ConnectiveSpec;
+import io.sluice.planner.fragment.ListSpec;
 import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.RowtimeOperator;
+import io.sluice.planner.function.SharedOperands;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.function.WrittenOrder;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
@@ -47,6 +52,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.NlsString;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites a validated expression into one for which Calcite generates the right code. Left alone,
@@ -78,15 +84,39 @@ final class ExpressionLowering {
           SqlKind.GREATER_THAN,
           SqlKind.GREATER_THAN_OR_EQUAL);
 
-  private final RuntimeCalls calls = new RuntimeCalls();
-  private final CastLowering casts = new CastLowering(calls);
-  private final ArithmeticLowering arithmetic = new ArithmeticLowering(calls, casts);
-  private final FunctionLowering functions = new FunctionLowering(calls, casts, arithmetic);
+  private final RuntimeCalls calls;
+  private final CastLowering casts;
+  private final ArithmeticLowering arithmetic;
+  private final FunctionLowering functions;
+  private final @Nullable Fragmenter fragments;
   private final IdentityHashMap<RexNode, RexNode> lowered = new IdentityHashMap<>();
   private final List<RelDataType> inputTypes;
 
   ExpressionLowering(List<RelDataType> inputTypes) {
+    this(inputTypes, new RuntimeCalls(true), null);
+  }
+
+  /** With {@code fragments}, every result is small. */
+  ExpressionLowering(
+      List<RelDataType> inputTypes, RuntimeCalls calls, @Nullable Fragmenter fragments) {
     this.inputTypes = inputTypes;
+    this.calls = calls;
+    this.fragments = fragments;
+    casts = new CastLowering(calls);
+    arithmetic = new ArithmeticLowering(calls, casts);
+    functions = new FunctionLowering(calls, casts, arithmetic);
+  }
+
+  /** The nodes that code is written for. A list that becomes a set has only its tested value. */
+  static long size(RexNode expression) {
+    if (!(expression instanceof RexCall call) || call.nodeCount() < SET_THRESHOLD) {
+      return expression.nodeCount();
+    }
+    Planning.check();
+    return 1
+        + (call.isA(SqlKind.OR) && setOf(call.getOperands()).isPresent()
+            ? size(call.getOperands().get(0))
+            : call.getOperands().stream().mapToLong(ExpressionLowering::size).sum());
   }
 
   Set<String> declarations() {
@@ -104,7 +134,9 @@ final class ExpressionLowering {
   /** What is TRUE just where the expression is. */
   RexNode condition(RexNode expression) {
     // The types of the inputs may have changed.
-    lowered.clear();
+    if (fragments == null) {
+      lowered.clear();
+    }
     RexNode test = casts.use(lower(expression), DataType.BOOLEAN);
     if (!(expression.isA(SqlKind.OR) && test.isA(SqlKind.CASE))) {
       return test;
@@ -130,6 +162,7 @@ final class ExpressionLowering {
   private RexNode lower(RexNode expression) {
     RexNode known = lowered.get(expression);
     if (known == null) {
+      Planning.check();
       known = lowerOnce(expression);
       lowered.put(expression, known);
     }
@@ -144,7 +177,7 @@ final class ExpressionLowering {
       return literal(literal);
     }
     if (expression instanceof RexFieldAccess access) {
-      return member(lower(access.getReferenceExpr()), access.getField());
+      return member(bounded(lower(access.getReferenceExpr())), access.getField());
     }
     if (expression instanceof RexCall call
         && !(call instanceof RexSubQuery)
@@ -193,6 +226,9 @@ final class ExpressionLowering {
           "The bounds of a window are known only once it is cut, so they cannot be its own time or"
               + " partition");
     }
+    if (operator instanceof SharedOperands) {
+      return lower(SharedOperands.expand(call));
+    }
     if (call.isA(SqlKind.SEARCH)) {
       return lower(RexUtil.expandSearch(REX, null, call));
     }
@@ -204,6 +240,13 @@ final class ExpressionLowering {
     }
     List<RexNode> operands =
         call.getOperands().stream().map(operand -> lower(asCompared(operand, call))).toList();
+    if (fragments != null && Fragmenter.areLarge(operands)) {
+      RexNode searched = searched(call, operands, fragments);
+      if (searched != null) {
+        return searched;
+      }
+      operands = fragments.bounded(operands);
+    }
     if (operator instanceof WrittenOrder) {
       return operands.get(0);
     }
@@ -238,10 +281,51 @@ final class ExpressionLowering {
       case NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
           arithmetic.comparison(operator, operands.get(0), operands.get(1));
       case CASE -> choice(type, operands);
-      case COALESCE -> coalesce(type, operands);
+      case COALESCE ->
+          operands.size() == 1 ? operands.get(0) : choice(type, firstPresent(operands));
       case ITEM -> item(operands.get(0), operands.get(1));
-      case ARRAY_VALUE_CONSTRUCTOR, ROW -> calls.made(list(type, operands));
+      case ARRAY_VALUE_CONSTRUCTOR, ROW ->
+          calls.made(lenient(type, Nested.class, "list", members(type, operands)));
       default -> calls.made(functions.lower(call, operands));
+    };
+  }
+
+  /** A call that may have any number of operands, as a loop over them. Null for any other. */
+  private @Nullable RexNode searched(RexCall call, List<RexNode> operands, Fragmenter cutter) {
+    RelDataType type = call.getType();
+    return switch (call.getKind()) {
+      case AND, OR -> {
+        boolean or = call.isA(SqlKind.OR);
+        List<EqualityKeys> keys =
+            call.getOperands().stream()
+                .map(one -> or ? EqualityKeys.of(one) : EqualityKeys.NONE)
+                .toList();
+        yield cutter.call(
+            new ConnectiveSpec(cutter.alternatives(booleans(operands), keys, this::value), or),
+            type);
+      }
+      case CASE, COALESCE -> {
+        boolean written = call.isA(SqlKind.CASE);
+        RexCall choice =
+            choice(
+                type,
+                written ? operands : firstPresent(operands.stream().map(cutter::called).toList()));
+        List<RexNode> tests = new ArrayList<>();
+        List<EqualityKeys> keys = new ArrayList<>();
+        List<RexNode> results = new ArrayList<>();
+        for (int when = 0; when < choice.operandCount() - 1; when += 2) {
+          tests.add(choice.getOperands().get(when));
+          keys.add(written ? EqualityKeys.of(call.getOperands().get(when)) : EqualityKeys.NONE);
+          results.add(choice.getOperands().get(when + 1));
+        }
+        results.add(Util.last(choice.getOperands()));
+        yield cutter.call(
+            new ChoiceSpec(cutter.alternatives(tests, keys, this::value), cutter.cutEach(results)),
+            type);
+      }
+      case ARRAY_VALUE_CONSTRUCTOR, ROW ->
+          calls.made(cutter.call(new ListSpec(cutter.cutEach(members(type, operands))), type));
+      default -> null;
     };
   }
 
@@ -322,6 +406,24 @@ final class ExpressionLowering {
 
   /** {@code x = 1 OR x = 2 OR ...}, which is what an IN list has become, as one look-up. */
   private Optional<RexNode> membership(List<RexNode> alternatives) {
+    return setOf(alternatives)
+        .map(
+            values -> {
+              RexNode tested = ((RexCall) alternatives.get(0)).getOperands().get(0);
+              return strict(
+                  type(DataType.BOOLEAN),
+                  SluiceTypeFactory.isAny(tested.getType()) ? DynamicValues.class : Nested.class,
+                  "contains",
+                  calls.constant(values),
+                  box(bounded(value(tested))));
+            });
+  }
+
+  private RexNode bounded(RexNode operand) {
+    return fragments == null ? operand : fragments.bounded(List.of(operand)).get(0);
+  }
+
+  private static Optional<Set<Object>> setOf(List<RexNode> alternatives) {
     if (alternatives.size() < SET_THRESHOLD || !alternatives.get(0).isA(SqlKind.EQUALS)) {
       return Optional.empty();
     }
@@ -343,16 +445,9 @@ final class ExpressionLowering {
     Set<Object> values = new LinkedHashSet<>();
     keys.forEach(key -> values.add(requireNonNull(ConstantEvaluator.evaluate(key).value())));
     // With values of two kinds, every row that is not found at once is an error.
-    if (values.stream().map(Object::getClass).distinct().count() > 1) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        strict(
-            type(DataType.BOOLEAN),
-            type.kind() == TypeKind.ANY ? DynamicValues.class : Nested.class,
-            "contains",
-            calls.constant(values),
-            box(value(tested))));
+    return values.stream().map(Object::getClass).distinct().count() > 1
+        ? Optional.empty()
+        : Optional.of(values);
   }
 
   /** Whether it is a literal or a parameter that is boxed as the tested values are. */
@@ -374,7 +469,7 @@ final class ExpressionLowering {
             : type.kind() == TypeKind.STRING && (dynamic || type.equals(tested)));
   }
 
-  private RexNode choice(RelDataType type, List<RexNode> operands) {
+  private RexCall choice(RelDataType type, List<RexNode> operands) {
     List<RexNode> converted = new ArrayList<>();
     boolean nullable = false;
     for (int i = 0; i < operands.size(); i++) {
@@ -386,18 +481,20 @@ final class ExpressionLowering {
         converted.add(result);
       }
     }
-    return REX.makeCall(
-        TYPES.enforceTypeWithNullability(type, nullable), SqlStdOperatorTable.CASE, converted);
+    return (RexCall)
+        REX.makeCall(
+            TYPES.enforceTypeWithNullability(type, nullable), SqlStdOperatorTable.CASE, converted);
   }
 
-  private RexNode coalesce(RelDataType type, List<RexNode> operands) {
+  /** The branches of the CASE that a COALESCE is. */
+  private static List<RexNode> firstPresent(List<RexNode> operands) {
     List<RexNode> branches = new ArrayList<>();
     for (RexNode operand : operands.subList(0, operands.size() - 1)) {
       branches.add(REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, operand));
       branches.add(operand);
     }
     branches.add(operands.get(operands.size() - 1));
-    return operands.size() == 1 ? operands.get(0) : choice(type, branches);
+    return branches;
   }
 
   private RexNode field(RexNode container, FieldOperator field) {
@@ -432,7 +529,7 @@ final class ExpressionLowering {
     return unbox(strict(type(DataType.ANY), Nested.class, "element", list, position), type);
   }
 
-  private RexNode list(RelDataType type, List<RexNode> operands) {
+  private List<RexNode> members(RelDataType type, List<RexNode> operands) {
     List<RexNode> members = new ArrayList<>();
     for (RexNode operand : operands) {
       RelDataType memberType =
@@ -441,6 +538,6 @@ final class ExpressionLowering {
               : requireNonNull(type.getComponentType());
       members.add(box(casts.cast(operand, SluiceTypeFactory.toSluice(memberType))));
     }
-    return lenient(type, Nested.class, "list", members);
+    return members;
   }
 }

@@ -1,5 +1,7 @@
 package io.sluice.planner.codegen;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
@@ -13,10 +15,14 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.adapter.enumerable.CallImplementor;
 import org.apache.calcite.adapter.enumerable.EnumUtils;
@@ -52,11 +58,49 @@ final class RuntimeCalls {
       Expressions.parameter(Object[].class, "constants");
 
   private static final ParameterExpression PROGRAM =
-      Expressions.parameter(RowProgram.class, "this");
+      Expressions.parameter(RowProgram.class, "program");
 
-  private final List<Object> constants = new ArrayList<>();
+  private static final ClassValue<Map<String, Method>> METHODS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, Method> computeValue(Class<?> owner) {
+          return Arrays.stream(owner.getMethods())
+              .collect(
+                  Collectors.toMap(Method::getName, method -> method, (first, later) -> first));
+        }
+      };
+
+  /** The code of a constant. */
+  private record ConstantAt(int index) implements Function<List<Expression>, Expression> {
+    @Override
+    public Expression apply(List<Expression> operands) {
+      return Expressions.arrayIndex(CONSTANTS, Expressions.constant(index));
+    }
+  }
+
+  private record Inline(NullPolicy nulls, Function<List<Expression>, Expression> code)
+      implements ImplementableFunction {
+    @Override
+    public CallImplementor getImplementor() {
+      return RexImpTable.createImplementor(
+          (translator, call, arguments) -> code.apply(arguments), nulls, false);
+    }
+
+    @Override
+    public List<FunctionParameter> getParameters() {
+      return List.of();
+    }
+  }
+
+  private final boolean inOneLoop;
+  private final Map<Object, Integer> constants = new LinkedHashMap<>();
   private final Set<String> declarations = new LinkedHashSet<>();
   private boolean makesValues;
+
+  /** Only code that is all {@code inOneLoop} has {@link #declarations}. */
+  RuntimeCalls(boolean inOneLoop) {
+    this.inOneLoop = inOneLoop;
+  }
 
   /** Statements that must come before the loop. */
   Set<String> declarations() {
@@ -65,33 +109,60 @@ final class RuntimeCalls {
 
   /** A value that is never NULL. It is unboxed once, before the loop. */
   RexNode runValue(RunValue value, RelDataType type) {
-    Type javaType = TYPES.getJavaClass(notNull(type));
-    Expression boxed = Expressions.arrayIndex(CONSTANTS, Expressions.constant(indexOf(value)));
-    ParameterExpression local = Expressions.parameter(javaType, "run" + indexOf(value));
-    DataType boxedType = SluiceTypeFactory.toSluice(type);
+    int index = indexOf(value);
+    if (!inOneLoop) {
+      return unboxPresent(constantAt(index), type);
+    }
+    ParameterExpression local =
+        Expressions.parameter(TYPES.getJavaClass(notNull(type)), "run" + index);
     declarations.add(
         Expressions.toString(
             Expressions.declare(
-                Modifier.FINAL,
-                local,
-                castTo(
-                    Expressions.call(CalciteValues.class, unboxing(boxedType), boxed), javaType))));
+                Modifier.FINAL, local, unboxed(new ConstantAt(index).apply(List.of()), type))));
     return inline(local.name, notNull(type), NullPolicy.NONE, List.of(), operands -> local);
   }
 
+  /** As {@link #unbox}, for what is never NULL. */
+  static RexNode unboxPresent(RexNode boxed, RelDataType type) {
+    return inline(
+        "present",
+        notNull(type),
+        NullPolicy.NONE,
+        List.of(boxed),
+        operands -> unboxed(operands.get(0), type));
+  }
+
+  private static Expression unboxed(Expression boxed, RelDataType type) {
+    return castTo(
+        Expressions.call(CalciteValues.class, unboxing(SluiceTypeFactory.toSluice(type)), boxed),
+        TYPES.getJavaClass(notNull(type)));
+  }
+
   List<Object> constants() {
-    return List.copyOf(constants);
+    return List.copyOf(constants.keySet());
   }
 
   /** A serializable object, typed ANY. */
   RexNode constant(Object value) {
-    int index = indexOf(value);
+    return constantAt(indexOf(value));
+  }
+
+  static RexNode constantAt(int index) {
     return inline(
         "constant" + index,
         notNull(type(DataType.ANY)),
         NullPolicy.NONE,
         List.of(),
-        operands -> Expressions.arrayIndex(CONSTANTS, Expressions.constant(index)));
+        new ConstantAt(index));
+  }
+
+  /** The index of the constant that a call is. */
+  static OptionalInt constantIn(RexCall call) {
+    return call.getOperator() instanceof SqlUserDefinedFunction operator
+            && operator.getFunction() instanceof Inline inline
+            && inline.code instanceof ConstantAt constant
+        ? OptionalInt.of(constant.index)
+        : OptionalInt.empty();
   }
 
   /** Whether any code calls {@link RowProgram#made}. */
@@ -210,11 +281,9 @@ final class RuntimeCalls {
     };
   }
 
-  private int indexOf(Object constant) {
-    if (!constants.contains(constant)) {
-      constants.add(constant);
-    }
-    return constants.indexOf(constant);
+  /** Adds the constant if it is new. */
+  int indexOf(Object constant) {
+    return constants.computeIfAbsent(constant, unused -> constants.size());
   }
 
   static RelDataType type(DataType type) {
@@ -277,25 +346,12 @@ final class RuntimeCalls {
   /**
    * The name must tell the code apart: calls with one name and equal operands are computed once.
    */
-  private static RexNode inline(
+  static RexNode inline(
       String name,
       RelDataType type,
       NullPolicy nulls,
       List<RexNode> operands,
       Function<List<Expression>, Expression> code) {
-    ImplementableFunction function =
-        new ImplementableFunction() {
-          @Override
-          public CallImplementor getImplementor() {
-            return RexImpTable.createImplementor(
-                (translator, call, arguments) -> code.apply(arguments), nulls, false);
-          }
-
-          @Override
-          public List<FunctionParameter> getParameters() {
-            return List.of();
-          }
-        };
     SqlOperator operator =
         new SqlUserDefinedFunction(
             new SqlIdentifier(name, SqlParserPos.ZERO),
@@ -303,14 +359,11 @@ final class RuntimeCalls {
             ReturnTypes.explicit(type),
             null,
             null,
-            function);
+            new Inline(nulls, code));
     return REX.makeCall(type, operator, operands);
   }
 
   private static Method method(Class<?> owner, String name) {
-    return Arrays.stream(owner.getMethods())
-        .filter(method -> method.getName().equals(name))
-        .findFirst()
-        .orElseThrow();
+    return requireNonNull(METHODS.get(owner).get(name));
   }
 }

@@ -3,6 +3,7 @@ package io.sluice.planner.parser;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.DQID;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.EOF;
 
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.parser.generated.SimpleCharStream;
 import io.sluice.planner.parser.generated.SluiceParserTokenManager;
 import io.sluice.planner.parser.generated.Token;
@@ -25,6 +26,7 @@ final class Lexer {
     try {
       Token token;
       do {
+        Planning.check();
         token = lexer.getNextToken();
         tokens.add(token);
       } while (token.kind != EOF);
@@ -65,6 +67,7 @@ final class Lexer {
 
       @Override
       public Token getNextToken() {
+        Planning.check();
         if (next < tokens.size()) {
           return tokens.get(next++);
         }

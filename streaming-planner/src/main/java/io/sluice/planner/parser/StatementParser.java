@@ -1,6 +1,7 @@
 package io.sluice.planner.parser;
 
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.parser.generated.ParseException;
 import io.sluice.planner.parser.generated.SluiceParser;
 import io.sluice.planner.parser.generated.Token;
@@ -14,9 +15,13 @@ import org.apache.calcite.runtime.CalciteContextException;
 
 /** Parses one statement. */
 public final class StatementParser {
+  /** The tokens and the tree of so many take as much memory as planning does for a term. */
+  private static final int CHARACTERS_PER_TERM = 8;
+
   private StatementParser() {}
 
   public static Statement parse(String sql, long maxNesting) {
+    Planning.reserve(sql.length() / CHARACTERS_PER_TERM);
     List<Token> tokens = DialectTokens.normalize(Lexer.tokens(sql));
     WordClassifier.classify(tokens, maxNesting);
 

@@ -1,5 +1,7 @@
 package io.sluice.planner.plan;
 
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.batch.Rows;
@@ -18,9 +20,11 @@ public sealed interface PlanNode extends Serializable {
 
   /** The different scans at and below this node. */
   default List<Scan> scans() {
-    return this instanceof Scan scan
-        ? List.of(scan)
-        : inputs().stream().flatMap(input -> input.scans().stream()).distinct().toList();
+    return Streams.stream(Traverser.<PlanNode>forTree(PlanNode::inputs).depthFirstPreOrder(this))
+        .filter(Scan.class::isInstance)
+        .map(Scan.class::cast)
+        .distinct()
+        .toList();
   }
 
   /**

@@ -1,6 +1,11 @@
 package io.sluice.planner.statement;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.sluice.core.operator.ChangeSelectionSpec;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlLiteral;
@@ -26,13 +31,22 @@ public final class InnerChanges {
   }
 
   /** If so, {@code _op} is a column of that SELECT, and is not added to the whole result. */
-  public static boolean areNamedIn(@Nullable SqlNode node) {
-    if (node instanceof SqlIdentifier name) {
-      return Util.last(name.names).equalsIgnoreCase(ChangeSelectionSpec.OPERATION.name());
+  public static boolean areNamedIn(SqlNode query) {
+    // A chain of operators may be deeper than this thread's stack, and a simple CASE shares a node.
+    Set<SqlNode> seen = Sets.newIdentityHashSet();
+    List<@Nullable SqlNode> left = Lists.newArrayList(Collections.singleton(query));
+    while (!left.isEmpty()) {
+      SqlNode node = left.remove(left.size() - 1);
+      if (node instanceof SqlIdentifier name
+          && Util.last(name.names).equalsIgnoreCase(ChangeSelectionSpec.OPERATION.name())) {
+        return true;
+      }
+      if (node instanceof SqlCall call && !areGivenBy(call) && seen.add(call)) {
+        left.addAll(call.getOperandList());
+      } else if (node instanceof SqlNodeList list) {
+        left.addAll(list);
+      }
     }
-    if (node instanceof SqlCall call) {
-      return !areGivenBy(call) && call.getOperandList().stream().anyMatch(InnerChanges::areNamedIn);
-    }
-    return node instanceof SqlNodeList list && list.stream().anyMatch(InnerChanges::areNamedIn);
+    return false;
   }
 }

@@ -1,26 +1,29 @@
 package io.sluice.planner.translate;
 
+import com.google.common.collect.Lists;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.WindowBound;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -51,6 +54,7 @@ final class Expressions {
       List<RexNode> expressions, Function<RexNode, @Nullable RexNode> replacement) {
     List<RexNode> replaced = new ArrayList<>(expressions.size());
     for (RexNode expression : expressions) {
+      Planning.check();
       RexNode result = replacement.apply(expression);
       if (result == null && asCall(expression) instanceof RexCall call) {
         List<RexNode> operands = replace(call.getOperands(), replacement);
@@ -83,9 +87,12 @@ final class Expressions {
 
   /** Expressions over some columns, as ones over what those columns read. */
   static List<RexNode> resolve(List<RexNode> expressions, List<RexNode> columns) {
-    return replace(
-        expressions,
-        part -> part instanceof RexInputRef input ? columns.get(input.getIndex()) : null);
+    List<RexNode> resolved =
+        replace(
+            expressions,
+            part -> part instanceof RexInputRef input ? columns.get(input.getIndex()) : null);
+    Planning.admitNodes(resolved.stream().mapToLong(RexNode::nodeCount).sum());
+    return resolved;
   }
 
   /** Those of the columns that come after the first {@code count}, numbered from 0. */
@@ -95,6 +102,7 @@ final class Expressions {
 
   /** The distinct outermost calls that pass the test. */
   static List<RexCall> find(List<RexNode> expressions, Predicate<RexNode> test) {
+    Planning.check();
     Set<RexCall> found = new LinkedHashSet<>();
     for (RexNode expression : expressions) {
       if (asCall(expression) instanceof RexCall call) {
@@ -109,7 +117,7 @@ final class Expressions {
     return IntStream.range(0, columns.size())
         .<RexNode>mapToObj(
             column ->
-                needed.get(column)
+                needed.get(column) || RexLiteral.isNullLiteral(columns.get(column))
                     ? columns.get(column)
                     : REX.makeNullLiteral(columns.get(column).getType()))
         .toList();
@@ -127,7 +135,19 @@ final class Expressions {
   }
 
   static ImmutableBitSet inputsOf(List<RexNode> expressions) {
+    Planning.check();
     return RelOptUtil.InputFinder.bits(expressions, null);
+  }
+
+  /** For each place in the list, the columns that are read from there on. */
+  static List<ImmutableBitSet> inputsFromEach(List<RexNode> expressions) {
+    List<ImmutableBitSet> read = new ArrayList<>();
+    ImmutableBitSet later = ImmutableBitSet.of();
+    for (RexNode expression : Lists.reverse(expressions)) {
+      later = later.union(inputsOf(List.of(expression)));
+      read.add(later);
+    }
+    return Lists.reverse(read);
   }
 
   /** The value where the condition is true, and otherwise NULL without computing it. */
@@ -149,6 +169,8 @@ final class Expressions {
   }
 
   static List<RexNode> concat(List<RexNode> first, List<RexNode> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
+    List<RexNode> both = new ArrayList<>(first);
+    both.addAll(second);
+    return Collections.unmodifiableList(both);
   }
 }

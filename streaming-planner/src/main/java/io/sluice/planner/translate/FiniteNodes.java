@@ -45,14 +45,17 @@ final class FiniteNodes {
         rows.traits().points(false));
   }
 
-  /** For an operator whose rows are from either of two inputs with the same columns. */
-  static RowSource.Planned combine(
-      RowSource.Planned first, RowSource.Planned second, FiniteOperator operator) {
+  /** For an operator whose rows are from any of some inputs with the same columns. */
+  static RowSource.Planned combine(List<RowSource.Planned> inputs, FiniteOperator operator) {
+    RowSource.Planned first = inputs.get(0);
     Map<Integer, ColumnRole> roles = new HashMap<>(first.roles());
-    roles.keySet().removeIf(column -> first.role(column) != second.role(column));
-    Traits traits = first.traits().union(second.traits());
+    roles
+        .keySet()
+        .removeIf(
+            column -> inputs.stream().anyMatch(input -> input.role(column) != first.role(column)));
+    Traits traits = inputs.stream().map(RowSource::traits).reduce(Traits::union).orElseThrow();
     return new RowSource.Planned(
-        new PlanNode.Finite(operator, List.of(first.node(), second.node())),
+        new PlanNode.Finite(operator, inputs.stream().map(RowSource.Planned::node).toList()),
         first.fields(),
         roles,
         operator instanceof Concatenation ? traits : traits.points(false));

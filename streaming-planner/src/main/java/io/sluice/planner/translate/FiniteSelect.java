@@ -9,6 +9,7 @@ import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -67,7 +68,7 @@ final class FiniteSelect {
             .filter(condition -> !FiniteSubqueries.anyIn(List.of(condition)))
             .toList();
     List<RexNode> rest = new ArrayList<>(conditions);
-    rest.removeAll(early);
+    rest.removeAll(new HashSet<>(early));
     int lateCount = rest.size();
     Pushdown beforeRest =
         analytic.isEmpty()
@@ -134,8 +135,9 @@ final class FiniteSelect {
                 Expressions.onlyNeeded(input.columns(), Expressions.inputsOf(expressions))),
             analytic);
     List<RexNode> all = Expressions.readAppended(expressions, analytic, width);
+    List<ImmutableBitSet> used = Expressions.inputsFromEach(all);
     for (int index = 0; index < conditionCount; index++) {
-      ImmutableBitSet stillUsed = Expressions.inputsOf(all.subList(index, all.size()));
+      ImmutableBitSet stillUsed = used.get(index);
       rows = test(rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));
     }
     return RowTranslator.settled(

@@ -196,18 +196,18 @@ public final class FiniteTranslator {
   private RowSource.Planned setOperation(SetOp set, ImmutableBitSet needed, Pushdown pushed) {
     List<Field> fields = SluiceTypeFactory.fields(set.getRowType());
     ImmutableBitSet read = set instanceof Union && set.all ? needed : Translator.all(set);
+    List<RowSource.Planned> sides =
+        set.getInputs().stream().map(input -> computed(input, fields, read, pushed)).toList();
     RowSource.Planned rows =
-        set.getInputs().stream()
-            .map(input -> computed(input, fields, read, pushed))
-            .reduce(
-                (first, second) ->
-                    FiniteNodes.combine(
-                        first,
-                        second,
-                        set instanceof Union
-                            ? new Concatenation()
-                            : new SetComparison(fields, set.kind == SqlKind.INTERSECT, set.all)))
-            .orElseThrow();
+        set instanceof Union
+            ? FiniteNodes.combine(sides, new Concatenation())
+            : sides.stream()
+                .reduce(
+                    (first, second) ->
+                        FiniteNodes.combine(
+                            List.of(first, second),
+                            new SetComparison(fields, set.kind == SqlKind.INTERSECT, set.all)))
+                .orElseThrow();
     return set.all ? rows : FiniteNodes.through(rows, new DistinctRows(fields));
   }
 
@@ -221,7 +221,7 @@ public final class FiniteTranslator {
     RowSource.Planned step =
         computed(union.getIterativeRel().getInput(0), fields, Translator.all(union), Pushdown.NONE);
     recursions.compute(name, (unused, own) -> hidden);
-    return FiniteNodes.combine(seed, step, new Recursion(binding, fields, union.all));
+    return FiniteNodes.combine(List.of(seed, step), new Recursion(binding, fields, union.all));
   }
 
   private Relation latestRows(TableScan scan) {

@@ -4,7 +4,9 @@ import io.sluice.core.ranking.SortKey;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rex.RexCall;
@@ -14,17 +16,14 @@ import org.apache.calcite.util.ImmutableBitSet;
 
 /** Collects the columns that an operator must be given. Equal expressions share one column. */
 final class OperatorInputs {
-  private final List<RexNode> columns = new ArrayList<>();
+  private final Map<RexNode, Integer> columns = new LinkedHashMap<>();
 
   List<RexNode> columns() {
-    return List.copyOf(columns);
+    return List.copyOf(columns.keySet());
   }
 
   int add(RexNode expression) {
-    if (!columns.contains(expression)) {
-      columns.add(expression);
-    }
-    return columns.indexOf(expression);
+    return columns.computeIfAbsent(expression, unused -> columns.size());
   }
 
   List<Integer> addAll(List<RexNode> expressions) {

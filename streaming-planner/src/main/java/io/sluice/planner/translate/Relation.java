@@ -1,5 +1,6 @@
 package io.sluice.planner.translate;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
 import io.sluice.core.spi.Field;
 import io.sluice.core.window.Window;
@@ -16,6 +17,7 @@ import io.sluice.planner.runtime.ScanConditions;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,6 +41,9 @@ record Relation(
     List<RexNode> conditions,
     List<RexNode> columns,
     @Nullable OpenWindow window) {
+  /** A column is named after its expression, which has the names of those that it reads. */
+  private static final int LONGEST_NAME = 300;
+
   static Relation of(RowSource source) {
     return of(source, Expressions.inputs(source.fields()));
   }
@@ -131,10 +136,10 @@ record Relation(
         source instanceof RowSource.Unread unread
             ? new ArrayList<>(unread.pushed())
             : new ArrayList<>();
-    pushed.removeAll(conditions);
+    pushed.removeAll(new HashSet<>(conditions));
     List<RexNode> tested =
         Expressions.concat(conditions, pushed.stream().filter(Fallibility::cannotFail).toList());
-    pushed.removeAll(tested);
+    pushed.removeAll(new HashSet<>(tested));
     ScanPruner.Result input =
         ScanPruner.prune(source, Expressions.concat(Expressions.concat(tested, pushed), outputs));
     List<RexNode> asked = input.expressions().subList(0, tested.size() + pushed.size());
@@ -147,7 +152,7 @@ record Relation(
     for (int column = 0; column < values.size(); column++) {
       fields.add(
           new Field(
-              text.of(values.get(column)),
+              Ascii.truncate(text.of(values.get(column)), LONGEST_NAME, "..."),
               SluiceTypeFactory.toSluice(values.get(column).getType())));
       roles.put(column, role(outputs.get(column)));
     }

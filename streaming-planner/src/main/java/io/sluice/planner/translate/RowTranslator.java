@@ -55,14 +55,16 @@ final class RowTranslator {
               stateTtl);
       all = Expressions.readAppended(all, early, width);
     }
+    List<ImmutableBitSet> used = Expressions.inputsFromEach(all);
     for (int index = 0; index < conditions.size(); index++) {
       // A window would otherwise carry, and so read, columns that nothing after it uses.
-      ImmutableBitSet stillUsed = Expressions.inputsOf(all.subList(index, all.size()));
+      ImmutableBitSet stillUsed = used.get(index);
       rows = filter(rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));
       if (WindowTranslator.isOpening(conditions.get(index))) {
         // A condition on the wall clock may close the window, and only columns are then resolved.
         List<RexCall> bounds = Expressions.find(all, Expressions::isBound);
         all = Expressions.readAppended(all, bounds, rows.columns().size());
+        used = Expressions.inputsFromEach(all);
         rows = rows.select(Expressions.concat(rows.columns(), List.copyOf(bounds)));
       }
     }

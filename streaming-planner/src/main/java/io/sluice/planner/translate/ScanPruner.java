@@ -8,9 +8,10 @@ import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
-import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexCall;
@@ -24,7 +25,7 @@ final class ScanPruner extends RexShuttle {
   record Result(PlanNode node, List<Field> fields, List<RexNode> expressions) {}
 
   private final RowSource.Unread stream;
-  private final List<ScanColumn> read = new ArrayList<>();
+  private final Map<ScanColumn, Integer> read = new LinkedHashMap<>();
   private final Set<List<Integer>> paths = new HashSet<>();
 
   private ScanPruner(RowSource.Unread stream) {
@@ -43,9 +44,10 @@ final class ScanPruner extends RexShuttle {
     List<RexNode> renumbered = pruner.apply(expressions);
     expressions.forEach(pruner::collectPaths);
     StreamSchema stream = pruner.stream.stream();
+    List<ScanColumn> read = List.copyOf(pruner.read.keySet());
     return new Result(
-        new PlanNode.Scan(stream, List.copyOf(pruner.read), new FieldSelection(pruner.paths)),
-        new RowSource.Unread(stream, pruner.read).fields(),
+        new PlanNode.Scan(stream, read, new FieldSelection(pruner.paths)),
+        new RowSource.Unread(stream, read).fields(),
         renumbered);
   }
 
@@ -68,10 +70,7 @@ final class ScanPruner extends RexShuttle {
   @Override
   public RexNode visitInputRef(RexInputRef input) {
     ScanColumn column = stream.columns().get(input.getIndex());
-    if (!read.contains(column)) {
-      read.add(column);
-    }
-    return new RexInputRef(read.indexOf(column), input.getType());
+    return new RexInputRef(read.computeIfAbsent(column, unused -> read.size()), input.getType());
   }
 
   private void collectPaths(RexNode expression) {

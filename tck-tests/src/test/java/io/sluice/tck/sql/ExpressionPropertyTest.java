@@ -40,6 +40,16 @@ class ExpressionPropertyTest {
   @ParameterizedTest
   @EnumSource
   void randomExpressionsMatchANaiveEvaluation(Input input) throws SQLException {
+    check(input, QUERIES, false);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TYPED_SMALL_BATCHES", "SCHEMALESS"})
+  void soDoLargeOnes(Input input) throws SQLException {
+    check(input, Fuzzing.rounds(8), true);
+  }
+
+  private static void check(Input input, int count, boolean large) throws SQLException {
     Random random = Fuzzing.random(input.name().hashCode());
     Expressions expressions = new Expressions(random);
     boolean full = input == Input.TYPED_FULL_BATCHES_WITHOUT_NULLS;
@@ -53,8 +63,8 @@ class ExpressionPropertyTest {
           "CREATE STREAM s (%s) WITH (TYPE='memory')"
               .formatted(input == Input.SCHEMALESS ? "" : TYPED));
       List<Query> queries = new ArrayList<>();
-      for (int i = 0; i < QUERIES; i++) {
-        Expression<?> value = expressions.any(random.nextInt(1, 4));
+      for (int i = 0; i < count; i++) {
+        Expression<?> value = large ? expressions.large(i) : expressions.any(random.nextInt(1, 4));
         Expression<Boolean> filter =
             random.nextBoolean()
                 ? expressions.condition(random.nextInt(3))
@@ -73,7 +83,7 @@ class ExpressionPropertyTest {
       }
       database.run("ADVANCE STREAM s TO END");
       for (Query query : queries) {
-        firstDifference(query, events).ifPresent(fault -> faults.add(query.sql() + "\n  " + fault));
+        firstDifference(query, events).ifPresent(fault -> faults.add(fault + "\n  " + query.sql()));
       }
     }
     assertThat(String.join("\n", faults)).isEmpty();

@@ -6,9 +6,13 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.StringJoiner;
 import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Random expressions, each with a naive way to compute it. */
 final class Expressions {
@@ -53,6 +57,134 @@ final class Expressions {
       case 2 -> text(depth);
       case 3 -> fraction(depth);
       default -> condition(depth);
+    };
+  }
+
+  /** One of hundreds of terms, as a tool writes it. */
+  Expression<?> large(int kind) {
+    int count = random.nextInt(130, 260);
+    return switch (kind % 8) {
+      case 0 -> chain(count, "OR", this::rarelyTrue, Expressions::or);
+      case 1 -> chain(count, "AND", () -> not(rarelyTrue()), Expressions::and);
+      case 2 -> tuples(count);
+      case 3 -> branches(count, this::rarelyTrue);
+      case 4 -> branches(count, () -> keyed(true));
+      case 5 ->
+          chain(
+              count,
+              "||",
+              () -> coalesce(text(1), textLiteral()),
+              (x, y) -> binary("", x, y, String::concat));
+      case 6 ->
+          chain(
+              count,
+              "-",
+              () -> coalesce(fraction(1), fractionLiteral()),
+              (x, y) -> binary("", x, y, (p, q) -> p - q));
+      default -> nested(count / 5);
+    };
+  }
+
+  private <T> Expression<T> chain(
+      int count,
+      String operator,
+      Supplier<Expression<T>> terms,
+      BinaryOperator<Expression<T>> join) {
+    List<Expression<T>> all = Stream.generate(terms).limit(count).toList();
+    return new Expression<>(
+        all.stream().map(Expression::sql).collect(Collectors.joining(" " + operator + " ")),
+        all.stream().reduce(join).orElseThrow().evaluation());
+  }
+
+  /** It fails for some of the rows that get as far as its division. */
+  private Expression<Boolean> rarelyTrue() {
+    Expression<Boolean> quotient =
+        compare(
+            ">", unary("(6 / %s)", new Expression<>("b", Event::b), x -> 6 / x), wholeLiteral());
+    return and(keyed(random.nextBoolean()), random.nextInt(8) == 0 ? quotient : condition(1));
+  }
+
+  /** Equalities with constants, of which most match no row. */
+  private Expression<Boolean> keyed(boolean withText) {
+    long key = random.nextInt(-20, 21);
+    Expression<Boolean> first =
+        compare(
+            "=",
+            new Expression<>("a", Event::a),
+            new Expression<>(Long.toString(key), event -> key));
+    return withText
+        ? and(first, compare("=", new Expression<>("t", Event::t), textLiteral()))
+        : first;
+  }
+
+  private Expression<Boolean> tuples(int count) {
+    boolean withNulls = random.nextBoolean();
+    Expression<Boolean> found = new Expression<>("FALSE", event -> false);
+    StringJoiner list = new StringJoiner(", ");
+    for (int left = count; left > 0; left--) {
+      Expression<Long> whole = wholeLiteral();
+      Expression<Double> fraction = fractionLiteral();
+      Expression<String> text =
+          withNulls && random.nextInt(20) == 0
+              ? new Expression<>("NULL", event -> null)
+              : textLiteral();
+      list.add("(%s, %s, %s)".formatted(whole.sql(), fraction.sql(), text.sql()));
+      found =
+          or(
+              found,
+              and(
+                  and(
+                      compare("=", new Expression<>("a", Event::a), whole),
+                      compare("=", fraction(0), fraction)),
+                  compare("=", new Expression<>("t", Event::t), text)));
+    }
+    return random.nextBoolean()
+        ? new Expression<>("(a, f, t) IN (%s)".formatted(list), found.evaluation())
+        : new Expression<>("(a, f, t) NOT IN (%s)".formatted(list), not(found).evaluation());
+  }
+
+  private Expression<Long> branches(int count, Supplier<Expression<Boolean>> conditions) {
+    List<Expression<Boolean>> whens = Stream.generate(conditions).limit(count).toList();
+    List<Expression<Long>> thens = Stream.generate(() -> whole(1, true)).limit(count).toList();
+    return new Expression<>(
+        IntStream.range(0, count)
+            .mapToObj(index -> "WHEN " + whens.get(index).sql() + " THEN " + thens.get(index).sql())
+            .collect(Collectors.joining(" ", "CASE ", " END")),
+        event -> {
+          for (int index = 0; index < count; index++) {
+            if (Objects.equals(whens.get(index).of(event), true)) {
+              return thens.get(index).of(event);
+            }
+          }
+          return null;
+        });
+  }
+
+  /** Each of these is defined with several copies of its first operand. */
+  private Expression<Long> nested(int depth) {
+    if (depth == 0) {
+      return whole(2, true);
+    }
+    Expression<Long> inner = nested(depth - 1);
+    long bound = random.nextInt(-3, 4);
+    return switch (random.nextInt(4)) {
+      case 0 -> unary("NULLIF(%s, " + bound + ")", inner, x -> x == bound ? null : x);
+      case 1 ->
+          unary(
+              "GREATEST(%s, " + 100 * (bound - 4) + ")",
+              inner,
+              x -> Math.max(x, 100 * (bound - 4)));
+      case 2 ->
+          new Expression<>(
+              "IFNULL(%s, b)".formatted(inner.sql()),
+              event -> Optional.ofNullable(inner.of(event)).orElse(event.b()));
+      default ->
+          new Expression<>(
+              "CASE WHEN %s BETWEEN -2 AND %d THEN a ELSE b END".formatted(inner.sql(), bound),
+              event -> {
+                Long value = inner.of(event);
+                return value != null && value >= -2 && value <= bound ? event.a() : event.b();
+              });
     };
   }
 

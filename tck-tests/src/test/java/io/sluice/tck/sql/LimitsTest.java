@@ -40,7 +40,7 @@ class LimitsTest {
         Arguments.of(
             "maxSqlNesting",
             "200",
-            "nested too deeply",
+            "2,000 levels of an expression",
             "SELECT STREAM v" + " + v".repeat(20_000) + " FROM s"),
         Arguments.of(
             "maxWindowsPerEvent",

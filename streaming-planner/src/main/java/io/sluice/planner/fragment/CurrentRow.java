@@ -1,0 +1,19 @@
+package io.sluice.planner.fragment;
+
+import io.sluice.core.batch.Column;
+import io.sluice.planner.runtime.RowProgram;
+
+/** The row that the fragments of one program are computing. Generated code reads its fields. */
+public final class CurrentRow {
+  public final RowProgram program;
+  public Column[] inputs = {};
+  public long[] starts = {};
+  public int number;
+
+  /** Counts the rows of all batches, from 1. */
+  long serial;
+
+  CurrentRow(RowProgram program) {
+    this.program = program;
+  }
+}
