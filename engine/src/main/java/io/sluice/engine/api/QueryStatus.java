@@ -57,6 +57,8 @@ public record QueryStatus(
 
   /** What a query is doing. */
   public enum State {
+    /** A statement that has been planned for a while, and has yet to start. */
+    PLANNING,
     RUNNING,
     /** For a sink or a lookup table. */
     WAITING,

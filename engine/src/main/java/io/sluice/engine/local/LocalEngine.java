@@ -39,6 +39,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The engine that runs queries in this JVM, as one caller sees it. */
@@ -97,15 +98,17 @@ public final class LocalEngine implements Engine {
   @Override
   public StatementShape describe(String sql) {
     Catalog now = catalog.current();
-    PlanCache plans = parts.plans.of(now);
-    Optional<PlanCache.Described> known = plans.findShape(sql);
+    Optional<PlanCache.Described> known = parts.plans.of(now).findShape(sql);
     if (known.isPresent()) {
       Permissions.check(caller, known.get().statement());
       return shapeOf(known.get().shape());
     }
-    Statement statement = parse(sql);
+    return planning(planning -> describe(sql, parse(sql, planning), now));
+  }
+
+  private StatementShape describe(String sql, Statement statement, Catalog now) {
     if (statement instanceof Statement.Query query) {
-      return shapeOf(plans.describe(sql, query));
+      return shapeOf(parts.plans.of(now).describe(sql, query));
     }
     if (statement instanceof Statement.Explain explain) {
       return new StatementShape(
@@ -127,13 +130,28 @@ public final class LocalEngine implements Engine {
     if (kept.isPresent()) {
       return startSelect(sql, kept.get(), maxRows, now, sink);
     }
-    Statement statement = parse(sql);
+    return planning(planning -> execute(sql, parameters, maxRows, sink, now, planning));
+  }
+
+  private Outcome execute(
+      String sql,
+      List<Constant> parameters,
+      long maxRows,
+      ResultSink sink,
+      Catalog now,
+      StatementPlanning planning) {
+    Statement statement = parse(sql, planning);
     List<Constant> values = bind(statement, parameters);
     if (statement instanceof Statement.Query query) {
       if (!query.query().continuous()) {
-        return startSelect(sql, parts.plans.of(now).plan(sql, query, values), maxRows, now, sink);
+        return startSelect(
+            sql,
+            planning.planned(parts.plans.of(now).plan(sql, query, values)),
+            maxRows,
+            now,
+            sink);
       }
-      Plan plan = planner.plan(query.query(), values, now);
+      Plan plan = planning.planned(planner.plan(query.query(), values, now));
       return startQuery(
           sql,
           query.query().changes() == ChangeSelectionSpec.IRSTREAM
@@ -166,7 +184,10 @@ public final class LocalEngine implements Engine {
 
   @Override
   public long[] executeBatch(String sql, List<List<Constant>> parameterLists) {
-    Statement statement = parse(sql);
+    return planning(planning -> executeBatch(parse(sql, planning), parameterLists));
+  }
+
+  private long[] executeBatch(Statement statement, List<List<Constant>> parameterLists) {
     List<List<Constant>> values =
         parameterLists.stream().map(parameters -> bind(statement, parameters)).toList();
     if (statement instanceof Statement.Insert insert) {
@@ -179,16 +200,16 @@ public final class LocalEngine implements Engine {
 
   @Override
   public Outcome.Result subscribe(String sql, ResultSink sink) {
-    if (!(parse(sql) instanceof Statement.Query query)) {
+    Catalog now = catalog.current();
+    Plan plan = planning(planning -> planning.planned(planListener(parse(sql, planning), now)));
+    return startQuery(sql, plan, 0, now, sink);
+  }
+
+  private Plan planListener(Statement statement, Catalog now) {
+    if (!(statement instanceof Statement.Query query)) {
       throw new SluiceException(ErrorCode.INVALID_QUERY, "Only a SELECT can be subscribed to");
     }
-    Catalog now = catalog.current();
-    return startQuery(
-        sql,
-        planner.plan(query.query(), bind(query, List.of()), now).withDistinctNames(),
-        0,
-        now,
-        sink);
+    return planner.plan(query.query(), bind(query, List.of()), now).withDistinctNames();
   }
 
   @Override
@@ -221,11 +242,15 @@ public final class LocalEngine implements Engine {
     }
   }
 
-  private Statement parse(String sql) {
+  private <T> T planning(Function<StatementPlanning, T> work) {
+    return StatementPlanning.of(parts, caller, work);
+  }
+
+  private Statement parse(String sql, StatementPlanning planning) {
     checkLength(sql);
     Statement statement = planner.parse(sql);
     Permissions.check(caller, statement);
-    return statement;
+    return planning.parsed(sql, statement);
   }
 
   private Optional<PlanCache.Bound> keptPlan(String sql, List<Constant> parameters, Catalog now) {
