@@ -129,18 +129,15 @@ public final class Workers implements AutoCloseable {
 
   /** Runs an action that may wait, again and again, with a pause before each time. */
   public void repeat(long pauseMillis, Runnable action) {
-    var unused =
-        after(
-            pauseMillis,
-            () ->
-                block(
-                    () -> {
-                      try {
-                        action.run();
-                      } finally {
-                        repeat(pauseMillis, action);
-                      }
-                    }));
+    Runnable once =
+        () -> {
+          try {
+            action.run();
+          } finally {
+            repeat(pauseMillis, action);
+          }
+        };
+    var unused = timer.schedule(() -> block(once), Math.max(1, pauseMillis), TimeUnit.MILLISECONDS);
   }
 
   /**
@@ -152,7 +149,10 @@ public final class Workers implements AutoCloseable {
         Math.min(epochMillis - WallClock.SYSTEM.millis(), WallClock.LONGEST_ALARM_MILLIS), action);
   }
 
-  /** Runs a short action after a delay on the monotonic clock, or soon if that is not positive. */
+  /**
+   * Runs a short action after a delay on the monotonic clock, or soon if that is not positive. One
+   * that waits for a lock after all holds up no other for long.
+   */
   public Future<?> after(long millis, Runnable action) {
     return timer.schedule(() -> alarms.execute(action), Math.max(1, millis), TimeUnit.MILLISECONDS);
   }

@@ -6,8 +6,11 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.sluice.core.work.Computation;
 import io.sluice.core.work.YieldPoint;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -54,6 +57,27 @@ class LaneTest {
     assertThat(gotOn.await(1, TimeUnit.MINUTES)).isTrue();
     computation.stop();
     assertThat(stopped.await(1, TimeUnit.MINUTES)).isTrue();
+  }
+
+  @Test
+  void writersThatQueueForOneLockTakeFewThreads() throws InterruptedException {
+    int tasks = 2000;
+    Object disk = new Object();
+    Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    CountDownLatch written = new CountDownLatch(tasks);
+    for (int task = 0; task < tasks; task++) {
+      workers.block(
+          () -> {
+            threads.add(Thread.currentThread());
+            synchronized (disk) {
+              LockSupport.parkNanos(200_000);
+            }
+            written.countDown();
+          });
+    }
+
+    assertThat(written.await(1, TimeUnit.MINUTES)).isTrue();
+    assertThat(threads).hasSizeLessThan(tasks / 10);
   }
 
   /** Counts down once it has had several slices. */

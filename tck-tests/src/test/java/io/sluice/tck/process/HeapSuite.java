@@ -1,9 +1,12 @@
 package io.sluice.tck.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.jdbc.Appender;
 import io.sluice.jdbc.SluiceConnection;
+import io.sluice.tck.Patience;
+import io.sluice.tck.Results;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -124,6 +127,73 @@ class HeapSuite {
         .allMatch(message -> message.matches(".*--max-(query-memory|query-state|unread-results).*"))
         .filteredOn(message -> message.contains("--max-query-memory"))
         .hasSizeGreaterThan(10);
+  }
+
+  @Test
+  void hugeValuesOverABatchOfRowsStayWithinTheHeap() throws Exception {
+    run("CREATE STREAM h (t STRING) WITH (TYPE='memory')");
+    String huge = "REPEAT(t, 3000000)";
+    ResultSet unread = query("SELECT STREAM 0, " + huge + " || t FROM h");
+    ResultSet squared = query("SELECT STREAM REPLACE(" + huge + ", t, " + huge + ") FROM h");
+
+    ResultSet parsed =
+        query(
+            "SELECT STREAM JSON_VALUE('[\"' || "
+                + huge
+                + " || RAND() || '\", 1]', 'lax $[1]') FROM h");
+    run("INSERT INTO h VALUES " + "('a'), ".repeat(199) + "('a')");
+    run("ADVANCE STREAM h TO END");
+    feedStep();
+
+    assertThat(Results.rest(parsed)).hasSize(200).containsOnly("1");
+    assertThat(squared.next()).isFalse();
+    assertThat(squared.getWarnings().getMessage()).contains("computed for one row");
+    assertThat(
+            Results.rows(
+                connection,
+                "SELECT SUM(LENGTH(big)) FROM (SELECT " + huge + " AS big FROM h LIMIT 200)"))
+        .containsExactly("600000000");
+    assertThatThrownBy(() -> Results.rest(unread))
+        .hasMessageMatching(".*--max-(query-memory|unread-results).*");
+  }
+
+  @Test
+  void runawaysLeaveTheNeighbourItsRows() throws Exception {
+    run("CREATE STREAM h (t STRING) WITH (TYPE='memory')");
+    for (int i = 0; i < 4; i++) {
+      query("SELECT STREAM t FROM h WHERE REGEXP_LIKE(REPEAT(t, 10000000), '(a?){1000}a{1000}b')");
+      query(
+          "SELECT STREAM x FROM h, UNNEST(SPLIT(REPEAT(t, 100000), t)) AS a(x),"
+              + " UNNEST(SPLIT(REPEAT(t, 100000), t)) AS b(y) WHERE x > y");
+    }
+    run("INSERT INTO h VALUES ('a')");
+
+    for (int step = 0; step < 3; step++) {
+      feedStep();
+    }
+    run("DROP STREAM h");
+    Patience.await().until(() -> openQueries() == 1);
+  }
+
+  @Test
+  void unreadRowsGoBeforeAView() throws Exception {
+    run("CREATE STREAM keys (k STRING) WITH (TYPE='memory')");
+    run("CREATE MATERIALIZED VIEW kept AS SELECT COUNT(DISTINCT k) AS n FROM keys");
+    try (Appender appender = connection.unwrap(SluiceConnection.class).appender("keys")) {
+      for (int i = 0; i < 40_000; i++) {
+        appender.append(PADDING.repeat(5) + i).endRow();
+      }
+    }
+    List<ResultSet> unread = new ArrayList<>();
+    for (int i = 0; i < 8; i++) {
+      unread.add(query("SELECT STREAM v, t || '" + i + "' FROM s"));
+    }
+    feedUntilOpenQueries(2);
+
+    assertThat(unread.stream().map(HeapSuite::failureOf))
+        .anyMatch(message -> message.contains("the most unread rows"));
+    assertThat(Results.rows(query("SHOW QUERIES"), "state")).containsOnly("running");
+    assertThat(Results.rows(connection, "SELECT n FROM kept")).containsExactly("40000");
   }
 
   private static String groupBy(int variant) {
