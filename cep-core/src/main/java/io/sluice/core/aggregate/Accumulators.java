@@ -58,7 +58,9 @@ abstract class Accumulators {
           new Variances(call.arguments().get(0), call.kind());
       case FIRST_VALUE, LAST_VALUE, FIRST_NON_NULL, LAST_NON_NULL ->
           new EndValues(call.arguments().get(0), call.resultField(input), call.kind());
-      case COLLECT -> new CollectedValues(call.arguments().get(0), call.argumentType(input));
+      case COLLECT ->
+          new CollectedValues(
+              call.arguments().get(0), call.argumentType(input), context.batchLimit());
       case USER -> new UserStates<>(requireNonNull(call.user()), call, input, context);
     };
   }

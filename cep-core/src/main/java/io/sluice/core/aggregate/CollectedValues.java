@@ -3,9 +3,11 @@ package io.sluice.core.aggregate;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.ValueSizes;
+import io.sluice.core.operator.BatchLimit;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.work.YieldPoint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,12 +29,14 @@ final class CollectedValues extends Accumulators {
 
   private final int argument;
   private final DataType type;
+  private final BatchLimit limit;
   private final List<@Nullable List<Entry>> lists = new ArrayList<>();
   private long bytes;
   private long @Nullable [] rowTimes;
 
-  CollectedValues(int argument, DataType type) {
+  CollectedValues(int argument, DataType type, BatchLimit limit) {
     super(BYTES_PER_LIST, Removal.MERGE_ALL);
+    this.limit = limit;
     this.argument = argument;
     this.type = type;
   }
@@ -92,6 +96,8 @@ final class CollectedValues extends Accumulators {
 
   @Override
   void result(int slot, ColumnBuilder target, int row) {
+    YieldPoint.current().pass();
+    limit.fit(1, (long) Integer.BYTES * entriesOf(slot).size());
     target.setObject(
         row,
         entriesOf(slot).stream()

@@ -8,6 +8,7 @@ import io.sluice.core.batch.LongColumn;
 import io.sluice.core.state.SecretHash;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.work.YieldPoint;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -152,6 +153,7 @@ final class DistinctLongCounts extends Accumulators {
     if (pairs == null) {
       return;
     }
+    YieldPoint.current().pass();
     // Values in the order of one table would pile up at the start of a smaller one.
     long[] table = tables[slot];
     int most = sizes[slot] + from.sizes[otherSlot];

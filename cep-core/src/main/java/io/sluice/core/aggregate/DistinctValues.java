@@ -13,6 +13,7 @@ import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.state.ValueKey;
+import io.sluice.core.work.YieldPoint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -163,6 +164,7 @@ final class DistinctValues extends Accumulators {
 
   @Override
   void merge(int slot, Accumulators other, int otherSlot) {
+    YieldPoint.current().pass();
     ((DistinctValues) other)
         .countsOf(otherSlot)
         .forEach((key, n) -> count(slot, key, n.count, n.time));

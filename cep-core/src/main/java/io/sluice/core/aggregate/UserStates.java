@@ -12,6 +12,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.UserAggregate;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.work.YieldPoint;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -73,6 +74,7 @@ final class UserStates<S> extends Accumulators {
 
   @Override
   void merge(int slot, Accumulators other, int otherSlot) {
+    YieldPoint.current().pass();
     S later = stateIn(other, otherSlot);
     if (later != null) {
       set(slot, guarded(() -> function.merge(stateOf(slot), later)));
@@ -94,6 +96,7 @@ final class UserStates<S> extends Accumulators {
 
   @Override
   void result(int slot, ColumnBuilder target, int row) {
+    YieldPoint.current().pass();
     try {
       Object result = function.result(stateOf(slot));
       if (result != null && !boxedClass().isInstance(result)) {

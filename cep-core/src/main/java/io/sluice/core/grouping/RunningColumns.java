@@ -45,6 +45,8 @@ final class RunningColumns {
         && spec.shape() != Shape.PER_EVENT
         && spec.ttl() == StateTtl.FOREVER
         && !spec.calls().isEmpty()
+        // A batch of long arrays would not fit in the heap.
+        && spec.calls().stream().noneMatch(call -> call.kind() == AggregateKind.COLLECT)
         && spec.calls().stream().allMatch(call -> failsOnlyByThrowing(call, spec));
   }
 
