@@ -23,6 +23,7 @@ public abstract class TimedOperator extends SingleInputOperator implements State
   private final List<Field> inputFields;
   private final OperatorContext host;
   private long cti = Long.MIN_VALUE;
+  private int releasedUnchecked;
 
   /**
    * Makes an operator that takes events as {@code release} says, which must be at once if any are
@@ -115,7 +116,7 @@ public abstract class TimedOperator extends SingleInputOperator implements State
   public final void advance(long newCti) {
     cti = Math.max(cti, newCti);
     if (cti != Long.MIN_VALUE) {
-      waiting.release(release == Release.PASSED ? cti - 1 : cti, this::process);
+      releaseThrough(release == Release.PASSED ? cti - 1 : cti);
     }
     catchUp(cti);
     buffer.advance(cti == Long.MIN_VALUE ? cti : outputCti());
@@ -123,7 +124,7 @@ public abstract class TimedOperator extends SingleInputOperator implements State
 
   @Override
   public final void finish() {
-    waiting.release(Long.MAX_VALUE, this::process);
+    releaseThrough(Long.MAX_VALUE);
     end();
     buffer.finish();
   }
@@ -156,5 +157,20 @@ public abstract class TimedOperator extends SingleInputOperator implements State
     cti = Math.max(cti, state.readLong());
     waiting.read(state);
     read(state);
+  }
+
+  private void releaseThrough(long time) {
+    releasedUnchecked = 0;
+    waiting.release(time, this::processReleased);
+  }
+
+  /** One CTI can release any number of events, which may give no row for long. */
+  private void processReleased(Batch batch, Column[] input, int from, int to) {
+    if (releasedUnchecked > Batch.PREFERRED_SIZE) {
+      releasedUnchecked = 0;
+      host.checkAlive();
+    }
+    releasedUnchecked += to - from;
+    process(batch, input, from, to);
   }
 }
