@@ -67,6 +67,11 @@ final class MemberAggregates extends GroupAggregates {
   }
 
   @Override
+  public void useTimes(long @Nullable [] times) {
+    rolling.useTimes(times);
+  }
+
+  @Override
   public void add(int group, Column[] columns, int row) {
     register(memberOf(group, columns, row), rolling.addPart(group, columns, row));
   }

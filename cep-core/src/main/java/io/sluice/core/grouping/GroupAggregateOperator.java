@@ -6,6 +6,7 @@ import io.sluice.core.aggregate.Aggregates;
 import io.sluice.core.aggregate.GroupAggregates;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
 import io.sluice.core.grouping.GroupAggregateSpec.Shape;
 import io.sluice.core.keyed.PartitionedOperator;
 import io.sluice.core.operator.OperatorContext;
@@ -101,7 +102,7 @@ final class GroupAggregateOperator extends PartitionedOperator implements GroupC
 
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
-    groups.useTimes(ordered ? batch.starts() : null);
+    groups.useTimes(timesOf(batch));
     int first = from;
     if (eviction != null) {
       Column[] key = Keys.columns(batch.rows(), spec.keys());
@@ -114,6 +115,13 @@ final class GroupAggregateOperator extends PartitionedOperator implements GroupC
       }
     }
     processLoaded(batch, input, first, to);
+  }
+
+  private long @Nullable [] timesOf(Batch batch) {
+    if (spec.timeColumn() != GroupAggregateSpec.NO_TIME) {
+      return ((LongColumn) batch.column(spec.timeColumn())).values();
+    }
+    return ordered ? batch.starts() : null;
   }
 
   private void leaveOut(Batch batch, int row) {

@@ -21,11 +21,12 @@ import java.util.List;
  *
  * <p>If a call depends on order and the input only enters, events are taken in order of time once
  * the CTI has reached them, and a late one counts at its own time. With removals, their order is
- * that of the input.
+ * that of {@code timeColumn}, and then that of the input.
  *
  * @param inputRemovals whether the input may hold removals
  * @param outputRemovals whether the removal rows are wanted; leaving them out halves the work
  * @param ttl see {@link StateTtl}
+ * @param timeColumn a column of whole numbers that is never NULL, or {@link #NO_TIME}
  */
 public record GroupAggregateSpec(
     List<Field> input,
@@ -34,8 +35,12 @@ public record GroupAggregateSpec(
     Shape shape,
     boolean inputRemovals,
     boolean outputRemovals,
-    long ttl)
+    long ttl,
+    int timeColumn)
     implements OperatorSpec {
+
+  public static final int NO_TIME = -1;
+
   /** The rows that an update gives. */
   public enum Shape {
     /**
@@ -64,6 +69,17 @@ public record GroupAggregateSpec(
     input = List.copyOf(input);
     keys = List.copyOf(keys);
     calls = List.copyOf(calls);
+  }
+
+  public GroupAggregateSpec(
+      List<Field> input,
+      List<Integer> keys,
+      List<AggregateCall> calls,
+      Shape shape,
+      boolean inputRemovals,
+      boolean outputRemovals,
+      long ttl) {
+    this(input, keys, calls, shape, inputRemovals, outputRemovals, ttl, NO_TIME);
   }
 
   public List<Field> outputFields() {

@@ -14,6 +14,7 @@ import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a condition on the wall clock true: a row enters when it begins to hold, and leaves when it
@@ -22,12 +23,15 @@ import java.util.stream.Stream;
  * outlasts the input, so its output never ends.
  *
  * @param inputChanges whether rows leave its input, other than by a correction
+ * @param eventTime the input column that orders its rows by time, if they have one. The clock gives
+ *     them in another order.
  * @param flags the BOOLEAN columns that follow the input's in the output
  * @param tests the structure of the condition or the flags, over the input and then the time
  */
 public record TemporalFilterSpec(
     List<Field> input,
     boolean inputChanges,
+    @Nullable Integer eventTime,
     ClockCondition condition,
     List<Field> flags,
     List<Derivation> tests,

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the temporal filter for tests that read the time. */
 public final class ClockCompiler {
@@ -18,7 +19,11 @@ public final class ClockCompiler {
 
   /** The expressions read the time as the column that follows the inputs. */
   public static TemporalFilterSpec compile(
-      List<Field> inputs, boolean changing, List<RexNode> conditions, List<RexNode> flags) {
+      List<Field> inputs,
+      boolean changing,
+      @Nullable Integer eventTime,
+      List<RexNode> conditions,
+      List<RexNode> flags) {
     List<Field> read = TemporalFilterSpec.withTime(inputs);
     List<RexNode> tests = Stream.concat(conditions.stream(), flags.stream()).toList();
     CalcSpec calc = CalcCompiler.compile(read, conditions, flags);
@@ -26,6 +31,7 @@ public final class ClockCompiler {
     return new TemporalFilterSpec(
         inputs,
         changing,
+        eventTime,
         new CompiledClockCondition(calc, ClockThresholds.of(read, tests)),
         flags.stream().map(flag -> new Field(text.of(flag), DataType.BOOLEAN)).toList(),
         Derivations.of(tests),

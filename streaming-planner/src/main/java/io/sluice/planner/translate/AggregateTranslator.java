@@ -147,6 +147,10 @@ final class AggregateTranslator {
       // along.
       inputs.addAll(Expressions.inputs(input.source().fields()));
     }
+    int timeColumn =
+        ClockTranslator.orderOf(input, specs(calls))
+            .map(inputs::add)
+            .orElse(GroupAggregateSpec.NO_TIME);
     RowSource.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     // With no GROUP BY there is a row even for no events, which a relational group does not have.
     boolean total = options.kept() && groups.isEmpty() && !perEvent;
@@ -164,7 +168,14 @@ final class AggregateTranslator {
     long ttl = outlivesInput ? StateTtl.FOREVER : rows.ttl(options.stateTtl());
     GroupAggregateSpec operator =
         new GroupAggregateSpec(
-            rows.fields(), keys, specs(calls), shape, rows.traits().changing(), removals, ttl);
+            rows.fields(),
+            keys,
+            specs(calls),
+            shape,
+            rows.traits().changing(),
+            removals,
+            ttl,
+            timeColumn);
     boolean changing = removals && (rows.traits().changing() || (!perEvent && !calls.isEmpty()));
     RowSource.Planned grouped =
         new RowSource.Planned(

@@ -1,8 +1,14 @@
 package io.sluice.planner.translate;
 
+import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.lookup.LookupSpec;
+import io.sluice.core.operator.OperatorSpec;
+import io.sluice.core.operator.StatelessSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.temporal.TemporalFilterSpec;
+import io.sluice.core.union.UnionSpec;
+import io.sluice.core.unnest.UnnestSpec;
 import io.sluice.core.window.Window;
 import io.sluice.planner.codegen.ClockCompiler;
 import io.sluice.planner.function.ClockOperator;
@@ -12,6 +18,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -132,12 +139,71 @@ final class ClockTranslator {
     }
   }
 
+  /** The time by which aggregates are to order rows that have passed a temporal filter. */
+  static Optional<RexNode> orderOf(Relation input, List<AggregateCall> calls) {
+    List<AggregateCall> ordered = calls.stream().filter(AggregateCall::dependsOnOrder).toList();
+    if (ordered.isEmpty()
+        || !(input.source() instanceof RowSource.Planned rows)
+        || !hasFilteredEvents(rows.node())) {
+      return Optional.empty();
+    }
+    Optional<RexNode> time = carriedTime(rows);
+    if (time.isEmpty() || ordered.stream().anyMatch(call -> call.user() != null)) {
+      throw ClockOperator.refusal(
+          "and also keep the order of time for " + "FIRST_VALUE, LAST_VALUE, COLLECT or the like",
+          time.isEmpty()
+              ? "test NOW() in the WHERE of the SELECT that has the aggregate, or use ARG_MAX or"
+                  + " ARG_MIN with the time"
+              : "a plug-in's aggregate takes rows only as they come, so cut a window");
+    }
+    return time;
+  }
+
+  /** Whether the rows are events of a temporal filter, or are made of those one by one. */
+  private static boolean hasFilteredEvents(PlanNode node) {
+    if (!(node instanceof PlanNode.Step step)) {
+      return false;
+    }
+    OperatorSpec spec = step.operator();
+    if (spec instanceof TemporalFilterSpec filter && filter.eventTime() != null) {
+      return true;
+    }
+    return (spec instanceof StatelessSpec
+            || spec instanceof TemporalFilterSpec
+            || spec instanceof LookupSpec
+            || spec instanceof UnnestSpec
+            || spec instanceof UnionSpec)
+        && step.inputs().stream().anyMatch(ClockTranslator::hasFilteredEvents);
+  }
+
+  /** The events' time, which is one of the given columns if it can be. */
+  private static Optional<RexNode> eventTime(Relation input, List<RexNode> columns) {
+    if (input.source().traits().changing()) {
+      return carriedTime(input.source());
+    }
+    return columns.stream()
+        .filter(column -> input.role(column) == ColumnRole.TIME)
+        .filter(column -> SqlTypeUtil.isTimestamp(column.getType()))
+        .findFirst()
+        .or(() -> Optional.of(Expressions.ROWTIME));
+  }
+
+  private static Optional<RexNode> carriedTime(RowSource source) {
+    return source instanceof RowSource.Planned planned
+            && planned.node() instanceof PlanNode.Step step
+            && step.operator() instanceof TemporalFilterSpec filter
+        ? Optional.ofNullable(filter.eventTime())
+            .map(column -> Expressions.input(column, DataType.DATETIME))
+        : Optional.empty();
+  }
+
   private static Relation apply(Relation input, List<RexNode> conditions, List<RexNode> flags) {
     List<RexNode> asked = Expressions.concat(conditions, flags);
     refuseUntestable(input, asked);
     OperatorInputs inputs = new OperatorInputs();
     List<RexNode> carried = inputs.carry(asked, part -> false);
     List<RexNode> columns = inputs.carry(input.columns(), flags::contains);
+    Integer eventTime = eventTime(input, inputs.columns()).map(inputs::add).orElse(null);
     RowSource.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     int width = rows.fields().size();
     RexNode now = Expressions.input(width, DataType.DATETIME);
@@ -152,6 +218,7 @@ final class ClockTranslator {
         ClockCompiler.compile(
             rows.fields(),
             rows.traits().changing(),
+            eventTime,
             tests.subList(0, conditions.size()),
             Util.skip(tests, conditions.size()));
     return Relation.of(
