@@ -55,6 +55,11 @@ public interface OperatorContext {
     return System.currentTimeMillis();
   }
 
+  /** What NOW() gives in a view where it is a value. A replay of the same input gives the same. */
+  default long stampTime() {
+    return arrivalTime();
+  }
+
   /** How many windows one event may fall into; the setting is {@code --max-windows-per-event}. */
   long maxWindowsPerEvent();
 

@@ -76,6 +76,10 @@ public final class Circuit {
   private long pastAllEvents = TimeGate.NO_CTI;
 
   private long wallTime = WallClock.SYSTEM.millis();
+  private long stampTime = wallTime;
+
+  /** The time that its temporal filters have been told since it was made or restored. */
+  private long toldTime = Long.MIN_VALUE;
 
   /** {@code isRead} says whether the output needs the rows that leave a view by its retention. */
   public Circuit(
@@ -229,6 +233,7 @@ public final class Circuit {
     if (arrival.signal().interrupts()) {
       peers.resumeAt(ports.indexOf((Port) input.receiver()), arrival.time());
     }
+    stampTime = Math.max(arrival.time(), toldTime);
     limitRetentionTo(arrival.time());
   }
 
@@ -295,9 +300,33 @@ public final class Circuit {
 
   public void onWallClock(long now) {
     wallTime = now;
+    toldTime = now;
+    stampTime = now;
     if (!isOver()) {
       pipeline.onWallClock(now);
     }
+  }
+
+  /** When the entry came that it works on, or the time of the clock if that moves its rows. */
+  public long stampTime() {
+    return stampTime;
+  }
+
+  /**
+   * Ends a replay in which the clock has stamped rows anew: they get the stamps back that their
+   * readers have, and leave the difference.
+   *
+   * @param later the changes since those that the difference has
+   * @return those, with the same stamps
+   */
+  public List<Batch> restoreStamps(RowDifference difference, List<Batch> later) {
+    if (!followsClock || contents == null || contents.layout.stamps().isEmpty()) {
+      return later;
+    }
+    EarlierStamps earlier = new EarlierStamps(contents.layout, difference);
+    List<Batch> restamped = later.stream().map(earlier::inRemovals).toList();
+    contents.restamp(earlier);
+    return restamped;
   }
 
   /** Whether it has gone on from saved state. */
@@ -478,6 +507,7 @@ public final class Circuit {
   }
 
   private void startPipeline() {
+    toldTime = followsClock ? wallTime : toldTime;
     pipeline.onWallClock(wallTime);
     pipeline.start();
   }

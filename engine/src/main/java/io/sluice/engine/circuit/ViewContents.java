@@ -91,6 +91,26 @@ final class ViewContents {
     horizon.reset();
   }
 
+  /** A search ignores stamps, so all rows that differ only in those are taken out and put back. */
+  void restamp(EarlierStamps earlier) {
+    for (List<?> replaced : earlier.replaced()) {
+      Column[] values = stored(List.of(replaced));
+      List<List<?>> rows = new ArrayList<>();
+      for (List<?> row = table.take(values, 0); !row.isEmpty(); row = table.take(values, 0)) {
+        rows.add(earlier.take(row.subList(0, layout.columns().size())));
+      }
+      Column[] restamped = stored(rows);
+      for (int row = 0; row < rows.size(); row++) {
+        table.add(restamped, row);
+      }
+    }
+  }
+
+  private Column[] stored(List<List<?>> rows) {
+    Batch batch = new Batch(Rows.of(layout.columns(), rows), new long[rows.size()]);
+    return layout.stored(batch, horizon).columnArray();
+  }
+
   /** A row leaves with the stamps that it entered with. */
   private Batch applyStamped(
       Batch batch, Column[] values, Consumer<List<@Nullable Object>> unknown) {

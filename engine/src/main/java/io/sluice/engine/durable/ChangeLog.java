@@ -250,8 +250,9 @@ final class ChangeLog implements DurableOutput, LogWriter {
     if (entry <= journal.head().end().after()) {
       own.forEach(rest::add);
     } else {
+      List<Batch> later = view.query().circuit().restoreStamps(rest, own);
       rest.toUpdate().ifPresent(unsealed::add);
-      unsealed.addAll(own);
+      unsealed.addAll(later);
       difference = null;
       view.wake();
     }

@@ -120,6 +120,11 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     return arrivalTime;
   }
 
+  @Override
+  public long stampTime() {
+    return circuit.stampTime();
+  }
+
   public QueryRequest request() {
     return request;
   }

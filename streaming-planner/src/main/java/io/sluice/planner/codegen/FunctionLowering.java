@@ -7,6 +7,7 @@ import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.function.ArgumentType;
 import io.sluice.planner.function.BuiltInFunctions;
+import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.function.PluginOperator;
 import io.sluice.planner.runtime.Arithmetic;
 import io.sluice.planner.runtime.CalciteValues;
@@ -90,7 +91,12 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
                   ? arithmetic.whole(arguments.get(0).getType(), "round", arguments)
                   : null;
           case "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "LOCALTIME" ->
-              casts.cast(strict(type(DataType.DATETIME), CalciteValues.class, "now"), type, false);
+              casts.cast(
+                  call.getOperator() instanceof ClockOperator
+                      ? RuntimeCalls.stampTime()
+                      : strict(type(DataType.DATETIME), CalciteValues.class, "now"),
+                  type,
+                  false);
           case "FLOOR", "CEIL" -> rounded(name.equals("FLOOR") ? "floorTo" : "ceilTo", arguments);
           case "UNIX_SECONDS" ->
               strict(

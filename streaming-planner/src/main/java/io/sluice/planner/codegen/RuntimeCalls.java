@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.adapter.enumerable.CallImplementor;
@@ -203,6 +204,16 @@ final class RuntimeCalls {
         || SqlTypeUtil.isArray(type)
         || type.isStruct()
         || SluiceTypeFactory.isAny(type);
+  }
+
+  static RexNode stampTime() {
+    Expression clock = Expressions.parameter(LongSupplier.class, "stampClock");
+    return inline(
+        "stampTime",
+        notNull(type(DataType.DATETIME)),
+        NullPolicy.NONE,
+        List.of(),
+        operands -> Expressions.call(clock, "getAsLong"));
   }
 
   static RexNode rowtime() {

@@ -31,7 +31,7 @@ final class CalcOperator extends SingleInputOperator {
     this.timed = timed;
     this.spec = spec;
     this.context = context;
-    this.programs = new CalcPrograms(spec, context.runValues());
+    this.programs = new CalcPrograms(spec, context.runValues(), context::stampTime);
     programs.allowEarlyStops();
   }
 

@@ -12,6 +12,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The two compiled loops of a {@link CalcSpec}. */
@@ -20,6 +21,7 @@ final class CalcPrograms {
 
   private final CalcSpec spec;
   private final List<Object> runValues;
+  private final LongSupplier stampClock;
   private final int[] read;
   private final RowProgram withNulls;
   private @Nullable RowProgram withoutNulls;
@@ -29,7 +31,12 @@ final class CalcPrograms {
   private long keptBytes;
 
   CalcPrograms(CalcSpec spec, List<Object> runValues) {
+    this(spec, runValues, CalciteValues::now);
+  }
+
+  CalcPrograms(CalcSpec spec, List<Object> runValues, LongSupplier stampClock) {
     this.spec = spec;
+    this.stampClock = stampClock;
     this.runValues = runValues;
     this.read = Ints.toArray(spec.read());
     this.withNulls = compile(spec.withNulls());
@@ -71,6 +78,7 @@ final class CalcPrograms {
 
   private RowProgram compile(ProgramSource source) {
     RowProgram program = source.compile(runValues);
+    program.stampClock = stampClock;
     for (int column = 0; column < spec.outputs().size(); column++) {
       program.keepsValues |=
           spec.sources().get(column) == CalcSpec.COMPUTED

@@ -7,6 +7,7 @@ import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.operator.BatchLimit;
 import io.sluice.core.work.YieldPoint;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.apache.calcite.avatica.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class RowProgram {
   /** Values that cannot be written in Java source, such as compiled patterns. */
   protected Object[] constants = {};
+
+  /** The time for the stamps of a view. */
+  protected LongSupplier stampClock = CalciteValues::now;
 
   /** Whether its outputs keep the values that it makes. */
   boolean keepsValues;

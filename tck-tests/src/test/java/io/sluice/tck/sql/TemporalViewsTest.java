@@ -3,6 +3,7 @@ package io.sluice.tck.sql;
 import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import io.sluice.jdbc.Appender;
 import io.sluice.tck.Results;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -104,6 +106,51 @@ class TemporalViewsTest {
       // On a slow machine a row may be too old to enter at all.
       assertThat(database.rows("SELECT k FROM log GROUP BY k HAVING COUNT(*) <> 2"))
           .containsExactlyInAnyOrder("stays", "last");
+    }
+  }
+
+  @Test
+  void aCrashChangesNoStamp() throws Exception {
+    Map<String, String> seldom = Map.of("checkpointInterval", "1h");
+    List<String> views = List.of("silent", "old", "seen", "peaks");
+    Map<String, List<String>> before = new HashMap<>();
+    Path directory = root.resolve("data");
+    try (Database database = new Database(directory, seldom)) {
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW silent AS SELECT k, NOW() AS stamp FROM s GROUP BY k"
+              + " HAVING MAX(ts) <= NOW() - INTERVAL '5' MINUTE",
+          "CREATE MATERIALIZED VIEW old AS SELECT NOW() AS stamp FROM s WHERE ts <= NOW() -"
+              + " INTERVAL '5' MINUTE",
+          "CREATE MATERIALIZED VIEW seen AS SELECT k, NOW() AS stamp FROM s",
+          "CREATE MATERIALIZED VIEW peaks AS SELECT k, MIN(NOW()) AS began, NOW() AS stamp FROM s"
+              + " GROUP BY k",
+          "CREATE STREAM log (op STRING, stamp DATETIME) WITH (TYPE='memory', RETAIN='1d')",
+          "CREATE QUERY q AS INSERT INTO log SELECT IRSTREAM stamp FROM silent",
+          "CREATE QUERY r AS INSERT INTO log SELECT IRSTREAM stamp FROM old");
+      insert(database, "a", 100);
+      insert(database, "a", 150);
+      insert(database, "b", 200);
+      database.awaitRows("SELECT COUNT(*) FROM old", "3");
+      database.awaitRows("SELECT SUM(CASE op WHEN '+' THEN 1 ELSE -1 END) FROM log", "5");
+      for (String name : Iterables.concat(views, List.of("log"))) {
+        before.put(name, database.rows("SELECT * FROM " + name));
+      }
+      directory = StoreFile.crashImage(directory, root.resolve("crashed"));
+    }
+    try (Database database = new Database(directory, seldom)) {
+      for (String view : views) {
+        assertThat(database.rows("SELECT * FROM " + view))
+            .as(view)
+            .containsExactlyInAnyOrderElementsOf(before.get(view));
+      }
+      insert(database, "a", SPAN);
+      // Its row leaves with the stamp that the log has, and nothing else has been written.
+      database.awaitRows("SELECT COUNT(*) FROM log", String.valueOf(before.get("log").size() + 1));
+      String stamp =
+          before.get("silent").stream().filter(row -> row.startsWith("a|")).findAny().orElseThrow();
+      assertThat(database.rows("SELECT LAST_VALUE(op), LAST_VALUE(stamp) FROM log"))
+          .containsExactly(stamp.replace("a|", "-|"));
     }
   }
 
