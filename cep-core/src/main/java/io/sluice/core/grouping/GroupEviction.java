@@ -11,7 +11,7 @@ import java.util.Arrays;
 /** Moves the groups of one operator between its heap and a {@link GroupStore}. */
 final class GroupEviction {
   /** A busy group with more state than this would cost more to move than its events do. */
-  private static final int LARGE_STATE = 64 << 10;
+  private static final int LARGE_STATE = 2 << 10;
 
   /** A search for expired groups visits at most so many for each event since the last. */
   private static final int VISITS_PER_EVENT = 4;

@@ -260,7 +260,8 @@ class DataDirectoryTest {
   void aDamagedSegmentFailsABackupAndHoldsUpNoRetention() throws Exception {
     try (Database database = new Database(data(), Map.of())) {
       database.run(STREAM, STREAM.replace(" s ", " t "), "INSERT INTO t VALUES (1)");
-      insertEach(database, 3);
+      // In one entry, so that no flush can part the event that has expired from the others.
+      database.run("INSERT INTO s VALUES (1), (2), (3)");
     }
     Files.write(StoreFile.segments(data()).get(0), new byte[9]);
     Path wal = Files.move(data().resolve("wal"), root.resolve("elsewhere"));
