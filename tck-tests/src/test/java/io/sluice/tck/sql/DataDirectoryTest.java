@@ -259,9 +259,9 @@ class DataDirectoryTest {
   @Test
   void aDamagedSegmentFailsABackupAndHoldsUpNoRetention() throws Exception {
     try (Database database = new Database(data(), Map.of())) {
-      database.run(STREAM, STREAM.replace(" s ", " t "), "INSERT INTO t VALUES (1)");
-      // In one entry, so that no flush can part the event that has expired from the others.
-      database.run("INSERT INTO s VALUES (1), (2), (3)");
+      database.run(
+          STREAM.replace("=2", "=3"), STREAM.replace(" s ", " t "), "INSERT INTO t VALUES (1)");
+      insertEach(database, 3);
     }
     Files.write(StoreFile.segments(data()).get(0), new byte[9]);
     Path wal = Files.move(data().resolve("wal"), root.resolve("elsewhere"));
@@ -269,6 +269,8 @@ class DataDirectoryTest {
     try (Database database = new Database(data(), Map.of("filesDir", root))) {
       database.assertRefused("58031", "BACKUP TO 'copy'").hasMessageContaining("segments/s-1");
       assertThat(root.resolve("copy")).isEmptyDirectory();
+      // Only now must the segment be read to find the oldest event.
+      database.run("ALTER STREAM s SET (RETAIN=2)");
       assertThat(database.rows("SELECT name FROM sys.streams WHERE problem LIKE '%cut short%'"))
           .containsExactly("s");
       database.run("INSERT INTO t VALUES (2), (3)");
