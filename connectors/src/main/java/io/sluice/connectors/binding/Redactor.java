@@ -73,8 +73,11 @@ final class Redactor {
     Map<String, String> given = options.given();
     for (Map.Entry<String, String> shown : options.shownToReaders()) {
       String value = requireNonNull(given.get(shown.getKey()));
-      if (!value.equals(shown.getValue()) && value.length() >= SHORTEST) {
-        hidden.put(value, shown.getValue());
+      hide(value, shown.getValue());
+      // A server repeats the path and query without the host.
+      int path = shown.getValue().lastIndexOf("/" + Addresses.MASK);
+      if (path > 0 && value.regionMatches(0, shown.getValue(), 0, path)) {
+        hide(value.substring(path), "/" + Addresses.MASK);
       }
       words(shown.getValue()).forEach(visibleWords::add);
     }
@@ -127,6 +130,12 @@ final class Redactor {
   /** For where a message was found. That is asked for each bad one, so this reads no file. */
   String redactPlace(String place) {
     return Addresses.maskAll(withoutValues(place));
+  }
+
+  private void hide(String value, String shown) {
+    if (!value.equals(shown) && value.length() >= SHORTEST) {
+      hidden.put(value, shown);
+    }
   }
 
   private String withoutValues(String message) {

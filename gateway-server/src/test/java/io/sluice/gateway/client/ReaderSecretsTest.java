@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.Role;
@@ -16,6 +17,7 @@ import io.sluice.gateway.login.PasswordHash;
 import io.sluice.gateway.login.User;
 import io.sluice.gateway.login.UserDirectory;
 import io.sluice.gateway.login.UsersFile;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -39,6 +41,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -131,29 +134,22 @@ class ReaderSecretsTest {
   @ValueSource(ints = {400, 404, 503})
   void aServerThatRepeatsTheRequest(int status) throws Exception {
     HttpServer echo =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    echo.createContext(
-        "/",
-        exchange -> {
-          URI target = exchange.getRequestURI();
-          String login = exchange.getRequestHeaders().getFirst("Authorization");
-          String sent =
-              String.join(
-                  " ",
-                  target.getPath().toUpperCase(Locale.ROOT),
-                  target.getQuery(),
-                  login,
-                  "hunter5",
-                  "");
-          // The answer is cut in the middle of the last word.
-          byte[] answer =
-              (sent + ".".repeat(194 - sent.length()) + "hunter3").getBytes(StandardCharsets.UTF_8);
-          exchange.sendResponseHeaders(status, answer.length);
-          exchange.getResponseBody().write(answer);
-          exchange.close();
-        });
-    echo.start();
-    resources.push(() -> echo.stop(0));
+        echo(
+            status,
+            exchange -> {
+              URI target = exchange.getRequestURI();
+              String login = exchange.getRequestHeaders().getFirst("Authorization");
+              String sent =
+                  String.join(
+                      " ",
+                      target.getPath().toUpperCase(Locale.ROOT),
+                      target.getQuery(),
+                      login,
+                      "hunter5",
+                      "");
+              // The answer is cut in the middle of the last word.
+              return sent + ".".repeat(194 - sent.length()) + "hunter3";
+            });
     Files.writeString(config.resolve("password"), "hunter5");
     run(
         admin,
@@ -172,6 +168,18 @@ class ReaderSecretsTest {
                 .encodeToString("ann:hunter5".getBytes(StandardCharsets.UTF_8))
                 .substring(0, 12));
     assertNothingLeaks();
+  }
+
+  @Test
+  void aShortSecretThatAServerRepeatsInItsPath() throws Exception {
+    HttpServer echo = echo(404, exchange -> "Cannot POST " + exchange.getRequestURI());
+    run(
+        admin,
+        "CREATE SINK hook WITH (TYPE='http', DATASOURCE='http://127.0.0.1:%d/x/y?p=7q')"
+            .formatted(echo.getAddress().getPort()));
+    run(admin, "CREATE QUERY q AS INSERT INTO hook SELECT STREAM v FROM s");
+    run(admin, "INSERT INTO s VALUES (1)");
+    await().until(() -> text(reader, "SHOW QUERIES").contains("(Cannot POST /******)"));
   }
 
   @Test
@@ -243,8 +251,8 @@ class ReaderSecretsTest {
     reader.createStatement().executeQuery(failing.formatted("STREAM", "mine"));
     run(admin, "INSERT INTO s VALUES (1)");
     await().until(() -> text(admin, "SELECT COUNT(*) FROM sys.errors").equals("4"));
-    catchThrowable(() -> text(writer, failing.formatted("", "hunter")));
-    catchThrowable(() -> text(reader, failing.formatted("", "plain")));
+    assertThat(text(writer, failing.formatted("", "hunter"))).isEmpty();
+    assertThat(text(reader, failing.formatted("", "plain"))).isEmpty();
     await().until(() -> text(admin, "SELECT COUNT(*) FROM sys.errors").equals("6"));
 
     assertThat(text(live)).contains("shared1", "mine1", "plain1").doesNotContain("hunter");
@@ -279,6 +287,22 @@ class ReaderSecretsTest {
     assertThat(text(admin, "SELECT * FROM all_queries")).contains("mine", "hunter");
     assertThat(overview()).contains("mine1", "shared1");
     assertNothingLeaks();
+  }
+
+  private HttpServer echo(int status, Function<HttpExchange, String> answers) throws IOException {
+    HttpServer echo =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    echo.createContext(
+        "/",
+        exchange -> {
+          byte[] answer = answers.apply(exchange).getBytes(StandardCharsets.UTF_8);
+          exchange.sendResponseHeaders(status, answer.length);
+          exchange.getResponseBody().write(answer);
+          exchange.close();
+        });
+    echo.start();
+    resources.push(() -> echo.stop(0));
+    return echo;
   }
 
   private void assertNothingLeaks() throws Exception {
