@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -73,6 +74,32 @@ class EncodingPropertiesTest {
           .as("seed %d", seed)
           .isEqualTo(rows);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"HEADER=true", "HEADER=false", "DELIMITER=;"})
+  void aRowOfNullsIsNoBlankRow(String option) throws InterruptedException {
+    Fixture fixture = new Fixture(null, directory);
+    for (String declared : List.of("a STRING", "a STRING, b STRING, c STRING")) {
+      List<Field> columns = Types.parse(declared);
+      List<Object> nulls = Collections.nCopies(columns.size(), null);
+      List<List<Object>> rows = List.of(nulls, Collections.nCopies(columns.size(), "x"), nulls);
+      String file = "DATASOURCE=" + columns.size() + ".csv";
+      assertThat(throughFile(fixture, columns, rows, "TYPE=file", file, option)).isEqualTo(rows);
+    }
+  }
+
+  @Test
+  void aSpreadsheetsBlankRowsAreStillSkipped() {
+    Fixture fixture = new Fixture();
+    byte[] text = Fixture.bytes(",\n\"\",\"\"\n\"\"\n\n1,2\n");
+    assertThat(
+            Decoded.ofBytes(
+                    fixture.stream("a BIGINT, b BIGINT", "TYPE=memory", "FORMAT=delimited"),
+                    Decoded.EVERYTHING,
+                    List.of(text))
+                .values())
+        .containsExactly(List.of(1L, 2L));
   }
 
   @Test
@@ -171,7 +198,7 @@ class EncodingPropertiesTest {
     return Stream.concat(Stream.of(options), Stream.of(more)).toArray(String[]::new);
   }
 
-  /** Delimited text cannot tell empty text from NULL, or a row of NULLs from a blank line. */
+  /** Delimited text cannot tell empty text from NULL. */
   private static List<Object> flatRow(Random random) {
     List<Object> row =
         Arrays.asList(

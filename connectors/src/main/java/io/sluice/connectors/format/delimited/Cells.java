@@ -12,9 +12,12 @@ import java.util.List;
 
 /** Reads delimited text row by row. */
 final class Cells implements AutoCloseable {
-  private static final CsvFactory EXACT = new CsvFactory();
+  private static final CsvFactory EXACT =
+      CsvFactory.builder().enable(CsvParser.Feature.EMPTY_UNQUOTED_STRING_AS_NULL).build();
   private static final CsvFactory TRIMMING =
-      CsvFactory.builder().enable(CsvParser.Feature.TRIM_SPACES).build();
+      CsvFactory.builder()
+          .enable(CsvParser.Feature.TRIM_SPACES, CsvParser.Feature.EMPTY_UNQUOTED_STRING_AS_NULL)
+          .build();
 
   /** A cell can take one byte of a message, and far more of memory. */
   private static final int MOST_CELLS = 100_000;
@@ -44,16 +47,30 @@ final class Cells implements AutoCloseable {
 
   /** The next row that is not blank; empty at the end. */
   List<String> nextRow() throws IOException {
+    return nextRow(0);
+  }
+
+  /**
+   * As {@link #nextRow()}, but a row of so many empty cells counts if only its first is in quotes.
+   * A sink writes a row of NULLs so, and a spreadsheet quotes all cells of a blank row or none.
+   */
+  List<String> nextRow(int columns) throws IOException {
     try {
       while (parser.nextToken() != null) {
         List<String> row = new ArrayList<>();
-        while (parser.nextToken() == JsonToken.VALUE_STRING) {
+        boolean ofNulls = true;
+        for (JsonToken cell = parser.nextToken();
+            cell != null && cell.isScalarValue();
+            cell = parser.nextToken()) {
           if (row.size() == MOST_CELLS) {
             throw Payloads.reject("The row has more than " + MOST_CELLS + " values");
           }
-          row.add(parser.getText());
+          boolean bare = cell == JsonToken.VALUE_NULL;
+          String text = bare ? "" : parser.getText();
+          ofNulls &= text.isEmpty() && bare != row.isEmpty();
+          row.add(text);
         }
-        if (width(row) > 0) {
+        if (width(row) > 0 || (ofNulls && !row.isEmpty() && row.size() == columns)) {
           return row;
         }
       }

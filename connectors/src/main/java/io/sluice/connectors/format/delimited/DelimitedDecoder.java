@@ -100,7 +100,8 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
   }
 
   private void addRows(Cells cells, char delimiter) throws IOException {
-    for (List<String> row = cells.nextRow(); !row.isEmpty(); row = cells.nextRow()) {
+    int columns = dialect.hasHeader() ? header.size() : dialect.columns().size();
+    for (List<String> row = cells.nextRow(columns); !row.isEmpty(); row = cells.nextRow(columns)) {
       if (dialect.hasHeader()) {
         checkWidth(row, delimiter);
       }

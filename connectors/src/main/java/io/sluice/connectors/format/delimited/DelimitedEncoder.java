@@ -81,7 +81,8 @@ final class DelimitedEncoder implements Encoder {
       String text = spell(value);
       cells.add(needsQuotes(text) ? quote(text) : text);
     }
-    return cells.length() == 0 ? quote("") : cells.toString();
+    // With nothing but delimiters it would be skipped as a blank row.
+    return cells.length() < plain.size() ? quote("") + cells : cells.toString();
   }
 
   private String spell(@Nullable Object plain) {
