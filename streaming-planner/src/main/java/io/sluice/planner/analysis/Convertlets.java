@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import io.sluice.core.spi.DataType;
+import io.sluice.planner.function.FloatOperator;
 import io.sluice.planner.function.OuterReference;
+import io.sluice.planner.function.RandomOperator;
 import io.sluice.planner.function.SharedOperands;
 import io.sluice.planner.function.SubqueryOperator;
 import io.sluice.planner.function.UseOperator;
@@ -12,10 +14,13 @@ import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
@@ -28,6 +33,8 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlDatePartFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
@@ -59,6 +66,9 @@ final class Convertlets implements SqlRexConvertletTable {
           "WEEK",
           Duration.ofDays(7).toNanos());
 
+  /** By the position of the call, an object that all copies of the call share. */
+  private final IdentityHashMap<SqlParserPos, RandomOperator> randoms = new IdentityHashMap<>();
+
   private final Set<RexNode> converted = Sets.newIdentityHashSet();
 
   @Override
@@ -81,8 +91,20 @@ final class Convertlets implements SqlRexConvertletTable {
         || (part instanceof RexCall call && call.getOperator() instanceof SubqueryOperator);
   }
 
-  private static @Nullable SqlRexConvertlet convertletOf(SqlCall call) {
+  private @Nullable SqlRexConvertlet convertletOf(SqlCall call) {
     SqlRexConvertlet standard = StandardConvertletTable.INSTANCE.get(call);
+    if ((call.getOperator().equals(SqlStdOperatorTable.RAND) && call.operandCount() == 0)
+        || (call.getOperator().equals(SqlStdOperatorTable.RAND_INTEGER)
+            && call.operandCount() == 1)) {
+      return this::random;
+    }
+    if (call.getKind() == SqlKind.IS_DISTINCT_FROM
+        || call.getKind() == SqlKind.IS_NOT_DISTINCT_FROM) {
+      return (context, test) ->
+          areFloats(context, test)
+              ? distinctFloats(context, test)
+              : requireNonNull(standard).convertCall(context, test);
+    }
     if (call.getKind() == SqlKind.COALESCE || call.getKind() == SqlKind.ITEM) {
       return Convertlets::asWritten;
     }
@@ -100,7 +122,9 @@ final class Convertlets implements SqlRexConvertletTable {
       return (context, extreme) ->
           hasAnyOperand(context, extreme)
               ? extreme(context, extreme)
-              : requireNonNull(standard).convertCall(context, extreme);
+              : areFloats(context, extreme)
+                  ? extremeFloat(context, extreme)
+                  : requireNonNull(standard).convertCall(context, extreme);
     }
     if (call.getKind() == SqlKind.TIMESTAMP_DIFF
         && call.operand(0) instanceof SqlIntervalQualifier unit) {
@@ -134,6 +158,51 @@ final class Convertlets implements SqlRexConvertletTable {
             .anyMatch(type -> type != null && SluiceTypeFactory.isAny(type))
         && call.getKind() != SqlKind.IS_DISTINCT_FROM
         && call.getKind() != SqlKind.IS_NOT_DISTINCT_FROM;
+  }
+
+  private RexNode random(SqlRexContext context, SqlCall call) {
+    RexCall written = (RexCall) asWritten(context, call);
+    RandomOperator operator =
+        randoms.computeIfAbsent(
+            call.getParserPosition(), unused -> new RandomOperator(call.getOperator().getName()));
+    return context.getRexBuilder().makeCall(written.getType(), operator, written.getOperands());
+  }
+
+  /** Whether the operands are numbers that meet as FLOATs. */
+  private static boolean areFloats(SqlRexContext context, SqlCall call) {
+    List<RelDataType> types =
+        call.getOperandList().stream()
+            .map(context.getValidator()::getValidatedNodeTypeIfKnown)
+            .filter(Objects::nonNull)
+            .toList();
+    return types.size() == call.operandCount()
+        && types.stream().allMatch(SqlTypeUtil::isNumeric)
+        && types.stream().anyMatch(SqlTypeUtil::isApproximateNumeric);
+  }
+
+  private static RexNode distinctFloats(SqlRexContext context, SqlCall call) {
+    RexBuilder rex = context.getRexBuilder();
+    RelDataType type = SluiceTypeFactory.INSTANCE.toCalcite(DataType.BIGINT);
+    List<RexNode> sides =
+        call.getOperandList().stream()
+            .map(
+                side ->
+                    rex.makeCall(
+                        type, FloatOperator.IDENTITY, List.of(context.convertExpression(side))))
+            .toList();
+    return RelOptUtil.isDistinctFrom(
+        rex, sides.get(0), sides.get(1), call.getKind() == SqlKind.IS_NOT_DISTINCT_FROM);
+  }
+
+  private static RexNode extremeFloat(SqlRexContext context, SqlCall call) {
+    RelDataType type = context.getValidator().getValidatedNodeType(call);
+    FloatOperator operator =
+        call.getKind() == SqlKind.GREATEST ? FloatOperator.GREATEST : FloatOperator.LEAST;
+    return call.getOperandList().stream()
+        .map(context::convertExpression)
+        .reduce(
+            (left, right) -> context.getRexBuilder().makeCall(type, operator, List.of(left, right)))
+        .orElseThrow();
   }
 
   private static RexNode asWritten(SqlRexContext context, SqlCall call) {

@@ -189,7 +189,13 @@ final class SubqueryConverter extends SqlToRelConverter {
     }
     RelDataType type = board.getValidator().deriveType(board.scope, call);
     SubqueryOperator.Definition definition =
-        new SubqueryOperator.Definition(subquery.binding, rows, use, comparison, tested.size());
+        new SubqueryOperator.Definition(
+            subquery.binding,
+            rows,
+            use,
+            comparison,
+            comparison.getKind() == SqlKind.NOT_EQUALS || call.getKind() == SqlKind.ALL,
+            tested.size());
     return rexBuilder.makeCall(
         type,
         new SubqueryOperator(definition, type),

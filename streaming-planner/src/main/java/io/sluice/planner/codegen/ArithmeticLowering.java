@@ -108,6 +108,15 @@ record ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
       return sign(operator, strict(type(DataType.FLOAT), DynamicValues.class, method, left, right));
     }
     List<RexNode> operands = List.of(casts.use(left, common), casts.use(right, common));
+    if (common.kind() == TypeKind.FLOAT
+        && operands.get(0).equals(operands.get(1))
+        && (operator.getKind() == SqlKind.EQUALS || operator.getKind() == SqlKind.NOT_EQUALS)) {
+      // Calcite takes x = x for true, which it is not for a NaN.
+      RexNode equal = retyped(bool, SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, operands);
+      return operator.getKind() == SqlKind.EQUALS
+          ? equal
+          : retyped(bool, SqlStdOperatorTable.NOT, List.of(equal));
+    }
     if (common.kind() != TypeKind.ANY) {
       return retyped(bool, operator, operands);
     }

@@ -13,7 +13,9 @@ import io.sluice.planner.fragment.ConnectiveSpec;
 import io.sluice.planner.fragment.ListSpec;
 import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.function.FloatOperator;
 import io.sluice.planner.function.Placeholders;
+import io.sluice.planner.function.RandomOperator;
 import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.SharedOperands;
@@ -121,6 +123,10 @@ final class ExpressionLowering {
 
   Set<String> declarations() {
     return calls.declarations();
+  }
+
+  boolean draws() {
+    return calls.draws();
   }
 
   boolean makesValues() {
@@ -260,6 +266,22 @@ final class ExpressionLowering {
           "readTime",
           calls.constant(read.times()),
           RuntimeCalls.box(operands.get(0)));
+    }
+    if (operator instanceof RandomOperator random) {
+      List<RexNode> arguments = new ArrayList<>(calls.draw(random));
+      operands.forEach(bound -> arguments.add(casts.use(bound, DataType.INTEGER)));
+      return strict(
+          type,
+          RandomOperator.class,
+          operands.isEmpty() ? "fraction" : "below",
+          arguments.toArray(RexNode[]::new));
+    }
+    if (operator instanceof FloatOperator function) {
+      return strict(
+          type,
+          FloatOperator.class,
+          function.method(),
+          operands.stream().map(one -> casts.cast(one, DataType.FLOAT)).toArray(RexNode[]::new));
     }
     if (operator instanceof UseOperator) {
       return casts.use(operands.get(0), SluiceTypeFactory.toSluice(type));

@@ -50,6 +50,7 @@ final class Fragmenter {
         final io.sluice.planner.runtime.RowProgram program = current.program;
         final long[] starts = current.starts;
         final int row = current.number;
+        final long seed = current.seed;
         %s
         %s
       }

@@ -195,6 +195,10 @@ final class LoopWriter {
 
   ProgramSource source() {
     lowering.declarations().forEach(writer::declare);
+    if (lowering.draws()) {
+      body.insert(
+          0, "final long seed = java.util.concurrent.ThreadLocalRandom.current().nextLong();\n");
+    }
     // A loop over numbers alone is quick, and a yield point would keep it from being unrolled.
     boolean yields = writer.readsObjects() || lowering.makesValues();
     return new ProgramSource(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.function.RandomOperator;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.PerProgram;
 import io.sluice.planner.runtime.RowProgram;
@@ -13,8 +14,10 @@ import io.sluice.planner.types.SluiceTypeFactory;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -96,6 +99,7 @@ final class RuntimeCalls {
   private final boolean inOneLoop;
   private final Map<Object, Integer> constants = new LinkedHashMap<>();
   private final Set<String> declarations = new LinkedHashSet<>();
+  private final Map<RandomOperator, Integer> draws = new HashMap<>();
   private boolean makesValues;
 
   /** Only code that is all {@code inOneLoop} has {@link #declarations}. */
@@ -214,6 +218,24 @@ final class RuntimeCalls {
         NullPolicy.NONE,
         List.of(),
         operands -> Expressions.call(clock, "getAsLong"));
+  }
+
+  /** Whether any code reads the row's {@code seed}. */
+  boolean draws() {
+    return !draws.isEmpty();
+  }
+
+  /** The row's seed, and the number of this draw from it. */
+  List<RexNode> draw(RandomOperator random) {
+    return List.of(
+        inline(
+            "seed",
+            notNull(type(DataType.BIGINT)),
+            NullPolicy.NONE,
+            List.of(),
+            operands -> Expressions.parameter(long.class, "seed")),
+        REX.makeExactLiteral(
+            BigDecimal.valueOf(draws.computeIfAbsent(random, unused -> draws.size()))));
   }
 
   static RexNode rowtime() {

@@ -10,6 +10,9 @@ public final class CurrentRow {
   public long[] starts = {};
   public int number;
 
+  /** What the row's random numbers follow from. */
+  public long seed;
+
   /** Counts the rows of all batches, from 1. */
   long serial;
 

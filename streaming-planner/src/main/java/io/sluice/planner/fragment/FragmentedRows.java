@@ -7,6 +7,7 @@ import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.RowProgram;
 import java.io.Serializable;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Filters and computes one row at a time with the fragments among a program's constants. */
 public final class FragmentedRows {
@@ -43,6 +44,7 @@ public final class FragmentedRows {
     current.inputs = inputs;
     current.starts = starts;
     current.number = row;
+    current.seed = ThreadLocalRandom.current().nextLong();
     current.serial++;
     for (Fragment condition : conditions) {
       if (!(condition.valueAt(current) instanceof Boolean passes && passes)) {

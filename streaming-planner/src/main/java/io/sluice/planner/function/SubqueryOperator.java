@@ -18,9 +18,19 @@ public final class SubqueryOperator extends VaryingOperator {
     SOME
   }
 
-  /** The {@code comparison} and the {@code testedCount} values belong to SOME. */
+  /**
+   * The {@code comparison} and the {@code testedCount} values belong to SOME.
+   *
+   * @param holdsForNan whether the comparison is one that a NaN passes: {@code <>}, or the negation
+   *     of an order
+   */
   public record Definition(
-      int binding, RelNode query, Use use, SqlOperator comparison, int testedCount) {}
+      int binding,
+      RelNode query,
+      Use use,
+      SqlOperator comparison,
+      boolean holdsForNan,
+      int testedCount) {}
 
   private final Definition definition;
 

@@ -60,12 +60,12 @@ record FinitePairs(
     Side right = side(rightRows, predicates.onRight(), Expressions.after(read, width), windowed);
     List<RexNode> rest = new ArrayList<>(predicates.onPairs());
     for (JoinPredicates.Equality equality : predicates.equalities()) {
-      rest.remove(equality.whole());
-      add(
-          JoinKeys.ofFinite(
-              left.rows.resolve(equality.left()), right.rows.resolve(equality.right())),
-          left,
-          right);
+      RexNode first = left.rows.resolve(equality.left());
+      RexNode second = right.rows.resolve(equality.right());
+      if (!new JoinKeys(first, second).mayBothBeNan()) {
+        rest.remove(equality.whole());
+      }
+      add(JoinKeys.ofFinite(first, second), left, right);
     }
     for (RexNode condition : rest) {
       Optional.ofNullable(NullSafeEquality.in(condition))
@@ -132,8 +132,8 @@ record FinitePairs(
   private static HashJoin.Nearest nearest(RexCall comparison, Side left, Side right) {
     JoinKeys values = keysOf(comparison, left, right);
     return new HashJoin.Nearest(
-        left.inputs.add(values.left()),
-        right.inputs.add(values.right()),
+        left.inputs.add(Expressions.withoutNan(values.left())),
+        right.inputs.add(Expressions.withoutNan(values.right())),
         comparison.isA(EnumSet.of(SqlKind.LESS_THAN, SqlKind.LESS_THAN_OR_EQUAL)),
         comparison.isA(EnumSet.of(SqlKind.LESS_THAN_OR_EQUAL, SqlKind.GREATER_THAN_OR_EQUAL)));
   }

@@ -49,6 +49,11 @@ record JoinKeys(RexNode left, RexNode right) {
     return new JoinKeys(left, right).map(side -> Expressions.cast(side, type));
   }
 
+  /** Whether both may be NaN. A hash table takes two of those for equal, and {@code =} does not. */
+  boolean mayBothBeNan() {
+    return Expressions.mayBeNan(left) && Expressions.mayBeNan(right);
+  }
+
   /** Keys that are equal where these are, and where both are NULL. None for a nested type. */
   List<JoinKeys> withNulls() {
     DataType type = SluiceTypeFactory.toSluice(left.getType());

@@ -25,9 +25,11 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the join of two relations of which neither is a lookup table. */
@@ -147,12 +149,20 @@ final class JoinTranslator {
       List<Integer> rightKeys = new ArrayList<>();
       List<RexNode> rest = new ArrayList<>(predicates.onPairs());
       rest.removeAll(met);
+      List<RexNode> keyTests = new ArrayList<>();
       for (JoinPredicates.Equality equality : predicates.equalities()) {
         if (rest.remove(equality.whole())) {
-          JoinKeys keys =
-              JoinKeys.of(leftRows.resolve(equality.left()), rightRows.resolve(equality.right()));
+          JoinKeys written =
+              new JoinKeys(leftRows.resolve(equality.left()), rightRows.resolve(equality.right()));
+          JoinKeys keys = JoinKeys.of(written.left(), written.right());
           leftKeys.add(leftInputs.add(keys.left()));
           rightKeys.add(rightInputs.add(keys.right()));
+          if (written.mayBothBeNan()) {
+            // It reads the key's own column, so that the join holds no other.
+            keyTests.add(
+                Expressions.equalsItself(
+                    new RexInputRef(Util.last(leftKeys), keys.left().getType())));
+          }
         }
       }
       ImmutableBitSet used = needed.union(Expressions.inputsOf(rest));
@@ -174,7 +184,10 @@ final class JoinTranslator {
               right.fields(),
               leftKeys,
               rightKeys,
-              condition(Expressions.resolve(rest, columns), left.fields(), right.fields()));
+              condition(
+                  Expressions.concat(keyTests, Expressions.resolve(rest, columns)),
+                  left.fields(),
+                  right.fields()));
     }
 
     Relation result(OperatorSpec operator, UnaryOperator<ColumnRole> newRole, Traits traits) {

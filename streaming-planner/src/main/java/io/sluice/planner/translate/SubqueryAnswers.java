@@ -8,6 +8,7 @@ import io.sluice.planner.finite.LimitRows;
 import io.sluice.planner.finite.Membership;
 import io.sluice.planner.finite.Subquery;
 import io.sluice.planner.function.SubqueryOperator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexBuilder;
@@ -43,11 +44,12 @@ record SubqueryAnswers(
           case ARRAY -> summary(inner.compute(value), AggregateCall.of(AggregateKind.COLLECT, 0));
           case SOME ->
               summary(
-                  inner.compute(value),
+                  inner.compute(List.of(value.get(0), Expressions.withoutNan(value.get(0)))),
                   AggregateCall.of(AggregateKind.COUNT),
                   AggregateCall.of(AggregateKind.COUNT, 0),
-                  AggregateCall.of(AggregateKind.MIN, 0),
-                  AggregateCall.of(AggregateKind.MAX, 0));
+                  AggregateCall.of(AggregateKind.COUNT, 1),
+                  AggregateCall.of(AggregateKind.MIN, 1),
+                  AggregateCall.of(AggregateKind.MAX, 1));
         };
     return new SubqueryAnswers(definition, rows, tested);
   }
@@ -68,25 +70,50 @@ record SubqueryAnswers(
       return Expressions.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, added.get(0));
     }
     return definition.use() == SubqueryOperator.Use.SOME && !isMembership(definition)
-        ? holdsForSome(keys.get(0), added.get(0), added.get(1), added.get(2), added.get(3))
+        ? holdsForSome(keys.get(0), added)
         : added.get(0);
   }
 
-  /** If it holds for any value, then for the least or the greatest. A NULL might be one too. */
-  private RexNode holdsForSome(
-      RexNode value, RexNode rowCount, RexNode valueCount, RexNode least, RexNode greatest) {
+  /**
+   * If it holds for any value, then for the least, the greatest or a NaN. A NULL might be one too.
+   */
+  private RexNode holdsForSome(RexNode value, List<RexNode> summary) {
     RexBuilder rex = Expressions.REX;
-    RexNode unknown =
+    RexNode rowCount = summary.get(0);
+    RexNode valueCount = summary.get(1);
+    RexNode orderedCount = summary.get(2);
+    RexNode anyOrdered =
+        rex.makeCall(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, orderedCount, Expressions.ONE);
+    List<RexNode> ways = new ArrayList<>();
+    for (RexNode extreme : summary.subList(3, 5)) {
+      ways.add(
+          rex.makeCall(
+              SqlStdOperatorTable.AND,
+              anyOrdered,
+              rex.makeCall(definition.comparison(), value, extreme)));
+    }
+    RexNode anyNan = rex.makeCall(SqlStdOperatorTable.GREATER_THAN, valueCount, orderedCount);
+    RexNode present = rex.makeCall(SqlStdOperatorTable.IS_NOT_NULL, value);
+    ways.add(
+        rex.makeCall(
+            SqlStdOperatorTable.AND,
+            anyNan,
+            Expressions.onlyIf(present, rex.makeLiteral(definition.holdsForNan()))));
+    if (definition.holdsForNan()) {
+      ways.add(
+          rex.makeCall(
+              SqlStdOperatorTable.AND,
+              anyOrdered,
+              rex.makeCall(SqlStdOperatorTable.NOT, Expressions.equalsItself(value))));
+    }
+    ways.add(
         Expressions.onlyIf(
-            rex.makeCall(SqlStdOperatorTable.EQUALS, rowCount, valueCount), rex.makeLiteral(false));
+            rex.makeCall(SqlStdOperatorTable.EQUALS, rowCount, valueCount),
+            rex.makeLiteral(false)));
     return rex.makeCall(
         SqlStdOperatorTable.AND,
         rex.makeCall(SqlStdOperatorTable.GREATER_THAN_OR_EQUAL, rowCount, Expressions.ONE),
-        rex.makeCall(
-            SqlStdOperatorTable.OR,
-            rex.makeCall(definition.comparison(), value, least),
-            rex.makeCall(definition.comparison(), value, greatest),
-            unknown));
+        rex.makeCall(SqlStdOperatorTable.OR, ways));
   }
 
   private static RowSource.Planned summary(RowSource.Planned rows, AggregateCall... calls) {

@@ -1,0 +1,44 @@
+package io.sluice.planner.function;
+
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One RAND or RAND_INTEGER with no seed, as it is written. It equals no other, so two are never
+ * computed as one. Its value follows from a seed of the row, so the copies that BETWEEN or a simple
+ * CASE makes of it agree.
+ */
+public final class RandomOperator extends ResolvedOperator {
+  public RandomOperator(String name) {
+    super(name);
+  }
+
+  /** The {@code draw} tells the random numbers of one row apart. */
+  public static double fraction(long seed, int draw) {
+    return new SplittableRandom(seed + draw).nextDouble();
+  }
+
+  public static int below(long seed, int draw, int bound) {
+    return new SplittableRandom(seed + draw).nextInt(bound);
+  }
+
+  @Override
+  public boolean isDeterministic() {
+    return false;
+  }
+
+  @Override
+  public boolean isDynamicFunction() {
+    return true;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
+  @Override
+  public int hashCode() {
+    return System.identityHashCode(this);
+  }
+}

@@ -1,0 +1,33 @@
+package io.sluice.tck.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.sql.SQLException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Each RAND that is written is one draw for each row. No check here fails by chance once in 10^9.
+ */
+class RandomNumbersTest {
+  private static final String ROWS =
+      "(VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9) a(x), (VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9) b(y),"
+          + " (VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9) c(z)";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "SELECT 1 FROM (SELECT RAND() AS p, RAND() AS q FROM %s) WHERE p = q; 0; 0",
+        "SELECT 1 FROM %s WHERE RAND_INTEGER(2) = RAND_INTEGER(2); 380; 620",
+        "SELECT 1 FROM (SELECT * FROM %s WHERE RAND() < 0.5) WHERE RAND() < 0.5; 150; 350",
+        "SELECT 1 FROM %s WHERE RAND() BETWEEN 0.6 AND 0.4; 0; 0",
+        "SELECT v FROM (SELECT CASE RAND_INTEGER(2) WHEN 0 THEN 1 WHEN 1 THEN 2 END AS v FROM %s)"
+            + " WHERE v IS NULL; 0; 0"
+      })
+  void drawsAreIndependentAndCopiesAgree(String query, int fewest, int most) throws SQLException {
+    try (Database database = new Database()) {
+      assertThat(database.rows(query.formatted(ROWS))).hasSizeBetween(fewest, most);
+    }
+  }
+}
