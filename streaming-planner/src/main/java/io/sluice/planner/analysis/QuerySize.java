@@ -94,6 +94,11 @@ public final class QuerySize {
         PlanningLimit.ARGUMENTS.check(call.operandCount());
       }
       call.getOperandList().forEach(operand -> walk(operand, depth + 1));
+      if ((call.getKind() == SqlKind.IN || call.getKind() == SqlKind.NOT_IN)
+          && call.operand(1) instanceof SqlNodeList values) {
+        // Each value becomes a comparison with a copy of what is tested.
+        add(values.size() * textOf(call.operand(0)));
+      }
     } else if (node != null) {
       add(1);
     }

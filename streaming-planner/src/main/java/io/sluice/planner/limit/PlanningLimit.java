@@ -6,7 +6,7 @@ import java.util.Locale;
 
 /** The fixed limits on the size of a statement. */
 public enum PlanningLimit {
-  /** Planning holds up to 1 KB for a term. */
+  /** Planning holds up to about 700 bytes for a term. */
   TERMS(
       Math.max(100_000, 100_000 * Runtime.getRuntime().maxMemory() / (256 << 20)),
       "terms in a statement, with its views and WITH queries written out wherever they are named",
@@ -16,7 +16,7 @@ public enum PlanningLimit {
   ARGUMENTS(500, "arguments of a function", "nest several calls"),
   GROUPING_SETS(4_096, "grouping sets", "name those that you need with GROUPING SETS"),
   JOINS(200, "joins in a FROM", "join some of them in a subquery"),
-  PLAN_DEPTH(500, "operators that feed each other", "keep a part in a materialized view");
+  PLAN_DEPTH(320, "operators that feed each other", "keep a part in a materialized view");
 
   private final long most;
   private final String what;

@@ -2,8 +2,10 @@ package io.sluice.planner.parser;
 
 import static io.sluice.planner.parser.generated.SluiceParserConstants.DQID;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.EOF;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.INSERT;
 
 import io.sluice.planner.limit.Planning;
+import io.sluice.planner.limit.PlanningLimit;
 import io.sluice.planner.parser.generated.SimpleCharStream;
 import io.sluice.planner.parser.generated.SluiceParserTokenManager;
 import io.sluice.planner.parser.generated.Token;
@@ -16,6 +18,8 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Reads all tokens before parsing starts, so that each can be judged by its neighbours. */
 final class Lexer {
+  private static final int MOST_TOKENS_PER_TERM = 3;
+
   private Lexer() {}
 
   /** The tokens of the text, the last of which marks its end. */
@@ -29,6 +33,10 @@ final class Lexer {
         Planning.check();
         token = lexer.getNextToken();
         tokens.add(token);
+        // The rows of an INSERT are not planned together.
+        if (tokens.get(0).kind != INSERT) {
+          PlanningLimit.TERMS.check(tokens.size() / MOST_TOKENS_PER_TERM);
+        }
       } while (token.kind != EOF);
     } catch (TokenMgrError e) {
       throw SqlText.syntaxError(
