@@ -21,7 +21,7 @@ final class FragmentedLoop {
   private static final String CLASS_BODY =
       LoopWriter.classBody(
           "private %s rows;".formatted(FragmentedRows.class.getName()),
-          "if (rows == null) rows = new %s(this, constants);"
+          "if (rows == null) rows = new %s(this, stampClock, constants);"
               .formatted(FragmentedRows.class.getName()),
           true,
           "if (!rows.compute(inputs, starts, row, outputs, count)) continue;",

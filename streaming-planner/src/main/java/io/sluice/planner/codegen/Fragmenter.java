@@ -51,6 +51,7 @@ final class Fragmenter {
         final long[] starts = current.starts;
         final int row = current.number;
         final long seed = current.seed;
+        final java.util.function.LongSupplier stampClock = current.stampClock;
         %s
         %s
       }

@@ -2,10 +2,12 @@ package io.sluice.planner.fragment;
 
 import io.sluice.core.batch.Column;
 import io.sluice.planner.runtime.RowProgram;
+import java.util.function.LongSupplier;
 
 /** The row that the fragments of one program are computing. Generated code reads its fields. */
 public final class CurrentRow {
   public final RowProgram program;
+  public final LongSupplier stampClock;
   public Column[] inputs = {};
   public long[] starts = {};
   public int number;
@@ -16,7 +18,8 @@ public final class CurrentRow {
   /** Counts the rows of all batches, from 1. */
   long serial;
 
-  CurrentRow(RowProgram program) {
+  CurrentRow(RowProgram program, LongSupplier stampClock) {
+    this.stampClock = stampClock;
     this.program = program;
   }
 }

@@ -8,6 +8,7 @@ import io.sluice.planner.runtime.RowProgram;
 import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongSupplier;
 
 /** Filters and computes one row at a time with the fragments among a program's constants. */
 public final class FragmentedRows {
@@ -24,8 +25,8 @@ public final class FragmentedRows {
   private final Fragment[] values;
   private final int[] columns;
 
-  public FragmentedRows(RowProgram program, Object[] given) {
-    current = new CurrentRow(program);
+  public FragmentedRows(RowProgram program, LongSupplier stampClock, Object[] given) {
+    current = new CurrentRow(program, stampClock);
     Object[] constants = given.clone();
     for (int index = 0; index < constants.length; index++) {
       if (constants[index] instanceof FragmentSpec fragment) {

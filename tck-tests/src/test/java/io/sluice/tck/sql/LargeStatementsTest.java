@@ -46,6 +46,19 @@ class LargeStatementsTest {
   }
 
   @Test
+  void aLargeExpressionOfAViewReadsTheClock() throws SQLException {
+    try (Database database = new Database()) {
+      database.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW m AS SELECT %s AS label, NOW() AS stamp FROM t"
+              .formatted(LABEL),
+          "INSERT INTO t VALUES (1, '')");
+
+      database.awaitRows("SELECT label FROM m WHERE stamp > TIMESTAMP '2020-01-01 00:00:00'", "v1");
+    }
+  }
+
+  @Test
   void aWindowIsGroupedByALongCase() throws SQLException {
     try (Database database = new Database()) {
       database.run("CREATE STREAM e (n BIGINT, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts')");
