@@ -22,6 +22,11 @@ public interface Operator {
     return NO_DEADLINE;
   }
 
+  /** As {@link #deadline}, less the endless windows that only open edges reach into. */
+  default long closingDeadline() {
+    return deadline();
+  }
+
   /**
    * The lowest CTI at the input with which this operator passes on {@code outputCti}, or {@link
    * #NO_DEADLINE}. It turns the deadline of an operator further down into the source's time.

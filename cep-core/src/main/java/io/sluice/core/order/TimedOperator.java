@@ -131,10 +131,13 @@ public abstract class TimedOperator extends SingleInputOperator implements State
 
   @Override
   public final long deadline() {
+    return Math.min(ownDeadline(), releaseDeadline());
+  }
+
+  /** As {@link #deadline}, for the events that wait for the CTI. */
+  protected final long releaseDeadline() {
     long earliest = waiting.earliest();
-    return Math.min(
-        ownDeadline(),
-        release == Release.PASSED && earliest != NO_DEADLINE ? earliest + 1 : earliest);
+    return release == Release.PASSED && earliest != NO_DEADLINE ? earliest + 1 : earliest;
   }
 
   @Override

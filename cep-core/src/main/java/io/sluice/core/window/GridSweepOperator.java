@@ -116,6 +116,13 @@ final class GridSweepOperator extends WindowOperator {
   }
 
   @Override
+  public long closingDeadline() {
+    return events.size() > 0 && lifetimes.areOnlyOpenFrom(grid.start(window))
+        ? releaseDeadline()
+        : deadline();
+  }
+
+  @Override
   protected long ownBytes() {
     return lifetimes.bytes();
   }

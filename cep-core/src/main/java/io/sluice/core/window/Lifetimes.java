@@ -73,6 +73,11 @@ final class Lifetimes {
     return ending.earliest();
   }
 
+  /** Whether all events are open edges, and none has begun or ended at this time or later. */
+  boolean areOnlyOpenFrom(long time) {
+    return latest < time && earliestEnd() == Operator.NO_DEADLINE;
+  }
+
   /** Lets the events leave that end at or before the time. */
   void leaveBy(long time) {
     while (ending.isDue(time)) {

@@ -28,8 +28,7 @@ public final class Catalog implements StreamCatalog {
   private final BaseStream errors;
   private final NavigableMap<ObjectName, CatalogEntry> entries;
 
-  /** Views that are being built to replace those of their names. They are never stored. */
-  private final List<CatalogEntry> successors;
+  private final List<Successor> successors;
 
   // Each part of the engine asks for these at each change.
   private final Supplier<Set<Long>> ids =
@@ -48,7 +47,7 @@ public final class Catalog implements StreamCatalog {
   private Catalog(
       BaseStream errors,
       NavigableMap<ObjectName, CatalogEntry> entries,
-      List<CatalogEntry> successors) {
+      List<Successor> successors) {
     this.errors = errors;
     this.entries = entries;
     this.successors = successors;
@@ -113,7 +112,7 @@ public final class Catalog implements StreamCatalog {
     return Collections.unmodifiableCollection(entries.values());
   }
 
-  public List<CatalogEntry> successors() {
+  public List<Successor> successors() {
     return successors;
   }
 
@@ -208,18 +207,21 @@ public final class Catalog implements StreamCatalog {
             errors,
             new TreeMap<>(entries),
             successors.stream()
-                .filter(next -> !next.name().equals(name) && !next.pins().read().contains(name))
+                .filter(
+                    next ->
+                        !next.entry().name().equals(name)
+                            && !next.entry().pins().read().contains(name))
                 .toList());
     changed.entries.remove(name);
     return changed;
   }
 
-  Catalog withSuccessors(List<CatalogEntry> all) {
+  Catalog withSuccessors(List<Successor> all) {
     return new Catalog(errors, entries, List.copyOf(all));
   }
 
   private Stream<CatalogEntry> withSuccessors() {
-    return Stream.concat(entries.values().stream(), successors.stream());
+    return Stream.concat(entries.values().stream(), successors.stream().map(Successor::entry));
   }
 
   private void addDependents(ObjectName name, Set<ObjectName> visited, List<CatalogEntry> found) {

@@ -199,10 +199,10 @@ public final class CatalogEditor {
   /** Views are rebuilt beside the old ones, with no lock held, and then take their places. */
   private void replace(
       ObjectName name, Function<CatalogEntry, Statement.Create> edit, boolean alters) {
-    List<CatalogEntry> successors = new ArrayList<>();
+    List<Successor> successors = new ArrayList<>();
     try {
       while (!tryReplace(name, edit, alters, successors)) {
-        successors.forEach(machinery::awaitBuilt);
+        successors.forEach(next -> machinery.awaitBuilt(next.entry()));
       }
     } finally {
       removeSuccessors(successors);
@@ -214,7 +214,7 @@ public final class CatalogEditor {
       ObjectName name,
       Function<CatalogEntry, Statement.Create> edit,
       boolean alters,
-      List<CatalogEntry> successors) {
+      List<Successor> successors) {
     CatalogEntry existing = current.require(name);
     if (!alters || name.kind() == ObjectKind.VIEW) {
       requireKind(existing, name);
@@ -222,7 +222,7 @@ public final class CatalogEditor {
     Statement.Create statement = edit.apply(existing);
     Replacement replacement = replacement(alters);
     replacement.plan(existing, statement);
-    List<CatalogEntry> toBuild = except(replacement.toBuildFirst(), successors);
+    List<Successor> toBuild = except(replacement.toBuildFirst(), successors);
     if (!toBuild.isEmpty()) {
       successors.addAll(toBuild);
       commit(
@@ -230,7 +230,7 @@ public final class CatalogEditor {
               Stream.concat(except(current.successors(), toBuild).stream(), toBuild.stream())
                   .toList()));
       // History may have lost events before they took their places in it.
-      toBuild.forEach(replacement::requireRebuildable);
+      toBuild.forEach(next -> replacement.requireRebuildable(next.entry()));
       return false;
     }
     commit(replacement);
@@ -246,9 +246,9 @@ public final class CatalogEditor {
     return true;
   }
 
-  private static List<CatalogEntry> except(List<CatalogEntry> some, List<CatalogEntry> others) {
+  private static List<Successor> except(List<Successor> some, List<Successor> others) {
     return some.stream()
-        .filter(entry -> others.stream().noneMatch(other -> other.id() == entry.id()))
+        .filter(next -> others.stream().noneMatch(other -> other.entry().id() == next.entry().id()))
         .toList();
   }
 
@@ -258,8 +258,8 @@ public final class CatalogEditor {
         : !Replacement.isSameText(before, after.statement());
   }
 
-  private synchronized void removeSuccessors(List<CatalogEntry> unwanted) {
-    List<CatalogEntry> left = except(current.successors(), unwanted);
+  private synchronized void removeSuccessors(List<Successor> unwanted) {
+    List<Successor> left = except(current.successors(), unwanted);
     if (left.size() < current.successors().size()) {
       commit(current.withSuccessors(left));
     }

@@ -1,6 +1,7 @@
 package io.sluice.engine.catalog;
 
 import com.google.common.collect.Streams;
+import io.sluice.connectors.binding.SinkBinding;
 import io.sluice.core.lookup.LookupSpec;
 import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.Field;
@@ -26,15 +27,10 @@ public record Durable(
   /** Whether the two give the same rows, whatever they call their columns. */
   boolean meansTheSameAs(Durable other) {
     return PlanMeaning.of(blueprint.plan()).equals(PlanMeaning.of(other.blueprint.plan()))
-        && canGoOnFrom(other);
+        && misfit(other).isEmpty();
   }
 
-  /** Whether it can take over all the state of an earlier definition that has the same inputs. */
-  public boolean canGoOnFrom(Durable earlier) {
-    return misfit(earlier).isEmpty();
-  }
-
-  /** Why it cannot. */
+  /** Why it cannot take over all the state of an earlier definition that has the same inputs. */
   public Optional<String> misfit(Durable earlier) {
     Optional<String> misfit =
         cluster.isPresent() && earlier.cluster.isPresent()
@@ -101,5 +97,14 @@ public record Durable(
 
   public List<Field> columns() {
     return blueprint.plan().columns();
+  }
+
+  /** Whether its target is a sink with a key, in which a row takes the place of an earlier one. */
+  public boolean writesByKey(Catalog catalog) {
+    return target
+        .filter(
+            name ->
+                catalog.require(name).definition() instanceof SinkBinding sink && sink.isKeyed())
+        .isPresent();
   }
 }

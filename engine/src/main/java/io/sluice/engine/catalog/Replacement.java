@@ -4,7 +4,6 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.circuit.ViewLayout;
 import io.sluice.engine.journal.Retention;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
@@ -75,21 +74,18 @@ final class Replacement {
     return handovers;
   }
 
-  /** The new views that can be built while the old ones are still read. */
-  List<CatalogEntry> toBuildFirst() {
+  /** The new views that can be built now, while the old ones are still read. Others may follow. */
+  List<Successor> toBuildFirst() {
     return rebuilt.stream()
-        .filter(view -> view.pins().read().stream().allMatch(this::isReadAsBefore))
+        .filter(view -> view.pins().read().stream().map(after::require).allMatch(this::canBeRead))
+        .map(view -> new Successor(view, after.restrictedTo(view.uses())))
         .toList();
   }
 
-  private boolean isReadAsBefore(ObjectName name) {
-    CatalogEntry now = after.require(name);
-    CatalogEntry earlier = before.require(name);
-    if (now.definition() instanceof Durable) {
-      return now.id() == earlier.id();
-    }
-    return now.definition() instanceof StreamSchema
-        || now.definition().equals(earlier.definition());
+  /** Whether its events or rows are there before the change is made. */
+  private boolean canBeRead(CatalogEntry input) {
+    return before.ids().contains(input.id())
+        || !(input.isDurable() || input.definition() instanceof BaseStream);
   }
 
   private CatalogEntry follow(CatalogEntry old, Statement.Create statement, boolean isNamed) {
@@ -175,7 +171,7 @@ final class Replacement {
   void requireRebuildable(CatalogEntry view) {
     CatalogEntry old = before.require(view.name());
     Optional<String> obstacle =
-        before.successors().stream().anyMatch(next -> next.id() == view.id())
+        before.successors().stream().anyMatch(next -> next.entry().id() == view.id())
             ? Optional.empty()
             : kept.whyNotRebuildable(old, before);
     if (obstacle.isPresent()) {
@@ -188,7 +184,7 @@ final class Replacement {
 
   private boolean goesOn(CatalogEntry old, Durable running, CatalogEntry entry) {
     Durable view = durable(entry);
-    if (!hasSameInputs(running) || !view.meansTheSameAs(running)) {
+    if (!hasSameInputs(running, before) || !view.meansTheSameAs(running)) {
       return false;
     }
     requireSameTables(running, view);
@@ -200,13 +196,17 @@ final class Replacement {
 
   /** With the id of one that has been built for this very definition. */
   private CatalogEntry successorOf(CatalogEntry old, Statement.Create statement) {
-    Optional<CatalogEntry> built =
-        before.successors().stream().filter(next -> next.name().equals(old.name())).findAny();
+    Successor built =
+        before.successors().stream()
+            .filter(next -> next.entry().name().equals(old.name()))
+            .findAny()
+            .orElse(null);
     CatalogEntry entry =
-        define(old, built.map(CatalogEntry::id).orElseGet(newIds::getAsLong), statement, Pins.NONE);
-    if (built.isPresent()
-        && !(isSameText(built.get(), statement)
-            && durable(entry).meansTheSameAs(durable(built.get())))) {
+        define(old, built == null ? newIds.getAsLong() : built.entry().id(), statement, Pins.NONE);
+    if (built != null
+        && !(isSameText(built.entry(), statement)
+            && durable(entry).meansTheSameAs(durable(built.entry()))
+            && hasSameInputs(durable(entry), built.inputs()))) {
       throw new SluiceException(
           ErrorCode.OBJECT_IN_USE,
           "The " + old.name() + " is being rebuilt for another statement; wait for that to end");
@@ -217,7 +217,7 @@ final class Replacement {
   private CatalogEntry followQuery(
       CatalogEntry old, Durable running, Statement.Create statement, boolean isNamed) {
     Optional<CatalogEntry> pinned = tryPinned(old, statement);
-    boolean sameInputs = hasSameInputs(running);
+    boolean sameInputs = hasSameInputs(running, before);
     boolean sameRows =
         sameInputs && pinned.filter(entry -> durable(entry).meansTheSameAs(running)).isPresent();
     Pins pins = sameRows || (!isNamed && pinned.isPresent()) ? pinsFor(old, statement) : Pins.NONE;
@@ -252,7 +252,13 @@ final class Replacement {
         && query.inputs().stream().anyMatch(input -> after.require(input).isDurable())) {
       entry = define(old, newIds.getAsLong(), statement, pins);
     }
-    handovers.add(new Handover(old, entry, misfit));
+    boolean outdatesTable =
+        query.writesByKey(after)
+            && query.blueprint().plan().changing()
+            && !(sameRows
+                && query.target().equals(running.target())
+                && query.columns().equals(running.columns()));
+    handovers.add(new Handover(old, entry, misfit, outdatesTable));
     return entry;
   }
 
@@ -282,9 +288,9 @@ final class Replacement {
         : old.pins();
   }
 
-  private boolean hasSameInputs(Durable running) {
-    return running.inputs().stream()
-        .allMatch(input -> after.require(input).id() == before.require(input).id());
+  private boolean hasSameInputs(Durable reader, Catalog earlier) {
+    return reader.inputs().stream()
+        .allMatch(input -> after.require(input).id() == earlier.require(input).id());
   }
 
   /** Such a view loses nothing by reading its files again, and they may have changed. */

@@ -214,14 +214,16 @@ public final class Circuit {
     if (blueprint.plan().time().columns().isEmpty() || isAtEnd()) {
       return TimeGate.NO_CTI;
     }
-    if (usesTime) {
-      return resultCti;
-    }
+    return usesTime ? resultCti : lowestCti();
+  }
+
+  /** Of the inputs that have not ended; with none, {@link TimeGate#NO_CTI}. */
+  public long lowestCti() {
     long lowest = Long.MAX_VALUE;
     for (Port port : ports) {
       lowest = port.atEnd ? lowest : Math.min(lowest, port.ctiSinceEnd);
     }
-    return lowest;
+    return lowest == Long.MAX_VALUE ? TimeGate.NO_CTI : lowest;
   }
 
   /**

@@ -31,7 +31,6 @@ import java.util.stream.Stream;
  * @param changes for a view, where the journal of its own changes ended, if it had one
  * @param state empty for a circuit that has seen nothing, which fits any plan
  * @param tables those of the state, by their ids. They and the first rows are closed with it.
- * @param givenThrough the last entry whose rows an earlier definition of a standing query has given
  * @param isDraft whether it was saved before the query began, and so lacks the inputs that are new
  */
 public record Checkpoint(
@@ -40,30 +39,31 @@ public record Checkpoint(
     Optional<Mark> changes,
     List<byte[]> state,
     Map<String, TableSnapshot> tables,
-    long givenThrough,
+    Written written,
     boolean isDraft)
     implements AutoCloseable {
   private static final int FORMAT = 2;
 
+  /** For a query that may have written rows of any entry so far. */
   public Checkpoint(
       CircuitLayout layout,
       List<Input> inputs,
       Optional<Mark> changes,
       List<byte[]> state,
       Map<String, TableSnapshot> tables) {
-    this(layout, inputs, changes, state, tables, 0, false);
+    this(
+        layout,
+        inputs,
+        changes,
+        state,
+        tables,
+        new Written(Long.MIN_VALUE, lastEntryOf(inputs.stream().map(Input::mark).toList())),
+        false);
   }
 
   /** For a query that is to begin with no state, at these places in those inputs that have one. */
-  static Checkpoint draft(CircuitLayout layout, List<Mark> marks, long givenThrough) {
-    return new Checkpoint(
-        layout,
-        marks.stream().map(Input::new).toList(),
-        Optional.empty(),
-        List.of(),
-        Map.of(),
-        givenThrough,
-        true);
+  static Checkpoint draft(CircuitLayout layout, List<Input> inputs, Written written) {
+    return new Checkpoint(layout, inputs, Optional.empty(), List.of(), Map.of(), written, true);
   }
 
   /**
@@ -120,6 +120,10 @@ public record Checkpoint(
     public Input(Mark mark) {
       this(mark, Optional.empty(), Optional.empty());
     }
+  }
+
+  static long lastEntryOf(List<Mark> marks) {
+    return marks.stream().mapToLong(mark -> mark.position().after()).max().orElse(0);
   }
 
   /** Whether some parts have the format of this release. */
@@ -190,7 +194,7 @@ public record Checkpoint(
         changes,
         state,
         tables,
-        givenThrough,
+        written,
         isDraft);
   }
 
@@ -227,7 +231,8 @@ public record Checkpoint(
           header.writeText(id);
           table.write(header, segments);
         });
-    header.writeLong(givenThrough);
+    header.writeLong(written.skipThrough());
+    header.writeLong(written.last());
     header.writeBoolean(isDraft);
     header.writeInt(state.size());
     return Stream.concat(header.toParts().stream(), state.stream()).toList();
@@ -256,7 +261,7 @@ public record Checkpoint(
     for (int left = header.readInt(); left > 0; left--) {
       tables.put(header.readText(), nextTable.get());
     }
-    long givenThrough = header.readLong();
+    Written written = new Written(header.readLong(), header.readLong());
     boolean isDraft = header.readBoolean();
     return new Checkpoint(
         layout,
@@ -264,7 +269,7 @@ public record Checkpoint(
         changes,
         parts.subList(parts.size() - header.readInt(), parts.size()),
         tables,
-        givenThrough,
+        written,
         isDraft);
   }
 

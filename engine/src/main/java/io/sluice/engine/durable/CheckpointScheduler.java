@@ -52,7 +52,7 @@ final class CheckpointScheduler {
   }
 
   /** Takes the state, on the query's task, and returns the work of writing it. */
-  Runnable capture(RunningQuery query, Optional<ChangeLog> changeLog, long givenThrough) {
+  Runnable capture(RunningQuery query, Optional<ChangeLog> changeLog, Written written) {
     List<Hold> holds = new ArrayList<>();
     List<Checkpoint.Input> inputs = new ArrayList<>();
     for (LogCursor cursor : query.cursors()) {
@@ -86,7 +86,7 @@ final class CheckpointScheduler {
               changes.map(hold -> Checkpoint.Mark.of(hold, true)),
               query.circuit().save(tables),
               tables,
-              givenThrough,
+              written,
               false);
     } catch (RuntimeException | Error e) {
       holds.forEach(Hold::close);

@@ -19,14 +19,14 @@ interface DurableOutput {
   default void seal(long entry) {}
 
   /**
-   * Leaves out the rows of the entries up to one, which an earlier definition has given. Called
-   * before it gets any. If it begins {@code anew}, it forgets what an earlier run has written.
+   * Takes what its checkpoint says, before it gets any row. If it begins {@code anew}, it forgets
+   * what an earlier run has written.
    */
-  default void skipThrough(long entry, boolean anew) {}
+  default void restore(Written saved, boolean anew) {}
 
-  /** As it was told by {@link #skipThrough}. */
-  default long skippedThrough() {
-    return 0;
+  /** For a checkpoint that counts once all rows so far are safe. */
+  default Written written() {
+    return Written.NOTHING;
   }
 
   /** Runs an action, on a thread that may wait for the disk, once all rows so far are safe. */

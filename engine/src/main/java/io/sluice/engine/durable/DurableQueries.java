@@ -3,7 +3,6 @@ package io.sluice.engine.durable;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
-import io.sluice.connectors.binding.SinkBinding;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.QueryStatus;
@@ -15,12 +14,12 @@ import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.Handover;
 import io.sluice.engine.catalog.KeptState;
 import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.catalog.Successor;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
-import io.sluice.engine.journal.Retention;
 import io.sluice.engine.memory.EvictedException;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.RunningQuery;
@@ -43,6 +42,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,30 +54,7 @@ import org.slf4j.LoggerFactory;
 public final class DurableQueries implements Views {
   private static final Logger LOG = LoggerFactory.getLogger(DurableQueries.class);
 
-  /**
-   * An entry, and its run unless none could be made.
-   *
-   * @param holds keep the journals whole while it cannot run
-   */
-  private record Slot(
-      CatalogEntry entry,
-      Object target,
-      @Nullable DurableQuery run,
-      Optional<SluiceException> startFailure,
-      List<Hold> holds) {
-    Optional<SluiceException> failure() {
-      return run == null ? startFailure : run.failure();
-    }
-
-    void close(SluiceException cause) {
-      if (run != null) {
-        run.close(cause);
-      }
-      holds.forEach(Hold::close);
-    }
-  }
-
-  private final Workers workers;
+  private final SlotOpener opener;
   private final Ingest ingest;
   private final Queries queries;
   private final Journals journals;
@@ -104,7 +82,7 @@ public final class DurableQueries implements Views {
 
   public DurableQueries(Settings settings, Workers workers, Ingest ingest, Queries queries) {
     this.settings = settings;
-    this.workers = workers;
+    this.opener = new SlotOpener(workers, ingest, queries);
     this.ingest = ingest;
     this.queries = queries;
     this.journals = ingest.journals();
@@ -121,11 +99,7 @@ public final class DurableQueries implements Views {
         .localDurables()
         .filter(entry -> !known.contains(entry.id()))
         .filter(entry -> journals.storage().checkpoints().generations(entry.id()).isEmpty())
-        .forEach(
-            entry ->
-                new Checkpoints(journals.storage(), entry)
-                    .beginAt(
-                        Checkpoint.draft(((Durable) entry.definition()).layout(), List.of(), 0)));
+        .forEach(this::beginAfresh);
   }
 
   /** Stops standing queries where they stand, and has the commit start them again. */
@@ -137,9 +111,14 @@ public final class DurableQueries implements Views {
         CatalogEntry old = each.before();
         SuspendedQuery query =
             new SuspendedQuery(
-                each, before, after, journals, findRun(old.name()), holdJournals(old, before));
+                each,
+                before,
+                after,
+                journals,
+                findRun(old.name()),
+                opener.holdJournals(old, before));
         suspended.add(query);
-        query.suspend(new HistoryCoverage(old, before, journals, this::findRun));
+        query.suspend(new HistoryCoverage(old, before, journals, this::findRun), this::runningAs);
       }
       for (int index = 0; index < all.size(); index++) {
         handedOver.add(all.get(index).before().id());
@@ -158,16 +137,16 @@ public final class DurableQueries implements Views {
   public void awaitBuilt(CatalogEntry successor) {
     Slot slot = successors.get(successor.id());
     try {
-      if (slot != null && slot.run != null) {
+      if (slot != null && slot.run() != null) {
         try (ViewReading reading =
-            new ViewReading(successor.name().name(), slot.run, journals.sequence())) {
+            new ViewReading(successor.name().name(), slot.run(), journals.sequence())) {
           reading.awaitFiles(warning -> {});
         }
         // The second time is for what came during the first.
-        slot.run.whenCaughtUp(() -> true);
-        slot.run.whenCaughtUp(() -> true);
+        slot.run().whenCaughtUp(() -> true);
+        slot.run().whenCaughtUp(() -> true);
       } else if (slot != null) {
-        throw slot.startFailure.orElseThrow();
+        throw slot.startFailure().orElseThrow();
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -187,23 +166,21 @@ public final class DurableQueries implements Views {
     current = null;
     stopped.keySet().retainAll(ids);
     located.retainAll(ids);
-    for (Slot slot : List.copyOf(successors.values())) {
-      if (!ids.contains(slot.entry.id())) {
+    for (Slot slot :
+        Stream.concat(successors.values().stream(), slots.values().stream())
+            .filter(each -> !ids.contains(each.entry().id()))
+            .sorted(Comparator.comparingInt(each -> -each.entry().pins().read().size()))
+            .toList()) {
+      if (successors.remove(slot.entry().id()) != null) {
         slot.close(
             new SluiceException(
                 ErrorCode.STREAM_DROPPED,
                 "another statement has changed the view or what it reads"));
-        successors.remove(slot.entry.id());
+      } else {
+        slot.close(Queries.gone(slot.entry().name(), catalog));
+        slots.remove(slot.entry().name());
       }
-    }
-    for (Slot slot :
-        slots.values().stream()
-            .filter(each -> !ids.contains(each.entry.id()))
-            .sorted(Comparator.comparingInt(each -> -each.entry.pins().read().size()))
-            .toList()) {
-      slot.close(Queries.gone(slot.entry.name(), catalog));
-      changesOf(slot.entry).ifPresent(journals::close);
-      slots.remove(slot.entry.name());
+      opener.changesOf(slot.entry()).ifPresent(journals::close);
     }
   }
 
@@ -230,16 +207,21 @@ public final class DurableQueries implements Views {
       if (slot == null
           || restarted.contains(entry.id())
           || handedOver.contains(entry.id())
-          || (slot.run == null
+          || (slot.run() == null
               && entry.definition() instanceof Durable
-              && slot.entry.definition() instanceof Broken)) {
-        start(entry, catalog);
-      } else if (slot.run != null) {
-        adjust(slot, slot.run, entry, catalog);
+              && slot.entry().definition() instanceof Broken)) {
+        start(entry, catalog, run -> {});
+      } else if (slot.run() != null) {
+        adjust(slot, slot.run(), entry, catalog);
       }
     }
-    for (CatalogEntry entry : catalog.successors()) {
-      successors.computeIfAbsent(entry.id(), id -> open(entry, catalog, null));
+    for (Successor next : catalog.successors()) {
+      Slot slot = successors.get(next.entry().id());
+      if (slot == null) {
+        build(next);
+      } else if (slot.run() != null) {
+        tellOfReaders(slot.run(), next.entry());
+      }
     }
     handedOver.clear();
     current = catalog;
@@ -270,12 +252,14 @@ public final class DurableQueries implements Views {
       }
       StoppedQuery query = stopped.computeIfAbsent(entry.id(), id -> new StoppedQuery());
       if (!located.contains(entry.id())) {
-        query.locate(new Checkpoints(journals.storage(), entry).savedMarks(), slot.holds);
+        query.locate(new Checkpoints(journals.storage(), entry).savedMarks(), slot.holds());
         located.add(entry.id());
       }
-      if (isView && query.exceeds(settings.number(Setting.MAX_STOPPED_BACKLOG), journals)) {
+      if (isView
+          && journals.storage().isDurable()
+          && query.exceeds(settings.number(Setting.MAX_STOPPED_BACKLOG), journals)) {
         abandon(slot);
-      } else if (slot.run != null
+      } else if (slot.run() != null
           && !readsStoppedView(entry)
           && (!(failure instanceof EvictedException evicted) || queries.room() >= evicted.bytes())
           && query.claimRetry()) {
@@ -288,10 +272,10 @@ public final class DurableQueries implements Views {
   public synchronized void prune(Catalog catalog) {
     Set<ObjectName> read = catalog.readByDurables();
     for (Slot slot : slots.values()) {
-      Optional<Journal> journal = changesOf(slot.entry);
-      if (journal.isPresent() && !read.contains(slot.entry.name())) {
-        if (slot.run != null) {
-          slot.run.changes().dropJournal();
+      Optional<Journal> journal = opener.changesOf(slot.entry());
+      if (journal.isPresent() && !read.contains(slot.entry().name())) {
+        if (slot.run() != null) {
+          slot.run().changes().dropJournal();
         }
         journals.close(journal.get());
         journals.storage().deleteLog(journal.get().name());
@@ -302,15 +286,9 @@ public final class DurableQueries implements Views {
 
   /** Tries one again that has failed or waits for its sink, and those that failed with it. */
   public synchronized void retry(CatalogEntry entry, Catalog catalog) {
-    DurableQuery run = requireNonNull(slots.get(entry.name())).run;
+    DurableQuery run = requireNonNull(slots.get(entry.name())).run();
     if (run == null || run.failure().isPresent()) {
-      start(entry, catalog);
-      inStartingOrder(catalog).stream()
-          .filter(
-              reader ->
-                  reader.pins().read().contains(entry.name())
-                      && entry.name().kind() == ObjectKind.VIEW)
-          .forEach(reader -> start(reader, catalog));
+      restart(entry, catalog);
     } else if (run.output() instanceof Outbox outbox) {
       outbox.retryNow();
     }
@@ -325,37 +303,37 @@ public final class DurableQueries implements Views {
   /** None unless the name is that of a view or a standing query. */
   public List<String> startWarnings(ObjectName name) {
     Slot slot = slots.get(name);
-    return slot == null || slot.run == null ? List.of() : List.copyOf(slot.run.startWarnings());
+    return slot == null || slot.run() == null ? List.of() : List.copyOf(slot.run().startWarnings());
   }
 
   public List<QueryStatus> list() {
     return slots.values().stream()
         .map(
             slot ->
-                slot.run != null
-                    ? withRebuilding(slot, slot.run.status())
+                slot.run() != null
+                    ? withRebuilding(slot, slot.run().status())
                     : new QueryStatus(
-                        slot.entry.name().name(),
-                        DurableQuery.kindOf(slot.entry),
+                        slot.entry().name().name(),
+                        DurableQuery.kindOf(slot.entry()),
                         QueryStatus.State.FAILED,
                         null,
-                        slot.entry.sql(),
+                        slot.entry().sql(),
                         0,
                         QueryStatus.Counts.NONE,
                         null,
-                        slot.startFailure.orElseThrow().getMessage()))
+                        slot.startFailure().orElseThrow().getMessage()))
         .toList();
   }
 
   private QueryStatus withRebuilding(Slot slot, QueryStatus status) {
     for (Slot next : successors.values()) {
-      if (next.run != null
-          && next.entry.name().equals(slot.entry.name())
+      if (next.run() != null
+          && next.entry().name().equals(slot.entry().name())
           && status.problem() == null) {
         return status.with(
             status.state(),
             "It is being rebuilt for a new definition, which is %d events behind"
-                .formatted(next.run.query().backlog()));
+                .formatted(next.run().query().backlog()));
       }
     }
     return status;
@@ -363,14 +341,14 @@ public final class DurableQueries implements Views {
 
   public boolean isCaughtUp(ObjectName view) {
     Slot slot = slots.get(view);
-    return slot != null && slot.run != null && slot.run.isCaughtUp();
+    return slot != null && slot.run() != null && slot.run().isCaughtUp();
   }
 
   /** About how many rows a view has. */
   public long rowCount(ObjectName view) {
     Slot slot = slots.get(view);
     try (ViewRows rows =
-        slot == null || slot.run == null ? null : slot.run.lastRows().orElse(null)) {
+        slot == null || slot.run() == null ? null : slot.run().lastRows().orElse(null)) {
       return rows == null ? 0 : rows.size();
     }
   }
@@ -431,6 +409,23 @@ public final class DurableQueries implements Views {
     return runOf(new ObjectName(ObjectKind.VIEW, name), false);
   }
 
+  private void beginAfresh(CatalogEntry entry) {
+    new Checkpoints(journals.storage(), entry)
+        .beginAt(
+            Checkpoint.draft(((Durable) entry.definition()).layout(), List.of(), Written.NOTHING));
+  }
+
+  /** Whether a view is, under its own id, with which it reads no file again. */
+  private boolean isRebuildable(CatalogEntry entry, Catalog catalog) {
+    return entry.definition() instanceof Durable view
+        && view.inputs().stream()
+            .noneMatch(
+                input ->
+                    catalog.require(input).definition() instanceof BaseStream stream
+                        && stream.binding().isHistorical())
+        && keptState().whyNotRebuildable(entry, catalog).isEmpty();
+  }
+
   private boolean readsStoppedView(CatalogEntry entry) {
     return entry.pins().read().stream()
         .map(slots::get)
@@ -444,10 +439,11 @@ public final class DurableQueries implements Views {
             + settings.describe(Setting.MAX_STOPPED_BACKLOG)
             + ", and holds the journals no longer. CREATE OR REPLACE by the same text goes on only"
             + " while the streams' RETAIN has those events; else drop it and create it again";
-    LOG.error("The {} had stopped. {}", slot.entry.name(), note);
-    slot.holds.forEach(Hold::close);
-    if (slot.run != null) {
-      slot.run.abandon(new SluiceException(cause.code(), cause.getMessage() + ". " + note, cause));
+    LOG.error("The {} had stopped. {}", slot.entry().name(), note);
+    slot.holds().forEach(Hold::close);
+    if (slot.run() != null) {
+      slot.run()
+          .abandon(new SluiceException(cause.code(), cause.getMessage() + ". " + note, cause));
     }
   }
 
@@ -462,12 +458,7 @@ public final class DurableQueries implements Views {
     if (slot == null) {
       throw new SluiceException(ErrorCode.STREAM_DROPPED, "The " + name + " was dropped");
     }
-    if (slot.run == null || (slot.failure().isPresent() && !mayHaveStopped)) {
-      SluiceException failure = slot.failure().orElseThrow();
-      throw new SluiceException(
-          failure.code(), "The " + name + " has stopped: " + failure.getMessage(), failure);
-    }
-    return slot.run;
+    return mayHaveStopped && slot.run() != null ? slot.run() : slot.running();
   }
 
   /** A view has fewer inputs, direct or not, than whatever reads it, and must be running first. */
@@ -478,163 +469,93 @@ public final class DurableQueries implements Views {
         .toList();
   }
 
-  private void start(CatalogEntry entry, Catalog catalog) {
+  /** It reads the successors of the views that the same statement replaces. */
+  private void build(Successor next) {
+    CatalogEntry entry = next.entry();
+    Function<String, DurableQuery> views =
+        name -> {
+          Slot built = successors.get(next.inputs().require(ObjectName.stream(name)).id());
+          return built == null ? view(name) : built.running();
+        };
+    successors.put(
+        entry.id(),
+        opener.open(entry, next.inputs(), null, views, run -> tellOfReaders(run, entry)));
+  }
+
+  /** The run of a view that is in the catalog or is being built. Throws if it has stopped. */
+  private Optional<DurableQuery> runningAs(CatalogEntry view) {
+    return Optional.ofNullable(successors.getOrDefault(view.id(), slots.get(view.name())))
+        .filter(slot -> slot.entry().id() == view.id())
+        .map(Slot::running);
+  }
+
+  private void start(CatalogEntry entry, Catalog catalog, Consumer<DurableQuery> beforeStart) {
     located.remove(entry.id());
-    slots.put(entry.name(), open(entry, catalog, slots.get(entry.name())));
-  }
-
-  /** Closes the old one. A view that cannot be started keeps its rows. */
-  private Slot open(CatalogEntry entry, Catalog catalog, @Nullable Slot old) {
-    Optional<ViewRows> lastRows =
-        Optional.ofNullable(old).map(Slot::run).flatMap(DurableQuery::lastRows);
-    if (entry.name().kind() == ObjectKind.VIEW && changesOf(entry).isEmpty()) {
-      openChanges(entry);
-    }
-    List<Hold> holds = holdJournals(entry, catalog);
-    if (old != null) {
-      old.close(
-          new SluiceException(
-              ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was started again"));
-    }
-    DurableQuery run = null;
-    Optional<SluiceException> failure;
-    try {
-      entry.working();
-      run =
-          new DurableQuery(entry, catalog, queries, journals, made -> output(made, entry, catalog));
-      tellOfReaders(run, entry);
-      if (old != null && old.run != null) {
-        skipWrittenRows(run, old.run, entry);
-      }
-      failure = new DurableStarter(run, entry, journals).start(ingest, this::view);
-    } catch (SluiceException e) {
-      if (!(entry.definition() instanceof Broken)) {
-        LOG.error("The {} cannot start: {}", entry.name(), e.getMessage());
-      }
-      failure = Optional.of(e);
-    }
-    List<Hold> kept =
-        failure.isEmpty() || !journals.storage().isDurable() ? List.of() : neededBy(entry, holds);
-    holds.stream().filter(hold -> !kept.contains(hold)).forEach(Hold::close);
-    lastRows.ifPresent(run != null && failure.isPresent() ? run::keep : ViewRows::close);
-    return new Slot(entry, run == null ? "" : target(entry, catalog), run, failure, kept);
-  }
-
-  /** A standing query goes back to its checkpoint each time that a view which it reads is tried. */
-  private void skipWrittenRows(DurableQuery run, DurableQuery earlier, CatalogEntry entry) {
-    if (((Durable) entry.definition()).isRepeatable()
-        && run.output() instanceof Outbox outbox
-        && earlier.output() instanceof Outbox before) {
-      outbox.goOnFrom(before);
-    }
-  }
-
-  /** Opens the stored journal of a view's changes, if it has one that can be read. */
-  private void openChanges(CatalogEntry view) {
-    try {
-      Journal journal =
-          journals.open(String.valueOf(view.id()), view.name().name(), Retention.NONE, true);
-      if (!journal.isStored()) {
-        journals.close(journal);
-      }
-    } catch (SluiceException e) {
-      LOG.warn("The changes of the {} are begun anew: {}", view.name(), e.getMessage());
-    }
-  }
-
-  private Optional<Journal> changesOf(CatalogEntry entry) {
-    return journals.find(String.valueOf(entry.id()));
-  }
-
-  /** All of the journals that it reads or writes. */
-  private List<Hold> holdJournals(CatalogEntry entry, Catalog catalog) {
-    return Stream.concat(
-            Stream.of(entry),
-            entry.pins().read().stream().flatMap(name -> catalog.find(name).stream()))
-        .flatMap(
-            each ->
-                Stream.of(String.valueOf(each.id()), each.id() + "/" + entry.id())
-                    .flatMap(name -> journals.find(name).stream()))
-        .filter(Journal::lastsAsCheckpointsDo)
-        .map(Journal::holdAll)
-        .toList();
+    slots.put(
+        entry.name(),
+        opener.open(
+            entry,
+            catalog,
+            slots.get(entry.name()),
+            this::view,
+            beforeStart.andThen(run -> tellOfReaders(run, entry))));
   }
 
   /**
-   * Those on its own changes and on the journals that its checkpoint is in. It must not hold the
-   * streams below a view, which would take the bound off that view's backlog.
+   * Starts it and its readers again. With no data directory a view works through history again, and
+   * waits for its readers first: they know its changes by their entries, and so miss or repeat
+   * none.
    */
-  private List<Hold> neededBy(CatalogEntry entry, List<Hold> holds) {
-    Set<String> names = new HashSet<>();
+  private void restart(CatalogEntry entry, Catalog catalog) {
+    boolean replays = !journals.storage().isDurable() && entry.name().kind() == ObjectKind.VIEW;
+    if (replays && isRebuildable(entry, catalog)) {
+      // History may no longer reach back to its only checkpoint.
+      beginAfresh(entry);
+    }
+    List<DurableQuery> waiting = new ArrayList<>();
     try {
-      new Checkpoints(journals.storage(), entry)
-          .savedMarks()
-          .forEach(mark -> names.add(mark.journal()));
-    } catch (SluiceException unreadable) {
-      return holds;
+      for (CatalogEntry each : inStartingOrder(catalog)) {
+        if (each.id() == entry.id() || each.pins().read().contains(entry.name())) {
+          start(
+              each,
+              catalog,
+              run -> {
+                if (replays && each.name().kind() == ObjectKind.VIEW) {
+                  run.setAwaitsReaders(true);
+                  waiting.add(run);
+                }
+              });
+        }
+      }
+    } finally {
+      waiting.forEach(run -> run.setAwaitsReaders(false));
     }
-    // A checkpoint that is yet to be migrated has its places in those streams.
-    if (names.isEmpty()) {
-      return holds;
-    }
-    names.add(String.valueOf(entry.id()));
-    return holds.stream().filter(hold -> names.contains(hold.journal().name())).toList();
   }
 
   /** An entry is made anew whenever anything that it uses is. */
   @SuppressWarnings("ReferenceEquality")
   private void adjust(Slot slot, DurableQuery run, CatalogEntry entry, Catalog catalog) {
     tellOfReaders(run, entry);
-    if (entry == slot.entry) {
+    if (entry == slot.entry()) {
       return;
     }
-    Object target = target(entry, catalog);
+    Object target = SlotOpener.target(entry, catalog);
     if (run.failure().isEmpty()
         && run.output() instanceof Outbox outbox
-        && !target.equals(slot.target)) {
-      outbox.redirect(destination(entry, catalog));
+        && !target.equals(slot.target())) {
+      outbox.redirect(opener.destination(entry, catalog));
     }
     run.query().useTablesOf(catalog.restrictedTo(entry.uses()));
-    if (!entry.sql().equals(slot.entry.sql())) {
+    if (!entry.sql().equals(slot.entry().sql())) {
       run.redefine(entry);
     }
     run.setPaused(entry.paused());
-    slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure, slot.holds));
+    slots.put(entry.name(), new Slot(entry, target, run, slot.startFailure(), slot.holds()));
   }
 
   private void tellOfReaders(DurableQuery run, CatalogEntry entry) {
     if (run.output() instanceof ChangeLog changes) {
       changes.setDurablesNeedTime(timed.contains(entry.name()));
     }
-  }
-
-  private DurableOutput output(DurableQuery run, CatalogEntry entry, Catalog catalog) {
-    Durable definition = (Durable) entry.definition();
-    return definition.target().isEmpty()
-        ? new ChangeLog(run, entry.schema(), workers, journals.sequence())
-        : new Outbox(
-            entry.name(),
-            definition.columns(),
-            destination(entry, catalog),
-            workers,
-            run::wake,
-            run::storeClockChanges,
-            reason ->
-                run.query()
-                    .reportUnwritten(
-                        "The " + definition.target().get() + " refused a row: " + reason));
-  }
-
-  private TargetWriter destination(CatalogEntry entry, Catalog catalog) {
-    return target(entry, catalog) instanceof SinkBinding sink
-        ? new SinkTargetWriter(sink, ((Durable) entry.definition()).columns())
-        : new StreamTargetWriter(entry, (BaseStream) target(entry, catalog), ingest);
-  }
-
-  private static Object target(CatalogEntry entry, Catalog catalog) {
-    return ((Durable) entry.definition())
-        .target()
-        .map(name -> catalog.require(name).definition())
-        .orElse("");
   }
 }

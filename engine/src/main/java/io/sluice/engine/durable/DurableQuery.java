@@ -17,17 +17,20 @@ import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
+import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
 import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.log.LogReader;
+import io.sluice.engine.memory.EvictedException;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.query.QuerySupervisor;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.planner.statement.ObjectKind;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -74,10 +77,12 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private volatile String sql;
   private volatile boolean paused;
   private volatile boolean stopping;
+  private volatile boolean awaitsReaders;
 
   // Guarded by this.
   private @Nullable ViewRows lastRows;
   private boolean closed;
+  private final List<Hold> backlog = new ArrayList<>();
 
   // Of the query's task.
   private long firstRowsEntry = Long.MIN_VALUE;
@@ -231,8 +236,13 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     }
   }
 
+  /** Whether it has worked through all entries so far in the time that an edit waits. */
+  boolean catchUpBriefly() {
+    return awaitBriefly(at(sequence.last(), () -> true));
+  }
+
   /** Whether an action has been done in the time that an edit waits. If not, it stays due. */
-  boolean awaitBriefly(CompletableFuture<?> action) {
+  private boolean awaitBriefly(CompletableFuture<?> action) {
     return !isStuck()
         && action
             .handle((value, failed) -> failed == null)
@@ -289,6 +299,12 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     query.wake();
   }
 
+  /** While a view does, it takes no entry, and a reader begins where it stands. */
+  void setAwaitsReaders(boolean awaits) {
+    awaitsReaders = awaits;
+    query.wake();
+  }
+
   void wake() {
     query.wake();
   }
@@ -338,7 +354,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   /** Does something once a view has caught up, on behalf of a query that starts from its rows. */
   <T> T whenCaughtUp(Supplier<T> action) {
-    return awaitOrRefuse(at(sequence.last(), action));
+    return awaitOrRefuse(at(awaitsReaders ? 0 : sequence.last(), action));
   }
 
   private <T> T awaitOrRefuse(CompletableFuture<T> action) {
@@ -382,6 +398,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   void abandon(SluiceException reason) {
     failure = reason;
     checkpoints.close();
+    synchronized (this) {
+      backlog.forEach(Hold::close);
+    }
   }
 
   /** Saves a checkpoint if one is worth its cost now. */
@@ -436,6 +455,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     checkpoints.close();
     synchronized (this) {
       closed = true;
+      backlog.forEach(Hold::close);
       if (lastRows != null) {
         lastRows.close();
         lastRows = null;
@@ -469,7 +489,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   @Override
   public boolean isPaused() {
-    return paused || stopping;
+    return paused || stopping || awaitsReaders;
   }
 
   @Override
@@ -584,6 +604,11 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     if (!stopping && error.code() != ErrorCode.CONNECTION_LOST) {
       LOG.error("The {} has stopped: {}", name, error.getMessage());
     }
+    if (!stores
+        && (error instanceof EvictedException
+            || (name.kind() == ObjectKind.QUERY && views.isEmpty()))) {
+      holdBacklog();
+    }
     failure = error;
     release(
         new SluiceException(
@@ -603,6 +628,17 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
       output.seal(expiryEntry);
       expiryEntry = 0;
       query.wake();
+    }
+  }
+
+  /** With no data directory, no checkpoint holds the events that it needs to go on. */
+  private void holdBacklog() {
+    List<Hold> holds = histories.stream().map(history -> history.journal().holdAll()).toList();
+    synchronized (this) {
+      backlog.addAll(holds);
+      if (closed) {
+        backlog.forEach(Hold::close);
+      }
     }
   }
 
@@ -646,7 +682,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                   }
                   Runnable writing =
                       withState
-                          ? scheduler.capture(query, changeLog(), output.skippedThrough())
+                          ? scheduler.capture(query, changeLog(), output.written())
                           : () -> {};
                   output.afterRows(
                       () -> {

@@ -9,6 +9,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.CatalogEntry;
+import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
@@ -16,10 +17,8 @@ import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
-import io.sluice.engine.journal.Retention;
 import io.sluice.engine.journal.Slice;
 import io.sluice.engine.log.LogCursor;
-import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.query.Replay;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.planner.catalog.StreamSchema;
@@ -78,12 +77,18 @@ final class DurableStarter {
         resumeChanges(found.flatMap(Checkpoint::changes)).ifPresent(holds::add);
       }
       holds.addAll(0, circuit.inputs().stream().map(input -> start(input).hold.copy()).toList());
-      long givenThrough = found.map(Checkpoint::givenThrough).orElse(0L);
+      Written written = found.map(Checkpoint::written).orElse(Written.NOTHING);
       boolean begins = found.map(Checkpoint::isDraft).orElse(true);
-      run.output().skipThrough(givenThrough, found.isPresent() && begins);
+      // A table that is made of views gets their rows again, as some may have changed unseen.
+      boolean anew =
+          found.isPresent()
+              ? begins
+              : histories.isEmpty()
+                  && ((Durable) entry.definition()).writesByKey(run.query().request().catalog());
+      run.output().restore(written, anew);
       if (!journals.storage().isDurable()) {
         holds.forEach(Hold::close);
-        try (Checkpoint first = first(givenThrough)) {
+        try (Checkpoint first = first(written)) {
           if (begins) {
             run.checkpoints().beginAt(first.withoutFirstRows());
           } else {
@@ -93,7 +98,7 @@ final class DurableStarter {
       } else if (begins) {
         run.checkpoints().hold(holds);
         holds.forEach(hold -> hold.journal().flush());
-        try (Checkpoint first = first(givenThrough)) {
+        try (Checkpoint first = first(written)) {
           run.checkpoints().beginAt(first);
         }
       } else {
@@ -113,7 +118,7 @@ final class DurableStarter {
     }
   }
 
-  /** Nothing for one that must begin anew, and loses nothing more by that. */
+  /** Nothing for one that must begin with no state, and loses nothing more by that. */
   private Optional<Checkpoint> recover() {
     Optional<Checkpoint> found;
     try {
@@ -122,11 +127,25 @@ final class DurableStarter {
       if (isView || journals.storage().isDurable()) {
         throw e;
       }
-      run.warnOfStart(
-          "The "
-              + entry.name()
-              + " begins from now: its state went when it failed, and history no longer has all its"
-              + " events");
+      List<Checkpoint.Mark> origins = run.checkpoints().firstMarks();
+      histories.forEach(
+          (input, history) ->
+              origins.stream()
+                  .filter(origin -> origin.journal().equals(history.journal().name()))
+                  .findFirst()
+                  .map(
+                      origin ->
+                          origin.holdIn(history.journal()).orElseGet(history.journal()::holdAll))
+                  .ifPresent(
+                      hold ->
+                          starts.put(input, new Start(hold, Optional.empty(), Optional.empty()))));
+      if (!histories.isEmpty() || !views.values().stream().allMatch(DurableQuery::isPaused)) {
+        run.warnOfStart(
+            "The "
+                + entry.name()
+                + " goes on with only what history and its views still give: its state went when it"
+                + " failed, as there is no data directory");
+      }
       return Optional.empty();
     }
     if (found.isEmpty()) {
@@ -260,33 +279,8 @@ final class DurableStarter {
   }
 
   private Start beginView(Pipeline.Input input) {
-    DurableQuery view = requireNonNull(views.get(input));
-    Optional<Journal> kept = view.changes().journal();
-    Journal journal = kept.orElseGet(() -> newJournal(view.query().request()));
-    Start start =
-        view.whenCaughtUp(
-            () -> {
-              view.changes().keepIn(journal);
-              return new Start(
-                  journal.holdLast(0), Optional.of(view.rowsForReader()), Optional.empty());
-            });
-    try {
-      if (kept.isEmpty()) {
-        // The journal is of use after a crash only with a checkpoint that has a position in it.
-        view.saveNow();
-      }
-    } catch (SluiceException e) {
-      start.close();
-      throw e;
-    }
-    return start;
-  }
-
-  private Journal newJournal(QueryRequest view) {
-    Journal journal =
-        journals.open(String.valueOf(view.blueprint().id()), view.id(), Retention.NONE, false);
-    journal.store(null);
-    return journal;
+    ViewStart start = ViewStart.of(requireNonNull(views.get(input)), journals);
+    return new Start(start.hold(), Optional.of(start.rows()), Optional.empty());
   }
 
   /** A journal of its changes that does not reach back to the checkpoint is of no use. */
@@ -313,7 +307,7 @@ final class DurableStarter {
     return hold;
   }
 
-  private Checkpoint first(long givenThrough) {
+  private Checkpoint first(Written written) {
     return new Checkpoint(
         circuit.layout(),
         circuit.inputs().stream()
@@ -328,7 +322,7 @@ final class DurableStarter {
         Optional.empty(),
         List.of(),
         Map.of(),
-        givenThrough,
+        written,
         false);
   }
 

@@ -57,16 +57,21 @@ final class HistoryCoverage {
 
   /** What is lacking for all rows of a time or later; with {@link WholeWindows#ALL}, for all. */
   Optional<String> gapBefore(long time) {
+    long needed = neededFor(time);
+    return blueprint.plan().scans().stream()
+        .flatMap(scan -> gapIn(scan.stream(), needed).stream())
+        .findFirst();
+  }
+
+  /** The time from which events are needed for all rows of a time or later. */
+  long neededFor(long time) {
     List<GroupAggregateSpec> timed =
         blueprint.kept().isEmpty()
             ? List.of()
             : ViewLayout.of(blueprint).groupings().stream()
                 .map(ResultTrace.TimedGrouping::spec)
                 .toList();
-    long needed = Lookback.neededFrom(blueprint.plan().root(), time, timed::contains);
-    return blueprint.plan().scans().stream()
-        .flatMap(scan -> gapIn(scan.stream(), needed).stream())
-        .findFirst();
+    return Lookback.neededFrom(blueprint.plan().root(), time, timed::contains);
   }
 
   static long earliest(ViewRows rows, int column) {
@@ -90,10 +95,17 @@ final class HistoryCoverage {
           ? Optional.empty()
           : Optional.of("the " + view + " no longer has all that it was made from");
     }
-    Optional<Journal> journal = journals.find(String.valueOf(stream.get().id()));
-    // A file is its own history.
-    return stream.get().binding().isHistorical()
-            || journal.filter(kept -> reaches(kept, needed)).isPresent()
+    if (stream.get().binding().isHistorical()) {
+      // A new view reads the file again. A standing query could not tell which rows it has written.
+      return blueprint.kept().isPresent()
+          ? Optional.empty()
+          : Optional.of(
+              "the stream '%s' is a file, which it reads only once".formatted(stream.get().name()));
+    }
+    return journals
+            .find(String.valueOf(stream.get().id()))
+            .filter(kept -> reaches(kept, needed))
+            .isPresent()
         ? Optional.empty()
         : Optional.of(
             "the stream '%s' no longer has all the events that it was made from, but only %s"

@@ -62,8 +62,7 @@ final class KeptStateFinder implements KeptState {
     return runs.apply(view.name())
         .flatMap(
             run -> {
-              var unused =
-                  run.awaitBriefly(run.at(ingest.journals().sequence().last(), () -> true));
+              run.catchUpBriefly();
               return run.lastRows();
             });
   }

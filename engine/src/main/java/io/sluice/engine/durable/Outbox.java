@@ -8,6 +8,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.WallClock;
+import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
@@ -47,6 +48,7 @@ final class Outbox implements DurableOutput {
 
   private final ObjectName query;
   private final List<Field> columns;
+  private final boolean isRepeatable;
   private final Workers workers;
   private final Runnable wake;
   private final Runnable beforeWrite;
@@ -65,7 +67,7 @@ final class Outbox implements DurableOutput {
   private volatile long writtenBefore = Long.MIN_VALUE;
 
   private volatile long written = Long.MIN_VALUE;
-  private volatile long skippedThrough;
+  private volatile Written saved = Written.NOTHING;
 
   private final Backoff pauses = new Backoff();
 
@@ -77,18 +79,20 @@ final class Outbox implements DurableOutput {
   // Of the query's task.
   private List<Batch> unsealed = new ArrayList<>();
   private long unsealedBytes;
+  private long lastWithRows = Long.MIN_VALUE;
 
   /** Each row that the target can never take is told to {@code refusals}. */
   Outbox(
       ObjectName query,
-      List<Field> columns,
+      Durable definition,
       TargetWriter target,
       Workers workers,
       Runnable wake,
       Runnable beforeWrite,
       Consumer<String> refusals) {
     this.query = query;
-    this.columns = columns;
+    this.columns = definition.columns();
+    this.isRepeatable = definition.isRepeatable();
     this.target = target;
     this.workers = workers;
     this.wake = wake;
@@ -107,18 +111,19 @@ final class Outbox implements DurableOutput {
 
   /** Skips the rows that an earlier run has written. Called before this one gives any. */
   void goOnFrom(Outbox earlier) {
-    writtenBefore = earlier.written;
+    writtenBefore =
+        isRepeatable ? Math.max(earlier.written, earlier.saved.skipThrough()) : Long.MIN_VALUE;
     written = writtenBefore;
   }
 
   /** The last entry that any run of the query has written rows of, or has skipped. */
   long givenThrough() {
-    return Math.max(written, skippedThrough);
+    return Math.max(written, saved.last());
   }
 
   @Override
-  public void skipThrough(long entry, boolean anew) {
-    skippedThrough = entry;
+  public void restore(Written checkpoint, boolean anew) {
+    saved = checkpoint;
     if (anew) {
       writtenBefore = Long.MIN_VALUE;
       written = Long.MIN_VALUE;
@@ -126,8 +131,8 @@ final class Outbox implements DurableOutput {
   }
 
   @Override
-  public long skippedThrough() {
-    return skippedThrough;
+  public Written written() {
+    return new Written(saved.skipThrough(), Math.max(saved.last(), lastWithRows));
   }
 
   void retryNow() {
@@ -147,8 +152,8 @@ final class Outbox implements DurableOutput {
   @Override
   public void seal(long entry) {
     if (!unsealed.isEmpty()) {
-      // The first rows of a view have numbers below those of all entries.
-      if (entry <= writtenBefore || (entry > 0 && entry <= skippedThrough) || target.has(entry)) {
+      lastWithRows = Math.max(lastWithRows, entry);
+      if (entry <= writtenBefore || isSkipped(entry) || target.has(entry)) {
         unsealed.forEach(batch -> unwritten.addAndGet(-batch.size()));
       } else {
         add(new Group(unsealed, entry, unsealedBytes));
@@ -213,6 +218,11 @@ final class Outbox implements DurableOutput {
   public void close(SluiceException reason) {
     closed = true;
     writer.wake();
+  }
+
+  /** Rows that the wall clock gives have the number of the last entry, or 0 before any. */
+  private boolean isSkipped(long entry) {
+    return isRepeatable ? entry <= saved.skipThrough() : entry > 0 && entry < saved.skipThrough();
   }
 
   /** A paused query writes nothing new, though its source goes on rejecting messages. */

@@ -1,17 +1,26 @@
 package io.sluice.engine.durable;
 
-import io.sluice.connectors.binding.SinkBinding;
+import static java.util.Objects.requireNonNullElse;
+
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.TimeGate;
 import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.Handover;
+import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.journal.Hold;
+import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.Slice;
 import io.sluice.planner.plan.WholeWindows;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A standing query that has been stopped where it stands, to go on under another definition. It
@@ -20,12 +29,14 @@ import java.util.stream.Collectors;
  */
 final class SuspendedQuery implements AutoCloseable {
   private final Handover handover;
+  private final Durable next;
   private final Catalog before;
   private final Catalog after;
   private final Journals journals;
   private final Optional<DurableQuery> run;
   private final Checkpoints stored;
   private final List<Hold> holds;
+  private final List<ViewStart> viewStarts = new ArrayList<>();
   private Optional<Checkpoint> draft = Optional.empty();
   private boolean mustRestart;
 
@@ -38,6 +49,7 @@ final class SuspendedQuery implements AutoCloseable {
       Optional<DurableQuery> run,
       List<Hold> holds) {
     this.handover = handover;
+    this.next = (Durable) handover.after().definition();
     this.before = before;
     this.after = after;
     this.journals = journals;
@@ -46,66 +58,85 @@ final class SuspendedQuery implements AutoCloseable {
     this.holds = holds;
   }
 
-  /** Stops the query and finds where it is to go on. Throws if it would lose anything. */
-  void suspend(HistoryCoverage coverage) {
+  /**
+   * Stops the query and finds where it is to go on. Throws if it would lose anything.
+   *
+   * @param views gives the run of a view as the new definition has it, if that runs yet
+   */
+  void suspend(HistoryCoverage coverage, Function<CatalogEntry, Optional<DurableQuery>> views) {
+    boolean fits = handover.misfit().isEmpty();
+    boolean keyed = next.writesByKey(after);
+    if (!fits && !keyed) {
+      beginViews(views);
+    }
     Set<String> continued = continuedJournals();
-    boolean leavesInputs =
-        !stored.savedMarks().stream().allMatch(mark -> continued.contains(mark.journal()));
     boolean caughtUp =
-        handover.misfit().isPresent()
-            && leavesInputs
-            && !handover.before().paused()
-            && run.filter(
-                    each -> each.awaitBriefly(each.at(journals.sequence().last(), () -> true)))
-                .isPresent();
+        !fits
+            && !stored.savedMarks().stream().allMatch(mark -> continued.contains(mark.journal()))
+            && catchUp();
     boolean saved = run.filter(DurableQuery::suspend).isPresent();
     boolean hasPlace = saved || journals.storage().isDurable();
-    if (handover.misfit().isEmpty() && hasPlace) {
+    // A table that gets all its rows again ends up as the new query has them.
+    boolean writesAll = keyed && coverage.gapBefore(WholeWindows.ALL).isEmpty();
+    if (fits && hasPlace && !(writesAll && handover.outdatesTable())) {
       return;
     }
     List<Checkpoint.Mark> marks = stored.savedMarks();
     if (!(caughtUp && saved)
+        && !(fits && writesAll)
         && marks.stream()
             .anyMatch(mark -> !continued.contains(mark.journal()) && hasEventsAfter(mark))) {
       throw refuse(
           "would lose the events that it has yet to read of an input. Let it catch up first");
     }
-    long given = run.map(each -> ((Outbox) each.output()).givenThrough()).orElse(0L);
+    if (!saved && !keyed && mayOweChangesOfViews(hasPlace)) {
+      throw refuse(
+          "would lose the changes of a view that it has yet to write. Mend what keeps it from"
+              + " running first");
+    }
+    long given = Math.max(0, run.map(each -> ((Outbox) each.output()).givenThrough()).orElse(0L));
     if (!hasPlace || hasState(saved)) {
-      Long cti = saved ? run.orElseThrow().status().cti() : null;
-      Optional<String> gap = coverage.gapBefore(cti == null ? WholeWindows.ALL : cti);
-      if (gap.isPresent()) {
-        throw refuse(
-            "would lose %s, which history cannot give again, as %s. %s"
-                .formatted(
-                    handover
-                        .misfit()
-                        .map(reason -> "its state (" + reason + ")")
-                        .orElse("its state and the rows that it has yet to write"),
-                    gap.get(),
-                    hasPlace
-                        ? "Create the new query under another name"
-                        : "Mend what keeps it from running first"));
+      long time = saved ? timeOf(run.orElseThrow()) : WholeWindows.ALL;
+      coverage.gapBefore(time).ifPresent(gap -> refuseGap(gap, hasPlace));
+      if (saved) {
+        given = Math.max(given, run.orElseThrow().output().written().last());
       }
-      given = marks.stream().mapToLong(mark -> mark.position().after()).reduce(given, Math::max);
+      for (Checkpoint.Mark mark : marks) {
+        given =
+            lastSettled(
+                mark,
+                given,
+                continued.contains(mark.journal()) ? coverage.neededFor(time) : WholeWindows.ALL);
+      }
       marks = stored.firstMarks().stream().map(this::orOldestKept).toList();
     }
-    Durable next = (Durable) handover.after().definition();
-    // A table gets all its rows again, and so ends up as the new query has them.
-    boolean keyed =
-        after.require(next.target().orElseThrow()).definition() instanceof SinkBinding sink
-            && sink.isKeyed();
+    List<Checkpoint.Input> inputs =
+        Stream.concat(
+                marks.stream()
+                    .filter(mark -> continued.contains(mark.journal()))
+                    .map(Checkpoint.Input::new),
+                viewStarts.stream()
+                    .filter(start -> saved)
+                    .map(
+                        start ->
+                            new Checkpoint.Input(
+                                Checkpoint.Mark.of(start.hold(), true),
+                                Optional.of(start.rows()),
+                                Optional.empty())))
+            .toList();
+    // With no place in any input, it cannot be known which rows are new.
     draft =
         Optional.of(
             Checkpoint.draft(
                 next.layout(),
-                marks.stream().filter(mark -> continued.contains(mark.journal())).toList(),
-                keyed ? 0 : given));
+                inputs,
+                writesAll || inputs.isEmpty() ? Written.NOTHING : Written.through(given)));
   }
 
   /** Stores where it goes on. After a crash, either definition can begin there. */
   void store() {
     mustRestart = true;
+    viewStarts.forEach(start -> start.hold().journal().flush());
     if (draft.isPresent() && handover.after().id() == handover.before().id()) {
       Checkpoints own = run.map(DurableQuery::checkpoints).orElse(stored);
       own.close();
@@ -121,6 +152,94 @@ final class SuspendedQuery implements AutoCloseable {
       run.ifPresent(DurableQuery::goOn);
     }
     holds.forEach(Hold::close);
+    viewStarts.forEach(ViewStart::close);
+  }
+
+  /**
+   * Takes the rows of the views before the old definition catches up. So that has written all that
+   * led to them, and the new one has only their later changes to write.
+   */
+  private void beginViews(Function<CatalogEntry, Optional<DurableQuery>> views) {
+    for (ObjectName input : next.inputs()) {
+      views
+          .apply(after.require(input))
+          .ifPresent(
+              view -> {
+                if (next.usesTimeOfViews()) {
+                  view.changes().setDurablesNeedTime(true);
+                }
+                viewStarts.add(ViewStart.of(view, journals));
+              });
+    }
+  }
+
+  /** Whether it has worked through all entries so far. Of a paused one, its views have. */
+  private boolean catchUp() {
+    DurableQuery query = run.orElse(null);
+    if (query != null && handover.before().paused()) {
+      query.views().forEach(DurableQuery::catchUpBriefly);
+      return false;
+    }
+    return query != null && query.catchUpBriefly();
+  }
+
+  /**
+   * The last entry whose rows are not to be written, which is {@code given} at least. From {@code
+   * pendingFrom} on, events were still in the old state. What the new definition has made of those
+   * sooner, as by a shorter window, is written.
+   */
+  private long lastSettled(Checkpoint.Mark mark, long given, long pendingFrom) {
+    long position = mark.position().after();
+    Journal journal = journals.find(mark.journal()).orElse(null);
+    if (journal == null || pendingFrom == WholeWindows.ALL || position <= given) {
+      return Math.max(given, position);
+    }
+    long from = Math.max(given, journal.head().lastEnd().after());
+    try (Slice retained = journal.slice()) {
+      long first =
+          retained.firstAliveFrom(pendingFrom, retained.firstEvent(), journal.head().end().event());
+      from = Math.max(from, journal.positionOf(first).after());
+    }
+    return journal
+        .entriesAfter(from)
+        .takeWhile(entry -> entry.number() <= position)
+        .filter(entry -> entry.arrival().cti() > pendingFrom)
+        .mapToLong(entry -> entry.number() - 1)
+        .findFirst()
+        .orElse(position);
+  }
+
+  private void refuseGap(String gap, boolean hasPlace) {
+    throw refuse(
+        "would lose %s, which history cannot give again, as %s. %s"
+            .formatted(
+                handover
+                    .misfit()
+                    .map(reason -> "its state (" + reason + ")")
+                    .orElse("its state and the rows that it has yet to write"),
+                gap,
+                hasPlace
+                    ? "Create the new query under another name"
+                    : "Mend what keeps it from running first"));
+  }
+
+  /**
+   * Of one that could not save where it is. If it reads only views, it can write their rows anew.
+   */
+  private boolean mayOweChangesOfViews(boolean hasPlace) {
+    boolean waitsForSink = !hasPlace && run.filter(each -> each.failure().isEmpty()).isPresent();
+    return ((Durable) handover.before().definition())
+            .inputs().stream().anyMatch(input -> before.require(input).isDurable())
+        && (waitsForSink || !continuedJournals().isEmpty());
+  }
+
+  /** Its status has the CTIs that it has slept through, and its circuit those before a restart. */
+  private static long timeOf(DurableQuery stopped) {
+    long cti =
+        Math.max(
+            requireNonNullElse(stopped.status().cti(), TimeGate.NO_CTI),
+            stopped.query().circuit().lowestCti());
+    return cti == TimeGate.NO_CTI ? WholeWindows.ALL : cti;
   }
 
   private boolean hasState(boolean saved) {
@@ -131,14 +250,12 @@ final class SuspendedQuery implements AutoCloseable {
 
   /** Those of the streams that the new definition reads on. It takes the rows of a view anew. */
   private Set<String> continuedJournals() {
-    return ((Durable) handover.after().definition())
-        .blueprint().plan().scans().stream()
-            .flatMap(scan -> after.base(scan.stream()).stream())
-            .map(
-                stream ->
-                    stream.id()
-                        + (stream.binding().isHistorical() ? "/" + handover.after().id() : ""))
-            .collect(Collectors.toSet());
+    return next.blueprint().plan().scans().stream()
+        .flatMap(scan -> after.base(scan.stream()).stream())
+        .map(
+            stream ->
+                stream.id() + (stream.binding().isHistorical() ? "/" + handover.after().id() : ""))
+        .collect(Collectors.toSet());
   }
 
   private boolean hasEventsAfter(Checkpoint.Mark mark) {

@@ -14,6 +14,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
 
 /** Gives the structure of expressions, which is the same for {@code v > 0} and {@code 0 < v}. */
 final class Derivations {
@@ -52,7 +53,7 @@ final class Derivations {
       add(access.getReferenceExpr(), nodes);
       nodes.add(new Derivation.Node(Action.FIELD, access.getField().getName(), 1));
     } else {
-      Object value = expression instanceof RexLiteral literal ? literal.getValue3() : expression;
+      Object value = expression instanceof RexLiteral literal ? spell(literal) : expression;
       nodes.add(new Derivation.Node(Action.CALL, "literal " + value, 0));
     }
   }
@@ -62,5 +63,13 @@ final class Derivations {
         + (call.isA(SqlKind.CAST) || call.isA(SqlKind.SAFE_CAST)
             ? " " + SluiceTypeFactory.toSluice(call.getType())
             : "");
+  }
+
+  /** With its type where the value does not tell that: a DECIMAL 2 divides otherwise than a 2. */
+  private static String spell(RexLiteral literal) {
+    SqlTypeName type = literal.getType().getSqlTypeName();
+    boolean isAmbiguous =
+        SqlTypeName.YEAR_INTERVAL_TYPES.contains(type) || type == SqlTypeName.DECIMAL;
+    return literal.getValue3() + (isAmbiguous ? " " + type.getFamily() : "");
   }
 }

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -138,7 +139,7 @@ public final class Pipeline {
 
   /** As {@link #deadline()}, when a reader of the output waits for a CTI too. */
   public long deadline(long outputCti) {
-    long[] wanted = wantedCtis(outputCti, spec -> true);
+    long[] wanted = wantedCtis(outputCti, index -> operators.get(index).deadline());
     long lowest = operators.isEmpty() ? outputCti : Operator.NO_DEADLINE;
     for (int reader : scanReaders) {
       lowest = reader < 0 ? lowest : Math.min(lowest, wanted[reader]);
@@ -148,18 +149,23 @@ public final class Pipeline {
 
   /** As {@link #deadline(long)}, for one input that feeds an operator. */
   public long deadlineOf(int input, long outputCti) {
-    return wantedCtis(outputCti, spec -> true)[scanReaders.get(input)];
+    return wantedCtis(outputCti, index -> operators.get(index).deadline())[scanReaders.get(input)];
   }
 
-  /** A CTI by which the next of these operators has had its deadline, if any has one. */
+  /** A CTI by which the next of these operators has had its closing deadline, if any has one. */
   public OptionalLong nextDeadline(Predicate<OperatorSpec> kinds) {
-    return Arrays.stream(wantedCtis(Operator.NO_DEADLINE, kinds))
+    IntToLongFunction closing =
+        index ->
+            kinds.test(specs.get(index))
+                ? operators.get(index).closingDeadline()
+                : Operator.NO_DEADLINE;
+    return Arrays.stream(wantedCtis(Operator.NO_DEADLINE, closing))
         .filter(cti -> cti != Operator.NO_DEADLINE)
         .max();
   }
 
   /** For each operator, the CTI of its inputs that it or one after it waits for. */
-  private long[] wantedCtis(long outputCti, Predicate<OperatorSpec> kinds) {
+  private long[] wantedCtis(long outputCti, IntToLongFunction deadlines) {
     // An operator comes after the one that it feeds, and may pass the CTI on with a delay.
     long[] wanted = new long[operators.size()];
     for (int index = 0; index < wanted.length; index++) {
@@ -167,7 +173,7 @@ public final class Pipeline {
       long downstream = consumers.get(index) < 0 ? outputCti : wanted[consumers.get(index)];
       wanted[index] =
           Math.min(
-              kinds.test(specs.get(index)) ? operator.deadline() : Operator.NO_DEADLINE,
+              deadlines.applyAsLong(index),
               downstream == Operator.NO_DEADLINE ? downstream : operator.inputCtiFor(downstream));
     }
     return wanted;

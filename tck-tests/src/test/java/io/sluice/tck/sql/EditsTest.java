@@ -1,14 +1,17 @@
 package io.sluice.tck.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.sluice.tck.Results;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -16,6 +19,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +52,8 @@ public class EditsTest {
           SELECT k, v FROM s#unique(k) | SELECT STREAM k, v AS latest FROM s#UNIQUE(K) | true
           SELECT k, SUM(v) AS n FROM s GROUP BY k | SELECT k, SUM(v * 2) AS n FROM s GROUP BY k | false
           SELECT k, v FROM s WHERE k <> 'z' | SELECT k, v FROM s WHERE k <> 'Z' | false
+          SELECT v FROM s WHERE v / 2 > 0 | SELECT v FROM s WHERE v / CAST(2 AS DECIMAL(5, 0)) > 0 | false
+          SELECT ts + INTERVAL '1' MONTH AS t FROM s | SELECT ts + INTERVAL '0.001' SECOND AS t FROM s | false
           SELECT MIN(v) AS a, MAX(v) AS b FROM s | SELECT MAX(v) AS a, MIN(v) AS b FROM s | false
           SELECT CAST(v / 3e0 AS DECIMAL(9, 1)) * 1e0 AS x FROM s | SELECT CAST(v / 3e0 AS DECIMAL(9, 2)) * 1e0 AS x FROM s | false
           SELECT a.v FROM s a LEFT JOIN s b ON a.k = b.k AND a.v < b.v | SELECT a.v FROM s a LEFT JOIN s b ON a.k = b.k AND a.v <= b.v | false
@@ -238,6 +244,130 @@ public class EditsTest {
   }
 
   @Test
+  void aViewOnTheViewThatCannotBeRebuiltLeavesBothAsTheyWere() throws SQLException {
+    try (Database database = new Database(Map.of("maxQueryState", "64KiB"))) {
+      database.run(
+          STREAM.formatted(100),
+          view("m", "", "SELECT SUM(v) AS n FROM s"),
+          view("text", "", "SELECT REPEAT('x', CAST(n AS INT)) AS t FROM m"));
+      insert(database, 1000, 2000);
+      database.assertRefused("54000", view("m", "", "SELECT SUM(v * 100000) AS n FROM s"));
+      insert(database, 1000);
+      assertThat(database.rows("SELECT * FROM text")).containsExactly("xxxx");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aQueryWritesNoRowOfARebuiltViewAgain(boolean stored) throws Exception {
+    ExecutorService writer = Executors.newSingleThreadExecutor();
+    try (Database database = open(stored)) {
+      database.run(
+          STREAM.formatted("'1d'"),
+          OUT,
+          view("m", "", "SELECT k, v FROM s"),
+          view("top", "", "SELECT k, v FROM m"),
+          query("SELECT STREAM k, v FROM top"));
+      insert(database, 1000);
+      AtomicBoolean edited = new AtomicBoolean();
+      Future<Long> written =
+          writer.submit(
+              () -> {
+                long count = 1;
+                while (!edited.get()) {
+                  insert(database, 1000 * ++count);
+                }
+                return count;
+              });
+      database.run(
+          view("m", "", "SELECT UPPER(k) AS k, v FROM s"),
+          query("SELECT STREAM k, MAX(v) FROM top GROUP BY k, v"),
+          view("m", "", "SELECT k || '!' AS k, v FROM s"));
+      edited.set(true);
+      long count = written.get();
+      try (Database crashed =
+          stored
+              ? new Database(
+                  StoreFile.crashImage(root.resolve("data"), root.resolve("image")), Map.of())
+              : null) {
+        Database last = stored ? crashed : database;
+        insert(last, 1000 * ++count);
+        last.awaitRows("SELECT label FROM o WHERE v = " + count, "a!");
+        assertThat(last.rows("SELECT COUNT(*), COUNT(DISTINCT v) FROM o"))
+            .containsExactly(count + "|" + count);
+      }
+    } finally {
+      writer.shutdownNow();
+    }
+  }
+
+  @Test
+  void aShorterWindowGivesWhatWasPendingInTheLongerOne() throws SQLException {
+    String sums =
+        "SELECT STREAM 'sum', SUM(v) FROM s GROUP BY TUMBLINGWINDOW(ss, %d) HAVING SUM(v) > 5";
+    try (Database database = open(true)) {
+      database.run(STREAM.formatted(4), OUT, query(sums.formatted(60)));
+      insert(database, 11_000, 21_000, 61_000, 71_000, 81_000);
+      database.awaitRows("SELECT v FROM o", "32");
+    }
+    try (Database database = open(true)) {
+      database.run(query(sums.formatted(10)));
+      insert(database, 91_000);
+      database.awaitRows("SELECT v FROM o", "32", "61", "71", "81");
+    }
+  }
+
+  @Test
+  void aKeyedTableGetsWholeRowsOfTheNewQuery() throws Exception {
+    String url = "jdbc:h2:mem:" + UUID.randomUUID();
+    String into = "CREATE OR REPLACE QUERY %s AS INSERT INTO %<s SELECT STREAM %s";
+    String tens =
+        "MIN(v) / 10 AS id, SUM(v) + 0 * %s(v) AS n FROM s GROUP BY TUMBLINGWINDOW(ss, 10)";
+    String totals = "v AS id, %d * SUM(v) AS n FROM m GROUP BY v";
+    try (Connection outside = DriverManager.getConnection(url, "sa", "");
+        Statement tables = outside.createStatement();
+        Database database = new Database()) {
+      database.run(
+          STREAM.formatted(2),
+          view("m", "", "SELECT v FROM s"),
+          "CREATE CONNECTION db WITH (TYPE='jdbc', URL='" + url + "', USERNAME='sa')");
+      for (String table : List.of("tens", "totals")) {
+        tables.execute("CREATE TABLE " + table + " (id BIGINT PRIMARY KEY, n BIGINT)");
+        database.run(
+            "CREATE SINK %s WITH (TYPE='jdbc', CONF_KEY='db', DATASOURCE='%<s', KEY='id')"
+                .formatted(table));
+      }
+      database.run(
+          into.formatted("tens", tens.formatted("MAX")),
+          into.formatted("totals", totals.formatted(1)));
+      insert(database, 1000, 2000, 11_000);
+      awaitTable(tables, "tens", "3");
+      awaitTable(tables, "totals", "1", "2", "11");
+      database.run(
+          into.formatted("tens", tens.formatted("COUNT")),
+          into.formatted("totals", totals.formatted(2)));
+      insert(database, 21_000);
+      awaitTable(tables, "tens", "3", "11");
+      awaitTable(tables, "totals", "2", "4", "22", "42");
+    }
+  }
+
+  @Test
+  void stateThatCameFromAFileIsNotMadeAgainOfAPart() throws Exception {
+    Files.writeString(root.resolve("f.json"), "{\"v\": 1}\n{\"v\": 2}\n");
+    try (Database database = new Database(Map.of("filesDir", root))) {
+      database.run(
+          "CREATE STREAM f (v BIGINT) WITH (TYPE='file', DATASOURCE='f.json', FOLLOW=true)",
+          OUT,
+          query("SELECT STREAM 'max', MAX(v) FROM f"));
+      database.awaitRows("SELECT MAX(v) FROM o", "2");
+      database
+          .assertRefused("2BP01", query("SELECT STREAM 'sum', SUM(v) FROM f"))
+          .hasMessageContainingAll("is a file", "DROP QUERY q");
+    }
+  }
+
+  @Test
   void rowsThatAreYetToLeaveAreNotTakenOutUnderAnotherFilter() throws SQLException {
     try (Database database = new Database()) {
       String sum = "SELECT STREAM 'sum', SUM(v) FROM s#length(2) WHERE v > %d";
@@ -301,6 +431,18 @@ public class EditsTest {
   public static String slowName() throws InterruptedException {
     NAMES_ANSWER.await();
     return "Ada";
+  }
+
+  private static void awaitTable(Statement tables, String table, String... expected) {
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .pollInterval(Duration.ofMillis(20))
+        .untilAsserted(
+            () ->
+                assertThat(
+                        Results.rest(
+                            tables.executeQuery("SELECT n FROM " + table + " ORDER BY id")))
+                    .containsExactly(expected));
   }
 
   private Database open(boolean stored) throws SQLException {
