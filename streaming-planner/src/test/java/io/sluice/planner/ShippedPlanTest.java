@@ -11,6 +11,9 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,6 +40,19 @@ class ShippedPlanTest {
           .as("moved before event %d", moveAt)
           .isEqualTo(PlanHost.rowsFrom(moveAt, plan));
     }
+  }
+
+  @Test
+  void fragmentsAreCompiledAgainWhereTheyArrive() throws Exception {
+    Plan plan =
+        PlanHost.plan(
+            IntStream.range(-200, 200)
+                .mapToObj(key -> "WHEN %d THEN x * %1$d".formatted(key))
+                .collect(Collectors.joining(" ", "SELECT STREAM CASE v ", " ELSE w END FROM s")));
+
+    assertThat(PlanHost.rowsFrom(0, shipped(plan)))
+        .hasSizeGreaterThan(10)
+        .isEqualTo(PlanHost.rowsFrom(0, plan));
   }
 
   /** These statistics round, so their last bits depend on the order in which parts are merged. */

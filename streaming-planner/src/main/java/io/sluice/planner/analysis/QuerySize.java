@@ -175,7 +175,7 @@ public final class QuerySize {
     with.withList.forEach(unused -> named.pop());
   }
 
-  /** The terms of a query as it is written. */
+  /** The terms of a tree as it is written. It must have been walked, which bounds their number. */
   private static long textOf(@Nullable SqlNode node) {
     List<SqlNode> parts =
         node instanceof SqlCall call
@@ -200,13 +200,13 @@ public final class QuerySize {
       walk(source, 0);
       return new Source(1, columns);
     }
+    List<SqlNode> operands = ((SqlCall) source).getOperandList();
+    Util.skip(operands).forEach(operand -> walk(operand, 0));
     if (source instanceof SqlPivot pivot) {
       long made = (long) pivot.aggList.size() * pivot.inList.size();
       PlanningLimit.COLUMNS.check(made);
-      add(made * textOf(pivot.aggList) / pivot.aggList.size());
+      add(pivot.inList.size() * textOf(pivot.aggList));
     }
-    List<SqlNode> operands = ((SqlCall) source).getOperandList();
-    Util.skip(operands).forEach(operand -> walk(operand, 0));
     return source(operands.get(0));
   }
 

@@ -15,7 +15,7 @@ public enum PlanningLimit {
   EXPRESSION_DEPTH(2_000, "levels of an expression", "put parts of a long chain in brackets"),
   ARGUMENTS(500, "arguments of a function", "nest several calls"),
   GROUPING_SETS(4_096, "grouping sets", "name those that you need with GROUPING SETS"),
-  JOINS(200, "joins in a FROM", "join some of them in a subquery"),
+  JOINS(150, "joins in a FROM", "join some of them in a subquery"),
   PLAN_DEPTH(320, "operators that feed each other", "keep a part in a materialized view");
 
   private final long most;

@@ -97,7 +97,7 @@ public final class JsonBounds {
 
   /** The value, whose members are visited in turn when they are read. */
   @SuppressWarnings("NullAway") // Guava's views take and give null, which NullAway does not infer.
- private @Nullable Object visit(@Nullable Object value) {
+  private @Nullable Object visit(@Nullable Object value) {
     point.pass();
     stepsLeft -= value instanceof String text ? 1 + text.length() / 8 : 1;
     if (stepsLeft < 0) {

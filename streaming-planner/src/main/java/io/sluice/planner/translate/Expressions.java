@@ -11,8 +11,10 @@ import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -69,12 +71,22 @@ final class Expressions {
 
   /** The expressions with these calls read from columns that follow the first {@code width}. */
   static List<RexNode> readAppended(List<RexNode> expressions, List<RexCall> calls, int width) {
+    Map<RexNode, Integer> places = placesOf(calls);
     return replace(
         expressions,
         part ->
-            calls.contains(part)
-                ? new RexInputRef(width + calls.indexOf(part), part.getType())
+            places.containsKey(part)
+                ? new RexInputRef(width + places.get(part), part.getType())
                 : null);
+  }
+
+  /** Where each first stands in the list. */
+  static Map<RexNode, Integer> placesOf(List<? extends RexNode> expressions) {
+    Map<RexNode, Integer> places = new HashMap<>();
+    for (int place = 0; place < expressions.size(); place++) {
+      places.putIfAbsent(expressions.get(place), place);
+    }
+    return places;
   }
 
   /** Calcite reads fields in its own way when it compares or casts a STRUCT. */

@@ -6,7 +6,9 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.codegen.Fallibility;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
@@ -134,13 +136,14 @@ record FiniteJoins(
    * its keys. The OR stays whole, and only a factor that needs no guard moves ahead.
    */
   private static List<RexNode> withCommonFactors(List<RexNode> conditions) {
+    Set<RexNode> written = new HashSet<>(conditions);
     List<RexNode> all = new ArrayList<>();
     for (RexNode condition : conditions) {
       if (condition.isA(SqlKind.OR) && RexUtil.isDeterministic(condition)) {
         RexNode leading =
             RowTranslator.conjuncts(((RexCall) condition).getOperands().get(0)).get(0);
         RelOptUtil.conjunctions(RexUtil.pullFactors(Expressions.REX, condition)).stream()
-            .filter(factor -> !factor.isA(SqlKind.OR) && !conditions.contains(factor))
+            .filter(factor -> !factor.isA(SqlKind.OR) && !written.contains(factor))
             .filter(
                 factor ->
                     factor.equals(leading)
@@ -314,7 +317,7 @@ record FiniteJoins(
 
   private static List<RexNode> take(List<RexNode> expressions, Predicate<RexNode> test) {
     List<RexNode> taken = expressions.stream().filter(test).toList();
-    expressions.removeAll(taken);
+    expressions.removeAll(new HashSet<>(taken));
     return taken;
   }
 

@@ -8,6 +8,7 @@ import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -51,7 +52,8 @@ final class FiniteOver {
       OverMarker.Direction direction = layout.directions.get(order.size());
       order.add(new SortKey(inputs.add(key), direction.descending(), direction.nullsFirst()));
     }
-    List<RexNode> columns = inputs.carry(input.columns(), calls::contains);
+    Map<RexNode, Integer> places = Expressions.placesOf(calls);
+    List<RexNode> columns = inputs.carry(input.columns(), places::containsKey);
     RowSource.Planned rows = input.compute(inputs.columns());
     OverRows operator =
         new OverRows(
@@ -67,7 +69,7 @@ final class FiniteOver {
         Expressions.replace(
             columns,
             expression -> {
-              int call = calls.indexOf(expression);
+              int call = places.getOrDefault(expression, -1);
               return call < 0 ? null : results.get(call).apply(added.get(call));
             }));
   }

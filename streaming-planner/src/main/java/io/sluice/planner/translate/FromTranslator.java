@@ -10,6 +10,7 @@ import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -113,7 +114,7 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
           new JoinPredicates(after, join.getLeft().getRowType().getFieldCount(), Join.Type.INNER)
               .onPairs();
       List<RexNode> before = new ArrayList<>(conditions);
-      before.removeAll(after);
+      before.removeAll(new HashSet<>(after));
       rows = join(join, before, needed.union(Expressions.inputsOf(after)), window);
     }
     return filter(rows, after);

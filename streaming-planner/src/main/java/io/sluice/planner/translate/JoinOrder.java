@@ -1,9 +1,12 @@
 package io.sluice.planner.translate;
 
+import io.sluice.planner.limit.Planning;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
@@ -26,6 +29,7 @@ final class JoinOrder {
   private final List<Input> inputs;
   private final List<RexNode> conditions;
   private final List<ImmutableBitSet> equalColumns;
+  private final Map<RexNode, ImmutableBitSet> reads = new HashMap<>();
 
   private JoinOrder(List<Input> inputs, List<RexNode> conditions) {
     this.inputs = inputs;
@@ -67,6 +71,7 @@ final class JoinOrder {
 
   /** How many partners each row so far will have. */
   private double growth(Input input, ImmutableBitSet joined) {
+    Planning.check();
     return conditions.stream()
         .filter(condition -> ties(read(condition), input, joined))
         .mapToDouble(
@@ -95,7 +100,7 @@ final class JoinOrder {
         .orElseThrow();
   }
 
-  private static ImmutableBitSet read(RexNode condition) {
-    return Expressions.inputsOf(List.of(condition));
+  private ImmutableBitSet read(RexNode condition) {
+    return reads.computeIfAbsent(condition, unused -> Expressions.inputsOf(List.of(condition)));
   }
 }

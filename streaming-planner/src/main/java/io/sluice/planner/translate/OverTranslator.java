@@ -137,7 +137,8 @@ final class OverTranslator {
       }
     }
     List<Integer> partition = inputs.addAll(partition(calls.get(0)));
-    List<RexNode> carried = inputs.carry(input.columns(), calls::contains);
+    Map<RexNode, Integer> places = Expressions.placesOf(calls);
+    List<RexNode> carried = inputs.carry(input.columns(), places::containsKey);
     RowSource.Planned rows = input.compute(inputs.columns()).eachEventOnce();
     OverSpec operator = new OverSpec(rows.fields(), partition, specs, stateTtl);
     List<RexNode> outputs = Expressions.inputs(operator.outputFields());
@@ -150,7 +151,7 @@ final class OverTranslator {
         Expressions.replace(
             carried,
             expression -> {
-              int call = calls.indexOf(expression);
+              int call = places.getOrDefault(expression, -1);
               return call < 0
                   ? null
                   : results.get(call).apply(outputs.get(rows.fields().size() + call));

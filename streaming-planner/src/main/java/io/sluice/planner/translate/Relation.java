@@ -12,6 +12,7 @@ import io.sluice.planner.codegen.Fallibility;
 import io.sluice.planner.codegen.Literals;
 import io.sluice.planner.finite.OverRows;
 import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.limit.PlanningLimit;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.ScanConditions;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -142,6 +143,7 @@ record Relation(
     pushed.removeAll(new HashSet<>(tested));
     ScanPruner.Result input =
         ScanPruner.prune(source, Expressions.concat(Expressions.concat(tested, pushed), outputs));
+    refuseLongChain(input.node());
     List<RexNode> asked = input.expressions().subList(0, tested.size() + pushed.size());
     List<RexNode> tests = asked.subList(0, tested.size());
     List<RexNode> values = Util.skip(input.expressions(), asked.size());
@@ -164,6 +166,15 @@ record Relation(
                 List.of(input.node()));
     return new RowSource.Planned(
         node, List.copyOf(fields), roles, source.traits(), TimeColumns.among(this, outputs));
+  }
+
+  /** The usual way in which a plan gets too deep, noticed before the rest of it is planned. */
+  private static void refuseLongChain(PlanNode top) {
+    int depth = 0;
+    for (PlanNode node = top; !node.inputs().isEmpty(); node = node.inputs().get(0)) {
+      depth++;
+    }
+    PlanningLimit.PLAN_DEPTH.check(depth);
   }
 
   /** What the source may leave out. An OVER can leave out rows by their ROW_NUMBER. */
