@@ -8,8 +8,10 @@ import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
@@ -89,8 +91,8 @@ final class Replacement {
   }
 
   private CatalogEntry follow(CatalogEntry old, Statement.Create statement, boolean isNamed) {
-    // What does not work cannot be compared, so any text is taken as its repair.
     if (old.definition() instanceof Broken) {
+      requireRepair(old, statement);
       return define(old, old.id(), statement, pinsFor(old, statement));
     }
     if (old.definition() instanceof BaseStream stream) {
@@ -103,6 +105,37 @@ final class Replacement {
     return old.name().kind() == ObjectKind.VIEW
         ? followView(old, running, statement, isNamed)
         : followQuery(old, running, statement, isNamed);
+  }
+
+  /** What does not work can be compared only by its text, and what it has is not counted. */
+  private void requireRepair(CatalogEntry old, Statement.Create statement) {
+    if (old.statement() instanceof Statement.CreateStream was
+        && (StreamKeys.retainIn(was.options()).isPresent()
+            || !before.durableReaders(old.name()).isEmpty())) {
+      boolean keeps =
+          statement instanceof Statement.CreateStream now
+              && Collections.indexOfSubList(now.columns(), was.columns()) == 0
+              && (alters || keepsAsMuch(now.options(), was.options(), Retention.DEFAULT));
+      if (!keeps) {
+        throw refuse(
+            old,
+            "may lose its history by other columns or a shorter RETAIN. Keep those until it works"
+                + " again");
+      }
+    } else if (old.statement() instanceof Statement.CreateView was
+        && statement instanceof Statement.CreateView now
+        && !(alters || keepsAsMuch(now.options(), was.options(), Retention.ALL))) {
+      throw refuse(old, "may lose rows by a shorter RETAIN. Keep that until it works again");
+    }
+  }
+
+  private static boolean keepsAsMuch(
+      List<Map.Entry<String, String>> keys,
+      List<Map.Entry<String, String>> earlier,
+      Retention byDefault) {
+    return StreamKeys.retainIn(keys)
+        .orElse(byDefault)
+        .covers(StreamKeys.retainIn(earlier).orElse(byDefault));
   }
 
   private CatalogEntry followStream(

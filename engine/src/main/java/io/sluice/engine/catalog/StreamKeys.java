@@ -93,6 +93,14 @@ final class StreamKeys {
         description);
   }
 
+  /** The RETAIN among the keys of a statement that may not work. */
+  static Optional<Retention> retainIn(List<Map.Entry<String, String>> keys) {
+    return keys.stream()
+        .filter(key -> RETAIN.isNamed(key.getKey()))
+        .findFirst()
+        .flatMap(key -> Retention.parse(key.getValue()));
+  }
+
   /** The keys that are left to a source and a format. */
   static List<Map.Entry<String, String>> ofConnectors(List<Map.Entry<String, String>> options) {
     return options.stream()

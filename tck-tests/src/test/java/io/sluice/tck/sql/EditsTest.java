@@ -402,6 +402,22 @@ public class EditsTest {
   }
 
   @Test
+  void theRepairOfABrokenStreamKeepsItsHistory() throws SQLException {
+    try (Database database = open(true)) {
+      database.run(STREAM.formatted(10));
+      insert(database, 1000, 2000);
+    }
+    StoreFile.run(root.resolve("data"), "UPDATE catalog SET sql = replace(sql, 'memory', 'gone')");
+    try (Database database = open(true)) {
+      database.assertRefused(
+          "2BP01", STREAM.replace(", RETAIN=%s", "").replace("v BIGINT", "v FLOAT"));
+      database.assertRefused("2BP01", STREAM.formatted(1)).hasMessageContaining("DROP STREAM s");
+      database.run(STREAM.formatted(10));
+      assertThat(database.rows("SELECT v FROM s")).containsExactly("1", "2");
+    }
+  }
+
+  @Test
   void missingCheckpointsAreToldOf() throws SQLException {
     try (Database database = open(true)) {
       database.run(
