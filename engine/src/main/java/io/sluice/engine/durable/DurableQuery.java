@@ -226,6 +226,8 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                 if (!next.kept().equals(circuit.blueprint().kept())
                     || next.correctFor() != circuit.blueprint().correctFor()) {
                   circuit.takeOptionsOf(next);
+                  // What expires by that leaves before any cut that is taken after the edit.
+                  expiryEntry = hasRowsToExpire() ? sequence.next() : expiryEntry;
                   scheduler.noteRows();
                   query.wake();
                 }
@@ -503,13 +505,13 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     output.seal(worked);
     if (name.kind() == ObjectKind.VIEW) {
       keep(query.circuit().rows());
-      if (query.circuit().hasExpiredRows() && !changes().isRecovering()) {
+      if (hasRowsToExpire()) {
         expireMore(worked);
         return;
       }
     }
     if (ticker == null || !ticker.tick()) {
-      actions.runDue(query::hasPassed);
+      actions.runDue(cut -> !hasRowsToExpire() && query.hasPassed(cut));
     }
   }
 
@@ -655,6 +657,10 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                         reason ->
                             new DurableOutput.Trouble(
                                 "Its rows cannot be stored: " + reason, true)));
+  }
+
+  private boolean hasRowsToExpire() {
+    return query.circuit().hasExpiredRows() && !changes().isRecovering();
   }
 
   private Optional<ChangeLog> changeLog() {
