@@ -12,6 +12,7 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
 import io.sluice.core.spi.DataType;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Runs a {@link CalcSpec}. */
@@ -26,9 +27,17 @@ final class CalcOperator extends SingleInputOperator {
   /** Whether its batches need their times and marks, and not just their values. */
   private final boolean timed;
 
+  /** Fewer than a batch has, where hundreds of columns are computed. */
+  private final int mostRows;
+
   CalcOperator(CalcSpec spec, boolean timed, OperatorContext context, Receiver output) {
     super(output);
     this.timed = timed;
+    int computed = Collections.frequency(spec.sources(), CalcSpec.COMPUTED);
+    this.mostRows =
+        (long) computed * Long.BYTES <= LARGE_ROW_BYTES
+            ? Integer.MAX_VALUE
+            : (int) Math.max(1, BatchLimit.BYTES / Long.BYTES / computed);
     this.spec = spec;
     this.context = context;
     this.programs = new CalcPrograms(spec, context.runValues(), context::stampTime);
@@ -37,11 +46,14 @@ final class CalcOperator extends SingleInputOperator {
 
   @Override
   public void accept(Batch batch) {
-    int done = compute(batch);
+    int done = compute(batch.size() <= mostRows ? batch : piece(batch, 0, mostRows));
     // Large values go on in pieces, each of which is given twice the rows that the last one took.
     for (int from = done; from < batch.size(); from += done) {
       context.checkAlive();
-      done = compute(piece(batch, from, (int) Math.min(batch.size(), from + 2L * done)));
+      done =
+          compute(
+              piece(
+                  batch, from, (int) Math.min(batch.size(), from + Math.min(mostRows, 2L * done))));
     }
   }
 

@@ -190,6 +190,18 @@ class PlanningSuite {
     }
   }
 
+  @Test
+  void wideRowsAreComputedAFewAtATime() throws SQLException {
+    run("CREATE STREAM many (c FLOAT) WITH (TYPE='memory', RETAIN='1d')");
+    run("INSERT INTO many VALUES " + list(20_000, ",", i -> "(1)"));
+
+    assertThat(
+            rows(
+                "SELECT %s FROM many LIMIT 2 OFFSET 5000"
+                    .formatted(list(5_000, ", ", i -> "c * 1.8 + " + i))))
+        .hasSize(2);
+  }
+
   private static String columns() {
     return "SELECT %s FROM t".formatted(list(1_000, ", ", i -> "c * 1.8 + " + i));
   }

@@ -1,9 +1,7 @@
-package io.sluice.planner.parser;
+package io.sluice.planner.limit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.planner.limit.Planning;
-import io.sluice.planner.limit.PlanningLimit;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.sql.SqlKind;
