@@ -173,6 +173,8 @@
           <!-- Each job generates classes of its own. -->
           <argLine>${test.jvm.flags} -XX:ReservedCodeCacheSize=240m</argLine>
           <systemPropertyVariables>
+            <!-- Only a guard against a hang. A test submits dozens of jobs, beside three others. -->
+            <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
             <org.slf4j.simpleLogger.log.org.apache.flink>off</org.slf4j.simpleLogger.log.org.apache.flink>
             <org.slf4j.simpleLogger.log.org.apache.kafka>off</org.slf4j.simpleLogger.log.org.apache.kafka>
           </systemPropertyVariables>
