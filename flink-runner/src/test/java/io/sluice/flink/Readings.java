@@ -30,9 +30,12 @@ final class Readings {
     return "CREATE CONNECTION brokers WITH (TYPE='kafka', SERVER='" + kafka.server() + "')";
   }
 
-  /** Defines a stream of the topic's name. */
+  /**
+   * Defines a stream of the topic's name. Its partitions are always waited for: after a pause, the
+   * first that {@link #send} fills would otherwise make the events of the silent ones late.
+   */
   String stream() {
-    return "CREATE STREAM %s %s WITH (TYPE='kafka', CONF_KEY='brokers', DATASOURCE='%1$s', TIMESTAMP='ts', START_OFFSET='earliest')"
+    return "CREATE STREAM %s %s WITH (TYPE='kafka', CONF_KEY='brokers', DATASOURCE='%1$s', TIMESTAMP='ts', START_OFFSET='earliest', IDLE_TIMEOUT='off')"
         .formatted(topic, COLUMNS);
   }
 
