@@ -85,7 +85,8 @@ class HistoryTest {
           "CREATE STREAM small (v BIGINT) WITH (TYPE='memory', RETAIN='1h')",
           "CREATE STREAM large (v BIGINT) WITH (TYPE='memory', RETAIN='1h')",
           "CREATE STREAM copy (v BIGINT) WITH (TYPE='memory')",
-          "CREATE QUERY q AS INSERT INTO copy SELECT STREAM v FROM large",
+          "CREATE QUERY q AS INSERT INTO copy SELECT STREAM v FROM large WHERE ABS(v) IN (1,"
+              + " 49999)",
           "PAUSE QUERY q",
           "CREATE MATERIALIZED VIEW counted AS SELECT COUNT(*) AS n FROM large",
           "INSERT INTO small VALUES (1)");
@@ -99,8 +100,11 @@ class HistoryTest {
       database.awaitRows(
           "SELECT state FROM sys.queries WHERE id = 'q' AND problem LIKE '%--max-history-size%'",
           "failed");
-      database.run("RESUME QUERY q", "INSERT INTO large VALUES (-1)");
-      database.awaitRows("SELECT v FROM copy WHERE v < 0", "-1");
+      // It goes on from the oldest event that is left.
+      database.run("RESUME QUERY q");
+      database.awaitRows("SELECT v FROM copy", "49999");
+      database.run("INSERT INTO large VALUES (-1)");
+      database.awaitRows("SELECT v FROM copy", "49999", "-1");
     }
   }
 
