@@ -8,13 +8,17 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlJsonValueFunction;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.NlsString;
 
 /** Gives the structure of expressions, which is the same for {@code v > 0} and {@code 0 < v}. */
 final class Derivations {
@@ -58,15 +62,33 @@ final class Derivations {
     }
   }
 
+  /** With its type where that decides the value, as a length, a unit or a narrow range does. */
   private static String name(RexCall call) {
-    return call.getOperator().getName()
-        + (call.isA(SqlKind.CAST) || call.isA(SqlKind.SAFE_CAST)
-            ? " " + SluiceTypeFactory.toSluice(call.getType())
-            : "");
+    String name = call.getOperator().getName();
+    RelDataType type = call.getType();
+    boolean isCast = call.isA(SqlKind.CAST) || call.isA(SqlKind.SAFE_CAST);
+    boolean hasLength =
+        SqlTypeUtil.isString(type) && type.getPrecision() != RelDataType.PRECISION_NOT_SPECIFIED;
+    // Sluice's own types have neither a length nor a unit.
+    if ((isCast && hasLength) || SqlTypeUtil.isInterval(type)) {
+      return name + " " + type;
+    }
+    boolean isNarrow = SqlTypeUtil.isIntType(type) && type.getSqlTypeName() != SqlTypeName.BIGINT;
+    return isCast
+            || (isNarrow && call.isA(SqlKind.BINARY_ARITHMETIC))
+            || call.getOperator() instanceof SqlJsonValueFunction
+        ? name + " " + SluiceTypeFactory.toSluice(type)
+        : name;
   }
 
-  /** With its type where the value does not tell that: a DECIMAL 2 divides otherwise than a 2. */
+  /**
+   * With its type where the value does not tell that: a DECIMAL 2 divides otherwise than a 2, and a
+   * schemaless field may be compared with 1 or with '1'.
+   */
   private static String spell(RexLiteral literal) {
+    if (literal.getValue() instanceof NlsString text) {
+      return "'" + text.getValue() + "'";
+    }
     SqlTypeName type = literal.getType().getSqlTypeName();
     boolean isAmbiguous =
         SqlTypeName.YEAR_INTERVAL_TYPES.contains(type) || type == SqlTypeName.DECIMAL;

@@ -54,6 +54,11 @@ public class EditsTest {
           SELECT k, v FROM s WHERE k <> 'z' | SELECT k, v FROM s WHERE k <> 'Z' | false
           SELECT v FROM s WHERE v / 2 > 0 | SELECT v FROM s WHERE v / CAST(2 AS DECIMAL(5, 0)) > 0 | false
           SELECT ts + INTERVAL '1' MONTH AS t FROM s | SELECT ts + INTERVAL '0.001' SECOND AS t FROM s | false
+          SELECT CAST(k AS VARCHAR(2)) AS c FROM s | SELECT CAST(k AS VARCHAR(4)) AS c FROM s | false
+          SELECT ts + CAST(v AS INTERVAL SECOND) AS t FROM s | SELECT ts + CAST(v AS INTERVAL MINUTE) AS t FROM s | false
+          SELECT v FROM s WHERE CAST(v AS INT) * 2 > 0 | SELECT v FROM s WHERE CAST(v AS INT) * CAST(2 AS BIGINT) > 0 | false
+          SELECT JSON_VALUE(k, '$.a' RETURNING INT) IS NULL AS b FROM s | SELECT JSON_VALUE(k, '$.a' RETURNING BOOLEAN) IS NULL AS b FROM s | false
+          SELECT CASE WHEN v > 1 THEN k ELSE 'null' END AS c FROM s | SELECT CASE WHEN v > 1 THEN k END AS c FROM s | false
           SELECT MIN(v) AS a, MAX(v) AS b FROM s | SELECT MAX(v) AS a, MIN(v) AS b FROM s | false
           SELECT CAST(v / 3e0 AS DECIMAL(9, 1)) * 1e0 AS x FROM s | SELECT CAST(v / 3e0 AS DECIMAL(9, 2)) * 1e0 AS x FROM s | false
           SELECT a.v FROM s a LEFT JOIN s b ON a.k = b.k AND a.v < b.v | SELECT a.v FROM s a LEFT JOIN s b ON a.k = b.k AND a.v <= b.v | false
@@ -106,6 +111,20 @@ public class EditsTest {
       assertThat(database.rows("SELECT n FROM m ORDER BY w")).containsExactly("2", "1", "2");
       assertThat(database.rows("SELECT n FROM total")).containsExactly("5");
       assertThat(Results.take(reader, 1)).containsExactly("2");
+    }
+  }
+
+  @Test
+  void aViewOfASchemalessFieldTellsANumberFromItsText() throws SQLException {
+    try (Database database = new Database()) {
+      database.run(
+          "CREATE STREAM u () WITH (TYPE='memory', RETAIN='1d')",
+          "INSERT INTO u (x) VALUES (1), ('1'), ('1')",
+          view("m", "", "SELECT COUNT(*) AS n FROM u WHERE x = 1"));
+      database.awaitRows("SELECT n FROM m", "1");
+      database.run(view("m", "", "SELECT COUNT(*) AS n FROM u WHERE x = '1'"));
+
+      database.awaitRows("SELECT n FROM m", "2");
     }
   }
 
