@@ -7,6 +7,7 @@ import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.support.Login;
 import io.sluice.core.spi.SluiceException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +66,7 @@ final class Redactor {
   /** For each value that is hidden wholly or in part, what is shown in its place. */
   private final Map<String, String> hidden = new HashMap<>();
 
+  private final List<String> visibleValues = new ArrayList<>();
   private final Set<String> visibleWords = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   /** The options are those of the definition, over those of its connection. */
@@ -79,6 +82,7 @@ final class Redactor {
       if (path > 0 && value.regionMatches(0, shown.getValue(), 0, path)) {
         hide(value.substring(path), "/" + Addresses.MASK);
       }
+      visibleValues.add(shown.getValue());
       words(shown.getValue()).forEach(visibleWords::add);
     }
   }
@@ -190,12 +194,13 @@ final class Redactor {
     return cause == null || most == 0 ? null : new RedactedException(cause, redaction, most - 1);
   }
 
-  private static String replace(String text, String secret, String shown, boolean anyCase) {
+  private String replace(String text, String secret, String shown, boolean anyCase) {
     StringBuilder result = new StringBuilder();
     for (int at = 0; at < text.length(); ) {
       int end = at + secret.length();
       if (text.regionMatches(anyCase, at, secret, 0, secret.length())
-          && (secret.length() >= DISTINCTIVE || !(isInWord(text, at - 1) || isInWord(text, end)))) {
+          && (secret.length() >= DISTINCTIVE || !(isInWord(text, at - 1) || isInWord(text, end)))
+          && !isInVisibleValue(text, at, end)) {
         result.append(shown);
         at = end;
       } else {
@@ -203,6 +208,16 @@ final class Redactor {
       }
     }
     return result.toString();
+  }
+
+  /** As the user "postgres" is in "jdbc:postgresql://host". A mask there would give it away. */
+  private boolean isInVisibleValue(String text, int from, int to) {
+    return visibleValues.stream()
+        .filter(value -> value.length() > to - from)
+        .anyMatch(
+            value ->
+                IntStream.rangeClosed(to - value.length(), from)
+                    .anyMatch(start -> text.startsWith(value, start)));
   }
 
   private static boolean isInWord(String text, int index) {
