@@ -45,6 +45,10 @@ final class JdbcUrls {
   private static final Pattern BEFORE_PATH = Pattern.compile("[:=@(,]\\s*+(?://localhost(?=/))?");
   private static final List<String> AFTER_PATH = List.of("\\z", "\\?", ";", "[?;&#,)!]");
   private static final Pattern IN_MEMORY = Pattern.compile("(?i)^jdbc:\\w+:mem(?:ory)?:[^;?]*");
+
+  /** The name of a user or a schema may well be that of the data directory too. */
+  private static final Pattern WORD_VALUE = Pattern.compile("=[\\w-]++(?=[&;]|\\z)");
+
   private static final int LONGEST_PATH = 4_096;
 
   private JdbcUrls() {}
@@ -90,6 +94,9 @@ final class JdbcUrls {
     for (String spelling : List.of(url, Addresses.decode(url))) {
       String text = IN_MEMORY.matcher(spelling).replaceFirst("");
       for (Matcher start = BEFORE_PATH.matcher(text); start.find(); ) {
+        if (WORD_VALUE.matcher(text).region(start.start(), text.length()).lookingAt()) {
+          continue;
+        }
         String rest =
             text.substring(start.end(), Math.min(text.length(), start.end() + LONGEST_PATH));
         AFTER_PATH.forEach(end -> path(rest.split(end, 2)[0].strip()).ifPresent(paths::add));
