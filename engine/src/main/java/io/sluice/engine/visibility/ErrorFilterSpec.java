@@ -2,6 +2,7 @@ package io.sluice.engine.visibility;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.layout.Lineage;
@@ -22,15 +23,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * Passes the rows of {@code sys.errors} that a user may see. Its input has {@code query_id} as one
  * more column at the end.
+ *
+ * @param payload the index of the column {@code payload}, or -1 if it is not read
  */
-record ErrorFilterSpec(int columns, Predicate<@Nullable String> isVisible) implements OperatorSpec {
+record ErrorFilterSpec(
+    int columns,
+    int payload,
+    Predicate<@Nullable String> isVisible,
+    Predicate<@Nullable String> showsPayload)
+    implements OperatorSpec {
   private static final Field QUERY_ID = new Field("query_id", DataType.STRING);
 
-  static PlanNode over(PlanNode.Scan scan, Predicate<@Nullable String> isVisible) {
+  static PlanNode over(
+      PlanNode.Scan scan,
+      Predicate<@Nullable String> isVisible,
+      Predicate<@Nullable String> showsPayload) {
+    int payload = scan.columns().stream().map(ScanColumn::label).toList().indexOf("payload");
     List<ScanColumn> read = new ArrayList<>(scan.columns());
     read.add(new ScanColumn(ScanColumn.Origin.FIELD, QUERY_ID));
     return new PlanNode.Step(
-        new ErrorFilterSpec(scan.columns().size(), isVisible),
+        new ErrorFilterSpec(scan.columns().size(), payload, isVisible, showsPayload),
         List.of(new PlanNode.Scan(scan.stream(), read, FieldSelection.ALL)));
   }
 
@@ -44,11 +56,11 @@ record ErrorFilterSpec(int columns, Predicate<@Nullable String> isVisible) imple
             Batch seen =
                 batch.filter(row -> isVisible.test((String) ids.box(row, QUERY_ID.type())));
             if (seen.size() > 0) {
+              Rows rows =
+                  new Rows(
+                      seen.size(), IntStream.range(0, columns).mapToObj(seen::column).toList());
               output.accept(
-                  seen.withRows(
-                      new Rows(
-                          seen.size(),
-                          IntStream.range(0, columns).mapToObj(seen::column).toList())));
+                  seen.withRows(payload < 0 ? rows : rows.with(payload, shownPayloads(seen))));
             }
           }
 
@@ -63,6 +75,16 @@ record ErrorFilterSpec(int columns, Predicate<@Nullable String> isVisible) imple
           }
         };
     return port -> input;
+  }
+
+  private Column shownPayloads(Batch batch) {
+    ColumnBuilder shown = new ColumnBuilder(DataType.STRING, batch.size());
+    for (int row = 0; row < batch.size(); row++) {
+      String id = (String) batch.column(columns).box(row, QUERY_ID.type());
+      shown.set(
+          row, showsPayload.test(id) ? batch.column(payload).box(row, DataType.STRING) : null);
+    }
+    return shown.build();
   }
 
   @Override

@@ -17,10 +17,13 @@ import io.sluice.engine.problem.LoggedProblem;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.ObjectKind;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -63,9 +66,14 @@ public final class Visibility {
   }
 
   public List<LoggedProblem> problems(List<LoggedProblem> all) {
-    return seesAll()
-        ? all
-        : all.stream().filter(problem -> seesErrorsOf(problem.queryId())).toList();
+    if (seesAll()) {
+      return all;
+    }
+    Predicate<@Nullable String> showsPayload = payloadRule();
+    return all.stream()
+        .filter(problem -> seesErrorsOf(problem.queryId()))
+        .map(problem -> showsPayload.test(problem.queryId()) ? problem : withoutPayload(problem))
+        .toList();
   }
 
   /**
@@ -96,6 +104,30 @@ public final class Visibility {
         || owners.isOwner(caller.name(), id);
   }
 
+  /**
+   * Tells by a query's id whether the user sees the rows that it loses. Those of a standing query
+   * hold parts of its text and its constants, so of the named queries only today's views pass.
+   */
+  private Predicate<@Nullable String> payloadRule() {
+    Set<String> views = new HashSet<>();
+    Set<String> others = new HashSet<>();
+    for (QueryStatus query : allQueries.get()) {
+      (query.kind() == QueryStatus.Kind.VIEW ? views : others).add(query.id());
+    }
+    views.removeAll(others);
+    return id -> id == null || views.contains(id) || owners.isOwner(caller.name(), id);
+  }
+
+  private static LoggedProblem withoutPayload(LoggedProblem problem) {
+    return new LoggedProblem(
+        problem.time(),
+        problem.kind(),
+        problem.stream(),
+        problem.queryId(),
+        problem.reason(),
+        null);
+  }
+
   private Plan restrict(Plan plan, Catalog catalog) {
     PlanNode root =
         restrict(plan.root(), Suppliers.memoize(() -> queries(catalog)), new IdentityHashMap<>());
@@ -121,7 +153,7 @@ public final class Visibility {
       restricted = new PlanNode.Finite(finite.operator(), inputs);
     } else if (node instanceof PlanNode.Scan scan && isSystem(scan)) {
       if (scan.stream().name().equals(ErrorLog.NAME)) {
-        restricted = ErrorFilterSpec.over(scan, this::seesErrorsOf);
+        restricted = ErrorFilterSpec.over(scan, this::seesErrorsOf, payloadRule());
       } else if (scan.stream().name().equals(SystemTables.QUERIES.name())) {
         restricted = new PlanNode.Finite(new ListedQueries(scan, queries), List.of());
       }

@@ -289,6 +289,25 @@ class ReaderSecretsTest {
     assertNothingLeaks();
   }
 
+  @Test
+  void theRowsThatAStandingQueryLoses() throws Exception {
+    String select =
+        " 10 / (n - 1) AS r, routing FROM (SELECT COUNT(*) AS n,"
+            + " MAX('%s' || CAST(v AS STRING)) AS routing FROM s GROUP BY v)";
+    run(admin, "CREATE STREAM t (r BIGINT, routing STRING) WITH (TYPE='memory')");
+    run(admin, "CREATE QUERY q AS INSERT INTO t SELECT STREAM" + select.formatted("hunter"));
+    run(admin, "CREATE MATERIALIZED VIEW m AS SELECT" + select.formatted("shared"));
+    run(admin, "INSERT INTO s VALUES (1)");
+    for (String constant : List.of("hunter1", "shared1")) {
+      await().until(() -> text(admin, "SELECT payload FROM sys.errors").contains(constant));
+    }
+    assertThat(text(reader, "SELECT reason, payload FROM sys.errors WHERE query_id = 'q'"))
+        .contains("division by zero null");
+    assertThat(text(reader, "SELECT payload FROM sys.errors")).contains("shared1");
+    assertThat(overview()).contains("shared1");
+    assertNothingLeaks();
+  }
+
   private HttpServer echo(int status, Function<HttpExchange, String> answers) throws IOException {
     HttpServer echo =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
