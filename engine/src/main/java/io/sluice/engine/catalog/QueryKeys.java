@@ -22,7 +22,8 @@ final class QueryKeys {
 
   static final Option<Long> PARALLELISM =
       Option.number("PARALLELISM", 1, Operator.SHARDS, "On how many tasks each stage runs.")
-          .withDefault("1");
+          .withDefault("1")
+          .visible();
 
   static final Option<String> SAVEPOINT =
       Option.text("SAVEPOINT", "A savepoint or checkpoint of the query to go on from.");

@@ -87,10 +87,11 @@ final class StreamKeys {
 
   static Option<Retention> retain(String description) {
     return Option.of(
-        "RETAIN",
-        "a positive number of events, or a positive duration such as '10m' or '1d'",
-        Retention::parse,
-        description);
+            "RETAIN",
+            "a positive number of events, or a positive duration such as '10m' or '1d'",
+            Retention::parse,
+            description)
+        .visible();
   }
 
   /** The RETAIN among the keys of a statement that may not work. */

@@ -103,6 +103,9 @@ public class EditsTest {
       database
           .assertRefused("2BP01", view("m", "WITH (RETAIN='30s')", TENS.formatted("COUNT(*) AS n")))
           .hasMessageContainingAll("ALTER MATERIALIZED VIEW", "DROP MATERIALIZED VIEW m CASCADE");
+      database
+          .assertRefused("42P17", "ALTER MATERIALIZED VIEW m SET (RETAIN='soon')")
+          .hasMessageContaining("RETAIN='soon'");
       database.run("ALTER MATERIALIZED VIEW m SET (RETAIN='30s')");
       assertThat(database.rows("SELECT n FROM total")).containsExactly("2");
       database.run("ALTER MATERIALIZED VIEW m SET (RETAIN='1d')");
