@@ -168,7 +168,8 @@ public final class Visibility {
 
   private static QueryStatus masked(QueryStatus query, Catalog catalog) {
     Optional<CatalogEntry> entry = catalog.find(new ObjectName(ObjectKind.QUERY, query.id()));
-    String problem = query.problem();
+    // That of one which runs is its latest warning, with the row that it has lost.
+    String problem = query.state() == QueryStatus.State.RUNNING ? null : query.problem();
     return new QueryStatus(
         query.id(),
         query.kind(),
