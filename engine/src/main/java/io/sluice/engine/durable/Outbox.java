@@ -98,7 +98,7 @@ final class Outbox implements DurableOutput {
     this.wake = wake;
     this.beforeWrite = beforeWrite;
     this.refusals = refusals;
-    this.writer = workers.serialBlocking(this::step);
+    this.writer = workers.serialSending(this::step);
   }
 
   /** Sends what is waiting, and all later rows, to another target. */

@@ -51,6 +51,7 @@ public final class Workers implements AutoCloseable {
 
   private final Lane blocking =
       lane("sluice-writer-%d", WAITING_THREADS, WRITER_SLICE_MILLIS, null);
+  private final Lane sending = lane("sluice-sender-%d", WAITING_THREADS, WRITER_SLICE_MILLIS, null);
   private final Lane alarms = lane("sluice-alarm-%d", 1, SLICE_MILLIS, null);
   private final ExecutorService merging = pool("sluice-merger-%d", PROCESSORS);
   private final ExecutorService closing = pool("sluice-closer-%d", CLOSING_THREADS);
@@ -107,9 +108,16 @@ public final class Workers implements AutoCloseable {
         });
   }
 
-  /** As {@link #serial}, for steps that wait for the disk or a sink. */
+  /** As {@link #serial}, for steps that wait for the disk. */
   public SerialTask serialBlocking(BooleanSupplier step) {
     return new SerialTask(blocking, step, false);
+  }
+
+  /**
+   * As {@link #serial}, for steps that wait for a sink. No write to the disk queues behind them.
+   */
+  public SerialTask serialSending(BooleanSupplier step) {
+    return new SerialTask(sending, step, false);
   }
 
   /** Runs an action that waits for the disk or a source. */

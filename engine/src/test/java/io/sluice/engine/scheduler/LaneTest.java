@@ -7,9 +7,11 @@ import io.sluice.core.work.Computation;
 import io.sluice.core.work.YieldPoint;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -78,6 +80,31 @@ class LaneTest {
 
     assertThat(written.await(1, TimeUnit.MINUTES)).isTrue();
     assertThat(threads).hasSizeLessThan(tasks / 10);
+  }
+
+  @Test
+  void writesToTheDiskDoNotQueueBehindSlowSinks() throws Exception {
+    int sinks = 2000;
+    AtomicInteger begun = new AtomicInteger();
+    CountDownLatch answered = new CountDownLatch(1);
+    CompletableFuture<Integer> begunBeforeTheWrite = new CompletableFuture<>();
+    try {
+      for (int sink = 0; sink < sinks; sink++) {
+        workers
+            .serialSending(
+                () -> {
+                  begun.incrementAndGet();
+                  Uninterruptibles.awaitUninterruptibly(answered);
+                  return false;
+                })
+            .wake();
+      }
+      workers.block(() -> begunBeforeTheWrite.complete(begun.get()));
+
+      assertThat(begunBeforeTheWrite.get(1, TimeUnit.MINUTES)).isLessThan(sinks * 9 / 10);
+    } finally {
+      answered.countDown();
+    }
   }
 
   /** Counts down once it has had several slices. */
