@@ -3,6 +3,7 @@ package io.sluice.engine.durable;
 import io.sluice.connectors.binding.SinkBinding;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.work.Computation;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.Broken;
 import io.sluice.engine.catalog.Catalog;
@@ -50,6 +51,16 @@ final class SlotOpener {
    * @param views gives the runs of those that it reads, by their names
    */
   Slot open(
+      CatalogEntry entry,
+      Catalog catalog,
+      @Nullable Slot old,
+      Function<String, DurableQuery> views,
+      Consumer<DurableQuery> beforeStart) {
+    // Restoring state passes yield points, where a cancelled statement would leave it half started.
+    return Computation.UNSTOPPABLE.call(() -> replace(entry, catalog, old, views, beforeStart));
+  }
+
+  private Slot replace(
       CatalogEntry entry,
       Catalog catalog,
       @Nullable Slot old,
