@@ -11,6 +11,13 @@ public final class BatchLimit {
 
   int rows = Batch.PREFERRED_SIZE;
 
+  /**
+   * Called when a batch is full. Large rows may have been few, and those that follow say so again.
+   */
+  void relax() {
+    rows = Math.min(Batch.PREFERRED_SIZE, rows + rows / 8 + 1);
+  }
+
   /** Says that the query has made so many rows of this size in all, and so may make more. */
   public void fit(int count, long bytes) {
     rows = (int) Math.min(rows, Math.max(1, BYTES * count / Math.max(1, bytes)));

@@ -73,6 +73,7 @@ public final class OutputBuffer {
 
   public int nextRow() {
     if (size >= limit.rows) {
+      limit.relax();
       flush(inUpdate);
       context.checkAlive();
     }
