@@ -31,11 +31,22 @@ final class CaseFolding {
     if (!IGNORES_CASE.matcher(regex).find()) {
       return;
     }
-    Matcher range = RANGE.matcher(regex);
+    for (int at = 0, next; at < regex.length(); at = next) {
+      next = RegexSize.endOfToken(regex, at);
+      checkToken(regex.substring(at, next));
+    }
+  }
+
+  /** Only a class has ranges. */
+  private static void checkToken(String token) {
+    Matcher range = RANGE.matcher(token);
     // Each letter is tried as the start of a range, since what looks like one may be none.
     for (int from = 0; range.find(from); from = range.end(1)) {
       long low = codePoint(range.group(1));
-      long high = range.group(2) == null ? low : Math.max(low, codePoint(range.group(2)));
+      long high =
+          range.group(2) == null || !token.startsWith("[")
+              ? low
+              : Math.max(low, codePoint(range.group(2)));
       if (low <= LAST && high >= FIRST && (low > FIRST_FOLDED || high < LAST_FOLDED)) {
         throw new SluiceException(
             ErrorCode.INVALID_VALUE,

@@ -76,7 +76,7 @@ public final class RegexSize {
   }
 
   /** Where a character, an escape, a quotation or a class ends. */
-  private static int endOfToken(String regex, int from) {
+  static int endOfToken(String regex, int from) {
     if (regex.startsWith("\\Q", from)) {
       return after(regex, "\\E", from);
     }
