@@ -72,11 +72,10 @@ class ConsoleLoginSuite {
       page.awaitText("#messages", "'rob' has the role reader", "takes the role admin", "42501");
       page.run("INSERT INTO s VALUES (1)");
       page.awaitText("#messages", "takes the role writer");
-      page.click("[aria-label^='Cancel query']");
-      page.awaitText("#queries-error", "takes the role admin to cancel the query of another user");
 
       page.run("SELECT STREAM v AS robs FROM s");
       page.awaitText("#queries-body", "robs");
+      assertThat(page.text("#queries-body")).doesNotContain("anns");
       admin.createStatement().execute("INSERT INTO s VALUES (7)");
       page.awaitRows("7");
       assertThat(anns.next()).isTrue();

@@ -13,7 +13,7 @@ import java.util.concurrent.FutureTask;
 final class Flood implements AutoCloseable {
   static final String STREAM =
       "CREATE STREAM flood (n BIGINT, device STRING, level FLOAT, ts DATETIME) WITH"
-          + " (TYPE='memory')";
+          + " (TYPE='memory', RETAIN=10000)";
 
   private static final int PER_MILLISECOND = 10;
   private static final int DEVICES = 8;
