@@ -51,9 +51,9 @@ class CrashSuite {
   private static final List<String> DEFINITIONS =
       List.of(
           "CREATE STREAM s (id BIGINT, k BIGINT, v BIGINT, ts DATETIME) WITH (TYPE='memory',"
-              + " TIMESTAMP='ts', CTI_DELAY='50ms')",
+              + " TIMESTAMP='ts', CTI_DELAY='50ms', RETAIN=10000)",
           "CREATE STREAM t (id BIGINT, k BIGINT, v BIGINT, ts DATETIME) WITH (TYPE='memory',"
-              + " TIMESTAMP='ts', CTI_DELAY='50ms')",
+              + " TIMESTAMP='ts', CTI_DELAY='50ms', RETAIN=10000)",
           "CREATE MATERIALIZED VIEW totals AS SELECT k, COUNT(*) AS n, SUM(v) AS total FROM s GROUP"
               + " BY k",
           "CREATE MATERIALIZED VIEW shares AS SELECT t.k, COUNT(*) AS n, MAX(total) AS total FROM"
