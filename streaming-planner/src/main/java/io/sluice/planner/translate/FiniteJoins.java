@@ -56,9 +56,15 @@ record FiniteJoins(
         tables.size() > 1 || Bindings.anyIn(where) ? withCommonFactors(where) : where);
     List<RexNode> asking = take(conditions, one -> FiniteSubqueries.anyIn(List.of(one)));
     List<RexNode> correlated = take(conditions, one -> Bindings.anyIn(List.of(one)));
+    // A random number is drawn for each pair, and not once for all the pairs of a row.
+    List<RexNode> drawn =
+        take(conditions, one -> from instanceof BiRel && !RexUtil.isDeterministic(one));
     ImmutableBitSet used =
-        needed.union(Expressions.inputsOf(Expressions.concat(asking, correlated)));
+        needed
+            .union(Expressions.inputsOf(Expressions.concat(asking, correlated)))
+            .union(Expressions.inputsOf(drawn));
     Relation rows = innerJoins(from, tables, conditions, used, pushed.and(conditions), window);
+    rows = drawn.isEmpty() ? rows : FiniteSelect.filter(rows, drawn);
     rows = bindings.join(rows.select(Expressions.onlyNeeded(rows.columns(), used)), correlated);
     for (RexNode condition : asking) {
       rows = subqueries.filter(rows, condition);

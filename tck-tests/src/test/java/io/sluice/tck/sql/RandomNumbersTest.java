@@ -21,6 +21,8 @@ class RandomNumbersTest {
         "SELECT 1 FROM (SELECT RAND() AS p, RAND() AS q FROM %s) WHERE p = q; 0; 0",
         "SELECT 1 FROM %s WHERE RAND_INTEGER(2) = RAND_INTEGER(2); 380; 620",
         "SELECT 1 FROM (SELECT * FROM %s WHERE RAND() < 0.5) WHERE RAND() < 0.5; 150; 350",
+        "SELECT DISTINCT x, y FROM %s WHERE RAND() * 100 < 95 + x / 100; 100; 100",
+        "SELECT DISTINCT x FROM %s WHERE RAND() < 0.5; 10; 10",
         "SELECT 1 FROM %s WHERE RAND() BETWEEN 0.6 AND 0.4; 0; 0",
         "SELECT v FROM (SELECT CASE RAND_INTEGER(2) WHEN 0 THEN 1 WHEN 1 THEN 2 END AS v FROM %s)"
             + " WHERE v IS NULL; 0; 0"
