@@ -173,6 +173,11 @@
         <artifactId>org.eclipse.paho.client.mqttv3</artifactId>
         <version>1.2.5</version>
       </dependency>
+      <dependency>
+        <groupId>org.eclipse.paho</groupId>
+        <artifactId>org.eclipse.paho.mqttv5.client</artifactId>
+        <version>1.2.5</version>
+      </dependency>
       <!-- Calcite needs a far newer one than its own dependencies resolve to. -->
       <dependency>
         <groupId>org.apache.commons</groupId>
