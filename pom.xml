@@ -35,7 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 
     <artemis.version>2.42.0</artemis.version>
-    <kafka.version>4.1.0</kafka.version>
+    <kafka.version>4.3.2</kafka.version>
     <avatica.version>1.28.0</avatica.version>
     <calcite.version>1.42.0</calcite.version>
     <slf4j.version>2.0.17</slf4j.version>

@@ -111,8 +111,6 @@
                 <excludes>
                   <!-- Only a cluster's own processes talk RPC. -->
                   <exclude>org.apache.flink:flink-rpc-akka-loader</exclude>
-                  <!-- Flink brings the same classes from the fork that is kept up. -->
-                  <exclude>org.lz4:lz4-java</exclude>
                 </excludes>
               </artifactSet>
               <transformers>
