@@ -1,5 +1,6 @@
 package io.sluice.connectors.binding;
 
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceListener;
@@ -53,6 +54,11 @@ record SourceGuard(Source source, SourceListener listener, int limit, Redactor r
   @Override
   public void onReconnected() throws InterruptedException {
     listener.onReconnected();
+  }
+
+  @Override
+  public void onGap(Gap gap) throws InterruptedException {
+    listener.onGap(new Gap(gap.from(), gap.to(), redactor.redact(gap.cause())));
   }
 
   @Override

@@ -6,7 +6,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event or message that was left out. The texts are made only if they are shown.
+ * An event or message that was left out, or may have been. The texts are made only if they are
+ * shown.
  *
  * @param stream null if it cannot be traced to one stream
  */
@@ -21,7 +22,8 @@ public record Problem(
   public enum Kind {
     REJECTED("Rejected message"),
     ROW_ERROR("Row error"),
-    LATE("Late event dropped");
+    LATE("Late event dropped"),
+    GAP("Possible gap");
 
     private final String title;
 

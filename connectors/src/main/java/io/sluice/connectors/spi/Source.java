@@ -6,7 +6,10 @@ import java.util.Optional;
 
 /** Where one stream's messages come from. Immutable; it may be open many times at once. */
 public interface Source {
-  /** What {@code meta(...)} can read. */
+  /**
+   * What {@code meta(...)} can read, of any type. Keyed values, such as headers, are a map in a
+   * field of type ANY.
+   */
   default List<Field> metadata() {
     return List.of();
   }

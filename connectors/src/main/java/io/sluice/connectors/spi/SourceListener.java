@@ -42,6 +42,12 @@ public interface SourceListener {
 
   void onReconnected() throws InterruptedException;
 
+  /**
+   * Messages may be missing between those given so far and the next. It is stored before any later
+   * message or offset, and shown to whoever reads across it.
+   */
+  default void onGap(Gap gap) throws InterruptedException {}
+
   /** All input has been given. The last call. */
   void onEnd() throws InterruptedException;
 

@@ -1,7 +1,9 @@
 package io.sluice.connectors.support;
 
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.spi.SluiceException;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
@@ -13,6 +15,11 @@ public final class Reconnector {
   public interface Link extends AutoCloseable {
     /** Gives the listener each message until the link is lost, and returns why it was. */
     String deliverTo(SourceListener listener) throws InterruptedException;
+
+    /** Why what was sent since the last link may be missing, unless the other side has kept it. */
+    default Optional<String> gap() {
+      return Optional.empty();
+    }
 
     @Override
     void close();
@@ -28,16 +35,33 @@ public final class Reconnector {
 
   /** Runs until it is interrupted, starting with a link that is open. */
   public void run(Link first, SourceListener listener) throws InterruptedException {
+    run(first, false, listener);
+  }
+
+  /** As {@link #run(Link, SourceListener)}; {@code interrupted} as in a {@code Resumption}. */
+  public void run(Link first, boolean interrupted, SourceListener listener)
+      throws InterruptedException {
     String reason;
     try (first) {
+      if (interrupted) {
+        reportGap(first, listener);
+      }
       reason = deliver(first, listener);
     }
     while (true) {
       listener.onDisconnected(reason);
       try (Link link = reopen()) {
+        reportGap(link, listener);
         listener.onReconnected();
         reason = deliver(link, listener);
       }
+    }
+  }
+
+  private static void reportGap(Link link, SourceListener listener) throws InterruptedException {
+    Optional<String> cause = link.gap();
+    if (cause.isPresent()) {
+      listener.onGap(Gap.sinceLastEvent(cause.get()));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.sluice.connectors.support;
 
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
@@ -109,6 +110,11 @@ public final class SourceThread implements SourceInstance {
     @Override
     public void onReconnected() throws InterruptedException {
       open().onReconnected();
+    }
+
+    @Override
+    public void onGap(Gap gap) throws InterruptedException {
+      open().onGap(gap);
     }
 
     @Override

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param history how many events a plain SELECT would see, if history is being kept
  * @param backlog the messages that have been received and not yet decoded
  * @param problem why it is not connected, or cannot store
+ * @param gaps how often events may have been missed, in its stored history or since the start
  */
 public record StreamStatus(
     String name,
@@ -22,7 +23,11 @@ public record StreamStatus(
     @Nullable Long history,
     boolean journalled,
     long backlog,
-    @Nullable String problem) {
+    @Nullable String problem,
+    long gaps,
+    @Nullable LastGap lastGap) {
+  /** The latest time in which events may have been missed. */
+  public record LastGap(long from, long to, String cause) {}
 
   /** What a stream's source is doing, from best to worst. */
   public enum State {

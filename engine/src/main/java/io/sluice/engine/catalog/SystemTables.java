@@ -30,7 +30,11 @@ public final class SystemTables {
           count("history"),
           new Field("journalled", DataType.BOOLEAN),
           count("backlog"),
-          text("problem"));
+          text("problem"),
+          count("gaps"),
+          time("gap_from"),
+          time("gap_to"),
+          text("gap_cause"));
 
   public static final StreamSchema QUERIES =
       table(
@@ -58,6 +62,7 @@ public final class SystemTables {
 
   public static List<@Nullable Object> row(StreamStatus stream) {
     StreamStatus.Counts counts = stream.counts();
+    StreamStatus.LastGap gap = stream.lastGap();
     return Arrays.asList(
         stream.name(),
         stream.type(),
@@ -72,7 +77,11 @@ public final class SystemTables {
         stream.history(),
         stream.journalled(),
         stream.backlog(),
-        stream.problem());
+        stream.problem(),
+        stream.gaps(),
+        gap == null ? null : gap.from(),
+        gap == null ? null : gap.to(),
+        gap == null ? null : gap.cause());
   }
 
   public static List<@Nullable Object> row(QueryStatus query) {

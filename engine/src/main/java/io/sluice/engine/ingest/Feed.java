@@ -7,6 +7,7 @@ import io.sluice.connectors.format.decode.DecodedBatch;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.intake.TimeAssigner;
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.SluiceException;
@@ -20,8 +21,10 @@ import io.sluice.core.time.WallClock;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
+import io.sluice.engine.journal.Head;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
+import io.sluice.engine.journal.RecordedGap;
 import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.journal.Signal;
 import io.sluice.engine.log.EventLog;
@@ -34,6 +37,7 @@ import io.sluice.engine.log.SentRows;
 import io.sluice.engine.problem.FloodGuard;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +121,9 @@ final class Feed implements LogWriter {
   /** How far the wall clock was ahead of the monotonic one at the last entry. */
   private long clockOffset;
 
+  /** The wall time of its last event, or else of its creation. */
+  private long lastArrival;
+
   /** The partitions that hold unread messages. */
   private Set<String> behind = Set.of();
 
@@ -134,6 +141,7 @@ final class Feed implements LogWriter {
     this.caughtUp = opened;
     this.resetsFrom = workers.now().monotonic() + WallClock.PROBATION_MILLIS;
     this.clockOffset = workers.now().offset();
+    this.lastArrival = workers.now().wall();
     this.errorRows = new FloodGuard(workers, owner::log);
     this.alarm = new FeedAlarm(workers, this::ring);
     this.alarmSetter =
@@ -298,6 +306,36 @@ final class Feed implements LogWriter {
 
   synchronized void reject(String reason, Message message) {
     report(Problem.rejected(stream.name(), reason, message));
+  }
+
+  /** Stores a gap after the events so far, and tells the readers and {@code sys.errors}. */
+  synchronized void addGap(Gap gap) {
+    if (closed) {
+      return;
+    }
+    Head head = recording == null ? null : recording.journal().head();
+    long known =
+        head == null || (head.lastArrival() == 0 && !isStored()) ? lastArrival : head.lastArrival();
+    long to = gap.to().toEpochMilli();
+    long from = Math.min(to, gap.from().map(Instant::toEpochMilli).orElse(known));
+    // Events with a time of their own would have followed the CTI, whatever the wall clock says.
+    long reached = stream.time().eventTime() ? assigner().gate().cti() : from;
+    RecordedGap recorded =
+        new RecordedGap(
+            from,
+            to,
+            Math.min(from, reached),
+            Math.max(to, reached),
+            head == null ? 0 : head.end().event(),
+            gap.cause());
+    if (recording != null) {
+      recording.journal().addGap(recorded);
+    }
+    Problem problem = recorded.toProblem(stream.name());
+    owner.counts().countGap(recorded);
+    owner.log(problem);
+    log.readers().forEach(reader -> reader.warn(problem.toWarning()));
+    FeedHealth.log(problem.toWarning());
   }
 
   synchronized void setPartitions(Map<String, String> offsets) {
@@ -546,6 +584,7 @@ final class Feed implements LogWriter {
               }
               return entry;
             });
+    lastArrival = now.wall();
     if (catchUp.isActive()) {
       catchUp.saw(stream.time().eventTime(), cti, now);
     }

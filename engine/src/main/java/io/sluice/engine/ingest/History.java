@@ -108,7 +108,7 @@ public final class History {
   public void startReading() {
     if (!begun.getAndSet(true) && !(stream().binding().isFinite() && journal.head().ended())) {
       identity = Optional.of(journal.head().identity());
-      connection.keepOpen(identity).join();
+      connection.keepOpen(identity, journal.head().end().after() > 0).join();
     }
   }
 
@@ -140,6 +140,7 @@ public final class History {
   Optional<Supplier<CompletableFuture<?>>> update(BaseStream stream, boolean wanted) {
     BaseStream old = stream();
     Optional<String> oldIdentity = identity;
+    boolean wasStored = journal.isStored();
     journal.retain(stream.retention());
     if (!stream.equals(old)) {
       connection.feed().redefine(stream);
@@ -156,7 +157,9 @@ public final class History {
         && stream.origin().equals(old.origin())) {
       return Optional.empty();
     }
-    if (!stream.dataSource().equals(old.dataSource())) {
+    boolean moved = !stream.dataSource().equals(old.dataSource());
+    boolean interrupted = !moved && identity.isPresent() && wasStored;
+    if (moved) {
       connection.disconnect();
       journal.forgetOffsets();
     }
@@ -164,7 +167,7 @@ public final class History {
     return Optional.of(
         () ->
             connection
-                .keepOpen(newIdentity)
+                .keepOpen(newIdentity, interrupted)
                 .thenRun(
                     () ->
                         oldIdentity

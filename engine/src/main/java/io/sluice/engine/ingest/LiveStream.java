@@ -7,6 +7,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
 import io.sluice.engine.api.StreamStatus;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.journal.Gaps;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Retention;
 import io.sluice.engine.log.LogCursor;
@@ -135,6 +136,11 @@ public final class LiveStream {
     Optional<FeedHealth> worst =
         feeds.stream().map(feed -> feed.health()).max(Comparator.comparing(FeedHealth::state));
     long cti = feeds.stream().mapToLong(Feed::cti).max().orElse(TimeGate.NO_CTI);
+    Gaps gaps =
+        history()
+            .filter(History::isJournalled)
+            .map(kept -> kept.journal().head().gaps())
+            .orElseGet(counts::gaps);
     Long retained = null;
     String problem = fault;
     try {
@@ -162,9 +168,11 @@ public final class LiveStream {
         retained,
         history().filter(History::isJournalled).isPresent() || !fileJournals.isEmpty(),
         instances.stream().mapToLong(SourceConnection::backlog).sum(),
-        problem != null
-            ? problem
-            : worst.map(health -> health.problem(stream.name())).orElse(null));
+        problem != null ? problem : worst.map(health -> health.problem(stream.name())).orElse(null),
+        gaps.count(),
+        gaps.last()
+            .map(gap -> new StreamStatus.LastGap(gap.from(), gap.to(), gap.cause()))
+            .orElse(null));
   }
 
   /** The error for an INSERT that fails whole because of one row, counted from 0. */

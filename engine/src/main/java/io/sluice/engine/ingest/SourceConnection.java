@@ -3,6 +3,7 @@ package io.sluice.engine.ingest;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
@@ -67,8 +68,12 @@ final class SourceConnection {
     final Optional<String> identity;
     final Backoff pauses = new Backoff();
 
-    Upkeep(Optional<String> identity) {
+    /** Whether the source has been read, or waited for, before. Guarded by the opening lock. */
+    boolean interrupted;
+
+    Upkeep(Optional<String> identity, boolean interrupted) {
       this.identity = identity;
+      this.interrupted = interrupted;
     }
   }
 
@@ -146,7 +151,7 @@ final class SourceConnection {
   /** From now on a source that fails is opened again, as it was opened before. */
   void keepAsItIs() {
     if (upkeep == null) {
-      upkeep = new Upkeep(Optional.empty());
+      upkeep = new Upkeep(Optional.empty(), true);
     }
   }
 
@@ -154,10 +159,11 @@ final class SourceConnection {
    * Opens the source anew under the feed's definition, and again whenever that fails.
    *
    * @param identity given for a source that is to go on where it left off
+   * @param interrupted as in {@link Resumption}
    * @return completes after the first attempt
    */
-  CompletableFuture<?> keepOpen(Optional<String> identity) {
-    Upkeep wanted = new Upkeep(identity);
+  CompletableFuture<?> keepOpen(Optional<String> identity, boolean interrupted) {
+    Upkeep wanted = new Upkeep(identity, interrupted);
     upkeep = wanted;
     return CompletableFuture.runAsync(() -> reconnect(wanted), ingest.workers()::block);
   }
@@ -190,13 +196,19 @@ final class SourceConnection {
               wanted.identity.isPresent(),
               (binding, pump) ->
                   wanted.identity.isPresent()
-                      ? binding.resume(pump, new Resumption(wanted.identity.get(), feed.offsets()))
+                      ? binding.resume(
+                          pump,
+                          new Resumption(wanted.identity.get(), feed.offsets(), wanted.interrupted))
                       : binding.open(pump));
+          if (wanted.interrupted && wanted.identity.isEmpty() && feed.stream().binding().isLive()) {
+            inOrder(open -> open.addGap(Gap.sinceLastEvent("its source could not be read")));
+          }
           inOrder(open -> open.setOutage(null));
         }
       } catch (SluiceException e) {
         retry(wanted, e);
       } finally {
+        wanted.interrupted = true;
         opened.complete(true);
       }
     }

@@ -1,5 +1,6 @@
 package io.sluice.engine.ingest;
 
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.batch.Batch;
@@ -123,6 +124,11 @@ final class SourcePump implements SourceListener {
   @Override
   public void onReconnected() {
     inOrder(() -> feed.setOutage(null));
+  }
+
+  @Override
+  public void onGap(Gap gap) {
+    inOrder(() -> feed.addGap(gap));
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.sluice.engine.ingest;
 
 import io.sluice.core.time.WallClock;
 import io.sluice.engine.api.StreamStatus;
+import io.sluice.engine.journal.Gaps;
+import io.sluice.engine.journal.RecordedGap;
 import java.util.Arrays;
 
 /** What one stream has received. */
@@ -14,6 +16,7 @@ final class StreamCounts {
   private long events;
   private long rejected;
   private long late;
+  private Gaps gaps = Gaps.NONE;
 
   synchronized void count(int newEvents, int newLate) {
     events += newEvents;
@@ -23,6 +26,14 @@ final class StreamCounts {
 
   synchronized void countRejected() {
     rejected++;
+  }
+
+  synchronized void countGap(RecordedGap gap) {
+    gaps = gaps.plus(gap);
+  }
+
+  synchronized Gaps gaps() {
+    return gaps;
   }
 
   synchronized StreamStatus.Counts read() {

@@ -105,6 +105,8 @@ public final class EntryCodec implements RecordCodec<Entry> {
     head.lastEnd().write(state);
     state.writeText(head.identity());
     state.writeBoolean(head.silent());
+    state.writeLong(head.lastArrival());
+    head.gaps().write(state);
     state.writeInt(columns.size());
     columns.forEach(column -> write(column, state));
     return Bytes.wrap(Checksums.seal(state.toBytes()));
@@ -118,7 +120,14 @@ public final class EntryCodec implements RecordCodec<Entry> {
     ((Map<?, ?>) requireNonNull(state.readValue()))
         .forEach((partition, offset) -> offsets.put((String) partition, (String) offset));
     Head head =
-        new Head(end, offsets, LogPosition.read(state), state.readText(), state.readBoolean());
+        new Head(
+            end,
+            offsets,
+            LogPosition.read(state),
+            state.readText(),
+            state.readBoolean(),
+            state.readLong(),
+            Gaps.read(state));
     for (int id = 0, count = state.readInt(); id < count; id++) {
       ScanColumn column = readColumn(state);
       if (id == columns.size()) {

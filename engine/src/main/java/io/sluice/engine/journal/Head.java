@@ -11,15 +11,27 @@ import java.util.Map;
  * @param lastEnd the place after the last entry that ended the input, or the log's beginning
  * @param identity the name by which sources know the log, new each time that it is stored
  * @param silent whether its entries have last said that the source is silent
+ * @param lastArrival when its last event arrived, or else when it was first stored; 0 if unknown
  */
 public record Head(
     LogPosition end,
     Map<String, String> offsets,
     LogPosition lastEnd,
     String identity,
-    boolean silent) {
+    boolean silent,
+    long lastArrival,
+    Gaps gaps) {
   static final Head EMPTY =
       new Head(new LogPosition(0, 0), Map.of(), new LogPosition(0, 0), "", false);
+
+  public Head(
+      LogPosition end,
+      Map<String, String> offsets,
+      LogPosition lastEnd,
+      String identity,
+      boolean silent) {
+    this(end, offsets, lastEnd, identity, silent, 0, Gaps.NONE);
+  }
 
   /** Whether no event has come since the input ended. */
   public boolean ended() {
@@ -37,6 +49,21 @@ public record Head(
         merged,
         entry.arrival().ends() ? LogPosition.behind(entry) : lastEnd,
         identity,
-        entry.arrival().leavesSilent(silent));
+        entry.arrival().leavesSilent(silent),
+        entry.arrival().size() > 0 ? entry.time() : lastArrival,
+        gaps);
+  }
+
+  Head withoutOffsets() {
+    return new Head(end, Map.of(), lastEnd, identity, silent, lastArrival, gaps);
+  }
+
+  Head storedAs(String newIdentity, long now) {
+    return new Head(
+        end, offsets, lastEnd, newIdentity, silent, lastArrival == 0 ? now : lastArrival, gaps);
+  }
+
+  Head with(RecordedGap gap) {
+    return new Head(end, offsets, lastEnd, identity, silent, lastArrival, gaps.plus(gap));
   }
 }

@@ -21,6 +21,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -92,6 +93,7 @@ public final class Journal {
       trimmed = log.trimmed().through();
       tail.trim(head.end().after());
       gate = log.writerState();
+
       stored = log;
       gate.ifPresent(this::unseal);
       try (LogContents<Entry> contents = log.contents()) {
@@ -129,7 +131,7 @@ public final class Journal {
         trim(retention.earliest());
         if (stored != null) {
           // Only an append makes a trim outlast a crash.
-          journals.sequence().still(this::writeHead);
+          changeHead(UnaryOperator.identity());
         }
       } catch (SluiceException e) {
         // A shorter retention may be what gets past the damage, or frees the disk.
@@ -223,16 +225,12 @@ public final class Journal {
 
   /** Forgets the offsets, which belong to a source that the stream no longer reads. */
   public void forgetOffsets() {
-    journals
-        .sequence()
-        .still(
-            () -> {
-              synchronized (this) {
-                head =
-                    new Head(head.end(), Map.of(), head.lastEnd(), head.identity(), head.silent());
-                writeHead();
-              }
-            });
+    changeHead(Head::withoutOffsets);
+  }
+
+  /** Notes a gap after its last entry, which is on disk when this returns if it is stored. */
+  public void addGap(RecordedGap gap) {
+    changeHead(old -> old.with(gap));
   }
 
   /** Nothing if what follows the position is no longer all here, or it lies beyond the end. */
@@ -496,10 +494,19 @@ public final class Journal {
     return !retention.equals(Retention.NONE);
   }
 
-  private synchronized void writeHead() {
-    if (stored != null) {
-      write(stored, List.of(), head, null);
-    }
+  private void changeHead(UnaryOperator<Head> change) {
+    journals
+        .sequence()
+        .still(
+            () -> {
+              synchronized (this) {
+                Head changed = change.apply(head);
+                if (stored != null) {
+                  write(stored, List.of(), changed, null);
+                }
+                head = changed;
+              }
+            });
   }
 
   private Entry next(long number, Arrival arrival, long bytes) {
@@ -575,13 +582,7 @@ public final class Journal {
 
   private synchronized void enterStorage(byte @Nullable [] gateState) {
     Storage storage = journals.storage();
-    Head named =
-        new Head(
-            head.end(),
-            head.offsets(),
-            head.lastEnd(),
-            UUID.randomUUID().toString(),
-            head.silent());
+    Head named = head.storedAs(UUID.randomUUID().toString(), WallClock.SYSTEM.millis());
     storage.deleteLog(name);
     Log<Entry> log = storage.log(name, codec);
     log.trim(new Log.Trim(trimmed, gone.encode()));

@@ -20,6 +20,7 @@ public final class Slice implements AutoCloseable {
   private final LogContents<Entry> log;
   private final LatestTimes gone;
   private final long end;
+  private final List<RecordedGap> gaps;
   private final Supplier<Long> first;
 
   Slice(Journal journal, LogContents<Entry> log, LatestTimes gone) {
@@ -28,6 +29,7 @@ public final class Slice implements AutoCloseable {
     this.log = log;
     this.gone = gone;
     this.end = journal.head().end().event();
+    this.gaps = journal.head().gaps().all().stream().filter(gap -> gap.to() >= earliest).toList();
     long event = Math.max(0, end - journal.retention().events());
     // It may have to read a segment, which the journal's lock must not wait for.
     this.first =
@@ -45,6 +47,11 @@ public final class Slice implements AutoCloseable {
 
   public long size() {
     return end - firstEvent();
+  }
+
+  /** The gaps whose events would have been among these. */
+  public List<RecordedGap> gaps() {
+    return gaps.stream().filter(gap -> gap.event() >= end - journal.retention().events()).toList();
   }
 
   /** Of the events before these. */

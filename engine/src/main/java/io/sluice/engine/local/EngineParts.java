@@ -322,7 +322,9 @@ final class EngineParts implements CatalogEditor.Machinery {
         null,
         false,
         0,
-        problem);
+        problem,
+        0,
+        null);
   }
 
   private static Optional<Path> directory(Settings settings, Setting setting) {

@@ -5,6 +5,7 @@ import io.sluice.core.scan.CompositeSplit;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.journal.RecordedGap;
 import io.sluice.engine.journal.Slice;
 import io.sluice.engine.log.ScanReader;
 import io.sluice.planner.plan.PlanNode;
@@ -26,15 +27,25 @@ record HistoryRows(BaseStream stream, Slice slice, Optional<String> loss) implem
     SegmentSplits segments = new SegmentSplits(stream, reader);
     List<Slice.Stored> stored = slice.segments();
     List<Split> rest = new ArrayList<>(FreshSplit.of(slice.fresh(), reader));
-    // It comes last, so that a LIMIT which the kept events fill never reaches it.
-    if (loss.isPresent()) {
-      List<Split> oldest = new ArrayList<>();
+    List<RecordedGap> gaps = slice.gaps();
+    List<Split> oldest = new ArrayList<>();
+    if (loss.isPresent() || !gaps.isEmpty()) {
       stored.stream().limit(1).forEach(rows -> segments.add(rows, ScanFilter.NONE, oldest));
       oldest.addAll(rest);
-      rest.add(new LostEvents(stream, scan, slice.latestBefore(), oldest, loss.get()));
     }
+    AbsentTimes absent = new AbsentTimes(stream, scan, oldest);
+    // It comes last, so that a LIMIT which the kept events fill never reaches it.
+    loss.ifPresent(error -> rest.add(new LostEvents(absent, slice.latestBefore(), error)));
     stored.stream().findFirst().ifPresent(segments::warnOfUnseenFields);
     return new CompositeSplit() {
+      public void willRead(ScanFilter filter) {
+        for (RecordedGap gap : gaps) {
+          if (filter.mayPass(column -> absent.statistics(column, gap.earliest(), gap.latest()))) {
+            warnings.accept(gap.toProblem(stream.name()).toWarning());
+          }
+        }
+      }
+
       @Override
       protected List<Split> partsPassing(ScanFilter filter) {
         List<Split> parts = new ArrayList<>();

@@ -6,6 +6,7 @@ const KINDS = {
   rejected: ["Rejected", "bad"],
   late: ["Late", "warn"],
   row_error: ["Row error", "bad"],
+  gap: ["Gap", "bad"],
 };
 
 /** The list of the newest rows of sys.errors. */

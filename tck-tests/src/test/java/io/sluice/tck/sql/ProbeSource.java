@@ -1,12 +1,16 @@
 package io.sluice.tck.sql;
 
+import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Source;
+import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.spi.SourceType;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -29,6 +33,12 @@ public final class ProbeSource implements SourceType {
   record Probe(Database database, String topic) implements AutoCloseable {
     static Probe start(Path config, String keys, Map<String, ?> settings)
         throws IOException, SQLException {
+      return start(config, null, keys, settings);
+    }
+
+    /** With a data directory, if one is given. */
+    static Probe start(Path config, Path data, String keys, Map<String, ?> settings)
+        throws IOException, SQLException {
       Path jar = Files.createDirectories(config.resolve("plugins")).resolve("probe.jar");
       try (JarOutputStream output = new JarOutputStream(Files.newOutputStream(jar))) {
         output.putNextEntry(new JarEntry("META-INF/services/" + SourceType.class.getName()));
@@ -36,7 +46,10 @@ public final class ProbeSource implements SourceType {
       }
       Map<String, Object> all = new HashMap<>(settings);
       all.put("configDir", config);
-      Probe probe = new Probe(new Database(all), UUID.randomUUID().toString());
+      Probe probe =
+          new Probe(
+              data == null ? new Database(all) : new Database(data, all),
+              UUID.randomUUID().toString());
       OPEN.put(probe.topic, new CopyOnWriteArrayList<>());
       probe.database.run(
           "CREATE STREAM s (v BIGINT) WITH (TYPE='probe', DATASOURCE='%s', %s)"
@@ -89,9 +102,20 @@ public final class ProbeSource implements SourceType {
   @Override
   public Source define(Options options, Environment environment) {
     List<SourceListener> listeners = OPEN.get(options.get(DATASOURCE));
-    return (codec, listener) -> {
-      listeners.add(listener);
-      return () -> listeners.remove(listener);
+    return new Source() {
+      @Override
+      public List<Field> metadata() {
+        return List.of(
+            new Field("retained", DataType.BOOLEAN),
+            new Field("timestamp", DataType.DATETIME),
+            new Field("headers", DataType.ANY));
+      }
+
+      @Override
+      public SourceInstance open(Codec codec, SourceListener listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+      }
     };
   }
 }

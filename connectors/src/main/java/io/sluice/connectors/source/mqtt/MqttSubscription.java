@@ -10,6 +10,7 @@ import io.sluice.connectors.support.Inbox;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.Reconnector;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
 import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
@@ -66,6 +67,11 @@ final class MqttSubscription implements Reconnector.Link, BrokerLink.Events {
   @Override
   public String deliverTo(SourceListener listener) throws InterruptedException {
     return inbox.deliverTo(listener);
+  }
+
+  @Override
+  public Optional<String> gap() {
+    return sessionWasKept ? Optional.empty() : Optional.of("the MQTT broker has kept no session");
   }
 
   @Override

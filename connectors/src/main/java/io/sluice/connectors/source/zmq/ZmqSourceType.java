@@ -4,6 +4,7 @@ import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
@@ -53,10 +54,21 @@ public final class ZmqSourceType implements SourceType {
 
     @Override
     public SourceInstance open(Codec codec, SourceListener listener) {
+      return start(listener, false);
+    }
+
+    @Override
+    public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
+      return start(listener, resumption.interrupted());
+    }
+
+    private SourceInstance start(SourceListener listener, boolean interrupted) {
       Supplier<Reconnector.Link> opener = () -> ZmqSubscriber.open(server, prefix, maxMessageSize);
       Reconnector.Link first = opener.get();
       return SourceThread.start(
-          "zmq " + prefix, listener, guarded -> new Reconnector(opener).run(first, guarded));
+          "zmq " + prefix,
+          listener,
+          guarded -> new Reconnector(opener).run(first, interrupted, guarded));
     }
   }
 }

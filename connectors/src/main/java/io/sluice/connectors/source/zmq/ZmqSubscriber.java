@@ -10,6 +10,7 @@ import io.sluice.core.spi.SluiceException;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -65,6 +66,11 @@ final class ZmqSubscriber implements Reconnector.Link {
   @Override
   public String deliverTo(SourceListener listener) throws InterruptedException {
     return inbox.deliverTo(listener);
+  }
+
+  @Override
+  public Optional<String> gap() {
+    return Optional.of("a ZeroMQ publisher keeps nothing for a subscriber that is away");
   }
 
   @Override
