@@ -60,6 +60,9 @@ final class Redactor {
   /** A run of letters and digits that is not the name of a parameter. */
   private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]++(?!=[^=&;])");
 
+  /** Words that only spaces part. */
+  private static final Pattern CLAUSE = Pattern.compile("[\\p{L}\\p{N}]++(?: [\\p{L}\\p{N}]++)*+");
+
   private final Options options;
   private final Environment environment;
 
@@ -119,8 +122,13 @@ final class Redactor {
   }
 
   String redact(String message) {
-    String text = withoutValues(message);
-    for (String login : logins()) {
+    List<String> logins = logins();
+    String text = message;
+    for (String login : logins) {
+      text = withoutClausesOf(text, login);
+    }
+    text = withoutValues(text);
+    for (String login : logins) {
       text = replace(text, login, Addresses.MASK, false);
       text = withoutWords(text, login, false);
     }
@@ -149,6 +157,19 @@ final class Redactor {
       text = replace(text, value, requireNonNull(hidden.get(value)), false);
     }
     return text;
+  }
+
+  /** A mask in the place of a plain word could be guessed from the words around it. */
+  private String withoutClausesOf(String message, String login) {
+    return login.chars().allMatch(Character::isLetter)
+        ? CLAUSE
+            .matcher(message)
+            .replaceAll(
+                clause ->
+                    words(clause.group()).anyMatch(login::equals) && !visibleWords.contains(login)
+                        ? Addresses.MASK
+                        : "$0")
+        : message;
   }
 
   private String withoutWords(String message, String value, boolean isAddress) {

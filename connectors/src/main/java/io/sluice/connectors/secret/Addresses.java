@@ -19,6 +19,11 @@ public final class Addresses {
   /** With no scheme, only a port tells a host from a path or a token. */
   private static final Pattern BARE_HOSTS = hosts(HOST + PORT);
 
+  /** What cannot be the start of a login, as {@code ann:123} and {@code ab} can. */
+  private static final Pattern NO_LOGIN =
+      Pattern.compile(
+          "(?:\\d++(?:\\.\\d++){3}|\\[.*]|localhost)" + PORT + "?+|[\\w-]++(?:\\.[\\w-]++)++");
+
   /** Oracle's driver has no slashes before its login. */
   private static final Pattern ORACLE =
       Pattern.compile("(jdbc:oracle:\\w++:)[^@]*+@(?://)?(" + HOST + PORT + "?+)[:/][^@]*+");
@@ -51,7 +56,7 @@ public final class Addresses {
     String hosts = authority.substring(authority.lastIndexOf('@') + 1);
     boolean hasLogin = authority.contains("@");
     // A password with a slash in it ends the authority early.
-    if ((hasLogin && rest.contains("@"))
+    if ((rest.contains("@") && !NO_LOGIN.matcher(authority).matches())
         || !(start.isEmpty() ? BARE_HOSTS : HOSTS).matcher(hosts).matches()) {
       return start + MASK;
     }

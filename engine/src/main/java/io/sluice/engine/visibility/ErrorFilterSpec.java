@@ -24,25 +24,26 @@ import org.jspecify.annotations.Nullable;
  * Passes the rows of {@code sys.errors} that a user may see. Its input has {@code query_id} as one
  * more column at the end.
  *
- * @param payload the index of the column {@code payload}, or -1 if it is not read
+ * @param labels those of the columns that are read
  */
 record ErrorFilterSpec(
-    int columns,
-    int payload,
+    List<String> labels,
     Predicate<@Nullable String> isVisible,
-    Predicate<@Nullable String> showsPayload)
+    Predicate<@Nullable String> showsValues)
     implements OperatorSpec {
+  static final String HIDDEN_REASON = "Only admins see why, as it may quote the query's values";
+
   private static final Field QUERY_ID = new Field("query_id", DataType.STRING);
 
   static PlanNode over(
       PlanNode.Scan scan,
       Predicate<@Nullable String> isVisible,
-      Predicate<@Nullable String> showsPayload) {
-    int payload = scan.columns().stream().map(ScanColumn::label).toList().indexOf("payload");
+      Predicate<@Nullable String> showsValues) {
+    List<String> labels = scan.columns().stream().map(ScanColumn::label).toList();
     List<ScanColumn> read = new ArrayList<>(scan.columns());
     read.add(new ScanColumn(ScanColumn.Origin.FIELD, QUERY_ID));
     return new PlanNode.Step(
-        new ErrorFilterSpec(scan.columns().size(), payload, isVisible, showsPayload),
+        new ErrorFilterSpec(labels, isVisible, showsValues),
         List.of(new PlanNode.Scan(scan.stream(), read, FieldSelection.ALL)));
   }
 
@@ -52,15 +53,17 @@ record ErrorFilterSpec(
         new Receiver() {
           @Override
           public void accept(Batch batch) {
-            Column ids = batch.column(columns);
+            Column ids = batch.column(labels.size());
             Batch seen =
                 batch.filter(row -> isVisible.test((String) ids.box(row, QUERY_ID.type())));
             if (seen.size() > 0) {
               Rows rows =
                   new Rows(
-                      seen.size(), IntStream.range(0, columns).mapToObj(seen::column).toList());
-              output.accept(
-                  seen.withRows(payload < 0 ? rows : rows.with(payload, shownPayloads(seen))));
+                      seen.size(),
+                      IntStream.range(0, labels.size())
+                          .mapToObj(column -> shown(seen, column))
+                          .toList());
+              output.accept(seen.withRows(rows));
             }
           }
 
@@ -77,12 +80,17 @@ record ErrorFilterSpec(
     return port -> input;
   }
 
-  private Column shownPayloads(Batch batch) {
+  private Column shown(Batch batch, int column) {
+    String label = labels.get(column);
+    if (!label.equals("reason") && !label.equals("payload")) {
+      return batch.column(column);
+    }
+    String hidden = label.equals("reason") ? HIDDEN_REASON : null;
     ColumnBuilder shown = new ColumnBuilder(DataType.STRING, batch.size());
     for (int row = 0; row < batch.size(); row++) {
-      String id = (String) batch.column(columns).box(row, QUERY_ID.type());
+      String id = (String) batch.column(labels.size()).box(row, QUERY_ID.type());
       shown.set(
-          row, showsPayload.test(id) ? batch.column(payload).box(row, DataType.STRING) : null);
+          row, showsValues.test(id) ? batch.column(column).box(row, DataType.STRING) : hidden);
     }
     return shown.build();
   }
@@ -94,7 +102,7 @@ record ErrorFilterSpec(
 
   @Override
   public Lineage describe(List<Lineage> inputs) {
-    return inputs.get(0).withColumns(inputs.get(0).columns().subList(0, columns));
+    return inputs.get(0).withColumns(inputs.get(0).columns().subList(0, labels.size()));
   }
 
   @Override

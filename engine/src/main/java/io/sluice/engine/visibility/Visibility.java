@@ -69,10 +69,10 @@ public final class Visibility {
     if (seesAll()) {
       return all;
     }
-    Predicate<@Nullable String> showsPayload = payloadRule();
+    Predicate<@Nullable String> showsValues = valuesRule();
     return all.stream()
         .filter(problem -> seesErrorsOf(problem.queryId()))
-        .map(problem -> showsPayload.test(problem.queryId()) ? problem : withoutPayload(problem))
+        .map(problem -> showsValues.test(problem.queryId()) ? problem : withoutValues(problem))
         .toList();
   }
 
@@ -105,10 +105,11 @@ public final class Visibility {
   }
 
   /**
-   * Tells by a query's id whether the user sees the rows that it loses. Those of a standing query
-   * hold parts of its text and its constants, so of the named queries only today's views pass.
+   * Tells by a query's id whether the user sees the rows that it loses, and why. Those of a
+   * standing query hold parts of its text and its constants, so of the named queries only today's
+   * views pass.
    */
-  private Predicate<@Nullable String> payloadRule() {
+  private Predicate<@Nullable String> valuesRule() {
     Set<String> views = new HashSet<>();
     Set<String> others = new HashSet<>();
     for (QueryStatus query : allQueries.get()) {
@@ -118,13 +119,13 @@ public final class Visibility {
     return id -> id == null || views.contains(id) || owners.isOwner(caller.name(), id);
   }
 
-  private static LoggedProblem withoutPayload(LoggedProblem problem) {
+  private static LoggedProblem withoutValues(LoggedProblem problem) {
     return new LoggedProblem(
         problem.time(),
         problem.kind(),
         problem.stream(),
         problem.queryId(),
-        problem.reason(),
+        ErrorFilterSpec.HIDDEN_REASON,
         null);
   }
 
@@ -153,7 +154,7 @@ public final class Visibility {
       restricted = new PlanNode.Finite(finite.operator(), inputs);
     } else if (node instanceof PlanNode.Scan scan && isSystem(scan)) {
       if (scan.stream().name().equals(ErrorLog.NAME)) {
-        restricted = ErrorFilterSpec.over(scan, this::seesErrorsOf, payloadRule());
+        restricted = ErrorFilterSpec.over(scan, this::seesErrorsOf, valuesRule());
       } else if (scan.stream().name().equals(SystemTables.QUERIES.name())) {
         restricted = new PlanNode.Finite(new ListedQueries(scan, queries), List.of());
       }
@@ -181,9 +182,11 @@ public final class Visibility {
         query.cti(),
         problem == null
             ? null
-            : clusterOf(entry)
-                .map(cluster -> cluster.connection().redact(problem))
-                .orElseGet(() -> Addresses.maskAll(problem)),
+            : MaskedDefinitions.withoutConstants(
+                clusterOf(entry)
+                    .map(cluster -> cluster.connection().redact(problem))
+                    .orElseGet(() -> Addresses.maskAll(problem)),
+                entry),
         query.job());
   }
 

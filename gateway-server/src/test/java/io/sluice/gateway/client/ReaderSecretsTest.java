@@ -161,7 +161,13 @@ class ReaderSecretsTest {
             + " DATASOURCE='hunter2?p=hunter3&q=%68unter4')");
     run(admin, "CREATE QUERY q AS INSERT INTO hook SELECT STREAM v FROM s");
     run(admin, "INSERT INTO s VALUES (1)");
-    await().until(() -> everything().contains("/****** answered " + status));
+    await()
+        .until(
+            () ->
+                text(
+                        admin,
+                        "SELECT problem FROM sys.queries UNION ALL SELECT reason FROM sys.errors")
+                    .contains("/****** answered " + status));
     assertThat(everything())
         .doesNotContain(
             Base64.getEncoder()
@@ -208,7 +214,7 @@ class ReaderSecretsTest {
         .doesNotContainIgnoringCase("hunter");
     run(admin, "CREATE MATERIALIZED VIEW kept AS SELECT COUNT(*) AS n FROM source");
     for (String sql : List.of("SELECT reason FROM sys.errors", "SELECT problem FROM sys.streams")) {
-      await().until(() -> text(reader, sql).contains("ACCOUNT=******"));
+      await().until(() -> text(admin, sql).contains("ACCOUNT=******"));
     }
     assertNothingLeaks();
   }
@@ -302,9 +308,27 @@ class ReaderSecretsTest {
       await().until(() -> text(admin, "SELECT payload FROM sys.errors").contains(constant));
     }
     assertThat(text(reader, "SELECT reason, payload FROM sys.errors WHERE query_id = 'q'"))
-        .contains("division by zero null");
+        .contains("Only admins see why")
+        .endsWith(" null");
     assertThat(text(reader, "SELECT payload FROM sys.errors")).contains("shared1");
     assertThat(overview()).contains("shared1");
+    assertNothingLeaks();
+  }
+
+  @Test
+  void theConstantsOfAStandingQueryInItsErrors() throws Exception {
+    HttpServer echo = echo(503, exchange -> "No route for HUNTER_1 yet");
+    run(
+        admin,
+        "CREATE SINK hook WITH (TYPE='http', DATASOURCE='http://127.0.0.1:%d/')"
+            .formatted(echo.getAddress().getPort()));
+    run(
+        admin,
+        "CREATE QUERY q AS INSERT INTO hook SELECT STREAM 'hunter_1' AS route, CASE WHEN v = 1"
+            + " THEN CAST(REVERSE('retnuh') || CAST(v AS STRING) AS BIGINT) END AS n FROM s");
+    run(admin, "INSERT INTO s VALUES (1), (2)");
+    await().until(() -> text(admin, "SELECT reason FROM sys.errors").contains("hunter1"));
+    await().until(() -> text(reader, "SHOW QUERIES").contains("503 (No route for ******_1 yet)"));
     assertNothingLeaks();
   }
 
