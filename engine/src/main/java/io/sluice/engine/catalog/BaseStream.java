@@ -83,4 +83,9 @@ public record BaseStream(
             .allMatch(
                 each -> each.getValue().computesAs(requireNonNull(others.get(each.getKey()))));
   }
+
+  /** The name of its journal for a view or a standing query. Of a file each has its own. */
+  public String journalFor(long reader) {
+    return binding().isHistorical() ? id() + "/" + reader : String.valueOf(id());
+  }
 }

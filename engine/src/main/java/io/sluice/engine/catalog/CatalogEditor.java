@@ -34,7 +34,7 @@ public final class CatalogEditor {
     void handOver(List<Handover> queries, Catalog before, Catalog after, Runnable commit);
 
     /** Returns once a successor has caught up, and throws if it fails or is removed first. */
-    void awaitBuilt(CatalogEntry successor);
+    void awaitBuilt(CatalogEntry successor, Catalog catalog);
 
     /** Follows a change that has been stored, and calls {@code show} when statements may see it. */
     void change(Catalog before, Catalog after, Runnable show);
@@ -202,7 +202,7 @@ public final class CatalogEditor {
     List<Successor> successors = new ArrayList<>();
     try {
       while (!tryReplace(name, edit, alters, successors)) {
-        successors.forEach(next -> machinery.awaitBuilt(next.entry()));
+        successors.forEach(next -> machinery.awaitBuilt(next.entry(), current));
       }
     } finally {
       removeSuccessors(successors);

@@ -13,4 +13,10 @@ public interface KeptState {
 
   /** Why a view could not get its rows and its state again from what its inputs still have. */
   Optional<String> whyNotRebuildable(CatalogEntry view, Catalog catalog);
+
+  /** Whether streams' history has every event since a view began. No file is taken to. */
+  boolean canBeginAgain(CatalogEntry view, Catalog catalog);
+
+  /** Why a definition cannot take over the state that is saved under its id. */
+  Optional<String> misfitOfSaved(CatalogEntry entry);
 }

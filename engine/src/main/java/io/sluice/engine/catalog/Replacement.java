@@ -93,7 +93,10 @@ final class Replacement {
   private CatalogEntry follow(CatalogEntry old, Statement.Create statement, boolean isNamed) {
     if (old.definition() instanceof Broken) {
       requireRepair(old, statement);
-      return define(old, old.id(), statement, pinsFor(old, statement));
+      CatalogEntry entry = define(old, old.id(), statement, pinsFor(old, statement));
+      return isNamed && entry.isDurable() && !entry.runsOnCluster() && !isSameText(old, statement)
+          ? repair(old, entry)
+          : entry;
     }
     if (old.definition() instanceof BaseStream stream) {
       return followStream(old, stream, statement, isNamed);
@@ -127,6 +130,28 @@ final class Replacement {
         && !(alters || keepsAsMuch(now.options(), was.options(), Retention.ALL))) {
       throw refuse(old, "may lose rows by a shorter RETAIN. Keep that until it works again");
     }
+  }
+
+  /**
+   * Another text may mean something else than the one that no longer works. So a view is built anew
+   * where that loses nothing, and otherwise goes on only with state that fits.
+   */
+  private CatalogEntry repair(CatalogEntry old, CatalogEntry entry) {
+    if (old.name().kind() == ObjectKind.VIEW
+        && before.durableReaders(old.name()).isEmpty()
+        && old.pins().read().equals(entry.pins().read())
+        && kept.canBeginAgain(entry, after)) {
+      return define(old, newIds.getAsLong(), entry.statement(), Pins.NONE);
+    }
+    kept.misfitOfSaved(entry)
+        .ifPresent(
+            misfit -> {
+              throw refuse(
+                  old,
+                  "would lose its state, as %s. Repair it by a query that means what it did"
+                      .formatted(misfit));
+            });
+    return entry;
   }
 
   private static boolean keepsAsMuch(

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,10 +78,7 @@ final class Checkpoints implements AutoCloseable {
     Set<String> faults = new LinkedHashSet<>();
     for (long generation : generations) {
       Optional<Checkpoint> checkpoint = load(generation, faults::add);
-      Optional<String> misfit =
-          checkpoint
-              .filter(saved -> !saved.state().isEmpty())
-              .flatMap(saved -> layout.misfit(saved.layout()));
+      Optional<String> misfit = checkpoint.flatMap(saved -> misfit(saved, layout));
       if (checkpoint.isPresent() && misfit.isEmpty() && open.test(checkpoint.get())) {
         if (!faults.isEmpty()) {
           LOG.warn(
@@ -151,6 +149,16 @@ final class Checkpoints implements AutoCloseable {
       }
     }
     return Optional.empty();
+  }
+
+  /** Why the state in the newest checkpoint does not fit a layout. */
+  Optional<String> misfitOf(CircuitLayout layout) {
+    return readNewest(checkpoint -> misfit(checkpoint, layout)).flatMap(reason -> reason);
+  }
+
+  /** The last entry that had given a row when the newest checkpoint was saved. */
+  long lastWritten() {
+    return readNewest(Checkpoint::written).orElse(Written.NOTHING).last();
   }
 
   /** Where the newest checkpoint that can be read is in its journals. */
@@ -245,6 +253,17 @@ final class Checkpoints implements AutoCloseable {
     firstMayKeepSegments = false;
   }
 
+  private <T> Optional<T> readNewest(Function<Checkpoint, T> part) {
+    for (long generation : store.generations(entry.id())) {
+      try (Checkpoint checkpoint = load(generation, fault -> {}).orElse(null)) {
+        if (checkpoint != null) {
+          return Optional.of(part.apply(checkpoint));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
   private Optional<Checkpoint> load(long generation, Consumer<String> faults) {
     Optional<List<byte[]>> parts = store.load(entry.id(), generation);
     if (parts.isEmpty()) {
@@ -265,5 +284,9 @@ final class Checkpoints implements AutoCloseable {
 
   private static List<Map.Entry<Journal, LogPosition>> marks(List<Hold> holds) {
     return holds.stream().map(hold -> Map.entry(hold.journal(), hold.position())).toList();
+  }
+
+  private static Optional<String> misfit(Checkpoint saved, CircuitLayout layout) {
+    return saved.state().isEmpty() ? Optional.empty() : layout.misfit(saved.layout());
   }
 }

@@ -134,14 +134,17 @@ public final class DurableQueries implements Views {
   }
 
   /** Returns once a successor has caught up, and throws if it fails or is removed first. */
-  public void awaitBuilt(CatalogEntry successor) {
+  public void awaitBuilt(CatalogEntry successor, Catalog catalog) {
     Slot slot = successors.get(successor.id());
+    Optional<BaseStream> rotated = Optional.empty();
     try {
       if (slot != null && slot.run() != null) {
         try (ViewReading reading =
             new ViewReading(successor.name().name(), slot.run(), journals.sequence())) {
           reading.awaitFiles(warning -> {});
         }
+        DurableQuery old = findRun(successor.name()).orElse(null);
+        rotated = old == null ? rotated : new FollowedFiles(ingest).awaitRead(old, slot.run());
         // The second time is for what came during the first.
         slot.run().whenCaughtUp(() -> true);
         slot.run().whenCaughtUp(() -> true);
@@ -157,6 +160,12 @@ public final class DurableQueries implements Views {
           "The %s stays as it was, since the new one could not be built: %s"
               .formatted(successor.name(), e.getMessage()),
           e);
+    }
+    if (rotated.isPresent()) {
+      throw successor.refuseLoss(
+          "would have to be rebuilt, and would lose rows by that, as the file of the stream '%s' no longer has all that was read of it. Create the new view under another name"
+              .formatted(rotated.get().name()),
+          catalog);
     }
   }
 
@@ -417,12 +426,8 @@ public final class DurableQueries implements Views {
 
   /** Whether a view is, under its own id, with which it reads no file again. */
   private boolean isRebuildable(CatalogEntry entry, Catalog catalog) {
-    return entry.definition() instanceof Durable view
-        && view.inputs().stream()
-            .noneMatch(
-                input ->
-                    catalog.require(input).definition() instanceof BaseStream stream
-                        && stream.binding().isHistorical())
+    return entry.definition() instanceof Durable
+        && !new HistoryCoverage(entry, catalog, journals, this::findRun).readsFiles()
         && keptState().whyNotRebuildable(entry, catalog).isEmpty();
   }
 

@@ -74,6 +74,12 @@ final class HistoryCoverage {
     return Lookback.neededFrom(blueprint.plan().root(), time, timed::contains);
   }
 
+  boolean readsFiles() {
+    return blueprint.plan().scans().stream()
+        .flatMap(scan -> catalog.base(scan.stream()).stream())
+        .anyMatch(stream -> stream.binding().isHistorical());
+  }
+
   static long earliest(ViewRows rows, int column) {
     return rows.table().parts().stream()
         .filter(part -> part.size() > 0)

@@ -57,6 +57,18 @@ final class KeptStateFinder implements KeptState {
     }
   }
 
+  @Override
+  public boolean canBeginAgain(CatalogEntry view, Catalog catalog) {
+    HistoryCoverage coverage = new HistoryCoverage(view, catalog, ingest.journals(), runs);
+    return !coverage.readsFiles() && coverage.gapBefore(WholeWindows.ALL).isEmpty();
+  }
+
+  @Override
+  public Optional<String> misfitOfSaved(CatalogEntry entry) {
+    return new Checkpoints(ingest.journals().storage(), entry)
+        .misfitOf(((Durable) entry.definition()).layout());
+  }
+
   /** Those after all entries so far, unless it is far behind or has stopped. */
   private Optional<ViewRows> rowsOf(CatalogEntry view) {
     return runs.apply(view.name())

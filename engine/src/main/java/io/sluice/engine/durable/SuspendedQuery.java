@@ -13,13 +13,12 @@ import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Slice;
+import io.sluice.planner.plan.Holdback;
 import io.sluice.planner.plan.WholeWindows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -29,6 +28,7 @@ import java.util.stream.Stream;
  */
 final class SuspendedQuery implements AutoCloseable {
   private final Handover handover;
+  private final Durable earlier;
   private final Durable next;
   private final Catalog before;
   private final Catalog after;
@@ -40,6 +40,9 @@ final class SuspendedQuery implements AutoCloseable {
   private Optional<Checkpoint> draft = Optional.empty();
   private boolean mustRestart;
 
+  /** Whether its newest checkpoint is where it stands, with all its rows written. */
+  private boolean saved;
+
   /** It takes over the holds, which are on all that the query reads. */
   SuspendedQuery(
       Handover handover,
@@ -49,6 +52,7 @@ final class SuspendedQuery implements AutoCloseable {
       Optional<DurableQuery> run,
       List<Hold> holds) {
     this.handover = handover;
+    this.earlier = (Durable) handover.before().definition();
     this.next = (Durable) handover.after().definition();
     this.before = before;
     this.after = after;
@@ -69,61 +73,30 @@ final class SuspendedQuery implements AutoCloseable {
     if (!fits && !keyed) {
       beginViews(views);
     }
-    Set<String> continued = continuedJournals();
     boolean caughtUp =
-        !fits
-            && !stored.savedMarks().stream().allMatch(mark -> continued.contains(mark.journal()))
-            && catchUp();
-    boolean saved = run.filter(DurableQuery::suspend).isPresent();
-    boolean hasPlace = saved || journals.storage().isDurable();
+        !fits && !stored.savedMarks().stream().allMatch(this::isContinued) && catchUp();
+    saved = run.filter(DurableQuery::suspend).isPresent();
     // A table that gets all its rows again ends up as the new query has them.
     boolean writesAll = keyed && coverage.gapBefore(WholeWindows.ALL).isEmpty();
-    if (fits && hasPlace && !(writesAll && handover.outdatesTable())) {
+    if (fits && hasPlace() && !(writesAll && handover.outdatesTable())) {
       return;
     }
-    List<Checkpoint.Mark> marks = stored.savedMarks();
-    if (!(caughtUp && saved)
-        && !(fits && writesAll)
-        && marks.stream()
-            .anyMatch(mark -> !continued.contains(mark.journal()) && hasEventsAfter(mark))) {
-      throw refuse(
-          "would lose the events that it has yet to read of an input. Let it catch up first");
-    }
-    if (!saved && !keyed && mayOweChangesOfViews(hasPlace)) {
+
+    if (!saved && !keyed && readsViews()) {
       throw refuse(
           "would lose the changes of a view that it has yet to write. Mend what keeps it from"
               + " running first");
     }
+    if (!(caughtUp && saved) && !(fits && writesAll)) {
+      requireNoBacklogLeft();
+    }
     long given = Math.max(0, run.map(each -> ((Outbox) each.output()).givenThrough()).orElse(0L));
-    if (!hasPlace || hasState(saved)) {
-      long time = saved ? timeOf(run.orElseThrow()) : WholeWindows.ALL;
-      coverage.gapBefore(time).ifPresent(gap -> refuseGap(gap, hasPlace));
-      if (saved) {
-        given = Math.max(given, run.orElseThrow().output().written().last());
-      }
-      for (Checkpoint.Mark mark : marks) {
-        given =
-            lastSettled(
-                mark,
-                given,
-                continued.contains(mark.journal()) ? coverage.neededFor(time) : WholeWindows.ALL);
-      }
+    List<Checkpoint.Mark> marks = stored.savedMarks();
+    if (!hasPlace() || hasState()) {
+      given = lastSettledByState(coverage, given, !fits && !writesAll);
       marks = stored.firstMarks().stream().map(this::orOldestKept).toList();
     }
-    List<Checkpoint.Input> inputs =
-        Stream.concat(
-                marks.stream()
-                    .filter(mark -> continued.contains(mark.journal()))
-                    .map(Checkpoint.Input::new),
-                viewStarts.stream()
-                    .filter(start -> saved)
-                    .map(
-                        start ->
-                            new Checkpoint.Input(
-                                Checkpoint.Mark.of(start.hold(), true),
-                                Optional.of(start.rows()),
-                                Optional.empty())))
-            .toList();
+    List<Checkpoint.Input> inputs = inputsAt(marks);
     // With no place in any input, it cannot be known which rows are new.
     draft =
         Optional.of(
@@ -209,7 +182,7 @@ final class SuspendedQuery implements AutoCloseable {
         .orElse(position);
   }
 
-  private void refuseGap(String gap, boolean hasPlace) {
+  private void refuseGap(String gap) {
     throw refuse(
         "would lose %s, which history cannot give again, as %s. %s"
             .formatted(
@@ -218,19 +191,77 @@ final class SuspendedQuery implements AutoCloseable {
                     .map(reason -> "its state (" + reason + ")")
                     .orElse("its state and the rows that it has yet to write"),
                 gap,
-                hasPlace
+                hasPlace()
                     ? "Create the new query under another name"
                     : "Mend what keeps it from running first"));
   }
 
+  /** Whether a checkpoint says where it stands. */
+  private boolean hasPlace() {
+    return saved || journals.storage().isDurable();
+  }
+
+  private boolean readsViews() {
+    return earlier.inputs().stream().anyMatch(input -> before.require(input).isDurable());
+  }
+
+  private void requireNoBacklogLeft() {
+    if (stored.savedMarks().stream().anyMatch(mark -> !isContinued(mark) && hasEventsAfter(mark))) {
+      throw refuse(
+          "would lose the events that it has yet to read of an input. Let it catch up first");
+    }
+  }
+
   /**
-   * Of one that could not save where it is. If it reads only views, it can write their rows anew.
+   * The last entry whose rows are left out while history makes the state again. Throws if history
+   * cannot, or if events that the old state still held back would be left out too.
    */
-  private boolean mayOweChangesOfViews(boolean hasPlace) {
-    boolean waitsForSink = !hasPlace && run.filter(each -> each.failure().isEmpty()).isPresent();
-    return ((Durable) handover.before().definition())
-            .inputs().stream().anyMatch(input -> before.require(input).isDurable())
-        && (waitsForSink || !continuedJournals().isEmpty());
+  private long lastSettledByState(HistoryCoverage coverage, long given, boolean mayGiveSooner) {
+    long time = saved ? timeOf(run.orElseThrow()) : WholeWindows.ALL;
+    coverage.gapBefore(time).ifPresent(this::refuseGap);
+    long pendingFrom = coverage.neededFor(time);
+    long settled = Math.max(given, stored.lastWritten());
+    if (mayGiveSooner && shortensFixedWindows() && pendingFrom == WholeWindows.ALL) {
+      // Its windows closed together, so those after its last row had yet to give theirs.
+      return settled;
+    }
+    for (Checkpoint.Mark mark : stored.savedMarks()) {
+      settled = lastSettled(mark, settled, isContinued(mark) ? pendingFrom : WholeWindows.ALL);
+    }
+    return settled;
+  }
+
+  /**
+   * Throws if anything else gives its rows sooner than before. Only for fixed windows on streams
+   * does one entry part the events that have had their rows from those that wait.
+   */
+  private boolean shortensFixedWindows() {
+    List<Holdback> now = Holdback.in(next.blueprint().plan());
+    List<Holdback> shortened =
+        Holdback.in(earlier.blueprint().plan()).stream()
+            .filter(old -> now.stream().noneMatch(old::isKeptBy))
+            .toList();
+    if (shortened.stream().anyMatch(old -> !old.onGrid() || readsViews())) {
+      throw refuse(
+          "would lose the events that wait in its open windows, joins or partial matches, as the"
+              + " new query would have given their rows already. Keep those as long as they are,"
+              + " or create the new query under another name");
+    }
+    return !shortened.isEmpty();
+  }
+
+  private List<Checkpoint.Input> inputsAt(List<Checkpoint.Mark> marks) {
+    return Stream.concat(
+            marks.stream().filter(this::isContinued).map(Checkpoint.Input::new),
+            viewStarts.stream()
+                .filter(start -> saved)
+                .map(
+                    start ->
+                        new Checkpoint.Input(
+                            Checkpoint.Mark.of(start.hold(), true),
+                            Optional.of(start.rows()),
+                            Optional.empty())))
+        .toList();
   }
 
   /** Its status has the CTIs that it has slept through, and its circuit those before a restart. */
@@ -242,20 +273,17 @@ final class SuspendedQuery implements AutoCloseable {
     return cti == TimeGate.NO_CTI ? WholeWindows.ALL : cti;
   }
 
-  private boolean hasState(boolean saved) {
+  private boolean hasState() {
     return saved
         ? run.orElseThrow().status().counts().stateBytes() > 0
-        : !((Durable) handover.before().definition()).layout().operators().states().isEmpty();
+        : !earlier.layout().operators().states().isEmpty();
   }
 
-  /** Those of the streams that the new definition reads on. It takes the rows of a view anew. */
-  private Set<String> continuedJournals() {
+  /** Whether the new definition reads on from there. It takes the rows of a view anew. */
+  private boolean isContinued(Checkpoint.Mark mark) {
     return next.blueprint().plan().scans().stream()
         .flatMap(scan -> after.base(scan.stream()).stream())
-        .map(
-            stream ->
-                stream.id() + (stream.binding().isHistorical() ? "/" + handover.after().id() : ""))
-        .collect(Collectors.toSet());
+        .anyMatch(stream -> stream.journalFor(handover.after().id()).equals(mark.journal()));
   }
 
   private boolean hasEventsAfter(Checkpoint.Mark mark) {

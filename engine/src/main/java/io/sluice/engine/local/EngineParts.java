@@ -158,8 +158,8 @@ final class EngineParts implements CatalogEditor.Machinery {
   }
 
   @Override
-  public void awaitBuilt(CatalogEntry successor) {
-    durables.awaitBuilt(successor);
+  public void awaitBuilt(CatalogEntry successor, Catalog catalog) {
+    durables.awaitBuilt(successor, catalog);
   }
 
   @Override

@@ -74,7 +74,7 @@ public final class PlanMeaning {
   }
 
   /** The id stands for all below the node but the filters, which are in the computations. */
-  private static Lineage trace(PlanNode node) {
+  static Lineage trace(PlanNode node) {
     if (node instanceof PlanNode.Scan scan) {
       return new Lineage(
           scan.stream().displayName() + " " + scan.stream().replayMillis(),

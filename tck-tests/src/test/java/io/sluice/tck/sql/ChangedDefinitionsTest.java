@@ -118,6 +118,36 @@ class ChangedDefinitionsTest {
     }
   }
 
+  @Test
+  void aRepairByAnotherTextIsBuiltFromHistoryIfThatIsWhole() throws SQLException {
+    try (Database database = open()) {
+      database.run(
+          STREAM.replace("=1", "=9"),
+          "CREATE MATERIALIZED VIEW m AS SELECT SUM(ABS(v)) AS n FROM s",
+          "INSERT INTO s VALUES ('a', 1), ('a', 2)");
+    }
+    edit("ABS", "GONE");
+    try (Database database = open()) {
+      database.run(
+          "CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT SUM(ABS(v)) AS n FROM s WHERE v > 1");
+      assertThat(database.rows("SELECT n FROM m")).containsExactly("2");
+    }
+  }
+
+  @Test
+  void aRepairThatCouldNotReadTheStateIsRefused() throws SQLException {
+    String view = "CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT %s(v) AS n FROM s";
+    storeTrimmed(view.formatted("SUM"), "('a', 1)", "('a', 2)", "('b', 4)");
+    edit("SUM", "GONE");
+    try (Database database = open()) {
+      database
+          .assertRefused("2BP01", view.formatted("MAX"))
+          .hasMessageContainingAll("its state", "DROP MATERIALIZED VIEW m");
+      database.run(view.formatted("SUM"));
+      assertThat(database.rows("SELECT n FROM m")).containsExactly("7");
+    }
+  }
+
   private void assertUnreadable(String column) throws SQLException {
     try (Database database = open()) {
       assertThat(database.rows("SELECT k FROM s")).containsExactly("a", "b");

@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -336,6 +337,97 @@ public class EditsTest {
       database.run(query(sums.formatted(10)));
       insert(database, 91_000);
       database.awaitRows("SELECT v FROM o", "32", "61", "71", "81");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          s GROUP BY SESSION(ts, INTERVAL '%d' SECOND) | 30 | 5 | 40
+          s GROUP BY COUNTWINDOW(%d) | 4 | 2 | 4
+          s#length_batch(%d) | 4 | 3 | 4
+          TABLE(TUMBLE(TABLE m, DESCRIPTOR(ts), INTERVAL '%d' SECOND)) GROUP BY window_start, window_end | 30 | 10 | 60
+          """)
+  void eventsThatWaitAreNotSkippedByAWindowThatClosesSooner(
+      String from, int length, int sooner, int later) throws SQLException {
+    try (Database database = new Database()) {
+      database.run(
+          STREAM.formatted(100),
+          OUT,
+          view("m", "", "SELECT v, ts FROM s"),
+          query("SELECT STREAM 'max', MAX(v) FROM " + from.formatted(length)));
+      insert(database, 1000, 11_000, 21_000);
+      String sum = "SELECT STREAM 'sum', SUM(v) FROM ";
+      database
+          .assertRefused("2BP01", query(sum + from.formatted(sooner)))
+          .hasMessageContainingAll("events that wait", "DROP QUERY q");
+      database.run(query(sum + from.formatted(later)));
+      insert(database, 22_000);
+      database.run("ADVANCE STREAM s TO 100000");
+      database.awaitRows("SELECT * FROM o", "sum|55");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFailedQueryIsNotMadeToWriteTheRowsOfARebuiltViewAgain(boolean stored) throws SQLException {
+    Map<String, String> small = Map.of("maxQueryState", "64KiB");
+    try (Database database =
+        stored ? new Database(root.resolve("data"), small) : new Database(small)) {
+      database.run(
+          STREAM.formatted(100),
+          OUT,
+          view("m", "", "SELECT k, v FROM s"),
+          query("SELECT STREAM 'n', COUNT(DISTINCT REPEAT(k, CAST(v AS INT))) FROM m"));
+      insert(database, 1000);
+      database.awaitRows("SELECT MAX(v) FROM o", "1");
+      insert(database, 100_000_000);
+      database.awaitRows("SELECT state FROM sys.queries WHERE id = 'q'", "failed");
+      database
+          .assertRefused("2BP01", view("m", "", "SELECT k, MOD(v, 7) AS v FROM s"))
+          .hasMessageContainingAll("yet to write", "DROP QUERY q");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aQueryThatOutgrewItsStateGoesOnWithAShorterWindow(boolean stored) throws SQLException {
+    Map<String, String> small = Map.of("maxQueryState", "512KiB", "checkpointInterval", "20ms");
+    String counts =
+        "SELECT STREAM 'n', COUNT(DISTINCT REPEAT(k, 20000) || v) FROM s GROUP BY"
+            + " TUMBLINGWINDOW(ss, %d)";
+    try (Database database =
+        stored ? new Database(root.resolve("data"), small) : new Database(small)) {
+      database.run(STREAM.formatted(100), OUT, query(counts.formatted(60)));
+      insert(database, 1000);
+      insert(database, LongStream.range(60, 100).map(second -> 1000 * second).toArray());
+      database.awaitRows("SELECT state FROM sys.queries WHERE id = 'q'", "failed");
+      database.run(query(counts.formatted(2)), "ADVANCE STREAM s TO 100000");
+      database.awaitRows("SELECT SUM(v) FROM o", "41");
+    }
+  }
+
+  @Test
+  void aViewIsRebuiltFromAFollowedFileUntilThatIsRotated() throws Exception {
+    Path file = root.resolve("f.json");
+    Files.writeString(file, "{\"v\": 1}\n{\"v\": 2}\nnonsense\n");
+    try (Database database = new Database(Map.of("filesDir", root))) {
+      database.run(
+          "CREATE STREAM f (v BIGINT) WITH (TYPE='file', DATASOURCE='f.json', FOLLOW=true)",
+          view("m", "", "SELECT MAX(v) AS n FROM f"));
+      database.awaitRows("SELECT n FROM m", "2");
+      database.run(view("m", "", "SELECT SUM(v) AS n FROM f"));
+      assertThat(database.rows("SELECT n FROM m")).containsExactly("3");
+      Files.move(file, root.resolve("f.json.1"));
+      Files.writeString(file, "{\"v\": 4}\n{\"v\": 8}\n{\"v\": 16}\n");
+      database.awaitRows("SELECT n FROM m", "31");
+      database
+          .assertRefused("2BP01", view("m", "", "SELECT COUNT(v) AS n FROM f"))
+          .hasMessageContainingAll("no longer has all", "DROP MATERIALIZED VIEW m");
+      assertThat(database.rows("SELECT n FROM m")).containsExactly("31");
     }
   }
 
