@@ -79,9 +79,13 @@ public record Cluster(Options options, Environment environment) {
     return options.get(SERVER);
   }
 
+  public static boolean isTopic(String name) {
+    return TOPIC.matcher(name).matches();
+  }
+
   public String topic() {
     String topic = options.get(SourceType.DATASOURCE);
-    if (!TOPIC.matcher(topic).matches()) {
+    if (!isTopic(topic)) {
       throw options.refuse(
           SourceType.DATASOURCE,
           "it must be one Kafka topic, of up to 249 letters, digits, dots, hyphens and"
