@@ -25,4 +25,7 @@ public interface CheckpointStore {
 
   /** Deletes the checkpoints of all other owners. */
   void retain(Set<Long> owners);
+
+  /** Has the parts of an owner's checkpoints take no heap, until they are loaded. */
+  default void moveOutOfHeap(long owner) {}
 }

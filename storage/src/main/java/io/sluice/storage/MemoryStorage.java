@@ -24,8 +24,9 @@ public final class MemoryStorage implements Storage, CheckpointStore {
   private final Map<Long, NavigableMap<Long, Saved>> checkpoints = new HashMap<>();
   private final SegmentStore segments = new SegmentStore(new MemoryDisk());
 
-  private record Saved(List<byte[]> parts, List<Segment> segments) {
+  private record Saved(HeldParts parts, List<Segment> segments) {
     void release() {
+      parts.close();
       segments.forEach(Segment::close);
     }
   }
@@ -100,7 +101,7 @@ public final class MemoryStorage implements Storage, CheckpointStore {
 
   @Override
   public synchronized Optional<List<byte[]>> load(long owner, long generation) {
-    return Optional.ofNullable(of(owner).get(generation)).map(Saved::parts);
+    return Optional.ofNullable(of(owner).get(generation)).map(saved -> saved.parts.read());
   }
 
   @Override
@@ -118,7 +119,7 @@ public final class MemoryStorage implements Storage, CheckpointStore {
   @Override
   public synchronized void save(
       long owner, long generation, List<byte[]> parts, List<Segment> held, Set<Long> kept) {
-    Saved saved = new Saved(parts, held.stream().map(Segment::retain).toList());
+    Saved saved = new Saved(new HeldParts(parts), held.stream().map(Segment::retain).toList());
     Map<Long, Saved> old =
         Maps.filterKeys(of(owner), key -> key == generation || !kept.contains(key));
     old.values().forEach(Saved::release);
@@ -135,7 +136,14 @@ public final class MemoryStorage implements Storage, CheckpointStore {
   }
 
   @Override
-  public void close() {}
+  public synchronized void moveOutOfHeap(long owner) {
+    of(owner).tailMap(0L, false).values().forEach(saved -> saved.parts.moveToFile());
+  }
+
+  @Override
+  public void close() {
+    retain(Set.of());
+  }
 
   private NavigableMap<Long, Saved> of(long owner) {
     return checkpoints.computeIfAbsent(owner, unused -> new TreeMap<>());

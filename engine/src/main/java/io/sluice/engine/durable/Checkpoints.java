@@ -32,7 +32,8 @@ import org.slf4j.LoggerFactory;
  * journals back to the older, so that one damaged checkpoint loses nothing. It keeps the first too,
  * from which all can be rebuilt while the journals reach back that far.
  *
- * <p>With no data directory there is only the first, and another while a query is handed over.
+ * <p>With no data directory there is only the first, and another while a query is handed over or
+ * evicted.
  *
  * <p>One thread at a time recovers or saves. Its own lock guards the holds.
  */
@@ -126,6 +127,21 @@ final class Checkpoints implements AutoCloseable {
     }
     lastGood = 0;
     nextGeneration = 1;
+  }
+
+  /** Whether it has one since the first. */
+  boolean hasLater() {
+    return store.generations(entry.id()).stream().anyMatch(generation -> generation > 0);
+  }
+
+  /** With no data directory, keeps the state of an evicted query on disk, or not at all. */
+  void moveOutOfHeap() {
+    try {
+      store.moveOutOfHeap(entry.id());
+    } catch (SluiceException e) {
+      LOG.warn("The state of the {} is lost: {}", entry.name(), e.getMessage());
+      keepOnlyFirst();
+    }
   }
 
   /** With no data directory, frees the one that a query was handed over with. */

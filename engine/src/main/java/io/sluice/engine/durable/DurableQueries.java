@@ -507,34 +507,44 @@ public final class DurableQueries implements Views {
   }
 
   /**
-   * Starts it and its readers again. With no data directory a view works through history again, and
-   * waits for its readers first: they know its changes by their entries, and so miss or repeat
-   * none.
+   * Starts it and its readers again. With no data directory and no checkpoints, a view works
+   * through history again, and waits for its readers first: they know its changes by their entries,
+   * and so miss or repeat none.
    */
   private void restart(CatalogEntry entry, Catalog catalog) {
-    boolean replays = !journals.storage().isDurable() && entry.name().kind() == ObjectKind.VIEW;
-    if (replays && isRebuildable(entry, catalog)) {
-      // History may no longer reach back to its only checkpoint.
+    List<CatalogEntry> all =
+        inStartingOrder(catalog).stream()
+            .filter(each -> each.id() == entry.id() || each.pins().read().contains(entry.name()))
+            .toList();
+    boolean lacksCheckpoints =
+        !journals.storage().isDurable()
+            && entry.name().kind() == ObjectKind.VIEW
+            && !all.stream().allMatch(this::hasLaterCheckpoint);
+    if (lacksCheckpoints && isRebuildable(entry, catalog)) {
+      // History may no longer reach back to its first checkpoint.
       beginAfresh(entry);
     }
+    boolean replays = lacksCheckpoints && !hasLaterCheckpoint(entry);
     List<DurableQuery> waiting = new ArrayList<>();
     try {
-      for (CatalogEntry each : inStartingOrder(catalog)) {
-        if (each.id() == entry.id() || each.pins().read().contains(entry.name())) {
-          start(
-              each,
-              catalog,
-              run -> {
-                if (replays && each.name().kind() == ObjectKind.VIEW) {
-                  run.setAwaitsReaders(true);
-                  waiting.add(run);
-                }
-              });
-        }
+      for (CatalogEntry each : all) {
+        start(
+            each,
+            catalog,
+            run -> {
+              if (replays && each.name().kind() == ObjectKind.VIEW) {
+                run.setAwaitsReaders(true);
+                waiting.add(run);
+              }
+            });
       }
     } finally {
       waiting.forEach(run -> run.setAwaitsReaders(false));
     }
+  }
+
+  private boolean hasLaterCheckpoint(CatalogEntry entry) {
+    return new Checkpoints(journals.storage(), entry).hasLater();
   }
 
   /** An entry is made anew whenever anything that it uses is. */

@@ -40,6 +40,7 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -57,6 +58,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** How long an edit, or an engine that is stopping, waits for its sink and its checkpoint. */
   static final Duration PATIENCE = Duration.ofSeconds(5);
 
+  /** How long one that is evicted may keep its state, to save it. */
+  private static final long SET_ASIDE_MILLIS = 2000;
+
   private final ObjectName name;
   private final boolean stores;
   private final CutActions actions = new CutActions();
@@ -70,6 +74,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private final Optional<String> caveat;
   private final List<History> histories = new CopyOnWriteArrayList<>();
   private final List<DurableQuery> views = new CopyOnWriteArrayList<>();
+  private final AtomicBoolean settingAside = new AtomicBoolean();
   private volatile @Nullable SluiceException failure;
   private volatile @Nullable String warning;
   private volatile @Nullable String startProblem;
@@ -491,7 +496,19 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   @Override
   public boolean isPaused() {
-    return paused || stopping || awaitsReaders;
+    return paused || stopping || awaitsReaders || settingAside.get();
+  }
+
+  /** With a data directory it has a checkpoint already. */
+  @Override
+  public boolean setAside(Runnable stop) {
+    if (!stores && !settingAside.getAndSet(true)) {
+      var unused =
+          save(true)
+              .completeOnTimeout(false, SET_ASIDE_MILLIS, TimeUnit.MILLISECONDS)
+              .whenComplete((saved, failed) -> stop.run());
+    }
+    return !stores;
   }
 
   @Override
@@ -607,7 +624,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
       LOG.error("The {} has stopped: {}", name, error.getMessage());
     }
     if (!stores
-        && (error instanceof EvictedException
+        && (EvictedException.isCauseOf(error)
             || (name.kind() == ObjectKind.QUERY && views.isEmpty()))) {
       holdBacklog();
     }
@@ -635,7 +652,14 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   /** With no data directory, no checkpoint holds the events that it needs to go on. */
   private void holdBacklog() {
-    List<Hold> holds = histories.stream().map(history -> history.journal().holdAll()).toList();
+    List<Hold> holds =
+        Stream.concat(
+                histories.stream().map(History::journal),
+                Stream.concat(views.stream(), Stream.of(this))
+                    .flatMap(each -> each.changeLog().stream())
+                    .flatMap(changes -> changes.journal().stream()))
+            .map(Journal::holdAll)
+            .toList();
     synchronized (this) {
       backlog.addAll(holds);
       if (closed) {
@@ -676,7 +700,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   }
 
   /** A checkpoint counts only when the rows before it are safe, or a crash would lose them. */
-  private CompletableFuture<?> save(boolean withState) {
+  private CompletableFuture<Boolean> save(boolean withState) {
     CompletableFuture<Boolean> done = new CompletableFuture<>();
     var unused =
         at(
@@ -693,6 +717,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                   output.afterRows(
                       () -> {
                         writing.run();
+                        if (settingAside.get()) {
+                          checkpoints.moveOutOfHeap();
+                        }
                         done.complete(true);
                       });
                   return true;

@@ -198,7 +198,7 @@ final class SuspendedQuery implements AutoCloseable {
 
   /** Whether a checkpoint says where it stands. */
   private boolean hasPlace() {
-    return saved || journals.storage().isDurable();
+    return saved || journals.storage().isDurable() || stored.hasLater();
   }
 
   private boolean readsViews() {

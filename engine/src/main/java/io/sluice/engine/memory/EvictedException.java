@@ -1,5 +1,6 @@
 package io.sluice.engine.memory;
 
+import com.google.common.base.Throwables;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 
@@ -17,5 +18,10 @@ public final class EvictedException extends SluiceException {
   /** What the query held, and so the room that it needs to run again. */
   public long bytes() {
     return bytes;
+  }
+
+  /** Whether a query fails because it, or a view that it reads, was evicted. */
+  public static boolean isCauseOf(Throwable error) {
+    return Throwables.getCausalChain(error).stream().anyMatch(EvictedException.class::isInstance);
   }
 }

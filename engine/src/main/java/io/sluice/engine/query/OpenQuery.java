@@ -68,6 +68,11 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
   /** Frees what it holds, without blocking. Called once. */
   protected abstract void release();
 
+  /** Stops it for others' sake, without blocking. */
+  void evict(SluiceException error) {
+    failNow(error);
+  }
+
   /** Frees what it can fetch again, without blocking. */
   void dropCaches() {}
 

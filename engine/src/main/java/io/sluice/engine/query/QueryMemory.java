@@ -15,7 +15,7 @@ public final class QueryMemory {
 
   QueryMemory(MemoryBudget budget, MemoryBudget.Rank rank, OpenQuery query) {
     account = budget.newAccount();
-    state = account.hold(rank, query::failNow);
+    state = account.hold(rank, query::evict);
     caches = account.hold(MemoryBudget.Rank.CACHE, unused -> query.dropCaches());
   }
 

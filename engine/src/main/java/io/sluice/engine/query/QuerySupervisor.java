@@ -56,6 +56,14 @@ public interface QuerySupervisor {
   /** Called when the query has begun to wait for something outside. Safe on any thread. */
   default void stalled() {}
 
+  /**
+   * Begins to save the state of a query that must stop through no fault of its own, and says
+   * whether it does. If so it runs {@code stop} soon. Safe on any thread, and does not block.
+   */
+  default boolean setAside(Runnable stop) {
+    return false;
+  }
+
   /** Told of every message or row that the query loses, on any thread. */
   default void lost(Problem problem) {}
 

@@ -21,6 +21,7 @@ import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.ScanReader;
+import io.sluice.engine.memory.EvictedException;
 import io.sluice.engine.memory.MemoryBudget;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.planner.plan.Pipeline;
@@ -245,7 +246,17 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   }
 
   @Override
+  void evict(SluiceException error) {
+    if (!supervisor.setAside(() -> failNow(error))) {
+      failNow(error);
+    }
+  }
+
+  @Override
   public void fail(SluiceException error) {
+    if (EvictedException.isCauseOf(error) && supervisor.setAside(() -> failNow(error))) {
+      return;
+    }
     scheduler.failAfterEvents(error);
     lookups.giveUp(error);
     if (error.code() == ErrorCode.STREAM_DROPPED || error.code() == ErrorCode.LIMIT_EXCEEDED) {

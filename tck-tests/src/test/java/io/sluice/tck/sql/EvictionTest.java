@@ -16,6 +16,10 @@ class EvictionTest {
 
   @TempDir Path root;
 
+  private interface Work {
+    void run() throws SQLException;
+  }
+
   /** The four wait out the pause before a try side by side. */
   @Test
   void itGoesOnWithAllItsEventsOnceThereIsRoom() throws SQLException {
@@ -36,15 +40,48 @@ class EvictionTest {
     }
   }
 
+  @Test
+  void withNoDataDirectoryItKeepsWhatHistoryCannotGiveAgain() throws SQLException {
+    Map<String, String> small = Map.of("maxQueryMemory", "8MiB");
+    String total = "COUNT(DISTINCT REPEAT('x', %d) || v) AS n FROM ".formatted(PAD);
+    try (Database view = new Database(small);
+        Database query = new Database(small)) {
+      for (Database database : List.of(view, query)) {
+        database.run(
+            "CREATE STREAM s (v BIGINT) WITH (TYPE='memory', RETAIN=1)",
+            "CREATE STREAM o (n BIGINT) WITH (TYPE='memory', RETAIN='1d')");
+      }
+      view.run(
+          "CREATE MATERIALIZED VIEW big AS SELECT " + total + "s",
+          "CREATE MATERIALIZED VIEW above AS SELECT n FROM big WHERE n > 0",
+          "CREATE QUERY q AS INSERT INTO o SELECT STREAM n FROM above");
+      query.run(
+          "CREATE MATERIALIZED VIEW below AS SELECT v FROM s",
+          "CREATE QUERY big AS INSERT INTO o SELECT STREAM " + total + "below HAVING COUNT(*) > 0");
+      for (Database database : List.of(view, query)) {
+        insert(database, 1, 25);
+        database.awaitRows("SELECT MAX(n) FROM o", "25");
+        whileEvicted(database, () -> insert(database, 26, 28));
+      }
+      for (Database database : List.of(view, query)) {
+        database.awaitRows("SELECT COUNT(*), COUNT(DISTINCT n), MAX(n) FROM o", "28|28|28");
+      }
+    }
+  }
+
+  private static void insert(Database database, int first, int last) throws SQLException {
+    for (int value = first; value <= last; value++) {
+      database.run("INSERT INTO s VALUES (" + value + ")");
+    }
+  }
+
   /** History has lost the events of its first window by then. */
   private static void evict(Database database, boolean isView) throws SQLException {
     database.run(
         "CREATE STREAM s (v BIGINT, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', RETAIN=40)",
         "CREATE STREAM padded AS SELECT STREAM ts, REPEAT('x', %d) || v AS pad FROM s WHERE v > 0"
             .formatted(PAD),
-        "CREATE STREAM o (w DATETIME, n BIGINT) WITH (TYPE='memory', RETAIN='1d')",
-        "CREATE STREAM t (v BIGINT) WITH (TYPE='memory')",
-        "INSERT INTO t VALUES (0)");
+        "CREATE STREAM o (w DATETIME, n BIGINT) WITH (TYPE='memory', RETAIN='1d')");
     if (isView) {
       database.run(
           "CREATE MATERIALIZED VIEW big AS SELECT " + WINDOWS,
@@ -60,6 +97,11 @@ class EvictionTest {
       database.run("INSERT INTO s VALUES (%d, 600000)".formatted(event));
     }
     database.awaitRows("SELECT n FROM o", "1");
+    whileEvicted(database, () -> database.run("INSERT INTO s VALUES (1, 700000), (1, 800000)"));
+  }
+
+  private static void whileEvicted(Database database, Work work) throws SQLException {
+    database.run("CREATE STREAM t (v BIGINT) WITH (TYPE='memory')", "INSERT INTO t VALUES (0)");
     int others = 0;
     while (database
         .rows("SELECT id FROM sys.queries WHERE id = 'big' AND problem LIKE '%max-query-memory%'")
@@ -69,7 +111,7 @@ class EvictionTest {
               .formatted(others, 5 * PAD));
       database.awaitRows("SELECT n FROM other" + others++, "1");
     }
-    database.run("INSERT INTO s VALUES (1, 700000), (1, 800000)");
+    work.run();
     while (others > 0) {
       database.run("DROP MATERIALIZED VIEW other" + --others);
     }
