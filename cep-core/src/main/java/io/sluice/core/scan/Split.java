@@ -28,6 +28,9 @@ public interface Split {
    */
   Iterator<Batch> read(ScanFilter filter, boolean timed);
 
+  /** Tells it the filter of the query that is about to read it. */
+  default void willRead(ScanFilter filter) {}
+
   /** How many rows it has, if that is known without reading them. */
   default OptionalLong rows() {
     return OptionalLong.empty();

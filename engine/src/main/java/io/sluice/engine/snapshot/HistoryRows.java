@@ -38,6 +38,7 @@ record HistoryRows(BaseStream stream, Slice slice, Optional<String> loss) implem
     loss.ifPresent(error -> rest.add(new LostEvents(absent, slice.latestBefore(), error)));
     stored.stream().findFirst().ifPresent(segments::warnOfUnseenFields);
     return new CompositeSplit() {
+      @Override
       public void willRead(ScanFilter filter) {
         for (RecordedGap gap : gaps) {
           if (filter.mayPass(column -> absent.statistics(column, gap.earliest(), gap.latest()))) {

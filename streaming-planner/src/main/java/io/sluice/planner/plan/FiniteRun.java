@@ -84,7 +84,9 @@ public final class FiniteRun implements SpillContext {
     } else if (node instanceof PlanNode.Step step) {
       reader.accept(new SerialStream(host, output -> feed(step, output)));
     } else if (node instanceof PlanNode.Scan scan) {
-      reader.accept(new ScanStream(host, host.split(scan), wanted, isTimed(scan), List.of()));
+      Split split = host.split(scan);
+      split.willRead(wanted);
+      reader.accept(new ScanStream(host, split, wanted, isTimed(scan), List.of()));
     } else {
       reader.accept(
           new SerialStream(host, output -> output.accept(((PlanNode.Values) node).batch())));
