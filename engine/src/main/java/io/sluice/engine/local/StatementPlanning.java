@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * where it can be cancelled. This object's lock guards the listing.
  */
 final class StatementPlanning {
-  /** A quicker statement is never listed, and so never refused for the number of open queries. */
+
   private static final long LISTED_AFTER_MILLIS = 250;
 
   private final EngineParts parts;
@@ -127,11 +127,7 @@ final class StatementPlanning {
       unlist();
     } else if (listing == null) {
       listing = new Listing(new Cancellations());
-      try {
-        parts.queries.register(listing);
-      } catch (SluiceException full) {
-        unlist();
-      }
+      parts.queries.listPlanning(listing);
     }
     lookLater();
   }

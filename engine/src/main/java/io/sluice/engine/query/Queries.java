@@ -34,7 +34,9 @@ public final class Queries implements AutoCloseable {
   final long maxPartialMatches;
   private final AtomicLong lastId = new AtomicLong();
   private final Set<OpenQuery> running = new LinkedHashSet<>();
-  private final Set<OpenQuery> stopping = new HashSet<>();
+
+  /** Those that are listed while they are being planned, or have yet to unwind. */
+  private final Set<OpenQuery> uncounted = new HashSet<>();
 
   private final MemoryBudget memory;
   private final SerialTask evictor;
@@ -214,13 +216,19 @@ public final class Queries implements AutoCloseable {
   /** A stopped query no longer counts as open, and is listed until it is removed. */
   synchronized void stopped(OpenQuery query) {
     if (running.contains(query)) {
-      stopping.add(query);
+      uncounted.add(query);
     }
   }
 
   synchronized void remove(OpenQuery query) {
     running.remove(query);
-    stopping.remove(query);
+    uncounted.remove(query);
+  }
+
+  /** Lists a statement that is being planned, until it is removed. It does not count as open. */
+  public synchronized void listPlanning(OpenQuery statement) {
+    running.add(statement);
+    uncounted.add(statement);
   }
 
   /** Counts a query as open until it is removed, or refuses it if too many are. */
@@ -228,7 +236,7 @@ public final class Queries implements AutoCloseable {
     if (closed) {
       throw stopping();
     }
-    if (running.size() - stopping.size() >= settings.number(Setting.MAX_OPEN_QUERIES)) {
+    if (running.size() - uncounted.size() >= settings.number(Setting.MAX_OPEN_QUERIES)) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
           settings.describe(Setting.MAX_OPEN_QUERIES)

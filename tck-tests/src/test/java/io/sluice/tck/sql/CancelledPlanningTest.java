@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -64,6 +66,20 @@ class CancelledPlanningTest {
       database.awaitRows(COUNT, "0");
       database.run("CREATE MATERIALIZED VIEW m AS SELECT COUNT(*) AS n FROM s");
       assertThat(database.rows("SELECT * FROM s")).isEmpty();
+    }
+  }
+
+  @Test
+  void itTakesNoPlaceOfAnOpenQuery() throws Exception {
+    try (Database database = new Database(Map.of("maxOpenQueries", 1));
+        Statement statement = database.connection().createStatement()) {
+      FutureTask<Boolean> planning = new FutureTask<>(() -> statement.execute("SELECT " + SLOW));
+      new Thread(planning).start();
+
+      database.awaitRows(COUNT, "1");
+      statement.cancel();
+
+      assertThatThrownBy(planning::get).hasCauseInstanceOf(SQLException.class);
     }
   }
 }
