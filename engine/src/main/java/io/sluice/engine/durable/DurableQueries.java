@@ -6,7 +6,6 @@ import com.google.common.collect.Iterables;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.QueryStatus;
-import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.Broken;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
@@ -17,21 +16,17 @@ import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.catalog.Successor;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.Ingest;
-import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
-import io.sluice.engine.memory.EvictedException;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.engine.query.Views;
 import io.sluice.engine.scheduler.Workers;
-import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,29 +42,21 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The views and standing queries that run in an engine, kept in step with its catalog. */
 public final class DurableQueries implements Views {
-  private static final Logger LOG = LoggerFactory.getLogger(DurableQueries.class);
 
   private final SlotOpener opener;
   private final Ingest ingest;
-  private final Queries queries;
+
   private final Journals journals;
   private final Map<ObjectName, Slot> slots = new ConcurrentSkipListMap<>();
 
   /** By id, the views that are being built to replace others. */
   private final Map<Long, Slot> successors = new ConcurrentHashMap<>();
 
-  private final Settings settings;
-
   // Guarded by this.
-  private final Map<Long, StoppedQuery> stopped = new HashMap<>();
-
-  /** The views whose {@link StoppedQuery} has been told where their present run is. */
-  private final Set<Long> located = new HashSet<>();
+  private final Retries retries;
 
   /** The standing queries that are to be started again by the next update, by id. */
   private final Set<Long> handedOver = new HashSet<>();
@@ -81,10 +68,10 @@ public final class DurableQueries implements Views {
   private @Nullable Catalog current;
 
   public DurableQueries(Settings settings, Workers workers, Ingest ingest, Queries queries) {
-    this.settings = settings;
+    this.retries = new Retries(settings, queries, ingest.journals());
     this.opener = new SlotOpener(workers, ingest, queries);
     this.ingest = ingest;
-    this.queries = queries;
+
     this.journals = ingest.journals();
   }
 
@@ -136,36 +123,8 @@ public final class DurableQueries implements Views {
   /** Returns once a successor has caught up, and throws if it fails or is removed first. */
   public void awaitBuilt(CatalogEntry successor, Catalog catalog) {
     Slot slot = successors.get(successor.id());
-    Optional<BaseStream> rotated = Optional.empty();
-    try {
-      if (slot != null && slot.run() != null) {
-        try (ViewReading reading =
-            new ViewReading(successor.name().name(), slot.run(), journals.sequence())) {
-          reading.awaitFiles(warning -> {});
-        }
-        DurableQuery old = findRun(successor.name()).orElse(null);
-        rotated = old == null ? rotated : new FollowedFiles(ingest).awaitRead(old, slot.run());
-        // The second time is for what came during the first.
-        slot.run().whenCaughtUp(() -> true);
-        slot.run().whenCaughtUp(() -> true);
-      } else if (slot != null) {
-        throw slot.startFailure().orElseThrow();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The statement was cancelled", e);
-    } catch (SluiceException e) {
-      throw new SluiceException(
-          e.code(),
-          "The %s stays as it was, since the new one could not be built: %s"
-              .formatted(successor.name(), e.getMessage()),
-          e);
-    }
-    if (rotated.isPresent()) {
-      throw successor.refuseLoss(
-          "would have to be rebuilt, and would lose rows by that, as the file of the stream '%s' no longer has all that was read of it. Create the new view under another name"
-              .formatted(rotated.get().name()),
-          catalog);
+    if (slot != null) {
+      new Rebuild(slot, findRun(successor.name()), ingest).await(catalog);
     }
   }
 
@@ -173,8 +132,7 @@ public final class DurableQueries implements Views {
   public synchronized void stopRemoved(Catalog catalog) {
     Set<Long> ids = catalog.ids();
     current = null;
-    stopped.keySet().retainAll(ids);
-    located.retainAll(ids);
+    retries.retain(ids);
     for (Slot slot :
         Stream.concat(successors.values().stream(), slots.values().stream())
             .filter(each -> !ids.contains(each.entry().id()))
@@ -236,42 +194,16 @@ public final class DurableQueries implements Views {
     current = catalog;
   }
 
-  /**
-   * Tries the views again that have stopped, and the standing queries that were stopped for others'
-   * sake. Lets go of the journals that a view has held too long.
-   */
+  /** Tries those again that have stopped and are due. */
   public synchronized void retryStopped() {
     Catalog catalog = current;
     if (catalog == null
-        || (stopped.isEmpty()
+        || (retries.isEmpty()
             && slots.values().stream().allMatch(slot -> slot.failure().isEmpty()))) {
       return;
     }
     for (CatalogEntry entry : inStartingOrder(catalog)) {
-      Slot slot = requireNonNull(slots.get(entry.name()));
-      SluiceException failure = slot.failure().orElse(null);
-      if (failure == null) {
-        stopped.computeIfPresent(entry.id(), (id, view) -> view.hasRecovered() ? null : view);
-        continue;
-      }
-      boolean isView = entry.name().kind() == ObjectKind.VIEW;
-      // With no checkpoint, a try would work through all history again.
-      if (!(failure instanceof EvictedException || (isView && journals.storage().isDurable()))) {
-        continue;
-      }
-      StoppedQuery query = stopped.computeIfAbsent(entry.id(), id -> new StoppedQuery());
-      if (!located.contains(entry.id())) {
-        query.locate(new Checkpoints(journals.storage(), entry).savedMarks(), slot.holds());
-        located.add(entry.id());
-      }
-      if (isView
-          && journals.storage().isDurable()
-          && query.exceeds(settings.number(Setting.MAX_STOPPED_BACKLOG), journals)) {
-        abandon(slot);
-      } else if (slot.run() != null
-          && !readsStoppedView(entry)
-          && (!(failure instanceof EvictedException evicted) || queries.room() >= evicted.bytes())
-          && query.claimRetry()) {
+      if (retries.claim(requireNonNull(slots.get(entry.name())), !readsStoppedView(entry))) {
         retry(entry, catalog);
       }
     }
@@ -437,21 +369,6 @@ public final class DurableQueries implements Views {
         .anyMatch(read -> read != null && read.failure().isPresent());
   }
 
-  private void abandon(Slot slot) {
-    SluiceException cause = slot.failure().orElseThrow();
-    String note =
-        "It has since fallen more events behind than "
-            + settings.describe(Setting.MAX_STOPPED_BACKLOG)
-            + ", and holds the journals no longer. CREATE OR REPLACE by the same text goes on only"
-            + " while the streams' RETAIN has those events; else drop it and create it again";
-    LOG.error("The {} had stopped. {}", slot.entry().name(), note);
-    slot.holds().forEach(Hold::close);
-    if (slot.run() != null) {
-      slot.run()
-          .abandon(new SluiceException(cause.code(), cause.getMessage() + ". " + note, cause));
-    }
-  }
-
   private DurableQuery runOf(ObjectName name, boolean mayHaveStopped) {
     Slot slot = slots.get(name);
     if (slot == null || slot.failure().isPresent()) {
@@ -495,7 +412,7 @@ public final class DurableQueries implements Views {
   }
 
   private void start(CatalogEntry entry, Catalog catalog, Consumer<DurableQuery> beforeStart) {
-    located.remove(entry.id());
+    retries.started(entry);
     slots.put(
         entry.name(),
         opener.open(

@@ -109,7 +109,7 @@ final class HistoryCoverage {
               "the stream '%s' is a file, which it reads only once".formatted(stream.get().name()));
     }
     return journals
-            .find(String.valueOf(stream.get().id()))
+            .find(stream.get().journalFor(blueprint.id()))
             .filter(kept -> reaches(kept, needed))
             .isPresent()
         ? Optional.empty()
