@@ -73,7 +73,9 @@ class CancelledPlanningTest {
   void itTakesNoPlaceOfAnOpenQuery() throws Exception {
     try (Database database = new Database(Map.of("maxOpenQueries", 1));
         Statement statement = database.connection().createStatement()) {
-      FutureTask<Boolean> planning = new FutureTask<>(() -> statement.execute("SELECT " + SLOW));
+      database.run("CREATE STREAM s (v BIGINT) WITH (TYPE='memory')");
+      FutureTask<Boolean> planning =
+          new FutureTask<>(() -> statement.execute("SELECT v FROM s WHERE " + SLOW));
       new Thread(planning).start();
 
       database.awaitRows(COUNT, "1");
