@@ -1,10 +1,13 @@
 package io.sluice.connectors.binding;
 
 import io.sluice.connectors.spi.Change;
+import io.sluice.connectors.spi.IntentLog;
 import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkRows;
 import io.sluice.connectors.spi.SinkWriter;
+import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** A sink whose failures and refusals are fit for readers. */
 record RedactedSink(Sink sink, Redactor redactor) implements Sink {
@@ -34,9 +37,31 @@ record RedactedSink(Sink sink, Redactor redactor) implements Sink {
       }
 
       @Override
+      public OptionalInt rowsPerWrite() {
+        return writer.rowsPerWrite();
+      }
+
+      @Override
+      public Duration linger() {
+        return writer.linger();
+      }
+
+      @Override
+      public List<String> finish(byte[] intent) throws InterruptedException {
+        return redactor.running(() -> writer.finish(intent)).stream()
+            .map(redactor::redact)
+            .toList();
+      }
+
+      @Override
       public void close() {
         writer.close();
       }
     };
+  }
+
+  @Override
+  public boolean repair(byte[] intent, IntentLog intents) throws InterruptedException {
+    return redactor.running(() -> sink.repair(intent, intents));
   }
 }

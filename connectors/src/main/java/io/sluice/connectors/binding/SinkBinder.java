@@ -22,8 +22,6 @@ import java.util.stream.Stream;
 
 /** Checks one {@code CREATE SINK} and finds its type, connection and format. */
 record SinkBinder(Plugins plugins, Environment environment, Definitions definitions) {
-  static final Option<Boolean> SEND_ERROR =
-      Option.flag("SEND_ERROR", "Whether row errors are written too.").withDefault("false");
 
   private static final List<Option<?>> COMMON =
       List.of(
@@ -32,7 +30,9 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
           StreamOptions.FORMAT,
           Format.SCHEMAID,
           StreamOptions.CONF_KEY,
-          SEND_ERROR,
+          SinkType.SEND_ERROR,
+          DataTemplate.TEXT,
+          DataTemplate.BODY_TYPE,
           SinkType.KEY);
 
   private record Context(
@@ -65,9 +65,19 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
     format.ifPresentOrElse(
         found -> formats.checkKeys(found, own, known), () -> refuseFormat(type, own, formats));
     String formatName = format.map(Format::name).orElse("");
-    if (own.get(SEND_ERROR) && !formatName.equals("json")) {
+    // A plug-in may have a key of its own by one of these names.
+    Optional<DataTemplate> template =
+        type.sinkOptions().stream()
+                .anyMatch(
+                    key ->
+                        key.isNamed(DataTemplate.TEXT.name())
+                            || key.isNamed(DataTemplate.BODY_TYPE.name()))
+            ? Optional.empty()
+            : DataTemplate.of(own, formatName, toFile);
+    if (own.get(SinkType.SEND_ERROR)
+        && !(formatName.equals("json") && template.map(DataTemplate::isJson).orElse(true))) {
       throw own.refuse(
-          SEND_ERROR,
+          SinkType.SEND_ERROR,
           "only FORMAT='json' has room for an error among the rows; write sys.errors to a sink of"
               + " its own instead");
     }
@@ -95,7 +105,10 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
                 type.name(), List.of(), own.given(), connection.options().given(), lookup.texts())),
         sink,
         keyNames,
-        columns -> format.map(found -> found.encoder(use.apply(columns))));
+        columns ->
+            template
+                .map(body -> body.encoder(columns))
+                .or(() -> format.map(found -> found.encoder(use.apply(columns)))));
   }
 
   private SinkType type(Options head) {

@@ -1,6 +1,7 @@
 package io.sluice.connectors.binding;
 
 import io.sluice.connectors.spi.Encoder;
+import io.sluice.connectors.spi.IntentLog;
 import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkRows;
 import io.sluice.connectors.spi.SinkType;
@@ -17,7 +18,11 @@ import java.util.stream.Collectors;
 
 /** A checked {@code CREATE SINK}, from which writers are opened. */
 public final class SinkBinding extends Binding {
-  private record Rows(List<Field> columns, List<Integer> keyColumns, Optional<Encoder> format)
+  private record Rows(
+      List<Field> columns,
+      List<Integer> keyColumns,
+      Optional<Encoder> format,
+      Optional<IntentLog> intents)
       implements SinkRows {
     @Override
     public Encoder encoder() {
@@ -46,7 +51,7 @@ public final class SinkBinding extends Binding {
   }
 
   public boolean sendsErrors() {
-    return options().get(SinkBinder.SEND_ERROR);
+    return options().get(SinkType.SEND_ERROR);
   }
 
   /**
@@ -55,21 +60,31 @@ public final class SinkBinding extends Binding {
    * @throws SluiceException if the sink cannot hold them
    */
   public void check(List<Field> columns) {
-    checked(columns);
+    checked(columns, Optional.empty());
   }
 
   /** The indexes of the columns that {@code KEY} names. */
   public List<Integer> keyColumns(List<Field> columns) {
-    return checked(columns).keyColumns();
+    return checked(columns, Optional.empty()).keyColumns();
   }
 
   /** Opens a writer without waiting for the outside: only a write shows whether it is there. */
   public SinkWriter open(List<Field> columns) {
-    SinkRows rows = checked(columns);
+    return open(columns, Optional.empty());
+  }
+
+  /** As {@link #open(List)}, for a writer that may be exact through a crash. */
+  public SinkWriter open(List<Field> columns, Optional<IntentLog> intents) {
+    SinkRows rows = checked(columns, intents);
     return isKeyed() ? new LastChanges(rows, sink.open(rows)) : sink.open(rows);
   }
 
-  private SinkRows checked(List<Field> columns) {
+  /** As {@link Sink#repair}. */
+  public boolean repair(byte[] intent, IntentLog intents) throws InterruptedException {
+    return sink.repair(intent, intents);
+  }
+
+  private SinkRows checked(List<Field> columns, Optional<IntentLog> intents) {
     List<String> names = columns.stream().map(column -> Names.fold(column.name())).toList();
     for (int column = 0; column < names.size(); column++) {
       if (names.indexOf(names.get(column)) < column) {
@@ -93,7 +108,10 @@ public final class SinkBinding extends Binding {
     }
     SinkRows rows =
         new Rows(
-            List.copyOf(columns), List.copyOf(keyColumns), encoders.apply(List.copyOf(columns)));
+            List.copyOf(columns),
+            List.copyOf(keyColumns),
+            encoders.apply(List.copyOf(columns)),
+            intents);
     sink.check(rows);
     return rows;
   }

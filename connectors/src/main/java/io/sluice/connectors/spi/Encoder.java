@@ -15,6 +15,12 @@ public interface Encoder {
    */
   byte[] encode(List<@Nullable Object> values);
 
+  /**
+   * Called before each list of rows, on a thread that may wait. Throws as {@link SinkWriter#write}
+   * does.
+   */
+  default void prepare() throws InterruptedException {}
+
   /** The media type of a payload. */
   default String contentType() {
     return "application/octet-stream";

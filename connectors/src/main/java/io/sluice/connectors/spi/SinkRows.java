@@ -2,6 +2,7 @@ package io.sluice.connectors.spi;
 
 import io.sluice.core.spi.Field;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one query gives to a sink. */
@@ -18,4 +19,9 @@ public interface SinkRows {
 
   /** Writes the rows in the sink's format. Only a type with a format may ask for it. */
   Encoder encoder();
+
+  /** Absent where nothing outlasts a crash: with no data directory, and on a cluster. */
+  default Optional<IntentLog> intents() {
+    return Optional.empty();
+  }
 }

@@ -21,6 +21,10 @@ public interface SinkType {
   Option<String> KEY =
       Option.text("KEY", "The columns that identify a row, between commas.").visible();
 
+  /** A key of every sink. */
+  Option<Boolean> SEND_ERROR =
+      Option.flag("SEND_ERROR", "Whether row errors are written too.").withDefault("false");
+
   /** The name, which is matched ignoring case. */
   String name();
 

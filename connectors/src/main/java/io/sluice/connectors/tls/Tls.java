@@ -52,6 +52,10 @@ public final class Tls {
         || Stream.of(ROOT_CA_PATH, CERTIFICATION_PATH, PRIVATE_KEY_PATH).anyMatch(options::isGiven);
   }
 
+  public static boolean skipsVerification(Options options) {
+    return options.get(INSECURE_SKIP_VERIFY);
+  }
+
   /** Reads the files anew, so that a reconnection picks up a renewed certificate. */
   public SSLContext newContext() {
     try {

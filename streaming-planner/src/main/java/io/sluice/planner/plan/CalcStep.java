@@ -11,6 +11,7 @@ import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.scan.RowStep;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlOperator;
@@ -21,6 +22,10 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  * their times and marks.
  */
 public record CalcStep(CalcSpec calc, boolean timed) implements RowStep {
+  /** The names of the calls that draw a random number. */
+  public static final Set<String> RANDOM =
+      Set.of(SqlStdOperatorTable.RAND.getName(), SqlStdOperatorTable.RAND_INTEGER.getName());
+
   @Override
   public Consumer<Batch> create(OperatorContext context, Consumer<Batch> output) {
     return calc.create(timed, context, Receiver.untimed(output, () -> {})).input(0)::accept;

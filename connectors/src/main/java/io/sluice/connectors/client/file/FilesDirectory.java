@@ -44,10 +44,14 @@ public record FilesDirectory(Path root, PrivateFiles privateFiles) {
 
   /** The path that a definition names. */
   public Path locate(Options options) {
+    return locate(options, options.get(SourceType.DATASOURCE));
+  }
+
+  /** As {@link #locate(Options)}, for a name that stands for its DATASOURCE. */
+  public Path locate(Options options, String name) {
     Path path;
     try {
-      path =
-          root.resolve(options.get(PATH)).resolve(options.get(SourceType.DATASOURCE)).normalize();
+      path = root.resolve(options.get(PATH)).resolve(name).normalize();
     } catch (InvalidPathException e) {
       throw options.refuse(SourceType.DATASOURCE, "it must be the path of a file");
     }

@@ -1,139 +1,184 @@
 package io.sluice.connectors.sink.file;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import io.sluice.connectors.client.file.FilesDirectory;
-import io.sluice.connectors.spi.Encoder;
+import io.sluice.connectors.spi.IntentLog;
+import io.sluice.connectors.support.Payload;
 import io.sluice.connectors.support.PayloadWriter;
-import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Appends lines to a file. It opens the file for each write, so that it may be rotated. */
-record FileAppender(
-    FilesDirectory directory, Path path, Encoder encoder, Function<Path, Lock> locks)
-    implements PayloadWriter.Transport {
-  private static final Logger LOG = LoggerFactory.getLogger(FileAppender.class);
+/**
+ * Appends lines to files, each once. It opens a file for each write, so that it may be rotated, and
+ * holds the file's lock from choosing the place until the lines are there.
+ */
+final class FileAppender implements PayloadWriter.Transport<Path> {
+  /** How often a write finds its file changed by another program before it pauses. */
+  private static final int MOST_PLACINGS = 8;
+
+  private final FilesDirectory directory;
+  private final Function<Path, Lock> locks;
+  private final Optional<IntentLog> intents;
+  private final LineFormat format;
+
+  // A retry goes on with the files that the last try has not written.
+  private List<Payload<Path>> attempted = List.of();
+  private final List<Append> left = new ArrayList<>();
+  private boolean isFinishing;
+
+  /** The file that an error is about. */
+  private Path current;
+
+  FileAppender(
+      FilesDirectory directory,
+      Function<Path, Lock> locks,
+      Optional<IntentLog> intents,
+      LineFormat format) {
+    this.directory = directory;
+    this.locks = locks;
+    this.intents = intents;
+    this.format = format;
+    this.current = directory.root();
+  }
 
   @Override
-  public List<String> send(List<byte[]> lines) throws InterruptedException {
+  public List<String> send(List<Payload<Path>> payloads) throws InterruptedException {
+    if (!payloads.equals(attempted)) {
+      Map<Path, List<byte[]>> byFile = new LinkedHashMap<>();
+      for (Payload<Path> payload : payloads) {
+        byFile.computeIfAbsent(payload.address(), path -> new ArrayList<>()).add(payload.body());
+      }
+      left.clear();
+      byFile.forEach((path, lines) -> left.add(new Append(path, format, lines)));
+      attempted = payloads;
+    }
+    appendAll();
+    attempted = List.of();
+    return List.of();
+  }
+
+  @Override
+  public List<String> finish(byte[] intent) throws InterruptedException {
+    if (!isFinishing) {
+      recover(intent);
+      isFinishing = true;
+    }
+    appendAll();
+    isFinishing = false;
+    return List.of();
+  }
+
+  private void recover(byte[] intent) throws InterruptedException {
+    StateReader state = new StateReader(intent);
+    left.clear();
     try {
-      Path real = directory.prepare(path);
+      while (!state.isAtEnd()) {
+        Append append = Append.read(state, directory);
+        current = append.path;
+        Lock lock = locks.apply(directory.prepare(current));
+        lock.lockInterruptibly();
+        try {
+          append.recover(directory);
+        } finally {
+          lock.unlock();
+        }
+        left.add(append);
+      }
+      left.removeIf(Append::isDone);
+    } catch (IOException e) {
+      throw unavailable(e);
+    }
+  }
+
+  private void appendAll() throws InterruptedException {
+    try {
+      for (int placings = 0; !left.isEmpty(); placings++) {
+        if (placings == MOST_PLACINGS) {
+          throw new IOException("another program keeps changing it");
+        }
+        appendOnce();
+      }
+    } catch (IOException e) {
+      throw unavailable(e);
+    }
+  }
+
+  private void appendOnce() throws IOException, InterruptedException {
+    Map<Append, Path> reals = new LinkedHashMap<>();
+    for (Append append : left) {
+      current = append.path;
+      Path real = directory.prepare(current);
       if (Files.exists(real) && !Files.isRegularFile(real)) {
         throw new IOException("it is not a regular file");
       }
-      Lock lock = locks.apply(real);
-      lock.lockInterruptibly();
-      try {
-        append(real, lines);
-      } finally {
-        lock.unlock();
+      reals.put(append, real);
+    }
+    List<Lock> held = new ArrayList<>();
+    try {
+      // In one order for all queries, or two could wait for each other.
+      for (Path real : new TreeSet<>(reals.values())) {
+        Lock lock = locks.apply(real);
+        lock.lockInterruptibly();
+        held.add(lock);
       }
-      return List.of();
-    } catch (IOException e) {
-      if (Thread.interrupted()) {
-        throw new InterruptedException();
+      for (Map.Entry<Append, Path> each : reals.entrySet()) {
+        current = each.getKey().path;
+        each.getKey().place(each.getValue(), directory.nameOf(current));
       }
-      throw new SluiceException(
-          ErrorCode.SOURCE_UNAVAILABLE,
-          "Cannot write the file %s: %s"
-              .formatted(
-                  directory.nameOf(path),
-                  e instanceof AccessDeniedException ? "permission is denied" : e.getMessage()),
-          e);
+      storeIntent();
+      apply(reals);
+    } finally {
+      held.forEach(Lock::unlock);
     }
   }
 
-  private void append(Path real, List<byte[]> lines) throws IOException {
-    try (FileChannel file = FileChannel.open(real, CREATE, READ, WRITE, NOFOLLOW_LINKS)) {
-      long size = file.size();
-      ByteArrayOutputStream text = new ByteArrayOutputStream();
-      text.write(lead(file, size));
-      for (byte[] line : lines) {
-        text.write(line);
-        text.write('\n');
+  private void apply(Map<Append, Path> reals) throws IOException {
+    try {
+      for (Map.Entry<Append, Path> each : reals.entrySet()) {
+        current = each.getKey().path;
+        each.getKey().apply(each.getValue());
       }
-      try {
-        text.writeTo(Channels.newOutputStream(file.position(size)));
-        file.force(false);
-      } catch (IOException e) {
-        file.truncate(size);
-        throw e;
-      }
-      if (size == 0) {
-        forceEntry(real);
+    } finally {
+      left.removeIf(Append::isDone);
+      if (!left.isEmpty()) {
+        // Another query may write the same lines at those places.
+        left.forEach(Append::unplace);
+        storeIntent();
       }
     }
   }
 
-  /** What must come between the file's content and the next row. */
-  private byte[] lead(FileChannel file, long size) throws IOException {
-    if (encoder.header().isPresent()) {
-      byte[] header = encoder.header().get();
-      byte[] line = Arrays.copyOf(header, header.length + 1);
-      line[header.length] = '\n';
-      byte[] start = Payloads.withoutByteOrderMark(from(file, 0).readNBytes(line.length + 3));
-      int same = Arrays.mismatch(start, line);
-      if (same == start.length) {
-        return Arrays.copyOfRange(line, same, line.length);
-      }
-      if (same >= 0 && same < line.length && !(same == header.length && start[same] == '\r')) {
-        throw new SluiceException(
-            ErrorCode.INVALID_DEFINITION,
-            "The file %s does not start with this query's header, %s; move the file away, or write to another"
-                .formatted(directory.nameOf(path), new String(header, StandardCharsets.UTF_8)));
-      }
+  private void storeIntent() {
+    if (intents.isPresent()) {
+      StateWriter state = new StateWriter();
+      left.forEach(append -> append.write(state, directory));
+      intents.get().store(state.toBytes());
     }
-    if (size == 0 || from(file, size - 1).read() == '\n') {
-      return new byte[0];
-    }
-    LOG.warn("The last line of {} is unfinished, and is ended as it is", directory.nameOf(path));
-    boolean quoted = encoder.contentType().startsWith("text/csv") && endsInQuotes(from(file, 0));
-    return quoted ? new byte[] {'"', '\n'} : new byte[] {'\n'};
   }
 
-  private static boolean endsInQuotes(InputStream bytes) throws IOException {
-    InputStream text = new BufferedInputStream(bytes);
-    boolean quoted = false;
-    int last = '\n';
-    for (int next = text.read(); next >= 0; next = text.read()) {
-      // A sign for inches, which another writer may have left, opens nothing.
-      if (next == '"' && (quoted || !Character.isLetterOrDigit(last))) {
-        quoted = !quoted;
-      }
-      last = next;
+  private SluiceException unavailable(IOException e) throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
     }
-    return quoted;
-  }
-
-  private static InputStream from(FileChannel file, long position) throws IOException {
-    return Channels.newInputStream(file.position(position));
-  }
-
-  private static void forceEntry(Path file) {
-    try (FileChannel parent = FileChannel.open(file.resolveSibling("."), READ)) {
-      parent.force(true);
-    } catch (IOException e) {
-      LOG.debug("This system cannot force a directory to disk", e);
-    }
+    return new SluiceException(
+        ErrorCode.SOURCE_UNAVAILABLE,
+        "Cannot write the file %s: %s"
+            .formatted(
+                directory.nameOf(current),
+                e instanceof AccessDeniedException ? "permission is denied" : e.getMessage()),
+        e);
   }
 }

@@ -4,11 +4,15 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.sluice.connectors.client.file.FileOptions;
 import io.sluice.connectors.client.file.FilesDirectory;
+import io.sluice.connectors.spi.IntentLog;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkContext;
+import io.sluice.connectors.spi.SinkRows;
 import io.sluice.connectors.spi.SinkType;
+import io.sluice.connectors.spi.SinkWriter;
+import io.sluice.connectors.spi.Template;
 import io.sluice.connectors.support.PayloadWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -49,15 +53,35 @@ public final class FileSinkType implements SinkType {
   public Sink define(SinkContext context) {
     Options options = context.options();
     FilesDirectory directory = FilesDirectory.of(options, context.environment());
-    Path path = directory.locate(options);
-    if (Files.isDirectory(path) || options.get(DATASOURCE).endsWith("/")) {
+    Template name = Template.ofAddress(options, DATASOURCE, options.get(DATASOURCE));
+    Path path = directory.locate(options, name.sample("x"));
+    if ((name.isConstant() && Files.isDirectory(path)) || options.get(DATASOURCE).endsWith("/")) {
       throw options.refuse(DATASOURCE, "it is a directory, and a sink writes one file");
     }
     if (!options.get(FileOptions.ENCODING).equals(StandardCharsets.UTF_8)) {
       throw options.refuse(FileOptions.ENCODING, "a sink writes UTF-8");
     }
-    return rows ->
-        new PayloadWriter(
-            rows.encoder(), new FileAppender(directory, path, rows.encoder(), locks::get));
+    FilePaths paths = new FilePaths(directory, options.get(FilesDirectory.PATH), name);
+    return new Sink() {
+      @Override
+      public void check(SinkRows rows) {
+        var unused = paths.of(rows.columns());
+      }
+
+      @Override
+      public SinkWriter open(SinkRows rows) {
+        return new PayloadWriter<>(
+            rows.encoder(),
+            paths.of(rows.columns()),
+            new FileAppender(directory, locks::get, rows.intents(), LineFormat.of(rows.encoder())));
+      }
+
+      @Override
+      public boolean repair(byte[] intent, IntentLog intents) throws InterruptedException {
+        return new FileAppender(directory, locks::get, Optional.of(intents), LineFormat.PLAIN)
+            .finish(intent)
+            .isEmpty();
+      }
+    };
   }
 }

@@ -6,6 +6,7 @@ import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkContext;
 import io.sluice.connectors.spi.SinkType;
+import io.sluice.connectors.spi.Template;
 import io.sluice.connectors.support.Login;
 import io.sluice.connectors.support.PayloadWriter;
 import io.sluice.connectors.tls.Tls;
@@ -13,11 +14,12 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** {@code TYPE='http'}: posts each row to a URL. */
+/** {@code TYPE='http'}: sends each row, or each batch of rows, to a URL. */
 public final class HttpSinkType implements SinkType {
   private static final Pattern LOGIN =
       Pattern.compile("(?<=//)[^/?#]*(?=@)|(?<=//)[^/:@]*:(?!\\d+(/|$)).*(?=@)");
@@ -51,12 +53,19 @@ public final class HttpSinkType implements SinkType {
 
   @Override
   public List<Option<?>> sinkOptions() {
-    return List.of(TARGET, TIMEOUT);
+    return List.of(
+        TARGET,
+        TIMEOUT,
+        Requests.METHOD,
+        Requests.HEADERS,
+        Requests.BATCH_SIZE,
+        Requests.LINGER_INTERVAL,
+        Requests.SEND_SINGLE);
   }
 
   @Override
   public List<Option<?>> connectionOptions() {
-    return Stream.of(List.<Option<?>>of(URL, TIMEOUT), Login.OPTIONS, Tls.OPTIONS)
+    return Stream.of(List.<Option<?>>of(URL, TIMEOUT, Requests.HEADERS), Login.OPTIONS, Tls.OPTIONS)
         .flatMap(List::stream)
         .toList();
   }
@@ -73,12 +82,29 @@ public final class HttpSinkType implements SinkType {
   public Sink define(SinkContext context) {
     Options options = context.options();
     checkConnection(options, context.environment());
+    Template target = Template.ofAddress(options, TARGET, target(options));
+    if (!target.isConstant() && !target.literals().get(0).matches("(?s)\\w+://[^/?#]+[/?].*")) {
+      throw options.refuse(
+          TARGET,
+          "a template can only be in the path and the query, so that no row chooses the server");
+    }
     URI url =
-        parse(target(options)).orElseThrow(() -> options.refuse(TARGET, "it must be " + URL_FORM));
+        parse(target.sample("x"))
+            .orElseThrow(() -> options.refuse(TARGET, "it must be " + URL_FORM));
     HttpEndpoint endpoint =
         new HttpEndpoint(url, options.get(TIMEOUT), options, context.environment());
-    return rows ->
-        new PayloadWriter(rows.encoder(), new Poster(endpoint, rows.encoder().contentType()));
+    Requests requests =
+        new Requests(
+            options,
+            target,
+            HttpEndpoint.authorization(options, context.environment()).isPresent());
+    return Sink.of(
+        requests::addresses,
+        (rows, addresses) ->
+            new PayloadWriter<>(
+                rows.encoder(),
+                addresses,
+                new Poster(endpoint, requests, rows.encoder().contentType())));
   }
 
   private static String target(Options options) {
@@ -103,11 +129,19 @@ public final class HttpSinkType implements SinkType {
     try {
       return Optional.of(new URI(text))
           .filter(url -> String.valueOf(url.getScheme()).matches("(?i)https?"))
-          .filter(url -> url.getHost() != null && url.getRawUserInfo() == null)
-          .filter(url -> url.getPort() <= LARGEST_PORT);
+          .filter(HttpSinkType::namesServer);
     } catch (URISyntaxException e) {
       return Optional.empty();
     }
+  }
+
+  /** {@link URI} finds no host in a name with an underscore, as containers often have. */
+  private static boolean namesServer(URI url) {
+    URI plain =
+        URI.create("//" + Objects.requireNonNullElse(url.getRawAuthority(), "@").replace('_', 'x'));
+    return plain.getHost() != null
+        && plain.getRawUserInfo() == null
+        && plain.getPort() <= LARGEST_PORT;
   }
 
   private static String mask(String url) {

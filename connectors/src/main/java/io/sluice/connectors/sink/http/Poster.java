@@ -1,156 +1,162 @@
 package io.sluice.connectors.sink.http;
 
-import static java.util.Objects.requireNonNull;
-
+import io.sluice.connectors.support.Payload;
 import io.sluice.connectors.support.PayloadWriter;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import java.io.ByteArrayOutputStream;
-import java.net.ConnectException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.net.http.HttpTimeoutException;
-import java.nio.charset.StandardCharsets;
+import io.sluice.core.text.Units;
+import io.sluice.core.time.WallClock;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.stream.IntStream;
-import javax.net.ssl.SSLException;
-import org.jspecify.annotations.Nullable;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 
-/** Posts payloads one after another, so that they arrive in order. */
-final class Poster implements PayloadWriter.Transport {
+/** Sends payloads one request after another, so that they arrive in order. */
+final class Poster implements PayloadWriter.Transport<Requests.Address> {
   private static final Set<Integer> PASSING = Set.of(408, 425, 429);
 
   /** These say that no row would be taken, so dropping this one would mend nothing. */
   private static final Set<Integer> MISCONFIGURED = Set.of(401, 402, 403, 404, 405, 407, 410, 415);
 
-  private static final int SHOWN_OF_ANSWER = 200;
+  /** Where rows have URLs of their own, these are about one of them. */
+  private static final Set<Integer> NOT_THERE = Set.of(404, 410);
 
   private final HttpEndpoint endpoint;
+  private final Requests requests;
   private final String contentType;
-  private @Nullable HttpClient client;
+  private final Exchanges exchanges;
 
   // A retry goes on where the last try stopped, or a server that limits its rate would never let a
   // long list through.
-  private final List<byte[]> answered = new ArrayList<>();
+  private List<Payload<Requests.Address>> attempted = List.of();
+  private final Deque<List<Payload<Requests.Address>>> unanswered = new ArrayDeque<>();
   private final List<String> refusals = new ArrayList<>();
 
-  Poster(HttpEndpoint endpoint, String contentType) {
+  // Until when the server has asked to be left alone, on the monotonic clock, and in which words.
+  private long pausedUntil = Long.MIN_VALUE;
+  private String pausedBy = "";
+
+  Poster(HttpEndpoint endpoint, Requests requests, String contentType) {
     this.endpoint = endpoint;
+    this.requests = requests;
     this.contentType = contentType;
+    this.exchanges = new Exchanges(endpoint);
   }
 
   @Override
-  public List<String> send(List<byte[]> payloads) throws InterruptedException {
-    if (!continuesLastTry(payloads)) {
-      forgetLastTry();
+  public List<String> send(List<Payload<Requests.Address>> payloads) throws InterruptedException {
+    if (WallClock.SYSTEM.monotonic() < pausedUntil) {
+      throw new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, pausedBy);
     }
-    HttpRequest.Builder request = endpoint.newRequest(contentType);
-    for (byte[] payload : payloads.subList(answered.size(), payloads.size())) {
-      post(request.POST(HttpRequest.BodyPublishers.ofByteArray(payload)).build());
-      answered.add(payload);
+    if (!payloads.equals(attempted)) {
+      attempted = payloads;
+      refusals.clear();
+      divide(payloads);
     }
-    List<String> reasons = List.copyOf(refusals);
-    forgetLastTry();
-    return reasons;
+    while (!unanswered.isEmpty()) {
+      List<Payload<Requests.Address>> rows = unanswered.element();
+      Optional<String> refusal = post(rows);
+      unanswered.remove();
+      if (refusal.isPresent() && rows.size() > 1) {
+        // One bad row must not cost the others of its batch.
+        unanswered.push(rows.subList(rows.size() / 2, rows.size()));
+        unanswered.push(rows.subList(0, rows.size() / 2));
+      } else {
+        refusal.ifPresent(refusals::add);
+      }
+    }
+    attempted = List.of();
+    return List.copyOf(refusals);
   }
 
-  private boolean continuesLastTry(List<byte[]> payloads) {
-    return answered.size() < payloads.size()
-        && IntStream.range(0, answered.size())
-            .allMatch(i -> Arrays.equals(answered.get(i), payloads.get(i)));
+  @Override
+  public OptionalInt rowsPerWrite() {
+    return OptionalInt.of(requests.rowsEach());
   }
 
-  private void forgetLastTry() {
-    answered.clear();
-    refusals.clear();
-  }
-
-  private void post(HttpRequest request) throws InterruptedException {
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
-    int status = exchange(request, body);
-    if (status / 100 == 2) {
-      return;
-    }
-    String text = body.toString(StandardCharsets.UTF_8).replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
-    if (body.size() == SHOWN_OF_ANSWER) {
-      // A secret that the server repeats would not be recognised by a part of it.
-      text = text.replaceFirst("[\\p{L}\\p{N}%]*$", "...");
-    }
-    String answer = endpoint + " answered " + status + (text.isEmpty() ? "" : " (" + text + ")");
-    if (status >= 500 || PASSING.contains(status)) {
-      throw new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, answer);
-    }
-    if (status < 400) {
-      throw new SluiceException(
-          ErrorCode.INVALID_DEFINITION,
-          answer + ", and a sink follows no redirect; give the final URL in DATASOURCE");
-    }
-    if (MISCONFIGURED.contains(status)) {
-      throw new SluiceException(
-          ErrorCode.INVALID_DEFINITION, answer + "; check DATASOURCE, FORMAT and the login");
-    }
-    refusals.add(answer + " to a row");
-  }
-
-  private int exchange(HttpRequest request, ByteArrayOutputStream body)
-      throws InterruptedException {
-    if (client == null) {
-      client = endpoint.newClient();
-    }
-    // A request's own timeout does not cover an answer that never ends.
-    Future<HttpResponse<Void>> response =
-        client.sendAsync(
-            request,
-            HttpResponse.BodyHandlers.ofByteArrayConsumer(
-                part ->
-                    part.ifPresent(
-                        bytes ->
-                            body.write(
-                                bytes, 0, Math.min(bytes.length, SHOWN_OF_ANSWER - body.size())))));
-    try {
-      return response.get(endpoint.timeout().toMillis(), TimeUnit.MILLISECONDS).statusCode();
-    } catch (TimeoutException e) {
-      throw unavailable("it did not answer within TIMEOUT");
-    } catch (ExecutionException e) {
-      throw unavailable(explain(requireNonNull(e.getCause())));
-    } finally {
-      response.cancel(true);
-    }
-  }
-
-  private String explain(Throwable failure) {
-    if (failure instanceof SSLException) {
-      // The next try reads the certificates anew.
-      client = null;
-      return "TLS failed (%s); check ROOT_CA_PATH, CERTIFICATION_PATH and the host's name"
-          .formatted(failure.getMessage());
-    }
-    if (failure instanceof HttpTimeoutException) {
-      return "it did not take the connection within TIMEOUT";
-    }
-    if (failure instanceof ConnectException) {
-      return "the connection was refused, or the host is unknown";
-    }
-    return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-  }
-
-  private SluiceException unavailable(String reason) {
-    return new SluiceException(
-        ErrorCode.SOURCE_UNAVAILABLE, "Cannot post to " + endpoint + ": " + reason);
+  @Override
+  public Duration linger() {
+    return requests.linger();
   }
 
   @Override
   public void close() {
-    // A client ends its threads and connections once nothing refers to it.
-    client = null;
+    exchanges.close();
+  }
+
+  /** A batch has rows of one address, in their order. */
+  private void divide(List<Payload<Requests.Address>> payloads) {
+    unanswered.clear();
+    int most = requests.rowsEach();
+    Map<Requests.Address, List<Payload<Requests.Address>>> open = new HashMap<>();
+    for (Payload<Requests.Address> payload : payloads) {
+      List<Payload<Requests.Address>> batch = open.get(payload.address());
+      if (batch == null || batch.size() == most) {
+        batch = new ArrayList<>();
+        open.put(payload.address(), batch);
+        unanswered.add(batch);
+      }
+      batch.add(payload);
+    }
+  }
+
+  /** Gives the refusal if the server can never take these rows together. */
+  private Optional<String> post(List<Payload<Requests.Address>> rows) throws InterruptedException {
+    Exchanges.Answer answer = exchanges.send(request(rows));
+    int status = answer.status();
+    if (status / 100 == 2) {
+      return Optional.empty();
+    }
+    String said =
+        endpoint
+            + " answered "
+            + status
+            + (answer.text().isEmpty() ? "" : " (" + answer.text() + ")");
+    if (!answer.pause().isZero() && status >= 400) {
+      pausedUntil = WallClock.SYSTEM.monotonic() + answer.pause().toMillis();
+      pausedBy =
+          said + ", and asked for a pause of " + Units.DURATION.format(answer.pause().toMillis());
+      throw new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, pausedBy);
+    }
+    if (status >= 500 || PASSING.contains(status)) {
+      throw new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, said);
+    }
+    if (status < 400) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION,
+          said + ", and a sink follows no redirect; give the final URL in DATASOURCE");
+    }
+    if (MISCONFIGURED.contains(status) && (requests.hasOneUrl() || !NOT_THERE.contains(status))) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION, said + "; check DATASOURCE, METHOD, FORMAT and the login");
+    }
+    return Optional.of(said + " to a row");
+  }
+
+  private HttpUriRequestBase request(List<Payload<Requests.Address>> rows) {
+    Requests.Address address = rows.get(0).address();
+    HttpUriRequestBase request =
+        new HttpUriRequestBase(
+            requests.method().name(), URI.create(URI.create(address.url()).toASCIIString()));
+    if (requests.hasBody()) {
+      request.setHeader("Content-Type", contentType);
+      request.setEntity(new ByteArrayEntity(requests.body(rows, contentType), null));
+    }
+    HttpEndpoint.authorization(endpoint.options(), endpoint.environment())
+        .ifPresent(login -> request.setHeader("Authorization", login));
+    List<String> names = requests.headerNames();
+    for (int header = 0; header < names.size(); header++) {
+      request.setHeader(names.get(header), address.headers().get(header));
+    }
+    return request;
   }
 }

@@ -4,10 +4,12 @@ import io.sluice.connectors.client.mqtt.Broker;
 import io.sluice.connectors.client.mqtt.BrokerLink;
 import io.sluice.connectors.client.mqtt.ClientIds;
 import io.sluice.connectors.client.mqtt.MqttFailures;
+import io.sluice.connectors.support.Payload;
 import io.sluice.connectors.support.PayloadWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -17,8 +19,8 @@ import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes to one topic, many messages at a time. It connects when it first has to. */
-final class MqttPublisher implements PayloadWriter.Transport {
+/** Publishes many messages at a time. It connects when it first has to. */
+final class MqttPublisher implements PayloadWriter.Transport<String> {
   private static final int WINDOW = 1_000;
 
   /** Brokers take only a few unfinished exchanges at QoS 2; Mosquitto takes 20. */
@@ -28,21 +30,21 @@ final class MqttPublisher implements PayloadWriter.Transport {
   private static final int LARGEST_PAYLOAD = 255 << 20;
 
   private final Broker broker;
-  private final String topic;
+
   private final int qos;
   private final boolean retained;
   private @Nullable String clientId;
   private @Nullable BrokerLink link;
 
-  MqttPublisher(Broker broker, String topic, int qos, boolean retained) {
+  MqttPublisher(Broker broker, int qos, boolean retained) {
     this.broker = broker;
-    this.topic = topic;
+
     this.qos = qos;
     this.retained = retained;
   }
 
   @Override
-  public List<String> send(List<byte[]> payloads) throws InterruptedException {
+  public List<String> send(List<Payload<String>> payloads) throws InterruptedException {
     try {
       return publish(connected(), payloads);
     } catch (InterruptedException e) {
@@ -50,16 +52,21 @@ final class MqttPublisher implements PayloadWriter.Transport {
       throw e;
     } catch (MqttException | IllegalArgumentException e) {
       close();
-      throw MqttFailures.unavailable("publish to '" + topic + "'", broker, e);
+      throw MqttFailures.unavailable("publish to '" + payloads.get(0).address() + "'", broker, e);
     }
   }
 
-  private List<String> publish(MqttAsyncClient client, List<byte[]> payloads)
+  @Override
+  public OptionalInt rowsPerWrite() {
+    return OptionalInt.of(WINDOW);
+  }
+
+  private List<String> publish(MqttAsyncClient client, List<Payload<String>> payloads)
       throws MqttException, InterruptedException {
     List<String> refusals = new ArrayList<>();
     Queue<Future<IMqttToken>> inFlight = new ArrayDeque<>();
-    for (byte[] payload : payloads) {
-      if (payload.length > LARGEST_PAYLOAD) {
+    for (Payload<String> payload : payloads) {
+      if (payload.body().length > LARGEST_PAYLOAD) {
         refusals.add("The row is larger than an MQTT message can be");
         continue;
       }
@@ -67,7 +74,8 @@ final class MqttPublisher implements PayloadWriter.Transport {
         BrokerLink.await(inFlight.remove(), broker.keepAlive());
       }
       CompletableFuture<IMqttToken> delivered = new CompletableFuture<>();
-      client.publish(topic, payload, qos, retained, null, BrokerLink.completing(delivered));
+      client.publish(
+          payload.address(), payload.body(), qos, retained, null, BrokerLink.completing(delivered));
       inFlight.add(delivered);
     }
     for (Future<IMqttToken> delivered : inFlight) {

@@ -8,11 +8,16 @@ import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Sink;
 import io.sluice.connectors.spi.SinkContext;
 import io.sluice.connectors.spi.SinkType;
+import io.sluice.connectors.spi.Template;
 import io.sluice.connectors.support.PayloadWriter;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /** {@code TYPE='mqtt'}: publishes each row to a topic. */
 public final class MqttSinkType implements SinkType {
+  private static final int LONGEST_TOPIC = 65_535;
   private static final Option<Boolean> RETAINED =
       Option.flag("RETAINED", "Whether the broker keeps the last row for new subscribers.")
           .withDefault("false");
@@ -37,7 +42,8 @@ public final class MqttSinkType implements SinkType {
     Options options = context.options();
     Broker broker = new Broker(options, context.environment());
     broker.connectOptions();
-    String topic = options.get(DATASOURCE);
+    Template template = Template.ofAddress(options, DATASOURCE, options.get(DATASOURCE));
+    String topic = template.sample("x");
     if (!MqttOptions.isFilter(topic) || topic.contains("+") || topic.contains("#")) {
       throw options.refuse(DATASOURCE, "it must be an MQTT topic without the wildcards + and #");
     }
@@ -49,7 +55,28 @@ public final class MqttSinkType implements SinkType {
     }
     int qos = options.get(MqttOptions.QOS).intValue();
     boolean retained = options.get(RETAINED);
-    return rows ->
-        new PayloadWriter(rows.encoder(), new MqttPublisher(broker, topic, qos, retained));
+    return Sink.of(
+        rows ->
+            template
+                .addresses(rows.columns(), MqttSinkType::escape)
+                .andThen(MqttSinkType::requireTopic),
+        (rows, topics) ->
+            new PayloadWriter<>(rows.encoder(), topics, new MqttPublisher(broker, qos, retained)));
+  }
+
+  /** A value adds no level and no wildcard, and names none of the broker's own topics. */
+  private static String escape(String value) {
+    return Template.percentEncode(
+        value,
+        letter -> "/+#$".indexOf(letter) < 0 && PacketFilter.suitsPaho(Character.toString(letter)));
+  }
+
+  private static String requireTopic(String topic) {
+    if (topic.isEmpty() || topic.getBytes(StandardCharsets.UTF_8).length > LONGEST_TOPIC) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          "It has no MQTT topic: that would be empty, or longer than " + LONGEST_TOPIC + " bytes");
+    }
+    return topic;
   }
 }
