@@ -1,6 +1,8 @@
 package io.sluice.core.batch;
 
 import io.sluice.core.spi.Bytes;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Arrays;
@@ -60,6 +62,19 @@ public final class Values {
 
   public static boolean equal(@Nullable Object left, @Nullable Object right) {
     return left instanceof String text ? text.equals(right) : compare(left, right) == 0;
+  }
+
+  /** Whether it is a NaN or has one inside. SQL's {@code =} takes such a value as equal to none. */
+  public static boolean hasNan(@Nullable Object value) {
+    if (value instanceof String || value instanceof Long) {
+      return false;
+    }
+    if (value instanceof Double real) {
+      return real.isNaN();
+    }
+    return value instanceof List<?> list
+        ? list.stream().anyMatch(Values::hasNan)
+        : value instanceof Map<?, ?> map && map.values().stream().anyMatch(Values::hasNan);
   }
 
   /** The same in every JVM, since it decides the shard in which a key's state is saved. */
@@ -171,5 +186,12 @@ public final class Values {
       return Kind.BYTES;
     }
     return value instanceof List ? Kind.LIST : Kind.MAP;
+  }
+
+  /** Whether a value of the type may be one that {@link #hasNan}. */
+  public static boolean mayHaveNan(DataType type) {
+    return type.kind() == TypeKind.FLOAT
+        || type.kind() == TypeKind.ANY
+        || type.fields().stream().anyMatch(member -> mayHaveNan(member.type()));
   }
 }

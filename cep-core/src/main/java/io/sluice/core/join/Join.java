@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * has the left columns and then the right ones; those of a missing partner are NULL.
  *
  * @param leftKeys columns that must equal {@code rightKeys}, which have the same types; possibly
- *     none. A row with a NULL key joins nothing.
+ *     none. A row with a NULL or a NaN in its key joins nothing.
  * @param condition what else a pair must meet, if anything
  */
 public record Join(

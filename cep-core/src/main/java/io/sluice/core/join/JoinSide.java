@@ -2,6 +2,7 @@ package io.sluice.core.join;
 
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.batch.Values;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.Expiries;
 import io.sluice.core.state.KeyTable;
@@ -20,6 +21,7 @@ final class JoinSide {
 
   final List<Field> fields;
   final List<Integer> keyColumns;
+  final boolean keysMayHaveNan;
   final boolean outer;
   final SideValues values;
   final KeyLists lists = new KeyLists();
@@ -49,6 +51,7 @@ final class JoinSide {
       Function<KeyLists, Expiries> newExpiries) {
     this.fields = fields;
     this.keyColumns = keyColumns;
+    keysMayHaveNan = keyColumns.stream().anyMatch(key -> Values.mayHaveNan(fields.get(key).type()));
     this.outer = outer;
     expiries = newExpiries.apply(lists);
     values = new SideValues(fields, keyColumns, keys, canBeMissing);

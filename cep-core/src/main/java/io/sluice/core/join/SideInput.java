@@ -19,18 +19,18 @@ final class SideInput {
 
   int firstLookedUp;
 
-  private final boolean hasNullKeys;
+  private final boolean allJoin;
 
   SideInput(int port, Batch batch, JoinSide side) {
     this.port = port;
     this.batch = batch;
     key = Keys.columns(batch.rows(), side.keyColumns);
     stored = side.values.storedOf(batch.rows().columnArray());
-    hasNullKeys = Arrays.stream(key).anyMatch(column -> column.nulls() != null);
+    allJoin = !side.keysMayHaveNan && Arrays.stream(key).allMatch(column -> column.nulls() == null);
   }
 
-  /** A row with a NULL in its key joins nothing. */
+  /** A row with a NULL or a NaN in its key joins nothing. */
   boolean joins(int row) {
-    return !hasNullKeys || !Keys.hasNull(key, row);
+    return allJoin || Keys.canMatch(key, row);
   }
 }

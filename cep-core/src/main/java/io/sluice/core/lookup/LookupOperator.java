@@ -99,7 +99,7 @@ final class LookupOperator extends SingleInputOperator {
     for (int row = 0; row < batch.size(); row++) {
       int key = keyOfRow[row];
       if (answers[key] == null && !batch.isRemoval(row) && !missing.get(key)) {
-        answers[key] = atHand(keys.box(key));
+        answers[key] = Keys.canMatch(keys.columns(), key) ? table.probe(keys.box(key)) : NO_ROWS;
         missing.set(key, answers[key] == null);
       }
     }
@@ -117,10 +117,6 @@ final class LookupOperator extends SingleInputOperator {
           give(batch, keys, keyOfRow, answers);
           proceed();
         });
-  }
-
-  private LookupTable.@Nullable Answer atHand(List<@Nullable Object> key) {
-    return key.contains(null) ? NO_ROWS : table.probe(key);
   }
 
   /** A leaving row gets the answer that it entered with. */

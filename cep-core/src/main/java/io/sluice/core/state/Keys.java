@@ -74,6 +74,23 @@ public final class Keys {
     return false;
   }
 
+  /** Whether SQL's {@code =} can find the key equal to another: it has no NULL and no NaN. */
+  public static boolean canMatch(Column[] key, int row) {
+    for (Column column : key) {
+      if (column.isNull(row) || hasNan(column, row)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Of a value that is not NULL. */
+  public static boolean hasNan(Column column, int row) {
+    return column instanceof DoubleColumn reals
+        ? Double.isNaN(reals.values()[row])
+        : column instanceof ObjectColumn objects && Values.hasNan(objects.get(row));
+  }
+
   /** Compares two values of one type, of which neither is NULL. */
   public static int compare(Column left, int leftRow, Column right, int rightRow) {
     if (left instanceof LongColumn longs) {

@@ -58,6 +58,16 @@ public record UnionSpec(int inputs) implements OperatorSpec {
     private final Receiver output;
     private final Port[] ports;
 
+    /**
+     * The lowest CTI of the open ports when they were last searched, and how many still have it.
+     */
+    private long lowest;
+
+    private int atLowest;
+
+    /** Whether it goes on from a chain of unions of two, and so numbers arrivals as that did. */
+    private boolean chained;
+
     Union(int inputs, Receiver output) {
       this.output = output;
       ports = new Port[inputs];
@@ -76,6 +86,9 @@ public record UnionSpec(int inputs) implements OperatorSpec {
         state.writeLong(port.cti);
         state.writeBoolean(port.ended);
       }
+      if (chained) {
+        state.writeBoolean(true);
+      }
       return state.toBytes();
     }
 
@@ -86,14 +99,29 @@ public record UnionSpec(int inputs) implements OperatorSpec {
         port.cti = Math.max(port.cti, state.readLong());
         port.ended |= state.readBoolean();
       }
+      chained = !state.isAtEnd() && state.readBoolean();
+      atLowest = 0;
     }
 
+    /**
+     * Searches the ports only once none is left at the lowest CTI, so a round of them is linear.
+     */
     private void passTimeOn() {
-      Arrays.stream(ports)
-          .filter(port -> !port.ended)
-          .mapToLong(port -> port.cti)
-          .min()
-          .ifPresentOrElse(output::advance, this::end);
+      if (atLowest <= 0) {
+        lowest = Long.MAX_VALUE;
+        atLowest = 0;
+        for (Port port : ports) {
+          if (!port.ended && port.cti <= lowest) {
+            atLowest = port.cti == lowest ? atLowest + 1 : 1;
+            lowest = port.cti;
+          }
+        }
+      }
+      if (atLowest > 0) {
+        output.advance(lowest);
+      } else {
+        end();
+      }
     }
 
     /** Open edges end at the last CTI, which must not be before any input's. */
@@ -118,11 +146,11 @@ public record UnionSpec(int inputs) implements OperatorSpec {
       }
 
       private long lowestCtiWith(long own) {
-        long lowest = own;
+        long least = own;
         for (Port port : ports) {
-          lowest = port.number == number || port.ended ? lowest : Math.min(lowest, port.cti);
+          least = port.number == number || port.ended ? least : Math.min(least, port.cti);
         }
-        return lowest;
+        return least;
       }
 
       /** An end edge names its start edge by arrival, so inputs must not share those numbers. */
@@ -130,23 +158,31 @@ public record UnionSpec(int inputs) implements OperatorSpec {
         long[] arrivals = new long[batch.size()];
         long[] closed = new long[batch.size()];
         for (int row = 0; row < batch.size(); row++) {
-          arrivals[row] = batch.arrival(row) * ports.length + number;
+          arrivals[row] = renumber(batch.arrival(row));
           closed[row] =
-              batch.isEndEdge(row)
-                  ? batch.closedArrival(row) * ports.length + number
-                  : Batch.NO_ARRIVAL;
+              batch.isEndEdge(row) ? renumber(batch.closedArrival(row)) : Batch.NO_ARRIVAL;
         }
         return batch.withArrivals(arrivals).withClosedArrivals(closed);
       }
 
+      private long renumber(long arrival) {
+        if (!chained) {
+          return arrival * ports.length + number;
+        }
+        int unionsAbove = ports.length - 1 - Math.max(1, number);
+        return unionsAbove >= Long.SIZE ? 0 : (2 * arrival + Math.min(1, number)) << unionsAbove;
+      }
+
       @Override
       public void advance(long newCti) {
+        atLowest -= cti == lowest && newCti != cti ? 1 : 0;
         cti = newCti;
         passTimeOn();
       }
 
       @Override
       public void finish() {
+        atLowest -= cti == lowest ? 1 : 0;
         ended = true;
         passTimeOn();
       }

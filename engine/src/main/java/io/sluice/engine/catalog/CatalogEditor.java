@@ -6,6 +6,7 @@ import io.sluice.connectors.spi.Options;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.Planner;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import io.sluice.storage.Storage;
@@ -72,10 +73,11 @@ public final class CatalogEditor {
     this.stored = new StoredCatalog(storage);
     this.lastId = stored.lastId();
     Catalog loaded = new Catalog(definer.errorStream());
-    for (CatalogEntry entry : stored.load(planner)) {
+    for (CatalogEntry entry : Planning.admitted(() -> stored.load(planner))) {
       loaded = loaded.with(entry);
     }
-    this.current = mend(loaded);
+    Catalog undefined = loaded;
+    this.current = Planning.admitted(() -> mend(undefined));
     this.machinery = machinery;
   }
 

@@ -3,6 +3,7 @@ package io.sluice.planner.analysis;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
+import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.function.FloatOperator;
 import io.sluice.planner.function.OuterReference;
@@ -93,17 +94,18 @@ final class Convertlets implements SqlRexConvertletTable {
 
   private @Nullable SqlRexConvertlet convertletOf(SqlCall call) {
     SqlRexConvertlet standard = StandardConvertletTable.INSTANCE.get(call);
-    if ((call.getOperator().equals(SqlStdOperatorTable.RAND) && call.operandCount() == 0)
-        || (call.getOperator().equals(SqlStdOperatorTable.RAND_INTEGER)
-            && call.operandCount() == 1)) {
+    if (call.getOperator().equals(SqlStdOperatorTable.RAND)
+        || call.getOperator().equals(SqlStdOperatorTable.RAND_INTEGER)) {
       return this::random;
     }
     if (call.getKind() == SqlKind.IS_DISTINCT_FROM
         || call.getKind() == SqlKind.IS_NOT_DISTINCT_FROM) {
       return (context, test) ->
           areFloats(context, test)
-              ? distinctFloats(context, test)
-              : requireNonNull(standard).convertCall(context, test);
+              ? distinct(context, test, FloatOperator.IDENTITY, DataType.BIGINT)
+              : mayHaveNans(context, test)
+                  ? distinct(context, test, FloatOperator.WITH_EQUAL_NANS, DataType.ANY)
+                  : requireNonNull(standard).convertCall(context, test);
     }
     if (call.getKind() == SqlKind.COALESCE || call.getKind() == SqlKind.ITEM) {
       return Convertlets::asWritten;
@@ -180,15 +182,21 @@ final class Convertlets implements SqlRexConvertletTable {
         && types.stream().anyMatch(SqlTypeUtil::isApproximateNumeric);
   }
 
-  private static RexNode distinctFloats(SqlRexContext context, SqlCall call) {
+  /** Whether both operands may hold a NaN. */
+  private static boolean mayHaveNans(SqlRexContext context, SqlCall call) {
+    return call.getOperandList().stream()
+        .map(context.getValidator()::getValidatedNodeTypeIfKnown)
+        .allMatch(type -> type != null && Values.mayHaveNan(SluiceTypeFactory.toSluice(type)));
+  }
+
+  /** Compares what a function makes of the operands, for which all NaNs are one value. */
+  private static RexNode distinct(
+      SqlRexContext context, SqlCall call, FloatOperator function, DataType result) {
     RexBuilder rex = context.getRexBuilder();
-    RelDataType type = SluiceTypeFactory.INSTANCE.toCalcite(DataType.BIGINT);
+    RelDataType type = SluiceTypeFactory.INSTANCE.toCalcite(result);
     List<RexNode> sides =
         call.getOperandList().stream()
-            .map(
-                side ->
-                    rex.makeCall(
-                        type, FloatOperator.IDENTITY, List.of(context.convertExpression(side))))
+            .map(side -> rex.makeCall(type, function, List.of(context.convertExpression(side))))
             .toList();
     return RelOptUtil.isDistinctFrom(
         rex, sides.get(0), sides.get(1), call.getKind() == SqlKind.IS_NOT_DISTINCT_FROM);

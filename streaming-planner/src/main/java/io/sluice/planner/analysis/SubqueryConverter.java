@@ -3,6 +3,7 @@ package io.sluice.planner.analysis;
 import com.google.common.collect.ImmutableList;
 import io.sluice.planner.function.ArgumentOperator;
 import io.sluice.planner.function.SubqueryOperator;
+import io.sluice.planner.limit.OperatorChains;
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayDeque;
@@ -18,6 +19,7 @@ import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.RepeatUnion;
+import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -111,6 +113,20 @@ final class SubqueryConverter extends SqlToRelConverter {
       List<org.apache.calcite.rel.core.AggregateCall> calls) {
     grouped.add(board);
     return super.createAggregate(board, groupSet, groupSets, calls);
+  }
+
+  @Override
+  protected RelNode convertSetOp(SqlCall call) {
+    RelNode converted = super.convertSetOp(call);
+    if (!(converted instanceof LogicalUnion union)) {
+      return converted;
+    }
+    List<RelNode> arms = new ArrayList<>();
+    for (int side = 0; side < 2; side++) {
+      RelNode input = union.getInput(side);
+      arms.addAll(OperatorChains.isLink(call.operand(side)) ? input.getInputs() : List.of(input));
+    }
+    return arms.size() == 2 ? union : LogicalUnion.create(arms, true);
   }
 
   @Override

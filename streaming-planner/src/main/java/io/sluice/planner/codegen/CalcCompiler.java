@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.function.FunctionTrait;
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.ProgramSource;
@@ -133,6 +134,7 @@ public final class CalcCompiler {
         skipping,
         Derivations.of(conditions),
         Derivations.of(outputs),
+        FunctionTrait.in(evaluated),
         text);
   }
 

@@ -26,6 +26,7 @@ import io.sluice.planner.limit.Planning;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
+import io.sluice.planner.runtime.RandomSequence;
 import io.sluice.planner.runtime.RunValue;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
@@ -268,13 +269,11 @@ final class ExpressionLowering {
           RuntimeCalls.box(operands.get(0)));
     }
     if (operator instanceof RandomOperator random) {
-      List<RexNode> arguments = new ArrayList<>(calls.draw(random));
-      operands.forEach(bound -> arguments.add(casts.use(bound, DataType.INTEGER)));
+      return random(call, random, operands);
+    }
+    if (operator.equals(FloatOperator.WITH_EQUAL_NANS)) {
       return strict(
-          type,
-          RandomOperator.class,
-          operands.isEmpty() ? "fraction" : "below",
-          arguments.toArray(RexNode[]::new));
+          type, DynamicValues.class, "withEqualNans", casts.cast(operands.get(0), DataType.ANY));
     }
     if (operator instanceof FloatOperator function) {
       return strict(
@@ -310,6 +309,32 @@ final class ExpressionLowering {
           calls.made(lenient(type, Nested.class, "list", members(type, operands)));
       default -> calls.made(functions.lower(call, operands));
     };
+  }
+
+  /** A constant seed begins a sequence, and any other decides its own row's number. */
+  private RexNode random(RexCall call, RandomOperator random, List<RexNode> operands) {
+    List<RexNode> given = operands.stream().map(one -> casts.use(one, DataType.INTEGER)).toList();
+    List<RexNode> arguments = new ArrayList<>(calls.draw(random));
+    if (given.size() > (random.hasBound() ? 1 : 0)) {
+      RexNode seed =
+          ConstantEvaluator.isConstant(call.getOperands().get(0))
+              ? calls.stateful(
+                  type(DataType.BIGINT),
+                  RandomSequence.class,
+                  arguments.get(1),
+                  "next",
+                  List.of(arguments.get(0), given.get(0)))
+              : given.get(0);
+      arguments = new ArrayList<>(List.of(seed, REX.makeExactLiteral(BigDecimal.ZERO)));
+    }
+    if (random.hasBound()) {
+      arguments.add(Util.last(given));
+    }
+    return strict(
+        call.getType(),
+        RandomOperator.class,
+        random.hasBound() ? "below" : "fraction",
+        arguments.toArray(RexNode[]::new));
   }
 
   /** A call that may have any number of operands, as a loop over them. Null for any other. */

@@ -5,7 +5,6 @@ import io.sluice.core.join.Join;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
-import io.sluice.planner.plan.CalcStep;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.CompiledCondition;
@@ -113,7 +112,7 @@ public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean 
       return table.mostPartners() <= MOST_PARTNERS_IN_PARALLEL
           && (spec.join.condition() == null
               || (spec.join.condition() instanceof CompiledCondition compiled
-                  && CalcStep.isRepeatable(compiled.filter())));
+                  && compiled.filter().isRepeatable()));
     }
   }
 }

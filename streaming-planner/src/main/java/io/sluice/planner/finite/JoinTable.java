@@ -62,7 +62,7 @@ final class JoinTable implements HeldState {
     slots = Ints.ensureCapacity(slots, rows.size() + batch.size(), rows.size());
     for (int row = 0; row < batch.size(); row++) {
       boolean canJoin =
-          !Keys.hasNull(key, row)
+          Keys.canMatch(key, row)
               && (nearest == null || !batch.column(nearest.rightColumn()).isNull(row));
       slots[rows.size() + row] = canJoin ? keys.add(key, row) : SlotPool.NONE;
     }

@@ -3,8 +3,6 @@ package io.sluice.planner.finite;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
-import io.sluice.core.batch.DoubleColumn;
-import io.sluice.core.batch.ObjectColumn;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -91,28 +89,11 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
 
     @Nullable Boolean test(Column[] key, int row) {
       boolean partial = Keys.hasNull(key, row);
-      if (!partial && rows.find(key, row) != SlotPool.NONE && !hasNan(key, row)) {
+      if (!partial && rows.find(key, row) != SlotPool.NONE && Keys.canMatch(key, row)) {
         return true;
       }
       IntStream rivals = partial ? IntStream.range(0, rows.size()) : withNulls.stream();
       return rivals.anyMatch(slot -> mayEqual(key, row, slot)) ? null : false;
-    }
-
-    private static boolean hasNan(Column[] key, int row) {
-      for (Column column : key) {
-        if (isNan(column, row)) {
-          return true;
-        }
-      }
-      return false;
-    }
-
-    private static boolean isNan(Column column, int row) {
-      return column instanceof DoubleColumn reals
-          ? Double.isNaN(reals.values()[row])
-          : column instanceof ObjectColumn objects
-              && objects.get(row) instanceof Double real
-              && real.isNaN();
     }
 
     private boolean mayEqual(Column[] key, int row, int slot) {
@@ -120,7 +101,7 @@ public record Membership(Subquery subquery, List<Integer> tested) implements Bou
         Column stored = rows.columns()[column];
         if (!key[column].isNull(row)
             && !stored.isNull(slot)
-            && (Keys.compare(key[column], row, stored, slot) != 0 || isNan(stored, slot))) {
+            && (Keys.compare(key[column], row, stored, slot) != 0 || Keys.hasNan(stored, slot))) {
           return false;
         }
       }

@@ -8,6 +8,7 @@ import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Reads one shard of an aggregating operator, and copies the pieces that have not changed. */
 final class Format1Copier implements OperatorContext {
@@ -23,16 +24,21 @@ final class Format1Copier implements OperatorContext {
   long copyWaiting(StateWriter out) {
     long cti = in.readLong();
     out.writeLong(cti);
+    copyWaiting(in, out, UnaryOperator.identity());
+    return cti;
+  }
+
+  /** Copies events that wait for their time, each with what the function makes of its values. */
+  static void copyWaiting(StateReader in, StateWriter out, UnaryOperator<List<?>> values) {
     while (in.readBoolean()) {
       out.writeBoolean(true);
       out.writeLong(in.readLong());
-      out.writeValue(in.readValue());
+      out.writeValue(values.apply(in.readList()));
       out.writeLongs(in.readLongs(4), 4);
       out.writeBoolean(in.readBoolean());
       out.writeBoolean(in.readBoolean());
     }
     out.writeBoolean(false);
-    return cti;
   }
 
   /** Copies a count, and returns it. */

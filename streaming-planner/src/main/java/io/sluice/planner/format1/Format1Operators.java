@@ -4,6 +4,7 @@ import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.SlidingAggregateSpec;
 import io.sluice.core.join.ChangingJoinSpec;
+import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.layout.StateDescriptor;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorSpec;
@@ -12,6 +13,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.union.UnionSpec;
 import io.sluice.core.window.WindowAggregateSpec;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.StateLayout;
@@ -127,6 +129,14 @@ public final class Format1Operators {
       switch (state.kind()) {
         case "over" -> conversion = Format1Sliding.ofOver(take(OverSpec.class));
         case "window-aggregate" -> conversion = Format1Panes.of(take(WindowAggregateSpec.class));
+        case "interval-join" ->
+            conversion = Format1Joins.of(take(IntervalJoinSpec.class).join(), false, false);
+        case "join" -> {
+          ChangingJoinSpec join = take(ChangingJoinSpec.class);
+          conversion = Format1Joins.of(join.join(), true, join.usesTime());
+        }
+        case "union" ->
+            shards = Format1Unions.merge(take(UnionSpec.class), shards, () -> next.apply("union"));
         case "data-window" -> take(DataWindowSpec.class);
         case "grouping" -> {
           GroupAggregateSpec grouping = take(GroupAggregateSpec.class);

@@ -1,13 +1,10 @@
 package io.sluice.planner.fragment;
 
 import com.google.common.primitives.Ints;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.runtime.ClassCompiler;
 import java.io.Serializable;
-import java.lang.reflect.Constructor;
 import java.util.List;
-import org.codehaus.commons.compiler.CompileException;
-import org.codehaus.janino.ClassBodyEvaluator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The code of all fragments that differ only in their columns and constants. */
@@ -33,7 +30,7 @@ public final class FragmentClass implements Serializable {
   }
 
   private final String classBody;
-  private transient volatile @Nullable Constructor<?> constructor;
+  private transient volatile @Nullable Supplier<Generated> compiled;
 
   /** Compiles at once: planning can be cancelled, and an operator's start cannot. */
   public FragmentClass(String classBody) {
@@ -42,22 +39,11 @@ public final class FragmentClass implements Serializable {
   }
 
   private Generated newInstance() {
-    try {
-      Constructor<?> compiled = constructor;
-      if (compiled == null) {
-        ClassBodyEvaluator compiler = new ClassBodyEvaluator();
-        compiler.setParentClassLoader(Generated.class.getClassLoader());
-        compiler.setExtendedClass(Generated.class);
-        compiler.cook(classBody);
-        compiled = compiler.getClazz().getConstructor();
-        constructor = compiled;
-      }
-      return (Generated) compiled.newInstance();
-    } catch (CompileException | ReflectiveOperationException | RuntimeException e) {
-      throw new SluiceException(
-          ErrorCode.UNSUPPORTED_QUERY,
-          "An expression cannot be compiled for the types of its arguments; add a CAST",
-          e);
+    Supplier<Generated> instances = compiled;
+    if (instances == null) {
+      instances = ClassCompiler.compile(Generated.class, classBody);
+      compiled = instances;
     }
+    return instances.get();
   }
 }

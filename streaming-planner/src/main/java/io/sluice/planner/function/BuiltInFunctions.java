@@ -1,5 +1,6 @@
 package io.sluice.planner.function;
 
+import static io.sluice.planner.function.FunctionTrait.MAY_RUN_LONG;
 import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
 
 import io.sluice.core.spi.DataType;
@@ -88,8 +89,13 @@ public final class BuiltInFunctions {
           "CEILING",
           "CEIL");
 
-  /** By the name of the operator; see {@link ArgumentType} for the letters. */
-  private static final Map<String, String> SIGNATURES =
+  /** See {@link ArgumentType} for the letters of the arguments. */
+  private record Signature(String arguments, Set<FunctionTrait> traits) {}
+
+  private static final Signature UNKNOWN = new Signature("-", Set.of());
+
+  /** By the name of the operator. */
+  private static final Map<String, Signature> SIGNATURES =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private static final List<SqlOperator> OPERATORS = new ArrayList<>();
@@ -102,18 +108,21 @@ public final class BuiltInFunctions {
         "F", "SQRT CBRT POWER EXP LN LOG10 SIN COS TAN COT ASIN ACOS ATAN ATAN2 DEGREES RADIANS");
     standard("L", "BITAND BITOR BITXOR BITNOT BITCOUNT");
     standard("LI", "LEFTSHIFT");
-    standard("I", "RAND RAND_INTEGER");
+    standard("I", "RAND RAND_INTEGER", FunctionTrait.RANDOM);
     library("F", LOG, LOG2, SINH, COSH, TANH, IS_NAN, IS_INF);
 
-    standard("S", "UPPER LOWER INITCAP ASCII CHAR_LENGTH CHARACTER_LENGTH OCTET_LENGTH REPLACE ||");
+    standard("S", "UPPER LOWER INITCAP ASCII CHAR_LENGTH CHARACTER_LENGTH OCTET_LENGTH ||");
+    standard("S", "REPLACE", MAY_RUN_LONG);
     standard("SI", "SUBSTRING");
-    standard("SSI", "POSITION OVERLAY");
+    standard("SSI", "OVERLAY");
+    standard("SSI", "POSITION", MAY_RUN_LONG);
     standard("-S", "TRIM");
-    library("S", LENGTH, LTRIM, RTRIM, REVERSE, SPLIT, STRPOS, STARTS_WITH, ENDS_WITH, TRANSLATE3);
+    library("S", LENGTH, LTRIM, RTRIM, REVERSE, STARTS_WITH, ENDS_WITH, FROM_HEX);
+    library("S", MAY_RUN_LONG, SPLIT, STRPOS, TRANSLATE3);
     library("S", CONCAT_FUNCTION, CONCAT_WS, MD5, SHA1, SHA256, SHA512, TO_BASE64, FROM_BASE64);
     library(
         "S",
-        FROM_HEX,
+        MAY_RUN_LONG,
         REGEXP_MATCH,
         REGEXP_FIND,
         REGEXP_CHANGE,
@@ -121,9 +130,10 @@ public final class BuiltInFunctions {
         NOT_ILIKE,
         RLIKE,
         NOT_RLIKE);
-    library("SI", LEFT, RIGHT, REPEAT);
-    library("SIS", LPAD, RPAD);
-    library("SSI", SPLIT_PART, SPLIT_INDEX, REGEXP_GROUP);
+    library("SI", LEFT, RIGHT);
+    library("SI", MAY_RUN_LONG, REPEAT);
+    library("SIS", MAY_RUN_LONG, LPAD, RPAD);
+    library("SSI", MAY_RUN_LONG, SPLIT_PART, SPLIT_INDEX, REGEXP_GROUP);
     library("I", CHR);
     library("-", TO_HEX);
 
@@ -136,9 +146,9 @@ public final class BuiltInFunctions {
     library("L", TIMESTAMP_SECONDS, TIMESTAMP_MILLIS);
     library("TS", TO_CHAR, DATE_FORMAT);
 
-    standard("S-", "JSON_VALUE JSON_QUERY JSON_EXISTS");
-    standard("-", "JSON_OBJECT JSON_ARRAY");
-    library("S", JSON_TYPE, JSON_DEPTH, JSON_LENGTH, JSON_KEYS, JSON_PRETTY);
+    standard("S-", "JSON_VALUE JSON_QUERY JSON_EXISTS", MAY_RUN_LONG);
+    standard("-", "JSON_OBJECT JSON_ARRAY", MAY_RUN_LONG);
+    library("S", MAY_RUN_LONG, JSON_TYPE, JSON_DEPTH, JSON_LENGTH, JSON_KEYS, JSON_PRETTY);
 
     standard("A", "CARDINALITY");
     library(
@@ -151,7 +161,7 @@ public final class BuiltInFunctions {
         ARRAY_MAX,
         ARRAY_MIN);
     library("A-", SORT_ARRAY);
-    library("AS", ARRAY_TO_STRING);
+    library("AS", MAY_RUN_LONG, ARRAY_TO_STRING);
     library(
         "AE",
         ARRAY_CONTAINS,
@@ -200,7 +210,11 @@ public final class BuiltInFunctions {
 
   /** What an operator wants one of its arguments to be. */
   public static ArgumentType parameter(SqlOperator operator, int index) {
-    return ArgumentType.of(SIGNATURES.getOrDefault(operator.getName(), "-"), index);
+    return ArgumentType.of(SIGNATURES.getOrDefault(operator.getName(), UNKNOWN).arguments, index);
+  }
+
+  static Set<FunctionTrait> traits(SqlOperator operator) {
+    return SIGNATURES.getOrDefault(operator.getName(), UNKNOWN).traits;
   }
 
   /**
@@ -233,16 +247,24 @@ public final class BuiltInFunctions {
         OperandTypes.family(SqlTypeFamily.ARRAY, SqlTypeFamily.ANY));
   }
 
-  private static void standard(String signature, String names) {
+  private static void standard(String arguments, String names, FunctionTrait... traits) {
     for (String name : names.split(" ")) {
-      SIGNATURES.put(name, signature);
+      SIGNATURES.put(name, new Signature(arguments, Set.of(traits)));
       SqlStdOperatorTable.instance().getOperatorList().stream()
           .filter(operator -> operator instanceof SqlFunction && operator.getName().equals(name))
           .forEach(OPERATORS::add);
     }
   }
 
-  private static void library(String signature, SqlOperator... operators) {
+  private static void library(String arguments, SqlOperator... operators) {
+    library(new Signature(arguments, Set.of()), operators);
+  }
+
+  private static void library(String arguments, FunctionTrait trait, SqlOperator... operators) {
+    library(new Signature(arguments, Set.of(trait)), operators);
+  }
+
+  private static void library(Signature signature, SqlOperator... operators) {
     for (SqlOperator operator : operators) {
       SIGNATURES.put(operator.getName(), signature);
       OPERATORS.add(operator);

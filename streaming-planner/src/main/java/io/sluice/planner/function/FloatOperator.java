@@ -10,6 +10,9 @@ public final class FloatOperator extends ResolvedOperator {
   /** A BIGINT that is equal for the values that GROUP BY puts together. */
   public static final FloatOperator IDENTITY = new FloatOperator("IDENTITY");
 
+  /** Any value as an ANY in which each NaN is something that equals itself. */
+  public static final FloatOperator WITH_EQUAL_NANS = new FloatOperator("WITH_EQUAL_NANS");
+
   private FloatOperator(String name) {
     super(name);
   }

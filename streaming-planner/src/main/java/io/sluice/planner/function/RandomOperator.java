@@ -1,16 +1,24 @@
 package io.sluice.planner.function;
 
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import java.util.SplittableRandom;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One RAND or RAND_INTEGER with no seed, as it is written. It equals no other, so two are never
- * computed as one. Its value follows from a seed of the row, so the copies that BETWEEN or a simple
- * CASE makes of it agree.
+ * One RAND or RAND_INTEGER, as it is written. It equals no other, so two are never computed as one.
+ * Its value follows from a seed of the row, so the copies that BETWEEN or a simple CASE makes of it
+ * agree.
  */
 public final class RandomOperator extends ResolvedOperator {
   public RandomOperator(String name) {
     super(name);
+  }
+
+  /** Whether its last operand is a bound, as in RAND_INTEGER. An operand before that is a seed. */
+  public boolean hasBound() {
+    return getName().equals(SqlStdOperatorTable.RAND_INTEGER.getName());
   }
 
   /** The {@code draw} tells the random numbers of one row apart. */
@@ -19,6 +27,10 @@ public final class RandomOperator extends ResolvedOperator {
   }
 
   public static int below(long seed, int draw, int bound) {
+    if (bound < 1) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE, "the bound of RAND_INTEGER must be positive, but is " + bound);
+    }
     return new SplittableRandom(seed + draw).nextInt(bound);
   }
 

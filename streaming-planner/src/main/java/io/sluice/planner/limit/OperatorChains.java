@@ -4,11 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlSetOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserUtil;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +23,18 @@ import org.jspecify.annotations.Nullable;
 public final class OperatorChains {
   private static final int LONGEST_LEFT_TO_CALCITE = 64;
 
-  /**
-   * Up to so many operands, each UNION keeps its place, as that is part of a query's saved state.
-   */
-  private static final int MOST_ARMS_AS_WRITTEN = 300;
+  /** Ties together arms of a long UNION ALL, below the call that stands for all of it. */
+  private static final SqlOperator LINK =
+      new SqlSetOperator(
+          "UNION ALL", SqlKind.UNION, SqlStdOperatorTable.UNION_ALL.getLeftPrec(), true) {
+        /** Calcite would put the operator that it finds by this name in its place. */
+        @Override
+        public RelDataType deriveType(
+            SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
+          call.getOperandList().forEach(side -> validator.deriveType(scope, side));
+          return validateOperands(validator, scope, call);
+        }
+      };
 
   private OperatorChains() {}
 
@@ -38,13 +51,18 @@ public final class OperatorChains {
     }
     for (SqlOperator union : List.of(SqlStdOperatorTable.UNION_ALL, SqlStdOperatorTable.UNION)) {
       List<Integer> places = placesOf(union, items);
-      if (places.size() >= MOST_ARMS_AS_WRITTEN && 2 * places.size() + 1 == items.size()) {
+      if (2 * places.size() + 1 == items.size()) {
         return balanced(items, places, 0, places.size());
       }
     }
     // At most half of the operators bind more tightly than the chain's own in a sum of products.
     PlanningLimit.EXPRESSION_DEPTH.check(items.size() / 8);
     return SqlParserUtil.toTree(items);
+  }
+
+  /** Whether the side of a UNION ALL is only some arms of it. A long one is to be one operator. */
+  public static boolean isLink(SqlNode side) {
+    return side instanceof SqlCall call && call.getOperator().equals(LINK);
   }
 
   /** Where the operator stands, but for the AND of each BETWEEN. */
@@ -74,10 +92,15 @@ public final class OperatorChains {
       Planning.check();
       return requireNonNull(toTree(new ArrayList<>(items.subList(from, to))));
     }
-    int middle = (first + last) / 2;
+    boolean whole = last - first == places.size();
+    SqlOperator operator =
+        ((SqlParserUtil.ToTreeListItem) requireNonNull(items.get(places.get(first)))).getOperator();
+    // The last arm of a union may be the step of a recursion.
+    int middle = whole && operator.getKind() == SqlKind.UNION ? last - 1 : (first + last) / 2;
     var item = (SqlParserUtil.ToTreeListItem) requireNonNull(items.get(places.get(middle)));
     List<SqlNode> sides =
         List.of(balanced(items, places, first, middle), balanced(items, places, middle + 1, last));
-    return item.getOperator().createCall(item.getPos().plusAll(sides), sides);
+    boolean links = !whole && operator.equals(SqlStdOperatorTable.UNION_ALL);
+    return (links ? LINK : operator).createCall(item.getPos().plusAll(sides), sides);
   }
 }

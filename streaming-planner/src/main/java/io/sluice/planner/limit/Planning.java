@@ -31,6 +31,7 @@ public final class Planning implements AutoCloseable {
   private final PlanningMemory memory = new PlanningMemory();
   private Predicate<Object> covered = subject -> true;
   private boolean keepsMemory = true;
+  private boolean limited = true;
   private volatile boolean running;
   private boolean onDeepStack;
   private long nodes;
@@ -83,6 +84,23 @@ public final class Planning implements AutoCloseable {
     try (Planning own = new Planning(Computation.UNSTOPPABLE)) {
       return Computation.UNSTOPPABLE.call(() -> own.runHere(work));
     }
+  }
+
+  /**
+   * Does work that plans stored definitions. They were admitted when they were made, perhaps by
+   * another release or in a larger heap, so no {@link PlanningLimit} keeps them from their state.
+   */
+  public static <T> T admitted(Supplier<T> work) {
+    try (Planning stored = new Planning(Computation.UNSTOPPABLE)) {
+      stored.limited = false;
+      stored.narrowTo(subject -> true);
+      return work.get();
+    }
+  }
+
+  static boolean hasLimits() {
+    Planning current = CURRENT.get();
+    return current == null || current.limited;
   }
 
   /** Throws {@link Computation.Stopped} if the statement has been cancelled. */

@@ -33,7 +33,7 @@ public enum PlanningLimit {
   }
 
   public void check(long size) {
-    if (size > most) {
+    if (size > most && Planning.hasLimits()) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
           String.format(Locale.ROOT, "The SQL passes the limit of %,d %s; %s", most, what, advice));

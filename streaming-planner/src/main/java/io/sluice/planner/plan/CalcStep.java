@@ -11,20 +11,14 @@ import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.scan.RowStep;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
 /**
  * A filter and projection as a step of a plain SELECT. Only if it is {@code timed} do its rows keep
  * their times and marks.
  */
 public record CalcStep(CalcSpec calc, boolean timed) implements RowStep {
-  /** The names of the calls that draw a random number. */
-  public static final Set<String> RANDOM =
-      Set.of(SqlStdOperatorTable.RAND.getName(), SqlStdOperatorTable.RAND_INTEGER.getName());
 
   @Override
   public Consumer<Batch> create(OperatorContext context, Consumer<Batch> output) {
@@ -48,22 +42,14 @@ public record CalcStep(CalcSpec calc, boolean timed) implements RowStep {
 
   @Override
   public boolean isParallel() {
-    return isRepeatable(calc);
-  }
-
-  /** False if it draws random numbers, which with a seed come in the order of the rows. */
-  public static boolean isRepeatable(CalcSpec calc) {
-    return !calls(calc, SqlStdOperatorTable.RAND) && !calls(calc, SqlStdOperatorTable.RAND_INTEGER);
+    return calc.isRepeatable();
   }
 
   static boolean usesTime(CalcSpec calc) {
-    return calls(calc, RowtimeOperator.INSTANCE);
-  }
 
-  private static boolean calls(CalcSpec calc, SqlOperator operator) {
     for (Derivation expression : Iterables.concat(calc.conditions(), calc.derivations())) {
       for (Derivation.Node node : expression.nodes()) {
-        if (isCall(node, operator)) {
+        if (isRowtime(node)) {
           return true;
         }
       }
@@ -72,10 +58,11 @@ public record CalcStep(CalcSpec calc, boolean timed) implements RowStep {
   }
 
   private static boolean isRowtime(List<Derivation.Node> nodes) {
-    return nodes.size() == 1 && isCall(nodes.get(0), RowtimeOperator.INSTANCE);
+    return nodes.size() == 1 && isRowtime(nodes.get(0));
   }
 
-  private static boolean isCall(Derivation.Node node, SqlOperator operator) {
-    return node.action() == Derivation.Action.CALL && node.name().equals(operator.getName());
+  private static boolean isRowtime(Derivation.Node node) {
+    return node.action() == Derivation.Action.CALL
+        && node.name().equals(RowtimeOperator.INSTANCE.getName());
   }
 }

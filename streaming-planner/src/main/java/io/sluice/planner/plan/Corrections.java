@@ -140,7 +140,7 @@ public final class Corrections {
   private boolean passesCorrectionsOn(PlanNode.Step step) {
     OperatorSpec spec = step.operator();
     if (spec instanceof CalcSpec calc) {
-      return CalcStep.isRepeatable(calc) && !readsClock(calc, step == root ? stamps : List.of());
+      return calc.isRepeatable() && !readsClock(calc, step == root ? stamps : List.of());
     }
     return spec instanceof UnionSpec
         || spec instanceof UnnestSpec

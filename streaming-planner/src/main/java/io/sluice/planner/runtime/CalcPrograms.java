@@ -11,7 +11,9 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ final class CalcPrograms {
   private final CalcSpec spec;
   private final List<Object> runValues;
   private final LongSupplier stampClock;
+  private final Map<PerProgram, Object> objects = new HashMap<>();
   private final int[] read;
   private final RowProgram withNulls;
   private @Nullable RowProgram withoutNulls;
@@ -77,7 +80,7 @@ final class CalcPrograms {
   }
 
   private RowProgram compile(ProgramSource source) {
-    RowProgram program = source.compile(runValues);
+    RowProgram program = source.compile(runValues, objects);
     program.stampClock = stampClock;
     for (int column = 0; column < spec.outputs().size(); column++) {
       program.keepsValues |=

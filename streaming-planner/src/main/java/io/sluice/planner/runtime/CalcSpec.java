@@ -10,10 +10,10 @@ import io.sluice.core.operator.StatelessSpec;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import io.sluice.planner.function.FunctionTrait;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Filters rows and computes columns in one compiled loop.
@@ -37,15 +37,13 @@ public record CalcSpec(
     ScanConditions scanConditions,
     List<Derivation> conditions,
     List<Derivation> derivations,
+    Set<FunctionTrait> traits,
     String explain)
     implements StatelessSpec {
   /** An input that only tells the sets of a ROLLUP apart, and is not shown with a row error. */
   public static final Field GROUPING_SET = new Field("GROUPING()", DataType.INTEGER);
 
   public static final int COMPUTED = Sharding.NO_ORIGIN;
-
-  private static final Pattern NOT_LINEAR =
-      Pattern.compile("REPEAT|PAD|REPLACE|TRANSLATE|REGEXP|LIKE|SIMILAR|POSITION|SPLIT|JSON");
 
   public boolean filters() {
     return !conditions.isEmpty();
@@ -60,11 +58,12 @@ public record CalcSpec(
 
   /** Whether a row may take far longer than its size suggests. */
   public boolean mayRunLong() {
-    return Stream.concat(conditions.stream(), derivations.stream())
-        .flatMap(expression -> expression.nodes().stream())
-        .anyMatch(
-            node ->
-                node.action() == Derivation.Action.CALL && NOT_LINEAR.matcher(node.name()).find());
+    return traits.contains(FunctionTrait.MAY_RUN_LONG);
+  }
+
+  /** False if it draws random numbers. */
+  public boolean isRepeatable() {
+    return !traits.contains(FunctionTrait.RANDOM);
   }
 
   /** Whether it gives every row, and only picks columns. */

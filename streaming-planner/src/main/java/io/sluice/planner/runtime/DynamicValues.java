@@ -2,11 +2,15 @@ package io.sluice.planner.runtime;
 
 import static io.sluice.core.convert.Casts.describe;
 
+import com.google.common.collect.Maps;
+import io.sluice.core.batch.Values;
 import io.sluice.core.convert.Names;
+import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Operations on ANY values, whose types are known only row by row. A misfit is a row error. */
 public final class DynamicValues {
+
+  /** No ANY value is otherwise bytes. */
+  private static final Bytes NAN_STAND_IN = Bytes.wrap(new byte[0]);
 
   private DynamicValues() {}
 
@@ -65,11 +72,27 @@ public final class DynamicValues {
     if (left instanceof String a && right instanceof String b) {
       return a.equals(b);
     }
-    if ((left instanceof List && right instanceof List)
-        || (left instanceof Map && right instanceof Map)) {
+    if (left instanceof Bytes || right instanceof Bytes) {
       return left.equals(right);
     }
+    if ((left instanceof List && right instanceof List)
+        || (left instanceof Map && right instanceof Map)) {
+      return Values.equal(left, right) && !Values.hasNan(left);
+    }
     return compare(left, right) == 0;
+  }
+
+  /** For IS DISTINCT FROM: the value with a stand-in for each NaN, which equals only itself. */
+  public static @Nullable Object withEqualNans(@Nullable Object value) {
+    if (!Values.hasNan(value)) {
+      return value;
+    }
+    if (value instanceof Map<?, ?> object) {
+      return new LinkedHashMap<>(Maps.transformValues(object, DynamicValues::withEqualNans));
+    }
+    return value instanceof List<?> list
+        ? list.stream().map(DynamicValues::withEqualNans).toList()
+        : NAN_STAND_IN;
   }
 
   /** As {@link #equal} with each key in turn. The keys are all whole numbers or all texts. */

@@ -9,7 +9,11 @@ import java.io.Serializable;
  * @param use tells apart the objects of one class
  */
 public record PerProgram(Class<?> type, String use) implements Serializable {
-  Object create() throws ReflectiveOperationException {
-    return type.getConstructor().newInstance();
+  Object create() {
+    try {
+      return type.getConstructor().newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.sluice.planner.translate;
 
 import com.google.common.collect.Lists;
+import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.function.FieldOperator;
@@ -27,10 +28,8 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -176,21 +175,11 @@ final class Expressions {
     return REX.makeCall(SqlStdOperatorTable.EQUALS, value, value);
   }
 
-  /** No schemaless field is a NaN, as JSON has none, but arithmetic on one can give it. */
-  static boolean mayBeNan(RexNode value) {
-    return SqlTypeUtil.isApproximateNumeric(value.getType())
-        || (SluiceTypeFactory.isAny(value.getType())
-            && !find(
-                    List.of(value),
-                    part ->
-                        part.isA(SqlKind.BINARY_ARITHMETIC)
-                            || SqlTypeUtil.isApproximateNumeric(part.getType()))
-                .isEmpty());
-  }
-
   /** A NaN as NULL, for what orders values and would take it for the greatest. */
   static RexNode withoutNan(RexNode value) {
-    return mayBeNan(value) ? onlyIf(equalsItself(value), value) : value;
+    return Values.mayHaveNan(SluiceTypeFactory.toSluice(value.getType()))
+        ? onlyIf(equalsItself(value), value)
+        : value;
   }
 
   /** Multiplying by one makes an ANY value that is no number a row error. */

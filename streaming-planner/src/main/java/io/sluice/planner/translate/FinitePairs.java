@@ -62,9 +62,7 @@ record FinitePairs(
     for (JoinPredicates.Equality equality : predicates.equalities()) {
       RexNode first = left.rows.resolve(equality.left());
       RexNode second = right.rows.resolve(equality.right());
-      if (!new JoinKeys(first, second).mayBothBeNan()) {
-        rest.remove(equality.whole());
-      }
+      rest.remove(equality.whole());
       add(JoinKeys.ofFinite(first, second), left, right);
     }
     for (RexNode condition : rest) {

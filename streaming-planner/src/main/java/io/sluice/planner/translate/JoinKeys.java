@@ -5,8 +5,8 @@ import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -30,28 +30,46 @@ record JoinKeys(RexNode left, RexNode right) {
         Expressions.cast(comparable(right, left), type));
   }
 
-  /**
-   * As {@link #of}, but an ANY beside a DATE or TIME is read as {@code =} reads it, and not only in
-   * one spelling. A continuous join cannot do so, as the types of its keys are in its checkpoints.
-   */
+  /** As {@link #of}, but an ANY beside a DATE, TIME or BYTEA is read as {@code =} reads it. */
   static JoinKeys ofFinite(RexNode left, RexNode right) {
-    List<TypeKind> kinds =
-        Stream.of(left, right)
-            .map(side -> SluiceTypeFactory.toSluice(side.getType()).kind())
-            .toList();
-    if (!kinds.contains(TypeKind.ANY)
-        || !(kinds.contains(TypeKind.DATE) || kinds.contains(TypeKind.TIME))) {
-      return of(left, right);
-    }
-    RelDataType type =
-        SluiceTypeFactory.INSTANCE.toCalcite(
-            kinds.contains(TypeKind.DATE) ? DataType.DATETIME : DataType.TIME);
-    return new JoinKeys(left, right).map(side -> Expressions.cast(side, type));
+    return readAs(left, right)
+        .or(() -> readAs(right, left))
+        .map(type -> new JoinKeys(left, right).map(side -> cast(side, type)))
+        .orElseGet(() -> of(left, right));
   }
 
-  /** Whether both may be NaN. A hash table takes two of those for equal, and {@code =} does not. */
-  boolean mayBothBeNan() {
-    return Expressions.mayBeNan(left) && Expressions.mayBeNan(right);
+  /**
+   * For a continuous join, whose stored keys stay ANY: a value beside a DATE, TIME or BYTEA, in the
+   * one spelling that the other side's key has. Empty for any other pair.
+   */
+  static Optional<RexNode> respelled(RexNode value, RexNode other) {
+    return readAs(value, other)
+        .map(
+            type -> {
+              RexNode read = cast(value, type);
+              RexNode own = Expressions.cast(read, other.getType());
+              // A time of day equals no DATE.
+              return Expressions.onlyIf(
+                  Expressions.REX.makeCall(SqlStdOperatorTable.EQUALS, read, cast(own, type)),
+                  cast(own, DataType.ANY));
+            });
+  }
+
+  /** The type in which {@code =} reads an ANY value, if the other side's has many spellings. */
+  private static Optional<DataType> readAs(RexNode value, RexNode other) {
+    if (!SluiceTypeFactory.isAny(value.getType())) {
+      return Optional.empty();
+    }
+    DataType type = SluiceTypeFactory.toSluice(other.getType());
+    return switch (type.kind()) {
+      case DATE -> Optional.of(DataType.DATETIME);
+      case TIME, BYTEA -> Optional.of(type);
+      default -> Optional.empty();
+    };
+  }
+
+  private static RexNode cast(RexNode value, DataType type) {
+    return Expressions.cast(value, SluiceTypeFactory.INSTANCE.toCalcite(type));
   }
 
   /** Keys that are equal where these are, and where both are NULL. None for a nested type. */

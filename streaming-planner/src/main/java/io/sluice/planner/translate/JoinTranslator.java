@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -145,30 +144,27 @@ final class JoinTranslator {
     Sides(Relation leftRows, Relation rightRows, Set<RexNode> met) {
       OperatorInputs leftInputs = new OperatorInputs();
       OperatorInputs rightInputs = new OperatorInputs();
-      List<Integer> leftKeys = new ArrayList<>();
-      List<Integer> rightKeys = new ArrayList<>();
       List<RexNode> rest = new ArrayList<>(predicates.onPairs());
       rest.removeAll(met);
-      List<RexNode> keyTests = new ArrayList<>();
+      List<RexNode> leftValues = new ArrayList<>();
+      List<RexNode> rightValues = new ArrayList<>();
+      List<Integer> leftKeys = new ArrayList<>();
+      List<Integer> rightKeys = new ArrayList<>();
       for (JoinPredicates.Equality equality : predicates.equalities()) {
         if (rest.remove(equality.whole())) {
-          JoinKeys written =
-              new JoinKeys(leftRows.resolve(equality.left()), rightRows.resolve(equality.right()));
-          JoinKeys keys = JoinKeys.of(written.left(), written.right());
+          leftValues.add(leftRows.resolve(equality.left()));
+          rightValues.add(rightRows.resolve(equality.right()));
+          JoinKeys keys = JoinKeys.of(Util.last(leftValues), Util.last(rightValues));
           leftKeys.add(leftInputs.add(keys.left()));
           rightKeys.add(rightInputs.add(keys.right()));
-          if (written.mayBothBeNan()) {
-            // It reads the key's own column, so that the join holds no other.
-            keyTests.add(
-                Expressions.equalsItself(
-                    new RexInputRef(Util.last(leftKeys), keys.left().getType())));
-          }
         }
       }
       ImmutableBitSet used = needed.union(Expressions.inputsOf(rest));
       List<RexNode> leftColumns = leftInputs.addWhole(leftRows.columns(), used);
       List<RexNode> rightColumns =
           rightInputs.addWhole(rightRows.columns(), Expressions.after(used, leftColumns.size()));
+      respell(leftKeys, leftValues, rightValues, leftInputs);
+      respell(rightKeys, rightValues, leftValues, rightInputs);
       left = leftRows.compute(leftInputs.columns());
       right = rightRows.compute(rightInputs.columns());
       columns =
@@ -184,10 +180,7 @@ final class JoinTranslator {
               right.fields(),
               leftKeys,
               rightKeys,
-              condition(
-                  Expressions.concat(keyTests, Expressions.resolve(rest, columns)),
-                  left.fields(),
-                  right.fields()));
+              condition(Expressions.resolve(rest, columns), left.fields(), right.fields()));
     }
 
     Relation result(OperatorSpec operator, UnaryOperator<ColumnRole> newRole, Traits traits) {
@@ -207,6 +200,17 @@ final class JoinTranslator {
                       type.padsLeftRows() ? newRole.apply(role).padded() : newRole.apply(role)));
       PlanNode node = new PlanNode.Step(operator, List.of(left.node(), right.node()));
       return Relation.of(new RowSource.Planned(node, join.outputFields(), roles, traits), columns);
+    }
+  }
+
+  /** A key that needs it gets a further column, after all others, where format 1 had none. */
+  private static void respell(
+      List<Integer> keys, List<RexNode> values, List<RexNode> others, OperatorInputs inputs) {
+    for (int key = 0; key < keys.size(); key++) {
+      Optional<RexNode> respelled = JoinKeys.respelled(values.get(key), others.get(key));
+      if (respelled.isPresent()) {
+        keys.set(key, inputs.add(respelled.get()));
+      }
     }
   }
 

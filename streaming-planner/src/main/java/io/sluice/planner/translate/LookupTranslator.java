@@ -17,7 +17,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.Util;
 
 /** Plans the join of a stream with a lookup table. */
 final class LookupTranslator {
@@ -57,7 +56,7 @@ final class LookupTranslator {
     List<Integer> streamKeys = new ArrayList<>();
     List<Integer> tableKeys = new ArrayList<>();
     List<RexNode> rest = new ArrayList<>(predicates.onPairs());
-    List<RexNode> keyTests = new ArrayList<>();
+
     for (JoinPredicates.Equality equality : predicates.equalities()) {
       RexNode value = stream.resolve(tableFirst ? equality.right() : equality.left());
       RexNode key = table.resolve(tableFirst ? equality.left() : equality.right());
@@ -79,11 +78,6 @@ final class LookupTranslator {
                   SqlParserPos.ZERO, converted.getType(), JoinKeys.comparable(value, column), true);
         }
         streamKeys.add(inputs.add(converted));
-        if (new JoinKeys(converted, column).mayBothBeNan()) {
-          keyTests.add(
-              Expressions.equalsItself(
-                  new RexInputRef(Util.last(streamKeys), converted.getType())));
-        }
       }
     }
 
@@ -100,8 +94,7 @@ final class LookupTranslator {
             : Expressions.concat(streamColumns, tableColumns);
     List<RexNode> conditions =
         Expressions.concat(
-            table.conditions().stream().map(inPair).toList(),
-            Expressions.concat(keyTests, Expressions.resolve(rest, columns)));
+            table.conditions().stream().map(inPair).toList(), Expressions.resolve(rest, columns));
     Join join =
         new Join(
             outer ? Join.Type.LEFT : Join.Type.INNER,

@@ -2,7 +2,11 @@ package io.sluice.tck.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.tck.Results;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,12 +28,35 @@ class RandomNumbersTest {
         "SELECT DISTINCT x, y FROM %s WHERE RAND() * 100 < 95 + x / 100; 100; 100",
         "SELECT DISTINCT x FROM %s WHERE RAND() < 0.5; 10; 10",
         "SELECT 1 FROM %s WHERE RAND() BETWEEN 0.6 AND 0.4; 0; 0",
+        "SELECT 1 FROM %s WHERE RAND(7) BETWEEN 0.6 AND 0.4; 0; 0",
+        "SELECT DISTINCT RAND(7) FROM %s; 1000; 1000",
+        "SELECT 1 FROM %s WHERE RAND_INTEGER(7, 2) = 1; 380; 620",
+        "SELECT 1 FROM %s WHERE RAND(7) = RAND(7); 1000; 1000",
+        "SELECT DISTINCT RAND(x) FROM %s; 10; 10",
         "SELECT v FROM (SELECT CASE RAND_INTEGER(2) WHEN 0 THEN 1 WHEN 1 THEN 2 END AS v FROM %s)"
             + " WHERE v IS NULL; 0; 0"
       })
   void drawsAreIndependentAndCopiesAgree(String query, int fewest, int most) throws SQLException {
     try (Database database = new Database()) {
       assertThat(database.rows(query.formatted(ROWS))).hasSizeBetween(fewest, most);
+    }
+  }
+
+  @Test
+  void aSeedGivesOneSequenceWhateverTheBatches() throws SQLException {
+    try (Database database = new Database()) {
+      database.run("CREATE STREAM s (v BIGINT) WITH (TYPE='memory', RETAIN=10000)");
+      ResultSet live = database.query("SELECT STREAM v + 1, RAND(7) FROM s");
+      database.run(
+          "INSERT INTO s VALUES (1)",
+          "INSERT INTO s VALUES " + "(1), ".repeat(5_000) + "(1)",
+          "INSERT INTO s VALUES (NULL), (1)",
+          "ADVANCE STREAM s TO END");
+      List<String> drawn = Results.rest(live);
+      assertThat(drawn)
+          .doesNotHaveDuplicates()
+          .isEqualTo(database.rows("SELECT v + 1, RAND(7) FROM s"))
+          .isNotEqualTo(database.rows("SELECT v + 1, RAND(8) FROM s"));
     }
   }
 }
