@@ -2,9 +2,12 @@ package io.sluice.connectors.binding;
 
 import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.format.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.DecoderState;
 import io.sluice.connectors.format.decode.DecodingRules;
+import io.sluice.connectors.format.decode.StatefulCodec;
 import io.sluice.connectors.format.json.JsonFormat;
 import io.sluice.connectors.spi.Codec;
+import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Source;
@@ -25,6 +28,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -200,15 +204,45 @@ public final class StreamBinding extends Binding {
         JsonFormat.DOCUMENTS,
         List.of(),
         message -> Optional.empty(),
-        DecodeRequest.schemaless(names, false, List.of()));
+        DecodeRequest.schemaless(names, false, List.of()),
+        new DecoderState());
+  }
+
+  /** Whether its live messages refer to earlier ones, so that it must be read without a break. */
+  public boolean isStateful() {
+    return codec instanceof StatefulCodec && isLive();
+  }
+
+  /**
+   * How many of the first messages may be decoded together. Until they are stored they may be
+   * decoded again, so none that changes the {@link DecoderState} follows one that uses it.
+   */
+  public int batchLength(List<Message> messages) {
+    if (codec instanceof StatefulCodec stateful) {
+      Function<Message, String> topics = StatefulCodec.topics(metadata());
+      boolean used = false;
+      for (int i = 0; i < messages.size(); i++) {
+        boolean changes = stateful.changesState(topics.apply(messages.get(i)));
+        if (changes && used) {
+          return i;
+        }
+        used = !changes;
+      }
+    }
+    return messages.size();
   }
 
   public BatchDecoder newDecoder(DecodeRequest request) {
+    return newDecoder(request, new DecoderState());
+  }
+
+  public BatchDecoder newDecoder(DecodeRequest request, DecoderState state) {
     return new BatchDecoder(
         rules,
         codec,
         metadata(),
         message -> source.flatMap(origin -> origin.locate(message)).map(redactor::redactPlace),
-        request);
+        request,
+        state);
   }
 }

@@ -46,6 +46,9 @@ public interface RowWriter {
   /** Sets a value from a format that has only text, so that even a strict stream converts it. */
   void setUntyped(int field, String text);
 
+  /** Makes the field a row error, for the queries that read it. */
+  void setFault(int field, String reason);
+
   /** Whether a query reads whole rows of a schemaless stream. */
   boolean wantsDocument();
 
@@ -53,4 +56,9 @@ public interface RowWriter {
   void setDocument(String json);
 
   void endRow();
+
+  /**
+   * Reports a line or the like that cannot be read, between rows. The message's other rows stay.
+   */
+  void rejectPart(String reason);
 }

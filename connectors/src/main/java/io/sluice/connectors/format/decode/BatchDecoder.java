@@ -18,11 +18,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes the messages of one stream for one {@link DecodeRequest}. Single-threaded. */
 public final class BatchDecoder {
   private final ColumnWriter writer;
   private final Decoder decoder;
+  private final @Nullable TopicDecoder topicDecoder;
+  private final Function<Message, String> topics;
   private final List<Field> sourceMetadata;
   private final int[] requestedMetadata;
   private final Function<Message, Optional<String>> locator;
@@ -33,9 +36,13 @@ public final class BatchDecoder {
       Codec codec,
       List<Field> sourceMetadata,
       Function<Message, Optional<String>> locator,
-      DecodeRequest request) {
+      DecodeRequest request,
+      DecoderState state) {
     this.writer = new ColumnWriter(rules, request);
     this.decoder = codec.newDecoder(writer);
+    this.topicDecoder =
+        codec instanceof StatefulCodec stateful ? stateful.newDecoder(writer, state) : null;
+    this.topics = StatefulCodec.topics(sourceMetadata);
     this.sourceMetadata = sourceMetadata;
     this.requestedMetadata =
         request.metadata().stream().mapToInt(name -> indexOf(name, sourceMetadata)).toArray();
@@ -69,7 +76,11 @@ public final class BatchDecoder {
     for (Message message : messages) {
       writer.beginMessage();
       try {
-        decoder.decode(message.payload());
+        if (topicDecoder == null) {
+          decoder.decode(message.payload());
+        } else {
+          topicDecoder.decode(topics.apply(message), message.payload());
+        }
       } catch (IOException | RuntimeException | StackOverflowError | LinkageError e) {
         writer.takeBackMessage();
         String reason =
@@ -77,6 +88,10 @@ public final class BatchDecoder {
                 ? refusal.getMessage()
                 : "The message could not be decoded: " + e;
         rejections.add(new Rejection(locate(reason, message), message));
+      }
+      String parts = writer.rejectedParts();
+      if (parts != null) {
+        rejections.add(new Rejection(locate(parts, message), message));
       }
       while (rowMessages.size() < writer.rowCount()) {
         rowMessages.add(message);

@@ -156,6 +156,11 @@ final class ColumnSlot {
     }
   }
 
+  void setFault(int row, String reason) {
+    builder.setNull(row);
+    faults.fault(path, reason);
+  }
+
   /** Completes the row's value, and gives its problems. */
   List<Problem> endRow(int row) {
     if (!filled) {
@@ -168,8 +173,7 @@ final class ColumnSlot {
     try {
       builder.setLong(row, times.toDatetime(value));
     } catch (Mismatch mismatch) {
-      builder.setNull(row);
-      faults.fault(path, mismatch.describe(field.name()));
+      setFault(row, mismatch.describe(field.name()));
     }
   }
 

@@ -45,6 +45,8 @@ final class ColumnWriter implements RowWriter {
 
   private ColumnBuilder documents = new ColumnBuilder(DataType.STRING, 0);
   private boolean hasDocument;
+  private String firstRejectedPart = "";
+  private int rejectedParts;
   private int capacity;
   private int row;
   private int firstRowOfMessage;
@@ -111,6 +113,7 @@ final class ColumnWriter implements RowWriter {
 
   void beginMessage() {
     firstRowOfMessage = row;
+    rejectedParts = 0;
     if (!faults.isEmpty()) {
       faults.clear();
     }
@@ -121,7 +124,17 @@ final class ColumnWriter implements RowWriter {
       slot.takeBack(firstRowOfMessage, row);
     }
     row = firstRowOfMessage;
+    rejectedParts = 0;
     faults.clear();
+  }
+
+  /** Why parts of the current message were rejected; null if none was. */
+  @Nullable String rejectedParts() {
+    if (rejectedParts <= 1) {
+      return rejectedParts == 0 ? null : firstRejectedPart;
+    }
+    return "%s (%d parts of the message were rejected in all)"
+        .formatted(firstRejectedPart, rejectedParts);
   }
 
   int rowCount() {
@@ -238,6 +251,22 @@ final class ColumnWriter implements RowWriter {
       if (slot.claim(row, target.exact())) {
         slot.setDouble(row, value, typed);
       }
+    }
+  }
+
+  @Override
+  public void setFault(int field, String reason) {
+    for (Target target = index.target(field); target != null; target = target.next()) {
+      if (target.slot().claim(row, target.exact())) {
+        target.slot().setFault(row, reason);
+      }
+    }
+  }
+
+  @Override
+  public void rejectPart(String reason) {
+    if (rejectedParts++ == 0) {
+      firstRejectedPart = reason;
     }
   }
 
