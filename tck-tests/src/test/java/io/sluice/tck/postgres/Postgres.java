@@ -3,37 +3,27 @@ package io.sluice.tck.postgres;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.tck.databases.TestDatabase;
+import io.sluice.tck.outside.Ports;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A PostgreSQL cluster on loopback, in a directory that closing removes. */
-public final class Postgres implements AutoCloseable {
-  public static final String USER = "plant";
-  public static final String PASSWORD = "s3cret";
+public final class Postgres implements TestDatabase {
 
   /** PostgreSQL refuses to run as root. */
   private static final boolean ROOT = System.getProperty("user.name").equals("root");
 
   private final Path programs =
-      Path.of(requireNonNull(System.getProperty("postgres.bin"), "Run .ci/postgres-lookups"));
+      Path.of(requireNonNull(System.getProperty("postgres.bin"), "Run .ci/databases"));
   private final Path directory = Files.createTempDirectory("sluice-postgres");
-  private final int port;
+  private final int port = Ports.free();
 
   public Postgres() throws IOException, InterruptedException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+
     Files.writeString(directory.resolve("password"), PASSWORD);
     if (ROOT) {
       Files.setOwner(
@@ -54,25 +44,17 @@ public final class Postgres implements AutoCloseable {
     start();
   }
 
+  @Override
   public String url() {
     return "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
   }
 
-  public Connection connect() throws SQLException {
-    return DriverManager.getConnection(url(), USER, PASSWORD);
-  }
-
-  public void execute(String sql) throws SQLException {
-    try (Connection connection = connect();
-        Statement statement = connection.createStatement()) {
-      statement.execute(sql);
-    }
-  }
-
+  @Override
   public void start() throws IOException, InterruptedException {
     run("pg_ctl", "start", "--log=log", "--options=-F -h 127.0.0.1 -k '' -p " + port);
   }
 
+  @Override
   public void stop() throws IOException, InterruptedException {
     run("pg_ctl", "stop", "--mode=fast");
   }
@@ -84,11 +66,7 @@ public final class Postgres implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    try (Stream<Path> files = Files.walk(directory)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    }
+    TestDatabase.delete(directory);
   }
 
   private void run(String program, String... arguments) throws IOException, InterruptedException {

@@ -13,14 +13,11 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -57,6 +54,7 @@ public final class Database implements DataSource {
 
   private final Options options;
   private final Driver driver;
+  private final JdbcDialect dialect;
   private final Optional<String> password;
 
   private final PrivateFiles privateFiles;
@@ -66,6 +64,7 @@ public final class Database implements DataSource {
     this.privateFiles = privateFiles;
     this.options = options;
     this.driver = driver;
+    this.dialect = JdbcDialect.of(options.get(URL));
     this.password = password;
   }
 
@@ -111,11 +110,19 @@ public final class Database implements DataSource {
             + " --config-dir");
   }
 
+  public JdbcDialect dialect() {
+    return dialect;
+  }
+
   int poolSize() {
     return Math.toIntExact(options.get(POOL_SIZE));
   }
 
-  public Duration queryTimeout() {
+  public int timeoutSeconds() {
+    return (int) queryTimeout().toSeconds();
+  }
+
+  Duration queryTimeout() {
     return options.get(QUERY_TIMEOUT);
   }
 
@@ -139,13 +146,7 @@ public final class Database implements DataSource {
     Properties properties = new Properties();
     options.find(Login.USERNAME).ifPresent(user -> properties.setProperty("user", user));
     password.ifPresent(secret -> properties.setProperty("password", secret));
-    if (url.startsWith("jdbc:postgresql:")) {
-      // Lets a STRING stand for a uuid, an enum or JSON.
-      properties.setProperty("stringtype", "unspecified");
-      properties.setProperty("connectTimeout", String.valueOf(CONNECT_TIMEOUT.toSeconds()));
-      properties.setProperty(
-          "socketTimeout", String.valueOf(queryTimeout().plus(CONNECT_TIMEOUT).toSeconds()));
-    }
+    properties.putAll(dialect.properties(queryTimeout()));
     // The pool logs what is thrown here, causes included.
     try {
       // A link may have been made since the definition was checked.
@@ -153,28 +154,16 @@ public final class Database implements DataSource {
       Connection session =
           requireNonNull(driver.connect(url, properties), "The driver does not accept the URL");
       try {
-        if (url.toLowerCase(Locale.ROOT).contains(":sqlite:")) {
-          refuseIf(objectionToSqlite(session));
-        }
+        refuseIf(dialect.objection(session));
         return session;
       } catch (SQLException e) {
         session.close();
         throw e;
       }
     } catch (SQLException e) {
-      throw new SQLException(describe(e), e.getSQLState());
+      throw new SQLException(describe(e), e.getSQLState(), e.getErrorCode());
     } catch (RuntimeException | LinkageError e) {
       throw new SQLException(describe(e));
-    }
-  }
-
-  /** SQLite itself tells a gateway's database, under any name and any spelling of the URL. */
-  private static Optional<String> objectionToSqlite(Connection session) throws SQLException {
-    try (Statement statement = session.createStatement();
-        ResultSet id = statement.executeQuery("PRAGMA application_id")) {
-      return id.next() && id.getInt(1) == PrivateFiles.APPLICATION_ID
-          ? Optional.of(PrivateFiles.IN_DATA_DIRECTORY)
-          : Optional.empty();
     }
   }
 

@@ -35,6 +35,13 @@ public final class Pools {
     }
   }
 
+  /** What a lookup or a sink does with a session. */
+  @FunctionalInterface
+  public interface Work {
+    /** Unless this is the first try, what is remembered of the table may be out of date. */
+    void run(Connection session, boolean firstTry) throws SQLException;
+  }
+
   public static final class Pool {
     private final Options definition;
     private final Database database;
@@ -61,8 +68,44 @@ public final class Pools {
       return database;
     }
 
-    public Connection borrow() throws SQLException {
-      Connection session = sessions.getConnection();
+    /**
+     * Does work on a session. What looks like a lasting failure is tried once more on a new one,
+     * since an ALTER TABLE outdates the statements that the old ones have prepared.
+     *
+     * @param action for the error, as in "machines cannot be read from"
+     */
+    public void run(String action, Work work) throws InterruptedException {
+      for (boolean first = true; ; first = false) {
+        Connection session = borrow();
+        try {
+          work.run(session, first);
+          session.close();
+          return;
+        } catch (SQLException e) {
+          discard(session);
+          if (!first || database.dialect().classify(e) == JdbcDialect.Failure.PASSING) {
+            throw JdbcFailures.of(e, database, action);
+          }
+          sessions.getHikariPoolMXBean().softEvictConnections();
+        } catch (RuntimeException | Error e) {
+          discard(session);
+          throw e;
+        }
+      }
+    }
+
+    private Connection borrow() throws InterruptedException {
+      try {
+        return withTimeout(sessions.getConnection());
+      } catch (SQLException e) {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        throw JdbcFailures.ofConnecting(e, database);
+      }
+    }
+
+    private Connection withTimeout(Connection session) throws SQLException {
       try {
         // A query's own timeout needs a database that still answers.
         session.setNetworkTimeout(
@@ -77,7 +120,13 @@ public final class Pools {
     }
 
     /** For a session that failed: the pool does not know every driver's sign of a broken one. */
-    public void discard(Connection session) {
+    private void discard(Connection session) {
+      try {
+        // Some databases commit what is open when a session is closed.
+        session.rollback();
+      } catch (SQLException broken) {
+        // The database undoes it when it misses the session.
+      }
       sessions.evictConnection(session);
     }
 

@@ -4,6 +4,7 @@ import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.SourceType;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -34,27 +35,27 @@ public record QualifiedName(List<String> parts) {
                 new QualifiedName(ONE.matcher(name).results().map(part -> part.group()).toList()));
   }
 
-  /** Every part is quoted, a plain one in the case that the database gives to plain names. */
-  String toSql(DatabaseMetaData database) throws SQLException {
-    StringJoiner sql = new StringJoiner(".");
+  /** The parts without quotes, a plain one in the case that the database gives to plain names. */
+  List<String> stored(DatabaseMetaData database) throws SQLException {
+    List<String> stored = new ArrayList<>();
     for (String part : parts) {
-      String stored = part;
       if (part.startsWith("\"")) {
-        stored = part.substring(1, part.length() - 1).replace("\"\"", "\"");
+        stored.add(part.substring(1, part.length() - 1).replace("\"\"", "\""));
       } else if (database.storesUpperCaseIdentifiers()) {
-        stored = part.toUpperCase(Locale.ROOT);
-      } else if (database.storesLowerCaseIdentifiers()) {
-        stored = part.toLowerCase(Locale.ROOT);
+        stored.add(part.toUpperCase(Locale.ROOT));
+      } else {
+        stored.add(database.storesLowerCaseIdentifiers() ? part.toLowerCase(Locale.ROOT) : part);
       }
-      sql.add(quote(stored, database));
     }
-    return sql.toString();
+    return stored;
   }
 
-  static String quote(String identifier, DatabaseMetaData database) throws SQLException {
-    String mark = database.getIdentifierQuoteString();
-    String quote = mark.isBlank() ? "\"" : mark;
-    return quote + identifier.replace(quote, quote + quote) + quote;
+  String toSql(DatabaseMetaData database, JdbcDialect dialect) throws SQLException {
+    StringJoiner sql = new StringJoiner(".");
+    for (String part : stored(database)) {
+      sql.add(dialect.quote(part, database));
+    }
+    return sql.toString();
   }
 
   @Override

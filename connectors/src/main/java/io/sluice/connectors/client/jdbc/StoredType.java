@@ -1,13 +1,11 @@
 package io.sluice.connectors.client.jdbc;
 
-import io.sluice.connectors.spi.RowWriter;
 import io.sluice.core.convert.PlainValues;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
 import java.sql.Array;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -34,6 +32,10 @@ public enum StoredType {
   DATE,
   TIME,
   ARRAY,
+  /** An integer of 64 bits. */
+  LONG,
+  /** A float of 32 bits, which holds 0.1 as another number than a FLOAT does. */
+  SHORT_FLOAT,
   OTHER;
 
   static StoredType of(ResultSetMetaData columns, int column) throws SQLException {
@@ -54,16 +56,17 @@ public enum StoredType {
       case Types.DATE -> DATE;
       case Types.TIME -> TIME;
       case Types.ARRAY -> ARRAY;
+      case Types.BIGINT -> LONG;
+      case Types.REAL -> SHORT_FLOAT;
       default -> OTHER;
     };
   }
 
-  /** The value, of a class that {@link RowWriter} lists. */
-  public @Nullable Object read(ResultSet rows, int column) throws SQLException {
+  @Nullable Object read(ResultSet rows, int column) throws SQLException {
     return switch (this) {
       case TEXT -> rows.getString(column);
       case PADDED_TEXT ->
-          Optional.ofNullable(rows.getString(column)).map(String::stripTrailing).orElse(null);
+          Optional.ofNullable(rows.getString(column)).map(StoredType::unpadded).orElse(null);
       case BINARY -> rows.getBytes(column);
       case INSTANT ->
           Optional.ofNullable(rows.getObject(column, OffsetDateTime.class))
@@ -73,13 +76,26 @@ public enum StoredType {
       case DATE -> rows.getObject(column, LocalDate.class);
       case TIME -> rows.getObject(column, LocalTime.class);
       case ARRAY -> elements(rows.getArray(column));
-      case OTHER -> {
+      case SHORT_FLOAT -> {
+        float value = rows.getFloat(column);
+        // The number that was written, and that the database shows.
+        yield rows.wasNull() ? null : Double.valueOf(Float.toString(value));
+      }
+      case LONG, OTHER -> {
         Object value = rows.getObject(column);
         yield value == null || value instanceof Number || value instanceof Boolean
             ? value
             : rows.getString(column);
       }
     };
+  }
+
+  private static String unpadded(String text) {
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) == ' ') {
+      end--;
+    }
+    return text.substring(0, end);
   }
 
   private static @Nullable List<@Nullable Object> elements(@Nullable Array array)
@@ -98,24 +114,23 @@ public enum StoredType {
   }
 
   /** Whether the database can find the rows whose value, read as that kind, equals a key. */
-  public boolean canMatch(TypeKind declared) {
+  boolean canMatch(TypeKind declared) {
     return switch (declared) {
       case DATETIME -> this == INSTANT || this == LOCAL_TIMESTAMP;
       case DATE -> this == DATE;
       case TIME -> this == TIME;
       case BYTEA -> this == BINARY;
       case ARRAY, STRUCT, ANY -> false;
-      default -> this == TEXT || this == PADDED_TEXT || this == OTHER;
+      default -> isText() || this == LONG || this == SHORT_FLOAT || this == OTHER;
     };
   }
 
-  /** Passes one part of a key, which is boxed as its declared kind. */
-  public void bind(PreparedStatement statement, int parameter, Object value, ZoneId zone)
-      throws SQLException {
-    statement.setObject(parameter, toParameter(value, zone));
+  public boolean isText() {
+    return this == TEXT || this == PADDED_TEXT;
   }
 
-  private Object toParameter(Object value, ZoneId zone) {
+  /** The parameter for one part of a key, which is boxed as its declared kind. */
+  Object ofKey(Object value, ZoneId zone) {
     return switch (this) {
       case TEXT, PADDED_TEXT ->
           value instanceof BigDecimal number ? number.toPlainString() : value.toString();
@@ -124,7 +139,7 @@ public enum StoredType {
       case LOCAL_TIMESTAMP -> LocalDateTime.ofInstant(Instant.ofEpochMilli((Long) value), zone);
       case DATE -> PlainValues.scalar(value, DataType.DATE);
       case TIME -> PlainValues.scalar(value, DataType.TIME);
-      case ARRAY, OTHER -> value;
+      case ARRAY, LONG, SHORT_FLOAT, OTHER -> value;
     };
   }
 }
