@@ -213,8 +213,8 @@ public final class BuiltInFunctions {
     return ArgumentType.of(SIGNATURES.getOrDefault(operator.getName(), UNKNOWN).arguments, index);
   }
 
-  static Set<FunctionTrait> traits(SqlOperator operator) {
-    return SIGNATURES.getOrDefault(operator.getName(), UNKNOWN).traits;
+  static Set<FunctionTrait> traits(String name) {
+    return SIGNATURES.getOrDefault(name, UNKNOWN).traits;
   }
 
   /**

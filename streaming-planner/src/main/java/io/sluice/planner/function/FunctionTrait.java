@@ -30,9 +30,14 @@ public enum FunctionTrait {
     return Set.copyOf(found);
   }
 
+  /** Whether the built-in function of this name has it. */
+  public boolean isOf(String function) {
+    return BuiltInFunctions.traits(function).contains(this);
+  }
+
   private static Set<FunctionTrait> of(SqlOperator operator) {
     return operator instanceof PluginOperator || operator instanceof SqlLikeOperator
         ? Set.of(MAY_RUN_LONG)
-        : BuiltInFunctions.traits(operator);
+        : BuiltInFunctions.traits(operator.getName());
   }
 }
