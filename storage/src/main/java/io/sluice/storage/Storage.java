@@ -3,6 +3,7 @@ package io.sluice.storage;
 import io.sluice.storage.segment.SegmentStore;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Where an engine keeps its data. Safe for many threads. A write is whole, and on disk if there is
@@ -18,6 +19,11 @@ public interface Storage extends AutoCloseable {
   CheckpointStore checkpoints();
 
   SegmentStore segments();
+
+  /** Absent unless it is durable. */
+  default Optional<ProgressFiles> progress() {
+    return Optional.empty();
+  }
 
   /** The log of that name, which exists from its first append on. It keeps the last codec given. */
   <E extends LogRecord> Log<E> log(String name, RecordCodec<E> codec);

@@ -10,6 +10,7 @@ import io.sluice.connectors.spi.SinkContext;
 import io.sluice.connectors.spi.SinkType;
 import io.sluice.connectors.spi.WritableFormat;
 import io.sluice.core.convert.Names;
+import io.sluice.core.layout.CanonicalText;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -104,6 +105,11 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
             new BindingSpec(
                 type.name(), List.of(), own.given(), connection.options().given(), lookup.texts())),
         sink,
+        CanonicalText.digest(
+            type.name(),
+            options.shownToReaders().stream()
+                .map(entry -> List.of(entry.getKey(), entry.getValue()))
+                .toList()),
         keyNames,
         columns ->
             template

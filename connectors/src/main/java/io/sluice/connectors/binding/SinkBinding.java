@@ -31,16 +31,19 @@ public final class SinkBinding extends Binding {
   }
 
   private final Sink sink;
+  private final String identity;
   private final List<String> keyNames;
   private final Function<List<Field>, Optional<Encoder>> encoders;
 
   SinkBinding(
       Origin origin,
       Sink sink,
+      String identity,
       List<String> keyNames,
       Function<List<Field>, Optional<Encoder>> encoders) {
     super(origin);
     this.sink = sink;
+    this.identity = identity;
     this.keyNames = keyNames;
     this.encoders = encoders;
   }
@@ -48,6 +51,13 @@ public final class SinkBinding extends Binding {
   /** Whether the sink upserts and deletes, and so takes removals. */
   public boolean isKeyed() {
     return !keyNames.isEmpty();
+  }
+
+  /**
+   * Equal for definitions that differ only in secrets, so that one can finish the other's intent.
+   */
+  public String identity() {
+    return identity;
   }
 
   public boolean sendsErrors() {

@@ -32,6 +32,9 @@ interface DurableOutput {
   /** Runs an action, on a thread that may wait for the disk, once all rows so far are safe. */
   void afterRows(Runnable action);
 
+  /** Called by such an action that has saved a checkpoint. */
+  default void checkpointed() {}
+
   /** Safe on any thread. */
   default void lost(Problem problem) {}
 

@@ -157,6 +157,7 @@ public final class DurableQueries implements Views {
    * @param restarted the ids of those whose checkpoints have been replaced
    */
   public synchronized void update(Catalog catalog, Set<Long> restarted) {
+    opener.progress().repairOnce(catalog);
     // A reader that has a time of its own may have it from the view, and a broken one may be
     // mended.
     timed =
@@ -223,6 +224,7 @@ public final class DurableQueries implements Views {
       }
     }
     journals.storage().checkpoints().retain(catalog.ids());
+    opener.progress().retain(catalog.ids());
   }
 
   /** Tries one again that has failed or waits for its sink, and those that failed with it. */

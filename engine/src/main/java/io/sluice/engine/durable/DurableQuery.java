@@ -717,6 +717,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                   output.afterRows(
                       () -> {
                         writing.run();
+                        if (withState && scheduler.fault().isEmpty()) {
+                          output.checkpointed();
+                        }
                         if (settingAside.get()) {
                           checkpoints.moveOutOfHeap();
                         }

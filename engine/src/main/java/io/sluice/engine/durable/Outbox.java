@@ -1,24 +1,30 @@
 package io.sluice.engine.durable;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.connectors.intake.Problem;
-import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.support.Backoff;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.WallClock;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,8 +37,9 @@ final class Outbox implements DurableOutput {
   private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
   private static final long CROWDED_BYTES = 4 << 20;
   private static final long BYTES_PER_ITEM = 256;
-  private static final int ROWS_PER_WRITE = 8192;
+
   private static final int MOST_HELD_BACK = 1000;
+  private static final long SLOW_MILLIS = 10;
 
   private sealed interface Item {
     default long bytes() {
@@ -40,36 +47,51 @@ final class Outbox implements DurableOutput {
     }
   }
 
-  private record Group(List<Batch> batches, long entry, long bytes) implements Item {}
+  private record Sealed(Delivery.Group rows, long bytes, long at) implements Item {}
 
-  private record Failure(String reason) implements Item {}
+  private record Failure(String reason, long entry) implements Item {}
 
   private record Action(Runnable action) implements Item {}
 
   private final ObjectName query;
-  private final List<Field> columns;
+
   private final boolean isRepeatable;
   private final Workers workers;
   private final Runnable wake;
-  private final Runnable beforeWrite;
-  private final Consumer<String> refusals;
+  private final Runnable checkpoint;
+  private final Progress progress;
+  private final Supplier<Delivery> deliveries;
   private final SerialTask writer;
   private final Queue<Item> items = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytes = new AtomicLong();
   private final AtomicLong unwritten = new AtomicLong();
+
+  /** How many of the items are no rows. The rows before those do not linger. */
+  private final AtomicInteger others = new AtomicInteger();
+
+  /** The row errors of the entry that the query works on. */
+  private final Queue<String> unsealedErrors = new LinkedBlockingQueue<>();
+
   private final Queue<TargetWriter> outdated = new ConcurrentLinkedQueue<>();
   private volatile TargetWriter target;
   private volatile @Nullable Trouble trouble;
   private volatile long retryAt = Long.MIN_VALUE;
   private volatile boolean closed;
 
-  /** The last entry whose rows an earlier run of the query has written, and the last of any run. */
-  private volatile long writtenBefore = Long.MIN_VALUE;
+  /** Whether its last write kept a thread waiting for the outside. */
+  private volatile boolean isSlow;
 
+  /** Null until it is restored. */
+  private volatile @Nullable Delivery delivery;
+
+  /** The last entry whose rows this run has written or left out. */
   private volatile long written = Long.MIN_VALUE;
+
   private volatile Written saved = Written.NOTHING;
 
+  // Of the writer's task.
   private final Backoff pauses = new Backoff();
+  private long lingersUntil = Long.MIN_VALUE;
 
   // Guarded by this.
   private final List<Failure> heldBack = new ArrayList<>();
@@ -81,24 +103,32 @@ final class Outbox implements DurableOutput {
   private long unsealedBytes;
   private long lastWithRows = Long.MIN_VALUE;
 
-  /** Each row that the target can never take is told to {@code refusals}. */
   Outbox(
-      ObjectName query,
-      Durable definition,
+      DurableQuery run,
+      CatalogEntry entry,
+      Catalog catalog,
       TargetWriter target,
-      Workers workers,
-      Runnable wake,
-      Runnable beforeWrite,
-      Consumer<String> refusals) {
-    this.query = query;
-    this.columns = definition.columns();
+      Progress progress,
+      Workers workers) {
+    Durable definition = (Durable) entry.definition();
+    Repeatability repeatability = Repeatability.of(definition, catalog);
+    Consumer<String> refusals =
+        reason ->
+            run.query()
+                .reportUnwritten(
+                    "The " + definition.target().orElseThrow() + " refused a row: " + reason);
+    this.query = entry.name();
     this.isRepeatable = definition.isRepeatable();
     this.target = target;
+    this.progress = progress;
     this.workers = workers;
-    this.wake = wake;
-    this.beforeWrite = beforeWrite;
-    this.refusals = refusals;
-    this.writer = workers.serialSending(this::step);
+    this.wake = run::wake;
+    this.checkpoint = run::saveInTime;
+    this.deliveries =
+        () ->
+            new Delivery(
+                progress, definition.columns(), repeatability, run::storeClockChanges, refusals);
+    this.writer = workers.serialSending(this::step, () -> isSlow);
   }
 
   /** Sends what is waiting, and all later rows, to another target. */
@@ -109,25 +139,31 @@ final class Outbox implements DurableOutput {
     retryNow();
   }
 
-  /** Skips the rows that an earlier run has written. Called before this one gives any. */
+  /** Skips the entries that an earlier run has written. Called before this one is restored. */
   void goOnFrom(Outbox earlier) {
-    writtenBefore =
-        isRepeatable ? Math.max(earlier.written, earlier.saved.skipThrough()) : Long.MIN_VALUE;
-    written = writtenBefore;
+    if (isRepeatable) {
+      progress.skipThrough(Math.max(earlier.written, earlier.saved.skipThrough()));
+    }
   }
 
   /** The last entry that any run of the query has written rows of, or has skipped. */
   long givenThrough() {
-    return Math.max(written, saved.last());
+    return Math.max(Math.max(written, progress.through()), saved.last());
   }
 
   @Override
-  public void restore(Written checkpoint, boolean anew) {
-    saved = checkpoint;
+  public void restore(Written restored, boolean anew) {
+    saved = restored;
     if (anew) {
-      writtenBefore = Long.MIN_VALUE;
-      written = Long.MIN_VALUE;
+      progress.reset();
     }
+    delivery = deliveries.get();
+    writer.wake();
+  }
+
+  @Override
+  public void checkpointed() {
+    requireNonNull(delivery).checkpointed();
   }
 
   @Override
@@ -151,12 +187,17 @@ final class Outbox implements DurableOutput {
 
   @Override
   public void seal(long entry) {
+    for (String reason; (reason = unsealedErrors.poll()) != null; ) {
+      add(new Failure(reason, entry));
+    }
     if (!unsealed.isEmpty()) {
       lastWithRows = Math.max(lastWithRows, entry);
-      if (entry <= writtenBefore || isSkipped(entry) || target.has(entry)) {
+      if (isSkipped(entry) || target.has(entry)) {
         unsealed.forEach(batch -> unwritten.addAndGet(-batch.size()));
       } else {
-        add(new Group(unsealed, entry, unsealedBytes));
+        add(
+            new Sealed(
+                new Delivery.Group(entry, unsealed), unsealedBytes, WallClock.SYSTEM.monotonic()));
       }
       unsealed = new ArrayList<>();
       unsealedBytes = 0;
@@ -193,7 +234,8 @@ final class Outbox implements DurableOutput {
         add(
             new Failure(
                 notHeldBack
-                    + " more messages were rejected while the query was paused; see sys.errors"));
+                    + " more messages were rejected while the query was paused; see sys.errors",
+                Delivery.NO_ENTRY));
         notHeldBack = 0;
       }
     }
@@ -227,10 +269,14 @@ final class Outbox implements DurableOutput {
 
   /** A paused query writes nothing new, though its source goes on rejecting messages. */
   private synchronized void addOrHoldBack(Problem problem) {
-    if (!paused || problem.kind() == Problem.Kind.ROW_ERROR) {
-      add(new Failure(problem.toWarning()));
+    if (problem.kind() == Problem.Kind.ROW_ERROR
+        || (!paused && unsealedErrors.size() < MOST_HELD_BACK)) {
+      unsealedErrors.add(problem.toWarning());
+      wake.run();
+    } else if (!paused) {
+      add(new Failure(problem.toWarning(), Delivery.NO_ENTRY));
     } else if (heldBack.size() < MOST_HELD_BACK) {
-      heldBack.add(new Failure(problem.toWarning()));
+      heldBack.add(new Failure(problem.toWarning(), Delivery.NO_ENTRY));
     } else {
       notHeldBack++;
     }
@@ -238,74 +284,107 @@ final class Outbox implements DurableOutput {
 
   private void add(Item item) {
     bytes.addAndGet(item.bytes());
+    if (!(item instanceof Sealed)) {
+      others.incrementAndGet();
+    }
     items.add(item);
     writer.wake();
   }
 
   private boolean step() {
-    for (TargetWriter old; (old = outdated.poll()) != null; ) {
-      old.close();
-    }
-    if (closed) {
-      items.clear();
-      target.close();
-      return false;
-    }
-    if (items.isEmpty() || WallClock.SYSTEM.monotonic() < retryAt) {
-      return false;
-    }
-    TargetWriter current = target;
-    try {
-      boolean writes = !(items.element() instanceof Action);
-      for (int done = writeNext(current); done > 0; done--) {
-        bytes.addAndGet(-items.remove().bytes());
+    synchronized (progress.turn) {
+      for (TargetWriter old; (old = outdated.poll()) != null; ) {
+        old.close();
       }
-      if (writes) {
-        recovered();
+      if (closed) {
+        items.clear();
+        target.close();
+        return false;
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
-    } catch (RuntimeException | LinkageError e) {
-      // A new target gets its own first try.
-      if (current.equals(target)) {
-        failed(e);
+      Delivery own = delivery;
+      TargetWriter current = target;
+      if (own == null
+          || WallClock.SYSTEM.monotonic() < retryAt
+          || (own.hasBegun() && (items.isEmpty() || lingers(current)))) {
+        return false;
+      }
+      long began = WallClock.SYSTEM.monotonic();
+      boolean waitsOutside =
+          current instanceof SinkTargetWriter && !(items.peek() instanceof Action);
+      try {
+        progress.giveTurnTo(current);
+        writeNext(own, current);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return false;
+      } catch (RuntimeException | LinkageError e) {
+        // A new target gets its own first try.
+        if (current.equals(target)) {
+          failed(e);
+        }
+      }
+      if (waitsOutside) {
+        isSlow = WallClock.SYSTEM.monotonic() - began > SLOW_MILLIS;
       }
     }
     wake.run();
     return true;
   }
 
-  /** Gives how many items it has dealt with. */
-  private int writeNext(TargetWriter current) throws InterruptedException {
-    if (items.element() instanceof Action next) {
+  /** Whether the first rows wait for more to fill a write. If so it wakes when their time is up. */
+  private boolean lingers(TargetWriter current) {
+    if (!(items.element() instanceof Sealed first)
+        || others.get() > 0
+        || isCrowded()
+        || unwritten.get() >= current.rowsPerWrite().orElse(Integer.MAX_VALUE)) {
+      return false;
+    }
+    long until = first.at + current.linger().toMillis();
+    long left = until - WallClock.SYSTEM.monotonic();
+    if (left > 0 && until != lingersUntil) {
+      lingersUntil = until;
+      var unused = workers.after(left + 1, writer::wake);
+    }
+    return left > 0;
+  }
+
+  private void writeNext(Delivery own, TargetWriter current) throws InterruptedException {
+    if (!own.hasBegun()) {
+      own.begin(current);
+    } else if (items.element() instanceof Action next) {
       next.action.run();
-      return 1;
-    }
-    if (items.element() instanceof Failure next) {
-      current.writeError(next.reason);
-      return 1;
-    }
-    List<Change> changes = new ArrayList<>();
-    long entry = 0;
-    int groups = 0;
-    for (Item item : items) {
-      if (!(item instanceof Group group) || changes.size() >= ROWS_PER_WRITE) {
-        break;
+      removeFirst();
+      return;
+    } else if (items.element() instanceof Failure next) {
+      own.writeError(next.reason, next.entry, current);
+      removeFirst();
+    } else {
+      Delivery.Done done = own.write(firstGroups(), current);
+      for (int left = done.groups(); left > 0; left--) {
+        written = ((Sealed) removeFirst()).rows.entry;
       }
-      for (Batch batch : group.batches) {
-        for (int row = 0; row < batch.size(); row++) {
-          changes.add(new Change(batch.rows().box(row, columns), batch.isRemoval(row)));
-        }
+      unwritten.addAndGet(-done.rows());
+      if (own.wantsCheckpoint()) {
+        checkpoint.run();
       }
-      entry = group.entry;
-      groups++;
     }
-    beforeWrite.run();
-    current.write(changes, entry).forEach(refusals);
-    written = entry;
-    unwritten.addAndGet(-changes.size());
-    return groups;
+    recovered();
+  }
+
+  private Iterator<Delivery.Group> firstGroups() {
+    return items.stream()
+        .takeWhile(Sealed.class::isInstance)
+        .map(item -> ((Sealed) item).rows)
+        .iterator();
+  }
+
+  private Item removeFirst() {
+    Item item = items.remove();
+    bytes.addAndGet(-item.bytes());
+    if (!(item instanceof Sealed)) {
+      others.decrementAndGet();
+    }
+    return item;
   }
 
   private void recovered() {

@@ -37,12 +37,18 @@ final class SlotOpener {
   private final Ingest ingest;
   private final Queries queries;
   private final Journals journals;
+  private final ProgressTable progress;
 
   SlotOpener(Workers workers, Ingest ingest, Queries queries) {
     this.workers = workers;
     this.ingest = ingest;
     this.queries = queries;
     this.journals = ingest.journals();
+    this.progress = new ProgressTable(journals.storage());
+  }
+
+  ProgressTable progress() {
+    return progress;
   }
 
   /**
@@ -122,7 +128,8 @@ final class SlotOpener {
 
   TargetWriter destination(CatalogEntry entry, Catalog catalog) {
     return target(entry, catalog) instanceof SinkBinding sink
-        ? new SinkTargetWriter(sink, ((Durable) entry.definition()).columns())
+        ? new SinkTargetWriter(
+            sink, ((Durable) entry.definition()).columns(), journals.storage().isDurable())
         : new StreamTargetWriter(entry, (BaseStream) target(entry, catalog), ingest);
   }
 
@@ -172,15 +179,6 @@ final class SlotOpener {
     return definition.target().isEmpty()
         ? new ChangeLog(run, entry.schema(), workers, journals.sequence())
         : new Outbox(
-            entry.name(),
-            definition,
-            destination(entry, catalog),
-            workers,
-            run::wake,
-            run::storeClockChanges,
-            reason ->
-                run.query()
-                    .reportUnwritten(
-                        "The " + definition.target().get() + " refused a row: " + reason));
+            run, entry, catalog, destination(entry, catalog), progress.of(entry.id()), workers);
   }
 }

@@ -1,6 +1,7 @@
 package io.sluice.engine.durable;
 
 import io.sluice.connectors.spi.Change;
+import io.sluice.connectors.spi.IntentLog;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.BaseStream;
@@ -54,7 +55,7 @@ final class StreamTargetWriter implements TargetWriter {
   }
 
   @Override
-  public List<String> write(List<Change> changes, long entry) {
+  public List<String> write(List<Change> changes, long entry, IntentLog intents) {
     List<String> refusals = new ArrayList<>();
     Map<String, String> offsets = Map.of(writer, String.valueOf(entry));
     if (schemaless) {

@@ -1,8 +1,11 @@
 package io.sluice.engine.durable;
 
 import io.sluice.connectors.spi.Change;
+import io.sluice.connectors.spi.IntentLog;
 import io.sluice.connectors.spi.SinkWriter;
+import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** What a standing query writes to. One thread calls it at a time, and may wait. */
 interface TargetWriter extends AutoCloseable {
@@ -11,7 +14,32 @@ interface TargetWriter extends AutoCloseable {
    *
    * @param entry the rows are the last that the entries up to this number give
    */
-  List<String> write(List<Change> changes, long entry) throws InterruptedException;
+  List<String> write(List<Change> changes, long entry, IntentLog intents)
+      throws InterruptedException;
+
+  /** As {@link SinkWriter#finish}. */
+  default List<String> finish(byte[] intent, IntentLog intents) throws InterruptedException {
+    return List.of();
+  }
+
+  /** Equal for the writers that can finish each other's intents. */
+  default String identity() {
+    return "";
+  }
+
+  default boolean isKeyed() {
+    return false;
+  }
+
+  /** As {@link SinkWriter#rowsPerWrite}. */
+  default OptionalInt rowsPerWrite() {
+    return OptionalInt.empty();
+  }
+
+  /** As {@link SinkWriter#linger}. */
+  default Duration linger() {
+    return Duration.ZERO;
+  }
 
   /** Whether it has had the rows of this entry before a restart. */
   default boolean has(long entry) {
@@ -22,7 +50,7 @@ interface TargetWriter extends AutoCloseable {
     return false;
   }
 
-  default void writeError(String reason) throws InterruptedException {}
+  default void writeError(String reason, IntentLog intents) throws InterruptedException {}
 
   @Override
   default void close() {}

@@ -52,6 +52,8 @@ public final class Workers implements AutoCloseable {
   private final Lane blocking =
       lane("sluice-writer-%d", WAITING_THREADS, WRITER_SLICE_MILLIS, null);
   private final Lane sending = lane("sluice-sender-%d", WAITING_THREADS, WRITER_SLICE_MILLIS, null);
+  private final Lane slowSending =
+      lane("sluice-slow-sender-%d", Integer.MAX_VALUE, WRITER_SLICE_MILLIS, null);
   private final Lane alarms = lane("sluice-alarm-%d", 1, SLICE_MILLIS, null);
   private final ExecutorService merging = pool("sluice-merger-%d", PROCESSORS);
   private final ExecutorService closing = pool("sluice-closer-%d", CLOSING_THREADS);
@@ -115,9 +117,12 @@ public final class Workers implements AutoCloseable {
 
   /**
    * As {@link #serial}, for steps that wait for a sink. No write to the disk queues behind them.
+   * While it {@code isSlow} a step gets a thread at once, and takes no turn from those that are
+   * quick.
    */
-  public SerialTask serialSending(BooleanSupplier step) {
-    return new SerialTask(sending, step, false);
+  public SerialTask serialSending(BooleanSupplier step, BooleanSupplier isSlow) {
+    return new SerialTask(
+        task -> (isSlow.getAsBoolean() ? slowSending : sending).execute(task), step, false);
   }
 
   /** Runs an action that waits for the disk or a source. */

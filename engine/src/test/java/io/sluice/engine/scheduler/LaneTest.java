@@ -13,6 +13,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -96,12 +97,43 @@ class LaneTest {
                   begun.incrementAndGet();
                   Uninterruptibles.awaitUninterruptibly(answered);
                   return false;
-                })
+                },
+                () -> false)
             .wake();
       }
       workers.block(() -> begunBeforeTheWrite.complete(begun.get()));
 
       assertThat(begunBeforeTheWrite.get(1, TimeUnit.MINUTES)).isLessThan(sinks * 9 / 10);
+    } finally {
+      answered.countDown();
+    }
+  }
+
+  @Test
+  void sinksThatAreKnownToBeSlowWaitForNoTurnAndTakeNone() throws Exception {
+    int sinks = 200;
+    CountDownLatch begun = new CountDownLatch(sinks);
+    CountDownLatch answered = new CountDownLatch(1);
+    Set<String> pools = ConcurrentHashMap.newKeySet();
+    CompletableFuture<String> quick = new CompletableFuture<>();
+    Supplier<String> pool = () -> Thread.currentThread().getName().replaceAll("\\d", "");
+    try {
+      for (int sink = 0; sink < sinks; sink++) {
+        workers
+            .serialSending(
+                () -> {
+                  pools.add(pool.get());
+                  begun.countDown();
+                  Uninterruptibles.awaitUninterruptibly(answered);
+                  return false;
+                },
+                () -> true)
+            .wake();
+      }
+      workers.serialSending(() -> !quick.complete(pool.get()), () -> false).wake();
+
+      assertThat(begun.await(1, TimeUnit.MINUTES)).isTrue();
+      assertThat(pools).hasSize(1).doesNotContain(quick.get(1, TimeUnit.MINUTES));
     } finally {
       answered.countDown();
     }

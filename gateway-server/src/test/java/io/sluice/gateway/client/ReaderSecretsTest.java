@@ -103,6 +103,11 @@ class ReaderSecretsTest {
     shown.put(
         "SINK g WITH (TYPE='http', CONF_KEY='b', DATASOURCE='hunter')", "DATASOURCE='******'");
     shown.put(
+        "SINK l WITH (TYPE='http', DATASOURCE='http://127.0.0.1:1/hunter/{{.v}}', METHOD='put',"
+            + " HEADERS='{\"X-Key\": \"hunter\"}', DATA_TEMPLATE='{\"key\": \"hunter\", \"v\":"
+            + " {{.v}}}')",
+        "METHOD='put', HEADERS='******', DATA_TEMPLATE='******'");
+    shown.put(
         "STREAM h (v BIGINT) WITH (CONF_KEY='a', DATASOURCE='plant/+', TIMESTAMP='v')",
         "DATASOURCE='plant/+', TIMESTAMP='v'");
     shown.put(
@@ -329,6 +334,25 @@ class ReaderSecretsTest {
     run(admin, "INSERT INTO s VALUES (1), (2)");
     await().until(() -> text(admin, "SELECT reason FROM sys.errors").contains("hunter1"));
     await().until(() -> text(reader, "SHOW QUERIES").contains("503 (No route for ******_1 yet)"));
+    assertNothingLeaks();
+  }
+
+  @Test
+  void aServerThatRepeatsHeadersAndBody() throws Exception {
+    HttpServer echo =
+        echo(
+            400,
+            exchange ->
+                "bad key " + exchange.getRequestHeaders().getFirst("X-Key") + " or token hunter2b");
+    run(
+        admin,
+        "CREATE SINK o WITH (TYPE='http', DATASOURCE='http://127.0.0.1:%d', HEADERS='{\"X-Key\": \"hunter2a\"}', DATA_TEMPLATE='token=hunter2b&v={{.v}}', BODY_TYPE='form', METHOD='put')"
+            .formatted(echo.getAddress().getPort()));
+    run(admin, "CREATE QUERY q AS INSERT INTO o SELECT STREAM v FROM s");
+    run(admin, "INSERT INTO s VALUES (1)");
+
+    await().until(() -> text(admin, "SELECT reason FROM sys.errors").contains("answered 400"));
+    assertThat(text(admin, "SELECT reason FROM sys.errors")).doesNotContain("hunter");
     assertNothingLeaks();
   }
 

@@ -9,6 +9,7 @@ import io.sluice.storage.CheckpointStore;
 import io.sluice.storage.KeyedRows;
 import io.sluice.storage.Log;
 import io.sluice.storage.LogRecord;
+import io.sluice.storage.ProgressFiles;
 import io.sluice.storage.RecordCodec;
 import io.sluice.storage.Storage;
 import io.sluice.storage.disk.DirectoryDisk;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -65,6 +67,7 @@ public final class DataDirectory implements Storage {
   private final SegmentStore segments;
   private final SegmentTable segmentTable;
   private final StoredLogs logs;
+  private final ProgressFiles progress;
 
   private DataDirectory(
       Path directory,
@@ -77,6 +80,7 @@ public final class DataDirectory implements Storage {
     this.writer = writer;
     this.reader = reader;
     this.disk = disk;
+    this.progress = new ProgressFiles(directory.resolve("progress"));
     this.segments = new SegmentStore(disk);
     this.segmentTable = new SegmentTable(segments);
     this.logs = new StoredLogs(disk, new SqliteManifest(this, segmentTable), segments);
@@ -145,6 +149,11 @@ public final class DataDirectory implements Storage {
   }
 
   @Override
+  public Optional<ProgressFiles> progress() {
+    return Optional.of(progress);
+  }
+
+  @Override
   public SegmentStore segments() {
     return segments;
   }
@@ -210,6 +219,7 @@ public final class DataDirectory implements Storage {
 
   @Override
   public void close() {
+    progress.close();
     logs.flush();
     logs.close();
     synchronized (reader) {

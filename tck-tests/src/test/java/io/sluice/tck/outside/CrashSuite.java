@@ -4,12 +4,15 @@ import static io.sluice.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import io.sluice.jdbc.Appender;
 import io.sluice.jdbc.SluiceConnection;
 import io.sluice.tck.Results;
 import io.sluice.tck.process.Child;
 import io.sluice.tck.sql.ReleaseRows;
 import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -19,10 +22,14 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -34,6 +41,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.zip.GZIPInputStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -137,11 +145,7 @@ class CrashSuite {
       awaitRows(connection, "SELECT COUNT(DISTINCT id) FROM published", "" + messages);
       awaitRows(connection, "SELECT id FROM sys.queries WHERE backlog > 0");
       assertThat(
-              Files.readAllLines(directory.resolve("ids.csv")).stream()
-                  .map(Long::valueOf)
-                  .distinct()
-                  .sorted()
-                  .toList())
+              Files.readAllLines(directory.resolve("ids.csv")).stream().map(Long::valueOf).toList())
           .isEqualTo(
               LongStream.range(0, (long) stored * ROWS_PER_INSERT)
                   .filter(id -> id / ROWS_PER_INSERT % 2 == 0)
@@ -201,6 +205,97 @@ class CrashSuite {
       }
     }
     assertThat(whole).isPositive();
+  }
+
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void filesAndTopicsGetNoRowTwiceAndOtherSinksOnlyWhatWasInFlight() throws Exception {
+    int kills = 8;
+    Random random = new Random(Long.getLong("fuzz.seed", 0));
+    ExecutorService clients = Executors.newCachedThreadPool();
+    Queue<Long> posted = new ConcurrentLinkedQueue<>();
+    HttpServer hook =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    hook.createContext(
+        "/",
+        exchange -> {
+          posted.add(Long.valueOf(exchange.getRequestURI().getQuery()));
+          exchange.sendResponseHeaders(204, -1);
+          exchange.close();
+        });
+    hook.start();
+    try (Mosquitto mosquitto =
+            new Mosquitto(Files.createDirectory(directory.resolve("mosquitto")));
+        Kafka kafka = new Kafka(Files.createDirectory(directory.resolve("kafka")));
+        GatewayProcess gateway = new GatewayProcess(directory, "--mqtt " + mosquitto.url());
+        Sluice subscriber = new Sluice(Files.createDirectory(directory.resolve("subscriber")))) {
+      for (String topic : List.of("part-0", "part-1")) {
+        kafka.createTopic(topic, 2, Map.of());
+      }
+      subscriber.run(
+          "CREATE CONNECTION b WITH (SERVER='" + mosquitto.url() + "')",
+          "CREATE STREAM heard (id BIGINT) WITH (CONF_KEY='b', DATASOURCE='ids', RETAIN='1d')");
+      Connection connection = gateway.start();
+      run(
+          connection,
+          List.of(
+              "CREATE STREAM bulk (id BIGINT, k STRING) WITH (TYPE='memory', RETAIN=1)",
+              "CREATE CONNECTION cluster WITH (TYPE='kafka', SERVER='" + kafka.server() + "')",
+              "CREATE SINK sheet WITH (TYPE='file', DATASOURCE='all.csv', HEADER=false)",
+              "CREATE SINK files WITH (TYPE='file', DATASOURCE='part-{{.part}}.json',"
+                  + " DATA_TEMPLATE='{{.id}}')",
+              "CREATE SINK topics WITH (TYPE='kafka', CONF_KEY='cluster',"
+                  + " DATASOURCE='part-{{.part}}', DATA_TEMPLATE='{{.id}}')",
+              "CREATE SINK hook WITH (TYPE='http', DATASOURCE='http://127.0.0.1:%d/?{{.id}}')"
+                  .formatted(hook.getAddress().getPort()),
+              "CREATE SINK broker WITH (TYPE='mqtt', DATASOURCE='ids')",
+              "CREATE QUERY evens AS INSERT INTO sheet SELECT STREAM id FROM bulk WHERE MOD(id, 2)"
+                  + " = 0",
+              "CREATE QUERY odds AS INSERT INTO sheet SELECT STREAM id FROM bulk WHERE MOD(id, 2) ="
+                  + " 1",
+              "CREATE QUERY filing AS INSERT INTO files SELECT STREAM id, MOD(id, 2) AS part FROM"
+                  + " bulk",
+              "CREATE QUERY producing AS INSERT INTO topics SELECT STREAM id, MOD(id, 2) AS part"
+                  + " FROM bulk",
+              "CREATE QUERY posting AS INSERT INTO hook SELECT STREAM id FROM bulk WHERE MOD(id,"
+                  + " 250) = 0",
+              "CREATE QUERY publishing AS INSERT INTO broker SELECT STREAM id FROM bulk WHERE"
+                  + " MOD(id, 250) = 0"));
+      long events = 0;
+      for (int kill = 0; kill < kills; kill++) {
+        AtomicLong acknowledged = new AtomicLong(events);
+        Connection doomed = connection;
+        Future<?> load = clients.submit(() -> appendUntilKilled(doomed, acknowledged));
+        Thread.sleep(1000 + random.nextInt(2000));
+        gateway.close();
+        load.get();
+        connection = gateway.start();
+        events =
+            Long.parseLong(rows(connection, "SELECT COALESCE(MAX(id) + 1, 0) FROM bulk").get(0));
+      }
+      awaitRows(connection, "SELECT id, problem FROM sys.queries WHERE backlog > 0");
+
+      assertEachIdOnce(Files.readAllLines(directory.resolve("all.csv")), 0, 1, events);
+      for (int part = 0; part < 2; part++) {
+        assertEachIdOnce(
+            Files.readAllLines(directory.resolve("part-" + part + ".json")), part, 2, events);
+        assertEachIdOnce(
+            kafka.read("part-" + part).stream().map(ConsumerRecord::value).toList(),
+            part,
+            2,
+            events);
+      }
+      int picked = (int) (events / 250);
+      assertThat(Set.copyOf(posted)).hasSize(picked);
+      assertThat(posted).hasSizeLessThanOrEqualTo(picked + kills);
+      awaitRows(subscriber.connection(), "SELECT COUNT(DISTINCT id) FROM heard", "" + picked);
+      // Of the messages in flight, each kill repeats far fewer than a checkpoint would.
+      assertThat(Integer.parseInt(subscriber.rows("SELECT COUNT(*) FROM heard").get(0)))
+          .isLessThan(picked * 3 / 2);
+    } finally {
+      hook.stop(0);
+      clients.shutdownNow();
+    }
   }
 
   @Test
@@ -340,6 +435,15 @@ class CrashSuite {
         .collect(
             Collectors.joining(
                 ", ", "INSERT INTO " + (number % 2 == 0 ? "s" : "t") + " VALUES ", ""));
+  }
+
+  private static void assertEachIdOnce(List<String> ids, long first, long step, long end) {
+    long[] found = ids.stream().mapToLong(Long::parseLong).sorted().toArray();
+    long[] wanted = LongStream.iterate(first, id -> id < end, id -> id + step).toArray();
+    assertThat(wanted).isNotEmpty();
+    assertThat(Arrays.mismatch(found, wanted))
+        .as("the first wrong place of %d rows, for %d", found.length, wanted.length)
+        .isNegative();
   }
 
   private static int insertsIn(Connection connection) throws SQLException {

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.sluice.gateway.broker.EmbeddedBroker;
+import io.sluice.gateway.cli.SluiceCommand;
 import io.sluice.tck.postgres.Postgres;
+import io.sluice.tck.process.Child;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -216,6 +219,47 @@ class SinksSuite {
           .anyMatch(body -> body.matches("\\{\"error\":\".*by zero.*"));
       eventually(
           () -> assertThat(directory.resolve("out.csv")).hasContent("_op,n\n+,1\n+,0\n-,1\n+,2\n"));
+    } finally {
+      server.stop(0);
+    }
+  }
+
+  /** Only a process of its own can be given names for loopback. */
+  @Test
+  void anHttpSinkReachesAHostWithAnUnderscore() throws Exception {
+    List<String> hosts = new CopyOnWriteArrayList<>();
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          hosts.add(exchange.getRequestHeaders().getFirst("Host"));
+          exchange.sendResponseHeaders(204, -1);
+          exchange.close();
+        });
+    server.start();
+    String host = "my_hook:" + server.getAddress().getPort();
+    Files.writeString(directory.resolve("hosts"), "127.0.0.1 localhost my_hook\n");
+    try (Child gateway =
+            Child.java(
+                directory,
+                List.of(
+                    "-Djdk.net.hosts.file=hosts",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    SluiceCommand.class.getName(),
+                    "server",
+                    "--in-memory",
+                    "--port",
+                    "0"));
+        Connection connection = DriverManager.getConnection(gateway.awaitJdbcUrl());
+        Statement statement = connection.createStatement()) {
+      statement.execute("CREATE STREAM s (n BIGINT) WITH (TYPE='memory')");
+      statement.execute(
+          "CREATE SINK o WITH (TYPE='http', DATASOURCE='http://" + host + "/{{.n}}')");
+      statement.execute("CREATE QUERY q AS INSERT INTO o SELECT STREAM n FROM s");
+      statement.execute("INSERT INTO s VALUES (1)");
+      eventually(() -> assertThat(hosts).containsExactly(host));
     } finally {
       server.stop(0);
     }
