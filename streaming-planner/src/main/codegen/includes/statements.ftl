@@ -45,6 +45,7 @@ Statement CreateStatement() :
     final String target;
     final List<String> targetColumns = new ArrayList<String>();
     final QuerySyntax query;
+    final Statement.CreateSchema.Language language;
 }
 {
     <CREATE> [ <OR> <REPLACE> { onConflict = Statement.OnConflict.REPLACE; } ]
@@ -89,13 +90,21 @@ Statement CreateStatement() :
     |   <CONNECTION> onConflict = IfNotExists(onConflict) name = Name() entries = Options() {
             statement = new Statement.CreateConnection(name, onConflict, entries);
         }
-    |   <PROTOBUF> <SCHEMA> onConflict = IfNotExists(onConflict) name = Name()
+    |   language = SchemaLanguage() <SCHEMA> onConflict = IfNotExists(onConflict) name = Name()
         <AS> <QUOTED_STRING> {
-            statement =
-                new Statement.CreateSchema(name, onConflict, SqlParserUtil.parseString(token.image));
+            statement = new Statement.CreateSchema(
+                name, onConflict, language, SqlParserUtil.parseString(token.image));
         }
     )
     { return statement; }
+}
+
+Statement.CreateSchema.Language SchemaLanguage() :
+{
+}
+{
+    <PROTOBUF> { return Statement.CreateSchema.Language.PROTOBUF; }
+|   <AVRO> { return Statement.CreateSchema.Language.AVRO; }
 }
 
 List<Field> StreamColumns(List<ComputedSyntax> computed) :
@@ -234,7 +243,7 @@ ObjectKind KindOfObject() : {}
 |   <SINK> { return ObjectKind.SINK; }
 |   <QUERY> { return ObjectKind.QUERY; }
 |   <CONNECTION> { return ObjectKind.CONNECTION; }
-|   [ <PROTOBUF> ] <SCHEMA> { return ObjectKind.SCHEMA; }
+|   [ <PROTOBUF> | <AVRO> ] <SCHEMA> { return ObjectKind.SCHEMA; }
 }
 
 Statement ShowStatement() :
@@ -251,7 +260,7 @@ Statement ShowStatement() :
     |   <VIEWS> { return new Statement.Show(ObjectKind.PLAIN_VIEW); }
     |   <SINKS> { return new Statement.Show(ObjectKind.SINK); }
     |   <CONNECTIONS> { return new Statement.Show(ObjectKind.CONNECTION); }
-    |   [ <PROTOBUF> ] <SCHEMAS> { return new Statement.Show(ObjectKind.SCHEMA); }
+    |   [ <PROTOBUF> | <AVRO> ] <SCHEMAS> { return new Statement.Show(ObjectKind.SCHEMA); }
     |   <QUERIES> { return new Statement.ShowQueries(); }
     |   <CREATE> kind = KindOfObject() name = OwnName() {
             return new Statement.ShowCreate(kind, name);

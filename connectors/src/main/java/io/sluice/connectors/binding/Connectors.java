@@ -1,5 +1,6 @@
 package io.sluice.connectors.binding;
 
+import io.sluice.connectors.format.avro.AvroSchemas;
 import io.sluice.connectors.format.protobuf.ProtoFiles;
 import io.sluice.connectors.source.httppush.Delivery;
 import io.sluice.connectors.source.httppush.HttpPushSourceType;
@@ -147,6 +148,12 @@ public final class Connectors {
   /** Checks a {@code CREATE PROTOBUF SCHEMA}, which may import other schemas. */
   public SchemaDefinition defineSchema(String name, String text, Definitions definitions) {
     ProtoFiles.compile(name, text, new SchemaLookup(definitions, settings)::text);
+    return new SchemaDefinition(name, text);
+  }
+
+  /** Checks a {@code CREATE AVRO SCHEMA}. */
+  public SchemaDefinition defineAvroSchema(String name, String text) {
+    AvroSchemas.parseRecord(name, text);
     return new SchemaDefinition(name, text);
   }
 

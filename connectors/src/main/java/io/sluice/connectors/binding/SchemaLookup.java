@@ -1,6 +1,7 @@
 package io.sluice.connectors.binding;
 
 import io.sluice.connectors.spi.Environment;
+import io.sluice.connectors.spi.FormatContext;
 import io.sluice.connectors.support.ConfigFiles;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -30,10 +31,20 @@ final class SchemaLookup {
     this.environment = environment;
   }
 
-  Optional<String> text(String name) {
+  Optional<String> text(String asked) {
+    boolean avro = asked.endsWith(FormatContext.AVRO_SUFFIX);
+    String name =
+        avro ? asked.substring(0, asked.length() - FormatContext.AVRO_SUFFIX.length()) : asked;
     Optional<SchemaDefinition> created = definitions.schema(name);
     created.ifPresent(schema -> usedFromCatalog.add(schema.name()));
-    Optional<String> text = created.map(SchemaDefinition::text).or(() -> fromFile(name));
+    Optional<String> text =
+        created
+            .map(SchemaDefinition::text)
+            .or(
+                () ->
+                    avro
+                        ? fromFile(name, "avro", asked)
+                        : fromFile(name, "protobuf", name + ".proto"));
     text.ifPresent(found -> texts.put(name, found));
     return text;
   }
@@ -47,11 +58,11 @@ final class SchemaLookup {
     return List.copyOf(usedFromCatalog);
   }
 
-  private Optional<String> fromFile(String name) {
+  private Optional<String> fromFile(String name, String folder, String fileName) {
     Optional<Path> directory =
         environment
             .configDirectory()
-            .map(config -> config.resolve("schemas/protobuf"))
+            .map(config -> config.resolve("schemas").resolve(folder))
             .filter(Files::isDirectory);
     if (directory.isEmpty()) {
       return Optional.empty();
@@ -60,7 +71,7 @@ final class SchemaLookup {
     try (Stream<Path> files = Files.list(directory.get())) {
       Optional<Path> file =
           files
-              .filter(path -> path.getFileName().toString().equalsIgnoreCase(name + ".proto"))
+              .filter(path -> path.getFileName().toString().equalsIgnoreCase(fileName))
               .min(Comparator.naturalOrder());
       if (file.isEmpty()) {
         return Optional.empty();

@@ -6,6 +6,9 @@ import java.util.Optional;
 
 /** The stream that a {@link Format} is asked to read, or the sink that it is to write. */
 public interface FormatContext {
+  /** Follows the name of an Avro schema. */
+  String AVRO_SUFFIX = ".avsc";
+
   /** Empty for {@code ()}. */
   List<Field> declaredColumns();
 
@@ -18,6 +21,9 @@ public interface FormatContext {
 
   Environment environment();
 
-  /** The text of a registered protobuf schema, on which the stream then depends. */
+  /**
+   * The text of a registered schema, on which the stream then depends. It is one of protobuf,
+   * unless the name ends in {@link #AVRO_SUFFIX}.
+   */
   Optional<String> schema(String name);
 }

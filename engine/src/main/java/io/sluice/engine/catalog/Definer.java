@@ -106,9 +106,15 @@ final class Definer {
       definition = connection;
       sql = "CONNECTION %s WITH (%s)".formatted(quoted, connection.options());
     } else {
-      String text = ((Statement.CreateSchema) statement).protoText();
-      definition = connectors.defineSchema(statement.name(), text, lookups);
-      sql = "PROTOBUF SCHEMA %s AS '%s'".formatted(quoted, text.replace("'", "''"));
+      Statement.CreateSchema schema = (Statement.CreateSchema) statement;
+      definition =
+          switch (schema.language()) {
+            case PROTOBUF -> connectors.defineSchema(schema.name(), schema.text(), lookups);
+            case AVRO -> connectors.defineAvroSchema(schema.name(), schema.text());
+          };
+      sql =
+          "%s SCHEMA %s AS '%s'"
+              .formatted(schema.language(), quoted, schema.text().replace("'", "''"));
     }
     return entry(id, name, statement, "CREATE " + sql, Set.copyOf(lookups.asked), definition);
   }

@@ -66,8 +66,8 @@ public final class StatementText {
     if (statement instanceof Statement.CreateConnection connection) {
       return "CREATE CONNECTION " + name + with(connection.options(), values);
     }
-    return "CREATE PROTOBUF SCHEMA %s AS %s"
-        .formatted(name, literal(((Statement.CreateSchema) statement).protoText()));
+    Statement.CreateSchema schema = (Statement.CreateSchema) statement;
+    return "CREATE %s SCHEMA %s AS %s".formatted(schema.language(), name, literal(schema.text()));
   }
 
   /** The names in parentheses after a space; nothing for none. */

@@ -30,7 +30,7 @@ final class SyntaxAdvice {
 
   private static final String CREATE = "^START CREATE (OR REPLACE )?";
   private static final String KINDS =
-      "STREAM, TABLE, MATERIALIZED VIEW, SINK, QUERY, CONNECTION or PROTOBUF SCHEMA";
+      "STREAM, TABLE, MATERIALIZED VIEW, SINK, QUERY, CONNECTION, PROTOBUF SCHEMA or AVRO SCHEMA";
 
   /** Over the text that {@link #shape} gives. The first that is found in it counts. */
   private static final List<Rule> RULES =

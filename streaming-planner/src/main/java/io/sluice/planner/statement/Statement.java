@@ -132,7 +132,14 @@ public sealed interface Statement {
     }
   }
 
-  record CreateSchema(String name, OnConflict onConflict, String protoText) implements Create {
+  record CreateSchema(String name, OnConflict onConflict, Language language, String text)
+      implements Create {
+    /** The word before SCHEMA. */
+    public enum Language {
+      PROTOBUF,
+      AVRO
+    }
+
     @Override
     public ObjectKind kind() {
       return ObjectKind.SCHEMA;

@@ -1,0 +1,264 @@
+package io.sluice.connectors.format.avro;
+
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.TypeKind;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the readers of one schema's values, which they give as a {@link RowWriter} takes them.
+ *
+ * <p>Avro's own resolution reads a number by the reader's logical type, so a change of a decimal's
+ * scale or a timestamp's unit would change the value. Here a value always means what its writer
+ * meant, and the reader's schema only renames fields and fills in the missing ones.
+ */
+final class ValueReaders {
+  /** Far above any DECIMAL. Printing a number takes more than linear time. */
+  private static final int LONGEST_DECIMAL = 512;
+
+  /** Reads one value. */
+  @FunctionalInterface
+  interface ValueReader {
+    @Nullable Object read(AvroInput input) throws IOException;
+  }
+
+  /** A field of a record, under the name that the stream knows it by. */
+  record FieldRead(String name, ValueReader reader) {}
+
+  private record RecordUse(String written, @Nullable String reader, DataType type) {}
+
+  private final Map<RecordUse, ValueReader> records = new HashMap<>();
+  private final int deepest;
+
+  ValueReaders(int deepest) {
+    this.deepest = deepest;
+  }
+
+  /**
+   * The fields that a record has in the payload, and then those that get their defaults.
+   *
+   * @param types gives the type that is wanted of a name
+   */
+  List<FieldRead> fields(
+      Schema written, @Nullable Schema reader, Function<String, DataType> types) {
+    Map<String, Schema.Field> unwritten = new LinkedHashMap<>();
+    Map<String, Schema.Field> byWrittenName = new HashMap<>();
+    for (Schema.Field field : reader == null ? List.<Schema.Field>of() : reader.getFields()) {
+      Stream.concat(Stream.of(field.name()), field.aliases().stream())
+          .filter(name -> written.getField(name) != null)
+          .findFirst()
+          .ifPresentOrElse(
+              name -> byWrittenName.put(name, field), () -> unwritten.put(field.name(), field));
+    }
+    List<FieldRead> fields = new ArrayList<>();
+    for (Schema.Field field : written.getFields()) {
+      Schema.Field known = byWrittenName.get(field.name());
+      String name = known == null ? field.name() : known.name();
+      fields.add(
+          new FieldRead(
+              name, of(field.schema(), known == null ? null : known.schema(), types.apply(name))));
+    }
+    for (Schema.Field field : unwritten.values()) {
+      if (field.hasDefaultValue() && AvroSchemas.field(written, field.name()) == null) {
+        fields.add(new FieldRead(field.name(), defaultOf(field, types.apply(field.name()))));
+      }
+    }
+    return fields;
+  }
+
+  /** For a whole-number {@code type}, a time is its count. */
+  ValueReader of(Schema written, @Nullable Schema reader, DataType type) {
+    Optional<AvroTime> time = AvroTime.of(written).filter(unused -> !type.kind().isInteger());
+    if (time.isPresent()) {
+      AvroTime unit = time.get();
+      return written.getType() == Schema.Type.INT
+          ? input -> unit.fromCount(input.binary().readInt())
+          : input -> unit.fromCount(input.binary().readLong());
+    }
+    Schema own = reader == null || written.isUnion() ? reader : counterpart(written, reader);
+    return switch (written.getType()) {
+      case NULL -> input -> null;
+      case BOOLEAN -> AvroInput::readBoolean;
+      case INT -> input -> (long) input.binary().readInt();
+      case LONG -> input -> input.binary().readLong();
+      case FLOAT -> input -> input.binary().readFloat();
+      case DOUBLE -> input -> input.binary().readDouble();
+      // Avro lets a schema change between these two.
+      case STRING ->
+          type.kind() == TypeKind.BYTEA
+              ? input -> input.readString().getBytes(StandardCharsets.UTF_8)
+              : AvroInput::readString;
+      case BYTES ->
+          type.kind() == TypeKind.STRING && written.getLogicalType() == null
+              ? input -> textOrBytes(input.readBytes())
+              : input -> meaning(input.readBytes(), written);
+      case FIXED -> input -> meaning(input.readFixed(written.getFixedSize()), written);
+      case ENUM -> {
+        List<String> symbols = written.getEnumSymbols();
+        yield input -> symbols.get(input.readChoice(symbols.size()));
+      }
+      case UNION -> {
+        List<ValueReader> branches =
+            written.getTypes().stream().map(branch -> of(branch, own, type)).toList();
+        yield input -> branches.get(input.readChoice(branches.size())).read(input);
+      }
+      case ARRAY ->
+          array(
+              of(
+                  written.getElementType(),
+                  own == null ? null : own.getElementType(),
+                  type.kind() == TypeKind.ARRAY ? type.element() : DataType.ANY));
+      case MAP ->
+          map(of(written.getValueType(), own == null ? null : own.getValueType(), DataType.ANY));
+      case RECORD -> record(written, own, type);
+    };
+  }
+
+  /** The reader's branch of the same type; of several records, the one of the same name. */
+  private static @Nullable Schema counterpart(Schema written, Schema reader) {
+    List<Schema> alike =
+        AvroSchemas.branches(reader).stream()
+            .filter(branch -> branch.getType() == written.getType())
+            .toList();
+    return alike.stream()
+        .filter(
+            branch ->
+                alike.size() == 1
+                    || branch.getName().equals(written.getName())
+                    || branch.getAliases().contains(written.getFullName()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static Object textOrBytes(byte[] bytes) {
+    return Objects.requireNonNullElse(AvroInput.text(bytes), bytes);
+  }
+
+  private static Object meaning(byte[] bytes, Schema written) {
+    if (written.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
+      if (bytes.length == 0 || bytes.length > LONGEST_DECIMAL) {
+        throw AvroInput.malformed("a decimal has " + bytes.length + " bytes");
+      }
+      return new BigDecimal(new BigInteger(bytes), decimal.getScale());
+    }
+    if (written.getLogicalType() instanceof LogicalTypes.Uuid) {
+      ByteBuffer halves = ByteBuffer.wrap(bytes);
+      return new UUID(halves.getLong(), halves.getLong()).toString();
+    }
+    return bytes;
+  }
+
+  private static ValueReader array(ValueReader element) {
+    return input -> {
+      input.enter();
+      List<@Nullable Object> elements = new ArrayList<>();
+      for (long block = input.binary().readArrayStart();
+          block != 0;
+          block = input.binary().arrayNext()) {
+        input.expect(block);
+        for (long i = 0; i < block; i++) {
+          elements.add(element.read(input));
+        }
+      }
+      input.leave();
+      return elements;
+    };
+  }
+
+  private static ValueReader map(ValueReader value) {
+    return input -> {
+      input.enter();
+      Map<String, @Nullable Object> entries = new LinkedHashMap<>();
+      for (long block = input.binary().readMapStart();
+          block != 0;
+          block = input.binary().mapNext()) {
+        input.expect(block);
+        for (long i = 0; i < block; i++) {
+          entries.put(input.readString(), value.read(input));
+        }
+      }
+      input.leave();
+      return entries;
+    };
+  }
+
+  private ValueReader record(Schema written, @Nullable Schema reader, DataType type) {
+    RecordUse use =
+        new RecordUse(written.getFullName(), reader == null ? null : reader.getFullName(), type);
+    ValueReader known = records.get(use);
+    if (known != null) {
+      return known;
+    }
+    // A record may hold itself, so its reader exists before those of its fields.
+    List<FieldRead> fields = new ArrayList<>();
+    ValueReader record =
+        input -> {
+          input.enter();
+          input.expect(fields.size());
+          Map<String, @Nullable Object> members = new LinkedHashMap<>();
+          for (FieldRead field : fields) {
+            members.put(field.name(), field.reader().read(input));
+          }
+          input.leave();
+          return members;
+        };
+    records.put(use, record);
+    fields.addAll(fields(written, reader, name -> typeOf(name, type)));
+    return record;
+  }
+
+  private static DataType typeOf(String name, DataType struct) {
+    return struct.fields().stream()
+        .filter(field -> struct.kind() == TypeKind.STRUCT && field.name().equalsIgnoreCase(name))
+        .map(Field::type)
+        .findFirst()
+        .orElse(DataType.ANY);
+  }
+
+  private ValueReader defaultOf(Schema.Field field, DataType type) {
+    try {
+      AvroInput input = new AvroInput(deepest);
+      input.begin(encodedDefault(field));
+      // Its named types are the reader's, which may differ from the writer's of the same names.
+      Object value = new ValueReaders(deepest).of(field.schema(), null, type).read(input);
+      return unused -> value;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static byte[] encodedDefault(Schema.Field field) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    BinaryEncoder encoder = EncoderFactory.get().directBinaryEncoder(bytes, null);
+    try {
+      new GenericDatumWriter<>(field.schema())
+          .write(GenericData.get().getDefaultValue(field), encoder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+}
