@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.planner.SqlScript;
 import io.sluice.tck.Results;
+import io.sluice.tck.outside.AvroRecords;
 import io.sluice.tck.outside.Kafka;
+import io.sluice.tck.outside.MockRegistry;
 import io.sluice.tck.outside.Sluice;
+import io.sluice.tck.outside.TopicAccidents;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -18,7 +22,10 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -30,6 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 class PartitionsIT {
   private static final String ON_FLINK =
       "CREATE QUERY q WITH (ENGINE='flink', CONF_KEY='cluster', PARALLELISM=3) AS ";
+  @TempDir private static Path brokerDirectory;
   private static Kafka kafka;
 
   @TempDir Path files;
@@ -38,8 +46,8 @@ class PartitionsIT {
   private Sluice sluice;
 
   @BeforeAll
-  static void startKafka(@TempDir Path directory) throws Exception {
-    kafka = new Kafka(directory);
+  static void startKafka() throws Exception {
+    kafka = new Kafka(brokerDirectory);
   }
 
   @AfterAll
@@ -185,6 +193,71 @@ class PartitionsIT {
     sluice.run("RESUME QUERY q");
     eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1", "4"));
     sluice.awaitStatus("sys.errors", "deleted");
+  }
+
+  @Test
+  void readsATopicThatIsCreatedAgainFromItsStartWhetherPausedOrNot() throws Exception {
+    TopicAccidents topic = new TopicAccidents(kafka, brokerDirectory, "reborn");
+    kafka.createTopic("reborn", 2, Map.of());
+    warehouse.run("CREATE TABLE seen (v BIGINT)");
+    sluice.run(
+        "CREATE STREAM reborn (n BIGINT) " + topic("reborn", ""),
+        "CREATE SINK seen WITH (TYPE='jdbc', CONF_KEY='warehouse', DATASOURCE='seen')",
+        ON_FLINK + "INSERT INTO seen SELECT STREAM n AS v FROM reborn");
+    topic.send(0, 1);
+    eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1"));
+    sluice.run("PAUSE QUERY q");
+    topic.delete();
+    kafka.createTopic("reborn", 1, Map.of());
+    topic.send(0, 2, 3);
+    sluice.run("RESUME QUERY q WITH (PARALLELISM=1)");
+    eventually(() -> assertThat(warehouse.rows("seen")).containsExactly("1", "2", "3"));
+    sluice.awaitStatus("sys.errors", "was deleted and created again");
+
+    topic.delete();
+    sluice.awaitStatus("sys.queries", "no such topic");
+    kafka.createTopic("reborn", 2, Map.of());
+    topic.send(0, 4, 5, 6);
+    topic.send(1, 7);
+    eventually(
+        () ->
+            assertThat(warehouse.rows("seen")).containsExactly("1", "2", "3", "4", "5", "6", "7"));
+  }
+
+  @Test
+  void readsAndWritesAvroThroughARegistryThatIsAwayAtFirst() throws Exception {
+    String schema = AvroRecords.schema("Reading", "{'name':'n','type':'int'}");
+    kafka.createTopic("framed", 2, Map.of());
+    kafka.createTopic("reframed", 1, Map.of());
+    String keys = "WITH (TYPE='kafka', CONF_KEY='registered', FORMAT='avro', DATASOURCE='%s')";
+    try (MockRegistry registry = new MockRegistry(null);
+        KafkaProducer<byte[], byte[]> producer =
+            new KafkaProducer<>(
+                Map.of("bootstrap.servers", kafka.server()),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
+      byte[] payload =
+          MockRegistry.framed(
+              registry.add("r", "AVRO", schema), AvroRecords.write(schema, "{\"n\":4}"));
+      registry.stop();
+      sluice.run(
+          "CREATE CONNECTION registered WITH (TYPE='kafka', SERVER='%s', SCHEMA_REGISTRY_URL='%s')"
+              .formatted(kafka.server(), registry.url()),
+          "CREATE STREAM framed (n BIGINT) " + keys.formatted("framed"),
+          "CREATE SINK reframing " + keys.formatted("reframed"),
+          "CREATE STREAM reframed () " + keys.formatted("reframed"),
+          ON_FLINK
+              + "INSERT INTO reframing SELECT STREAM n, CAST(meta(timestamp) AS BIGINT) AS ts,"
+              + " CAST(meta(headers).site AS STRING) AS site FROM framed");
+      ResultSet rows = sluice.query("SELECT STREAM * FROM reframed");
+      ProducerRecord<byte[], byte[]> record =
+          new ProducerRecord<>("framed", 1, 1000L, null, payload);
+      record.headers().add("site", "yard".getBytes(StandardCharsets.UTF_8));
+      producer.send(record).get();
+      sluice.awaitStatus("sys.queries", "Cannot use the schema registry");
+      registry.start();
+      assertThat(Results.take(rows, 1)).containsExactly("{\"n\":4,\"ts\":1000,\"site\":\"yard\"}");
+    }
   }
 
   @Test

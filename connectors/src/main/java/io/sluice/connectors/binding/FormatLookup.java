@@ -1,8 +1,10 @@
 package io.sluice.connectors.binding;
 
+import io.sluice.connectors.registry.RegistryFormat;
 import io.sluice.connectors.spi.Format;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
+import io.sluice.connectors.spi.SinkType;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -32,9 +34,17 @@ record FormatLookup(Map<String, Format> formats) {
         && !options.find(Format.SCHEMAID).orElse("").isEmpty()
         && !format.options().contains(Format.SCHEMAID)) {
       throw options.refuse(
-          Format.SCHEMAID, "it needs FORMAT='protobuf' or FORMAT='custom', not '" + name + "'");
+          Format.SCHEMAID,
+          "it needs FORMAT='protobuf', FORMAT='avro' or FORMAT='custom', not '" + name + "'");
     }
-    return format;
+    Format framed = RegistryFormat.of(format, options);
+    if (framed instanceof RegistryFormat && options.get(SinkType.SEND_ERROR)) {
+      throw options.refuse(
+          SinkType.SEND_ERROR,
+          "an error is no row of the registered schema; write sys.errors to a sink of its own, or"
+              + " add SCHEMA_REGISTRY=false");
+    }
+    return framed;
   }
 
   /** Refuses the keys of other formats, unless they are known for another reason. */

@@ -73,6 +73,10 @@ public final class StreamBinding extends Binding {
     return source.map(Source::metadata).orElse(List.of());
   }
 
+  public Codec codec() {
+    return codec;
+  }
+
   public Optional<Source> source() {
     return source;
   }

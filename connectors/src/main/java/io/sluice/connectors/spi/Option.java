@@ -162,6 +162,11 @@ public final class Option<T> {
         name, List.of(names), requirement, parser, description, defaultText, masking);
   }
 
+  /** An option like this one under another name alone. */
+  public Option<T> named(String other) {
+    return new Option<>(other, List.of(), requirement, parser, description, defaultText, masking);
+  }
+
   public String name() {
     return name;
   }

@@ -29,6 +29,23 @@ public final class Login {
         .or(() -> options.find(PASSWORD));
   }
 
+  /**
+   * The value of HTTP's Authorization: Basic for a user, and a password alone as a bearer token.
+   */
+  public static Optional<String> httpAuthorization(Options options, Environment environment) {
+    Optional<String> password = password(options, environment);
+    Optional<String> user = options.find(USERNAME);
+    if (user.isPresent()) {
+      return Optional.of("Basic " + basic(user.get(), password.orElse("")));
+    }
+    if (password.isPresent() && !password.get().matches("[!-~]+")) {
+      throw options.refuse(
+          USERNAME,
+          "without it the password is sent as a bearer token, which must be ASCII with no spaces");
+    }
+    return password.map(token -> "Bearer " + token);
+  }
+
   /** The login as HTTP Basic sends it. */
   public static String basic(String user, String password) {
     return Base64.getEncoder()

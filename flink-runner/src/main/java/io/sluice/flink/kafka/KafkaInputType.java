@@ -9,7 +9,6 @@ import io.sluice.flink.source.SourceRecord;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.api.connector.source.Source;
-import org.apache.kafka.common.TopicPartition;
 
 /** {@code TYPE='kafka'} on Flink. */
 public final class KafkaInputType implements InputType {
@@ -26,16 +25,11 @@ public final class KafkaInputType implements InputType {
   @Override
   public Map<String, String> startOf(StreamBinding stream) {
     KafkaSource topic = topicOf(stream);
-    Map<String, String> start = new TreeMap<>();
     try (TopicProbe probe = new TopicProbe(topic)) {
-      Map<Integer, Long> ends = probe.ends();
-      if (!topic.fromEarliest()) {
-        ends.forEach(
-            (partition, end) ->
-                start.put(new TopicPartition(topic.topic(), partition).toString(), end.toString()));
-      }
+      // Asked in any case, since it shows that the topic is there.
+      Map<String, String> latest = probe.latest();
+      return topic.fromEarliest() ? new TreeMap<>() : latest;
     }
-    return start;
   }
 
   @Override

@@ -4,94 +4,95 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.source.kafka.KafkaSource;
-import io.sluice.connectors.source.kafka.TopicProbe;
-import io.sluice.connectors.spi.Message;
-import io.sluice.connectors.spi.SourceListener;
-import io.sluice.flink.source.Deliveries;
+import io.sluice.connectors.source.kafka.StoredOffset;
+import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.flink.source.PulsingReader;
 import io.sluice.flink.source.SourceRecord;
-import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
-import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
-import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.InputStatus;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
-/** Turns the records that the connector reads into deliveries, a batch at a time. */
+/**
+ * Reads its share of a topic with the gateway's own reader, which notices a topic that is created
+ * again and a log that is truncated, and waits for a schema registry.
+ */
 final class PartitionsReader extends PulsingReader<KafkaPartitionSplit> {
+  private final StreamBinding stream;
   private final KafkaSource topic;
-  private final SourceReader<ConsumerRecord<byte[], byte[]>, KafkaPartitionSplit> connector;
-  private final Deliveries deliveries = new Deliveries();
-  private final SourceListener listener;
-  private final Records records = new Records();
+  private final Map<String, String> start;
   private final TopicWatch watch;
 
-  /** The next offset of each of its partitions. */
+  /**
+   * By name, each at what has been given to the task. Some may be of another topic, from before an
+   * {@code ALTER STREAM}, or not exist now. The enumerator would never hand those out again.
+   */
+  private final Map<String, KafkaPartitionSplit> splits = new TreeMap<>();
+
+  /** The next offset of each partition that it reads. */
   private final Map<Integer, AtomicLong> next = new ConcurrentHashMap<>();
 
-  /** Splits that it cannot read now. The enumerator would never hand them out again. */
-  private final List<KafkaPartitionSplit> parked = new ArrayList<>();
-
+  private TopicBuffer buffer = new TopicBuffer();
+  private @Nullable SourceInstance reading;
+  private boolean toldBinding;
   private boolean settled;
 
-  PartitionsReader(
-      StreamBinding stream,
-      SourceReader<ConsumerRecord<byte[], byte[]>, KafkaPartitionSplit> connector) {
+  /** {@code start} has the offsets at which the query was made. */
+  PartitionsReader(StreamBinding stream, Map<String, String> start) {
+    this.stream = stream;
     this.topic = KafkaInputType.topicOf(stream);
-    this.connector = connector;
-    this.listener = stream.guard(deliveries);
+    this.start = start;
     this.watch = new TopicWatch(topic, next);
   }
 
   @Override
   public void start() {
-    connector.start();
     watch.start();
   }
 
-  /** Splits of another topic are from before an {@code ALTER STREAM}. */
+  /** Begins again with all its partitions. What the task has not taken is read once more. */
   @Override
-  public void addSplits(List<KafkaPartitionSplit> splits) {
-    try (TopicProbe probe = new TopicProbe(topic)) {
-      Map<Integer, Long> beginnings = probe.beginnings();
-      Map<Integer, Long> ends = probe.ends();
-      List<KafkaPartitionSplit> readable = new ArrayList<>();
-      for (KafkaPartitionSplit split : splits) {
-        Long first = beginnings.get(split.getPartition());
-        if (split.getTopic().equals(topic.topic()) && first != null) {
-          long start = start(split, first, ends.getOrDefault(split.getPartition(), first));
-          next.put(split.getPartition(), new AtomicLong(start));
-          readable.add(new KafkaPartitionSplit(split.getTopicPartition(), start));
-        } else {
-          parked.add(split);
-        }
+  public void addSplits(List<KafkaPartitionSplit> added) {
+    stopReading();
+    added.forEach(split -> splits.put(split.splitId(), split));
+    Set<Integer> partitions = new HashSet<>();
+    Map<String, String> offsets = new HashMap<>();
+    for (KafkaPartitionSplit split : splits.values()) {
+      if (split.getTopic().equals(topic.topic())) {
+        partitions.add(split.getPartition());
+        offsetOf(split).ifPresent(offset -> offsets.put(split.splitId(), offset));
+        next.putIfAbsent(
+            split.getPartition(), new AtomicLong(Math.max(0, split.getStartingOffset())));
       }
-      if (!readable.isEmpty()) {
-        connector.addSplits(readable);
-      }
+    }
+    buffer = new TopicBuffer();
+    if (!partitions.isEmpty()) {
+      reading = topic.resumePart(stream.codec(), stream.guard(buffer), partitions, offsets);
     }
   }
 
-  private long start(KafkaPartitionSplit split, long first, long end) {
-    long wanted = split.getStartingOffset();
-    if (wanted >= first && wanted <= end) {
-      return wanted;
+  private Optional<String> offsetOf(KafkaPartitionSplit split) {
+    if (split instanceof ReadSplit read) {
+      return Optional.of(read.next.toString());
     }
-    if (wanted != KafkaPartitionSplit.EARLIEST_OFFSET) {
-      Message gap = topic.gap(split.getPartition(), wanted);
-      deliveries.onRejected(
-          topic.locate(gap).orElseThrow() + ": " + KafkaSource.explainGap(wanted, first), gap);
-    }
-    return first;
+    long offset = split.getStartingOffset();
+    return offset == KafkaPartitionSplit.EARLIEST_OFFSET
+        ? Optional.empty()
+        : Optional.ofNullable(start.get(split.splitId()))
+            .filter(first -> StoredOffset.parse(first).offset() == offset)
+            .or(() -> Optional.of(Long.toString(offset)));
   }
 
   @Override
@@ -100,69 +101,63 @@ final class PartitionsReader extends PulsingReader<KafkaPartitionSplit> {
   }
 
   @Override
-  protected InputStatus read(ReaderOutput<SourceRecord> output) throws Exception {
-    InputStatus status;
-    do {
-      status = connector.pollNext(records);
-    } while (status == InputStatus.MORE_AVAILABLE && !deliveries.isFull());
-    deliveries.giveTo(output);
-    return status;
+  protected InputStatus read(ReaderOutput<SourceRecord> output) {
+    if (!toldBinding) {
+      output.collect(new SourceRecord.Bound(stream));
+      toldBinding = true;
+    }
+    Optional<TopicBuffer.Taken> taken = buffer.take();
+    if (taken.isEmpty()) {
+      return InputStatus.NOTHING_AVAILABLE;
+    }
+    taken.get().deliveries().giveTo(output);
+    taken.get().offsets().forEach(this::move);
+    taken
+        .get()
+        .partitions()
+        .ifPresent(
+            names ->
+                next.keySet()
+                    .removeIf(
+                        partition ->
+                            !names.contains(
+                                new TopicPartition(topic.topic(), partition).toString())));
+    return InputStatus.MORE_AVAILABLE;
+  }
+
+  private void move(String name, String offset) {
+    TopicPartition partition = requireNonNull(splits.get(name)).getTopicPartition();
+    ReadSplit moved = new ReadSplit(partition, StoredOffset.parse(offset));
+    splits.put(name, moved);
+    next.computeIfAbsent(partition.partition(), unused -> new AtomicLong())
+        .set(moved.next.offset());
   }
 
   @Override
   protected CompletableFuture<Void> readable() {
-    return connector.isAvailable();
+    return buffer.readable();
   }
 
   @Override
   protected SourceRecord.Pulse pulse() {
-    return watch.pulse(settled);
+    return watch.pulse(settled, buffer.outage());
   }
 
   @Override
   public List<KafkaPartitionSplit> snapshotState(long checkpoint) {
-    return Stream.concat(connector.snapshotState(checkpoint).stream(), parked.stream()).toList();
+    return List.copyOf(splits.values());
   }
 
   @Override
-  public void close() throws Exception {
+  public void close() throws InterruptedException {
+    stopReading();
     watch.close();
-    connector.close();
   }
 
-  /** Time is kept by the gates that follow, so the connector has none to give. */
-  private final class Records implements ReaderOutput<ConsumerRecord<byte[], byte[]>> {
-    @Override
-    public void collect(ConsumerRecord<byte[], byte[]> record) {
-      deliveries.from(record.partition());
-      try {
-        KafkaSource.deliver(record, topic.message(record), listener);
-      } catch (InterruptedException e) {
-        throw new IllegalStateException("Deliveries never wait", e);
-      }
-      requireNonNull(next.get(record.partition())).setRelease(record.offset() + 1);
+  private void stopReading() {
+    if (reading != null) {
+      reading.close();
+      reading = null;
     }
-
-    @Override
-    public void collect(ConsumerRecord<byte[], byte[]> record, long timestamp) {
-      collect(record);
-    }
-
-    @Override
-    public SourceOutput<ConsumerRecord<byte[], byte[]>> createOutputForSplit(String split) {
-      return this;
-    }
-
-    @Override
-    public void releaseOutputForSplit(String split) {}
-
-    @Override
-    public void emitWatermark(Watermark watermark) {}
-
-    @Override
-    public void markIdle() {}
-
-    @Override
-    public void markActive() {}
   }
 }

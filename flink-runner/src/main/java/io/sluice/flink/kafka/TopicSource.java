@@ -2,6 +2,7 @@ package io.sluice.flink.kafka;
 
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.cluster.Job;
+import io.sluice.connectors.source.kafka.StoredOffset;
 import io.sluice.flink.source.InputType;
 import io.sluice.flink.source.SourceRecord;
 import java.io.IOException;
@@ -25,7 +26,6 @@ import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumStateSe
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
-import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplitSerializer;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -34,8 +34,8 @@ import org.apache.kafka.clients.consumer.OffsetResetStrategy;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Flink's Kafka source, set up on the cluster from the stream's definition, so that passwords that
- * are kept in files stay out of the job.
+ * A topic whose partitions Flink's Kafka connector hands out. It is set up on the cluster from the
+ * stream's definition, so that passwords that are kept in files stay out of the job.
  *
  * @param partitions how many the topic had when the job was submitted
  */
@@ -49,10 +49,8 @@ record TopicSource(Job.Input input, Job.Limits limits, int partitions)
   }
 
   @Override
-  public SourceReader<SourceRecord, KafkaPartitionSplit> createReader(SourceReaderContext context)
-      throws Exception {
-    StreamBinding stream = InputType.bind(input, limits);
-    return new PartitionsReader(stream, connector(stream).createReader(context));
+  public SourceReader<SourceRecord, KafkaPartitionSplit> createReader(SourceReaderContext context) {
+    return new PartitionsReader(InputType.bind(input, limits), input.start());
   }
 
   @Override
@@ -75,7 +73,7 @@ record TopicSource(Job.Input input, Job.Limits limits, int partitions)
 
   @Override
   public SimpleVersionedSerializer<KafkaPartitionSplit> getSplitSerializer() {
-    return new KafkaPartitionSplitSerializer();
+    return new ReadSplit.Serializer();
   }
 
   @Override
@@ -97,7 +95,7 @@ record TopicSource(Job.Input input, Job.Limits limits, int partitions)
         KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(), DISCOVERY_MILLIS);
     return KafkaSource.<ConsumerRecord<byte[], byte[]>>builder()
         .setProperties(properties)
-        .setTopics(topic.topic())
+        .setKafkaSubscriber(new PatientSubscriber(topic.topic()))
         .setStartingOffsets(new Start(input.start()))
         .setDeserializer(new AsTheyAre())
         .build();
@@ -113,12 +111,13 @@ record TopicSource(Job.Input input, Job.Limits limits, int partitions)
         String offset = offsets.get(partition.toString());
         start.put(
             partition,
-            offset == null ? KafkaPartitionSplit.EARLIEST_OFFSET : Long.parseLong(offset));
+            offset == null
+                ? KafkaPartitionSplit.EARLIEST_OFFSET
+                : StoredOffset.parse(offset).offset());
       }
       return start;
     }
 
-    /** Skipping would be silent. The task fails instead, and its next reader reports the gap. */
     @Override
     @SuppressWarnings("deprecation") // The connector asks for this type.
     public OffsetResetStrategy getAutoOffsetResetStrategy() {
@@ -126,6 +125,7 @@ record TopicSource(Job.Input input, Job.Limits limits, int partitions)
     }
   }
 
+  /** The connector's builder wants one, though its reader is not used. */
   private record AsTheyAre()
       implements KafkaRecordDeserializationSchema<ConsumerRecord<byte[], byte[]>> {
     @Override

@@ -51,7 +51,8 @@ final class TopicWatch {
     thread.join();
   }
 
-  SourceRecord.Pulse pulse(boolean settled) {
+  /** {@code outage} is the reader's own, if it has one. */
+  SourceRecord.Pulse pulse(boolean settled, @Nullable String outage) {
     Sight seen = sight;
     Set<Integer> quiet = new HashSet<>();
     long backlog = 0;
@@ -69,7 +70,7 @@ final class TopicWatch {
         quiet,
         seen.unchanged && quiet.size() == next.size(),
         backlog,
-        seen.outage);
+        seen.outage == null ? outage : seen.outage);
   }
 
   private void run() {

@@ -41,8 +41,9 @@ public final class Reporter {
     long now = System.nanoTime();
     allowance = Math.min(NOTICES_KEPT, allowance + (now - refilledAt) * 1e-9 * NOTICES_PER_SECOND);
     refilledAt = now;
-    if (allowance >= 1) {
-      allowance--;
+    // A gap is rare, and no flood of bad messages may hide its cause.
+    if (allowance >= 1 || problem.kind() == Problem.Kind.GAP) {
+      allowance = Math.max(0, allowance - 1);
       TaskReport.Notice notice =
           new TaskReport.Notice(
               problem.kind(),

@@ -1,5 +1,6 @@
 package io.sluice.flink.source;
 
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.batch.Batch;
@@ -49,6 +50,11 @@ public final class Deliveries implements SourceListener {
   public void onRejected(String reason, Message message) {
     complete.add(new SourceRecord.Rejected(reason, message));
     count++;
+  }
+
+  @Override
+  public void onGap(Gap gap) {
+    complete.add(new SourceRecord.Missed(gap));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.sluice.flink.source;
 
+import io.sluice.connectors.binding.StreamBinding;
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import java.util.List;
 import java.util.Set;
@@ -9,6 +11,12 @@ import org.jspecify.annotations.Nullable;
 public sealed interface SourceRecord {
   /** Messages of one partition, in its order. */
   record Messages(int partition, List<Message> messages) implements SourceRecord {}
+
+  /** The stream as the reader has it, with a codec that is prepared for its messages. */
+  record Bound(StreamBinding stream) implements SourceRecord {}
+
+  /** Messages may be missing here. */
+  record Missed(Gap gap) implements SourceRecord {}
 
   /** Input that could not become a message. */
   record Rejected(String reason, Message message) implements SourceRecord {}

@@ -30,6 +30,7 @@ import io.sluice.planner.plan.ScanLayout;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
@@ -81,10 +82,11 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
   private final transient Host host;
   private final transient TimedStream stream;
   private final transient DecodeRequest request;
-  private final transient BatchDecoder decoder;
+  private final transient Function<StreamBinding, StreamBinding> forModel;
   private final transient PartitionGates gates;
   private final transient List<Reading> readings = new ArrayList<>();
   private final boolean usesTime;
+  private transient BatchDecoder decoder;
   private transient @Nullable ListState<byte[]> saved;
   private long watermark = TimeGate.NO_CTI;
   private boolean idle;
@@ -99,13 +101,11 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
     // A scan keeps to the columns that the stream had when its query was made.
     StreamSchema schema = scans.get(0).stream().withColumns(binding.columns());
     List<String> timeFields = schema.timeFields();
+    forModel =
+        bound -> TimedStream.forModel(bound, input.time(), Iterables.get(timeFields, 1, null));
     stream =
         new TimedStream(
-            spec.stream,
-            TimedStream.forModel(binding, input.time(), Iterables.get(timeFields, 1, null)),
-            input.time(),
-            timeFields,
-            schema.timeFormulas());
+            spec.stream, forModel.apply(binding), input.time(), timeFields, schema.timeFormulas());
     ScanLayout layout = ScanLayout.of(schema, scans, false);
     request =
         new DecodeRequest(layout.selection(), layout.names(), layout.document(), layout.metadata());
@@ -149,6 +149,11 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
             take(pulse);
           } else if (record.getValue() instanceof SourceRecord.Rejected rejected) {
             reject(rejected.reason(), rejected.message());
+          } else if (record.getValue() instanceof SourceRecord.Missed missed) {
+            String reason = "Events may be missing, as " + missed.gap().cause();
+            host.lost(new Problem(Problem.Kind.GAP, stream.name(), () -> reason, () -> null));
+          } else if (record.getValue() instanceof SourceRecord.Bound bound) {
+            decoder = forModel.apply(bound.stream()).newDecoder(request);
           }
           passOn(gates.cti(), gates.isIdle());
         });

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -31,7 +32,7 @@ public final class Kafka implements AutoCloseable {
   public static final String USER = "plant";
   public static final String PASSWORD = "s3 \"cret\\";
 
-  private static final String STORE_PASSWORD = "not-secret";
+  static final String STORE_PASSWORD = "not-secret";
 
   private final Path directory;
   private final int port = Ports.free();
@@ -40,11 +41,12 @@ public final class Kafka implements AutoCloseable {
   private final KafkaProducer<String, String> producer;
   private Child process;
 
-  /** Keeps its data in the directory. */
-  public Kafka(Path directory) throws Exception {
+  /** Keeps its data in the directory. A setting is a line of its {@code server.properties}. */
+  public Kafka(Path directory, String... settings) throws Exception {
     this.directory = directory;
     createCertificate();
-    Files.writeString(directory.resolve("server.properties"), configuration());
+    Files.writeString(
+        directory.resolve("server.properties"), configuration() + String.join("\n", settings));
     try (Child format =
         java(
             "kafka.tools.StorageTool",
@@ -85,9 +87,15 @@ public final class Kafka implements AutoCloseable {
         .createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings)))
         .all()
         .get();
+    // A producer that had asked would bring the topic back after its deletion.
+    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+    for (int partition = 0; partition < partitions; partition++) {
+      ends.put(new TopicPartition(topic, partition), OffsetSpec.latest());
+    }
     await()
+        .atMost(Duration.ofMinutes(1))
         .ignoreExceptions()
-        .until(() -> read(topic).isEmpty() && producer.partitionsFor(topic).size() == partitions);
+        .until(() -> admin.listOffsets(ends).all().get().size() == partitions);
   }
 
   /** Returns once the broker has the records. */

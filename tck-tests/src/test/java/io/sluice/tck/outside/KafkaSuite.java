@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -83,6 +84,34 @@ class KafkaSuite {
         .containsExactlyInAnyOrder("2|parts|0|2|a", "3|parts|1|0|null", "4|parts|2|0|é");
     assertThat(take(earliest, 4)).containsExactlyInAnyOrder("1", "2", "3", "4");
     awaitWarning(latest, "Partition 0, offset 1: The record is a tombstone");
+  }
+
+  @Test
+  void aRecordsTimestampAndHeadersAreMetadataAlsoInHistory() throws Exception {
+    kafka.createTopic("stamped", 1, Map.of());
+    sluice.run(
+        "CREATE STREAM s (n BIGINT, ts AS meta(timestamp)) WITH (TYPE='kafka', CONF_KEY='k',"
+            + " DATASOURCE='stamped', START_OFFSET='earliest', TIMESTAMP='ts', RETAIN='1h')");
+    String columns =
+        "n, CAST(ts AS BIGINT), meta(headers)['trace-id'], meta(headers).site, meta(headers)";
+    ResultSet live = sluice.query("SELECT STREAM " + columns + " FROM s");
+    try (KafkaProducer<String, String> producer = kafka.newProducer(Map.of())) {
+      ProducerRecord<String, String> first =
+          new ProducerRecord<>("stamped", 0, 1000L, null, event(1));
+      first
+          .headers()
+          .add("trace-id", "old".getBytes(StandardCharsets.UTF_8))
+          .add("trace-id", "é".getBytes(StandardCharsets.UTF_8))
+          .add("site", null);
+      producer.send(first).get();
+      producer.send(new ProducerRecord<>("stamped", 0, 2000L, null, event(2))).get();
+    }
+    List<String> expected =
+        List.of("1|1000|é|null|{\"trace-id\":\"é\",\"site\":null}", "2|2000|null|null|null");
+    assertThat(take(live, 2)).isEqualTo(expected);
+    sluice.close();
+    sluice.start();
+    assertThat(sluice.rows("SELECT " + columns + " FROM s ORDER BY n")).isEqualTo(expected);
   }
 
   @Test
@@ -166,7 +195,7 @@ class KafkaSuite {
         () ->
             assertThat(sluice.rows("SELECT n FROM s ORDER BY n"))
                 .containsExactly("1", "2", "3", "4", "5", "6"));
-    sluice.awaitStatus("sys.errors", "Partition 2, offset 1: Kafka deleted the offsets 1 to 2");
+    sluice.awaitStatus("sys.errors", "Kafka deleted the offsets 1 to 2 of the partition 2");
   }
 
   @Test
@@ -217,6 +246,29 @@ class KafkaSuite {
                   .map(record -> record.key() + "=" + record.value())
                   .isEqualTo(expected));
     }
+    sluice.awaitStatus("sys.errors", "max.message.bytes");
+  }
+
+  @Test
+  void aTopicWhoseLimitIsBelowTheProducersBatchGetsEachRowOnce() throws Exception {
+    kafka.createTopic("narrow", 1, Map.of("max.message.bytes", "500"));
+    sluice.run(
+        "CREATE STREAM s (n BIGINT, v STRING) WITH (TYPE='memory')",
+        "CREATE SINK narrow WITH (TYPE='kafka', CONF_KEY='k', DATASOURCE='narrow')",
+        "CREATE QUERY q AS INSERT INTO narrow SELECT STREAM n, v FROM s");
+    List<String> rows = new ArrayList<>();
+    List<String> expected = new ArrayList<>();
+    for (int n = 0; n < 200; n++) {
+      String text = "x".repeat(n == 70 ? 600 : 100);
+      rows.add("(%d, '%s')".formatted(n, text));
+      if (n != 70) {
+        expected.add("{\"n\":%d,\"v\":\"%s\"}".formatted(n, text));
+      }
+    }
+    sluice.run("INSERT INTO s VALUES " + String.join(", ", rows));
+
+    eventually(
+        () -> assertThat(kafka.read("narrow")).map(record -> record.value()).isEqualTo(expected));
     sluice.awaitStatus("sys.errors", "max.message.bytes");
   }
 

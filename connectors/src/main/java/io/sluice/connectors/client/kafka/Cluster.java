@@ -1,5 +1,6 @@
 package io.sluice.connectors.client.kafka;
 
+import io.sluice.connectors.registry.RegistryOptions;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
@@ -71,6 +72,7 @@ public record Cluster(Options options, Environment environment) {
               List.<Option<?>>of(SERVER, TLS, SASL_MECHANISM),
               Login.OPTIONS,
               Tls.OPTIONS,
+              RegistryOptions.OF_CONNECTION,
               List.<Option<?>>of(START_OFFSET))
           .flatMap(List::stream)
           .toList();

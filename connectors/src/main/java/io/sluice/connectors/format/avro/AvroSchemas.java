@@ -78,8 +78,7 @@ public final class AvroSchemas {
   private static Schema parse(String name, Schema.Parser parser, List<String> texts) {
     try {
       texts.subList(0, texts.size() - 1).forEach(parser::parse);
-      String text = texts.get(texts.size() - 1);
-      return parser.parse(text.startsWith("\uFEFF") ? text.substring(1) : text);
+      return parser.parse(texts.get(texts.size() - 1).replaceFirst("^\\uFEFF", ""));
     } catch (RuntimeException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
       throw invalid(

@@ -31,12 +31,12 @@ import java.util.stream.Stream;
 public final class ProtoFiles {
   private static final String SUFFIX = ".proto";
 
-  private final Function<String, Optional<String>> schemas;
+  private final Function<String, Optional<String>> textsByPath;
   private final Map<String, ProtoFile> parsed = new LinkedHashMap<>();
   private final Map<String, FileDescriptor> built = new HashMap<>();
 
-  private ProtoFiles(Function<String, Optional<String>> schemas) {
-    this.schemas = schemas;
+  private ProtoFiles(Function<String, Optional<String>> textsByPath) {
+    this.textsByPath = textsByPath;
   }
 
   /**
@@ -46,8 +46,27 @@ public final class ProtoFiles {
    */
   public static FileDescriptor compile(
       String name, String text, Function<String, Optional<String>> schemas) {
+    return compile(name, text, new ProtoFiles(path -> schemas.apply(schemaName(path))));
+  }
+
+  /** As {@link #compile}, with the text of each import under its whole path. */
+  public static FileDescriptor compileByPaths(
+      String name, String text, Map<String, String> imports) {
+    return compile(name, text, new ProtoFiles(path -> Optional.ofNullable(imports.get(path))));
+  }
+
+  /** The name of the schema that is imported by this path. */
+  public static String schemaName(String path) {
+    return path.substring(path.lastIndexOf('/') + 1).replace(SUFFIX, "");
+  }
+
+  /** Whether the path is of one of Google's types, which nobody has to register. */
+  public static boolean isWellKnown(String path) {
+    return CoreLoaderKt.isWireRuntimeProto(path);
+  }
+
+  private static FileDescriptor compile(String name, String text, ProtoFiles files) {
     try {
-      ProtoFiles files = new ProtoFiles(schemas);
       files.parse(name + SUFFIX, text);
       Schema schema =
           new Linker(files.new ParsedFiles(), new ErrorCollector(), true, true)
@@ -67,17 +86,16 @@ public final class ProtoFiles {
     parsed.put(path, file);
     for (String imported :
         Stream.concat(file.getImports().stream(), file.getPublicImports().stream()).toList()) {
-      if (!parsed.containsKey(imported) && !CoreLoaderKt.isWireRuntimeProto(imported)) {
-        String name = imported.substring(imported.lastIndexOf('/') + 1).replace(SUFFIX, "");
+      if (!parsed.containsKey(imported) && !isWellKnown(imported)) {
         parse(
             imported,
-            schemas
-                .apply(name)
+            textsByPath
+                .apply(imported)
                 .orElseThrow(
                     () ->
                         new IllegalArgumentException(
                             "it imports %s; register that as the schema %s first"
-                                .formatted(imported, name))));
+                                .formatted(imported, schemaName(imported)))));
       }
     }
   }

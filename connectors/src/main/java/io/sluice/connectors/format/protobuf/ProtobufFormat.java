@@ -46,7 +46,13 @@ public final class ProtobufFormat implements WritableFormat {
     return new ProtobufEncoder(findMessage(context), context.declaredColumns());
   }
 
-  private static Descriptor findMessage(FormatContext context) {
+  /** Reads messages of a type that is known only when they come, by the names of its fields. */
+  public static Codec byNames(Descriptor written, List<Field> declared) {
+    return writer -> new NamedFieldsDecoder(written, declared, writer);
+  }
+
+  /** The type that SCHEMAID names. */
+  public static Descriptor findMessage(FormatContext context) {
     Options options = context.options();
     String[] parts = options.get(SCHEMAID).split("\\.", 2);
     if (parts.length < 2) {

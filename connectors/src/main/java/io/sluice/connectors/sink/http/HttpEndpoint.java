@@ -3,7 +3,6 @@ package io.sluice.connectors.sink.http;
 import io.sluice.connectors.secret.Addresses;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Options;
-import io.sluice.connectors.support.Login;
 import io.sluice.connectors.tls.Tls;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -30,21 +29,6 @@ import org.apache.hc.core5.util.Timeout;
 record HttpEndpoint(URI url, Duration timeout, Options options, Environment environment) {
   /** A connection that was idle for longer is tested before it is used. */
   private static final TimeValue TRUSTED_IDLE = TimeValue.ofMilliseconds(100);
-
-  /** Basic for a user; a password with no user is a bearer token. */
-  static Optional<String> authorization(Options options, Environment environment) {
-    Optional<String> password = Login.password(options, environment);
-    Optional<String> user = options.find(Login.USERNAME);
-    if (user.isPresent()) {
-      return Optional.of("Basic " + Login.basic(user.get(), password.orElse("")));
-    }
-    if (password.isPresent() && !password.get().matches("[!-~]+")) {
-      throw options.refuse(
-          Login.USERNAME,
-          "without it the password is sent as a bearer token, which must be ASCII with no spaces");
-    }
-    return password.map(token -> "Bearer " + token);
-  }
 
   /** Apache's, since the JDK's client takes no host with an underscore. */
   CloseableHttpClient newClient() {

@@ -72,7 +72,7 @@ public final class HttpSinkType implements SinkType {
 
   @Override
   public void checkConnection(Options connection, Environment environment) {
-    HttpEndpoint.authorization(connection, environment);
+    Login.httpAuthorization(connection, environment);
     if (Tls.isConfigured(connection)) {
       new Tls(connection, environment).newContext();
     }
@@ -95,9 +95,7 @@ public final class HttpSinkType implements SinkType {
         new HttpEndpoint(url, options.get(TIMEOUT), options, context.environment());
     Requests requests =
         new Requests(
-            options,
-            target,
-            HttpEndpoint.authorization(options, context.environment()).isPresent());
+            options, target, Login.httpAuthorization(options, context.environment()).isPresent());
     return Sink.of(
         requests::addresses,
         (rows, addresses) ->

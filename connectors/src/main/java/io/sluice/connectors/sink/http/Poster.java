@@ -1,5 +1,6 @@
 package io.sluice.connectors.sink.http;
 
+import io.sluice.connectors.support.Login;
 import io.sluice.connectors.support.Payload;
 import io.sluice.connectors.support.PayloadWriter;
 import io.sluice.core.spi.ErrorCode;
@@ -151,7 +152,7 @@ final class Poster implements PayloadWriter.Transport<Requests.Address> {
       request.setHeader("Content-Type", contentType);
       request.setEntity(new ByteArrayEntity(requests.body(rows, contentType), null));
     }
-    HttpEndpoint.authorization(endpoint.options(), endpoint.environment())
+    Login.httpAuthorization(endpoint.options(), endpoint.environment())
         .ifPresent(login -> request.setHeader("Authorization", login));
     List<String> names = requests.headerNames();
     for (int header = 0; header < names.size(); header++) {

@@ -1,6 +1,7 @@
 package io.sluice.connectors.sink.kafka;
 
 import io.sluice.connectors.client.kafka.Cluster;
+import io.sluice.connectors.registry.RegistryOptions;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Sink;
@@ -25,7 +26,7 @@ public final class KafkaSinkType implements SinkType {
 
   @Override
   public List<Option<?>> sinkOptions() {
-    return List.of(DATASOURCE.visible(), KEY);
+    return List.of(DATASOURCE.visible(), KEY, RegistryOptions.FRAMED, RegistryOptions.SUBJECT);
   }
 
   @Override

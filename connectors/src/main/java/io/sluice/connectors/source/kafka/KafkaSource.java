@@ -17,10 +17,14 @@ import io.sluice.core.spi.SluiceException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -29,16 +33,18 @@ import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** One topic. Each instance keeps its own offsets, and belongs to no consumer group. */
 public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) implements Source {
-  /** A broker that creates topics on demand denies having one until it is done. */
+  /** A broker denies having a topic for a moment after it is created. */
   private static final int TOPIC_TRIES = 15;
 
   private static final long TOPIC_PAUSE_MILLIS = 100;
   private static final int FETCH_BYTES = 4 << 20;
+  private static final byte[] NO_PAYLOAD = {};
 
   @Override
   public List<Field> metadata() {
@@ -46,7 +52,9 @@ public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) i
         new Field("topic", DataType.STRING),
         new Field("partition", DataType.BIGINT),
         new Field("offset", DataType.BIGINT),
-        new Field("key", DataType.STRING));
+        new Field("key", DataType.STRING),
+        new Field("timestamp", DataType.DATETIME),
+        new Field("headers", DataType.ANY));
   }
 
   @Override
@@ -58,18 +66,30 @@ public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) i
 
   @Override
   public SourceInstance open(Codec codec, SourceListener listener) {
-    return start(listener, new Offsets(topic, Map.of()));
+    return start(codec, listener, partition -> true, Map.of());
   }
 
   @Override
   public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
-    return start(listener, new Offsets(topic, resumption.offsets()));
+    return start(codec, listener, partition -> true, resumption.offsets());
+  }
+
+  /** Reads some of the partitions, for a cluster. One with no offset is read from its start. */
+  public SourceInstance resumePart(
+      Codec codec, SourceListener listener, Set<Integer> partitions, Map<String, String> offsets) {
+    return new KafkaSource(cluster, topic, true)
+        .start(codec, listener, partitions::contains, offsets);
+  }
+
+  public static int partitionOf(Message message) {
+    return ((Long) message.metadata().get(1)).intValue();
   }
 
   /** Reads the connection's files anew. */
   public Map<String, Object> consumerProperties() {
     Map<String, Object> properties = cluster.properties();
     properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     properties.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     properties.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES);
@@ -77,41 +97,20 @@ public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) i
     return properties;
   }
 
-  public Message message(ConsumerRecord<byte[], byte[]> record) {
-    return message(
-        Objects.requireNonNullElse(record.value(), new byte[0]),
-        record.partition(),
-        record.offset(),
-        record.key());
+  Message message(ConsumerRecord<byte[], byte[]> record) {
+    return new Message(
+        Objects.requireNonNullElse(record.value(), NO_PAYLOAD),
+        Arrays.asList(
+            topic,
+            (long) record.partition(),
+            record.offset(),
+            text(record.key()),
+            record.timestamp() == ConsumerRecord.NO_TIMESTAMP ? null : record.timestamp(),
+            headers(record)));
   }
 
-  public static void deliver(
-      ConsumerRecord<byte[], byte[]> record, Message message, SourceListener listener)
-      throws InterruptedException {
-    if (record.value() == null) {
-      listener.onRejected("The record is a tombstone, which holds no event", message);
-    } else {
-      listener.onMessage(message);
-    }
-  }
-
-  /** Stands for the records from an offset that a partition does not have. */
-  public Message gap(int partition, long wanted) {
-    return message(new byte[0], partition, wanted, null);
-  }
-
-  /** For a partition that is read from its {@code first} offset, as it lacks the wanted one. */
-  public static String explainGap(long wanted, long first) {
-    return wanted < first
-        ? "Kafka deleted the offsets %d to %d before they were read; raise the topic's retention"
-            .formatted(wanted, first - 1)
-        : "The partition ends before this offset, so the topic was created anew or cut short; it is"
-            + " read again from its start";
-  }
-
-  KafkaConsumer<byte[], byte[]> newConsumer() {
-    return new KafkaConsumer<>(
-        consumerProperties(), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  KafkaConsumer<byte[], byte[]> newConsumer(ByteArrayDeserializer keys) {
+    return new KafkaConsumer<>(consumerProperties(), keys, new ByteArrayDeserializer());
   }
 
   static void close(KafkaConsumer<byte[], byte[]> consumer) {
@@ -137,13 +136,25 @@ public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) i
     throw new UnknownTopicOrPartitionException(topic);
   }
 
-  private Message message(byte[] payload, long partition, long offset, byte @Nullable [] key) {
-    String keyText = key == null ? null : new String(key, StandardCharsets.UTF_8);
-    return new Message(payload, Arrays.asList(topic, partition, offset, keyText));
+  /** Null if there are none. Of several with one name it has the last, as Kafka's clients do. */
+  private static @Nullable Map<String, @Nullable String> headers(ConsumerRecord<?, ?> record) {
+    Map<String, @Nullable String> headers = null;
+    for (Header header : record.headers()) {
+      headers = headers == null ? new LinkedHashMap<>() : headers;
+      headers.put(header.key(), text(header.value()));
+    }
+    return headers;
   }
 
-  private SourceInstance start(SourceListener listener, Offsets offsets) {
-    TopicReader first = TopicReader.open(this, offsets);
+  private static @Nullable String text(byte @Nullable [] bytes) {
+    return bytes == null ? null : new String(bytes, StandardCharsets.UTF_8);
+  }
+
+  private SourceInstance start(
+      Codec codec, SourceListener listener, IntPredicate wanted, Map<String, String> stored) {
+    Offsets offsets = new Offsets(topic, stored);
+    Supplier<Reconnector.Link> opener = () -> TopicReader.open(this, codec, wanted, offsets);
+    Reconnector.Link first = opener.get();
     try {
       offsets.announceTo(listener);
     } catch (InterruptedException e) {
@@ -155,9 +166,7 @@ public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) i
       throw e;
     }
     return SourceThread.start(
-        "kafka " + topic,
-        listener,
-        guarded -> new Reconnector(() -> TopicReader.open(this, offsets)).run(first, guarded));
+        "kafka " + topic, listener, guarded -> new Reconnector(opener).run(first, guarded));
   }
 
   SluiceException unreadable(Exception failure) {

@@ -1,6 +1,7 @@
 package io.sluice.connectors.source.kafka;
 
 import io.sluice.connectors.client.kafka.Cluster;
+import io.sluice.connectors.registry.RegistryOptions;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
@@ -18,7 +19,7 @@ public final class KafkaSourceType implements SourceType {
 
   @Override
   public List<Option<?>> streamOptions() {
-    return List.of(DATASOURCE.visible(), Cluster.START_OFFSET);
+    return List.of(DATASOURCE.visible(), Cluster.START_OFFSET, RegistryOptions.FRAMED);
   }
 
   @Override
@@ -29,6 +30,7 @@ public final class KafkaSourceType implements SourceType {
   @Override
   public void checkConnection(Options options, Environment environment) {
     new Cluster(options, environment).properties();
+    RegistryOptions.check(options, environment);
   }
 
   @Override

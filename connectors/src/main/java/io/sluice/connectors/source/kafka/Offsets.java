@@ -1,21 +1,30 @@
 package io.sluice.connectors.source.kafka;
 
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Position;
 import io.sluice.connectors.spi.SourceListener;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** The next offset to read in each partition of a topic. It outlives a connection. */
+/** Where each partition of a topic goes on. It outlives a connection. */
 final class Offsets {
+  private static final int CAUSES_SHOWN = 3;
+
   private final String topic;
-  private final Map<Integer, Long> next = new TreeMap<>();
-  private Set<Integer> announced = Set.of();
+  private final Map<Integer, StoredOffset> next = new TreeMap<>();
+
+  /** Causes of gaps that the listener has yet to hear of. */
+  private final Set<String> gaps = new LinkedHashSet<>();
+
+  private boolean announced;
 
   /** Takes the stored offsets that are this topic's. */
   Offsets(String topic, Map<String, String> stored) {
@@ -25,7 +34,7 @@ final class Offsets {
         (partition, offset) -> {
           Matcher name = own.matcher(partition);
           if (name.matches()) {
-            next.put(Integer.valueOf(name.group(1)), Long.valueOf(offset));
+            next.put(Integer.valueOf(name.group(1)), StoredOffset.parse(offset));
           }
         });
   }
@@ -34,30 +43,50 @@ final class Offsets {
     return next.isEmpty();
   }
 
-  Optional<Long> find(int partition) {
+  Optional<StoredOffset> find(int partition) {
     return Optional.ofNullable(next.get(partition));
   }
 
   void retain(Collection<Integer> partitions) {
-    next.keySet().retainAll(partitions);
+    announced &= !next.keySet().retainAll(partitions);
   }
 
-  Position move(int partition, long offset) {
-    next.put(partition, offset);
-    return new Position(name(partition), Long.toString(offset));
+  /** For a record that is given, which brings its position to the listener. */
+  Position pass(int partition, StoredOffset after) {
+    next.put(partition, after);
+    return new Position(name(partition), after.toString());
   }
 
-  /** Tells the listener of all partitions, unless it knows them. */
+  /** For any other change, which has to be announced. */
+  void set(int partition, StoredOffset offset) {
+    announced &= offset.equals(next.put(partition, offset));
+  }
+
+  void noteGap(String cause) {
+    gaps.add(cause);
+  }
+
+  /** Tells the listener of the gaps and then of all partitions, unless it knows them. */
   void announceTo(SourceListener listener) throws InterruptedException {
-    if (!announced.equals(next.keySet())) {
+    if (!gaps.isEmpty()) {
+      listener.onGap(Gap.sinceLastEvent(summary()));
+      gaps.clear();
+    }
+    if (!announced) {
       Map<String, String> offsets = new LinkedHashMap<>();
       next.forEach((partition, offset) -> offsets.put(name(partition), offset.toString()));
       listener.onPartitions(offsets);
-      announced = Set.copyOf(next.keySet());
+      announced = true;
     }
   }
 
   String name(int partition) {
     return topic + "-" + partition;
+  }
+
+  private String summary() {
+    int unshown = gaps.size() - CAUSES_SHOWN;
+    return gaps.stream().limit(CAUSES_SHOWN).collect(Collectors.joining("; and "))
+        + (unshown > 0 ? "; and likewise in " + unshown + " more partitions" : "");
   }
 }

@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * Asks the brokers about a topic that another consumer reads. For one thread at a time. Each call
@@ -23,17 +24,30 @@ public final class TopicProbe implements AutoCloseable {
 
   public TopicProbe(KafkaSource source) {
     this.source = source;
-    this.consumer = ask(source::newConsumer);
+    this.consumer = ask(() -> source.newConsumer(new ByteArrayDeserializer()));
   }
 
-  /** For each partition, the offset of its oldest record. */
-  public Map<Integer, Long> beginnings() {
-    return byNumber(() -> consumer.beginningOffsets(source.partitions(consumer), Cluster.TIMEOUT));
+  /** For each partition by name, where a reader starts that wants only the records from now on. */
+  public Map<String, String> latest() {
+    return ask(
+        () -> {
+          List<TopicPartition> partitions = source.partitions(consumer);
+          Map<String, String> offsets = new TreeMap<>();
+          try (TopicAdmin admin = new TopicAdmin(source)) {
+            admin
+                .ends(partitions, admin.topicId())
+                .forEach((partition, end) -> offsets.put(partition.toString(), end.toString()));
+          }
+          return offsets;
+        });
   }
 
   /** For each partition, the offset after its last committed record. */
   public Map<Integer, Long> ends() {
-    return byNumber(() -> consumer.endOffsets(source.partitions(consumer), Cluster.TIMEOUT));
+    Map<Integer, Long> offsets = new TreeMap<>();
+    ask(() -> consumer.endOffsets(source.partitions(consumer), Cluster.TIMEOUT))
+        .forEach((partition, offset) -> offsets.put(partition.partition(), offset));
+    return offsets;
   }
 
   /** Whether a record lies between two offsets, as transactions leave offsets that have none. */
@@ -56,12 +70,6 @@ public final class TopicProbe implements AutoCloseable {
   @Override
   public void close() {
     KafkaSource.close(consumer);
-  }
-
-  private Map<Integer, Long> byNumber(Supplier<Map<TopicPartition, Long>> question) {
-    Map<Integer, Long> offsets = new TreeMap<>();
-    ask(question).forEach((partition, offset) -> offsets.put(partition.partition(), offset));
-    return offsets;
   }
 
   private <T> T ask(Supplier<T> question) {

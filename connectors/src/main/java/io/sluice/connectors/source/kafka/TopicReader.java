@@ -1,16 +1,21 @@
 package io.sluice.connectors.source.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.connectors.client.kafka.Cluster;
 import io.sluice.connectors.client.kafka.KafkaFailures;
+import io.sluice.connectors.spi.Codec;
+import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
+import io.sluice.connectors.support.Backoff;
 import io.sluice.connectors.support.Reconnector;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -20,8 +25,11 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
 
-/** One consumer on all partitions of a topic, from its opening until the brokers stop answering. */
+/**
+ * One consumer on the partitions of a topic, until the brokers stop answering or the topic goes.
+ */
 final class TopicReader implements Reconnector.Link {
   /** How often to look for new partitions, and at a quiet topic whether its brokers are there. */
   static final Duration CHECK_PERIOD = Duration.ofSeconds(2);
@@ -30,28 +38,40 @@ final class TopicReader implements Reconnector.Link {
   private static final Duration BACKLOG_PERIOD = Duration.ofMillis(250);
 
   private final KafkaSource source;
+  private final Codec codec;
+  private final IntPredicate wanted;
   private final Offsets offsets;
+  private final MetadataWatch metadata = new MetadataWatch();
   private final KafkaConsumer<byte[], byte[]> consumer;
+  private final TopicAdmin admin;
+  private final PartitionSeeker seeker;
   private Set<String> behind = Set.of();
   private Set<Integer> leaderless = Set.of();
   private long nextBacklogCheck = System.nanoTime();
 
-  private TopicReader(KafkaSource source, Offsets offsets) {
+  private TopicReader(KafkaSource source, Codec codec, IntPredicate wanted, Offsets offsets) {
     this.source = source;
+    this.codec = codec;
+    this.wanted = wanted;
     this.offsets = offsets;
-    consumer = source.newConsumer();
+    consumer = source.newConsumer(metadata);
+    TopicAdmin opened = null;
+    try {
+      // The consumer asks first, as it waits for a topic that is being created.
+      source.partitions(consumer);
+      admin = opened = new TopicAdmin(source);
+      seeker = new PartitionSeeker(consumer, admin, admin.topicId(), offsets);
+      assignAll();
+    } catch (RuntimeException e) {
+      KafkaSource.close(consumer);
+      Optional.ofNullable(opened).ifPresent(TopicAdmin::close);
+      throw e;
+    }
   }
 
-  static TopicReader open(KafkaSource source, Offsets offsets) {
+  static TopicReader open(KafkaSource source, Codec codec, IntPredicate wanted, Offsets offsets) {
     try {
-      TopicReader reader = new TopicReader(source, offsets);
-      try {
-        reader.assignAll();
-        return reader;
-      } catch (RuntimeException e) {
-        reader.close();
-        throw e;
-      }
+      return new TopicReader(source, codec, wanted, offsets);
     } catch (KafkaException e) {
       throw source.unreadable(e);
     }
@@ -71,6 +91,7 @@ final class TopicReader implements Reconnector.Link {
         }
         // A consumer tells nobody that it has lost its brokers.
         if (quiet) {
+          requireSameTopic();
           consumer.endOffsets(consumer.assignment(), Cluster.TIMEOUT);
         }
         assignAll();
@@ -91,18 +112,26 @@ final class TopicReader implements Reconnector.Link {
   @Override
   public void close() {
     KafkaSource.close(consumer);
+    admin.close();
   }
 
   /** Tells whether there were records. */
   private boolean poll(SourceListener listener) throws InterruptedException {
+    if (consumer.assignment().isEmpty()) {
+      Thread.sleep(BACKLOG_PERIOD.toMillis());
+      return false;
+    }
     ConsumerRecords<byte[], byte[]> records;
     try {
       records = consumer.poll(BACKLOG_PERIOD);
     } catch (OffsetOutOfRangeException e) {
-      for (Map.Entry<TopicPartition, Long> lost : e.offsetOutOfRangePartitions().entrySet()) {
-        skipGap(lost.getKey(), lost.getValue(), listener);
-      }
+      requireSameTopic();
+      seeker.recover(e);
+      offsets.announceTo(listener);
       return true;
+    }
+    if (!records.isEmpty() && metadata.takeRenewal()) {
+      requireSameTopic();
     }
     // After the reader was held up, these records may be a backlog of partitions that seemed
     // silent.
@@ -110,12 +139,7 @@ final class TopicReader implements Reconnector.Link {
       tellBacklog(unread(records.partitions()), listener);
     }
     for (ConsumerRecord<byte[], byte[]> record : records) {
-      KafkaSource.deliver(
-          record,
-          source
-              .message(record)
-              .withPosition(offsets.move(record.partition(), record.offset() + 1)),
-          listener);
+      deliver(record, listener);
     }
     if (System.nanoTime() - nextBacklogCheck >= 0) {
       tellBacklog(unread(Set.of()), listener);
@@ -150,39 +174,70 @@ final class TopicReader implements Reconnector.Link {
     }
   }
 
-  private void skipGap(TopicPartition partition, long wanted, SourceListener listener)
+  private void deliver(ConsumerRecord<byte[], byte[]> record, SourceListener listener)
       throws InterruptedException {
-    long first =
-        requireNonNull(
-            consumer.beginningOffsets(List.of(partition), Cluster.TIMEOUT).get(partition));
-    consumer.seek(partition, first);
-    listener.onRejected(
-        KafkaSource.explainGap(wanted, first),
-        source
-            .gap(partition.partition(), wanted)
-            .withPosition(offsets.move(partition.partition(), first)));
+    String refusal = null;
+    if (record.value() == null) {
+      refusal = "The record is a tombstone, which holds no event";
+    } else if (!codec.isPrepared(record.value())) {
+      refusal = prepare(record.value(), listener);
+    }
+    StoredOffset after =
+        new StoredOffset(record.offset() + 1, record.leaderEpoch(), seeker.topicId());
+    Message message = source.message(record).withPosition(offsets.pass(record.partition(), after));
+    if (refusal == null) {
+      listener.onMessage(message);
+    } else {
+      listener.onRejected(refusal, message);
+    }
+  }
+
+  /** Waits for the payload's schema as long as it takes. Gives the reason if there is none. */
+  private @Nullable String prepare(byte[] payload, SourceListener listener)
+      throws InterruptedException {
+    // Meanwhile no partition is read, so none may count as silent.
+    tellBacklog(consumer.assignment(), listener);
+    Backoff pauses = new Backoff();
+    String outage = null;
+    String refusal = null;
+    while (refusal == null && !codec.isPrepared(payload)) {
+      try {
+        codec.prepare(payload);
+      } catch (SluiceException e) {
+        if (e.code() != ErrorCode.SOURCE_UNAVAILABLE) {
+          refusal = e.getMessage();
+        } else {
+          if (!Objects.equals(outage, e.getMessage())) {
+            outage = e.getMessage();
+            listener.onDisconnected(outage);
+          }
+          Thread.sleep(pauses.nextMillis());
+        }
+      }
+    }
+    if (outage != null) {
+      listener.onReconnected();
+    }
+    return refusal;
+  }
+
+  /** A consumer would go on in a new topic of the same name, at the offsets of the old one. */
+  private void requireSameTopic() {
+    if (!admin.topicId().equals(seeker.topicId())) {
+      throw new KafkaException("it was deleted and created again");
+    }
   }
 
   private void assignAll() {
-    List<TopicPartition> all = source.partitions(consumer);
+    List<TopicPartition> all =
+        source.partitions(consumer).stream().filter(each -> wanted.test(each.partition())).toList();
     List<TopicPartition> added =
         all.stream().filter(partition -> !consumer.assignment().contains(partition)).toList();
-    if (added.isEmpty()) {
-      return;
+    if (!added.isEmpty()) {
+      consumer.assign(all);
+      // All that a partition holds is new if it was added after the stream's start.
+      seeker.begin(added, source.fromEarliest() || !offsets.isEmpty());
     }
-    consumer.assign(all);
-    // Asked also when every offset is known, since it shows that each partition has a leader. All
-    // that a partition holds is new if it was added after the stream's start.
-    Map<TopicPartition, Long> starts =
-        offsets.isEmpty() && !source.fromEarliest()
-            ? consumer.endOffsets(added, Cluster.TIMEOUT)
-            : consumer.beginningOffsets(added, Cluster.TIMEOUT);
-    for (TopicPartition partition : added) {
-      long start =
-          offsets.find(partition.partition()).orElse(requireNonNull(starts.get(partition)));
-      consumer.seek(partition, start);
-      offsets.move(partition.partition(), start);
-    }
-    offsets.retain(all.stream().map(TopicPartition::partition).toList());
+    offsets.retain(consumer.assignment().stream().map(TopicPartition::partition).toList());
   }
 }
