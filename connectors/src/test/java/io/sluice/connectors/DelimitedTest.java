@@ -16,8 +16,7 @@ class DelimitedTest {
     StreamBinding stream = fixture.memory("a STRING, n BIGINT", "FORMAT=delimited");
 
     assertThat(
-            Decoded.of(stream, "\"x,\"\"y\"\"\r\nz\",1", "short", " b ,,extra\r\n\r\n,2\n")
-                .cleanRows())
+            Decoded.of(stream, "\"x,\"\"y\"\"\r\nz\",1", "short", " b ,,\r\n\r\n,2\n").cleanRows())
         .containsExactly("x,\"y\"\r\nz|1", "short|null", " b |null", "null|2");
   }
 

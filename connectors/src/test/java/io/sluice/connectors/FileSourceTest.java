@@ -153,7 +153,7 @@ class FileSourceTest {
             read("a.csv", "x\r\n" + text, "s STRING", "HEADER=false", "ignoreStartLines=1")
                 .decode("line")
                 .cleanRows())
-        .containsExactly("a b|2", "é|3");
+        .containsExactly("a b;1.5;1970-01-02|2", "é;2;1970-01-03|3");
   }
 
   @Test
@@ -194,9 +194,10 @@ class FileSourceTest {
     assertThat(recorder.decode().rows()).containsExactly("1", "2", "3");
     assertThat(recorder.decode().rejections())
         .extracting(reason -> reason.split(":")[0])
-        .containsExactly("a.jsonl, line 1", "a.jsonl, line 3", "a.jsonl, line 5");
+        .containsExactly("a.jsonl, line 3", "a.jsonl, line 5");
     assertThat(recorder.notices)
         .containsExactly(
+            "rejected: a.jsonl, line 1: This is not a JSON object, as the file's events are",
             "rejected: a.jsonl, line 6: The message is larger than 64KiB, the limit of"
                 + " --max-message-size",
             "rejected: a.jsonl, line 7: The file ends inside the array that begins here",

@@ -89,6 +89,10 @@ class JsonRepetitionTest {
   private static final byte[] DAMAGE =
       "{}[]\",:\\-0et \n\0\303\251\355\377".getBytes(StandardCharsets.ISO_8859_1);
 
+  /** What a decoder may take and Jackson does not: bare values, NaN, and a NUL around the text. */
+  private static final Pattern BEYOND_JSON =
+      Pattern.compile("^[^{\\[]|^\\[[^{]|NaN|Infinity|\\x00\\z");
+
   private final Fixture fixture = new Fixture();
   private final Random random = new Random(1);
 
@@ -111,7 +115,9 @@ class JsonRepetitionTest {
         assertThat(outcome(among))
             .as(text)
             .isEqualTo(outcome(Decoded.ofBytes(stream, request, List.of(payload))));
-        assertThat(among.rejections().isEmpty()).as(text).isEqualTo(isEvents(payload));
+        if (!BEYOND_JSON.matcher(text).find()) {
+          assertThat(among.rejections().isEmpty()).as(text).isEqualTo(isEvents(payload));
+        }
         rejected += among.rejections().size();
       }
     }

@@ -43,6 +43,15 @@ final class Recorder implements SourceListener, AutoCloseable {
     return new Recorder(stream, false).start(stream::open);
   }
 
+  /** What the stream makes of these payloads from its source, which is not opened. */
+  static Recorder given(StreamBinding stream, byte[]... payloads) throws InterruptedException {
+    Recorder recorder = new Recorder(stream, false);
+    for (byte[] payload : payloads) {
+      stream.guard(recorder).onMessage(new Message(payload, List.of()));
+    }
+    return recorder;
+  }
+
   static Recorder openHistory(StreamBinding stream) {
     return new Recorder(stream, false).start(stream::openHistory);
   }

@@ -20,6 +20,8 @@ final class Sandbox implements AutoCloseable {
   /** Brokers are slow to start, so they serve one test after another until the JVM ends. */
   private static final Queue<EmbeddedBroker> IDLE_BROKERS = new ConcurrentLinkedQueue<>();
 
+  private static final String FILES = "cases/files";
+
   private final EmbeddedBroker broker =
       Objects.requireNonNullElseGet(IDLE_BROKERS.poll(), Sandbox::newBroker);
   private final String jdbcUrl;
@@ -28,9 +30,11 @@ final class Sandbox implements AutoCloseable {
 
   Sandbox(Mode mode) {
     if (mode == Mode.EMBEDDED) {
-      jdbcUrl = "jdbc:sluice:mem:" + UUID.randomUUID() + "?mqtt=" + broker.url();
+      jdbcUrl =
+          "jdbc:sluice:mem:" + UUID.randomUUID() + "?mqtt=" + broker.url() + "&filesDir=" + FILES;
     } else {
-      Settings settings = Settings.DEFAULTS.with(Setting.MQTT, broker.url());
+      Settings settings =
+          Settings.DEFAULTS.with(Setting.MQTT, broker.url()).with(Setting.FILES_DIR, FILES);
       engine = LocalEngine.start(settings);
       gateway = Gateway.start(engine, settings, "127.0.0.1", 0);
       jdbcUrl = gateway.jdbcUrl() + (mode == Mode.REMOTE_FETCH_SIZE_1 ? "?fetchSize=1" : "");

@@ -14,6 +14,9 @@ public record FieldSelection(Set<List<Integer>> paths) implements Serializable {
   public static final FieldSelection ALL = new FieldSelection(Set.of(List.of()));
   public static final FieldSelection NONE = new FieldSelection(Set.of());
 
+  /** Ends a path that selects only whether a field is NULL, and nothing inside it. */
+  public static final int PRESENCE = -1;
+
   public FieldSelection {
     paths = Set.copyOf(paths);
   }

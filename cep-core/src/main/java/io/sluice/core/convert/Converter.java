@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +79,7 @@ public final class Converter {
 
   /**
    * Converts what fits, and leaves NULL in each STRUCT field that does not. An array fits or fails
-   * whole.
+   * whole: with a bad element it is left empty, and the fault lies inside it, as it is not NULL.
    */
   public @Nullable Object convertParts(
       @Nullable Object value, String name, DataType type, List<Integer> path, FaultSink faults) {
@@ -95,8 +96,11 @@ public final class Converter {
     try {
       return convert(value, type);
     } catch (Mismatch mismatch) {
-      faults.fault(List.copyOf(path), mismatch.describe(name));
-      return null;
+      boolean inside = type.kind() == TypeKind.ARRAY && value instanceof List<?>;
+      faults.fault(
+          inside ? Stream.concat(path.stream(), Stream.of(0)).toList() : List.copyOf(path),
+          mismatch.describe(name));
+      return inside ? List.of() : null;
     }
   }
 
@@ -117,10 +121,10 @@ public final class Converter {
     }
     if (value instanceof String || value instanceof Number) {
       String text = value.toString().strip();
-      if (text.equalsIgnoreCase("true") || text.equals("1")) {
+      if (text.equalsIgnoreCase("true") || text.equals("1") || text.equalsIgnoreCase("on")) {
         return true;
       }
-      if (text.equalsIgnoreCase("false") || text.equals("0")) {
+      if (text.equalsIgnoreCase("false") || text.equals("0") || text.equalsIgnoreCase("off")) {
         return false;
       }
     }

@@ -32,6 +32,10 @@ final class DateSpellings {
 
   private static final Pattern SPREADSHEET_DAYS = Pattern.compile("[3-5]\\d{4}\\.\\d+");
 
+  private static final Pattern DAY_NUMBER =
+      Pattern.compile("(?!(19|20)\\d\\d$)(-?[1-9]\\d{0,3}|-?[12]\\d{4}|0)");
+  private static final Pattern END_OF_DAY =
+      Pattern.compile("(?<=[Tt ])24(?=:00(:00([.,]0+)?)?+(?![\\d:.,]| ?[AaPp]))");
   private static final int NANO_DIGITS = 9;
 
   /** How programs write a time, with 0 for any digit and T also for a space. */
@@ -48,13 +52,32 @@ final class DateSpellings {
     return COMPACT_DATE.matcher(text).matches() || SPREADSHEET_DAYS.matcher(text).matches();
   }
 
+  /** Whether the text is days since 1970, and cannot be a year or a spreadsheet's day number. */
+  static boolean isDayNumber(String text) {
+    return DAY_NUMBER.matcher(text).matches();
+  }
+
+  /** Whether the number is a day of our time as SQLite and astronomers count them. */
+  static boolean isJulianDay(long number) {
+    return number >= 2_400_000 && number < 2_500_000;
+  }
+
   /** ISO 8601, and its near relatives that also begin with the year. */
   static Optional<ZonedDateTime> dateTime(String text, ZoneId defaultZone) {
     try {
       return Optional.ofNullable(readUsual(text, defaultZone)).or(() -> readAny(text, defaultZone));
     } catch (DateTimeException e) {
-      return Optional.empty();
+      return endOfDay(text, defaultZone);
     }
+  }
+
+  /** A date with the time 24:00, which is the start of the next day. */
+  static Optional<ZonedDateTime> endOfDay(String text, ZoneId defaultZone) {
+    Matcher hour = END_OF_DAY.matcher(text);
+    return hour.find()
+        ? dateTime(hour.replaceFirst("00"), defaultZone)
+            .map(start -> start.toLocalDate().plusDays(1).atStartOfDay(start.getZone()))
+        : Optional.empty();
   }
 
   static Optional<LocalTime> time(String text) {

@@ -4,13 +4,11 @@ import com.fasterxml.jackson.core.io.NumberInput;
 import io.sluice.core.spi.DataType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Conversions to the numeric types that lose no digit. */
 final class Numbers {
   private static final Pattern PUNCTUATED = Pattern.compile("[-+]?\\d++[,. ][\\d,. ]++");
-  private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   /** Parsing takes quadratic time. */
   private static final int LONGEST_TEXT = 1000;
@@ -88,8 +86,8 @@ final class Numbers {
       number = exact.doubleValue();
     } else if (value instanceof String text && isNumeral(text.strip())) {
       number = NumberInput.parseDouble(text.strip(), /* useFastParser= */ true);
-    } else if (value instanceof String text && NOT_FINITE.contains(text)) {
-      return Double.parseDouble(text);
+    } else if (value instanceof String text && NonFinite.isSpelled(text.strip())) {
+      return NonFinite.parse(text.strip());
     } else {
       throw notANumber(value, DataType.FLOAT);
     }

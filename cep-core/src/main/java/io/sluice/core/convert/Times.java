@@ -22,10 +22,15 @@ import org.jspecify.annotations.Nullable;
  * Conversions to DATETIME, DATE and TIME, by one stream's format, unit and zone.
  *
  * @param givenUnit without one a number is milliseconds, but text of digits may also be a date
+ * @param infersUnit whether a number that {@link Unit#of shows a unit} is read in that
  * @param readsLater whether a local time that the zone's clocks show twice is the later instant
  */
 public record Times(
-    @Nullable TimestampPattern pattern, @Nullable Unit givenUnit, ZoneId zone, boolean readsLater)
+    @Nullable TimestampPattern pattern,
+    @Nullable Unit givenUnit,
+    boolean infersUnit,
+    ZoneId zone,
+    boolean readsLater)
     implements Serializable {
   /** What a number counts since 1970. */
   public enum Unit {
@@ -34,23 +39,61 @@ public record Times(
     US(-3),
     NS(-6);
 
+    /** The start of 2001 and the end of 2286, in seconds. */
+    private static final double EARLIEST = 978_307_200;
+
+    private static final double END = 10_003_564_800d;
+
     private final int powerOfTen;
 
     Unit(int powerOfTen) {
       this.powerOfTen = powerOfTen;
     }
+
+    /** The unit in which the number is a time from 2001 to 2286. There is one at most. */
+    public static Optional<Unit> of(double number) {
+      return Optional.ofNullable(find(number));
+    }
+
+    private static @Nullable Unit find(double number) {
+      if (number < END * 1e3) {
+        return number >= EARLIEST * 1e3 ? MS : number >= EARLIEST && number < END ? S : null;
+      }
+      if (number < END * 1e6) {
+        return number >= EARLIEST * 1e6 ? US : null;
+      }
+      return number >= EARLIEST * 1e9 && number < END * 1e9 ? NS : null;
+    }
+
+    /** A time as a count of this unit, rounded down. */
+    public long count(long millis) {
+      return switch (this) {
+        case S -> Math.floorDiv(millis, 1_000);
+        case MS -> millis;
+        case US -> TimeUnit.MILLISECONDS.toMicros(millis);
+        case NS -> TimeUnit.MILLISECONDS.toNanos(millis);
+      };
+    }
   }
+
+  /** Those of a stream that gives no keys. */
+  public static final Times DEFAULT = new Times(null, null, ZoneOffset.UTC);
 
   static final long MILLIS_PER_DAY = 86_400_000;
   private static final int MOST_DIGITS = 25;
 
   public Times(@Nullable TimestampPattern pattern, @Nullable Unit givenUnit, ZoneId zone) {
-    this(pattern, givenUnit, zone, false);
+    this(pattern, givenUnit, givenUnit == null, zone, false);
   }
 
   /** These rules for the second pass through a repeated hour. */
   public Times later() {
-    return new Times(pattern, givenUnit, zone, true);
+    return new Times(pattern, givenUnit, infersUnit, zone, true);
+  }
+
+  /** These rules for numbers that a program inserts, whose unit is never inferred. */
+  public Times withFixedUnit() {
+    return new Times(pattern, givenUnit, false, zone, readsLater);
   }
 
   /** Whether the epoch milliseconds are within the years 0001 to 9999. */
@@ -63,20 +106,31 @@ public record Times(
     return pattern == null && unit() == Unit.MS && zone.normalized().equals(ZoneOffset.UTC);
   }
 
-  /** A time as a number in the stream's unit, rounded down. */
+  /** A time as a number in the given or default unit, rounded down. */
   public long toNumber(long millis) {
-    return switch (unit()) {
-      case S -> Math.floorDiv(millis, 1_000);
-      case MS -> millis;
-      case US -> millis * 1_000;
-      case NS -> millis * 1_000_000;
-    };
+    return unit().count(millis);
+  }
+
+  /** A time as a number to stand in place of a value, in that value's unit if it then reads so. */
+  public long toNumber(long millis, @Nullable Object replaced) {
+    Unit unit = unitOf(replaced);
+    return unitOf(unit.count(millis)) == unit ? unit.count(millis) : toNumber(millis);
+  }
+
+  /** The unit in which the value is read, if it is a number. */
+  public Unit unitOf(@Nullable Object value) {
+    return value instanceof Number number ? unitOf(number.doubleValue()) : unit();
+  }
+
+  private Unit unitOf(double number) {
+    Unit shown = infersUnit ? Unit.find(number) : null;
+    return shown == null ? unit() : shown;
   }
 
   /** The DATETIME of a number in the stream's unit. */
   public long toDatetime(long number) {
     long millis =
-        switch (unit()) {
+        switch (unitOf(number)) {
           case S -> TimeUnit.SECONDS.toMillis(number);
           case MS -> number;
           case US -> Math.floorDiv(number, 1_000);
@@ -125,6 +179,12 @@ public record Times(
     LocalDate date;
     if (value instanceof LocalDate given) {
       date = given;
+    } else if (value instanceof Number number) {
+      date = dateOfNumber(number);
+    } else if (value instanceof String text
+        && pattern == null
+        && DateSpellings.isDayNumber(text.strip())) {
+      date = LocalDate.ofEpochDay(Long.parseLong(text.strip()));
     } else if (value instanceof String text) {
       String stripped = text.strip();
       // The pattern is for points in time, so a plain date beside them need not follow it.
@@ -142,6 +202,18 @@ public record Times(
       throw Mismatch.of(value, DataType.DATE);
     }
     return inRange(date.atStartOfDay(ZoneOffset.UTC).toInstant(), value) / MILLIS_PER_DAY;
+  }
+
+  /** Days since 1970, as change feeds send them, unless the pattern spells a date in digits. */
+  private LocalDate dateOfNumber(Number number) {
+    if (pattern != null && fits(pattern, number.toString())) {
+      return LocalDate.ofEpochDay(toDate(number.toString()));
+    }
+    long days = Numbers.toInteger(number, DataType.BIGINT);
+    if (!isDatetime(TimeUnit.DAYS.toMillis(days)) || DateSpellings.isJulianDay(days)) {
+      throw Mismatch.because(number, "is not a DATE such as 2024-03-02, nor its days since 1970");
+    }
+    return LocalDate.ofEpochDay(days);
   }
 
   static long toTime(Object value) {
@@ -203,7 +275,10 @@ public record Times(
       throw numberOutOfRange(value);
     }
     double millis =
-        number.scaleByPowerOfTen(unit().powerOfTen).setScale(0, RoundingMode.FLOOR).doubleValue();
+        number
+            .scaleByPowerOfTen(unitOf(number).powerOfTen)
+            .setScale(0, RoundingMode.FLOOR)
+            .doubleValue();
     if (millis < (double) Values.FIRST_INSTANT || millis > (double) Values.LAST_INSTANT) {
       throw numberOutOfRange(value);
     }

@@ -1,6 +1,7 @@
 package io.sluice.core.convert;
 
 import java.io.Serializable;
+import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -10,6 +11,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
@@ -51,7 +53,7 @@ public record TimestampPattern(String text, DateTimeFormatter formatter) impleme
   }
 
   ZonedDateTime read(String value, ZoneId defaultZone) {
-    TemporalAccessor parsed = formatter.parse(value);
+    TemporalAccessor parsed = resolve(value);
     LocalTime time = parsed.query(TemporalQueries.localTime());
     ZoneId zone = parsed.query(TemporalQueries.zone());
     ZoneOffset offset = parsed.query(TemporalQueries.offset());
@@ -62,6 +64,27 @@ public record TimestampPattern(String text, DateTimeFormatter formatter) impleme
             offset);
     // A written offset leaves no choice in a repeated hour.
     return offset == null ? read : read.withFixedOffsetZone();
+  }
+
+  /** Only Java's smart style takes 24:00, but it would also make 28 February of the 30th. */
+  private TemporalAccessor resolve(String value) {
+    try {
+      return formatter.parse(value);
+    } catch (DateTimeException refusal) {
+      TemporalAccessor written = formatter.parseUnresolved(value, new ParsePosition(0));
+      if (written == null
+          || !written.isSupported(ChronoField.HOUR_OF_DAY)
+          || written.getLong(ChronoField.HOUR_OF_DAY) != 24) {
+        throw refusal;
+      }
+      TemporalAccessor next = formatter.withResolverStyle(ResolverStyle.SMART).parse(value);
+      if (written.isSupported(ChronoField.DAY_OF_MONTH)
+          && written.getLong(ChronoField.DAY_OF_MONTH)
+              != LocalDate.from(next).minusDays(1).getDayOfMonth()) {
+        throw refusal;
+      }
+      return next;
+    }
   }
 
   /** A formatter cannot be serialized, so the pattern is parsed again. */

@@ -70,7 +70,11 @@ public final class TimeValues {
       if (millis.isNull(row) || start == millis.values()[row] || start == later.values()[row]) {
         moved.copy(row, column, row);
       } else {
-        moved.set(row, type.kind() == TypeKind.DATETIME ? start : times.toNumber(start));
+        moved.set(
+            row,
+            type.kind() == TypeKind.DATETIME
+                ? start
+                : times.toNumber(start, column.box(row, type)));
       }
     }
     return moved.build();

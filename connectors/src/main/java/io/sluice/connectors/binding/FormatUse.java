@@ -25,4 +25,9 @@ record FormatUse(
   public Optional<String> schema(String name) {
     return schemas.apply(name);
   }
+
+  @Override
+  public boolean isMemory() {
+    return options.get(StreamOptions.TYPE).equalsIgnoreCase(StreamOptions.MEMORY);
+  }
 }

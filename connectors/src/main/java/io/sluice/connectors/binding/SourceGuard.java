@@ -4,29 +4,41 @@ import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceListener;
+import io.sluice.connectors.support.Decompression;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.SluiceException;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * Holds every source to the message size limit, says where rejected input was found, and redacts
- * its errors.
+ * Unpacks the messages of every source, holds them to the size limit, says where rejected input was
+ * found, and redacts its errors.
  */
-record SourceGuard(Source source, SourceListener listener, int limit, Redactor redactor)
+record SourceGuard(
+    Source source,
+    SourceListener listener,
+    Decompression decompression,
+    int limit,
+    Redactor redactor)
     implements SourceListener {
   @Override
   public void onMessage(Message message) throws InterruptedException {
-    if (message.payload().length > limit) {
-      onRejected(Payloads.tooLarge(limit), message);
-    } else {
-      listener.onMessage(message);
+    Message unpacked;
+    try {
+      unpacked = unpack(message);
+    } catch (SluiceException refusal) {
+      onRejected(refusal.getMessage(), message);
+      return;
     }
+    listener.onMessage(unpacked);
   }
 
   @Override
   public boolean offer(Message message) {
-    return message.payload().length <= limit && listener.offer(message);
+    // Unpacking may take long, and the caller must not be kept.
+    return decompression == Decompression.NONE
+        && message.payload().length <= limit
+        && listener.offer(message);
   }
 
   @Override
@@ -69,5 +81,19 @@ record SourceGuard(Source source, SourceListener listener, int limit, Redactor r
   @Override
   public void onFailure(SluiceException failure) throws InterruptedException {
     listener.onFailure(redactor.redact(failure));
+  }
+
+  private Message unpack(Message message) {
+    if (message.payload().length > limit) {
+      throw Payloads.reject(Payloads.tooLarge(limit));
+    }
+    if (decompression == Decompression.NONE || source.hasUnpacked(message)) {
+      return message;
+    }
+    byte[] content = decompression.unpack(message.payload(), limit);
+    if (content.length > limit) {
+      throw Payloads.reject(Payloads.tooLarge(limit) + ", once it is unpacked");
+    }
+    return message.withPayload(content);
   }
 }

@@ -9,8 +9,10 @@ import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceType;
+import io.sluice.connectors.support.Decompression;
 import io.sluice.connectors.support.TimeOptions;
 import io.sluice.core.convert.Names;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -38,6 +40,7 @@ record StreamBinder(Plugins plugins, Environment environment, Definitions defini
     // After the type's own, which say how much is shown of a key that every stream has.
     known.addAll(StreamOptions.ALL);
     known.addAll(TimeOptions.ALL);
+    type.ifPresent(unused -> known.add(Decompression.OPTION));
     furtherKeys.forEach(key -> known.add(key.visible()));
     FormatLookup formats = new FormatLookup(plugins.formats());
     Options own =
@@ -71,6 +74,8 @@ record StreamBinder(Plugins plugins, Environment environment, Definitions defini
     BindingSpec spec =
         new BindingSpec(
             typeName, List.copyOf(declared), keys, connection.options().given(), schemas.texts());
+    Times times = TimeOptions.times(options);
+    boolean takesRows = type.isEmpty() && !columns.isEmpty();
     return new StreamBinding(
         new Binding.Origin(
             typeName,
@@ -79,7 +84,8 @@ record StreamBinder(Plugins plugins, Environment environment, Definitions defini
             connection.catalogName(),
             schemas.usedFromCatalog(),
             spec),
-        new DecodingRules(columns, context.isStrict(), Set.of(), TimeOptions.times(options)),
+        new DecodingRules(
+            columns, context.isStrict(), Set.of(), takesRows ? times.withFixedUnit() : times),
         source,
         codec,
         environment.maxMessageSize(),

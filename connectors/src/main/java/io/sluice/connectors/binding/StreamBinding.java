@@ -13,6 +13,7 @@ import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
+import io.sluice.connectors.support.Decompression;
 import io.sluice.core.convert.Converter;
 import io.sluice.core.convert.Converter.Demand;
 import io.sluice.core.convert.Mismatch;
@@ -83,7 +84,12 @@ public final class StreamBinding extends Binding {
 
   /** For messages that its source's type gives in another way than through {@link #open}. */
   public SourceListener guard(SourceListener listener) {
-    return new SourceGuard(source.orElseThrow(), listener, maxMessageSize, redactor);
+    return guard(source.orElseThrow(), listener);
+  }
+
+  private SourceListener guard(Source guarded, SourceListener listener) {
+    Decompression decompression = options().find(Decompression.OPTION).orElse(Decompression.NONE);
+    return new SourceGuard(guarded, listener, decompression, maxMessageSize, redactor);
   }
 
   /** Whether the stream has no source, and so cannot be opened. */
@@ -197,8 +203,7 @@ public final class StreamBinding extends Binding {
   }
 
   private SourceInstance start(Source opened, SourceListener listener) {
-    return redactor.running(
-        () -> opened.open(codec, new SourceGuard(opened, listener, maxMessageSize, redactor)));
+    return redactor.running(() -> opened.open(codec, guard(opened, listener)));
   }
 
   /** Reads fields of a schemaless stream from its events' JSON text, whatever its format. */

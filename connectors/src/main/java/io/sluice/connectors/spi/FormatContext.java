@@ -19,6 +19,11 @@ public interface FormatContext {
   /** Whether the {@code TYPE} is {@code file}. */
   boolean readsFiles();
 
+  /** Whether the {@code TYPE} is {@code memory}. */
+  default boolean isMemory() {
+    return false;
+  }
+
   Environment environment();
 
   /**

@@ -53,4 +53,9 @@ public interface Source {
    * @throws SluiceException with {@code SOURCE_UNAVAILABLE}, within a few seconds
    */
   default void forget(String identity) {}
+
+  /** Whether the source has unpacked the message itself, so that DECOMPRESSION does not apply. */
+  default boolean hasUnpacked(Message message) {
+    return false;
+  }
 }

@@ -28,5 +28,8 @@ public interface Splitter {
     void emit(String payload, long line) throws InterruptedException;
 
     void reject(String reason, String text, long line) throws InterruptedException;
+
+    /** Counts a row that gives no message, such as a comment, towards the position in the file. */
+    default void skip() {}
   }
 }

@@ -3,6 +3,9 @@ package io.sluice.connectors.support;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Units;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** Helps with the bytes of a message. */
@@ -12,6 +15,8 @@ public final class Payloads {
   /** Enough of an oversized message to recognise it by. */
   private static final int BEGINNING = 1024;
 
+  private static final char REPLACEMENT = 0xFFFD;
+
   private Payloads() {}
 
   public static byte[] withoutByteOrderMark(byte[] payload) {
@@ -19,6 +24,23 @@ public final class Payloads {
     return payload.length >= length && Arrays.equals(payload, 0, length, BYTE_ORDER_MARK, 0, length)
         ? Arrays.copyOfRange(payload, length, payload.length)
         : payload;
+  }
+
+  /** The payload as text, without a byte order mark or the NULs that end a string in C. */
+  public static String text(byte[] payload) {
+    byte[] bytes = withoutByteOrderMark(payload);
+    int end = bytes.length;
+    while (end > 0 && bytes[end - 1] == 0) {
+      end--;
+    }
+    String lenient = new String(bytes, 0, end, StandardCharsets.UTF_8);
+    try {
+      return lenient.indexOf(REPLACEMENT) < 0
+          ? lenient
+          : StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, 0, end)).toString();
+    } catch (CharacterCodingException e) {
+      throw reject("The message is not text in UTF-8");
+    }
   }
 
   public static byte[] beginning(byte[] payload) {

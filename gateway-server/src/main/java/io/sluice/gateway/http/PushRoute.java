@@ -3,6 +3,8 @@ package io.sluice.gateway.http;
 import io.sluice.connectors.source.httppush.Delivery;
 import io.sluice.connectors.source.httppush.HttpPushSourceType;
 import io.sluice.connectors.support.Daemons;
+import io.sluice.connectors.support.Decompression;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
@@ -10,7 +12,9 @@ import io.sluice.engine.api.Role;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.wire.Failures;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +31,21 @@ import org.eclipse.jetty.http.HttpStatus;
  */
 final class PushRoute implements Route, AutoCloseable {
   private static final int MAX_WAITING = 1_000;
+
+  private static final Map<String, Decompression> ENCODINGS =
+      Map.of(
+          "",
+          Decompression.NONE,
+          "identity",
+          Decompression.NONE,
+          "gzip",
+          Decompression.GZIP,
+          "x-gzip",
+          Decompression.GZIP,
+          "deflate",
+          Decompression.ZLIB,
+          "zstd",
+          Decompression.ZSTD);
 
   /** The requests of one path that are not answered yet. */
   private static final class Line {
@@ -55,13 +74,16 @@ final class PushRoute implements Route, AutoCloseable {
       return CompletableFuture.completedFuture(
           HttpReply.text(HttpStatus.FORBIDDEN_403, e.getMessage()));
     }
-    String encoding = request.getHeader("Content-Encoding");
-    if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+    String named = String.join(",", Collections.list(request.getHeaders("Content-Encoding")));
+    Decompression encoding = ENCODINGS.get(named.strip().toLowerCase(Locale.ROOT));
+    if (encoding == null) {
       return CompletableFuture.completedFuture(
           HttpReply.text(
-              HttpStatus.UNSUPPORTED_MEDIA_TYPE_415, "Send the body without a Content-Encoding"));
+              HttpStatus.UNSUPPORTED_MEDIA_TYPE_415,
+              "The Content-Encoding must be one of gzip, deflate and zstd"));
     }
-    return enqueue(engine.as(caller), HttpPushSourceType.normalize(request.getPathInfo()), body);
+    return enqueue(
+        engine.as(caller), HttpPushSourceType.normalize(request.getPathInfo()), body, encoding);
   }
 
   @Override
@@ -70,7 +92,7 @@ final class PushRoute implements Route, AutoCloseable {
   }
 
   private synchronized CompletableFuture<HttpReply> enqueue(
-      Engine sender, String path, byte[] body) {
+      Engine sender, String path, byte[] body, Decompression encoding) {
     Line line = lines.computeIfAbsent(path, unused -> new Line());
     if (line.requests == MAX_WAITING
         || line.bytes + body.length > settings.number(Setting.MAX_REQUEST_SIZE)) {
@@ -84,7 +106,7 @@ final class PushRoute implements Route, AutoCloseable {
     line.requests++;
     line.bytes += body.length;
     CompletableFuture<Delivery> given =
-        line.last.thenApplyAsync(before -> push(sender, path, body), threads);
+        line.last.thenApplyAsync(before -> push(sender, path, unpack(body, encoding)), threads);
     line.last = given.handle((delivery, thrown) -> true);
     return given
         .thenCompose(
@@ -101,6 +123,11 @@ final class PushRoute implements Route, AutoCloseable {
     if (--line.requests == 0) {
       lines.remove(path);
     }
+  }
+
+  /** Only the body whose turn it is takes the memory of its content. */
+  private byte[] unpack(byte[] body, Decompression encoding) {
+    return encoding.unpack(body, (int) settings.number(Setting.MAX_MESSAGE_SIZE));
   }
 
   private Delivery push(Engine sender, String path, byte[] body) {
@@ -136,6 +163,10 @@ final class PushRoute implements Route, AutoCloseable {
   }
 
   private HttpReply failure(Throwable thrown) {
+    if (thrown.getCause() instanceof SluiceException refusal
+        && refusal.code() == ErrorCode.INVALID_VALUE) {
+      return HttpReply.text(HttpStatus.BAD_REQUEST_400, refusal.getMessage());
+    }
     return threads.isShutdown()
         ? HttpReply.text(HttpStatus.SERVICE_UNAVAILABLE_503, "The gateway is stopping")
         : HttpReply.text(HttpStatus.INTERNAL_SERVER_ERROR_500, Failures.of(thrown).message());

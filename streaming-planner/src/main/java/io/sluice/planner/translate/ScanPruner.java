@@ -18,6 +18,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.SqlKind;
 
 /** Narrows a scan to the columns, and the fields inside them, that some expressions read. */
 final class ScanPruner extends RexShuttle {
@@ -75,8 +76,15 @@ final class ScanPruner extends RexShuttle {
 
   private void collectPaths(RexNode expression) {
     List<Integer> path = path(expression);
+    List<Integer> tested =
+        expression instanceof RexCall test
+                && (test.isA(SqlKind.IS_NULL) || test.isA(SqlKind.IS_NOT_NULL))
+            ? path(test.getOperands().get(0))
+            : List.of();
     if (!path.isEmpty()) {
       paths.add(path);
+    } else if (!tested.isEmpty()) {
+      paths.add(Stream.concat(tested.stream(), Stream.of(FieldSelection.PRESENCE)).toList());
     } else if (expression instanceof RexCall call) {
       call.getOperands().forEach(this::collectPaths);
     }

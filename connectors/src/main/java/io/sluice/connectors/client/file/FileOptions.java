@@ -3,6 +3,7 @@ package io.sluice.connectors.client.file;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.SourceType;
+import io.sluice.connectors.support.Decompression;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +56,9 @@ public final class FileOptions {
 
   public static String defaultFormat(Options options) {
     boolean delimited =
-        DELIMITED_NAME.matcher(options.get(SourceType.DATASOURCE)).find()
+        DELIMITED_NAME
+                .matcher(Decompression.unpackedName(options.get(SourceType.DATASOURCE)))
+                .find()
             || options.shown().stream()
                 .anyMatch(entry -> Set.of("DELIMITER", "HEADER").contains(entry.getKey()));
     return options.find(FILE_TYPE).orElse(delimited ? FileType.CSV : FileType.JSON).format;

@@ -4,6 +4,7 @@ import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Decoder;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Source;
+import io.sluice.connectors.support.Decompression;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
@@ -87,7 +88,14 @@ public final class BatchDecoder {
             e instanceof SluiceException refusal
                 ? refusal.getMessage()
                 : "The message could not be decoded: " + e;
-        rejections.add(new Rejection(locate(reason, message), message));
+        rejections.add(
+            new Rejection(
+                locate(
+                    Decompression.advice(message.payload())
+                        .map("The message "::concat)
+                        .orElse(reason),
+                    message),
+                message));
       }
       String parts = writer.rejectedParts();
       if (parts != null) {

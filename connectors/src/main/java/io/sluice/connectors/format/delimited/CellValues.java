@@ -1,5 +1,6 @@
 package io.sluice.connectors.format.delimited;
 
+import io.sluice.core.convert.NonFinite;
 import io.sluice.core.spi.TypeKind;
 import java.math.BigInteger;
 import java.util.Locale;
@@ -24,8 +25,12 @@ record CellValues(Optional<Character> decimalSeparator) {
   private static final Pattern WITH_DECIMAL_POINT =
       Pattern.compile("[-+]?[1-9]\\d{0,2}([, ]\\d{3}){1,12}(\\.\\d+)?");
 
+  /** Groups set off by spaces can be read in only one way. */
+  private static final Pattern WITH_SPACES =
+      Pattern.compile("[-+]?[1-9]\\d{0,2}( \\d{3}){1,12}([.,]\\d+)?");
+
   static boolean isNoValue(String text) {
-    return NO_VALUE.contains(text.toLowerCase(Locale.ROOT));
+    return NO_VALUE.contains(text.toLowerCase(Locale.ROOT)) || NonFinite.isNaN(text);
   }
 
   /** The cell in the spelling that converts to the kind; null if it holds no value. */
@@ -35,7 +40,7 @@ record CellValues(Optional<Character> decimalSeparator) {
     }
     String text = cell.strip();
     String lower = text.toLowerCase(Locale.ROOT);
-    if (NO_VALUE.contains(lower)) {
+    if (NO_VALUE.contains(lower) || (kind != TypeKind.FLOAT && NonFinite.isNaN(text))) {
       return null;
     }
     if (kind == TypeKind.BOOLEAN && (lower.equals("yes") || lower.equals("no"))) {
@@ -47,10 +52,18 @@ record CellValues(Optional<Character> decimalSeparator) {
 
   /** The value of a schemaless field. Digits that a number would lose, as in 007, stay text. */
   @Nullable Object infer(String cell, char delimiter) {
-    if (cell.isEmpty()) {
+    String stripped = cell.strip();
+    if (cell.isEmpty() || NonFinite.isNaN(stripped)) {
       return null;
     }
-    String text = numeral(cell.strip(), delimiter);
+    String text = numeral(stripped, delimiter);
+    // Outside the locales that write semicolons, 555 123 456 is more likely a telephone number.
+    if (decimalSeparator.isEmpty()
+        && delimiter != ';'
+        && stripped.indexOf(' ') >= 0
+        && text.indexOf('.') < 0) {
+      return cell;
+    }
     if (WHOLE.matcher(text).matches()) {
       BigInteger number = new BigInteger(text);
       return number.bitLength() < Long.SIZE ? (Object) number.longValue() : cell;
@@ -68,6 +81,9 @@ record CellValues(Optional<Character> decimalSeparator) {
     // Many locales write a true minus sign, and group digits by a space that does not break.
     String text = cell.replace('\u2212', '-').replace('\u00a0', ' ').replace('\u202f', ' ');
     if (decimalSeparator.isEmpty()) {
+      if (text.indexOf(' ') >= 0 && WITH_SPACES.matcher(text).matches()) {
+        return text.replace(" ", "").replace(',', '.');
+      }
       boolean decimalComma =
           delimiter != ','
               && text.indexOf(',') >= 0

@@ -1,18 +1,25 @@
 package io.sluice.connectors.format.delimited;
 
 import io.sluice.connectors.format.decode.HeaderReader;
+import io.sluice.connectors.format.delimited.Records.RowText;
 import io.sluice.connectors.spi.Decoder;
 import io.sluice.connectors.spi.RowWriter;
+import io.sluice.connectors.support.Characters;
 import io.sluice.connectors.support.Payloads;
+import io.sluice.core.convert.JsonText;
 import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
+import java.io.StringReader;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of a message, after its header if the stream has one. */
@@ -20,7 +27,7 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
   /** The lines before a message's rows. Each row of a file repeats them. */
   private record Preamble(String text, char delimiter, boolean padded) {}
 
-  private static final char REPLACEMENT = 0xFFFD;
+  private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]++|\"\")*+)\" *");
 
   private final Dialect dialect;
   private final RowWriter writer;
@@ -31,6 +38,9 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
   private List<String> header = List.of();
 
   private int[] fields;
+
+  /** The columns, or the fields of a schemaless stream, that the header names more than once. */
+  private Set<String> repeated = Set.of();
 
   /** How the last message began, up to the end of that header, if that is known. */
   private @Nullable Preamble preamble;
@@ -44,13 +54,10 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
 
   @Override
   public void decode(byte[] payload) throws IOException {
-    String text = text(payload);
+    String text = Payloads.text(payload);
     Preamble known = preamble;
     if (known != null && text.startsWith(known.text())) {
-      try (Cells cells =
-          new Cells(text.substring(known.text().length()), known.delimiter(), known.padded())) {
-        addRows(cells, known.delimiter());
-      }
+      addRows(text.substring(known.text().length()), known.delimiter(), known.padded());
     } else {
       decodeWhole(text);
     }
@@ -75,41 +82,32 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
       delimiter = text.charAt(named);
       text = text.substring(named + 2);
     }
-    boolean padded =
-        dialect.hasHeader() && Cells.isPadded(text.lines().findFirst().orElse(""), delimiter);
+    if (!dialect.hasHeader()) {
+      addRows(text, delimiter, false);
+      return;
+    }
+    boolean padded = Cells.isPadded(text.lines().findFirst().orElse(""), delimiter);
     try (Cells cells = new Cells(text, delimiter, padded)) {
-      if (dialect.hasHeader()) {
-        useHeader(cells.nextRow());
-        String line = text.substring(0, text.indexOf('\n') + 1);
-        if (isWholeHeader(line, delimiter, padded)) {
-          int end = message.length() - text.length() + line.length();
-          preamble = new Preamble(message.substring(0, end), delimiter, padded);
-        }
+      List<String> names = cells.nextRow();
+      useHeader(delimiter == ' ' ? AlignedRows.values(names) : names);
+      String line = text.substring(0, text.indexOf('\n') + 1);
+      if (isWholeHeader(line, names, delimiter, padded)) {
+        int end = message.length() - text.length() + line.length();
+        preamble = new Preamble(message.substring(0, end), delimiter, padded);
+        addRows(message.substring(end), delimiter, padded);
+      } else {
+        addRows(cells, delimiter);
       }
-      addRows(cells, delimiter);
     }
   }
 
-  /** Whether the header that has been read is the first line, and nothing else is. */
-  private boolean isWholeHeader(String line, char delimiter, boolean padded) throws IOException {
+  /** Whether the names are those of the line, and nothing else is in it. */
+  private static boolean isWholeHeader(
+      String line, List<String> names, char delimiter, boolean padded) throws IOException {
     try (Cells cells = new Cells(line, delimiter, padded)) {
-      return !header.isEmpty() && cells.nextRow().equals(header) && cells.nextRow().isEmpty();
+      return !names.isEmpty() && cells.nextRow().equals(names) && cells.nextRow().isEmpty();
     } catch (SluiceException quoteGoesOn) {
       return false;
-    }
-  }
-
-  private void addRows(Cells cells, char delimiter) throws IOException {
-    int columns = dialect.hasHeader() ? header.size() : dialect.columns().size();
-    for (List<String> row = cells.nextRow(columns); !row.isEmpty(); row = cells.nextRow(columns)) {
-      if (dialect.hasHeader()) {
-        checkWidth(row, delimiter);
-      }
-      if (dialect.columns().isEmpty()) {
-        addSchemaless(row, delimiter);
-      } else {
-        addDeclared(row, delimiter);
-      }
     }
   }
 
@@ -117,28 +115,98 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
     if (names.isEmpty() || !names.equals(header)) {
       int[] matched = new int[names.size()];
       Arrays.fill(matched, RowWriter.UNREAD);
-      Map<String, Integer> cells = Headers.cellsOfColumns(dialect, names);
-      cells.forEach((column, cell) -> matched[cell] = writer.field(column));
-      dialect.columns().stream()
-          .filter(column -> !cells.containsKey(column))
-          .forEach(column -> columnsNotInHeader.putIfAbsent(column, Headers.show(names)));
+      Set<String> twice =
+          new HashSet<>(dialect.columns().isEmpty() ? Headers.repeated(names) : Set.of());
+      Map<String, List<Integer>> cells = Headers.cellsOfColumns(dialect, names);
+      for (String column : dialect.columns()) {
+        List<Integer> own = dialect.cellsOf(column, cells);
+        if (own.isEmpty()) {
+          columnsNotInHeader.putIfAbsent(column, Headers.show(names));
+        } else if (own.size() == 1) {
+          matched[own.get(0)] = writer.field(column);
+        } else {
+          twice.add(column);
+        }
+      }
       fields = matched;
+      repeated = twice;
       header = names;
     }
   }
 
-  private void checkWidth(List<String> row, char delimiter) {
-    int expected = Cells.width(header);
-    if (Cells.width(row) > header.size()) {
-      throw Payloads.reject(
-          "The row has %d values and the header has %d; put quotes around a value that holds '%s'"
-              .formatted(Cells.width(row), expected, delimiter));
+  /** How many values a row has; 0 if nothing says. */
+  private int width() {
+    return dialect.hasHeader() ? header.size() : dialect.columns().size();
+  }
+
+  private void addRows(String text, char delimiter, boolean padded) throws IOException {
+    if (dialect.columns().size() == 1
+        && width() == 1
+        && (text.indexOf(delimiter) >= 0 || text.indexOf('"') >= 0)) {
+      addWholeLines(text, delimiter);
+    } else {
+      try (Cells cells = new Cells(text, delimiter, padded)) {
+        addRows(cells, delimiter);
+      }
     }
-    if (row.size() == 1 && expected > 1) {
-      throw Payloads.reject(
-          "The row has no '%s' and the header has %d names; if it is a note, remove it"
-              .formatted(delimiter, expected));
+  }
+
+  private void addRows(Cells cells, char delimiter) throws IOException {
+    int width = width();
+    for (List<String> cut = cells.nextRow(width); !cut.isEmpty(); cut = cells.nextRow(width)) {
+      List<String> row = AlignedRows.place(cut, delimiter, width, header);
+      String misfit = misfit(row, delimiter);
+      if (misfit != null) {
+        writer.rejectPart(misfit);
+      } else if (dialect.columns().isEmpty()) {
+        addSchemaless(row, delimiter);
+      } else {
+        addDeclared(row, delimiter);
+      }
     }
+  }
+
+  /** The one column takes all of each line, unless that is one value in quotes. */
+  private void addWholeLines(String text, char delimiter) throws IOException {
+    Records records = new Records(new Characters(new StringReader(text)), text.length());
+    for (RowText row = records.next(""); row != null; row = records.next("")) {
+      String line = row.text();
+      Matcher quoted = QUOTED.matcher(line);
+      if (quoted.matches()) {
+        addDeclared(List.of(quoted.group(1).replace("\"\"", "\"")), delimiter);
+      } else if (!line.replace(delimiter, ' ').isBlank()) {
+        addDeclared(
+            List.of(dialect.textColumns().isEmpty() ? withoutLast(delimiter, line) : line),
+            delimiter);
+      }
+    }
+  }
+
+  private static String withoutLast(char delimiter, String line) {
+    return line.charAt(line.length() - 1) == delimiter
+        ? line.substring(0, line.length() - 1)
+        : line;
+  }
+
+  /** Why the row's values cannot be given to the columns; null if they can. */
+  private @Nullable String misfit(List<String> row, char delimiter) {
+    int width = width();
+    if (delimiter == ' ' && row.size() != width && row.subList(0, Cells.width(row)).contains("")) {
+      return AlignedRows.TOO_FEW;
+    }
+    if (width > 0 && Cells.width(row) > width) {
+      return dialect.hasHeader()
+          ? "The row has %d values and the header has %d; put quotes around a value that holds '%s'"
+              .formatted(Cells.width(row), Cells.width(header), delimiter)
+          : "The row has %d values and the stream has %d columns; declare them all, or put quotes around a value that holds '%s'"
+              .formatted(Cells.width(row), width, delimiter);
+    }
+
+    if (row.size() == 1 && Cells.width(header) > 1) {
+      return "The row has no '%s' and the header has %d names; if it is a note, remove it"
+          .formatted(delimiter, Cells.width(header));
+    }
+    return null;
   }
 
   private void addDeclared(List<String> row, char delimiter) {
@@ -153,34 +221,48 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
         }
       }
     }
-    writer.endRow();
+    endRow();
   }
 
+  /** The document has all the values of a repeated name, as an array. */
   private void addSchemaless(List<String> row, char delimiter) {
     Map<String, @Nullable Object> event = new LinkedHashMap<>();
+    Map<String, List<@Nullable Object>> arrays = new HashMap<>();
     for (int cell = 0; cell < row.size(); cell++) {
       String name = cell < header.size() ? header.get(cell).strip() : "";
-      if (!name.isEmpty() || !dialect.hasHeader() || !row.get(cell).isEmpty()) {
-        event.put(
-            name.isEmpty() ? "col" + cell : name, values.infer(unescape(row.get(cell)), delimiter));
+      Object value = values.infer(unescape(row.get(cell)), delimiter);
+      if (repeated.contains(name)) {
+        arrays.computeIfAbsent(name, unused -> new ArrayList<>()).add(value);
+        event.put(name, arrays.get(name));
+      } else if (!name.isEmpty() || !dialect.hasHeader() || !row.get(cell).isEmpty()) {
+        event.put(name.isEmpty() ? "col" + cell : name, value);
       }
     }
-    writer.addRow(event);
+    writer.beginRow();
+    event.forEach(
+        (name, value) -> {
+          int field = writer.field(name);
+          if (field != RowWriter.UNREAD) {
+            writer.set(field, value);
+          }
+        });
+    if (writer.wantsDocument()) {
+      writer.setDocument(JsonText.of(event));
+    }
+    endRow();
+  }
+
+  private void endRow() {
+    for (String name : repeated) {
+      int field = writer.field(name);
+      if (field != RowWriter.UNREAD) {
+        writer.setFault(field, "The header names " + name + " twice; rename one");
+      }
+    }
+    writer.endRow();
   }
 
   private String unescape(String cell) {
     return dialect.escapesFormulas() ? Formulas.unescape(cell) : cell;
-  }
-
-  private static String text(byte[] payload) {
-    byte[] bytes = Payloads.withoutByteOrderMark(payload);
-    String lenient = new String(bytes, StandardCharsets.UTF_8);
-    try {
-      return lenient.indexOf(REPLACEMENT) < 0
-          ? lenient
-          : StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      throw Payloads.reject("The message is not text in UTF-8");
-    }
   }
 }

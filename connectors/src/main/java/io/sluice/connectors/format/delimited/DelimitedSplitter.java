@@ -3,40 +3,29 @@ package io.sluice.connectors.format.delimited;
 import io.sluice.connectors.format.delimited.Records.RowText;
 import io.sluice.connectors.spi.Splitter;
 import io.sluice.connectors.support.Characters;
-import io.sluice.connectors.support.Payloads;
-import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a file into one message for each row. Each repeats the header, and the delimiter if it is
  * not the default, so that it can be decoded alone.
  */
 final class DelimitedSplitter {
-  /** How far into a file its delimiter and header are looked for. */
-  private static final int SAMPLE_ROWS = 50;
+  /** How far into a file its delimiter and header are looked for, without and with its comments. */
+  private static final int SAMPLE_ROWS = 200;
 
-  private static final Pattern TOTALS =
-      Pattern.compile("\"?(grand )?(totals?|sum):?", Pattern.CASE_INSENSITIVE);
-  private static final Pattern VALUE = Pattern.compile("\\s*[-+]?\\d[\\d.,:/TZ +-]*");
+  private static final int SAMPLE_LINES = 10_000;
 
   private final Dialect dialect;
   private final Splitter.Input input;
   private final int maxMessageSize;
   private final Records records;
-  private final Matcher totals = TOTALS.matcher("");
   private final List<RowText> sample = new ArrayList<>();
   private long sampleSize;
+  private int unmarkedRows;
   private String delimiters;
-  private DecimalPoints decimalPoints = DecimalPoints.TRUSTED;
-
-  /** A row that is held back, since it is no event if it turns out to be the last. */
-  private @Nullable RowText possibleTotals;
 
   DelimitedSplitter(Dialect dialect, Splitter.Input input, int maxMessageSize) throws IOException {
     this.dialect = dialect;
@@ -47,100 +36,25 @@ final class DelimitedSplitter {
   }
 
   void split() throws IOException, InterruptedException {
-    FileLayout layout = findLayout();
-    if (sample.isEmpty()) {
+    Optional<FileLayout> layout = findLayout();
+    if (layout.isEmpty()) {
       return;
     }
-    char delimiter = layout.delimiter();
-    String header =
-        dialect.hasHeader() ? checkHeader(sample.get(layout.firstRow()), delimiter) : "";
-    String preamble =
-        (delimiter == dialect.defaultDelimiter() ? "" : Dialect.DELIMITER_LINE + delimiter + "\n")
-            + (dialect.hasHeader() ? header + "\n" : "");
-    if (dialect.decimalSeparator().isEmpty() && delimiter != ',') {
-      decimalPoints = DecimalPoints.of(sample.stream().map(RowText::text).toList(), delimiter);
-    }
-    int firstEvent = layout.firstRow() + (dialect.hasHeader() ? 1 : 0);
-    if (dialect.hasHeader() && signs(firstEvent, delimiter).startsWithUnits()) {
-      RowText units = sample.get(firstEvent++);
-      input.reject(
-          "The row under the header looks like units and not like an event; remove it",
-          units.text(),
-          units.line());
-    }
-    refuseDayNumbers(FileLayout.cells(header, delimiter), firstEvent, delimiter);
-    for (RowText row : sample.subList(firstEvent, sample.size())) {
-      emit(preamble, header, delimiter, row);
+    List<RowText> table = sample.subList(layout.get().firstRow(), sample.size());
+    FileRows rows = new FileRows(dialect, layout.get().delimiter(), table, input);
+    for (RowText row : table.subList(dialect.hasHeader() ? 1 : 0, table.size())) {
+      rows.take(row);
     }
     sample.clear();
-    String found = String.valueOf(delimiter);
+    String found = String.valueOf(layout.get().delimiter());
     for (RowText row = records.next(found); row != null; row = records.next(found)) {
-      emit(preamble, header, delimiter, row);
+      rows.take(row);
     }
-    if (possibleTotals != null) {
-      input.reject(
-          "The last row looks like totals and not like an event; remove it, or fill its empty"
-              + " cells",
-          possibleTotals.text(),
-          possibleTotals.line());
-    }
+    rows.end();
   }
 
-  private SpreadsheetSigns signs(int firstEvent, char delimiter) {
-    return new SpreadsheetSigns(
-        sample.stream()
-            .skip(firstEvent)
-            .map(row -> FileLayout.cells(row.text(), delimiter))
-            .toList());
-  }
-
-  private void refuseDayNumbers(List<String> header, int firstEvent, char delimiter) {
-    for (String column : dialect.guessedMillis()) {
-      List<Integer> cells =
-          dialect.hasHeader()
-              ? dialect.match(header).getOrDefault(column, List.of())
-              : List.of(dialect.columns().indexOf(column));
-      Optional<String> day =
-          cells.stream().findFirst().flatMap(signs(firstEvent, delimiter)::dayNumberIn);
-      if (day.isPresent()) {
-        throw Payloads.reject(
-            "line %d: The column %s has numbers such as %s, each of which may be a date as a spreadsheet counts days; save them as dates, as in 2024-03-02 14:05:10, or set TIMESTAMP_UNIT='ms' if they are milliseconds"
-                .formatted(sample.get(firstEvent).line(), column, day.get()));
-      }
-    }
-  }
-
-  private void emit(String preamble, String header, char delimiter, RowText row)
-      throws InterruptedException {
-    // Files that were joined repeat their header.
-    if (row.text().isBlank() || row.text().equals(header)) {
-      return;
-    }
-    if (possibleTotals != null) {
-      input.emit(preamble + possibleTotals.text(), possibleTotals.line());
-      possibleTotals = null;
-    }
-    Optional<String> unclear = decimalPoints.findUnclear(row.text());
-    if (unclear.isPresent()) {
-      input.reject(
-          unclear.get()
-              + " may have a fraction or thousands, in a file with decimal commas; set"
-              + " DECIMAL_SEPARATOR to ',' or '.'",
-          row.text(),
-          row.line());
-    } else if (totals.reset(row.text()).lookingAt()
-        && looksLikeTotals(FileLayout.cells(row.text(), delimiter))) {
-      possibleTotals = row;
-    } else {
-      input.emit(preamble + row.text(), row.line());
-    }
-  }
-
-  private static boolean looksLikeTotals(List<String> cells) {
-    return cells.contains("") && TOTALS.matcher(cells.get(0)).matches();
-  }
-
-  private FileLayout findLayout() throws IOException {
+  /** Empty if the file is. */
+  private Optional<FileLayout> findLayout() throws IOException {
     boolean byNames = dialect.hasHeader() && !dialect.columns().isEmpty();
     while (true) {
       boolean more = sampleRow();
@@ -148,14 +62,23 @@ final class DelimitedSplitter {
         more = sampleRow();
       }
       List<String> rows = sample.stream().map(RowText::text).toList();
-      Optional<FileLayout> named =
-          byNames ? FileLayout.byNames(rows, delimiters, dialect) : Optional.empty();
-      if (named.isPresent()) {
-        return named.get();
-      }
       // In a file that is still being written, the header may be yet to come.
-      if (!more || (!byNames && !sample.isEmpty())) {
-        return FileLayout.byShape(rows, delimiters, dialect.hasHeader());
+      if (more && rows.stream().allMatch(Comments::isPlainlyMarked)) {
+        continue;
+      }
+      if (rows.isEmpty()) {
+        return Optional.empty();
+      }
+      Optional<FileLayout> found =
+          (byNames ? FileLayout.byNames(rows, delimiters, dialect) : Optional.<FileLayout>empty())
+              .or(
+                  () ->
+                      delimiters.length() > 1 && dialect.hasHeader()
+                          ? FileLayout.bySpaces(rows)
+                          : Optional.empty());
+      if (found.isPresent() || !more || !byNames) {
+        return found.or(
+            () -> Optional.of(FileLayout.byShape(rows, delimiters, dialect.hasHeader())));
       }
     }
   }
@@ -173,24 +96,10 @@ final class DelimitedSplitter {
     } else if (!text.isBlank()) {
       sample.add(row);
       sampleSize += text.length();
+      unmarkedRows += Comments.isMarked(text) ? 0 : 1;
     }
-    return sample.size() < SAMPLE_ROWS && sampleSize <= maxMessageSize;
-  }
-
-  private String checkHeader(RowText header, char delimiter) {
-    List<String> names = FileLayout.cells(header.text(), delimiter);
-    try {
-      Headers.cellsOfColumns(dialect, names);
-      if (dialect.columns().isEmpty()
-          && !dialect.headerIsGiven()
-          && names.stream().anyMatch(name -> VALUE.matcher(name).matches())) {
-        throw Payloads.reject(
-            Headers.show(names)
-                + " looks like values and not like a header; set HEADER=false or HEADER=true");
-      }
-    } catch (SluiceException e) {
-      throw new SluiceException(e.code(), "line " + header.line() + ": " + e.getMessage());
-    }
-    return header.text();
+    return unmarkedRows < SAMPLE_ROWS
+        && sample.size() < SAMPLE_LINES
+        && sampleSize <= maxMessageSize;
   }
 }

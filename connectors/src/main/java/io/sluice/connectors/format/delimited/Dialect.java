@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
  *
  * @param delimiters the one that was given, or else all that a file may have, the default first
  * @param columns the declared names
+ * @param textColumns those that are declared STRING
  * @param guessedMillis those in which a number would be milliseconds only by default
  */
 record Dialect(
@@ -31,6 +32,7 @@ record Dialect(
     boolean escapesFormulas,
     boolean readsFiles,
     List<String> columns,
+    List<String> textColumns,
     List<String> guessedMillis) {
   /** Starts the line by which Excel, and the splitter, name the delimiter of what follows. */
   static final String DELIMITER_LINE = "sep=";
@@ -71,6 +73,10 @@ record Dialect(
         files,
         context.declaredColumns().stream().map(Field::name).toList(),
         context.declaredColumns().stream()
+            .filter(column -> column.type().equals(DataType.STRING))
+            .map(Field::name)
+            .toList(),
+        context.declaredColumns().stream()
             .filter(
                 column ->
                     column.type().equals(DataType.DATETIME)
@@ -81,6 +87,11 @@ record Dialect(
 
   char defaultDelimiter() {
     return delimiters.charAt(0);
+  }
+
+  /** The cells of a row that fill one declared column. */
+  List<Integer> cellsOf(String column, Map<String, List<Integer>> matches) {
+    return hasHeader ? matches.getOrDefault(column, List.of()) : List.of(columns.indexOf(column));
   }
 
   /** For each declared column that the header names, the cells that name it best. */
@@ -115,7 +126,7 @@ record Dialect(
 
   /** Equal for "Sensor ID" and sensor_id. */
   private static String letters(String name) {
-    return fold(name).replaceAll("[\\h\\v_-]", "");
+    return Comments.withoutMark(fold(name), ',').replaceAll("[\\h\\v_-]", "");
   }
 
   private static Optional<Character> parseDelimiter(String text) {

@@ -6,7 +6,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What the first rows of a file show about it.
@@ -14,7 +16,10 @@ import java.util.stream.Collectors;
  * @param firstRow the index of the header, or of the first event if the file has no header
  */
 record FileLayout(char delimiter, int firstRow) {
-  /** The rows as one delimiter cuts them. */
+  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+([.,]\\d+)?");
+  private static final Pattern OTHER_DELIMITER = Pattern.compile("[;\\t|]|(?<!\\d),|,(?!\\d)");
+
+  /** The rows as one delimiter cuts them. A comment has no cells, unless all rows look like one. */
   private record Reading(char delimiter, List<List<String>> rows) {
     /** The commonest number of cells; the larger where two are as common. */
     int usualSize() {
@@ -33,18 +38,60 @@ record FileLayout(char delimiter, int firstRow) {
       int usual = usualSize();
       return usual < 2 ? 0 : rows.stream().filter(row -> row.size() == usual).count();
     }
+
+    /** The size of the last row that is more than a note. */
+    int lastSize() {
+      return rows.stream().mapToInt(List::size).filter(size -> size > 1).reduce(0, (a, b) -> b);
+    }
+
+    ValueColumns valuesFrom(int index) {
+      return ValueColumns.of(rows.subList(index, rows.size()));
+    }
+
+    /** The first row of that size, if it is all names and has values below it. */
+    Optional<FileLayout> tableOf(int size) {
+      int index = rows.stream().map(List::size).toList().indexOf(size);
+      return index >= 0
+              && size > 1
+              && rows.get(index).stream()
+                  .noneMatch(name -> name.isBlank() || ValueColumns.isValue(name))
+              && valuesFrom(index + 1).isHeadedBy(rows.get(index))
+          ? Optional.of(new FileLayout(delimiter, index))
+          : Optional.empty();
+    }
+
+    /** The first row that mostly fills the usual shape. */
+    int firstFull() {
+      int usual = usualSize();
+      int widest =
+          rows.stream().filter(row -> row.size() == usual).mapToInt(Cells::width).max().orElse(0);
+      for (int index = 0; index < rows.size(); index++) {
+        List<String> row = rows.get(index);
+        long filled = row.stream().filter(cell -> !cell.isBlank()).count();
+        boolean spansTable = row.size() >= widest && Cells.width(row) >= widest;
+        if (filled > 0 && (spansTable || (row.size() >= usual && 2 * filled > widest + 1))) {
+          return index;
+        }
+      }
+      return 0;
+    }
   }
 
-  /** The header is the first of the rows that name the most columns; empty if none names any. */
+  /**
+   * The header is the first of the rows that name the most columns, and a comment only if it names
+   * more. Empty if none names any.
+   */
   static Optional<FileLayout> byNames(List<String> rows, String delimiters, Dialect dialect) {
     FileLayout best = null;
-    int most = 0;
-    for (int row = 0; row < rows.size(); row++) {
+    int most = 1;
+    for (int row = 0; row < rows.size() && most <= 2 * dialect.columns().size(); row++) {
+      String text = rows.get(row);
       for (int i = 0; i < delimiters.length(); i++) {
         char delimiter = delimiters.charAt(i);
-        int named = dialect.match(cells(rows.get(row), delimiter)).size();
-        if (named > most) {
-          most = named;
+        int score =
+            2 * dialect.match(names(text, delimiter)).size() + (Comments.isMarked(text) ? 0 : 1);
+        if (score > most) {
+          most = score;
           best = new FileLayout(delimiter, row);
         }
       }
@@ -52,48 +99,121 @@ record FileLayout(char delimiter, int firstRow) {
     return Optional.ofNullable(best);
   }
 
+  /** A table whose columns only spaces divide, if that is no chance of some names and texts. */
+  static Optional<FileLayout> bySpaces(List<String> rows) {
+    Reading reading = read(rows, ' ');
+    return reading
+        .tableOf(reading.usualSize())
+        .or(() -> inComment(rows, reading, reading.firstFull()))
+        .filter(
+            table -> {
+              List<String> lines =
+                  Stream.concat(
+                          Stream.of(rows.get(table.firstRow)),
+                          rows.stream()
+                              .skip(table.firstRow + 1L)
+                              .filter(row -> !Comments.isMarked(row)))
+                      .toList();
+              return lines.stream().noneMatch(OTHER_DELIMITER.asPredicate())
+                  && !lines.get(0).contains(",")
+                  && (lines.stream().anyMatch(line -> line.strip().contains("  "))
+                      || lines.stream()
+                          .skip(1)
+                          .flatMap(line -> cells(line, ' ').stream())
+                          .allMatch(NUMBER.asMatchPredicate()));
+            });
+  }
+
   /**
    * The delimiter is the one that cuts the most rows alike, and the header is the first row that
-   * mostly fills that shape.
+   * mostly fills that shape, unless that is only a logger's preamble.
    */
   static FileLayout byShape(List<String> rows, String delimiters, boolean hasHeader) {
-    Reading best = read(rows, delimiters.charAt(0));
-    for (int i = 1; i < delimiters.length(); i++) {
-      Reading other = read(rows, delimiters.charAt(i));
+    List<Reading> readings =
+        delimiters.chars().mapToObj(delimiter -> read(rows, (char) delimiter)).toList();
+    Reading best = readings.get(0);
+    for (Reading other : readings) {
       // Commas may be decimal or in the text, so on a tie the rarer sign wins if it cuts as often.
       boolean tie = other.agreement() > 0 && other.agreement() == best.agreement();
       if (other.agreement() > best.agreement() || (tie && other.usualSize() >= best.usualSize())) {
         best = other;
       }
     }
+    if (!hasHeader) {
+      return new FileLayout(best.delimiter(), 0);
+    }
+    int first = best.firstFull();
+    List<String> names = best.rows().get(first);
     int usual = best.usualSize();
-    int widest =
-        best.rows().stream()
-            .filter(row -> row.size() == usual)
-            .mapToInt(Cells::width)
-            .max()
-            .orElse(0);
-    for (int index = 0; hasHeader && index < rows.size(); index++) {
-      List<String> row = best.rows().get(index);
-      long filled = row.stream().filter(cell -> !cell.isBlank()).count();
-      boolean spansTable = row.size() >= widest && Cells.width(row) >= widest;
-      if (filled > 0 && (spansTable || (row.size() >= usual && 2 * filled > widest + 1))) {
-        return new FileLayout(best.delimiter(), index);
+    FileLayout found = new FileLayout(best.delimiter(), first);
+    if (Cells.width(names) > usual) {
+      return best.tableOf(usual).filter(table -> table.firstRow == first + 1).orElse(found);
+    }
+    if (best.valuesFrom(first + 1).isHeadedBy(names)) {
+      return found;
+    }
+    return inComment(rows, best, first)
+        .or(
+            () ->
+                readings.stream()
+                    .filter(reading -> reading.lastSize() > usual)
+                    .flatMap(reading -> reading.tableOf(reading.lastSize()).stream())
+                    .findFirst())
+        .orElse(found);
+  }
+
+  /** A header in the comments just above what seems to be the first event. */
+  private static Optional<FileLayout> inComment(List<String> rows, Reading reading, int event) {
+    List<String> cells = reading.rows().get(event);
+    boolean surelyEvent =
+        reading.valuesFrom(event).columns().stream()
+            .anyMatch(column -> column < cells.size() && ValueColumns.isValue(cells.get(column)));
+    FileLayout found = null;
+    for (int index = event - 1; index >= 0 && Comments.isMarked(rows.get(index)); index--) {
+      List<String> names = names(rows.get(index), reading.delimiter());
+      boolean plain = Comments.isPlainlyMarked(rows.get(index));
+      // Of #names and #units, the first is the header.
+      if (names.size() == cells.size()
+          && names.stream().noneMatch(ValueColumns::isValue)
+          && (!plain || (surelyEvent && found == null))) {
+        found = new FileLayout(reading.delimiter(), index);
+      } else if (found != null) {
+        break;
       }
     }
-    return new FileLayout(best.delimiter(), 0);
+    return Optional.ofNullable(found);
+  }
+
+  /** The cells of a row that may be a header. */
+  static List<String> names(String row, char delimiter) {
+    return cells(Comments.withoutMark(row, delimiter), delimiter);
   }
 
   /** The cells of one row; none if it is blank or is not a row with this delimiter. */
   static List<String> cells(String row, char delimiter) {
     try (Cells cells = new Cells(row, delimiter, Cells.isPadded(row, delimiter))) {
-      return cells.nextRow();
+      return delimiter == ' ' ? AlignedRows.values(cells.nextRow()) : cells.nextRow();
     } catch (IOException | SluiceException notARow) {
       return List.of();
     }
   }
 
   private static Reading read(List<String> rows, char delimiter) {
-    return new Reading(delimiter, rows.stream().map(row -> cells(row, delimiter)).toList());
+    boolean allMarked = rows.stream().allMatch(Comments::isMarked);
+    List<List<String>> cut =
+        rows.stream()
+            .map(
+                row ->
+                    Comments.isMarked(row) && !allMarked
+                        ? List.<String>of()
+                        : cells(row, delimiter))
+            .toList();
+    if (delimiter == '\t') {
+      Reading aligned = new Reading(delimiter, cut.stream().map(AlignedRows::values).toList());
+      if (aligned.agreement() > new Reading(delimiter, cut).agreement()) {
+        return aligned;
+      }
+    }
+    return new Reading(delimiter, cut);
   }
 }

@@ -1,12 +1,11 @@
 package io.sluice.connectors.format.delimited;
 
 import io.sluice.connectors.support.Payloads;
-import io.sluice.core.spi.SluiceException;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Checks a header against a stream's columns. */
 final class Headers {
@@ -14,28 +13,10 @@ final class Headers {
 
   private Headers() {}
 
-  /** The cell of each declared column that the header names. Rejects a header that cannot serve. */
-  static Map<String, Integer> cellsOfColumns(Dialect dialect, List<String> header) {
-    if (dialect.columns().isEmpty()) {
-      Set<String> names = new HashSet<>();
-      for (String name : header) {
-        if (!name.isBlank() && !names.add(name.strip())) {
-          throw twice(name);
-        }
-      }
-      return Map.of();
-    }
-    Map<String, Integer> cells = new HashMap<>();
-    dialect
-        .match(header)
-        .forEach(
-            (column, matches) -> {
-              if (matches.size() > 1) {
-                throw twice(column);
-              }
-              cells.put(column, matches.get(0));
-            });
-    if (cells.isEmpty()) {
+  /** The cells of each declared column that the header names. Rejects a header that names none. */
+  static Map<String, List<Integer>> cellsOfColumns(Dialect dialect, List<String> header) {
+    Map<String, List<Integer>> cells = dialect.match(header);
+    if (cells.isEmpty() && !dialect.columns().isEmpty()) {
       throw Payloads.reject(
           ("The header %s names none of the columns %s; check the names and DELIMITER, or set"
                   + " HEADER=false to match by position")
@@ -44,12 +25,17 @@ final class Headers {
     return cells;
   }
 
+  /** The names that it has more than once. */
+  static Set<String> repeated(List<String> header) {
+    Set<String> seen = new HashSet<>();
+    return header.stream()
+        .map(String::strip)
+        .filter(name -> !name.isEmpty() && !seen.add(name))
+        .collect(Collectors.toSet());
+  }
+
   static String show(List<String> header) {
     String text = header.toString();
     return text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
-  }
-
-  private static SluiceException twice(String name) {
-    return Payloads.reject("The header names " + name + " twice; rename one");
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.connectors.format.json;
 
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -13,27 +14,65 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the events of a JSON message, token by token, and skips what no query reads. */
 final class JsonDecoder implements Decoder {
+  /** Each costs a new parser, so a message with more is rejected whole. */
+  private static final int MOST_BROKEN_LINES = 100;
+
   private final MessageParser.Factory parsers;
   private final JsonValues values;
+  private final BarePayloads bare;
   private final RowWriter writer;
   private final ShapeCache shapes;
   private @Nullable MessageParser current;
 
-  JsonDecoder(MessageParser.Factory parsers, JsonValues values, RowWriter writer) {
+  /** How many events of the value in hand have been written. */
+  private int written;
+
+  JsonDecoder(
+      MessageParser.Factory parsers, JsonValues values, BarePayloads bare, RowWriter writer) {
     this.parsers = parsers;
     this.values = values;
+    this.bare = bare;
     this.writer = writer;
     this.shapes = new ShapeCache(writer);
   }
 
   @Override
   public void decode(byte[] payload) throws IOException {
-    MessageParser parser = parser();
-    parser.begin(payload);
-    try {
-      readMessage(parser);
-    } catch (JsonProcessingException e) {
-      throw JsonErrors.explain(e, parser);
+    byte[] json = Payloads.withoutByteOrderMark(payload);
+    int start = JsonBytes.afterSpace(json, 0);
+    if (JsonBytes.startsEvents(json, start)) {
+      readLines(json, start);
+    } else {
+      bare.decode(json, writer);
+    }
+  }
+
+  /** Reads the values that follow one another, of which there is usually one. */
+  private void readLines(byte[] message, int first) throws IOException {
+    byte[] json = message;
+    boolean quoted = false;
+    int broken = 0;
+    written = 0;
+    for (int start = first; start < json.length; ) {
+      MessageParser parser = parser();
+      parser.begin(json, start, json.length);
+      try {
+        readValue(parser);
+        start = JsonBytes.nextValue(json, parser.finish(start));
+        written = 0;
+      } catch (JsonProcessingException e) {
+        if (!quoted) {
+          quoted = true;
+          json = JsonBytes.withNonFiniteAsJson(json, start, bare.isSchemaless());
+          continue;
+        }
+        boolean follows = start > first;
+        start = JsonBytes.nextLine(json, start, follows);
+        if (written > 0 || ++broken > MOST_BROKEN_LINES || (!follows && start == json.length)) {
+          throw JsonErrors.explain(e, parser);
+        }
+        writer.rejectPart(JsonErrors.explain(e, parser).getMessage());
+      }
     }
   }
 
@@ -47,24 +86,25 @@ final class JsonDecoder implements Decoder {
     return current;
   }
 
-  private void readMessage(MessageParser parser) throws IOException {
+  /** Passes over the events that an earlier attempt has written. */
+  private void readValue(MessageParser parser) throws IOException {
     JsonToken first = parser.nextToken();
     if (first == JsonToken.START_OBJECT) {
       readEvent(parser);
     } else if (first == JsonToken.START_ARRAY) {
       for (int element = 1; parser.nextToken() != JsonToken.END_ARRAY; element++) {
         if (!parser.isExpectedStartObjectToken()) {
-          throw Payloads.reject("Element " + element + " of the array is not a JSON object");
+          throw JsonErrors.notAnObject(element);
         }
-        readEvent(parser);
+        if (element <= written) {
+          parser.skipChildren();
+        } else {
+          readEvent(parser);
+          written++;
+        }
       }
-    } else if (first == null) {
-      throw Payloads.reject("The message is empty; it must be a JSON object or an array of them");
     } else {
-      throw Payloads.reject("The message is not a JSON object or an array of them");
-    }
-    if (!parser.finish()) {
-      throw Payloads.reject("More follows the first JSON value; send several events as one array");
+      throw new JsonParseException(parser, "A line is not an object");
     }
   }
 

@@ -19,6 +19,10 @@ final class JsonErrors {
 
   private JsonErrors() {}
 
+  static SluiceException notAnObject(int element) {
+    return Payloads.reject("Element " + element + " of the array is not a JSON object");
+  }
+
   static SluiceException explain(JsonProcessingException failure, JsonParser parser) {
     int deepest = parser.streamReadConstraints().getMaxNestingDepth();
     if (failure instanceof StreamConstraintsException

@@ -11,17 +11,24 @@ import io.sluice.connectors.spi.FormatContext;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Splitter;
 import io.sluice.connectors.spi.WritableFormat;
+import io.sluice.connectors.support.TimeOptions;
 import io.sluice.core.convert.JsonText;
 import io.sluice.core.convert.PlainValues;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.Field;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** {@code FORMAT='json'}: an object is an event, and an array of objects is one event each. */
 public final class JsonFormat implements WritableFormat {
   /** For documents that have met the limits once already. */
-  public static final Codec DOCUMENTS = codec(false, Integer.MAX_VALUE, Integer.MAX_VALUE);
+  public static final Codec DOCUMENTS = documents();
+
+  /** In a file, text with one of these is taken for a row of CSV whose FORMAT was forgotten. */
+  private static final Pattern DELIMITER = Pattern.compile("[,;\\t|]");
 
   @Override
   public String name() {
@@ -30,13 +37,27 @@ public final class JsonFormat implements WritableFormat {
 
   @Override
   public Codec define(FormatContext context) {
-    return codec(
+    MessageParser.Factory parsers = parsers(context.environment().maxJsonNesting());
+    Predicate<String> takesText =
+        context.readsFiles() ? DELIMITER.asPredicate().negate() : text -> !context.isMemory();
+    return new JsonCodec(
+        parsers,
+        new BarePayloads(
+            parsers, context.declaredColumns(), TimeOptions.times(context.options()), takesText),
         context.isStrict(),
-        context.environment().maxJsonNesting(),
         context.environment().maxMessageSize());
   }
 
-  private static Codec codec(boolean strict, int maxNesting, int maxMessageSize) {
+  private static Codec documents() {
+    MessageParser.Factory parsers = parsers(Integer.MAX_VALUE);
+    return new JsonCodec(
+        parsers,
+        new BarePayloads(parsers, List.of(), Times.DEFAULT, text -> false),
+        false,
+        Integer.MAX_VALUE);
+  }
+
+  private static MessageParser.Factory parsers(int maxNesting) {
     JsonFactoryBuilder settings =
         new JsonFactoryBuilder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
@@ -49,7 +70,7 @@ public final class JsonFormat implements WritableFormat {
                     // Checked only for strings that are read, so it would depend on the queries.
                     .maxStringLength(Integer.MAX_VALUE)
                     .build());
-    return new JsonCodec(new MessageParser.Factory(settings), strict, maxMessageSize);
+    return new MessageParser.Factory(settings);
   }
 
   @Override
@@ -74,11 +95,12 @@ public final class JsonFormat implements WritableFormat {
     }
   }
 
-  private record JsonCodec(MessageParser.Factory factory, boolean strict, int maxMessageSize)
+  private record JsonCodec(
+      MessageParser.Factory factory, BarePayloads bare, boolean strict, int maxMessageSize)
       implements Codec {
     @Override
     public Decoder newDecoder(RowWriter writer) {
-      return new JsonDecoder(factory, new JsonValues(strict), writer);
+      return new JsonDecoder(factory, new JsonValues(strict), bare, writer);
     }
 
     @Override

@@ -3,6 +3,8 @@ package io.sluice.connectors.format.json;
 import io.sluice.connectors.spi.Splitter;
 import io.sluice.connectors.support.Characters;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Cuts a file into its events, whether it is JSON Lines, an array, or objects over several lines.
@@ -10,6 +12,11 @@ import java.io.IOException;
  * after a broken event.
  */
 final class JsonSplitter {
+  /** How much text before a file's first object is held back, to see if one comes. */
+  private static final int MOST_HELD = 16 << 10;
+
+  private record Bare(String text, long line) {}
+
   private final Splitter.Input input;
   private final Characters text;
   private final int maxMessageSize;
@@ -20,6 +27,12 @@ final class JsonSplitter {
 
   private boolean atLineStart = true;
 
+  /** Bare values are events in a file of those. Among objects they are titles or debris. */
+  private final List<Bare> held = new ArrayList<>();
+
+  private long heldSize;
+  private boolean hasObjects;
+
   JsonSplitter(Splitter.Input input, int maxMessageSize) throws IOException {
     this.input = input;
     this.text = new Characters(input.text());
@@ -28,7 +41,7 @@ final class JsonSplitter {
 
   void split() throws IOException, InterruptedException {
     long arrayLine = 0;
-    for (int next = text.peek(); next != Characters.END; next = text.peek()) {
+    for (int next = peekEvent(); next != Characters.END; next = peekEvent()) {
       long line = text.line();
       boolean inArray = arrayLine > 0;
       event.setLength(0);
@@ -37,18 +50,40 @@ final class JsonSplitter {
       } else if (next == (inArray ? ']' : '[')) {
         arrayLine = inArray ? 0 : line;
         take();
-      } else {
-        if (isOpener(next)) {
-          takeBrackets();
-        } else {
-          takeOther(inArray);
-        }
+      } else if (isOpener(next)) {
+        hasObjects = true;
+        release();
+        takeBrackets();
         input.emit(event.toString(), line);
+      } else {
+        takeOther(inArray);
+        held.add(new Bare(event.toString(), line));
+        heldSize += event.length();
       }
     }
+    release();
     if (arrayLine > 0) {
       input.reject("The file ends inside the array that begins here", "[", arrayLine);
     }
+  }
+
+  private int peekEvent() throws IOException, InterruptedException {
+    if (!held.isEmpty() && (hasObjects || heldSize > MOST_HELD || !text.isLineReady())) {
+      release();
+    }
+    return text.peek();
+  }
+
+  private void release() throws InterruptedException {
+    for (Bare bare : held) {
+      if (hasObjects) {
+        input.reject(
+            "This is not a JSON object, as the file's events are", bare.text(), bare.line());
+      } else {
+        input.emit(bare.text(), bare.line());
+      }
+    }
+    held.clear();
   }
 
   /** Takes a value up to its closing bracket or, if it is broken, up to the next event. */

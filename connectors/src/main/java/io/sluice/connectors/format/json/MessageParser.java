@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.io.ContentReference;
 import com.fasterxml.jackson.core.io.IOContext;
 import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
 import com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer;
-import io.sluice.connectors.support.Payloads;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -50,30 +49,25 @@ final class MessageParser extends UTF8StreamJsonParser {
     super(context, features, null, null, names, NOTHING, 0, 0, 0, false);
   }
 
-  /** Only one that was left exactly at the end of a message can take another. */
+  /** Only one that was left exactly at the end of a value can take another. */
   boolean canGoOn() {
     return finished && bytesTaken <= LIFETIME_BYTES;
   }
 
-  /** Makes the first token of the payload the next. */
-  void begin(byte[] payload) {
-    byte[] json = Payloads.withoutByteOrderMark(payload);
-    int end = json.length;
-    while (end > 0 && isSpace(json[end - 1])) {
-      end--;
-    }
+  /** Makes the token at the start of that part of the message the next. */
+  void begin(byte[] json, int start, int end) {
     _inputBuffer = json;
-    _inputPtr = 0;
+    _inputPtr = start;
     _inputEnd = end;
-    bytesTaken += end;
     finished = false;
   }
 
-  /** Whether the value that has just been read was all of the message. */
-  boolean finish() {
-    finished = _inputPtr == _inputEnd;
+  /** Ends a value that began at the offset and has been read whole, and tells where it ends. */
+  int finish(int start) {
+    finished = true;
+    bytesTaken += _inputPtr - start;
     _inputBuffer = NOTHING;
-    return finished;
+    return _inputPtr;
   }
 
   /** Where in the message the current token ends. */
@@ -206,9 +200,5 @@ final class MessageParser extends UTF8StreamJsonParser {
 
   private static boolean isDigit(int character) {
     return character >= '0' && character <= '9';
-  }
-
-  private static boolean isSpace(byte character) {
-    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
   }
 }

@@ -3,7 +3,9 @@ package io.sluice.connectors.source.file;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.spi.Splitter;
+import io.sluice.connectors.support.Decompression;
 import io.sluice.connectors.support.Payloads;
+import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,6 +13,7 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,6 +24,8 @@ record FileInput(String name, InputStream bytes, TextOptions options, Receiver r
   @FunctionalInterface
   interface Receiver {
     void take(Message message, Optional<String> rejection) throws InterruptedException;
+
+    default void skip() {}
 
     static Receiver of(SourceListener listener) {
       return (message, rejection) -> {
@@ -43,7 +48,7 @@ record FileInput(String name, InputStream bytes, TextOptions options, Receiver r
     BufferedReader reader =
         new BufferedReader(
             new InputStreamReader(
-                bytes,
+                refuseCompressed(bytes),
                 options
                     .encoding()
                     .newDecoder()
@@ -68,7 +73,12 @@ record FileInput(String name, InputStream bytes, TextOptions options, Receiver r
   }
 
   @Override
-  public void emit(String payload, long line) throws InterruptedException {
+  public void emit(String text, long line) throws InterruptedException {
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) == 0) {
+      end--;
+    }
+    String payload = text.substring(0, end);
     if (payload.indexOf(0) >= 0
         || (payload.contains(NOT_TEXT)
             && !StandardCharsets.UTF_8.newEncoder().canEncode(payload))) {
@@ -83,6 +93,25 @@ record FileInput(String name, InputStream bytes, TextOptions options, Receiver r
     receiver.take(
         message(text.getBytes(StandardCharsets.UTF_8), line + options.ignoredLines()),
         Optional.of(reason));
+  }
+
+  @Override
+  public void skip() {
+    receiver.skip();
+  }
+
+  private InputStream refuseCompressed(InputStream content) throws IOException {
+    InputStream peeking = new BufferedInputStream(content);
+    peeking.mark(Decompression.SIGNATURE_BYTES);
+    // One read, as a file that is followed may not have that much yet.
+    byte[] start = new byte[Decompression.SIGNATURE_BYTES];
+    Optional<String> advice =
+        Decompression.advice(Arrays.copyOf(start, Math.max(0, peeking.read(start))));
+    if (advice.isPresent() && options.encoding().equals(StandardCharsets.UTF_8)) {
+      throw Payloads.reject("the file " + advice.get());
+    }
+    peeking.reset();
+    return peeking;
   }
 
   private void skipLines(Reader reader) throws IOException {

@@ -11,7 +11,7 @@ import java.util.zip.CRC32C;
 /**
  * How far a journalled stream has read its files.
  *
- * @param messages how many the file has given, rejected ones included
+ * @param messages how many the file has given, rejected and skipped ones included
  * @param bytes how many of the file had been read by then, and the checksum of those
  */
 record FilePosition(String file, long messages, long bytes, long checksum) {

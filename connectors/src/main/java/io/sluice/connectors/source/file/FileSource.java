@@ -1,5 +1,6 @@
 package io.sluice.connectors.source.file;
 
+import com.github.luben.zstd.ZstdIOException;
 import io.sluice.connectors.client.file.FilesDirectory;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
@@ -9,12 +10,15 @@ import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.spi.Splitter;
+import io.sluice.connectors.support.Decompression;
+import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.SourceThread;
 import io.sluice.connectors.support.Splitters;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,10 +29,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import java.util.zip.ZipException;
 
 /** A file, or the files of a directory in the order of their names. */
 record FileSource(
-    FilesDirectory directory, Path path, boolean follow, TextOptions text, Environment environment)
+    FilesDirectory directory,
+    Path path,
+    boolean follow,
+    Optional<Decompression> decompression,
+    TextOptions text,
+    Environment environment)
     implements Source {
   @Override
   public List<Field> metadata() {
@@ -42,7 +52,12 @@ record FileSource(
 
   @Override
   public Source history() {
-    return new FileSource(directory, path, false, text, environment);
+    return new FileSource(directory, path, false, decompression, text, environment);
+  }
+
+  @Override
+  public boolean hasUnpacked(Message message) {
+    return true;
   }
 
   @Override
@@ -117,7 +132,16 @@ record FileSource(
       if (mark.isPresent()) {
         receiver = new PositionTracker(checked(mark.get(), file, listener), bytes, receiver);
       }
-      splitter.split(new FileInput(name, bytes, text, receiver));
+      Decompression packing = decompression.orElseGet(() -> Decompression.ofFile(name));
+      if (packing == Decompression.NONE) {
+        splitter.split(new FileInput(name, bytes, text, receiver));
+      } else {
+        try (InputStream content = packing.open(bytes)) {
+          splitter.split(new FileInput(name, content, text, receiver));
+        } catch (EOFException | ZipException | ZstdIOException e) {
+          throw Payloads.reject("the file " + packing.explain(e));
+        }
+      }
       if (follow) {
         // A splitter may stop early, and the file must not be read again until it is another.
         bytes.transferTo(OutputStream.nullOutputStream());

@@ -27,4 +27,9 @@ final class PositionTracker implements FileInput.Receiver {
       receiver.take(message.withPosition(next.position()), rejection);
     }
   }
+
+  @Override
+  public void skip() {
+    messages++;
+  }
 }

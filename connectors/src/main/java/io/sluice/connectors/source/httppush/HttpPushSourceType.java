@@ -10,6 +10,7 @@ import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.spi.SourceType;
+import io.sluice.connectors.support.Decompression;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.SourceThread;
 import io.sluice.core.spi.DataType;
@@ -95,6 +96,12 @@ public final class HttpPushSourceType implements SourceType {
     @Override
     public List<Field> metadata() {
       return List.of(new Field("topic", DataType.STRING));
+    }
+
+    /** A body that came with a Content-Encoding has been unpacked on arrival. */
+    @Override
+    public boolean hasUnpacked(Message message) {
+      return Decompression.shownBy(message.payload()) == Decompression.NONE;
     }
 
     @Override
