@@ -1,12 +1,16 @@
 package io.sluice.connectors.spi;
 
+import io.sluice.core.spi.Bytes;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a source received, not yet decoded. */
 public final class Message {
+
+  private static final int BYTES_PER_NAME = 128;
 
   private final byte[] payload;
   private final List<?> metadata;
@@ -65,6 +69,11 @@ public final class Message {
     return metadata;
   }
 
+  /** About how many bytes its payload and metadata hold. */
+  public long size() {
+    return payload.length + sizeOf(metadata);
+  }
+
   /** Where to go on after this message, if its source can replay. */
   public Optional<Position> position() {
     return Optional.ofNullable(position);
@@ -89,5 +98,22 @@ public final class Message {
       refusal.accept(reason);
     }
     return refusal != null;
+  }
+
+  private static long sizeOf(@Nullable Object value) {
+    if (value instanceof String text) {
+      return text.length();
+    }
+    long size = value instanceof Bytes bytes ? bytes.length() : 0;
+    if (value instanceof List<?> values) {
+      for (Object each : values) {
+        size += Long.BYTES + sizeOf(each);
+      }
+    } else if (value instanceof Map<?, ?> named) {
+      for (Map.Entry<?, ?> entry : named.entrySet()) {
+        size += BYTES_PER_NAME + sizeOf(entry.getKey()) + sizeOf(entry.getValue());
+      }
+    }
+    return size;
   }
 }

@@ -19,6 +19,14 @@ public interface Source {
     return false;
   }
 
+  /**
+   * Whether instances that are open at once each get only some messages. All queries then share
+   * one.
+   */
+  default boolean dividesMessages() {
+    return false;
+  }
+
   /** Of a historical source, the one that ends with what is there now. */
   default Source history() {
     return this;

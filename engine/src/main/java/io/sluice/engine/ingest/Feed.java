@@ -184,6 +184,12 @@ final class Feed implements LogWriter {
     return slowestPartition;
   }
 
+  /** When its last event arrived, also before a restart; with none, when it began. */
+  synchronized Instant lastArrival() {
+    long kept = recording == null ? 0 : recording.journal().head().lastArrival();
+    return Instant.ofEpochMilli(kept == 0 && !isStored() ? lastArrival : kept);
+  }
+
   /** Where the source is to go on. */
   Map<String, String> offsets() {
     Recording current = recording;
@@ -304,6 +310,13 @@ final class Feed implements LogWriter {
     }
   }
 
+  /** As {@link #note}, but they are stored at once. */
+  synchronized void store(Map<String, String> offsets) {
+    if (recording != null) {
+      recording.journal().addOffsets(offsets);
+    }
+  }
+
   synchronized void reject(String reason, Message message) {
     report(Problem.rejected(stream.name(), reason, message));
   }
@@ -314,10 +327,9 @@ final class Feed implements LogWriter {
       return;
     }
     Head head = recording == null ? null : recording.journal().head();
-    long known =
-        head == null || (head.lastArrival() == 0 && !isStored()) ? lastArrival : head.lastArrival();
+
     long to = gap.to().toEpochMilli();
-    long from = Math.min(to, gap.from().map(Instant::toEpochMilli).orElse(known));
+    long from = Math.min(to, gap.from().orElseGet(this::lastArrival).toEpochMilli());
     // Events with a time of their own would have followed the CTI, whatever the wall clock says.
     long reached = stream.time().eventTime() ? assigner().gate().cti() : from;
     RecordedGap recorded =

@@ -2,6 +2,7 @@ package io.sluice.engine.ingest;
 
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.intake.Problem;
+import io.sluice.connectors.spi.Source;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
@@ -66,7 +67,7 @@ public final class LiveStream {
       instance = shared(stream).orElse(null);
       cursors = instance == null ? Optional.empty() : instance.feed().follow(reader, scans, null);
       if (instance == null || cursors.isEmpty()) {
-        instance = newInstance(stream, stream.shared() ? null : queryId);
+        instance = newInstance(stream, isShared(stream) ? null : queryId);
         // Attached before it is listed, or an ADVANCE could end it while it is empty.
         cursors = instance.feed().follow(reader, scans, null);
         instances.add(instance);
@@ -308,7 +309,7 @@ public final class LiveStream {
     }
     // The history that an INSERT begins must not give later queries its CTI.
     return instances.stream()
-        .filter(instance -> stream.shared() && instance.feed().stream().equals(stream))
+        .filter(instance -> isShared(stream) && instance.feed().stream().equals(stream))
         .filter(
             instance ->
                 !(kept != null
@@ -319,6 +320,10 @@ public final class LiveStream {
                 fileJournals.values().stream()
                     .noneMatch(journal -> journal.connection().equals(instance)))
         .findFirst();
+  }
+
+  private static boolean isShared(BaseStream stream) {
+    return stream.shared() || stream.binding().source().filter(Source::dividesMessages).isPresent();
   }
 
   private SourceConnection newInstance(BaseStream stream, @Nullable String queryId) {

@@ -10,6 +10,7 @@ import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Backoff;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -192,13 +193,20 @@ final class SourceConnection {
     synchronized (opening) {
       try {
         if (!closed && wanted.equals(upkeep)) {
+          Link old = link;
+          if (old != null && !old.closed.get() && old.resumed != wanted.identity.isPresent()) {
+            wanted.interrupted |= old.resumed || handOver(old);
+          }
           connect(
               wanted.identity.isPresent(),
               (binding, pump) ->
                   wanted.identity.isPresent()
                       ? binding.resume(
                           pump,
-                          new Resumption(wanted.identity.get(), feed.offsets(), wanted.interrupted))
+                          new Resumption(
+                              wanted.identity.get(),
+                              feed.offsets(),
+                              Optional.of(feed.lastArrival()).filter(unused -> wanted.interrupted)))
                       : binding.open(pump));
           if (wanted.interrupted && wanted.identity.isEmpty() && feed.stream().binding().isLive()) {
             inOrder(open -> open.addGap(Gap.sinceLastEvent("its source could not be read")));
@@ -212,6 +220,17 @@ final class SourceConnection {
         opened.complete(true);
       }
     }
+  }
+
+  /** Whether the source has closed, and is to be resumed where it was. */
+  private boolean handOver(Link old) {
+    Optional<Map<String, String>> offsets = old.source.join().flatMap(SourceInstance::handOver);
+    if (offsets.isPresent()) {
+      old.pump.drain();
+      old.release().run();
+      feed.store(offsets.get());
+    }
+    return offsets.isPresent();
   }
 
   private void retry(Upkeep wanted, SluiceException failure) {

@@ -94,7 +94,7 @@ final class SourcePump implements SourceListener {
                       position -> feed.note(Map.of(position.partition(), position.offset())));
               message.acknowledge();
             },
-            BYTES_PER_ENTRY + message.payload().length));
+            BYTES_PER_ENTRY + message.size()));
   }
 
   @Override
@@ -165,6 +165,15 @@ final class SourcePump implements SourceListener {
     task.wake();
   }
 
+  /** Returns once the feed has what has arrived so far, whatever room its readers have. */
+  void drain() {
+    synchronized (stepping) {
+      while (!closed && (backlog() > 0 || !taken.isEmpty() || takenAction != null)) {
+        publishNext();
+      }
+    }
+  }
+
   /** Gives up the messages in hand, which stay unacknowledged, and takes no more. */
   void stopComputing() {
     closed = true;
@@ -189,7 +198,7 @@ final class SourcePump implements SourceListener {
   }
 
   private static Entry entryOf(Message message) {
-    return new Entry(message, null, BYTES_PER_ENTRY + message.payload().length);
+    return new Entry(message, null, BYTES_PER_ENTRY + message.size());
   }
 
   private synchronized void put(Entry entry) throws InterruptedException {
@@ -219,14 +228,8 @@ final class SourcePump implements SourceListener {
         setHeldBack(heldBack || backlog() > 0);
         return false;
       }
-      if (taken.isEmpty() && takenAction == null) {
-        takenAction = take();
-      }
       try {
-        publishing.run(() -> feed.publish(taken));
-        if (takenAction != null) {
-          takenAction.run();
-        }
+        publishNext();
       } catch (Computation.Stopped unwanted) {
         taken.clear();
         return true;
@@ -241,11 +244,21 @@ final class SourcePump implements SourceListener {
             new SluiceException(
                 ErrorCode.INTERNAL_ERROR, "Decoding " + feed.stream().name() + " failed: " + e, e));
       }
-      taken.clear();
-      takenAction = null;
       setHeldBack(false);
     }
     return backlog() > 0;
+  }
+
+  private void publishNext() {
+    if (taken.isEmpty() && takenAction == null) {
+      takenAction = take();
+    }
+    publishing.run(() -> feed.publish(taken));
+    if (takenAction != null) {
+      takenAction.run();
+    }
+    taken.clear();
+    takenAction = null;
   }
 
   /** The time in which messages wait here is no silence of the source. */

@@ -39,14 +39,9 @@ public record Head(
   }
 
   Head after(Entry entry, Map<String, String> newOffsets) {
-    Map<String, String> merged = offsets;
-    if (!newOffsets.isEmpty()) {
-      merged = new HashMap<>(offsets);
-      merged.putAll(newOffsets);
-    }
     return new Head(
         LogPosition.behind(entry),
-        merged,
+        offsetsWith(newOffsets),
         entry.arrival().ends() ? LogPosition.behind(entry) : lastEnd,
         identity,
         entry.arrival().leavesSilent(silent),
@@ -65,5 +60,18 @@ public record Head(
 
   Head with(RecordedGap gap) {
     return new Head(end, offsets, lastEnd, identity, silent, lastArrival, gaps.plus(gap));
+  }
+
+  Head with(Map<String, String> newOffsets) {
+    return new Head(end, offsetsWith(newOffsets), lastEnd, identity, silent, lastArrival, gaps);
+  }
+
+  private Map<String, String> offsetsWith(Map<String, String> newOffsets) {
+    Map<String, String> merged = offsets;
+    if (!newOffsets.isEmpty()) {
+      merged = new HashMap<>(offsets);
+      merged.putAll(newOffsets);
+    }
+    return merged;
   }
 }

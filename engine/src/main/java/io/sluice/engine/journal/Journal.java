@@ -228,6 +228,11 @@ public final class Journal {
     changeHead(Head::withoutOffsets);
   }
 
+  /** Notes offsets that go with no entry. */
+  public void addOffsets(Map<String, String> offsets) {
+    changeHead(old -> old.with(offsets));
+  }
+
   /** Notes a gap after its last entry, which is on disk when this returns if it is stored. */
   public void addGap(RecordedGap gap) {
     changeHead(old -> old.with(gap));
