@@ -39,7 +39,8 @@ class DefinitionTest {
     assertThat(stream.options())
         .hasToString("DATASOURCE='t', FORMAT='JSON', STRICT_VALIDATION='TRUE', CTI_DELAY='-1ms'");
     assertThat(List.of(stream.type(), stream.format())).containsExactly("mqtt", "json");
-    assertThat(stream.metadata()).hasToString("[topic STRING, qos BIGINT]");
+    assertThat(stream.metadata())
+        .hasToString("[topic STRING, qos BIGINT, retained BOOLEAN, properties ANY]");
     assertThat(stream.isMemory() || stream.isHistorical() || stream.isSchemaless()).isFalse();
   }
 
@@ -55,7 +56,8 @@ class DefinitionTest {
           DATASOURCE=a/#/b                           | DATASOURCE='a/#/b' is refused: it must be an MQTT topic
           DATASOURCE=a+/b                            | wildcard
           DATASOURCE=                                | MQTT topic
-          DATASOURCE=a/🔥                            | write + for that level
+          DATASOURCE=a,,b                            | several between commas
+          DATASOURCE=a/+,+/b                         | would come twice
           DATASOURCE=t QOS=3                         | QOS='3' is refused: it must be a whole number from 0 to 2
           DATASOURCE=t SERVER=tcp://h:1              | SERVER belongs to a connection
           DATASOURCE=t CONF_KEY=nowhere              | CONF_KEY='nowhere' is refused: there is no such connection

@@ -61,25 +61,11 @@ class InboxTest {
     assertThat(listener.taken).containsExactly("1");
   }
 
-  @Test
-  void aBurstWhoseEndNeverComesIsDeliveredAllTheSame() throws Exception {
-    Thread thread = new Thread(delivery);
-    thread.start();
-    Recorder.awaitTrue(() -> thread.getState() == Thread.State.WAITING);
-    inbox.putMidBurst(message("1"));
-    inbox.putMidBurst(message("2"));
-    Recorder.awaitTrue(() -> listener.taken.size() == 2);
-    inbox.finish("done");
-
-    assertThat(listener.taken).containsExactly("1", "2");
-  }
-
   private int send(int sender, int count) throws InterruptedException {
     Random random = new Random(sender);
     for (int number = 0; number < count; number++) {
       Message message = message(sender + ":" + number);
       switch (random.nextInt(8)) {
-        case 0 -> inbox.putMidBurst(message);
         case 1 -> inbox.putRejected("bad", message);
         default -> inbox.put(message);
       }

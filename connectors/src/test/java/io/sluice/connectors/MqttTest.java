@@ -63,9 +63,9 @@ class MqttTest {
   @Test
   void aMessageThatIsOvertakenBeforeItsReleaseKeepsItsTopicAndPayload() throws Exception {
     try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      StreamBinding stream =
-          new Fixture("tcp://127.0.0.1:" + server.getLocalPort(), null)
-              .stream("v BIGINT", "DATASOURCE=#", "QOS=2");
+      fixture.createConnection(
+          "old", "SERVER=tcp://127.0.0.1:" + server.getLocalPort(), "PROTOCOL_VERSION=3.1.1");
+      StreamBinding stream = fixture.stream("v BIGINT", "DATASOURCE=#", "QOS=2", "CONF_KEY=old");
       CompletableFuture<Recorder> opening =
           CompletableFuture.supplyAsync(() -> Recorder.open(stream));
       try (Socket client = server.accept()) {
@@ -73,6 +73,7 @@ class MqttTest {
         OutputStream out = client.getOutputStream();
         readPacket(in);
         out.write(new byte[] {0x20, 2, 0, 0});
+        assertThat(readPacket(in)).as("a ping").isEmpty();
         byte[] subscribe = readPacket(in);
         out.write(new byte[] {(byte) 0x90, 3, subscribe[0], subscribe[1], 2});
         try (Recorder recorder = opening.get()) {

@@ -7,7 +7,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,14 +18,11 @@ public final class Inbox {
   private static final int OVERHEAD_BYTES = 256;
   private static final long POLL_MILLIS = 50;
 
-  /** How long messages wait for the rest of a burst, in case it does not come after all. */
-  private static final long BURST_MILLIS = 5;
-
   /** A message, a rejected message with its reason, or only the reason why no more will come. */
   private record Item(@Nullable Message message, String reason) {}
 
   private final Semaphore room = new Semaphore(CAPACITY_BYTES, true);
-  private final AtomicBoolean stalled = new AtomicBoolean();
+
   private volatile boolean closed;
 
   // Guarded by this.
@@ -36,24 +32,14 @@ public final class Inbox {
   /** Set only while the source's thread is not calling it. */
   private @Nullable SourceListener waitingListener;
 
-  private boolean midBurst;
-
   /** Adds the message once there is room. False if the inbox is closed first. */
   public boolean put(Message message) throws InterruptedException {
     return putRejected("", message);
   }
 
-  /**
-   * As {@link #put}, for a message after which more have already reached this machine. They go on
-   * together, since each batch costs the same hand-overs however small it is.
-   */
-  public boolean putMidBurst(Message message) throws InterruptedException {
-    return putWhenRoom("", message, true);
-  }
-
   /** As {@link #put}, for input that the listener is to be told was rejected. */
   public boolean putRejected(String reason, Message message) throws InterruptedException {
-    return (reason.isEmpty() && passOn(message)) || putWhenRoom(reason, message, false);
+    return (reason.isEmpty() && passOn(message)) || putWhenRoom(reason, message);
   }
 
   /** Adds the message, or a rejected one if there is a reason, unless room takes too long. */
@@ -61,17 +47,12 @@ public final class Inbox {
       throws InterruptedException {
     return !closed
         && room.tryAcquire(weight(message), patience.toMillis(), TimeUnit.MILLISECONDS)
-        && add(new Item(message, reason), false);
-  }
-
-  /** Whether a sender has had to wait for room since this was last asked. */
-  public boolean pollStalled() {
-    return stalled.getAndSet(false);
+        && add(new Item(message, reason));
   }
 
   /** Makes {@link #deliverTo} return, after the messages that are waiting. */
   public void finish(String reason) {
-    add(new Item(null, reason), false);
+    add(new Item(null, reason));
   }
 
   /** Gives the listener each message as it comes, and returns the reason given to finish. */
@@ -100,13 +81,11 @@ public final class Inbox {
     return closed;
   }
 
-  private boolean putWhenRoom(String reason, Message message, boolean moreFollow)
-      throws InterruptedException {
+  private boolean putWhenRoom(String reason, Message message) throws InterruptedException {
     while (!closed) {
       if (room.tryAcquire(weight(message), POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-        return add(new Item(message, reason), moreFollow);
+        return add(new Item(message, reason));
       }
-      stalled.set(true);
     }
     return false;
   }
@@ -115,11 +94,8 @@ public final class Inbox {
     return !closed && waitingListener != null && items.isEmpty() && waitingListener.offer(message);
   }
 
-  private synchronized boolean add(Item item, boolean moreFollow) {
-    midBurst = moreFollow && room.availablePermits() > CAPACITY_BYTES / 2;
-    if (items.isEmpty() || !midBurst) {
-      notifyAll();
-    }
+  private synchronized boolean add(Item item) {
+    notifyAll();
     return items.add(item);
   }
 
@@ -133,16 +109,8 @@ public final class Inbox {
       } finally {
         waitingListener = null;
       }
-      awaitEndOfBurst();
     }
     return items.remove();
-  }
-
-  @SuppressWarnings("WaitNotInLoop") // To wake early does no harm.
-  private synchronized void awaitEndOfBurst() throws InterruptedException {
-    if (midBurst) {
-      wait(BURST_MILLIS);
-    }
   }
 
   private static int weight(Message message) {

@@ -13,7 +13,7 @@ public final class Payloads {
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
   /** Enough of an oversized message to recognise it by. */
-  private static final int BEGINNING = 1024;
+  public static final int BEGINNING = 1024;
 
   private static final char REPLACEMENT = 0xFFFD;
 

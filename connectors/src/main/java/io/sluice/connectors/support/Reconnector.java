@@ -28,6 +28,9 @@ public final class Reconnector {
   private final Supplier<Link> opener;
   private final Backoff pauses = new Backoff();
 
+  /** Whether the next attempt is made at once, before a queue at the other side can fill. */
+  private boolean eager = true;
+
   /** The opener throws a {@link SluiceException} while the other side is unavailable. */
   public Reconnector(Supplier<Link> opener) {
     this.opener = opener;
@@ -71,13 +74,15 @@ public final class Reconnector {
     // A peer that accepts and then drops the link at once is given ever more time, too.
     if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) > Backoff.LONGEST_MILLIS) {
       pauses.reset();
+      eager = true;
     }
     return reason;
   }
 
   private Link reopen() throws InterruptedException {
     while (true) {
-      Thread.sleep(pauses.nextMillis());
+      Thread.sleep(eager ? 0 : pauses.nextMillis());
+      eager = false;
       try {
         return opener.get();
       } catch (SluiceException stillUnavailable) {

@@ -1,217 +1,273 @@
 package io.sluice.connectors.client.mqtt;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.connectors.client.mqtt.PahoClient.Reply;
+import io.sluice.connectors.client.mqtt.PahoClient.Welcome;
 import io.sluice.connectors.support.Daemons;
-import java.io.InputStream;
+import io.sluice.core.time.WallClock;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.eclipse.paho.client.mqttv3.IMqttActionListener;
-import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
-import org.eclipse.paho.client.mqttv3.IMqttToken;
-import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
-import org.eclipse.paho.client.mqttv3.MqttCallback;
-import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
-import org.eclipse.paho.client.mqttv3.MqttException;
-import org.eclipse.paho.client.mqttv3.MqttMessage;
-import org.eclipse.paho.client.mqttv3.MqttPingSender;
-import org.eclipse.paho.client.mqttv3.internal.ClientComms;
-import org.eclipse.paho.client.mqttv3.internal.NetworkModule;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
+import org.eclipse.paho.mqttv5.common.packet.MqttReturnCode;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One Paho client with its threads, for one connection to a broker. It never reconnects. */
-public final class BrokerLink implements AutoCloseable {
-  /** What the user of a link is told, on Paho's threads. */
-  public interface Events {
-    /** May block. Of the message only the id and the QoS are real. */
-    default void arrived(WithheldMessages.Original original, MqttMessage message)
-        throws InterruptedException {}
+/**
+ * One Paho client with its threads, for one connection to a broker. It never reconnects. One thread
+ * uses and closes it; any may acknowledge. Its lock keeps pings in step with acknowledgements.
+ */
+public final class BrokerLink {
+  /** How many messages a broker may send unacknowledged. With its queue they fit the 65,535 ids. */
+  public static final int RECEIVE_MAXIMUM = 64_000;
 
-    /** Whether {@link #arrived} has had to wait since this was last asked. */
-    default boolean pollStalled() {
-      return false;
-    }
-
-    default void lost(String reason) {}
-  }
-
-  private static final Logger LOG = LoggerFactory.getLogger(BrokerLink.class);
+  /** So many acknowledgements are followed by a ping, whose answer shows how far behind it is. */
+  private static final int ACKNOWLEDGEMENTS_PER_PING = 100;
 
   /** Paho's sender, receiver and callback, and one for connecting and keeping alive. */
   private static final int THREADS = 4;
 
-  /** Paho waits all of this, even once the last packet has left. */
-  private static final long GOODBYE_MILLIS = 50;
+  private static final long GOODBYE_MILLIS = 500;
+  private static final int LARGEST_PACKET = 1 << 28;
 
-  private static final String UNUSED_FILTER = "sluice/keep-alive";
+  /** The most that a message's packet holds beside its topic and payload. */
+  private static final int HEADER_BYTES = 10;
 
   private final Broker broker;
-  private final Events events;
+  private final SessionTerms session;
   private final ScheduledExecutorService threads;
-  private final MqttAsyncClient client;
-  private final List<GuardedNetwork> networks = new CopyOnWriteArrayList<>();
+  private final IncomingQueue incoming = new IncomingQueue();
+  private final GuardedNetwork network;
+  private final PahoClient client;
 
-  private final WithheldMessages withheld = new WithheldMessages();
+  /** What to do at the answer to each ping. */
+  private final Queue<Runnable> pings = new ConcurrentLinkedQueue<>();
 
-  private volatile @Nullable PacketFilter packets;
+  /** The reason codes of refused messages by id, until Paho tells of those. */
+  private final Map<Integer, Integer> refusals = new ConcurrentHashMap<>();
 
-  public BrokerLink(Broker broker, String clientId, Events events) throws MqttException {
+  private long acknowledged;
+  private @Nullable Welcome welcome;
+
+  BrokerLink(Broker broker, SessionTerms session, int version) throws IOException {
     this.broker = broker;
-    this.events = events;
+    this.session = session;
+    String id = session.clientId();
+    boolean version5 = version == Broker.VERSION_5;
     threads =
-        Executors.newScheduledThreadPool(
-            THREADS, task -> Daemons.newThread("mqtt " + clientId, task));
-    client = new Client(clientId);
-    client.setCallback(new Callback());
+        Executors.newScheduledThreadPool(THREADS, task -> Daemons.newThread("mqtt " + id, task));
+    network =
+        new GuardedNetwork(
+            broker.newChannel(),
+            incoming,
+            in -> new PacketFilter(in, version5, broker.maxMessageSize(), new Arrivals()));
+    client =
+        version5
+            ? new Version5Client(id, network, threads)
+            : new Version3Client(id, version, network, threads);
+    if (!session.receives()) {
+      incoming.discard();
+    }
   }
 
-  public MqttAsyncClient client() {
-    return client;
-  }
-
-  /** Whether more messages have arrived, and are about to be told of. */
-  public boolean isMidBurst() {
-    PacketFilter current = packets;
-    return current != null && current.isMidBurst();
-  }
-
-  /** Logs in, and tells whether the broker had kept a session for the client. */
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with the threads.
-  public boolean connect(MqttConnectOptions options) throws MqttException, InterruptedException {
-    CompletableFuture<IMqttToken> connected = new CompletableFuture<>();
-    client.connect(options, null, completing(connected));
-    boolean sessionPresent = await(connected, Broker.TIMEOUT).getSessionPresent();
-    long period = broker.keepAlive().toMillis() / 4;
-    threads.scheduleWithFixedDelay(this::keepAlive, period, period, TimeUnit.MILLISECONDS);
-    return sessionPresent;
+  void logIn() throws IOException, InterruptedException {
+    Welcome answer = await(client.connect(broker, session), Broker.TIMEOUT);
+    welcome = answer;
+    long own = broker.keepAlive().toSeconds();
+    long period =
+        500 * Math.min(own, answer.keepAliveSeconds() == 0 ? own : answer.keepAliveSeconds());
+    ping();
+    threads.scheduleWithFixedDelay(this::ping, period, period, TimeUnit.MILLISECONDS);
   }
 
-  public static IMqttActionListener completing(CompletableFuture<IMqttToken> outcome) {
-    return new IMqttActionListener() {
-      @Override
-      public void onSuccess(IMqttToken token) {
-        outcome.complete(token);
-      }
+  public boolean isVersion5() {
+    return client instanceof Version5Client;
+  }
 
-      @Override
-      public void onFailure(IMqttToken token, Throwable failure) {
-        outcome.completeExceptionally(failure);
-      }
-    };
+  public boolean isUp() {
+    return !incoming.ended().isDone();
+  }
+
+  /** Whether the broker has said that it had kept the session. */
+  public boolean sessionPresent() {
+    return requireNonNull(welcome).sessionPresent();
+  }
+
+  /** How many messages may be published at that QoS before the first is acknowledged. */
+  public int window(int qos) {
+    Welcome said = requireNonNull(welcome);
+    return qos == 0
+        ? PahoClient.WINDOW
+        : Math.min(PahoClient.WINDOW, qos == 1 ? said.window() : said.windowAtQos2());
+  }
+
+  /** The highest QoS at which the broker takes messages. */
+  public int maximumQos() {
+    return requireNonNull(welcome).maximumQos();
+  }
+
+  /** Fails once the broker has been silent for longer than the keep-alive allows. */
+  public Incoming read() throws IOException, InterruptedException {
+    return incoming.take();
+  }
+
+  /** Its answer is read as {@link Incoming.Subscribed}. MQTT 3 ignores {@code wantsRetained}. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its outcome goes to the reader.
+  public void subscribe(List<String> filters, int qos, boolean wantsRetained) {
+    client
+        .subscribe(filters, qos, wantsRetained)
+        .whenComplete(
+            (unused, failure) ->
+                incoming.addAtOnce(
+                    new Incoming.Subscribed(Optional.ofNullable(failure).map(this::reasonFor))));
+  }
+
+  /** Completes once the broker has the message, or at QoS 0 once it is sent. */
+  public Future<?> publish(String topic, byte[] payload, int qos, boolean retained) {
+    long size =
+        (long) HEADER_BYTES + topic.getBytes(StandardCharsets.UTF_8).length + payload.length;
+    if (size > Math.min(LARGEST_PACKET, requireNonNull(welcome).maximumPacketSize())) {
+      return CompletableFuture.failedFuture(
+          new BrokerRefusal(
+              "takes no message of that size", MqttReturnCode.RETURN_CODE_PACKET_TOO_LARGE));
+    }
+    return client
+        .publish(topic, payload, qos, retained)
+        .thenAccept(
+            id -> {
+              Integer code = refusals.remove(id);
+              if (code != null) {
+                throw new CompletionException(new BrokerRefusal("refused the message", code));
+              }
+            });
+  }
+
+  /** Waits for a message to be published, but no longer than a silent connection is trusted. */
+  public void await(Future<?> outcome) throws IOException, InterruptedException {
+    var unused = await(outcome, broker.keepAlive());
+  }
+
+  /** Returns once the broker has read all that has been sent. */
+  public void awaitPong() throws IOException, InterruptedException {
+    CompletableFuture<Boolean> answered = new CompletableFuture<>();
+    ping(() -> answered.complete(true));
+    await(CompletableFuture.anyOf(answered, incoming.ended()));
+    if (!answered.isDone()) {
+      throw incoming.ended().join();
+    }
+  }
+
+  /**
+   * Does not block. Only this connection is told: on a later one the id may be another message's.
+   */
+  public void acknowledge(int id, int qos) {
+    if (qos == 1) {
+      settle(Reply.PUBACK, id);
+    } else if (qos == 2) {
+      send(Reply.PUBREC, id);
+    }
+  }
+
+  /** Its answer is read as {@link Incoming.Pong}. */
+  public synchronized void ping() {
+    Incoming.Pong pong = new Incoming.Pong(acknowledged, WallClock.SYSTEM.millis());
+    ping(() -> incoming.add(pong));
+  }
+
+  /** Says goodbye if the broker can hear it; {@code endsSession} needs MQTT 5. */
+  public void close(boolean endsSession) {
+    incoming.discard();
+    if (welcome != null && isUp()) {
+      client.disconnect(endsSession);
+      // To close with unread input resets the connection, and the broker may miss the last packets.
+      incoming
+          .ended()
+          .completeOnTimeout(new SocketTimeoutException(), GOODBYE_MILLIS, TimeUnit.MILLISECONDS)
+          .join();
+    }
+    // Paho takes this for a lost connection, and ends its threads.
+    network.stop();
+    threads.shutdown();
+  }
+
+  private synchronized void ping(Runnable atAnswer) {
+    pings.add(atAnswer);
+    send(Reply.PINGREQ, 0);
+  }
+
+  /** Sends the packet that frees a place in the broker's window. */
+  private synchronized void settle(Reply reply, int id) {
+    send(reply, id);
+    if (++acknowledged % ACKNOWLEDGEMENTS_PER_PING == 0) {
+      ping();
+    }
+  }
+
+  private void send(Reply reply, int id) {
+    if (isUp()) {
+      network.announce();
+      client.send(reply, id);
+    }
   }
 
   /** Paho's own way of waiting swallows interrupts. */
-  public static <T> T await(Future<T> outcome, Duration timeout)
-      throws MqttException, InterruptedException {
+  private <T> T await(Future<T> outcome, Duration timeout)
+      throws IOException, InterruptedException {
     try {
       return outcome.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
-      throw e.getCause() instanceof MqttException cause ? cause : new MqttException(e.getCause());
+      throw reasonFor(e);
     } catch (TimeoutException e) {
-      throw new MqttException(MqttException.REASON_CODE_CLIENT_TIMEOUT, e);
+      throw new SocketTimeoutException();
     }
   }
 
-  public void lose(@Nullable Throwable cause) {
-    String reason = cause == null ? "" : ": " + MqttFailures.explain(cause);
-    events.lost("Lost the connection to the MQTT broker " + broker.server() + reason);
+  /** Of a connection that has ended, Paho knows less than its network. */
+  private IOException reasonFor(Throwable failure) {
+    Throwable cause =
+        failure instanceof ExecutionException || failure instanceof CompletionException
+            ? requireNonNull(failure.getCause())
+            : failure;
+    return cause instanceof BrokerRefusal refusal
+        ? refusal
+        : incoming.ended().getNow(new IOException(cause.getMessage(), cause));
   }
 
-  @Override
-  public void close() {
-    // An interrupt would cut Paho's goodbye short.
-    Daemons.runUndisturbed("mqtt close", this::disconnect).join();
-  }
-
-  private PacketFilter filter(InputStream socket) {
-    PacketFilter filter = new PacketFilter(socket, broker.maxMessageSize(), withheld);
-    packets = filter;
-    return filter;
-  }
-
-  private void disconnect() {
-    networks.forEach(GuardedNetwork::settle);
-    try {
-      client.disconnectForcibly(0, GOODBYE_MILLIS, client.isConnected());
-    } catch (MqttException | RuntimeException e) {
-      LOG.debug("The MQTT client was already going down", e);
-    }
-    threads.shutdownNow();
-    try {
-      threads.awaitTermination(Broker.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  // A stalled Paho cannot read the answer to a ping, and would drop the connection for it. Any
-  // packet keeps the broker content, so it then gets one whose answer can wait.
-  private void keepAlive() {
-    try {
-      if (events.pollStalled()) {
-        client.unsubscribe(UNUSED_FILTER);
-      } else {
-        client.checkPing(null, null);
-      }
-    } catch (MqttException e) {
-      lose(e);
-    }
-  }
-
-  private final class Client extends MqttAsyncClient {
-    Client(String clientId) throws MqttException {
-      super(broker.server(), clientId, new MemoryPersistence(), new NoPings(), threads);
+  private final class Arrivals implements PacketFilter.Listener {
+    @Override
+    public void onMessage(Incoming.Publish message) {
+      incoming.add(message);
     }
 
     @Override
-    protected NetworkModule[] createNetworkModules(String address, MqttConnectOptions options)
-        throws MqttException {
-      for (NetworkModule network : super.createNetworkModules(address, options)) {
-        networks.add(new GuardedNetwork(network, BrokerLink.this::filter));
-      }
-      return networks.toArray(NetworkModule[]::new);
-    }
-  }
-
-  private final class Callback implements MqttCallback {
-    @Override
-    public void messageArrived(String topic, MqttMessage received) throws InterruptedException {
-      WithheldMessages.Original original = withheld.take(received.getQos(), received.getId());
-      if (original != null) {
-        events.arrived(original, received);
-      }
+    public void onRelease(int id) {
+      settle(Reply.PUBCOMP, id);
+      incoming.add(new Incoming.Release(id));
     }
 
     @Override
-    public void connectionLost(@Nullable Throwable cause) {
-      lose(cause);
+    public void onPong() {
+      Optional.ofNullable(pings.poll()).ifPresent(Runnable::run);
     }
 
     @Override
-    public void deliveryComplete(IMqttDeliveryToken token) {}
-  }
-
-  /** Leaves the timing of pings to {@link #keepAlive}. */
-  private static final class NoPings implements MqttPingSender {
-    @Override
-    public void init(ClientComms comms) {}
-
-    @Override
-    public void start() {}
-
-    @Override
-    public void stop() {}
-
-    @Override
-    public void schedule(long delayInMilliseconds) {}
+    public void onRefusal(int id, int code) {
+      refusals.put(id, code);
+    }
   }
 }

@@ -3,12 +3,17 @@ package io.sluice.connectors.client.mqtt;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.io.EOFException;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.net.http.HttpTimeoutException;
+import java.net.http.WebSocketHandshakeException;
 import java.util.Objects;
 import javax.net.ssl.SSLException;
-import org.eclipse.paho.client.mqttv3.MqttException;
 
-/** Says what Paho's exceptions mean for the user. */
+/** Says what a failure to reach a broker means for the user. */
 public final class MqttFailures {
   private MqttFailures() {}
 
@@ -23,22 +28,14 @@ public final class MqttFailures {
         failure);
   }
 
-  public static String explain(Throwable failure) {
-    int code = failure instanceof MqttException mqtt ? mqtt.getReasonCode() : -1;
-    return switch (code) {
-      case MqttException.REASON_CODE_FAILED_AUTHENTICATION,
-          MqttException.REASON_CODE_NOT_AUTHORIZED ->
-          "it refused the login as not authorized; check USERNAME and PASSWORD";
-      case MqttException.REASON_CODE_SUBSCRIBE_FAILED ->
-          "it refused the subscription; check the user's rights to the topic";
-      case MqttException.REASON_CODE_CLIENT_TIMEOUT -> "it did not answer in time";
-      case MqttException.REASON_CODE_SERVER_CONNECT_ERROR ->
-          "the connection was refused; start the broker, or name another with --mqtt or CONF_KEY";
-      default -> describe(Objects.requireNonNullElse(failure.getCause(), failure));
-    };
-  }
-
-  private static String describe(Throwable cause) {
+  public static String explain(Throwable cause) {
+    if (cause instanceof SocketTimeoutException || cause instanceof HttpTimeoutException) {
+      return "it did not answer in time";
+    }
+    if (cause instanceof ConnectException) {
+      return "the connection was refused; start the broker, or name another with --mqtt or"
+          + " CONF_KEY";
+    }
     if (cause instanceof EOFException) {
       return "it closed the connection; check that the port speaks MQTT, and whether it needs"
           + " ssl://";
@@ -46,9 +43,19 @@ public final class MqttFailures {
     if (cause instanceof UnknownHostException) {
       return "the host is unknown; check its name in --mqtt or SERVER";
     }
+    if (cause instanceof WebSocketHandshakeException refused) {
+      return "it opened no WebSocket for MQTT, and gave the HTTP status "
+          + refused.getResponse().statusCode()
+          + "; check the address";
+    }
     String text = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
     return cause instanceof SSLException
         ? "TLS failed (" + text + "); check ROOT_CA_PATH, CERTIFICATION_PATH and the host's name"
         : text;
+  }
+
+  static IOException notMqtt() {
+    return new ProtocolException(
+        "it does not speak MQTT; check the port, and tcp:// against ssl://");
   }
 }

@@ -3,43 +3,52 @@ package io.sluice.connectors.client.mqtt;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.support.Login;
 import io.sluice.connectors.tls.Tls;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The keys of an MQTT connection. They have eKuiper's names. */
 public final class MqttOptions {
-  private static final Map<String, String> SCHEMES =
+  private static final Map<String, Integer> VERSIONS =
       Map.of(
-          "tcp", "tcp", "mqtt", "tcp", "ssl", "ssl", "tls", "ssl", "mqtts", "ssl", "ws", "ws",
-          "wss", "wss");
-  private static final int LARGEST_PORT = 65_535;
-  private static final int LONGEST_FILTER = 65_535;
+          "5",
+          Broker.VERSION_5,
+          "5.0",
+          Broker.VERSION_5,
+          "3.1.1",
+          Broker.VERSION_3_1_1,
+          "3.1",
+          Broker.VERSION_3_1);
 
-  static final Option<String> SERVER =
+  static final Option<BrokerAddress> SERVER =
       Option.of(
               "SERVER",
               "a broker's address such as 'tcp://host:1883' or 'ssl://host:8883'; a login goes in"
                   + " USERNAME and PASSWORD",
-              MqttOptions::parseServer,
+              BrokerAddress::parse,
               "The broker.")
           .address();
   public static final Option<Long> QOS =
       Option.number("QOS", 0, 2, "The quality of service.").visible().withDefault("1");
   static final Option<String> CLIENT_ID =
       Option.text("CLIENT_ID", "The client's name at the broker.");
-  static final Option<String> PROTOCOL_VERSION =
-      Option.text("PROTOCOL_VERSION", "The version of MQTT.")
+  static final Option<Integer> PROTOCOL_VERSION =
+      Option.<Integer>of(
+              "PROTOCOL_VERSION",
+              "5, 3.1.1 or 3.1",
+              text -> Optional.ofNullable(VERSIONS.get(text)),
+              "The version of MQTT.")
+          .visible();
+  static final Option<Long> QUEUE_LIMIT =
+      Option.number(
+              "QUEUE_LIMIT",
+              1,
+              Integer.MAX_VALUE,
+              "How many messages the broker queues for a client before it drops some.")
           .visible()
-          .where(Set.of("3.1", "3.1.1")::contains, "3.1.1 or 3.1")
-          .withDefault("3.1.1");
+          .withDefault("1000");
   static final Option<Duration> KEEP_ALIVE =
       Option.duration("KEEP_ALIVE", "How long a silent connection is trusted.")
           .where(
@@ -57,47 +66,15 @@ public final class MqttOptions {
                   Login.PASSWORD_FILE,
                   CLIENT_ID,
                   PROTOCOL_VERSION,
-                  KEEP_ALIVE),
+                  KEEP_ALIVE,
+                  QUEUE_LIMIT),
               Tls.OPTIONS.stream())
           .toList();
 
   private MqttOptions() {}
 
-  /** The address as Paho spells it. */
-  static Optional<String> parseServer(String text) {
-    try {
-      URI uri = new URI(text.contains("://") ? text.strip() : "tcp://" + text.strip());
-      String scheme = SCHEMES.get(String.valueOf(uri.getScheme()).toLowerCase(Locale.ROOT));
-      String authority = uri.getRawAuthority();
-      if (scheme == null || authority == null || authority.contains("@")) {
-        return Optional.empty();
-      }
-      // A host with an underscore, as containers have, is no host to java.net.URI.
-      boolean hasHost = uri.getHost() != null || authority.matches("[\\w.-]+(:\\d{1,5})?");
-      boolean webSocket = scheme.startsWith("ws");
-      boolean pathFits = webSocket || uri.getRawPath().matches("/?");
-      return hasHost && pathFits && uri.getPort() <= LARGEST_PORT
-          ? Optional.of(scheme + "://" + authority + (webSocket ? uri.getRawPath() : ""))
-          : Optional.empty();
-    } catch (URISyntaxException e) {
-      return Optional.empty();
-    }
-  }
-
-  public static boolean isFilter(String filter) {
-    String[] levels = filter.split("/", -1);
-    for (int i = 0; i < levels.length; i++) {
-      String level = levels[i];
-      boolean wildcard = level.equals("+") || (level.equals("#") && i == levels.length - 1);
-      if (!wildcard && (level.contains("+") || level.contains("#"))) {
-        return false;
-      }
-    }
-    return !filter.isEmpty() && filter.getBytes(StandardCharsets.UTF_8).length <= LONGEST_FILTER;
-  }
-
   /** Whether the text can be the {@code SERVER} of a connection. */
   public static boolean isServer(String text) {
-    return parseServer(text).isPresent();
+    return BrokerAddress.parse(text).isPresent();
   }
 }

@@ -1,165 +1,122 @@
 package io.sluice.connectors.client.mqtt;
 
-import java.io.BufferedInputStream;
-import java.io.EOFException;
+import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_DISCONNECT;
+import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_PINGRESP;
+import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_PUBACK;
+import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_PUBLISH;
+import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_PUBREC;
+import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_PUBREL;
+
+import io.sluice.connectors.support.Payloads;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import org.eclipse.paho.mqttv5.common.packet.MqttDataTypes;
 
 /**
- * The packets from a broker, with each message's topic and payload taken out. Paho copies a payload
- * byte by byte and holds it in memory several times, and its receiver dies on many a valid topic,
- * such as one with an emoji.
+ * Takes from a broker's packets those that Paho must not see. It would hold a message of any size
+ * several times, hide that it is a duplicate, and die on a valid topic or a broker's refusal.
  */
-public final class PacketFilter extends InputStream {
-  /** The topic that Paho sees, after its length. */
-  private static final byte[] STAND_IN = {0, 1, '#'};
+final class PacketFilter {
+  /** Told in the order of the packets. */
+  interface Listener {
+    void onMessage(Incoming.Publish message);
 
-  private static final int PUBLISH = 3;
-  private static final int QOS_BITS = 0b110;
-  private static final int MORE_LENGTH = 0x80;
-  private static final int KEPT_OF_OVERSIZED = 1024;
-  private static final int LONGEST_OTHER_PACKET = 1024;
+    void onRelease(int id);
 
-  private static final class Buffer extends BufferedInputStream {
-    private static final int BYTES = 32 << 10;
+    void onPong();
 
-    Buffer(InputStream socket) {
-      super(socket, BYTES);
-    }
-
-    boolean holdsMessage() {
-      return pos < count && (buf[pos] & 0xFF) >> 4 == PUBLISH;
-    }
+    void onRefusal(int id, int code);
   }
 
-  private final Buffer socket;
+  private static final int LONGEST_OTHER_PACKET = 128 << 10;
+
+  private final DataInputStream in;
+  private final boolean version5;
   private final int maxMessageSize;
-  private final WithheldMessages withheld;
-  private ByteBuffer packet = ByteBuffer.allocate(0);
-  private volatile boolean midBurst;
+  private final Listener listener;
 
-  PacketFilter(InputStream socket, int maxMessageSize, WithheldMessages withheld) {
-    this.socket = new Buffer(socket);
+  PacketFilter(InputStream in, boolean version5, int maxMessageSize, Listener listener) {
+    this.in = new DataInputStream(in);
+    this.version5 = version5;
     this.maxMessageSize = maxMessageSize;
-    this.withheld = withheld;
+    this.listener = listener;
   }
 
-  /** Whether Paho can send the topic. */
-  public static boolean suitsPaho(String topic) {
-    for (int i = 0; i < topic.length(); i++) {
-      char letter = topic.charAt(i);
-      if (Character.isISOControl(letter) || Character.isSurrogate(letter) || letter >= 0xFDD0) {
-        return false;
+  /** The next packet that is for Paho. */
+  ByteBuffer next() throws IOException {
+    while (true) {
+      int header = in.readUnsignedByte();
+      int type = header >> 4;
+      int length = MqttDataTypes.readVariableByteInteger(in).getValue();
+      if (type == MESSAGE_TYPE_PUBLISH) {
+        listener.onMessage(message(header, length));
+        continue;
+      }
+      if (length > LONGEST_OTHER_PACKET) {
+        throw MqttFailures.notMqtt();
+      }
+      ByteBuffer body = ByteBuffer.wrap(take(length, length));
+      if (type == MESSAGE_TYPE_PINGRESP) {
+        listener.onPong();
+      } else if (type == MESSAGE_TYPE_PUBREL) {
+        listener.onRelease(body.getChar());
+      } else if (type == MESSAGE_TYPE_DISCONNECT) {
+        throw new BrokerRefusal("ended the connection", length == 0 ? 0 : body.get() & 0xFF);
+      } else if ((type == MESSAGE_TYPE_PUBACK || type == MESSAGE_TYPE_PUBREC)
+          && length > 2
+          && BrokerRefusal.isRefusal(body.get(2) & 0xFF)) {
+        listener.onRefusal(body.getChar(0), body.get(2) & 0xFF);
+        return packet(MESSAGE_TYPE_PUBACK << 4, body.limit(2));
+      } else {
+        return packet(header, body);
       }
     }
-    return true;
   }
 
-  /** Whether another message had arrived behind the last packet that Paho has read. */
-  boolean isMidBurst() {
-    return midBurst;
+  private Incoming.Publish message(int header, int length) throws IOException {
+    int qos = (header >> 1) & 3;
+    int topicLength = in.readUnsignedShort();
+    String topic = new String(take(topicLength, topicLength), StandardCharsets.UTF_8);
+    int id = qos == 0 ? 0 : in.readUnsignedShort();
+    int left = length - 2 - topicLength - (qos == 0 ? 0 : 2);
+    int propertyBytes = 0;
+    if (version5) {
+      var size = MqttDataTypes.readVariableByteInteger(in);
+      propertyBytes = size.getValue();
+      left -= size.getEncodedLength() + propertyBytes;
+    }
+    if (left < 0) {
+      throw MqttFailures.notMqtt();
+    }
+    boolean oversized = Math.max(left, propertyBytes) > maxMessageSize;
+    byte[] properties = take(propertyBytes, oversized ? 0 : propertyBytes);
+    return new Incoming.Publish(
+        topic,
+        qos,
+        id,
+        (header & 8) != 0,
+        (header & 1) != 0,
+        properties.length == 0 ? null : Version5Client.userProperties(properties),
+        take(left, oversized ? Math.min(left, Payloads.BEGINNING) : left),
+        oversized);
   }
 
-  @Override
-  public int read() throws IOException {
-    return packet.hasRemaining() || nextPacket() ? packet.get() & 0xFF : -1;
-  }
-
-  @Override
-  public int read(byte[] target, int offset, int length) throws IOException {
-    if (length > 0 && !packet.hasRemaining() && !nextPacket()) {
-      return -1;
-    }
-    int count = Math.min(length, packet.remaining());
-    packet.get(target, offset, count);
-    return count;
-  }
-
-  private boolean nextPacket() throws IOException {
-    int header = socket.read();
-    if (header < 0) {
-      return false;
-    }
-    int length = readLength();
-    if (header >> 4 == PUBLISH) {
-      readPublish(header, length);
-    } else if (length > LONGEST_OTHER_PACKET) {
-      throw notMqtt();
-    } else {
-      assemble(header, take(length));
-    }
-    midBurst = socket.holdsMessage();
-    return true;
-  }
-
-  private void readPublish(int header, int length) throws IOException {
-    byte[] topicLength = take(2);
-    byte[] topic = take(ByteBuffer.wrap(topicLength).getChar());
-    int qos = (header & QOS_BITS) >> 1;
-    byte[] packetId = take(qos == 0 ? 0 : 2);
-    int size = length - topicLength.length - topic.length - packetId.length;
-    if (size < 0) {
-      throw notMqtt();
-    }
-    boolean oversized = size > maxMessageSize;
-    byte[] payload = take(oversized ? Math.min(size, KEPT_OF_OVERSIZED) : size);
-    for (int left = size - payload.length; left > 0; ) {
-      left -= take(Math.min(left, 1 << 16)).length;
-    }
-    String name = new String(topic, StandardCharsets.UTF_8);
-    int id = qos == 0 ? 0 : ByteBuffer.wrap(packetId).getChar();
-    withheld.put(qos, id, new WithheldMessages.Original(name, payload, oversized));
-    assemble(header, STAND_IN, packetId);
-  }
-
-  private void assemble(int header, byte[]... parts) {
-    int length = 0;
-    for (byte[] part : parts) {
-      length += part.length;
-    }
-    packet = ByteBuffer.allocate(length + 5).put((byte) header);
-    for (; length >= MORE_LENGTH; length >>= 7) {
-      packet.put((byte) (length | MORE_LENGTH));
-    }
-    packet.put((byte) length);
-    for (byte[] part : parts) {
-      packet.put(part);
-    }
-    packet.flip();
-  }
-
-  private int readLength() throws IOException {
-    int length = 0;
-    for (int shift = 0; shift < 28; shift += 7) {
-      int digit = take(1)[0];
-      length |= (digit & ~MORE_LENGTH & 0xFF) << shift;
-      if ((digit & MORE_LENGTH) == 0) {
-        return length;
-      }
-    }
-    throw notMqtt();
-  }
-
-  private byte[] take(int count) throws IOException {
-    byte[] bytes = new byte[count];
-    for (int filled = 0; filled < count; ) {
-      try {
-        int read = socket.read(bytes, filled, count - filled);
-        if (read < 0) {
-          throw new EOFException();
-        }
-        filled += read;
-      } catch (SocketTimeoutException slowPacket) {
-        // Paho's short timeout is for looking up between packets; it closes the socket to stop.
-      }
-    }
+  private byte[] take(int count, int kept) throws IOException {
+    byte[] bytes = new byte[kept];
+    in.readFully(bytes);
+    in.skipNBytes(count - kept);
     return bytes;
   }
 
-  private static IOException notMqtt() {
-    return new IOException("it does not speak MQTT; check the port, and tcp:// against ssl://");
+  private static ByteBuffer packet(int header, ByteBuffer body) {
+    byte[] length = MqttDataTypes.encodeVariableByteInteger(body.remaining());
+    return ByteBuffer.allocate(1 + length.length + body.remaining())
+        .put((byte) header)
+        .put(length)
+        .put(body)
+        .flip();
   }
 }

@@ -2,32 +2,33 @@ package io.sluice.connectors.sink.mqtt;
 
 import io.sluice.connectors.client.mqtt.Broker;
 import io.sluice.connectors.client.mqtt.BrokerLink;
+import io.sluice.connectors.client.mqtt.BrokerRefusal;
 import io.sluice.connectors.client.mqtt.ClientIds;
 import io.sluice.connectors.client.mqtt.MqttFailures;
+import io.sluice.connectors.client.mqtt.SessionTerms;
 import io.sluice.connectors.support.Payload;
 import io.sluice.connectors.support.PayloadWriter;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
 import java.util.concurrent.Future;
-import org.eclipse.paho.client.mqttv3.IMqttToken;
-import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
-import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
-import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.mqttv5.common.packet.MqttReturnCode;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes many messages at a time. It connects when it first has to. */
 final class MqttPublisher implements PayloadWriter.Transport<String> {
-  private static final int WINDOW = 1_000;
+  private static final int ROWS_PER_WRITE = 1_000;
 
-  /** Brokers take only a few unfinished exchanges at QoS 2; Mosquitto takes 20. */
-  private static final int WINDOW_AT_QOS_2 = 10;
-
-  /** What a packet holds beside the longest topic. */
-  private static final int LARGEST_PAYLOAD = 255 << 20;
+  /** The refusals that are a message's own fault. Any other may pass. */
+  private static final Set<Integer> FINAL_REFUSALS =
+      Set.of(
+          MqttReturnCode.RETURN_CODE_TOPIC_NAME_INVALID,
+          MqttReturnCode.RETURN_CODE_PACKET_TOO_LARGE,
+          MqttReturnCode.RETURN_CODE_PAYLOAD_FORMAT_INVALID);
 
   private final Broker broker;
 
@@ -45,63 +46,69 @@ final class MqttPublisher implements PayloadWriter.Transport<String> {
 
   @Override
   public List<String> send(List<Payload<String>> payloads) throws InterruptedException {
+
     try {
       return publish(connected(), payloads);
     } catch (InterruptedException e) {
       close();
       throw e;
-    } catch (MqttException | IllegalArgumentException e) {
+    } catch (IOException e) {
       close();
+
       throw MqttFailures.unavailable("publish to '" + payloads.get(0).address() + "'", broker, e);
     }
   }
 
   @Override
   public OptionalInt rowsPerWrite() {
-    return OptionalInt.of(WINDOW);
+    return OptionalInt.of(ROWS_PER_WRITE);
   }
 
-  private List<String> publish(MqttAsyncClient client, List<Payload<String>> payloads)
-      throws MqttException, InterruptedException {
+  private List<String> publish(BrokerLink open, List<Payload<String>> payloads)
+      throws IOException, InterruptedException {
+    int level = Math.min(qos, open.maximumQos());
     List<String> refusals = new ArrayList<>();
-    Queue<Future<IMqttToken>> inFlight = new ArrayDeque<>();
+    Queue<Future<?>> inFlight = new ArrayDeque<>();
     for (Payload<String> payload : payloads) {
-      if (payload.body().length > LARGEST_PAYLOAD) {
-        refusals.add("The row is larger than an MQTT message can be");
-        continue;
+      if (inFlight.size() == open.window(level)) {
+        await(open, inFlight.remove(), refusals);
       }
-      if (inFlight.size() == (qos == 2 ? WINDOW_AT_QOS_2 : WINDOW)) {
-        BrokerLink.await(inFlight.remove(), broker.keepAlive());
-      }
-      CompletableFuture<IMqttToken> delivered = new CompletableFuture<>();
-      client.publish(
-          payload.address(), payload.body(), qos, retained, null, BrokerLink.completing(delivered));
-      inFlight.add(delivered);
+      inFlight.add(open.publish(payload.address(), payload.body(), level, retained));
     }
-    for (Future<IMqttToken> delivered : inFlight) {
-      BrokerLink.await(delivered, broker.keepAlive());
+    for (Future<?> outcome : inFlight) {
+      await(open, outcome, refusals);
+    }
+    if (level == 0) {
+      open.awaitPong();
     }
     return refusals;
   }
 
-  private MqttAsyncClient connected() throws MqttException, InterruptedException {
-    if (link != null && link.client().isConnected()) {
-      return link.client();
+  private static void await(BrokerLink open, Future<?> outcome, List<String> refusals)
+      throws IOException, InterruptedException {
+    try {
+      open.await(outcome);
+    } catch (BrokerRefusal e) {
+      if (!FINAL_REFUSALS.contains(e.code()) || !open.isUp()) {
+        throw e;
+      }
+      refusals.add("The MQTT broker cannot take the row: " + e.getMessage());
     }
-    close();
-    MqttConnectOptions options = broker.connectOptions();
-    // Paho may count a message as in flight for a moment after it has reported it as delivered.
-    options.setMaxInflight(2 * WINDOW);
-    clientId = ClientIds.take(broker.clientId());
-    link = new BrokerLink(broker, clientId, new BrokerLink.Events() {});
-    link.connect(options);
-    return link.client();
+  }
+
+  private BrokerLink connected() throws IOException, InterruptedException {
+    if (link == null || !link.isUp()) {
+      close();
+      clientId = ClientIds.take(broker.clientId());
+      link = broker.connect(SessionTerms.clean(clientId));
+    }
+    return link;
   }
 
   @Override
   public void close() {
     if (link != null) {
-      link.close();
+      link.close(true);
       link = null;
     }
     if (clientId != null) {

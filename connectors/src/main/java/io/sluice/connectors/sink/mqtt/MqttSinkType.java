@@ -2,7 +2,7 @@ package io.sluice.connectors.sink.mqtt;
 
 import io.sluice.connectors.client.mqtt.Broker;
 import io.sluice.connectors.client.mqtt.MqttOptions;
-import io.sluice.connectors.client.mqtt.PacketFilter;
+import io.sluice.connectors.client.mqtt.Topics;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.Sink;
@@ -41,17 +41,11 @@ public final class MqttSinkType implements SinkType {
   public Sink define(SinkContext context) {
     Options options = context.options();
     Broker broker = new Broker(options, context.environment());
-    broker.connectOptions();
     Template template = Template.ofAddress(options, DATASOURCE, options.get(DATASOURCE));
-    String topic = template.sample("x");
-    if (!MqttOptions.isFilter(topic) || topic.contains("+") || topic.contains("#")) {
-      throw options.refuse(DATASOURCE, "it must be an MQTT topic without the wildcards + and #");
-    }
-    if (!PacketFilter.suitsPaho(topic)) {
+    if (!Topics.isTopic(template.sample("x"))) {
       throw options.refuse(
           DATASOURCE,
-          "the MQTT client cannot publish to a topic with a control character, an emoji or a"
-              + " full-width sign");
+          "it must be an MQTT topic without the wildcards + and #, and with no control character");
     }
     int qos = options.get(MqttOptions.QOS).intValue();
     boolean retained = options.get(RETAINED);
@@ -67,8 +61,7 @@ public final class MqttSinkType implements SinkType {
   /** A value adds no level and no wildcard, and names none of the broker's own topics. */
   private static String escape(String value) {
     return Template.percentEncode(
-        value,
-        letter -> "/+#$".indexOf(letter) < 0 && PacketFilter.suitsPaho(Character.toString(letter)));
+        value, letter -> "/+#$".indexOf(letter) < 0 && Topics.suitsEveryVersion(letter));
   }
 
   private static String requireTopic(String topic) {

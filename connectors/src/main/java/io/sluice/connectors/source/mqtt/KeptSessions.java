@@ -1,12 +1,13 @@
 package io.sluice.connectors.source.mqtt;
 
 import io.sluice.connectors.client.mqtt.Broker;
-import io.sluice.connectors.client.mqtt.BrokerLink;
 import io.sluice.connectors.client.mqtt.MqttFailures;
+import io.sluice.connectors.client.mqtt.SessionTerms;
 import io.sluice.core.spi.SluiceException;
+import java.io.IOException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import org.eclipse.paho.client.mqttv3.MqttException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,12 +15,14 @@ import org.slf4j.LoggerFactory;
 final class KeptSessions {
   private static final Logger LOG = LoggerFactory.getLogger(KeptSessions.class);
 
+  record Kept(Broker broker, String clientId) {}
+
   /** By the stream's identity. */
-  private final Map<String, MqttSubscription.Request> current = new ConcurrentHashMap<>();
+  private final Map<String, Kept> current = new ConcurrentHashMap<>();
 
   /** Notes a stream's session, and removes the one that it had before its topic was changed. */
-  void use(String identity, MqttSubscription.Request session) {
-    MqttSubscription.Request earlier = current.put(identity, session);
+  void use(String identity, Kept session) {
+    Kept earlier = current.put(identity, session);
     if (earlier != null && !earlier.clientId().equals(session.clientId())) {
       try {
         remove(earlier);
@@ -29,18 +32,18 @@ final class KeptSessions {
     }
   }
 
-  void forget(String identity, MqttSubscription.Request session) {
-    current.remove(identity);
-    remove(session);
+  /** Removes the session that the stream has used, or else the one that it would. */
+  void forget(String identity, Kept usual) {
+    remove(Objects.requireNonNullElse(current.remove(identity), usual));
   }
 
   // A broker discards the session of a client that asks for a clean one.
-  private static void remove(MqttSubscription.Request session) {
-    Broker broker = session.broker();
-    try (BrokerLink link = new BrokerLink(broker, session.clientId(), new BrokerLink.Events() {})) {
-      link.connect(broker.connectOptions());
-    } catch (MqttException | InterruptedException | IllegalArgumentException e) {
-      throw MqttFailures.unavailable("remove the session " + session.clientId(), broker, e);
+  private static void remove(Kept session) {
+    try {
+      session.broker().connect(SessionTerms.clean(session.clientId())).close(true);
+    } catch (IOException | InterruptedException e) {
+      throw MqttFailures.unavailable(
+          "remove the session " + session.clientId(), session.broker(), e);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.sluice.connectors.source.mqtt;
 
 import io.sluice.connectors.client.mqtt.Broker;
 import io.sluice.connectors.client.mqtt.ClientIds;
+import io.sluice.connectors.client.mqtt.Topics;
 import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.connectors.spi.Source;
@@ -11,27 +12,37 @@ import io.sluice.connectors.support.Reconnector;
 import io.sluice.connectors.support.SourceThread;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import java.util.HashMap;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
-/** One topic filter at one broker. Each instance has its own client, and reconnects by itself. */
-record MqttSource(Broker broker, String filter, int qos, KeptSessions sessions) implements Source {
-  private static final Logger LOG = LoggerFactory.getLogger(MqttSource.class);
-
+/** Some topic filters at one broker. Each instance has its own client, and reconnects by itself. */
+record MqttSource(
+    Broker broker, String dataSource, List<String> filters, int qos, KeptSessions sessions)
+    implements Source {
   @Override
   public List<Field> metadata() {
-    return List.of(new Field("topic", DataType.STRING), new Field("qos", DataType.BIGINT));
+    return List.of(
+        new Field("topic", DataType.STRING),
+        new Field("qos", DataType.BIGINT),
+        new Field("retained", DataType.BOOLEAN),
+        new Field("properties", DataType.ANY));
+  }
+
+  @Override
+  public boolean dividesMessages() {
+    return filters.stream().anyMatch(Topics::isShared);
   }
 
   @Override
   public SourceInstance open(Codec codec, SourceListener listener) {
     String id = ClientIds.take(broker.clientId());
     try {
-      return start(
-          new MqttSubscription.Request(broker, id, filter, qos, false),
-          listener,
-          () -> ClientIds.release(id));
+      MqttSession session = new MqttSession(id, false);
+      return new Unjournalled(session, start(session, false, listener));
     } catch (RuntimeException e) {
       ClientIds.release(id);
       throw e;
@@ -40,47 +51,72 @@ record MqttSource(Broker broker, String filter, int qos, KeptSessions sessions) 
 
   @Override
   public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
-    MqttSubscription.Request session = session(resumption.identity());
-    sessions.use(resumption.identity(), session);
-    return start(session, listener, () -> {});
+    Map<String, String> offsets = resumption.offsets();
+    String id = offsets.getOrDefault(MqttSession.CLIENT_KEY, stableId(resumption.identity()));
+    sessions.use(resumption.identity(), new KeptSessions.Kept(broker, id));
+    MqttSession session = new MqttSession(id, true);
+    session.begun = resumption.interrupted();
+    resumption.interruptedAt().ifPresent(time -> session.completeUntil = time.toEpochMilli());
+    session.bookmark =
+        Optional.ofNullable(offsets.get(Bookmark.KEY)).map(Bookmark::parse).orElse(null);
+    return start(session, resumption.interrupted(), listener);
   }
 
   @Override
   public void forget(String identity) {
-    sessions.forget(identity, session(identity));
+    sessions.forget(identity, new KeptSessions.Kept(broker, stableId(identity)));
   }
 
-  // At QoS 2 Paho takes a message over from the broker before anyone could store it.
-  private MqttSubscription.Request session(String identity) {
-    String id = ClientIds.stable(broker.clientId(), identity, filter);
-    return new MqttSubscription.Request(broker, id, filter, Math.min(qos, 1), true);
+  private String stableId(String identity) {
+    return ClientIds.stable(broker.clientId(), identity, dataSource);
   }
 
-  private SourceInstance start(
-      MqttSubscription.Request request, SourceListener listener, Runnable afterwards) {
-    MqttSubscription first = MqttSubscription.open(request);
+  private SourceInstance start(MqttSession session, boolean interrupted, SourceListener listener) {
+    Supplier<Reconnector.Link> opener = () -> MqttSubscription.open(this, session);
+    Reconnector.Link first = opener.get();
     return SourceThread.start(
-        "mqtt " + filter,
+        "mqtt " + dataSource,
         listener,
-        guarded -> {
-          try {
-            new Reconnector(() -> reopen(request)).run(first, guarded);
-          } finally {
-            afterwards.run();
-          }
-        });
+        guarded -> new Reconnector(opener).run(first, interrupted, guarded));
   }
 
-  private MqttSubscription reopen(MqttSubscription.Request request) {
-    MqttSubscription subscription = MqttSubscription.open(request);
-    // MQTT 3.1 does not say whether a session was kept.
-    if (request.persistent() && !subscription.sessionWasKept() && !broker.speaksOldVersion()) {
-      LOG.warn(
-          "The MQTT broker {} has lost its session for '{}', and with it what was published"
-              + " meanwhile; turn on the broker's persistence",
-          broker.server(),
-          filter);
+  /** An instance whose session ends with it, unless a journalled one takes that over. */
+  private final class Unjournalled implements SourceInstance {
+    private final MqttSession session;
+    private final SourceInstance thread;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    Unjournalled(MqttSession session, SourceInstance thread) {
+      this.session = session;
+      this.thread = thread;
     }
-    return subscription;
+
+    @Override
+    public Optional<Map<String, String>> handOver() {
+      // A CLIENT_ID itself may be another client's after a restart.
+      boolean passesOn = broker.clientId().isEmpty();
+      stop(passesOn);
+      Map<String, String> offsets = new HashMap<>();
+      if (passesOn) {
+        offsets.put(MqttSession.CLIENT_KEY, session.clientId);
+      }
+      if (session.bookmark != null) {
+        offsets.put(Bookmark.KEY, session.bookmark.toOffset());
+      }
+      return Optional.of(offsets);
+    }
+
+    @Override
+    public void close() {
+      stop(false);
+    }
+
+    private void stop(boolean leavesSession) {
+      if (!closed.getAndSet(true)) {
+        session.outlasts = leavesSession;
+        thread.close();
+        ClientIds.release(session.clientId);
+      }
+    }
   }
 }

@@ -1,146 +1,247 @@
 package io.sluice.connectors.source.mqtt;
 
-import io.sluice.connectors.client.mqtt.Broker;
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.connectors.client.mqtt.BrokerLink;
+import io.sluice.connectors.client.mqtt.Incoming;
 import io.sluice.connectors.client.mqtt.MqttFailures;
-import io.sluice.connectors.client.mqtt.WithheldMessages;
+import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Position;
 import io.sluice.connectors.spi.SourceListener;
-import io.sluice.connectors.support.Inbox;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.Reconnector;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import org.eclipse.paho.client.mqttv3.IMqttToken;
-import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
-import org.eclipse.paho.client.mqttv3.MqttException;
-import org.eclipse.paho.client.mqttv3.MqttMessage;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
-/** One connection to a broker, subscribed to one filter, from its opening until it is lost. */
-final class MqttSubscription implements Reconnector.Link, BrokerLink.Events {
-  private static final Logger LOG = LoggerFactory.getLogger(MqttSubscription.class);
-
-  /**
-   * What to subscribe to.
-   *
-   * @param persistent whether the broker keeps a session, and each message until it is acknowledged
-   */
-  record Request(Broker broker, String clientId, String filter, int qos, boolean persistent) {}
-
-  private final Request request;
+/** One connection of a source to its broker, from its opening until it is lost. */
+final class MqttSubscription implements Reconnector.Link {
+  private final MqttSource source;
+  private final MqttSession session;
   private final BrokerLink link;
-  private final Inbox inbox = new Inbox();
-  private final CompletableFuture<Void> subscribed = new CompletableFuture<>();
-  private boolean sessionWasKept;
+  private final OverflowWatch overflow;
+  private final int qos;
 
-  private MqttSubscription(Request request) throws MqttException {
-    this.request = request;
-    link = new BrokerLink(request.broker(), request.clientId(), this);
-    link.client().setManualAcks(request.persistent());
+  /** What was read while it waited for its subscription. */
+  private final Queue<Incoming> early = new ArrayDeque<>();
+
+  /** Null once the broker is past what it sends again. */
+  private @Nullable Redeliveries redeliveries;
+
+  private boolean heldSincePong;
+  private boolean skipsRetained;
+
+  private MqttSubscription(MqttSource source, MqttSession session, BrokerLink link) {
+    this.source = source;
+    this.session = session;
+    this.link = link;
+    // A message at QoS 2 is the client's before anyone could store it.
+    this.qos = session.journalled ? Math.min(source.qos(), 1) : source.qos();
+    this.overflow =
+        new OverflowWatch(
+            source.broker().queueLimit(), link.sessionPresent(), session.completeUntil);
+    this.redeliveries = session.bookmark == null ? null : new Redeliveries();
   }
 
-  static MqttSubscription open(Request request) {
-    MqttConnectOptions options = request.broker().connectOptions();
-    options.setCleanSession(!request.persistent());
+  /** Returns once no later message can be missed. */
+  static MqttSubscription open(MqttSource source, MqttSession session) {
     try {
-      MqttSubscription subscription = new MqttSubscription(request);
+      MqttSubscription subscription =
+          new MqttSubscription(source, session, source.broker().connect(session.terms()));
       try {
-        subscription.subscribe(options);
+        subscription.subscribe();
         return subscription;
-      } catch (MqttException | InterruptedException | RuntimeException e) {
-        subscription.close();
+      } catch (IOException | InterruptedException | RuntimeException e) {
+        subscription.link.close(!session.outlasts || !(session.journalled || session.begun));
         throw e;
       }
-    } catch (MqttException | InterruptedException | IllegalArgumentException e) {
+    } catch (IOException | InterruptedException e) {
       throw MqttFailures.unavailable(
-          "subscribe to '" + request.filter() + "'", request.broker(), e);
+          "subscribe to '" + source.dataSource() + "'", source.broker(), e);
     }
   }
 
-  boolean sessionWasKept() {
-    return sessionWasKept;
-  }
-
-  @Override
-  public String deliverTo(SourceListener listener) throws InterruptedException {
-    return inbox.deliverTo(listener);
+  /** Whether the broker keeps the session when the connection ends. */
+  boolean canBeResumed() {
+    return session.journalled || link.isVersion5();
   }
 
   @Override
   public Optional<String> gap() {
-    return sessionWasKept ? Optional.empty() : Optional.of("the MQTT broker has kept no session");
+    if (!link.sessionPresent()) {
+      return Optional.of(
+          canBeResumed()
+              ? "the MQTT broker has not kept the stream's session"
+              : "in MQTT 3 only a journalled stream has a session at the broker");
+    }
+    return qos == 0 || (session.bookmark != null && session.bookmark.unreliable())
+        ? Optional.of("an MQTT broker keeps no message at QoS 0 for a client that is away")
+        : Optional.empty();
+  }
+
+  @Override
+  public String deliverTo(SourceListener listener) throws InterruptedException {
+    try {
+      while (true) {
+        handle(early.isEmpty() ? link.read() : early.remove(), listener);
+        tellGap(listener, false);
+      }
+    } catch (IOException e) {
+      tellGap(listener, true);
+      session.completeUntil = overflow.emptySince();
+      return "Lost the connection to the MQTT broker "
+          + source.broker().server()
+          + ": "
+          + MqttFailures.explain(e);
+    }
   }
 
   @Override
   public void close() {
-    inbox.close();
-    link.close();
+    link.close(!session.outlasts);
   }
 
-  @Override
-  public void arrived(WithheldMessages.Original original, MqttMessage received)
-      throws InterruptedException {
-    // A kept session's backlog comes before the answer to SUBSCRIBE, and may not fit the inbox.
-    subscribed.complete(null);
-    int id = received.getId();
-    int qos = received.getQos();
-    Message message = new Message(original.payload(), List.of(original.topic(), (long) qos));
-    if (request.persistent()) {
-      message = message.withAcknowledgement(() -> acknowledge(id, qos));
+  private void subscribe() throws IOException, InterruptedException {
+    if (!link.sessionPresent()) {
+      session.subscribed = false;
+      session.unreleased.clear();
     }
-    if (original.oversized()) {
-      inbox.putRejected(Payloads.tooLarge(request.broker().maxMessageSize()), message);
-    } else if (link.isMidBurst()) {
-      inbox.putMidBurst(message);
+    if (!session.subscribed) {
+      // A stream takes retained messages once, at its beginning.
+      link.subscribe(source.filters(), qos, session.bookmark == null);
+      skipsRetained =
+          !link.isVersion5()
+              && (session.bookmark != null || (link.sessionPresent() && session.begun));
+    }
+    // A kept session's backlog comes before the answer, and may be of any size.
+    while (!session.subscribed) {
+      Incoming next = link.read();
+      if (next instanceof Incoming.Subscribed answer) {
+        noteSubscription(answer);
+      } else if (early.add(next) && next instanceof Incoming.Publish) {
+        break;
+      }
+    }
+    session.begun = true;
+  }
+
+  private void noteSubscription(Incoming.Subscribed answer) throws IOException {
+    if (answer.failure().isPresent()) {
+      throw answer.failure().get();
+    }
+    session.subscribed = true;
+  }
+
+  private void handle(Incoming next, SourceListener listener)
+      throws IOException, InterruptedException {
+    if (next instanceof Incoming.Publish message) {
+      if (message.qos() > 0 && overflow.saw(message)) {
+        link.ping();
+      }
+      if (!holdIfRedelivered(message, listener)) {
+        take(message, listener);
+      }
+    } else if (next instanceof Incoming.Pong pong) {
+      overflow.saw(pong);
+      if (heldSincePong) {
+        heldSincePong = false;
+        link.ping();
+      } else if (redeliveries != null && !redeliveries.isEmpty()) {
+        takeRedeliveries(listener);
+      }
+    } else if (next instanceof Incoming.Release release) {
+      session.unreleased.clear(release.id());
     } else {
-      inbox.put(message);
+      noteSubscription((Incoming.Subscribed) next);
     }
   }
 
-  @Override
-  public boolean pollStalled() {
-    return inbox.pollStalled();
+  private boolean holdIfRedelivered(Incoming.Publish message, SourceListener listener)
+      throws IOException, InterruptedException {
+    Redeliveries held = redeliveries;
+    if (held == null || message.qos() != 1) {
+      return false;
+    }
+    if (!message.duplicate()) {
+      takeRedeliveries(listener);
+      return false;
+    }
+    if (held.isEmpty()) {
+      link.ping();
+    }
+    held.add(message);
+    heldSincePong = true;
+    if (requireNonNull(session.bookmark).marks(message)) {
+      redeliveries = null;
+      session.awaitStored();
+      held.ids().forEach(id -> link.acknowledge(id, 1));
+    }
+    return true;
   }
 
-  @Override
-  public void lost(String reason) {
-    inbox.finish(reason);
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // Its outcome goes to subscribed or to the inbox.
-  private void subscribe(MqttConnectOptions options) throws MqttException, InterruptedException {
-    sessionWasKept = link.connect(options);
-    CompletableFuture<IMqttToken> answer = new CompletableFuture<>();
-    link.client().subscribe(request.filter(), request.qos(), null, BrokerLink.completing(answer));
-    answer.whenComplete(
-        (token, failure) -> {
-          if (failure != null) {
-            fail(failure);
-          } else if (token.getGrantedQos()[0] == MqttException.REASON_CODE_SUBSCRIBE_FAILED) {
-            fail(new MqttException(MqttException.REASON_CODE_SUBSCRIBE_FAILED));
-          } else {
-            subscribed.complete(null);
-          }
-        });
-    // A broker that has taken the login is there, and only busy, until its silence says otherwise.
-    BrokerLink.await(subscribed, Broker.TIMEOUT.plus(request.broker().keepAlive()));
-  }
-
-  private void fail(Throwable failure) {
-    if (!subscribed.completeExceptionally(failure)) {
-      link.lose(failure);
+  /** The bookmark has not come, so all that did is new. */
+  private void takeRedeliveries(SourceListener listener) throws IOException, InterruptedException {
+    Optional<List<Incoming.Publish>> held = requireNonNull(redeliveries).messages();
+    redeliveries = null;
+    if (held.isEmpty()) {
+      session.bookmark = requireNonNull(session.bookmark).markingNone();
+      throw new IOException("it is asked to send its unacknowledged messages once more");
+    }
+    for (Incoming.Publish message : held.get()) {
+      take(message, listener);
     }
   }
 
-  // Only this connection's client is told: on a later one the same id may be another message.
-  private void acknowledge(int id, int qos) {
-    try {
-      link.client().messageArrivedComplete(id, qos);
-    } catch (MqttException e) {
-      LOG.debug("The connection is gone, so the broker will send the message again", e);
+  private void take(Incoming.Publish received, SourceListener listener)
+      throws InterruptedException {
+    int id = received.id();
+    int receivedQos = received.qos();
+    if ((receivedQos == 2 && session.unreleased.get(id))
+        || (skipsRetained && received.retained() && !received.duplicate())) {
+      session.awaitStored();
+      link.acknowledge(id, receivedQos);
+      return;
+    }
+    Bookmark bookmark = Bookmark.after(session.bookmark, received);
+    Message message =
+        new Message(
+            received.payload(),
+            Arrays.asList(
+                received.topic(), (long) receivedQos, received.retained(), received.properties()));
+    if (session.journalled) {
+      session.countUnstored(1);
+      message =
+          message
+              .withPosition(new Position(Bookmark.KEY, bookmark.toOffset()))
+              .withAcknowledgement(
+                  () -> {
+                    link.acknowledge(id, receivedQos);
+                    session.countUnstored(-1);
+                  });
+    }
+    if (received.oversized()) {
+      listener.onRejected(Payloads.tooLarge(source.broker().maxMessageSize()), message);
+    } else {
+      listener.onMessage(message);
+    }
+    session.bookmark = bookmark;
+    if (receivedQos == 2) {
+      session.unreleased.set(id);
+    }
+    if (!session.journalled) {
+      link.acknowledge(id, receivedQos);
+    }
+  }
+
+  private void tellGap(SourceListener listener, boolean end) throws InterruptedException {
+    Gap gap = overflow.poll(end);
+    if (gap != null) {
+      listener.onGap(gap);
     }
   }
 }

@@ -1,0 +1,65 @@
+package io.sluice.connectors.source.mqtt;
+
+import io.sluice.connectors.client.mqtt.SessionTerms;
+import io.sluice.core.time.WallClock;
+import java.time.Duration;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a source instance remembers from one connection to the next. It belongs to the source's
+ * thread, but for the count of unstored messages, which its lock guards.
+ */
+final class MqttSession {
+  /** The name among a stream's offsets of a client id that it took over from another instance. */
+  static final String CLIENT_KEY = "mqtt-client";
+
+  /** How long the broker keeps the session of an instance that is not journalled. */
+  static final Duration EXPIRY = Duration.ofMinutes(10);
+
+  final String clientId;
+  final boolean journalled;
+
+  /** The ids of the messages at QoS 2 that have been taken, and that the broker may send again. */
+  final BitSet unreleased = new BitSet();
+
+  /** Null until the stream has taken a message. */
+  @Nullable Bookmark bookmark;
+
+  /** Whether the broker should have a session, and whether that is known to have the filters. */
+  boolean begun;
+
+  boolean subscribed;
+
+  /** The wall time before which nothing is missing. */
+  long completeUntil = WallClock.SYSTEM.millis();
+
+  /** Cleared when the instance is closed for good, unless it is journalled. */
+  volatile boolean outlasts = true;
+
+  private long unstored;
+
+  MqttSession(String clientId, boolean journalled) {
+    this.clientId = clientId;
+    this.journalled = journalled;
+  }
+
+  SessionTerms terms() {
+    return new SessionTerms(
+        clientId, journalled || begun, journalled ? SessionTerms.FOR_EVER : EXPIRY.toSeconds());
+  }
+
+  synchronized void countUnstored(int change) {
+    unstored += change;
+    if (unstored == 0) {
+      notifyAll();
+    }
+  }
+
+  /** Returns once all that has been taken is on disk, and so acknowledged. */
+  synchronized void awaitStored() throws InterruptedException {
+    while (unstored > 0) {
+      wait();
+    }
+  }
+}
