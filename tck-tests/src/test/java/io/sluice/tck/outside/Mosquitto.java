@@ -1,18 +1,33 @@
 package io.sluice.tck.outside;
 
 import io.sluice.tck.process.Child;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.client.mqttv3.internal.wire.MqttWireMessage;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 
-/** A Mosquitto on loopback that keeps its sessions when it is stopped. It must be on the PATH. */
+/**
+ * A Mosquitto on loopback, with its default limits, that keeps its sessions when it is stopped. It
+ * must be on the PATH.
+ */
 public final class Mosquitto implements AutoCloseable {
+  private static final byte[] LOGIN = HexFormat.of().parseHex("100c00044d515454040200000000");
+  private static final int PUBLISH_AT_QOS_1 = 0x32;
+  private static final int ANSWER_BYTES = 4;
+  private static final int WINDOW = 5_000;
+
   private final Path directory;
   private final int port = Ports.free();
   private Child process;
@@ -27,8 +42,6 @@ public final class Mosquitto implements AutoCloseable {
         allow_anonymous true
         user %s
         persistence true
-        max_inflight_messages 1000
-        max_queued_messages 1000000
         """
             .formatted(port, System.getProperty("user.name")));
     start();
@@ -38,12 +51,40 @@ public final class Mosquitto implements AutoCloseable {
     return "tcp://127.0.0.1:" + port;
   }
 
-  /** At QoS 1. Returns once the broker has the messages. */
-  public void publish(String topic, List<String> payloads) throws MqttException {
-    publish(url(), topic, payloads);
+  public int port() {
+    return port;
   }
 
-  /** The same at any broker. */
+  public String log() throws IOException {
+    return process.output();
+  }
+
+  /** At QoS 1, and as fast as the broker reads. Returns once it has the messages. */
+  public void publish(String topic, List<String> payloads) throws IOException {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      OutputStream out = new BufferedOutputStream(socket.getOutputStream());
+      out.write(LOGIN);
+      out.flush();
+      socket.getInputStream().skipNBytes(ANSWER_BYTES);
+      byte[] name = topic.getBytes(StandardCharsets.UTF_8);
+      for (int from = 0; from < payloads.size(); from += WINDOW) {
+        int count = Math.min(WINDOW, payloads.size() - from);
+        for (int id = 1; id <= count; id++) {
+          // By hand, since Paho refuses some valid topics.
+          byte[] payload = payloads.get(from + id - 1).getBytes(StandardCharsets.UTF_8);
+          ByteBuffer body = ByteBuffer.allocate(4 + name.length + payload.length);
+          out.write(PUBLISH_AT_QOS_1);
+          out.write(MqttWireMessage.encodeMBI(body.capacity()));
+          out.write(
+              body.putChar((char) name.length).put(name).putChar((char) id).put(payload).array());
+        }
+        out.flush();
+        socket.getInputStream().skipNBytes((long) ANSWER_BYTES * count);
+      }
+    }
+  }
+
+  /** At QoS 1, one by one, at any broker. */
   public static void publish(String url, String topic, List<String> payloads) throws MqttException {
     try (MqttClient client =
         new MqttClient(url, MqttClient.generateClientId(), new MemoryPersistence())) {

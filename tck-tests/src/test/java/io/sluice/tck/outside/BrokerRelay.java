@@ -1,0 +1,107 @@
+package io.sluice.tck.outside;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** The network between a gateway and an MQTT broker on loopback, which a test can break. */
+final class BrokerRelay implements AutoCloseable {
+  /** What becomes of a new connection. */
+  enum Mode {
+    PASS,
+    DOWN,
+    REFUSE_VERSION_5,
+    HANG_UP_ON_VERSION_5
+  }
+
+  /** Of a short login, up to its version. */
+  private static final int LOGIN_BYTES = 9;
+
+  private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
+  private final int brokerPort;
+  private volatile Mode mode = Mode.PASS;
+  private volatile boolean deaf;
+
+  BrokerRelay(int brokerPort) throws IOException {
+    this.brokerPort = brokerPort;
+    var unused = threads.submit(this::accept);
+  }
+
+  String url() {
+    return "tcp://127.0.0.1:" + server.getLocalPort();
+  }
+
+  void set(Mode newMode) {
+    mode = newMode;
+  }
+
+  /** Loses what clients send, such as acknowledgements, until the next cut. */
+  void deafen() {
+    deaf = true;
+  }
+
+  void cut() throws IOException {
+    List<Socket> open = List.copyOf(sockets);
+    sockets.removeAll(open);
+    deaf = false;
+    for (Socket socket : open) {
+      socket.close();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    server.close();
+    cut();
+    threads.shutdown();
+  }
+
+  private Void accept() throws IOException {
+    while (true) {
+      Socket client = server.accept();
+      sockets.add(client);
+      var unused = threads.submit(() -> serve(client));
+    }
+  }
+
+  private Void serve(Socket client) throws IOException {
+    try (client) {
+      InputStream in = client.getInputStream();
+      byte[] login = in.readNBytes(LOGIN_BYTES);
+      Mode now = mode;
+      if (now == Mode.DOWN || (now != Mode.PASS && login[LOGIN_BYTES - 1] == 5)) {
+        in.skipNBytes(login[1] + 2 - LOGIN_BYTES);
+        if (now == Mode.REFUSE_VERSION_5) {
+          client.getOutputStream().write(new byte[] {0x20, 2, 0, 1});
+        }
+        return null;
+      }
+      try (Socket broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort)) {
+        client.setTcpNoDelay(true);
+        broker.setTcpNoDelay(true);
+        broker.getOutputStream().write(login);
+        var unused = threads.submit(() -> passDown(broker, client));
+        byte[] bytes = new byte[8192];
+        for (int count = in.read(bytes); count >= 0; count = in.read(bytes)) {
+          broker.getOutputStream().write(bytes, 0, deaf ? 0 : count);
+        }
+      }
+    }
+    return null;
+  }
+
+  private static long passDown(Socket broker, Socket client) throws IOException {
+    try (client) {
+      return broker.getInputStream().transferTo(client.getOutputStream());
+    }
+  }
+}
