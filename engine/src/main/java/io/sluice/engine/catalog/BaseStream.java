@@ -55,6 +55,11 @@ public record BaseStream(
     return !schema.schema().equals(Statement.USER_SCHEMA);
   }
 
+  /** Whether it has a journal even while no view or standing query reads it. */
+  public boolean keepsHistory() {
+    return retain.isPresent() || binding.isStateful();
+  }
+
   public Retention retention() {
     return retain.orElse(Retention.DEFAULT);
   }

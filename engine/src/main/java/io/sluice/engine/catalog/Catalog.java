@@ -142,9 +142,7 @@ public final class Catalog implements StreamCatalog {
     Set<ObjectName> read = readByDurables();
     return baseStreams().stream()
         .filter(stream -> !stream.binding().isHistorical())
-        .filter(
-            stream ->
-                stream.retain().isPresent() || read.contains(ObjectName.stream(stream.name())))
+        .filter(stream -> stream.keepsHistory() || read.contains(ObjectName.stream(stream.name())))
         .map(BaseStream::id)
         .collect(Collectors.toSet());
   }

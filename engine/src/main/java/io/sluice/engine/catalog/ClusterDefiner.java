@@ -90,6 +90,11 @@ final class ClusterDefiner {
                   type.isEmpty() ? "a materialized view" : "a stream of TYPE='" + type + "'",
                   stream.displayName()));
     }
+    if (catalog.base(stream).orElseThrow().binding().isStateful()) {
+      return Optional.of(
+          "The messages of '%s' refer to earlier ones, which only the gateway remembers; copy its rows to Kafka with a local standing query, and read a stream on that topic"
+              .formatted(stream.displayName()));
+    }
     return stream.replayMillis() == 0
         ? Optional.empty()
         : Optional.of(

@@ -170,7 +170,7 @@ final class Replacement {
     if (entry.definition() instanceof BaseStream now
         && now.continues(was)
         && (!now.binding().isHistorical() || now.origin().keys().equals(was.origin().keys()))) {
-      boolean endsJournal = was.retain().isPresent() && now.retain().isEmpty() && reader.isEmpty();
+      boolean endsJournal = was.keepsHistory() && !now.keepsHistory() && reader.isEmpty();
       long lost =
           alters || !isNamed
               ? 0
@@ -193,7 +193,7 @@ final class Replacement {
                   (events > 0 ? "the " + events(events) + " in its journal" : "the events")
                       + reader.map(each -> " that the " + each.name() + " has read").orElse("")));
     }
-    return staysItself && was.retain().isEmpty()
+    return staysItself && !was.keepsHistory()
         ? entry
         : define(old, newIds.getAsLong(), statement, Pins.NONE);
   }

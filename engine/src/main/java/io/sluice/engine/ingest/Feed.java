@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.format.decode.DecodedBatch;
+import io.sluice.connectors.format.decode.DecoderState;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.intake.TimeAssigner;
@@ -276,7 +277,7 @@ final class Feed implements LogWriter {
   /** Takes messages out of the list as it goes, and acknowledges them. */
   synchronized void publish(List<Message> messages) {
     while (!messages.isEmpty() && !closed) {
-      int count = messages.size();
+      int count = stream.binding().batchLength(messages);
       for (LogCursor cursor : isStored() ? List.<LogCursor>of() : log.cursors()) {
         count = Math.min(count, cursor.scan().unseen().messagesUntilCheck());
       }
@@ -546,9 +547,17 @@ final class Feed implements LogWriter {
   }
 
   private void decode(List<Message> messages) {
-    BatchDecoder current = decoder == null ? layout().newDecoder() : decoder;
-    decoder = current;
+    boolean remembers = recording != null && stream.binding().isStateful();
+    if (decoder == null) {
+      decoder =
+          layout()
+              .newDecoder(remembers ? ingest.decoderStates().of(stream.id()) : new DecoderState());
+    }
+    BatchDecoder current = decoder;
     DecodedBatch decoded = current.decode(messages);
+    if (remembers) {
+      ingest.decoderStates().save(stream.id());
+    }
     if (recording != null) {
       Map<String, String> offsets = new HashMap<>();
       messages.forEach(

@@ -35,9 +35,7 @@ public final class History {
     this.ingest = ingest;
     BaseStream stream = connection.feed().stream();
     boolean missedEvents =
-        stream.retain().isEmpty()
-            && !stream.binding().isMemory()
-            && journal.head().end().after() == 0;
+        !stream.keepsHistory() && !stream.binding().isMemory() && journal.head().end().after() == 0;
     this.begunLateAt =
         Optional.of(Instant.ofEpochMilli(WallClock.SYSTEM.millis())).filter(unused -> missedEvents);
   }

@@ -32,6 +32,7 @@ public final class Ingest implements ErrorLog {
   private final Settings settings;
   private final Workers workers;
   private final Journals journals;
+  private final DecoderStates decoderStates;
 
   private final Map<Long, LiveStream> streams = new ConcurrentHashMap<>();
   private final LiveStream errors;
@@ -43,6 +44,7 @@ public final class Ingest implements ErrorLog {
     this.settings = settings;
     this.workers = workers;
     this.journals = journals;
+    this.decoderStates = new DecoderStates(journals.storage());
 
     this.sourcesLeft = new Semaphore((int) settings.number(Setting.MAX_SOURCE_INSTANCES));
     this.errors = new LiveStream(this, errors);
@@ -88,6 +90,7 @@ public final class Ingest implements ErrorLog {
         streams.remove(id);
       }
     }
+    decoderStates.keepOnly(ids);
     // A stream whose definition is broken keeps its journal.
     Set<Long> unjournalled =
         Sets.difference(
@@ -124,6 +127,10 @@ public final class Ingest implements ErrorLog {
 
   public List<LoggedProblem> latestProblems() {
     return latest.newestFirst();
+  }
+
+  DecoderStates decoderStates() {
+    return decoderStates;
   }
 
   Workers workers() {

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.format.decode.DecodeRequest;
+import io.sluice.connectors.format.decode.DecoderState;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.connectors.intake.Events;
 import io.sluice.core.batch.Batch;
@@ -50,8 +51,8 @@ final class Layout {
     return request;
   }
 
-  BatchDecoder newDecoder() {
-    return stream.binding().newDecoder(request);
+  BatchDecoder newDecoder(DecoderState state) {
+    return stream.binding().newDecoder(request, state);
   }
 
   /** The events that at least one query may see. */

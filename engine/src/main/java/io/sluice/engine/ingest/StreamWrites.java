@@ -1,6 +1,7 @@
 package io.sluice.engine.ingest;
 
 import io.sluice.connectors.format.decode.DecodedBatch;
+import io.sluice.connectors.format.decode.DecoderState;
 import io.sluice.connectors.format.decode.Rejection;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.spi.Message;
@@ -49,7 +50,7 @@ public final class StreamWrites {
   /** Feeds a schemaless memory stream JSON documents, or refuses them all. */
   public void insert(BaseStream stream, List<Message> documents) {
     Layout layout = new Layout(stream, List.of(), false);
-    DecodedBatch decoded = layout.newDecoder().decode(documents);
+    DecodedBatch decoded = layout.newDecoder(new DecoderState()).decode(documents);
     if (!decoded.rejections().isEmpty()) {
       Rejection rejection = decoded.rejections().get(0);
       throw LiveStream.refusal(documents.indexOf(rejection.message()), rejection.reason());

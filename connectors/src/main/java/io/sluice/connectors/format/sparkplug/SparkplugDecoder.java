@@ -1,0 +1,158 @@
+package io.sluice.connectors.format.sparkplug;
+
+import io.sluice.connectors.format.decode.TopicDecoder;
+import io.sluice.connectors.spi.RowWriter;
+import io.sluice.connectors.support.Payloads;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a row for each metric, and learns from births. */
+final class SparkplugDecoder implements TopicDecoder {
+  private static final Set<TypeKind> NUMERIC =
+      EnumSet.of(
+          TypeKind.TINYINT,
+          TypeKind.SMALLINT,
+          TypeKind.INTEGER,
+          TypeKind.BIGINT,
+          TypeKind.FLOAT,
+          TypeKind.DECIMAL);
+
+  private final RowWriter writer;
+  private final Births births;
+  private final int maxMessageSize;
+  private final Map<MetricColumn, Integer> fields = new EnumMap<>(MetricColumn.class);
+  private final boolean wantsNumbers;
+
+  SparkplugDecoder(RowWriter writer, Births births, int maxMessageSize) {
+    this.writer = writer;
+    this.births = births;
+    this.maxMessageSize = maxMessageSize;
+    for (MetricColumn column : MetricColumn.values()) {
+      int field = writer.field(column.field().name());
+      if (field != RowWriter.UNREAD) {
+        fields.put(column, field);
+      }
+    }
+    Integer value = fields.get(MetricColumn.VALUE);
+    this.wantsNumbers = value != null && NUMERIC.contains(writer.type(value).kind());
+  }
+
+  @Override
+  public void decode(String topicName, byte[] bytes) throws IOException {
+    SparkplugTopic topic = SparkplugTopic.parse(topicName);
+    if (topic.isFromHost()) {
+      return;
+    }
+    String sender = topic.sender();
+    if (topic.isBirth()) {
+      // First, so that no old name stays in force after a birth that cannot be read.
+      births.forget(sender);
+    }
+    List<Metric> metrics = MetricResolver.resolve(parse(bytes), births.of(sender), maxMessageSize);
+    if (topic.isBirth()) {
+      births.add(sender, metrics);
+    }
+    for (Metric metric : metrics) {
+      if (!(metric.sent() instanceof Metric.Template)) {
+        write(topic, metric);
+      }
+    }
+  }
+
+  private SparkplugPayload parse(byte[] bytes) {
+    try {
+      return SparkplugPayload.parse(bytes, maxMessageSize);
+    } catch (IOException e) {
+      throw Payloads.reject("The message is not a payload of Sparkplug B: " + e.getMessage());
+    }
+  }
+
+  private void write(SparkplugTopic topic, Metric metric) {
+    writer.beginRow();
+    set(MetricColumn.GROUP_ID, topic.group());
+    set(MetricColumn.NODE_ID, topic.node());
+    set(MetricColumn.DEVICE_ID, topic.device());
+    set(MetricColumn.MESSAGE_TYPE, topic.type());
+    if (metric.name() == null) {
+      setFault(MetricColumn.NAME, undeclared(topic, metric, "name"));
+    } else {
+      set(MetricColumn.NAME, metric.name());
+    }
+    set(
+        MetricColumn.TS,
+        metric.timestamp() == null ? null : Instant.ofEpochMilli(metric.timestamp()));
+    set(MetricColumn.DATATYPE, metric.type() == MetricType.UNKNOWN ? null : metric.type().label());
+    set(MetricColumn.QUALITY, metric.quality());
+    set(MetricColumn.IS_HISTORICAL, metric.historical());
+    if (metric.sent() != null) {
+      writeValue(topic, metric, metric.sent());
+    }
+    writer.endRow();
+  }
+
+  private void writeValue(SparkplugTopic topic, Metric metric, Object sent) {
+    // Above 127 the same bits are a negative number of some type.
+    if (metric.type() == MetricType.UNKNOWN
+        && sent instanceof Long bits
+        && (bits < 0 || bits > Byte.MAX_VALUE)) {
+      setValueFault(undeclared(topic, metric, "type, and so the sign,"));
+      return;
+    }
+    Object value;
+    try {
+      value = metric.type().read(sent);
+    } catch (SluiceException e) {
+      setValueFault("The metric %s cannot be read: %s".formatted(metric.name(), e.getMessage()));
+      return;
+    }
+    set(
+        MetricColumn.VALUE_TEXT,
+        value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value);
+    if (wantsNumbers && value instanceof Boolean flag) {
+      set(MetricColumn.VALUE, flag ? 1 : 0);
+    } else if (!wantsNumbers || value instanceof Number) {
+      set(MetricColumn.VALUE, value);
+    }
+  }
+
+  private static String undeclared(SparkplugTopic topic, Metric metric, String what) {
+    String which = metric.name() == null ? "with the alias " + metric.alias() : metric.name();
+    return "The %s of the metric %s is unknown, as %s"
+        .formatted(
+            what,
+            which,
+            topic.node() == null
+                ? "its topic is not spBv1.0/group/type/node, and so names no birth"
+                : "no birth of %s that the stream has read declares it once. Have DATASOURCE take in NBIRTH and DBIRTH, and ask the node for a rebirth"
+                    .formatted(Objects.requireNonNullElse(topic.device(), topic.node())));
+  }
+
+  private void set(MetricColumn column, @Nullable Object value) {
+    Integer field = fields.get(column);
+    if (field != null) {
+      writer.set(field, value);
+    }
+  }
+
+  private void setValueFault(String reason) {
+    setFault(MetricColumn.VALUE, reason);
+    setFault(MetricColumn.VALUE_TEXT, reason);
+  }
+
+  private void setFault(MetricColumn column, String reason) {
+    Integer field = fields.get(column);
+    if (field != null) {
+      writer.setFault(field, reason);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.sluice.connectors.format.sparkplug;
+
+import com.google.protobuf.CodedOutputStream;
+import io.sluice.connectors.support.Payloads;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The protobuf message of Sparkplug B. The numbers below are those of its fields. */
+record SparkplugPayload(@Nullable Long timestamp, List<Metric> metrics) {
+  private static final String COMPRESSED = "SPBV1.0_COMPRESSED";
+
+  /** The size is the most that a compressed payload may unpack to. */
+  static SparkplugPayload parse(byte[] bytes, int maxSize) throws IOException {
+    return parse(bytes, maxSize, true);
+  }
+
+  private static SparkplugPayload parse(byte[] bytes, int maxSize, boolean outermost)
+      throws IOException {
+    ProtobufFields in = new ProtobufFields(bytes);
+    Long timestamp = null;
+    List<Metric> metrics = new ArrayList<>();
+    String uuid = "";
+    byte[] body = {};
+    while (in.next()) {
+      switch (in.number()) {
+        case 1 -> timestamp = in.varint();
+        case 2 -> metrics.add(MetricReader.read(in));
+        case 4 -> uuid = in.text();
+        case 5 -> body = in.bytes();
+        default -> in.skip();
+      }
+    }
+    return outermost && uuid.equals(COMPRESSED)
+        ? parse(unpack(body, metrics, maxSize), maxSize, false)
+        : new SparkplugPayload(timestamp, metrics);
+  }
+
+  /** The one metric beside a compressed body names the algorithm. */
+  private static byte[] unpack(byte[] body, List<Metric> metrics, int maxSize) throws IOException {
+    InputStream packed = new ByteArrayInputStream(body);
+    boolean gzip =
+        metrics.stream()
+            .anyMatch(
+                metric -> metric.sent() instanceof String name && name.equalsIgnoreCase("gzip"));
+    try (InputStream unpacking =
+        gzip ? new GZIPInputStream(packed) : new InflaterInputStream(packed)) {
+      byte[] unpacked = unpacking.readNBytes(maxSize);
+      if (unpacking.read() >= 0) {
+        throw Payloads.reject(Payloads.tooLarge(maxSize));
+      }
+      return unpacked;
+    }
+  }
+
+  /** A payload with only the names, aliases and types of these metrics. */
+  static byte[] declare(List<Metric> metrics) throws IOException {
+    ByteArrayOutputStream all = new ByteArrayOutputStream();
+    CodedOutputStream payload = CodedOutputStream.newInstance(all);
+    ByteArrayOutputStream one = new ByteArrayOutputStream();
+    CodedOutputStream fields = CodedOutputStream.newInstance(one);
+    for (Metric metric : metrics) {
+      if (metric.name() != null) {
+        fields.writeString(1, metric.name());
+      }
+      if (metric.alias() != null) {
+        fields.writeUInt64(2, metric.alias());
+      }
+      fields.writeUInt32(4, metric.type().number());
+      fields.flush();
+      payload.writeByteArray(2, one.toByteArray());
+      one.reset();
+    }
+    payload.flush();
+    return all.toByteArray();
+  }
+}
