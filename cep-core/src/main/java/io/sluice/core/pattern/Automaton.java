@@ -38,7 +38,7 @@ public final class Automaton implements Serializable {
   }
 
   /** Differs for automata in which the number of a state, which is saved, means something else. */
-  String digest() {
+  public String digest() {
     return CanonicalText.digest(
         IntStream.range(0, accepts.length)
             .mapToObj(

@@ -24,6 +24,11 @@ public record ColumnTime(List<Step> steps) implements Serializable {
   /** The time of the row itself. */
   public static final ColumnTime START = new ColumnTime(List.of());
 
+  private static final List<Long> WINTER_AND_SUMMER =
+      Stream.of("2025-01-15T00:00:00Z", "2025-07-15T00:00:00Z")
+          .map(text -> Instant.parse(text).toEpochMilli())
+          .toList();
+
   /** One function of a time. */
   public sealed interface Step extends Serializable {
     /** No greater than its value for this time or any later one. */
@@ -91,6 +96,22 @@ public record ColumnTime(List<Step> steps) implements Serializable {
       value = step.earliest(value);
     }
     return value;
+  }
+
+  /** Whether one value stands for times on both sides of a window's start, because of its zone. */
+  public boolean straddlesMidnight(Window.Fixed window) {
+    Grid local = new Grid(window);
+    Grid utc = new Grid(new Window.Tumble(window.size(), window.offset()));
+    return window.isLocal()
+        && WINTER_AND_SUMMER.stream()
+            .anyMatch(
+                time ->
+                    !isBound(local.start(local.lastStartingBy(time)))
+                        && isBound(utc.start(utc.lastStartingBy(time))));
+  }
+
+  private boolean isBound(long time) {
+    return earliest(time - 1) < earliest(time);
   }
 
   /**

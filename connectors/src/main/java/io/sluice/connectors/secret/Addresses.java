@@ -2,6 +2,7 @@ package io.sluice.connectors.secret;
 
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -66,6 +67,11 @@ public final class Addresses {
   /** The text with each address in it masked. */
   public static String maskAll(String text) {
     return IN_TEXT.matcher(text).replaceAll(found -> Matcher.quoteReplacement(mask(found.group())));
+  }
+
+  /** The first address in a text, masked. */
+  public static Optional<String> firstIn(String text) {
+    return IN_TEXT.matcher(text).results().findFirst().map(found -> mask(found.group()));
   }
 
   private static Pattern hosts(String one) {

@@ -6,6 +6,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Spelling;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.util.ArrayDeque;
@@ -39,6 +40,9 @@ public final class Catalog implements StreamCatalog {
               localDurables()
                   .flatMap(entry -> entry.pins().read().stream())
                   .collect(Collectors.toSet()));
+
+  private final Supplier<Set<ObjectName>> copiesOfErrors =
+      Suppliers.memoize(this::findCopiesOfErrors);
 
   Catalog(BaseStream errors) {
     this(errors, new TreeMap<>(), List.of());
@@ -150,6 +154,30 @@ public final class Catalog implements StreamCatalog {
   /** All that the gateway's own views and standing queries read, directly or not. */
   public Set<ObjectName> readByDurables() {
     return readByDurables.get();
+  }
+
+  /** The views and memory streams that get rows made from {@code sys.errors}, directly or not. */
+  public Set<ObjectName> copiesOfErrors() {
+    return copiesOfErrors.get();
+  }
+
+  private Set<ObjectName> findCopiesOfErrors() {
+    Set<ObjectName> copies = new HashSet<>();
+    for (int known = -1; known < copies.size(); ) {
+      known = copies.size();
+      for (CatalogEntry entry : entries.values()) {
+        if (entry.definition() instanceof Durable query
+            && query.blueprint().plan().scans().stream()
+                .map(PlanNode.Scan::stream)
+                .anyMatch(
+                    read ->
+                        base(read).filter(BaseStream::isSystem).isPresent()
+                            || copies.contains(ObjectName.stream(read.name())))) {
+          copies.add(query.target().orElse(entry.name()));
+        }
+      }
+    }
+    return copies;
   }
 
   /** The views and standing queries that read a stream, directly or not. */

@@ -58,7 +58,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** How long an edit, or an engine that is stopping, waits for its sink and its checkpoint. */
   static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  /** How long one that is evicted may keep its state, to save it. */
+  /** How often one that is evicted looks whether it can still hope to save its state. */
   private static final long SET_ASIDE_MILLIS = 2000;
 
   private final ObjectName name;
@@ -503,12 +503,25 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   @Override
   public boolean setAside(Runnable stop) {
     if (!stores && !settingAside.getAndSet(true)) {
-      var unused =
-          save(true)
-              .completeOnTimeout(false, SET_ASIDE_MILLIS, TimeUnit.MILLISECONDS)
-              .whenComplete((saved, failed) -> stop.run());
+      stopAfter(save(true), stop);
     }
     return !stores;
+  }
+
+  /** It waits for the entry in hand, however slow, but not for the outside. */
+  private void stopAfter(CompletableFuture<Boolean> saving, Runnable stop) {
+    var unused =
+        saving
+            .copy()
+            .completeOnTimeout(false, SET_ASIDE_MILLIS, TimeUnit.MILLISECONDS)
+            .whenComplete(
+                (saved, failed) -> {
+                  if (saving.isDone() || failure != null || isStuck() || isWaiting()) {
+                    stop.run();
+                  } else {
+                    stopAfter(saving, stop);
+                  }
+                });
   }
 
   @Override

@@ -73,6 +73,8 @@ final class Rebuild {
         if (stream.binding().isHistorical()
             && !stream.binding().isFinite()
             && again.stream().id() == stream.id()
+            // A view below both has read it for both.
+            && !again.equals(read)
             && !reaches(eventsIn(read), again, run)) {
           return Optional.of(stream);
         }

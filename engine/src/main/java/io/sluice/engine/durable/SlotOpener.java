@@ -102,7 +102,11 @@ final class SlotOpener {
       failure = Optional.of(e);
     }
     List<Hold> kept =
-        failure.isEmpty() || !journals.storage().isDurable() ? List.of() : neededBy(entry, holds);
+        failure.isPresent()
+                && (journals.storage().isDurable()
+                    || new Checkpoints(journals.storage(), entry).hasLater())
+            ? neededBy(entry, holds)
+            : List.of();
     holds.stream().filter(hold -> !kept.contains(hold)).forEach(Hold::close);
     lastRows.ifPresent(run != null && failure.isPresent() ? run::keep : ViewRows::close);
     return new Slot(entry, run == null ? "" : target(entry, catalog), run, failure, kept);

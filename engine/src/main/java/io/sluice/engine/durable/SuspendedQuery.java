@@ -2,13 +2,18 @@ package io.sluice.engine.durable;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Values;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
+import io.sluice.core.window.Grid;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.Handover;
 import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.journal.Arrival;
+import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
@@ -16,6 +21,7 @@ import io.sluice.engine.journal.Slice;
 import io.sluice.planner.plan.Holdback;
 import io.sluice.planner.plan.WholeWindows;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -167,15 +173,7 @@ final class SuspendedQuery implements AutoCloseable {
     if (journal == null || pendingFrom == WholeWindows.ALL || position <= given) {
       return Math.max(given, position);
     }
-    long from = Math.max(given, journal.head().lastEnd().after());
-    try (Slice retained = journal.slice()) {
-      long first =
-          retained.firstAliveFrom(pendingFrom, retained.firstEvent(), journal.head().end().event());
-      from = Math.max(from, journal.positionOf(first).after());
-    }
-    return journal
-        .entriesAfter(from)
-        .takeWhile(entry -> entry.number() <= position)
+    return entriesAlive(journal, pendingFrom, given, position)
         .filter(entry -> entry.arrival().cti() > pendingFrom)
         .mapToLong(entry -> entry.number() - 1)
         .findFirst()
@@ -221,33 +219,84 @@ final class SuspendedQuery implements AutoCloseable {
     coverage.gapBefore(time).ifPresent(this::refuseGap);
     long pendingFrom = coverage.neededFor(time);
     long settled = Math.max(given, stored.lastWritten());
-    if (mayGiveSooner && shortensFixedWindows() && pendingFrom == WholeWindows.ALL) {
-      // Its windows closed together, so those after its last row had yet to give theirs.
-      return settled;
+    boolean sooner =
+        mayGiveSooner && Holdback.isShortened(earlier.blueprint().plan(), next.blueprint().plan());
+    // Fixed windows close together, so those after its last row had yet to give theirs.
+    if (!(sooner && pendingFrom == WholeWindows.ALL)) {
+      for (Checkpoint.Mark mark : stored.savedMarks()) {
+        settled = lastSettled(mark, settled, isContinued(mark) ? pendingFrom : WholeWindows.ALL);
+      }
     }
-    for (Checkpoint.Mark mark : stored.savedMarks()) {
-      settled = lastSettled(mark, settled, isContinued(mark) ? pendingFrom : WholeWindows.ALL);
+    if (sooner && skipsWaitingEvents(settled, time)) {
+      throw refuse(
+          "would lose the events that wait in its open windows, joins or partial matches, as the"
+              + " new query would have given their rows already. Keep those as they are,"
+              + " or create the new query under another name");
     }
     return settled;
   }
 
   /**
-   * Throws if anything else gives its rows sooner than before. Only for fixed windows on streams
-   * does one entry part the events that have had their rows from those that wait.
+   * Whether a definition that gives its rows sooner may have given some by that entry for events
+   * which the old one still held back. Only for one fixed window on a stream can that be ruled out.
+   *
+   * @param time how far the old one had come, if that is known
    */
-  private boolean shortensFixedWindows() {
-    List<Holdback> now = Holdback.in(next.blueprint().plan());
-    List<Holdback> shortened =
-        Holdback.in(earlier.blueprint().plan()).stream()
-            .filter(old -> now.stream().noneMatch(old::isKeptBy))
-            .toList();
-    if (shortened.stream().anyMatch(old -> !old.onGrid() || readsViews())) {
-      throw refuse(
-          "would lose the events that wait in its open windows, joins or partial matches, as the"
-              + " new query would have given their rows already. Keep those as long as they are,"
-              + " or create the new query under another name");
+  private boolean skipsWaitingEvents(long settled, long time) {
+    Grid old = Holdback.onlyWindowOf(earlier.blueprint().plan()).map(Grid::new).orElse(null);
+    Journal journal =
+        stored.savedMarks().stream()
+            .findFirst()
+            .flatMap(mark -> journals.find(mark.journal()))
+            .orElse(null);
+    if (old == null || journal == null || readsViews()) {
+      return true;
     }
-    return !shortened.isEmpty();
+    if (settled <= journal.head().lastEnd().after()) {
+      return false;
+    }
+    long cti =
+        time == WholeWindows.ALL
+            ? journal
+                .entriesAfter(settled - 1)
+                .mapToLong(entry -> entry.arrival().cti())
+                .findFirst()
+                .orElse(TimeGate.NO_CTI)
+            : time;
+    long waitingFrom =
+        cti == TimeGate.NO_CTI ? Values.FIRST_INSTANT : old.end(old.firstEndingAfter(cti) - 1);
+    Grid now = Holdback.onlyWindowOf(next.blueprint().plan()).map(Grid::new).orElse(null);
+    long firstDue = Long.MAX_VALUE;
+    for (Iterator<Entry> entries = entriesAlive(journal, waitingFrom, 0, settled).iterator();
+        entries.hasNext(); ) {
+      Arrival arrival = entries.next().arrival();
+      Batch events = arrival.batch();
+      for (int row = 0; events != null && row < events.size(); row++) {
+        if (events.end(row) > waitingFrom) {
+          long start = Math.max(events.starts()[row], waitingFrom);
+          firstDue =
+              Math.min(
+                  firstDue, now == null ? Long.MIN_VALUE : now.end(now.firstEndingAfter(start)));
+        }
+      }
+      if (firstDue <= arrival.cti()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * The entries of a range, from about the first with an event that is alive at a time or later.
+   */
+  private static Stream<Entry> entriesAlive(Journal journal, long time, long after, long through) {
+    long from = Math.max(after, journal.head().lastEnd().after());
+    try (Slice retained = journal.slice()) {
+      long first =
+          retained.firstAliveFrom(time, retained.firstEvent(), journal.head().end().event());
+      from = Math.max(from, journal.positionOf(first).after());
+    }
+    return journal.entriesAfter(from).takeWhile(entry -> entry.number() <= through);
   }
 
   private List<Checkpoint.Input> inputsAt(List<Checkpoint.Mark> marks) {

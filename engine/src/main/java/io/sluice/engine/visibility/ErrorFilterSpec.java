@@ -4,6 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.FieldSelection;
+import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.Operator;
@@ -16,32 +17,36 @@ import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes the rows of {@code sys.errors} that a user may see. Its input has {@code query_id} as one
- * more column at the end.
+ * Passes the rows of {@code sys.errors} that a user may see. Its input has {@code query_id} and
+ * {@code ts} as two more columns at the end.
  *
  * @param labels those of the columns that are read
  */
 record ErrorFilterSpec(
     List<String> labels,
     Predicate<@Nullable String> isVisible,
-    Predicate<@Nullable String> showsValues)
+    BiPredicate<@Nullable String, Long> showsValues)
     implements OperatorSpec {
   static final String HIDDEN_REASON = "Only admins see why, as it may quote the query's values";
 
   private static final Field QUERY_ID = new Field("query_id", DataType.STRING);
 
+  private static final Field TIME = new Field("ts", DataType.DATETIME);
+
   static PlanNode over(
       PlanNode.Scan scan,
       Predicate<@Nullable String> isVisible,
-      Predicate<@Nullable String> showsValues) {
+      BiPredicate<@Nullable String, Long> showsValues) {
     List<String> labels = scan.columns().stream().map(ScanColumn::label).toList();
     List<ScanColumn> read = new ArrayList<>(scan.columns());
     read.add(new ScanColumn(ScanColumn.Origin.FIELD, QUERY_ID));
+    read.add(new ScanColumn(ScanColumn.Origin.FIELD, TIME));
     return new PlanNode.Step(
         new ErrorFilterSpec(labels, isVisible, showsValues),
         List.of(new PlanNode.Scan(scan.stream(), read, FieldSelection.ALL)));
@@ -89,8 +94,10 @@ record ErrorFilterSpec(
     ColumnBuilder shown = new ColumnBuilder(DataType.STRING, batch.size());
     for (int row = 0; row < batch.size(); row++) {
       String id = (String) batch.column(labels.size()).box(row, QUERY_ID.type());
+      long time = ((LongColumn) batch.column(labels.size() + 1)).values()[row];
       shown.set(
-          row, showsValues.test(id) ? batch.column(column).box(row, DataType.STRING) : hidden);
+          row,
+          showsValues.test(id, time) ? batch.column(column).box(row, DataType.STRING) : hidden);
     }
     return shown.build();
   }

@@ -9,16 +9,11 @@ import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.statement.Statement;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 
 /** Writes a definition for a user who is not an admin. */
 final class MaskedDefinitions {
-  /** Shorter runs of letters and digits occur by chance. */
-  private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]{4,}");
 
   private MaskedDefinitions() {}
 
@@ -34,24 +29,6 @@ final class MaskedDefinitions {
         .flatMap(options -> withOptions(statement, options.shownToReaders()))
         .map(StatementText::of)
         .orElseGet(() -> StatementText.withoutValues(statement));
-  }
-
-  /** Masks the constants of a standing query in what its sink, or the planner, has said of it. */
-  static String withoutConstants(String problem, Optional<CatalogEntry> query) {
-    if (!(query.map(CatalogEntry::statement).orElse(null) instanceof Statement.CreateQuery text)) {
-      return ErrorFilterSpec.HIDDEN_REASON;
-    }
-    List<String> hidden =
-        text.query().constants().stream()
-            .flatMap(constant -> WORD.matcher(constant.toLowerCase(Locale.ROOT)).results())
-            .map(MatchResult::group)
-            .toList();
-    return WORD.matcher(problem)
-        .replaceAll(
-            word ->
-                hidden.stream().anyMatch(word.group().toLowerCase(Locale.ROOT)::contains)
-                    ? Addresses.MASK
-                    : "$0");
   }
 
   private static Optional<Options> optionsOf(Object definition) {

@@ -2,14 +2,14 @@ package io.sluice.engine.visibility;
 
 import com.google.common.base.Suppliers;
 import io.sluice.connectors.secret.Addresses;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Outcome;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.Role;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
-import io.sluice.engine.catalog.ClusterPlan;
-import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.catalog.SystemTables;
 import io.sluice.engine.problem.ErrorLog;
@@ -17,13 +17,15 @@ import io.sluice.engine.problem.LoggedProblem;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.ObjectKind;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -69,10 +71,14 @@ public final class Visibility {
     if (seesAll()) {
       return all;
     }
-    Predicate<@Nullable String> showsValues = valuesRule();
+    BiPredicate<@Nullable String, Long> showsValues = valuesRule();
     return all.stream()
         .filter(problem -> seesErrorsOf(problem.queryId()))
-        .map(problem -> showsValues.test(problem.queryId()) ? problem : withoutValues(problem))
+        .map(
+            problem ->
+                showsValues.test(problem.queryId(), problem.time())
+                    ? problem
+                    : withoutValues(problem))
         .toList();
   }
 
@@ -83,6 +89,15 @@ public final class Visibility {
   public Outcome.Result start(Plan plan, Catalog catalog, Function<Plan, Outcome.Result> starter) {
     if (seesAll()) {
       return starter.apply(plan);
+    }
+    for (PlanNode.Scan scan : plan.scans()) {
+      if (!isSystem(scan)
+          && catalog.copiesOfErrors().contains(ObjectName.stream(scan.stream().name()))) {
+        throw new SluiceException(
+            ErrorCode.NOT_PERMITTED,
+            "Only admins read '%s', as it is made from all users' rows of sys.errors; a plain view would give each user their own"
+                .formatted(scan.stream().name()));
+      }
     }
     Outcome.Result result =
         starter.apply(
@@ -105,18 +120,25 @@ public final class Visibility {
   }
 
   /**
-   * Tells by a query's id whether the user sees the rows that it loses, and why. Those of a
-   * standing query hold parts of its text and its constants, so of the named queries only today's
-   * views pass.
+   * Tells by a query's id and the time whether the user sees the rows that it loses, and why. Those
+   * of a standing query hold parts of its text and its constants, so of the named queries only
+   * today's views pass, from their start on.
    */
-  private Predicate<@Nullable String> valuesRule() {
-    Set<String> views = new HashSet<>();
+  private BiPredicate<@Nullable String, Long> valuesRule() {
+    Map<String, Long> views = new HashMap<>();
     Set<String> others = new HashSet<>();
     for (QueryStatus query : allQueries.get()) {
-      (query.kind() == QueryStatus.Kind.VIEW ? views : others).add(query.id());
+      if (query.kind() == QueryStatus.Kind.VIEW) {
+        views.put(query.id(), query.started());
+      } else {
+        others.add(query.id());
+      }
     }
-    views.removeAll(others);
-    return id -> id == null || views.contains(id) || owners.isOwner(caller.name(), id);
+    views.keySet().removeAll(others);
+    return (id, time) ->
+        id == null
+            || time >= views.getOrDefault(id, Long.MAX_VALUE)
+            || owners.isOwner(caller.name(), id);
   }
 
   private static LoggedProblem withoutValues(LoggedProblem problem) {
@@ -180,20 +202,15 @@ public final class Visibility {
         query.started(),
         query.counts(),
         query.cti(),
-        problem == null
-            ? null
-            : MaskedDefinitions.withoutConstants(
-                clusterOf(entry)
-                    .map(cluster -> cluster.connection().redact(problem))
-                    .orElseGet(() -> Addresses.maskAll(problem)),
-                entry),
+        problem == null ? null : masked(query.state(), problem),
         query.job());
   }
 
-  /** Only admins see its messages whole, since they need the paths of savepoints in them. */
-  private static Optional<ClusterPlan> clusterOf(Optional<CatalogEntry> query) {
-    return query.flatMap(
-        entry ->
-            entry.definition() instanceof Durable durable ? durable.cluster() : Optional.empty());
+  /** A sink's own words may repeat anything that the query has sent it. */
+  private static String masked(QueryStatus.State state, String problem) {
+    return (state == QueryStatus.State.WAITING ? "It waits and will reconnect" : "It has a problem")
+        + Addresses.firstIn(problem).map(address -> " (" + address + ")").orElse("")
+        + ". "
+        + ErrorFilterSpec.HIDDEN_REASON;
   }
 }

@@ -190,7 +190,8 @@ class ReaderSecretsTest {
             .formatted(echo.getAddress().getPort()));
     run(admin, "CREATE QUERY q AS INSERT INTO hook SELECT STREAM v FROM s");
     run(admin, "INSERT INTO s VALUES (1)");
-    await().until(() -> text(reader, "SHOW QUERIES").contains("(Cannot POST /******)"));
+    await().until(() -> text(admin, "SHOW QUERIES").contains("(Cannot POST /******)"));
+    assertThat(everything()).doesNotContain("7q");
   }
 
   @Test
@@ -333,7 +334,19 @@ class ReaderSecretsTest {
             + " THEN CAST(REVERSE('retnuh') || CAST(v AS STRING) AS BIGINT) END AS n FROM s");
     run(admin, "INSERT INTO s VALUES (1), (2)");
     await().until(() -> text(admin, "SELECT reason FROM sys.errors").contains("hunter1"));
-    await().until(() -> text(reader, "SHOW QUERIES").contains("503 (No route for ******_1 yet)"));
+    await().until(() -> text(reader, "SHOW QUERIES").contains("will reconnect (http://127.0.0.1:"));
+    assertThat(text(admin, "SHOW QUERIES")).contains("503 (No route for HUNTER_1 yet)");
+    assertThat(text(reader, "SHOW QUERIES")).doesNotContain("No route");
+    run(admin, "CREATE STREAM copy (reason STRING) WITH (TYPE='memory')");
+    run(admin, "CREATE MATERIALIZED VIEW errors AS SELECT reason FROM sys.errors");
+    run(admin, "CREATE QUERY copying AS INSERT INTO copy SELECT STREAM reason FROM errors");
+    run(admin, "CREATE VIEW plain AS SELECT reason FROM copy");
+    for (String made : List.of("errors", "copy", "plain")) {
+      assertThat(catchThrowable(() -> text(reader, "SELECT * FROM " + made)))
+          .hasMessageContaining("Only admins read");
+    }
+    run(admin, "DROP QUERY q");
+    run(admin, "CREATE MATERIALIZED VIEW q AS SELECT v FROM s");
     assertNothingLeaks();
   }
 

@@ -1,5 +1,6 @@
 package io.sluice.planner.plan;
 
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import io.sluice.core.datawindow.DataWindow;
@@ -10,8 +11,11 @@ import io.sluice.core.layout.CanonicalText;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.pattern.PatternSpec;
+import io.sluice.core.time.EventTimeSpec;
+import io.sluice.core.window.ViewEventsSpec;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowSpec;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,37 +29,76 @@ import java.util.stream.Stream;
  *     sooner
  */
 public record Holdback(String kind, long length, boolean onGrid) {
-  public static List<Holdback> in(Plan plan) {
-    return Streams.stream(Traverser.<PlanNode>forTree(PlanNode::inputs).breadthFirst(plan.root()))
-        .flatMap(node -> node instanceof PlanNode.Step step ? of(step).stream() : Stream.empty())
-        .toList();
+  /** Whether the new plan may give the rows of an event sooner than the old one. */
+  public static boolean isShortened(Plan old, Plan now) {
+    Iterator<Holdback> candidates = in(now).iterator();
+    // In order, so that none stands in for another.
+    return !in(old).stream().allMatch(each -> Iterators.any(candidates, each::isKeptBy));
+  }
+
+  /**
+   * The fixed window of a plan that does nothing else with time: it cuts one stream by that
+   * stream's own.
+   */
+  public static Optional<Window.Fixed> onlyWindowOf(Plan plan) {
+    List<OperatorSpec> specs = steps(plan).map(PlanNode.Step::operator).toList();
+    List<WindowSpec> windows =
+        specs.stream().filter(WindowSpec.class::isInstance).map(WindowSpec.class::cast).toList();
+    return plan.everyScan().count() == 1
+            && in(plan).size() == 1
+            && windows.size() == 1
+            && specs.stream()
+                .noneMatch(spec -> spec instanceof EventTimeSpec || spec instanceof ViewEventsSpec)
+            && windows.get(0).window() instanceof Window.Fixed fixed
+        ? Optional.of(fixed)
+        : Optional.empty();
+  }
+
+  private static List<Holdback> in(Plan plan) {
+    return steps(plan).flatMap(Holdback::of).toList();
+  }
+
+  private static Stream<PlanNode.Step> steps(Plan plan) {
+    return Streams.stream(
+            Traverser.<PlanNode>forTree(PlanNode::inputs).depthFirstPreOrder(plan.root()))
+        .filter(PlanNode.Step.class::isInstance)
+        .map(PlanNode.Step.class::cast);
   }
 
   /** Whether the other gives the rows of no event sooner than this one does. */
-  public boolean isKeptBy(Holdback other) {
+  private boolean isKeptBy(Holdback other) {
     return kind.equals(other.kind)
         && (onGrid ? other.length % length == 0 : other.length >= length);
   }
 
-  private static Optional<Holdback> of(PlanNode.Step step) {
+  private static Stream<Holdback> of(PlanNode.Step step) {
     OperatorSpec spec = step.operator();
     if (spec instanceof WindowSpec window) {
-      return ofWindow(window, step);
+      return ofWindow(window, step).stream();
     }
     if (spec instanceof DataWindowSpec data
         && (data.window() instanceof DataWindow.LengthBatch
             || data.window() instanceof DataWindow.TimeBatch)) {
-      return Optional.of(ofRows(step, data.window().describe(), List.of(), 0));
+      return Stream.of(ofRows(step, data.window().describe(), List.of(), 0));
     }
     if (spec instanceof PatternSpec pattern) {
-      return Optional.of(new Holdback("pattern", pattern.within(), false));
+      Object rules = PlanMeaning.structureOf(List.of(pattern.variables(), pattern.skip()));
+      return Stream.of(
+          ofRows(
+              step,
+              List.of(pattern.automaton().digest(), rules),
+              pattern.partition(),
+              pattern.within()));
     }
-    if (spec instanceof IntervalJoinSpec join && join.join().type() != Join.Type.INNER) {
-      return Optional.of(
-          new Holdback(
-              "outer join", Math.max(Math.abs(join.lower()), Math.abs(join.upper())), false));
+    if (spec instanceof IntervalJoinSpec join) {
+      Join.Type type = join.join().type();
+      return Stream.concat(
+          Stream.of(new Holdback("left", join.upper(), false))
+              .filter(unused -> type.padsLeftRows()),
+          Stream.of(new Holdback("right", -join.lower(), false))
+              .filter(unused -> type.padsRightRows()));
     }
-    return Optional.empty();
+    return Stream.empty();
   }
 
   private static Optional<Holdback> ofWindow(WindowSpec spec, PlanNode.Step step) {
@@ -83,7 +126,7 @@ public record Holdback(String kind, long length, boolean onGrid) {
         : Optional.of(ofRows(step, window.describe(), List.of(), 0));
   }
 
-  /** For a window whose bounds depend on which events reach it. */
+  /** For an operator whose results depend on which events reach it. */
   private static Holdback ofRows(
       PlanNode.Step step, List<?> window, List<Integer> keys, long length) {
     Lineage input = PlanMeaning.trace(step.inputs().get(0));

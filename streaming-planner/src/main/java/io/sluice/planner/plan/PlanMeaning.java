@@ -110,7 +110,7 @@ public final class PlanMeaning {
    * Goes through records by reflection, so that no setting of a spec can be forgotten here. What is
    * no record, such as an automaton, is in the descriptor of the state.
    */
-  private static Object structureOf(@Nullable Object value) {
+  static Object structureOf(@Nullable Object value) {
     if (value instanceof CalcSpec calc) {
       return structureOf(List.of(calc.conditions(), calc.derivations(), calc.outputs()));
     }

@@ -1,14 +1,8 @@
 package io.sluice.planner.statement;
 
 import io.sluice.core.operator.ChangeSelectionSpec;
-import java.util.ArrayList;
-import java.util.List;
-import org.apache.calcite.sql.SqlCharStringLiteral;
-import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,22 +20,6 @@ public record QuerySyntax(
     return mode == null || (mode == ChangeSelectionSpec.IRSTREAM && InnerChanges.areNamedIn(tree))
         ? ChangeSelectionSpec.ISTREAM
         : mode;
-  }
-
-  /** The values of its text and number literals. */
-  public List<String> constants() {
-    List<String> values = new ArrayList<>();
-    tree.accept(
-        new SqlBasicVisitor<@Nullable Void>() {
-          @Override
-          public @Nullable Void visit(SqlLiteral literal) {
-            if (literal instanceof SqlCharStringLiteral || literal instanceof SqlNumericLiteral) {
-              values.add(String.valueOf(literal.toValue()));
-            }
-            return null;
-          }
-        });
-    return values;
   }
 
   /** A keyword holds for the whole statement, so that a tool can wrap the query in another. */

@@ -87,6 +87,13 @@ final class WindowTranslator {
         Relation.of(new RowSource.Unread(view.stream().inTime(), view.columns()))
             .where(input.conditions())
             .compute(inputs.columns());
+    if (window.shape().in(rows.traits().time().zone(), List.of()) instanceof Window.Fixed days
+        && follows.straddlesMidnight(days)) {
+      throw SqlText.unsupported(
+          window.position(),
+          "the days of %s begin in the middle of a row of '%s', whose times go by UTC; cut them from a view of minutes"
+              .formatted(days.zone(), view.stream().displayName()));
+    }
     OperatorSpec operator =
         new ViewEventsSpec(
             rows.fields(), column, follows, requireNonNull(view.stream().view()).changing());

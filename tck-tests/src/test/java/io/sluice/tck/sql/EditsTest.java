@@ -372,6 +372,31 @@ public class EditsTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          SUM(v) FROM s GROUP BY TUMBLINGWINDOW(ss, 60) | SUM(v) FROM s GROUP BY TUMBLINGWINDOW(ss, 10)
+          SUM(v) FROM s GROUP BY TUMBLINGWINDOW(ss, 60) | v FROM s
+          SUM(v) FROM s GROUP BY TUMBLINGWINDOW(ss, 60) UNION ALL SELECT 'b', v FROM s | SUM(v) FROM s GROUP BY TUMBLINGWINDOW(ss, 10) UNION ALL SELECT 'b', v FROM s
+          a.v FROM s a LEFT JOIN s b ON b.v = -a.v AND b.ts BETWEEN a.ts - INTERVAL '1' MINUTE AND a.ts + INTERVAL '1' MINUTE | a.v FROM s a LEFT JOIN s b ON b.v = -a.v AND b.ts BETWEEN a.ts - INTERVAL '1' MINUTE AND a.ts + INTERVAL '1' SECOND
+          n FROM s MATCH_RECOGNIZE (ORDER BY ts MEASURES LAST(H.v) AS n PATTERN (H{9}) WITHIN INTERVAL '1' HOUR DEFINE H AS v > 0) | n FROM s MATCH_RECOGNIZE (ORDER BY ts MEASURES LAST(H.v) AS n PATTERN (H{2}) WITHIN INTERVAL '1' HOUR DEFINE H AS v > 0)
+          """)
+  void noRowOfAnEventThatWaitsIsLeftOutWithTheWrittenOnes(String old, String sooner)
+      throws SQLException {
+    try (Database database = new Database()) {
+      database.run(STREAM.formatted(100), OUT, query("SELECT STREAM 'a', " + old));
+      insert(database, 1000);
+      database.run("INSERT INTO s VALUES ('a', 61, 61000), ('a', 75, 75000), ('a', 85, 85000)");
+      database.awaitRows("SELECT backlog FROM sys.queries WHERE id = 'q'", "0");
+      database
+          .assertRefused("2BP01", query("SELECT STREAM 'a', " + sooner))
+          .hasMessageContaining("events that wait");
+    }
+  }
+
+  @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aFailedQueryIsNotMadeToWriteTheRowsOfARebuiltViewAgain(boolean stored) throws SQLException {
     Map<String, String> small = Map.of("maxQueryState", "64KiB");
@@ -421,6 +446,7 @@ public class EditsTest {
       database.awaitRows("SELECT n FROM m", "2");
       database.run(view("m", "", "SELECT SUM(v) AS n FROM f"));
       assertThat(database.rows("SELECT n FROM m")).containsExactly("3");
+      database.run(view("above", "", "SELECT MIN(n) AS n FROM m"));
       Files.move(file, root.resolve("f.json.1"));
       Files.writeString(file, "{\"v\": 4}\n{\"v\": 8}\n{\"v\": 16}\n");
       database.awaitRows("SELECT n FROM m", "31");
@@ -428,6 +454,8 @@ public class EditsTest {
           .assertRefused("2BP01", view("m", "", "SELECT COUNT(v) AS n FROM f"))
           .hasMessageContainingAll("no longer has all", "DROP MATERIALIZED VIEW m");
       assertThat(database.rows("SELECT n FROM m")).containsExactly("31");
+      database.run(view("above", "", "SELECT SUM(n + 1) AS n FROM m"));
+      assertThat(database.rows("SELECT n FROM above")).containsExactly("32");
     }
   }
 

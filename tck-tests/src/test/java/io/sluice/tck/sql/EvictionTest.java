@@ -69,6 +69,31 @@ class EvictionTest {
     }
   }
 
+  @Test
+  void aReaderThatCannotStartYetKeepsItsBacklog() throws SQLException {
+    try (Database database = new Database(Map.of("maxQueryMemory", "8MiB"))) {
+      database.run(
+          "CREATE STREAM s (v BIGINT) WITH (TYPE='memory', RETAIN=1)",
+          "CREATE STREAM side (v BIGINT) WITH (TYPE='memory', RETAIN=1)",
+          "CREATE STREAM o (n BIGINT) WITH (TYPE='memory', RETAIN='1d')",
+          "CREATE MATERIALIZED VIEW big AS SELECT COUNT(DISTINCT REPEAT('x', %d) || v) AS n FROM s"
+              .formatted(PAD),
+          "CREATE QUERY q AS INSERT INTO o SELECT STREAM n FROM big UNION ALL SELECT v FROM side");
+      insert(database, 1, 25);
+      database.awaitRows("SELECT MAX(n) FROM o", "25");
+      whileEvicted(
+          database,
+          () -> {
+            database.awaitRows("SELECT state FROM sys.queries WHERE id = 'q'", "failed");
+            database.run("INSERT INTO side VALUES (101)", "RESUME QUERY q");
+            database.run("INSERT INTO side VALUES (102)", "INSERT INTO side VALUES (103)");
+            insert(database, 26, 28);
+          });
+      database.awaitRows(
+          "SELECT n FROM o WHERE n > 25 ORDER BY n", "26", "27", "28", "101", "102", "103");
+    }
+  }
+
   private static void insert(Database database, int first, int last) throws SQLException {
     for (int value = first; value <= last; value++) {
       database.run("INSERT INTO s VALUES (" + value + ")");
