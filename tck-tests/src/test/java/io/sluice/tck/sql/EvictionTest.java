@@ -1,5 +1,7 @@
 package io.sluice.tck.sql;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -85,7 +87,9 @@ class EvictionTest {
           database,
           () -> {
             database.awaitRows("SELECT state FROM sys.queries WHERE id = 'q'", "failed");
-            database.run("INSERT INTO side VALUES (101)", "RESUME QUERY q");
+            database.run("INSERT INTO side VALUES (101)");
+            assertThatThrownBy(() -> database.run("RESUME QUERY q"))
+                .hasMessageContaining("'big' has stopped");
             database.run("INSERT INTO side VALUES (102)", "INSERT INTO side VALUES (103)");
             insert(database, 26, 28);
           });
