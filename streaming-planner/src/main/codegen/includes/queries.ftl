@@ -118,3 +118,13 @@ void AddDataWindowArgument(List<SqlNode> arguments) :
 |
     AddExpression(arguments, ExprContext.ACCEPT_SUB_QUERY)
 }
+
+void AddAtTimeZone(List<Object> list, ExprContext exprContext, Span s) : {}
+{
+    <AT> <TIME> <ZONE> {
+        checkNonQueryExpression(exprContext);
+        list.add(
+            new SqlParserUtil.ToTreeListItem(io.sluice.planner.function.BuiltInFunctions.AT_TIME_ZONE, getPos()));
+    }
+    AddExpression2b(list, ExprContext.ACCEPT_SUB_QUERY)
+}

@@ -326,8 +326,8 @@ public final class Planner {
     throw SqlText.invalid(expression.getParserPosition(), "this must be a single value");
   }
 
-  private QuerySyntax queryOf(StreamSchema derived) {
-    return ((Statement.Query) parse(requireNonNull(derived.query()))).query();
+  private static QuerySyntax queryOf(StreamSchema derived) {
+    return StatementParser.storedQuery(requireNonNull(derived.query()));
   }
 
   private Algebra algebraOf(StreamSchema derived, StreamCatalog catalog) {

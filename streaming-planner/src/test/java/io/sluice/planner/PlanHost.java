@@ -67,7 +67,9 @@ public final class PlanHost implements OperatorContext, Receiver, LookupTable {
 
   private static StreamSchema find(List<String> path) {
     String name = path.get(path.size() - 1);
-    StreamTime time = new StreamTime("ts", null, EventModel.POINT, ZoneOffset.UTC, true, true);
+    StreamTime time =
+        new StreamTime(
+            "ts", null, EventModel.POINT, ZoneOffset.UTC, true, StreamTime.PROCESSING.times());
     return switch (name) {
       case "places" -> StreamSchema.table(name, PLACES);
       case "retimed" ->

@@ -63,7 +63,7 @@ class PushdownTest {
                   loose WHERE CAST(v AS INT) = 3;                 v from 3 up to 4
                   loose WHERE ts > TIMESTAMP '2024-01-01 00:00:00'; rowtime from 2024-01-01 00:00:00.001
                   loose WHERE DATE_TRUNC('day', ts) >= '2023-12-31 01:00'; rowtime from 2024-01-01 00:00:00
-                  loose WHERE ts BETWEEN 5 AND 9;                 rowtime from 1970-01-01 00:00:00.005 and ts from 5 up to 9
+                  loose WHERE ts BETWEEN 5 AND 9;                 ts from 5 up to 9
               loose WHERE ts >= '2024';                       ts from '2024'
                   derived WHERE w = 3;                            v in (2)
                   (SELECT k, SUM(v) t FROM s GROUP BY k) WHERE k = 'a' AND t > 1; k in ('a')
@@ -110,6 +110,7 @@ class PushdownTest {
         name.get(0),
         name.contains("s") ? COLUMNS : List.of(),
         List.of(),
-        new StreamTime("ts", null, EventModel.POINT, ZoneOffset.UTC, true, true));
+        new StreamTime(
+            "ts", null, EventModel.POINT, ZoneOffset.UTC, true, StreamTime.PROCESSING.times()));
   }
 }

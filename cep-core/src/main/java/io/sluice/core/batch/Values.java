@@ -64,6 +64,11 @@ public final class Values {
     return left instanceof String text ? text.equals(right) : compare(left, right) == 0;
   }
 
+  /** Whether both are numbers, both are texts, and so on. */
+  public static boolean areOfOneKind(Object left, Object right) {
+    return kind(left) == kind(right);
+  }
+
   /** Whether it is a NaN or has one inside. SQL's {@code =} takes such a value as equal to none. */
   public static boolean hasNan(@Nullable Object value) {
     if (value instanceof String || value instanceof Long) {

@@ -9,6 +9,10 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -21,6 +25,7 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -51,6 +56,12 @@ public final class Casts {
   public static @Nullable Object cast(@Nullable Object value, DataType from, DataType to) {
     if (value == null || from.equals(to)) {
       return value;
+    }
+    if (value instanceof Bytes bytes && (to.kind() == TypeKind.STRING || to.kind().isInteger())) {
+      return to.kind() == TypeKind.STRING ? utf8(bytes) : fromAny("0x" + bytes, to);
+    }
+    if (from.kind() == TypeKind.STRING && to.kind() == TypeKind.BYTEA) {
+      return Bytes.wrap(((String) value).getBytes(StandardCharsets.UTF_8));
     }
     if (from.fields().isEmpty() || from.kind() != to.kind()) {
       // Decimals and bytes would lose by their ANY form; the targets know them as they are.
@@ -210,7 +221,24 @@ public final class Casts {
               + LONGEST_NUMBER
               + " characters");
     }
-    return new BigDecimal(text);
+    boolean hex =
+        text.regionMatches(true, 0, "0x", 0, 2)
+            && text.chars().skip(2).allMatch(HexFormat::isHexDigit);
+    return hex ? new BigDecimal(new BigInteger(text.substring(2), 16)) : new BigDecimal(text);
+  }
+
+  private static String utf8(Bytes bytes) {
+    try {
+      return StandardCharsets.UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(bytes.toArray()))
+          .toString();
+    } catch (CharacterCodingException e) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          "the bytes are not UTF-8 text; TO_HEX and TO_BASE64 write any bytes",
+          e);
+    }
   }
 
   private static double parseFloat(Object value) {

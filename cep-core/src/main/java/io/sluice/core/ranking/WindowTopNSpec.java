@@ -21,10 +21,18 @@ import java.util.List;
  * any filters and projections; the ranking's partition holds the window's bounds. Output: the input
  * columns and the rank (BIGINT), with the input's start. Each partition is one update, in order of
  * rank, given when the CTI has passed that start.
+ *
+ * @param eachUpdate whether each update is ranked at once and by itself, for windows that may have
+ *     equal bounds
  */
-public record WindowTopNSpec(List<Field> input, Ranking ranking) implements OperatorSpec {
+public record WindowTopNSpec(List<Field> input, Ranking ranking, boolean eachUpdate)
+    implements OperatorSpec {
   public WindowTopNSpec {
     input = List.copyOf(input);
+  }
+
+  public WindowTopNSpec(List<Field> input, Ranking ranking) {
+    this(input, ranking, false);
   }
 
   public List<Field> outputFields() {
@@ -64,7 +72,7 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
 
     WindowTopN(WindowTopNSpec spec, OperatorContext context, Receiver output) {
       super(
-          Release.PASSED,
+          spec.eachUpdate ? Release.AT_ONCE : Release.PASSED,
           spec.input,
           spec.ranking.partition(),
           spec.outputFields(),
@@ -79,7 +87,7 @@ public record WindowTopNSpec(List<Field> input, Ranking ranking) implements Oper
     protected void process(Batch batch, Column[] input, int from, int to) {
       Column[] key = Keys.columns(batch.rows(), spec.ranking.partition());
       for (int row = from; row < to; row++) {
-        if (batch.starts()[row] != current) {
+        if (batch.starts()[row] != current || (spec.eachUpdate && !batch.continuesUpdate(row))) {
           catchUp(batch.starts()[row]);
           current = batch.starts()[row];
         }

@@ -31,7 +31,7 @@ final class RetimeOperator extends SingleInputOperator implements Stateful {
 
   private static long lagOfStart(Window window) {
     if (window instanceof Window.Session session && session.longest() != Window.Session.UNLIMITED) {
-      return session.longest() - 1;
+      return session.greatestLength() - 1;
     }
     return window instanceof Window.Sliding sliding ? sliding.size() : UNKNOWN;
   }

@@ -42,14 +42,14 @@ final class SessionOperator extends WindowOperator {
   private final BitSet open = new BitSet();
   private final Timers timers = new Timers();
 
-  /** How long a session of one event is open. */
-  private final long shortest;
+  /** How long a session of one event is open at most. */
+  private final long loneLength;
 
   SessionOperator(
       WindowSpec spec, Window.Session window, OperatorContext context, Receiver output) {
     super(spec, Release.REACHED, context, output);
     this.window = window;
-    shortest = Math.min(window.gap(), window.longest());
+    loneLength = Math.min(window.gap(), window.greatestLength());
     shardColumns = spec.shardColumns();
     sessions = new KeyTable(Keys.fields(spec.input(), window.partition()));
     content =
@@ -75,7 +75,7 @@ final class SessionOperator extends WindowOperator {
       int known = sessions.size();
       int session = sessions.add(partition, row);
       if (sessions.size() > known) {
-        floors.set(session, time - shortest);
+        floors.set(session, time - loneLength);
         open(session, start, start);
         timers.add(due(session), session);
       } else if (open.get(session)) {
@@ -103,7 +103,8 @@ final class SessionOperator extends WindowOperator {
     long first = firstStarts.get(session);
     return start >= first
         || (start + window.gap() >= first
-            && lastStarts.get(session) + window.gap() - start < window.longest());
+            && (lastStarts.get(session) + window.gap() < window.cut(start)
+                || (window.cut(start) == window.cut(first))));
   }
 
   private void open(int session, long firstStart, long lastStart) {
@@ -116,7 +117,7 @@ final class SessionOperator extends WindowOperator {
   private long due(int session) {
     return open.get(session)
         ? due(firstStarts.get(session), lastStarts.get(session))
-        : 2 * (floors.get(session) + shortest);
+        : 2 * (floors.get(session) + loneLength);
   }
 
   /**
@@ -125,7 +126,7 @@ final class SessionOperator extends WindowOperator {
    */
   private long due(long first, long last) {
     long end = last + window.gap();
-    return end - first < window.longest() ? 2 * end + 1 : 2 * (first + window.longest());
+    return end < window.cut(first) ? 2 * end + 1 : 2 * window.cut(first);
   }
 
   @Override

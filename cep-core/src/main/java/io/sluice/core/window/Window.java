@@ -108,8 +108,8 @@ public sealed interface Window extends Serializable {
    * its end, so the CTI that is passed on is one millisecond behind. Sessions with the same bounds
    * are one window.
    *
-   * @param longest the length at which a session ends in any case, when the CTI reaches that end;
-   *     or {@link #UNLIMITED}
+   * @param longest a session ends in any case at the first multiple of this at which it is longer,
+   *     when the CTI reaches that {@link #cut}; or {@link #UNLIMITED}
    */
   record Session(List<Integer> partition, long gap, long longest) implements Window {
     public static final long UNLIMITED = Long.MAX_VALUE;
@@ -122,6 +122,16 @@ public sealed interface Window extends Serializable {
       }
     }
 
+    /** The latest end of a session that begins at this time. */
+    public long cut(long start) {
+      return longest == UNLIMITED ? UNLIMITED : (Math.floorDiv(start, longest) + 2) * longest;
+    }
+
+    /** The length that no session passes, or {@link #UNLIMITED}. */
+    long greatestLength() {
+      return cut(0);
+    }
+
     @Override
     public List<?> describe() {
       return List.of("session", partition, gap, longest);
@@ -131,7 +141,7 @@ public sealed interface Window extends Serializable {
     public String explain() {
       return "SESSION(gap "
           + format(gap)
-          + (longest == UNLIMITED ? "" : ", at most " + format(longest))
+          + (longest == UNLIMITED ? "" : ", cut at multiples of " + format(longest))
           + ")";
     }
   }

@@ -14,6 +14,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Cuts windows by their definitions, from all the events at once. */
 final class NaiveWindows {
@@ -118,7 +119,7 @@ final class NaiveWindows {
   private static List<Event> inOpenSessions(
       Window.Session window, List<Event> whenDue, IdentityHashMap<Event, Long> ctis) {
     List<Event> taken = new ArrayList<>();
-    long shortest = Math.min(window.gap(), window.longest());
+    long shortest = Math.min(window.gap(), cutOf(window, 0));
     for (Event event : whenDue) {
       List<Event> own =
           new ArrayList<>(
@@ -140,8 +141,9 @@ final class NaiveWindows {
                               .min()
                               .orElseThrow()
                           - shortest
-                  || open.events.get(open.events.size() - 1).start() + window.gap() - event.start()
-                      >= window.longest());
+                  || (open.events.get(open.events.size() - 1).start() + window.gap()
+                          >= cutOf(window, event.start())
+                      && cutOf(window, event.start()) < cutOf(window, open.start)));
       if (event.start() >= cti
           || (!reachesTooFarBack && closedBy(cti, before).equals(closedBy(cti, after)))) {
         taken.add(event);
@@ -213,14 +215,13 @@ final class NaiveWindows {
         long start = partition.get(from).start();
         while (to < partition.size()
             && partition.get(to).start() - partition.get(to - 1).start() <= window.gap()
-            && partition.get(to).start() - start < window.longest()) {
+            && partition.get(to).start() < cutOf(window, start)) {
           to++;
         }
-        long length =
-            Math.min(partition.get(to - 1).start() + window.gap() - start, window.longest());
-        long closedAt = start + length + (length == window.longest() ? 0 : 1);
+        long end = Math.min(partition.get(to - 1).start() + window.gap(), cutOf(window, start));
+        long closedAt = end + (end == cutOf(window, start) ? 0 : 1);
         byBounds
-            .computeIfAbsent(List.of(closedAt, start + length, start), unused -> new ArrayList<>())
+            .computeIfAbsent(List.of(closedAt, end, start), unused -> new ArrayList<>())
             .addAll(partition.subList(from, to));
       }
     }
@@ -231,5 +232,14 @@ final class NaiveWindows {
               new Cut(bounds.get(2), bounds.get(1), bounds.get(1) - 1, bounds.get(0), members));
         });
     cuts.sort(Comparator.comparingLong(Cut::end).thenComparingLong(Cut::start));
+  }
+
+  private static long cutOf(Window.Session window, long start) {
+    return window.longest() == Window.Session.UNLIMITED
+        ? Long.MAX_VALUE
+        : LongStream.iterate(start + window.longest() + 1, time -> time + 1)
+            .filter(time -> time % window.longest() == 0)
+            .findFirst()
+            .orElseThrow();
   }
 }

@@ -15,6 +15,8 @@ public final class ValueCodec {
           .map(ValueType::of)
           .toList();
 
+  private static final int JSON_TAG = ANY_TYPES.size();
+
   private ValueCodec() {}
 
   public static void writeNullable(WireWriter out, @Nullable Object value, ValueType type) {
@@ -60,9 +62,14 @@ public final class ValueCodec {
         }
       }
       case ANY -> {
-        ValueType actual = typeOfAny(value);
-        out.writeByte(ANY_TYPES.indexOf(actual));
-        write(out, value, actual);
+        if (value instanceof JsonMember member) {
+          out.writeByte(JSON_TAG);
+          out.writeString(member.json());
+        } else {
+          ValueType actual = typeOfAny(value);
+          out.writeByte(ANY_TYPES.indexOf(actual));
+          write(out, value, actual);
+        }
       }
     }
   }
@@ -101,7 +108,10 @@ public final class ValueCodec {
 
   private static Object readAny(WireReader in) throws ProtocolException {
     int number = in.readByte();
-    if (number >= ANY_TYPES.size()) {
+    if (number == JSON_TAG) {
+      return new JsonMember(in.readString());
+    }
+    if (number > JSON_TAG) {
       throw new ProtocolException("value tag " + number + " is unknown");
     }
     return read(in, ANY_TYPES.get(number));

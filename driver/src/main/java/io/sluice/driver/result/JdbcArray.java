@@ -2,6 +2,7 @@ package io.sluice.driver.result;
 
 import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SqlState;
+import io.sluice.driver.frame.JsonMember;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
@@ -77,7 +78,10 @@ final class JdbcArray implements Array {
   public ResultSet getResultSet(long position, int count) throws SQLException {
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (Object element : slice(position, count)) {
-      rows.add(Arrays.asList(position + rows.size(), element));
+      rows.add(
+          Arrays.asList(
+              position + rows.size(),
+              element instanceof JsonMember member ? member.json() : element));
     }
     return FrameResultSet.of(
         List.of(

@@ -2,6 +2,7 @@ package io.sluice.driver.result;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.driver.frame.JsonMember;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
 import io.sluice.driver.value.Coercion;
@@ -100,7 +101,8 @@ public final class JdbcObjects {
       return null;
     }
     return switch (type.kind()) {
-      case BOOLEAN, BIGINT, FLOAT, DECIMAL, STRING, ANY -> value;
+      case BOOLEAN, BIGINT, FLOAT, DECIMAL, STRING -> value;
+      case ANY -> value instanceof JsonMember member ? member.json() : value;
       case ARRAY -> new JdbcArray((List<?>) value, type.member(0));
       case STRUCT -> {
         @Nullable Object[] attributes = new Object[type.fields().size()];

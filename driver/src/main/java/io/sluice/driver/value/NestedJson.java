@@ -2,6 +2,7 @@ package io.sluice.driver.value;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.sluice.driver.frame.JsonMember;
 import io.sluice.driver.frame.ValueType;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -52,7 +53,13 @@ final class NestedJson {
       case DATETIME -> json.writeString(Instant.ofEpochMilli((Long) value).toString());
       case DATE, TIME -> json.writeString(Temporals.text((Long) value, type.kind()));
       case DECIMAL -> json.writeNumber(((BigDecimal) value).toPlainString());
-      default -> json.writeObject(value);
+      default -> {
+        if (value instanceof JsonMember member) {
+          json.writeRawValue(member.json());
+        } else {
+          json.writeObject(value);
+        }
+      }
     }
   }
 }

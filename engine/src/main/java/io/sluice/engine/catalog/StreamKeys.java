@@ -137,7 +137,7 @@ final class StreamKeys {
                 time.eventModel(),
                 binding.times().zone(),
                 binding.toDatetime(1_000) == 1_000,
-                binding.readsTimesAsCasts() && time.eventModel() == EventModel.POINT)),
+                binding.times())),
         TimedStream.forModel(binding, time, endField),
         time,
         options.get(SHARED),

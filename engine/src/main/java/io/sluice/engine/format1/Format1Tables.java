@@ -15,6 +15,7 @@ import io.sluice.engine.journal.EntryCodec;
 import io.sluice.engine.journal.Head;
 import io.sluice.engine.journal.LatestTimes;
 import io.sluice.engine.journal.LogPosition;
+import io.sluice.planner.format1.Format1Definitions;
 import io.sluice.planner.plan.ScanColumn;
 import io.sluice.storage.Log;
 import io.sluice.storage.Storage;
@@ -82,8 +83,9 @@ public final class Format1Tables implements Migration {
         name = create.group(2) == null ? create.group(3) : create.group(2).replace("\"\"", "\"");
       }
       sql.update(
-          "UPDATE catalog SET kind = ?, name = ?, on_cluster = id IN (SELECT id FROM job) WHERE id"
-              + " = ?",
+          "UPDATE catalog SET sql = ?, kind = ?, name = ?, on_cluster = id IN (SELECT id FROM job)"
+              + " WHERE id = ?",
+          Format1Definitions.upgrade(row.getValue()),
           kind,
           name,
           row.getKey());

@@ -9,6 +9,7 @@ import io.sluice.core.convert.JsonText;
 import io.sluice.core.spi.Bytes;
 import io.sluice.driver.frame.ColumnVector;
 import io.sluice.driver.frame.Frame;
+import io.sluice.driver.frame.JsonMember;
 import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.frame.ValueKind;
 import io.sluice.driver.frame.ValueType;
@@ -39,9 +40,14 @@ public final class WireValues {
         vectors.add(ColumnVector.ofDoubles(doubles.values(), column.nulls()));
       } else {
         @Nullable Object[] values = ((ObjectColumn) column).values();
+        ValueType type = columns.get(i).type();
         vectors.add(
             ColumnVector.ofObjects(
-                rebox(values, rows.size(), columns.get(i).type(), WireValues::leafToWire),
+                rebox(
+                    values,
+                    rows.size(),
+                    type,
+                    type.kind().isNested() ? WireValues::memberToWire : WireValues::leafToWire),
                 column.nulls()));
       }
     }
@@ -124,7 +130,16 @@ public final class WireValues {
     return value instanceof List || value instanceof Map ? JsonText.of(value) : value;
   }
 
+  private static Object memberToWire(Object value) {
+    return value instanceof List || value instanceof Map
+        ? new JsonMember(JsonText.of(value))
+        : leafToWire(value);
+  }
+
   private static Object leafToEngine(Object value) {
+    if (value instanceof JsonMember member) {
+      return member.json();
+    }
     return value instanceof byte[] bytes ? Bytes.wrap(bytes) : value;
   }
 

@@ -1,5 +1,7 @@
 package io.sluice.planner.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -7,6 +9,7 @@ import io.sluice.planner.catalog.ColumnOrigin;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.types.SluiceConformance;
@@ -20,9 +23,12 @@ import org.apache.calcite.config.CalciteConnectionProperty;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.runtime.CalciteContextException;
@@ -44,6 +50,7 @@ public final class Analyzer {
           .withIdentifierExpansion(true)
           .withDefaultNullCollation(NullCollation.LAST)
           .withTypeCoercionFactory(Coercions::new)
+          .withTypeCoercionRules(Coercions.CASTS)
           // Rewriting COALESCE to CASE repeats operands, which doubles the work at each level.
           .withCallRewrite(false);
 
@@ -68,6 +75,17 @@ public final class Analyzer {
       CONVERSION
           .withRemoveSortInSubQuery(false)
           .addRelBuilderConfigTransform(config -> config.withPushJoinCondition(false));
+
+  /**
+   * Nothing here uses what filters imply, and Calcite refuses to work it out for some that are
+   * valid.
+   */
+  private static final class NoPredicates extends RelMetadataQuery {
+    @Override
+    public RelOptPredicateList getPulledUpPredicates(RelNode rel) {
+      return RelOptPredicateList.EMPTY;
+    }
+  }
 
   private final QueryRewriter rewriter;
   private final CalciteCatalogReader reader;
@@ -169,10 +187,25 @@ public final class Analyzer {
   public Algebra toAlgebra() {
     RelOptCluster cluster =
         RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), new RexBuilder(TYPES));
+    cluster.setMetadataQuerySupplier(NoPredicates::new);
+    cluster.invalidateMetadataQuery();
+    TimeFields times =
+        new TimeFields(
+            derived ->
+                new Analyzer(
+                        StatementParser.storedQuery(requireNonNull(derived.query())).tree(),
+                        false,
+                        rewriter.another())
+                    .toAlgebra()
+                    .root());
     SqlToRelConverter converter =
         new SubqueryConverter(
-            validator, reader, cluster, rewriter.isFinite() ? FINITE_CONVERSION : CONVERSION);
-    return rewriter.algebra(converter.convertQuery(validated, false, true).project());
+            validator,
+            reader,
+            cluster,
+            times,
+            rewriter.isFinite() ? FINITE_CONVERSION : CONVERSION);
+    return rewriter.algebra(times.read(converter.convertQuery(validated, false, true).project()));
   }
 
   private static CalciteCatalogReader catalogReader(List<StreamTable> tables) {

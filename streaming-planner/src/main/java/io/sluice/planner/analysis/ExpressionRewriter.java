@@ -3,7 +3,9 @@ package io.sluice.planner.analysis;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
+import io.sluice.planner.function.AliasOrFieldOperator;
 import io.sluice.planner.function.ArgumentType;
+import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Functions;
@@ -27,6 +29,7 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlCase;
+import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.util.SqlShuttle;
@@ -43,11 +46,12 @@ final class ExpressionRewriter extends SqlShuttle {
   private final Functions functions;
   private final Parameters parameters;
   private final OverRewriter aggregates;
+  private final SelectAliases aliases;
   private final @Nullable GroupWindow window;
 
   /** For expressions that stand outside a SELECT's own clauses. */
   ExpressionRewriter(FromScope scope, Functions functions, Parameters parameters) {
-    this(scope, functions, parameters, SqlNodeList.EMPTY, null);
+    this(scope, functions, parameters, SqlNodeList.EMPTY, null, SelectAliases.NONE);
   }
 
   ExpressionRewriter(
@@ -55,7 +59,9 @@ final class ExpressionRewriter extends SqlShuttle {
       Functions functions,
       Parameters parameters,
       SqlNodeList namedWindows,
-      @Nullable GroupWindow window) {
+      @Nullable GroupWindow window,
+      SelectAliases aliases) {
+    this.aliases = aliases;
     this.scope = scope;
     this.functions = functions;
     this.parameters = parameters;
@@ -75,13 +81,32 @@ final class ExpressionRewriter extends SqlShuttle {
     return expression == null ? null : UseOperator.condition(rewrite(expression));
   }
 
+  /** An aggregate's argument, which reads single rows. */
+  SqlNode aggregated(SqlNode argument) {
+    return aliases.in(SelectAliases.Place.CONDITION, () -> rewrite(argument));
+  }
+
   @Override
   public SqlNode visit(SqlIdentifier name) {
-    boolean unquotedWord = name.isSimple() && !name.isComponentQuoted(0);
-    if (unquotedWord && BuiltInFunctions.needsNoBrackets(name.getSimple())) {
-      return name.clone(name.getParserPosition());
-    }
-    return scope.resolve(name);
+    return scope
+        .bareWord(name)
+        .map(word -> isPi(name) ? fieldOr(name, word) : word)
+        .or(() -> aliases.expand(name))
+        .orElseGet(() -> scope.resolve(name));
+  }
+
+  private static boolean isPi(SqlNode node) {
+    return node instanceof SqlIdentifier name
+        && name.isSimple()
+        && name.getSimple().equalsIgnoreCase("pi");
+  }
+
+  private SqlNode fieldOr(SqlIdentifier name, SqlNode otherwise) {
+    SqlParserPos position = name.getParserPosition();
+    return scope
+        .field(name.getSimple(), position)
+        .<SqlNode>map(field -> AliasOrFieldOperator.INSTANCE.createCall(position, field, otherwise))
+        .orElse(otherwise);
   }
 
   @Override
@@ -157,6 +182,13 @@ final class ExpressionRewriter extends SqlShuttle {
       return new FieldOperator(field.getSimple(), field.getParserPosition())
           .createCall(position, rewrite(call.operand(0)));
     }
+    if (call.getOperator() instanceof SqlQuantifyOperator quantifier
+        && call.operand(1) instanceof SqlNodeList values
+        && values.size() == 1
+        && !(values.get(0) instanceof SqlLiteral)) {
+      return new ArrayOperator.Quantified(quantifier, position)
+          .createCall(position, rewrite(call.operand(0)), rewrite(values.get(0)));
+    }
     SqlOperator operator = call.getOperator();
     if (operator instanceof SqlUnresolvedFunction) {
       if (operator.getName().equalsIgnoreCase("meta")) {
@@ -192,6 +224,12 @@ final class ExpressionRewriter extends SqlShuttle {
     SqlNode operand = rewrite(call.operand(index));
     if (call.isA(LOGICAL) || (operator.getKind() == SqlKind.IF && index == 0)) {
       return UseOperator.condition(operand);
+    }
+    if (isPi(call.operand(index))
+        && scope.bareWord(call.operand(index)).isPresent()
+        && (call.isA(SqlKind.BINARY_ARITHMETIC) || call.isA(EnumSet.of(SqlKind.MINUS_PREFIX)))) {
+      // A formula has the same type whether or not an event can have the field.
+      return UseOperator.argument(operand, DataType.FLOAT);
     }
     boolean binary = call.operandCount() == 2;
     boolean shifted =

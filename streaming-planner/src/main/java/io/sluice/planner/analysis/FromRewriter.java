@@ -6,14 +6,13 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.RowtimeOperator;
-import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.statement.SqlText;
-import io.sluice.planner.statement.Statement;
 import io.sluice.planner.statement.WindowedStream;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -255,8 +254,7 @@ final class FromRewriter {
    * fields depend on who reads it.
    */
   private SqlNode inlined(String derivedQuery, String alias, FromScope scope) {
-    SqlNode query =
-        ((Statement.Query) StatementParser.parse(derivedQuery, Long.MAX_VALUE)).query().tree();
+    SqlNode query = StatementParser.storedQuery(derivedQuery).tree();
     return known.outsideWith(() -> source(query, alias, List.of(), scope));
   }
 
@@ -292,20 +290,29 @@ final class FromRewriter {
     }
     SqlNode array = expressions(scope).rewrite(unnest.operand(0));
     DataType type = scope.typeOf(array);
+    boolean numbered = ((SqlUnnestOperator) unnest.getOperator()).withOrdinality;
+    boolean entries = columnNames.size() == (numbered ? 3 : 2);
     DataType element = type.kind() == TypeKind.ARRAY ? type.element() : DataType.ANY;
     List<Field> columns =
         new ArrayList<>(
             element.kind() == TypeKind.STRUCT
                 ? element.fields()
                 : List.of(new Field(alias, element)));
-    if (((SqlUnnestOperator) unnest.getOperator()).withOrdinality) {
+    if (numbered) {
       columns.add(new Field("ordinality", DataType.INTEGER));
     }
     List<String> names =
         columnNames.isEmpty() ? columns.stream().map(Field::name).toList() : columnNames;
-    scope.add(new FromScope.Item(alias, null, names), columns.stream().map(Field::type).toList());
+    scope.add(
+        new FromScope.Item(alias, null, names),
+        columns.size() == names.size() ? columns.stream().map(Field::type).toList() : List.of());
     return new Rewritten(
-        unnest.getOperator().createCall(unnest.getParserPosition(), UseOperator.array(array)),
+        unnest
+            .getOperator()
+            .createCall(
+                unnest.getParserPosition(),
+                new ArrayOperator.Elements(entries, array.getParserPosition())
+                    .createCall(array.getParserPosition(), array)),
         names);
   }
 

@@ -3,6 +3,7 @@ package io.sluice.planner.analysis;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.OuterReference;
 import io.sluice.planner.function.RowtimeOperator;
@@ -14,13 +15,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -38,6 +42,12 @@ final class FromScope {
   record Item(String alias, @Nullable StreamTable table, List<String> added) {
     boolean has(String name) {
       return added.stream().anyMatch(name::equalsIgnoreCase) || (table != null && table.has(name));
+    }
+
+    /** As {@link #has}, but for the fields that only a query has named. */
+    boolean declares(String name) {
+      return added.stream().anyMatch(name::equalsIgnoreCase)
+          || (table != null && table.isKnownToHave(name));
     }
 
     /** The columns that {@code *} gives. */
@@ -72,6 +82,9 @@ final class FromScope {
     }
   }
 
+  /** The bare words that a schemaless stream's user means as fields. */
+  private static final Set<String> USUAL_FIELDS = Set.of("LOCALTIME", "UNKNOWN");
+
   private final List<Item> items = new ArrayList<>();
 
   /**
@@ -79,6 +92,7 @@ final class FromScope {
    */
   private final Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  private final Set<String> aliases = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final SharedColumns shared = new SharedColumns();
   private final @Nullable FromScope outer;
   private final @Nullable BiFunction<SqlNode, FromScope, Rewritten> subqueries;
@@ -108,6 +122,15 @@ final class FromScope {
           "a subquery inside an expression cannot run on a stream; put it in FROM instead");
     }
     return subqueries.apply(query, this);
+  }
+
+  boolean hasSchemaless() {
+    return items.stream().anyMatch(Item::isSchemaless);
+  }
+
+  /** An alias of the select list hides a {@link #bareWord} too. */
+  void noteAlias(String name) {
+    aliases.add(name);
   }
 
   void noteDataWindow() {
@@ -252,12 +275,52 @@ final class FromScope {
             .find(column, items)
             .filter(unused -> qualifier.isEmpty())
             .orElseGet(() -> name.getComponent(first, first + length));
-    for (int part = first + length; part < name.names.size(); part++) {
+    return readFields(resolved, name, first + length);
+  }
+
+  /** The fields that the name's parts from {@code first} on read of a value. */
+  static SqlNode readFields(SqlNode value, SqlIdentifier name, int first) {
+    SqlNode resolved = value;
+    for (int part = first; part < name.names.size(); part++) {
       resolved =
           new FieldOperator(name.names.get(part), name.getComponentParserPosition(part))
               .createCall(name.getParserPosition(), resolved);
     }
     return resolved;
+  }
+
+  /** Whether something in FROM, here or in a query around this one, is known to have the name. */
+  boolean has(String name) {
+    return items.stream().anyMatch(item -> item.declares(name))
+        || (outer != null && outer.has(name));
+  }
+
+  /**
+   * What a word such as CURRENT_DATE or PI means without brackets, unless a column has its name.
+   */
+  Optional<SqlNode> bareWord(SqlIdentifier name) {
+    if (!name.isSimple() || name.isComponentQuoted(0)) {
+      return Optional.empty();
+    }
+    String word = name.getSimple().toUpperCase(Locale.ROOT);
+    SqlParserPos position = name.getParserPosition();
+    return (word.equals("UNKNOWN")
+            ? Optional.<SqlNode>of(SqlLiteral.createUnknown(position))
+            : BuiltInFunctions.withoutBrackets(word)
+                .<SqlNode>map(function -> function.createCall(position)))
+        .filter(
+            unused ->
+                !has(word)
+                    && !aliases.contains(word)
+                    && !(USUAL_FIELDS.contains(word) && hasSchemaless()));
+  }
+
+  /** The name as a field of the one schemaless stream in FROM, if there is just one. */
+  Optional<SqlNode> field(String name, SqlParserPos position) {
+    List<Item> open = items.stream().filter(Item::isSchemaless).toList();
+    return open.size() == 1
+        ? Optional.of(resolve(new SqlIdentifier(List.of(open.get(0).alias(), name), position)))
+        : Optional.empty();
   }
 
   SharedColumns shared() {
@@ -319,8 +382,7 @@ final class FromScope {
                 .contains(first.toLowerCase(Locale.ROOT)))) {
       return false;
     }
-    return items.stream().noneMatch(Item::isSchemaless)
-        || (!name.isSimple() && around.hasAlias(first));
+    return !hasSchemaless() || (!name.isSimple() && around.hasAlias(first));
   }
 
   private boolean hasAlias(String alias) {

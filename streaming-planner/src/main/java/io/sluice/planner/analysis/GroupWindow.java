@@ -25,7 +25,7 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
           "HOP", "time column, slide, size [, offset]",
           "SESSION", "time column, gap",
           "TUMBLINGWINDOW", "unit, size",
-          "HOPPINGWINDOW", "unit, size, hop",
+          "HOPPINGWINDOW", "unit, size, hop [, offset]",
           "SLIDINGWINDOW", "unit, size",
           "SESSIONWINDOW", "unit, longest, timeout",
           "COUNTWINDOW", "size [, every]");
@@ -117,19 +117,23 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
       return (zone, partition) -> count;
     }
     boolean ekuiper = name.endsWith("WINDOW");
-    int lengthCount = ekuiper || name.equals("SESSION") ? most - 1 : most - 2;
+    int lengthCount = signature.contains("[") ? most - 2 : most - 1;
     long[] lengths =
         IntStream.rangeClosed(1, lengthCount)
             .mapToLong(
                 index ->
                     ekuiper
-                        ? inUnit(call, index)
+                        ? inUnit(call, index, 1)
                         : SqlLiterals.length(call.operand(index), "a length of " + name))
             .toArray();
+    // eKuiper aligns the end of a hopping window, and SQL its start.
+    long aligned = name.equals("HOPPINGWINDOW") ? Math.floorMod(-lengths[0], lengths[1]) : 0;
     long offset =
-        call.operandCount() > lengthCount + 1
-            ? SqlLiterals.offset(call.operand(lengthCount + 1))
-            : 0;
+        call.operandCount() <= lengthCount + 1
+            ? aligned
+            : ekuiper
+                ? inUnit(call, lengthCount + 1, 0)
+                : SqlLiterals.offset(call.operand(lengthCount + 1));
     return (zone, partition) ->
         switch (name) {
           case "TUMBLE", "TUMBLINGWINDOW" -> new Window.Tumble(lengths[0], offset, zone);
@@ -141,7 +145,7 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
         };
   }
 
-  private static long inUnit(SqlCall call, int index) {
+  private static long inUnit(SqlCall call, int index, int least) {
     Duration unit =
         call.operand(0) instanceof SqlIdentifier name
             ? UNITS.get(name.toString().toUpperCase(Locale.ROOT))
@@ -151,7 +155,12 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
           call.operand(0),
           "the unit of " + SqlNodes.functionName(call) + " must be dd, hh, mi, ss or ms");
     }
-    return LongMath.saturatedMultiply(unit.toMillis(), positive(call.operand(index)));
+    return LongMath.saturatedMultiply(
+        unit.toMillis(),
+        SqlLiterals.count(
+            call.operand(index),
+            least,
+            least == 0 ? "the offset of a window" : "the size of a window"));
   }
 
   private static long positive(SqlNode number) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.planner.function.AggregateOperator;
-import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.MatchOperator;
 import io.sluice.planner.function.UseOperator;
@@ -38,6 +37,7 @@ final class MatchExpressions extends SqlShuttle {
   private record Logical(boolean fromFirst, int offset) {}
 
   private final MatchPattern pattern;
+  private final FromScope scope;
   private final Functions functions;
 
   /** The variable that is being defined, or {@link #MEASURES}. */
@@ -52,19 +52,26 @@ final class MatchExpressions extends SqlShuttle {
   /** The variables that the columns inside the outermost navigation or aggregate have named. */
   private @Nullable Set<List<Integer>> named;
 
-  private MatchExpressions(MatchPattern pattern, Functions functions, int defined) {
+  private MatchExpressions(
+      MatchPattern pattern, FromScope scope, Functions functions, int defined) {
     this.pattern = pattern;
+    this.scope = scope;
     this.functions = functions;
     this.defined = defined;
   }
 
-  static SqlNode measure(SqlNode expression, MatchPattern pattern, Functions functions) {
-    return new MatchExpressions(pattern, functions, MEASURES).rewrite(expression);
+  static SqlNode measure(
+      SqlNode expression, MatchPattern pattern, FromScope scope, Functions functions) {
+    return new MatchExpressions(pattern, scope, functions, MEASURES).rewrite(expression);
   }
 
   static SqlNode condition(
-      SqlNode expression, int variable, MatchPattern pattern, Functions functions) {
-    return new MatchExpressions(pattern, functions, variable).rewrite(expression);
+      SqlNode expression,
+      int variable,
+      MatchPattern pattern,
+      FromScope scope,
+      Functions functions) {
+    return new MatchExpressions(pattern, scope, functions, variable).rewrite(expression);
   }
 
   /** A column of the current row, even of an empty match. */
@@ -74,10 +81,9 @@ final class MatchExpressions extends SqlShuttle {
 
   @Override
   public SqlNode visit(SqlIdentifier name) {
-    if (name.isSimple()
-        && !name.isComponentQuoted(0)
-        && BuiltInFunctions.needsNoBrackets(name.getSimple())) {
-      return name;
+    Optional<SqlNode> word = scope.bareWord(name);
+    if (word.isPresent()) {
+      return word.get();
     }
     if (name.isStar()) {
       throw SqlNodes.invalid(name, "in MATCH_RECOGNIZE only COUNT takes *; name a column");

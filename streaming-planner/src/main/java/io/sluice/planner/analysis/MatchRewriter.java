@@ -118,7 +118,7 @@ final class MatchRewriter {
 
   private void addMeasure(SqlCall measure) {
     add(
-        MatchExpressions.measure(measure.operand(0), pattern, functions),
+        MatchExpressions.measure(measure.operand(0), pattern, inner, functions),
         SqlNodes.name(measure),
         measure);
   }
@@ -156,7 +156,7 @@ final class MatchRewriter {
       SqlCall definition = (SqlCall) node;
       int variable = pattern.variable(definition.operand(1));
       SqlNode marked =
-          MatchExpressions.condition(definition.operand(0), variable, pattern, functions);
+          MatchExpressions.condition(definition.operand(0), variable, pattern, inner, functions);
       if (defined.put(variable, UseOperator.condition(expressions.rewrite(marked))) != null) {
         throw SqlNodes.invalid(
             definition,

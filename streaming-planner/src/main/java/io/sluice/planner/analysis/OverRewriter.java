@@ -5,6 +5,7 @@ import io.sluice.core.ranking.Ranking;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.OverMarker;
+import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.over.WindowFunction;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
@@ -125,7 +126,10 @@ final class OverRewriter {
       arguments =
           function.function() == AggregateKind.COUNT ? List.of() : List.of(scope.wholeEvent(star));
     } else {
-      arguments = written.stream().map(expressions::rewrite).toList();
+      arguments =
+          written.stream()
+              .map(parts.over() == null ? expressions::aggregated : expressions::rewrite)
+              .toList();
     }
     if (parts.over() != null) {
       boolean distinct = SqlNodes.isDistinct(call);
@@ -143,7 +147,9 @@ final class OverRewriter {
     return parts.filter() == null
         ? aggregate
         : SqlStdOperatorTable.FILTER.createCall(
-            call.getParserPosition(), aggregate, expressions.condition(parts.filter()));
+            call.getParserPosition(),
+            aggregate,
+            UseOperator.condition(expressions.aggregated(parts.filter())));
   }
 
   private SqlNode grouping(SqlCall call) {

@@ -40,6 +40,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  */
 final class QueryRewriter {
 
+  private final StreamCatalog catalog;
   private final SourceNames known;
   private final FromRewriter sources;
   private final Functions functions;
@@ -61,6 +62,7 @@ final class QueryRewriter {
 
   QueryRewriter(StreamCatalog catalog, Functions functions, Parameters parameters, boolean finite) {
     this.finite = finite;
+    this.catalog = catalog;
     this.known = new SourceNames(catalog);
     this.sources = new FromRewriter(known, functions, parameters, this::query);
     this.functions = functions;
@@ -74,6 +76,11 @@ final class QueryRewriter {
         query(query, outermost ? QueryPosition.OUTERMOST : QueryPosition.ELSEWHERE).node();
     starExpansions.forEach(Runnable::run);
     return rewritten;
+  }
+
+  /** One for the query of a derived stream that this query reads. */
+  QueryRewriter another() {
+    return new QueryRewriter(catalog, functions, Parameters.of(List.of()), finite);
   }
 
   /** The streams that the query names. */

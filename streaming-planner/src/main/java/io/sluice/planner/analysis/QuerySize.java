@@ -7,7 +7,6 @@ import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.limit.PlanningLimit;
 import io.sluice.planner.parser.StatementParser;
-import io.sluice.planner.statement.Statement;
 import io.sluice.planner.statement.WindowedStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -176,7 +175,7 @@ public final class QuerySize {
   }
 
   /** The terms of a tree as it is written. It must have been walked, which bounds their number. */
-  private static long textOf(@Nullable SqlNode node) {
+  static long textOf(@Nullable SqlNode node) {
     List<SqlNode> parts =
         node instanceof SqlCall call
             ? call.getOperandList()
@@ -240,7 +239,7 @@ public final class QuerySize {
     long before = terms;
     Deque<WithQuery> outer = named;
     named = new ArrayDeque<>();
-    walk(((Statement.Query) StatementParser.parse(text, Long.MAX_VALUE)).query().tree(), 0);
+    walk(StatementParser.storedQuery(text).tree(), 0);
     named = outer;
     views.put(text, terms - before);
   }

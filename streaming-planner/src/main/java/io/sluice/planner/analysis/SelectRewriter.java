@@ -1,5 +1,6 @@
 package io.sluice.planner.analysis;
 
+import io.sluice.planner.function.EachWindowOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.WrittenOrder;
@@ -7,6 +8,7 @@ import io.sluice.planner.statement.InnerChanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -26,7 +28,12 @@ import org.jspecify.annotations.Nullable;
 final class SelectRewriter {
   private final SqlSelect select;
   private final FromScope scope;
+  private final SelectAliases aliases;
+  private final ExpressionRewriter withAliases;
+
+  /** For the clauses whose aliases Calcite resolves. */
   private final ExpressionRewriter expressions;
+
   private final List<SqlNode> items = new ArrayList<>();
   private final List<SqlNode> groups = new ArrayList<>();
   private final List<SqlNode> conditions = new ArrayList<>();
@@ -39,17 +46,29 @@ final class SelectRewriter {
     this.scope = scope;
     List<SqlNode> written = select.getGroup() == null ? List.of() : select.getGroup();
     this.window = GroupWindow.find(written, windowId);
+    boolean hasKeys =
+        window == null ? !written.isEmpty() : !window.isEkuiper() && written.size() > 1;
+    this.aliases =
+        new SelectAliases(
+            scope, hasKeys ? SelectAliases.Place.GROUPED : SelectAliases.Place.COLUMN);
+    this.withAliases =
+        new ExpressionRewriter(
+            scope, functions, parameters, select.getWindowList(), window, aliases);
     this.expressions =
-        new ExpressionRewriter(scope, functions, parameters, select.getWindowList(), window);
-
+        new ExpressionRewriter(
+            scope, functions, parameters, select.getWindowList(), window, SelectAliases.NONE);
     RepeatedLabels labels = new RepeatedLabels();
     select.getSelectList().forEach(item -> items.add(labels.apart(item(item))));
     written.stream()
         .filter(group -> window == null || !group.equals(window.call()))
-        .map(expressions::rewrite)
+        .map(group -> aliases.in(SelectAliases.Place.KEY, () -> withAliases.rewrite(group)))
         .forEach(groups::add);
     having = expressions.condition(select.getHaving());
-    Optional.ofNullable(expressions.condition(select.getWhere())).ifPresent(conditions::add);
+    aliases
+        .in(
+            SelectAliases.Place.CONDITION,
+            () -> Optional.ofNullable(withAliases.condition(select.getWhere())))
+        .ifPresent(conditions::add);
   }
 
   boolean hasAggregates() {
@@ -138,7 +157,10 @@ final class SelectRewriter {
           new UngroupedColumns(Stream.concat(groups.stream(), names).toList(), true)::admit);
     }
     if (!scope.isFinite()) {
-      order.add(0, window.definition().bound(true));
+      order.add(
+          0,
+          EachWindowOperator.INSTANCE.createCall(
+              order.getParserPosition(), window.definition().bound(true)));
     }
     return order;
   }
@@ -169,10 +191,32 @@ final class SelectRewriter {
   }
 
   private SqlNode item(SqlNode item) {
-    SqlNode rewritten = expressions.rewrite(item);
-    return item instanceof SqlIdentifier && !(rewritten instanceof SqlIdentifier)
+    SqlNode rewritten = withAliases.rewrite(item);
+    if (item.getKind() == SqlKind.AS && !isKeyField(item, rewritten)) {
+      aliases.add((SqlCall) item, rewritten, withAliases);
+    }
+    return item instanceof SqlIdentifier
+            && !(rewritten instanceof SqlIdentifier
+                && SqlNodes.name(rewritten).equals(SqlNodes.name(item)))
         ? SqlNodes.alias(rewritten, SqlNodes.name(item))
         : rewritten;
+  }
+
+  /**
+   * Whether GROUP BY has the item's alias as a schemaless field. It would gain nothing from
+   * grouping by an item that is an aggregate, or follows from its other keys.
+   */
+  private boolean isKeyField(SqlNode item, SqlNode rewritten) {
+    List<SqlNode> keys = Objects.requireNonNullElse(select.getGroup(), SqlNodeList.EMPTY);
+    return scope.hasSchemaless()
+        && keys.stream()
+            .anyMatch(
+                key ->
+                    key instanceof SqlIdentifier name
+                        && name.isSimple()
+                        && name.getSimple().equalsIgnoreCase(SqlNodes.name(item)))
+        && (UngroupedColumns.containsAggregate(rewritten)
+            || UngroupedColumns.followsFrom(SqlUtil.stripAs(item), keys));
   }
 
   private void openWindow(GroupWindow open, boolean aggregates) {
@@ -192,7 +236,11 @@ final class SelectRewriter {
                   .toList()
               : List.of();
       conditions.add(
-          open.definition().opening(expressions.rewrite(open.call().operand(0)), partition));
+          open.definition()
+              .opening(
+                  aliases.in(
+                      SelectAliases.Place.KEY, () -> withAliases.rewrite(open.call().operand(0))),
+                  partition));
     }
     if (open.isEkuiper() && !aggregates) {
       giveEveryRow();
@@ -205,7 +253,11 @@ final class SelectRewriter {
   /** In eKuiper and Esper, GROUP BY with no aggregate groups nothing. */
   private void giveEveryRow() {
     groups.clear();
-    Optional.ofNullable(having).ifPresent(conditions::add);
+    aliases
+        .in(
+            SelectAliases.Place.CONDITION,
+            () -> Optional.ofNullable(withAliases.condition(select.getHaving())))
+        .ifPresent(conditions::add);
     having = null;
   }
 
@@ -238,19 +290,14 @@ final class SelectRewriter {
         item -> SqlNodes.alias(inItems.admit(SqlUtil.stripAs(item)), SqlNodes.name(item)));
   }
 
-  /** What an entry of GROUP BY stands for, if it is an alias or a position in the select list. */
+  /** What an entry of GROUP BY stands for, if it is a position in the select list. */
   private SqlNode groupedExpression(SqlNode group) {
     for (int index = 0; index < items.size(); index++) {
       SqlNode item = items.get(index);
       boolean byPosition =
           group instanceof SqlNumericLiteral number
               && number.toValue().equals(String.valueOf(index + 1));
-      boolean byAlias =
-          item.getKind() == SqlKind.AS
-              && group instanceof SqlIdentifier name
-              && name.isSimple()
-              && name.getSimple().equalsIgnoreCase(SqlNodes.name(item));
-      if (byPosition || byAlias) {
+      if (byPosition) {
         return SqlUtil.stripAs(item);
       }
     }

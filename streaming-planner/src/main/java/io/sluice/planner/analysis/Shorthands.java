@@ -1,6 +1,7 @@
 package io.sluice.planner.analysis;
 
 import com.google.common.collect.Lists;
+import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.JdbcEscapes;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -43,6 +44,15 @@ final class Shorthands {
   static Optional<SqlNode> expand(SqlCall call, boolean finite) {
     if (call.getKind() == SqlKind.JDBC_FN) {
       return Optional.of(JdbcEscapes.expand(call));
+    }
+    if (call.getOperator().equals(BuiltInFunctions.AT_TIME_ZONE)) {
+      SqlParserPos position = call.getParserPosition();
+      return Optional.of(
+          BuiltInFunctions.CONVERT_TZ.createCall(
+              position,
+              call.operand(0),
+              SqlLiteral.createCharString("UTC", position),
+              call.operand(1)));
     }
     SqlCall function = call;
     while (function.isA(CLAUSES)) {

@@ -8,6 +8,7 @@ import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -52,6 +53,15 @@ final class SqlNodes {
                 return name.clone(name.getParserPosition());
               }
             }));
+  }
+
+  static boolean contains(@Nullable SqlNode tree, Predicate<SqlNode> test) {
+    List<SqlNode> parts =
+        tree instanceof SqlCall call
+            ? call.getOperandList()
+            : tree instanceof SqlNodeList list ? list : List.of();
+    return tree != null
+        && (test.test(tree) || parts.stream().anyMatch(part -> contains(part, test)));
   }
 
   static @Nullable SqlNode allOf(List<SqlNode> conditions) {

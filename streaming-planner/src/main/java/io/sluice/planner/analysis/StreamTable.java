@@ -1,5 +1,6 @@
 package io.sluice.planner.analysis;
 
+import io.sluice.core.convert.FieldPath;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.ComputedColumn;
@@ -8,6 +9,8 @@ import io.sluice.planner.plan.ScanColumn;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.schema.impl.AbstractTable;
@@ -22,6 +25,7 @@ public final class StreamTable extends AbstractTable {
   private final StreamSchema stream;
   private final List<ScanColumn> columns = new ArrayList<>();
   private final int visibleCount;
+  private final Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   StreamTable(StreamSchema stream) {
     this.stream = stream;
@@ -59,9 +63,17 @@ public final class StreamTable extends AbstractTable {
     return (name.equalsIgnoreCase(ROWTIME) && hasRowtime()) || declares(name);
   }
 
+  /** Whether it has the name whatever an event holds. */
+  boolean isKnownToHave(String name) {
+    return (has(name) && !used.contains(name))
+        || stream.timeFields().stream()
+            .anyMatch(field -> FieldPath.split(field).get(0).equalsIgnoreCase(name));
+  }
+
   /** Notes that the query reads a name, which a schemaless stream then has. */
   void use(String name) {
     if (stream.isSchemaless() && !has(name)) {
+      used.add(name);
       columns.add(new ScanColumn(ScanColumn.Origin.FIELD, new Field(name, DataType.ANY)));
     }
   }

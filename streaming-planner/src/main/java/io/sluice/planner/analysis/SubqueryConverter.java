@@ -65,12 +65,17 @@ final class SubqueryConverter extends SqlToRelConverter {
   /** The SELECTs whose expressions now read groups, and no longer the rows of their FROM. */
   private final Set<Blackboard> grouped = new HashSet<>();
 
+  private final TimeFields times;
   private int nextBinding;
   private int recursiveUnions;
   private @Nullable SqlNode lastConverted;
 
   SubqueryConverter(
-      SqlValidator validator, CalciteCatalogReader reader, RelOptCluster cluster, Config config) {
+      SqlValidator validator,
+      CalciteCatalogReader reader,
+      RelOptCluster cluster,
+      TimeFields times,
+      Config config) {
     super(
         (rowType, text, schemaPath, viewPath) -> {
           throw new IllegalStateException("The catalog has no views");
@@ -80,6 +85,7 @@ final class SubqueryConverter extends SqlToRelConverter {
         cluster,
         new Convertlets(),
         config);
+    this.times = times;
   }
 
   @Override
@@ -197,7 +203,7 @@ final class SubqueryConverter extends SqlToRelConverter {
     SqlNode query = Util.last(call.getOperandList());
     Open subquery = new Open(nextBinding++, board);
     open.push(subquery);
-    RelNode rows = convertQueryRecursive(query, false, null).project();
+    RelNode rows = times.read(convertQueryRecursive(query, false, null).project());
     open.pop();
     if (use == SubqueryOperator.Use.ARRAY && rows.getRowType().getFieldCount() > 1) {
       throw SqlText.unsupported(
@@ -220,9 +226,7 @@ final class SubqueryConverter extends SqlToRelConverter {
 
   /** Null if the name is of the innermost subquery's own FROM. */
   private @Nullable RexNode argument(SqlIdentifier name, Blackboard board) {
-    if (board.getValidator().makeNullaryCall(name) != null) {
-      return null;
-    }
+
     SqlQualified column = board.scope.fullyQualify(name);
     Open subquery = open.element();
     SqlValidatorNamespace table = tableOf(column, board);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.planner.function.AggregateOperator;
-import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.OverMarker;
 import java.util.List;
@@ -12,7 +11,6 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.util.Litmus;
@@ -30,12 +28,14 @@ final class UngroupedColumns extends SqlShuttle {
   }
 
   static boolean containsAggregate(@Nullable SqlNode node) {
-    if (node instanceof SqlCall call) {
-      return call.getOperator() instanceof AggregateOperator
-          || call.getOperandList().stream().anyMatch(UngroupedColumns::containsAggregate);
-    }
-    return node instanceof SqlNodeList list
-        && list.stream().anyMatch(UngroupedColumns::containsAggregate);
+    return SqlNodes.contains(
+        node,
+        part -> part instanceof SqlCall call && call.getOperator() instanceof AggregateOperator);
+  }
+
+  /** Whether the expression reads no column but through the keys. */
+  static boolean followsFrom(SqlNode expression, List<SqlNode> keys) {
+    return !containsAggregate(new UngroupedColumns(keys, false).admit(expression));
   }
 
   SqlNode admit(SqlNode expression) {
@@ -44,10 +44,7 @@ final class UngroupedColumns extends SqlShuttle {
 
   @Override
   public SqlNode visit(SqlIdentifier name) {
-    return isGrouped(name)
-            || (name.isSimple() && BuiltInFunctions.needsNoBrackets(name.getSimple()))
-        ? name
-        : mark(name);
+    return isGrouped(name) ? name : mark(name);
   }
 
   @Override

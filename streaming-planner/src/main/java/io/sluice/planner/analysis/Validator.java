@@ -6,6 +6,7 @@ import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.IdentityHashMap;
+import java.util.List;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
@@ -13,10 +14,12 @@ import org.apache.calcite.runtime.Resources;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SelectNamespace;
 import org.apache.calcite.sql.validate.SqlMonotonicity;
 import org.apache.calcite.sql.validate.SqlValidatorException;
@@ -57,11 +60,11 @@ final class Validator extends SqlValidatorImpl {
     };
   }
 
-  /** Calcite asks this of every name that it visits. */
+  /** Calcite asks this of every name that it visits. The rewriter has made the calls already. */
   @Override
   public @Nullable SqlCall makeNullaryCall(SqlIdentifier name) {
     Planning.check();
-    return super.makeNullaryCall(name);
+    return null;
   }
 
   /** The last of Calcite's checks is for an OVER of its own kind. */
@@ -105,6 +108,9 @@ final class Validator extends SqlValidatorImpl {
   @Override
   public RelDataType deriveType(SqlValidatorScope scope, SqlNode expression) {
     Planning.check();
+    if (expression instanceof SqlCall call && getValidatedNodeTypeIfKnown(call) == null) {
+      checkBeforeCalcite(scope, call);
+    }
     RelDataType type = super.deriveType(scope, expression);
     if (expression.getKind() == SqlKind.TIMESTAMP_DIFF) {
       type =
@@ -113,5 +119,43 @@ final class Validator extends SqlValidatorImpl {
       setValidatedNodeType(expression, type);
     }
     return type;
+  }
+
+  /** Types or refuses the calls on which Calcite would fail in its own terms. */
+  private void checkBeforeCalcite(SqlValidatorScope scope, SqlCall call) {
+    switch (call.getKind()) {
+      case ARRAY_VALUE_CONSTRUCTOR -> {
+        List<RelDataType> types =
+            call.getOperandList().stream().map(element -> deriveType(scope, element)).toList();
+        RelDataType common =
+            types.stream().anyMatch(Validator::hasAny) ? typeFactory.leastRestrictive(types) : null;
+        if (common != null) {
+          setValidatedNodeType(call, typeFactory.createArrayType(common, -1));
+        }
+      }
+      case ITEM -> {
+        if (deriveType(scope, call.operand(0)).isStruct()
+            && !(call.operand(1) instanceof SqlLiteral)) {
+          throw SqlNodes.invalid(call, "a field of a STRUCT is read by its name, as in value.name");
+        }
+      }
+      case FLOOR, CEIL -> {
+        if (call.operandCount() == 1
+            && SqlTypeUtil.isInterval(deriveType(scope, call.operand(0)))) {
+          throw SqlNodes.invalid(
+              call,
+              call.getKind() + " takes a number, or a time and a unit as in FLOOR(ts TO HOUR)");
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private static boolean hasAny(RelDataType type) {
+    RelDataType element = type.getComponentType();
+    return SluiceTypeFactory.isAny(type)
+        || (element != null && hasAny(element))
+        || (type.isStruct()
+            && type.getFieldList().stream().anyMatch(field -> hasAny(field.getType())));
   }
 }

@@ -180,12 +180,7 @@ public record StreamSchema(
     Times times = own.times();
     StreamTime ownTime =
         new StreamTime(
-            selected.name(),
-            null,
-            EventModel.POINT,
-            times.zone(),
-            times.toNumber(1) == 1,
-            times.agreesWithCasts());
+            selected.name(), null, EventModel.POINT, times.zone(), times.toNumber(1) == 1, times);
     return new StreamSchema(
         kind,
         schema,

@@ -1,5 +1,6 @@
 package io.sluice.planner.catalog;
 
+import io.sluice.core.convert.Times;
 import io.sluice.core.time.EventModel;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -13,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param endField the field that holds the end of an interval or edge event
  * @param zone where its days begin
  * @param inMillis whether a number in {@code field} counts milliseconds
- * @param readAsCast whether no event starts before what a CAST of {@code field} to DATETIME gives.
- *     A late one may start later.
+ * @param times how the values of the two fields are read
  */
 public record StreamTime(
     @Nullable String field,
@@ -22,16 +22,19 @@ public record StreamTime(
     EventModel eventModel,
     ZoneId zone,
     boolean inMillis,
-    boolean readAsCast)
+    Times times)
     implements Serializable {
-  public static final StreamTime PROCESSING =
-      new StreamTime(null, null, EventModel.POINT, ZoneOffset.UTC, true, false);
+  public static final StreamTime PROCESSING = withoutField(ZoneOffset.UTC);
+
+  public static StreamTime withoutField(ZoneId zone) {
+    return new StreamTime(null, null, EventModel.POINT, zone, true, new Times(null, null, zone));
+  }
 
   /**
    * Whether events keep their times from one definition to the other. Their spelling may change.
    */
   public boolean continues(StreamTime earlier) {
-    return new StreamTime(field, endField, eventModel, zone, inMillis, earlier.readAsCast)
+    return new StreamTime(field, endField, eventModel, zone, inMillis, earlier.times)
         .equals(earlier);
   }
 }

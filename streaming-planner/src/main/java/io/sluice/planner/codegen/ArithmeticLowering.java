@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
@@ -196,6 +197,9 @@ record ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
 
   /** An ANY value beside an interval is a point in time if it is added to, and else a factor. */
   private RexNode withIntervals(RexCall call, List<RexNode> operands) {
+    if (operands.stream().anyMatch(RexLiteral::isNullLiteral)) {
+      return REX.makeNullLiteral(call.getType());
+    }
     if (SqlTypeUtil.isInterval(call.getType())
         && operands.stream().anyMatch(operand -> SqlTypeUtil.isDate(operand.getType()))) {
       // Calcite would subtract days from milliseconds.

@@ -25,7 +25,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
-import org.jspecify.annotations.Nullable;
 
 /** Makes the operator for a filter and a projection. */
 public final class CalcCompiler {
@@ -50,9 +49,8 @@ public final class CalcCompiler {
   }
 
   /** What the conditions let a scan skip; see {@link ScanConditions} for the time column. */
-  public static ScanConditions scanConditions(
-      List<RexNode> conditions, @Nullable Integer timeColumn) {
-    return new ScanConditions(new ColumnConditions(true).allOf(conditions), timeColumn);
+  public static ScanConditions scanConditions(List<RexNode> conditions) {
+    return new ScanConditions(new ColumnConditions(true).allOf(conditions));
   }
 
   public static CalcSpec compile(
@@ -134,7 +132,8 @@ public final class CalcCompiler {
         skipping,
         Derivations.of(conditions),
         Derivations.of(outputs),
-        FunctionTrait.in(evaluated),
+        FunctionTrait.MAY_RUN_LONG.isIn(evaluated),
+        !FunctionTrait.RANDOM.isIn(evaluated),
         text);
   }
 

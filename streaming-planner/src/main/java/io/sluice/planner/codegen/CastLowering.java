@@ -67,7 +67,7 @@ final class CastLowering {
     if (from.kind() == TypeKind.DATETIME && to.kind() == TypeKind.STRING) {
       return strict(target, Casts.class, "instantText", value);
     }
-    if (isTemporal(from) && isTemporal(to)) {
+    if (isTemporal(from) && isTemporal(to) && (from.kind() != TypeKind.TIME || from.equals(to))) {
       return calciteCast(value, target, safe);
     }
     if (from.kind() == TypeKind.DATETIME && SqlTypeUtil.isNumeric(target)) {

@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param computes whether to evaluate bounds and compile functions of columns; if not, it knows
  *     only columns and literals
  */
-record ColumnConditions(boolean computes) {
+public record ColumnConditions(boolean computes) {
   private static final Map<SqlKind, Side> SIDES =
       Map.of(
           SqlKind.LESS_THAN, Side.BELOW,
@@ -208,7 +208,7 @@ record ColumnConditions(boolean computes) {
   }
 
   /** As lowering sees an operand that Calcite has made an ANY. */
-  static RexNode typed(RexNode operand) {
+  public static RexNode typed(RexNode operand) {
     if (!SluiceTypeFactory.isAny(operand.getType())) {
       return operand;
     }

@@ -11,6 +11,8 @@ import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.fragment.ChoiceSpec;
 import io.sluice.planner.fragment.ConnectiveSpec;
 import io.sluice.planner.fragment.ListSpec;
+import io.sluice.planner.function.AliasOrFieldOperator;
+import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.FloatOperator;
@@ -259,6 +261,12 @@ final class ExpressionLowering {
     }
     if (operator instanceof FieldOperator field) {
       return field(operands.get(0), field);
+    }
+    if (operator instanceof AliasOrFieldOperator) {
+      return choice(type, firstPresent(operands));
+    }
+    if (operator instanceof ArrayOperator array) {
+      return calls.made(new ArrayLowering(casts, type, operands).lower(array));
     }
     if (operator instanceof ReadTimeOperator read) {
       return RuntimeCalls.strict(

@@ -3,16 +3,20 @@ package io.sluice.planner.codegen;
 import static io.sluice.planner.codegen.RuntimeCalls.*;
 
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.function.ArgumentType;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.function.PluginOperator;
 import io.sluice.planner.runtime.Arithmetic;
+import io.sluice.planner.runtime.ByteNumbers;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
+import io.sluice.planner.runtime.TimeConversions;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -20,6 +24,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -28,6 +33,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +45,21 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
   private static final Set<TimeUnitRange> FIXED_UNITS =
       EnumSet.of(TimeUnitRange.SECOND, TimeUnitRange.MINUTE, TimeUnitRange.HOUR, TimeUnitRange.DAY);
 
+  private static final Set<SqlTypeName> HELD_OTHERWISE =
+      EnumSet.of(SqlTypeName.DATE, SqlTypeName.TIME, SqlTypeName.BINARY, SqlTypeName.VARBINARY);
+
+  /** Calcite admits bytes for these, and has no code for them. */
+  private static final Set<String> NOT_FOR_BYTES =
+      Set.of("CONCAT", "CONCAT_WS", "LTRIM", "RTRIM", "REPLACE", "TO_CHAR", "BITNOT", "LEFTSHIFT");
+
   RexNode lower(RexCall call, List<RexNode> operands) {
     SqlOperator operator = call.getOperator();
+    if (NOT_FOR_BYTES.contains(operator.getName())
+        && operands.stream().anyMatch(operand -> SqlTypeUtil.isBinary(operand.getType()))) {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          operator.getName() + " takes no BYTEA; CAST it to STRING or to a whole number");
+    }
     if (operator instanceof PluginOperator plugin) {
       return plugin(plugin.function(), operands);
     }
@@ -52,18 +71,6 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
     List<RexNode> arguments = new ArrayList<>();
     for (RexNode operand : operands) {
       arguments.add(convert(operand, BuiltInFunctions.parameter(operator, arguments.size())));
-    }
-    if (arguments.size() == 2 && BuiltInFunctions.parameter(operator, 1) == ArgumentType.ELEMENT) {
-      // The element and the array meet in the wider of their types.
-      DataType element =
-          BuiltInFunctions.commonElement(arguments.get(0).getType(), arguments.get(1).getType());
-      arguments =
-          List.of(
-              casts.cast(arguments.get(0), DataType.array(element)),
-              box(casts.cast(arguments.get(1), element)));
-      if (call.getType().getComponentType() != null) {
-        return apply(call.clone(arguments.get(0).getType(), arguments), arguments);
-      }
     }
     if (operator.getKind() == SqlKind.ARRAY_TO_STRING
         && SluiceTypeFactory.toSluice(call.getType()).kind() == TypeKind.STRING) {
@@ -104,30 +111,28 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
                   Arithmetic.class,
                   "wholeSeconds",
                   casts.cast(arguments.get(0), DataType.DATETIME));
-          // Calcite's two change their array, which other queries share.
-          case "SORT_ARRAY" ->
+          case "CONVERT_TZ" ->
               strict(
                   type,
-                  Nested.class,
-                  "sorted",
-                  arguments.get(0),
-                  arguments.size() > 1
-                      ? casts.use(arguments.get(1), DataType.BOOLEAN)
-                      : REX.makeLiteral(true));
-          case "ARRAY_DISTINCT" -> strict(type, Nested.class, "distinct", arguments.get(0));
-          case "ARRAY_REVERSE" -> strict(type, Nested.class, "reversed", arguments.get(0));
-          case "ARRAY_APPEND", "ARRAY_PREPEND" ->
-              lenient(
+                  TimeConversions.class,
+                  "shifted",
+                  casts.cast(arguments.get(0), DataType.DATETIME),
+                  zone(arguments.get(1)),
+                  zone(arguments.get(2)));
+          case "TO_TIMESTAMP" -> toTimestamp(type, arguments);
+          case "BYTES_TO_INT", "BYTES_TO_UINT", "BYTES_TO_FLOAT" ->
+              strict(
                   type,
-                  Nested.class,
-                  "with",
-                  List.of(
-                      arguments.get(0),
-                      arguments.get(1),
-                      REX.makeLiteral(name.equals("ARRAY_APPEND"))));
-          case "ARRAY_MAX", "ARRAY_MIN" ->
-              unbox(REX.makeCall(type(DataType.ANY), call.getOperator(), arguments), type);
-          default -> new TextLowering(calls, casts, type, arguments).lower(name);
+                  ByteNumbers.class,
+                  name.endsWith("FLOAT") ? "real" : name.endsWith("UINT") ? "unsigned" : "signed",
+                  box(arguments.get(0)),
+                  arguments.size() > 1
+                      ? checked(arguments.get(1), ByteNumbers::isLittle)
+                      : REX.makeLiteral("big"));
+          default ->
+              name.contains("ARRAY")
+                  ? new ArrayLowering(casts, type, arguments).lower(name)
+                  : new TextLowering(calls, casts, type, arguments).lower(name);
         });
   }
 
@@ -150,9 +155,47 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
         : null;
   }
 
+  private RexNode toTimestamp(RelDataType type, List<RexNode> arguments) {
+    if (arguments.size() == 1) {
+      RexNode value = arguments.get(0);
+      return SqlTypeUtil.isDatetime(value.getType())
+          ? casts.cast(value, DataType.DATETIME)
+          : strict(type, TimeConversions.class, "fromSecondsOrText", box(value));
+    }
+    RexNode pattern = checked(arguments.get(1), TimeConversions::pattern);
+    return calls.stateful(
+        type,
+        TimeConversions.class,
+        pattern,
+        "parse",
+        List.of(
+            casts.use(arguments.get(0), DataType.STRING),
+            pattern,
+            arguments.size() > 2 ? zone(arguments.get(2)) : REX.makeLiteral("UTC")));
+  }
+
+  private RexNode zone(RexNode name) {
+    return checked(name, TimeConversions::zone);
+  }
+
+  /** A text. A literal that would fail every row is refused now. */
+  private RexNode checked(RexNode argument, Consumer<String> check) {
+    if (argument instanceof RexLiteral literal && Literals.value(literal) instanceof String text) {
+      check.accept(text);
+    }
+    return casts.use(argument, DataType.STRING);
+  }
+
   private RexNode convert(RexNode operand, ArgumentType parameter) {
     return switch (parameter) {
-      case INTEGER, FLOAT, BIGINT -> casts.use(operand, parameter.type().orElseThrow());
+      case INTEGER, FLOAT, BIGINT, JSON_TEXT -> casts.use(operand, parameter.type().orElseThrow());
+      // Calcite would write how these are held: a DATE as a number, a STRUCT as an array.
+      case JSON_VALUE ->
+          SqlTypeUtil.isArray(operand.getType())
+                  || operand.getType().isStruct()
+                  || HELD_OTHERWISE.contains(operand.getType().getSqlTypeName())
+              ? casts.cast(operand, DataType.ANY)
+              : operand;
       default -> operand;
     };
   }

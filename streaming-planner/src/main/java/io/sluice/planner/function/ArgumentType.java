@@ -16,10 +16,14 @@ public enum ArgumentType {
   INTEGER('I'),
   BIGINT('L'),
   STRING('S'),
+  /** A document or a path, which may be any value as its text. */
+  JSON_TEXT('J'),
+  /** What JSON is written of. */
+  JSON_VALUE('V'),
+  BYTEA('B'),
   DATETIME('T'),
   ARRAY('A'),
-  /** A value that is compared with, or added to, the elements of the first argument. */
-  ELEMENT('E'),
+
   AS_IT_IS('-');
 
   private final char letter;
@@ -35,10 +39,11 @@ public enum ArgumentType {
           case FLOAT -> DataType.FLOAT;
           case INTEGER -> DataType.INTEGER;
           case BIGINT -> DataType.BIGINT;
-          case STRING -> DataType.STRING;
+          case STRING, JSON_TEXT -> DataType.STRING;
+          case BYTEA -> DataType.BYTEA;
           case DATETIME -> DataType.DATETIME;
           case ARRAY -> DataType.array(DataType.ANY);
-          case NUMBER, ELEMENT, AS_IT_IS -> null;
+          case NUMBER, JSON_VALUE, AS_IT_IS -> null;
         });
   }
 

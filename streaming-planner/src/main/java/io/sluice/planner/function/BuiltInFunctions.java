@@ -3,6 +3,7 @@ package io.sluice.planner.function;
 import static io.sluice.planner.function.FunctionTrait.MAY_RUN_LONG;
 import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
 
+import com.google.common.collect.Maps;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
@@ -16,12 +17,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicFunction;
+import org.apache.calcite.sql.SqlBinaryOperator;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
-import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
@@ -68,6 +69,27 @@ public final class BuiltInFunctions {
           "DATE_FORMAT",
           ReturnTypes.VARCHAR_NULLABLE,
           OperandTypes.family(SqlTypeFamily.TIMESTAMP, SqlTypeFamily.CHARACTER));
+
+  public static final SqlFunction CONVERT_TZ =
+      SqlBasicFunction.create(
+          "CONVERT_TZ",
+          ResolvedOperator.returning(DataType.DATETIME),
+          OperandTypes.family(
+              SqlTypeFamily.TIMESTAMP, SqlTypeFamily.CHARACTER, SqlTypeFamily.CHARACTER));
+
+  private static final SqlFunction TO_TIMESTAMP =
+      SqlBasicFunction.create(
+          "TO_TIMESTAMP",
+          ResolvedOperator.returning(DataType.DATETIME),
+          OperandTypes.CHARACTER
+              .or(OperandTypes.NUMERIC)
+              .or(OperandTypes.DATETIME)
+              .or(OperandTypes.CHARACTER_CHARACTER)
+              .or(OperandTypes.family(Collections.nCopies(3, SqlTypeFamily.CHARACTER))));
+
+  /** {@code time AT TIME ZONE zone}, which binds more tightly than arithmetic does. */
+  public static final SqlOperator AT_TIME_ZONE =
+      new SqlBinaryOperator("AT TIME ZONE", SqlKind.OTHER, 70, true, null, null, null);
 
   /** Other names for functions, resolved before Calcite sees them. */
   static final Map<String, String> SYNONYMS =
@@ -135,7 +157,7 @@ public final class BuiltInFunctions {
     library("SIS", MAY_RUN_LONG, LPAD, RPAD);
     library("SSI", MAY_RUN_LONG, SPLIT_PART, SPLIT_INDEX, REGEXP_GROUP);
     library("I", CHR);
-    library("-", TO_HEX);
+    library("B", TO_HEX);
 
     standard("-", "PI CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP");
     standard(
@@ -144,11 +166,17 @@ public final class BuiltInFunctions {
     standard("-LT", "TIMESTAMPADD");
     library("T", UNIX_SECONDS, UNIX_MILLIS);
     library("L", TIMESTAMP_SECONDS, TIMESTAMP_MILLIS);
-    library("TS", TO_CHAR, DATE_FORMAT);
+    library("TS", TO_CHAR, DATE_FORMAT, CONVERT_TZ);
+    library(
+        "-S",
+        TO_TIMESTAMP,
+        ofBytes("BYTES_TO_INT", DataType.BIGINT),
+        ofBytes("BYTES_TO_UINT", DataType.BIGINT),
+        ofBytes("BYTES_TO_FLOAT", DataType.FLOAT));
 
-    standard("S-", "JSON_VALUE JSON_QUERY JSON_EXISTS", MAY_RUN_LONG);
-    standard("-", "JSON_OBJECT JSON_ARRAY", MAY_RUN_LONG);
-    library("S", MAY_RUN_LONG, JSON_TYPE, JSON_DEPTH, JSON_LENGTH, JSON_KEYS, JSON_PRETTY);
+    standard("JJ-", "JSON_VALUE JSON_QUERY JSON_EXISTS", MAY_RUN_LONG);
+    standard("V", "JSON_OBJECT JSON_ARRAY", MAY_RUN_LONG);
+    library("J", MAY_RUN_LONG, JSON_TYPE, JSON_DEPTH, JSON_LENGTH, JSON_KEYS, JSON_PRETTY);
 
     standard("A", "CARDINALITY");
     library(
@@ -163,7 +191,7 @@ public final class BuiltInFunctions {
     library("A-", SORT_ARRAY);
     library("AS", MAY_RUN_LONG, ARRAY_TO_STRING);
     library(
-        "AE",
+        "A-",
         ARRAY_CONTAINS,
         ARRAY_POSITION,
         adding("ARRAY_APPEND"),
@@ -182,6 +210,17 @@ public final class BuiltInFunctions {
 
   private static final SqlOperatorTable TABLE = new OperatorList(List.copyOf(OPERATORS));
 
+  private static final Map<String, SqlOperator> NILADIC =
+      Maps.uniqueIndex(
+          List.of(
+              SqlStdOperatorTable.PI,
+              SqlStdOperatorTable.CURRENT_DATE,
+              SqlStdOperatorTable.CURRENT_TIME,
+              SqlStdOperatorTable.CURRENT_TIMESTAMP,
+              SqlStdOperatorTable.LOCALTIME,
+              SqlStdOperatorTable.LOCALTIMESTAMP),
+          SqlOperator::getName);
+
   private BuiltInFunctions() {}
 
   public static SqlOperatorTable table() {
@@ -192,18 +231,13 @@ public final class BuiltInFunctions {
     return SIGNATURES.containsKey(name);
   }
 
-  /** Whether the name alone is a call, as CURRENT_DATE is. */
-  public static boolean needsNoBrackets(String name) {
-    return OPERATORS.stream()
-        .anyMatch(
-            operator ->
-                operator.getSyntax() == SqlSyntax.FUNCTION_ID
-                    && operator.getName().equalsIgnoreCase(name));
+  /** The function whose name alone is a call, as CURRENT_DATE is. */
+  public static Optional<SqlOperator> withoutBrackets(String name) {
+    return Optional.ofNullable(NILADIC.get(name.toUpperCase(Locale.ROOT)));
   }
 
-  /** The type that holds both the elements of an array and one more value. */
-  public static DataType commonElement(RelDataType array, RelDataType value) {
-    RelDataType element = Objects.requireNonNullElse(array.getComponentType(), value);
+  /** The type that holds both an element of an array and one more value, or else the element's. */
+  public static DataType commonType(RelDataType element, RelDataType value) {
     RelDataType common = SluiceTypeFactory.INSTANCE.leastRestrictive(List.of(element, value));
     return SluiceTypeFactory.toSluice(Objects.requireNonNullElse(common, element));
   }
@@ -236,6 +270,17 @@ public final class BuiltInFunctions {
     return Collections.unmodifiableSet(SIGNATURES.keySet());
   }
 
+  /** A function that reads a number from bytes or their hex digits, in an order. */
+  private static SqlFunction ofBytes(String name, DataType result) {
+    return SqlBasicFunction.create(
+        name,
+        ResolvedOperator.returning(result),
+        OperandTypes.BINARY
+            .or(OperandTypes.CHARACTER)
+            .or(OperandTypes.family(SqlTypeFamily.BINARY, SqlTypeFamily.CHARACTER))
+            .or(OperandTypes.CHARACTER_CHARACTER));
+  }
+
   /** Calcite's own cannot add to an array whose elements are typed at run time. */
   private static SqlFunction adding(String name) {
     return SqlBasicFunction.create(
@@ -243,7 +288,11 @@ public final class BuiltInFunctions {
         binding ->
             SluiceTypeFactory.INSTANCE.toCalcite(
                 DataType.array(
-                    commonElement(binding.getOperandType(0), binding.getOperandType(1)))),
+                    commonType(
+                        Objects.requireNonNullElse(
+                            binding.getOperandType(0).getComponentType(),
+                            binding.getOperandType(1)),
+                        binding.getOperandType(1)))),
         OperandTypes.family(SqlTypeFamily.ARRAY, SqlTypeFamily.ANY));
   }
 

@@ -17,8 +17,8 @@ public enum FunctionTrait {
   /** It draws random numbers, which with a seed come in the order of the rows. */
   RANDOM;
 
-  /** Those of all the calls in the expressions. */
-  public static Set<FunctionTrait> in(List<RexNode> expressions) {
+  /** Whether a call in the expressions has it. */
+  public boolean isIn(List<RexNode> expressions) {
     Set<FunctionTrait> found = EnumSet.noneOf(FunctionTrait.class);
     new RexVisitorImpl<@Nullable Void>(true) {
       @Override
@@ -27,7 +27,7 @@ public enum FunctionTrait {
         return super.visitCall(call);
       }
     }.visitEach(expressions);
-    return Set.copyOf(found);
+    return found.contains(this);
   }
 
   /** Whether the built-in function of this name has it. */

@@ -1,7 +1,6 @@
 package io.sluice.planner.function;
 
 import io.sluice.core.spi.DataType;
-import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.DeclaredTypeSpec;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.EnumSet;
@@ -22,20 +21,10 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  */
 public final class UseOperator extends ResolvedOperator {
   private final DataType wanted;
-  private final boolean checked;
-  private final SqlParserPos position;
 
-  private UseOperator(DataType wanted, boolean checked, SqlParserPos position) {
+  private UseOperator(DataType wanted) {
     super("AS_" + wanted.kind());
     this.wanted = wanted;
-    this.checked = checked;
-    this.position = position;
-  }
-
-  /** The argument of UNNEST. */
-  public static SqlNode array(SqlNode value) {
-    return new UseOperator(DataType.array(DataType.ANY), true, value.getParserPosition())
-        .createCall(value.getParserPosition(), value);
   }
 
   /** Leaves alone what is a condition whatever its operands are. */
@@ -58,8 +47,7 @@ public final class UseOperator extends ResolvedOperator {
           position, value, new SqlDataTypeSpec(new DeclaredTypeSpec(wanted, position), position));
     }
     return value instanceof SqlIdentifier || value instanceof SqlCall
-        ? new UseOperator(wanted, false, value.getParserPosition())
-            .createCall(value.getParserPosition(), value)
+        ? new UseOperator(wanted).createCall(value.getParserPosition(), value)
         : value;
   }
 
@@ -68,11 +56,6 @@ public final class UseOperator extends ResolvedOperator {
     RelDataType type = binding.getOperandType(0);
     if (SluiceTypeFactory.isAny(type)) {
       return SluiceTypeFactory.INSTANCE.toCalcite(wanted);
-    }
-    if (checked && SluiceTypeFactory.toSluice(type).kind() != wanted.kind()) {
-      throw SqlText.invalid(
-          position,
-          "this must be of type " + wanted.kind() + ", but is " + SluiceTypeFactory.toSluice(type));
     }
     return type;
   }

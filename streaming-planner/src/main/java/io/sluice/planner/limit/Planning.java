@@ -98,7 +98,8 @@ public final class Planning implements AutoCloseable {
     }
   }
 
-  static boolean hasLimits() {
+  /** False within {@link #admitted}. */
+  public static boolean isOfNewStatement() {
     Planning current = CURRENT.get();
     return current == null || current.limited;
   }

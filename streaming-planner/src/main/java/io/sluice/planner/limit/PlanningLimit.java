@@ -11,6 +11,8 @@ public enum PlanningLimit {
       Math.max(100_000, 100_000 * Runtime.getRuntime().maxMemory() / (256 << 20)),
       "terms in a statement, with its views and WITH queries written out wherever they are named",
       "split it, put long lists in a table, or give the gateway more heap"),
+  ALIAS_TERMS(
+      100_000, "terms that the aliases of a SELECT stand for", "compute some in a subquery"),
   COLUMNS(10_000, "columns of a SELECT", "split it"),
   EXPRESSION_DEPTH(2_000, "levels of an expression", "put parts of a long chain in brackets"),
   ARGUMENTS(500, "arguments of a function", "nest several calls"),
@@ -33,7 +35,7 @@ public enum PlanningLimit {
   }
 
   public void check(long size) {
-    if (size > most && Planning.hasLimits()) {
+    if (size > most && Planning.isOfNewStatement()) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
           String.format(Locale.ROOT, "The SQL passes the limit of %,d %s; %s", most, what, advice));

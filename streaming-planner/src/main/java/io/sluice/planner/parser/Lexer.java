@@ -17,13 +17,13 @@ import java.util.List;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Reads all tokens before parsing starts, so that each can be judged by its neighbours. */
-final class Lexer {
+public final class Lexer {
   private static final int MOST_TOKENS_PER_TERM = 3;
 
   private Lexer() {}
 
   /** The tokens of the text, the last of which marks its end. */
-  static List<Token> tokens(String sql) {
+  public static List<Token> tokens(String sql) {
     CharacterStream characters = new CharacterStream(sql);
     SluiceParserTokenManager lexer = new SluiceParserTokenManager(characters, DQID);
     List<Token> tokens = new ArrayList<>();

@@ -53,7 +53,7 @@ final class SyntaxErrors {
 
   private Optional<SluiceException> knownCause(int index) {
     return misplaced(index)
-        .or(() -> slip(index).map(advice -> problem(index) + "; " + advice))
+        .or(() -> slip(index).map(advice -> problem(index) + "; " + advice + quoting(index, false)))
         .map(message -> at(index, message));
   }
 
@@ -111,12 +111,19 @@ final class SyntaxErrors {
     if (expected.kinds().isEmpty()) {
       return "docs/sql.md has the syntax";
     }
-    boolean reserved = found.kind != IDENTIFIER && found.image.matches("[A-Za-z_]+");
-    return "expected "
-        + expected.inWords()
-        + (reserved && expected.has(IDENTIFIER)
-            ? "; to use a reserved word as a name, put it in double quotes"
-            : "");
+    return "expected " + expected.inWords() + quoting(expected.index(), expected.has(IDENTIFIER));
+  }
+
+  /** Advice, if a reserved word at the error or just before it may be meant as a name. */
+  private String quoting(int index, boolean expectsName) {
+    Token found = tokens.get(index);
+    boolean inPlaceOfName =
+        expectsName && found.kind != IDENTIFIER && found.image.matches("[A-Za-z_]+");
+    return inPlaceOfName
+            || WordClassifier.looksLikeName(tokens, index)
+            || (index > 0 && found.kind != EOF && WordClassifier.looksLikeName(tokens, index - 1))
+        ? "; to use a reserved word as a name, put it in double quotes"
+        : "";
   }
 
   /** To the grammar, a type is one more name. */

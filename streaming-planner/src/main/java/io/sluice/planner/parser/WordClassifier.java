@@ -1,16 +1,41 @@
 package io.sluice.planner.parser;
 
 import static io.sluice.planner.parser.generated.SluiceParserConstants.*;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.ALL;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.BETWEEN;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.COMMENT_END;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.CONNECTION;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.DESCRIBE;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.DROP;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.FOR;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.IF;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.IS;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.MINUS;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.NOT;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.ON;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.PAUSE;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.PLUS;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.QUERY;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.RESUME;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.SCHEMA;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.SHOW;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.SINK;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.VIEW;
 
+import com.google.common.base.Suppliers;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.planner.parser.generated.SluiceParser;
 import io.sluice.planner.parser.generated.Token;
 import io.sluice.planner.statement.SqlText;
+import java.io.StringReader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
 
 /**
  * Turns a reserved word into a name wherever it cannot be a keyword. SQL reserves many words that
@@ -51,9 +76,34 @@ final class WordClassifier {
   private static final Set<String> BEFORE_OPERAND =
       words(
           """
-          SELECT STREAM ISTREAM RSTREAM IRSTREAM DISTINCT ALL FROM WHERE BY HAVING ON AS AND OR NOT CASE WHEN THEN ELSE BETWEEN
+          SELECT STREAM ISTREAM RSTREAM IRSTREAM DISTINCT ALL FROM WHERE BY HAVING ON AS AND OR NOT CASE WITH WHEN THEN ELSE BETWEEN
           LIKE ILIKE RLIKE IN FOR JOIN TABLE INTO KEY VALUE QUALIFY MEASURES DEFINE
           """);
+
+  /** Never names, since they may begin an operand or be one. */
+  private static final Set<String> RESERVED =
+      words(
+          """
+          SELECT STREAM ISTREAM RSTREAM IRSTREAM DISTINCT ALL FROM WHERE AS AND OR NOT CASE WHEN THEN ELSE WITH NULL TRUE FALSE
+          """);
+
+  /** The keywords that may follow an operand or a name. */
+  private static final Set<String> AFTER_OPERAND =
+      words(
+          """
+          FROM AS AND OR NOT IS IN BETWEEN LIKE ILIKE RLIKE SIMILAR WHEN THEN ELSE END WHERE GROUP ORDER HAVING LIMIT OFFSET FETCH
+          WINDOW QUALIFY JOIN LEFT RIGHT FULL INNER CROSS NATURAL ON USING UNION EXCEPT INTERSECT ASC DESC NULLS ROWS RANGE WITH
+          AT TO FOR VALUES MEASURES MATCH_RECOGNIZE SET ADD CASCADE PARTITION
+          """);
+
+  /** The keywords that may stand where an operand does, and before a name. */
+  private static final Set<String> BEFORE_NAME =
+      words("TABLE INTERVAL RUNNING FINAL LATERAL OF RECURSIVE VALUES MEASURE SPECIFIC");
+
+  private static final Supplier<SqlAbstractParserImpl.Metadata> GRAMMAR =
+      Suppliers.memoize(() -> new SluiceParser(new StringReader("")).getMetadata());
+
+  private static final Pattern SIGN_AFTER_OPERAND = Pattern.compile("[-+*/%=<>!|&^,;.#)\\[\\]}:]+");
 
   private static final Pattern WORD = Pattern.compile("[A-Za-z_][A-Za-z_0-9]*");
   private static final Set<Integer> OPERAND_ENDS =
@@ -106,6 +156,16 @@ final class WordClassifier {
             "the SQL is nested deeper than " + maxNesting + " levels (--max-sql-nesting)");
       }
     }
+  }
+
+  /** Whether the token is a word that is never a name, between tokens that fit one. */
+  static boolean looksLikeName(List<Token> tokens, int index) {
+    WordClassifier words = new WordClassifier(tokens);
+    return RESERVED.contains(words.word(index))
+        && words.kind(index) != IDENTIFIER
+        && !words.word(index).matches("NULL|TRUE|FALSE")
+        && index > 0
+        && words.standsForName(index);
   }
 
   private void classify(int index) {
@@ -188,15 +248,94 @@ final class WordClassifier {
       return kind(index + 1) != QUOTED_STRING && kind(index - 1) != WITH && kind(index + 1) != ZONE;
     }
     if (TIME_UNITS.contains(word)) {
-      return !isTimeUnit(index);
+      return namesObject(index) || !isTimeUnit(index);
     }
     return switch (word) {
+      case "FINAL", "ILIKE", "RLIKE" -> standsForName(index);
       case "END" -> !closesCase(index) && !(kind(0) == ADVANCE && kind(index - 1) == TO);
       case "VALUE" ->
           kind(index - 1) != JSON
               && !(enclosingCall().startsWith("JSON_OBJECT") && endsOperand(index - 1));
-      default -> false;
+      default ->
+          kind(index) != IDENTIFIER
+              && index > 0
+              && !RESERVED.contains(word)
+              && standsForName(index)
+              && GRAMMAR.get().isReservedWord(word);
     };
+  }
+
+  /** Whether the word stands where an operand or a name does, and what follows it fits one. */
+  private boolean standsForName(int index) {
+    if (namesObject(index)) {
+      return true;
+    }
+    if (endsOperand(index - 1) || kind(index - 1) == COMMENT_END || beginsConstruct(index)) {
+      return false;
+    }
+    boolean wholeColumn =
+        word(index - 1).matches(",|SELECT|STREAM") && word(index + 2).matches(",|FROM");
+    return followsOperand(index + 1)
+        || (kind(index + 1) == IDENTIFIER && (wholeColumn || !BEFORE_NAME.contains(word(index))));
+  }
+
+  /** Whether it is a keyword that may be followed by a token which also follows operands. */
+  private boolean beginsConstruct(int index) {
+    int before = kind(index - 1);
+    boolean signed = kind(index + 1) == MINUS || kind(index + 1) == PLUS;
+    return switch (word(index)) {
+      case "ARRAY", "MULTISET" -> kind(index + 1) == LBRACKET;
+      case "BOTH", "LEADING", "TRAILING" -> before == LPAREN && enclosingCall().equals("TRIM");
+      case "ROWS", "RANGE" -> before == LPAREN && enclosingCall().matches("OVER|AS");
+      case "MEASURES" -> before == LPAREN && enclosingCall().equals("MATCH_RECOGNIZE");
+      case "SYMMETRIC", "ASYMMETRIC" -> before == BETWEEN;
+      case "SYSTEM_TIME" -> before == FOR;
+      case "INTERVAL" ->
+          signed
+              && (kind(index + 2) == QUOTED_STRING
+                  || word(index + 3).matches("(YEAR|MONTH|WEEK|DAY|HOUR|MINUTE|SECOND)S?"));
+      case "VALUES" ->
+          signed
+              && (before == ALL
+                  || (before == LPAREN && enclosingCall().matches("FROM|JOIN|IN|AS")));
+      case "IN", "BETWEEN", "LIKE", "ILIKE", "RLIKE", "SIMILAR" ->
+          before == NOT && endsOperand(index - 2);
+      case "UNKNOWN", "EMPTY" ->
+          (before == NOT && kind(index - 2) == IS)
+              || (enclosingCall().startsWith("JSON_") && (before == ON || kind(index + 1) == ON));
+      case "EXISTS" -> kind(index - 2) == IF;
+      case "DEFAULT" -> enclosingCall().startsWith("JSON_") && before != LPAREN;
+      default ->
+          (before == AS && CASTS.contains(enclosingCall()))
+              || (before == COMMA && enclosingCall().equals("CONVERT"))
+              || (enclosingCall().equals("WEEK")
+                  && word(index).endsWith("DAY")
+                  && kind(index - 3) == LPAREN);
+    };
+  }
+
+  /** A keyword counts only if it is no name in its turn, as in {@code TABLE window,}. */
+  private boolean followsOperand(int index) {
+    if (WORD.matcher(word(index)).matches()) {
+      return AFTER_OPERAND.contains(word(index))
+          && (word(index).matches("END|ASC|DESC|CASCADE")
+              || !Set.of(COMMA, RPAREN, EOF).contains(kind(index + 1)));
+    }
+    return kind(index) == EOF || SIGN_AFTER_OPERAND.matcher(word(index)).matches();
+  }
+
+  /**
+   * Whether it is the name after the first words of a statement such as CREATE VIEW or DROP STREAM.
+   */
+  private boolean namesObject(int index) {
+    return !pastNameLists
+        && open.isEmpty()
+        && Set.of(CREATE, DROP, ALTER, SHOW, DESCRIBE, INSERT, PAUSE, RESUME).contains(kind(0))
+        && Set.of(STREAM, TABLE, VIEW, SINK, QUERY, CONNECTION, SCHEMA, EXISTS, INTO)
+            .contains(kind(index - 1))
+        && (kind(index + 1) == LPAREN
+            ? kind(0) == CREATE || (kind(index) != SET && kind(index) != VALUES)
+            : followsOperand(index + 1));
   }
 
   private boolean isTimeUnit(int index) {
@@ -232,7 +371,9 @@ final class WordClassifier {
   private boolean endsOperand(int index) {
     String word = word(index);
     return OPERAND_ENDS.contains(kind(index))
-        || (WORD.matcher(word).matches() && !BEFORE_OPERAND.contains(word));
+        || (WORD.matcher(word).matches()
+            && (!BEFORE_OPERAND.contains(word)
+                || (word.equals("KEY") && !enclosingCall().startsWith("JSON_OBJECT"))));
   }
 
   private String enclosingCall() {

@@ -10,9 +10,7 @@ import io.sluice.core.operator.StatelessSpec;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
-import io.sluice.planner.function.FunctionTrait;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -24,6 +22,8 @@ import java.util.stream.IntStream;
  * @param withNulls the loop for any batch
  * @param withoutNulls a faster loop for a batch that has no NULL in the columns {@code read}
  * @param derivations one for each output column
+ * @param mayRunLong whether a row may take far longer than its size suggests
+ * @param isRepeatable false if it draws random numbers
  */
 public record CalcSpec(
     List<Field> inputs,
@@ -37,7 +37,8 @@ public record CalcSpec(
     ScanConditions scanConditions,
     List<Derivation> conditions,
     List<Derivation> derivations,
-    Set<FunctionTrait> traits,
+    boolean mayRunLong,
+    boolean isRepeatable,
     String explain)
     implements StatelessSpec {
   /** An input that only tells the sets of a ROLLUP apart, and is not shown with a row error. */
@@ -54,16 +55,6 @@ public record CalcSpec(
     return scanConditions.isEmpty()
         ? ScanFilter.NONE
         : scanConditions.toFilter(context.runValues());
-  }
-
-  /** Whether a row may take far longer than its size suggests. */
-  public boolean mayRunLong() {
-    return traits.contains(FunctionTrait.MAY_RUN_LONG);
-  }
-
-  /** False if it draws random numbers. */
-  public boolean isRepeatable() {
-    return !traits.contains(FunctionTrait.RANDOM);
   }
 
   /** Whether it gives every row, and only picks columns. */

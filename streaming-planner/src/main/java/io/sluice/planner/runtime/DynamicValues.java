@@ -46,7 +46,11 @@ public final class DynamicValues {
     if (left instanceof Boolean a && right instanceof Boolean b) {
       return a.compareTo(b);
     }
-    throw misfit("cannot compare " + describe(left) + " with " + describe(right));
+    throw incomparable(left, right);
+  }
+
+  static SluiceException incomparable(Object left, Object right) {
+    return misfit("cannot compare " + describe(left) + " with " + describe(right));
   }
 
   /** As {@link #compare}, with nothing boxed in the usual cases. */
@@ -204,7 +208,7 @@ public final class DynamicValues {
         : new BigDecimal(number.doubleValue());
   }
 
-  private static SluiceException misfit(String problem) {
+  static SluiceException misfit(String problem) {
     return new SluiceException(ErrorCode.INVALID_VALUE, problem);
   }
 

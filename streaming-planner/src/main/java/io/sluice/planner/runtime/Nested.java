@@ -62,6 +62,17 @@ public final class Nested {
     return value instanceof String text ? text.length() : ValueSizes.estimate(value);
   }
 
+  public static List<?> flattened(List<? extends List<?>> lists) {
+    List<@Nullable Object> all = new ArrayList<>();
+    lists.forEach(all::addAll);
+    return all;
+  }
+
+  /** What is no list, as a list of one. */
+  public static List<?> asList(Object value) {
+    return value instanceof List<?> list ? list : List.of(value);
+  }
+
   public static List<?> reversed(List<?> members) {
     List<?> reversed = new ArrayList<>(members);
     Collections.reverse(reversed);

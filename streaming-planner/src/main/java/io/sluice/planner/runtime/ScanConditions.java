@@ -1,5 +1,6 @@
 package io.sluice.planner.runtime;
 
+import com.google.common.collect.Maps;
 import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
@@ -7,23 +8,17 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a plain SELECT asks of the columns of a scan.
  *
  * @param byColumn by the scan's column, or {@link Split#ROWTIME}; in written order
- * @param timeColumn a schemaless field that is read as the event's time just as a CAST reads it. It
- *     may hold text, which has no useful order, so its lower bound is put on ROWTIME. Its upper
- *     bound is not, as LATE_POLICY may have moved an event on.
  */
-public record ScanConditions(Map<Integer, ColumnCondition> byColumn, @Nullable Integer timeColumn)
-    implements Serializable {
-  public static final ScanConditions NONE = new ScanConditions(Map.of(), null);
+public record ScanConditions(Map<Integer, ColumnCondition> byColumn) implements Serializable {
+  public static final ScanConditions NONE = new ScanConditions(Map.of());
 
   private static final Field ROWTIME = new Field("rowtime", DataType.DATETIME);
 
@@ -48,23 +43,6 @@ public record ScanConditions(Map<Integer, ColumnCondition> byColumn, @Nullable I
   }
 
   private Map<Integer, ValueRange> ranges(List<Object> runValues) {
-    Map<Integer, ValueRange> ranges = new LinkedHashMap<>();
-    byColumn.forEach(
-        (column, condition) -> {
-          ValueRange range = condition.range(runValues);
-          boolean startsLater = column.equals(timeColumn) && range.low() instanceof Number;
-          if (startsLater) {
-            ranges.merge(
-                Split.ROWTIME, ValueRange.between(floor(range.low()), null), ValueRange::intersect);
-          }
-          if (!startsLater || range.high() != null) {
-            ranges.merge(column, range, ValueRange::intersect);
-          }
-        });
-    return ranges;
-  }
-
-  private static @Nullable Long floor(@Nullable Object number) {
-    return number instanceof Double real ? (Long) (long) Math.floor(real) : (Long) number;
+    return Maps.transformValues(byColumn, condition -> condition.range(runValues));
   }
 }

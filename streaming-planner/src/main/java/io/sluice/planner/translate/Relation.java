@@ -1,17 +1,15 @@
 package io.sluice.planner.translate;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Iterables;
 import io.sluice.core.spi.Field;
 import io.sluice.core.window.Window;
-import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.codegen.Fallibility;
 import io.sluice.planner.codegen.Literals;
 import io.sluice.planner.finite.OverRows;
 import io.sluice.planner.function.FieldOperator;
+import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.limit.PlanningLimit;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.ScanConditions;
@@ -135,19 +133,21 @@ record Relation(
   RowSource.Planned computeResult(List<RexNode> outputs) {
     List<RexNode> pushed =
         source instanceof RowSource.Unread unread
-            ? new ArrayList<>(unread.pushed())
+            ? new ArrayList<>(withRowtime(unread.pushed()))
             : new ArrayList<>();
-    pushed.removeAll(new HashSet<>(conditions));
+    List<RexNode> own = withRowtime(conditions);
+    pushed.removeAll(new HashSet<>(own));
     List<RexNode> tested =
-        Expressions.concat(conditions, pushed.stream().filter(Fallibility::cannotFail).toList());
+        Expressions.concat(own, pushed.stream().filter(Fallibility::cannotFail).toList());
     pushed.removeAll(new HashSet<>(tested));
     ScanPruner.Result input =
-        ScanPruner.prune(source, Expressions.concat(Expressions.concat(tested, pushed), outputs));
+        ScanPruner.prune(
+            source, Expressions.concat(Expressions.concat(tested, pushed), withRowtime(outputs)));
     refuseLongChain(input.node());
     List<RexNode> asked = input.expressions().subList(0, tested.size() + pushed.size());
     List<RexNode> tests = asked.subList(0, tested.size());
     List<RexNode> values = Util.skip(input.expressions(), asked.size());
-    ScanConditions skipping = skipping(asked, input.fields());
+    ScanConditions skipping = skipping(asked);
     ExpressionText text = new ExpressionText(input.fields());
     List<Field> fields = new ArrayList<>();
     Map<Integer, ColumnRole> roles = new HashMap<>();
@@ -178,24 +178,28 @@ record Relation(
   }
 
   /** What the source may leave out. An OVER can leave out rows by their ROW_NUMBER. */
-  private ScanConditions skipping(List<RexNode> asked, List<Field> read) {
-    if (source instanceof RowSource.Unread unread && unread.finite()) {
-      return CalcCompiler.scanConditions(asked, timeColumn(unread.stream(), read));
-    }
-    return source instanceof RowSource.Planned planned
-            && planned.node() instanceof PlanNode.Finite finite
-            && finite.operator() instanceof OverRows
-        ? CalcCompiler.scanConditions(asked, null)
-        : ScanConditions.NONE;
+  private ScanConditions skipping(List<RexNode> asked) {
+    boolean skips =
+        (source instanceof RowSource.Unread unread && unread.finite())
+            || (source instanceof RowSource.Planned planned
+                && planned.node() instanceof PlanNode.Finite finite
+                && finite.operator() instanceof OverRows);
+    return skips ? CalcCompiler.scanConditions(asked) : ScanConditions.NONE;
   }
 
-  /** See {@link ScanConditions#timeColumn}. */
-  private static @Nullable Integer timeColumn(StreamSchema stream, List<Field> read) {
-    StreamTime time = stream.time();
-    if (time == null || !time.readAsCast() || !stream.isSchemaless()) {
-      return null;
-    }
-    int column = Iterables.indexOf(read, field -> field.name().equals(time.field()));
-    return column < 0 ? null : column;
+  /**
+   * At the scan, the instant in the time field is the event's start, and need not be read again.
+   */
+  private List<RexNode> withRowtime(List<RexNode> expressions) {
+    return source instanceof RowSource.Unread unread && unread.stream().timeField() != null
+        ? Expressions.replace(
+            expressions,
+            part ->
+                part instanceof RexCall call
+                        && call.getOperator() instanceof ReadTimeOperator
+                        && role(call.getOperands().get(0)) == ColumnRole.TIME
+                    ? Expressions.ROWTIME
+                    : null)
+        : expressions;
   }
 }

@@ -133,9 +133,7 @@ sealed interface RowSource {
       if (view == null) {
         return Traits.of(Objects.requireNonNullElse(stream.time(), StreamTime.PROCESSING));
       }
-      return Traits.of(
-              new StreamTime(null, null, EventModel.POINT, view.time().zone(), true, false))
-          .points(!finite);
+      return Traits.of(StreamTime.withoutField(view.time().zone())).points(!finite);
     }
   }
 }

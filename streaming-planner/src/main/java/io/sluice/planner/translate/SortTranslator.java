@@ -5,8 +5,15 @@ import io.sluice.core.ranking.SortKey;
 import io.sluice.core.ranking.WindowTopNSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.window.Window;
+import io.sluice.planner.function.EachWindowOperator;
 import java.util.List;
+import java.util.Optional;
 import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
 
@@ -14,7 +21,27 @@ import org.apache.calcite.util.Util;
 final class SortTranslator {
   private SortTranslator() {}
 
-  static Relation sort(Relation input, List<RelFieldCollation> order) {
+  /** If the sort is one of each window, its input without the {@link EachWindowOperator}. */
+  static Optional<RelNode> ofEachWindow(Sort sort) {
+    if (!(sort.getInput() instanceof Project project)) {
+      return Optional.empty();
+    }
+    List<RexNode> columns =
+        project.getProjects().stream()
+            .map(
+                column ->
+                    column instanceof RexCall call
+                            && call.getOperator() instanceof EachWindowOperator
+                        ? call.getOperands().get(0)
+                        : column)
+            .toList();
+    return columns.equals(project.getProjects())
+        ? Optional.empty()
+        : Optional.of(
+            project.copy(project.getTraitSet(), project.getInput(), columns, project.getRowType()));
+  }
+
+  static Relation sort(Relation input, List<RelFieldCollation> order, boolean eachWindow) {
     Traits traits = input.source().traits();
     ColumnRole first = input.role(input.columns().get(order.get(0).getFieldIndex()));
     if ((first != ColumnRole.TIME && !traits.identifiesWindow(first))
@@ -38,7 +65,10 @@ final class SortTranslator {
                 Ranking.Kind.ROW_NUMBER,
                 List.of(keys.get(0).column()),
                 Util.skip(keys),
-                Long.MAX_VALUE));
+                Long.MAX_VALUE),
+            eachWindow
+                && (traits.closedBy() instanceof Window.Count
+                    || traits.closedBy() instanceof Window.Sliding));
     return Relation.of(
         new RowSource.Planned(
             rows.feeding(sorted), sorted.outputFields(), rows.roles(), traits.points(false)),

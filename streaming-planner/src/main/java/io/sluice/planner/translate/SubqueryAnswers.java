@@ -7,6 +7,7 @@ import io.sluice.planner.finite.LateralJoin;
 import io.sluice.planner.finite.LimitRows;
 import io.sluice.planner.finite.Membership;
 import io.sluice.planner.finite.Subquery;
+import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.SubqueryOperator;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,14 @@ record SubqueryAnswers(
           case SCALAR -> inner.compute(value);
           case EXISTS ->
               FiniteNodes.through(inner.compute(List.of(Expressions.ONE)), new LimitRows(0, 1));
-          case ARRAY -> summary(inner.compute(value), AggregateCall.of(AggregateKind.COLLECT, 0));
+          // COLLECT skips a NULL, but not an array that holds one.
+          case ARRAY ->
+              summary(
+                  inner.compute(
+                      List.of(
+                          Expressions.REX.makeCall(
+                              SqlStdOperatorTable.ARRAY_VALUE_CONSTRUCTOR, value))),
+                  AggregateCall.of(AggregateKind.COLLECT, 0));
           case SOME ->
               summary(
                   inner.compute(List.of(value.get(0), Expressions.withoutNan(value.get(0)))),
@@ -68,6 +76,9 @@ record SubqueryAnswers(
   RexNode result(List<RexNode> keys, List<RexNode> added) {
     if (definition.use() == SubqueryOperator.Use.EXISTS) {
       return Expressions.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, added.get(0));
+    }
+    if (definition.use() == SubqueryOperator.Use.ARRAY) {
+      return Expressions.REX.makeCall(new ArrayOperator.Flatten(), added.get(0));
     }
     return definition.use() == SubqueryOperator.Use.SOME && !isMembership(definition)
         ? holdsForSome(keys.get(0), added)

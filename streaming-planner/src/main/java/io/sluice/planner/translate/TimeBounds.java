@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.window.Window;
 import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.UseOperator;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -128,6 +129,7 @@ final class TimeBounds {
   private static @Nullable Shifted shifted(RexNode expression, Relation side) {
     if (expression instanceof RexCall use
         && (use.getOperator() instanceof UseOperator
+            || use.getOperator() instanceof ReadTimeOperator
             || (use.isA(SqlKind.CAST) && SqlTypeUtil.isTimestamp(use.getType())))) {
       return shifted(use.getOperands().get(0), side);
     }

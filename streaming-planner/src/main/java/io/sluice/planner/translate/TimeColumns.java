@@ -2,7 +2,7 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.time.EventModel;
 import io.sluice.core.window.ColumnTime;
-import io.sluice.planner.catalog.StreamTime;
+import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.UseOperator;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -50,7 +50,11 @@ final class TimeColumns {
       return SqlTypeUtil.isTimestamp(value.getType())
           ? of(rows, value)
           : ofRole(rows, value)
-              .filter(time -> convertsAsItsStream(value, rows.source().traits().time()));
+              .filter(
+                  time ->
+                      call.getOperator() instanceof ReadTimeOperator
+                          || (SqlTypeUtil.isIntType(value.getType())
+                              && rows.source().traits().time().inMillis()));
     }
     return ofRole(rows, expression);
   }
@@ -75,10 +79,7 @@ final class TimeColumns {
   private static boolean isConversion(RexCall call) {
     return call.isA(SqlKind.CAST)
         || call.getOperator() instanceof UseOperator
+        || call.getOperator() instanceof ReadTimeOperator
         || call.getOperator().getName().equals("TIMESTAMP_MILLIS");
-  }
-
-  private static boolean convertsAsItsStream(RexNode value, StreamTime time) {
-    return SqlTypeUtil.isIntType(value.getType()) ? time.inMillis() : time.readAsCast();
   }
 }

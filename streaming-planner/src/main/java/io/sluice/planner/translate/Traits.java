@@ -46,7 +46,7 @@ record Traits(
             time.eventModel(),
             time.zone(),
             time.inMillis() && other.time.inMillis(),
-            false),
+            time.times()),
         lifetimes || other.lifetimes,
         changing || other.changing,
         Objects.equals(closedBy, other.closedBy) ? closedBy : null,

@@ -258,12 +258,15 @@ public final class Translator {
     List<RelFieldCollation> order = sort.getCollation().getFieldCollations();
     ImmutableBitSet needed =
         demand.needed().union(ImmutableBitSet.of(RelCollations.ordinals(order)));
+    Optional<RelNode> ofEachWindow = SortTranslator.ofEachWindow(sort);
     Relation input =
         WindowTranslator.close(
-            translate(sort.getInput(), new Demand(needed, Map.of(), demand.place())));
+            translate(
+                ofEachWindow.orElse(sort.getInput()),
+                new Demand(needed, Map.of(), demand.place())));
     input = input.select(Expressions.onlyNeeded(input.columns(), needed));
     if (!order.isEmpty()) {
-      input = SortTranslator.sort(input, order);
+      input = SortTranslator.sort(input, order, ofEachWindow.isPresent());
     }
     if (sort.fetch == null && sort.offset == null) {
       return input;

@@ -56,7 +56,7 @@ class Format1OperatorsTest {
   }
 
   private static List<Plan> plansOf(Saved saved) {
-    Plan plan = PlanHost.plan(saved.sql);
+    Plan plan = PlanHost.plan(Format1Definitions.upgrade(saved.sql));
     if (saved.sql.endsWith("-- sharded")) {
       return List.of(PlanRewrites.sharded(plan));
     }

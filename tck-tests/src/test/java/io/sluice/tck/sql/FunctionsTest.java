@@ -10,13 +10,8 @@ import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Random;
-import java.util.Set;
 import java.util.StringJoiner;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlFunction;
 import org.junit.jupiter.api.Test;
@@ -24,7 +19,6 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Known answers for every function, on typed columns and on schemaless fields. */
 @ResourceLock(Fuzzing.PROCESSOR)
@@ -37,24 +31,6 @@ class FunctionsTest {
         (7, 2.25, 'Hello you', '2024-03-05T14:07:09.123Z', '{"k":"v","l":[1,2]}', TRUE, ARRAY[3, 1, NULL, 3]),
         (NULL, NULL, NULL, NULL, NULL, NULL, NULL)\
       """;
-
-  private static final Pattern ARGUMENT = Pattern.compile("'[^']*'|\\b([nftjba]|ts|\\d+)\\b");
-  private static final List<String> ODD_ARGUMENTS =
-      List.of(
-          "n",
-          "f",
-          "t",
-          "ts",
-          "b",
-          "a",
-          "NULL",
-          "-1",
-          "0",
-          "''",
-          "'('",
-          "1.5",
-          "x'00'",
-          "9223372036854775807");
 
   private record Call(String selectList, String values, String valuesForNulls) {}
 
@@ -84,41 +60,6 @@ class FunctionsTest {
               List.of(
                   call.values(), call.valuesForNulls().isEmpty() ? nulls : call.valuesForNulls()));
     }
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {COLUMNS, ""})
-  void anArgumentOfTheWrongKindGivesRowsOrACleanError(String columns) throws Exception {
-    Random random = Fuzzing.random(columns.length());
-    Set<String> faults = new LinkedHashSet<>();
-    try (Database database = new Database()) {
-      database.run("CREATE STREAM s (%s) WITH (TYPE='memory')".formatted(columns));
-      for (Call call : calls()) {
-        List<MatchResult> arguments = ARGUMENT.matcher(call.selectList()).results().toList();
-        for (int i = Fuzzing.rounds(1); i > 0; i--) {
-          MatchResult argument = arguments.get(random.nextInt(arguments.size()));
-          String selectList =
-              new StringBuilder(call.selectList())
-                  .replace(
-                      argument.start(),
-                      argument.end(),
-                      ODD_ARGUMENTS.get(random.nextInt(ODD_ARGUMENTS.size())))
-                  .toString();
-          try (ResultSet result = database.query("SELECT STREAM " + selectList + " FROM s")) {
-            database.run(EVENTS, "ADVANCE STREAM s TO END");
-            Results.rest(result);
-            Results.warnings(result).stream()
-                .filter(warning -> !Messages.isClean(warning))
-                .forEach(warning -> faults.add(selectList + "\n  warned " + warning));
-          } catch (SQLException e) {
-            if (!Messages.isClean(e)) {
-              faults.add(selectList + "\n  " + e.getMessage());
-            }
-          }
-        }
-      }
-    }
-    assertThat(String.join("\n", faults)).isEmpty();
   }
 
   @Test

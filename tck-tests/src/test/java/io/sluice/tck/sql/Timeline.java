@@ -111,11 +111,9 @@ final class Timeline {
     for (int next = 1; next <= events.size(); next++) {
       long start = events.get(first).t();
       long end = events.get(next - 1).t() + gap;
-      if (next == events.size()
-          || events.get(next).t() > end
-          || events.get(next).t() >= start + longest) {
-        sessions.add(
-            new Window(start, Math.min(end, start + longest), events.subList(first, next)));
+      long cut = (start / longest + 2) * longest;
+      if (next == events.size() || events.get(next).t() > end || events.get(next).t() >= cut) {
+        sessions.add(new Window(start, Math.min(end, cut), events.subList(first, next)));
         first = next;
       }
     }

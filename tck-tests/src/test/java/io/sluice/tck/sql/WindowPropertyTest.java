@@ -73,7 +73,7 @@ class WindowPropertyTest {
         seconds(slide),
         sessionsByKey(timeline.ordered().stream().filter(Event::isPositive).toList(), slide));
     ekuiper("TUMBLINGWINDOW(ss, %d)".formatted(size), timeline.hop(size, size, 0));
-    ekuiper("HOPPINGWINDOW(ss, %d, %d)".formatted(size, slide), timeline.hop(slide, size, 0));
+    ekuiper("HOPPINGWINDOW(ss, %d, %d)".formatted(size, slide), timeline.hop(slide, size, -size));
     ekuiper("SLIDINGWINDOW(ss, %d)".formatted(size), timeline.sliding(size));
     ekuiper(
         "SESSIONWINDOW(ss, %d, %d)".formatted(size + slide, slide),

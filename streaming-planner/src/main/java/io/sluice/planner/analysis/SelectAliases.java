@@ -1,0 +1,140 @@
+package io.sluice.planner.analysis;
+
+import io.sluice.planner.function.AliasOrFieldOperator;
+import io.sluice.planner.function.OverMarker;
+import io.sluice.planner.limit.Planning;
+import io.sluice.planner.limit.PlanningLimit;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** Lets a clause of a SELECT name the aliases of its select list, where no column has the name. */
+final class SelectAliases {
+  static final SelectAliases NONE = new SelectAliases(new FromScope(), Place.CONDITION);
+
+  /** Where the name stands. */
+  enum Place {
+    /** In WHERE, or in an aggregate's argument. */
+    CONDITION,
+    /** In a column that may read any field. */
+    COLUMN,
+    /** In a column that must follow from the keys, so that no field can be meant. */
+    GROUPED,
+    /** In GROUP BY. */
+    KEY
+  }
+
+  /**
+   * One item of the select list.
+   *
+   * @param meaning rewrites its expression anew, since no call may stand twice in the tree
+   */
+  private record Alias(int number, Supplier<SqlNode> meaning, SqlNode rewritten) {}
+
+  private final FromScope scope;
+  private final Map<String, Alias> aliases = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private Place place;
+  private long writtenOut;
+
+  /** An item sees only those before it, also when it is written out later. */
+  private int visible = Integer.MAX_VALUE;
+
+  SelectAliases(FromScope scope, Place place) {
+    this.scope = scope;
+    this.place = place;
+  }
+
+  void add(SqlCall written, SqlNode rewritten, ExpressionRewriter expressions) {
+    String name = SqlNodes.name(written);
+    SqlNode value = written.operand(0);
+    if (SqlNodes.contains(
+        value, part -> part instanceof SqlIdentifier read && isColumn(read, name))) {
+      // What it reads is a column or a field, and that has the name.
+      return;
+    }
+    scope.noteAlias(name);
+    int number = aliases.size();
+    Place own = place;
+    Supplier<SqlNode> meaning =
+        () -> {
+          int outer = visible;
+          visible = number;
+          SqlNode copy = in(own, () -> expressions.rewrite(value));
+          visible = outer;
+          return copy;
+        };
+    aliases.putIfAbsent(name, new Alias(number, meaning, rewritten));
+  }
+
+  private boolean isColumn(SqlIdentifier read, String name) {
+    boolean qualified = read.names.size() > 1 && scope.item(read.names.get(0)).isPresent();
+    return read.names.get(qualified ? 1 : 0).equalsIgnoreCase(name);
+  }
+
+  <T> T in(Place inner, Supplier<T> rewriting) {
+    if (aliases.isEmpty()) {
+      return rewriting.get();
+    }
+    Place outer = place;
+    place = inner;
+    T rewritten = rewriting.get();
+    place = outer;
+    return rewritten;
+  }
+
+  /** What the name stands for, if it begins with an alias. */
+  Optional<SqlNode> expand(SqlIdentifier name) {
+    String first = name.names.get(0);
+    Alias alias = aliases.get(first);
+    if (alias == null
+        || alias.number >= visible
+        || name.isStar()
+        || scope.has(first)
+        || (!name.isSimple() && scope.item(first).isPresent())) {
+      return Optional.empty();
+    }
+    boolean aggregates = UngroupedColumns.containsAggregate(alias.rewritten);
+    boolean afterWhere =
+        aggregates
+            || SqlNodes.contains(
+                alias.rewritten,
+                part ->
+                    part instanceof SqlCall call
+                        && call.getOperator() instanceof OverMarker over
+                        && !over.isBeforeWhere());
+    if (afterWhere && place == Place.CONDITION && scope.hasSchemaless()) {
+      return Optional.empty();
+    }
+    if (place == Place.KEY && SqlUtil.stripAs(alias.rewritten) instanceof SqlLiteral) {
+      // A number here would be taken for a position.
+      return Optional.empty();
+    }
+    SqlParserPos position = name.getParserPosition();
+    if (visible == Integer.MAX_VALUE) {
+      // Aliases of aliases can double the size at each step.
+      long size = QuerySize.textOf(alias.rewritten);
+      writtenOut += size;
+      PlanningLimit.ALIAS_TERMS.check(writtenOut);
+      Planning.count(size);
+    }
+    SqlNode value = alias.meaning.get();
+    Optional<SqlNode> field =
+        aggregates || place == Place.GROUPED || place == Place.KEY
+            ? Optional.empty()
+            : scope.field(first, position);
+    return Optional.of(
+        FromScope.readFields(
+            field.isPresent()
+                ? AliasOrFieldOperator.INSTANCE.createCall(position, field.get(), value)
+                : value,
+            name,
+            1));
+  }
+}
