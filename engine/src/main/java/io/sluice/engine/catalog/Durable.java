@@ -2,6 +2,7 @@ package io.sluice.engine.catalog;
 
 import com.google.common.collect.Streams;
 import io.sluice.connectors.binding.SinkBinding;
+import io.sluice.connectors.spi.SinkType;
 import io.sluice.core.lookup.LookupSpec;
 import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.Field;
@@ -97,6 +98,28 @@ public record Durable(
 
   public List<Field> columns() {
     return blueprint.plan().columns();
+  }
+
+  /** Whether it writes by key to the table that an earlier definition has written by key. */
+  public boolean sharesTableWith(Durable earlier, Catalog before, Catalog after) {
+    return earlier.writesByKey(before)
+        && writesByKey(after)
+        && earlier.tableIn(before).equals(tableIn(after));
+  }
+
+  /**
+   * Whether it has the keys that the earlier one has, with that one's state or from the same
+   * events.
+   */
+  public boolean givesTheKeysOf(Durable earlier, boolean keepsState) {
+    return PlanMeaning.ofKeys(blueprint.plan(), blueprint.sinkKey(), keepsState)
+        .equals(
+            PlanMeaning.ofKeys(earlier.blueprint.plan(), earlier.blueprint.sinkKey(), keepsState));
+  }
+
+  private List<?> tableIn(Catalog catalog) {
+    SinkBinding sink = (SinkBinding) catalog.require(target.orElseThrow()).definition();
+    return List.of(sink.type(), sink.connection(), sink.options().find(SinkType.DATASOURCE));
   }
 
   /** Whether its target is a sink with a key, in which a row takes the place of an earlier one. */

@@ -133,7 +133,12 @@ final class DurableDefiner {
               plan.columns(),
               stream.schema());
     }
-    Blueprint blueprint = blueprint(id, name, plan, Optional.empty(), 0);
+    Blueprint blueprint =
+        blueprint(id, name, plan, Optional.empty(), 0)
+            .withSinkKey(
+                target.definition() instanceof SinkBinding sink
+                    ? sink.keyColumns(plan.columns())
+                    : List.of());
     CatalogLookups lookups = new CatalogLookups(catalog::find);
     Optional<ClusterPlan> cluster =
         QueryKeys.runsOnCluster(statement)

@@ -296,10 +296,19 @@ final class Replacement {
             "would lose its place in its streams, and its state, as %s. Keep that"
                 .formatted(misfit.get()));
       }
+      if (running.blueprint().plan().changing()
+          && query.sharesTableWith(running, before, after)
+          && !query.givesTheKeysOf(running, true)) {
+        throw refuse(
+            old,
+            "would leave keys in its sink that it no longer gives, as Flink goes on from its state."
+                + " Keep its last filter and the columns of KEY");
+      }
       return entry;
     }
     if (sameRows
         && query.readsTablesAs(running)
+        && query.blueprint().sinkKey().equals(running.blueprint().sinkKey())
         && query.columns().equals(running.columns())
         && query.target().equals(running.target())
         && entry.pins().written().equals(old.pins().written())) {
@@ -314,6 +323,7 @@ final class Replacement {
         query.writesByKey(after)
             && query.blueprint().plan().changing()
             && !(sameRows
+                && query.blueprint().sinkKey().equals(running.blueprint().sinkKey())
                 && query.target().equals(running.target())
                 && query.columns().equals(running.columns()));
     handovers.add(new Handover(old, entry, misfit, outdatesTable));

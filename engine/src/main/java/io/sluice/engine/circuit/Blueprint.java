@@ -15,6 +15,7 @@ import io.sluice.engine.journal.Retention;
 import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -24,9 +25,19 @@ import java.util.Optional;
  *     input
  * @param kept for a view, its RETAIN, of which {@link ViewLayout} says what applies
  * @param correctFor how long after its end a window of a view is corrected; otherwise 0
+ * @param sinkKey the columns by which a standing query's sink upserts and deletes, if it does
  */
-public record Blueprint(long id, Plan plan, Optional<Retention> kept, long correctFor) {
+public record Blueprint(
+    long id, Plan plan, Optional<Retention> kept, long correctFor, List<Integer> sinkKey) {
   public static final long CLIENT = 0;
+
+  public Blueprint(long id, Plan plan, Optional<Retention> kept, long correctFor) {
+    this(id, plan, kept, correctFor, List.of());
+  }
+
+  public Blueprint withSinkKey(List<Integer> key) {
+    return new Blueprint(id, plan, kept, correctFor, key);
+  }
 
   /** Whether the wall clock moves rows in and out of it, also when its input has ended. */
   public boolean followsClock() {

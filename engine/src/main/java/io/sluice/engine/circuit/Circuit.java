@@ -65,6 +65,7 @@ public final class Circuit {
   private volatile Blueprint blueprint;
   private Corrections corrections;
   private volatile @Nullable ViewContents contents;
+  private @Nullable KeyedResult keyed;
   private Pipeline pipeline;
   private boolean started;
   private boolean restored;
@@ -198,6 +199,18 @@ public final class Circuit {
   /** Whether more rows have expired than {@link #settle} has given so far. */
   public boolean hasExpiredRows() {
     return contents != null && contents.hasExpiredRows();
+  }
+
+  /** Present if it writes to a sink with a key. */
+  public Optional<KeyedResult> keyedResult() {
+    return Optional.ofNullable(keyed);
+  }
+
+  /**
+   * For one that begins with no state, the tables are those that an earlier definition has left.
+   */
+  public void openKeyedResult(Map<String, TableSnapshot> saved) {
+    keyed = blueprint.sinkKey().isEmpty() ? null : new KeyedResult(blueprint, tables, saved);
   }
 
   public CircuitTables tables() {
@@ -421,6 +434,7 @@ public final class Circuit {
                 saved.get(CircuitTables.ofInput(inSavedOrder.indexOf(port))));
       }
     }
+    openKeyedResult(saved);
     openOperatorTables(saved);
   }
 
@@ -522,6 +536,9 @@ public final class Circuit {
         contents.giveAll(true, this::giveRemovals);
       }
       contents.clear();
+    }
+    if (keyed != null && blueprint.plan().changing() && lasting == 0) {
+      keyed.clear(this::giveRemovals);
     }
     resultCti = TimeGate.NO_CTI;
     Map<String, TableSnapshot> all = lasting == 0 ? Map.of() : tables.checkpoint();
@@ -694,7 +711,7 @@ public final class Circuit {
     @Override
     public void accept(Batch batch) {
       if (contents == null) {
-        output.accept(batch);
+        output.accept(keyed == null ? batch : keyed.apply(batch));
         return;
       }
       Batch changes =

@@ -167,7 +167,7 @@ public record ViewLayout(
   }
 
   /** The columns by which a row is told from all others. */
-  private static List<Integer> withTheRest(List<Integer> key, int columns, List<Integer> stamps) {
+  static List<Integer> withTheRest(List<Integer> key, int columns, List<Integer> stamps) {
     return Stream.concat(key.stream(), IntStream.range(0, columns).boxed())
         .filter(column -> !stamps.contains(column))
         .distinct()

@@ -63,7 +63,16 @@ public record Checkpoint(
 
   /** For a query that is to begin with no state, at these places in those inputs that have one. */
   static Checkpoint draft(CircuitLayout layout, List<Input> inputs, Written written) {
-    return new Checkpoint(layout, inputs, Optional.empty(), List.of(), Map.of(), written, true);
+    return draft(layout, inputs, written, Map.of());
+  }
+
+  /** The tables have the keys that its sink has from earlier definitions. */
+  static Checkpoint draft(
+      CircuitLayout layout,
+      List<Input> inputs,
+      Written written,
+      Map<String, TableSnapshot> sinkKeys) {
+    return new Checkpoint(layout, inputs, Optional.empty(), List.of(), sinkKeys, written, true);
   }
 
   /**

@@ -8,6 +8,7 @@ import io.sluice.core.time.TimeGate;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.circuit.CircuitLayout;
 import io.sluice.engine.circuit.CircuitTables;
+import io.sluice.engine.circuit.KeyedResult;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
@@ -175,6 +176,11 @@ final class Checkpoints implements AutoCloseable {
   /** The last entry that had given a row when the newest checkpoint was saved. */
   long lastWritten() {
     return readNewest(Checkpoint::written).orElse(Written.NOTHING).last();
+  }
+
+  /** The keys that the sink had at the newest checkpoint, for the caller to close. */
+  Map<String, TableSnapshot> sinkKeys() {
+    return readNewest(checkpoint -> KeyedResult.handOver(checkpoint.tables())).orElse(Map.of());
   }
 
   /** Where the newest checkpoint that can be read is in its journals. */

@@ -11,6 +11,7 @@ import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.circuit.Circuit;
+import io.sluice.engine.circuit.KeyedResult;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
@@ -106,6 +107,7 @@ final class DurableStarter {
         run.checkpoints().hold(holds.stream().map(hold -> hold.journal().holdAll()).toList());
         run.checkpoints().hold(holds);
       }
+      circuit.keyedResult().filter(KeyedResult::mayHaveStaleKeys).ifPresent(this::deleteStaleKeys);
       follow();
       return Optional.empty();
     } catch (SluiceException e) {
@@ -244,6 +246,8 @@ final class DurableStarter {
         if (isView) {
           run.keep(circuit.rows());
         }
+      } else {
+        circuit.openKeyedResult(checkpoint.tables());
       }
     } catch (RuntimeException e) {
       throw new SluiceException(
@@ -307,6 +311,21 @@ final class DurableStarter {
     return hold;
   }
 
+  /**
+   * Only when it has caught up is it known which keys of an earlier definition it does not give.
+   */
+  private void deleteStaleKeys(KeyedResult result) {
+    long number = journals.sequence().next();
+    var unused =
+        run.at(
+            number,
+            () -> {
+              result.takeStaleKeys(run::rows);
+              run.output().seal(number);
+              return true;
+            });
+  }
+
   private Checkpoint first(Written written) {
     return new Checkpoint(
         circuit.layout(),
@@ -321,7 +340,7 @@ final class DurableStarter {
             .toList(),
         Optional.empty(),
         List.of(),
-        Map.of(),
+        circuit.keyedResult().map(KeyedResult::earlierRows).orElse(Map.of()),
         written,
         false);
   }

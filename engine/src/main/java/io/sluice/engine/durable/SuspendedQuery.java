@@ -12,6 +12,7 @@ import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.Handover;
 import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.circuit.KeyedResult;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Hold;
@@ -20,9 +21,11 @@ import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Slice;
 import io.sluice.planner.plan.Holdback;
 import io.sluice.planner.plan.WholeWindows;
+import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -44,6 +47,7 @@ final class SuspendedQuery implements AutoCloseable {
   private final List<Hold> holds;
   private final List<ViewStart> viewStarts = new ArrayList<>();
   private Optional<Checkpoint> draft = Optional.empty();
+  private Map<String, TableSnapshot> sinkKeys = Map.of();
   private boolean mustRestart;
 
   /** Whether its newest checkpoint is where it stands, with all its rows written. */
@@ -84,7 +88,12 @@ final class SuspendedQuery implements AutoCloseable {
     saved = run.filter(DurableQuery::suspend).isPresent();
     // A table that gets all its rows again ends up as the new query has them.
     boolean writesAll = keyed && coverage.gapBefore(WholeWindows.ALL).isEmpty();
-    if (fits && hasPlace() && !(writesAll && handover.outdatesTable())) {
+    boolean keepsState = fits && hasPlace() && !(writesAll && handover.outdatesTable());
+    if (next.sharesTableWith(earlier, before, after)) {
+      sinkKeys = stored.sinkKeys();
+      requireNoStaleKeys(keepsState, writesAll);
+    }
+    if (keepsState) {
       return;
     }
 
@@ -109,7 +118,8 @@ final class SuspendedQuery implements AutoCloseable {
             Checkpoint.draft(
                 next.layout(),
                 inputs,
-                writesAll || inputs.isEmpty() ? Written.NOTHING : Written.through(given)));
+                writesAll || inputs.isEmpty() ? Written.NOTHING : Written.through(given),
+                writesAll ? sinkKeys : Map.of()));
   }
 
   /** Stores where it goes on. After a crash, either definition can begin there. */
@@ -132,6 +142,32 @@ final class SuspendedQuery implements AutoCloseable {
     }
     holds.forEach(Hold::close);
     viewStarts.forEach(ViewStart::close);
+    sinkKeys.values().forEach(TableSnapshot::close);
+  }
+
+  /** Throws if the sink has keys that the new definition may not give, and could not delete. */
+  private void requireNoStaleKeys(boolean keepsState, boolean writesAll) {
+    boolean hasKeys =
+        saved
+            ? !sinkKeys.isEmpty()
+            : earlier.blueprint().plan().changing()
+                && run.map(each -> ((Outbox) each.output()).givenThrough() > Long.MIN_VALUE)
+                    .orElse(true);
+    if (!hasKeys || next.givesTheKeysOf(earlier, keepsState)) {
+      return;
+    }
+    String loss = "would leave keys in its sink that it no longer gives, as ";
+    if (keepsState || !writesAll) {
+      throw refuse(
+          loss + "history cannot give all its rows again. Keep its filters and the columns of KEY");
+    }
+    if (!saved) {
+      throw refuse(loss + "it has rows yet to write. Mend what keeps it from running first");
+    }
+    if (sinkKeys.values().stream()
+        .anyMatch(rows -> KeyedResult.keyIn(rows.layout().fields(), next.blueprint()).isEmpty())) {
+      throw refuse(loss + "the columns of KEY have other names or types. Keep those");
+    }
   }
 
   /**

@@ -59,6 +59,23 @@ public final class PlanMeaning {
     return meanings;
   }
 
+  /**
+   * That of which values of a key the result has.
+   *
+   * @param keepsState leaves out the last operator with state and all below it, whose rows stay
+   */
+  public static String ofKeys(Plan plan, List<Integer> key, boolean keepsState) {
+    Lineage rows = keepsState ? traceAboveState(plan.root()) : trace(plan.root());
+    return digest(rows.withColumns(key.stream().map(rows.columns()::get).toList()));
+  }
+
+  private static Lineage traceAboveState(PlanNode node) {
+    return node instanceof PlanNode.Step step && step.operator() instanceof StatelessSpec
+        ? step.operator()
+            .describe(step.inputs().stream().map(PlanMeaning::traceAboveState).toList())
+        : new Lineage("", trace(node).columns());
+  }
+
   private static boolean mayRemoveRows(PlanNode node) {
     if (node instanceof PlanNode.Scan scan) {
       return scan.stream().isRelation();
