@@ -34,7 +34,12 @@ final class ClusterDefiner {
 
   /** The refusal names every obstacle, so that they are not met one by one. */
   ClusterPlan define(
-      Plan plan, CatalogEntry target, Options options, Definitions definitions, Catalog catalog) {
+      Plan plan,
+      CatalogEntry target,
+      Options options,
+      Definitions definitions,
+      Pins pins,
+      Catalog catalog) {
     List<String> obstacles = obstacles(plan, target, catalog);
     if (runner.isEmpty()) {
       obstacles.add(
@@ -48,22 +53,24 @@ final class ClusterDefiner {
     }
     refuseAny(obstacles);
     return new ClusterPlan(
-        stages(plan, target),
+        stages(plan, target, pins),
         connectors.findCluster(options, definitions),
         options.get(QueryKeys.PARALLELISM).intValue());
   }
 
   /** Needs no cluster. */
-  List<String> explain(Plan plan, CatalogEntry target, Options options, Catalog catalog) {
+  List<String> explain(
+      Plan plan, CatalogEntry target, Options options, Pins pins, Catalog catalog) {
     refuseAny(obstacles(plan, target, catalog));
-    return stages(plan, target)
+    return stages(plan, target, pins)
         .explain(
             options.get(QueryKeys.PARALLELISM).intValue(),
             stream -> !catalog.base(stream).orElseThrow().binding().isHistorical());
   }
 
-  private static StagedPlan stages(Plan plan, CatalogEntry target) {
-    return StagedPlan.of(plan, ((SinkBinding) target.definition()).keyColumns(plan.columns()));
+  private static StagedPlan stages(Plan plan, CatalogEntry target, Pins pins) {
+    return StagedPlan.of(
+        plan, ((SinkBinding) target.definition()).keyColumns(plan.columns()), pins.trustsKey());
   }
 
   private List<String> obstacles(Plan plan, CatalogEntry target, Catalog catalog) {

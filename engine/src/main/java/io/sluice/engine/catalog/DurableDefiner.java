@@ -142,18 +142,19 @@ final class DurableDefiner {
     CatalogLookups lookups = new CatalogLookups(catalog::find);
     Optional<ClusterPlan> cluster =
         QueryKeys.runsOnCluster(statement)
-            ? Optional.of(clusters.define(plan, target, options, lookups, catalog))
+            ? Optional.of(clusters.define(plan, target, options, lookups, pins, catalog))
             : Optional.empty();
     Set<ObjectName> uses = new HashSet<>(Catalog.userStreams(plan.streams()));
     uses.add(target.name());
     uses.addAll(lookups.asked);
+    Pins pinned = pins(plan, written, pins, catalog);
     return new CatalogEntry(
         id,
         name,
         statement,
         StatementText.of(statement),
         Set.copyOf(uses),
-        pins(plan, written, pins, catalog),
+        cluster.isPresent() && pins.trustsKey() ? pinned.withStaleClock() : pinned,
         false,
         new Durable(blueprint, Optional.of(target.name()), cluster));
   }
@@ -169,7 +170,7 @@ final class DurableDefiner {
         Optional.empty(),
         0);
     return QueryKeys.runsOnCluster(statement)
-        ? clusters.explain(plan, target, options, catalog)
+        ? clusters.explain(plan, target, options, pins, catalog)
         : plan.explain();
   }
 

@@ -55,6 +55,13 @@ public record Pins(Map<String, List<String>> columns, Set<ObjectName> read, bool
     return new Pins(columns, true);
   }
 
+  /**
+   * Whether a job on a cluster takes its sink's key as unique, as the first release's state does.
+   */
+  boolean trustsKey() {
+    return staleClock;
+  }
+
   Pins withoutTarget() {
     return new Pins(Maps.filterKeys(columns, name -> !name.equals(TARGET)), staleClock);
   }

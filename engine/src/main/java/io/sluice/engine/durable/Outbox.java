@@ -47,7 +47,7 @@ final class Outbox implements DurableOutput {
     }
   }
 
-  private record Sealed(Delivery.Group rows, long bytes, long at) implements Item {}
+  private record Sealed(TargetDelivery.Group rows, long bytes, long at) implements Item {}
 
   private record Failure(String reason, long entry) implements Item {}
 
@@ -60,7 +60,7 @@ final class Outbox implements DurableOutput {
   private final Runnable wake;
   private final Runnable checkpoint;
   private final Progress progress;
-  private final Supplier<Delivery> deliveries;
+  private final Supplier<TargetDelivery> deliveries;
   private final SerialTask writer;
   private final Queue<Item> items = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytes = new AtomicLong();
@@ -82,7 +82,7 @@ final class Outbox implements DurableOutput {
   private volatile boolean isSlow;
 
   /** Null until it is restored. */
-  private volatile @Nullable Delivery delivery;
+  private volatile @Nullable TargetDelivery delivery;
 
   /** The last entry whose rows this run has written or left out. */
   private volatile long written = Long.MIN_VALUE;
@@ -126,7 +126,7 @@ final class Outbox implements DurableOutput {
     this.checkpoint = run::saveInTime;
     this.deliveries =
         () ->
-            new Delivery(
+            new TargetDelivery(
                 progress, definition.columns(), repeatability, run::storeClockChanges, refusals);
     this.writer = workers.serialSending(this::step, () -> isSlow);
   }
@@ -197,7 +197,9 @@ final class Outbox implements DurableOutput {
       } else {
         add(
             new Sealed(
-                new Delivery.Group(entry, unsealed), unsealedBytes, WallClock.SYSTEM.monotonic()));
+                new TargetDelivery.Group(entry, unsealed),
+                unsealedBytes,
+                WallClock.SYSTEM.monotonic()));
       }
       unsealed = new ArrayList<>();
       unsealedBytes = 0;
@@ -235,7 +237,7 @@ final class Outbox implements DurableOutput {
             new Failure(
                 notHeldBack
                     + " more messages were rejected while the query was paused; see sys.errors",
-                Delivery.NO_ENTRY));
+                TargetDelivery.NO_ENTRY));
         notHeldBack = 0;
       }
     }
@@ -274,9 +276,9 @@ final class Outbox implements DurableOutput {
       unsealedErrors.add(problem.toWarning());
       wake.run();
     } else if (!paused) {
-      add(new Failure(problem.toWarning(), Delivery.NO_ENTRY));
+      add(new Failure(problem.toWarning(), TargetDelivery.NO_ENTRY));
     } else if (heldBack.size() < MOST_HELD_BACK) {
-      heldBack.add(new Failure(problem.toWarning(), Delivery.NO_ENTRY));
+      heldBack.add(new Failure(problem.toWarning(), TargetDelivery.NO_ENTRY));
     } else {
       notHeldBack++;
     }
@@ -291,7 +293,23 @@ final class Outbox implements DurableOutput {
     writer.wake();
   }
 
+  /**
+   * Quick writes follow each other for a while, as a hand-over would cost more than one of them.
+   */
   private boolean step() {
+    long until = WallClock.SYSTEM.monotonic() + SLOW_MILLIS;
+    if (!writeIfDue()) {
+      return false;
+    }
+    boolean goesOn = true;
+    while (goesOn && WallClock.SYSTEM.monotonic() < until) {
+      goesOn = writeIfDue();
+    }
+    wake.run();
+    return goesOn;
+  }
+
+  private boolean writeIfDue() {
     synchronized (progress.turn) {
       for (TargetWriter old; (old = outdated.poll()) != null; ) {
         old.close();
@@ -301,16 +319,17 @@ final class Outbox implements DurableOutput {
         target.close();
         return false;
       }
-      Delivery own = delivery;
+      TargetDelivery own = delivery;
       TargetWriter current = target;
+      long began = WallClock.SYSTEM.monotonic();
       if (own == null
-          || WallClock.SYSTEM.monotonic() < retryAt
+          || began < retryAt
           || (own.hasBegun() && (items.isEmpty() || lingers(current)))) {
         return false;
       }
-      long began = WallClock.SYSTEM.monotonic();
       boolean waitsOutside =
           current instanceof SinkTargetWriter && !(items.peek() instanceof Action);
+      boolean wasCrowded = isCrowded();
       try {
         progress.giveTurnTo(current);
         writeNext(own, current);
@@ -326,9 +345,11 @@ final class Outbox implements DurableOutput {
       if (waitsOutside) {
         isSlow = WallClock.SYSTEM.monotonic() - began > SLOW_MILLIS;
       }
+      if (wasCrowded && !isCrowded()) {
+        wake.run();
+      }
+      return true;
     }
-    wake.run();
-    return true;
   }
 
   /** Whether the first rows wait for more to fill a write. If so it wakes when their time is up. */
@@ -348,7 +369,7 @@ final class Outbox implements DurableOutput {
     return left > 0;
   }
 
-  private void writeNext(Delivery own, TargetWriter current) throws InterruptedException {
+  private void writeNext(TargetDelivery own, TargetWriter current) throws InterruptedException {
     if (!own.hasBegun()) {
       own.begin(current);
     } else if (items.element() instanceof Action next) {
@@ -359,7 +380,7 @@ final class Outbox implements DurableOutput {
       own.writeError(next.reason, next.entry, current);
       removeFirst();
     } else {
-      Delivery.Done done = own.write(firstGroups(), current);
+      TargetDelivery.Done done = own.write(firstGroups(), current);
       for (int left = done.groups(); left > 0; left--) {
         written = ((Sealed) removeFirst()).rows.entry;
       }
@@ -371,7 +392,7 @@ final class Outbox implements DurableOutput {
     recovered();
   }
 
-  private Iterator<Delivery.Group> firstGroups() {
+  private Iterator<TargetDelivery.Group> firstGroups() {
     return items.stream()
         .takeWhile(Sealed.class::isInstance)
         .map(item -> ((Sealed) item).rows)

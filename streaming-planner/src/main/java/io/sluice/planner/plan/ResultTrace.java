@@ -1,9 +1,17 @@
 package io.sluice.planner.plan;
 
+import io.sluice.core.datawindow.DataWindow;
+import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.grouping.SlidingAggregateSpec;
 import io.sluice.core.layout.Derivation;
+import io.sluice.core.operator.LimitSpec;
+import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Sharding;
+import io.sluice.core.ranking.DeduplicateSpec;
+import io.sluice.core.result.DistinctUpdatesSpec;
 import io.sluice.core.temporal.TemporalFilterSpec;
+import io.sluice.core.time.SkipEndEdgesSpec;
 import io.sluice.core.union.UnionSpec;
 import io.sluice.planner.catalog.ViewSchema;
 import io.sluice.planner.function.ClockOperator;
@@ -52,6 +60,41 @@ public final class ResultTrace {
             .boxed()
             .toList()
         : List.of();
+  }
+
+  /** Whether the plan shows that no two rows of the result are equal in these columns. */
+  public static boolean isUnique(PlanNode node, List<Integer> columns) {
+    if (!(node instanceof PlanNode.Step step)) {
+      return false;
+    }
+    OperatorSpec operator =
+        step.operator() instanceof SlidingAggregateSpec sliding
+            ? sliding.grouping()
+            : step.operator();
+    if (operator instanceof GroupAggregateSpec groups) {
+      return groups.shape() != GroupAggregateSpec.Shape.PER_EVENT
+          && IntStream.range(0, groups.keys().size()).allMatch(columns::contains);
+    }
+    if (operator instanceof DataWindowSpec rows) {
+      return rows.window() instanceof DataWindow.Length last
+          && last.size() == 1
+          && columns.containsAll(last.keys());
+    }
+    if (operator instanceof DeduplicateSpec rows) {
+      return columns.containsAll(rows.keys());
+    }
+    if (operator instanceof CalcSpec calc) {
+      return isUnique(
+          step.inputs().get(0),
+          columns.stream()
+              .map(calc.copied()::get)
+              .filter(column -> column != CalcSpec.COMPUTED)
+              .toList());
+    }
+    return (operator instanceof SkipEndEdgesSpec
+            || operator instanceof DistinctUpdatesSpec
+            || operator instanceof LimitSpec)
+        && isUnique(step.inputs().get(0), columns);
   }
 
   private static boolean isStamp(Derivation value) {

@@ -6,6 +6,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.ResultTrace;
 import io.sluice.planner.plan.Stage;
 import io.sluice.planner.plan.StateLayout;
 import java.io.Serializable;
@@ -25,10 +26,17 @@ public record StagedPlan(List<Field> columns, Stage last, List<Integer> sinkKey)
     implements Serializable {
 
   public static StagedPlan of(Plan plan, List<Integer> sinkKey) {
+    return of(plan, sinkKey, false);
+  }
+
+  /** If it {@code trustsKey}, no state is kept for rows that share the sink's key. */
+  public static StagedPlan of(Plan plan, List<Integer> sinkKey, boolean trustsKey) {
     boolean keepsResult = plan.changing() && !sinkKey.isEmpty();
     StageCutter.Above sink = StageCutter.Above.sink(keepsResult);
     Stage last = StageCutter.cut(plan.root(), sink);
-    if (keepsResult && !keepsOrderOf(sinkKey, last)) {
+    if (keepsResult
+        && !(keepsOrderOf(sinkKey, last)
+            && (trustsKey || ResultTrace.isUnique(plan.root(), sinkKey)))) {
       last = StageCutter.cut(plan.through(new LatestRowSpec(plan.columns(), sinkKey)).root(), sink);
     }
     return new StagedPlan(plan.columns(), last, sinkKey);

@@ -131,6 +131,18 @@ class KeyedSinkTest {
     }
   }
 
+  @Test
+  void aQueryWhoseRowsNeverChangeNeedsNoHistoryToBeEdited() throws Exception {
+    try (Database database = open("data")) {
+      define(database, ", RETAIN=1", "SELECT STREAM k, v FROM s");
+      insert(database, 1, 2);
+      awaitTable(database, "1|1", "2|2");
+      database.run(query(TOTALS.formatted("s", 0)));
+      insert(database, 3, 3);
+      awaitTable(database, "1|1", "2|2", "3|6");
+    }
+  }
+
   private Database open(String name) throws SQLException {
     return new Database(root.resolve(name), Map.of());
   }

@@ -39,6 +39,25 @@ class StagesTest {
     database.close();
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          k, SUM(v) FROM s GROUP BY k | false
+          k, SUM(v) FROM s#time(1 sec) GROUP BY k HAVING SUM(v) > 1 | false
+          k, v FROM s#unique(k) | false
+          k, v FROM s#length(5) | true
+          k, v FROM s#groupwin(k)#length(2) | true
+          k, v FROM s#unique(v) | true
+          """)
+  void aKeyThatRowsMayShareKeepsItsLatestRow(String select, boolean keeps) throws SQLException {
+    assertThat(
+            database.rows("EXPLAIN " + CREATE + "by_k SELECT STREAM " + select).stream()
+                .anyMatch(line -> line.contains("Keep the latest row")))
+        .isEqualTo(keeps);
+  }
+
   /** The stages are listed from the sink back. */
   @ParameterizedTest
   @CsvSource(

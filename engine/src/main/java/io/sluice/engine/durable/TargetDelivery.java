@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Writes for one run of a standing query. It leaves out what the target had from earlier runs, and
  * records what it gets from this one. Used by one thread at a time, which has the progress's turn.
  */
-final class Delivery {
+final class TargetDelivery {
   /** The entry of an error that no replay gives again. */
   static final long NO_ENTRY = Long.MIN_VALUE;
 
@@ -88,7 +88,7 @@ final class Delivery {
   private @Nullable TargetWriter intending;
 
   /** Each row that the target can never take is told to {@code refusals}. */
-  Delivery(
+  TargetDelivery(
       Progress progress,
       List<Field> columns,
       Repeatability repeatability,
