@@ -108,11 +108,18 @@ public sealed interface Window extends Serializable {
    * its end, so the CTI that is passed on is one millisecond behind. Sessions with the same bounds
    * are one window.
    *
-   * @param longest a session ends in any case at the first multiple of this at which it is longer,
-   *     when the CTI reaches that {@link #cut}; or {@link #UNLIMITED}
+   * @param longest the length at which a session ends in any case, when the CTI reaches that {@link
+   *     #cut}; or {@link #UNLIMITED}
+   * @param atMultiples whether it goes on to the first multiple of that length at which it is
+   *     longer
    */
-  record Session(List<Integer> partition, long gap, long longest) implements Window {
+  record Session(List<Integer> partition, long gap, long longest, boolean atMultiples)
+      implements Window {
     public static final long UNLIMITED = Long.MAX_VALUE;
+
+    public Session(List<Integer> partition, long gap, long longest) {
+      this(partition, gap, longest, false);
+    }
 
     public Session {
       partition = List.copyOf(partition);
@@ -124,7 +131,10 @@ public sealed interface Window extends Serializable {
 
     /** The latest end of a session that begins at this time. */
     public long cut(long start) {
-      return longest == UNLIMITED ? UNLIMITED : (Math.floorDiv(start, longest) + 2) * longest;
+      if (longest == UNLIMITED) {
+        return UNLIMITED;
+      }
+      return atMultiples ? (Math.floorDiv(start, longest) + 2) * longest : start + longest;
     }
 
     /** The length that no session passes, or {@link #UNLIMITED}. */
@@ -134,14 +144,16 @@ public sealed interface Window extends Serializable {
 
     @Override
     public List<?> describe() {
-      return List.of("session", partition, gap, longest);
+      return List.of(atMultiples ? "session cut at multiples" : "session", partition, gap, longest);
     }
 
     @Override
     public String explain() {
       return "SESSION(gap "
           + format(gap)
-          + (longest == UNLIMITED ? "" : ", cut at multiples of " + format(longest))
+          + (longest == UNLIMITED
+              ? ""
+              : (atMultiples ? ", cut at multiples of " : ", at most ") + format(longest))
           + ")";
     }
   }

@@ -237,9 +237,11 @@ final class NaiveWindows {
   private static long cutOf(Window.Session window, long start) {
     return window.longest() == Window.Session.UNLIMITED
         ? Long.MAX_VALUE
-        : LongStream.iterate(start + window.longest() + 1, time -> time + 1)
-            .filter(time -> time % window.longest() == 0)
-            .findFirst()
-            .orElseThrow();
+        : !window.atMultiples()
+            ? start + window.longest()
+            : LongStream.iterate(start + window.longest() + 1, time -> time + 1)
+                .filter(time -> time % window.longest() == 0)
+                .findFirst()
+                .orElseThrow();
   }
 }

@@ -182,7 +182,8 @@ class WindowEdgeCaseTest {
       Window window = kind.random(random);
       if (window instanceof Window.Session session
           && session.longest() == Window.Session.UNLIMITED) {
-        window = new Window.Session(List.of(), session.gap(), session.longest());
+        window =
+            new Window.Session(List.of(), session.gap(), session.longest(), session.atMultiples());
       }
       WindowSpec spec = new WindowAggregateSpec(window, Scripts.FIELDS, List.of(), List.of());
       RetimeSpec.Bound bound = round % 2 == 0 ? RetimeSpec.Bound.START : RetimeSpec.Bound.END;

@@ -50,7 +50,8 @@ class WindowPropertyTest {
             new Window.Session(
                 randomColumns(random),
                 step,
-                random.nextBoolean() ? size : Window.Session.UNLIMITED);
+                random.nextBoolean() ? size : Window.Session.UNLIMITED,
+                size % 2 == 0);
         case SNAPSHOT -> new Window.Snapshot();
         case SLIDING -> new Window.Sliding(size);
         case COUNT -> new Window.Count(1 + size / 3, step);

@@ -27,7 +27,7 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
           "TUMBLINGWINDOW", "unit, size",
           "HOPPINGWINDOW", "unit, size, hop [, offset]",
           "SLIDINGWINDOW", "unit, size",
-          "SESSIONWINDOW", "unit, longest, timeout",
+          "SESSIONWINDOW", "unit, longest, timeout [, exact]",
           "COUNTWINDOW", "size [, every]");
 
   private static final Map<String, Duration> UNITS =
@@ -128,8 +128,16 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
             .toArray();
     // eKuiper aligns the end of a hopping window, and SQL its start.
     long aligned = name.equals("HOPPINGWINDOW") ? Math.floorMod(-lengths[0], lengths[1]) : 0;
+    boolean hasOption = call.operandCount() > lengthCount + 1;
+    if (name.equals("SESSIONWINDOW")) {
+      boolean exact =
+          hasOption
+              && SqlLiterals.flag(
+                  call.operand(lengthCount + 1), "the last argument of SESSIONWINDOW");
+      return (zone, partition) -> new Window.Session(partition, lengths[1], lengths[0], !exact);
+    }
     long offset =
-        call.operandCount() <= lengthCount + 1
+        !hasOption
             ? aligned
             : ekuiper
                 ? inUnit(call, lengthCount + 1, 0)
@@ -140,8 +148,7 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
           case "HOP" -> new Window.Hop(lengths[0], lengths[1], offset, zone);
           case "HOPPINGWINDOW" -> new Window.Hop(lengths[1], lengths[0], offset, zone);
           case "SLIDINGWINDOW" -> new Window.Sliding(lengths[0]);
-          case "SESSION" -> new Window.Session(partition, lengths[0], Window.Session.UNLIMITED);
-          default -> new Window.Session(partition, lengths[1], lengths[0]);
+          default -> new Window.Session(partition, lengths[0], Window.Session.UNLIMITED);
         };
   }
 

@@ -2,6 +2,7 @@ package io.sluice.planner.analysis;
 
 import static org.apache.calcite.util.Static.RESOURCE;
 
+import io.sluice.core.spi.DataType;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.types.SluiceTypeFactory;
@@ -25,6 +26,7 @@ import org.apache.calcite.sql.validate.SqlMonotonicity;
 import org.apache.calcite.sql.validate.SqlValidatorException;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Calcite's validator, for queries in which it sees each OVER as a scalar call. */
@@ -137,6 +139,25 @@ final class Validator extends SqlValidatorImpl {
         if (deriveType(scope, call.operand(0)).isStruct()
             && !(call.operand(1) instanceof SqlLiteral)) {
           throw SqlNodes.invalid(call, "a field of a STRUCT is read by its name, as in value.name");
+        }
+      }
+      case ARRAY_TO_STRING -> {
+        // With a text for NULL, Calcite takes only arrays of text.
+        if (call.operandCount() == 3
+            && SqlTypeUtil.isArray(deriveType(scope, call.operand(0)))
+            && Util.skip(call.getOperandList()).stream()
+                .allMatch(text -> SqlTypeUtil.isCharacter(deriveType(scope, text)))) {
+          setValidatedNodeType(call, SluiceTypeFactory.INSTANCE.toCalcite(DataType.STRING));
+        }
+      }
+      case TIMESTAMP_DIFF -> {
+        if (call.operandCount() == 3
+            && Util.skip(call.getOperandList()).stream()
+                    .filter(time -> deriveType(scope, time).getSqlTypeName() == SqlTypeName.TIME)
+                    .count()
+                == 1) {
+          throw SqlNodes.invalid(
+              call, "a TIME has no date, so its distance is only that to another TIME");
         }
       }
       case FLOOR, CEIL -> {

@@ -32,6 +32,9 @@ public record ExpressionText(List<Field> inputs) {
       if (literal.getValue() instanceof NlsString text) {
         return "'" + text.getValue() + "'";
       }
+      if (literal.getValue() instanceof Enum<?> unit) {
+        return unit.name();
+      }
       // Calcite may write the type after the value.
       return literal.toString().replaceFirst(":[A-Z].*", "");
     }

@@ -72,6 +72,9 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
     for (RexNode operand : operands) {
       arguments.add(convert(operand, BuiltInFunctions.parameter(operator, arguments.size())));
     }
+    if (operator.getKind() == SqlKind.ARRAY_CONCAT) {
+      arguments.replaceAll(array -> casts.cast(array, SluiceTypeFactory.toSluice(call.getType())));
+    }
     if (operator.getKind() == SqlKind.ARRAY_TO_STRING
         && SluiceTypeFactory.toSluice(call.getType()).kind() == TypeKind.STRING) {
       // Calcite's code takes no numbers, though its validator does.

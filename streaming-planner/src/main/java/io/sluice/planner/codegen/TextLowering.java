@@ -67,6 +67,7 @@ record TextLowering(
               "format",
               List.of(casts.use(arguments.get(0), DataType.DATETIME), text(1)));
       case "UPPER", "LOWER" -> edit("inCase", text(0), REX.makeLiteral(name.equals("UPPER")));
+      case "INITCAP" -> edit("capitalized", text(0));
       case "REPLACE" -> edit("replace", text(0), text(1), text(2));
       case "TRANSLATE3" -> edit("translate", text(0), text(1), text(2));
       case "SPLIT" -> edit("split", text(0), arguments.size() > 1 ? text(1) : REX.makeLiteral(","));

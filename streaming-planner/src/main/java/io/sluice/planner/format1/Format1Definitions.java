@@ -9,6 +9,7 @@ import io.sluice.planner.parser.Lexer;
 import io.sluice.planner.parser.generated.Token;
 import io.sluice.planner.statement.SqlText;
 import java.util.List;
+import java.util.Locale;
 
 /** Rewrites a definition of format 1 where its text would no longer fit its state. */
 public final class Format1Definitions {
@@ -20,7 +21,10 @@ public final class Format1Definitions {
 
   private Format1Definitions() {}
 
-  /** A HOPPINGWINDOW started at the multiples of its hop, which the offset 0 now says. */
+  /**
+   * A HOPPINGWINDOW started at the multiples of its hop, and a SESSIONWINDOW was cut at its very
+   * length. A last argument now says so.
+   */
   public static String upgrade(String sql) {
     List<Token> tokens;
     try {
@@ -33,11 +37,15 @@ public final class Format1Definitions {
     StringBuilder upgraded = new StringBuilder(sql);
     for (int name = tokens.size() - CLOSE - 1; name >= 0; name--) {
       Token close = tokens.get(name + CLOSE);
-      if (tokens.get(name).image.equalsIgnoreCase("HOPPINGWINDOW")
-          && tokens.get(name + 1).kind == LPAREN
-          && close.image.equals(")")
-          && !isMultiple(tokens.get(name + SIZE), tokens.get(name + HOP))) {
-        upgraded.insert(text.offset(close.beginLine, close.beginColumn), ", 0");
+      if (tokens.get(name + 1).kind == LPAREN && close.image.equals(")")) {
+        String added =
+            switch (tokens.get(name).image.toUpperCase(Locale.ROOT).replaceAll("[\"`]", "")) {
+              case "HOPPINGWINDOW" ->
+                  isMultiple(tokens.get(name + SIZE), tokens.get(name + HOP)) ? "" : ", 0";
+              case "SESSIONWINDOW" -> ", TRUE";
+              default -> "";
+            };
+        upgraded.insert(text.offset(close.beginLine, close.beginColumn), added);
       }
     }
     return upgraded.toString();

@@ -118,7 +118,7 @@ public record Holdback(String kind, long length, boolean onGrid) {
       List<?> cut =
           session.longest() == Window.Session.UNLIMITED
               ? List.of("session")
-              : List.of("session", session.gap(), session.longest());
+              : List.of("session", session.gap(), session.longest(), session.atMultiples());
       return Optional.of(ofRows(step, cut, session.partition(), session.gap()));
     }
     return window instanceof Window.Sliding

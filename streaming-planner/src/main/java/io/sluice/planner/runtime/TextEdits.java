@@ -142,4 +142,19 @@ public final class TextEdits {
     }
     return count;
   }
+
+  /** INITCAP. Calcite's takes every letter beyond ASCII for the end of a word. */
+  public static String capitalized(String text) {
+    StringBuilder result = new StringBuilder(text.length());
+    boolean inWord = false;
+    for (int index = 0; index < text.length(); ) {
+      int next = text.codePointAt(index);
+      result.appendCodePoint(inWord ? Character.toLowerCase(next) : Character.toTitleCase(next));
+      inWord =
+          Character.isLetterOrDigit(next)
+              || (inWord && Character.getType(next) == Character.NON_SPACING_MARK);
+      index += Character.charCount(next);
+    }
+    return result.toString();
+  }
 }

@@ -73,7 +73,7 @@ final class EveryOperator {
           "STREAM window_end, k, v FROM " + TUMBLE,
           "STREAM SUM(v) AS total FROM s GROUP BY SLIDINGWINDOW(ms, 500)",
           "STREAM collect(v) AS vs FROM s GROUP BY COUNTWINDOW(5, 2)",
-          "STREAM COUNT(*) AS n FROM s GROUP BY SESSIONWINDOW(ms, 2000, 150)",
+          "STREAM COUNT(*) AS n FROM s GROUP BY SESSIONWINDOW(ms, 2000, 150, TRUE)",
           "STREAM k, SUM(v) OVER (PARTITION BY k ORDER BY ts ROWS 3 PRECEDING) AS total, LAG(v)"
               + " OVER (PARTITION BY k ORDER BY ts) AS earlier FROM s",
           "STREAM MAX(v) OVER (ORDER BY ts RANGE INTERVAL '1' SECOND PRECEDING) AS most FROM s",

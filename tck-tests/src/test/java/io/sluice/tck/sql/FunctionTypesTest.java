@@ -6,6 +6,8 @@ import io.sluice.core.spi.DataType;
 import io.sluice.planner.function.FunctionDescription;
 import io.sluice.planner.function.FunctionDescriptions;
 import io.sluice.planner.function.Functions;
+import io.sluice.tck.Results;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,16 +31,16 @@ class FunctionTypesTest {
       """
       CREATE STREAM typed (b BOOLEAN, y TINYINT, i INT, n BIGINT, f FLOAT, d DECIMAL(6, 2), t STRING, x BYTEA, ts DATETIME,
         dt DATE, tm TIME, a ARRAY(INT), fs ARRAY(FLOAT), tx ARRAY(STRING), xs ARRAY(BYTEA), ds ARRAY(DATETIME), aa ARRAY(ARRAY(INT)),
-        o STRUCT(k INT), os ARRAY(STRUCT(k INT))) WITH (TYPE='memory', RETAIN=9)\
+        o STRUCT(k INT), os ARRAY(STRUCT(k INT)), dc ARRAY(DECIMAL(4, 2))) WITH (TYPE='memory', RETAIN=9)\
       """;
 
   private static final String TYPED_ROWS =
       """
       INSERT INTO typed VALUES (TRUE, 2, 3, 7, 2.25, 1.5, 'ab', x'4142', 1709647629123, DATE '2024-03-05', TIME '14:07:09',
         ARRAY[3, NULL, 1], ARRAY[1.5e0, 2e0], ARRAY['b', 'a'], ARRAY[x'41'], ARRAY[TIMESTAMP '2024-03-05 14:07:09'],
-        ARRAY[ARRAY[2], ARRAY[1]], ROW(1), ARRAY[ROW(2), ROW(1)]), (%s)\
+        ARRAY[ARRAY[2], ARRAY[1]], ROW(1), ARRAY[ROW(2), ROW(1)], ARRAY[1.5]), (%s)\
       """
-          .formatted(String.join(", ", Collections.nCopies(19, "NULL")));
+          .formatted(String.join(", ", Collections.nCopies(20, "NULL")));
 
   /** What the one schemaless field holds, row by row. */
   private static final List<String> JSON =
@@ -80,6 +82,7 @@ class FunctionTypesTest {
           "aa",
           "o",
           "os",
+          "dc",
           "NULL",
           "-1",
           "0",
@@ -125,15 +128,16 @@ class FunctionTypesTest {
       }
       for (String call :
           calls.subList(0, Math.min(calls.size(), Fuzzing.rounds(calls.size() / SHARE + 1)))) {
-        try {
-          database
-              .warningsOf(
-                  "SELECT %s FROM typed%s"
-                      .formatted(call, call.matches(".*\\bv\\b.*") ? ", raw" : ""))
-              .stream()
+        String sql =
+            "SELECT %s FROM typed%s".formatted(call, call.matches(".*\\bv\\b.*") ? ", raw" : "");
+        try (ResultSet result = database.query(sql)) {
+          Results.rest(result);
+          Results.warnings(result).stream()
               .filter(warning -> !isClean(warning))
               .findFirst()
               .ifPresent(warning -> faults.add(call + " warned " + warning));
+        } catch (ClassCastException e) {
+          faults.add(call + " gave a value of another type than its column's");
         } catch (SQLException e) {
           if (!Messages.isClean(e) || !isClean(e.getMessage())) {
             faults.add(call + " failed " + e.getMessage());
