@@ -251,6 +251,18 @@ class DevicePayloadsTest {
         .containsExactly("{\"e\":[null,\"b\"],\"t\":1}");
   }
 
+  @Test
+  void aMessageWithAHeaderMayHaveCommentsAndUnitsAsAFileDoes() {
+    Decoded decoded =
+        decode(
+            "",
+            List.of("# a, b\nt,h\n1.5,40\n# end", "t,h\ndegC,%\n2.5,5E-01"),
+            CSV,
+            "HEADER=true");
+    assertThat(decoded.rows()).containsExactly("{\"t\":1.5,\"h\":40}", "{\"t\":2.5,\"h\":0.5}");
+    assertThat(decoded.rejections()).singleElement().asString().contains("line 2", "units");
+  }
+
   private List<String> documents(List<String> payloads, String... options) {
     return decode("", payloads, options).cleanRows();
   }

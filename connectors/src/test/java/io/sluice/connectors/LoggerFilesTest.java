@@ -95,6 +95,7 @@ class LoggerFilesTest {
         .containsExactly("{\"self\":1}", "{\"self\":2.5}");
     assertThat(read("a.json", "Title\n{\"n\":1}\n5\n", "").decode().cleanRows())
         .containsExactly("{\"n\":1}");
+    assertThat(read("a.json", "Title\n{\"n\":1}", "").decode().cleanRows()).hasSize(1);
     assertThat(read("a.txt", "a,b\n", "").decode().rejections())
         .singleElement()
         .asString()

@@ -29,6 +29,11 @@ public interface Splitter {
 
     void reject(String reason, String text, long line) throws InterruptedException;
 
+    /** Whether reading may wait, so that a splitter must not look further ahead than it has to. */
+    default boolean isFollowed() {
+      return false;
+    }
+
     /** Counts a row that gives no message, such as a comment, towards the position in the file. */
     default void skip() {}
   }

@@ -14,7 +14,7 @@ record CellValues(Optional<Character> decimalSeparator) {
   private static final Set<String> NO_VALUE = Set.of("", "null", "na", "n/a", "#n/a", "\\n");
   private static final Pattern WHOLE = Pattern.compile("0|-?[1-9]\\d{0,18}");
   private static final Pattern FRACTION =
-      Pattern.compile("-?(0|[1-9]\\d{0,18})\\.\\d{1,30}([eE][-+]?\\d\\d?)?");
+      Pattern.compile("-?(0|[1-9]\\d{0,18})(\\.\\d{1,30}([eE][-+]?\\d\\d?)?|[eE][-+]\\d\\d?)");
 
   /** A comma that cannot be grouping thousands. */
   private static final Pattern PLAINLY_DECIMAL_COMMA =

@@ -55,6 +55,16 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
   @Override
   public void decode(byte[] payload) throws IOException {
     String text = Payloads.text(payload);
+    if (dialect.hasHeader()
+        && !dialect.readsFiles()
+        && SentFile.seemsOne(text, dialect.defaultDelimiter())) {
+      new SentFile(text, this::decodeTable, writer).read(dialect);
+    } else {
+      decodeTable(text);
+    }
+  }
+
+  private void decodeTable(String text) throws IOException {
     Preamble known = preamble;
     if (known != null && text.startsWith(known.text())) {
       addRows(text.substring(known.text().length()), known.delimiter(), known.padded());

@@ -58,7 +58,7 @@ final class DelimitedSplitter {
     boolean byNames = dialect.hasHeader() && !dialect.columns().isEmpty();
     while (true) {
       boolean more = sampleRow();
-      while (more && records.isReady()) {
+      while (more && (!input.isFollowed() || records.isReady())) {
         more = sampleRow();
       }
       List<String> rows = sample.stream().map(RowText::text).toList();
@@ -91,7 +91,10 @@ final class DelimitedSplitter {
     }
     String text = row.text();
     int named = Dialect.DELIMITER_LINE.length();
-    if (sample.isEmpty() && text.startsWith(Dialect.DELIMITER_LINE) && text.length() == named + 1) {
+    if (dialect.readsFiles()
+        && sample.isEmpty()
+        && text.startsWith(Dialect.DELIMITER_LINE)
+        && text.length() == named + 1) {
       delimiters = text.substring(named);
     } else if (!text.isBlank()) {
       sample.add(row);

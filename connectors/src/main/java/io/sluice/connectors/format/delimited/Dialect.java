@@ -76,13 +76,26 @@ record Dialect(
             .filter(column -> column.type().equals(DataType.STRING))
             .map(Field::name)
             .toList(),
-        context.declaredColumns().stream()
+        TimeOptions.takesNumbersByDefault(options) ? timeColumns(context) : List.of());
+  }
+
+  /** The DATETIME columns, and the stream's time unless it is declared to be a count. */
+  private static List<String> timeColumns(FormatContext context) {
+    List<String> timestamp =
+        context.options().shown().stream()
+            .filter(entry -> entry.getKey().equals("TIMESTAMP"))
+            .map(Map.Entry::getValue)
+            .toList();
+    return context.declaredColumns().isEmpty()
+        ? timestamp
+        : context.declaredColumns().stream()
             .filter(
                 column ->
                     column.type().equals(DataType.DATETIME)
-                        && TimeOptions.takesNumbersByDefault(options))
+                        || (!column.type().kind().isInteger()
+                            && timestamp.stream().anyMatch(column.name()::equalsIgnoreCase)))
             .map(Field::name)
-            .toList());
+            .toList();
   }
 
   char defaultDelimiter() {

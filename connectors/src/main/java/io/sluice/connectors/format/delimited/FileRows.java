@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes messages of the rows below a file's header, and keeps out those that are no events. */
@@ -67,7 +68,14 @@ final class FileRows {
       units.add(below.get(first++).text());
     }
     for (String column : dialect.guessedMillis()) {
-      for (int cell : dialect.cellsOf(column, matches)) {
+      List<Integer> cells =
+          dialect.columns().isEmpty()
+              ? IntStream.range(0, names.size())
+                  .filter(cell -> names.get(cell).strip().equalsIgnoreCase(column))
+                  .boxed()
+                  .toList()
+              : dialect.cellsOf(column, matches);
+      for (int cell : cells) {
         Optional<String> day = DayNumbers.findIn(rows.subList(first, rows.size()), cell);
         if (day.isPresent()) {
           throw Payloads.reject(

@@ -68,7 +68,8 @@ final class JsonSplitter {
   }
 
   private int peekEvent() throws IOException, InterruptedException {
-    if (!held.isEmpty() && (hasObjects || heldSize > MOST_HELD || !text.isLineReady())) {
+    if (!held.isEmpty()
+        && (hasObjects || heldSize > MOST_HELD || (input.isFollowed() && !text.isLineReady()))) {
       release();
     }
     return text.peek();

@@ -18,7 +18,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** One open file, between its splitter and the listener. */
-record FileInput(String name, InputStream bytes, TextOptions options, Receiver receiver)
+record FileInput(
+    String name, InputStream bytes, boolean isFollowed, TextOptions options, Receiver receiver)
     implements Splitter.Input {
   /** Takes each message of a file, with the reason if it is rejected. */
   @FunctionalInterface

@@ -134,10 +134,10 @@ record FileSource(
       }
       Decompression packing = decompression.orElseGet(() -> Decompression.ofFile(name));
       if (packing == Decompression.NONE) {
-        splitter.split(new FileInput(name, bytes, text, receiver));
+        splitter.split(new FileInput(name, bytes, follow, text, receiver));
       } else {
         try (InputStream content = packing.open(bytes)) {
-          splitter.split(new FileInput(name, content, text, receiver));
+          splitter.split(new FileInput(name, content, follow, text, receiver));
         } catch (EOFException | ZipException | ZstdIOException e) {
           throw Payloads.reject("the file " + packing.explain(e));
         }
