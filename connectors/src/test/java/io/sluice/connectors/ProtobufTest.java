@@ -151,6 +151,20 @@ class ProtobufTest {
     assertThat(decoded.rejections()).singleElement().asString().contains("required", "book");
   }
 
+  @Test
+  void aNewValueOfAProto2EnumIsItsNumber() {
+    fixture.createSchema(
+        "old",
+        "enum E { A = 1; } message M { required E one = 1; repeated E many = 2; optional int32 day"
+            + " = 3; }");
+    assertThat(
+            Decoded.of(
+                    stream("one STRING, many ARRAY(STRING), day DATE", "old.M"),
+                    "\10\7\20\11\20\1\30\2")
+                .cleanRows())
+        .containsExactly("7|[9, A]|2");
+  }
+
   private StreamBinding stream(String columns, String schemaId) {
     return fixture.memory(columns, "FORMAT=protobuf", "SCHEMAID=" + schemaId);
   }

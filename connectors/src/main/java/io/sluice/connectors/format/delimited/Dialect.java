@@ -79,21 +79,15 @@ record Dialect(
         TimeOptions.takesNumbersByDefault(options) ? timeColumns(context) : List.of());
   }
 
-  /** The DATETIME columns, and the stream's time unless it is declared to be a count. */
+  /** The DATETIME columns, or the field that is the time of a schemaless stream. */
   private static List<String> timeColumns(FormatContext context) {
-    List<String> timestamp =
-        context.options().shown().stream()
+    return context.declaredColumns().isEmpty()
+        ? context.options().shown().stream()
             .filter(entry -> entry.getKey().equals("TIMESTAMP"))
             .map(Map.Entry::getValue)
-            .toList();
-    return context.declaredColumns().isEmpty()
-        ? timestamp
+            .toList()
         : context.declaredColumns().stream()
-            .filter(
-                column ->
-                    column.type().equals(DataType.DATETIME)
-                        || (!column.type().kind().isInteger()
-                            && timestamp.stream().anyMatch(column.name()::equalsIgnoreCase)))
+            .filter(column -> column.type().equals(DataType.DATETIME))
             .map(Field::name)
             .toList();
   }

@@ -68,7 +68,10 @@ record FieldReader(FieldDescriptor field, UnaryOperator<Object> reading) {
     return switch (field.getJavaType()) {
       case INT, LONG ->
           when(
-              kind.isInteger() || kind == TypeKind.DECIMAL || kind == TypeKind.DATETIME,
+              kind.isInteger()
+                  || kind == TypeKind.DECIMAL
+                  || kind == TypeKind.DATETIME
+                  || kind == TypeKind.DATE,
               value -> plain(field, value));
       case FLOAT, DOUBLE -> when(kind == TypeKind.FLOAT, value -> value);
       case BOOLEAN -> when(kind == TypeKind.BOOLEAN, value -> value);
