@@ -25,11 +25,13 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,9 @@ public final class Casts {
           .toFormatter(Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
 
+  private static final Set<TypeKind> TIMES =
+      EnumSet.of(TypeKind.DATETIME, TypeKind.DATE, TypeKind.TIME);
+
   private Casts() {}
 
   public static @Nullable Object cast(@Nullable Object value, DataType from, DataType to) {
@@ -59,6 +64,9 @@ public final class Casts {
     }
     if (value instanceof Bytes bytes && (to.kind() == TypeKind.STRING || to.kind().isInteger())) {
       return to.kind() == TypeKind.STRING ? utf8(bytes) : fromAny("0x" + bytes, to);
+    }
+    if (from.kind() == TypeKind.ANY && TIMES.contains(to.kind())) {
+      return fromAny(inMillis(value), to);
     }
     if (from.kind() == TypeKind.STRING && to.kind() == TypeKind.BYTEA) {
       return Bytes.wrap(((String) value).getBytes(StandardCharsets.UTF_8));
@@ -95,7 +103,16 @@ public final class Casts {
         : (Long) requireNonNull(fromAny(value, type));
   }
 
-  /** An ANY as a DATETIME, with nothing boxed. */
+  /** An ANY as a DATETIME. A number that shows another unit is read in that, as in a message. */
+  public static long instantOfAny(Object value) {
+    return instant(inMillis(value));
+  }
+
+  private static Object inMillis(Object value) {
+    return Times.DEFAULT.unitOf(value) == Times.Unit.MS ? value : Times.DEFAULT.toDatetime(value);
+  }
+
+  /** Text or milliseconds as a DATETIME, with nothing boxed. */
   public static long instant(Object value) {
     return value instanceof Long millis && Times.isDatetime(millis)
         ? millis
@@ -267,7 +284,15 @@ public final class Casts {
   }
 
   private static long parseInstant(String text) {
-    TemporalAccessor parsed = INSTANT_TEXT.parse(text.strip());
+    TemporalAccessor parsed;
+    try {
+      parsed = INSTANT_TEXT.parse(text.strip());
+    } catch (DateTimeException e) {
+      return DateSpellings.endOfDay(text.strip(), ZoneOffset.UTC)
+          .orElseThrow(() -> e)
+          .toInstant()
+          .toEpochMilli();
+    }
     return LocalDate.from(parsed)
         .atTime(
             Objects.requireNonNullElse(

@@ -101,9 +101,11 @@ public record Times(
     return millis >= Values.FIRST_INSTANT && millis <= Values.LAST_INSTANT;
   }
 
-  /** Whether it reads a value as the same instant that a CAST does, where both take it. */
+  /**
+   * Whether it reads a value as the same instant that a CAST of an ANY does, where both take it.
+   */
   public boolean agreesWithCasts() {
-    return pattern == null && unit() == Unit.MS && zone.normalized().equals(ZoneOffset.UTC);
+    return pattern == null && infersUnit && zone.normalized().equals(ZoneOffset.UTC);
   }
 
   /** A time as a number in the given or default unit, rounded down. */

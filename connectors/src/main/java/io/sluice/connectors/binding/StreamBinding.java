@@ -160,11 +160,6 @@ public final class StreamBinding extends Binding {
     }
   }
 
-  /** Whether it reads a time as the same instant that a CAST does, where both take it. */
-  public boolean readsTimesAsCasts() {
-    return rules.times().agreesWithCasts();
-  }
-
   /** The DATETIME of a number in the stream's unit, as {@link #convert} gives it but unboxed. */
   public long toDatetime(long number) {
     try {

@@ -124,6 +124,11 @@ final class FromScope {
     return subqueries.apply(query, this);
   }
 
+  /** Whether the query has so far spelled a schemaless field in several ways. */
+  boolean hasSpellings() {
+    return items.stream().map(Item::table).anyMatch(table -> table != null && table.hasSpellings());
+  }
+
   boolean hasSchemaless() {
     return items.stream().anyMatch(Item::isSchemaless);
   }
@@ -274,8 +279,21 @@ final class FromScope {
         shared
             .find(column, items)
             .filter(unused -> qualifier.isEmpty())
-            .orElseGet(() -> name.getComponent(first, first + length));
+            .orElseGet(() -> labelled(name.getComponent(first, first + length), candidates));
     return readFields(resolved, name, first + length);
+  }
+
+  private static SqlIdentifier labelled(SqlIdentifier column, List<Item> candidates) {
+    String name = Util.last(column.names);
+    return candidates.stream()
+        .filter(item -> item.has(name))
+        .findFirst()
+        .filter(item -> item.added().stream().noneMatch(name::equalsIgnoreCase))
+        .map(Item::table)
+        .map(table -> table.labelOf(name))
+        .filter(label -> !label.equals(name))
+        .map(label -> column.setName(column.names.size() - 1, label))
+        .orElse(column);
   }
 
   /** The fields that the name's parts from {@code first} on read of a value. */

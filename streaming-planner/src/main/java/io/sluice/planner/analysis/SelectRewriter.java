@@ -1,5 +1,7 @@
 package io.sluice.planner.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.planner.function.EachWindowOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.RowtimeOperator;
@@ -63,7 +65,10 @@ final class SelectRewriter {
         .filter(group -> window == null || !group.equals(window.call()))
         .map(group -> aliases.in(SelectAliases.Place.KEY, () -> withAliases.rewrite(group)))
         .forEach(groups::add);
-    having = expressions.condition(select.getHaving());
+    if (scope.hasSpellings()) {
+      items.replaceAll(new KeySpellings(groups)::respellItem);
+    }
+    having = afterGrouping(expressions.condition(select.getHaving()));
     aliases
         .in(
             SelectAliases.Place.CONDITION,
@@ -126,11 +131,24 @@ final class SelectRewriter {
         groups.isEmpty() ? null : SqlNodeList.of(position, groups),
         WrittenOrder.keep(having),
         null,
-        expressions.condition(select.getQualify()),
+        afterGrouping(expressions.condition(select.getQualify())),
         order(order, aggregates),
         null,
         null,
         null);
+  }
+
+  /** Such a clause means an alias, a key or a DISTINCT column however it spells the name. */
+  private @Nullable SqlNode afterGrouping(@Nullable SqlNode clause) {
+    if (clause == null || !scope.hasSpellings()) {
+      return clause;
+    }
+    List<SqlNode> keys = new ArrayList<>();
+    select.getSelectList().stream()
+        .filter(item -> item.getKind() == SqlKind.AS)
+        .forEach(item -> keys.add(((SqlCall) item).operand(1)));
+    keys.addAll(select.isDistinct() ? items.stream().map(SqlUtil::stripAs).toList() : groups);
+    return new KeySpellings(keys).respell(clause);
   }
 
   private SqlNodeList keywords() {
@@ -145,7 +163,11 @@ final class SelectRewriter {
   private SqlNodeList order(SqlNodeList written, boolean aggregates) {
     SqlNodeList order = new SqlNodeList(written.getParserPosition());
     written.forEach(
-        key -> order.add(namesAnItem(key) ? SqlNodes.copy(key) : expressions.rewrite(key)));
+        key ->
+            order.add(
+                namesAnItem(key)
+                    ? SqlNodes.copy(key)
+                    : requireNonNull(afterGrouping(expressions.rewrite(key)))));
     if (order.isEmpty() || window == null || !window.isEkuiper()) {
       return order;
     }

@@ -8,7 +8,9 @@ import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.ScanColumn;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.calcite.rel.type.RelDataType;
@@ -22,9 +24,18 @@ import org.apache.calcite.schema.impl.AbstractTable;
 public final class StreamTable extends AbstractTable {
   public static final String ROWTIME = "rowtime";
 
+  private static final String SPELLING_MARK = " spelled #";
+
   private final StreamSchema stream;
   private final List<ScanColumn> columns = new ArrayList<>();
   private final int visibleCount;
+
+  /**
+   * By its name, the label of each field that a query spells as it does another but for case. An
+   * event may have both, and Calcite would take them for one.
+   */
+  private final Map<String, String> respelled = new HashMap<>();
+
   private final Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   StreamTable(StreamSchema stream) {
@@ -78,6 +89,29 @@ public final class StreamTable extends AbstractTable {
     }
   }
 
+  /** The label of the column for a name that it has: each spelling of a field has its own. */
+  String labelOf(String name) {
+    if (!used.contains(name)) {
+      return name;
+    }
+    ScanColumn field = new ScanColumn(ScanColumn.Origin.FIELD, new Field(name, DataType.ANY));
+    if (!columns.contains(field)) {
+      columns.add(field);
+      respelled.put(name, name + SPELLING_MARK + columns.size());
+    }
+    return respelled.getOrDefault(name, name);
+  }
+
+  boolean hasSpellings() {
+    return !respelled.isEmpty();
+  }
+
+  /** The name that a label stands for. */
+  static String nameOf(String label) {
+    int mark = label.lastIndexOf(SPELLING_MARK);
+    return mark < 0 ? label : label.substring(0, mark);
+  }
+
   List<String> hiddenNames() {
     return fields().stream().skip(visibleCount).map(Field::name).toList();
   }
@@ -89,7 +123,12 @@ public final class StreamTable extends AbstractTable {
 
   private List<Field> fields() {
     List<Field> fields = new ArrayList<>();
-    columns.forEach(column -> fields.add(new Field(column.label(), column.field().type())));
+    columns.forEach(
+        column ->
+            fields.add(
+                new Field(
+                    respelled.getOrDefault(column.label(), column.label()),
+                    column.field().type())));
     if (hasRowtime()) {
       fields.add(new Field(ROWTIME, DataType.DATETIME));
     }

@@ -149,7 +149,12 @@ final class TimeFields {
     if (rel instanceof TableScan scan) {
       return Optional.ofNullable(scan.getTable().unwrap(StreamTable.class))
           .flatMap(
-              table -> timesOf(table, index, path, rel.getRowType().getFieldNames().get(index)));
+              table ->
+                  timesOf(
+                      table,
+                      index,
+                      path,
+                      StreamTable.nameOf(rel.getRowType().getFieldNames().get(index))));
     }
     if (rel instanceof Project project) {
       return timesOf(project.getProjects().get(index), path, rel.getInputs());

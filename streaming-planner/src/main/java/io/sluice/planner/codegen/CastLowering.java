@@ -88,7 +88,8 @@ final class CastLowering {
     if (from.kind() == TypeKind.ANY
         && !safe
         && (to.kind() == TypeKind.DATETIME || to.kind() == TypeKind.FLOAT)) {
-      return strict(target, Casts.class, to.kind() == TypeKind.FLOAT ? "real" : "instant", value);
+      return strict(
+          target, Casts.class, to.kind() == TypeKind.FLOAT ? "real" : "instantOfAny", value);
     }
     if (to.kind() == TypeKind.ANY
         && (from.kind().isInteger()

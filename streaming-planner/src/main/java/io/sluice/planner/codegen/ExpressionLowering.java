@@ -16,6 +16,7 @@ import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.FloatOperator;
+import io.sluice.planner.function.InMillisOperator;
 import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.RandomOperator;
 import io.sluice.planner.function.ReadTimeOperator;
@@ -267,6 +268,10 @@ final class ExpressionLowering {
     }
     if (operator instanceof ArrayOperator array) {
       return calls.made(new ArrayLowering(casts, type, operands).lower(array));
+    }
+    if (operator instanceof InMillisOperator) {
+      return RuntimeCalls.lenient(
+          type, CalciteValues.class, "isInMillis", List.of(RuntimeCalls.box(operands.get(0))));
     }
     if (operator instanceof ReadTimeOperator read) {
       return RuntimeCalls.strict(

@@ -103,7 +103,10 @@ final class Monotonicity {
     List<RexNode> operands = call.getOperands();
     if (ColumnConditions.isCast(call)) {
       RelDataType from = operands.get(0).getType();
-      return isOrdered(call.getType()) && (isOrdered(from) || SluiceTypeFactory.isAny(from))
+      // As a time, an ANY of seconds is later than many a greater one of milliseconds.
+      return (SluiceTypeFactory.isAny(from)
+              ? SqlTypeUtil.isNumeric(call.getType())
+              : isOrdered(call.getType()) && isOrdered(from))
           ? operands.get(0)
           : null;
     }

@@ -76,6 +76,17 @@ public final class CalciteValues {
     return WallClock.SYSTEM.millis();
   }
 
+  public static boolean isInMillis(@Nullable Object time) {
+    Times.Unit unit = Times.DEFAULT.unitOf(time);
+    if (unit != Times.Unit.MS) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          "the time %s is read in the unit '%s', but a bound written as a number counts milliseconds; write it with rowtime and an INTERVAL"
+              .formatted(time, unit.name().toLowerCase(Locale.ROOT)));
+    }
+    return true;
+  }
+
   public static long readTime(Times times, Object value) {
     try {
       return times.toDatetime(value);

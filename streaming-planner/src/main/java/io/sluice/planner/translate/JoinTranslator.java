@@ -56,10 +56,7 @@ final class JoinTranslator {
     }
     TimeBounds bounds = new TimeBounds(predicates, left, right);
     return bounds.isBounded()
-        ? interval(
-            WindowTranslator.timedBy(left, bounds.time(true)),
-            WindowTranslator.timedBy(right, bounds.time(false)),
-            bounds)
+        ? interval(bounds.timed(left, true), bounds.timed(right, false), bounds)
         : changing(left, right);
   }
 

@@ -70,6 +70,14 @@ final class OverTranslator {
           ready.stream()
               .filter(call -> !(operator(call).computation() instanceof OverMarker.Rank))
               .toList();
+      for (RexCall call : others) {
+        if (operator(call).computation() instanceof OverMarker.Aggregation frame
+            && frame.inNumbers()) {
+          for (RexNode time : operator(call).order(call.getOperands())) {
+            result = WindowTranslator.inMillis(result, time);
+          }
+        }
+      }
       OverTranslator step = new OverTranslator(result, stateTtl);
       if (others.isEmpty()) {
         // A ranking may leave rows out only when no other function still has to see them.

@@ -3,6 +3,7 @@ package io.sluice.planner.translate;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.window.Window;
+import io.sluice.planner.codegen.ColumnConditions;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.UseOperator;
@@ -28,6 +29,7 @@ final class TimeBounds {
   private final Set<RexNode> conditions = new HashSet<>();
   private @Nullable RexNode leftTime;
   private @Nullable RexNode rightTime;
+  private boolean inNumbers;
   private long lower = Long.MIN_VALUE;
   private long upper = Long.MAX_VALUE;
 
@@ -55,6 +57,12 @@ final class TimeBounds {
     return conditions;
   }
 
+  /** One side as points at the time that is compared. */
+  Relation timed(Relation side, boolean onLeft) {
+    return WindowTranslator.timedBy(
+        inNumbers ? WindowTranslator.inMillis(side, time(onLeft)) : side, time(onLeft));
+  }
+
   /** The column that is compared, over its side's source. */
   RexNode time(boolean onLeft) {
     return requireNonNull(onLeft ? leftTime : rightTime);
@@ -79,6 +87,7 @@ final class TimeBounds {
     }
     leftTime = first.column;
     rightTime = second.column;
+    inNumbers |= distance != 0 && isNumber(comparison.getOperands().get(0));
     // An earlier time may be NULL, and then the condition itself must keep the row from joining.
     if (left.role(first.column) == ColumnRole.TIME
         && right.role(second.column) == ColumnRole.TIME) {
@@ -109,6 +118,11 @@ final class TimeBounds {
         range.upper() == TimeDistance.Range.OPEN ? upper : range.upper() + shift);
     leftTime = first.column;
     rightTime = second.column;
+    inNumbers |= isNumber(distance.minuend());
+  }
+
+  private static boolean isNumber(RexNode time) {
+    return !SqlTypeUtil.isTimestamp(ColumnConditions.typed(time).getType());
   }
 
   private boolean comparesSameTimes(Shifted first, Shifted second, Relation left, Relation right) {

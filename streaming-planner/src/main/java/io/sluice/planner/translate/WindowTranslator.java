@@ -2,6 +2,7 @@ package io.sluice.planner.translate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.convert.Times;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -16,6 +17,8 @@ import io.sluice.core.window.WindowSpec;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
+import io.sluice.planner.function.InMillisOperator;
+import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.WindowBound;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.runtime.CalcSpec;
@@ -250,6 +253,16 @@ final class WindowTranslator {
         .compute(Expressions.replace(columns, withoutEnd));
   }
 
+  /** For a plan that counts on it, the rows with a check that a time's number is milliseconds. */
+  static Relation inMillis(Relation input, RexNode time) {
+    RexNode check = Expressions.REX.makeCall(InMillisOperator.INSTANCE, time);
+    return SqlTypeUtil.isTimestamp(time.getType())
+            || !input.source().traits().time().times().infersUnit()
+            || input.conditions().contains(check)
+        ? input
+        : input.where(List.of(check));
+  }
+
   static boolean isTime(Relation input, RexNode column) {
     Traits traits = input.source().traits();
     return switch (input.role(column)) {
@@ -271,13 +284,16 @@ final class WindowTranslator {
     if (role == ColumnRole.TIME) {
       return input;
     }
+    Times times = input.source().traits().time().times();
     OperatorInputs inputs = new OperatorInputs();
     int column =
         inputs.add(
             role == ColumnRole.EARLIER_TIME
                 ? Expressions.REX.makeCall(
                     SqlStdOperatorTable.COALESCE,
-                    Expressions.cast(time, Expressions.ROWTIME.getType()),
+                    SqlTypeUtil.isIntType(time.getType()) && times.infersUnit()
+                        ? Expressions.REX.makeCall(new ReadTimeOperator(times), time)
+                        : Expressions.cast(time, Expressions.ROWTIME.getType()),
                     Expressions.ROWTIME)
                 : time);
     int timeColumn = inputs.add(time);
