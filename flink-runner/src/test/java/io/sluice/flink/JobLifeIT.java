@@ -22,6 +22,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What statements, restarts and failures do to a job, which here reads a growing file. */
 class JobLifeIT {
@@ -90,6 +92,30 @@ class JobLifeIT {
     assertThat(runningJobs()).isEmpty();
     assertThat(sluice.rows("SHOW QUERIES")).noneMatch(row -> row.startsWith("q|"));
     eventually(() -> assertThat(savedStates()).isEmpty());
+  }
+
+  /** The first condition is tested where the events enter, and the second in a later stage. */
+  @ParameterizedTest
+  @ValueSource(strings = {"WHERE %s GROUP BY k", "GROUP BY k HAVING %s"})
+  void isDroppedWhileAnExpressionRunsAway(String clauses) throws Exception {
+    String times = clauses.startsWith("WHERE") ? "v" : "SUM(v)";
+    sluice.run(
+        TOTALS
+            .formatted(1)
+            .replace(
+                "GROUP BY k",
+                clauses.formatted(
+                    "NOT REGEXP_LIKE(REPEAT(k, CAST(%s AS INTEGER)), '(a?){1000}a{1000}b')"
+                        .formatted(times))));
+    awaitTotals("a|1", "b|2");
+    append("a,9000000");
+    eventually(() -> assertThat(threadsThatMatch()).isOne());
+
+    sluice.run("DROP QUERY q");
+    assertThat(runningJobs()).isEmpty();
+    assertThat(threadsThatMatch()).isZero();
+    sluice.run(TOTALS.formatted(4));
+    awaitTotals("a|9000001", "b|2");
   }
 
   @Test
@@ -290,6 +316,12 @@ class JobLifeIT {
             .toList(),
         StandardOpenOption.CREATE,
         StandardOpenOption.APPEND);
+  }
+
+  private static long threadsThatMatch() {
+    return Thread.getAllStackTraces().values().stream()
+        .filter(stack -> Stream.of(stack).anyMatch(frame -> frame.getClassName().contains("re2j")))
+        .count();
   }
 
   private void awaitTotals(String... rows) {

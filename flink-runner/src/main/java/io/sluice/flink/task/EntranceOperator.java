@@ -21,7 +21,6 @@ import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.WallClock;
 import io.sluice.flink.exchange.Sender;
 import io.sluice.flink.exchange.StageRoute;
-import io.sluice.flink.report.FailurePolicy;
 import io.sluice.flink.source.SourceRecord;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
@@ -94,7 +93,13 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
   private EntranceOperator(
       StreamOperatorParameters<Tuple2<Integer, byte[]>> parameters, Spec spec) {
     super(parameters);
-    host = new Host(spec.job, spec.sendsErrors, getRuntimeContext(), output);
+    host =
+        new Host(
+            spec.job,
+            spec.sendsErrors,
+            parameters.getContainingTask(),
+            getRuntimeContext(),
+            output);
     Job.Input input = requireNonNull(spec.job.inputs().get(spec.stream));
     List<PlanNode.Scan> scans = spec.branches.stream().map(Branch::scan).toList();
     StreamBinding binding = host.connectors.stream(input.spec());
@@ -141,7 +146,7 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
 
   @Override
   public void processElement(StreamRecord<SourceRecord> record) throws Exception {
-    FailurePolicy.guard(
+    host.work(
         () -> {
           if (record.getValue() instanceof SourceRecord.Messages next) {
             take(next);

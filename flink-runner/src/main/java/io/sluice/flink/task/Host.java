@@ -28,6 +28,7 @@ import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.runtime.execution.CancelTaskException;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.jspecify.annotations.Nullable;
 
 /** What the operators of one task may ask of it, and its dealings with the outside. */
@@ -46,6 +47,7 @@ final class Host implements OperatorContext {
   final Connectors connectors;
 
   private final Job job;
+  private final TaskComputation computation;
   private final Output<StreamRecord<Tuple2<Integer, byte[]>>> output;
   private final boolean sendsErrors;
   private final List<Lookup> lookups = new ArrayList<>();
@@ -55,9 +57,11 @@ final class Host implements OperatorContext {
   Host(
       Job job,
       boolean sendsErrors,
+      StreamTask<?, ?> task,
       RuntimeContext context,
       Output<StreamRecord<Tuple2<Integer, byte[]>>> output) {
     this.job = job;
+    this.computation = new TaskComputation(task);
     this.output = output;
     this.sendsErrors = sendsErrors;
     this.reporter = new Reporter(context);
@@ -74,6 +78,11 @@ final class Host implements OperatorContext {
     if (sendsErrors && problem.kind() != Problem.Kind.LATE) {
       output.collect(Parcel.ERRORS, Parcel.ofError(problem.toWarning()).toRecord(ShardKeys.of(0)));
     }
+  }
+
+  /** Does a piece of work in the task's thread. */
+  void work(FailurePolicy.Work piece) throws Exception {
+    FailurePolicy.guard(() -> computation.run(piece));
   }
 
   /** Called after each piece of work. */

@@ -51,7 +51,8 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
           "Flink's scheduler has started %d of %d tasks; add slots, or RESUME QUERY with a lower PARALLELISM"
               .formatted(info.getNumberOfParallelSubtasks(), tasks));
     }
-    this.host = new Host(job, sendsErrors, getRuntimeContext(), output);
+    this.host =
+        new Host(job, sendsErrors, parameters.getContainingTask(), getRuntimeContext(), output);
     this.task = info.getIndexOfThisSubtask();
     this.stateName = stateName;
     this.inputs = inputs;
@@ -76,7 +77,7 @@ abstract class ShardedOperator extends AbstractStreamOperatorV2<Tuple2<Integer, 
 
   /** Runs a piece of work in the task's thread. */
   final void work(FailurePolicy.Work piece) throws Exception {
-    FailurePolicy.guard(
+    host.work(
         () -> {
           piece.run();
           host.settle();
