@@ -267,6 +267,49 @@
           <version>3.6.1</version>
         </plugin>
         <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>add-third-party</goal>
+              </goals>
+              <configuration>
+                <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+                <excludedScopes>test</excludedScopes>
+                <excludedGroups>io\.sluice</excludedGroups>
+                <sortArtifactByName>true</sortArtifactByName>
+                <failOnMissing>true</failOnMissing>
+                <force>true</force>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.7.1</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>single</goal>
+              </goals>
+              <configuration>
+                <descriptors>
+                  <descriptor>src/archive/assembly.xml</descriptor>
+                </descriptors>
+                <finalName>sluice-${project.version}</finalName>
+                <appendAssemblyId>false</appendAssemblyId>
+                <attach>false</attach>
+                <recompressZippedFiles>false</recompressZippedFiles>
+                <tarLongFileMode>posix</tarLongFileMode>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>

@@ -166,6 +166,17 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <configuration>
+          <!-- Where the archive is without this module too. -->
+          <outputDirectory>${project.basedir}/../gateway-server/target</outputDirectory>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Each job generates classes of its own. -->
@@ -173,6 +184,7 @@
           <systemPropertyVariables>
             <!-- Only a guard against a hang. A test submits dozens of jobs, beside three others. -->
             <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
+            <sluice.archive>../gateway-server/target/sluice-${project.version}.tar.gz</sluice.archive>
             <org.slf4j.simpleLogger.log.org.apache.flink>off</org.slf4j.simpleLogger.log.org.apache.flink>
             <org.slf4j.simpleLogger.log.org.apache.kafka>off</org.slf4j.simpleLogger.log.org.apache.kafka>
           </systemPropertyVariables>

@@ -55,26 +55,7 @@
     </fileSet>
   </fileSets>
 
-  <!-- The licence and notice files that each library carries. -->
-  <dependencySets>
-    <dependencySet>
-      <useProjectArtifact>false</useProjectArtifact>
-      <excludes>
-        <exclude>io.sluice:*</exclude>
-      </excludes>
-      <outputDirectory>licenses/${artifact.groupId}.${artifact.artifactId}</outputDirectory>
-      <unpack>true</unpack>
-      <unpackOptions>
-        <includes>
-          <include>%regex[(?i)(.*/)?[^/]*(licen[cs]e|notice)[^/]*]</include>
-          <include>about.html</include>
-        </includes>
-        <excludes>
-          <exclude>**/*.class</exclude>
-        </excludes>
-      </unpackOptions>
-      <fileMode>0644</fileMode>
-      <directoryMode>0755</directoryMode>
-    </dependencySet>
-  </dependencySets>
+  <componentDescriptors>
+    <componentDescriptor>src/archive/licenses.xml</componentDescriptor>
+  </componentDescriptors>
 </assembly>

@@ -141,10 +141,10 @@ class PluginJarIT {
                 createAtServerOf(
                     """
                     {"refresh-interval":3000,"timezone-name":"UTC","timezone-offset":0,
-                     "flink-version":"2.2.0","flink-revision":"0","features":{"web-submit":false,
+                     "flink-version":"2.1.0","flink-revision":"0","features":{"web-submit":false,
                      "web-cancel":true,"web-rescale":false,"web-history":false}}
                     """))
-        .hasMessageContainingAll("runs Flink 2.2.0", "is for Flink 2.3");
+        .hasMessageContainingAll("runs Flink 2.1.0", "is for Flink 2.2 or 2.3");
   }
 
   @Test

@@ -43,8 +43,8 @@ final class ClusterDefiner {
     List<String> obstacles = obstacles(plan, target, catalog);
     if (runner.isEmpty()) {
       obstacles.add(
-          "ENGINE='flink' needs the module flink-runner: build it with mvn -Pflink package, put"
-              + " sluice-flink.jar into plugins/ in --config-dir, and restart");
+          "ENGINE='flink' needs sluice-flink.jar: copy it from the archive's lib/ (or build it with"
+              + " mvn -Pflink package) into plugins/ in --config-dir, and restart");
     }
     if (!hasStore) {
       obstacles.add(

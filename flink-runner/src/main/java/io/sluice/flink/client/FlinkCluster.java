@@ -5,6 +5,7 @@ import io.sluice.connectors.cluster.JobCluster;
 import io.sluice.connectors.cluster.JobReport;
 import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -20,9 +21,9 @@ import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
-import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,7 +52,7 @@ final class FlinkCluster implements JobCluster {
 
   @Override
   public void requireReachable() throws InterruptedException {
-    rest.requireOwnRelease();
+    rest.requireKnownRelease();
     rest.requireFlink();
   }
 
@@ -60,7 +61,9 @@ final class FlinkCluster implements JobCluster {
     ClassLoader loader = FlinkCluster.class.getClassLoader();
     StreamExecutionEnvironment environment =
         new StreamExecutionEnvironment(settings.ofJob(job), loader);
-    JobGraph graph = Topology.build(environment, job).getJobGraph(loader, JobID.fromHexString(id));
+    // The cluster makes the job graph itself, as that holds classes which differ between releases.
+    StreamGraph graph = Topology.build(environment, job);
+    graph.setJobId(JobID.fromHexString(id));
     jars.forEach(jar -> graph.addJar(new org.apache.flink.core.fs.Path(jar.toUri())));
     // A snapshot that Flink has claimed is deleted once there is a later one.
     from.ifPresent(
@@ -70,6 +73,11 @@ final class FlinkCluster implements JobCluster {
                     snapshot.path(),
                     false,
                     snapshot.own() ? RecoveryClaimMode.CLAIM : RecoveryClaimMode.NO_CLAIM)));
+    try {
+      graph.serializeUserDefinedInstances();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     try {
       rest.find(rest.client.submitJob(graph), UPLOAD_PATIENCE);
     } catch (SluiceException e) {

@@ -6,13 +6,13 @@ import io.sluice.core.text.Units;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
-import org.apache.flink.FlinkVersion;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.messages.FlinkJobNotFoundException;
@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 /** Flink's REST client, with waits that end and failures that say what to do. */
 final class Rest implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  /** The client is of the last. {@code .ci/flink-distribution} tests the first. */
+  private static final List<String> RELEASES = List.of("2.2", "2.3");
 
   private static final String NOT_FLINK = "what answers there is not Flink's REST API";
 
@@ -110,15 +113,15 @@ final class Rest implements AutoCloseable {
         .orElseThrow(() -> unavailable(NOT_FLINK, null));
   }
 
-  /** A job is sent as serialized objects of Flink, which differ between its releases. */
-  void requireOwnRelease() throws InterruptedException {
-    String own = FlinkVersion.current().toString();
+  /** A job is sent as serialized objects of Flink, which not every release can read. */
+  void requireKnownRelease() throws InterruptedException {
     String version = configuration().getFlinkVersion();
-    if (!version.matches(Pattern.quote(own) + "(\\D.*)?")) {
+    if (RELEASES.stream()
+        .noneMatch(release -> version.matches(Pattern.quote(release) + "(\\D.*)?"))) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION,
-          "The cluster at %s runs Flink %s, and sluice-flink.jar is for Flink %s; use a cluster of that release"
-              .formatted(url, version, own));
+          "The cluster at %s runs Flink %s, and sluice-flink.jar is for Flink %s; use a cluster of such a release"
+              .formatted(url, version, String.join(" or ", RELEASES)));
     }
   }
 
