@@ -5,6 +5,7 @@ import io.sluice.connectors.spi.Format;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
 import io.sluice.connectors.spi.SinkType;
+import io.sluice.connectors.support.Decompression;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -42,6 +43,13 @@ record FormatLookup(Map<String, Format> formats) {
       throw options.refuse(
           SinkType.SEND_ERROR,
           "an error is no row of the registered schema; write sys.errors to a sink of its own, or"
+              + " add SCHEMA_REGISTRY=false");
+    }
+    if (framed instanceof RegistryFormat
+        && options.find(Decompression.OPTION).orElse(Decompression.NONE) != Decompression.NONE) {
+      throw options.refuse(
+          Decompression.OPTION,
+          "a payload with the schema registry's header is not compressed; for a topic without it,"
               + " add SCHEMA_REGISTRY=false");
     }
     return framed;

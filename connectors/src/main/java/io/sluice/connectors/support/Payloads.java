@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Helps with the bytes of a message. */
 public final class Payloads {
@@ -41,6 +42,14 @@ public final class Payloads {
     } catch (CharacterCodingException e) {
       throw reject("The message is not text in UTF-8");
     }
+  }
+
+  /** Null if the bytes are not UTF-8. */
+  public static @Nullable String strictText(byte[] bytes) {
+    String text = new String(bytes, StandardCharsets.UTF_8);
+    boolean sound =
+        text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(StandardCharsets.UTF_8), bytes);
+    return sound ? text : null;
   }
 
   public static byte[] beginning(byte[] payload) {

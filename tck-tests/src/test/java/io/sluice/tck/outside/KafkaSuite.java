@@ -102,12 +102,15 @@ class KafkaSuite {
           .headers()
           .add("trace-id", "old".getBytes(StandardCharsets.UTF_8))
           .add("trace-id", "é".getBytes(StandardCharsets.UTF_8))
-          .add("site", null);
+          .add("site", null)
+          .add("raw", new byte[] {-1, -2});
       producer.send(first).get();
       producer.send(new ProducerRecord<>("stamped", 0, 2000L, null, event(2))).get();
     }
     List<String> expected =
-        List.of("1|1000|é|null|{\"trace-id\":\"é\",\"site\":null}", "2|2000|null|null|null");
+        List.of(
+            "1|1000|é|null|{\"trace-id\":\"é\",\"site\":null,\"raw\":\"//4=\"}",
+            "2|2000|null|null|null");
     assertThat(take(live, 2)).isEqualTo(expected);
     sluice.close();
     sluice.start();

@@ -350,6 +350,8 @@ class RegistrySuite {
         .hasMessageContaining("avro, protobuf or json");
     assertThatThrownBy(() -> createStream("s ()", "FORMAT='avro', SCHEMA_REGISTRY=false"))
         .hasMessageContaining("Avro needs a schema");
+    assertThatThrownBy(() -> createStream("s ()", "FORMAT='avro', DECOMPRESSION='gzip'"))
+        .hasMessageContaining("is not compressed");
     assertThatThrownBy(() -> createQuery("SEND_ERROR=true"))
         .hasMessageContaining("no row of the registered schema");
 

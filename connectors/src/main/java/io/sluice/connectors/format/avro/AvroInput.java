@@ -4,11 +4,8 @@ import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.SluiceException;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One payload that is being read. No length or count in it can make the reader take more time or
@@ -89,19 +86,11 @@ final class AvroInput {
   }
 
   String readString() throws IOException {
-    String text = text(readBytes());
+    String text = Payloads.strictText(readBytes());
     if (text == null) {
       throw malformed("a string is not UTF-8");
     }
     return text;
-  }
-
-  /** Null if the bytes are not UTF-8. */
-  static @Nullable String text(byte[] bytes) {
-    String text = new String(bytes, StandardCharsets.UTF_8);
-    boolean sound =
-        text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(StandardCharsets.UTF_8), bytes);
-    return sound ? text : null;
   }
 
   static SluiceException malformed(String reason) {

@@ -1,5 +1,6 @@
 package io.sluice.connectors.format.avro;
 
+import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
@@ -154,7 +155,7 @@ final class ValueReaders {
   }
 
   private static Object textOrBytes(byte[] bytes) {
-    return Objects.requireNonNullElse(AvroInput.text(bytes), bytes);
+    return Objects.requireNonNullElse(Payloads.strictText(bytes), bytes);
   }
 
   private static Object meaning(byte[] bytes, Schema written) {

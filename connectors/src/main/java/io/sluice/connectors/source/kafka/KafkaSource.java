@@ -9,14 +9,15 @@ import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Daemons;
+import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.Reconnector;
 import io.sluice.connectors.support.SourceThread;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -146,8 +147,13 @@ public record KafkaSource(Cluster cluster, String topic, boolean fromEarliest) i
     return headers;
   }
 
+  /** Base64 if it is not UTF-8, since decoding would make different keys equal. */
   private static @Nullable String text(byte @Nullable [] bytes) {
-    return bytes == null ? null : new String(bytes, StandardCharsets.UTF_8);
+    if (bytes == null) {
+      return null;
+    }
+    String text = Payloads.strictText(bytes);
+    return text == null ? Base64.getEncoder().encodeToString(bytes) : text;
   }
 
   private SourceInstance start(
