@@ -160,6 +160,28 @@ class PartitionsIT {
   }
 
   @Test
+  void aSilentPartitionKeepsTheCtiASecondBehindTheWallClock() throws Exception {
+    kafka.createTopic("current", 2, Map.of());
+    warehouse.run(
+        "CREATE TABLE closings (ended BIGINT, written TIMESTAMP WITH TIME ZONE DEFAULT"
+            + " CURRENT_TIMESTAMP)");
+    sluice.run(
+        "CREATE STREAM s (ts DATETIME) " + topic("current", ", TIMESTAMP='ts'"),
+        "CREATE SINK closings WITH (TYPE='jdbc', CONF_KEY='warehouse', DATASOURCE='closings')",
+        ON_FLINK
+            + "INSERT INTO closings SELECT STREAM window_end AS ended FROM TABLE(TUMBLE(TABLE s,"
+            + " DESCRIPTOR(ts), INTERVAL '0.1' SECOND)) GROUP BY window_start, window_end");
+    eventually(
+        () -> {
+          kafka.send("current", 0, null, "{\"ts\":" + System.currentTimeMillis() + "}");
+          assertThat(warehouse.rows("(SELECT DISTINCT written FROM closings)"))
+              .hasSizeGreaterThan(10);
+        });
+    assertThat(warehouse.rows("closings WHERE EXTRACT(EPOCH FROM written) * 1000 < ended + 990"))
+        .isEmpty();
+  }
+
+  @Test
   void judgesAnEventByTheCtiOfItsOwnPartition() throws Exception {
     kafka.createTopic("skewed", 2, Map.of());
     createCounts(

@@ -65,6 +65,11 @@ public record TimePolicy(
     return idleTimeout + ctiDelay;
   }
 
+  /** How far a silent partition stays behind the wall clock, for an event that is on its way. */
+  public long grace() {
+    return live ? FutureEvents.GRACE_MILLIS : 0;
+  }
+
   /** Whether no query sees the rows that an {@link Admission} has as late. */
   public boolean dropsLate() {
     return latePolicy != LatePolicy.PASS;

@@ -4,7 +4,9 @@ import io.sluice.connectors.source.kafka.KafkaSource;
 import io.sluice.connectors.source.kafka.TopicProbe;
 import io.sluice.connectors.support.Daemons;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.flink.source.SourceRecord;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -27,12 +29,13 @@ final class TopicWatch {
       Map<Integer, Long> ends,
       Map<Integer, Long> quietAt,
       boolean unchanged,
+      long longestSilence,
       @Nullable String outage) {}
 
   private final KafkaSource topic;
   private final Map<Integer, AtomicLong> next;
   private final Thread thread;
-  private volatile Sight sight = new Sight(Map.of(), Map.of(), false, null);
+  private volatile Sight sight = new Sight(Map.of(), Map.of(), false, 0, null);
   private volatile boolean closed;
 
   TopicWatch(KafkaSource topic, Map<Integer, AtomicLong> next) {
@@ -69,6 +72,7 @@ final class TopicWatch {
         settled,
         quiet,
         seen.unchanged && quiet.size() == next.size(),
+        seen.longestSilence,
         backlog,
         seen.outage == null ? outage : seen.outage);
   }
@@ -79,7 +83,7 @@ final class TopicWatch {
         try (TopicProbe probe = new TopicProbe(topic)) {
           watch(probe);
         } catch (SluiceException e) {
-          sight = new Sight(Map.of(), Map.of(), false, e.getMessage());
+          sight = new Sight(Map.of(), Map.of(), false, 0, e.getMessage());
           Thread.sleep(PAUSE_MILLIS);
         }
       }
@@ -90,6 +94,7 @@ final class TopicWatch {
 
   private void watch(TopicProbe probe) throws InterruptedException {
     Map<Integer, Long> before = Map.of();
+    Map<Integer, Long> grewAt = new HashMap<>();
     while (!closed) {
       Map<Integer, Long> now = new HashMap<>();
       next.forEach((partition, offset) -> now.put(partition, offset.get()));
@@ -104,7 +109,16 @@ final class TopicWatch {
           quietAt.put(partition, read.getValue());
         }
       }
-      sight = new Sight(ends, quietAt, ends.equals(sight.ends), null);
+      long time = WallClock.SYSTEM.now().monotonic();
+      ends.forEach(
+          (partition, end) -> {
+            if (!end.equals(sight.ends.get(partition))) {
+              grewAt.put(partition, time);
+            }
+          });
+      grewAt.keySet().retainAll(ends.keySet());
+      long longestSilence = grewAt.size() < 2 ? 0 : time - Collections.min(grewAt.values());
+      sight = new Sight(ends, quietAt, ends.equals(sight.ends), longestSilence, null);
       before = now;
       Thread.sleep(PAUSE_MILLIS);
     }

@@ -90,7 +90,7 @@ final class FileReader extends PulsingReader<OffsetsSource.Offsets> implements S
   protected synchronized SourceRecord.Pulse pulse() {
     boolean quiet = inbox.isEmpty() && !stream.isFinite();
     return new SourceRecord.Pulse(
-        ONE_PARTITION, true, quiet ? ONE_PARTITION : Set.of(), quiet, inbox.size(), null);
+        ONE_PARTITION, true, quiet ? ONE_PARTITION : Set.of(), quiet, 0, inbox.size(), null);
   }
 
   @Override

@@ -29,6 +29,8 @@ public sealed interface SourceRecord {
    *     those that exist
    * @param quiet those of its partitions that hold nothing unread
    * @param streamQuiet whether no partition, of any reader, has had a message lately
+   * @param longestSilence for how many milliseconds some partition has not grown, whichever task
+   *     reads it; 0 if there is only one
    * @param backlog how many messages it has yet to read
    * @param outage why the outside cannot be reached
    */
@@ -37,6 +39,7 @@ public sealed interface SourceRecord {
       boolean settled,
       Set<Integer> quiet,
       boolean streamQuiet,
+      long longestSilence,
       long backlog,
       @Nullable String outage)
       implements SourceRecord {}

@@ -44,6 +44,7 @@ final class PartitionGates {
   private final Map<Integer, Saved> unclaimed = new HashMap<>();
 
   private boolean settled;
+  private long longestSilence;
   private Moment lastPulse = WallClock.SYSTEM.now();
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -89,6 +90,7 @@ final class PartitionGates {
       partition.entrance.gate().tick(now);
     }
     lastPulse = now;
+    longestSilence = pulse.longestSilence();
     settled = pulse.settled();
     if (settled) {
       unclaimed.clear();
@@ -116,11 +118,28 @@ final class PartitionGates {
     }
     return isIdle()
         ? gates().mapToLong(TimeGate::cti).max().orElse(TimeGate.NO_CTI)
-        : partitions.values().stream()
-            .filter(partition -> !isIdle(partition))
-            .mapToLong(partition -> partition.entrance.gate().cti())
-            .min()
-            .orElseThrow();
+        : leavingGrace(
+            partitions.values().stream()
+                .filter(partition -> !isIdle(partition))
+                .mapToLong(partition -> partition.entrance.gate().cti())
+                .min()
+                .orElseThrow());
+  }
+
+  /**
+   * Flink does not wait for a silent partition, so each other task leaves time for an event that is
+   * on its way there. It begins before that partition counts as silent, as tasks look at other
+   * times.
+   */
+  private long leavingGrace(long cti) {
+    TimePolicy time = stream.time();
+    boolean followed =
+        time.eventTime()
+            && time.grace() > 0
+            && longestSilence > Math.max(0, time.silence() - 2 * time.grace());
+    return followed && cti <= lastPulse.wall() + time.grace()
+        ? Math.min(cti, lastPulse.wall() - time.grace())
+        : cti;
   }
 
   /** A partition that holds every window open, as it has had no event. */

@@ -9,8 +9,6 @@ import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.spi.SourceType;
-import io.sluice.core.spi.ErrorCode;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.flink.source.InputType;
 import io.sluice.flink.source.OffsetsSource;
 import io.sluice.flink.source.PulsingReader;
@@ -28,6 +26,9 @@ import org.apache.flink.core.io.InputStatus;
 
 /** {@code TYPE='replay'}: a stream that a job reads from the {@link Tape} in its DATASOURCE. */
 public final class ReplayType implements SourceType, InputType {
+  /** Begins the name of a tape that stands for a live source. */
+  static final String LIVE = "live-";
+
   private static final String POSITION = "position";
   private static final String READER = "reader";
 
@@ -41,12 +42,19 @@ public final class ReplayType implements SourceType, InputType {
     return new Source() {
       @Override
       public boolean isHistorical() {
-        return true;
+        return !options.get(DATASOURCE).startsWith(LIVE);
+      }
+
+      /** Another source, as a tape does not end by itself. */
+      @Override
+      public Source history() {
+        return define(options, environment);
       }
 
       @Override
       public SourceInstance open(Codec codec, SourceListener listener) {
-        throw new SluiceException(ErrorCode.UNSUPPORTED_QUERY, "Only a job can read a tape");
+        // Only a job reads a tape. A view of it can be defined, and stays empty.
+        return () -> {};
       }
     };
   }
@@ -127,7 +135,8 @@ public final class ReplayType implements SourceType, InputType {
     @Override
     protected SourceRecord.Pulse pulse() {
       boolean quiet = position == tape.length();
-      return new SourceRecord.Pulse(Set.of(0), true, quiet ? Set.of(0) : Set.of(), quiet, 0, null);
+      return new SourceRecord.Pulse(
+          Set.of(0), true, quiet ? Set.of(0) : Set.of(), quiet, 0, 0, null);
     }
 
     @Override
