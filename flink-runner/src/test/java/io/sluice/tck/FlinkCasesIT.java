@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -17,10 +18,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The window, join and pattern cases must give their rows on Flink too. */
+/**
+ * The cases of windows, time, joins and patterns must give their rows on Flink too, or be refused.
+ */
 @Execution(ExecutionMode.CONCURRENT)
 class FlinkCasesIT {
   private static final Path CASES = Path.of("../tck-tests/cases");
+  private static final Map<String, String> REFUSALS =
+      Map.of(
+          "computed-columns.case topics", "is a stream of TYPE='mqtt'",
+          "order-of-time-under-now.case counts", "is a materialized view",
+          "replay-gives-no-partial-window.case q", "REPLAY reads the gateway's history",
+          "view-is-corrected.case c", "is a materialized view");
   private static SmallCluster cluster;
 
   @BeforeAll
@@ -35,12 +44,12 @@ class FlinkCasesIT {
 
   static List<Arguments> cases() throws IOException, CaseFailure {
     List<Arguments> cases = new ArrayList<>();
-    for (String folder : List.of("sql-windows", "data-windows", "time", "joins", "patterns")) {
+    for (String folder :
+        List.of("sql-windows", "data-windows", "time", "joins", "patterns", "late")) {
       for (Path file : CaseFiles.under(CASES.resolve(folder))) {
         List<Block> blocks = CaseFiles.parse(file, "");
         if (Pattern.compile(System.getProperty("case", "")).matcher(file.toString()).find()
-            && blocks.stream().anyMatch(block -> block.kind() == Block.Kind.OPEN)
-            && blocks.stream().noneMatch(block -> block.kind() == Block.Kind.PUBLISH)) {
+            && blocks.stream().anyMatch(block -> block.kind() == Block.Kind.OPEN)) {
           cases.add(Arguments.of(file, 1));
           cases.add(Arguments.of(file, 3));
         }
@@ -54,7 +63,8 @@ class FlinkCasesIT {
   void givesItsRows(Path file, int parallelism, @TempDir Path directory) {
     assertThatCode(
             () -> {
-              try (HostedCaseRun run = new HostedCaseRun(directory, cluster, parallelism)) {
+              try (HostedCaseRun run =
+                  new HostedCaseRun(directory, cluster, parallelism, REFUSALS)) {
                 for (Block block : CaseFiles.parse(file, "")) {
                   run.perform(block);
                 }

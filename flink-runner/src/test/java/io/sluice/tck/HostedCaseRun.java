@@ -1,6 +1,7 @@
 package io.sluice.tck;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.flink.SmallCluster;
 import io.sluice.flink.cases.CaptureType;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -32,10 +34,14 @@ final class HostedCaseRun implements AutoCloseable {
   private final Recorder recorder = new Recorder();
   private final Sluice sluice;
   private final int parallelism;
+  private final Map<String, String> refusals;
   private final Set<String> passedOver = new HashSet<>();
   private final List<String> opened = new ArrayList<>();
 
-  HostedCaseRun(Path directory, SmallCluster cluster, int parallelism) throws SQLException {
+  /** {@code refusals} has the reason for each query that Flink cannot run, by its file and name. */
+  HostedCaseRun(Path directory, SmallCluster cluster, int parallelism, Map<String, String> refusals)
+      throws SQLException {
+    this.refusals = refusals;
     this.sluice = new Sluice(directory);
     this.parallelism = parallelism;
     sluice.run(cluster.connection());
@@ -43,6 +49,14 @@ final class HostedCaseRun implements AutoCloseable {
 
   void perform(Block block) throws Exception {
     if (block.kind() == Block.Kind.OPEN && isForClientsOnly(block.sql())) {
+      passedOver.add(block.name());
+    }
+    String refusal =
+        block.kind() == Block.Kind.OPEN
+            ? refusals.get(block.file().getFileName() + " " + block.name())
+            : null;
+    if (refusal != null) {
+      assertThatThrownBy(() -> open(block)).hasMessageContaining(refusal);
       passedOver.add(block.name());
     }
     if (block.kind() != Block.Kind.ERROR
@@ -64,7 +78,7 @@ final class HostedCaseRun implements AutoCloseable {
         expectNothing(block, 0);
       }
       case ERROR, QUERY -> {}
-      case PUBLISH -> throw block.failure("Flink does not read MQTT");
+      case PUBLISH -> recorder.publish(block.name(), block.body());
     }
   }
 

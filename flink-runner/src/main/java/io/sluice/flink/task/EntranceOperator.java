@@ -11,6 +11,7 @@ import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.connectors.format.decode.DecodedBatch;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.Problem;
+import io.sluice.connectors.intake.ScanRows;
 import io.sluice.connectors.intake.ScanView;
 import io.sluice.connectors.intake.TimedStream;
 import io.sluice.connectors.spi.Message;
@@ -191,12 +192,28 @@ public final class EntranceOperator extends AbstractStreamOperator<Tuple2<Intege
     Admission admitted = gates.admit(next.partition(), events, request, WallClock.SYSTEM.now());
     events.reportLost(stream, admitted, host::lost);
     setIdle(false);
+    List<ScanRows> scans = new ArrayList<>(readings.size());
     for (Reading reading : readings) {
-      Batch batch = reading.view.keep(admitted, reading.view.dropped(events, admitted, host::lost));
+      scans.add(
+          new ScanRows(
+              reading.view.keep(admitted, reading.view.dropped(events, admitted, host::lost))));
+    }
+    ScanRows.steps(scans)
+        .forEach(
+            (met, first) -> {
+              give(scans, rows -> rows.takeBefore(first));
+              passOn(Math.min(met, gates.cti()), false);
+            });
+    give(scans, ScanRows::takeRest);
+  }
+
+  private void give(List<ScanRows> scans, Function<ScanRows, @Nullable Batch> part) {
+    for (int scan = 0; scan < scans.size(); scan++) {
+      Batch batch = part.apply(scans.get(scan));
       if (batch != null) {
         host.reporter.rowsIn += batch.size();
-        reading.stage.accept(batch);
-        reading.stage.advance(watermark);
+        readings.get(scan).stage.accept(batch);
+        readings.get(scan).stage.advance(watermark);
       }
     }
   }

@@ -30,7 +30,11 @@ public final class Recorder implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern CREATE =
       Pattern.compile("(?is)CREATE STREAM (\\S+?)\\s*\\(.*TYPE='memory'.*");
+  private static final Pattern SUBSCRIBE =
+      Pattern.compile("(?is)(CREATE STREAM (?!.*(?:TYPE=|meta\\()).*)DATASOURCE='([^']+)'(.*)");
   private static final Pattern INSERT = Pattern.compile("(?is)INSERT INTO ([^\\s(]+).*");
+  private static final Pattern ADD_COLUMN =
+      Pattern.compile("(?is)ALTER STREAM (\\S+) ADD (?!.* AS ).*");
   private static final Pattern ADVANCE = Pattern.compile("(?is)ADVANCE STREAM (\\S+) TO (.*)");
 
   /** Time is for the job to judge. */
@@ -43,6 +47,7 @@ public final class Recorder implements AutoCloseable {
   private final String id = UUID.randomUUID().toString();
   private final Connection connection = DriverManager.getConnection("jdbc:sluice:mem:" + id);
   private final Map<String, Recording> streams = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<Tape, Pattern> subscriptions = new LinkedHashMap<>();
   private Optional<Tape> lastWritten = Optional.empty();
 
   public Recorder() throws SQLException {}
@@ -61,21 +66,44 @@ public final class Recorder implements AutoCloseable {
       inTurn(stream.tape).insert(documents);
       return Optional.empty();
     }
+    Matcher add = ADD_COLUMN.matcher(sql);
+    if (add.matches()) {
+      update(sql);
+      record(add.group(1), streams.get(add.group(1)).tape);
+    }
     if (advance.matches()) {
       advance(inTurn(streams.get(advance.group(1)).tape), advance.group(2).strip());
       return Optional.empty();
     }
+    String tape = UUID.randomUUID().toString();
+    Matcher subscribe = SUBSCRIBE.matcher(sql);
+    if (subscribe.matches()) {
+      subscriptions.put(
+          Tape.named(ReplayType.LIVE + tape),
+          Pattern.compile(subscribe.group(2).replace("+", "[^/]*")));
+      return Optional.of(
+          "%sTYPE='replay', DATASOURCE='%s'%s"
+              .formatted(subscribe.group(1), ReplayType.LIVE + tape, subscribe.group(3)));
+    }
     if (!create.matches()) {
       return Optional.of(sql);
     }
-    String tape = UUID.randomUUID().toString();
-    update(TIME_KEYS.matcher(sql).replaceAll(""));
-    streams.put(
-        create.group(1),
-        new Recording(
-            Tape.named(tape),
-            connection.createStatement().executeQuery("SELECT STREAM * FROM " + create.group(1))));
-    return Optional.of(sql.replace("TYPE='memory'", "TYPE='replay', DATASOURCE='" + tape + "'"));
+    update(TIME_KEYS.matcher(withoutComputedColumns(sql)).replaceAll(""));
+    record(create.group(1), Tape.named(tape));
+    // A tape is its own history, as a file is.
+    return Optional.of(
+        sql.replaceAll(",\\s*RETAIN=[^,)]+", "")
+            .replace("TYPE='memory'", "TYPE='replay', DATASOURCE='" + tape + "'"));
+  }
+
+  /** Puts MQTT messages on the tape of each stream that subscribes to the topic. */
+  public void publish(String topic, List<String> payloads) {
+    subscriptions.forEach(
+        (tape, filter) -> {
+          if (filter.matcher(topic).matches()) {
+            inTurn(tape).insert(payloads);
+          }
+        });
   }
 
   @Override
@@ -93,6 +121,30 @@ public final class Recorder implements AutoCloseable {
         .ifPresent(last -> await().alias("a checkpoint of each job").until(last::isProcessed));
     lastWritten = Optional.of(next);
     return next;
+  }
+
+  private void record(String stream, Tape tape) throws SQLException {
+    streams.put(
+        stream,
+        new Recording(
+            tape, connection.createStatement().executeQuery("SELECT STREAM * FROM " + stream)));
+  }
+
+  /** Those are for the job to compute. */
+  private static String withoutComputedColumns(String create) {
+    int start = create.indexOf('(') + 1;
+    List<String> columns = new ArrayList<>();
+    int end = start;
+    for (int depth = 1, from = start; depth > 0; end++) {
+      char next = create.charAt(end);
+      depth += "([".indexOf(next) >= 0 ? 1 : ")]".indexOf(next) >= 0 ? -1 : 0;
+      if (depth == 0 || (depth == 1 && next == ',')) {
+        columns.add(create.substring(from, end));
+        from = end + 1;
+      }
+    }
+    columns.removeIf(column -> column.matches("(?is)\\s*\\w+ AS .*"));
+    return create.substring(0, start) + String.join(",", columns) + create.substring(end - 1);
   }
 
   private int update(String sql) throws SQLException {
