@@ -116,7 +116,7 @@ public record Times(
   /** A time as a number to stand in place of a value, in that value's unit if it then reads so. */
   public long toNumber(long millis, @Nullable Object replaced) {
     Unit unit = unitOf(replaced);
-    return unitOf(unit.count(millis)) == unit ? unit.count(millis) : toNumber(millis);
+    return unitOf((double) unit.count(millis)) == unit ? unit.count(millis) : toNumber(millis);
   }
 
   /** The unit in which the value is read, if it is a number. */
@@ -132,7 +132,7 @@ public record Times(
   /** The DATETIME of a number in the stream's unit. */
   public long toDatetime(long number) {
     long millis =
-        switch (unitOf(number)) {
+        switch (unitOf((double) number)) {
           case S -> TimeUnit.SECONDS.toMillis(number);
           case MS -> number;
           case US -> Math.floorDiv(number, 1_000);
