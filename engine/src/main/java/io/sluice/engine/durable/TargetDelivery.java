@@ -27,6 +27,9 @@ final class TargetDelivery {
 
   private static final int ROWS_PER_WRITE = 8192;
 
+  /** Larger, as an intent makes each write wait for the disk once more. */
+  private static final int ROWS_PER_INTENT = 4 * ROWS_PER_WRITE;
+
   /** From so many receipts on, a checkpoint is asked for, which makes them needless. */
   private static final long MANY_RECEIPTS = 1 << 20;
 
@@ -83,6 +86,7 @@ final class TargetDelivery {
 
   private long lastDealtWith = Long.MIN_VALUE;
   private @Nullable Write attempted;
+  private boolean storesIntents;
 
   /** The writer that stored the open intent, and so goes on with it by itself. */
   private @Nullable TargetWriter intending;
@@ -176,7 +180,7 @@ final class TargetDelivery {
 
   private Write plan(Iterator<Group> groups, TargetWriter target) {
     OptionalInt limit = target.rowsPerWrite();
-    int most = Math.max(1, limit.orElse(ROWS_PER_WRITE));
+    int most = Math.max(1, limit.orElse(storesIntents ? ROWS_PER_INTENT : ROWS_PER_WRITE));
     // With no data directory, a replay goes back further than receipts could be kept.
     boolean goesByEntry =
         repeatability.kind() == Repeatability.Kind.BY_ENTRY
@@ -219,6 +223,7 @@ final class TargetDelivery {
     if (target.equals(intending) || !finishOpenWrite(target)) {
       intending = target;
       call.make(progress.intents(epoch, step, target.identity())).forEach(refusals);
+      storesIntents = progress.intent().isPresent();
       progress.add(epoch, step);
     }
   }
