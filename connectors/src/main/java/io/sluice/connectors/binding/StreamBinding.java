@@ -180,6 +180,12 @@ public final class StreamBinding extends Binding {
     return redactor.running(() -> source.orElseThrow().resume(codec, guard(listener), resumption));
   }
 
+  /** As {@link Source#takeOver}. */
+  public Optional<SourceInstance> takeOver(SourceListener listener, Resumption resumption) {
+    return redactor.running(
+        () -> source.orElseThrow().takeOver(codec, guard(listener), resumption));
+  }
+
   /** Removes what the outside keeps for a dropped stream, or logs a warning that it could not. */
   public void forget(String identity) {
     try {

@@ -2,6 +2,7 @@ package io.sluice.connectors.spi;
 
 import io.sluice.core.spi.Field;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Where one stream's messages come from. Immutable; it may be open many times at once. */
@@ -65,5 +66,22 @@ public interface Source {
   /** Whether the source has unpacked the message itself, so that DECOMPRESSION does not apply. */
   default boolean hasUnpacked(Message message) {
     return false;
+  }
+
+  /**
+   * As {@link #open}, for a stream that is no longer journalled, from where its closed instance
+   * stood. Nothing if it cannot.
+   */
+  default Optional<SourceInstance> takeOver(
+      Codec codec, SourceListener listener, Resumption resumption) {
+    return Optional.empty();
+  }
+
+  /**
+   * The offsets with which to resume a stream that is to have another {@code DATASOURCE}. With none
+   * it begins anew.
+   */
+  default Map<String, String> offsetsAfterMove(Resumption resumption) {
+    return Map.of();
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.engine.ingest;
 
+import io.sluice.connectors.spi.Resumption;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.WallClock;
@@ -11,6 +12,7 @@ import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.ScanReader;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -156,11 +158,12 @@ public final class History {
       return Optional.empty();
     }
     boolean moved = !stream.dataSource().equals(old.dataSource());
-    boolean interrupted = !moved && identity.isPresent() && wasStored;
     if (moved) {
       connection.disconnect();
-      journal.forgetOffsets();
+      journal.replaceOffsets(wasStored && identity.isPresent() ? offsetsAfterMove(old) : Map.of());
     }
+    boolean interrupted =
+        identity.isPresent() && wasStored && !(moved && journal.head().offsets().isEmpty());
     Optional<String> newIdentity = identity;
     return Optional.of(
         () ->
@@ -188,5 +191,10 @@ public final class History {
     }
 
     ingest.journals().close(journal);
+  }
+
+  private Map<String, String> offsetsAfterMove(BaseStream old) {
+    Resumption last = new Resumption(journal.head().identity(), journal.head().offsets());
+    return old.binding().source().map(source -> source.offsetsAfterMove(last)).orElse(Map.of());
   }
 }

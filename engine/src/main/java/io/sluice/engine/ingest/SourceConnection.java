@@ -25,13 +25,18 @@ final class SourceConnection {
   /** One opening of the source. */
   private final class Link {
     final SourcePump pump;
+
+    /** Given if the source was resumed. */
+    final Optional<String> identity;
+
     final boolean resumed;
     final CompletableFuture<Optional<SourceInstance>> source = new CompletableFuture<>();
     final AtomicBoolean closed = new AtomicBoolean();
 
-    Link(boolean resumed) {
+    Link(Optional<String> identity) {
       ingest.reserveSource(feed.stream());
-      this.resumed = resumed;
+      this.identity = identity;
+      this.resumed = identity.isPresent();
       this.pump = new SourcePump(feed, ingest.workers(), resumed, failure -> failed(this, failure));
     }
 
@@ -127,7 +132,7 @@ final class SourceConnection {
     }
     try {
       synchronized (opening) {
-        connect(false, how);
+        connect(Optional.empty(), how);
       }
       opened.complete(true);
     } catch (SluiceException e) {
@@ -194,23 +199,12 @@ final class SourceConnection {
       try {
         if (!closed && wanted.equals(upkeep)) {
           Link old = link;
-          if (old != null && !old.closed.get() && old.resumed != wanted.identity.isPresent()) {
-            wanted.interrupted |= old.resumed || handOver(old);
+          boolean isOpen = old != null && !old.closed.get();
+          if (old != null && isOpen && !old.resumed && wanted.identity.isPresent()) {
+            wanted.interrupted |= handOver(old);
           }
-          connect(
-              wanted.identity.isPresent(),
-              (binding, pump) ->
-                  wanted.identity.isPresent()
-                      ? binding.resume(
-                          pump,
-                          new Resumption(
-                              wanted.identity.get(),
-                              feed.offsets(),
-                              Optional.of(feed.lastArrival()).filter(unused -> wanted.interrupted)))
-                      : binding.open(pump));
-          if (wanted.interrupted && wanted.identity.isEmpty() && feed.stream().binding().isLive()) {
-            inOrder(open -> open.addGap(Gap.sinceLastEvent("its source could not be read")));
-          }
+          Optional<String> left = old != null && isOpen ? old.identity : Optional.empty();
+          connect(wanted.identity, (binding, pump) -> reopen(wanted, left, binding, pump));
           inOrder(open -> open.setOutage(null));
         }
       } catch (SluiceException e) {
@@ -220,6 +214,28 @@ final class SourceConnection {
         opened.complete(true);
       }
     }
+  }
+
+  /** {@code left} is the identity under which the source has been read until now, if any. */
+  private SourceInstance reopen(
+      Upkeep wanted, Optional<String> left, StreamBinding binding, SourceListener pump) {
+    if (wanted.identity.isPresent()) {
+      return binding.resume(pump, resumption(wanted.identity.get(), wanted.interrupted));
+    }
+    return left.flatMap(identity -> binding.takeOver(pump, resumption(identity, true)))
+        .orElseGet(
+            () -> {
+              SourceInstance fresh = binding.open(pump);
+              if ((wanted.interrupted || left.isPresent()) && binding.isLive()) {
+                inOrder(open -> open.addGap(Gap.sinceLastEvent("its source could not be read")));
+              }
+              return fresh;
+            });
+  }
+
+  private Resumption resumption(String identity, boolean interrupted) {
+    return new Resumption(
+        identity, feed.offsets(), Optional.of(feed.lastArrival()).filter(unused -> interrupted));
   }
 
   /** Whether the source has closed, and is to be resumed where it was. */
@@ -241,7 +257,7 @@ final class SourceConnection {
   }
 
   private void connect(
-      boolean resumed, BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
+      Optional<String> identity, BiFunction<StreamBinding, SourceListener, SourceInstance> how) {
     if (feed.stream().binding().isMemory()) {
       return;
     }
@@ -252,7 +268,7 @@ final class SourceConnection {
       old.release().run();
     }
     try {
-      start(new Link(resumed), how);
+      start(new Link(identity), how);
     } finally {
       if (old != null) {
         Runnable closeOld = old.release();

@@ -223,9 +223,9 @@ public final class Journal {
     }
   }
 
-  /** Forgets the offsets, which belong to a source that the stream no longer reads. */
-  public void forgetOffsets() {
-    changeHead(Head::withoutOffsets);
+  /** For offsets that belong to a source which the stream no longer reads. */
+  public void replaceOffsets(Map<String, String> offsets) {
+    changeHead(old -> old.withoutOffsets().with(offsets));
   }
 
   /** Notes offsets that go with no entry. */

@@ -111,9 +111,12 @@ class CrashSuite {
                   + " HEADER=false)",
               "CREATE QUERY copying AS INSERT INTO copy SELECT STREAM id FROM s"));
       AtomicBoolean done = new AtomicBoolean();
-      Future<Integer> sent = senders.submit(() -> sendToBrokers(mosquitto, kafka, done));
+      AtomicInteger most = new AtomicInteger();
+      Future<Integer> sent = senders.submit(() -> sendToBrokers(mosquitto, kafka, most, done));
       int stored = 0;
       for (int kill = 0; kill < KILLS; kill++) {
+        // Mosquitto queues 1,000 for a gateway that is down.
+        most.set(Integer.parseInt(rows(connection, "SELECT COUNT(*) FROM published").get(0)) + 900);
         run(
             connection,
             List.of("CREATE STREAM made_" + kill + " () WITH (TYPE='memory')", insert(stored)));
@@ -142,7 +145,10 @@ class CrashSuite {
       int messages = sent.get();
       awaitRows(
           connection, "SELECT COUNT(*), COUNT(DISTINCT id) FROM logged", messages + "|" + messages);
-      awaitRows(connection, "SELECT COUNT(DISTINCT id) FROM published", "" + messages);
+      awaitRows(
+          connection,
+          "SELECT COUNT(*), COUNT(DISTINCT id) FROM published",
+          messages + "|" + messages);
       awaitRows(connection, "SELECT id FROM sys.queries WHERE backlog > 0");
       assertThat(
               Files.readAllLines(directory.resolve("ids.csv")).stream().map(Long::valueOf).toList())
@@ -512,15 +518,17 @@ class CrashSuite {
   }
 
   /** Gives how many messages each broker has got. */
-  private static int sendToBrokers(Mosquitto mosquitto, Kafka kafka, AtomicBoolean done)
-      throws Exception {
+  private static int sendToBrokers(
+      Mosquitto mosquitto, Kafka kafka, AtomicInteger most, AtomicBoolean done) throws Exception {
     int sent = 0;
     for (int round = 0; !done.get(); round++) {
       List<String> messages =
           IntStream.range(sent, sent + 20).mapToObj(id -> "{\"id\":" + id + "}").toList();
-      mosquitto.publish("ids", messages);
-      kafka.send("ids", round % 2, null, messages.toArray(String[]::new));
-      sent += messages.size();
+      if (sent < most.get()) {
+        mosquitto.publish("ids", messages);
+        kafka.send("ids", round % 2, null, messages.toArray(String[]::new));
+        sent += messages.size();
+      }
       Thread.sleep(50);
     }
     return sent;

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
@@ -94,6 +95,22 @@ public final class Mosquitto implements AutoCloseable {
       for (String payload : payloads) {
         client.publish(topic, payload.getBytes(StandardCharsets.UTF_8), 1, false);
       }
+      client.disconnect();
+    }
+  }
+
+  /** One of MQTT 3.1.1 that has taken the topic's retained message, which must exist. */
+  public void leaveSession(String clientId, String topic)
+      throws MqttException, InterruptedException {
+    try (MqttClient client = new MqttClient(url(), clientId, new MemoryPersistence())) {
+      MqttConnectOptions options = new MqttConnectOptions();
+      options.setCleanSession(false);
+      client.connect(options);
+      CountDownLatch taken = new CountDownLatch(1);
+      client.subscribe(topic, 1, (name, message) -> taken.countDown());
+      taken.await();
+      // Its answer follows the acknowledgement.
+      client.unsubscribe("none");
       client.disconnect();
     }
   }

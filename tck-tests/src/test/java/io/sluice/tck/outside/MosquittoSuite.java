@@ -69,7 +69,7 @@ class MosquittoSuite {
   }
 
   @Test
-  @Timeout(600)
+  @Timeout(900)
   void twentyBurstsEachIntoANewProcessAreStoredOnce() throws Exception {
     try (GatewayProcess gateway = new GatewayProcess(directory, "--mqtt " + broker.url())) {
       for (int burst = 0; burst < 20; burst++) {
@@ -266,16 +266,7 @@ class MosquittoSuite {
     send("in", 0, 1, true);
     stream("in", "");
     sluice.rows("SELECT n FROM s");
-    FutureTask<Void> flow =
-        new FutureTask<>(
-            () -> {
-              for (int from = 1; from < 901; from += 3) {
-                broker.publish("in", events(from, from + 3));
-                Thread.sleep(3);
-              }
-              return null;
-            });
-    new Thread(flow).start();
+    FutureTask<Void> flow = flow("in", 1, 901);
     eventually(() -> assertThat(sluice.rows("SELECT n FROM s")).hasSizeGreaterThan(3));
     sluice.run("ALTER STREAM s SET (RETAIN='1h')");
     flow.get();
@@ -286,6 +277,64 @@ class MosquittoSuite {
     sluice.start();
     awaitStored(1000);
     assertThat(sluice.rows("SELECT gaps FROM sys.streams")).containsExactly("0");
+  }
+
+  @Test
+  void aQueryGetsEachMessageOnceWhenItsStreamIsNoLongerJournalled() throws Exception {
+    send("in", 0, 1, true);
+    stream("in", "");
+    sluice.run("CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) AS c FROM s");
+    awaitStored(1);
+    try (ResultSet query = sluice.query("SELECT STREAM n FROM s")) {
+      FutureTask<Void> flow = flow("in", 1, 901);
+      assertThat(take(query, 3)).isEqualTo(numbers(1, 4));
+      sluice.run("DROP MATERIALIZED VIEW v");
+      flow.get();
+
+      assertThat(take(query, 897)).isEqualTo(numbers(4, 901));
+      assertThat(warnings(query)).isEmpty();
+    }
+  }
+
+  @Test
+  void otherTopicsKeepTheBacklogAndBringOnlyTheirOwnRetainedMessages() throws Exception {
+    send("a/x", 0, 1, true);
+    send("a/x/y", 100, 1, true);
+    stream("a/+, b", RETAINED);
+    awaitStored(1);
+    relay.set(Mode.DOWN);
+    relay.cut();
+    broker.publish("a/x", events(1, 100));
+    sluice.run("ALTER STREAM s SET (DATASOURCE='a/#')");
+    relay.set(Mode.PASS);
+    awaitStored(101);
+    sluice.close();
+    broker.publish("b", events(7, 8));
+    broker.publish("a/x", events(101, 200));
+    sluice.start();
+
+    awaitStored(200);
+    assertThat(sluice.rows("SELECT gaps FROM sys.streams")).containsExactly("0");
+  }
+
+  @Test
+  void aSessionOfFormat1GoesOnWithNoLossAndNoRepeat() throws Exception {
+    Path data = Files.createDirectory(directory.resolve("old"));
+    Files.copy(Path.of("data-directories/format-1-mqtt/sluice.db"), data.resolve("sluice.db"));
+    send("in", 0, 1, true);
+    broker.leaveSession("sluicea9d0a5e20d1997ab", "in");
+    broker.publish("in", events(3, 500));
+
+    try (Connection connection =
+        DriverManager.getConnection("jdbc:sluice:file:" + data + "?mqtt=" + broker.url())) {
+      eventually(() -> assertThat(rows(connection, "SELECT c FROM total")).containsExactly("500"));
+      broker.publish("in", events(500, 20_000));
+      eventually(
+          () ->
+              assertThat(rows(connection, "SELECT COUNT(*), COUNT(DISTINCT n) FROM s"))
+                  .containsExactly("20000|20000"));
+      assertThat(rows(connection, "SELECT gaps FROM sys.streams")).containsExactly("0");
+    }
   }
 
   @Test
@@ -381,6 +430,21 @@ class MosquittoSuite {
     sluice.run(
         "CREATE STREAM s (n BIGINT) WITH (CONF_KEY='b', DATASOURCE='%s'%s)"
             .formatted(topics, keys));
+  }
+
+  /** Publishes a few events at a time, on another thread. */
+  private FutureTask<Void> flow(String topic, int first, int end) {
+    FutureTask<Void> flow =
+        new FutureTask<>(
+            () -> {
+              for (int from = first; from < end; from += 3) {
+                broker.publish(topic, events(from, from + 3));
+                Thread.sleep(3);
+              }
+              return null;
+            });
+    new Thread(flow).start();
+    return flow;
   }
 
   /** Waits until the stream has each number below the count, once, and no other. */

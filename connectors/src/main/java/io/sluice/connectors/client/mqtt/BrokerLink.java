@@ -137,6 +137,11 @@ public final class BrokerLink {
                     new Incoming.Subscribed(Optional.ofNullable(failure).map(this::reasonFor))));
   }
 
+  /** Nobody waits for the answer. */
+  public void unsubscribe(List<String> filters) {
+    var unused = client.unsubscribe(filters);
+  }
+
   /** Completes once the broker has the message, or at QoS 0 once it is sent. */
   public Future<?> publish(String topic, byte[] payload, int qos, boolean retained) {
     long size =

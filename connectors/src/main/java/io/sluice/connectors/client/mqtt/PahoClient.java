@@ -40,6 +40,8 @@ interface PahoClient {
   /** MQTT 3 sends retained messages whether they are wanted or not. */
   CompletableFuture<Void> subscribe(List<String> filters, int qos, boolean wantsRetained);
 
+  CompletableFuture<?> unsubscribe(List<String> filters);
+
   /** Gives the message's id. */
   CompletableFuture<Integer> publish(String topic, byte[] payload, int qos, boolean retained);
 

@@ -119,6 +119,12 @@ final class Version3Client implements PahoClient {
   }
 
   @Override
+  public CompletableFuture<?> unsubscribe(List<String> filters) {
+    String[] known = filters.stream().filter(Version3Client::canWrite).toArray(String[]::new);
+    return request(listener -> client.unsubscribe(known, null, listener));
+  }
+
+  @Override
   public void send(Reply reply, int id) {
     client.send(
         switch (reply) {

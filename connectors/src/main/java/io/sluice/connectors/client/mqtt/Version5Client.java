@@ -127,6 +127,14 @@ final class Version5Client implements PahoClient {
   }
 
   @Override
+  public CompletableFuture<?> unsubscribe(List<String> filters) {
+    return request(
+        listener ->
+            client.unsubscribe(
+                filters.toArray(String[]::new), null, listener, new MqttProperties()));
+  }
+
+  @Override
   public void send(Reply reply, int id) {
     try {
       // A token costs more than its packet, and only a ping needs one.

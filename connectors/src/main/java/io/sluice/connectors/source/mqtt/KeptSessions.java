@@ -7,6 +7,7 @@ import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +20,9 @@ final class KeptSessions {
 
   /** By the stream's identity. */
   private final Map<String, Kept> current = new ConcurrentHashMap<>();
+
+  /** The identities whose sessions have gone to instances that end them themselves. */
+  private final Set<String> released = ConcurrentHashMap.newKeySet();
 
   /** Notes a stream's session, and removes the one that it had before its topic was changed. */
   void use(String identity, Kept session) {
@@ -34,7 +38,15 @@ final class KeptSessions {
 
   /** Removes the session that the stream has used, or else the one that it would. */
   void forget(String identity, Kept usual) {
-    remove(Objects.requireNonNullElse(current.remove(identity), usual));
+    Kept used = Objects.requireNonNullElse(current.remove(identity), usual);
+    if (!released.remove(identity)) {
+      remove(used);
+    }
+  }
+
+  /** Leaves the session alone when the stream's identity is forgotten. */
+  void release(String identity) {
+    released.add(identity);
   }
 
   // A broker discards the session of a client that asks for a clean one.

@@ -1,9 +1,13 @@
 package io.sluice.connectors.source.mqtt;
 
 import io.sluice.connectors.client.mqtt.SessionTerms;
+import io.sluice.connectors.spi.Resumption;
 import io.sluice.core.time.WallClock;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +18,9 @@ final class MqttSession {
   /** The name among a stream's offsets of a client id that it took over from another instance. */
   static final String CLIENT_KEY = "mqtt-client";
 
+  /** The same for the filters that the session has had before, between commas. */
+  static final String FORMER_KEY = "mqtt-former";
+
   /** How long the broker keeps the session of an instance that is not journalled. */
   static final Duration EXPIRY = Duration.ofMinutes(10);
 
@@ -22,6 +29,8 @@ final class MqttSession {
 
   /** The ids of the messages at QoS 2 that have been taken, and that the broker may send again. */
   final BitSet unreleased = new BitSet();
+
+  List<String> formerFilters = List.of();
 
   /** Null until the stream has taken a message. */
   @Nullable Bookmark bookmark;
@@ -42,6 +51,23 @@ final class MqttSession {
   MqttSession(String clientId, boolean journalled) {
     this.clientId = clientId;
     this.journalled = journalled;
+  }
+
+  static MqttSession resumed(String clientId, boolean journalled, Resumption resumption) {
+    MqttSession session = new MqttSession(clientId, journalled);
+    session.begun = resumption.interrupted();
+    resumption.interruptedAt().ifPresent(time -> session.completeUntil = time.toEpochMilli());
+    session.bookmark =
+        Optional.ofNullable(resumption.offsets().get(Bookmark.KEY))
+            .map(Bookmark::parse)
+            .orElse(null);
+    session.formerFilters = formerFilters(resumption.offsets());
+    return session;
+  }
+
+  static List<String> formerFilters(Map<String, String> offsets) {
+    String all = offsets.get(FORMER_KEY);
+    return all == null ? List.of() : List.of(all.split(",", -1));
   }
 
   SessionTerms terms() {

@@ -16,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
@@ -42,7 +44,9 @@ record MqttSource(
     String id = ClientIds.take(broker.clientId());
     try {
       MqttSession session = new MqttSession(id, false);
-      return new Unjournalled(session, start(session, false, listener));
+      // A CLIENT_ID itself may be another client's after a restart.
+      return new Unjournalled(
+          session, broker.clientId().isEmpty(), start(session, false, listener));
     } catch (RuntimeException e) {
       ClientIds.release(id);
       throw e;
@@ -51,20 +55,40 @@ record MqttSource(
 
   @Override
   public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
-    Map<String, String> offsets = resumption.offsets();
-    String id = offsets.getOrDefault(MqttSession.CLIENT_KEY, stableId(resumption.identity()));
+    String id = keptId(resumption);
     sessions.use(resumption.identity(), new KeptSessions.Kept(broker, id));
-    MqttSession session = new MqttSession(id, true);
-    session.begun = resumption.interrupted();
-    resumption.interruptedAt().ifPresent(time -> session.completeUntil = time.toEpochMilli());
-    session.bookmark =
-        Optional.ofNullable(offsets.get(Bookmark.KEY)).map(Bookmark::parse).orElse(null);
-    return start(session, resumption.interrupted(), listener);
+    return start(MqttSession.resumed(id, true, resumption), resumption.interrupted(), listener);
+  }
+
+  @Override
+  public Optional<SourceInstance> takeOver(
+      Codec codec, SourceListener listener, Resumption resumption) {
+    MqttSession session = MqttSession.resumed(keptId(resumption), false, resumption);
+    SourceInstance instance = new Unjournalled(session, true, start(session, true, listener));
+    sessions.release(resumption.identity());
+    return Optional.of(instance);
+  }
+
+  /** The session goes on with other filters, so that its backlog is not lost. */
+  @Override
+  public Map<String, String> offsetsAfterMove(Resumption resumption) {
+    Map<String, String> offsets = new HashMap<>(resumption.offsets());
+    Set<String> former = new TreeSet<>(MqttSession.formerFilters(offsets));
+    former.addAll(filters);
+    offsets.put(MqttSession.FORMER_KEY, String.join(",", former));
+    offsets.put(MqttSession.CLIENT_KEY, keptId(resumption));
+    return offsets;
   }
 
   @Override
   public void forget(String identity) {
     sessions.forget(identity, new KeptSessions.Kept(broker, stableId(identity)));
+  }
+
+  private String keptId(Resumption resumption) {
+    return resumption
+        .offsets()
+        .getOrDefault(MqttSession.CLIENT_KEY, stableId(resumption.identity()));
   }
 
   private String stableId(String identity) {
@@ -83,18 +107,19 @@ record MqttSource(
   /** An instance whose session ends with it, unless a journalled one takes that over. */
   private final class Unjournalled implements SourceInstance {
     private final MqttSession session;
+    private final boolean passesOn;
     private final SourceInstance thread;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Unjournalled(MqttSession session, SourceInstance thread) {
+    Unjournalled(MqttSession session, boolean passesOn, SourceInstance thread) {
+      this.passesOn = passesOn;
       this.session = session;
       this.thread = thread;
     }
 
     @Override
     public Optional<Map<String, String>> handOver() {
-      // A CLIENT_ID itself may be another client's after a restart.
-      boolean passesOn = broker.clientId().isEmpty();
+
       stop(passesOn);
       Map<String, String> offsets = new HashMap<>();
       if (passesOn) {

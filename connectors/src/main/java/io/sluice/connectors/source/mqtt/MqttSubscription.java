@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.connectors.client.mqtt.BrokerLink;
 import io.sluice.connectors.client.mqtt.Incoming;
 import io.sluice.connectors.client.mqtt.MqttFailures;
+import io.sluice.connectors.client.mqtt.Topics;
 import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Position;
@@ -112,8 +113,16 @@ final class MqttSubscription implements Reconnector.Link {
       session.unreleased.clear();
     }
     if (!session.subscribed) {
-      // A stream takes retained messages once, at its beginning.
-      link.subscribe(source.filters(), qos, session.bookmark == null);
+      // A stream takes retained messages once: at its beginning, or when it gets their topics.
+      boolean moved = link.sessionPresent() && !session.formerFilters.isEmpty();
+      link.subscribe(source.filters(), qos, session.bookmark == null || moved);
+      List<String> unwanted =
+          session.formerFilters.stream()
+              .filter(filter -> !source.filters().contains(filter))
+              .toList();
+      if (moved && !unwanted.isEmpty()) {
+        link.unsubscribe(unwanted);
+      }
       skipsRetained =
           !link.isVersion5()
               && (session.bookmark != null || (link.sessionPresent() && session.begun));
@@ -202,7 +211,7 @@ final class MqttSubscription implements Reconnector.Link {
     int id = received.id();
     int receivedQos = received.qos();
     if ((receivedQos == 2 && session.unreleased.get(id))
-        || (skipsRetained && received.retained() && !received.duplicate())) {
+        || (received.retained() && !received.duplicate() && hasTakenRetained(received.topic()))) {
       session.awaitStored();
       link.acknowledge(id, receivedQos);
       return;
@@ -236,6 +245,11 @@ final class MqttSubscription implements Reconnector.Link {
     if (!session.journalled) {
       link.acknowledge(id, receivedQos);
     }
+  }
+
+  private boolean hasTakenRetained(String topic) {
+    return skipsRetained
+        || session.formerFilters.stream().anyMatch(filter -> Topics.covers(filter, topic));
   }
 
   private void tellGap(SourceListener listener, boolean end) throws InterruptedException {
