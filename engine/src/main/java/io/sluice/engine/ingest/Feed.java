@@ -19,6 +19,7 @@ import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
 import io.sluice.core.time.WallClock;
+import io.sluice.core.work.YieldPoint;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Entry;
@@ -44,7 +45,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +79,7 @@ final class Feed implements LogWriter {
   private final FeedAlarm alarm;
   private final CatchUp catchUp = new CatchUp();
   private final SerialTask alarmSetter;
+  private final SerialTask rearranger;
   private final AtomicLong wantedCti = new AtomicLong(Long.MAX_VALUE);
   private final Sequence sequence;
   private final EventLog log;
@@ -93,6 +98,9 @@ final class Feed implements LogWriter {
 
   private volatile boolean repeatsSilence;
   private volatile Optional<String> slowestPartition = Optional.empty();
+
+  /** Stands for the events whose times are being computed, which holds the lock for any time. */
+  private volatile @Nullable Object computing;
 
   /** Null when it must be read from the journal, as after a failed write. */
   private @Nullable TimeAssigner assigner;
@@ -151,6 +159,12 @@ final class Feed implements LogWriter {
               setAlarm(wantedCti.getAndSet(Long.MAX_VALUE));
               return false;
             });
+    this.rearranger =
+        workers.serialBlocking(
+            () -> {
+              rearrangeForReaders();
+              return false;
+            });
   }
 
   @Override
@@ -171,8 +185,13 @@ final class Feed implements LogWriter {
   }
 
   /** As {@link #cti}, but after a restart it reads the journal for it. */
-  synchronized long currentCti() {
-    return assigner().gate().cti();
+  long currentCti() {
+    if (computing != null) {
+      return cti;
+    }
+    synchronized (this) {
+      return assigner().gate().cti();
+    }
   }
 
   /** Whether the source is connected, and has given what gathered while it was not. */
@@ -215,7 +234,31 @@ final class Feed implements LogWriter {
   }
 
   @Override
-  public synchronized void readerLeft() {
+  public void readerLeft() {
+    if (computesTimes()) {
+      rearranger.wake();
+    } else {
+      rearrangeForReaders();
+    }
+  }
+
+  /**
+   * Whether its lock may be held for ever, so that nothing which can be stopped may wait for it.
+   */
+  boolean computesTimes() {
+    return !stream.schema().timeFormulas().isEmpty();
+  }
+
+  /** Waits for the times that are being computed now, until the caller's work is stopped. */
+  void awaitTimes() {
+    Object awaited = computing;
+    while (awaited != null && awaited.equals(computing)) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+      YieldPoint.current().pass();
+    }
+  }
+
+  private synchronized void rearrangeForReaders() {
     // A memory stream's rows have all their columns anyway.
     if (!stream.binding().isMemory() || log.cursors().isEmpty()) {
       rearrange();
@@ -301,7 +344,7 @@ final class Feed implements LogWriter {
 
   /** The events that the gate would reject, laid out as for no query. Changes nothing. */
   synchronized List<RowNotice> check(Events events, Layout eventLayout) {
-    return assigner().check(events, eventLayout.request(), workers.now());
+    return timing(() -> assigner().check(events, eventLayout.request(), workers.now()));
   }
 
   /** Notes where a writer has come to, for the next entry of the log. */
@@ -427,10 +470,10 @@ final class Feed implements LogWriter {
     if (!dependsOnClock || wanted <= toldUntil) {
       return;
     }
-    if (!isStored()) {
+    if (!isStored() && !computesTimes()) {
       setAlarm(wanted);
     } else if (wantedCti.getAndAccumulate(wanted, Math::min) > wanted) {
-      // The lock may be held for a write to the disk, which a query must not wait for.
+      // The lock may be held for the disk or a computed time, which a query must not wait for.
       alarmSetter.wake();
     }
   }
@@ -589,7 +632,7 @@ final class Feed implements LogWriter {
     Moment now = workers.now();
     resetIfStranded(now);
     Layout current = layout();
-    Admission admitted = assigner().admit(events, current.request(), now);
+    Admission admitted = timing(() -> assigner().admit(events, current.request(), now));
     Arrival arrival = current.arrival(events, admitted, now.wall());
     long wanted =
         log.append(
@@ -615,6 +658,17 @@ final class Feed implements LogWriter {
     if (wanted != Operator.NO_DEADLINE) {
       // These events may have changed when the wall clock will bring it.
       wakeAt(wanted);
+    }
+  }
+
+  private <T> T timing(Supplier<T> work) {
+    // After a restart this reads the CTI, which others then take without the lock.
+    var unused = assigner();
+    computing = computesTimes() ? work : null;
+    try {
+      return work.get();
+    } finally {
+      computing = null;
     }
   }
 

@@ -63,6 +63,7 @@ public final class LiveStream {
       Consumer<List<LogCursor>> attached) {
     SourceConnection instance;
     Optional<List<LogCursor>> cursors;
+    shared(stream).ifPresent(joined -> joined.feed().awaitTimes());
     synchronized (this) {
       instance = shared(stream).orElse(null);
       cursors = instance == null ? Optional.empty() : instance.feed().follow(reader, scans, null);

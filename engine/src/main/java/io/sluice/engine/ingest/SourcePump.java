@@ -155,13 +155,7 @@ final class SourcePump implements SourceListener {
   }
 
   void wake() {
-    Computation current = publishing;
-    // The last reader, which is leaving, would wait for the feed's lock.
-    if (feed.log().cursors().isEmpty()
-        && feed.log().journal().isEmpty()
-        && !feed.stream().schema().timeFormulas().isEmpty()) {
-      current.stop();
-    }
+    stopIfUnwanted();
     task.wake();
   }
 
@@ -221,6 +215,7 @@ final class SourcePump implements SourceListener {
   private boolean step() {
     synchronized (stepping) {
       publishing = new Computation();
+      stopIfUnwanted();
       if (closed) {
         return false;
       }
@@ -247,6 +242,14 @@ final class SourcePump implements SourceListener {
       setHeldBack(false);
     }
     return backlog() > 0;
+  }
+
+  /** A feed that has lost its last reader can close only once it computes no time. */
+  private void stopIfUnwanted() {
+    Computation current = publishing;
+    if (feed.computesTimes() && feed.log().cursors().isEmpty() && feed.log().journal().isEmpty()) {
+      current.stop();
+    }
   }
 
   private void publishNext() {

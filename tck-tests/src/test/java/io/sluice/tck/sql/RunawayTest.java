@@ -6,13 +6,17 @@ import static io.sluice.tck.Results.take;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.gateway.broker.EmbeddedBroker;
 import io.sluice.jdbc.Appender;
 import io.sluice.tck.Results;
+import io.sluice.tck.outside.Mosquitto;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
@@ -232,6 +236,45 @@ class RunawayTest {
       expected.addAll(List.of("300000", "600000"));
     }
     assertThat(Results.rest(lengths)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SHARED=true", "RETAIN='1h'"})
+  void queriesOnASourceWhoseComputedTimeNeverEndsCanBeStopped(String sharing) throws Exception {
+    try (EmbeddedBroker broker = EmbeddedBroker.start(0)) {
+      db.run(
+          "CREATE CONNECTION b WITH (SERVER='" + broker.url() + "')",
+          "CREATE STREAM timed (s STRING, n BIGINT, moment AS TIMESTAMP_MILLIS(CASE WHEN "
+              + ENDLESS
+              + " THEN 0 ELSE n END)) WITH (CONF_KEY='b', DATASOURCE='t', TIMESTAMP='moment', "
+              + sharing
+              + ")");
+      ResultSet first = db.query("SELECT STREAM n FROM timed");
+      ResultSet last = db.query("SELECT STREAM COUNT(*) FROM timed GROUP BY TUMBLINGWINDOW(ss, 1)");
+      Mosquitto.publish(broker.url(), "t", Collections.nCopies(20, "{\"s\":\"a\",\"n\":1}"));
+      await().until(RunawayTest::isATimeBeingComputed);
+
+      try (Statement late = db.connection().createStatement()) {
+        late.setQueryTimeout(1);
+        assertFails("HYT00", () -> late.executeQuery("SELECT STREAM s FROM timed"));
+      }
+      for (String id : db.rows("SELECT id FROM sys.queries WHERE \"sql\" LIKE 'SELECT STREAM%'")) {
+        db.run("CANCEL QUERY '" + id + "'");
+      }
+      assertFails("57014", first::next);
+      assertFails("57014", last::next);
+      awaitNoQuery();
+      if (sharing.startsWith("RETAIN")) {
+        db.run("DROP STREAM timed");
+      }
+      await().until(() -> !isATimeBeingComputed());
+    }
+  }
+
+  private static boolean isATimeBeingComputed() {
+    return Thread.getAllStackTraces().values().stream()
+        .map(Arrays::toString)
+        .anyMatch(stack -> stack.contains("TimeAssigner") && stack.contains("re2j"));
   }
 
   private void createStreamWithEndlessTime() throws SQLException {
