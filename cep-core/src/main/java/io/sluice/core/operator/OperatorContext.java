@@ -16,6 +16,14 @@ public interface OperatorContext {
   /** Reports a row that is left out of the result; the query goes on. */
   void rowError(String reason, Supplier<String> row);
 
+  /**
+   * What an error is to show of a row: its message, if the batch with these starts still has the
+   * events that were scanned, and else its values.
+   */
+  default Supplier<String> describe(long[] starts, int row, Supplier<String> values) {
+    return values;
+  }
+
   /** Reports an event that is left out because it came too late; the query goes on. */
   default void late(String reason, Supplier<String> row) {
     rowError(reason, row);

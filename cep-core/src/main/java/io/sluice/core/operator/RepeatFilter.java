@@ -28,6 +28,11 @@ public final class RepeatFilter implements OperatorContext {
   }
 
   @Override
+  public Supplier<String> describe(long[] starts, int row, Supplier<String> values) {
+    return context.describe(starts, row, values);
+  }
+
+  @Override
   public void checkAlive() {
     context.checkAlive();
   }

@@ -1,7 +1,6 @@
 package io.sluice.connectors.intake;
 
 import io.sluice.connectors.spi.Message;
-import java.nio.charset.StandardCharsets;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,6 @@ public record Problem(
     @Nullable String stream,
     Supplier<String> reason,
     Supplier<@Nullable String> payload) {
-  private static final int MOST_PAYLOAD_BYTES = 1000;
 
   /** Why it was left out. */
   public enum Kind {
@@ -38,14 +36,11 @@ public record Problem(
   }
 
   public static Problem rejected(String stream, String reason, Message message) {
-    return new Problem(Kind.REJECTED, stream, () -> reason, () -> show(message.payload()));
-  }
-
-  /** The beginning of a payload, as text. */
-  public static String show(byte[] payload) {
-    int shown = Math.min(payload.length, MOST_PAYLOAD_BYTES);
-    return new String(payload, 0, shown, StandardCharsets.UTF_8)
-        + (shown < payload.length ? "..." : "");
+    return new Problem(
+        Kind.REJECTED,
+        stream,
+        () -> reason,
+        () -> Excerpts.of(message.payload(), Excerpts.ANY_EVENT, reason));
   }
 
   public String toWarning() {

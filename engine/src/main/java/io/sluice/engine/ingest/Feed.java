@@ -36,6 +36,7 @@ import io.sluice.engine.log.LogWriter;
 import io.sluice.engine.log.RowEvents;
 import io.sluice.engine.log.ScanReader;
 import io.sluice.engine.log.SentRows;
+import io.sluice.engine.problem.Allowance;
 import io.sluice.engine.problem.FloodGuard;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
@@ -76,6 +77,7 @@ final class Feed implements LogWriter {
   private final Workers workers;
   private final Owner owner;
   private final FloodGuard errorRows;
+  private final Allowance keptPayloads = new Allowance();
   private final FeedAlarm alarm;
   private final CatchUp catchUp = new CatchUp();
   private final SerialTask alarmSetter;
@@ -611,7 +613,7 @@ final class Feed implements LogWriter {
       recording.note(offsets);
     }
     enter(
-        Events.of(decoded),
+        Events.of(decoded, stream.schema().timeField()),
         decoded.rows().estimateBytes(),
         () -> {
           decoded.rejections().forEach(each -> reject(each.reason(), each.message()));
@@ -686,7 +688,9 @@ final class Feed implements LogWriter {
     Entry kept = null;
     if (recording != null) {
       try {
-        kept = recording.record(layout().recorded(arrival), bytes, assigner().gate(), whole);
+        kept =
+            recording.record(
+                layout().recorded(arrival, keptPayloads), bytes, assigner().gate(), whole);
       } catch (SluiceException e) {
         assigner = null;
         setHealth(new FeedHealth(health.outage(), e.getMessage()));

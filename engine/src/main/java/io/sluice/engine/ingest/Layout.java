@@ -14,6 +14,7 @@ import io.sluice.core.time.Admission;
 import io.sluice.core.time.RowNotice;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Arrival;
+import io.sluice.engine.problem.Allowance;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import io.sluice.planner.plan.ScanLayout;
@@ -79,7 +80,7 @@ final class Layout {
             admitted.late(),
             admitted.cti(),
             false,
-            faults.isEmpty() && admitted.late().isEmpty() ? null : events.payloads());
+            events.payloads());
     List<RowNotice> dropped = stream.time().dropsLate() ? admitted.late() : List.of();
     if (admitted.rejected().isEmpty() && dropped.isEmpty()) {
       return arrival;
@@ -91,7 +92,7 @@ final class Layout {
   }
 
   /** What a journal keeps of one of its arrivals. */
-  Arrival recorded(Arrival arrival) {
-    return arrival.size() == 0 ? arrival : arrival.keeping(recorded);
+  Arrival recorded(Arrival arrival, Allowance payloads) {
+    return arrival.size() == 0 ? arrival : arrival.keeping(recorded, payloads::take);
   }
 }

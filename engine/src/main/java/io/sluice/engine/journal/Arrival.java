@@ -2,6 +2,7 @@ package io.sluice.engine.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.batch.Batch;
@@ -16,6 +17,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
@@ -34,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param faults values that did not fit, which are NULL in the batch; each path begins with the
  *     number of one of its columns
  * @param late the late rows, and why they are
- * @param payloads each row's message, to show in an error; a journal does not keep them
+ * @param payloads each row's message, to show in an error, or null where it is not known
  */
 public record Arrival(
     long time,
@@ -44,7 +48,7 @@ public record Arrival(
     List<RowNotice> late,
     long cti,
     Signal signal,
-    @Nullable IntFunction<String> payloads) {
+    @Nullable IntFunction<@Nullable String> payloads) {
 
   private static final long BYTES_PER_LATE_ROW = 64;
   private static final long BYTES_PER_FAULT = 160;
@@ -58,7 +62,7 @@ public record Arrival(
       List<RowNotice> late,
       long cti,
       boolean ends,
-      @Nullable IntFunction<String> payloads) {
+      @Nullable IntFunction<@Nullable String> payloads) {
     this(time, columns, batch, faults, late, cti, Signal.endIf(ends), payloads);
   }
 
@@ -87,6 +91,7 @@ public record Arrival(
     }
     List<FieldFault> faults = new ArrayList<>();
     List<RowNotice> late = new ArrayList<>();
+    KeptPayloads payloads = new KeptPayloads(new TreeMap<>());
     int first = 0;
     for (Arrival part : parts) {
       for (FieldFault fault : part.faults) {
@@ -95,10 +100,11 @@ public record Arrival(
       for (RowNotice notice : part.late) {
         late.add(new RowNotice(first + notice.row(), notice.explanation()));
       }
+      KeptPayloads.of(part.payloads).copyTo(payloads, 0, part.size(), first);
       first += part.size();
     }
     faults.sort(Comparator.comparingInt(FieldFault::row));
-    return new Arrival(0, columns, batch, faults, late, 0, false, null);
+    return new Arrival(0, columns, batch, faults, late, 0, false, payloads);
   }
 
   /** Those of a range of rows, numbered from its first. They are in the order of their rows. */
@@ -117,7 +123,7 @@ public record Arrival(
 
   /** An estimate of the heap that its faults and late notices hold. */
   long noticeBytes() {
-    long bytes = BYTES_PER_LATE_ROW * late.size();
+    long bytes = BYTES_PER_LATE_ROW * late.size() + KeptPayloads.of(payloads).bytes();
     for (FieldFault fault : faults) {
       bytes += BYTES_PER_FAULT + fault.reason().length();
     }
@@ -180,20 +186,34 @@ public record Arrival(
     return -1;
   }
 
-  /** Without its payloads, and with only its first columns, which are the given ones. */
-  public Arrival keeping(List<ScanColumn> first) {
+  /**
+   * With only its first columns, which are the given ones, and with the payloads of as many faulty
+   * and late rows as are allowed.
+   */
+  public Arrival keeping(List<ScanColumn> first, BooleanSupplier allowed) {
     Batch all = requireNonNull(batch);
+    List<FieldFault> own =
+        faults.isEmpty()
+            ? faults
+            : faults.stream().filter(fault -> fault.path().get(0) < first.size()).toList();
+    NavigableMap<Integer, String> kept = new TreeMap<>();
+    for (int row :
+        Iterables.concat(
+            Lists.transform(own, FieldFault::row), Lists.transform(late, RowNotice::row))) {
+      if (payloads == null || !(kept.containsKey(row) || allowed.getAsBoolean())) {
+        break;
+      }
+      kept.computeIfAbsent(row, payloads::apply);
+    }
     return new Arrival(
         time,
         first,
         all.withRows(new Rows(all.size(), all.rows().columns().subList(0, first.size()))),
-        faults.isEmpty()
-            ? faults
-            : faults.stream().filter(fault -> fault.path().get(0) < first.size()).toList(),
+        own,
         late,
         cti,
         signal,
-        null);
+        kept.isEmpty() ? null : new KeptPayloads(kept));
   }
 
   /** Only the given rows, which are in ascending order. */
@@ -218,7 +238,7 @@ public record Arrival(
         keptLate.add(new RowNotice(row, notice.explanation()));
       }
     }
-    IntFunction<String> all = payloads;
+    IntFunction<@Nullable String> all = payloads;
     return new Arrival(
         time,
         columns,
@@ -244,7 +264,7 @@ public record Arrival(
         lateIn(late, from, to),
         cti,
         signal,
-        null);
+        KeptPayloads.of(payloads).in(from, to));
   }
 
   Arrival at(long newTime, long newCti, Signal newSignal) {

@@ -61,6 +61,7 @@ public final class EntryCodec implements RecordCodec<Entry> {
       BatchCodec.writeChanges(batch, state);
       Notices.writeFaults(arrival.faults(), state);
       Notices.writeLate(arrival.late(), batch.starts(), batch.size(), state);
+      KeptPayloads.of(arrival.payloads()).write(state);
     }
     return state.toBytes();
   }
@@ -163,7 +164,9 @@ public final class EntryCodec implements RecordCodec<Entry> {
     List<FieldFault> faults = Notices.readFaults(state);
     List<RowNotice> late = Notices.readLate(state, batch.starts(), batch.size());
     return Entry.of(
-        number, endEvent, new Arrival(time, own, batch, faults, late, cti, signal, null));
+        number,
+        endEvent,
+        new Arrival(time, own, batch, faults, late, cti, signal, KeptPayloads.read(state)));
   }
 
   /** Cuts entries into what each segment is to have. A full one takes a small rest too. */

@@ -78,6 +78,7 @@ record EntryRun(EntryTable table, long firstEvent, Arrival events) {
           Arrays.copyOfRange(batch.starts(), from, to),
           to - from,
           notices);
+      KeptPayloads.of(events.payloads()).in(from, to).write(notices);
       attachments.add(Bytes.wrap(notices.toBytes()));
     }
     return new SegmentContent(

@@ -19,6 +19,7 @@ import io.sluice.storage.segment.Segment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -34,7 +35,8 @@ public final class EntrySegment implements LogSegment<Entry> {
   private static final long BYTES_PER_NOTICE = 250;
   private static final Interner<EventColumns> LAYOUTS = Interners.newWeakInterner();
 
-  private record PageNotices(List<FieldFault> faults, List<RowNotice> late) {}
+  private record PageNotices(
+      List<FieldFault> faults, List<RowNotice> late, KeptPayloads payloads) {}
 
   private final Segment segment;
   private final Extent extent;
@@ -180,18 +182,17 @@ public final class EntrySegment implements LogSegment<Entry> {
               .orElseThrow()
               .read(stored, size));
     }
+    boolean faulty = layout.faulty().stream().anyMatch(column -> wanted.reads(List.of(column)));
     Arrival some =
         new Arrival(
                 firstTime,
                 columns,
                 marks(from, to),
-                layout.faulty().stream().anyMatch(column -> wanted.reads(List.of(column)))
-                    ? faults(from, to)
-                    : List.of(),
+                faulty ? faults(from, to) : List.of(),
                 List.of(),
                 0,
                 false,
-                null)
+                faulty ? payloads(from, to) : null)
             .select(selected);
     return some.with(requireNonNull(some.batch()).withRows(new Rows(size, values)), List.of());
   }
@@ -209,9 +210,22 @@ public final class EntrySegment implements LogSegment<Entry> {
     if (!hasLate) {
       return events;
     }
-    return events.with(
-        requireNonNull(events.batch()),
-        notices(from, to, (page, first) -> Arrival.lateIn(page.late, from - first, to - first)));
+    return new Arrival(
+        events.time(),
+        events.columns(),
+        events.batch(),
+        events.faults(),
+        notices(from, to, (page, first) -> Arrival.lateIn(page.late, from - first, to - first)),
+        events.cti(),
+        events.signal(),
+        payloads(from, to));
+  }
+
+  private KeptPayloads payloads(int from, int to) {
+    KeptPayloads all = new KeptPayloads(new TreeMap<>());
+    notices(from, to, (page, first) -> List.of(page.payloads.in(from - first, to - first)))
+        .forEach(part -> all.byRow().putAll(part.byRow()));
+    return all;
   }
 
   /** What {@code pick} takes of each page of a range, given the page's first row. */
@@ -227,9 +241,12 @@ public final class EntrySegment implements LogSegment<Entry> {
                 long[] starts = segment.readLongs(layout.timePlace(), number, null, 0).values();
                 return new PageNotices(
                     Notices.readFaults(state),
-                    Notices.readLate(state, starts, segment.rowsOf(number)));
+                    Notices.readLate(state, starts, segment.rowsOf(number)),
+                    KeptPayloads.read(state));
               },
-              read -> BYTES_PER_NOTICE * (read.faults.size() + read.late.size()));
+              read ->
+                  BYTES_PER_NOTICE * (read.faults.size() + read.late.size())
+                      + read.payloads.bytes());
       all.addAll(pick.apply(notices, page * segment.pageRows()));
     }
     return all;

@@ -1,7 +1,7 @@
 package io.sluice.engine.log;
 
 import io.sluice.connectors.intake.Events;
-import io.sluice.connectors.intake.Problem;
+import io.sluice.connectors.intake.Excerpts;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.convert.JsonText;
@@ -27,7 +27,7 @@ public final class RowEvents {
   }
 
   static String show(Rows rows, int row, List<Field> fields) {
-    return Problem.show(
+    return Excerpts.of(
         JsonText.of(rows.box(row, fields), DataType.struct(fields))
             .getBytes(StandardCharsets.UTF_8));
   }

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
 import io.sluice.connectors.format.decode.FieldFault;
+import io.sluice.connectors.intake.Excerpts;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.Receiver;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -19,11 +21,11 @@ import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -137,12 +139,7 @@ public final class ScanReader {
     }
     BitSet kept = new BitSet();
     kept.set(0, all.size());
-    IntFunction<String> payloads =
-        Objects.requireNonNullElse(
-            arrival.payloads(),
-            row ->
-                RowEvents.show(
-                    batch.rows(), row, columns.stream().map(ScanColumn::field).toList()));
+    IntFunction<String> payloads = row -> show(arrival, row);
     Batch marked =
         RowNotice.markLate(
             batch,
@@ -159,6 +156,22 @@ public final class ScanReader {
       return marked;
     }
     return kept.isEmpty() ? null : marked.select(kept.stream().toArray(), kept.cardinality());
+  }
+
+  /** A row's message, or else what is stored of it. */
+  public String show(Arrival arrival, int row) {
+    String sent = arrival.payloads() == null ? null : arrival.payloads().apply(row);
+    if (sent != null) {
+      return sent;
+    }
+    Rows rows = requireNonNull(arrival.batch()).rows();
+    if (arrival.columns().get(0).origin() == ScanColumn.Origin.DOCUMENT
+        && rows.column(0).box(row, DataType.STRING) instanceof String document) {
+      return Excerpts.of(document.getBytes(StandardCharsets.UTF_8));
+    }
+    String values =
+        RowEvents.show(rows, row, arrival.columns().stream().map(ScanColumn::field).toList());
+    return stream == null || stream.binding().isMemory() ? values : "stored as " + values;
   }
 
   /** Only a column that was added after an event came is NULL in it. */

@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Passes problems on up to a rate, and each second says how many more there were. */
 public final class FloodGuard {
-  private static final int BURST = 200;
-  private static final int PER_SECOND = 20;
+
   private static final long SECOND = 1000;
 
   private record Source(Problem.Kind kind, @Nullable String stream) {}
@@ -18,8 +17,7 @@ public final class FloodGuard {
   private final Workers workers;
   private final Consumer<Problem> output;
   private final Map<Source, Long> withheld = new LinkedHashMap<>();
-  private double allowance = BURST;
-  private long refilledAt = System.nanoTime();
+  private final Allowance allowance = new Allowance();
 
   public FloodGuard(Workers workers, Consumer<Problem> output) {
     this.workers = workers;
@@ -45,11 +43,7 @@ public final class FloodGuard {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The flush is never cancelled.
   private synchronized boolean admit(Problem problem) {
-    long now = System.nanoTime();
-    allowance = Math.min(BURST, allowance + (now - refilledAt) * 1e-9 * PER_SECOND);
-    refilledAt = now;
-    if (allowance >= 1) {
-      allowance--;
+    if (allowance.take()) {
       return true;
     }
     if (withheld.isEmpty()) {

@@ -10,7 +10,9 @@ import io.sluice.engine.log.LogCursor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,8 @@ final class QueryInputs {
 
   /** The entry that is being worked counts as unread, also if it has only a CTI. */
   private volatile boolean working;
+
+  private List<ScannedEntry> inHand = List.of();
 
   /**
    * A query with no client outlives the ends of its streams, and waits for any entry that may still
@@ -103,6 +107,11 @@ final class QueryInputs {
     return cursors.stream().anyMatch(cursor -> cursor.isPast(next) && isNext(cursor.peek()));
   }
 
+  /** As {@link ScannedEntry#message}, for the entry that is being worked through. */
+  Optional<Supplier<String>> message(long[] starts, int row) {
+    return inHand.stream().flatMap(scan -> scan.message(starts, row).stream()).findFirst();
+  }
+
   /** Works through the entry that {@link #look} found, in each log that has it. */
   void work(QueryScheduler.Worker worker) {
     worked = next;
@@ -117,6 +126,7 @@ final class QueryInputs {
         scans.add(new ScannedEntry(cursor, arrival));
       }
     }
+    inHand = scans;
     ScannedEntry.giveInStep(scans, worker);
     for (ScannedEntry scan : scans) {
       scan.giveRest(worker);
@@ -126,6 +136,7 @@ final class QueryInputs {
         end(scan.cursor, worker);
       }
     }
+    inHand = List.of();
     working = false;
   }
 

@@ -30,6 +30,7 @@ import io.sluice.planner.runtime.CalcSpec;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,6 +125,11 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   @Override
   public long stampTime() {
     return circuit.stampTime();
+  }
+
+  @Override
+  public Supplier<String> describe(long[] starts, int row, Supplier<String> values) {
+    return scheduler.inputs().message(starts, row).orElse(values);
   }
 
   public QueryRequest request() {

@@ -1,20 +1,29 @@
 package io.sluice.engine.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.connectors.intake.ScanRows;
+import io.sluice.core.batch.Batch;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.log.LogCursor;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What one scan has of an entry, on its way to the operators. */
 final class ScannedEntry {
   final LogCursor cursor;
   final Arrival arrival;
+  private final @Nullable Batch batch;
   private final ScanRows rows;
 
   ScannedEntry(LogCursor cursor, Arrival arrival) {
     this.cursor = cursor;
     this.arrival = arrival;
-    rows = new ScanRows(cursor.scan().read(arrival));
+    batch = cursor.scan().read(arrival);
+    rows = new ScanRows(batch);
   }
 
   /** Brings all scans of a stream to each CTI that a late event met, before any gets that event. */
@@ -33,6 +42,27 @@ final class ScannedEntry {
                 }
               }
             });
+  }
+
+  /** The message of a row of a batch that it has given whole. */
+  Optional<Supplier<String>> message(long[] starts, int row) {
+    if (batch == null
+        || batch.starts() != starts
+        || cursor.scan().input().scan().stream().view() != null) {
+      return Optional.empty();
+    }
+    Batch all = requireNonNull(arrival.batch());
+    long number = batch.arrival(row);
+    return Optional.of(
+        () ->
+            cursor
+                .scan()
+                .show(
+                    arrival,
+                    IntStream.range(row, all.size())
+                        .filter(each -> all.arrival(each) == number)
+                        .findFirst()
+                        .orElse(row)));
   }
 
   void giveRest(QueryScheduler.Worker worker) {

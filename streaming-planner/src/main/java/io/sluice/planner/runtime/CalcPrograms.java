@@ -58,7 +58,9 @@ final class CalcPrograms {
             rows.size(),
             outputs,
             selected,
-            (row, failure) -> context.rowError(reason(failure), () -> describe(rows, row)));
+            (row, failure) ->
+                context.rowError(
+                    reason(failure), context.describe(starts, row, () -> describe(rows, row))));
     rowsDone = Math.min(program.rowsDone, rows.size());
     keptBytes = program.keptBytes();
     return count;
