@@ -32,6 +32,7 @@ class MqttJournalTest {
   @BeforeAll
   static void start() throws Exception {
     broker = new TestBroker(directory, 0);
+    Files.writeString(directory.resolve("secret"), TestBroker.PASSWORD + "\n");
   }
 
   @AfterAll
@@ -102,7 +103,7 @@ class MqttJournalTest {
   @ParameterizedTest
   @CsvSource({"0, 50", "1, 1200", "2, 50"})
   void aSinkPublishesItsRowsInOrder(int qos, int count) throws Exception {
-    Files.writeString(directory.resolve("secret"), TestBroker.PASSWORD + "\n");
+
     fixture.createConnection(
         "c", "SERVER=" + broker.url(), "USERNAME=ann", "PASSWORD_FILE=secret", "CLIENT_ID=one");
     String topic = "DATASOURCE=out" + qos;

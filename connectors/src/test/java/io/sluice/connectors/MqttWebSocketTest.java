@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.connectors.spi.SinkWriter;
+import io.sluice.core.spi.SluiceException;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +15,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -21,6 +23,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -37,6 +40,12 @@ class MqttWebSocketTest {
   @BeforeAll
   static void start() throws Exception {
     broker = new TestBroker(directory, 0);
+    // On a busy machine both ends load their classes for longer than a login may take.
+    Fixture first = new Fixture("ws://127.0.0.1:" + broker.port(0), null);
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreException(SluiceException.class)
+        .untilAsserted(() -> Recorder.open(first.stream("", "DATASOURCE=first")).close());
   }
 
   @AfterAll
