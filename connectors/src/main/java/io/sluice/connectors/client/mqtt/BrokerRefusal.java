@@ -36,7 +36,9 @@ public final class BrokerRefusal extends IOException {
   }
 
   private static String name(int code) {
-    return new MqttException(code).getMessage().replaceFirst("\\.$", "").toLowerCase(Locale.ROOT);
+    return String.valueOf(new MqttException(code).getMessage())
+        .replaceFirst("\\.$", "")
+        .toLowerCase(Locale.ROOT);
   }
 
   private static String advice(int code) {

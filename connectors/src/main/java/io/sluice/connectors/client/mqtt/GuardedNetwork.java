@@ -79,6 +79,14 @@ final class GuardedNetwork
           throw new IOException(e);
         }
       }
+
+      @Override
+      public int read(byte[] target, int offset, int length) throws IOException {
+        // Paho reads a packet's first byte alone.
+        int count = Math.min(length, packet.remaining());
+        packet.get(target, offset, count);
+        return count;
+      }
     };
   }
 

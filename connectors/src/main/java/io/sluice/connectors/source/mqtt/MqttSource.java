@@ -105,7 +105,7 @@ record MqttSource(
   }
 
   /** An instance whose session ends with it, unless a journalled one takes that over. */
-  private final class Unjournalled implements SourceInstance {
+  private static final class Unjournalled implements SourceInstance {
     private final MqttSession session;
     private final boolean passesOn;
     private final SourceInstance thread;
