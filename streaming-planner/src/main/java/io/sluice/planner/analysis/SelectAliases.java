@@ -36,7 +36,13 @@ final class SelectAliases {
    *
    * @param meaning rewrites its expression anew, since no call may stand twice in the tree
    */
-  private record Alias(int number, Supplier<SqlNode> meaning, SqlNode rewritten) {}
+  private record Alias(
+      int number,
+      Supplier<SqlNode> meaning,
+      long terms,
+      boolean isLiteral,
+      boolean aggregates,
+      boolean hasOver) {}
 
   private final FromScope scope;
   private final Map<String, Alias> aliases = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -70,7 +76,20 @@ final class SelectAliases {
           visible = outer;
           return copy;
         };
-    aliases.putIfAbsent(name, new Alias(number, meaning, rewritten));
+    aliases.putIfAbsent(
+        name,
+        new Alias(
+            number,
+            meaning,
+            QuerySize.textOf(rewritten),
+            SqlUtil.stripAs(rewritten) instanceof SqlLiteral,
+            UngroupedColumns.containsAggregate(rewritten),
+            SqlNodes.contains(
+                rewritten,
+                part ->
+                    part instanceof SqlCall call
+                        && call.getOperator() instanceof OverMarker over
+                        && !over.isBeforeWhere())));
   }
 
   private boolean isColumn(SqlIdentifier read, String name) {
@@ -100,33 +119,23 @@ final class SelectAliases {
         || (!name.isSimple() && scope.item(first).isPresent())) {
       return Optional.empty();
     }
-    boolean aggregates = UngroupedColumns.containsAggregate(alias.rewritten);
-    boolean afterWhere =
-        aggregates
-            || SqlNodes.contains(
-                alias.rewritten,
-                part ->
-                    part instanceof SqlCall call
-                        && call.getOperator() instanceof OverMarker over
-                        && !over.isBeforeWhere());
-    if (afterWhere && place == Place.CONDITION && scope.hasSchemaless()) {
+    if ((alias.aggregates || alias.hasOver) && place == Place.CONDITION && scope.hasSchemaless()) {
       return Optional.empty();
     }
-    if (place == Place.KEY && SqlUtil.stripAs(alias.rewritten) instanceof SqlLiteral) {
+    if (place == Place.KEY && alias.isLiteral) {
       // A number here would be taken for a position.
       return Optional.empty();
     }
     SqlParserPos position = name.getParserPosition();
     if (visible == Integer.MAX_VALUE) {
       // Aliases of aliases can double the size at each step.
-      long size = QuerySize.textOf(alias.rewritten);
-      writtenOut += size;
+      writtenOut += alias.terms;
       PlanningLimit.ALIAS_TERMS.check(writtenOut);
-      Planning.count(size);
+      Planning.count(alias.terms);
     }
     SqlNode value = alias.meaning.get();
     Optional<SqlNode> field =
-        aggregates || place == Place.GROUPED || place == Place.KEY
+        alias.aggregates || place == Place.GROUPED || place == Place.KEY
             ? Optional.empty()
             : scope.field(first, position);
     return Optional.of(

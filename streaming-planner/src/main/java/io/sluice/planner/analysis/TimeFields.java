@@ -2,6 +2,7 @@ package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.convert.Times;
+import io.sluice.core.spi.DataType;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.codegen.ColumnConditions;
@@ -38,6 +39,8 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
 
@@ -101,9 +104,31 @@ final class TimeFields {
     if (operands.equals(call.getOperands())) {
       return call;
     }
-    return converts && SqlTypeUtil.isTimestamp(call.getType())
+    if (compares) {
+      return call.clone(call.getType(), inOneType(operands));
+    }
+    return SqlTypeUtil.isTimestamp(call.getType())
         ? operands.get(0)
         : call.clone(call.getType(), operands);
+  }
+
+  /** The sides of a comparison of an instant with a DATETIME, a DATE or a TIME. */
+  private static List<RexNode> inOneType(List<RexNode> sides) {
+    List<RexNode> typed = sides.stream().map(ColumnConditions::typed).toList();
+    boolean ofDay =
+        typed.stream().anyMatch(side -> side.getType().getSqlTypeName() == SqlTypeName.TIME);
+    DataType common = ofDay ? DataType.TIME : DataType.DATETIME;
+    return typed.stream()
+        .map(
+            side ->
+                SluiceTypeFactory.toSluice(side.getType()).equals(common)
+                    ? side
+                    : REX.makeAbstractCast(
+                        SqlParserPos.ZERO,
+                        SluiceTypeFactory.INSTANCE.toCalcite(common),
+                        side,
+                        false))
+        .toList();
   }
 
   /** Calcite may have made an ANY of what is compared with one. */

@@ -11,8 +11,7 @@ public enum PlanningLimit {
       Math.max(100_000, 100_000 * Runtime.getRuntime().maxMemory() / (256 << 20)),
       "terms in a statement, with its views and WITH queries written out wherever they are named",
       "split it, put long lists in a table, or give the gateway more heap"),
-  ALIAS_TERMS(
-      100_000, "terms that the aliases of a SELECT stand for", "compute some in a subquery"),
+  ALIAS_TERMS(20_000, "terms that the aliases of a SELECT stand for", "compute some in a subquery"),
   COLUMNS(10_000, "columns of a SELECT", "split it"),
   EXPRESSION_DEPTH(2_000, "levels of an expression", "put parts of a long chain in brackets"),
   ARGUMENTS(500, "arguments of a function", "nest several calls"),

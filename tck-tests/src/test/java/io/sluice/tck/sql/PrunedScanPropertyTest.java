@@ -30,7 +30,7 @@ class PrunedScanPropertyTest {
       database.run(
           "ALTER STREAM s SET (TIMESTAMP_FORMAT='yyyy-dd-MM')",
           "INSERT INTO s VALUES ('{\"ts\": \"2024-12-01\"}')");
-      assertThat(database.rows("SELECT ts FROM s WHERE ts >= DATE '2024-06-01'"))
+      assertThat(database.rows("SELECT ts FROM s WHERE ts = DATE '2024-01-12'"))
           .containsExactly("2024-12-01");
     }
   }
