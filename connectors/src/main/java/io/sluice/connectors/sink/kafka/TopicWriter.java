@@ -59,6 +59,9 @@ final class TopicWriter implements SinkWriter {
   /** Above what brokers usually allow, so that the topic's own limit decides. */
   private static final int LARGEST_RECORD = 16 << 20;
 
+  /** Eight times the usual, as the header of each record would cost more requests. */
+  private static final int BATCH_BYTES = 128 << 10;
+
   private static final int MOST_PARTITIONS_KNOWN = 10_000;
 
   private record InFlight(int index, Future<RecordMetadata> sent) {}
@@ -237,6 +240,7 @@ final class TopicWriter implements SinkWriter {
       properties.put(ProducerConfig.ACKS_CONFIG, "all");
       properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
       properties.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+      properties.put(ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES);
       properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, Cluster.TIMEOUT.toMillis());
       properties.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, REQUEST_MILLIS);
       properties.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, DELIVERY_MILLIS);
