@@ -1,10 +1,11 @@
 package io.sluice.planner.analysis;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
@@ -17,18 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Calcite's implicit conversions, and epoch milliseconds wherever a DATETIME is compared. */
 final class Coercions extends TypeCoercionImpl {
   /** The casts that Calcite has, and those of bytes to whole numbers. */
-  static final SqlTypeCoercionRule CASTS =
-      SqlTypeCoercionRule.instance(
-          ImmutableMap.copyOf(
-              Maps.transformEntries(
-                  SqlTypeCoercionRule.instance().getTypeMapping(),
-                  (to, from) ->
-                      SqlTypeName.INT_TYPES.contains(to)
-                          ? ImmutableSet.<SqlTypeName>builder()
-                              .addAll(from)
-                              .addAll(SqlTypeName.BINARY_TYPES)
-                              .build()
-                          : from)));
+  static final SqlTypeCoercionRule CASTS = withBytesAsNumbers();
 
   Coercions(RelDataTypeFactory types, SqlValidator validator) {
     super(types, validator);
@@ -46,5 +36,17 @@ final class Coercions extends TypeCoercionImpl {
       }
     }
     return super.commonTypeForBinaryComparison(left, right);
+  }
+
+  private static SqlTypeCoercionRule withBytesAsNumbers() {
+    Map<SqlTypeName, ImmutableSet<SqlTypeName>> sources =
+        new HashMap<>(SqlTypeCoercionRule.instance().getTypeMapping());
+    for (SqlTypeName whole : SqlTypeName.INT_TYPES) {
+      sources.merge(
+          whole,
+          ImmutableSet.copyOf(SqlTypeName.BINARY_TYPES),
+          (own, more) -> Sets.union(own, more).immutableCopy());
+    }
+    return SqlTypeCoercionRule.instance(sources);
   }
 }

@@ -50,7 +50,7 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
 
   /** Calcite admits bytes for these, and has no code for them. */
   private static final Set<String> NOT_FOR_BYTES =
-      Set.of("CONCAT", "CONCAT_WS", "LTRIM", "RTRIM", "REPLACE", "TO_CHAR", "BITNOT", "LEFTSHIFT");
+      Set.of("CONCAT", "CONCAT_WS", "TRIM", "REPLACE", "TO_CHAR", "BITNOT", "LEFTSHIFT");
 
   RexNode lower(RexCall call, List<RexNode> operands) {
     SqlOperator operator = call.getOperator();

@@ -2,7 +2,6 @@ package io.sluice.planner.runtime;
 
 import static io.sluice.core.convert.Casts.describe;
 
-import com.google.common.collect.Maps;
 import io.sluice.core.batch.Values;
 import io.sluice.core.convert.Names;
 import io.sluice.core.spi.Bytes;
@@ -92,7 +91,9 @@ public final class DynamicValues {
       return value;
     }
     if (value instanceof Map<?, ?> object) {
-      return new LinkedHashMap<>(Maps.transformValues(object, DynamicValues::withEqualNans));
+      Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
+      object.forEach((key, member) -> copy.put(key, withEqualNans(member)));
+      return copy;
     }
     return value instanceof List<?> list
         ? list.stream().map(DynamicValues::withEqualNans).toList()
