@@ -44,6 +44,8 @@ public final class Format1Savepoints implements ConfigurableCheckpointStorage {
     graph.setCheckpointStorage(
         new Format1Savepoints(
             FileSystemCheckpointStorage.createFromConfig(settings, loader), uids));
+    // Only these settings take the storage to the cluster.
+    graph.createJobCheckpointingSettings();
   }
 
   @Override
