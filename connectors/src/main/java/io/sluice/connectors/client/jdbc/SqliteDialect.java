@@ -17,6 +17,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Locale;
@@ -114,7 +115,9 @@ final class SqliteDialect extends JdbcDialect {
       }
       int afterSeconds = "HH:mm:ss".length();
       return SECONDS.format(time)
-          + (time.getNano() == 0 ? "" : time.toLocalTime().toString().substring(afterSeconds));
+          + (time.get(ChronoField.NANO_OF_SECOND) == 0
+              ? ""
+              : time.toLocalTime().toString().substring(afterSeconds));
     }
     return value instanceof Temporal ? PlainValues.text(value) : value;
   }
