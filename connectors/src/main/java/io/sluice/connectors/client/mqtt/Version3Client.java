@@ -1,6 +1,5 @@
 package io.sluice.connectors.client.mqtt;
 
-import io.sluice.driver.protocol.Reply;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -2,7 +2,6 @@ package io.sluice.connectors.client.mqtt;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sluice.driver.protocol.Reply;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
