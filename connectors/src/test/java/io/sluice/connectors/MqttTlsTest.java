@@ -85,6 +85,23 @@ class MqttTlsTest {
         "the certificate's private key");
   }
 
+  @Test
+  void aWebSocketChecksTheHostsNameToo() throws IOException {
+    String port = ":" + broker.port(1);
+    fixture.createConnection("right", "SERVER=wss://127.0.0.1" + port, "rootCaPath=server.pem");
+    fixture.createConnection("wrong", "SERVER=wss://localhost" + port, "rootCaPath=server.pem");
+
+    assertThat(MqttTest.failureOf(fixture.stream("", "DATASOURCE=t", "CONF_KEY=wrong")))
+        .contains("TLS failed", "localhost");
+    Fixture.assertRefused(
+        () -> fixture.createConnection("unchecked", "SERVER=wss://my_broker" + port),
+        "cannot check a certificate");
+    try (Recorder recorder = Recorder.open(fixture.stream("", "DATASOURCE=t", "CONF_KEY=right"))) {
+      broker.publish("t", "sealed");
+      assertThat(recorder.awaitPayloads(1)).containsExactly("sealed");
+    }
+  }
+
   private StreamBinding stream(String host, int acceptor, String options) {
     fixture.createConnection(
         "tls", "SERVER=ssl://%s:%d %s".formatted(host, broker.port(acceptor), options).split(" "));

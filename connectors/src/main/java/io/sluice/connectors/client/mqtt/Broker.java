@@ -47,6 +47,15 @@ public final class Broker {
     if (password().isPresent() && !options.isGiven(Login.USERNAME)) {
       throw options.refuse(Login.USERNAME, "MQTT takes a password only with a user");
     }
+    if (address.isWebSocket()
+        && address.hasTls()
+        && !address.suitsUri()
+        && !Tls.skipsVerification(options)) {
+      throw options.refuse(
+          MqttOptions.SERVER,
+          "Java cannot check a certificate for the name '%s'; use one of letters, digits and hyphens"
+              .formatted(address.host()));
+    }
     var unused = tls();
   }
 

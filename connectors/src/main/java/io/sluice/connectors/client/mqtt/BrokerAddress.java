@@ -60,6 +60,13 @@ record BrokerAddress(String scheme, String host, int port, String resource) {
     return scheme.equals("ssl") || scheme.equals("wss");
   }
 
+  /**
+   * If not, a WebSocket goes to the host's address, and TLS would check that in place of its name.
+   */
+  boolean suitsUri() {
+    return URI.create("//" + host + "/").getHost() != null;
+  }
+
   int portOrDefault() {
     return port < 0 ? requireNonNull(PORTS.get(scheme)) : port;
   }

@@ -21,7 +21,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A WebSocket to a broker. Java's client answers pings and joins the frames. */
@@ -143,19 +142,14 @@ final class WebSocketChannel extends InputStream implements BrokerChannel, WebSo
 
   private URI uri() throws UnknownHostException {
     String resource = (address.resource().startsWith("/") ? "" : DEFAULT_PATH) + address.resource();
-    Function<String, URI> at =
-        host ->
-            URI.create(address.scheme() + "://" + host + ":" + address.portOrDefault() + resource);
+
     // Java's client does not tell an unknown host from a refusal, and takes no name with an
     // underscore.
     InetAddress found = InetAddress.getByName(address.host());
-    URI named = at.apply(address.host());
-    return named.getHost() != null
-        ? named
-        : at.apply(
-            found instanceof Inet6Address
-                ? "[" + found.getHostAddress() + "]"
-                : found.getHostAddress());
+    String number =
+        found instanceof Inet6Address ? "[" + found.getHostAddress() + "]" : found.getHostAddress();
+    String host = address.suitsUri() ? address.host() : number;
+    return URI.create(address.scheme() + "://" + host + ":" + address.portOrDefault() + resource);
   }
 
   private static void await(Future<?> outcome) throws IOException {
