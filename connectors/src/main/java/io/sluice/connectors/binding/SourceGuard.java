@@ -2,6 +2,7 @@ package io.sluice.connectors.binding;
 
 import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Position;
 import io.sluice.connectors.spi.Source;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Decompression;
@@ -71,6 +72,11 @@ record SourceGuard(
   @Override
   public void onGap(Gap gap) throws InterruptedException {
     listener.onGap(new Gap(gap.from(), gap.to(), redactor.redact(gap.cause())));
+  }
+
+  @Override
+  public void onPosition(Position position) throws InterruptedException {
+    listener.onPosition(position);
   }
 
   @Override

@@ -69,8 +69,8 @@ public interface Source {
   }
 
   /**
-   * As {@link #open}, for a stream that is no longer journalled, from where its closed instance
-   * stood. Nothing if it cannot.
+   * As {@link #open}, for a stream that is not, or no longer, journalled, from where its closed
+   * instance stood. Nothing if it cannot.
    */
   default Optional<SourceInstance> takeOver(
       Codec codec, SourceListener listener, Resumption resumption) {

@@ -48,6 +48,9 @@ public interface SourceListener {
    */
   default void onGap(Gap gap) throws InterruptedException {}
 
+  /** Where to go on, if that has changed with no message. It is stored before any later one. */
+  default void onPosition(Position position) throws InterruptedException {}
+
   /** All input has been given. The last call. */
   void onEnd() throws InterruptedException;
 

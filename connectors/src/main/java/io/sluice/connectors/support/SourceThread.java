@@ -2,6 +2,7 @@ package io.sluice.connectors.support;
 
 import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Position;
 import io.sluice.connectors.spi.SourceInstance;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.spi.ErrorCode;
@@ -115,6 +116,11 @@ public final class SourceThread implements SourceInstance {
     @Override
     public void onGap(Gap gap) throws InterruptedException {
       open().onGap(gap);
+    }
+
+    @Override
+    public void onPosition(Position position) throws InterruptedException {
+      open().onPosition(position);
     }
 
     @Override

@@ -359,7 +359,7 @@ final class Feed implements LogWriter {
   /** As {@link #note}, but they are stored at once. */
   synchronized void store(Map<String, String> offsets) {
     if (recording != null) {
-      recording.journal().addOffsets(offsets);
+      recording.store(offsets);
     }
   }
 

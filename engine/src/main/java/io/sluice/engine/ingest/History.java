@@ -158,12 +158,12 @@ public final class History {
       return Optional.empty();
     }
     boolean moved = !stream.dataSource().equals(old.dataSource());
+    boolean goesOn = wasStored && identity.isPresent();
     if (moved) {
-      connection.disconnect();
-      journal.replaceOffsets(wasStored && identity.isPresent() ? offsetsAfterMove(old) : Map.of());
+      goesOn |= connection.disconnectForSuccessor();
+      journal.replaceOffsets(goesOn ? offsetsAfterMove(old) : Map.of());
     }
-    boolean interrupted =
-        identity.isPresent() && wasStored && !(moved && journal.head().offsets().isEmpty());
+    boolean interrupted = goesOn && !(moved && journal.head().offsets().isEmpty());
     Optional<String> newIdentity = identity;
     return Optional.of(
         () ->

@@ -37,6 +37,12 @@ final class Recording {
     newOffsets.putAll(offsets);
   }
 
+  /** Stores offsets at once, in place of any that were noted under their names. */
+  void store(Map<String, String> offsets) {
+    journal.addOffsets(offsets);
+    newOffsets.keySet().removeAll(offsets.keySet());
+  }
+
   /**
    * Adds an arrival that has left the gate as it is now.
    *

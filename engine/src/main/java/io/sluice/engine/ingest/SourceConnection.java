@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** The connection between one feed and its source. A memory stream's has nothing to connect. */
 final class SourceConnection {
 
+  private static final String NO_IDENTITY = "";
+
   /** One opening of the source. */
   private final class Link {
     final SourcePump pump;
@@ -76,6 +78,9 @@ final class SourceConnection {
 
     /** Whether the source has been read, or waited for, before. Guarded by the opening lock. */
     boolean interrupted;
+
+    /** The identity of the closed instance that is to be taken over, if any. Guarded likewise. */
+    Optional<String> left = Optional.empty();
 
     Upkeep(Optional<String> identity, boolean interrupted) {
       this.identity = identity;
@@ -170,6 +175,7 @@ final class SourceConnection {
    */
   CompletableFuture<?> keepOpen(Optional<String> identity, boolean interrupted) {
     Upkeep wanted = new Upkeep(identity, interrupted);
+    wanted.left = Optional.of(NO_IDENTITY).filter(unused -> interrupted);
     upkeep = wanted;
     return CompletableFuture.runAsync(() -> reconnect(wanted), ingest.workers()::block);
   }
@@ -194,17 +200,29 @@ final class SourceConnection {
     }
   }
 
+  /** As {@link #disconnect}; returns whether the source has handed its place over. */
+  boolean disconnectForSuccessor() {
+    upkeep = null;
+    synchronized (opening) {
+      boolean handed = handOver();
+      disconnect();
+      return handed;
+    }
+  }
+
   private void reconnect(Upkeep wanted) {
     synchronized (opening) {
       try {
         if (!closed && wanted.equals(upkeep)) {
           Link old = link;
-          boolean isOpen = old != null && !old.closed.get();
-          if (old != null && isOpen && !old.resumed && wanted.identity.isPresent()) {
-            wanted.interrupted |= handOver(old);
+          if (handOver()) {
+            wanted.interrupted = true;
+            wanted.left = Optional.of(NO_IDENTITY);
+          } else if (old != null && !old.closed.get()) {
+            wanted.left = old.identity;
           }
-          Optional<String> left = old != null && isOpen ? old.identity : Optional.empty();
-          connect(wanted.identity, (binding, pump) -> reopen(wanted, left, binding, pump));
+          connect(wanted.identity, (binding, pump) -> reopen(wanted, binding, pump));
+          wanted.left = Optional.empty();
           inOrder(open -> open.setOutage(null));
         }
       } catch (SluiceException e) {
@@ -216,17 +234,17 @@ final class SourceConnection {
     }
   }
 
-  /** {@code left} is the identity under which the source has been read until now, if any. */
-  private SourceInstance reopen(
-      Upkeep wanted, Optional<String> left, StreamBinding binding, SourceListener pump) {
+  private SourceInstance reopen(Upkeep wanted, StreamBinding binding, SourceListener pump) {
     if (wanted.identity.isPresent()) {
       return binding.resume(pump, resumption(wanted.identity.get(), wanted.interrupted));
     }
-    return left.flatMap(identity -> binding.takeOver(pump, resumption(identity, true)))
+    return wanted
+        .left
+        .flatMap(identity -> binding.takeOver(pump, resumption(identity, true)))
         .orElseGet(
             () -> {
               SourceInstance fresh = binding.open(pump);
-              if ((wanted.interrupted || left.isPresent()) && binding.isLive()) {
+              if ((wanted.interrupted || wanted.left.isPresent()) && binding.isLive()) {
                 inOrder(open -> open.addGap(Gap.sinceLastEvent("its source could not be read")));
               }
               return fresh;
@@ -238,8 +256,14 @@ final class SourceConnection {
         identity, feed.offsets(), Optional.of(feed.lastArrival()).filter(unused -> interrupted));
   }
 
-  /** Whether the source has closed, and is to be resumed where it was. */
-  private boolean handOver(Link old) {
+  /**
+   * Whether a source that was not resumed has closed, and its successor is to go on where it was.
+   */
+  private boolean handOver() {
+    Link old = link;
+    if (old == null || old.closed.get() || old.resumed) {
+      return false;
+    }
     Optional<Map<String, String>> offsets = old.source.join().flatMap(SourceInstance::handOver);
     if (offsets.isPresent()) {
       old.pump.drain();

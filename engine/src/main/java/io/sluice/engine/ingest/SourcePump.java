@@ -2,6 +2,7 @@ package io.sluice.engine.ingest;
 
 import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.Position;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
@@ -129,6 +130,11 @@ final class SourcePump implements SourceListener {
   @Override
   public void onGap(Gap gap) {
     inOrder(() -> feed.addGap(gap));
+  }
+
+  @Override
+  public void onPosition(Position position) {
+    inOrder(() -> feed.store(Map.of(position.partition(), position.offset())));
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 
 /** The network between a gateway and an MQTT broker on loopback, which a test can break. */
 final class BrokerRelay implements AutoCloseable {
@@ -30,6 +31,7 @@ final class BrokerRelay implements AutoCloseable {
   private final int brokerPort;
   private volatile Mode mode = Mode.PASS;
   private volatile boolean deaf;
+  private volatile boolean mute;
 
   BrokerRelay(int brokerPort) throws IOException {
     this.brokerPort = brokerPort;
@@ -49,10 +51,16 @@ final class BrokerRelay implements AutoCloseable {
     deaf = true;
   }
 
+  /** Loses what the broker sends, until the next cut. */
+  void mute() {
+    mute = true;
+  }
+
   void cut() throws IOException {
     List<Socket> open = List.copyOf(sockets);
     sockets.removeAll(open);
     deaf = false;
+    mute = false;
     for (Socket socket : open) {
       socket.close();
     }
@@ -89,19 +97,21 @@ final class BrokerRelay implements AutoCloseable {
         client.setTcpNoDelay(true);
         broker.setTcpNoDelay(true);
         broker.getOutputStream().write(login);
-        var unused = threads.submit(() -> passDown(broker, client));
-        byte[] bytes = new byte[8192];
-        for (int count = in.read(bytes); count >= 0; count = in.read(bytes)) {
-          broker.getOutputStream().write(bytes, 0, deaf ? 0 : count);
-        }
+        var unused = threads.submit(() -> pass(broker, client, () -> mute));
+        pass(client, broker, () -> deaf);
       }
     }
     return null;
   }
 
-  private static long passDown(Socket broker, Socket client) throws IOException {
-    try (client) {
-      return broker.getInputStream().transferTo(client.getOutputStream());
+  private static Void pass(Socket from, Socket to, BooleanSupplier loses) throws IOException {
+    try (to) {
+      InputStream in = from.getInputStream();
+      byte[] bytes = new byte[8192];
+      for (int count = in.read(bytes); count >= 0; count = in.read(bytes)) {
+        to.getOutputStream().write(bytes, 0, loses.getAsBoolean() ? 0 : count);
+      }
     }
+    return null;
   }
 }

@@ -21,8 +21,11 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.eclipse.paho.mqttv5.client.MqttClient;
 import org.eclipse.paho.mqttv5.client.MqttConnectionOptions;
@@ -159,12 +162,7 @@ class MosquittoSuite {
     sluice.query("SELECT STREAM n FROM s").close();
     eventually(() -> assertThat(broker.log()).contains("Client own disconnected"));
 
-    MqttClient heir = new MqttClient(broker.url(), "own", new MemoryPersistence());
-    MqttConnectionOptions options = new MqttConnectionOptions();
-    options.setCleanStart(false);
-    assertThat(heir.connectWithResult(options).getSessionPresent()).isFalse();
-    heir.disconnect();
-    heir.close();
+    assertThat(hasSession("own")).isFalse();
   }
 
   @Test
@@ -258,6 +256,88 @@ class MosquittoSuite {
       }
       broker.publish("in", events(from + 2900, from + 3000));
       awaitStored(from + 3000);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void equalMessagesOfANewSessionAreNotTakenForThoseOfTheLostOne(boolean restarts)
+      throws Exception {
+    List<String> pulses = Collections.nCopies(3, "{\"n\":1}");
+    stream("in", RETAINED);
+    broker.publish("in", pulses);
+    eventually(() -> assertThat(sluice.rows("SELECT SUM(n) FROM s")).containsExactly("3"));
+    broker.close();
+    broker.start();
+    awaitGap("session");
+
+    relay.mute();
+    broker.publish("in", pulses);
+    if (restarts) {
+      sluice.close();
+      relay.cut();
+      sluice.start();
+    } else {
+      relay.cut();
+    }
+    broker.publish("in", events(100, 101));
+
+    eventually(() -> assertThat(sluice.rows("SELECT n FROM s")).contains("100"));
+    assertThat(sluice.rows("SELECT SUM(n) FROM s")).containsExactly("106");
+  }
+
+  @Test
+  void aHistoryInMemoryKeepsItsSessionWhenItsTopicsOrKeysChange() throws Exception {
+    send("a", 0, 1, true);
+    send("b", 901, 1, true);
+    stream("a", "");
+    awaitStored(1);
+    FutureTask<Void> flow = flow("a", 1, 901);
+    sluice.run("ALTER STREAM s SET (DATASOURCE='a, b')", "ALTER STREAM s SET (QOS=2)");
+    flow.get();
+
+    awaitStored(902);
+    assertThat(sluice.rows("SELECT gaps FROM sys.streams")).containsExactly("0");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PROTOCOL_VERSION='3.1.1'", "CLIENT_ID='own'"})
+  void aNewTopicBringsItsRetainedMessageOnceOnAnyConnection(String key) throws Exception {
+    sluice.run("CREATE OR REPLACE CONNECTION b WITH (%s, SERVER='%s')".formatted(key, relay.url()));
+    send("a", 0, 1, true);
+    send("b", 1, 1, true);
+    stream("a", "");
+    awaitStored(1);
+    sluice.run("ALTER STREAM s SET (DATASOURCE='a, b')");
+    awaitStored(2);
+    sluice.run("ALTER STREAM s SET (RETAIN='1h')");
+    sluice.close();
+    broker.publish("b", events(2, 3));
+    sluice.start();
+    broker.publish("a", events(3, 4));
+
+    awaitStored(4);
+  }
+
+  @Test
+  void aSessionFollowsItsConnectionAndIsLeftNowhere() throws Exception {
+    String replace = "CREATE OR REPLACE CONNECTION b WITH (CLIENT_ID='own', SERVER='%s')";
+    stream("a", RETAINED);
+    sluice.run("ALTER STREAM s SET (DATASOURCE='in')", replace.formatted(relay.url()));
+    Matcher id = Pattern.compile("as (own-\\w+)").matcher(broker.log());
+    assertThat(id.find()).isTrue();
+
+    relay.set(Mode.DOWN);
+    relay.cut();
+    broker.publish("in", events(0, 10));
+    sluice.run(replace.formatted(broker.url()));
+    awaitStored(10);
+
+    try (Mosquitto other = new Mosquitto(Files.createDirectory(directory.resolve("other")))) {
+      sluice.run(replace.formatted(other.url()));
+      other.publish("in", events(10, 20));
+      awaitStored(20);
+      assertThat(hasSession(id.group(1))).isFalse();
     }
   }
 
@@ -430,6 +510,16 @@ class MosquittoSuite {
     sluice.run(
         "CREATE STREAM s (n BIGINT) WITH (CONF_KEY='b', DATASOURCE='%s'%s)"
             .formatted(topics, keys));
+  }
+
+  private boolean hasSession(String clientId) throws MqttException {
+    MqttClient heir = new MqttClient(broker.url(), clientId, new MemoryPersistence());
+    MqttConnectionOptions options = new MqttConnectionOptions();
+    options.setCleanStart(false);
+    boolean present = heir.connectWithResult(options).getSessionPresent();
+    heir.disconnect();
+    heir.close();
+    return present;
   }
 
   /** Publishes a few events at a time, on another thread. */

@@ -49,6 +49,7 @@ public final class BrokerLink {
 
   private final Broker broker;
   private final SessionTerms session;
+  private final int version;
   private final ScheduledExecutorService threads;
   private final IncomingQueue incoming = new IncomingQueue();
   private final GuardedNetwork network;
@@ -66,17 +67,18 @@ public final class BrokerLink {
   BrokerLink(Broker broker, SessionTerms session, int version) throws IOException {
     this.broker = broker;
     this.session = session;
+    this.version = version;
     String id = session.clientId();
-    boolean version5 = version == Broker.VERSION_5;
+
     threads =
         Executors.newScheduledThreadPool(THREADS, task -> Daemons.newThread("mqtt " + id, task));
     network =
         new GuardedNetwork(
             broker.newChannel(),
             incoming,
-            in -> new PacketFilter(in, version5, broker.maxMessageSize(), new Arrivals()));
+            in -> new PacketFilter(in, isVersion5(), broker.maxMessageSize(), new Arrivals()));
     client =
-        version5
+        isVersion5()
             ? new Version5Client(id, network, threads)
             : new Version3Client(id, version, network, threads);
     if (!session.receives()) {
@@ -96,7 +98,7 @@ public final class BrokerLink {
   }
 
   public boolean isVersion5() {
-    return client instanceof Version5Client;
+    return version == Broker.VERSION_5;
   }
 
   public boolean isUp() {
@@ -106,6 +108,11 @@ public final class BrokerLink {
   /** Whether the broker has said that it had kept the session. */
   public boolean sessionPresent() {
     return requireNonNull(welcome).sessionPresent();
+  }
+
+  /** Whether the broker has said that it had no session. In MQTT 3.1 it says neither. */
+  public boolean sessionAbsent() {
+    return !sessionPresent() && version != Broker.VERSION_3_1;
   }
 
   /** How many messages may be published at that QoS before the first is acknowledged. */

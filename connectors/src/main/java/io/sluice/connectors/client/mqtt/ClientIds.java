@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /** Keeps client ids apart, since a broker drops the older of two clients that share one. */
 public final class ClientIds {
@@ -33,7 +34,16 @@ public final class ClientIds {
   /** The id of a journalled stream. Another filter gets another, and so a session of its own. */
   public static String stable(Optional<String> wanted, String identity, String filter) {
     byte[] name = (identity + "\0" + filter).getBytes(StandardCharsets.UTF_8);
-    return wanted.map(id -> id + "-").orElse(PREFIX) + digits(UUID.nameUUIDFromBytes(name));
+    return prefix(wanted) + digits(UUID.nameUUIDFromBytes(name));
+  }
+
+  /** Whether it is a stable or a random id that goes with the wanted one. */
+  public static boolean isGenerated(String id, Optional<String> wanted) {
+    return id.matches(Pattern.quote(prefix(wanted)) + "\\p{XDigit}{16}");
+  }
+
+  private static String prefix(Optional<String> wanted) {
+    return wanted.map(id -> id + "-").orElse(PREFIX);
   }
 
   private static String digits(UUID id) {

@@ -1,6 +1,7 @@
 package io.sluice.connectors.source.mqtt;
 
 import io.sluice.connectors.client.mqtt.Incoming;
+import io.sluice.connectors.spi.Position;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * The last message that a stream has taken. A broker sends again what was not acknowledged in the
  * same order and with the same ids, so all that comes again before this one has been taken too.
  *
- * @param id that of the last message at QoS 1, or 0 if none can be recognised
+ * @param id that of the last message at QoS 1, negated if it could be taken for the next; 0 for
+ *     none
  * @param fingerprint of that message's topic and payload
  * @param unreliable whether any message has come at QoS 0, which no broker need keep
  */
@@ -28,12 +30,11 @@ record Bookmark(int id, int fingerprint, boolean unreliable) {
     if (message.qos() != 1) {
       return new Bookmark(last.id, last.fingerprint, last.unreliable || message.qos() == 0);
     }
-    int fingerprint = fingerprint(message);
-    // Where equal messages get one id, a new one looks like the last, and must not be dropped.
-    boolean ambiguous =
-        fingerprint == last.fingerprint
-            && (last.id == 0 ? message.id() == 1 : message.id() == last.id);
-    return new Bookmark(ambiguous ? 0 : message.id(), fingerprint, last.unreliable);
+    // A broker that uses a free id again at once gives it to the next message too, which may be
+    // equal.
+    boolean reused = message.id() == Math.abs(last.id);
+    return new Bookmark(
+        reused ? -message.id() : message.id(), fingerprint(message), last.unreliable);
   }
 
   boolean marks(Incoming.Publish message) {
@@ -41,11 +42,11 @@ record Bookmark(int id, int fingerprint, boolean unreliable) {
   }
 
   Bookmark markingNone() {
-    return new Bookmark(0, fingerprint, unreliable);
+    return new Bookmark(0, 0, unreliable);
   }
 
-  String toOffset() {
-    return id + " " + fingerprint + (unreliable ? " 0" : " 1");
+  Position toPosition() {
+    return new Position(KEY, id + " " + fingerprint + (unreliable ? " 0" : " 1"));
   }
 
   private static int fingerprint(Incoming.Publish message) {

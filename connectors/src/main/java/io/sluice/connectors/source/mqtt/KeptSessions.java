@@ -7,6 +7,7 @@ import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
@@ -24,29 +25,52 @@ final class KeptSessions {
   /** The identities whose sessions have gone to instances that end them themselves. */
   private final Set<String> released = ConcurrentHashMap.newKeySet();
 
-  /** Notes a stream's session, and removes the one that it had before its topic was changed. */
+  /**
+   * By identity, the session that a stream had under another address, perhaps of the same broker.
+   */
+  private final Map<String, Kept> elsewhere = new ConcurrentHashMap<>();
+
+  /** Notes a stream's session, and removes one that it had under another client id. */
   void use(String identity, Kept session) {
     Kept earlier = current.put(identity, session);
     if (earlier != null && !earlier.clientId().equals(session.clientId())) {
-      try {
-        remove(earlier);
-      } catch (SluiceException e) {
-        LOG.warn(e.getMessage());
-      }
+      removeOrWarn(earlier);
+    } else if (earlier != null && !earlier.broker().server().equals(session.broker().server())) {
+      elsewhere.putIfAbsent(identity, earlier);
+    }
+  }
+
+  /** A broker that had no session for the stream is another one, so the former's is removed. */
+  void connected(String identity, boolean toNewSession) {
+    Kept former = elsewhere.remove(identity);
+    if (former != null && toNewSession) {
+      removeOrWarn(former);
     }
   }
 
   /** Removes the session that the stream has used, or else the one that it would. */
   void forget(String identity, Kept usual) {
     Kept used = Objects.requireNonNullElse(current.remove(identity), usual);
+    Kept former = elsewhere.remove(identity);
     if (!released.remove(identity)) {
+      Optional.ofNullable(former).ifPresent(KeptSessions::removeOrWarn);
       remove(used);
     }
   }
 
   /** Leaves the session alone when the stream's identity is forgotten. */
   void release(String identity) {
-    released.add(identity);
+    if (current.containsKey(identity)) {
+      released.add(identity);
+    }
+  }
+
+  private static void removeOrWarn(Kept session) {
+    try {
+      remove(session);
+    } catch (SluiceException e) {
+      LOG.warn(e.getMessage());
+    }
   }
 
   // A broker discards the session of a client that asks for a clean one.

@@ -21,6 +21,9 @@ final class MqttSession {
   /** The same for the filters that the session has had before, between commas. */
   static final String FORMER_KEY = "mqtt-former";
 
+  /** The same for whether it has yet to subscribe to the filters that replaced those. */
+  static final String MOVING_KEY = "mqtt-moving";
+
   /** How long the broker keeps the session of an instance that is not journalled. */
   static final Duration EXPIRY = Duration.ofMinutes(10);
 
@@ -31,6 +34,7 @@ final class MqttSession {
   final BitSet unreleased = new BitSet();
 
   List<String> formerFilters = List.of();
+  boolean moving;
 
   /** Null until the stream has taken a message. */
   @Nullable Bookmark bookmark;
@@ -62,6 +66,7 @@ final class MqttSession {
             .map(Bookmark::parse)
             .orElse(null);
     session.formerFilters = formerFilters(resumption.offsets());
+    session.moving = Boolean.parseBoolean(resumption.offsets().get(MOVING_KEY));
     return session;
   }
 

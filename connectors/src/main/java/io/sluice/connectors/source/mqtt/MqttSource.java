@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** Some topic filters at one broker. Each instance has its own client, and reconnects by itself. */
 record MqttSource(
@@ -41,32 +41,32 @@ record MqttSource(
 
   @Override
   public SourceInstance open(Codec codec, SourceListener listener) {
-    String id = ClientIds.take(broker.clientId());
-    try {
-      MqttSession session = new MqttSession(id, false);
-      // A CLIENT_ID itself may be another client's after a restart.
-      return new Unjournalled(
-          session, broker.clientId().isEmpty(), start(session, false, listener));
-    } catch (RuntimeException e) {
-      ClientIds.release(id);
-      throw e;
-    }
+    return startUnjournalled(id -> new MqttSession(id, false), listener);
   }
 
   @Override
   public SourceInstance resume(Codec codec, SourceListener listener, Resumption resumption) {
-    String id = keptId(resumption);
+    String id = keptId(resumption).orElseThrow();
     sessions.use(resumption.identity(), new KeptSessions.Kept(broker, id));
-    return start(MqttSession.resumed(id, true, resumption), resumption.interrupted(), listener);
+    MqttSession session = MqttSession.resumed(id, true, resumption);
+    MqttSubscription first = MqttSubscription.open(this, session);
+    SourceInstance instance = start(session, first, resumption.interrupted(), listener);
+    sessions.connected(resumption.identity(), first.hasNewSession());
+    return instance;
   }
 
   @Override
   public Optional<SourceInstance> takeOver(
       Codec codec, SourceListener listener, Resumption resumption) {
-    MqttSession session = MqttSession.resumed(keptId(resumption), false, resumption);
-    SourceInstance instance = new Unjournalled(session, true, start(session, true, listener));
+    Optional<String> kept = keptId(resumption);
+    if (kept.isEmpty()) {
+      return Optional.of(
+          startUnjournalled(id -> MqttSession.resumed(id, false, resumption), listener));
+    }
+    MqttSession session = MqttSession.resumed(kept.get(), false, resumption);
+    SourceInstance thread = start(session, MqttSubscription.open(this, session), true, listener);
     sessions.release(resumption.identity());
-    return Optional.of(instance);
+    return Optional.of(new Unjournalled(session, true, thread));
   }
 
   /** The session goes on with other filters, so that its backlog is not lost. */
@@ -76,7 +76,8 @@ record MqttSource(
     Set<String> former = new TreeSet<>(MqttSession.formerFilters(offsets));
     former.addAll(filters);
     offsets.put(MqttSession.FORMER_KEY, String.join(",", former));
-    offsets.put(MqttSession.CLIENT_KEY, keptId(resumption));
+    offsets.put(MqttSession.MOVING_KEY, "true");
+    keptId(resumption).ifPresent(id -> offsets.put(MqttSession.CLIENT_KEY, id));
     return offsets;
   }
 
@@ -85,26 +86,47 @@ record MqttSource(
     sessions.forget(identity, new KeptSessions.Kept(broker, stableId(identity)));
   }
 
-  private String keptId(Resumption resumption) {
-    return resumption
-        .offsets()
-        .getOrDefault(MqttSession.CLIENT_KEY, stableId(resumption.identity()));
+  /** Nothing if there is no session to go on with, and no journal to name one after. */
+  private Optional<String> keptId(Resumption resumption) {
+    return Optional.ofNullable(resumption.offsets().get(MqttSession.CLIENT_KEY))
+        .filter(id -> ClientIds.isGenerated(id, broker.clientId()))
+        .or(
+            () ->
+                Optional.of(resumption.identity())
+                    .filter(name -> !name.isEmpty())
+                    .map(this::stableId));
   }
 
   private String stableId(String identity) {
     return ClientIds.stable(broker.clientId(), identity, dataSource);
   }
 
-  private SourceInstance start(MqttSession session, boolean interrupted, SourceListener listener) {
-    Supplier<Reconnector.Link> opener = () -> MqttSubscription.open(this, session);
-    Reconnector.Link first = opener.get();
-    return SourceThread.start(
-        "mqtt " + dataSource,
-        listener,
-        guarded -> new Reconnector(opener).run(first, interrupted, guarded));
+  private SourceInstance startUnjournalled(
+      Function<String, MqttSession> named, SourceListener listener) {
+    String id = ClientIds.take(broker.clientId());
+    try {
+      MqttSession session = named.apply(id);
+      boolean interrupted = session.begun;
+      // A CLIENT_ID itself may be another client's by now, or after a restart.
+      session.begun = false;
+      return new Unjournalled(
+          session,
+          broker.clientId().isEmpty(),
+          start(session, MqttSubscription.open(this, session), interrupted, listener));
+    } catch (RuntimeException e) {
+      ClientIds.release(id);
+      throw e;
+    }
   }
 
-  /** An instance whose session ends with it, unless a journalled one takes that over. */
+  private SourceInstance start(
+      MqttSession session, MqttSubscription first, boolean interrupted, SourceListener listener) {
+    Reconnector reconnector = new Reconnector(() -> MqttSubscription.open(this, session));
+    return SourceThread.start(
+        "mqtt " + dataSource, listener, guarded -> reconnector.run(first, interrupted, guarded));
+  }
+
+  /** An instance whose session ends with it, unless another takes that over. */
   private static final class Unjournalled implements SourceInstance {
     private final MqttSession session;
     private final boolean passesOn;
@@ -119,14 +141,13 @@ record MqttSource(
 
     @Override
     public Optional<Map<String, String>> handOver() {
-
       stop(passesOn);
       Map<String, String> offsets = new HashMap<>();
       if (passesOn) {
         offsets.put(MqttSession.CLIENT_KEY, session.clientId);
       }
       if (session.bookmark != null) {
-        offsets.put(Bookmark.KEY, session.bookmark.toOffset());
+        offsets.put(Bookmark.KEY, session.bookmark.toPosition().offset());
       }
       return Optional.of(offsets);
     }

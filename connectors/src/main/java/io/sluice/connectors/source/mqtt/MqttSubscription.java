@@ -67,8 +67,12 @@ final class MqttSubscription implements Reconnector.Link {
     }
   }
 
+  boolean hasNewSession() {
+    return link.sessionAbsent();
+  }
+
   /** Whether the broker keeps the session when the connection ends. */
-  boolean canBeResumed() {
+  private boolean canBeResumed() {
     return session.journalled || link.isVersion5();
   }
 
@@ -88,7 +92,16 @@ final class MqttSubscription implements Reconnector.Link {
   @Override
   public String deliverTo(SourceListener listener) throws InterruptedException {
     try {
+      if (link.sessionAbsent() && session.bookmark != null) {
+        // A new session gives the same ids to other messages.
+        session.bookmark = session.bookmark.markingNone();
+        listener.onPosition(session.bookmark.toPosition());
+      }
       while (true) {
+        if (session.moving && session.subscribed) {
+          session.moving = false;
+          listener.onPosition(new Position(MqttSession.MOVING_KEY, "false"));
+        }
         handle(early.isEmpty() ? link.read() : early.remove(), listener);
         tellGap(listener, false);
       }
@@ -114,17 +127,17 @@ final class MqttSubscription implements Reconnector.Link {
     }
     if (!session.subscribed) {
       // A stream takes retained messages once: at its beginning, or when it gets their topics.
-      boolean moved = link.sessionPresent() && !session.formerFilters.isEmpty();
-      link.subscribe(source.filters(), qos, session.bookmark == null || moved);
+      link.subscribe(source.filters(), qos, session.bookmark == null || session.moving);
       List<String> unwanted =
           session.formerFilters.stream()
               .filter(filter -> !source.filters().contains(filter))
               .toList();
-      if (moved && !unwanted.isEmpty()) {
+      if (!link.sessionAbsent() && !unwanted.isEmpty()) {
         link.unsubscribe(unwanted);
       }
       skipsRetained =
           !link.isVersion5()
+              && !session.moving
               && (session.bookmark != null || (link.sessionPresent() && session.begun));
     }
     // A kept session's backlog comes before the answer, and may be of any size.
@@ -226,7 +239,7 @@ final class MqttSubscription implements Reconnector.Link {
       session.countUnstored(1);
       message =
           message
-              .withPosition(new Position(Bookmark.KEY, bookmark.toOffset()))
+              .withPosition(bookmark.toPosition())
               .withAcknowledgement(
                   () -> {
                     link.acknowledge(id, receivedQos);
