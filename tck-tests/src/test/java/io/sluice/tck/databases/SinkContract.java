@@ -282,4 +282,15 @@ interface SinkContract {
     plant().insert("(1, 1)");
     plant().sluice().awaitStatus("sys.queries", "no column v");
   }
+
+  @Test
+  default void aColumnThatNoRowCouldFillStopsTheQueryAndCostsNoRow() throws SQLException {
+    plant().table("(n int, site int NOT NULL)");
+    plant().sink("n BIGINT");
+    plant().insert("(1), (2)");
+    plant().sluice().awaitStatus("sys.queries", "needs a column that the query lacks");
+    plant().table("(n int, site int NOT NULL DEFAULT 7)");
+    plant().sluice().run("RESUME QUERY q");
+    plant().awaitRows("SELECT * FROM t", "1|7", "2|7");
+  }
 }

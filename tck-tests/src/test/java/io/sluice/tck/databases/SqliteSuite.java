@@ -2,6 +2,7 @@ package io.sluice.tck.databases;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.sluice.tck.Results;
 import java.io.IOException;
@@ -9,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -125,5 +128,29 @@ class SqliteSuite extends DatabaseSuite {
       assertThatThrownBy(() -> plant.connect("own", "jdbc:sqlite:" + path, TestDatabase.PASSWORD))
           .hasMessageContaining("data directory");
     }
+  }
+
+  @Test
+  void aTableThatGoesWhileTheSinkWaitsForTheLockCostsNoRow() throws SQLException {
+    plant.table("(n int)");
+    plant.sink("n BIGINT");
+    try (Connection migration = database.connect();
+        Statement statement = migration.createStatement()) {
+      statement.execute("BEGIN IMMEDIATE");
+      statement.execute("ALTER TABLE t RENAME TO away");
+      plant.insert("(1)");
+      await().until(SqliteSuite::aSinkWaitsForTheLock);
+      statement.execute("COMMIT");
+      plant.sluice().awaitStatus("sys.queries", "no such table");
+      statement.execute("ALTER TABLE away RENAME TO t");
+    }
+    plant.sluice().run("RESUME QUERY q");
+    plant.awaitRows("SELECT * FROM t", "1");
+  }
+
+  private static boolean aSinkWaitsForTheLock() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(frame -> frame.getMethodName().equals("beginWriting"));
   }
 }

@@ -92,6 +92,13 @@ public class JdbcDialect {
         : Failure.OTHER;
   }
 
+  /** Whether an INSERT has failed as a column that needs a value got none, or NULL. */
+  public boolean wantsValue(
+      SQLException failure, Connection session, QualifiedName table, TableLayout layout)
+      throws SQLException {
+    return "23502".equals(failure.getSQLState());
+  }
+
   /** The failure of a statement that was prepared, and then failed to write its rows. */
   public SQLException ofExecuting(SQLException failure) {
     // A batch's own message quotes the whole statement, and its class tells nothing.

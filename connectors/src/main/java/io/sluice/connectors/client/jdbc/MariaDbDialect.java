@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** MariaDB and MySQL. Most of their errors have the state HY000, and differ by number. */
 final class MariaDbDialect extends JdbcDialect {
+  /** An INSERT leaves out a column that has no default. */
+  private static final int NO_DEFAULT = 1364;
+
   private static final Set<Integer> VALUE_ERRORS =
       Set.of(
           1265, // outside an ENUM or a SET, or not wholly a number
@@ -32,10 +35,11 @@ final class MariaDbDialect extends JdbcDialect {
   private static final Set<Integer> ROW_ERRORS =
       Set.of(
           1118, // too large for a page
-          1364, // leaves out a column that has no default
+          NO_DEFAULT,
           1369, // outside a view
           1526, // in no partition
-          1643, 1644, // SIGNAL
+          1643,
+          1644, // SIGNAL
           3819); // MySQL's CHECK
 
   private static final Set<Integer> PASSING_ERRORS =
@@ -74,6 +78,12 @@ final class MariaDbDialect extends JdbcDialect {
       return Failure.LOGIN;
     }
     return PASSING_ERRORS.contains(code) ? Failure.PASSING : super.classify(failure);
+  }
+
+  @Override
+  public boolean wantsValue(
+      SQLException failure, Connection session, QualifiedName table, TableLayout layout) {
+    return failure.getErrorCode() == NO_DEFAULT;
   }
 
   // The driver calls every state that it does not know a transient failure of the connection.

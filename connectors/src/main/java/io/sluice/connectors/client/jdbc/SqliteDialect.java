@@ -7,6 +7,7 @@ import io.sluice.core.spi.TypeKind;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLDataException;
@@ -66,6 +67,29 @@ final class SqliteDialect extends JdbcDialect {
       case 26 -> Failure.LOGIN;
       default -> super.classify(failure);
     };
+  }
+
+  /** Its number is that of any constraint. No trigger can fill a column, so the table tells. */
+  @Override
+  public boolean wantsValue(
+      SQLException failure, Connection session, QualifiedName table, TableLayout layout)
+      throws SQLException {
+    List<String> parts = table.stored(session.getMetaData());
+    List<String> given = layout.names(layout.all());
+    try (PreparedStatement statement =
+        session.prepareStatement(
+            "SELECT name FROM pragma_table_info(?) WHERE \"notnull\" AND dflt_value IS NULL"
+                + " AND NOT (pk > 0 AND upper(type) = 'INTEGER')")) {
+      statement.setString(1, parts.get(parts.size() - 1));
+      try (ResultSet required = statement.executeQuery()) {
+        while (required.next()) {
+          if (!given.contains(required.getString(1))) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
   }
 
   /** Past preparing, the generic error is a function's, as of json() in a CHECK. */
@@ -160,6 +184,8 @@ final class SqliteDialect extends JdbcDialect {
   public void beginWriting(Connection session) throws SQLException {
     execute(session, "COMMIT");
     execute(session, "BEGIN IMMEDIATE");
+    // Reads the schema as it is now, or a table that went meanwhile would seem the row's fault.
+    execute(session, "SELECT 1 FROM sqlite_master LIMIT 1");
   }
 
   /** RAISE(ROLLBACK) has ended the transaction, and the driver's rollback needs one. */

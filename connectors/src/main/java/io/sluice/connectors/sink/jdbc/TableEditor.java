@@ -1,5 +1,6 @@
 package io.sluice.connectors.sink.jdbc;
 
+import io.sluice.connectors.client.jdbc.QualifiedName;
 import io.sluice.connectors.client.jdbc.TableLayout;
 import io.sluice.connectors.spi.Change;
 import io.sluice.core.convert.PlainValues;
@@ -64,6 +65,17 @@ final class TableEditor {
       }
     }
     return unheld;
+  }
+
+  /**
+   * Whether no row could be appended, as this one's failure shows. A row with a key may still
+   * update one that is there.
+   */
+  boolean lacksColumn(SQLException failure, Change row, QualifiedName table) throws SQLException {
+    return keyColumns.isEmpty()
+        && !layout.whole()
+        && layout.all().stream().allMatch(column -> parameters.plain(row, column) != null)
+        && parameters.dialect().wantsValue(failure, session, table, layout);
   }
 
   /** Each group is all removals or none, has NULL in the same columns, and fits one query. */

@@ -103,9 +103,10 @@ final class TableWrite {
   }
 
   private void replaceParts(Function<List<Change>, List<List<Change>>> replacement) {
-    for (int left = parts.size(); left > 0; left--) {
-      parts.addAll(replacement.apply(parts.removeFirst()));
-    }
+    // If this throws, the next try still has every part.
+    List<List<Change>> next = parts.stream().map(replacement).flatMap(List::stream).toList();
+    parts.clear();
+    parts.addAll(next);
   }
 
   private Optional<String> upsert(Connection session, TableLayout layout) throws SQLException {
@@ -174,6 +175,12 @@ final class TableWrite {
       if (firstTry && failure == JdbcDialect.Failure.ROW && !rows.keyColumns().isEmpty()) {
         // Another writer may have inserted the key just after it was looked for.
         return commit(session, editor, part, false);
+      }
+      if (editor.lacksColumn(e, part.get(0), name)) {
+        throw new SluiceException(
+            ErrorCode.INVALID_DEFINITION,
+            "The table %s needs a column that the query lacks; select it, or give it a default: %s"
+                .formatted(name, pool.database().describe(e)));
       }
       refuse(pool.database().describe(e));
       return List.of();
