@@ -14,9 +14,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -85,6 +88,29 @@ class FileSinkTest {
     Files.writeString(directory.resolve(name), before.replace('/', '\n'));
     append(name, row(7L, "x"));
     assertThat(Files.readString(directory.resolve(name))).isEqualTo(after.replace('/', '\n'));
+  }
+
+  @Test
+  void aWriteThatIsInterruptedLeavesEachLineOnce() throws Exception {
+    Path file = Files.createFile(directory.resolve("a.json"));
+    List<Change> rows = LongStream.range(0, 400).mapToObj(n -> row(n, "x".repeat(20_000))).toList();
+    try (SinkWriter writer =
+        fixture.writer("n BIGINT, t STRING", "TYPE=file", "DATASOURCE=a.json")) {
+      FutureTask<List<String>> write = new FutureTask<>(() -> writer.write(rows));
+      Thread thread = new Thread(write);
+      thread.start();
+      while (Files.size(file) == 0 && !write.isDone()) {
+        Thread.onSpinWait();
+      }
+      thread.interrupt();
+      try {
+        write.get();
+      } catch (ExecutionException e) {
+        assertThat(e).hasCauseInstanceOf(InterruptedException.class);
+        writer.write(rows);
+      }
+    }
+    assertThat(Files.readAllLines(file).size()).isEqualTo(rows.size());
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.sluice.connectors.sink.file;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -45,6 +46,9 @@ final class Append {
   private String fileKey = "";
   private long offset = UNPLACED;
   private byte[] lead = {};
+
+  /** Whether a write that failed may have left some of it at its place. */
+  private boolean isBegun;
 
   Append(Path path, LineFormat format, List<byte[]> lines) {
     this.path = path;
@@ -91,14 +95,19 @@ final class Append {
 
   /** Writes it, unless the file has been rotated or has grown since it was placed. */
   void apply(Path real) throws IOException {
-    try (FileChannel file = FileChannel.open(real, CREATE, WRITE, NOFOLLOW_LINKS)) {
+    try (FileChannel file = FileChannel.open(real, CREATE, APPEND, NOFOLLOW_LINKS)) {
       if (file.size() != offset || !keyOf(real).equals(fileKey)) {
         return;
       }
       try {
+        isBegun = true;
         writeFrom(0, text(), file);
       } catch (IOException e) {
-        file.truncate(offset);
+        // An interrupt has closed it.
+        if (file.isOpen()) {
+          file.truncate(offset);
+          isBegun = false;
+        }
         throw e;
       }
       lines = List.of();
@@ -124,11 +133,19 @@ final class Append {
         }
       }
     }
+    isBegun = false;
     unplace();
   }
 
+  /** Gives up its place, unless only {@link #recover} can tell what is there. */
   void unplace() {
-    offset = UNPLACED;
+    if (!isBegun) {
+      offset = UNPLACED;
+    }
+  }
+
+  boolean isBegun() {
+    return isBegun;
   }
 
   private void recoverIn(FileChannel file) throws IOException {

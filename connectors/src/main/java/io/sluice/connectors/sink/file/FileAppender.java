@@ -136,6 +136,9 @@ final class FileAppender implements PayloadWriter.Transport<Path> {
       }
       for (Map.Entry<Append, Path> each : reals.entrySet()) {
         current = each.getKey().path;
+        if (each.getKey().isBegun()) {
+          each.getKey().recover(directory);
+        }
         each.getKey().place(each.getValue(), directory.nameOf(current));
       }
       storeIntent();
