@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -115,6 +116,14 @@ public record Durable(
     return PlanMeaning.ofKeys(blueprint.plan(), blueprint.sinkKey(), keepsState)
         .equals(
             PlanMeaning.ofKeys(earlier.blueprint.plan(), earlier.blueprint.sinkKey(), keepsState));
+  }
+
+  /** Whether the rows of the earlier one's state leave its result as they entered that one's. */
+  public boolean givesTheValuesOf(Durable earlier) {
+    List<Integer> all = IntStream.range(0, columns().size()).boxed().toList();
+    return columns().equals(earlier.columns())
+        && PlanMeaning.ofKeys(blueprint.plan(), all, true)
+            .equals(PlanMeaning.ofKeys(earlier.blueprint.plan(), all, true));
   }
 
   private List<?> tableIn(Catalog catalog) {

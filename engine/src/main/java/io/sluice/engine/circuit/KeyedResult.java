@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyedResult {
   private static final String LATEST = "sink latest";
+  private static final String HIDDEN = "sink hidden";
   private static final String EARLIER = "sink earlier ";
   private static final int PAGE_ROWS = 1024;
 
@@ -60,7 +61,6 @@ public final class KeyedResult {
   /** The latest rows of the definitions before this one, until their keys are dealt with. */
   private final Map<String, SortedTable> earlier = new TreeMap<>();
 
-  /** Saved rows that have other columns are forgotten. */
   KeyedResult(Blueprint query, CircuitTables tables, Map<String, TableSnapshot> saved) {
     this.columns = query.plan().columns();
     this.fields = Stream.concat(columns.stream(), COUNTS.stream()).toList();
@@ -81,7 +81,10 @@ public final class KeyedResult {
         savedLatest != null && savedLatest.layout().equals(layout(key)) ? saved : Map.of();
     this.latest = tables.open(LATEST, layout(key), fitting.get(LATEST));
     this.stacks = tables.open("sink stacks", layout(byPlace), fitting.get("sink stacks"));
-    this.hidden = tables.open("sink hidden", layout(byValues), fitting.get("sink hidden"));
+    this.hidden = tables.open(HIDDEN, layout(byValues), fitting.get(HIDDEN));
+    if (savedLatest != null && fitting.isEmpty() && changing) {
+      adopt(savedLatest);
+    }
     saved.forEach(
         (id, rows) -> {
           if (id.startsWith(EARLIER)
@@ -105,6 +108,12 @@ public final class KeyedResult {
           }
         });
     return copies;
+  }
+
+  /** Whether a checkpoint's tables have a key with several rows. */
+  public static boolean sharesKeys(Map<String, TableSnapshot> saved) {
+    TableSnapshot below = saved.get(HIDDEN);
+    return below != null && !below.parts().isEmpty();
   }
 
   /** Where rows of an earlier definition have the key of this one, by names and types. */
@@ -162,10 +171,58 @@ public final class KeyedResult {
       if (!changes.isRemoval(row)) {
         enter(values, row, changing ? top : List.of());
       } else if (!top.isEmpty() && count(top, place) > 0) {
-        instead.put(row, hidden.remove(values, row) ? leaveBelow(top) : uncover(top));
+        boolean isBelow =
+            hidden.remove(values, row) || (!isSame(top, values, row) && removeOldest(top));
+        instead.put(row, isBelow ? leaveBelow(top) : uncover(top));
       }
     }
     return instead.isEmpty() ? changes : replaced(changes, instead);
+  }
+
+  /** Takes over rows that have the same key and other columns. They have NULL in the new ones. */
+  private void adopt(TableSnapshot saved) {
+    List<Field> old = saved.layout().fields();
+    if (!keyIn(old, keyFields()).equals(Optional.of(saved.layout().key()))) {
+      return;
+    }
+    List<Optional<List<Integer>>> places =
+        columns.stream().map(column -> keyIn(old, List.of(column))).toList();
+    for (TablePart part : saved.parts()) {
+      List<List<?>> nulls = Collections.nCopies(part.size(), Collections.singletonList(null));
+      List<Column> read = new ArrayList<>();
+      for (int column = 0; column < columns.size(); column++) {
+        List<Field> field = List.of(columns.get(column));
+        read.add(
+            places.get(column).map(part::read).orElseGet(() -> Rows.of(field, nulls)).column(0));
+      }
+      Column[] values = withCounts(new Rows(part.size(), read));
+      for (int row = 0; row < part.size(); row++) {
+        latest.add(values, row);
+      }
+    }
+  }
+
+  /** For a row that is not among the hidden ones. */
+  private boolean isSame(List<@Nullable Object> top, Column[] values, int row) {
+    Column[] own = stored(top);
+    hidden.add(own, 0);
+    boolean same = hidden.remove(values, row);
+    if (!same) {
+      hidden.remove(own, 0);
+    }
+    return same;
+  }
+
+  /** A row that leaves with unknown values has entered before an edit, and so before all others. */
+  private boolean removeOldest(List<@Nullable Object> top) {
+    for (long at = 0; at < count(top, place); at++) {
+      Column[] below = stored(stacks.take(stored(counted(top, at, 0)), 0));
+      stacks.add(below, 0);
+      if (hidden.remove(below, 0)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void enter(Column[] values, int row, List<@Nullable Object> top) {

@@ -183,6 +183,11 @@ final class Checkpoints implements AutoCloseable {
     return readNewest(checkpoint -> KeyedResult.handOver(checkpoint.tables())).orElse(Map.of());
   }
 
+  /** Whether several rows had one key of the sink at the newest checkpoint. */
+  boolean sharesSinkKeys() {
+    return readNewest(checkpoint -> KeyedResult.sharesKeys(checkpoint.tables())).orElse(false);
+  }
+
   /** Where the newest checkpoint that can be read is in its journals. */
   List<Checkpoint.Mark> savedMarks() {
     return store.generations(entry.id()).stream()

@@ -89,11 +89,17 @@ final class SuspendedQuery implements AutoCloseable {
     // A table that gets all its rows again ends up as the new query has them.
     boolean writesAll = keyed && coverage.gapBefore(WholeWindows.ALL).isEmpty();
     boolean keepsState = fits && hasPlace() && !(writesAll && handover.outdatesTable());
-    if (next.sharesTableWith(earlier, before, after)) {
+    // Under EMIT_EVERY it deletes no key, and has yet to give its own when it has caught up.
+    if (next.sharesTableWith(earlier, before, after) && next.isRepeatable()) {
       sinkKeys = stored.sinkKeys();
       requireNoStaleKeys(keepsState, writesAll);
     }
     if (keepsState) {
+      if (keyed && !next.givesTheValuesOf(earlier) && stored.sharesSinkKeys()) {
+        throw refuse(
+            "would lose track of the rows that share a key of its sink, as history cannot give them"
+                + " again with their new values. Keep its columns");
+      }
       return;
     }
 

@@ -143,6 +143,55 @@ class KeyedSinkTest {
     }
   }
 
+  @Test
+  void anEditToUpsertsOnlyDeletesNoKey() throws Exception {
+    try (Database database = open("data")) {
+      define(database, ", RETAIN=100", TOTALS.formatted("s", 0));
+      insert(database, 1, 2);
+      awaitTable(database, "1|1", "2|2");
+      onOutside("UPDATE t SET note = 'kept'");
+      database.run(
+          query("SELECT /*+ EMIT_EVERY('1s') */ STREAM k, 10 * SUM(v) AS v FROM s GROUP BY k"));
+      awaitTable(database, "1|10", "2|20");
+      assertThat(table("SELECT note FROM t")).containsExactly("kept", "kept");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"10 * SUM(v) AS v", "'new' AS note, 10 * SUM(v) AS v"})
+  void aKeyIsSharedRightlyAfterAnEditThatKeepsTheState(String values) throws Exception {
+    String select = "SELECT STREAM k, %s FROM s GROUP BY k, id HAVING SUM(v) > 0";
+    try (Database database = open("data")) {
+      define(database, ", RETAIN=1", select.formatted("SUM(v) AS v"));
+      insert(database, 1, 2);
+      awaitTable(database, "1|1", "2|2");
+      database.run(query(select.formatted(values)), "INSERT INTO s VALUES (7, 1, 5, 9000)");
+      awaitTable(database, "1|50", "2|2");
+      database
+          .assertRefused("2BP01", query(select.formatted("SUM(v) AS v")))
+          .hasMessageContainingAll("share a key", "DROP QUERY q");
+
+      database.run("INSERT INTO s VALUES (1, 1, -1, 9000), (2, 2, 1, 9000)");
+      awaitTable(database, "1|50", "2|30");
+      database.run("INSERT INTO s VALUES (7, 1, -5, 9000)");
+      awaitTable(database, "2|30");
+    }
+  }
+
+  @Test
+  void theKeysOfTheSinkAreStillKnownAfterAColumnIsAdded() throws Exception {
+    String select =
+        "SELECT STREAM k, SUM(v) AS v, 'new' AS note FROM s GROUP BY k HAVING SUM(v) > ";
+    try (Database database = open("data")) {
+      define(database, ", RETAIN=1", TOTALS.formatted("s", 0));
+      insert(database, 1, 2);
+      awaitTable(database, "1|1", "2|2");
+      database.run(query(select + 0), "INSERT INTO s VALUES (3, 3, 0, 9000)");
+      awaitTable(database, "1|1", "2|2");
+      database.assertRefused("2BP01", query(select + 1)).hasMessageContaining("keys in its sink");
+    }
+  }
+
   private Database open(String name) throws SQLException {
     return new Database(root.resolve(name), Map.of());
   }
