@@ -153,6 +153,6 @@ enum MetricType {
     while (packed.get() != 0) {
       length++;
     }
-    return new String(packed.array(), start, length, StandardCharsets.UTF_8);
+    return StandardCharsets.UTF_8.decode(packed.slice(start, length)).toString();
   }
 }
