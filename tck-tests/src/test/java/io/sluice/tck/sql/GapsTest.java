@@ -77,7 +77,7 @@ class GapsTest {
     try (Probe probe = Probe.start(directory, "RETAIN=1000, TIMESTAMP='v'", Map.of())) {
       for (int gap = 1; gap <= 40; gap++) {
         probe.send("{\"v\":" + gap * 1000 + "}");
-        probe.listeners().get(0).onGap(between(gap * 1000, gap * 1000 + 10));
+        probe.listeners().get(0).onGap(between(gap * 1000L, gap * 1000L + 10));
       }
       probe.database().awaitRows("SELECT gaps FROM sys.streams WHERE name = 's'", "40");
       for (int gap = 1; gap <= 40; gap++) {

@@ -97,7 +97,7 @@ final class MetricReader {
     in.leave(outer);
     int index = keys.indexOf("Quality");
     return index >= 0 && index < values.size() && values.get(index) instanceof Long code
-        ? Long.valueOf(code.intValue())
+        ? (Long) MetricType.INT32.read(code)
         : null;
   }
 
