@@ -32,6 +32,7 @@ final class BrokerRelay implements AutoCloseable {
   private volatile Mode mode = Mode.PASS;
   private volatile boolean deaf;
   private volatile boolean mute;
+  private volatile int slowBytes;
 
   BrokerRelay(int brokerPort) throws IOException {
     this.brokerPort = brokerPort;
@@ -54,6 +55,13 @@ final class BrokerRelay implements AutoCloseable {
   /** Loses what the broker sends, until the next cut. */
   void mute() {
     mute = true;
+  }
+
+  /**
+   * Passes on slowly what each new client sends first, so that much happens between its packets.
+   */
+  void trickle() {
+    slowBytes = 80;
   }
 
   void cut() throws IOException {
@@ -81,7 +89,7 @@ final class BrokerRelay implements AutoCloseable {
     }
   }
 
-  private Void serve(Socket client) throws IOException {
+  private Void serve(Socket client) throws IOException, InterruptedException {
     try (client) {
       InputStream in = client.getInputStream();
       byte[] login = in.readNBytes(LOGIN_BYTES);
@@ -98,6 +106,10 @@ final class BrokerRelay implements AutoCloseable {
         broker.setTcpNoDelay(true);
         broker.getOutputStream().write(login);
         var unused = threads.submit(() -> pass(broker, client, () -> mute));
+        for (int left = slowBytes; left > 0; left--) {
+          broker.getOutputStream().write(in.readNBytes(1));
+          Thread.sleep(3);
+        }
         pass(client, broker, () -> deaf);
       }
     }

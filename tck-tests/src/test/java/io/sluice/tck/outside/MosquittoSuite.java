@@ -398,6 +398,18 @@ class MosquittoSuite {
   }
 
   @Test
+  void aMessageCountsOnceThatComesWhileAnOldAndANewFilterBothMatch() throws Exception {
+    stream("a/x", RETAINED);
+    relay.trickle();
+    FutureTask<Void> flow = flow("a/x", 0, 900);
+    sluice.run("ALTER STREAM s SET (DATASOURCE='a/+')");
+    flow.get();
+
+    eventually(() -> assertThat(sluice.rows("SELECT n FROM s")).contains("899"));
+    assertThat(sluice.rows("SELECT n FROM s")).isEqualTo(numbers(0, 900));
+  }
+
+  @Test
   void aSessionOfFormat1GoesOnWithNoLossAndNoRepeat() throws Exception {
     Path data = Files.createDirectory(directory.resolve("old"));
     Files.copy(Path.of("data-directories/format-1-mqtt/sluice.db"), data.resolve("sluice.db"));

@@ -278,6 +278,11 @@ public final class BrokerLink {
     }
 
     @Override
+    public void onFiltersChanged(boolean added) {
+      incoming.add(new Incoming.FiltersChanged(added));
+    }
+
+    @Override
     public void onRefusal(int id, int code) {
       refusals.put(id, code);
     }

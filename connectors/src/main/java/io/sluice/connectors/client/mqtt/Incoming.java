@@ -29,6 +29,9 @@ public sealed interface Incoming {
   /** The answer to a subscription. */
   record Subscribed(Optional<IOException> failure) implements Incoming {}
 
+  /** The place among the messages at which the broker has added or removed filters. */
+  record FiltersChanged(boolean added) implements Incoming {}
+
   /** The broker is done with a message that it sent at QoS 2, and may use its id again. */
   record Release(int id) implements Incoming {}
 

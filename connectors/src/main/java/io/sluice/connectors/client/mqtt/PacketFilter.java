@@ -6,6 +6,8 @@ import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE
 import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_PUBLISH;
 import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_PUBREC;
 import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_PUBREL;
+import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_SUBACK;
+import static org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.MESSAGE_TYPE_UNSUBACK;
 
 import io.sluice.connectors.support.Payloads;
 import java.io.DataInputStream;
@@ -27,6 +29,8 @@ final class PacketFilter {
     void onRelease(int id);
 
     void onPong();
+
+    void onFiltersChanged(boolean added);
 
     void onRefusal(int id, int code);
   }
@@ -71,6 +75,9 @@ final class PacketFilter {
         listener.onRefusal(body.getChar(0), body.get(2) & 0xFF);
         return packet(MESSAGE_TYPE_PUBACK << 4, body.limit(2));
       } else {
+        if (type == MESSAGE_TYPE_SUBACK || type == MESSAGE_TYPE_UNSUBACK) {
+          listener.onFiltersChanged(type == MESSAGE_TYPE_SUBACK);
+        }
         return packet(header, body);
       }
     }

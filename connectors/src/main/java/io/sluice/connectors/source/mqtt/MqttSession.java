@@ -21,8 +21,8 @@ final class MqttSession {
   /** The same for the filters that the session has had before, between commas. */
   static final String FORMER_KEY = "mqtt-former";
 
-  /** The same for whether it has yet to subscribe to the filters that replaced those. */
-  static final String MOVING_KEY = "mqtt-moving";
+  /** The same for those of them that it still has, until it subscribes to their successors. */
+  static final String REPLACED_KEY = "mqtt-replaced";
 
   /** How long the broker keeps the session of an instance that is not journalled. */
   static final Duration EXPIRY = Duration.ofMinutes(10);
@@ -34,7 +34,7 @@ final class MqttSession {
   final BitSet unreleased = new BitSet();
 
   List<String> formerFilters = List.of();
-  boolean moving;
+  List<String> replacedFilters = List.of();
 
   /** Null until the stream has taken a message. */
   @Nullable Bookmark bookmark;
@@ -65,14 +65,18 @@ final class MqttSession {
         Optional.ofNullable(resumption.offsets().get(Bookmark.KEY))
             .map(Bookmark::parse)
             .orElse(null);
-    session.formerFilters = formerFilters(resumption.offsets());
-    session.moving = Boolean.parseBoolean(resumption.offsets().get(MOVING_KEY));
+    session.formerFilters = filters(resumption.offsets(), FORMER_KEY);
+    session.replacedFilters = filters(resumption.offsets(), REPLACED_KEY);
     return session;
   }
 
-  static List<String> formerFilters(Map<String, String> offsets) {
-    String all = offsets.get(FORMER_KEY);
-    return all == null ? List.of() : List.of(all.split(",", -1));
+  static List<String> filters(Map<String, String> offsets, String key) {
+    String all = offsets.getOrDefault(key, "");
+    return all.isEmpty() ? List.of() : List.of(all.split(",", -1));
+  }
+
+  boolean isMoving() {
+    return !replacedFilters.isEmpty();
   }
 
   SessionTerms terms() {

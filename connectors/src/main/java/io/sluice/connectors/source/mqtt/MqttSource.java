@@ -73,10 +73,12 @@ record MqttSource(
   @Override
   public Map<String, String> offsetsAfterMove(Resumption resumption) {
     Map<String, String> offsets = new HashMap<>(resumption.offsets());
-    Set<String> former = new TreeSet<>(MqttSession.formerFilters(offsets));
+    Set<String> former = new TreeSet<>(MqttSession.filters(offsets, MqttSession.FORMER_KEY));
     former.addAll(filters);
     offsets.put(MqttSession.FORMER_KEY, String.join(",", former));
-    offsets.put(MqttSession.MOVING_KEY, "true");
+    if (MqttSession.filters(offsets, MqttSession.REPLACED_KEY).isEmpty()) {
+      offsets.put(MqttSession.REPLACED_KEY, String.join(",", filters));
+    }
     keptId(resumption).ifPresent(id -> offsets.put(MqttSession.CLIENT_KEY, id));
     return offsets;
   }

@@ -34,6 +34,9 @@ final class MqttSubscription implements Reconnector.Link {
   /** Null once the broker is past what it sends again. */
   private @Nullable Redeliveries redeliveries;
 
+  /** Null unless this connection replaces filters of its session. */
+  private @Nullable FilterOverlap overlap;
+
   private boolean heldSincePong;
   private boolean skipsRetained;
 
@@ -98,9 +101,9 @@ final class MqttSubscription implements Reconnector.Link {
         listener.onPosition(session.bookmark.toPosition());
       }
       while (true) {
-        if (session.moving && session.subscribed) {
-          session.moving = false;
-          listener.onPosition(new Position(MqttSession.MOVING_KEY, "false"));
+        if (session.isMoving() && session.subscribed) {
+          session.replacedFilters = List.of();
+          listener.onPosition(new Position(MqttSession.REPLACED_KEY, ""));
         }
         handle(early.isEmpty() ? link.read() : early.remove(), listener);
         tellGap(listener, false);
@@ -127,17 +130,21 @@ final class MqttSubscription implements Reconnector.Link {
     }
     if (!session.subscribed) {
       // A stream takes retained messages once: at its beginning, or when it gets their topics.
-      link.subscribe(source.filters(), qos, session.bookmark == null || session.moving);
+      link.subscribe(source.filters(), qos, session.bookmark == null || session.isMoving());
       List<String> unwanted =
           session.formerFilters.stream()
-              .filter(filter -> !source.filters().contains(filter))
+              .filter(filter -> !link.sessionAbsent() && !source.filters().contains(filter))
               .toList();
-      if (!link.sessionAbsent() && !unwanted.isEmpty()) {
+      if (!unwanted.isEmpty()) {
         link.unsubscribe(unwanted);
+        overlap =
+            new FilterOverlap(
+                source.filters(),
+                session.replacedFilters.stream().filter(unwanted::contains).toList());
       }
       skipsRetained =
           !link.isVersion5()
-              && !session.moving
+              && !session.isMoving()
               && (session.bookmark != null || (link.sessionPresent() && session.begun));
     }
     // A kept session's backlog comes before the answer, and may be of any size.
@@ -175,6 +182,10 @@ final class MqttSubscription implements Reconnector.Link {
         link.ping();
       } else if (redeliveries != null && !redeliveries.isEmpty()) {
         takeRedeliveries(listener);
+      }
+    } else if (next instanceof Incoming.FiltersChanged change) {
+      if (overlap != null) {
+        overlap.saw(change);
       }
     } else if (next instanceof Incoming.Release release) {
       session.unreleased.clear(release.id());
@@ -224,6 +235,7 @@ final class MqttSubscription implements Reconnector.Link {
     int id = received.id();
     int receivedQos = received.qos();
     if ((receivedQos == 2 && session.unreleased.get(id))
+        || (overlap != null && overlap.isCopy(received))
         || (received.retained() && !received.duplicate() && hasTakenRetained(received.topic()))) {
       session.awaitStored();
       link.acknowledge(id, receivedQos);
