@@ -18,6 +18,7 @@ final class BrokerRelay implements AutoCloseable {
   enum Mode {
     PASS,
     DOWN,
+    LOSE_WELCOME,
     REFUSE_VERSION_5,
     HANG_UP_ON_VERSION_5
   }
@@ -94,7 +95,8 @@ final class BrokerRelay implements AutoCloseable {
       InputStream in = client.getInputStream();
       byte[] login = in.readNBytes(LOGIN_BYTES);
       Mode now = mode;
-      if (now == Mode.DOWN || (now != Mode.PASS && login[LOGIN_BYTES - 1] == 5)) {
+      if (now == Mode.DOWN
+          || (now != Mode.PASS && now != Mode.LOSE_WELCOME && login[LOGIN_BYTES - 1] == 5)) {
         in.skipNBytes(login[1] + 2 - LOGIN_BYTES);
         if (now == Mode.REFUSE_VERSION_5) {
           client.getOutputStream().write(new byte[] {0x20, 2, 0, 1});
@@ -105,6 +107,11 @@ final class BrokerRelay implements AutoCloseable {
         client.setTcpNoDelay(true);
         broker.setTcpNoDelay(true);
         broker.getOutputStream().write(login);
+        if (now == Mode.LOSE_WELCOME) {
+          broker.getOutputStream().write(in.readNBytes(login[1] + 2 - LOGIN_BYTES));
+          broker.getInputStream().skipNBytes(1);
+          return null;
+        }
         var unused = threads.submit(() -> pass(broker, client, () -> mute));
         for (int left = slowBytes; left > 0; left--) {
           broker.getOutputStream().write(in.readNBytes(1));

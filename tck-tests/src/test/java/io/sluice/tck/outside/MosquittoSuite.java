@@ -181,6 +181,32 @@ class MosquittoSuite {
         .containsExactly("1|true");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLoginWhoseAnswerIsLostHidesNoLostSession(boolean restarts) throws Exception {
+    stream("in", RETAINED);
+    broker.publish("in", events(0, 5));
+    awaitStored(5);
+    relay.set(Mode.LOSE_WELCOME);
+    if (restarts) {
+      sluice.close();
+    }
+    broker.close();
+    broker.start();
+    if (restarts) {
+      sluice.start();
+    }
+    eventually(() -> assertThat(broker.log()).contains(" as sluice"));
+    relay.set(Mode.PASS);
+    eventually(
+        () ->
+            assertThat(sluice.rows("SELECT state FROM sys.streams")).containsExactly("connected"));
+    broker.publish("in", events(5, 10));
+
+    awaitStored(10);
+    awaitGap("has not kept the stream's session");
+  }
+
   @Test
   void onlyAnOutageThatIsLongerThanTheQueueIsAGap() throws Exception {
     stream("in", RETAINED);

@@ -41,6 +41,11 @@ record Bookmark(int id, int fingerprint, boolean unreliable) {
     return message.id() == id && fingerprint(message) == fingerprint;
   }
 
+  /** Whether the message, as the first on its connection, shows that the ids have begun anew. */
+  boolean isOfSessionBefore(Incoming.Publish message) {
+    return message.id() == 1 && !message.duplicate() && id > 0 && id < OverflowWatch.LAST_ID;
+  }
+
   Bookmark markingNone() {
     return new Bookmark(0, 0, unreliable);
   }

@@ -30,6 +30,9 @@ final class KeptSessions {
    */
   private final Map<String, Kept> elsewhere = new ConcurrentHashMap<>();
 
+  /** By identity, what the failed attempts to resume a stream have found. */
+  private final Map<String, MqttSession.Loss> losses = new ConcurrentHashMap<>();
+
   /** Notes a stream's session, and removes one that it had under another client id. */
   void use(String identity, Kept session) {
     Kept earlier = current.put(identity, session);
@@ -37,7 +40,17 @@ final class KeptSessions {
       removeOrWarn(earlier);
     } else if (earlier != null && !earlier.broker().server().equals(session.broker().server())) {
       elsewhere.putIfAbsent(identity, earlier);
+      losses.remove(identity);
     }
+  }
+
+  void failed(String identity, MqttSession.Loss loss) {
+    losses.put(identity, loss);
+  }
+
+  /** Gives it to the next attempt. */
+  MqttSession.Loss untoldLoss(String identity) {
+    return Objects.requireNonNullElse(losses.remove(identity), MqttSession.Loss.NONE);
   }
 
   /** A broker that had no session for the stream is another one, so the former's is removed. */
@@ -50,6 +63,7 @@ final class KeptSessions {
 
   /** Removes the session that the stream has used, or else the one that it would. */
   void forget(String identity, Kept usual) {
+    losses.remove(identity);
     Kept used = Objects.requireNonNullElse(current.remove(identity), usual);
     Kept former = elsewhere.remove(identity);
     if (!released.remove(identity)) {

@@ -27,6 +27,14 @@ final class MqttSession {
   /** How long the broker keeps the session of an instance that is not journalled. */
   static final Duration EXPIRY = Duration.ofMinutes(10);
 
+  /** What is known of a loss of the broker's session that has not been told as a gap. */
+  enum Loss {
+    NONE,
+    /** A login had no answer, and may have made the session that the broker now says it has. */
+    POSSIBLE,
+    CERTAIN
+  }
+
   final String clientId;
   final boolean journalled;
 
@@ -43,6 +51,7 @@ final class MqttSession {
   boolean begun;
 
   boolean subscribed;
+  Loss loss = Loss.NONE;
 
   /** The wall time before which nothing is missing. */
   long completeUntil = WallClock.SYSTEM.millis();

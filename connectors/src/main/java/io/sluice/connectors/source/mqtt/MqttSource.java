@@ -49,9 +49,17 @@ record MqttSource(
     String id = keptId(resumption).orElseThrow();
     sessions.use(resumption.identity(), new KeptSessions.Kept(broker, id));
     MqttSession session = MqttSession.resumed(id, true, resumption);
-    MqttSubscription first = MqttSubscription.open(this, session);
+    session.loss = sessions.untoldLoss(resumption.identity());
+    MqttSubscription first;
+    try {
+      first = MqttSubscription.open(this, session);
+    } catch (RuntimeException e) {
+      sessions.failed(resumption.identity(), session.loss);
+      throw e;
+    }
+    boolean isNew = session.loss == MqttSession.Loss.CERTAIN;
     SourceInstance instance = start(session, first, resumption.interrupted(), listener);
-    sessions.connected(resumption.identity(), first.hasNewSession());
+    sessions.connected(resumption.identity(), isNew);
     return instance;
   }
 

@@ -2,10 +2,13 @@ package io.sluice.connectors.source.mqtt;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.client.mqtt.Broker;
 import io.sluice.connectors.client.mqtt.BrokerLink;
+import io.sluice.connectors.client.mqtt.BrokerRefusal;
 import io.sluice.connectors.client.mqtt.Incoming;
 import io.sluice.connectors.client.mqtt.MqttFailures;
 import io.sluice.connectors.client.mqtt.Topics;
+import io.sluice.connectors.source.mqtt.MqttSession.Loss;
 import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Position;
@@ -13,6 +16,8 @@ import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.Reconnector;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
@@ -22,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection of a source to its broker, from its opening until it is lost. */
 final class MqttSubscription implements Reconnector.Link {
+  private static final String SESSION_LOST = "the MQTT broker has not kept the stream's session";
+
   private final MqttSource source;
   private final MqttSession session;
   private final BrokerLink link;
@@ -56,7 +63,7 @@ final class MqttSubscription implements Reconnector.Link {
   static MqttSubscription open(MqttSource source, MqttSession session) {
     try {
       MqttSubscription subscription =
-          new MqttSubscription(source, session, source.broker().connect(session.terms()));
+          new MqttSubscription(source, session, logIn(source.broker(), session));
       try {
         subscription.subscribe();
         return subscription;
@@ -70,8 +77,19 @@ final class MqttSubscription implements Reconnector.Link {
     }
   }
 
-  boolean hasNewSession() {
-    return link.sessionAbsent();
+  private static BrokerLink logIn(Broker broker, MqttSession session)
+      throws IOException, InterruptedException {
+    try {
+      BrokerLink link = broker.connect(session.terms());
+      session.loss = link.sessionAbsent() ? Loss.CERTAIN : session.loss;
+      return link;
+    } catch (ConnectException | UnknownHostException | BrokerRefusal madeNoSession) {
+      throw madeNoSession;
+    } catch (IOException e) {
+      session.subscribed = false;
+      session.loss = session.loss == Loss.NONE ? Loss.POSSIBLE : session.loss;
+      throw e;
+    }
   }
 
   /** Whether the broker keeps the session when the connection ends. */
@@ -81,10 +99,10 @@ final class MqttSubscription implements Reconnector.Link {
 
   @Override
   public Optional<String> gap() {
-    if (!link.sessionPresent()) {
+    if (!link.sessionPresent() || session.loss == Loss.CERTAIN) {
       return Optional.of(
           canBeResumed()
-              ? "the MQTT broker has not kept the stream's session"
+              ? SESSION_LOST
               : "in MQTT 3 only a journalled stream has a session at the broker");
     }
     return qos == 0 || (session.bookmark != null && session.bookmark.unreliable())
@@ -95,10 +113,9 @@ final class MqttSubscription implements Reconnector.Link {
   @Override
   public String deliverTo(SourceListener listener) throws InterruptedException {
     try {
-      if (link.sessionAbsent() && session.bookmark != null) {
-        // A new session gives the same ids to other messages.
-        session.bookmark = session.bookmark.markingNone();
-        listener.onPosition(session.bookmark.toPosition());
+      if (session.loss == Loss.CERTAIN) {
+        session.loss = Loss.NONE;
+        forgetIds(listener);
       }
       while (true) {
         if (session.isMoving() && session.subscribed) {
@@ -169,6 +186,13 @@ final class MqttSubscription implements Reconnector.Link {
   private void handle(Incoming next, SourceListener listener)
       throws IOException, InterruptedException {
     if (next instanceof Incoming.Publish message) {
+      if (message.qos() > 0 && session.loss == Loss.POSSIBLE) {
+        session.loss = Loss.NONE;
+        if (session.bookmark != null && session.bookmark.isOfSessionBefore(message)) {
+          listener.onGap(Gap.sinceLastEvent(SESSION_LOST));
+          forgetIds(listener);
+        }
+      }
       if (message.qos() > 0 && overflow.saw(message)) {
         link.ping();
       }
@@ -191,6 +215,14 @@ final class MqttSubscription implements Reconnector.Link {
       session.unreleased.clear(release.id());
     } else {
       noteSubscription((Incoming.Subscribed) next);
+    }
+  }
+
+  /** A new session gives the same ids to other messages. */
+  private void forgetIds(SourceListener listener) throws InterruptedException {
+    if (session.bookmark != null) {
+      session.bookmark = session.bookmark.markingNone();
+      listener.onPosition(session.bookmark.toPosition());
     }
   }
 

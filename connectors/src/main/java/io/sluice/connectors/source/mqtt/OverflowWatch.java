@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * window.
  */
 final class OverflowWatch {
-  private static final int LAST_ID = 65_535;
+  static final int LAST_ID = 65_535;
 
   /** So many ids in turn show that a broker numbers its messages so. */
   private static final int TELLING_RUN = 3;
