@@ -4,16 +4,19 @@ import io.sluice.planner.function.AliasOrFieldOperator;
 import io.sluice.planner.function.OverMarker;
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.limit.PlanningLimit;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
 
 /** Lets a clause of a SELECT name the aliases of its select list, where no column has the name. */
 final class SelectAliases {
@@ -41,6 +44,7 @@ final class SelectAliases {
       Supplier<SqlNode> meaning,
       long terms,
       boolean isLiteral,
+      @Nullable String renamed,
       boolean aggregates,
       boolean hasOver) {}
 
@@ -83,6 +87,7 @@ final class SelectAliases {
             meaning,
             QuerySize.textOf(rewritten),
             SqlUtil.stripAs(rewritten) instanceof SqlLiteral,
+            value instanceof SqlIdentifier ? SqlNodes.name(value) : null,
             UngroupedColumns.containsAggregate(rewritten),
             SqlNodes.contains(
                 rewritten,
@@ -90,6 +95,49 @@ final class SelectAliases {
                     part instanceof SqlCall call
                         && call.getOperator() instanceof OverMarker over
                         && !over.isBeforeWhere())));
+  }
+
+  /**
+   * Whether the item gives a new name to a schemaless field whose own an earlier item has taken, as
+   * in {@code a AS b, b AS a} or {@code rowtime AS ts, ts AS sent}.
+   */
+  boolean renamesField(SqlNode item) {
+    return scope.hasSchemaless()
+        && item.getKind() == SqlKind.AS
+        && SqlUtil.stripAs(item) instanceof SqlIdentifier name
+        && named(name)
+            .map(Alias::renamed)
+            .filter(
+                old -> old.equalsIgnoreCase(SqlNodes.name(item)) || old.equalsIgnoreCase("rowtime"))
+            .isPresent();
+  }
+
+  /**
+   * Leaves to schemaless fields the names of a test that would else be the same for all events, as
+   * in {@code SELECT TRUE AS alarm ... WHERE alarm}.
+   */
+  void dropTestedConstants(@Nullable SqlNode condition) {
+    if (condition == null || aliases.isEmpty() || !scope.hasSchemaless()) {
+      return;
+    }
+    if (condition.isA(EnumSet.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT))) {
+      ((SqlCall) condition).getOperandList().forEach(this::dropTestedConstants);
+    } else if (!SqlNodes.contains(
+        condition,
+        part ->
+            part instanceof SqlIdentifier name && named(name).filter(Alias::isLiteral).isEmpty())) {
+      aliases
+          .keySet()
+          .removeIf(
+              alias ->
+                  SqlNodes.contains(
+                      condition,
+                      part -> part instanceof SqlIdentifier name && isColumn(name, alias)));
+    }
+  }
+
+  private Optional<Alias> named(SqlIdentifier name) {
+    return name.isSimple() ? Optional.ofNullable(aliases.get(name.getSimple())) : Optional.empty();
   }
 
   private boolean isColumn(SqlIdentifier read, String name) {

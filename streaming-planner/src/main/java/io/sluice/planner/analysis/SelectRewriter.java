@@ -69,6 +69,7 @@ final class SelectRewriter {
       items.replaceAll(new KeySpellings(groups)::respellItem);
     }
     having = afterGrouping(expressions.condition(select.getHaving()));
+    aliases.dropTestedConstants(select.getWhere());
     aliases
         .in(
             SelectAliases.Place.CONDITION,
@@ -213,9 +214,10 @@ final class SelectRewriter {
   }
 
   private SqlNode item(SqlNode item) {
-    SqlNode rewritten = withAliases.rewrite(item);
+    ExpressionRewriter rewriter = aliases.renamesField(item) ? expressions : withAliases;
+    SqlNode rewritten = rewriter.rewrite(item);
     if (item.getKind() == SqlKind.AS && !isKeyField(item, rewritten)) {
-      aliases.add((SqlCall) item, rewritten, withAliases);
+      aliases.add((SqlCall) item, rewritten, rewriter);
     }
     return item instanceof SqlIdentifier
             && !(rewritten instanceof SqlIdentifier
