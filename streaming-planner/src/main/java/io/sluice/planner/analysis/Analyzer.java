@@ -200,11 +200,7 @@ public final class Analyzer {
                     .root());
     SqlToRelConverter converter =
         new SubqueryConverter(
-            validator,
-            reader,
-            cluster,
-            times,
-            rewriter.isFinite() ? FINITE_CONVERSION : CONVERSION);
+            validator, reader, cluster, rewriter.isFinite() ? FINITE_CONVERSION : CONVERSION);
     return rewriter.algebra(times.read(converter.convertQuery(validated, false, true).project()));
   }
 

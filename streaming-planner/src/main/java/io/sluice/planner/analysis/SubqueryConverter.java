@@ -65,17 +65,13 @@ final class SubqueryConverter extends SqlToRelConverter {
   /** The SELECTs whose expressions now read groups, and no longer the rows of their FROM. */
   private final Set<Blackboard> grouped = new HashSet<>();
 
-  private final TimeFields times;
   private int nextBinding;
   private int recursiveUnions;
   private @Nullable SqlNode lastConverted;
 
   SubqueryConverter(
-      SqlValidator validator,
-      CalciteCatalogReader reader,
-      RelOptCluster cluster,
-      TimeFields times,
-      Config config) {
+      SqlValidator validator, CalciteCatalogReader reader, RelOptCluster cluster, Config config) {
+
     super(
         (rowType, text, schemaPath, viewPath) -> {
           throw new IllegalStateException("The catalog has no views");
@@ -85,7 +81,6 @@ final class SubqueryConverter extends SqlToRelConverter {
         cluster,
         new Convertlets(),
         config);
-    this.times = times;
   }
 
   @Override
@@ -203,7 +198,7 @@ final class SubqueryConverter extends SqlToRelConverter {
     SqlNode query = Util.last(call.getOperandList());
     Open subquery = new Open(nextBinding++, board);
     open.push(subquery);
-    RelNode rows = times.read(convertQueryRecursive(query, false, null).project());
+    RelNode rows = convertQueryRecursive(query, false, null).project();
     open.pop();
     if (use == SubqueryOperator.Use.ARRAY && rows.getRowType().getFieldCount() > 1) {
       throw SqlText.unsupported(

@@ -25,6 +25,7 @@ final class ValidationErrors {
             // The aliases that the rewriter gave, and Calcite's spellings of types.
             .replaceAll("'\\$\\d+\\.", "'")
             .replace(" NOT NULL", "")
+            .replace(" CHARACTER SET \"UTF-8\"", "")
             .replaceAll("TIMESTAMP\\(\\d\\)", "DATETIME")
             .replace("'\n'", "', '")
             .replace("RECORDTYPE", "STRUCT")

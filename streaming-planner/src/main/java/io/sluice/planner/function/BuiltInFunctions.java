@@ -77,7 +77,7 @@ public final class BuiltInFunctions {
           OperandTypes.family(
               SqlTypeFamily.TIMESTAMP, SqlTypeFamily.CHARACTER, SqlTypeFamily.CHARACTER));
 
-  private static final SqlFunction TO_TIMESTAMP =
+  public static final SqlFunction TO_TIMESTAMP =
       SqlBasicFunction.create(
           "TO_TIMESTAMP",
           ResolvedOperator.returning(DataType.DATETIME),

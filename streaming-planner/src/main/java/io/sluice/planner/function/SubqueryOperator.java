@@ -30,7 +30,11 @@ public final class SubqueryOperator extends VaryingOperator {
       Use use,
       SqlOperator comparison,
       boolean holdsForNan,
-      int testedCount) {}
+      int testedCount) {
+    public Definition with(RelNode rows) {
+      return new Definition(binding, rows, use, comparison, holdsForNan, testedCount);
+    }
+  }
 
   private final Definition definition;
 
