@@ -95,7 +95,7 @@ final class ExpressionRewriter extends SqlShuttle {
         .orElseGet(() -> scope.resolve(name));
   }
 
-  private static boolean isPi(SqlNode node) {
+  static boolean isPi(SqlNode node) {
     return node instanceof SqlIdentifier name
         && name.isSimple()
         && name.getSimple().equalsIgnoreCase("pi");

@@ -49,6 +49,9 @@ final class MatchExpressions extends SqlShuttle {
   private boolean isFinal;
   private boolean inAggregate;
 
+  /** The outermost navigation or aggregate. */
+  private @Nullable SqlCall reading;
+
   /** The variables that the columns inside the outermost navigation or aggregate have named. */
   private @Nullable Set<List<Integer>> named;
 
@@ -82,7 +85,7 @@ final class MatchExpressions extends SqlShuttle {
   @Override
   public SqlNode visit(SqlIdentifier name) {
     Optional<SqlNode> word = scope.bareWord(name);
-    if (word.isPresent()) {
+    if (word.isPresent() && !mayBeField(name)) {
       return word.get();
     }
     if (name.isStar()) {
@@ -124,6 +127,15 @@ final class MatchExpressions extends SqlShuttle {
                   + " subquery");
       default -> functionOf(call).isPresent() ? aggregate(call) : super.visit(call);
     };
+  }
+
+  /** In {@code SUM(A.r * pi)} it is the number, since a field there would be {@code A.pi}. */
+  private boolean mayBeField(SqlIdentifier word) {
+    return ExpressionRewriter.isPi(word)
+        && scope.hasSchemaless()
+        && (named == null
+            || !SqlNodes.contains(
+                reading, part -> part instanceof SqlIdentifier name && !name.isSimple()));
   }
 
   private SqlNode rewrite(SqlNode expression) {
@@ -169,6 +181,7 @@ final class MatchExpressions extends SqlShuttle {
     long outerBack = back;
     Set<List<Integer>> outerNamed = named;
     Set<List<Integer>> inside = Objects.requireNonNullElseGet(named, HashSet::new);
+    reading = named == null ? call : reading;
     named = inside;
     if (physical) {
       back += offset;
@@ -202,6 +215,7 @@ final class MatchExpressions extends SqlShuttle {
     }
     Set<List<Integer>> inside = new HashSet<>();
     named = inside;
+    reading = written;
     inAggregate = true;
     List<SqlNode> operands = new ArrayList<>();
     for (SqlNode argument : call.getOperandList()) {

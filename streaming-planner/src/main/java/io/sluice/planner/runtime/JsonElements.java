@@ -1,7 +1,6 @@
 package io.sluice.planner.runtime;
 
 import static io.sluice.core.convert.Casts.describe;
-import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -50,12 +49,13 @@ public final class JsonElements {
     if (!(value instanceof String text)) {
       return value;
     }
+    // Outside brackets, the parser would ignore whatever follows the first value.
     JsonFunctions.JsonValueContext json =
-        JsonFunctions.jsonValueExpression(requireNonNull(JsonBounds.checked(text, null, false)));
-    if (json.hasException()) {
+        JsonFunctions.jsonValueExpression("[" + JsonBounds.checked(text, null, false) + "]");
+    if (!(json.obj instanceof List<?> values) || values.size() != 1) {
       throw DynamicValues.misfit(describe(text) + " is not an array or an object, nor JSON");
     }
-    return boxed(json.obj);
+    return boxed(values.get(0));
   }
 
   /** With its numbers as a schemaless field has them. */
