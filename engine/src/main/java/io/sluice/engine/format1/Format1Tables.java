@@ -16,6 +16,7 @@ import io.sluice.engine.journal.Head;
 import io.sluice.engine.journal.LatestTimes;
 import io.sluice.engine.journal.LogPosition;
 import io.sluice.planner.format1.Format1Definitions;
+import io.sluice.planner.format1.Format1Spellings;
 import io.sluice.planner.plan.ScanColumn;
 import io.sluice.storage.Log;
 import io.sluice.storage.Storage;
@@ -51,6 +52,7 @@ public final class Format1Tables implements Migration {
   public void run(SqliteConnection sql, Storage storage) throws SQLException {
     sql.update("ALTER TABLE job RENAME COLUMN owner TO id");
     nameDefinitions(sql);
+    keepSpellings(sql);
     for (OldJournal journal :
         sql.rows(
             "SELECT name, trimmed, head, coalesce((SELECT c.name FROM catalog c WHERE c.id ="
@@ -89,6 +91,25 @@ public final class Format1Tables implements Migration {
           kind,
           name,
           row.getKey());
+    }
+  }
+
+  private static void keepSpellings(SqliteConnection sql) throws SQLException {
+    Format1Spellings spellings = new Format1Spellings();
+    for (Map.Entry<String, String> stream :
+        sql.rows(
+            "SELECT name, sql FROM catalog WHERE kind IN ('STREAM', 'TABLE')",
+            each -> Map.entry(each.getString(1), each.getString(2)))) {
+      spellings.add(stream.getKey(), stream.getValue());
+    }
+    for (Map.Entry<Long, String> query :
+        sql.rows(
+            "SELECT id, sql FROM catalog WHERE kind IN ('VIEW', 'QUERY')",
+            each -> Map.entry(each.getLong(1), each.getString(2)))) {
+      sql.update(
+          "UPDATE catalog SET sql = ? WHERE id = ?",
+          spellings.upgrade(query.getValue()),
+          query.getKey());
     }
   }
 

@@ -20,7 +20,15 @@ final class QueryHints {
   private static final String STATE_TTL = "STATE_TTL";
   private static final String EMIT_EVERY = "EMIT_EVERY";
 
+  private static final String IGNORE_CASE = "IGNORE_CASE";
+
   private final Map<String, Long> durations = new HashMap<>();
+  private boolean ignoresCase;
+
+  /** Whether all spellings of a schemaless field's name are one field. */
+  boolean ignoresCase() {
+    return ignoresCase;
+  }
 
   Optional<Long> stateTtl() {
     return Optional.ofNullable(durations.get(STATE_TTL));
@@ -36,6 +44,10 @@ final class QueryHints {
     for (SqlNode node : hints == null ? List.<SqlNode>of() : hints) {
       SqlHint hint = (SqlHint) node;
       String name = nameOf(hint);
+      if (name.equals(IGNORE_CASE)) {
+        ignoresCase = true;
+        continue;
+      }
       long millis = durationOf(hint);
       if (name.equals(REPLAY)) {
         replay = Optional.of(millis);
@@ -60,11 +72,11 @@ final class QueryHints {
 
   private static String nameOf(SqlHint hint) {
     String name = hint.getName().toUpperCase(Locale.ROOT);
-    if (!List.of(EMIT_EVERY, REPLAY, STATE_TTL).contains(name)) {
+    if (!List.of(EMIT_EVERY, IGNORE_CASE, REPLAY, STATE_TTL).contains(name)) {
       throw SqlNodes.invalid(
           hint,
-          "there is no hint %s; there are %s, %s and %s"
-              .formatted(hint.getName(), EMIT_EVERY, REPLAY, STATE_TTL));
+          "there is no hint %s; there are %s, %s, %s and %s"
+              .formatted(hint.getName(), EMIT_EVERY, IGNORE_CASE, REPLAY, STATE_TTL));
     }
     return name;
   }

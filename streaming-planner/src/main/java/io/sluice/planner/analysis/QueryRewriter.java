@@ -63,7 +63,7 @@ final class QueryRewriter {
   QueryRewriter(StreamCatalog catalog, Functions functions, Parameters parameters, boolean finite) {
     this.finite = finite;
     this.catalog = catalog;
-    this.known = new SourceNames(catalog);
+    this.known = new SourceNames(catalog, hints);
     this.sources = new FromRewriter(known, functions, parameters, this::query);
     this.functions = functions;
     this.parameters = parameters;

@@ -16,6 +16,7 @@ import org.apache.calcite.sql.SqlIdentifier;
 /** What a name in FROM stands for at each point of one statement: a query of WITH, or a stream. */
 final class SourceNames {
   private final StreamCatalog catalog;
+  private final QueryHints hints;
   private final Map<String, StreamTable> tables = new LinkedHashMap<>();
 
   /** The queries that WITH has named so far, innermost first, each with its columns. */
@@ -24,7 +25,8 @@ final class SourceNames {
   /** How much history the streams that are named now start from, or 0. */
   private long replayMillis;
 
-  SourceNames(StreamCatalog catalog) {
+  SourceNames(StreamCatalog catalog, QueryHints hints) {
+    this.hints = hints;
     this.catalog = catalog;
   }
 
@@ -67,7 +69,7 @@ final class SourceNames {
       throw SqlText.error(e.code(), name.getParserPosition(), e.getMessage());
     }
     StreamTable table =
-        new StreamTable(replayMillis == 0 ? stream : stream.replaying(replayMillis));
+        new StreamTable(replayMillis == 0 ? stream : stream.replaying(replayMillis), hints);
     return tables.computeIfAbsent(stream.schema() + "." + table.tableName(), unused -> table);
   }
 

@@ -27,6 +27,7 @@ public final class StreamTable extends AbstractTable {
   private static final String SPELLING_MARK = " spelled #";
 
   private final StreamSchema stream;
+  private final QueryHints hints;
   private final List<ScanColumn> columns = new ArrayList<>();
   private final int visibleCount;
 
@@ -38,8 +39,9 @@ public final class StreamTable extends AbstractTable {
 
   private final Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  StreamTable(StreamSchema stream) {
+  StreamTable(StreamSchema stream, QueryHints hints) {
     this.stream = stream;
+    this.hints = hints;
     columns.addAll(ScanColumn.all(stream));
     visibleCount = stream.visibleColumns().size();
   }
@@ -91,7 +93,7 @@ public final class StreamTable extends AbstractTable {
 
   /** The label of the column for a name that it has: each spelling of a field has its own. */
   String labelOf(String name) {
-    if (!used.contains(name)) {
+    if (!used.contains(name) || hints.ignoresCase()) {
       return name;
     }
     ScanColumn field = new ScanColumn(ScanColumn.Origin.FIELD, new Field(name, DataType.ANY));

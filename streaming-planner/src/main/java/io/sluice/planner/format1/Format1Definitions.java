@@ -26,13 +26,7 @@ public final class Format1Definitions {
    * length. A last argument now says so.
    */
   public static String upgrade(String sql) {
-    List<Token> tokens;
-    try {
-      tokens = Planning.admitted(() -> Lexer.tokens(sql));
-    } catch (SluiceException damaged) {
-      // It is reported when the definition is loaded.
-      return sql;
-    }
+    List<Token> tokens = tokens(sql);
     SqlText text = new SqlText(sql);
     StringBuilder upgraded = new StringBuilder(sql);
     for (int name = tokens.size() - CLOSE - 1; name >= 0; name--) {
@@ -49,6 +43,15 @@ public final class Format1Definitions {
       }
     }
     return upgraded.toString();
+  }
+
+  /** None if the text is damaged, which is reported when the definition is loaded. */
+  static List<Token> tokens(String sql) {
+    try {
+      return Planning.admitted(() -> Lexer.tokens(sql));
+    } catch (SluiceException damaged) {
+      return List.of();
+    }
   }
 
   private static boolean isMultiple(Token size, Token hop) {
