@@ -235,18 +235,21 @@ class DevicePayloadsTest {
   }
 
   @Test
-  void aRepeatedNameFailsOnlyItsReaders() {
-    for (String columns : List.of("", "t FLOAT, e STRING")) {
-      StreamBinding stream = fixture.memory(columns, CSV, "HEADER=true");
-      Decoded decoded =
-          Decoded.of(
-              stream,
-              DecodeRequest.schemaless(List.of("t", "e"), false, List.of()),
-              "e,t,e\na,1.5,b");
-      assertThat(decoded.rows()).containsExactly("1.5|null");
-      assertThat(decoded.batch().faults())
-          .containsExactly(new FieldFault(0, List.of(1), "The header names e twice; rename one"));
-    }
+  void aRepeatedNameFailsOnlyTheReadersOfItsColumn() {
+    Decoded decoded =
+        Decoded.of(
+            fixture.memory("t FLOAT, e STRING", CSV, "HEADER=true"),
+            DecodeRequest.schemaless(List.of("t", "e"), false, List.of()),
+            "e,t,e\na,1.5,b");
+    assertThat(decoded.rows()).containsExactly("1.5|null");
+    assertThat(decoded.batch().faults())
+        .containsExactly(new FieldFault(0, List.of(1), "The header names e twice; rename one"));
+    Decoded schemaless =
+        Decoded.of(
+            fixture.memory("", CSV, "HEADER=true"),
+            DecodeRequest.schemaless(List.of("e"), false, List.of()),
+            "e,t,e\na,1.5,b");
+    assertThat(schemaless.rows()).containsExactly("[a, b]");
     assertThat(documents(List.of("e,t,e\n,1,b"), CSV, "HEADER=true"))
         .containsExactly("{\"e\":[null,\"b\"],\"t\":1}");
   }

@@ -2,6 +2,9 @@ package io.sluice.connectors.format.delimited;
 
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Reads rows in which runs of spaces or tabs line the values up under their names. */
 final class AlignedRows {
@@ -9,7 +12,32 @@ final class AlignedRows {
       "The row has fewer values than columns, and spaces do not show which is missing; write NA in"
           + " its place";
 
+  private static final Pattern GAP = Pattern.compile(" {2,}");
+
+  private static final Pattern DATE_AND_TIME = Pattern.compile("[\\d/.-]{8,10} \\d\\d?:\\S+");
+
   private AlignedRows() {}
+
+  /** Whether runs of spaces put a date and its time under a name of one word. */
+  static boolean hasTimeUnderOneName(String header, String row) {
+    String[] names = GAP.split(Comments.withoutMark(header, ' ').strip(), -1);
+    String[] values = GAP.split(row.strip(), -1);
+    return names.length == values.length
+        && IntStream.range(0, names.length)
+            .anyMatch(
+                at -> !names[at].contains(" ") && DATE_AND_TIME.matcher(values[at]).matches());
+  }
+
+  /**
+   * The row with quotes around each value, such as a date and time, that a single space divides.
+   */
+  static String withPhrasesQuoted(String row) {
+    return Comments.isMarked(row) || row.indexOf('"') >= 0
+        ? row
+        : GAP.splitAsStream(row.strip())
+            .map(value -> value.indexOf(' ') < 0 ? value : '"' + value + '"')
+            .collect(Collectors.joining("  "));
+  }
 
   static List<String> values(List<String> row) {
     return row.stream().filter(cell -> !cell.isEmpty()).toList();

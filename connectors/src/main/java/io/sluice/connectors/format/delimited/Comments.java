@@ -33,6 +33,16 @@ final class Comments {
     return isName ? row : row.substring(mark.end());
   }
 
+  /** Whether a comment may also be an event with a bad first value, such as #NV or #101. */
+  static boolean mayBeEvent(String comment, char delimiter, int width) {
+    List<String> cells = FileLayout.cells(comment, delimiter);
+    return cells.size() == width
+        && width > 1
+        && delimiter != ' '
+        && !cells.get(0).strip().contains(" ")
+        && cells.stream().skip(1).anyMatch(ValueColumns::isValue);
+  }
+
   /** Whether a row below the header of a table of that width is a comment. */
   static boolean isComment(String row, char delimiter, int width, ValueColumns values) {
     if (!isMarked(row)) {

@@ -231,10 +231,16 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
         }
       }
     }
-    endRow();
+    for (String name : repeated) {
+      int field = writer.field(name);
+      if (field != RowWriter.UNREAD) {
+        writer.setFault(field, "The header names " + name + " twice; rename one");
+      }
+    }
+    writer.endRow();
   }
 
-  /** The document has all the values of a repeated name, as an array. */
+  /** A repeated name has all its values as an array, since history keeps only the document. */
   private void addSchemaless(List<String> row, char delimiter) {
     Map<String, @Nullable Object> event = new LinkedHashMap<>();
     Map<String, List<@Nullable Object>> arrays = new HashMap<>();
@@ -258,16 +264,6 @@ final class DelimitedDecoder implements Decoder, HeaderReader {
         });
     if (writer.wantsDocument()) {
       writer.setDocument(JsonText.of(event));
-    }
-    endRow();
-  }
-
-  private void endRow() {
-    for (String name : repeated) {
-      int field = writer.field(name);
-      if (field != RowWriter.UNREAD) {
-        writer.setFault(field, "The header names " + name + " twice; rename one");
-      }
     }
     writer.endRow();
   }

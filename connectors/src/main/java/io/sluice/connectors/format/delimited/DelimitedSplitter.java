@@ -27,6 +27,9 @@ final class DelimitedSplitter {
   private int unmarkedRows;
   private String delimiters;
 
+  /** Whether only runs of spaces divide the values, since some have a space in them. */
+  private boolean hasPhrases;
+
   DelimitedSplitter(Dialect dialect, Splitter.Input input, int maxMessageSize) throws IOException {
     this.dialect = dialect;
     this.input = input;
@@ -40,6 +43,7 @@ final class DelimitedSplitter {
     if (layout.isEmpty()) {
       return;
     }
+    sample.replaceAll(this::prepared);
     List<RowText> table = sample.subList(layout.get().firstRow(), sample.size());
     FileRows rows = new FileRows(dialect, layout.get().delimiter(), table, input);
     for (RowText row : table.subList(dialect.hasHeader() ? 1 : 0, table.size())) {
@@ -48,7 +52,7 @@ final class DelimitedSplitter {
     sample.clear();
     String found = String.valueOf(layout.get().delimiter());
     for (RowText row = records.next(found); row != null; row = records.next(found)) {
-      rows.take(row);
+      rows.take(prepared(row));
     }
     rows.end();
   }
@@ -74,13 +78,30 @@ final class DelimitedSplitter {
               .or(
                   () ->
                       delimiters.length() > 1 && dialect.hasHeader()
-                          ? FileLayout.bySpaces(rows)
+                          ? bySpaces(rows)
                           : Optional.empty());
       if (found.isPresent() || !more || !byNames) {
         return found.or(
             () -> Optional.of(FileLayout.byShape(rows, delimiters, dialect.hasHeader())));
       }
     }
+  }
+
+  private Optional<FileLayout> bySpaces(List<String> rows) {
+    Optional<FileLayout> ofWords = FileLayout.bySpaces(rows);
+    if (ofWords.isPresent()
+        && !AlignedRows.hasTimeUnderOneName(
+            rows.get(ofWords.get().firstRow()), rows.get(rows.size() - 1))) {
+      return ofWords;
+    }
+    Optional<FileLayout> ofPhrases =
+        FileLayout.bySpaces(rows.stream().map(AlignedRows::withPhrasesQuoted).toList());
+    hasPhrases = ofPhrases.isPresent();
+    return ofPhrases.or(() -> ofWords);
+  }
+
+  private RowText prepared(RowText row) {
+    return hasPhrases ? new RowText(AlignedRows.withPhrasesQuoted(row.text()), row.line()) : row;
   }
 
   /** Reads one row into the sample, and tells whether another may follow it there. */

@@ -2,10 +2,12 @@ package io.sluice.connectors.format.delimited;
 
 import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,12 +54,51 @@ record FileLayout(char delimiter, int firstRow) {
     Optional<FileLayout> tableOf(int size) {
       int index = rows.stream().map(List::size).toList().indexOf(size);
       return index >= 0
-              && size > 1
-              && rows.get(index).stream()
-                  .noneMatch(name -> name.isBlank() || ValueColumns.isValue(name))
+              && isNames(rows.get(index))
               && valuesFrom(index + 1).isHeadedBy(rows.get(index))
           ? Optional.of(new FileLayout(delimiter, index))
           : Optional.empty();
+    }
+
+    /**
+     * The table below a preamble that has values: a shorter table of another width, or pairs of a
+     * name and a setting above rows that begin with a value.
+     */
+    Optional<FileLayout> tableBelow(int first) {
+      List<List<String>> above = new ArrayList<>();
+      int index = first;
+      for (boolean values = false; index < rows.size(); index++) {
+        List<String> row = rows.get(index);
+        if (values && isNames(row)) {
+          break;
+        }
+        values |= row.stream().anyMatch(ValueColumns::isValue);
+        if (row.size() > 1) {
+          above.add(row);
+        }
+      }
+      List<List<String>> below =
+          rows.stream().skip(index + 1L).filter(row -> row.size() > 1).toList();
+      if (below.size() < 2) {
+        return Optional.empty();
+      }
+      List<String> names = rows.get(index);
+      Predicate<List<String>> fits = row -> row.size() == names.size();
+      Predicate<List<String>> beginsWithValue = row -> ValueColumns.isValue(row.get(0));
+      boolean otherWidth = above.stream().noneMatch(fits) && below.size() >= above.size();
+      boolean ofSettings =
+          above.stream().allMatch(beginsWithValue.negate().and(row -> Cells.width(row) <= 2))
+              && below.stream().allMatch(beginsWithValue);
+      return (otherWidth || ofSettings)
+              && below.stream().allMatch(fits)
+              && ValueColumns.of(below).isHeadedBy(names)
+          ? Optional.of(new FileLayout(delimiter, index))
+          : Optional.empty();
+    }
+
+    private static boolean isNames(List<String> row) {
+      return row.size() > 1
+          && row.stream().noneMatch(name -> name.isBlank() || ValueColumns.isValue(name));
     }
 
     /** The first row that mostly fills the usual shape. */
@@ -143,6 +184,10 @@ record FileLayout(char delimiter, int firstRow) {
       return new FileLayout(best.delimiter(), 0);
     }
     int first = best.firstFull();
+    Optional<FileLayout> below = best.tableBelow(first);
+    if (below.isPresent()) {
+      return below.get();
+    }
     List<String> names = best.rows().get(first);
     int usual = best.usualSize();
     FileLayout found = new FileLayout(best.delimiter(), first);

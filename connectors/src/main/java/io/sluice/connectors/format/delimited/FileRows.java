@@ -82,6 +82,12 @@ final class FileRows {
               "line %d: The column %s has numbers such as %s, each of which may be a date as a spreadsheet counts days; save them as dates, as in 2024-03-02 14:05:10, or set TIMESTAMP_UNIT='ms' if they are milliseconds"
                   .formatted(below.get(first).line(), column, day.get()));
         }
+        Optional<String> hour = DayNumbers.findHourIn(rows.subList(first, rows.size()), cell);
+        if (hour.isPresent()) {
+          throw Payloads.reject(
+              "line %d: The column %s has numbers such as %s, each of which may be a date and an hour; set TIMESTAMP_FORMAT='yyyyMMddHH', or TIMESTAMP_UNIT='s' if they are seconds"
+                  .formatted(below.get(first).line(), column, hour.get()));
+        }
       }
     }
     this.decimalPoints =
@@ -106,7 +112,15 @@ final class FileRows {
       return;
     }
     if (Comments.isComment(text, delimiter, width, values)) {
-      input.skip();
+      if (Comments.mayBeEvent(text, delimiter, width)) {
+        input.reject(
+            "The row may be a comment or an event; put a space after a comment's sign, or quotes"
+                + " around the first value",
+            text,
+            row.line());
+      } else {
+        input.skip();
+      }
       return;
     }
     if (possibleTotals != null) {

@@ -20,7 +20,9 @@ record ValueColumns(Set<Integer> columns) {
       Pattern.compile("\\h*[-+\u2212]?\\.?\\d[\\d.,:/TZ\\h+-]*+([eE][-+]?\\d+|[AP]M|UTC)?\\h*");
 
   private static final Pattern NO_TEXT = Pattern.compile("|-+|\\[.*]|\\(.*\\)");
-  private static final Pattern UNIT = Pattern.compile("\\[.*]|\\(.*\\)|[^#]*[°%/µ²³].*|deg.*");
+  private static final Pattern UNIT =
+      Pattern.compile(
+          "\\[.*]|\\(.*\\)|[^#]*[°%/µ²³].*|deg.*|[CFKVAW]|[kMm]?(Wh?|Hz|Pa|V|A|bar)|hPa|[kcm]?m|m?s|k?g|ppm|rpm|lux|dBm?|psi");
 
   /**
    * Judges by the distinct rows from the first one with a value on. A tenth of the cells may be

@@ -5,6 +5,7 @@ import io.sluice.connectors.support.Characters;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a file into its events, whether it is JSON Lines, an array, or objects over several lines.
@@ -33,6 +34,9 @@ final class JsonSplitter {
   private long heldSize;
   private boolean hasObjects;
 
+  /** The line so far, while it is an array with no object, which may be one bare value. */
+  private @Nullable StringBuilder bareArray;
+
   JsonSplitter(Splitter.Input input, int maxMessageSize) throws IOException {
     this.input = input;
     this.text = new Characters(input.text());
@@ -49,9 +53,15 @@ final class JsonSplitter {
         take();
       } else if (next == (inArray ? ']' : '[')) {
         arrayLine = inArray ? 0 : line;
-        take();
+        if (inArray && bareArray != null) {
+          holdBareArray(bareArray, line);
+        } else {
+          bareArray = inArray || hasObjects || !atLineStart ? null : new StringBuilder();
+          take();
+        }
       } else if (isOpener(next)) {
         hasObjects = true;
+        bareArray = null;
         release();
         takeBrackets();
         input.emit(event.toString(), line);
@@ -67,8 +77,39 @@ final class JsonSplitter {
     }
   }
 
+  /**
+   * Puts the whole line, such as [1, 2] or [INFO] up, in place of the elements that were held. An
+   * array that is empty, or the whole file, stays a list of events.
+   */
+  private void holdBareArray(StringBuilder whole, long line) throws IOException {
+    take();
+    int first = held.size();
+    while (first > 0 && held.get(first - 1).line() == line) {
+      first--;
+    }
+    List<Bare> elements = held.subList(first, held.size());
+    if (elements.isEmpty()) {
+      bareArray = null;
+      return;
+    }
+    takeOther(false);
+    bareArray = null;
+    boolean alone =
+        heldSize == elements.stream().mapToLong(bare -> bare.text().length()).sum()
+            && !input.isFollowed()
+            && whole.toString().strip().endsWith("]");
+    while (alone && text.peek() != Characters.END && text.peek() <= ' ') {
+      take();
+    }
+    if (!alone || text.peek() != Characters.END) {
+      elements.clear();
+      held.add(new Bare(whole.toString(), line));
+    }
+  }
+
   private int peekEvent() throws IOException, InterruptedException {
     if (!held.isEmpty()
+        && bareArray == null
         && (hasObjects || heldSize > MOST_HELD || (input.isFollowed() && !text.isLineReady()))) {
       release();
     }
@@ -147,6 +188,12 @@ final class JsonSplitter {
       atLineStart = false;
     } else if (atLineStart) {
       indent++;
+    }
+    if (bareArray != null) {
+      bareArray =
+          next == '\n' || bareArray.length() > maxMessageSize
+              ? null
+              : bareArray.append((char) next);
     }
     if (event.length() <= maxMessageSize) {
       event.append((char) next);
