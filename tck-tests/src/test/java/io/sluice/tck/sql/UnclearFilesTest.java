@@ -29,6 +29,12 @@ class UnclearFilesTest {
       assertThat(db.rows("SELECT v FROM settings")).containsExactly("1", "2");
       stream(db, "site.csv", "", "lat,lon,zone\n52.5,13.4,GMT\n\nt,v\n00:00,1\n00:01,2\n");
       assertThat(db.rows("SELECT v FROM site")).containsExactly("1", "2");
+      stream(db, "towns.csv", "", "town      n\nNew York  1\nParis     2\nRome      3\n");
+      assertThat(db.rows("SELECT town FROM towns")).containsExactly("New York", "Paris", "Rome");
+      stream(db, "mixed.csv", "", "id,v\nA1,5\nB2,ERR\n17,6\n18,7\n");
+      assertThat(db.rows("SELECT id FROM mixed")).containsExactly("A1", "B2", "17", "18");
+      stream(db, "summed.csv", "", "a,b,c\n1,2,3\nstat,v\nmin,1\nmax,3\nsum,6\n");
+      assertThat(db.rows("SELECT * FROM summed")).anyMatch(row -> row.contains("\"c\":3"));
       stream(db, "units.csv", "", "name,v\ntext,hPa\na,1\nb,2\n");
       assertThat(db.rows("SELECT v FROM units")).containsExactly("1", "2");
       stream(db, "marked.csv", "", "id;v\n1;1\n#NV;2\n# 3;3\n4;4\n");

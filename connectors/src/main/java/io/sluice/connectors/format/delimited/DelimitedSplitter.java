@@ -88,16 +88,16 @@ final class DelimitedSplitter {
   }
 
   private Optional<FileLayout> bySpaces(List<String> rows) {
+    List<String> quoted = rows.stream().map(AlignedRows::withPhrasesQuoted).toList();
     Optional<FileLayout> ofWords = FileLayout.bySpaces(rows);
-    if (ofWords.isPresent()
-        && !AlignedRows.hasTimeUnderOneName(
-            rows.get(ofWords.get().firstRow()), rows.get(rows.size() - 1))) {
-      return ofWords;
-    }
-    Optional<FileLayout> ofPhrases =
-        FileLayout.bySpaces(rows.stream().map(AlignedRows::withPhrasesQuoted).toList());
-    hasPhrases = ofPhrases.isPresent();
-    return ofPhrases.or(() -> ofWords);
+    Optional<FileLayout> ofPhrases = FileLayout.bySpaces(quoted);
+    hasPhrases =
+        ofPhrases.isPresent()
+            && (ofWords.isEmpty()
+                || ofPhrases.get().fullRows(quoted) > ofWords.get().fullRows(rows)
+                || AlignedRows.hasTimeUnderOneName(
+                    rows.get(ofWords.get().firstRow()), rows.get(rows.size() - 1)));
+    return hasPhrases ? ofPhrases : ofWords;
   }
 
   private RowText prepared(RowText row) {

@@ -62,7 +62,8 @@ record FileLayout(char delimiter, int firstRow) {
 
     /**
      * The table below a preamble that has values: a shorter table of another width, or pairs of a
-     * name and a setting above rows that begin with a value.
+     * name and a setting above a table of times. Its rows begin with values, as those of a summary
+     * do not.
      */
     Optional<FileLayout> tableBelow(int first) {
       List<List<String>> above = new ArrayList<>();
@@ -88,9 +89,9 @@ record FileLayout(char delimiter, int firstRow) {
       boolean otherWidth = above.stream().noneMatch(fits) && below.size() >= above.size();
       boolean ofSettings =
           above.stream().allMatch(beginsWithValue.negate().and(row -> Cells.width(row) <= 2))
-              && below.stream().allMatch(beginsWithValue);
+              && below.stream().noneMatch(row -> NUMBER.matcher(row.get(0).strip()).matches());
       return (otherWidth || ofSettings)
-              && below.stream().allMatch(fits)
+              && below.stream().allMatch(fits.and(beginsWithValue))
               && ValueColumns.of(below).isHeadedBy(names)
           ? Optional.of(new FileLayout(delimiter, index))
           : Optional.empty();
@@ -227,6 +228,15 @@ record FileLayout(char delimiter, int firstRow) {
       }
     }
     return Optional.ofNullable(found);
+  }
+
+  /** How many rows below the header have a cell for each name. */
+  long fullRows(List<String> rows) {
+    int width = names(rows.get(firstRow), delimiter).size();
+    return rows.stream()
+        .skip(firstRow + 1L)
+        .filter(row -> cells(row, delimiter).size() == width)
+        .count();
   }
 
   /** The cells of a row that may be a header. */

@@ -22,7 +22,7 @@ record ValueColumns(Set<Integer> columns) {
   private static final Pattern NO_TEXT = Pattern.compile("|-+|\\[.*]|\\(.*\\)");
   private static final Pattern UNIT =
       Pattern.compile(
-          "\\[.*]|\\(.*\\)|[^#]*[°%/µ²³].*|deg.*|[CFKVAW]|[kMm]?(Wh?|Hz|Pa|V|A|bar)|hPa|[kcm]?m|m?s|k?g|ppm|rpm|lux|dBm?|psi");
+          "\\[.*]|\\(.*\\)|[^#]*[°%/µ²³].*|deg.*|[CFK]|[kMm]?(Wh?|Hz|Pa|V|bar)|mA|hPa|[kcm]m|ms|kg|ppm|rpm|lux|dBm?|psi");
 
   /**
    * Judges by the distinct rows from the first one with a value on. A tenth of the cells may be
