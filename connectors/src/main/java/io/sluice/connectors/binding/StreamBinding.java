@@ -218,6 +218,11 @@ public final class StreamBinding extends Binding {
         new DecoderState());
   }
 
+  /** Lets its decoders read what a source that was opened by the earlier binding gives. */
+  public void inherit(StreamBinding earlier) {
+    codec.inherit(earlier.codec);
+  }
+
   /** Whether its live messages refer to earlier ones, so that it must be read without a break. */
   public boolean isStateful() {
     return codec instanceof StatefulCodec && isLive();

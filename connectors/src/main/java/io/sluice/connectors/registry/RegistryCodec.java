@@ -15,9 +15,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /**
  * Reads each payload by the schema that it names. The source's thread fetches a schema before it
@@ -39,12 +39,17 @@ final class RegistryCodec implements Codec {
     Codec compile(String name, SchemaText schema);
   }
 
+  private record Loaded(SchemaText schema, Codec codec) {}
+
   private final SchemaRegistry registry;
   private final String type;
   private final List<Field> impliedColumns;
   private final Compiler compiler;
-  private final Map<Integer, Codec> codecs = new ConcurrentHashMap<>();
+  private final Map<Integer, Loaded> loaded = new ConcurrentHashMap<>();
   private final AtomicLong characters = new AtomicLong();
+
+  /** What the stream's earlier definitions have loaded and may yet load, the latest first. */
+  private volatile List<Map<Integer, Loaded>> inherited = List.of();
 
   /** Why ids could not be used, so that a flood of their messages is no flood of requests. */
   private final Cache<Integer, String> refusals =
@@ -69,7 +74,7 @@ final class RegistryCodec implements Codec {
 
   @Override
   public boolean isPrepared(byte[] payload) {
-    return !Framing.hasHeader(payload) || codecs.containsKey(idOf(payload));
+    return !Framing.hasHeader(payload) || loaded.containsKey(idOf(payload));
   }
 
   @Override
@@ -93,8 +98,17 @@ final class RegistryCodec implements Codec {
   }
 
   @Override
+  public void inherit(Codec earlier) {
+    if (earlier instanceof RegistryCodec other && !other.equals(this)) {
+      inherited = Stream.concat(Stream.of(other.loaded), other.inherited.stream()).toList();
+    }
+  }
+
+  @Override
   public Decoder newDecoder(RowWriter writer) {
-    Map<Integer, Decoder> decoders = new HashMap<>();
+    Map<Integer, Decoder> own = new HashMap<>();
+    // Kept apart, as an earlier definition may have named another registry.
+    Map<Integer, Decoder> earlier = new HashMap<>();
     return payload -> {
       if (!Framing.hasHeader(payload)) {
         throw Payloads.reject(
@@ -102,9 +116,11 @@ final class RegistryCodec implements Codec {
                 + " stream SCHEMA_REGISTRY=false");
       }
       int id = idOf(payload);
+      Loaded schema = loaded.get(id);
+      Map<Integer, Decoder> decoders = schema == null ? earlier : own;
       Decoder decoder = decoders.get(id);
       if (decoder == null) {
-        decoder = Objects.requireNonNull(codecs.get(id), "Not prepared").newDecoder(writer);
+        decoder = (schema == null ? compileInherited(id) : schema.codec()).newDecoder(writer);
         decoders.put(id, decoder);
       }
       decoder.decode(Framing.withoutHeader(payload));
@@ -116,11 +132,7 @@ final class RegistryCodec implements Codec {
       throw Payloads.reject("The message's header has the schema id " + id + ", which cannot be");
     }
     SchemaText schema = registry.fetch(id);
-    if (!schema.type().equals(type)) {
-      throw Payloads.reject(
-          "The registry's schema %d is %s, and the stream's FORMAT is %s"
-              .formatted(id, schema.type(), type));
-    }
+
     long size =
         Math.max(
             LEAST_CHARACTERS,
@@ -131,9 +143,28 @@ final class RegistryCodec implements Codec {
           "The schema %d would bring the stream's schemas past %s of text"
               .formatted(id, Units.SIZE.format(MOST_CHARACTERS)));
     }
-    if (codecs.putIfAbsent(id, compiler.compile("with the id " + id, schema)) == null) {
+    if (loaded.putIfAbsent(id, new Loaded(schema, compile(id, schema))) == null) {
       characters.addAndGet(size);
     }
+  }
+
+  private Codec compileInherited(int id) {
+    for (Map<Integer, Loaded> schemas : inherited) {
+      Loaded found = schemas.get(id);
+      if (found != null) {
+        return compile(id, found.schema());
+      }
+    }
+    throw Payloads.reject("The message came before the stream used a schema registry");
+  }
+
+  private Codec compile(int id, SchemaText schema) {
+    if (!schema.type().equals(type)) {
+      throw Payloads.reject(
+          "The registry's schema %d is %s, and the stream's FORMAT is %s"
+              .formatted(id, schema.type(), type));
+    }
+    return compiler.compile("with the id " + id, schema);
   }
 
   private static int idOf(byte[] payload) {

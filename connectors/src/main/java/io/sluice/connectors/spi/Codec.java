@@ -30,6 +30,12 @@ public interface Codec {
    */
   default void prepare(byte[] payload) throws InterruptedException {}
 
+  /**
+   * Called when the stream's definition changes under a running source, whose messages the earlier
+   * codec goes on preparing. This one's decoders must be able to read them.
+   */
+  default void inherit(Codec earlier) {}
+
   /** How a file is cut into messages. With none, each line is one. */
   default Optional<Splitter> splitter() {
     return Optional.empty();

@@ -306,6 +306,7 @@ final class Feed implements LogWriter {
   /** Goes on under a definition that {@link BaseStream#continues} this one. */
   synchronized void redefine(BaseStream newStream) {
     TimeAssigner old = assigner;
+    newStream.binding().inherit(stream.binding());
     stream = newStream;
     if (old != null) {
       assigner = ingest.newTimeAssigner(newStream);

@@ -131,6 +131,21 @@ class RegistrySuite {
   }
 
   @Test
+  void aStreamThatIsAlteredReadsOnByOldAndNewSchemas() throws Exception {
+    int first = registry.add("r", "AVRO", FIRST);
+    createStream("s (n BIGINT)", "FORMAT='avro', RETAIN='1h'");
+    send(framed(first, reading(1)));
+    eventually(() -> assertThat(sluice.rows("SELECT n FROM s")).hasSize(1));
+    sluice.run("ALTER STREAM s SET (RETAIN='2h')", "ALTER STREAM s ADD COLUMN place STRING");
+    send(framed(first, reading(2)), framed(registry.add("r", "AVRO", FIRST), reading(3)));
+
+    eventually(
+        () ->
+            assertThat(sluice.rows("SELECT n, place FROM s ORDER BY n"))
+                .containsExactly("1|null", "2|hall", "3|hall"));
+  }
+
+  @Test
   void aMessageWithNoUsableSchemaCostsOnlyItself() throws Exception {
     int good = registry.add("r", "AVRO", FIRST);
     createStream("s (n BIGINT)", "FORMAT='avro'");
