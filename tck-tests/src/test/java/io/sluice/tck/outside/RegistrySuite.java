@@ -131,6 +131,38 @@ class RegistrySuite {
   }
 
   @Test
+  void theStreamsSchemaRenamesAndAnnotatesOnlyItsOwnRecord() throws Exception {
+    String old =
+        AvroRecords.schema(
+            "Sale",
+            "{'name':'price','type':'int'},{'name':'net','type':'int'},{'name':'ts','type':'long'},{'name':'tax','type':'bytes'}");
+    String refund = AvroRecords.schema("Refund", "{'name':'price','type':'int'}");
+    send(
+        framed(registry.add("f", "AVRO", refund), AvroRecords.write(refund, "{\"price\":9}")),
+        framed(
+            registry.add("r", "AVRO", old),
+            AvroRecords.write(old, "{\"price\":12,\"net\":10,\"ts\":5000,\"tax\":\"A\"}")));
+    sluice.run(
+        "CREATE AVRO SCHEMA sale AS '%s'"
+            .formatted(
+                """
+                {'type':'record','name':'Order','namespace':'shop','aliases':['Sale'],'fields':[
+                  {'name':'gross','aliases':['price'],'type':'int'},
+                  {'name':'price','aliases':['net'],'type':'int'},
+                  {'name':'net','type':'int','default':-1},
+                  {'name':'ts','type':{'type':'long','logicalType':'timestamp-micros'}},
+                  {'name':'tax','type':{'type':'bytes','logicalType':'decimal','precision':4,'scale':2}}]}
+                """
+                    .replace('\'', '"')));
+    createStream("s ()", "FORMAT='avro', SCHEMAID='sale'");
+
+    ResultSet rows =
+        sluice.query("SELECT STREAM gross, price, net, CAST(ts AS BIGINT), tax FROM s");
+    assertThat(take(rows, 1)).containsExactly("12|10|-1|5|0.65");
+    awaitWarning(rows, "is an Avro Refund, and the stream reads Order");
+  }
+
+  @Test
   void aStreamThatIsAlteredReadsOnByOldAndNewSchemas() throws Exception {
     int first = registry.add("r", "AVRO", FIRST);
     createStream("s (n BIGINT)", "FORMAT='avro', RETAIN='1h'");

@@ -13,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
@@ -144,5 +145,48 @@ class AvroTest {
     database.run(
         "CREATE STREAM s (%s) WITH (TYPE='file', DATASOURCE='messages', FORMAT='avro', SCHEMAID='event')"
             .formatted(columns));
+  }
+
+  @Test
+  void valuesThatTakeNoBytesAreBoundedByTheMessagesSize() throws Exception {
+    // 90,000 empty records, then 100 symbols of 10,000 letters, then three records and one symbol.
+    for (String payload : List.of("a0fe0a00 00", "00 c801" + "00".repeat(101), "0600 020000")) {
+      write(HexFormat.of().parseHex(payload.replace(" ", "")));
+    }
+    define(
+        schema(
+            "Event",
+            "{'name':'a','type':{'type':'array','items':{'type':'record','name':'Empty','fields':[]}}},"
+                + "{'name':'b','type':{'type':'array','items':{'type':'enum','name':'E','symbols':['%s']}}}"
+                    .formatted("x".repeat(10_000))),
+        "a STRING, b STRING");
+    assertThat(Results.take(database.query("SELECT STREAM meta(file) FROM s"), 3))
+        .containsExactly("messages/002");
+  }
+
+  @Test
+  void everyValueFitsTheTextOrStructThatStandsForIt() throws Exception {
+    String schema =
+        schema(
+            "Event",
+            """
+            {'name':'wei','type':{'type':'bytes','logicalType':'decimal','precision':64,'scale':9}},
+            {'name':'u','type':['long','bytes']},
+            {'name':'v','type':['long',{'type':'fixed','name':'Two','size':2}]},
+            {'name':'m','type':{'type':'map','values':{'type':'long','logicalType':'timestamp-micros'}}}
+            """);
+    write(
+        AvroRecords.write(
+            schema,
+            """
+            {"wei":"\\u0005","u":{"bytes":"\\u00ff"},"v":{"Two":"AB"},"m":{"Sent":7,"seen":2000}}
+            """));
+    define(schema, "wei STRING, u STRING, v STRING, m STRUCT(sent BIGINT, seen DATETIME)");
+    assertThat(
+            Results.take(
+                database.query(
+                    "SELECT STREAM wei, u, v, s.m.sent, CAST(s.m.seen AS BIGINT) FROM s"),
+                2))
+        .containsExactly("0.000000005|/w==|QUI=|7|2");
   }
 }

@@ -29,20 +29,23 @@ final class AvroDecoder implements Decoder {
   private final List<List<ValueReaders.FieldRead>> kinds = new ArrayList<>();
 
   private final List<List<Target>> targets = new ArrayList<>();
-  private final List<Schema> branches;
+
+  /** For each kind, why it is rejected, or null. */
+  private final List<@Nullable String> refusals = new ArrayList<>();
+
   private final boolean union;
 
   AvroDecoder(Schema written, @Nullable Schema reader, int deepest, RowWriter writer) {
     this.writer = writer;
     this.input = new AvroInput(deepest);
-    this.branches = AvroSchemas.branches(written);
+
     this.union = written.isUnion();
     ValueReaders readers = new ValueReaders(deepest);
-    for (Schema branch : branches) {
+    for (Schema branch : AvroSchemas.branches(written)) {
+      String refusal = refusalOf(branch, reader);
+      refusals.add(refusal);
       List<ValueReaders.FieldRead> fields =
-          branch.getType() == Schema.Type.RECORD
-              ? readers.fields(branch, reader, this::typeOf)
-              : List.of();
+          refusal == null ? readers.fields(branch, reader, this::typeOf) : List.of();
       kinds.add(fields);
       targets.add(
           fields.stream()
@@ -70,10 +73,10 @@ final class AvroDecoder implements Decoder {
   private void read(byte[] payload) throws IOException {
     input.begin(payload);
     try {
-      int kind = union ? input.readChoice(branches.size()) : 0;
-      if (branches.get(kind).getType() != Schema.Type.RECORD) {
-        throw Payloads.reject(
-            "The message is an Avro " + branches.get(kind).getName() + ", and not a record");
+      int kind = union ? input.readChoice(kinds.size()) : 0;
+      String refusal = refusals.get(kind);
+      if (refusal != null) {
+        throw Payloads.reject(refusal);
       }
       input.enter();
       if (writer.wantsDocument()) {
@@ -122,5 +125,18 @@ final class AvroDecoder implements Decoder {
   private DataType typeOf(String name) {
     int field = writer.field(name);
     return field == RowWriter.UNREAD ? DataType.ANY : writer.type(field);
+  }
+
+  /**
+   * A topic may hold several kinds of event, and the reader's defaults would disguise the others.
+   */
+  private static @Nullable String refusalOf(Schema written, @Nullable Schema reader) {
+    if (written.getType() != Schema.Type.RECORD) {
+      return "The message is an Avro " + written.getName() + ", and not a record";
+    }
+    return reader == null || AvroSchemas.isNamedAs(reader, written)
+        ? null
+        : "The message is an Avro %s, and the stream reads %s; if that is the same record, add the name to its aliases"
+            .formatted(written.getName(), reader.getName());
   }
 }

@@ -13,9 +13,11 @@ import org.apache.avro.io.DecoderFactory;
  */
 final class AvroInput {
   /** A null or an empty record takes no bytes, so a few bytes can announce billions of them. */
-  private static final long VALUES_PER_BYTE = 16;
+  private static final long VALUES_PER_BYTE = 4;
 
-  private static final long FREE_VALUES = 100_000;
+  private static final long FREE_VALUES = 1_000;
+
+  private static final int LETTERS_PER_VALUE = 64;
 
   private final int deepest;
   private BinaryDecoder binary = DecoderFactory.get().binaryDecoder(new byte[0], null);
@@ -45,6 +47,11 @@ final class AvroInput {
 
   void leave() {
     depth--;
+  }
+
+  /** How many values a name of the schema counts for, as JSON text repeats it at each use. */
+  static int weightOf(String name) {
+    return name.length() / LETTERS_PER_VALUE;
   }
 
   /** Called before so many values are read. */

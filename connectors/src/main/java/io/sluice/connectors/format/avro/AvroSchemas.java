@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
@@ -63,6 +64,12 @@ public final class AvroSchemas {
                 record.getName(),
                 name,
                 record.getFields().stream().map(Schema.Field::name).toList()));
+  }
+
+  /** Whether the reader's type has the writer's name, or has it as an alias, in any namespace. */
+  static boolean isNamedAs(Schema reader, Schema written) {
+    return Stream.concat(Stream.of(reader.getName()), reader.getAliases().stream())
+        .anyMatch(name -> name.substring(name.lastIndexOf('.') + 1).equals(written.getName()));
   }
 
   /** The branches of a union, or else the schema alone. */
