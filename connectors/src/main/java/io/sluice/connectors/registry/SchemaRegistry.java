@@ -8,6 +8,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,10 +19,25 @@ import java.util.Set;
  * Fetches and registers schemas. Each call waits for the registry, and throws a {@link
  * SluiceException} with {@code SOURCE_UNAVAILABLE} if trying again may help.
  */
-record SchemaRegistry(RegistryHttp http) {
+final class SchemaRegistry {
   private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403);
   private static final int MOST_REFERENCES = 100;
   private static final int SHOWN_OF_REFUSAL = 500;
+
+  /** How long a replica of the registry may deny a schema that another has just taken. */
+  private static final Duration REPLICA_LAG = Duration.ofSeconds(3);
+
+  /** After a wait in vain there is none for this long, so that bad ids cannot hold a stream up. */
+  private static final Duration BETWEEN_WAITS = Duration.ofSeconds(30);
+
+  private static final long LAG_PAUSE_MILLIS = 250;
+
+  private final RegistryHttp http;
+  private volatile long nextWait = System.nanoTime();
+
+  SchemaRegistry(RegistryHttp http) {
+    this.http = http;
+  }
 
   /** Throws {@code INVALID_VALUE} if the registry says that it has no such schema. */
   SchemaText fetch(int id) throws InterruptedException {
@@ -49,7 +65,7 @@ record SchemaRegistry(RegistryHttp http) {
       throw Payloads.reject("The message's schema uses more than " + MOST_REFERENCES + " others");
     }
     seen.put(path, Optional.empty());
-    RegistryHttp.Answer answer = http.ask(path, null);
+    RegistryHttp.Answer answer = getDespiteLag(path);
     if (NOT_FOUND.contains(answer.errorCode())) {
       throw Payloads.reject("The schema registry has no " + what);
     }
@@ -73,6 +89,23 @@ record SchemaRegistry(RegistryHttp http) {
             body.path("schemaType").asText("AVRO"), body.path("schema").asText(), references);
     seen.put(path, Optional.of(schema));
     return schema;
+  }
+
+  private RegistryHttp.Answer getDespiteLag(String path) throws InterruptedException {
+    RegistryHttp.Answer answer = http.ask(path, null);
+    long start = System.nanoTime();
+    if (start - nextWait < 0) {
+      return answer;
+    }
+    while (NOT_FOUND.contains(answer.errorCode())) {
+      if (System.nanoTime() - start > REPLICA_LAG.toNanos()) {
+        nextWait = System.nanoTime() + BETWEEN_WAITS.toNanos();
+        break;
+      }
+      Thread.sleep(LAG_PAUSE_MILLIS);
+      answer = http.ask(path, null);
+    }
+    return answer;
   }
 
   /** Gives the registry's entry, with its id and its version. */

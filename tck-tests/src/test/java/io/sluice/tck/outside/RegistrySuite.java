@@ -163,6 +163,16 @@ class RegistrySuite {
   }
 
   @Test
+  void aSchemaThatReachesTheRegistryJustAfterItsMessageIsWaitedFor() throws Exception {
+    createStream("s (n BIGINT)", "FORMAT='avro'");
+    ResultSet rows = sluice.query("SELECT STREAM n FROM s");
+    send(framed(1, reading(1)), framed(1, reading(2)));
+    eventually(() -> assertThat(registry.requests).hasSizeGreaterThan(1));
+    registry.add("r", "AVRO", FIRST);
+    assertThat(take(rows, 2)).containsExactly("1", "2");
+  }
+
+  @Test
   void aStreamThatIsAlteredReadsOnByOldAndNewSchemas() throws Exception {
     int first = registry.add("r", "AVRO", FIRST);
     createStream("s (n BIGINT)", "FORMAT='avro', RETAIN='1h'");
@@ -185,6 +195,7 @@ class RegistrySuite {
     send(reading(1), framed(77, reading(2)), framed(77, reading(2)), framed(-1, reading(2)));
     send(framed(registry.add("p", "PROTOBUF", "message M {}"), reading(3)));
     send(framed(registry.add("b", "AVRO", "{\"type\":\"nothing\"}"), reading(4)));
+    send(framed(78, reading(5)), framed(78, reading(5)));
     send(framed(good, new byte[] {2}), framed(good, reading(6)));
 
     assertThat(take(rows, 1)).containsExactly("6");
@@ -198,7 +209,8 @@ class RegistrySuite {
             "it ends too soon")) {
       awaitWarning(rows, reason);
     }
-    assertThat(registry.requests).containsOnlyOnce("GET /schemas/ids/77");
+    // Only the first unknown id is waited for.
+    assertThat(registry.requests).containsOnlyOnce("GET /schemas/ids/78");
   }
 
   @Test
