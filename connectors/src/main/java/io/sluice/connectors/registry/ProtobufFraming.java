@@ -55,7 +55,7 @@ final class ProtobufFraming implements Framing {
         own.map(Codec::impliedColumns).orElse(List.of()),
         (name, schema) -> {
           FileDescriptor file =
-              ProtoFiles.compileByPaths(name, schema.text(), schema.allReferences());
+              ProtoFiles.compileByPaths(name, schema.text(), BuiltInProtos.importsOf(schema));
           return writer -> decoder(file, codecs, writer);
         });
   }

@@ -328,6 +328,31 @@ class RegistrySuite {
   }
 
   @Test
+  void protobufMayImportWhatARegistryHasBuiltIn() throws Exception {
+    String schema =
+        """
+        syntax = "proto3";
+        import "confluent/meta.proto";
+        import "confluent/type/decimal.proto";
+        import "google/type/date.proto";
+        import "google/type/timeofday.proto";
+        message Value {
+          int32 n = 1 [(confluent.field_meta) = {
+            params: [{ key: "connect.type", value: "int16" }], tags: ["PII"] }];
+          confluent.type.Decimal price = 2;
+          google.type.Date day = 3;
+          google.type.TimeOfDay at = 4;
+        }
+        """;
+    send(framed(registry.add("r", "PROTOBUF", schema), hex("00 0807 1205 0a0141 1802 1a02 1003")));
+    createStream("s ()", "FORMAT='protobuf'");
+    assertThat(sluice.rows("SELECT STREAM * FROM s LIMIT 1"))
+        .singleElement()
+        .asString()
+        .contains("\"n\":7", "\"value\":\"QQ==\"", "\"scale\":2", "\"month\":3");
+  }
+
+  @Test
   void jsonIsReadWithOrWithoutTheHeaderAndNeedsNoRegistry() throws Exception {
     send(
         framed(9, "{\"n\":1}".getBytes(StandardCharsets.UTF_8)),
