@@ -139,6 +139,33 @@ class KafkaSuite {
   }
 
   @Test
+  void aTransactionsMarkerThatExpiresIsNoGap() throws Exception {
+    kafka.createTopic("marked", 1, Map.of());
+    createStream("s", "marked", ", RETAIN='1h', START_OFFSET='earliest'");
+    try (KafkaProducer<String, String> producer =
+        kafka.newProducer(Map.of("transactional.id", "m"))) {
+      producer.initTransactions();
+      producer.beginTransaction();
+      producer.send(new ProducerRecord<>("marked", event(1))).get();
+      producer.commitTransaction();
+    }
+    eventually(() -> assertThat(sluice.rows("SELECT n FROM s")).hasSize(1));
+    // Offsets that no record brings are stored every two seconds.
+    Thread.sleep(5000);
+    sluice.close();
+    kafka
+        .admin()
+        .deleteRecords(Map.of(new TopicPartition("marked", 0), RecordsToDelete.beforeOffset(2)))
+        .all()
+        .get();
+    kafka.send("marked", 0, null, event(2));
+    sluice.start();
+
+    eventually(() -> assertThat(sluice.rows("SELECT n FROM s")).containsExactly("1", "2"));
+    assertThat(sluice.rows("SELECT * FROM sys.errors")).isEmpty();
+  }
+
+  @Test
   void aLoginOverTlsIsCheckedAndAMissingTopicIsNamed() throws Exception {
     kafka.createTopic("secure", 1, Map.of());
     kafka.send("secure", 0, null, event(1));

@@ -57,6 +57,13 @@ final class Offsets {
     return new Position(name(partition), after.toString());
   }
 
+  /** For what a consumer has passed over after the last record, if anything. */
+  void passMarkers(int partition, StoredOffset after) {
+    if (find(partition).filter(known -> known.offset() < after.offset()).isPresent()) {
+      set(partition, after);
+    }
+  }
+
   /** For any other change, which has to be announced. */
   void set(int partition, StoredOffset offset) {
     announced &= offset.equals(next.put(partition, offset));

@@ -130,7 +130,7 @@ final class TopicReader implements Reconnector.Link {
       offsets.announceTo(listener);
       return true;
     }
-    if (!records.isEmpty() && metadata.takeRenewal()) {
+    if (!records.nextOffsets().isEmpty() && metadata.takeRenewal()) {
       requireSameTopic();
     }
     // After the reader was held up, these records may be a backlog of partitions that seemed
@@ -141,6 +141,14 @@ final class TopicReader implements Reconnector.Link {
     for (ConsumerRecord<byte[], byte[]> record : records) {
       deliver(record, listener);
     }
+    // A transaction's marker is no record, so its expiry must not look like a gap.
+    records
+        .nextOffsets()
+        .forEach(
+            (partition, next) ->
+                offsets.passMarkers(
+                    partition.partition(),
+                    new StoredOffset(next.offset(), next.leaderEpoch(), seeker.topicId())));
     if (System.nanoTime() - nextBacklogCheck >= 0) {
       tellBacklog(unread(Set.of()), listener);
     }
