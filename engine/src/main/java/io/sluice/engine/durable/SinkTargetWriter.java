@@ -50,6 +50,12 @@ final class SinkTargetWriter implements TargetWriter {
     return sink.isKeyed();
   }
 
+  /** A key's removal and its new row must come together, or the key would be deleted. */
+  @Override
+  public boolean takesParts() {
+    return !isKeyed();
+  }
+
   @Override
   public OptionalInt rowsPerWrite() {
     return writer.rowsPerWrite();

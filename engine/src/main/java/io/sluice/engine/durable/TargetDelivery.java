@@ -36,17 +36,17 @@ final class TargetDelivery {
   /** The rows of one entry. */
   static final class Group {
     final long entry;
-    private final List<Batch> batches;
+    private final Iterator<Batch> unboxed;
 
-    /** Null until they are boxed, and then those that the target lacks. */
-    private @Nullable List<Change> lacking;
+    /** Of the rows that have been boxed, those that the target lacks. */
+    private List<Change> lacking = List.of();
 
     /** How many have not been counted as done. */
     private int open;
 
     Group(long entry, List<Batch> batches) {
       this.entry = entry;
-      this.batches = batches;
+      this.unboxed = batches.iterator();
       this.open = batches.stream().mapToInt(Batch::size).sum();
     }
   }
@@ -139,7 +139,7 @@ final class TargetDelivery {
       dealtWith(group.entry);
     }
     if (write.parted != null) {
-      List<Change> lacking = lacking(write.parted, target);
+      List<Change> lacking = write.parted.lacking;
       write.parted.lacking = lacking.subList(write.part, lacking.size());
       write.parted.open -= write.part;
     }
@@ -194,8 +194,11 @@ final class TargetDelivery {
     long last = Long.MIN_VALUE;
     while (changes.size() < most && groups.hasNext()) {
       Group group = groups.next();
-      List<Change> left = lacking(group, target);
-      boolean parts = limit.isPresent() && !target.isKeyed() && left.size() > most - changes.size();
+      // Boxed all at once, the rows of a large entry would take ten times their room.
+      boolean mayPart = target.takesParts() && (limit.isPresent() || group.open > most);
+      List<Change> left =
+          lacking(group, target, mayPart ? most - changes.size() : Integer.MAX_VALUE);
+      boolean parts = mayPart && left.size() > most - changes.size();
       List<Change> taken = parts ? left.subList(0, most - changes.size()) : left;
       changes.addAll(taken);
       if (takesReceipts && (parts || !goesByEntry)) {
@@ -252,25 +255,25 @@ final class TargetDelivery {
     }
   }
 
-  private List<Change> lacking(Group group, TargetWriter target) {
-    if (group.lacking == null) {
-      group.lacking = group.entry <= hadThrough ? List.of() : box(group, target);
+  /** All that are left, or more than {@code enough} of them. */
+  private List<Change> lacking(Group group, TargetWriter target, int enough) {
+    if (group.entry > hadThrough && group.lacking.size() <= enough && group.unboxed.hasNext()) {
+      group.lacking = new ArrayList<>(group.lacking);
+      while (group.lacking.size() <= enough && group.unboxed.hasNext()) {
+        box(group.unboxed.next(), group, target);
+      }
     }
     return group.lacking;
   }
 
-  private List<Change> box(Group group, TargetWriter target) {
+  private void box(Batch batch, Group group, TargetWriter target) {
     boolean mayHaveHad = !target.isKeyed() && !had.isEmpty() && group.entry <= lastWithReceipt;
-    List<Change> changes = new ArrayList<>(group.open);
-    for (Batch batch : group.batches) {
-      for (int row = 0; row < batch.size(); row++) {
-        Change change = new Change(batch.rows().box(row, columns), batch.isRemoval(row));
-        if (!(mayHaveHad && had.remove(receipt(group.entry, change)))) {
-          changes.add(change);
-        }
+    for (int row = 0; row < batch.size(); row++) {
+      Change change = new Change(batch.rows().box(row, columns), batch.isRemoval(row));
+      if (!(mayHaveHad && had.remove(receipt(group.entry, change)))) {
+        group.lacking.add(change);
       }
     }
-    return changes;
   }
 
   private long receipt(long entry, Change change) {

@@ -31,6 +31,11 @@ interface TargetWriter extends AutoCloseable {
     return false;
   }
 
+  /** Whether the rows of one entry may come in several writes. */
+  default boolean takesParts() {
+    return false;
+  }
+
   /** As {@link SinkWriter#rowsPerWrite}. */
   default OptionalInt rowsPerWrite() {
     return OptionalInt.empty();

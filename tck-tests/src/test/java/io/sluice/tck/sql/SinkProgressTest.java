@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.Test;
@@ -83,6 +84,33 @@ class SinkProgressTest {
     }
     if (rotated) {
       awaitFile("o.csv.1", "n\n1\n123\n456\n");
+    }
+  }
+
+  @Test
+  void aLargeEntryGoesOnAfterThePartThatWasWritten() throws Exception {
+    String numbers = IntStream.range(0, 200).boxed().toList().toString();
+    Path blocked = Files.writeString(root.resolve("1.csv"), "another header\n");
+    try (Database database = open("data")) {
+      database.run(
+          "CREATE STREAM s (a ARRAY(BIGINT)) WITH (TYPE='memory')",
+          "CREATE SINK o WITH (TYPE='file', DATASOURCE='{{.half}}.csv')",
+          "CREATE QUERY q AS INSERT INTO o SELECT STREAM x / 100 AS half, x, y / 2 AS y"
+              + " FROM s, UNNEST(a) AS p(x), UNNEST(a) AS r(y)",
+          "INSERT INTO s VALUES (ARRAY" + numbers + ")");
+      database.awaitRows("SELECT state FROM sys.queries WHERE id = 'q'", "failed");
+      assertThat(root.resolve("0.csv")).isNotEmptyFile();
+      image();
+    }
+    Files.delete(blocked);
+    try (Database database = open("image")) {
+      for (int half = 0; half < 2; half++) {
+        StringBuilder lines = new StringBuilder("half,x,y\n");
+        for (int row = half * 20_000; row < (half + 1) * 20_000; row++) {
+          lines.append(half + "," + row / 200 + "," + row % 200 / 2 + "\n");
+        }
+        awaitFile(half + ".csv", lines.toString());
+      }
     }
   }
 
