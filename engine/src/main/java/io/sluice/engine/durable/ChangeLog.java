@@ -185,7 +185,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
   public void rows(Batch batch) {
     if (isRead()) {
       unsealed.add(batch);
-      unsealedBytes = unsealedBytes + Long.BYTES + batch.rows().estimateBytes();
+      unsealedBytes = unsealedBytes + Long.BYTES + batch.estimateBytes();
     }
   }
 
@@ -313,6 +313,11 @@ final class ChangeLog implements DurableOutput, LogWriter {
   @Override
   public long heldBytes() {
     return unsealedBytes;
+  }
+
+  @Override
+  public void dropHeld() {
+    unsealed.clear();
   }
 
   @Override

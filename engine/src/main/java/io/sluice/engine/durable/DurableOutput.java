@@ -45,6 +45,9 @@ interface DurableOutput {
     return 0;
   }
 
+  /** Frees the rows of an entry that will never be sealed. */
+  void dropHeld();
+
   /** The rows that it has been given and has yet to write. Safe on any thread. */
   default long unwritten() {
     return 0;

@@ -61,6 +61,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** How often one that is evicted looks whether it can still hope to save its state. */
   private static final long SET_ASIDE_MILLIS = 2000;
 
+  /** How much more an evicted one may give, as nothing counts it any longer. */
+  private static final long MOST_BYTES_SINCE_EVICTION = 4 << 20;
+
   private final ObjectName name;
   private final boolean stores;
   private final CutActions actions = new CutActions();
@@ -76,6 +79,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private final List<DurableQuery> views = new CopyOnWriteArrayList<>();
   private final AtomicBoolean settingAside = new AtomicBoolean();
   private volatile @Nullable SluiceException failure;
+  private volatile @Nullable Runnable eviction;
   private volatile @Nullable String warning;
   private volatile @Nullable String startProblem;
 
@@ -92,6 +96,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   // Of the query's task.
   private long firstRowsEntry = Long.MIN_VALUE;
   private long expiryEntry;
+  private long bytesSinceEviction;
 
   DurableQuery(
       CatalogEntry entry,
@@ -503,6 +508,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   @Override
   public boolean setAside(Runnable stop) {
     if (!stores && !settingAside.getAndSet(true)) {
+      eviction = stop;
       stopAfter(save(true), stop);
     }
     return !stores;
@@ -606,10 +612,26 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   }
 
   @Override
+  public void dropHeld() {
+    // One whose output could not be made is stopped by its constructor.
+    if (output != null) {
+      output.dropHeld();
+    }
+  }
+
+  @Override
   public void rows(Batch batch) {
     warning = null;
     scheduler.noteRows();
+    long before = output.heldBytes();
     output.rows(batch);
+    Runnable stop = eviction;
+    if (stop != null) {
+      bytesSinceEviction += output.heldBytes() - before;
+      if (bytesSinceEviction > MOST_BYTES_SINCE_EVICTION) {
+        stop.run();
+      }
+    }
   }
 
   @Override

@@ -181,7 +181,7 @@ final class Outbox implements DurableOutput {
     if (batch.size() > 0) {
       unsealed.add(batch);
       unwritten.addAndGet(batch.size());
-      unsealedBytes += BYTES_PER_ITEM + batch.rows().estimateBytes();
+      unsealedBytes += BYTES_PER_ITEM + batch.estimateBytes();
     }
   }
 
@@ -246,6 +246,11 @@ final class Outbox implements DurableOutput {
   @Override
   public long heldBytes() {
     return unsealedBytes;
+  }
+
+  @Override
+  public void dropHeld() {
+    unsealed.clear();
   }
 
   @Override

@@ -76,4 +76,7 @@ public interface QuerySupervisor {
   default long heldBytes() {
     return 0;
   }
+
+  /** Frees what {@link #heldBytes} counts. Called on the task of a query that has stopped. */
+  default void dropHeld() {}
 }

@@ -418,6 +418,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   private boolean step() {
     if (isStopped()) {
       circuit.close();
+      supervisor.dropHeld();
       return false;
     }
     try {
