@@ -38,6 +38,17 @@ final class Coercions extends TypeCoercionImpl {
     return super.commonTypeForBinaryComparison(left, right);
   }
 
+  /** Calcite forgets that a widened ARRAY may be NULL, and then fails its own check of a UNION. */
+  @Override
+  public @Nullable RelDataType getWiderTypeForTwo(
+      @Nullable RelDataType left, @Nullable RelDataType right, boolean stringPromotion) {
+    RelDataType wider = super.getWiderTypeForTwo(left, right, stringPromotion);
+    boolean nullable = (left != null && left.isNullable()) || (right != null && right.isNullable());
+    return wider != null && nullable && SqlTypeUtil.isArray(wider)
+        ? factory.enforceTypeWithNullability(wider, true)
+        : wider;
+  }
+
   private static SqlTypeCoercionRule withBytesAsNumbers() {
     Map<SqlTypeName, ImmutableSet<SqlTypeName>> sources =
         new HashMap<>(SqlTypeCoercionRule.instance().getTypeMapping());

@@ -72,7 +72,8 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
     for (RexNode operand : operands) {
       arguments.add(convert(operand, BuiltInFunctions.parameter(operator, arguments.size())));
     }
-    if (operator.getKind() == SqlKind.ARRAY_CONCAT) {
+    if (operator.getKind() == SqlKind.ARRAY_CONCAT
+        || (operator.equals(SqlStdOperatorTable.CONCAT) && SqlTypeUtil.isArray(call.getType()))) {
       arguments.replaceAll(array -> casts.cast(array, SluiceTypeFactory.toSluice(call.getType())));
     }
     if (operator.getKind() == SqlKind.ARRAY_TO_STRING
