@@ -62,7 +62,7 @@ class DefinitionTest {
           DATASOURCE=t SERVER=tcp://h:1              | SERVER belongs to a connection
           DATASOURCE=t CONF_KEY=nowhere              | CONF_KEY='nowhere' is refused: there is no such connection
           TYPE=pigeon                                | one of file, httppush, kafka, memory, mqtt, zmq
-          TYPE=memory FORMAT=xml                     | FORMAT='xml' is refused: it must be one of binary, custom
+          TYPE=memory FORMAT=xml                     | FORMAT='xml' is refused: it must be one of avro, binary, custom
           TYPE=memory FORMAT=custom                  | SCHEMAID is required
           TYPE=memory FORMAT=custom SCHEMAID=morse   | SCHEMAID='morse' is refused: no jar
           TYPE=memory SCHEMAID=a.B                   | needs FORMAT='protobuf'

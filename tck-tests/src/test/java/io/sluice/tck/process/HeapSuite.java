@@ -41,6 +41,7 @@ class HeapSuite {
   private Connection connection;
   private FutureTask<Long> neighbour;
   private long fed;
+  private boolean logsStoppedQueries;
 
   @BeforeEach
   void start(@TempDir Path directory) throws Exception {
@@ -80,7 +81,10 @@ class HeapSuite {
       assertThat(neighbour.get()).isPositive().isEqualTo(fed);
       connection.close();
       stopping.signal("TERM");
-      assertThat(stopping.awaitCleanExit(143))
+      assertThat(stopping.awaitExit()).isEqualTo(143);
+      assertThat(stopping.errors().lines())
+          .allMatch(line -> logsStoppedQueries && line.contains(" has stopped: "));
+      assertThat(stopping.output().lines())
           .containsExactly(
               "Sluice is ready: " + url,
               "Console: " + url.replace("jdbc:sluice", "http") + "/",
@@ -173,6 +177,34 @@ class HeapSuite {
     }
     run("DROP STREAM h");
     Patience.await().until(() -> openQueries() == 1);
+  }
+
+  @Test
+  void runawayStandingQueriesStayWithinTheHeap() throws Exception {
+    logsStoppedQueries = true;
+    run("CREATE STREAM h (t STRING) WITH (TYPE='memory')");
+    run("CREATE STREAM o (x STRING, y STRING) WITH (TYPE='memory')");
+    for (int i = 0; i < 8; i++) {
+      run(
+          "CREATE QUERY q"
+              + i
+              + " AS INSERT INTO o SELECT STREAM x, y FROM h, UNNEST(SPLIT(REPEAT(t, 100000), t))"
+              + " AS a(x), UNNEST(SPLIT(REPEAT(t, 100000), t)) AS b(y)");
+    }
+    run("INSERT INTO h VALUES ('a')");
+
+    feedStep();
+    Patience.await()
+        .until(
+            () ->
+                Results.rows(query("SHOW QUERIES"), "state").stream()
+                        .filter("failed"::equals)
+                        .count()
+                    >= 4);
+    feedStep();
+    for (int i = 0; i < 8; i++) {
+      run("DROP QUERY q" + i);
+    }
   }
 
   @Test

@@ -122,6 +122,17 @@ class SinkTemplatesTest {
   }
 
   @Test
+  void aWrongPathCostsNoRowWhereOnlyTheQueryHasValues() throws Exception {
+    server.answers = (request, answer) -> server.requests.size() == 1 ? 404 : 204;
+    post("/alerts?device={{.device}}", ", DATA_TEMPLATE='{{.n}}'");
+    insert("a");
+    database.awaitRows("SELECT state FROM sys.queries WHERE id = 'q'", "failed");
+    database.run("RESUME QUERY q");
+
+    server.awaitBodies("1", "1");
+  }
+
+  @Test
   void retryAfterIsHonoured() throws Exception {
     server.answers =
         (request, answer) -> {

@@ -28,7 +28,7 @@ final class Poster implements PayloadWriter.Transport<Requests.Address> {
   /** These say that no row would be taken, so dropping this one would mend nothing. */
   private static final Set<Integer> MISCONFIGURED = Set.of(401, 402, 403, 404, 405, 407, 410, 415);
 
-  /** Where rows have URLs of their own, these are about one of them. */
+  /** Where rows have paths of their own, these are about one of them. */
   private static final Set<Integer> NOT_THERE = Set.of(404, 410);
 
   private final HttpEndpoint endpoint;
@@ -136,7 +136,7 @@ final class Poster implements PayloadWriter.Transport<Requests.Address> {
           ErrorCode.INVALID_DEFINITION,
           said + ", and a sink follows no redirect; give the final URL in DATASOURCE");
     }
-    if (MISCONFIGURED.contains(status) && (requests.hasOneUrl() || !NOT_THERE.contains(status))) {
+    if (MISCONFIGURED.contains(status) && (requests.hasOnePath() || !NOT_THERE.contains(status))) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION, said + "; check DATASOURCE, METHOD, FORMAT and the login");
     }

@@ -110,8 +110,8 @@ final class Requests {
     return options.find(LINGER_INTERVAL).orElse(Duration.ZERO);
   }
 
-  boolean hasOneUrl() {
-    return url.isConstant();
+  boolean hasOnePath() {
+    return url.isConstant() || url.literals().get(0).contains("?");
   }
 
   List<String> headerNames() {
