@@ -52,6 +52,11 @@ final class DateSpellings {
     return COMPACT_DATE.matcher(text).matches() || SPREADSHEET_DAYS.matcher(text).matches();
   }
 
+  /** Whether the number is as large as 20240302140510, which in milliseconds is after 2500. */
+  static boolean isSecondInDigits(long number) {
+    return number >= 19_000_101_000_000L && number < 21_000_101_000_000L;
+  }
+
   /** Whether the text is days since 1970, and cannot be a year or a spreadsheet's day number. */
   static boolean isDayNumber(String text) {
     return DAY_NUMBER.matcher(text).matches();

@@ -124,6 +124,10 @@ public record Times(
     return value instanceof Number number ? unitOf(number.doubleValue()) : unit();
   }
 
+  private static boolean isAllDigits(TimestampPattern candidate) {
+    return candidate.text().chars().allMatch(Character::isLetter);
+  }
+
   private Unit unitOf(double number) {
     Unit shown = infersUnit ? Unit.find(number) : null;
     return shown == null ? unit() : shown;
@@ -131,6 +135,18 @@ public record Times(
 
   /** The DATETIME of a number in the stream's unit. */
   public long toDatetime(long number) {
+    if (infersUnit
+        && pattern != null
+        && isAllDigits(pattern)
+        && fits(pattern, Long.toString(number))) {
+      return toDatetime(Long.toString(number));
+    }
+    if (infersUnit && DateSpellings.isSecondInDigits(number)) {
+      throw Mismatch.because(
+          number,
+          "may be a date or a count since 1970; set TIMESTAMP_FORMAT='yyyyMMddHHmmss', or"
+              + " TIMESTAMP_UNIT");
+    }
     long millis =
         switch (unitOf((double) number)) {
           case S -> TimeUnit.SECONDS.toMillis(number);
