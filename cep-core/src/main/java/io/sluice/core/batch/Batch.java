@@ -390,7 +390,7 @@ public final class Batch {
   /** The heap that its values and times take. */
   public long estimateBytes() {
     long arrays =
-        1 + (ends == null ? 0 : 1) + (arrivals == null ? 0 : 1) + (closedArrivals == null ? 0 : 1);
+        1L + (ends == null ? 0 : 1) + (arrivals == null ? 0 : 1) + (closedArrivals == null ? 0 : 1);
     return rows.estimateBytes() + arrays * Long.BYTES * size();
   }
 }
