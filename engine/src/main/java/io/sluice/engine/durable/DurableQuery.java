@@ -40,7 +40,7 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -58,12 +58,6 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** How long an edit, or an engine that is stopping, waits for its sink and its checkpoint. */
   static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  /** How often one that is evicted looks whether it can still hope to save its state. */
-  private static final long SET_ASIDE_MILLIS = 2000;
-
-  /** How much more an evicted one may give, as nothing counts it any longer. */
-  private static final long MOST_BYTES_SINCE_EVICTION = 4 << 20;
-
   private final ObjectName name;
   private final boolean stores;
   private final CutActions actions = new CutActions();
@@ -77,9 +71,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   private final Optional<String> caveat;
   private final List<History> histories = new CopyOnWriteArrayList<>();
   private final List<DurableQuery> views = new CopyOnWriteArrayList<>();
-  private final AtomicBoolean settingAside = new AtomicBoolean();
+  private final AtomicReference<@Nullable Eviction> eviction = new AtomicReference<>();
   private volatile @Nullable SluiceException failure;
-  private volatile @Nullable Runnable eviction;
+
   private volatile @Nullable String warning;
   private volatile @Nullable String startProblem;
 
@@ -96,7 +90,6 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   // Of the query's task.
   private long firstRowsEntry = Long.MIN_VALUE;
   private long expiryEntry;
-  private long bytesSinceEviction;
 
   DurableQuery(
       CatalogEntry entry,
@@ -501,33 +494,17 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
 
   @Override
   public boolean isPaused() {
-    return paused || stopping || awaitsReaders || settingAside.get();
+    return paused || stopping || awaitsReaders || eviction.get() != null;
   }
 
   /** With a data directory it has a checkpoint already. */
   @Override
   public boolean setAside(Runnable stop) {
-    if (!stores && !settingAside.getAndSet(true)) {
-      eviction = stop;
-      stopAfter(save(true), stop);
+    Eviction first = new Eviction(stop);
+    if (!stores && eviction.compareAndSet(null, first)) {
+      first.stopAfter(save(true), () -> failure != null || isStuck() || isWaiting());
     }
     return !stores;
-  }
-
-  /** It waits for the entry in hand, however slow, but not for the outside. */
-  private void stopAfter(CompletableFuture<Boolean> saving, Runnable stop) {
-    var unused =
-        saving
-            .copy()
-            .completeOnTimeout(false, SET_ASIDE_MILLIS, TimeUnit.MILLISECONDS)
-            .whenComplete(
-                (saved, failed) -> {
-                  if (saving.isDone() || failure != null || isStuck() || isWaiting()) {
-                    stop.run();
-                  } else {
-                    stopAfter(saving, stop);
-                  }
-                });
   }
 
   @Override
@@ -625,12 +602,9 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     scheduler.noteRows();
     long before = output.heldBytes();
     output.rows(batch);
-    Runnable stop = eviction;
-    if (stop != null) {
-      bytesSinceEviction += output.heldBytes() - before;
-      if (bytesSinceEviction > MOST_BYTES_SINCE_EVICTION) {
-        stop.run();
-      }
+    Eviction due = eviction.get();
+    if (due != null) {
+      due.gave(output.heldBytes() - before);
     }
   }
 
@@ -755,7 +729,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
                         if (withState && scheduler.fault().isEmpty()) {
                           output.checkpointed();
                         }
-                        if (settingAside.get()) {
+                        if (eviction.get() != null) {
                           checkpoints.moveOutOfHeap();
                         }
                         done.complete(true);

@@ -2,9 +2,7 @@ package io.sluice.engine.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.format.decode.DecodedBatch;
-import io.sluice.connectors.format.decode.DecoderState;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.intake.TimeAssigner;
@@ -41,7 +39,6 @@ import io.sluice.engine.problem.FloodGuard;
 import io.sluice.engine.scheduler.SerialTask;
 import io.sluice.engine.scheduler.Workers;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -110,7 +107,7 @@ final class Feed implements LogWriter {
   /** Null when it must be made anew, which waits for events: queries often open in a crowd. */
   private @Nullable Layout layout;
 
-  private @Nullable BatchDecoder decoder;
+  private @Nullable FeedDecoder decoder;
   private boolean closed;
 
   /** Whether the source has been opened, and whether its messages wait for room or for the disk. */
@@ -593,32 +590,20 @@ final class Feed implements LogWriter {
   }
 
   private void decode(List<Message> messages) {
-    boolean remembers = recording != null && stream.binding().isStateful();
     if (decoder == null) {
-      decoder =
-          layout()
-              .newDecoder(remembers ? ingest.decoderStates().of(stream.id()) : new DecoderState());
+      decoder = new FeedDecoder(stream, layout(), recording != null, ingest.decoderStates());
     }
-    BatchDecoder current = decoder;
+    FeedDecoder current = decoder;
     DecodedBatch decoded = current.decode(messages);
-    if (remembers) {
-      ingest.decoderStates().save(stream.id());
-    }
     if (recording != null) {
-      Map<String, String> offsets = new HashMap<>();
-      messages.forEach(
-          message ->
-              message
-                  .position()
-                  .ifPresent(position -> offsets.put(position.partition(), position.offset())));
-      recording.note(offsets);
+      recording.note(FeedDecoder.offsetsAfter(messages));
     }
     enter(
         Events.of(decoded, stream.schema().timeField()),
         decoded.rows().estimateBytes(),
         () -> {
           decoded.rejections().forEach(each -> reject(each.reason(), each.message()));
-          log.cursors().forEach(cursor -> cursor.scan().unseen().saw(messages.size(), current));
+          log.cursors().forEach(cursor -> current.tell(cursor.scan().unseen(), messages.size()));
         });
   }
 
