@@ -71,7 +71,7 @@ public final class Message {
 
   /** About how many bytes its payload and metadata hold. */
   public long size() {
-    return payload.length + sizeOf(metadata);
+    return payload.length + sizeOfAll(metadata);
   }
 
   /** Where to go on after this message, if its source can replay. */
@@ -100,19 +100,32 @@ public final class Message {
     return refusal != null;
   }
 
+  private static long sizeOfAll(List<?> values) {
+    long size = 0;
+    for (int i = 0; i < values.size(); i++) {
+      size += Long.BYTES + sizeOf(values.get(i));
+    }
+    return size;
+  }
+
   private static long sizeOf(@Nullable Object value) {
+    // The scalars come first, since a failing test for an interface is slow.
     if (value instanceof String text) {
       return text.length();
     }
-    long size = value instanceof Bytes bytes ? bytes.length() : 0;
-    if (value instanceof List<?> values) {
-      for (Object each : values) {
-        size += Long.BYTES + sizeOf(each);
-      }
-    } else if (value instanceof Map<?, ?> named) {
+    if (value instanceof Number || value instanceof Boolean) {
+      return 0;
+    }
+    if (value instanceof Bytes bytes) {
+      return bytes.length();
+    }
+    long size = 0;
+    if (value instanceof Map<?, ?> named) {
       for (Map.Entry<?, ?> entry : named.entrySet()) {
         size += BYTES_PER_NAME + sizeOf(entry.getKey()) + sizeOf(entry.getValue());
       }
+    } else if (value instanceof List<?> values) {
+      size = sizeOfAll(values);
     }
     return size;
   }
