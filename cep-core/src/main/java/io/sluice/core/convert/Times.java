@@ -124,7 +124,7 @@ public record Times(
     return value instanceof Number number ? unitOf(number.doubleValue()) : unit();
   }
 
-  private static boolean isAllDigits(TimestampPattern candidate) {
+  private static boolean hasNoSeparators(TimestampPattern candidate) {
     return candidate.text().chars().allMatch(Character::isLetter);
   }
 
@@ -137,7 +137,7 @@ public record Times(
   public long toDatetime(long number) {
     if (infersUnit
         && pattern != null
-        && isAllDigits(pattern)
+        && hasNoSeparators(pattern)
         && fits(pattern, Long.toString(number))) {
       return toDatetime(Long.toString(number));
     }

@@ -68,11 +68,6 @@ public record FlinkConnection(Options options) {
     return options.get(CHECKPOINT_INTERVAL);
   }
 
-  /** A message of the cluster, with no more of this connection than readers may see. */
-  public String redact(String message) {
-    return new Redactor(options, ConnectorSettings.NONE).redact(message);
-  }
-
   private static Optional<URI> parseUrl(String text) {
     Matcher address = ADDRESS.matcher(text.strip());
     if (!address.matches()) {

@@ -1,6 +1,7 @@
 package io.sluice.connectors.format.sparkplug;
 
 import com.google.protobuf.CodedOutputStream;
+import io.sluice.connectors.support.Decompression;
 import io.sluice.connectors.support.Payloads;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -8,8 +9,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The protobuf message of Sparkplug B. The numbers below are those of its fields. */
@@ -49,8 +48,7 @@ record SparkplugPayload(@Nullable Long timestamp, List<Metric> metrics) {
         metrics.stream()
             .anyMatch(
                 metric -> metric.sent() instanceof String name && name.equalsIgnoreCase("gzip"));
-    try (InputStream unpacking =
-        gzip ? new GZIPInputStream(packed) : new InflaterInputStream(packed)) {
+    try (InputStream unpacking = (gzip ? Decompression.GZIP : Decompression.ZLIB).open(packed)) {
       byte[] unpacked = unpacking.readNBytes(maxSize);
       if (unpacking.read() >= 0) {
         throw Payloads.reject(Payloads.tooLarge(maxSize));
