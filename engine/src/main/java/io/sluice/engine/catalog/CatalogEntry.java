@@ -7,6 +7,7 @@ import io.sluice.connectors.binding.TableBinding;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.catalog.ViewSchema;
 import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.plan.Plan;
@@ -63,6 +64,9 @@ public record CatalogEntry(
     if (working() instanceof TableBinding table) {
       return StreamSchema.table(name.name(), table.columns());
     }
+    if (definition instanceof TableSchema table) {
+      return StreamSchema.storedTable(name.name(), table);
+    }
     if (definition instanceof Durable view) {
       Plan plan = view.blueprint().plan();
       return StreamSchema.view(
@@ -72,7 +76,8 @@ public record CatalogEntry(
               ResultTrace.key(plan),
               plan.time(),
               plan.changing() || view.blueprint().corrections().changesResult(),
-              false));
+              false,
+              null));
     }
     return definition instanceof BaseStream base ? base.schema() : (StreamSchema) definition;
   }

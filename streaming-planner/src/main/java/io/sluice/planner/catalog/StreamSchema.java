@@ -114,6 +114,13 @@ public record StreamSchema(
         null);
   }
 
+  public static StreamSchema storedTable(String name, TableSchema table) {
+    return view(
+        name,
+        table.fields(),
+        new ViewSchema(table.keyColumns(), ResultTime.NONE, true, false, table));
+  }
+
   public static StreamSchema plainView(String name, List<Field> columns, String query) {
     return new StreamSchema(
         Kind.PLAIN_VIEW,
@@ -198,12 +205,18 @@ public record StreamSchema(
   /** This materialized view for a query that cuts a window from it. */
   public StreamSchema inTime() {
     ViewSchema own = requireNonNull(view);
-    return view(name, columns, new ViewSchema(own.key(), own.time(), own.changing(), true));
+    return view(
+        name, columns, new ViewSchema(own.key(), own.time(), own.changing(), true, own.table()));
   }
 
   /** Whether it is a materialized view whose rows enter and leave for its reader, with no time. */
   public boolean isRelation() {
     return view != null && !view.inTime();
+  }
+
+  /** Present if it is a table that Sluice keeps. */
+  public Optional<TableSchema> storedTable() {
+    return Optional.ofNullable(view).map(ViewSchema::table);
   }
 
   /** Whether it is a lookup table. */
