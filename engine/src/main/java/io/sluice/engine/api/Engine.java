@@ -2,7 +2,9 @@ package io.sluice.engine.api;
 
 import io.sluice.connectors.source.httppush.Delivery;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.problem.LoggedProblem;
 import io.sluice.planner.Vocabulary;
 import io.sluice.planner.statement.Constant;
@@ -39,6 +41,20 @@ public interface Engine extends AutoCloseable {
    * column: only under IRSTREAM are rows marked as removals.
    */
   Outcome.Result subscribe(String sql, ResultSink sink);
+
+  /**
+   * Goes on with a resumable result of {@link #execute} just after a bookmark, whatever has been
+   * acknowledged since. It fails if the subscription is another, or has lost rows that are due.
+   */
+  default Outcome.Result resume(
+      String sql, List<Constant> parameters, long maxRows, Bookmark after, ResultSink sink) {
+    throw new SluiceException(ErrorCode.INVALID_QUERY, "The query reads no subscription");
+  }
+
+  /** As {@link #resume}, for a result of {@link #subscribe}. */
+  default Outcome.Result resubscribe(String sql, Bookmark after, ResultSink sink) {
+    throw new SluiceException(ErrorCode.INVALID_QUERY, "The query reads no subscription");
+  }
 
   /**
    * Gives the body of a POST to the streams that read its path. Waits while their queries are busy.

@@ -3,6 +3,7 @@ package io.sluice.engine.api;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.ColumnOrigin;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What running a statement gave. */
 public sealed interface Outcome {
@@ -18,8 +19,19 @@ public sealed interface Outcome {
    *
    * @param continuous whether it follows streams, rather than ending by itself
    * @param origins one for each column of a SELECT, and otherwise none
+   * @param resumable where it begins, if it gives at most one row for each row of one subscription.
+   *     Each of its batches then has a further BIGINT column at the end, with the rows' positions.
    */
   record Result(
-      List<Field> columns, QueryHandle query, boolean continuous, List<ColumnOrigin> origins)
-      implements Outcome {}
+      List<Field> columns,
+      QueryHandle query,
+      boolean continuous,
+      List<ColumnOrigin> origins,
+      @Nullable Bookmark resumable)
+      implements Outcome {
+    public Result(
+        List<Field> columns, QueryHandle query, boolean continuous, List<ColumnOrigin> origins) {
+      this(columns, query, continuous, origins, null);
+    }
+  }
 }

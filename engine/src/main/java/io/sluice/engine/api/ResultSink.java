@@ -22,6 +22,12 @@ public interface ResultSink {
   /** Called before any rows. A sink that keeps rows counts them in its query's account. */
   default void countIn(MemoryBudget.Account account) {}
 
+  /**
+   * Tells the reader of a resumable result that it has been given all its rows up to a position of
+   * the subscription, which may be far past the last row that passed its filter.
+   */
+  default void passed(long position) {}
+
   void end();
 
   /** Ends the result with an error, which the reader sees after the rows given so far. */
