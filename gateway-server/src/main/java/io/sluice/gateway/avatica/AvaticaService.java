@@ -12,6 +12,7 @@ import io.sluice.gateway.session.ClientSession;
 import io.sluice.gateway.session.Sessions;
 import io.sluice.gateway.wire.Failures;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.calcite.avatica.ConnectionPropertiesImpl;
@@ -45,6 +46,7 @@ public final class AvaticaService {
       response =
           statements
               .answer(request, executor)
+              .or(() -> close(request))
               .orElseGet(
                   () ->
                       CompletableFuture.completedFuture(
@@ -55,23 +57,35 @@ public final class AvaticaService {
     return response.exceptionally(thrown -> ErrorResponses.of(Failures.of(thrown)));
   }
 
+  /** A close is answered once its queries have stopped, so that its client no longer sees them. */
+  private Optional<CompletableFuture<Service.Response>> close(Service.Request request) {
+    if (request instanceof Service.CloseConnectionRequest close) {
+      return Optional.of(
+          sessions
+              .close(connectionId(close.connectionId))
+              .thenApply(done -> new Service.CloseConnectionResponse()));
+    }
+    if (request instanceof Service.CloseStatementRequest close) {
+      return Optional.of(
+          sessions
+              .get(close.connectionId)
+              .closeStatement(close.statementId)
+              .thenApply(done -> new Service.CloseStatementResponse()));
+    }
+    return Optional.empty();
+  }
+
   private Service.Response control(Service.Request request) {
     if (request instanceof Service.OpenConnectionRequest open) {
       sessions.open(connectionId(open.connectionId), open.info == null ? Map.of() : open.info);
       return new Service.OpenConnectionResponse();
     }
-    if (request instanceof Service.CloseConnectionRequest close) {
-      sessions.close(connectionId(close.connectionId));
-      return new Service.CloseConnectionResponse();
-    }
+
     if (request instanceof Service.CreateStatementRequest create) {
       return new Service.CreateStatementResponse(
           create.connectionId, sessions.get(create.connectionId).createStatement(), null);
     }
-    if (request instanceof Service.CloseStatementRequest close) {
-      sessions.get(close.connectionId).closeStatement(close.statementId);
-      return new Service.CloseStatementResponse();
-    }
+
     if (request instanceof Service.ConnectionSyncRequest sync) {
       return sync(sync);
     }

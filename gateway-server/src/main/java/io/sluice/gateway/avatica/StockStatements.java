@@ -98,7 +98,7 @@ final class StockStatements {
         .thenApply(
             reply -> {
               if (reply instanceof Reply.Failure failure) {
-                session.closeStatement(id);
+                var unused = session.closeStatement(id);
                 return ErrorResponses.of(failure);
               }
               Reply.Shape shape = (Reply.Shape) reply;

@@ -108,7 +108,7 @@ public final class ConsoleService {
       return Map.of("connection", connection, "statement", own.get(connection).createStatement());
     }
     if (call instanceof PageCall.Close close) {
-      own.close(close.connection());
+      var unused = own.close(close.connection());
       return Map.of();
     }
     if (call instanceof PageCall.Split split) {

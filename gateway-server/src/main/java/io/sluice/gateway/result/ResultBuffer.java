@@ -42,6 +42,7 @@ public final class ResultBuffer implements ResultSink {
   private final List<CompletableFuture<Boolean>> waiting = new ArrayList<>();
   private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
+  private volatile CompletableFuture<?> unwound = CompletableFuture.completedFuture(true);
   private List<NamedType> columns = List.of();
   private @Nullable QueryHandle query;
   private volatile MemoryBudget.@Nullable Holding memory;
@@ -62,7 +63,17 @@ public final class ResultBuffer implements ResultSink {
       columns = resultColumns;
       query = ended ? null : handle;
     }
-    var unused = finished.thenRun(handle::close);
+    unwound =
+        finished.thenCompose(
+            done -> {
+              handle.close();
+              return handle.unwound();
+            });
+  }
+
+  /** Completes when the result has ended and its query has left the engine's list. */
+  public CompletableFuture<?> unwound() {
+    return unwound;
   }
 
   /** Ends the result after a time, unless it has ended by then; cleanly if there is no reason. */

@@ -9,6 +9,7 @@ import io.sluice.gateway.wire.Failures;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -71,12 +72,15 @@ public final class ClientSession {
     return statement;
   }
 
-  /** Stops what runs on the statement, unless it is closed already. */
-  public void closeStatement(int id) {
+  /**
+   * Stops what runs on the statement, unless it is closed already. The future completes when its
+   * query is no longer listed.
+   */
+  public CompletableFuture<?> closeStatement(int id) {
     ClientStatement statement = statements.remove(id);
-    if (statement != null) {
-      statement.close(Failures.of(ErrorCode.QUERY_CANCELLED, "The statement was closed"));
-    }
+    return statement == null
+        ? CompletableFuture.completedFuture(true)
+        : statement.close(Failures.of(ErrorCode.QUERY_CANCELLED, "The statement was closed"));
   }
 
   public void setAutoCommit(boolean enabled) {
@@ -112,11 +116,15 @@ public final class ClientSession {
     statements.values().forEach(statement -> statement.discardResult(reason));
   }
 
-  void close(Reply.Failure reason) {
+  CompletableFuture<?> close(Reply.Failure reason) {
     synchronized (this) {
       closed = true;
     }
-    statements.values().forEach(statement -> statement.close(reason));
+    CompletableFuture<?>[] unwinding =
+        statements.values().stream()
+            .map(statement -> statement.close(reason))
+            .toArray(CompletableFuture<?>[]::new);
     statements.clear();
+    return CompletableFuture.allOf(unwinding);
   }
 }

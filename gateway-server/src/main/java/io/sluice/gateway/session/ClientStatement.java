@@ -115,16 +115,23 @@ public final class ClientStatement {
     }
   }
 
-  void close(Reply.Failure reason) {
+  /** The future completes when the statement's query is no longer listed. */
+  CompletableFuture<?> close(Reply.Failure reason) {
     CompletableFuture<Reply> running;
     Computation work;
+    ResultBuffer current;
     synchronized (this) {
       closed = reason;
       running = reply;
       work = computation;
+      current = result;
     }
     running.complete(reason);
     work.stop();
-    discardResult(reason);
+    if (current == null) {
+      return running;
+    }
+    current.discard(reason);
+    return current.unwound();
   }
 }

@@ -11,6 +11,7 @@ import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.wire.Failures;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -86,16 +87,19 @@ public final class Sessions implements AutoCloseable {
     return session;
   }
 
-  /** Closes a connection, unless it is closed already. */
-  public void close(String id) {
-    close(new Key(user, id));
+  /**
+   * Closes a connection, unless it is closed already. The future completes when its queries are no
+   * longer listed.
+   */
+  public CompletableFuture<?> close(String id) {
+    return close(new Key(user, id));
   }
 
-  private void close(Key key) {
+  private CompletableFuture<?> close(Key key) {
     ClientSession session = sessions.remove(key);
-    if (session != null) {
-      session.close(Failures.of(ErrorCode.CONNECTION_LOST, "The connection was closed"));
-    }
+    return session == null
+        ? CompletableFuture.completedFuture(true)
+        : session.close(Failures.of(ErrorCode.CONNECTION_LOST, "The connection was closed"));
   }
 
   @Override
@@ -103,7 +107,9 @@ public final class Sessions implements AutoCloseable {
     synchronized (sessions) {
       closed.set(true);
     }
-    sessions.values().forEach(session -> session.close(STOPPING));
+    for (ClientSession session : sessions.values()) {
+      var unused = session.close(STOPPING);
+    }
     sessions.clear();
   }
 
@@ -122,7 +128,7 @@ public final class Sessions implements AutoCloseable {
         (key, session) -> {
           long silence = session.silentMillis();
           if (silence > LEASES_PER_CONNECTION * lease) {
-            close(key);
+            var unused = close(key);
           } else if (silence > lease) {
             session.discardResults(expired);
           }
