@@ -3,6 +3,7 @@ Statement SluiceStatement(SqlText sql) :
 {
     final Statement statement;
     final QuerySyntax query;
+    final boolean forUpdate;
 }
 {
     { text = sql; }
@@ -12,7 +13,10 @@ Statement SluiceStatement(SqlText sql) :
     |   statement = DropStatement()
     |   statement = ShowStatement()
     |   LOOKAHEAD(1) statement = DescribeStatement()
-    |   statement = InsertStatement()
+    |   LOOKAHEAD(1) statement = WriteStatement()
+    |   LOOKAHEAD(<TRUNCATE>, { getToken(2).kind != LPAREN }) statement = TruncateStatement()
+    |   LOOKAHEAD(1) statement = TransactionStatement()
+    |   LOOKAHEAD(<ACKNOWLEDGE> Name()) statement = AcknowledgeStatement()
     |   LOOKAHEAD(2) statement = AdvanceStatement()
     |   LOOKAHEAD(2) statement = QueryControlStatement()
     |   LOOKAHEAD(<EXPLAIN> <STREAM>) <EXPLAIN> <STREAM> {
@@ -24,10 +28,15 @@ Statement SluiceStatement(SqlText sql) :
     |   LOOKAHEAD(<EXPLAIN> <CREATE> [ <OR> <REPLACE> ] <QUERY>) <EXPLAIN> {
             statement = new Statement.ExplainCreate((Statement.CreateQuery) CreateStatement());
         }
+    |   LOOKAHEAD(<EXPLAIN> (<INSERT> | <UPDATE> | <DELETE> | <MERGE>)) <EXPLAIN> {
+            statement = new Statement.ExplainWrite(WriteStatement());
+        }
     |   <EXPLAIN> [ LOOKAHEAD(2) <PLAN> <FOR> ] query = WholeQuery() {
             statement = new Statement.Explain(query);
         }
-    |   query = WholeQuery() { statement = new Statement.Query(query); }
+    |   query = WholeQuery() forUpdate = ForUpdate(query) {
+            statement = new Statement.Query(query, forUpdate);
+        }
     )
     ( <SEMICOLON> )* <EOF>
     { return statement; }
@@ -60,13 +69,10 @@ Statement CreateStatement() :
             }
         )
     |   <TABLE> onConflict = IfNotExists(onConflict) name = OwnName()
-        columns = StreamColumns(computed) entries = Options() {
-            if (!computed.isEmpty()) {
-                throw SqlText.syntaxError(
-                    computed.get(0).expression().getParserPosition(),
-                    "only a stream has computed columns; compute this in a view of the table");
-            }
-            statement = new Statement.CreateTable(name, onConflict, columns, entries);
+        statement = TableDefinition(name, onConflict)
+    |   <SUBSCRIPTION> onConflict = IfNotExists(onConflict) name = OwnName()
+        entries = Options() <AS> query = WholeQuery() {
+            statement = new Statement.CreateSubscription(name, onConflict, entries, query);
         }
     |   <MATERIALIZED> <VIEW> onConflict = IfNotExists(onConflict) name = OwnName()
         entries = Options() <AS> query = WholeQuery() moreEntries = Options() {
@@ -188,6 +194,7 @@ void AddOption(List<Map.Entry<String, String>> entries) :
 
 Statement AlterStatement() :
 {
+    final Statement statement;
     final String name;
     final List<Field> columns = new ArrayList<Field>();
     final List<ComputedSyntax> computed = new ArrayList<ComputedSyntax>();
@@ -201,6 +208,9 @@ Statement AlterStatement() :
         { return new Statement.Alter(ObjectKind.STREAM, name, columns, computed, entries); }
     |   <MATERIALIZED> <VIEW> name = OwnName() <SET> AddOptions(entries)
         { return new Statement.Alter(ObjectKind.VIEW, name, columns, computed, entries); }
+    |   <SUBSCRIPTION> name = OwnName() <SET> AddOptions(entries)
+        { return new Statement.Alter(ObjectKind.SUBSCRIPTION, name, columns, computed, entries); }
+    |   <TABLE> statement = TableAlteration() { return statement; }
     )
 }
 
@@ -241,6 +251,7 @@ ObjectKind KindOfObject() : {}
 |   <MATERIALIZED> <VIEW> { return ObjectKind.VIEW; }
 |   <VIEW> { return ObjectKind.PLAIN_VIEW; }
 |   <SINK> { return ObjectKind.SINK; }
+|   <SUBSCRIPTION> { return ObjectKind.SUBSCRIPTION; }
 |   <QUERY> { return ObjectKind.QUERY; }
 |   <CONNECTION> { return ObjectKind.CONNECTION; }
 |   [ <PROTOBUF> | <AVRO> ] <SCHEMA> { return ObjectKind.SCHEMA; }
@@ -259,6 +270,7 @@ Statement ShowStatement() :
     |   <MATERIALIZED> <VIEWS> { return new Statement.Show(ObjectKind.VIEW); }
     |   <VIEWS> { return new Statement.Show(ObjectKind.PLAIN_VIEW); }
     |   <SINKS> { return new Statement.Show(ObjectKind.SINK); }
+    |   <SUBSCRIPTIONS> { return new Statement.Show(ObjectKind.SUBSCRIPTION); }
     |   <CONNECTIONS> { return new Statement.Show(ObjectKind.CONNECTION); }
     |   [ <PROTOBUF> | <AVRO> ] <SCHEMAS> { return new Statement.Show(ObjectKind.SCHEMA); }
     |   <QUERIES> { return new Statement.ShowQueries(); }
@@ -274,21 +286,10 @@ Statement DescribeStatement() :
 }
 {
     ( <DESCRIBE> | LOOKAHEAD(2) <DESC> )
-    ( <STREAM> | <TABLE> | LOOKAHEAD(2) <MATERIALIZED> <VIEW> | LOOKAHEAD(<VIEW> Name()) <VIEW> | {} )
+    ( <STREAM> | <TABLE> | LOOKAHEAD(2) <MATERIALIZED> <VIEW> | LOOKAHEAD(<VIEW> Name()) <VIEW>
+    | LOOKAHEAD(<SUBSCRIPTION> Name()) <SUBSCRIPTION> | {} )
     name = CompoundIdentifier()
     { return new Statement.Describe(name.names); }
-}
-
-Statement InsertStatement() :
-{
-    final SqlIdentifier stream;
-    final List<String> columns = new ArrayList<String>();
-    final List<SqlNodeList> rows = new ArrayList<SqlNodeList>();
-}
-{
-    <INSERT> <INTO> stream = CompoundIdentifier() [ AddColumnNames(columns) ]
-    <VALUES> AddInsertedRow(rows) ( <COMMA> AddInsertedRow(rows) )*
-    { return new Statement.Insert(stream.names, columns, rows, nDynamicParams); }
 }
 
 void AddColumnNames(List<String> columns) :
@@ -300,27 +301,32 @@ void AddColumnNames(List<String> columns) :
     ( <COMMA> column = Name() { columns.add(column); } )* <RPAREN>
 }
 
-void AddInsertedRow(List<SqlNodeList> rows) :
-{
-    final Span s;
-    final List<SqlNode> values = new ArrayList<SqlNode>();
-}
-{
-    <LPAREN> { s = span(); }
-    AddExpression(values, ExprContext.ACCEPT_SUB_QUERY)
-    ( <COMMA> AddExpression(values, ExprContext.ACCEPT_SUB_QUERY) )*
-    <RPAREN> { rows.add(new SqlNodeList(values, s.end(this))); }
-}
-
 Statement AdvanceStatement() :
 {
     final SqlIdentifier stream;
+    final boolean relative;
     SqlNode time = null;
 }
 {
-    <ADVANCE> <STREAM> stream = CompoundIdentifier() <TO>
-    ( <END> | time = Expression(ExprContext.ACCEPT_SUB_QUERY) )
-    { return new Statement.Advance(stream.names, time, nDynamicParams); }
+    <ADVANCE>
+    (
+        <STREAM> stream = CompoundIdentifier() <TO>
+        ( <END> | time = Expression(ExprContext.ACCEPT_SUB_QUERY) )
+        { return new Statement.Advance(stream.names, time, nDynamicParams); }
+    |   <CLOCK> ( <BY> { relative = true; } | <TO> { relative = false; } )
+        time = Expression(ExprContext.ACCEPT_SUB_QUERY)
+        { return new Statement.AdvanceClock(time, relative, nDynamicParams); }
+    )
+}
+
+Statement AcknowledgeStatement() :
+{
+    final String name;
+    final SqlNode position;
+}
+{
+    <ACKNOWLEDGE> name = OwnName() <TO> position = Expression(ExprContext.ACCEPT_SUB_QUERY)
+    { return new Statement.Acknowledge(name, position, nDynamicParams); }
 }
 
 /** The name of an object that users make, which can only be in their own schema. */
@@ -338,4 +344,27 @@ String Name() :
 }
 {
     name = SimpleIdentifier() { return name.getSimple(); }
+}
+
+/** Whether the token so far ahead is this word, be it a keyword or a name to WordClassifier. */
+JAVACODE boolean isWord(int ahead, String word) {
+    return getToken(ahead).image.equalsIgnoreCase(word);
+}
+
+/** Takes the next tokens if they are these words. */
+JAVACODE boolean takeWords(String phrase) {
+    final String[] words = phrase.split(" ");
+    for (int index = 0; index < words.length; index++) {
+        if (!isWord(1 + index, words[index])) {
+            return false;
+        }
+    }
+    for (int index = 0; index < words.length; index++) {
+        getNextToken();
+    }
+    return true;
+}
+
+JAVACODE SqlParserPos nextPos() {
+    return new SqlParserPos(getToken(1).beginLine, getToken(1).beginColumn);
 }

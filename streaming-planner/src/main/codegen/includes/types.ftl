@@ -38,12 +38,17 @@ DataType DeclaredType() :
     <IDENTIFIER> { s = span(); } fields = FieldList() { return TypeNames.struct(fields, s.pos()); }
 |
     <IDENTIFIER> { s = span(); name.append(token.image); }
-    ( <IDENTIFIER> { name.append(' ').append(token.image); } )*
-    [
-        <LPAREN> AddTypeSize(sizes)
-        [ <COMMA> AddTypeSize(sizes) ] <RPAREN>
-    ]
+    AddTypeWords(name)
+    [ <LPAREN> AddTypeSize(sizes) [ <COMMA> AddTypeSize(sizes) ] <RPAREN> AddTypeWords(name) ]
     { return TypeNames.resolve(name.toString(), sizes, s.pos()); }
+}
+
+void AddTypeWords(StringBuilder name) : {}
+{
+    (
+        LOOKAHEAD(<IDENTIFIER>, { !takesConstraints || !TableElements.beginsConstraint(getToken(1).image) })
+        <IDENTIFIER> { name.append(' ').append(token.image); }
+    )*
 }
 
 void AddTypeSize(List<Integer> sizes) : {}

@@ -36,7 +36,7 @@ final class StreamWriter {
 
   /** The types that an INSERT's parameters are converted to; ANY inside an expression. */
   List<DataType> parameterTypes(Statement.Insert insert, Catalog catalog) {
-    List<Field> targets = targets(insert, memoryStream(insert.stream(), catalog));
+    List<Field> targets = targets(insert, memoryStream(insert.into(), catalog));
     List<DataType> types =
         new ArrayList<>(Collections.nCopies(insert.parameterCount(), DataType.ANY));
     insert.forEachBareParameter(
@@ -46,7 +46,7 @@ final class StreamWriter {
 
   /** Runs an INSERT once for each list of parameters, all rows or none. */
   void insert(Statement.Insert insert, List<List<Constant>> parameterLists, Catalog catalog) {
-    BaseStream stream = memoryStream(insert.stream(), catalog);
+    BaseStream stream = memoryStream(insert.into(), catalog);
     List<Field> targets = targets(insert, stream);
     List<List<@Nullable Object>> rows =
         parameterLists.stream()

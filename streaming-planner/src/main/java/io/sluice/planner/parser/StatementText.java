@@ -1,8 +1,10 @@
 package io.sluice.planner.parser;
 
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.statement.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
@@ -43,6 +45,17 @@ public final class StatementText {
       return "CREATE TABLE %s (%s)%s"
           .formatted(name, SqlNames.columns(table.columns()), with(table.options(), values));
     }
+    if (statement instanceof Statement.CreateStoredTable table) {
+      return "CREATE TABLE "
+          + name
+          + elements(table.schema())
+          + (table.query() == null ? "" : " AS " + table.query().text());
+    }
+    if (statement instanceof Statement.CreateSubscription subscription) {
+      return "CREATE SUBSCRIPTION %s%s AS %s"
+          .formatted(
+              name, with(subscription.options(), value -> value), subscription.query().text());
+    }
     if (statement instanceof Statement.CreateView view) {
       return "CREATE MATERIALIZED VIEW %s%s AS %s"
           .formatted(name, with(view.options(), value -> value), view.query().text());
@@ -75,6 +88,23 @@ public final class StatementText {
     return names.isEmpty()
         ? ""
         : names.stream().map(SqlNames::quote).collect(Collectors.joining(", ", " (", ")"));
+  }
+
+  private static String elements(TableSchema schema) {
+    StringJoiner elements = new StringJoiner(", ", " (", ")").setEmptyValue("");
+    for (TableSchema.Column column : schema.columns()) {
+      elements.add(
+          SqlNames.columns(List.of(column.field()))
+              + (column.notNull() ? " NOT NULL" : "")
+              + (column.defaultSql() == null ? "" : " DEFAULT " + column.defaultSql()));
+    }
+    if (!schema.key().isEmpty()) {
+      elements.add(
+          schema.key().stream()
+              .map(SqlNames::field)
+              .collect(Collectors.joining(", ", "PRIMARY KEY (", ")")));
+    }
+    return elements.toString();
   }
 
   private static String with(

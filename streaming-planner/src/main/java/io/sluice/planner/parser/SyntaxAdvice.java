@@ -30,7 +30,8 @@ final class SyntaxAdvice {
 
   private static final String CREATE = "^START CREATE (OR REPLACE )?";
   private static final String KINDS =
-      "STREAM, TABLE, MATERIALIZED VIEW, SINK, QUERY, CONNECTION, PROTOBUF SCHEMA or AVRO SCHEMA";
+      "STREAM, TABLE, MATERIALIZED VIEW, SINK, QUERY, SUBSCRIPTION, CONNECTION, PROTOBUF SCHEMA"
+          + " or AVRO SCHEMA";
 
   /** Over the text that {@link #shape} gives. The first that is found in it counts. */
   private static final List<Rule> RULES =
@@ -55,14 +56,23 @@ final class SyntaxAdvice {
           new Rule(" [(,] @ ' =", "a key takes no quotes, as in WITH (TYPE='kafka')"),
           new Rule(
               "^START SHOW @",
-              "SHOW takes STREAMS, TABLES, VIEWS, SINKS, QUERIES, CONNECTIONS, SCHEMAS or CREATE,"
-                  + " and DESCRIBE lists columns"),
+              "SHOW takes STREAMS, TABLES, VIEWS, SINKS, QUERIES, SUBSCRIPTIONS, CONNECTIONS,"
+                  + " SCHEMAS or CREATE, and DESCRIBE lists columns"),
+          new Rule(
+              "^START ALTER TABLE [^@]*@ (DROP|ALTER|RENAME|MODIFY|SET) ",
+              "ALTER TABLE can only ADD COLUMN"),
+          new Rule(
+              "@ ON (CONFLICT|DUPLICATE) |^START (UPSERT|REPLACE) @? ?INTO ",
+              "to insert or update, write MERGE"),
+          new Rule(
+              "^START MERGE INTO .*@ (KEY|\\() ",
+              "write MERGE INTO name USING source ON condition WHEN ..."),
           new Rule(CREATE + "@", "CREATE takes " + KINDS),
           new Rule("^START DROP @", "DROP takes " + KINDS),
           new Rule(
               CREATE + "[^(]* @ - ", "put a name with a hyphen in double quotes, or write _ in it"),
           new Rule(
-              CREATE + "QUERY \\S+ AS @ SELECT|^START INSERT INTO [^@]*@ SELECT",
+              CREATE + "QUERY \\S+ AS @ SELECT",
               "to write a query's rows somewhere, use CREATE QUERY name AS INSERT INTO target"
                   + " SELECT STREAM ..."),
           new Rule(

@@ -16,10 +16,11 @@ import org.apache.calcite.runtime.CalciteContextException;
 /** Turns the parser's failures into errors that give the place and say what to write there. */
 final class SyntaxErrors {
   private static final Set<Integer> STATEMENT_STARTS =
-      Set.of(SELECT, CREATE, INSERT, ALTER, DROP, SHOW);
+      Set.of(SELECT, CREATE, INSERT, MERGE, ALTER, DROP, SHOW);
 
   /** A statement that begins otherwise and is no query has been read as a bare value. */
-  private static final Set<Integer> QUERY_HOLDERS = Set.of(SELECT, WITH, VALUES, CREATE, EXPLAIN);
+  private static final Set<Integer> QUERY_HOLDERS =
+      Set.of(SELECT, WITH, VALUES, CREATE, EXPLAIN, INSERT, UPDATE, DELETE, MERGE);
 
   private final List<Token> tokens;
   private final boolean secret;
@@ -80,13 +81,16 @@ final class SyntaxErrors {
   /** Some commands are no reserved words: only the word after them tells them from a name. */
   private String notAStatement() {
     return switch (tokens.get(0).kind) {
-      case ADVANCE -> "write ADVANCE STREAM name TO, and then a time or END";
+      case ADVANCE ->
+          "write ADVANCE STREAM name TO, and then a time or END; or ADVANCE CLOCK BY an interval";
+      case ACKNOWLEDGE -> "write ACKNOWLEDGE, the name of a subscription, TO and a position";
       case BACKUP -> "write BACKUP TO and a directory inside --files-dir, as in BACKUP TO 'monday'";
       case PAUSE -> "write PAUSE QUERY and the name of a standing query";
       case RESUME -> "write RESUME QUERY and the name of a standing query";
       case CANCEL -> "write CANCEL QUERY and an id from SHOW QUERIES, as in CANCEL QUERY '7'";
       default ->
-          "a statement starts with SELECT, WITH, VALUES, CREATE, ALTER, DROP, INSERT, ADVANCE,"
+          "a statement starts with SELECT, WITH, VALUES, CREATE, ALTER, DROP, INSERT, UPDATE,"
+              + " DELETE, MERGE, TRUNCATE, BEGIN, COMMIT, ROLLBACK, ACKNOWLEDGE, ADVANCE,"
               + " SHOW, DESCRIBE, EXPLAIN, PAUSE, RESUME, CANCEL or BACKUP";
     };
   }

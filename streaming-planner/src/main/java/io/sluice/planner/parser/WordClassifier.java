@@ -42,7 +42,7 @@ import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
  * are the natural names of sensor fields, such as {@code value}, {@code count} and {@code end}.
  */
 final class WordClassifier {
-  /** Reserved for statements and types that Sluice does not have. */
+  /** Reserved for what Sluice does not have, or keywords only where a statement begins. */
   private static final Set<String> ALWAYS_NAMES =
       words(
           """
@@ -63,6 +63,8 @@ final class WordClassifier {
 
   /** Keywords only before a literal. */
   private static final Set<String> LITERAL_TYPES = words("TIMESTAMP DATE TIME");
+
+  private static final Set<Integer> COMMANDS = Set.of(UPDATE, DELETE, COMMIT, START, RELEASE);
 
   private static final Set<String> TIME_UNITS = words("YEAR MONTH DAY HOUR MINUTE SECOND");
   private static final Set<String> UNIT_FIRST = words("EXTRACT TIMESTAMPADD TIMESTAMPDIFF");
@@ -135,7 +137,10 @@ final class WordClassifier {
    */
   private int namesOnlyDepth = Integer.MAX_VALUE;
 
-  /** How many brackets are open around the expression of a computed column, while one is read. */
+  /**
+   * How many brackets are open around the expression of a computed column or a DEFAULT, while one
+   * is read.
+   */
   private int computedDepth = -1;
 
   /** Whether the query or the values of a CREATE or an INSERT have begun. */
@@ -170,7 +175,7 @@ final class WordClassifier {
 
   private void classify(int index) {
     Token token = tokens.get(index);
-    if (beginsComputedColumn(index)) {
+    if (beginsComputedColumn(index) || beginsDefault(index)) {
       computedDepth = open.size();
       namesOnlyDepth = Integer.MAX_VALUE;
     } else if (WORD.matcher(token.image).matches() && isName(index)) {
@@ -189,12 +194,13 @@ final class WordClassifier {
         }
       }
       case ADD, SET -> {
-        if (kind(0) == ALTER && kind(index - 1) != STREAM && computedDepth < 0) {
+        if (kind(0) == ALTER && index > 2 && kind(index - 1) != EXISTS && computedDepth < 0) {
           namesOnlyDepth = 0;
         }
       }
       case LPAREN, LBRACKET, LBRACE_FN, LBRACE_D, LBRACE_T, LBRACE_TS, LBRACE -> {
-        if (open.isEmpty() && startsNameList()) {
+        pastNameLists |= verb() == INSERT && open.isEmpty() && beginsQuery(index + 1);
+        if (open.isEmpty() && startsNameList(index)) {
           namesOnlyDepth = 1;
         }
         open.push(word(index - 1) + "(");
@@ -230,8 +236,28 @@ final class WordClassifier {
             : kind(0) == CREATE && !pastNameLists && (before == LPAREN || before == COMMA));
   }
 
+  /** Whether it is the DEFAULT after the type of a table's column. */
+  private boolean beginsDefault(int index) {
+    return kind(index) == DEFAULT_
+        && (kind(0) == ALTER || (kind(0) == CREATE && !pastNameLists))
+        && kind(kind(1) == OR ? 3 : 1) == TABLE
+        && open.size() >= namesOnlyDepth
+        && !word(index - 1).matches("[(,=]|ADD|COLUMN|EXISTS");
+  }
+
+  /** Whether the word begins a statement or an action of a MERGE, or ends FOR UPDATE. */
+  private boolean isCommand(int index) {
+    return (COMMANDS.contains(kind(index)) && index == (kind(0) == EXPLAIN ? 1 : 0))
+        || (open.isEmpty()
+            && ((verb() == MERGE && kind(index - 1) == THEN)
+                || (kind(index - 1) == FOR && kind(index) == UPDATE)));
+  }
+
   private boolean isName(int index) {
     String word = word(index);
+    if (isCommand(index)) {
+      return false;
+    }
     if (kind(0) == ALTER && kind(index - 1) == ADD && word.equals("COLUMN")) {
       return false;
     }
@@ -290,6 +316,9 @@ final class WordClassifier {
       case "MEASURES" -> before == LPAREN && enclosingCall().equals("MATCH_RECOGNIZE");
       case "SYMMETRIC", "ASYMMETRIC" -> before == BETWEEN;
       case "SYSTEM_TIME" -> before == FOR;
+      case "SET" -> before == UPDATE && kind(index - 2) == THEN;
+      case "TABLE" -> before == TRUNCATE;
+      case "OF" -> before == UPDATE || kind(index - 2) == SYSTEM_TIME;
       case "INTERVAL" ->
           signed
               && (kind(index + 2) == QUOTED_STRING
@@ -331,7 +360,7 @@ final class WordClassifier {
     return !pastNameLists
         && open.isEmpty()
         && Set.of(CREATE, DROP, ALTER, SHOW, DESCRIBE, INSERT, PAUSE, RESUME).contains(kind(0))
-        && Set.of(STREAM, TABLE, VIEW, SINK, QUERY, CONNECTION, SCHEMA, EXISTS, INTO)
+        && Set.of(STREAM, TABLE, VIEW, SINK, SUBSCRIPTION, QUERY, CONNECTION, SCHEMA, EXISTS, INTO)
             .contains(kind(index - 1))
         && (kind(index + 1) == LPAREN
             ? kind(0) == CREATE || (kind(index) != SET && kind(index) != VALUES)
@@ -364,14 +393,41 @@ final class WordClassifier {
   }
 
   /** Whether an outermost bracket opens the columns or options of a CREATE or an INSERT. */
-  private boolean startsNameList() {
-    return (kind(0) == CREATE || kind(0) == INSERT) && !pastNameLists;
+  private boolean startsNameList(int index) {
+    return verb() == MERGE
+        ? kind(index - 1) == INSERT
+        : (kind(0) == CREATE || verb() == INSERT) && !pastNameLists;
+  }
+
+  /** A list of columns may begin with one that is called select. */
+  private boolean beginsQuery(int index) {
+    return kind(index) == LPAREN
+        || (Set.of(SELECT, WITH, VALUES).contains(kind(index))
+            && kind(index + 1) != COMMA
+            && kind(index + 1) != RPAREN);
+  }
+
+  /** The first word of the statement, or of the one that it explains. */
+  private int verb() {
+    return kind(kind(0) == EXPLAIN ? 1 : 0);
+  }
+
+  /** Whether it is a keyword of a statement that writes, which a name follows. */
+  private boolean precedesWrittenName(int index) {
+    return switch (kind(index)) {
+      case UPDATE -> true;
+      case SET -> verb() == UPDATE || verb() == MERGE;
+      case USING -> verb() == MERGE;
+      case TRUNCATE, ACKNOWLEDGE -> index == 0;
+      default -> false;
+    };
   }
 
   private boolean endsOperand(int index) {
     String word = word(index);
     return OPERAND_ENDS.contains(kind(index))
         || (WORD.matcher(word).matches()
+            && !precedesWrittenName(index)
             && (!BEFORE_OPERAND.contains(word)
                 || (word.equals("KEY") && !enclosingCall().startsWith("JSON_OBJECT"))));
   }

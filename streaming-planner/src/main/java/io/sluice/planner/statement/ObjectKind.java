@@ -12,11 +12,15 @@ public enum ObjectKind {
   SINK,
   QUERY,
   CONNECTION,
-  SCHEMA;
+  SCHEMA,
+  SUBSCRIPTION;
 
   /** All that can follow FROM or INTO shares its names. */
   public ObjectKind namespace() {
-    return this == TABLE || this == VIEW || this == PLAIN_VIEW || this == SINK ? STREAM : this;
+    return switch (this) {
+      case TABLE, VIEW, PLAIN_VIEW, SINK, SUBSCRIPTION -> STREAM;
+      default -> this;
+    };
   }
 
   /**

@@ -2,6 +2,7 @@ package io.sluice.planner.statement;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.planner.catalog.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -71,6 +72,33 @@ public sealed interface Statement {
     @Override
     public ObjectKind kind() {
       return ObjectKind.TABLE;
+    }
+  }
+
+  /**
+   * A CREATE TABLE with no WITH.
+   *
+   * @param schema with a query it may have no columns, and then its key is as it was written
+   * @param query gives the first rows
+   */
+  record CreateStoredTable(
+      String name, OnConflict onConflict, TableSchema schema, @Nullable QuerySyntax query)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.TABLE;
+    }
+  }
+
+  record CreateSubscription(
+      String name,
+      OnConflict onConflict,
+      List<Map.Entry<String, String>> options,
+      QuerySyntax query)
+      implements Create {
+    @Override
+    public ObjectKind kind() {
+      return ObjectKind.SUBSCRIPTION;
     }
   }
 
@@ -159,8 +187,8 @@ public sealed interface Statement {
       implements Statement {}
 
   /**
-   * An ALTER of a stream or a materialized view, with the columns that it adds and the keys that it
-   * sets.
+   * An ALTER of a stream, a materialized view or a subscription, with the columns that it adds and
+   * the keys that it sets.
    */
   record Alter(
       ObjectKind kind,
@@ -168,6 +196,16 @@ public sealed interface Statement {
       List<Field> columns,
       List<ComputedSyntax> computed,
       List<Map.Entry<String, String>> options)
+      implements Statement {}
+
+  /**
+   * An ALTER TABLE ... ADD COLUMN.
+   *
+   * @param ifExists whether a missing table is no error
+   * @param ifNotExists whether columns that the table has already are passed over
+   */
+  record AlterTable(
+      String name, boolean ifExists, List<TableSchema.Column> added, boolean ifNotExists)
       implements Statement {}
 
   record PauseQuery(String query) implements Statement {}
@@ -200,17 +238,95 @@ public sealed interface Statement {
     }
   }
 
-  record Query(QuerySyntax query) implements Statement {
+  record Query(QuerySyntax query, boolean forUpdate) implements Statement {
     @Override
     public int parameterCount() {
       return query.parameterCount();
     }
   }
 
-  /** An INSERT; with no columns named, it takes all of the stream's. */
-  record Insert(
-      List<String> stream, List<String> columns, List<SqlNodeList> rows, int parameterCount)
-      implements Statement {
+  record ExplainWrite(Write write) implements Statement {
+    @Override
+    public int parameterCount() {
+      return write.parameterCount();
+    }
+  }
+
+  /** An INSERT, UPDATE, DELETE or MERGE. A value may be a call of DEFAULT. */
+  sealed interface Write extends Statement {
+    /** The name of the table or stream that it writes to. */
+    List<String> into();
+  }
+
+  /** The table of an UPDATE, DELETE or MERGE. */
+  record Target(SqlIdentifier table, @Nullable SqlIdentifier alias) {}
+
+  record Assignment(SqlIdentifier column, SqlNode value) {}
+
+  record InsertSelect(List<String> into, List<String> columns, QuerySyntax query) implements Write {
+    @Override
+    public int parameterCount() {
+      return query.parameterCount();
+    }
+  }
+
+  record Update(
+      Target target, List<Assignment> assignments, @Nullable SqlNode where, int parameterCount)
+      implements Write {
+    @Override
+    public List<String> into() {
+      return target.table().names;
+    }
+  }
+
+  record Delete(Target target, @Nullable SqlNode where, int parameterCount) implements Write {
+    @Override
+    public List<String> into() {
+      return target.table().names;
+    }
+  }
+
+  record Merge(
+      Target target, SqlNode source, SqlNode on, List<MergeClause> clauses, int parameterCount)
+      implements Write {
+    @Override
+    public List<String> into() {
+      return target.table().names;
+    }
+  }
+
+  /** A WHEN of a MERGE. */
+  sealed interface MergeClause {
+    /** What follows AND. */
+    @Nullable SqlNode condition();
+
+    record ThenUpdate(@Nullable SqlNode condition, List<Assignment> assignments)
+        implements MergeClause {}
+
+    record ThenDelete(@Nullable SqlNode condition) implements MergeClause {}
+
+    /** DEFAULT VALUES has no values. */
+    record ThenInsert(@Nullable SqlNode condition, List<String> columns, SqlNodeList values)
+        implements MergeClause {}
+  }
+
+  record Truncate(List<String> table) implements Statement {}
+
+  record Begin() implements Statement {}
+
+  record Commit() implements Statement {}
+
+  record Rollback() implements Statement {}
+
+  record Acknowledge(String subscription, SqlNode position, int parameterCount)
+      implements Statement {}
+
+  /** An ADVANCE CLOCK, BY an interval if it is relative, or else TO a time. */
+  record AdvanceClock(SqlNode value, boolean relative, int parameterCount) implements Statement {}
+
+  /** An INSERT of VALUES; with no columns named, it takes all. DEFAULT VALUES is one empty row. */
+  record Insert(List<String> into, List<String> columns, List<SqlNodeList> rows, int parameterCount)
+      implements Write {
     /** Checks that each row has one value for each of the columns. */
     public void requireWidth(List<String> targets) {
       for (SqlNodeList row : rows) {

@@ -7,6 +7,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.core.text.Spelling;
 import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statement.TableElements;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,19 +23,37 @@ public final class TypeNames {
   static {
     name(DataType.BOOLEAN, "BOOLEAN", "BOOL");
     name(DataType.TINYINT, "TINYINT");
-    name(DataType.SMALLINT, "SMALLINT");
-    name(DataType.INTEGER, "INTEGER", "INT");
-    name(DataType.BIGINT, "BIGINT");
-    name(DataType.FLOAT, "FLOAT", "DOUBLE", "DOUBLE PRECISION", "REAL");
+    name(DataType.SMALLINT, "SMALLINT", "INT2");
+    name(DataType.INTEGER, "INTEGER", "INT", "INT4");
+    name(DataType.BIGINT, "BIGINT", "INT8");
+    name(DataType.FLOAT, "FLOAT", "DOUBLE", "DOUBLE PRECISION", "REAL", "FLOAT4", "FLOAT8");
     name(DataType.decimal(SluiceTypeSystem.MAX_DIGITS, 0), "DECIMAL", "DEC", "NUMERIC");
-    name(DataType.STRING, "STRING", "TEXT", "VARCHAR", "CHAR", "CHARACTER", "CHARACTER VARYING");
-    name(DataType.BYTEA, "BYTEA", "VARBINARY", "BINARY");
+    name(
+        DataType.STRING,
+        "STRING",
+        "TEXT",
+        "VARCHAR",
+        "CHAR",
+        "CHARACTER",
+        "CHARACTER VARYING",
+        "CLOB",
+        "CHARACTER LARGE OBJECT");
+    name(
+        DataType.BYTEA,
+        "BYTEA",
+        "VARBINARY",
+        "BINARY",
+        "BINARY VARYING",
+        "BLOB",
+        "BINARY LARGE OBJECT");
     name(
         DataType.DATETIME,
         "DATETIME",
         "TIMESTAMP",
         "TIMESTAMP WITH TIME ZONE",
         "TIMESTAMP WITH LOCAL TIME ZONE",
+        "TIMESTAMP WITHOUT TIME ZONE",
+        "TIMESTAMPTZ",
         "TIMESTAMP_LTZ");
     name(DataType.DATE, "DATE");
     name(DataType.TIME, "TIME");
@@ -45,13 +64,17 @@ public final class TypeNames {
   /** The type of a name and the numbers in brackets after it, which only a DECIMAL keeps. */
   public static DataType resolve(String name, List<Integer> sizes, SqlParserPos position) {
     if (name.toUpperCase(Locale.ROOT).endsWith(" ARRAY")) {
-      return DataType.array(resolve(name.substring(0, name.lastIndexOf(' ')), List.of(), position));
+      return DataType.array(resolve(name.substring(0, name.lastIndexOf(' ')), sizes, position));
     }
     DataType type = BY_NAME.get(name);
     if (type == null) {
       if (name.toUpperCase(Locale.ROOT).startsWith("FOR ")) {
         throw refuse(
             position, "in place of WATERMARK, write WITH (TIMESTAMP='column', CTI_DELAY='5s')");
+      }
+      if (name.matches("(?i)(SMALL|BIG)?SERIAL|IDENTITY")) {
+        throw SqlText.unsupported(
+            position, name + " is not supported: " + TableElements.NO_IDENTITY);
       }
       if (name.toUpperCase(Locale.ROOT).endsWith(" NULL")) {
         throw refuse(
