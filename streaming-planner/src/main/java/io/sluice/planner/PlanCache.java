@@ -10,7 +10,6 @@ import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.WallClock;
 import io.sluice.planner.analysis.ComparedLiterals;
 import io.sluice.planner.analysis.LiteralForm;
 import io.sluice.planner.analysis.Parameters;
@@ -228,10 +227,10 @@ public final class PlanCache {
   }
 
   /** The time, the parameters and the pieces; null for each that is part of the plan. */
-  private static List<@Nullable Argument> arguments(
+  private List<@Nullable Argument> arguments(
       QueryText text, List<Constant> parameters, Lifting lifting) {
     List<@Nullable Argument> arguments = new ArrayList<>();
-    arguments.add(argument(new Constant(DataType.DATETIME, WallClock.SYSTEM.millis())));
+    arguments.add(argument(new Constant(DataType.DATETIME, planner.clock().millis())));
     for (int index = 0; index < parameters.size(); index++) {
       arguments.add(lifting.freeParameters.get(index) ? argument(parameters.get(index)) : null);
     }

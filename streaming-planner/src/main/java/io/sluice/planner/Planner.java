@@ -10,6 +10,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.core.work.Computation;
 import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.Analyzer;
@@ -41,6 +42,7 @@ import io.sluice.planner.translate.FiniteTranslator;
 import io.sluice.planner.translate.Translator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
@@ -67,15 +69,26 @@ public final class Planner {
   private final Functions functions;
   private final Supplier<Vocabulary> vocabulary;
   private final long maxNesting;
+  private final WallClock clock;
 
   /** The types of a query's parameters, ANY where nothing tells, and its columns. */
   public record Shape(List<DataType> parameters, List<Field> columns, List<ColumnOrigin> origins) {}
 
   /** The loader finds the users' functions. */
   public Planner(ClassLoader plugins, long maxNesting) {
+    this(plugins, maxNesting, WallClock.SYSTEM);
+  }
+
+  /** One whose statements take NOW() from that clock. */
+  public Planner(ClassLoader plugins, long maxNesting, WallClock clock) {
+    this.clock = clock;
     this.functions = new Functions(plugins);
     this.vocabulary = Suppliers.memoize(() -> Vocabulary.of(functions));
     this.maxNesting = maxNesting;
+  }
+
+  WallClock clock() {
+    return clock;
   }
 
   public Vocabulary vocabulary() {
@@ -143,7 +156,7 @@ public final class Planner {
                                   catalog,
                                   functions)
                               .toAlgebra(),
-                      parameters.now(),
+                      parameters.now(clock),
                       sizes))
               .withOrigins(analyzer.origins());
         });
@@ -321,7 +334,10 @@ public final class Planner {
       return ConstantEvaluator.evaluate(values.getTuples().get(0).get(0));
     }
     if (rel instanceof Project project && project.getInput() instanceof Values) {
-      return ConstantEvaluator.evaluate(project.getProjects().get(0));
+      AtomicReference<Constant> value = new AtomicReference<>();
+      new Computation(bytes -> {}, clock::millis)
+          .runWithin(() -> value.set(ConstantEvaluator.evaluate(project.getProjects().get(0))));
+      return requireNonNull(value.get());
     }
     throw SqlText.invalid(expression.getParserPosition(), "this must be a single value");
   }

@@ -58,9 +58,14 @@ public interface OperatorContext {
     return new BatchLimit();
   }
 
+  /** The time of the host's wall clock, in epoch milliseconds. */
+  default long currentTime() {
+    return System.currentTimeMillis();
+  }
+
   /** The wall time at which the input that is being worked on came to the gateway or the job. */
   default long arrivalTime() {
-    return System.currentTimeMillis();
+    return currentTime();
   }
 
   /** What NOW() gives in a view where it is a value. A replay of the same input gives the same. */

@@ -31,6 +31,7 @@ public final class WallClock {
 
   private final LongSupplier system;
   private final LongSupplier monotonic;
+  private final boolean mayStep;
 
   /** Wall time less monotonic time. */
   private volatile long offset;
@@ -40,9 +41,19 @@ public final class WallClock {
   private long doubtedSince;
 
   public WallClock(LongSupplier system, LongSupplier monotonic) {
+    this(system, monotonic, true);
+  }
+
+  private WallClock(LongSupplier system, LongSupplier monotonic, boolean mayStep) {
+    this.mayStep = mayStep;
     this.system = system;
     this.monotonic = monotonic;
     this.offset = system.getAsLong() - monotonic.getAsLong();
+  }
+
+  /** One that shows a time which never goes back, and measures durations by it too. */
+  public static WallClock steady(LongSupplier time) {
+    return new WallClock(time, time, false);
   }
 
   /** The time since the epoch. */
@@ -57,6 +68,9 @@ public final class WallClock {
 
   public Moment now() {
     long shown = system.getAsLong();
+    if (!mayStep) {
+      return Moment.at(shown);
+    }
     long ticks = monotonic();
     return doubtedOffset == NONE && Math.abs(shown - ticks - offset) <= NOISE_MILLIS
         ? moment(shown, ticks, shown)

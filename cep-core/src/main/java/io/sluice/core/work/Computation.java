@@ -2,6 +2,7 @@ package io.sluice.core.work;
 
 import java.util.List;
 import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -23,6 +24,7 @@ public final class Computation {
   }
 
   final LongConsumer memory;
+  final LongSupplier clock;
   private final Computation[] parents;
   private volatile boolean stopped;
 
@@ -36,11 +38,17 @@ public final class Computation {
    * @param memory is told how many bytes more or fewer its expressions hold, and may stop it
    */
   public Computation(LongConsumer memory) {
-    this(memory, List.of());
+    this(memory, System::currentTimeMillis);
   }
 
-  private Computation(LongConsumer memory, List<Computation> parents) {
+  /** One whose expressions read the current time, in epoch milliseconds, from that clock. */
+  public Computation(LongConsumer memory, LongSupplier clock) {
+    this(memory, clock, List.of());
+  }
+
+  private Computation(LongConsumer memory, LongSupplier clock, List<Computation> parents) {
     this.memory = memory;
+    this.clock = clock;
     this.parents = parents.toArray(Computation[]::new);
   }
 
@@ -71,7 +79,7 @@ public final class Computation {
 
   /** As {@link #run}, but stopping the computation that the thread is in stops the work too. */
   public void runWithin(Runnable work) {
-    new Computation(memory, List.of(this, YieldPoint.current().computation())).run(work);
+    new Computation(memory, clock, List.of(this, YieldPoint.current().computation())).run(work);
   }
 
   public void run(Runnable work) {

@@ -37,6 +37,11 @@ public final class YieldPoint {
     return computation.isStopped();
   }
 
+  /** The current time for the thread's expressions. */
+  public long now() {
+    return computation.clock.getAsLong();
+  }
+
   /** Says how many bytes the thread's expressions hold now, or are about to, and then passes. */
   public void hold(long bytes) {
     count(bytes);

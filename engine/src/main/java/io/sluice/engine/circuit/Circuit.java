@@ -51,6 +51,7 @@ public final class Circuit {
   private static final int MOST_EXPIRED_AT_ONCE = 1 << 16;
 
   private final OperatorContext context;
+  private final WallClock clock;
   private final Receiver output;
   private final CircuitTables tables;
   private final BooleanSupplier isRead;
@@ -76,8 +77,8 @@ public final class Circuit {
   /** Just after the latest event so far, if it outlasts ends. */
   private long pastAllEvents = TimeGate.NO_CTI;
 
-  private long wallTime = WallClock.SYSTEM.millis();
-  private long stampTime = wallTime;
+  private long wallTime;
+  private long stampTime;
 
   /** The time that its temporal filters have been told since it was made or restored. */
   private long toldTime = Long.MIN_VALUE;
@@ -89,10 +90,14 @@ public final class Circuit {
       Receiver output,
       CircuitTables tables,
       BooleanSupplier isRead,
-      ScanTimes scanTimes) {
+      ScanTimes scanTimes,
+      WallClock clock) {
+    this.clock = clock;
     this.blueprint = blueprint;
     this.corrections = blueprint.corrections();
     this.context = context;
+    this.wallTime = clock.millis();
+    this.stampTime = wallTime;
     this.output = output;
     this.tables = tables;
     this.isRead = isRead;
@@ -423,7 +428,7 @@ public final class Circuit {
   private void openTables(List<Port> inSavedOrder, Map<String, TableSnapshot> saved) {
     if (blueprint.kept().isPresent()) {
       contents = open(CircuitTables.ROWS, ViewLayout.of(blueprint), saved.get(CircuitTables.ROWS));
-      limitRetentionTo(WallClock.SYSTEM.millis());
+      limitRetentionTo(clock.millis());
     }
     for (Port port : ports) {
       if (port.copy != null) {
@@ -448,7 +453,7 @@ public final class Circuit {
   }
 
   private void moveHorizon() {
-    if (contents != null && contents.horizon.advance()) {
+    if (contents != null && contents.horizon.advance(clock)) {
       tables.expireGroups();
     }
   }

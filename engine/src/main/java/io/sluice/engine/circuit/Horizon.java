@@ -5,6 +5,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.journal.Retention;
 
 /** How far the retention of a view has come. Its measure is a time, or else a number of rows. */
@@ -64,7 +65,7 @@ final class Horizon {
   }
 
   /** Catches up with what it has seen, and says whether it has moved. */
-  boolean advance() {
+  boolean advance(WallClock clock) {
     long before = passed;
     if (latest != NONE && !retention.equals(Retention.ALL)) {
       long next =
@@ -72,7 +73,7 @@ final class Horizon {
               latest, retention.hasAge() ? retention.millis() : retention.events());
       if (retention.hasAge() && present != Long.MAX_VALUE) {
         // Only after a step of the wall clock is this the lower one.
-        next = Math.min(next, retention.earliest());
+        next = Math.min(next, retention.earliest(clock));
       }
       passed = Math.max(floor, next);
     }

@@ -11,7 +11,6 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
-import io.sluice.core.time.WallClock;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.RowDifference;
 import io.sluice.engine.journal.Arrival;
@@ -217,7 +216,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
           changes.rows().estimateBytes());
     } else if (ends || isWanted || silent != wasSilent || time.differs(cti, givenCti)) {
       log.append(
-          entry, Arrival.ofCti(WallClock.SYSTEM.millis(), cti, ends).telling(silent, wasSilent), 0);
+          entry, Arrival.ofCti(workers.clock().millis(), cti, ends).telling(silent, wasSilent), 0);
     } else {
       return;
     }
@@ -267,7 +266,7 @@ final class ChangeLog implements DurableOutput, LogWriter {
 
   Arrival arrivalOf(Batch changes, long cti, boolean ends) {
     return new Arrival(
-        WallClock.SYSTEM.millis(), columns, changes, List.of(), List.of(), cti, ends, null);
+        workers.clock().millis(), columns, changes, List.of(), List.of(), cti, ends, null);
   }
 
   EventLog log() {

@@ -8,6 +8,7 @@ import io.sluice.engine.scheduler.Workers;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ final class ClockTicker {
   private final DurableQuery view;
   private final Workers workers;
   private final Sequence sequence;
+  private final long pace;
   private final CutActions requests = new CutActions();
   private final AtomicLong lastRequest = new AtomicLong();
   private final long startedAt = WallClock.SYSTEM.monotonic();
@@ -53,6 +55,8 @@ final class ClockTicker {
     this.view = view;
     this.workers = workers;
     this.sequence = sequence;
+    // A manual clock may stop at any time, and no row that is due by then may be left.
+    this.pace = workers.manualClock().isPresent() ? 0 : PACE_MILLIS;
   }
 
   /**
@@ -105,7 +109,7 @@ final class ClockTicker {
 
   private boolean tickToPresent(long due) {
     long request = lastRequest.get();
-    long now = WallClock.SYSTEM.millis();
+    long now = workers.clock().millis();
     standsStill = waitsForSource();
     if (standsStill) {
       // The next tick must come after the backlog.
@@ -113,7 +117,9 @@ final class ClockTicker {
       if (told != UNTOLD || WallClock.SYSTEM.monotonic() - startedAt > RESTART_PATIENCE_MILLIS) {
         requests.runDue(asked -> asked <= request);
       }
-      wakeAt(isAwaited() ? now + PACE_MILLIS : Long.MAX_VALUE, now);
+      // A source comes back in real time, whatever the engine's clock does.
+      long pause = isAwaited() ? PACE_MILLIS : LOOK_MILLIS;
+      setAlarm(now + pause, ring -> workers.after(pause, ring));
       return false;
     }
     if (told != UNTOLD && told <= now && told < due) {
@@ -124,9 +130,9 @@ final class ClockTicker {
       if (now < due) {
         requests.runDue(asked -> asked <= request);
       }
-      long next = Math.max(due, lastTickAt + PACE_MILLIS);
+      long next = Math.max(due, lastTickAt + pace);
       if (now < due || (now < next && !isAwaited())) {
-        wakeAt(next, now);
+        setAlarm(next, ring -> workers.at(next, LOOK_MILLIS, ring));
         return false;
       }
     }
@@ -157,12 +163,11 @@ final class ClockTicker {
     view.wake();
   }
 
-  private void wakeAt(long wanted, long now) {
-    long time = Math.min(wanted, now + LOOK_MILLIS);
+  private void setAlarm(long time, Function<Runnable, Future<?>> timer) {
     if (alarm == null || time < alarmAt) {
       cancelAlarm();
       alarmAt = time;
-      alarm = workers.after(time - now, () -> view.query().execute(this::ring));
+      alarm = timer.apply(() -> view.query().execute(this::ring));
     }
   }
 

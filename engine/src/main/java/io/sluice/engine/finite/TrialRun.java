@@ -93,6 +93,11 @@ final class TrialRun implements FiniteHost {
   }
 
   @Override
+  public long currentTime() {
+    return query.currentTime();
+  }
+
+  @Override
   public long maxWindowsPerEvent() {
     return query.maxWindowsPerEvent();
   }

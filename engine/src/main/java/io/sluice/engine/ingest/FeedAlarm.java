@@ -1,7 +1,7 @@
 package io.sluice.engine.ingest;
 
+import com.google.common.math.LongMath;
 import io.sluice.core.time.Moment;
-import io.sluice.core.time.WallClock;
 import io.sluice.engine.scheduler.Workers;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +25,8 @@ final class FeedAlarm {
   void set(long due, Moment now) {
     if (due < time) {
       cancel();
-      time = Math.min(due, now.monotonic() + WallClock.LONGEST_ALARM_MILLIS);
-      alarm = workers.after(time - now.monotonic(), tick);
+      time = due;
+      alarm = workers.at(LongMath.saturatedAdd(due, now.offset()), tick);
     }
   }
 

@@ -3,7 +3,6 @@ package io.sluice.engine.ingest;
 import io.sluice.connectors.spi.Resumption;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.WallClock;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
@@ -39,7 +38,7 @@ public final class History {
     boolean missedEvents =
         !stream.keepsHistory() && !stream.binding().isMemory() && journal.head().end().after() == 0;
     this.begunLateAt =
-        Optional.of(Instant.ofEpochMilli(WallClock.SYSTEM.millis())).filter(unused -> missedEvents);
+        Optional.of(Instant.ofEpochMilli(journal.clock().millis())).filter(unused -> missedEvents);
   }
 
   public Journal journal() {

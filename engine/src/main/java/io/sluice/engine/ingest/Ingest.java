@@ -120,7 +120,7 @@ public final class Ingest implements ErrorLog {
 
   @Override
   public void write(Problem problem, @Nullable String queryId) {
-    LoggedProblem logged = LoggedProblem.now(problem, queryId);
+    LoggedProblem logged = LoggedProblem.at(workers.clock().millis(), problem, queryId);
     latest.add(logged);
     errors.writes().log(ErrorLog.row(logged));
   }

@@ -97,7 +97,7 @@ public final class Journal {
       stored = log;
       gate.ifPresent(this::unseal);
       try (LogContents<Entry> contents = log.contents()) {
-        loadedAt = WallClock.SYSTEM.monotonic();
+        loadedAt = clock().monotonic();
         contents.latestTime().ifPresent(time -> loadedOffset = time - loadedAt);
       }
     }
@@ -105,6 +105,11 @@ public final class Journal {
 
   public String name() {
     return name;
+  }
+
+  /** That of its engine. */
+  public WallClock clock() {
+    return journals.clock();
   }
 
   public Head head() {
@@ -128,7 +133,7 @@ public final class Journal {
   public void retain(Retention newRetention) {
     if (!newRetention.equals(retention)) {
       try {
-        trim(retention.earliest());
+        trim(retention.earliest(clock()));
         if (stored != null) {
           // Only an append makes a trim outlast a crash.
           changeHead(UnaryOperator.identity());
@@ -256,7 +261,9 @@ public final class Journal {
     try {
       LogPosition end = head.end();
       hold.moveTo(
-          millis == 0 ? end : start(retention.events(), retention.within(millis).earliest(), end));
+          millis == 0
+              ? end
+              : start(retention.events(), retention.within(millis).earliest(clock()), end));
       return hold;
     } catch (RuntimeException e) {
       hold.close();
@@ -290,7 +297,7 @@ public final class Journal {
    * retention has passed them, if that is {@code unasked} for.
    */
   public synchronized boolean lacks(long millis, boolean unasked) {
-    long earliest = retention.within(millis).earliest();
+    long earliest = retention.within(millis).earliest(clock());
     long firstRetained = Math.max(0, head.end().event() - retention.events());
     if (shedEvents > firstRetained && shedTime >= earliest) {
       return true;
@@ -311,7 +318,7 @@ public final class Journal {
   public long sizeUnder(Retention other) {
     LogPosition end = head.end();
     long event = Math.max(0, end.event() - Math.min(retention.events(), other.events()));
-    return first(event, retention.within(other.millis()).earliest())
+    return first(event, retention.within(other.millis()).earliest(clock()))
         .map(first -> Math.max(0, end.event() - Math.max(event, first.firstEvent())))
         .orElse(0L);
   }
@@ -332,7 +339,7 @@ public final class Journal {
   public void unstore() {
     Log<Entry> log = stored;
     if (log != null) {
-      trim(retention.earliest());
+      trim(retention.earliest(clock()));
       MemoryLog<Entry> kept = new MemoryLog<>();
       Log.Trim start = log.trimmed();
       kept.trim(start.through());
@@ -416,12 +423,12 @@ public final class Journal {
   void trim() {
     // A clock that is wrong at the start looks like a long downtime, so that hides events and
     // deletes none.
-    long now = WallClock.SYSTEM.monotonic();
+    long now = clock().monotonic();
     boolean mistrusts =
         loadedOffset != Long.MAX_VALUE && retention.hasAge() && now - loadedAt < retention.millis();
     trim(
         Math.min(
-            retention.earliest(),
+            retention.earliest(clock()),
             mistrusts ? now + loadedOffset - retention.millis() : Long.MAX_VALUE));
   }
 
@@ -546,7 +553,7 @@ public final class Journal {
 
   private synchronized void trimTail() {
     long needed = needed();
-    long earliest = retention.earliest();
+    long earliest = retention.earliest(clock());
     for (Entry oldest; (oldest = tail.oldest()) != null; drop(oldest)) {
       boolean retained =
           oldest.endEvent() > head.end().event() - retention.events() && oldest.time() >= earliest;
@@ -587,7 +594,7 @@ public final class Journal {
 
   private synchronized void enterStorage(byte @Nullable [] gateState) {
     Storage storage = journals.storage();
-    Head named = head.storedAs(UUID.randomUUID().toString(), WallClock.SYSTEM.millis());
+    Head named = head.storedAs(UUID.randomUUID().toString(), clock().millis());
     storage.deleteLog(name);
     Log<Entry> log = storage.log(name, codec);
     log.trim(new Log.Trim(trimmed, gone.encode()));

@@ -1,6 +1,7 @@
 package io.sluice.engine.journal;
 
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.storage.Storage;
@@ -15,13 +16,15 @@ import java.util.function.Predicate;
 public final class Journals {
   private final Storage storage;
   private final Settings settings;
+  private final WallClock clock;
   private final long maxBytes;
   private final Sequence sequence;
   private final Map<String, Journal> open = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
   private boolean trims = true;
 
-  public Journals(Storage storage, Settings settings) {
+  public Journals(Storage storage, Settings settings, WallClock clock) {
+    this.clock = clock;
     this.storage = storage;
     this.settings = settings;
     this.maxBytes = settings.number(Setting.MAX_HISTORY_SIZE);
@@ -30,6 +33,10 @@ public final class Journals {
 
   public Sequence sequence() {
     return sequence;
+  }
+
+  public WallClock clock() {
+    return clock;
   }
 
   public Storage storage() {

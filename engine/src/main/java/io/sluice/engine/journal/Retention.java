@@ -43,8 +43,8 @@ public record Retention(long events, long millis) {
   }
 
   /** The earliest time of arrival that is kept now. A step of the clock makes nothing older. */
-  public long earliest() {
-    return millis == ANY ? Long.MIN_VALUE : WallClock.SYSTEM.ago(millis);
+  public long earliest(WallClock clock) {
+    return millis == ANY ? Long.MIN_VALUE : clock.ago(millis);
   }
 
   /** As in "the last 10 events". */

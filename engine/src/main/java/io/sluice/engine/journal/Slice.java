@@ -2,7 +2,6 @@ package io.sluice.engine.journal;
 
 import com.google.common.base.Suppliers;
 import io.sluice.core.batch.Batch;
-import io.sluice.core.time.WallClock;
 import io.sluice.storage.LogContents;
 import io.sluice.storage.LogSegment;
 import io.sluice.storage.segment.Segment;
@@ -24,7 +23,7 @@ public final class Slice implements AutoCloseable {
   private final Supplier<Long> first;
 
   Slice(Journal journal, LogContents<Entry> log, LatestTimes gone) {
-    long earliest = journal.retention().earliest();
+    long earliest = journal.retention().earliest(journal.clock());
     this.journal = journal;
     this.log = log;
     this.gone = gone;
@@ -112,7 +111,7 @@ public final class Slice implements AutoCloseable {
         next = entry.endEvent();
       }
     }
-    journal.checkNoGap(next, end, WallClock.SYSTEM.millis());
+    journal.checkNoGap(next, end, journal.clock().millis());
     return parts;
   }
 

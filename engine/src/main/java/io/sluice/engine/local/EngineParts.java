@@ -87,7 +87,7 @@ final class EngineParts implements CatalogEditor.Machinery {
     Optional<Path> config = directory(settings, Setting.CONFIG_DIR);
     List<Path> jars = PluginLoader.jars(config);
     ClassLoader plugins = PluginLoader.load(jars);
-    planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING));
+    planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING), workers.clock());
     ConnectorSettings environment =
         new ConnectorSettings(
             settings.text(Setting.MQTT),
@@ -100,7 +100,11 @@ final class EngineParts implements CatalogEditor.Machinery {
     clusters = new Clusters(plugins, jars, environment, settings);
     catalog = new CatalogEditor(planner, connectors, clusters.runner(), storage, this);
     ingest =
-        new Ingest(settings, workers, new Journals(storage, settings), catalog.current().errors());
+        new Ingest(
+            settings,
+            workers,
+            new Journals(storage, settings, workers.clock()),
+            catalog.current().errors());
 
     queries = new Queries(settings, workers, ingest);
     durables = new DurableQueries(settings, workers, ingest, queries);

@@ -2,7 +2,6 @@ package io.sluice.engine.local;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.WallClock;
 import io.sluice.core.work.Computation;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.QueryStatus;
@@ -29,7 +28,7 @@ final class StatementPlanning {
 
   private final EngineParts parts;
   private final Caller caller;
-  private final long began = WallClock.SYSTEM.millis();
+  private final long began;
   private final Computation computation = new Computation();
   private final Planning planning = new Planning(computation);
 
@@ -45,6 +44,7 @@ final class StatementPlanning {
   private StatementPlanning(EngineParts parts, Caller caller) {
     this.parts = parts;
     this.caller = caller;
+    this.began = parts.workers.clock().millis();
   }
 
   /** Does work that begins with parsing a statement. */

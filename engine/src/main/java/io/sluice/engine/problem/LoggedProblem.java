@@ -1,7 +1,6 @@
 package io.sluice.engine.problem;
 
 import io.sluice.connectors.intake.Problem;
-import io.sluice.core.time.WallClock;
 import org.jspecify.annotations.Nullable;
 
 /** A row of {@code sys.errors}. */
@@ -12,9 +11,9 @@ public record LoggedProblem(
     @Nullable String queryId,
     String reason,
     @Nullable String payload) {
-  public static LoggedProblem now(Problem problem, @Nullable String queryId) {
+  public static LoggedProblem at(long time, Problem problem, @Nullable String queryId) {
     return new LoggedProblem(
-        WallClock.SYSTEM.millis(),
+        time,
         problem.kind(),
         problem.stream(),
         queryId,

@@ -5,7 +5,6 @@ import io.sluice.core.operator.BatchLimit;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.WallClock;
 import io.sluice.core.work.Computation;
 import io.sluice.core.work.YieldPoint;
 import io.sluice.engine.api.QueryHandle;
@@ -30,7 +29,7 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
   protected final Queries queries;
   protected final ResultSink sink;
   protected final QueryProblems problems;
-  protected final long started = WallClock.SYSTEM.millis();
+  protected final long started;
   protected final AtomicLong rowsIn = new AtomicLong();
   protected volatile long stateBytes;
 
@@ -54,13 +53,14 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
       PlanNode root,
       MemoryBudget.Rank rank) {
     this.queries = queries;
+    this.started = currentTime();
     this.sink = sink;
     this.problems = problems;
     List<String> streams =
         root.scans().stream().map(scan -> scan.stream().displayName()).distinct().toList();
     this.onlyStream = streams.size() == 1 ? streams.get(0) : null;
     this.memory = new QueryMemory(queries.memory(), rank, this);
-    this.computation = new Computation(memory::countValues);
+    this.computation = new Computation(memory::countValues, this::currentTime);
   }
 
   public abstract QueryStatus status();
@@ -96,6 +96,11 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
   @Override
   public final void late(String reason, Supplier<String> row) {
     problems.report(new Problem(Problem.Kind.LATE, onlyStream, () -> reason, row));
+  }
+
+  @Override
+  public final long currentTime() {
+    return queries.workers().clock().millis();
   }
 
   @Override

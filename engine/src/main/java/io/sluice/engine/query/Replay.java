@@ -7,7 +7,6 @@ import io.sluice.core.time.Lateness;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.time.TimePolicy;
-import io.sluice.core.time.WallClock;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.journal.Arrival;
@@ -156,7 +155,7 @@ public final class Replay implements AutoCloseable {
     } else {
       history
           .begunLateAt()
-          .filter(began -> began.toEpochMilli() > WallClock.SYSTEM.ago(millis))
+          .filter(began -> began.toEpochMilli() > journal.clock().ago(millis))
           .ifPresent(
               began ->
                   warnings.accept(
@@ -202,7 +201,7 @@ public final class Replay implements AutoCloseable {
 
   /** The earliest time that a further event can have without being late. */
   private long present() {
-    return history.stream().time().eventTime() ? history.cti() : WallClock.SYSTEM.millis();
+    return history.stream().time().eventTime() ? history.cti() : journal.clock().millis();
   }
 
   private void goBack(WholeWindows windows, long asked) {

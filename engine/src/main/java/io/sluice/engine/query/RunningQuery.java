@@ -8,7 +8,6 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
-import io.sluice.core.time.WallClock;
 import io.sluice.core.unnest.UnnestSpec;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.ResultSink;
@@ -96,7 +95,8 @@ public final class RunningQuery extends OpenQuery implements LogReader {
                   CircuitTables.folder(request.id(), request.blueprint().id()),
                   this::maintainTables),
               supervisor::isRead,
-              new CatalogScanTimes(request.catalog()));
+              new CatalogScanTimes(request.catalog()),
+              queries.workers().clock());
     } catch (RuntimeException e) {
       memory.close();
       lookups.close();
@@ -483,7 +483,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
       if (batch != null) {
         if (arrivalTime == TimeGate.NO_CTI) {
           // The rows that a view had come in no entry.
-          arrivalTime = WallClock.SYSTEM.millis();
+          arrivalTime = currentTime();
         }
         rowsIn.addAndGet(batch.size());
         receiver.accept(batch);
@@ -505,7 +505,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     }
 
     private void onWallClock() {
-      RunningQuery.this.onWallClock(WallClock.SYSTEM.millis());
+      RunningQuery.this.onWallClock(currentTime());
     }
 
     @Override

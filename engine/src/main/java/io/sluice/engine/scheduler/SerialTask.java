@@ -12,6 +12,7 @@ public final class SerialTask {
   private final Executor pool;
   private final BooleanSupplier step;
   private final boolean relays;
+  private final Activity activity;
 
   /** How often the task was woken since its current step began; 0 while it sleeps. */
   private final AtomicInteger wakeUps = new AtomicInteger();
@@ -25,7 +26,8 @@ public final class SerialTask {
   private boolean visitsGuests = true;
 
   /** The step says whether it has more to do, in which case it first lets others have a turn. */
-  SerialTask(Executor pool, BooleanSupplier step, boolean relays) {
+  SerialTask(Executor pool, BooleanSupplier step, boolean relays, Activity activity) {
+    this.activity = activity;
     this.pool = pool;
     this.step = step;
     this.relays = relays;
@@ -39,6 +41,7 @@ public final class SerialTask {
   /** Makes sure that a step begins after this call. */
   public void wake() {
     if (wakeUps.getAndIncrement() == 0) {
+      activity.begin();
       Relay relay = Relay.openTo(pool);
       if (relay == null) {
         onTrial = false;
@@ -60,11 +63,19 @@ public final class SerialTask {
   boolean run() {
     wakeUps.set(1);
     long start = System.nanoTime();
-    boolean hasMore = step.getAsBoolean();
+    boolean hasMore;
+    try {
+      hasMore = step.getAsBoolean();
+    } catch (RuntimeException | Error e) {
+      activity.end();
+      throw e;
+    }
     quick = (quick || onTrial) && System.nanoTime() - start < QUICK_NANOS;
     onTrial = false;
     boolean sleeps = !hasMore && wakeUps.compareAndSet(1, 0);
-    if (!sleeps) {
+    if (sleeps) {
+      activity.end();
+    } else {
       schedule();
     }
     return sleeps;

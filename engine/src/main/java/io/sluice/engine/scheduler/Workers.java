@@ -1,11 +1,14 @@
 package io.sluice.engine.scheduler;
 
+import com.google.common.math.LongMath;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.sluice.core.time.Moment;
 import io.sluice.core.time.WallClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -65,7 +68,20 @@ public final class Workers implements AutoCloseable {
 
   private volatile Heartbeat heartbeat = new Heartbeat(WallClock.SYSTEM.monotonic(), 0);
 
+  private final Activity activity;
+  private final @Nullable ManualClock manualClock;
+  private final WallClock clock;
+
   public Workers() {
+    this(OptionalLong.empty());
+  }
+
+  /** With a start, in epoch milliseconds, its clock is a manual one. */
+  public Workers(OptionalLong clockStart) {
+    activity = clockStart.isPresent() ? new Activity() : Activity.UNCOUNTED;
+    manualClock =
+        clockStart.isPresent() ? new ManualClock(clockStart.getAsLong(), activity, alarms) : null;
+    clock = manualClock == null ? WallClock.SYSTEM : WallClock.steady(manualClock::millis);
     timer.setRemoveOnCancelPolicy(true);
     watchdog.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
     watchdog.allowCoreThreadTimeOut(true);
@@ -74,18 +90,29 @@ public final class Workers implements AutoCloseable {
             this::beat, HEARTBEAT_MILLIS, HEARTBEAT_MILLIS, TimeUnit.MILLISECONDS);
   }
 
+  /** The engine's clock, for all that decides a result. Waits and timeouts take real time. */
+  public WallClock clock() {
+    return clock;
+  }
+
+  public Optional<ManualClock> manualClock() {
+    return Optional.ofNullable(manualClock);
+  }
+
   /**
    * The time for a stream's gate. Its monotonic part leaves out the time in which the process stood
    * still, as what a source sent meanwhile has yet to be read.
    */
   public Moment now() {
-    Moment now = WallClock.SYSTEM.now();
-    return new Moment(now.wall(), heartbeat.running(now.monotonic()), now.latest());
+    Moment now = clock.now();
+    return manualClock != null
+        ? now
+        : new Moment(now.wall(), heartbeat.running(now.monotonic()), now.latest());
   }
 
   /** A task whose steps run on the shared pool, never two at once. A step must not block. */
   public SerialTask serial(BooleanSupplier step) {
-    return new SerialTask(computing, step, false);
+    return new SerialTask(computing, step, false, activity);
   }
 
   /**
@@ -93,7 +120,7 @@ public final class Workers implements AutoCloseable {
    * that one goes on in the same thread, which saves waking a second.
    */
   public SerialTask serialRelay(BooleanSupplier step) {
-    return new SerialTask(computing, step, true);
+    return new SerialTask(computing, step, true, activity);
   }
 
   /**
@@ -112,7 +139,7 @@ public final class Workers implements AutoCloseable {
 
   /** As {@link #serial}, for steps that wait for the disk. */
   public SerialTask serialBlocking(BooleanSupplier step) {
-    return new SerialTask(blocking, step, false);
+    return new SerialTask(blocking, step, false, activity);
   }
 
   /**
@@ -122,12 +149,15 @@ public final class Workers implements AutoCloseable {
    */
   public SerialTask serialSending(BooleanSupplier step, BooleanSupplier isSlow) {
     return new SerialTask(
-        task -> (isSlow.getAsBoolean() ? slowSending : sending).execute(task), step, false);
+        task -> (isSlow.getAsBoolean() ? slowSending : sending).execute(task),
+        step,
+        false,
+        activity);
   }
 
   /** Runs an action that waits for the disk or a source. */
   public void block(Runnable action) {
-    blocking.execute(action);
+    activity.execute(blocking, action);
   }
 
   /** Runs a flush or a merge of a view's table. */
@@ -154,20 +184,28 @@ public final class Workers implements AutoCloseable {
   }
 
   /**
-   * Runs a short action by a time of the wall clock. That may step, so it may run early, to look
-   * again.
+   * Runs a short action by a time of the engine's clock. That may step, so it may run early, to
+   * look again.
    */
   public Future<?> at(long epochMillis, Runnable action) {
-    return after(
-        Math.min(epochMillis - WallClock.SYSTEM.millis(), WallClock.LONGEST_ALARM_MILLIS), action);
+    return at(epochMillis, WallClock.LONGEST_ALARM_MILLIS, action);
+  }
+
+  /** As {@link #at(long, Runnable)}, for one that is to notice a step within so long. */
+  public Future<?> at(long epochMillis, long lookMillis, Runnable action) {
+    return manualClock != null
+        ? manualClock.at(epochMillis, action)
+        : after(
+            Math.min(LongMath.saturatedSubtract(epochMillis, clock.millis()), lookMillis), action);
   }
 
   /**
-   * Runs a short action after a delay on the monotonic clock, or soon if that is not positive. One
-   * that waits for a lock after all holds up no other for long.
+   * Runs a short action after a delay in real time, or soon if that is not positive. One that waits
+   * for a lock after all holds up no other for long.
    */
   public Future<?> after(long millis, Runnable action) {
-    return timer.schedule(() -> alarms.execute(action), Math.max(1, millis), TimeUnit.MILLISECONDS);
+    return timer.schedule(
+        () -> activity.execute(alarms, action), Math.max(1, millis), TimeUnit.MILLISECONDS);
   }
 
   /** Runs an action that may block for a while, such as a disconnect from a broker. */
@@ -177,7 +215,7 @@ public final class Workers implements AutoCloseable {
 
   /** Runs a call that waits for an outside database. */
   public void callOutside(Runnable call) {
-    waiting.execute(call);
+    activity.execute(waiting, call);
   }
 
   @Override

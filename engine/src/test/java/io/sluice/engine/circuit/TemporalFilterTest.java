@@ -13,6 +13,7 @@ import io.sluice.core.operator.Receiver;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.time.TimePolicy;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamSchema;
@@ -279,7 +280,8 @@ class TemporalFilterTest {
           Receiver.untimed(this::follow, () -> {}),
           new CircuitTables(tables, "v", () -> {}),
           () -> true,
-          new UntimedScans());
+          new UntimedScans(),
+          WallClock.SYSTEM);
     }
 
     private void follow(Batch changes) {

@@ -8,6 +8,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.settings.Settings;
 import io.sluice.storage.Storage;
 import io.sluice.storage.disk.DirectoryDisk;
@@ -121,7 +122,7 @@ class StoredJournalTest {
       AtomicInteger images = new AtomicInteger();
       try (Storage storage =
           DataDirectory.open(directory, disk, Runnable::run, (sql, to) -> fail())) {
-        Journals journals = new Journals(storage, Settings.DEFAULTS);
+        Journals journals = new Journals(storage, Settings.DEFAULTS, WallClock.SYSTEM);
         List<Journal> open = models.stream().map(model -> journal(journals, model)).toList();
         disk.isFull = () -> random.nextInt(30) == 0;
         for (int step = 0; step < 120 && crashes + images.get() < CRASH_POINTS; step++) {
@@ -160,7 +161,7 @@ class StoredJournalTest {
   void retentionGivesTheSpaceBackAndAQuietStreamGathersNoCtis() throws IOException {
     Model model = new Model("1", new Retention(5, Long.MAX_VALUE), new Random(SEED));
     try (Storage storage = open(root)) {
-      Journals journals = new Journals(storage, Settings.DEFAULTS);
+      Journals journals = new Journals(storage, Settings.DEFAULTS, WallClock.SYSTEM);
       Journal journal = journal(journals, model);
       model.append(journal, 3000);
       journals.trim();
@@ -184,7 +185,7 @@ class StoredJournalTest {
   void writersWhoWaitShareACommit() throws Exception {
     FaultyDisk disk = new FaultyDisk(new DirectoryDisk(root));
     try (Storage storage = DataDirectory.open(root, disk, Runnable::run, (sql, to) -> fail())) {
-      Journals journals = new Journals(storage, Settings.DEFAULTS);
+      Journals journals = new Journals(storage, Settings.DEFAULTS, WallClock.SYSTEM);
       List<Thread> writers = new ArrayList<>();
       for (int stream = 0; stream < 8; stream++) {
         Model model = new Model("" + stream, Retention.ALL, new Random(stream));
@@ -232,7 +233,7 @@ class StoredJournalTest {
     Model quiet = new Model("1", Retention.ALL, new Random(SEED));
     Model busy = new Model("2", Retention.ALL, new Random(SEED));
     try (Storage storage = open(root.resolve("live"))) {
-      Journals journals = new Journals(storage, Settings.DEFAULTS);
+      Journals journals = new Journals(storage, Settings.DEFAULTS, WallClock.SYSTEM);
       quiet.append(journal(journals, quiet), 1);
       busy.append(journal(journals, busy), 3000);
       journals.trim();
@@ -284,7 +285,7 @@ class StoredJournalTest {
   }
 
   private static Journal journal(Storage storage, Model model) {
-    return journal(new Journals(storage, Settings.DEFAULTS), model);
+    return journal(new Journals(storage, Settings.DEFAULTS, WallClock.SYSTEM), model);
   }
 
   private static Journal journal(Journals journals, Model model) {

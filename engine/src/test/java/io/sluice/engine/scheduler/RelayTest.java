@@ -72,7 +72,8 @@ class RelayTest {
               }
               return false;
             },
-            false);
+            false,
+            Activity.UNCOUNTED);
     BooleanSupplier ranAsGuest =
         () -> {
           Relay.onGuest(pool, () -> !wake(false, task));
@@ -92,12 +93,12 @@ class RelayTest {
   }
 
   private void runRelay(BooleanSupplier step) {
-    new SerialTask(pool, step, true).wake();
+    new SerialTask(pool, step, true, Activity.UNCOUNTED).wake();
     queued.remove().run();
   }
 
   private SerialTask task(String name, Executor executor) {
-    return new SerialTask(executor, () -> !steps.add(name), false);
+    return new SerialTask(executor, () -> !steps.add(name), false, Activity.UNCOUNTED);
   }
 
   private static boolean wake(boolean more, SerialTask... tasks) {

@@ -135,7 +135,7 @@ final class Host implements OperatorContext {
   }
 
   @Override
-  public long arrivalTime() {
+  public long currentTime() {
     return WallClock.SYSTEM.millis();
   }
 

@@ -3,6 +3,7 @@ package io.sluice.flink.task;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Units;
+import io.sluice.core.time.WallClock;
 import io.sluice.core.work.Computation;
 import io.sluice.flink.report.FailurePolicy;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import org.apache.flink.streaming.runtime.tasks.StreamTask;
  * grow too large. Flink itself only interrupts, and kills the task manager if that does not help.
  */
 final class TaskComputation {
-  private final Computation computation = new Computation(this::count);
+  private final Computation computation = new Computation(this::count, WallClock.SYSTEM::millis);
   private long heldBytes;
   private boolean tooLarge;
 

@@ -54,10 +54,10 @@ public final class Parameters {
   }
 
   /** The one current time of a plain SELECT. */
-  public SqlOperator now() {
+  public SqlOperator now(WallClock clock) {
     String name = "CURRENT_TIMESTAMP";
     return placeholders == null
-        ? new ConstantOperator(name, new Constant(DataType.DATETIME, WallClock.SYSTEM.millis()))
+        ? new ConstantOperator(name, new Constant(DataType.DATETIME, clock.millis()))
         : placeholders.operator(Placeholders.NOW, name);
   }
 

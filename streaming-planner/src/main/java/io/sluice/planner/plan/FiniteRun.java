@@ -10,7 +10,6 @@ import io.sluice.core.scan.ColumnStatistics;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
 import io.sluice.core.time.EventModel;
-import io.sluice.core.time.WallClock;
 import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.scan.RowStream;
@@ -37,7 +36,7 @@ public final class FiniteRun implements SpillContext {
   private static final int SHARES_PER_HOLDER = 4;
 
   private final FiniteHost host;
-  private final long started = WallClock.SYSTEM.millis();
+  private final long started;
   private final Set<PlanNode> timed = Sets.newIdentityHashSet();
   private final List<HeldState> inUse = new ArrayList<>();
   private final IdentityHashMap<FiniteOperator, HeldState> kept = new IdentityHashMap<>();
@@ -48,6 +47,7 @@ public final class FiniteRun implements SpillContext {
   /** The times of the root's rows may be anything. */
   public FiniteRun(FiniteHost host, PlanNode root) {
     this.host = host;
+    this.started = host.currentTime();
     findTimed(root, false);
   }
 

@@ -8,7 +8,7 @@ import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.WallClock;
+import io.sluice.core.work.YieldPoint;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -73,7 +73,7 @@ public final class CalciteValues {
   }
 
   public static long now() {
-    return WallClock.SYSTEM.millis();
+    return YieldPoint.current().now();
   }
 
   public static boolean isInMillis(@Nullable Object time) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.sluice.core.time.WallClock;
 import io.sluice.engine.format1.Format1Tables;
 import io.sluice.engine.journal.Entry;
 import io.sluice.engine.journal.Journal;
@@ -88,7 +89,7 @@ final class StoreFile {
     Map<String, List<Entry>> entries = new HashMap<>();
     try (Storage storage =
         DataDirectory.open(crashImage(directory, copy.resolve("data")), new Format1Tables())) {
-      Journals journals = new Journals(storage, Settings.DEFAULTS);
+      Journals journals = new Journals(storage, Settings.DEFAULTS, WallClock.SYSTEM);
       for (String name : storage.logNames()) {
         Journal journal = journals.open(name, name, Retention.ALL, true);
         entries.put(name, journal.entriesAfter(journal.holdAll().position().after()).toList());
