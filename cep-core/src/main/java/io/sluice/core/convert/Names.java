@@ -6,7 +6,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds fields by their names, ignoring case. */
 public final class Names {
+  private static final String IF_SENT = " (if sent)";
+
   private Names() {}
+
+  /**
+   * The name of a schemaless field that tells a null from a missing key. It is an array of the
+   * key's one value, and NULL in an event that lacks the key.
+   */
+  public static String ifSent(String key) {
+    return key + IF_SENT;
+  }
+
+  public static boolean isIfSent(String field) {
+    return field.endsWith(IF_SENT);
+  }
+
+  /** The key that a schemaless field reads. */
+  public static String keyOf(String field) {
+    return isIfSent(field) ? field.substring(0, field.length() - IF_SENT.length()) : field;
+  }
 
   /** Equal for names that differ only in case. */
   public static String fold(String name) {

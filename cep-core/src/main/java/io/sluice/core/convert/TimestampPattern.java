@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code TIMESTAMP_FORMAT}: a Java pattern, read the way its writer meant it. */
 public record TimestampPattern(String text, DateTimeFormatter formatter) implements Serializable {
@@ -90,6 +91,17 @@ public record TimestampPattern(String text, DateTimeFormatter formatter) impleme
   /** A formatter cannot be serialized, so the pattern is parsed again. */
   Object writeReplace() {
     return new Written(text);
+  }
+
+  /** A formatter equals only itself. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TimestampPattern pattern && text.equals(pattern.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
   }
 
   private record Written(String text) implements Serializable {

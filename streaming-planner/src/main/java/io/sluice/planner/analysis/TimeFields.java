@@ -2,11 +2,14 @@ package io.sluice.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Table;
 import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.core.convert.Names;
 import io.sluice.core.convert.Times;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.catalog.StreamSchema;
-import io.sluice.planner.catalog.StreamTime;
 import io.sluice.planner.codegen.ColumnConditions;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.AliasOrFieldOperator;
@@ -31,6 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
@@ -44,6 +48,8 @@ import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexCorrelVariable;
@@ -61,10 +67,10 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Util;
 
 /**
- * Has a schemaless stream's time fields read by its zone, unit and format, wherever a query makes a
- * point in time of one. The fields themselves stay as they were sent.
+ * Has a stream's time fields, where they are no DATETIME, read by its zone, unit and format,
+ * wherever a query makes a point in time of one. The fields themselves stay as they were sent.
  */
-final class TimeFields {
+public final class TimeFields {
   private static final RexBuilder REX = new RexBuilder(SluiceTypeFactory.INSTANCE);
 
   /** The aggregates whose result is one of their values. */
@@ -87,9 +93,19 @@ final class TimeFields {
   private final Map<CorrelationId, RelNode> outerRows = new HashMap<>();
   private final Function<StreamSchema, RelNode> derivedStreams;
   private final Map<StreamTable, RelNode> derived = new HashMap<>();
+  private final Table<RelNode, Integer, Map<String, Times>> known = HashBasedTable.create();
 
   TimeFields(Function<StreamSchema, RelNode> derivedStreams) {
     this.derivedStreams = derivedStreams;
+  }
+
+  /** For each column of a query's result, the rules of the time fields in it by their paths. */
+  public static List<Map<String, Times>> inResult(
+      RelNode root, Function<StreamSchema, RelNode> derivedStreams) {
+    TimeFields fields = new TimeFields(derivedStreams);
+    return REX.identityProjects(root.getRowType()).stream()
+        .map(column -> fields.timesIn(column, List.of(root)))
+        .toList();
   }
 
   RelNode read(RelNode rel) {
@@ -113,6 +129,12 @@ final class TimeFields {
     }
     if (isChoice(call)) {
       return readChoice(call, inputs);
+    }
+    if (call.getOperator().equals(BuiltInFunctions.TO_TIMESTAMP) && call.operandCount() == 2) {
+      List<RexNode> zoned = new ArrayList<>(call.getOperands());
+      timesOf(zoned.get(0), inputs)
+          .ifPresent(times -> zoned.add(REX.makeLiteral(times.zone().getId())));
+      return call.clone(call.getType(), zoned);
     }
     boolean converts =
         (call.isA(SqlKind.CAST)
@@ -176,7 +198,7 @@ final class TimeFields {
     boolean ofInstants =
         valuesOf(choice).anyMatch(TimeFields::isInstant)
             && valuesOf(choice)
-                .allMatch(value -> isInstant(value) || timesOf(value, "", inputs).isPresent());
+                .allMatch(value -> isInstant(value) || timesOf(value, inputs).isPresent());
     return ofInstants ? asTime(choice, inputs).orElse(choice) : choice;
   }
 
@@ -186,7 +208,13 @@ final class TimeFields {
    */
   private Optional<RexNode> asTime(RexNode value, List<RelNode> inputs) {
     if (!(value instanceof RexCall choice && isChoice(choice))) {
-      return timesOf(value, "", inputs)
+      // A cast reads milliseconds itself, and lets statistics rule rows out.
+      return timesOf(value, inputs)
+          .filter(
+              times ->
+                  !SqlTypeUtil.isIntType(value.getType())
+                      || times.infersUnit()
+                      || times.toNumber(1) != 1)
           .map(times -> REX.makeCall(new ReadTimeOperator(times), value));
     }
     List<RexNode> operands = new ArrayList<>(choice.getOperands());
@@ -271,115 +299,146 @@ final class TimeFields {
     return SqlTypeUtil.isDatetime(ColumnConditions.typed(operand).getType());
   }
 
+  /** The rules of the time field that an expression over the inputs is, if it is one. */
+  private Optional<Times> timesOf(RexNode value, List<RelNode> inputs) {
+    return Optional.ofNullable(timesIn(value, inputs).get(""));
+  }
+
   /**
-   * The rules of the time field that an expression over the inputs is, if it is one.
-   *
-   * @param path the fields that are read of it, each after a dot
+   * The rules of the time fields in an expression over the inputs, by their paths. A path has a dot
+   * before each folded name, and is empty for the value itself.
    */
-  private Optional<Times> timesOf(RexNode value, String path, List<RelNode> inputs) {
-    if (path.isEmpty() && !SluiceTypeFactory.isAny(value.getType())) {
-      return Optional.empty();
+  private Map<String, Times> timesIn(RexNode value, List<RelNode> inputs) {
+    if (!mayHoldTimeField(value.getType())) {
+      return Map.of();
     }
     if (value instanceof RexInputRef input) {
-      return timesOf(input.getIndex(), path, inputs);
+      return timesIn(input.getIndex(), inputs);
     }
-    if (value instanceof RexFieldAccess column
-        && column.getReferenceExpr() instanceof RexCorrelVariable row) {
-      return Optional.ofNullable(outerRows.get(row.id))
-          .flatMap(outer -> timesOf(column.getField().getIndex(), path, List.of(outer)));
+    if (value instanceof RexFieldAccess member) {
+      RelDataTypeField field = member.getField();
+      if (!(member.getReferenceExpr() instanceof RexCorrelVariable row)) {
+        return within(timesIn(member.getReferenceExpr(), inputs), field.getName());
+      }
+      RelNode outer = outerRows.get(row.id);
+      return outer == null ? Map.of() : timesIn(field.getIndex(), List.of(outer));
     }
     if (!(value instanceof RexCall call)) {
-      return Optional.empty();
+      return Map.of();
     }
     if (call.getOperator() instanceof ArgumentOperator argument) {
       Arguments outer = requireNonNull(arguments.get(argument.binding()));
-      return timesOf(outer.values.get(argument.index()), path, outer.inputs);
+      return timesIn(outer.values.get(argument.index()), outer.inputs);
     }
     if (call.getOperator() instanceof SubqueryOperator subquery) {
       return subquery.definition().use() == SubqueryOperator.Use.SCALAR
-          ? timesOf(0, path, List.of(subquery.definition().query()))
-          : Optional.empty();
+          ? timesIn(0, List.of(subquery.definition().query()))
+          : Map.of();
     }
     if (call.operandCount() == 0) {
-      return Optional.empty();
+      return Map.of();
     }
     RexNode first = call.getOperands().get(0);
     if (call.getOperator() instanceof FieldOperator field) {
-      return timesOf(first, "." + field.field() + path, inputs);
+      return within(timesIn(first, inputs), field.field());
     }
     if (call.getOperator() instanceof AliasOrFieldOperator) {
-      return timesOf(call.getOperands().get(1), path, inputs);
+      return timesIn(call.getOperands().get(1), inputs);
     }
-    return isChoice(call)
-        ? shared(valuesOf(call).map(operand -> timesOf(operand, path, inputs)))
-        : call.isA(SqlKind.CAST) || picks(call.getOperator())
-            ? timesOf(first, path, inputs)
-            : Optional.empty();
+    if (call.isA(SqlKind.CASE) || call.isA(SqlKind.COALESCE)) {
+      return shared(valuesOf(call).map(operand -> timesIn(operand, inputs)));
+    }
+    return call.isA(SqlKind.CAST)
+            || call.getOperator() instanceof UseOperator
+            || picks(call.getOperator())
+        ? timesIn(first, inputs)
+        : Map.of();
   }
 
   /** For a column of the inputs, which stand side by side. */
-  private Optional<Times> timesOf(int index, String path, List<RelNode> inputs) {
+  private Map<String, Times> timesIn(int index, List<RelNode> inputs) {
     Planning.check();
     RelNode rel = inputs.get(0);
     int width = rel.getRowType().getFieldCount();
     if (index >= width) {
-      return timesOf(index - width, path, Util.skip(inputs));
+      return timesIn(index - width, Util.skip(inputs));
     }
+    // Each level of subqueries may read a column twice.
+    Map<String, Times> found = known.get(rel, index);
+    if (found == null) {
+      found = timesIn(index, rel);
+      known.put(rel, index, found);
+    }
+    return found;
+  }
+
+  private Map<String, Times> timesIn(int index, RelNode rel) {
     if (rel instanceof TableScan scan) {
-      return Optional.ofNullable(scan.getTable().unwrap(StreamTable.class))
-          .flatMap(
-              table ->
-                  timesOf(
-                      table,
-                      index,
-                      path,
-                      StreamTable.nameOf(rel.getRowType().getFieldNames().get(index))));
+      StreamTable table = scan.getTable().unwrap(StreamTable.class);
+      return table == null
+          ? Map.of()
+          : timesIn(table, index, StreamTable.nameOf(rel.getRowType().getFieldNames().get(index)));
     }
     if (rel instanceof Project project) {
-      return timesOf(project.getProjects().get(index), path, rel.getInputs());
+      return timesIn(project.getProjects().get(index), rel.getInputs());
     }
     if (rel instanceof Aggregate aggregate) {
       if (index < aggregate.getGroupCount()) {
-        return timesOf(aggregate.getGroupSet().nth(index), path, rel.getInputs());
+        return timesIn(aggregate.getGroupSet().nth(index), rel.getInputs());
       }
       var call = aggregate.getAggCallList().get(index - aggregate.getGroupCount());
       return picks(call.getAggregation())
-          ? timesOf(call.getArgList().get(0), path, rel.getInputs())
-          : Optional.empty();
+          ? timesIn(call.getArgList().get(0), rel.getInputs())
+          : Map.of();
     }
     if (rel instanceof Union) {
-      return shared(rel.getInputs().stream().map(side -> timesOf(index, path, List.of(side))));
+      return shared(rel.getInputs().stream().map(side -> timesIn(index, List.of(side))));
     }
     return rel instanceof Filter
             || rel instanceof Sort
             || rel instanceof Join
             || rel instanceof Correlate
-        ? timesOf(index, path, rel.getInputs())
-        : Optional.empty();
+        ? timesIn(index, rel.getInputs())
+        : Map.of();
   }
 
-  private Optional<Times> timesOf(StreamTable table, int index, String path, String column) {
+  private Map<String, Times> timesIn(StreamTable table, int index, String column) {
     StreamSchema stream = table.stream();
-    if (stream.query() != null) {
-      return index < stream.columns().size()
-          ? timesOf(
-              index,
-              path,
-              List.of(derived.computeIfAbsent(table, unused -> derivedStreams.apply(stream))))
-          : Optional.empty();
-    }
-    return Optional.ofNullable(stream.time())
-        .filter(time -> stream.timeFields().stream().anyMatch((column + path)::equalsIgnoreCase))
-        .map(StreamTime::times);
+
+    Map<String, Times> own = new HashMap<>();
+    stream
+        .timeFields()
+        .forEach(field -> own.put("." + Names.fold(field), requireNonNull(stream.time()).times()));
+    Map<String, Times> found = within(own, column);
+    return found.isEmpty() && stream.query() != null && index < stream.columns().size()
+        ? timesIn(
+            index, List.of(derived.computeIfAbsent(table, unused -> derivedStreams.apply(stream))))
+        : found;
   }
 
-  private static Optional<Times> shared(Stream<Optional<Times>> each) {
-    return each.reduce(
-            (one, other) ->
-                one.map(ReadTimeOperator::new).equals(other.map(ReadTimeOperator::new))
-                    ? one
-                    : Optional.empty())
-        .flatMap(times -> times);
+  /** Text of a limited length may be only a part of one. */
+  private static boolean mayHoldTimeField(RelDataType type) {
+    return SluiceTypeFactory.isAny(type)
+        || type.isStruct()
+        || SqlTypeUtil.isNumeric(type)
+        || (SqlTypeUtil.isCharacter(type)
+            && type.getPrecision() == RelDataType.PRECISION_NOT_SPECIFIED);
+  }
+
+  /** Those in one member of the value. */
+  private static Map<String, Times> within(Map<String, Times> fields, String member) {
+    String step = "." + Names.fold(member);
+    return fields.entrySet().stream()
+        .filter(field -> (field.getKey() + ".").startsWith(step + "."))
+        .collect(
+            Collectors.toMap(
+                field -> field.getKey().substring(step.length()), Map.Entry::getValue));
+  }
+
+  /** Those that all have, and read alike. */
+  private static Map<String, Times> shared(Stream<Map<String, Times>> each) {
+    return each.reduce((one, other) -> Map.copyOf(Maps.difference(one, other).entriesInCommon()))
+        .orElse(Map.of());
   }
 
   /** Whether it gives a value that its first operand has had. */
