@@ -41,6 +41,13 @@ final class DecoderStates {
     kept.state().save(changed -> write(stream, kept, changed));
   }
 
+  /** The stream's source may have missed messages. The caller keeps its decoders still. */
+  synchronized void interrupt(long stream) {
+    if (streams != null && streams.containsKey(stream)) {
+      of(stream).interrupt();
+    }
+  }
+
   synchronized void keepOnly(Set<Long> ids) {
     Map<Long, Kept> all = streams;
     if (all != null) {

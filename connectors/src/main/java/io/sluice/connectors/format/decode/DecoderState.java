@@ -19,6 +19,10 @@ public final class DecoderState {
 
   private final NavigableMap<String, Bytes> entries = new TreeMap<>();
   private final Set<String> unsaved = new HashSet<>();
+
+  /** The keys that have been put since messages may last have been missed. */
+  private final Set<String> current = new HashSet<>();
+
   private long size;
 
   public DecoderState() {}
@@ -35,6 +39,7 @@ public final class DecoderState {
   /** If there is no room it throws, and the key has no value. */
   public void put(String key, Bytes value) {
     if (value.equals(entries.get(key))) {
+      current.add(key);
       return;
     }
     remove(key);
@@ -47,6 +52,17 @@ public final class DecoderState {
     entries.put(key, value);
     size += sizeOf(key, value);
     unsaved.add(key);
+    current.add(key);
+  }
+
+  /** Notes that the source may have missed messages, as it has when a saved state is loaded. */
+  public void interrupt() {
+    current.clear();
+  }
+
+  /** Whether every message since the key was put has been read. */
+  public boolean isCurrent(String key) {
+    return current.contains(key);
   }
 
   /** Removes the keys that start with the prefix, and gives them. */
@@ -69,6 +85,7 @@ public final class DecoderState {
     Bytes old = entries.remove(key);
     if (old != null) {
       size -= sizeOf(key, old);
+      current.remove(key);
       unsaved.add(key);
     }
   }
