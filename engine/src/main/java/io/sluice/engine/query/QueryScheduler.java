@@ -40,7 +40,7 @@ final class QueryScheduler {
 
   /** When a query waits for its reader. Otherwise a reader that falls behind is failed. */
   enum Patience {
-    /** It reads files alone, which can wait for ever. */
+    /** It reads only files and subscriptions, which can wait for ever. */
     ALWAYS,
     /** While it replays history or takes the rows that a view had. */
     FOR_THE_PAST,

@@ -332,7 +332,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   @Override
   public boolean isPrompt() {
-    return request.kind() != QueryStatus.Kind.STANDING;
+    return request.kind() == QueryStatus.Kind.CONTINUOUS || request.kind() == QueryStatus.Kind.VIEW;
   }
 
   @Override
@@ -389,11 +389,12 @@ public final class RunningQuery extends OpenQuery implements LogReader {
             .everyScan()
             .allMatch(
                 scan ->
-                    request
-                        .catalog()
-                        .base(scan.stream())
-                        .filter(stream -> stream.binding().isHistorical())
-                        .isPresent())
+                    scan.stream().isSubscription()
+                        || request
+                            .catalog()
+                            .base(scan.stream())
+                            .filter(stream -> stream.binding().isHistorical())
+                            .isPresent())
         ? QueryScheduler.Patience.ALWAYS
         : QueryScheduler.Patience.FOR_THE_PAST;
   }

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param replayMillis how much of its history the query starts from, or 0
  * @param view null for all but a materialized view
  * @param derivedTime null for all but a derived stream with a TIMESTAMP
+ * @param isSubscription whether it is a stream of stored rows, numbered by {@link #POSITION}
  */
 public record StreamSchema(
     Kind kind,
@@ -41,7 +42,8 @@ public record StreamSchema(
     long replayMillis,
     @Nullable ViewSchema view,
     List<ComputedColumn> computed,
-    @Nullable DerivedTime derivedTime)
+    @Nullable DerivedTime derivedTime,
+    boolean isSubscription)
     implements Serializable {
 
   /** What stands behind the name. */
@@ -62,11 +64,14 @@ public record StreamSchema(
   /** The one column that {@code *} gives on a schemaless stream. */
   public static final Field DOCUMENT = new Field("document", DataType.STRING);
 
+  /** The first column of a subscription, which counts its rows from 1. */
+  public static final Field POSITION = new Field("_position", DataType.BIGINT);
+
   /** A stream with events of its own. */
   public static StreamSchema stream(
       String schema, String name, List<Field> columns, List<Field> metadata, StreamTime time) {
     return new StreamSchema(
-        Kind.STREAM, schema, name, columns, metadata, time, null, 0, null, List.of(), null);
+        Kind.STREAM, schema, name, columns, metadata, time, null, 0, null, List.of(), null, false);
   }
 
   public static StreamSchema derived(String name, List<Field> columns, String query) {
@@ -81,7 +86,26 @@ public record StreamSchema(
         0,
         null,
         List.of(),
-        null);
+        null,
+        false);
+  }
+
+  /** A subscription whose query gives these columns. */
+  public static StreamSchema subscription(String name, List<Field> given) {
+    List<Field> columns = Stream.concat(Stream.of(POSITION), given.stream()).toList();
+    return new StreamSchema(
+        Kind.STREAM,
+        Statement.USER_SCHEMA,
+        name,
+        columns,
+        List.of(),
+        StreamTime.PROCESSING,
+        null,
+        0,
+        null,
+        List.of(),
+        null,
+        true);
   }
 
   public static StreamSchema table(String name, List<Field> columns) {
@@ -96,7 +120,8 @@ public record StreamSchema(
         0,
         null,
         List.of(),
-        null);
+        null,
+        false);
   }
 
   public static StreamSchema view(String name, List<Field> columns, ViewSchema view) {
@@ -111,7 +136,8 @@ public record StreamSchema(
         0,
         view,
         List.of(),
-        null);
+        null,
+        false);
   }
 
   public static StreamSchema storedTable(String name, TableSchema table) {
@@ -133,19 +159,42 @@ public record StreamSchema(
         0,
         null,
         List.of(),
-        null);
+        null,
+        false);
   }
 
   public static StreamSchema systemTable(String schema, String name, List<Field> columns) {
     return new StreamSchema(
-        Kind.SYSTEM_TABLE, schema, name, columns, List.of(), null, null, 0, null, List.of(), null);
+        Kind.SYSTEM_TABLE,
+        schema,
+        name,
+        columns,
+        List.of(),
+        null,
+        null,
+        0,
+        null,
+        List.of(),
+        null,
+        false);
   }
 
   /** This stream for a query that starts from so much history. Only streams have any. */
   public StreamSchema replaying(long millis) {
     return kind == Kind.STREAM || kind == Kind.PLAIN_VIEW
         ? new StreamSchema(
-            kind, schema, name, columns, metadata, time, query, millis, view, computed, derivedTime)
+            kind,
+            schema,
+            name,
+            columns,
+            metadata,
+            time,
+            query,
+            millis,
+            view,
+            computed,
+            derivedTime,
+            isSubscription)
         : this;
   }
 
@@ -161,7 +210,8 @@ public record StreamSchema(
         replayMillis,
         view,
         computed,
-        derivedTime);
+        derivedTime,
+        isSubscription);
   }
 
   public StreamSchema withComputed(List<ComputedColumn> newComputed) {
@@ -176,7 +226,8 @@ public record StreamSchema(
         replayMillis,
         view,
         newComputed,
-        derivedTime);
+        derivedTime,
+        isSubscription);
   }
 
   /** This derived stream with a time of its own. */
@@ -199,7 +250,8 @@ public record StreamSchema(
         replayMillis,
         view,
         computed,
-        own);
+        own,
+        isSubscription);
   }
 
   /** This materialized view for a query that cuts a window from it. */

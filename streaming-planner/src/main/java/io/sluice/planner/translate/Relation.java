@@ -180,7 +180,8 @@ record Relation(
   /** What the source may leave out. An OVER can leave out rows by their ROW_NUMBER. */
   private ScanConditions skipping(List<RexNode> asked) {
     boolean skips =
-        (source instanceof RowSource.Unread unread && unread.finite())
+        (source instanceof RowSource.Unread unread
+                && (unread.finite() || unread.stream().isSubscription()))
             || (source instanceof RowSource.Planned planned
                 && planned.node() instanceof PlanNode.Finite finite
                 && finite.operator() instanceof OverRows);
