@@ -13,6 +13,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.analysis.Algebra;
 import io.sluice.planner.analysis.StreamTable;
+import io.sluice.planner.analysis.TimeFields;
 import io.sluice.planner.catalog.ResultTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
@@ -93,7 +94,14 @@ public final class Translator {
                 rows.node(),
                 streams,
                 changes == ChangeSelectionSpec.IRSTREAM && rows.traits().changing())
-            .withTime(new ResultTime(rows.times(), rows.traits().time().zone()));
+            .withTime(
+                new ResultTime(
+                    rows.times(),
+                    rows.traits().time().zone(),
+                    kept
+                        ? TimeFields.inResult(
+                            query.root(), stream -> derivedStreams.apply(stream).root())
+                        : List.of()));
     if (plan.has(EmitEverySpec.class)
         && !plan.has(GroupAggregateSpec.class)
         && plan.scans().stream().anyMatch(scan -> scan.stream().kind() == StreamSchema.Kind.VIEW)) {
