@@ -20,7 +20,7 @@ public sealed interface Outcome {
    * @param continuous whether it follows streams, rather than ending by itself
    * @param origins one for each column of a SELECT, and otherwise none
    * @param resumable where it begins, if it gives at most one row for each row of one subscription.
-   *     Each of its batches then has a further BIGINT column at the end, with the rows' positions.
+   *     Each row's arrival number is then its position.
    */
   record Result(
       List<Field> columns,

@@ -52,7 +52,8 @@ public record QueryStatus(
     /** A client's plain SELECT. */
     FINITE,
     VIEW,
-    STANDING
+    STANDING,
+    SUBSCRIPTION
   }
 
   /** What a query is doing. */

@@ -22,6 +22,9 @@ public record StreamDescription(
     STREAM,
     DERIVED_STREAM,
     LOOKUP_TABLE,
+    /** A table that Sluice keeps. */
+    TABLE,
+    SUBSCRIPTION,
     MATERIALIZED_VIEW,
     VIEW,
     SYSTEM_STREAM,

@@ -143,9 +143,9 @@ public final class CatalogListings {
       return false;
     }
     return switch (stream.kind()) {
-      case STREAM, SYSTEM_STREAM -> true;
+      case STREAM, SUBSCRIPTION, SYSTEM_STREAM -> true;
       case DERIVED_STREAM -> keepsTime(stream);
-      case LOOKUP_TABLE, MATERIALIZED_VIEW, VIEW, SYSTEM_TABLE -> false;
+      case LOOKUP_TABLE, TABLE, MATERIALIZED_VIEW, VIEW, SYSTEM_TABLE -> false;
     };
   }
 

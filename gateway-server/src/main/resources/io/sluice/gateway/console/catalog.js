@@ -6,7 +6,9 @@ const KINDS = {
   derived_stream: { name: "derived", select: "SELECT STREAM" },
   materialized_view: { name: "view", select: "SELECT IRSTREAM" },
   view: { name: "plain view", select: "SELECT" },
-  lookup_table: { name: "table", select: "SELECT" },
+  lookup_table: { name: "lookup table", select: "SELECT" },
+  table: { name: "table", select: "SELECT" },
+  subscription: { name: "subscription", select: "SELECT STREAM" },
   system_stream: { name: "system", select: "SELECT STREAM" },
   system_table: { name: "system", select: "SELECT" },
 };
