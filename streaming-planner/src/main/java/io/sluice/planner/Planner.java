@@ -240,6 +240,12 @@ public final class Planner {
     return guarded(insert, () -> insert.rows().stream().map(values::of).toList());
   }
 
+  /** The value of an expression that reads no row, as {@link InsertedValues} gives it. */
+  public @Nullable Object value(SqlNode expression, List<Constant> parameters) {
+    InsertedValues values = new InsertedValues(parameters, part -> evaluate(part, parameters));
+    return guarded(expression, () -> values.of(List.of(expression))).get(0);
+  }
+
   /** The time that an ADVANCE goes to, as {@link InsertedValues} gives it. */
   public @Nullable Object time(Statement.Advance advance, List<Constant> parameters) {
     InsertedValues values =
