@@ -123,6 +123,55 @@ class SparkplugTest {
   }
 
   @Test
+  void aBirthThatMayHaveBeenMissedLeavesNoOldName() throws Exception {
+    List<String> nodes = List.of("quiet", "steady", "reborn", "ahead", "dead", "live", "partial");
+    try (Database database = new Database(directory, Map.of("mqtt", broker.url()))) {
+      database.run(create);
+      for (String name : nodes) {
+        numbered(
+            "NBIRTH/" + name,
+            0,
+            0,
+            message(NAME, "bdSeq", LONG, 4),
+            message(NAME, "rpm", ALIAS, 1, TYPE, 3, INT, 0));
+        reading(name, 1, 1);
+        reading(name, 2, 2);
+      }
+      reading("quiet", 1, 1);
+      publish("g/NDEATH/quiet", 0, message(NAME, "bdSeq", LONG, 3));
+      publish("g/NDEATH/dead", 0, message(NAME, "bdSeq", LONG, 4));
+      reading("live", 1, 9);
+      reading("partial", 200, 3);
+      reading("partial", 7, 4);
+      database.awaitRows("SELECT COUNT(*) FROM plant", "34");
+    }
+    try (Database database = new Database(directory, Map.of("mqtt", broker.url()))) {
+      ResultSet rows = database.query("SELECT STREAM message_type FROM plant");
+      reading("quiet", 3, 60);
+      reading("steady", 9, 9);
+      reading("reborn", 1, 9);
+      reading("reborn", 2, 10);
+      reading("ahead", 5, 9);
+      reading("dead", 3, 3);
+      numbered("NBIRTH/reborn", 0, 11, message(NAME, "amps", ALIAS, 1, TYPE, 3, INT, 0));
+      reading("reborn", 1, 12);
+      take(rows, 8);
+      String sql =
+          "SELECT node_id, name, value_text FROM plant WHERE value_text NOT IN ('0', '1', '2') AND"
+              + " message_type = 'NDATA'";
+      assertThat(database.rows(sql))
+          .containsExactly(
+              "partial|rpm|3", "partial|rpm|4", "quiet|rpm|60", "steady|rpm|9", "reborn|amps|12");
+      assertThat(String.join("\n", database.warningsOf(sql)))
+          .contains(
+              "new birth of live",
+              "new birth of reborn",
+              "new birth of ahead",
+              "died since the last birth of dead");
+    }
+  }
+
+  @Test
   void everyTypeHasItsValue() throws Exception {
     byte[] table =
         message(2, "a", 2, "b", 3, 1, 3, 12, 4, message(1, message(1, 255), 1, message(6, "x")));
@@ -239,8 +288,21 @@ class SparkplugTest {
     }
   }
 
+  /** The value of the alias 1, which is the second of its message. */
+  private void reading(String sender, int seq, int second) throws Exception {
+    numbered("NDATA/" + sender, seq, second, message(ALIAS, 1, INT, second));
+  }
+
+  private void numbered(String topic, int seq, int second, byte[]... metrics) throws Exception {
+    publish("g/" + topic, List.of(1, second * 1000L, 3, seq), metrics);
+  }
+
   private void publish(String topic, long time, byte[]... metrics) throws Exception {
-    List<Object> fields = new ArrayList<>(List.of(1, time));
+    publish(topic, List.of(1, time), metrics);
+  }
+
+  private void publish(String topic, List<Object> head, byte[]... metrics) throws Exception {
+    List<Object> fields = new ArrayList<>(head);
     for (byte[] metric : metrics) {
       fields.addAll(List.of(2, metric));
     }

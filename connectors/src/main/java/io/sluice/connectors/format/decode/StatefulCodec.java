@@ -10,7 +10,7 @@ import java.util.function.Function;
 
 /**
  * A codec whose messages refer to earlier ones, as Sparkplug's aliases do to births. A message that
- * changes the state does not depend on it, and so can be decoded again.
+ * changes what later ones mean does not depend on the state, and so can be decoded again.
  */
 public interface StatefulCodec extends Codec {
   boolean changesState(String topic);

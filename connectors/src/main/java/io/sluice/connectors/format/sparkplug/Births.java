@@ -7,11 +7,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The metrics that each node and device has declared in its last birth. */
+/** The metrics that each node and device has declared in its last birth, while that holds. */
 final class Births {
   /** The declared metrics of one sender. */
   static final class Birth {
@@ -70,5 +71,47 @@ final class Births {
 
   void add(String sender, List<Metric> metrics) throws IOException {
     state.put(sender, Bytes.wrap(SparkplugPayload.declare(metrics)));
+  }
+
+  /**
+   * Follows a message of a node or its device, and forgets their births if newer ones may exist.
+   */
+  void follow(SparkplugTopic topic, SparkplugPayload message) {
+    String key = sequenceKey(topic);
+    NodeSequence last = state.get(key).map(NodeSequence::read).orElse(null);
+    if (last == null) {
+      if (topic.isBirth()) {
+        state.put(key, NodeSequence.beginning(message.bdSeq(), message).write());
+      }
+    } else if (topic.isNodeDeath()) {
+      if (!last.outlives(message.bdSeq())) {
+        forget(topic.nodeSender());
+        state.put(key, last.lapsed(NodeSequence.Lapse.DIED).write());
+      }
+    } else if (message.seq() != NodeSequence.ABSENT && !last.hasPassed(message)) {
+      NodeSequence next = last.after(message, topic.isBirth());
+      if (last.mayHaveMissedBirth(message, !state.isCurrent(key))) {
+        forget(topic.nodeSender());
+        next =
+            next.lapsed(
+                last.lapse() == NodeSequence.Lapse.NONE ? NodeSequence.Lapse.MISSED : last.lapse());
+      }
+      state.put(key, next.write());
+    }
+  }
+
+  /** Why no birth declares a metric of the topic's sender. */
+  String whyUndeclared(SparkplugTopic topic) {
+    return state
+        .get(sequenceKey(topic))
+        .filter(unused -> state.get(topic.sender()).isEmpty())
+        .map(stored -> NodeSequence.read(stored).lapse())
+        .orElse(NodeSequence.Lapse.NONE)
+        .explain(Objects.toString(topic.device(), topic.node()));
+  }
+
+  /** It is forgotten with the node, and unlike a device's key does not end with a slash. */
+  private static String sequenceKey(SparkplugTopic topic) {
+    return topic.nodeSender() + "seq";
   }
 }

@@ -12,7 +12,6 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +57,9 @@ final class SparkplugDecoder implements TopicDecoder {
       // First, so that no old name stays in force after a birth that cannot be read.
       births.forget(sender);
     }
-    List<Metric> metrics = MetricResolver.resolve(parse(bytes), births.of(sender), maxMessageSize);
+    SparkplugPayload payload = parse(bytes);
+    births.follow(topic, payload);
+    List<Metric> metrics = MetricResolver.resolve(payload, births.of(sender), maxMessageSize);
     if (topic.isBirth()) {
       births.add(sender, metrics);
     }
@@ -125,7 +126,7 @@ final class SparkplugDecoder implements TopicDecoder {
     }
   }
 
-  private static String undeclared(SparkplugTopic topic, Metric metric, String what) {
+  private String undeclared(SparkplugTopic topic, Metric metric, String what) {
     String which = metric.name() == null ? "with the alias " + metric.alias() : metric.name();
     return "The %s of the metric %s is unknown, as %s"
         .formatted(
@@ -133,8 +134,7 @@ final class SparkplugDecoder implements TopicDecoder {
             which,
             topic.node() == null
                 ? "its topic is not spBv1.0/group/type/node, and so names no birth"
-                : "no birth of %s that the stream has read declares it once. Have DATASOURCE take in NBIRTH and DBIRTH, and ask the node for a rebirth"
-                    .formatted(Objects.requireNonNullElse(topic.device(), topic.node())));
+                : births.whyUndeclared(topic));
   }
 
   private void set(MetricColumn column, @Nullable Object value) {

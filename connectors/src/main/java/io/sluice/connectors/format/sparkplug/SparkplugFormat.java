@@ -43,7 +43,8 @@ public final class SparkplugFormat implements Format {
       implements StatefulCodec {
     @Override
     public boolean changesState(String topic) {
-      return SparkplugTopic.parse(topic).isBirth();
+      SparkplugTopic levels = SparkplugTopic.parse(topic);
+      return levels.isBirth() || levels.isNodeDeath();
     }
 
     @Override

@@ -3,16 +3,14 @@ package io.sluice.connectors.format.sparkplug;
 import com.google.protobuf.CodedOutputStream;
 import io.sluice.connectors.support.Decompression;
 import io.sluice.connectors.support.Payloads;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The protobuf message of Sparkplug B. The numbers below are those of its fields. */
-record SparkplugPayload(@Nullable Long timestamp, List<Metric> metrics) {
+record SparkplugPayload(@Nullable Long timestamp, long seq, List<Metric> metrics) {
   private static final String COMPRESSED = "SPBV1.0_COMPRESSED";
 
   /** The size is the most that a compressed payload may unpack to. */
@@ -24,6 +22,7 @@ record SparkplugPayload(@Nullable Long timestamp, List<Metric> metrics) {
       throws IOException {
     ProtobufFields in = new ProtobufFields(bytes);
     Long timestamp = null;
+    long seq = NodeSequence.ABSENT;
     List<Metric> metrics = new ArrayList<>();
     String uuid = "";
     byte[] body = {};
@@ -31,30 +30,46 @@ record SparkplugPayload(@Nullable Long timestamp, List<Metric> metrics) {
       switch (in.number()) {
         case 1 -> timestamp = in.varint();
         case 2 -> metrics.add(MetricReader.read(in));
+        case 3 -> seq = in.varint();
         case 4 -> uuid = in.text();
         case 5 -> body = in.bytes();
         default -> in.skip();
       }
     }
-    return outermost && uuid.equals(COMPRESSED)
-        ? parse(unpack(body, metrics, maxSize), maxSize, false)
-        : new SparkplugPayload(timestamp, metrics);
+    if (!outermost || !uuid.equals(COMPRESSED)) {
+      return new SparkplugPayload(timestamp, seq, metrics);
+    }
+    SparkplugPayload inner = parse(unpack(body, metrics, maxSize), maxSize, false);
+    return inner.seq == NodeSequence.ABSENT
+        ? new SparkplugPayload(inner.timestamp, seq, inner.metrics)
+        : inner;
+  }
+
+  long time() {
+    return timestamp == null ? NodeSequence.ABSENT : timestamp;
+  }
+
+  /** The number of the node's connection, in its birth and its death. */
+  long bdSeq() {
+    for (Metric metric : metrics) {
+      if ("bdSeq".equals(metric.name()) && metric.sent() instanceof Long number) {
+        return number;
+      }
+    }
+    return NodeSequence.ABSENT;
   }
 
   /** The one metric beside a compressed body names the algorithm. */
-  private static byte[] unpack(byte[] body, List<Metric> metrics, int maxSize) throws IOException {
-    InputStream packed = new ByteArrayInputStream(body);
+  private static byte[] unpack(byte[] body, List<Metric> metrics, int maxSize) {
     boolean gzip =
         metrics.stream()
             .anyMatch(
                 metric -> metric.sent() instanceof String name && name.equalsIgnoreCase("gzip"));
-    try (InputStream unpacking = (gzip ? Decompression.GZIP : Decompression.ZLIB).open(packed)) {
-      byte[] unpacked = unpacking.readNBytes(maxSize);
-      if (unpacking.read() >= 0) {
-        throw Payloads.reject(Payloads.tooLarge(maxSize));
-      }
-      return unpacked;
+    byte[] unpacked = (gzip ? Decompression.GZIP : Decompression.ZLIB).unpack(body, maxSize);
+    if (unpacked.length > maxSize) {
+      throw Payloads.reject(Payloads.tooLarge(maxSize));
     }
+    return unpacked;
   }
 
   /** A payload with only the names, aliases and types of these metrics. */

@@ -28,6 +28,10 @@ record SparkplugTopic(
     return "NBIRTH".equals(type) || "DBIRTH".equals(type);
   }
 
+  boolean isNodeDeath() {
+    return "NDEATH".equals(type);
+  }
+
   /** Commands and the states of hosts are no readings. */
   boolean isFromHost() {
     return "NCMD".equals(type) || "DCMD".equals(type) || STATE.equals(type);
@@ -35,6 +39,10 @@ record SparkplugTopic(
 
   /** Names the node or device. That of a node is a prefix of those of its devices. */
   String sender() {
-    return node == null ? "" : group + "/" + node + "/" + (device == null ? "" : device + "/");
+    return device == null ? nodeSender() : nodeSender() + device + "/";
+  }
+
+  String nodeSender() {
+    return node == null ? "" : group + "/" + node + "/";
   }
 }

@@ -1,0 +1,130 @@
+package io.sluice.connectors.format.sparkplug;
+
+import io.sluice.core.spi.Bytes;
+import java.nio.ByteBuffer;
+
+/**
+ * How far one node's messages have been read. Births are sent at QoS 0, so only the numbers and
+ * times of the messages around one show that it was missed.
+ *
+ * @param bdSeq the number of the node's connection
+ * @param seq the number of its last message, and {@code time} that message's time
+ * @param runStart the time of the last birth or break, which {@code runLength} messages have
+ *     followed
+ * @param whole whether all its messages have been seen, as they are not if DATASOURCE leaves some
+ *     out
+ */
+record NodeSequence(
+    long bdSeq, long seq, long time, long runStart, long runLength, boolean whole, Lapse lapse) {
+
+  /** Stands for a number or a time that a message lacks. */
+  static final long ABSENT = -1;
+
+  private static final int SEQ_COUNT = 256;
+
+  /** A message that is further behind has a clock that was set back, as by a reboot. */
+  private static final long LONGEST_DELAY_MILLIS = 60_000;
+
+  /** Why the node's earlier births no longer hold. The order is stored. */
+  enum Lapse {
+    NONE(
+        "no birth of %s that the stream has read declares it once. Have DATASOURCE take in NBIRTH"
+            + " and DBIRTH, and ask the node for a rebirth"),
+    DIED(
+        "the node has died since the last birth of %s that the stream has read. Ask the node for a"
+            + " rebirth"),
+    MISSED(
+        "the sequence numbers show that messages were missed, and one may have been a new birth of"
+            + " %s. Ask the node for a rebirth");
+
+    private final String reason;
+
+    Lapse(String reason) {
+      this.reason = reason;
+    }
+
+    String explain(String sender) {
+      return reason.formatted(sender);
+    }
+  }
+
+  static NodeSequence beginning(long bdSeq, SparkplugPayload birth) {
+    return new NodeSequence(bdSeq, birth.seq(), birth.time(), birth.time(), 0, true, Lapse.NONE);
+  }
+
+  static NodeSequence read(Bytes stored) {
+    ByteBuffer in = ByteBuffer.wrap(stored.toArray());
+    return new NodeSequence(
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.get() != 0,
+        Lapse.values()[in.get()]);
+  }
+
+  Bytes write() {
+    ByteBuffer out = ByteBuffer.allocate(5 * Long.BYTES + 2);
+    out.putLong(bdSeq).putLong(seq).putLong(time).putLong(runStart).putLong(runLength);
+
+    return Bytes.wrap(out.put((byte) (whole ? 1 : 0)).put((byte) lapse.ordinal()).array());
+  }
+
+  /** Whether a death is that of the connection before this one, which a broker may publish late. */
+  boolean outlives(long deadBdSeq) {
+    return deadBdSeq != ABSENT && isNext(deadBdSeq, bdSeq);
+  }
+
+  /** Whether the message has been read before, or was overtaken. */
+  boolean hasPassed(SparkplugPayload message) {
+    return !isNext(seq, message.seq())
+        && message.time() != ABSENT
+        && message.time() >= time - LONGEST_DELAY_MILLIS
+        && message.time() <= time;
+  }
+
+  /** While the source is read without a break, only a count that begins anew shows one. */
+  boolean mayHaveMissedBirth(SparkplugPayload message, boolean interrupted) {
+    return !follows(message) && (interrupted || (whole && message.seq() < seq));
+  }
+
+  NodeSequence after(SparkplugPayload message, boolean isBirth) {
+    boolean follows = follows(message);
+    boolean runGoesOn = follows && !isBirth;
+    return new NodeSequence(
+        bdSeq,
+        message.seq(),
+        message.time(),
+        runGoesOn ? runStart : message.time(),
+        runGoesOn ? runLength + stepsTo(message) : 0,
+        whole && follows,
+        lapse);
+  }
+
+  NodeSequence lapsed(Lapse cause) {
+    return new NodeSequence(bdSeq, seq, time, runStart, runLength, whole, cause);
+  }
+
+  /**
+   * Whether it is the next message, or the node's pace accounts for just those between. Births
+   * would be more. Once the count has passed 0, a birth can hide in it.
+   */
+  private boolean follows(SparkplugPayload message) {
+    return seq == ABSENT
+        || isNext(seq, message.seq())
+        || (message.seq() > seq
+            && runLength > 1
+            && time > runStart
+            && Math.round((double) (message.time() - time) * runLength / (time - runStart))
+                == stepsTo(message));
+  }
+
+  private long stepsTo(SparkplugPayload message) {
+    return Math.floorMod(message.seq() - seq, SEQ_COUNT);
+  }
+
+  private static boolean isNext(long number, long other) {
+    return other != ABSENT && Math.floorMod(other - number, SEQ_COUNT) == 1;
+  }
+}
