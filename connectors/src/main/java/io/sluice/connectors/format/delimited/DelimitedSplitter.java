@@ -3,6 +3,7 @@ package io.sluice.connectors.format.delimited;
 import io.sluice.connectors.format.delimited.Records.RowText;
 import io.sluice.connectors.spi.Splitter;
 import io.sluice.connectors.support.Characters;
+import io.sluice.connectors.support.Payloads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,9 +44,10 @@ final class DelimitedSplitter {
     if (layout.isEmpty()) {
       return;
     }
+    layout.get().rival().ifPresent(rival -> refuseUnclearHeader(layout.get().firstRow(), rival));
     sample.replaceAll(this::prepared);
     List<RowText> table = sample.subList(layout.get().firstRow(), sample.size());
-    FileRows rows = new FileRows(dialect, layout.get().delimiter(), table, input);
+    FileRows rows = new FileRows(dialect, layout.get().delimiter(), hasPhrases, table, input);
     for (RowText row : table.subList(dialect.hasHeader() ? 1 : 0, table.size())) {
       rows.take(row);
     }
@@ -82,8 +84,16 @@ final class DelimitedSplitter {
                           : Optional.empty());
       if (found.isPresent() || !more || !byNames) {
         return found.or(
-            () -> Optional.of(FileLayout.byShape(rows, delimiters, dialect.hasHeader())));
+            () -> Optional.of(FileLayout.byShape(sample, delimiters, dialect.hasHeader())));
       }
+    }
+  }
+
+  private void refuseUnclearHeader(int first, int rival) {
+    if (dialect.columns().isEmpty() && !dialect.headerIsGiven()) {
+      throw Payloads.reject(
+          "line %d: This line or line %d may be the header; declare the columns, set HEADER=true if it is this line, or else leave the header as the first line with no #"
+              .formatted(sample.get(first).line(), sample.get(rival).line()));
     }
   }
 

@@ -7,6 +7,7 @@ import io.sluice.connectors.support.TimeOptions;
 import io.sluice.core.convert.Names;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * How one stream's delimited text is written.
@@ -107,19 +107,19 @@ record Dialect(
     Map<String, List<Integer>> matches = new HashMap<>();
     Set<Integer> taken = new HashSet<>();
     for (UnaryOperator<String> spelling : spellings) {
-      List<String> names =
-          header.stream()
-              .map(name -> escapesFormulas ? Formulas.unescape(name) : name)
-              .map(spelling)
-              .toList();
+      Map<String, List<Integer>> free = new HashMap<>();
+      for (int cell = 0; cell < header.size(); cell++) {
+        if (!taken.contains(cell)) {
+          String name = escapesFormulas ? Formulas.unescape(header.get(cell)) : header.get(cell);
+          free.computeIfAbsent(spelling.apply(name), unused -> new ArrayList<>()).add(cell);
+        }
+      }
+      free.remove("");
       for (String column : columns) {
-        String wanted = spelling.apply(column);
         List<Integer> cells =
-            IntStream.range(0, names.size())
-                .filter(cell -> !taken.contains(cell) && names.get(cell).equals(wanted))
-                .boxed()
-                .toList();
-        if (!wanted.isEmpty() && !cells.isEmpty() && matches.putIfAbsent(column, cells) == null) {
+            matches.containsKey(column) ? null : free.remove(spelling.apply(column));
+        if (cells != null) {
+          matches.put(column, cells);
           taken.addAll(cells);
         }
       }

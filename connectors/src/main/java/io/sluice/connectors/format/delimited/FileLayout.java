@@ -1,5 +1,6 @@
 package io.sluice.connectors.format.delimited;
 
+import io.sluice.connectors.format.delimited.Records.RowText;
 import io.sluice.core.spi.SluiceException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -7,22 +8,25 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * What the first rows of a file show about it.
  *
  * @param firstRow the index of the header, or of the first event if the file has no header
+ * @param rival the index of another row that may as well be the header
  */
-record FileLayout(char delimiter, int firstRow) {
+record FileLayout(char delimiter, int firstRow, OptionalInt rival) {
   private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+([.,]\\d+)?");
   private static final Pattern OTHER_DELIMITER = Pattern.compile("[;\\t|]|(?<!\\d),|,(?!\\d)");
 
   /** The rows as one delimiter cuts them. A comment has no cells, unless all rows look like one. */
-  private record Reading(char delimiter, List<List<String>> rows) {
+  record Reading(char delimiter, List<List<String>> rows) {
     /** The commonest number of cells; the larger where two are as common. */
     int usualSize() {
       Map<Integer, Long> counts =
@@ -55,7 +59,9 @@ record FileLayout(char delimiter, int firstRow) {
       int index = rows.stream().map(List::size).toList().indexOf(size);
       return index >= 0
               && isNames(rows.get(index))
-              && valuesFrom(index + 1).isHeadedBy(rows.get(index))
+              && ValueColumns.of(
+                      rows.stream().skip(index + 1L).filter(row -> row.size() == size).toList())
+                  .isHeadedBy(rows.get(index))
           ? Optional.of(new FileLayout(delimiter, index))
           : Optional.empty();
     }
@@ -102,21 +108,40 @@ record FileLayout(char delimiter, int firstRow) {
           && row.stream().noneMatch(name -> name.isBlank() || ValueColumns.isValue(name));
     }
 
-    /** The first row that mostly fills the usual shape. */
-    int firstFull() {
+    /** The rows that mostly fill the usual shape. */
+    List<Integer> fullRows() {
       int usual = usualSize();
-      int widest =
-          rows.stream().filter(row -> row.size() == usual).mapToInt(Cells::width).max().orElse(0);
-      for (int index = 0; index < rows.size(); index++) {
-        List<String> row = rows.get(index);
-        long filled = row.stream().filter(cell -> !cell.isBlank()).count();
-        boolean spansTable = row.size() >= widest && Cells.width(row) >= widest;
-        if (filled > 0 && (spansTable || (row.size() >= usual && 2 * filled > widest + 1))) {
-          return index;
-        }
-      }
-      return 0;
+      int widest = widest();
+      return IntStream.range(0, rows.size())
+          .filter(
+              index -> {
+                List<String> row = rows.get(index);
+                long filled = row.stream().filter(cell -> !cell.isBlank()).count();
+                boolean spansTable = row.size() >= widest && Cells.width(row) >= widest;
+                return filled > 0
+                    && (spansTable || (row.size() >= usual && 2 * filled > widest + 1));
+              })
+          .boxed()
+          .toList();
     }
+
+    int firstFull() {
+      return fullRows().stream().findFirst().orElse(0);
+    }
+
+    /** How many cells the rows of the usual shape fill at most. */
+    int widest() {
+      int usual = usualSize();
+      return rows.stream()
+          .filter(row -> row.size() == usual)
+          .mapToInt(Cells::width)
+          .max()
+          .orElse(0);
+    }
+  }
+
+  private FileLayout(char delimiter, int firstRow) {
+    this(delimiter, firstRow, OptionalInt.empty());
   }
 
   /**
@@ -170,7 +195,8 @@ record FileLayout(char delimiter, int firstRow) {
    * The delimiter is the one that cuts the most rows alike, and the header is the first row that
    * mostly fills that shape, unless that is only a logger's preamble.
    */
-  static FileLayout byShape(List<String> rows, String delimiters, boolean hasHeader) {
+  static FileLayout byShape(List<RowText> sample, String delimiters, boolean hasHeader) {
+    List<String> rows = sample.stream().map(RowText::text).toList();
     List<Reading> readings =
         delimiters.chars().mapToObj(delimiter -> read(rows, (char) delimiter)).toList();
     Reading best = readings.get(0);
@@ -189,13 +215,10 @@ record FileLayout(char delimiter, int firstRow) {
     if (below.isPresent()) {
       return below.get();
     }
-    List<String> names = best.rows().get(first);
+    FileLayout found = new HeaderChoice(sample, best).choose();
+    List<String> names = best.rows().get(found.firstRow);
     int usual = best.usualSize();
-    FileLayout found = new FileLayout(best.delimiter(), first);
-    if (Cells.width(names) > usual) {
-      return best.tableOf(usual).filter(table -> table.firstRow == first + 1).orElse(found);
-    }
-    if (best.valuesFrom(first + 1).isHeadedBy(names)) {
+    if (Cells.width(names) > usual || best.valuesFrom(found.firstRow + 1).isHeadedBy(names)) {
       return found;
     }
     return inComment(rows, best, first)

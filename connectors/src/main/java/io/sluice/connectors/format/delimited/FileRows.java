@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,11 +35,18 @@ final class FileRows {
   /** Whether runs of spaces line the values up, so that two spaces do not stand for a NULL. */
   private final boolean aligned;
 
+  private final Optional<ColumnSpans> spans;
+
   /** A row that is held back, since it is no event if it turns out to be the last. */
   private @Nullable RowText possibleTotals;
 
   /** The sample is the table's first rows, from its header on if it has one. */
-  FileRows(Dialect dialect, char delimiter, List<RowText> sample, Splitter.Input input) {
+  FileRows(
+      Dialect dialect,
+      char delimiter,
+      boolean hasPhrases,
+      List<RowText> sample,
+      Splitter.Input input) {
     this.input = input;
     this.delimiter = delimiter;
     this.header = dialect.hasHeader() ? sample.get(0).text() : "";
@@ -60,7 +68,7 @@ final class FileRows {
             .without(
                 dialect.textColumns().stream()
                     .flatMap(column -> dialect.cellsOf(column, matches).stream())
-                    .toList());
+                    .collect(Collectors.toSet()));
     int first = 0;
     while (dialect.hasHeader()
         && first < Math.min(rows.size(), MOST_ROWS_OF_UNITS)
@@ -103,6 +111,10 @@ final class FileRows {
                         row.contains("  ")
                             && !row.contains("\"")
                             && FileLayout.cells(row, ' ').size() == width);
+    this.spans =
+        aligned && !hasPhrases
+            ? ColumnSpans.of(header, below.stream().skip(first).map(RowText::text).toList(), width)
+            : Optional.empty();
   }
 
   void take(RowText row) throws InterruptedException {
@@ -151,10 +163,16 @@ final class FileRows {
   private Optional<String> refusal(String row) {
     if (!units.isEmpty() && units.contains(row)) {
       return Optional.of(
-          "The row under the header looks like units and not like an event; remove it");
+          "The row under the header looks like units and not like an event; remove it, or if it is"
+              + " the header, put # before the rows above it");
     }
     if (aligned && FileLayout.cells(row, delimiter).size() < width) {
       return Optional.of(AlignedRows.TOO_FEW);
+    }
+    if (spans.isPresent() && spans.get().isShifted(row)) {
+      return Optional.of(
+          "The row's words do not stand under their columns, so it may lack a value; write NA in"
+              + " its place, and put quotes around a value that holds a space");
     }
     return decimalPoints
         .findUnclear(row)

@@ -1,7 +1,6 @@
 package io.sluice.connectors.format.delimited;
 
 import io.sluice.core.convert.NonFinite;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,9 +19,13 @@ record ValueColumns(Set<Integer> columns) {
       Pattern.compile("\\h*[-+\u2212]?\\.?\\d[\\d.,:/TZ\\h+-]*+([eE][-+]?\\d+|[AP]M|UTC)?\\h*");
 
   private static final Pattern NO_TEXT = Pattern.compile("|-+|\\[.*]|\\(.*\\)");
+
+  /** A name may end with its unit, as in {@code temp °C} and {@code flow (l/s)}. */
   private static final Pattern UNIT =
       Pattern.compile(
-          "\\[.*]|\\(.*\\)|[^#]*[°%/µ²³].*|deg.*|[CFK]|[kMm]?(Wh?|Hz|Pa|V|bar)|mA|hPa|[kcm]m|ms|kg|ppm|rpm|lux|dBm?|psi");
+          "\\[.*]|\\(.*\\)|(?!\\p{L}{3,}["
+              + " _(\\[])[^#]*[°%/µ²³].*|[Dd]eg.*|[CFK]|[kMm]?(Wh?|Hz|Pa|V|bar)|mA|hPa|[kcm]m|ms|kg|ppm|rpm|lux|dBm?|psi"
+              + "|sec(onds)?|knots|UTC|(?i:units?|yyyy.*|hh:mm.*)");
 
   /**
    * Judges by the distinct rows from the first one with a value on. A tenth of the cells may be
@@ -48,7 +51,11 @@ record ValueColumns(Set<Integer> columns) {
     return VALUE.matcher(cell).matches();
   }
 
-  ValueColumns without(Collection<Integer> others) {
+  static boolean isUnit(String cell) {
+    return UNIT.matcher(cell).matches();
+  }
+
+  ValueColumns without(Set<Integer> others) {
     return new ValueColumns(
         columns.stream().filter(column -> !others.contains(column)).collect(Collectors.toSet()));
   }
@@ -57,6 +64,12 @@ record ValueColumns(Set<Integer> columns) {
   boolean isHeadedBy(List<String> row) {
     return cellsOf(row).anyMatch(ValueColumns::isWord)
         && cellsOf(row).noneMatch(ValueColumns::isValue);
+  }
+
+  /** Whether the row has values and no words in these columns, as an event does. */
+  boolean areFilledBy(List<String> row) {
+    return cellsOf(row).anyMatch(ValueColumns::isValue)
+        && cellsOf(row).noneMatch(ValueColumns::isWord);
   }
 
   /** Whether a row under the header has units. One with a bad value among good ones has not. */
@@ -69,7 +82,7 @@ record ValueColumns(Set<Integer> columns) {
       return false;
     }
     return words.size() > 1
-        || words.stream().anyMatch(UNIT.asMatchPredicate())
+        || words.stream().anyMatch(ValueColumns::isUnit)
         || (row.size() > 1
             && IntStream.range(0, row.size())
                 .allMatch(
@@ -78,13 +91,13 @@ record ValueColumns(Set<Integer> columns) {
                             || NO_TEXT.matcher(row.get(column).strip()).matches()));
   }
 
-  private Stream<String> cellsOf(List<String> row) {
+  Stream<String> cellsOf(List<String> row) {
     return columns.stream()
         .filter(column -> column < row.size())
         .map(column -> row.get(column).strip());
   }
 
-  private static boolean isWord(String cell) {
+  static boolean isWord(String cell) {
     String text = cell.strip();
     return !isValue(text) && !CellValues.isNoValue(text) && !NonFinite.isSpelled(text);
   }

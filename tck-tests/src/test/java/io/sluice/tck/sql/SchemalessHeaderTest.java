@@ -1,0 +1,109 @@
+package io.sluice.tck.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Which row of a file names the fields of a schemaless stream. */
+class SchemalessHeaderTest {
+  private static final String NUMBERS = "name,city,n\nann,Oslo,1\nbob,Rome,2\n";
+  private static final String TEXTS = "name,city,role\nann,Oslo,dev\nbob,Rome,ops\n";
+
+  @TempDir private Path files;
+  private Database db;
+
+  @BeforeEach
+  void open() throws SQLException {
+    db = new Database(Map.of("filesDir", files));
+  }
+
+  @AfterEach
+  void close() throws SQLException {
+    db.close();
+  }
+
+  @Test
+  void aTitleIsNoHeaderAndNoEventIsOne() throws Exception {
+    for (String text :
+        List.of(
+            "Staff,North,\n" + NUMBERS,
+            "Staff,,North\nSerial,123,\n,,\n" + NUMBERS,
+            "Staff list, North site, March\nBy Ann, for Bob, in haste\n" + NUMBERS,
+            "Staff list, North site, March, final\n" + NUMBERS,
+            "Export,2024-03-02,North\n" + NUMBERS,
+            "Staff,North,March\n\n" + NUMBERS,
+            "Staff,North,March\n,,\n" + NUMBERS,
+            "Staff,North,\nname,city,temp °C\nann,Oslo,1\nbob,Rome,2\n",
+            "Staff,North,\n" + TEXTS,
+            "Staff,North,March,\nname,city,unit,n\nann,Oslo,kg,1\nbob,Rome,g,2\n",
+            "# Made today, by Ann, in haste\n" + TEXTS,
+            "# name,city,role\n" + TEXTS,
+            "# name,city,role\nann,Oslo,dev\nbob,Rome,dev\n",
+            "name,city,role\n\nann,Oslo,dev\nbob,Rome,ops\n",
+            "name,city,role,note\nann,Oslo,dev\nbob,Rome,ops\n",
+            "name,city,n,note\nann,Oslo,ERR\nbob,Rome,2\n",
+            "name,city,n,note\nann,Oslo,NA\nbob,Rome,2\n",
+            "name,city,n,note\ntext,place,kg\nann,Oslo,1\nbob,Rome,2\n",
+            ",name,city\n0,ann,Oslo\n1,bob,Rome\n")) {
+      stream(text, "", "");
+      assertThat(db.rows("SELECT name, city FROM s"))
+          .as(text)
+          .containsExactly("ann|Oslo", "bob|Rome");
+    }
+  }
+
+  @Test
+  void twoRowsThatMayBothBeTheHeaderAreNamed() throws Exception {
+    for (String text :
+        List.of(
+            "Staff,North,March\n" + NUMBERS,
+            "Staff list, North site, March\n" + TEXTS,
+            "# " + TEXTS,
+            "name,city,n,note\nann,Oslo,unknown\nbob,Rome,2\n")) {
+      stream(text, "", "");
+      assertThatThrownBy(() -> db.rows("SELECT name FROM s"), text)
+          .hasMessageContainingAll("line 1", "line 2", "may be the header");
+      stream(text, "name STRING, city STRING", "");
+      assertThat(db.rows("SELECT * FROM s")).as(text).containsExactly("ann|Oslo", "bob|Rome");
+    }
+    stream("name,n,note\nann,unknown\nbob,2\n", "", ", HEADER=true");
+    assertThat(db.rows("SELECT name, n FROM s")).containsExactly("ann|unknown", "bob|2");
+  }
+
+  @Test
+  void aPhraseDoesNotFillTheGapOfAnAlignedRow() throws Exception {
+    String table = "town        n  note\nParis       1  fine\nRome      -22  fair\n";
+    for (String row :
+        List.of(
+            "New York    3",
+            "            3  very good",
+            "Oslo           very good",
+            "Route 66       fine")) {
+      for (String columns : List.of("", "town STRING, n BIGINT, note STRING")) {
+        stream(table + "Bern        4  fine\n".repeat(row.length() % 2 * 300) + row, columns, "");
+        String sql = "SELECT STREAM town, n FROM s WHERE COALESCE(town, '') <> 'Bern'";
+        assertThat(db.rows(sql)).as(row).containsExactly("Paris|1", "Rome|-22");
+        assertThat(db.warningsOf(sql)).singleElement().asString().contains("write NA");
+      }
+    }
+    stream(table + "Saint-Malo -1  fine\n", "", "");
+    assertThat(db.rows("SELECT n FROM s")).containsExactly("1", "-22", "-1");
+  }
+
+  private void stream(String text, String columns, String keys) throws IOException, SQLException {
+    Files.writeString(files.resolve("a.csv"), text);
+    db.run(
+        "DROP STREAM IF EXISTS s",
+        "CREATE STREAM s (%s) WITH (TYPE='file', DATASOURCE='a.csv'%s)".formatted(columns, keys));
+  }
+}
