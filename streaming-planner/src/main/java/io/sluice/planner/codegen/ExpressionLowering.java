@@ -344,10 +344,7 @@ final class ExpressionLowering {
       arguments.add(Util.last(given));
     }
     return strict(
-        call.getType(),
-        RandomOperator.class,
-        random.hasBound() ? "below" : "fraction",
-        arguments.toArray(RexNode[]::new));
+        call.getType(), RandomOperator.class, random.method(), arguments.toArray(RexNode[]::new));
   }
 
   /** A call that may have any number of operands, as a loop over them. Null for any other. */

@@ -263,6 +263,7 @@ class SparkplugTest {
         node.publish(prefix + "g/NDATA/n", payload, 1, false);
       }
       database.awaitRows("SELECT name, value_text FROM plant", "text|xxx");
+      database.awaitRows("SELECT COUNT(*) FROM sys.errors", "1");
       assertThat(database.rows("SELECT reason FROM sys.errors"))
           .singleElement()
           .asString()
