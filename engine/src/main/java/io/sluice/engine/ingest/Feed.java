@@ -388,6 +388,7 @@ final class Feed implements LogWriter {
       recording.journal().addGap(recorded);
     }
     Problem problem = recorded.toProblem(stream.name());
+    interruptDecoder();
     owner.counts().countGap(recorded);
     owner.log(problem);
     log.readers().forEach(reader -> reader.warn(problem.toWarning()));
@@ -427,6 +428,7 @@ final class Feed implements LogWriter {
    */
   synchronized void setOutage(@Nullable String outage) {
     if (outage != null) {
+      interruptDecoder();
       behind = Set.of();
     } else if (health.outage() != null) {
       expectBacklog();
@@ -438,6 +440,7 @@ final class Feed implements LogWriter {
   /** Idle time counts from here at the earliest. */
   synchronized void sourceOpened() {
     opened = true;
+    interruptDecoder();
     if (isStored() && requireNonNull(recording).journal().head().end().event() > 0) {
       expectBacklog();
     }
@@ -586,6 +589,13 @@ final class Feed implements LogWriter {
       tick();
     } else {
       lookSoon();
+    }
+  }
+
+  /** What its decoder remembers may have been changed by a message that was missed. */
+  private void interruptDecoder() {
+    if (recording != null) {
+      ingest.decoderStates().interrupt(stream.id());
     }
   }
 

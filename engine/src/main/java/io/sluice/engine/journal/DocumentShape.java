@@ -93,14 +93,17 @@ public record DocumentShape(List<Member> members, boolean complete) {
 
   /** Nothing if the field must be parsed from the documents. */
   public Optional<Member> find(String field) {
-    String folded = Names.fold(field);
+    String folded = Names.fold(Names.keyOf(field));
     List<Member> alike =
         members.stream().filter(member -> Names.fold(member.name).equals(folded)).toList();
     if (alike.isEmpty() && complete) {
       return Optional.of(
           new Member(field, SegmentScan.ABSENT, SegmentScan.ABSENT, List.of(), true, Set.of()));
     }
-    return alike.size() == 1 && alike.get(0).exact ? Optional.of(alike.get(0)) : Optional.empty();
+    // A column does not tell a null from a missing key.
+    return alike.size() == 1 && alike.get(0).exact && !Names.isIfSent(field)
+        ? Optional.of(alike.get(0))
+        : Optional.empty();
   }
 
   /** The type of a value that begins with the token. */

@@ -1,6 +1,7 @@
 package io.sluice.engine.log;
 
 import io.sluice.connectors.format.decode.BatchDecoder;
+import io.sluice.core.convert.Names;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.util.LinkedHashSet;
@@ -30,6 +31,7 @@ public final class UnseenFields {
     scan.columns().stream()
         .filter(column -> column.origin() == ScanColumn.Origin.FIELD)
         .map(column -> column.field().name())
+        .filter(name -> !Names.isIfSent(name))
         .forEach((scan.stream().isSchemaless() ? names : columns)::add);
   }
 
