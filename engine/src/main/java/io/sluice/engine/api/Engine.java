@@ -2,9 +2,7 @@ package io.sluice.engine.api;
 
 import io.sluice.connectors.source.httppush.Delivery;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
-import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.problem.LoggedProblem;
 import io.sluice.planner.Vocabulary;
 import io.sluice.planner.statement.Constant;
@@ -46,15 +44,11 @@ public interface Engine extends AutoCloseable {
    * Goes on with a resumable result of {@link #execute} just after a bookmark, whatever has been
    * acknowledged since. It fails if the subscription is another, or has lost rows that are due.
    */
-  default Outcome.Result resume(
-      String sql, List<Constant> parameters, long maxRows, Bookmark after, ResultSink sink) {
-    throw new SluiceException(ErrorCode.INVALID_QUERY, "The query reads no subscription");
-  }
+  Outcome.Result resume(
+      String sql, List<Constant> parameters, long maxRows, Bookmark after, ResultSink sink);
 
   /** As {@link #resume}, for a result of {@link #subscribe}. */
-  default Outcome.Result resubscribe(String sql, Bookmark after, ResultSink sink) {
-    throw new SluiceException(ErrorCode.INVALID_QUERY, "The query reads no subscription");
-  }
+  Outcome.Result resubscribe(String sql, Bookmark after, ResultSink sink);
 
   /**
    * Gives the body of a POST to the streams that read its path. Waits while their queries are busy.

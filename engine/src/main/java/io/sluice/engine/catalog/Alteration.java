@@ -9,6 +9,7 @@ import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -21,6 +22,11 @@ final class Alteration {
       return new Statement.CreateView(
           view.name(), view.onConflict(), options(view.options(), alter), view.query());
     }
+    if (alter.kind() == ObjectKind.SUBSCRIPTION
+        && entry.statement() instanceof Statement.CreateSubscription was) {
+      return new Statement.CreateSubscription(
+          was.name(), was.onConflict(), options(was.options(), alter), was.query());
+    }
     if (!(entry.statement() instanceof Statement.CreateStream stream)) {
       entry.working();
       throw new SluiceException(
@@ -28,7 +34,9 @@ final class Alteration {
           "ALTER STREAM changes a stream with a source of its own; change the "
               + entry.name()
               + " with "
-              + (entry.name().kind() == ObjectKind.VIEW ? "ALTER MATERIALIZED VIEW or " : "")
+              + (entry.isDurable()
+                  ? "ALTER " + entry.name().kind().noun().toUpperCase(Locale.ROOT) + " or "
+                  : "")
               + "CREATE OR REPLACE");
     }
     List<Field> columns = new ArrayList<>(stream.columns());

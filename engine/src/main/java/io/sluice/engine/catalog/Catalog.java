@@ -198,7 +198,10 @@ public final class Catalog implements StreamCatalog {
     Deque<ObjectName> open = new ArrayDeque<>(userStreams(streams));
     while (!open.isEmpty()) {
       ObjectName next = open.pop();
-      if (next.kind() == ObjectKind.STREAM && lineage.add(next)) {
+      // The readers of a subscription see only its stored rows.
+      if (next.kind() == ObjectKind.STREAM
+          && lineage.add(next)
+          && !require(next).isSubscription()) {
         open.addAll(require(next).uses());
       }
     }

@@ -118,13 +118,13 @@ public final class CatalogEditor {
 
   public synchronized void resume(Statement.ResumeQuery statement) {
     CatalogEntry entry = query(statement.query());
-    Statement.CreateQuery create = statementOf(entry);
-    Options options = QueryKeys.ofResume(create, statement.options());
+    Options options = QueryKeys.ofResume(statementOf(entry), statement.options());
     if (options.isGiven(QueryKeys.PARALLELISM)) {
       entry =
           definer.define(
               entry.id(),
-              QueryKeys.withParallelism(create, options.get(QueryKeys.PARALLELISM)),
+              QueryKeys.withParallelism(
+                  (Statement.CreateQuery) entry.statement(), options.get(QueryKeys.PARALLELISM)),
               entry.pins(),
               current);
     }
@@ -146,7 +146,9 @@ public final class CatalogEditor {
 
   public List<String> explain(Statement.ExplainQuery statement) {
     CatalogEntry entry = query(statement.query());
-    return durables.explain(statementOf(entry), entry.pins(), current);
+    return statementOf(entry) instanceof Statement.CreateQuery create
+        ? durables.explain(create, entry.pins(), current)
+        : ((Durable) entry.working()).blueprint().plan().explain();
   }
 
   public synchronized void drop(Statement.Drop statement) {
@@ -174,15 +176,20 @@ public final class CatalogEditor {
     commit(changed);
   }
 
+  /** A standing query, or else the subscription of that name. */
   private CatalogEntry query(String name) {
-    return current.require(new ObjectName(ObjectKind.QUERY, name));
+    ObjectName standing = new ObjectName(ObjectKind.QUERY, name);
+    return current
+        .find(standing)
+        .or(() -> current.find(ObjectName.stream(name)).filter(CatalogEntry::isSubscription))
+        .orElseGet(() -> current.require(standing));
   }
 
-  private static Statement.CreateQuery statementOf(CatalogEntry query) {
+  private static Statement.Create statementOf(CatalogEntry query) {
     if (query.statement() instanceof Statement.Unparsed) {
       query.working();
     }
-    return (Statement.CreateQuery) query.statement();
+    return query.statement();
   }
 
   private void add(Statement.Create statement) {
@@ -218,7 +225,7 @@ public final class CatalogEditor {
       boolean alters,
       List<Successor> successors) {
     CatalogEntry existing = current.require(name);
-    if (!alters || name.kind() == ObjectKind.VIEW) {
+    if (!alters || name.kind() == ObjectKind.SUBSCRIPTION || name.kind() == ObjectKind.VIEW) {
       requireKind(existing, name);
     }
     Statement.Create statement = edit.apply(existing);
@@ -254,9 +261,10 @@ public final class CatalogEditor {
         .toList();
   }
 
+  /** A subscription ends its readers itself, before it has rows that they could not read. */
   private static boolean endsReaders(CatalogEntry before, CatalogEntry after) {
     return before.definition() instanceof Durable was && after.definition() instanceof Durable now
-        ? !was.columns().equals(now.columns())
+        ? !after.isSubscription() && !was.columns().equals(now.columns())
         : !Replacement.isSameText(before, after.statement());
   }
 
@@ -298,7 +306,10 @@ public final class CatalogEditor {
         replacement.handovers(),
         current,
         replacement.catalog(),
-        () -> commit(replacement.catalog()));
+        () -> {
+          replacement.requireRowsFit();
+          commit(replacement.catalog());
+        });
   }
 
   private void commit(Catalog changed) {

@@ -67,6 +67,9 @@ public record CatalogEntry(
     if (definition instanceof TableSchema table) {
       return StreamSchema.storedTable(name.name(), table);
     }
+    if (definition instanceof Durable query && isSubscription()) {
+      return StreamSchema.subscription(name.name(), query.columns());
+    }
     if (definition instanceof Durable view) {
       Plan plan = view.blueprint().plan();
       return StreamSchema.view(
@@ -82,9 +85,13 @@ public record CatalogEntry(
     return definition instanceof BaseStream base ? base.schema() : (StreamSchema) definition;
   }
 
-  /** Whether it is a view or a standing query. */
+  /** Whether it is a view, a standing query or a subscription. */
   public boolean isDurable() {
-    return name.kind() == ObjectKind.VIEW || name.kind() == ObjectKind.QUERY;
+    return name.kind() == ObjectKind.VIEW || name.kind() == ObjectKind.QUERY || isSubscription();
+  }
+
+  public boolean isSubscription() {
+    return name.kind() == ObjectKind.SUBSCRIPTION;
   }
 
   /** Whether it is a standing query with {@code ENGINE='flink'}, working or not. */

@@ -59,6 +59,9 @@ final class Definer {
     if (statement instanceof Statement.CreateView view) {
       return durables.view(id, view, pins, catalog);
     }
+    if (statement instanceof Statement.CreateSubscription subscription) {
+      return durables.subscription(id, subscription, pins, catalog);
+    }
     if (statement instanceof Statement.CreateQuery query) {
       return durables.query(id, query, pins, catalog);
     }

@@ -21,7 +21,8 @@ import java.util.stream.Stream;
 /**
  * A materialized view or a standing query: a query that runs with no client.
  *
- * @param target for a standing query, the sink or memory stream that it writes to
+ * @param target for a standing query, the sink or memory stream that it writes to; for a
+ *     subscription, which runs as one, itself
  * @param cluster absent if it runs in the gateway
  */
 public record Durable(

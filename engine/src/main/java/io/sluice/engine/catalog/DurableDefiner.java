@@ -18,9 +18,11 @@ import io.sluice.engine.circuit.ViewLayout;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamCatalog;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.StateLayout;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.QuerySyntax;
@@ -159,6 +161,29 @@ final class DurableDefiner {
         new Durable(blueprint, Optional.of(target.name()), cluster));
   }
 
+  CatalogEntry subscription(
+      long id, Statement.CreateSubscription statement, Pins pins, Catalog catalog) {
+    ObjectName name = new ObjectName(statement.kind(), statement.name());
+    SubscriptionKeys.check(statement);
+    QuerySyntax query = withoutParameters(statement.query());
+    Plan plan = planner.plan(query, List.of(), pins.over(catalog));
+    if (query.changes() == ChangeSelectionSpec.IRSTREAM) {
+      plan = plan.withOperationColumn();
+    }
+    Blueprint blueprint = blueprint(id, name, plan, Optional.empty(), 0);
+    Definer.requireDistinctNames(
+        name, StreamSchema.subscription(name.name(), plan.columns()).columns());
+    return new CatalogEntry(
+        id,
+        name,
+        statement,
+        StatementText.of(statement),
+        Catalog.userStreams(plan.streams()),
+        pins(plan, List.of(), pins, catalog),
+        false,
+        new Durable(blueprint, Optional.of(name), Optional.empty()));
+  }
+
   List<String> explain(Statement.CreateQuery statement, Pins pins, Catalog catalog) {
     Options options = QueryKeys.ofCreate(statement);
     CatalogEntry target = target(statement, catalog);
@@ -205,6 +230,13 @@ final class DurableDefiner {
 
   private static Blueprint blueprint(
       long id, ObjectName name, Plan plan, Optional<Retention> kept, long correctFor) {
+    for (PlanNode.Scan scan : plan.scans()) {
+      if (scan.stream().isSubscription()) {
+        throw refuse(
+            "The %s cannot read the subscription '%s', whose rows go when a client acknowledges them; let it read what that subscription reads"
+                .formatted(name, scan.stream().name()));
+      }
+    }
     if (plan.scans().isEmpty()) {
       throw refuse(
           "The "
@@ -293,7 +325,8 @@ final class DurableDefiner {
 
   private static QuerySyntax withoutParameters(QuerySyntax query) {
     if (query.parameterCount() > 0) {
-      throw refuse("The query of a view or a standing query cannot have parameters");
+      throw refuse(
+          "The query of a subscription, a view or a standing query cannot have parameters");
     }
     return query;
   }

@@ -19,4 +19,10 @@ public interface KeptState {
 
   /** Why a definition cannot take over the state that is saved under its id. */
   Optional<String> misfitOfSaved(CatalogEntry entry);
+
+  /** How many rows of a subscription that are not acknowledged a retention would not keep. */
+  long rowsBeyond(CatalogEntry subscription, Retention retention);
+
+  /** Whether a subscription's rows that are not acknowledged could be read under its definition. */
+  boolean rowsFit(CatalogEntry subscription);
 }

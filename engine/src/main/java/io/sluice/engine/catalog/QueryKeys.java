@@ -12,12 +12,12 @@ import java.util.function.Predicate;
 
 /** The keys of {@code CREATE QUERY} and {@code RESUME QUERY}. */
 final class QueryKeys {
-  private enum Engine {
+  enum Engine {
     LOCAL,
     FLINK
   }
 
-  private static final Option<Engine> ENGINE =
+  static final Option<Engine> ENGINE =
       Option.choice("ENGINE", Engine.class, "Where the query runs.").withDefault("local");
 
   static final Option<Long> PARALLELISM =
@@ -35,7 +35,7 @@ final class QueryKeys {
         statement, statement.options(), List.of(ENGINE, FlinkConnection.CONF_KEY, PARALLELISM));
   }
 
-  static Options ofResume(Statement.CreateQuery query, List<Map.Entry<String, String>> entries) {
+  static Options ofResume(Statement.Create query, List<Map.Entry<String, String>> entries) {
     return checked(query, entries, List.of(PARALLELISM, SAVEPOINT));
   }
 
@@ -60,7 +60,7 @@ final class QueryKeys {
   }
 
   private static Options checked(
-      Statement.CreateQuery query, List<Map.Entry<String, String>> entries, List<Option<?>> known) {
+      Statement.Create query, List<Map.Entry<String, String>> entries, List<Option<?>> known) {
     Options options = Options.of(entries, known);
     for (Option<?> key : known) {
       if (!key.equals(ENGINE) && options.isGiven(key) && !runsOnCluster(query)) {

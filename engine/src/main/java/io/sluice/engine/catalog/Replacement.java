@@ -44,6 +44,10 @@ final class Replacement {
   /** Throws if the statement is refused. */
   void plan(CatalogEntry existing, Statement.Create statement) {
     planDependents(follow(existing, statement, true));
+    if (existing.isSubscription() && !alters) {
+      requireSameRows(existing, SubscriptionKeys.retention(statement));
+    }
+    requireRowsFit();
   }
 
   /** Also a new object has some, if they have looked for its name and gone on without it. */
@@ -63,6 +67,23 @@ final class Replacement {
                   .formatted(dependent.name(), changed.name(), e.getMessage()),
               e);
         }
+      }
+    }
+  }
+
+  /** Asked again once the queries have stopped, as they may have written more until then. */
+  void requireRowsFit() {
+    for (CatalogEntry entry : after.list(ObjectKind.SUBSCRIPTION)) {
+      CatalogEntry old = before.find(entry.name()).orElse(entry);
+      boolean hasOtherColumns =
+          entry.definition() instanceof Durable now
+              && !(old.definition() instanceof Durable was && was.columns().equals(now.columns()));
+      if (hasOtherColumns && !kept.rowsFit(entry)) {
+        throw refuse(
+            old,
+            "would lose the rows that are not acknowledged, as they have other columns. Keep the"
+                + " names and types of its columns and add new ones at the end, or acknowledge all"
+                + " rows first");
       }
     }
   }
@@ -161,6 +182,16 @@ final class Replacement {
     return StreamKeys.retainIn(keys)
         .orElse(byDefault)
         .covers(StreamKeys.retainIn(earlier).orElse(byDefault));
+  }
+
+  private void requireSameRows(CatalogEntry subscription, Retention retention) {
+    long lost = kept.rowsBeyond(subscription, retention);
+    if (lost > 0) {
+      throw refuse(
+          subscription,
+          "would lose %d of its rows by a shorter RETAIN. Keep that as it is, or shorten it with ALTER SUBSCRIPTION ... SET (RETAIN=...)"
+              .formatted(lost));
+    }
   }
 
   private CatalogEntry followStream(
@@ -316,6 +347,7 @@ final class Replacement {
     }
     // It takes the rows of views anew, which a memory stream would skip as written under its id.
     if (misfit.isPresent()
+        && !old.isSubscription()
         && query.inputs().stream().anyMatch(input -> after.require(input).isDurable())) {
       entry = define(old, newIds.getAsLong(), statement, pins);
     }

@@ -56,7 +56,18 @@ public final class SystemTables {
           text("problem"),
           text("job"));
 
-  public static final List<StreamSchema> ALL = List.of(QUERIES, STREAMS);
+  public static final StreamSchema SUBSCRIPTIONS =
+      table(
+          "subscriptions",
+          text("name"),
+          count("last_position"),
+          count("acknowledged"),
+          count("oldest_position"),
+          count("kept"),
+          count("dropped"),
+          count("readers"));
+
+  public static final List<StreamSchema> ALL = List.of(QUERIES, STREAMS, SUBSCRIPTIONS);
 
   private SystemTables() {}
 

@@ -23,6 +23,7 @@ import io.sluice.engine.query.RunningQuery;
 import io.sluice.engine.query.Views;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Settings;
+import io.sluice.engine.subscription.Subscriptions;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.ArrayList;
@@ -48,6 +49,7 @@ public final class DurableQueries implements Views {
 
   private final SlotOpener opener;
   private final Ingest ingest;
+  private final Subscriptions subscriptions;
 
   private final Journals journals;
   private final Map<ObjectName, Slot> slots = new ConcurrentSkipListMap<>();
@@ -67,16 +69,22 @@ public final class DurableQueries implements Views {
   /** Null while the catalog changes, and once the engine is stopping. */
   private @Nullable Catalog current;
 
-  public DurableQueries(Settings settings, Workers workers, Ingest ingest, Queries queries) {
+  public DurableQueries(
+      Settings settings,
+      Workers workers,
+      Ingest ingest,
+      Queries queries,
+      Subscriptions subscriptions) {
+    this.subscriptions = subscriptions;
     this.retries = new Retries(settings, queries, ingest.journals());
-    this.opener = new SlotOpener(workers, ingest, queries);
+    this.opener = new SlotOpener(workers, ingest, queries, subscriptions);
     this.ingest = ingest;
 
     this.journals = ingest.journals();
   }
 
   public KeptState keptState() {
-    return new KeptStateFinder(ingest, this::findRun);
+    return new KeptStateFinder(ingest, subscriptions, this::findRun);
   }
 
   /** Gives each new one a checkpoint before it is stored, so that a missing one is a damage. */

@@ -132,9 +132,11 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   }
 
   static QueryStatus.Kind kindOf(CatalogEntry entry) {
-    return entry.name().kind() == ObjectKind.VIEW
-        ? QueryStatus.Kind.VIEW
-        : QueryStatus.Kind.STANDING;
+    return switch (entry.name().kind()) {
+      case VIEW -> QueryStatus.Kind.VIEW;
+      case SUBSCRIPTION -> QueryStatus.Kind.SUBSCRIPTION;
+      default -> QueryStatus.Kind.STANDING;
+    };
   }
 
   RunningQuery query() {
@@ -244,6 +246,19 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
   /** Whether it has worked through all entries so far in the time that an edit waits. */
   boolean catchUpBriefly() {
     return awaitBriefly(at(sequence.last(), () -> true));
+  }
+
+  /** As {@link #catchUpBriefly}, and until the rows of those entries are written. */
+  void awaitWrittenBriefly() {
+    if (!isPaused()) {
+      CompletableFuture<Boolean> written = new CompletableFuture<>();
+      Supplier<Boolean> afterRows =
+          () -> {
+            output.afterRows(() -> written.complete(true));
+            return true;
+          };
+      awaitBriefly(at(sequence.last(), afterRows).thenCompose(unused -> written));
+    }
   }
 
   /** Whether an action has been done in the time that an edit waits. If not, it stays due. */
@@ -634,7 +649,7 @@ final class DurableQuery implements QuerySupervisor, ResultSink {
     }
     if (!stores
         && (EvictedException.isCauseOf(error)
-            || (name.kind() == ObjectKind.QUERY && views.isEmpty()))) {
+            || (name.kind() != ObjectKind.VIEW && views.isEmpty()))) {
       holdBacklog();
     }
     failure = error;

@@ -11,6 +11,7 @@ import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Retention;
+import io.sluice.engine.subscription.Subscriptions;
 import io.sluice.planner.plan.WholeWindows;
 import java.util.Optional;
 import java.util.function.Function;
@@ -18,10 +19,15 @@ import java.util.function.Function;
 /** Looks at the journals and the views that run. */
 final class KeptStateFinder implements KeptState {
   private final Ingest ingest;
+  private final Subscriptions subscriptions;
   private final Function<ObjectName, Optional<DurableQuery>> runs;
 
-  KeptStateFinder(Ingest ingest, Function<ObjectName, Optional<DurableQuery>> runs) {
+  KeptStateFinder(
+      Ingest ingest,
+      Subscriptions subscriptions,
+      Function<ObjectName, Optional<DurableQuery>> runs) {
     this.ingest = ingest;
+    this.subscriptions = subscriptions;
     this.runs = runs;
   }
 
@@ -67,6 +73,19 @@ final class KeptStateFinder implements KeptState {
   public Optional<String> misfitOfSaved(CatalogEntry entry) {
     return new Checkpoints(ingest.journals().storage(), entry)
         .misfitOf(((Durable) entry.definition()).layout());
+  }
+
+  @Override
+  public long rowsBeyond(CatalogEntry subscription, Retention retention) {
+    return subscriptions.find(subscription).map(rows -> rows.sizeBeyond(retention)).orElse(0L);
+  }
+
+  @Override
+  public boolean rowsFit(CatalogEntry subscription) {
+    return subscriptions
+        .find(subscription)
+        .map(rows -> rows.fits(subscription.schema().columns()))
+        .orElse(true);
   }
 
   /** Those after all entries so far, unless it is far behind or has stopped. */

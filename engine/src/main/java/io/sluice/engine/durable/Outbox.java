@@ -157,6 +157,9 @@ final class Outbox implements DurableOutput {
     if (anew) {
       progress.reset();
     }
+    if (anew && restored.equals(Written.NOTHING)) {
+      target.forgetEntries();
+    }
     delivery = deliveries.get();
     writer.wake();
   }

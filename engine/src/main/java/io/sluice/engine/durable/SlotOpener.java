@@ -17,6 +17,7 @@ import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.scheduler.Workers;
+import io.sluice.engine.subscription.Subscriptions;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.HashSet;
 import java.util.List;
@@ -36,10 +37,12 @@ final class SlotOpener {
   private final Workers workers;
   private final Ingest ingest;
   private final Queries queries;
+  private final Subscriptions subscriptions;
   private final Journals journals;
   private final ProgressTable progress;
 
-  SlotOpener(Workers workers, Ingest ingest, Queries queries) {
+  SlotOpener(Workers workers, Ingest ingest, Queries queries, Subscriptions subscriptions) {
+    this.subscriptions = subscriptions;
     this.workers = workers;
     this.ingest = ingest;
     this.queries = queries;
@@ -90,6 +93,9 @@ final class SlotOpener {
       run =
           new DurableQuery(entry, catalog, queries, journals, made -> output(made, entry, catalog));
       beforeStart.accept(run);
+      if (entry.isSubscription()) {
+        subscriptions.get(entry).setProducer(new SubscriptionProducer(run));
+      }
       if (run.output() instanceof Outbox outbox && old != null && old.run() != null) {
         // It may go back to a checkpoint, as each time that a view which it reads is tried.
         outbox.goOnFrom((Outbox) old.run().output());
@@ -131,6 +137,9 @@ final class SlotOpener {
   }
 
   TargetWriter destination(CatalogEntry entry, Catalog catalog) {
+    if (entry.isSubscription()) {
+      return new SubscriptionWriter(subscriptions.get(entry), (Durable) entry.definition());
+    }
     return target(entry, catalog) instanceof SinkBinding sink
         ? new SinkTargetWriter(
             sink, ((Durable) entry.definition()).columns(), journals.storage().isDurable())
@@ -140,6 +149,7 @@ final class SlotOpener {
   static Object target(CatalogEntry entry, Catalog catalog) {
     return ((Durable) entry.definition())
         .target()
+        .filter(name -> !entry.isSubscription())
         .map(name -> catalog.require(name).definition())
         .orElse("");
   }

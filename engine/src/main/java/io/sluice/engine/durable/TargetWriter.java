@@ -51,6 +51,9 @@ interface TargetWriter extends AutoCloseable {
     return false;
   }
 
+  /** Says that the query has no place in any input, so that no entry to come is an earlier one. */
+  default void forgetEntries() {}
+
   default boolean takesErrors() {
     return false;
   }

@@ -2,6 +2,7 @@ package io.sluice.engine.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Sets;
 import io.sluice.connectors.intake.Problem;
 import io.sluice.connectors.intake.TimeAssigner;
@@ -98,7 +99,11 @@ public final class Ingest implements ErrorLog {
             catalog.journalledStreams());
     journals.deleteUnless(
         name -> {
-          List<Long> owners = Stream.of(name.split("/")).map(Long::valueOf).toList();
+          List<Long> owners =
+              Stream.of(name.split("/"))
+                  .filter(CharMatcher.inRange('0', '9')::matchesAllOf)
+                  .map(Long::valueOf)
+                  .toList();
           return ids.containsAll(owners)
               && (owners.size() > 1 || !unjournalled.contains(owners.get(0)));
         });

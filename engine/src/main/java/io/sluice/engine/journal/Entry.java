@@ -3,6 +3,8 @@ package io.sluice.engine.journal;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.storage.LogRecord;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * An arrival in a log.
@@ -62,5 +64,20 @@ public record Entry(
   /** Only the given rows, which are in ascending order. It ends where this one does. */
   public Entry select(int[] rows) {
     return of(number, endEvent, arrival.select(rows));
+  }
+
+  /** Its events in entries of the same number, each of at most so many bytes or of one event. */
+  public List<Entry> pieces(long mostBytes) {
+    int size = arrival.size();
+    if (bytes <= mostBytes || size < 2) {
+      return List.of(this);
+    }
+    int step = (int) Math.max(1, size / (bytes / mostBytes + 1));
+    List<Entry> pieces = new ArrayList<>();
+    for (int from = 0; from < size; from += step) {
+      int to = Math.min(size, from + step);
+      pieces.addAll(of(number, firstEvent() + to, arrival.slice(from, to)).pieces(mostBytes));
+    }
+    return pieces;
   }
 }

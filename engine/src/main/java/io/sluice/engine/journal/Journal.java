@@ -55,6 +55,9 @@ public final class Journal {
   /** Entries up to this one are gone. */
   private volatile long trimmed;
 
+  /** The events before this one are not retained, whatever the retention. */
+  private volatile long released;
+
   /** Of the events that are gone, while it is in memory. */
   private LatestTimes gone = LatestTimes.NONE;
 
@@ -238,6 +241,22 @@ public final class Journal {
     changeHead(old -> old.with(offsets));
   }
 
+  /** As {@link #addOffsets}, for the thread that appends, which so waits for no other journal. */
+  public void appendOffsets(Map<String, String> offsets) {
+    Head changed = head.with(offsets);
+    Log<Entry> log = stored;
+    if (log != null) {
+      write(log, List.of(), changed, null);
+    }
+    head = changed;
+  }
+
+  /** Retains none of its first so many events from now on. That is not stored. */
+  public synchronized void release(long events) {
+    released = Math.max(released, events);
+    trimTail();
+  }
+
   /** Notes a gap after its last entry, which is on disk when this returns if it is stored. */
   public void addGap(RecordedGap gap) {
     changeHead(old -> old.with(gap));
@@ -248,6 +267,17 @@ public final class Journal {
     return position.after() < trimmed || position.event() > head.end().event()
         ? Optional.empty()
         : Optional.of(holdAt(position));
+  }
+
+  /**
+   * Holds all but its first so many events; nothing if any of the others is gone. Called by the
+   * thread that appends.
+   */
+  public Optional<Hold> holdFrom(long event) {
+    try (Hold unused = holdAll()) {
+      LogPosition position = positionOf(event);
+      return firstEventUnder(Retention.ALL) <= event ? hold(position) : Optional.empty();
+    }
   }
 
   /** Holds all that it has. */
@@ -316,11 +346,15 @@ public final class Journal {
 
   /** How many of those another retention would keep too. */
   public long sizeUnder(Retention other) {
-    LogPosition end = head.end();
-    long event = Math.max(0, end.event() - Math.min(retention.events(), other.events()));
-    return first(event, retention.within(other.millis()).earliest(clock()))
-        .map(first -> Math.max(0, end.event() - Math.max(event, first.firstEvent())))
-        .orElse(0L);
+    long end = head.end().event();
+    long event = firstCounted(Math.min(retention.events(), other.events()), end);
+    return end - firstFrom(event, retention.within(other.millis()), end);
+  }
+
+  /** How many events come before those that it has and a retention keeps, released or not. */
+  public long firstEventUnder(Retention kept) {
+    long end = head.end().event();
+    return firstFrom(Math.max(0, end - kept.events()), kept, end);
   }
 
   /** Whether it should take no more until its readers have caught up. */
@@ -405,10 +439,21 @@ public final class Journal {
 
   /** Where the events begin that a retention keeps, when the journal ends at the given position. */
   private LogPosition start(long events, long earliest, LogPosition end) {
-    long event = Math.max(0, end.event() - events);
+    long event = firstCounted(events, end.event());
     return first(event, earliest)
         .filter(first -> first.number() <= end.after())
         .map(first -> new LogPosition(first.number() - 1, event))
+        .orElse(end);
+  }
+
+  /** How many events come before the last so many that are not released. */
+  long firstCounted(long events, long end) {
+    return Math.max(released, end - events);
+  }
+
+  private long firstFrom(long event, Retention age, long end) {
+    return first(event, age.earliest(clock()))
+        .map(first -> Math.min(end, Math.max(event, first.firstEvent())))
         .orElse(end);
   }
 
@@ -556,7 +601,9 @@ public final class Journal {
     long earliest = retention.earliest(clock());
     for (Entry oldest; (oldest = tail.oldest()) != null; drop(oldest)) {
       boolean retained =
-          oldest.endEvent() > head.end().event() - retention.events() && oldest.time() >= earliest;
+          oldest.endEvent() > head.end().event() - retention.events()
+              && (released == 0 || oldest.endEvent() > released)
+              && oldest.time() >= earliest;
       if (stored == null
           ? retained || oldest.number() > needed
           : oldest.number() >= firstUnflushed) {

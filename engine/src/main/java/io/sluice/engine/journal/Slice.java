@@ -29,7 +29,7 @@ public final class Slice implements AutoCloseable {
     this.gone = gone;
     this.end = journal.head().end().event();
     this.gaps = journal.head().gaps().all().stream().filter(gap -> gap.to() >= earliest).toList();
-    long event = Math.max(0, end - journal.retention().events());
+    long event = journal.firstCounted(journal.retention().events(), end);
     // It may have to read a segment, which the journal's lock must not wait for.
     this.first =
         Suppliers.memoize(

@@ -37,6 +37,12 @@ final class Descriptions {
                 "A derived stream. A plain SELECT runs its query on the history of its inputs."));
       } else if (definition instanceof TableBinding) {
         all.add(describe(Kind.LOOKUP_TABLE, entry.schema(), "A lookup table."));
+      } else if (definition instanceof Durable && entry.isSubscription()) {
+        all.add(
+            describe(
+                Kind.SUBSCRIPTION,
+                entry.schema(),
+                "A subscription. A SELECT sees the rows that are not acknowledged."));
       } else if (definition instanceof Durable && entry.name().kind() == ObjectKind.VIEW) {
         all.add(
             describe(
@@ -60,6 +66,11 @@ final class Descriptions {
             Kind.SYSTEM_TABLE,
             SystemTables.STREAMS,
             "The streams, and the state of their sources."));
+    all.add(
+        describe(
+            Kind.SYSTEM_TABLE,
+            SystemTables.SUBSCRIPTIONS,
+            "The subscriptions, and their positions."));
     return all;
   }
 

@@ -29,6 +29,7 @@ import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.Snapshots;
+import io.sluice.engine.subscription.Subscriptions;
 import io.sluice.planner.Planner;
 import io.sluice.planner.WarmUp;
 import io.sluice.planner.statement.ObjectKind;
@@ -69,6 +70,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   final CatalogEditor catalog;
   final Ingest ingest;
   final Queries queries;
+  final Subscriptions subscriptions;
   final DurableQueries durables;
   final ClusterQueries clusterQueries;
   final FiniteQueries plainSelects;
@@ -107,15 +109,16 @@ final class EngineParts implements CatalogEditor.Machinery {
             catalog.current().errors());
 
     queries = new Queries(settings, workers, ingest);
-    durables = new DurableQueries(settings, workers, ingest, queries);
-    plans = new PlanCaches(planner, new InputSizes(ingest, durables));
+    subscriptions = new Subscriptions(settings, ingest.journals());
+    durables = new DurableQueries(settings, workers, ingest, queries, subscriptions);
+    plans = new PlanCaches(planner, new InputSizes(ingest, durables, subscriptions));
     clusterQueries = new ClusterQueries(clusters, workers, ingest, storage);
     plainSelects =
         new FiniteQueries(
             settings,
             workers,
             queries,
-            new Snapshots(workers, ingest, durables, this::streams, this::queries),
+            new Snapshots(workers, ingest, durables, subscriptions, this::streams, this::queries),
             ingest);
   }
 
@@ -149,6 +152,7 @@ final class EngineParts implements CatalogEditor.Machinery {
 
   @Override
   public void prepare(Catalog before, Catalog after) {
+    subscriptions.prepare(before, after);
     durables.prepare(before, after);
   }
 
@@ -169,6 +173,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   @Override
   public void change(Catalog before, Catalog after, Runnable show) {
     durables.stopRemoved(after);
+    subscriptions.update(after);
     Supplier<CompletableFuture<?>> openSources = ingest.update(after);
     show.run();
     Set<Long> ids = after.ids();
@@ -268,6 +273,7 @@ final class EngineParts implements CatalogEditor.Machinery {
     Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
     Format1Jobs.convert(new JobTable(storage), stored);
     clusterQueries.recover(stored);
+    subscriptions.recover(stored);
     updateDurables(stored);
     prune(stored);
     openSources
@@ -281,6 +287,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
     }
     workers.repeat(TRIMMING_MILLIS, durables::retryStopped);
+    workers.repeat(TRIMMING_MILLIS, subscriptions::sweep);
     workers.cleanUp(() -> WarmUp.run(planner));
   }
 

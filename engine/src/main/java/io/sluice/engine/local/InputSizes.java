@@ -5,12 +5,21 @@ import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.durable.DurableQueries;
 import io.sluice.engine.ingest.Ingest;
+import io.sluice.engine.subscription.StoredSubscription;
+import io.sluice.engine.subscription.Subscriptions;
 import io.sluice.planner.catalog.StreamSchema;
 
 /** Tells the planner about how many rows a plain SELECT would read, without reading any. */
-record InputSizes(Ingest ingest, DurableQueries durables) {
+record InputSizes(Ingest ingest, DurableQueries durables, Subscriptions subscriptions) {
   /** Negative for a file or a lookup table, whose rows are not counted. */
   long of(StreamSchema stream, Catalog catalog) {
+    if (stream.isSubscription()) {
+      return catalog
+          .find(ObjectName.stream(stream.name()))
+          .flatMap(subscriptions::find)
+          .map(StoredSubscription::size)
+          .orElse(0L);
+    }
     return switch (stream.kind()) {
       case STREAM ->
           catalog

@@ -8,6 +8,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.api.Bookmark;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.EngineStatus;
@@ -25,6 +26,7 @@ import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.SeenFields;
+import io.sluice.engine.subscription.SubscriptionQuery;
 import io.sluice.engine.visibility.Visibility;
 import io.sluice.planner.PlanCache;
 import io.sluice.planner.Planner;
@@ -33,6 +35,7 @@ import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.Constant;
+import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
 import java.util.Collections;
@@ -41,6 +44,7 @@ import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The engine that runs queries in this JVM, as one caller sees it. */
 public final class LocalEngine implements Engine {
@@ -119,7 +123,9 @@ public final class LocalEngine implements Engine {
       return new StatementShape(writer.parameterTypes(insert, now), List.of());
     }
     return new StatementShape(
-        Collections.nCopies(statement.parameterCount(), DataType.DATETIME),
+        Collections.nCopies(
+            statement.parameterCount(),
+            statement instanceof Statement.Acknowledge ? DataType.BIGINT : DataType.DATETIME),
         list(statement, now).map(ListingResult::columns).orElse(List.of()));
   }
 
@@ -152,14 +158,7 @@ public final class LocalEngine implements Engine {
             sink);
       }
       Plan plan = planning.planned(planner.plan(query.query(), values, now));
-      return startQuery(
-          sql,
-          query.query().changes() == ChangeSelectionSpec.IRSTREAM
-              ? plan.withOperationColumn()
-              : plan,
-          maxRows,
-          now,
-          sink);
+      return startQuery(sql, forResultSet(query, plan), maxRows, null, now, sink);
     }
     if (statement instanceof Statement.Explain explain) {
       return ListingResult.plan(plan(explain.query(), values, now).explain())
@@ -200,9 +199,40 @@ public final class LocalEngine implements Engine {
 
   @Override
   public Outcome.Result subscribe(String sql, ResultSink sink) {
+    return startListener(sql, null, sink);
+  }
+
+  @Override
+  public Outcome.Result resume(
+      String sql, List<Constant> parameters, long maxRows, Bookmark after, ResultSink sink) {
+    Catalog now = catalog.current();
+    Plan plan =
+        planning(planning -> planning.planned(planResumed(parse(sql, planning), parameters, now)));
+    return startQuery(sql, plan, maxRows, after, now, sink);
+  }
+
+  @Override
+  public Outcome.Result resubscribe(String sql, Bookmark after, ResultSink sink) {
+    return startListener(sql, after, sink);
+  }
+
+  private Outcome.Result startListener(String sql, @Nullable Bookmark after, ResultSink sink) {
     Catalog now = catalog.current();
     Plan plan = planning(planning -> planning.planned(planListener(parse(sql, planning), now)));
-    return startQuery(sql, plan, 0, now, sink);
+    return startQuery(sql, plan, 0, after, now, sink);
+  }
+
+  private Plan planResumed(Statement statement, List<Constant> parameters, Catalog now) {
+    if (!(statement instanceof Statement.Query query && query.query().continuous())) {
+      throw new SluiceException(ErrorCode.INVALID_QUERY, "Only a SELECT STREAM can be resumed");
+    }
+    return forResultSet(query, planner.plan(query.query(), bind(query, parameters), now));
+  }
+
+  private static Plan forResultSet(Statement.Query query, Plan plan) {
+    return query.query().changes() == ChangeSelectionSpec.IRSTREAM
+        ? plan.withOperationColumn()
+        : plan;
   }
 
   private Plan planListener(Statement statement, Catalog now) {
@@ -284,8 +314,15 @@ public final class LocalEngine implements Engine {
   }
 
   private Outcome.Result startQuery(
-      String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
-    return visibility.start(plan, now, visible -> openQuery(sql, visible, maxRows, now, sink));
+      String sql, Plan plan, long maxRows, @Nullable Bookmark after, Catalog now, ResultSink sink) {
+    return visibility.start(
+        plan,
+        now,
+        visible ->
+            after != null || SubscriptionQuery.isOne(visible)
+                ? new SubscriptionQuery(parts.subscriptions, parts.queries, visible, now, after)
+                    .start(caller, sql, maxRows, sink, catalog::current)
+                : openQuery(sql, visible, maxRows, now, sink));
   }
 
   private Outcome.Result openQuery(
@@ -335,6 +372,15 @@ public final class LocalEngine implements Engine {
   private Outcome change(Statement statement, List<Constant> parameters) {
     if (statement instanceof Statement.Advance advance) {
       writer.advance(advance, parameters, catalog.current());
+    } else if (statement instanceof Statement.Acknowledge acknowledge) {
+      parts
+          .subscriptions
+          .acknowledgement(
+              catalog
+                  .current()
+                  .require(new ObjectName(ObjectKind.SUBSCRIPTION, acknowledge.subscription())),
+              planner.value(acknowledge.position(), parameters))
+          .run();
     } else if (statement instanceof Statement.BackUp backup) {
       parts.backUp(backup.directory());
     } else if (statement instanceof Statement.CancelQuery cancel) {

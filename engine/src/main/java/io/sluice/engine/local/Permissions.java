@@ -11,6 +11,9 @@ final class Permissions {
   static void check(Caller caller, Statement statement) {
     if (statement instanceof Statement.Insert || statement instanceof Statement.Advance) {
       checkWrite(caller);
+    } else if (statement instanceof Statement.Acknowledge) {
+      caller.require(
+          Role.WRITER, "acknowledge, which takes rows from all readers of a subscription");
     } else if (statement instanceof Statement.ExplainQuery) {
       caller.require(Role.ADMIN, "see what a standing query selects");
     } else if (!isForAll(statement)) {

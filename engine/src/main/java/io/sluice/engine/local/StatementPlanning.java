@@ -98,6 +98,9 @@ final class StatementPlanning {
     if (statement instanceof Statement.CreateQuery create) {
       return create.query();
     }
+    if (statement instanceof Statement.CreateSubscription create) {
+      return create.query();
+    }
     if (statement instanceof Statement.CreateView create) {
       return create.query();
     }

@@ -132,6 +132,9 @@ final class StreamWriter {
   }
 
   private static String kindOf(StreamSchema schema) {
+    if (schema.isSubscription()) {
+      return "a subscription, whose rows come from its query,";
+    }
     if (schema.isTable()) {
       return "a lookup table, which Sluice only reads,";
     }

@@ -75,8 +75,13 @@ public final class EventLog {
    * Follows the log from a position in its journal; with no hold, from the next entry, and then the
    * call must not overlap an append.
    */
-  public synchronized LogCursor follow(LogReader reader, ScanReader scan, @Nullable Hold from) {
-    LogCursor cursor = new LogCursor(this, reader, scan, from);
+  public LogCursor follow(LogReader reader, ScanReader scan, @Nullable Hold from) {
+    return follow(reader, scan, from, CursorBounds.NONE);
+  }
+
+  public synchronized LogCursor follow(
+      LogReader reader, ScanReader scan, @Nullable Hold from, CursorBounds bounds) {
+    LogCursor cursor = new LogCursor(this, reader, scan, from, bounds);
     cursors = ImmutableList.<LogCursor>builder().addAll(cursors).add(cursor).build();
     return cursor;
   }

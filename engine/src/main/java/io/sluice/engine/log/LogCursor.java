@@ -52,6 +52,7 @@ public final class LogCursor implements AutoCloseable {
   private final LogReader reader;
   private final ScanReader scan;
   private final @Nullable Hold hold;
+  private final CursorBounds bounds;
 
   /** The entries up to this one were in the journal when it was opened. */
   private final long past;
@@ -73,7 +74,9 @@ public final class LogCursor implements AutoCloseable {
   private boolean closed;
   private Optional<Batch> queued = Optional.empty();
 
-  LogCursor(EventLog log, LogReader reader, ScanReader scan, @Nullable Hold hold) {
+  LogCursor(
+      EventLog log, LogReader reader, ScanReader scan, @Nullable Hold hold, CursorBounds bounds) {
+    this.bounds = bounds;
     this.log = log;
     this.reader = reader;
     this.scan = scan;
@@ -93,6 +96,16 @@ public final class LogCursor implements AutoCloseable {
   /** Whether a journal keeps what it has not read. */
   public boolean holds() {
     return hold != null;
+  }
+
+  /** How far it has been read, if it holds a journal. Safe on any thread. */
+  public LogPosition position() {
+    return requireNonNull(hold).position();
+  }
+
+  /** Whether that is short of the end of its bounds. */
+  public boolean wantsMore() {
+    return position().event() < bounds.endEvent();
   }
 
   /** A new hold where it is. */
@@ -117,7 +130,8 @@ public final class LogCursor implements AutoCloseable {
 
   /** Whether the entry was in the journal when the cursor was opened. */
   public boolean isPast(long number) {
-    return number <= past;
+    // A client reads on after an end in the past, and must not after that of its bounds.
+    return number <= past && bounds.endEvent() == Long.MAX_VALUE;
   }
 
   /** The next entry, if there is one yet. It may wait for the disk. */
@@ -134,10 +148,15 @@ public final class LogCursor implements AutoCloseable {
       // A skip would move the hold past what is about to be read.
       wantedCti = AWAKE;
     }
-    List<Entry> page = hold.journal().page(after);
+    List<Entry> page;
+    try {
+      page = hold.journal().page(after);
+    } catch (SluiceException e) {
+      throw hold.journal().hasShed(after) ? log.writer().explainLoss(position().event(), e) : e;
+    }
     synchronized (this) {
       for (Entry entry : page) {
-        if (entry.number() > lastNumber) {
+        if (entry.number() > lastNumber && !closed) {
           hold.journal().checkNoGap(lastEvent, entry);
           readAhead(entry.from(hold.position().event()));
         }
@@ -274,7 +293,8 @@ public final class LogCursor implements AutoCloseable {
         if (picks != null
             && picks.length == 0
             && entry.arrival().cti() < wantedCti
-            && entry.arrival().signal() == Signal.NONE) {
+            && entry.arrival().signal() == Signal.NONE
+            && entry.endEvent() < bounds.endEvent()) {
           skip(entry);
           return wantedCti;
         }
@@ -296,12 +316,27 @@ public final class LogCursor implements AutoCloseable {
   }
 
   private synchronized void readAhead(Entry entry) {
-    ahead.add(entry);
-    aheadBytes = aheadBytes + entry.bytes();
-    aheadEvents += entry.arrival().size();
+    if (entry.bytes() <= bounds.pieceBytes()) {
+      addAhead(entry);
+    } else {
+      entry.pieces(bounds.pieceBytes()).forEach(this::addAhead);
+    }
+    if (entry.endEvent() >= bounds.endEvent()) {
+      addAhead(
+          Entry.of(
+              entry.number(),
+              entry.endEvent(),
+              Arrival.ofCti(entry.time(), entry.arrival().cti(), true)));
+    }
     lastNumber = entry.number();
     lastEvent = entry.endEvent();
     wantedCti = AWAKE;
+  }
+
+  private void addAhead(Entry entry) {
+    ahead.add(entry);
+    aheadBytes = aheadBytes + entry.bytes();
+    aheadEvents += entry.arrival().size();
   }
 
   private void skip(Entry entry) {

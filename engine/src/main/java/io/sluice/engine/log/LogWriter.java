@@ -1,5 +1,6 @@
 package io.sluice.engine.log;
 
+import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.BaseStream;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,11 @@ public interface LogWriter {
   /** The stream as it is defined now; null for a view. */
   default @Nullable BaseStream stream() {
     return null;
+  }
+
+  /** The error for a reader that has taken so many events, if the next went for want of memory. */
+  default SluiceException explainLoss(long event, SluiceException error) {
+    return error;
   }
 
   /** Says that a cursor has closed. */

@@ -46,8 +46,8 @@ public final class ScanReader {
   private @Nullable DocumentFields documents;
 
   /**
-   * The stream is null for a view. Events that the scan loses, for a bad value or because they are
-   * late, go to {@code problems}.
+   * The stream is null for a view or a subscription. Events that the scan loses, for a bad value or
+   * because they are late, go to {@code problems}.
    */
   public ScanReader(
       Pipeline.Input input,
@@ -73,7 +73,7 @@ public final class ScanReader {
   /** For a plain SELECT, to which no event is late. */
   public ScanReader(
       PlanNode.Scan scan,
-      BaseStream stream,
+      @Nullable BaseStream stream,
       Consumer<Problem> problems,
       Consumer<String> warnings) {
     this(new Pipeline.Input(scan, Receiver.NOBODY, false, List.of()), stream, problems, warnings);

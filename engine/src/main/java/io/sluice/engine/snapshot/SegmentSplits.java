@@ -40,6 +40,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the splits of one scan for the segments of a history. Most pages are read straight into the
@@ -50,14 +51,15 @@ final class SegmentSplits {
   /** Where the scan's columns are in the segments of one layout. */
   private record Places(ImmutableIntArray stored, BitSet composite, Set<Integer> faulty) {}
 
-  private final BaseStream stream;
+  private final @Nullable BaseStream stream;
   private final ScanReader reader;
   private final List<ScanColumn> columns;
   private final List<DataType> types;
   private final Map<EventColumns, Places> places =
       Collections.synchronizedMap(new IdentityHashMap<>());
 
-  SegmentSplits(BaseStream stream, ScanReader reader) {
+  /** The stream is null for a subscription. */
+  SegmentSplits(@Nullable BaseStream stream, ScanReader reader) {
     this.stream = stream;
     this.reader = reader;
     this.columns = reader.input().scan().columns();
@@ -121,6 +123,9 @@ final class SegmentSplits {
 
   /** A document keeps the time that it came with. */
   private boolean isAdjusted(ScanColumn column) {
+    if (stream == null) {
+      return false;
+    }
     String time = stream.schema().timeField();
     return stream.schema().isSchemaless()
         && stream.time().latePolicy() == LatePolicy.ADJUST

@@ -20,6 +20,8 @@ import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Slice;
 import io.sluice.engine.scheduler.Workers;
+import io.sluice.engine.subscription.StoredSubscription;
+import io.sluice.engine.subscription.Subscriptions;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.plan.PlanNode;
@@ -40,6 +42,7 @@ public final class Snapshots {
   private final Workers workers;
   private final Ingest ingest;
   private final DurableQueries durables;
+  private final Subscriptions subscriptions;
   private final Supplier<List<StreamStatus>> streams;
   private final Supplier<List<QueryStatus>> queries;
 
@@ -47,11 +50,13 @@ public final class Snapshots {
       Workers workers,
       Ingest ingest,
       DurableQueries durables,
+      Subscriptions subscriptions,
       Supplier<List<StreamStatus>> streams,
       Supplier<List<QueryStatus>> queries) {
     this.workers = workers;
     this.ingest = ingest;
     this.durables = durables;
+    this.subscriptions = subscriptions;
     this.streams = streams;
     this.queries = queries;
   }
@@ -82,6 +87,7 @@ public final class Snapshots {
     scans.forEach(scan -> read.put(scan.stream().displayName(), scan.stream()));
     Map<String, History> histories = new LinkedHashMap<>();
     Map<String, ViewReading> views = new LinkedHashMap<>();
+    Map<String, StoredSubscription> backlogs = new LinkedHashMap<>();
     Snapshot snapshot = new Snapshot(workers, warnings);
     for (StreamSchema schema : read.values()) {
       String name = schema.displayName();
@@ -99,11 +105,16 @@ public final class Snapshots {
                     name,
                     (TableBinding) catalog.require(ObjectName.stream(name)).working(),
                     warnings));
-        case SYSTEM_TABLE -> snapshot.add(name, systemRows(schema));
+        case SYSTEM_TABLE -> snapshot.add(name, systemRows(schema, catalog));
         case PLAIN_VIEW -> throw new IllegalStateException("A plain view is never scanned");
         case STREAM -> {
-          BaseStream stream = catalog.base(schema).orElseThrow();
-          if (stream.binding().isHistorical()) {
+          BaseStream stream = catalog.base(schema).orElse(null);
+          if (stream == null) {
+            StoredSubscription subscription =
+                subscriptions.get(catalog.require(ObjectName.stream(name)));
+            subscription.awaitWritten();
+            backlogs.put(name, subscription);
+          } else if (stream.binding().isHistorical()) {
             snapshot.add(name, new FileStreamRows(stream, ingest));
           } else {
             histories.put(name, ingest.live(stream).beginHistory());
@@ -116,6 +127,12 @@ public final class Snapshots {
       for (ViewReading view : views.values()) {
         view.awaitClock(warnings);
       }
+      backlogs.forEach(
+          (name, subscription) -> {
+            Slice kept = subscription.slice();
+            snapshot.closeWith(kept::close);
+            snapshot.add(name, new SubscriptionRows(subscription.unacknowledged(kept)));
+          });
       cutJournals(snapshot, histories, views, warnings);
       return snapshot;
     } catch (RuntimeException | InterruptedException e) {
@@ -198,14 +215,16 @@ public final class Snapshots {
     }
   }
 
-  private FixedRows systemRows(StreamSchema table) {
+  private FixedRows systemRows(StreamSchema table, Catalog catalog) {
 
     Rows rows =
         Rows.of(
             table.columns(),
             table.equals(SystemTables.STREAMS)
                 ? streams.get().stream().map(SystemTables::row).toList()
-                : queries.get().stream().map(SystemTables::row).toList());
+                : table.equals(SystemTables.SUBSCRIPTIONS)
+                    ? subscriptions.list(catalog)
+                    : queries.get().stream().map(SystemTables::row).toList());
     return (scan, problems, warnings) ->
         Split.of(
             (rows.size() == 0 ? List.<Batch>of() : List.of(ViewRows.scan(scan, rows)))::iterator);
