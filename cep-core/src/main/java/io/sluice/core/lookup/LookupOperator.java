@@ -38,15 +38,14 @@ final class LookupOperator extends SingleInputOperator {
   private final JoinCondition.@Nullable Matcher condition;
   private final @Nullable PinnedAnswers pinned;
   private final List<@Nullable Object> padding;
+  private final PairOutput pairs;
   private final Deque<Runnable> waiting = new ArrayDeque<>();
   private boolean fetching;
-
-  /** Whether the current update has given a row yet. */
-  private boolean inUpdate;
 
   LookupOperator(LookupSpec spec, OperatorContext context, Receiver output) {
     super(output);
     this.join = spec.join();
+    this.pairs = new PairOutput(output);
     this.context = context;
     this.table = context.lookupTable(spec.table(), join.rightKeys());
     this.condition = join.condition() == null ? null : join.condition().create(context);
@@ -166,7 +165,7 @@ final class LookupOperator extends SingleInputOperator {
             : condition.select(candidates.values(batch), passed);
     boolean allPass = passedCount == candidates.size() && !join.type().padsLeftRows();
     Pairs result = allPass ? candidates : new Pairs(passedCount);
-    boolean[] continuations = new boolean[passedCount + to - from];
+
     for (int row = from, next = 0; !allPass && row < to; row++) {
       int first = result.size();
       for (; next < passedCount && candidates.rows[passed[next]] == row; next++) {
@@ -176,21 +175,7 @@ final class LookupOperator extends SingleInputOperator {
         result.add(row, padding);
       }
     }
-    for (int row = from, pair = 0; row < to; row++) {
-      inUpdate &= batch.continuesUpdate(row);
-      for (; pair < result.size() && result.rows[pair] == row; pair++) {
-        continuations[pair] = inUpdate;
-        inUpdate = true;
-      }
-    }
-    if (result.size() > 0) {
-      boolean midUpdate = to < batch.size() ? batch.continuesUpdate(to) : batch.endsMidUpdate();
-      output.accept(
-          batch
-              .gather(result.rows, result.size(), result.values(batch))
-              .withContinuations(continuations)
-              .withEndsMidUpdate(midUpdate));
-    }
+    pairs.give(batch, result.rows, result.partners(), to);
     context.checkAlive();
   }
 
@@ -198,9 +183,6 @@ final class LookupOperator extends SingleInputOperator {
   private final class Pairs {
     final List<List<@Nullable Object>> matches;
     int[] rows;
-
-    /** Whether the pairs so far are the first rows of the batch, each once. */
-    private boolean inStep = true;
 
     Pairs(int expected) {
       matches = new ArrayList<>(expected);
@@ -211,7 +193,7 @@ final class LookupOperator extends SingleInputOperator {
       if (size() == rows.length) {
         rows = Arrays.copyOf(rows, 2 * size());
       }
-      inStep &= row == size();
+
       rows[size()] = row;
       matches.add(match);
     }
@@ -221,9 +203,11 @@ final class LookupOperator extends SingleInputOperator {
     }
 
     Rows values(Batch batch) {
-      Rows left =
-          inStep && size() == batch.size() ? batch.rows() : batch.rows().gather(rows, size());
-      return left.beside(Rows.of(join.right(), matches));
+      return PairOutput.pick(batch.rows(), rows, size()).beside(partners());
+    }
+
+    Rows partners() {
+      return Rows.of(join.right(), matches);
     }
   }
 }

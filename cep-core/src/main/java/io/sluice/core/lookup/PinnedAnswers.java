@@ -30,6 +30,10 @@ final class PinnedAnswers implements Stateful {
     bytes += estimate(row, answer);
   }
 
+  boolean has(List<@Nullable Object> row) {
+    return pins.containsKey(new RowKey(row));
+  }
+
   /** Null for a row that never entered. */
   LookupTable.@Nullable Answer release(List<@Nullable Object> row) {
     Deque<LookupTable.Answer> answers = pins.get(new RowKey(row));

@@ -208,7 +208,7 @@ public final class Catalog implements StreamCatalog {
     return lineage;
   }
 
-  static Set<ObjectName> userStreams(List<StreamSchema> streams) {
+  public static Set<ObjectName> userStreams(List<StreamSchema> streams) {
     return streams.stream()
         .filter(stream -> stream.schema().equals(Statement.USER_SCHEMA))
         .map(stream -> ObjectName.stream(stream.name()))

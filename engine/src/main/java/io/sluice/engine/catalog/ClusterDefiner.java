@@ -88,6 +88,15 @@ final class ClusterDefiner {
   }
 
   private Optional<String> obstacle(StreamSchema stream, Catalog catalog) {
+    if (stream.isAsOf() || stream.storedTable().isPresent()) {
+      return Optional.of(
+          "A job on Flink cannot follow the changes of '%s', which only the gateway has%s; run the query in the gateway, or join a lookup table"
+              .formatted(
+                  stream.displayName(),
+                  stream.isAsOf()
+                      ? ", and a temporal join needs them in their order among the events"
+                      : ""));
+    }
     String type = catalog.base(stream).map(base -> base.binding().type()).orElse("");
     if (!runner.map(JobRunner::sourceTypes).orElse(REPLAYING_TYPES).contains(type)) {
       return Optional.of(

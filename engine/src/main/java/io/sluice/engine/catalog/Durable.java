@@ -82,7 +82,8 @@ public record Durable(
             .anyMatch(named -> named.view() != null || named.query() != null)
         && blueprint
             .plan()
-            .everyScan()
+            .root()
+            .drivingScans()
             .map(PlanNode.Scan::stream)
             .anyMatch(
                 read ->

@@ -25,4 +25,9 @@ public interface KeptState {
 
   /** Whether a subscription's rows that are not acknowledged could be read under its definition. */
   boolean rowsFit(CatalogEntry subscription);
+
+  /**
+   * Why a view's events could not meet the tables of its successor's temporal joins as they were.
+   */
+  Optional<String> gapInTables(CatalogEntry view, Catalog before, Durable next, Catalog after);
 }

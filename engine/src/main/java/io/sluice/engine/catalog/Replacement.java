@@ -262,7 +262,8 @@ final class Replacement {
     Optional<String> obstacle =
         before.successors().stream().anyMatch(next -> next.entry().id() == view.id())
             ? Optional.empty()
-            : kept.whyNotRebuildable(old, before);
+            : kept.whyNotRebuildable(old, before)
+                .or(() -> kept.gapInTables(old, before, durable(view), after));
     if (obstacle.isPresent()) {
       throw refuse(
           old,

@@ -4,6 +4,7 @@ import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.SlidingAggregateSpec;
 import io.sluice.core.join.ChangingJoinSpec;
+import io.sluice.core.lookup.TemporalJoinSpec;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.over.OverSpec;
@@ -69,7 +70,9 @@ public record Blueprint(
   boolean outlastsEnds() {
     return id != CLIENT
         && losesStateAtEnd()
-        && (lastingOperators() == 0 || plan.operators().anyMatch(Blueprint::remembersEvents));
+        && (lastingOperators() == 0
+            || plan.has(TemporalJoinSpec.class)
+            || plan.operators().anyMatch(Blueprint::remembersEvents));
   }
 
   private static boolean remembersEvents(OperatorSpec spec) {

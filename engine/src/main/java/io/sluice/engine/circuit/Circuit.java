@@ -3,8 +3,10 @@ package io.sluice.engine.circuit;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.grouping.GroupAggregateSpec;
+import io.sluice.core.lookup.TableCopy;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
@@ -59,6 +61,10 @@ public final class Circuit {
   private final boolean groupsByTime;
   private final boolean followsClock;
   private final List<Port> ports = new ArrayList<>();
+
+  /** All but the tables of temporal joins, which have no time and no end. */
+  private final List<Port> driving = new ArrayList<>();
+
   private final List<Pipeline.Input> inputs = new ArrayList<>();
   private final Peers peers;
   private final boolean isLive;
@@ -119,9 +125,12 @@ public final class Circuit {
               group.add(scanTimes.policyOf(input.scan())),
               outlastsEnds && !scanTimes.isFinite(input.scan()));
       ports.add(port);
+      if (!port.stream.isAsOf()) {
+        driving.add(port);
+      }
       inputs.add(new Pipeline.Input(input.scan(), port, input.usesTime(), input.keyTests()));
     }
-    this.isLive = inputs.stream().anyMatch(input -> scanTimes.isLive(input.scan()));
+    this.isLive = blueprint.plan().root().drivingScans().anyMatch(scanTimes::isLive);
     openTables(ports, Map.of());
   }
 
@@ -173,9 +182,16 @@ public final class Circuit {
 
   /** The columns of a scan whose rows a circuit keeps. */
   public static Optional<List<Field>> keptColumns(Blueprint blueprint, PlanNode.Scan scan) {
-    return scan.stream().isRelation() && blueprint.keepsInputRows()
+    return scan.stream().isRelation() && !scan.stream().isAsOf() && blueprint.keepsInputRows()
         ? Optional.of(scan.columns().stream().map(ScanColumn::field).toList())
         : Optional.empty();
+  }
+
+  /** Called before the tables of its temporal joins are given their first rows. */
+  public void startTables() {
+    if (!started) {
+      pipeline.startTables();
+    }
   }
 
   /** Gives the rows that need no event, unless it has done so before it was saved. */
@@ -185,7 +201,7 @@ public final class Circuit {
       startPipeline();
     } else if (!blueprint.plan().time().columns().isEmpty()) {
       // The result's time is not saved, and follows from that of the inputs.
-      ports.stream().filter(port -> !port.ended).forEach(port -> port.operator.advance(port.cti));
+      driving.stream().filter(port -> !port.ended).forEach(port -> port.operator.advance(port.cti));
     }
   }
 
@@ -238,7 +254,7 @@ public final class Circuit {
   /** Of the inputs that have not ended; with none, {@link TimeGate#NO_CTI}. */
   public long lowestCti() {
     long lowest = Long.MAX_VALUE;
-    for (Port port : ports) {
+    for (Port port : driving) {
       lowest = port.atEnd ? lowest : Math.min(lowest, port.ctiSinceEnd);
     }
     return lowest == Long.MAX_VALUE ? TimeGate.NO_CTI : lowest;
@@ -248,6 +264,9 @@ public final class Circuit {
    * Takes what an entry says of an input's source, before any input is given the entry's events.
    */
   public void hear(Pipeline.Input input, Arrival arrival) {
+    if (input.scan().stream().isAsOf()) {
+      return;
+    }
     InputCtis.Input time = ((Port) input.receiver()).time;
     time.setSilent(arrival.leavesSilent(time.isQuiet()), arrival.time());
     if (arrival.signal().interrupts()) {
@@ -450,6 +469,13 @@ public final class Circuit {
     if (!corrections.isEmpty()) {
       tables.storeWindows(pipeline, saved);
     }
+    if (hasTables()) {
+      tables.storeCopies(pipeline, saved);
+    }
+  }
+
+  private boolean hasTables() {
+    return driving.size() < ports.size();
   }
 
   private void moveHorizon() {
@@ -500,7 +526,7 @@ public final class Circuit {
     if (usesTime && !outlastsEnds) {
       return hasEnded();
     }
-    for (Port port : ports) {
+    for (Port port : driving) {
       if (!port.atEnd && !(outlastsEnds && port.isRelation)) {
         return false;
       }
@@ -514,12 +540,12 @@ public final class Circuit {
   }
 
   private boolean hasEnded() {
-    for (Port port : ports) {
+    for (Port port : driving) {
       if (!port.ended) {
         return false;
       }
     }
-    return !ports.isEmpty();
+    return !driving.isEmpty();
   }
 
   /** Whether its operators will give no more rows. */
@@ -534,7 +560,7 @@ public final class Circuit {
   }
 
   private void beginAfresh() {
-    ports.forEach(Port::end);
+    driving.forEach(Port::end);
     int lasting = blueprint.lastingOperators();
     if (contents != null && blueprint.plan().changing() && lasting == 0) {
       if (isRead.getAsBoolean()) {
@@ -546,12 +572,15 @@ public final class Circuit {
       keyed.clear(this::giveRemovals);
     }
     resultCti = TimeGate.NO_CTI;
-    Map<String, TableSnapshot> all = lasting == 0 ? Map.of() : tables.checkpoint();
+    Map<String, TableSnapshot> all = lasting == 0 && !hasTables() ? Map.of() : tables.checkpoint();
     Pipeline ended = pipeline;
     pipeline = new Pipeline(blueprint.plan().root(), corrections, context, new Result());
     peers.connect(pipeline);
     try {
-      Set<String> states = pipeline.takeOver(ended, lasting);
+      Set<String> states =
+          Sets.union(
+              pipeline.takeOver(ended, lasting),
+              Maps.filterValues(pipeline.states(), TableCopy.User.class::isInstance).keySet());
       openOperatorTables(Maps.filterKeys(all, table -> CircuitTables.isOfAny(table, states)));
     } finally {
       all.values().forEach(TableSnapshot::close);
@@ -656,6 +685,10 @@ public final class Circuit {
 
     @Override
     public void advance(long newCti) {
+      if (stream.isAsOf()) {
+        operator.advance(TimeGate.NO_CTI);
+        return;
+      }
       time.advance(newCti);
       moveTo(newCti);
       if (outlastsEnds
@@ -683,6 +716,9 @@ public final class Circuit {
 
     @Override
     public void finish() {
+      if (stream.isAsOf()) {
+        return;
+      }
       time.end();
       ctiSinceEnd = TimeGate.NO_CTI;
       atEnd = true;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.GroupCache;
+import io.sluice.core.lookup.TableCopy;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.spi.Field;
 import io.sluice.core.state.TimedTable;
@@ -41,12 +42,15 @@ public final class CircuitTables {
   private record Grouping(
       GroupCache cache, StoredGroups stored, Operator operator, Compactor compactor) {}
 
+  private record Copy(StoredCopy stored, TableCopy.User join) {}
+
   private final TableStore store;
   private final String owner;
   private final Runnable wake;
   private final Map<String, Table> tables = new LinkedHashMap<>();
   private final List<Grouping> groupings = new ArrayList<>();
   private final List<WindowTable.User> windows = new ArrayList<>();
+  private final List<Copy> copies = new ArrayList<>();
   private volatile boolean crowded;
   private volatile @Nullable String fault;
 
@@ -102,6 +106,7 @@ public final class CircuitTables {
     tables.clear();
     groupings.clear();
     windows.clear();
+    copies.clear();
   }
 
   /** Opens a table in place of any of that id, with the saved rows if there are some. */
@@ -164,6 +169,36 @@ public final class CircuitTables {
             });
   }
 
+  /** Gives each temporal join of a new pipeline the copy of its table. */
+  void storeCopies(Pipeline pipeline, Map<String, TableSnapshot> saved) {
+    copies.clear();
+    pipeline
+        .states()
+        .forEach(
+            (id, state) -> {
+              if (state instanceof TableCopy.User join) {
+                join.openCopy(
+                    (fields, keyColumns) -> {
+                      StoredCopy stored =
+                          new StoredCopy(
+                              open(id, StoredCopy.layout(fields, keyColumns), saved.get(id)),
+                              store);
+                      copies.add(new Copy(stored, join));
+                      return stored;
+                    });
+              }
+            });
+  }
+
+  /** The part of its heap that the copies of tables hold, which those tables can give again. */
+  public long copiedBytes() {
+    long bytes = cachedBytes();
+    for (Copy copy : copies) {
+      bytes += copy.stored.tableBytes();
+    }
+    return bytes;
+  }
+
   /** Called when the view's horizon has moved. */
   void expireGroups() {
     for (Grouping grouping : groupings) {
@@ -196,9 +231,17 @@ public final class CircuitTables {
   }
 
   long bytes() {
-    long bytes = 0;
+    long bytes = cachedBytes();
     for (Table table : tables.values()) {
       bytes += table.rows.bytes();
+    }
+    return bytes;
+  }
+
+  private long cachedBytes() {
+    long bytes = 0;
+    for (Copy copy : copies) {
+      bytes += copy.stored.indexBytes() + copy.join.cacheBytes();
     }
     return bytes;
   }

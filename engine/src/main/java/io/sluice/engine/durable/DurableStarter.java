@@ -2,7 +2,7 @@ package io.sluice.engine.durable;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
@@ -18,10 +18,12 @@ import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.LogPosition;
 import io.sluice.engine.journal.Slice;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.query.Replay;
 import io.sluice.engine.query.RunningQuery;
+import io.sluice.engine.query.TableStarts;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
@@ -30,6 +32,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Starts one view or standing query from its checkpoint, which for a new one is a draft. */
@@ -68,7 +71,7 @@ final class DurableStarter {
       findInputs(ingest, running);
       Optional<Checkpoint> found = recover();
       found.ifPresent(this::restore);
-      beginReplays();
+      beginPast(found.isPresent());
       for (Pipeline.Input input : circuit.inputs()) {
         starts.computeIfAbsent(
             input, views.containsKey(input) ? this::beginView : this::beginStream);
@@ -257,15 +260,62 @@ final class DurableStarter {
     }
   }
 
-  private void beginReplays() {
-    Map<Pipeline.Input, History> replayed =
-        Maps.filterKeys(
-            histories,
-            input -> input.scan().stream().replayMillis() > 0 && !starts.containsKey(input));
-    Replay.begin(circuit, replayed, true, run.startWarnings()::add)
+  /**
+   * Begins the inputs that have events of the past, and the tables that those are to meet.
+   *
+   * @param resumes whether its places so far are a checkpoint's, so that it must skip nothing
+   */
+  private void beginPast(boolean resumes) {
+    Set<Pipeline.Input> saved = Sets.newIdentityHashSet();
+    saved.addAll(resumes ? starts.keySet() : Set.of());
+    Map<Pipeline.Input, History> replayed = new IdentityHashMap<>();
+    histories.forEach(
+        (input, history) -> {
+          if (input.scan().stream().replayMillis() > 0 && !starts.containsKey(input)) {
+            replayed.put(input, history);
+          } else if (isView) {
+            starts.computeIfAbsent(input, this::beginStream);
+          }
+        });
+    List<Pipeline.Input> placed =
+        circuit.inputs().stream()
+            .filter(input -> starts.containsKey(input) && !input.scan().stream().isAsOf())
+            .toList();
+    TableStarts tables =
+        new TableStarts(
+            circuit.inputs().stream()
+                .filter(input -> input.scan().stream().isAsOf() && !starts.containsKey(input))
+                .toList(),
+            journals.sequence(),
+            this::beginTable);
+    placed.stream()
+        .map(input -> start(input).hold)
+        .forEach(hold -> tables.need(hold.journal(), hold.position()));
+    Replay.begin(circuit, replayed, true, tables, run.startWarnings()::add)
         .forEach(
             (input, hold) ->
                 starts.put(input, new Start(hold, Optional.empty(), Optional.empty())));
+    placed.forEach(input -> skipUnreached(input, tables, saved.contains(input)));
+  }
+
+  private void skipUnreached(Pipeline.Input input, TableStarts tables, boolean isSaved) {
+    Hold hold = start(input).hold;
+    Optional<LogPosition> later = tables.skip(hold.journal(), hold.position());
+    if (later.isPresent()) {
+      String reason = tables.reasonFor(input.scan().stream().displayName());
+      if (isSaved) {
+        throw new SluiceException(ErrorCode.STORAGE_FAILED, run.checkpoints().unrestorable(reason));
+      }
+      hold.moveTo(later.get());
+      run.startWarnings()
+          .add("The %s starts from a partial history, as %s".formatted(entry.name(), reason));
+    }
+  }
+
+  /** A view keeps no past. */
+  private long beginTable(Pipeline.Input input, long afterEntry) {
+    starts.put(input, beginView(input));
+    return journals.sequence().last();
   }
 
   /** With no REPLAY, a view starts from all history, and a standing query from now. */

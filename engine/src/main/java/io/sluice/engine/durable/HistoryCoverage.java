@@ -10,14 +10,20 @@ import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.ViewLayout;
 import io.sluice.engine.circuit.ViewRows;
+import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.LogPosition;
 import io.sluice.engine.journal.Slice;
+import io.sluice.engine.query.TableStarts;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Lookback;
+import io.sluice.planner.plan.Plan;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ResultTrace;
 import io.sluice.planner.plan.WholeWindows;
 import io.sluice.planner.statement.ObjectKind;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -58,9 +64,57 @@ final class HistoryCoverage {
   /** What is lacking for all rows of a time or later; with {@link WholeWindows#ALL}, for all. */
   Optional<String> gapBefore(long time) {
     long needed = neededFor(time);
-    return blueprint.plan().scans().stream()
+    return blueprint
+        .plan()
+        .root()
+        .drivingScans()
         .flatMap(scan -> gapIn(scan.stream(), needed).stream())
+        .findFirst()
+        .or(() -> gapInTablesOf(blueprint.plan(), catalog));
+  }
+
+  /** What the tables of a plan's temporal joins lack, to meet the events that it has had again. */
+  Optional<String> gapInTablesOf(Plan plan, Catalog now) {
+    return plan.scans().stream()
+        .map(PlanNode.Scan::stream)
+        .filter(StreamSchema::isAsOf)
+        .flatMap(
+            table ->
+                plan.root()
+                    .drivingScans()
+                    .map(PlanNode.Scan::stream)
+                    .filter(input -> hasEventsThrough(input, reachOf(table, now), now))
+                    .map(input -> TableStarts.reason(table.displayName(), input.displayName())))
         .findFirst();
+  }
+
+  /**
+   * The events of the entries after this one can meet the table as it was. A view keeps no past.
+   */
+  private long reachOf(StreamSchema table, Catalog now) {
+    return Long.MAX_VALUE;
+  }
+
+  /** Nothing says which version the rows of a view have met. A file's events arrive anew. */
+  private boolean hasEventsThrough(StreamSchema input, long entry, Catalog now) {
+    BaseStream stream = now.base(input).orElse(null);
+    if (stream == null || stream.binding().isHistorical()) {
+      return stream == null;
+    }
+    Journal journal = journals.find(stream.journalFor(blueprint.id())).orElse(null);
+    if (journal == null) {
+      return false;
+    }
+    try (Hold oldest = journal.holdLast(Long.MAX_VALUE)) {
+      LogPosition from =
+          origins.stream()
+              .filter(mark -> mark.journal().equals(journal.name()))
+              .map(Checkpoint.Mark::position)
+              .filter(origin -> origin.after() > oldest.position().after())
+              .min(Comparator.comparingLong(LogPosition::after))
+              .orElse(oldest.position());
+      return TableStarts.firstEventEntry(journal, from).stream().anyMatch(first -> first <= entry);
+    }
   }
 
   /** The time from which events are needed for all rows of a time or later. */

@@ -64,6 +64,13 @@ final class KeptStateFinder implements KeptState {
   }
 
   @Override
+  public Optional<String> gapInTables(
+      CatalogEntry view, Catalog before, Durable next, Catalog after) {
+    return new HistoryCoverage(view, before, ingest.journals(), runs)
+        .gapInTablesOf(next.blueprint().plan(), after);
+  }
+
+  @Override
   public boolean canBeginAgain(CatalogEntry view, Catalog catalog) {
     HistoryCoverage coverage = new HistoryCoverage(view, catalog, ingest.journals(), runs);
     return !coverage.readsFiles() && coverage.gapBefore(WholeWindows.ALL).isEmpty();

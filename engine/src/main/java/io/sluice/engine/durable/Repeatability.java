@@ -2,6 +2,7 @@ package io.sluice.engine.durable;
 
 import io.sluice.core.layout.Derivation;
 import io.sluice.core.lookup.LookupSpec;
+import io.sluice.core.lookup.TemporalJoinSpec;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.StatelessSpec;
@@ -14,6 +15,7 @@ import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.function.FunctionTrait;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.CalcSpec;
+import io.sluice.planner.runtime.CompiledCondition;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -61,6 +63,9 @@ record Repeatability(Kind kind, Set<Integer> varying) {
   }
 
   private static boolean hasState(OperatorSpec spec) {
+    if (spec instanceof TemporalJoinSpec join) {
+      return join.pinning() != TemporalJoinSpec.Pinning.NONE;
+    }
     return spec instanceof LookupSpec lookup
         ? lookup.inputRemovals()
         : !(spec instanceof StatelessSpec
@@ -80,6 +85,10 @@ record Repeatability(Kind kind, Set<Integer> varying) {
   }
 
   private static boolean mayDiffer(OperatorSpec spec) {
+    if (spec instanceof TemporalJoinSpec temporal) {
+      return temporal.join().condition() instanceof CompiledCondition test
+          && mayDiffer(test.filter());
+    }
     return spec instanceof LookupSpec
         || (spec instanceof CalcSpec calc
             && Stream.concat(calc.conditions().stream(), calc.derivations().stream())

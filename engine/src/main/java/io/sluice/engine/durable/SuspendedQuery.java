@@ -2,6 +2,7 @@ package io.sluice.engine.durable;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Sets;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.SluiceException;
@@ -19,7 +20,9 @@ import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Slice;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Holdback;
+import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.WholeWindows;
 import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
@@ -27,6 +30,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -80,14 +84,17 @@ final class SuspendedQuery implements AutoCloseable {
   void suspend(HistoryCoverage coverage, Function<CatalogEntry, Optional<DurableQuery>> views) {
     boolean fits = handover.misfit().isEmpty();
     boolean keyed = next.writesByKey(after);
-    if (!fits && !keyed) {
-      beginViews(views);
+    if (!fits) {
+      beginViews(views, keyed);
     }
     boolean caughtUp =
-        !fits && !stored.savedMarks().stream().allMatch(this::isContinued) && catchUp();
+        !fits && stored.savedMarks().stream().anyMatch(this::mustBeRead) && catchUp();
     saved = run.filter(DurableQuery::suspend).isPresent();
     // A table that gets all its rows again ends up as the new query has them.
-    boolean writesAll = keyed && coverage.gapBefore(WholeWindows.ALL).isEmpty();
+    boolean writesAll =
+        keyed
+            && coverage.gapBefore(WholeWindows.ALL).isEmpty()
+            && coverage.gapInTablesOf(next.blueprint().plan(), after).isEmpty();
     boolean keepsState = fits && hasPlace() && !(writesAll && handover.outdatesTable());
     // Under EMIT_EVERY it deletes no key, and has yet to give its own when it has caught up.
     if (next.sharesTableWith(earlier, before, after) && next.isRepeatable()) {
@@ -180,8 +187,13 @@ final class SuspendedQuery implements AutoCloseable {
    * Takes the rows of the views before the old definition catches up. So that has written all that
    * led to them, and the new one has only their later changes to write.
    */
-  private void beginViews(Function<CatalogEntry, Optional<DurableQuery>> views) {
-    for (ObjectName input : next.inputs()) {
+  private void beginViews(
+      Function<CatalogEntry, Optional<DurableQuery>> views, boolean onlyOfTemporalJoins) {
+    Set<ObjectName> driving =
+        Catalog.userStreams(
+            next.blueprint().plan().root().drivingScans().map(PlanNode.Scan::stream).toList());
+    for (ObjectName input :
+        Sets.difference(next.inputs(), onlyOfTemporalJoins ? driving : Set.of())) {
       views
           .apply(after.require(input))
           .ifPresent(
@@ -246,7 +258,7 @@ final class SuspendedQuery implements AutoCloseable {
   }
 
   private void requireNoBacklogLeft() {
-    if (stored.savedMarks().stream().anyMatch(mark -> !isContinued(mark) && hasEventsAfter(mark))) {
+    if (stored.savedMarks().stream().anyMatch(mark -> mustBeRead(mark) && hasEventsAfter(mark))) {
       throw refuse(
           "would lose the events that it has yet to read of an input. Let it catch up first");
     }
@@ -258,7 +270,10 @@ final class SuspendedQuery implements AutoCloseable {
    */
   private long lastSettledByState(HistoryCoverage coverage, long given, boolean mayGiveSooner) {
     long time = saved ? timeOf(run.orElseThrow()) : WholeWindows.ALL;
-    coverage.gapBefore(time).ifPresent(this::refuseGap);
+    coverage
+        .gapBefore(time)
+        .or(() -> coverage.gapInTablesOf(next.blueprint().plan(), after))
+        .ifPresent(this::refuseGap);
     long pendingFrom = coverage.neededFor(time);
     long settled = Math.max(given, stored.lastWritten());
     boolean sooner =
@@ -366,7 +381,7 @@ final class SuspendedQuery implements AutoCloseable {
 
   private boolean hasState() {
     return saved
-        ? run.orElseThrow().status().counts().stateBytes() > 0
+        ? run.orElseThrow().query().holdsStateOfEvents()
         : !earlier.layout().operators().states().isEmpty();
   }
 
@@ -375,6 +390,19 @@ final class SuspendedQuery implements AutoCloseable {
     return next.blueprint().plan().scans().stream()
         .flatMap(scan -> after.base(scan.stream()).stream())
         .anyMatch(stream -> stream.journalFor(handover.after().id()).equals(mark.journal()));
+  }
+
+  /** Whether it must have read all after a mark. A new temporal join may lack its table's past. */
+  private boolean mustBeRead(Checkpoint.Mark mark) {
+    return !isContinued(mark)
+        || next.blueprint().plan().scans().stream()
+            .map(PlanNode.Scan::stream)
+            .filter(StreamSchema::isAsOf)
+            .flatMap(table -> Catalog.userStreams(List.of(table)).stream())
+            .anyMatch(
+                table ->
+                    !earlier.inputs().contains(table)
+                        || before.require(table).id() != after.require(table).id());
   }
 
   private boolean hasEventsAfter(Checkpoint.Mark mark) {

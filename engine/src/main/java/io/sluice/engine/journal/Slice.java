@@ -55,7 +55,12 @@ public final class Slice implements AutoCloseable {
 
   /** Of the events before these. */
   public LatestTimes latestBefore() {
-    return gone.plus(log, firstEvent());
+    return latestBefore(firstEvent());
+  }
+
+  /** Of the events before one of these, or before the end. */
+  public LatestTimes latestBefore(long event) {
+    return gone.plus(log, event);
   }
 
   /**

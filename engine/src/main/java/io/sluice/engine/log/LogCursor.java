@@ -353,6 +353,9 @@ public final class LogCursor implements AutoCloseable {
 
   /** A query that starts far behind in a journal may stay so, as long as it gains. */
   private boolean hasRoom() {
+    if (reader.waitsForClient() && scan.input().scan().stream().isAsOf()) {
+      return true;
+    }
     if (hold == null) {
       return aheadBytes < AHEAD_BYTES
           || reader.isStalled()

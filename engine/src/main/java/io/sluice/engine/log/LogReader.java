@@ -51,4 +51,9 @@ public interface LogReader {
 
   /** Ends the query with an error, after the entries so far. */
   void fail(SluiceException error);
+
+  /** Whether it waits for its client with no limit. Its files wait too, and its tables must not. */
+  default boolean waitsForClient() {
+    return false;
+  }
 }

@@ -27,7 +27,11 @@ record CatalogScanTimes(Catalog catalog) implements ScanTimes {
                     .filter(
                         entry ->
                             entry.definition() instanceof Durable view
-                                && view.blueprint().plan().everyScan().anyMatch(this::isLive))
+                                && view.blueprint()
+                                    .plan()
+                                    .root()
+                                    .drivingScans()
+                                    .anyMatch(this::isLive))
                     .isPresent());
   }
 

@@ -6,6 +6,7 @@ import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
+import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.log.ScanReader;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
@@ -23,28 +24,57 @@ final class ClientInputs {
     Map<BaseStream, List<ScanReader>> live = new LinkedHashMap<>();
     Map<Pipeline.Input, History> replayed = new LinkedHashMap<>();
     List<Pipeline.Input> ofViews = new ArrayList<>();
+    List<Pipeline.Input> ofTables = new ArrayList<>();
     for (Pipeline.Input input : query.circuit().inputs()) {
       StreamSchema schema = input.scan().stream();
       BaseStream stream = query.request().catalog().base(schema).orElse(null);
       if (stream == null) {
-        ofViews.add(input);
+        (schema.isAsOf() ? ofTables : ofViews).add(input);
       } else if (schema.replayMillis() > 0 && !stream.binding().isHistorical()) {
         replayed.put(input, ingest.live(stream).beginHistory());
       } else {
         live.computeIfAbsent(stream, unused -> new ArrayList<>()).add(query.readerOf(input));
       }
     }
-    // Before the query begins, so that the streams interleave as they did.
-    replay(query, replayed);
-    query.begin();
-    live.forEach(
-        (stream, scans) ->
-            ingest.live(stream).follow(stream, query, query.request().id(), scans, query::attach));
-    ofViews.forEach(input -> views.follow(query, input));
+    Sequence sequence = ingest.journals().sequence();
+    TableStarts tables =
+        new TableStarts(
+            ofTables,
+            sequence,
+            (table, afterEntry) -> {
+              views.follow(query, table);
+              return sequence.last();
+            });
+    Runnable followViews = () -> ofViews.forEach(input -> views.follow(query, input));
+    Runnable followStreams =
+        () ->
+            live.forEach(
+                (stream, scans) ->
+                    ingest
+                        .live(stream)
+                        .follow(stream, query, query.request().id(), scans, query::attach));
+    if (ofTables.isEmpty()) {
+      // Before the query begins, so that the streams interleave as they did.
+      replay(query, replayed, tables);
+      query.begin();
+      followStreams.run();
+      followViews.run();
+    } else {
+      // It must take no change of a table while an earlier event waits in a cursor that it lacks.
+      query.stalledDuring(
+          () -> {
+            replay(query, replayed, tables);
+            followViews.run();
+          });
+      followStreams.run();
+      query.begin();
+    }
   }
 
-  private static void replay(RunningQuery query, Map<Pipeline.Input, History> replayed) {
-    Map<Pipeline.Input, Hold> holds = Replay.begin(query.circuit(), replayed, false, query::warn);
+  private static void replay(
+      RunningQuery query, Map<Pipeline.Input, History> replayed, TableStarts tables) {
+    Map<Pipeline.Input, Hold> holds =
+        Replay.begin(query.circuit(), replayed, false, tables, query::warn);
     try {
       replayed.forEach(
           (input, history) ->

@@ -80,12 +80,13 @@ final class QueryInputs {
   /** Whether the entry that {@link #look} found must wait for another log. */
   boolean isBlocked(QueryScheduler.Worker worker) {
     if (next != Long.MAX_VALUE && looked.length > 1) {
+      boolean strict = !hasClient || Arrays.stream(looked).anyMatch(QueryInputs::isOfTable);
       for (LogCursor cursor : looked) {
         // A log hands an entry to its cursors one by one, so a client waits for that too. And a
         // view that was silent may be about to say otherwise.
         if (!isNext(cursor.peek())
-            && (!hasClient || sharesLogWithNext(cursor) || worker.isSilent(cursor))
-            && !cursor.hasPassed(next)) {
+            && (strict || sharesLogWithNext(cursor) || worker.isSilent(cursor))
+            && !cursor.hasPassed(isOfTable(cursor) ? next - 1 : next)) {
           return true;
         }
       }
@@ -112,14 +113,22 @@ final class QueryInputs {
     return inHand.stream().flatMap(scan -> scan.message(starts, row).stream()).findFirst();
   }
 
-  /** Works through the entry that {@link #look} found, in each log that has it. */
+  /**
+   * Works through the entry that {@link #look} found, in each log that has it. Its events meet no
+   * change of their own number, so the tables of temporal joins are left for a later call, by when
+   * any lookup has answered.
+   */
   void work(QueryScheduler.Worker worker) {
     worked = next;
     working = true;
     List<ScannedEntry> scans = new ArrayList<>(looked.length);
+    boolean hasEvents = false;
+    for (LogCursor cursor : looked) {
+      hasEvents |= !isOfTable(cursor) && isNext(cursor.peek());
+    }
     for (LogCursor cursor : looked) {
       Entry entry = cursor.peek();
-      if (isNext(entry)) {
+      if (isNext(entry) && !(hasEvents && isOfTable(cursor))) {
         Arrival arrival = requireNonNull(entry).arrival();
         worker.hear(cursor, arrival);
         cursor.take();
@@ -148,6 +157,10 @@ final class QueryInputs {
       cursor.close();
       worker.finish(cursor);
     }
+  }
+
+  static boolean isOfTable(LogCursor cursor) {
+    return cursor.scan().input().scan().stream().isAsOf();
   }
 
   private boolean sharesLogWithNext(LogCursor cursor) {

@@ -31,6 +31,9 @@ final class QueryScheduler {
 
     void finish(LogCursor from);
 
+    /** Whether its tables in storage must catch up before it takes more. */
+    boolean isCrowded();
+
     /** Called when a lookup table's answer has been taken. */
     void afterWork();
 
@@ -62,9 +65,15 @@ final class QueryScheduler {
   private final QueryInputs inputs;
   private final Queue<Runnable> actions = new ConcurrentLinkedQueue<>();
   private final Queue<FirstRows> firstRows = new ConcurrentLinkedQueue<>();
+
+  /** Those of the tables of temporal joins, which come before any row that could meet them. */
+  private final Queue<FirstRows> tableRows = new ConcurrentLinkedQueue<>();
+
   private final AtomicReference<@Nullable Failure> failure = new AtomicReference<>();
   private boolean begun;
+  private @Nullable Runnable start;
   private volatile boolean stalled;
+  private volatile boolean waitsForClient;
   private volatile boolean closed;
 
   QueryScheduler(
@@ -100,18 +109,36 @@ final class QueryScheduler {
 
   /** The first rows are worked before any entry of the cursor, and then closed. */
   void attach(LogCursor cursor, ViewRows first, boolean oneUpdate) {
-    firstRows.add(
-        new FirstRows(cursor, first, first.steps(cursor.scan().input().scan(), oneUpdate)));
+    (QueryInputs.isOfTable(cursor) ? tableRows : firstRows)
+        .add(new FirstRows(cursor, first, first.steps(cursor.scan().input().scan(), oneUpdate)));
     attach(List.of(cursor));
   }
 
-  /** No log is read before this work is done. */
-  void begin(Runnable work) {
+  /**
+   * No log is read before this work is done. Between its two parts the tables of temporal joins,
+   * which must be attached, get their first rows.
+   */
+  void begin(Runnable beforeTables, Runnable afterTables) {
     add(
         () -> {
           begun = true;
-          work.run();
+          beforeTables.run();
+          if (tableRows.isEmpty()) {
+            afterTables.run();
+          } else {
+            start = afterTables;
+          }
         });
+  }
+
+  /** Holds no writer back during a wait, which must be over before it begins. */
+  void stalledDuring(Runnable wait) {
+    setStalled(true);
+    try {
+      wait.run();
+    } finally {
+      setStalled(false);
+    }
   }
 
   void add(Runnable work) {
@@ -128,6 +155,7 @@ final class QueryScheduler {
   long backlog() {
     return inputs.backlog()
         + firstRows.size()
+        + tableRows.size()
         + (lookups.areWaiting() ? 1 : 0)
         + supervisor.unwritten();
   }
@@ -141,10 +169,15 @@ final class QueryScheduler {
     return stalled;
   }
 
+  boolean waitsForClient() {
+    return waitsForClient;
+  }
+
   void close() {
     closed = true;
     inputs.cursors().forEach(LogCursor::close);
     firstRows.forEach(first -> first.rows.close());
+    tableRows.forEach(first -> first.rows.close());
   }
 
   /** Does the next thing, and says whether there was any. */
@@ -166,10 +199,16 @@ final class QueryScheduler {
     if (!begun) {
       return false;
     }
+    if (start != null && tableRows.isEmpty()) {
+      Runnable rest = start;
+      start = null;
+      rest.run();
+      return true;
+    }
     Failure due = failure.get();
     long next = inputs.look();
     // Only now, as a cursor is attached after its first rows.
-    FirstRows first = firstRows.peek();
+    FirstRows first = tableRows.isEmpty() ? firstRows.peek() : tableRows.peek();
     boolean worked = first == null ? workLogs(next, due) : workFirstRows(first);
     if (due != null && (stalled || (first == null && next > due.after))) {
       throw due.error;
@@ -179,11 +218,11 @@ final class QueryScheduler {
 
   private boolean workFirstRows(FirstRows first) {
     if (!first.steps.hasNext()) {
-      firstRows.remove().rows.close();
+      (QueryInputs.isOfTable(first.cursor) ? tableRows : firstRows).remove().rows.close();
       return true;
     }
-    boolean crowded = sink.isCrowded();
-    setStalled(crowded);
+    setStalled(sink.isCrowded());
+    boolean crowded = stalled || worker.isCrowded();
     if (!crowded) {
       supervisor.takesFirstRows();
       ViewRows.Step step = first.steps.next();
@@ -207,7 +246,11 @@ final class QueryScheduler {
                 && (patience == Patience.FOR_THE_PAST
                     || supervisor.isPaused()
                     || supervisor.isWaiting())));
-    if (blocked || held || (due != null && next > due.after)) {
+    if (patience == Patience.ALWAYS && waitsForClient != held) {
+      waitsForClient = held;
+      inputs.cursors().forEach(LogCursor::offerRoom);
+    }
+    if (blocked || held || worker.isCrowded() || (due != null && next > due.after)) {
       return false;
     }
     if (next == Long.MAX_VALUE) {

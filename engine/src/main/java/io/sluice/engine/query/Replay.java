@@ -2,6 +2,7 @@ package io.sluice.engine.query;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Longs;
 import io.sluice.core.time.EventModel;
 import io.sluice.core.time.Lateness;
 import io.sluice.core.time.RowNotice;
@@ -26,6 +27,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -49,6 +51,12 @@ public final class Replay implements AutoCloseable {
 
   private LogPosition start;
 
+  /** Where the events begin that are asked for. */
+  private LogPosition asked;
+
+  /** Before this are the events for which the tables of temporal joins are not known. */
+  private LogPosition reached = new LogPosition(0, 0);
+
   /** The time of the earliest event that is asked for, if it has any and is windowed. */
   private OptionalLong firstTime = OptionalLong.empty();
 
@@ -60,17 +68,20 @@ public final class Replay implements AutoCloseable {
     this.warnings = warnings;
     this.everything = journal.holdAll();
     this.start = everything.position();
+    this.asked = start;
   }
 
   /**
    * Holds each input's history from where it begins, and tells the circuit which windows are whole.
    *
    * @param outlivesEnds whether the query goes on after an ADVANCE STREAM ... TO END
+   * @param tables are started by this, also if nothing is replayed
    */
   public static Map<Pipeline.Input, Hold> begin(
       Circuit circuit,
       Map<Pipeline.Input, History> replayed,
       boolean outlivesEnds,
+      TableStarts tables,
       Consumer<String> warnings) {
     WholeWindows windows = circuit.wholeWindows();
     List<Replay> all = new ArrayList<>();
@@ -80,15 +91,20 @@ public final class Replay implements AutoCloseable {
           (input, history) ->
               all.add(new Replay(input, circuit.inputs().indexOf(input), history, notices::add)));
       all.forEach(replay -> replay.findAsked(outlivesEnds));
-      List<Replay> windowed =
-          all.stream().filter(replay -> windows.isWindowed(replay.number)).toList();
-      // Where nothing is left out, every window is whole.
-      List<Replay> cut =
-          windowed.stream()
-              .filter(replay -> replay.peers(windowed, windows).anyMatch(Replay::hasEarlierEvents))
-              .toList();
-      cut.forEach(Replay::findFirstTime);
-      cut.forEach(replay -> replay.goBack(windows, askedFrom(replay.peers(cut, windows).toList())));
+      coverWindows(all, windows);
+      all.forEach(replay -> tables.need(replay.journal, replay.start));
+      tables.start();
+      boolean skips = false;
+      for (Replay replay : all) {
+        skips |= replay.skipUnreached(tables);
+      }
+      if (skips) {
+        for (Replay replay : all) {
+          replay.start = replay.asked;
+          replay.firstTime = OptionalLong.empty();
+        }
+        coverWindows(all, windows);
+      }
       notices.forEach(warnings);
       Map<Pipeline.Input, Hold> holds = new HashMap<>();
       for (Replay replay : all) {
@@ -107,6 +123,18 @@ public final class Replay implements AutoCloseable {
     everything.close();
   }
 
+  private static void coverWindows(List<Replay> all, WholeWindows windows) {
+    List<Replay> windowed =
+        all.stream().filter(replay -> windows.isWindowed(replay.number)).toList();
+    // Where nothing is left out, every window is whole.
+    List<Replay> cut =
+        windowed.stream()
+            .filter(replay -> replay.peers(windowed, windows).anyMatch(Replay::hasEarlierEvents))
+            .toList();
+    cut.forEach(Replay::findFirstTime);
+    cut.forEach(replay -> replay.goBack(windows, askedFrom(replay.peers(cut, windows).toList())));
+  }
+
   /** The time of the earliest event that is asked for, or with none, of the next that may come. */
   private static long askedFrom(List<Replay> peers) {
     return peers.stream()
@@ -121,8 +149,8 @@ public final class Replay implements AutoCloseable {
 
   private void findAsked(boolean outlivesEnds) {
     long millis = input.scan().stream().replayMillis();
-    try (Hold asked = journal.holdLast(millis)) {
-      start = asked.position();
+    try (Hold last = journal.holdLast(millis)) {
+      start = last.position();
     }
     if (!history.stream().binding().isHistorical()) {
       warnIfShorter(millis, !outlivesEnds && history.ask());
@@ -136,6 +164,21 @@ public final class Replay implements AutoCloseable {
       start = lastEnd;
     }
     start = new LogPosition(start.after(), journal.nextEvent(start));
+    asked = start;
+  }
+
+  /** Asks for no event that the tables do not reach, and says whether it has needed any. */
+  private boolean skipUnreached(TableStarts tables) {
+    Optional<LogPosition> later = tables.skip(journal, start);
+    later.ifPresent(
+        position -> {
+          warnings.accept(
+              "The replay is partial, as %s; it leaves those out, and any window that they are in"
+                  .formatted(tables.reasonFor(name())));
+          reached = position;
+          asked = position.event() > asked.event() ? position : asked;
+        });
+    return later.isPresent();
   }
 
   private void warnIfShorter(long millis, boolean justBegun) {
@@ -204,18 +247,20 @@ public final class Replay implements AutoCloseable {
     return history.stream().time().eventTime() ? history.cti() : journal.clock().millis();
   }
 
-  private void goBack(WholeWindows windows, long asked) {
-    long needed = windows.neededFrom(number, asked);
+  private void goBack(WholeWindows windows, long askedTime) {
+    long needed = windows.neededFrom(number, askedTime);
     long epoch = firstOfEpoch();
     long complete = ALL;
     try (Slice slice = journal.slice()) {
-      long oldest = Math.max(epoch, slice.firstEvent());
+      long oldest = Longs.max(epoch, slice.firstEvent(), reached.event());
       long first = slice.firstAliveFrom(needed, oldest, start.event());
       if (first > oldest) {
         complete = needed;
       }
-      if (slice.firstEvent() > epoch) {
-        long lost = lostUntil(slice);
+      if (reached.event() > Math.max(epoch, slice.firstEvent())) {
+        complete = Math.max(complete, lostUntil(slice, reached.event()));
+      } else if (slice.firstEvent() > epoch) {
+        long lost = lostUntil(slice, slice.firstEvent());
         complete = Math.max(complete, lost);
         if (windows.isRetimed(number)) {
           warnings.accept(
@@ -231,12 +276,12 @@ public final class Replay implements AutoCloseable {
         start = journal.positionOf(first);
       }
     }
-    windows.setBounds(number, new ReplayBounds(complete, asked));
+    windows.setBounds(number, new ReplayBounds(complete, askedTime));
   }
 
-  /** Just after the last time at which a lost event was alive. */
-  private long lostUntil(Slice slice) {
-    long until = slice.latestBefore().aliveUntil();
+  /** Just after the last time at which an event before this one was alive. */
+  private long lostUntil(Slice slice, long event) {
+    long until = slice.latestBefore(event).aliveUntil();
     TimePolicy time = history.stream().time();
     if (journal.head().lastEnd().after() == 0
         || time.eventModel() != EventModel.POINT
@@ -245,9 +290,10 @@ public final class Replay implements AutoCloseable {
     }
     // The lost events before an end may have had any times. Those after it have moved the CTI.
     return journal
-        .entriesAfter(journal.positionOf(slice.firstEvent()).after())
+        .entriesAfter(journal.positionOf(event).after())
         .findFirst()
         .map(entry -> entry.arrival().cti())
+        .or(() -> Optional.of(history.cti()).filter(unused -> event == reached.event()))
         .filter(cti -> cti != TimeGate.NO_CTI)
         .map(cti -> Math.min(until, cti + time.ctiDelay() + 1))
         .orElse(until);

@@ -44,6 +44,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   private final QueryRequest request;
   private long arrivalTime = TimeGate.NO_CTI;
+  private volatile long copiedBytes;
 
   private final QuerySupervisor supervisor;
 
@@ -158,14 +159,18 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   /** Takes a cursor of a view's changes, and the rows that come before those, which it closes. */
   public void attach(LogCursor cursor, @Nullable ViewRows firstRows) {
-    ofViews.add(cursor);
+    boolean drives = !QueryInputs.isOfTable(cursor);
     if (firstRows == null) {
       scheduler.attach(List.of(cursor));
     } else {
       // Nobody sees a view before it has them all, and one update would be in the heap whole.
-      scheduler.attach(cursor, firstRows, request.kind() != QueryStatus.Kind.VIEW);
+      scheduler.attach(cursor, firstRows, drives && request.kind() != QueryStatus.Kind.VIEW);
     }
-    askForSilence(cursor);
+    if (drives) {
+      ofViews.add(cursor);
+      askForSilence(cursor);
+      wake();
+    }
   }
 
   /**
@@ -193,10 +198,16 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   public void begin() {
     scheduler.begin(
+        circuit::startTables,
         () -> {
           circuit.start();
           work.afterWork();
         });
+  }
+
+  /** As {@link QueryScheduler#stalledDuring}. */
+  void stalledDuring(Runnable wait) {
+    scheduler.stalledDuring(wait);
   }
 
   /** In the order of the circuit's inputs, if it has no client. */
@@ -211,6 +222,11 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   public long backlog() {
     return scheduler.backlog();
+  }
+
+  /** Whether it holds more than copies of tables, which need no event to be made again. */
+  public boolean holdsStateOfEvents() {
+    return stateBytes > copiedBytes;
   }
 
   /** Whether it waits for a lookup table that does not answer. */
@@ -314,6 +330,11 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   }
 
   @Override
+  public boolean waitsForClient() {
+    return scheduler.waitsForClient();
+  }
+
+  @Override
   public boolean canBeginAfresh() {
     Blueprint blueprint = request.blueprint();
     return blueprint.id() == Blueprint.CLIENT
@@ -386,7 +407,8 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     return request
             .blueprint()
             .plan()
-            .everyScan()
+            .root()
+            .drivingScans()
             .allMatch(
                 scan ->
                     scan.stream().isSubscription()
@@ -474,6 +496,11 @@ public final class RunningQuery extends OpenQuery implements LogReader {
     }
 
     @Override
+    public boolean isCrowded() {
+      return circuit.tables().isCrowded();
+    }
+
+    @Override
     public boolean isSilent(LogCursor input) {
       return circuit.isSilent(input.scan().input());
     }
@@ -549,6 +576,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   private void checkState() {
     stateBytes = circuit.stateBytes() + supervisor.heldBytes();
+    copiedBytes = circuit.tables().copiedBytes();
     queries.checkState(stateBytes);
     memory.report(stateBytes + lookups.loadedBytes(), scheduler.inputs().heldBytes());
   }

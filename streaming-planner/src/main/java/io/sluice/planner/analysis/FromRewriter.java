@@ -8,6 +8,7 @@ import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.JoinTimeOperator;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.function.WrittenOrder;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.JoinConditionType;
+import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -103,6 +105,7 @@ final class FromRewriter {
     int first = scope.items().size();
     SqlNode left = from(join.getLeft(), scope);
     int middle = scope.items().size();
+    int namedAsOf = known.timesNamedAsOf();
     SqlNode right = from(join.getRight(), scope);
     List<FromScope.Item> leftItems = scope.items().subList(first, middle);
     List<FromScope.Item> rightItems = Util.skip(scope.items(), middle);
@@ -122,25 +125,54 @@ final class FromRewriter {
     } else {
       condition = expressions(scope).condition(join.getCondition());
     }
+    SqlLiteral type = join.getJoinTypeNode();
+    if (known.timesNamedAsOf() > namedAsOf
+        && SqlUtil.stripAs(join.getRight()) instanceof SqlSnapshot snapshot
+        && snapshot.getPeriod() instanceof SqlIdentifier column
+        && isOfAQuery(column, leftItems)) {
+      FromScope.Item table = rightItems.get(0);
+      SqlNode check =
+          new JoinTimeOperator(column.getParserPosition())
+              .createCall(
+                  position,
+                  expressions(scope).rewrite(column),
+                  new SqlIdentifier(List.of(table.alias(), table.names().get(0)), position));
+      if (join.getJoinType() == JoinType.COMMA || join.getJoinType() == JoinType.CROSS) {
+        type = JoinType.INNER.symbol(position);
+        conditionType = JoinConditionType.ON.symbol(position);
+      }
+      condition =
+          condition == null
+              ? check
+              : SqlStdOperatorTable.AND.createCall(position, condition, check);
+    }
     SqlLiteral stillNatural = SqlLiteral.createBoolean(join.isNatural() && !natural, position);
     return join instanceof SqlAsofJoin asof
         ? new SqlAsofJoin(
             position,
             left,
             stillNatural,
-            join.getJoinTypeNode(),
+            type,
             right,
             conditionType,
             condition,
             expressions(scope).rewrite(asof.getMatchCondition()))
         : new SqlJoin(
-            position,
-            left,
-            stillNatural,
-            join.getJoinTypeNode(),
-            right,
-            conditionType,
-            WrittenOrder.keep(condition));
+            position, left, stillNatural, type, right, conditionType, WrittenOrder.keep(condition));
+  }
+
+  /** Whether it is a column of a subquery or a derived stream, and not their rowtime. */
+  private static boolean isOfAQuery(SqlIdentifier column, List<FromScope.Item> items) {
+    String name = Util.last(column.names);
+    return !name.equalsIgnoreCase(StreamTable.ROWTIME)
+        && items.stream()
+            .filter(
+                item ->
+                    column.isSimple()
+                        || item.alias().equalsIgnoreCase(column.names.get(column.names.size() - 2)))
+            .filter(item -> item.has(name))
+            .map(FromScope.Item::table)
+            .anyMatch(table -> table == null || table.stream().query() != null);
   }
 
   private String defaultAlias(SqlNode source) {
@@ -182,13 +214,7 @@ final class FromRewriter {
       return new SqlIdentifier(List.of(table.stream().schema(), table.tableName()), position);
     }
     if (source instanceof SqlSnapshot snapshot) {
-      if (!(snapshot.getTableRef() instanceof SqlIdentifier name)
-          || !known.table(name).stream().isTable()) {
-        throw SqlText.unsupported(position, "FOR SYSTEM_TIME AS OF needs a lookup table");
-      }
-      checkLookupTime(snapshot.getPeriod(), scope);
-      // A lookup always sees the table as it is when the event is joined.
-      return source(name, alias, columnNames, scope);
+      return asOf(snapshot, alias, columnNames, scope);
     }
     if (source.getKind() == SqlKind.COLLECTION_TABLE) {
       return window(WindowCall.parse(((SqlCall) source).operand(0), nextId++), alias, scope);
@@ -217,16 +243,39 @@ final class FromRewriter {
     return rows.node();
   }
 
-  private void checkLookupTime(SqlNode period, FromScope scope) {
+  private SqlNode asOf(
+      SqlSnapshot snapshot, String alias, List<String> columnNames, FromScope scope) {
+    SqlParserPos position = snapshot.getParserPosition();
+    if (!(snapshot.getTableRef() instanceof SqlIdentifier name)
+        || known.withItem(name).isPresent()) {
+      throw SqlText.unsupported(
+          position, "FOR SYSTEM_TIME AS OF follows the name of a table or a view");
+    }
+    int tablesBefore = known.timesNamedAsOf();
+    checkTimeOfJoin(snapshot.getPeriod(), scope);
+    // A lookup table is seen as it is when the event is joined, with or without the clause.
+    SqlNode table = known.asOf(() -> source(name, alias, columnNames, scope));
+    if (scope.isFinite() && known.timesNamedAsOf() > tablesBefore) {
+      throw SqlText.unsupported(
+          position,
+          "a plain SELECT sees tables and views only as they are now, so it has no FOR SYSTEM_TIME"
+              + " AS OF; leave that out, or write SELECT STREAM with a REPLAY hint");
+    }
+    return table;
+  }
+
+  private void checkTimeOfJoin(SqlNode period, FromScope scope) {
+    if (period instanceof SqlCall call
+        && call.operandCount() == 0
+        && call.getOperator().getName().equalsIgnoreCase("PROCTIME")) {
+      return;
+    }
     SqlNode time = expressions(scope).rewrite(period);
     boolean isNow =
         (time instanceof SqlCall || time instanceof SqlIdentifier)
             && time.toString().matches("(?i)\\W*(CURRENT_TIMESTAMP|LOCALTIMESTAMP|ROWTIME)\\W*");
     if (!isNow && !(period instanceof SqlIdentifier column && scope.mayBeEventTime(column))) {
-      throw SqlText.unsupported(
-          period.getParserPosition(),
-          "a lookup sees the table as it is when the event is joined, so FOR SYSTEM_TIME AS OF"
-              + " takes only the stream's time column, its rowtime, or CURRENT_TIMESTAMP");
+      throw new JoinTimeOperator(period.getParserPosition()).refusal();
     }
   }
 

@@ -25,6 +25,11 @@ final class SourceNames {
   /** How much history the streams that are named now start from, or 0. */
   private long replayMillis;
 
+  /** Whether the views that are named now stand under FOR SYSTEM_TIME AS OF. */
+  private boolean asOf;
+
+  private int timesNamedAsOf;
+
   SourceNames(StreamCatalog catalog, QueryHints hints) {
     this.hints = hints;
     this.catalog = catalog;
@@ -42,6 +47,20 @@ final class SourceNames {
     T rewritten = rewriting.get();
     replayMillis = outer;
     return rewritten;
+  }
+
+  /** Rewrites a name that FOR SYSTEM_TIME AS OF follows, and so all that a plain view reads. */
+  <T> T asOf(Supplier<T> rewriting) {
+    boolean outer = asOf;
+    asOf = true;
+    T rewritten = rewriting.get();
+    asOf = outer;
+    return rewritten;
+  }
+
+  /** How often a materialized view or a stored table has been named so. */
+  int timesNamedAsOf() {
+    return timesNamedAsOf;
   }
 
   void enterWith(FromScope.Item query) {
@@ -67,6 +86,16 @@ final class SourceNames {
       stream = catalog.require(name.names);
     } catch (SluiceException e) {
       throw SqlText.error(e.code(), name.getParserPosition(), e.getMessage());
+    }
+    if (asOf && stream.kind() == StreamSchema.Kind.STREAM) {
+      throw SqlText.unsupported(
+          name.getParserPosition(),
+          "FOR SYSTEM_TIME AS OF needs a table or a materialized view, and '%s' is a stream; to join the latest event of each key, write %s#unique(key)"
+              .formatted(stream.displayName(), stream.displayName()));
+    }
+    if (asOf && stream.view() != null) {
+      stream = stream.asOf();
+      timesNamedAsOf++;
     }
     StreamTable table =
         new StreamTable(replayMillis == 0 ? stream : stream.replaying(replayMillis), hints);

@@ -50,8 +50,11 @@ public final class StreamTable extends AbstractTable {
     return stream;
   }
 
-  /** Its name for Calcite, to which a stream with a REPLAY hint is another table. */
+  /** Its name for Calcite, to which one with a REPLAY hint or with AS OF is another table. */
   String tableName() {
+    if (stream.isAsOf()) {
+      return stream.name() + " as of";
+    }
     return stream.replayMillis() == 0
         ? stream.name()
         : stream.name() + " replaying " + stream.replayMillis();

@@ -261,6 +261,20 @@ public record StreamSchema(
         name, columns, new ViewSchema(own.key(), own.time(), own.changing(), true, own.table()));
   }
 
+  /** This materialized view or stored table as the table of a temporal join. */
+  public StreamSchema asOf() {
+    ViewSchema own = requireNonNull(view);
+    return view(
+        name,
+        columns,
+        new ViewSchema(own.key(), own.time(), own.changing(), false, own.table(), true));
+  }
+
+  /** Whether it is the table of a temporal join. Its changes then give no row and move no time. */
+  public boolean isAsOf() {
+    return view != null && view.asOf();
+  }
+
   /** Whether it is a materialized view whose rows enter and leave for its reader, with no time. */
   public boolean isRelation() {
     return view != null && !view.inTime();

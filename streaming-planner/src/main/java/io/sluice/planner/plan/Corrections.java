@@ -219,6 +219,6 @@ public final class Corrections {
     return node instanceof PlanNode.Step step
         && !(step.operator() instanceof WindowSpec)
         && (step.operator() instanceof EventTimeSpec
-            || step.inputs().stream().anyMatch(Corrections::givesLateRows));
+            || step.drivingInputs().stream().anyMatch(Corrections::givesLateRows));
   }
 }

@@ -3,6 +3,7 @@ package io.sluice.planner.plan;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.lookup.LookupSpec;
+import io.sluice.core.lookup.TemporalJoinSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.StatelessSpec;
 import io.sluice.core.pattern.PatternSpec;
@@ -34,7 +35,7 @@ public final class Lookback {
       return time;
     }
     long needed = neededBy(step.operator(), time, groupsByTime);
-    return step.inputs().stream()
+    return step.drivingInputs().stream()
         .mapToLong(input -> neededFrom(input, needed, groupsByTime))
         .min()
         .orElse(needed);
@@ -59,6 +60,7 @@ public final class Lookback {
             || spec instanceof UnionSpec
             || spec instanceof UnnestSpec
             || spec instanceof LookupSpec
+            || spec instanceof TemporalJoinSpec
             || spec instanceof RetimeSpec
             || spec instanceof ViewEventsSpec
             || spec instanceof WindowTopNSpec

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import io.sluice.core.layout.StateDescriptor;
+import io.sluice.core.lookup.TemporalJoinSpec;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.OperatorSpec;
@@ -18,6 +19,7 @@ import io.sluice.planner.runtime.CalcSpec;
 import io.sluice.planner.runtime.KeyTest;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ import java.util.Set;
 import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +70,13 @@ public final class Pipeline {
   private final List<Integer> scanReaders = new ArrayList<>();
 
   private final List<Runnable> constants = new ArrayList<>();
+
+  /** The operators and the constants of which the tables of temporal joins are made. */
+  private final BitSet tableOperators = new BitSet();
+
+  private final BitSet tableConstants = new BitSet();
+  private boolean tablesStarted;
+
   private final WholeWindows wholeWindows = new WholeWindows();
   private @Nullable StateLayout layout;
 
@@ -104,21 +114,42 @@ public final class Pipeline {
     return List.copyOf(ports);
   }
 
+  /**
+   * Starts what the tables of its temporal joins are made of. A host calls it so as to give those
+   * their first rows before {@link #start} gives any row that meets them.
+   */
+  public void startTables() {
+    if (!tablesStarted) {
+      tablesStarted = true;
+      start(true);
+    }
+  }
+
   /** Gives the rows that need no stream. */
   public void start() {
+    startTables();
+    start(false);
+  }
+
+  private void start(boolean ofTables) {
     // Each before those that feed it.
-    operators.subList(takenOver, operators.size()).forEach(Operator::start);
-    constants.forEach(Runnable::run);
+    IntStream.range(takenOver, operators.size())
+        .filter(index -> tableOperators.get(index) == ofTables)
+        .forEach(index -> operators.get(index).start());
+    IntStream.range(0, constants.size())
+        .filter(index -> tableConstants.get(index) == ofTables)
+        .forEach(index -> constants.get(index).run());
   }
 
   /**
    * Takes over, from a pipeline of the same plan whose input has ended, the state of the last so
-   * many operators, which are in one line.
+   * many operators, which are in one line. The host hands over the copies of tables.
    *
    * @return the ids of those states
    */
   public Set<String> takeOver(Pipeline ended, int count) {
     takenOver = count;
+    tablesStarted = true;
     int stateCount =
         operators.subList(0, count).stream().mapToInt(each -> each.states().size()).sum();
     List<Stateful> from = List.copyOf(ended.states().values());
@@ -298,7 +329,7 @@ public final class Pipeline {
         below = new SharedClock();
         clocks.add(below);
       }
-      for (int port = 0; port < step.inputs().size(); port++) {
+      for (int port = 0; port < step.drivingInputs().size(); port++) {
         wire(
             step.inputs().get(port),
             operator.input(port),
@@ -309,6 +340,9 @@ public final class Pipeline {
             below == null && step.operator() instanceof CalcSpec filter
                 ? filter.keyTests()
                 : List.of());
+      }
+      if (step.operator() instanceof TemporalJoinSpec) {
+        wireTable(step, operator, index);
       }
       if (operator instanceof EventTimeAssigner assigner) {
         derived.add(new Derived(assigner, firstInput, inputs.size()));
@@ -322,6 +356,16 @@ public final class Pipeline {
     } else if (node instanceof PlanNode.Values values) {
       constants.add(() -> give(values, output));
     }
+  }
+
+  /** The table has no time, whatever follows the join. */
+  private void wireTable(PlanNode.Step join, Operator operator, int index) {
+    int firstOperator = operators.size();
+    int firstConstant = constants.size();
+    int port = TemporalJoinSpec.TABLE_PORT;
+    wire(join.inputs().get(port), operator.input(port), index, false, null, List.of());
+    tableOperators.set(firstOperator, operators.size());
+    tableConstants.set(firstConstant, constants.size());
   }
 
   private static void give(PlanNode.Values values, Receiver output) {

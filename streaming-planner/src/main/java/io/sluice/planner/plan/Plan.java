@@ -105,7 +105,7 @@ public record Plan(
   public Optional<StreamSchema> viewReadInTime() {
     return nodes(root)
         .filter(node -> node instanceof PlanNode.Step step && step.operator().usesTime())
-        .flatMap(node -> node.scans().stream())
+        .flatMap(PlanNode::drivingScans)
         .map(PlanNode.Scan::stream)
         .filter(StreamSchema::isRelation)
         .findFirst();

@@ -50,10 +50,14 @@ public final class PlanMeaning {
       PlanNode node = open.pop();
       if (node instanceof PlanNode.Step step
           && !(step.operator() instanceof StatelessSpec)
-          && step.inputs().stream().anyMatch(PlanMeaning::mayRemoveRows)) {
+          && step.drivingInputs().stream().anyMatch(PlanMeaning::mayRemoveRows)) {
         meanings.add(digest(trace(node)));
       } else {
-        open.addAll(node.inputs());
+        open.addAll(node.drivingInputs());
+        // A temporal join holds its table's rows, whatever becomes of the events.
+        node.inputs().stream()
+            .skip(node.drivingInputs().size())
+            .forEach(table -> meanings.add(digest(trace(table))));
       }
     }
     return meanings;
@@ -87,7 +91,7 @@ public final class PlanMeaning {
             || step.operator() instanceof TopNSpec
             || step.operator() instanceof LatestRowSpec
             || step.operator() instanceof ChangingJoinSpec
-            || step.inputs().stream().anyMatch(PlanMeaning::mayRemoveRows));
+            || step.drivingInputs().stream().anyMatch(PlanMeaning::mayRemoveRows));
   }
 
   /** The id stands for all below the node but the filters, which are in the computations. */

@@ -5,17 +5,37 @@ import com.google.common.graph.Traverser;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.lookup.TemporalJoinSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A node of a plan. */
 public sealed interface PlanNode extends Serializable {
   default List<PlanNode> inputs() {
     return List.of();
+  }
+
+  /** Those inputs that can make it give rows: all but the table of a temporal join. */
+  default List<PlanNode> drivingInputs() {
+    return this instanceof Step step && step.operator() instanceof TemporalJoinSpec
+        ? inputs().subList(0, TemporalJoinSpec.TABLE_PORT)
+        : inputs();
+  }
+
+  /** This node, and those below it whose rows can make it give any. */
+  default Stream<PlanNode> drivingNodes() {
+    return Streams.stream(
+        Traverser.<PlanNode>forTree(PlanNode::drivingInputs).depthFirstPreOrder(this));
+  }
+
+  /** The scans among the {@link #drivingNodes}. */
+  default Stream<Scan> drivingScans() {
+    return drivingNodes().filter(Scan.class::isInstance).map(Scan.class::cast);
   }
 
   /** The different scans at and below this node. */

@@ -2,6 +2,7 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.lookup.LookupSpec;
+import io.sluice.core.lookup.TemporalJoinSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.StatelessSpec;
 import io.sluice.core.spi.DataType;
@@ -171,6 +172,7 @@ final class ClockTranslator {
     return (spec instanceof StatelessSpec
             || spec instanceof TemporalFilterSpec
             || spec instanceof LookupSpec
+            || spec instanceof TemporalJoinSpec
             || spec instanceof UnnestSpec
             || spec instanceof UnionSpec)
         && step.inputs().stream().anyMatch(ClockTranslator::hasFilteredEvents);

@@ -57,7 +57,8 @@ final class DerivedTimeTranslator {
     int column = carried.lastIndexOf(selected);
     RowSource.Planned rows = closed.compute(carried).eachEventOnce();
     boolean arrivesAtStart =
-        rows.node().scans().stream()
+        rows.node()
+                .drivingScans()
                 .allMatch(scan -> scan.stream().time() != null && scan.stream().timeField() == null)
             && traits.time().field() == null;
     if (!arrivesAtStart && time.policy().idleTimeout() != TimePolicy.OFF) {

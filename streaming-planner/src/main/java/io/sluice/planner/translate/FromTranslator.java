@@ -12,6 +12,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
@@ -124,11 +125,30 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
       LogicalJoin join, List<RexNode> all, ImmutableBitSet needed, @Nullable RexCall window) {
     Join.Type type = Join.Type.valueOf(join.getJoinType().name());
     List<RexNode> conditions = new ArrayList<>(all);
-    conditions.removeIf(RexNode::isAlwaysTrue);
+    Optional<RexCall> time = TemporalJoinTranslator.timeAmong(conditions);
+    conditions.removeIf(
+        condition -> condition.isAlwaysTrue() || time.equals(Optional.of(condition)));
     refuseOverIn(conditions);
     int leftWidth = join.getLeft().getRowType().getFieldCount();
-    JoinPredicates predicates = new JoinPredicates(conditions, leftWidth, type);
-    ImmutableBitSet used = needed.union(Expressions.inputsOf(predicates.onPairs()));
+    boolean hasOneTable =
+        TemporalJoinTranslator.namesOnlyTables(join.getLeft())
+            != TemporalJoinTranslator.namesOnlyTables(join.getRight());
+    // NOW() is the time of the event, and not that at which the table got its row.
+    JoinPredicates predicates =
+        new JoinPredicates(
+            conditions,
+            leftWidth,
+            type,
+            condition ->
+                hasOneTable
+                    && !Expressions.find(List.of(condition), RowTranslator::isUnrepeatable)
+                        .isEmpty());
+    ImmutableBitSet used =
+        needed
+            .union(Expressions.inputsOf(predicates.onPairs()))
+            .union(
+                Expressions.inputsOf(
+                    time.stream().map(call -> call.getOperands().get(0)).toList()));
     Relation left =
         side(
             join.getLeft(),
@@ -137,11 +157,22 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
             window);
     Relation right =
         side(join.getRight(), predicates.onRight(), Expressions.after(used, leftWidth), window);
+    if (time.isPresent()) {
+      TemporalJoinTranslator.checkTime(time.get(), left);
+    }
+    Optional<Relation> temporal =
+        TemporalJoinTranslator.join(left, right, type, predicates, needed);
+    if (temporal.isPresent()) {
+      return temporal.get();
+    }
+    left = WindowTranslator.close(left);
+    right = WindowTranslator.close(right);
     if (LookupTranslator.isTable(left) || LookupTranslator.isTable(right)) {
       return LookupTranslator.join(left, right, type, predicates, needed);
     }
     JoinTranslator translator = new JoinTranslator(type, predicates, needed, stateTtl);
     return window == null
+            || (TemporalJoinTranslator.isTable(left) && TemporalJoinTranslator.isTable(right))
         ? translator.join(left, right)
         : translator.withinWindows(inWindow(left, window), inWindow(right, window));
   }
@@ -149,7 +180,7 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
   private Relation side(
       RelNode rel, List<RexNode> conditions, ImmutableBitSet needed, @Nullable RexCall window) {
     Relation rows = translate(rel, conditions, needed, window);
-    return WindowTranslator.close(rows.select(Expressions.onlyNeeded(rows.columns(), needed)));
+    return rows.select(Expressions.onlyNeeded(rows.columns(), needed));
   }
 
   /** A pair then has its window's last millisecond, so the same window after the join holds it. */

@@ -5,6 +5,7 @@ import io.sluice.planner.codegen.ConstantEvaluator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -28,8 +29,18 @@ final class JoinPredicates {
   private final List<RexNode> onPairs = new ArrayList<>();
 
   JoinPredicates(List<RexNode> conditions, int leftWidth, Join.Type type) {
+    this(conditions, leftWidth, type, condition -> false);
+  }
+
+  /** A condition that is {@code forEachPair} goes to neither side. */
+  JoinPredicates(
+      List<RexNode> conditions, int leftWidth, Join.Type type, Predicate<RexNode> forEachPair) {
     this.leftWidth = leftWidth;
     for (RexNode condition : conditions) {
+      if (forEachPair.test(condition)) {
+        onPairs.add(condition);
+        continue;
+      }
       // A row that is kept when it has no partner must not be filtered away beforehand.
       if (readsOnlyLeft(condition) && !type.padsLeftRows()) {
         onLeft.add(condition);

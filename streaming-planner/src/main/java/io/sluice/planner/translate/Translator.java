@@ -84,6 +84,7 @@ public final class Translator {
       Function<StreamSchema, Algebra> derivedStreams) {
     RowSource.Planned rows =
         whole(query, changes, kept, query.stateTtl().orElse(StateTtl.FOREVER), derivedStreams);
+    TemporalJoinTranslator.refuseUnjoined(rows.node());
     ClockTranslator.refuseOrderAbove(rows.node());
     List<Field> columns = new ArrayList<>();
     rows.fields().forEach(field -> columns.add(new Field(names.get(columns.size()), field.type())));
@@ -104,7 +105,9 @@ public final class Translator {
                         : List.of()));
     if (plan.has(EmitEverySpec.class)
         && !plan.has(GroupAggregateSpec.class)
-        && plan.scans().stream().anyMatch(scan -> scan.stream().kind() == StreamSchema.Kind.VIEW)) {
+        && plan.root()
+            .drivingScans()
+            .anyMatch(scan -> scan.stream().kind() == StreamSchema.Kind.VIEW)) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
           "EMIT_EVERY gives the latest row of each group, and a materialized view's rows have no"

@@ -54,6 +54,11 @@ final class WindowTranslator {
     if (input.source() instanceof RowSource.Unread view
         && view.stream().isRelation()
         && !view.finite()) {
+      if (view.stream().isAsOf()) {
+        throw SqlText.unsupported(
+            definition.position(),
+            "a window cannot be cut under FOR SYSTEM_TIME AS OF; make it a materialized view");
+      }
       input = asEvents(input, view, input.resolve(opening.getOperands().get(0)), definition);
     }
     Traits traits = input.source().traits();
