@@ -18,6 +18,10 @@ public interface Log<E extends LogRecord> {
     public static final Trim NONE = new Trim(0, Bytes.wrap(new byte[0]));
   }
 
+  /** Records for one of several logs that take theirs together. */
+  record Append<E extends LogRecord>(
+      Log<E> log, List<E> records, Bytes head, Optional<WriterState> writerState) {}
+
   /** What the last append said of the log's end; nothing before the first. */
   Optional<Bytes> head();
 

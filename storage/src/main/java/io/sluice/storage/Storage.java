@@ -28,6 +28,11 @@ public interface Storage extends AutoCloseable {
   /** The log of that name, which exists from its first append on. It keeps the last codec given. */
   <E extends LogRecord> Log<E> log(String name, RecordCodec<E> codec);
 
+  /** Appends to several of its logs, all or none. Such calls that share logs must not overlap. */
+  default <E extends LogRecord> void appendTogether(List<Log.Append<E>> appends) {
+    appends.forEach(each -> each.log().append(each.records(), each.head(), each.writerState()));
+  }
+
   List<String> logNames();
 
   void deleteLog(String name);

@@ -17,6 +17,10 @@ public enum ErrorCode {
   INVALID_VALUE("22000"),
   NUMERIC_OVERFLOW("22003"),
   DIVISION_BY_ZERO("22012"),
+  NULL_NOT_ALLOWED("23502"),
+  DUPLICATE_KEY("23505"),
+  /** Only the statement that waited fails, so this is not class 40. */
+  LOCK_TIMEOUT("55P03"),
 
   /** Not class 08, which means the client's own connection to the gateway. */
   SOURCE_UNAVAILABLE("58030"),

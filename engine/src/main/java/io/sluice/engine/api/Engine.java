@@ -67,9 +67,28 @@ public interface Engine extends AutoCloseable {
   void append(String stream, List<Field> columns, Rows rows);
 
   /**
-   * This engine for one user: it refuses what their role does not allow. Closing it does nothing.
+   * This engine for one connection: it refuses what the user's role does not allow, and has its own
+   * transaction. Closing it only rolls that back.
    */
-  Engine as(Caller caller);
+  Engine as(Caller caller, TurnListener waits);
+
+  default Engine as(Caller caller) {
+    return as(caller, TurnListener.NONE);
+  }
+
+  /** With it off, writes to tables and memory streams wait for a commit. A change of it commits. */
+  void setAutoCommit(boolean on);
+
+  /** If it fails, the transaction is rolled back, unless the error says otherwise. */
+  void commit();
+
+  void rollback();
+
+  /** Whether BEGIN has been run, or a rollback would discard something. It does not block. */
+  boolean isInTransaction();
+
+  /** Whether other writers of tables must wait for its transaction. It does not block. */
+  boolean holdsTables();
 
   /** Every stream, table and view, the system's included. */
   List<StreamDescription> streams();

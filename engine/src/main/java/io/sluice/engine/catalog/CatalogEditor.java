@@ -13,6 +13,8 @@ import io.sluice.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -86,23 +88,57 @@ public final class CatalogEditor {
   }
 
   public void create(Statement.Create statement) {
-    ObjectName name = new ObjectName(statement.kind(), statement.name());
     synchronized (this) {
-      CatalogEntry existing = current.find(name).orElse(null);
-      if (existing == null) {
-        add(statement);
+      if (taken(statement).isEmpty()) {
+        add(statement, (entry, define) -> define.run());
         return;
-      }
-      requireKind(existing, name);
-      if (statement.onConflict() == Statement.OnConflict.FAIL) {
-        throw new SluiceException(
-            ErrorCode.OBJECT_EXISTS,
-            "The " + existing.name() + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
       }
     }
     if (statement.onConflict() == Statement.OnConflict.REPLACE) {
-      replace(name, existing -> statement, false);
+      replace(new ObjectName(statement.kind(), statement.name()), existing -> statement, false);
     }
+  }
+
+  /** The object that has the name which a CREATE gives. Throws if that makes the statement fail. */
+  public Optional<CatalogEntry> taken(Statement.Create statement) {
+    ObjectName name = new ObjectName(statement.kind(), statement.name());
+    Optional<CatalogEntry> existing = current.find(name);
+    if (existing.isPresent()) {
+      requireKind(existing.get(), name);
+      if (statement.onConflict() == Statement.OnConflict.FAIL) {
+        throw new SluiceException(
+            ErrorCode.OBJECT_EXISTS,
+            "The "
+                + existing.get().name()
+                + " exists already; write CREATE OR REPLACE or IF NOT EXISTS");
+      }
+    }
+    return existing;
+  }
+
+  /**
+   * Adds a stored table, unless its name has been taken meanwhile.
+   *
+   * @param store stores its rows, and then runs the action that stores the catalog
+   */
+  public synchronized boolean addTable(
+      Statement.CreateStoredTable statement, BiConsumer<CatalogEntry, Runnable> store) {
+    boolean isFree = taken(statement).isEmpty();
+    if (isFree) {
+      add(statement, store);
+    }
+    return isFree;
+  }
+
+  /** Gives a stored table another definition. As for {@link #addTable}, unless that is refused. */
+  public synchronized void redefineTable(
+      Statement.CreateStoredTable statement, BiConsumer<CatalogEntry, Runnable> store) {
+    CatalogEntry existing = current.require(new ObjectName(statement.kind(), statement.name()));
+    Replacement replacement = replacement(true);
+    replacement.plan(existing, statement);
+    commit(
+        replacement,
+        define -> store.accept(replacement.catalog().require(existing.name()), define));
   }
 
   public void alter(Statement.Alter statement) {
@@ -192,12 +228,12 @@ public final class CatalogEditor {
     return query.statement();
   }
 
-  private void add(Statement.Create statement) {
+  private void add(Statement.Create statement, BiConsumer<CatalogEntry, Runnable> store) {
     CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
     DurableDefiner.requireUsableRetain(entry);
     Replacement added = replacement(false);
     added.planDependents(entry);
-    commit(added);
+    commit(added, define -> store.accept(entry, define));
     Optional<SluiceException> failure = machinery.startFailure(entry);
     if (failure.isPresent()) {
       commit(current.without(entry.name()));
@@ -242,7 +278,7 @@ public final class CatalogEditor {
       toBuild.forEach(next -> replacement.requireRebuildable(next.entry()));
       return false;
     }
-    commit(replacement);
+    commit(replacement, Runnable::run);
     CatalogEntry entry = current.require(name);
     if (entry.id() == existing.id()) {
       if (!alters && endsReaders(existing, entry)) {
@@ -301,22 +337,27 @@ public final class CatalogEditor {
     return mended;
   }
 
-  private void commit(Replacement replacement) {
+  private void commit(Replacement replacement, Consumer<Runnable> store) {
     machinery.handOver(
         replacement.handovers(),
         current,
         replacement.catalog(),
         () -> {
           replacement.requireRowsFit();
-          commit(replacement.catalog());
+          commit(replacement.catalog(), store);
         });
   }
 
   private void commit(Catalog changed) {
+    commit(changed, Runnable::run);
+  }
+
+  /** {@code store} runs the action that stores the catalog. */
+  private void commit(Catalog changed, Consumer<Runnable> store) {
     Catalog before = current;
     Catalog after = mend(changed);
     machinery.prepare(before, after);
-    stored.save(before, after);
+    store.accept(() -> stored.save(before, after));
     machinery.change(before, after, () -> current = after);
   }
 

@@ -25,9 +25,9 @@ import java.util.Set;
  * @param statement the CREATE that makes it, to make it again when what it uses changes
  * @param sql that statement as {@code SHOW CREATE} gives it, with secrets masked
  * @param uses the names that it looked for in the catalog, found or not
- * @param definition a {@link BaseStream}, a {@link TableBinding}, a derived stream's {@link
- *     StreamSchema}, a {@link Durable}, a {@link SinkBinding}, a {@link ConnectionDefinition}, a
- *     {@link SchemaDefinition}, or {@link Broken}
+ * @param definition a {@link BaseStream}, a {@link TableBinding}, a {@link TableSchema}, a derived
+ *     stream's {@link StreamSchema}, a {@link Durable}, a {@link SinkBinding}, a {@link
+ *     ConnectionDefinition}, a {@link SchemaDefinition}, or {@link Broken}
  */
 public record CatalogEntry(
     long id,
@@ -92,6 +92,11 @@ public record CatalogEntry(
 
   public boolean isSubscription() {
     return name.kind() == ObjectKind.SUBSCRIPTION;
+  }
+
+  /** Whether a query that reads it begins with its rows, and goes on with its changes. */
+  public boolean hasChanges() {
+    return name.kind() == ObjectKind.VIEW || definition instanceof TableSchema;
   }
 
   /** Whether it is a standing query with {@code ENGINE='flink'}, working or not. */

@@ -72,6 +72,10 @@ final class Definer {
     if (statement instanceof Statement.CreatePlainView view) {
       return plainView(id, name, view, catalog);
     }
+    if (statement instanceof Statement.CreateStoredTable table) {
+      TableRules.check(name, table.schema());
+      return entry(id, name, table, StatementText.of(table), Set.of(), table.schema());
+    }
     String quoted = SqlNames.quote(statement.name());
     CatalogLookups lookups = new CatalogLookups(catalog::find);
     Object definition;

@@ -5,6 +5,7 @@ import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -75,6 +76,16 @@ public record Pins(Map<String, List<String>> columns, Set<ObjectName> read, bool
     return name -> {
       StreamSchema stream = catalog.require(name);
       List<String> pinned = columns.get(stream.displayName());
+      if (pinned != null && stream.storedTable().isPresent()) {
+        TableSchema table = stream.storedTable().get();
+        return StreamSchema.storedTable(
+            stream.name(),
+            new TableSchema(
+                table.columns().stream()
+                    .filter(column -> pinned.contains(column.field().name()))
+                    .toList(),
+                table.key()));
+      }
       return pinned == null || stream.kind() != StreamSchema.Kind.STREAM
           ? stream
           : stream

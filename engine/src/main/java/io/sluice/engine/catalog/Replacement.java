@@ -4,6 +4,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.circuit.ViewLayout;
 import io.sluice.engine.journal.Retention;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
@@ -107,11 +108,23 @@ final class Replacement {
 
   /** Whether its events or rows are there before the change is made. */
   private boolean canBeRead(CatalogEntry input) {
+    if (input.definition() instanceof TableSchema) {
+      return input.schema().columns().equals(before.require(input.name()).schema().columns());
+    }
     return before.ids().contains(input.id())
         || !(input.isDurable() || input.definition() instanceof BaseStream);
   }
 
   private CatalogEntry follow(CatalogEntry old, Statement.Create statement, boolean isNamed) {
+    if (TableRules.concern(old, statement)) {
+      if (!TableRules.continues(statement, old)) {
+        throw refuse(
+            old,
+            "cannot become such a table. Keep its kind, its key and its columns, and add columns at"
+                + " the end");
+      }
+      return define(old, old.id(), statement, Pins.NONE);
+    }
     if (old.definition() instanceof Broken) {
       requireRepair(old, statement);
       CatalogEntry entry = define(old, old.id(), statement, pinsFor(old, statement));
@@ -349,7 +362,7 @@ final class Replacement {
     // It takes the rows of views anew, which a memory stream would skip as written under its id.
     if (misfit.isPresent()
         && !old.isSubscription()
-        && query.inputs().stream().anyMatch(input -> after.require(input).isDurable())) {
+        && query.inputs().stream().anyMatch(input -> after.require(input).hasChanges())) {
       entry = define(old, newIds.getAsLong(), statement, pins);
     }
     boolean outdatesTable =
@@ -401,7 +414,7 @@ final class Replacement {
             .map(name -> before.require(name).definition())
             .allMatch(
                 read ->
-                    !(read instanceof Durable)
+                    !(read instanceof Durable || read instanceof TableSchema)
                         && (!(read instanceof BaseStream stream) || stream.binding().isFinite()));
   }
 

@@ -24,6 +24,7 @@ import io.sluice.engine.query.Views;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.subscription.Subscriptions;
+import io.sluice.engine.table.Tables;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.ArrayList;
@@ -50,6 +51,7 @@ public final class DurableQueries implements Views {
   private final SlotOpener opener;
   private final Ingest ingest;
   private final Subscriptions subscriptions;
+  private final Tables tables;
 
   private final Journals journals;
   private final Map<ObjectName, Slot> slots = new ConcurrentSkipListMap<>();
@@ -74,10 +76,12 @@ public final class DurableQueries implements Views {
       Workers workers,
       Ingest ingest,
       Queries queries,
-      Subscriptions subscriptions) {
+      Subscriptions subscriptions,
+      Tables tables) {
     this.subscriptions = subscriptions;
     this.retries = new Retries(settings, queries, ingest.journals());
-    this.opener = new SlotOpener(workers, ingest, queries, subscriptions);
+    this.tables = tables;
+    this.opener = new SlotOpener(workers, ingest, queries, subscriptions, tables);
     this.ingest = ingest;
 
     this.journals = ingest.journals();
@@ -113,7 +117,8 @@ public final class DurableQueries implements Views {
                 findRun(old.name()),
                 opener.holdJournals(old, before));
         suspended.add(query);
-        query.suspend(new HistoryCoverage(old, before, journals, this::findRun), this::runningAs);
+        query.suspend(
+            new HistoryCoverage(old, before, journals, this::findRun), this::runningAs, tables);
       }
       for (int index = 0; index < all.size(); index++) {
         handedOver.add(all.get(index).before().id());
@@ -315,6 +320,12 @@ public final class DurableQueries implements Views {
 
   @Override
   public void follow(RunningQuery reader, Pipeline.Input input) {
+    if (input.scan().stream().storedTable().isPresent()) {
+      tables
+          .get(reader.request().catalog().require(ObjectName.stream(input.scan().stream().name())))
+          .follow(reader, input);
+      return;
+    }
     DurableQuery view = view(input.scan().stream().name());
     view.whenCaughtUp(
         () -> {

@@ -10,6 +10,7 @@ import io.sluice.core.time.TimeGate;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
+import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.circuit.Circuit;
 import io.sluice.engine.circuit.KeyedResult;
 import io.sluice.engine.circuit.ViewRows;
@@ -24,6 +25,8 @@ import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.query.Replay;
 import io.sluice.engine.query.RunningQuery;
 import io.sluice.engine.query.TableStarts;
+import io.sluice.engine.table.StoredTable;
+import io.sluice.engine.table.Tables;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
@@ -54,6 +57,7 @@ final class DurableStarter {
   // By the circuit's input.
   private final IdentityHashMap<Pipeline.Input, History> histories = new IdentityHashMap<>();
   private final IdentityHashMap<Pipeline.Input, DurableQuery> views = new IdentityHashMap<>();
+  private final IdentityHashMap<Pipeline.Input, StoredTable> tables = new IdentityHashMap<>();
   private final IdentityHashMap<Pipeline.Input, Start> starts = new IdentityHashMap<>();
 
   /** The run must have been made of the entry. */
@@ -66,15 +70,16 @@ final class DurableStarter {
   }
 
   /** If the run cannot be started it fails, and this says why. */
-  Optional<SluiceException> start(Ingest ingest, Function<String, DurableQuery> running) {
+  Optional<SluiceException> start(
+      Ingest ingest, Function<String, DurableQuery> running, Tables stored) {
     try {
-      findInputs(ingest, running);
+      findInputs(ingest, running, stored);
       Optional<Checkpoint> found = recover();
       found.ifPresent(this::restore);
       beginPast(found.isPresent());
       for (Pipeline.Input input : circuit.inputs()) {
         starts.computeIfAbsent(
-            input, views.containsKey(input) ? this::beginView : this::beginStream);
+            input, histories.containsKey(input) ? this::beginStream : this::beginView);
       }
       List<Hold> holds = new ArrayList<>();
       if (isView) {
@@ -144,7 +149,9 @@ final class DurableStarter {
                   .ifPresent(
                       hold ->
                           starts.put(input, new Start(hold, Optional.empty(), Optional.empty()))));
-      if (!histories.isEmpty() || !views.values().stream().allMatch(DurableQuery::isPaused)) {
+      if (!histories.isEmpty()
+          || !tables.isEmpty()
+          || !views.values().stream().allMatch(DurableQuery::isPaused)) {
         run.warnOfStart(
             "The "
                 + entry.name()
@@ -166,9 +173,8 @@ final class DurableStarter {
   }
 
   private boolean hasAllItsPast(Pipeline.Input input) {
-    DurableQuery view = views.get(input);
-    if (view != null) {
-      return canTakeAfresh(input, view);
+    if (!histories.containsKey(input)) {
+      return canTakeAfresh(input);
     }
     try (Slice retained = history(input).journal().slice()) {
       return retained.firstEvent() == 0;
@@ -183,7 +189,7 @@ final class DurableStarter {
     }
   }
 
-  private void findInputs(Ingest ingest, Function<String, DurableQuery> running) {
+  private void findInputs(Ingest ingest, Function<String, DurableQuery> running, Tables stored) {
     for (Pipeline.Input input : circuit.inputs()) {
       StreamSchema schema = input.scan().stream();
       Optional<BaseStream> stream = run.query().request().catalog().base(schema);
@@ -191,6 +197,10 @@ final class DurableStarter {
         History history = ingest.live(stream.get()).journal(entry.id());
         histories.put(input, history);
         run.histories().add(history);
+      } else if (schema.storedTable().isPresent()) {
+        tables.put(
+            input,
+            stored.get(run.query().request().catalog().require(ObjectName.stream(schema.name()))));
       } else {
         DurableQuery view = running.apply(schema.name());
         views.put(input, view);
@@ -207,7 +217,12 @@ final class DurableStarter {
       DurableQuery view = views.get(input);
 
       Optional<Journal> journal =
-          view == null ? Optional.of(history(input).journal()) : view.changes().journal();
+          view != null
+              ? view.changes().journal()
+              : Optional.of(
+                  tables.containsKey(input)
+                      ? tables.get(input).journal()
+                      : history(input).journal());
       Optional<Checkpoint.Input> saved =
           left.stream()
               .filter(each -> journal.map(Journal::name).equals(Optional.of(each.mark().journal())))
@@ -225,7 +240,9 @@ final class DurableStarter {
             new Start(
                 hold.get(), saved.get().firstRows().map(ViewRows::copy), saved.get().queued()));
         circuit.wholeWindows().setBounds(circuit.inputs().indexOf(input), saved.get().replay());
-      } else if (view == null || !checkpoint.state().isEmpty() || !canTakeAfresh(input, view)) {
+      } else if (histories.containsKey(input)
+          || !checkpoint.state().isEmpty()
+          || !canTakeAfresh(input)) {
         release();
         return false;
       }
@@ -237,8 +254,9 @@ final class DurableStarter {
    * A view that is rebuilt can take another's rows afresh, unless its windows have counted rows
    * that are gone there. A standing query would write its rows again.
    */
-  private boolean canTakeAfresh(Pipeline.Input input, DurableQuery view) {
-    return isView && (input.scan().stream().isRelation() || !view.dropsOldRows());
+  private boolean canTakeAfresh(Pipeline.Input input) {
+    DurableQuery view = views.get(input);
+    return isView && (view == null || input.scan().stream().isRelation() || !view.dropsOldRows());
   }
 
   /** Closes the checkpoint. */
@@ -333,7 +351,11 @@ final class DurableStarter {
   }
 
   private Start beginView(Pipeline.Input input) {
-    ViewStart start = ViewStart.of(requireNonNull(views.get(input)), journals);
+    StoredTable table = tables.get(input);
+    ViewStart start =
+        table != null
+            ? ViewStart.of(table.start(Long.MAX_VALUE))
+            : ViewStart.of(requireNonNull(views.get(input)), journals);
     return new Start(start.hold(), Optional.of(start.rows()), Optional.empty());
   }
 
@@ -383,7 +405,7 @@ final class DurableStarter {
             .map(
                 input ->
                     new Checkpoint.Input(
-                        Checkpoint.Mark.of(start(input).hold, views.containsKey(input)),
+                        Checkpoint.Mark.of(start(input).hold, !histories.containsKey(input)),
                         start(input).firstRows.map(ViewRows::copy),
                         Optional.empty(),
                         circuit.wholeWindows().bounds(circuit.inputs().indexOf(input))))
@@ -400,7 +422,10 @@ final class DurableStarter {
     for (Pipeline.Input input : circuit.inputs()) {
       Start start = start(input);
       DurableQuery view = views.get(input);
-      if (view == null) {
+      if (tables.containsKey(input)) {
+        query.attach(
+            tables.get(input).follow(query, input, start.hold), start.firstRows.orElse(null));
+      } else if (view == null) {
         query.attach(List.of(history(input).follow(query, query.readerOf(input), start.hold)));
       } else {
         LogCursor cursor = view.changes().follow(query, input, start.hold);

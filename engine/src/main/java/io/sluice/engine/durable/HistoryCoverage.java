@@ -143,6 +143,9 @@ final class HistoryCoverage {
   }
 
   private Optional<String> gapIn(StreamSchema input, long needed) {
+    if (input.storedTable().isPresent()) {
+      return Optional.empty();
+    }
     Optional<BaseStream> stream = catalog.base(input);
     if (stream.isEmpty()) {
       ObjectName view = new ObjectName(ObjectKind.VIEW, input.name());

@@ -18,6 +18,7 @@ import io.sluice.engine.journal.Retention;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.subscription.Subscriptions;
+import io.sluice.engine.table.Tables;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.HashSet;
 import java.util.List;
@@ -36,15 +37,18 @@ final class SlotOpener {
 
   private final Workers workers;
   private final Ingest ingest;
+  private final Tables tables;
   private final Queries queries;
   private final Subscriptions subscriptions;
   private final Journals journals;
   private final ProgressTable progress;
 
-  SlotOpener(Workers workers, Ingest ingest, Queries queries, Subscriptions subscriptions) {
+  SlotOpener(
+      Workers workers, Ingest ingest, Queries queries, Subscriptions subscriptions, Tables tables) {
     this.subscriptions = subscriptions;
     this.workers = workers;
     this.ingest = ingest;
+    this.tables = tables;
     this.queries = queries;
     this.journals = ingest.journals();
     this.progress = new ProgressTable(journals.storage());
@@ -100,7 +104,7 @@ final class SlotOpener {
         // It may go back to a checkpoint, as each time that a view which it reads is tried.
         outbox.goOnFrom((Outbox) old.run().output());
       }
-      failure = new DurableStarter(run, entry, journals).start(ingest, views);
+      failure = new DurableStarter(run, entry, journals).start(ingest, views, tables);
     } catch (SluiceException e) {
       if (!(entry.definition() instanceof Broken)) {
         LOG.error("The {} cannot start: {}", entry.name(), e.getMessage());

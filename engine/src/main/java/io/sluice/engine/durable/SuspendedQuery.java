@@ -20,7 +20,9 @@ import io.sluice.engine.journal.Hold;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Slice;
+import io.sluice.engine.table.Tables;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.plan.Holdback;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.WholeWindows;
@@ -81,11 +83,14 @@ final class SuspendedQuery implements AutoCloseable {
    *
    * @param views gives the run of a view as the new definition has it, if that runs yet
    */
-  void suspend(HistoryCoverage coverage, Function<CatalogEntry, Optional<DurableQuery>> views) {
+  void suspend(
+      HistoryCoverage coverage,
+      Function<CatalogEntry, Optional<DurableQuery>> views,
+      Tables tables) {
     boolean fits = handover.misfit().isEmpty();
     boolean keyed = next.writesByKey(after);
     if (!fits) {
-      beginViews(views, keyed);
+      beginViews(views, tables, keyed);
     }
     boolean caughtUp =
         !fits && stored.savedMarks().stream().anyMatch(this::mustBeRead) && catchUp();
@@ -188,12 +193,18 @@ final class SuspendedQuery implements AutoCloseable {
    * led to them, and the new one has only their later changes to write.
    */
   private void beginViews(
-      Function<CatalogEntry, Optional<DurableQuery>> views, boolean onlyOfTemporalJoins) {
+      Function<CatalogEntry, Optional<DurableQuery>> views,
+      Tables tables,
+      boolean onlyOfTemporalJoins) {
     Set<ObjectName> driving =
         Catalog.userStreams(
             next.blueprint().plan().root().drivingScans().map(PlanNode.Scan::stream).toList());
     for (ObjectName input :
         Sets.difference(next.inputs(), onlyOfTemporalJoins ? driving : Set.of())) {
+
+      if (after.require(input).definition() instanceof TableSchema) {
+        viewStarts.add(ViewStart.of(tables.get(after.require(input)).start(Long.MAX_VALUE)));
+      }
       views
           .apply(after.require(input))
           .ifPresent(
@@ -254,7 +265,7 @@ final class SuspendedQuery implements AutoCloseable {
   }
 
   private boolean readsViews() {
-    return earlier.inputs().stream().anyMatch(input -> before.require(input).isDurable());
+    return earlier.inputs().stream().anyMatch(input -> before.require(input).hasChanges());
   }
 
   private void requireNoBacklogLeft() {

@@ -7,10 +7,15 @@ import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
 import io.sluice.engine.query.QueryRequest;
+import io.sluice.engine.table.StoredTable;
 import java.util.Optional;
 
 /** Where a view or standing query begins to read a view: its rows, and the changes after those. */
 record ViewStart(Hold hold, ViewRows rows) implements AutoCloseable {
+  static ViewStart of(StoredTable.Start table) {
+    return new ViewStart(table.hold(), table.rows());
+  }
+
   /** Waits until the view has caught up, and gives it a journal if it has none. */
   static ViewStart of(DurableQuery view, Journals journals) {
     Optional<Journal> kept = view.changes().journal();

@@ -15,6 +15,7 @@ import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.Snapshot;
 import io.sluice.engine.snapshot.Snapshots;
+import io.sluice.engine.table.Transaction;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.finite.LimitRows;
 import io.sluice.planner.plan.Plan;
@@ -67,6 +68,7 @@ public final class FiniteQueries {
       List<Object> runValues,
       long maxRows,
       Catalog catalog,
+      Transaction transaction,
       ResultSink sink) {
     String id = queries.newId();
     PlanNode root =
@@ -83,7 +85,7 @@ public final class FiniteQueries {
             queries);
     try {
       queries.register(query);
-      Snapshot snapshot = snapshots.take(root.scans(), catalog, sink::warn);
+      Snapshot snapshot = snapshots.take(root.scans(), catalog, transaction, sink::warn);
       if (!(quick.contains(plan) && query.tryRun(snapshot, trials))) {
         quick.remove(plan);
         workers.selecting().start(turn -> runAndTime(query, snapshot, turn, plan, catalog));

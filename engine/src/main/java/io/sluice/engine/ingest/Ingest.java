@@ -104,8 +104,9 @@ public final class Ingest implements ErrorLog {
                   .filter(CharMatcher.inRange('0', '9')::matchesAllOf)
                   .map(Long::valueOf)
                   .toList();
+
           return ids.containsAll(owners)
-              && (owners.size() > 1 || !unjournalled.contains(owners.get(0)));
+              && (owners.size() != 1 || !unjournalled.contains(owners.get(0)));
         });
   }
 

@@ -6,15 +6,19 @@ import io.sluice.connectors.format.decode.Rejection;
 import io.sluice.connectors.intake.Events;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.time.RowNotice;
 import io.sluice.core.work.Computation;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.log.SentRows;
 import io.sluice.engine.scheduler.Workers;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What clients and standing queries send into one stream, in one order for all its instances. */
@@ -49,16 +53,56 @@ public final class StreamWrites {
 
   /** Feeds a schemaless memory stream JSON documents, or refuses them all. */
   public void insert(BaseStream stream, List<Message> documents) {
+    write(Map.of(), checking(stream, documents), feed -> feed.publish(new ArrayList<>(documents)));
+  }
+
+  /** Throws if the stream would now refuse any of these rows of its stored columns. */
+  public void check(BaseStream stream, SentRows rows) {
+    Consumer<Feed> check =
+        stream.schema().isSchemaless()
+            ? checking(stream, documents(rows))
+            : keeper -> refuseAny(keeper.check(rows));
+    Feed keeper = live.beginHistory().connection().feed();
+    computation.runWithin(() -> check.accept(keeper));
+  }
+
+  /** Feeds it rows that have passed {@link #check}, with no wait for its readers. */
+  public void publish(BaseStream stream, SentRows rows, Map<String, String> offsets) {
+    long bytes = rows.rows().estimateBytes();
+    write(
+        live.beginHistory(),
+        offsets,
+        keeper -> {},
+        stream.schema().isSchemaless()
+            ? feed -> feed.publish(documents(rows))
+            : feed -> feed.publish(rows, bytes));
+  }
+
+  /** Runs an action while no other client or query writes to the stream. */
+  public synchronized void exclusively(Runnable action) {
+    action.run();
+  }
+
+  public void awaitRoom() {
+    live.instances().forEach(instance -> instance.feed().log().awaitRoom());
+  }
+
+  private static List<Message> documents(SentRows sent) {
+    return IntStream.range(0, sent.rows().size())
+        .mapToObj(row -> String.valueOf(sent.rows().column(0).box(row, DataType.STRING)))
+        .map(text -> new Message(text.getBytes(StandardCharsets.UTF_8), List.of()))
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** Throws if a document cannot be decoded, and gives the check of their times. */
+  private static Consumer<Feed> checking(BaseStream stream, List<Message> documents) {
     Layout layout = new Layout(stream, List.of(), false);
     DecodedBatch decoded = layout.newDecoder(new DecoderState()).decode(documents);
     if (!decoded.rejections().isEmpty()) {
       Rejection rejection = decoded.rejections().get(0);
       throw LiveStream.refusal(documents.indexOf(rejection.message()), rejection.reason());
     }
-    write(
-        Map.of(),
-        keeper -> refuseAny(keeper.check(Events.of(decoded), layout)),
-        feed -> feed.publish(new ArrayList<>(documents)));
+    return keeper -> refuseAny(keeper.check(Events.of(decoded), layout));
   }
 
   /** As a source would: a bad row harms only itself, and the offsets are stored with the rest. */
@@ -98,7 +142,12 @@ public final class StreamWrites {
 
   private void write(Map<String, String> offsets, Consumer<Feed> check, Consumer<Feed> publish) {
     History history = live.beginHistory();
-    live.instances().forEach(instance -> instance.feed().log().awaitRoom());
+    awaitRoom();
+    write(history, offsets, check, publish);
+  }
+
+  private void write(
+      History history, Map<String, String> offsets, Consumer<Feed> check, Consumer<Feed> publish) {
     synchronized (this) {
       Feed keeper = history.connection().feed();
       computation.runWithin(() -> check.accept(keeper));

@@ -172,9 +172,7 @@ public final class Journal {
   public Entry append(
       Arrival arrival, long bytes, Map<String, String> offsets, byte @Nullable [] gateState) {
     Log<Entry> log = stored;
-    if (log != null) {
-      log.makeRoom();
-    }
+    makeRoom();
     Entry added =
         journals
             .sequence()
@@ -494,6 +492,20 @@ public final class Journal {
     }
   }
 
+  void makeRoom() {
+    Log<Entry> log = stored;
+    if (log != null) {
+      log.makeRoom();
+    }
+  }
+
+  /** Nothing unless it is stored. */
+  Optional<Log.Append<Entry>> toAppend(Entry entry, Head end) {
+    List<Entry> entries = List.of(entry);
+    return Optional.ofNullable(stored)
+        .map(log -> new Log.Append<>(log, entries, codec.encode(end, entries), Optional.empty()));
+  }
+
   /** What it holds that is not on disk too. */
   long bytesInMemory() {
     return stored == null ? tail.bytes() : 0;
@@ -585,7 +597,7 @@ public final class Journal {
     return codec.unseal(saved.state().toArray(), "the record of its CTI");
   }
 
-  private synchronized void show(Entry entry, Head newHead) {
+  synchronized void show(Entry entry, Head newHead) {
     long before = bytesInMemory();
     if (stored == null) {
       tail.compact(needed());

@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 
 /** All journals of an engine, and the limit on the memory that they hold. */
 public final class Journals {
+
   private final Storage storage;
   private final Settings settings;
   private final WallClock clock;

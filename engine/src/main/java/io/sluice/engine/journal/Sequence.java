@@ -1,6 +1,7 @@
 package io.sluice.engine.journal;
 
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongFunction;
@@ -12,6 +13,9 @@ public final class Sequence {
 
   /** Held while a journal in memory takes one. */
   private final Object memory = new Object();
+
+  /** Keeps cuts out of a commit that makes several entries. It comes before the other locks. */
+  private final ReadWriteLock commits = new ReentrantReadWriteLock();
 
   private final AtomicLong last;
 
@@ -28,20 +32,29 @@ public final class Sequence {
     return last.incrementAndGet();
   }
 
+  /** Runs a commit whose entries no {@link #cut} may part. No other such commit overlaps it. */
+  public void uncut(Runnable commit) {
+    holding(commits.writeLock(), commit);
+  }
+
+  /** Runs a short action that takes what a plain SELECT reads. */
+  public void cut(Runnable action) {
+    holding(commits.readLock(), action);
+  }
+
   /** Runs a short action while no stream's journal changes. */
   public void still(Runnable action) {
-    disk.writeLock().lock();
-    try {
-      synchronized (memory) {
-        action.run();
-      }
-    } finally {
-      disk.writeLock().unlock();
-    }
+    holding(
+        disk.writeLock(),
+        () -> {
+          synchronized (memory) {
+            action.run();
+          }
+        });
   }
 
   /** Gives the next number to an action that adds its entry to a journal, or throws. */
-  Entry next(boolean writesToDisk, LongFunction<Entry> append) {
+  <T> T next(boolean writesToDisk, LongFunction<T> append) {
     if (!writesToDisk) {
       synchronized (memory) {
         return append.apply(next());
@@ -52,6 +65,15 @@ public final class Sequence {
       return append.apply(next());
     } finally {
       disk.readLock().unlock();
+    }
+  }
+
+  private static void holding(Lock lock, Runnable action) {
+    lock.lock();
+    try {
+      action.run();
+    } finally {
+      lock.unlock();
     }
   }
 }

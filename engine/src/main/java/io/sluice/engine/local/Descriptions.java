@@ -11,6 +11,7 @@ import io.sluice.engine.catalog.SystemTables;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +36,8 @@ final class Descriptions {
                 Kind.DERIVED_STREAM,
                 derived,
                 "A derived stream. A plain SELECT runs its query on the history of its inputs."));
+      } else if (definition instanceof TableSchema) {
+        all.add(describe(Kind.TABLE, entry.schema(), "A table that Sluice keeps."));
       } else if (definition instanceof TableBinding) {
         all.add(describe(Kind.LOOKUP_TABLE, entry.schema(), "A lookup table."));
       } else if (definition instanceof Durable && entry.isSubscription()) {
@@ -102,6 +105,7 @@ final class Descriptions {
         schema.visibleColumns(),
         schema.computed().stream()
             .collect(Collectors.toMap(column -> column.field().name(), ComputedColumn::text)),
-        remarks);
+        remarks,
+        schema.storedTable().orElse(null));
   }
 }

@@ -30,6 +30,7 @@ import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.Snapshots;
 import io.sluice.engine.subscription.Subscriptions;
+import io.sluice.engine.table.Tables;
 import io.sluice.planner.Planner;
 import io.sluice.planner.WarmUp;
 import io.sluice.planner.statement.ObjectKind;
@@ -71,6 +72,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   final Ingest ingest;
   final Queries queries;
   final Subscriptions subscriptions;
+  final Tables tables;
   final DurableQueries durables;
   final ClusterQueries clusterQueries;
   final FiniteQueries plainSelects;
@@ -110,8 +112,10 @@ final class EngineParts implements CatalogEditor.Machinery {
 
     queries = new Queries(settings, workers, ingest);
     subscriptions = new Subscriptions(settings, ingest.journals());
-    durables = new DurableQueries(settings, workers, ingest, queries, subscriptions);
-    plans = new PlanCaches(planner, new InputSizes(ingest, durables, subscriptions));
+
+    tables = new Tables(settings, ingest, queries, catalog::current);
+    durables = new DurableQueries(settings, workers, ingest, queries, subscriptions, tables);
+    plans = new PlanCaches(planner, new InputSizes(ingest, durables, subscriptions, tables));
     clusterQueries = new ClusterQueries(clusters, workers, ingest, storage);
     plainSelects =
         new FiniteQueries(
@@ -175,6 +179,7 @@ final class EngineParts implements CatalogEditor.Machinery {
     durables.stopRemoved(after);
     subscriptions.update(after);
     Supplier<CompletableFuture<?>> openSources = ingest.update(after);
+    tables.update(after);
     show.run();
     Set<Long> ids = after.ids();
     before.entries().stream()
@@ -252,6 +257,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       // Queries that stop give up their holds, though their checkpoints still need the journals.
       ingest.journals().stopTrimming();
       durables.close();
+      tables.close();
       queries.close();
       ingest.close();
       workers.close();
@@ -271,6 +277,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       }
     }
     Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
+    tables.recover(stored);
     Format1Jobs.convert(new JobTable(storage), stored);
     clusterQueries.recover(stored);
     subscriptions.recover(stored);
@@ -285,9 +292,11 @@ final class EngineParts implements CatalogEditor.Machinery {
       // Only now do all checkpoints hold the journals.
       workers.repeat(TRIMMING_MILLIS, this::trim);
       workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), durables::saveCheckpoints);
+      workers.repeat(settings.number(Setting.CHECKPOINT_INTERVAL), tables::saveCheckpoints);
     }
     workers.repeat(TRIMMING_MILLIS, durables::retryStopped);
     workers.repeat(TRIMMING_MILLIS, subscriptions::sweep);
+    workers.repeat(TRIMMING_MILLIS, tables::maintain);
     workers.cleanUp(() -> WarmUp.run(planner));
   }
 
@@ -298,6 +307,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   /** The change is stored by now, so what cannot be deleted must not fail it. */
   private void prune(Catalog now) {
     try {
+      tables.prune(now);
       ingest.prune(now);
       durables.prune(now);
     } catch (SluiceException e) {

@@ -17,6 +17,7 @@ import io.sluice.engine.api.ReadySelect;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.api.StatementShape;
 import io.sluice.engine.api.StreamDescription;
+import io.sluice.engine.api.TurnListener;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEditor;
 import io.sluice.engine.catalog.ObjectName;
@@ -27,6 +28,7 @@ import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.SeenFields;
 import io.sluice.engine.subscription.SubscriptionQuery;
+import io.sluice.engine.table.Transaction;
 import io.sluice.engine.visibility.Visibility;
 import io.sluice.planner.PlanCache;
 import io.sluice.planner.Planner;
@@ -53,12 +55,19 @@ public final class LocalEngine implements Engine {
   private final EngineParts parts;
   private final Planner planner;
   private final CatalogEditor catalog;
+  private final Transaction transaction;
   private final StreamWriter writer;
   private final Caller caller;
   private final Visibility visibility;
   private final boolean ownsParts;
 
-  private LocalEngine(EngineParts parts, Caller caller, Visibility visibility, boolean ownsParts) {
+  private LocalEngine(
+      EngineParts parts,
+      Caller caller,
+      Visibility visibility,
+      TurnListener waits,
+      boolean ownsParts) {
+    this.transaction = parts.tables.newTransaction(waits);
     this.parts = parts;
     this.planner = parts.planner;
     this.catalog = parts.catalog;
@@ -72,7 +81,11 @@ public final class LocalEngine implements Engine {
     try {
       EngineParts parts = EngineParts.start(settings);
       return new LocalEngine(
-          parts, Caller.ANONYMOUS, new Visibility(Caller.ANONYMOUS, parts::queries), true);
+          parts,
+          Caller.ANONYMOUS,
+          new Visibility(Caller.ANONYMOUS, parts::queries),
+          TurnListener.NONE,
+          true);
     } catch (ServiceConfigurationError | LinkageError e) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION, "A plug-in cannot be loaded: " + e.getMessage(), e);
@@ -80,8 +93,33 @@ public final class LocalEngine implements Engine {
   }
 
   @Override
-  public Engine as(Caller user) {
-    return new LocalEngine(parts, user, visibility.of(user), false);
+  public Engine as(Caller user, TurnListener waits) {
+    return new LocalEngine(parts, user, visibility.of(user), waits, false);
+  }
+
+  @Override
+  public void setAutoCommit(boolean on) {
+    transaction.setAutoCommit(on);
+  }
+
+  @Override
+  public void commit() {
+    transaction.commit();
+  }
+
+  @Override
+  public void rollback() {
+    transaction.rollback();
+  }
+
+  @Override
+  public boolean isInTransaction() {
+    return transaction.isUnderWay();
+  }
+
+  @Override
+  public boolean holdsTables() {
+    return transaction.holdsTables();
   }
 
   @Override
@@ -267,6 +305,7 @@ public final class LocalEngine implements Engine {
 
   @Override
   public void close() {
+    transaction.close();
     if (ownsParts) {
       parts.close();
     }
@@ -310,7 +349,8 @@ public final class LocalEngine implements Engine {
         select.plan(),
         now,
         plan ->
-            parts.plainSelects.start(caller, sql, plan, select.runValues(), maxRows, now, sink));
+            parts.plainSelects.start(
+                caller, sql, plan, select.runValues(), maxRows, now, transaction, sink));
   }
 
   private Outcome.Result startQuery(
@@ -373,14 +413,18 @@ public final class LocalEngine implements Engine {
     if (statement instanceof Statement.Advance advance) {
       writer.advance(advance, parameters, catalog.current());
     } else if (statement instanceof Statement.Acknowledge acknowledge) {
-      parts
-          .subscriptions
-          .acknowledgement(
+      transaction.whenCommitted(
+          parts.subscriptions.acknowledgement(
               catalog
                   .current()
                   .require(new ObjectName(ObjectKind.SUBSCRIPTION, acknowledge.subscription())),
-              planner.value(acknowledge.position(), parameters))
-          .run();
+              planner.value(acknowledge.position(), parameters)));
+    } else if (statement instanceof Statement.Begin) {
+      transaction.begin();
+    } else if (statement instanceof Statement.Commit) {
+      transaction.commit();
+    } else if (statement instanceof Statement.Rollback) {
+      transaction.rollback();
     } else if (statement instanceof Statement.BackUp backup) {
       parts.backUp(backup.directory());
     } else if (statement instanceof Statement.CancelQuery cancel) {
@@ -418,7 +462,13 @@ public final class LocalEngine implements Engine {
   }
 
   private void edit(Statement statement) {
-    if (statement instanceof Statement.Create create) {
+    transaction.commit();
+    TableDefinitions tables = new TableDefinitions(parts, transaction);
+    if (statement instanceof Statement.CreateStoredTable table) {
+      tables.create(table);
+    } else if (statement instanceof Statement.Drop drop && drop.kind() == ObjectKind.TABLE) {
+      tables.drop(drop);
+    } else if (statement instanceof Statement.Create create) {
       catalog.create(create);
     } else if (statement instanceof Statement.Alter alter) {
       catalog.alter(alter);

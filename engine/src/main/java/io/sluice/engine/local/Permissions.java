@@ -32,6 +32,9 @@ final class Permissions {
   /** Whose query may be cancelled is checked when it has been found. */
   private static boolean isForAll(Statement statement) {
     return statement instanceof Statement.Query
+        || statement instanceof Statement.Begin
+        || statement instanceof Statement.Commit
+        || statement instanceof Statement.Rollback
         || statement instanceof Statement.Explain
         || statement instanceof Statement.ExplainCreate
         || statement instanceof Statement.Show

@@ -26,7 +26,7 @@ public final class RowEvents {
     return new Events(rows, later, List.of(), row -> show(rows, row, fields), row -> "");
   }
 
-  static String show(Rows rows, int row, List<Field> fields) {
+  public static String show(Rows rows, int row, List<Field> fields) {
     return Excerpts.of(
         JsonText.of(rows.box(row, fields), DataType.struct(fields))
             .getBytes(StandardCharsets.UTF_8));

@@ -1,7 +1,12 @@
 package io.sluice.engine.log;
 
 import io.sluice.connectors.format.decode.DecodedBatch;
+import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.Field;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,4 +14,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param later see {@link DecodedBatch#later}
  */
-public record SentRows(Rows rows, @Nullable Rows later) {}
+public record SentRows(Rows rows, @Nullable Rows later) {
+  /** The rows of all parts. Those that lack the last columns have NULL in them. */
+  public static SentRows concat(List<Field> fields, List<SentRows> parts) {
+    return new SentRows(
+        concat(fields, parts, SentRows::rows),
+        parts.stream().allMatch(part -> part.later == null)
+            ? null
+            : concat(fields, parts, part -> Objects.requireNonNullElse(part.later, part.rows)));
+  }
+
+  private static Rows concat(
+      List<Field> fields, List<SentRows> parts, Function<SentRows, Rows> reading) {
+    return Rows.concat(
+        fields, parts.stream().map(reading).map(rows -> widened(rows, fields)).toList());
+  }
+
+  private static Rows widened(Rows rows, List<Field> fields) {
+    return rows.beside(
+        new Rows(
+            rows.size(),
+            fields.stream()
+                .skip(rows.columns().size())
+                .map(field -> Column.ofNulls(field.type(), rows.size()))
+                .toList()));
+  }
+}

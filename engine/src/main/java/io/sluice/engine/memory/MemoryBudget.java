@@ -5,6 +5,7 @@ import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,7 +31,9 @@ public final class MemoryBudget {
     CACHE(""),
     UNREAD_ROWS("the one with the most unread rows"),
     CLIENT_QUERY("the largest of the clients' queries"),
-    DURABLE_QUERY("the largest view or standing query");
+    DURABLE_QUERY("the largest view or standing query"),
+    /** The rows of stored tables, which are never given up. */
+    TABLE("");
 
     private final String victim;
 
@@ -89,7 +92,7 @@ public final class MemoryBudget {
   }
 
   private @Nullable Holding victim() {
-    for (Rank rank : Rank.values()) {
+    for (Rank rank : EnumSet.range(Rank.CACHE, Rank.DURABLE_QUERY)) {
       List<Holding> ranked = all.stream().filter(holding -> holding.rank == rank).toList();
       long spared = rank == Rank.CACHE ? 0 : limit / SPARED_SHARE;
       if (ranked.stream().mapToLong(holding -> holding.bytes).sum() > spared) {

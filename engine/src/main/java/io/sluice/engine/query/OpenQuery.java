@@ -153,9 +153,9 @@ public abstract class OpenQuery implements QueryHandle, OperatorContext {
     }
   }
 
-  /** Gives a query that was stopped a moment to unwind. */
-  final void awaitIdle() {
-    var unused = idle.copy().completeOnTimeout(false, 1, TimeUnit.SECONDS).join();
+  @Override
+  public final CompletableFuture<?> unwound() {
+    return idle.copy().completeOnTimeout(false, 1, TimeUnit.SECONDS);
   }
 
   private void leave() {

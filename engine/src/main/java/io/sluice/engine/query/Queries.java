@@ -149,7 +149,7 @@ public final class Queries implements AutoCloseable {
         new SluiceException(
             ErrorCode.QUERY_CANCELLED,
             "The query was cancelled by " + caller.name() + " with CANCEL QUERY"));
-    query.awaitIdle();
+    query.unwound().join();
   }
 
   /** Ends the queries on a stream that was dropped or replaced, after the rows they have so far. */
@@ -175,7 +175,7 @@ public final class Queries implements AutoCloseable {
     return memory.room();
   }
 
-  TableStore tables() {
+  public TableStore tables() {
     return tables;
   }
 
@@ -202,7 +202,7 @@ public final class Queries implements AutoCloseable {
     }
   }
 
-  MemoryBudget memory() {
+  public MemoryBudget memory() {
     return memory;
   }
 

@@ -30,6 +30,10 @@ public enum Setting {
       Form.SIZE,
       percentOfHeap(55),
       "The state and unread results of all queries; by default 55 percent of the heap."),
+  MAX_TRANSACTION_SIZE(
+      Form.SIZE,
+      percentOfHeap(4),
+      "The changes that one transaction holds in the heap; by default 4 percent of it."),
   MAX_SPILL_SIZE(
       Form.SIZE, "32GiB", "What all plain SELECTs together keep on disk to sort, group or join."),
   MAX_STOPPED_BACKLOG(
@@ -41,6 +45,7 @@ public enum Setting {
   CHECKPOINT_INTERVAL(
       Form.DURATION, "10s", "How often views and standing queries save their state."),
   STALL_WARNING(Form.DURATION, "5s", "How long a window waits for a CTI before it warns."),
+  LOCK_TIMEOUT(Form.DURATION, "10s", "How long a write to a table waits for another transaction."),
   CLIENT_LEASE(Form.DURATION, "60s", "How long the queries of a silent client are kept.");
 
   /** How a setting's value is written. */

@@ -18,13 +18,16 @@ import io.sluice.engine.durable.DurableQueries;
 import io.sluice.engine.durable.ViewReading;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
+import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.journal.Slice;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.subscription.StoredSubscription;
 import io.sluice.engine.subscription.Subscriptions;
+import io.sluice.engine.table.Transaction;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.plan.PlanNode;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +72,8 @@ public final class Snapshots {
 
   private boolean isAtHand(StreamSchema input, Catalog catalog) {
     return switch (input.kind()) {
-      case VIEW -> durables.isCaughtUp(ObjectName.stream(input.name()));
+      case VIEW ->
+          input.storedTable().isPresent() || durables.isCaughtUp(ObjectName.stream(input.name()));
       case STREAM ->
           catalog
               .base(input)
@@ -80,8 +84,12 @@ public final class Snapshots {
     };
   }
 
-  /** May wait for a few seconds. */
-  public Snapshot take(List<PlanNode.Scan> scans, Catalog catalog, Consumer<String> warnings)
+  /** May wait for a few seconds. Tables are as the transaction sees them. */
+  public Snapshot take(
+      List<PlanNode.Scan> scans,
+      Catalog catalog,
+      Transaction transaction,
+      Consumer<String> warnings)
       throws InterruptedException {
     Map<String, StreamSchema> read = new LinkedHashMap<>();
     scans.forEach(scan -> read.put(scan.stream().displayName(), scan.stream()));
@@ -89,8 +97,18 @@ public final class Snapshots {
     Map<String, ViewReading> views = new LinkedHashMap<>();
     Map<String, StoredSubscription> backlogs = new LinkedHashMap<>();
     Snapshot snapshot = new Snapshot(workers, warnings);
+    List<Runnable> tables = new ArrayList<>();
     for (StreamSchema schema : read.values()) {
       String name = schema.displayName();
+      if (schema.storedTable().isPresent()) {
+        tables.add(
+            () -> {
+              ViewRows rows = transaction.rowsOf(catalog.require(ObjectName.stream(name)));
+              snapshot.closeWith(rows::close);
+              snapshot.add(name, (scan, problems, warn) -> rows.split(scan));
+            });
+        continue;
+      }
       switch (schema.kind()) {
         case VIEW -> {
           ViewReading view = durables.read(catalog.require(ObjectName.stream(name)));
@@ -133,7 +151,8 @@ public final class Snapshots {
             snapshot.closeWith(kept::close);
             snapshot.add(name, new SubscriptionRows(subscription.unacknowledged(kept)));
           });
-      cutJournals(snapshot, histories, views, warnings);
+
+      cutJournals(snapshot, tables, histories, views, warnings);
       return snapshot;
     } catch (RuntimeException | InterruptedException e) {
       snapshot.close();
@@ -143,6 +162,7 @@ public final class Snapshots {
 
   private void cutJournals(
       Snapshot snapshot,
+      List<Runnable> tables,
       Map<String, History> histories,
       Map<String, ViewReading> views,
       Consumer<String> warnings)
@@ -151,15 +171,17 @@ public final class Snapshots {
 
     Runnable cut =
         () -> {
+          tables.forEach(Runnable::run);
           views.values().forEach(ViewReading::cut);
           histories.forEach((name, history) -> slices.put(name, history.journal().slice()));
           slices.values().forEach(slice -> snapshot.closeWith(slice::close));
         };
     // One input is from one moment anyway, and need not wait for the disk.
-    if (views.size() + histories.size() > 1) {
-      ingest.journals().sequence().still(cut);
+    Sequence sequence = ingest.journals().sequence();
+    if (tables.size() + views.size() + histories.size() > 1) {
+      sequence.cut(() -> sequence.still(cut));
     } else {
-      workers.relay(cut);
+      workers.relay(() -> sequence.cut(cut));
     }
     slices.forEach(
         (name, slice) -> {

@@ -164,6 +164,11 @@ public final class DataDirectory implements Storage {
   }
 
   @Override
+  public <E extends LogRecord> void appendTogether(List<Log.Append<E>> appends) {
+    logs.appendTogether(appends);
+  }
+
+  @Override
   public List<String> logNames() {
     return logs.names();
   }

@@ -113,6 +113,11 @@ public final class SortedTable implements TimedTable, AutoCloseable {
     return taken;
   }
 
+  /** Whether it has a row that is equal in the columns of the order. It may read the disk. */
+  public boolean has(Column[] values, int row) {
+    return find(values, row, (run, position) -> {});
+  }
+
   /** False if no row has this time or an earlier one. */
   public boolean mayHaveThrough(long time) {
     return earliest() <= time;
@@ -230,12 +235,24 @@ public final class SortedTable implements TimedTable, AutoCloseable {
   }
 
   private boolean remove(Column[] values, int row, ObjIntConsumer<RowRun> found) {
-    if (removeFrom(fresh, fresh.find(values, row), found)) {
+    return find(
+        values,
+        row,
+        (run, position) -> {
+          found.accept(run, position);
+          run.remove(position);
+          if (run instanceof SegmentRows segment) {
+            segmentParts = null;
+            hasSparseSegment |= segment.isSparse();
+          } else {
+            compactFresh();
+          }
+        });
+  }
 
-      compactFresh();
-      return true;
-    }
-    if (sealed != null && removeFrom(sealed, sealed.find(values, row), found)) {
+  private boolean find(Column[] values, int row, ObjIntConsumer<RowRun> found) {
+    if (isFound(fresh, fresh.find(values, row), found)
+        || (sealed != null && isFound(sealed, sealed.find(values, row), found))) {
       return true;
     }
     if (segments.isEmpty()) {
@@ -246,22 +263,18 @@ public final class SortedTable implements TimedTable, AutoCloseable {
     for (SegmentRows segment : index.candidates(place)) {
       if (ColumnOrder.compare(place, segment.sorted.highest) <= 0
           && segment.sorted.mayHave(keyHash)
-          && removeFrom(segment, segment.find(order, values, row), found)) {
-        segmentParts = null;
-        hasSparseSegment |= segment.isSparse();
+          && isFound(segment, segment.find(order, values, row), found)) {
         return true;
       }
     }
     return false;
   }
 
-  private static boolean removeFrom(RowRun run, int position, ObjIntConsumer<RowRun> found) {
-    if (position == RowRun.NONE) {
-      return false;
+  private static boolean isFound(RowRun run, int position, ObjIntConsumer<RowRun> found) {
+    if (position != RowRun.NONE) {
+      found.accept(run, position);
     }
-    found.accept(run, position);
-    run.remove(position);
-    return true;
+    return position != RowRun.NONE;
   }
 
   private void expire(long time, ExpiredRows gone) {

@@ -121,8 +121,15 @@ final class StoredLog<E extends LogRecord> implements Log<E> {
 
   @Override
   public void append(List<E> records, Bytes head, Optional<WriterState> writerState) {
+    logs.appendTogether(List.of(new Append<>(this, records, head, writerState)));
+  }
+
+  /** Adds its record to a frame, and takes the append once {@code commit} has written that. */
+  void append(Append<E> append, Map<Long, byte[]> frame, Runnable commit) {
+    List<E> records = append.records();
     synchronized (appending) {
       if (deleted) {
+        commit.run();
         return;
       }
       LogState before = state();
@@ -132,14 +139,17 @@ final class StoredLog<E extends LogRecord> implements Log<E> {
       }
       LogState next =
           before.next(
-              records.isEmpty() ? 0 : records.get(records.size() - 1).number(), head, writerState);
-      commit(next, encode(records));
+              records.isEmpty() ? 0 : records.get(records.size() - 1).number(),
+              append.head(),
+              append.writerState());
+      frame.put(next.id(), walRecord(next, encode(records)));
+      commit.run();
+      committedTrim = next.trimmed().through();
       synchronized (this) {
         state = next.after(state);
         records.forEach(this::add);
       }
     }
-    logs.appended(this);
   }
 
   @Override
@@ -304,15 +314,19 @@ final class StoredLog<E extends LogRecord> implements Log<E> {
   }
 
   private void commit(LogState next, Map<Long, byte[]> records) {
-    StateWriter frame = new StateWriter();
-    next.write(frame);
+    logs.wal().commit(Map.of(next.id(), walRecord(next, records)));
+    committedTrim = next.trimmed().through();
+  }
+
+  private static byte[] walRecord(LogState next, Map<Long, byte[]> records) {
+    StateWriter written = new StateWriter();
+    next.write(written);
     records.forEach(
         (number, record) -> {
-          frame.writeLong(number);
-          frame.writeBytes(record);
+          written.writeLong(number);
+          written.writeBytes(record);
         });
-    logs.wal().commit(next.id(), frame.toBytes());
-    committedTrim = next.trimmed().through();
+    return written.toBytes();
   }
 
   private void change(LogState end, List<LogSegment<E>> removed, List<LogSegment<E>> added) {

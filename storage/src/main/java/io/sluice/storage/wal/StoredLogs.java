@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -155,6 +157,22 @@ public final class StoredLogs {
     return log;
   }
 
+  /** The records are one frame of the write-ahead log, so a crash leaves all or none. */
+  public <E extends LogRecord> void appendTogether(List<Log.Append<E>> appends) {
+    appendFrom(appends.iterator(), new LinkedHashMap<>());
+    appends.forEach(each -> appended((StoredLog<?>) each.log()));
+  }
+
+  private <E extends LogRecord> void appendFrom(
+      Iterator<Log.Append<E>> rest, Map<Long, byte[]> frame) {
+    if (rest.hasNext()) {
+      Log.Append<E> next = rest.next();
+      ((StoredLog<E>) next.log()).append(next, frame, () -> appendFrom(rest, frame));
+    } else if (!frame.isEmpty()) {
+      wal.commit(frame);
+    }
+  }
+
   public List<String> names() {
     return List.copyOf(Maps.filterValues(logs, log -> log.head().isPresent()).keySet());
   }
@@ -229,7 +247,7 @@ public final class StoredLogs {
     freshBytes.addAndGet(change);
   }
 
-  void appended(StoredLog<?> log) {
+  private void appended(StoredLog<?> log) {
     if ((log.isFull() || freshBytes.get() > CROWDED_BYTES)
         && !failing
         && !scheduled.getAndSet(true)) {

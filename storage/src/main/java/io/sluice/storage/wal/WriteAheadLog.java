@@ -36,14 +36,12 @@ final class WriteAheadLog {
   private static final byte[] NEXT_FILE = {};
 
   private static final class Commit {
-    final long log;
-    final byte[] record;
+    final Map<Long, byte[]> records;
     boolean done;
     @Nullable Throwable failure;
 
-    Commit(long log, byte[] record) {
-      this.log = log;
-      this.record = record;
+    Commit(Map<Long, byte[]> records) {
+      this.records = records;
     }
   }
 
@@ -107,9 +105,11 @@ final class WriteAheadLog {
     }
   }
 
-  /** Returns once the record is on disk, and pins its file unless the log has an older one. */
-  void commit(long log, byte[] record) {
-    Commit own = new Commit(log, record);
+  /**
+   * Returns once a record of each log is on disk, and pins their file for those with no older one.
+   */
+  void commit(Map<Long, byte[]> records) {
+    Commit own = new Commit(records);
     waiting.add(own);
     synchronized (this) {
       if (!own.done) {
@@ -187,8 +187,10 @@ final class WriteAheadLog {
       commits.add(next);
     }
     try {
-      long file = write(commits.stream().map(commit -> commit.record).toList());
-      commits.forEach(commit -> pins.putIfAbsent(commit.log, file));
+      long file =
+          write(commits.stream().flatMap(commit -> commit.records.values().stream()).toList());
+      commits.forEach(
+          commit -> commit.records.keySet().forEach(log -> pins.putIfAbsent(log, file)));
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       commits.forEach(commit -> commit.failure = e);
     }

@@ -1,0 +1,437 @@
+package io.sluice.engine.table;
+
+import com.google.common.collect.Maps;
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
+import io.sluice.core.time.WallClock;
+import io.sluice.core.work.YieldPoint;
+import io.sluice.engine.api.TurnListener;
+import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.catalog.Catalog;
+import io.sluice.engine.catalog.CatalogEntry;
+import io.sluice.engine.catalog.ObjectName;
+import io.sluice.engine.circuit.ViewRows;
+import io.sluice.engine.ingest.Ingest;
+import io.sluice.engine.ingest.StreamWrites;
+import io.sluice.engine.journal.Entry;
+import io.sluice.engine.journal.Hold;
+import io.sluice.engine.journal.Journal;
+import io.sluice.engine.journal.Journals;
+import io.sluice.engine.journal.Retention;
+import io.sluice.engine.query.Queries;
+import io.sluice.engine.settings.Setting;
+import io.sluice.engine.settings.Settings;
+import io.sluice.planner.catalog.TableSchema;
+import io.sluice.planner.statement.ObjectKind;
+import io.sluice.storage.table.TableSnapshot;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The stored tables of an engine, kept in step with its catalog, and the turn of their one writer.
+ */
+public final class Tables implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Tables.class);
+  private static final long STOP_CHECK_MILLIS = 50;
+
+  /** All open transactions together may hold as much as so many of the largest. */
+  private static final int LARGEST_AT_ONCE = 2;
+
+  /** How many changes a table keeps for streams whose RETAIN is no duration. */
+  private static final long STORED_HISTORY = 1_000_000;
+
+  /** How many it keeps at most with no data directory. */
+  private static final long HISTORY_IN_MEMORY = 100_000;
+
+  private final Settings settings;
+  private final Ingest ingest;
+  private final Journals journals;
+  private final Queries queries;
+  private final Supplier<Catalog> catalog;
+  private final Committer committer;
+  private final Semaphore turn = new Semaphore(1, true);
+  private final AtomicLong pendingBytes = new AtomicLong();
+  private final Map<Long, StoredTable> open = new ConcurrentHashMap<>();
+
+  /** Why tables could not be opened. */
+  private final Map<Long, SluiceException> faults = new ConcurrentHashMap<>();
+
+  public Tables(Settings settings, Ingest ingest, Queries queries, Supplier<Catalog> catalog) {
+    this.settings = settings;
+    this.ingest = ingest;
+    this.journals = ingest.journals();
+    this.queries = queries;
+    this.catalog = catalog;
+    this.committer = new Committer(ingest);
+  }
+
+  public Transaction newTransaction(TurnListener waits) {
+    return new Transaction(this, waits);
+  }
+
+  /** Throws if the table has been dropped, or cannot be opened. */
+  public StoredTable get(CatalogEntry entry) {
+    StoredTable table = open.get(entry.id());
+    if (table == null) {
+      SluiceException fault = faults.get(entry.id());
+      throw fault == null
+          ? new SluiceException(ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was dropped")
+          : new SluiceException(
+              ErrorCode.STORAGE_FAILED,
+              "The rows of the %s cannot be read: %s. Restore the data directory from a backup, or drop the table"
+                  .formatted(entry.name(), fault.getMessage()),
+              fault);
+    }
+    return table;
+  }
+
+  /** About how many rows a table has. */
+  public long rowCount(CatalogEntry entry) {
+    try (ViewRows rows = get(entry).rows()) {
+      return rows.size();
+    }
+  }
+
+  /** Makes the rows of a table that is yet to be in the catalog, or to have these columns there. */
+  public Draft draft(String name, TableSchema schema, Consumer<TableEdit> fill) {
+    TableContents rows = newContents(name, schema.fields(), schema.keyColumns());
+    TableEdit edit = new TableEdit(name, schema, rows, this, (changes, removals) -> false);
+    try {
+      fill.accept(edit);
+      edit.finish();
+      return new Draft(rows, edit.hasChanged());
+    } catch (RuntimeException | Error e) {
+      edit.close();
+      rows.close();
+      throw e;
+    }
+  }
+
+  /** A draft with the rows of a table, and after their values those that {@code added} gives. */
+  public Draft widened(CatalogEntry table, TableSchema wider, IntFunction<Rows> added) {
+    try (ViewRows rows = get(table).rows()) {
+      return draft(
+          table.name().name(),
+          wider,
+          edit ->
+              TableContents.read(
+                  rows.table(), some -> edit.add(some.beside(added.apply(some.size())))));
+    }
+  }
+
+  /** Opens the tables that are stored, and ends the commits that a crash has cut short. */
+  public void recover(Catalog stored) {
+    update(stored);
+    committer.recover(stored);
+    settle();
+  }
+
+  /** Called before the catalog is shown, and before its views and standing queries start. */
+  public void update(Catalog now) {
+    for (CatalogEntry entry : now.list(ObjectKind.TABLE)) {
+      if (entry.definition() instanceof TableSchema && !faults.containsKey(entry.id())) {
+        StoredTable table = open.containsKey(entry.id()) ? get(entry) : load(entry);
+        if (table != null) {
+          table.redefine(entry);
+          table.setHasDurableReaders(now.readByDurables().contains(entry.name()));
+        }
+      }
+    }
+  }
+
+  /** Closes those that the catalog no longer has. */
+  public void prune(Catalog now) {
+    faults.keySet().retainAll(now.ids());
+    Map<Long, StoredTable> gone = Maps.filterKeys(open, id -> !now.ids().contains(id));
+    gone.values().forEach(table -> table.close(Queries.gone(table.name(), now)));
+    gone.clear();
+  }
+
+  /** Called about once a second. */
+  public void maintain() {
+    settle();
+    List<StoredTable> withHistory =
+        open.values().stream().filter(table -> !table.history().isEmpty()).toList();
+    open.values().forEach(StoredTable::refresh);
+    if (!withHistory.isEmpty()) {
+      // An event that comes during the search is later than this.
+      long now = journals.sequence().last();
+      unlessDamaged(
+          () -> {
+            long byAge = Math.min(now, beforeOldestEvent(Retention::hasAge));
+            long byCount = Math.min(now, beforeOldestEvent(retention -> !retention.hasAge()));
+            withHistory.forEach(table -> releaseHistory(table.history(), byAge, byCount));
+          });
+    }
+  }
+
+  public void saveCheckpoints() {
+    open.values().forEach(table -> unlessDamaged(table::saveCheckpoint));
+  }
+
+  @Override
+  public void close() {
+    saveCheckpoints();
+    open.values()
+        .forEach(
+            table ->
+                table.close(
+                    new SluiceException(ErrorCode.CONNECTION_LOST, "The engine is stopping")));
+  }
+
+  Committer committer() {
+    return committer;
+  }
+
+  StreamWrites writesOf(BaseStream stream) {
+    return ingest.live(stream).writes();
+  }
+
+  /** The stream as it is defined now. Throws if that no longer takes the events of this one. */
+  BaseStream stillDefined(BaseStream stream) {
+    return catalog
+        .get()
+        .find(ObjectName.stream(stream.name()))
+        .map(CatalogEntry::definition)
+        .filter(
+            now ->
+                now instanceof BaseStream base
+                    && base.id() == stream.id()
+                    && base.continues(stream))
+        .map(BaseStream.class::cast)
+        .orElseThrow(
+            () ->
+                new SluiceException(
+                    ErrorCode.STREAM_DROPPED,
+                    "The transaction was rolled back, as the stream '"
+                        + stream.name()
+                        + "' was dropped or replaced meanwhile"));
+  }
+
+  TableContents newContents(String folder, List<Field> fields, List<Integer> key) {
+    try (TableSnapshot none = TableContents.empty(fields, key)) {
+      return new TableContents(none, folder, queries);
+    }
+  }
+
+  void takeTurn(TurnListener waits) {
+    if (!turn.hasQueuedThreads() && turn.tryAcquire()) {
+      return;
+    }
+    waits.waitBegins();
+    long deadline = WallClock.SYSTEM.monotonic() + settings.number(Setting.LOCK_TIMEOUT);
+    try {
+      while (!turn.tryAcquire(
+          Math.min(STOP_CHECK_MILLIS, deadline - WallClock.SYSTEM.monotonic()),
+          TimeUnit.MILLISECONDS)) {
+        YieldPoint.current().pass();
+        if (WallClock.SYSTEM.monotonic() >= deadline) {
+          throw new SluiceException(
+              ErrorCode.LOCK_TIMEOUT,
+              "Another transaction has been writing to tables for longer than "
+                  + settings.describe(Setting.LOCK_TIMEOUT)
+                  + ", and only one can at a time; try again when it has ended");
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The statement was cancelled", e);
+    } finally {
+      waits.waitEnds();
+    }
+  }
+
+  void endTurn() {
+    turn.release();
+  }
+
+  /**
+   * Whether a transaction that holds so much may hold more. If so, that counts until it is
+   * released.
+   */
+  boolean reserve(long held, long more) {
+    long most = settings.number(Setting.MAX_TRANSACTION_SIZE);
+    boolean fits = held + more <= most && pendingBytes.get() + more <= LARGEST_AT_ONCE * most;
+    pendingBytes.addAndGet(fits ? more : 0);
+    return fits;
+  }
+
+  void release(long bytes) {
+    pendingBytes.addAndGet(-bytes);
+  }
+
+  SluiceException tooLarge() {
+    return new SluiceException(
+        ErrorCode.LIMIT_EXCEEDED,
+        "The transaction's changes outgrow %s, or those of all open transactions twice that. Commit in smaller steps; only a transaction on one table that no continuous query or view follows can be of any size"
+            .formatted(settings.describe(Setting.MAX_TRANSACTION_SIZE)));
+  }
+
+  /** Throws if these rows and the tables' are in the heap, and take too much of it. */
+  void requireRoom(TableContents growing) {
+    if (!journals.storage().isDurable()
+        && Stream.concat(Stream.of(growing), open.values().stream().map(StoredTable::contents))
+                .distinct()
+                .mapToLong(TableContents::bytes)
+                .sum()
+            > settings.number(Setting.MAX_QUERY_STATE)) {
+      throw new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "With no data directory the tables are in the heap, where together they would outgrow %s; run with a data directory"
+              .formatted(settings.describe(Setting.MAX_QUERY_STATE)));
+    }
+  }
+
+  /** Waits for the table's readers. Its history must not crowd out that of streams. */
+  void afterCommit(StoredTable table) {
+    if (table.journal().isShortOfMemory()) {
+      table.history().releaseThrough(Long.MAX_VALUE);
+    }
+    table.log().awaitRoom();
+  }
+
+  private @Nullable StoredTable load(CatalogEntry entry) {
+    TableContents rows = null;
+    try {
+      Journal journal = openJournal(entry);
+      // If it cannot be opened, this keeps the journal whole.
+      Hold all = journal.holdAll();
+      TableCheckpoints checkpoints = checkpointsOf(entry, journal);
+      TableCheckpoints.Saved saved =
+          checkpoints.recover(((TableSchema) entry.definition()).fields());
+      try (TableSnapshot first = saved.rows()) {
+        rows = new TableContents(first, StoredTable.folderOf(entry), queries);
+      }
+      long event = saved.position().event();
+      for (Iterator<Entry> later = journal.entriesAfter(saved.position().after()).iterator();
+          later.hasNext(); ) {
+        Entry next = later.next();
+        journal.checkNoGap(event, next);
+        event = next.endEvent();
+        Batch changes = next.arrival().batch();
+        if (changes != null) {
+          rows.apply(changes, false);
+        }
+      }
+      StoredTable table =
+          new StoredTable(entry, rows, journal, checkpoints, saved.knownFrom(), journals, queries);
+      open.put(entry.id(), table);
+      all.close();
+      return table;
+    } catch (SluiceException e) {
+      Optional.ofNullable(rows).ifPresent(TableContents::close);
+      LOG.error("The rows of the {} cannot be read: {}", entry.name(), e.getMessage());
+      faults.put(entry.id(), e);
+      return null;
+    }
+  }
+
+  private Journal openJournal(CatalogEntry entry) {
+    return journals.open(String.valueOf(entry.id()), entry.name().name(), Retention.NONE, true);
+  }
+
+  private TableCheckpoints checkpointsOf(CatalogEntry entry, Journal journal) {
+    return new TableCheckpoints(
+        journals.storage(), entry.id(), StoredTable.folderOf(entry), journal);
+  }
+
+  private void settle() {
+    unlessDamaged(committer::settle);
+  }
+
+  /** The last entry before all events that streams with such a retention keep. */
+  private long beforeOldestEvent(Predicate<Retention> kind) {
+    long before = Long.MAX_VALUE;
+    for (BaseStream stream : catalog.get().baseStreams()) {
+      Journal journal = journals.find(String.valueOf(stream.id())).orElse(null);
+      if (journal != null && kind.test(journal.retention())) {
+        try (Hold oldest = journal.holdLast(Long.MAX_VALUE)) {
+          before =
+              oldest.position().equals(journal.head().end())
+                  ? before
+                  : Math.min(before, oldest.position().after());
+        }
+      }
+    }
+    return before;
+  }
+
+  private void releaseHistory(TableHistory history, long byAge, long byCount) {
+    history.releaseThrough(
+        journals.storage().isDurable()
+            ? Math.min(byAge, Math.max(byCount, history.entryBeforeLast(STORED_HISTORY)))
+            : Math.max(Math.min(byAge, byCount), history.entryBeforeLast(HISTORY_IN_MEMORY)));
+  }
+
+  /** For upkeep, which is tried again. */
+  private static void unlessDamaged(Runnable upkeep) {
+    try {
+      upkeep.run();
+    } catch (SluiceException e) {
+      LOG.warn("The upkeep of tables is put off: {}", e.getMessage());
+    }
+  }
+
+  /**
+   * Rows that become a table's when the catalog takes its definition. Otherwise closing frees them.
+   */
+  public final class Draft implements AutoCloseable {
+    private final TableContents rows;
+    private final boolean hasRows;
+    private boolean isTaken;
+
+    private Draft(TableContents rows, boolean hasRows) {
+      this.rows = rows;
+      this.hasRows = hasRows;
+    }
+
+    /** Stores the rows as those of the entry, and has {@code define} store that in the catalog. */
+    public void store(CatalogEntry entry, Runnable define) {
+      StoredTable existing = open.get(entry.id());
+      if (existing != null) {
+        existing.widen(entry, rows, define);
+      } else {
+        Journal journal = openJournal(entry);
+        journal.store(null);
+        StoredTable table =
+            new StoredTable(
+                entry, rows, journal, checkpointsOf(entry, journal), 0, journals, queries);
+        try {
+          table.saveFirst(hasRows);
+          define.run();
+        } catch (RuntimeException | Error e) {
+          table.close(
+              new SluiceException(
+                  ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was not created"));
+          throw e;
+        }
+        open.put(entry.id(), table);
+      }
+      isTaken = true;
+    }
+
+    @Override
+    public void close() {
+      if (!isTaken) {
+        rows.close();
+      }
+    }
+  }
+}
