@@ -9,10 +9,10 @@ import io.sluice.core.spi.Bytes;
 import io.sluice.storage.KeyedRows;
 import io.sluice.storage.Storage;
 import io.sluice.storage.disk.Checksums;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -58,20 +58,25 @@ final class DecoderStates {
     }
   }
 
+  /** A key keeps its row, since some change with every batch. */
   private void write(long stream, Kept kept, Set<String> changed) {
-    List<Long> removed = changed.stream().map(kept.rows()::get).filter(Objects::nonNull).toList();
+    List<Long> removed = new ArrayList<>();
     Map<String, Long> rows = new HashMap<>();
     Map<Long, List<Object>> written = new HashMap<>();
-    long row = table.get().lastKey();
+    long last = kept.rows().keySet().containsAll(changed) ? 0 : table.get().lastKey();
     for (String name : changed) {
       Optional<Bytes> value = kept.state().get(name);
+      Long row = kept.rows().get(name);
       if (value.isPresent()) {
-        rows.put(name, ++row);
-        written.put(row, List.of(stream, name, Checksums.seal(value.get().toArray())));
+        long place = row == null ? ++last : row;
+        rows.put(name, place);
+        written.put(place, List.of(stream, name, Checksums.seal(value.get().toArray())));
+      } else if (row != null) {
+        removed.add(row);
       }
     }
     table.get().change(removed, written);
-    kept.rows().keySet().removeAll(changed);
+    changed.forEach(kept.rows()::remove);
     kept.rows().putAll(rows);
   }
 

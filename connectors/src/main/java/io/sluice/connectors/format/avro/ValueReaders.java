@@ -3,7 +3,6 @@ package io.sluice.connectors.format.avro;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.core.convert.Names;
 import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -255,9 +254,7 @@ final class ValueReaders {
   private static ValueReader map(Function<DataType, ValueReader> readers, DataType type) {
     ValueReader other = readers.apply(DataType.ANY);
     Map<String, ValueReader> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    if (type.kind() == TypeKind.STRUCT) {
-      type.fields().forEach(field -> declared.put(field.name(), readers.apply(field.type())));
-    }
+    membersOf(type).forEach((name, member) -> declared.put(name, readers.apply(member)));
     return input -> {
       input.enter();
       Map<String, @Nullable Object> entries = new LinkedHashMap<>();
@@ -298,16 +295,18 @@ final class ValueReaders {
           return members;
         };
     records.put(use, record);
-    fields.addAll(fields(written, reader, name -> typeOf(name, type)));
+    Map<String, DataType> types = membersOf(type);
+    fields.addAll(fields(written, reader, name -> types.getOrDefault(name, DataType.ANY)));
     return record;
   }
 
-  private static DataType typeOf(String name, DataType struct) {
-    return struct.fields().stream()
-        .filter(field -> struct.kind() == TypeKind.STRUCT && field.name().equalsIgnoreCase(name))
-        .map(Field::type)
-        .findFirst()
-        .orElse(DataType.ANY);
+  /** The types of a STRUCT's fields, by their names in any case. */
+  private static Map<String, DataType> membersOf(DataType type) {
+    Map<String, DataType> members = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (type.kind() == TypeKind.STRUCT) {
+      type.fields().forEach(field -> members.putIfAbsent(field.name(), field.type()));
+    }
+    return members;
   }
 
   private ValueReader defaultOf(Schema.Field field, DataType type) {
