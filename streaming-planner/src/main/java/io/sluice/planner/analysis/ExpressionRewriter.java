@@ -3,7 +3,6 @@ package io.sluice.planner.analysis;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.spi.DataType;
-import io.sluice.planner.function.AliasOrFieldOperator;
 import io.sluice.planner.function.ArgumentType;
 import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.BuiltInFunctions;
@@ -90,7 +89,11 @@ final class ExpressionRewriter extends SqlShuttle {
   public SqlNode visit(SqlIdentifier name) {
     return scope
         .bareWord(name)
-        .map(word -> isPi(name) ? fieldOr(name, word) : word)
+        .map(
+            word ->
+                isPi(name)
+                    ? SelectAliases.fieldOr(scope, name.getSimple(), word, name.getParserPosition())
+                    : word)
         .or(() -> aliases.expand(name))
         .orElseGet(() -> scope.resolve(name));
   }
@@ -99,14 +102,6 @@ final class ExpressionRewriter extends SqlShuttle {
     return node instanceof SqlIdentifier name
         && name.isSimple()
         && name.getSimple().equalsIgnoreCase("pi");
-  }
-
-  private SqlNode fieldOr(SqlIdentifier name, SqlNode otherwise) {
-    SqlParserPos position = name.getParserPosition();
-    return scope
-        .field(name.getSimple(), position)
-        .<SqlNode>map(field -> AliasOrFieldOperator.INSTANCE.createCall(position, field, otherwise))
-        .orElse(otherwise);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sluice.planner.analysis;
 
+import io.sluice.core.convert.Names;
 import io.sluice.planner.function.AliasOrFieldOperator;
 import io.sluice.planner.function.OverMarker;
 import io.sluice.planner.limit.Planning;
@@ -182,16 +183,21 @@ final class SelectAliases {
       Planning.count(alias.terms);
     }
     SqlNode value = alias.meaning.get();
-    Optional<SqlNode> field =
-        alias.aggregates || place == Place.GROUPED || place == Place.KEY
-            ? Optional.empty()
-            : scope.field(first, position);
+    boolean noField = alias.aggregates || place == Place.GROUPED || place == Place.KEY;
     return Optional.of(
-        FromScope.readFields(
-            field.isPresent()
-                ? AliasOrFieldOperator.INSTANCE.createCall(position, field.get(), value)
-                : value,
-            name,
-            1));
+        FromScope.readFields(noField ? value : fieldOr(scope, first, value, position), name, 1));
+  }
+
+  /**
+   * The field of that name in the schemaless events that have the key, and else the other meaning.
+   */
+  static SqlNode fieldOr(FromScope scope, String name, SqlNode otherwise, SqlParserPos position) {
+    return scope
+        .field(Names.ifSent(name), position)
+        .<SqlNode>map(
+            field ->
+                AliasOrFieldOperator.INSTANCE.createCall(
+                    position, field, otherwise, SqlLiteral.createCharString(name, position)))
+        .orElse(otherwise);
   }
 }

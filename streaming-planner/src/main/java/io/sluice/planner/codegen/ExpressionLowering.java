@@ -264,7 +264,21 @@ final class ExpressionLowering {
       return field(operands.get(0), field);
     }
     if (operator instanceof AliasOrFieldOperator) {
-      return choice(type, firstPresent(operands));
+      RexNode sent = operands.get(0);
+      RexNode field =
+          strict(
+              type(DataType.ANY),
+              DynamicValues.class,
+              "sentAs",
+              sent,
+              calls.constant(SluiceTypeFactory.toSluice(type)),
+              operands.get(2));
+      return choice(
+          type,
+          List.of(
+              REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, sent),
+              unbox(field, type),
+              operands.get(1)));
     }
     if (operator instanceof ArrayOperator array) {
       return calls.made(new ArrayLowering(casts, type, operands).lower(array));
@@ -572,6 +586,12 @@ final class ExpressionLowering {
 
   private RexNode item(RexNode container, RexNode key) {
     RelDataType elementType = container.getType().getComponentType();
+    // A stored definition may have the literal that the parser now refuses, and keeps its rows.
+    if (key instanceof RexLiteral index
+        && index.getValue() instanceof BigDecimal number
+        && number.signum() <= 0) {
+      return REX.makeNullLiteral(elementType == null ? type(DataType.ANY) : elementType);
+    }
     return elementType != null
         ? element(container, casts.use(key, DataType.BIGINT), elementType)
         : strict(

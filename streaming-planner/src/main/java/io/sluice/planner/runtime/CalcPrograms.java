@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class CalcPrograms {
   private static final int MOST_TEXT_SHOWN = 1000;
 
+  /** The column of the one row that Calcite gives a SELECT with no FROM. */
+  private static final Field NO_FROM = new Field("ZERO", DataType.INTEGER);
+
   private final CalcSpec spec;
   private final List<Object> runValues;
   private final LongSupplier stampClock;
@@ -124,7 +127,7 @@ final class CalcPrograms {
     List<@Nullable Object> values = new ArrayList<>();
     for (int column = 0; column < spec.inputs().size(); column++) {
       Field field = spec.inputs().get(column);
-      if (!field.equals(CalcSpec.GROUPING_SET)) {
+      if (!field.equals(CalcSpec.GROUPING_SET) && !field.equals(NO_FROM)) {
         fields.add(field);
         values.add(rows.column(column).box(row, field.type()));
       }

@@ -3,7 +3,10 @@ package io.sluice.planner.runtime;
 import static io.sluice.core.convert.Casts.describe;
 
 import io.sluice.core.batch.Values;
+import io.sluice.core.convert.Converter;
+import io.sluice.core.convert.Mismatch;
 import io.sluice.core.convert.Names;
+import io.sluice.core.convert.Times;
 import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
@@ -20,6 +23,8 @@ public final class DynamicValues {
 
   /** No ANY value is otherwise bytes. */
   private static final Bytes NAN_STAND_IN = Bytes.wrap(new byte[0]);
+
+  private static final Converter LOSSLESS = new Converter(Times.DEFAULT, Set.of());
 
   private DynamicValues() {}
 
@@ -201,6 +206,17 @@ public final class DynamicValues {
     return key instanceof String name
         ? field(value, name)
         : Nested.element(toArray(value), toWhole(key));
+  }
+
+  /** The value of a field {@link Names#ifSent that was sent}, in the type of its name's alias. */
+  public static @Nullable Object sentAs(Object sent, DataType type, String name) {
+    try {
+      return LOSSLESS.convert(toArray(sent).get(0), type);
+    } catch (Mismatch mismatch) {
+      throw misfit(
+          mismatch.describe(name)
+              + "; it takes the type of the alias with its name, so give the alias another name");
+    }
   }
 
   private static BigDecimal exact(Number number) {

@@ -5,6 +5,7 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.FieldSelection;
 import io.sluice.core.convert.Converter;
 import io.sluice.core.convert.Mismatch;
+import io.sluice.core.convert.Names;
 import io.sluice.core.convert.Narrowing;
 import io.sluice.core.convert.RepeatedHours;
 import io.sluice.core.convert.Times;
@@ -12,6 +13,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ final class ColumnSlot {
 
   private final Field field;
   private final TypeKind kind;
+  private final boolean ifSent;
   private final List<Integer> path;
   private final DataType readType;
   private final boolean required;
@@ -44,6 +47,7 @@ final class ColumnSlot {
   ColumnSlot(Field field, int column, FieldSelection selection, boolean required, Times times) {
     this.field = field;
     this.kind = field.type().kind();
+    this.ifSent = kind == TypeKind.ANY && Names.isIfSent(field.name());
     this.path = List.of(column);
     this.readType = prune(field.type(), path, selection);
     this.required = required;
@@ -52,8 +56,9 @@ final class ColumnSlot {
     this.builder = new ColumnBuilder(field.type(), 0);
   }
 
+  /** The key that fills it. */
   String name() {
-    return field.name();
+    return ifSent ? Names.keyOf(field.name()) : field.name();
   }
 
   DataType readType() {
@@ -138,7 +143,8 @@ final class ColumnSlot {
     }
   }
 
-  void set(int row, @Nullable Object value, Converter converter) {
+  void set(int row, @Nullable Object sent, Converter converter) {
+    Object value = ifSent ? Collections.singletonList(sent) : sent;
     if (value == null) {
       setMissing(row);
     } else if (kind == TypeKind.STRING && value instanceof String) {
