@@ -8,6 +8,7 @@ import com.google.protobuf.CodedOutputStream;
 import io.sluice.gateway.broker.EmbeddedBroker;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.util.ArrayList;
@@ -168,6 +169,36 @@ class SparkplugTest {
               "new birth of reborn",
               "new birth of ahead",
               "died since the last birth of dead");
+    }
+  }
+
+  @Test
+  void aJumpOverAnOutageEndsABirthToo() throws Exception {
+    EmbeddedBroker first = EmbeddedBroker.start(0);
+    String url = first.url();
+    try (Database database = new Database(Map.of("mqtt", url))) {
+      try (first) {
+        database.run(create);
+        sendOnce(
+            url,
+            "NBIRTH",
+            message(1, 1000, 2, message(NAME, "rpm", ALIAS, 1, TYPE, 3, INT, 5), 3, 0));
+        database.awaitRows("SELECT name FROM plant", "rpm");
+      }
+      try (EmbeddedBroker second = EmbeddedBroker.start(URI.create(url).getPort())) {
+        sendOnce(second.url(), "NDATA", message(1, 9000, 2, message(ALIAS, 1, INT, 6), 3, 4));
+        database.awaitRows("SELECT \"value\" FROM plant", "5.0", "6.0");
+        assertThat(database.rows("SELECT name FROM plant")).containsExactly("rpm");
+      }
+    }
+  }
+
+  /** It is retained, so that it does not matter when the stream has subscribed. */
+  private void sendOnce(String url, String type, byte[] payload) throws MqttException {
+    try (MqttClient sender = new MqttClient(url, "once", null)) {
+      sender.connect();
+      sender.publish(prefix + "g/" + type + "/n", payload, 1, true);
+      sender.disconnect();
     }
   }
 
