@@ -1,11 +1,13 @@
 package io.sluice.engine.catalog;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Spelling;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
@@ -31,6 +33,9 @@ public final class Catalog implements StreamCatalog {
 
   private final List<Successor> successors;
 
+  /** What is stored as having got rows made from {@code sys.errors}, which outlast their query. */
+  private final Set<ObjectName> marked;
+
   // Each part of the engine asks for these at each change.
   private final Supplier<Set<Long>> ids =
       Suppliers.memoize(() -> withSuccessors().map(CatalogEntry::id).collect(Collectors.toSet()));
@@ -45,16 +50,18 @@ public final class Catalog implements StreamCatalog {
       Suppliers.memoize(this::findCopiesOfErrors);
 
   Catalog(BaseStream errors) {
-    this(errors, new TreeMap<>(), List.of());
+    this(errors, new TreeMap<>(), List.of(), Set.of());
   }
 
   private Catalog(
       BaseStream errors,
       NavigableMap<ObjectName, CatalogEntry> entries,
-      List<Successor> successors) {
+      List<Successor> successors,
+      Set<ObjectName> marked) {
     this.errors = errors;
     this.entries = entries;
     this.successors = successors;
+    this.marked = marked;
   }
 
   /**
@@ -68,7 +75,7 @@ public final class Catalog implements StreamCatalog {
         open.addAll(entry.uses());
       }
     }
-    return new Catalog(errors, kept, List.of());
+    return new Catalog(errors, kept, List.of(), marked);
   }
 
   /** {@code sys.errors}. */
@@ -156,28 +163,62 @@ public final class Catalog implements StreamCatalog {
     return readByDurables.get();
   }
 
-  /** The views and memory streams that get rows made from {@code sys.errors}, directly or not. */
+  /** All that gets or has got rows made from {@code sys.errors}, directly or not. */
   public Set<ObjectName> copiesOfErrors() {
     return copiesOfErrors.get();
   }
 
+  /** Whether a query's rows are made from {@code sys.errors}, directly or not. */
+  public boolean readsErrors(Plan plan) {
+    return readsAny(plan, copiesOfErrors());
+  }
+
+  boolean isMarked(ObjectName name) {
+    return marked.contains(name);
+  }
+
+  /**
+   * With these among the copies of errors, and those that its queries write to, until each is
+   * dropped. A view needs no mark, as its rows are always those of its present query.
+   */
+  Catalog marking(Set<ObjectName> names) {
+    return withMarks(withMarks(Sets.union(marked, names)).copiesOfErrors());
+  }
+
+  private Catalog withMarks(Set<ObjectName> names) {
+    return new Catalog(
+        errors,
+        entries,
+        successors,
+        names.stream()
+            .filter(
+                name ->
+                    find(name).filter(entry -> entry.name().kind() != ObjectKind.VIEW).isPresent())
+            .collect(Collectors.toUnmodifiableSet()));
+  }
+
   private Set<ObjectName> findCopiesOfErrors() {
-    Set<ObjectName> copies = new HashSet<>();
+    Set<ObjectName> copies = new HashSet<>(marked);
     for (int known = -1; known < copies.size(); ) {
       known = copies.size();
       for (CatalogEntry entry : entries.values()) {
         if (entry.definition() instanceof Durable query
-            && query.blueprint().plan().scans().stream()
-                .map(PlanNode.Scan::stream)
-                .anyMatch(
-                    read ->
-                        base(read).filter(BaseStream::isSystem).isPresent()
-                            || copies.contains(ObjectName.stream(read.name())))) {
+            && readsAny(query.blueprint().plan(), copies)) {
           copies.add(query.target().orElse(entry.name()));
         }
       }
     }
     return copies;
+  }
+
+  private boolean readsAny(Plan plan, Set<ObjectName> copies) {
+    return plan.scans().stream()
+        .map(PlanNode.Scan::stream)
+        .anyMatch(
+            read ->
+                read.schema().equals(Statement.USER_SCHEMA)
+                    ? copies.contains(ObjectName.stream(read.name()))
+                    : read.displayName().equals(errors.name()));
   }
 
   /** The views and standing queries that read a stream, directly or not. */
@@ -240,13 +281,14 @@ public final class Catalog implements StreamCatalog {
                     next ->
                         !next.entry().name().equals(name)
                             && !next.entry().pins().read().contains(name))
-                .toList());
+                .toList(),
+            marked);
     changed.entries.remove(name);
     return changed;
   }
 
   Catalog withSuccessors(List<Successor> all) {
-    return new Catalog(errors, entries, List.copyOf(all));
+    return new Catalog(errors, entries, List.copyOf(all), marked);
   }
 
   private Stream<CatalogEntry> withSuccessors() {

@@ -7,12 +7,14 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.Planner;
 import io.sluice.planner.limit.Planning;
+import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import io.sluice.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -74,11 +76,8 @@ public final class CatalogEditor {
     this.definer = new Definer(planner, connectors, durables);
     this.stored = new StoredCatalog(storage);
     this.lastId = stored.lastId();
-    Catalog loaded = new Catalog(definer.errorStream());
-    for (CatalogEntry entry : Planning.admitted(() -> stored.load(planner))) {
-      loaded = loaded.with(entry);
-    }
-    Catalog undefined = loaded;
+    Catalog undefined =
+        Planning.admitted(() -> stored.load(planner, new Catalog(definer.errorStream())));
     this.current = Planning.admitted(() -> mend(undefined));
     this.machinery = machinery;
   }
@@ -146,6 +145,17 @@ public final class CatalogEditor {
         new ObjectName(statement.kind(), statement.name()),
         existing -> Alteration.apply(statement, existing),
         true);
+  }
+
+  /**
+   * Called before an admin's statement writes a query's rows, which readers must perhaps not see.
+   */
+  public void noteCopy(ObjectName target, Plan read) {
+    if (current.readsErrors(read) && !current.isMarked(target)) {
+      synchronized (this) {
+        commit(current.marking(Set.of(target)));
+      }
+    }
   }
 
   public synchronized void pause(Statement.PauseQuery statement) {
@@ -355,7 +365,7 @@ public final class CatalogEditor {
   /** {@code store} runs the action that stores the catalog. */
   private void commit(Catalog changed, Consumer<Runnable> store) {
     Catalog before = current;
-    Catalog after = mend(changed);
+    Catalog after = mend(changed).marking(before.copiesOfErrors());
     machinery.prepare(before, after);
     store.accept(() -> stored.save(before, after));
     machinery.change(before, after, () -> current = after);

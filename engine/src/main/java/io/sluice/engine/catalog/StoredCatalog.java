@@ -36,11 +36,19 @@ final class StoredCatalog {
     return rows.lastKey();
   }
 
-  /** Every stored object, as one that has not been defined yet. */
-  List<CatalogEntry> load(Planner planner) {
-    return rows.all().entrySet().stream()
-        .map(row -> undefined(row.getKey(), row.getValue(), planner))
-        .toList();
+  /** Adds every stored object, as one that has not been defined yet. */
+  Catalog load(Planner planner, Catalog empty) {
+    Catalog loaded = empty;
+    Set<ObjectName> marked = new HashSet<>();
+    for (Map.Entry<Long, List<Object>> row : rows.all().entrySet()) {
+      StateReader saved = new StateReader((byte[]) row.getValue().get(1));
+      CatalogEntry entry = undefined(row.getKey(), row.getValue(), saved, planner);
+      loaded = loaded.with(entry);
+      if (!saved.isAtEnd() && saved.readBoolean()) {
+        marked.add(entry.name());
+      }
+    }
+    return loaded.marking(marked);
   }
 
   /** Stores the difference in one commit. */
@@ -50,14 +58,20 @@ final class StoredCatalog {
     rows.change(
         Sets.difference(before.ids(), after.ids()),
         after.entries().stream()
-            .filter(entry -> !unchanged.contains(entry))
-            .collect(Collectors.toMap(CatalogEntry::id, StoredCatalog::row)));
+            .filter(
+                entry ->
+                    !unchanged.contains(entry)
+                        || before.isMarked(entry.name()) != after.isMarked(entry.name()))
+            .collect(
+                Collectors.toMap(
+                    CatalogEntry::id, entry -> row(entry, after.isMarked(entry.name())))));
   }
 
-  private static List<Object> row(CatalogEntry entry) {
+  private static List<Object> row(CatalogEntry entry, boolean hasErrors) {
     StateWriter inputs = new StateWriter();
     inputs.writeValue(entry.pins().columns());
     inputs.writeBoolean(entry.pins().staleClock());
+    inputs.writeBoolean(hasErrors);
     return List.of(
         StatementText.of(entry.statement()),
         inputs.toBytes(),
@@ -67,10 +81,11 @@ final class StoredCatalog {
         entry.runsOnCluster() ? 1L : 0L);
   }
 
-  private static CatalogEntry undefined(long id, List<Object> row, Planner planner) {
+  private static CatalogEntry undefined(
+      long id, List<Object> row, StateReader saved, Planner planner) {
     Statement.Create statement = parse(row, planner);
     Map<String, List<String>> inputs = new LinkedHashMap<>();
-    StateReader saved = new StateReader((byte[]) row.get(1));
+
     ((Map<?, ?>) requireNonNull(saved.readValue()))
         .forEach(
             (name, columns) ->

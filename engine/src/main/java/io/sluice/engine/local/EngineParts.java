@@ -5,6 +5,7 @@ import io.sluice.connectors.binding.Connectors;
 import io.sluice.connectors.client.file.FilesDirectory;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.StreamStatus;
 import io.sluice.engine.catalog.BaseStream;
@@ -31,6 +32,7 @@ import io.sluice.engine.settings.Settings;
 import io.sluice.engine.snapshot.Snapshots;
 import io.sluice.engine.subscription.Subscriptions;
 import io.sluice.engine.table.Tables;
+import io.sluice.engine.visibility.Visibility;
 import io.sluice.planner.Planner;
 import io.sluice.planner.WarmUp;
 import io.sluice.planner.statement.ObjectKind;
@@ -77,6 +79,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   final ClusterQueries clusterQueries;
   final FiniteQueries plainSelects;
   final PlanCaches plans;
+  final Visibility visibility = new Visibility(Caller.ANONYMOUS, this::queries);
   private final Clusters clusters;
   private final Storage storage;
   private final Format1Checkpoints oldCheckpoints;
@@ -176,6 +179,7 @@ final class EngineParts implements CatalogEditor.Machinery {
 
   @Override
   public void change(Catalog before, Catalog after, Runnable show) {
+    visibility.update(after);
     durables.stopRemoved(after);
     subscriptions.update(after);
     Supplier<CompletableFuture<?>> openSources = ingest.update(after);

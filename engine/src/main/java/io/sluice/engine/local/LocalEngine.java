@@ -80,12 +80,7 @@ public final class LocalEngine implements Engine {
   public static LocalEngine start(Settings settings) {
     try {
       EngineParts parts = EngineParts.start(settings);
-      return new LocalEngine(
-          parts,
-          Caller.ANONYMOUS,
-          new Visibility(Caller.ANONYMOUS, parts::queries),
-          TurnListener.NONE,
-          true);
+      return new LocalEngine(parts, Caller.ANONYMOUS, parts.visibility, TurnListener.NONE, true);
     } catch (ServiceConfigurationError | LinkageError e) {
       throw new SluiceException(
           ErrorCode.INVALID_DEFINITION, "A plug-in cannot be loaded: " + e.getMessage(), e);

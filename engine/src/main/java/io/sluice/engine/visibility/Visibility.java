@@ -2,7 +2,6 @@ package io.sluice.engine.visibility;
 
 import com.google.common.base.Suppliers;
 import io.sluice.connectors.secret.Addresses;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Outcome;
@@ -36,20 +35,26 @@ import org.jspecify.annotations.Nullable;
 public final class Visibility {
   private final Caller caller;
   private final QueryOwners owners;
+  private final ErrorCopies copies;
   private final Supplier<List<QueryStatus>> allQueries;
 
   public Visibility(Caller caller, Supplier<List<QueryStatus>> allQueries) {
-    this(caller, new QueryOwners(), allQueries);
+    this(caller, new QueryOwners(), new ErrorCopies(), allQueries);
   }
 
-  private Visibility(Caller caller, QueryOwners owners, Supplier<List<QueryStatus>> allQueries) {
+  private Visibility(
+      Caller caller,
+      QueryOwners owners,
+      ErrorCopies copies,
+      Supplier<List<QueryStatus>> allQueries) {
     this.caller = caller;
     this.owners = owners;
+    this.copies = copies;
     this.allQueries = allQueries;
   }
 
   public Visibility of(Caller other) {
-    return new Visibility(other, owners, allQueries);
+    return new Visibility(other, owners, copies, allQueries);
   }
 
   public String definition(CatalogEntry entry) {
@@ -63,7 +68,10 @@ public final class Visibility {
         : allQueries.get().stream()
             .filter(query -> query.user() == null || caller.name().equals(query.user()))
             .map(
-                query -> query.kind() == QueryStatus.Kind.STANDING ? masked(query, catalog) : query)
+                query ->
+                    query.kind() == QueryStatus.Kind.STANDING
+                        ? masked(query, catalog)
+                        : withoutErrors(query, catalog))
             .toList();
   }
 
@@ -90,20 +98,21 @@ public final class Visibility {
     if (seesAll()) {
       return starter.apply(plan);
     }
-    for (PlanNode.Scan scan : plan.scans()) {
-      if (!isSystem(scan)
-          && catalog.copiesOfErrors().contains(ObjectName.stream(scan.stream().name()))) {
-        throw new SluiceException(
-            ErrorCode.NOT_PERMITTED,
-            "Only admins read '%s', as it is made from all users' rows of sys.errors; a plain view would give each user their own"
-                .formatted(scan.stream().name()));
-      }
+    Optional<SluiceException> refusal = ErrorCopies.refusal(plan, catalog.copiesOfErrors());
+    if (refusal.isPresent()) {
+      throw refusal.get();
     }
     Outcome.Result result =
         starter.apply(
             plan.scans().stream().anyMatch(Visibility::isSystem) ? restrict(plan, catalog) : plan);
     owners.add(result, caller.name());
+    copies.watch(result.query(), plan);
     return result;
+  }
+
+  /** Ends the queries that may not read on. Called before the catalog's queries write anything. */
+  public void update(Catalog catalog) {
+    copies.update(catalog.copiesOfErrors());
   }
 
   private boolean seesAll() {
@@ -187,6 +196,15 @@ public final class Visibility {
 
   private static boolean isSystem(PlanNode.Scan scan) {
     return scan.stream().schema().equals(ErrorLog.SCHEMA);
+  }
+
+  /** Its latest warning shows a row that it has lost. */
+  private static QueryStatus withoutErrors(QueryStatus query, Catalog catalog) {
+    return query.user() == null
+            && query.problem() != null
+            && catalog.copiesOfErrors().contains(ObjectName.stream(query.id()))
+        ? query.with(query.state(), ErrorFilterSpec.HIDDEN_REASON)
+        : query;
   }
 
   private static QueryStatus masked(QueryStatus query, Catalog catalog) {

@@ -351,6 +351,53 @@ class ReaderSecretsTest {
   }
 
   @Test
+  void rowsMadeFromErrorsStayHiddenWhenTheirQueryIsGone() throws Exception {
+    run(admin, "CREATE STREAM copy (reason STRING) WITH (TYPE='memory', RETAIN='1d')");
+    run(admin, "CREATE STREAM clean (reason STRING) WITH (TYPE='memory')");
+    ResultSet early = reader.createStatement().executeQuery("SELECT STREAM * FROM copy");
+    run(admin, "CREATE QUERY copying AS INSERT INTO copy SELECT STREAM reason FROM sys.errors");
+    run(admin, "CREATE SUBSCRIPTION told AS SELECT STREAM reason FROM sys.errors");
+    run(
+        admin,
+        "CREATE QUERY q AS INSERT INTO clean SELECT STREAM CAST(CAST('hunter' || CAST(v AS STRING)"
+            + " AS BIGINT) AS STRING) FROM s");
+    run(admin, "INSERT INTO s VALUES (1)");
+    await().until(() -> text(admin, "SELECT * FROM copy").contains("hunter1"));
+    await().until(() -> text(admin, "SELECT * FROM told").contains("hunter1"));
+    assertThat(catchThrowable(early::next)).hasMessageContaining("Only admins read");
+
+    run(admin, "DROP QUERY copying");
+    run(admin, "CREATE OR REPLACE SUBSCRIPTION told AS SELECT STREAM reason FROM clean");
+    run(admin, "CREATE MATERIALIZED VIEW later AS SELECT reason FROM copy");
+    for (int life = 0; life < 2; life++) {
+      for (String made : List.of("copy", "told", "later")) {
+        assertThat(text(admin, "SELECT * FROM " + made)).contains("hunter1");
+        assertThat(catchThrowable(() -> text(reader, "SELECT * FROM " + made)))
+            .hasMessageContaining("Only admins read");
+      }
+      stop();
+      serve();
+    }
+
+    run(admin, "DROP STREAM copy CASCADE");
+    run(admin, "CREATE STREAM copy (reason STRING) WITH (TYPE='memory')");
+    run(admin, "INSERT INTO copy VALUES ('new')");
+    assertThat(text(reader, "SELECT * FROM copy")).isEqualTo("new");
+  }
+
+  @Test
+  void aReaderCannotAcknowledge() throws Exception {
+    run(admin, "CREATE SUBSCRIPTION q AS SELECT STREAM v FROM s");
+    run(writer, "INSERT INTO s VALUES (7), (8)");
+
+    assertThat(catchThrowable(() -> run(reader, "ACKNOWLEDGE q TO 2")))
+        .hasMessageContaining("writer");
+    run(writer, "ACKNOWLEDGE q TO 1");
+
+    assertThat(text(reader, "SELECT * FROM q")).isEqualTo("2 8");
+  }
+
+  @Test
   void aServerThatRepeatsHeadersAndBody() throws Exception {
     HttpServer echo =
         echo(
@@ -396,7 +443,7 @@ class ReaderSecretsTest {
         List.of("STREAMS", "TABLES", "VIEWS", "SINKS", "CONNECTIONS", "SCHEMAS", "QUERIES")) {
       all.append(text(reader, "SHOW " + kind));
     }
-    for (String table : List.of("streams", "queries", "errors")) {
+    for (String table : List.of("streams", "queries", "subscriptions", "errors")) {
       all.append(text(reader, "SELECT * FROM sys." + table));
     }
     return all.append(text(reader.getMetaData().getTables(null, null, "%", null)))
