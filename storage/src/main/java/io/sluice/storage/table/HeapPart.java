@@ -1,7 +1,6 @@
 package io.sluice.storage.table;
 
 import com.google.common.collect.AbstractIterator;
-import com.google.common.primitives.Ints;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
@@ -29,6 +28,7 @@ final class HeapPart implements TablePart {
   private final int[] removedAt;
   private final int removals;
   private final int[] firstHashes;
+  private final HashChains byFirstHash;
 
   /**
    * Takes the arrays as they are.
@@ -36,7 +36,8 @@ final class HeapPart implements TablePart {
    * @param removedAt for each row, how many removals there had been with its own, or 0
    * @param firstHashes for each row, the hash of the first column of the table's order
    */
-  HeapPart(Rows all, int[] removedAt, int removals, int[] firstHashes) {
+  HeapPart(Rows all, int[] removedAt, int removals, int[] firstHashes, HashChains byFirstHash) {
+    this.byFirstHash = byFirstHash;
     this.all = all;
     this.removedAt = removedAt;
     this.removals = removals;
@@ -72,14 +73,17 @@ final class HeapPart implements TablePart {
     return new Split() {
       @Override
       public Iterator<Batch> read(ScanFilter filter, boolean timed) {
+        int[] found = firstHash.isEmpty() ? null : withHash(firstHash.getAsInt());
+        int end = found == null ? rows.size() : found.length;
         return new AbstractIterator<>() {
           private int from;
 
           @Override
           protected @Nullable Batch computeNext() {
-            while (from < rows.size()) {
-              int to = Math.min(rows.size(), from + ROWS_PER_BATCH);
-              int[] selected = candidates(from, to, firstHash);
+            while (from < end) {
+              int to = Math.min(end, from + ROWS_PER_BATCH);
+              int[] selected =
+                  found == null ? present(from, to) : Arrays.copyOfRange(found, from, to);
               from = to;
               int count =
                   filter.select(
@@ -104,14 +108,20 @@ final class HeapPart implements TablePart {
     };
   }
 
-  private int[] candidates(int from, int to, OptionalInt firstHash) {
-    boolean any = firstHash.isEmpty();
-    int hash = firstHash.orElse(0);
-    int[] rows = new int[any ? to - from : 0];
+  private int[] withHash(int hash) {
+    int[] found = byFirstHash.find(hash, firstHashes, all.size(), removals, this::isPresent);
+    return found != null
+        ? found
+        : IntStream.range(0, all.size())
+            .filter(row -> firstHashes[row] == hash && isPresent(row))
+            .toArray();
+  }
+
+  private int[] present(int from, int to) {
+    int[] rows = new int[to - from];
     int count = 0;
     for (int row = from; row < to; row++) {
-      if ((any || firstHashes[row] == hash) && isPresent(row)) {
-        rows = Ints.ensureCapacity(rows, count + 1, count);
+      if (isPresent(row)) {
         rows[count++] = row;
       }
     }

@@ -22,6 +22,7 @@ final class HeapRows extends RowRun {
   private final ColumnOrder order;
   private final int firstColumn;
   private final RowStore rows;
+  private final HashChains byFirstHash = new HashChains();
   private int[] removedAt = {};
   private int[] firstHashes = {};
   private int[] sizes = {};
@@ -178,7 +179,8 @@ final class HeapRows extends RowRun {
 
   @Override
   HeapPart snapshot() {
-    return new HeapPart(new Rows(limit, List.of(rows.columns())), removedAt, removals, firstHashes);
+    return new HeapPart(
+        new Rows(limit, List.of(rows.columns())), removedAt, removals, firstHashes, byFirstHash);
   }
 
   @Override
