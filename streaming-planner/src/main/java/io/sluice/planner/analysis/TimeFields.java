@@ -12,6 +12,7 @@ import io.sluice.core.convert.Times;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ColumnConditions;
+import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.AliasOrFieldOperator;
 import io.sluice.planner.function.ArgumentOperator;
@@ -347,7 +348,12 @@ public final class TimeFields {
       return timesIn(call.getOperands().get(1), inputs);
     }
     if (call.isA(SqlKind.CASE) || call.isA(SqlKind.COALESCE)) {
-      return shared(valuesOf(call).map(operand -> timesIn(operand, inputs)));
+      // A number that stands in for a typed time field is in its unit.
+      boolean numbers = SqlTypeUtil.isNumeric(call.getType());
+      return shared(
+          valuesOf(call)
+              .filter(operand -> !numbers || !ConstantEvaluator.isConstant(operand))
+              .map(operand -> timesIn(operand, inputs)));
     }
     return call.isA(SqlKind.CAST)
             || call.getOperator() instanceof UseOperator

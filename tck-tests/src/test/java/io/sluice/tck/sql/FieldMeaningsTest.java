@@ -71,7 +71,7 @@ class FieldMeaningsTest {
             List.of(
                 "SELECT YEAR(CAST(%s AS DATETIME)) FROM f",
                 "SELECT STREAM 2023 FROM f WHERE %s > TIMESTAMP '2023-01-01 00:00:00'",
-                "SELECT YEAR(CAST(MAX(COALESCE(%s, %<s)) AS DATETIME)) FROM f",
+                "SELECT YEAR(CAST(MAX(GREATEST(COALESCE(%s, 0), 1)) AS DATETIME)) FROM f",
                 "SELECT YEAR(CAST(t AS DATETIME)) FROM (SELECT %s AS t FROM f)")) {
           assertThat(db.rows(sql.formatted(field))).as(sql + keys).containsExactly("2023");
         }
