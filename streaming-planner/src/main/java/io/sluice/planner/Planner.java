@@ -246,6 +246,18 @@ public final class Planner {
     return guarded(expression, () -> values.of(List.of(expression))).get(0);
   }
 
+  /** The time that an ADVANCE CLOCK goes to, as {@link InsertedValues} gives it. */
+  public @Nullable Object time(Statement.AdvanceClock advance, List<Constant> parameters) {
+    SqlParserPos position = advance.value().getParserPosition();
+    SqlNode now = SqlStdOperatorTable.CURRENT_TIMESTAMP.createCall(position);
+    // A month has no fixed length, so the sum is left to SQL.
+    return value(
+        advance.relative()
+            ? SqlStdOperatorTable.PLUS.createCall(position, now, advance.value())
+            : advance.value(),
+        parameters);
+  }
+
   /** The time that an ADVANCE goes to, as {@link InsertedValues} gives it. */
   public @Nullable Object time(Statement.Advance advance, List<Constant> parameters) {
     InsertedValues values =

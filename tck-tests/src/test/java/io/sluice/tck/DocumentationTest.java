@@ -29,6 +29,10 @@ class DocumentationTest {
           "^ *```sql *\\R(.*?)^ *```",
           Pattern.MULTILINE | Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
 
+  /** The examples of a page that opens an engine for tests run in such an engine. */
+  private static final Pattern TEST_ENGINE =
+      Pattern.compile("getConnection\\(\"jdbc:sluice:mem:\\w+\\?(clock=[^\"]*)\"");
+
   @TempDir Path files;
 
   static Stream<Path> pages() throws IOException {
@@ -72,9 +76,10 @@ class DocumentationTest {
     List<String> failures = new ArrayList<>();
     Properties properties = new Properties();
     properties.setProperty("filesDir", files.toString());
+    Matcher testEngine = TEST_ENGINE.matcher(page);
+    String more = "&maxStreamTime=50ms" + (testEngine.find() ? "&" + testEngine.group(1) : "");
     try (Sandbox sandbox = new Sandbox(Mode.EMBEDDED);
-        Connection connection =
-            DriverManager.getConnection(sandbox.jdbcUrl() + "&maxStreamTime=50ms", properties)) {
+        Connection connection = DriverManager.getConnection(sandbox.jdbcUrl() + more, properties)) {
       Matcher fence = FENCE.matcher(page);
       while (fence.find()) {
         for (String sql : SqlScript.split(fence.group(1))) {

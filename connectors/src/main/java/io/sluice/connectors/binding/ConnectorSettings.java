@@ -11,9 +11,27 @@ public record ConnectorSettings(
     Optional<Path> filesDirectory,
     Optional<Path> dataDirectory,
     int maxMessageSize,
-    int maxJsonNesting)
+    int maxJsonNesting,
+    boolean replacesConnectors)
     implements Environment {
   static final ConnectorSettings NONE =
       new ConnectorSettings(
           Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), 0, 0);
+
+  public ConnectorSettings(
+      Optional<String> defaultMqttServer,
+      Optional<Path> configDirectory,
+      Optional<Path> filesDirectory,
+      Optional<Path> dataDirectory,
+      int maxMessageSize,
+      int maxJsonNesting) {
+    this(
+        defaultMqttServer,
+        configDirectory,
+        filesDirectory,
+        dataDirectory,
+        maxMessageSize,
+        maxJsonNesting,
+        false);
+  }
 }

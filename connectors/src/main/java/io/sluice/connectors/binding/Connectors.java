@@ -31,6 +31,11 @@ public final class Connectors {
     this.settings = settings;
   }
 
+  /** As {@link Environment#replacesConnectors}. */
+  public boolean areReplaced() {
+    return settings.replacesConnectors();
+  }
+
   /**
    * Checks a {@code CREATE STREAM}.
    *

@@ -11,6 +11,7 @@ import io.sluice.connectors.spi.SinkType;
 import io.sluice.connectors.spi.WritableFormat;
 import io.sluice.core.convert.Names;
 import io.sluice.core.layout.CanonicalText;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -104,7 +105,13 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
             lookup.usedFromCatalog(),
             new BindingSpec(
                 type.name(), List.of(), own.given(), connection.options().given(), lookup.texts())),
-        sink,
+        environment.replacesConnectors()
+            ? new ReplacedSink(
+                sink,
+                format.map(
+                    found ->
+                        template.isPresent() || isText(found) ? DataType.STRING : DataType.BYTEA))
+            : sink,
         CanonicalText.digest(
             type.name(),
             options.shownToReaders().stream()
@@ -115,6 +122,10 @@ record SinkBinder(Plugins plugins, Environment environment, Definitions definiti
             template
                 .map(body -> body.encoder(columns))
                 .or(() -> format.map(found -> found.encoder(use.apply(columns)))));
+  }
+
+  private static boolean isText(WritableFormat format) {
+    return format.writesLines() || format.name().equals("json");
   }
 
   private SinkType type(Options head) {

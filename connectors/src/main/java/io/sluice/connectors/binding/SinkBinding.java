@@ -60,6 +60,11 @@ public final class SinkBinding extends Binding {
     return identity;
   }
 
+  /** Present if it writes nothing outside. */
+  public Optional<ReplacedSink> replacement() {
+    return sink instanceof ReplacedSink replaced ? Optional.of(replaced) : Optional.empty();
+  }
+
   public boolean sendsErrors() {
     return options().get(SinkType.SEND_ERROR);
   }

@@ -26,7 +26,7 @@ record SourceGuard(
   public void onMessage(Message message) throws InterruptedException {
     Message unpacked;
     try {
-      unpacked = unpack(message);
+      unpacked = unpack(message, source, decompression, limit);
     } catch (SluiceException refusal) {
       onRejected(refusal.getMessage(), message);
       return;
@@ -89,7 +89,7 @@ record SourceGuard(
     listener.onFailure(redactor.redact(failure));
   }
 
-  private Message unpack(Message message) {
+  static Message unpack(Message message, Source source, Decompression decompression, int limit) {
     if (message.payload().length > limit) {
       throw Payloads.reject(Payloads.tooLarge(limit));
     }

@@ -89,7 +89,8 @@ record StreamBinder(Plugins plugins, Environment environment, Definitions defini
         source,
         codec,
         environment.maxMessageSize(),
-        redactor);
+        redactor,
+        source.isPresent() && environment.replacesConnectors());
   }
 
   private Optional<SourceType> sourceType(Options options) {

@@ -1,5 +1,8 @@
 package io.sluice.connectors.binding;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import io.sluice.connectors.format.decode.BatchDecoder;
 import io.sluice.connectors.format.decode.DecodeRequest;
 import io.sluice.connectors.format.decode.DecoderState;
@@ -22,6 +25,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -43,14 +47,19 @@ public final class StreamBinding extends Binding {
   private final Converter lossless;
   private final Converter strict;
 
+  /** Whether INSERT stands in for its source, which is then never opened. */
+  private final boolean replaced;
+
   StreamBinding(
       Origin origin,
       DecodingRules rules,
       Optional<Source> source,
       Codec codec,
       int maxMessageSize,
-      Redactor redactor) {
+      Redactor redactor,
+      boolean replaced) {
     super(origin);
+    this.replaced = replaced;
     this.rules = rules;
     this.source = source;
     this.codec = codec;
@@ -78,8 +87,39 @@ public final class StreamBinding extends Binding {
     return codec;
   }
 
+  /** The source that it opens. */
   public Optional<Source> source() {
-    return source;
+    return replaced ? Optional.empty() : source;
+  }
+
+  /** Whether it is a memory stream only because INSERT stands in for its source. */
+  public boolean isReplaced() {
+    return replaced;
+  }
+
+  /** This stream with its source, for the rules that a replaced one keeps. Not to be opened. */
+  public StreamBinding declared() {
+    return replaced
+        ? new StreamBinding(origin, rules, source, codec, maxMessageSize, redactor, false)
+        : this;
+  }
+
+  /**
+   * What the source of a replaced stream would give for a payload.
+   *
+   * @throws SluiceException if it is too large or cannot be unpacked
+   */
+  public Message received(byte[] payload, List<?> metadata) {
+    Message message =
+        SourceGuard.unpack(
+            new Message(payload, metadata), source.orElseThrow(), decompression(), maxMessageSize);
+    InsertedPayloads.add(message.payload());
+    return message;
+  }
+
+  /** Whether {@link #received} has made the message. */
+  public boolean hasReceived(Message message) {
+    return replaced && InsertedPayloads.contains(message.payload());
   }
 
   /** For messages that its source's type gives in another way than through {@link #open}. */
@@ -88,23 +128,26 @@ public final class StreamBinding extends Binding {
   }
 
   private SourceListener guard(Source guarded, SourceListener listener) {
-    Decompression decompression = options().find(Decompression.OPTION).orElse(Decompression.NONE);
-    return new SourceGuard(guarded, listener, decompression, maxMessageSize, redactor);
+    return new SourceGuard(guarded, listener, decompression(), maxMessageSize, redactor);
+  }
+
+  private Decompression decompression() {
+    return options().find(Decompression.OPTION).orElse(Decompression.NONE);
   }
 
   /** Whether the stream has no source, and so cannot be opened. */
   public boolean isMemory() {
-    return source.isEmpty();
+    return source().isEmpty();
   }
 
   /** Whether each instance reads from the beginning and can wait for ever, as with a file. */
   public boolean isHistorical() {
-    return source.map(Source::isHistorical).orElse(false);
+    return source().map(Source::isHistorical).orElse(false);
   }
 
-  /** Whether its events come as they happen. */
+  /** Whether its events come as they happen, or would if its source were not replaced. */
   public boolean isLive() {
-    return !isMemory() && !isHistorical();
+    return source.filter(declared -> !declared.isHistorical()).isPresent();
   }
 
   /** Whether it is historical and ends by itself, as a file that is not followed does. */
@@ -121,7 +164,7 @@ public final class StreamBinding extends Binding {
     DecodingRules later =
         new DecodingRules(
             rules.columns(), rules.strict(), rules.optionalColumns(), rules.times().later());
-    return new StreamBinding(origin, later, source, codec, maxMessageSize, redactor);
+    return new StreamBinding(origin, later, source, codec, maxMessageSize, redactor, replaced);
   }
 
   /** This stream with a column that strict validation lets be null, such as an edge's end. */
@@ -130,7 +173,7 @@ public final class StreamBinding extends Binding {
     optional.add(column);
     DecodingRules relaxed =
         new DecodingRules(rules.columns(), rules.strict(), Set.copyOf(optional), rules.times());
-    return new StreamBinding(origin, relaxed, source, codec, maxMessageSize, redactor);
+    return new StreamBinding(origin, relaxed, source, codec, maxMessageSize, redactor, replaced);
   }
 
   /**
@@ -160,6 +203,25 @@ public final class StreamBinding extends Binding {
     }
   }
 
+  /** As {@link #convert}, for a field of metadata. Keyed values are the text of a JSON object. */
+  public @Nullable Object convertMetadata(@Nullable Object value, int index) {
+    Field field = metadata().get(index);
+    try {
+      return lossless.convert(
+          field.type().kind() == TypeKind.ANY && value instanceof String json
+              ? KeyedValues.JSON.readValue(json)
+              : value,
+          field.type());
+    } catch (Mismatch mismatch) {
+      throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe(field.name()));
+    } catch (JsonProcessingException e) {
+      throw new SluiceException(
+          ErrorCode.INVALID_VALUE,
+          "The metadata " + field.name() + " must be a JSON object, such as '{\"name\": \"text\"}'",
+          e);
+    }
+  }
+
   /** The DATETIME of a number in the stream's unit, as {@link #convert} gives it but unboxed. */
   public long toDatetime(long number) {
     try {
@@ -171,25 +233,26 @@ public final class StreamBinding extends Binding {
 
   /** Starts a source instance, as {@link Source#open} describes. */
   public SourceInstance open(SourceListener listener) {
-    return start(source.orElseThrow(), listener);
+    return start(source().orElseThrow(), listener);
   }
 
   /** Starts the one instance of a journalled stream, as {@link Source#resume} describes. */
   public SourceInstance resume(SourceListener listener, Resumption resumption) {
 
-    return redactor.running(() -> source.orElseThrow().resume(codec, guard(listener), resumption));
+    return redactor.running(
+        () -> source().orElseThrow().resume(codec, guard(listener), resumption));
   }
 
   /** As {@link Source#takeOver}. */
   public Optional<SourceInstance> takeOver(SourceListener listener, Resumption resumption) {
     return redactor.running(
-        () -> source.orElseThrow().takeOver(codec, guard(listener), resumption));
+        () -> source().orElseThrow().takeOver(codec, guard(listener), resumption));
   }
 
   /** Removes what the outside keeps for a dropped stream, or logs a warning that it could not. */
   public void forget(String identity) {
     try {
-      source.ifPresent(dropped -> dropped.forget(identity));
+      source().ifPresent(dropped -> dropped.forget(identity));
     } catch (SluiceException e) {
       LoggerFactory.getLogger(StreamBinding.class).warn(e.getMessage());
     }
@@ -200,7 +263,7 @@ public final class StreamBinding extends Binding {
    * follows its file.
    */
   public SourceInstance openHistory(SourceListener listener) {
-    return start(source.orElseThrow().history(), listener);
+    return start(source().orElseThrow().history(), listener);
   }
 
   private SourceInstance start(Source opened, SourceListener listener) {
@@ -254,10 +317,15 @@ public final class StreamBinding extends Binding {
   public BatchDecoder newDecoder(DecodeRequest request, DecoderState state) {
     return new BatchDecoder(
         rules,
-        codec,
+        replaced && isSchemaless() ? InsertedPayloads.readBy(codec) : codec,
         metadata(),
-        message -> source.flatMap(origin -> origin.locate(message)).map(redactor::redactPlace),
+        message -> source().flatMap(origin -> origin.locate(message)).map(redactor::redactPlace),
         request,
         state);
+  }
+
+  /** Holds the reader apart, as it is slow to load and seldom needed. */
+  private static final class KeyedValues {
+    static final ObjectReader JSON = new ObjectMapper().readerForMapOf(String.class);
   }
 }

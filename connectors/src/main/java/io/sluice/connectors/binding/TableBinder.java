@@ -70,7 +70,8 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
             file.schemas(),
             file.spec().withKeys(file.options())),
         (keyColumns, warnings) ->
-            new LoadedLookup(new FileTableRows(file, keyColumns), keyColumns, policy, warnings));
+            new LoadedLookup(new FileTableRows(file, keyColumns), keyColumns, policy, warnings),
+        replacement(file.columns(), file.times()));
   }
 
   private TableBinding bindStore(
@@ -110,7 +111,14 @@ record TableBinder(Plugins plugins, Environment environment, Definitions definit
                 new ConvertedRows(table.open(keyColumns), columns, converter),
                 keyColumns,
                 policy,
-                warnings));
+                warnings),
+        replacement(columns, times));
+  }
+
+  private Optional<ReplacedTable> replacement(List<Field> columns, Times times) {
+    return environment.replacesConnectors()
+        ? Optional.of(new ReplacedTable(columns, times.zone()))
+        : Optional.empty();
   }
 
   private ConnectionDefinition connection(TableType type, Options options) {

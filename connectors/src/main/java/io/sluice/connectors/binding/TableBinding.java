@@ -3,6 +3,7 @@ package io.sluice.connectors.binding;
 import io.sluice.connectors.table.lookup.Lookup;
 import io.sluice.core.spi.Field;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
@@ -10,19 +11,27 @@ import java.util.function.Consumer;
 public final class TableBinding extends Binding {
   private final List<Field> columns;
   private final BiFunction<List<Integer>, Consumer<String>, Lookup> opener;
+  private final Optional<ReplacedTable> replacement;
 
   TableBinding(
       List<Field> columns,
       Origin origin,
-      BiFunction<List<Integer>, Consumer<String>, Lookup> opener) {
+      BiFunction<List<Integer>, Consumer<String>, Lookup> opener,
+      Optional<ReplacedTable> replacement) {
     super(origin);
+    this.replacement = replacement;
     this.columns = List.copyOf(columns);
-    this.opener = opener;
+    this.opener = replacement.isPresent() ? replacement.get()::open : opener;
   }
 
   /** At least one. */
   public List<Field> columns() {
     return columns;
+  }
+
+  /** Present if its rows come from INSERT, and its store is never opened. */
+  public Optional<ReplacedTable> replacement() {
+    return replacement;
   }
 
   /**

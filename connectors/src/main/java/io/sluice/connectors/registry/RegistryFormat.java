@@ -61,8 +61,12 @@ public final class RegistryFormat implements WritableFormat {
 
   @Override
   public Encoder encoder(FormatContext context) {
-    return new FramedEncoder(
-        registry(context), subject(context.options()), framing.writing(context));
+    String subject = subject(context.options());
+    Framing.Writing writing = framing.writing(context);
+    // Only the registry could give the header its id.
+    return context.environment().replacesConnectors()
+        ? writing.body()
+        : new FramedEncoder(registry(context), subject, writing);
   }
 
   private static String subject(Options options) {

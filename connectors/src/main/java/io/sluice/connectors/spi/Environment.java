@@ -25,4 +25,12 @@ public interface Environment {
   int maxMessageSize();
 
   int maxJsonNesting();
+
+  /**
+   * Whether definitions are only checked and never opened, as in a unit test. The files and drivers
+   * that they name need not be there then.
+   */
+  default boolean replacesConnectors() {
+    return false;
+  }
 }

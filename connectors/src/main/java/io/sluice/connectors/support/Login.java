@@ -1,5 +1,6 @@
 package io.sluice.connectors.support;
 
+import io.sluice.connectors.secret.Addresses;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.Options;
@@ -23,6 +24,10 @@ public final class Login {
   public static Optional<String> password(Options options, Environment environment) {
     if (options.isGiven(PASSWORD) && options.isGiven(PASSWORD_FILE)) {
       throw options.refuse(PASSWORD_FILE, "give either it or PASSWORD");
+    }
+    if (options.isGiven(PASSWORD_FILE) && environment.replacesConnectors()) {
+      // The checks of other keys ask whether there is one.
+      return Optional.of(Addresses.MASK);
     }
     return ConfigFiles.read(PASSWORD_FILE, options, environment)
         .map(text -> text.lines().findFirst().orElse(""))

@@ -60,7 +60,16 @@ public final class Tls {
   public SSLContext newContext() {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keyManagers(), trustManagers(), null);
+      if (options.isGiven(CERTIFICATION_PATH) != options.isGiven(PRIVATE_KEY_PATH)) {
+        throw options.refuse(
+            options.isGiven(CERTIFICATION_PATH) ? PRIVATE_KEY_PATH : CERTIFICATION_PATH,
+            "a client's certificate and key go together");
+      }
+      if (environment.replacesConnectors()) {
+        context.init(null, new TrustManager[0], null);
+      } else {
+        context.init(keyManagers(), trustManagers(), null);
+      }
       return context;
     } catch (GeneralSecurityException | IOException e) {
       throw new SluiceException(ErrorCode.INVALID_DEFINITION, "TLS cannot be set up: " + e, e);
@@ -68,7 +77,7 @@ public final class Tls {
   }
 
   private KeyManager @Nullable [] keyManagers() throws GeneralSecurityException, IOException {
-    if (!options.isGiven(CERTIFICATION_PATH) && !options.isGiven(PRIVATE_KEY_PATH)) {
+    if (!options.isGiven(CERTIFICATION_PATH)) {
       return null;
     }
     List<Certificate> chain = certificates(CERTIFICATION_PATH);
@@ -108,8 +117,7 @@ public final class Tls {
   }
 
   private String read(Option<String> file) {
-    return ConfigFiles.read(file, options, environment)
-        .orElseThrow(() -> options.refuse(file, "a client's certificate and key go together"));
+    return ConfigFiles.read(file, options, environment).orElseThrow();
   }
 
   private static KeyStore emptyStore() throws GeneralSecurityException, IOException {

@@ -1,10 +1,12 @@
 package io.sluice.engine.catalog;
 
 import io.sluice.connectors.binding.ConnectionDefinition;
+import io.sluice.connectors.binding.ReplacedSink;
 import io.sluice.connectors.binding.SchemaDefinition;
 import io.sluice.connectors.binding.SinkBinding;
 import io.sluice.connectors.binding.TableBinding;
 import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.TableSchema;
@@ -14,6 +16,7 @@ import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.ResultTrace;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -52,6 +55,13 @@ public record CatalogEntry(
 
   /** The schema of an entry that can stand in FROM. */
   public StreamSchema schema() {
+    List<Field> written =
+        definition instanceof SinkBinding sink
+            ? sink.replacement().map(ReplacedSink::columns).orElse(List.of())
+            : List.of();
+    if (!written.isEmpty()) {
+      return StreamSchema.systemTable(Statement.USER_SCHEMA, name.name(), written);
+    }
     if (name.kind() == ObjectKind.SINK) {
       throw new SluiceException(
           ErrorCode.INVALID_QUERY,
@@ -101,7 +111,9 @@ public record CatalogEntry(
 
   /** Whether it is a standing query with {@code ENGINE='flink'}, working or not. */
   public boolean runsOnCluster() {
-    return QueryKeys.runsOnCluster(statement);
+    return definition instanceof Durable query
+        ? query.cluster().isPresent()
+        : QueryKeys.runsOnCluster(statement);
   }
 
   /** For a view whose query means what it did in the first release, and would not today. */

@@ -32,8 +32,11 @@ final class ClusterDefiner {
     this.hasStore = hasStore;
   }
 
-  /** The refusal names every obstacle, so that they are not met one by one. */
-  ClusterPlan define(
+  /**
+   * The refusal names every obstacle, so that they are not met one by one. With connectors replaced
+   * the query is only checked, and runs in the engine.
+   */
+  Optional<ClusterPlan> define(
       Plan plan,
       CatalogEntry target,
       Options options,
@@ -41,21 +44,24 @@ final class ClusterDefiner {
       Pins pins,
       Catalog catalog) {
     List<String> obstacles = obstacles(plan, target, catalog);
-    if (runner.isEmpty()) {
+    boolean leaves = !connectors.areReplaced();
+    if (leaves && runner.isEmpty()) {
       obstacles.add(
           "ENGINE='flink' needs sluice-flink.jar: copy it from the archive's lib/ (or build it with"
               + " mvn -Pflink package) into plugins/ in --config-dir, and restart");
     }
-    if (!hasStore) {
+    if (leaves && !hasStore) {
       obstacles.add(
           "A job on Flink outlives the gateway, which must remember it: start it with --data-dir,"
               + " not --in-memory");
     }
     refuseAny(obstacles);
-    return new ClusterPlan(
-        stages(plan, target, pins),
-        connectors.findCluster(options, definitions),
-        options.get(QueryKeys.PARALLELISM).intValue());
+    ClusterPlan cluster =
+        new ClusterPlan(
+            stages(plan, target, pins),
+            connectors.findCluster(options, definitions),
+            options.get(QueryKeys.PARALLELISM).intValue());
+    return leaves ? Optional.of(cluster) : Optional.empty();
   }
 
   /** Needs no cluster. */
@@ -65,7 +71,7 @@ final class ClusterDefiner {
     return stages(plan, target, pins)
         .explain(
             options.get(QueryKeys.PARALLELISM).intValue(),
-            stream -> !catalog.base(stream).orElseThrow().binding().isHistorical());
+            stream -> !catalog.base(stream).orElseThrow().binding().declared().isHistorical());
   }
 
   private static StagedPlan stages(Plan plan, CatalogEntry target, Pins pins) {

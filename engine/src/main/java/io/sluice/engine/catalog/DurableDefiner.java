@@ -144,7 +144,7 @@ final class DurableDefiner {
     CatalogLookups lookups = new CatalogLookups(catalog::find);
     Optional<ClusterPlan> cluster =
         QueryKeys.runsOnCluster(statement)
-            ? Optional.of(clusters.define(plan, target, options, lookups, pins, catalog))
+            ? clusters.define(plan, target, options, lookups, pins, catalog)
             : Optional.empty();
     Set<ObjectName> uses = new HashSet<>(Catalog.userStreams(plan.streams()));
     uses.add(target.name());
@@ -219,7 +219,8 @@ final class DurableDefiner {
     if (target.definition() instanceof SinkBinding sink) {
       plan = named(plan, statement.columns());
       sink.check(plan.columns());
-    } else if (!(target.definition() instanceof BaseStream stream && stream.binding().isMemory())) {
+    } else if (!(target.definition() instanceof BaseStream stream
+        && stream.binding().declared().isMemory())) {
       throw refuse(
           "A standing query writes to a sink or to a stream with TYPE='memory', and the "
               + target.name()

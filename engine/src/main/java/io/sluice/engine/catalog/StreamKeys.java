@@ -118,7 +118,7 @@ final class StreamKeys {
       List<String> computed,
       BaseStream.Origin origin) {
     Options options = binding.options();
-    if (options.isGiven(RETAIN) && binding.isHistorical()) {
+    if (options.isGiven(RETAIN) && binding.declared().isHistorical()) {
       throw options.refuse(RETAIN, "a file is its own history, so leave the key out");
     }
     String timeField = timeField(TIMESTAMP, binding, computed).orElse(null);
@@ -235,7 +235,7 @@ final class StreamKeys {
     return eventTime(
         binding.options(),
         live,
-        binding.isFinite() ? TimePolicy.OFF : silence(binding.options(), live));
+        binding.declared().isFinite() ? TimePolicy.OFF : silence(binding.options(), live));
   }
 
   private static TimePolicy eventTime(Options options, boolean live, long silence) {

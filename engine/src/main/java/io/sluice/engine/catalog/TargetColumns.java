@@ -1,5 +1,6 @@
 package io.sluice.engine.catalog;
 
+import io.sluice.core.convert.Names;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
@@ -10,16 +11,61 @@ import io.sluice.planner.catalog.StreamSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Matches the values of an INSERT to the columns of a memory stream. */
 public final class TargetColumns {
+  /** Takes a whole message, for a stream whose source is replaced. */
+  public static final Field PAYLOAD = new Field("_payload", DataType.ANY);
+
+  private static final String METADATA_PREFIX = "_meta_";
+
   private TargetColumns() {}
+
+  /** What sets a field of metadata, for a stream whose source is replaced. */
+  public static Field ofMetadata(Field metadata) {
+    return new Field(METADATA_PREFIX + metadata.name(), metadata.type());
+  }
+
+  /** As {@link #of(List, StreamSchema)}, with what a source would give if INSERT replaces that. */
+  public static List<Field> of(List<String> names, BaseStream stream) {
+    StreamSchema schema = stream.schema();
+    if (!stream.binding().isReplaced() || names.isEmpty()) {
+      return of(names, schema);
+    }
+    List<Field> metadata = schema.metadata().stream().map(TargetColumns::ofMetadata).toList();
+    for (String name : names) {
+      if (Names.fold(name).startsWith(METADATA_PREFIX)
+          && Stream.concat(metadata.stream(), schema.columns().stream())
+              .noneMatch(known -> known.name().equalsIgnoreCase(name))) {
+        throw new SluiceException(
+            ErrorCode.INVALID_QUERY,
+            "%s has no metadata for '%s'; an INSERT can set %s"
+                .formatted(stream.name(), name, metadata.stream().map(Field::name).toList()));
+      }
+    }
+    List<Field> targets =
+        named(
+            names,
+            Stream.of(schema.storedColumns(), metadata, List.of(PAYLOAD))
+                .flatMap(List::stream)
+                .toList(),
+            schema);
+    if (targets.contains(PAYLOAD)
+        && targets.stream().filter(target -> !metadata.contains(target)).count() > 1) {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "_payload is the whole message, so the INSERT can name only metadata beside it");
+    }
+    return targets;
+  }
 
   /** The named columns; with no names, all that are not computed. */
   public static List<Field> of(List<String> names, StreamSchema stream) {
-    if (names.isEmpty()) {
-      return stream.storedColumns();
-    }
+    return names.isEmpty() ? stream.storedColumns() : named(names, stream.storedColumns(), stream);
+  }
+
+  private static List<Field> named(List<String> names, List<Field> known, StreamSchema stream) {
     List<Field> targets = new ArrayList<>();
     for (String name : names) {
       if (targets.stream().anyMatch(target -> target.name().equalsIgnoreCase(name))) {
@@ -33,7 +79,7 @@ public final class TargetColumns {
                 .formatted(name, stream.name()));
       }
       targets.add(
-          stream.storedColumns().stream()
+          known.stream()
               .filter(column -> column.name().equalsIgnoreCase(name))
               .findFirst()
               .orElseGet(() -> undeclared(name, stream)));

@@ -31,7 +31,6 @@ import io.sluice.engine.log.EventLog;
 import io.sluice.engine.log.LogCursor;
 import io.sluice.engine.log.LogReader;
 import io.sluice.engine.log.LogWriter;
-import io.sluice.engine.log.RowEvents;
 import io.sluice.engine.log.ScanReader;
 import io.sluice.engine.log.SentRows;
 import io.sluice.engine.problem.Allowance;
@@ -333,13 +332,12 @@ final class Feed implements LogWriter {
 
   /** Takes rows of the stream's declared columns. */
   synchronized void publish(SentRows rows, long bytes) {
-    Events events = RowEvents.of(rows, stream.schema().columns());
-    enter(events, bytes, () -> {});
+    enter(layout().events(rows), bytes, () -> {});
   }
 
   /** Those of such rows that the gate would reject. Changes nothing. */
   synchronized List<RowNotice> check(SentRows rows) {
-    return check(RowEvents.of(rows, stream.schema().columns()), layout());
+    return check(layout().events(rows), layout());
   }
 
   /** The events that the gate would reject, laid out as for no query. Changes nothing. */

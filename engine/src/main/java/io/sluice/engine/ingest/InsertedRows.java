@@ -1,15 +1,20 @@
 package io.sluice.engine.ingest;
 
+import com.google.common.primitives.Ints;
 import io.sluice.connectors.binding.StreamBinding;
 import io.sluice.connectors.spi.Message;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.convert.JsonText;
 import io.sluice.core.convert.RepeatedHours;
+import io.sluice.core.spi.Bytes;
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.engine.catalog.BaseStream;
+import io.sluice.engine.catalog.TargetColumns;
 import io.sluice.engine.log.SentRows;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.catalog.StreamSchema;
@@ -34,10 +39,29 @@ public final class InsertedRows {
   /** For each of the stream's columns, its place among the targets, or -1. */
   private final int[] positions;
 
+  /** The same for each field of its metadata, and for the payload. */
+  private final int[] metadataPositions;
+
+  private final int payloadPosition;
+
+  /** The targets that are neither. */
+  private final List<Field> fields;
+
   public InsertedRows(BaseStream stream, List<Field> targets) {
     this.stream = stream;
     this.targets = targets;
     this.positions = stream.schema().columns().stream().mapToInt(targets::indexOf).toArray();
+    List<Field> metadata =
+        stream.schema().metadata().stream().map(TargetColumns::ofMetadata).toList();
+    this.metadataPositions = metadata.stream().mapToInt(targets::indexOf).toArray();
+    this.payloadPosition =
+        stream.binding().isReplaced() ? targets.indexOf(TargetColumns.PAYLOAD) : -1;
+    this.fields = targets.stream().filter(target -> !metadata.contains(target)).toList();
+  }
+
+  /** Whether its events are made by {@link #document}, and not by {@link #row}. */
+  public boolean givesMessages() {
+    return stream.schema().isSchemaless() || payloadPosition >= 0;
   }
 
   /** The rows that {@link #row} has converted from the given values. */
@@ -59,7 +83,10 @@ public final class InsertedRows {
         later = Objects.requireNonNullElse(later, rows).with(column, values.build());
       }
     }
-    return new SentRows(rows, later);
+    return new SentRows(
+        rows,
+        later,
+        metadataPositions.length == 0 ? List.of() : given.stream().map(this::metadata).toList());
   }
 
   /** A value for each of the stream's columns. */
@@ -71,19 +98,49 @@ public final class InsertedRows {
     return row;
   }
 
-  /** A schemaless event: the JSON text in its one column, or an object of the named fields. */
+  /**
+   * A schemaless event: the JSON text in its one column, or an object of the named fields. Or else
+   * the payload, for the stream's format to read.
+   */
   public Message document(List<@Nullable Object> values) {
-    Object document = values.get(0);
-    if (!targets.equals(List.of(StreamSchema.DOCUMENT))) {
-      Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-      targets.forEach(
-          target ->
-              fields.put(
-                  target.name(),
-                  stream.binding().convert(values.get(fields.size()), DataType.ANY)));
-      document = JsonText.of(fields, DataType.ANY);
+    if (payloadPosition >= 0) {
+      return stream.binding().received(payload(values.get(payloadPosition)), metadata(values));
     }
-    return new Message(String.valueOf(document).getBytes(StandardCharsets.UTF_8), List.of());
+    Object document;
+    if (fields.equals(List.of(StreamSchema.DOCUMENT))) {
+      document = values.get(targets.indexOf(StreamSchema.DOCUMENT));
+    } else {
+      Map<String, @Nullable Object> named = new LinkedHashMap<>();
+      for (int position = 0; position < targets.size(); position++) {
+        if (!Ints.contains(metadataPositions, position)) {
+          named.put(
+              targets.get(position).name(),
+              stream.binding().convert(values.get(position), DataType.ANY));
+        }
+      }
+      document = JsonText.of(named, DataType.ANY);
+    }
+    return new Message(String.valueOf(document).getBytes(StandardCharsets.UTF_8), metadata(values));
+  }
+
+  private static byte[] payload(@Nullable Object value) {
+    if (value instanceof String text) {
+      return text.getBytes(StandardCharsets.UTF_8);
+    }
+    if (value instanceof Bytes bytes) {
+      return bytes.toArray();
+    }
+    throw new SluiceException(ErrorCode.INVALID_VALUE, "_payload must be text or bytes");
+  }
+
+  private List<@Nullable Object> metadata(List<@Nullable Object> values) {
+    List<@Nullable Object> metadata = new ArrayList<>(metadataPositions.length);
+    for (int position : metadataPositions) {
+      DataType type = stream.schema().metadata().get(metadata.size()).type();
+      Object value = position < 0 ? null : inMillis(values.get(position), type);
+      metadata.add(stream.binding().convertMetadata(value, metadata.size()));
+    }
+    return metadata;
   }
 
   private @Nullable Object value(List<@Nullable Object> values, int column, StreamBinding binding) {

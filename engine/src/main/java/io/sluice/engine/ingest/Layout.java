@@ -9,11 +9,15 @@ import io.sluice.connectors.format.decode.FieldFault;
 import io.sluice.connectors.intake.Events;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.Field;
 import io.sluice.core.time.Admission;
 import io.sluice.core.time.RowNotice;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.journal.Arrival;
+import io.sluice.engine.log.RowEvents;
+import io.sluice.engine.log.SentRows;
 import io.sluice.engine.problem.Allowance;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
@@ -54,6 +58,36 @@ final class Layout {
 
   BatchDecoder newDecoder(DecoderState state) {
     return stream.binding().newDecoder(request, state);
+  }
+
+  /** Rows of the stream's declared columns, laid out as its decoder would give them. */
+  Events events(SentRows sent) {
+    Events events = RowEvents.of(sent, stream.schema().columns());
+    if (request.metadata().isEmpty()) {
+      return events;
+    }
+    Rows later = events.later();
+    return new Events(
+        withMetadata(events.rows(), sent),
+        later == null ? null : withMetadata(later, sent),
+        events.faults(),
+        events.payloads(),
+        events.partitions());
+  }
+
+  private Rows withMetadata(Rows rows, SentRows sent) {
+    List<Field> known = stream.schema().metadata();
+    List<Column> all = new ArrayList<>(rows.columns());
+    for (String name : request.metadata()) {
+      int index = Iterables.indexOf(known, field -> field.name().equalsIgnoreCase(name));
+      ColumnBuilder values = new ColumnBuilder(known.get(index).type(), rows.size());
+      for (int row = 0; row < rows.size(); row++) {
+        List<?> metadata = sent.metadataOf(row);
+        values.set(row, metadata.isEmpty() ? null : metadata.get(index));
+      }
+      all.add(values.build());
+    }
+    return new Rows(rows.size(), all);
   }
 
   /** The events that at least one query may see. */

@@ -51,8 +51,15 @@ public final class StreamWrites {
     }
   }
 
-  /** Feeds a schemaless memory stream JSON documents, or refuses them all. */
+  /**
+   * Feeds a schemaless memory stream JSON documents, or refuses them all. Raw payloads are taken as
+   * from a source.
+   */
   public void insert(BaseStream stream, List<Message> documents) {
+    if (!documents.isEmpty() && stream.binding().hasReceived(documents.get(0))) {
+      deliver(documents, Map.of());
+      return;
+    }
     write(Map.of(), checking(stream, documents), feed -> feed.publish(new ArrayList<>(documents)));
   }
 
@@ -89,8 +96,12 @@ public final class StreamWrites {
 
   private static List<Message> documents(SentRows sent) {
     return IntStream.range(0, sent.rows().size())
-        .mapToObj(row -> String.valueOf(sent.rows().column(0).box(row, DataType.STRING)))
-        .map(text -> new Message(text.getBytes(StandardCharsets.UTF_8), List.of()))
+        .mapToObj(
+            row ->
+                new Message(
+                    String.valueOf(sent.rows().column(0).box(row, DataType.STRING))
+                        .getBytes(StandardCharsets.UTF_8),
+                    sent.metadataOf(row)))
         .collect(Collectors.toCollection(ArrayList::new));
   }
 

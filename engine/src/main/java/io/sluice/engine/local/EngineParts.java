@@ -69,7 +69,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   final Settings settings;
   final Planner planner;
   final Connectors connectors;
-  final Workers workers = new Workers();
+  final Workers workers;
   final CatalogEditor catalog;
   final Ingest ingest;
   final Queries queries;
@@ -90,6 +90,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   private EngineParts(Settings settings, Storage storage) {
     this.settings = settings;
     this.storage = storage;
+    this.workers = new Workers(settings.clockStart());
     this.oldCheckpoints = new Format1Checkpoints(storage);
     Optional<Path> config = directory(settings, Setting.CONFIG_DIR);
     List<Path> jars = PluginLoader.jars(config);
@@ -102,7 +103,8 @@ final class EngineParts implements CatalogEditor.Machinery {
             directory(settings, Setting.FILES_DIR),
             settings.text(Setting.DATA_DIR).map(Path::of),
             (int) Math.min(settings.number(Setting.MAX_MESSAGE_SIZE), Integer.MAX_VALUE),
-            (int) settings.number(Setting.MAX_JSON_NESTING));
+            (int) settings.number(Setting.MAX_JSON_NESTING),
+            settings.replacesConnectors());
     connectors = new Connectors(plugins, environment);
     clusters = new Clusters(plugins, jars, environment, settings);
     catalog = new CatalogEditor(planner, connectors, clusters.runner(), storage, this);
@@ -210,6 +212,13 @@ final class EngineParts implements CatalogEditor.Machinery {
 
   @Override
   public void goOnFrom(CatalogEntry entry, String savepoint) {
+    if (!entry.runsOnCluster()) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION,
+          "With connectors=memory the "
+              + entry.name()
+              + " runs in the engine, and has no savepoints");
+    }
     clusterQueries.goOnFrom(entry, savepoint);
   }
 

@@ -57,6 +57,7 @@ public final class LocalEngine implements Engine {
   private final CatalogEditor catalog;
   private final Transaction transaction;
   private final StreamWriter writer;
+  private final ClockControl clock;
   private final Caller caller;
   private final Visibility visibility;
   private final boolean ownsParts;
@@ -72,6 +73,7 @@ public final class LocalEngine implements Engine {
     this.planner = parts.planner;
     this.catalog = parts.catalog;
     this.writer = new StreamWriter(planner, parts.ingest);
+    this.clock = new ClockControl(planner, parts.workers, transaction);
     this.caller = caller;
     this.visibility = visibility;
     this.ownsParts = ownsParts;
@@ -95,11 +97,13 @@ public final class LocalEngine implements Engine {
   @Override
   public void setAutoCommit(boolean on) {
     transaction.setAutoCommit(on);
+    clock.awaitEffects();
   }
 
   @Override
   public void commit() {
     transaction.commit();
+    clock.awaitEffects();
   }
 
   @Override
@@ -169,7 +173,11 @@ public final class LocalEngine implements Engine {
     if (kept.isPresent()) {
       return startSelect(sql, kept.get(), maxRows, now, sink);
     }
-    return planning(planning -> execute(sql, parameters, maxRows, sink, now, planning));
+    Outcome outcome = planning(planning -> execute(sql, parameters, maxRows, sink, now, planning));
+    if (outcome instanceof Outcome.UpdateCount) {
+      clock.awaitEffects();
+    }
+    return outcome;
   }
 
   private Outcome execute(
@@ -197,6 +205,10 @@ public final class LocalEngine implements Engine {
       return ListingResult.plan(plan(explain.query(), values, now).explain())
           .writeTo(sink, maxRows);
     }
+    if (statement instanceof Statement.Truncate truncate
+        && writer.truncateReplaced(truncate.table(), now)) {
+      return DONE;
+    }
     if (statement instanceof Statement.Insert insert) {
       writer.insert(insert, List.of(values), now);
       return new Outcome.UpdateCount(insert.rows().size());
@@ -216,7 +228,9 @@ public final class LocalEngine implements Engine {
 
   @Override
   public long[] executeBatch(String sql, List<List<Constant>> parameterLists) {
-    return planning(planning -> executeBatch(parse(sql, planning), parameterLists));
+    long[] counts = planning(planning -> executeBatch(parse(sql, planning), parameterLists));
+    clock.awaitEffects();
+    return counts;
   }
 
   private long[] executeBatch(Statement statement, List<List<Constant>> parameterLists) {
@@ -291,6 +305,7 @@ public final class LocalEngine implements Engine {
   public void append(String stream, List<Field> columns, Rows rows) {
     Permissions.checkWrite(caller);
     writer.append(StreamWriter.memoryStream(List.of(stream), catalog.current()), columns, rows);
+    clock.awaitEffects();
   }
 
   @Override
@@ -420,6 +435,8 @@ public final class LocalEngine implements Engine {
       transaction.commit();
     } else if (statement instanceof Statement.Rollback) {
       transaction.rollback();
+    } else if (statement instanceof Statement.AdvanceClock advance) {
+      clock.advance(advance, parameters);
     } else if (statement instanceof Statement.BackUp backup) {
       parts.backUp(backup.directory());
     } else if (statement instanceof Statement.CancelQuery cancel) {

@@ -20,6 +20,7 @@ import io.sluice.planner.statement.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ final class StreamWriter {
 
   /** The types that an INSERT's parameters are converted to; ANY inside an expression. */
   List<DataType> parameterTypes(Statement.Insert insert, Catalog catalog) {
-    List<Field> targets = targets(insert, memoryStream(insert.into(), catalog));
+    List<Field> targets = targets(insert, catalog);
     List<DataType> types =
         new ArrayList<>(Collections.nCopies(insert.parameterCount(), DataType.ANY));
     insert.forEachBareParameter(
@@ -46,20 +47,32 @@ final class StreamWriter {
 
   /** Runs an INSERT once for each list of parameters, all rows or none. */
   void insert(Statement.Insert insert, List<List<Constant>> parameterLists, Catalog catalog) {
-    BaseStream stream = memoryStream(insert.into(), catalog);
-    List<Field> targets = targets(insert, stream);
+    List<Field> targets = targets(insert, catalog);
     List<List<@Nullable Object>> rows =
         parameterLists.stream()
             .flatMap(parameters -> planner.values(insert, parameters).stream())
             .toList();
+    Optional<ReplacedTableWriter> table = ReplacedTableWriter.of(insert.into(), catalog);
+    if (table.isPresent()) {
+      table.get().insert(targets, rows);
+      return;
+    }
+    BaseStream stream = memoryStream(insert.into(), catalog);
     InsertedRows conversion = new InsertedRows(stream, targets);
     StreamWrites writes = ingest.live(stream).writes();
-    if (stream.schema().isSchemaless()) {
+    if (conversion.givesMessages()) {
       writes.insert(stream, eachRow(rows, conversion::document));
     } else {
       List<List<@Nullable Object>> converted = eachRow(rows, conversion::row);
       writes.insert(conversion.events(rows, converted));
     }
+  }
+
+  /** Empties a lookup table whose store is replaced; false if the name is anything else's. */
+  boolean truncateReplaced(List<String> name, Catalog catalog) {
+    Optional<ReplacedTableWriter> found = ReplacedTableWriter.of(name, catalog);
+    found.ifPresent(writer -> writer.table().clear());
+    return found.isPresent();
   }
 
   void append(BaseStream stream, List<Field> columns, Rows rows) {
@@ -138,6 +151,10 @@ final class StreamWriter {
     if (schema.isTable()) {
       return "a lookup table, which Sluice only reads,";
     }
+    if (schema.kind() == StreamSchema.Kind.SYSTEM_TABLE
+        && schema.schema().equals(Statement.USER_SCHEMA)) {
+      return "a sink, whose rows come from standing queries,";
+    }
     if (schema.kind() == StreamSchema.Kind.VIEW) {
       return "a materialized view, whose rows come from its query,";
     }
@@ -150,13 +167,17 @@ final class StreamWriter {
   }
 
   /** The columns that an INSERT gives values for, in its order. */
-  private static List<Field> targets(Statement.Insert insert, BaseStream stream) {
-    List<Field> targets = TargetColumns.of(insert.columns(), stream.schema());
+  private static List<Field> targets(Statement.Insert insert, Catalog catalog) {
+    List<Field> targets =
+        ReplacedTableWriter.of(insert.into(), catalog)
+            .map(table -> TargetColumns.of(insert.columns(), table.schema()))
+            .orElseGet(
+                () -> TargetColumns.of(insert.columns(), memoryStream(insert.into(), catalog)));
     insert.requireWidth(targets.stream().map(Field::name).toList());
     return targets;
   }
 
-  private static <T> List<T> eachRow(
+  static <T> List<T> eachRow(
       List<List<@Nullable Object>> rows, Function<List<@Nullable Object>, T> conversion) {
     List<T> converted = new ArrayList<>(rows.size());
     for (List<@Nullable Object> row : rows) {

@@ -13,14 +13,19 @@ import java.util.OptionalLong;
 
 /** A checked value for each {@link Setting}. Immutable. */
 public final class Settings {
-  public static final Settings DEFAULTS = new Settings(Map.of());
+  public static final Settings DEFAULTS = new Settings(Map.of(), OptionalLong.empty(), false);
 
   private final Map<Setting, String> given;
+  private final OptionalLong clockStart;
+  private final boolean replacesConnectors;
 
   /** Read once, as each query asks for several. */
   private final Map<Setting, Long> numbers = new EnumMap<>(Setting.class);
 
-  private Settings(Map<Setting, String> given) {
+  private Settings(
+      Map<Setting, String> given, OptionalLong clockStart, boolean replacesConnectors) {
+    this.clockStart = clockStart;
+    this.replacesConnectors = replacesConnectors;
     this.given = Map.copyOf(given);
     for (Setting setting : Setting.values()) {
       if (setting.form() != Setting.Form.TEXT) {
@@ -40,7 +45,26 @@ public final class Settings {
     }
     Map<Setting, String> changed = new HashMap<>(given);
     changed.put(setting, value);
-    return new Settings(changed);
+    return new Settings(changed, clockStart, replacesConnectors);
+  }
+
+  /** These with a manual clock, which starts at so many epoch milliseconds. It has no flag. */
+  public Settings withManualClock(long start) {
+    return new Settings(given, OptionalLong.of(start), replacesConnectors);
+  }
+
+  /** These with all sources, sinks and lookup tables kept in memory. It has no flag. */
+  public Settings withConnectorsReplaced() {
+    return new Settings(given, clockStart, true);
+  }
+
+  /** Present if the clock is a manual one. */
+  public OptionalLong clockStart() {
+    return clockStart;
+  }
+
+  public boolean replacesConnectors() {
+    return replacesConnectors;
   }
 
   public Optional<String> text(Setting setting) {

@@ -2,6 +2,7 @@ package io.sluice.engine.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.binding.SinkBinding;
 import io.sluice.connectors.binding.TableBinding;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes snapshots of streams, views and tables. All streams and views of one are from one moment.
@@ -221,9 +223,11 @@ public final class Snapshots {
                 shed ? Math.max(1, slice.size() / 2) : "'7d'"));
   }
 
-  private static void awaitFirstEvents(List<History> begun, Consumer<String> warnings)
+  private void awaitFirstEvents(List<History> begun, Consumer<String> warnings)
       throws InterruptedException {
-    long deadline = WallClock.SYSTEM.monotonic() + FIRST_EVENT_PATIENCE_MILLIS;
+    // Under a manual clock no event comes unless the caller sends it.
+    long patience = workers.manualClock().isPresent() ? 0 : FIRST_EVENT_PATIENCE_MILLIS;
+    long deadline = WallClock.SYSTEM.monotonic() + patience;
     for (History history : begun) {
       warnings.accept(
           "The history of "
@@ -237,16 +241,22 @@ public final class Snapshots {
     }
   }
 
-  private FixedRows systemRows(StreamSchema table, Catalog catalog) {
+  private List<List<@Nullable Object>> valuesOf(StreamSchema table, Catalog catalog) {
+    if (table.equals(SystemTables.STREAMS)) {
+      return streams.get().stream().map(SystemTables::row).toList();
+    }
+    if (table.equals(SystemTables.QUERIES)) {
+      return queries.get().stream().map(SystemTables::row).toList();
+    }
+    if (table.equals(SystemTables.SUBSCRIPTIONS)) {
+      return subscriptions.list(catalog);
+    }
+    SinkBinding sink = (SinkBinding) catalog.require(ObjectName.stream(table.name())).working();
+    return sink.replacement().orElseThrow().rows(table.columns());
+  }
 
-    Rows rows =
-        Rows.of(
-            table.columns(),
-            table.equals(SystemTables.STREAMS)
-                ? streams.get().stream().map(SystemTables::row).toList()
-                : table.equals(SystemTables.SUBSCRIPTIONS)
-                    ? subscriptions.list(catalog)
-                    : queries.get().stream().map(SystemTables::row).toList());
+  private FixedRows systemRows(StreamSchema table, Catalog catalog) {
+    Rows rows = Rows.of(table.columns(), valuesOf(table, catalog));
     return (scan, problems, warnings) ->
         Split.of(
             (rows.size() == 0 ? List.<Batch>of() : List.of(ViewRows.scan(scan, rows)))::iterator);

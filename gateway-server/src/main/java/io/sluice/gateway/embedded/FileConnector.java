@@ -4,27 +4,16 @@ import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.Channel;
 import io.sluice.driver.url.ConnectionUrl;
 import io.sluice.engine.settings.Setting;
-import io.sluice.gateway.wire.Failures;
+import io.sluice.engine.settings.Settings;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Serves {@code jdbc:sluice:file:directory}. The connections to one directory share an engine,
  * which stops with the last of them, so that another program can open the directory.
  */
 public final class FileConnector extends EmbeddedConnector {
-  private static final Map<Path, Shared> ENGINES = new HashMap<>();
-
-  private static final class Shared {
-    final EmbeddedEngine engine;
-    int connections;
-
-    Shared(EmbeddedEngine engine) {
-      this.engine = engine;
-    }
-  }
+  private static final SharedEngines ENGINES = new SharedEngines();
 
   @Override
   public String prefix() {
@@ -32,38 +21,20 @@ public final class FileConnector extends EmbeddedConnector {
   }
 
   @Override
-  Channel channelFor(ConnectionUrl url) throws SQLException {
-    return acquire(url);
-  }
-
-  private static synchronized Channel acquire(ConnectionUrl url) throws SQLException {
+  Channel channelFor(ConnectionUrl url, Settings settings) throws SQLException {
     String given = url.base().substring(FILE_PREFIX.length());
     if (given.isBlank()) {
       throw SqlState.CANNOT_CONNECT.exception(
           "The URL names no directory. Write " + FILE_PREFIX + "directory");
     }
-    Path directory;
-    Shared shared;
-    try {
-      directory = Path.of(given).toAbsolutePath().normalize();
-      shared =
-          ENGINES.computeIfAbsent(
-              directory,
-              unused ->
-                  new Shared(
-                      new EmbeddedEngine(UrlSettings.of(url).with(Setting.DATA_DIR, given))));
-    } catch (RuntimeException e) {
-      throw SqlState.CANNOT_CONNECT.exception(Failures.of(e).message(), e);
+    if (settings.replacesConnectors()) {
+      throw SqlState.CANNOT_CONNECT.exception(
+          "With connectors=memory a data directory would record rows as written that no sink has."
+              + " Use "
+              + MEMORY_PREFIX
+              + "name");
     }
-    UrlSettings.requireSame(url, shared.engine.settings());
-    shared.connections++;
-    return shared.engine.connect(() -> release(directory, shared));
-  }
-
-  private static synchronized void release(Path directory, Shared shared) {
-    if (--shared.connections == 0) {
-      ENGINES.remove(directory);
-      shared.engine.close();
-    }
+    String directory = Path.of(given).toAbsolutePath().normalize().toString();
+    return ENGINES.connect(directory, url, settings.with(Setting.DATA_DIR, given), false);
   }
 }

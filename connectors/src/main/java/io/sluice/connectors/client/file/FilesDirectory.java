@@ -33,6 +33,8 @@ public record FilesDirectory(Path root, PrivateFiles privateFiles) {
     return new FilesDirectory(
         environment
             .filesDirectory()
+            // Nothing says where a gateway would keep them, so any path may be right.
+            .or(() -> Optional.of(Path.of("/")).filter(unused -> environment.replacesConnectors()))
             .orElseThrow(
                 () ->
                     options.refuse(

@@ -73,16 +73,28 @@ public final class Database implements DataSource {
   }
 
   /** Checks the definition, and opens nothing. */
-  public static Database of(Options options, Environment environment, ClassLoader plugins) {
-    PrivateFiles privateFiles = ConfigFiles.privateFiles(environment);
+  public static void check(Options options, Environment environment, ClassLoader plugins) {
+    checkKeys(options, environment);
+    if (!environment.replacesConnectors()) {
+      findDriver(options, plugins);
+    }
+  }
+
+  static Database of(Options options, Environment environment, ClassLoader plugins) {
+    Optional<String> password = checkKeys(options, environment);
+    return new Database(
+        options, findDriver(options, plugins), password, ConfigFiles.privateFiles(environment));
+  }
+
+  /** Returns the password. */
+  private static Optional<String> checkKeys(Options options, Environment environment) {
     Optional<String> objection =
         JdbcUrls.objection(options.get(URL))
-            .or(() -> objectionToPaths(options.get(URL), privateFiles));
+            .or(() -> objectionToPaths(options.get(URL), ConfigFiles.privateFiles(environment)));
     if (objection.isPresent()) {
       throw options.refuse(URL, objection.get());
     }
-    Optional<String> password = Login.password(options, environment);
-    return new Database(options, findDriver(options, plugins), password, privateFiles);
+    return Login.password(options, environment);
   }
 
   private static Optional<String> objectionToPaths(String url, PrivateFiles privateFiles) {

@@ -46,7 +46,7 @@ public final class JdbcSinkType implements SinkType {
           "A jdbc sink needs CONF_KEY, to name a connection with TYPE='jdbc' and a URL; make one"
               + " with CREATE CONNECTION");
     }
-    Database.of(context.connection(), context.environment(), context.plugins());
+    Database.check(context.connection(), context.environment(), context.plugins());
     return rows ->
         new JdbcWriter(
             Pools.lease(context.connection(), context.environment(), context.plugins()),

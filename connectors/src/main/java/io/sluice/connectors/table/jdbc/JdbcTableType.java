@@ -31,7 +31,7 @@ public final class JdbcTableType implements TableType {
 
   @Override
   public void checkConnection(Options connection, Environment environment, ClassLoader plugins) {
-    Database.of(connection, environment, plugins);
+    Database.check(connection, environment, plugins);
   }
 
   @Override
