@@ -69,6 +69,7 @@ class SchemalessHeaderTest {
             "Staff,North,March\n" + NUMBERS,
             "Staff list, North site, March\n" + TEXTS,
             "# " + TEXTS,
+            "# name,city,role\nann,Oslo,-\nbob,Rome,ops\n",
             "name,city,n,note\nann,Oslo,unknown\nbob,Rome,2\n")) {
       stream(text, "", "");
       assertThatThrownBy(() -> db.rows("SELECT name FROM s"), text)

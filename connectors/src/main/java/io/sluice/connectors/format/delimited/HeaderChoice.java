@@ -79,13 +79,13 @@ final class HeaderChoice {
     List<String> names = FileLayout.names(sample.get(above).text(), reading.delimiter());
     if (names.size() != rows.get(first).size()
         || !areNames(names)
-        || isProse(above, names)
         || names.equals(rows.get(first))) {
       return layout(first, OptionalInt.empty());
     }
-    return mayBeHeader(first)
-        ? layout(first, OptionalInt.of(above))
-        : layout(above, OptionalInt.empty());
+    if (recurs(first)) {
+      return layout(above, OptionalInt.empty());
+    }
+    return layout(first, isProse(above, names) ? OptionalInt.empty() : OptionalInt.of(above));
   }
 
   /**
@@ -110,18 +110,23 @@ final class HeaderChoice {
         && !sample.get(sample.size() - 1).text().contains(padding);
   }
 
-  /** Unlike a name, an event's text may come again in its column. */
   private boolean mayBeHeader(int index) {
+    return Cells.width(rows.get(index)) >= width && areNames(rows.get(index)) && !recurs(index);
+  }
+
+  /** Unlike a name, an event's text may come again in its column. */
+  private boolean recurs(int index) {
     List<String> row = rows.get(index);
-    return Cells.width(row) >= width
-        && areNames(row)
-        && rows.stream()
-            .skip(index + 1L)
-            .filter(other -> !other.equals(row))
-            .noneMatch(
-                other ->
-                    IntStream.range(0, Math.min(width, other.size()))
-                        .anyMatch(column -> other.get(column).equals(row.get(column))));
+    return rows.stream()
+        .skip(index + 1L)
+        .filter(other -> !other.equals(row))
+        .anyMatch(
+            other ->
+                IntStream.range(0, Math.min(row.size(), other.size()))
+                    .anyMatch(
+                        column ->
+                            !row.get(column).isBlank()
+                                && other.get(column).equals(row.get(column))));
   }
 
   private static boolean areNames(List<String> row) {
