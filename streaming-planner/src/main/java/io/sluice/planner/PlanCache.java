@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.spi.DataType;
@@ -34,9 +33,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,23 +49,35 @@ import org.jspecify.annotations.Nullable;
  * comes from the same code as with no cache.
  */
 public final class PlanCache {
-  private static final int LONGEST_SQL = 20_000;
+  static final int LONGEST_SQL = 20_000;
 
   /**
    * In characters of SQL, with each operator as {@link #OPERATOR_WEIGHT}: some hundreds of plans.
    */
-  private static final int CAPACITY = 1_000_000;
+  static final int CAPACITY = 1_000_000;
 
-  private static final int OPERATOR_WEIGHT = 500;
+  static final int OPERATOR_WEIGHT = 500;
 
   /** Joins are ordered anew once an input has grown or shrunk by this factor. */
   private static final int SIZE_FACTOR = 2;
+
+  private static final RelDataType TIME = SluiceTypeFactory.INSTANCE.toCalcite(DataType.DATETIME);
+  private static final RelDataType TEXT =
+      SluiceTypeFactory.INSTANCE.createSqlType(SqlTypeName.VARCHAR);
 
   /** A plan for one run. */
   public record Bound(Statement.Query statement, Plan plan, List<Object> runValues) {}
 
   /** What a query takes and gives. */
   public record Described(Statement.Query statement, Planner.Shape shape) {}
+
+  /**
+   * What a plan is wanted for.
+   *
+   * @param ofWrite whether it is the query of a {@link WritePlan}, whose text is that of the write
+   */
+  record Request(
+      String sql, QueryText text, List<Constant> parameters, long now, boolean ofWrite) {}
 
   /**
    * What the last plan of a frame took as arguments.
@@ -88,6 +101,7 @@ public final class PlanCache {
   private final Planner planner;
   private final StreamCatalog catalog;
   private final ToLongFunction<StreamSchema> sizes;
+  private final WritePlans writes;
   private final Cache<List<String>, Lifting> liftings =
       CacheBuilder.newBuilder()
           .maximumWeight(CAPACITY)
@@ -110,44 +124,61 @@ public final class PlanCache {
     this.planner = planner;
     this.catalog = catalog;
     this.sizes = sizes;
+    this.writes = new WritePlans(planner, catalog, sizes, this);
+  }
+
+  /** Those of the same catalog, whose queries are kept here. */
+  public WritePlans writes() {
+    return writes;
   }
 
   /** The kept plan for any SQL text, which it does not parse. */
   public Optional<Bound> find(String sql, List<Constant> parameters) {
-    if (sql.length() > LONGEST_SQL) {
-      return Optional.empty();
-    }
-    QueryText text = QueryText.of(sql);
-    Lifting lifting = liftings.getIfPresent(text.frame());
+    return sql.length() > LONGEST_SQL
+        ? Optional.empty()
+        : find(request(sql, parameters, planner.clock().millis()));
+  }
+
+  Optional<Bound> find(Request request) {
+    Lifting lifting = liftings.getIfPresent(request.text.frame());
     if (lifting == null) {
       return Optional.empty();
     }
-    List<@Nullable Argument> arguments = arguments(text, parameters, lifting);
-    Entry entry = plans.getIfPresent(key(text, parameters, arguments));
+    List<@Nullable Argument> arguments = arguments(request, lifting);
+    Entry entry = plans.getIfPresent(key(request, arguments));
     return entry == null || isOutgrown(entry) ? Optional.empty() : bind(entry, arguments);
+  }
+
+  static Request request(String sql, List<Constant> parameters, long now) {
+    return new Request(sql, QueryText.of(sql), parameters, now, false);
   }
 
   /** Plans the plain SELECT that was parsed from the text, and keeps the plan if it can. */
   public Bound plan(String sql, Statement.Query statement, List<Constant> parameters) {
+    return plan(request(sql, parameters, planner.clock().millis()), statement);
+  }
+
+  Bound plan(Request request, Statement.Query statement) {
     Optional<Bound> kept;
     try {
       kept =
-          sql.length() > LONGEST_SQL
+          request.sql.length() > LONGEST_SQL
               ? Optional.empty()
-              : Planner.guarded(
-                  statement.query().tree(), catalog, () -> lift(sql, statement, parameters));
+              : Planner.guarded(statement.query().tree(), catalog, () -> lift(request, statement));
     } catch (SluiceException e) {
       if (e.code() == ErrorCode.LIMIT_EXCEEDED) {
         throw e;
       }
       kept = Optional.empty();
     }
-    return kept.orElseGet(
-        () ->
-            new Bound(
-                statement,
-                planner.planFinite(statement.query(), parameters, catalog, sizes),
-                List.of()));
+    return kept.orElseGet(() -> planAsWritten(statement, request.parameters, request.now));
+  }
+
+  Bound planAsWritten(Statement.Query statement, List<Constant> parameters, long now) {
+    return new Bound(
+        statement,
+        planner.planFinite(statement.query(), Parameters.at(now, parameters), catalog, sizes),
+        List.of());
   }
 
   /** What {@link #describe} has given for this text. A tool may prepare a query for each run. */
@@ -161,14 +192,15 @@ public final class PlanCache {
     return shape;
   }
 
-  private Optional<Bound> lift(String sql, Statement.Query statement, List<Constant> parameters) {
-    QueryText text = QueryText.of(sql);
+  private Optional<Bound> lift(Request request, Statement.Query statement) {
+    QueryText text = request.text;
+    List<Constant> parameters = request.parameters;
     int firstPiece = 1 + parameters.size();
     List<@Nullable LiteralForm> forms =
         new ArrayList<>(Collections.nCopies(text.pieces().size(), null));
     IdentityHashMap<SqlNode, Integer> nodes = new IdentityHashMap<>();
-    SqlText places = new SqlText(sql);
-    for (SqlNode node : ComparedLiterals.in(statement.query().tree())) {
+    SqlText places = new SqlText(request.sql);
+    for (SqlNode node : ComparedLiterals.in(statement.query().tree(), request.ofWrite)) {
       LiteralForm form = LiteralForm.of(node);
       int piece = form == null ? -1 : pieceOf(node.getParserPosition(), form, text, places);
       if (node instanceof SqlDynamicParam parameter) {
@@ -181,7 +213,7 @@ public final class PlanCache {
     BitSet free = new BitSet();
     free.set(0, parameters.size());
     Lifting lifting = new Lifting(forms, free);
-    List<@Nullable Argument> arguments = arguments(text, parameters, lifting);
+    List<@Nullable Argument> arguments = arguments(request, lifting);
     Placeholders placeholders = new Placeholders(arguments);
     Map<StreamSchema, Long> asked = new HashMap<>();
     Plan plan =
@@ -197,7 +229,7 @@ public final class PlanCache {
             new RunValueProgram(placeholders),
             arguments,
             asked,
-            weight(sql, parameters, plan));
+            weight(request.sql, parameters, plan));
     if (placeholders.isFree(Placeholders.NOW)) {
       IntStream.range(0, parameters.size())
           .forEach(index -> free.set(index, placeholders.isFree(1 + index)));
@@ -205,20 +237,19 @@ public final class PlanCache {
           .filter(piece -> !placeholders.isFree(firstPiece + piece))
           .forEach(piece -> forms.set(piece, null));
       liftings.put(text.frame(), lifting);
-      plans.put(key(text, parameters, arguments(text, parameters, lifting)), entry);
+      plans.put(key(request, arguments(request, lifting)), entry);
     }
     return bind(entry, arguments);
   }
 
   /** The piece that is the whole literal, less its keyword; or -1. */
-  private static int pieceOf(
-      SqlParserPos literal, LiteralForm form, QueryText text, SqlText places) {
+  static int pieceOf(SqlParserPos literal, LiteralForm form, QueryText text, SqlText places) {
     if (literal.getLineNum() <= 0) {
       return -1;
     }
     int start = places.offset(literal.getLineNum(), literal.getColumnNum());
     int end = places.offset(literal.getEndLineNum(), literal.getEndColumnNum()) + 1;
-    int first = Iterables.indexOf(text.pieces(), piece -> piece.start() >= start);
+    int first = text.firstFrom(start);
     return first >= 0
             && text.pieces().get(first).end() == end
             && (form.hasKeyword() || text.pieces().get(first).start() == start)
@@ -227,16 +258,22 @@ public final class PlanCache {
   }
 
   /** The time, the parameters and the pieces; null for each that is part of the plan. */
-  private List<@Nullable Argument> arguments(
-      QueryText text, List<Constant> parameters, Lifting lifting) {
+  private static List<@Nullable Argument> arguments(Request request, Lifting lifting) {
     List<@Nullable Argument> arguments = new ArrayList<>();
-    arguments.add(argument(new Constant(DataType.DATETIME, planner.clock().millis())));
-    for (int index = 0; index < parameters.size(); index++) {
-      arguments.add(lifting.freeParameters.get(index) ? argument(parameters.get(index)) : null);
+    arguments.add(new Argument(TIME, request.now));
+    for (int index = 0; index < request.parameters.size(); index++) {
+      arguments.add(
+          lifting.freeParameters.get(index) ? argument(request.parameters.get(index)) : null);
     }
-    for (int piece = 0; piece < text.pieces().size(); piece++) {
+    for (int piece = 0; piece < request.text.pieces().size(); piece++) {
       LiteralForm form = lifting.forms.get(piece);
-      arguments.add(form == null ? null : form.read(text.pieces().get(piece).text()));
+      arguments.add(form == null ? null : form.read(request.text.pieces().get(piece).text()));
+    }
+    if (request.ofWrite) {
+      // A write has many texts, and would need a plan for each combination of their lengths.
+      arguments.replaceAll(
+          one ->
+              one != null && one.value() instanceof String text ? new Argument(TEXT, text) : one);
     }
     return arguments;
   }
@@ -251,17 +288,16 @@ public final class PlanCache {
         : new Argument(SluiceTypeFactory.INSTANCE.toCalcite(parameter.type()), value);
   }
 
-  private static Key key(
-      QueryText text, List<Constant> parameters, List<@Nullable Argument> arguments) {
-    List<Object> parts = new ArrayList<>(parameters);
-    text.pieces().forEach(piece -> parts.add(piece.text()));
+  private static Key key(Request request, List<@Nullable Argument> arguments) {
+    List<Object> parts = new ArrayList<>(request.parameters);
+    request.text.pieces().forEach(piece -> parts.add(piece.text()));
     for (int index = 0; index < parts.size(); index++) {
       Argument free = arguments.get(1 + index);
       if (free != null) {
         parts.set(index, free.type());
       }
     }
-    return new Key(text.frame(), parts);
+    return new Key(request.text.frame(), parts);
   }
 
   private static Optional<Bound> bind(Entry entry, List<@Nullable Argument> arguments) {

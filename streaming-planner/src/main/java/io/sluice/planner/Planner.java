@@ -17,10 +17,13 @@ import io.sluice.planner.analysis.Analyzer;
 import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.analysis.Parameters;
 import io.sluice.planner.analysis.QuerySize;
+import io.sluice.planner.analysis.WriteRewriter;
+import io.sluice.planner.analysis.WriteShape;
 import io.sluice.planner.catalog.ColumnOrigin;
 import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.limit.Planning;
@@ -36,12 +39,14 @@ import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
+import io.sluice.planner.statement.TableElements;
 import io.sluice.planner.translate.ClockMarking;
 import io.sluice.planner.translate.ComputedColumns;
 import io.sluice.planner.translate.FiniteTranslator;
 import io.sluice.planner.translate.Translator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -50,7 +55,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
@@ -233,17 +240,37 @@ public final class Planner {
     return stream.withComputed(List.copyOf(defined));
   }
 
-  /** The values of each row of an INSERT, as {@link InsertedValues} gives them. */
-  public List<List<@Nullable Object>> values(Statement.Insert insert, List<Constant> parameters) {
-    InsertedValues values =
-        new InsertedValues(parameters, expression -> evaluate(expression, parameters));
-    return guarded(insert, () -> insert.rows().stream().map(values::of).toList());
+  /**
+   * The columns and constraints of a new table, which has those of its query if it declares none.
+   * Its DEFAULTs have been checked.
+   */
+  public TableSchema define(Statement.CreateStoredTable create, StreamCatalog catalog) {
+    TableSchema declared = create.schema();
+    QuerySyntax query = create.query();
+    new TableValues(this, declared).checkDefaults(clock.millis());
+    return query == null
+        ? declared
+        : TableElements.filledBy(declared, query, describe(query, catalog).columns());
+  }
+
+  WriteShape shape(Statement.Write statement, WriteShape.Targets targets, StreamCatalog catalog) {
+    return guarded(
+        statement,
+        () ->
+            new WriteRewriter(statement, targets, functions)
+                .rewrite(
+                    query ->
+                        describe(query, catalog).columns().stream().map(Field::name).toList()));
   }
 
   /** The value of an expression that reads no row, as {@link InsertedValues} gives it. */
   public @Nullable Object value(SqlNode expression, List<Constant> parameters) {
-    InsertedValues values = new InsertedValues(parameters, part -> evaluate(part, parameters));
-    return guarded(expression, () -> values.of(List.of(expression))).get(0);
+    if (expression instanceof SqlDynamicParam parameter) {
+      return InsertedValues.natural(parameters.get(parameter.getIndex()));
+    }
+    return expression instanceof SqlLiteral literal && InsertedValues.needsNoPlan(literal)
+        ? InsertedValues.of(literal)
+        : InsertedValues.natural(guarded(expression, () -> evaluate(expression, parameters)));
   }
 
   /** The time that an ADVANCE CLOCK goes to, as {@link InsertedValues} gives it. */
@@ -260,9 +287,9 @@ public final class Planner {
 
   /** The time that an ADVANCE goes to, as {@link InsertedValues} gives it. */
   public @Nullable Object time(Statement.Advance advance, List<Constant> parameters) {
-    InsertedValues values =
-        new InsertedValues(parameters, expression -> evaluate(expression, parameters));
-    return guarded(advance, () -> values.of(List.of(requireNonNull(advance.time())))).get(0);
+    return guarded(
+            advance, () -> Optional.ofNullable(value(requireNonNull(advance.time()), parameters)))
+        .orElse(null);
   }
 
   private Plan plan(

@@ -46,7 +46,7 @@ public final class WarmUp {
     String select = "SELECT k, COUNT(*) FROM s WHERE v > 0 GROUP BY k ORDER BY 2 LIMIT 1";
     new PlanCache(planner, unused -> stream, unused -> 0)
         .plan(select, (Statement.Query) planner.parse(select), List.of());
-    planner.values(
-        (Statement.Insert) planner.parse("INSERT INTO s VALUES (UPPER('a'))"), List.of());
+    Statement.Advance advance = (Statement.Advance) planner.parse("ADVANCE STREAM s TO UPPER('a')");
+    planner.time(advance, List.of());
   }
 }

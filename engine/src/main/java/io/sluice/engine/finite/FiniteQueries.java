@@ -1,6 +1,7 @@
 package io.sluice.engine.finite;
 
 import com.google.common.collect.MapMaker;
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.api.Caller;
@@ -24,6 +25,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts plain SELECTs. Each that has begun has a thread, so the limit on open queries is that on
@@ -70,6 +73,31 @@ public final class FiniteQueries {
       Catalog catalog,
       Transaction transaction,
       ResultSink sink) {
+    return start(caller, sql, plan, runValues, maxRows, catalog, transaction, sink, null);
+  }
+
+  /** As {@link #start}, for a statement that writes the rows and so may miss none. */
+  public Outcome.Result startForWrite(
+      Caller caller,
+      String sql,
+      Plan plan,
+      List<Object> runValues,
+      Catalog catalog,
+      Transaction transaction,
+      QueryRows rows) {
+    return start(caller, sql, plan, runValues, 0, catalog, transaction, rows, rows::leftOut);
+  }
+
+  private Outcome.Result start(
+      Caller caller,
+      String sql,
+      Plan plan,
+      List<Object> runValues,
+      long maxRows,
+      Catalog catalog,
+      Transaction transaction,
+      ResultSink sink,
+      @Nullable Consumer<Problem> strict) {
     String id = queries.newId();
     PlanNode root =
         maxRows == 0
@@ -79,13 +107,19 @@ public final class FiniteQueries {
         new FiniteQuery(
             new FiniteQuery.Request(id, caller, sql, root, runValues),
             sink,
-            new QueryProblems(workers, sink, problem -> {}, problem -> errorLog.write(problem, id)),
+            strict == null
+                ? new QueryProblems(
+                    workers, sink, problem -> {}, problem -> errorLog.write(problem, id))
+                : new QueryProblems(workers, sink, strict, problem -> {}),
             spill,
             settings,
             queries);
     try {
       queries.register(query);
       Snapshot snapshot = snapshots.take(root.scans(), catalog, transaction, sink::warn);
+      if (strict != null) {
+        snapshot.reportTo(strict);
+      }
       if (!(quick.contains(plan) && query.tryRun(snapshot, trials))) {
         quick.remove(plan);
         workers.selecting().start(turn -> runAndTime(query, snapshot, turn, plan, catalog));

@@ -76,7 +76,11 @@ public final class Format1Checkpoints {
   public Set<Long> migrate(Catalog catalog) {
     if (left == null) {
       left =
-          catalog.ids().stream().filter(this::isOld).collect(Collectors.toCollection(HashSet::new));
+          catalog.entries().stream()
+              .filter(CatalogEntry::isDurable)
+              .map(CatalogEntry::id)
+              .filter(this::isOld)
+              .collect(Collectors.toCollection(HashSet::new));
     }
     Set<Long> old = left;
     // Each before the views that it reads.

@@ -1,7 +1,6 @@
 package io.sluice.engine.local;
 
 import io.sluice.connectors.source.httppush.Delivery;
-import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.spi.DataType;
@@ -33,6 +32,7 @@ import io.sluice.engine.visibility.Visibility;
 import io.sluice.planner.PlanCache;
 import io.sluice.planner.Planner;
 import io.sluice.planner.Vocabulary;
+import io.sluice.planner.WritePlan;
 import io.sluice.planner.catalog.ComputedColumn;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Plan;
@@ -45,6 +45,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,7 @@ public final class LocalEngine implements Engine {
   private final Transaction transaction;
   private final StreamWriter writer;
   private final ClockControl clock;
+  private final Writes writes;
   private final Caller caller;
   private final Visibility visibility;
   private final boolean ownsParts;
@@ -72,7 +74,8 @@ public final class LocalEngine implements Engine {
     this.parts = parts;
     this.planner = parts.planner;
     this.catalog = parts.catalog;
-    this.writer = new StreamWriter(planner, parts.ingest);
+    this.writer = new StreamWriter(planner, parts.ingest, transaction);
+    this.writes = new Writes(parts, caller, visibility, transaction, writer);
     this.clock = new ClockControl(planner, parts.workers, transaction);
     this.caller = caller;
     this.visibility = visibility;
@@ -144,6 +147,11 @@ public final class LocalEngine implements Engine {
       Permissions.check(caller, known.get().statement());
       return shapeOf(known.get().shape());
     }
+    Optional<List<DataType>> ofWrite = parts.plans.of(now).writes().findParameterTypes(sql);
+    if (ofWrite.isPresent()) {
+      Permissions.checkWrite(caller);
+      return new StatementShape(ofWrite.get(), List.of());
+    }
     return planning(planning -> describe(sql, parse(sql, planning), now));
   }
 
@@ -156,8 +164,13 @@ public final class LocalEngine implements Engine {
           planner.describe(explain.query(), now).parameters(),
           ListingResult.plan(List.of()).columns());
     }
-    if (statement instanceof Statement.Insert insert) {
-      return new StatementShape(writer.parameterTypes(insert, now), List.of());
+    if (statement instanceof Statement.Write write) {
+      return new StatementShape(writes.parameterTypes(sql, write, now), List.of());
+    }
+    if (statement instanceof Statement.ExplainWrite explain) {
+      return new StatementShape(
+          Collections.nCopies(explain.parameterCount(), DataType.ANY),
+          ListingResult.plan(List.of()).columns());
     }
     return new StatementShape(
         Collections.nCopies(
@@ -173,7 +186,8 @@ public final class LocalEngine implements Engine {
     if (kept.isPresent()) {
       return startSelect(sql, kept.get(), maxRows, now, sink);
     }
-    Outcome outcome = planning(planning -> execute(sql, parameters, maxRows, sink, now, planning));
+    Outcome outcome = keptWrite(sql, now).map(write -> write(sql, write, parameters, now))
+ .orElseGet(() -> planning(planning -> execute(sql, parameters, maxRows, sink, now, planning)));
     if (outcome instanceof Outcome.UpdateCount) {
       clock.awaitEffects();
     }
@@ -205,13 +219,12 @@ public final class LocalEngine implements Engine {
       return ListingResult.plan(plan(explain.query(), values, now).explain())
           .writeTo(sink, maxRows);
     }
-    if (statement instanceof Statement.Truncate truncate
-        && writer.truncateReplaced(truncate.table(), now)) {
-      return DONE;
+    if (statement instanceof Statement.ExplainWrite explain) {
+      return ListingResult.plan(writes.explain(explain.write(), values, now))
+          .writeTo(sink, maxRows);
     }
-    if (statement instanceof Statement.Insert insert) {
-      writer.insert(insert, List.of(values), now);
-      return new Outcome.UpdateCount(insert.rows().size());
+    if (statement instanceof Statement.Write write) {
+      return write(sql, writes.prepare(sql, write, now), values, now);
     }
     return list(statement, now)
         .map(listing -> listing.writeTo(sink, maxRows))
@@ -222,23 +235,31 @@ public final class LocalEngine implements Engine {
   public Optional<ReadySelect> findReady(String sql, List<Constant> parameters) {
     Catalog now = catalog.current();
     return keptPlan(sql, parameters, now)
-        .filter(select -> parts.plainSelects.isReady(select.plan(), now))
+        .filter(
+            select ->
+                !select.statement().forUpdate() && parts.plainSelects.isReady(select.plan(), now))
         .map(select -> (maxRows, sink) -> startSelect(sql, select, maxRows, now, sink));
   }
 
   @Override
   public long[] executeBatch(String sql, List<List<Constant>> parameterLists) {
-    long[] counts = planning(planning -> executeBatch(parse(sql, planning), parameterLists));
+    long[] counts = planning(planning -> executeBatch(sql, planning, parameterLists));
     clock.awaitEffects();
     return counts;
   }
 
-  private long[] executeBatch(Statement statement, List<List<Constant>> parameterLists) {
+  private long[] executeBatch(
+      String sql, StatementPlanning planning, List<List<Constant>> parameterLists) {
+    Catalog now = catalog.current();
+    checkLength(sql);
+    Optional<WritePlan> kept = keptWrite(sql, now);
+    Statement statement = kept.isPresent() ? kept.get().shape().statement() : parse(sql, planning);
     List<List<Constant>> values =
         parameterLists.stream().map(parameters -> bind(statement, parameters)).toList();
-    if (statement instanceof Statement.Insert insert) {
-      writer.insert(insert, values, catalog.current());
-      return RowArrays.repeat(insert.rows().size(), values.size());
+    if (statement instanceof Statement.Write write) {
+      return writes
+          .run(sql, kept.orElseGet(() -> writes.prepare(sql, write, now)), values, now)
+          .each();
     }
     values.forEach(each -> change(statement, each));
     return new long[values.size()];
@@ -298,14 +319,14 @@ public final class LocalEngine implements Engine {
   @Override
   public List<Field> appendColumns(String stream) {
     Permissions.checkWrite(caller);
-    return StreamWriter.memoryStream(List.of(stream), catalog.current()).schema().storedColumns();
+    return writes.appendColumns(stream, catalog.current());
   }
 
   @Override
   public void append(String stream, List<Field> columns, Rows rows) {
     Permissions.checkWrite(caller);
-    writer.append(StreamWriter.memoryStream(List.of(stream), catalog.current()), columns, rows);
-    clock.awaitEffects();
+    writes.append(stream, columns, rows, catalog.current());
+clock.awaitEffects();
   }
 
   @Override
@@ -339,6 +360,18 @@ public final class LocalEngine implements Engine {
     return kept;
   }
 
+  private Optional<WritePlan> keptWrite(String sql, Catalog now) {
+    Optional<WritePlan> kept = parts.plans.of(now).writes().find(sql);
+    kept.ifPresent(write -> Permissions.check(caller, write.shape().statement()));
+    return kept;
+  }
+
+  private Outcome write(String sql, WritePlan plan, List<Constant> parameters, Catalog now) {
+    Writes.Counts counts =
+        writes.run(sql, plan, List.of(bind(plan.shape().statement(), parameters)), now);
+    return new Outcome.UpdateCount(counts.each()[0], counts.warnings());
+  }
+
   private void checkLength(String sql) {
     if (sql.length() > parts.settings.number(Setting.MAX_SQL_SIZE)) {
       throw new SluiceException(
@@ -355,12 +388,22 @@ public final class LocalEngine implements Engine {
 
   private Outcome.Result startSelect(
       String sql, PlanCache.Bound select, long maxRows, Catalog now, ResultSink sink) {
-    return visibility.start(
-        select.plan(),
-        now,
-        plan ->
-            parts.plainSelects.start(
-                caller, sql, plan, select.runValues(), maxRows, now, transaction, sink));
+    Supplier<Outcome.Result> start =
+        () ->
+            visibility.start(
+                select.plan(),
+                now,
+                plan ->
+                    parts.plainSelects.start(
+                        caller, sql, plan, select.runValues(), maxRows, now, transaction, sink));
+    if (!select.statement().forUpdate()) {
+      return start.get();
+    }
+    return transaction.statement(
+        () -> {
+          transaction.lock();
+          return start.get();
+        });
   }
 
   private Outcome.Result startQuery(
@@ -429,6 +472,8 @@ public final class LocalEngine implements Engine {
                   .current()
                   .require(new ObjectName(ObjectKind.SUBSCRIPTION, acknowledge.subscription())),
               planner.value(acknowledge.position(), parameters)));
+    } else if (statement instanceof Statement.Truncate truncate) {
+      writes.truncate(truncate, catalog.current());
     } else if (statement instanceof Statement.Begin) {
       transaction.begin();
     } else if (statement instanceof Statement.Commit) {
@@ -475,7 +520,7 @@ public final class LocalEngine implements Engine {
 
   private void edit(Statement statement) {
     transaction.commit();
-    TableDefinitions tables = new TableDefinitions(parts, transaction);
+    TableDefinitions tables = new TableDefinitions(parts, transaction, writes);
     if (statement instanceof Statement.CreateStoredTable table) {
       tables.create(table);
     } else if (statement instanceof Statement.Drop drop && drop.kind() == ObjectKind.TABLE) {

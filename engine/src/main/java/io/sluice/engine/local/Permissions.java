@@ -9,7 +9,10 @@ final class Permissions {
   private Permissions() {}
 
   static void check(Caller caller, Statement statement) {
-    if (statement instanceof Statement.Insert || statement instanceof Statement.Advance) {
+    if (statement instanceof Statement.Write
+        || statement instanceof Statement.Truncate
+        || statement instanceof Statement.Advance
+        || (statement instanceof Statement.Query query && query.forUpdate())) {
       checkWrite(caller);
     } else if (statement instanceof Statement.Acknowledge) {
       caller.require(
@@ -26,7 +29,7 @@ final class Permissions {
   }
 
   static void checkWrite(Caller caller) {
-    caller.require(Role.WRITER, "write to a stream");
+    caller.require(Role.WRITER, "write to a stream or a table");
   }
 
   /** Whose query may be cancelled is checked when it has been found. */
@@ -36,6 +39,7 @@ final class Permissions {
         || statement instanceof Statement.Commit
         || statement instanceof Statement.Rollback
         || statement instanceof Statement.Explain
+        || statement instanceof Statement.ExplainWrite
         || statement instanceof Statement.ExplainCreate
         || statement instanceof Statement.Show
         || statement instanceof Statement.ShowCreate

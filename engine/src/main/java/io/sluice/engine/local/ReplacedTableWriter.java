@@ -24,9 +24,9 @@ record ReplacedTableWriter(StreamSchema schema, ReplacedTable table) {
   }
 
   /** Adds rows of these columns, all or none. The others are NULL. */
-  void insert(List<Field> targets, List<List<@Nullable Object>> rows) {
+  void insert(List<Field> targets, List<List<@Nullable Object>> rows, int firstRow) {
     int[] positions = schema.columns().stream().mapToInt(targets::indexOf).toArray();
-    table.add(StreamWriter.eachRow(rows, values -> convert(values, positions)));
+    table.add(StreamWriter.eachRow(rows, firstRow, values -> convert(values, positions)));
   }
 
   private List<@Nullable Object> convert(List<@Nullable Object> values, int[] positions) {

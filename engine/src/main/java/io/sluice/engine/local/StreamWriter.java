@@ -7,18 +7,17 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.Catalog;
-import io.sluice.engine.catalog.TargetColumns;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.ingest.InsertedRows;
 import io.sluice.engine.ingest.LiveStream;
-import io.sluice.engine.ingest.StreamWrites;
 import io.sluice.engine.log.SentRows;
+import io.sluice.engine.table.Transaction;
 import io.sluice.planner.Planner;
+import io.sluice.planner.analysis.WriteShape;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.Statement;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -29,42 +28,29 @@ import org.jspecify.annotations.Nullable;
 final class StreamWriter {
   private final Planner planner;
   private final Ingest ingest;
+  private final Transaction transaction;
 
-  StreamWriter(Planner planner, Ingest ingest) {
+  StreamWriter(Planner planner, Ingest ingest, Transaction transaction) {
+    this.transaction = transaction;
     this.planner = planner;
     this.ingest = ingest;
   }
 
-  /** The types that an INSERT's parameters are converted to; ANY inside an expression. */
-  List<DataType> parameterTypes(Statement.Insert insert, Catalog catalog) {
-    List<Field> targets = targets(insert, catalog);
-    List<DataType> types =
-        new ArrayList<>(Collections.nCopies(insert.parameterCount(), DataType.ANY));
-    insert.forEachBareParameter(
-        (parameter, position) -> types.set(parameter, targets.get(position).type()));
-    return types;
-  }
-
-  /** Runs an INSERT once for each list of parameters, all rows or none. */
-  void insert(Statement.Insert insert, List<List<Constant>> parameterLists, Catalog catalog) {
-    List<Field> targets = targets(insert, catalog);
-    List<List<@Nullable Object>> rows =
-        parameterLists.stream()
-            .flatMap(parameters -> planner.values(insert, parameters).stream())
-            .toList();
-    Optional<ReplacedTableWriter> table = ReplacedTableWriter.of(insert.into(), catalog);
+  /**
+   * Inserts rows of values for the shape's columns, all or none. Errors count from the first row.
+   */
+  void insert(WriteShape shape, List<List<@Nullable Object>> rows, int firstRow, Catalog catalog) {
+Optional<ReplacedTableWriter> table = ReplacedTableWriter.of(shape.statement().into(), catalog);
     if (table.isPresent()) {
-      table.get().insert(targets, rows);
+      table.get().insert(shape.columns(), rows, firstRow);
       return;
     }
-    BaseStream stream = memoryStream(insert.into(), catalog);
-    InsertedRows conversion = new InsertedRows(stream, targets);
-    StreamWrites writes = ingest.live(stream).writes();
+    BaseStream stream = memoryStream(shape.statement().into(), catalog);
+    InsertedRows conversion = new InsertedRows(stream, shape.columns());
     if (conversion.givesMessages()) {
-      writes.insert(stream, eachRow(rows, conversion::document));
+      transaction.insert(stream, eachRow(rows, firstRow, conversion::document));
     } else {
-      List<List<@Nullable Object>> converted = eachRow(rows, conversion::row);
-      writes.insert(conversion.events(rows, converted));
+      transaction.insert(stream, conversion.events(rows, eachRow(rows, firstRow, conversion::row)));
     }
   }
 
@@ -76,25 +62,27 @@ final class StreamWriter {
   }
 
   void append(BaseStream stream, List<Field> columns, Rows rows) {
-    // An appender leaves NULL in the columns that were added after it was made.
-    List<Field> now = stream.schema().storedColumns();
+    requireSameColumns(stream.schema(), columns);
+    if (stream.schema().isSchemaless()) {
+      List<List<@Nullable Object>> documents =
+          IntStream.range(0, rows.size()).mapToObj(row -> rows.box(row, columns)).toList();
+      transaction.insert(
+          stream, eachRow(documents, 0, new InsertedRows(stream, columns)::document));
+    } else {
+      AppendedRows.check(stream, rows);
+      transaction.insert(stream, new SentRows(rows, null));
+    }
+  }
+
+  /** An appender gives no values for the columns that were added after it was made. */
+  static void requireSameColumns(StreamSchema target, List<Field> columns) {
+    List<Field> now = target.storedColumns();
     if (!now.subList(0, Math.min(now.size(), columns.size())).equals(columns)) {
       throw new SluiceException(
           ErrorCode.STREAM_DROPPED,
           "The columns of "
-              + stream.name()
+              + target.displayName()
               + " have changed since the appender was made; make a new one");
-    }
-    if (stream.schema().isSchemaless()) {
-      List<List<@Nullable Object>> documents =
-          IntStream.range(0, rows.size()).mapToObj(row -> rows.box(row, columns)).toList();
-      ingest
-          .live(stream)
-          .writes()
-          .insert(stream, eachRow(documents, new InsertedRows(stream, columns)::document));
-    } else {
-      AppendedRows.check(stream, rows);
-      ingest.live(stream).writes().insert(new SentRows(rows, null));
     }
   }
 
@@ -144,7 +132,10 @@ final class StreamWriter {
                         .formatted(schema.displayName(), kindOf(schema), action)));
   }
 
-  private static String kindOf(StreamSchema schema) {
+  static String kindOf(StreamSchema schema) {
+    if (schema.storedTable().isPresent()) {
+      return "a table, which has no time,";
+    }
     if (schema.isSubscription()) {
       return "a subscription, whose rows come from its query,";
     }
@@ -161,30 +152,24 @@ final class StreamWriter {
     if (schema.kind() == StreamSchema.Kind.PLAIN_VIEW) {
       return "a view, whose rows come from its query,";
     }
+    if (schema.query() == null && schema.schema().equals(Statement.USER_SCHEMA)) {
+      return "a stream, whose events stay as they came,";
+    }
     return schema.query() == null
         ? "a system " + (schema.kind() == StreamSchema.Kind.STREAM ? "stream" : "table")
         : "a derived stream, whose events come from another,";
   }
 
-  /** The columns that an INSERT gives values for, in its order. */
-  private static List<Field> targets(Statement.Insert insert, Catalog catalog) {
-    List<Field> targets =
-        ReplacedTableWriter.of(insert.into(), catalog)
-            .map(table -> TargetColumns.of(insert.columns(), table.schema()))
-            .orElseGet(
-                () -> TargetColumns.of(insert.columns(), memoryStream(insert.into(), catalog)));
-    insert.requireWidth(targets.stream().map(Field::name).toList());
-    return targets;
-  }
-
   static <T> List<T> eachRow(
-      List<List<@Nullable Object>> rows, Function<List<@Nullable Object>, T> conversion) {
+      List<List<@Nullable Object>> rows,
+      int firstRow,
+      Function<List<@Nullable Object>, T> conversion) {
     List<T> converted = new ArrayList<>(rows.size());
     for (List<@Nullable Object> row : rows) {
       try {
         converted.add(conversion.apply(row));
       } catch (SluiceException e) {
-        throw LiveStream.refusal(converted.size(), e.getMessage());
+        throw LiveStream.refusal(firstRow + converted.size(), e.getMessage());
       }
     }
     return converted;

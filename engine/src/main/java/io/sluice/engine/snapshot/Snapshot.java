@@ -2,6 +2,7 @@ package io.sluice.engine.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.connectors.intake.Problem;
 import io.sluice.core.scan.Split;
 import io.sluice.engine.problem.FloodGuard;
 import io.sluice.engine.scheduler.Workers;
@@ -25,10 +26,17 @@ public final class Snapshot implements AutoCloseable {
   private final Set<PlanNode.Scan> readBefore = ConcurrentHashMap.newKeySet();
 
   private final List<Runnable> closers = new ArrayList<>();
+  private Consumer<Problem> badRows;
 
   Snapshot(Workers workers, Consumer<String> warnings) {
     this.warnings = warnings;
     this.problems = new FloodGuard(workers, problem -> warnings.accept(problem.toWarning()));
+    this.badRows = problems::report;
+  }
+
+  /** Gives bad rows to this in place of the warnings. Called before anything is read. */
+  public void reportTo(Consumer<Problem> listener) {
+    badRows = listener;
   }
 
   void closeWith(Runnable action) {
@@ -46,7 +54,7 @@ public final class Snapshot implements AutoCloseable {
   public Split read(PlanNode.Scan scan) {
     FixedRows rows = requireNonNull(inputs.get(scan.stream().displayName()));
     return readBefore.add(scan)
-        ? rows.read(scan, problems::report, warnings)
+        ? rows.read(scan, badRows, warnings)
         : rows.read(scan, problem -> {}, warning -> {});
   }
 

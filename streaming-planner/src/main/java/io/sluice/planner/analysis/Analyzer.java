@@ -130,8 +130,9 @@ public final class Analyzer {
                 : finite(query.tree(), parameters, catalog, functions);
     try {
       return analysis.apply(Parameters.OPEN);
-    } catch (SluiceException e) {
-      // Calcite refuses a parameter whose type its place does not tell. Any other error recurs.
+    } catch (SluiceException | UnsupportedOperationException e) {
+      // Calcite refuses a parameter whose type its place does not tell, and fails on one in a CASE
+      // that it has not typed yet. Any other error recurs.
       List<Constant> untyped =
           Collections.nCopies(query.parameterCount(), new Constant(DataType.ANY, null));
       return analysis.apply(Parameters.of(untyped));

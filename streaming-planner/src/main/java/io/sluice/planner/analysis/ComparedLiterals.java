@@ -17,6 +17,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.fun.SqlCase;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,15 +39,35 @@ public final class ComparedLiterals {
   private static final Set<String> TIME_TYPES = Set.of("TIMESTAMP", "DATETIME", "DATE");
   private static final Set<String> TIME_FUNCTIONS = Set.of("TIMESTAMP_MILLIS", "TIMESTAMP_SECONDS");
 
+  /** Nothing but the types of their arguments shapes these. */
+  private static final Set<String> PASSING_CALLS =
+      Set.of(
+          "AS",
+          "ROW",
+          "CAST",
+          "COALESCE",
+          "IFNULL",
+          "NVL",
+          "NULLIF",
+          "||",
+          "CONCAT",
+          "UPPER",
+          "LOWER");
+
   /** A longer list is compiled to a set, which takes literals. */
   private static final int LONGEST_LIST = 7;
 
   private final List<SqlNode> found = new ArrayList<>();
 
-  private ComparedLiterals() {}
+  private final boolean ofWrite;
 
-  public static List<SqlNode> in(SqlNode query) {
-    ComparedLiterals literals = new ComparedLiterals();
+  private ComparedLiterals(boolean ofWrite) {
+    this.ofWrite = ofWrite;
+  }
+
+  /** The query of a write shows no labels, so the values that it computes with count too. */
+  public static List<SqlNode> in(SqlNode query, boolean ofWrite) {
+    ComparedLiterals literals = new ComparedLiterals(ofWrite);
     literals.query(query);
     return literals.found;
   }
@@ -57,6 +78,13 @@ public final class ComparedLiterals {
       condition(select.getWhere());
       if (!hasSets(select.getGroup())) {
         condition(select.getHaving());
+      }
+      if (ofWrite && select.getGroup() == null && !select.isDistinct()) {
+        computed(select.getSelectList());
+      }
+    } else if (ofWrite && node instanceof SqlCall rows && rows.getKind() == SqlKind.VALUES) {
+      if (rows.operandCount() <= LONGEST_LIST) {
+        rows.getOperandList().forEach(this::computed);
       }
     } else if (node instanceof SqlJoin join) {
       query(join.getLeft());
@@ -102,19 +130,40 @@ public final class ComparedLiterals {
       if (call.getKind() == SqlKind.PLUS
           || call.getKind() == SqlKind.MINUS
           || TIME_FUNCTIONS.contains(SqlNodes.functionName(call))) {
-        // Calcite reads a text here as whatever type the call needs.
-        call.getOperandList().stream()
-            .filter(
-                operand ->
-                    !(operand instanceof SqlCharStringLiteral
-                        || operand instanceof SqlDynamicParam))
-            .forEach(this::value);
+        call.getOperandList().stream().filter(operand -> !mayBeText(operand)).forEach(this::value);
       } else if (call.getKind() == SqlKind.CAST
           && call.operand(1) instanceof SqlDataTypeSpec type
           && TIME_TYPES.contains(type.getTypeName().toString().toUpperCase(Locale.ROOT))) {
         value(call.operand(0));
       }
     }
+  }
+
+  private void computed(@Nullable SqlNode node) {
+    if (node instanceof SqlLiteral || node instanceof SqlDynamicParam) {
+      found.add(node);
+    } else if (node instanceof SqlNodeList list) {
+      list.forEach(this::computed);
+    } else if (node instanceof SqlCase choice) {
+      choice.getWhenOperands().forEach(this::condition);
+      computed(choice.getThenOperands());
+      computed(choice.getElseOperand());
+    } else if (node instanceof SqlCall call) {
+      if (call.isA(SqlKind.BINARY_ARITHMETIC)) {
+        call.getOperandList().stream()
+            .filter(operand -> !mayBeText(operand))
+            .forEach(this::computed);
+      } else if (PASSING_CALLS.contains(SqlNodes.functionName(call))) {
+        call.getOperandList().forEach(this::computed);
+      } else {
+        condition(call);
+      }
+    }
+  }
+
+  /** Calcite reads a text in arithmetic as whatever type the call needs. */
+  private static boolean mayBeText(SqlNode operand) {
+    return operand instanceof SqlCharStringLiteral || operand instanceof SqlDynamicParam;
   }
 
   /** There a comparison in HAVING may be a key, which is NULL in the sets that lack it. */

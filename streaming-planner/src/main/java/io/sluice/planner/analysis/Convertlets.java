@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.function.FloatOperator;
+import io.sluice.planner.function.FunctionTrait;
 import io.sluice.planner.function.OuterReference;
 import io.sluice.planner.function.RandomOperator;
 import io.sluice.planner.function.SharedOperands;
@@ -94,8 +95,7 @@ final class Convertlets implements SqlRexConvertletTable {
 
   private @Nullable SqlRexConvertlet convertletOf(SqlCall call) {
     SqlRexConvertlet standard = StandardConvertletTable.INSTANCE.get(call);
-    if (call.getOperator().equals(SqlStdOperatorTable.RAND)
-        || call.getOperator().equals(SqlStdOperatorTable.RAND_INTEGER)) {
+    if (FunctionTrait.RANDOM.isOf(call.getOperator().getName())) {
       return this::random;
     }
     if (call.getKind() == SqlKind.IS_DISTINCT_FROM

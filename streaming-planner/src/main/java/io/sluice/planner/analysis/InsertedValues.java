@@ -8,74 +8,56 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
-import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlUnknownLiteral;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out the values of an INSERT. Literals and parameters, which nearly all are, need no
- * planning. A value comes out in the Java class that says what it is: a point in time as an {@link
- * Instant}, never as a number that a stream would read in its own unit.
+ * Reads the values of a statement that need no planning, which in an INSERT nearly all are. A value
+ * comes out in the Java class that says what it is: a point in time as an {@link Instant}, never as
+ * a number that a stream would read in its own unit.
  */
 public final class InsertedValues {
-  private final List<Constant> parameters;
-  private final Function<SqlNode, Constant> evaluator;
+  private InsertedValues() {}
 
-  /** The evaluator takes any other expression. */
-  public InsertedValues(List<Constant> parameters, Function<SqlNode, Constant> evaluator) {
-    this.parameters = parameters;
-    this.evaluator = evaluator;
+  /** Whether {@link #of} reads it. */
+  public static boolean needsNoPlan(SqlLiteral literal) {
+    return switch (literal.getTypeName()) {
+      case NULL, BOOLEAN, CHAR, DECIMAL, DOUBLE -> true;
+      default -> time(literal) != null;
+    };
   }
 
-  public List<@Nullable Object> of(List<SqlNode> expressions) {
-    List<@Nullable Object> values = new ArrayList<>(expressions.size());
-    expressions.forEach(expression -> values.add(of(expression)));
-    return values;
+  public static @Nullable Object of(SqlLiteral literal) {
+    return switch (literal.getTypeName()) {
+      case NULL, BOOLEAN -> literal.getValue();
+      case CHAR -> literal.getValueAs(String.class);
+      case DECIMAL, DOUBLE ->
+          number(literal.getValueAs(BigDecimal.class), ((SqlNumericLiteral) literal).isExact());
+      default -> time(literal);
+    };
   }
 
-  private @Nullable Object of(SqlNode expression) {
-    if (expression instanceof SqlDynamicParam parameter) {
-      return natural(parameters.get(parameter.getIndex()));
-    }
-    if (expression.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR
-        || expression.getKind() == SqlKind.ROW) {
-      return of(((SqlCall) expression).getOperandList());
-    }
-    if (expression instanceof SqlLiteral literal) {
-      Optional<Long> instant = SqlLiterals.instant(literal);
-      if (instant.isPresent()) {
-        return Instant.ofEpochMilli(instant.get());
-      }
-      switch (literal.getTypeName()) {
-        case NULL, BOOLEAN -> {
-          return literal.getValue();
-        }
-        case CHAR -> {
-          return literal.getValueAs(String.class);
-        }
-        case DECIMAL, DOUBLE -> {
-          return number((SqlNumericLiteral) literal);
-        }
-        default -> {}
-      }
-    }
-    return natural(evaluator.apply(expression));
+  static boolean hasMembers(SqlNode value) {
+    return value.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR || value.getKind() == SqlKind.ROW;
   }
 
-  private static Object number(SqlNumericLiteral literal) {
-    BigDecimal number = literal.getValueAs(BigDecimal.class);
-    if (!literal.isExact()) {
+  static Object number(BigDecimal number, boolean exact) {
+    if (!exact) {
       return number.doubleValue();
     }
     return number.scale() == 0 && number.unscaledValue().bitLength() < Long.SIZE
         ? (Object) number.longValue()
         : number;
+  }
+
+  private static @Nullable Object time(SqlLiteral literal) {
+    return LiteralForm.of(literal) == LiteralForm.DATE
+        ? LiteralForm.DATE.value("'" + ((SqlUnknownLiteral) literal).getValue() + "'")
+        : SqlLiterals.instant(literal).map(Instant::ofEpochMilli).orElse(null);
   }
 
   /** A typed value in the class that says what it is. */

@@ -5,7 +5,9 @@ import com.google.common.base.Enums;
 import io.sluice.core.convert.Casts;
 import io.sluice.core.spi.DataType;
 import io.sluice.planner.function.Placeholders.Argument;
+import io.sluice.planner.statement.Constant;
 import io.sluice.planner.types.SluiceTypeFactory;
+import io.sluice.planner.types.SluiceTypeSystem;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.type.RelDataType;
@@ -29,6 +31,7 @@ public enum LiteralForm {
   private static final Pattern SHORT_NUMBER =
       Pattern.compile("-?[0-9.]{1,18}([eE][+-]?[0-9]{1,2})?");
 
+  private static final CharMatcher EXPONENT = CharMatcher.anyOf("eE");
   private static final Pattern PLAIN_DATE = Pattern.compile("'[0-9]{4}-[0-9]{2}-[0-9]{2}'");
 
   /** Null if it has none of these forms. */
@@ -61,25 +64,44 @@ public enum LiteralForm {
     if (this == NUMBER) {
       return SHORT_NUMBER.matcher(written).matches() ? number(written) : null;
     }
+    Object value = unquoted(written);
+    if (value == null) {
+      return null;
+    }
+    SluiceTypeFactory types = SluiceTypeFactory.INSTANCE;
+    return value instanceof String text
+        ? ofText(text)
+        : new Argument(types.enforceTypeWithNullability(types.toCalcite(type()), false), value);
+  }
+
+  /** As {@link #read}, for the value alone and as {@link InsertedValues} gives it. */
+  public @Nullable Object value(String written) {
+    if (this != NUMBER) {
+      return InsertedValues.natural(new Constant(type(), unquoted(written)));
+    }
+    boolean exact = EXPONENT.matchesNoneOf(written);
+    return written.length() <= SluiceTypeSystem.MAX_DIGITS
+            && (exact || SHORT_NUMBER.matcher(written).matches())
+        ? InsertedValues.number(new BigDecimal(written), exact)
+        : null;
+  }
+
+  private DataType type() {
+    return this == TEXT ? DataType.STRING : this == DATE ? DataType.DATE : DataType.DATETIME;
+  }
+
+  private @Nullable Object unquoted(String written) {
     if (CharMatcher.is('\'').countIn(written) % 2 != 0
         || (this == DATE && !PLAIN_DATE.matcher(written).matches())) {
       return null;
     }
     String text = written.substring(1, written.length() - 1).replace("''", "'");
-    if (this == TEXT) {
-      return ofText(text);
-    }
-    DataType type = this == DATE ? DataType.DATE : DataType.DATETIME;
-    Object value = Casts.tryCast(text, DataType.STRING, type);
-    SluiceTypeFactory types = SluiceTypeFactory.INSTANCE;
-    return value == null
-        ? null
-        : new Argument(types.enforceTypeWithNullability(types.toCalcite(type), false), value);
+    return this == TEXT ? text : Casts.tryCast(text, DataType.STRING, type());
   }
 
   private static Argument number(String written) {
     BigDecimal value = new BigDecimal(written);
-    boolean approximate = CharMatcher.anyOf("eE").matchesAnyOf(written);
+    boolean approximate = EXPONENT.matchesAnyOf(written);
     String digits = written.substring(written.startsWith("-") ? 1 : 0);
     SqlNumericLiteral literal =
         approximate

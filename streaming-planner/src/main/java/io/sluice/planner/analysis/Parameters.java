@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** What stands in for each {@code ?} of a query. */
 public final class Parameters {
   /** Leaves them open, for Calcite to tell their types. */
-  static final Parameters OPEN = new Parameters(null, null, Map.of());
+  static final Parameters OPEN = new Parameters(null, null, Map.of(), null);
 
   private final @Nullable List<Constant> values;
 
@@ -30,10 +30,14 @@ public final class Parameters {
   /** By the identity of the node. */
   private final Map<SqlNode, Integer> lifted;
 
+  private final @Nullable Long time;
+
   private Parameters(
       @Nullable List<Constant> values,
       @Nullable Placeholders placeholders,
-      Map<SqlNode, Integer> lifted) {
+      Map<SqlNode, Integer> lifted,
+      @Nullable Long time) {
+    this.time = time;
     this.values = values;
     this.placeholders = placeholders;
     this.lifted = lifted;
@@ -41,7 +45,12 @@ public final class Parameters {
 
   /** Each is planned as the constant that it is bound to, and keeps that value's type. */
   public static Parameters of(List<Constant> values) {
-    return new Parameters(values, null, Map.of());
+    return new Parameters(values, null, Map.of(), null);
+  }
+
+  /** As {@link #of}, for a statement whose time is known. */
+  public static Parameters at(long time, List<Constant> values) {
+    return new Parameters(values, null, Map.of(), time);
   }
 
   /**
@@ -50,14 +59,15 @@ public final class Parameters {
    */
   public static Parameters lifting(
       List<Constant> values, Placeholders placeholders, Map<SqlNode, Integer> nodes) {
-    return new Parameters(values, placeholders, nodes);
+    return new Parameters(values, placeholders, nodes, null);
   }
 
   /** The one current time of a plain SELECT. */
   public SqlOperator now(WallClock clock) {
     String name = "CURRENT_TIMESTAMP";
     return placeholders == null
-        ? new ConstantOperator(name, new Constant(DataType.DATETIME, clock.millis()))
+        ? new ConstantOperator(
+            name, new Constant(DataType.DATETIME, time == null ? clock.millis() : time))
         : placeholders.operator(Placeholders.NOW, name);
   }
 

@@ -73,7 +73,7 @@ final class SqlNodes {
             .orElse(null));
   }
 
-  static SqlSelect selectAll(SqlNode from, SqlParserPos position) {
+  static SqlSelect selectAll(@Nullable SqlNode from, SqlParserPos position) {
     SqlNodeList items = new SqlNodeList(position);
     items.add(SqlIdentifier.star(position));
     return new SqlSelect(

@@ -3,13 +3,17 @@ package io.sluice.planner.finite;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
+import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.CompiledCondition;
 import io.sluice.planner.scan.RowStep;
 import io.sluice.planner.scan.RowStream;
+import io.sluice.planner.scan.ScanStream;
 import io.sluice.planner.scan.SerialStream;
 import java.io.Serializable;
 import java.util.List;
@@ -27,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean keepsTable)
     implements StreamOperator {
+  /** More keys than these touch most pages, and testing each row against them costs time. */
+  private static final int MOST_ROWS_TO_LOOK_UP = 1024;
+
   /** Whose time a pair has. */
   public enum Time {
     LEFT,
@@ -66,7 +73,9 @@ public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean 
   private void probe(JoinTable table, PlanNode left, FiniteRun run, Consumer<RowStream> reader) {
     if (!join.type().padsRightRows()) {
       run.open(
-          left, ScanFilter.NONE, rows -> reader.accept(rows.through(new ProbeStep(this, table))));
+          left,
+          ScanFilter.NONE,
+          rows -> reader.accept(narrowed(rows, left, table).through(new ProbeStep(this, table))));
       return;
     }
     reader.accept(
@@ -74,9 +83,40 @@ public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean 
             run.context(),
             output -> {
               JoinProbe probe = new JoinProbe(this, table, run.context(), output);
-              run.read(left, probe::join);
+              run.open(
+                  left, ScanFilter.NONE, rows -> narrowed(rows, left, table).read(probe::join));
               probe.finish();
             }));
+  }
+
+  /**
+   * A view or a stored table is sorted by its key, so the partners of a few rows are soon found.
+   */
+  private RowStream narrowed(RowStream rows, PlanNode left, JoinTable table) {
+    if (!(rows instanceof ScanStream scan)
+        || keepsTable
+        || join.type().padsLeftRows()
+        || table.size() == JoinTable.PADDING + 1
+        || table.size() > MOST_ROWS_TO_LOOK_UP
+        || left.scans().stream().anyMatch(read -> read.stream().kind() != StreamSchema.Kind.VIEW)) {
+      return rows;
+    }
+    ScanFilter filter = scan.filter();
+    for (int key = 0; key < join.leftKeys().size(); key++) {
+      int column = join.leftKeys().get(key);
+      TypeKind kind = join.left().get(column).type().kind();
+      OptionalInt origin = scan.origin(column);
+      if ((kind.isInteger()
+              || kind == TypeKind.STRING
+              || kind == TypeKind.DATETIME
+              || kind == TypeKind.DATE)
+          && origin.orElse(Split.ROWTIME) != Split.ROWTIME) {
+        List<Object> values = table.valuesOf(join.rightKeys().get(key));
+        filter =
+            values.isEmpty() ? filter : filter.and(ColumnTest.among(origin.getAsInt(), values));
+      }
+    }
+    return scan.over(scan.split(), filter);
   }
 
   @Override

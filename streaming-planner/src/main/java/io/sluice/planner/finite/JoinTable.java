@@ -10,6 +10,7 @@ import io.sluice.core.batch.Rows;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.state.KeyCache;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
@@ -128,6 +129,19 @@ final class JoinTable implements HeldState {
               : values.gather(numbers, count));
     }
     return new Rows(count, columns);
+  }
+
+  /** Those of one column that are not NULL. */
+  List<Object> valuesOf(int column) {
+    DataType type = join.right().get(column).type();
+    List<Object> values = new ArrayList<>();
+    for (int row = PADDING + 1; row < size(); row++) {
+      Object value = rows.columns()[column].box(row, type);
+      if (value != null) {
+        values.add(value);
+      }
+    }
+    return values;
   }
 
   /** By row number. */

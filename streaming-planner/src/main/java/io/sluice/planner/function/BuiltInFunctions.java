@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlBinaryOperator;
@@ -87,6 +88,13 @@ public final class BuiltInFunctions {
               .or(OperandTypes.CHARACTER_CHARACTER)
               .or(OperandTypes.family(Collections.nCopies(3, SqlTypeFamily.CHARACTER))));
 
+  private static final SqlFunction UUID =
+      SqlBasicFunction.create(
+              RandomOperator.UUID_NAME,
+              ResolvedOperator.returning(DataType.STRING),
+              OperandTypes.NILADIC)
+          .withDeterministic(false);
+
   /** {@code time AT TIME ZONE zone}, which binds more tightly than arithmetic does. */
   public static final SqlOperator AT_TIME_ZONE =
       new SqlBinaryOperator("AT TIME ZONE", SqlKind.OTHER, 70, true, null, null, null);
@@ -131,6 +139,7 @@ public final class BuiltInFunctions {
     standard("L", "BITAND BITOR BITXOR BITNOT BITCOUNT");
     standard("LI", "LEFTSHIFT");
     standard("I", "RAND RAND_INTEGER", FunctionTrait.RANDOM);
+    library("-", FunctionTrait.RANDOM, UUID);
     library("F", LOG, LOG2, SINH, COSH, TANH, IS_NAN, IS_INF);
 
     standard("S", "UPPER LOWER INITCAP ASCII CHAR_LENGTH CHARACTER_LENGTH OCTET_LENGTH ||");

@@ -1,6 +1,8 @@
 package io.sluice.planner.parser;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -86,5 +88,14 @@ public record QueryText(List<String> frame, List<Piece> pieces) {
 
   private static boolean isDigit(String sql, int index) {
     return index < sql.length() && sql.charAt(index) >= '0' && sql.charAt(index) <= '9';
+  }
+
+  /** The index of the first piece that starts at an offset or after it; or -1. */
+  public int firstFrom(int offset) {
+    int found =
+        Collections.binarySearch(
+            pieces, new Piece(offset, ""), Comparator.comparingInt(Piece::start));
+    int first = found < 0 ? -found - 1 : found;
+    return first < pieces.size() ? first : -1;
   }
 }

@@ -49,6 +49,11 @@ public final class SqlText {
     return error(ErrorCode.UNSUPPORTED_QUERY, position, problem);
   }
 
+  /** A message of this class, for text that the user has not seen as it was parsed. */
+  public static String withoutPlace(String message) {
+    return message.replaceFirst("^At line \\d+, column \\d+: ", "");
+  }
+
   private static String place(SqlParserPos position) {
     return "line " + position.getLineNum() + ", column " + position.getColumnNum();
   }

@@ -5,8 +5,6 @@ import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.TableSchema;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
@@ -326,30 +324,7 @@ public sealed interface Statement {
 
   /** An INSERT of VALUES; with no columns named, it takes all. DEFAULT VALUES is one empty row. */
   record Insert(List<String> into, List<String> columns, List<SqlNodeList> rows, int parameterCount)
-      implements Write {
-    /** Checks that each row has one value for each of the columns. */
-    public void requireWidth(List<String> targets) {
-      for (SqlNodeList row : rows) {
-        if (row.size() != targets.size()) {
-          throw SqlText.invalid(
-              row.getParserPosition(),
-              "this row has %d values, but the INSERT takes %d: %s"
-                  .formatted(row.size(), targets.size(), String.join(", ", targets)));
-        }
-      }
-    }
-
-    /** Gives the number of each {@code ?} that is a whole value, and its position in its row. */
-    public void forEachBareParameter(BiConsumer<Integer, Integer> action) {
-      for (SqlNodeList row : rows) {
-        for (int position = 0; position < row.size(); position++) {
-          if (row.get(position) instanceof SqlDynamicParam parameter) {
-            action.accept(parameter.getIndex(), position);
-          }
-        }
-      }
-    }
-  }
+      implements Write {}
 
   /** An ADVANCE STREAM; with no time, it goes to the end. */
   record Advance(List<String> stream, @Nullable SqlNode time, int parameterCount)

@@ -1,9 +1,11 @@
 package io.sluice.planner.statement;
 
 import com.google.common.collect.Iterables;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.catalog.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
@@ -116,8 +119,45 @@ public final class TableElements {
     return schema;
   }
 
+  /** The schema of a CREATE TABLE ... AS, given the columns of its query. */
+  public static TableSchema filledBy(
+      TableSchema declared, QuerySyntax query, List<Field> selected) {
+    SqlParserPos position = query.tree().getParserPosition();
+    if (query.continuous()) {
+      throw refuse(
+          position, "a continuous query never ends; CREATE MATERIALIZED VIEW keeps its result");
+    }
+    if (!declared.columns().isEmpty()) {
+      if (declared.columns().size() != selected.size()) {
+        throw refuse(
+            position,
+            "this query gives %d columns, but the table has %d"
+                .formatted(selected.size(), declared.columns().size()));
+      }
+      return declared;
+    }
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Field field : selected) {
+      if (!names.add(field.name())) {
+        throw refuse(position, "two columns are called '" + field.name() + "'; name one with AS");
+      }
+      if (hasAny(field.type())) {
+        throw refuse(position, "the column '" + field.name() + "' has no fixed type; add a CAST");
+      }
+    }
+    return keyed(
+        selected.stream().map(field -> new TableSchema.Column(field, false, null)).toList(),
+        declared.key(),
+        SqlParserPos.ZERO);
+  }
+
+  private static boolean hasAny(DataType type) {
+    return type.kind() == TypeKind.ANY
+        || type.fields().stream().anyMatch(member -> hasAny(member.type()));
+  }
+
   /** Spells the key as its columns are spelt, and makes those NOT NULL. */
-  public static TableSchema keyed(
+  private static TableSchema keyed(
       List<TableSchema.Column> columns, List<String> key, SqlParserPos position) {
     List<TableSchema.Column> all = new ArrayList<>(columns);
     List<String> spelt = new ArrayList<>();
