@@ -66,6 +66,24 @@ class ExamplesTest {
             "leaves Trade[symbol=OAK, price=10.5]");
   }
 
+  @Test
+  void deviceThresholdsJudgesEachReadingByTheThresholdOfItsMoment() throws SQLException {
+    DeviceThresholds.main(new String[] {"jdbc:sluice:mem:thresholds"});
+    DeviceThresholds.main(new String[] {"jdbc:sluice:mem:thresholds"});
+
+    assertThat(lines())
+        .containsExactly(
+            "valve 5 is over 4", "pump 6 is over 5", "valve 5 is over 4", "pump 6 is over 5");
+  }
+
+  @Test
+  void theSecondAlertReaderGoesOnWhereTheFirstStopped() throws SQLException {
+    AlertReader.main(new String[] {"jdbc:sluice:mem:alerts"});
+
+    assertThat(lines())
+        .containsExactly("first reader: 1 gate", "first reader: 2 cellar", "second reader: 3 roof");
+  }
+
   private List<String> lines() {
     return printed.toString(StandardCharsets.UTF_8).lines().toList();
   }

@@ -7,6 +7,8 @@ import io.sluice.gateway.broker.EmbeddedBroker;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -63,10 +65,11 @@ class PlantAlertsTest {
 
   @Test
   void allMachinesAreSilent() throws Exception {
-    PlantAlerts.watch(connection, Duration.ofSeconds(1), DAY, alerts::add);
-    send("saw", "beat", 0);
-    send("press", "beat", 0);
-    assertAlerts(alert("saw", "silent", 0), alert("press", "silent", 0));
+    try (Connection manual = withManualClock()) {
+      PlantAlerts.watch(manual, MINUTE, DAY, alerts::add);
+      sendAndFallSilent(manual, "('saw', 'beat', NOW()), ('press', 'beat', NOW())");
+      assertAlerts(alert("saw", "silent", 0), alert("press", "silent", 0));
+    }
   }
 
   @Test
@@ -84,9 +87,24 @@ class PlantAlertsTest {
 
   @Test
   void aStartIsTheLastThatThePlantSends() throws Exception {
-    PlantAlerts.watch(connection, DAY, Duration.ofSeconds(1), alerts::add);
-    send("saw", "start", 0);
-    assertAlerts(alert("saw", "not stopped", 0));
+    try (Connection manual = withManualClock()) {
+      PlantAlerts.watch(manual, DAY, MINUTE, alerts::add);
+      sendAndFallSilent(manual, "('saw', 'start', NOW())");
+      assertAlerts(alert("saw", "not stopped", 0));
+    }
+  }
+
+  private Connection withManualClock() throws SQLException {
+    return DriverManager.getConnection(
+        "jdbc:sluice:mem:%s?clock=%s&connectors=memory&mqtt=%s"
+            .formatted(UUID.randomUUID(), MORNING, broker.url()));
+  }
+
+  private static void sendAndFallSilent(Connection manual, String events) throws SQLException {
+    try (Statement statement = manual.createStatement()) {
+      statement.execute("INSERT INTO machine_events VALUES " + events);
+      statement.execute("ADVANCE CLOCK BY INTERVAL '2' MINUTE");
+    }
   }
 
   private void send(String machine, String kind, int second) throws MqttException {
