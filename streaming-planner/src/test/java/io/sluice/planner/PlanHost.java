@@ -14,6 +14,7 @@ import io.sluice.core.time.TimePolicy;
 import io.sluice.planner.catalog.DerivedTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.StreamTime;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.ScanColumn;
@@ -72,6 +73,12 @@ public final class PlanHost implements OperatorContext, Receiver, LookupTable {
             "ts", null, EventModel.POINT, ZoneOffset.UTC, true, StreamTime.PROCESSING.times());
     return switch (name) {
       case "places" -> StreamSchema.table(name, PLACES);
+      case "kept" ->
+          StreamSchema.storedTable(
+              name,
+              new TableSchema(
+                  PLACES.stream().map(field -> new TableSchema.Column(field, false, null)).toList(),
+                  List.of()));
       case "retimed" ->
           StreamSchema.derived(name, COLUMNS, "SELECT STREAM * FROM s")
               .timedBy(

@@ -24,6 +24,7 @@ import io.sluice.engine.query.Views;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.settings.Settings;
 import io.sluice.engine.subscription.Subscriptions;
+import io.sluice.engine.table.StoredTable;
 import io.sluice.engine.table.Tables;
 import io.sluice.planner.plan.Pipeline;
 import io.sluice.planner.statement.ObjectKind;
@@ -88,7 +89,7 @@ public final class DurableQueries implements Views {
   }
 
   public KeptState keptState() {
-    return new KeptStateFinder(ingest, subscriptions, this::findRun);
+    return new KeptStateFinder(ingest, tables, subscriptions, this::findRun);
   }
 
   /** Gives each new one a checkpoint before it is stored, so that a missing one is a damage. */
@@ -118,7 +119,9 @@ public final class DurableQueries implements Views {
                 opener.holdJournals(old, before));
         suspended.add(query);
         query.suspend(
-            new HistoryCoverage(old, before, journals, this::findRun), this::runningAs, tables);
+            new HistoryCoverage(old, before, journals, tables, this::findRun),
+            this::runningAs,
+            tables);
       }
       for (int index = 0; index < all.size(); index++) {
         handedOver.add(all.get(index).before().id());
@@ -321,9 +324,7 @@ public final class DurableQueries implements Views {
   @Override
   public void follow(RunningQuery reader, Pipeline.Input input) {
     if (input.scan().stream().storedTable().isPresent()) {
-      tables
-          .get(reader.request().catalog().require(ObjectName.stream(input.scan().stream().name())))
-          .follow(reader, input);
+      tableOf(reader, input).follow(reader, input);
       return;
     }
     DurableQuery view = view(input.scan().stream().name());
@@ -332,6 +333,30 @@ public final class DurableQueries implements Views {
           reader.attach(view.changes().follow(reader, input, null), view.rowsForReader());
           return true;
         });
+  }
+
+  @Override
+  public long followAsOf(RunningQuery reader, Pipeline.Input input, long afterEntry) {
+    if (input.scan().stream().storedTable().isEmpty()) {
+      // Otherwise it would be chance how much of a file the first events meet.
+      String name = input.scan().stream().name();
+      try (ViewReading reading = new ViewReading(name, view(name), journals.sequence())) {
+        reading.awaitFiles(reader::warn);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The query was stopped", e);
+      }
+      return Views.super.followAsOf(reader, input, afterEntry);
+    }
+    StoredTable table = tableOf(reader, input);
+    StoredTable.Start start = table.start(afterEntry);
+    reader.attach(table.follow(reader, input, start.hold()), start.rows());
+    return start.asOf();
+  }
+
+  private StoredTable tableOf(RunningQuery reader, Pipeline.Input input) {
+    return tables.get(
+        reader.request().catalog().require(ObjectName.stream(input.scan().stream().name())));
   }
 
   public void saveCheckpoints() {
@@ -380,7 +405,7 @@ public final class DurableQueries implements Views {
   /** Whether a view is, under its own id, with which it reads no file again. */
   private boolean isRebuildable(CatalogEntry entry, Catalog catalog) {
     return entry.definition() instanceof Durable
-        && !new HistoryCoverage(entry, catalog, journals, this::findRun).readsFiles()
+        && !new HistoryCoverage(entry, catalog, journals, tables, this::findRun).readsFiles()
         && keptState().whyNotRebuildable(entry, catalog).isEmpty();
   }
 

@@ -76,7 +76,7 @@ final class DurableStarter {
       findInputs(ingest, running, stored);
       Optional<Checkpoint> found = recover();
       found.ifPresent(this::restore);
-      beginPast(found.isPresent());
+      beginPast(found.filter(checkpoint -> !checkpoint.isDraft()).isPresent());
       for (Pipeline.Input input : circuit.inputs()) {
         starts.computeIfAbsent(
             input, histories.containsKey(input) ? this::beginStream : this::beginView);
@@ -281,12 +281,12 @@ final class DurableStarter {
   /**
    * Begins the inputs that have events of the past, and the tables that those are to meet.
    *
-   * @param resumes whether its places so far are a checkpoint's, so that it must skip nothing
+   * @param resumes whether it has begun at its places so far before, so that it must skip nothing
    */
   private void beginPast(boolean resumes) {
     Set<Pipeline.Input> saved = Sets.newIdentityHashSet();
     saved.addAll(resumes ? starts.keySet() : Set.of());
-    Map<Pipeline.Input, History> replayed = new IdentityHashMap<>();
+    IdentityHashMap<Pipeline.Input, History> replayed = new IdentityHashMap<>();
     histories.forEach(
         (input, history) -> {
           if (input.scan().stream().replayMillis() > 0 && !starts.containsKey(input)) {
@@ -299,28 +299,30 @@ final class DurableStarter {
         circuit.inputs().stream()
             .filter(input -> starts.containsKey(input) && !input.scan().stream().isAsOf())
             .toList();
-    TableStarts tables =
+    TableStarts joined =
         new TableStarts(
             circuit.inputs().stream()
-                .filter(input -> input.scan().stream().isAsOf() && !starts.containsKey(input))
+                .filter(input -> input.scan().stream().isAsOf())
+                .filter(
+                    input -> !starts.containsKey(input) || (!resumes && tables.containsKey(input)))
                 .toList(),
             journals.sequence(),
             this::beginTable);
     placed.stream()
         .map(input -> start(input).hold)
-        .forEach(hold -> tables.need(hold.journal(), hold.position()));
-    Replay.begin(circuit, replayed, true, tables, run.startWarnings()::add)
+        .forEach(hold -> joined.need(hold.journal(), hold.position()));
+    Replay.begin(circuit, replayed, true, joined, run.startWarnings()::add)
         .forEach(
             (input, hold) ->
                 starts.put(input, new Start(hold, Optional.empty(), Optional.empty())));
-    placed.forEach(input -> skipUnreached(input, tables, saved.contains(input)));
+    placed.forEach(input -> skipUnreached(input, joined, saved.contains(input)));
   }
 
-  private void skipUnreached(Pipeline.Input input, TableStarts tables, boolean isSaved) {
+  private void skipUnreached(Pipeline.Input input, TableStarts joined, boolean isSaved) {
     Hold hold = start(input).hold;
-    Optional<LogPosition> later = tables.skip(hold.journal(), hold.position());
+    Optional<LogPosition> later = joined.skip(hold.journal(), hold.position());
     if (later.isPresent()) {
-      String reason = tables.reasonFor(input.scan().stream().displayName());
+      String reason = joined.reasonFor(input.scan().stream().displayName());
       if (isSaved) {
         throw new SluiceException(ErrorCode.STORAGE_FAILED, run.checkpoints().unrestorable(reason));
       }
@@ -330,10 +332,23 @@ final class DurableStarter {
     }
   }
 
-  /** A view keeps no past. */
+  /**
+   * A view keeps no past. A draft has a table's latest rows, which earlier events must not meet.
+   */
   private long beginTable(Pipeline.Input input, long afterEntry) {
-    starts.put(input, beginView(input));
-    return journals.sequence().last();
+    StoredTable table = tables.get(input);
+    if (table == null) {
+      starts.put(input, beginView(input));
+      return journals.sequence().last();
+    }
+    Start drafted = starts.get(input);
+    if (drafted != null && drafted.hold.position().after() <= afterEntry) {
+      return afterEntry;
+    }
+    StoredTable.Start start = table.start(afterEntry);
+    Optional.ofNullable(drafted).ifPresent(Start::close);
+    starts.put(input, new Start(start.hold(), Optional.of(start.rows()), Optional.empty()));
+    return start.asOf();
   }
 
   /** With no REPLAY, a view starts from all history, and a standing query from now. */

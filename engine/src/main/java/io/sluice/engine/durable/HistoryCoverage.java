@@ -16,6 +16,7 @@ import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.LogPosition;
 import io.sluice.engine.journal.Slice;
 import io.sluice.engine.query.TableStarts;
+import io.sluice.engine.table.Tables;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Lookback;
 import io.sluice.planner.plan.Plan;
@@ -34,6 +35,7 @@ final class HistoryCoverage {
   private final Blueprint blueprint;
   private final Catalog catalog;
   private final Journals journals;
+  private final Tables tables;
   private final Function<ObjectName, Optional<DurableQuery>> views;
   private final List<Checkpoint.Mark> origins;
 
@@ -41,11 +43,13 @@ final class HistoryCoverage {
       CatalogEntry entry,
       Catalog catalog,
       Journals journals,
+      Tables tables,
       Function<ObjectName, Optional<DurableQuery>> views) {
 
     this.blueprint = ((Durable) entry.definition()).blueprint();
     this.catalog = catalog;
     this.journals = journals;
+    this.tables = tables;
     this.views = views;
     this.origins = new Checkpoints(journals.storage(), entry).firstMarks();
   }
@@ -92,7 +96,9 @@ final class HistoryCoverage {
    * The events of the entries after this one can meet the table as it was. A view keeps no past.
    */
   private long reachOf(StreamSchema table, Catalog now) {
-    return Long.MAX_VALUE;
+    return table.storedTable().isEmpty()
+        ? Long.MAX_VALUE
+        : tables.get(now.require(ObjectName.stream(table.name()))).historyStart();
   }
 
   /** Nothing says which version the rows of a view have met. A file's events arrive anew. */

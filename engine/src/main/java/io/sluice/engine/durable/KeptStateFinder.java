@@ -12,6 +12,7 @@ import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Retention;
 import io.sluice.engine.subscription.Subscriptions;
+import io.sluice.engine.table.Tables;
 import io.sluice.planner.plan.WholeWindows;
 import java.util.Optional;
 import java.util.function.Function;
@@ -19,14 +20,17 @@ import java.util.function.Function;
 /** Looks at the journals and the views that run. */
 final class KeptStateFinder implements KeptState {
   private final Ingest ingest;
+  private final Tables tables;
   private final Subscriptions subscriptions;
   private final Function<ObjectName, Optional<DurableQuery>> runs;
 
   KeptStateFinder(
       Ingest ingest,
+      Tables tables,
       Subscriptions subscriptions,
       Function<ObjectName, Optional<DurableQuery>> runs) {
     this.ingest = ingest;
+    this.tables = tables;
     this.subscriptions = subscriptions;
     this.runs = runs;
   }
@@ -57,7 +61,7 @@ final class KeptStateFinder implements KeptState {
 
   @Override
   public Optional<String> whyNotRebuildable(CatalogEntry view, Catalog catalog) {
-    HistoryCoverage coverage = new HistoryCoverage(view, catalog, ingest.journals(), runs);
+    HistoryCoverage coverage = new HistoryCoverage(view, catalog, ingest.journals(), tables, runs);
     try (ViewRows rows = rowsOf(view).orElse(null)) {
       return rows == null ? coverage.gapBefore(WholeWindows.ALL) : coverage.gapBefore(rows);
     }
@@ -66,13 +70,13 @@ final class KeptStateFinder implements KeptState {
   @Override
   public Optional<String> gapInTables(
       CatalogEntry view, Catalog before, Durable next, Catalog after) {
-    return new HistoryCoverage(view, before, ingest.journals(), runs)
+    return new HistoryCoverage(view, before, ingest.journals(), tables, runs)
         .gapInTablesOf(next.blueprint().plan(), after);
   }
 
   @Override
   public boolean canBeginAgain(CatalogEntry view, Catalog catalog) {
-    HistoryCoverage coverage = new HistoryCoverage(view, catalog, ingest.journals(), runs);
+    HistoryCoverage coverage = new HistoryCoverage(view, catalog, ingest.journals(), tables, runs);
     return !coverage.readsFiles() && coverage.gapBefore(WholeWindows.ALL).isEmpty();
   }
 

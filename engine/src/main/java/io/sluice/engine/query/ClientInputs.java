@@ -6,7 +6,6 @@ import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.journal.Hold;
-import io.sluice.engine.journal.Sequence;
 import io.sluice.engine.log.ScanReader;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Pipeline;
@@ -36,15 +35,12 @@ final class ClientInputs {
         live.computeIfAbsent(stream, unused -> new ArrayList<>()).add(query.readerOf(input));
       }
     }
-    Sequence sequence = ingest.journals().sequence();
+
     TableStarts tables =
         new TableStarts(
             ofTables,
-            sequence,
-            (table, afterEntry) -> {
-              views.follow(query, table);
-              return sequence.last();
-            });
+            ingest.journals().sequence(),
+            (table, afterEntry) -> views.followAsOf(query, table, afterEntry));
     Runnable followViews = () -> ofViews.forEach(input -> views.follow(query, input));
     Runnable followStreams =
         () ->

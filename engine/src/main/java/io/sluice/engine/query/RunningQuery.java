@@ -44,7 +44,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   private final QueryRequest request;
   private long arrivalTime = TimeGate.NO_CTI;
-  private volatile long copiedBytes;
+  private volatile boolean holdsStateOfEvents;
 
   private final QuerySupervisor supervisor;
 
@@ -226,7 +226,7 @@ public final class RunningQuery extends OpenQuery implements LogReader {
 
   /** Whether it holds more than copies of tables, which need no event to be made again. */
   public boolean holdsStateOfEvents() {
-    return stateBytes > copiedBytes;
+    return holdsStateOfEvents;
   }
 
   /** Whether it waits for a lookup table that does not answer. */
@@ -575,8 +575,9 @@ public final class RunningQuery extends OpenQuery implements LogReader {
   }
 
   private void checkState() {
-    stateBytes = circuit.stateBytes() + supervisor.heldBytes();
-    copiedBytes = circuit.tables().copiedBytes();
+    long ofCircuit = circuit.stateBytes();
+    stateBytes = ofCircuit + supervisor.heldBytes();
+    holdsStateOfEvents = ofCircuit > circuit.tables().copiedBytes();
     queries.checkState(stateBytes);
     memory.report(stateBytes + lookups.loadedBytes(), scheduler.inputs().heldBytes());
   }

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds all rows of a table that have a key, where the key is not the whole of the table's order.
- * The table has no time, and its key is its first columns. For the table's thread.
+ * Finds all rows of a table that have a key, which many rows may share. The table has no time, and
+ * its key is its first columns. For the table's thread.
  */
 public final class KeySearch {
   private final SortedTable table;
@@ -42,9 +42,11 @@ public final class KeySearch {
     }
     @Nullable Object[] wanted = key.box(values, row);
     long hash = key.hash(values, row);
-    // A key alone sorts before all rows that have it, so the segments that begin with it come next.
-    List<SegmentRows> candidates = new ArrayList<>(index.candidates(wanted));
     int next = firstNot(segments.size(), at -> compare(segments.get(at).sorted.lowest, wanted) < 0);
+    // The segments that begin before the key and may reach it, and then those that begin with it.
+    List<SegmentRows> candidates =
+        new ArrayList<>(
+            next == 0 ? List.of() : index.candidates(segments.get(next - 1).sorted.lowest));
     while (next < segments.size() && compare(segments.get(next).sorted.lowest, wanted) == 0) {
       candidates.add(segments.get(next++));
     }

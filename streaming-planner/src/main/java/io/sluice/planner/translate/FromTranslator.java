@@ -130,9 +130,7 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
         condition -> condition.isAlwaysTrue() || time.equals(Optional.of(condition)));
     refuseOverIn(conditions);
     int leftWidth = join.getLeft().getRowType().getFieldCount();
-    boolean hasOneTable =
-        TemporalJoinTranslator.namesOnlyTables(join.getLeft())
-            != TemporalJoinTranslator.namesOnlyTables(join.getRight());
+
     // NOW() is the time of the event, and not that at which the table got its row.
     JoinPredicates predicates =
         new JoinPredicates(
@@ -140,9 +138,8 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
             leftWidth,
             type,
             condition ->
-                hasOneTable
-                    && !Expressions.find(List.of(condition), RowTranslator::isUnrepeatable)
-                        .isEmpty());
+                !Expressions.find(List.of(condition), RowTranslator::isUnrepeatable).isEmpty()
+                    && TemporalJoinTranslator.isExpected(join));
     ImmutableBitSet used =
         needed
             .union(Expressions.inputsOf(predicates.onPairs()))

@@ -21,8 +21,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -68,12 +71,23 @@ final class TemporalJoinTranslator {
     return Optional.of(tableFirst ? translator.join(right, left) : translator.join(left, right));
   }
 
-  /** Whether it names only what the table of such a join is made of. */
-  static boolean namesOnlyTables(RelNode rel) {
+  /** Whether the names in a join's sides, which are yet to be planned, make it such a join. */
+  static boolean isExpected(LogicalJoin join) {
+    JoinRelType type = join.getJoinType();
+    return (!type.generatesNullsOnLeft() && pairsEventsWithTable(join.getLeft(), join.getRight()))
+        || (!type.generatesNullsOnRight() && pairsEventsWithTable(join.getRight(), join.getLeft()));
+  }
+
+  private static boolean pairsEventsWithTable(RelNode events, RelNode table) {
+    return named(table).findAny().isPresent()
+        && named(table).allMatch(TemporalJoinTranslator::isTable)
+        && named(events).anyMatch(stream -> stream.kind() == StreamSchema.Kind.STREAM);
+  }
+
+  private static Stream<StreamSchema> named(RelNode rel) {
     return rel instanceof TableScan scan
-        ? isTable(scan.getTable().unwrapOrThrow(StreamTable.class).stream())
-        : !rel.getInputs().isEmpty()
-            && rel.getInputs().stream().allMatch(TemporalJoinTranslator::namesOnlyTables);
+        ? Stream.of(scan.getTable().unwrapOrThrow(StreamTable.class).stream())
+        : rel.getInputs().stream().flatMap(TemporalJoinTranslator::named);
   }
 
   static boolean isTable(Relation rows) {

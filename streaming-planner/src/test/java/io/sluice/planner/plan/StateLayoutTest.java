@@ -33,13 +33,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StateLayoutTest {
   private static final int SAVED_AT = 41;
 
-  /** Views with a temporal filter or a derived time, whose clocks {@link PlanHost} does not run. */
+  /** Views that need clocks or tables in storage, which {@link PlanHost} does not have. */
   private static final List<String> VIEWS =
       List.of(
           "SELECT k, AVG(x) FROM s WHERE ts > NOW() - INTERVAL '5' MINUTE GROUP BY k",
           "SELECT k, NOW() FROM s GROUP BY k HAVING MAX(ts) < NOW() - INTERVAL '1' MINUTE",
           "SELECT k, COUNT(*) FILTER (WHERE v > UNIX_SECONDS(NOW()) - 300) FROM s GROUP BY k",
-          "SELECT k, SUM(w) FROM retimed GROUP BY k, TUMBLINGWINDOW(ms, 70)");
+          "SELECT k, SUM(w) FROM retimed GROUP BY k, TUMBLINGWINDOW(ms, 70)",
+          "SELECT n, COUNT(*) FROM s JOIN kept ON s.k = kept.k GROUP BY n",
+          "SELECT v, n FROM s#length(5) LEFT JOIN kept ON s.k = kept.k");
 
   @ParameterizedTest
   @MethodSource("io.sluice.planner.PlanHost#statefulQueries")

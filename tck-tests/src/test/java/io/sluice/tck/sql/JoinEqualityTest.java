@@ -85,6 +85,8 @@ class JoinEqualityTest {
                   + " b.rowtime + INTERVAL '1' DAY")) {
         continuous.add(database.query("SELECT STREAM a.id FROM " + from));
       }
+      database.run("CREATE TABLE t (v %s)".formatted(type), "INSERT INTO t VALUES " + right);
+      continuous.add(database.query("SELECT STREAM a.id FROM a JOIN t ON a.v = t.v"));
       database.run("INSERT INTO a VALUES " + left, "INSERT INTO b VALUES " + right);
       for (String plain :
           List.of(
