@@ -4,6 +4,7 @@ import io.sluice.connectors.spi.Option;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.statement.ComputedSyntax;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
@@ -13,8 +14,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Turns an ALTER into the CREATE that would have made the stream or the view so. */
-final class Alteration {
+/** Turns an ALTER into the CREATE that would have made the object so. */
+public final class Alteration {
   private Alteration() {}
 
   static Statement.Create apply(Statement.Alter alter, CatalogEntry entry) {
@@ -66,6 +67,31 @@ final class Alteration {
         options(stream.options(), alter));
   }
 
+  public static Statement.CreateStoredTable apply(Statement.AlterTable alter, CatalogEntry entry) {
+    if (!(entry.working() instanceof TableSchema table)) {
+      throw new SluiceException(
+          ErrorCode.INVALID_DEFINITION,
+          "ALTER TABLE changes a table that Sluice keeps; change the "
+              + entry.name()
+              + " with "
+              + (entry.definition() instanceof BaseStream ? "ALTER STREAM" : "CREATE OR REPLACE"));
+    }
+    List<TableSchema.Column> columns = new ArrayList<>(table.columns());
+    for (TableSchema.Column added : alter.added()) {
+      String name = added.field().name();
+      if (columns.stream().noneMatch(column -> column.field().name().equalsIgnoreCase(name))) {
+        columns.add(added);
+      } else if (!alter.ifNotExists()) {
+        throw taken(name, entry);
+      }
+    }
+    return new Statement.CreateStoredTable(
+        entry.name().name(),
+        Statement.OnConflict.REPLACE,
+        new TableSchema(List.copyOf(columns), table.key()),
+        null);
+  }
+
   private static List<Map.Entry<String, String>> options(
       List<Map.Entry<String, String>> earlier, Statement.Alter alter) {
     List<Map.Entry<String, String>> options = new ArrayList<>(earlier);
@@ -82,9 +108,13 @@ final class Alteration {
             stream.columns().stream().map(Field::name),
             stream.computed().stream().map(ComputedSyntax::name))
         .anyMatch(name::equalsIgnoreCase)) {
-      throw new SluiceException(
-          ErrorCode.OBJECT_EXISTS,
-          "The column '" + name + "' exists already in the " + entry.name());
+      throw taken(name, entry);
     }
+  }
+
+  private static SluiceException taken(String column, CatalogEntry entry) {
+    return new SluiceException(
+        ErrorCode.OBJECT_EXISTS,
+        "The column '" + column + "' exists already in the " + entry.name());
   }
 }

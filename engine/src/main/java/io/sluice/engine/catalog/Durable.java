@@ -8,6 +8,7 @@ import io.sluice.core.result.EmitEverySpec;
 import io.sluice.core.spi.Field;
 import io.sluice.engine.circuit.Blueprint;
 import io.sluice.engine.circuit.CircuitLayout;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.plan.PlanMeaning;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.StateLayout;
@@ -21,8 +22,8 @@ import java.util.stream.Stream;
 /**
  * A materialized view or a standing query: a query that runs with no client.
  *
- * @param target for a standing query, the sink or memory stream that it writes to; for a
- *     subscription, which runs as one, itself
+ * @param target for a standing query, the sink, memory stream or stored table that it writes to;
+ *     for a subscription, which runs as one, itself
  * @param cluster absent if it runs in the gateway
  */
 public record Durable(
@@ -129,16 +130,19 @@ public record Durable(
   }
 
   private List<?> tableIn(Catalog catalog) {
-    SinkBinding sink = (SinkBinding) catalog.require(target.orElseThrow()).definition();
-    return List.of(sink.type(), sink.connection(), sink.options().find(SinkType.DATASOURCE));
+    CatalogEntry entry = catalog.require(target.orElseThrow());
+    return entry.definition() instanceof SinkBinding sink
+        ? List.of(sink.type(), sink.connection(), sink.options().find(SinkType.DATASOURCE))
+        : List.of(entry.id());
   }
 
-  /** Whether its target is a sink with a key, in which a row takes the place of an earlier one. */
+  /** Whether its target has a key, so that a row takes the place of an earlier one. */
   public boolean writesByKey(Catalog catalog) {
-    return target
-        .filter(
-            name ->
-                catalog.require(name).definition() instanceof SinkBinding sink && sink.isKeyed())
-        .isPresent();
+    return target.filter(name -> isKeyed(catalog.require(name).definition())).isPresent();
+  }
+
+  static boolean isKeyed(Object target) {
+    return (target instanceof SinkBinding sink && sink.isKeyed())
+        || (target instanceof TableSchema table && !table.key().isEmpty());
   }
 }

@@ -19,6 +19,7 @@ import io.sluice.engine.journal.Retention;
 import io.sluice.planner.Planner;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.parser.StatementText;
 import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Plan;
@@ -127,20 +128,22 @@ final class DurableDefiner {
     CatalogEntry target = target(statement, catalog);
     Plan plan = plan(statement, target, pins, catalog);
     List<Field> written = List.of();
-    if (target.definition() instanceof BaseStream stream) {
+    if (!(target.definition() instanceof SinkBinding)) {
       requireNoLoop(name, plan, target.name(), catalog);
       written =
           TargetColumns.of(
               pins.written().isEmpty() ? statement.columns() : pins.written(),
               plan.columns(),
-              stream.schema());
+              target.schema());
     }
     Blueprint blueprint =
         blueprint(id, name, plan, Optional.empty(), 0)
             .withSinkKey(
                 target.definition() instanceof SinkBinding sink
                     ? sink.keyColumns(plan.columns())
-                    : List.of());
+                    : target.definition() instanceof TableSchema
+                        ? TableRules.keyAmong(written, target)
+                        : List.of());
     CatalogLookups lookups = new CatalogLookups(catalog::find);
     Optional<ClusterPlan> cluster =
         QueryKeys.runsOnCluster(statement)
@@ -210,7 +213,7 @@ final class DurableDefiner {
       Statement.CreateQuery statement, CatalogEntry target, Pins pins, Catalog catalog) {
     QuerySyntax query = withoutParameters(statement.query());
     Plan plan = planner.plan(query, List.of(), pins.over(catalog));
-    boolean keyed = target.working() instanceof SinkBinding sink && sink.isKeyed();
+    boolean keyed = Durable.isKeyed(target.working());
     if (keyed && query.changes() != ChangeSelectionSpec.RSTREAM && !plan.has(EmitEverySpec.class)) {
       plan = planner.planRelation(query, pins.over(catalog));
     } else if (!keyed && query.changes() == ChangeSelectionSpec.IRSTREAM) {
@@ -219,12 +222,14 @@ final class DurableDefiner {
     if (target.definition() instanceof SinkBinding sink) {
       plan = named(plan, statement.columns());
       sink.check(plan.columns());
-    } else if (!(target.definition() instanceof BaseStream stream
-        && stream.binding().declared().isMemory())) {
+    } else if (!(target.definition() instanceof TableSchema)
+        && !(target.definition() instanceof BaseStream stream
+            && stream.binding().declared().isMemory())) {
       throw refuse(
-          "A standing query writes to a sink or to a stream with TYPE='memory', and the "
+          "A standing query writes to a sink, a stream with TYPE='memory' or a table with no WITH,"
+              + " and the "
               + target.name()
-              + " is neither");
+              + " is none of those");
     }
     return plan;
   }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 
 /** What the definition of a stored table may be, and may become. */
-final class TableRules {
+public final class TableRules {
   private static final Set<TypeKind> NO_KEYS =
       EnumSet.of(TypeKind.ANY, TypeKind.ARRAY, TypeKind.STRUCT);
 
@@ -42,7 +42,7 @@ final class TableRules {
   /**
    * Whether the rows of a table are rows of the new one too, once they have its further columns.
    */
-  static boolean continues(Statement.Create statement, CatalogEntry old) {
+  public static boolean continues(Statement.Create statement, CatalogEntry old) {
     return statement instanceof Statement.CreateStoredTable now
         && old.statement() instanceof Statement.CreateStoredTable was
         && now.schema().key().equals(was.schema().key())

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Matches the values of an INSERT to the columns of a memory stream. */
+/** Matches the values of an INSERT to the columns of a memory stream or a stored table. */
 public final class TargetColumns {
   /** Takes a whole message, for a stream whose source is replaced. */
   public static final Field PAYLOAD = new Field("_payload", DataType.ANY);

@@ -156,6 +156,7 @@ final class Outbox implements DurableOutput {
     saved = restored;
     if (anew) {
       progress.reset();
+      target.beginAnew();
     }
     if (anew && restored.equals(Written.NOTHING)) {
       target.forgetEntries();

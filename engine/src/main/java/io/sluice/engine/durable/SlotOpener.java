@@ -19,6 +19,7 @@ import io.sluice.engine.query.Queries;
 import io.sluice.engine.scheduler.Workers;
 import io.sluice.engine.subscription.Subscriptions;
 import io.sluice.engine.table.Tables;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.statement.ObjectKind;
 import java.util.HashSet;
 import java.util.List;
@@ -143,6 +144,10 @@ final class SlotOpener {
   TargetWriter destination(CatalogEntry entry, Catalog catalog) {
     if (entry.isSubscription()) {
       return new SubscriptionWriter(subscriptions.get(entry), (Durable) entry.definition());
+    }
+    if (target(entry, catalog) instanceof TableSchema) {
+      return new TableTargetWriter(
+          entry, catalog.require(((Durable) entry.definition()).target().orElseThrow()), tables);
     }
     return target(entry, catalog) instanceof SinkBinding sink
         ? new SinkTargetWriter(

@@ -8,6 +8,7 @@ import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.TargetColumns;
+import io.sluice.engine.ingest.History;
 import io.sluice.engine.ingest.Ingest;
 import io.sluice.engine.ingest.InsertedRows;
 import io.sluice.engine.ingest.LiveStream;
@@ -28,9 +29,9 @@ final class StreamTargetWriter implements TargetWriter {
   private final StreamWrites writes;
   private final InsertedRows rows;
   private final List<Field> columns;
-  private final String writer;
+
   private final boolean schemaless;
-  private final long writtenBefore;
+  private final WrittenEntries written;
 
   StreamTargetWriter(CatalogEntry query, BaseStream stream, Ingest ingest) {
     Durable definition = (Durable) query.definition();
@@ -38,26 +39,20 @@ final class StreamTargetWriter implements TargetWriter {
     this.writes = live.writes();
     this.rows = new InsertedRows(stream, TargetColumns.of(query.pins().written(), stream.schema()));
     this.columns = definition.columns();
-    this.writer = "query " + query.id();
+
     this.schemaless = stream.schema().isSchemaless();
-    this.writtenBefore =
-        definition.isRepeatable()
-            ? live.history()
-                .map(history -> history.journal().head().offsets().get(writer))
-                .map(Long::parseLong)
-                .orElse(Long.MIN_VALUE)
-            : Long.MIN_VALUE;
+    this.written = new WrittenEntries(query, live.history().map(History::journal));
   }
 
   @Override
   public boolean has(long entry) {
-    return entry <= writtenBefore;
+    return written.include(entry);
   }
 
   @Override
   public List<String> write(List<Change> changes, long entry, IntentLog intents) {
     List<String> refusals = new ArrayList<>();
-    Map<String, String> offsets = Map.of(writer, String.valueOf(entry));
+    Map<String, String> offsets = written.offsetsAfter(entry);
     if (schemaless) {
       writes.deliver(convert(changes, rows::document, refusals), offsets);
     } else {

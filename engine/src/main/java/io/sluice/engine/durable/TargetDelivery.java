@@ -200,7 +200,7 @@ final class TargetDelivery {
           lacking(group, target, mayPart ? most - changes.size() : Integer.MAX_VALUE);
       boolean parts = mayPart && left.size() > most - changes.size();
       List<Change> taken = parts ? left.subList(0, most - changes.size()) : left;
-      changes.addAll(taken);
+      changes.addAll(target.ofOneEntry(taken));
       if (takesReceipts && (parts || !goesByEntry)) {
         taken.forEach(change -> receipts.add(receipt(group.entry, change)));
       }

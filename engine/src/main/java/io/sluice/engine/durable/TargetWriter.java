@@ -17,6 +17,11 @@ interface TargetWriter extends AutoCloseable {
   List<String> write(List<Change> changes, long entry, IntentLog intents)
       throws InterruptedException;
 
+  /** What is to be written of the changes that one entry gives. A write may have those of many. */
+  default List<Change> ofOneEntry(List<Change> changes) {
+    return changes;
+  }
+
   /** As {@link SinkWriter#finish}. */
   default List<String> finish(byte[] intent, IntentLog intents) throws InterruptedException {
     return List.of();
@@ -53,6 +58,9 @@ interface TargetWriter extends AutoCloseable {
 
   /** Says that the query has no place in any input, so that no entry to come is an earlier one. */
   default void forgetEntries() {}
+
+  /** Says that the query begins with no state, and may give the rows of any entry again. */
+  default void beginAnew() {}
 
   default boolean takesErrors() {
     return false;

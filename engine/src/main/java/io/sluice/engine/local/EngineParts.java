@@ -118,7 +118,7 @@ final class EngineParts implements CatalogEditor.Machinery {
     queries = new Queries(settings, workers, ingest);
     subscriptions = new Subscriptions(settings, ingest.journals());
 
-    tables = new Tables(settings, ingest, queries, catalog::current);
+    tables = new Tables(settings, planner, ingest, queries, catalog::current);
     durables = new DurableQueries(settings, workers, ingest, queries, subscriptions, tables);
     plans = new PlanCaches(planner, new InputSizes(ingest, durables, subscriptions, tables));
     clusterQueries = new ClusterQueries(clusters, workers, ingest, storage);

@@ -186,8 +186,11 @@ public final class LocalEngine implements Engine {
     if (kept.isPresent()) {
       return startSelect(sql, kept.get(), maxRows, now, sink);
     }
-    Outcome outcome = keptWrite(sql, now).map(write -> write(sql, write, parameters, now))
- .orElseGet(() -> planning(planning -> execute(sql, parameters, maxRows, sink, now, planning)));
+    Outcome outcome =
+        keptWrite(sql, now)
+            .map(write -> write(sql, write, parameters, now))
+            .orElseGet(
+                () -> planning(planning -> execute(sql, parameters, maxRows, sink, now, planning)));
     if (outcome instanceof Outcome.UpdateCount) {
       clock.awaitEffects();
     }
@@ -326,7 +329,7 @@ public final class LocalEngine implements Engine {
   public void append(String stream, List<Field> columns, Rows rows) {
     Permissions.checkWrite(caller);
     writes.append(stream, columns, rows, catalog.current());
-clock.awaitEffects();
+    clock.awaitEffects();
   }
 
   @Override
@@ -491,54 +494,9 @@ clock.awaitEffects();
       }
       parts.queries.cancel(cancel.id(), caller);
     } else {
-      Optional<SluiceException> lagging;
-      try {
-        edit(statement);
-      } finally {
-        lagging = parts.clusterQueries.settle();
-      }
-      if (lagging.isPresent()) {
-        throw lagging.get();
-      }
-      return new Outcome.UpdateCount(0, startWarnings(statement));
+      return new DefinitionStatements(parts, transaction, writes).run(statement);
     }
     return DONE;
-  }
-
-  private List<String> startWarnings(Statement statement) {
-    if (statement instanceof Statement.Create create) {
-      List<String> warnings =
-          parts.durables.startWarnings(new ObjectName(create.kind(), create.name()));
-      return warnings.isEmpty() && create instanceof Statement.CreateQuery
-          ? parts.clusterQueries.startWarnings(create.name())
-          : warnings;
-    }
-    return statement instanceof Statement.ResumeQuery resume
-        ? parts.clusterQueries.startWarnings(resume.query())
-        : List.of();
-  }
-
-  private void edit(Statement statement) {
-    transaction.commit();
-    TableDefinitions tables = new TableDefinitions(parts, transaction, writes);
-    if (statement instanceof Statement.CreateStoredTable table) {
-      tables.create(table);
-    } else if (statement instanceof Statement.Drop drop && drop.kind() == ObjectKind.TABLE) {
-      tables.drop(drop);
-    } else if (statement instanceof Statement.Create create) {
-      catalog.create(create);
-    } else if (statement instanceof Statement.Alter alter) {
-      catalog.alter(alter);
-    } else if (statement instanceof Statement.Drop drop) {
-      catalog.drop(drop);
-    } else if (statement instanceof Statement.PauseQuery pause) {
-      catalog.pause(pause);
-    } else if (statement instanceof Statement.ResumeQuery resume) {
-      catalog.resume(resume);
-    } else {
-      throw new SluiceException(
-          ErrorCode.INVALID_QUERY, "A statement that gives rows cannot be part of a batch");
-    }
   }
 
   private Plan plan(QuerySyntax query, List<Constant> values, Catalog now) {

@@ -52,7 +52,7 @@ final class TableCheckpoints implements AutoCloseable {
   Saved recover(List<Field> fields) {
     List<Long> generations = storage.checkpoints().generations(id);
     nextGeneration = generations.isEmpty() ? 0 : generations.get(0) + 1;
-    String fault = "they are missing or damaged";
+    String fault = "its checkpoints are missing or damaged";
     for (long generation : generations) {
       try {
         Saved saved =

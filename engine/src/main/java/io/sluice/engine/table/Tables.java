@@ -2,7 +2,6 @@ package io.sluice.engine.table;
 
 import com.google.common.collect.Maps;
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
@@ -24,6 +23,8 @@ import io.sluice.engine.journal.Retention;
 import io.sluice.engine.query.Queries;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
+import io.sluice.planner.Planner;
+import io.sluice.planner.TableValues;
 import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.storage.table.TableSnapshot;
@@ -36,9 +37,9 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,6 +62,7 @@ public final class Tables implements AutoCloseable {
   private static final long HISTORY_IN_MEMORY = 100_000;
 
   private final Settings settings;
+  private final Planner planner;
   private final Ingest ingest;
   private final Journals journals;
   private final Queries queries;
@@ -73,8 +75,14 @@ public final class Tables implements AutoCloseable {
   /** Why tables could not be opened. */
   private final Map<Long, SluiceException> faults = new ConcurrentHashMap<>();
 
-  public Tables(Settings settings, Ingest ingest, Queries queries, Supplier<Catalog> catalog) {
+  public Tables(
+      Settings settings,
+      Planner planner,
+      Ingest ingest,
+      Queries queries,
+      Supplier<Catalog> catalog) {
     this.settings = settings;
+    this.planner = planner;
     this.ingest = ingest;
     this.journals = ingest.journals();
     this.queries = queries;
@@ -102,6 +110,12 @@ public final class Tables implements AutoCloseable {
     return table;
   }
 
+  /** For a standing query whose columns go to these of the table. */
+  public ResultWriter writerTo(CatalogEntry table, List<Field> given, List<Field> written) {
+    return new ResultWriter(
+        this, table, new TableValues(planner, (TableSchema) table.definition()), given, written);
+  }
+
   /** About how many rows a table has. */
   public long rowCount(CatalogEntry entry) {
     try (ViewRows rows = get(entry).rows()) {
@@ -124,15 +138,18 @@ public final class Tables implements AutoCloseable {
     }
   }
 
-  /** A draft with the rows of a table, and after their values those that {@code added} gives. */
-  public Draft widened(CatalogEntry table, TableSchema wider, IntFunction<Rows> added) {
+  /** A draft with the rows of a table, which get the DEFAULTs of its further columns. */
+  public Draft widened(CatalogEntry table, TableSchema wider, long now) {
+    TableValues values = new TableValues(planner, wider);
+    List<Field> fields = table.schema().columns();
+    List<Integer> columns = IntStream.range(0, fields.size()).boxed().toList();
     try (ViewRows rows = get(table).rows()) {
       return draft(
           table.name().name(),
           wider,
           edit ->
               TableContents.read(
-                  rows.table(), some -> edit.add(some.beside(added.apply(some.size())))));
+                  rows.table(), some -> edit.add(values.complete(some, fields, columns, now))));
     }
   }
 

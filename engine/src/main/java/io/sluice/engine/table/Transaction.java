@@ -147,8 +147,8 @@ public final class Transaction implements AutoCloseable {
   }
 
   /** Stores with a table's changes how far their writer has come. */
-  public void note(CatalogEntry table, String writer, long entry) {
-    pending(table).offsets.put(writer, String.valueOf(entry));
+  void note(CatalogEntry table, Map<String, String> offsets) {
+    pending(table).offsets.putAll(offsets);
   }
 
   /** A table's rows with its own changes, for the caller to close. */
@@ -172,12 +172,19 @@ public final class Transaction implements AutoCloseable {
 
   /** As the other, for a schemaless stream. */
   public void insert(BaseStream stream, List<Message> documents) {
-    if (defersEvents()) {
+    if (documents.stream().anyMatch(stream.binding()::hasReceived)) {
+      // Raw payloads are no rows until they are decoded, and come as a source's would.
+      whenCommitted(() -> tables.writesOf(stream).insert(stream, documents));
+    } else if (defersEvents()) {
       List<List<String>> texts =
           documents.stream()
               .map(each -> List.of(new String(each.payload(), StandardCharsets.UTF_8)))
               .toList();
-      keep(stream, new SentRows(Rows.of(stream.schema().storedColumns(), texts), null));
+      List<List<?>> metadata =
+          stream.binding().isReplaced()
+              ? documents.stream().<List<?>>map(Message::metadata).toList()
+              : List.of();
+      keep(stream, new SentRows(Rows.of(stream.schema().storedColumns(), texts), null, metadata));
     } else {
       tables.writesOf(stream).insert(stream, documents);
     }

@@ -93,6 +93,10 @@ class SortedTableTest {
       }
       if (step % 20 == 19) {
         assertSame(scan(old, ScanFilter.NONE), oldModel);
+        check(model, random);
+        if (!oldModel.isEmpty()) {
+          probe(old, oldModel, random);
+        }
         TableSnapshot now = table.snapshot();
         restore(now);
         // The older one is saved after the newer, as the first rows of a reader may be.
@@ -235,21 +239,24 @@ class SortedTableTest {
       assertSame(
           now.parts().stream().flatMap(part -> boxed(part.read(ALL)).stream()).toList(), model);
       assertThat(now.split(ALL).rows()).hasValue(model.size());
-      for (int probe = 0; probe < 10; probe++) {
-        List<@Nullable Object> row = model.get(random.nextInt(model.size()));
-        int named = row.get(0) == null ? 0 : 1 + random.nextInt(2);
-        ScanFilter filter =
-            new ScanFilter(
-                IntStream.range(0, named)
-                    .mapToObj(
-                        column -> ColumnTest.between(column, row.get(column), row.get(column)))
-                    .toList());
-        Predicate<List<@Nullable Object>> passes =
-            other -> other.subList(0, named).equals(row.subList(0, named));
-        assertSame(
-            scan(now, filter).stream().filter(passes).toList(),
-            model.stream().filter(passes).toList());
-      }
+      probe(now, model, random);
+    }
+  }
+
+  private void probe(TableSnapshot now, List<List<@Nullable Object>> model, Random random) {
+    for (int probe = 0; probe < 10; probe++) {
+      List<@Nullable Object> row = model.get(random.nextInt(model.size()));
+      int named = row.get(0) == null ? 0 : 1 + random.nextInt(2);
+      ScanFilter filter =
+          new ScanFilter(
+              IntStream.range(0, named)
+                  .mapToObj(column -> ColumnTest.between(column, row.get(column), row.get(column)))
+                  .toList());
+      Predicate<List<@Nullable Object>> passes =
+          other -> other.subList(0, named).equals(row.subList(0, named));
+      assertSame(
+          scan(now, filter).stream().filter(passes).toList(),
+          model.stream().filter(passes).toList());
     }
   }
 

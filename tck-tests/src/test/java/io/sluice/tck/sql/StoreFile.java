@@ -120,6 +120,23 @@ final class StoreFile {
     Files.write(copy, content);
   }
 
+  /** How much has been written to the first file of the write-ahead log. */
+  static int walLength(Path directory) throws IOException {
+    byte[] frames = Files.readAllBytes(directory.resolve(walFile(1)));
+    int length = frames.length;
+    while (length > 0 && frames[length - 1] == 0) {
+      length--;
+    }
+    return length;
+  }
+
+  /** Leaves only so much of that file written. */
+  static void tearWal(Path directory, int length) throws IOException {
+    byte[] frames = Files.readAllBytes(directory.resolve(walFile(1)));
+    Arrays.fill(frames, length, frames.length, (byte) 0);
+    Files.write(directory.resolve(walFile(1)), frames);
+  }
+
   private static String walFile(long number) {
     return String.format(Locale.ROOT, "wal/%09d.wal", number);
   }
