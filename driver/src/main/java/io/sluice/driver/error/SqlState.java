@@ -3,10 +3,13 @@ package io.sluice.driver.error;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLIntegrityConstraintViolationException;
 import java.sql.SQLInvalidAuthorizationSpecException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLSyntaxErrorException;
 import java.sql.SQLTimeoutException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.SQLTransientException;
 import org.jspecify.annotations.Nullable;
 
 /** The failures that the driver itself finds. The engine's come with their own SQLState. */
@@ -21,21 +24,28 @@ public enum SqlState {
   CONNECTION_CLOSED("08003"),
   CONNECTION_REJECTED("08004"),
   CONNECTION_LOST("08006"),
+  OUTCOME_UNKNOWN("08007"),
   PROTOCOL_VIOLATION("08P01"),
   INVALID_VALUE("22000"),
   OUT_OF_RANGE("22003"),
   CANNOT_CONVERT("22018"),
   INVALID_ARGUMENT("22023"),
   INVALID_CURSOR_STATE("24000"),
-  CANNOT_ROLL_BACK("25000"),
+  READ_ONLY("25006"),
+  /** The transaction has been rolled back, and its client has yet to end it. */
+  IN_FAILED_TRANSACTION("25P02"),
   LOGIN_REFUSED("28000"),
+  NOT_COMMITTED("40000"),
   COLUMN_NOT_FOUND("42703"),
   TYPE_MISMATCH("42804"),
   LIMIT_EXCEEDED("54000"),
+  RESULT_CHANGED("55000"),
   CANCELLED("57014"),
   OBJECT_CLOSED("HY010"),
   TIMEOUT("HYT00"),
   INTERNAL_ERROR("XX000");
+
+  private static final String LOCK_TIMEOUT = "55P03";
 
   private final String code;
 
@@ -60,11 +70,20 @@ public enum SqlState {
     if (code.equals(TIMEOUT.code)) {
       return new SQLTimeoutException(message, code, cause);
     }
+    if (code.equals(LOCK_TIMEOUT)) {
+      return new SQLTransientException(message, code, cause);
+    }
     if (code.startsWith("08")) {
       return new SQLNonTransientConnectionException(message, code, cause);
     }
     if (code.startsWith("22")) {
       return new SQLDataException(message, code, cause);
+    }
+    if (code.startsWith("23")) {
+      return new SQLIntegrityConstraintViolationException(message, code, cause);
+    }
+    if (code.startsWith("40")) {
+      return new SQLTransactionRollbackException(message, code, cause);
     }
     if (code.startsWith("28")) {
       return new SQLInvalidAuthorizationSpecException(message, code, cause);

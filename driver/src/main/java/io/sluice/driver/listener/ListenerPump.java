@@ -1,19 +1,16 @@
 package io.sluice.driver.listener;
 
 import io.sluice.driver.error.SqlState;
-import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.driver.session.Cursor;
 import io.sluice.driver.session.DriverThreads;
-import io.sluice.driver.session.Execution;
 import io.sluice.driver.session.Session;
 import io.sluice.jdbc.Event;
 import io.sluice.jdbc.Subscription;
 import io.sluice.jdbc.UpdateListener;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one query on a thread of its own, so that its listener can hold up nothing else. */
@@ -24,21 +21,17 @@ public final class ListenerPump implements Subscription {
   private final UpdateCollector updates;
   private volatile boolean closed;
 
-  private ListenerPump(
-      Session session, Cursor cursor, List<NamedType> columns, UpdateListener listener) {
+  private ListenerPump(Session session, OpenedQuery query, UpdateListener listener) {
     this.session = session;
-    this.cursor = cursor;
+    this.cursor = query.cursor();
     this.listener = listener;
-    this.updates = new UpdateCollector(new EventShape(columns), this::update);
+    this.updates = new UpdateCollector(query.shape(), this::update);
   }
 
   public static Subscription start(
       Session session, String sql, UpdateListener listener, int fetchSize) throws SQLException {
-    Execution execution = session.begin();
-    Reply.Opened opened =
-        Session.expect(execution.start(new Request.Subscribe(sql), 0), Reply.Opened.class);
     ListenerPump pump =
-        new ListenerPump(session, new Cursor(execution, true), opened.columns(), listener);
+        new ListenerPump(session, OpenedQuery.start(session, new Request.Subscribe(sql)), listener);
     DriverThreads.run(() -> pump.run(fetchSize));
     return pump;
   }

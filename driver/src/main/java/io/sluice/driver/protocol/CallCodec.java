@@ -25,6 +25,8 @@ public final class CallCodec {
   private static final int FETCH = 5;
   private static final int SUBSCRIBE = 6;
   private static final int LIST_CATALOG = 7;
+  private static final int RESUME = 8;
+  private static final int END_TRANSACTION = 9;
 
   private static final ValueType TEXT = ValueType.of(ValueKind.STRING);
 
@@ -37,7 +39,18 @@ public final class CallCodec {
     out.writeInt(call.statement());
     out.writeLong(call.serial());
     out.writeInt(call.pollMillis());
-    Request request = call.request();
+    writeRequest(out, call.request());
+    CallContext context = call.context();
+    if (context != null) {
+      out.writeBoolean(context.autoCommit());
+      out.writeBoolean(context.readOnly());
+      out.writeBoolean(context.transactionLost());
+      out.writeBoolean(context.inDoubt());
+    }
+    return out.finish();
+  }
+
+  private static void writeRequest(WireWriter out, Request request) {
     if (request instanceof Request.Fetch fetch) {
       out.writeByte(FETCH);
       out.writeLong(fetch.offset());
@@ -47,6 +60,16 @@ public final class CallCodec {
     } else if (request instanceof Request.Subscribe subscribe) {
       out.writeByte(SUBSCRIBE);
       out.writeString(subscribe.sql());
+    } else if (request instanceof Request.Resume resume) {
+      out.writeByte(RESUME);
+      writeRequest(out, resume.query());
+      writePoint(out, resume.after());
+      out.writeLong(resume.offset());
+      out.writeLong(resume.warningOffset());
+      out.writeLong(resume.elapsedMillis());
+    } else if (request instanceof Request.EndTransaction end) {
+      out.writeByte(END_TRANSACTION);
+      out.writeBoolean(end.commit());
     } else if (request instanceof Request.Describe describe) {
       out.writeByte(DESCRIBE);
       out.writeString(describe.sql());
@@ -77,7 +100,6 @@ public final class CallCodec {
       TypeCodec.writeColumns(out, append.columns());
       FrameCodec.write(out, append.frame(), append.columns());
     }
-    return out.finish();
   }
 
   public static Call decode(byte[] message) throws ProtocolException {
@@ -88,12 +110,40 @@ public final class CallCodec {
           "it is in version %d of the protocol, and this gateway speaks version %d"
               .formatted(version, Protocol.VERSION));
     }
-    return new Call(in.readString(), in.readInt(), in.readLong(), in.readInt(), readRequest(in));
+    return new Call(
+        in.readString(),
+        in.readInt(),
+        in.readLong(),
+        in.readInt(),
+        readRequest(in, in.readByte()),
+        in.hasMore()
+            ? new CallContext(
+                in.readBoolean(), in.readBoolean(), in.readBoolean(), in.readBoolean())
+            : null);
   }
 
-  private static Request readRequest(WireReader in) throws ProtocolException {
+  static void writePoint(WireWriter out, ResumePoint point) {
+    out.writeString(point.subscription());
+    out.writeLong(point.position());
+  }
+
+  static ResumePoint readPoint(WireReader in) throws ProtocolException {
+    return new ResumePoint(in.readString(), in.readLong());
+  }
+
+  private static Request readResume(WireReader in) throws ProtocolException {
     int tag = in.readByte();
+    if (tag != EXECUTE && tag != SUBSCRIBE) {
+      throw new ProtocolException("request " + tag + " cannot be resumed");
+    }
+    return new Request.Resume(
+        readRequest(in, tag), readPoint(in), in.readLong(), in.readLong(), in.readLong());
+  }
+
+  private static Request readRequest(WireReader in, int tag) throws ProtocolException {
     return switch (tag) {
+      case RESUME -> readResume(in);
+      case END_TRANSACTION -> new Request.EndTransaction(in.readBoolean());
       case FETCH -> new Request.Fetch(in.readLong(), in.readInt(), in.readLong(), in.readBoolean());
       case SUBSCRIBE -> new Request.Subscribe(in.readString());
       case DESCRIBE -> new Request.Describe(in.readString());

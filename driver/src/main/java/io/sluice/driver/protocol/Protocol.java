@@ -16,9 +16,10 @@ public final class Protocol {
   /** The gateway answers every call within this time, so a longer silence is a lost reply. */
   public static final int POLL_MILLIS = 5_000;
 
-  public static final String CANNOT_ROLL_BACK =
-      "The rows inserted since the last commit cannot be rolled back: Sluice has no transactions,"
-          + " and queries have already seen them";
+  /** How often a client with an open transaction shows that it is alive. */
+  public static final int TRANSACTION_HEARTBEAT_MILLIS = 1_000;
+
+  public static final String HIGHER_ISOLATION = "An isolation level above READ COMMITTED";
 
   private Protocol() {}
 }

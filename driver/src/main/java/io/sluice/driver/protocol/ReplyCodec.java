@@ -10,6 +10,7 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Encodes replies. */
 public final class ReplyCodec {
@@ -19,6 +20,10 @@ public final class ReplyCodec {
   private static final int COUNTS = 3;
   private static final int OPENED = 4;
   private static final int PAGE = 5;
+  private static final int FORGOTTEN = 6;
+
+  /** An opened result with what only a call that has a context is told. */
+  private static final int OPENED_IN_CONTEXT = 7;
 
   private ReplyCodec() {}
 
@@ -31,6 +36,9 @@ public final class ReplyCodec {
     } else if (reply instanceof Reply.Failure failure) {
       out.writeByte(FAILURE);
       writeFailure(out, failure);
+    } else if (reply instanceof Reply.Forgotten forgotten) {
+      out.writeByte(FORGOTTEN);
+      writeFailure(out, forgotten.failure());
     } else if (reply instanceof Reply.Shape shape) {
       out.writeByte(SHAPE);
       out.writeList(shape.parameters(), type -> TypeCodec.write(out, type));
@@ -40,8 +48,19 @@ public final class ReplyCodec {
       out.writeByte(COUNTS);
       out.writeList(counts.counts(), out::writeLong);
       out.writeList(counts.warnings(), out::writeString);
+      out.writeBoolean(counts.inTransaction());
     } else if (reply instanceof Reply.Opened opened) {
-      out.writeByte(OPENED);
+      ResumePoint start = opened.start();
+      if (start == null && !opened.inTransaction()) {
+        out.writeByte(OPENED);
+      } else {
+        out.writeByte(OPENED_IN_CONTEXT);
+        out.writeBoolean(start != null);
+        if (start != null) {
+          CallCodec.writePoint(out, start);
+        }
+        out.writeBoolean(opened.inTransaction());
+      }
       TypeCodec.writeColumns(out, opened.columns());
       out.writeBoolean(opened.continuous());
       writeTables(out, opened.tables());
@@ -62,16 +81,29 @@ public final class ReplyCodec {
       case SHAPE ->
           new Reply.Shape(
               in.readList(() -> TypeCodec.read(in)), TypeCodec.readColumns(in), readTables(in));
-      case COUNTS -> new Reply.Counts(in.readList(in::readLong), in.readList(in::readString));
-      case OPENED ->
-          new Reply.Opened(
-              TypeCodec.readColumns(in),
-              in.readBoolean(),
-              readTables(in),
-              in.hasMore() ? readPage(in) : null);
+      case COUNTS ->
+          new Reply.Counts(
+              in.readList(in::readLong),
+              in.readList(in::readString),
+              in.hasMore() && in.readBoolean());
+      case OPENED -> readOpened(in, null, false);
+      case OPENED_IN_CONTEXT ->
+          readOpened(in, in.readBoolean() ? CallCodec.readPoint(in) : null, in.readBoolean());
+      case FORGOTTEN -> new Reply.Forgotten(readFailure(in));
       case PENDING -> new Reply.Pending();
       default -> throw new ProtocolException("reply " + tag + " is unknown");
     };
+  }
+
+  private static Reply.Opened readOpened(
+      WireReader in, @Nullable ResumePoint start, boolean inTransaction) throws ProtocolException {
+    return new Reply.Opened(
+        TypeCodec.readColumns(in),
+        in.readBoolean(),
+        readTables(in),
+        in.hasMore() ? readPage(in) : null,
+        start,
+        inTransaction);
   }
 
   private static void writePage(WireWriter out, Reply.Page page) {
@@ -86,6 +118,9 @@ public final class ReplyCodec {
     if (failure != null) {
       writeFailure(out, failure);
     }
+    if (page.position() != Reply.Page.NO_POSITION) {
+      out.writeLong(page.position());
+    }
   }
 
   private static Reply.Page readPage(WireReader in) throws ProtocolException {
@@ -97,7 +132,8 @@ public final class ReplyCodec {
         in.readList(in::readString),
         in.readLong(),
         in.readBoolean(),
-        in.readBoolean() ? readFailure(in) : null);
+        in.readBoolean() ? readFailure(in) : null,
+        in.hasMore() ? in.readLong() : Reply.Page.NO_POSITION);
   }
 
   private static void writeTables(WireWriter out, List<TableName> tables) {

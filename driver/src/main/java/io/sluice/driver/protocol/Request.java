@@ -67,4 +67,18 @@ public sealed interface Request {
 
   /** Starts a query for a listener. Answered by {@link Reply.Opened}. */
   record Subscribe(String sql) implements Request {}
+
+  /**
+   * Goes on with a result that the gateway has lost. Answered by {@link Reply.Opened}. The new
+   * result numbers its rows and warnings on from the offsets.
+   *
+   * @param query the {@link Execute} or {@link Subscribe} that first opened it
+   * @param elapsedMillis the time since then, which counts towards its time limits
+   */
+  record Resume(
+      Request query, ResumePoint after, long offset, long warningOffset, long elapsedMillis)
+      implements Request {}
+
+  /** Commits or rolls back. Answered by {@link Reply.Counts}. */
+  record EndTransaction(boolean commit) implements Request {}
 }

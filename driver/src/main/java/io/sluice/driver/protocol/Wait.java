@@ -14,6 +14,9 @@ public final class Wait {
   private final boolean patient;
   private volatile Reply.@Nullable Failure failure;
   private @Nullable Runnable wakeUp;
+  private boolean delivered;
+  private long retryDeadline;
+  private Reply.@Nullable Failure pastRetryDeadline;
 
   private Wait(boolean patient) {
     this.patient = patient;
@@ -54,6 +57,38 @@ public final class Wait {
     var unused =
         timer.completeOnTimeout(reason, millis, TimeUnit.MILLISECONDS).thenAccept(this::abort);
     return timer;
+  }
+
+  /** Ends the wait if it has to try again after a moment of {@link System#nanoTime}. */
+  public synchronized void retryUntil(long deadline, Reply.Failure reason) {
+    retryDeadline = deadline;
+    pastRetryDeadline = reason;
+  }
+
+  /** Blocks before the next try. */
+  public void pause(long millis) throws SQLException {
+    Reply.Failure reason;
+    synchronized (this) {
+      reason = System.nanoTime() - retryDeadline >= 0 ? pastRetryDeadline : null;
+    }
+    if (reason != null) {
+      abort(reason);
+    }
+    until(new CompletableFuture<Boolean>().completeOnTimeout(true, millis, TimeUnit.MILLISECONDS));
+  }
+
+  /** Notes that a message which has no final answer may have reached the gateway. */
+  public synchronized void noteDelivery() {
+    delivered = true;
+  }
+
+  /** Whether that was so for a message of the latest call. */
+  public synchronized boolean wasDelivered() {
+    return delivered;
+  }
+
+  public synchronized void beginCall() {
+    delivered = false;
   }
 
   /** Ends the wait because the waiting thread was interrupted. */

@@ -38,22 +38,29 @@ final class Clients {
           });
 
   /** No certificates stand for those that the JVM trusts. */
-  private static final Map<List<Certificate>, CloseableHttpClient> SECURE = new HashMap<>();
+  private static final Map<List<Certificate>, SSLContext> CONTEXTS = new HashMap<>();
+
+  private static final Map<SSLContext, CloseableHttpClient> SECURE = new HashMap<>();
 
   private Clients() {}
 
-  /** A client that checks the gateway's name, and trusts only the file's certificates if given. */
-  static synchronized CloseableHttpClient secure(Optional<String> pemFile) throws SQLException {
+  /** Trusts only the file's certificates, if it is given. */
+  static synchronized SSLContext context(Optional<String> pemFile) throws SQLException {
     List<Certificate> trusted = pemFile.isPresent() ? certificates(pemFile.get()) : List.of();
-    CloseableHttpClient client = SECURE.get(trusted);
-    if (client == null) {
-      client =
-          newClient(
-              new DefaultClientTlsStrategy(
-                  contextTrusting(trusted), HostnameVerificationPolicy.BOTH, null));
-      SECURE.put(trusted, client);
+    SSLContext context = CONTEXTS.get(trusted);
+    if (context == null) {
+      context = contextTrusting(trusted);
+      CONTEXTS.put(trusted, context);
     }
-    return client;
+    return context;
+  }
+
+  /** A client that checks the gateway's name. */
+  static synchronized CloseableHttpClient secure(SSLContext context) {
+    return SECURE.computeIfAbsent(
+        context,
+        trust ->
+            newClient(new DefaultClientTlsStrategy(trust, HostnameVerificationPolicy.BOTH, null)));
   }
 
   private static List<Certificate> certificates(String file) throws SQLException {

@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.Base64;
 import java.util.Optional;
+import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.core5.http.HttpHost;
 
@@ -15,7 +16,11 @@ import org.apache.hc.core5.http.HttpHost;
  *
  * @param authorization the value of the header, if a user is given
  */
-record Endpoint(HttpHost host, CloseableHttpClient client, Optional<String> authorization) {
+record Endpoint(
+    HttpHost host,
+    Optional<SSLContext> tls,
+    CloseableHttpClient client,
+    Optional<String> authorization) {
   static Endpoint of(String host, int port, ConnectionUrl url) throws SQLException {
     Optional<String> trusted = url.given(DriverProperty.SSL_ROOT_CERT.key());
     boolean tls =
@@ -27,9 +32,11 @@ record Endpoint(HttpHost host, CloseableHttpClient client, Optional<String> auth
           "sslRootCert is given, but ssl is false. Drop one of them");
     }
     String password = url.given(DriverProperty.PASSWORD.key()).orElse("");
+    Optional<SSLContext> context = tls ? Optional.of(Clients.context(trusted)) : Optional.empty();
     return new Endpoint(
         new HttpHost(tls ? "https" : "http", host, port),
-        tls ? Clients.secure(trusted) : Clients.PLAIN,
+        context,
+        context.map(Clients::secure).orElse(Clients.PLAIN),
         url.given(DriverProperty.USER.key()).map(user -> basic(user, password)));
   }
 

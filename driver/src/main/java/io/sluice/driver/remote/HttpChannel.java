@@ -44,6 +44,10 @@ final class HttpChannel implements Channel {
   private static final long INTERRUPT_CHECK_MILLIS = 100;
   private static final int LARGEST_BELIEVED_BYTES = 16 << 20;
 
+  /** A modular program may leave it out. */
+  private static final boolean HAS_HTTP_MODULE =
+      ModuleLayer.boot().findModule("java.net.http").isPresent();
+
   private final Endpoint gateway;
   private final long retryMillis;
   private final Map<Thread, Wait> blockedThreads = new ConcurrentHashMap<>();
@@ -77,6 +81,18 @@ final class HttpChannel implements Channel {
   }
 
   @Override
+  public CompletableFuture<Reply> attempt(Call call) {
+    return HAS_HTTP_MODULE
+        ? LongPolls.post(gateway, call)
+        : CompletableFuture.failedFuture(new IOException("The module java.net.http is absent"));
+  }
+
+  @Override
+  public long retryMillis() {
+    return retryMillis;
+  }
+
+  @Override
   public OptionalLong leaseMillis() {
     return OptionalLong.of(leaseMillis);
   }
@@ -93,6 +109,10 @@ final class HttpChannel implements Channel {
       try {
         return postOnce(path, message, wait);
       } catch (IOException e) {
+        boolean nobodyThere = e instanceof ConnectException || e instanceof UnknownHostException;
+        if (!nobodyThere) {
+          wait.noteDelivery();
+        }
         wait.check();
         if (isRefusedByTls(e)) {
           throw SqlState.CONNECTION_LOST.exception(
@@ -103,7 +123,6 @@ final class HttpChannel implements Channel {
         if (pause == 0) {
           firstFailure = System.nanoTime();
         }
-        boolean nobodyThere = e instanceof ConnectException || e instanceof UnknownHostException;
         // The first failure may be no more than a pooled socket that the gateway has since closed.
         boolean outOfTime =
             pause > 0
@@ -114,8 +133,7 @@ final class HttpChannel implements Channel {
                   .formatted(gateway, e.getMessage()),
               e);
         }
-        wait.until(
-            new CompletableFuture<Boolean>().completeOnTimeout(true, pause, TimeUnit.MILLISECONDS));
+        wait.pause(pause);
         pause = Math.min(LONGEST_PAUSE_MILLIS, Math.max(FIRST_PAUSE_MILLIS, 2 * pause));
       }
     }

@@ -9,6 +9,8 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -69,12 +71,38 @@ public final class Cursor implements FrameSource {
 
   /** For a reader that takes whole pages in place of frames: waits a while for news. */
   public Reply.Page nextPage(int fetchSize) throws SQLException {
-    long warningOffset = warnings.offset();
-    Reply.Page page =
-        execution.fetch(
-            new Request.Fetch(
-                offset, fetchSize == 0 ? Integer.MAX_VALUE : fetchSize, warningOffset, midUpdate));
-    return take(page, warningOffset);
+    Request.Fetch fetch = nextFetch(fetchSize);
+    return take(execution.fetch(fetch), fetch.warningOffset());
+  }
+
+  /**
+   * As {@link #nextPage}, but no thread waits while the gateway is well. The future completes on a
+   * thread of the driver, and fails with an {@link SQLException} as its cause.
+   */
+  public CompletableFuture<Reply.Page> nextPageLater(int fetchSize) throws SQLException {
+    Request.Fetch fetch = nextFetch(fetchSize);
+    return execution
+        .fetchLater(fetch)
+        .thenApplyAsync(
+            page -> {
+              try {
+                return take(
+                    page.isPresent() ? page.get() : execution.fetch(fetch), fetch.warningOffset());
+              } catch (SQLException e) {
+                throw new CompletionException(e);
+              }
+            },
+            DriverThreads::run);
+  }
+
+  /** Runs an action if the query is stopped or its connection closed before the next fetch. */
+  public void whenStopped(Runnable action) throws SQLException {
+    execution.whenStopped(action);
+  }
+
+  private Request.Fetch nextFetch(int fetchSize) {
+    return new Request.Fetch(
+        offset, fetchSize == 0 ? Integer.MAX_VALUE : fetchSize, warnings.offset(), midUpdate);
   }
 
   private Reply.Page take(Reply.Page page, long warningOffset) {

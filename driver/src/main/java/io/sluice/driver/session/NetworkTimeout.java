@@ -42,6 +42,12 @@ final class NetworkTimeout {
     return limit == 0 ? otherMillis : Math.min(limit, otherMillis);
   }
 
+  /** How soon the gateway is to reply, even with no news. */
+  int pollMillis() {
+    int limit = limit();
+    return limit == 0 ? Protocol.POLL_MILLIS : Math.min(Protocol.POLL_MILLIS, limit / 2);
+  }
+
   <T> T bound(Exchange<T> exchange) throws SQLException {
     int limit = limit();
     if (limit == 0) {
@@ -51,7 +57,7 @@ final class NetworkTimeout {
     var unused =
         timer.completeOnTimeout(limit, limit, TimeUnit.MILLISECONDS).thenAccept(this::expire);
     try {
-      return exchange.run(Math.min(Protocol.POLL_MILLIS, limit / 2));
+      return exchange.run(pollMillis());
     } finally {
       timer.cancel(false);
     }

@@ -1,8 +1,11 @@
 package io.sluice.driver.session;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.driver.error.SqlState;
-import io.sluice.driver.protocol.Call;
+import io.sluice.driver.protocol.CallContext;
 import io.sluice.driver.protocol.Channel;
+import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.driver.protocol.Wait;
@@ -10,49 +13,55 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.calcite.avatica.ConnectionPropertiesImpl;
 import org.apache.calcite.avatica.remote.Service;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One connection to an engine. It borrows a statement on the gateway for each execution, so a JDBC
- * statement that is not running holds nothing there. Safe for many threads.
+ * statement that is not running holds nothing there. Once it has read a subscription it outlives
+ * the gateway, and logs in to the next. Safe for many threads.
  */
 public final class Session {
+  /** Requests that share one wait. */
+  private interface Errand<T> {
+    T run(Wait wait) throws SQLException;
+  }
+
   /** How long a call that only tidies up may keep its caller. */
   static final long BRIEF_MILLIS = 2_000;
 
   private static final long CONNECT_MILLIS = 20_000;
   private static final int HEARTBEATS_PER_LEASE = 4;
-  private static final int MAX_IDLE_STATEMENTS = 4;
+
   private static final Reply.Failure CLOSED =
       new Reply.Failure(SqlState.CONNECTION_CLOSED, "The connection is closed");
 
-  /** Random, so that nobody can guess the address of this connection's results. */
-  private final String id = UUID.randomUUID().toString();
-
   private final Channel channel;
+  private final Map<String, String> properties;
   private final NetworkTimeout networkTimeout;
   private final AtomicLong serials = new AtomicLong();
-  private final BlockingQueue<Integer> idleStatements =
-      new ArrayBlockingQueue<>(MAX_IDLE_STATEMENTS);
-  private final Set<Integer> statementsToClose = ConcurrentHashMap.newKeySet();
+  private final TransactionState transaction = new TransactionState(serials);
+  private final AtomicReference<GatewayConnection> connection =
+      new AtomicReference<>(new GatewayConnection());
   private final Set<Wait> waits = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final AtomicBoolean beating = new AtomicBoolean();
-  private final AtomicBoolean wrote = new AtomicBoolean();
+  private volatile boolean reconnects;
+  private volatile long beatAt = System.nanoTime();
   private volatile @Nullable Future<?> heartbeat;
 
-  private Session(Channel channel) {
+  private Session(Channel channel, Map<String, String> properties) {
     this.channel = channel;
+    this.properties = properties;
     this.networkTimeout =
         new NetworkTimeout(
             channel.leaseMillis().isPresent(), reason -> close(reason, DriverThreads::run));
@@ -65,12 +74,15 @@ public final class Session {
    */
   public static Session open(Channel channel, Map<String, String> properties, long loginMillis)
       throws SQLException {
-    Session session = new Session(channel);
+    Session session = new Session(channel, properties);
     long givenMillis = loginMillis > 0 ? loginMillis : 1000L * DriverManager.getLoginTimeout();
     try {
-      session.controlWithin(
+      within(
           givenMillis > 0 ? givenMillis : CONNECT_MILLIS,
-          new Service.OpenConnectionRequest(session.id, properties));
+          wait ->
+              checked(
+                  channel.control(
+                      new Service.OpenConnectionRequest(session.id(), properties), wait)));
     } catch (SQLException e) {
       channel.close();
       throw SqlState.CONNECTION_REJECTED.code().equals(e.getSQLState())
@@ -78,17 +90,21 @@ public final class Session {
           ? e
           : SqlState.CANNOT_CONNECT.exception(String.valueOf(e.getMessage()), e);
     }
-    channel
-        .leaseMillis()
-        .ifPresent(
-            lease ->
-                session.heartbeat =
-                    DriverThreads.every(Math.max(1, lease / HEARTBEATS_PER_LEASE), session::beat));
+    if (channel.leaseMillis().isPresent()) {
+      session.heartbeat =
+          DriverThreads.every(
+              Math.min(Protocol.TRANSACTION_HEARTBEAT_MILLIS, session.heartbeatMillis()),
+              session::beat);
+    }
     return session;
   }
 
   public String id() {
-    return id;
+    return connection().id;
+  }
+
+  public TransactionState transaction() {
+    return transaction;
   }
 
   public boolean isClosed() {
@@ -112,7 +128,7 @@ public final class Session {
 
   /** Prepares for one call, which another thread may cancel. */
   public Execution begin() throws SQLException {
-    return new Execution(this, register(), serials);
+    return new Execution(this, register());
   }
 
   /** Makes a call that opens no result. */
@@ -124,7 +140,8 @@ public final class Session {
       throws SQLException {
     Wait wait = register();
     try {
-      return expect(networkTimeout.bound(poll -> control(request, wait)), responseClass);
+      return expect(
+          checked(networkTimeout.bound(poll -> channel.control(request, wait))), responseClass);
     } finally {
       unregister(wait);
     }
@@ -132,14 +149,7 @@ public final class Session {
 
   /** Whether the other end answers in time and still knows this connection. Renews the lease. */
   public boolean ping(long millis) {
-    return !closed.get()
-        && tryControl(
-            millis, new Service.ConnectionSyncRequest(id, new ConnectionPropertiesImpl()));
-  }
-
-  /** Whether rows were written since this was last asked. */
-  public boolean takeWrote() {
-    return wrote.getAndSet(false);
+    return !closed.get() && tryWithin(millis, wait -> confirm(connection(), wait));
   }
 
   /**
@@ -165,50 +175,105 @@ public final class Session {
     waits.forEach(wait -> wait.abort(reason));
     executor.execute(
         () -> {
-          tidyUp(new Service.CloseConnectionRequest(id));
+          tidyUp(new Service.CloseConnectionRequest(id()));
           channel.close();
         });
   }
 
-  Reply send(int statement, long serial, Request request, Wait wait) throws SQLException {
-    Reply reply;
-    do {
-      reply =
-          networkTimeout.bound(
-              poll -> channel.call(new Call(id, statement, serial, poll, request), wait));
-    } while (reply instanceof Reply.Pending);
-    if (reply instanceof Reply.Counts counts
-        && counts.counts().stream().anyMatch(count -> count > 0)) {
-      wrote.set(true);
-    }
-    return reply;
+  /** From now on, the session logs in again to a gateway that has forgotten it. */
+  void outliveGateway() {
+    reconnects = channel.leaseMillis().isPresent();
   }
 
-  int borrowStatement(Wait wait) throws SQLException {
-    Integer idle = idleStatements.poll();
-    return idle != null
-        ? idle
-        : expect(
-                networkTimeout.bound(poll -> control(new Service.CreateStatementRequest(id), wait)),
-                Service.CreateStatementResponse.class)
-            .statementId;
+  boolean reconnects() {
+    return reconnects;
+  }
+
+  long retryMillis() {
+    return channel.retryMillis();
+  }
+
+  GatewayConnection connection() {
+    return requireNonNull(connection.get());
+  }
+
+  /** Logs in again if the gateway has forgotten the connection, unless it is stopping. */
+  void reconnect(GatewayConnection known, Wait wait) throws SQLException {
+    var unused = networkTimeout.bound(poll -> confirm(known, wait));
+  }
+
+  /** Whether the gateway knows the connection, or has accepted one in its place. */
+  private boolean confirm(GatewayConnection known, Wait wait) throws SQLException {
+    if (accepts(
+        new Service.ConnectionSyncRequest(known.id, new ConnectionPropertiesImpl()), wait)) {
+      return true;
+    }
+    if (!reconnects || !known.equals(connection())) {
+      return reconnects;
+    }
+    GatewayConnection next = new GatewayConnection();
+    if (!accepts(new Service.OpenConnectionRequest(next.id, properties), wait)) {
+      return false;
+    }
+    if (!connection.compareAndSet(known, next) || closed.get()) {
+      tidyUp(new Service.CloseConnectionRequest(next.id));
+    }
+    return true;
+  }
+
+  Reply send(BorrowedStatement statement, Request request, CallContext context, Wait wait)
+      throws SQLException {
+    wait.beginCall();
+    while (true) {
+      Reply reply =
+          networkTimeout.bound(poll -> channel.call(statement.call(poll, request, context), wait));
+      if (!(reply instanceof Reply.Pending)) {
+        return reply;
+      }
+      wait.noteDelivery();
+    }
+  }
+
+  /** As {@link Channel#attempt}. */
+  CompletableFuture<Reply> attempt(BorrowedStatement statement, Request.Fetch fetch) {
+    return channel.attempt(statement.call(networkTimeout.pollMillis(), fetch, CallContext.INITIAL));
+  }
+
+  /**
+   * Null if the gateway has forgotten the connection or is stopping, and the session outlives it.
+   */
+  @Nullable BorrowedStatement borrowStatement(GatewayConnection on, Wait wait) throws SQLException {
+    Integer id = on.idleStatements.poll();
+    if (id == null) {
+      Service.Response response =
+          networkTimeout.bound(
+              poll -> channel.control(new Service.CreateStatementRequest(on.id), wait));
+      if (reconnects && isLost(response)) {
+        return null;
+      }
+      id = expect(checked(response), Service.CreateStatementResponse.class).statementId;
+    }
+    // Taken after the statement, which another thread may have used just before.
+    return new BorrowedStatement(on, id, serials.incrementAndGet());
   }
 
   /** Takes back a statement on which nothing runs. */
-  void returnStatement(int statement) {
-    if (!idleStatements.offer(statement)) {
-      closeStatement(statement);
+  void returnStatement(BorrowedStatement statement) {
+    if (!statement.connection().idleStatements.offer(statement.id())) {
+      closeStatement(statement.connection(), statement.id());
     }
   }
 
   /**
    * Stops whatever runs on the statement. If the gateway is not reached, the heartbeat tries again.
    */
-  void closeStatement(int statement) {
-    if (closed.get() || tidyUp(new Service.CloseStatementRequest(id, statement))) {
-      statementsToClose.remove(statement);
+  void closeStatement(GatewayConnection on, int statement) {
+    if (closed.get()
+        || !on.equals(connection())
+        || tidyUp(new Service.CloseStatementRequest(on.id, statement))) {
+      on.statementsToClose.remove(statement);
     } else {
-      statementsToClose.add(statement);
+      on.statementsToClose.add(statement);
     }
   }
 
@@ -228,6 +293,9 @@ public final class Session {
     if (answer instanceof Reply.Failure failure) {
       throw failure.toException();
     }
+    if (answer instanceof Reply.Forgotten forgotten) {
+      throw forgotten.failure().toException();
+    }
     if (!expected.isInstance(answer)) {
       throw SqlState.PROTOCOL_VIOLATION.exception(
           "The gateway answered with %s in place of %s"
@@ -246,14 +314,28 @@ public final class Session {
     return wait;
   }
 
+  private long heartbeatMillis() {
+    return Math.max(1, channel.leaseMillis().orElseThrow() / HEARTBEATS_PER_LEASE);
+  }
+
   private void beat() {
-    if (beating.compareAndSet(false, true)) {
+    long now = System.nanoTime();
+    boolean due =
+        transaction.isOpen()
+            || TimeUnit.NANOSECONDS.toMillis(now - beatAt) + Protocol.TRANSACTION_HEARTBEAT_MILLIS
+                >= heartbeatMillis();
+    if (due && beating.compareAndSet(false, true)) {
+      beatAt = now;
       DriverThreads.run(
           () -> {
             try {
               // A lost reply must leave time for more heartbeats within the lease.
-              if (ping(Math.max(1, channel.leaseMillis().orElseThrow() / HEARTBEATS_PER_LEASE))) {
-                statementsToClose.forEach(this::closeStatement);
+              if (ping(
+                  transaction.isOpen()
+                      ? Math.min(BRIEF_MILLIS, heartbeatMillis())
+                      : heartbeatMillis())) {
+                GatewayConnection current = connection();
+                current.statementsToClose.forEach(id -> closeStatement(current, id));
               }
             } finally {
               beating.set(false);
@@ -266,7 +348,7 @@ public final class Session {
   private boolean tidyUp(Service.Request request) {
     boolean interrupted = Thread.interrupted();
     try {
-      return tryControl(BRIEF_MILLIS, request);
+      return tryWithin(BRIEF_MILLIS, wait -> accepts(request, wait));
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
@@ -274,27 +356,42 @@ public final class Session {
     }
   }
 
-  private boolean tryControl(long millis, Service.Request request) {
+  private boolean tryWithin(long millis, Errand<Boolean> errand) {
     try {
-      controlWithin(networkTimeout.shorten(millis), request);
-      return true;
+      return within(networkTimeout.shorten(millis), errand);
     } catch (SQLException e) {
       return false;
     }
   }
 
-  private void controlWithin(long millis, Service.Request request) throws SQLException {
+  private static <T> T within(long millis, Errand<T> errand) throws SQLException {
     Wait wait = Wait.impatient();
     Future<?> timer = wait.abortAfter(millis, noAnswer(millis));
     try {
-      control(request, wait);
+      return errand.run(wait);
     } finally {
       timer.cancel(false);
     }
   }
 
-  private Service.Response control(Service.Request request, Wait wait) throws SQLException {
+  /**
+   * False if the gateway has forgotten the connection or is stopping. Other refusals are thrown.
+   */
+  private boolean accepts(Service.Request request, Wait wait) throws SQLException {
     Service.Response response = channel.control(request, wait);
+    if (isLost(response)) {
+      return false;
+    }
+    checked(response);
+    return true;
+  }
+
+  private static boolean isLost(Service.Response response) {
+    return response instanceof Service.ErrorResponse error
+        && SqlState.CONNECTION_LOST.code().equals(error.sqlState);
+  }
+
+  private static Service.Response checked(Service.Response response) throws SQLException {
     if (response instanceof Service.ErrorResponse error) {
       throw SqlState.exception(
           String.valueOf(error.sqlState), String.valueOf(error.errorMessage), null);

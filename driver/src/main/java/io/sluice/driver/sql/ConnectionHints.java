@@ -3,6 +3,7 @@ package io.sluice.driver.sql;
 import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SelfWrapper;
 import io.sluice.driver.error.SqlState;
+import io.sluice.driver.protocol.Protocol;
 import io.sluice.jdbc.SluiceConnection;
 import java.sql.Blob;
 import java.sql.CallableStatement;
@@ -27,22 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   private final Properties clientInfo = new Properties();
-  private volatile boolean readOnly;
+
   private volatile @Nullable SQLWarning warning;
 
   abstract void checkOpen() throws SQLException;
-
-  @Override
-  public void setReadOnly(boolean readOnly) throws SQLException {
-    checkOpen();
-    this.readOnly = readOnly;
-  }
-
-  @Override
-  public boolean isReadOnly() throws SQLException {
-    checkOpen();
-    return readOnly;
-  }
 
   @Override
   public void setCatalog(String catalog) throws SQLException {
@@ -77,12 +66,15 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
         TRANSACTION_READ_COMMITTED,
         TRANSACTION_REPEATABLE_READ,
         TRANSACTION_SERIALIZABLE);
+    if (level > TRANSACTION_READ_COMMITTED) {
+      throw SqlState.unsupported(Protocol.HIGHER_ISOLATION);
+    }
   }
 
   @Override
   public int getTransactionIsolation() throws SQLException {
     checkOpen();
-    return TRANSACTION_NONE;
+    return TRANSACTION_READ_COMMITTED;
   }
 
   @Override

@@ -259,12 +259,12 @@ abstract class DatabaseTraits extends SupportedFeatures {
 
   @Override
   public int getDefaultTransactionIsolation() {
-    return Connection.TRANSACTION_NONE;
+    return Connection.TRANSACTION_READ_COMMITTED;
   }
 
   @Override
   public boolean dataDefinitionCausesTransactionCommit() {
-    return false;
+    return true;
   }
 
   @Override

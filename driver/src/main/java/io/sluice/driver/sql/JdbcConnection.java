@@ -3,10 +3,9 @@ package io.sluice.driver.sql;
 import io.sluice.driver.append.ComponentAppender;
 import io.sluice.driver.append.FieldAppender;
 import io.sluice.driver.error.Arguments;
-import io.sluice.driver.error.SqlState;
 import io.sluice.driver.listener.ListenerPump;
+import io.sluice.driver.listener.QueryPublisher;
 import io.sluice.driver.protocol.Channel;
-import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.driver.result.JdbcObjects;
@@ -14,6 +13,7 @@ import io.sluice.driver.session.Session;
 import io.sluice.driver.url.ConnectionUrl;
 import io.sluice.driver.url.DriverProperty;
 import io.sluice.jdbc.Appender;
+import io.sluice.jdbc.Event;
 import io.sluice.jdbc.RecordAppender;
 import io.sluice.jdbc.Subscription;
 import io.sluice.jdbc.UpdateListener;
@@ -26,6 +26,7 @@ import java.sql.Statement;
 import java.sql.Struct;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Flow;
 import java.util.concurrent.TimeUnit;
 
 /** A connection to a gateway or an embedded engine; only its channel knows which. */
@@ -38,7 +39,6 @@ public final class JdbcConnection extends ConnectionHints {
   private final Session session;
   private final ConnectionUrl url;
   private final int fetchSize;
-  private volatile boolean autoCommit = true;
 
   private JdbcConnection(Session session, ConnectionUrl url, int fetchSize) {
     this.session = session;
@@ -79,6 +79,11 @@ public final class JdbcConnection extends ConnectionHints {
   }
 
   @Override
+  public Flow.Publisher<Event> publisher(String sql) throws SQLException {
+    return QueryPublisher.of(session, Arguments.present(sql, "The SQL text"), fetchSize);
+  }
+
+  @Override
   public Appender appender(String stream) throws SQLException {
     return FieldAppender.open(session, stream);
   }
@@ -99,31 +104,40 @@ public final class JdbcConnection extends ConnectionHints {
 
   @Override
   public void setAutoCommit(boolean enabled) throws SQLException {
-    checkOpen();
-    if (enabled != autoCommit) {
-      commit();
-      autoCommit = enabled;
+    if (enabled != getAutoCommit()) {
+      if (enabled || session.transaction().isOpen()) {
+        commit();
+      }
+      session.transaction().setAutoCommit(enabled);
     }
   }
 
   @Override
   public boolean getAutoCommit() throws SQLException {
     checkOpen();
-    return autoCommit;
+    return session.transaction().isAutoCommit();
   }
 
   @Override
   public void commit() throws SQLException {
-    checkOpen();
-    var unused = session.takeWrote();
+    session.call(new Request.EndTransaction(true), Reply.Counts.class);
   }
 
   @Override
   public void rollback() throws SQLException {
+    session.call(new Request.EndTransaction(false), Reply.Counts.class);
+  }
+
+  @Override
+  public void setReadOnly(boolean readOnly) throws SQLException {
     checkOpen();
-    if (session.takeWrote() && !autoCommit) {
-      throw SqlState.CANNOT_ROLL_BACK.exception(Protocol.CANNOT_ROLL_BACK);
-    }
+    session.transaction().setReadOnly(readOnly);
+  }
+
+  @Override
+  public boolean isReadOnly() throws SQLException {
+    checkOpen();
+    return session.transaction().isReadOnly();
   }
 
   @Override

@@ -117,9 +117,13 @@ final class JdbcMetaData extends DatabaseTraits {
 
   @Override
   public ResultSet getBestRowIdentifier(
-      String catalog, String schema, String table, int scope, boolean nullable)
+      @Nullable String catalog,
+      @Nullable String schema,
+      @Nullable String table,
+      int scope,
+      boolean nullable)
       throws SQLException {
-    return empty(Listing.SPECIAL_COLUMNS);
+    return ofTable(Listing.SPECIAL_COLUMNS, catalog, schema, table);
   }
 
   @Override
@@ -129,8 +133,10 @@ final class JdbcMetaData extends DatabaseTraits {
   }
 
   @Override
-  public ResultSet getPrimaryKeys(String catalog, String schema, String table) throws SQLException {
-    return empty(Listing.PRIMARY_KEYS);
+  public ResultSet getPrimaryKeys(
+      @Nullable String catalog, @Nullable String schema, @Nullable String table)
+      throws SQLException {
+    return ofTable(Listing.PRIMARY_KEYS, catalog, schema, table);
   }
 
   @Override
@@ -159,9 +165,13 @@ final class JdbcMetaData extends DatabaseTraits {
 
   @Override
   public ResultSet getIndexInfo(
-      String catalog, String schema, String table, boolean unique, boolean approximate)
+      @Nullable String catalog,
+      @Nullable String schema,
+      @Nullable String table,
+      boolean unique,
+      boolean approximate)
       throws SQLException {
-    return empty(Listing.INDEXES);
+    return ofTable(Listing.INDEXES, catalog, schema, table);
   }
 
   @Override
@@ -294,6 +304,18 @@ final class JdbcMetaData extends DatabaseTraits {
       @Nullable String column)
       throws SQLException {
     return list(new Request.ListCatalog(listing, catalog, schema, name, column, List.of()));
+  }
+
+  /** For the listings that take a table's name, and not a pattern. */
+  private ResultSet ofTable(
+      Listing listing, @Nullable String catalog, @Nullable String schema, @Nullable String table)
+      throws SQLException {
+    return list(
+        listing,
+        catalog,
+        schema,
+        table == null ? null : table.replaceAll("[%_\\\\]", "\\\\$0"),
+        null);
   }
 
   private ResultSet list(Request.ListCatalog request) throws SQLException {

@@ -20,7 +20,7 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsAlterTableWithAddColumn() {
-    return false;
+    return true;
   }
 
   @Override
@@ -98,17 +98,17 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsMultipleTransactions() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsNonNullableColumns() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsMinimumSQLGrammar() {
-    return false;
+    return true;
   }
 
   @Override
@@ -218,7 +218,7 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsSelectForUpdate() {
-    return false;
+    return true;
   }
 
   @Override
@@ -283,12 +283,12 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsTransactions() {
-    return false;
+    return true;
   }
 
   @Override
   public boolean supportsTransactionIsolationLevel(int level) {
-    return level == Connection.TRANSACTION_NONE;
+    return level == Connection.TRANSACTION_READ_COMMITTED;
   }
 
   @Override
@@ -298,7 +298,7 @@ abstract class SupportedFeatures implements DatabaseMetaData, SelfWrapper {
 
   @Override
   public boolean supportsDataManipulationTransactionsOnly() {
-    return false;
+    return true;
   }
 
   @Override

@@ -140,4 +140,26 @@ class CodecTest {
     message.get(bytes);
     return bytes;
   }
+
+  @Test
+  void whatResumesAResultArrivesAsItWasSent() throws Exception {
+    ResumePoint point = new ResumePoint("identity", 7);
+    Call call =
+        new Call(
+            "c",
+            1,
+            2,
+            5,
+            new Request.Resume(new Request.Execute("?", List.of(), 3, 4), point, 5, 6, 8),
+            new CallContext(false, true, false, true));
+    assertThat(CallCodec.decode(bytes(CallCodec.encode(call)))).isEqualTo(call);
+    for (Reply reply :
+        List.of(
+            new Reply.Opened(List.of(), true, List.of(), null, point, true),
+            new Reply.Page(List.of(), List.of(), false, List.of(), 0, false, null, 9),
+            new Reply.Counts(List.of(1L), List.of(), true),
+            new Reply.Forgotten(new Reply.Failure("08006", "gone")))) {
+      assertThat(ReplyCodec.decode(bytes(ReplyCodec.encode(reply)))).isEqualTo(reply);
+    }
+  }
 }

@@ -18,6 +18,9 @@ public interface Engine extends AutoCloseable {
   /** Checks a statement and tells what it takes and gives, without running it. */
   StatementShape describe(String sql);
 
+  /** Parses a statement, and neither checks nor runs it. */
+  StatementKind kindOf(String sql);
+
   /**
    * Runs a statement. One that gives rows returns once its sources are subscribed, and writes to
    * the sink from then on; it may have written all of a finite result already.

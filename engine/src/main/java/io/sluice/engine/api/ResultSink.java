@@ -16,6 +16,9 @@ public interface ResultSink {
   /** Whether so much is unread that a source which can wait, such as a file, should. */
   boolean isCrowded();
 
+  /** Called before any rows by a query that always waits for it, and so need not run far ahead. */
+  default void crowdFrom(long bytes) {}
+
   /** Takes a warning for the reader. The engine caps their rate, but not their total. */
   void warn(String message);
 

@@ -14,6 +14,7 @@ import io.sluice.engine.api.EngineStatus;
 import io.sluice.engine.api.Outcome;
 import io.sluice.engine.api.ReadySelect;
 import io.sluice.engine.api.ResultSink;
+import io.sluice.engine.api.StatementKind;
 import io.sluice.engine.api.StatementShape;
 import io.sluice.engine.api.StreamDescription;
 import io.sluice.engine.api.TurnListener;
@@ -153,6 +154,13 @@ public final class LocalEngine implements Engine {
       return new StatementShape(ofWrite.get(), List.of());
     }
     return planning(planning -> describe(sql, parse(sql, planning), now));
+  }
+
+  @Override
+  public StatementKind kindOf(String sql) {
+    return parts.plans.of(catalog.current()).findShape(sql).isPresent()
+        ? StatementKind.READ
+        : planning(planning -> StatementKinds.of(parse(sql, planning)));
   }
 
   private StatementShape describe(String sql, Statement statement, Catalog now) {

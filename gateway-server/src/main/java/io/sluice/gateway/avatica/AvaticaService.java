@@ -2,21 +2,15 @@ package io.sluice.gateway.avatica;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.driver.error.SqlState;
-import io.sluice.driver.protocol.Protocol;
-import io.sluice.driver.protocol.Reply;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.settings.Settings;
 import io.sluice.gateway.session.CallService;
-import io.sluice.gateway.session.ClientSession;
 import io.sluice.gateway.session.Sessions;
 import io.sluice.gateway.wire.Failures;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import org.apache.calcite.avatica.ConnectionPropertiesImpl;
-import org.apache.calcite.avatica.remote.JsonService;
 import org.apache.calcite.avatica.remote.Service;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +22,13 @@ public final class AvaticaService {
   private final Sessions sessions;
   private final StockListings listings;
   private final StockStatements statements;
+  private final StockTransactions transactions;
 
   public AvaticaService(Engine engine, Settings settings, Sessions sessions, CallService calls) {
     this.sessions = sessions;
     this.listings = new StockListings(engine, sessions);
     this.statements = new StockStatements(settings, sessions, calls);
+    this.transactions = new StockTransactions(sessions, calls);
   }
 
   /**
@@ -46,6 +42,7 @@ public final class AvaticaService {
       response =
           statements
               .answer(request, executor)
+              .or(() -> transactions.answer(request))
               .or(() -> close(request))
               .orElseGet(
                   () ->
@@ -86,19 +83,6 @@ public final class AvaticaService {
           create.connectionId, sessions.get(create.connectionId).createStatement(), null);
     }
 
-    if (request instanceof Service.ConnectionSyncRequest sync) {
-      return sync(sync);
-    }
-    if (request instanceof Service.CommitRequest commit) {
-      sessions.get(commit.connectionId).endTransaction();
-      return emptyResponse("commit");
-    }
-    if (request instanceof Service.RollbackRequest rollback) {
-      return sessions.get(rollback.connectionId).endTransaction()
-          ? ErrorResponses.of(
-              new Reply.Failure(SqlState.CANNOT_ROLL_BACK, Protocol.CANNOT_ROLL_BACK))
-          : emptyResponse("rollback");
-    }
     if (request instanceof Service.SyncResultsRequest) {
       // To answer that there are no more results would look like a clean end.
       throw new SluiceException(
@@ -107,22 +91,6 @@ public final class AvaticaService {
     throw new SluiceException(
         ErrorCode.PROTOCOL_VIOLATION,
         "The gateway does not serve " + request.getClass().getSimpleName());
-  }
-
-  private Service.Response sync(Service.ConnectionSyncRequest sync) {
-    ClientSession session = sessions.get(sync.connectionId);
-    ConnectionPropertiesImpl properties =
-        new ConnectionPropertiesImpl(true, false, java.sql.Connection.TRANSACTION_NONE, null, null);
-    if (sync.connProps != null) {
-      properties.merge(sync.connProps);
-    }
-    session.setAutoCommit(properties.isAutoCommit());
-    return new Service.ConnectionSyncResponse(properties.setDirty(false), null);
-  }
-
-  /** Builds one of the responses whose constructor only Jackson may call. */
-  private static Service.Response emptyResponse(String name) {
-    return JsonService.MAPPER.convertValue(Map.of("response", name), Service.Response.class);
   }
 
   private static String connectionId(@Nullable String id) {

@@ -8,6 +8,7 @@ import io.sluice.engine.api.Engine;
 import io.sluice.gateway.listing.CatalogListings;
 import io.sluice.gateway.session.Sessions;
 import io.sluice.planner.Vocabulary;
+import java.sql.Connection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -98,26 +99,19 @@ record StockListings(Engine engine, Sessions sessions) {
 
   private Map<DatabaseProperty, Object> properties() {
     Vocabulary words = engine.vocabulary();
-    return Map.of(
-        DatabaseProperty.GET_DATABASE_PRODUCT_NAME,
-        Product.NAME,
-        DatabaseProperty.GET_DATABASE_PRODUCT_VERSION,
-        Product.VERSION,
-        DatabaseProperty.GET_DATABASE_MAJOR_VERSION,
-        Product.MAJOR_VERSION,
-        DatabaseProperty.GET_DATABASE_MINOR_VERSION,
-        Product.MINOR_VERSION,
-        DatabaseProperty.GET_S_Q_L_KEYWORDS,
-        String.join(",", words.keywords()),
-        DatabaseProperty.GET_NUMERIC_FUNCTIONS,
-        String.join(",", words.numericEscapes()),
-        DatabaseProperty.GET_STRING_FUNCTIONS,
-        String.join(",", words.stringEscapes()),
-        DatabaseProperty.GET_TIME_DATE_FUNCTIONS,
-        String.join(",", words.timeEscapes()),
-        DatabaseProperty.GET_SYSTEM_FUNCTIONS,
-        String.join(",", words.systemEscapes()),
-        DatabaseProperty.AVATICA_VERSION,
-        DatabaseProperty.AVATICA_VERSION.defaultValue);
+    return Map.ofEntries(
+        Map.entry(DatabaseProperty.GET_DATABASE_PRODUCT_NAME, Product.NAME),
+        Map.entry(DatabaseProperty.GET_DATABASE_PRODUCT_VERSION, Product.VERSION),
+        Map.entry(DatabaseProperty.GET_DATABASE_MAJOR_VERSION, Product.MAJOR_VERSION),
+        Map.entry(DatabaseProperty.GET_DATABASE_MINOR_VERSION, Product.MINOR_VERSION),
+        Map.entry(DatabaseProperty.GET_S_Q_L_KEYWORDS, String.join(",", words.keywords())),
+        Map.entry(DatabaseProperty.GET_NUMERIC_FUNCTIONS, String.join(",", words.numericEscapes())),
+        Map.entry(DatabaseProperty.GET_STRING_FUNCTIONS, String.join(",", words.stringEscapes())),
+        Map.entry(DatabaseProperty.GET_TIME_DATE_FUNCTIONS, String.join(",", words.timeEscapes())),
+        Map.entry(DatabaseProperty.GET_SYSTEM_FUNCTIONS, String.join(",", words.systemEscapes())),
+        Map.entry(
+            DatabaseProperty.GET_DEFAULT_TRANSACTION_ISOLATION,
+            Connection.TRANSACTION_READ_COMMITTED),
+        Map.entry(DatabaseProperty.AVATICA_VERSION, DatabaseProperty.AVATICA_VERSION.defaultValue));
   }
 }

@@ -94,7 +94,8 @@ final class StockStatements {
     ClientSession session = sessions.get(prepare.connectionId);
     int id = session.createStatement();
     ClientStatement statement = session.statement(id);
-    return start(statement, new Request.Describe(sql))
+    return calls
+        .start(statement, new Request.Describe(sql))
         .thenApply(
             reply -> {
               if (reply instanceof Reply.Failure failure) {
@@ -133,7 +134,8 @@ final class StockStatements {
   private CompletableFuture<Service.Response> execute(
       String connection, int id, Request.Execute execute, int firstFrameRows, Executor executor) {
     ClientStatement statement = sessions.get(connection).statement(id);
-    return start(statement, execute)
+    return calls
+        .start(statement, execute)
         .thenCompose(
             reply -> {
               if (reply instanceof Reply.Opened opened) {
@@ -225,7 +227,8 @@ final class StockStatements {
         new Request.ExecuteBatch(
             prepared.sql(),
             values.stream().map(row -> StockValues.arguments(row, prepared.parameters())).toList());
-    return start(statement, request)
+    return calls
+        .start(statement, request)
         .thenApply(reply -> batchResponse(batch.connectionId, batch.statementId, reply));
   }
 
@@ -235,17 +238,14 @@ final class StockStatements {
     if (!(before instanceof Reply.Counts earlier)) {
       return CompletableFuture.completedFuture(before);
     }
-    return start(statement, new Request.ExecuteBatch(sql, List.of(List.of())))
+    return calls
+        .start(statement, new Request.ExecuteBatch(sql, List.of(List.of())))
         .thenApply(
             reply ->
                 reply instanceof Reply.Counts counts
                     ? new Reply.Counts(
                         Stream.concat(earlier.counts().stream(), counts.counts().stream()).toList())
                     : reply);
-  }
-
-  private CompletableFuture<Reply> start(ClientStatement statement, Request request) {
-    return calls.start(statement, statement.serial() + 1, request);
   }
 
   private static Service.Response executed(Service.ResultSetResponse result) {

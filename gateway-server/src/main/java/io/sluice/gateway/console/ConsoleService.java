@@ -107,6 +107,14 @@ public final class ConsoleService {
       own.open(connection, Map.of());
       return Map.of("connection", connection, "statement", own.get(connection).createStatement());
     }
+    if (call instanceof PageCall.AddStatement add) {
+      return Map.of(
+          "connection", add.connection(), "statement", own.get(add.connection()).createStatement());
+    }
+    if (call instanceof PageCall.CloseStatement close) {
+      var unused = own.get(close.connection()).closeStatement(close.statement());
+      return Map.of();
+    }
     if (call instanceof PageCall.Close close) {
       var unused = own.close(close.connection());
       return Map.of();

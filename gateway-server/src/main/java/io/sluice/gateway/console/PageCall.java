@@ -10,6 +10,8 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
   @JsonSubTypes.Type(name = "status", value = PageCall.Status.class),
   @JsonSubTypes.Type(name = "split", value = PageCall.Split.class),
   @JsonSubTypes.Type(name = "open", value = PageCall.Open.class),
+  @JsonSubTypes.Type(name = "addStatement", value = PageCall.AddStatement.class),
+  @JsonSubTypes.Type(name = "closeStatement", value = PageCall.CloseStatement.class),
   @JsonSubTypes.Type(name = "execute", value = PageCall.Execute.class),
   @JsonSubTypes.Type(name = "fetch", value = PageCall.Fetch.class),
   @JsonSubTypes.Type(name = "close", value = PageCall.Close.class)
@@ -23,6 +25,11 @@ sealed interface PageCall {
 
   /** Makes a connection for one statement, so that nothing else renews the lease of its query. */
   record Open() implements PageCall {}
+
+  /** Makes a further statement on a connection that has an open transaction. */
+  record AddStatement(String connection) implements PageCall {}
+
+  record CloseStatement(String connection, int statement) implements PageCall {}
 
   record Execute(String connection, int statement, String sql) implements PageCall {}
 

@@ -33,7 +33,7 @@ final class Replies {
           "columns", ColumnDescription.of(opened.columns()), "continuous", opened.continuous());
     }
     if (reply instanceof Reply.Counts counts) {
-      return Map.of("count", counts.counts().get(0));
+      return Map.of("count", counts.counts().get(0), "inTransaction", counts.inTransaction());
     }
     return reply instanceof Reply.Failure ? Map.of("failure", reply) : Map.of("pending", true);
   }

@@ -8,6 +8,7 @@ import io.sluice.gateway.avatica.AvaticaService;
 import io.sluice.gateway.session.CallService;
 import java.sql.SQLException;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.calcite.avatica.remote.Service;
 
@@ -38,6 +39,11 @@ final class EmbeddedChannel implements Channel {
   public Reply call(Call call, Wait wait) throws SQLException {
     wait.check();
     return wait.until(calls.answerInPlace(call));
+  }
+
+  @Override
+  public CompletableFuture<Reply> attempt(Call call) {
+    return calls.answerInPlace(call);
   }
 
   @Override

@@ -163,9 +163,14 @@ public final class Gateway implements AutoCloseable {
               .formatted(address.getHostString(), address.getPort(), cause.getMessage()),
           cause);
     }
-    long period = Math.max(1, leaseMillis / CHECKS_PER_LEASE);
+    long period =
+        Math.max(
+            1, Math.min(Protocol.TRANSACTION_HEARTBEAT_MILLIS, leaseMillis / CHECKS_PER_LEASE));
     var unused =
         leaseTimer.scheduleWithFixedDelay(
-            sessions::expireLeases, period, period, TimeUnit.MILLISECONDS);
+            () -> sessions.expireLeases(calls.isTurnWanted()),
+            period,
+            period,
+            TimeUnit.MILLISECONDS);
   }
 }

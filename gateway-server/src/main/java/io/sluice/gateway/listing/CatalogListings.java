@@ -10,6 +10,7 @@ import io.sluice.driver.protocol.Request;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.StreamDescription;
 import io.sluice.gateway.wire.WireTypes;
+import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.parser.SqlNames;
 import io.sluice.planner.statement.Statement;
 import java.sql.DatabaseMetaData;
@@ -63,6 +64,16 @@ public final class CatalogListings {
           NamePattern.of(request.column()).test(ROWTIME)
               ? streams(request).filter(this::hasRowtime).map(CatalogListings::rowtime)
               : Stream.of();
+      case PRIMARY_KEYS ->
+          streams(request)
+              .flatMap(
+                  table ->
+                      key(table)
+                          .sorted(Comparator.comparing(KeyColumn::name))
+                          .map(KeyColumn::ofPrimaryKey));
+      case INDEXES -> streams(request).flatMap(table -> key(table).map(KeyColumn::ofIndex));
+      case SPECIAL_COLUMNS ->
+          streams(request).flatMap(table -> key(table).map(KeyColumn::ofRowIdentifier));
       case TYPE_INFO -> TypeRows.all();
       case FUNCTIONS -> FunctionRows.functions(engine.vocabulary(), request);
       case FUNCTION_COLUMNS -> FunctionRows.columns(engine.vocabulary(), request);
@@ -103,14 +114,34 @@ public final class CatalogListings {
             index -> {
               ValueType type = received.apply(columns.get(index).type());
               String expression = stream.expressions().get(columns.get(index).name());
+              TableSchema table = stream.table();
+              TableSchema.Column declared = table == null ? null : table.columns().get(index);
+              boolean notNull =
+                  declared == null
+                      ? stream.kind() == StreamDescription.Kind.SUBSCRIPTION && index == 0
+                      : declared.notNull();
               return column(Listing.COLUMNS, stream, columns.get(index).name(), type)
                   .with("TYPE_NAME", type.jdbcName())
-                  .with("NULLABLE", DatabaseMetaData.columnNullable)
+                  .with(
+                      "NULLABLE",
+                      notNull ? DatabaseMetaData.columnNoNulls : DatabaseMetaData.columnNullable)
                   .with("ORDINAL_POSITION", index + 1)
-                  .with("IS_NULLABLE", "YES")
+                  .with("IS_NULLABLE", notNull ? "NO" : "YES")
                   .with("IS_AUTOINCREMENT", "NO")
-                  .with("COLUMN_DEF", expression)
+                  .with("COLUMN_DEF", declared == null ? expression : declared.defaultSql())
                   .with("IS_GENERATEDCOLUMN", expression == null ? "NO" : "YES");
+            });
+  }
+
+  private Stream<KeyColumn> key(StreamDescription stream) {
+    TableSchema table = stream.table();
+    List<Integer> key = table == null ? List.of() : table.keyColumns();
+    List<NamedType> columns = key.isEmpty() ? List.of() : WireTypes.toWire(stream.columns());
+    return IntStream.range(0, key.size())
+        .mapToObj(
+            place -> {
+              NamedType column = columns.get(key.get(place));
+              return new KeyColumn(stream, column.name(), received.apply(column.type()), place + 1);
             });
   }
 
@@ -134,6 +165,7 @@ public final class CatalogListings {
     }
     return stream.kind() == StreamDescription.Kind.MATERIALIZED_VIEW
             || stream.kind() == StreamDescription.Kind.VIEW
+            || stream.kind() == StreamDescription.Kind.SUBSCRIPTION
         ? VIEW
         : TABLE;
   }
@@ -177,7 +209,7 @@ public final class CatalogListings {
         .with("CHAR_OCTET_LENGTH", TypeRows.octets(type));
   }
 
-  private static Listing.Row rowOf(Listing listing, StreamDescription stream) {
+  static Listing.Row rowOf(Listing listing, StreamDescription stream) {
     return listing.row().with("TABLE_SCHEM", stream.schema()).with("TABLE_NAME", stream.name());
   }
 }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one batch in a result buffer, with the memory that they keep alive. */
@@ -28,15 +29,25 @@ final class Chunk {
   private final List<Supplier<Column>> columns = new ArrayList<>();
   private final boolean @Nullable [] removals;
   private final boolean @Nullable [] continuations;
+  private final long firstPosition;
+
+  /** Absent if they are consecutive, or not wanted. */
+  private final long @Nullable [] positions;
+
   private final long bytes;
   private @Nullable Frame frame;
 
   /** Rows that {@code willWait} for their reader are kept in a form that is smaller but slower. */
-  Chunk(Batch batch, boolean willWait) {
+  Chunk(Batch batch, boolean willWait, boolean withPositions) {
     size = batch.size();
     removals = trim(batch.removals());
     continuations = trim(batch.continuations());
-    long held = OVERHEAD_BYTES + 2L * size;
+    firstPosition = batch.arrival(0);
+    positions =
+        withPositions && !batch.hasConsecutiveArrivals()
+            ? IntStream.range(0, size).mapToLong(batch::arrival).toArray()
+            : null;
+    long held = OVERHEAD_BYTES + (positions == null ? 2L : 2L + Long.BYTES) * size;
     for (Column column : batch.rows().columns()) {
       JoinedTexts texts =
           willWait && size > SPARE_ROWS && column instanceof ObjectColumn objects
@@ -59,6 +70,10 @@ final class Chunk {
 
   boolean continuesUpdate(int row) {
     return continuations != null && continuations[row];
+  }
+
+  long position(int row) {
+    return positions == null ? firstPosition + row : positions[row];
   }
 
   long bytes() {

@@ -37,8 +37,8 @@ public final class ResultBuffer implements ResultSink {
 
   private final Settings settings;
   private final long maxBytes;
-  private final UnreadRows unread = new UnreadRows();
-  private final UnreadWarnings warnings = new UnreadWarnings();
+  private final UnreadRows unread;
+  private final UnreadWarnings warnings;
   private final List<CompletableFuture<Boolean>> waiting = new ArrayList<>();
   private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
@@ -50,16 +50,33 @@ public final class ResultBuffer implements ResultSink {
   private boolean ended;
   private boolean discarded;
   private Reply.@Nullable Failure failure;
+  private long crowdedBytes;
   private volatile boolean crowded;
 
+  /** Until the query is attached, any result may turn out to be resumable. */
+  private volatile boolean keepsPositions = true;
+
+  private long passed = Reply.Page.NO_POSITION;
+
   public ResultBuffer(Settings settings) {
+    this(settings, 0, 0);
+  }
+
+  /**
+   * For a result that goes on from an earlier one, and numbers its rows and warnings after those.
+   */
+  public ResultBuffer(Settings settings, long firstOffset, long firstWarningOffset) {
+    this.unread = new UnreadRows(firstOffset);
+    this.warnings = new UnreadWarnings(firstWarningOffset);
     this.settings = settings;
     this.maxBytes = settings.number(Setting.MAX_UNREAD_RESULTS);
+    this.crowdedBytes = maxBytes / CROWDED_SHARE;
   }
 
   /** Takes the query, which may have written to this buffer or even ended already. */
-  public void attach(List<NamedType> resultColumns, QueryHandle handle) {
+  public void attach(List<NamedType> resultColumns, QueryHandle handle, boolean resumable) {
     synchronized (this) {
+      keepsPositions = resumable;
       columns = resultColumns;
       query = ended ? null : handle;
     }
@@ -99,7 +116,7 @@ public final class ResultBuffer implements ResultSink {
       }
       return;
     }
-    if (!offer(new Chunk(batch, crowded), batch.endsMidUpdate())) {
+    if (!offer(new Chunk(batch, crowded, keepsPositions), batch.endsMidUpdate())) {
       SluiceException tooSlow =
           new SluiceException(
               ErrorCode.READER_TOO_SLOW,
@@ -115,6 +132,19 @@ public final class ResultBuffer implements ResultSink {
       held.makeRoom();
     }
     wakeReaders();
+  }
+
+  @Override
+  public synchronized void passed(long position) {
+    // Rows that had no room, or came after the end, were never given.
+    if (!ended) {
+      passed = Math.max(passed, position);
+    }
+  }
+
+  @Override
+  public synchronized void crowdFrom(long bytes) {
+    crowdedBytes = Math.min(crowdedBytes, bytes);
   }
 
   @Override
@@ -202,9 +232,12 @@ public final class ResultBuffer implements ResultSink {
         return false;
       }
       unread.add(chunk);
+      if (keepsPositions) {
+        passed = chunk.position(chunk.size() - 1);
+      }
       reportSize();
       endsMidUpdate = midUpdate;
-      crowded = unread.bytes() > maxBytes / CROWDED_SHARE;
+      crowded = unread.bytes() > crowdedBytes;
     }
     return true;
   }
@@ -240,7 +273,7 @@ public final class ResultBuffer implements ResultSink {
         unread.forgetBefore(fetch.offset());
         reportSize();
       }
-      if (crowded && unread.bytes() <= maxBytes / CROWDED_SHARE) {
+      if (crowded && unread.bytes() <= crowdedBytes) {
         crowded = false;
         toResume = query;
       }
@@ -263,6 +296,7 @@ public final class ResultBuffer implements ResultSink {
     List<Frame> frames = List.of();
     boolean midUpdate = false;
     boolean last = false;
+    long position = Reply.Page.NO_POSITION;
     if (fetch.maxRows() > 0) {
       if (!unread.holds(fetch.offset())) {
         return Failures.of(
@@ -276,6 +310,9 @@ public final class ResultBuffer implements ResultSink {
       }
       midUpdate = next == unread.endOffset() ? endsMidUpdate : unread.continuesUpdate(next);
       last = ended && next == unread.endOffset();
+      if (keepsPositions) {
+        position = next == unread.endOffset() ? passed : unread.position(next - 1);
+      }
     }
     return new Reply.Page(
         columns,
@@ -284,7 +321,8 @@ public final class ResultBuffer implements ResultSink {
         warnings.from(fetch.warningOffset()),
         warnings.leftOut(),
         last,
-        last ? failure : null);
+        last ? failure : null,
+        position);
   }
 
   private void finish(Reply.@Nullable Failure reason) {

@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** A result's rows that the reader has not acknowledged, numbered from the result's first. */
 final class UnreadRows {
@@ -16,6 +17,11 @@ final class UnreadRows {
   private long firstOffset;
   private long endOffset;
   private long bytes;
+
+  UnreadRows(long firstOffset) {
+    this.firstOffset = firstOffset;
+    this.endOffset = firstOffset;
+  }
 
   void add(Chunk chunk) {
     chunks.add(chunk);
@@ -39,10 +45,19 @@ final class UnreadRows {
 
   /** Whether the row at the offset, which is here, belongs to the update of the row before it. */
   boolean continuesUpdate(long offset) {
+    return at(offset, Chunk::continuesUpdate);
+  }
+
+  /** Where the row at the offset, which is here, stands in its subscription. */
+  long position(long offset) {
+    return at(offset, Chunk::position);
+  }
+
+  private <T> T at(long offset, BiFunction<Chunk, Integer, T> property) {
     long skip = offset - firstOffset;
     for (Chunk chunk : chunks) {
       if (skip < chunk.size()) {
-        return chunk.continuesUpdate((int) skip);
+        return property.apply(chunk, (int) skip);
       }
       skip -= chunk.size();
     }

@@ -12,6 +12,10 @@ final class UnreadWarnings {
   private long firstOffset;
   private long leftOut;
 
+  UnreadWarnings(long firstOffset) {
+    this.firstOffset = firstOffset;
+  }
+
   void add(String message) {
     if (messages.size() < MAX_UNREAD) {
       messages.add(message);

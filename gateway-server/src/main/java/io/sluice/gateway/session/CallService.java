@@ -1,44 +1,26 @@
 package io.sluice.gateway.session;
 
-import com.google.common.primitives.Longs;
-import io.sluice.connectors.support.Daemons;
-import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.driver.frame.Frame;
-import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.protocol.Call;
+import io.sluice.driver.protocol.CallContext;
 import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
-import io.sluice.engine.api.Outcome;
 import io.sluice.engine.api.ReadySelect;
-import io.sluice.engine.api.ResultSink;
-import io.sluice.engine.api.StatementShape;
-import io.sluice.gateway.listing.CatalogListings;
 import io.sluice.gateway.result.ResultBuffer;
 import io.sluice.gateway.wire.Failures;
-import io.sluice.gateway.wire.WireTypes;
 import io.sluice.gateway.wire.WireValues;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Runs calls on the engine, and answers without making the caller's thread wait. */
 public final class CallService implements AutoCloseable {
-  /** So many statements start at once, and further ones wait their turn. */
-  private static final int MAX_WORKERS = 32;
-
-  private static final int MAX_WAITING = 10_000;
-
-  private static final long IDLE_WORKER_SECONDS = 5;
-
   /** A result that is this small and ends this soon goes with the reply that opens it. */
   private static final int FEW_ROWS = 256;
 
@@ -46,21 +28,23 @@ public final class CallService implements AutoCloseable {
 
   private final Engine engine;
   private final Sessions sessions;
-  private final ThreadPoolExecutor workers;
+  private final StatementThreads threads;
+  private final Caller caller;
 
   public CallService(Engine engine, Sessions sessions) {
-    this(engine, sessions, newWorkers());
+    this(engine, sessions, new StatementThreads(), Caller.ANONYMOUS);
   }
 
-  private CallService(Engine engine, Sessions sessions, ThreadPoolExecutor workers) {
+  private CallService(Engine engine, Sessions sessions, StatementThreads threads, Caller caller) {
     this.engine = engine;
     this.sessions = sessions;
-    this.workers = workers;
+    this.threads = threads;
+    this.caller = caller;
   }
 
   /** The same service with one user's role and connections. */
-  public CallService as(Caller caller) {
-    return new CallService(engine.as(caller), sessions.as(caller), workers);
+  public CallService as(Caller user) {
+    return new CallService(engine, sessions.as(user), threads, user);
   }
 
   /**
@@ -77,7 +61,7 @@ public final class CallService implements AutoCloseable {
     return onStatement(
         call,
         statement ->
-            start(statement, call.serial(), call.request())
+            start(statement, call, threadsFor(statement), runner -> runner.run(call.request()))
                 .completeOnTimeout(new Reply.Pending(), pollMillis, TimeUnit.MILLISECONDS)
                 .thenCompose(reply -> withWholeResult(reply, statement, call.serial())));
   }
@@ -94,12 +78,18 @@ public final class CallService implements AutoCloseable {
           statement ->
               fetch(statement, call.serial(), fetch, ResultBuffer.UNTIL_NEWS, Runnable::run));
     }
-    return onStatement(call, statement -> startInPlace(statement, call.serial(), call.request()));
+    return onStatement(call, statement -> startInPlace(statement, call));
   }
 
-  /** Starts any request but a fetch. The future never fails. */
-  public CompletableFuture<Reply> start(ClientStatement statement, long serial, Request request) {
-    return start(statement, serial, request, workers);
+  /** Starts any request but a fetch as the statement's next call. The future never fails. */
+  public CompletableFuture<Reply> start(ClientStatement statement, Request request) {
+    return start(
+        statement,
+        statement.serial() + 1,
+        request,
+        null,
+        threadsFor(statement),
+        runner -> runner.run(request));
   }
 
   public CompletableFuture<Reply> fetch(
@@ -111,35 +101,79 @@ public final class CallService implements AutoCloseable {
     return statement.result(serial).fetch(fetch, waitMillis, executor);
   }
 
+  /** Whether a statement is waiting for its turn to write to tables. */
+  public boolean isTurnWanted() {
+    return threads.isTurnWanted();
+  }
+
   @Override
   public void close() {
-    workers.shutdown();
+    threads.close();
   }
 
   private CompletableFuture<Reply> start(
-      ClientStatement statement, long serial, Request request, Executor executor) {
-    return statement.runOnce(serial, () -> run(statement, serial, request), executor);
+      ClientStatement statement,
+      long serial,
+      Request request,
+      @Nullable CallContext context,
+      Executor executor,
+      Function<RequestRunner, Reply> work) {
+    ClientSession session = statement.session();
+    return statement.runOnce(
+        serial,
+        computation ->
+            session
+                .transaction()
+                .run(
+                    caller,
+                    this::open,
+                    computation,
+                    request,
+                    context == null ? session.context() : context,
+                    context == null ? 0 : serial,
+                    own -> work.apply(new RequestRunner(own, statement, serial, context != null))),
+        executor);
   }
 
-  private CompletableFuture<Reply> startInPlace(
-      ClientStatement statement, long serial, Request request) {
+  private CompletableFuture<Reply> startInPlace(ClientStatement statement, Call call) {
+    Request request = call.request();
     if (request instanceof Request.Execute execute) {
       Optional<ReadySelect> ready =
-          engine.findReady(execute.sql(), WireValues.toParameters(execute.arguments()));
+          statement
+              .session()
+              .transaction()
+              .engineFor(caller, this::open)
+              .findReady(execute.sql(), WireValues.toParameters(execute.arguments()));
       if (ready.isPresent()) {
-        return statement.runOnce(
-            serial,
-            () ->
-                execute(
-                    statement,
-                    serial,
-                    execute,
-                    buffer -> ready.get().start(execute.maxRows(), buffer)),
-            Runnable::run);
+        return start(
+            statement,
+            call,
+            Runnable::run,
+            runner ->
+                runner.start(execute, buffer -> ready.get().start(execute.maxRows(), buffer)));
       }
     }
     return start(
-        statement, serial, request, request instanceof Request.Append ? Runnable::run : workers);
+        statement,
+        call,
+        request instanceof Request.Append ? Runnable::run : threadsFor(statement),
+        runner -> runner.run(request));
+  }
+
+  private CompletableFuture<Reply> start(
+      ClientStatement statement,
+      Call call,
+      Executor executor,
+      Function<RequestRunner, Reply> work) {
+    return start(statement, call.serial(), call.request(), call.context(), executor, work);
+  }
+
+  private Executor threadsFor(ClientStatement statement) {
+    return threads.executor(statement.session().transaction().holdsTurn());
+  }
+
+  private Engine open(Caller user) {
+    return engine.as(user, threads);
   }
 
   /** Saves the round trip of a fetch. */
@@ -155,120 +189,17 @@ public final class CallService implements AutoCloseable {
 
   private CompletableFuture<Reply> onStatement(
       Call call, Function<ClientStatement, CompletableFuture<Reply>> action) {
+    ClientStatement statement;
     try {
-      return action
-          .apply(sessions.get(call.connection()).statement(call.statement()))
-          .exceptionally(Failures::of);
+      statement = sessions.get(call.connection()).statement(call.statement());
+    } catch (SluiceException e) {
+      return CompletableFuture.completedFuture(
+          call.context() == null ? Failures.of(e) : new Reply.Forgotten(Failures.of(e)));
+    }
+    try {
+      return action.apply(statement).exceptionally(Failures::of);
     } catch (RuntimeException e) {
       return CompletableFuture.completedFuture(Failures.of(e));
     }
-  }
-
-  private Reply run(ClientStatement statement, long serial, Request request) {
-    if (request instanceof Request.Append append) {
-      engine.append(
-          append.stream(),
-          WireTypes.toEngine(append.columns()),
-          WireValues.toRows(append.frame(), append.columns()));
-      return counted(statement, append.frame().size());
-    }
-    if (request instanceof Request.Execute execute) {
-      return execute(
-          statement,
-          serial,
-          execute,
-          buffer ->
-              engine.execute(
-                  execute.sql(),
-                  WireValues.toParameters(execute.arguments()),
-                  execute.maxRows(),
-                  buffer));
-    }
-    if (request instanceof Request.Subscribe subscribe) {
-      ResultBuffer buffer = statement.newResult(serial);
-      return open(statement, buffer, engine.subscribe(subscribe.sql(), buffer));
-    }
-    if (request instanceof Request.ExecuteBatch batch) {
-      return counted(
-          statement,
-          engine.executeBatch(
-              batch.sql(), batch.argumentLists().stream().map(WireValues::toParameters).toList()));
-    }
-    if (request instanceof Request.ListCatalog list) {
-      Frame rows = new CatalogListings(engine, type -> type).list(list);
-      return new Reply.Page(
-          list.listing().columns(), List.of(rows), false, List.of(), 0, true, null);
-    }
-    if (request instanceof Request.Describe describe) {
-      StatementShape shape = engine.describe(describe.sql());
-      return new Reply.Shape(
-          shape.parameters().stream().map(WireTypes::toWire).toList(),
-          WireTypes.toWire(shape.columns()),
-          WireTypes.tables(shape.origins()));
-    }
-    return new Reply.Shape(
-        List.of(),
-        WireTypes.toWire(engine.appendColumns(((Request.DescribeAppend) request).stream())),
-        List.of());
-  }
-
-  private static Reply execute(
-      ClientStatement statement,
-      long serial,
-      Request.Execute execute,
-      Function<ResultSink, Outcome> starting) {
-    long startedAt = System.nanoTime();
-    ResultBuffer buffer = statement.newResult(serial);
-    Outcome outcome = starting.apply(buffer);
-    if (outcome instanceof Outcome.UpdateCount update) {
-      return new Reply.Counts(counted(statement, update.count()).counts(), update.warnings());
-    }
-    Reply opened = open(statement, buffer, (Outcome.Result) outcome);
-    if (execute.timeoutMillis() > 0) {
-      long spent = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt);
-      buffer.finishAfter(
-          execute.timeoutMillis() - spent, Reply.Failure.timeout(execute.timeoutMillis()));
-    }
-    return opened;
-  }
-
-  private static Reply open(ClientStatement statement, ResultBuffer buffer, Outcome.Result result) {
-    List<NamedType> columns = WireTypes.toWire(result.columns());
-    buffer.attach(columns, result.query());
-    if (result.continuous()) {
-      statement.session().maxStreamMillis().ifPresent(millis -> buffer.finishAfter(millis, null));
-    }
-    return new Reply.Opened(columns, result.continuous(), WireTypes.tables(result.origins()));
-  }
-
-  private static Reply.Counts counted(ClientStatement statement, long... counts) {
-    if (counts.length > 0 && Longs.max(counts) > 0) {
-      statement.session().noteWrite();
-    }
-    return new Reply.Counts(Longs.asList(counts));
-  }
-
-  private static ThreadPoolExecutor newWorkers() {
-    ThreadPoolExecutor workers =
-        new ThreadPoolExecutor(
-            MAX_WORKERS,
-            MAX_WORKERS,
-            IDLE_WORKER_SECONDS,
-            TimeUnit.SECONDS,
-            new ArrayBlockingQueue<>(MAX_WAITING),
-            task -> Daemons.newThread("statement", task),
-            (task, pool) -> {
-              throw refusal(pool);
-            });
-    workers.allowCoreThreadTimeOut(true);
-    return workers;
-  }
-
-  private static SluiceException refusal(ThreadPoolExecutor pool) {
-    return pool.isShutdown()
-        ? new SluiceException(ErrorCode.CONNECTION_LOST, "The gateway is stopping")
-        : new SluiceException(
-            ErrorCode.LIMIT_EXCEEDED,
-            MAX_WAITING + " statements are waiting to start. Try again later");
   }
 }

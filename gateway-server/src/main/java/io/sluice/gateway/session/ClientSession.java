@@ -2,6 +2,7 @@ package io.sluice.gateway.session;
 
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.driver.protocol.CallContext;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
@@ -12,7 +13,6 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One client's connection. Safe for many threads. */
 public final class ClientSession {
@@ -26,9 +26,9 @@ public final class ClientSession {
   private final Settings settings;
   private final OptionalLong maxStreamMillis;
   private final Map<Integer, ClientStatement> statements = new ConcurrentHashMap<>();
-  private final AtomicBoolean wrote = new AtomicBoolean();
+  private final ClientTransaction transaction = new ClientTransaction();
   private volatile long heardAt = System.nanoTime();
-  private volatile boolean autoCommit = true;
+  private volatile CallContext context = CallContext.INITIAL;
   private boolean closed;
 
   ClientSession(Settings settings, OptionalLong maxStreamMillis) {
@@ -83,17 +83,17 @@ public final class ClientSession {
         : statement.close(Failures.of(ErrorCode.QUERY_CANCELLED, "The statement was closed"));
   }
 
-  public void setAutoCommit(boolean enabled) {
-    autoCommit = enabled;
+  /** The context of the calls that bring none. */
+  public CallContext context() {
+    return context;
   }
 
-  /** Ends what the client takes for a transaction, and tells whether rows were written in it. */
-  public boolean endTransaction() {
-    return wrote.getAndSet(false);
+  public void configure(boolean autoCommit, boolean readOnly) {
+    context = new CallContext(autoCommit, readOnly, false, false);
   }
 
-  void noteWrite() {
-    wrote.set(!autoCommit);
+  ClientTransaction transaction() {
+    return transaction;
   }
 
   Settings settings() {
@@ -125,6 +125,7 @@ public final class ClientSession {
             .map(statement -> statement.close(reason))
             .toArray(CompletableFuture<?>[]::new);
     statements.clear();
+    transaction.close();
     return CompletableFuture.allOf(unwinding);
   }
 }

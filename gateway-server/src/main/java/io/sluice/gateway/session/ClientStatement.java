@@ -10,7 +10,7 @@ import io.sluice.gateway.wire.Failures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one call at a time, and remembers its reply and its result. Safe for many threads. */
@@ -55,7 +55,8 @@ public final class ClientStatement {
   }
 
   /** Starts the work, unless this serial has been seen, and gives its reply either way. */
-  CompletableFuture<Reply> runOnce(long callSerial, Supplier<Reply> work, Executor executor) {
+  CompletableFuture<Reply> runOnce(
+      long callSerial, Function<Computation, Reply> work, Executor executor) {
     CompletableFuture<Reply> started = new CompletableFuture<>();
     Computation stoppable = new Computation();
     ResultBuffer previous;
@@ -79,18 +80,22 @@ public final class ClientStatement {
     var unused =
         CompletableFuture.completedFuture(work)
             .thenApplyAsync(
-                pending -> started.isDone() ? started.join() : stoppable.call(pending), executor)
+                pending ->
+                    started.isDone()
+                        ? started.join()
+                        : stoppable.call(() -> pending.apply(stoppable)),
+                executor)
             .exceptionally(Failures::of)
             .thenAccept(started::complete);
     return started.copy();
   }
 
   /** The buffer for a call's rows. It exists before the query does, so that a close reaches it. */
-  synchronized ResultBuffer newResult(long callSerial) {
+  synchronized ResultBuffer newResult(long callSerial, long firstOffset, long firstWarningOffset) {
     if (closed != null || callSerial != serial) {
       throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The statement was cancelled");
     }
-    result = new ResultBuffer(session.settings());
+    result = new ResultBuffer(session.settings(), firstOffset, firstWarningOffset);
     return result;
   }
 

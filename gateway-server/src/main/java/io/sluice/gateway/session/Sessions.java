@@ -3,6 +3,7 @@ package io.sluice.gateway.session;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.text.Units;
+import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.url.DriverProperty;
 import io.sluice.engine.api.Caller;
@@ -22,6 +23,9 @@ public final class Sessions implements AutoCloseable {
 
   /** An idle connection outlives its queries by far, because stock clients send no heartbeat. */
   private static final int LEASES_PER_CONNECTION = 60;
+
+  /** How long a silent client keeps the turn to write to tables while another waits for it. */
+  private static final long TURN_LEASE_MILLIS = 5L * Protocol.TRANSACTION_HEARTBEAT_MILLIS;
 
   private static final Reply.Failure STOPPING =
       Failures.of(ErrorCode.CONNECTION_LOST, "The gateway is stopping");
@@ -116,7 +120,7 @@ public final class Sessions implements AutoCloseable {
   /**
    * Frees what clients that have gone silent hold. Embedded clients cannot vanish, and need none.
    */
-  public void expireLeases() {
+  public void expireLeases(boolean turnWanted) {
     long lease = settings.number(Setting.CLIENT_LEASE);
     Reply.Failure expired =
         Failures.of(
@@ -131,6 +135,19 @@ public final class Sessions implements AutoCloseable {
             var unused = close(key);
           } else if (silence > lease) {
             session.discardResults(expired);
+            session
+                .transaction()
+                .failIfIdle(
+                    lease, "its client was silent for " + settings.describe(Setting.CLIENT_LEASE));
+          } else if (turnWanted
+              && silence > TURN_LEASE_MILLIS
+              && session.transaction().holdsTurn()) {
+            session
+                .transaction()
+                .failIfIdle(
+                    TURN_LEASE_MILLIS,
+                    "its client was silent for %d s while another waited to write"
+                        .formatted(TURN_LEASE_MILLIS / 1000));
           }
         });
   }

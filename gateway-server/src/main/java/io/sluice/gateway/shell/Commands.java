@@ -62,7 +62,7 @@ final class Commands extends SqlLine implements AutoCloseable {
     options.set(BuiltInProperty.OUTPUT_FORMAT, nameOf(format));
     options.set(BuiltInProperty.PROMPT, "sluice> ");
     options.set(BuiltInProperty.CONNECT_INTERACTION_MODE, "notAskCredentials");
-    options.set(BuiltInProperty.ISOLATION, "TRANSACTION_NONE");
+    options.set(BuiltInProperty.ISOLATION, "TRANSACTION_READ_COMMITTED");
     options.set(BuiltInProperty.CSV_QUOTE_CHARACTER, '"');
     options.set(BuiltInProperty.ESCAPE_OUTPUT, true);
     options.set(BuiltInProperty.FAST_CONNECT, false);

@@ -4,14 +4,19 @@ import { Result } from "./result.js";
 import { labelOf, selectsLeavingRows } from "./sql-text.js";
 import { Statement } from "./statement.js";
 
+/** The connection is gone, or a COMMIT found its transaction rolled back. */
+const ENDS_TRANSACTION = ["08006", "40000"];
+
 /**
  * Runs the statements of a script in order, up to the first that fails. One continuous result stays
- * open, also while later scripts run, until another result takes its place.
+ * open, also while later scripts run, until another result takes its place. So does a transaction,
+ * until it is ended.
  */
 export class Runner {
   #listener;
   #script = null;
   #result = null;
+  #transaction = null;
 
   /** The listener has say(tone, label, text), failed(label, error, statement), opened(result, isFirst) and changed(). */
   constructor(listener) {
@@ -38,6 +43,8 @@ export class Runner {
     } catch (error) {
       if (!script.stopping.signal.aborted) this.#listener.failed("", error);
     } finally {
+      if (this.#transaction)
+        this.#listener.say("warn", "", "A transaction is open. End it with COMMIT or ROLLBACK");
       this.#script = null;
       this.#listener.changed();
     }
@@ -63,7 +70,7 @@ export class Runner {
   /** Whether the script may go on. */
   async #runOne(script, placed) {
     const label = labelOf(placed.sql);
-    const statement = new Statement();
+    const statement = new Statement(this.#transaction);
     script.statement = statement;
     try {
       const reply = await statement.execute(placed.sql);
@@ -74,14 +81,15 @@ export class Runner {
           script.results++ === 0,
         );
       }
-      this.#listener.say(
-        "good",
-        label,
-        reply.count > 0 ? `Inserted ${count(reply.count, "row")}` : "Done",
-      );
+      if (reply.inTransaction) this.#transaction ??= statement.keepConnection();
+      else this.#leaveTransaction();
+      const verb = /^insert/i.test(label) ? "Inserted" : "Changed";
+      const outcome = reply.count > 0 ? `${verb} ${count(reply.count, "row")}` : "Done";
+      this.#listener.say("good", label, outcome);
       statement.close();
       return true;
     } catch (error) {
+      if (ENDS_TRANSACTION.includes(error.sqlState)) this.#leaveTransaction();
       if (statement.closed) {
         this.#listener.say(
           "warn",
@@ -94,6 +102,11 @@ export class Runner {
       statement.close();
       return false;
     }
+  }
+
+  #leaveTransaction() {
+    this.#transaction?.release();
+    this.#transaction = null;
   }
 
   async #read(result, isFirst) {

@@ -2,10 +2,44 @@ import { call, closeConnection, sleep, Unreachable } from "./gateway.js";
 
 const RETRY_MILLIS = 1000;
 
-/** One statement on a connection of its own. Closing it frees its query, and ends any wait. */
+/** A connection, which is closed once its statements and its transaction have all released it. */
+class Connection {
+  #users = 1;
+
+  constructor(id) {
+    this.id = id;
+  }
+
+  share() {
+    this.#users++;
+    return this;
+  }
+
+  /** Also closes the statement, if one is given. */
+  async release(statement) {
+    if (--this.#users === 0) await closeConnection(this.id);
+    else if (statement !== undefined)
+      await call("closeStatement", { connection: this.id, statement }).catch(() => {});
+  }
+}
+
+/**
+ * One statement, on the connection of an open transaction or else on one of its own. Closing it
+ * frees its query, and ends any wait.
+ */
 export class Statement {
   #closing = new AbortController();
+  #connection;
   #address;
+
+  constructor(transaction) {
+    this.#connection = transaction?.share();
+  }
+
+  /** Keeps its connection open for further statements, until the caller releases that. */
+  keepConnection() {
+    return this.#connection.share();
+  }
 
   get closed() {
     return this.#closing.signal.aborted;
@@ -13,7 +47,10 @@ export class Statement {
 
   /** Gives either a count or the columns of a result. */
   async execute(sql) {
-    this.#address = await call("open", {}, this.#closing.signal);
+    this.#address = this.#connection
+      ? await call("addStatement", { connection: this.#connection.id }, this.#closing.signal)
+      : await call("open", {}, this.#closing.signal);
+    this.#connection ??= new Connection(this.#address.connection);
     let reply;
     do {
       reply = await this.#insist("execute", { sql });
@@ -28,7 +65,7 @@ export class Statement {
   async close() {
     if (this.closed) return;
     this.#closing.abort();
-    if (this.#address) await closeConnection(this.#address.connection);
+    await this.#connection?.release(this.#address?.statement);
   }
 
   /** The gateway runs a statement once and keeps its unread rows, however often it is asked. */

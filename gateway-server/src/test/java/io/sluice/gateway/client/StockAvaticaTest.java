@@ -55,11 +55,6 @@ class StockAvaticaTest {
       assertThat(insert.executeBatch()).containsExactly(1, 1);
       statement.execute("ADVANCE STREAM t TO END");
       assertThat(longs(rows)).isEqualTo(range(0, 7));
-
-      stock.setAutoCommit(false);
-      stock.createStatement().execute("INSERT INTO s VALUES (1)");
-      assertThatThrownBy(stock::rollback).hasMessageContaining("cannot be rolled back");
-      stock.commit();
     }
   }
 

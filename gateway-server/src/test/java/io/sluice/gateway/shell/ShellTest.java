@@ -56,6 +56,20 @@ class ShellTest {
   }
 
   @Test
+  void aScriptCommitsAndRollsBack() {
+    String script =
+        """
+        CREATE TABLE t (id BIGINT);
+        BEGIN; INSERT INTO t VALUES (1); ROLLBACK;
+        BEGIN; INSERT INTO t VALUES (2); COMMIT;
+        BEGIN; INSERT INTO t VALUES (3);
+        """;
+    assertThat(run(ResultFormat.CSV, Script.of(script))).as(errors.toString()).isZero();
+    assertThat(run(ResultFormat.CSV, Script.of("SELECT id FROM t"))).isZero();
+    assertThat(out.toString()).isEqualTo("id\r\n2\r\n");
+  }
+
+  @Test
   void csvDefusesTextThatWouldBeAFormula() {
     run(
         ResultFormat.CSV,

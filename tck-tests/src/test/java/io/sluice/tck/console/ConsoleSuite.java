@@ -4,6 +4,7 @@ import static io.sluice.tck.console.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.tck.Results;
 import io.sluice.tck.process.Child;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -96,6 +97,28 @@ class ConsoleSuite {
     sql("DROP STREAM \"order\"");
     page.awaitText("#result-error", "was dropped");
     page.awaitText("#catalog-empty", "No name or column");
+  }
+
+  @Test
+  void aTransactionLastsOverSeveralRuns() throws Exception {
+    sql("CREATE TABLE kept (id BIGINT PRIMARY KEY)");
+    sql("CREATE SUBSCRIPTION kept_errors AS SELECT STREAM kind FROM sys.errors");
+    page.find("#catalog-filter").sendKeys("kept");
+    page.awaitText("#catalog", "kepttable", "kept_errorssubscription");
+
+    page.run(
+        "BEGIN; INSERT INTO kept VALUES (1); ROLLBACK; BEGIN; INSERT INTO kept VALUES (2); SELECT"
+            + " id FROM kept");
+    page.awaitRows("2");
+    page.awaitText("#messages", "A transaction is open");
+    assertThat(Results.rows(connection, "SELECT id FROM kept")).isEmpty();
+
+    page.run("UPDATE kept SET id = 3; COMMIT");
+    page.awaitText("#messages", "Changed 1 row");
+    eventually(
+        () -> assertThat(Results.rows(connection, "SELECT id FROM kept")).containsExactly("3"));
+    sql("DROP SUBSCRIPTION kept_errors");
+    sql("DROP TABLE kept");
   }
 
   @Test

@@ -72,7 +72,7 @@ class HikariTest {
             .isInstanceOf(SQLFeatureNotSupportedException.class);
         pooled.setAutoCommit(false);
         pooled.setReadOnly(true);
-        pooled.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+        pooled.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
         pooled.setNetworkTimeout(Runnable::run, 60_000);
         assertThat(rows(pooled, "SELECT 1")).containsExactly("1");
       }

@@ -21,6 +21,7 @@ final class Server implements AutoCloseable {
   }
 
   private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
+  private final Settings settings;
   private final String url;
   private Connection connection;
   private Engine engine;
@@ -28,6 +29,16 @@ final class Server implements AutoCloseable {
   private int port;
 
   Server(Reach reach, String... setUp) throws SQLException {
+    this(reach, Settings.DEFAULTS, setUp);
+  }
+
+  /** A gateway with settings of its own. */
+  Server(Settings settings, String... setUp) throws SQLException {
+    this(Reach.REMOTE, settings, setUp);
+  }
+
+  private Server(Reach reach, Settings settings, String... setUp) throws SQLException {
+    this.settings = settings;
     if (reach == Reach.REMOTE) {
       start();
     }
@@ -42,6 +53,10 @@ final class Server implements AutoCloseable {
 
   String httpUrl() {
     return "http://127.0.0.1:" + port;
+  }
+
+  Engine engine() {
+    return engine;
   }
 
   Connection connection() {
@@ -71,7 +86,7 @@ final class Server implements AutoCloseable {
     return Results.rows(connection, "SHOW QUERIES").size();
   }
 
-  /** Puts a gateway with an empty catalog on the same port. */
+  /** Puts a new gateway on the same port, with an empty catalog unless it has a data directory. */
   void restart() throws SQLException {
     stop();
     start();
@@ -93,13 +108,13 @@ final class Server implements AutoCloseable {
     }
   }
 
-  private void start() {
-    engine = LocalEngine.start(Settings.DEFAULTS);
-    gateway = Gateway.start(engine, Settings.DEFAULTS, "127.0.0.1", port);
+  void start() {
+    engine = LocalEngine.start(settings);
+    gateway = Gateway.start(engine, settings, "127.0.0.1", port);
     port = gateway.port();
   }
 
-  private void stop() {
+  void stop() {
     gateway.close();
     engine.close();
   }

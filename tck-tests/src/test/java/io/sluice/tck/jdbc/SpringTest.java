@@ -22,7 +22,6 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.namedparam.NamedParameterJdbcTemplate;
 import org.springframework.jdbc.core.simple.SimpleJdbcInsert;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class SpringTest {
@@ -107,15 +106,11 @@ class SpringTest {
     assertThatThrownBy(() -> jdbc.update(INSERT, "a", NOON, "warm"))
         .isInstanceOf(DataIntegrityViolationException.class);
     assertThat(transaction.<Integer>execute(status -> jdbc.update(INSERT, "a", NOON, 1))).isOne();
-    assertThatThrownBy(
-            () ->
-                transaction.executeWithoutResult(
-                    status -> {
-                      jdbc.update(INSERT, "a", NOON, 1);
-                      status.setRollbackOnly();
-                    }))
-        .isInstanceOf(TransactionSystemException.class)
-        .rootCause()
-        .hasMessageContaining("cannot be rolled back");
+    transaction.executeWithoutResult(
+        status -> {
+          jdbc.update(INSERT, "b", NOON, 1);
+          status.setRollbackOnly();
+        });
+    assertThat(jdbc.queryForList("SELECT device FROM readings", String.class)).containsExactly("a");
   }
 }

@@ -24,7 +24,7 @@ class SupportedFeaturesTest {
         new Server(
             Reach.EMBEDDED,
             "CREATE STREAM t (k INT, v INT) WITH (TYPE='memory')",
-            "CREATE STREAM altered (k INT, v INT) WITH (TYPE='memory')",
+            "CREATE TABLE altered (k INT, v INT)",
             "INSERT INTO t VALUES (1, 20), (2, 10), (3, NULL)");
   }
 
@@ -51,9 +51,9 @@ class SupportedFeaturesTest {
           supportsGroupByUnrelated | SELECT COUNT(*) FROM t GROUP BY k | 1 1 1
           supportsGroupByBeyondSelect | SELECT k FROM t GROUP BY k, v HAVING v = 10 | 2
           supportsLikeEscapeClause | SELECT 'a%' LIKE 'a!%' ESCAPE '!' | true
-          supportsNonNullableColumns | CREATE STREAM n (k INT NOT NULL) WITH (TYPE='memory') |
-          supportsMinimumSQLGrammar | DELETE FROM t WHERE k = 0 |
-          supportsANSI92EntryLevelSQL | UPDATE t SET v = 0 WHERE k = 0 |
+          supportsNonNullableColumns | CREATE TABLE n (k INT NOT NULL) |
+          supportsMinimumSQLGrammar | DELETE FROM altered WHERE k = 0 |
+          supportsANSI92EntryLevelSQL | CREATE TABLE r (k INT REFERENCES altered (k)) |
           supportsLimitedOuterJoins | SELECT COUNT(*) FROM t a LEFT JOIN t b ON a.k = b.v | 3
           supportsOuterJoins | SELECT COUNT(*) FROM t a RIGHT JOIN t b ON a.k = b.v | 3
           supportsFullOuterJoins | SELECT COUNT(*) FROM t a FULL JOIN t b ON a.k = b.v | 6

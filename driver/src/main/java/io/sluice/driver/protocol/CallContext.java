@@ -1,0 +1,13 @@
+package io.sluice.driver.protocol;
+
+/**
+ * What a connection's state means for one call. It goes with each, so setting it takes no round
+ * trip, and a gateway that has restarted has nothing to be told again.
+ *
+ * @param transactionLost the connection's open transaction was on a gateway that has since gone
+ * @param inDoubt that gateway may have run this call, or committed that transaction
+ */
+public record CallContext(
+    boolean autoCommit, boolean readOnly, boolean transactionLost, boolean inDoubt) {
+  public static final CallContext INITIAL = new CallContext(true, false, false, false);
+}
