@@ -165,6 +165,47 @@ class CrashSuite {
 
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void oneResultSetReadsThroughEveryKillAndTransactionsAreWholeOrAbsent() throws Exception {
+    Random random = new Random(Long.getLong("fuzz.seed", 0));
+    ExecutorService clients = Executors.newCachedThreadPool();
+    try (GatewayProcess gateway = new GatewayProcess(directory, "--checkpoint-interval 300ms")) {
+      Connection connection = gateway.start();
+      run(connection, Ledger.DEFINITIONS);
+      try (Connection reader =
+          DriverManager.getConnection(connection.getMetaData().getURL() + "?retryTimeout=2m")) {
+        ResultSet result =
+            reader.createStatement().executeQuery("SELECT STREAM _position, n FROM posted");
+        Future<Long> read = clients.submit(() -> Ledger.readAndAcknowledge(result, reader));
+
+        long stored = 0;
+        for (int kill = 0; kill < KILLS; kill++) {
+          AtomicLong committed = new AtomicLong(stored);
+          Connection doomed = connection;
+          long before = stored;
+          Future<?> load = clients.submit(() -> Ledger.postUntilKilled(doomed, committed));
+          Sluice.eventually(() -> assertThat(committed.get() > before || load.isDone()).isTrue());
+          Thread.sleep(random.nextInt(500));
+          gateway.close();
+          load.get();
+          connection = gateway.start();
+
+          stored = Ledger.wholeTransactions(connection);
+          assertThat(stored)
+              .as("transactions after kill %d", kill)
+              .isBetween(committed.get(), committed.get() + 1);
+        }
+        run(connection, List.of(Ledger.LAST_EVENT));
+
+        assertThat(read.get()).isEqualTo(stored * Ledger.EVENTS_PER_TRANSACTION);
+        assertThat(gateway.process().errors()).isEmpty();
+      }
+    } finally {
+      clients.shutdownNow();
+    }
+  }
+
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void killsDuringCompactionRetentionAndBackupLoseNothing() throws Exception {
     Random random = new Random(Long.getLong("fuzz.seed", 0));
     ExecutorService clients = Executors.newCachedThreadPool();
@@ -558,7 +599,7 @@ class CrashSuite {
     }
   }
 
-  private static void run(Connection connection, List<String> statements) throws SQLException {
+  static void run(Connection connection, List<String> statements) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       for (String sql : statements) {
         statement.execute(sql);
@@ -566,7 +607,7 @@ class CrashSuite {
     }
   }
 
-  private static List<String> rows(Connection connection, String sql) throws SQLException {
+  static List<String> rows(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(sql)) {
       return Results.take(result, Integer.MAX_VALUE);
