@@ -55,8 +55,10 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
@@ -276,6 +278,13 @@ public final class Planner {
   /** The time that an ADVANCE CLOCK goes to, as {@link InsertedValues} gives it. */
   public @Nullable Object time(Statement.AdvanceClock advance, List<Constant> parameters) {
     SqlParserPos position = advance.value().getParserPosition();
+    if (advance.relative()
+        && !(advance.value() instanceof SqlCall || advance.value() instanceof SqlIntervalLiteral)) {
+      throw SqlText.invalid(
+          position,
+          "the clock advances by an interval, as in INTERVAL '5' MINUTE or ? * INTERVAL '1'"
+              + " SECOND");
+    }
     SqlNode now = SqlStdOperatorTable.CURRENT_TIMESTAMP.createCall(position);
     // A month has no fixed length, so the sum is left to SQL.
     return value(

@@ -66,6 +66,7 @@ class ManualClockTest {
   void refusesWhatItCannotDo() throws SQLException {
     db.assertRefused("22000", "ADVANCE CLOCK BY INTERVAL '-1' SECOND")
         .hasMessageContaining("cannot go back");
+    db.assertRefused("42000", "ADVANCE CLOCK BY 5000").hasMessageContaining("by an interval");
     db.assertRefused("22000", "ADVANCE CLOCK TO NULL").hasMessageContaining("NULL");
     db.assertRefused("22000", "ADVANCE CLOCK TO 'soon'").hasMessageContaining("soon");
     assertThat(now(db)).isEqualTo("2024-01-01T00:00:00Z");
@@ -190,6 +191,45 @@ class ManualClockTest {
 
     assertThat(db.rows("SELECT n, UNIX_MILLIS(rowtime) - " + start + " FROM closed"))
         .isEqualTo(expected);
+  }
+
+  @Test
+  void aTableTakesItsDefaultsAndUpdatesFromTheClock() throws SQLException {
+    db.run(
+        "CREATE TABLE t (id BIGINT PRIMARY KEY, seen DATETIME DEFAULT NOW())",
+        "INSERT INTO t (id) VALUES (1), (2)",
+        "ADVANCE CLOCK BY INTERVAL '1' SECOND",
+        "INSERT INTO t (id) VALUES (3)",
+        "ADVANCE CLOCK BY INTERVAL '1' SECOND",
+        "UPDATE t SET seen = NOW() WHERE id = 2");
+
+    assertThat(db.rows("SELECT UNIX_MILLIS(seen) - 1704067200000 FROM t ORDER BY id"))
+        .containsExactly("0", "2000", "1000");
+  }
+
+  @Test
+  void aCommitReturnsAfterItsEffectsAndTheClockWaitsForIt() throws SQLException {
+    db.run("CREATE TABLE t (v BIGINT)", "CREATE SUBSCRIPTION seen AS SELECT STREAM v FROM s");
+    db.run("BEGIN", "INSERT INTO s VALUES (1)", "INSERT INTO t VALUES (1)");
+    db.assertRefused("42809", "ADVANCE CLOCK BY INTERVAL '1' SECOND")
+        .hasMessageContaining("commit");
+    assertThat(db.rows("SELECT v FROM seen")).isEmpty();
+
+    db.run("COMMIT");
+    assertThat(db.rows("SELECT v FROM seen")).containsExactly("1");
+  }
+
+  @Test
+  void aSubscriptionsRetentionCountsTheClocksTime() throws SQLException {
+    db.run(
+        "CREATE SUBSCRIPTION seen AS SELECT STREAM v FROM s",
+        "INSERT INTO s VALUES (1)",
+        "ADVANCE CLOCK BY INTERVAL '6' DAY",
+        "INSERT INTO s VALUES (2)");
+    assertThat(db.rows("SELECT v FROM seen")).containsExactly("1", "2");
+
+    db.run("ADVANCE CLOCK BY INTERVAL '2' DAY");
+    assertFails("72000", () -> Results.take(db.query("SELECT STREAM v FROM seen"), 1));
   }
 
   @Test

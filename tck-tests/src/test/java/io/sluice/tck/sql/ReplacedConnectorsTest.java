@@ -165,6 +165,39 @@ class ReplacedConnectorsTest {
   }
 
   @Test
+  void aTransactionKeepsMetadataAndPayloadsUntilItsCommit() throws SQLException {
+    run(
+        "CREATE STREAM typed (v BIGINT) WITH (DATASOURCE='a', RETAIN='1d')",
+        "CREATE STREAM loose () WITH (DATASOURCE='b', FORMAT='influx', RETAIN='1d')",
+        "BEGIN",
+        "INSERT INTO typed (_payload) VALUES ('{\"v\": 0}')",
+        "ROLLBACK",
+        "BEGIN",
+        "INSERT INTO typed (v, _meta_topic) VALUES (1, 'x')",
+        "INSERT INTO typed VALUES (2)",
+        "INSERT INTO typed (_payload, _meta_topic) VALUES ('{\"v\": 3}', 'y')",
+        "INSERT INTO loose (v, _meta_topic) SELECT 4, 'z'",
+        "INSERT INTO loose (_payload) VALUES ('cpu v=5i')");
+    assertThat(db.rows("SELECT v FROM typed UNION ALL SELECT v FROM loose")).isEmpty();
+
+    run("COMMIT");
+    assertThat(db.rows("SELECT v, meta(topic) FROM typed")).containsExactly("1|x", "2|null", "3|y");
+    assertThat(db.rows("SELECT v, meta(topic) FROM loose")).containsExactly("4|z", "5|null");
+  }
+
+  @Test
+  void aSparkplugAliasIsKnownFromAnEarlierInsertOfItsBirth() throws SQLException {
+    String insert = "INSERT INTO s (_meta_topic, _payload) VALUES ('spBv1.0/g/%s/n', X'%s')";
+    run(
+        "CREATE STREAM s () WITH (DATASOURCE='spBv1.0/#', FORMAT='sparkplug')",
+        // The metric t, an Int32 with the alias 1, is 5 and then 6.
+        insert.formatted("NBIRTH", "12090A01741001200350051800"),
+        insert.formatted("NDATA", "1204100150061801"));
+
+    assertThat(db.rows("SELECT name, value_text FROM s")).containsExactly("t|5", "t|6");
+  }
+
+  @Test
   void anAppenderLeavesMetadataNull() throws SQLException {
     run(
         "CREATE STREAM s (v BIGINT) WITH (DATASOURCE='a')",
