@@ -21,7 +21,7 @@ import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** NOW() in views, under the real clock. Events are dated so that they flip in a moment. */
+/** NOW() in views. Under the real clock, events are dated so that they flip in a moment. */
 class TemporalViewsTest {
   private static final String STREAM =
       "CREATE STREAM s (k STRING, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts', RETAIN='1d')";
@@ -82,30 +82,25 @@ class TemporalViewsTest {
   @Test
   void aCrashNeitherKeepsARowNorGivesAChangeTwice() throws Exception {
     Path directory = root.resolve("data");
-    long flip;
-    try (Database database = new Database(directory, Map.of())) {
+    try (Database database = new Database(directory, Map.of("clock", "2024-01-01T00:00:00Z"))) {
       database.run(
           STREAM,
           RECENT,
           COUNTS,
           "CREATE STREAM log (op STRING, k STRING) WITH (TYPE='memory', RETAIN='1d')",
-          "CREATE QUERY q AS INSERT INTO log SELECT IRSTREAM k FROM recent");
-      insert(database, "gone", 300);
-      database.awaitRows("SELECT COUNT(*) FROM recent", "0");
-      flip = insert(database, "going", 300);
-      insert(database, "stays", SPAN);
-      database.awaitRows("SELECT COUNT(*) FROM log WHERE k = 'stays'", "1");
+          "CREATE QUERY q AS INSERT INTO log SELECT IRSTREAM k FROM recent",
+          "INSERT INTO s VALUES ('gone', NOW())",
+          "ADVANCE CLOCK BY INTERVAL '5' MINUTE",
+          "INSERT INTO s VALUES ('going', NOW() - INTERVAL '4' MINUTE)",
+          "INSERT INTO s VALUES ('stays', NOW())");
       directory = StoreFile.crashImage(directory, root.resolve("crashed"));
     }
-    await().pollInterval(Duration.ofMillis(10)).until(() -> System.currentTimeMillis() >= flip);
-    try (Database database = new Database(directory, Map.of())) {
+    try (Database database = new Database(directory, Map.of("clock", "2024-01-01T00:07:00Z"))) {
       assertThat(database.rows("SELECT n FROM counts")).containsExactly("1");
       assertThat(database.rows("SELECT k FROM recent")).containsExactly("stays");
-      insert(database, "last", SPAN);
-      database.awaitRows("SELECT COUNT(*) FROM log WHERE k = 'last'", "1");
-      // On a slow machine a row may be too old to enter at all.
-      assertThat(database.rows("SELECT k FROM log GROUP BY k HAVING COUNT(*) <> 2"))
-          .containsExactlyInAnyOrder("stays", "last");
+      database.run("INSERT INTO s VALUES ('last', NOW())");
+      assertThat(database.rows("SELECT op, k FROM log"))
+          .containsExactly("+|gone", "-|gone", "+|going", "+|stays", "-|going", "+|last");
     }
   }
 
