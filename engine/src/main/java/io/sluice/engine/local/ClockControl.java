@@ -1,5 +1,6 @@
 package io.sluice.engine.local;
 
+import com.google.common.collect.MapMaker;
 import io.sluice.core.convert.Converter;
 import io.sluice.core.convert.Mismatch;
 import io.sluice.core.convert.Times;
@@ -13,6 +14,7 @@ import io.sluice.planner.Planner;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.Statement;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,13 +25,20 @@ final class ClockControl {
   private static final Converter TIMES = new Converter(Times.DEFAULT.withFixedUnit(), Set.of());
 
   private final Planner planner;
-  private final Transaction transaction;
+
   private final Optional<ManualClock> clock;
 
-  ClockControl(Planner planner, Workers workers, Transaction transaction) {
-    this.transaction = transaction;
+  /** Those of the connections, if the clock is a manual one. */
+  private final Set<Transaction> transactions =
+      Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
+  ClockControl(Planner planner, Workers workers) {
     this.planner = planner;
     this.clock = workers.manualClock();
+  }
+
+  void watch(Transaction transaction) {
+    clock.ifPresent(manual -> transactions.add(transaction));
   }
 
   void advance(Statement.AdvanceClock advance, List<Constant> parameters) {
@@ -41,11 +50,11 @@ final class ClockControl {
                     "This engine follows the system's clock, which cannot be advanced; open an"
                         + " embedded one with a manual clock, as in"
                         + " jdbc:sluice:mem:name?clock=manual"));
-    if (transaction.holdsTables()) {
+    if (tablesAreHeld()) {
       throw new SluiceException(
           ErrorCode.UNSUPPORTED_QUERY,
-          "The queries that write to tables wait for this connection's transaction; commit it or"
-              + " roll it back before ADVANCE CLOCK");
+          "The queries that write to tables would wait for an open transaction; commit it or roll"
+              + " it back before ADVANCE CLOCK");
     }
     try {
       manual.advance(now -> target(planner.time(advance, parameters), now));
@@ -57,13 +66,17 @@ final class ClockControl {
   /** With a manual clock, returns once all that follows from the changes so far has happened. */
   void awaitEffects() {
     try {
-      // A standing query may be waiting for this very transaction.
-      if (clock.isPresent() && !transaction.holdsTables()) {
+      if (clock.isPresent() && !tablesAreHeld()) {
         clock.get().awaitIdle();
       }
     } catch (InterruptedException e) {
       throw interrupted();
     }
+  }
+
+  /** A standing query may then wait for a commit that the waiting thread is yet to send. */
+  private boolean tablesAreHeld() {
+    return transactions.stream().anyMatch(each -> each.isOpen() && each.holdsTables());
   }
 
   private static long target(@Nullable Object time, long now) {

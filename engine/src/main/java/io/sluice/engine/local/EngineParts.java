@@ -70,6 +70,7 @@ final class EngineParts implements CatalogEditor.Machinery {
   final Planner planner;
   final Connectors connectors;
   final Workers workers;
+  final ClockControl clock;
   final CatalogEditor catalog;
   final Ingest ingest;
   final Queries queries;
@@ -96,6 +97,7 @@ final class EngineParts implements CatalogEditor.Machinery {
     List<Path> jars = PluginLoader.jars(config);
     ClassLoader plugins = PluginLoader.load(jars);
     planner = new Planner(plugins, settings.number(Setting.MAX_SQL_NESTING), workers.clock());
+    clock = new ClockControl(planner, workers);
     ConnectorSettings environment =
         new ConnectorSettings(
             settings.text(Setting.MQTT),

@@ -77,7 +77,8 @@ public final class LocalEngine implements Engine {
     this.catalog = parts.catalog;
     this.writer = new StreamWriter(planner, parts.ingest, transaction);
     this.writes = new Writes(parts, caller, visibility, transaction, writer);
-    this.clock = new ClockControl(planner, parts.workers, transaction);
+    this.clock = parts.clock;
+    clock.watch(transaction);
     this.caller = caller;
     this.visibility = visibility;
     this.ownsParts = ownsParts;
@@ -113,6 +114,7 @@ public final class LocalEngine implements Engine {
   @Override
   public void rollback() {
     transaction.rollback();
+    clock.awaitEffects();
   }
 
   @Override

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.tck.Results;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -217,6 +219,23 @@ class ManualClockTest {
 
     db.run("COMMIT");
     assertThat(db.rows("SELECT v FROM seen")).containsExactly("1");
+  }
+
+  @Test
+  void aQueryThatWaitsForTheTablesHoldsUpNoOtherConnection() throws SQLException {
+    db.run("CREATE TABLE t (v BIGINT)", "CREATE QUERY q AS INSERT INTO t SELECT STREAM v FROM s");
+    String url = db.connection().getMetaData().getURL();
+    try (Connection other = DriverManager.getConnection(url);
+        Statement writer = other.createStatement()) {
+      writer.execute("BEGIN");
+      writer.execute("INSERT INTO t VALUES (1)");
+      db.run("INSERT INTO s VALUES (2)");
+      db.assertRefused("42809", "ADVANCE CLOCK BY INTERVAL '1' SECOND");
+      assertThat(db.rows("SELECT v FROM t")).isEmpty();
+
+      writer.execute("COMMIT");
+      assertThat(db.rows("SELECT v FROM t ORDER BY v")).containsExactly("1", "2");
+    }
   }
 
   @Test

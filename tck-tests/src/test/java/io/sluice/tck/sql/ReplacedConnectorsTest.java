@@ -129,7 +129,7 @@ class ReplacedConnectorsTest {
         "CREATE CONNECTION c WITH (TYPE='mqtt', SERVER='ssl://@', PRIVATE_KEY_PATH='k')",
         "go together");
     refused("CREATE QUERY q AS INSERT INTO o SELECT STREAM v FROM s", "device");
-    refused("CREATE QUERY q AS INSERT INTO t SELECT STREAM v FROM s", "is neither");
+    refused("CREATE QUERY q AS INSERT INTO t SELECT STREAM v FROM s", "is none of those");
     db.assertRefused("42809", "SELECT STREAM * FROM l");
     db.assertRefused("42809", "SELECT STREAM * FROM o");
     db.assertRefused("42809", "INSERT INTO o VALUES (1)").hasMessageContaining("a sink");
