@@ -64,7 +64,7 @@ class TablePropertyTest {
   private record Twins(Connection sluice, Connection h2, StringBuilder history) {
     void step(Random random) throws SQLException {
       int choice = random.nextInt(40);
-      if (choice < 3) {
+      if (choice < (h2.getAutoCommit() ? 6 : 2)) {
         boolean on = !h2.getAutoCommit();
         note("auto-commit " + on);
         sluice.setAutoCommit(on);
