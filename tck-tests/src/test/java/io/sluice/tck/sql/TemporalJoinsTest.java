@@ -188,6 +188,23 @@ class TemporalJoinsTest {
   }
 
   @Test
+  void anEventThatWaitsForALookupStillMeetsNoChangeThatItCaused() throws Exception {
+    Files.writeString(directory.resolve("names.json"), "{\"id\":1}\n{\"id\":2}\n");
+    try (Database database = new Database(Map.of("filesDir", directory))) {
+      database.run(
+          STREAM,
+          "CREATE TABLE known (id BIGINT) WITH (TYPE='file', DATASOURCE='names.json')",
+          "CREATE MATERIALIZED VIEW seen AS SELECT COUNT(*) AS n FROM s",
+          "CREATE MATERIALIZED VIEW counted AS SELECT v, n FROM s JOIN known ON id = k, seen FOR"
+              + " SYSTEM_TIME AS OF s.ts",
+          "INSERT INTO s VALUES (1, 1, 1)",
+          "INSERT INTO s VALUES (2, 2, 2)");
+
+      assertThat(database.rows("SELECT * FROM counted")).containsExactly("1|0", "2|1");
+    }
+  }
+
+  @Test
   void flinkRefusesIt() throws Exception {
     try (Database database = new Database()) {
       database.run(STREAM, TABLE, TARGET);
