@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.storage.Log;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -15,6 +16,7 @@ public final class JointAppend {
   private final Journals journals;
   private final List<Part> parts = new ArrayList<>();
   private final Map<Journal, Entry> entries = new HashMap<>();
+  private final Map<Journal, Map<String, String>> bareOffsets = new LinkedHashMap<>();
 
   public JointAppend(Journals journals) {
     this.journals = journals;
@@ -23,6 +25,11 @@ public final class JointAppend {
   /** The journal must be stored if the storage is durable, and take no other entry meanwhile. */
   public void add(Journal journal, Arrival arrival, Map<String, String> offsets) {
     parts.add(new Part(journal, arrival, offsets));
+  }
+
+  /** As {@link #add}, for offsets that go with no entry. */
+  public void addOffsets(Journal journal, Map<String, String> offsets) {
+    bareOffsets.put(journal, offsets);
   }
 
   /** Adds the entries, and runs {@code show} before {@link Sequence#still} can see them. */
@@ -43,9 +50,15 @@ public final class JointAppend {
                     Head next = head.after(entry, part.offsets);
                     entries.put(part.journal, entry);
                     heads.put(part.journal, next);
-                    part.journal.toAppend(entry, next).ifPresent(appends::add);
+                    part.journal.toAppend(List.of(entry), next).ifPresent(appends::add);
                   }
+                  bareOffsets.forEach(
+                      (journal, offsets) ->
+                          journal
+                              .toAppend(List.of(), journal.head().with(offsets))
+                              .ifPresent(appends::add));
                   journals.storage().appendTogether(appends);
+                  bareOffsets.forEach(Journal::showOffsets);
                   heads.forEach((journal, head) -> journal.show(entryOf(journal), head));
                   show.run();
                   return number;

@@ -500,8 +500,7 @@ public final class Journal {
   }
 
   /** Nothing unless it is stored. */
-  Optional<Log.Append<Entry>> toAppend(Entry entry, Head end) {
-    List<Entry> entries = List.of(entry);
+  Optional<Log.Append<Entry>> toAppend(List<Entry> entries, Head end) {
     return Optional.ofNullable(stored)
         .map(log -> new Log.Append<>(log, entries, codec.encode(end, entries), Optional.empty()));
   }
@@ -595,6 +594,10 @@ public final class Journal {
 
   private byte[] unseal(Log.WriterState saved) {
     return codec.unseal(saved.state().toArray(), "the record of its CTI");
+  }
+
+  synchronized void showOffsets(Map<String, String> offsets) {
+    head = head.with(offsets);
   }
 
   synchronized void show(Entry entry, Head newHead) {

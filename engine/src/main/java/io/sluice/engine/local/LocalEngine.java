@@ -479,7 +479,7 @@ public final class LocalEngine implements Engine {
     if (statement instanceof Statement.Advance advance) {
       writer.advance(advance, parameters, catalog.current());
     } else if (statement instanceof Statement.Acknowledge acknowledge) {
-      transaction.whenCommitted(
+      transaction.acknowledge(
           parts.subscriptions.acknowledgement(
               catalog
                   .current()

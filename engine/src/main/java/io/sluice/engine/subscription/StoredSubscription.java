@@ -13,6 +13,7 @@ import io.sluice.engine.api.Bookmark;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Hold;
+import io.sluice.engine.journal.JointAppend;
 import io.sluice.engine.journal.Journal;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.journal.Retention;
@@ -158,6 +159,15 @@ public final class StoredSubscription implements LogWriter {
       store(ACKNOWLEDGED, position);
       journal.release(position);
     }
+  }
+
+  /** As the other, in one write with a commit's entries. */
+  synchronized void acknowledge(long position, JointAppend entries, Runnable write) {
+    if (!closed && position > acknowledged()) {
+      entries.addOffsets(journal, offsets(ACKNOWLEDGED, position));
+    }
+    write.run();
+    journal.release(acknowledged());
   }
 
   /** Of a slice that {@link #slice} gave. It may read from the disk. */

@@ -120,12 +120,12 @@ public final class Subscriptions {
                     ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was dropped"));
   }
 
-  /** Checks an ACKNOWLEDGE, and returns the work of storing it. */
-  public Runnable acknowledgement(CatalogEntry entry, @Nullable Object value) {
+  /** Checks an ACKNOWLEDGE, and stores nothing yet. */
+  public Acknowledgement acknowledgement(CatalogEntry entry, @Nullable Object value) {
     StoredSubscription subscription = get(entry);
     long position = positionOf(value);
     subscription.requireReached(position);
-    return () -> subscription.acknowledge(position);
+    return new Acknowledgement(subscription, position);
   }
 
   /** The rows of {@link SystemTables#SUBSCRIPTIONS}. */

@@ -11,6 +11,7 @@ import io.sluice.engine.ingest.StreamWrites;
 import io.sluice.engine.journal.JointAppend;
 import io.sluice.engine.journal.Journals;
 import io.sluice.engine.log.SentRows;
+import io.sluice.engine.subscription.Acknowledgement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -56,9 +57,13 @@ final class Committer {
    *
    * @param events by streams with the definitions that they have now
    */
-  void commit(List<PendingChanges> tables, Map<BaseStream, SentRows> events, Runnable stored) {
+  void commit(
+      List<PendingChanges> tables,
+      Map<BaseStream, SentRows> events,
+      List<Acknowledgement> acknowledgements,
+      Runnable stored) {
     if (events.isEmpty()) {
-      append(tables, new JointAppend(journals), false);
+      append(tables, acknowledgements, new JointAppend(journals), false);
       stored.run();
       return;
     }
@@ -66,24 +71,27 @@ final class Committer {
         events.keySet(),
         () -> {
           events.forEach((stream, rows) -> writesOf(stream).check(stream, rows));
-          Computation.UNSTOPPABLE.run(() -> write(tables, events, stored));
+          Computation.UNSTOPPABLE.run(() -> write(tables, events, acknowledgements, stored));
         });
   }
 
   private void write(
-      List<PendingChanges> tables, Map<BaseStream, SentRows> events, Runnable stored) {
+      List<PendingChanges> tables,
+      Map<BaseStream, SentRows> events,
+      List<Acknowledgement> acknowledgements,
+      Runnable stored) {
     Map<BaseStream, SentRows> lasting =
         new LinkedHashMap<>(
             Maps.filterKeys(events, stream -> commits.journalOf(stream).isPresent()));
     JointAppend entries = new JointAppend(journals);
-    if (tables.isEmpty() && lasting.size() == 1) {
+    if (tables.isEmpty() && acknowledgements.isEmpty() && lasting.size() == 1) {
       // The stream's own entry is all that must last.
       lasting.forEach((stream, rows) -> writesOf(stream).publish(stream, rows, Map.of()));
     } else {
       if (!lasting.isEmpty()) {
         commits.addTo(entries, lasting);
       }
-      append(tables, entries, !lasting.isEmpty());
+      append(tables, acknowledgements, entries, !lasting.isEmpty());
       owed = List.copyOf(lasting.keySet());
     }
     stored.run();
@@ -93,7 +101,11 @@ final class Committer {
   }
 
   /** Gives each table the entry of its net changes, with one write. */
-  private void append(List<PendingChanges> tables, JointAppend entries, boolean hasOthers) {
+  private void append(
+      List<PendingChanges> tables,
+      List<Acknowledgement> acknowledgements,
+      JointAppend entries,
+      boolean hasOthers) {
     List<StoredTable> changed = new ArrayList<>();
     for (PendingChanges pending : tables) {
       Optional<Batch> changes = pending.netChanges();
@@ -116,6 +128,10 @@ final class Committer {
                     inner.run();
                     return entries.entryOf(table.journal());
                   });
+    }
+    for (Acknowledgement each : acknowledgements) {
+      Runnable inner = write;
+      write = () -> each.storeWith(entries, inner);
     }
     write.run();
   }

@@ -10,6 +10,7 @@ import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.engine.log.SentRows;
+import io.sluice.engine.subscription.Acknowledgement;
 import io.sluice.planner.catalog.TableSchema;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -37,9 +38,11 @@ public final class Transaction implements AutoCloseable {
   private final Map<StoredTable, PendingChanges> edited = new ConcurrentHashMap<>();
   private final List<Insertion> insertions = new ArrayList<>();
   private final List<Runnable> afterCommit = new ArrayList<>();
+  private final List<Acknowledgement> acknowledgements = new ArrayList<>();
   private volatile boolean autoCommit = true;
   private volatile boolean begun;
   private volatile boolean hasTurn;
+  private volatile boolean hasAcknowledged;
   private volatile boolean closed;
   private volatile long bytes;
 
@@ -59,7 +62,7 @@ public final class Transaction implements AutoCloseable {
 
   /** Whether it has been begun by a statement, or has writes that a rollback would discard. */
   public boolean isUnderWay() {
-    return begun || (!autoCommit && (hasTurn || bytes > 0));
+    return begun || (!autoCommit && (hasTurn || bytes > 0 || hasAcknowledged));
   }
 
   /** Whether other writers of tables wait for it. */
@@ -195,6 +198,16 @@ public final class Transaction implements AutoCloseable {
     var unused = statement(() -> afterCommit.add(action));
   }
 
+  /** Stores an acknowledgement with the transaction's writes, or now if none is open. */
+  public void acknowledge(Acknowledgement acknowledgement) {
+    var unused =
+        statement(
+            () -> {
+              hasAcknowledged = true;
+              return acknowledgements.add(acknowledgement);
+            });
+  }
+
   /** Rolls back, now or when the statement ends that is running. It does not wait. */
   @Override
   public void close() {
@@ -275,6 +288,7 @@ public final class Transaction implements AutoCloseable {
   private <T> T attempt(Supplier<T> work) {
     int inserted = insertions.size();
     int actions = afterCommit.size();
+    int acknowledged = acknowledgements.size();
     long held = bytes;
     boolean hadTurn = hasTurn;
     boolean succeeded = false;
@@ -290,6 +304,7 @@ public final class Transaction implements AutoCloseable {
       if (!succeeded) {
         insertions.subList(inserted, insertions.size()).clear();
         afterCommit.subList(actions, afterCommit.size()).clear();
+        acknowledgements.subList(acknowledged, acknowledgements.size()).clear();
         tables.release(bytes - held);
         bytes = held;
         if (!hadTurn) {
@@ -303,13 +318,14 @@ public final class Transaction implements AutoCloseable {
     List<PendingChanges> changed =
         edited.values().stream().filter(pending -> !pending.isEmpty()).toList();
     List<Runnable> actions = List.copyOf(afterCommit);
+    List<Acknowledgement> due = Acknowledgement.highest(acknowledgements);
     Runnable stored = () -> changed.forEach(pending -> edited.remove(pending.table));
     Map<BaseStream, SentRows> events;
     try {
       requireOpen();
       events = events();
       if (changed.stream().noneMatch(PendingChanges::isLarge)) {
-        tables.committer().commit(changed, events, stored);
+        tables.committer().commit(changed, events, due, stored);
       } else if (changed.size() == 1 && changed.get(0).table.commitByCheckpoint()) {
         stored.run();
       } else {
@@ -319,6 +335,8 @@ public final class Transaction implements AutoCloseable {
       discard();
     }
     actions.forEach(Runnable::run);
+    // Those that had no write to join.
+    due.forEach(Acknowledgement::store);
     awaitReaders(changed, events.keySet());
   }
 
@@ -360,6 +378,8 @@ public final class Transaction implements AutoCloseable {
   private void discard() {
     insertions.clear();
     afterCommit.clear();
+    acknowledgements.clear();
+    hasAcknowledged = false;
     tables.release(bytes);
     bytes = 0;
     giveUpTables();

@@ -14,9 +14,11 @@ import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -114,6 +116,39 @@ class StoredSubscriptionsTest {
   }
 
   @Test
+  void anAcknowledgementIsPartOfItsTransaction() throws Exception {
+    Path directory = root.resolve("data");
+    try (Database database = new Database(directory, Map.of("checkpointInterval", "1h"))) {
+      database.run(DEFINITIONS);
+      database.run("CREATE TABLE done (v BIGINT)");
+      feed(database, 1, 4);
+      database.run("BEGIN", "ACKNOWLEDGE q TO 4", "ROLLBACK", "BEGIN", "ACKNOWLEDGE q TO 1");
+      assertThat(database.rows("SELECT COUNT(*) FROM q")).containsExactly("4");
+      database.run("COMMIT");
+      assertThat(database.rows("SELECT COUNT(*) FROM q")).containsExactly("3");
+
+      database.run(
+          "BEGIN",
+          "INSERT INTO done VALUES (2), (3)",
+          "ACKNOWLEDGE q TO 3",
+          "ACKNOWLEDGE q TO 2",
+          "COMMIT");
+      StoreFile.crashImage(directory, root.resolve("whole"));
+      StoreFile.crashImage(directory, root.resolve("torn"));
+    }
+    tearLastCommit(root.resolve("torn"));
+
+    for (String image : List.of("whole", "torn")) {
+      try (Database database = new Database(root.resolve(image), Map.of())) {
+        // The torn commit may have been a later one, of the journals' upkeep.
+        assertThat(database.rows("SELECT (SELECT COUNT(*) FROM done), (SELECT COUNT(*) FROM q)"))
+            .singleElement()
+            .isIn(image.equals("whole") ? List.of("2|1") : List.of("0|3", "2|1"));
+      }
+    }
+  }
+
+  @Test
   void aMissingJournalDoesNotBeginAtOneAgain() throws Exception {
     try (Database database = new Database(root, Map.of())) {
       database.run(DEFINITIONS);
@@ -167,6 +202,21 @@ class StoredSubscriptionsTest {
       database.assertRefused(
           "42809",
           "SELECT STREAM * FROM (SELECT * FROM q UNION ALL SELECT * FROM q) WHERE _position > 0");
+    }
+  }
+
+  private static void tearLastCommit(Path directory) throws IOException {
+    try (Stream<Path> files = Files.list(directory.resolve("wal"))) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        byte[] frames = Files.readAllBytes(file);
+        for (int last = frames.length - 1; last >= 0; last--) {
+          if (frames[last] != 0) {
+            frames[last] = 0;
+            Files.write(file, frames);
+            return;
+          }
+        }
+      }
     }
   }
 
