@@ -7,7 +7,6 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.Planner;
 import io.sluice.planner.limit.Planning;
-import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import io.sluice.storage.Storage;
@@ -147,11 +146,9 @@ public final class CatalogEditor {
         true);
   }
 
-  /**
-   * Called before an admin's statement writes a query's rows, which readers must perhaps not see.
-   */
-  public void noteCopy(ObjectName target, Plan read) {
-    if (current.readsErrors(read) && !current.isMarked(target)) {
+  /** Called before a statement writes rows that are made from {@code sys.errors}. */
+  public void markCopyOfErrors(ObjectName target) {
+    if (!current.isMarked(target)) {
       synchronized (this) {
         commit(current.marking(Set.of(target)));
       }

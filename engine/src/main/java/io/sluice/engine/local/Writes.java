@@ -116,8 +116,16 @@ final class Writes {
         rows -> add(edit, values, rows, plan.columns()));
   }
 
+  /** Whether {@link #fill} would give a table rows that only admins may read. */
+  boolean copiesErrors(QuerySyntax query, Catalog catalog) {
+    return visibility.copiesErrors(
+        parts.planner.planFinite(query, List.of(), catalog, input -> 0), catalog);
+  }
+
   void truncate(Statement.Truncate statement, Catalog catalog) {
- if (streams.truncateReplaced(statement.table(), catalog)) { return; }
+    if (streams.truncateReplaced(statement.table(), catalog)) {
+      return;
+    }
     CatalogEntry table = entryOf(storedTable(statement.table(), catalog, "TRUNCATE"), catalog);
     var unused = transaction.statement(() -> transaction.edit(table).clear());
   }
@@ -217,7 +225,8 @@ final class Writes {
     public StreamSchema require(Statement.Write statement) {
       if (statement instanceof Statement.Insert || statement instanceof Statement.InsertSelect) {
         StreamSchema target = catalog.require(statement.into());
-        return target.storedTable().isPresent() || ReplacedTableWriter.of(statement.into(), catalog).isPresent()
+        return target.storedTable().isPresent()
+                || ReplacedTableWriter.of(statement.into(), catalog).isPresent()
             ? target
             : StreamWriter.memoryStream(statement.into(), catalog).schema();
       }
@@ -226,7 +235,10 @@ final class Writes {
 
     @Override
     public List<Field> columns(List<String> names, StreamSchema target) {
-      return catalog.base(target).map(stream -> TargetColumns.of(names, stream)).orElseGet(() -> TargetColumns.of(names, target));
+      return catalog
+          .base(target)
+          .map(stream -> TargetColumns.of(names, stream))
+          .orElseGet(() -> TargetColumns.of(names, target));
     }
   }
 
@@ -372,7 +384,12 @@ final class Writes {
                           planning ->
                               planning.planned(
                                   plans.planQueries(plan, parameters, now, new Targets(catalog)))));
-      queries.forEach(query -> shape.requireWidth(query.plan().columns()));
+      for (PlanCache.Bound query : queries) {
+        shape.requireWidth(query.plan().columns());
+        if (visibility.copiesErrors(query.plan(), catalog)) {
+          parts.catalog.markCopyOfErrors(ObjectName.stream(shape.target().name()));
+        }
+      }
       return queries;
     }
 

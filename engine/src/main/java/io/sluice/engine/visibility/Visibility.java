@@ -110,6 +110,11 @@ public final class Visibility {
     return result;
   }
 
+  /** Whether a query of the user gives rows that are made from all users' rows of sys.errors. */
+  public boolean copiesErrors(Plan plan, Catalog catalog) {
+    return seesAll() && !plan.streams().isEmpty() && catalog.readsErrors(plan);
+  }
+
   /** Ends the queries that may not read on. Called before the catalog's queries write anything. */
   public void update(Catalog catalog) {
     copies.update(catalog.copiesOfErrors());

@@ -366,11 +366,19 @@ class ReaderSecretsTest {
     await().until(() -> text(admin, "SELECT * FROM told").contains("hunter1"));
     assertThat(catchThrowable(early::next)).hasMessageContaining("Only admins read");
 
+    run(admin, "CREATE TABLE filled (reason STRING)");
+    run(admin, "INSERT INTO filled SELECT reason FROM sys.errors");
+    run(admin, "CREATE TABLE made AS SELECT reason FROM copy");
+    run(admin, "CREATE TABLE followed (reason STRING)");
+    run(admin, "CREATE QUERY following AS INSERT INTO followed SELECT STREAM reason FROM made");
+    await().until(() -> text(admin, "SELECT * FROM followed").contains("hunter1"));
+    run(admin, "DROP QUERY following");
+    run(admin, "ALTER TABLE filled ADD COLUMN n BIGINT");
     run(admin, "DROP QUERY copying");
     run(admin, "CREATE OR REPLACE SUBSCRIPTION told AS SELECT STREAM reason FROM clean");
     run(admin, "CREATE MATERIALIZED VIEW later AS SELECT reason FROM copy");
     for (int life = 0; life < 2; life++) {
-      for (String made : List.of("copy", "told", "later")) {
+      for (String made : List.of("copy", "told", "later", "filled", "made", "followed")) {
         assertThat(text(admin, "SELECT * FROM " + made)).contains("hunter1");
         assertThat(catchThrowable(() -> text(reader, "SELECT * FROM " + made)))
             .hasMessageContaining("Only admins read");
