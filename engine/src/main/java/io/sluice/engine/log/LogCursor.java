@@ -53,6 +53,7 @@ public final class LogCursor implements AutoCloseable {
   private final ScanReader scan;
   private final @Nullable Hold hold;
   private final CursorBounds bounds;
+  private final boolean hasBounds;
 
   /** The entries up to this one were in the journal when it was opened. */
   private final long past;
@@ -77,6 +78,7 @@ public final class LogCursor implements AutoCloseable {
   LogCursor(
       EventLog log, LogReader reader, ScanReader scan, @Nullable Hold hold, CursorBounds bounds) {
     this.bounds = bounds;
+    this.hasBounds = !bounds.equals(CursorBounds.NONE);
     this.log = log;
     this.reader = reader;
     this.scan = scan;
@@ -131,7 +133,7 @@ public final class LogCursor implements AutoCloseable {
   /** Whether the entry was in the journal when the cursor was opened. */
   public boolean isPast(long number) {
     // A client reads on after an end in the past, and must not after that of its bounds.
-    return number <= past && bounds.endEvent() == Long.MAX_VALUE;
+    return number <= past && !hasBounds;
   }
 
   /** The next entry, if there is one yet. It may wait for the disk. */
@@ -278,10 +280,12 @@ public final class LogCursor implements AutoCloseable {
    * Takes the log's newest entry.
    *
    * @param previous the number of the entry before it in the journal
-   * @param picks the rows that its query can have a use for; null for all
+   * @param useful the rows that its query can have a use for; null for all
    * @return the CTI that the query waits for if it was left asleep, or {@link Operator#NO_DEADLINE}
    */
-  long offer(long previous, Entry entry, int @Nullable [] picks) {
+  long offer(long previous, Entry entry, int @Nullable [] useful) {
+    // Bounds count events, so they need all.
+    int[] picks = hasBounds ? null : useful;
     boolean overflows = hold == null && aheadBytes >= MOST_BYTES;
     synchronized (this) {
       boolean takes =
@@ -293,8 +297,7 @@ public final class LogCursor implements AutoCloseable {
         if (picks != null
             && picks.length == 0
             && entry.arrival().cti() < wantedCti
-            && entry.arrival().signal() == Signal.NONE
-            && entry.endEvent() < bounds.endEvent()) {
+            && entry.arrival().signal() == Signal.NONE) {
           skip(entry);
           return wantedCti;
         }
