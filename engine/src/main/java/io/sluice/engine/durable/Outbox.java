@@ -41,6 +41,9 @@ final class Outbox implements DurableOutput {
   private static final int MOST_HELD_BACK = 1000;
   private static final long SLOW_MILLIS = 10;
 
+  /** An entry's rows that are stored all or none are so often in the heap meanwhile. */
+  private static final int COPIES_IN_ONE_WRITE = 4;
+
   private sealed interface Item {
     default long bytes() {
       return BYTES_PER_ITEM;
@@ -249,7 +252,7 @@ final class Outbox implements DurableOutput {
 
   @Override
   public long heldBytes() {
-    return unsealedBytes;
+    return target.takesBatches() ? COPIES_IN_ONE_WRITE * unsealedBytes : unsealedBytes;
   }
 
   @Override

@@ -3,8 +3,7 @@ package io.sluice.engine.durable;
 import com.google.common.collect.Lists;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.spi.IntentLog;
-import io.sluice.core.batch.Rows;
-import io.sluice.core.spi.Field;
+import io.sluice.core.batch.Batch;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.subscription.StoredSubscription;
 import java.util.List;
@@ -22,9 +21,17 @@ record SubscriptionWriter(StoredSubscription subscription, Durable query) implem
   }
 
   @Override
+  public boolean takesBatches() {
+    return true;
+  }
+
+  @Override
+  public void write(List<Batch> batches, long entry) {
+    subscription.append(query.columns(), Lists.transform(batches, Batch::rows), entry);
+  }
+
+  @Override
   public List<String> write(List<Change> changes, long entry, IntentLog intents) {
-    List<Field> columns = query.columns();
-    subscription.append(columns, Rows.of(columns, Lists.transform(changes, Change::values)), entry);
-    return List.of();
+    throw new IllegalStateException("A subscription takes batches");
   }
 }

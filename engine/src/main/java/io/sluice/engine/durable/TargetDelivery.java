@@ -36,6 +36,7 @@ final class TargetDelivery {
   /** The rows of one entry. */
   static final class Group {
     final long entry;
+    private final List<Batch> batches;
     private final Iterator<Batch> unboxed;
 
     /** Of the rows that have been boxed, those that the target lacks. */
@@ -46,6 +47,7 @@ final class TargetDelivery {
 
     Group(long entry, List<Batch> batches) {
       this.entry = entry;
+      this.batches = batches;
       this.unboxed = batches.iterator();
       this.open = batches.stream().mapToInt(Batch::size).sum();
     }
@@ -125,6 +127,9 @@ final class TargetDelivery {
 
   /** Writes rows of the first groups. After a failure it must be given the same ones first. */
   Done write(Iterator<Group> groups, TargetWriter target) throws InterruptedException {
+    if (target.takesBatches()) {
+      return writeBatches(groups, target);
+    }
     Write write = attempted == null ? plan(groups, target) : attempted;
     attempted = write;
     if (!write.changes.isEmpty()) {
@@ -176,6 +181,28 @@ final class TargetDelivery {
   /** Says that a checkpoint stands for all that it has been given. */
   void checkpointed() {
     progress.checkpointed(epoch, lastDealtWith);
+  }
+
+  private Done writeBatches(Iterator<Group> groups, TargetWriter target) {
+    List<Batch> lacking = new ArrayList<>();
+    int count = 0;
+    long rows = 0;
+    long last = Long.MIN_VALUE;
+    for (; rows < ROWS_PER_INTENT && groups.hasNext(); count++) {
+      Group group = groups.next();
+      if (group.entry > hadThrough) {
+        lacking.addAll(group.batches);
+      }
+      rows += group.open;
+      last = Math.max(last, group.entry);
+    }
+    if (!lacking.isEmpty()) {
+      beforeWrite.run();
+      target.write(lacking, last);
+      progress.add(epoch, Progress.Step.through(last));
+    }
+    dealtWith(last);
+    return new Done(count, rows);
   }
 
   private Write plan(Iterator<Group> groups, TargetWriter target) {

@@ -3,6 +3,7 @@ package io.sluice.engine.durable;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.spi.IntentLog;
 import io.sluice.connectors.spi.SinkWriter;
+import io.sluice.core.batch.Batch;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -20,6 +21,15 @@ interface TargetWriter extends AutoCloseable {
   /** What is to be written of the changes that one entry gives. A write may have those of many. */
   default List<Change> ofOneEntry(List<Change> changes) {
     return changes;
+  }
+
+  /** Whether it takes whole entries as they are, all or none, and by {@link #write(List, long)}. */
+  default boolean takesBatches() {
+    return false;
+  }
+
+  default void write(List<Batch> batches, long entry) {
+    throw new IllegalStateException("It takes boxed rows");
   }
 
   /** As {@link SinkWriter#finish}. */

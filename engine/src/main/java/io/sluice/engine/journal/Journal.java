@@ -12,6 +12,7 @@ import io.sluice.storage.MemoryLog;
 import io.sluice.storage.Storage;
 import io.sluice.storage.disk.Checksums;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -187,6 +188,38 @@ public final class Journal {
                   show(entry, newHead);
                   return entry;
                 });
+    journals.fitInMemory();
+    return added;
+  }
+
+  /** As {@link #append}, for several that are stored all or none. */
+  public List<Entry> appendAll(List<Arrival> arrivals, Map<String, String> offsets) {
+    Log<Entry> log = stored;
+    makeRoom();
+    Sequence sequence = journals.sequence();
+    List<Entry> added =
+        sequence.next(
+            log != null,
+            first -> {
+              List<Entry> entries = new ArrayList<>();
+              Head end = head.with(offsets);
+              for (Arrival arrival : arrivals) {
+                Entry entry =
+                    Entry.of(
+                        entries.isEmpty() ? first : sequence.next(),
+                        end.end().event() + arrival.size(),
+                        arrival);
+                entries.add(entry);
+                end = end.after(entry, Map.of());
+              }
+              if (log != null) {
+                write(log, entries, end, null);
+              }
+              synchronized (this) {
+                entries.forEach(entry -> show(entry, head.after(entry, offsets)));
+              }
+              return entries;
+            });
     journals.fitInMemory();
     return added;
   }

@@ -110,6 +110,20 @@ public final class EventLog {
     }
   }
 
+  /** As {@link #append(Supplier)}, for several entries and readers that wait for no CTI. */
+  public void appendAll(Supplier<List<Entry>> write) {
+    complete = sequence.last();
+    try {
+      long previous = lastKept();
+      for (Entry entry : write.get()) {
+        handOn(previous, entry);
+        previous = entry.number();
+      }
+    } finally {
+      completeThrough(Long.MAX_VALUE);
+    }
+  }
+
   /** Adds the changes of a view that the entry with this number has caused. */
   public void append(long number, Arrival changes, long bytes) {
     Journal kept = journal;

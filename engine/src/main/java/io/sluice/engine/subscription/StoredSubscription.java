@@ -1,9 +1,6 @@
 package io.sluice.engine.subscription;
 
 import com.google.common.collect.Lists;
-import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.LongColumn;
-import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
@@ -111,33 +108,14 @@ public final class StoredSubscription implements LogWriter {
   }
 
   /**
-   * Numbers and stores rows, also in their order of arrival, which filters and projections keep.
-   * They are the last that the entries up to a number give.
+   * Numbers and stores rows, all or none. They are the last that the entries up to a number give.
    */
-  public synchronized void append(List<Field> given, Rows rows, long entry) {
+  public synchronized void append(List<Field> given, List<Rows> parts, long entry) {
     if (closed || !given.equals(columns.subList(1, columns.size()))) {
       throw replaced();
     }
-    long first = last() + 1;
-    long now = journal.clock().millis();
-    long[] positions = new long[rows.size()];
-    Arrays.setAll(positions, row -> first + row);
-    Rows numbered = new Rows(rows.size(), List.of(new LongColumn(positions, null))).beside(rows);
-    Arrival arrival =
-        new Arrival(
-            now,
-            columns.stream()
-                .map(column -> new ScanColumn(ScanColumn.Origin.FIELD, column))
-                .toList(),
-            new Batch(numbered, RowArrays.repeat(now, rows.size())).withArrivalsFrom(first),
-            List.of(),
-            List.of(),
-            TimeGate.NO_CTI,
-            Signal.NONE,
-            null);
-    var unused =
-        log.append(
-            () -> journal.append(arrival, numbered.estimateBytes(), offsets(WRITTEN, entry), null));
+    List<Arrival> arrivals = Numbering.of(columns, parts, last(), journal.clock().millis());
+    log.appendAll(() -> journal.appendAll(arrivals, offsets(WRITTEN, entry)));
   }
 
   /** Throws if it has no row at that position yet. */

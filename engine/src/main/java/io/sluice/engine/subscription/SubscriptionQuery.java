@@ -89,6 +89,7 @@ public final class SubscriptionQuery {
     boolean tellsProgress = resumable != null && (given > 0 || resumable.limit().offset() == 0);
     List<PositionRange> ranges =
         left > 0 ? PositionRange.of(plan.root()) : List.of(PositionRange.NONE);
+    sink.crowdFrom(2 * subscriptions.pieceBytes());
     QueryHandle handle =
         queries.start(
             QueryRequest.ofClient(

@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class Subscriptions {
   private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
 
-  private static final long LARGEST_PIECE = 1 << 20;
+  private static final long LARGEST_PIECE = 512 << 10;
 
   /** A reader's buffer takes no more once it is a quarter full, and a piece must fit then. */
   private static final long PIECES_PER_BUFFER = 8;
