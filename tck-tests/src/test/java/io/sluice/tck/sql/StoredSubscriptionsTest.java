@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -145,6 +146,47 @@ class StoredSubscriptionsTest {
             .singleElement()
             .isIn(image.equals("whole") ? List.of("2|1") : List.of("0|3", "2|1"));
       }
+    }
+  }
+
+  @Test
+  void valuesOfEveryTypeComeBackFromSegments() throws Exception {
+    String select =
+        "SELECT STREAM v > 1 AS b, CAST(v AS INTEGER) AS i, v / 4e0 AS f, CAST(v AS DECIMAL(20, 2))"
+            + " AS d, CAST(v AS DATETIME) AS ts, DATE '2020-01-02' AS dt, X'01ff' AS bytes,"
+            + " ARRAY[v, NULL] AS a, NULLIF(t, 'row 2') AS t, NULL AS nothing, doc FROM (SELECT v,"
+            + " t, doc FROM loose)";
+    List<String> expected = new ArrayList<>();
+    try (Database database = new Database(root, Map.of())) {
+      database.run(
+          "CREATE STREAM loose () WITH (TYPE='memory')", "CREATE SUBSCRIPTION q AS " + select);
+      ResultSet direct = database.query(select);
+      database.run("INSERT INTO loose (v, t, doc) VALUES (1, 'row 1', 1.5), (2, 'row 2', 'text')");
+      database.run("INSERT INTO loose (v, t, doc) VALUES (3, 'row 3', 7)");
+      take(direct, 3).forEach(row -> expected.add(expected.size() + 1 + "|" + row));
+      assertThat(database.rows("SELECT * FROM q")).isEqualTo(expected);
+    }
+    try (Database database = new Database(root, Map.of())) {
+      assertThat(segmentsOfQ()).isNotEmpty();
+      assertThat(database.rows("SELECT * FROM q")).isEqualTo(expected);
+      assertThat(take(database.query("SELECT STREAM * FROM q"), 3)).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void rowsAreKeptForSevenDays() throws Exception {
+    try (Database database = new Database(Map.of("clock", "2030-01-01T00:00:00Z"))) {
+      database.run(DEFINITIONS);
+      feed(database, 1, 2);
+      database.run("ADVANCE CLOCK BY INTERVAL '7' DAY");
+      feed(database, 3, 3);
+      assertThat(database.rows("SELECT v FROM q")).containsExactly("1", "2", "3");
+
+      database.run("ADVANCE CLOCK BY INTERVAL '1' SECOND");
+
+      database
+          .assertRefused("72000", "SELECT STREAM * FROM q")
+          .hasMessageContainingAll("positions 1 to 2", "7d");
     }
   }
 
