@@ -88,7 +88,7 @@ public final class CatalogEditor {
   public void create(Statement.Create statement) {
     synchronized (this) {
       if (taken(statement).isEmpty()) {
-        add(statement, (entry, define) -> define.run());
+        add(statement, false, (entry, define) -> define.run());
         return;
       }
     }
@@ -117,13 +117,16 @@ public final class CatalogEditor {
   /**
    * Adds a stored table, unless its name has been taken meanwhile.
    *
+   * @param hasErrors whether its rows are made from {@code sys.errors}
    * @param store stores its rows, and then runs the action that stores the catalog
    */
   public synchronized boolean addTable(
-      Statement.CreateStoredTable statement, BiConsumer<CatalogEntry, Runnable> store) {
+      Statement.CreateStoredTable statement,
+      boolean hasErrors,
+      BiConsumer<CatalogEntry, Runnable> store) {
     boolean isFree = taken(statement).isEmpty();
     if (isFree) {
-      add(statement, store);
+      add(statement, hasErrors, store);
     }
     return isFree;
   }
@@ -235,11 +238,15 @@ public final class CatalogEditor {
     return query.statement();
   }
 
-  private void add(Statement.Create statement, BiConsumer<CatalogEntry, Runnable> store) {
+  private void add(
+      Statement.Create statement, boolean hasErrors, BiConsumer<CatalogEntry, Runnable> store) {
     CatalogEntry entry = definer.define(++lastId, statement, Pins.NONE, current);
     DurableDefiner.requireUsableRetain(entry);
     Replacement added = replacement(false);
     added.planDependents(entry);
+    if (hasErrors) {
+      added.markCopyOfErrors(entry.name());
+    }
     commit(added, define -> store.accept(entry, define));
     Optional<SluiceException> failure = machinery.startFailure(entry);
     if (failure.isPresent()) {

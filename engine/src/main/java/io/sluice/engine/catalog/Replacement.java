@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongSupplier;
 
 /**
@@ -87,6 +88,10 @@ final class Replacement {
                 + " rows first");
       }
     }
+  }
+
+  void markCopyOfErrors(ObjectName name) {
+    after = after.marking(Set.of(name));
   }
 
   Catalog catalog() {

@@ -54,7 +54,8 @@ final class TableDefinitions {
             ? edit -> {}
             : edit -> count.set(writes.fill(edit, schema, query, now, warnings::add));
     try (Tables.Draft rows = parts.tables.draft(statement.name(), schema, fill)) {
-      return catalog.addTable(withSchema(statement, schema), rows::store)
+      boolean hasErrors = query != null && writes.copiesErrors(query, now);
+      return catalog.addTable(withSchema(statement, schema), hasErrors, rows::store)
           ? new Outcome.UpdateCount(count.get(), List.copyOf(warnings))
           : create(statement);
     }

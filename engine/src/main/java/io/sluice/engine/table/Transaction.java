@@ -42,7 +42,7 @@ public final class Transaction implements AutoCloseable {
   private volatile boolean autoCommit = true;
   private volatile boolean begun;
   private volatile boolean hasTurn;
-  private volatile boolean hasAcknowledged;
+  private volatile boolean hasDeferred;
   private volatile boolean closed;
   private volatile long bytes;
 
@@ -62,7 +62,7 @@ public final class Transaction implements AutoCloseable {
 
   /** Whether it has been begun by a statement, or has writes that a rollback would discard. */
   public boolean isUnderWay() {
-    return begun || (!autoCommit && (hasTurn || bytes > 0 || hasAcknowledged));
+    return begun || (!autoCommit && (hasTurn || bytes > 0 || hasDeferred));
   }
 
   /** Whether other writers of tables wait for it. */
@@ -195,7 +195,12 @@ public final class Transaction implements AutoCloseable {
 
   /** Runs an action once the transaction has been committed, or now if none is open. */
   public void whenCommitted(Runnable action) {
-    var unused = statement(() -> afterCommit.add(action));
+    var unused =
+        statement(
+            () -> {
+              hasDeferred = true;
+              return afterCommit.add(action);
+            });
   }
 
   /** Stores an acknowledgement with the transaction's writes, or now if none is open. */
@@ -203,7 +208,7 @@ public final class Transaction implements AutoCloseable {
     var unused =
         statement(
             () -> {
-              hasAcknowledged = true;
+              hasDeferred = true;
               return acknowledgements.add(acknowledgement);
             });
   }
@@ -379,7 +384,7 @@ public final class Transaction implements AutoCloseable {
     insertions.clear();
     afterCommit.clear();
     acknowledgements.clear();
-    hasAcknowledged = false;
+    hasDeferred = false;
     tables.release(bytes);
     bytes = 0;
     giveUpTables();
