@@ -44,14 +44,14 @@ public interface Engine extends AutoCloseable {
   Outcome.Result subscribe(String sql, ResultSink sink);
 
   /**
-   * Goes on with a resumable result of {@link #execute} just after a bookmark, whatever has been
+   * Goes on with a resumable result of {@link #execute} just after a position, whatever has been
    * acknowledged since. It fails if the subscription is another, or has lost rows that are due.
    */
   Outcome.Result resume(
-      String sql, List<Constant> parameters, long maxRows, Bookmark after, ResultSink sink);
+      String sql, List<Constant> parameters, long maxRows, ReadPosition after, ResultSink sink);
 
   /** As {@link #resume}, for a result of {@link #subscribe}. */
-  Outcome.Result resubscribe(String sql, Bookmark after, ResultSink sink);
+  Outcome.Result resubscribe(String sql, ReadPosition after, ResultSink sink);
 
   /**
    * Gives the body of a POST to the streams that read its path. Waits while their queries are busy.

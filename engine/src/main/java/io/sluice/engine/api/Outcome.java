@@ -27,7 +27,7 @@ public sealed interface Outcome {
       QueryHandle query,
       boolean continuous,
       List<ColumnOrigin> origins,
-      @Nullable Bookmark resumable)
+      @Nullable ReadPosition resumable)
       implements Outcome {
     public Result(
         List<Field> columns, QueryHandle query, boolean continuous, List<ColumnOrigin> origins) {

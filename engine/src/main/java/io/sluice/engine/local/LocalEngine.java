@@ -7,11 +7,11 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.engine.api.Bookmark;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.EngineStatus;
 import io.sluice.engine.api.Outcome;
+import io.sluice.engine.api.ReadPosition;
 import io.sluice.engine.api.ReadySelect;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.api.StatementKind;
@@ -285,7 +285,7 @@ public final class LocalEngine implements Engine {
 
   @Override
   public Outcome.Result resume(
-      String sql, List<Constant> parameters, long maxRows, Bookmark after, ResultSink sink) {
+      String sql, List<Constant> parameters, long maxRows, ReadPosition after, ResultSink sink) {
     Catalog now = catalog.current();
     Plan plan =
         planning(planning -> planning.planned(planResumed(parse(sql, planning), parameters, now)));
@@ -293,11 +293,11 @@ public final class LocalEngine implements Engine {
   }
 
   @Override
-  public Outcome.Result resubscribe(String sql, Bookmark after, ResultSink sink) {
+  public Outcome.Result resubscribe(String sql, ReadPosition after, ResultSink sink) {
     return startListener(sql, after, sink);
   }
 
-  private Outcome.Result startListener(String sql, @Nullable Bookmark after, ResultSink sink) {
+  private Outcome.Result startListener(String sql, @Nullable ReadPosition after, ResultSink sink) {
     Catalog now = catalog.current();
     Plan plan = planning(planning -> planning.planned(planListener(parse(sql, planning), now)));
     return startQuery(sql, plan, 0, after, now, sink);
@@ -420,7 +420,12 @@ public final class LocalEngine implements Engine {
   }
 
   private Outcome.Result startQuery(
-      String sql, Plan plan, long maxRows, @Nullable Bookmark after, Catalog now, ResultSink sink) {
+      String sql,
+      Plan plan,
+      long maxRows,
+      @Nullable ReadPosition after,
+      Catalog now,
+      ResultSink sink) {
     return visibility.start(
         plan,
         now,

@@ -6,7 +6,7 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.time.TimeGate;
-import io.sluice.engine.api.Bookmark;
+import io.sluice.engine.api.ReadPosition;
 import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.journal.Arrival;
 import io.sluice.engine.journal.Hold;
@@ -252,9 +252,9 @@ public final class StoredSubscription implements LogWriter {
 
   /** Lets a scan go on where one has stopped, also among acknowledged rows that are still here. */
   synchronized LogCursor resume(
-      LogReader reader, ScanReader scan, Bookmark bookmark, CursorBounds bounds) {
-    long after = bookmark.position();
-    if (!runs.continues(bookmark.subscription(), after)) {
+      LogReader reader, ScanReader scan, ReadPosition from, CursorBounds bounds) {
+    long after = from.position();
+    if (!runs.continues(from.subscription(), after)) {
       throw new SluiceException(
           ErrorCode.STREAM_DROPPED,
           "The result cannot go on after position %d, as the %s is no longer the one that gave that row: it was created anew, restored from a backup, or had no data directory. Its last position is %d; run the query again"

@@ -3,10 +3,10 @@ package io.sluice.engine.subscription;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.engine.api.Bookmark;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Outcome;
 import io.sluice.engine.api.QueryHandle;
+import io.sluice.engine.api.ReadPosition;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.ObjectName;
@@ -29,18 +29,18 @@ public final class SubscriptionQuery {
   private final Queries queries;
   private final Plan plan;
   private final Catalog catalog;
-  private final @Nullable Bookmark after;
+  private final @Nullable ReadPosition after;
 
   /** Where its last scan has begun. */
-  private @Nullable Bookmark start;
+  private @Nullable ReadPosition start;
 
-  /** It goes on just {@code after} a bookmark, if there is one. */
+  /** It goes on just {@code after} a position, if there is one. */
   public SubscriptionQuery(
       Subscriptions subscriptions,
       Queries queries,
       Plan plan,
       Catalog catalog,
-      @Nullable Bookmark after) {
+      @Nullable ReadPosition after) {
     this.subscriptions = subscriptions;
     this.queries = queries;
     this.plan = plan;
@@ -125,7 +125,7 @@ public final class SubscriptionQuery {
       cursor = subscription.resume(query, query.readerOf(input), after, bounds);
     }
     start =
-        new Bookmark(
+        new ReadPosition(
             subscription.identity(), cursor.position().event(), after == null ? 0 : after.rows());
     return cursor;
   }

@@ -6,9 +6,9 @@ import io.sluice.driver.frame.NamedType;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.driver.protocol.ResumePoint;
-import io.sluice.engine.api.Bookmark;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.Outcome;
+import io.sluice.engine.api.ReadPosition;
 import io.sluice.engine.api.ResultSink;
 import io.sluice.engine.api.StatementShape;
 import io.sluice.gateway.listing.CatalogListings;
@@ -86,8 +86,8 @@ record RequestRunner(Engine engine, ClientStatement statement, long serial, bool
   }
 
   private Reply resume(Request.Resume resume) {
-    Bookmark after =
-        new Bookmark(resume.after().subscription(), resume.after().position(), resume.offset());
+    ReadPosition after =
+        new ReadPosition(resume.after().subscription(), resume.after().position(), resume.offset());
     return start(
         resume.query(),
         statement.newResult(serial, resume.offset(), resume.warningOffset()),
@@ -115,7 +115,7 @@ record RequestRunner(Engine engine, ClientStatement statement, long serial, bool
     }
     Outcome.Result result = (Outcome.Result) outcome;
     List<NamedType> columns = WireTypes.toWire(result.columns());
-    Bookmark start = hasContext ? result.resumable() : null;
+    ReadPosition start = hasContext ? result.resumable() : null;
     buffer.attach(columns, result.query(), start != null);
     if (result.continuous()) {
       statement
