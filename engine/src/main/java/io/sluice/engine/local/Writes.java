@@ -28,6 +28,7 @@ import io.sluice.planner.analysis.WriteShape.Value;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.catalog.TableSchema;
 import io.sluice.planner.finite.SingleRow;
+import io.sluice.planner.limit.Planning;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.QuerySyntax;
@@ -38,6 +39,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -186,7 +188,13 @@ final class Writes {
       Consumer<String> warnings,
       ToIntFunction<Rows> reader) {
     if (SingleRow.isGivenBy(query.plan().root())) {
-      return reader.applyAsInt(SingleRow.compute(query.plan(), query.runValues(), 1));
+      Supplier<Rows> row = () -> SingleRow.compute(query.plan(), query.runValues(), 1);
+      // As a part of planning, a slow expression is listed and can be cancelled by an admin.
+      return reader.applyAsInt(
+          SingleRow.mayRunLong(query.plan())
+              ? StatementPlanning.of(
+                  parts, caller, planning -> planning.planned(Planning.run(query, row)))
+              : row.get());
     }
     QueryRows rows = new QueryRows(warnings);
     Outcome.Result result =

@@ -238,6 +238,27 @@ class LoginTest {
   }
 
   @Test
+  void onlyAWriterChangesOrLocksATableAlsoWithAKeptPlan() throws Exception {
+    run(admin, "CREATE TABLE t (v BIGINT)");
+    Connection writer = connect("writer");
+    Connection reader = connect("reader");
+    for (String sql :
+        List.of(
+            "INSERT INTO t VALUES (1)",
+            "INSERT INTO t SELECT v FROM t",
+            "UPDATE t SET v = 2",
+            "MERGE INTO t USING s ON t.v = s.v WHEN MATCHED THEN DELETE",
+            "DELETE FROM t",
+            "TRUNCATE t",
+            "SELECT v FROM t FOR UPDATE")) {
+      assertFails("42501", () -> run(reader, sql));
+      writer.prepareStatement(sql).execute();
+      assertFails("42501", () -> run(reader, sql));
+      assertFails("42501", () -> reader.prepareStatement(sql).execute());
+    }
+  }
+
+  @Test
   void anIdIsUselessToAnotherUser() throws Exception {
     avatica("reader", "'request':'openConnection'");
     String statement =

@@ -35,6 +35,11 @@ public final class SingleRow implements OperatorContext {
         : node instanceof PlanNode.Values values && values.rows().size() == 1;
   }
 
+  /** Whether such a plan may take far longer than its values' sizes suggest. */
+  public static boolean mayRunLong(Plan plan) {
+    return plan.operators().anyMatch(calc -> ((CalcSpec) calc).mayRunLong());
+  }
+
   /** Computes the row so many times, each with its own random numbers. */
   public static Rows compute(Plan plan, List<Object> runValues, int count) {
     List<Rows> parts = new ArrayList<>();
