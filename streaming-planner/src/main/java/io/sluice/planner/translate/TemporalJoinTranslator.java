@@ -29,6 +29,7 @@ import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -181,10 +182,11 @@ final class TemporalJoinTranslator {
     List<RexNode> streamColumns = add(stream, tableFirst ? second : used, streamInputs);
     OpenWindow window = carry(stream.window(), streamInputs);
     List<RexNode> tableColumns = tableInputs.addWhole(table.columns(), tableFirst ? used : second);
-    if (tableInputs.columns().isEmpty()) {
-      // Storage needs a column to count the rows by.
-      tableInputs.add(Expressions.ONE);
-    }
+    // An event with no partner still moves the bounds of such a window, and is left out after it.
+    boolean pads = window != null && !(window.shape() instanceof Window.Fixed);
+    // Storage needs a column to count the rows by.
+    int marker =
+        (pads && !outer) || tableInputs.columns().isEmpty() ? tableInputs.add(Expressions.ONE) : -1;
     RowSource.Planned events = stream.in(null).compute(streamInputs.columns());
     RowSource.Planned changes = table.compute(tableInputs.columns());
     List<RexNode> partners = RexUtil.shift(tableColumns, events.fields().size());
@@ -197,7 +199,7 @@ final class TemporalJoinTranslator {
             .collect(Collectors.partitioningBy(TemporalJoinTranslator::readsBounds));
     Join join =
         new Join(
-            outer ? Join.Type.LEFT : Join.Type.INNER,
+            outer || pads ? Join.Type.LEFT : Join.Type.INNER,
             events.fields(),
             changes.fields(),
             streamKeys,
@@ -208,16 +210,22 @@ final class TemporalJoinTranslator {
         new PlanNode.Step(
             new TemporalJoinSpec(join, pinningOf(events.traits())),
             List.of(events.node(), asOf(changes.node())));
-    return Relation.of(
-            new RowSource.Planned(node, join.outputFields(), events.roles(), events.traits()),
-            columns)
-        .in(window)
-        .where(requireNonNull(onBounds.get(true)));
+    Relation pairs =
+        Relation.of(
+                new RowSource.Planned(node, join.outputFields(), events.roles(), events.traits()),
+                columns)
+            .in(window);
+    if (pads && !outer) {
+      RexNode found = Expressions.inputs(join.outputFields()).get(events.fields().size() + marker);
+      pairs =
+          pairs.where(List.of(Expressions.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, found)));
+    }
+    return pairs.where(requireNonNull(onBounds.get(true)));
   }
 
   /**
-   * No event moves the bounds of a fixed window, so it can stay open, and its events meet the table
-   * when they arrive. Any other gives its rows first.
+   * A window stays open, so that its events meet the table when they arrive, unless it would count
+   * an event's several partners as several events.
    */
   private Relation beforeWindow(Relation stream, Relation table) {
     OpenWindow window = stream.window();
@@ -228,13 +236,16 @@ final class TemporalJoinTranslator {
         tableFirst
             ? Expressions.concat(table.columns(), stream.columns())
             : Expressions.concat(stream.columns(), table.columns());
-    if (!(window.shape() instanceof Window.Fixed)
+    boolean isFixed = window.shape() instanceof Window.Fixed;
+    if (!(isFixed
+            || window.shape() instanceof Window.Session
+            || window.shape() instanceof Window.Snapshot)
         || (outer
             && Expressions.resolve(predicates.onPairs(), columns).stream()
                 .anyMatch(TemporalJoinTranslator::readsBounds))) {
       return WindowTranslator.close(stream);
     }
-    return window.filtersByBounds()
+    return !isFixed || window.filtersByBounds()
         ? stream
         : stream
             .in(null)

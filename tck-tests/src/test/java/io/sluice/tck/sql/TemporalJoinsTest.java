@@ -62,6 +62,23 @@ class TemporalJoinsTest {
   }
 
   @Test
+  void aTableThatWasMadeWithRowsHasNoEarlierPast() throws Exception {
+    try (Database database = new Database()) {
+      database.run(
+          STREAM,
+          "INSERT INTO s VALUES (1, 1, 1)",
+          "CREATE TABLE t AS SELECT k AS id, v AS a FROM s",
+          "INSERT INTO s VALUES (1, 2, 2)",
+          "UPDATE t SET a = 9");
+      ResultSet rows =
+          database.query("SELECT /*+ REPLAY('1h') */ STREAM v, a FROM s LEFT JOIN t ON id = k");
+
+      assertThat(take(rows, 1)).containsExactly("2|1");
+      assertThat(warnings(rows)).singleElement().asString().contains("partial", "'t'");
+    }
+  }
+
+  @Test
   void anEventMeetsAllChangesOfItsOwnTransaction() throws Exception {
     try (Database database = new Database()) {
       database.run(STREAM, TABLE, "INSERT INTO t VALUES (1, 10, 0)");
