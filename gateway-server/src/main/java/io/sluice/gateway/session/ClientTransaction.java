@@ -245,14 +245,14 @@ final class ClientTransaction {
   }
 
   private void closeRetired() {
-    List<Engine> unused;
+    List<Engine> idle;
     synchronized (this) {
       if (retired.isEmpty()) {
         return;
       }
-      unused = retired.stream().filter(old -> !running.containsValue(old)).toList();
-      retired.removeAll(unused);
+      idle = retired.stream().filter(old -> !running.containsValue(old)).toList();
+      retired.removeAll(idle);
     }
-    unused.forEach(Engine::close);
+    idle.forEach(Engine::close);
   }
 }

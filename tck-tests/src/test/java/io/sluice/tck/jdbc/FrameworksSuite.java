@@ -85,6 +85,11 @@ class FrameworksSuite {
     }
 
     @Override
+    public boolean supportsAlterColumnType() {
+      return false;
+    }
+
+    @Override
     public boolean equivalentTypes(int mapped, int found) {
       return super.equivalentTypes(
           mapped == SqlTypes.TIMESTAMP_UTC ? SqlTypes.TIMESTAMP : mapped, found);

@@ -14,6 +14,7 @@ import io.sluice.engine.settings.Settings;
 import io.sluice.jdbc.SluiceConnection;
 import io.sluice.tck.Results;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -155,7 +156,7 @@ class ResumptionSuite {
     run(reader, "BEGIN", "INSERT INTO t VALUES (4)");
 
     server.restart();
-    assertThat(reader.isValid(10) || reader.isValid(10)).isTrue();
+    assertThat(reader.isValid(10)).isTrue();
 
     assertFails("25P02", () -> run(reader, "INSERT INTO t VALUES (5)"));
     run(reader, "ROLLBACK", "INSERT INTO t VALUES (6)");
@@ -178,6 +179,36 @@ class ResumptionSuite {
     assertThatThrownBy(waiting::get).cause().hasFieldOrPropertyWithValue("SQLState", "08007");
     run(reader, "INSERT INTO t VALUES (3)");
     assertThat(rows(reader, "SELECT id FROM t")).containsExactly("3");
+  }
+
+  @Test
+  void aCommitThatHadNoAnswerIsNeverSaidToHaveFailed() throws Exception {
+    Connection hasty = connect("retryTimeout=200ms");
+    hasty.createStatement().executeQuery(ALL);
+    hasty.setAutoCommit(false);
+    run(hasty, "INSERT INTO t VALUES (1)");
+
+    server.stop();
+    assertFails("08006", hasty::commit);
+    server.start();
+
+    assertFails("08007", hasty::commit);
+    run(hasty, "INSERT INTO t VALUES (2)", "COMMIT");
+    assertThat(rows(hasty, "SELECT id FROM t")).containsExactly("2");
+  }
+
+  @Test
+  void anAcknowledgementIsLostWithItsTransaction() throws Exception {
+    feed(1, 1);
+    assertThat(Results.take(reader.createStatement().executeQuery(ALL), 1)).hasSize(1);
+    reader.setAutoCommit(false);
+    run(reader, "ACKNOWLEDGE alerts TO 1");
+
+    server.restart();
+
+    assertFails("25P02", () -> run(reader, "INSERT INTO t VALUES (1)"));
+    reader.rollback();
+    assertThat(Results.take(reader.createStatement().executeQuery(ALL), 1)).containsExactly("1|1");
   }
 
   @Test
