@@ -292,7 +292,7 @@ final class EngineParts implements CatalogEditor.Machinery {
       }
     }
     Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
-    tables.recover(stored);
+    tables.update(stored);
     Format1Jobs.convert(new JobTable(storage), stored);
     clusterQueries.recover(stored);
     subscriptions.recover(stored);
@@ -303,6 +303,7 @@ final class EngineParts implements CatalogEditor.Machinery {
         .thenApply(unused -> true)
         .completeOnTimeout(false, SOURCE_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
         .join();
+    tables.recover(stored);
     if (storage.isDurable()) {
       // Only now do all checkpoints hold the journals.
       workers.repeat(TRIMMING_MILLIS, this::trim);

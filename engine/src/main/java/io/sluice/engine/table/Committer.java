@@ -142,6 +142,7 @@ final class Committer {
     for (AtomicBoolean done = new AtomicBoolean(); !done.get(); ) {
       List<BaseStream> locked =
           Stream.concat(streams.stream(), owed.stream())
+              .distinct()
               .sorted(Comparator.comparingLong(BaseStream::id).reversed())
               .toList();
       Runnable work =

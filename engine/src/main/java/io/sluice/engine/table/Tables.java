@@ -153,9 +153,10 @@ public final class Tables implements AutoCloseable {
     }
   }
 
-  /** Opens the tables that are stored, and ends the commits that a crash has cut short. */
+  /**
+   * Ends the commits that a crash has cut short. Called once the memory streams are being opened.
+   */
   public void recover(Catalog stored) {
-    update(stored);
     committer.recover(stored);
     settle();
   }
