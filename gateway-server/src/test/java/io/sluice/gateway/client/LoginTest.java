@@ -306,6 +306,19 @@ class LoginTest {
   }
 
   @Test
+  void aChangeOfRoleFailsAnOpenTransaction() throws Exception {
+    Connection writer = connect("writer");
+    writer.setAutoCommit(false);
+    run(writer, "INSERT INTO s VALUES (1, 1)");
+
+    put("writer", Role.READER, password("writer"));
+
+    assertFails("40000", writer::commit).hasMessageContaining("another role");
+    run(writer, "ROLLBACK");
+    assertThat(Database.longs(writer.createStatement().executeQuery("SELECT v FROM s"))).isEmpty();
+  }
+
+  @Test
   void aFileThatAppearsTurnsLoginOnAndOneThatIsLostLetsNobodyIn() throws Exception {
     users = new UsersFile(folder.resolve("later"));
     gateway = serve(UserDirectory.onceThereIs(users));

@@ -34,8 +34,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Readers of a subscription while their gateway stops and starts. CrashSuite kills it. */
+@Isolated
+@Execution(ExecutionMode.SAME_THREAD) // A stopped gateway's port must stay free.
 class ResumptionSuite {
   private static final String ALL = "SELECT STREAM * FROM alerts";
   private static final String[] DEFINITIONS = {

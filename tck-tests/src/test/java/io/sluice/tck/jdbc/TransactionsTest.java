@@ -189,6 +189,38 @@ class TransactionsTest {
   }
 
   @Test
+  void aWriteThatIsCancelledWhileItWaitsIsNotMadeLater() throws Exception {
+    ExecutorService threads = Executors.newSingleThreadExecutor();
+    try (Server server =
+        new Server(
+            Settings.DEFAULTS.with(Setting.LOCK_TIMEOUT, "10m"),
+            TABLE,
+            "BEGIN",
+            "INSERT INTO t VALUES (1, 'a')")) {
+      Connection other = server.connect(server.url());
+      other.setAutoCommit(false);
+      Statement statement = other.createStatement();
+      Future<Boolean> waiting =
+          threads.submit(() -> statement.execute("INSERT INTO t VALUES (2, 'b')"));
+      await()
+          .until(
+              () -> {
+                statement.cancel();
+                return waiting.isDone();
+              });
+
+      assertThatThrownBy(waiting::get).cause().hasFieldOrPropertyWithValue("SQLState", "57014");
+      other.rollback();
+      server.run("COMMIT");
+      run(other, "INSERT INTO t VALUES (3, 'c')");
+      other.commit();
+      assertThat(rows(other, IDS)).containsExactly("1", "3");
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  @Test
   void theTransactionOfASilentClientIsRolledBackAndNeverCommitsInPart() throws Exception {
     try (Server server = new Server(Settings.DEFAULTS.with(Setting.CLIENT_LEASE, "400ms"), TABLE)) {
       Connection silent = server.connectStock("PROTOBUF");
