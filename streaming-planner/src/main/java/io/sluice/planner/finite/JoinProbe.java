@@ -18,15 +18,20 @@ import org.jspecify.annotations.Nullable;
 /** Pairs the left rows of a {@link HashJoin} with its table, and keeps them in order. */
 final class JoinProbe {
   private static final int PAIRS_AT_ONCE = 1024;
+  private static final int FEW_PAIRS = 16;
 
-  /** Row numbers of a left batch and of the table. */
+  /** Row numbers of a left batch and of the table. A join of a few rows allocates little. */
   private static final class Pairs {
-    final int[] left = new int[PAIRS_AT_ONCE];
-    final int[] right = new int[PAIRS_AT_ONCE];
+    int[] left = {};
+    int[] right = {};
     int count;
 
     /** Whether they are now full. */
     boolean add(int leftRow, int rightRow) {
+      if (count == left.length) {
+        left = Arrays.copyOf(left, count == 0 ? FEW_PAIRS : PAIRS_AT_ONCE);
+        right = Arrays.copyOf(right, left.length);
+      }
       left[count] = leftRow;
       right[count++] = rightRow;
       return count == PAIRS_AT_ONCE;
@@ -46,7 +51,7 @@ final class JoinProbe {
 
   private final Pairs candidates = new Pairs();
   private final Pairs results = new Pairs();
-  private final int[] passed = RowArrays.range(0, PAIRS_AT_ONCE);
+  private int[] passed = {};
   private final BitSet joined = new BitSet();
 
   /** The first row of the left batch that has been given neither with a partner nor padded. */
@@ -119,6 +124,9 @@ final class JoinProbe {
 
   private void test(Batch left) {
     context.checkAlive();
+    if (passed.length < candidates.count) {
+      passed = RowArrays.range(0, candidates.left.length);
+    }
     int count =
         condition == null || candidates.count == 0
             ? candidates.count
