@@ -17,6 +17,7 @@ public final class Message {
   private final @Nullable Position position;
   private final Runnable acknowledgement;
   private final @Nullable Consumer<String> refusal;
+  private final @Nullable ReturnPath returnPath;
 
   /**
    * A message with no position, whose sender waits for no answer.
@@ -25,7 +26,12 @@ public final class Message {
    * @param metadata a boxed value for each field of {@link Source#metadata()}
    */
   public Message(byte[] payload, List<?> metadata) {
-    this(payload, metadata, null, () -> {}, null);
+    this(payload, metadata, null);
+  }
+
+  /** The same, from a connection on which its format may answer. */
+  public Message(byte[] payload, List<?> metadata, @Nullable ReturnPath returnPath) {
+    this(payload, metadata, null, () -> {}, null, returnPath);
   }
 
   private Message(
@@ -33,31 +39,33 @@ public final class Message {
       List<?> metadata,
       @Nullable Position position,
       Runnable acknowledgement,
-      @Nullable Consumer<String> refusal) {
+      @Nullable Consumer<String> refusal,
+      @Nullable ReturnPath returnPath) {
     this.payload = payload;
     this.metadata = metadata;
     this.position = position;
     this.acknowledgement = acknowledgement;
     this.refusal = refusal;
+    this.returnPath = returnPath;
   }
 
   public Message withPayload(byte[] other) {
-    return new Message(other, metadata, position, acknowledgement, refusal);
+    return new Message(other, metadata, position, acknowledgement, refusal, returnPath);
   }
 
   /** This message with the place where its source goes on after it. */
   public Message withPosition(Position next) {
-    return new Message(payload, metadata, next, acknowledgement, refusal);
+    return new Message(payload, metadata, next, acknowledgement, refusal, returnPath);
   }
 
   /** This message with what {@link #acknowledge} does, which must not block or throw. */
   public Message withAcknowledgement(Runnable action) {
-    return new Message(payload, metadata, position, action, refusal);
+    return new Message(payload, metadata, position, action, refusal, returnPath);
   }
 
   /** This message with what {@link #refuse} does, which must not block or throw. */
   public Message withRefusal(Consumer<String> action) {
-    return new Message(payload, metadata, position, acknowledgement, action);
+    return new Message(payload, metadata, position, acknowledgement, action, returnPath);
   }
 
   /** The bytes themselves, which must not be changed. */
@@ -77,6 +85,10 @@ public final class Message {
   /** Where to go on after this message, if its source can replay. */
   public Optional<Position> position() {
     return Optional.ofNullable(position);
+  }
+
+  public Optional<ReturnPath> returnPath() {
+    return Optional.ofNullable(returnPath);
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.UnknownFieldSet;
 import io.sluice.gateway.broker.EmbeddedBroker;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,10 +16,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.GZIPOutputStream;
 import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.client.mqttv3.MqttMessage;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -200,6 +205,82 @@ class SparkplugTest {
       sender.publish(prefix + "g/" + type + "/n", payload, 1, true);
       sender.disconnect();
     }
+  }
+
+  @Test
+  void aNodeIsAskedForTheBirthThatTheStreamLacks() throws Exception {
+    BlockingQueue<String> commands = new LinkedBlockingQueue<>();
+    node.subscribe(prefix + "+/NCMD/#", 0, (topic, command) -> commands.add(show(topic, command)));
+    String sql = "SELECT node_id, name, value_text FROM plant WHERE message_type LIKE '_DATA'";
+    try (Database database = new Database(directory, Map.of("mqtt", broker.url()))) {
+      database.run(create);
+      for (String name : List.of("busy", "round", "quiet")) {
+        birth(name, 0, "rpm");
+        reading(name, 1, 1);
+        reading(name, 2, 2);
+      }
+      database.awaitRows("SELECT COUNT(*) FROM plant", "9");
+    }
+    try (Database database = new Database(directory, Map.of("mqtt", broker.url()))) {
+      ResultSet rows = database.query("SELECT STREAM node_id FROM plant");
+      reading("quiet", 3, 3);
+      for (int seq = 100; seq < 110; seq++) {
+        reading("busy", seq, 900 + seq);
+      }
+      reading("", 1, 1);
+      numbered("DDATA/new/d", 7, 7, message(ALIAS, 1, INT, 7));
+      numbered("NDATA/unsigned", 7, 7, message(NAME, "n", INT, 300));
+      numbered("NDATA/signed", 7, 7, message(NAME, "n", INT, 0xFFFE));
+      reading("round", 3, 259);
+      for (String name : List.of("busy", "new", "signed", "round")) {
+        assertThat(commands.poll(1, TimeUnit.MINUTES))
+            .isEqualTo("g/NCMD/" + name + " [1, 2] Node Control/Rebirth 11 1");
+      }
+      birth("busy", 1010, "amps");
+      reading("busy", 1, 1011);
+      take(rows, 18);
+      assertThat(database.rows(sql))
+          .endsWith("quiet|rpm|3", "unsigned|n|300", "round|rpm|259", "busy|amps|1011");
+      assertThat(String.join("\n", database.warningsOf(sql))).contains("The stream asks the node");
+      assertThat(commands).isEmpty();
+    }
+  }
+
+  @Test
+  void aStreamThatAsksForNothingKeepsValuesByTheirAliases() throws Exception {
+    BlockingQueue<String> commands = new LinkedBlockingQueue<>();
+    node.subscribe(prefix + "+/NCMD/#", 0, (topic, command) -> commands.add(topic));
+    try (Database database = new Database(Map.of("mqtt", broker.url()))) {
+      database.run(create.replace("FORMAT", "REQUEST_REBIRTH=false, FORMAT"));
+      reading("n", 5, 1000);
+      birth("n", 1001, "rpm");
+      database.awaitRows("SELECT node_id, alias, value_text FROM plant", "n|1|1000", "n|1|0");
+      assertThat(database.warningsOf("SELECT name FROM plant"))
+          .singleElement()
+          .asString()
+          .contains("Ask the node for a rebirth");
+      database.run("ALTER STREAM plant SET (REQUEST_REBIRTH=true)");
+      reading("m", 5, 1002);
+      assertThat(commands.poll(1, TimeUnit.MINUTES)).isEqualTo(prefix + "g/NCMD/m");
+    }
+  }
+
+  /** Its topic, its fields' numbers, and its metric's name, type and boolean value. */
+  private String show(String topic, MqttMessage command) throws IOException {
+    UnknownFieldSet payload = UnknownFieldSet.parseFrom(command.getPayload());
+    UnknownFieldSet metric =
+        UnknownFieldSet.parseFrom(payload.getField(2).getLengthDelimitedList().get(0));
+    return "%s %s %s %d %d"
+        .formatted(
+            topic.substring(prefix.length()),
+            payload.asMap().keySet(),
+            metric.getField(NAME).getLengthDelimitedList().get(0).toStringUtf8(),
+            metric.getField(TYPE).getVarintList().get(0),
+            metric.getField(14).getVarintList().get(0));
+  }
+
+  private void birth(String sender, int second, String metric) throws Exception {
+    numbered("NBIRTH/" + sender, 0, second, message(NAME, metric, ALIAS, 1, TYPE, 3, INT, 0));
   }
 
   @Test

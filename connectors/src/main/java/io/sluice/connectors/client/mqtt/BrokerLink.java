@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One Paho client with its threads, for one connection to a broker. It never reconnects. One thread
- * uses and closes it; any may acknowledge. Its lock keeps pings in step with acknowledgements.
+ * uses and closes it; any may acknowledge, ping or publish. Its lock keeps pings in step with
+ * acknowledgements.
  */
 public final class BrokerLink {
   /** How many messages a broker may send unacknowledged. With its queue they fit the 65,535 ids. */
@@ -217,7 +218,8 @@ public final class BrokerLink {
     threads.shutdown();
   }
 
-  private synchronized void ping(Runnable atAnswer) {
+  /** The action runs once the broker has read all that has been sent, and must not block. */
+  public synchronized void ping(Runnable atAnswer) {
     pings.add(atAnswer);
     send(Reply.PINGREQ, 0);
   }

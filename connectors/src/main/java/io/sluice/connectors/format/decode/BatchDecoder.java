@@ -80,7 +80,7 @@ public final class BatchDecoder {
         if (topicDecoder == null) {
           decoder.decode(message.payload());
         } else {
-          topicDecoder.decode(topics.apply(message), message.payload());
+          topicDecoder.decode(topics.apply(message), message);
         }
       } catch (IOException | RuntimeException | StackOverflowError | LinkageError e) {
         writer.takeBackMessage();

@@ -20,7 +20,7 @@ public interface StatefulCodec extends Codec {
   @Override
   default Decoder newDecoder(RowWriter writer) {
     TopicDecoder decoder = newDecoder(writer, new DecoderState());
-    return payload -> decoder.decode("", payload);
+    return payload -> decoder.decode("", new Message(payload, List.of()));
   }
 
   /** Reads the topic from messages that have these fields of metadata. */

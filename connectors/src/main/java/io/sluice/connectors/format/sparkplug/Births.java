@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -75,8 +74,10 @@ final class Births {
 
   /**
    * Follows a message of a node or its device, and forgets their births if newer ones may exist.
+   *
+   * @return whether they are kept although only chance may have given the message the right number
    */
-  void follow(SparkplugTopic topic, SparkplugPayload message) {
+  boolean follow(SparkplugTopic topic, SparkplugPayload message) {
     String key = sequenceKey(topic);
     NodeSequence last = state.get(key).map(NodeSequence::read).orElse(null);
     if (last == null) {
@@ -90,24 +91,27 @@ final class Births {
       }
     } else if (message.seq() != NodeSequence.ABSENT && !last.hasPassed(message)) {
       NodeSequence next = last.after(message, topic.isBirth());
-      if (last.mayHaveMissedBirth(message, !state.isCurrent(key))) {
+      boolean interrupted = !state.isCurrent(key);
+      boolean missed = last.mayHaveMissedBirth(message, interrupted);
+      if (missed) {
         forget(topic.nodeSender());
         next =
             next.lapsed(
                 last.lapse() == NodeSequence.Lapse.NONE ? NodeSequence.Lapse.MISSED : last.lapse());
       }
       state.put(key, next.write());
+      return interrupted && !missed && last.mayHaveComeRound(message);
     }
+    return false;
   }
 
   /** Why no birth declares a metric of the topic's sender. */
-  String whyUndeclared(SparkplugTopic topic) {
+  NodeSequence.Lapse lapseOf(SparkplugTopic topic) {
     return state
         .get(sequenceKey(topic))
         .filter(unused -> state.get(topic.sender()).isEmpty())
         .map(stored -> NodeSequence.read(stored).lapse())
-        .orElse(NodeSequence.Lapse.NONE)
-        .explain(Objects.toString(topic.device(), topic.node()));
+        .orElse(NodeSequence.Lapse.NONE);
   }
 
   /** It is forgotten with the node, and unlike a device's key does not end with a slash. */

@@ -19,4 +19,11 @@ record Metric(
 
   /** The value of a metric of a user-defined type. A definition has only default values. */
   record Template(List<Metric> members, boolean isDefinition) {}
+
+  /** Whether it is an integer of no known type, whose bits are a negative number of some type. */
+  boolean lacksSign() {
+    return type == MetricType.UNKNOWN
+        && sent instanceof Long bits
+        && (bits < 0 || bits >> 7 == 1 || bits >> 15 == 1 || bits >> 31 == 1);
+  }
 }

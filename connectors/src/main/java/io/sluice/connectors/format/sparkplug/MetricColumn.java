@@ -16,7 +16,8 @@ enum MetricColumn {
   VALUE(DataType.FLOAT),
   VALUE_TEXT(DataType.STRING),
   QUALITY(DataType.BIGINT),
-  IS_HISTORICAL(DataType.BOOLEAN);
+  IS_HISTORICAL(DataType.BOOLEAN),
+  ALIAS(DataType.BIGINT);
 
   @SuppressWarnings("ImmutableEnumChecker") // A DataType is immutable.
   private final DataType type;

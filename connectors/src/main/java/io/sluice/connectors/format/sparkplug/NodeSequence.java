@@ -28,14 +28,12 @@ record NodeSequence(
   /** Why the node's earlier births no longer hold. The order is stored. */
   enum Lapse {
     NONE(
-        "no birth of %s that the stream has read declares it once. Have DATASOURCE take in NBIRTH"
-            + " and DBIRTH, and ask the node for a rebirth"),
-    DIED(
-        "the node has died since the last birth of %s that the stream has read. Ask the node for a"
-            + " rebirth"),
+        "no birth of %s that the stream has read declares it once. DATASOURCE must take in NBIRTH"
+            + " and DBIRTH"),
+    DIED("the node has died since the last birth of %s that the stream has read"),
     MISSED(
         "the sequence numbers show that messages were missed, and one may have been a new birth of"
-            + " %s. Ask the node for a rebirth");
+            + " %s");
 
     private final String reason;
 
@@ -89,6 +87,11 @@ record NodeSequence(
     return !follows(message) && (interrupted || (whole && message.seq() < seq));
   }
 
+  /** Whether at the node's pace the count may have come round again before the message. */
+  boolean mayHaveComeRound(SparkplugPayload message) {
+    return stepsAtPaceTo(message) >= SEQ_COUNT / 2;
+  }
+
   NodeSequence after(SparkplugPayload message, boolean isBirth) {
     boolean follows = follows(message);
     boolean runGoesOn = follows && !isBirth;
@@ -113,11 +116,14 @@ record NodeSequence(
   private boolean follows(SparkplugPayload message) {
     return seq == ABSENT
         || isNext(seq, message.seq())
-        || (message.seq() > seq
-            && runLength > 1
-            && time > runStart
-            && Math.round((double) (message.time() - time) * runLength / (time - runStart))
-                == stepsTo(message));
+        || (message.seq() > seq && stepsAtPaceTo(message) == stepsTo(message));
+  }
+
+  /** ABSENT if the node has shown no pace. */
+  private long stepsAtPaceTo(SparkplugPayload message) {
+    return runLength > 1 && time > runStart
+        ? Math.round((double) (message.time() - time) * runLength / (time - runStart))
+        : ABSENT;
   }
 
   private long stepsTo(SparkplugPayload message) {

@@ -1,6 +1,8 @@
 package io.sluice.connectors.format.sparkplug;
 
 import io.sluice.connectors.format.decode.TopicDecoder;
+import io.sluice.connectors.spi.Message;
+import io.sluice.connectors.spi.ReturnPath;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.core.spi.SluiceException;
@@ -12,10 +14,11 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a row for each metric, and learns from births. */
+/** Writes a row for each metric, learns from births, and asks for those that it lacks. */
 final class SparkplugDecoder implements TopicDecoder {
   private static final Set<TypeKind> NUMERIC =
       EnumSet.of(
@@ -28,13 +31,16 @@ final class SparkplugDecoder implements TopicDecoder {
 
   private final RowWriter writer;
   private final Births births;
+  private final @Nullable RebirthRequests rebirths;
   private final int maxMessageSize;
   private final Map<MetricColumn, Integer> fields = new EnumMap<>(MetricColumn.class);
   private final boolean wantsNumbers;
 
-  SparkplugDecoder(RowWriter writer, Births births, int maxMessageSize) {
+  SparkplugDecoder(
+      RowWriter writer, Births births, @Nullable RebirthRequests rebirths, int maxMessageSize) {
     this.writer = writer;
     this.births = births;
+    this.rebirths = rebirths;
     this.maxMessageSize = maxMessageSize;
     for (MetricColumn column : MetricColumn.values()) {
       int field = writer.field(column.field().name());
@@ -47,7 +53,7 @@ final class SparkplugDecoder implements TopicDecoder {
   }
 
   @Override
-  public void decode(String topicName, byte[] bytes) throws IOException {
+  public void decode(String topicName, Message message) throws IOException {
     SparkplugTopic topic = SparkplugTopic.parse(topicName);
     if (topic.isFromHost()) {
       return;
@@ -57,17 +63,31 @@ final class SparkplugDecoder implements TopicDecoder {
       // First, so that no old name stays in force after a birth that cannot be read.
       births.forget(sender);
     }
-    SparkplugPayload payload = parse(bytes);
-    births.follow(topic, payload);
+    SparkplugPayload payload = parse(message.payload());
+    boolean doubtful = births.follow(topic, payload);
     List<Metric> metrics = MetricResolver.resolve(payload, births.of(sender), maxMessageSize);
     if (topic.isBirth()) {
       births.add(sender, metrics);
     }
-    for (Metric metric : metrics) {
-      if (!(metric.sent() instanceof Metric.Template)) {
-        write(topic, metric);
+    ReturnPath path = message.returnPath().orElse(null);
+    boolean asks = false;
+    if (rebirths != null && path != null) {
+      asks = topic.isData();
+      if (topic.isBirth()) {
+        rebirths.noteBirth(topic);
+      } else if (asks && (doubtful || metrics.stream().anyMatch(SparkplugDecoder::needsBirth))) {
+        rebirths.ask(topic, doubtful || births.lapseOf(topic) != NodeSequence.Lapse.NONE, path);
       }
     }
+    for (Metric metric : metrics) {
+      if (!(metric.sent() instanceof Metric.Template)) {
+        write(topic, metric, asks);
+      }
+    }
+  }
+
+  private static boolean needsBirth(Metric metric) {
+    return (metric.name() == null && metric.alias() != null) || metric.lacksSign();
   }
 
   private SparkplugPayload parse(byte[] bytes) {
@@ -78,14 +98,14 @@ final class SparkplugDecoder implements TopicDecoder {
     }
   }
 
-  private void write(SparkplugTopic topic, Metric metric) {
+  private void write(SparkplugTopic topic, Metric metric, boolean asks) {
     writer.beginRow();
     set(MetricColumn.GROUP_ID, topic.group());
     set(MetricColumn.NODE_ID, topic.node());
     set(MetricColumn.DEVICE_ID, topic.device());
     set(MetricColumn.MESSAGE_TYPE, topic.type());
     if (metric.name() == null) {
-      setFault(MetricColumn.NAME, undeclared(topic, metric, "name"));
+      setFault(MetricColumn.NAME, undeclared(topic, metric, "name", asks));
     } else {
       set(MetricColumn.NAME, metric.name());
     }
@@ -95,20 +115,16 @@ final class SparkplugDecoder implements TopicDecoder {
     set(MetricColumn.DATATYPE, metric.type() == MetricType.UNKNOWN ? null : metric.type().label());
     set(MetricColumn.QUALITY, metric.quality());
     set(MetricColumn.IS_HISTORICAL, metric.historical());
-    if (metric.sent() != null) {
-      writeValue(topic, metric, metric.sent());
+    set(MetricColumn.ALIAS, metric.alias());
+    if (metric.lacksSign()) {
+      setValueFault(undeclared(topic, metric, "type, and so the sign,", asks));
+    } else if (metric.sent() != null) {
+      writeValue(metric, metric.sent());
     }
     writer.endRow();
   }
 
-  private void writeValue(SparkplugTopic topic, Metric metric, Object sent) {
-    // Above 127 the same bits are a negative number of some type.
-    if (metric.type() == MetricType.UNKNOWN
-        && sent instanceof Long bits
-        && (bits < 0 || bits > Byte.MAX_VALUE)) {
-      setValueFault(undeclared(topic, metric, "type, and so the sign,"));
-      return;
-    }
+  private void writeValue(Metric metric, Object sent) {
     Object value;
     try {
       value = metric.type().read(sent);
@@ -126,7 +142,7 @@ final class SparkplugDecoder implements TopicDecoder {
     }
   }
 
-  private String undeclared(SparkplugTopic topic, Metric metric, String what) {
+  private String undeclared(SparkplugTopic topic, Metric metric, String what, boolean asks) {
     String which = metric.name() == null ? "with the alias " + metric.alias() : metric.name();
     return "The %s of the metric %s is unknown, as %s"
         .formatted(
@@ -134,7 +150,10 @@ final class SparkplugDecoder implements TopicDecoder {
             which,
             topic.node() == null
                 ? "its topic is not spBv1.0/group/type/node, and so names no birth"
-                : births.whyUndeclared(topic));
+                : births.lapseOf(topic).explain(Objects.toString(topic.device(), topic.node()))
+                    + (asks
+                        ? ". The stream asks the node for a rebirth, if the broker lets it"
+                        : ". Ask the node for a rebirth"));
   }
 
   private void set(MetricColumn column, @Nullable Object value) {

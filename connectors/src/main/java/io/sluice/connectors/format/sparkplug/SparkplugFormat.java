@@ -7,6 +7,7 @@ import io.sluice.connectors.spi.Codec;
 import io.sluice.connectors.spi.Environment;
 import io.sluice.connectors.spi.Format;
 import io.sluice.connectors.spi.FormatContext;
+import io.sluice.connectors.spi.Option;
 import io.sluice.connectors.spi.RowWriter;
 import io.sluice.connectors.spi.Splitter;
 import io.sluice.connectors.support.Splitters;
@@ -16,12 +17,24 @@ import io.sluice.core.spi.SluiceException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code FORMAT='sparkplug'}: a row for each metric of a Sparkplug B message. */
 public final class SparkplugFormat implements Format {
+  private static final Option<Boolean> REQUEST_REBIRTH =
+      Option.flag(
+              "REQUEST_REBIRTH",
+              "Whether a node whose aliases are unknown is asked for its births.")
+          .withDefault("true");
+
   @Override
   public String name() {
     return "sparkplug";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(REQUEST_REBIRTH);
   }
 
   @Override
@@ -36,10 +49,18 @@ public final class SparkplugFormat implements Format {
       }
     }
     Environment environment = context.environment();
-    return new SparkplugCodec(all, environment.maxMessageSize(), Splitters.wholeFile(environment));
+    return new SparkplugCodec(
+        all,
+        environment.maxMessageSize(),
+        Splitters.wholeFile(environment),
+        context.options().get(REQUEST_REBIRTH) ? new RebirthRequests(System::nanoTime) : null);
   }
 
-  private record SparkplugCodec(List<Field> impliedColumns, int maxMessageSize, Splitter wholeFile)
+  private record SparkplugCodec(
+      List<Field> impliedColumns,
+      int maxMessageSize,
+      Splitter wholeFile,
+      @Nullable RebirthRequests rebirths)
       implements StatefulCodec {
     @Override
     public boolean changesState(String topic) {
@@ -49,7 +70,7 @@ public final class SparkplugFormat implements Format {
 
     @Override
     public TopicDecoder newDecoder(RowWriter writer, DecoderState state) {
-      return new SparkplugDecoder(writer, new Births(state), maxMessageSize);
+      return new SparkplugDecoder(writer, new Births(state), rebirths, maxMessageSize);
     }
 
     @Override

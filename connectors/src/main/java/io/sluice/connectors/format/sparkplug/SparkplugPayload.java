@@ -3,8 +3,10 @@ package io.sluice.connectors.format.sparkplug;
 import com.google.protobuf.CodedOutputStream;
 import io.sluice.connectors.support.Decompression;
 import io.sluice.connectors.support.Payloads;
+import io.sluice.core.time.WallClock;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +93,28 @@ record SparkplugPayload(@Nullable Long timestamp, long seq, List<Metric> metrics
       one.reset();
     }
     payload.flush();
+    return all.toByteArray();
+  }
+
+  /** The command that has a node and its devices publish their births. A command has no seq. */
+  static byte[] rebirthRequest() {
+    long now = WallClock.SYSTEM.millis();
+    ByteArrayOutputStream metric = new ByteArrayOutputStream();
+    ByteArrayOutputStream all = new ByteArrayOutputStream();
+    try {
+      CodedOutputStream fields = CodedOutputStream.newInstance(metric);
+      fields.writeString(1, "Node Control/Rebirth");
+      fields.writeUInt64(3, now);
+      fields.writeUInt32(4, MetricType.BOOLEAN.number());
+      fields.writeBool(14, true);
+      fields.flush();
+      CodedOutputStream payload = CodedOutputStream.newInstance(all);
+      payload.writeUInt64(1, now);
+      payload.writeByteArray(2, metric.toByteArray());
+      payload.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     return all.toByteArray();
   }
 }

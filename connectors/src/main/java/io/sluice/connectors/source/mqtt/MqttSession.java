@@ -37,6 +37,7 @@ final class MqttSession {
 
   final String clientId;
   final boolean journalled;
+  final MqttReturnPath returnPath = new MqttReturnPath();
 
   /** The ids of the messages at QoS 2 that have been taken, and that the broker may send again. */
   final BitSet unreleased = new BitSet();

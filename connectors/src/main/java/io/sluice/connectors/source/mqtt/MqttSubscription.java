@@ -12,6 +12,7 @@ import io.sluice.connectors.source.mqtt.MqttSession.Loss;
 import io.sluice.connectors.spi.Gap;
 import io.sluice.connectors.spi.Message;
 import io.sluice.connectors.spi.Position;
+import io.sluice.connectors.spi.ReturnPath;
 import io.sluice.connectors.spi.SourceListener;
 import io.sluice.connectors.support.Payloads;
 import io.sluice.connectors.support.Reconnector;
@@ -32,6 +33,7 @@ final class MqttSubscription implements Reconnector.Link {
   private final MqttSource source;
   private final MqttSession session;
   private final BrokerLink link;
+  private final ReturnPath returnPath;
   private final OverflowWatch overflow;
   private final int qos;
 
@@ -51,6 +53,7 @@ final class MqttSubscription implements Reconnector.Link {
     this.source = source;
     this.session = session;
     this.link = link;
+    this.returnPath = session.returnPath.over(link);
     // A message at QoS 2 is the client's before anyone could store it.
     this.qos = session.journalled ? Math.min(source.qos(), 1) : source.qos();
     this.overflow =
@@ -131,7 +134,8 @@ final class MqttSubscription implements Reconnector.Link {
       return "Lost the connection to the MQTT broker "
           + source.broker().server()
           + ": "
-          + MqttFailures.explain(e);
+          + MqttFailures.explain(e)
+          + session.returnPath.noteLoss();
     }
   }
 
@@ -278,7 +282,8 @@ final class MqttSubscription implements Reconnector.Link {
         new Message(
             received.payload(),
             Arrays.asList(
-                received.topic(), (long) receivedQos, received.retained(), received.properties()));
+                received.topic(), (long) receivedQos, received.retained(), received.properties()),
+            returnPath);
     if (session.journalled) {
       session.countUnstored(1);
       message =
