@@ -586,12 +586,6 @@ final class ExpressionLowering {
 
   private RexNode item(RexNode container, RexNode key) {
     RelDataType elementType = container.getType().getComponentType();
-    // A stored definition may have the literal that the parser now refuses, and keeps its rows.
-    if (key instanceof RexLiteral index
-        && index.getValue() instanceof BigDecimal number
-        && number.signum() <= 0) {
-      return REX.makeNullLiteral(elementType == null ? type(DataType.ANY) : elementType);
-    }
     return elementType != null
         ? element(container, casts.use(key, DataType.BIGINT), elementType)
         : strict(

@@ -89,13 +89,9 @@ public final class Nested {
     return longer;
   }
 
-  /** The member at a position counted from 1; NULL beyond the end. */
+  /** The member at a position counted from 1; NULL when there is none. */
   public static @Nullable Object element(List<?> members, long position) {
-    if (position < 1) {
-      throw DynamicValues.misfit(
-          "arrays start at 1, so the index " + position + " holds no element");
-    }
-    return position > members.size() ? null : members.get((int) position - 1);
+    return position < 1 || position > members.size() ? null : members.get((int) position - 1);
   }
 
   public static boolean contains(Set<?> values, Object value) {

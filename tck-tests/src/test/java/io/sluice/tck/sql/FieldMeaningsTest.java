@@ -107,16 +107,13 @@ class FieldMeaningsTest {
   }
 
   @Test
-  void anIndexBelowOneIsAnErrorAlsoWhenComputed() throws SQLException {
+  void aComputedIndexWithNoElementKeepsItsRow() throws SQLException {
     try (Database db = new Database()) {
       db.run(
           "CREATE STREAM s () WITH (TYPE='memory', RETAIN=10)",
-          "INSERT INTO s (a, i) VALUES (ARRAY[5], 0), (ARRAY[5], 1), (ARRAY[5], 2), (ARRAY[5],"
-              + " -1)");
-      for (String sql : List.of("SELECT a[i] FROM s", "SELECT ARRAY[5][i] FROM s")) {
-        assertThat(db.rows(sql)).containsExactly("5", "null");
-        assertThat(db.warningsOf(sql)).hasSize(2).allMatch(text -> text.contains("start at 1"));
-      }
+          "INSERT INTO s VALUES ('{\"a\":[],\"i\":1}'), ('{\"a\":[5,6],\"i\":2}')");
+      assertThat(db.rows("SELECT a[CARDINALITY(a)], a[i - 1], ARRAY[7][i - 1] FROM s"))
+          .containsExactly("null|null|null", "6|5|7");
     }
   }
 
