@@ -101,6 +101,36 @@ class SchemalessHeaderTest {
     assertThat(db.rows("SELECT n FROM s")).containsExactly("1", "-22", "-1");
   }
 
+  @Test
+  void aTableOfTextIsCutWhereItsValuesStandUnderTheirNames() throws Exception {
+    for (String columns : List.of("", "name STRING, city STRING")) {
+      stream("# staff\nname     city\nann      Oslo\nbob      New York\n", columns, "");
+      assertThat(db.rows("SELECT name, city FROM s")).containsExactly("ann|Oslo", "bob|New York");
+      stream(
+          "name  city  job title\nann   Oslo  a dev\n      Rome  a dev\nbob   Rome  an op\n",
+          columns,
+          "");
+      assertThat(db.rows("SELECT name, city FROM s")).containsExactly("ann|Oslo", "bob|Rome");
+      assertThat(db.warningsOf("SELECT name FROM s")).singleElement().asString().contains("NA");
+    }
+    stream("note\nIt rains.  Stay in.\nIt snows.  Go out.\n", "", "");
+    assertThat(db.rows("SELECT note FROM s"))
+        .containsExactly("It rains.  Stay in.", "It snows.  Go out.");
+  }
+
+  @Test
+  void aTotalBelowNumbersOrTimesIsNoEvent() throws Exception {
+    for (String columns : List.of("", "d STRING, n BIGINT")) {
+      for (String rows : List.of("1,20\n2,6\n", "2024-03-01,20\n2024-03-02,6\n")) {
+        stream("d,n\n" + rows + "Total,26\n", columns, "");
+        assertThat(db.rows("SELECT SUM(n) FROM s")).containsExactly("26");
+        assertThat(db.warningsOf("SELECT n FROM s")).singleElement().asString().contains("totals");
+      }
+      stream("d,n\nused,20\nfree,6\ntotal,26\n", columns, "");
+      assertThat(db.rows("SELECT n FROM s WHERE d = 'total'")).containsExactly("26");
+    }
+  }
+
   private void stream(String text, String columns, String keys) throws IOException, SQLException {
     Files.writeString(files.resolve("a.csv"), text);
     db.run(

@@ -2,6 +2,7 @@ package io.sluice.connectors.format.delimited;
 
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -14,6 +15,7 @@ final class AlignedRows {
 
   private static final Pattern GAP = Pattern.compile(" {2,}");
 
+  private static final Pattern START = Pattern.compile("(?<=^|^ |  )[^ ]");
   private static final Pattern DATE_AND_TIME = Pattern.compile("[\\d/.-]{8,10} \\d\\d?:\\S+");
 
   private AlignedRows() {}
@@ -37,6 +39,11 @@ final class AlignedRows {
         : GAP.splitAsStream(row.strip())
             .map(value -> value.indexOf(' ') < 0 ? value : '"' + value + '"')
             .collect(Collectors.joining("  "));
+  }
+
+  /** The places at which a row's values begin, where only runs of spaces divide them. */
+  static List<Integer> starts(String row) {
+    return START.matcher(row).results().map(MatchResult::start).toList();
   }
 
   static List<String> values(List<String> row) {

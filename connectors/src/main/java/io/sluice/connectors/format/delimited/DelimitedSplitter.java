@@ -100,7 +100,9 @@ final class DelimitedSplitter {
   private Optional<FileLayout> bySpaces(List<String> rows) {
     List<String> quoted = rows.stream().map(AlignedRows::withPhrasesQuoted).toList();
     Optional<FileLayout> ofWords = FileLayout.bySpaces(rows);
-    Optional<FileLayout> ofPhrases = FileLayout.bySpaces(quoted);
+    Optional<FileLayout> ofPhrases =
+        FileLayout.bySpaces(quoted)
+            .or(() -> ofWords.isEmpty() ? FileLayout.byPlaces(rows) : Optional.empty());
     hasPhrases =
         ofPhrases.isPresent()
             && (ofWords.isEmpty()

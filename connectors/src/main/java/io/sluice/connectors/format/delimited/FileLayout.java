@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -189,6 +190,25 @@ record FileLayout(char delimiter, int firstRow, OptionalInt rival) {
                           .flatMap(line -> cells(line, ' ').stream())
                           .allMatch(NUMBER.asMatchPredicate()));
             });
+  }
+
+  /**
+   * A table of text alone, if runs of spaces put each value just under a name of the first row, and
+   * most rows have all values.
+   */
+  static Optional<FileLayout> byPlaces(List<String> rows) {
+    List<String> table = rows.stream().filter(row -> !Comments.isMarked(row)).toList();
+    if (table.size() < 2 || OTHER_DELIMITER.matcher(table.get(0)).find()) {
+      return Optional.empty();
+    }
+    List<Set<Integer>> starts =
+        table.stream().map(row -> Set.copyOf(AlignedRows.starts(row))).toList();
+    Set<Integer> names = starts.get(0);
+    return names.size() > 1
+            && starts.stream().allMatch(names::containsAll)
+            && 2 * starts.stream().filter(names::equals).count() > starts.size()
+        ? Optional.of(new FileLayout(' ', rows.indexOf(table.get(0))))
+        : Optional.empty();
   }
 
   /**

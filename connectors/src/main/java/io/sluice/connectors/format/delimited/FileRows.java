@@ -28,6 +28,10 @@ final class FileRows {
   private final String preamble;
   private final int width;
   private final ValueColumns values;
+
+  /** Whether the rows begin with numbers or times, whatever type their column is declared. */
+  private final boolean beginsWithValues;
+
   private final Set<String> units = new HashSet<>();
   private final DecimalPoints decimalPoints;
   private final Matcher totals = TOTALS.matcher("");
@@ -63,6 +67,10 @@ final class FileRows {
     List<List<String>> rows =
         below.stream().map(row -> FileLayout.cells(row.text(), delimiter)).toList();
     this.width = dialect.hasHeader() ? names.size() : dialect.columns().size();
+    this.beginsWithValues =
+        ValueColumns.of(rows.stream().filter(row -> !isLabelledTotal(row)).toList())
+            .columns()
+            .contains(0);
     this.values =
         ValueColumns.of(rows)
             .without(
@@ -103,14 +111,15 @@ final class FileRows {
             ? DecimalPoints.of(below.stream().map(RowText::text).toList(), delimiter)
             : DecimalPoints.TRUSTED;
     this.aligned =
-        delimiter == ' '
-            && sample.stream()
-                .map(RowText::text)
-                .anyMatch(
-                    row ->
-                        row.contains("  ")
-                            && !row.contains("\"")
-                            && FileLayout.cells(row, ' ').size() == width);
+        hasPhrases
+            || (delimiter == ' '
+                && sample.stream()
+                    .map(RowText::text)
+                    .anyMatch(
+                        row ->
+                            row.contains("  ")
+                                && !row.contains("\"")
+                                && FileLayout.cells(row, ' ').size() == width));
     this.spans =
         aligned && !hasPhrases
             ? ColumnSpans.of(header, below.stream().skip(first).map(RowText::text).toList(), width)
@@ -153,8 +162,8 @@ final class FileRows {
   void end() throws InterruptedException {
     if (possibleTotals != null) {
       input.reject(
-          "The last row looks like totals and not like an event; remove it, or fill its empty"
-              + " cells",
+          "The last row looks like totals and not like an event; remove it"
+              + (beginsWithValues ? "" : ", or fill its empty cells"),
           possibleTotals.text(),
           possibleTotals.line());
     }
@@ -183,8 +192,13 @@ final class FileRows {
                     + " DECIMAL_SEPARATOR to ',' or '.'");
   }
 
-  private static boolean looksLikeTotals(List<String> cells) {
-    return cells.contains("") && TOTALS.matcher(cells.get(0)).matches();
+  /** Among names, a full row may be an event, as the total after used and free memory is. */
+  private boolean looksLikeTotals(List<String> cells) {
+    return isLabelledTotal(cells) && (beginsWithValues || cells.contains(""));
+  }
+
+  private static boolean isLabelledTotal(List<String> cells) {
+    return !cells.isEmpty() && TOTALS.matcher(cells.get(0)).matches();
   }
 
   private static Map<String, List<Integer>> checkHeader(
