@@ -212,7 +212,8 @@ final class ExpressionRewriter extends SqlShuttle {
     for (SqlNode operand : call.getOperandList()) {
       operands.add(operand == null ? null : operand(call, operator, operands.size()));
     }
-    return operator.createCall(call.getFunctionQuantifier(), position, operands);
+    return SelectAliases.withFieldsAsSent(
+        operator.createCall(call.getFunctionQuantifier(), position, operands));
   }
 
   private SqlNode operand(SqlCall call, SqlOperator operator, int index) {

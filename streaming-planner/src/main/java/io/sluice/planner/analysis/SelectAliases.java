@@ -8,13 +8,17 @@ import io.sluice.planner.limit.PlanningLimit;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** Lets a clause of a SELECT name the aliases of its select list, where no column has the name. */
 final class SelectAliases {
   static final SelectAliases NONE = new SelectAliases(new FromScope(), Place.CONDITION);
+
+  private static final Set<SqlKind> NULL_TESTS = EnumSet.of(SqlKind.IS_NULL, SqlKind.IS_NOT_NULL);
 
   /** Where the name stands. */
   enum Place {
@@ -192,12 +198,31 @@ final class SelectAliases {
    * The field of that name in the schemaless events that have the key, and else the other meaning.
    */
   static SqlNode fieldOr(FromScope scope, String name, SqlNode otherwise, SqlParserPos position) {
+    // A literal's scale is an accident of its digits.
+    SqlOperator operator =
+        otherwise instanceof SqlNumericLiteral
+            ? AliasOrFieldOperator.NUMBER
+            : AliasOrFieldOperator.TYPED;
     return scope
         .field(Names.ifSent(name), position)
         .<SqlNode>map(
             field ->
-                AliasOrFieldOperator.INSTANCE.createCall(
+                operator.createCall(
                     position, field, otherwise, SqlLiteral.createCharString(name, position)))
         .orElse(otherwise);
+  }
+
+  /** Frees the fields that a call only tests from the types of the aliases with their names. */
+  static SqlCall withFieldsAsSent(SqlCall test) {
+    boolean nullTest = test.isA(NULL_TESTS);
+    if (nullTest || test.isA(SqlKind.COMPARISON) || test.getKind() == SqlKind.BETWEEN) {
+      for (SqlNode operand : test.getOperandList()) {
+        if (operand instanceof SqlBasicCall name
+            && name.getOperator() instanceof AliasOrFieldOperator) {
+          name.setOperator(nullTest ? AliasOrFieldOperator.UNTYPED : AliasOrFieldOperator.NUMBER);
+        }
+      }
+    }
+    return test;
   }
 }

@@ -7,6 +7,7 @@ import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.convert.JsonText;
+import io.sluice.core.convert.Names;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
@@ -127,9 +128,16 @@ final class CalcPrograms {
     List<@Nullable Object> values = new ArrayList<>();
     for (int column = 0; column < spec.inputs().size(); column++) {
       Field field = spec.inputs().get(column);
-      if (!field.equals(CalcSpec.GROUPING_SET) && !field.equals(NO_FROM)) {
+      Object value = rows.column(column).box(row, field.type());
+      if (Names.isIfSent(field.name())) {
+        Field key = new Field(Names.keyOf(field.name()), field.type());
+        if (value instanceof List<?> sent && !spec.inputs().contains(key)) {
+          fields.add(key);
+          values.add(sent.get(0));
+        }
+      } else if (!field.equals(CalcSpec.GROUPING_SET) && !field.equals(NO_FROM)) {
         fields.add(field);
-        values.add(rows.column(column).box(row, field.type()));
+        values.add(value);
       }
     }
     return shortened(JsonText.of(values, DataType.struct(fields)));

@@ -46,13 +46,31 @@ class FieldMeaningsTest {
               + " ('{\"x\":1,\"d\":0.125}')");
       String sql = "SELECT CAST(x AS DECIMAL(10, 2)) AS d, d * 3 FROM s";
       assertThat(db.rows(sql)).containsExactly("0.10|0.30", "1.00|2.10");
-      assertThat(db.warningsOf(sql)).singleElement().asString().contains("0.125", "alias");
+      assertThat(db.warningsOf(sql)).singleElement().asString().contains("\"d\":0.125", "alias");
       assertThat(db.rows("SELECT ARRAY[CAST(x AS DECIMAL(10, 2))] AS a, a[1] * 3 FROM s LIMIT 1"))
           .singleElement()
           .asString()
           .endsWith("|0.30");
       assertThat(db.rows("SELECT 0.5 AS half, x * half FROM s LIMIT 1"))
           .containsExactly("0.5|0.05");
+    }
+  }
+
+  @Test
+  void aFieldThatIsOnlyTestedNeedNotFitItsAlias() throws SQLException {
+    try (Database db = new Database()) {
+      db.run(
+          "CREATE STREAM s () WITH (TYPE='memory', RETAIN=10)",
+          "INSERT INTO s VALUES ('{\"n\":1,\"x\":0.1}'),"
+              + " ('{\"n\":2,\"x\":9,\"d\":0.125,\"t\":\"yes\"}')");
+      String sql =
+          "SELECT n FROM (SELECT n, CAST(x AS DECIMAL(10, 2)) AS d, rowtime AS t FROM s WHERE %s)";
+      for (String test :
+          List.of("d >= 0.1", "d BETWEEN 0.10 AND 0.2", "d IN (0.10, 0.125)", "t IS NOT NULL")) {
+        assertThat(db.rows(sql.formatted(test))).as(test).containsExactly("1", "2");
+      }
+      assertThat(db.rows(sql.formatted("d = 0.1 AND d * 3 = 0.3"))).containsExactly("1");
+      assertThat(db.rows("SELECT 0.5 AS d, d * 2 FROM s")).containsExactly("0.5|1.0", "0.5|0.25");
     }
   }
 
