@@ -53,6 +53,10 @@ class SchemalessHeaderTest {
             "name,city,role,note\nann,Oslo,dev\nbob,Rome,ops\n",
             "name,city,n,note\nann,Oslo,ERR\nbob,Rome,2\n",
             "name,city,n,note\nann,Oslo,NA\nbob,Rome,2\n",
+            "Name,City,N\nann,Oslo,unknown\nbob,Rome,2\n",
+            "Name,City,N\nann,Oslo,unavailable\nbob,Rome,2\n",
+            "name,city,top_n\nann,Oslo,many\nbob,Rome,2\n",
+            "name,,city\nann,x,Oslo\nbob,y,Rome\n",
             "name,city,n,note\ntext,place,kg\nann,Oslo,1\nbob,Rome,2\n",
             ",name,city\n0,ann,Oslo\n1,bob,Rome\n")) {
       stream(text, "", "");
@@ -70,15 +74,15 @@ class SchemalessHeaderTest {
             "Staff list, North site, March\n" + TEXTS,
             "# " + TEXTS,
             "# name,city,role\nann,Oslo,-\nbob,Rome,ops\n",
-            "name,city,n,note\nann,Oslo,unknown\nbob,Rome,2\n")) {
+            "Name,City,N,Note\nann,Oslo,many\nbob,Rome,2\n")) {
       stream(text, "", "");
       assertThatThrownBy(() -> db.rows("SELECT name FROM s"), text)
           .hasMessageContainingAll("line 1", "line 2", "may be the header");
       stream(text, "name STRING, city STRING", "");
       assertThat(db.rows("SELECT * FROM s")).as(text).containsExactly("ann|Oslo", "bob|Rome");
     }
-    stream("name,n,note\nann,unknown\nbob,2\n", "", ", HEADER=true");
-    assertThat(db.rows("SELECT name, n FROM s")).containsExactly("ann|unknown", "bob|2");
+    stream("Name,N,Note\nann,many\nbob,2\n", "", ", HEADER=true");
+    assertThat(db.rows("SELECT name, n FROM s")).containsExactly("ann|many", "bob|2");
   }
 
   @Test

@@ -13,7 +13,11 @@ final class HeaderChoice {
   private static final Pattern NAME = Pattern.compile("#|(?!#).*\\p{L}.*", Pattern.DOTALL);
 
   private static final Pattern FAILED_READING =
-      Pattern.compile("(?i)err(or)?|none|missing|bad|invalid|fail(ed)?|fault|offline");
+      Pattern.compile(
+          "(?i)err(or)?|none|missing|bad|invalid|fail(ed)?|fault|offline|unknown|unavailable");
+
+  /** How programs spell a column's name, and people no title. */
+  private static final Pattern IDENTIFIER = Pattern.compile("([a-z]\\w*)?");
 
   private final List<RowText> sample;
   private final FileLayout.Reading reading;
@@ -43,7 +47,7 @@ final class HeaderChoice {
         ValueColumns below = reading.valuesFrom(next + 1);
         if (!below.isHeadedBy(rows.get(next))) {
           return titled && below.columns().isEmpty()
-              ? layout(first, OptionalInt.of(next))
+              ? firstOrRival(first, next, below)
               : headedBy(first);
         }
         long noNames =
@@ -59,13 +63,21 @@ final class HeaderChoice {
                 || (isSetApart(above, next) && !isSetApart(next, next + 1))
                 || (unitsFollow && rows.get(above).size() != rows.get(next).size())
             ? layout(next, OptionalInt.empty())
-            : layout(first, OptionalInt.of(next));
+            : firstOrRival(first, next, below);
       }
       if (!titled || !isTitle(next, values)) {
         break;
       }
     }
     return headedBy(first);
+  }
+
+  /** A word in the only column of numbers is too weak a sign to doubt a header of identifiers. */
+  private FileLayout firstOrRival(int first, int rival, ValueColumns below) {
+    return below.columns().size() <= 1
+            && rows.get(first).stream().allMatch(IDENTIFIER.asMatchPredicate())
+        ? headedBy(first)
+        : layout(first, OptionalInt.of(rival));
   }
 
   /** Above a table of text, nothing but their look tells names in a comment from a note. */
