@@ -61,6 +61,11 @@ class SubscriptionPropertyTest {
   private int factor = 1;
   private boolean paused;
 
+  /**
+   * A crash leaves a paused query at its checkpoint, so its backlog has events that gave no row.
+   */
+  private boolean crashedWhilePaused;
+
   static LongStream seeds() {
     return LongStream.range(0, Fuzzing.rounds(3));
   }
@@ -97,6 +102,7 @@ class SubscriptionPropertyTest {
         insert(database, random);
         if (stored && random.nextInt(3) > 0) {
           directory = StoreFile.crashImage(directory, root.resolve("crash-" + life));
+          crashedWhilePaused = paused;
         }
       }
     }
@@ -174,7 +180,8 @@ class SubscriptionPropertyTest {
       }
       case 4 -> {
         check(database, filtered);
-        divisor = 1 + random.nextInt(3);
+        int next = 1 + random.nextInt(3);
+        divisor = crashedWhilePaused ? divisor : next;
         database.run(filter());
       }
       case 5 -> {
@@ -185,6 +192,7 @@ class SubscriptionPropertyTest {
       case 6 -> {
         check(database, filtered);
         paused = !paused;
+        crashedWhilePaused = false;
         database.run((paused ? "PAUSE" : "RESUME") + " QUERY filtered");
         filterUnlessPaused();
       }
