@@ -305,9 +305,12 @@ public final class Journal {
    * thread that appends.
    */
   public Optional<Hold> holdFrom(long event) {
-    try (Hold unused = holdAll()) {
+    Hold all = holdAll();
+    try {
       LogPosition position = positionOf(event);
       return firstEventUnder(Retention.ALL) <= event ? hold(position) : Optional.empty();
+    } finally {
+      all.close();
     }
   }
 

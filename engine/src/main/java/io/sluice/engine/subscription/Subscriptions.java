@@ -130,14 +130,7 @@ public final class Subscriptions {
 
   /** The rows of {@link SystemTables#SUBSCRIPTIONS}. */
   public List<List<@Nullable Object>> list(Catalog catalog) {
-    return catalog.list(ObjectKind.SUBSCRIPTION).stream()
-        .map(
-            entry ->
-                find(entry)
-                    .map(StoredSubscription::status)
-                    .orElseGet(
-                        () -> Arrays.asList(entry.name().name(), null, null, null, null, null, 0L)))
-        .toList();
+    return catalog.list(ObjectKind.SUBSCRIPTION).stream().map(this::statusOf).toList();
   }
 
   /** Called about once a second; see {@link StoredSubscription#sweep}. */
@@ -154,6 +147,15 @@ public final class Subscriptions {
   /** The most that a reader is given at once. */
   long pieceBytes() {
     return pieceBytes;
+  }
+
+  /** A damaged journal leaves the counts NULL. */
+  private List<@Nullable Object> statusOf(CatalogEntry entry) {
+    try {
+      return get(entry).status();
+    } catch (SluiceException damaged) {
+      return Arrays.asList(entry.name().name(), null, null, null, null, null, 0L);
+    }
   }
 
   private Journal journalOf(CatalogEntry entry, boolean stored) {
