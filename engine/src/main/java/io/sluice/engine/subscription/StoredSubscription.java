@@ -30,6 +30,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,10 @@ public final class StoredSubscription implements LogWriter {
 
   private final Runs runs;
   private final String storedRuns;
+
+  /** The cursors whose readers know that no rows come for now. */
+  private final Set<LogCursor> warned = ConcurrentHashMap.newKeySet();
+
   private volatile Producer producer = Producer.NONE;
 
   /** With the position. Empty until its definition works. */
@@ -61,9 +67,8 @@ public final class StoredSubscription implements LogWriter {
 
   private boolean closed;
 
-  // Of the sweep.
+  /** How many rows RETAIN had passed at the last sweep, which alone uses it. */
   private long expired;
-  private Optional<String> toldProblem = Optional.empty();
 
   StoredSubscription(ObjectName name, Journal journal, Journals journals) {
     this.name = name;
@@ -278,10 +283,8 @@ public final class StoredSubscription implements LogWriter {
     }
     expired = now;
     Optional<String> problem = producer.problem();
-    if (problem.isPresent() != toldProblem.isPresent()) {
-      problem.ifPresent(reason -> log.readers().forEach(reader -> warn(reader, reason)));
-    }
-    toldProblem = problem;
+    warned.removeIf(cursor -> !cursor.isOpen() || (problem.isEmpty() && cursors.contains(cursor)));
+    problem.ifPresent(reason -> cursors.forEach(cursor -> warn(cursor, reason)));
   }
 
   synchronized void close() {
@@ -317,7 +320,7 @@ public final class StoredSubscription implements LogWriter {
     if (!cursor.wantsMore()) {
       cursor.queue(Arrival.ofCti(journal.clock().millis(), TimeGate.NO_CTI, Signal.END));
     }
-    producer.problem().ifPresent(reason -> warn(reader, reason));
+    producer.problem().ifPresent(reason -> warn(cursor, reason));
     return cursor;
   }
 
@@ -371,8 +374,10 @@ public final class StoredSubscription implements LogWriter {
     return new SluiceException(ErrorCode.STREAM_DROPPED, "The " + name + " was replaced");
   }
 
-  private void warn(LogReader reader, String problem) {
-    reader.warn("The " + name + " gets no new rows for now. " + problem);
+  private void warn(LogCursor cursor, String problem) {
+    if (warned.add(cursor)) {
+      cursor.reader().warn("The " + name + " gets no new rows for now. " + problem);
+    }
   }
 
   private long offset(String key, long absent) {
