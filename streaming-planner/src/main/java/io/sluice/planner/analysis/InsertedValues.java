@@ -47,7 +47,8 @@ public final class InsertedValues {
 
   static Object number(BigDecimal number, boolean exact) {
     if (!exact) {
-      return number.doubleValue();
+      // One that is too large is left for its column to refuse.
+      return Double.isInfinite(number.doubleValue()) ? number : (Object) number.doubleValue();
     }
     return number.scale() == 0 && number.unscaledValue().bitLength() < Long.SIZE
         ? (Object) number.longValue()

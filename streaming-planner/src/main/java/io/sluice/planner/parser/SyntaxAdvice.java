@@ -67,6 +67,14 @@ final class SyntaxAdvice {
           new Rule(
               "^START MERGE INTO .*@ (KEY|\\() ",
               "write MERGE INTO name USING source ON condition WHEN ..."),
+          new Rule(
+              "^START (UPDATE|DELETE) [^@]*@ (FROM|USING|JOIN) ",
+              "to read another table, write a subquery or MERGE"),
+          new Rule(
+              " MATCHED @ BY SOURCE ",
+              "there is no BY SOURCE; write a DELETE or UPDATE with WHERE NOT EXISTS (...)"),
+          new Rule(
+              "@ RETURNING ", "there is no RETURNING; SELECT the rows in the same transaction"),
           new Rule(CREATE + "@", "CREATE takes " + KINDS),
           new Rule("^START DROP @", "DROP takes " + KINDS),
           new Rule(

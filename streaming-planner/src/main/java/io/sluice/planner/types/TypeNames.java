@@ -113,6 +113,9 @@ public final class TypeNames {
   }
 
   private static String advice(String name) {
+    if (name.equalsIgnoreCase("UUID")) {
+      return "keep one in a STRING, which the function UUID() gives";
+    }
     if (Stream.of(name.split(" ")).anyMatch(BY_NAME::containsKey)) {
       return "commas separate columns, and each has only a name and a type, with no constraint";
     }

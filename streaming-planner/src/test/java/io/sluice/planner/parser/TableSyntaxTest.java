@@ -107,6 +107,10 @@ class TableSyntaxTest {
           write MERGE | insert into t values (1) on conflict do nothing
           CREATE QUERY | insert into t select stream * from s
           plain SELECT | select stream * from s for update
+          subquery or MERGE | update t set a = 1 from u
+          NOT EXISTS | merge into t using u on true when not matched by source then delete
+          no RETURNING | insert into t values (1) returning a
+          STRING | create table t (a uuid)
           savepoints | savepoint a
           savepoints | rollback to savepoint a
           """)
