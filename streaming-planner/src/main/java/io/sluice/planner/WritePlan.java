@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class WritePlan {
   private static final Constant NO_PARAMETER = new Constant(DataType.ANY, null);
 
-  /** Measured by the memory that a parsed statement holds. */
+  /** A template holds the parsed statement as well as its text. */
   private static final int WEIGHT_PER_CHARACTER = 4;
 
   /**

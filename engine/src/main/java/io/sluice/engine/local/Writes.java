@@ -77,11 +77,12 @@ final class Writes {
   }
 
   List<DataType> parameterTypes(String sql, Statement.Write statement, Catalog catalog) {
-    return plans(catalog).parameterTypes(sql, prepare(sql, statement, catalog).shape());
+    return planning(
+        () -> plans(catalog).parameterTypes(sql, prepare(sql, statement, catalog).shape()));
   }
 
   List<String> explain(Statement.Write statement, List<Constant> parameters, Catalog catalog) {
-    return plans(catalog).explain(statement, parameters, new Targets(catalog));
+    return planning(() -> plans(catalog).explain(statement, parameters, new Targets(catalog)));
   }
 
   /** Runs a statement once for each list of parameters, all or nothing. */
@@ -108,7 +109,9 @@ final class Writes {
       QuerySyntax query,
       Catalog catalog,
       Consumer<String> warnings) {
-    Plan plan = parts.planner.planFinite(query, List.of(), catalog, parts.plans.sizes(catalog));
+    Plan plan =
+        planning(
+            () -> parts.planner.planFinite(query, List.of(), catalog, parts.plans.sizes(catalog)));
     TableValues values = new TableValues(parts.planner, table);
     return read(
         query.text(),
@@ -121,7 +124,7 @@ final class Writes {
   /** Whether {@link #fill} would give a table rows that only admins may read. */
   boolean copiesErrors(QuerySyntax query, Catalog catalog) {
     return visibility.copiesErrors(
-        parts.planner.planFinite(query, List.of(), catalog, input -> 0), catalog);
+        planning(() -> parts.planner.planFinite(query, List.of(), catalog, input -> 0)), catalog);
   }
 
   void truncate(Statement.Truncate statement, Catalog catalog) {
@@ -192,8 +195,7 @@ final class Writes {
       // As a part of planning, a slow expression is listed and can be cancelled by an admin.
       return reader.applyAsInt(
           SingleRow.mayRunLong(query.plan())
-              ? StatementPlanning.of(
-                  parts, caller, planning -> planning.planned(Planning.run(query, row)))
+              ? planning(() -> Planning.run(query, row))
               : row.get());
     }
     QueryRows rows = new QueryRows(warnings);
@@ -207,6 +209,13 @@ final class Writes {
     long[] sum = {0};
     rows.read(result.query(), batch -> sum[0] += reader.applyAsInt(batch));
     return sum[0];
+  }
+
+  /**
+   * Plans a write's queries so that it is listed and can be cancelled, as a SELECT's planning is.
+   */
+  private <T> T planning(Supplier<T> work) {
+    return StatementPlanning.of(parts, caller, planning -> planning.planned(work.get()));
   }
 
   private WritePlans plans(Catalog catalog) {
@@ -386,12 +395,8 @@ final class Writes {
               .findQueries(plan, parameters, now)
               .orElseGet(
                   () ->
-                      StatementPlanning.of(
-                          parts,
-                          caller,
-                          planning ->
-                              planning.planned(
-                                  plans.planQueries(plan, parameters, now, new Targets(catalog)))));
+                      planning(
+                          () -> plans.planQueries(plan, parameters, now, new Targets(catalog))));
       for (PlanCache.Bound query : queries) {
         shape.requireWidth(query.plan().columns());
         if (visibility.copiesErrors(query.plan(), catalog)) {

@@ -36,6 +36,8 @@ class CancelledPlanningTest {
         Arguments.of(
             Way.CANCEL_QUERY,
             "CREATE MATERIALIZED VIEW m AS SELECT COUNT(*) AS n FROM s WHERE " + SLOW),
+        Arguments.of(Way.CANCEL_QUERY, "CREATE TABLE t AS SELECT v FROM s WHERE " + SLOW),
+        Arguments.of(Way.CANCEL, "EXPLAIN INSERT INTO s SELECT v FROM s WHERE " + SLOW),
         Arguments.of(Way.CANCEL, "INSERT INTO s VALUES (IF(" + SLOW + ", 1, 0))"));
   }
 
