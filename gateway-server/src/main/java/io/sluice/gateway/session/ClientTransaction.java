@@ -12,9 +12,7 @@ import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.StatementKind;
 import io.sluice.gateway.wire.WireValues;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -28,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class ClientTransaction {
   private static final long STOP_CHECK_MILLIS = 50;
 
-  private final Map<Computation, Engine> running = new HashMap<>();
+  private record RunningCall(Computation computation, Engine engine) {}
+
+  private final List<RunningCall> running = new ArrayList<>();
 
   /** Engines that are no longer used for new calls, and are closed once theirs have ended. */
   private final List<Engine> retired = new ArrayList<>();
@@ -80,28 +80,38 @@ final class ClientTransaction {
       Function<Engine, Reply> work) {
     Engine own;
     String failed;
-
+    RunningCall call;
+    boolean hasRetired;
     synchronized (this) {
       awaitAbandonedCalls(computation);
       own = engineFor(user, opener);
       failed =
           context.transactionLost() ? "the gateway has restarted or lost the connection" : failure;
 
-      running.put(computation, own);
+      call = new RunningCall(computation, own);
+      running.add(call);
+      hasRetired = !retired.isEmpty();
     }
     try {
-      closeRetired();
+      if (hasRetired) {
+        closeRetired();
+      }
       setMode(own, context.autoCommit(), order);
       return failed == null && !context.readOnly() && !context.inDoubt()
           ? work.apply(own)
           : guard(own, request, context, failed).orElseGet(() -> work.apply(own));
     } finally {
       synchronized (this) {
-        running.remove(computation);
+        running.remove(call);
         idleSince = System.nanoTime();
-        notifyAll();
+        hasRetired = !retired.isEmpty();
+        if (computation.isStopped()) {
+          notifyAll();
+        }
       }
-      closeRetired();
+      if (hasRetired) {
+        closeRetired();
+      }
     }
   }
 
@@ -149,7 +159,7 @@ final class ClientTransaction {
       while (!own.isStopped()
           && engine != null
           && (!autoCommit || engine.isInTransaction())
-          && running.keySet().stream().anyMatch(Computation::isStopped)) {
+          && running.stream().anyMatch(call -> call.computation().isStopped())) {
         wait(STOP_CHECK_MILLIS);
       }
     } catch (InterruptedException e) {
@@ -247,10 +257,10 @@ final class ClientTransaction {
   private void closeRetired() {
     List<Engine> idle;
     synchronized (this) {
-      if (retired.isEmpty()) {
-        return;
-      }
-      idle = retired.stream().filter(old -> !running.containsValue(old)).toList();
+      idle =
+          retired.stream()
+              .filter(old -> running.stream().noneMatch(call -> call.engine().equals(old)))
+              .toList();
       retired.removeAll(idle);
     }
     idle.forEach(Engine::close);

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,6 +20,9 @@ import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.DataClassRowMapper;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.ResultSetExtractor;
+import org.springframework.jdbc.core.RowMapperResultSetExtractor;
+import org.springframework.jdbc.core.SingleColumnRowMapper;
 import org.springframework.jdbc.core.namedparam.NamedParameterJdbcTemplate;
 import org.springframework.jdbc.core.simple.SimpleJdbcInsert;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -85,11 +89,18 @@ class SpringTest {
   void maxRowsEndsAContinuousQueryWithoutOneMoreEvent() throws Exception {
     JdbcTemplate limited = new JdbcTemplate(source);
     limited.setMaxRows(2);
+    CountDownLatch started = new CountDownLatch(1);
+    ResultSetExtractor<List<String>> all =
+        rows -> {
+          started.countDown();
+          return new RowMapperResultSetExtractor<>(new SingleColumnRowMapper<>(String.class))
+              .extractData(rows);
+        };
     CompletableFuture<List<String>> devices =
         CompletableFuture.supplyAsync(
-            () -> limited.queryForList("SELECT STREAM device FROM readings", String.class),
+            () -> limited.query("SELECT STREAM device FROM readings", all),
             task -> new Thread(task).start());
-    await().forever().until(() -> server.runningQueries() == 1);
+    started.await();
 
     jdbc.batchUpdate(INSERT, List.of(new Object[] {"a", NOON, 1}, new Object[] {"b", NOON, 2}));
 
