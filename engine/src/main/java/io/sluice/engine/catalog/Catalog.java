@@ -8,7 +8,6 @@ import io.sluice.core.text.Spelling;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Plan;
-import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.Statement;
 import java.util.ArrayDeque;
@@ -168,7 +167,10 @@ public final class Catalog implements StreamCatalog {
     return copiesOfErrors.get();
   }
 
-  /** Whether a query's rows are made from {@code sys.errors}, directly or not. */
+  /**
+   * Whether a query's rows are made from {@code sys.errors} or the texts in {@code sys.queries},
+   * directly or not.
+   */
   public boolean readsErrors(Plan plan) {
     return readsAny(plan, copiesOfErrors());
   }
@@ -213,12 +215,12 @@ public final class Catalog implements StreamCatalog {
 
   private boolean readsAny(Plan plan, Set<ObjectName> copies) {
     return plan.scans().stream()
-        .map(PlanNode.Scan::stream)
         .anyMatch(
-            read ->
-                read.schema().equals(Statement.USER_SCHEMA)
-                    ? copies.contains(ObjectName.stream(read.name()))
-                    : read.displayName().equals(errors.name()));
+            scan ->
+                scan.stream().schema().equals(Statement.USER_SCHEMA)
+                    ? copies.contains(ObjectName.stream(scan.stream().name()))
+                    : scan.stream().displayName().equals(errors.name())
+                        || SystemTables.readsSecrets(scan));
   }
 
   /** The views and standing queries that read a stream, directly or not. */

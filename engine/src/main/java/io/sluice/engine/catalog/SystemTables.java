@@ -7,9 +7,12 @@ import io.sluice.engine.api.QueryStatus;
 import io.sluice.engine.api.StreamStatus;
 import io.sluice.engine.problem.ErrorLog;
 import io.sluice.planner.catalog.StreamSchema;
+import io.sluice.planner.plan.PlanNode;
+import io.sluice.planner.plan.ScanColumn;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The names and columns of the tables in the schema {@code sys}. */
@@ -69,7 +72,15 @@ public final class SystemTables {
 
   public static final List<StreamSchema> ALL = List.of(QUERIES, STREAMS, SUBSCRIPTIONS);
 
+  private static final Set<String> SECRETS_OF_QUERIES = Set.of("sql", "user", "problem");
+
   private SystemTables() {}
+
+  /** Whether a scan reads what only admins see of others' queries, and not only their counts. */
+  static boolean readsSecrets(PlanNode.Scan scan) {
+    return scan.stream().equals(QUERIES)
+        && scan.columns().stream().map(ScanColumn::label).anyMatch(SECRETS_OF_QUERIES::contains);
+  }
 
   public static List<@Nullable Object> row(StreamStatus stream) {
     StreamStatus.Counts counts = stream.counts();

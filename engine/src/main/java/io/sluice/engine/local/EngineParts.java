@@ -183,7 +183,7 @@ final class EngineParts implements CatalogEditor.Machinery {
 
   @Override
   public void change(Catalog before, Catalog after, Runnable show) {
-    visibility.update(after);
+    visibility.update(after, workers.clock().millis());
     durables.stopRemoved(after);
     subscriptions.update(after);
     Supplier<CompletableFuture<?>> openSources = ingest.update(after);
@@ -291,6 +291,7 @@ final class EngineParts implements CatalogEditor.Machinery {
             broken.reason());
       }
     }
+    visibility.update(stored, workers.clock().millis());
     Supplier<CompletableFuture<?>> openSources = ingest.update(stored);
     tables.update(stored);
     Format1Jobs.convert(new JobTable(storage), stored);

@@ -399,7 +399,8 @@ final class Writes {
                           () -> plans.planQueries(plan, parameters, now, new Targets(catalog))));
       for (PlanCache.Bound query : queries) {
         shape.requireWidth(query.plan().columns());
-        if (visibility.copiesErrors(query.plan(), catalog)) {
+        if (!(shape.statement() instanceof Statement.Delete)
+            && visibility.copiesErrors(query.plan(), catalog)) {
           parts.catalog.markCopyOfErrors(ObjectName.stream(shape.target().name()));
         }
       }

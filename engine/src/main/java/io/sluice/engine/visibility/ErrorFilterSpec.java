@@ -17,21 +17,18 @@ import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.plan.ScanColumn;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes the rows of {@code sys.errors} that a user may see. Its input has {@code query_id} and
- * {@code ts} as two more columns at the end.
+ * Passes the rows of {@code sys.errors} that a user may see. Its input has {@code query_id}, {@code
+ * ts} and {@code stream_name} as three more columns at the end.
  *
  * @param labels those of the columns that are read
  */
 record ErrorFilterSpec(
-    List<String> labels,
-    Predicate<@Nullable String> isVisible,
-    BiPredicate<@Nullable String, Long> showsValues)
+    List<String> labels, Predicate<@Nullable String> isVisible, ValuesRule showsValues)
     implements OperatorSpec {
   static final String HIDDEN_REASON = "Only admins see why, as it may quote the query's values";
 
@@ -39,14 +36,20 @@ record ErrorFilterSpec(
 
   private static final Field TIME = new Field("ts", DataType.DATETIME);
 
+  private static final Field STREAM = new Field("stream_name", DataType.STRING);
+
+  /** Tells whether the user sees an error's reason and payload. */
+  interface ValuesRule {
+    boolean test(@Nullable String queryId, @Nullable String stream, long time);
+  }
+
   static PlanNode over(
-      PlanNode.Scan scan,
-      Predicate<@Nullable String> isVisible,
-      BiPredicate<@Nullable String, Long> showsValues) {
+      PlanNode.Scan scan, Predicate<@Nullable String> isVisible, ValuesRule showsValues) {
     List<String> labels = scan.columns().stream().map(ScanColumn::label).toList();
     List<ScanColumn> read = new ArrayList<>(scan.columns());
     read.add(new ScanColumn(ScanColumn.Origin.FIELD, QUERY_ID));
     read.add(new ScanColumn(ScanColumn.Origin.FIELD, TIME));
+    read.add(new ScanColumn(ScanColumn.Origin.FIELD, STREAM));
     return new PlanNode.Step(
         new ErrorFilterSpec(labels, isVisible, showsValues),
         List.of(new PlanNode.Scan(scan.stream(), read, FieldSelection.ALL)));
@@ -95,9 +98,12 @@ record ErrorFilterSpec(
     for (int row = 0; row < batch.size(); row++) {
       String id = (String) batch.column(labels.size()).box(row, QUERY_ID.type());
       long time = ((LongColumn) batch.column(labels.size() + 1)).values()[row];
+      String stream = (String) batch.column(labels.size() + 2).box(row, STREAM.type());
       shown.set(
           row,
-          showsValues.test(id, time) ? batch.column(column).box(row, DataType.STRING) : hidden);
+          showsValues.test(id, stream, time)
+              ? batch.column(column).box(row, DataType.STRING)
+              : hidden);
     }
     return shown.build();
   }

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -79,12 +78,12 @@ public final class Visibility {
     if (seesAll()) {
       return all;
     }
-    BiPredicate<@Nullable String, Long> showsValues = valuesRule();
+    ErrorFilterSpec.ValuesRule showsValues = valuesRule();
     return all.stream()
         .filter(problem -> seesErrorsOf(problem.queryId()))
         .map(
             problem ->
-                showsValues.test(problem.queryId(), problem.time())
+                showsValues.test(problem.queryId(), problem.stream(), problem.time())
                     ? problem
                     : withoutValues(problem))
         .toList();
@@ -116,8 +115,8 @@ public final class Visibility {
   }
 
   /** Ends the queries that may not read on. Called before the catalog's queries write anything. */
-  public void update(Catalog catalog) {
-    copies.update(catalog.copiesOfErrors());
+  public void update(Catalog catalog, long now) {
+    copies.update(catalog, now);
   }
 
   private boolean seesAll() {
@@ -136,23 +135,24 @@ public final class Visibility {
   /**
    * Tells by a query's id and the time whether the user sees the rows that it loses, and why. Those
    * of a standing query hold parts of its text and its constants, so of the named queries only
-   * today's views pass, from their start on.
+   * today's views and subscriptions pass, from their start on.
    */
-  private BiPredicate<@Nullable String, Long> valuesRule() {
+  private ErrorFilterSpec.ValuesRule valuesRule() {
     Map<String, Long> views = new HashMap<>();
     Set<String> others = new HashSet<>();
     for (QueryStatus query : allQueries.get()) {
-      if (query.kind() == QueryStatus.Kind.VIEW) {
+      if (query.kind() == QueryStatus.Kind.VIEW || query.kind() == QueryStatus.Kind.SUBSCRIPTION) {
         views.put(query.id(), query.started());
       } else {
         others.add(query.id());
       }
     }
     views.keySet().removeAll(others);
-    return (id, time) ->
+    return (id, stream, time) ->
         id == null
-            || time >= views.getOrDefault(id, Long.MAX_VALUE)
-            || owners.isOwner(caller.name(), id);
+            ? stream == null || !copies.mayQuote(stream, time)
+            : (time >= views.getOrDefault(id, Long.MAX_VALUE) && !copies.mayQuote(id, time))
+                || owners.isOwner(caller.name(), id);
   }
 
   private static LoggedProblem withoutValues(LoggedProblem problem) {

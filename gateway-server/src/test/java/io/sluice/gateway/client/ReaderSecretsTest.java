@@ -394,6 +394,66 @@ class ReaderSecretsTest {
   }
 
   @Test
+  void theErrorsOfWhatIsMadeFromErrors() throws Exception {
+    String timed =
+        "CREATE STREAM timed (reason STRING, ts DATETIME) WITH (TYPE='memory', TIMESTAMP='ts')";
+    String untimely =
+        "CREATE QUERY timing AS INSERT INTO timed SELECT STREAM %s, CAST(NULL AS DATETIME) FROM %s";
+    run(admin, "CREATE STREAM numbers (n BIGINT) WITH (TYPE='memory')");
+    run(admin, "CREATE STREAM copy (reason STRING) WITH (TYPE='memory')");
+    run(admin, timed);
+    run(
+        admin,
+        "CREATE QUERY q AS INSERT INTO numbers SELECT STREAM CAST('hunter' || CAST(v AS STRING) AS"
+            + " BIGINT) FROM s");
+    run(admin, "CREATE MATERIALIZED VIEW m AS SELECT CAST(reason AS BIGINT) AS n FROM copy");
+    run(
+        admin,
+        "CREATE SUBSCRIPTION told AS SELECT STREAM CAST('shared' || CAST(v AS STRING) AS BIGINT) AS"
+            + " n FROM s");
+    run(admin, untimely.formatted("reason", "copy"));
+    ResultSet live =
+        reader
+            .createStatement()
+            .executeQuery("SELECT STREAM reason, payload FROM sys.errors LIMIT 4");
+    run(
+        admin,
+        "CREATE QUERY copying AS INSERT INTO copy SELECT STREAM reason FROM sys.errors WHERE"
+            + " query_id = 'q'");
+    run(admin, "INSERT INTO s VALUES (1)");
+
+    assertThat(text(live)).contains("shared1").doesNotContain("hunter");
+    assertThat(
+            text(
+                admin,
+                "SELECT stream_name FROM sys.errors WHERE payload LIKE '%hunter%' ORDER BY 1"))
+        .isEqualTo("copy timed");
+    assertNothingLeaks();
+
+    run(admin, "DROP QUERY q");
+    run(admin, "DROP STREAM timed CASCADE");
+    assertNothingLeaks();
+    run(admin, timed);
+    run(admin, untimely.formatted("'open'", "s"));
+    run(admin, "INSERT INTO s VALUES (2)");
+    await().until(() -> text(reader, "SELECT payload FROM sys.errors").contains("open"));
+    assertNothingLeaks();
+  }
+
+  @Test
+  void aStatementClosesATableOnlyIfItCopiesSecrets() throws Exception {
+    run(admin, "CREATE STREAM t (r STRING) WITH (TYPE='memory')");
+    run(admin, "CREATE QUERY q AS INSERT INTO t SELECT STREAM 'hunter' FROM s");
+    run(admin, "CREATE TABLE texts AS SELECT * FROM sys.queries");
+    run(admin, "CREATE TABLE counts AS SELECT id, rows_in FROM sys.queries WHERE id = 'q'");
+    run(admin, "DELETE FROM counts WHERE id IN (SELECT query_id FROM sys.errors)");
+
+    assertThat(catchThrowable(() -> text(reader, "SELECT * FROM texts")))
+        .hasMessageContaining("Only admins read");
+    assertThat(text(reader, "SELECT * FROM counts")).isEqualTo("q 0");
+  }
+
+  @Test
   void aReaderCannotAcknowledge() throws Exception {
     run(admin, "CREATE SUBSCRIPTION q AS SELECT STREAM v FROM s");
     run(writer, "INSERT INTO s VALUES (7), (8)");
