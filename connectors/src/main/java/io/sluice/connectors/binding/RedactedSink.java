@@ -8,12 +8,25 @@ import io.sluice.connectors.spi.SinkWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A sink whose failures and refusals are fit for readers. */
 record RedactedSink(Sink sink, Redactor redactor) implements Sink {
   @Override
   public void check(SinkRows rows) {
     redactor.checking(() -> sink.check(rows));
+  }
+
+  @Override
+  public Consumer<List<@Nullable Object>> rowCheck(SinkRows rows) {
+    Consumer<List<@Nullable Object>> check = redactor.running(() -> sink.rowCheck(rows));
+    return row ->
+        redactor.running(
+            () -> {
+              check.accept(row);
+              return row;
+            });
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.state.RowKey;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,12 +76,14 @@ public final class ReplacedSink implements Sink {
   @Override
   public synchronized SinkWriter open(SinkRows given) {
     List<Field> own = given.columns().stream().map(this::columnFor).toList();
+    Consumer<List<@Nullable Object>> check = declared.rowCheck(given);
     return new SinkWriter() {
       @Override
       public List<String> write(List<Change> changes) {
         List<String> refusals = new ArrayList<>();
         for (Change change : changes) {
           try {
+            check.accept(change.values());
             take(change, given, own);
           } catch (SluiceException e) {
             refusals.add(e.getMessage());
@@ -133,8 +137,7 @@ public final class ReplacedSink implements Sink {
   }
 
   private void take(Change change, SinkRows given, List<Field> own) {
-    List<@Nullable Object> key = new ArrayList<>();
-    given.keyColumns().forEach(column -> key.add(change.values().get(column)));
+    RowKey key = new RowKey(given.key(change));
     if (change.removal()) {
       remove(key);
       return;
@@ -144,7 +147,7 @@ public final class ReplacedSink implements Sink {
       row.put(own.get(column), change.values().get(column));
     }
     keep(
-        key.isEmpty() ? null : key,
+        given.keyColumns().isEmpty() ? null : key,
         payload.isEmpty() ? row : withPayload(row, given.encoder().encode(change.values())));
   }
 

@@ -1,20 +1,30 @@
 package io.sluice.connectors.spi;
 
+import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Where standing queries write. Immutable; it may be open for many queries at once. */
 @FunctionalInterface
 public interface Sink {
   /**
-   * A sink that checks rows by making of them what its writer needs, such as a bound {@link
-   * Template}.
+   * A sink that gives each row an address, as by a bound {@link Template}. The function throws a
+   * {@link SluiceException} for a row that has none.
    */
-  static <T> Sink of(Function<SinkRows, T> bind, BiFunction<SinkRows, T, SinkWriter> open) {
+  static <A> Sink of(
+      Function<SinkRows, Function<List<@Nullable Object>, A>> bind,
+      BiFunction<SinkRows, Function<List<@Nullable Object>, A>, SinkWriter> open) {
     return new Sink() {
       @Override
       public void check(SinkRows rows) {
         var unused = bind.apply(rows);
+      }
+
+      @Override
+      public Consumer<List<@Nullable Object>> rowCheck(SinkRows rows) {
+        return bind.apply(rows)::apply;
       }
 
       @Override
@@ -30,6 +40,14 @@ public interface Sink {
    * @throws SluiceException to refuse the query
    */
   default void check(SinkRows rows) {}
+
+  /**
+   * Throws a {@link SluiceException} for a row that a writer would refuse without asking the
+   * outside. With {@code connectors=memory} it stands in for the writer. Opens nothing.
+   */
+  default Consumer<List<@Nullable Object>> rowCheck(SinkRows rows) {
+    return row -> {};
+  }
 
   /**
    * Prepares to write one query's rows. Does not wait for the outside. With a key, each list that

@@ -38,6 +38,15 @@ public final class RemoteConnector implements Connector {
       throw SqlState.CANNOT_CONNECT.exception(
           "A gateway's URL is jdbc:sluice://host:port, then perhaps ?key=value&key=value");
     }
+    // Unknown Properties are ignored, but a unit test must not write to a gateway's real sinks.
+    if (url.given("connectors")
+        .filter(value -> value.strip().equalsIgnoreCase("memory"))
+        .isPresent()) {
+      throw SqlState.CANNOT_CONNECT.exception(
+          "A gateway has only real connectors. With connectors=memory use "
+              + MEMORY_PREFIX
+              + "name");
+    }
     String host = authority.group(1) != null ? authority.group(1) : authority.group(2);
     long retryMillis = url.millis(DriverProperty.RETRY_TIMEOUT);
     return JdbcConnection.open(

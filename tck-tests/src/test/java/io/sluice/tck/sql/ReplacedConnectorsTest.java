@@ -19,6 +19,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Properties;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -282,6 +283,35 @@ class ReplacedConnectorsTest {
   }
 
   @Test
+  void aRowWithNoAddressIsRefusedAsInProduction() throws SQLException {
+    run(
+        "CREATE CONNECTION k WITH (TYPE='kafka', SERVER='@')",
+        "CREATE STREAM s (id STRING) WITH (DATASOURCE='a')");
+    Map<String, String> sinks =
+        Map.of(
+            "mqtt", "DATASOURCE='{{.id}}'",
+            "kafka", "CONF_KEY='k', DATASOURCE='{{.id}}'",
+            "http", "DATASOURCE='http://@/{{.id}}'",
+            "file", "DATASOURCE='absent/{{.id}}.json'");
+    for (Map.Entry<String, String> sink : sinks.entrySet()) {
+      run(
+          "CREATE SINK to_%s WITH (TYPE='%<s', %s)".formatted(sink.getKey(), sink.getValue()),
+          "CREATE QUERY q_%s AS INSERT INTO to_%<s SELECT STREAM id FROM s"
+              .formatted(sink.getKey()));
+    }
+    run("INSERT INTO s VALUES (NULL), ('a'), ('')");
+
+    for (String sink : sinks.keySet()) {
+      assertThat(db.rows("SELECT id FROM to_" + sink)).containsExactly("a");
+      assertThat(db.rows("SELECT reason FROM sys.errors WHERE query_id = 'q_" + sink + "'"))
+          .hasSize(2)
+          .first()
+          .asString()
+          .contains("is NULL");
+    }
+  }
+
+  @Test
   void aSinkThatWasGivenTooMuchIsNotReadInPart() throws SQLException {
     run(
         "CREATE STREAM s (v BIGINT) WITH (DATASOURCE='a')",
@@ -363,6 +393,10 @@ class ReplacedConnectorsTest {
     assertFails(
         "08001",
         () -> DriverManager.getConnection("jdbc:sluice://" + address + "?connectors=memory"));
+    Properties beside = new Properties();
+    beside.put("connectors", "memory");
+    assertFails("08001", () -> DriverManager.getConnection("jdbc:sluice://" + address, beside))
+        .hasMessageContaining("only real connectors");
     assertFails("08001", () -> new Database(directory, Map.of("connectors", "memory")))
         .hasMessageContaining("data directory");
   }

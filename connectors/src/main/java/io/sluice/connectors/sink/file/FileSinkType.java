@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** {@code TYPE='file'}: appends a line for each row to a file inside {@code --files-dir}. */
 public final class FileSinkType implements SinkType {
@@ -66,6 +68,11 @@ public final class FileSinkType implements SinkType {
       @Override
       public void check(SinkRows rows) {
         var unused = paths.of(rows.columns());
+      }
+
+      @Override
+      public Consumer<List<@Nullable Object>> rowCheck(SinkRows rows) {
+        return paths.of(rows.columns())::apply;
       }
 
       @Override
