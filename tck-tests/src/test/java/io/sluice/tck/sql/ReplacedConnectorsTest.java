@@ -35,8 +35,7 @@ class ReplacedConnectorsTest {
   @BeforeEach
   void open() throws IOException, SQLException {
     production =
-        ServerSocketChannel.open()
-            .bind(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0));
+        ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     production.configureBlocking(false);
     address = "127.0.0.1:" + production.socket().getLocalPort();
     db =
