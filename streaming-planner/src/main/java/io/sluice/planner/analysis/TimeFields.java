@@ -3,7 +3,6 @@ package io.sluice.planner.analysis;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashBasedTable;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Table;
 import io.sluice.core.aggregate.AggregateKind;
@@ -412,7 +411,8 @@ public final class TimeFields {
   private Map<String, Times> timesIn(StreamTable table, int index, String column) {
     StreamSchema stream = table.stream();
     if (stream.view() != null) {
-      return Iterables.get(stream.view().time().fields(), index, Map.of());
+      List<Map<String, Times>> fields = stream.view().time().fields();
+      return index < fields.size() ? fields.get(index) : Map.of();
     }
     Map<String, Times> own = new HashMap<>();
     stream

@@ -2,6 +2,7 @@ package io.sluice.connectors.format.sparkplug;
 
 import io.sluice.core.spi.Bytes;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /**
  * How far one node's messages have been read. Births are sent at QoS 0, so only the numbers and
@@ -25,20 +26,28 @@ record NodeSequence(
   /** A message that is further behind has a clock that was set back, as by a reboot. */
   private static final long LONGEST_DELAY_MILLIS = 60_000;
 
-  /** Why the node's earlier births no longer hold. The order is stored. */
+  /** Why the node's earlier births no longer hold. Its code is stored. */
   enum Lapse {
     NONE(
+        0,
         "no birth of %s that the stream has read declares it once. DATASOURCE must take in NBIRTH"
             + " and DBIRTH"),
-    DIED("the node has died since the last birth of %s that the stream has read"),
+    DIED(1, "the node has died since the last birth of %s that the stream has read"),
     MISSED(
+        2,
         "the sequence numbers show that messages were missed, and one may have been a new birth of"
             + " %s");
 
+    private final byte code;
     private final String reason;
 
-    Lapse(String reason) {
+    Lapse(int code, String reason) {
+      this.code = (byte) code;
       this.reason = reason;
+    }
+
+    static Lapse of(byte code) {
+      return Arrays.stream(values()).filter(lapse -> lapse.code == code).findAny().orElseThrow();
     }
 
     String explain(String sender) {
@@ -59,14 +68,14 @@ record NodeSequence(
         in.getLong(),
         in.getLong(),
         in.get() != 0,
-        Lapse.values()[in.get()]);
+        Lapse.of(in.get()));
   }
 
   Bytes write() {
     ByteBuffer out = ByteBuffer.allocate(5 * Long.BYTES + 2);
     out.putLong(bdSeq).putLong(seq).putLong(time).putLong(runStart).putLong(runLength);
 
-    return Bytes.wrap(out.put((byte) (whole ? 1 : 0)).put((byte) lapse.ordinal()).array());
+    return Bytes.wrap(out.put((byte) (whole ? 1 : 0)).put(lapse.code).array());
   }
 
   /** Whether a death is that of the connection before this one, which a broker may publish late. */
