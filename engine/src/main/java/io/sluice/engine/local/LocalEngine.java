@@ -272,7 +272,8 @@ public final class LocalEngine implements Engine {
     if (statement instanceof Statement.Write write) {
       return writes
           .run(sql, kept.orElseGet(() -> writes.prepare(sql, write, now)), values, now)
-          .each();
+          .each()
+          .toArray();
     }
     values.forEach(each -> change(statement, each));
     return new long[values.size()];
@@ -382,7 +383,7 @@ public final class LocalEngine implements Engine {
   private Outcome write(String sql, WritePlan plan, List<Constant> parameters, Catalog now) {
     Writes.Counts counts =
         writes.run(sql, plan, List.of(bind(plan.shape().statement(), parameters)), now);
-    return new Outcome.UpdateCount(counts.each()[0], counts.warnings());
+    return new Outcome.UpdateCount(counts.each().get(0), counts.warnings());
   }
 
   private void checkLength(String sql) {

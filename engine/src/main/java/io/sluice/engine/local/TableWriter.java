@@ -2,7 +2,6 @@ package io.sluice.engine.local;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.LongColumn;
@@ -66,7 +65,7 @@ record TableWriter(WritePlan plan, TableValues values, TableEdit edit, long now)
       take(actions.get(0), rows, fields, parameters);
       return rows.size();
     }
-    LongColumn chosen = (LongColumn) Iterables.getLast(rows.columns());
+    LongColumn chosen = (LongColumn) rows.column(fields.size() - 1);
     int[] selected = new int[rows.size()];
     int changed = 0;
     for (int action = 0; action < actions.size(); action++) {

@@ -1,5 +1,6 @@
 package io.sluice.engine.local;
 
+import com.google.common.primitives.ImmutableLongArray;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.RowArrays;
 import io.sluice.core.batch.Rows;
@@ -51,7 +52,7 @@ final class Writes {
   private static final int MOST_WARNINGS = 100;
 
   /** What a statement did with each list of parameters. */
-  record Counts(long[] each, List<String> warnings) {}
+  record Counts(ImmutableLongArray each, List<String> warnings) {}
 
   private final EngineParts parts;
   private final Caller caller;
@@ -99,7 +100,7 @@ final class Writes {
     } else {
       counts = run.insertIntoStream(parameterLists);
     }
-    return new Counts(counts, List.copyOf(run.warnings));
+    return new Counts(ImmutableLongArray.copyOf(counts), List.copyOf(run.warnings));
   }
 
   /** Gives a new table the rows of a query, and says how many they were. */
