@@ -10,6 +10,7 @@ import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.spi.Field;
 import io.sluice.planner.catalog.StreamSchema;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +39,20 @@ public sealed interface PlanNode extends Serializable {
     return drivingNodes().filter(Scan.class::isInstance).map(Scan.class::cast);
   }
 
-  /** The different scans at and below this node. */
+  /** The different scans at and below this node. Each run of a kept plan asks several times. */
   default List<Scan> scans() {
-    return Streams.stream(Traverser.<PlanNode>forTree(PlanNode::inputs).depthFirstPreOrder(this))
-        .filter(Scan.class::isInstance)
-        .map(Scan.class::cast)
-        .distinct()
-        .toList();
+    List<Scan> found = new ArrayList<>();
+    addScans(found);
+    return found.size() < 2 ? List.copyOf(found) : found.stream().distinct().toList();
+  }
+
+  private void addScans(List<Scan> found) {
+    if (this instanceof Scan scan) {
+      found.add(scan);
+    }
+    for (PlanNode input : inputs()) {
+      input.addScans(found);
+    }
   }
 
   /**
