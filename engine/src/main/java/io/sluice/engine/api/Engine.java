@@ -32,6 +32,9 @@ public interface Engine extends AutoCloseable {
   /** The statement, if a thread that must not be held up can start it. */
   Optional<ReadySelect> findReady(String sql, List<Constant> parameters);
 
+  /** Whether it is an INSERT, UPDATE, DELETE or MERGE of a table that needs no parsing. */
+  boolean isKeptWrite(String sql);
+
   /**
    * Runs a statement that gives no rows once for each list of parameters: an INSERT all or none.
    */

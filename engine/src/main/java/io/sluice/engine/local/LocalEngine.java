@@ -255,6 +255,17 @@ public final class LocalEngine implements Engine {
   }
 
   @Override
+  public boolean isKeptWrite(String sql) {
+    return parts
+        .plans
+        .of(catalog.current())
+        .writes()
+        .find(sql)
+        .filter(write -> write.shape().target().storedTable().isPresent())
+        .isPresent();
+  }
+
+  @Override
   public long[] executeBatch(String sql, List<List<Constant>> parameterLists) {
     long[] counts = planning(planning -> executeBatch(sql, planning, parameterLists));
     clock.awaitEffects();

@@ -68,8 +68,8 @@ public final class CallService implements AutoCloseable {
 
   /**
    * Answers a call from this JVM. An append runs on the caller's thread, which is faster but cannot
-   * be cancelled, and so does the start of a SELECT that is ready. A call waits for as long as it
-   * takes.
+   * be cancelled, and so does the start of a SELECT that is ready. So does a known write to a table
+   * with no timeout, which stops soon after it is cancelled. A call waits for as long as it takes.
    */
   public CompletableFuture<Reply> answerInPlace(Call call) {
     if (call.request() instanceof Request.Fetch fetch) {
@@ -138,12 +138,9 @@ public final class CallService implements AutoCloseable {
   private CompletableFuture<Reply> startInPlace(ClientStatement statement, Call call) {
     Request request = call.request();
     if (request instanceof Request.Execute execute) {
+      Engine own = statement.session().transaction().engineFor(caller, this::open);
       Optional<ReadySelect> ready =
-          statement
-              .session()
-              .transaction()
-              .engineFor(caller, this::open)
-              .findReady(execute.sql(), WireValues.toParameters(execute.arguments()));
+          own.findReady(execute.sql(), WireValues.toParameters(execute.arguments()));
       if (ready.isPresent()) {
         return start(
             statement,
@@ -151,6 +148,10 @@ public final class CallService implements AutoCloseable {
             Runnable::run,
             runner ->
                 runner.start(execute, buffer -> ready.get().start(execute.maxRows(), buffer)));
+      }
+      // Waking another thread costs more than a write by key, but only then can a timeout be kept.
+      if (execute.timeoutMillis() == 0 && own.isKeptWrite(execute.sql())) {
+        return start(statement, call, Runnable::run, runner -> runner.run(request));
       }
     }
     return start(
