@@ -58,7 +58,7 @@ class TemporalJoinTest {
   void anyScriptGivesTheRowsOfNestedLoops() {
     for (int seed = 0; seed < 60; seed++) {
       Random random = new Random(seed);
-      Pinning pinning = Pinning.values()[seed % 3];
+      Pinning pinning = List.of(Pinning.values()).get(seed % 3);
       Join join = join(random.nextBoolean(), random.nextInt(4) > 0, random.nextBoolean());
       List<Step> script = new ArrayList<>();
       List<List<Object>> table = new ArrayList<>();

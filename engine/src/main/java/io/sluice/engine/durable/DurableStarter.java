@@ -346,6 +346,7 @@ final class DurableStarter {
       return afterEntry;
     }
     StoredTable.Start start = table.start(afterEntry);
+    start.forget().run();
     Optional.ofNullable(drafted).ifPresent(Start::close);
     starts.put(input, new Start(start.hold(), Optional.of(start.rows()), Optional.empty()));
     return start.asOf();
@@ -371,6 +372,7 @@ final class DurableStarter {
         table != null
             ? ViewStart.of(table.start(Long.MAX_VALUE))
             : ViewStart.of(requireNonNull(views.get(input)), journals);
+    start.forget().run();
     return new Start(start.hold(), Optional.of(start.rows()), Optional.empty());
   }
 

@@ -30,7 +30,10 @@ final class TableTargetWriter implements TargetWriter {
     this.journal = tables.get(table).journal();
     this.rows =
         tables.writerTo(
-            table, definition.columns(), TargetColumns.of(query.pins().written(), table.schema()));
+            table,
+            query.id(),
+            definition.columns(),
+            TargetColumns.of(query.pins().written(), table.schema()));
     this.key = definition.blueprint().sinkKey();
     this.written = new WrittenEntries(query, Optional.of(journal));
   }
@@ -69,7 +72,8 @@ final class TableTargetWriter implements TargetWriter {
     try {
       return rows.write(changes, written.offsetsAfter(entry));
     } catch (SluiceException e) {
-      throw e.code() == ErrorCode.LOCK_TIMEOUT
+      // It has lost its connection if another writer is taking its place.
+      throw e.code() == ErrorCode.LOCK_TIMEOUT || e.code() == ErrorCode.CONNECTION_LOST
           ? new SluiceException(ErrorCode.SOURCE_UNAVAILABLE, String.valueOf(e.getMessage()), e)
           : e;
     }

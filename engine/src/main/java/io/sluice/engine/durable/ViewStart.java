@@ -10,10 +10,15 @@ import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.table.StoredTable;
 import java.util.Optional;
 
-/** Where a view or standing query begins to read a view: its rows, and the changes after those. */
-record ViewStart(Hold hold, ViewRows rows) implements AutoCloseable {
+/**
+ * Where a view or standing query begins to read a view or a table: its rows, and the changes after
+ * those.
+ *
+ * @param forget as of {@link StoredTable.Start}
+ */
+record ViewStart(Hold hold, ViewRows rows, Runnable forget) implements AutoCloseable {
   static ViewStart of(StoredTable.Start table) {
-    return new ViewStart(table.hold(), table.rows());
+    return new ViewStart(table.hold(), table.rows(), table.forget());
   }
 
   /** Waits until the view has caught up, and gives it a journal if it has none. */
@@ -24,7 +29,7 @@ record ViewStart(Hold hold, ViewRows rows) implements AutoCloseable {
         view.whenCaughtUp(
             () -> {
               view.changes().keepIn(journal);
-              return new ViewStart(journal.holdLast(0), view.rowsForReader());
+              return new ViewStart(journal.holdLast(0), view.rowsForReader(), () -> {});
             });
     try {
       if (kept.isEmpty()) {
@@ -40,6 +45,7 @@ record ViewStart(Hold hold, ViewRows rows) implements AutoCloseable {
 
   @Override
   public void close() {
+    forget.run();
     hold.close();
     rows.close();
   }

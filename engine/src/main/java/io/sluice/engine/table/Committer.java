@@ -107,18 +107,21 @@ final class Committer {
       JointAppend entries,
       boolean hasOthers) {
     List<StoredTable> changed = new ArrayList<>();
+    boolean writes = hasOthers;
     for (PendingChanges pending : tables) {
       Optional<Batch> changes = pending.netChanges();
-      if (changes.isPresent() || !pending.offsets.isEmpty()) {
+      if (changes.isPresent()) {
         changed.add(pending.table);
         entries.add(
-            pending.table.journal(),
-            pending.table.arrivalOf(changes.orElse(null)),
-            pending.offsets);
+            pending.table.journal(), pending.table.arrivalOf(changes.get()), pending.offsets);
+      } else if (!pending.offsets.isEmpty()) {
+        // An entry with no rows would not count against the bounds of the table's history.
+        entries.addOffsets(pending.table.journal(), pending.offsets);
+        writes = true;
       }
     }
     Runnable show = () -> tables.forEach(pending -> pending.table.show());
-    Runnable write = changed.isEmpty() && !hasOthers ? show : () -> entries.write(show);
+    Runnable write = changed.isEmpty() && !writes ? show : () -> entries.write(show);
     for (StoredTable table : changed) {
       Runnable inner = write;
       write =

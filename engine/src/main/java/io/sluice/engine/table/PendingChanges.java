@@ -2,9 +2,7 @@ package io.sluice.engine.table;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Rows;
-import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.engine.circuit.RowDifference;
 import io.sluice.engine.circuit.ViewRows;
 import io.sluice.storage.table.TableSnapshot;
 import java.util.ArrayList;
@@ -79,10 +77,13 @@ final class PendingChanges {
     if (edit != null && before != null) {
       edit.close();
       if (!keeps) {
-        if (edit.hasChanged()) {
+        List<Batch> own = changes.subList(recordedBefore, changes.size());
+        if (edit.hasUnrecorded() || (isLarge && edit.hasChanged())) {
           contents.restore(before);
+        } else {
+          contents.undo(own, before);
         }
-        changes.subList(recordedBefore, changes.size()).clear();
+        own.clear();
         isLarge = wasLarge;
       }
       before.close();
@@ -91,24 +92,18 @@ final class PendingChanges {
     before = null;
   }
 
-  /** One update, without the rows that have both entered and left. Nothing if none is left. */
   Optional<Batch> netChanges() {
-    List<Field> fields = table.schema().fields();
-    if (changes.stream().map(batch -> batch.isRemoval(0)).distinct().count() == 1) {
-      Batch all = Batch.concat(changes, fields);
-      boolean[] continuations = new boolean[all.size()];
-      Arrays.fill(continuations, 1, all.size(), true);
-      return Optional.of(all.withContinuations(continuations));
-    }
-    RowDifference difference = new RowDifference(fields);
-    changes.forEach(difference::add);
-    return difference.toUpdate();
+    return NetChanges.of(changes, table.schema().fields());
   }
 
   void rollBack() {
     if (isLarge || !changes.isEmpty()) {
       try (ViewRows committed = table.rows()) {
-        contents.restore(committed.table());
+        if (isLarge) {
+          contents.restore(committed.table());
+        } else {
+          contents.undo(changes, committed.table());
+        }
       } catch (SluiceException closed) {
         // Nothing is left to undo in a table that has gone.
       }

@@ -2,6 +2,7 @@ package io.sluice.engine.table;
 
 import com.google.common.collect.Lists;
 import io.sluice.connectors.spi.Change;
+import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.ErrorCode;
@@ -33,7 +34,11 @@ public final class ResultWriter {
    */
   private record Outcome(List<@Nullable Object> row, boolean isRemoval, boolean wasDeleted) {}
 
+  /** So many changes are converted at once, which takes many times the room that they do. */
+  private static final int CHANGES_AT_ONCE = 2 * Batch.PREFERRED_SIZE;
+
   private final Tables tables;
+  private final Transaction transaction;
   private final CatalogEntry table;
   private final TableSchema schema;
   private final List<Field> fields;
@@ -51,6 +56,7 @@ public final class ResultWriter {
       List<Field> given,
       List<Field> written) {
     this.tables = tables;
+    this.transaction = tables.newTransaction(TurnListener.NONE);
     this.table = table;
     this.schema = (TableSchema) table.definition();
     this.fields = schema.fields();
@@ -64,7 +70,20 @@ public final class ResultWriter {
    * Commits changes with their writer's offsets, and gives the reasons for those that it refuses.
    */
   public List<String> write(List<Change> changes, Map<String, String> offsets) {
-    List<String> refusals = new ArrayList<>();
+    return transaction.statement(
+        () -> {
+          List<String> refusals = new ArrayList<>();
+          Lists.partition(changes, CHANGES_AT_ONCE).forEach(some -> write(some, offsets, refusals));
+          return refusals;
+        });
+  }
+
+  /** Safe on any thread. Later writes fail, as does one that has yet to commit. */
+  void close() {
+    transaction.closeAfterCommit();
+  }
+
+  private void write(List<Change> changes, Map<String, String> offsets, List<String> refusals) {
     Rows defaults = defaults(changes.size());
     List<List<@Nullable Object>> appended = new ArrayList<>();
     Map<ValueKey, Outcome> byKey = new LinkedHashMap<>();
@@ -89,17 +108,10 @@ public final class ResultWriter {
                 new Outcome(row, next.isRemoval, earlier.wasDeleted || next.wasDeleted));
       }
     }
-    try (Transaction transaction = tables.newTransaction(TurnListener.NONE)) {
-      return transaction.statement(
-          () -> {
-            transaction.note(table, offsets);
-            TableEdit edit = transaction.edit(table);
-            edit.add(
-                Rows.of(
-                    fields, key.isEmpty() ? appended : replace(List.copyOf(byKey.values()), edit)));
-            return refusals;
-          });
-    }
+    transaction.note(table, offsets);
+    TableEdit edit = transaction.edit(table);
+    edit.add(
+        Rows.of(fields, key.isEmpty() ? appended : replace(List.copyOf(byKey.values()), edit)));
   }
 
   /** Removes the rows with these keys, and gives those that are to take their places. */

@@ -26,6 +26,8 @@ import io.sluice.planner.plan.ScanColumn;
 import io.sluice.storage.table.TableSnapshot;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +41,10 @@ public final class StoredTable implements LogWriter {
    * Where a reader begins: rows, and a hold on the changes after those. The reader closes both.
    *
    * @param asOf the rows are those that the entries up to this number have left
+   * @param forget is run if the reader will not come or is in the catalog. Until then, or until it
+   *     follows from the hold, every commit puts its changes in the journal.
    */
-  public record Start(Hold hold, ViewRows rows, long asOf) {}
+  public record Start(Hold hold, ViewRows rows, long asOf, Runnable forget) {}
 
   private final ObjectName name;
   private final String folder;
@@ -52,6 +56,10 @@ public final class StoredTable implements LogWriter {
   private final TableHistory history;
   private final Object saving = new Object();
   private final Object showing = new Object();
+
+  /** Those of the starts whose readers have yet to follow its log. */
+  private final Set<Hold> starting = ConcurrentHashMap.newKeySet();
+
   private volatile TableSchema schema;
   private volatile List<ScanColumn> columns;
   private volatile TableContents contents;
@@ -131,15 +139,18 @@ public final class StoredTable implements LogWriter {
         throw e;
       }
       asOf = Math.max(afterEntry, hold.position().after());
+      starting.add(hold);
     }
+    Runnable forget = () -> starting.remove(hold);
     if (hold.position().after() >= end) {
-      return new Start(hold, now, asOf);
+      return new Start(hold, now, asOf, forget);
     }
     try (now;
         TableContents earlier = new TableContents(now.table(), folder, queries)) {
       history.rewind(earlier, hold.position().after(), end);
-      return new Start(hold, rowsOf(earlier.snapshot()), asOf);
+      return new Start(hold, rowsOf(earlier.snapshot()), asOf, forget);
     } catch (RuntimeException | Error e) {
+      forget.run();
       hold.close();
       throw e;
     }
@@ -153,6 +164,7 @@ public final class StoredTable implements LogWriter {
 
   /** As {@link EventLog#follow}, from a place that {@link #start} or a checkpoint has given. */
   public synchronized LogCursor follow(RunningQuery reader, Pipeline.Input input, Hold from) {
+    starting.remove(from);
     return log.follow(reader, reader.readerOf(input), from);
   }
 
@@ -182,7 +194,7 @@ public final class StoredTable implements LogWriter {
 
   /** Whether anything needs its changes. */
   boolean isFollowed() {
-    return hasDurableReaders || !log.cursors().isEmpty();
+    return hasDurableReaders || !starting.isEmpty() || !log.cursors().isEmpty();
   }
 
   /** For the one writer, who ends with {@link #show} or {@link #endEdit}. */

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * their arrays. Whatever throws must fail the statement. For one thread at a time.
  */
 public final class TableEdit {
-  /** Is told of each change before it is made. */
+  /** Is told of each change once it is made. */
   interface Recorder {
     /** False if it has no use for later ones. */
     boolean record(Rows rows, boolean removals);
@@ -42,6 +42,9 @@ public final class TableEdit {
   private @Nullable TableContents spilled;
   private boolean hasChanged;
 
+  /** Whether a failure has left changes of which the recorder does not know. */
+  private boolean hasUnrecorded;
+
   TableEdit(
       String table, TableSchema schema, TableContents contents, Tables tables, Recorder recorder) {
     this.table = table;
@@ -59,21 +62,15 @@ public final class TableEdit {
         requireValues(rows, column);
       }
     }
-    recorder.record(rows, false);
-    Column[] values = rows.columnArray();
-    contents.change(
-        stored -> {
-          for (int row = 0; row < rows.size(); row++) {
-            if (!key.isEmpty() && stored.has(values, row)) {
-              throw new SluiceException(
-                  ErrorCode.DUPLICATE_KEY,
-                  "Nothing was changed, as the table '%s' would have two rows with the primary key %s"
-                      .formatted(table, show(rows, row, key)));
-            }
-            hasChanged = true;
-            stored.add(values, row);
-          }
-        });
+    hasUnrecorded = true;
+    int added = contents.change(stored -> addUntilRepeated(rows, stored));
+    record(rows, added, false);
+    if (added < rows.size()) {
+      throw new SluiceException(
+          ErrorCode.DUPLICATE_KEY,
+          "Nothing was changed, as the table '%s' would have two rows with the primary key %s"
+              .formatted(table, show(rows, added, key)));
+    }
     tables.requireRoom(contents);
   }
 
@@ -94,50 +91,50 @@ public final class TableEdit {
 
   /** Removes rows that the table had when the statement began. */
   public void remove(Rows rows) {
-    recorder.record(rows, true);
-    Column[] values = rows.columnArray();
-    contents.change(
-        stored -> {
-          for (int row = 0; row < rows.size(); row++) {
-            if (!stored.remove(values, row)) {
-              throw new SluiceException(
-                  ErrorCode.CARDINALITY_VIOLATION,
-                  "Nothing was changed, as MERGE matches the row %s of the table '%s' more than once"
-                      .formatted(show(rows, row, key.isEmpty() ? allColumns() : key), table));
-            }
-            hasChanged = true;
-          }
-        });
+    hasUnrecorded = true;
+    int removed = contents.remove(rows);
+    record(rows, removed, true);
+    if (removed < rows.size()) {
+      throw new SluiceException(
+          ErrorCode.CARDINALITY_VIOLATION,
+          "Nothing was changed, as MERGE matches the row %s of the table '%s' more than once"
+              .formatted(show(rows, removed, key.isEmpty() ? allColumns() : key), table));
+    }
   }
 
   /**
    * Removes the rows that have the keys of these. Gives each one's values, or none if it is
    * missing.
    */
-  public List<List<@Nullable Object>> take(Rows keys) {
+  List<List<@Nullable Object>> take(Rows keys) {
     Column[] values = keys.columnArray();
-    List<List<@Nullable Object>> taken = new ArrayList<>();
-    hasChanged = true;
-    contents.change(
-        stored -> {
-          for (int row = 0; row < keys.size(); row++) {
-            taken.add(stored.take(values, row));
-          }
-        });
-    recorder.record(Rows.of(fields, taken.stream().filter(row -> !row.isEmpty()).toList()), true);
+    hasUnrecorded = true;
+    List<List<@Nullable Object>> taken =
+        contents.change(
+            stored ->
+                IntStream.range(0, keys.size()).mapToObj(row -> stored.take(values, row)).toList());
+    Rows found = Rows.of(fields, taken.stream().filter(row -> !row.isEmpty()).toList());
+    record(found, found.size(), true);
     return taken;
   }
 
   /** Removes all rows, and says how many they were. */
   public long clear() {
     try (ViewRows all = StoredTable.rowsOf(contents.snapshot())) {
+      hasChanged = true;
+      hasUnrecorded = true;
+      var unused =
+          contents.change(
+              stored -> {
+                stored.clear();
+                return true;
+              });
       for (TablePart part : all.table().parts()) {
         if (!recorder.record(part.read(allColumns()), true)) {
           break;
         }
       }
-      hasChanged = true;
-      contents.change(SortedTable::clear);
+      hasUnrecorded = false;
       return all.size();
     }
   }
@@ -157,12 +154,32 @@ public final class TableEdit {
     return hasChanged;
   }
 
+  boolean hasUnrecorded() {
+    return hasUnrecorded;
+  }
+
   void close() {
     staged.clear();
+    stagedBytes = 0;
     if (spilled != null) {
       spilled.close();
       spilled = null;
     }
+  }
+
+  private int addUntilRepeated(Rows rows, SortedTable stored) {
+    Column[] values = rows.columnArray();
+    int row = 0;
+    while (row < rows.size() && (key.isEmpty() || !stored.has(values, row))) {
+      stored.add(values, row++);
+    }
+    return row;
+  }
+
+  private void record(Rows rows, int count, boolean removals) {
+    hasChanged |= count > 0;
+    recorder.record(count == rows.size() ? rows : rows.slice(0, count), removals);
+    hasUnrecorded = false;
   }
 
   private void requireValues(Rows rows, int column) {

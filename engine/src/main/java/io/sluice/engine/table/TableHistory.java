@@ -1,5 +1,7 @@
 package io.sluice.engine.table;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.sluice.engine.journal.Entry;
@@ -74,7 +76,9 @@ final class TableHistory implements AutoCloseable {
   /** Undoes the changes from a place that is held up to an entry, the latest first. */
   void rewind(TableContents rows, long after, long through) {
     Deque<Long> pages = new ArrayDeque<>();
-    for (long at = after; at < through; at = Iterables.getLast(journal.page(at)).number()) {
+    for (long at = after;
+        at < through;
+        at = requireNonNull(Iterables.getLast(journal.page(at))).number()) {
       pages.push(at);
     }
     long end = through;

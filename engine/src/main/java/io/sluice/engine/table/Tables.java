@@ -36,6 +36,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -72,6 +73,9 @@ public final class Tables implements AutoCloseable {
   private final AtomicLong pendingBytes = new AtomicLong();
   private final Map<Long, StoredTable> open = new ConcurrentHashMap<>();
 
+  /** By the ids of their standing queries. */
+  private final Map<Long, ResultWriter> writers = new ConcurrentHashMap<>();
+
   /** Why tables could not be opened. */
   private final Map<Long, SluiceException> faults = new ConcurrentHashMap<>();
 
@@ -103,17 +107,28 @@ public final class Tables implements AutoCloseable {
           ? new SluiceException(ErrorCode.STREAM_DROPPED, "The " + entry.name() + " was dropped")
           : new SluiceException(
               ErrorCode.STORAGE_FAILED,
-              "The rows of the %s cannot be read: %s. Restore the data directory from a backup, or drop the table"
+              "The rows of the %s cannot be read: %s. Mend that and restart, restore the data directory from a backup, or drop the table"
                   .formatted(entry.name(), fault.getMessage()),
               fault);
     }
     return table;
   }
 
-  /** For a standing query whose columns go to these of the table. */
-  public ResultWriter writerTo(CatalogEntry table, List<Field> given, List<Field> written) {
-    return new ResultWriter(
-        this, table, new TableValues(planner, (TableSchema) table.definition()), given, written);
+  /**
+   * For a standing query whose columns go to these of the table. When this returns, the query's
+   * earlier writer commits nothing more, though it may have been waiting for the turn.
+   */
+  public ResultWriter writerTo(
+      CatalogEntry table, long query, List<Field> given, List<Field> written) {
+    ResultWriter writer =
+        new ResultWriter(
+            this,
+            table,
+            new TableValues(planner, (TableSchema) table.definition()),
+            given,
+            written);
+    Optional.ofNullable(writers.put(query, writer)).ifPresent(ResultWriter::close);
+    return writer;
   }
 
   /** About how many rows a table has. */
@@ -163,6 +178,7 @@ public final class Tables implements AutoCloseable {
 
   /** Called before the catalog is shown, and before its views and standing queries start. */
   public void update(Catalog now) {
+    removeUnless(writers, now, (id, writer) -> writer.close());
     for (CatalogEntry entry : now.list(ObjectKind.TABLE)) {
       if (entry.definition() instanceof TableSchema && !faults.containsKey(entry.id())) {
         StoredTable table = open.containsKey(entry.id()) ? get(entry) : load(entry);
@@ -176,10 +192,9 @@ public final class Tables implements AutoCloseable {
 
   /** Closes those that the catalog no longer has. */
   public void prune(Catalog now) {
-    faults.keySet().retainAll(now.ids());
-    Map<Long, StoredTable> gone = Maps.filterKeys(open, id -> !now.ids().contains(id));
-    gone.values().forEach(table -> table.close(Queries.gone(table.name(), now)));
-    gone.clear();
+    removeUnless(
+        faults, now, (id, fault) -> journals.find(id.toString()).ifPresent(journals::close));
+    removeUnless(open, now, (id, table) -> table.close(Queries.gone(table.name(), now)));
   }
 
   /** Called about once a second. */
@@ -249,7 +264,8 @@ public final class Tables implements AutoCloseable {
     }
   }
 
-  void takeTurn(TurnListener waits) {
+  /** {@code check} throws if the wait is to be given up. */
+  void takeTurn(TurnListener waits, Runnable check) {
     if (!turn.hasQueuedThreads() && turn.tryAcquire()) {
       return;
     }
@@ -260,6 +276,7 @@ public final class Tables implements AutoCloseable {
           Math.min(STOP_CHECK_MILLIS, deadline - WallClock.SYSTEM.monotonic()),
           TimeUnit.MILLISECONDS)) {
         YieldPoint.current().pass();
+        check.run();
         if (WallClock.SYSTEM.monotonic() >= deadline) {
           throw new SluiceException(
               ErrorCode.LOCK_TIMEOUT,
@@ -298,7 +315,7 @@ public final class Tables implements AutoCloseable {
   SluiceException tooLarge() {
     return new SluiceException(
         ErrorCode.LIMIT_EXCEEDED,
-        "The transaction's changes outgrow %s, or those of all open transactions twice that. Commit in smaller steps; only a transaction on one table that no continuous query or view follows can be of any size"
+        "The transaction's changes outgrow %s, or those of all open transactions twice that. Commit in smaller steps; only one that writes nothing but a single table, which no continuous query or view follows, can be of any size"
             .formatted(settings.describe(Setting.MAX_TRANSACTION_SIZE)));
   }
 
@@ -396,6 +413,12 @@ public final class Tables implements AutoCloseable {
         journals.storage().isDurable()
             ? Math.min(byAge, Math.max(byCount, history.entryBeforeLast(STORED_HISTORY)))
             : Math.max(Math.min(byAge, byCount), history.entryBeforeLast(HISTORY_IN_MEMORY)));
+  }
+
+  private static <T> void removeUnless(Map<Long, T> byId, Catalog now, BiConsumer<Long, T> close) {
+    Map<Long, T> gone = Maps.filterKeys(byId, id -> !now.ids().contains(id));
+    gone.forEach(close);
+    gone.clear();
   }
 
   /** For upkeep, which is tried again. */

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,16 +36,20 @@ public final class Transaction implements AutoCloseable {
   private final Tables tables;
   private final TurnListener waits;
   private final ReentrantLock running = new ReentrantLock();
+
+  /** Held from the last look at whether it is closed until the commit is stored. */
+  private final Object storing = new Object();
+
   private final Map<StoredTable, PendingChanges> edited = new ConcurrentHashMap<>();
   private final List<Insertion> insertions = new ArrayList<>();
   private final List<Runnable> afterCommit = new ArrayList<>();
   private final List<Acknowledgement> acknowledgements = new ArrayList<>();
+  private final AtomicLong bytes = new AtomicLong();
   private volatile boolean autoCommit = true;
   private volatile boolean begun;
   private volatile boolean hasTurn;
   private volatile boolean hasDeferred;
   private volatile boolean closed;
-  private volatile long bytes;
 
   Transaction(Tables tables, TurnListener waits) {
     this.waits = waits;
@@ -62,7 +67,7 @@ public final class Transaction implements AutoCloseable {
 
   /** Whether it has been begun by a statement, or has writes that a rollback would discard. */
   public boolean isUnderWay() {
-    return begun || (!autoCommit && (hasTurn || bytes > 0 || hasDeferred));
+    return begun || (!autoCommit && (hasTurn || bytes.get() > 0 || hasDeferred));
   }
 
   /** Whether other writers of tables wait for it. */
@@ -137,7 +142,7 @@ public final class Transaction implements AutoCloseable {
   /** Takes the turn of the one writer of tables, until the transaction ends. Within a statement. */
   public void lock() {
     if (!hasTurn) {
-      tables.takeTurn(waits);
+      tables.takeTurn(waits, this::requireOpen);
       hasTurn = true;
     }
   }
@@ -208,6 +213,9 @@ public final class Transaction implements AutoCloseable {
     var unused =
         statement(
             () -> {
+              if (isLarge()) {
+                throw tables.tooLarge();
+              }
               hasDeferred = true;
               return acknowledgements.add(acknowledgement);
             });
@@ -217,6 +225,14 @@ public final class Transaction implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    discardIfIdle();
+  }
+
+  /** As {@link #close}, and returns only once nothing more of it can be committed. */
+  void closeAfterCommit() {
+    synchronized (storing) {
+      closed = true;
+    }
     discardIfIdle();
   }
 
@@ -232,7 +248,7 @@ public final class Transaction implements AutoCloseable {
               if (!stream.hasEdges()) {
                 tables.writesOf(stream).check(stream, rows);
               }
-              var alwaysFits = fits(bytesOf(rows.rows()), null);
+              var unusedAsItThrows = fits(bytesOf(rows.rows()), null);
               return rows.rows().size() > 0 && insertions.add(new Insertion(stream, rows));
             });
   }
@@ -253,20 +269,24 @@ public final class Transaction implements AutoCloseable {
    * can be committed without them; throws if it cannot.
    */
   private boolean fits(long more, @Nullable CatalogEntry entry) {
-    if (edited.values().stream().noneMatch(PendingChanges::isLarge)
-        && tables.reserve(bytes, more)) {
-      bytes = bytes + more;
+    if (!isLarge() && tables.reserve(bytes.get(), more)) {
+      bytes.addAndGet(more);
       return true;
     }
     StoredTable table = entry == null ? null : tables.get(entry);
     if (table == null
         || !insertions.isEmpty()
+        || !acknowledgements.isEmpty()
         || edited.values().stream()
             .anyMatch(other -> !other.table.equals(table) && !other.isEmpty())
         || table.isFollowed()) {
       throw tables.tooLarge();
     }
     return false;
+  }
+
+  private boolean isLarge() {
+    return edited.values().stream().anyMatch(PendingChanges::isLarge);
   }
 
   private <T> T alone(Supplier<T> work) {
@@ -294,7 +314,7 @@ public final class Transaction implements AutoCloseable {
     int inserted = insertions.size();
     int actions = afterCommit.size();
     int acknowledged = acknowledgements.size();
-    long held = bytes;
+    long held = bytes.get();
     boolean hadTurn = hasTurn;
     boolean succeeded = false;
     try {
@@ -310,8 +330,7 @@ public final class Transaction implements AutoCloseable {
         insertions.subList(inserted, insertions.size()).clear();
         afterCommit.subList(actions, afterCommit.size()).clear();
         acknowledgements.subList(acknowledged, acknowledgements.size()).clear();
-        tables.release(bytes - held);
-        bytes = held;
+        tables.release(bytes.getAndSet(held) - held);
         if (!hadTurn) {
           giveUpTables();
         }
@@ -327,14 +346,16 @@ public final class Transaction implements AutoCloseable {
     Runnable stored = () -> changed.forEach(pending -> edited.remove(pending.table));
     Map<BaseStream, SentRows> events;
     try {
-      requireOpen();
-      events = events();
-      if (changed.stream().noneMatch(PendingChanges::isLarge)) {
-        tables.committer().commit(changed, events, due, stored);
-      } else if (changed.size() == 1 && changed.get(0).table.commitByCheckpoint()) {
-        stored.run();
-      } else {
-        throw tables.tooLarge();
+      synchronized (storing) {
+        requireOpen();
+        events = events();
+        if (!isLarge()) {
+          tables.committer().commit(changed, events, due, stored);
+        } else if (changed.size() == 1 && changed.get(0).table.commitByCheckpoint()) {
+          stored.run();
+        } else {
+          throw tables.tooLarge();
+        }
       }
     } finally {
       discard();
@@ -385,8 +406,7 @@ public final class Transaction implements AutoCloseable {
     afterCommit.clear();
     acknowledgements.clear();
     hasDeferred = false;
-    tables.release(bytes);
-    bytes = 0;
+    tables.release(bytes.getAndSet(0));
     giveUpTables();
   }
 
