@@ -173,6 +173,11 @@ final class DurableDefiner {
     if (query.changes() == ChangeSelectionSpec.IRSTREAM) {
       plan = plan.withOperationColumn();
     }
+    if (plan.has(EmitEverySpec.class)) {
+      throw refuse(
+          "A subscription gives each row once, and under EMIT_EVERY the wall clock would give some"
+              + " again after a crash. Thin its rows out with a window, such as TUMBLE");
+    }
     Blueprint blueprint = blueprint(id, name, plan, Optional.empty(), 0);
     Definer.requireDistinctNames(
         name, StreamSchema.subscription(name.name(), plan.columns()).columns());

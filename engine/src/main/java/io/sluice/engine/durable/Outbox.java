@@ -44,6 +44,10 @@ final class Outbox implements DurableOutput {
   /** An entry's rows that are stored all or none are so often in the heap meanwhile. */
   private static final int COPIES_IN_ONE_WRITE = 4;
 
+  // What a row and each of its values take besides, while they are boxed and converted.
+  private static final long BOXED_ROW_BYTES = 128;
+  private static final long BOXED_VALUE_BYTES = 64;
+
   private sealed interface Item {
     default long bytes() {
       return BYTES_PER_ITEM;
@@ -104,6 +108,7 @@ final class Outbox implements DurableOutput {
   // Of the query's task.
   private List<Batch> unsealed = new ArrayList<>();
   private long unsealedBytes;
+  private long unsealedBoxedBytes;
   private long lastWithRows = Long.MIN_VALUE;
 
   Outbox(
@@ -159,10 +164,9 @@ final class Outbox implements DurableOutput {
     saved = restored;
     if (anew) {
       progress.reset();
-      target.beginAnew();
-    }
-    if (anew && restored.equals(Written.NOTHING)) {
-      target.forgetEntries();
+      if (restored.equals(Written.NOTHING)) {
+        target.forgetEntries();
+      }
     }
     delivery = deliveries.get();
     writer.wake();
@@ -189,6 +193,8 @@ final class Outbox implements DurableOutput {
       unsealed.add(batch);
       unwritten.addAndGet(batch.size());
       unsealedBytes += BYTES_PER_ITEM + batch.estimateBytes();
+      unsealedBoxedBytes +=
+          batch.size() * (BOXED_ROW_BYTES + BOXED_VALUE_BYTES * batch.rows().columns().size());
     }
   }
 
@@ -210,6 +216,7 @@ final class Outbox implements DurableOutput {
       }
       unsealed = new ArrayList<>();
       unsealedBytes = 0;
+      unsealedBoxedBytes = 0;
     }
   }
 
@@ -252,7 +259,10 @@ final class Outbox implements DurableOutput {
 
   @Override
   public long heldBytes() {
-    return target.takesBatches() ? COPIES_IN_ONE_WRITE * unsealedBytes : unsealedBytes;
+    TargetWriter current = target;
+    return current.takesParts()
+        ? unsealedBytes
+        : COPIES_IN_ONE_WRITE * unsealedBytes + (current.takesBatches() ? 0 : unsealedBoxedBytes);
   }
 
   @Override
@@ -442,7 +452,12 @@ final class Outbox implements DurableOutput {
                 : "Its sink refuses its rows; mend that and run RESUME QUERY: " + cause,
             retried);
     trouble = now;
-    if (before == null || before.retried() != retried) {
+    // A target that is dropped or replaced takes its query with it.
+    boolean ends =
+        closed
+            || (thrown instanceof SluiceException known
+                && known.code() == ErrorCode.STREAM_DROPPED);
+    if (!ends && (before == null || before.retried() != retried)) {
       LOG.warn("The {} cannot write. {}", query, now.reason());
     }
     retryAt = retried ? WallClock.SYSTEM.monotonic() + pauses.nextMillis() : Long.MAX_VALUE;

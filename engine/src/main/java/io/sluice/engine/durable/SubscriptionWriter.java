@@ -12,7 +12,7 @@ import java.util.List;
 record SubscriptionWriter(StoredSubscription subscription, Durable query) implements TargetWriter {
   @Override
   public boolean has(long entry) {
-    return query.isRepeatable() && subscription.has(entry);
+    return subscription.has(entry);
   }
 
   @Override
@@ -26,8 +26,9 @@ record SubscriptionWriter(StoredSubscription subscription, Durable query) implem
   }
 
   @Override
-  public void write(List<Batch> batches, long entry) {
+  public List<String> write(List<Batch> batches, long entry) {
     subscription.append(query.columns(), Lists.transform(batches, Batch::rows), entry);
+    return List.of();
   }
 
   @Override

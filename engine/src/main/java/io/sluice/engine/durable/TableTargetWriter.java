@@ -8,7 +8,6 @@ import io.sluice.core.state.ValueKey;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
 import io.sluice.engine.catalog.TargetColumns;
-import io.sluice.engine.journal.Journal;
 import io.sluice.engine.table.ResultWriter;
 import io.sluice.engine.table.Tables;
 import java.util.LinkedHashMap;
@@ -20,14 +19,14 @@ import java.util.Optional;
  * A stored table. Its journal stores with the rows which entry they came from, as a stream's does.
  */
 final class TableTargetWriter implements TargetWriter {
-  private final Journal journal;
+
   private final ResultWriter rows;
   private final List<Integer> key;
   private final WrittenEntries written;
 
   TableTargetWriter(CatalogEntry query, CatalogEntry table, Tables tables) {
     Durable definition = (Durable) query.definition();
-    this.journal = tables.get(table).journal();
+
     this.rows =
         tables.writerTo(
             table,
@@ -35,7 +34,7 @@ final class TableTargetWriter implements TargetWriter {
             definition.columns(),
             TargetColumns.of(query.pins().written(), table.schema()));
     this.key = definition.blueprint().sinkKey();
-    this.written = new WrittenEntries(query, Optional.of(journal));
+    this.written = new WrittenEntries(query, Optional.of(tables.get(table).journal()));
   }
 
   @Override
@@ -49,10 +48,8 @@ final class TableTargetWriter implements TargetWriter {
   }
 
   @Override
-  public void beginAnew() {
-    if (isKeyed()) {
-      written.forget(journal);
-    }
+  public void forgetEntries() {
+    written.forget();
   }
 
   /** A row that leaves and enters with one entry is updated, so its other columns stay. */

@@ -198,7 +198,7 @@ final class TargetDelivery {
     }
     if (!lacking.isEmpty()) {
       beforeWrite.run();
-      target.write(lacking, last);
+      target.write(lacking, last).forEach(refusals);
       progress.add(epoch, Progress.Step.through(last));
     }
     dealtWith(last);

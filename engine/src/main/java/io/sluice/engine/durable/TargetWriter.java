@@ -28,7 +28,7 @@ interface TargetWriter extends AutoCloseable {
     return false;
   }
 
-  default void write(List<Batch> batches, long entry) {
+  default List<String> write(List<Batch> batches, long entry) {
     throw new IllegalStateException("It takes boxed rows");
   }
 
@@ -66,11 +66,8 @@ interface TargetWriter extends AutoCloseable {
     return false;
   }
 
-  /** Says that the query has no place in any input, so that no entry to come is an earlier one. */
+  /** Says that the query begins anew, and that the rows of all entries are to be written. */
   default void forgetEntries() {}
-
-  /** Says that the query begins with no state, and may give the rows of any entry again. */
-  default void beginAnew() {}
 
   default boolean takesErrors() {
     return false;

@@ -9,10 +9,12 @@ import java.util.Optional;
 /** Whose rows the journal of a standing query's target had when the query was started. */
 final class WrittenEntries {
   private final String writer;
+  private final Optional<Journal> target;
   private volatile long last;
 
   WrittenEntries(CatalogEntry query, Optional<Journal> target) {
     this.writer = "query " + query.id();
+    this.target = target;
     this.last =
         target
             .filter(journal -> ((Durable) query.definition()).isRepeatable())
@@ -30,8 +32,10 @@ final class WrittenEntries {
     return Map.of(writer, String.valueOf(entry));
   }
 
-  void forget(Journal target) {
-    target.addOffsets(offsetsAfter(Long.MIN_VALUE));
-    last = Long.MIN_VALUE;
+  void forget() {
+    if (last != Long.MIN_VALUE) {
+      target.orElseThrow().addOffsets(offsetsAfter(Long.MIN_VALUE));
+      last = Long.MIN_VALUE;
+    }
   }
 }

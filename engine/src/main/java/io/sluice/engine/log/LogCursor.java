@@ -336,7 +336,7 @@ public final class LogCursor implements AutoCloseable {
     wantedCti = AWAKE;
   }
 
-  private void addAhead(Entry entry) {
+  private synchronized void addAhead(Entry entry) {
     ahead.add(entry);
     aheadBytes = aheadBytes + entry.bytes();
     aheadEvents += entry.arrival().size();

@@ -37,9 +37,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes snapshots of streams, views and tables. All streams and views of one are from one moment.
- */
+/** Takes snapshots of streams, views and tables. All inputs of one are from one moment. */
 public final class Snapshots {
   private static final long FIRST_EVENT_PATIENCE_MILLIS = 2000;
   private static final long POLL_MILLIS = 10;
@@ -147,14 +145,7 @@ public final class Snapshots {
       for (ViewReading view : views.values()) {
         view.awaitClock(warnings);
       }
-      backlogs.forEach(
-          (name, subscription) -> {
-            Slice kept = subscription.slice();
-            snapshot.closeWith(kept::close);
-            snapshot.add(name, new SubscriptionRows(subscription.unacknowledged(kept)));
-          });
-
-      cutJournals(snapshot, tables, histories, views, warnings);
+      cutJournals(snapshot, tables, histories, views, backlogs, warnings);
       return snapshot;
     } catch (RuntimeException | InterruptedException e) {
       snapshot.close();
@@ -167,6 +158,7 @@ public final class Snapshots {
       List<Runnable> tables,
       Map<String, History> histories,
       Map<String, ViewReading> views,
+      Map<String, StoredSubscription> backlogs,
       Consumer<String> warnings)
       throws InterruptedException {
     Map<String, Slice> slices = new LinkedHashMap<>();
@@ -176,18 +168,25 @@ public final class Snapshots {
           tables.forEach(Runnable::run);
           views.values().forEach(ViewReading::cut);
           histories.forEach((name, history) -> slices.put(name, history.journal().slice()));
+          backlogs.forEach((name, subscription) -> slices.put(name, subscription.slice()));
           slices.values().forEach(slice -> snapshot.closeWith(slice::close));
         };
     // One input is from one moment anyway, and need not wait for the disk.
     Sequence sequence = ingest.journals().sequence();
-    if (tables.size() + views.size() + histories.size() > 1) {
+    if (tables.size() + views.size() + histories.size() + backlogs.size() > 1) {
       sequence.cut(() -> sequence.still(cut));
     } else {
       workers.relay(() -> sequence.cut(cut));
     }
-    slices.forEach(
-        (name, slice) -> {
-          History history = requireNonNull(histories.get(name));
+    backlogs.forEach(
+        (name, subscription) ->
+            snapshot.add(
+                name,
+                new SubscriptionRows(
+                    subscription.unacknowledged(requireNonNull(slices.get(name))))));
+    histories.forEach(
+        (name, history) -> {
+          Slice slice = requireNonNull(slices.get(name));
           snapshot.add(
               name, new HistoryRows(history.stream(), slice, loss(history, slice, warnings)));
           history.warnings().forEach(warnings);

@@ -166,6 +166,8 @@ public final class StoredSubscription implements LogWriter {
 
   /** The rows that are kept and not acknowledged. Does not wait for the disk. */
   public Slice slice() {
+    // A commit shows its acknowledgement with its other writes, and releases the rows only later.
+    journal.release(acknowledged());
     return journal.slice();
   }
 
@@ -212,8 +214,10 @@ public final class StoredSubscription implements LogWriter {
 
   /** As {@link SystemTables#SUBSCRIPTIONS} has it. */
   List<@Nullable Object> status() {
+    // In this order, rows that are acknowledged meanwhile do not count as dropped.
+    long passed = gone();
     long acknowledged = acknowledged();
-    long gone = Math.max(acknowledged, gone());
+    long gone = Math.max(acknowledged, passed);
     long last = last();
     return Arrays.asList(
         name.name(),
