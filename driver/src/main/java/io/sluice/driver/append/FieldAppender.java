@@ -10,6 +10,7 @@ import io.sluice.driver.frame.VectorBuilder;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.driver.session.Session;
+import io.sluice.driver.session.UnsentRows;
 import io.sluice.driver.value.Coercion;
 import io.sluice.jdbc.Appender;
 import java.sql.SQLException;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes each value straight into its column's array. */
-public final class FieldAppender implements Appender {
+public final class FieldAppender implements Appender, UnsentRows.Buffer {
   private static final int MAX_ROWS = 8192;
   private static final long MAX_BYTES = 1 << 20;
 
@@ -58,6 +59,12 @@ public final class FieldAppender implements Appender {
   private long rowsSent;
 
   private boolean closed;
+
+  /** The thread that finished the last row, while the buffer has any. */
+  private @Nullable Thread filler;
+
+  /** Whether another thread has rolled back the transaction of buffered rows. */
+  private volatile boolean invalid;
 
   private FieldAppender(Session session, String stream, List<NamedType> columns) {
     this.session = session;
@@ -165,6 +172,9 @@ public final class FieldAppender implements Appender {
     column = 0;
     if (++row >= fullAt) {
       send();
+    } else if (!Thread.currentThread().equals(filler)) {
+      filler = Thread.currentThread();
+      session.unsent().filledBy(this, filler);
     }
   }
 
@@ -194,6 +204,22 @@ public final class FieldAppender implements Appender {
     }
   }
 
+  @Override
+  public boolean isMidRow() {
+    return column > 0;
+  }
+
+  @Override
+  public void discard() {
+    clearRow();
+    var unused = take();
+  }
+
+  @Override
+  public void invalidate() {
+    invalid = true;
+  }
+
   String stream() {
     return stream;
   }
@@ -204,6 +230,12 @@ public final class FieldAppender implements Appender {
 
   /** Forgets the unfinished row, and gives the exception that says why. */
   SQLException discardRow(String sqlState, String reason) {
+    clearRow();
+    return SqlState.exception(
+        sqlState, "%s. The row was not appended to %s".formatted(reason, stream), null);
+  }
+
+  private void clearRow() {
     for (int index = 0; index < builders.length; index++) {
       @Nullable Object[] texts = strings[index];
       if (texts != null && texts[row] instanceof String text) {
@@ -212,8 +244,6 @@ public final class FieldAppender implements Appender {
       builders[index].clear(row);
     }
     column = closed ? column : 0;
-    return SqlState.exception(
-        sqlState, "%s. The row was not appended to %s".formatted(reason, stream), null);
   }
 
   private void countText(String text) {
@@ -255,11 +285,9 @@ public final class FieldAppender implements Appender {
     return kinds[column];
   }
 
-  private void send() throws SQLException {
+  /** Empties the buffer. */
+  private Frame take() {
     int size = row;
-    if (size == 0) {
-      return;
-    }
     List<ColumnVector> vectors = new ArrayList<>(builders.length);
     for (int index = 0; index < builders.length; index++) {
       ColumnVector vector = builders[index].take(size);
@@ -272,15 +300,27 @@ public final class FieldAppender implements Appender {
     objectBytes = 0;
     fullAt = capacity;
     rowsSent += size;
+    filler = null;
+    invalid = false;
+    session.unsent().emptied(this);
+    return new Frame(size, vectors);
+  }
+
+  private void send() throws SQLException {
+    int size = row;
+    if (size == 0) {
+      return;
+    }
+    boolean rolledBack = invalid;
+    Frame frame = take();
     boolean wasClosed = session.isClosed();
     try {
-      session.call(
-          new Request.Append(stream, columns, new Frame(size, vectors)), Reply.Counts.class);
+      if (rolledBack) {
+        throw SqlState.NOT_COMMITTED.exception("Another thread rolled their transaction back");
+      }
+      session.call(new Request.Append(stream, columns, frame), Reply.Counts.class);
     } catch (SQLException e) {
-      boolean unknown =
-          !wasClosed
-              && (SqlState.isConnectionFailure(e)
-                  || SqlState.CANCELLED.code().equals(e.getSQLState()));
+      boolean unknown = !wasClosed && SqlState.leavesOutcomeOpen(e);
       throw SqlState.exception(
           String.valueOf(e.getSQLState()),
           "Rows %d to %d of this appender %s to %s: %s"

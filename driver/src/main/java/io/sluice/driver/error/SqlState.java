@@ -47,6 +47,8 @@ public enum SqlState {
 
   private static final String LOCK_TIMEOUT = "55P03";
 
+  private static final String UNSUPPORTED = "HYC00";
+
   private final String code;
 
   SqlState(String code) {
@@ -72,6 +74,9 @@ public enum SqlState {
     }
     if (code.equals(LOCK_TIMEOUT)) {
       return new SQLTransientException(message, code, cause);
+    }
+    if (code.equals(UNSUPPORTED)) {
+      return new SQLFeatureNotSupportedException(message, code, cause);
     }
     if (code.startsWith("08")) {
       return new SQLNonTransientConnectionException(message, code, cause);
@@ -99,8 +104,15 @@ public enum SqlState {
     return String.valueOf(failure.getSQLState()).startsWith("08");
   }
 
+  /** Whether the call that failed so may have taken effect all the same. */
+  public static boolean leavesOutcomeOpen(SQLException failure) {
+    String code = failure.getSQLState();
+    return isConnectionFailure(failure) || CANCELLED.code.equals(code) || TIMEOUT.code.equals(code);
+  }
+
   /** Has the SQLState HYC00, since connection pools discard a connection on 0A000. */
   public static SQLFeatureNotSupportedException unsupported(String feature) {
-    return new SQLFeatureNotSupportedException(feature + " is not supported by Sluice", "HYC00");
+    return new SQLFeatureNotSupportedException(
+        feature + " is not supported by Sluice", UNSUPPORTED);
   }
 }

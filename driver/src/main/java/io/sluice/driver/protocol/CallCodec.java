@@ -44,6 +44,7 @@ public final class CallCodec {
     if (context != null) {
       out.writeBoolean(context.autoCommit());
       out.writeBoolean(context.readOnly());
+      out.writeInt(context.isolation());
       out.writeBoolean(context.transactionLost());
       out.writeBoolean(context.inDoubt());
     }
@@ -118,7 +119,11 @@ public final class CallCodec {
         readRequest(in, in.readByte()),
         in.hasMore()
             ? new CallContext(
-                in.readBoolean(), in.readBoolean(), in.readBoolean(), in.readBoolean())
+                in.readBoolean(),
+                in.readBoolean(),
+                in.readInt(),
+                in.readBoolean(),
+                in.readBoolean())
             : null);
   }
 

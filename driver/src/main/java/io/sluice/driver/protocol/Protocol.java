@@ -19,7 +19,5 @@ public final class Protocol {
   /** How often a client with an open transaction shows that it is alive. */
   public static final int TRANSACTION_HEARTBEAT_MILLIS = 1_000;
 
-  public static final String HIGHER_ISOLATION = "An isolation level above READ COMMITTED";
-
   private Protocol() {}
 }

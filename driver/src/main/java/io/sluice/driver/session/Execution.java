@@ -43,6 +43,19 @@ public final class Execution {
    * @param timeoutMillis 0 for no limit
    */
   public Reply start(Request request, long timeoutMillis) throws SQLException {
+    Verb verb = Verb.of(request);
+    if (verb == Verb.ACKNOWLEDGE) {
+      session.outliveGateway();
+    }
+    try {
+      return TransactionBoundary.around(session, verb, () -> run(request, timeoutMillis));
+    } catch (SQLException e) {
+      release();
+      throw e;
+    }
+  }
+
+  private Reply run(Request request, long timeoutMillis) throws SQLException {
     long startedAt = System.nanoTime();
     Future<?> timer =
         timeoutMillis == 0
@@ -51,9 +64,6 @@ public final class Execution {
     Reply reply;
     try {
       reply = call(request);
-    } catch (SQLException e) {
-      release();
-      throw e;
     } finally {
       if (timer != null) {
         timer.cancel(false);
@@ -61,9 +71,7 @@ public final class Execution {
     }
     if (reply instanceof Reply.Failure failure) {
       SQLException exception = failure.toException();
-      if (SqlState.isConnectionFailure(exception)) {
-        release();
-      } else {
+      if (!SqlState.isConnectionFailure(exception)) {
         finish();
       }
       wait.check();

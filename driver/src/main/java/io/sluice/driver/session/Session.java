@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One connection to an engine. It borrows a statement on the gateway for each execution, so a JDBC
- * statement that is not running holds nothing there. Once it has read a subscription it outlives
- * the gateway, and logs in to the next. Safe for many threads.
+ * statement that is not running holds nothing there. Once it has read or acknowledged a
+ * subscription it outlives the gateway, and logs in to the next. Safe for many threads.
  */
 public final class Session {
   /** Requests that share one wait. */
@@ -50,6 +50,7 @@ public final class Session {
   private final NetworkTimeout networkTimeout;
   private final AtomicLong serials = new AtomicLong();
   private final TransactionState transaction = new TransactionState(serials);
+  private final UnsentRows unsent = new UnsentRows();
   private final AtomicReference<GatewayConnection> connection =
       new AtomicReference<>(new GatewayConnection());
   private final Set<Wait> waits = ConcurrentHashMap.newKeySet();
@@ -105,6 +106,10 @@ public final class Session {
 
   public TransactionState transaction() {
     return transaction;
+  }
+
+  public UnsentRows unsent() {
+    return unsent;
   }
 
   public boolean isClosed() {
@@ -181,7 +186,7 @@ public final class Session {
   }
 
   /** From now on, the session logs in again to a gateway that has forgotten it. */
-  void outliveGateway() {
+  public void outliveGateway() {
     reconnects = channel.leaseMillis().isPresent();
   }
 

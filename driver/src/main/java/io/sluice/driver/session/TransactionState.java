@@ -4,6 +4,7 @@ import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.CallContext;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
+import java.sql.Connection;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +19,16 @@ public final class TransactionState {
   /** Whether a call that may have committed it has had no answer. */
   private boolean inDoubt;
 
+  /** Whether its commit or rollback has had no answer, so that it must not go on. */
+  private boolean abandoned;
+
   /** The highest serial that had been taken when the transaction was last seen to be open. */
   private long seenOpenAt;
 
   private final AtomicLong serials;
   private boolean autoCommit = true;
   private boolean readOnly;
+  private int isolation = Connection.TRANSACTION_READ_COMMITTED;
 
   TransactionState(AtomicLong serials) {
     this.serials = serials;
@@ -45,14 +50,32 @@ public final class TransactionState {
     readOnly = enabled;
   }
 
+  public synchronized int isolation() {
+    return isolation;
+  }
+
+  public synchronized void setIsolation(int level) {
+    isolation = Math.max(level, Connection.TRANSACTION_READ_COMMITTED);
+  }
+
+  synchronized boolean defersWrites() {
+    return !autoCommit || openOn != null;
+  }
+
+  /** Takes note of a commit or a rollback that may or may not have run. */
+  synchronized void abandon(boolean mayHaveCommitted) {
+    abandoned = openOn != null;
+    inDoubt |= abandoned && mayHaveCommitted;
+  }
+
   public synchronized boolean isOpen() {
     return openOn != null;
   }
 
   /** The context of a call, which is {@code repeated} if an earlier gateway may have run it. */
   synchronized CallContext contextOn(GatewayConnection connection, boolean repeated) {
-    boolean lost = openOn != null && !openOn.equals(connection);
-    return new CallContext(autoCommit, readOnly, lost, repeated || (lost && inDoubt));
+    boolean lost = abandoned || (openOn != null && !openOn.equals(connection));
+    return new CallContext(autoCommit, readOnly, isolation, lost, repeated || (lost && inDoubt));
   }
 
   /** Takes note of the gateway's last word on a call. */
@@ -82,9 +105,7 @@ public final class TransactionState {
     if (!autoCommit && mayWrite(request)) {
       opened(statement);
     }
-    inDoubt |=
-        openOn != null
-            && (request instanceof Request.Execute || request instanceof Request.EndTransaction);
+    inDoubt |= openOn != null && request instanceof Request.Execute;
   }
 
   private void opened(BorrowedStatement statement) {
@@ -98,6 +119,7 @@ public final class TransactionState {
   private void ended(BorrowedStatement statement) {
     if (statement.serial() > seenOpenAt) {
       openOn = null;
+      abandoned = false;
       inDoubt = false;
     }
   }

@@ -3,7 +3,6 @@ package io.sluice.driver.sql;
 import io.sluice.driver.error.Arguments;
 import io.sluice.driver.error.SelfWrapper;
 import io.sluice.driver.error.SqlState;
-import io.sluice.driver.protocol.Protocol;
 import io.sluice.jdbc.SluiceConnection;
 import java.sql.Blob;
 import java.sql.CallableStatement;
@@ -53,28 +52,6 @@ abstract class ConnectionHints implements SluiceConnection, SelfWrapper {
   public String getSchema() throws SQLException {
     checkOpen();
     return "public";
-  }
-
-  @Override
-  public void setTransactionIsolation(int level) throws SQLException {
-    checkOpen();
-    Arguments.checkOneOf(
-        level,
-        "isolation level",
-        TRANSACTION_NONE,
-        TRANSACTION_READ_UNCOMMITTED,
-        TRANSACTION_READ_COMMITTED,
-        TRANSACTION_REPEATABLE_READ,
-        TRANSACTION_SERIALIZABLE);
-    if (level > TRANSACTION_READ_COMMITTED) {
-      throw SqlState.unsupported(Protocol.HIGHER_ISOLATION);
-    }
-  }
-
-  @Override
-  public int getTransactionIsolation() throws SQLException {
-    checkOpen();
-    return TRANSACTION_READ_COMMITTED;
   }
 
   @Override

@@ -107,6 +107,8 @@ public final class JdbcConnection extends ConnectionHints {
     if (enabled != getAutoCommit()) {
       if (enabled || session.transaction().isOpen()) {
         commit();
+      } else {
+        session.unsent().sendOwn();
       }
       session.transaction().setAutoCommit(enabled);
     }
@@ -126,6 +128,39 @@ public final class JdbcConnection extends ConnectionHints {
   @Override
   public void rollback() throws SQLException {
     session.call(new Request.EndTransaction(false), Reply.Counts.class);
+  }
+
+  /** A pool takes the connection back, and may not have seen a BEGIN or an appender. */
+  @Override
+  public void endRequest() throws SQLException {
+    if (!isClosed() && (session.transaction().isOpen() || session.unsent().exist())) {
+      rollback();
+    }
+  }
+
+  @Override
+  public void setTransactionIsolation(int level) throws SQLException {
+    checkOpen();
+    Arguments.checkOneOf(
+        level,
+        "isolation level",
+        TRANSACTION_NONE,
+        TRANSACTION_READ_UNCOMMITTED,
+        TRANSACTION_READ_COMMITTED,
+        TRANSACTION_REPEATABLE_READ,
+        TRANSACTION_SERIALIZABLE);
+    session.transaction().setIsolation(level);
+  }
+
+  @Override
+  public int getTransactionIsolation() throws SQLException {
+    checkOpen();
+    return session.transaction().isolation();
+  }
+
+  /** From now on, logs in again to a gateway that has restarted. */
+  public void outliveGateway() {
+    session.outliveGateway();
   }
 
   @Override

@@ -151,7 +151,7 @@ class CodecTest {
             2,
             5,
             new Request.Resume(new Request.Execute("?", List.of(), 3, 4), point, 5, 6, 8),
-            new CallContext(false, true, false, true));
+            new CallContext(false, true, 8, false, true));
     assertThat(CallCodec.decode(bytes(CallCodec.encode(call)))).isEqualTo(call);
     for (Reply reply :
         List.of(

@@ -1,8 +1,6 @@
 package io.sluice.gateway.avatica;
 
-import io.sluice.driver.error.SqlState;
 import io.sluice.driver.protocol.CallContext;
-import io.sluice.driver.protocol.Protocol;
 import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.gateway.session.CallService;
@@ -42,22 +40,16 @@ record StockTransactions(Sessions sessions, CallService calls) {
     CallContext before = session.context();
     ConnectionPropertiesImpl wanted =
         new ConnectionPropertiesImpl(
-            before.autoCommit(),
-            before.readOnly(),
-            Connection.TRANSACTION_READ_COMMITTED,
-            null,
-            null);
+            before.autoCommit(), before.readOnly(), before.isolation(), null, null);
     if (given != null) {
       wanted.merge(given);
     }
-    if (wanted.getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED) {
-      return CompletableFuture.completedFuture(
-          ErrorResponses.of(Reply.Failure.of(SqlState.unsupported(Protocol.HIGHER_ISOLATION))));
-    }
+    wanted.setTransactionIsolation(
+        Math.max(wanted.getTransactionIsolation(), Connection.TRANSACTION_READ_COMMITTED));
     Supplier<Service.Response> apply =
         () -> {
-          session.configure(wanted.isAutoCommit(), wanted.isReadOnly());
-          wanted.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+          session.configure(
+              wanted.isAutoCommit(), wanted.isReadOnly(), wanted.getTransactionIsolation());
           return new Service.ConnectionSyncResponse(wanted.setDirty(false), null);
         };
     return wanted.isAutoCommit() == before.autoCommit()

@@ -88,8 +88,8 @@ public final class ClientSession {
     return context;
   }
 
-  public void configure(boolean autoCommit, boolean readOnly) {
-    context = new CallContext(autoCommit, readOnly, false, false);
+  public void configure(boolean autoCommit, boolean readOnly, int isolation) {
+    context = new CallContext(autoCommit, readOnly, isolation, false, false);
   }
 
   ClientTransaction transaction() {

@@ -11,6 +11,7 @@ import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
 import io.sluice.engine.api.StatementKind;
 import io.sluice.gateway.wire.WireValues;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClientTransaction {
   private static final long STOP_CHECK_MILLIS = 50;
+
+  private static final String LOST =
+      "the gateway has restarted, or did not answer its commit or rollback";
 
   private record RunningCall(Computation computation, Engine engine) {}
 
@@ -85,8 +89,7 @@ final class ClientTransaction {
     synchronized (this) {
       awaitAbandonedCalls(computation);
       own = engineFor(user, opener);
-      failed =
-          context.transactionLost() ? "the gateway has restarted or lost the connection" : failure;
+      failed = context.transactionLost() ? LOST : failure;
 
       call = new RunningCall(computation, own);
       running.add(call);
@@ -97,7 +100,10 @@ final class ClientTransaction {
         closeRetired();
       }
       setMode(own, context.autoCommit(), order);
-      return failed == null && !context.readOnly() && !context.inDoubt()
+      return failed == null
+              && !context.readOnly()
+              && !context.inDoubt()
+              && !wantsMoreIsolation(context)
           ? work.apply(own)
           : guard(own, request, context, failed).orElseGet(() -> work.apply(own));
     } finally {
@@ -178,11 +184,24 @@ final class ClientTransaction {
         .flatMap(
             kind ->
                 failed == null
-                    ? refusal(kind, context)
+                    ? refusal(own, kind, context)
                     : Optional.of(inFailedTransaction(own, kind, context, failed)));
   }
 
-  private static Optional<Reply> refusal(StatementKind kind, CallContext context) {
+  private static boolean wantsMoreIsolation(CallContext context) {
+    return context.isolation() > Connection.TRANSACTION_READ_COMMITTED;
+  }
+
+  private static Optional<Reply> refusal(Engine own, StatementKind kind, CallContext context) {
+    // A statement that commits by itself cannot tell the levels apart.
+    if (wantsMoreIsolation(context)
+        && kind != StatementKind.COMMIT
+        && kind != StatementKind.ROLLBACK
+        && (kind == StatementKind.BEGIN || !context.autoCommit() || own.isInTransaction())) {
+      return Optional.of(
+          Reply.Failure.of(
+              SqlState.unsupported("A transaction with an isolation level above READ COMMITTED")));
+    }
     boolean writes = kind == StatementKind.WRITE || kind == StatementKind.DEFINITION;
     if (context.readOnly() && (writes || kind == StatementKind.ACKNOWLEDGE)) {
       return Optional.of(
@@ -217,7 +236,7 @@ final class ClientTransaction {
     if (mayHaveCommitted) {
       return new Reply.Failure(
           SqlState.OUTCOME_UNKNOWN,
-          "The gateway restarted before it answered, so the transaction was committed whole or not"
+          "The gateway did not answer, so the transaction was committed whole or not"
               + " at all. Look at the data to tell which. The connection works");
     }
     return kind == StatementKind.ROLLBACK

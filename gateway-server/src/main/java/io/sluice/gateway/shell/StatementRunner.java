@@ -2,6 +2,7 @@ package io.sluice.gateway.shell;
 
 import io.sluice.connectors.support.Daemons;
 import io.sluice.driver.error.SqlState;
+import io.sluice.driver.sql.JdbcConnection;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -30,27 +31,26 @@ final class StatementRunner implements AutoCloseable {
   /** The rows that a statement gave, or else those that it wrote. */
   record Outcome(boolean gaveRows, long count) {}
 
-  private final Target target;
   private final Writer out;
   private final PrintWriter errors;
   private final ScheduledExecutorService timers =
       Executors.newScheduledThreadPool(2, task -> Daemons.newThread("shell", task));
   private final Lock running = new ReentrantLock();
-  private Connection connection;
-  private boolean connectionLost;
+  private final Connection connection;
   private volatile @Nullable Statement current;
   private volatile boolean stopped;
 
   StatementRunner(Target target, Writer out, PrintWriter errors) throws SQLException {
-    this.target = target;
+
     this.out = out;
     this.errors = errors;
     this.connection = target.connect();
+    connection.unwrap(JdbcConnection.class).outliveGateway();
   }
 
   Outcome run(String sql, Style style) throws SQLException, IOException {
     running.lock();
-    try (Statement statement = liveConnection().createStatement()) {
+    try (Statement statement = connection.createStatement()) {
       current = statement;
       if (stopped) {
         throw SqlState.CANCELLED.exception("The shell is stopping");
@@ -65,9 +65,7 @@ final class StatementRunner implements AutoCloseable {
       }
       LiveResult.show(statement.getWarnings(), errors);
       return new Outcome(false, statement.getLargeUpdateCount());
-    } catch (SQLException e) {
-      connectionLost |= SqlState.isConnectionFailure(e);
-      throw e;
+
     } finally {
       current = null;
       running.unlock();
@@ -106,15 +104,5 @@ final class StatementRunner implements AutoCloseable {
   public void close() throws SQLException {
     timers.shutdownNow();
     connection.close();
-  }
-
-  /** A shell outlives a restart of its gateway. The statement that met it is not run again. */
-  private Connection liveConnection() throws SQLException {
-    if (connectionLost) {
-      connection.close();
-      connection = target.connect();
-      connectionLost = false;
-    }
-    return connection;
   }
 }

@@ -140,4 +140,24 @@ class UnreliableWireTest {
       threads.shutdown();
     }
   }
+
+  @Test
+  void aTransactionWhoseRollbackHadNoAnswerIsNeverCommitted() throws Throwable {
+    try (Database db = new Database(Mode.REMOTE)) {
+      LossyProxy proxy = db.own(new LossyProxy(db.gateway().port()));
+      Connection connection = db.connect(proxy.jdbcUrl() + "?retryTimeout=100ms");
+      connection.setAutoCommit(false);
+      connection.createStatement().execute("INSERT INTO s VALUES (1)");
+
+      proxy.sever();
+      assertFails("08006", connection::rollback);
+      proxy.restore();
+
+      // Pools and Spring do this next.
+      assertFails("40000", () -> connection.setAutoCommit(true));
+      connection.createStatement().execute("INSERT INTO s VALUES (2)");
+      connection.commit();
+      assertThat(Database.longs(db.query("SELECT v FROM s"))).containsExactly(2L);
+    }
+  }
 }

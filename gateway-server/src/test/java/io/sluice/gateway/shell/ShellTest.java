@@ -194,21 +194,26 @@ class ShellTest {
   }
 
   @Test
-  void afterARestartOneStatementFailsAndTheNextConnects() throws Exception {
+  void outlivesARestartButNeverCommitsTheRestOfATransaction() throws Exception {
     StatementRunner.Style style = new StatementRunner.Style(ResultFormat.CSV, 0, 0);
     try (Engine engine = LocalEngine.start(Settings.DEFAULTS);
         Gateway first = Gateway.start(engine, Settings.DEFAULTS, "127.0.0.1", 0);
         StatementRunner runner =
             new StatementRunner(new Target(first.jdbcUrl()), out, new PrintWriter(errors))) {
+      runner.run("CREATE TABLE t (id BIGINT)", style);
+      runner.run("BEGIN", style);
+      runner.run("INSERT INTO t VALUES (1)", style);
       int port = first.port();
       first.close();
       try (Gateway second = Gateway.start(engine, Settings.DEFAULTS, "127.0.0.1", port)) {
-        assertThatThrownBy(() -> runner.run("SELECT 1 AS a", style))
-            .hasMessageContaining("restarted");
-        runner.run("SELECT 2 AS b", style);
+        for (String rest :
+            List.of("INSERT INTO t VALUES (2)", "INSERT INTO t VALUES (3)", "COMMIT")) {
+          assertThatThrownBy(() -> runner.run(rest, style)).hasMessageContaining("restarted");
+        }
+        runner.run("SELECT COUNT(*) AS n FROM t", style);
       }
     }
-    assertThat(out.toString()).isEqualTo("b\r\n2\r\n");
+    assertThat(out.toString()).isEqualTo("n\r\n0\r\n");
   }
 
   private int run(ResultFormat format, Script... scripts) {

@@ -217,6 +217,30 @@ class ResumptionSuite {
   }
 
   @Test
+  void aConnectionThatOnlyAcknowledgesLogsInAgain() throws Exception {
+    feed(1, 3);
+    PreparedStatement acknowledge = reader.prepareStatement("ACKNOWLEDGE alerts TO ?");
+
+    server.restart();
+    acknowledge.setLong(1, 2);
+    acknowledge.execute();
+
+    assertThat(rows(server.connection(), "SELECT v FROM alerts")).containsExactly("3");
+  }
+
+  @Test
+  void eachRowIsAnUpdateOfItsOwnSoThatNoRestartCutsOne() throws Exception {
+    server.run(
+        "CREATE SUBSCRIPTION changes AS SELECT IRSTREAM id FROM t",
+        "INSERT INTO t VALUES (1), (2), (3)",
+        "UPDATE t SET id = id + 10");
+    List<Integer> sizes = new CopyOnWriteArrayList<>();
+    reader.subscribe("SELECT id FROM changes", (entering, leaving) -> sizes.add(entering.length));
+
+    await().untilAsserted(() -> assertThat(sizes).hasSize(9).containsOnly(1));
+  }
+
+  @Test
   void aSubscriptionThatIsNoLongerTheSameEndsTheResult() throws Exception {
     ResultSet result = reader.createStatement().executeQuery(ALL);
 

@@ -150,8 +150,8 @@ class TransactionsTest {
           .isInstanceOf(SQLIntegrityConstraintViolationException.class);
       assertFails("55P03", () -> run(other, "INSERT INTO t VALUES (2, 'b')"))
           .isInstanceOf(SQLTransientException.class);
-      assertThatThrownBy(
-              () -> other.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ))
+      other.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+      assertThatThrownBy(() -> run(other, "BEGIN"))
           .isInstanceOf(SQLFeatureNotSupportedException.class);
       other.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
       assertThat(other.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_READ_COMMITTED);
