@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Feeds a memory stream: one {@code append} for each column, in order, then {@link #endRow}. Rows
- * are buffered, and sent when the buffer is full, on {@link #flush} and on {@link #close}.
+ * are buffered, and sent when the buffer is full, on {@link #flush} and on {@link #close}. In a
+ * transaction a commit sends them too, and a rollback discards them.
  *
  * <p>A value that does not fit its column throws and discards the unfinished row; finished rows are
  * kept. An appender is for one thread at a time. Only Sluice implements it.

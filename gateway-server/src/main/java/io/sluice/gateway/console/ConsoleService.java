@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.driver.protocol.Call;
+import io.sluice.driver.protocol.Reply;
 import io.sluice.driver.protocol.Request;
 import io.sluice.engine.api.Caller;
 import io.sluice.engine.api.Engine;
@@ -91,11 +92,22 @@ public final class ConsoleService {
   private CompletableFuture<Object> run(Caller caller, PageCall call, Executor executor) {
     if (call instanceof PageCall.Execute execute) {
       Request request = new Request.Execute(execute.sql(), List.of(), 0, 0);
-      return forward(caller, execute.connection(), execute.statement(), request, executor);
+      return forward(caller, execute.connection(), execute.statement(), request, executor)
+          .thenApplyAsync(
+              reply ->
+                  reply instanceof Reply.Failure
+                      ? Map.of(
+                          "failure",
+                          reply,
+                          "inTransaction",
+                          sessions.as(caller).get(execute.connection()).isInTransaction())
+                      : Replies.of(reply),
+              executor);
     }
     if (call instanceof PageCall.Fetch fetch) {
       Request request = new Request.Fetch(fetch.offset(), PAGE_ROWS, fetch.warningOffset());
-      return forward(caller, fetch.connection(), fetch.statement(), request, executor);
+      return forward(caller, fetch.connection(), fetch.statement(), request, executor)
+          .thenApplyAsync(Replies::of, executor);
     }
     return CompletableFuture.completedFuture(runAtOnce(caller, call));
   }
@@ -138,12 +150,11 @@ public final class ConsoleService {
     return PlacedStatement.split(script);
   }
 
-  private CompletableFuture<Object> forward(
+  private CompletableFuture<Reply> forward(
       Caller caller, String connection, int statement, Request request, Executor executor) {
     return calls
         .as(caller)
-        .answer(new Call(connection, statement, ONLY_SERIAL, pollMillis, request), executor)
-        .thenApplyAsync(Replies::of, executor);
+        .answer(new Call(connection, statement, ONLY_SERIAL, pollMillis, request), executor);
   }
 
   private static byte[] write(Object answer) {

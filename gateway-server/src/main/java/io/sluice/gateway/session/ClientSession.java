@@ -92,6 +92,10 @@ public final class ClientSession {
     context = new CallContext(autoCommit, readOnly, isolation, false, false);
   }
 
+  public boolean isInTransaction() {
+    return transaction.isOpen();
+  }
+
   ClientTransaction transaction() {
     return transaction;
   }

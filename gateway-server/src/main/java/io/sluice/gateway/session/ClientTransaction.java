@@ -121,6 +121,11 @@ final class ClientTransaction {
     }
   }
 
+  /** Whether there is a transaction, perhaps a failed one, that its client has yet to end. */
+  synchronized boolean isOpen() {
+    return failure != null || (engine != null && engine.isInTransaction());
+  }
+
   synchronized boolean holdsTurn() {
     return engine != null && engine.holdsTables();
   }

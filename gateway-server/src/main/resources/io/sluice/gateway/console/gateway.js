@@ -6,9 +6,10 @@ const PASSING_REFUSALS = [408, 429, 502, 503, 504];
 
 /** What the gateway has answered in place of doing as it was asked. */
 export class Failure extends Error {
-  constructor({ message, sqlState }) {
+  constructor({ message, sqlState }, inTransaction) {
     super(message);
     this.sqlState = sqlState;
+    this.inTransaction = inTransaction;
   }
 }
 
@@ -40,7 +41,7 @@ export async function call(name, values = {}, signal = new AbortController().sig
   if (response.status === UNAUTHORIZED) gatewayEvents.dispatchEvent(new Event("loginrefused"));
   if (!response.ok) throw new Failure({ message: text.trim() });
   const answer = JSON.parse(text);
-  if (answer.failure) throw new Failure(answer.failure);
+  if (answer.failure) throw new Failure(answer.failure, answer.inTransaction);
   return answer;
 }
 

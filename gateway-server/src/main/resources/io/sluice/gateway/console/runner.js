@@ -4,8 +4,7 @@ import { Result } from "./result.js";
 import { labelOf, selectsLeavingRows } from "./sql-text.js";
 import { Statement } from "./statement.js";
 
-/** The connection is gone, or a COMMIT found its transaction rolled back. */
-const ENDS_TRANSACTION = ["08006", "40000"];
+const CONNECTION_LOST = "08006";
 
 /**
  * Runs the statements of a script in order, up to the first that fails. One continuous result stays
@@ -89,7 +88,6 @@ export class Runner {
       statement.close();
       return true;
     } catch (error) {
-      if (ENDS_TRANSACTION.includes(error.sqlState)) this.#leaveTransaction();
       if (statement.closed) {
         this.#listener.say(
           "warn",
@@ -98,6 +96,11 @@ export class Runner {
         );
       } else {
         this.#listener.failed(label, error, placed);
+      }
+      const ended = error.inTransaction === false || error.sqlState === CONNECTION_LOST;
+      if (this.#transaction && ended) {
+        this.#leaveTransaction();
+        this.#listener.say("warn", "", "The transaction is over. Statements commit by themselves");
       }
       statement.close();
       return false;

@@ -144,14 +144,33 @@ class ConsoleCallsTest {
     }
   }
 
+  @Test
+  void aFailureSaysWhetherItsTransactionIsStillOpen() throws Exception {
+    execute("CREATE TABLE t (id BIGINT PRIMARY KEY)");
+    ObjectNode connection = execute("BEGIN").retain("connection");
+
+    JsonNode undone = answer(call("addStatement", connection), "INSERT INTO t VALUES (NULL)");
+    JsonNode committedFirst =
+        answer(call("addStatement", connection), "CREATE TABLE t (id BIGINT)");
+
+    assertThat(undone.at("/failure/sqlState").asText()).isEqualTo("23502");
+    assertThat(undone.get("inTransaction").asBoolean()).isTrue();
+    assertThat(committedFirst.has("failure")).isTrue();
+    assertThat(committedFirst.get("inTransaction").asBoolean()).isFalse();
+  }
+
   private ObjectNode execute(String sql) throws Exception {
     ObjectNode statement = call("open", JSON.createObjectNode());
+    assertThat(answer(statement, sql).get("failure")).isNull();
+    return statement;
+  }
+
+  private JsonNode answer(ObjectNode statement, String sql) throws Exception {
     JsonNode reply;
     do {
       reply = call("execute", statement.deepCopy().put("sql", sql));
     } while (reply.has("pending"));
-    assertThat(reply.get("failure")).isNull();
-    return statement;
+    return reply;
   }
 
   private JsonNode fetch(ObjectNode statement, long offset) throws Exception {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import org.apache.calcite.avatica.AvaticaSqlException;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -66,6 +67,7 @@ class StockAvaticaTest {
           connect(db, serialization).prepareStatement("SELECT STREAM v FROM s WHERE v >= ?");
       query.setLong(1, 0);
       Future<List<Long>> read = blocked(() -> longs(query.executeQuery()));
+      Awaitility.await().until(() -> db.query("SHOW QUERIES").next());
       Thread.sleep(1_200);
       db.feed(-5, 250);
       db.run("ADVANCE STREAM s TO END");
