@@ -20,6 +20,8 @@ import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.Statement;
+import io.sluice.planner.types.SluiceTypeSystem;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -69,7 +71,12 @@ public final class TableValues {
   public @Nullable Object convert(@Nullable Object value, int column) {
     Field field = field(column);
     try {
-      return LOSSLESS.convert(value, field.type());
+      // As CAST spells it, where Java would write 0E-8.
+      return field.type().kind() == TypeKind.STRING
+              && value instanceof BigDecimal number
+              && Math.abs(number.scale()) <= SluiceTypeSystem.MAX_DIGITS
+          ? number.toPlainString()
+          : LOSSLESS.convert(value, field.type());
     } catch (Mismatch mismatch) {
       throw new SluiceException(ErrorCode.INVALID_VALUE, mismatch.describe(field.name()));
     }
@@ -84,7 +91,9 @@ public final class TableValues {
     ColumnBuilder converted = new ColumnBuilder(wanted, count);
     for (int row = 0; row < count; row++) {
       converted.set(
-          row, convert(InsertedValues.natural(new Constant(type, values.box(row, type))), column));
+          row,
+          convert(
+              InsertedValues.natural(new Constant(type, values.box(row, type)), wanted), column));
     }
     return converted.build();
   }

@@ -112,24 +112,30 @@ public final class WritePlan {
   }
 
   /**
-   * A value as {@link InsertedValues} gives it; NULL for a DEFAULT.
+   * A value as {@link InsertedValues} gives it for a place of the wanted type; NULL for a DEFAULT.
    *
-   * @param selected gives the query's columns in that form
+   * @param selected gives the query's columns
    */
   public @Nullable Object valueOf(
-      Value value, List<Constant> parameters, IntFunction<@Nullable Object> selected) {
+      Value value, DataType wanted, List<Constant> parameters, IntFunction<Constant> selected) {
     if (value instanceof Value.Parameter parameter) {
-      return InsertedValues.natural(parameters.get(parameter.index()));
+      return InsertedValues.natural(parameters.get(parameter.index()), wanted);
     }
     if (value instanceof Value.Literal literal) {
       return literals.get(literal.index());
     }
     if (value instanceof Value.Members list) {
-      return list.members().stream()
-          .<@Nullable Object>map(member -> valueOf(member, parameters, selected))
-          .toList();
+      List<@Nullable Object> members = new ArrayList<>();
+      for (Value member : list.members()) {
+        members.add(
+            valueOf(
+                member, InsertedValues.memberType(wanted, members.size()), parameters, selected));
+      }
+      return members;
     }
-    return value instanceof Value.Selected column ? selected.apply(column.column()) : null;
+    return value instanceof Value.Selected column
+        ? InsertedValues.natural(selected.apply(column.column()), wanted)
+        : null;
   }
 
   @Nullable Template template() {

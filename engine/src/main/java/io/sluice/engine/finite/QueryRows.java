@@ -31,6 +31,14 @@ public final class QueryRows implements ResultSink {
     this.warnings = warnings;
   }
 
+  /** Throws if the statement is cancelled, or its thread, which may be a program's, interrupted. */
+  public static void checkStopped() {
+    YieldPoint.current().pass();
+    if (Thread.currentThread().isInterrupted()) {
+      throw interrupted();
+    }
+  }
+
   /** Gives all the rows or throws, and closes the query. */
   public void read(QueryHandle query, Consumer<Rows> reader) {
     try (query) {
@@ -40,7 +48,7 @@ public final class QueryRows implements ResultSink {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The statement was interrupted", e);
+      throw interrupted();
     }
   }
 
@@ -82,10 +90,16 @@ public final class QueryRows implements ResultSink {
             ErrorCode.INVALID_VALUE, "Nothing was changed. " + problem.toWarning()));
   }
 
+  private static SluiceException interrupted() {
+    return new SluiceException(
+        ErrorCode.QUERY_CANCELLED,
+        "The statement was cancelled because its thread was interrupted");
+  }
+
   /** Null at the end. */
   private @Nullable Rows next() throws InterruptedException {
     while (true) {
-      YieldPoint.current().pass();
+      checkStopped();
       synchronized (this) {
         if (failure != null) {
           throw failure;

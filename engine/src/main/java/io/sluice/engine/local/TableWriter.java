@@ -6,6 +6,7 @@ import io.sluice.core.batch.Column;
 import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.engine.ingest.LiveStream;
@@ -138,7 +139,8 @@ record TableWriter(WritePlan plan, TableValues values, TableEdit edit, long now)
           rows.size(),
           column);
     }
-    ColumnBuilder built = new ColumnBuilder(plan.shape().columns().get(column).type(), rows.size());
+    DataType type = plan.shape().columns().get(column).type();
+    ColumnBuilder built = new ColumnBuilder(type, rows.size());
     Object converted = null;
     for (int row = 0; row < rows.size(); row++) {
       if (row == 0 || value instanceof Value.Members) {
@@ -146,7 +148,7 @@ record TableWriter(WritePlan plan, TableValues values, TableEdit edit, long now)
         converted =
             values.convert(
                 plan.valueOf(
-                    value, parameters, place -> Writes.valueAt(rows, fields, current, place)),
+                    value, type, parameters, place -> Writes.valueAt(rows, fields, current, place)),
                 column);
       }
       built.set(row, converted);

@@ -22,7 +22,6 @@ import io.sluice.planner.PlanCache;
 import io.sluice.planner.TableValues;
 import io.sluice.planner.WritePlan;
 import io.sluice.planner.WritePlans;
-import io.sluice.planner.analysis.InsertedValues;
 import io.sluice.planner.analysis.WriteShape;
 import io.sluice.planner.analysis.WriteShape.Action;
 import io.sluice.planner.analysis.WriteShape.Value;
@@ -161,10 +160,9 @@ final class Writes {
                     columns));
   }
 
-  /** A value of a query's rows, as {@link InsertedValues} gives it. */
-  static @Nullable Object valueAt(Rows rows, List<Field> fields, int row, int column) {
+  static Constant valueAt(Rows rows, List<Field> fields, int row, int column) {
     DataType type = fields.get(column).type();
-    return InsertedValues.natural(new Constant(type, rows.column(column).box(row, type)));
+    return new Constant(type, rows.column(column).box(row, type));
   }
 
   /** Adds rows that have values for the table's first columns. */
@@ -282,9 +280,16 @@ final class Writes {
       now = parts.workers.clock().millis();
       TableWriter writer =
           new TableWriter(plan, plans(catalog).valuesOf(shape.target()), edit, now);
-      if (shape.statement() instanceof Statement.Insert) {
-        return insertIntoTable(parameterLists, writer);
-      }
+      long[] counts =
+          shape.statement() instanceof Statement.Insert
+              ? insertIntoTable(parameterLists, writer)
+              : change(parameterLists, writer);
+      // The last moment at which a statement that was told to stop can still change nothing.
+      QueryRows.checkStopped();
+      return counts;
+    }
+
+    private long[] change(List<List<Constant>> parameterLists, TableWriter writer) {
       long[] counts = new long[parameterLists.size()];
       for (int index = 0; index < counts.length; index++) {
         List<Constant> parameters = parameterLists.get(index);
@@ -296,7 +301,7 @@ final class Writes {
                 catalog,
                 this::warn,
                 rows -> writer.change(rows, query.plan().columns(), parameters));
-        edit.finish();
+        writer.edit().finish();
       }
       return counts;
     }
@@ -359,7 +364,7 @@ final class Writes {
         List<PlanCache.Bound> queries,
         List<Constant> parameters,
         List<List<@Nullable Object>> rows) {
-      List<@Nullable Object> selected = new ArrayList<>();
+      List<Constant> selected = new ArrayList<>();
       for (PlanCache.Bound query : queries) {
         List<Field> fields = query.plan().columns();
         var unused =
@@ -381,10 +386,11 @@ final class Writes {
     }
 
     private List<@Nullable Object> valuesOf(
-        Action action, List<Constant> parameters, IntFunction<@Nullable Object> selected) {
+        Action action, List<Constant> parameters, IntFunction<Constant> selected) {
       List<@Nullable Object> values = new ArrayList<>(action.values().size());
       for (Value value : action.values()) {
-        values.add(plan.valueOf(value, parameters, selected));
+        values.add(
+            plan.valueOf(value, shape.columns().get(values.size()).type(), parameters, selected));
       }
       return values;
     }

@@ -61,23 +61,37 @@ public final class InsertedValues {
         : SqlLiterals.instant(literal).map(Instant::ofEpochMilli).orElse(null);
   }
 
-  /** A typed value in the class that says what it is. */
+  /** A typed value in the class that says what it is. A STRUCT is the list of its fields. */
   public static @Nullable Object natural(Constant constant) {
+    return natural(constant, constant.type());
+  }
+
+  /**
+   * As the other, for a place of the wanted type. Where that has no fields to take those of a
+   * STRUCT in their order, they keep their names.
+   */
+  public static @Nullable Object natural(Constant constant, DataType wanted) {
     Object value = constant.value();
-    if (value == null) {
-      return null;
-    }
     DataType type = constant.type();
-    return switch (type.kind()) {
-      case ARRAY, STRUCT -> {
-        List<@Nullable Object> members = new ArrayList<>();
-        for (Object member : (List<?>) value) {
-          int index = type.kind() == TypeKind.ARRAY ? 0 : members.size();
-          members.add(natural(new Constant(type.fields().get(index).type(), member)));
-        }
-        yield members;
-      }
-      default -> PlainValues.scalar(value, type);
-    };
+    if (!(value instanceof List<?> list) || type.kind() == TypeKind.ANY || !isNested(wanted)) {
+      return PlainValues.of(value, type);
+    }
+    List<@Nullable Object> members = new ArrayList<>();
+    for (Object member : list) {
+      int index = members.size();
+      members.add(
+          natural(new Constant(memberType(type, index), member), memberType(wanted, index)));
+    }
+    return members;
+  }
+
+  /** The type of an ARRAY's element or a STRUCT's field, or ANY if there is none. */
+  public static DataType memberType(DataType type, int index) {
+    int field = type.kind() == TypeKind.ARRAY ? 0 : index;
+    return field < type.fields().size() ? type.fields().get(field).type() : DataType.ANY;
+  }
+
+  private static boolean isNested(DataType type) {
+    return type.kind() == TypeKind.ARRAY || type.kind() == TypeKind.STRUCT;
   }
 }
