@@ -3,11 +3,8 @@ package io.sluice.planner.finite;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.OperatorContext;
-import io.sluice.core.scan.ColumnTest;
 import io.sluice.core.scan.ScanFilter;
 import io.sluice.core.scan.Split;
-import io.sluice.core.spi.TypeKind;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.FiniteRun;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.CompiledCondition;
@@ -31,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean keepsTable)
     implements StreamOperator {
-  /** More keys than these touch most pages, and testing each row against them costs time. */
-  private static final int MOST_ROWS_TO_LOOK_UP = 1024;
 
   /** Whose time a pair has. */
   public enum Time {
@@ -89,34 +84,11 @@ public record HashJoin(Join join, @Nullable Nearest nearest, Time time, boolean 
             }));
   }
 
-  /**
-   * A view or a stored table is sorted by its key, so the partners of a few rows are soon found.
-   */
   private RowStream narrowed(RowStream rows, PlanNode left, JoinTable table) {
-    if (!(rows instanceof ScanStream scan)
-        || keepsTable
-        || join.type().padsLeftRows()
-        || table.size() == JoinTable.PADDING + 1
-        || table.size() > MOST_ROWS_TO_LOOK_UP
-        || left.scans().stream().anyMatch(read -> read.stream().kind() != StreamSchema.Kind.VIEW)) {
-      return rows;
-    }
-    ScanFilter filter = scan.filter();
-    for (int key = 0; key < join.leftKeys().size(); key++) {
-      int column = join.leftKeys().get(key);
-      TypeKind kind = join.left().get(column).type().kind();
-      OptionalInt origin = scan.origin(column);
-      if ((kind.isInteger()
-              || kind == TypeKind.STRING
-              || kind == TypeKind.DATETIME
-              || kind == TypeKind.DATE)
-          && origin.orElse(Split.ROWTIME) != Split.ROWTIME) {
-        List<Object> values = table.valuesOf(join.rightKeys().get(key));
-        filter =
-            values.isEmpty() ? filter : filter.and(ColumnTest.among(origin.getAsInt(), values));
-      }
-    }
-    return scan.over(scan.split(), filter);
+    return keepsTable || join.type().padsLeftRows() || !KeyLookup.suits(rows, left)
+        ? rows
+        : KeyLookup.narrow(
+            (ScanStream) rows, join.left(), join.leftKeys(), table.keyColumns(), table.keyCount());
   }
 
   @Override

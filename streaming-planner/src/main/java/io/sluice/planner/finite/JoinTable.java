@@ -10,7 +10,6 @@ import io.sluice.core.batch.Rows;
 import io.sluice.core.join.Join;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.ranking.SortKey;
-import io.sluice.core.spi.DataType;
 import io.sluice.core.state.KeyCache;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
@@ -131,17 +130,13 @@ final class JoinTable implements HeldState {
     return new Rows(count, columns);
   }
 
-  /** Those of one column that are not NULL. */
-  List<Object> valuesOf(int column) {
-    DataType type = join.right().get(column).type();
-    List<Object> values = new ArrayList<>();
-    for (int row = PADDING + 1; row < size(); row++) {
-      Object value = rows.columns()[column].box(row, type);
-      if (value != null) {
-        values.add(value);
-      }
-    }
-    return values;
+  /** The keys that can match, each once. */
+  Column[] keyColumns() {
+    return keys.columns();
+  }
+
+  int keyCount() {
+    return keys.size();
   }
 
   /** By row number. */

@@ -54,6 +54,10 @@ final class SubqueryCache<T extends HeldState> implements HeldState {
     for (int column : subquery.arguments()) {
       arguments.add(batch.column(column).box(row, subquery.input().get(column).type()));
     }
+    return of(arguments);
+  }
+
+  T of(List<@Nullable Object> arguments) {
     T answer = known.get(new RowKey(arguments));
     return answer == null ? ask(arguments) : answer;
   }
