@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.WeakHashMap;
 import java.util.function.IntPredicate;
@@ -74,6 +75,12 @@ public final class ColumnTest {
   /** The one value of its kind that passes, or null if there are more. */
   public @Nullable Object onlyValue() {
     return Values.equal(low, high) ? low : null;
+  }
+
+  /** The only values of its kind that pass; none if it does not list them. */
+  public Set<Object> keys() {
+    Object only = onlyValue();
+    return only == null ? Collections.unmodifiableSet(keys) : Set.of(only);
   }
 
   /** Whether all values between two that pass do so too. */

@@ -147,7 +147,8 @@ public final class ResultWriter {
             column,
             values.convert(
                 InsertedValues.natural(
-                    new Constant(given.get(place).type(), change.values().get(place))),
+                    new Constant(given.get(place).type(), change.values().get(place)),
+                    fields.get(column).type()),
                 column));
       }
       if (row.get(column) == null && schema.columns().get(column).notNull()) {

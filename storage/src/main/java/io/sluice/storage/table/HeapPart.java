@@ -1,6 +1,7 @@
 package io.sluice.storage.table;
 
 import com.google.common.collect.AbstractIterator;
+import com.google.common.primitives.ImmutableIntArray;
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Rows;
@@ -9,7 +10,6 @@ import io.sluice.core.scan.Split;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -67,13 +67,13 @@ final class HeapPart implements TablePart {
     return IntStream.range(0, all.size()).filter(this::isPresent).toArray();
   }
 
-  /** With {@code firstHash}, only the rows that have it. */
-  Split split(List<Integer> columns, OptionalInt firstHash) {
+  /** If there are {@code hashes}, which are sorted, only the rows whose first column has one. */
+  Split split(List<Integer> columns, int[] hashes) {
     Rows rows = only(columns);
     return new Split() {
       @Override
       public Iterator<Batch> read(ScanFilter filter, boolean timed) {
-        int[] found = firstHash.isEmpty() ? null : withHash(firstHash.getAsInt());
+        int[] found = hashes.length == 0 ? null : withHashes(hashes);
         int end = found == null ? rows.size() : found.length;
         return new AbstractIterator<>() {
           private int from;
@@ -103,18 +103,29 @@ final class HeapPart implements TablePart {
 
       @Override
       public OptionalLong rows() {
-        return firstHash.isEmpty() ? OptionalLong.of(size()) : OptionalLong.empty();
+        return hashes.length == 0 ? OptionalLong.of(size()) : OptionalLong.empty();
       }
     };
   }
 
-  private int[] withHash(int hash) {
-    int[] found = byFirstHash.find(hash, firstHashes, all.size(), removals, this::isPresent);
-    return found != null
-        ? found
-        : IntStream.range(0, all.size())
-            .filter(row -> firstHashes[row] == hash && isPresent(row))
+  private int[] withHashes(int[] hashes) {
+    ImmutableIntArray.Builder rows = ImmutableIntArray.builder();
+    for (int index = 0; index < hashes.length; index++) {
+      if (index > 0 && hashes[index] == hashes[index - 1]) {
+        continue;
+      }
+      int[] found =
+          byFirstHash.find(hashes[index], firstHashes, all.size(), removals, this::isPresent);
+      if (found == null) {
+        return IntStream.range(0, all.size())
+            .filter(row -> Arrays.binarySearch(hashes, firstHashes[row]) >= 0 && isPresent(row))
             .toArray();
+      }
+      rows.addAll(found);
+    }
+    int[] inOrder = rows.build().toArray();
+    Arrays.sort(inOrder);
+    return inOrder;
   }
 
   private int[] present(int from, int to) {

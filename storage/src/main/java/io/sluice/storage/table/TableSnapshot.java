@@ -1,7 +1,9 @@
 package io.sluice.storage.table;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.ImmutableIntArray;
 import io.sluice.core.batch.Column;
+import io.sluice.core.batch.ColumnBuilder;
 import io.sluice.core.batch.ColumnStorage;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.scan.ColumnTest;
@@ -18,9 +20,9 @@ import io.sluice.core.state.StateWriter;
 import io.sluice.storage.segment.Segment;
 import io.sluice.storage.segment.SegmentScan;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -119,12 +121,8 @@ public final class TableSnapshot implements AutoCloseable {
             parts.add(scan.split(0, segment.rows()));
           }
         }
-        int first = layout.order().get(0);
-        OptionalInt firstHash =
-            known.contains(first)
-                ? OptionalInt.of(Keys.hash(named[first], 0))
-                : OptionalInt.empty();
-        heaps.forEach(part -> parts.add(part.split(columns, firstHash)));
+        int[] firstHashes = firstHashes(filter, columns);
+        heaps.forEach(part -> parts.add(part.split(columns, firstHashes)));
         return parts;
       }
     };
@@ -152,6 +150,36 @@ public final class TableSnapshot implements AutoCloseable {
       }
     }
     return known;
+  }
+
+  /**
+   * The hashes, in order, of the only values that the filter lets the first column of the table's
+   * order have; none if it lists none.
+   */
+  private int[] firstHashes(ScanFilter filter, List<Integer> columns) {
+    int first = layout.order().get(0);
+    DataType type = layout.fields().get(first).type();
+    Set<Object> fewest = Set.of();
+    for (ColumnTest test : filter.tests()) {
+      if (test.column() != Split.ROWTIME && columns.get(test.column()) == first) {
+        Set<Object> keys = test.keys();
+        if (!keys.isEmpty()
+            && (fewest.isEmpty() || keys.size() < fewest.size())
+            && Iterables.all(keys, key -> holds(type, key))) {
+          fewest = keys;
+        }
+      }
+    }
+    ColumnBuilder builder = new ColumnBuilder(type, fewest.size());
+    int row = 0;
+    for (Object key : fewest) {
+      builder.set(row++, key);
+    }
+    Column values = builder.build();
+    int[] hashes = new int[row];
+    Arrays.setAll(hashes, each -> Keys.hash(values, each));
+    Arrays.sort(hashes);
+    return hashes;
   }
 
   /** Whether all values of the type are of this one's class, so that equal ones have its hash. */

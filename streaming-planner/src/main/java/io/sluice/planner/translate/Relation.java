@@ -7,6 +7,7 @@ import io.sluice.planner.codegen.CalcCompiler;
 import io.sluice.planner.codegen.ExpressionText;
 import io.sluice.planner.codegen.Fallibility;
 import io.sluice.planner.codegen.Literals;
+import io.sluice.planner.finite.Membership;
 import io.sluice.planner.finite.OverRows;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.ReadTimeOperator;
@@ -177,14 +178,15 @@ record Relation(
     PlanningLimit.PLAN_DEPTH.check(depth);
   }
 
-  /** What the source may leave out. An OVER can leave out rows by their ROW_NUMBER. */
+  /** What the source may leave out: an OVER by ROW_NUMBER, and an IN by its answer. */
   private ScanConditions skipping(List<RexNode> asked) {
     boolean skips =
         (source instanceof RowSource.Unread unread
                 && (unread.finite() || unread.stream().isSubscription()))
             || (source instanceof RowSource.Planned planned
                 && planned.node() instanceof PlanNode.Finite finite
-                && finite.operator() instanceof OverRows);
+                && (finite.operator() instanceof OverRows
+                    || finite.operator() instanceof Membership));
     return skips ? CalcCompiler.scanConditions(asked) : ScanConditions.NONE;
   }
 
