@@ -79,7 +79,9 @@ class TableValuesTest {
               + " WHERE n < 39) SELECT CAST(a.n * 40 + b.n AS BIGINT) AS n FROM r a, r b");
       List<String> queries = new ArrayList<>();
       for (Map.Entry<String, String> type : KEYS.entrySet()) {
-        for (String key : List.of("PRIMARY KEY", "")) {
+        // Equal values of these can differ, which matters where all columns tell a row.
+        boolean hasTwins = type.getKey().matches("FLOAT|DECIMAL.*");
+        for (String key : hasTwins ? List.of("PRIMARY KEY", "") : List.of("PRIMARY KEY")) {
           String table = "t" + queries.size();
           queries.add("SELECT * FROM " + table);
           String insert =
