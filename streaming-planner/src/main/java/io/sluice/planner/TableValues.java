@@ -24,7 +24,13 @@ import io.sluice.planner.types.SluiceTypeSystem;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +43,9 @@ public final class TableValues {
 
   private final TableSchema table;
   private final PlanCache plans;
+
+  /** By column, its DEFAULT if that is a constant, which is converted as an INSERT's would be. */
+  private final Map<Integer, Optional<SqlNode>> constants = new ConcurrentHashMap<>();
 
   public TableValues(Planner planner, TableSchema table) {
     this.table = table;
@@ -104,6 +113,15 @@ public final class TableValues {
     if (expression == null || count == 0) {
       return Column.ofNulls(field(column).type(), count);
     }
+    Optional<SqlNode> constant = constants.computeIfAbsent(column, unused -> constant(expression));
+    if (constant.isPresent()) {
+      Object value = convert(InsertedValues.ofConstant(constant.get()), column);
+      ColumnBuilder repeated = new ColumnBuilder(field(column).type(), count);
+      for (int row = 0; row < count; row++) {
+        repeated.set(row, value);
+      }
+      return repeated.build();
+    }
     PlanCache.Request request = PlanCache.request(SELECT + expression, List.of(), now);
     PlanCache.Bound select =
         plans
@@ -132,6 +150,12 @@ public final class TableValues {
               : convert(given.column(place), fields.get(place).type(), given.size(), column));
     }
     return new Rows(given.size(), all);
+  }
+
+  private static Optional<SqlNode> constant(String expression) {
+    SqlSelect select = (SqlSelect) StatementParser.storedQuery(SELECT + expression).tree();
+    return Optional.of(SqlUtil.stripAs(select.getSelectList().get(0)))
+        .filter(InsertedValues::isConstant);
   }
 
   private Field field(int column) {

@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -39,6 +40,22 @@ public final class InsertedValues {
           number(literal.getValueAs(BigDecimal.class), ((SqlNumericLiteral) literal).isExact());
       default -> time(literal);
     };
+  }
+
+  /** Whether it is a literal that needs no plan, or an ARRAY or ROW of only such. */
+  public static boolean isConstant(SqlNode value) {
+    return value instanceof SqlLiteral literal
+        ? needsNoPlan(literal)
+        : hasMembers(value)
+            && ((SqlCall) value).getOperandList().stream().allMatch(InsertedValues::isConstant);
+  }
+
+  /** The value of a node that {@link #isConstant}. */
+  public static @Nullable Object ofConstant(SqlNode value) {
+    return value instanceof SqlLiteral literal
+        ? of(literal)
+        : ((SqlCall) value)
+            .getOperandList().stream().<@Nullable Object>map(InsertedValues::ofConstant).toList();
   }
 
   static boolean hasMembers(SqlNode value) {

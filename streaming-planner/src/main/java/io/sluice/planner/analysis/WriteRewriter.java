@@ -26,6 +26,7 @@ import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlCall;
@@ -56,6 +57,9 @@ public final class WriteRewriter {
 
   /** No user would write this name. */
   private static final String MATCHED = "#matched";
+
+  /** The name of a query after USING that has none, as errors show it. */
+  private static final String UNNAMED_SOURCE = "USING (...)";
 
   private final Statement.Write statement;
   private final WriteShape.Targets targets;
@@ -186,6 +190,10 @@ public final class WriteRewriter {
   /** The source is joined to the table, and each clause's values are computed only for its rows. */
   private QuerySyntax merge(Statement.Merge merge) {
     Statement.Target table = merge.target();
+    SqlNode source =
+        merge.source().isA(SqlKind.QUERY)
+            ? SqlNodes.alias(merge.source(), UNNAMED_SOURCE)
+            : merge.source();
     List<MergeClause> clauses = merge.clauses();
     if (!clauses.stream().allMatch(MergeClause.ThenInsert.class::isInstance)) {
       selectOldRow(table);
@@ -201,7 +209,7 @@ public final class WriteRewriter {
     for (MergeClause written : clauses) {
       MergeClause clause =
           written instanceof MergeClause.ThenInsert insert
-              ? ofSource(insert, merge.source())
+              ? ofSource(insert, source, aliasOf(table))
               : written;
       tests.add(test(clause, marker));
       UnaryOperator<SqlNode> guard =
@@ -222,7 +230,7 @@ public final class WriteRewriter {
     SqlNode join =
         new SqlJoin(
             merge.on().getParserPosition(),
-            merge.source(),
+            source,
             SqlLiteral.createBoolean(false, NOWHERE),
             (inserts ? JoinType.LEFT : JoinType.INNER).symbol(NOWHERE),
             inserts && neverNull.isEmpty() ? marked(table) : from(table),
@@ -231,20 +239,31 @@ public final class WriteRewriter {
     return select(items, join, null);
   }
 
-  /** An INSERT has no row of the table, so a name that both sides have means the source's. */
-  private MergeClause ofSource(MergeClause.ThenInsert insert, SqlNode source) {
-    if (source.getKind() != SqlKind.AS && !(source instanceof SqlIdentifier)) {
-      return insert;
-    }
+  /** An INSERT has no row of the table, whose columns would all read as NULL. */
+  private MergeClause ofSource(MergeClause.ThenInsert insert, SqlNode source, String table) {
+    String sourceName =
+        source.getKind() == SqlKind.AS || source instanceof SqlIdentifier
+            ? SqlNodes.name(source)
+            : null;
     SqlShuttle qualifying =
         new SqlShuttle() {
           @Override
           public SqlNode visit(SqlIdentifier name) {
-            return name.isSimple()
-                    && columns.stream()
-                        .anyMatch(column -> column.name().equalsIgnoreCase(name.getSimple()))
+            String first = name.names.get(0);
+            if (!name.isSimple() && first.equalsIgnoreCase(sourceName)) {
+              return name;
+            }
+            if (!name.isSimple() && first.equalsIgnoreCase(table)) {
+              throw SqlNodes.invalid(
+                  name,
+                  "WHEN NOT MATCHED has no row of " + table + "; read the source after USING");
+            }
+            // A name that both sides have means the source's.
+            return sourceName != null
+                    && columns.stream().anyMatch(column -> column.name().equalsIgnoreCase(first))
                 ? new SqlIdentifier(
-                    List.of(SqlNodes.name(source), name.getSimple()), name.getParserPosition())
+                    Stream.concat(Stream.of(sourceName), name.names.stream()).toList(),
+                    name.getParserPosition())
                 : name;
           }
 
@@ -339,15 +358,21 @@ public final class WriteRewriter {
     return new Value.Selected(items.size() - 1);
   }
 
-  /** One would make the SELECT give a row for each group. A subquery has its own. */
+  /**
+   * An aggregate would make the SELECT give a row for each group, and a LAG would follow the order
+   * of storage. A subquery has its own.
+   */
   private void refuseAggregates(@Nullable SqlNode node) {
     if (node instanceof SqlNodeList list) {
       list.forEach(this::refuseAggregates);
     } else if (node instanceof SqlCall call && !call.isA(SqlKind.QUERY)) {
       if (call.getKind() == SqlKind.OVER
+          || AnalyticRewriter.NAMES.contains(SqlNodes.functionName(call))
           || functions.aggregate(call.getOperator().getName()).isPresent()) {
         throw SqlNodes.invalid(
-            call, "an aggregate or OVER cannot stand here; put it in a subquery");
+            call,
+            "an aggregate, OVER or other function of several rows cannot stand here; put it in a"
+                + " subquery");
       }
       call.getOperandList().forEach(this::refuseAggregates);
     }
@@ -362,6 +387,7 @@ public final class WriteRewriter {
     SqlSelect select =
         SqlNodes.selectAll(from, (from == null ? values.get(0) : from).getParserPosition());
     select.setSelectList(new SqlNodeList(values, NOWHERE));
+    refuseAggregates(where);
     select.setWhere(where);
     return new QuerySyntax(select, "", null, statement.parameterCount());
   }
