@@ -16,6 +16,7 @@ import io.sluice.planner.runtime.ColumnCondition;
 import io.sluice.planner.runtime.ColumnCondition.Comparison.Side;
 import io.sluice.planner.runtime.RunValue;
 import io.sluice.planner.types.SluiceTypeFactory;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,13 +69,29 @@ public record ColumnConditions(boolean computes) {
     return switch (call.getKind()) {
       case SEARCH -> of(RexUtil.expandSearch(REX, null, call));
       case AND -> allOf(operands);
-      case OR -> combine(operands, operands.size(), ColumnCondition.AnyOf::new);
+      case OR -> anyOf(operands);
       case IS_TRUE -> of(operands.get(0));
       case NOT, IS_FALSE -> negation(operands.get(0));
       case IS_NOT_NULL -> on(operands.get(0), new ColumnCondition.NotNull());
       case LIKE -> like(call);
       default -> Map.of();
     };
+  }
+
+  /** In {@code ? IS NULL OR a > ?}, a value for the parameter leaves only the comparison. */
+  private Map<Integer, ColumnCondition> anyOf(List<RexNode> alternatives) {
+    List<RexNode> open =
+        alternatives.stream().filter(one -> !Boolean.FALSE.equals(fixedValue(one))).toList();
+    return combine(open, open.size(), ColumnCondition.AnyOf::new);
+  }
+
+  /** That of a constant which is the same in every run; or else null. */
+  private @Nullable Object fixedValue(RexNode expression) {
+    return ConstantEvaluator.isConstant(expression)
+            && Placeholders.in(expression) == null
+            && computes
+        ? evaluate(expression)
+        : null;
   }
 
   /** For the columns that at least so many of the conditions ask something of. */
@@ -127,6 +144,10 @@ public record ColumnConditions(boolean computes) {
     }
     RexNode tested = typed(left);
     RexNode constant = typed(right);
+    // A parameter that is NULL has no type, and so neither has COALESCE(?, 0).
+    if (SluiceTypeFactory.isAny(constant.getType()) && fixedValue(constant) instanceof Long whole) {
+      constant = REX.makeBigintLiteral(BigDecimal.valueOf(whole));
+    }
     DataType common =
         ArithmeticLowering.commonType(toSluice(tested.getType()), toSluice(constant.getType()));
     if (common != null) {
@@ -182,8 +203,12 @@ public record ColumnConditions(boolean computes) {
     if (placeholder != null) {
       return new RunValue(placeholder.valueOf(value));
     }
+    return evaluate(value);
+  }
+
+  private static @Nullable Object evaluate(RexNode constant) {
     try {
-      return ConstantEvaluator.evaluate(value).value();
+      return ConstantEvaluator.evaluate(constant).value();
     } catch (SluiceException e) {
       // The filter reports it, for the rows that get so far.
       return null;
