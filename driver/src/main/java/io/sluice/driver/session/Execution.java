@@ -84,7 +84,9 @@ public final class Execution {
     ResumePoint start = opened.start();
     if (start != null) {
       session.outliveGateway();
-      resumable = new ResumableQuery(request, startedAt, opened.columns(), start);
+      resumable =
+          new ResumableQuery(request, startedAt, opened.columns(), start, borrowed().connection());
+      session.follow(wait, resumable);
       if (timeoutMillis > 0) {
         wait.retryUntil(
             startedAt + TimeUnit.MILLISECONDS.toNanos(timeoutMillis),
@@ -190,6 +192,11 @@ public final class Execution {
           paused <= session.retryMillis() + RECONNECT_PAUSE_MILLIS;
           paused += RECONNECT_PAUSE_MILLIS) {
         GatewayConnection connection = session.connection();
+        if (Verb.of(request) == Verb.ACKNOWLEDGE) {
+          for (ResumableQuery open : session.followed()) {
+            open.requireSameSubscription(session, connection);
+          }
+        }
         BorrowedStatement borrowed = session.borrowStatement(connection, wait);
         if (borrowed != null) {
           statement.set(borrowed);
@@ -251,7 +258,7 @@ public final class Execution {
     return requireNonNull(borrowed);
   }
 
-  private void release() {
+  void release() {
     session.unregister(wait);
     closeStatement();
   }

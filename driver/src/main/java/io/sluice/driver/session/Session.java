@@ -11,6 +11,7 @@ import io.sluice.driver.protocol.Request;
 import io.sluice.driver.protocol.Wait;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -54,6 +55,7 @@ public final class Session {
   private final AtomicReference<GatewayConnection> connection =
       new AtomicReference<>(new GatewayConnection());
   private final Set<Wait> waits = ConcurrentHashMap.newKeySet();
+  private final Map<Wait, ResumableQuery> followed = new ConcurrentHashMap<>();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final AtomicBoolean beating = new AtomicBoolean();
   private volatile boolean reconnects;
@@ -282,8 +284,21 @@ public final class Session {
     }
   }
 
+  /** Notes an open result on a subscription, until its wait is unregistered. */
+  void follow(Wait wait, ResumableQuery result) {
+    followed.put(wait, result);
+    if (!waits.contains(wait)) {
+      followed.remove(wait);
+    }
+  }
+
+  List<ResumableQuery> followed() {
+    return List.copyOf(followed.values());
+  }
+
   void unregister(Wait wait) {
     waits.remove(wait);
+    followed.remove(wait);
   }
 
   static Reply.Failure noAnswer(long millis) {

@@ -252,6 +252,24 @@ class ResumptionSuite {
   }
 
   @Test
+  void positionsOfOneSubscriptionDiscardNoRowsOfAnother() throws Exception {
+    ResultSet result = reader.createStatement().executeQuery(ALL);
+    feed(1, 2);
+    assertThat(Results.take(result, 2)).isEqualTo(numbered(1, 2));
+
+    server.restart();
+    run(server.connection(), "DROP SUBSCRIPTION alerts", DEFINITIONS[1]);
+    feed(1, 3);
+    await().until(() -> rows(server.connection(), "SELECT * FROM alerts").size() == 3);
+
+    assertFails("55000", () -> run(reader, "ACKNOWLEDGE alerts TO 2"))
+        .hasMessageContaining("Nothing was acknowledged");
+    assertThat(rows(server.connection(), "SELECT * FROM alerts")).isEqualTo(numbered(1, 3));
+    result.close();
+    run(reader, "ACKNOWLEDGE alerts TO 2");
+  }
+
+  @Test
   void aConnectionThatReadsNoSubscriptionEndsWithItsGateway() throws Exception {
     server.restart();
 
