@@ -33,7 +33,7 @@ final class StreamTargetWriter implements TargetWriter {
   private final StreamWrites writes;
   private final InsertedRows rows;
   private final List<Field> columns;
-
+  private final List<Field> targets;
   private final List<Field> stored;
   private final boolean schemaless;
   private final WrittenEntries written;
@@ -42,9 +42,9 @@ final class StreamTargetWriter implements TargetWriter {
     Durable definition = (Durable) query.definition();
     LiveStream live = ingest.live(stream);
     this.writes = live.writes();
-    this.rows = new InsertedRows(stream, TargetColumns.of(query.pins().written(), stream.schema()));
+    this.targets = TargetColumns.of(query.pins().written(), stream.schema());
+    this.rows = new InsertedRows(stream, targets);
     this.columns = definition.columns();
-
     this.stored = stream.schema().columns();
     this.schemaless = stream.schema().isSchemaless();
     this.written = new WrittenEntries(query, live.history().map(History::journal));
@@ -115,7 +115,10 @@ final class StreamTargetWriter implements TargetWriter {
     for (List<@Nullable Object> row : boxed) {
       List<@Nullable Object> values = new ArrayList<>();
       for (Field column : columns) {
-        values.add(InsertedValues.natural(new Constant(column.type(), row.get(values.size()))));
+        int place = values.size();
+        values.add(
+            InsertedValues.natural(
+                new Constant(column.type(), row.get(place)), targets.get(place).type()));
       }
       try {
         converted.add(conversion.apply(values));
