@@ -103,10 +103,17 @@ class TableRacesTest {
             });
     new Thread(edit).start();
     awaitThreadIn("awaitBriefly");
-    writer.assertRefused("54000", "COMMIT");
+    try {
+      // It goes through only if it comes before the edit has taken the rows.
+      writer.run("COMMIT");
+    } catch (SQLException refused) {
+      assertThat(refused.getSQLState()).isEqualTo("54000");
+      writer.run("INSERT INTO other VALUES (7)");
+    }
     assertThat(edit.get()).isTrue();
-    database.run("DROP QUERY q", "INSERT INTO other " + THOUSANDS);
-    assertThat(database.rows("SELECT COUNT(*) FROM other")).containsExactly("2500");
+    database.run("INSERT INTO s VALUES (7)");
+    database.awaitRows("SELECT MAX(v) FROM target", "7");
+    database.run("DROP QUERY q", "TRUNCATE other", "INSERT INTO other " + THOUSANDS);
   }
 
   @Test
