@@ -83,7 +83,7 @@ final class PartnerCache {
       int[] sorted =
           IntStream.range(first, size)
               .boxed()
-              .sorted(this::compare)
+              .sorted((one, other) -> Keys.compare(rows.columns(), one, other))
               .mapToInt(slot -> slot)
               .toArray();
       System.arraycopy(sorted, 0, order, first, sorted.length);
@@ -126,18 +126,5 @@ final class PartnerCache {
     if (++size % Batch.PREFERRED_SIZE == 0) {
       context.checkAlive();
     }
-  }
-
-  private int compare(int one, int other) {
-    for (Column column : rows.columns()) {
-      int sign =
-          column.isNull(one) || column.isNull(other)
-              ? Boolean.compare(column.isNull(other), column.isNull(one))
-              : Keys.compare(column, one, column, other);
-      if (sign != 0) {
-        return sign;
-      }
-    }
-    return 0;
   }
 }

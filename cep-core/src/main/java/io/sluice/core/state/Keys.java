@@ -102,6 +102,20 @@ public final class Keys {
         : Values.compare(((ObjectColumn) left).get(leftRow), ((ObjectColumn) right).get(rightRow));
   }
 
+  /** Compares two rows by some columns, with NULL first. */
+  public static int compare(Column[] columns, int one, int other) {
+    for (Column column : columns) {
+      int sign =
+          column.isNull(one) || column.isNull(other)
+              ? Boolean.compare(column.isNull(other), column.isNull(one))
+              : compare(column, one, column, other);
+      if (sign != 0) {
+        return sign;
+      }
+    }
+    return 0;
+  }
+
   /** Of one value. It is the same in every JVM. */
   public static int hash(Column column, int row) {
     if (column.isNull(row)) {

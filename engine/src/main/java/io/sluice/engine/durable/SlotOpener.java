@@ -146,8 +146,7 @@ final class SlotOpener {
       return new SubscriptionWriter(subscriptions.get(entry), (Durable) entry.definition());
     }
     if (target(entry, catalog) instanceof TableSchema) {
-      return new TableTargetWriter(
-          entry, catalog.require(((Durable) entry.definition()).target().orElseThrow()), tables);
+      return new TableTargetWriter(entry, catalog, tables);
     }
     return target(entry, catalog) instanceof SinkBinding sink
         ? new SinkTargetWriter(

@@ -30,6 +30,8 @@ final class TargetDelivery {
   /** Larger, as an intent makes each write wait for the disk once more. */
   private static final int ROWS_PER_INTENT = 4 * ROWS_PER_WRITE;
 
+  private static final long LARGE_ENTRY_BYTES = 256 << 10;
+
   /** From so many receipts on, a checkpoint is asked for, which makes them needless. */
   private static final long MANY_RECEIPTS = 1 << 20;
 
@@ -108,6 +110,11 @@ final class TargetDelivery {
     this.refusals = refusals;
   }
 
+  /** Whether the rows of an entry are given to a target that takes batches with no others. */
+  static boolean isLarge(List<Batch> entry) {
+    return entry.stream().mapToLong(Batch::estimateBytes).sum() > LARGE_ENTRY_BYTES;
+  }
+
   /** Whether {@link #begin} has succeeded, as it must before anything is written. */
   boolean hasBegun() {
     return knowsEarlierRuns;
@@ -184,21 +191,25 @@ final class TargetDelivery {
   }
 
   private Done writeBatches(Iterator<Group> groups, TargetWriter target) {
-    List<Batch> lacking = new ArrayList<>();
+    List<List<Batch>> lacking = new ArrayList<>();
     int count = 0;
     long rows = 0;
     long last = Long.MIN_VALUE;
-    for (; rows < ROWS_PER_INTENT && groups.hasNext(); count++) {
+    for (boolean isLarge = false; !isLarge && rows < ROWS_PER_INTENT && groups.hasNext(); count++) {
       Group group = groups.next();
+      isLarge = isLarge(group.batches);
+      if (isLarge && count > 0) {
+        break;
+      }
       if (group.entry > hadThrough) {
-        lacking.addAll(group.batches);
+        lacking.add(group.batches);
       }
       rows += group.open;
       last = Math.max(last, group.entry);
     }
     if (!lacking.isEmpty()) {
       beforeWrite.run();
-      target.write(lacking, last).forEach(refusals);
+      target.writeEntries(lacking, last, refusals);
       progress.add(epoch, Progress.Step.through(last));
     }
     dealtWith(last);
@@ -227,7 +238,7 @@ final class TargetDelivery {
           lacking(group, target, mayPart ? most - changes.size() : Integer.MAX_VALUE);
       boolean parts = mayPart && left.size() > most - changes.size();
       List<Change> taken = parts ? left.subList(0, most - changes.size()) : left;
-      changes.addAll(target.ofOneEntry(taken));
+      changes.addAll(taken);
       if (takesReceipts && (parts || !goesByEntry)) {
         taken.forEach(change -> receipts.add(receipt(group.entry, change)));
       }

@@ -7,6 +7,7 @@ import io.sluice.core.batch.Batch;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 
 /** What a standing query writes to. One thread calls it at a time, and may wait. */
 interface TargetWriter extends AutoCloseable {
@@ -18,16 +19,21 @@ interface TargetWriter extends AutoCloseable {
   List<String> write(List<Change> changes, long entry, IntentLog intents)
       throws InterruptedException;
 
-  /** What is to be written of the changes that one entry gives. A write may have those of many. */
-  default List<Change> ofOneEntry(List<Change> changes) {
-    return changes;
-  }
-
-  /** Whether it takes whole entries as they are, all or none, and by {@link #write(List, long)}. */
+  /** Whether it takes whole entries as they are, and by {@link #writeEntries}. */
   default boolean takesBatches() {
     return false;
   }
 
+  /**
+   * A large entry is given alone.
+   *
+   * @param refusals gets the reason for each row that it can never take
+   */
+  default void writeEntries(List<List<Batch>> entries, long last, Consumer<String> refusals) {
+    write(entries.stream().flatMap(List::stream).toList(), last).forEach(refusals);
+  }
+
+  /** Writes the rows of entries, all or none. */
   default List<String> write(List<Batch> batches, long entry) {
     throw new IllegalStateException("It takes boxed rows");
   }

@@ -2,7 +2,6 @@ package io.sluice.engine.table;
 
 import com.google.common.collect.Lists;
 import io.sluice.connectors.spi.Change;
-import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.ErrorCode;
@@ -19,6 +18,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +37,7 @@ public final class ResultWriter {
   private record Outcome(List<@Nullable Object> row, boolean isRemoval, boolean wasDeleted) {}
 
   /** So many changes are converted at once, which takes many times the room that they do. */
-  private static final int CHANGES_AT_ONCE = 2 * Batch.PREFERRED_SIZE;
+  private static final int CHANGES_AT_ONCE = 1024;
 
   private final Tables tables;
   private final Transaction transaction;
@@ -67,15 +69,34 @@ public final class ResultWriter {
   }
 
   /**
-   * Commits changes with their writer's offsets, and gives the reasons for those that it refuses.
+   * Commits the first changes, or all, and says how many those were.
+   *
+   * @param mayPart whether it may stop once they fill half of what a transaction may hold
+   * @param offsets gives what is to be stored with so many changes
+   * @param refusals gets the reasons for those that the table cannot take, once they are committed
    */
-  public List<String> write(List<Change> changes, Map<String, String> offsets) {
-    return transaction.statement(
-        () -> {
-          List<String> refusals = new ArrayList<>();
-          Lists.partition(changes, CHANGES_AT_ONCE).forEach(some -> write(some, offsets, refusals));
-          return refusals;
-        });
+  public int write(
+      List<Change> changes,
+      boolean mayPart,
+      IntFunction<Map<String, String>> offsets,
+      Consumer<String> refusals) {
+    long most = mayPart ? tables.mostBytesOfOne() / 2 : Long.MAX_VALUE;
+    List<String> refused = new ArrayList<>();
+    int count =
+        transaction.statement(
+            () -> {
+              AtomicLong held = new AtomicLong();
+              int done = 0;
+              while (done < changes.size() && held.get() <= most) {
+                int end = Math.min(changes.size(), done + CHANGES_AT_ONCE);
+                writeSome(changes.subList(done, end), held, refused);
+                done = end;
+              }
+              transaction.note(table, offsets.apply(done));
+              return done;
+            });
+    refused.forEach(refusals);
+    return count;
   }
 
   /** Safe on any thread. Later writes fail, as does one that has yet to commit. */
@@ -83,7 +104,7 @@ public final class ResultWriter {
     transaction.closeAfterCommit();
   }
 
-  private void write(List<Change> changes, Map<String, String> offsets, List<String> refusals) {
+  private void writeSome(List<Change> changes, AtomicLong held, List<String> refusals) {
     Rows defaults = defaults(changes.size());
     List<List<@Nullable Object>> appended = new ArrayList<>();
     Map<ValueKey, Outcome> byKey = new LinkedHashMap<>();
@@ -108,8 +129,7 @@ public final class ResultWriter {
                 new Outcome(row, next.isRemoval, earlier.wasDeleted || next.wasDeleted));
       }
     }
-    transaction.note(table, offsets);
-    TableEdit edit = transaction.edit(table);
+    TableEdit edit = transaction.edit(table, held);
     edit.add(
         Rows.of(fields, key.isEmpty() ? appended : replace(List.copyOf(byKey.values()), edit)));
   }

@@ -302,10 +302,14 @@ public final class Tables implements AutoCloseable {
    * released.
    */
   boolean reserve(long held, long more) {
-    long most = settings.number(Setting.MAX_TRANSACTION_SIZE);
+    long most = mostBytesOfOne();
     boolean fits = held + more <= most && pendingBytes.get() + more <= LARGEST_AT_ONCE * most;
     pendingBytes.addAndGet(fits ? more : 0);
     return fits;
+  }
+
+  long mostBytesOfOne() {
+    return settings.number(Setting.MAX_TRANSACTION_SIZE);
   }
 
   void release(long bytes) {

@@ -149,9 +149,12 @@ public final class Transaction implements AutoCloseable {
 
   /** The statement's one edit of a table. It may wait for the turn. */
   public TableEdit edit(CatalogEntry entry) {
-    PendingChanges pending = pending(entry);
-    // A standing query has its rows in the heap already, and cannot write them in smaller steps.
-    return pending.edit(tables, more -> !pending.offsets.isEmpty() || fits(more, entry));
+    return pending(entry).edit(tables, more -> fits(more, entry));
+  }
+
+  /** As the other, for a writer that counts the bytes of its changes and so bounds them itself. */
+  TableEdit edit(CatalogEntry entry, AtomicLong held) {
+    return pending(entry).edit(tables, more -> held.addAndGet(more) > 0);
   }
 
   /** Stores with a table's changes how far their writer has come. */

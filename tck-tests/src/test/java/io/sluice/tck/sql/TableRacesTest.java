@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
@@ -126,6 +127,29 @@ class TableRacesTest {
     writer.assertRefused("54000", "INSERT INTO other " + THOUSANDS);
     writer.run("ROLLBACK", "BEGIN", "INSERT INTO other " + THOUSANDS);
     writer.assertRefused("54000", "ACKNOWLEDGE alerts TO 1");
+  }
+
+  @Test
+  void anEntryThatOutgrowsATransactionIsWrittenOnceInParts(@TempDir Path images)
+      throws IOException, SQLException {
+    open("1m");
+    database.run(
+        "INSERT INTO other " + THOUSANDS,
+        "CREATE TABLE many (v BIGINT, id STRING)",
+        "CREATE QUERY pairs AS INSERT INTO many SELECT STREAM s.v * 2500 + o.v, UUID() FROM s,"
+            + " other o",
+        "INSERT INTO s SELECT v FROM other WHERE v < 8");
+    // With the turn, this keeps the query between two parts, unless it has been too quick.
+    do {
+      writer.run("ROLLBACK", "BEGIN", "DELETE FROM target WHERE v < 0");
+    } while (writer.rows("SELECT v FROM many LIMIT 1").isEmpty());
+    try (Database again =
+        new Database(StoreFile.crashImage(folder, images.resolve("image")), Map.of())) {
+      writer.run("ROLLBACK");
+      for (Database each : List.of(database, again)) {
+        each.awaitRows("SELECT COUNT(DISTINCT v), COUNT(*) FROM many", "20000|20000");
+      }
+    }
   }
 
   @Test

@@ -51,8 +51,7 @@ class WrittenOnceTest {
         "CREATE SUBSCRIPTION o AS ",
         "CREATE STREAM o (x BIGINT) WITH (TYPE='memory', RETAIN='1d'); CREATE QUERY w AS INSERT"
             + " INTO o ",
-        "CREATE STREAM o () WITH (TYPE='memory', RETAIN='1d'); CREATE QUERY w AS INSERT INTO o ",
-        "CREATE TABLE o (x BIGINT); CREATE QUERY w AS INSERT INTO o "
+        "CREATE STREAM o () WITH (TYPE='memory', RETAIN='1d'); CREATE QUERY w AS INSERT INTO o "
       })
   void rowsThatAreTooManyForOneWriteWaitForAHigherLimit(String target, @TempDir Path root)
       throws Exception {
