@@ -91,7 +91,7 @@ void AddDataWindow(List<SqlNode> windows) :
     <HASH> name = SimpleIdentifier()
     [
         LOOKAHEAD(<LPAREN>) <LPAREN>
-        [ AddDataWindowArgument(arguments) ( <COMMA> AddDataWindowArgument(arguments) )* ]
+        [ AddDirectedArgument(arguments) ( <COMMA> AddDirectedArgument(arguments) )* ]
         <RPAREN>
     ]
     {
@@ -100,6 +100,32 @@ void AddDataWindow(List<SqlNode> windows) :
             createCall(
                 name, name.getParserPosition(), SqlFunctionCategory.USER_DEFINED_FUNCTION, null, arguments));
     }
+}
+
+/** An argument of a data window, which as a key of #sort may have a direction. */
+void AddDirectedArgument(List<SqlNode> arguments) : {}
+{
+    AddDataWindowArgument(arguments)
+    [
+        <ASC>
+    |   <DESC> {
+            arguments.add(SqlStdOperatorTable.DESC.createCall(getPos(), arguments.remove(arguments.size() - 1)));
+        }
+    ]
+}
+
+/** FILL is no keyword, since nothing else can follow the entries of GROUP BY as a call. */
+void AddFill(List<SqlNode> groups) :
+{
+    final Span s;
+    final SqlNode how;
+}
+{
+    [
+        LOOKAHEAD({ getToken(1).kind == IDENTIFIER && getToken(1).image.equalsIgnoreCase("FILL") })
+        <IDENTIFIER> { s = span(); } <LPAREN> how = Expression(ExprContext.ACCEPT_NON_QUERY) <RPAREN>
+        { groups.add(WindowClauses.FILL.createCall(s.end(this), how)); }
+    ]
 }
 
 /** An expression, or a period such as "1 min 30 sec" as a list of amounts and units. */

@@ -188,6 +188,9 @@ final class WordClassifier {
       case LAMBDA -> token.kind = DOT;
       case CASE -> open.push("CASE");
       case COMMA -> {
+        if (enclosingCall().equals("EXT_TIMED") && kind(index + 1) != INTERVAL) {
+          namesOnlyDepth = open.size();
+        }
         if (open.size() == computedDepth) {
           namesOnlyDepth = computedDepth;
           computedDepth = -1;
@@ -277,6 +280,7 @@ final class WordClassifier {
       return namesObject(index) || !isTimeUnit(index);
     }
     return switch (word) {
+      case "PREV" -> !open.contains("MATCH_RECOGNIZE(") || kind(index + 1) != LPAREN;
       case "FINAL", "ILIKE", "RLIKE" -> standsForName(index);
       case "END" -> !closesCase(index) && !(kind(0) == ADVANCE && kind(index - 1) == TO);
       case "VALUE" ->
