@@ -38,3 +38,7 @@ SELECT STREAM e, COUNT(*) FROM s, UNNEST(ARRAY[v, w]) AS e GROUP BY e
 SELECT /*+ EMIT_EVERY('1h') */ STREAM k, v, COUNT(*) FROM s GROUP BY k, v
 SELECT STREAM * FROM s MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES B.v AS v PATTERN (A B) DEFINE B AS v > PREV(v))
 SELECT STREAM * FROM s MATCH_RECOGNIZE (ORDER BY ts MEASURES MATCH_NUMBER() AS m, SUM(B.w) AS total AFTER MATCH SKIP TO NEXT ROW PATTERN (A B{1,3} C) WITHIN INTERVAL '0.1' SECOND DEFINE B AS B.v >= FIRST(A.v), C AS SUM(B.v * 2) > 9)
+SELECT a.v, b.w FROM pattern [every a=s -> b=t(k = a.k, v > a.v) where timer:within(200 msec)]
+SELECT a.k, a.v FROM pattern [every a=s(v > 4) -> (timer:interval(50 msec) and not s(k = a.k, v = a.v))]
+SELECT a[0].v, b.v, c.w FROM pattern [every-distinct(b.v, 150 msec) ([1:] a=s(v > 2) until b=s(v <= 2)) -> (c=t(v = b.v) or every t(v = 9) and every s(v = 0))]
+SELECT STREAM * FROM s MATCH_RECOGNIZE (PARTITION BY k MEASURES A.v AS a, B.v AS b ONE ROW PER MATCH SHOW TIMEOUT MATCHES PATTERN (A+ B) WITHIN INTERVAL '0.05' SECOND DEFINE B AS v > 7)

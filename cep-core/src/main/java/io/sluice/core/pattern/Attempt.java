@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Attempt(int state, long start, long last, @Nullable Labels labels, Tracker.Summary summary) {
   static final int COMPLETE = -1;
+
+  /** The state of one that is about to be given as it stands. It is never saved. */
+  static final int TIMED_OUT = -2;
+
   static final long NO_ROW = -1;
 
   private static final long BYTES = 48;

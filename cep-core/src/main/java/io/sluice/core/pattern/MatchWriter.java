@@ -53,6 +53,11 @@ final class MatchWriter {
       Attempt attempt = attempts.get(i);
       if (attempt.start() < resume) {
         conditions.release(attempt.summary());
+      } else if (attempt.state() == Attempt.TIMED_OUT) {
+        // It skips nothing, so that the complete matches are the same with and without it.
+        Match match = match(partition, attempt);
+        workspace.trace.gave(match);
+        give(partition, match);
       } else if (attempt.isComplete()
           && (kept == 0 || (independent && attempts.get(kept - 1).start() != attempt.start()))) {
         Match match = match(partition, attempt);
@@ -143,7 +148,7 @@ final class MatchWriter {
     }
     long target = skipTarget(complete, runs);
     String warning =
-        target > start
+        target > start || !complete.isComplete()
             ? null
             : "AFTER MATCH %s names %s, so the search goes on at the next row"
                 .formatted(

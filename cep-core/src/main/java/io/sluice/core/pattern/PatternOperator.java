@@ -199,7 +199,7 @@ final class PatternOperator extends TimedOperator {
   private void expireAt(long time) {
     List<Integer> mayGiveRows = new ArrayList<>();
     for (int slot = expiries.take(time); slot != SlotPool.NONE; slot = expiries.take(time)) {
-      if (partitions.get(slot).hasWaitingMatch()) {
+      if (spec.showsTimeouts() || partitions.get(slot).hasWaitingMatch()) {
         mayGiveRows.add(slot);
       } else {
         expire(slot, time);
@@ -224,7 +224,7 @@ final class PatternOperator extends TimedOperator {
 
   private void changed(Partition partition) {
     int slot = partition.keySlot;
-    boolean holdsRows = spec.allRows() || partition.hasWaitingMatch();
+    boolean holdsRows = spec.mayGivePartialRows() || partition.hasWaitingMatch();
     partitions.put(partition);
     if (expires) {
       watch(expiries, slot);
@@ -250,6 +250,6 @@ final class PatternOperator extends TimedOperator {
 
   private long heldRowOf(int slot) {
     Partition partition = partitions.get(slot);
-    return spec.allRows() ? partition.earliestStart() : partition.earliestEnd();
+    return spec.mayGivePartialRows() ? partition.earliestStart() : partition.earliestEnd();
   }
 }

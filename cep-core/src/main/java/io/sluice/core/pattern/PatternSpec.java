@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * its last event; with {@code allRows}, each row has its own event's.
  *
  * @param within a match is shorter than this
+ * @param showsTimeouts whether a partial match gives a row when its time is up
  * @param measures one for each output field
  */
 public record PatternSpec(
@@ -32,6 +33,7 @@ public record PatternSpec(
     Skip skip,
     long within,
     boolean allRows,
+    boolean showsTimeouts,
     List<Term> measures,
     List<Field> outputFields)
     implements OperatorSpec {
@@ -85,7 +87,13 @@ public record PatternSpec(
         + (partition.isEmpty() ? "" : " by " + Keys.names(input, partition))
         + (within == ANY_LENGTH ? "" : " within " + within + " ms")
         + (allRows ? ", all rows per match, " : ", one row per match, ")
+        + (showsTimeouts ? "with timeouts, " : "")
         + skip.text();
+  }
+
+  /** Whether a row that no complete match has yet may still be given. */
+  boolean mayGivePartialRows() {
+    return allRows || showsTimeouts;
   }
 
   boolean numbersMatches() {

@@ -73,14 +73,34 @@ final class Search {
       return;
     }
     List<Attempt> left = new ArrayList<>();
-    for (Attempt attempt : begin(partition)) {
+    List<Attempt> attempts = begin(partition);
+    for (int i = 0; i < attempts.size(); i++) {
+      Attempt attempt = attempts.get(i);
       if (attempt.isComplete() || workspace.spec.expiry(partition.time(attempt.start())) > time) {
         left.add(attempt);
       } else {
         conditions.tracker.release(attempt.summary());
+        if (workspace.spec.showsTimeouts() && standsForItsStart(attempts, i)) {
+          left.add(
+              new Attempt(
+                  Attempt.TIMED_OUT,
+                  attempt.start(),
+                  attempt.last(),
+                  attempt.labels(),
+                  conditions.tracker.empty));
+        }
       }
     }
     conclude(partition, expired, left);
+  }
+
+  /** Whether it is the preferred attempt of its first row, and none of those is complete. */
+  private static boolean standsForItsStart(List<Attempt> attempts, int index) {
+    long start = attempts.get(index).start();
+    return (index == 0 || attempts.get(index - 1).start() != start)
+        && attempts.subList(index, attempts.size()).stream()
+            .takeWhile(other -> other.start() == start)
+            .noneMatch(Attempt::isComplete);
   }
 
   /** What the aggregates in the conditions hold; partitions measure the rest. */

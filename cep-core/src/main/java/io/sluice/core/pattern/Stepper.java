@@ -103,6 +103,9 @@ final class Stepper {
 
   /** Under WITHIN, an attempt that starts later has time left when the earlier has none. */
   private boolean areRivals(Partition partition, long start, long laterStart) {
+    if (spec.showsTimeouts()) {
+      return start == laterStart;
+    }
     if (start == laterStart || matchesOverlap || spec.within() == PatternSpec.ANY_LENGTH) {
       return start == laterStart || !matchesOverlap;
     }

@@ -160,6 +160,7 @@ class PatternTest {
             PAST_LAST_ROW,
             100,
             true,
+            false,
             IntStream.range(0, fields.size()).<Term>mapToObj(Term.Current::new).toList(),
             fields);
     Random random = new Random(1);
@@ -267,6 +268,7 @@ class PatternTest {
         skip,
         within,
         allRows,
+        false,
         measures,
         fields(measures));
   }

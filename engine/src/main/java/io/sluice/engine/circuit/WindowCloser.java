@@ -1,5 +1,6 @@
 package io.sluice.engine.circuit;
 
+import io.sluice.core.eventpattern.EventPatternSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.pattern.PatternSpec;
@@ -44,6 +45,7 @@ final class WindowCloser {
         || spec instanceof WindowTopNSpec
         || spec instanceof ViewEventsSpec
         || spec instanceof IntervalJoinSpec
-        || spec instanceof PatternSpec;
+        || spec instanceof PatternSpec
+        || spec instanceof EventPatternSpec;
   }
 }

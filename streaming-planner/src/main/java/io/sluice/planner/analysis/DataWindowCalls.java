@@ -105,7 +105,7 @@ final class DataWindowCalls {
   }
 
   /** Amounts and their units, an interval, or a bare number of seconds. */
-  private static long period(SqlNode period, String window) {
+  static long period(SqlNode period, String window) {
     BigDecimal millis = BigDecimal.ZERO;
     if (period instanceof SqlNodeList parts) {
       for (int index = 0; index < parts.size(); index += 2) {

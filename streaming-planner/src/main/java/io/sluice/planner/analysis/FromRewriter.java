@@ -13,6 +13,7 @@ import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.parser.StatementParser;
+import io.sluice.planner.statement.PatternSyntax;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.statement.WindowedStream;
 import java.util.ArrayList;
@@ -222,6 +223,9 @@ final class FromRewriter {
     if (WindowedStream.is(source) && columnNames.isEmpty()) {
       return windowedStream((SqlCall) source, alias, scope);
     }
+    if (PatternSyntax.isSource(source) && columnNames.isEmpty()) {
+      return eventPattern((SqlCall) source, alias, scope);
+    }
     if (source instanceof SqlMatchRecognize match) {
       FromScope inner = new FromScope();
       return new MatchRewriter(match, inner, functions, parameters)
@@ -241,6 +245,23 @@ final class FromRewriter {
         new FromScope.Item(
             alias, rows.schemaless(), columnNames.isEmpty() ? rows.names() : columnNames));
     return rows.node();
+  }
+
+  private SqlNode eventPattern(SqlCall pattern, String alias, FromScope scope) {
+    if (scope.isFinite()) {
+      throw SqlText.unsupported(
+          pattern.getParserPosition(),
+          "a stream that is derived from a pattern [...] has no history; write SELECT STREAM");
+    }
+    return new EventPatternRewriter(
+            (name, inner) -> from(SqlNodes.alias(name, "$" + nextId++), inner),
+            name ->
+                known
+                    .withItem(name)
+                    .map(item -> "WITH " + item.alias())
+                    .orElseGet(() -> known.table(name).stream().displayName()),
+            this::expressions)
+        .rewrite(pattern, nextId++, alias, scope);
   }
 
   private SqlNode asOf(
@@ -381,6 +402,7 @@ final class FromRewriter {
     select.setWhere(SqlNodes.allOf(conditions));
     FromScope.Item input = inner.items().get(0);
     scope.add(new FromScope.Item(alias, input.table(), input.added()));
+    scope.addPatternOf(inner, alias);
     return select;
   }
 

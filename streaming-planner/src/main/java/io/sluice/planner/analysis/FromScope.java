@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
@@ -98,6 +99,11 @@ final class FromScope {
   private final @Nullable BiFunction<SqlNode, FromScope, Rewritten> subqueries;
   private boolean dataWindow;
 
+  /** The event patterns among the items, by their aliases. */
+  private final Map<String, PatternColumns> patterns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  private @Nullable Function<SqlIdentifier, SqlNode> resolver;
+
   /** For what runs on a stream, which has no subqueries that read its rows. */
   FromScope() {
     outer = null;
@@ -108,6 +114,35 @@ final class FromScope {
   FromScope(@Nullable FromScope outer, BiFunction<SqlNode, FromScope, Rewritten> subqueries) {
     this.outer = outer;
     this.subqueries = subqueries;
+  }
+
+  /** For an expression inside an event pattern, whose names the pattern resolves. */
+  static FromScope resolvingBy(Function<SqlIdentifier, SqlNode> names) {
+    FromScope scope = new FromScope();
+    scope.resolver = names;
+    return scope;
+  }
+
+  /** As {@link #resolvingBy}, for a filter on this scope's stream. */
+  FromScope resolvingOwnBy(Function<SqlIdentifier, SqlNode> names) {
+    FromScope scope = resolvingBy(names);
+    items.forEach(scope::add);
+    return scope;
+  }
+
+  void addPattern(String alias, PatternColumns columns) {
+    patterns.put(alias, columns);
+  }
+
+  /** For an item that passes on all columns of the one in another scope. */
+  void addPatternOf(FromScope inner, String alias) {
+    inner.patterns.values().forEach(columns -> addPattern(alias, columns));
+  }
+
+  /** The columns of an item that {@code *} leaves out. */
+  List<String> hiddenNames(Item item) {
+    PatternColumns pattern = patterns.get(item.alias());
+    return pattern == null ? item.hiddenNames() : pattern.hiddenNames();
   }
 
   boolean isFinite() {
@@ -245,6 +280,19 @@ final class FromScope {
       return isQualifiedBySchema(name.names)
           ? name.getComponent(1, name.names.size())
           : name.clone(name.getParserPosition());
+    }
+    if (resolver != null) {
+      return resolver.apply(name);
+    }
+    for (Map.Entry<String, PatternColumns> pattern : patterns.entrySet()) {
+      String first = name.names.get(0);
+      Optional<SqlNode> field =
+          item(first).isPresent() && !first.equalsIgnoreCase(pattern.getKey())
+              ? Optional.empty()
+              : pattern.getValue().resolve(name, pattern.getKey());
+      if (field.isPresent()) {
+        return field.get();
+      }
     }
     if (outer != null && isOuterName(name, outer)) {
       SqlNode column = outer.resolve(name);

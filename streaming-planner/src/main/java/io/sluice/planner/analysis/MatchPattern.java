@@ -8,6 +8,7 @@ import io.sluice.core.pattern.RowPattern;
 import io.sluice.core.pattern.Skip;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.function.MatchDefinition;
+import io.sluice.planner.statement.PatternSyntax;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,12 +55,17 @@ final class MatchPattern {
   MatchDefinition.Shape shape() {
     SqlLiteral within = match.getInterval();
     SqlLiteral rows = match.getRowsPerMatch();
+    boolean showsTimeouts = rows instanceof PatternSyntax.TimeoutMatches;
+    if (showsTimeouts && within == null) {
+      throw SqlNodes.invalid(match, "SHOW TIMEOUT MATCHES needs WITHIN after the PATTERN");
+    }
     return new MatchDefinition.Shape(
         automaton,
         List.copyOf(names),
         skip(),
         within == null ? PatternSpec.ANY_LENGTH : SqlLiterals.length(within, "WITHIN"),
-        rows != null && rows.getValue() == SqlMatchRecognize.RowsPerMatchOption.ALL_ROWS);
+        rows != null && rows.getValue() == SqlMatchRecognize.RowsPerMatchOption.ALL_ROWS,
+        showsTimeouts);
   }
 
   List<Integer> allVariables() {

@@ -262,7 +262,10 @@ final class QueryRewriter {
     return union;
   }
 
-  private Rewritten select(SqlSelect select, SqlNodeList order, QueryPosition place) {
+  private Rewritten select(SqlSelect written, SqlNodeList writtenOrder, QueryPosition place) {
+    TagIndexes indexes = new TagIndexes(written.getFrom());
+    SqlSelect select = (SqlSelect) indexes.shift(written);
+    SqlNodeList order = (SqlNodeList) indexes.shift(writtenOrder);
     Optional<Long> replay = hints.read(select.getHints());
     FromScope scope = newScope();
     SqlNode from =
@@ -295,7 +298,7 @@ final class QueryRewriter {
     for (FromScope.Item item : scope.starred(star)) {
       starExpansions.add(
           () ->
-              item.hiddenNames().stream()
+              scope.hiddenNames(item).stream()
                   .filter(leftOut)
                   .forEach(
                       name ->

@@ -7,6 +7,7 @@ import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.limit.PlanningLimit;
 import io.sluice.planner.parser.StatementParser;
+import io.sluice.planner.statement.PatternSyntax;
 import io.sluice.planner.statement.WindowedStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -193,6 +194,13 @@ public final class QuerySize {
     if (source instanceof SqlIdentifier name) {
       add(TERMS_OF_A_RELATION);
       return new Source(1, expand(name));
+    }
+    if (PatternSyntax.isSource(source)) {
+      walk(source, 0);
+      List<SqlCall> filters = PatternSyntax.filters((SqlCall) source).toList();
+      PlanningLimit.JOINS.check(filters.size() - 1);
+      filters.forEach(filter -> source(filter.operand(0)));
+      return new Source(1, filters.size());
     }
     if (!source.isA(AROUND_A_SOURCE) && !WindowedStream.is(source)) {
       columns = 1;

@@ -18,7 +18,12 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 public final class MatchDefinition extends ResolvedOperator {
   /** All of the clause that is no expression. */
   public record Shape(
-      Automaton automaton, List<String> variables, Skip skip, long within, boolean allRows) {}
+      Automaton automaton,
+      List<String> variables,
+      Skip skip,
+      long within,
+      boolean allRows,
+      boolean showsTimeouts) {}
 
   private final Shape shape;
   private final SqlParserPos position;

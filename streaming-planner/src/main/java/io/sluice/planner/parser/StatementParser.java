@@ -44,6 +44,7 @@ public final class StatementParser {
     Planning.reserve(sql.length() / CHARACTERS_PER_TERM);
     List<Token> tokens = DialectTokens.normalize(Lexer.tokens(sql));
     WordClassifier.classify(tokens, maxNesting);
+    PatternTokens.mark(tokens);
     return tokens;
   }
 
@@ -54,7 +55,9 @@ public final class StatementParser {
       if (tokens.get(open).kind == LBRACKET && before != ARRAY && before != MULTISET) {
         int number = tokens.get(open + 1).kind == MINUS ? open + 2 : open + 1;
         if (tokens.get(number).image.matches(number == open + 1 ? "0+" : "\\d+")
-            && tokens.get(number + 1).kind == RBRACKET) {
+            && tokens.get(number + 1).kind == RBRACKET
+            && !(number == open + 1
+                && PatternTokens.mayBeTag(tokens, tokens.get(open - 1).image))) {
           throw SqlText.invalid(
               Lexer.position(tokens.get(open + 1)),
               "arrays start at 1, so this index holds no element; the first is a[1], and the last"

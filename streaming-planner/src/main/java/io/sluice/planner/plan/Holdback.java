@@ -5,6 +5,7 @@ import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import io.sluice.core.datawindow.DataWindow;
 import io.sluice.core.datawindow.DataWindowSpec;
+import io.sluice.core.eventpattern.EventPatternSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.join.Join;
 import io.sluice.core.layout.CanonicalText;
@@ -82,13 +83,21 @@ public record Holdback(String kind, long length, boolean onGrid) {
       return Stream.of(ofRows(step, data.window().describe(), List.of(), 0));
     }
     if (spec instanceof PatternSpec pattern) {
-      Object rules = PlanMeaning.structureOf(List.of(pattern.variables(), pattern.skip()));
+      Object rules =
+          PlanMeaning.structureOf(
+              List.of(pattern.variables(), pattern.skip(), pattern.showsTimeouts()));
       return Stream.of(
           ofRows(
               step,
               List.of(pattern.automaton().digest(), rules),
               pattern.partition(),
               pattern.within()));
+    }
+    if (spec instanceof EventPatternSpec events) {
+      Object rules =
+          PlanMeaning.structureOf(
+              List.of(events.pattern(), events.filters(), events.distinctKeys()));
+      return Stream.of(ofRows(step, List.of(rules), events.partition(), 0));
     }
     if (spec instanceof IntervalJoinSpec join) {
       Join.Type type = join.join().type();

@@ -23,6 +23,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -134,6 +135,9 @@ public final class PlanMeaning {
   static Object structureOf(@Nullable Object value) {
     if (value instanceof CalcSpec calc) {
       return structureOf(List.of(calc.conditions(), calc.derivations(), calc.outputs()));
+    }
+    if (value instanceof SortedMap<?, ?> map) {
+      return structureOf(List.copyOf(map.values()));
     }
     if (value instanceof List<?> list) {
       return list.stream()

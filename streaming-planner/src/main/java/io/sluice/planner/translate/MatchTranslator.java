@@ -164,6 +164,7 @@ final class MatchTranslator {
             shape.skip(),
             shape.within(),
             shape.allRows(),
+            shape.showsTimeouts(),
             List.copyOf(measured.terms),
             List.copyOf(measured.fields));
     Map<Integer, ColumnRole> roles = new HashMap<>();
@@ -222,6 +223,7 @@ final class MatchTranslator {
     }
     return term instanceof Term.Navigation last
         && !definition.shape().allRows()
+        && !definition.shape().showsTimeouts()
         && !last.fromFirst()
         && last.offset() == 0
         && rows.role(last.column()) == ColumnRole.TIME

@@ -18,6 +18,7 @@ import io.sluice.planner.catalog.ResultTime;
 import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.ChangesOperator;
+import io.sluice.planner.function.EventPatternDefinition;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.ChangesAsRowsSpec;
@@ -219,6 +220,11 @@ public final class Translator {
         && conditions.get(0) instanceof RexCall call
         && call.getOperator() instanceof ChangesOperator marker) {
       return changes(below.getInput(0), marker);
+    }
+    if (conditions.size() == 1
+        && conditions.get(0) instanceof RexCall call
+        && call.getOperator() instanceof EventPatternDefinition) {
+      return new EventPatternTranslator(below.getInput(0), call, needed, this::translate).plan();
     }
     if (MatchTranslator.isMatch(conditions)) {
       return MatchTranslator.translate(
