@@ -12,6 +12,7 @@ import io.sluice.core.ranking.DeduplicateSpec;
 import io.sluice.core.ranking.TopNSpec;
 import io.sluice.core.result.LatestRowSpec;
 import io.sluice.core.temporal.TemporalFilterSpec;
+import io.sluice.core.window.WindowSeriesSpec;
 import io.sluice.engine.journal.Retention;
 import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.plan.Plan;
@@ -78,6 +79,7 @@ public record Blueprint(
   private static boolean remembersEvents(OperatorSpec spec) {
     return spec instanceof OverSpec
         || spec instanceof DeduplicateSpec
+        || spec instanceof WindowSeriesSpec
         || spec instanceof DataWindowSpec
         || spec instanceof SlidingAggregateSpec
         || spec instanceof LatestRowSpec;

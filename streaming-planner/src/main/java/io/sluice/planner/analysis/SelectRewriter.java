@@ -23,7 +23,9 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the clauses of one SELECT whose FROM has been rewritten; see {@link QueryRewriter}. */
@@ -46,7 +48,12 @@ final class SelectRewriter {
       SqlSelect select, FromScope scope, Functions functions, Parameters parameters, int windowId) {
     this.select = select;
     this.scope = scope;
-    List<SqlNode> written = select.getGroup() == null ? List.of() : select.getGroup();
+    List<SqlNode> written =
+        new ArrayList<>(Objects.requireNonNullElse(select.getGroup(), SqlNodeList.EMPTY));
+    SqlNode fill =
+        !written.isEmpty() && FillClause.is(Util.last(written))
+            ? written.remove(written.size() - 1)
+            : null;
     this.window = GroupWindow.find(written, windowId);
     boolean hasKeys =
         window == null ? !written.isEmpty() : !window.isEkuiper() && written.size() > 1;
@@ -69,6 +76,13 @@ final class SelectRewriter {
       items.replaceAll(new KeySpellings(groups)::respellItem);
     }
     having = afterGrouping(expressions.condition(select.getHaving()));
+    if (fill != null) {
+      SqlNode marker = FillClause.condition((SqlCall) fill, scope, expressions);
+      having =
+          having == null
+              ? marker
+              : SqlStdOperatorTable.AND.createCall(having.getParserPosition(), marker, having);
+    }
     aliases.dropTestedConstants(select.getWhere());
     aliases
         .in(

@@ -2,9 +2,13 @@ package io.sluice.planner.function;
 
 import io.sluice.core.aggregate.AggregateCall;
 import io.sluice.core.aggregate.AggregateKind;
+import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.UserAggregate;
+import io.sluice.core.window.Fill;
+import io.sluice.core.window.SeriesFunction;
 import io.sluice.planner.statement.SqlText;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.util.List;
@@ -34,7 +38,19 @@ public final class AggregateOperator extends SqlAggFunction {
   private final AggregateKind function;
   private final @Nullable UserAggregate<?> user;
 
+  private final @Nullable SeriesFunction series;
+  private final Fill fill;
+
   private AggregateOperator(String name, AggregateKind function, @Nullable UserAggregate<?> user) {
+    this(name, function, user, null, Fill.NONE);
+  }
+
+  private AggregateOperator(
+      String name,
+      AggregateKind function,
+      @Nullable UserAggregate<?> user,
+      @Nullable SeriesFunction series,
+      Fill fill) {
     super(
         name,
         null,
@@ -48,6 +64,8 @@ public final class AggregateOperator extends SqlAggFunction {
         Optionality.FORBIDDEN);
     this.function = function;
     this.user = user;
+    this.series = series;
+    this.fill = fill;
   }
 
   public static AggregateOperator of(AggregateKind function) {
@@ -56,6 +74,41 @@ public final class AggregateOperator extends SqlAggFunction {
 
   public static AggregateOperator of(UserAggregate<?> user) {
     return new AggregateOperator(user.name(), AggregateKind.USER, user);
+  }
+
+  /** The window collects its values, and an operator after that computes it. */
+  public static AggregateOperator of(SeriesFunction series) {
+    return new AggregateOperator(series.name(), AggregateKind.COLLECT, null, series, Fill.NONE);
+  }
+
+  /**
+   * Stands for a grouping's FILL, as a condition of HAVING that is always true. Its argument is the
+   * constant.
+   */
+  public static AggregateOperator of(Fill fill) {
+    return new AggregateOperator("FILL#" + fill, AggregateKind.COUNT, null, null, fill);
+  }
+
+  public @Nullable SeriesFunction series() {
+    return series;
+  }
+
+  public Fill fill() {
+    return fill;
+  }
+
+  /** Whether it follows a key from one window to the next, and so has no {@link #call}. */
+  public boolean spansWindows() {
+    return series != null || fill != Fill.NONE;
+  }
+
+  /** The error for one that {@link #spansWindows}, in a place that has none. */
+  public SluiceException needsWindows() {
+    return new SluiceException(
+        ErrorCode.UNSUPPORTED_QUERY,
+        (series == null ? "FILL" : series.name())
+            + " needs a GROUP BY of the window_start and window_end of a TUMBLE, HOP or CUMULATE,"
+            + " and of keys that do not read those");
   }
 
   public AggregateKind function() {
@@ -72,6 +125,9 @@ public final class AggregateOperator extends SqlAggFunction {
   }
 
   public AggregateCall call(List<Integer> arguments, boolean distinct) {
+    if (spansWindows()) {
+      throw needsWindows();
+    }
     return new AggregateCall(function, arguments, distinct, user);
   }
 
@@ -90,6 +146,9 @@ public final class AggregateOperator extends SqlAggFunction {
   }
 
   RelDataType resultType(List<RelDataType> arguments, SqlParserPos position) {
+    if (fill != Fill.NONE) {
+      return SluiceTypeFactory.INSTANCE.toCalcite(DataType.BOOLEAN);
+    }
     if (user == null
         && arguments.size() != 1
         && !(arguments.isEmpty() && function == AggregateKind.COUNT)) {
@@ -99,7 +158,9 @@ public final class AggregateOperator extends SqlAggFunction {
         arguments.stream().map(type -> new Field("", SluiceTypeFactory.toSluice(type))).toList();
     try {
       return SluiceTypeFactory.INSTANCE.toCalcite(
-          call(IntStream.range(0, input.size()).boxed().toList(), false).resultType(input));
+          series != null
+              ? series.resultType(input.get(0).type())
+              : call(IntStream.range(0, input.size()).boxed().toList(), false).resultType(input));
     } catch (SluiceException e) {
       throw SqlText.invalid(position, e.getMessage());
     }

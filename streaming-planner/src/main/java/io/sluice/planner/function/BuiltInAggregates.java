@@ -4,6 +4,7 @@ import static org.apache.calcite.sql.fun.SqlLibraryOperators.*;
 
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.spi.UserAggregate;
+import io.sluice.core.window.SeriesFunction;
 import io.sluice.planner.sketch.ApproxCountDistinct;
 import io.sluice.planner.sketch.ApproxPercentile;
 import io.sluice.planner.statistic.ArgExtreme;
@@ -33,6 +34,9 @@ final class BuiltInAggregates {
     add(new ApproxCountDistinct(), new ApproxPercentile());
     add(PairStatistic.values());
     add(ArgExtreme.values());
+    for (SeriesFunction series : SeriesFunction.values()) {
+      BY_NAME.put(series.name(), AggregateOperator.of(series));
+    }
   }
 
   private BuiltInAggregates() {}

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rex.RexCall;
@@ -52,6 +53,9 @@ final class AggregateTranslator {
           "ROLLUP, CUBE and GROUPING SETS cannot run on a stream; write one query for each"
               + " grouping");
     }
+    if (SeriesTranslator.isNeeded(aggregate)) {
+      return SeriesTranslator.continuous(aggregate, input, options.stateTtl());
+    }
     Optional<Relation> inWindow = insideWindow(aggregate, input);
     if (inWindow.isPresent()) {
       return inWindow.get();
@@ -67,12 +71,26 @@ final class AggregateTranslator {
 
   /** The grouping as part of the operator of the input's open window, if it can be. */
   static Optional<Relation> insideWindow(Aggregate aggregate, Relation input) {
+    return insideWindow(
+        aggregate,
+        input,
+        inputs ->
+            aggregate.getAggCallList().stream()
+                .map(call -> PlannedAggregate.of(call, input, inputs))
+                .toList());
+  }
+
+  /** With other calls than the aggregate's own. */
+  static Optional<Relation> insideWindow(
+      Aggregate aggregate,
+      Relation input,
+      Function<OperatorInputs, List<PlannedAggregate>> planner) {
     OpenWindow window = input.window();
     if (window == null) {
       return Optional.empty();
     }
     AggregateTranslator fused = new AggregateTranslator(aggregate, input);
-    List<PlannedAggregate> calls = fused.calls(false);
+    List<PlannedAggregate> calls = planner.apply(fused.inputs);
     return fused.canRunInside(window.withoutClock())
         ? Optional.of(fused.inWindow(window, calls))
         : Optional.empty();

@@ -39,6 +39,9 @@ final class FiniteAggregates {
   }
 
   static Relation translate(Aggregate aggregate, Relation input) {
+    if (SeriesTranslator.isNeeded(aggregate)) {
+      return SeriesTranslator.finite(aggregate, input);
+    }
     boolean simple =
         aggregate.getGroupSets().size() == 1
             && aggregate.getAggCallList().stream()
@@ -62,11 +65,13 @@ final class FiniteAggregates {
         .anyMatch(
             call ->
                 call.getAggregation() instanceof AggregateOperator function
-                    && function.call(call.getArgList(), false).dependsOnOrder());
+                    && (function.spansWindows()
+                        ? function.series() != null
+                        : function.call(call.getArgList(), false).dependsOnOrder()));
   }
 
   /** The results of tumbling windows, from a grouping in place of the streaming operator. */
-  private static Relation asGrouping(Relation results) {
+  static Relation asGrouping(Relation results) {
     if (!(results.source() instanceof RowSource.Planned rows
         && rows.node() instanceof PlanNode.Step step
         && step.operator() instanceof WindowAggregateSpec spec

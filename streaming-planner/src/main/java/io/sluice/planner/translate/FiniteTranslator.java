@@ -139,6 +139,10 @@ public final class FiniteTranslator {
     aggregate.getGroupSets().stream()
         .reduce(aggregate.getGroupSet(), ImmutableBitSet::intersect)
         .forEachInt(key -> shared.set(aggregate.getGroupSet().indexOf(key)));
+    if (SeriesTranslator.isNeeded(aggregate)) {
+      // A window's row depends on earlier windows, and the last window on all keys.
+      return Pushdown.NONE;
+    }
     return pushed.on(shared.build()).through(keys);
   }
 
