@@ -8,6 +8,7 @@ import io.sluice.core.text.Units;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Which events a data window holds. Keys are column numbers, and NULL is a key like any other. */
@@ -152,6 +153,54 @@ public sealed interface DataWindow extends Serializable {
       return "time_batch("
           + Units.DURATION.format(millis)
           + (reference == null ? ")" : ", " + reference + ")");
+    }
+  }
+
+  /**
+   * As {@link LengthBatch}, and also {@code millis} after the last release or, if idle, the first
+   * event.
+   */
+  record TimeLengthBatch(long millis, long size) implements DataWindow {
+    public TimeLengthBatch {
+      requirePositive("time_length_batch", Math.min(millis, size));
+    }
+
+    @Override
+    public List<?> describe() {
+      return List.of("time_length_batch", millis, size);
+    }
+
+    @Override
+    public String explain(List<Field> input) {
+      return "time_length_batch(" + Units.DURATION.format(millis) + ", " + size + ")";
+    }
+  }
+
+  /**
+   * For each key, the events that all its rules hold. An event that any rule does not admit is no
+   * update. Each rule then says by itself which events leave, and those leave all rules. If that is
+   * the new event, it leaves after it has entered, in the same update.
+   */
+  record Intersection(List<RetentionRule> rules, List<Integer> keys) implements DataWindow {
+    public Intersection {
+      rules = List.copyOf(rules);
+      keys = List.copyOf(keys);
+    }
+
+    @Override
+    public boolean removes() {
+      return !rules.stream().allMatch(RetentionRule.First.class::isInstance);
+    }
+
+    @Override
+    public List<?> describe() {
+      return List.of("intersection", rules.stream().map(RetentionRule::describe).toList());
+    }
+
+    @Override
+    public String explain(List<Field> input) {
+      return (keys.isEmpty() ? "" : "groupwin" + Keys.names(input, keys) + "#")
+          + rules.stream().map(rule -> rule.explain(input)).collect(Collectors.joining("#"));
     }
   }
 

@@ -15,9 +15,10 @@ import java.util.List;
  * A data window. Input: events with the columns {@code input}, which only enter, taken in order of
  * time once the CTI has reached them; end edges are skipped. A late one enters when it comes,
  * unless it has expired or is older than the event that {@code unique} has for its key. Output: the
- * same columns, as updates whose removals come first, both kinds in event order. Each row is a
- * point at the time of its update, so a query that reads an event's own time must carry it in a
- * column. At the end of the input, the window keeps what it holds.
+ * same columns, as updates whose removals come first, both kinds in event order; see {@link
+ * DataWindow.Intersection} for an event that does not stay. Each row is a point at the time of its
+ * update, so a query that reads an event's own time must carry it in a column. At the end of the
+ * input, the window keeps what it holds.
  *
  * <p>The {@link Batch#arrival} of a row is that of the event that caused its update, or {@link
  * Batch#NO_ARRIVAL} if the clock did.
@@ -50,6 +51,12 @@ public record DataWindowSpec(DataWindow window, List<Field> input) implements Op
     }
     if (window instanceof DataWindow.TimeBatch batch) {
       return new TimeBatchOperator(this, batch, context, output);
+    }
+    if (window instanceof DataWindow.TimeLengthBatch batch) {
+      return new TimeLengthBatchOperator(this, batch, context, output);
+    }
+    if (window instanceof DataWindow.Intersection rules) {
+      return new IntersectionOperator(this, rules, context, output);
     }
     return new KeepingOperator(this, context, output);
   }

@@ -31,6 +31,12 @@ public record RetimeSpec(int column, Bound bound, Window window) implements Oper
   }
 
   public RetimeSpec {
+    if (bound == Bound.START && window instanceof Window.State && !window.partition().isEmpty()) {
+      throw new SluiceException(
+          ErrorCode.UNSUPPORTED_QUERY,
+          "The start of a partitioned STATEWINDOW cannot be the time of a further window, since it"
+              + " may be any time ago; use its end");
+    }
     if (bound == Bound.START
         && window instanceof Window.Session session
         && !session.partition().isEmpty()

@@ -12,6 +12,7 @@ import io.sluice.core.state.StateWriter;
 /** Runs a {@link Window.Sliding}. */
 final class SlidingOperator extends WindowOperator {
   private final long size;
+  private final int trigger;
   private final LiveEvents events;
 
   /** The start of the latest events, and how many of them still wait for their window. */
@@ -19,9 +20,11 @@ final class SlidingOperator extends WindowOperator {
 
   private long triggers;
 
-  SlidingOperator(WindowSpec spec, long size, OperatorContext context, Receiver output) {
+  SlidingOperator(
+      WindowSpec spec, Window.Sliding window, OperatorContext context, Receiver output) {
     super(spec, Release.PASSED, context, output);
-    this.size = size;
+    size = window.size();
+    trigger = window.trigger();
     events =
         new LiveEvents(WindowContent.of(spec, RollingAggregates.Leaving.IN_ANY_ORDER, context));
   }
@@ -40,7 +43,9 @@ final class SlidingOperator extends WindowOperator {
         catchUp(batch.starts()[row]);
         current = batch.starts()[row];
       }
-      triggers++;
+      if (trigger == Window.Sliding.EVERY_EVENT || isTrue(input[trigger], row)) {
+        triggers++;
+      }
       if (isVisible(input, row)) {
         events.enter(current, input, row, true);
       }

@@ -20,6 +20,17 @@ public sealed interface Window extends Serializable {
   /** Its kind and its sizes, for the description of saved state. */
   List<?> describe();
 
+  /** The columns for each of whose values it is cut apart. */
+  default List<Integer> partition() {
+    return List.of();
+  }
+
+  /** Whether conditions on the events cut it. */
+  default boolean hasConditions() {
+    return this instanceof State
+        || (this instanceof Sliding sliding && sliding.trigger() != Sliding.EVERY_EVENT);
+  }
+
   /**
    * Windows whose bounds do not depend on events. One of them starts at {@code offset} after the
    * epoch. If the size is whole days, all is measured on the clocks of {@code zone}, so that days
@@ -122,7 +133,7 @@ public sealed interface Window extends Serializable {
     }
 
     public Session {
-      partition = List.copyOf(partition);
+      partition = partition.stream().distinct().toList();
       requirePositive(gap, "gap");
       if (longest != UNLIMITED) {
         requirePositive(longest, "longest length");
@@ -178,20 +189,29 @@ public sealed interface Window extends Serializable {
    * For each event that starts at {@code t}, the events that start in {@code [t - size, t]}, once
    * the CTI has passed {@code t}. Those two are the bounds, and the results are points at {@code
    * t}.
+   *
+   * @param trigger a BOOLEAN column that must be TRUE for an event to have a window, or {@link
+   *     #EVERY_EVENT}
    */
-  record Sliding(long size) implements Window {
+  record Sliding(long size, int trigger) implements Window {
+    public static final int EVERY_EVENT = -1;
+
+    public Sliding(long size) {
+      this(size, EVERY_EVENT);
+    }
+
     public Sliding {
       requirePositive(size, "size");
     }
 
     @Override
     public List<?> describe() {
-      return List.of("sliding", size);
+      return trigger == EVERY_EVENT ? List.of("sliding", size) : List.of("sliding", size, trigger);
     }
 
     @Override
     public String explain() {
-      return "SLIDING(" + format(size) + ")";
+      return "SLIDING(" + format(size) + (trigger == EVERY_EVENT ? ")" : ", on a condition)");
     }
   }
 
@@ -214,6 +234,32 @@ public sealed interface Window extends Serializable {
     @Override
     public String explain() {
       return "COUNT(" + size + " every " + every + ")";
+    }
+  }
+
+  /**
+   * For each value of the {@code partition} columns, the events in order of time from one in which
+   * the BOOLEAN column {@code opens} is TRUE, through the next in which {@code closes} is. The
+   * bounds are the starts of those two, the second plus 1. The end of the input closes nothing.
+   *
+   * @param closes or {@link #NEXT_OPENING}, for a window that lasts until just before the event
+   *     that opens the next
+   */
+  record State(int opens, int closes, List<Integer> partition) implements Window {
+    public static final int NEXT_OPENING = -1;
+
+    public State {
+      partition = partition.stream().distinct().toList();
+    }
+
+    @Override
+    public List<?> describe() {
+      return List.of("state", opens, closes, partition);
+    }
+
+    @Override
+    public String explain() {
+      return "STATE";
     }
   }
 

@@ -56,10 +56,9 @@ public record WindowAggregateSpec(
   /** Sessions that may share a group must share a shard. */
   @Override
   public List<Integer> shardColumns() {
-    if (window instanceof Window.Session session) {
-      return session.partition().stream().filter(keys::contains).toList();
-    }
-    return window instanceof Window.Fixed ? keys : List.of();
+    return window instanceof Window.Fixed
+        ? keys
+        : window.partition().stream().filter(keys::contains).toList();
   }
 
   @Override

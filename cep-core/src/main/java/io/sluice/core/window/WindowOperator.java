@@ -35,7 +35,10 @@ abstract class WindowOperator extends TimedOperator {
   }
 
   final boolean isVisible(Column[] input, int row) {
-    return visible == WindowSpec.ALL_VISIBLE
-        || (!input[visible].isNull(row) && ((LongColumn) input[visible]).values()[row] != 0);
+    return visible == WindowSpec.ALL_VISIBLE || isTrue(input[visible], row);
+  }
+
+  static boolean isTrue(Column condition, int row) {
+    return !condition.isNull(row) && ((LongColumn) condition).values()[row] != 0;
   }
 }

@@ -28,7 +28,10 @@ final class WindowOperators {
       return new SessionOperator(spec, session, context, output);
     }
     if (spec.window() instanceof Window.Sliding sliding) {
-      return new SlidingOperator(spec, sliding.size(), context, output);
+      return new SlidingOperator(spec, sliding, context, output);
+    }
+    if (spec.window() instanceof Window.State state) {
+      return new StateWindowOperator(spec, state, context, output);
     }
     return spec.window() instanceof Window.Count count
         ? new CountOperator(spec, count, context, output)

@@ -19,11 +19,7 @@ public record WindowRowsSpec(
   }
 
   public WindowRowsSpec(Window window, List<Field> input, int visible) {
-    this(
-        window,
-        input,
-        visible,
-        window instanceof Window.Session session ? session.partition() : List.of());
+    this(window, input, visible, window.partition());
   }
 
   /** For a fixed window, whose events are then in order only among those with equal values here. */

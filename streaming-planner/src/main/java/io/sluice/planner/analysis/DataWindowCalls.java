@@ -1,18 +1,26 @@
 package io.sluice.planner.analysis;
 
 import io.sluice.core.datawindow.DataWindow;
+import io.sluice.core.datawindow.RetentionRule;
+import io.sluice.core.ranking.SortKey;
+import io.sluice.core.spi.DataType;
 import io.sluice.planner.function.DataWindowMarker;
+import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.statement.SqlText;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
@@ -21,16 +29,22 @@ import org.apache.calcite.util.Util;
 /** Reads Esper's data windows, such as {@code #groupwin(k)#length(5)}. */
 final class DataWindowCalls {
   private static final Map<String, String> SIGNATURES =
-      Map.of(
-          "length", "length(n)",
-          "length_batch", "length_batch(n)",
-          "lastevent", "lastevent",
-          "keepall", "keepall",
-          "unique", "unique(key, ...)",
-          "firstunique", "firstunique(key, ...)",
-          "groupwin", "groupwin(key, ...)#length(n)",
-          "time", "time(5 sec)",
-          "time_batch", "time_batch(5 sec [, reference])");
+      Stream.of(
+              "length(n)",
+              "length_batch(n)",
+              "lastevent",
+              "keepall",
+              "unique(key, ...)",
+              "firstunique(key, ...)",
+              "firstlength(n)",
+              "groupwin(key, ...)#length(n)",
+              "sort(n, value [desc], ...)",
+              "time(5 sec)",
+              "time_batch(5 sec [, reference])",
+              "time_length_batch(5 sec, n)",
+              "ext_timed(time, 5 sec)")
+          .collect(
+              Collectors.toUnmodifiableMap(form -> form.replaceFirst("\\(.*", ""), form -> form));
 
   private static final Map<Pattern, Duration> UNITS =
       Map.of(
@@ -43,56 +57,174 @@ final class DataWindowCalls {
 
   private static final BigDecimal LONGEST = BigDecimal.valueOf(1L << 50);
 
-  private DataWindowCalls() {}
+  /**
+   * The expressions that the windows read. Keys are places in this list until it has been planned.
+   */
+  private final List<SqlNode> operands = new ArrayList<>();
+
+  private final ExpressionRewriter expressions;
+
+  private DataWindowCalls(ExpressionRewriter expressions) {
+    this.expressions = expressions;
+  }
 
   /** The condition that stands for the windows after one stream, of which there is at least one. */
   static SqlNode condition(List<SqlNode> written, int id, ExpressionRewriter expressions) {
-    SqlCall first = (SqlCall) written.get(0);
-    SqlCall last = (SqlCall) Util.last(written);
-    written.forEach(window -> requireKnown((SqlCall) window));
-    boolean grouped = name(first).equals("groupwin");
-    if (written.size() != (grouped ? 2 : 1)
-        || (grouped && !Set.of("length", "lastevent").contains(name(last)))) {
-      throw SqlText.unsupported(
-          last.getParserPosition(),
-          "a stream takes one data window, or " + SIGNATURES.get("groupwin"));
-    }
-    boolean keyed = grouped || name(first).endsWith("unique");
-    requireArguments(first, keyed ? 1 : 0, Integer.MAX_VALUE);
-    List<SqlNode> keys = keyed ? first.getOperandList() : List.of();
-    return new DataWindowMarker(id, shape(last), last.getParserPosition())
-        .createCall(first.getParserPosition(), keys.stream().map(expressions::rewrite).toList());
+    List<SqlCall> windows = written.stream().map(SqlCall.class::cast).toList();
+    windows.forEach(DataWindowCalls::requireKnown);
+    DataWindowCalls calls = new DataWindowCalls(expressions);
+    Function<List<Integer>, DataWindow> shape = calls.shape(windows);
+    return new DataWindowMarker(id, shape, Util.last(windows).getParserPosition())
+        .createCall(windows.get(0).getParserPosition(), calls.operands);
   }
 
-  private static Function<List<Integer>, DataWindow> shape(SqlCall call) {
+  private Function<List<Integer>, DataWindow> shape(List<SqlCall> windows) {
+    SqlCall first = windows.get(0);
+    if (windows.size() == 1 && name(first).endsWith("_batch")) {
+      DataWindow batch = batch(first);
+      return columns -> batch;
+    }
+    boolean grouped = name(first).equals("groupwin");
+    if (grouped && windows.size() == 1) {
+      throw SqlText.unsupported(
+          first.getParserPosition(),
+          "groupwin needs a data window after it: " + SIGNATURES.get("groupwin"));
+    }
+    UnaryOperator<List<Integer>> keys = grouped ? keys(first) : columns -> List.of();
+    List<Function<List<Integer>, RetentionRule>> rules = new ArrayList<>();
+    for (SqlCall window : Util.skip(windows, grouped ? 1 : 0)) {
+      if (name(window).equals("keepall")) {
+        requireArguments(window, 0, 0);
+      } else {
+        rules.add(rule(window));
+      }
+    }
+    return columns ->
+        simplest(rules.stream().map(rule -> rule.apply(columns)).toList(), keys.apply(columns));
+  }
+
+  /** The commonest windows have operators of their own, which are faster. */
+  private static DataWindow simplest(List<RetentionRule> rules, List<Integer> groups) {
+    if (rules.isEmpty()) {
+      return new DataWindow.KeepAll();
+    }
+    RetentionRule only = rules.size() == 1 ? rules.get(0) : null;
+    List<Integer> keys =
+        Stream.concat(groups.stream(), rules.get(0).keys().stream()).distinct().toList();
+    if (only instanceof RetentionRule.Last last) {
+      return new DataWindow.Length(last.size(), keys);
+    }
+    if (only instanceof RetentionRule.First first && first.size() == 1) {
+      return new DataWindow.FirstUnique(keys);
+    }
+    return only instanceof RetentionRule.Period time && groups.isEmpty()
+        ? new DataWindow.Time(time.millis())
+        : new DataWindow.Intersection(rules, groups);
+  }
+
+  private Function<List<Integer>, RetentionRule> rule(SqlCall call) {
     String name = name(call);
-    if (name.endsWith("unique")) {
-      return keys ->
-          name.equals("unique") ? new DataWindow.Length(1, keys) : new DataWindow.FirstUnique(keys);
+    switch (name) {
+      case "unique", "firstunique" -> {
+        return keys(call)
+            .andThen(
+                keys ->
+                    name.equals("unique")
+                        ? new RetentionRule.Last(1, keys)
+                        : new RetentionRule.First(1, keys));
+      }
+      case "lastevent" -> {
+        requireArguments(call, 0, 0);
+        return columns -> new RetentionRule.Last(1, List.of());
+      }
+      case "length", "firstlength" -> {
+        requireArguments(call, 1, 1);
+        long size = size(call, 0);
+        return columns ->
+            name.equals("length")
+                ? new RetentionRule.Last(size, List.of())
+                : new RetentionRule.First(size, List.of());
+      }
+      case "time" -> {
+        requireArguments(call, 1, 1);
+        long millis = period(call.operand(0), name);
+        return columns -> new RetentionRule.Period(millis);
+      }
+      case "ext_timed" -> {
+        requireArguments(call, 2, 2);
+        long millis = period(call.operand(1), name);
+        int time = read(UseOperator.argument(expression(call, call.operand(0)), DataType.DATETIME));
+        return columns -> new RetentionRule.ColumnPeriod(columns.get(time), millis);
+      }
+      case "sort" -> {
+        return sorted(call);
+      }
+      default ->
+          throw SqlText.unsupported(
+              call.getParserPosition(),
+              name.equals("groupwin")
+                  ? "groupwin must be the first data window of a stream"
+                  : name
+                      + " releases events together, so it must be a stream's one data window, with"
+                      + " no groupwin");
     }
-    if (name.equals("lastevent") || name.equals("keepall")) {
-      requireArguments(call, 0, 0);
-      return keys ->
-          name.equals("keepall") ? new DataWindow.KeepAll() : new DataWindow.Length(1, keys);
+  }
+
+  /** As in Esper, NULL is lower than any value. */
+  private Function<List<Integer>, RetentionRule> sorted(SqlCall call) {
+    requireArguments(call, 2, Integer.MAX_VALUE);
+    long size = size(call, 0);
+    List<Function<List<Integer>, SortKey>> order = new ArrayList<>();
+    for (SqlNode written : Util.skip(call.getOperandList())) {
+      SortKeySyntax key = SortKeySyntax.of(written);
+      int place = read(expression(call, key.value()));
+      order.add(columns -> new SortKey(columns.get(place), key.descending(), !key.descending()));
     }
-    requireArguments(call, 1, name.equals("time_batch") ? 2 : 1);
-    if (name.startsWith("length")) {
-      long size = SqlLiterals.count(call.operand(0), 1, "the size of " + name);
-      return keys ->
-          name.equals("length")
-              ? new DataWindow.Length(size, keys)
-              : new DataWindow.LengthBatch(size);
+    return columns ->
+        new RetentionRule.Sorted(size, order.stream().map(key -> key.apply(columns)).toList());
+  }
+
+  private static DataWindow batch(SqlCall call) {
+    String name = name(call);
+    if (name.equals("length_batch")) {
+      requireArguments(call, 1, 1);
+      return new DataWindow.LengthBatch(size(call, 0));
     }
+    boolean counts = name.equals("time_length_batch");
+    requireArguments(call, counts ? 2 : 1, 2);
     long millis = period(call.operand(0), name);
-    Long reference =
+    if (counts) {
+      return new DataWindow.TimeLengthBatch(millis, size(call, 1));
+    }
+    return new DataWindow.TimeBatch(
+        millis,
         call.operandCount() == 2
             ? SqlLiterals.count(
                 withoutLongSuffix(call.operand(1)), 0, "the reference, in epoch milliseconds,")
-            : null;
-    return keys ->
-        name.equals("time")
-            ? new DataWindow.Time(millis)
-            : new DataWindow.TimeBatch(millis, reference);
+            : null);
+  }
+
+  private UnaryOperator<List<Integer>> keys(SqlCall call) {
+    requireArguments(call, 1, Integer.MAX_VALUE);
+    List<Integer> places =
+        call.getOperandList().stream().map(key -> read(expression(call, key))).toList();
+    return columns -> places.stream().map(columns::get).distinct().toList();
+  }
+
+  private SqlNode expression(SqlCall window, SqlNode argument) {
+    if (argument instanceof SqlNodeList || argument.getKind() == SqlKind.DESCENDING) {
+      throw SqlNodes.invalid(argument, "write " + SIGNATURES.get(name(window)));
+    }
+    return expressions.rewrite(argument);
+  }
+
+  private int read(SqlNode expression) {
+    operands.add(expression);
+    return operands.size() - 1;
+  }
+
+  private static long size(SqlCall call, int index) {
+    return SqlLiterals.count(call.operand(index), 1, "the size of " + name(call));
   }
 
   /** Esper writes {@code 0L}, which reads as an amount and a unit. */

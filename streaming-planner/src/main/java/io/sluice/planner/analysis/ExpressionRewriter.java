@@ -140,13 +140,7 @@ final class ExpressionRewriter extends SqlShuttle {
     if (call.isA(SqlKind.QUERY)) {
       return scope.subquery(call).node();
     }
-    if ((call.getKind() == SqlKind.FILTER || call.getKind() == SqlKind.OVER)
-        && GroupWindow.isWindow(call.operand(0))) {
-      throw SqlText.unsupported(
-          position,
-          "a window takes no FILTER or OVER; to filter before the window, use a subquery in FROM");
-    }
-    if (GroupWindow.isWindow(call)) {
+    if (GroupWindow.isEntry(call)) {
       throw SqlNodes.invalid(
           call, "a window can stand only directly in GROUP BY, or in FROM TABLE(...)");
     }
@@ -162,9 +156,7 @@ final class ExpressionRewriter extends SqlShuttle {
     }
     Optional<SqlNode> aggregate =
         Shorthands.expand(call, scope.isFinite())
-            .or(
-                () ->
-                    scope.isFinite() ? SortedAggregates.expand(call, functions) : Optional.empty())
+            .or(() -> SortedAggregates.expand(call, functions, scope.isFinite()))
             .map(this::rewrite)
             .or(() -> aggregates.rewrite(call));
     if (aggregate.isPresent()) {

@@ -17,10 +17,6 @@ final class FiniteOnly {
     String name = SqlNodes.functionName(withinGroup ? function.operand(0) : function);
     String reason =
         switch (name) {
-          case "MEDIAN", "PERCENTILE_CONT", "PERCENTILE_DISC" ->
-              NO_AGGREGATE
-                  + ", since it keeps and sorts every value; write APPROX_PERCENTILE(value, "
-                  + (name.equals("MEDIAN") ? "0.5)" : "fraction)");
           case "MODE" ->
               NO_AGGREGATE
                   + ", since it keeps every value; count each with GROUP BY and keep the top row"

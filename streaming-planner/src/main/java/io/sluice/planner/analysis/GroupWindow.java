@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.math.LongMath;
 import io.sluice.core.window.Window;
 import io.sluice.planner.function.WindowDefinition;
+import io.sluice.planner.statement.SqlText;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -13,22 +14,44 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
-/** A window that is written in GROUP BY, in Calcite's spelling or in eKuiper's. */
-record GroupWindow(SqlCall call, WindowDefinition definition) {
+/**
+ * A window that is written in GROUP BY, in Calcite's spelling or in eKuiper's.
+ *
+ * @param filter what the events must meet before the window is cut
+ * @param conditions those that cut it
+ */
+record GroupWindow(
+    SqlCall call,
+    WindowDefinition definition,
+    @Nullable SqlNode filter,
+    List<SqlNode> conditions,
+    List<SqlNode> partition) {
   private static final Map<String, String> SIGNATURES =
       Map.of(
-          "TUMBLE", "time column, size [, offset]",
-          "HOP", "time column, slide, size [, offset]",
-          "SESSION", "time column, gap",
-          "TUMBLINGWINDOW", "unit, size",
-          "HOPPINGWINDOW", "unit, size, hop [, offset]",
-          "SLIDINGWINDOW", "unit, size",
-          "SESSIONWINDOW", "unit, longest, timeout [, exact]",
-          "COUNTWINDOW", "size [, every]");
+          "TUMBLE",
+          "time column, size [, offset]",
+          "HOP",
+          "time column, slide, size [, offset]",
+          "SESSION",
+          "time column, gap",
+          "TUMBLINGWINDOW",
+          "unit, size",
+          "HOPPINGWINDOW",
+          "unit, size, hop [, offset]",
+          "SLIDINGWINDOW",
+          "unit, size",
+          "SESSIONWINDOW",
+          "unit, longest, timeout [, exact]",
+          "STATEWINDOW",
+          "condition to open [, condition to close]",
+          "COUNTWINDOW",
+          "size [, every]");
 
   private static final Map<String, Duration> UNITS =
       Map.of(
@@ -47,8 +70,7 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
       Pattern.compile("(WINDOW|TUMBLE|HOP|SESSION)_(START|END|ROWTIME)");
 
   static @Nullable GroupWindow find(List<SqlNode> groups, int id) {
-    List<SqlNode> windows =
-        groups.stream().filter(group -> group instanceof SqlCall call && isWindow(call)).toList();
+    List<SqlNode> windows = groups.stream().filter(GroupWindow::isEntry).toList();
     if (windows.size() > 1) {
       throw SqlNodes.invalid(
           windows.get(1), "GROUP BY takes one window; for a window over a window, use a subquery");
@@ -57,13 +79,51 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
       return null;
     }
     SqlCall call = (SqlCall) windows.get(0);
+    SqlNode over = call.getKind() == SqlKind.OVER ? call.operand(1) : null;
+    call = over == null ? call : call.operand(0);
+    SqlNode filter = call.getKind() == SqlKind.FILTER ? call.operand(1) : null;
+    call = filter == null ? call : call.operand(0);
+    String name = SqlNodes.functionName(call);
+    List<SqlNode> conditions = name.equals("STATEWINDOW") ? call.getOperandList() : List.of();
+    List<SqlNode> partition = over == null ? List.of() : partition(name, over);
+    if (!partition.isEmpty() && name.equals("SLIDINGWINDOW")) {
+      conditions = ((SqlCall) partition.get(0)).getOperandList();
+      partition = List.of();
+    }
     return new GroupWindow(
         call,
-        new WindowDefinition(
-            id,
-            shape(call),
-            SqlNodes.functionName(call).endsWith("WINDOW"),
-            call.getParserPosition()));
+        new WindowDefinition(id, shape(call), name.endsWith("WINDOW"), call.getParserPosition()),
+        filter,
+        conditions,
+        partition);
+  }
+
+  /** Whether an entry of GROUP BY is a window, with or without FILTER and OVER. */
+  static boolean isEntry(SqlNode group) {
+    return group instanceof SqlCall call
+        && (call.getKind() == SqlKind.OVER || call.getKind() == SqlKind.FILTER
+            ? isEntry(call.operand(0))
+            : isWindow(call));
+  }
+
+  /** The PARTITION BY of a window's OVER, where the parser also puts a WHEN. */
+  private static List<SqlNode> partition(String window, SqlNode over) {
+    if (over instanceof SqlWindow written
+        && written.getRefName() == null
+        && written.getOrderList().isEmpty()
+        && written.getLowerBound() == null) {
+      List<SqlNode> entries = written.getPartitionList();
+      boolean when = entries.stream().anyMatch(CallParts::isCondition);
+      if (when
+          ? window.equals("SLIDINGWINDOW") && entries.size() == 1
+          : window.equals("STATEWINDOW")) {
+        return entries;
+      }
+    }
+    throw SqlText.unsupported(
+        over.getParserPosition(),
+        "among windows, only SLIDINGWINDOW takes OVER (WHEN ...), and only STATEWINDOW takes OVER"
+            + " (PARTITION BY ...)");
   }
 
   static boolean isWindow(SqlCall call) {
@@ -111,6 +171,16 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
         || call.operandCount() < (signature.contains("[") ? most - 1 : most)) {
       throw SqlNodes.invalid(call, "write " + name + "(" + signature + ")");
     }
+    if (name.equals("STATEWINDOW")) {
+      int count = call.operandCount();
+      return (zone, columns) ->
+          columns.isEmpty()
+              ? new Window.State(0, 0, columns)
+              : new Window.State(
+                  columns.get(0),
+                  count == 2 ? columns.get(1) : Window.State.NEXT_OPENING,
+                  Util.skip(columns, count));
+    }
     if (name.equals("COUNTWINDOW")) {
       Window count =
           new Window.Count(positive(call.operand(0)), positive(Util.last(call.getOperandList())));
@@ -147,7 +217,9 @@ record GroupWindow(SqlCall call, WindowDefinition definition) {
           case "TUMBLE", "TUMBLINGWINDOW" -> new Window.Tumble(lengths[0], offset, zone);
           case "HOP" -> new Window.Hop(lengths[0], lengths[1], offset, zone);
           case "HOPPINGWINDOW" -> new Window.Hop(lengths[1], lengths[0], offset, zone);
-          case "SLIDINGWINDOW" -> new Window.Sliding(lengths[0]);
+          case "SLIDINGWINDOW" ->
+              new Window.Sliding(
+                  lengths[0], partition.isEmpty() ? Window.Sliding.EVERY_EVENT : partition.get(0));
           default -> new Window.Session(partition, lengths[0], Window.Session.UNLIMITED);
         };
   }

@@ -71,6 +71,11 @@ final class OverRewriter {
     if (aggregate.isPresent()) {
       return Optional.of(aggregate(aggregate.get(), parts));
     }
+    if (EarlierEventCalls.NAMES.contains(name)
+        && parts.function().equals(call)
+        && !functions.isPlugin(name)) {
+      return Optional.of(EarlierEventCalls.rewrite(call, scope, expressions));
+    }
     if (GROUPINGS.contains(name) && parts.function().equals(call)) {
       return Optional.of(grouping(call));
     }

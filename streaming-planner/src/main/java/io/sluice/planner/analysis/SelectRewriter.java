@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.planner.function.EachWindowOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.RowtimeOperator;
+import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.statement.InnerChanges;
 import java.util.ArrayList;
@@ -69,7 +70,7 @@ final class SelectRewriter {
     RepeatedLabels labels = new RepeatedLabels();
     select.getSelectList().forEach(item -> items.add(labels.apart(item(item))));
     written.stream()
-        .filter(group -> window == null || !group.equals(window.call()))
+        .filter(group -> !GroupWindow.isEntry(group))
         .map(group -> aliases.in(SelectAliases.Place.KEY, () -> withAliases.rewrite(group)))
         .forEach(groups::add);
     if (scope.hasSpellings()) {
@@ -260,8 +261,12 @@ final class SelectRewriter {
   private void openWindow(GroupWindow open, boolean aggregates) {
     SqlParserPos position = open.call().getParserPosition();
     if (open.isEkuiper()) {
+      List<SqlNode> cuts = new ArrayList<>();
+      open.conditions()
+          .forEach(condition -> cuts.add(UseOperator.condition(withAliases.aggregated(condition))));
+      open.partition().forEach(key -> cuts.add(withAliases.aggregated(key)));
       conditions.add(
-          0, open.definition().opening(RowtimeOperator.INSTANCE.createCall(position), List.of()));
+          0, open.definition().opening(RowtimeOperator.INSTANCE.createCall(position), cuts));
     } else {
       // Calcite's sessions are those of each group.
       List<SqlNode> partition =
@@ -279,6 +284,9 @@ final class SelectRewriter {
                   aliases.in(
                       SelectAliases.Place.KEY, () -> withAliases.rewrite(open.call().operand(0))),
                   partition));
+    }
+    if (open.filter() != null) {
+      conditions.add(0, UseOperator.condition(withAliases.aggregated(open.filter())));
     }
     if (open.isEkuiper() && !aggregates) {
       giveEveryRow();

@@ -2,16 +2,18 @@ package io.sluice.planner.analysis;
 
 import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.core.spi.UserAggregate;
 import io.sluice.planner.finite.Mode;
 import io.sluice.planner.finite.OrderedCollect;
 import io.sluice.planner.finite.Percentile;
-import io.sluice.planner.finite.SortedAggregate;
+import io.sluice.planner.finite.RollingPercentile;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -21,20 +23,24 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.Util;
 
-/** The aggregates of a plain SELECT that sort their rows. */
+/** The aggregates that sort their rows. A stream has only the percentiles. */
 final class SortedAggregates {
+  private static final Set<String> ON_STREAMS =
+      Set.of("MEDIAN", "PERCENTILE_CONT", "PERCENTILE_DISC");
+
   private SortedAggregates() {}
 
   /** The call as one of an {@link AggregateOperator}, or with no order if that does not matter. */
-  static Optional<SqlNode> expand(SqlCall call, Functions functions) {
+  static Optional<SqlNode> expand(SqlCall call, Functions functions, boolean finite) {
     SqlParserPos position = call.getParserPosition();
     if (call.getKind() == SqlKind.FILTER || call.getKind() == SqlKind.OVER) {
-      return expand(call.operand(0), functions)
+      return expand(call.operand(0), functions, finite)
           .map(function -> call.getOperator().createCall(position, function, call.operand(1)));
     }
     boolean withinGroup = call.getKind() == SqlKind.WITHIN_GROUP;
     SqlCall function = withinGroup ? call.operand(0) : call;
-    if (function.getOperator() instanceof AggregateOperator) {
+    if (function.getOperator() instanceof AggregateOperator
+        || !(finite || ON_STREAMS.contains(SqlNodes.functionName(function)))) {
       return Optional.empty();
     }
     List<SqlNode> arguments = new ArrayList<>(function.getOperandList());
@@ -60,14 +66,14 @@ final class SortedAggregates {
             name + "(fraction) WITHIN GROUP (ORDER BY value)");
         yield Optional.of(
             callOf(
-                new Percentile(name.endsWith("CONT"), order.get(0).descending()),
+                percentile(name.endsWith("CONT"), order.get(0).descending(), finite),
                 function,
                 List.of(order.get(0).value(), arguments.get(0))));
       }
       case "MEDIAN" -> {
         require(arguments.size() == 1, call, "MEDIAN(value)");
         arguments.add(SqlLiteral.createExactNumeric("0.5", position));
-        yield Optional.of(callOf(new Percentile(true, false), function, arguments));
+        yield Optional.of(callOf(percentile(true, false, finite), function, arguments));
       }
       case "MODE" -> {
         order.forEach(key -> arguments.add(key.value()));
@@ -83,7 +89,7 @@ final class SortedAggregates {
       SqlCall function,
       List<SqlNode> arguments,
       List<SortKeySyntax> order) {
-    if (!known.call(List.of(), false).dependsOnOrder()) {
+    if (known.spansWindows() || !known.call(List.of(), false).dependsOnOrder()) {
       return function;
     }
     if (known.function() != AggregateKind.COLLECT || arguments.size() != 1) {
@@ -101,8 +107,14 @@ final class SortedAggregates {
     return callOf(new OrderedCollect(keys), function, arguments);
   }
 
+  private static UserAggregate<?> percentile(
+      boolean interpolates, boolean descending, boolean finite) {
+    Percentile function = new Percentile(interpolates, descending);
+    return finite ? function : new RollingPercentile(function);
+  }
+
   private static SqlNode callOf(
-      SortedAggregate aggregate, SqlCall written, List<SqlNode> arguments) {
+      UserAggregate<?> aggregate, SqlCall written, List<SqlNode> arguments) {
     return AggregateOperator.of(aggregate)
         .createCall(written.getFunctionQuantifier(), written.getParserPosition(), arguments);
   }

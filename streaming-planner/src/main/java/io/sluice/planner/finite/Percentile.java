@@ -11,6 +11,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** PERCENTILE_CONT, which {@code interpolates}, and PERCENTILE_DISC: of a value and a fraction. */
@@ -43,10 +44,14 @@ public final class Percentile extends SortedAggregate implements OrderStatistic 
 
   @Override
   public Kept add(Kept state, List<Object> arguments) {
+    return super.add(state, checked(arguments));
+  }
+
+  List<Object> checked(List<Object> arguments) {
     if (!takes(arguments.get(0))) {
       throw new SluiceException(ErrorCode.INVALID_VALUE, arguments.get(0) + " is not a number");
     }
-    return super.add(state, arguments);
+    return arguments;
   }
 
   @Override
@@ -57,10 +62,15 @@ public final class Percentile extends SortedAggregate implements OrderStatistic 
 
   @Override
   @Nullable Object ofSorted(List<List<?>> rows) {
-    if (rows.isEmpty()) {
-      return null;
-    }
-    Object given = rows.get(0).get(1);
+    return rows.isEmpty()
+        ? null
+        : among(rows.size(), rows.get(0).get(1), place -> rows.get(place).get(0));
+  }
+
+  /**
+   * The result for a fraction, of so many values, which are asked for by their places in its order.
+   */
+  Object among(int count, Object given, IntFunction<Object> values) {
     if (!isFraction(given)) {
       throw new SluiceException(
           ErrorCode.INVALID_VALUE, "the fraction must be from 0 to 1, not " + given);
@@ -68,13 +78,13 @@ public final class Percentile extends SortedAggregate implements OrderStatistic 
     // In decimals, since 0.07 * 100 is above 7 in floats.
     BigDecimal place =
         BigDecimal.valueOf(((Number) given).doubleValue())
-            .multiply(BigDecimal.valueOf(rows.size() - (interpolates ? 1L : 0L)));
+            .multiply(BigDecimal.valueOf(count - (interpolates ? 1L : 0L)));
     int above = place.setScale(0, RoundingMode.CEILING).intValue();
     if (!interpolates) {
-      return rows.get(Math.max(above - 1, 0)).get(0);
+      return values.apply(Math.max(above - 1, 0));
     }
-    double low = ((Number) rows.get(place.intValue()).get(0)).doubleValue();
-    double high = ((Number) rows.get(above).get(0)).doubleValue();
+    double low = ((Number) values.apply(place.intValue())).doubleValue();
+    double high = ((Number) values.apply(above)).doubleValue();
     return low == high ? low : low + (high - low) * place.remainder(BigDecimal.ONE).doubleValue();
   }
 

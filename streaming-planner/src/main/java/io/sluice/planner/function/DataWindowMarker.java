@@ -7,14 +7,14 @@ import java.util.function.Function;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
- * A condition that stands for a data window, whose keys are its operands; see {@link
- * WindowDefinition}.
+ * A condition that stands for a data window, whose operands are the expressions that it reads; see
+ * {@link WindowDefinition}.
  */
 public final class DataWindowMarker extends ResolvedOperator {
   private final Function<List<Integer>, DataWindow> shape;
   private final SqlParserPos position;
 
-  /** The shape makes the window for the numbers of its key columns. */
+  /** The shape makes the window for the column numbers of its operands. */
   public DataWindowMarker(
       int id, Function<List<Integer>, DataWindow> shape, SqlParserPos position) {
     super("DATA_WINDOW#" + id, returning(DataType.BOOLEAN));
@@ -22,8 +22,8 @@ public final class DataWindowMarker extends ResolvedOperator {
     this.position = position;
   }
 
-  public DataWindow window(List<Integer> keys) {
-    return shape.apply(keys);
+  public DataWindow window(List<Integer> columns) {
+    return shape.apply(columns);
   }
 
   public SqlParserPos position() {

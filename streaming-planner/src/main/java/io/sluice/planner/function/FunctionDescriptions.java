@@ -28,6 +28,8 @@ public final class FunctionDescriptions {
           scalar("DATE_TRUNC", DATETIME, 2, STRING, DATETIME),
           scalar("META", ANY, 1, ANY),
           scalar("LAG", ANY, 1, ANY, BIGINT, ANY),
+          scalar("PREV", ANY, 1, BIGINT, ANY),
+          scalar("PRIOR", ANY, 2, BIGINT, ANY),
           scalar("LATEST", ANY, 1, ANY, ANY),
           scalar("CHANGED_COL", ANY, 2, BOOLEAN, ANY),
           scalar("ROW_NUMBER", BIGINT, 0),

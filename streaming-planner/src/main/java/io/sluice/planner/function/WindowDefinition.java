@@ -14,9 +14,12 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  * translator meets one form.
  */
 public final class WindowDefinition extends ResolvedOperator {
-  /** Makes the window for the stream that it cuts. */
+  /**
+   * Makes the window for the stream that it cuts. The columns are those of its conditions, and then
+   * of its partition; there are none if only its kind is asked.
+   */
   public interface Shape {
-    Window in(ZoneId zone, List<Integer> partitionColumns);
+    Window in(ZoneId zone, List<Integer> columns);
   }
 
   private final int id;

@@ -79,6 +79,7 @@ public record Holdback(String kind, long length, boolean onGrid) {
     }
     if (spec instanceof DataWindowSpec data
         && (data.window() instanceof DataWindow.LengthBatch
+            || data.window() instanceof DataWindow.TimeLengthBatch
             || data.window() instanceof DataWindow.TimeBatch)) {
       return Stream.of(ofRows(step, data.window().describe(), List.of(), 0));
     }

@@ -26,7 +26,7 @@ final class DataWindowTranslator {
     input.source().traits().refuseChanging(operator.position(), "a data window");
     OperatorInputs inputs = new OperatorInputs();
     DataWindow window =
-        operator.window(inputs.addAll(call.getOperands().stream().map(input::resolve).toList()));
+        operator.window(call.getOperands().stream().map(input::resolve).map(inputs::add).toList());
     List<RexNode> columns = inputs.carry(input.columns(), expression -> false);
     RowSource.Planned events = input.compute(inputs.columns());
     // Its rows have the time of their update, which none of their columns holds.

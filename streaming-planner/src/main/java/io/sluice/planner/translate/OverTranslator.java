@@ -52,6 +52,11 @@ final class OverTranslator {
 
   /** The relation with no OVER left in its columns. The limits are by column. */
   static Relation apply(Relation relation, Map<Integer, Demand.RankLimit> limits, long stateTtl) {
+    return inOrder(DataWindowLags.apply(relation, stateTtl), limits, stateTtl);
+  }
+
+  /** As {@link #apply}, with each call computed on the relation's own rows. */
+  static Relation inOrder(Relation relation, Map<Integer, Demand.RankLimit> limits, long stateTtl) {
     Relation result = relation;
     while (anyIn(result.columns())) {
       result = WindowTranslator.close(result);

@@ -170,9 +170,12 @@ final class WindowTranslator {
     Window window =
         open.definition()
             .shape()
-            .in(input.source().traits().time().zone(), inputs.addAll(open.partition()));
+            .in(
+                input.source().traits().time().zone(),
+                open.partition().stream().map(inputs::add).toList());
     if (open.definition().cutsInputs()
         && !(window instanceof Window.Fixed)
+        && !window.hasConditions()
         && !Expressions.find(Expressions.concat(conditions, values), call -> true).isEmpty()) {
       return new Feed(hiding(input.in(null), conditions, values), window, values.size());
     }

@@ -1,0 +1,278 @@
+package io.sluice.core.datawindow;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.batch.Batch;
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
+import io.sluice.core.operator.OperatorContext;
+import io.sluice.core.operator.Receiver;
+import io.sluice.core.ranking.SortKey;
+import io.sluice.core.spi.Field;
+import io.sluice.core.state.KeyTable;
+import io.sluice.core.state.Keys;
+import io.sluice.core.state.RowQueues;
+import io.sluice.core.state.SlotLongs;
+import io.sluice.core.state.SlotPool;
+import io.sluice.core.state.StateReader;
+import io.sluice.core.state.StateWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Runs a {@link DataWindow.Intersection}. It holds each event once, marked with its start, and each
+ * rule has an index of them in the order in which it lets them go. Only the events are saved.
+ */
+final class IntersectionOperator extends DataWindowOperator {
+  private static final long BYTES_PER_ENTRY = 64;
+  private static final long BYTES_PER_KEY = 96;
+
+  private final List<Field> fields;
+  private final OperatorContext context;
+  private final KeyTable groups;
+  private final RowQueues held;
+  private final SlotLongs groupOf = new SlotLongs();
+  private final SlotLongs numbers = new SlotLongs();
+  private final Comparator<Integer> oldestFirst = Comparator.comparingLong(numbers::get);
+  private final List<Index> indexes = new ArrayList<>();
+
+  /** The shortest period, and if there is one, the events of all groups by their starts. */
+  private final long period;
+
+  private final NavigableSet<Integer> byStart;
+  private long nextNumber;
+  private long count;
+
+  IntersectionOperator(
+      DataWindowSpec spec,
+      DataWindow.Intersection window,
+      OperatorContext context,
+      Receiver output) {
+    super(spec, context, output);
+    this.context = context;
+    fields = spec.input();
+    groups = new KeyTable(Keys.fields(fields, window.keys()));
+    held = new RowQueues(fields);
+    byStart =
+        new TreeSet<>(Comparator.<Integer>comparingLong(held::mark).thenComparing(oldestFirst));
+    long shortest = NO_DEADLINE;
+    for (RetentionRule rule : window.rules()) {
+      if (rule instanceof RetentionRule.Period time) {
+        shortest = Math.min(shortest, time.millis());
+      } else {
+        indexes.add(new Index(rule, window.keys()));
+      }
+    }
+    period = shortest;
+  }
+
+  @Override
+  boolean refuses(Batch batch, Column[] key, int row) {
+    long start = batch.starts()[row];
+    catchUp(batch.dueAt(row));
+    return batch.dueAt(row) - start >= period
+        || indexes.stream()
+            .anyMatch(index -> index.hasLater(batch.rows().columnArray(), row, start));
+  }
+
+  @Override
+  void arrive(Batch batch, Column[] input, Column[] key, int row) {
+    long time = batch.dueAt(row);
+    catchUp(time);
+    for (Index index : indexes) {
+      if (!index.admits(batch, input, row)) {
+        return;
+      }
+    }
+    int group = groups.add(key, row);
+    int slot = held.append(group, input, row, batch.starts()[row]);
+    enter(group, slot, nextNumber);
+    NavigableSet<Integer> leaving = new TreeSet<>(oldestFirst);
+    indexes.forEach(index -> index.addSurplus(slot, leaving));
+    boolean passesThrough = leaving.remove(slot);
+    buffer.beginUpdate(batch.arrival(row));
+    leaving.forEach(old -> leave(old, time));
+    giveEntering(input, row, time);
+    if (passesThrough) {
+      leave(slot, time);
+    }
+  }
+
+  @Override
+  protected void catchUp(long time) {
+    while (!byStart.isEmpty() && ownDeadline() <= time) {
+      long expiry = ownDeadline();
+      buffer.beginUpdate(Batch.NO_ARRIVAL);
+      while (ownDeadline() == expiry) {
+        leave(byStart.first(), expiry);
+      }
+    }
+  }
+
+  @Override
+  protected long ownDeadline() {
+    return byStart.isEmpty() ? NO_DEADLINE : held.mark(byStart.first()) + period;
+  }
+
+  private void enter(int group, int slot, long number) {
+    groupOf.set(slot, group);
+    numbers.set(slot, number);
+    nextNumber = Math.max(nextNumber, number + 1);
+    count++;
+    indexes.forEach(index -> index.add(slot));
+    if (period != NO_DEADLINE) {
+      byStart.add(slot);
+    }
+  }
+
+  private void leave(int slot, long time) {
+    int group = (int) groupOf.get(slot);
+    count--;
+    indexes.forEach(index -> index.remove(slot));
+    byStart.remove(slot);
+    evict(held, group, slot, time);
+    if (held.size(group) == 0) {
+      groups.remove(group);
+    }
+  }
+
+  @Override
+  protected long ownBytes() {
+    long bytes = groups.bytes() + held.bytes() + BYTES_PER_ENTRY * count * (indexes.size() + 1);
+    for (Index index : indexes) {
+      bytes += index.keys.bytes() + BYTES_PER_KEY * index.keys.size();
+    }
+    return bytes;
+  }
+
+  @Override
+  protected void write(int shard, StateWriter state) {
+    groups.write(
+        groups.slotsInShard(shard),
+        state,
+        group -> {
+          state.writeInt(held.size(group));
+          for (int slot = held.first(group); slot != SlotPool.NONE; slot = held.next(slot)) {
+            held.writeRow(slot, state);
+            state.writeLong(numbers.get(slot));
+          }
+        });
+  }
+
+  @Override
+  protected void read(StateReader state) {
+    groups.read(
+        state,
+        group -> {
+          for (int left = state.readInt(); left > 0; left--) {
+            enter(group, held.readRow(group, state), state.readLong());
+          }
+        });
+  }
+
+  /** The slots of the events by one rule's keys, each set beginning with the next to leave. */
+  private final class Index {
+    private final RetentionRule rule;
+    private final List<Integer> keyColumns;
+    private final KeyTable keys;
+    private final Map<Integer, NavigableSet<Integer>> byKey = new HashMap<>();
+    private final SlotLongs keyOf = new SlotLongs();
+    private final Comparator<Integer> order;
+
+    Index(RetentionRule rule, List<Integer> groupColumns) {
+      this.rule = rule;
+      keyColumns = Stream.concat(groupColumns.stream(), rule.keys().stream()).toList();
+      keys = new KeyTable(Keys.fields(fields, keyColumns));
+      order = ((Comparator<Integer>) this::compare).thenComparing(oldestFirst);
+    }
+
+    private int compare(int left, int right) {
+      if (rule instanceof RetentionRule.ColumnPeriod timed) {
+        return Long.compare(timeOf(timed, left), timeOf(timed, right));
+      }
+      if (rule instanceof RetentionRule.Sorted sorted) {
+        for (SortKey key : sorted.order()) {
+          int worse = key.compare(held.columns(), right, held.columns(), left);
+          if (worse != 0) {
+            return worse;
+          }
+        }
+      }
+      return 0;
+    }
+
+    private long timeOf(RetentionRule.ColumnPeriod timed, int slot) {
+      return ((LongColumn) held.columns()[timed.column()]).values()[slot];
+    }
+
+    private Column[] key(Column[] columns) {
+      Column[] key = new Column[keyColumns.size()];
+      Arrays.setAll(key, index -> columns[keyColumns.get(index)]);
+      return key;
+    }
+
+    private NavigableSet<Integer> peers(Column[] input, int row) {
+      return byKey.getOrDefault(keys.find(key(input), row), Collections.emptyNavigableSet());
+    }
+
+    /** Whether it keeps the last event of a key, and that is later than this one. */
+    boolean hasLater(Column[] input, int row, long start) {
+      return rule instanceof RetentionRule.Last last
+          && last.size() == 1
+          && !keyColumns.isEmpty()
+          && peers(input, row).stream().anyMatch(slot -> held.mark(slot) > start);
+    }
+
+    boolean admits(Batch batch, Column[] input, int row) {
+      if (rule instanceof RetentionRule.ColumnPeriod timed && input[timed.column()].isNull(row)) {
+        context.rowError(
+            "The time of " + rule.explain(fields) + " is NULL",
+            () -> batch.rows().box(row, fields).toString());
+        return false;
+      }
+      return !(rule instanceof RetentionRule.First first)
+          || peers(input, row).size() < first.size();
+    }
+
+    void add(int slot) {
+      int key = keys.add(key(held.columns()), slot);
+      keyOf.set(slot, key);
+      byKey.computeIfAbsent(key, unused -> new TreeSet<>(order)).add(slot);
+    }
+
+    void remove(int slot) {
+      int key = (int) keyOf.get(slot);
+      NavigableSet<Integer> slots = requireNonNull(byKey.get(key));
+      slots.remove(slot);
+      if (slots.isEmpty()) {
+        byKey.remove(key);
+        keys.remove(key);
+      }
+    }
+
+    /** Adds the events that it lets go, now that the one in this slot has entered. */
+    void addSurplus(int entered, Set<Integer> leaving) {
+      NavigableSet<Integer> slots = requireNonNull(byKey.get((int) keyOf.get(entered)));
+      if (rule instanceof RetentionRule.ColumnPeriod timed) {
+        for (int slot : slots) {
+          if (timeOf(timed, entered) - timeOf(timed, slot) < timed.millis()) {
+            break;
+          }
+          leaving.add(slot);
+        }
+      } else if ((rule instanceof RetentionRule.Last last && slots.size() > last.size())
+          || (rule instanceof RetentionRule.Sorted sorted && slots.size() > sorted.size())) {
+        leaving.add(slots.first());
+      }
+    }
+  }
+}
