@@ -28,6 +28,12 @@
       <artifactId>calcite-core</artifactId>
       <version>${calcite.version}</version>
     </dependency>
+    <!-- Calcite brings this version, but only for run time. -->
+    <dependency>
+      <groupId>com.jayway.jsonpath</groupId>
+      <artifactId>json-path</artifactId>
+      <version>2.10.0</version>
+    </dependency>
     <dependency>
       <groupId>org.codehaus.janino</groupId>
       <artifactId>janino</artifactId>

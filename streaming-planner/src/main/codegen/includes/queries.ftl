@@ -34,7 +34,15 @@ void AddLabelledSelectItem(List<SqlNode> list) :
     final Token first = getToken(1);
 }
 {
-    AddSelectItem(list) {
+    LOOKAHEAD({
+        (getToken(1).kind == STAR
+            && (getToken(2).kind == EXCEPT || getToken(2).kind == REPLACE) && getToken(3).kind == LPAREN)
+        || (getToken(2).kind == DOT && getToken(3).kind == STAR
+            && (getToken(4).kind == EXCEPT || getToken(4).kind == REPLACE) && getToken(5).kind == LPAREN)
+    })
+    AddEditedStar(list)
+|
+    LOOKAHEAD({ true }) AddSelectItem(list) {
         final SqlNode item = list.get(list.size() - 1);
         if (item.getKind() != SqlKind.AS && !(item instanceof SqlIdentifier)) {
             final SqlParserPos pos = item.getParserPosition();
@@ -42,6 +50,42 @@ void AddLabelledSelectItem(List<SqlNode> list) :
                 list.size() - 1,
                 SqlStdOperatorTable.AS.createCall(pos, item, new SqlIdentifier(textFrom(first), pos)));
         }
+    }
+}
+
+/** A star with EXCEPT (name, ...), REPLACE (value AS name, ...) or both. */
+void AddEditedStar(List<SqlNode> list) :
+{
+    final SqlParserPos pos = nextPos();
+    final List<String> star = new ArrayList<String>();
+    final SqlNodeList dropped = new SqlNodeList(pos);
+    final SqlNodeList replaced = new SqlNodeList(pos);
+    SqlIdentifier name;
+    SqlNode value;
+}
+{
+    [ LOOKAHEAD(1) name = SimpleIdentifier() <DOT> { star.add(name.getSimple()); } ]
+    <STAR> { star.add(""); }
+    [
+        LOOKAHEAD(1) <EXCEPT> <LPAREN> name = CompoundIdentifier() { dropped.add(name); }
+        ( LOOKAHEAD(1) <COMMA> name = CompoundIdentifier() { dropped.add(name); } )*
+        <RPAREN>
+    ]
+    [
+        LOOKAHEAD(1) <REPLACE> <LPAREN>
+        value = Expression(ExprContext.ACCEPT_SUB_QUERY) <AS> name = SimpleIdentifier()
+        { replaced.add(SqlStdOperatorTable.AS.createCall(name.getParserPosition(), value, name)); }
+        (
+            LOOKAHEAD(1) <COMMA>
+            value = Expression(ExprContext.ACCEPT_SUB_QUERY) <AS> name = SimpleIdentifier()
+            { replaced.add(SqlStdOperatorTable.AS.createCall(name.getParserPosition(), value, name)); }
+        )*
+        <RPAREN>
+    ]
+    {
+        list.add(
+            io.sluice.planner.statement.EditedStar.OPERATOR.createCall(
+                pos, new SqlIdentifier(star, pos), dropped, replaced));
     }
 }
 

@@ -8,6 +8,7 @@ import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.SeriesOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.statement.SqlText;
@@ -183,6 +184,13 @@ final class ExpressionRewriter extends SqlShuttle {
       }
       operator = functions.resolve(operator.getName()).orElse(operator);
     }
+    Optional<SqlNode> series =
+        operator instanceof SqlUnresolvedFunction || operator instanceof SeriesOperator
+            ? SeriesCalls.rewrite(call, this)
+            : Optional.empty();
+    if (series.isPresent()) {
+      return series.get();
+    }
     if (operator instanceof SqlUnresolvedFunction
         && !BuiltInFunctions.isBuiltIn(operator.getName())) {
       throw SqlText.invalid(
@@ -240,7 +248,7 @@ final class ExpressionRewriter extends SqlShuttle {
     return wanted.map(type -> UseOperator.argument(operand, type)).orElse(operand);
   }
 
-  private static boolean isInterval(SqlNode node) {
+  static boolean isInterval(SqlNode node) {
     return node instanceof SqlIntervalLiteral || node.getKind() == SqlKind.INTERVAL;
   }
 }

@@ -73,7 +73,8 @@ final class FromRewriter {
     return nextId++;
   }
 
-  SqlNode from(SqlNode from, FromScope scope) {
+  SqlNode from(SqlNode written, FromScope scope) {
+    SqlNode from = SeriesCalls.unnested(written, known);
     if (from instanceof SqlJoin join) {
       return join(join, scope);
     }

@@ -4,10 +4,12 @@ import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.ranking.Ranking;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.ObjectFunction;
 import io.sluice.planner.function.OverMarker;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.over.WindowFunction;
 import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statistic.MergedObjects;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -85,6 +87,13 @@ final class OverRewriter {
     if (AnalyticRewriter.NAMES.contains(name) && parts.filter() == null) {
       return Optional.of(analytics.rewrite(name, parts));
     }
+    Optional<SqlNode> unreserved =
+        functions.isPlugin(name) || parts.filter() != null
+            ? Optional.empty()
+            : analytics.rewriteUnreserved(name, parts);
+    if (unreserved.isPresent()) {
+      return unreserved;
+    }
     if (RANKINGS.contains(name)
         && parts.over() != null
         && parts.filter() == null
@@ -135,6 +144,9 @@ final class OverRewriter {
           written.stream()
               .map(parts.over() == null ? expressions::aggregated : expressions::rewrite)
               .toList();
+    }
+    if (function.is(MergedObjects.MERGE_AGG) && arguments.size() == 1) {
+      arguments = List.of(ObjectFunction.MERGEABLE.call(call.getParserPosition(), arguments));
     }
     if (parts.over() != null) {
       boolean distinct = SqlNodes.isDistinct(call);

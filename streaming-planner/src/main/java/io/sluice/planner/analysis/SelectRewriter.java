@@ -68,7 +68,8 @@ final class SelectRewriter {
         new ExpressionRewriter(
             scope, functions, parameters, select.getWindowList(), window, SelectAliases.NONE);
     RepeatedLabels labels = new RepeatedLabels();
-    select.getSelectList().forEach(item -> items.add(labels.apart(item(item))));
+    SelectItems.expand(select.getSelectList(), scope, functions)
+        .forEach(item -> items.add(labels.apart(item(item))));
     written.stream()
         .filter(group -> !GroupWindow.isEntry(group))
         .map(group -> aliases.in(SelectAliases.Place.KEY, () -> withAliases.rewrite(group)))

@@ -45,7 +45,9 @@ final class Shorthands {
     if (call.getKind() == SqlKind.JDBC_FN) {
       return Optional.of(JdbcEscapes.expand(call));
     }
-    if (call.getOperator().equals(BuiltInFunctions.AT_TIME_ZONE)) {
+    // eKuiper's convert_tz(time, zone) means the same.
+    if (call.getOperator().equals(BuiltInFunctions.AT_TIME_ZONE)
+        || (call.operandCount() == 2 && SqlNodes.functionName(call).equals("CONVERT_TZ"))) {
       SqlParserPos position = call.getParserPosition();
       return Optional.of(
           BuiltInFunctions.CONVERT_TZ.createCall(

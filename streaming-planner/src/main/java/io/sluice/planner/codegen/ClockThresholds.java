@@ -40,6 +40,7 @@ final class ClockThresholds {
       Set.of(
           "FLOOR",
           "CEIL",
+          "DATE_BIN",
           "ROUND",
           "TRUNCATE",
           "LAST_DAY",

@@ -17,6 +17,7 @@ import io.sluice.planner.function.ConstantOperator;
 import io.sluice.planner.function.FieldOperator;
 import io.sluice.planner.function.FloatOperator;
 import io.sluice.planner.function.InMillisOperator;
+import io.sluice.planner.function.ObjectFunction;
 import io.sluice.planner.function.Placeholders;
 import io.sluice.planner.function.RandomOperator;
 import io.sluice.planner.function.ReadTimeOperator;
@@ -334,7 +335,10 @@ final class ExpressionLowering {
       case ITEM -> item(operands.get(0), operands.get(1));
       case ARRAY_VALUE_CONSTRUCTOR, ROW ->
           calls.made(lenient(type, Nested.class, "list", members(type, operands)));
-      default -> calls.made(functions.lower(call, operands));
+      default ->
+          operator instanceof ObjectFunction.Call object
+              ? new ObjectLowering(calls, casts, type, operands).lower(object.function())
+              : calls.made(functions.lower(call, operands));
     };
   }
 

@@ -10,12 +10,15 @@ import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.function.ArgumentType;
 import io.sluice.planner.function.BuiltInFunctions;
 import io.sluice.planner.function.ClockOperator;
+import io.sluice.planner.function.DateBinOperator;
 import io.sluice.planner.function.PluginOperator;
+import io.sluice.planner.function.SeriesOperator;
 import io.sluice.planner.runtime.Arithmetic;
 import io.sluice.planner.runtime.ByteNumbers;
 import io.sluice.planner.runtime.CalciteValues;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.runtime.Nested;
+import io.sluice.planner.runtime.Series;
 import io.sluice.planner.runtime.TimeConversions;
 import io.sluice.planner.types.SluiceTypeFactory;
 import java.math.BigDecimal;
@@ -63,6 +66,25 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
     if (operator instanceof PluginOperator plugin) {
       return plugin(plugin.function(), operands);
     }
+
+    if (operator instanceof SeriesOperator series) {
+      if (!series.isTrial() && ConstantEvaluator.isConstant(call)) {
+        // Refused now, since a row error would leave a query that counts the series with 0.
+        var unused =
+            ConstantEvaluator.evaluate(
+                REX.makeCall(call.getType(), series.trial(), call.getOperands()));
+      }
+      return series(call, operands);
+    }
+    if (operator instanceof DateBinOperator) {
+      return strict(
+          call.getType(),
+          Series.class,
+          "bin",
+          casts.cast(operands.get(0), DataType.DATETIME),
+          operands.get(1),
+          casts.cast(operands.get(2), DataType.DATETIME));
+    }
     if (!operands.isEmpty()
         && SluiceTypeFactory.isAny(operands.get(0).getType())
         && BuiltInFunctions.parameter(operator, 0) == ArgumentType.NUMBER) {
@@ -82,6 +104,19 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
       arguments.set(0, casts.cast(arguments.get(0), DataType.array(DataType.STRING)));
     }
     return apply(call, arguments);
+  }
+
+  private RexNode series(RexCall call, List<RexNode> operands) {
+    RelDataType type = call.getType();
+    DataType element = SluiceTypeFactory.toSluice(type).element();
+    RexNode start = casts.cast(operands.get(0), element);
+    RexNode stop = casts.cast(operands.get(1), element);
+    if (operands.size() == 2 && call.getOperator().equals(SeriesOperator.SEQUENCE)) {
+      return strict(type, Series.class, "between", start, stop);
+    }
+    RexNode step = operands.size() == 2 ? REX.makeExactLiteral(BigDecimal.ONE) : operands.get(2);
+    boolean months = SqlTypeName.YEAR_INTERVAL_TYPES.contains(step.getType().getSqlTypeName());
+    return strict(type, Series.class, months ? "ofMonths" : "of", start, stop, step);
   }
 
   private RexNode apply(RexCall call, List<RexNode> arguments) {

@@ -6,6 +6,7 @@ import io.sluice.core.batch.Values;
 import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.TypeKind;
+import io.sluice.planner.function.DateBinOperator;
 import io.sluice.planner.function.PluginOperator;
 import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.runtime.MonotoneFunction;
@@ -112,6 +113,12 @@ final class Monotonicity {
     }
     if (isCall(call, "UNIX_MILLIS") || isCall(call, "UNIX_SECONDS")) {
       return operands.get(0);
+    }
+    if (call.getOperator() instanceof DateBinOperator) {
+      return SqlTypeUtil.isTimestamp(operands.get(0).getType())
+              && ConstantEvaluator.isConstant(operands.get(2))
+          ? operands.get(0)
+          : null;
     }
     if (operands.size() != 2) {
       return null;

@@ -115,6 +115,10 @@ public final class AggregateOperator extends SqlAggFunction {
     return function;
   }
 
+  public boolean is(UserAggregate<?> other) {
+    return other.equals(user);
+  }
+
   /** This function under IGNORE NULLS, which the others do in any case. */
   public AggregateOperator ignoringNulls() {
     return switch (function) {

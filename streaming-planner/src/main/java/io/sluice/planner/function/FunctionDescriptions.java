@@ -27,9 +27,18 @@ public final class FunctionDescriptions {
       List.of(
           scalar("DATE_TRUNC", DATETIME, 2, STRING, DATETIME),
           scalar("META", ANY, 1, ANY),
-          scalar("LAG", ANY, 1, ANY, BIGINT, ANY),
           scalar("PREV", ANY, 1, BIGINT, ANY),
           scalar("PRIOR", ANY, 2, BIGINT, ANY),
+          scalar("LAG", ANY, 1, ANY, BIGINT, ANY, BOOLEAN),
+          scalar("DATE_BIN", DATETIME, 2, ANY, DATETIME, DATETIME),
+          scalar("SEQUENCE", DataType.array(ANY), 2, ANY, ANY, ANY),
+          scalar("ACC_SUM", DataType.FLOAT, 1, DataType.FLOAT, BOOLEAN, BOOLEAN),
+          scalar("ACC_AVG", DataType.FLOAT, 1, DataType.FLOAT, BOOLEAN, BOOLEAN),
+          scalar("ACC_MIN", DataType.FLOAT, 1, DataType.FLOAT, BOOLEAN, BOOLEAN),
+          scalar("ACC_MAX", DataType.FLOAT, 1, DataType.FLOAT, BOOLEAN, BOOLEAN),
+          scalar("ACC_COUNT", BIGINT, 1, ANY, BOOLEAN, BOOLEAN),
+          new FunctionDescription(
+              "CHANGED_COLS", false, List.of(STRING, BOOLEAN, ANY), 3, true, ANY),
           scalar("LATEST", ANY, 1, ANY, ANY),
           scalar("CHANGED_COL", ANY, 2, BOOLEAN, ANY),
           scalar("ROW_NUMBER", BIGINT, 0),
@@ -68,6 +77,7 @@ public final class FunctionDescriptions {
   public static List<FunctionDescription> of(Functions functions) {
     Map<String, FunctionDescription> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     STATED.forEach(function -> byName.put(function.name(), function));
+    ObjectFunction.callable().forEach(function -> byName.put(function.name(), function.describe()));
     functions.aggregates().forEach((name, operator) -> byName.put(name, aggregate(name, operator)));
     functions.plugins().forEach(plugin -> byName.put(plugin.name(), plugin(plugin)));
     for (SqlOperator operator : BuiltInFunctions.table().getOperatorList()) {

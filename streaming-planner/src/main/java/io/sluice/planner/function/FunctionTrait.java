@@ -36,7 +36,10 @@ public enum FunctionTrait {
   }
 
   private static Set<FunctionTrait> of(SqlOperator operator) {
-    return operator instanceof PluginOperator || operator instanceof SqlLikeOperator
+    return operator instanceof PluginOperator
+            || operator instanceof ObjectFunction.Call
+            || operator instanceof SeriesOperator
+            || operator instanceof SqlLikeOperator
         ? Set.of(MAY_RUN_LONG)
         : BuiltInFunctions.traits(operator.getName());
   }

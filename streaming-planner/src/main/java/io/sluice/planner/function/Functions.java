@@ -5,6 +5,7 @@ import io.sluice.core.spi.ScalarFunction;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.UserAggregate;
 import io.sluice.core.text.Spelling;
+import io.sluice.planner.statistic.MergedObjects;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +36,13 @@ public final class Functions {
   private final Map<String, AggregateOperator> aggregates =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  /** Adds the functions that the loader offers as services. */
+  private final Set<String> pluginNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+  /**
+   * Adds the functions that the loader offers as services. They may take any name but those of
+   * {@link BuiltInFunctions} and {@link BuiltInAggregates}, so a name that is added elsewhere
+   * breaks no plug-in.
+   */
   public Functions(ClassLoader loader) {
     aggregates.putAll(BuiltInAggregates.byName());
     for (ScalarFunction function : ServiceLoader.load(ScalarFunction.class, loader)) {
@@ -43,12 +50,19 @@ public final class Functions {
     }
     for (UserAggregate<?> function : ServiceLoader.load(UserAggregate.class, loader)) {
       aggregates.put(newName(function.name(), function), AggregateOperator.of(function));
+      pluginNames.add(function.name());
+    }
+    pluginNames.addAll(plugins.keySet());
+    if (!isPlugin(MergedObjects.MERGE_AGG.name())) {
+      aggregates.put(MergedObjects.MERGE_AGG.name(), AggregateOperator.of(MergedObjects.MERGE_AGG));
     }
   }
 
   /** The operator of a function's name, unless only the arguments can tell. */
   public Optional<SqlOperator> resolve(String name) {
-    return BuiltInFunctions.resolve(name).or(() -> Optional.ofNullable(plugins.get(name)));
+    return BuiltInFunctions.resolve(name)
+        .or(() -> Optional.ofNullable(plugins.get(name)))
+        .or(() -> ObjectFunction.named(name));
   }
 
   public Optional<AggregateOperator> aggregate(String name) {
@@ -56,8 +70,7 @@ public final class Functions {
   }
 
   public boolean isPlugin(String name) {
-    return plugins.containsKey(name)
-        || (aggregates.containsKey(name) && !BuiltInAggregates.byName().containsKey(name));
+    return pluginNames.contains(name);
   }
 
   Map<String, AggregateOperator> aggregates() {
@@ -73,6 +86,11 @@ public final class Functions {
     Set<String> names = new TreeSet<>(BuiltInFunctions.scalarNames());
     names.addAll(plugins.keySet());
     names.addAll(aggregates.keySet());
+    ObjectFunction.callable().forEach(function -> names.add(function.name()));
+    Optional<String> equivalent = Equivalents.advice(name);
+    if (equivalent.isPresent()) {
+      return equivalent.get();
+    }
     if (name.toUpperCase(Locale.ROOT).matches("PERCENTILE.*|MEDIAN")) {
       return "there is APPROX_PERCENTILE(value, fraction)";
     }
@@ -83,7 +101,8 @@ public final class Functions {
   }
 
   private String newName(String name, Object function) {
-    if (resolve(name).isPresent()
+    if (BuiltInFunctions.resolve(name).isPresent()
+        || plugins.containsKey(name)
         || BuiltInFunctions.isBuiltIn(name)
         || aggregates.containsKey(name)) {
       throw new SluiceException(

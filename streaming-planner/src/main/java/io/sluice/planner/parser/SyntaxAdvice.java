@@ -43,7 +43,10 @@ final class SyntaxAdvice {
               " WITH \\( [^)@]*= \\S+ @ (?!\\S+ = )[^ ]",
               "put the whole value in single quotes, as in RETAIN='1d'"),
           new Rule(" ([=<>]+|IN|EXISTS) @ SELECT ", "a query inside another goes in brackets"),
-          new Rule("@ : :", "write CAST(value AS type)"),
+          new Rule("@ : :| CAST \\( [^@]*@ , ['\"] \\)", "write CAST(value AS type)"),
+          new Rule(
+              " EXTRACT \\( [^@(]*@ [).]",
+              "write EXTRACT(unit FROM time); an object's fields are read as in object.name"),
           new Rule(" TOP @ 0", "in place of TOP, end the query with LIMIT"),
           new Rule(" EMIT @ CHANGES", "in place of EMIT CHANGES, write SELECT STREAM"),
           new Rule(" (FROM|DISTINCT|\\*) @ I?R?STREAM ", "it goes right after SELECT"),

@@ -50,7 +50,7 @@ final class WordClassifier {
           NEW OLD SIGNAL CALL CHECK COLUMN COMMIT CONNECT DISCONNECT CYCLE DEC DYNAMIC EXTERNAL FREE
           GET HOLD IDENTITY INDICATOR MATCHES OUT PARAMETER PERIOD PORTION REF REFERENCES RELEASE RESET
           RETURN SCOPE SEARCH SEEK STATIC TRIGGER TRANSLATION UPDATE DELETE UUID VARIANT DATETIME LARGE SQL
-          CORR COVAR_POP COVAR_SAMP REGR_COUNT REGR_SXX REGR_SYY REGR_SLOPE REGR_INTERCEPT
+          CORR COVAR_POP COVAR_SAMP REGR_COUNT REGR_SXX REGR_SYY REGR_SLOPE REGR_INTERCEPT DATE_DIFF
           """);
 
   /** Keywords only as the name of a function. */
@@ -187,6 +187,12 @@ final class WordClassifier {
       case BACKTICK_NAME -> token.kind = BACK_QUOTED_IDENTIFIER;
       case LAMBDA -> token.kind = DOT;
       case CASE -> open.push("CASE");
+      case STAR -> {
+        // The grammar takes a star only as the one argument of a call.
+        if (kind(index - 1) == COMMA && enclosingCall().matches("HAD_CHANGED|CHANGED_COLS")) {
+          token.kind = IDENTIFIER;
+        }
+      }
       case COMMA -> {
         if (enclosingCall().equals("EXT_TIMED") && kind(index + 1) != INTERVAL) {
           namesOnlyDepth = open.size();
@@ -282,6 +288,7 @@ final class WordClassifier {
     return switch (word) {
       case "PREV" -> !open.contains("MATCH_RECOGNIZE(") || kind(index + 1) != LPAREN;
       case "FINAL", "ILIKE", "RLIKE" -> standsForName(index);
+      case "VALUES" -> (index > 0 && standsForName(index)) || callsValues(index);
       case "END" -> !closesCase(index) && !(kind(0) == ADVANCE && kind(index - 1) == TO);
       case "VALUE" ->
           kind(index - 1) != JSON
@@ -293,6 +300,17 @@ final class WordClassifier {
               && standsForName(index)
               && GRAMMAR.get().isReservedWord(word);
     };
+  }
+
+  /** Whether it is eKuiper's {@code values(object)}, as a column or as an argument. */
+  private boolean callsValues(int index) {
+    boolean firstArgument =
+        kind(index - 1) == LPAREN
+            && (kind(index - 2) == IDENTIFIER || word(index - 2).matches("CARDINALITY|UNNEST"))
+            && kind(index - 3) != INTO
+            && kind(index - 3) != DOT;
+    return kind(index + 1) == LPAREN
+        && (firstArgument || word(index - 1).matches(",|SELECT|STREAM"));
   }
 
   /** Whether the word stands where an operand or a name does, and what follows it fits one. */
@@ -373,7 +391,7 @@ final class WordClassifier {
 
   private boolean isTimeUnit(int index) {
     return endsOperand(index - 1)
-        || (kind(index + 1) == LPAREN && !namesStream(index))
+        || (kind(index + 1) == LPAREN && !namesStream(index) && kind(index) != DAY)
         || (kind(index - 1) == LPAREN && UNIT_FIRST.contains(enclosingCall()));
   }
 

@@ -8,6 +8,9 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.work.YieldPoint;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.calcite.runtime.JsonFunctions;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,9 @@ public final class JsonBounds {
   private static final int LONGEST_PATH = 1000;
   private static final long BYTES_PER_NODE = 48;
   private static final long FREE_STEPS = 100_000;
+
+  /** The library tries each index of such a slice, however short the array is. */
+  private static final Pattern FAR_SLICE = Pattern.compile("\\[\\s*+-0*+\\d{3,}+\\s*+:\\s*+-?\\d");
 
   private final YieldPoint point = YieldPoint.current();
   private long stepsLeft;
@@ -50,26 +56,45 @@ public final class JsonBounds {
   }
 
   private static void checkPath(String document, String path) {
+    checkText(path);
+    if (branches(path)) {
+      Object root = JsonFunctions.jsonValueExpression(document).obj;
+      if (root != null) {
+        counting(
+            root,
+            document.length(),
+            view ->
+                JsonFunctions.jsonApiCommonSyntax(
+                    JsonFunctions.JsonValueContext.withJavaObj(view), path));
+      }
+    }
+  }
+
+  /** Refuses a path that could run long whatever the document is. */
+  static void checkText(String path) {
     if (path.length() > LONGEST_PATH) {
       throw refusal("a JSON path is longer than " + LONGEST_PATH + " characters");
     }
-    boolean filters = path.indexOf('?') >= 0;
-    if (filters && path.contains("=~")) {
+    if (path.indexOf('?') >= 0 && path.contains("=~")) {
       throw refusal("a JSON path cannot match a regular expression; use REGEXP_LIKE");
     }
-    if (filters || path.indexOf(',') >= 0 || path.contains("..")) {
-      JsonFunctions.JsonValueContext parsed = JsonFunctions.jsonValueExpression(document);
-      Object root = parsed.obj;
-      try {
-        if (root != null) {
-          JsonBounds steps = new JsonBounds(FREE_STEPS + document.length());
-          var unused =
-              JsonFunctions.jsonApiCommonSyntax(
-                  JsonFunctions.JsonValueContext.withJavaObj(steps.visit(root)), path);
-        }
-      } catch (Exhausted e) {
-        throw refusal("the JSON path takes too many steps in this document");
-      }
+    if (path.indexOf(':') >= 0 && FAR_SLICE.matcher(path).find()) {
+      throw refusal("a slice with an end in a JSON path cannot start below -99");
+    }
+  }
+
+  /** Whether the path can lead to one place of a document more than once. */
+  static boolean branches(String path) {
+    return path.indexOf('?') >= 0 || path.indexOf(',') >= 0 || path.contains("..");
+  }
+
+  /** Reads a view of the root, which allows steps in proportion to the document's size. */
+  static @Nullable Object counting(
+      Object root, long size, Function<Object, @Nullable Object> reading) {
+    try {
+      return reading.apply(Objects.requireNonNull(new JsonBounds(FREE_STEPS + size).visit(root)));
+    } catch (Exhausted e) {
+      throw refusal("the JSON path takes too many steps in this document");
     }
   }
 

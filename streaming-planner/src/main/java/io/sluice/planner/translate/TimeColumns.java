@@ -1,9 +1,15 @@
 package io.sluice.planner.translate;
 
+import io.sluice.core.convert.Casts;
+import io.sluice.core.spi.DataType;
 import io.sluice.core.time.EventModel;
 import io.sluice.core.window.ColumnTime;
+import io.sluice.core.window.Window;
+import io.sluice.planner.codegen.ConstantEvaluator;
+import io.sluice.planner.function.DateBinOperator;
 import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.UseOperator;
+import io.sluice.planner.statement.Constant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -45,18 +51,40 @@ final class TimeColumns {
           .findAny()
           .flatMap(floor -> of(rows, call.getOperands().get(0)).map(time -> time.then(floor)));
     }
+    if (expression instanceof RexCall call && call.getOperator() instanceof DateBinOperator) {
+      return asInstant(rows, call).flatMap(time -> binned(time, call));
+    }
     if (expression instanceof RexCall call && isConversion(call)) {
-      RexNode value = call.getOperands().get(0);
-      return SqlTypeUtil.isTimestamp(value.getType())
-          ? of(rows, value)
-          : ofRole(rows, value)
-              .filter(
-                  time ->
-                      call.getOperator() instanceof ReadTimeOperator
-                          || (SqlTypeUtil.isIntType(value.getType())
-                              && rows.source().traits().time().inMillis()));
+      return asInstant(rows, call);
     }
     return ofRole(rows, expression);
+  }
+
+  /** The first operand of a call that reads it as a DATETIME. */
+  private static Optional<ColumnTime> asInstant(Relation rows, RexCall call) {
+    RexNode value = call.getOperands().get(0);
+    return SqlTypeUtil.isTimestamp(value.getType())
+        ? of(rows, value)
+        : ofRole(rows, value)
+            .filter(
+                time ->
+                    call.getOperator() instanceof ReadTimeOperator
+                        || (SqlTypeUtil.isIntType(value.getType())
+                            && rows.source().traits().time().inMillis()));
+  }
+
+  /** A bin starts where a tumbling window of its stride does. */
+  private static Optional<ColumnTime> binned(ColumnTime time, RexCall bin) {
+    RexNode origin = bin.getOperands().get(2);
+    Constant given =
+        ConstantEvaluator.isConstant(origin) ? ConstantEvaluator.evaluate(origin) : null;
+    if (given == null
+        || !(Casts.cast(given.value(), given.type(), DataType.DATETIME) instanceof Long millis)) {
+      return Optional.empty();
+    }
+    long stride = RexLiteral.numberValue(bin.getOperands().get(1)).longValue();
+    return ColumnTime.ofBound(new Window.Tumble(stride, Math.floorMod(millis, stride)), false)
+        .map(start -> time.then(start.steps().get(0)));
   }
 
   private static Optional<ColumnTime> ofRole(Relation rows, RexNode expression) {

@@ -105,6 +105,8 @@ class FunctionTypesTest {
       EXTRACT(HOUR FROM $ts); EXTRACT(DOY FROM $ts); FLOOR($ts TO DAY); CEIL($ts TO MONTH); DATE_TRUNC('hour', $ts)
       TIMESTAMPADD(DAY, $i, $ts); TIMESTAMPDIFF(DAY, $ts, $ts); TIMESTAMPDIFF(MONTH, $ts, $ts); POSITION($t IN $t); OVERLAY($t PLACING $t FROM $i)
       TRIM($'a' FROM $t); JSON_OBJECT($t : $n); JSON_ARRAY($n); JSON_VALUE($t, $t); JSON_QUERY($t, $t); JSON_EXISTS($t, $t)
+      DATE_BIN(INTERVAL '1' HOUR, $ts, $ts); SEQUENCE($ts, $ts, INTERVAL '1' MONTH); SEQUENCE($i, $i); ACC_SUM($n, $b, $b); CHANGED_COLS('', TRUE, $n)
+      OBJECT_CONSTRUCT($t, $n); OBJECT_CONCAT($o, $o); ERASE($o, $t); OBJECT($tx, $a); JSON_PATH_QUERY($o, $t)
       LISTAGG($t, $t); APPROX_PERCENTILE($n, 0.5); PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY $n); CORR($n, $f); ARG_MAX($n, $n)
       LAG($n, 1, $v) OVER (ORDER BY i); SUM($n) OVER (ORDER BY $n); COUNT(DISTINCT $n); (SELECT COUNT(*) FROM UNNEST($a)); ARRAY(SELECT $n)\
       """;
@@ -114,7 +116,7 @@ class FunctionTypesTest {
   /** Those that have syntax of their own, or take only literals in some place. */
   private static final Pattern AMONG_OPERATORS =
       Pattern.compile(
-          ".*CAST|EXTRACT|DATE_TRUNC|TIMESTAMP(ADD|DIFF)|POSITION|OVERLAY|JSON_(OBJECT|ARRAY|VALUE|QUERY|EXISTS)|META|GROUPING|PERCENTILE.*");
+          ".*CAST|EXTRACT|DATE_TRUNC|TIMESTAMP(ADD|DIFF)|POSITION|OVERLAY|JSON_(OBJECT|ARRAY|VALUE|QUERY|EXISTS)|META|GROUPING|DATE_BIN|CHANGED_COLS|OBJECT(_.*)?|PERCENTILE.*");
 
   @Test
   void everyCallGivesRowsOrAnErrorInTheUsersTerms() throws Exception {
