@@ -126,6 +126,8 @@ public final class ComparedLiterals {
   private void value(SqlNode node) {
     if (node instanceof SqlLiteral || node instanceof SqlDynamicParam) {
       found.add(node);
+    } else if (node instanceof SqlCall row && row.getKind() == SqlKind.ROW) {
+      row.getOperandList().forEach(this::value);
     } else if (node instanceof SqlCall call && !hasName(call)) {
       if (call.getKind() == SqlKind.PLUS
           || call.getKind() == SqlKind.MINUS

@@ -11,6 +11,7 @@ import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.SeriesOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.limit.Planning;
+import io.sluice.planner.limit.PlanningLimit;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -48,6 +49,9 @@ final class ExpressionRewriter extends SqlShuttle {
   private final OverRewriter aggregates;
   private final SelectAliases aliases;
   private final @Nullable GroupWindow window;
+
+  /** The terms of the comparisons of rows that have been written out. */
+  private long writtenOut;
 
   /** For expressions that stand outside a SELECT's own clauses. */
   ExpressionRewriter(FromScope scope, Functions functions, Parameters parameters) {
@@ -154,6 +158,15 @@ final class ExpressionRewriter extends SqlShuttle {
                 + " and window_end");
       }
       return window.bound(call);
+    }
+    Optional<SqlNode> byColumns = RowComparisons.expand(call);
+    if (byColumns.isPresent()) {
+      // Each column is written twice, and may hold such a comparison in turn.
+      long terms = QuerySize.textOf(byColumns.get());
+      writtenOut += terms;
+      PlanningLimit.TERMS.check(writtenOut);
+      Planning.count(terms);
+      return rewrite(byColumns.get());
     }
     Optional<SqlNode> aggregate =
         Shorthands.expand(call, scope.isFinite())
