@@ -11,7 +11,6 @@ import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.SeriesOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.limit.Planning;
-import io.sluice.planner.limit.PlanningLimit;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -49,9 +48,6 @@ final class ExpressionRewriter extends SqlShuttle {
   private final OverRewriter aggregates;
   private final SelectAliases aliases;
   private final @Nullable GroupWindow window;
-
-  /** The terms of the comparisons of rows that have been written out. */
-  private long writtenOut;
 
   /** For expressions that stand outside a SELECT's own clauses. */
   ExpressionRewriter(FromScope scope, Functions functions, Parameters parameters) {
@@ -161,11 +157,7 @@ final class ExpressionRewriter extends SqlShuttle {
     }
     Optional<SqlNode> byColumns = RowComparisons.expand(call);
     if (byColumns.isPresent()) {
-      // Each column is written twice, and may hold such a comparison in turn.
-      long terms = QuerySize.textOf(byColumns.get());
-      writtenOut += terms;
-      PlanningLimit.TERMS.check(writtenOut);
-      Planning.count(terms);
+      RowComparisons.admit(byColumns.get());
       return rewrite(byColumns.get());
     }
     Optional<SqlNode> aggregate =

@@ -35,6 +35,26 @@ record RowComparisons(SqlParserPos position) {
         : Optional.empty();
   }
 
+  /** A column may be written twice, and may hold such a comparison in turn. */
+  static void admit(SqlNode expanded) {
+    terms(expanded);
+    Planning.count(QuerySize.textOf(expanded));
+  }
+
+  /** About those that it will have once it is all written out. Throws if they are too many. */
+  private static long terms(@Nullable SqlNode node) {
+    if (!(node instanceof SqlCall call)) {
+      return QuerySize.textOf(node);
+    }
+    Planning.check();
+    long terms = 1 + call.getOperandList().stream().mapToLong(RowComparisons::terms).sum();
+    boolean doubles =
+        (call.isA(SqlKind.ORDER_COMPARISON) || call.getKind() == SqlKind.BETWEEN)
+            && isRow(call.getOperandList().get(0));
+    PlanningLimit.TERMS.check(terms);
+    return doubles ? 2 * terms : terms;
+  }
+
   private @Nullable SqlNode ofRow(SqlCall call) {
     SqlNode row = call.operand(0);
     SqlOperator operator = call.getOperator();
