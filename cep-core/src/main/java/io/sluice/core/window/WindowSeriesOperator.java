@@ -127,7 +127,9 @@ final class WindowSeriesOperator extends TimedOperator {
     if (spec.fill() == Fill.LINEAR) {
       Map<Integer, Pending> following = new HashMap<>();
       for (List<Pending> rows : pending.descendingMap().values()) {
-        rows.forEach(row -> row.next = following.put(keys.add(keyOf(row)), row));
+        for (Pending row : rows) {
+          row.next = following.put(keys.add(keyOf(row)), row);
+        }
       }
     }
     if (!pending.isEmpty()) {

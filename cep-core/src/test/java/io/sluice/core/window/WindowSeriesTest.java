@@ -32,7 +32,7 @@ class WindowSeriesTest {
   void givesWhatStepsOfOneMillisecondGive() {
     for (int seed = 0; seed < 18; seed++) {
       Random random = new Random(seed);
-      Fill fill = Fill.values()[seed % 3];
+      Fill fill = List.of(Fill.NONE, Fill.CONSTANT, Fill.PREVIOUS).get(seed % 3);
       long ttl = seed % 2 == 0 ? StateTtl.FOREVER : 1 + random.nextInt(40);
       List<Step> script = new ArrayList<>();
       List<Event> expected = new ArrayList<>();
