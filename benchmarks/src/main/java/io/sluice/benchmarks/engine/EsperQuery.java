@@ -164,6 +164,8 @@ public final class EsperQuery implements AutoCloseable {
               """,
               "rise",
               NEVER);
+      case FOLLOWED_BY -> new Module(workload.sql(1).replace("events", "Reading"), "pair", 1);
+      case ABSENCE -> new Module(workload.sql(1).replace("events", "Reading"), "reading", 1);
       case JOIN ->
           new Module(
               """

@@ -50,6 +50,8 @@ record FlinkContender(Workload workload) implements Contender {
 
   private Query query() {
     return switch (workload) {
+      case FOLLOWED_BY, ABSENCE ->
+          throw new IllegalArgumentException("Flink's SQL has no event patterns");
       case FILTER ->
           new Query(
               FIELDS,

@@ -2,9 +2,11 @@ package io.sluice.benchmarks.engine;
 
 import io.sluice.benchmarks.harness.Checksum;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 
 /** A workload in plain Java, whose rows every engine must give. */
@@ -20,6 +22,8 @@ abstract class Reference implements Contender {
       case TIME -> new Time(10_000L * stretch);
       case PATTERN -> new Rising();
       case JOIN -> new Join(1_000L * stretch);
+      case FOLLOWED_BY -> new Cooling(1_000L * stretch, true);
+      case ABSENCE -> new Cooling(1_000L * stretch, false);
     };
   }
 
@@ -211,6 +215,46 @@ abstract class Reference implements Contender {
         }
       }
       recent.add(new Event(ts, temp, amount));
+    }
+  }
+
+  /** Gives either the hot events that a cool one of their device follows in time, or the others. */
+  private static final class Cooling extends Reference {
+    private final long millis;
+    private final boolean givesPairs;
+    private final Map<String, List<Event>> hot = new HashMap<>();
+
+    Cooling(long millis, boolean givesPairs) {
+      this.millis = millis;
+      this.givesPairs = givesPairs;
+    }
+
+    @Override
+    void take(String device, long ts, double temp, long amount) {
+      List<Event> waiting = hot.computeIfAbsent(device, unused -> new ArrayList<>());
+      if (temp >= 50) {
+        waiting.add(new Event(ts, temp, amount));
+        return;
+      }
+      for (Event event : waiting) {
+        if (ts >= event.ts + millis) {
+          giveUnanswered(device, event);
+        } else if (givesPairs) {
+          rows.add(device).add(event.amount).add(amount).endRow();
+        }
+      }
+      waiting.clear();
+    }
+
+    @Override
+    void end() {
+      hot.forEach((device, waiting) -> waiting.forEach(event -> giveUnanswered(device, event)));
+    }
+
+    private void giveUnanswered(String device, Event event) {
+      if (!givesPairs) {
+        rows.add(device).add(event.ts).add(event.temp).endRow();
+      }
     }
   }
 }

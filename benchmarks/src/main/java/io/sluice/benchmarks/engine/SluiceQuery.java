@@ -76,7 +76,7 @@ public final class SluiceQuery implements AutoCloseable {
 
   public static ResultReader.Columns columns(Workload workload) {
     return switch (workload) {
-      case FILTER, TIME ->
+      case FILTER, TIME, ABSENCE ->
           (row, rows) -> rows.add(row.getString(1)).add(row.getLong(2)).add(row.getDouble(3));
       case TUMBLE, HOP ->
           (row, rows) ->
@@ -88,7 +88,7 @@ public final class SluiceQuery implements AutoCloseable {
       case LENGTH -> (row, rows) -> rows.add(row.getLong(1));
       case PATTERN ->
           (row, rows) -> rows.add(row.getString(1)).add(row.getDouble(2)).add(row.getDouble(3));
-      case JOIN ->
+      case JOIN, FOLLOWED_BY ->
           (row, rows) -> rows.add(row.getString(1)).add(row.getLong(2)).add(row.getLong(3));
     };
   }

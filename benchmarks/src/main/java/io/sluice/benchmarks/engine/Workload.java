@@ -19,7 +19,9 @@ public enum Workload {
   LENGTH,
   TIME,
   PATTERN,
-  JOIN;
+  JOIN,
+  FOLLOWED_BY,
+  ABSENCE;
 
   /** Code that runs once for each batch is compiled only after some 60 million events. */
   private static final Duration WARM_UP = Duration.ofSeconds(25);
@@ -32,7 +34,7 @@ public enum Workload {
   }
 
   public String label() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /** Sluice's query, with windows {@code stretch} times as long as usual. */
@@ -65,6 +67,18 @@ public enum Workload {
             PATTERN (A B C)
             DEFINE B AS B.temp > A.temp, C AS C.temp > B.temp)
           """;
+      case FOLLOWED_BY ->
+          """
+          SELECT a.device, a.amount, b.amount FROM pattern [
+            every a=events(temp >= 50) -> b=events(temp < 50, device = a.device) where timer:within(%d sec)]
+          """
+              .formatted(stretch);
+      case ABSENCE ->
+          """
+          SELECT a.device, a.ts, a.temp FROM pattern [
+            every a=events(temp >= 50) -> (timer:interval(%d sec) and not events(temp < 50, device = a.device))]
+          """
+              .formatted(stretch);
       case JOIN ->
           """
           SELECT STREAM a.device, a.amount, b.amount
@@ -112,10 +126,12 @@ public enum Workload {
   }
 
   private Line line() {
-    return Line.of(
-        label(),
-        Cell.sluice(scale -> measure(blocks -> SluiceQuery.process(this, blocks), scale)),
-        Cell.esper(scale -> measure(blocks -> EsperQuery.process(this, blocks), scale)),
-        Cell.flink(scale -> measure(new FlinkContender(this), scale)));
+    Cell sluice = Cell.sluice(scale -> measure(blocks -> SluiceQuery.process(this, blocks), scale));
+    Cell esper = Cell.esper(scale -> measure(blocks -> EsperQuery.process(this, blocks), scale));
+    // Flink's SQL has no event patterns.
+    return this == FOLLOWED_BY || this == ABSENCE
+        ? Line.of(label(), sluice, esper)
+        : Line.of(
+            label(), sluice, esper, Cell.flink(scale -> measure(new FlinkContender(this), scale)));
   }
 }
