@@ -136,3 +136,18 @@ SqlLiteral ShowTimeoutMatches() :
         return new PatternSyntax.TimeoutMatches(getPos());
     }
 }
+
+/** Esper's output clause, whose first word PatternTokens has reserved. It makes a query continuous. */
+void AddOutputClause(List<SqlNode> hints) :
+{
+    final SqlParserPos pos;
+    String which = "";
+    final List<SqlNode> amount = new ArrayList<SqlNode>();
+}
+{
+    <EVERY> { pos = getPos(); } [ <IDENTIFIER> { which = token.image; } ] <EVERY> AddDataWindowArgument(amount)
+    {
+        mode = QuerySyntax.combine(mode, ChangeSelectionSpec.ISTREAM, pos);
+        hints.add(OutputSyntax.OPERATOR.createCall(pos, SqlLiteral.createCharString(which, pos), amount.get(0)));
+    }
+}

@@ -42,3 +42,6 @@ SELECT a.v, b.w FROM pattern [every a=s -> b=t(k = a.k, v > a.v) where timer:wit
 SELECT a.k, a.v FROM pattern [every a=s(v > 4) -> (timer:interval(50 msec) and not s(k = a.k, v = a.v))]
 SELECT a[0].v, b.v, c.w FROM pattern [every-distinct(b.v, 150 msec) ([1:] a=s(v > 2) until b=s(v <= 2)) -> (c=t(v = b.v) or every t(v = 9) and every s(v = 0))]
 SELECT STREAM * FROM s MATCH_RECOGNIZE (PARTITION BY k MEASURES A.v AS a, B.v AS b ONE ROW PER MATCH SHOW TIMEOUT MATCHES PATTERN (A+ B) WITHIN INTERVAL '0.05' SECOND DEFINE B AS v > 7)
+SELECT k, SUM(v) FROM s GROUP BY k OUTPUT ALL EVERY 70 msec
+SELECT k, SUM(v) FROM s GROUP BY k OUTPUT FIRST EVERY 4 events
+SELECT k, v FROM s OUTPUT EVERY 70 msec

@@ -25,10 +25,11 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Compares the matches of random patterns, and their times, with those of the real Esper. */
+/** Compares the rows of random patterns, and of output clauses, with those of the real Esper. */
 class EsperPatternsTest {
   private static final int PATTERNS = 40;
   private static final int EVENTS = 120;
@@ -50,11 +51,39 @@ class EsperPatternsTest {
   @MethodSource("seeds")
   void givesTheRowsOfEsper(long seed) throws Exception {
     Random random = new Random(seed);
-    List<RandomPattern> patterns =
+    compare(
         Stream.generate(() -> new RandomPattern(random))
             .filter(pattern -> !pattern.columns.isEmpty())
             .limit(PATTERNS)
-            .toList();
+            .map(
+                pattern ->
+                    "%s from pattern [%s]"
+                        .formatted(String.join(", ", pattern.columns), pattern.text))
+            .toList(),
+        random,
+        true);
+  }
+
+  @Test
+  void outputClausesGiveTheRowsOfEsper() throws Exception {
+    List<String> queries = new ArrayList<>();
+    for (String rate : List.of("every 70 msec", "every 3 events")) {
+      for (String which : List.of("", "first", "last", "all", "snapshot")) {
+        String clause = " output " + which + " " + rate;
+        queries.add("sum(v) from S0#length(4)" + clause);
+        queries.add("k, sum(v) from S0 group by k" + clause);
+        if (!which.equals("snapshot")) {
+          queries.add("id from S0 where v > 1" + clause);
+        }
+      }
+    }
+    queries.add("k, count(*) from S0#time(100 msec) group by k output last every 70 msec");
+    queries.add("id, sum(v) from S0 group by k output last every 70 msec");
+    compare(queries, new Random(1), false);
+  }
+
+  /** The queries lack their SELECT. An output clause gives rows no time that a query can read. */
+  private static void compare(List<String> queries, Random random, boolean timed) throws Exception {
     List<Event> events = new ArrayList<>();
     // A pattern starts at the first event of its streams, and Esper's when it is deployed.
     events.add(new Event(0, RandomPattern.KINDS + 2, -9, -9, START));
@@ -69,27 +98,36 @@ class EsperPatternsTest {
               ts));
     }
 
-    List<List<String>> expected = onEsper(patterns, events);
-    List<List<String>> actual = onSluice(patterns, events);
+    List<List<String>> expected =
+        onEsper(select(timed ? "current_timestamp" : "0", queries), events);
+    List<List<String>> actual = onSluice(select(timed ? "rowtime" : "0", queries), events);
 
-    assertThat(expected.stream().filter(rows -> !rows.isEmpty())).hasSizeGreaterThan(PATTERNS / 2);
+    for (int index = 0; index < queries.size(); index++) {
+      if (queries.get(index).endsWith("events") && !queries.get(index).contains("first")) {
+        // The end of the input gives the rows of the last, incomplete count too.
+        List<String> rows = actual.get(index);
+        assertThat(rows.size() - expected.get(index).size()).as(queries.get(index)).isBetween(0, 4);
+        rows.subList(expected.get(index).size(), rows.size()).clear();
+      }
+    }
+    assertThat(expected.stream().filter(rows -> !rows.isEmpty()))
+        .hasSizeGreaterThan(queries.size() / 2);
     assertSoftly(
         softly -> {
-          for (int index = 0; index < PATTERNS; index++) {
+          for (int index = 0; index < queries.size(); index++) {
             softly
                 .assertThat(actual.get(index).stream().sorted().toList())
-                .as(patterns.get(index).text)
+                .as(queries.get(index))
                 .isEqualTo(expected.get(index).stream().sorted().toList());
           }
         });
   }
 
-  private static String select(String time, RandomPattern pattern) {
-    return "select %s, %s from pattern [%s]"
-        .formatted(time, String.join(", ", pattern.columns), pattern.text);
+  private static List<String> select(String time, List<String> queries) {
+    return queries.stream().map(query -> "select " + time + ", " + query).toList();
   }
 
-  private static List<List<String>> onEsper(List<RandomPattern> patterns, List<Event> events)
+  private static List<List<String>> onEsper(List<String> queries, List<Event> events)
       throws Exception {
     Configuration configuration = new Configuration();
     for (String stream : List.of("S0", "S1")) {
@@ -105,10 +143,7 @@ class EsperPatternsTest {
     try {
       EPEventService service = runtime.getEventService();
       service.advanceTime(START);
-      String module =
-          patterns.stream()
-              .map(pattern -> select("current_timestamp", pattern))
-              .collect(Collectors.joining(";\n"));
+      String module = String.join(";\n", queries);
       EPCompiled compiled =
           EPCompilerProvider.getCompiler().compile(module, new CompilerArguments(configuration));
       List<List<String>> results = new ArrayList<>();
@@ -138,7 +173,7 @@ class EsperPatternsTest {
     }
   }
 
-  private static List<List<String>> onSluice(List<RandomPattern> patterns, List<Event> events)
+  private static List<List<String>> onSluice(List<String> queries, List<Event> events)
       throws SQLException {
     try (Connection connection =
             DriverManager.getConnection("jdbc:sluice:mem:" + UUID.randomUUID());
@@ -152,8 +187,8 @@ class EsperPatternsTest {
                 + " TIMESTAMP='ts')");
       }
       List<ResultSet> open = new ArrayList<>();
-      for (RandomPattern pattern : patterns) {
-        open.add(connection.createStatement().executeQuery(select("rowtime", pattern)));
+      for (String query : queries) {
+        open.add(connection.createStatement().executeQuery(query));
       }
       for (String stream : streams) {
         statement.execute(

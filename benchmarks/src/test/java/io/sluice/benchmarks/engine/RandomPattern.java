@@ -42,6 +42,8 @@ final class RandomPattern {
         pick("k = a.k", "v > a.v", "k = a.k and v <> a.v", "v = a.v + 1, k = a.k", "v = a.k");
     return pick(
             "every a=S0 -> b=S0(%1$s)",
+            "every a=S0 -> b=S0(k = a.k) where timer:within(%2$s)",
+            "every a=S0 -> (timer:interval(%2$s) and not b=S1(k = a.k))",
             "every a=S0 -> every b=S0(%1$s)",
             "every a=S0 -> b=S0(%1$s) -> S1(k = b.k) where timer:within(%2$s)",
             "every a=S0(v > 0) -> (timer:interval(%2$s) and not S0(%1$s)) -> b=S1(k = a.k)",

@@ -3,8 +3,6 @@ package io.sluice.core.eventpattern;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Column;
-import io.sluice.core.batch.LateMark;
-import io.sluice.core.batch.LongColumn;
 import io.sluice.core.batch.Values;
 import io.sluice.core.operator.Operator;
 import io.sluice.core.operator.OperatorContext;
@@ -13,6 +11,7 @@ import io.sluice.core.spi.DataType;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
+import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import io.sluice.core.state.ValueKey;
@@ -26,7 +25,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Gives events and timers to the subexpressions of one {@link PatternInstance} at a time. */
-final class EventMatcher {
+final class EventMatcher implements PartialMatches {
+  private static final long BYTES_PER_INSTANCE = 320;
   private static final int STEPS_BETWEEN_CHECKS = 1 << 14;
 
   /** What the subexpressions of all instances hold. */
@@ -36,9 +36,11 @@ final class EventMatcher {
   long jump;
 
   /** The next {@link Subexpression#turn}. */
-  long turns;
+  private long turns;
 
-  boolean inputEnded;
+  private boolean inputEnded;
+  private long now;
+  private @Nullable PatternInstance[] instances = {};
 
   private final EventPatternSpec spec;
   private final OperatorContext context;
@@ -53,7 +55,7 @@ final class EventMatcher {
   private final @Nullable TagEvaluation[] conditions;
   private final Map<Integer, TagEvaluation> distinctKeys = new HashMap<>();
   private final List<Subexpression> takers = new ArrayList<>();
-  private PatternInstance instance = new PatternInstance(0, 0);
+  private PatternInstance instance = new PatternInstance(0);
   private boolean inTimer;
   private int steps;
 
@@ -78,48 +80,63 @@ final class EventMatcher {
         .forEach((number, keys) -> distinctKeys.put(number, new TagEvaluation(keys, context)));
   }
 
-  PatternInstance start(long time) {
-    Subexpression root = open(time);
-    root.start(this);
-    return instance;
+  @Override
+  public void start(int slot, long time) {
+    now = time;
+    open(slot).start(this);
   }
 
-  private Subexpression open(long time) {
-    instance = new PatternInstance(queueCount, time);
+  private Subexpression open(int slot) {
+    if (slot >= instances.length) {
+      instances = Arrays.copyOf(instances, SlotPool.capacityFor(slot));
+    }
+    instance = new PatternInstance(queueCount);
+    instances[slot] = instance;
+    bytes += BYTES_PER_INSTANCE;
     Subexpression root = Subexpression.of(spec.pattern(), TaggedEvents.NONE);
     instance.root = root;
     return root;
   }
 
-  void discard(PatternInstance idle) {
-    instance = idle;
-    requireNonNull(idle.root).end(this);
+  private PatternInstance at(int slot) {
+    return requireNonNull(instances[slot]);
   }
 
-  /** Whether any filter may want the event. */
-  boolean concerns(Column[] input, int row) {
-    for (int filter = 0; filter < filters.length; filter++) {
-      if (passes(filter, input, row)) {
-        return true;
-      }
-    }
-    return false;
+  @Override
+  public boolean isIdle(int slot) {
+    return at(slot).waiting == 1;
   }
 
-  boolean passes(int filter, Column[] input, int row) {
-    LongColumn column = (LongColumn) input[filters[filter].passes()];
-    return column.values()[row] != 0 && !column.isNull(row);
+  @Override
+  public void beginJump(boolean ended) {
+    jump++;
+    inputEnded = ended;
+  }
+
+  @Override
+  public long bytes() {
+    return bytes;
+  }
+
+  @Override
+  public void discard(int slot) {
+    instance = at(slot);
+    requireNonNull(instance.root).end(this);
+    instances[slot] = null;
+    bytes -= BYTES_PER_INSTANCE;
   }
 
   /**
    * The takers are found first, as a subexpression that an event starts does not get that event.
    */
-  void take(PatternInstance of, Column[] input, int row) {
-    instance = of;
+  @Override
+  public void take(int slot, Column[] input, int row, long time) {
+    instance = at(slot);
+    now = time;
     inTimer = false;
     buffer.beginUpdate();
     for (int filter : order) {
-      if (passes(filter, input, row)) {
+      if (filters[filter].isPassedBy(input, row)) {
         findTakers(filter, input, row);
       }
     }
@@ -177,34 +194,35 @@ final class EventMatcher {
     return new ValueKey(Arrays.asList(values));
   }
 
-  @Nullable Subexpression nextTimer(PatternInstance of) {
-    return of.nextTimer(filters.length);
+  @Override
+  public long nextDue(int slot) {
+    Subexpression timer = at(slot).nextTimer(filters.length);
+    return timer == null ? Operator.NO_DEADLINE : timer.due;
   }
 
-  /** Fires the timers up to a time of the instance's own clock, which is a time of the stream. */
-  void fireThrough(PatternInstance of, long time, long streamTime) {
-    for (Subexpression timer = nextTimer(of);
-        timer != null && timer.due <= time && timer.due != Operator.NO_DEADLINE;
-        timer = nextTimer(of)) {
-      instance = of;
-      inTimer = true;
-      of.clock = timer.due;
-      if (timer.due < streamTime) {
-        buffer.markLate(new LateMark(streamTime));
-      }
-      buffer.beginUpdate();
-      step();
-      stopWaiting(timer);
-      timer.onTimer(this);
-    }
+  @Override
+  public long nextTurn(int slot) {
+    return requireNonNull(at(slot).nextTimer(filters.length)).turn;
+  }
+
+  @Override
+  public void fireNext(int slot) {
+    instance = at(slot);
+    Subexpression timer = requireNonNull(instance.nextTimer(filters.length));
+    inTimer = true;
+    now = timer.due;
+    buffer.beginUpdate();
+    step();
+    stopWaiting(timer);
+    timer.onTimer(this);
   }
 
   long now() {
-    return instance.clock;
+    return now;
   }
 
   long after(long millis) {
-    return plus(instance.clock, millis);
+    return plus(now, millis);
   }
 
   /** The sum, or {@link Operator#NO_DEADLINE} if that is too large. */
@@ -218,11 +236,7 @@ final class EventMatcher {
     waiter.turn = turns++;
     enqueue(waiter);
     if (requireNonNull(waiter.queue).size > limit && !waiter.queue.equals(unmatched(waiter))) {
-      throw new SluiceException(
-          ErrorCode.LIMIT_EXCEEDED,
-          ("More than %d partial matches of one key wait for %s (--max-partial-matches); end them"
-                  + " with timer:within or AND NOT, or compare a key with = in its filter")
-              .formatted(limit, filters[waiter.pattern.number()].name()));
+      throw filters[waiter.pattern.number()].overLimit(limit);
     }
   }
 
@@ -290,13 +304,12 @@ final class EventMatcher {
     for (int column = 0; column < results.length; column++) {
       buffer.column(column).set(row, events.read(results[column]));
     }
-    buffer.commit(instance.clock);
+    buffer.commit(now);
   }
 
-  void write(PatternInstance of, StateWriter state) {
-    Subexpression root = requireNonNull(of.root);
-    state.writeLong(of.clock);
-    state.writeLong(of.lag);
+  @Override
+  public void write(int slot, StateWriter state) {
+    Subexpression root = requireNonNull(at(slot).root);
     state.writeBoolean(root.ended);
     if (!root.ended) {
       write(root, new IdentityHashMap<>(), state);
@@ -320,9 +333,9 @@ final class EventMatcher {
     part.write(written, state);
   }
 
-  PatternInstance read(StateReader state) {
-    Subexpression root = open(state.readLong());
-    instance.lag = state.readLong();
+  @Override
+  public void read(int slot, StateReader state) {
+    Subexpression root = open(slot);
     root.ended = state.readBoolean();
     if (!root.ended) {
       List<Subexpression> waiters = new ArrayList<>();
@@ -330,7 +343,6 @@ final class EventMatcher {
       waiters.sort(Comparator.comparingLong(waiter -> waiter.turn));
       waiters.forEach(this::enqueue);
     }
-    return instance;
   }
 
   private void read(

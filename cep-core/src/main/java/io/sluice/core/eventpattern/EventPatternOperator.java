@@ -1,6 +1,5 @@
 package io.sluice.core.eventpattern;
 
-import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
@@ -19,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an {@link EventPatternSpec}, with an instance of the pattern for each key. Timers fire
@@ -33,20 +31,35 @@ final class EventPatternOperator extends TimedOperator {
   private static final int IDLE_KEYS = 32_768;
 
   private static final int ROUND = 256;
-  private static final long BYTES_PER_INSTANCE = 320;
+
+  /** The time of a key's last event or timer. */
+  private static final int CLOCK = 0;
+
+  /** How far its last event was behind the stream's time. */
+  private static final int LAG = 1;
+
+  /** The stream's time for which it is among the alarms. */
+  private static final int ALARM = 2;
+
+  /** 1 once its pattern has started. */
+  private static final int STARTED = 3;
+
+  private static final int PER_KEY = 4;
 
   private final EventPatternSpec spec;
+  private final OperatorContext context;
   private final boolean keyed;
   private final KeyTable keys;
-  private final EventMatcher matcher;
+  private final PartialMatches matches;
   private final Timers alarms = new Timers();
   private final Column[] key;
   private final int[] slots = new int[ROUND];
   private final List<Integer> dueSlots = new ArrayList<>();
   private final Comparator<Integer> byTurn;
-  private @Nullable PatternInstance[] instances = new PatternInstance[1];
-  private int instanceCount;
+  private long[] times = {};
   private int forgetAt = 2 * IDLE_KEYS;
+  private int alarmsUnchecked;
+  private boolean inputEnded;
 
   /** The latest clock of a key that has been forgotten. */
   private long forgotten = Long.MIN_VALUE;
@@ -54,12 +67,15 @@ final class EventPatternOperator extends TimedOperator {
   EventPatternOperator(EventPatternSpec spec, OperatorContext context, Receiver output) {
     super(Release.REACHED, spec.input(), spec.partition(), spec.outputFields(), context, output);
     this.spec = spec;
+    this.context = context;
     keyed = !spec.partition().isEmpty();
     keys = new KeyTable(Keys.fields(spec.input(), spec.partition()));
     key = new Column[spec.partition().size()];
-    matcher = new EventMatcher(spec, context, buffer);
-    byTurn =
-        Comparator.comparingLong(slot -> requireNonNull(matcher.nextTimer(instance(slot))).turn);
+    matches =
+        AnswerMatcher.runs(spec)
+            ? new AnswerMatcher(spec, context, buffer)
+            : new EventMatcher(spec, context, buffer);
+    byTurn = Comparator.comparingLong(matches::nextTurn);
   }
 
   @Override
@@ -89,36 +105,59 @@ final class EventPatternOperator extends TimedOperator {
     long start = batch.starts()[row];
     long time = batch.dueAt(row);
     catchUp(time);
-    PatternInstance instance = instances[slot];
-    if (instance == null) {
-      instance = matcher.start(Math.max(start, forgotten));
-      instance.lag = time - instance.clock;
-      instances[slot] = instance;
-      instanceCount++;
+    int at = PER_KEY * slot;
+    if (!hasStarted(slot)) {
+      long clock = Math.max(start, forgotten);
+      open(slot, clock, time - clock);
+      matches.start(slot, clock);
     }
-    if (keyed || matcher.concerns(input, row)) {
-      if (start < instance.clock) {
+    if (keyed || concernsAFilter(input, row)) {
+      if (start < times[at + CLOCK]) {
         lose(batch, row);
         return;
       }
-      if (instance.lag > 0) {
-        matcher.fireThrough(instance, start, time);
+      if (times[at + LAG] > 0) {
+        fireThrough(slot, start, time);
       }
       if (start < time) {
         buffer.markLate(new LateMark(time));
       }
-      instance.clock = start;
-      instance.lag = time - start;
-      matcher.take(instance, input, row);
+      times[at + CLOCK] = start;
+      times[at + LAG] = time - start;
+      matches.take(slot, input, row, start);
     }
-    setAlarm(instance, slot);
+    setAlarm(slot);
+  }
+
+  private boolean concernsAFilter(Column[] input, int row) {
+    for (EventPatternSpec.EventFilter filter : spec.filters()) {
+      if (filter.isPassedBy(input, row)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean hasStarted(int slot) {
+    return times[PER_KEY * slot + STARTED] != 0;
+  }
+
+  private void open(int slot, long clock, long lag) {
+    times[PER_KEY * slot + CLOCK] = clock;
+    times[PER_KEY * slot + LAG] = lag;
+    times[PER_KEY * slot + ALARM] = NO_DEADLINE;
+    times[PER_KEY * slot + STARTED] = 1;
   }
 
   @Override
   protected void catchUp(long time) {
-    matcher.jump++;
+    matches.beginJump(inputEnded);
     while (alarms.earliest() <= time && alarms.earliest() != NO_DEADLINE) {
       fireAt(alarms.earliest());
+      if (++alarmsUnchecked == Batch.PREFERRED_SIZE) {
+        alarmsUnchecked = 0;
+        context.checkAlive();
+      }
     }
   }
 
@@ -126,52 +165,61 @@ final class EventPatternOperator extends TimedOperator {
   private void fireAt(long time) {
     while (alarms.earliest() == time) {
       int slot = alarms.poll();
-      PatternInstance instance = instances[slot];
-      if (instance != null && instance.alarm == time) {
-        instance.alarm = NO_DEADLINE;
-        if (alarmOf(instance) == time) {
+      if (hasStarted(slot) && times[PER_KEY * slot + ALARM] == time) {
+        times[PER_KEY * slot + ALARM] = NO_DEADLINE;
+        if (alarmOf(slot) == time) {
           dueSlots.add(slot);
         } else {
-          setAlarm(instance, slot);
+          setAlarm(slot);
         }
       }
     }
     dueSlots.sort(byTurn);
     for (int slot : dueSlots) {
-      PatternInstance instance = instance(slot);
-      matcher.fireThrough(instance, time - instance.lag, time);
-      setAlarm(instance, slot);
+      fireThrough(slot, time - times[PER_KEY * slot + LAG], time);
+      setAlarm(slot);
     }
     dueSlots.clear();
   }
 
+  /** Fires a key's timers up to a time of its own clock, at a time of the stream. */
+  private void fireThrough(int slot, long time, long streamTime) {
+    for (long due = matches.nextDue(slot);
+        due <= time && due != NO_DEADLINE;
+        due = matches.nextDue(slot)) {
+      times[PER_KEY * slot + CLOCK] = due;
+      if (due < streamTime) {
+        buffer.markLate(new LateMark(streamTime));
+      }
+      matches.fireNext(slot);
+    }
+  }
+
   /** An alarm that has become too early stays, and is set again when it goes off. */
-  private void setAlarm(PatternInstance instance, int slot) {
-    long alarm = alarmOf(instance);
-    if (alarm < instance.alarm) {
-      instance.alarm = alarm;
+  private void setAlarm(int slot) {
+    long alarm = alarmOf(slot);
+    if (alarm < times[PER_KEY * slot + ALARM]) {
+      times[PER_KEY * slot + ALARM] = alarm;
       alarms.add(alarm, slot);
     }
   }
 
-  private long alarmOf(PatternInstance instance) {
-    Subexpression timer = matcher.nextTimer(instance);
-    return timer == null ? NO_DEADLINE : EventMatcher.plus(timer.due, instance.lag);
+  private long alarmOf(int slot) {
+    long due = matches.nextDue(slot);
+    return due == NO_DEADLINE ? due : EventMatcher.plus(due, times[PER_KEY * slot + LAG]);
   }
 
-  /** An instance in which only the first filter waits is as good as new, but for its clock. */
   private void forgetIdleKeys() {
-    int[] idle = keys.slots(slot -> instances[slot] == null || instance(slot).waiting == 1);
+    int[] idle = keys.slots(slot -> !hasStarted(slot) || matches.isIdle(slot));
     long[] clocks = Arrays.stream(idle).mapToLong(this::clockOf).sorted().toArray();
     if (clocks.length > IDLE_KEYS) {
       forgotten = Math.max(forgotten, clocks[clocks.length - IDLE_KEYS - 1]);
       for (int slot : idle) {
         if (clockOf(slot) <= forgotten) {
-          if (instances[slot] != null) {
-            matcher.discard(instance(slot));
-            instanceCount--;
+          if (hasStarted(slot)) {
+            matches.discard(slot);
           }
-          instances[slot] = null;
+          times[PER_KEY * slot + STARTED] = 0;
           keys.remove(slot);
         }
       }
@@ -180,22 +228,18 @@ final class EventPatternOperator extends TimedOperator {
   }
 
   private long clockOf(int slot) {
-    return instances[slot] == null ? Long.MIN_VALUE : instance(slot).clock;
-  }
-
-  private PatternInstance instance(int slot) {
-    return requireNonNull(instances[slot]);
+    return hasStarted(slot) ? times[PER_KEY * slot + CLOCK] : Long.MIN_VALUE;
   }
 
   private void reserve() {
-    if (keys.limit() > instances.length) {
-      instances = Arrays.copyOf(instances, SlotPool.capacityFor(keys.limit()));
+    if (PER_KEY * keys.limit() > times.length) {
+      times = Arrays.copyOf(times, PER_KEY * SlotPool.capacityFor(keys.limit()));
     }
   }
 
   @Override
   protected void end() {
-    matcher.inputEnded = true;
+    inputEnded = true;
     catchUp(Long.MAX_VALUE);
   }
 
@@ -211,7 +255,7 @@ final class EventPatternOperator extends TimedOperator {
 
   @Override
   protected long ownBytes() {
-    return keys.bytes() + BYTES_PER_INSTANCE * instanceCount + matcher.bytes;
+    return keys.bytes() + (long) Long.BYTES * times.length + matches.bytes();
   }
 
   @Override
@@ -219,9 +263,13 @@ final class EventPatternOperator extends TimedOperator {
     state.writeLong(forgotten);
     state.writeInt(forgetAt);
     keys.write(
-        keys.slots(slot -> keys.shard(slot) == shard && instances[slot] != null),
+        keys.slots(slot -> keys.shard(slot) == shard && hasStarted(slot)),
         state,
-        slot -> matcher.write(instance(slot), state));
+        slot -> {
+          state.writeLong(times[PER_KEY * slot + CLOCK]);
+          state.writeLong(times[PER_KEY * slot + LAG]);
+          matches.write(slot, state);
+        });
   }
 
   @Override
@@ -232,9 +280,9 @@ final class EventPatternOperator extends TimedOperator {
         state,
         slot -> {
           reserve();
-          instances[slot] = matcher.read(state);
-          instanceCount++;
-          setAlarm(instance(slot), slot);
+          open(slot, state.readLong(), state.readLong());
+          matches.read(slot, state);
+          setAlarm(slot);
         });
   }
 }

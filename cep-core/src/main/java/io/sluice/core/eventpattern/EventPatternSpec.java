@@ -1,5 +1,7 @@
 package io.sluice.core.eventpattern;
 
+import io.sluice.core.batch.Column;
+import io.sluice.core.batch.LongColumn;
 import io.sluice.core.layout.ColumnLineage;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.layout.StateDescriptor;
@@ -9,7 +11,9 @@ import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Sharding;
 import io.sluice.core.pattern.Program;
+import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.Keys;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -52,7 +56,20 @@ public record EventPatternSpec(
       List<TagValue> wanted,
       @Nullable TagFormula condition,
       List<Integer> kept)
-      implements Serializable {}
+      implements Serializable {
+    boolean isPassedBy(Column[] input, int row) {
+      LongColumn column = (LongColumn) input[passes];
+      return column.values()[row] != 0 && !column.isNull(row);
+    }
+
+    SluiceException overLimit(long limit) {
+      return new SluiceException(
+          ErrorCode.LIMIT_EXCEEDED,
+          ("More than %d partial matches of one key wait for %s (--max-partial-matches); end them"
+                  + " with timer:within or AND NOT, or compare a key with = in its filter")
+              .formatted(limit, name));
+    }
+  }
 
   /**
    * A value of the event that a filter has taken, or if {@code repeated} an array with those of
@@ -87,6 +104,7 @@ public record EventPatternSpec(
         .with("pattern", pattern.spell(Integer::toString))
         .with("columns", inputs.get(0).columns())
         .with("key", partition)
+        .with("kind of conditions", AnswerMatcher.runs(this))
         .with("columns of tags", filters.stream().map(EventFilter::kept).toList())
         .with(
             "keys of every-distinct",

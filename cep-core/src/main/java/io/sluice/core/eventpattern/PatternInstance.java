@@ -2,7 +2,6 @@ package io.sluice.core.eventpattern;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.operator.Operator;
 import io.sluice.core.state.ValueKey;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -12,15 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** The pattern as it runs for one key, or for all events if there is no key. */
 final class PatternInstance {
   @Nullable Subexpression root;
-
-  /** The key's own time: that of its last event or timer. */
-  long clock;
-
-  /** How far its last event was behind the stream's time. */
-  long lag;
-
-  /** The stream's time for which it is among the operator's timers. */
-  long alarm = Operator.NO_DEADLINE;
 
   /** How many subexpressions wait. */
   int waiting;
@@ -32,8 +22,7 @@ final class PatternInstance {
 
   private @Nullable Map<ValueKey, WaitQueue> byKey;
 
-  PatternInstance(int queueCount, long clock) {
-    this.clock = clock;
+  PatternInstance(int queueCount) {
     queues = new WaitQueue[queueCount];
     Arrays.setAll(queues, unused -> new WaitQueue(null));
   }

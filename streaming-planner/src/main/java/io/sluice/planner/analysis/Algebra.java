@@ -13,5 +13,6 @@ public record Algebra(
     RelNode root,
     Optional<Long> stateTtl,
     Optional<Long> emitEvery,
+    Optional<OutputClause> output,
     boolean aggregatesOutermost,
     boolean distinctUpdates) {}

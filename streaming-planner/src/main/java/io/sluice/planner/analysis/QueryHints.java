@@ -42,7 +42,9 @@ final class QueryHints {
   Optional<Long> read(@Nullable SqlNodeList hints) {
     Optional<Long> replay = Optional.empty();
     for (SqlNode node : hints == null ? List.<SqlNode>of() : hints) {
-      SqlHint hint = (SqlHint) node;
+      if (!(node instanceof SqlHint hint)) {
+        continue;
+      }
       String name = nameOf(hint);
       if (name.equals(IGNORE_CASE)) {
         ignoresCase = true;

@@ -11,11 +11,13 @@ import io.sluice.planner.function.ChangesOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.statement.InnerChanges;
+import io.sluice.planner.statement.OutputSyntax;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -56,6 +58,7 @@ final class QueryRewriter {
   /** The scopes around the subquery that is being rewritten, innermost first. */
   private final Deque<FromScope> enclosing = new ArrayDeque<>();
 
+  private Optional<OutputClause> output = Optional.empty();
   private boolean namesChanges;
   private boolean aggregatesOutermost;
   private boolean distinctUpdates;
@@ -94,7 +97,7 @@ final class QueryRewriter {
 
   Algebra algebra(RelNode root) {
     return new Algebra(
-        root, hints.stateTtl(), hints.emitEvery(), aggregatesOutermost, distinctUpdates);
+        root, hints.stateTtl(), hints.emitEvery(), output, aggregatesOutermost, distinctUpdates);
   }
 
   private FromScope newScope() {
@@ -266,6 +269,17 @@ final class QueryRewriter {
     TagIndexes indexes = new TagIndexes(written.getFrom());
     SqlSelect select = (SqlSelect) indexes.shift(written);
     SqlNodeList order = (SqlNodeList) indexes.shift(writtenOrder);
+    for (SqlNode hint : Objects.requireNonNullElse(select.getHints(), SqlNodeList.EMPTY)) {
+      if (OutputSyntax.is(hint)) {
+        if (place != QueryPosition.OUTERMOST || namesChanges) {
+          throw SqlText.unsupported(
+              hint.getParserPosition(),
+              "OUTPUT thins out what a query's reader gets, so only the outermost SELECT of a query"
+                  + " can have it, and no derived stream or view");
+        }
+        output = Optional.of(OutputClause.of((SqlCall) hint));
+      }
+    }
     Optional<Long> replay = hints.read(select.getHints());
     FromScope scope = newScope();
     SqlNode from =

@@ -5,6 +5,7 @@ import static io.sluice.planner.parser.generated.SluiceParserConstants.BACK_QUOT
 import static io.sluice.planner.parser.generated.SluiceParserConstants.COMMA;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.DECIMAL_NUMERIC_LITERAL;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.DISTINCT;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.DOT;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.EOF;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.EQ;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.EVERY;
@@ -46,8 +47,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Marks the words of Esper's {@code pattern [...]}, after {@link WordClassifier} has read them as
- * SQL.
+ * Marks the words of Esper's {@code pattern [...]} and output clause, after {@link WordClassifier}
+ * has read them as SQL.
  */
 final class PatternTokens {
   private static final Set<Integer> AFTER_FROM =
@@ -97,12 +98,13 @@ final class PatternTokens {
       } else if (clause == Clause.PATTERN_OPERATORS) {
         markOperator(token, tokens.get(index + 1));
       } else if (clause == Clause.PATTERN_ARGUMENTS) {
-        if (isWord(token)
-            && (before == UNSIGNED_INTEGER_LITERAL || before == DECIMAL_NUMERIC_LITERAL)
-            && token.image.matches("(?i)(milli)?seconds?|(minute|hour|day|week|month|year)s?")
-            && tokens.get(index - 2).kind != INTERVAL) {
+        if (isNumber(before) && isUnit(token) && tokens.get(index - 2).kind != INTERVAL) {
           token.kind = IDENTIFIER;
         }
+      } else if (token.image.equalsIgnoreCase("output")
+          && before != DOT
+          && markOutput(tokens, index)) {
+        clause = Clause.OTHER;
       } else if (token.kind == SELECT) {
         clause = Clause.SELECT_LIST;
       } else if (token.kind == FROM && clause == Clause.SELECT_LIST && before != DISTINCT) {
@@ -137,6 +139,35 @@ final class PatternTokens {
     return clause == Clause.FROM_CLAUSE && before == PATTERN && bracket == LBRACKET
         ? Clause.PATTERN_OPERATORS
         : Clause.OTHER;
+  }
+
+  /** OUTPUT could be an alias, so it gets the kind of a reserved word where a clause follows. */
+  private static boolean markOutput(List<Token> tokens, int index) {
+    int every =
+        tokens.get(index + 1).image.matches("(?i)all|first|last|snapshot") ? index + 2 : index + 1;
+    if (every + 1 >= tokens.size()
+        || !tokens.get(every).image.equalsIgnoreCase("every")
+        || !(isNumber(tokens.get(every + 1).kind) || tokens.get(every + 1).kind == INTERVAL)) {
+      return false;
+    }
+    tokens.get(index).kind = EVERY;
+    tokens.get(index + 1).kind = IDENTIFIER;
+    tokens.get(every).kind = EVERY;
+    for (int amount = every + 1;
+        isNumber(tokens.get(amount).kind) && isUnit(tokens.get(amount + 1));
+        amount += 2) {
+      tokens.get(amount + 1).kind = IDENTIFIER;
+    }
+    return true;
+  }
+
+  private static boolean isNumber(int kind) {
+    return kind == UNSIGNED_INTEGER_LITERAL || kind == DECIMAL_NUMERIC_LITERAL;
+  }
+
+  private static boolean isUnit(Token token) {
+    return token.kind == IDENTIFIER
+        || token.image.matches("(?i)(milli)?seconds?|(minute|hour|day|week|month|year)s?");
   }
 
   private static boolean endsSource(Token token) {

@@ -12,6 +12,7 @@ import io.sluice.core.layout.CanonicalText;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.pattern.PatternSpec;
+import io.sluice.core.result.OutputRateSpec;
 import io.sluice.core.time.EventTimeSpec;
 import io.sluice.core.window.ViewEventsSpec;
 import io.sluice.core.window.Window;
@@ -93,6 +94,10 @@ public record Holdback(String kind, long length, boolean onGrid) {
               List.of(pattern.automaton().digest(), rules),
               pattern.partition(),
               pattern.within()));
+    }
+    if (spec instanceof OutputRateSpec rate && rate.mode() != OutputRateSpec.Mode.FIRST) {
+      return Stream.of(
+          ofRows(step, List.of(rate.mode(), rate.amount(), rate.countsRows()), rate.keys(), 0));
     }
     if (spec instanceof EventPatternSpec events) {
       Object rules =

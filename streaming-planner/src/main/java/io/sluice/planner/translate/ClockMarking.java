@@ -37,6 +37,7 @@ public final class ClockMarking extends RelHomogeneousShuttle {
         query.root().accept(new ClockMarking()),
         query.stateTtl(),
         query.emitEvery(),
+        query.output(),
         query.aggregatesOutermost(),
         query.distinctUpdates());
   }

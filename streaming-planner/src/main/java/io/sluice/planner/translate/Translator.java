@@ -258,7 +258,12 @@ public final class Translator {
   private Relation changes(RelNode rel, ChangesOperator marker) {
     Algebra query =
         new Algebra(
-            rel, Optional.empty(), Optional.empty(), marker.aggregates(), marker.distinctUpdates());
+            rel,
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            marker.aggregates(),
+            marker.distinctUpdates());
     RowSource.Planned rows =
         whole(query, ChangeSelectionSpec.IRSTREAM, false, options.stateTtl, derivedStreams);
     List<Field> fields = new ArrayList<>(rows.fields());

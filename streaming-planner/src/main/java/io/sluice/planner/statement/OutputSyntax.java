@@ -1,0 +1,21 @@
+package io.sluice.planner.statement;
+
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlSpecialOperator;
+
+/**
+ * The call that the parser makes of {@code output last every 5 sec}, among the hints of its SELECT.
+ */
+public final class OutputSyntax {
+  /** The operands are the word before EVERY as a text, which may be empty, and the amount. */
+  public static final SqlOperator OPERATOR = new SqlSpecialOperator("OUTPUT", SqlKind.OTHER);
+
+  private OutputSyntax() {}
+
+  public static boolean is(SqlNode node) {
+    return node instanceof SqlCall call && call.getOperator().equals(OPERATOR);
+  }
+}
