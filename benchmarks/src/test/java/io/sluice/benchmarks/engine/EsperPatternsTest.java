@@ -153,7 +153,8 @@ class EsperPatternsTest {
         results.add(rows);
         statement.addListener(
             (matches, removed, unusedStatement, unusedRuntime) -> {
-              for (EventBean match : matches) {
+              // A period of an output clause that has no rows gives null.
+              for (EventBean match : matches == null ? new EventBean[0] : matches) {
                 rows.add(
                     Stream.of(match.getEventType().getPropertyNames())
                         .map(name -> String.valueOf(((Map<?, ?>) match.getUnderlying()).get(name)))
