@@ -24,7 +24,10 @@ public interface Sink {
 
       @Override
       public Consumer<List<@Nullable Object>> rowCheck(SinkRows rows) {
-        return bind.apply(rows)::apply;
+        Function<List<@Nullable Object>, A> address = bind.apply(rows);
+        return row -> {
+          var unused = address.apply(row);
+        };
       }
 
       @Override

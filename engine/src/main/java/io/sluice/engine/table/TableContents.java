@@ -90,9 +90,10 @@ final class TableContents implements AutoCloseable {
 
   /** Changes the rows, once the disk has taken enough of the earlier ones. */
   <T> T change(Function<SortedTable, T> action) {
-    Optional<T> result;
-    while ((result = tryChange(action)).isEmpty()) {
+    Optional<T> result = tryChange(action);
+    while (result.isEmpty()) {
       YieldPoint.current().pass();
+      result = tryChange(action);
     }
     memory.makeRoom();
     return result.get();

@@ -72,7 +72,10 @@ public final class FileSinkType implements SinkType {
 
       @Override
       public Consumer<List<@Nullable Object>> rowCheck(SinkRows rows) {
-        return paths.of(rows.columns())::apply;
+        var path = paths.of(rows.columns());
+        return row -> {
+          var unused = path.apply(row);
+        };
       }
 
       @Override
