@@ -45,7 +45,8 @@ class FlinkCasesIT {
   static List<Arguments> cases() throws IOException, CaseFailure {
     List<Arguments> cases = new ArrayList<>();
     for (String folder :
-        List.of("sql-windows", "data-windows", "time", "joins", "patterns", "late")) {
+        List.of(
+            "sql-windows", "data-windows", "time", "joins", "patterns", "late", "cep-language")) {
       for (Path file : CaseFiles.under(CASES.resolve(folder))) {
         List<Block> blocks = CaseFiles.parse(file, "");
         if (Pattern.compile(System.getProperty("case", "")).matcher(file.toString()).find()
