@@ -58,14 +58,14 @@ public record RollingPercentile(Percentile function)
 
     private Object valueAt(int place) {
       while (lower.size() < place) {
-        List<?> row = requireNonNull(upper.firstEntry()).getElement();
+        List<?> row = rowOf(upper.firstEntry());
         put(lower, row, take(upper, row, place - lower.size()));
       }
       while (lower.size() > place) {
-        List<?> row = requireNonNull(lower.lastEntry()).getElement();
+        List<?> row = rowOf(lower.lastEntry());
         put(upper, row, take(lower, row, lower.size() - place));
       }
-      return requireNonNull(upper.firstEntry()).getElement().get(0);
+      return rowOf(upper.firstEntry()).get(0);
     }
 
     private Iterable<Multiset.Entry<List<?>>> entries() {
@@ -96,15 +96,15 @@ public record RollingPercentile(Percentile function)
 
   @Override
   public Halves merge(Halves state, Halves later) {
-    later.entries().forEach(entry -> state.add(entry.getElement(), entry.getCount()));
+    later.entries().forEach(entry -> state.add(rowOf(entry), entry.getCount()));
     return state;
   }
 
   @Override
   public Halves remove(Halves state, Halves part) {
     for (Multiset.Entry<List<?>> entry : part.entries()) {
-      int taken = state.take(state.lower, entry.getElement(), entry.getCount());
-      state.take(state.upper, entry.getElement(), entry.getCount() - taken);
+      int taken = state.take(state.lower, rowOf(entry), entry.getCount());
+      state.take(state.upper, rowOf(entry), entry.getCount() - taken);
     }
     return state;
   }
@@ -116,14 +116,14 @@ public record RollingPercentile(Percentile function)
     return first == null
         ? null
         : function.among(
-            state.lower.size() + state.upper.size(), first.getElement().get(1), state::valueAt);
+            state.lower.size() + state.upper.size(), rowOf(first).get(1), state::valueAt);
   }
 
   @Override
   public byte[] toBytes(Halves state) {
     StateWriter writer = new StateWriter();
     for (Multiset.Entry<List<?>> entry : state.entries()) {
-      writer.writeValue(entry.getElement());
+      writer.writeValue(rowOf(entry));
       writer.writeInt(entry.getCount());
     }
     return writer.toBytes();
@@ -142,5 +142,9 @@ public record RollingPercentile(Percentile function)
   @Override
   public long estimateBytes(Halves state) {
     return state.bytes;
+  }
+
+  private static List<?> rowOf(Multiset.@Nullable Entry<List<?>> entry) {
+    return requireNonNull(requireNonNull(entry).getElement());
   }
 }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON text into values as a schemaless field has them. */
@@ -32,7 +33,7 @@ public final class JsonTrees {
                   .build())
           .build();
 
-  private interface Reading<T extends @Nullable Object> {
+  private interface Reading<T> {
     T from(JsonParser parser) throws IOException;
   }
 
@@ -44,7 +45,7 @@ public final class JsonTrees {
       return value;
     }
     YieldPoint point = YieldPoint.current();
-    return JsonTrees.<@Nullable Object>read(text, parser -> value(parser, point));
+    return read(text, parser -> Optional.ofNullable(value(parser, point))).orElse(null);
   }
 
   /** The members of an object with their values as they are written, so that no digit is lost. */
@@ -67,7 +68,7 @@ public final class JsonTrees {
         });
   }
 
-  private static <T extends @Nullable Object> T read(String text, Reading<T> reading) {
+  private static <T> T read(String text, Reading<T> reading) {
     JsonBounds.checked(text, null, false);
     try (JsonParser parser = FACTORY.createParser(text.toCharArray())) {
       if (parser.nextToken() != null) {

@@ -195,8 +195,9 @@ class EkuiperFunctionsTest {
   @Test
   void accumulationsMergeAsIfTheirRowsWereAdded() {
     Random random = new Random(23);
+    List<Accumulation> functions = List.of(Accumulation.values());
     for (int round = 0; round < 2000; round++) {
-      Accumulation function = Accumulation.values()[round % Accumulation.values().length];
+      Accumulation function = functions.get(round % functions.size());
       Accumulation.Span earlier = function.start(List.of());
       Accumulation.Span part = earlier;
       DoubleSummaryStatistics run = new DoubleSummaryStatistics();
