@@ -1,6 +1,5 @@
 package io.sluice.core.eventpattern;
 
-
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
 import io.sluice.core.batch.LateMark;

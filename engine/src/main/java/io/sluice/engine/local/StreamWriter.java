@@ -40,7 +40,7 @@ final class StreamWriter {
    * Inserts rows of values for the shape's columns, all or none. Errors count from the first row.
    */
   void insert(WriteShape shape, List<List<@Nullable Object>> rows, int firstRow, Catalog catalog) {
-Optional<ReplacedTableWriter> table = ReplacedTableWriter.of(shape.statement().into(), catalog);
+    Optional<ReplacedTableWriter> table = ReplacedTableWriter.of(shape.statement().into(), catalog);
     if (table.isPresent()) {
       table.get().insert(shape.columns(), rows, firstRow);
       return;

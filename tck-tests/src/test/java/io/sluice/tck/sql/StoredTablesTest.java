@@ -34,7 +34,7 @@ class StoredTablesTest {
 
   private static String numbers(int count) {
     return "WITH RECURSIVE r(n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM r WHERE n < 100) SELECT"
-               + " a.n * 100 + b.n - 100 AS n FROM r a, r b WHERE a.n <= "
+        + " a.n * 100 + b.n - 100 AS n FROM r a, r b WHERE a.n <= "
         + count / 100;
   }
 
