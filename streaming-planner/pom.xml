@@ -12,6 +12,10 @@
   <artifactId>streaming-planner</artifactId>
   <description>SQL text to a plan of core operators</description>
 
+  <properties>
+    <grammar.phase>generate-sources</grammar.phase>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
@@ -89,7 +93,7 @@
         </dependencies>
         <executions>
           <execution>
-            <phase>generate-sources</phase>
+            <phase>${grammar.phase}</phase>
             <goals>
               <goal>generate</goal>
             </goals>
@@ -121,4 +125,22 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- FMPP writes the grammar at each build, and so has every later module compiled again. -->
+    <profile>
+      <id>same-grammar</id>
+      <activation>
+        <property>
+          <name>env.SLUICE_SAME_GRAMMAR</name>
+        </property>
+        <file>
+          <exists>${basedir}/target/grammar/javacc/Parser.jj</exists>
+        </file>
+      </activation>
+      <properties>
+        <grammar.phase>none</grammar.phase>
+      </properties>
+    </profile>
+  </profiles>
 </project>
