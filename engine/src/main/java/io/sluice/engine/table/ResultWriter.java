@@ -80,7 +80,7 @@ public final class ResultWriter {
       boolean mayPart,
       IntFunction<Map<String, String>> offsets,
       Consumer<String> refusals) {
-    long most = mayPart ? tables.mostBytesOfOne() / 2 : Long.MAX_VALUE;
+    long most = mayPart ? tables.memory.mostBytesOfOne() / 2 : Long.MAX_VALUE;
     List<String> refused = new ArrayList<>();
     int count =
         transaction.statement(

@@ -5,8 +5,6 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.time.WallClock;
-import io.sluice.core.work.YieldPoint;
 import io.sluice.engine.api.TurnListener;
 import io.sluice.engine.catalog.BaseStream;
 import io.sluice.engine.catalog.Catalog;
@@ -33,12 +31,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,21 +40,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The stored tables of an engine, kept in step with its catalog, and the turn of their one writer.
- */
+/** The stored tables of an engine, kept in step with its catalog. */
 public final class Tables implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Tables.class);
-  private static final long STOP_CHECK_MILLIS = 50;
 
-  /** All open transactions together may hold as much as so many of the largest. */
-  private static final int LARGEST_AT_ONCE = 2;
-
-  /** How many changes a table keeps for streams whose RETAIN is no duration. */
-  private static final long STORED_HISTORY = 1_000_000;
-
-  /** How many it keeps at most with no data directory. */
-  private static final long HISTORY_IN_MEMORY = 100_000;
+  final WriterTurn turn;
+  final TransactionMemory memory;
 
   private final Settings settings;
   private final Planner planner;
@@ -69,8 +54,7 @@ public final class Tables implements AutoCloseable {
   private final Queries queries;
   private final Supplier<Catalog> catalog;
   private final Committer committer;
-  private final Semaphore turn = new Semaphore(1, true);
-  private final AtomicLong pendingBytes = new AtomicLong();
+  private final HistoryTrimmer trimmer;
   private final Map<Long, StoredTable> open = new ConcurrentHashMap<>();
 
   /** By the ids of their standing queries. */
@@ -86,6 +70,9 @@ public final class Tables implements AutoCloseable {
       Queries queries,
       Supplier<Catalog> catalog) {
     this.settings = settings;
+    this.turn = new WriterTurn(settings);
+    this.memory = new TransactionMemory(settings);
+    this.trimmer = new HistoryTrimmer(ingest.journals(), catalog);
     this.planner = planner;
     this.ingest = ingest;
     this.journals = ingest.journals();
@@ -200,19 +187,8 @@ public final class Tables implements AutoCloseable {
   /** Called about once a second. */
   public void maintain() {
     settle();
-    List<StoredTable> withHistory =
-        open.values().stream().filter(table -> !table.history().isEmpty()).toList();
     open.values().forEach(StoredTable::refresh);
-    if (!withHistory.isEmpty()) {
-      // An event that comes during the search is later than this.
-      long now = journals.sequence().last();
-      unlessDamaged(
-          () -> {
-            long byAge = Math.min(now, beforeOldestEvent(Retention::hasAge));
-            long byCount = Math.min(now, beforeOldestEvent(retention -> !retention.hasAge()));
-            withHistory.forEach(table -> releaseHistory(table.history(), byAge, byCount));
-          });
-    }
+    unlessDamaged(() -> trimmer.trim(open.values()));
   }
 
   public void saveCheckpoints() {
@@ -262,65 +238,6 @@ public final class Tables implements AutoCloseable {
     try (TableSnapshot none = TableContents.empty(fields, key)) {
       return new TableContents(none, folder, queries);
     }
-  }
-
-  /** {@code check} throws if the wait is to be given up. */
-  void takeTurn(TurnListener waits, Runnable check) {
-    if (!turn.hasQueuedThreads() && turn.tryAcquire()) {
-      return;
-    }
-    waits.waitBegins();
-    long deadline = WallClock.SYSTEM.monotonic() + settings.number(Setting.LOCK_TIMEOUT);
-    try {
-      while (!turn.tryAcquire(
-          Math.min(STOP_CHECK_MILLIS, deadline - WallClock.SYSTEM.monotonic()),
-          TimeUnit.MILLISECONDS)) {
-        YieldPoint.current().pass();
-        check.run();
-        if (WallClock.SYSTEM.monotonic() >= deadline) {
-          throw new SluiceException(
-              ErrorCode.LOCK_TIMEOUT,
-              "Another transaction has been writing to tables for longer than "
-                  + settings.describe(Setting.LOCK_TIMEOUT)
-                  + ", and only one can at a time; try again when it has ended");
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SluiceException(ErrorCode.QUERY_CANCELLED, "The statement was cancelled", e);
-    } finally {
-      waits.waitEnds();
-    }
-  }
-
-  void endTurn() {
-    turn.release();
-  }
-
-  /**
-   * Whether a transaction that holds so much may hold more. If so, that counts until it is
-   * released.
-   */
-  boolean reserve(long held, long more) {
-    long most = mostBytesOfOne();
-    boolean fits = held + more <= most && pendingBytes.get() + more <= LARGEST_AT_ONCE * most;
-    pendingBytes.addAndGet(fits ? more : 0);
-    return fits;
-  }
-
-  long mostBytesOfOne() {
-    return settings.number(Setting.MAX_TRANSACTION_SIZE);
-  }
-
-  void release(long bytes) {
-    pendingBytes.addAndGet(-bytes);
-  }
-
-  SluiceException tooLarge() {
-    return new SluiceException(
-        ErrorCode.LIMIT_EXCEEDED,
-        "The transaction's changes outgrow %s, or those of all open transactions twice that. Commit in smaller steps; only one that writes nothing but a single table, which no continuous query or view follows, can be of any size"
-            .formatted(settings.describe(Setting.MAX_TRANSACTION_SIZE)));
   }
 
   /** Throws if these rows and the tables' are in the heap, and take too much of it. */
@@ -393,30 +310,6 @@ public final class Tables implements AutoCloseable {
 
   private void settle() {
     unlessDamaged(committer::settle);
-  }
-
-  /** The last entry before all events that streams with such a retention keep. */
-  private long beforeOldestEvent(Predicate<Retention> kind) {
-    long before = Long.MAX_VALUE;
-    for (BaseStream stream : catalog.get().baseStreams()) {
-      Journal journal = journals.find(String.valueOf(stream.id())).orElse(null);
-      if (journal != null && kind.test(journal.retention())) {
-        try (Hold oldest = journal.holdLast(Long.MAX_VALUE)) {
-          before =
-              oldest.position().equals(journal.head().end())
-                  ? before
-                  : Math.min(before, oldest.position().after());
-        }
-      }
-    }
-    return before;
-  }
-
-  private void releaseHistory(TableHistory history, long byAge, long byCount) {
-    history.releaseThrough(
-        journals.storage().isDurable()
-            ? Math.min(byAge, Math.max(byCount, history.entryBeforeLast(STORED_HISTORY)))
-            : Math.max(Math.min(byAge, byCount), history.entryBeforeLast(HISTORY_IN_MEMORY)));
   }
 
   private static <T> void removeUnless(Map<Long, T> byId, Catalog now, BiConsumer<Long, T> close) {

@@ -142,7 +142,7 @@ public final class Transaction implements AutoCloseable {
   /** Takes the turn of the one writer of tables, until the transaction ends. Within a statement. */
   public void lock() {
     if (!hasTurn) {
-      tables.takeTurn(waits, this::requireOpen);
+      tables.turn.take(waits, this::requireOpen);
       hasTurn = true;
     }
   }
@@ -217,7 +217,7 @@ public final class Transaction implements AutoCloseable {
         statement(
             () -> {
               if (isLarge()) {
-                throw tables.tooLarge();
+                throw tables.memory.tooLarge();
               }
               hasDeferred = true;
               return acknowledgements.add(acknowledgement);
@@ -272,7 +272,7 @@ public final class Transaction implements AutoCloseable {
    * can be committed without them; throws if it cannot.
    */
   private boolean fits(long more, @Nullable CatalogEntry entry) {
-    if (!isLarge() && tables.reserve(bytes.get(), more)) {
+    if (!isLarge() && tables.memory.reserve(bytes.get(), more)) {
       bytes.addAndGet(more);
       return true;
     }
@@ -283,7 +283,7 @@ public final class Transaction implements AutoCloseable {
         || edited.values().stream()
             .anyMatch(other -> !other.table.equals(table) && !other.isEmpty())
         || table.isFollowed()) {
-      throw tables.tooLarge();
+      throw tables.memory.tooLarge();
     }
     return false;
   }
@@ -333,7 +333,7 @@ public final class Transaction implements AutoCloseable {
         insertions.subList(inserted, insertions.size()).clear();
         afterCommit.subList(actions, afterCommit.size()).clear();
         acknowledgements.subList(acknowledged, acknowledgements.size()).clear();
-        tables.release(bytes.getAndSet(held) - held);
+        tables.memory.release(bytes.getAndSet(held) - held);
         if (!hadTurn) {
           giveUpTables();
         }
@@ -357,7 +357,7 @@ public final class Transaction implements AutoCloseable {
         } else if (changed.size() == 1 && changed.get(0).table.commitByCheckpoint()) {
           stored.run();
         } else {
-          throw tables.tooLarge();
+          throw tables.memory.tooLarge();
         }
       }
     } finally {
@@ -409,7 +409,7 @@ public final class Transaction implements AutoCloseable {
     afterCommit.clear();
     acknowledgements.clear();
     hasDeferred = false;
-    tables.release(bytes.getAndSet(0));
+    tables.memory.release(bytes.getAndSet(0));
     giveUpTables();
   }
 
@@ -420,7 +420,7 @@ public final class Transaction implements AutoCloseable {
       edited.clear();
       if (hasTurn) {
         hasTurn = false;
-        tables.endTurn();
+        tables.turn.end();
       }
     }
   }
