@@ -142,7 +142,7 @@ public final class Transaction implements AutoCloseable {
   /** Takes the turn of the one writer of tables, until the transaction ends. Within a statement. */
   public void lock() {
     if (!hasTurn) {
-      tables.turn.take(waits, this::requireOpen);
+      tables.turn.takeTurn(waits, this::requireOpen);
       hasTurn = true;
     }
   }
@@ -420,7 +420,7 @@ public final class Transaction implements AutoCloseable {
       edited.clear();
       if (hasTurn) {
         hasTurn = false;
-        tables.turn.end();
+        tables.turn.endTurn();
       }
     }
   }

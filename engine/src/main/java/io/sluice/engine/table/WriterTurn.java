@@ -22,7 +22,7 @@ final class WriterTurn {
   }
 
   /** {@code check} throws if the wait is to be given up. */
-  void take(TurnListener waits, Runnable check) {
+  void takeTurn(TurnListener waits, Runnable check) {
     if (!turn.hasQueuedThreads() && turn.tryAcquire()) {
       return;
     }
@@ -50,7 +50,7 @@ final class WriterTurn {
     }
   }
 
-  void end() {
+  void endTurn() {
     turn.release();
   }
 }

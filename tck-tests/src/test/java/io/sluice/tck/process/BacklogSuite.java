@@ -26,6 +26,10 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** A server with a data directory and its default limits, in a heap of 128 MiB. */
 @Execution(ExecutionMode.SAME_THREAD)
 class BacklogSuite {
+  private static final String A_MILLION_ROWS =
+      " SELECT STREAM x, y FROM s, UNNEST(SPLIT(REPEAT(t, 999), t)) WITH ORDINALITY AS"
+          + " a(e, x), UNNEST(SPLIT(REPEAT(t, 999), t)) WITH ORDINALITY AS b(f, y)";
+
   @TempDir Path directory;
   private Child server;
   private Connection connection;
@@ -73,17 +77,12 @@ class BacklogSuite {
         List.of(
             "CREATE SUBSCRIPTION w AS",
             "CREATE QUERY w AS INSERT INTO typed",
-            "CREATE QUERY w AS INSERT INTO loose",
-            "CREATE QUERY w AS INSERT INTO kept");
+            "CREATE QUERY w AS INSERT INTO loose");
     run("CREATE STREAM typed (x BIGINT, y BIGINT) WITH (TYPE='memory')");
     run("CREATE STREAM loose () WITH (TYPE='memory')");
-    run("CREATE TABLE kept (x BIGINT, y BIGINT)");
 
     for (String target : targets) {
-      run(
-          target
-              + " SELECT STREAM x, y FROM s, UNNEST(SPLIT(REPEAT(t, 999), t)) WITH ORDINALITY AS"
-              + " a(e, x), UNNEST(SPLIT(REPEAT(t, 999), t)) WITH ORDINALITY AS b(f, y)");
+      run(target + A_MILLION_ROWS);
       run("INSERT INTO s VALUES (1, 'a')");
       Patience.await()
           .untilAsserted(
@@ -96,6 +95,19 @@ class BacklogSuite {
                       .contains("--max-query-state"));
       run(target.contains("SUBSCRIPTION") ? "DROP SUBSCRIPTION w" : "DROP QUERY w");
     }
+  }
+
+  @Test
+  void aTableTakesAMillionRowsOfOneEventInParts() throws SQLException {
+    run("CREATE TABLE kept (x BIGINT, y BIGINT)");
+    run("CREATE QUERY w AS INSERT INTO kept" + A_MILLION_ROWS);
+    run("INSERT INTO s VALUES (1, 'a')");
+
+    Patience.await()
+        .untilAsserted(
+            () ->
+                assertThat(Results.rows(connection, "SELECT COUNT(*), SUM(x), SUM(y) FROM kept"))
+                    .containsExactly("1000000|500500000|500500000"));
   }
 
   @Test
