@@ -43,6 +43,7 @@
         <include>docs/**</include>
         <include>examples/sql/**</include>
         <include>examples/src/main/**</include>
+        <include>examples/src/test/**/ColdRoomsTest.java</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
