@@ -16,11 +16,13 @@ class WorkloadTest {
         blocks -> {
           List<EventBlock> all = new ArrayList<>();
           blocks.forEachRemaining(all::add);
-          EventBlock first = all.get(0);
-          for (int index = 0; index < first.count; index++) {
-            if (first.device[index].equals("device-1")) {
-              first.temp[index] = 99;
-              first.amount[index]++;
+          // A device is in few pairs, and may be in none within one block.
+          for (EventBlock block : workload == Workload.FOLLOWED_BY ? all : all.subList(0, 1)) {
+            for (int index = 0; index < block.count; index++) {
+              if (block.device[index].equals("device-1")) {
+                block.temp[index] = 99;
+                block.amount[index]++;
+              }
             }
           }
           return Reference.of(workload, 1).process(all.iterator());
