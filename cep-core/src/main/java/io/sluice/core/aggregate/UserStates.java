@@ -34,14 +34,21 @@ final class UserStates<S> extends Accumulators {
 
   UserStates(
       UserAggregate<S> function, AggregateCall call, List<Field> input, OperatorContext context) {
-    super(
-        2 * Long.BYTES,
-        function instanceof RemovableAggregate ? Removal.SUBTRACT : Removal.MERGE_TOTALS);
+    super(2 * Long.BYTES, removalOf(function));
     this.function = function;
     this.context = context;
     arguments = call.arguments();
     types = call.argumentTypes(input);
     resultType = call.resultType(input);
+  }
+
+  private static Removal removalOf(UserAggregate<?> function) {
+    if (function instanceof RemovableAggregate) {
+      return Removal.SUBTRACT;
+    }
+    return function instanceof GrowingAggregate<?> growing && growing.keepsValues()
+        ? Removal.MERGE_ALL
+        : Removal.MERGE_TOTALS;
   }
 
   @Override

@@ -141,7 +141,7 @@ final class PaneCorrections {
     return spec.calls().stream()
         .anyMatch(
             call ->
-                call.user() != null
+                (call.user() != null && !(call.user() instanceof SeriesAggregate))
                     || (call.distinct()
                         && call.dependsOnOrder()
                         && call.kind() != AggregateKind.COLLECT));

@@ -12,16 +12,13 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
 import io.sluice.core.order.TimedOperator;
-import io.sluice.core.spi.DataType;
-import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.spi.TypeKind;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
+import io.sluice.core.window.SeriesRows.Input;
+import io.sluice.core.window.SeriesRows.Last;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,41 +29,40 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link WindowSeriesSpec}. Windows have their numbers in the {@link Grid}. */
-final class WindowSeriesOperator extends TimedOperator {
-  private static final long BYTES_PER_KEY = 160;
+final class WindowSeriesOperator extends TimedOperator implements WindowTable.User {
+  private static final long BYTES_PER_KEY = 200;
   private static final Comparator<Series> OLDEST_FIRST =
-      Comparator.<Series>comparingLong(series -> series.window)
-          .thenComparing(series -> series.key, Values.ORDER);
+      Comparator.<Series>comparingLong(series -> series.last.window())
+          .thenComparing(series -> series.last.key(), Values.ORDER);
 
   /** An input row whose window has yet to be given. */
   private static final class Pending {
-    final long window;
-    final List<@Nullable Object> row;
+    final Input row;
 
     /** The next row of its key, for {@link Fill#LINEAR}. */
-    @Nullable Pending next;
+    @Nullable Input next;
 
-    Pending(long window, List<@Nullable Object> row) {
-      this.window = window;
+    Pending(Input row) {
       this.row = row;
     }
   }
 
-  /** A key's last row. For a function it keeps the last value before the next window. */
-  private record Series(int slot, List<?> key, long window, List<?> kept, @Nullable Pending next) {
+  private record Series(int slot, Last last, @Nullable Input next) {
     long bytes() {
-      return BYTES_PER_KEY + ValueSizes.estimate(key) + ValueSizes.estimate(kept);
+      return BYTES_PER_KEY + ValueSizes.estimate(last.key()) + ValueSizes.estimate(last.kept());
     }
   }
 
   private final WindowSeriesSpec spec;
   private final OperatorContext context;
   private final Grid grid;
-  private final List<Field> outputFields;
+  private final SeriesRows rows;
+  private final @Nullable SeriesCorrections corrections;
   private final KeyTable keys;
   private final Map<Integer, Series> bySlot = new HashMap<>();
 
@@ -81,13 +77,29 @@ final class WindowSeriesOperator extends TimedOperator {
 
   private long bytes;
 
-  WindowSeriesOperator(WindowSeriesSpec spec, OperatorContext context, Receiver output) {
+  WindowSeriesOperator(
+      WindowSeriesSpec spec, long reach, OperatorContext context, Receiver output) {
     super(Release.PASSED, spec.input(), spec.keys(), spec.outputFields(), context, output);
     this.spec = spec;
     this.context = context;
     grid = new Grid(spec.window());
-    outputFields = spec.outputFields();
+    rows = new SeriesRows(spec, grid, context);
+    corrections = reach > 0 ? new SeriesCorrections(rows, reach) : null;
     keys = new KeyTable(Keys.fields(spec.input(), spec.keys()));
+  }
+
+  @Override
+  public void openTables(WindowTable.Opener opener) {
+    if (corrections != null) {
+      corrections.openTables(opener, open);
+    }
+  }
+
+  @Override
+  public void flush() {
+    if (corrections != null) {
+      corrections.flush();
+    }
   }
 
   @Override
@@ -100,35 +112,40 @@ final class WindowSeriesOperator extends TimedOperator {
     long[] starts = ((LongColumn) input[input.length - 2]).values();
     long[] ends = ((LongColumn) input[input.length - 1]).values();
     for (int row = from; row < to; row++) {
-      if (batch.isLate(row)) {
-        lose(batch, row);
-        continue;
-      }
+      giveEndedBy(batch.dueAt(row));
       long window = grid.firstEndingAfter(ends[row] - 1);
       // Where clocks jump forward, several windows may have one end.
       while (grid.start(window) < starts[row]) {
         window++;
       }
-      Pending waiting = new Pending(window, batch.rows().box(row, spec.input()));
-      pending.computeIfAbsent(window, unused -> new ArrayList<>()).add(waiting);
-      bytes += ValueSizes.estimate(waiting.row);
+      Input values = new Input(window, batch.rows().box(row, spec.input()));
+      if (!batch.isLate(row)) {
+        pending.computeIfAbsent(window, unused -> new ArrayList<>()).add(new Pending(values));
+        bytes += ValueSizes.estimate(values.values());
+      } else if ((corrections == null
+              || !corrections.note(values, batch.isRemoval(row), batch.dueAt(row)))
+          && !batch.isRemoval(row)) {
+        lose(batch, row);
+      }
     }
   }
 
   @Override
   protected void catchUp(long time) {
-    if (time != Long.MIN_VALUE && spec.fill() != Fill.LINEAR) {
-      giveBefore(grid.firstEndingAfter(Math.min(time, Values.LAST_INSTANT)));
+    correct();
+    if (time != Long.MIN_VALUE && spec.fillsToCti()) {
+      giveEndedBy(time);
     }
   }
 
   @Override
   protected void end() {
+    correct();
     if (spec.fill() == Fill.LINEAR) {
-      Map<Integer, Pending> following = new HashMap<>();
-      for (List<Pending> rows : pending.descendingMap().values()) {
-        for (Pending row : rows) {
-          row.next = following.put(keys.add(keyOf(row)), row);
+      Map<Integer, Input> following = new HashMap<>();
+      for (List<Pending> window : pending.descendingMap().values()) {
+        for (Pending each : window) {
+          each.next = following.put(keys.add(rows.keyOf(each.row)), each.row);
         }
       }
     }
@@ -142,11 +159,18 @@ final class WindowSeriesOperator extends TimedOperator {
 
   @Override
   protected long outputCti() {
-    return spec.fill() == Fill.LINEAR ? Long.MIN_VALUE : cti();
+    return spec.fill() == Fill.LINEAR || !spec.fillsToCti() ? Long.MIN_VALUE : cti();
+  }
+
+  private void giveEndedBy(long time) {
+    if (spec.fill() != Fill.LINEAR) {
+      giveBefore(grid.firstEndingAfter(Math.min(time, Values.LAST_INSTANT)));
+    }
   }
 
   private void giveBefore(long limit) {
     while (open < limit) {
+      correct();
       if (filling.isEmpty()) {
         open = pending.isEmpty() ? limit : Math.min(limit, pending.firstKey());
         forgetExpired();
@@ -160,176 +184,100 @@ final class WindowSeriesOperator extends TimedOperator {
 
   private void give(long window) {
     buffer.beginUpdate();
-    for (Pending row : Objects.requireNonNullElse(pending.remove(window), List.<Pending>of())) {
-      bytes -= ValueSizes.estimate(row.row);
-      take(row);
+    for (Pending each : Objects.requireNonNullElse(pending.remove(window), List.<Pending>of())) {
+      bytes -= ValueSizes.estimate(each.row.values());
+      take(each.row, each.next);
     }
-    while (!filling.isEmpty() && isPastLimit(filling.first(), window)) {
-      Series silent = requireNonNull(filling.pollFirst());
-      resting.add(silent);
-      context.rowError(
-          "FILL gives a key no more rows until its next event, as %d windows in a row were empty (--max-windows-per-event)"
-              .formatted(context.maxWindowsPerEvent()),
-          silent.key()::toString);
+    while (!filling.isEmpty() && rows.isPastLimit(filling.first().last, window)) {
+      rows.reportLimit(filling.first().last);
+      resting.add(filling.pollFirst());
     }
     if (grid.exists(window)) {
       for (Series series : filling) {
-        if (series.window() == window) {
+        if (series.last.window() == window) {
           break;
         }
-        giveRow(series.key(), window, column -> filled(series, window, column));
+        giveRow(series.last.key(), window, () -> rows.ofEmpty(series.last, window, series.next));
       }
     }
   }
 
-  private boolean isPastLimit(Series series, long window) {
-    return window - series.window() > context.maxWindowsPerEvent();
+  private void take(Input row, @Nullable Input next) {
+    List<?> key = rows.keyOf(row);
+    int slot = keys.add(key);
+    Last last = drop(slot);
+    if (corrections != null) {
+      corrections.store(row, last);
+    }
+    keep(new Series(slot, rows.after(last, row), next), spec.fill() != Fill.NONE);
+    giveRow(key, row.window(), () -> rows.ofInput(last, row));
   }
 
-  private void take(Pending row) {
-    int slot = keys.add(keyOf(row));
-    Series last = bySlot.get(slot);
-    List<@Nullable Object> kept = new ArrayList<>();
-    List<SeriesFunction.@Nullable Samples> samples = new ArrayList<>();
-    for (WindowSeriesSpec.Value value : spec.values()) {
-      SeriesFunction.Samples own =
-          value.function() == null
-              ? null
-              : new SeriesFunction.Samples(
-                  last == null ? null : last.kept().get(kept.size()),
-                  listOf(row.row.get(value.column())),
-                  listOf(row.row.get(value.times())),
-                  grid.start(row.window),
-                  grid.end(row.window));
-      samples.add(own);
-      kept.add(
-          own == null ? row.row.get(value.column()) : own.lastBefore(grid.start(row.window + 1)));
+  private void correct() {
+    if (corrections != null) {
+      corrections.apply(open, buffer, this::replace);
     }
-    if (last != null) {
-      drop(last);
-    }
-    keep(new Series(slot, keyOf(row), row.window, kept, row.next), spec.fill() != Fill.NONE);
-    giveRow(
-        keyOf(row),
-        row.window,
-        column -> {
-          SeriesFunction.Samples own = samples.get(column);
-          return own == null ? kept.get(column) : compute(column, own);
-        });
   }
 
-  private @Nullable Object compute(int column, SeriesFunction.Samples samples) {
-    WindowSeriesSpec.Value value = spec.values().get(column);
-    return requireNonNull(value.function()).of(samples, value.field().type());
+  private void replace(List<?> key, UnaryOperator<@Nullable Last> change) {
+    int slot = keys.add(key);
+    Last last = change.apply(drop(slot));
+    if (last == null) {
+      keys.remove(slot);
+    } else {
+      resume(slot, last);
+    }
   }
 
-  private @Nullable Object filled(Series series, long window, int column) {
-    WindowSeriesSpec.Value value = spec.values().get(column);
-    Object last = series.kept().get(column);
-    if (spec.fill() == Fill.CONSTANT) {
-      return value.constant();
-    }
-    if (value.function() != null) {
-      return compute(
-          column,
-          new SeriesFunction.Samples(
-              last, List.of(), List.of(), grid.start(window), grid.end(window)));
-    }
-    if (spec.fill() == Fill.PREVIOUS) {
-      return last;
-    }
-    Pending next = series.next();
-    long from = grid.end(series.window());
-    return next == null
-        ? null
-        : between(
-            last,
-            next.row.get(value.column()),
-            grid.end(window) - from,
-            grid.end(next.window) - from,
-            value.field().type());
-  }
-
-  /** The number that is {@code part / whole} of the way from one to the other. */
-  private static @Nullable Object between(
-      @Nullable Object from, @Nullable Object to, long part, long whole, DataType type) {
-    if (!(from instanceof Number left && to instanceof Number right)) {
-      return null;
-    }
-    if (type.kind() == TypeKind.FLOAT || type.kind() == TypeKind.ANY) {
-      double low = left.doubleValue();
-      return left.equals(right)
-          ? left
-          : (Object) (low + (right.doubleValue() - low) * part / whole);
-    }
-    BigDecimal exact =
-        new BigDecimal(left.toString())
-            .multiply(BigDecimal.valueOf(whole - part))
-            .add(new BigDecimal(right.toString()).multiply(BigDecimal.valueOf(part)))
-            .divide(
-                BigDecimal.valueOf(whole),
-                left instanceof BigDecimal ? type.scale() : 0,
-                RoundingMode.HALF_UP);
-    return left instanceof BigDecimal ? exact : (Object) exact.longValue();
-  }
-
-  private void giveRow(List<?> key, long window, IntFunction<@Nullable Object> values) {
-    List<@Nullable Object> all = new ArrayList<>(outputFields.size());
-    all.addAll(key);
+  private void giveRow(List<?> key, long window, Supplier<List<?>> made) {
+    List<?> values;
     try {
-      for (int column = 0; column < spec.values().size(); column++) {
-        all.add(values.apply(column));
-      }
+      values = made.get();
     } catch (SluiceException e) {
       context.rowError(e.getMessage(), key::toString);
       return;
     }
-    all.add(grid.start(window));
-    all.add(grid.end(window));
     int row = buffer.nextRow();
-    for (int column = 0; column < all.size(); column++) {
-      buffer.column(column).set(row, all.get(column));
+    for (int column = 0; column < values.size(); column++) {
+      buffer.column(column).set(row, values.get(column));
     }
     buffer.commit(grid.end(window) - 1);
   }
 
+  /** A key stays for as long as a window that remembers it can be corrected. */
   private void forgetExpired() {
-    if (spec.ttl() == StateTtl.FOREVER) {
-      return;
+    long needed = corrections == null ? open : corrections.keepFor(open);
+    while (!filling.isEmpty() && !rows.isRemembered(filling.first().last, open)) {
+      resting.add(filling.pollFirst());
     }
-    for (NavigableSet<Series> known : List.of(filling, resting)) {
-      while (!known.isEmpty() && grid.start(open) >= expiry(known.first())) {
-        Series expired = known.first();
-        drop(expired);
-        keys.remove(expired.slot());
-      }
+    while (!resting.isEmpty() && !rows.isRemembered(resting.first().last, needed)) {
+      int slot = resting.first().slot;
+      drop(slot);
+      keys.remove(slot);
     }
   }
 
-  private long expiry(Series series) {
-    return grid.end(series.window()) + Math.min(spec.ttl(), Values.LAST_INSTANT);
+  /** Keeps a key whose windows before the open one have been given. */
+  private void resume(int slot, Last last) {
+    keep(new Series(slot, last, null), rows.fills(last, open) && !rows.isPastLimit(last, open - 1));
   }
 
   private void keep(Series series, boolean fills) {
-    bySlot.put(series.slot(), series);
+    bySlot.put(series.slot, series);
     (fills ? filling : resting).add(series);
     bytes += series.bytes();
   }
 
-  private void drop(Series series) {
-    bySlot.remove(series.slot());
+  private @Nullable Last drop(int slot) {
+    Series series = bySlot.remove(slot);
+    if (series == null) {
+      return null;
+    }
     if (!filling.remove(series)) {
       resting.remove(series);
     }
     bytes -= series.bytes();
-  }
-
-  private List<?> keyOf(Pending row) {
-    return new ArrayList<>(row.row.subList(0, spec.keyCount()));
-  }
-
-  private static List<?> listOf(@Nullable Object array) {
-    return array == null ? List.of() : (List<?>) array;
+    return series.last;
   }
 
   @Override
@@ -337,9 +285,13 @@ final class WindowSeriesOperator extends TimedOperator {
     if (!filling.isEmpty()) {
       return grid.end(open);
     }
-    return resting.isEmpty() || spec.ttl() == StateTtl.FOREVER
-        ? NO_DEADLINE
-        : grid.end(grid.lastStartingBy(expiry(resting.first()) - 1));
+    if (resting.isEmpty() || spec.ttl() == StateTtl.FOREVER) {
+      return NO_DEADLINE;
+    }
+    long unneeded = grid.end(grid.lastStartingBy(rows.expiry(resting.first().last) - 1));
+    return corrections == null
+        ? unneeded
+        : grid.end(grid.firstEndingAfter(unneeded + corrections.reach() - 1));
   }
 
   /** The windows that it fills are endless. */
@@ -359,9 +311,9 @@ final class WindowSeriesOperator extends TimedOperator {
         keys.slotsInShard(shard),
         state,
         slot -> {
-          Series series = requireNonNull(bySlot.get(slot));
-          state.writeLong(series.window());
-          state.writeValue(series.kept());
+          Last last = requireNonNull(bySlot.get(slot)).last;
+          state.writeLong(last.window());
+          state.writeValue(last.kept());
         });
   }
 
@@ -371,11 +323,6 @@ final class WindowSeriesOperator extends TimedOperator {
       open = grid.firstEndingAfter(Math.min(cti(), Values.LAST_INSTANT));
     }
     keys.read(
-        state,
-        slot -> {
-          Series series =
-              new Series(slot, keys.box(slot), state.readLong(), state.readList(), null);
-          keep(series, spec.fill() != Fill.NONE && !isPastLimit(series, open - 1));
-        });
+        state, slot -> resume(slot, new Last(keys.box(slot), state.readLong(), state.readList())));
   }
 }

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Fill#LINEAR} it gives nothing before the end of its input, and cannot be saved.
  *
  * @param ttl a key is forgotten for the windows that start this long after its last one has ended
- * @param fillsToCti whether the end of the input fills the windows up to the one that the CTI is
- *     in, and not only up to the last that has a row
+ * @param fillsToCti whether it fills the windows that the CTI passes, and at the end of the input
+ *     the one that the CTI is in; otherwise only those up to the last that has a row
  */
 public record WindowSeriesSpec(
     Window.Fixed window,
@@ -43,16 +43,12 @@ public record WindowSeriesSpec(
   /**
    * An output column.
    *
-   * @param column the input column that it repeats, or that has an ARRAY of the function's values
-   * @param times the input column with an ARRAY of those values' times, if there is a function
+   * @param column the input column that it repeats, or that has the function's {@link
+   *     SeriesAggregate}
    * @param constant what {@link Fill#CONSTANT} gives
    */
   public record Value(
-      Field field,
-      int column,
-      @Nullable SeriesFunction function,
-      int times,
-      @Nullable Object constant)
+      Field field, int column, @Nullable SeriesFunction function, @Nullable Object constant)
       implements Serializable {}
 
   public WindowSeriesSpec {
@@ -72,7 +68,15 @@ public record WindowSeriesSpec(
 
   @Override
   public Operator create(OperatorContext context, Receiver output) {
-    return new WindowSeriesOperator(this, context, output);
+    return createCorrecting(0, context, output);
+  }
+
+  /**
+   * For an input that corrects its closed windows, as {@link WindowSpec#createCorrecting} says. So
+   * does this operator, which is a {@link WindowTable.User}.
+   */
+  public Operator createCorrecting(long reach, OperatorContext context, Receiver output) {
+    return new WindowSeriesOperator(this, reach, context, output);
   }
 
   @Override

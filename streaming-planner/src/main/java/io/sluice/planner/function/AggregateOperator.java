@@ -76,7 +76,7 @@ public final class AggregateOperator extends SqlAggFunction {
     return new AggregateOperator(user.name(), AggregateKind.USER, user);
   }
 
-  /** The window collects its values, and an operator after that computes it. */
+  /** The window sums up its values, and an operator after that completes it. */
   public static AggregateOperator of(SeriesFunction series) {
     return new AggregateOperator(series.name(), AggregateKind.COLLECT, null, series, Fill.NONE);
   }

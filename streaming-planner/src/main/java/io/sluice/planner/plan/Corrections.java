@@ -18,7 +18,9 @@ import io.sluice.core.window.ViewEventsSpec;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowAggregateSpec;
 import io.sluice.core.window.WindowRowsSpec;
+import io.sluice.core.window.WindowSeriesSpec;
 import io.sluice.core.window.WindowSpec;
+import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.function.ClockOperator;
 import io.sluice.planner.runtime.CalcSpec;
 import java.util.IdentityHashMap;
@@ -110,6 +112,13 @@ public final class Corrections {
       return planInputs(step, demand);
     }
     boolean corrects = demand == Demand.ALWAYS;
+    if (spec instanceof WindowSeriesSpec series) {
+      boolean follows = planInputs(step, corrects ? Demand.ALWAYS : Demand.NOTHING);
+      if (follows) {
+        special.put(step, (context, output) -> series.createCorrecting(reach, context, output));
+      }
+      return follows;
+    }
     Demand below =
         shapeOf(step).isEmpty() ? Demand.NOTHING : corrects ? Demand.ALWAYS : Demand.WHILE_OPEN;
     if (planInputs(step, below)) {
@@ -212,9 +221,13 @@ public final class Corrections {
     return window.inputs().stream().anyMatch(Corrections::givesLateRows);
   }
 
+  public static boolean hasLateEvents(StreamSchema stream) {
+    return stream.timeField() != null || stream.view() != null;
+  }
+
   private static boolean givesLateRows(PlanNode node) {
     if (node instanceof PlanNode.Scan scan) {
-      return scan.stream().timeField() != null || scan.stream().view() != null;
+      return hasLateEvents(scan.stream());
     }
     return node instanceof PlanNode.Step step
         && !(step.operator() instanceof WindowSpec)

@@ -6,6 +6,7 @@ import io.sluice.core.batch.RowArrays;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.ranking.SortKey;
+import io.sluice.core.window.WindowSeriesSpec;
 import io.sluice.core.window.WindowSpec;
 import io.sluice.planner.spill.ExternalSort;
 import io.sluice.planner.spill.HeldState;
@@ -44,6 +45,9 @@ final class TimedInput implements AutoCloseable {
       arrivals += batch.size();
     } else if (spec instanceof WindowSpec windows) {
       inPieces(batch, piece -> giveOrSort(piece, windows));
+    } else if (spec instanceof WindowSeriesSpec) {
+      // The results of windows come in order, so none need wait.
+      inPieces(batch, this::giveInOrder);
     } else {
       give(batch);
     }

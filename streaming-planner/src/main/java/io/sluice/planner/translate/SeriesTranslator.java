@@ -2,19 +2,20 @@ package io.sluice.planner.translate;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.core.aggregate.AggregateKind;
 import io.sluice.core.convert.Casts;
 import io.sluice.core.keyed.StateTtl;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.window.Fill;
+import io.sluice.core.window.SeriesAggregate;
 import io.sluice.core.window.SeriesFunction;
 import io.sluice.core.window.Window;
 import io.sluice.core.window.WindowSeriesSpec;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.AggregateOperator;
 import io.sluice.planner.function.Placeholders;
+import io.sluice.planner.plan.Corrections;
 import io.sluice.planner.runtime.DynamicValues;
 import io.sluice.planner.statement.Constant;
 import io.sluice.planner.statement.SqlText;
@@ -29,7 +30,6 @@ import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +98,7 @@ final class SeriesTranslator {
         AggregateTranslator.insideWindow(
                 aggregate,
                 input.in(new OpenWindow(open.definition(), open.partition(), onEvents)),
-                inputs -> windowCalls(open, inputs))
+                inputs -> windowCalls(open, !finite && mayBeLate(), inputs))
             .orElseThrow(first::needsWindows);
     Relation results = finite ? FiniteAggregates.asGrouping(grouped) : grouped;
     List<RexNode> all = Expressions.inputs(results.source().fields());
@@ -159,13 +159,20 @@ final class SeriesTranslator {
             .anyMatch(column -> input.source().role(column) == ColumnRole.TIME);
   }
 
-  /**
-   * A function's values are collected with their times, since a late one may go between any two.
-   */
-  private List<PlannedAggregate> windowCalls(OpenWindow open, OperatorInputs inputs) {
+  /** A stream on processing time has no late events. */
+  private boolean mayBeLate() {
+    return !(input.source() instanceof RowSource.Unread unread)
+        || Corrections.hasLateEvents(unread.stream());
+  }
+
+  private List<PlannedAggregate> windowCalls(OpenWindow open, boolean late, OperatorInputs inputs) {
+    Window.Fixed window =
+        (Window.Fixed)
+            open.definition().shape().in(input.source().traits().time().zone(), List.of());
     List<PlannedAggregate> planned = new ArrayList<>();
     for (AggregateCall call : calls) {
-      if (function(call).series() == null) {
+      SeriesFunction series = function(call).series();
+      if (series == null) {
         planned.add(PlannedAggregate.of(call, input, inputs));
         continue;
       }
@@ -174,17 +181,11 @@ final class SeriesTranslator {
       if (call.hasFilter()) {
         value = Expressions.onlyIf(input.columns().get(call.filterArg), value);
       }
-      RexNode time =
-          Expressions.onlyIf(
-              Expressions.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, value),
-              Expressions.ROWTIME);
-      for (RexNode collected : List.of(value, time)) {
-        planned.add(
-            new PlannedAggregate(
-                AggregateOperator.of(AggregateKind.COLLECT)
-                    .call(List.of(inputs.add(collected)), false),
-                UnaryOperator.identity()));
-      }
+      planned.add(
+          new PlannedAggregate(
+              AggregateOperator.of(new SeriesAggregate(series, window, late))
+                  .call(List.of(inputs.add(value), inputs.add(Expressions.ROWTIME)), false),
+              UnaryOperator.identity()));
     }
     return planned;
   }
@@ -213,7 +214,7 @@ final class SeriesTranslator {
       if (function != null) {
         field =
             new Field(
-                field.name().replaceFirst(AggregateKind.COLLECT.name(), function.name()),
+                field.name().replaceFirst(", [^,]*$", ")"),
                 SluiceTypeFactory.toSluice(call.getType()));
       }
       if (fill == Fill.LINEAR && !DynamicValues.mayBeNumber(field.type())) {
@@ -221,8 +222,7 @@ final class SeriesTranslator {
             ErrorCode.INVALID_QUERY,
             "FILL(LINEAR) needs numbers, but %s is %s".formatted(field.name(), field.type()));
       }
-      values.add(new WindowSeriesSpec.Value(field, column, function, column + 1, constant(field)));
-      column += function == null ? 1 : 2;
+      values.add(new WindowSeriesSpec.Value(field, column++, function, constant(field)));
     }
     return values;
   }

@@ -36,6 +36,10 @@ class CorrectedViewsTest {
           + " RETAIN='1d')";
   private static final String MINUTE = "TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '1' MINUTE)";
   private static final String FEW = "(SELECT MOD(k, 3) AS k, v, ts FROM s WHERE k < 6)";
+  private static final String SPARSE =
+      "(SELECT k, NULLIF(MOD(v, 50), 7) AS v, ts FROM s WHERE k < 40 AND MOD(v, k + 1) = 0)";
+  private static final String SERIES =
+      "MAX(v), TIME_WEIGHTED_AVG(v / 7e0), COUNTER_INCREASE(v) FILTER (WHERE v > 20)";
   private static final String MINUTES =
       grouped(MINUTE, "COUNT(*) AS n, MAX(v) AS v, LAST_VALUE(v) AS latest");
   private static final String ROLLED = "SUM(n) AS n, MIN(v) AS v";
@@ -82,6 +86,29 @@ class CorrectedViewsTest {
                   "SELECT a.k, a.t, a.n, b.v FROM (%s) a LEFT JOIN (%s) b ON a.t = b.t AND a.k = b.k"
                       .formatted(MINUTES, grouped(tumble(FEW, "ts", 1), "SUM(v) AS v"))))
           .put("nested", List.of(TENS))
+          .put("series", List.of(grouped(tumble(SPARSE, "ts", 1), SERIES)))
+          .put("filled", List.of(filled(tumble(SPARSE, "ts", 1), "PREVIOUS")))
+          .put(
+              "filled_hops",
+              List.of(
+                  filled(
+                      "HOP(%s, DESCRIPTOR(ts), INTERVAL '40' SECOND, INTERVAL '100' SECOND)"
+                          .formatted(SPARSE),
+                      "NULL")))
+          .put(
+              "filled_so_far",
+              List.of(
+                  filled(
+                      "CUMULATE(%s, DESCRIPTOR(ts), INTERVAL '1' MINUTE, INTERVAL '3' MINUTE)"
+                          .formatted(SPARSE),
+                      "0")))
+          .put(
+              "filled_rollup",
+              List.of(
+                  filled(tumble("(SELECT * FROM minutes WHERE k < 20 AND n = 1)", 2), "PREVIOUS"),
+                  filled(
+                      tumble("(SELECT * FROM (%s) WHERE k < 20 AND n = 1)".formatted(MINUTES), 2),
+                      "PREVIOUS")))
           .put("tens", List.of(grouped(tumble("TABLE minutes", 10), ROLLED), TENS))
           .put(
               "halves",
@@ -274,6 +301,12 @@ class CorrectedViewsTest {
   private static String grouped(String window, String aggregates) {
     return "SELECT k, window_start AS t, %s FROM TABLE(%s) GROUP BY k, window_start, window_end"
         .formatted(aggregates, window);
+  }
+
+  /** Up to a time that both the CTI and the events pass. */
+  private static String filled(String window, String fill) {
+    return "SELECT * FROM (%s FILL(%s)) WHERE t < TIMESTAMP_MILLIS(102500000)"
+        .formatted(grouped(window, SERIES), fill);
   }
 
   private static String tumble(String input, int minutes) {
