@@ -83,7 +83,7 @@ final class PartnerCache {
       int[] sorted =
           IntStream.range(first, size)
               .boxed()
-              .sorted((one, other) -> Keys.compare(rows.columns(), one, other))
+              .sorted((one, other) -> Keys.compare(rows.columns(), one, rows.columns(), other))
               .mapToInt(slot -> slot)
               .toArray();
       System.arraycopy(sorted, 0, order, first, sorted.length);

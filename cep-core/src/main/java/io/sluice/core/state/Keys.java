@@ -103,12 +103,12 @@ public final class Keys {
   }
 
   /** Compares two rows by some columns, with NULL first. */
-  public static int compare(Column[] columns, int one, int other) {
-    for (Column column : columns) {
+  public static int compare(Column[] left, int leftRow, Column[] right, int rightRow) {
+    for (int i = 0; i < left.length; i++) {
       int sign =
-          column.isNull(one) || column.isNull(other)
-              ? Boolean.compare(column.isNull(other), column.isNull(one))
-              : compare(column, one, column, other);
+          left[i].isNull(leftRow) || right[i].isNull(rightRow)
+              ? Boolean.compare(right[i].isNull(rightRow), left[i].isNull(leftRow))
+              : compare(left[i], leftRow, right[i], rightRow);
       if (sign != 0) {
         return sign;
       }

@@ -358,7 +358,7 @@ final class Outbox implements DurableOutput {
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         return false;
-      } catch (RuntimeException | LinkageError e) {
+      } catch (RuntimeException | Error e) {
         // A new target gets its own first try.
         if (current.equals(target)) {
           failed(e);

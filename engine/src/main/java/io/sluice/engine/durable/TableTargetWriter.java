@@ -1,18 +1,12 @@
 package io.sluice.engine.durable;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
-import com.google.common.primitives.Ints;
 import io.sluice.connectors.spi.Change;
 import io.sluice.connectors.spi.IntentLog;
 import io.sluice.core.batch.Batch;
-import io.sluice.core.batch.Column;
-import io.sluice.core.batch.Rows;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.Field;
 import io.sluice.core.spi.SluiceException;
-import io.sluice.core.state.KeyTable;
-import io.sluice.core.state.Keys;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEntry;
 import io.sluice.engine.catalog.Durable;
@@ -21,8 +15,6 @@ import io.sluice.engine.journal.Journal;
 import io.sluice.engine.table.ResultWriter;
 import io.sluice.engine.table.Tables;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -102,7 +94,7 @@ final class TableTargetWriter implements TargetWriter {
       } else if (isKeyed()) {
         writeFrom(0, changesOf(entries.get(0)), true, "", last, refusals);
       } else {
-        appendInParts(rowsOf(entries.get(0)), last, refusals);
+        appendInParts(new EntryChanges(entries.get(0), columns), last, refusals);
       }
     } catch (SluiceException e) {
       // It has lost its connection if another writer is taking its place.
@@ -118,20 +110,12 @@ final class TableTargetWriter implements TargetWriter {
   }
 
   /** A replay may give the rows in another order, so those that are counted are sorted. */
-  private void appendInParts(Rows entry, long number, Consumer<String> refusals) {
-    Column[] values = Keys.columns(entry, repeatable);
-    int[] sorted =
-        IntStream.range(0, entry.size())
-            .boxed()
-            .sorted((one, other) -> Keys.compare(values, one, other))
-            .mapToInt(row -> row)
-            .toArray();
+  private void appendInParts(EntryChanges entry, long number, Consumer<String> refusals) {
     // After an edit the entry may give other rows, of which the table then has none.
-    String name =
-        number + " " + Arrays.stream(sorted).mapToLong(row -> Keys.hash(values, row)).sum() + " ";
+    String name = number + " " + entry.hashOf(repeatable) + " ";
     String part = journal.head().offsets().getOrDefault(partOffset, "");
     int done = part.startsWith(name) ? Integer.parseInt(part.substring(name.length())) : 0;
-    writeFrom(done, boxed(entry, new BitSet(), sorted), true, name, number, refusals);
+    writeFrom(done, entry.sortedBy(repeatable), true, name, number, refusals);
   }
 
   private void writeFrom(
@@ -158,34 +142,7 @@ final class TableTargetWriter implements TargetWriter {
     }
   }
 
-  /** A row that leaves and enters with one entry is updated, so its other columns stay. */
   private List<Change> changesOf(List<Batch> entry) {
-    BitSet removals = new BitSet();
-    int next = 0;
-    for (Batch batch : entry) {
-      for (int row = 0; row < batch.size(); row++) {
-        removals.set(next++, batch.isRemoval(row));
-      }
-    }
-    Rows all = rowsOf(entry);
-    IntStream kept = IntStream.range(0, all.size());
-    if (!removals.isEmpty()) {
-      int[] keys = new int[all.size()];
-      new KeyTable(Keys.fields(columns, key)).addAll(Keys.columns(all, key), 0, all.size(), keys);
-      int[] lastOfKey = new int[all.size()];
-      IntStream.range(0, all.size()).forEach(row -> lastOfKey[keys[row]] = row);
-      kept = kept.filter(row -> lastOfKey[keys[row]] == row);
-    }
-    return boxed(all, removals, kept.toArray());
-  }
-
-  private Rows rowsOf(List<Batch> entry) {
-    return Rows.concat(columns, Lists.transform(entry, Batch::rows));
-  }
-
-  /** Each is boxed only when it is read. */
-  private List<Change> boxed(Rows all, BitSet removals, int[] chosen) {
-    return Lists.transform(
-        Ints.asList(chosen), row -> new Change(all.box(row, columns), removals.get(row)));
+    return new EntryChanges(entry, columns).net(key);
   }
 }

@@ -67,6 +67,8 @@ public final class SerialTask {
     try {
       hasMore = step.getAsBoolean();
     } catch (RuntimeException | Error e) {
+      // The next wake runs it again, as what failed may have been the heap.
+      wakeUps.set(0);
       activity.end();
       throw e;
     }

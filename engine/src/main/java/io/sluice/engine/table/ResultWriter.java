@@ -39,6 +39,9 @@ public final class ResultWriter {
   /** So many changes are converted at once, which takes many times the room that they do. */
   private static final int CHANGES_AT_ONCE = 1024;
 
+  /** A commit copies its part several times, while the rest of the entry fills the heap. */
+  private static final int PARTS_PER_TRANSACTION = 8;
+
   private final Tables tables;
   private final Transaction transaction;
   private final CatalogEntry table;
@@ -71,7 +74,7 @@ public final class ResultWriter {
   /**
    * Commits the first changes, or all, and says how many those were.
    *
-   * @param mayPart whether it may stop once they fill half of what a transaction may hold
+   * @param mayPart whether it may stop once they fill a share of what a transaction may hold
    * @param offsets gives what is to be stored with so many changes
    * @param refusals gets the reasons for those that the table cannot take, once they are committed
    */
@@ -80,7 +83,7 @@ public final class ResultWriter {
       boolean mayPart,
       IntFunction<Map<String, String>> offsets,
       Consumer<String> refusals) {
-    long most = mayPart ? tables.memory.mostBytesOfOne() / 2 : Long.MAX_VALUE;
+    long most = mayPart ? tables.memory.mostBytesOfOne() / PARTS_PER_TRANSACTION : Long.MAX_VALUE;
     List<String> refused = new ArrayList<>();
     int count =
         transaction.statement(
