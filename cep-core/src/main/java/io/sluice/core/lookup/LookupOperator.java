@@ -12,6 +12,7 @@ import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.SingleInputOperator;
 import io.sluice.core.operator.Stateful;
+import io.sluice.core.spi.Field;
 import io.sluice.core.state.KeyTable;
 import io.sluice.core.state.Keys;
 import java.util.ArrayDeque;
@@ -38,6 +39,8 @@ final class LookupOperator extends SingleInputOperator {
   private final JoinCondition.@Nullable Matcher condition;
   private final @Nullable PinnedAnswers pinned;
   private final List<@Nullable Object> padding;
+  private final List<Field> partnerFields;
+  private final @Nullable LookupSummaries summaries;
   private final PairOutput pairs;
   private final Deque<Runnable> waiting = new ArrayDeque<>();
   private boolean fetching;
@@ -48,7 +51,11 @@ final class LookupOperator extends SingleInputOperator {
     this.pairs = new PairOutput(output);
     this.context = context;
     this.table = context.lookupTable(spec.table(), join.rightKeys());
-    this.condition = join.condition() == null ? null : join.condition().create(context);
+    PartnerSummary summary = spec.summary();
+    this.partnerFields = spec.partnerFields();
+    this.summaries = summary == null ? null : new LookupSummaries(join, summary, context);
+    this.condition =
+        join.condition() == null || summary != null ? null : join.condition().create(context);
     this.pinned = spec.inputRemovals() ? new PinnedAnswers() : null;
     this.padding = Collections.nCopies(join.right().size(), null);
   }
@@ -119,7 +126,11 @@ final class LookupOperator extends SingleInputOperator {
   }
 
   /** A leaving row gets the answer that it entered with. */
-  private LookupTable.Answer answerFor(Batch batch, int row, LookupTable.@Nullable Answer current) {
+  private LookupTable.Answer answerFor(Batch batch, int row, LookupTable.@Nullable Answer found) {
+    LookupTable.Answer current =
+        summaries == null || batch.isRemoval(row)
+            ? found
+            : summaries.of(batch, row, requireNonNull(found));
     if (pinned == null) {
       return requireNonNull(current);
     }
@@ -207,7 +218,7 @@ final class LookupOperator extends SingleInputOperator {
     }
 
     Rows partners() {
-      return Rows.of(join.right(), matches);
+      return Rows.of(partnerFields, matches);
     }
   }
 }

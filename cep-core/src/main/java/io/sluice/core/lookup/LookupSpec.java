@@ -13,6 +13,8 @@ import io.sluice.core.spi.Field;
 import io.sluice.core.state.Keys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins each row with what a table holds for its key at that moment. Output: the columns of {@code
@@ -22,8 +24,24 @@ import java.util.List;
  * @param join INNER or LEFT
  * @param inputRemovals whether the input may hold removals; if so, each row's answer is kept until
  *     it leaves, so that a removal takes back just what was given
+ * @param summary what takes the place of a row's partners, if anything
  */
-public record LookupSpec(String table, Join join, boolean inputRemovals) implements OperatorSpec {
+public record LookupSpec(
+    String table, Join join, boolean inputRemovals, @Nullable PartnerSummary summary)
+    implements OperatorSpec {
+  public LookupSpec(String table, Join join, boolean inputRemovals) {
+    this(table, join, inputRemovals, null);
+  }
+
+  public LookupSpec giving(PartnerSummary newSummary) {
+    return new LookupSpec(table, join, inputRemovals, newSummary);
+  }
+
+  /** The columns that follow those of the input. */
+  List<Field> partnerFields() {
+    return summary == null ? join.right() : summary.fields();
+  }
+
   @Override
   public Operator create(OperatorContext context, Receiver output) {
     return new LookupOperator(this, context, output);
@@ -44,12 +62,15 @@ public record LookupSpec(String table, Join join, boolean inputRemovals) impleme
           ColumnLineage.of(field.type(), table, key)
               .part(field.type(), table + "." + field.name()));
     }
+    if (summary != null) {
+      columns = summary.describe(rows, columns);
+    }
     return inputRemovals
         ? StateDescriptor.of("lookup", 1, inputs)
             .with("table", table)
             .with("columns", columns)
             .with("key", join.leftKeys(), join.rightKeys())
-            .giving(join.outputFields())
+            .giving(Stream.concat(join.left().stream(), partnerFields().stream()).toList())
         : rows.withColumns(columns);
   }
 
@@ -61,6 +82,7 @@ public record LookupSpec(String table, Join join, boolean inputRemovals) impleme
   @Override
   public String explain() {
     return "Lookup %s in %s by %s"
-        .formatted(join.type(), table, Keys.names(join.right(), join.rightKeys()));
+            .formatted(join.type(), table, Keys.names(join.right(), join.rightKeys()))
+        + PartnerSummary.explain(summary);
   }
 }

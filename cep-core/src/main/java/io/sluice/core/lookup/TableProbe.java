@@ -7,7 +7,6 @@ import io.sluice.core.join.Join;
 import io.sluice.core.operator.JoinCondition;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.state.Keys;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the copy of a temporal join's table, and finds the partners of rows in it. */
@@ -61,7 +60,9 @@ final class TableProbe {
   /** In an outer join, a row with no partner gets one of NULLs. */
   void match(Rows left, Sink sink) {
     Column[] key = Keys.columns(left, join.leftKeys());
-    Candidates candidates = new Candidates(left, sink);
+    Candidates candidates =
+        new Candidates(
+            join, condition, (slots, count) -> cache.gather(slots, count), context, left, sink);
     int[] numbers = new int[Math.min(left.size(), KEYS_AT_ONCE)];
     for (int row = 0; row < left.size(); ) {
       int first = row;
@@ -92,84 +93,6 @@ final class TableProbe {
   private void renewIfFull() {
     if (cache.isFull()) {
       cache = new PartnerCache(join, copy, context);
-    }
-  }
-
-  /** Rows with the slots of their keys' rows, which have yet to meet the condition. */
-  private final class Candidates {
-    private final Rows left;
-    private final Sink sink;
-    private int[] rows;
-    private int[] slots;
-    private int size;
-
-    /** The rows before this one have a partner, or their padding. */
-    private int served;
-
-    Candidates(Rows left, Sink sink) {
-      this.left = left;
-      this.sink = sink;
-      this.rows = new int[left.size()];
-      this.slots = new int[left.size()];
-    }
-
-    void add(int row, int slot) {
-      if (size == rows.length) {
-        makeRoom(row);
-      }
-      rows[size] = row;
-      slots[size++] = slot;
-    }
-
-    void flush(int complete) {
-      if (condition != null && size > 0) {
-        test(condition);
-      }
-      if (join.type().padsLeftRows()) {
-        givePadded(complete);
-      } else {
-        sink.accept(rows, cache.gather(slots, size), complete);
-      }
-      size = 0;
-      context.checkAlive();
-    }
-
-    private void makeRoom(int row) {
-      if (size >= Batch.PREFERRED_SIZE) {
-        flush(row);
-      } else {
-        rows = Arrays.copyOf(rows, 2 * size);
-        slots = Arrays.copyOf(slots, 2 * size);
-      }
-    }
-
-    private void test(JoinCondition.Matcher matcher) {
-      int[] passed = new int[size];
-      size =
-          matcher.select(
-              PairOutput.pick(left, rows, size).beside(cache.gather(slots, size)), passed);
-      for (int kept = 0; kept < size; kept++) {
-        rows[kept] = rows[passed[kept]];
-        slots[kept] = slots[passed[kept]];
-      }
-    }
-
-    private void givePadded(int complete) {
-      int[] allRows = new int[size + Math.max(0, complete - served)];
-      int[] allSlots = new int[allRows.length];
-      int count = 0;
-      for (int pair = 0; pair <= size; pair++) {
-        for (int next = pair < size ? rows[pair] : complete; served < next; served++) {
-          allRows[count] = served;
-          allSlots[count++] = PartnerCache.PADDING;
-        }
-        if (pair < size) {
-          allRows[count] = rows[pair];
-          allSlots[count++] = slots[pair];
-          served = rows[pair] + 1;
-        }
-      }
-      sink.accept(allRows, cache.gather(allSlots, count), complete);
     }
   }
 }

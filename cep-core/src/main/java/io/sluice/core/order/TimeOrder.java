@@ -78,6 +78,7 @@ final class TimeOrder {
   private long eventsAdded;
   private long bytes;
   private boolean readLate;
+  private long releasing;
 
   TimeOrder(List<Field> fields, List<Integer> shardColumns, Release release) {
     lead = release == Release.PASSED ? 1 : 0;
@@ -106,6 +107,7 @@ final class TimeOrder {
           rival == null ? time : Math.min(time, rival.head() - (rival.number < run.number ? 1 : 0));
       int from = run.position;
       run.position = firstAfter(until, run.times, from, run.batch.size());
+      releasing = run.number;
       consumer.process(run.batch, run.columns, from, run.position);
       putBack(run, time);
     }
@@ -160,6 +162,11 @@ final class TimeOrder {
   /** The earliest event's place in the order in which the events came. */
   long nextNumber() {
     return runs.element().number + runs.element().position;
+  }
+
+  /** As {@link #nextNumber}, for the batch whose rows {@link #release} is giving. */
+  long releasingNumber() {
+    return releasing;
   }
 
   /** The earliest event's {@link Batch#arrival}. */

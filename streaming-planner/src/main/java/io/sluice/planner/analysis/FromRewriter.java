@@ -10,11 +10,13 @@ import io.sluice.planner.function.ArrayOperator;
 import io.sluice.planner.function.Functions;
 import io.sluice.planner.function.JoinTimeOperator;
 import io.sluice.planner.function.RowtimeOperator;
+import io.sluice.planner.function.UnidirectionalOperator;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.parser.StatementParser;
 import io.sluice.planner.statement.PatternSyntax;
 import io.sluice.planner.statement.SqlText;
+import io.sluice.planner.statement.UnidirectionalSyntax;
 import io.sluice.planner.statement.WindowedStream;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -74,6 +76,9 @@ final class FromRewriter {
   }
 
   SqlNode from(SqlNode written, FromScope scope) {
+    if (UnidirectionalSyntax.is(written)) {
+      return unidirectional((SqlCall) written, scope);
+    }
     SqlNode from = SeriesCalls.unnested(written, known);
     if (from instanceof SqlJoin join) {
       return join(join, scope);
@@ -93,6 +98,29 @@ final class FromRewriter {
       return SqlNodes.alias(unnest.node(), alias, unnest.names());
     }
     return SqlNodes.alias(source(source, alias, columns, scope), alias, columns);
+  }
+
+  private SqlNode unidirectional(SqlCall marked, FromScope scope) {
+    if (scope.isFinite()) {
+      throw SqlText.unsupported(
+          marked.getParserPosition(),
+          "a stream that is derived from a UNIDIRECTIONAL join has no history; write SELECT"
+              + " STREAM");
+    }
+    if (scope.hasUnidirectional()) {
+      throw SqlText.unsupported(
+          marked.getParserPosition(),
+          "only one stream of a join can be UNIDIRECTIONAL; write one join for each, with UNION ALL"
+              + " between them");
+    }
+    scope.noteUnidirectional();
+    return from(marked.operand(0), scope);
+  }
+
+  private static boolean hasUnidirectional(SqlNode side) {
+    return side instanceof SqlJoin join
+        ? hasUnidirectional(join.getLeft()) || hasUnidirectional(join.getRight())
+        : UnidirectionalSyntax.is(side);
   }
 
   private SqlNode join(SqlJoin join, FromScope scope) {
@@ -128,25 +156,32 @@ final class FromRewriter {
       condition = expressions(scope).condition(join.getCondition());
     }
     SqlLiteral type = join.getJoinTypeNode();
+    List<SqlNode> markers = new ArrayList<>();
+    if (hasUnidirectional(join) && !(join instanceof SqlAsofJoin)) {
+      markers.add(
+          new UnidirectionalOperator(hasUnidirectional(join.getLeft())).createCall(position));
+    }
     if (known.timesNamedAsOf() > namedAsOf
         && SqlUtil.stripAs(join.getRight()) instanceof SqlSnapshot snapshot
         && snapshot.getPeriod() instanceof SqlIdentifier column
         && isOfAQuery(column, leftItems)) {
       FromScope.Item table = rightItems.get(0);
-      SqlNode check =
+      markers.add(
           new JoinTimeOperator(column.getParserPosition())
               .createCall(
                   position,
                   expressions(scope).rewrite(column),
-                  new SqlIdentifier(List.of(table.alias(), table.names().get(0)), position));
+                  new SqlIdentifier(List.of(table.alias(), table.names().get(0)), position)));
+    }
+    for (SqlNode marker : markers) {
       if (join.getJoinType() == JoinType.COMMA || join.getJoinType() == JoinType.CROSS) {
         type = JoinType.INNER.symbol(position);
         conditionType = JoinConditionType.ON.symbol(position);
       }
       condition =
           condition == null
-              ? check
-              : SqlStdOperatorTable.AND.createCall(position, condition, check);
+              ? marker
+              : SqlStdOperatorTable.AND.createCall(position, condition, marker);
     }
     SqlLiteral stillNatural = SqlLiteral.createBoolean(join.isNatural() && !natural, position);
     return join instanceof SqlAsofJoin asof
@@ -389,7 +424,7 @@ final class FromRewriter {
 
   /** A stream with filters and a data window is all its columns, under those as conditions. */
   private SqlNode windowedStream(SqlCall call, String alias, FromScope scope) {
-    FromScope inner = new FromScope();
+    FromScope inner = scope.ofFilters();
     SqlSelect select = SqlNodes.selectAll(from(call.operand(0), inner), call.getParserPosition());
     ExpressionRewriter expressions = expressions(inner);
     List<SqlNode> conditions = new ArrayList<>();
@@ -397,6 +432,12 @@ final class FromRewriter {
         .forEach(filter -> conditions.add(requireNonNull(expressions.condition(filter))));
     SqlNodeList windows = call.operand(2);
     if (!windows.isEmpty()) {
+      if (scope.isFinite() && scope.isInSubquery()) {
+        throw SqlText.unsupported(
+            call.getParserPosition(),
+            "a stream that is derived from a subquery on a data window has no history; write SELECT"
+                + " STREAM");
+      }
       conditions.add(DataWindowCalls.condition(windows, nextId++, expressions));
       scope.noteDataWindow();
     }

@@ -97,23 +97,45 @@ final class FromScope {
   private final SharedColumns shared = new SharedColumns();
   private final @Nullable FromScope outer;
   private final @Nullable BiFunction<SqlNode, FromScope, Rewritten> subqueries;
+  private final boolean finite;
   private boolean dataWindow;
+  private boolean unidirectional;
 
   /** The event patterns among the items, by their aliases. */
   private final Map<String, PatternColumns> patterns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private @Nullable Function<SqlIdentifier, SqlNode> resolver;
 
-  /** For what runs on a stream, which has no subqueries that read its rows. */
+  /** For expressions that run on a stream, and can have no subquery. */
   FromScope() {
-    outer = null;
-    subqueries = null;
+    this(null, null, false);
   }
 
-  /** For a SELECT of a finite query, which may be a subquery that reads the {@code outer} scope. */
-  FromScope(@Nullable FromScope outer, BiFunction<SqlNode, FromScope, Rewritten> subqueries) {
+  /** For a SELECT, which may be a subquery that reads the {@code outer} scope. */
+  FromScope(
+      @Nullable FromScope outer,
+      @Nullable BiFunction<SqlNode, FromScope, Rewritten> subqueries,
+      boolean finite) {
     this.outer = outer;
     this.subqueries = subqueries;
+    this.finite = finite;
+  }
+
+  /** For the filters in brackets after a stream in this scope's FROM. */
+  FromScope ofFilters() {
+    return new FromScope(null, subqueries, false);
+  }
+
+  boolean isInSubquery() {
+    return outer != null;
+  }
+
+  void noteUnidirectional() {
+    unidirectional = true;
+  }
+
+  boolean hasUnidirectional() {
+    return unidirectional;
   }
 
   /** For an expression inside an event pattern, whose names the pattern resolves. */
@@ -146,7 +168,7 @@ final class FromScope {
   }
 
   boolean isFinite() {
-    return subqueries != null;
+    return finite;
   }
 
   /** Rewrites a query that may read this scope's names. */
@@ -154,7 +176,7 @@ final class FromScope {
     if (subqueries == null) {
       throw SqlText.unsupported(
           query.getParserPosition(),
-          "a subquery inside an expression cannot run on a stream; put it in FROM instead");
+          "a subquery cannot stand here; give its value a column in a SELECT in FROM");
     }
     return subqueries.apply(query, this);
   }

@@ -101,10 +101,24 @@ final class QueryRewriter {
   }
 
   private FromScope newScope() {
-    return finite ? new FromScope(enclosing.peek(), this::subquery) : new FromScope();
+    return newScope(Optional.empty());
+  }
+
+  /** The REPLAY hint of a SELECT holds for the subqueries in its expressions too. */
+  private FromScope newScope(Optional<Long> replay) {
+    return new FromScope(
+        enclosing.peek(),
+        (query, around) -> known.replaying(replay, () -> subquery(query, around)),
+        finite);
   }
 
   private Rewritten subquery(SqlNode query, FromScope around) {
+    if (!finite && !enclosing.isEmpty()) {
+      throw SqlText.unsupported(
+          query.getParserPosition(),
+          "on a stream, a subquery in an expression cannot have another one; write a join in its"
+              + " FROM, or let it read a derived stream that has the other");
+    }
     enclosing.push(around);
     Rewritten rewritten = query(query, QueryPosition.ELSEWHERE);
     enclosing.pop();
@@ -281,13 +295,23 @@ final class QueryRewriter {
       }
     }
     Optional<Long> replay = hints.read(select.getHints());
-    FromScope scope = newScope();
+    FromScope scope = newScope(replay);
     SqlNode from =
         select.getFrom() == null
             ? null
             : known.replaying(replay, () -> sources.from(requireNonNull(select.getFrom()), scope));
     SelectRewriter clauses =
         new SelectRewriter(select, scope, functions, parameters, sources.newId());
+    if (scope.hasUnidirectional()
+        && clauses.hasAggregates()
+        && Objects.requireNonNullElse(select.getGroup(), SqlNodeList.EMPTY).stream()
+            .noneMatch(GroupWindow::isEntry)) {
+      throw SqlText.unsupported(
+          select.getParserPosition(),
+          "an aggregate over a UNIDIRECTIONAL join has two meanings; for the partners of each event"
+              + " write a subquery, as in (SELECT COUNT(*) FROM b#length(3) WHERE b.k = a.k), and"
+              + " for all pairs so far put the join in a SELECT in FROM");
+    }
     boolean outermost = place == QueryPosition.OUTERMOST;
     aggregatesOutermost |= outermost && clauses.hasAggregates();
     distinctUpdates |= outermost && scope.hasDataWindow() && select.isDistinct();

@@ -3,6 +3,7 @@ package io.sluice.planner.analysis;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.planner.statement.PatternSyntax;
+import io.sluice.planner.statement.UnidirectionalSyntax;
 import io.sluice.planner.statement.WindowedStream;
 import java.util.Set;
 import java.util.TreeSet;
@@ -44,7 +45,9 @@ final class TagIndexes extends SqlShuttle {
       PatternSyntax.repeatedFilters(call)
           .forEach(filter -> PatternSyntax.tag(filter).ifPresent(repeated::add));
     } else if (from instanceof SqlCall call
-        && (call.getKind() == SqlKind.AS || WindowedStream.is(call))) {
+        && (call.getKind() == SqlKind.AS
+            || WindowedStream.is(call)
+            || UnidirectionalSyntax.is(call))) {
       int before = repeated.size();
       findTags(call.operand(0));
       if (call.getKind() == SqlKind.AS && repeated.size() > before) {

@@ -11,6 +11,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.util.Litmus;
@@ -27,10 +28,15 @@ final class UngroupedColumns extends SqlShuttle {
     this.grouped = grouped;
   }
 
+  /** Those of a subquery are its own. */
   static boolean containsAggregate(@Nullable SqlNode node) {
-    return SqlNodes.contains(
-        node,
-        part -> part instanceof SqlCall call && call.getOperator() instanceof AggregateOperator);
+    if (node instanceof SqlCall call) {
+      return call.getOperator() instanceof AggregateOperator
+          || (!call.isA(SqlKind.QUERY)
+              && call.getOperandList().stream().anyMatch(UngroupedColumns::containsAggregate));
+    }
+    return node instanceof SqlNodeList list
+        && list.stream().anyMatch(UngroupedColumns::containsAggregate);
   }
 
   /** Whether the expression reads no column but through the keys. */
@@ -51,6 +57,7 @@ final class UngroupedColumns extends SqlShuttle {
   public @Nullable SqlNode visit(SqlCall call) {
     SqlOperator operator = call.getOperator();
     if (isGrouped(call)
+        || call.isA(SqlKind.QUERY)
         || operator instanceof AggregateOperator
         || call.getKind() == SqlKind.FILTER) {
       return call;

@@ -2,7 +2,9 @@ package io.sluice.planner.parser;
 
 import static io.sluice.planner.parser.generated.SluiceParserConstants.DQID;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.EOF;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.IDENTIFIER;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.INSERT;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.UNIDIRECTIONAL;
 
 import io.sluice.planner.limit.Planning;
 import io.sluice.planner.limit.PlanningLimit;
@@ -32,6 +34,8 @@ public final class Lexer {
       do {
         Planning.check();
         token = lexer.getNextToken();
+        // The word is a name, except where PatternTokens marks it.
+        token.kind = token.kind == UNIDIRECTIONAL ? IDENTIFIER : token.kind;
         tokens.add(token);
         // The rows of an INSERT are not planned together.
         if (tokens.get(0).kind != INSERT) {

@@ -30,6 +30,7 @@ import static io.sluice.planner.parser.generated.SluiceParserConstants.QUOTED_ID
 import static io.sluice.planner.parser.generated.SluiceParserConstants.RBRACKET;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.RPAREN;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.SELECT;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.UNIDIRECTIONAL;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.UNION;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.UNSIGNED_INTEGER_LITERAL;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.UNTIL;
@@ -184,10 +185,7 @@ final class PatternTokens {
         && (before == FROM || before == JOIN || before == COMMA)) {
       token.kind = PATTERN;
     } else if (token.image.equalsIgnoreCase("unidirectional") && endsSource(previous)) {
-      throw SqlText.unsupported(
-          Lexer.position(token),
-          "there is no UNIDIRECTIONAL; join the stream to a table or a materialized view, which"
-              + " only the stream's events drive. For an alias of that name, write AS before it");
+      token.kind = UNIDIRECTIONAL;
     }
   }
 

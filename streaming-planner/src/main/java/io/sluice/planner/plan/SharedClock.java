@@ -4,6 +4,7 @@ import io.sluice.core.batch.Batch;
 import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.layout.Lineage;
 import io.sluice.core.layout.StateDescriptor;
+import io.sluice.core.lookup.UnidirectionalJoinSpec;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.operator.Stateful;
 import io.sluice.core.state.StateReader;
@@ -24,7 +25,8 @@ final class SharedClock implements Stateful {
 
   /** Whether the inputs below the step need one, unless they have that of a step above. */
   static boolean isNeededBy(PlanNode.Step step) {
-    return step.operator() instanceof ChangingJoinSpec join && join.usesTime();
+    return step.operator() instanceof UnidirectionalJoinSpec
+        || (step.operator() instanceof ChangingJoinSpec join && join.usesTime());
   }
 
   static StateDescriptor describe(Lineage join) {

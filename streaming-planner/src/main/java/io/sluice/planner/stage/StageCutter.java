@@ -5,6 +5,7 @@ import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.SlidingAggregateSpec;
 import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.keyed.StateTtl;
+import io.sluice.core.lookup.UnidirectionalJoinSpec;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.operator.LimitSpec;
 import io.sluice.core.operator.OperatorSpec;
@@ -99,7 +100,8 @@ final class StageCutter {
             .toList();
     if (operator.usesTime()) {
       // The inputs of such a join share a clock, and one update of a window may span keys.
-      return operator instanceof ChangingJoinSpec && !shuffled.isEmpty();
+      return (operator instanceof ChangingJoinSpec || operator instanceof UnidirectionalJoinSpec)
+          && !shuffled.isEmpty();
     }
     return !(operator instanceof EmitEverySpec
             || (above.onlyResult && endsAlikeInAnyOrder(operator)))

@@ -158,7 +158,7 @@ record FiniteSubqueries(FiniteInputs inputs, Bindings bindings) {
   }
 
   /** Where the expressions use the call, as far as CASE tells; elsewhere it must not fail. */
-  private static RexNode guard(List<RexNode> expressions, RexCall call) {
+  static RexNode guard(List<RexNode> expressions, RexCall call) {
     List<RexNode> uses = new ArrayList<>();
     for (RexNode expression : expressions) {
       if (expression.equals(call)) {

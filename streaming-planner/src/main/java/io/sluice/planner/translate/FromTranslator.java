@@ -5,6 +5,7 @@ import io.sluice.core.join.Join;
 import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.window.Window;
+import io.sluice.planner.function.UnidirectionalOperator;
 import io.sluice.planner.function.WindowDefinition;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
@@ -123,12 +124,16 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
 
   private Relation join(
       LogicalJoin join, List<RexNode> all, ImmutableBitSet needed, @Nullable RexCall window) {
-    Join.Type type = Join.Type.valueOf(join.getJoinType().name());
     List<RexNode> conditions = new ArrayList<>(all);
+    Optional<UnidirectionalOperator> driver = UnidirectionalJoins.takeMarker(conditions);
+    Join.Type written = Join.Type.valueOf(join.getJoinType().name());
+    Join.Type type =
+        driver.map(marker -> UnidirectionalJoins.typeOf(written, marker)).orElse(written);
     Optional<RexCall> time = TemporalJoinTranslator.timeAmong(conditions);
     conditions.removeIf(
         condition -> condition.isAlwaysTrue() || time.equals(Optional.of(condition)));
     refuseOverIn(conditions);
+    SubqueryTranslator.refuseIn(conditions, "the condition of a join", "write it in WHERE");
     int leftWidth = join.getLeft().getRowType().getFieldCount();
 
     // NOW() is the time of the event, and not that at which the table got its row.
@@ -139,7 +144,7 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
             type,
             condition ->
                 !Expressions.find(List.of(condition), RowTranslator::isUnrepeatable).isEmpty()
-                    && TemporalJoinTranslator.isExpected(join));
+                    && (driver.isPresent() || TemporalJoinTranslator.isExpected(join)));
     ImmutableBitSet used =
         needed
             .union(Expressions.inputsOf(predicates.onPairs()))
@@ -156,6 +161,9 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
         side(join.getRight(), predicates.onRight(), Expressions.after(used, leftWidth), window);
     if (time.isPresent()) {
       TemporalJoinTranslator.checkTime(time.get(), left);
+    }
+    if (driver.isPresent()) {
+      return UnidirectionalJoins.join(left, right, driver.get(), type, predicates, needed);
     }
     Optional<Relation> temporal =
         TemporalJoinTranslator.join(left, right, type, predicates, needed);
@@ -201,6 +209,11 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
     return conditions.isEmpty()
         ? rows
         : RowTranslator.select(
-            rows, conditions, all, Demand.inside(ImmutableBitSet.of()), stateTtl);
+            rows,
+            conditions,
+            all,
+            Demand.inside(ImmutableBitSet.of()),
+            stateTtl,
+            new SubqueryTranslator(inputs));
   }
 }

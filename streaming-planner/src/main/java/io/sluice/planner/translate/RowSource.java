@@ -75,7 +75,7 @@ sealed interface RowSource {
       return node instanceof PlanNode.Step step
           && (step.operator() instanceof DataWindowSpec
               || step.operator() instanceof SlidingAggregateSpec
-              || step.drivingInputs().stream().anyMatch(Planned::hasDataWindow));
+              || UnidirectionalJoins.rowInputs(step).stream().anyMatch(Planned::hasDataWindow));
     }
 
     PlanNode feeding(OperatorSpec operator) {

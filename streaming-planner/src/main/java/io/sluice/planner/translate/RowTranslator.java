@@ -38,7 +38,12 @@ final class RowTranslator {
    * The conditions and then the projects, both over the input's columns, as one SELECT has them.
    */
   static Relation select(
-      Relation input, List<RexNode> written, List<RexNode> projects, Demand demand, long stateTtl) {
+      Relation input,
+      List<RexNode> written,
+      List<RexNode> projects,
+      Demand demand,
+      long stateTtl,
+      SubqueryTranslator subqueries) {
     refuseOverIn(written);
     List<RexNode> conditions = ClockTranslator.gathered(input, written);
     List<RexNode> all = Expressions.concat(conditions, projects);
@@ -46,6 +51,10 @@ final class RowTranslator {
     Relation rows =
         input.select(Expressions.onlyNeeded(input.columns(), Expressions.inputsOf(all)));
     if (!early.isEmpty()) {
+      SubqueryTranslator.refuseIn(
+          List.copyOf(early),
+          "a function that sees the rows before WHERE",
+          SubqueryTranslator.SELECT_IT);
       int width = input.columns().size();
       rows =
           OverTranslator.apply(
@@ -59,7 +68,9 @@ final class RowTranslator {
     for (int index = 0; index < conditions.size(); index++) {
       // A window would otherwise carry, and so read, columns that nothing after it uses.
       ImmutableBitSet stillUsed = used.get(index);
-      rows = filter(rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));
+      rows =
+          subqueries.filter(
+              rows.select(Expressions.onlyNeeded(rows.columns(), stillUsed)), all.get(index));
       if (WindowTranslator.isOpening(conditions.get(index))) {
         // A condition on the wall clock may close the window, and only columns are then resolved.
         List<RexCall> bounds = Expressions.find(all, Expressions::isBound);
@@ -72,7 +83,11 @@ final class RowTranslator {
     if (rows.source().traits().changing() && demand.place() == Demand.Place.INSIDE) {
       refuseUnrepeatable(all);
     }
-    return project(rows, all.subList(conditions.size(), all.size()), demand, stateTtl);
+    return project(
+        subqueries.expand(
+            rows.select(Util.skip(all, conditions.size()).stream().map(rows::resolve).toList())),
+        demand,
+        stateTtl);
   }
 
   static void refuseOverIn(List<RexNode> conditions) {
@@ -149,13 +164,9 @@ final class RowTranslator {
         : emptied(input);
   }
 
-  private static Relation project(
-      Relation input, List<RexNode> projects, Demand demand, long stateTtl) {
+  private static Relation project(Relation projected, Demand demand, long stateTtl) {
     return settled(
-        OverTranslator.apply(
-            ClockTranslator.flagged(input.select(projects.stream().map(input::resolve).toList())),
-            demand.limits(),
-            stateTtl));
+        OverTranslator.apply(ClockTranslator.flagged(projected), demand.limits(), stateTtl));
   }
 
   /** A random value must be drawn once, and nested subqueries must not multiply an expression. */

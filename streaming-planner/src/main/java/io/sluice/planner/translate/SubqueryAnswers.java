@@ -24,6 +24,15 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  */
 record SubqueryAnswers(
     SubqueryOperator.Definition definition, RowSource.Planned rows, List<RexNode> tested) {
+  /** What {@link #holdsForSome} needs, of the values and of those that are no NaN. */
+  static final List<AggregateCall> EXTREMES =
+      List.of(
+          AggregateCall.of(AggregateKind.COUNT),
+          AggregateCall.of(AggregateKind.COUNT, 0),
+          AggregateCall.of(AggregateKind.COUNT, 1),
+          AggregateCall.of(AggregateKind.MIN, 1),
+          AggregateCall.of(AggregateKind.MAX, 1));
+
   static SubqueryAnswers of(
       SubqueryOperator.Definition definition, List<RexNode> tested, Relation inner) {
     if (isMembership(definition)) {
@@ -49,15 +58,11 @@ record SubqueryAnswers(
                       List.of(
                           Expressions.REX.makeCall(
                               SqlStdOperatorTable.ARRAY_VALUE_CONSTRUCTOR, value))),
-                  AggregateCall.of(AggregateKind.COLLECT, 0));
+                  List.of(AggregateCall.of(AggregateKind.COLLECT, 0)));
           case SOME ->
               summary(
                   inner.compute(List.of(value.get(0), Expressions.withoutNan(value.get(0)))),
-                  AggregateCall.of(AggregateKind.COUNT),
-                  AggregateCall.of(AggregateKind.COUNT, 0),
-                  AggregateCall.of(AggregateKind.COUNT, 1),
-                  AggregateCall.of(AggregateKind.MIN, 1),
-                  AggregateCall.of(AggregateKind.MAX, 1));
+                  EXTREMES);
         };
     return new SubqueryAnswers(definition, rows, tested);
   }
@@ -81,14 +86,15 @@ record SubqueryAnswers(
       return Expressions.REX.makeCall(new ArrayOperator.Flatten(), added.get(0));
     }
     return definition.use() == SubqueryOperator.Use.SOME && !isMembership(definition)
-        ? holdsForSome(keys.get(0), added)
+        ? holdsForSome(definition, keys.get(0), added)
         : added.get(0);
   }
 
   /**
    * If it holds for any value, then for the least, the greatest or a NaN. A NULL might be one too.
    */
-  private RexNode holdsForSome(RexNode value, List<RexNode> summary) {
+  static RexNode holdsForSome(
+      SubqueryOperator.Definition definition, RexNode value, List<RexNode> summary) {
     RexBuilder rex = Expressions.REX;
     RexNode rowCount = summary.get(0);
     RexNode valueCount = summary.get(1);
@@ -127,12 +133,12 @@ record SubqueryAnswers(
         rex.makeCall(SqlStdOperatorTable.OR, ways));
   }
 
-  private static RowSource.Planned summary(RowSource.Planned rows, AggregateCall... calls) {
-    Grouping all = new Grouping(rows.fields(), List.of(), List.of(List.of()), List.of(calls));
+  private static RowSource.Planned summary(RowSource.Planned rows, List<AggregateCall> calls) {
+    Grouping all = new Grouping(rows.fields(), List.of(), List.of(List.of()), calls);
     return FiniteNodes.extend(rows, all, all.outputFields());
   }
 
-  private static boolean isMembership(SubqueryOperator.Definition definition) {
+  static boolean isMembership(SubqueryOperator.Definition definition) {
     return definition.use() == SubqueryOperator.Use.SOME
         && definition.comparison().getKind() == SqlKind.EQUALS;
   }

@@ -67,9 +67,23 @@ final class TemporalJoinTranslator {
         || (tableFirst ? type.padsLeftRows() : type.padsRightRows())) {
       return Optional.empty();
     }
+    return Optional.of(read(left, right, tableFirst, type != Join.Type.INNER, predicates, needed));
+  }
+
+  /**
+   * The join of events with any rows that they are to read: tables, views, or what data windows
+   * hold. An outer one keeps the events.
+   */
+  static Relation read(
+      Relation left,
+      Relation right,
+      boolean tableFirst,
+      boolean outer,
+      JoinPredicates predicates,
+      ImmutableBitSet needed) {
     TemporalJoinTranslator translator =
-        new TemporalJoinTranslator(tableFirst, type != Join.Type.INNER, predicates, needed);
-    return Optional.of(tableFirst ? translator.join(right, left) : translator.join(left, right));
+        new TemporalJoinTranslator(tableFirst, outer, predicates, needed);
+    return tableFirst ? translator.join(right, left) : translator.join(left, right);
   }
 
   /** Whether the names in a join's sides, which are yet to be planned, make it such a join. */
@@ -142,7 +156,7 @@ final class TemporalJoinTranslator {
   }
 
   /** The changes that an inner IRSTREAM gives are events too. */
-  private static boolean hasEvents(Relation rows) {
+  static boolean hasEvents(Relation rows) {
     if (rows.source() instanceof RowSource.Planned planned) {
       return planned
           .node()
@@ -206,10 +220,11 @@ final class TemporalJoinTranslator {
             tableKeys,
             JoinTranslator.condition(
                 requireNonNull(onBounds.get(false)), events.fields(), changes.fields()));
+    TemporalJoinSpec spec = new TemporalJoinSpec(join, pinningOf(events.traits()));
     PlanNode node =
-        new PlanNode.Step(
-            new TemporalJoinSpec(join, pinningOf(events.traits())),
-            List.of(events.node(), asOf(changes.node())));
+        hasEvents(table)
+            ? UnidirectionalJoins.step(spec, events.node(), changes.node())
+            : new PlanNode.Step(spec, List.of(events.node(), asOf(changes.node())));
     Relation pairs =
         Relation.of(
                 new RowSource.Planned(node, join.outputFields(), events.roles(), events.traits()),
@@ -266,7 +281,7 @@ final class TemporalJoinTranslator {
     return columns;
   }
 
-  private static @Nullable OpenWindow carry(@Nullable OpenWindow window, OperatorInputs inputs) {
+  static @Nullable OpenWindow carry(@Nullable OpenWindow window, OperatorInputs inputs) {
     return window == null
         ? null
         : new OpenWindow(
@@ -275,7 +290,7 @@ final class TemporalJoinTranslator {
             inputs.carry(window.conditions(), Expressions::isBound));
   }
 
-  private static boolean readsBounds(RexNode expression) {
+  static boolean readsBounds(RexNode expression) {
     return !Expressions.find(List.of(expression), Expressions::isBound).isEmpty();
   }
 

@@ -237,21 +237,31 @@ public final class Translator {
           conditions,
           needed,
           demand,
-          options.stateTtl);
+          options.stateTtl,
+          subqueries());
     }
     // eKuiper's analytic functions see the rows before any condition does.
     boolean analytic =
         !RowTranslator.analyticCalls(Expressions.concat(conditions, needed)).isEmpty();
-    List<RexNode> early =
+    List<RexNode> plain =
         conditions.stream()
             .takeWhile(condition -> !analytic && FromTranslator.isPlain(condition))
             .toList();
-    List<RexNode> late = conditions.subList(early.size(), conditions.size());
+    List<RexNode> early = SubqueryTranslator.testedBefore(plain);
+    List<RexNode> late = new ArrayList<>(conditions);
+    early.forEach(late::remove);
     RexCall window = FromTranslator.cutting(late);
     Relation rows =
         new FromTranslator(this::translate, options.stateTtl)
             .translate(from, early, Expressions.inputsOf(Expressions.concat(late, needed)), window);
-    return RowTranslator.select(rows, late, needed, demand, options.stateTtl);
+    return RowTranslator.select(rows, late, needed, demand, options.stateTtl, subqueries());
+  }
+
+  /** What a subquery reads is never forgotten, as only its data window says when rows go. */
+  private SubqueryTranslator subqueries() {
+    return new SubqueryTranslator(
+        (rel, demand) ->
+            new Translator(StateTtl.FOREVER, reader, derivedStreams).translate(rel, demand));
   }
 
   /** The rows of an inner IRSTREAM, as its own reader would get them. */
