@@ -103,7 +103,7 @@ final class Convertlets implements SqlRexConvertletTable {
       return (context, test) ->
           areFloats(context, test)
               ? distinct(context, test, FloatOperator.IDENTITY, DataType.BIGINT)
-              : mayHaveNans(context, test)
+              : mayHaveNans(context, test) || hasStructOperand(context, test)
                   ? distinct(context, test, FloatOperator.WITH_EQUAL_NANS, DataType.ANY)
                   : requireNonNull(standard).convertCall(context, test);
     }
@@ -180,6 +180,13 @@ final class Convertlets implements SqlRexConvertletTable {
     return types.size() == call.operandCount()
         && types.stream().allMatch(SqlTypeUtil::isNumeric)
         && types.stream().anyMatch(SqlTypeUtil::isApproximateNumeric);
+  }
+
+  /** Calcite takes two STRUCTs for distinct only if all their fields are. */
+  private static boolean hasStructOperand(SqlRexContext context, SqlCall call) {
+    return call.getOperandList().stream()
+        .map(context.getValidator()::getValidatedNodeTypeIfKnown)
+        .anyMatch(type -> type != null && type.isStruct());
   }
 
   /** Whether both operands may hold a NaN. */

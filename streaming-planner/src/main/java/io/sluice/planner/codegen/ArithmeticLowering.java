@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.core.convert.Narrowing;
 import io.sluice.core.spi.DataType;
+import io.sluice.core.spi.ErrorCode;
+import io.sluice.core.spi.SluiceException;
 import io.sluice.core.spi.TypeKind;
 import io.sluice.planner.runtime.Arithmetic;
 import io.sluice.planner.runtime.DynamicValues;
@@ -13,6 +15,7 @@ import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
@@ -99,6 +102,9 @@ record ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
     RelDataType bool = type(DataType.BOOLEAN);
     DataType leftType = SluiceTypeFactory.toSluice(left.getType());
     DataType rightType = SluiceTypeFactory.toSluice(right.getType());
+    if (operator.getKind().belongsTo(SqlKind.ORDER_COMPARISON)) {
+      Stream.of(leftType, rightType).forEach(ArithmeticLowering::requireOrder);
+    }
     DataType common = commonType(leftType, rightType);
     if (common == null) {
       return retyped(bool, operator, List.of(left, right));
@@ -135,6 +141,17 @@ record ArithmeticLowering(RuntimeCalls calls, CastLowering casts) {
             "compare",
             operands.get(0),
             operands.get(1)));
+  }
+
+  private static void requireOrder(DataType type) {
+    if (type.kind() == TypeKind.STRUCT || type.kind() == TypeKind.ARRAY) {
+      throw new SluiceException(
+          ErrorCode.INVALID_QUERY,
+          "values of %s can be compared only for equality; for an order, compare their parts, as in %s"
+              .formatted(
+                  type,
+                  type.kind() == TypeKind.STRUCT ? "(a.x, a.y) < (b.x, b.y)" : "a[1] < b[1]"));
+    }
   }
 
   private RexNode sign(SqlOperator operator, RexNode order) {
