@@ -6,6 +6,7 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.Keys;
 import io.sluice.core.text.Units;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -22,6 +23,13 @@ public sealed interface DataWindow extends Serializable {
   /** The columns by whose values the window keeps its events apart. */
   default List<Integer> keys() {
     return List.of();
+  }
+
+  /** Whether it holds events back, to let them enter together. */
+  default boolean batches() {
+    return this instanceof LengthBatch
+        || this instanceof TimeBatch
+        || this instanceof TimeLengthBatch;
   }
 
   /** Whether events ever leave. */
@@ -181,10 +189,21 @@ public sealed interface DataWindow extends Serializable {
    * update. Each rule then says by itself which events leave, and those leave all rules. If that is
    * the new event, it leaves after it has entered, in the same update.
    */
-  record Intersection(List<RetentionRule> rules, List<Integer> keys) implements DataWindow {
+  record Intersection(List<RetentionRule> rules, List<Integer> keys, List<Previous> previous)
+      implements DataWindow {
     public Intersection {
       rules = List.copyOf(rules);
       keys = List.copyOf(keys);
+      previous = List.copyOf(previous);
+    }
+
+    public Intersection(List<RetentionRule> rules, List<Integer> keys) {
+      this(rules, keys, List.of());
+    }
+
+    @Override
+    public boolean batches() {
+      return rules.stream().anyMatch(RetentionRule.Batched.class::isInstance);
     }
 
     @Override
@@ -194,15 +213,33 @@ public sealed interface DataWindow extends Serializable {
 
     @Override
     public List<?> describe() {
-      return List.of("intersection", rules.stream().map(RetentionRule::describe).toList());
+      List<Object> parts = new ArrayList<>();
+      parts.add("intersection");
+      parts.add(rules.stream().map(RetentionRule::describe).toList());
+      previous.forEach(each -> parts.add(List.of("prev", each.offset(), each.column())));
+      return parts;
     }
 
     @Override
     public String explain(List<Field> input) {
       return (keys.isEmpty() ? "" : "groupwin" + Keys.names(input, keys) + "#")
-          + rules.stream().map(rule -> rule.explain(input)).collect(Collectors.joining("#"));
+          + (rules.isEmpty() ? "keepall" : "")
+          + rules.stream().map(rule -> rule.explain(input)).collect(Collectors.joining("#"))
+          + previous.stream()
+              .map(
+                  each ->
+                      ", prev(%d, %s)".formatted(each.offset(), input.get(each.column()).name()))
+              .collect(Collectors.joining());
     }
   }
+
+  /**
+   * Esper's {@code prev}. An event enters and leaves with another's value in a column, or NULL if
+   * there is none: that of the event {@code offset} before it in its key's window or batch. Under a
+   * {@link RetentionRule.Sorted} with no batch, it is the event {@code offset} after the first in
+   * that order.
+   */
+  record Previous(int offset, int column) implements Serializable {}
 
   private static void requirePositive(String window, long size) {
     if (size <= 0) {

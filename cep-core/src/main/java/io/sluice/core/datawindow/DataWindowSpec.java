@@ -53,7 +53,9 @@ public record DataWindowSpec(DataWindow window, List<Field> input) implements Op
       return new TimeBatchOperator(this, batch, context, output);
     }
     if (window instanceof DataWindow.TimeLengthBatch batch) {
-      return new TimeLengthBatchOperator(this, batch, context, output);
+      DataWindow.Intersection alone =
+          new DataWindow.Intersection(List.of(new RetentionRule.Batched(batch)), List.of());
+      return new IntersectionOperator(this, alone, context, output);
     }
     if (window instanceof DataWindow.Intersection rules) {
       return new IntersectionOperator(this, rules, context, output);

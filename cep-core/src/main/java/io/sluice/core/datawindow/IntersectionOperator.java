@@ -27,10 +27,12 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a {@link DataWindow.Intersection}. It holds each event once, marked with its start, and each
- * rule has an index of them in the order in which it lets them go. Only the events are saved.
+ * rule has an index of them in the order in which it lets them go. The indexes are not saved. Under
+ * a batch, those events are the ones that have yet to be released.
  */
 final class IntersectionOperator extends DataWindowOperator {
   private static final long BYTES_PER_ENTRY = 64;
@@ -49,6 +51,12 @@ final class IntersectionOperator extends DataWindowOperator {
   private final long period;
 
   private final NavigableSet<Integer> byStart;
+  private final PreviousValues previous;
+  private final @Nullable BatchSchedule schedule;
+
+  /** By group, the batch that was released last. */
+  private final RowQueues released;
+
   private long nextNumber;
   private long count;
 
@@ -64,22 +72,29 @@ final class IntersectionOperator extends DataWindowOperator {
     held = new RowQueues(fields);
     byStart =
         new TreeSet<>(Comparator.<Integer>comparingLong(held::mark).thenComparing(oldestFirst));
+    previous = new PreviousValues(window.previous(), fields, held);
+    released = new RowQueues(fields);
+    BatchSchedule batches = null;
     long shortest = NO_DEADLINE;
     for (RetentionRule rule : window.rules()) {
       if (rule instanceof RetentionRule.Period time) {
         shortest = Math.min(shortest, time.millis());
+      } else if (rule instanceof RetentionRule.Batched batched) {
+        batches = new BatchSchedule(batched.window());
       } else {
         indexes.add(new Index(rule, window.keys()));
       }
     }
     period = shortest;
+    schedule = batches;
   }
 
   @Override
   boolean refuses(Batch batch, Column[] key, int row) {
     long start = batch.starts()[row];
     catchUp(batch.dueAt(row));
-    return batch.dueAt(row) - start >= period
+    return batch.dueAt(row) - start
+            >= (schedule == null ? period : Math.min(period, schedule.period()))
         || indexes.stream()
             .anyMatch(index -> index.hasLater(batch.rows().columnArray(), row, start));
   }
@@ -93,7 +108,11 @@ final class IntersectionOperator extends DataWindowOperator {
         return;
       }
     }
+    int known = groups.size();
     int group = groups.add(key, row);
+    if (schedule != null && groups.size() > known) {
+      schedule.begin(group, time, nextNumber);
+    }
     int slot = held.append(group, input, row, batch.starts()[row]);
     enter(group, slot, nextNumber);
     NavigableSet<Integer> leaving = new TreeSet<>(oldestFirst);
@@ -101,26 +120,81 @@ final class IntersectionOperator extends DataWindowOperator {
     boolean passesThrough = leaving.remove(slot);
     buffer.beginUpdate(batch.arrival(row));
     leaving.forEach(old -> leave(old, time));
-    giveEntering(input, row, time);
+    if (schedule == null) {
+      previous.set(slot, offset -> previousOf(slot, offset, passesThrough));
+      giveEntering(previous.columns(), slot, time);
+    }
     if (passesThrough) {
       leave(slot, time);
+    } else if (schedule != null && schedule.collected(group, time, held.size(group))) {
+      release(List.of(group), time);
     }
   }
 
   @Override
   protected void catchUp(long time) {
-    while (!byStart.isEmpty() && ownDeadline() <= time) {
-      long expiry = ownDeadline();
+    for (long due = ownDeadline(); due != NO_DEADLINE && due <= time; due = ownDeadline()) {
       buffer.beginUpdate(Batch.NO_ARRIVAL);
-      while (ownDeadline() == expiry) {
-        leave(byStart.first(), expiry);
+      while (nextExpiry() == due) {
+        leave(byStart.first(), due);
+      }
+      if (schedule != null && schedule.earliest() == due) {
+        release(schedule.poll(this::hasEvents), due);
       }
     }
   }
 
   @Override
   protected long ownDeadline() {
+    return Math.min(nextExpiry(), schedule == null ? NO_DEADLINE : schedule.earliest());
+  }
+
+  private long nextExpiry() {
     return byStart.isEmpty() ? NO_DEADLINE : held.mark(byStart.first()) + period;
+  }
+
+  private int previousOf(int entered, int offset, boolean passesThrough) {
+    for (Index index : indexes) {
+      if (index.rule instanceof RetentionRule.Sorted) {
+        return index
+            .firstInOrder(entered)
+            .filter(slot -> !passesThrough || slot != entered)
+            .skip(offset)
+            .findFirst()
+            .orElse(SlotPool.NONE);
+      }
+    }
+    return before(entered, offset);
+  }
+
+  private int before(int slot, int offset) {
+    int earlier = slot;
+    for (int left = offset; left > 0 && earlier != SlotPool.NONE; left--) {
+      earlier = held.previous(earlier);
+    }
+    return earlier;
+  }
+
+  /** The batches of some groups enter, as those before them leave. */
+  private void release(List<Integer> due, long time) {
+    for (int group : due) {
+      while (released.size(group) > 0) {
+        evictOldest(released, group, time);
+      }
+    }
+    for (int group : due) {
+      for (int slot = held.first(group); slot != SlotPool.NONE; slot = held.next(slot)) {
+        int entering = slot;
+        previous.set(slot, offset -> before(entering, offset));
+        giveEntering(previous.columns(), slot, time);
+        released.append(group, previous.columns(), slot, time);
+        previous.clear(slot);
+      }
+      while (held.size(group) > 0) {
+        drop(group, held.first(group));
+      }
+      forgetIfIdle(group);
+    }
   }
 
   private void enter(int group, int slot, long number) {
@@ -136,18 +210,36 @@ final class IntersectionOperator extends DataWindowOperator {
 
   private void leave(int slot, long time) {
     int group = (int) groupOf.get(slot);
+    if (schedule == null) {
+      buffer.nextRow(previous.columns(), slot);
+      buffer.commit(time, true);
+      previous.clear(slot);
+    }
+    drop(group, slot);
+    forgetIfIdle(group);
+  }
+
+  private void drop(int group, int slot) {
     count--;
     indexes.forEach(index -> index.remove(slot));
     byStart.remove(slot);
-    evict(held, group, slot, time);
-    if (held.size(group) == 0) {
+    held.remove(group, slot);
+  }
+
+  private void forgetIfIdle(int group) {
+    if (!hasEvents(group) && (schedule == null || !schedule.needs(group))) {
       groups.remove(group);
     }
+  }
+
+  private boolean hasEvents(int group) {
+    return held.size(group) > 0 || released.size(group) > 0;
   }
 
   @Override
   protected long ownBytes() {
     long bytes = groups.bytes() + held.bytes() + BYTES_PER_ENTRY * count * (indexes.size() + 1);
+    bytes += previous.bytes() + released.bytes() + (schedule == null ? 0 : schedule.bytes());
     for (Index index : indexes) {
       bytes += index.keys.bytes() + BYTES_PER_KEY * index.keys.size();
     }
@@ -164,6 +256,13 @@ final class IntersectionOperator extends DataWindowOperator {
           for (int slot = held.first(group); slot != SlotPool.NONE; slot = held.next(slot)) {
             held.writeRow(slot, state);
             state.writeLong(numbers.get(slot));
+            if (schedule == null) {
+              previous.write(slot, state);
+            }
+          }
+          if (schedule != null) {
+            released.write(group, state);
+            schedule.write(group, state);
           }
         });
   }
@@ -174,7 +273,15 @@ final class IntersectionOperator extends DataWindowOperator {
         state,
         group -> {
           for (int left = state.readInt(); left > 0; left--) {
-            enter(group, held.readRow(group, state), state.readLong());
+            int slot = held.readRow(group, state);
+            enter(group, slot, state.readLong());
+            if (schedule == null) {
+              previous.read(slot, state);
+            }
+          }
+          if (schedule != null) {
+            released.read(group, state);
+            nextNumber = Math.max(nextNumber, schedule.read(group, state) + 1);
           }
         });
   }
@@ -257,6 +364,11 @@ final class IntersectionOperator extends DataWindowOperator {
         byKey.remove(key);
         keys.remove(key);
       }
+    }
+
+    /** The events that share a key with this one, from the last to leave on. */
+    Stream<Integer> firstInOrder(int slot) {
+      return requireNonNull(byKey.get((int) keyOf.get(slot))).descendingSet().stream();
     }
 
     /** Adds the events that it lets go, now that the one in this slot has entered. */

@@ -65,6 +65,22 @@ public sealed interface RetentionRule extends Serializable {
     }
   }
 
+  /**
+   * The other rules choose among the events of the next batch, and begin afresh when this window,
+   * which {@link DataWindow#batches}, releases it.
+   */
+  record Batched(DataWindow window) implements RetentionRule {
+    @Override
+    public String explain(List<Field> input) {
+      return window.explain(input);
+    }
+
+    @Override
+    public List<?> describe() {
+      return window.describe();
+    }
+  }
+
   /** As {@link DataWindow.Time}. */
   record Period(long millis) implements RetentionRule {
     @Override

@@ -60,6 +60,10 @@ public final class RowQueues implements SlotState {
     return lists.next(slot);
   }
 
+  public int previous(int slot) {
+    return lists.previous(slot);
+  }
+
   public long mark(int slot) {
     return marks.get(slot);
   }

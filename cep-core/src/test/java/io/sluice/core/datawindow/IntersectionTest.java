@@ -91,6 +91,70 @@ class IntersectionTest {
     }
   }
 
+  @Test
+  void eachGroupHasTheBatchesOfAStreamOfItsOwn() {
+    for (int seed = 0; seed < 24; seed++) {
+      Random random = new Random(seed);
+      long size = 2L + random.nextInt(5);
+      DataWindow batch =
+          List.of(
+                  new DataWindow.LengthBatch(size),
+                  new DataWindow.TimeBatch(size, null),
+                  new DataWindow.TimeBatch(size, 3L),
+                  new DataWindow.TimeLengthBatch(size, 2))
+              .get(seed % 4);
+      List<Step> script = Scripts.lateEvents(random, EventModel.POINT, 40);
+      List<Event> expected = new ArrayList<>();
+      Scripts.whenDue(script).stream()
+          .map(sent -> sent.event().get(List.of(Scripts.PART)))
+          .distinct()
+          .forEach(
+              key ->
+                  expected.addAll(
+                      run(batch, script.stream().filter(step -> isFor(key, step)).toList())
+                          .events()));
+      DataWindow grouped =
+          new DataWindow.Intersection(
+              List.of(new RetentionRule.Batched(batch)), List.of(Scripts.PART));
+
+      assertThat(alone(run(grouped, script).events()))
+          .as("seed %d", seed)
+          .isEqualTo(alone(expected));
+    }
+  }
+
+  @Test
+  void anEventLeavesWithThePreviousValuesThatItEnteredWith() {
+    for (int seed = 0; seed < 28; seed++) {
+      Random random = new Random(seed);
+      List<RetentionRule> rules = new ArrayList<>(List.of(rule(seed % 7, random)));
+      if (seed % 2 == 0) {
+        rules.add(new RetentionRule.Batched(new DataWindow.TimeLengthBatch(6, 3)));
+      }
+      DataWindow window =
+          new DataWindow.Intersection(
+              rules,
+              List.of(Scripts.PART),
+              List.of(new DataWindow.Previous(1 + random.nextInt(2), Scripts.WHOLE)));
+      List<Event> held = new ArrayList<>();
+
+      for (Event row : run(window, Scripts.lateEvents(random, EventModel.POINT, 40)).events()) {
+        Event entered = Event.point(0, row.values().toArray());
+        assertThat(row.removal() ? held.remove(entered) : held.add(entered))
+            .as("seed %d", seed)
+            .isTrue();
+      }
+    }
+  }
+
+  private static boolean isFor(List<?> key, Step step) {
+    return !(step instanceof Event event) || event.get(List.of(Scripts.PART)).equals(key);
+  }
+
+  private static List<String> alone(List<Event> rows) {
+    return Harness.canonical(rows.stream().map(row -> row.continuing(false)).toList());
+  }
+
   private static Recorder run(DataWindow window, List<Step> script) {
     return new Harness(new DataWindowSpec(window, Scripts.FIELDS), Scripts.FIELDS, Scripts.FIELDS)
         .run(script);

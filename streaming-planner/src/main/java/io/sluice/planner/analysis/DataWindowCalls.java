@@ -80,9 +80,12 @@ final class DataWindowCalls {
 
   private Function<List<Integer>, DataWindow> shape(List<SqlCall> windows) {
     SqlCall first = windows.get(0);
-    if (windows.size() == 1 && name(first).endsWith("_batch")) {
-      DataWindow batch = batch(first);
-      return columns -> batch;
+    List<SqlCall> batches = windows.stream().filter(each -> name(each).endsWith("_batch")).toList();
+    if (batches.size() > 1) {
+      throw SqlText.unsupported(
+          batches.get(1).getParserPosition(),
+          "a stream can have only one batch window; for a period and a size, write "
+              + SIGNATURES.get("time_length_batch"));
     }
     boolean grouped = name(first).equals("groupwin");
     if (grouped && windows.size() == 1) {
@@ -116,6 +119,9 @@ final class DataWindowCalls {
     }
     if (only instanceof RetentionRule.First first && first.size() == 1) {
       return new DataWindow.FirstUnique(keys);
+    }
+    if (only instanceof RetentionRule.Batched batched && groups.isEmpty()) {
+      return batched.window();
     }
     return only instanceof RetentionRule.Period time && groups.isEmpty()
         ? new DataWindow.Time(time.millis())
@@ -159,14 +165,13 @@ final class DataWindowCalls {
       case "sort" -> {
         return sorted(call);
       }
-      default ->
+      case "groupwin" ->
           throw SqlText.unsupported(
-              call.getParserPosition(),
-              name.equals("groupwin")
-                  ? "groupwin must be the first data window of a stream"
-                  : name
-                      + " releases events together, so it must be a stream's one data window, with"
-                      + " no groupwin");
+              call.getParserPosition(), "groupwin must be the first data window of a stream");
+      default -> {
+        RetentionRule batched = new RetentionRule.Batched(batch(call));
+        return columns -> batched;
+      }
     }
   }
 

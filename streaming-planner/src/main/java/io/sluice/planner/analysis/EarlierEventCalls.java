@@ -16,6 +16,9 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 final class EarlierEventCalls {
   static final Set<String> NAMES = Set.of("PREV", "PRIOR");
 
+  /** The window takes so many steps for each event. */
+  private static final int FURTHEST_PREV = 1000;
+
   private EarlierEventCalls() {}
 
   static SqlNode rewrite(SqlCall call, FromScope scope, ExpressionRewriter expressions) {
@@ -34,6 +37,10 @@ final class EarlierEventCalls {
           position, name + " over a data window has no history; write SELECT STREAM");
     }
     long offset = count == 1 ? 1 : SqlLiterals.count(call.operand(0), 0, "the n of " + name);
+    if (inWindow && offset > FURTHEST_PREV) {
+      throw SqlNodes.invalid(
+          call, "the n of prev can be %d at most; write prior(n, value)".formatted(FURTHEST_PREV));
+    }
     List<SqlNode> operands = new ArrayList<>();
     operands.add(expressions.rewrite(call.operand(count - 1)));
     operands.add(SqlLiteral.createBoolean(true, position));

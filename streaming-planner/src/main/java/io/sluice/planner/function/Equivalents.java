@@ -4,12 +4,15 @@ import com.google.common.base.Splitter;
 import java.util.List;
 import java.util.Optional;
 
-/** What to write for each function of eKuiper's manual that Sluice does not have by that name. */
+/**
+ * What to write for each function of eKuiper's manual, and some of Esper's, that Sluice does not
+ * have by that name.
+ */
 public final class Equivalents {
   /**
    * One function.
    *
-   * @param call as eKuiper has it
+   * @param call as that product has it
    * @param spelling an expression of the same arguments, or empty if there is none
    * @param remark what differs, or what else to do; may be empty
    */
@@ -88,6 +91,9 @@ public final class Equivalents {
       to_seconds(t) | UNIX_SECONDS(t) |
       trunc(x, 2) | TRUNCATE(x, 2) |
       tstamp() | UNIX_MILLIS(NOW()) |
+      prevcount(x) | COUNT(*) |
+      prevtail(x) | FIRST_VALUE(x) |
+      prevwindow(x) | ARRAY_REVERSE(COLLECT(x)) | which skips NULL
       changed_cols('', true, x) | | it gives several columns, so it must be a whole item of a select list; elsewhere write changed_col or had_changed
       generate_series(1, n) | | it gives rows, so it stands in FROM; SEQUENCE(1, n) gives an array
       """;

@@ -2,24 +2,22 @@ package io.sluice.planner.translate;
 
 import io.sluice.core.datawindow.DataWindow;
 import io.sluice.core.datawindow.DataWindowSpec;
-import io.sluice.core.keyed.StateTtl;
-import io.sluice.core.spi.DataType;
+import io.sluice.core.datawindow.RetentionRule;
 import io.sluice.planner.function.HeldEventsOperator;
 import io.sluice.planner.function.OverMarker;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.statement.SqlText;
-import io.sluice.planner.types.SluiceTypeFactory;
-import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
 
 /**
- * Plans the lags of a data window's events, such as {@code prev} and {@code prior}. They are
- * computed before the window, so that an event leaves with the values that it entered with.
+ * Plans the lags of a data window's events, so that an event leaves with the values that it entered
+ * with. The window computes {@code prev}, and the others, such as {@code prior}, come before it.
  */
 final class DataWindowLags {
   private DataWindowLags() {}
@@ -33,29 +31,59 @@ final class DataWindowLags {
         || !(rows.source() instanceof RowSource.Planned held
             && held.node() instanceof PlanNode.Step step
             && step.operator() instanceof DataWindowSpec spec)) {
-      lags.stream().filter(DataWindowLags::isPrev).forEach(DataWindowLags::refuse);
+      refusePrev(rows.columns(), "reads one stream's data window; for a join put it in a subquery");
       return rows;
     }
     Relation events =
         Relation.of(
             new RowSource.Planned(
                 step.inputs().get(0), spec.input(), Map.of(), Traits.of(held.traits().time())));
-    List<RexNode> values =
-        lags.stream().map(lag -> isPrev(lag) ? ifHeld(lag, spec.window(), events) : lag).toList();
-    Relation lagged =
-        OverTranslator.inOrder(
-            events.select(Expressions.concat(events.columns(), values)),
-            Map.of(),
-            // The window's own keys last for as long as it holds their events.
-            lags.stream().anyMatch(DataWindowLags::isPrev) ? StateTtl.FOREVER : stateTtl);
+    List<RexNode> columns = new ArrayList<>(events.columns());
+    List<DataWindow.Previous> previous = new ArrayList<>();
+    for (RexCall lag : lags) {
+      refusePrev(lag.getOperands(), "cannot stand inside prev or a lag; add up their offsets");
+      if (isPrev(lag)) {
+        long offset = ((OverMarker.Lag) OverTranslator.operator(lag).computation()).offset();
+        previous.add(new DataWindow.Previous((int) offset, columns.size()));
+      }
+      columns.add(isPrev(lag) ? lag.getOperands().get(0) : lag);
+    }
+    DataWindow window = previous.isEmpty() ? spec.window() : with(previous, spec, rows);
+    Relation lagged = OverTranslator.inOrder(events.select(columns), Map.of(), stateTtl);
     RowSource.Planned wider = lagged.compute(lagged.columns());
     return Relation.of(
         new RowSource.Planned(
-            wider.feeding(new DataWindowSpec(spec.window(), wider.fields())),
+            wider.feeding(new DataWindowSpec(window, wider.fields())),
             wider.fields(),
             Map.of(),
             held.traits()),
         Expressions.readAppended(rows.columns(), lags, spec.input().size()));
+  }
+
+  private static DataWindow with(
+      List<DataWindow.Previous> previous, DataWindowSpec spec, Relation rows) {
+    DataWindow window = spec.window();
+    if (window instanceof DataWindow.Intersection all) {
+      return new DataWindow.Intersection(
+          all.rules(),
+          all.keys(),
+          Stream.concat(all.previous().stream(), previous.stream()).toList());
+    }
+    List<RetentionRule> rules = List.of();
+    if (window.batches()) {
+      rules = List.of(new RetentionRule.Batched(window));
+    } else if (window instanceof DataWindow.Time time) {
+      rules = List.of(new RetentionRule.Period(time.millis()));
+    } else if (window instanceof DataWindow.Length length
+        && (length.size() > 1 || length.keys().isEmpty())) {
+      rules = List.of(new RetentionRule.Last(length.size(), List.of()));
+    } else if (!(window instanceof DataWindow.KeepAll)) {
+      refusePrev(
+          rows.columns(),
+          "finds no earlier event in #%s, which holds one of each key; write prior(n, value), or lag(value) OVER (PARTITION BY key)"
+              .formatted(window.explain(spec.input())));
+    }
+    return new DataWindow.Intersection(rules, window.keys(), previous);
   }
 
   private static boolean isLag(RexNode expression) {
@@ -66,45 +94,17 @@ final class DataWindowLags {
         && over.computation() instanceof OverMarker.Lag;
   }
 
-  private static boolean isPrev(RexCall lag) {
-    return Util.last(lag.getOperands()) instanceof RexCall partition
+  private static boolean isPrev(RexNode expression) {
+    return isLag(expression)
+        && Util.last(((RexCall) expression).getOperands()) instanceof RexCall partition
         && partition.getOperator() instanceof HeldEventsOperator;
   }
 
-  /** The lag among the events of the window's key, or NULL if that event has left. */
-  private static RexNode ifHeld(RexCall prev, DataWindow window, Relation events) {
-    RexNode value = prev.getOperands().get(0);
-    List<RexNode> keys = window.keys().stream().map(events.columns()::get).toList();
-    long offset = ((OverMarker.Lag) OverTranslator.operator(prev).computation()).offset();
-    if (window instanceof DataWindow.Length length && offset >= length.size()) {
-      return Expressions.REX.makeNullLiteral(prev.getType());
+  private static void refusePrev(List<RexNode> expressions, String problem) {
+    List<RexCall> found = Expressions.find(expressions, DataWindowLags::isPrev);
+    if (!found.isEmpty()) {
+      throw SqlText.unsupported(
+          OverTranslator.operator(found.get(0)).position(), "prev " + problem);
     }
-    if (window instanceof DataWindow.Time time) {
-      RexNode now =
-          Expressions.cast(
-              Expressions.ROWTIME, SluiceTypeFactory.INSTANCE.toCalcite(DataType.BIGINT));
-      return Expressions.onlyIf(
-          Expressions.REX.makeCall(
-              SqlStdOperatorTable.LESS_THAN,
-              Expressions.REX.makeCall(SqlStdOperatorTable.MINUS, now, lag(prev, now, keys)),
-              Expressions.REX.makeBigintLiteral(BigDecimal.valueOf(time.millis()))),
-          lag(prev, value, keys));
-    }
-    if (!(window instanceof DataWindow.Length || window instanceof DataWindow.KeepAll)) {
-      refuse(prev);
-    }
-    return lag(prev, value, keys);
-  }
-
-  private static RexNode lag(RexCall prev, RexNode value, List<RexNode> keys) {
-    return Expressions.REX.makeCall(
-        prev.getOperator(), Expressions.concat(List.of(value, prev.getOperands().get(1)), keys));
-  }
-
-  private static void refuse(RexCall prev) {
-    throw SqlText.unsupported(
-        OverTranslator.operator(prev).position(),
-        "prev reads one stream with #length, #groupwin(k)#length, #time or #keepall, from which"
-            + " events leave in turn; write prior(n, value), and for a join put it in a subquery");
   }
 }
