@@ -101,7 +101,9 @@ public record ColumnTime(List<Step> steps) implements Serializable {
   /** Whether one value stands for times on both sides of a window's start, because of its zone. */
   public boolean straddlesMidnight(Window.Fixed window) {
     Grid local = new Grid(window);
-    Grid utc = new Grid(new Window.Tumble(window.size(), window.offset()));
+    Grid utc =
+        new Grid(
+            new Window.Tumble(window.size(), window.offset(), ZoneOffset.UTC, window.inMonths()));
     return window.isLocal()
         && WINTER_AND_SUMMER.stream()
             .anyMatch(

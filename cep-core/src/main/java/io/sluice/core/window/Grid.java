@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Numbers the windows whose bounds do not depend on events, in the order of their ends. A period
  * begins every {@code slide}, and holds windows that share its start and end {@code step} apart.
+ * Lengths and positions are in the window's units, which are milliseconds or months.
  */
 public final class Grid {
 
@@ -19,13 +20,24 @@ public final class Grid {
   private final long stepsPerPeriod;
   private final long offset;
   private final @Nullable ZoneRules zone;
+  private final boolean inMonths;
+
+  /** The time on the zone's clocks from which months are counted. */
+  private final long origin;
+
+  /** Whether periods of months have steps of milliseconds, of which a short one needs fewer. */
+  private final boolean unevenPeriods;
 
   public Grid(Window.Fixed window) {
     size = window.size();
     slide = window instanceof Window.Hop hop ? hop.slide() : size;
     step = window instanceof Window.Cumulate cumulate ? cumulate.step() : size;
-    stepsPerPeriod = (size + step - 1) / step;
-    offset = Math.floorMod(window.offset(), slide);
+    inMonths = window.inMonths();
+    origin = window.offset();
+    unevenPeriods =
+        inMonths && window instanceof Window.Cumulate growing && !growing.stepInMonths();
+    stepsPerPeriod = ((unevenPeriods ? window.longest() : size) + step - 1) / step;
+    offset = inMonths ? 0 : Math.floorMod(window.offset(), slide);
     zone = window.isLocal() ? window.zone().getRules() : null;
   }
 
@@ -39,33 +51,40 @@ public final class Grid {
   }
 
   /**
-   * False where clocks that jump forward leave a window no time, or the bounds of the one before.
+   * False where clocks that jump forward, or a short month, leave a window no time or the bounds of
+   * the one before.
    */
   boolean exists(long window) {
-    return zone == null
+    return (zone == null && !unevenPeriods)
         || (start(window) < end(window)
             && (start(window) != start(window - 1) || end(window) != end(window - 1)));
   }
 
   public long start(long window) {
-    return toInstant(periodStart(window));
+    return toInstant(timeAt(periodStart(window)));
   }
 
   public long end(long window) {
-    long length = Math.min(size, (Math.floorMod(window, stepsPerPeriod) + 1) * step);
-    return toInstant(periodStart(window) + length);
+    long from = periodStart(window);
+    long steps = (Math.floorMod(window, stepsPerPeriod) + 1) * step;
+    return toInstant(
+        unevenPeriods
+            ? Math.min(timeAt(from + size), timeAt(from) + steps)
+            : timeAt(from + Math.min(size, steps)));
   }
 
   /** The first window that ends after the time. */
   public long firstEndingAfter(long time) {
-    long sinceOffset = toLocal(time) - offset;
+    long local = toLocal(time);
+    long sinceOffset = positionOf(local) - offset;
     long period = Math.floorDiv(sinceOffset - size, slide) + 1;
-    return period * stepsPerPeriod + Math.max(0, sinceOffset - period * slide) / step;
+    long inPeriod = unevenPeriods ? local - timeAt(period * slide) : sinceOffset - period * slide;
+    return period * stepsPerPeriod + Math.max(0, inPeriod) / step;
   }
 
   /** The last window that starts at or before the time. */
   public long lastStartingBy(long time) {
-    return (Math.floorDiv(toLocal(time) - offset, slide) + 1) * stepsPerPeriod - 1;
+    return (Math.floorDiv(positionOf(toLocal(time)) - offset, slide) + 1) * stepsPerPeriod - 1;
   }
 
   /** The start of the stretch of time around this one whose events are all in the same windows. */
@@ -79,6 +98,14 @@ public final class Grid {
 
   private long periodStart(long window) {
     return Math.floorDiv(window, stepsPerPeriod) * slide + offset;
+  }
+
+  private long timeAt(long position) {
+    return inMonths ? Months.plus(origin, position) : position;
+  }
+
+  private long positionOf(long local) {
+    return inMonths ? Months.between(origin, local) : local;
   }
 
   /** The first instant at which the zone's clocks show the time, or a later one. */

@@ -10,8 +10,9 @@ import java.time.ZoneOffset;
 import java.util.List;
 
 /**
- * How a stream is cut into windows. Durations are in milliseconds. A window is {@code [start,
- * end)}, and its results are points at {@code end - 1}, unless it says otherwise.
+ * How a stream is cut into windows. Durations are in milliseconds, unless {@link Fixed#inMonths}. A
+ * window is {@code [start, end)}, and its results are points at {@code end - 1}, unless it says
+ * otherwise.
  */
 public sealed interface Window extends Serializable {
   /** The window as {@code EXPLAIN} shows it. */
@@ -33,9 +34,9 @@ public sealed interface Window extends Serializable {
 
   /**
    * Windows whose bounds do not depend on events. One of them starts at {@code offset} after the
-   * epoch. If the size is whole days, all is measured on the clocks of {@code zone}, so that days
-   * start at local midnight. An event is in every window that its lifetime overlaps, and a window
-   * closes when the CTI reaches its end.
+   * epoch. If the size is whole days or months, all is measured on the clocks of {@code zone}, so
+   * that days start at local midnight. An event is in every window that its lifetime overlaps, and
+   * a window closes when the CTI reaches its end.
    */
   sealed interface Fixed extends Window {
     long size();
@@ -44,17 +45,29 @@ public sealed interface Window extends Serializable {
 
     ZoneId zone();
 
+    /** Whether its size and its slide count calendar months, from the time of its offset. */
+    boolean inMonths();
+
+    /** No window is longer on the clocks of its zone. */
+    default long longest() {
+      return inMonths() ? size() * Months.LONGEST : size();
+    }
+
     /** Whether it follows the zone's clocks, so that a day may have 23 or 25 hours. */
     default boolean isLocal() {
-      return size() % Duration.ofDays(1).toMillis() == 0
+      return longest() % Duration.ofDays(1).toMillis() == 0
           && !zone().normalized().equals(ZoneOffset.UTC);
     }
   }
 
   /** Windows that follow one another. */
-  record Tumble(long size, long offset, ZoneId zone) implements Fixed {
+  record Tumble(long size, long offset, ZoneId zone, boolean inMonths) implements Fixed {
     public Tumble {
       requirePositive(size, "size");
+    }
+
+    public Tumble(long size, long offset, ZoneId zone) {
+      this(size, offset, zone, false);
     }
 
     public Tumble(long size, long offset) {
@@ -68,12 +81,16 @@ public sealed interface Window extends Serializable {
 
     @Override
     public String explain() {
-      return "TUMBLE(" + format(size) + explainAlignment(this) + ")";
+      return "TUMBLE(" + format(size, inMonths) + explainAlignment(this) + ")";
     }
   }
 
   /** A window starts every {@code slide}, which need not divide the size and may exceed it. */
-  record Hop(long slide, long size, long offset, ZoneId zone) implements Fixed {
+  record Hop(long slide, long size, long offset, ZoneId zone, boolean inMonths) implements Fixed {
+    public Hop(long slide, long size, long offset, ZoneId zone) {
+      this(slide, size, offset, zone, false);
+    }
+
     public Hop {
       requirePositive(slide, "slide");
       requirePositive(size, "size");
@@ -86,12 +103,27 @@ public sealed interface Window extends Serializable {
 
     @Override
     public String explain() {
-      return "HOP(" + format(size) + " every " + format(slide) + explainAlignment(this) + ")";
+      return "HOP("
+          + format(size, inMonths)
+          + " every "
+          + format(slide, inMonths)
+          + explainAlignment(this)
+          + ")";
     }
   }
 
-  /** Windows that share a start and end {@code step} apart, until one has the size. */
-  record Cumulate(long step, long size, long offset, ZoneId zone) implements Fixed {
+  /**
+   * Windows that share a start and end {@code step} apart, until one has the size.
+   *
+   * @param stepInMonths only if the size is in months too
+   */
+  record Cumulate(
+      long step, long size, long offset, ZoneId zone, boolean inMonths, boolean stepInMonths)
+      implements Fixed {
+    public Cumulate(long step, long size, long offset, ZoneId zone) {
+      this(step, size, offset, zone, false, false);
+    }
+
     public Cumulate {
       requirePositive(step, "step");
       requirePositive(size, "size");
@@ -99,15 +131,15 @@ public sealed interface Window extends Serializable {
 
     @Override
     public List<?> describe() {
-      return List.of("cumulate", step, size, alignment(this));
+      return List.of(stepInMonths ? "cumulate by months" : "cumulate", step, size, alignment(this));
     }
 
     @Override
     public String explain() {
       return "CUMULATE("
-          + format(size)
+          + format(size, inMonths)
           + " in steps of "
-          + format(step)
+          + format(step, stepInMonths)
           + explainAlignment(this)
           + ")";
     }
@@ -278,8 +310,15 @@ public sealed interface Window extends Serializable {
     return Units.DURATION.format(duration);
   }
 
+  private static String format(long length, boolean inMonths) {
+    return inMonths ? length + (length == 1 ? " month" : " months") : format(length);
+  }
+
   private static List<?> alignment(Fixed window) {
-    return List.of(window.offset(), window.isLocal() ? window.zone().getId() : "UTC");
+    String zone = window.isLocal() ? window.zone().getId() : "UTC";
+    return window.inMonths()
+        ? List.of(window.offset(), zone, "months")
+        : List.of(window.offset(), zone);
   }
 
   private static String explainAlignment(Fixed window) {

@@ -186,19 +186,23 @@ record GroupWindow(
           new Window.Count(positive(call.operand(0)), positive(Util.last(call.getOperandList())));
       return (zone, partition) -> count;
     }
-    boolean ekuiper = name.endsWith("WINDOW");
+    if (name.equals("SESSION")) {
+      long gap = SqlLiterals.length(call.operand(1), "a length of SESSION");
+      return (zone, partition) -> new Window.Session(partition, gap, Window.Session.UNLIMITED);
+    }
     int lengthCount = signature.contains("[") ? most - 2 : most - 1;
+    boolean hasOption = call.operandCount() > lengthCount + 1;
+    if (!name.endsWith("WINDOW")) {
+      return FixedWindows.shape(
+          name,
+          call.operand(1),
+          call.operand(lengthCount),
+          hasOption ? call.operand(lengthCount + 1) : null);
+    }
     long[] lengths =
-        IntStream.rangeClosed(1, lengthCount)
-            .mapToLong(
-                index ->
-                    ekuiper
-                        ? inUnit(call, index, 1)
-                        : SqlLiterals.length(call.operand(index), "a length of " + name))
-            .toArray();
+        IntStream.rangeClosed(1, lengthCount).mapToLong(index -> inUnit(call, index, 1)).toArray();
     // eKuiper aligns the end of a hopping window, and SQL its start.
     long aligned = name.equals("HOPPINGWINDOW") ? Math.floorMod(-lengths[0], lengths[1]) : 0;
-    boolean hasOption = call.operandCount() > lengthCount + 1;
     if (name.equals("SESSIONWINDOW")) {
       boolean exact =
           hasOption
@@ -206,21 +210,15 @@ record GroupWindow(
                   call.operand(lengthCount + 1), "the last argument of SESSIONWINDOW");
       return (zone, partition) -> new Window.Session(partition, lengths[1], lengths[0], !exact);
     }
-    long offset =
-        !hasOption
-            ? aligned
-            : ekuiper
-                ? inUnit(call, lengthCount + 1, 0)
-                : SqlLiterals.offset(call.operand(lengthCount + 1));
+    long offset = hasOption ? inUnit(call, lengthCount + 1, 0) : aligned;
     return (zone, partition) ->
         switch (name) {
-          case "TUMBLE", "TUMBLINGWINDOW" -> new Window.Tumble(lengths[0], offset, zone);
-          case "HOP" -> new Window.Hop(lengths[0], lengths[1], offset, zone);
+          case "TUMBLINGWINDOW" -> new Window.Tumble(lengths[0], offset, zone);
+
           case "HOPPINGWINDOW" -> new Window.Hop(lengths[1], lengths[0], offset, zone);
-          case "SLIDINGWINDOW" ->
+          default ->
               new Window.Sliding(
                   lengths[0], partition.isEmpty() ? Window.Sliding.EVERY_EVENT : partition.get(0));
-          default -> new Window.Session(partition, lengths[0], Window.Session.UNLIMITED);
         };
   }
 

@@ -9,8 +9,11 @@ import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.statement.WindowedStream;
 import java.util.List;
 import java.util.Optional;
+import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -102,7 +105,8 @@ final class SeriesCalls {
       throw SqlNodes.invalid(call, "write DATE_BIN(INTERVAL '15' MINUTE, time [, origin])");
     }
     SqlParserPos position = call.getParserPosition();
-    long stride = SqlLiterals.length(call.operand(0), "the stride of DATE_BIN");
+    String stride =
+        Long.toString(SqlLiterals.lengthOrMonths(call.operand(0), "the stride of DATE_BIN"));
     SqlNode origin =
         call.operandCount() == 3
             ? expressions.rewrite(call.operand(2))
@@ -110,7 +114,18 @@ final class SeriesCalls {
     return DateBinOperator.INSTANCE.createCall(
         position,
         UseOperator.argument(expressions.rewrite(call.operand(1)), DataType.DATETIME),
-        SqlLiteral.createExactNumeric(Long.toString(stride), position),
+        SqlLiterals.isMonths(call.operand(0))
+            ? SqlLiteral.createInterval(
+                1,
+                stride,
+                new SqlIntervalQualifier(
+                    TimeUnit.MONTH,
+                    stride.length(),
+                    null,
+                    RelDataType.PRECISION_NOT_SPECIFIED,
+                    position),
+                position)
+            : SqlLiteral.createExactNumeric(stride, position),
         UseOperator.argument(origin, DataType.DATETIME));
   }
 }

@@ -16,9 +16,12 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlUnknownLiteral;
+import org.jspecify.annotations.Nullable;
 
 /** Reads literals straight from the syntax tree. */
 final class SqlLiterals {
+  private static final int MOST_YEARS = 10_000;
+
   private SqlLiterals() {}
 
   /** The instant of a TIMESTAMP literal. Calcite's own reading takes no T and no offset. */
@@ -60,6 +63,18 @@ final class SqlLiterals {
     return millis;
   }
 
+  /** As {@link #length}, but in months if it {@link #isMonths}. */
+  static long lengthOrMonths(SqlNode node, String what) {
+    if (!isMonths(node)) {
+      return length(node, what);
+    }
+    long months = amount(node, what);
+    if (months <= 0) {
+      throw SqlNodes.invalid(node, what + " must be at least 1 month");
+    }
+    return months;
+  }
+
   /** A window's offset: an interval, or the time of day at which one window starts. */
   static long offset(SqlNode node) {
     if (node instanceof SqlUnknownLiteral literal && literal.tag.equals("TIME")) {
@@ -70,26 +85,34 @@ final class SqlLiterals {
 
   /** The length of an interval literal of days or smaller units. */
   static long millis(SqlNode node, String what) {
-    if (node.getKind() == SqlKind.MINUS_PREFIX) {
-      return -millis(((SqlCall) node).operand(0), what);
-    }
-    SqlNode literal = node;
-    if (node.getKind() == SqlKind.INTERVAL
-        && ((SqlCall) node).operand(0) instanceof SqlNumericLiteral number) {
-      literal =
-          SqlLiteral.createInterval(
-              1, number.toValue(), ((SqlCall) node).operand(1), node.getParserPosition());
-    }
-    if (!(literal instanceof SqlIntervalLiteral interval)) {
-      throw SqlText.invalid(
-          node.getParserPosition(), what + " must be a literal such as INTERVAL '10' SECOND");
-    }
-    SqlIntervalLiteral.IntervalValue value =
-        interval.getValueAs(SqlIntervalLiteral.IntervalValue.class);
-    if (value.getIntervalQualifier().isYearMonth()) {
+    if (isMonths(node)) {
       throw SqlText.unsupported(
           node.getParserPosition(),
           what + " cannot be in months or years, which differ in length; use days");
+    }
+    return amount(node, what);
+  }
+
+  /** Whether it is an interval literal of months, quarters or years. */
+  static boolean isMonths(SqlNode node) {
+    if (node.getKind() == SqlKind.MINUS_PREFIX) {
+      return isMonths(((SqlCall) node).operand(0));
+    }
+    SqlIntervalLiteral.IntervalValue value = interval(node);
+    return value != null && value.getIntervalQualifier().isYearMonth();
+  }
+
+  /**
+   * The length of an interval literal, in months if it {@link #isMonths} and else in milliseconds.
+   */
+  static long amount(SqlNode node, String what) {
+    if (node.getKind() == SqlKind.MINUS_PREFIX) {
+      return -amount(((SqlCall) node).operand(0), what);
+    }
+    SqlIntervalLiteral.IntervalValue value = interval(node);
+    if (value == null) {
+      throw SqlText.invalid(
+          node.getParserPosition(), what + " must be a literal such as INTERVAL '10' SECOND");
     }
     int[] parts =
         value
@@ -98,13 +121,33 @@ final class SqlLiterals {
                 value.getIntervalLiteral(),
                 node.getParserPosition(),
                 SluiceTypeFactory.INSTANCE.getTypeSystem());
-    return (long) value.getSign()
-        * parts[0]
-        * Duration.ofDays(parts[1])
-            .plusHours(parts[2])
-            .plusMinutes(parts[3])
-            .plusSeconds(parts[4])
-            .plusMillis(parts[5])
-            .toMillis();
+    long sign = (long) value.getSign() * parts[0];
+    if (!isMonths(node)) {
+      return sign
+          * Duration.ofDays(parts[1])
+              .plusHours(parts[2])
+              .plusMinutes(parts[3])
+              .plusSeconds(parts[4])
+              .plusMillis(parts[5])
+              .toMillis();
+    }
+    long months = 12L * parts[1] + parts[2];
+    if (months > 12 * MOST_YEARS) {
+      throw SqlNodes.invalid(node, what + " must be at most " + MOST_YEARS + " years");
+    }
+    return sign * months;
+  }
+
+  private static SqlIntervalLiteral.@Nullable IntervalValue interval(SqlNode node) {
+    SqlNode literal = node;
+    if (node.getKind() == SqlKind.INTERVAL
+        && ((SqlCall) node).operand(0) instanceof SqlNumericLiteral number) {
+      literal =
+          SqlLiteral.createInterval(
+              1, number.toValue(), ((SqlCall) node).operand(1), node.getParserPosition());
+    }
+    return literal instanceof SqlIntervalLiteral interval
+        ? interval.getValueAs(SqlIntervalLiteral.IntervalValue.class)
+        : null;
   }
 }

@@ -66,18 +66,19 @@ record WindowCall(
   }
 
   private static WindowDefinition.Shape shape(String name, Arguments arguments) {
-    long offset = arguments.offset();
-    return (zone, partition) ->
-        switch (name) {
-          case "TUMBLE" -> new Window.Tumble(arguments.length("SIZE"), offset, zone);
-          case "HOP" ->
-              new Window.Hop(arguments.length("SLIDE"), arguments.length("SIZE"), offset, zone);
-          case "CUMULATE" ->
-              new Window.Cumulate(arguments.length("STEP"), arguments.length("SIZE"), offset, zone);
-          case "SESSION" ->
-              new Window.Session(partition, arguments.length("GAP"), Window.Session.UNLIMITED);
-          default -> new Window.Snapshot();
-        };
+    return switch (name) {
+      case "SNAPSHOT" -> (zone, partition) -> new Window.Snapshot();
+      case "SESSION" -> {
+        long gap = SqlLiterals.length(arguments.required("GAP"), "the gap of SESSION");
+        yield (zone, partition) -> new Window.Session(partition, gap, Window.Session.UNLIMITED);
+      }
+      default ->
+          FixedWindows.shape(
+              name,
+              arguments.required(arguments.parameters.get(2)),
+              arguments.required("SIZE"),
+              arguments.given.get("OFFSET"));
+    };
   }
 
   private static boolean isDescriptor(SqlNode node) {
@@ -119,15 +120,6 @@ record WindowCall(
 
     SqlNode required(String name) {
       return Optional.ofNullable(given.get(name)).orElseThrow(this::misuse);
-    }
-
-    long length(String name) {
-      return SqlLiterals.length(
-          required(name), "the " + name.toLowerCase(Locale.ROOT) + " of " + function);
-    }
-
-    long offset() {
-      return given.containsKey("OFFSET") ? SqlLiterals.offset(required("OFFSET")) : 0;
     }
 
     SluiceException misuse() {

@@ -80,7 +80,7 @@ record FunctionLowering(RuntimeCalls calls, CastLowering casts, ArithmeticLoweri
       return strict(
           call.getType(),
           Series.class,
-          "bin",
+          DateBinOperator.isInMonths(call) ? "binOfMonths" : "bin",
           casts.cast(operands.get(0), DataType.DATETIME),
           operands.get(1),
           casts.cast(operands.get(2), DataType.DATETIME));

@@ -121,7 +121,7 @@ public record Holdback(String kind, long length, boolean onGrid) {
     if (window instanceof Window.Tumble tumble) {
       return Optional.of(
           new Holdback(
-              CanonicalText.digest("tumble", tumble.offset(), tumble.isLocal()),
+              CanonicalText.digest("tumble", tumble.offset(), tumble.isLocal(), tumble.inMonths()),
               tumble.size(),
               true));
     }

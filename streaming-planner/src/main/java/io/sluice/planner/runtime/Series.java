@@ -2,10 +2,7 @@ package io.sluice.planner.runtime;
 
 import io.sluice.core.batch.RowMemory;
 import io.sluice.core.batch.Values;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoField;
+import io.sluice.core.window.Months;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
@@ -29,22 +26,21 @@ public final class Series {
 
   /** Each is counted from the start, so that a short month does not move the later ones. */
   public static List<?> ofMonths(long start, long stop, long months) {
-    ZonedDateTime first = Instant.ofEpochMilli(start).atZone(ZoneOffset.UTC);
-    ZonedDateTime last = Instant.ofEpochMilli(stop).atZone(ZoneOffset.UTC);
-    LongUnaryOperator time = index -> first.plusMonths(index * months).toInstant().toEpochMilli();
-    long count =
-        count(
-            first.getLong(ChronoField.PROLEPTIC_MONTH),
-            last.getLong(ChronoField.PROLEPTIC_MONTH),
-            months);
-    boolean overshoots =
-        count > 0 && Long.signum(time.applyAsLong(count - 1) - stop) == Long.signum(months);
-    return elements(overshoots ? count - 1 : count, time);
+    long last = months < 0 ? Months.between(start, stop - 1) + 1 : Months.between(start, stop);
+    return elements(count(0, last, months), index -> Months.plus(start, index * months));
   }
 
   /** The last time at or before the given one that is a whole number of strides from the origin. */
   public static long bin(long time, long stride, long origin) {
-    long start = time - Math.floorMod(time - origin, stride);
+    return binStart(time - Math.floorMod(time - origin, stride));
+  }
+
+  /** As {@link #bin}. The bins start at the times that {@link #ofMonths} gives from the origin. */
+  public static long binOfMonths(long time, long months, long origin) {
+    return binStart(Months.floor(time, months, origin));
+  }
+
+  private static long binStart(long start) {
     if (start < Values.FIRST_INSTANT) {
       throw DynamicValues.misfit("DATE_BIN would give a time before the year 1");
     }

@@ -145,7 +145,7 @@ record Pushdown(List<RexNode> conditions) {
     }
     // Where clocks change, a window of days is longer than its size.
     long day = Duration.ofDays(1).toMillis();
-    long longest = window.size() + (window.size() % day == 0 ? day : 0);
+    long longest = window.longest() + (window.longest() % day == 0 ? day : 0);
     List<RexNode> found = new ArrayList<>();
     if (kind == SqlKind.EQUALS
         || kind == SqlKind.GREATER_THAN

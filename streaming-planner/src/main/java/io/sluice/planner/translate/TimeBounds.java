@@ -185,7 +185,10 @@ final class TimeBounds {
     if (role == ColumnRole.WINDOW_END) {
       return new Shifted(Expressions.ROWTIME, 1);
     }
-    return Traits.hasOneLength(window) && window instanceof Window.Fixed fixed && !fixed.isLocal()
+    return Traits.hasOneLength(window)
+            && window instanceof Window.Fixed fixed
+            && !fixed.isLocal()
+            && !fixed.inMonths()
         ? new Shifted(Expressions.ROWTIME, 1 - fixed.size())
         : null;
   }

@@ -10,6 +10,7 @@ import io.sluice.planner.function.DateBinOperator;
 import io.sluice.planner.function.ReadTimeOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.statement.Constant;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -83,8 +84,11 @@ final class TimeColumns {
       return Optional.empty();
     }
     long stride = RexLiteral.numberValue(bin.getOperands().get(1)).longValue();
-    return ColumnTime.ofBound(new Window.Tumble(stride, Math.floorMod(millis, stride)), false)
-        .map(start -> time.then(start.steps().get(0)));
+    Window bins =
+        DateBinOperator.isInMonths(bin)
+            ? new Window.Tumble(stride, millis, ZoneOffset.UTC, true)
+            : new Window.Tumble(stride, Math.floorMod(millis, stride));
+    return ColumnTime.ofBound(bins, false).map(start -> time.then(start.steps().get(0)));
   }
 
   private static Optional<ColumnTime> ofRole(Relation rows, RexNode expression) {
