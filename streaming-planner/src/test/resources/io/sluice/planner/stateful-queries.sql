@@ -29,6 +29,7 @@ SELECT IRSTREAM k, v FROM (SELECT k, v, ROW_NUMBER() OVER (PARTITION BY k ORDER 
 SELECT IRSTREAM k, total FROM (SELECT k, total, RANK() OVER (ORDER BY total DESC) AS n FROM (SELECT k, SUM(v) AS total FROM s GROUP BY k)) WHERE n <= 2
 SELECT STREAM x, window_end FROM (SELECT window_end, x, DENSE_RANK() OVER (PARTITION BY window_start, window_end ORDER BY x DESC) AS n FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '0.07' SECOND))) WHERE n <= 2
 SELECT STREAM a.v, b.v FROM s a LEFT JOIN s b ON a.k = b.k AND a.v < b.v AND b.ts BETWEEN a.ts AND a.ts + INTERVAL '0.04' SECOND
+SELECT STREAM a.v, b.w FROM s a LEFT ASOF JOIN t b MATCH_CONDITION a.ts >= b.ts ON a.k = b.k
 SELECT IRSTREAM a.v, b.w FROM s#time(50 msec) a JOIN t#length(4) b ON a.k = b.k WHERE a.v > 1
 SELECT IRSTREAM a.k, a.total, b.most FROM (SELECT k, SUM(v) AS total FROM s#length(6) GROUP BY k) a JOIN (SELECT k, MAX(w) AS most FROM t GROUP BY k) b ON a.k = b.k
 SELECT IRSTREAM v, n FROM s#length(5) JOIN places ON s.k = places.k

@@ -88,13 +88,13 @@ public final class Partitions {
     }
   }
 
-  long deadline() {
+  public long deadline() {
     // Those that were idle when they were saved are due at once.
     pass(clock);
     return expiries.earliest();
   }
 
-  long bytes() {
+  public long bytes() {
     return keys.bytes() + (ttl == StateTtl.FOREVER ? 0 : BYTES_PER_TIMER * keys.size());
   }
 

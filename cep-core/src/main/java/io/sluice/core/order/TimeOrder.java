@@ -20,12 +20,12 @@ import java.util.Set;
  * has its place at the CTI that it met. Batches are kept whole as sorted runs and merged on the way
  * out, so ordered input is never copied.
  */
-final class TimeOrder {
+public final class TimeOrder {
   private static final long BYTES_PER_RUN = 256;
   private static final long BYTES_PER_EVENT = 3 * Long.BYTES;
 
   /** Takes a range of rows. */
-  interface Consumer {
+  public interface Consumer {
     void process(Batch batch, Column[] input, int from, int to);
   }
 
@@ -80,13 +80,13 @@ final class TimeOrder {
   private boolean readLate;
   private long releasing;
 
-  TimeOrder(List<Field> fields, List<Integer> shardColumns, Release release) {
+  public TimeOrder(List<Field> fields, List<Integer> shardColumns, Release release) {
     lead = release == Release.PASSED ? 1 : 0;
     this.fields = fields;
     this.shardColumns = shardColumns;
   }
 
-  void add(Batch batch) {
+  public void add(Batch batch) {
     Run run = new Run(eventsAdded, sorted(batch));
     eventsAdded += batch.size();
     runs.add(run);
@@ -94,12 +94,12 @@ final class TimeOrder {
   }
 
   /** The earliest start, or {@link Operator#NO_DEADLINE}. */
-  long earliest() {
+  public long earliest() {
     return runs.isEmpty() ? Operator.NO_DEADLINE : runs.element().head();
   }
 
   /** Releases the events that start at or before the time. */
-  void release(long time, Consumer consumer) {
+  public void release(long time, Consumer consumer) {
     while (!runs.isEmpty() && earliest() <= time) {
       Run run = runs.remove();
       Run rival = runs.peek();
@@ -174,7 +174,7 @@ final class TimeOrder {
     return runs.element().batch.arrival(runs.element().position);
   }
 
-  long bytes() {
+  public long bytes() {
     for (Run run : unmeasured) {
       run.bytes =
           BYTES_PER_RUN + BYTES_PER_EVENT * run.batch.size() + run.batch.rows().estimateBytes();
@@ -188,7 +188,7 @@ final class TimeOrder {
     return readLate;
   }
 
-  void write(int shard, StateWriter state) {
+  public void write(int shard, StateWriter state) {
     for (Run run : runs) {
       Batch batch = run.batch;
       Column[] key = Keys.columns(batch.rows(), shardColumns);
@@ -212,7 +212,7 @@ final class TimeOrder {
     state.writeBoolean(false);
   }
 
-  void read(StateReader state) {
+  public void read(StateReader state) {
     while (state.readBoolean()) {
       long number = state.readLong();
       Batch event =

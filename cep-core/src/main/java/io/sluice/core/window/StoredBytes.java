@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link WindowTable} of one run of bytes for each key and time. */
-final class StoredBytes {
+public final class StoredBytes {
   private static final List<Field> FIELDS =
       List.of(
           new Field("key", DataType.BIGINT),
@@ -21,7 +21,7 @@ final class StoredBytes {
 
   private final WindowTable table;
 
-  StoredBytes(WindowTable.Opener opener, String name) {
+  public StoredBytes(WindowTable.Opener opener, String name) {
     table = opener.open(name, FIELDS, 2);
   }
 
@@ -31,7 +31,7 @@ final class StoredBytes {
   }
 
   /** Removes the bytes and gives them; null if there are none. */
-  @Nullable StateReader take(long key, long time) {
+  public @Nullable StateReader take(long key, long time) {
     List<@Nullable Object> row = table.take(row(key, time, null), 0);
     return !row.isEmpty() && row.get(2) instanceof Bytes state
         ? new StateReader(state.toArray())
@@ -39,7 +39,7 @@ final class StoredBytes {
   }
 
   /** For a table that holds one thing. */
-  void replace(StateWriter state) {
+  public void replace(StateWriter state) {
     var unused = take(0, 0);
     put(0, 0, state);
   }

@@ -15,12 +15,13 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** A {@link WindowTable} of events, which are found by their times and the hash of their key. */
-final class StoredEvents {
+public final class StoredEvents {
   private final WindowTable table;
   private final List<Field> fields;
   private final List<Integer> key;
 
-  StoredEvents(WindowTable.Opener opener, String name, List<Field> fields, List<Integer> key) {
+  public StoredEvents(
+      WindowTable.Opener opener, String name, List<Field> fields, List<Integer> key) {
     this.fields = fields;
     this.key = key;
     List<Field> all =
@@ -55,7 +56,7 @@ final class StoredEvents {
     return true;
   }
 
-  void changeAll(Batch events, boolean removal) {
+  public void changeAll(Batch events, boolean removal) {
     Column[] rows = rowsOf(events);
     for (int row = 0; row < events.size(); row++) {
       change(rows, row, removal);
@@ -76,14 +77,14 @@ final class StoredEvents {
   }
 
   /** The events with a hash, from one time up to another. There may be none. */
-  Batch find(long hash, long from, long to) {
+  public Batch find(long hash, long from, long to) {
     Rows rows = table.find(hash, from, to);
     return new Batch(
         new Rows(rows.size(), rows.columns().subList(2, 2 + fields.size())),
         ((LongColumn) rows.column(1)).values());
   }
 
-  void dropThrough(long time) {
+  public void dropThrough(long time) {
     table.dropThrough(time);
   }
 }

@@ -46,6 +46,7 @@ public final class Harness {
   private final List<Field> input;
   private final List<Field> output;
   private boolean anyOrder;
+  private boolean unevenPorts;
   private long residue;
   private final List<BiFunction<OperatorContext, Receiver, Operator>> twins = new ArrayList<>();
 
@@ -65,6 +66,15 @@ public final class Harness {
   /** Lets each restore choose among the spec's operator and others that run the same logic. */
   public Harness withTwin(BiFunction<OperatorContext, Receiver, Operator> twin) {
     twins.add(twin);
+    return this;
+  }
+
+  /**
+   * For an operator that needs another CTI at each port: its deadline is that of the last to reach
+   * its own.
+   */
+  public Harness withUnevenPorts() {
+    unevenPorts = true;
     return this;
   }
 
@@ -269,7 +279,7 @@ public final class Harness {
         operator.input(port).advance(heldCti.cti());
         ctis[port] = heldCti.cti();
         long clock = Arrays.stream(ctis).min().orElseThrow();
-        if (clock < deadline) {
+        if ((unevenPorts ? ctis[port] : clock) < deadline) {
           assertThat(recorder.events().size()).as("rows before the deadline").isEqualTo(given);
         }
         assertThat(operator.deadline()).isGreaterThan(clock);

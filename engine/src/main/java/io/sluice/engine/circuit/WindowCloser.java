@@ -1,6 +1,7 @@
 package io.sluice.engine.circuit;
 
 import io.sluice.core.eventpattern.EventPatternSpec;
+import io.sluice.core.join.AsofJoinSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.pattern.PatternSpec;
@@ -45,6 +46,7 @@ final class WindowCloser {
         || spec instanceof WindowTopNSpec
         || spec instanceof ViewEventsSpec
         || spec instanceof IntervalJoinSpec
+        || spec instanceof AsofJoinSpec
         || spec instanceof PatternSpec
         || spec instanceof EventPatternSpec;
   }

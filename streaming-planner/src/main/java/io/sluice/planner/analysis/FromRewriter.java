@@ -125,13 +125,6 @@ final class FromRewriter {
 
   private SqlNode join(SqlJoin join, FromScope scope) {
     SqlParserPos position = join.getParserPosition();
-    if (join instanceof SqlAsofJoin && !scope.isFinite()) {
-      throw SqlText.unsupported(
-          position,
-          "there is no ASOF JOIN on a stream; to join the latest event of each key, write"
-              + " stream#unique(key)");
-    }
-
     int first = scope.items().size();
     SqlNode left = from(join.getLeft(), scope);
     int middle = scope.items().size();

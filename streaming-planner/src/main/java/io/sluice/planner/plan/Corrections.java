@@ -1,6 +1,7 @@
 package io.sluice.planner.plan;
 
 import io.sluice.core.aggregate.AggregateCall;
+import io.sluice.core.join.AsofJoinSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.layout.Derivation;
 import io.sluice.core.operator.Operator;
@@ -118,6 +119,11 @@ public final class Corrections {
         special.put(step, (context, output) -> series.createCorrecting(reach, context, output));
       }
       return follows;
+    }
+    if (corrects && spec instanceof AsofJoinSpec join && join.canCorrect() && mayBeLate(step)) {
+      planInputs(step, Demand.NOTHING);
+      special.put(step, (context, output) -> join.createCorrecting(reach, context, output));
+      return true;
     }
     Demand below =
         shapeOf(step).isEmpty() ? Demand.NOTHING : corrects ? Demand.ALWAYS : Demand.WHILE_OPEN;

@@ -52,8 +52,10 @@ record FinitePairs(
     int width = leftRows.columns().size();
     JoinPredicates predicates = new JoinPredicates(conditions, width, type);
     ImmutableBitSet read = needed.union(RelOptUtil.InputFinder.bits(predicates.onPairs(), nearest));
+    // An ASOF JOIN looks back beyond the window, which is cut from its result.
     boolean windowed =
         window != null
+            && nearest == null
             && FiniteNodes.hasEvents(leftRows.source())
             && FiniteNodes.hasEvents(rightRows.source());
     Side left = side(leftRows, predicates.onLeft(), read, windowed);

@@ -18,6 +18,7 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.AsofJoin;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalJoin;
@@ -34,7 +35,8 @@ import org.jspecify.annotations.Nullable;
 record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTtl) {
 
   static boolean isJoin(RelNode rel) {
-    return (rel instanceof LogicalJoin join
+    return rel instanceof AsofJoin
+        || (rel instanceof LogicalJoin join
             && UnnestTranslator.of(join.getRight(), join.getJoinType()).isEmpty())
         // Calcite moves the expressions in a join's condition into projections around it.
         || (rel instanceof Project project
@@ -87,6 +89,9 @@ record FromTranslator(BiFunction<RelNode, Demand, Relation> inputs, long stateTt
               Expressions.inputsOf(projects),
               window);
       return below.select(projects.stream().map(below::resolve).toList());
+    }
+    if (rel instanceof AsofJoin asof) {
+      return filter(new AsofJoinTranslator(this, asof).translate(conditions, used), conditions);
     }
     LogicalJoin join = (LogicalJoin) rel;
     List<RexNode> own = RowTranslator.conjuncts(join.getCondition());

@@ -3,6 +3,7 @@ package io.sluice.planner.translate;
 import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.grouping.GroupAggregateSpec;
 import io.sluice.core.grouping.SlidingAggregateSpec;
+import io.sluice.core.join.AsofJoinSpec;
 import io.sluice.core.join.ChangingJoinSpec;
 import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.join.Join;
@@ -66,6 +67,19 @@ final class JoinTranslator {
     Traits traits = (type == Join.Type.RIGHT ? right : left).source().traits();
     return sides.result(
         new IntervalJoinSpec(sides.join, 0, 0), UnaryOperator.identity(), traits.points(false));
+  }
+
+  /** A pair has the time of its left event. */
+  Relation asOf(Relation left, Relation right, long gap) {
+    Sides sides = new Sides(left, right, Set.of());
+    PlanNode node =
+        new PlanNode.Step(
+            new AsofJoinSpec(sides.join, gap, stateTtl),
+            List.of(sides.left.node(), sides.right.node()));
+    return Relation.of(
+        new RowSource.Planned(
+            node, sides.join.outputFields(), sides.left.roles(), sides.left.traits().points(false)),
+        sides.columns);
   }
 
   private Relation interval(Relation left, Relation right, TimeBounds bounds) {
