@@ -14,6 +14,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,11 +23,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs the SQL examples of each page, from top to bottom. */
+/** Runs the SQL examples of each page, from top to bottom, and checks the rows shown for them. */
 class DocumentationTest {
+  /** The SQL, and the rows of its last statement if a fence marked "text rows" comes next. */
   private static final Pattern FENCE =
       Pattern.compile(
-          "^ *```sql *\\R(.*?)^ *```",
+          "^ *```sql *\\R(.*?)^ *```(?:\\s*```text rows\\R(.*?)^```)?",
           Pattern.MULTILINE | Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
 
   /** The examples of a page that opens an engine for tests run in such an engine. */
@@ -72,6 +74,14 @@ class DocumentationTest {
     assertThat(failures(page)).singleElement().asString().contains("line 8", "absent");
   }
 
+  @Test
+  void wrongRowsAreFound() throws SQLException {
+    String page = "```sql\nSELECT 1 AS a, 2 AS b;\n```\n\n```text rows\na | b\n1 | 2\n```\n";
+
+    assertThat(failures(page)).isEmpty();
+    assertThat(failures(page.replace("| 2", "| 3"))).singleElement().asString().contains("1|2");
+  }
+
   private List<String> failures(String page) throws SQLException {
     List<String> failures = new ArrayList<>();
     Properties properties = new Properties();
@@ -82,29 +92,36 @@ class DocumentationTest {
         Connection connection = DriverManager.getConnection(sandbox.jdbcUrl() + more, properties)) {
       Matcher fence = FENCE.matcher(page);
       while (fence.find()) {
+        long line = page.substring(0, fence.start()).lines().count() + 1;
+        List<String> rows = List.of();
         for (String sql : SqlScript.split(fence.group(1))) {
           try {
-            run(connection, sql);
+            rows = run(connection, sql);
           } catch (SQLException e) {
-            failures.add(
-                "The fence at line %d: %s%n%s"
-                    .formatted(
-                        page.substring(0, fence.start()).lines().count() + 1, e.getMessage(), sql));
+            failures.add("The fence at line %d: %s%n%s".formatted(line, e.getMessage(), sql));
           }
+        }
+        String shown = fence.group(2);
+        if (shown != null && !shown.replaceAll(" *\\| *", "|").lines().toList().equals(rows)) {
+          failures.add("The fence at line %d gives other rows: %s".formatted(line, rows));
         }
       }
     }
     return failures;
   }
 
-  private static void run(Connection connection, String sql) throws SQLException {
+  /** The labels of the statement's result and then its rows, if it has one. */
+  private static List<String> run(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      if (statement.execute(sql)) {
-        ResultSet rows = statement.getResultSet();
-        while (rows.next()) {
-          // A query may fail at any row.
-        }
+      if (!statement.execute(sql)) {
+        return List.of();
       }
+      ResultSet result = statement.getResultSet();
+      StringJoiner labels = new StringJoiner("|");
+      for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+        labels.add(result.getMetaData().getColumnLabel(column));
+      }
+      return Stream.concat(Stream.of(labels.toString()), Results.rest(result).stream()).toList();
     }
   }
 }
