@@ -63,6 +63,7 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
   private final Grid grid;
   private final SeriesRows rows;
   private final @Nullable SeriesCorrections corrections;
+  private final long firstUnfilled;
   private final KeyTable keys;
   private final Map<Integer, Series> bySlot = new HashMap<>();
 
@@ -83,6 +84,11 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
     this.spec = spec;
     this.context = context;
     grid = new Grid(spec.window());
+    long before = spec.fillsBefore();
+    firstUnfilled =
+        before == WindowSeriesSpec.UP_TO_LAST_ROW || before == Long.MAX_VALUE
+            ? before
+            : firstStartingAfter(before - 1);
     rows = new SeriesRows(spec, grid, context);
     corrections = reach > 0 ? new SeriesCorrections(rows, reach) : null;
     keys = new KeyTable(Keys.fields(spec.input(), spec.keys()));
@@ -133,8 +139,9 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
   @Override
   protected void catchUp(long time) {
     correct();
-    if (time != Long.MIN_VALUE && spec.fillsToCti()) {
-      giveEndedBy(time);
+    if (time != Long.MIN_VALUE && spec.fill() != Fill.LINEAR) {
+      giveBefore(
+          Math.min(firstUnfilled, grid.firstEndingAfter(Math.min(time, Values.LAST_INSTANT))));
     }
   }
 
@@ -152,14 +159,18 @@ final class WindowSeriesOperator extends TimedOperator implements WindowTable.Us
     if (!pending.isEmpty()) {
       giveBefore(pending.lastKey() + 1);
     }
-    if (spec.fillsToCti() && cti() != Long.MIN_VALUE) {
-      giveBefore(grid.lastStartingBy(Math.min(cti(), Values.LAST_INSTANT)) + 1);
+    if (cti() != Long.MIN_VALUE) {
+      giveBefore(Math.min(firstUnfilled, firstStartingAfter(cti())));
     }
   }
 
   @Override
   protected long outputCti() {
-    return spec.fill() == Fill.LINEAR || !spec.fillsToCti() ? Long.MIN_VALUE : cti();
+    return spec.fill() == Fill.LINEAR || firstUnfilled != Long.MAX_VALUE ? Long.MIN_VALUE : cti();
+  }
+
+  private long firstStartingAfter(long time) {
+    return grid.lastStartingBy(Math.min(time, Values.LAST_INSTANT)) + 1;
   }
 
   private void giveEndedBy(long time) {

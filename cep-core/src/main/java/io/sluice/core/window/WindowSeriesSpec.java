@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Fill#LINEAR} it gives nothing before the end of its input, and cannot be saved.
  *
  * @param ttl a key is forgotten for the windows that start this long after its last one has ended
- * @param fillsToCti whether it fills the windows that the CTI passes, and at the end of the input
- *     the one that the CTI is in; otherwise only those up to the last that has a row
+ * @param fillsBefore the windows that the CTI passes, and at the end of the input those that it is
+ *     in, are filled if they start before this time. Those before a row's window always are.
  */
 public record WindowSeriesSpec(
     Window.Fixed window,
@@ -38,8 +38,11 @@ public record WindowSeriesSpec(
     List<Value> values,
     Fill fill,
     long ttl,
-    boolean fillsToCti)
+    long fillsBefore)
     implements OperatorSpec {
+  /** For {@link #fillsBefore}. */
+  public static final long UP_TO_LAST_ROW = Long.MIN_VALUE;
+
   /**
    * An output column.
    *

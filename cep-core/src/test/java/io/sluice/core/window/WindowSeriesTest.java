@@ -181,7 +181,7 @@ class WindowSeriesTest {
                     new Field("rise", DataType.FLOAT), 3, SeriesFunction.COUNTER_INCREASE, 1.5)),
             fill,
             ttl,
-            true);
+            Long.MAX_VALUE);
     return new Harness(spec, INPUT, spec.outputFields());
   }
 

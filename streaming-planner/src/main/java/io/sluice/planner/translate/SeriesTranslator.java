@@ -120,7 +120,10 @@ final class SeriesTranslator {
             values(rows.fields(), keys.size()),
             fill,
             ttl,
-            !finite || !testsTime(onEvents));
+            finite
+                ? new FillRange(input)
+                    .endOf(Expressions.concat(input.conditions(), open.withoutClock().conditions()))
+                : Long.MAX_VALUE);
     int end = operator.outputFields().size() - 1;
     Map<Integer, ColumnRole> roles = ColumnRole.groups(keys.size());
     roles.put(end - 1, ColumnRole.WINDOW_START);
@@ -149,14 +152,6 @@ final class SeriesTranslator {
     return !Expressions.find(one, Expressions::isBound).isEmpty()
         && Expressions.inputsOf(one).isEmpty()
         && Expressions.find(one, Expressions.ROWTIME::equals).isEmpty();
-  }
-
-  /** A query that asks for a range of time is not to be filled up to its stream's latest event. */
-  private boolean testsTime(List<RexNode> onEvents) {
-    List<RexNode> conditions = Expressions.concat(input.conditions(), onEvents);
-    return !Expressions.find(conditions, part -> input.role(part) == ColumnRole.TIME).isEmpty()
-        || Expressions.inputsOf(conditions).asList().stream()
-            .anyMatch(column -> input.source().role(column) == ColumnRole.TIME);
   }
 
   /** A stream on processing time has no late events. */
@@ -238,12 +233,13 @@ final class SeriesTranslator {
     }
     Constant given = ConstantEvaluator.evaluate(pinned);
     Object value = Casts.tryCast(given.value(), given.type(), field.type());
-    boolean rounded =
-        field.type().kind().isInteger()
+    boolean changed =
+        DynamicValues.mayBeNumber(given.type())
             && given.value() instanceof Number before
-            && value instanceof Number after
-            && before.doubleValue() != after.doubleValue();
-    if (given.value() != null && (value == null || rounded)) {
+            && !(DynamicValues.mayBeNumber(field.type())
+                && value instanceof Number after
+                && before.doubleValue() == after.doubleValue());
+    if (given.value() != null && (value == null || changed)) {
       throw new SluiceException(
           ErrorCode.INVALID_QUERY,
           "FILL(%s) does not fit %s, which is %s; write FILL(NULL), and COALESCE around each aggregate"
