@@ -10,6 +10,7 @@ import io.sluice.core.state.SlotPool;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /**
  * Runs the two usual patterns with a key in flat arrays: {@code every a -> b where timer:within},
@@ -31,6 +32,7 @@ final class AnswerMatcher implements PartialMatches {
   private final EventPatternSpec.EventFilter answering;
   private final OutputBuffer buffer;
   private final long limit;
+  private final IntPredicate isOneKey;
   private final long millis;
   private final boolean givesPairs;
   private final RowStore events;
@@ -44,7 +46,9 @@ final class AnswerMatcher implements PartialMatches {
   private long[] entries = {};
   private long turns;
 
-  AnswerMatcher(EventPatternSpec spec, OperatorContext context, OutputBuffer buffer) {
+  AnswerMatcher(
+      EventPatternSpec spec, OperatorContext context, OutputBuffer buffer, IntPredicate isOneKey) {
+    this.isOneKey = isOneKey;
     this.buffer = buffer;
     asking = spec.filters().get(0);
     answering = spec.filters().get(1);
@@ -112,7 +116,7 @@ final class AnswerMatcher implements PartialMatches {
         values[column] = input[keptColumns[column]];
       }
       add(slot, values, row, EventMatcher.plus(time, millis), turns++);
-      if (lists[PER_KEY * slot + COUNT] > limit) {
+      if (lists[PER_KEY * slot + COUNT] > limit && isOneKey.test(slot)) {
         throw answering.overLimit(limit);
       }
     }

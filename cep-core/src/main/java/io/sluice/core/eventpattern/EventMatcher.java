@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Gives events and timers to the subexpressions of one {@link PatternInstance} at a time. */
@@ -52,14 +53,17 @@ final class EventMatcher implements PartialMatches {
   private final EventPatternSpec.TagValue[] results;
   private final int queueCount;
   private final long limit;
+  private final IntPredicate isOneKey;
   private final @Nullable TagEvaluation[] conditions;
   private final Map<Integer, TagEvaluation> distinctKeys = new HashMap<>();
   private final List<Subexpression> takers = new ArrayList<>();
-  private PatternInstance instance = new PatternInstance(0);
+  private PatternInstance instance = new PatternInstance(0, 0);
   private boolean inTimer;
   private int steps;
 
-  EventMatcher(EventPatternSpec spec, OperatorContext context, OutputBuffer buffer) {
+  EventMatcher(
+      EventPatternSpec spec, OperatorContext context, OutputBuffer buffer, IntPredicate isOneKey) {
+    this.isOneKey = isOneKey;
     this.spec = spec;
     this.context = context;
     this.buffer = buffer;
@@ -90,7 +94,7 @@ final class EventMatcher implements PartialMatches {
     if (slot >= instances.length) {
       instances = Arrays.copyOf(instances, SlotPool.capacityFor(slot));
     }
-    instance = new PatternInstance(queueCount);
+    instance = new PatternInstance(slot, queueCount);
     instances[slot] = instance;
     bytes += BYTES_PER_INSTANCE;
     Subexpression root = Subexpression.of(spec.pattern(), TaggedEvents.NONE);
@@ -235,7 +239,9 @@ final class EventMatcher implements PartialMatches {
   void awaitEvent(Subexpression waiter) {
     waiter.turn = turns++;
     enqueue(waiter);
-    if (requireNonNull(waiter.queue).size > limit && !waiter.queue.equals(unmatched(waiter))) {
+    if (requireNonNull(waiter.queue).size > limit
+        && !waiter.queue.equals(unmatched(waiter))
+        && isOneKey.test(instance.slot)) {
       throw filters[waiter.pattern.number()].overLimit(limit);
     }
   }

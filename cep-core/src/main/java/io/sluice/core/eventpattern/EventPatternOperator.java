@@ -72,8 +72,8 @@ final class EventPatternOperator extends TimedOperator {
     key = new Column[spec.partition().size()];
     matches =
         AnswerMatcher.runs(spec)
-            ? new AnswerMatcher(spec, context, buffer)
-            : new EventMatcher(spec, context, buffer);
+            ? new AnswerMatcher(spec, context, buffer, this::isOneKey)
+            : new EventMatcher(spec, context, buffer, this::isOneKey);
     byTurn = Comparator.comparingLong(matches::nextTurn);
   }
 
@@ -135,6 +135,16 @@ final class EventPatternOperator extends TimedOperator {
       }
     }
     return false;
+  }
+
+  /** Events whose key is NULL share a slot but no key, so only memory limits their matches. */
+  private boolean isOneKey(int slot) {
+    for (Column column : keys.columns()) {
+      if (column.isNull(slot)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean hasStarted(int slot) {

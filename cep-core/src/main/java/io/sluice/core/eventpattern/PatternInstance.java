@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The pattern as it runs for one key, or for all events if there is no key. */
 final class PatternInstance {
+  final int slot;
   @Nullable Subexpression root;
 
   /** How many subexpressions wait. */
@@ -22,7 +23,8 @@ final class PatternInstance {
 
   private @Nullable Map<ValueKey, WaitQueue> byKey;
 
-  PatternInstance(int queueCount) {
+  PatternInstance(int slot, int queueCount) {
+    this.slot = slot;
     queues = new WaitQueue[queueCount];
     Arrays.setAll(queues, unused -> new WaitQueue(null));
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.engine.settings.Setting;
 import io.sluice.jdbc.Appender;
 import java.sql.ResultSet;
+import java.util.Collections;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -26,6 +27,25 @@ class EventPatternTest {
       assertFails("54000", scanned::next)
           .hasMessageContainingAll("50", "timer:within", "--max-partial-matches");
       assertThat(Database.longs(hashed)).containsExactly(0L);
+    }
+  }
+
+  @Test
+  void eventsWithNoKeyAreNotLimitedAsOneKey() throws Exception {
+    try (Database database =
+        new Database(Database.Mode.EMBEDDED, Map.of(Setting.MAX_PARTIAL_MATCHES, "50"))) {
+      database.run(TIMED);
+      String absence =
+          "SELECT a.v FROM pattern [every a=e -> (timer:interval(1 sec) and not e(k = a.k%s))]";
+      ResultSet flat = database.query(absence.formatted(""));
+      ResultSet general = database.query(absence.formatted(", v > a.v"));
+
+      database.run(
+          "INSERT INTO e VALUES " + String.join(", ", Collections.nCopies(60, "(NULL, 1, 0)")));
+      database.run("ADVANCE STREAM e TO END");
+
+      assertThat(Database.longs(flat)).hasSize(60);
+      assertThat(Database.longs(general)).hasSize(60);
     }
   }
 
