@@ -71,7 +71,7 @@ final class RandomPattern {
       return new Part("(every" + keys + " " + left.text + ")", left.tags);
     }
     // Esper's timer outlives an operand that fails, and then throws or starts an EVERY twice.
-    if (kind == 5 && left.text.matches(".*(not|within|until).*")) {
+    if (kind == 5 && mayFail(left.text)) {
       return left;
     }
     if (kind == 5) {
@@ -95,6 +95,11 @@ final class RandomPattern {
       return new Part("([2] " + body + ")", List.of());
     }
     Part until = part(depth - 1, earlier, repeated, false);
+    // In Esper the repeated part outlives an UNTIL that fails. If it then fails too, an EVERY above
+    // is started twice, and gives each later match twice.
+    if (mayFail(body) && mayFail(until.text)) {
+      until = new Part("(" + until.text + " or S0(kind = -1))", until.tags);
+    }
     // Where a timer alone ends a repetition, Esper's arrays keep the events of earlier matches.
     if (until.text.contains("interval")) {
       until = new Part("(" + until.text + " -> S0(kind = " + KINDS + "))", until.tags);
@@ -116,6 +121,10 @@ final class RandomPattern {
     return new Part(
         "(%s=S%d(%s))".formatted(tag, filters++ % 2, condition),
         repeated ? List.of() : List.of(tag));
+  }
+
+  private static boolean mayFail(String part) {
+    return part.matches(".*(not|within|until).*");
   }
 
   private String period() {

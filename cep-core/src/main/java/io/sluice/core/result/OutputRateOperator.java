@@ -2,7 +2,6 @@ package io.sluice.core.result;
 
 import io.sluice.core.batch.Batch;
 import io.sluice.core.batch.Column;
-import io.sluice.core.batch.ValueSizes;
 import io.sluice.core.operator.OperatorContext;
 import io.sluice.core.operator.Receiver;
 import io.sluice.core.order.Release;
@@ -11,196 +10,167 @@ import io.sluice.core.spi.ErrorCode;
 import io.sluice.core.spi.SluiceException;
 import io.sluice.core.state.StateReader;
 import io.sluice.core.state.StateWriter;
-import io.sluice.core.state.ValueKey;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an {@link OutputRateSpec}. Its periods are those of all keys, so its state is in one shard.
+ * Runs an {@link OutputRateSpec}: it cuts the periods, and leaves their rows to a {@link
+ * PeriodOutput}. The periods are those of all keys, so its state is in one shard.
  */
 final class OutputRateOperator extends TimedOperator {
-  private static final long BYTES_PER_ENTRY = 64;
-  private static final long NOT_STARTED = Long.MIN_VALUE;
-
   private final OutputRateSpec spec;
   private final OperatorContext context;
-
-  /** Rows by their key, or by their number where all are given. */
-  private final Map<ValueKey, List<?>> held = new LinkedHashMap<>();
-
-  /**
-   * For FIRST, the keys that have given a row: until when, or for how many more rows, they rest.
-   */
-  private final Map<ValueKey, Long> resting = new LinkedHashMap<>();
-
+  private final PeriodOutput rows;
   private long clock = Long.MIN_VALUE;
-  private long periodEnd = NOT_STARTED;
-  private long rowsInPeriod;
-  private long bytes;
+
+  /** NO_DEADLINE before the first row, and where events are counted. */
+  private long periodEnd = NO_DEADLINE;
+
+  private long entered;
+  private long left;
+  private boolean inUpdate;
 
   OutputRateOperator(OutputRateSpec spec, OperatorContext context, Receiver output) {
     super(
-        spec.inTimeOrder() ? Release.REACHED : Release.AT_ONCE,
-        spec.fields(),
+        spec.input().removals() ? Release.AT_ONCE : Release.REACHED,
+        spec.input().fields(),
         List.of(),
-        spec.fields(),
+        spec.input().fields(),
         context,
         output);
     this.spec = spec;
     this.context = context;
+    if (spec.mode() == OutputRateSpec.Mode.FIRST) {
+      rows = new FirstOutput(spec, this::give);
+    } else if (spec.mode() == OutputRateSpec.Mode.SNAPSHOT && !spec.input().ofGroups()) {
+      rows = new SnapshotOutput(spec.input(), this::give);
+    } else {
+      rows = new HeldOutput(spec, this::give);
+    }
   }
 
   @Override
   protected void process(Batch batch, Column[] input, int from, int to) {
     for (int row = from; row < to; row++) {
-      if (!batch.isEndEdge(row)) {
-        long start = batch.starts()[row];
-        catchUp(start - 1);
-        // What leaves a data window just as a period ends belongs to that period.
-        if (start != periodEnd
-            || batch.arrival(row) != Batch.NO_ARRIVAL
-            || spec.mode() == OutputRateSpec.Mode.FIRST) {
-          catchUp(start);
-        }
-        take(batch.rows().box(row, spec.fields()));
+      if (batch.isEndEdge(row)) {
+        continue;
+      }
+      if (!inUpdate || !batch.continuesUpdate(row)) {
+        beginUpdate(batch.starts()[row], batch.arrival(row) == Batch.NO_ARRIVAL);
+      }
+      boolean removal = batch.isRemoval(row);
+      if (!spec.input().ofGroups()) {
+        count(removal);
+      }
+      List<?> values = batch.rows().box(row, spec.input().fields());
+      if (spec.input().admits(values)) {
+        rows.take(values, removal, clock);
       }
     }
   }
 
-  private void take(List<@Nullable Object> row) {
-    if (periodEnd == NOT_STARTED && !spec.countsRows()) {
-      periodEnd = clock + spec.amount();
+  private void beginUpdate(long time, boolean byClock) {
+    // What leaves a data window just as a period ends belongs to that period.
+    catchUp(byClock && time != Long.MIN_VALUE ? time - 1 : time);
+    clock = Math.max(clock, time);
+
+    if (spec.input().ofGroups()) {
+      count(byClock);
     }
-    ValueKey key = new ValueKey(spec.keys().stream().<@Nullable Object>map(row::get).toList());
-    if (spec.mode() == OutputRateSpec.Mode.FIRST) {
-      giveIfFirst(key, row);
+    inUpdate = true;
+    buffer.beginUpdate();
+    rows.beginUpdate(clock);
+  }
+
+  private void completeUpdate() {
+    if (!inUpdate) {
       return;
     }
-    if (spec.mode() == OutputRateSpec.Mode.EACH_OR_LATEST && rowsInPeriod == 0) {
-      clear();
-    }
-    boolean byKey =
-        spec.mode() == OutputRateSpec.Mode.LAST || spec.mode() == OutputRateSpec.Mode.LATEST;
-    hold(byKey ? key : new ValueKey(rowsInPeriod), row);
-    if (++rowsInPeriod == spec.amount() && spec.countsRows()) {
-      close(clock);
+    inUpdate = false;
+    if (spec.mode() == OutputRateSpec.Mode.FIRST && rows.isEmpty()) {
+      // Nothing counts until a row has been given.
+      entered = 0;
+      left = 0;
+    } else if (!spec.countsEvents()) {
+      periodEnd = periodEnd == NO_DEADLINE ? clock + spec.amount() : periodEnd;
+    } else if (Math.max(entered, left) >= spec.amount()) {
+      endPeriod();
     }
   }
 
-  private void giveIfFirst(ValueKey key, List<?> row) {
-    Long rest = resting.get(key);
-    if (rest == null) {
-      buffer.beginUpdate();
-      give(row, clock);
-      rest =
-          spec.countsRows()
-              ? spec.amount()
-              : spec.keys().isEmpty() ? periodEnd : clock + spec.amount();
-      rest(key, rest);
-    }
-    if (spec.countsRows() && rest == 1) {
-      resting.remove(key);
-      bytes -= bytesOf(key.value());
-    } else if (spec.countsRows()) {
-      resting.put(key, rest - 1);
+  private void count(boolean leaving) {
+    if (leaving) {
+      left++;
+    } else {
+      entered++;
     }
   }
 
   @Override
   protected void catchUp(long time) {
-    clock = Math.max(clock, time);
-    if (periodEnd == NOT_STARTED) {
-      return;
-    }
-    while (!resting.isEmpty() && resting.values().iterator().next() <= clock) {
-      ValueKey key = resting.keySet().iterator().next();
-      resting.remove(key);
-      bytes -= bytesOf(key.value());
-    }
-    while (periodEnd <= clock) {
-      long periods = (clock - periodEnd) / spec.amount() + 1;
-      if (held.isEmpty()) {
+    completeUpdate();
+    while (periodEnd <= time && periodEnd != NO_DEADLINE) {
+      long periods = (time - periodEnd) / spec.amount() + 1;
+      clock = periodEnd;
+      endPeriod();
+      if (rows.isEmpty()) {
         periodEnd += periods * spec.amount();
+      } else if (periods > context.maxWindowsPerEvent()) {
+        throw new SluiceException(
+            ErrorCode.LIMIT_EXCEEDED,
+            "One jump in time would make OUTPUT repeat its rows more than %d times (--max-windows-per-event); give it a longer period"
+                .formatted(context.maxWindowsPerEvent()));
       } else {
-        close(periodEnd);
         periodEnd += spec.amount();
-        refuseLongJump(periods);
       }
     }
+    clock = Math.max(clock, time);
+    rows.expire(clock);
   }
 
-  private void refuseLongJump(long periods) {
-    if (!held.isEmpty() && periods > context.maxWindowsPerEvent()) {
-      throw new SluiceException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "One jump in time would make OUTPUT repeat its rows more than %d times (--max-windows-per-event); give it a longer period"
-              .formatted(context.maxWindowsPerEvent()));
-    }
-  }
-
-  private void close(long time) {
+  private void endPeriod() {
+    entered = 0;
+    left = 0;
     buffer.beginUpdate();
-    List<?> latest = null;
-    for (List<?> row : held.values()) {
-      give(row, time);
-      latest = row;
+    rows.endPeriod(clock);
+  }
+
+  private void give(List<?> row, boolean removal) {
+    if (spec.gives(removal)) {
+      int next = buffer.nextRow();
+      for (int column = 0; column < row.size(); column++) {
+        buffer.column(column).set(next, row.get(column));
+      }
+      buffer.commit(clock, removal);
     }
-    rowsInPeriod = 0;
-    if (spec.mode() != OutputRateSpec.Mode.LATEST) {
-      clear();
-    }
-    if (spec.mode() == OutputRateSpec.Mode.EACH_OR_LATEST && latest != null) {
-      hold(new ValueKey(0L), latest);
-    }
   }
 
-  private void give(List<?> row, long time) {
-    int next = buffer.nextRow();
-    for (int column = 0; column < row.size(); column++) {
-      buffer.column(column).set(next, row.get(column));
-    }
-    buffer.commit(time);
-  }
-
-  private void hold(ValueKey key, List<?> row) {
-    List<?> replaced = held.put(key, row);
-    bytes += bytesOf(row) - (replaced == null ? 0 : bytesOf(replaced));
-  }
-
-  private void rest(ValueKey key, long rest) {
-    resting.put(key, rest);
-    bytes += bytesOf(key.value());
-  }
-
-  private void clear() {
-    held.clear();
-    bytes = 0;
-  }
-
-  private static long bytesOf(@Nullable Object values) {
-    return BYTES_PER_ENTRY + ValueSizes.estimate(values);
+  private boolean hasOpenPeriod() {
+    return entered + left > 0 && !rows.isEmpty();
   }
 
   @Override
   protected void end() {
-    if (rowsInPeriod > 0) {
-      close(spec.countsRows() ? clock : periodEnd);
+    completeUpdate();
+    if (hasOpenPeriod()) {
+      clock = spec.countsEvents() ? clock : periodEnd;
+      endPeriod();
     }
   }
 
   @Override
   protected long ownDeadline() {
-    if (periodEnd == NOT_STARTED) {
-      return NO_DEADLINE;
-    }
-    return held.isEmpty() ? resting.values().stream().findFirst().orElse(NO_DEADLINE) : periodEnd;
+    return Math.min(rows.isEmpty() ? NO_DEADLINE : periodEnd, rows.deadline());
+  }
+
+  /** Rows that are only repeated would never end. */
+  @Override
+  public long closingDeadline() {
+    return Math.min(hasOpenPeriod() ? periodEnd : NO_DEADLINE, releaseDeadline());
   }
 
   @Override
   protected long ownBytes() {
-    return bytes;
+    return rows.bytes();
   }
 
   @Override
@@ -209,19 +179,9 @@ final class OutputRateOperator extends TimedOperator {
     if (shard == 0) {
       state.writeLong(clock);
       state.writeLong(periodEnd);
-      state.writeLong(rowsInPeriod);
-      state.writeInt(held.size());
-      held.forEach(
-          (key, row) -> {
-            state.writeValue(key.value());
-            state.writeValue(row);
-          });
-      state.writeInt(resting.size());
-      resting.forEach(
-          (key, rest) -> {
-            state.writeValue(key.value());
-            state.writeLong(rest);
-          });
+      state.writeLong(entered);
+      state.writeLong(left);
+      rows.write(state);
     }
   }
 
@@ -230,13 +190,9 @@ final class OutputRateOperator extends TimedOperator {
     if (state.readBoolean()) {
       clock = state.readLong();
       periodEnd = state.readLong();
-      rowsInPeriod = state.readLong();
-      for (int left = state.readInt(); left > 0; left--) {
-        hold(new ValueKey(state.readValue()), state.readList());
-      }
-      for (int left = state.readInt(); left > 0; left--) {
-        rest(new ValueKey(state.readValue()), state.readLong());
-      }
+      entered = state.readLong();
+      left = state.readLong();
+      rows.read(state);
     }
   }
 }

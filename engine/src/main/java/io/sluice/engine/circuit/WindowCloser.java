@@ -6,6 +6,7 @@ import io.sluice.core.join.IntervalJoinSpec;
 import io.sluice.core.operator.OperatorSpec;
 import io.sluice.core.pattern.PatternSpec;
 import io.sluice.core.ranking.WindowTopNSpec;
+import io.sluice.core.result.OutputRateSpec;
 import io.sluice.core.time.TimeGate;
 import io.sluice.core.window.ViewEventsSpec;
 import io.sluice.core.window.WindowSpec;
@@ -48,6 +49,7 @@ final class WindowCloser {
         || spec instanceof IntervalJoinSpec
         || spec instanceof AsofJoinSpec
         || spec instanceof PatternSpec
-        || spec instanceof EventPatternSpec;
+        || spec instanceof EventPatternSpec
+        || spec instanceof OutputRateSpec;
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.planner.analysis;
 
+import io.sluice.planner.function.OutputClause;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
 

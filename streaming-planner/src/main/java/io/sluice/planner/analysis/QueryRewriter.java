@@ -9,9 +9,10 @@ import io.sluice.core.spi.SluiceException;
 import io.sluice.planner.catalog.StreamCatalog;
 import io.sluice.planner.function.ChangesOperator;
 import io.sluice.planner.function.Functions;
+import io.sluice.planner.function.OutputClause;
+import io.sluice.planner.function.OutputOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.statement.InnerChanges;
-import io.sluice.planner.statement.OutputSyntax;
 import io.sluice.planner.statement.SqlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -126,6 +127,11 @@ final class QueryRewriter {
   }
 
   private Rewritten query(SqlNode query, QueryPosition place) {
+    Optional<OutputClause> clause = OutputCalls.clauseOf(query);
+    if (clause.isPresent() && (place != QueryPosition.OUTERMOST || namesChanges)) {
+      return thinned(query, clause.get());
+    }
+    output = clause.or(() -> output);
     if (namesChanges
         && InnerChanges.areGivenBy(query instanceof SqlOrderBy ordered ? ordered.query : query)) {
       return changes(query);
@@ -155,6 +161,20 @@ final class QueryRewriter {
     aggregatesOutermost = false;
     distinctUpdates = false;
     return new Rewritten(select, Stream.concat(Stream.of(name), rows.names().stream()).toList());
+  }
+
+  /** An inner SELECT with an output clause, as a subquery. */
+  private Rewritten thinned(SqlNode query, OutputClause clause) {
+    OutputCalls.checkInner(query, clause, finite);
+    Rewritten rows = asWritten(query, QueryPosition.OUTERMOST);
+    SqlSelect select =
+        SqlNodes.selectAll(OutputCalls.keepingOrder(rows.node()), query.getParserPosition());
+    select.setWhere(
+        new OutputOperator(clause, aggregatesOutermost, distinctUpdates)
+            .createCall(query.getParserPosition()));
+    aggregatesOutermost = false;
+    distinctUpdates = false;
+    return new Rewritten(select, rows.names());
   }
 
   private Rewritten asWritten(SqlNode query, QueryPosition place) {
@@ -283,17 +303,6 @@ final class QueryRewriter {
     TagIndexes indexes = new TagIndexes(written.getFrom());
     SqlSelect select = (SqlSelect) indexes.shift(written);
     SqlNodeList order = (SqlNodeList) indexes.shift(writtenOrder);
-    for (SqlNode hint : Objects.requireNonNullElse(select.getHints(), SqlNodeList.EMPTY)) {
-      if (OutputSyntax.is(hint)) {
-        if (place != QueryPosition.OUTERMOST || namesChanges) {
-          throw SqlText.unsupported(
-              hint.getParserPosition(),
-              "OUTPUT thins out what a query's reader gets, so only the outermost SELECT of a query"
-                  + " can have it, and no derived stream or view");
-        }
-        output = Optional.of(OutputClause.of((SqlCall) hint));
-      }
-    }
     Optional<Long> replay = hints.read(select.getHints());
     FromScope scope = newScope(replay);
     SqlNode from =
@@ -314,7 +323,7 @@ final class QueryRewriter {
     }
     boolean outermost = place == QueryPosition.OUTERMOST;
     aggregatesOutermost |= outermost && clauses.hasAggregates();
-    distinctUpdates |= outermost && scope.hasDataWindow() && select.isDistinct();
+    distinctUpdates |= outermost && clauses.isDistinctByUpdate() && select.isDistinct();
     // The fields of a schemaless stream are read through a subquery's *, though it shows only the
     // document.
     boolean passesFields =

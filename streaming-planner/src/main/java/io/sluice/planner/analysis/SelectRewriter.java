@@ -8,6 +8,7 @@ import io.sluice.planner.function.RowtimeOperator;
 import io.sluice.planner.function.UseOperator;
 import io.sluice.planner.function.WrittenOrder;
 import io.sluice.planner.statement.InnerChanges;
+import io.sluice.planner.statement.OutputSyntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -95,7 +96,14 @@ final class SelectRewriter {
 
   boolean hasAggregates() {
     return Stream.concat(items.stream(), Stream.ofNullable(having))
-        .anyMatch(UngroupedColumns::containsAggregate);
+            .anyMatch(UngroupedColumns::containsAggregate)
+        // An output clause goes by the groups, even if nothing is computed for them.
+        || (OutputSyntax.find(select).isPresent() && window == null && !groups.isEmpty());
+  }
+
+  /** Whether the outermost SELECT's DISTINCT is Esper's, which is left to the translator. */
+  boolean isDistinctByUpdate() {
+    return scope.hasDataWindow() || OutputSyntax.find(select).isPresent();
   }
 
   /** The names of the columns that the SELECT gives. */
@@ -136,8 +144,7 @@ final class SelectRewriter {
     SqlParserPos position = select.getParserPosition();
     return new SqlSelect(
         position,
-        // Over a data window, the outermost DISTINCT is left to the translator.
-        outermost && scope.hasDataWindow() ? null : keywords(),
+        outermost && isDistinctByUpdate() ? null : keywords(),
         SqlNodeList.of(
             position,
             items.stream()

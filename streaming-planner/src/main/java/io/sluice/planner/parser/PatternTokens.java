@@ -30,6 +30,7 @@ import static io.sluice.planner.parser.generated.SluiceParserConstants.QUOTED_ID
 import static io.sluice.planner.parser.generated.SluiceParserConstants.RBRACKET;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.RPAREN;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.SELECT;
+import static io.sluice.planner.parser.generated.SluiceParserConstants.STAR;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.UNIDIRECTIONAL;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.UNION;
 import static io.sluice.planner.parser.generated.SluiceParserConstants.UNSIGNED_INTEGER_LITERAL;
@@ -146,9 +147,22 @@ final class PatternTokens {
   private static boolean markOutput(List<Token> tokens, int index) {
     int every =
         tokens.get(index + 1).image.matches("(?i)all|first|last|snapshot") ? index + 2 : index + 1;
-    if (every + 1 >= tokens.size()
-        || !tokens.get(every).image.equalsIgnoreCase("every")
-        || !(isNumber(tokens.get(every + 1).kind) || tokens.get(every + 1).kind == INTERVAL)) {
+    if (every + 1 >= tokens.size()) {
+      return false;
+    }
+    String word = tokens.get(every).image;
+    int next = tokens.get(every + 1).kind;
+    if (!word.equalsIgnoreCase("every") || !(isNumber(next) || next == INTERVAL)) {
+      if ((every > index + 1 && word.matches("(?i)every|at|when"))
+          || (word.equalsIgnoreCase("after") && isNumber(next))
+          || (word.equalsIgnoreCase("at")
+              && next == LPAREN
+              && tokens.get(every + 2).kind == STAR)) {
+        throw SqlText.unsupported(
+            Lexer.position(tokens.get(index)),
+            "OUTPUT has no AFTER, AT or WHEN; write EVERY and a constant, as in EVERY 5 sec or"
+                + " EVERY 10 events");
+      }
       return false;
     }
     tokens.get(index).kind = EVERY;

@@ -97,7 +97,11 @@ public record Holdback(String kind, long length, boolean onGrid) {
     }
     if (spec instanceof OutputRateSpec rate && rate.mode() != OutputRateSpec.Mode.FIRST) {
       return Stream.of(
-          ofRows(step, List.of(rate.mode(), rate.amount(), rate.countsRows()), rate.keys(), 0));
+          ofRows(
+              step,
+              List.of(rate.mode(), rate.amount(), rate.countsEvents()),
+              rate.input().keys(),
+              0));
     }
     if (spec instanceof EventPatternSpec events) {
       Object rules =

@@ -1,9 +1,11 @@
 package io.sluice.planner.statement;
 
+import java.util.Optional;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSpecialOperator;
 
 /**
@@ -17,5 +19,12 @@ public final class OutputSyntax {
 
   public static boolean is(SqlNode node) {
     return node instanceof SqlCall call && call.getOperator().equals(OPERATOR);
+  }
+
+  /** The clause of a query, if that is a SELECT that has one. */
+  public static Optional<SqlCall> find(SqlNode query) {
+    return query instanceof SqlSelect select && select.getHints() != null
+        ? select.getHints().stream().filter(OutputSyntax::is).map(SqlCall.class::cast).findFirst()
+        : Optional.empty();
   }
 }

@@ -3,12 +3,8 @@ package io.sluice.planner.translate;
 import io.sluice.core.operator.ChangeSelectionSpec;
 import io.sluice.core.result.DistinctUpdatesSpec;
 import io.sluice.core.result.EmitEverySpec;
-import io.sluice.core.result.OutputRateSpec;
 import io.sluice.planner.analysis.Algebra;
-import io.sluice.planner.analysis.OutputClause;
-import io.sluice.planner.statement.SqlText;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexNode;
 
@@ -48,8 +44,7 @@ final class ReaderShaping {
         Expressions.inputs(relation.source().fields()).stream()
             .filter(
                 column ->
-                    (query.emitEvery().isPresent() || query.output().isPresent())
-                        && relation.role(column) == ColumnRole.GROUP)
+                    query.emitEvery().isPresent() && relation.role(column) == ColumnRole.GROUP)
             .toList();
     int width = relation.columns().size();
     RowSource.Planned rows = relation.computeResult(Expressions.concat(relation.columns(), keys));
@@ -61,21 +56,6 @@ final class ReaderShaping {
       rows = rows.through(changes);
     }
     List<Integer> keyColumns = IntStream.range(width, rows.fields().size()).boxed().toList();
-    if (query.output().isPresent()) {
-      OutputClause clause = query.output().get();
-      if (keepsResult || changes != ChangeSelectionSpec.ISTREAM || query.emitEvery().isPresent()) {
-        throw SqlText.unsupported(
-            clause.position(),
-            "OUTPUT thins out rows that enter, so it does not go with RSTREAM, IRSTREAM, EMIT_EVERY"
-                + " or a result that is kept");
-      }
-      OutputRateSpec rate = OutputTranslator.spec(clause, relation, rows, keyColumns);
-      Relation thinned =
-          Relation.of(
-              new RowSource.Planned(
-                  rows.feeding(rate), rows.fields(), Map.of(), rows.traits().resultsOf(null)));
-      return thinned.compute(thinned.columns().subList(0, width));
-    }
     if (query.emitEvery().isPresent()) {
       Relation thinned =
           Relation.of(

@@ -19,6 +19,7 @@ import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.codegen.ConstantEvaluator;
 import io.sluice.planner.function.ChangesOperator;
 import io.sluice.planner.function.EventPatternDefinition;
+import io.sluice.planner.function.OutputOperator;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.plan.PlanNode;
 import io.sluice.planner.runtime.ChangesAsRowsSpec;
@@ -136,6 +137,9 @@ public final class Translator {
       Function<StreamSchema, Algebra> derivedStreams) {
     Translator translator =
         new Translator(stateTtl, new ReaderShaping(query, changes, kept), derivedStreams);
+    if (query.output().isPresent()) {
+      return new OutputTranslator(query, changes).plan(translator::translate);
+    }
     Demand demand =
         new Demand(
             all(query.root()),
@@ -220,6 +224,16 @@ public final class Translator {
         && conditions.get(0) instanceof RexCall call
         && call.getOperator() instanceof ChangesOperator marker) {
       return changes(below.getInput(0), marker);
+    }
+    if (conditions.size() == 1
+        && conditions.get(0) instanceof RexCall call
+        && call.getOperator() instanceof OutputOperator marker) {
+      return OutputTranslator.inner(
+          below.getInput(0),
+          marker,
+          options.stateTtl,
+          inner ->
+              whole(inner, ChangeSelectionSpec.ISTREAM, false, options.stateTtl, derivedStreams));
     }
     if (conditions.size() == 1
         && conditions.get(0) instanceof RexCall call
