@@ -282,15 +282,18 @@ final class EventMatcher implements PartialMatches {
   }
 
   /** Whether an operator may start its operand again, for so many times in this jump. */
-  boolean admitsRestart(long restarts) {
-    if (inTimer && !inputEnded && restarts > context.maxWindowsPerEvent()) {
+  boolean admitsRestart(long restarts, boolean endless) {
+    if (inputEnded && endless) {
+      return false;
+    }
+    if (inTimer && restarts > context.maxWindowsPerEvent()) {
       throw new SluiceException(
           ErrorCode.LIMIT_EXCEEDED,
           ("One jump in time would repeat a timer of the pattern more than %d times"
                + " (--max-windows-per-event); give it a longer period, or end it with timer:within")
               .formatted(context.maxWindowsPerEvent()));
     }
-    return !inputEnded;
+    return true;
   }
 
   @Nullable ValueKey distinctKey(EventPattern every, TaggedEvents events) {

@@ -82,14 +82,14 @@ public record EventPattern(
                         onlyEnding && kind != Kind.NOT && !(kind == Kind.REPEAT && place == 1)));
   }
 
-  /** Whether timers may restart a part of it for ever. */
-  boolean mayRunOnTimeAlone() {
+  /** Whether timers alone may restart a part of it more than so many times. */
+  boolean mayRunOnTimeAlone(long restarts) {
     boolean endless =
         kind == Kind.EVERY
             || kind == Kind.EVERY_DISTINCT
-            || (kind == Kind.REPEAT && most == UNBOUNDED);
+            || (kind == Kind.REPEAT && most > restarts);
     return (endless && operands.get(0).timerCount() > 0)
-        || operands.stream().anyMatch(EventPattern::mayRunOnTimeAlone);
+        || operands.stream().anyMatch(operand -> operand.mayRunOnTimeAlone(restarts));
   }
 
   int timerCount() {

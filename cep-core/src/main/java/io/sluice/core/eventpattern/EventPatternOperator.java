@@ -259,7 +259,9 @@ final class EventPatternOperator extends TimedOperator {
 
   @Override
   public long closingDeadline() {
-    return spec.pattern().mayRunOnTimeAlone() ? releaseDeadline() : deadline();
+    return spec.pattern().mayRunOnTimeAlone(context.maxWindowsPerEvent())
+        ? releaseDeadline()
+        : deadline();
   }
 
   @Override

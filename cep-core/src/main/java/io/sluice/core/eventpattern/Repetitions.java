@@ -23,11 +23,11 @@ final class Repetitions {
       super(pattern);
     }
 
-    /** False once the input has ended, when timers alone would keep it going for ever. */
+    /** False if it is endless and the input has ended, as timers alone would keep it going. */
     final boolean mayRestart(EventMatcher matcher) {
       restarts = jump == matcher.jump ? restarts + 1 : 1;
       jump = matcher.jump;
-      return matcher.admitsRestart(restarts);
+      return matcher.admitsRestart(restarts, pattern.most() == EventPattern.UNBOUNDED);
     }
   }
 
@@ -196,9 +196,7 @@ final class Repetitions {
         match(matcher, collected, true);
       } else if (count == pattern.most() && !last) {
         child.end(matcher);
-      } else if (count < pattern.most()
-          && last
-          && (pattern.most() != EventPattern.UNBOUNDED || mayRestart(matcher))) {
+      } else if (count < pattern.most() && last && mayRestart(matcher)) {
         super.start(matcher);
       }
     }

@@ -81,11 +81,14 @@ class EventPatternTest {
       database.run(TIMED);
       ResultSet rows =
           database.query("SELECT a.v FROM pattern [a=e -> every timer:interval(1 msec)]");
+      ResultSet counted =
+          database.query("SELECT a.v FROM pattern [a=e -> [999999999] timer:interval(1 msec)]");
 
       database.run("INSERT INTO e VALUES (1, 1, 0), (1, 2, 1000000000)");
 
       assertFails("54000", () -> Database.longs(rows))
           .hasMessageContaining("--max-windows-per-event");
+      assertFails("54000", counted::next).hasMessageContaining("--max-windows-per-event");
     }
   }
 
