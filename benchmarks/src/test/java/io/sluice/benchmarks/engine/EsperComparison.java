@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +50,6 @@ final class EsperComparison {
               random.nextInt(4),
               ts));
     }
-  }
-
-  /** From {@code -Dseed}, as many as {@code -Dseeds}. */
-  static LongStream seeds() {
-    return LongStream.range(
-        Long.getLong("seed", 1), Long.getLong("seed", 1) + Long.getLong("seeds", 1));
   }
 
   /** The rows of each query up to {@link #END}; those that leave start with a minus. */

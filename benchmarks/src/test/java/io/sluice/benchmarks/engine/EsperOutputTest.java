@@ -14,7 +14,7 @@ class EsperOutputTest {
   private static final int QUERIES = 100;
 
   @ParameterizedTest
-  @MethodSource("io.sluice.benchmarks.engine.EsperComparison#seeds")
+  @MethodSource("io.sluice.benchmarks.engine.EsperPatternsTest#seeds")
   void givesTheRowsOfEsper(long seed) throws Exception {
     Random random = new Random(seed);
     List<RandomOutput> queries =
