@@ -20,25 +20,17 @@ import io.sluice.engine.api.StreamDescription;
 import io.sluice.engine.api.TurnListener;
 import io.sluice.engine.catalog.Catalog;
 import io.sluice.engine.catalog.CatalogEditor;
-import io.sluice.engine.catalog.ObjectName;
 import io.sluice.engine.problem.LoggedProblem;
-import io.sluice.engine.query.Queries;
-import io.sluice.engine.query.QueryRequest;
 import io.sluice.engine.settings.Setting;
 import io.sluice.engine.settings.Settings;
-import io.sluice.engine.snapshot.SeenFields;
-import io.sluice.engine.subscription.SubscriptionQuery;
 import io.sluice.engine.table.Transaction;
 import io.sluice.engine.visibility.Visibility;
 import io.sluice.planner.PlanCache;
 import io.sluice.planner.Planner;
 import io.sluice.planner.Vocabulary;
 import io.sluice.planner.WritePlan;
-import io.sluice.planner.catalog.ComputedColumn;
-import io.sluice.planner.catalog.StreamSchema;
 import io.sluice.planner.plan.Plan;
 import io.sluice.planner.statement.Constant;
-import io.sluice.planner.statement.ObjectKind;
 import io.sluice.planner.statement.QuerySyntax;
 import io.sluice.planner.statement.Statement;
 import java.util.Collections;
@@ -46,19 +38,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The engine that runs queries in this JVM, as one caller sees it. */
 public final class LocalEngine implements Engine {
-  private static final Outcome DONE = new Outcome.UpdateCount(0);
 
   private final EngineParts parts;
   private final Planner planner;
   private final CatalogEditor catalog;
   private final Transaction transaction;
-  private final StreamWriter writer;
+  private final ClientQueries queries;
+  private final ListingStatements listings;
+  private final ControlStatements controls;
   private final ClockControl clock;
   private final Writes writes;
   private final Caller caller;
@@ -75,8 +66,11 @@ public final class LocalEngine implements Engine {
     this.parts = parts;
     this.planner = parts.planner;
     this.catalog = parts.catalog;
-    this.writer = new StreamWriter(planner, parts.ingest, transaction);
+    StreamWriter writer = new StreamWriter(planner, parts.ingest, transaction);
     this.writes = new Writes(parts, caller, visibility, transaction, writer);
+    this.queries = new ClientQueries(parts, caller, visibility, transaction);
+    this.listings = new ListingStatements(parts, visibility);
+    this.controls = new ControlStatements(parts, caller, transaction, writer, writes);
     this.clock = parts.clock;
     clock.watch(transaction);
     this.caller = caller;
@@ -186,7 +180,7 @@ public final class LocalEngine implements Engine {
         Collections.nCopies(
             statement.parameterCount(),
             statement instanceof Statement.Acknowledge ? DataType.BIGINT : DataType.DATETIME),
-        list(statement, now).map(ListingResult::columns).orElse(List.of()));
+        listings.of(statement, now).map(ListingResult::columns).orElse(List.of()));
   }
 
   @Override
@@ -194,7 +188,7 @@ public final class LocalEngine implements Engine {
     Catalog now = catalog.current();
     Optional<PlanCache.Bound> kept = keptPlan(sql, parameters, now);
     if (kept.isPresent()) {
-      return startSelect(sql, kept.get(), maxRows, now, sink);
+      return queries.startSelect(sql, kept.get(), maxRows, now, sink);
     }
     Outcome outcome =
         keptWrite(sql, now)
@@ -218,7 +212,7 @@ public final class LocalEngine implements Engine {
     List<Constant> values = bind(statement, parameters);
     if (statement instanceof Statement.Query query) {
       if (!query.query().continuous()) {
-        return startSelect(
+        return queries.startSelect(
             sql,
             planning.planned(parts.plans.of(now).plan(sql, query, values)),
             maxRows,
@@ -226,7 +220,7 @@ public final class LocalEngine implements Engine {
             sink);
       }
       Plan plan = planning.planned(planner.plan(query.query(), values, now));
-      return startQuery(sql, forResultSet(query, plan), maxRows, null, now, sink);
+      return queries.startContinuous(sql, forResultSet(query, plan), maxRows, null, now, sink);
     }
     if (statement instanceof Statement.Explain explain) {
       return ListingResult.plan(plan(explain.query(), values, now).explain())
@@ -239,9 +233,10 @@ public final class LocalEngine implements Engine {
     if (statement instanceof Statement.Write write) {
       return write(sql, writes.prepare(sql, write, now), values, now);
     }
-    return list(statement, now)
+    return listings
+        .of(statement, now)
         .map(listing -> listing.writeTo(sink, maxRows))
-        .orElseGet(() -> change(statement, values));
+        .orElseGet(() -> controls.run(statement, values));
   }
 
   @Override
@@ -251,7 +246,7 @@ public final class LocalEngine implements Engine {
         .filter(
             select ->
                 !select.statement().forUpdate() && parts.plainSelects.isReady(select.plan(), now))
-        .map(select -> (maxRows, sink) -> startSelect(sql, select, maxRows, now, sink));
+        .map(select -> (maxRows, sink) -> queries.startSelect(sql, select, maxRows, now, sink));
   }
 
   @Override
@@ -286,7 +281,7 @@ public final class LocalEngine implements Engine {
           .each()
           .toArray();
     }
-    values.forEach(each -> change(statement, each));
+    values.forEach(each -> controls.run(statement, each));
     return new long[values.size()];
   }
 
@@ -301,7 +296,7 @@ public final class LocalEngine implements Engine {
     Catalog now = catalog.current();
     Plan plan =
         planning(planning -> planning.planned(planResumed(parse(sql, planning), parameters, now)));
-    return startQuery(sql, plan, maxRows, after, now, sink);
+    return queries.startContinuous(sql, plan, maxRows, after, now, sink);
   }
 
   @Override
@@ -312,7 +307,7 @@ public final class LocalEngine implements Engine {
   private Outcome.Result startListener(String sql, @Nullable ReadPosition after, ResultSink sink) {
     Catalog now = catalog.current();
     Plan plan = planning(planning -> planning.planned(planListener(parse(sql, planning), now)));
-    return startQuery(sql, plan, 0, after, now, sink);
+    return queries.startContinuous(sql, plan, 0, after, now, sink);
   }
 
   private Plan planResumed(Statement statement, List<Constant> parameters, Catalog now) {
@@ -409,121 +404,6 @@ public final class LocalEngine implements Engine {
 
   private static StatementShape shapeOf(Planner.Shape query) {
     return new StatementShape(query.parameters(), query.columns(), query.origins());
-  }
-
-  private Outcome.Result startSelect(
-      String sql, PlanCache.Bound select, long maxRows, Catalog now, ResultSink sink) {
-    Supplier<Outcome.Result> start =
-        () ->
-            visibility.start(
-                select.plan(),
-                now,
-                plan ->
-                    parts.plainSelects.start(
-                        caller, sql, plan, select.runValues(), maxRows, now, transaction, sink));
-    if (!select.statement().forUpdate()) {
-      return start.get();
-    }
-    return transaction.statement(
-        () -> {
-          transaction.lock();
-          return start.get();
-        });
-  }
-
-  private Outcome.Result startQuery(
-      String sql,
-      Plan plan,
-      long maxRows,
-      @Nullable ReadPosition after,
-      Catalog now,
-      ResultSink sink) {
-    return visibility.start(
-        plan,
-        now,
-        visible ->
-            after != null || SubscriptionQuery.isOne(visible)
-                ? new SubscriptionQuery(parts.subscriptions, parts.queries, visible, now, after)
-                    .start(caller, sql, maxRows, sink, catalog::current)
-                : openQuery(sql, visible, maxRows, now, sink));
-  }
-
-  private Outcome.Result openQuery(
-      String sql, Plan plan, long maxRows, Catalog now, ResultSink sink) {
-    QueryRequest request =
-        QueryRequest.ofClient(parts.queries.newId(), caller, sql, plan, maxRows, now);
-    return new Outcome.Result(
-        plan.columns(),
-        parts.queries.start(request, sink, catalog::current, parts.durables),
-        !plan.streams().isEmpty(),
-        plan.origins());
-  }
-
-  private Optional<ListingResult> list(Statement statement, Catalog now) {
-    if (statement instanceof Statement.Show show) {
-      return Optional.of(ListingResult.objects(now.list(show.kind()), visibility));
-    }
-    if (statement instanceof Statement.ShowCreate show) {
-      return Optional.of(
-          ListingResult.definition(
-              visibility.definition(now.require(new ObjectName(show.kind(), show.name())))));
-    }
-    if (statement instanceof Statement.ExplainQuery explain) {
-      return Optional.of(ListingResult.plan(catalog.explain(explain)));
-    }
-    if (statement instanceof Statement.ExplainCreate explain) {
-      return Optional.of(ListingResult.plan(catalog.explain(explain)));
-    }
-    if (statement instanceof Statement.Describe describe) {
-      StreamSchema schema = now.require(describe.stream());
-      List<Field> seen =
-          schema.isSchemaless()
-              ? SeenFields.of(now.base(schema).orElseThrow(), parts.ingest)
-              : List.of();
-      Stream<Field> all =
-          Stream.concat(
-              seen.stream().filter(field -> schema.computedColumn(field.name()).isEmpty()),
-              schema.computed().stream().map(ComputedColumn::field));
-      return Optional.of(
-          ListingResult.columns(seen.isEmpty() ? schema.visibleColumns() : all.toList()));
-    }
-    return statement instanceof Statement.ShowQueries
-        ? Optional.of(ListingResult.queries(visibility.queries(now)))
-        : Optional.empty();
-  }
-
-  private Outcome change(Statement statement, List<Constant> parameters) {
-    if (statement instanceof Statement.Advance advance) {
-      writer.advance(advance, parameters, catalog.current());
-    } else if (statement instanceof Statement.Acknowledge acknowledge) {
-      transaction.acknowledge(
-          parts.subscriptions.acknowledgement(
-              catalog
-                  .current()
-                  .require(new ObjectName(ObjectKind.SUBSCRIPTION, acknowledge.subscription())),
-              planner.value(acknowledge.position(), parameters)));
-    } else if (statement instanceof Statement.Truncate truncate) {
-      writes.truncate(truncate, catalog.current());
-    } else if (statement instanceof Statement.Begin) {
-      transaction.begin();
-    } else if (statement instanceof Statement.Commit) {
-      transaction.commit();
-    } else if (statement instanceof Statement.Rollback) {
-      transaction.rollback();
-    } else if (statement instanceof Statement.AdvanceClock advance) {
-      clock.advance(advance, parameters);
-    } else if (statement instanceof Statement.BackUp backup) {
-      parts.backUp(backup.directory());
-    } else if (statement instanceof Statement.CancelQuery cancel) {
-      if (parts.clusterQueries.list().stream()
-          .anyMatch(query -> query.id().equalsIgnoreCase(cancel.id()))) {
-        throw Queries.notAClients(cancel.id(), caller);
-      }
-      parts.queries.cancel(cancel.id(), caller);
-    } else {
-      return new DefinitionStatements(parts, transaction, writes).run(statement);
-    }
-    return DONE;
   }
 
   private Plan plan(QuerySyntax query, List<Constant> values, Catalog now) {
