@@ -94,7 +94,7 @@ public final class WriteRewriter {
       actions.add(new Action(true, List.of()));
       queries = List.of(select(items, from(delete.target()), delete.where()));
     } else {
-      queries = List.of(merge((Statement.Merge) statement));
+      queries = List.of(merge((Statement.Merge) statement, labels));
     }
     return new WriteShape(statement, target, columns, actions, literals, queries);
   }
@@ -188,7 +188,7 @@ public final class WriteRewriter {
   }
 
   /** The source is joined to the table, and each clause's values are computed only for its rows. */
-  private QuerySyntax merge(Statement.Merge merge) {
+  private QuerySyntax merge(Statement.Merge merge, Function<QuerySyntax, List<String>> labels) {
     Statement.Target table = merge.target();
     SqlNode source =
         merge.source().isA(SqlKind.QUERY)
@@ -209,7 +209,7 @@ public final class WriteRewriter {
     for (MergeClause written : clauses) {
       MergeClause clause =
           written instanceof MergeClause.ThenInsert insert
-              ? ofSource(insert, source, aliasOf(table))
+              ? ofSource(insert, source, aliasOf(table), labels)
               : written;
       tests.add(test(clause, marker));
       UnaryOperator<SqlNode> guard =
@@ -240,7 +240,11 @@ public final class WriteRewriter {
   }
 
   /** An INSERT has no row of the table, whose columns would all read as NULL. */
-  private MergeClause ofSource(MergeClause.ThenInsert insert, SqlNode source, String table) {
+  private MergeClause ofSource(
+      MergeClause.ThenInsert insert,
+      SqlNode source,
+      String table,
+      Function<QuerySyntax, List<String>> labels) {
     String sourceName =
         source.getKind() == SqlKind.AS || source instanceof SqlIdentifier
             ? SqlNodes.name(source)
@@ -269,10 +273,17 @@ public final class WriteRewriter {
 
           @Override
           public @Nullable SqlNode visit(SqlCall call) {
+            if (call.isA(SqlKind.QUERY)) {
+              // Only the validator knows which names are its own, so that sees it without the
+              // table.
+              SqlNode exists =
+                  SqlStdOperatorTable.EXISTS.createCall(
+                      call.getParserPosition(), SqlNodes.copy(call));
+              var unused = labels.apply(select(List.of(exists), SqlNodes.copy(source), null));
+              return call;
+            }
             // The name after a dot is a field's.
-            return call.isA(SqlKind.QUERY) || call.getKind() == SqlKind.DOT
-                ? call
-                : super.visit(call);
+            return call.getKind() == SqlKind.DOT ? call : super.visit(call);
           }
         };
     SqlNode condition = insert.condition();

@@ -86,6 +86,21 @@ class TableWritesTest {
   }
 
   @Test
+  void aSubqueryOfAnInsertClauseReadsTheSourceAndNoRowOfTheTable() throws SQLException {
+    String merge =
+        "MERGE INTO t USING (VALUES (2), (3)) AS v(x) ON t.id = v.x WHEN NOT MATCHED THEN INSERT"
+            + " (id, n) VALUES (x, (SELECT COUNT(*) FROM %s))";
+    update("INSERT INTO t (id, n) VALUES (2, 5)");
+
+    assertThatThrownBy(() -> update(merge.formatted("t u WHERE u.n = t.n")))
+        .hasMessageContaining("'t'");
+    assertThatThrownBy(() -> update(merge.formatted("(VALUES (5)) AS u(y) WHERE y = n")))
+        .hasMessageContaining("'n'");
+    assertThat(update(merge.formatted("t WHERE t.id < x"))).isEqualTo(1);
+    assertThat(database.rows("SELECT id, n FROM t ORDER BY id")).containsExactly("2|5", "3|1");
+  }
+
+  @Test
   void eachStatementOfABatchSeesThoseBeforeItAndAFailureUndoesAll() throws SQLException {
     String upsert =
         """
