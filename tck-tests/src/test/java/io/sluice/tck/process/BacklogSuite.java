@@ -111,6 +111,24 @@ class BacklogSuite {
   }
 
   @Test
+  void aTableLargerThanTheHeapIsFoundByKey() throws SQLException {
+    run("CREATE TABLE kept (id BIGINT PRIMARY KEY, t STRING)");
+    run(
+        "INSERT INTO kept SELECT n, CONCAT(REPEAT('x', 1000), n) FROM (SELECT 1000 * a + b AS n"
+            + " FROM GENERATE_SERIES(0, 199) AS a, GENERATE_SERIES(1, 1000) AS b)");
+    run("UPDATE kept SET t = 'new' WHERE id = 7");
+    run("DELETE FROM kept WHERE id = 199999");
+
+    assertThat(
+            Results.rows(
+                connection,
+                "SELECT id, RIGHT(t, 7) FROM kept WHERE id IN (7, 150000, 199999) ORDER BY id"))
+        .containsExactly("7|new", "150000|x150000");
+    assertThat(Results.rows(connection, "SELECT COUNT(DISTINCT id), MAX(CHAR_LENGTH(t)) FROM kept"))
+        .containsExactly("199999|1006");
+  }
+
+  @Test
   void aReaderBehindAFilterGoesOnAfterTheRowsThatItHasLeftOut() throws Exception {
     run("CREATE SUBSCRIPTION q AS SELECT STREAM v FROM s");
     ResultSet rare =

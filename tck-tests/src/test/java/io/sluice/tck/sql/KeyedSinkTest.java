@@ -97,6 +97,24 @@ class KeyedSinkTest {
   }
 
   @Test
+  void itFollowsAStoredTableThroughACrash() throws Exception {
+    try (Database database = open("data")) {
+      database.run(
+          "CREATE TABLE kept (k BIGINT PRIMARY KEY, v BIGINT)",
+          "INSERT INTO kept VALUES (1, 1), (2, 2), (3, 3)");
+      define(database, "", "SELECT STREAM k, v FROM kept");
+      awaitTable(database, "1|1", "2|2", "3|3");
+      database.run(
+          "PAUSE QUERY q", "UPDATE kept SET k = 4 WHERE k = 1", "DELETE FROM kept WHERE k = 2");
+      StoreFile.crashImage(root.resolve("data"), root.resolve("image"));
+    }
+    try (Database database = open("image")) {
+      database.run("RESUME QUERY q", "UPDATE kept SET v = v + 10");
+      awaitTable(database, "3|13", "4|11");
+    }
+  }
+
+  @Test
   void staleKeysOutlastFurtherEditsAndACrash() throws Exception {
     try (Database database = open("data")) {
       define(database, ", RETAIN=100", TOTALS.formatted("s", 0));
