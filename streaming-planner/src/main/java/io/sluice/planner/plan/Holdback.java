@@ -3,7 +3,6 @@ package io.sluice.planner.plan;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
-import io.sluice.core.datawindow.DataWindow;
 import io.sluice.core.datawindow.DataWindowSpec;
 import io.sluice.core.eventpattern.EventPatternSpec;
 import io.sluice.core.join.IntervalJoinSpec;
@@ -78,11 +77,8 @@ public record Holdback(String kind, long length, boolean onGrid) {
     if (spec instanceof WindowSpec window) {
       return ofWindow(window, step).stream();
     }
-    if (spec instanceof DataWindowSpec data
-        && (data.window() instanceof DataWindow.LengthBatch
-            || data.window() instanceof DataWindow.TimeLengthBatch
-            || data.window() instanceof DataWindow.TimeBatch)) {
-      return Stream.of(ofRows(step, data.window().describe(), List.of(), 0));
+    if (spec instanceof DataWindowSpec data && data.window().batches()) {
+      return Stream.of(ofRows(step, data.window().describe(), data.window().keys(), 0));
     }
     if (spec instanceof PatternSpec pattern) {
       Object rules =
